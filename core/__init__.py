@@ -1,0 +1,1 @@
+"""The score model, the plan's language, MusicXML in and out, instruments, errors and the subprocess runner."""

@@ -1,0 +1,1 @@
+"""Instruments by their printed names, with clef, transposition, range and sound."""

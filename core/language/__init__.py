@@ -1,0 +1,1 @@
+"""The text of one voice in one bar: reading it into the model and writing it back."""

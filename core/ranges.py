@@ -1,0 +1,29 @@
+"""Lists of pages, bars or staves as people type them: `1-3, 7, 10-`."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+from scorewright.core.errors import UsageError
+
+_ITEM = re.compile(r"(\d{1,9})(?:\s*([-–—]|\.\.)\s*(\d{1,9})?)?")
+
+
+def parse_ranges(text: str, last: int, what: str) -> list[int]:
+    """The numbers that `text` names, in its order and without repeats. An open end runs to `last`."""
+    numbers: dict[int, None] = {}
+    for item in re.split(r"[,;]", text.strip().rstrip(",;")):
+        found = _ITEM.fullmatch(item.strip())
+        if not found:
+            raise UsageError(f"cannot read {what} {text!r}; write numbers and ranges such as 1-3,7")
+        start = int(found[1])
+        end = int(found[3] or last) if found[2] else start
+        if not 1 <= start <= end <= last:
+            raise UsageError(f"{what} {item.strip()} is not a rising range within 1-{last}")
+        numbers.update(dict.fromkeys(range(start, end + 1)))
+    return list(numbers)
+
+
+def format_ranges(numbers: Iterable[int]) -> str:
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]))
+    return ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)

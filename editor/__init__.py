@@ -1,0 +1,1 @@
+"""MuseScore's command line and its files."""

@@ -1,0 +1,1 @@
+"""From a page as it was brought to an upright, even, flat one."""

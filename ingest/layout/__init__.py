@@ -1,0 +1,1 @@
+"""Staves, systems and bars on a clean page."""

@@ -1,0 +1,1 @@
+"""Pictures of pages, systems and bars, sized for an agent's eyes."""

@@ -1,0 +1,1 @@
+"""Scorewright's operations and their faces: the command line, the MCP server and the skill."""

@@ -1,0 +1,35 @@
+"""What every operation returns."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Status = Literal["pass", "needs_review", "awaiting_agent"]
+
+
+@dataclass(kw_only=True)
+class Result:
+    """Printed as one JSON object under `--json` and over MCP; otherwise as `text()`."""
+
+    status: Status = "pass"
+
+    def text(self) -> str:
+        """A few lines for a person at a terminal."""
+        return self.status
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: Path
+    caption: str
+
+
+@dataclass(kw_only=True)
+class Pictures(Result):
+    """Over MCP this becomes image content with plain text beside it, because hosts drop images that come with JSON."""
+
+    pictures: list[Picture] = field(default_factory=list)
+    note: str = ""
+
+    def text(self) -> str:
+        return "\n".join([*(f"{picture.path}: {picture.caption}" for picture in self.pictures), self.note]).strip()
