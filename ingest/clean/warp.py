@@ -1,0 +1,124 @@
+"""The geometry of a clean page: for each of its points, where that lies in the picture it was made from.
+
+Coordinates are continuous: a picture's first pixel covers (0, 0) to (1, 1).
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+# OpenCV's annotations do not carry element types through, so these two only say what is meant.
+Gray = NDArray[Any]
+Floats = NDArray[Any]
+
+# Rows resampled at once, which bounds the memory of the coordinate maps.
+_BAND_ROWS = 512
+
+
+@dataclass(frozen=True)
+class Warp:
+    width: int
+    height: int
+    # Shape (rows, columns, 2): the source's (x, y) at points spread evenly from corner to corner. 2 x 2 is affine.
+    mesh: Floats
+
+    @classmethod
+    def affine(cls, width: int, height: int, matrix: Floats) -> "Warp":
+        return cls(width, height, grid(width, height, 2, 2) @ matrix[:2, :2].T + matrix[:2, 2])
+
+    @classmethod
+    def scaling(cls, image: Gray, scale: float) -> "Warp":
+        height, width = image.shape
+        return cls(max(1, round(width * scale)), max(1, round(height * scale)), grid(width, height, 2, 2))
+
+    @property
+    def is_affine(self) -> bool:
+        return bool(self.mesh.shape[:2] == (2, 2))
+
+    @property
+    def matrix(self) -> Floats:
+        """The affine map that fits best."""
+        points = grid(self.width, self.height, *self.mesh.shape[:2]).reshape(-1, 2)
+        return np.linalg.lstsq(np.c_[points, np.ones(len(points))], self.mesh.reshape(-1, 2))[0].T
+
+    @property
+    def scale(self) -> float:
+        """Pixels of the result for one of the source."""
+        return float(abs(np.linalg.det(self.matrix[:, :2])) ** -0.5)
+
+    def to_source(self, points: Floats) -> Floats:
+        rows, columns = self.mesh.shape[:2]
+        x, y = points[..., 0] * (columns - 1) / self.width, points[..., 1] * (rows - 1) / self.height
+        column, row = np.clip(x.astype(int), 0, columns - 2), np.clip(y.astype(int), 0, rows - 2)
+        across, down = (x - column)[..., None], (y - row)[..., None]
+        upper = self.mesh[row, column] * (1 - across) + self.mesh[row, column + 1] * across
+        lower = self.mesh[row + 1, column] * (1 - across) + self.mesh[row + 1, column + 1] * across
+        return np.asarray(upper * (1 - down) + lower * down)
+
+    def then(self, later: "Warp") -> "Warp":
+        """One warp for this one followed by `later`, whose source is this one's result."""
+        rows, columns = np.maximum(self.mesh.shape[:2], later.mesh.shape[:2]).tolist()
+        points = later.to_source(grid(later.width, later.height, rows, columns))
+        return Warp(later.width, later.height, self.to_source(points))
+
+    def resized(self, scale: float) -> "Warp":
+        return Warp(max(1, round(self.width * scale)), max(1, round(self.height * scale)), self.mesh)
+
+    def cropped(self, left: int, top: int, right: int, bottom: int) -> "Warp":
+        return self.then(Warp.affine(right - left, bottom - top, np.array([[1.0, 0, left], [0, 1, top]])))
+
+    def upside_down(self) -> "Warp":
+        return Warp(self.width, self.height, self.mesh[::-1, ::-1])
+
+    def apply(self, image: Gray, *, outside: int = 255, fine: bool = True) -> Gray:
+        """Resample `image` once. `fine` keeps thin lines crisp; without it the result is only fit for measuring."""
+        mesh = self.mesh
+        if (scale := self.scale) < 0.7:
+            # Interpolation alone would step over thin lines, so average down first.
+            shrunk = shrink(image, int(1 / scale + 0.6))
+            mesh, image = mesh / int(1 / scale + 0.6), shrunk
+        smooth = cv2.INTER_CUBIC if fine else cv2.INTER_LINEAR
+        centres = Warp(self.width, self.height, mesh - 0.5)
+        if self.is_affine:
+            matrix = centres.matrix
+            matrix[:, 2] += matrix[:, :2] @ (0.5, 0.5)
+            if np.allclose(matrix, np.round(matrix), atol=1e-6):
+                matrix, smooth = np.round(matrix), cv2.INTER_NEAREST
+            flags = smooth | cv2.WARP_INVERSE_MAP
+            return cv2.warpAffine(image, matrix, (self.width, self.height), flags=flags, borderValue=(outside,))
+        return centres._remap(image, smooth, outside)
+
+    def _remap(self, image: Gray, smooth: int, outside: int) -> Gray:
+        rows, columns = self.mesh.shape[:2]
+        across = _interpolation_weights(self.width, columns).T
+        down = _interpolation_weights(self.height, rows)
+        xs, ys = (self.mesh[..., axis].astype(np.float32) @ across for axis in (0, 1))
+        result = np.empty((self.height, self.width), np.uint8)
+        for top in range(0, self.height, _BAND_ROWS):
+            band = down[top : top + _BAND_ROWS]
+            used = band.any(axis=0)
+            maps = band[:, used] @ xs[used], band[:, used] @ ys[used]
+            result[top : top + _BAND_ROWS] = cv2.remap(image, *maps, smooth, borderValue=(outside,))
+        return result
+
+
+def grid(width: float, height: float, rows: int, columns: int) -> Floats:
+    return np.stack(np.meshgrid(np.linspace(0, width, columns), np.linspace(0, height, rows)), axis=-1)
+
+
+def shrink(image: Gray, factor: int) -> Gray:
+    """Average blocks of `factor` x `factor` pixels, dropping the part blocks at the right and the bottom."""
+    height, width = image.shape[0] // factor, image.shape[1] // factor
+    if factor <= 1:
+        return image
+    whole = image[: max(height, 1) * factor, : max(width, 1) * factor]
+    return cv2.resize(whole, (max(width, 1), max(height, 1)), interpolation=cv2.INTER_AREA)
+
+
+def _interpolation_weights(pixels: int, nodes: int) -> Floats:
+    """For each pixel's centre, the share of each evenly spread node in it."""
+    position = (np.arange(pixels) + 0.5) * (nodes - 1) / pixels
+    return np.maximum(0, 1 - np.abs(position[:, None] - np.arange(nodes))).astype(np.float32)
