@@ -1,0 +1,172 @@
+"""The corrected layout of a whole source, with its bars numbered. Coordinates are pixels of the clean page."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scorewright.core.errors import UsageError
+from scorewright.core.ranges import format_ranges, parse_ranges
+from scorewright.ingest.layout.model import PageKind, Staff, StaffGroup
+
+# The staves of the full score that one printed staff carries: two if parts share it, none for an ossia.
+Carried = tuple[int, ...]
+
+
+@dataclass(eq=False)
+class PieceBar:
+    left: float
+    right: float
+    count: int = 1
+    # The rest of the bar that the system before left unfinished.
+    continues: bool = False
+    starts_movement: bool = False
+    # 0 while an earlier page waits to be prepared.
+    number: int = 0
+
+    @property
+    def numbers(self) -> range:
+        return range(self.number, self.number + self.count) if self.number else range(0)
+
+    @property
+    def label(self) -> str:
+        if not self.number:
+            return "?"
+        if self.continues:
+            return f"{self.number} cont."
+        return f"{self.number}-{self.numbers[-1]}" if self.count > 1 else str(self.number)
+
+
+@dataclass(eq=False)
+class PieceSystem:
+    staves: list[Staff]
+    bars: list[PieceBar]
+    # What the agent said each staff carries.
+    assigned: list[Carried | None]
+    groups: list[StaffGroup] = field(default_factory=list)
+    header_right: float = 0.0
+    # From 1 on its page.
+    number: int = 0
+
+    @property
+    def top(self) -> float:
+        return self.staves[0].top
+
+    @property
+    def bottom(self) -> float:
+        return self.staves[-1].bottom
+
+    @property
+    def left(self) -> float:
+        return min(staff.left for staff in self.staves)
+
+    @property
+    def right(self) -> float:
+        return max(staff.right for staff in self.staves)
+
+    @property
+    def space(self) -> float:
+        return sorted(staff.space for staff in self.staves)[len(self.staves) // 2]
+
+    @property
+    def bar_numbers(self) -> list[int]:
+        return [number for bar in self.bars for number in bar.numbers]
+
+    def carried(self, score_staves: int) -> list[Carried] | None:
+        """What each staff carries, or None where only the agent can tell."""
+        said = [carried for carried in self.assigned if carried is not None]
+        if len(said) == len(self.staves):
+            return said if all(number <= score_staves for carried in said for number in carried) else None
+        if len(self.staves) == score_staves:
+            return [(number,) for number in range(1, score_staves + 1)]
+        return None
+
+
+@dataclass(eq=False)
+class PiecePage:
+    # As in the manifest, whatever the reading order: "7", or "7a" for half a spread.
+    id: str
+    # Names the page by its source, so that corrections find it again after another `prepare`.
+    key: str
+    kind: PageKind | Literal["pending", "skip"]
+    width: float = 0.0
+    height: float = 0.0
+    # None where the source gives no believable size.
+    dpi: float | None = None
+    systems: list[PieceSystem] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    # The bars that the agent counted on a page read without systems, and their numbers.
+    counted: int = 0
+    counted_bars: range = range(0)
+
+    @property
+    def sheet(self) -> int:
+        return int(self.id.rstrip("ab"))
+
+    @property
+    def bar_numbers(self) -> list[int]:
+        return sorted({*self.counted_bars, *(number for system in self.systems for number in system.bar_numbers)})
+
+    @property
+    def lacks_bars(self) -> bool:
+        """Whether the page may hold music that the numbering passes over."""
+        if self.kind != "music":
+            return self.kind in ("pending", "unreadable")
+        return not self.counted and not (self.systems and all(system.bars for system in self.systems))
+
+
+@dataclass(eq=False)
+class Piece:
+    # In reading order.
+    pages: list[PiecePage]
+    bar_count: int = 0
+    # Correction number -> why it no longer fits what was detected.
+    stale: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def pending(self) -> list[str]:
+        return [page.id for page in self.pages if page.kind == "pending"]
+
+    @property
+    def complete(self) -> bool:
+        return not any(page.lacks_bars for page in self.pages)
+
+    @property
+    def most_staves(self) -> int:
+        """The full score's staves, as far as the pages tell."""
+        return max((_staves_implied(system) for _, system in self.systems()), default=0)
+
+    def pages_named(self, text: str) -> list[PiecePage]:
+        """The pages of a list such as `1-3,7a`, in its order. A spread's number names both halves."""
+        last = max(page.sheet for page in self.pages)
+        found: dict[str, PiecePage] = {}
+        for item in text.lower().strip().rstrip(",").split(","):
+            if re.fullmatch(r"\d+[ab]", item.strip()):
+                named = [page for page in self.pages if page.id == item.strip()]
+            else:
+                sheets = parse_ranges(item, last, "page")
+                named = [page for sheet in sheets for page in self.pages if page.sheet == sheet]
+            if not named:
+                raise UsageError(f"there is no page {item.strip()}; the pages are {name_pages(self.pages)}")
+            found.update((page.id, page) for page in named)
+        return list(found.values())
+
+    def systems(self) -> Iterator[tuple[PiecePage, PieceSystem]]:
+        return ((page, system) for page in self.pages for system in page.systems)
+
+
+def _staves_implied(system: PieceSystem) -> int:
+    if None in system.assigned:
+        return len(system.staves)
+    return max((number for carried in system.assigned for number in carried or ()), default=0)
+
+
+def name_pages(pages: Iterable[PiecePage]) -> str:
+    """The list that `Piece.pages_named` reads back, in the same order."""
+    runs: list[list[str]] = []
+    for page in pages:
+        if runs and page.id.isdigit() and runs[-1][-1] == str(page.sheet - 1):
+            runs[-1].append(page.id)
+        else:
+            runs.append([page.id])
+    return ",".join(format_ranges(map(int, run)) if len(run) > 1 else run[0] for run in runs)
