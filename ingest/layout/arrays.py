@@ -1,0 +1,49 @@
+"""Array types and the few one-dimensional tools that every step uses."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Gray = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.floating]
+Span = tuple[int, int]
+
+
+def runs(mask: Mask, bridge: float = 0) -> list[Span]:
+    """The half-open stretches where `mask` holds, joined across gaps of at most `bridge`."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    starts, stops = edges[::2], edges[1::2]
+    apart = starts[1:] - stops[:-1] > bridge
+    if not apart.all():
+        starts, stops = starts[np.r_[True, apart]], stops[np.r_[apart, True]]
+    return list(zip(starts.tolist(), stops.tolist(), strict=True))
+
+
+def leading(mask: Mask, axis: int = -1) -> NDArray[np.intp]:
+    """How many entries hold before the first that does not."""
+    return np.asarray(np.where(mask.all(axis), mask.shape[axis], mask.argmin(axis)))
+
+
+def moving_mean(values: Mask | Floats, width: float) -> Floats:
+    size = max(1, round(width))
+    return np.asarray(cv2.blur(values.astype(np.float32)[None], (size, 1), borderType=cv2.BORDER_REPLICATE))[0]
+
+
+def grown(mask: Mask, rows: int = 0, columns: int = 0) -> Mask:
+    """A two-dimensional mask, widened by this much on each side."""
+    kernel = np.ones((2 * rows + 1, 2 * columns + 1), np.uint8)
+    return np.asarray(cv2.dilate(mask.view(np.uint8), kernel)).view(np.bool_)
+
+
+def opened(mask: Mask, kernel: Gray) -> Mask:
+    """The parts of a mask that `kernel`, of odd size, fits into."""
+    kept = cv2.morphologyEx(
+        mask.view(np.uint8), cv2.MORPH_OPEN, kernel, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
+    )
+    return np.asarray(kept).view(np.bool_)
+
+
+def odd(size: float) -> int:
+    """The nearest odd number: a kernel of even size shifts the image."""
+    return 2 * int(size / 2) + 1

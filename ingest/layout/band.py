@@ -1,0 +1,110 @@
+"""One staff, cut from the page and straightened, so that later steps need not know its size or bow."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.layout.arrays import Floats, Gray, Mask, leading, opened, runs
+from scorewright.ingest.layout.model import Staff
+from scorewright.ingest.layout.tracing import STRIP_PX, Trace
+
+ROWS_PER_SPACE = 16
+MARGIN_SP = 3
+TOP_ROW = MARGIN_SP * ROWS_PER_SPACE
+MIN_INK = 18
+MAX_INK = 110
+
+
+@dataclass(eq=False)
+class Band:
+    """Columns are the page's; rows are sixteenths of a staff space, with the top line at `TOP_ROW`."""
+
+    darkness: Gray
+    # The top line's height on the page, in every column.
+    course: Floats
+    lines: int
+    space: float
+    # The darkness above which a pixel belongs to a thin line.
+    threshold: float
+    left: int
+    right: int
+
+    @classmethod
+    def along(cls, trace: Trace, darkness: Gray) -> "Band":
+        x = np.arange(darkness.shape[1], dtype=np.float32)
+        course, spaces = trace.top_at(x).astype(np.float32), trace.space_at(x).astype(np.float32)
+        steps = np.arange(-TOP_ROW, (trace.lines - 1) * ROWS_PER_SPACE + TOP_ROW + 1, dtype=np.float32) / ROWS_PER_SPACE
+        heights = np.multiply.outer(steps, spaces)
+        heights += course
+        image = np.asarray(cv2.remap(darkness, np.tile(x, (len(steps), 1)), heights, cv2.INTER_LINEAR), np.uint8)
+        band = cls(image, course, trace.lines, trace.space, 0, 0, len(x))
+        seen = ((trace.strips + 0.5) * STRIP_PX).astype(int)
+        line = float(np.median(band.line_darkness[:, seen]))
+        paper = float(np.percentile(image[:, seen], 40))
+        band.threshold = paper + float(np.clip(0.45 * (line - paper), MIN_INK, MAX_INK))
+        return band
+
+    @property
+    def line_rows(self) -> range:
+        return range(TOP_ROW, self.bottom_row + 1, ROWS_PER_SPACE)
+
+    @property
+    def bottom_row(self) -> int:
+        return TOP_ROW + (self.lines - 1) * ROWS_PER_SPACE
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    def top(self, x: float) -> float:
+        return float(self.course[min(max(int(x), 0), len(self.course) - 1)])
+
+    def bottom(self, x: float) -> float:
+        return self.top(x) + (self.lines - 1) * self.space
+
+    @cached_property
+    def middle(self) -> float:
+        return self.top((self.left + self.right) / 2) + (self.lines - 1) * self.space / 2
+
+    @cached_property
+    def line_darkness(self) -> Gray:
+        """One row for each line."""
+        return np.array([self.darkness[row - 3 : row + 4].max(0) for row in self.line_rows])
+
+    @cached_property
+    def ink(self) -> Mask:
+        return self.darkness > int(self.threshold)
+
+    @cached_property
+    def solid(self) -> Mask:
+        """Ink without the grey halo that joins near neighbours."""
+        darkest = float(
+            np.percentile(self.darkness[TOP_ROW - 16 : self.bottom_row + 17 : 2, self.left : self.right : 3], 99)
+        )
+        return self.darkness > int(max(self.threshold, 0.45 * darkest))
+
+    @cached_property
+    def on_line(self) -> Mask:
+        """The rows that the staff lines' own ink may reach."""
+        cover = self.ink[:, self.left : self.right : 4].mean(1)
+        rows = np.zeros(len(cover), bool)
+        for row in self.line_rows:
+            floor = np.median(cover[row - 8 : row + 9])
+            dense = cover > floor + 0.12 * (cover[row - 2 : row + 3].max() - floor)
+            above, below = leading(dense[row - 1 : row - 5 : -1]), leading(dense[row + 1 : row + 5])
+            rows[row - max(1, int(above)) : row + max(1, int(below)) + 1] = True
+        return rows
+
+    def symbols(self, left: int, right: int) -> Mask:
+        """The ink between two columns, less the bare stretches of the staff lines."""
+        ink = self.solid[:, left:right].copy()
+        for start, stop in runs(self.on_line):
+            ink[start:stop] &= ink[start - 1] | ink[stop]
+        return opened(ink, np.ones((3, 1), np.uint8))
+
+    def staff(self) -> Staff:
+        top = float(np.median(self.course[self.left : self.right]))
+        bottom = top + (self.lines - 1) * self.space
+        return Staff(self.left, self.right, round(top, 1), round(bottom, 1), self.lines, round(self.space, 2))

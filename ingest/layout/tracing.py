@@ -1,0 +1,206 @@
+"""Follows sets of evenly spaced lines across the page, whatever their size, slope or bow.
+
+The page is cut into narrow upright strips. Wherever a strip shows four or more evenly spaced lines, that is a
+sighting; sightings that continue one another make a trace.
+"""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.layout.arrays import Floats, Gray, runs
+
+# In pixels, because the staff space is not known yet.
+SLICE_PX = 16
+SLICES_PER_STRIP = 3
+STRIP_PX = SLICE_PX * SLICES_PER_STRIP
+MAX_LINE_THICKNESS_PX = 11
+MIN_SPACE_PX = 6
+MAX_SPACE_PX = 56
+# Grey levels by which a line stands out from the paper beside it.
+MIN_CONTRAST = 14
+MAX_UNEVENNESS_SP = 0.2
+MAX_STEP_SP = 0.36
+MIN_SIGHTINGS = 3
+# Of the darkness of the trace's clearest lines.
+FAINT_LINE = 0.3
+
+
+@dataclass
+class Strips:
+    """The darkness of level ink, as one column a strip."""
+
+    level: Floats
+    # The same, less whatever is thicker than a line.
+    thin: Floats
+    # Every thin line, ordered by strip and then by height.
+    peak_strip: Floats
+    peak_y: Floats
+
+
+@dataclass
+class Trace:
+    """One staff's course: its top line and its space in each strip where they are known."""
+
+    strips: Floats
+    tops: Floats
+    spaces: Floats
+    lines: int
+
+    @property
+    def space(self) -> float:
+        return float(np.median(self.spaces))
+
+    def top_at(self, x: Floats) -> Floats:
+        return np.interp(x, (self.strips + 0.5) * STRIP_PX, self.tops)
+
+    def space_at(self, x: Floats) -> Floats:
+        return np.interp(x, (self.strips + 0.5) * STRIP_PX, self.spaces)
+
+
+@dataclass
+class _Sighting:
+    strip: int
+    top: float
+    space: float
+    lines: int
+    # Which line of its chain the top line is.
+    first: int = 0
+
+
+@dataclass
+class _Chain:
+    seen: list[_Sighting] = field(default_factory=list)
+    slope: float = 0.0
+
+    def take(self, sighting: _Sighting) -> bool:
+        """Add the sighting if it lies on this chain's lines."""
+        last = self.seen[-1]
+        steps = sighting.strip - last.strip
+        if steps == 0 or abs(sighting.space - last.space) > 0.12 * last.space:
+            return False
+        shift = (sighting.top - last.top - self.slope * min(steps, 6)) / last.space
+        lines = round(shift)
+        shared = min(last.lines, lines + sighting.lines) - max(0, lines)
+        if shared < 3 or abs(shift - lines) > MAX_STEP_SP:
+            return False
+        self.slope += 0.3 * ((sighting.top - lines * last.space - last.top) / steps - self.slope)
+        sighting.first = last.first + lines
+        self.seen.append(sighting)
+        return True
+
+
+def cut_strips(darkness: Gray) -> Strips:
+    height, count = darkness.shape[0], darkness.shape[1] // STRIP_PX
+    slices = cv2.resize(
+        darkness[:, : count * STRIP_PX], (count * SLICES_PER_STRIP, height), interpolation=cv2.INTER_AREA
+    )
+    parts = [slices[:, n::SLICES_PER_STRIP].astype(np.float32) for n in range(SLICES_PER_STRIP)]
+    # The palest slice drops noteheads and words; some of the mean keeps a line that is broken in one slice.
+    level = 0.7 * np.minimum.reduce(parts) + 0.3 * np.mean(parts, axis=0)
+    level = np.asarray(cv2.GaussianBlur(level, (1, 5), 0))
+    thin = np.asarray(cv2.morphologyEx(level, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8)))
+    crest = thin >= cv2.dilate(thin, np.ones((7, 1), np.uint8))
+    strong = thin > np.maximum(MIN_CONTRAST, 0.25 * cv2.dilate(thin, np.ones((41, 1), np.uint8)))
+    strip, row = np.nonzero((crest & strong).T)
+    distinct = np.diff(strip * (height + 9) + row, prepend=-9) > 3
+    strip, row = strip[distinct], row[distinct]
+    rows = np.clip(row[:, None] + np.arange(-4, 5), 0, height - 1)
+    weights = np.maximum(thin[rows, strip[:, None]] - 0.5 * thin[row, strip][:, None], 0)
+    return Strips(level, thin, strip.astype(float), (rows * weights).sum(1) / weights.sum(1))
+
+
+def find_traces(strips: Strips) -> list[Trace]:
+    """Every run of four to eight lines, the best seen first. One staff may be among them twice."""
+    chains: list[_Chain] = []
+    for sighting in _sightings(strips):
+        reach = 6 * sighting.space
+        near = (chain for chain in chains if abs(chain.seen[-1].top - sighting.top) < reach)
+        if not any(chain.take(sighting) for chain in sorted(near, key=lambda chain: -len(chain.seen))):
+            chains.append(_Chain([sighting]))
+    chains.sort(key=lambda chain: -len(chain.seen))
+    traces = (_trace(chain.seen, strips) for chain in chains if len(chain.seen) >= MIN_SIGHTINGS)
+    return [trace for trace in traces if trace]
+
+
+def _sightings(strips: Strips) -> list[_Sighting]:
+    gaps = np.diff(strips.peak_y)
+    usable = (np.diff(strips.peak_strip) == 0) & (gaps >= MIN_SPACE_PX) & (gaps <= MAX_SPACE_PX)
+    even = usable[1:] & usable[:-1] & (np.abs(np.diff(gaps)) <= MAX_UNEVENNESS_SP * gaps[1:])
+    heights, found = strips.peak_y.tolist(), []
+    for start, stop in runs(even):
+        if 4 <= (lines := stop - start + 2) <= 10:
+            space = (heights[stop + 1] - heights[start]) / (lines - 1)
+            found.append(_Sighting(int(strips.peak_strip[start]), heights[start], space, lines))
+    return found
+
+
+def _trace(seen: list[_Sighting], strips: Strips) -> Trace | None:
+    at, top, space, lines, first = np.array([(s.strip, s.top, s.space, s.lines, s.first) for s in seen]).T
+    # Ledger lines lie wider apart than the staff's, so the commonest sighting is the one to trust.
+    shapes = first * 16 + lines
+    values, counts = np.unique(shapes, return_counts=True)
+    typical = shapes == values[counts.argmax()]
+    spaces = np.interp(at, at[typical], _smoothed(space[typical]))
+    origin = top + (lines - 1) / 2 * (space - spaces) - first * spaces
+    grid = np.arange(first[typical][0] - 3, first[typical][0] + lines[typical][0] + 3)
+    chosen = _staff_lines(strips, at, origin[:, None] + grid * spaces[:, None])
+    if chosen is None:
+        return None
+    trace = Trace(at, _smoothed(origin + grid[chosen[0]] * spaces), spaces, chosen[1] - chosen[0])
+    return _extended(trace, strips)
+
+
+def _smoothed(values: Floats) -> Floats:
+    """The median of each three neighbours."""
+    before, after = np.r_[values[0], values[:-1]], np.r_[values[1:], values[-1]]
+    return np.asarray(np.clip(values, np.minimum(before, after), np.maximum(before, after)))
+
+
+def _staff_lines(strips: Strips, at: Floats, heights: Floats) -> tuple[int, int] | None:
+    """Which lines of the grid run the whole way, as ledger lines, beams and volta brackets do not."""
+    every = np.arange(at[0], at[-1] + 1)
+    course = np.interp(every, at, heights[:, 0])[:, None] + np.median(heights - heights[:, :1], axis=0)
+    rows = np.clip(course.round().astype(int)[..., None] + np.arange(-2, 3), 0, len(strips.level) - 1)
+    columns = every.astype(int)[:, None, None]
+    usual = np.median(np.sort(strips.thin[rows, columns].max(2)[(at - at[0]).astype(int)])[:, -3])
+    cover = (strips.level[rows, columns].max(2) > FAINT_LINE * usual).mean(0)
+    start, stop = max(runs(cover > 0.75 * cover.max()), key=lambda run: run[1] - run[0])
+    if stop - start == 5:
+        return start, stop
+    five = int(np.convolve(cover, np.ones(5), "valid").argmax())
+    inside, rest = cover[five : five + 5], np.delete(cover, slice(five, five + 5))
+    if inside.min() > 0.45 * cover.max() and inside.min() - rest.max() > 0.1:
+        return five, five + 5
+    return (start, stop) if 4 <= stop - start <= 8 else None
+
+
+def _extended(trace: Trace, strips: Strips) -> Trace:
+    """Follow the staff beyond its outermost sightings, under clefs and dense notes."""
+    before, after = _follow(trace, strips, 0, -1)[::-1], _follow(trace, strips, -1, 1)
+    known = np.array([*before, *zip(trace.strips, trace.tops, strict=True), *after])
+    return Trace(known[:, 0], known[:, 1], np.interp(known[:, 0], trace.strips, trace.spaces), trace.lines)
+
+
+def _follow(trace: Trace, strips: Strips, end: int, step: int) -> list[tuple[float, float]]:
+    height, count = strips.thin.shape
+    strip, top, space = int(trace.strips[end]), float(trace.tops[end]), trace.spaces[end]
+    inward = float(np.clip(strip - 5 * step, trace.strips[0], trace.strips[-1]))
+    slope = (top - np.interp(inward, trace.strips, trace.tops)) / max(1, abs(strip - inward))
+    reach = max(2, round(0.25 * space))
+    shifts = np.arange(-reach, reach + 1)
+    comb = shifts[:, None] + np.arange(trace.lines) * space + 0.5
+    found: list[tuple[float, float]] = []
+    missed = 0
+    while 0 <= (strip := strip + step) < count and missed < 4:
+        expected = top + slope * (missed + 1)
+        response = strips.thin[(comb + expected).astype(int).clip(0, height - 1), strip]
+        best = int(response.sum(1).argmax())
+        if (response[best] > MIN_CONTRAST).sum() < trace.lines - 1:
+            missed += 1
+            continue
+        slope += 0.3 * shifts[best] / (missed + 1)
+        top, missed = expected + shifts[best], 0
+        found.append((strip, top))
+    return found
