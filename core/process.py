@@ -1,0 +1,85 @@
+"""The one way Scorewright runs another program."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from scorewright.core.errors import MissingProgramError, ProgramError
+
+# Only the end of a very talkative program's output is kept.
+MAX_OUTPUT_BYTES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def ending(self) -> str:
+        """How the program ended, to follow its name in a message."""
+        if self.exit_code < 0:
+            return f"crashed ({signal.strsignal(-self.exit_code) or f'signal {-self.exit_code}'})"
+        return f"exited with code {self.exit_code}"
+
+
+class ProgramTimeoutError(ProgramError):
+    """The program was still running at its time limit, and was ended."""
+
+
+def run_program(
+    command: Sequence[str | Path],
+    *,
+    timeout: float,
+    environment: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+) -> Finished:
+    """Run `command` with no input and `environment` added to ours. The caller judges the exit code.
+
+    Output goes to files, not pipes, so a child that outlives the program cannot keep us waiting.
+    """
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        try:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                env={**os.environ, **(environment or {})},
+                cwd=cwd,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise MissingProgramError(f"{command[0]}: cannot be started ({error.strerror}); check the path") from error
+        try:
+            process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            raise ProgramTimeoutError(f"{command[0]}: did not finish within {timeout:g} s and was ended") from None
+        finally:
+            # Also reached on Ctrl-C, which a program in its own session does not hear.
+            if process.returncode is None:
+                _end_tree(process)
+        return Finished(process.returncode, _tail(stdout), _tail(stderr))
+
+
+def _end_tree(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+
+
+def _tail(output: IO[bytes]) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
+    return output.read().decode(errors="replace")
