@@ -12,6 +12,11 @@ class ScorewrightError(Exception):
         super().__init__(message)
         self.details = tuple(details)
 
+    @staticmethod
+    def from_os_error(error: OSError) -> "InputError":
+        place = f"{error.filename2 or error.filename}: " if error.filename else ""
+        return InputError(f"{place}{error.strerror or error}; check the path, its permissions and the free space")
+
 
 class UsageError(ScorewrightError):
     """The arguments ask for something that cannot be done."""

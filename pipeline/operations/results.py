@@ -1,6 +1,7 @@
 """What every operation returns."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,9 @@ class Result:
     def text(self) -> str:
         """A few lines for a person at a terminal."""
         return self.status
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, default=str)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,43 @@
+"""Every operation, with its names on the command line and over MCP. Nothing is imported until it is called."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scorewright.pipeline.operations.results import Result
+
+
+@dataclass(frozen=True)
+class Operation:
+    # None where the operation has no such face.
+    command: str | None
+    tool: str | None
+    # module:function under scorewright.pipeline.operations.
+    target: str
+    # For the list of commands, which is shown without importing any of them.
+    summary: str
+    read_only: bool = False
+
+    def load(self) -> Callable[..., "Result"]:
+        module, _, name = self.target.partition(":")
+        function: Callable[..., Result] = getattr(import_module(f"scorewright.pipeline.operations.{module}"), name)
+        return function
+
+
+OPERATIONS = (
+    Operation("prepare", "score_transcribe", "prepare:prepare", "Clean the pages and find their bars."),
+    Operation("view", "score_view", "view:view", "Picture pages, systems or bars.", read_only=True),
+    Operation("correct", "score_correct", "correct:correct", "Correct the layout that was found."),
+    Operation("patch", "score_apply_patch", "patch:patch", "Write the header or some bars of a plan."),
+    Operation("inspect", "score_inspect", "inspect:inspect", "Read a plan back.", read_only=True),
+    Operation("validate", "score_validate", "validate:validate", "List a plan's problems.", read_only=True),
+    Operation("build", "score_compile", "build:build", "Make MSCZ or MusicXML from a plan."),
+    Operation("finalize", "score_finalize", "build:finalize", "Build a finished plan into a folder."),
+    Operation("import", "score_import", "import_score:import_score", "Make a plan from MusicXML or MSCZ."),
+    Operation("create-score", "musescore_create_score", "create_score:create_score", "Make an empty score."),
+    Operation("guide", "score_guide", "guide:guide", "Print the workflow, the language or the schema.", read_only=True),
+    Operation("install-skill", None, "setup:install_skill", "Install the agent skill."),
+    Operation("mcp-config", None, "setup:mcp_config", "Print the MCP client configuration."),
+)
