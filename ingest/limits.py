@@ -1,8 +1,18 @@
 """The largest input that is accepted. Each is checked from a file's size or header, before anything is decoded."""
 
+from scorewright.core.errors import InputError
+
 MAX_FILE_BYTES = 2_000_000_000
 MAX_PAGES = 2000
 # A3 at 600 dpi is 70 million pixels, A4 at 1200 dpi is 139 million, and the largest phone photos are 200 million.
 MAX_PIXELS = 210_000_000
 # A page that takes longer has hung its decoder, and is reported as damaged.
 MAX_SECONDS_A_PAGE = 120.0
+
+
+def check_pixels(where: str, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(
+            f"{where} is too large: {width} x {height} pixels, over the limit of {MAX_PIXELS // 10**6} million; "
+            "scan or save it at 600 dpi or less"
+        )

@@ -1,0 +1,212 @@
+"""Making a working directory from input files, or going on with one that exists."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scorewright.core.errors import InputError, UsageError
+from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, replacing
+from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
+from scorewright.ingest.prepare_inputs import Inputs, read_inputs
+from scorewright.ingest.prepare_pages import manifest_lock, patience_deadline, prepare_pending, remember_password
+from scorewright.ingest.prepare_workers import Workers
+from scorewright.ingest.sources.files import list_inputs
+from scorewright.ingest.workdir import Workdir
+
+# Made from the inputs alone, so they can be made again.
+_DERIVED_FOLDERS = ("originals", "pages", "views")
+# Written against the pages, so they bind a working directory to them.
+_USERS_WORK = ("plan.json", "corrections.json")
+
+
+@dataclass
+class Prepared:
+    workdir: Workdir
+    # What the user should know about the run as a whole.
+    notes: list[str] = field(default_factory=list)
+
+
+def prepare_workdir(
+    paths: list[Path], folder: Path | None = None, page_range: str | None = None, password: str | None = None
+) -> Prepared:
+    """Prepare the pages of `paths` in `folder`. Given a working directory as its input, go on with that."""
+    deadline = patience_deadline()
+    try:
+        with Workers() as workers:
+            if len(paths) == 1 and _is_workdir(given := paths[0].expanduser()):
+                if page_range or (folder and folder.expanduser().resolve() != given.resolve()):
+                    raise UsageError(
+                        f"{given} is a working directory; give it alone to go on, or give its source files"
+                    )
+                return Prepared(_Run(workers, password, deadline).finish(given, read_manifest(given)))
+            files, ignored = list_inputs(paths)
+            inputs = read_inputs(files, page_range, password, workers)
+            folder = (folder or _default_folder(paths[0])).expanduser()
+            prepared = _Run(workers, password, deadline).start(folder, inputs, keep_without_music=bool(page_range))
+    except OSError as error:
+        where = error.filename or folder or paths[0]
+        raise InputError(
+            f"{where}: {error.strerror or error}; check the path, its permissions and free space"
+        ) from error
+    if ignored:
+        names = ", ".join(path.name for path in ignored[:5]) + (" and more" if len(ignored) > 5 else "")
+        prepared.notes.append(f"Left out {len(ignored)} that are not page files: {names}.")
+    prepared.notes += inputs.notes
+    return prepared
+
+
+@dataclass
+class _Run:
+    workers: Workers
+    password: str | None
+    deadline: float | None
+
+    def start(self, folder: Path, inputs: Inputs, *, keep_without_music: bool) -> Prepared:
+        if not (folder / MANIFEST_NAME).exists():
+            _check_free(folder)
+            with _removed_on_refusal(folder):
+                workdir = self._fill(folder, inputs, keep_without_music)
+            found = [name for name in _USERS_WORK if (folder / name).exists()]
+            return Prepared(
+                workdir, [f"{name} was here before these pages; check that it is theirs." for name in found]
+            )
+        earlier = read_manifest(folder)
+        if _continues(earlier, inputs.manifest):
+            return Prepared(self._fill(folder, inputs, keep_without_music=True))
+        _check_replaceable(folder, earlier, inputs)
+        # The earlier pages stay until the new ones are known to be usable.
+        staging = hidden_folder(folder) / f"new-{secrets.token_hex(4)}"
+        try:
+            manifest = self._fill(staging, inputs, keep_without_music).manifest
+            with manifest_lock(folder):
+                _remove_derived(folder)
+                for name in (*_DERIVED_FOLDERS, MANIFEST_NAME):
+                    if (staging / name).exists():
+                        (staging / name).replace(folder / name)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        return Prepared(
+            Workdir(folder, manifest), [f"These pages replace the earlier ones of {earlier.sources[0].name}."]
+        )
+
+    def finish(self, folder: Path, manifest: Manifest) -> Workdir:
+        """Prepare what is pending, what was damaged, and what has lost its files."""
+        remember_password(manifest, self.password)
+        with manifest_lock(folder):
+            if (folder / MANIFEST_NAME).exists():
+                manifest = _with_earlier_pages(manifest, read_manifest(folder), folder)
+            write_manifest(folder, manifest)
+        pending = [page for page in manifest.pages if page.state == "pending"]
+        return Workdir(folder, prepare_pending(folder, manifest, pending, self.workers, self.deadline))
+
+    def _fill(self, folder: Path, inputs: Inputs, keep_without_music: bool) -> Workdir:
+        with manifest_lock(folder):
+            # First, so that a run which is cut short while copying leaves a folder known to be ours.
+            if not (folder / MANIFEST_NAME).exists():
+                write_manifest(folder, inputs.manifest)
+        for original, path in inputs.files.items():
+            if not (folder / original).exists():
+                with replacing(folder / original) as temporary:
+                    shutil.copyfile(path, temporary)
+        workdir = self.finish(folder, inputs.manifest)
+        _check_usable(workdir, keep_without_music)
+        return workdir
+
+
+def _is_workdir(path: Path) -> bool:
+    return (path / MANIFEST_NAME).is_file() and (path / "originals").is_dir()
+
+
+def _default_folder(first: Path) -> Path:
+    return Path(f"{first.expanduser().resolve().stem or 'score'}-work")
+
+
+def _sheets(manifest: Manifest) -> list[tuple[str, int]]:
+    digests = {source.original: source.sha256 for source in manifest.sources}
+    return list({page.sheet: (digests[page.original], page.source_page) for page in manifest.pages}.values())
+
+
+def _continues(earlier: Manifest, new: Manifest) -> bool:
+    """Whether the new pages are the earlier ones, with any others after them: then no bar changes its number."""
+    before = _sheets(earlier)
+    return _sheets(new)[: len(before)] == before
+
+
+def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path) -> Manifest:
+    """Keep each sheet that is ready and still has its files; the rest become pending."""
+    by_sheet: dict[int, list[Page]] = {}
+    for page in earlier.pages:
+        by_sheet.setdefault(page.sheet, []).append(page)
+    pages = []
+    for sheet, page in {page.sheet: page for page in new.pages}.items():
+        done = by_sheet.get(sheet, [page])
+        if all(old.state == "ready" and all((folder / name).exists() for name in old.files) for old in done):
+            pages += done
+        elif new.source_of(page).page_count == 0:
+            pages.append(page)
+        else:
+            pages.append(Page(str(sheet), done[0].source, done[0].original, page.source_page))
+    return Manifest(earlier.sources + new.sources[len(earlier.sources) :], pages)
+
+
+def _check_free(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; the output of `prepare` is a folder")
+    for name in _DERIVED_FOLDERS:
+        if (folder / name).exists():
+            raise UsageError(f"{folder / name} exists and is not Scorewright's; choose another output folder")
+
+
+def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
+    if work := [name for name in _USERS_WORK if (folder / name).exists()]:
+        raise UsageError(
+            f"{folder} holds {' and '.join(work)} for other pages ({earlier.sources[0].name}, {len(earlier.pages)} in all); "
+            f"choose another output folder for {inputs.manifest.sources[0].name}"
+        )
+    for path in inputs.files.values():
+        if any(path.resolve().is_relative_to(folder.resolve() / name) for name in _DERIVED_FOLDERS):
+            raise UsageError(f"{path} lies in {folder}, whose pages would be replaced; choose another output folder")
+
+
+def _check_usable(workdir: Workdir, keep_without_music: bool) -> None:
+    """A page that may be music, though no staves were found on it, is usable: it can be read by region."""
+    pages = workdir.pages
+    if workdir.pending or any(page.kind in ("music", "unreadable") for page in pages):
+        return
+    damaged = [page.problem for page in pages if page.problem]
+    if keep_without_music and len(damaged) < len(pages):
+        return
+    if damaged:
+        raise InputError(damaged[0], damaged[1:10])
+    sources = workdir.manifest.sources
+    name = sources[0].name + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
+    if all(page.kind == "blank" for page in pages):
+        what = "the page is blank" if len(pages) == 1 else f"all {len(pages)} pages are blank"
+        raise InputError(f"{name}: {what}; check that it is the right file, and that the printed side was scanned")
+    raise InputError(f"{name}: no music found, only text or pictures; to keep it all the same, add --pages 1-")
+
+
+def _remove_derived(folder: Path) -> None:
+    for name in _DERIVED_FOLDERS:
+        shutil.rmtree(folder / name, ignore_errors=True)
+
+
+@contextmanager
+def _removed_on_refusal(folder: Path) -> Iterator[None]:
+    """A refused input leaves nothing behind. An interrupted run keeps what it has done."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    had_hidden = (folder / HIDDEN_FOLDER).exists()
+    try:
+        yield
+    except InputError:
+        _remove_derived(folder)
+        (folder / MANIFEST_NAME).unlink(missing_ok=True)
+        if not had_hidden:
+            shutil.rmtree(folder / HIDDEN_FOLDER, ignore_errors=True)
+        for path in made:
+            with suppress(OSError):
+                path.rmdir()
+        raise

@@ -1,0 +1,98 @@
+"""Preparing a working directory's pending pages in parallel, and recording each as it is done."""
+
+import time
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from scorewright.core.errors import InputError
+from scorewright.core.files import hidden_folder
+from scorewright.core.progress import caller_patience, report_progress
+from scorewright.ingest.manifest import Manifest, Page, read_manifest, write_manifest
+from scorewright.ingest.prepare_workers import WorkerLostError, Workers
+from scorewright.ingest.sources.files import PasswordError
+
+# What an interruption can lose. A long book's manifest is saved less often, so that saving stays a small share.
+SAVE_EVERY_SECONDS = 2.0
+SAVE_SHARE = 0.02
+
+# By the file's digest. Kept in memory only, so that a server can go on with the pages it left pending.
+_passwords: dict[str, str] = {}
+
+
+def remember_password(manifest: Manifest, password: str | None) -> None:
+    if password:
+        _passwords.update({source.sha256: password for source in manifest.sources if source.needs_password})
+
+
+def manifest_lock(folder: Path) -> AbstractContextManager[object]:
+    return FileLock(hidden_folder(folder) / "manifest.lock")
+
+
+def patience_deadline() -> float | None:
+    patience = caller_patience()
+    return None if patience is None else time.monotonic() + patience
+
+
+def prepare_pending(
+    folder: Path, manifest: Manifest, pages: list[Page], workers: Workers | None = None, deadline: float | None = None
+) -> Manifest:
+    """Prepare `pages` until the caller's patience ends, and return the manifest as it then stands on disk."""
+    deadline = deadline or patience_deadline()
+    sources = {source.original: source for source in manifest.sources}
+    calls = []
+    for page in pages:
+        source = sources[page.original]
+        if source.needs_password and source.sha256 not in _passwords:
+            raise PasswordError(
+                f"{page.origin} is not prepared yet and needs the password; run `prepare` on {folder} with --password"
+            )
+        calls.append((folder.absolute(), source, page, _passwords.get(source.sha256)))
+
+    unsaved: dict[str, list[Page]] = {}
+    next_save = time.monotonic() + SAVE_EVERY_SECONDS
+    report_progress(0, len(pages), "preparing pages")
+    try:
+        with nullcontext(workers) if workers else Workers() as pool:
+            outcomes = pool.run("scorewright.ingest.prepare_sheet:prepare_sheet", calls, deadline)
+            for done, (index, outcome) in enumerate(outcomes, 1):
+                unsaved[pages[index].id] = _pages_of(outcome, pages[index])
+                report_progress(done, len(pages), pages[index].origin)
+                if (now := time.monotonic()) > next_save:
+                    manifest, unsaved = _record(folder, manifest, unsaved), {}
+                    next_save = now + max(SAVE_EVERY_SECONDS, (time.monotonic() - now) / SAVE_SHARE)
+    finally:
+        manifest = _record(folder, manifest, unsaved)
+    return manifest
+
+
+def _pages_of(outcome: Future[list[Page]], page: Page) -> list[Page]:
+    try:
+        return outcome.result()
+    except PasswordError:
+        raise
+    except InputError as error:
+        problem = str(error)
+    except WorkerLostError as error:
+        problem = f"{page.origin} cannot be read: {error}; export or scan it again"
+    except RuntimeError as error:
+        cause = str(error).strip().splitlines()[-1]
+        problem = f"{page.origin} met a fault in Scorewright ({cause}); please report it"
+    return [replace(page, state="damaged", problem=problem)]
+
+
+def _record(folder: Path, manifest: Manifest, done: dict[str, list[Page]]) -> Manifest:
+    """Merge into the manifest on disk, to which another process may have added pages meanwhile."""
+    with manifest_lock(folder):
+        current = read_manifest(folder)
+        if current.sources[: len(manifest.sources)] != manifest.sources:
+            raise InputError(f"{folder} was prepared from other pages while this ran; try again")
+        current.pages = [
+            new for old in current.pages for new in (done.get(old.id, [old]) if old.state == "pending" else [old])
+        ]
+        if done:
+            write_manifest(folder, current)
+    return current

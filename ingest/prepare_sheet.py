@@ -1,0 +1,91 @@
+"""From one sheet of an input file to its page, or a spread's two: images on disk and records for the manifest."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from scorewright.core.errors import InputError
+from scorewright.core.files import replacing, write_atomically
+from scorewright.ingest.clean.page import CleanPage, clean_sheet
+from scorewright.ingest.clean.warp import Gray, Warp
+from scorewright.ingest.layout.detect import find_layout
+from scorewright.ingest.layout.model import PageLayout
+from scorewright.ingest.layout.orientation import upside_down_score
+from scorewright.ingest.manifest import Page, Source, Transform
+from scorewright.ingest.sources.decode import read_sheet
+from scorewright.ingest.sources.sheet import Sheet
+
+# A picture with less pure white and black than this is a photo or a grey scan, which PNG stores slowly and large.
+PLAIN_SHARE = 0.8
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92]
+
+
+def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | None) -> list[Page]:
+    original = folder / source.original
+    if not original.is_file():
+        raise InputError(
+            f"{source.original} is missing from the working directory; run `prepare` on {source.name} again"
+        )
+    sheet, cleaned = clean_sheet(read_sheet(original, source, pending.source_page, password))
+    found = _upright([(page, find_layout(page.image)) for page in cleaned])
+    if sheet.damage and not any(layout.systems for _, layout in found):
+        raise InputError(f"{pending.origin} is damaged ({sheet.damage}); download or copy the file again")
+
+    stem = f"pages/{pending.sheet:04}"
+    unchanged = found[0][0].image is sheet.image
+    rendered = f"{stem}.png" if unchanged else _write_rendered(folder, stem, sheet.image)
+    pages = []
+    for half, (clean, layout) in zip(("a", "b") if len(found) == 2 else ("",), found, strict=True):
+        damage = (
+            [f"the file is damaged here ({sheet.damage}), so part of the page may be missing"] if sheet.damage else []
+        )
+        page = replace(
+            pending,
+            id=pending.id + half,
+            state="ready",
+            rendered=rendered,
+            enhanced=_write_image(folder, f"{stem}{half}.png", clean.image),
+            width=clean.warp.width,
+            height=clean.warp.height,
+            dpi=round(sheet.dpi * clean.warp.scale, 2) if sheet.dpi else None,
+            transform=_write_transform(folder, f"{stem}{half}.mesh.npy", clean.warp, sheet),
+            steps=sheet.steps + clean.steps,
+            warnings=damage + (clean.warnings if layout.kind in ("music", "unreadable") else []),
+            kind=layout.kind,
+            systems=layout.systems,
+            doubts=layout.doubts,
+        )
+        pages.append(page)
+    return pages
+
+
+def _upright(found: list[tuple[CleanPage, PageLayout]]) -> list[tuple[CleanPage, PageLayout]]:
+    """The halves of a spread turn together, and change places when they do."""
+    if sum(upside_down_score(page.image, layout) for page, layout in found if layout.systems) <= 0:
+        return found
+    turned = [page.upside_down() for page, _ in reversed(found)]
+    return [(page, find_layout(page.image)) for page in turned]
+
+
+def _write_rendered(folder: Path, stem: str, image: Gray) -> str:
+    sample = image[::7, ::7]
+    if np.mean((sample == 0) | (sample == 255)) < PLAIN_SHARE and max(image.shape) < 65_000:
+        return _write_image(folder, f"{stem}.rendered.jpg", image, _JPEG)
+    return _write_image(folder, f"{stem}.rendered.png", image)
+
+
+def _write_image(folder: Path, name: str, image: Gray, options: list[int] | None = None) -> str:
+    write_atomically(folder / name, cv2.imencode(Path(name).suffix, image, options or [])[1].tobytes())
+    return name
+
+
+def _write_transform(folder: Path, name: str, warp: Warp, sheet: Sheet) -> Transform:
+    to_original = Warp(warp.width, warp.height, warp.mesh * sheet.unit)
+    matrix = (np.round(to_original.matrix, 8) + 0.0).tolist()
+    if warp.is_affine:
+        return Transform(matrix)
+    with replacing(folder / name) as temporary:
+        np.save(temporary, to_original.mesh.astype(np.float32))
+    return Transform(matrix, name)

@@ -1,0 +1,112 @@
+"""PDF pages, rendered as a viewer shows them and at no more detail than they hold."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pymupdf
+
+from scorewright.core.errors import InputError
+from scorewright.ingest.limits import check_pixels
+from scorewright.ingest.sources.files import PasswordError
+from scorewright.ingest.sources.sheet import Sheet
+
+DRAWN_DPI = 300
+# The first look at a page is this large at most; a second is taken if its staves turn out small.
+FIRST_LONG_SIDE = 4400
+LEAST_DRAWN_LONG_SIDE = 2000
+MAX_RENDERED_PIXELS = 50_000_000
+# Pictures that cover this share of a page make it a scan.
+SCAN_COVER = 0.3
+# With this many paths, the page is drawn and its picture is only a backdrop.
+DRAWN_OBJECTS = 40
+
+_MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
+_TAIL_BYTES = 4096
+# MuPDF draws what it can of a broken page and tells of the rest only in its log.
+_LOST_CONTENT = re.compile(
+    r"page may not be correct|cannot (load|decode|draw|find) .*(image|xobject)|padding truncated|premature end"
+    r"|read error|zlib error|corrupt jpeg|jpeg error|jbig2dec error|content stream is not a stream|cannot load object",
+    re.IGNORECASE,
+)
+
+
+def count_pages(path: Path, name: str, password: str | None) -> tuple[int, bool]:
+    """The number of pages, and whether they need a password."""
+    with _opened(path, name, password) as (document, locked):
+        # Many whole files need their index rebuilt; one that also lacks its last line has lost its end.
+        if not document.page_count or (document.is_repaired and not _has_ending(path)):
+            raise InputError(f"{name} is damaged or incomplete; download or copy it again")
+        return document.page_count, locked
+
+
+def read_page(path: Path, name: str, number: int, password: str | None, zoom: float | None = None) -> Sheet:
+    """`zoom` is in pixels a point, and is lowered to what the page holds."""
+    with _opened(path, name, password) as (document, _):
+        pymupdf.TOOLS.mupdf_warnings(reset=True)
+        page = document[number - 1]
+        scan_zoom = _scan_zoom(page, name)
+        most = min(math.sqrt(MAX_RENDERED_PIXELS / abs(page.rect)), scan_zoom or math.inf)
+        used = min(zoom or _first_zoom(page, scan_zoom), most)
+        # Whole pixels each way, so that a scan which fills its page is copied and not blurred.
+        across, down = (max(1, round(side * used)) / side for side in (page.rect.width, page.rect.height))
+        pixmap = page.get_pixmap(matrix=pymupdf.Matrix(across, down), colorspace=pymupdf.csGRAY, alpha=False)
+        image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width).copy()
+        lost = _LOST_CONTENT.search(pymupdf.TOOLS.mupdf_warnings())
+    sheet = Sheet(image, (1 / across, 1 / down), stated_dpi=72 * used, drawn=scan_zoom is None)
+    sheet.damage = lost[0] if lost else None
+    if used < 0.99 * most:
+        sheet.redraw = lambda factor: read_page(path, name, number, password, used * factor)
+    return sheet
+
+
+def _first_zoom(page: pymupdf.Page, scan_zoom: float | None) -> float:
+    long_side: float = max(page.rect.width, page.rect.height)
+    if scan_zoom is None:
+        return min(max(DRAWN_DPI / 72, LEAST_DRAWN_LONG_SIDE / long_side), FIRST_LONG_SIDE / long_side)
+    return scan_zoom / math.ceil(scan_zoom * long_side / FIRST_LONG_SIDE)
+
+
+@contextmanager
+def _opened(path: Path, name: str, password: str | None) -> Iterator[tuple[pymupdf.Document, bool]]:
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    try:
+        with pymupdf.open(path, filetype="pdf") as document:
+            locked = bool(document.needs_pass)
+            if locked and not password:
+                raise PasswordError(f"{name} needs a password; give it to `prepare` with --password")
+            if locked and not document.authenticate(password):
+                raise PasswordError(f"{name} does not open with that password; check it and try again")
+            yield document, locked
+    except _MUPDF_ERRORS as error:
+        raise InputError(f"{name} is damaged or incomplete ({error}); download or copy it again") from error
+    finally:
+        # Decoded scans would otherwise pile up in MuPDF's cache over a long book.
+        pymupdf.TOOLS.store_shrink(100)
+
+
+def _has_ending(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        return b"%%EOF" in file.read()
+
+
+def _scan_zoom(page: pymupdf.Page, where: str) -> float | None:
+    """Pixels a point of the page's finest large picture; None if the page is not a scan."""
+    for _, _, width, height, *_ in page.get_images():
+        check_pixels(where, width, height)
+    pictures = [(abs(pymupdf.Rect(info["bbox"])), info) for info in page.get_image_info()]
+    if not pictures or sum(area for area, _ in pictures) < SCAN_COVER * abs(page.rect):
+        return None
+    if sum(kind in ("fill-path", "stroke-path") for kind, _ in page.get_bboxlog()) >= DRAWN_OBJECTS:
+        return None
+    largest = max(area for area, _ in pictures)
+    zooms = []
+    for area, info in pictures:
+        if area >= largest / 10:
+            a, b, c, d, _, _ = info["transform"]
+            zooms += [info["width"] / math.hypot(a, b), info["height"] / math.hypot(c, d)]
+    return float(max(zooms))

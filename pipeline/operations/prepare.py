@@ -1,0 +1,134 @@
+"""Pages in, a working directory out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scorewright.core.ranges import format_ranges
+from scorewright.pipeline.operations.results import Result, Status
+
+if TYPE_CHECKING:
+    from scorewright.ingest.manifest import Page
+    from scorewright.ingest.piece import PiecePage
+
+# An agent pays for every line, and a book can have hundreds of pages with the same remark.
+MAX_REMARKS = 12
+MAX_FILES_NAMED = 12
+
+_SKIPPED_BECAUSE = {"blank": "blank", "text": "no music, only text or pictures", "skip": "left out by a correction"}
+_NO_BARS = "no bars were found; read it with `view` by page and region, and give its bars with `correct`"
+
+
+@dataclass(kw_only=True)
+class PreparedPages(Result):
+    """`skipped`, `failed` and `warnings` map lists of pages, such as `1-3,7`, to the reason."""
+
+    status: Status = "awaiting_agent"
+    workdir: Path
+    # In reading order; the middle of a long list is left out.
+    files: list[str]
+    pages: int
+    systems: int
+    # Number of staves -> systems that have so many.
+    staves_per_system: dict[str, int]
+    bars: int
+    skipped: dict[str, str] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+    warnings: dict[str, str] = field(default_factory=dict)
+    pending: str = ""
+    notes: list[str] = field(default_factory=list)
+    next: str
+
+    def text(self) -> str:
+        head = f"{self.workdir}: {_count(self.pages, 'page')}"
+        if self.systems:
+            sizes = sorted(map(int, self.staves_per_system))
+            staves = _count(sizes[0], "staff", "staves") if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]} staves"
+            floor = " so far" if self.pending or self.failed else ""
+            head += f", {_count(self.systems, 'system')} of {staves}, {_count(self.bars, 'bar')}{floor}"
+        lines = [head]
+        if len(self.files) > 1:
+            lines.append(f"Order: {', '.join(self.files)}")
+        for label, remarks in (("Skipped", self.skipped), ("Failed", self.failed), ("Check", self.warnings)):
+            lines += [f"{label} page {pages}: {reason}" for pages, reason in remarks.items()]
+        if self.pending:
+            lines.append(f"Pending: page {self.pending}")
+        return "\n".join([*lines, *self.notes, f"Next: {self.next}"])
+
+
+def prepare(
+    input_path: list[Path], *, output_dir: Path | None = None, pages: str | None = None, password: str | None = None
+) -> PreparedPages:
+    """Start a transcription: clean the pages and find their systems, staves and bars. A rerun resumes.
+
+    Args:
+        input_path: PDF, PNG, JPEG, TIFF, WebP or HEIC files in reading order, a folder of them, or a working directory.
+        output_dir: The working directory; by default NAME-work in the current folder.
+        pages: Only these, in this order, counted through all the files: 1-3,7.
+        password: Of a locked PDF; never stored.
+    """
+    from scorewright.ingest.numbering import read_piece
+    from scorewright.ingest.prepare import prepare_workdir
+
+    prepared = prepare_workdir(input_path, output_dir, pages, password)
+    workdir = prepared.workdir
+    piece = read_piece(workdir.path)
+    records = {page.id: page for page in workdir.pages}
+    # Another process may have prepared more pages since.
+    paired = [(page, records[page.id]) for page in piece.pages if page.id in records]
+    sizes = Counter(len(system.staves) for _, system in piece.systems())
+    return PreparedPages(
+        workdir=workdir.path.absolute(),
+        files=_shortened(list(dict.fromkeys(record.source for _, record in paired))),
+        pages=len(piece.pages),
+        systems=sizes.total(),
+        staves_per_system={str(staves): systems for staves, systems in sorted(sizes.items())},
+        bars=piece.bar_count,
+        skipped=_by_reason([(page, _SKIPPED_BECAUSE.get(page.kind)) for page in piece.pages]),
+        failed=_by_reason([(page, _failure(page, record)) for page, record in paired]),
+        warnings=_by_reason([(page, "; ".join(record.warnings + page.doubts)) for page, record in paired]),
+        pending=format_ranges(map(int, piece.pending)),
+        notes=prepared.notes,
+        next=_next_steps(pending=bool(piece.pending)),
+    )
+
+
+def _failure(page: "PiecePage", record: "Page") -> str | None:
+    if page.kind == "pending" or not page.lacks_bars:
+        return None
+    return record.problem or _NO_BARS
+
+
+def _by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
+    from scorewright.ingest.piece import name_pages
+
+    grouped: dict[str, list[PiecePage]] = {}
+    for page, reason in remarks:
+        if reason:
+            grouped.setdefault(reason, []).append(page)
+    reasons = list(grouped)
+    result = {name_pages(grouped[reason]): reason for reason in reasons[:MAX_REMARKS]}
+    if rest := [page for reason in reasons[MAX_REMARKS:] for page in grouped[reason]]:
+        result[name_pages(rest)] = "see each page's entry in manifest.json"
+    return result
+
+
+def _next_steps(*, pending: bool) -> str:
+    steps = (
+        "check the numbered pages with `view` (score_view) by page; then view a few bars at a time, "
+        "write them with `patch` (score_apply_patch), and finish with `build` (score_finalize)."
+    )
+    if pending:
+        steps += " Pending pages are prepared when viewed, or by giving the working directory as the input again."
+    return steps
+
+
+def _shortened(names: list[str]) -> list[str]:
+    if len(names) <= MAX_FILES_NAMED:
+        return names
+    return [*names[: MAX_FILES_NAMED - 2], f"({len(names) - MAX_FILES_NAMED + 1} more)", names[-1]]
+
+
+def _count(number: int, one: str, many: str | None = None) -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
