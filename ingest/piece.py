@@ -151,6 +151,19 @@ class Piece:
             found.update((page.id, page) for page in named)
         return list(found.values())
 
+    def bars_named(self, text: str) -> list[int]:
+        """The bars of a list such as `17-19,24`, in its order."""
+        highest = max(map(int, re.findall(r"\d{1,9}", text)), default=0)
+        if highest <= self.bar_count:
+            return parse_ranges(text, self.bar_count, "bar")
+        if self.pending:
+            raise UsageError(
+                f"bar {highest} is not numbered yet: pages are ready up to bar {self.bar_count}; ask again"
+            )
+        lacking = name_pages(page for page in self.pages if page.lacks_bars)
+        remedy = f"view page {lacking}, where bars were missed" if lacking else "if there are more, see the overlays"
+        raise UsageError(f"there is no bar {highest}: {self.bar_count} bars were found; {remedy}")
+
     def systems(self) -> Iterator[tuple[PiecePage, PieceSystem]]:
         return ((page, system) for page in self.pages for system in page.systems)
 

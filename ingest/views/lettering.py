@@ -1,35 +1,47 @@
-"""Text for margins. MuPDF carries its own fonts for every script, so no system font is needed."""
+"""Text for margins. Pillow and MuPDF carry their own fonts, so no system font is needed."""
 
 import html
 import threading
 from functools import lru_cache
 
 import numpy as np
-import pymupdf
 from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
 
-Grey = NDArray[np.uint8]
+Gray = NDArray[np.uint8]
 
-_LONGEST_LABEL = 60
-_MOST_LINES = 8
+_LONGEST_NAME = 40
+_MOST_LINES = 3
 # MuPDF is not safe across threads, and a server answers calls on several.
 _lock = threading.Lock()
 
 
 @lru_cache(maxsize=2048)
-def lettering(text: str, size: int, bold: bool = False, wrap: int = 0) -> Grey:
-    """`text` in black on white, cut to its ink. With `wrap` it is broken into lines and shrunk to that width."""
-    if len(text) > _LONGEST_LABEL and wrap:
-        text = text[: _LONGEST_LABEL - 1] + "…"
-    width = wrap or size * (len(text) + 2)
-    style = f"*{{font-family:sans-serif;font-size:{size}px;font-weight:{'bold' if bold else 'normal'};line-height:1.1}}"
+def numerals(text: str, size: int) -> Gray:
+    """One line of ASCII in black on white, cut to its ink."""
+    image = Image.new("L", (size * (len(text) + 2), 2 * size), 255)
+    font = ImageFont.load_default(size)
+    ImageDraw.Draw(image).text((size / 2, size / 3), text, 0, font, stroke_width=size / 50)
+    return _cut_to_ink(np.asarray(image))
+
+
+@lru_cache(maxsize=512)
+def name_block(text: str, size: int, width: int) -> Gray:
+    """A name in any script, broken into lines and shrunk to `width`."""
+    import pymupdf
+
+    if len(text) > _LONGEST_NAME:
+        text = text[: _LONGEST_NAME - 1] + "…"
+    style = f"*{{font-family:sans-serif;font-size:{size}px;line-height:1.1;text-align:right;margin:0}}"
     with _lock, pymupdf.open() as document:
-        page = document.new_page(width=width + size, height=size * (_MOST_LINES if wrap else 2) + size)
-        box = pymupdf.Rect(size / 2, size / 2, width + size / 2, page.rect.height)
-        page.insert_htmlbox(box, html.escape(text), css=style)
+        page = document.new_page(width=width, height=size * (_MOST_LINES + 1))
+        page.insert_htmlbox(page.rect, html.escape(text), css=style)
         pixmap = page.get_pixmap(colorspace=pymupdf.csGRAY)
-        grey = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
-    rows, columns = np.nonzero(grey < 240)
+        return _cut_to_ink(np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width))
+
+
+def _cut_to_ink(gray: Gray) -> Gray:
+    rows, columns = np.nonzero(gray < 240)
     if not rows.size:
         return np.full((1, 1), 255, np.uint8)
-    return grey[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1].copy()
+    return gray[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1].copy()

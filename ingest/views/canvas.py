@@ -1,0 +1,108 @@
+"""A picture in a few ramps of colour, which PNG stores small, and the sizes that hosts pass on unshrunk."""
+
+import io
+from enum import IntEnum
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.workdir import Box
+
+MAX_SIDE_PX = 1568
+MAX_AREA_PX = 1_100_000
+# Under 700 KB once it is sent as base64.
+MAX_RESULT_BYTES = 510_000
+# A staff space at reading size.
+MIN_SPACE_PX = 22
+MAX_SPACE_PX = 32
+
+_LEVELS = 16
+
+
+class Pen(IntEnum):
+    """The page's own ink is black, on white or a tint. Whatever we add is coloured."""
+
+    PAGE = 0
+    PAGE_ON_YELLOW = 1
+    PAGE_ON_BLUE = 2
+    BLUE = 3
+    RED = 4
+
+
+_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+_RAMPS = (
+    (_BLACK, _WHITE),
+    (_BLACK, (255, 243, 196)),
+    (_BLACK, (208, 230, 255)),
+    ((0, 70, 210), _WHITE),
+    ((215, 0, 30), _WHITE),
+)
+_PALETTE = np.concatenate([np.linspace(ink, paper, _LEVELS) for ink, paper in _RAMPS]).round().astype(np.uint8)
+_LEVEL_OF_GRAY = np.round(np.arange(256) * (_LEVELS - 1) / 255).astype(np.uint8)
+
+
+def fits(width: float, height: float) -> bool:
+    return max(width, height) <= MAX_SIDE_PX and width * height <= MAX_AREA_PX
+
+
+def tallest(width: float) -> int:
+    return min(MAX_SIDE_PX, int(MAX_AREA_PX / width))
+
+
+def cut_out(image: Gray, box: Box) -> Gray:
+    """A copy of whole pixels, white where the box leaves the page."""
+    left, top, right, bottom = (round(edge) for edge in box)
+    piece = np.full((max(bottom - top, 1), max(right - left, 1)), 255, np.uint8)
+    inside = image[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
+    row, column = max(-top, 0), max(-left, 0)
+    piece[row : row + inside.shape[0], column : column + inside.shape[1]] = inside
+    return piece
+
+
+def resized(gray: Gray, width: int, height: int) -> Gray:
+    method = cv2.INTER_AREA if width < gray.shape[1] else cv2.INTER_CUBIC
+    return cv2.resize(gray, (max(width, 1), max(height, 1)), interpolation=method).astype(np.uint8, copy=False)
+
+
+class Canvas:
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = width, height
+        self._pixels = np.full((height, width), _LEVELS - 1, np.uint8)
+
+    def paste(self, gray: Gray, x: float, y: float, pen: Pen = Pen.PAGE) -> None:
+        left, top = round(x), round(y)
+        target = self._within((left, top, left + gray.shape[1], top + gray.shape[0]))
+        visible = gray[max(-top, 0) :, max(-left, 0) :][: target.shape[0], : target.shape[1]]
+        target[:] = _LEVEL_OF_GRAY[visible] + pen * _LEVELS
+
+    def fill(self, box: Box, pen: Pen) -> None:
+        self._within(box)[:] = pen * _LEVELS
+
+    def tint(self, box: Box, pen: Pen) -> None:
+        target = self._within(box)
+        target[:] = target % _LEVELS + pen * _LEVELS
+
+    def ink_in(self, box: Box) -> int:
+        return int(np.count_nonzero(self._within(box) % _LEVELS < _LEVELS - 4))
+
+    def png(self) -> bytes:
+        encoded = self._encode(self._pixels)
+        if len(encoded) > MAX_RESULT_BYTES:
+            # Only grain or halftone is this large, and four levels of it always fit.
+            level = self._pixels % _LEVELS
+            encoded = self._encode((self._pixels - level + level // 4 * 5).astype(np.uint8))
+        return encoded
+
+    def _within(self, box: Box) -> Gray:
+        left, top, right, bottom = (max(round(edge), 0) for edge in box)
+        return self._pixels[top:bottom, left:right]
+
+    @staticmethod
+    def _encode(pixels: Gray) -> bytes:
+        image = Image.fromarray(pixels)
+        image.putpalette(_PALETTE.tobytes())
+        stream = io.BytesIO()
+        image.save(stream, "PNG")
+        return stream.getvalue()

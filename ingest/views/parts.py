@@ -1,0 +1,84 @@
+"""The full score's staves, and finding them by the numbers and names that people type."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from scorewright.core.errors import UsageError
+from scorewright.core.ranges import parse_ranges
+
+_ORDINALS = {
+    word: str(number)
+    for number, words in enumerate(
+        ("i 1st first", "ii 2nd second", "iii 3rd third", "iv 4th fourth", "v 5th fifth", "vi 6th sixth"), 1
+    )
+    for word in words.split()
+}
+
+
+@dataclass(frozen=True)
+class ScoreStaff:
+    """One staff of the plan, such as `piano.2`."""
+
+    id: str
+    part_id: str
+    part_name: str
+    instrument: str
+
+
+@dataclass(frozen=True)
+class PlanSoFar:
+    """What views use of the score plan; by default there is none."""
+
+    staves: Sequence[ScoreStaff] = ()
+    # Bar and staff numbers.
+    written: Collection[tuple[int, int]] = frozenset()
+    in_force: Callable[[int], str] = lambda _bar: ""
+    # Why the plan cannot be read.
+    problem: str | None = None
+
+
+def staves_named(text: str, staves: Sequence[ScoreStaff], count: int) -> list[int]:
+    """The staff numbers of a list such as `1-3, violas, piano.2`, in its order. `staves` is empty without a plan."""
+    if whole := _exactly(text, staves):
+        return whole
+    numbers = []
+    for item in re.split(r"[,;]", text.strip().rstrip(",;")):
+        if re.fullmatch(r"[\d\s.\-–—]*", item):
+            numbers += parse_ranges(item, count, "staff")
+        elif not staves:
+            raise UsageError(f"there is no plan yet to name the part {item.strip()!r}; give staff numbers, 1-{count}")
+        elif found := _exactly(item, staves) or _by_words(item, staves):
+            numbers += found
+        else:
+            known = ", ".join(f"{number} {staff.id}" for number, staff in enumerate(staves, 1))
+            raise UsageError(f"the plan has no part {item.strip()!r}; its staves are {known}")
+    return list(dict.fromkeys(numbers))
+
+
+def _exactly(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
+    typed = text.strip().casefold()
+    if typed.isdigit():
+        return []
+    by_id = [n for n, staff in enumerate(staves, 1) if typed in (staff.id.casefold(), staff.part_id.casefold())]
+    return by_id or [n for n, staff in enumerate(staves, 1) if typed and typed == staff.part_name.casefold()]
+
+
+def _by_words(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
+    """`violins` is Violin I and Violin II, and `2nd violin` the latter."""
+    typed = _words(text)
+    names = [[_words(name) for name in (staff.id, staff.part_name, staff.instrument)] for staff in staves]
+    same = [n for n, own in enumerate(names, 1) if any(typed in (name, _unnumbered(name)) for name in own)]
+    within = [n for n, own in enumerate(names, 1) if any(typed <= name for name in own)]
+    return (same or within) if typed else []
+
+
+def _words(name: str) -> frozenset[str]:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    words = re.findall(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+", plain)
+    return frozenset(_ORDINALS.get(word) or re.sub(r"(?<=ss)es$|(?<=..[^s])s$", "", word) for word in words)
+
+
+def _unnumbered(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(word for word in words if not word.isdigit())

@@ -1,0 +1,28 @@
+"""The part of one system that a request asks for."""
+
+from dataclasses import dataclass
+
+from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+
+
+@dataclass(frozen=True)
+class StaffLabel:
+    # The staves of the full score that it carries, or its place in the system where that is not known.
+    numbers: tuple[int, ...]
+    name: str = ""
+    # Staves of one part are split between images only if they must be.
+    part: str | None = None
+
+
+@dataclass(frozen=True)
+class Passage:
+    page: PiecePage
+    system: PieceSystem
+    # Neighbours.
+    bars: tuple[PieceBar, ...]
+    # Indexes into the system's staves, rising.
+    staves: tuple[int, ...]
+    # One for each staff of the system.
+    labels: tuple[StaffLabel, ...]
+    # Whether it is known which staves of the full score the system prints.
+    assigned: bool

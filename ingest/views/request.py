@@ -1,0 +1,194 @@
+"""What a request for pictures means: which pages must be ready, what is shown, and what is said beside it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from scorewright.core.errors import InputError, UsageError
+from scorewright.core.ranges import format_ranges, parse_ranges
+from scorewright.ingest.growing import GrowingPiece
+from scorewright.ingest.piece import Piece, PiecePage, PieceSystem, name_pages
+from scorewright.ingest.views.parts import PlanSoFar, staves_named
+from scorewright.ingest.views.regions import parse_region
+from scorewright.ingest.views.selection import Selection
+from scorewright.ingest.views.shots import Camera, Shot
+from scorewright.ingest.workdir import Workdir
+
+MOST_PICTURES = 8
+_WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Request:
+    page: str | None = None
+    system: str | None = None
+    bars: str | None = None
+    staves: str | None = None
+    region: str | None = None
+    unwritten: bool = False
+    overlay: bool = False
+    skip: int = 0
+
+    def check(self) -> None:
+        if self.skip < 0:
+            raise UsageError(f"skip is {self.skip}; it counts the pictures already seen, from 0")
+        if self.region and (self.system or self.bars or self.staves or self.unwritten):
+            raise UsageError("a region is a rectangle of a page; give it with `page` alone")
+        if self.overlay and (self.staves or self.unwritten):
+            raise UsageError("an overlay shows whole pages or systems; leave out `staves` and `next`")
+
+
+class Viewing:
+    def __init__(self, workdir: Workdir, request: Request, plan: PlanSoFar) -> None:
+        request.check()
+        if plan.problem and request.unwritten:
+            raise InputError(plan.problem)
+        self._workdir, self._request, self._plan = workdir, request, plan
+        self._region = parse_region(request.region) if request.region else None
+        self._growing = GrowingPiece(workdir)
+        self._camera = Camera(workdir, plan)
+        self._prepare()
+        self._pages = self._named_pages()
+        self._selection = self._select()
+        # Pages that the walk has passed and could not show.
+        self._passed: list[PiecePage] = []
+
+    @property
+    def piece(self) -> Piece:
+        return self._growing.piece
+
+    @property
+    def waits_for_pages(self) -> bool:
+        """Whether pending pages may hold more of what was asked for."""
+        if self._request.bars and not re.search(r"(-|–|—|\.\.)\s*([,;]|$)", self._request.bars):
+            return False
+        return any(page.kind == "pending" for page in self._pages)
+
+    def shots(self) -> Iterator[Shot]:
+        request = self._request
+        by_bar = request.system or request.bars or request.staves or request.unwritten
+        if self._region:
+            for page in self._showable(self._pages):
+                yield from self._camera.region(page, self._region, marked=request.overlay)
+        elif by_bar and request.overlay:
+            for page, system in self._systems(self._pages):
+                if not system.bars or any(self._selection.passages(page, system)):
+                    yield self._camera.whole_system(page, system)
+        elif by_bar:
+            yield from self._reading_size(self._pages)
+        else:
+            for page in self._showable(self._pages):
+                yield self._camera.whole_page(page, marked=request.overlay)
+                if request.page and not request.overlay:
+                    yield from self._reading_size([page])
+                    if page.lacks_bars and not page.systems:
+                        yield from self._camera.region(page, _WHOLE_PAGE)
+
+    def notes(self) -> list[str]:
+        """What the pictures planned so far leave out."""
+        notes = [f"The plan was not used: {self._plan.problem}."] if self._plan.problem else []
+        if hidden := self._selection.hidden:
+            notes.append(f"Staves {self._request.staves} are not printed in bars {format_ranges(hidden)}.")
+        for page in self._passed:
+            if problem := self._workdir.page(page.id).problem:
+                notes.append(f"Page {page.id} cannot be shown: {problem}.")
+        lacking = [page for page in self.piece.pages if page.lacks_bars and page.kind != "pending"]
+        if lacking:
+            notes.append(
+                f"Bars are missing from the numbering on page {name_pages(lacking)}: view each by `page`, then tell "
+                f'`correct` "page {lacking[0].id}: 12 bars" (as you count them), "page {lacking[0].id}: skip", '
+                "or its systems."
+            )
+        if pending := [page for page in self.piece.pages if page.kind == "pending"]:
+            notes.append(
+                f"Page {name_pages(pending)} is not prepared yet, so bars after {self.piece.bar_count} have no numbers; "
+                "asking for them prepares more."
+            )
+        notes += [f"Correction {number} is not applied: {why}." for number, why in self.piece.stale.items()]
+        return notes
+
+    def _prepare(self) -> None:
+        request, growing = self._request, self._growing
+        if request.bars:
+            numbers = [int(number) for number in re.findall(r"\d{1,9}", request.bars)]
+            growing.prepare_until(lambda piece: piece.bar_count >= max(numbers, default=0))
+        elif request.page or not (request.unwritten or request.staves):
+            # A half of a spread has no name until its sheet is prepared.
+            sheets = re.sub(r"(?<=\d)[abAB]", "", request.page or "1-")
+            pages = self.piece.pages_named(sheets) if request.page else self.piece.pages
+            # Each page gives at least one picture.
+            reached = pages[: request.skip + MOST_PICTURES + 1]
+            growing.prepare_pages((page.sheet for page in reached), numbered=not self._region or request.overlay)
+        else:
+            growing.prepare_until(self._has_wanted_bars)
+
+    def _has_wanted_bars(self, piece: Piece) -> bool:
+        if not piece.bar_count:
+            return False
+        selection = self._select()
+        return any(
+            selection.numbers(page.counted_bars) or any(any(selection.passages(page, s)) for s in page.systems)
+            for page in piece.pages
+        )
+
+    def _named_pages(self) -> list[PiecePage]:
+        request, pages = self._request, self.piece.pages
+        if request.page:
+            pages = self.piece.pages_named(request.page)
+        elif request.region or request.system:
+            pages = [page for page in pages if page.systems or page.lacks_bars or page.counted] or pages
+            if len(pages) > 1:
+                what = "region" if request.region else "system"
+                raise UsageError(f"say which page the {what} is on; the pages with music are {name_pages(pages)}")
+        if request.page and not any(page.width for page in pages):
+            problem = self._workdir.page(pages[0].id).problem
+            if problem or pages[0].kind != "pending":
+                raise InputError(
+                    problem or f"page {pages[0].id} was skipped before it was prepared; undo that to see it"
+                )
+        return pages
+
+    def _select(self) -> Selection:
+        request, piece, plan = self._request, self.piece, self._plan
+        selection = Selection(plan, len(plan.staves) or piece.most_staves, only_unwritten=request.unwritten)
+        if request.bars:
+            selection = replace(selection, bars=frozenset(piece.bars_named(request.bars)))
+        if request.staves and (count := max(selection.score_staves, piece.most_staves if request.system else 0)):
+            staves = frozenset(staves_named(request.staves, plan.staves, count))
+            by_place = bool(request.system) and not re.search(r"[^\W\d]", request.staves)
+            selection = replace(selection, staves=staves, by_place=by_place)
+        return selection
+
+    def _showable(self, pages: Sequence[PiecePage]) -> Iterator[PiecePage]:
+        for page in pages:
+            if page.width:
+                yield page
+            elif page.kind == "pending":
+                # Pictures after it would change their places, which `skip` counts.
+                return
+            else:
+                self._passed.append(page)
+
+    def _systems(self, pages: Sequence[PiecePage]) -> Iterator[tuple[PiecePage, PieceSystem]]:
+        for page in pages:
+            if not self._request.system or page.kind == "pending":
+                yield from ((page, system) for system in page.systems)
+            elif not page.systems:
+                raise UsageError(f"page {page.id} has no systems; view it by `page` or `region`")
+            else:
+                numbers = parse_ranges(self._request.system, len(page.systems), f"page {page.id}'s system")
+                yield from ((page, page.systems[number - 1]) for number in numbers)
+
+    def _reading_size(self, pages: Sequence[PiecePage]) -> Iterator[Shot]:
+        """A page whose bars were only counted is shown whole, in regions."""
+        for counted, run in groupby(pages, lambda page: bool(page.counted) and not self._request.system):
+            if counted:
+                for page in self._showable([page for page in run if self._selection.numbers(page.counted_bars)]):
+                    for index, shot in enumerate(self._camera.region(page, _WHOLE_PAGE)):
+                        yield replace(shot, starts_system=not index, starts_bars=not index)
+            else:
+                systems = self._systems(list(run))
+                yield from self._camera.passages(
+                    passage for page, system in systems for passage in self._selection.passages(page, system)
+                )

@@ -1,0 +1,157 @@
+"""The pictures that a request comes to, in order. Each is planned when it is reached and drawn only if it is sent."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+from scorewright.core.ranges import format_ranges
+from scorewright.ingest.piece import PiecePage, PieceSystem
+from scorewright.ingest.views import overlay
+from scorewright.ingest.views.canvas import Canvas
+from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.views.packing import pack
+from scorewright.ingest.views.parts import PlanSoFar
+from scorewright.ingest.views.passage import Passage
+from scorewright.ingest.views.regions import Window, draw_window, fitted, name_region, staff_space, tiles
+from scorewright.ingest.views.strips import Strip, draw_strips
+from scorewright.ingest.views.surroundings import Surroundings
+from scorewright.ingest.workdir import Box, Workdir
+
+# Around a system whose overlay is shown alone.
+SYSTEM_ROOM_SP = 7.0
+
+_STRIPS = "Blue is added: bar numbers above, staff numbers at the left. Pale ink belongs to other staves or bars."
+_OPENING = "The yellow strip is the start of the printed line: a clef or key may have changed since."
+_RULERS = "Rulers are in percent of the page, as `region` takes them: left,top,right,bottom."
+_TILES = "Neighbouring regions overlap."
+_UNASSIGNED = (
+    "A staff number with ? is only its place in a system that does not print the score's staves one for one; "
+    'say what they are with `correct`, such as "page {page} system {system}: parts 1, 3, 4".'
+)
+
+
+@dataclass(frozen=True)
+class Shot:
+    name: str
+    caption: str
+    draw: Callable[[], Canvas]
+    # How to read it; said once in a result.
+    legends: tuple[str, ...] = ()
+    # Whether the pictures before it hold whole systems, or at least every wanted staff of their bars.
+    starts_system: bool = False
+    starts_bars: bool = False
+
+
+class Camera:
+    """Keeps the last page's image, since pictures come page by page."""
+
+    def __init__(self, workdir: Workdir, plan: PlanSoFar) -> None:
+        self._workdir, self._plan = workdir, plan
+        self._last: tuple[PiecePage, Gray] | None = None
+
+    def whole_page(self, page: PiecePage, *, marked: bool) -> Shot:
+        window = fitted((0, 0, page.width, page.height), staff_space(page))
+        caption = f"Page {page.id} ({self._workdir.page(page.id).origin}): {_contents(page)}"
+        return self._window(page, window, f"p{page.id}", caption, marked)
+
+    def whole_system(self, page: PiecePage, system: PieceSystem) -> Shot:
+        room = SYSTEM_ROOM_SP * system.space
+        box = (0, max(system.top - room, 0), page.width, min(system.bottom + room, page.height))
+        caption = f"Page {page.id}, {_system_contents(system)}."
+        return self._window(page, fitted(box, system.space), f"p{page.id}-s{system.number}", caption, marked=True)
+
+    def region(self, page: PiecePage, fractions: Box, *, marked: bool = False) -> Iterator[Shot]:
+        left, top, right, bottom = fractions
+        box = (left * page.width, top * page.height, right * page.width, bottom * page.height)
+        for window in tiles(self._image(page), box, staff_space(page)):
+            region = name_region(page, window.box)
+            name, caption = f"p{page.id}-region-{region.replace(',', '-')}", f"Page {page.id}, region {region}."
+            if page.counted_bars:
+                caption += f" The page holds bars {format_ranges(page.counted_bars)}."
+            yield self._window(page, window, name, caption, marked, () if window.box == box else (_TILES,))
+
+    def passages(self, passages: Iterable[Passage]) -> Iterator[Shot]:
+        for stack in pack(self._with_surroundings(passages)):
+            first = stack[0]
+            starts_bars = first.staves[0] == first.passage.staves[0] and first.spans[0].piece == 1
+            legends = [_STRIPS, *(_OPENING for strip in stack if strip.opening)]
+            if unassigned := next((strip.passage for strip in stack if not strip.passage.assigned), None):
+                legends.append(_UNASSIGNED.format(page=unassigned.page.id, system=unassigned.system.number))
+            numbers = [number for strip in stack for span in strip.spans for number in span.bar.numbers] or [0]
+            yield Shot(
+                f"p{first.passage.page.id}-bars-{min(numbers)}-{max(numbers)}",
+                self._caption(stack),
+                partial(draw_strips, stack),
+                tuple(legends),
+                starts_system=starts_bars and first.spans[0].bar is first.passage.system.bars[0],
+                starts_bars=starts_bars,
+            )
+
+    def _with_surroundings(self, passages: Iterable[Passage]) -> Iterator[tuple[Passage, Surroundings]]:
+        for (page, system), together in groupby(passages, lambda passage: (passage.page, passage.system)):
+            around = Surroundings(self._image(page), page, system)
+            yield from ((passage, around) for passage in together)
+
+    def _caption(self, stack: Sequence[Strip]) -> str:
+        caption = "; below it, ".join(_strip_contents(strip) for strip in stack)
+        caption = f"{caption[0].upper()}{caption[1:]}."
+        bar = stack[0].spans[0].bar.number
+        if stack[0].opening and stack[0].staves[0] == stack[0].passage.staves[0] and bar:
+            in_force = self._plan.in_force(bar)
+            caption += f" The plan has at bar {bar}: {in_force}" if in_force else ""
+        return caption
+
+    def _window(
+        self, page: PiecePage, window: Window, name: str, caption: str, marked: bool, legends: tuple[str, ...] = ()
+    ) -> Shot:
+        def draw() -> Canvas:
+            canvas = draw_window(self._image(page), window)
+            if marked:
+                overlay.draw_layout(canvas, window, page)
+            return canvas
+
+        if marked:
+            name, legends = f"{name}-overlay", (overlay.LEGEND, *legends)
+        return Shot(name, caption, draw, (*legends, _RULERS))
+
+    def _image(self, page: PiecePage) -> Gray:
+        if not self._last or self._last[0] is not page:
+            self._last = page, self._workdir.image(self._workdir.page(page.id))
+        return self._last[1]
+
+
+def _bars(numbers: Sequence[int]) -> str:
+    return f"{'bar' if len(set(numbers)) == 1 else 'bars'} {format_ranges(numbers)}" if numbers else "unnumbered bars"
+
+
+def _strip_contents(strip: Strip) -> str:
+    passage = strip.passage
+    text = _bars([number for span in strip.spans for number in span.bar.numbers])
+    if len(strip.staves) < len(passage.labels):
+        numbers = [number for index in strip.staves for number in passage.labels[index].numbers]
+        text += f", {'staff' if len(numbers) == 1 else 'staves'} {format_ranges(numbers) or 'left out of the score'}"
+    text += f" (page {passage.page.id}, system {passage.system.number})"
+    for span in strip.spans:
+        if span.pieces > 1:
+            text += f", piece {span.piece} of {span.pieces} of bar {span.bar.label}"
+        if span.bar.continues:
+            text += f", where bar {span.bar.number} goes on from the line before"
+        if span.bar.count > 1 and span.bar.number:
+            text += f", where {span.bar.label} is a multi-bar rest"
+    return text
+
+
+def _system_contents(system: PieceSystem) -> str:
+    staves = "1 staff" if len(system.staves) == 1 else f"{len(system.staves)} staves"
+    return f"system {system.number}: {staves}, {_bars(system.bar_numbers) if system.bars else 'no bars found'}"
+
+
+def _contents(page: PiecePage) -> str:
+    if page.systems:
+        contents = "; ".join(_system_contents(system) for system in page.systems)
+    elif page.counted:
+        contents = f"{_bars(page.counted_bars)}, as counted"
+    else:
+        contents = "no staves were found" if page.lacks_bars else f"{page.kind}, which the numbering passes over"
+    return " ".join([f"{contents}.", *(f"Doubt: {doubt.rstrip('.')}." for doubt in page.doubts)])

@@ -1,0 +1,69 @@
+"""Answering a request with as many of its pictures as one result may hold."""
+
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from scorewright.core.errors import UsageError
+from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
+from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
+from scorewright.ingest.views.parts import PlanSoFar
+from scorewright.ingest.views.request import MOST_PICTURES, Request, Viewing
+from scorewright.ingest.views.shots import Shot
+from scorewright.ingest.workdir import Workdir
+
+# The unwritten bars come in helpings that end with a system, or failing that with a bar.
+ENOUGH_AT_SYSTEM = 4
+ENOUGH_AT_BAR = 6
+
+
+@dataclass(frozen=True)
+class Shown:
+    # Each with its caption.
+    pictures: list[tuple[Path, str]]
+    notes: list[str]
+
+
+def show(workdir: Workdir, request: Request, plan: PlanSoFar) -> Shown:
+    viewing = Viewing(workdir, request, plan)
+    pictures: list[tuple[Path, str]] = []
+    legends: dict[str, str] = {}
+    size, unsent = 0, None
+    for shot in islice(viewing.shots(), request.skip, None):
+        if _enough(request, len(pictures), shot) or size + len(png := shot.draw().png()) > MAX_RESULT_BYTES:
+            unsent = shot
+            break
+        size += len(png)
+        pictures.append((save_picture(workdir.path, shot.name, png), shot.caption))
+        # Legends that differ only in their example are said once.
+        legends = {legend[:40]: legend for legend in shot.legends} | legends
+    forget_old_pictures(workdir.path)
+    notes = viewing.notes()
+    if not pictures and not viewing.piece.pending and (request.skip or not request.unwritten):
+        why = f"there are no more than {request.skip} pictures" if request.skip else "no bar matches the request"
+        raise UsageError(f"nothing to show in {workdir.path}: {why}", notes)
+    return Shown(pictures, [*sorted(legends.values()), *notes, *_what_next(request, viewing, len(pictures), unsent)])
+
+
+def _enough(request: Request, sent: int, coming: Shot) -> bool:
+    at_a_break = (coming.starts_system and sent >= ENOUGH_AT_SYSTEM) or (coming.starts_bars and sent >= ENOUGH_AT_BAR)
+    return sent >= MOST_PICTURES or (request.unwritten and at_a_break)
+
+
+def _what_next(request: Request, viewing: Viewing, sent: int, unsent: Shot | None) -> list[str]:
+    if request.unwritten and sent and (not unsent or unsent.starts_bars):
+        last = not unsent and not viewing.piece.pending
+        return ["These are the last unwritten bars." if last else "Write these bars, then ask for `next` again."]
+    if unsent:
+        more = "The rest of these bars follows" if request.unwritten else "More follows"
+        return [f"{more}: make the same request with skip={request.skip + sent}."]
+    if viewing.waits_for_pages:
+        return [f"More follows as pages are prepared: make the same request with skip={request.skip + sent}."]
+    if request.unwritten:
+        narrowed = request.page or request.system or request.bars or request.staves
+        if not viewing.piece.bar_count:
+            return ["No bars are numbered yet."]
+        return [
+            "All that was asked for is written." if narrowed else f"All {viewing.piece.bar_count} bars are written."
+        ]
+    return []

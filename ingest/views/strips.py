@@ -1,0 +1,217 @@
+"""A strip is some bars of some staves of one system, with its margins. A picture is a stack of strips."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from math import ceil
+
+import numpy as np
+
+from scorewright.ingest.piece import PieceBar
+from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits, resized
+from scorewright.ingest.views.lettering import Gray, name_block, numerals
+from scorewright.ingest.views.passage import Passage
+from scorewright.ingest.views.surroundings import Surroundings, make_pale
+
+# Shown beyond the outer barlines: first in full, for thick barlines and repeat signs, then pale, for ties.
+BARLINE_ROOM_SP = 0.8
+CONTEXT_SP = 1.8
+# Courtesy keys and metres follow a line's last barline.
+LONGEST_COURTESY_SP = 14.0
+# Where the end of the key signature is not known.
+USUAL_OPENING_SP = 9.0
+BRACKET_SP = 1.0
+# Clefs and their octave signs stay this near their staff; the rest of an opening belongs to its first bar.
+CLEF_REACH_SP = 3.0
+
+NUMBERS_PX = 30
+NUMBER_MARGIN_PX = 38
+NAME_MARGIN_PX = 96
+JOIN_PX = 14
+BETWEEN_RUNS_PX = 10
+BETWEEN_STRIPS_PX = 16
+
+
+@dataclass(frozen=True)
+class Span:
+    """A bar, or one piece of a bar that is too wide for a picture."""
+
+    bar: PieceBar
+    left: float
+    right: float
+    piece: int = 1
+    pieces: int = 1
+
+    @property
+    def label(self) -> str:
+        return self.bar.label + (f" ({self.piece}/{self.pieces})" if self.pieces > 1 else "")
+
+
+@dataclass(frozen=True)
+class Strip:
+    passage: Passage
+    around: Surroundings
+    spans: tuple[Span, ...]
+    staves: tuple[int, ...]
+
+    @cached_property
+    def space(self) -> float:
+        """The page's staff space that a picture's scale refers to: the smallest, unless others would grow too large."""
+        staves = [self.passage.system.staves[index] for index in self.passage.staves]
+        spaces = [staff.space for staff in staves if staff.lines == 5] or [staff.space for staff in staves]
+        return max(min(spaces), max(spaces) * MIN_SPACE_PX / MAX_SPACE_PX)
+
+    @cached_property
+    def largest_px(self) -> int:
+        """The scale at which the largest five-line staff has the largest staff space worth showing."""
+        staves = [self.passage.system.staves[index] for index in self.passage.staves]
+        largest = max((staff.space for staff in staves if staff.lines == 5), default=self.space)
+        return max(MIN_SPACE_PX, int(MAX_SPACE_PX * self.space / largest))
+
+    @cached_property
+    def runs(self) -> list[range]:
+        """The staves, as runs of neighbours."""
+        groups = ([index for _, index in run] for _, run in groupby(enumerate(self.staves), lambda at: at[1] - at[0]))
+        return [range(run[0], run[-1] + 1) for run in groups]
+
+    @cached_property
+    def opening(self) -> tuple[float, float] | None:
+        """The columns of the system's clefs and keys, unless the strip itself starts with them."""
+        system = self.passage.system
+        end = (
+            system.header_right if system.header_right > system.left else system.left + USUAL_OPENING_SP * system.space
+        )
+        if self.spans[0].left - CONTEXT_SP * system.space <= end:
+            return None
+        return system.left - BRACKET_SP * system.space if self.passage.assigned else self.around.names_left, end
+
+    @cached_property
+    def clear(self) -> tuple[float, float]:
+        """The columns shown at full strength."""
+        system, first, last = self.passage.system, self.spans[0], self.spans[-1]
+        room = BARLINE_ROOM_SP * system.space
+        widened = [self.around.columns(run, first.left, last.right) for run in self.runs]
+        left = min(first.left - room, *(columns[0] for columns in widened))
+        right = max(last.right + room, *(columns[1] for columns in widened))
+        if not self.opening:
+            left = min(left, self.around.names_left)
+        if last.right == system.bars[-1].right:
+            right = max(right, min(system.right, last.right + LONGEST_COURTESY_SP * system.space) + room)
+        return left, right
+
+    @cached_property
+    def columns(self) -> tuple[float, float]:
+        context = CONTEXT_SP * self.passage.system.space
+        return min(self.clear[0], self.spans[0].left - context), max(self.clear[1], self.spans[-1].right + context)
+
+    @cached_property
+    def rows(self) -> list[tuple[float, float]]:
+        return [self.around.rows(run, *self.clear) for run in self.runs]
+
+    @property
+    def margin(self) -> int:
+        return NAME_MARGIN_PX if any(label.name for label in self.passage.labels) else NUMBER_MARGIN_PX
+
+    def size(self, space_px: float) -> tuple[int, int]:
+        scale = space_px / self.space
+        width = self.margin + _length(self.columns, scale)
+        if self.opening:
+            width += _length(self.opening, scale) + JOIN_PX
+        height = sum(_length(rows, scale) + BETWEEN_RUNS_PX for rows in self.rows) - BETWEEN_RUNS_PX
+        return width, NUMBERS_PX + height
+
+
+def _length(edges: tuple[float, float], scale: float) -> int:
+    return ceil((edges[1] - edges[0]) * scale)
+
+
+def stack_size(strips: Sequence[Strip], space_px: float = MIN_SPACE_PX) -> tuple[int, int]:
+    sizes = [strip.size(space_px) for strip in strips]
+    return max(width for width, _ in sizes), sum(height + BETWEEN_STRIPS_PX for _, height in sizes) - BETWEEN_STRIPS_PX
+
+
+def best_space_px(strips: Sequence[Strip]) -> int:
+    """The largest scale that fits. It is under reading size only for a single staff that no picture can hold."""
+    largest = min(strip.largest_px for strip in strips)
+    return next((px for px in range(largest, 1, -1) if fits(*stack_size(strips, px))), 1)
+
+
+def draw_strips(strips: Sequence[Strip]) -> Canvas:
+    space_px = best_space_px(strips)
+    canvas = Canvas(*stack_size(strips, space_px))
+    y = 0
+    for strip in strips:
+        if y:
+            canvas.fill((0, y - BETWEEN_STRIPS_PX / 2, canvas.width, y - BETWEEN_STRIPS_PX / 2 + 3), Pen.BLUE)
+        _draw_strip(canvas, strip, y, space_px / strip.space)
+        y += strip.size(space_px)[1] + BETWEEN_STRIPS_PX
+    return canvas
+
+
+def _draw_strip(canvas: Canvas, strip: Strip, y: int, scale: float) -> None:
+    x = strip.margin + (_length(strip.opening, scale) + JOIN_PX if strip.opening else 0)
+    _draw_bar_numbers(canvas, strip, x, y, scale)
+    y += NUMBERS_PX
+    for run, rows in zip(strip.runs, strip.rows, strict=True):
+        height = _length(rows, scale)
+        if run.start > strip.staves[0]:
+            for dash in range(0, x + _length(strip.columns, scale), 24):
+                canvas.fill((dash, y - BETWEEN_RUNS_PX / 2 - 1, dash + 12, y - BETWEEN_RUNS_PX / 2 + 1), Pen.BLUE)
+        canvas.paste(resized(_music(strip, run, rows), _length(strip.columns, scale), height), x, y)
+        if strip.opening:
+            opening = resized(_opening(strip, run, strip.opening, rows), _length(strip.opening, scale), height)
+            canvas.paste(opening, strip.margin, y, Pen.PAGE_ON_YELLOW)
+        for index in run:
+            staff = strip.passage.system.staves[index]
+            _draw_label(canvas, strip, index, y + ((staff.top + staff.bottom) / 2 - rows[0]) * scale)
+        y += height + BETWEEN_RUNS_PX
+
+
+def _music(strip: Strip, run: range, rows: tuple[float, float]) -> Gray:
+    left, right = strip.columns
+    gray = strip.around.crop(run, (left, rows[0], right, rows[1]))
+    make_pale(gray, np.s_[:, : round(strip.clear[0] - left)])
+    make_pale(gray, np.s_[:, round(strip.clear[1] - left) :])
+    return gray
+
+
+def _opening(strip: Strip, run: range, columns: tuple[float, float], rows: tuple[float, float]) -> Gray:
+    system = strip.passage.system
+    gray = strip.around.crop(run, (columns[0], rows[0], columns[1], rows[1]))
+    away = np.ones(len(gray), np.bool_)
+    for staff in system.staves[run.start : run.stop]:
+        reach = CLEF_REACH_SP * staff.space
+        away[max(round(staff.top - reach - rows[0]), 0) : round(staff.bottom + reach - rows[0])] = False
+    gray[away, max(round(system.left + system.space / 2 - columns[0]), 0) :] = 255
+    return gray
+
+
+def _draw_bar_numbers(canvas: Canvas, strip: Strip, x: int, y: int, scale: float) -> None:
+    """Each number stands in a bracket as wide as its bar."""
+    for span in strip.spans:
+        left, right = (x + (edge - strip.columns[0]) * scale for edge in (span.left, span.right))
+        canvas.fill((left, y + 13, right, y + 15), Pen.BLUE)
+        for edge in (left, right):
+            canvas.fill((edge - 1, y + 5, edge + 1, y + NUMBERS_PX - 3), Pen.BLUE)
+        *_, number = _shrinking(span.label, right - left - 14)
+        padded = np.pad(number, ((2, 2), (5, 5)), constant_values=255)
+        canvas.paste(padded, (left + right - padded.shape[1]) / 2, y + 14 - padded.shape[0] / 2, Pen.BLUE)
+
+
+def _shrinking(text: str, room: float) -> Iterator[Gray]:
+    for size in (23, 19, 15, 12):
+        yield (drawn := numerals(text, size))
+        if drawn.shape[1] <= room:
+            return
+
+
+def _draw_label(canvas: Canvas, strip: Strip, index: int, middle: float) -> None:
+    label, right = strip.passage.labels[index], strip.margin - 5
+    text = ("+".join(map(str, label.numbers)) or "-") + ("" if strip.passage.assigned else "?")
+    *_, number = _shrinking(text, right)
+    lines = [number, *([name_block(label.name, 16, right - 2)] if label.name else [])]
+    y = middle - sum(line.shape[0] + 5 for line in lines) / 2
+    for line in lines:
+        canvas.paste(line, right - line.shape[1], y, Pen.BLUE)
+        y += line.shape[0] + 5

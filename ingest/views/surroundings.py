@@ -1,0 +1,210 @@
+"""Which ink around a system's staves goes with them. In doubt it does: a stray mark costs less than a lost one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scorewright.ingest.layout.model import Staff
+from scorewright.ingest.piece import PiecePage, PieceSystem
+from scorewright.ingest.views.canvas import cut_out
+from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.workdir import Box
+
+Mask = NDArray[np.bool_]
+
+INK_BELOW = 170
+# Ink this near a staff's outer line hangs on that staff.
+TOUCH_SP = 0.3
+# Letters this close make one word, which is shown whole or not at all.
+WORD_GAP_SP = 0.8
+SPECK_SP = 0.25
+# Marks may start this far from their staff. Lines of words go on from there while no wider white parts them.
+NEAR_SP = 8.0
+LINE_GAP_SP = 2.5
+FARTHEST_ABOVE_SP = 16.0
+FARTHEST_BELOW_SP = 28.0
+# Past the widest white between two staves, a mark is the other staff's if it also starts beyond this share of the gap.
+OUR_SHARE = 0.6
+LEAST_ROOM_SP = 2.0
+PADDING_SP = 0.5
+# A syllable or a dynamic may overhang its bar by this much.
+OVERHANG_SP = 4.0
+# Printed part names end at a white gap this wide.
+NAME_GAP_SP = 3.5
+LONGEST_NAME_SP = 22.0
+# How much of its darkness a neighbour's ink keeps.
+PALE = 0.3
+
+
+@dataclass(frozen=True)
+class _Fringe:
+    """The room on one side of a staff."""
+
+    # Left, right, and distance from the staff to the far edge, of each mark that must be shown.
+    marks: NDArray[np.float64]
+    # Left and right of those that hang on no staff.
+    words: NDArray[np.float64]
+    # As far as the next staff, or the farthest that we look.
+    depth: float
+    # The neighbour's ink, in rows of the page from `top`.
+    foreign: Mask
+    top: int
+
+
+class Surroundings:
+    def __init__(self, image: Gray, page: PiecePage, system: PieceSystem) -> None:
+        self.image, self.page, self.system = image, page, system
+        self._fringes: dict[tuple[int, bool], _Fringe] = {}
+
+    def rows(self, staves: range, left: float, right: float) -> tuple[float, float]:
+        """The top and bottom of a crop of these neighbouring staves."""
+        above, below = self._room(staves[0], False, left, right), self._room(staves[-1], True, left, right)
+        return self.system.staves[staves[0]].top - above, self.system.staves[staves[-1]].bottom + below
+
+    def columns(self, staves: range, left: float, right: float) -> tuple[float, float]:
+        """`left` and `right`, moved out past the words that straddle them."""
+        fringes = [self._fringe(staves[0], False), *(self._fringe(index, True) for index in staves)]
+        words = np.concatenate([fringe.words for fringe in fringes])
+        words = words[(words[:, 1] > left) & (words[:, 0] < right)]
+        most, padding = OVERHANG_SP * self.system.space, PADDING_SP * self.system.space / 2
+        starts, ends = words[words[:, 0] > left - most, 0], words[words[:, 1] < right + most, 1]
+        return float(np.min(starts - padding, initial=left)), float(np.max(ends + padding, initial=right))
+
+    def crop(self, staves: range, box: Box) -> Gray:
+        """The box, with the ink of the staves above and below made pale."""
+        gray = cut_out(self.image, box)
+        left, top, right, bottom = (round(edge) for edge in box)
+        for fringe in (self._fringe(staves[0], False), self._fringe(staves[-1], True)):
+            ours = np.invert(fringe.foreign).astype(np.uint8)
+            make_pale(gray, cut_out(ours, (left, top - fringe.top, right, bottom - fringe.top)) == 0)
+        return gray
+
+    @cached_property
+    def names_left(self) -> float:
+        """Where the brackets and part names printed before the system begin."""
+        system, space = self.system, self.system.space
+        beside = [other.right for other in self._level_systems() if other.right < system.left]
+        limit = max([0.0, system.left - LONGEST_NAME_SP * space, *beside])
+        margin = cut_out(self.image, (limit, system.top - space, system.left, system.bottom + space))
+        start = float(margin.shape[1])
+        for column in np.flatnonzero((margin < INK_BELOW).sum(axis=0) > SPECK_SP * space)[::-1]:
+            if start - column > NAME_GAP_SP * space:
+                break
+            start = float(column)
+        return limit + start - PADDING_SP * space
+
+    def quietest_column(self, left: float, right: float) -> float:
+        """Where a cut through the system crosses least ink."""
+        space = self.system.space
+        box = (left, self.system.top - NEAR_SP * space / 2, right, self.system.bottom + NEAR_SP * space / 2)
+        ink = (cut_out(self.image, box) < INK_BELOW).sum(axis=0)
+        window = min(round(space), len(ink))
+        return left + window / 2 + int(np.convolve(ink, np.ones(window), "valid").argmin())
+
+    def _level_systems(self) -> list[PieceSystem]:
+        return [
+            other for other in self.page.systems if other.top <= self.system.bottom and other.bottom >= self.system.top
+        ]
+
+    def _room(self, index: int, below: bool, left: float, right: float) -> float:
+        fringe, space = self._fringe(index, below), self.system.space
+        reach = fringe.marks[(fringe.marks[:, 1] > left) & (fringe.marks[:, 0] < right), 2]
+        return min(max(float(reach.max(initial=0)) + PADDING_SP * space, LEAST_ROOM_SP * space), fringe.depth)
+
+    def _fringe(self, index: int, below: bool) -> _Fringe:
+        if (index, below) not in self._fringes:
+            self._fringes[index, below] = self._measure(index, below)
+        return self._fringes[index, below]
+
+    def _gap(self, staff: Staff, below: bool) -> float:
+        """To the next staff of the page that way."""
+        others = [other for system in self.page.systems for other in system.staves]
+        facing = [other for other in others if other.left < staff.right and staff.left < other.right]
+        gaps = [other.top - staff.bottom if below else staff.top - other.bottom for other in facing]
+        return min((gap for gap in gaps if gap > 0), default=np.inf)
+
+    def _measure(self, index: int, below: bool) -> _Fringe:
+        staff, space = self.system.staves[index], self.system.space
+        touch, farthest = TOUCH_SP * space, (FARTHEST_BELOW_SP if below else FARTHEST_ABOVE_SP) * space
+        gap = self._gap(staff, below)
+        depth = max(min(gap - touch, farthest), touch + 2)
+        top, bottom = (staff.bottom + touch, staff.bottom + depth) if below else (staff.top - depth, staff.top - touch)
+        outward = slice(None, None, 1 if below else -1)
+        ink = cut_out(self.image, (0, top, self.image.shape[1], bottom))[outward] < INK_BELOW
+        ink[:, : max(round(self.system.left - OVERHANG_SP * space), 0)] = False
+        ink[:, round(self.system.right + OVERHANG_SP * space) :] = False
+        inner = index < len(self.system.staves) - 1 if below else index > 0
+        if inner:
+            # Brackets and barlines join the staves, and would make one mark of everything they cross.
+            ink[:, : max(round(self.system.left + touch), 0)] = False
+            ink[:, _widened(ink, touch).mean(axis=0) > 0.9] = False
+        # Lyrics and dynamics stand below their staff, however near the next one.
+        marks, words, foreign = _sort_ink(ink, space, faces_staff=gap < farthest, keep_words=inner and below)
+        marks[:, 2] += touch
+        return _Fringe(marks, words, depth, foreign[outward], round(top))
+
+
+def make_pale(gray: Gray, where: Mask | tuple[slice, slice]) -> None:
+    gray[where] = np.maximum(gray[where], 255 - ((255 - gray[where]) * PALE).astype(np.uint8))
+
+
+def _widened(mask: Mask, by: float, taller: float = 0) -> Mask:
+    kernel = np.ones((round(taller) | 1, round(by) | 1), np.uint8)
+    return cv2.dilate(np.ascontiguousarray(mask, np.uint8), kernel) > 0
+
+
+def _blobs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """Labels from 1, and the left, right, near and far edge of each label. Label 0 is the paper."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(np.ascontiguousarray(mask, np.uint8))
+    left, near, width, height = np.asarray(stats, np.float64)[:, :4].T
+    return np.asarray(labels, np.int32), np.stack([left, left + width, near, near + height], axis=1)
+
+
+def _sort_ink(
+    ink: Mask, space: float, *, faces_staff: bool, keep_words: bool
+) -> tuple[NDArray[np.float64], NDArray[np.float64], Mask]:
+    """Our marks, our words and the neighbour's ink, of rows that run outward from our staff."""
+    depth = len(ink)
+    labels, blobs = _blobs(ink)
+    real = np.maximum(blobs[:, 1] - blobs[:, 0], blobs[:, 3] - blobs[:, 2]) >= SPECK_SP * space
+    real[0] = False
+    attached = real & (blobs[:, 2] == 0)
+    theirs = real & ~attached & (blobs[:, 3] == depth) & faces_staff
+    loose = (real & ~attached & ~theirs)[labels]
+
+    word_labels, words = _blobs(_widened(loose, WORD_GAP_SP * space))
+    words[:, :2] += np.array([1, -1]) * WORD_GAP_SP * space / 2
+    ours = np.ones(len(words), np.bool_)
+    if not keep_words:
+        inked_rows = real[labels].any(axis=1)
+        ours = words[:, 2] <= _end_of_lines(inked_rows, space)
+        if faces_staff:
+            ours &= words[:, 2] < max(_widest_white(inked_rows), OUR_SHARE * depth)
+        else:
+            ours &= words[:, 3] < depth
+    ours[0] = False
+
+    # A mark of ours may touch the neighbour's ink, so our half of the gap is shown whoever has ink in it.
+    intruding = blobs[theirs & (blobs[:, 2] < depth / 2)]
+    intruding[:, 3] = depth / 2
+    marks = np.concatenate([blobs[attached], words[ours], intruding])[:, [0, 1, 3]]
+    foreign = theirs[labels] | (loose & ~ours[word_labels])
+    return marks, words[ours][:, :2], _widened(foreign, 5, 5) & (foreign | ~ink)
+
+
+def _end_of_lines(inked_rows: Mask, space: float) -> float:
+    end = (NEAR_SP - LINE_GAP_SP) * space
+    for row in np.flatnonzero(inked_rows):
+        if row - end > LINE_GAP_SP * space:
+            break
+        end = max(end, float(row))
+    return end
+
+
+def _widest_white(inked_rows: Mask) -> float:
+    """The row at which the widest run of white rows starts; 0 if there is none."""
+    inked = np.concatenate([[-1], np.flatnonzero(inked_rows), [len(inked_rows)]])
+    return float(inked[np.diff(inked).argmax()] + 1)

@@ -1,0 +1,63 @@
+"""Pictures of the pages in a working directory."""
+
+from pathlib import Path
+
+from scorewright.core.errors import InputError, PlanError
+from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
+from scorewright.pipeline.operations.results import Picture, Pictures
+
+
+def view(
+    workdir: Path,
+    *,
+    page: int | str | None = None,
+    system: int | str | None = None,
+    bars: int | str | None = None,
+    staves: int | str | None = None,
+    region: str | None = None,
+    next: bool = False,
+    overlay: bool = False,
+    skip: int = 0,
+) -> Pictures:
+    """Picture bars at reading size, numbered, with the line's clef and key joined on. With no options: whole pages.
+
+    Args:
+        workdir: The working directory.
+        page: 2 or "1-3". Alone: the whole page, then its bars.
+        system: Of the page, from 1.
+        bars: 17 or "17-19", counted through the piece.
+        staves: Numbers or parts of the plan: "1-2", "violas".
+        region: "left,top,right,bottom" in percent of the page; works where no staves were found.
+        next: The first bars that the plan lacks.
+        overlay: Draw the bars, staves and systems found, to check them.
+        skip: Pictures of this request already seen.
+    """
+    from scorewright.ingest.views.request import Request
+    from scorewright.ingest.views.show import show
+    from scorewright.ingest.workdir import Workdir
+
+    opened = Workdir.open(workdir)
+    request = Request(_text(page), _text(system), _text(bars), _text(staves), _text(region), next, overlay, skip)
+    shown = show(opened, request, plan_so_far(opened.path))
+    return Pictures(pictures=[Picture(*picture) for picture in shown.pictures], note="\n".join(shown.notes))
+
+
+def plan_so_far(workdir: Path) -> PlanSoFar:
+    """A plan that cannot be read must not hide the pages, so its problem is carried and not raised."""
+    path = workdir / "plan.json"
+    if not path.exists():
+        return PlanSoFar()
+    from scorewright.core.plan.outline import read_outline
+
+    try:
+        outline = read_outline(path)
+    except (InputError, PlanError) as error:
+        return PlanSoFar(problem=str(error))
+    if outline is None:
+        return PlanSoFar()
+    staves = [ScoreStaff(staff.id, staff.part_id, staff.part_name, staff.instrument) for staff in outline.staves]
+    return PlanSoFar(staves, outline.written, outline.in_force)
+
+
+def _text(value: int | str | None) -> str | None:
+    return None if value is None else str(value).strip() or None
