@@ -34,7 +34,7 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
         raise InputError(f"{pending.origin} is damaged ({sheet.damage}); download or copy the file again")
 
     stem = f"pages/{pending.sheet:04}"
-    unchanged = found[0][0].image is sheet.image
+    unchanged = np.array_equal(found[0][0].image, sheet.image) and len(found) == 1
     rendered = f"{stem}.png" if unchanged else _write_rendered(folder, stem, sheet.image)
     pages = []
     for half, (clean, layout) in zip(("a", "b") if len(found) == 2 else ("",), found, strict=True):
@@ -49,7 +49,7 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
             enhanced=_write_image(folder, f"{stem}{half}.png", clean.image),
             width=clean.warp.width,
             height=clean.warp.height,
-            dpi=round(sheet.dpi * clean.warp.scale, 2) if sheet.dpi else None,
+            dpi=round(sheet.dpi * clean.warp.scale, 2) if sheet.dpi and clean.to_scale else None,
             transform=_write_transform(folder, f"{stem}{half}.mesh.npy", clean.warp, sheet),
             steps=sheet.steps + clean.steps,
             warnings=damage + (clean.warnings if layout.kind in ("music", "unreadable") else []),

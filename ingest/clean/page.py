@@ -1,11 +1,29 @@
-"""From a decoded sheet to its clean page, or the two of a spread."""
+"""From a decoded sheet to its clean page, or the two of a spread. Each is resampled once, from the sheet itself."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from scorewright.ingest.clean.warp import Gray, Warp
+from scorewright.ingest.clean.borders import paper_box
+from scorewright.ingest.clean.level import NOTABLE_SKEW_DEGREES, VIEW_SPACE_PX, Levelled, level_page
+from scorewright.ingest.clean.light import Lighting, evened, measure_lighting, with_full_contrast
+from scorewright.ingest.clean.spread import find_gutter
+from scorewright.ingest.clean.survey import Survey, survey_picture
+from scorewright.ingest.clean.warp import Gray, Warp, shrink
 from scorewright.ingest.sources.sheet import Sheet
+
+# A page keeps its size if its staff space is in the first range, and is otherwise brought into the second.
+KEPT_SPACE_PX = (16, 28)
+TARGET_SPACE_PX = (18, 24)
+# Below this a dot or a ledger line can fall between the pixels.
+LOW_SPACE_PX = 9
+MAX_PAGE_PIXELS = 40_000_000
+# A page without staves is taken to be this many staff spaces long, as A4 is.
+USUAL_LONG_SIDE_SP = 170
+# Smaller changes go without a word.
+NOTABLE_GAIN = 1.4
+NOTABLE_CROP = 0.03
 
 
 @dataclass
@@ -15,11 +33,105 @@ class CleanPage:
     warp: Warp
     steps: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # False for a photo taken at a slant, whose pixels have no one size on paper.
+    to_scale: bool = True
 
     def upside_down(self) -> "CleanPage":
         image = np.ascontiguousarray(self.image[::-1, ::-1])
-        return CleanPage(image, self.warp.upside_down(), [*self.steps, "turned upright"], self.warnings)
+        return CleanPage(image, self.warp.upside_down(), [*self.steps, "turned upright"], self.warnings, self.to_scale)
+
+
+@dataclass
+class _Evened:
+    """The sheet as dark on white, averaged down by `factor`."""
+
+    image: Gray
+    factor: int
+    lighting: Lighting
+    steps: list[str]
 
 
 def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
-    return sheet, [CleanPage(sheet.image, Warp.scaling(sheet.image, 1))]
+    """Returns the sheet that the pages map into: a PDF page is drawn again if its staves need another size."""
+    sheet, survey = _at_best_size(sheet)
+    space = survey.space or max(sheet.image.shape) / USUAL_LONG_SIDE_SP
+    even = _even(sheet, survey, space)
+    # Slight skew is left to the levelling, which measures it better and may find that there is none.
+    quarter = 90 * round(survey.degrees / 90)
+    degrees = survey.degrees if abs(survey.degrees - quarter) > 1 else quarter
+    start = Warp.turning(even.image, degrees).resized(VIEW_SPACE_PX * even.factor / space)
+    whole = level_page(even.image, start) if survey.space else None
+    if not whole:
+        return sheet, [_without_staves(even)]
+
+    if quarter:
+        even.steps.append("turned from its side")
+    if abs(skew := survey.degrees - quarter) >= NOTABLE_SKEW_DEGREES:
+        even.steps.append(f"straightened by {abs(skew):.1f} degrees")
+    pages = [_finished(even, levelled, steps) for levelled, steps in _pages_of(even.image, whole)]
+    for page in pages:
+        # A fax is as coarse as its coarser direction.
+        if (true_space := space / sheet.stretch) < LOW_SPACE_PX:
+            page.warnings.append(
+                f"low resolution ({true_space:.0f} pixels between staff lines): dots and accidentals may be misread; "
+                "a scan at 300 dpi would be safer"
+            )
+    return sheet, pages
+
+
+def _at_best_size(sheet: Sheet) -> tuple[Sheet, Survey]:
+    survey = survey_picture(sheet.image)
+    if sheet.redraw and survey.space and survey.space < KEPT_SPACE_PX[0]:
+        finer = sheet.redraw(TARGET_SPACE_PX[0] / survey.space)
+        return finer, survey_picture(finer.image)
+    return sheet, survey
+
+
+def _even(sheet: Sheet, survey: Survey, space: float) -> _Evened:
+    factor = max(1, min(int(space / KEPT_SPACE_PX[0]), *sheet.image.shape))
+    image, steps = shrink(sheet.image, factor), []
+    if survey.negative:
+        image = np.invert(image)
+        steps.append("inverted from a negative")
+    lighting = measure_lighting(image, space / factor)
+    if lighting.is_uneven:
+        steps.append("lighting evened")
+    return _Evened(evened(image, lighting), factor, lighting, steps)
+
+
+def _pages_of(even: Gray, whole: Levelled) -> list[tuple[Levelled, list[str]]]:
+    """Facing pages lie each in its own way, so each is levelled again alone."""
+    if gutter := find_gutter(even, whole):
+        sides = [(0, gutter.x)] * gutter.keep_left + [(gutter.x, whole.warp.width)] * gutter.keep_right
+        halves = [level_page(even, whole.warp.cropped(left, 0, right, whole.warp.height)) for left, right in sides]
+        step = "split from a two-page spread" if len(sides) == 2 else "part of the facing page left out"
+        if all(halves):
+            return [(half.after(whole), [step]) for half in halves if half]
+    return [(whole, [])]
+
+
+def _finished(even: _Evened, page: Levelled, steps: list[str]) -> CleanPage:
+    steps = [*even.steps, *steps, *["perspective corrected"] * page.slanted, *["curved page flattened"] * page.bowed]
+    left, top, right, bottom = paper_box(even.image, even.lighting, page)
+    warp = page.warp.cropped(left, top, right, bottom)
+    if warp.width * warp.height < (1 - NOTABLE_CROP) * page.warp.width * page.warp.height:
+        steps.append("borders cut")
+    own_space = page.space / warp.scale
+    space = float(np.clip(own_space, *TARGET_SPACE_PX))
+    if KEPT_SPACE_PX[0] <= own_space <= KEPT_SPACE_PX[1]:
+        space = own_space
+    scale = min(space / page.space, math.sqrt(MAX_PAGE_PIXELS / (warp.width * warp.height)))
+    warp = warp.resized(scale).snapped()
+    if space != own_space or even.factor > 1:
+        steps.append(f"scaled from {own_space * even.factor:.0f} to {scale * page.space:.0f} pixels a staff space")
+    music = (np.array(page.music) - (left, top, left, top)) * scale
+    image, gain = with_full_contrast(warp.apply(even.image), tuple(music.tolist()))
+    if gain > NOTABLE_GAIN:
+        steps.append("pale ink darkened")
+    return CleanPage(image, Warp(warp.width, warp.height, warp.mesh * even.factor), steps, to_scale=not page.slanted)
+
+
+def _without_staves(even: _Evened) -> CleanPage:
+    image, _ = with_full_contrast(even.image, None)
+    height, width = image.shape
+    return CleanPage(image, Warp.affine(width, height, even.factor * np.eye(2, 3)), even.steps)

@@ -3,6 +3,7 @@
 Coordinates are continuous: a picture's first pixel covers (0, 0) to (1, 1).
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,9 +31,12 @@ class Warp:
         return cls(width, height, grid(width, height, 2, 2) @ matrix[:2, :2].T + matrix[:2, 2])
 
     @classmethod
-    def scaling(cls, image: Gray, scale: float) -> "Warp":
-        height, width = image.shape
-        return cls(max(1, round(width * scale)), max(1, round(height * scale)), grid(width, height, 2, 2))
+    def turning(cls, image: Gray, degrees: float) -> "Warp":
+        """The whole of `image`, turned so that a line which ran `degrees` clockwise from level is level."""
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        rotation, size = np.array([[cos, -sin], [sin, cos]]).round(12), np.array(image.shape[::-1])
+        turned = np.ceil(np.abs(rotation.T) @ size)
+        return cls.affine(int(turned[0]), int(turned[1]), np.c_[rotation, (size - rotation @ turned) / 2])
 
     @property
     def is_affine(self) -> bool:
@@ -70,28 +74,42 @@ class Warp:
     def cropped(self, left: int, top: int, right: int, bottom: int) -> "Warp":
         return self.then(Warp.affine(right - left, bottom - top, np.array([[1.0, 0, left], [0, 1, top]])))
 
+    def snapped(self) -> "Warp":
+        """A warp that all but copies whole pixels is made to copy them exactly."""
+        corners = self.mesh.round()
+        size = np.abs([corners[0, -1] - corners[0, 0], corners[-1, 0] - corners[0, 0]])
+        if not self.is_affine or size.min(1).any() or np.abs(size.max(1) - (self.width, self.height)).max() > 2:
+            return self
+        return Warp(int(size[0].max()), int(size[1].max()), corners)
+
     def upside_down(self) -> "Warp":
         return Warp(self.width, self.height, self.mesh[::-1, ::-1])
 
-    def apply(self, image: Gray, *, outside: int = 255, fine: bool = True) -> Gray:
-        """Resample `image` once. `fine` keeps thin lines crisp; without it the result is only fit for measuring."""
+    def apply(self, image: Gray, *, outside: int | None = 255, fine: bool = True) -> Gray:
+        """Resample `image` once. `fine` keeps thin lines crisp; without it the result is only fit for measuring.
+
+        Beyond the image lies the grey `outside`, or with None its own edge continued.
+        """
         mesh = self.mesh
-        if (scale := self.scale) < 0.7:
-            # Interpolation alone would step over thin lines, so average down first.
-            shrunk = shrink(image, int(1 / scale + 0.6))
-            mesh, image = mesh / int(1 / scale + 0.6), shrunk
+        # Interpolation alone would step over thin lines, so average down first.
+        if (factor := min(int(1 / self.scale + 0.4), *image.shape)) > 1:
+            mesh, image = mesh / factor, shrink(image, factor)
         smooth = cv2.INTER_CUBIC if fine else cv2.INTER_LINEAR
+        border: dict[str, Any] = (
+            {"borderMode": cv2.BORDER_REPLICATE} if outside is None else {"borderValue": (outside,)}
+        )
         centres = Warp(self.width, self.height, mesh - 0.5)
         if self.is_affine:
             matrix = centres.matrix
             matrix[:, 2] += matrix[:, :2] @ (0.5, 0.5)
             if np.allclose(matrix, np.round(matrix), atol=1e-6):
                 matrix, smooth = np.round(matrix), cv2.INTER_NEAREST
-            flags = smooth | cv2.WARP_INVERSE_MAP
-            return cv2.warpAffine(image, matrix, (self.width, self.height), flags=flags, borderValue=(outside,))
-        return centres._remap(image, smooth, outside)
+            return cv2.warpAffine(
+                image, matrix, (self.width, self.height), flags=smooth | cv2.WARP_INVERSE_MAP, **border
+            )
+        return centres._remap(image, smooth, border)
 
-    def _remap(self, image: Gray, smooth: int, outside: int) -> Gray:
+    def _remap(self, image: Gray, smooth: int, border: dict[str, Any]) -> Gray:
         rows, columns = self.mesh.shape[:2]
         across = _interpolation_weights(self.width, columns).T
         down = _interpolation_weights(self.height, rows)
@@ -101,7 +119,7 @@ class Warp:
             band = down[top : top + _BAND_ROWS]
             used = band.any(axis=0)
             maps = band[:, used] @ xs[used], band[:, used] @ ys[used]
-            result[top : top + _BAND_ROWS] = cv2.remap(image, *maps, smooth, borderValue=(outside,))
+            result[top : top + _BAND_ROWS] = cv2.remap(image, *maps, smooth, **border)
         return result
 
 

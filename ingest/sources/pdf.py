@@ -16,7 +16,7 @@ from scorewright.ingest.sources.sheet import Sheet
 
 DRAWN_DPI = 300
 # The first look at a page is this large at most; a second is taken if its staves turn out small.
-FIRST_LONG_SIDE = 4400
+FIRST_LONG_SIDE = 5200
 LEAST_DRAWN_LONG_SIDE = 2000
 MAX_RENDERED_PIXELS = 50_000_000
 # Pictures that cover this share of a page make it a scan.

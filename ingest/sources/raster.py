@@ -97,7 +97,13 @@ def _decode(image: Image.Image) -> Sheet:
         across, down = across * gray.width / size[0], down * gray.height / size[1]
         gray = gray.resize(size, Image.Resampling.BILINEAR)
         steps.append("stretched to square pixels")
-    return Sheet(np.asarray(gray), (across, down), stated_dpi=dpi_across / across or None, steps=steps)
+    return Sheet(
+        np.asarray(gray),
+        (across, down),
+        stated_dpi=dpi_across / across or None,
+        stretch=max(across, down) / min(across, down),
+        steps=steps,
+    )
 
 
 def _gray(image: Image.Image) -> Image.Image:

@@ -19,6 +19,8 @@ class Sheet:
     stated_dpi: float | None = None
     # Drawn from outlines, so already straight and evenly lit.
     drawn: bool = False
+    # How much the coarser direction was enlarged to make the pixels square.
+    stretch: float = 1.0
     # Decodes again at up to so many times this size; None if there is no more detail to be had.
     redraw: "Callable[[float], Sheet] | None" = None
     steps: list[str] = field(default_factory=list)

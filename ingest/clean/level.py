@@ -1,0 +1,103 @@
+"""The warp that makes a page's staves straight and level and its barlines upright, doing no more than is needed."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scorewright.ingest.clean.curvature import fit_bow, off_level
+from scorewright.ingest.clean.perspective import find_strokes, projected, squaring
+from scorewright.ingest.clean.sightings import Sightings, sight_staves
+from scorewright.ingest.clean.warp import Floats, Gray, Warp, grid
+
+# Pages are measured at this staff space, through strips this wide.
+VIEW_SPACE_PX = 11
+STRIP_PX = 7
+MESH_NODES = 65
+# Staves that stray less than this from level are left alone: resampling costs a little sharpness.
+LEVEL_ENOUGH_SP = 0.1
+# The same for how far squaring would move a corner of the music, beyond what turning does.
+SQUARE_ENOUGH_SP = 0.6
+# Smaller corrections are made without a word.
+NOTABLE_SKEW_DEGREES = 0.3
+NOTABLE_SLANT_SP = 2.0
+NOTABLE_BOW_SP = 0.5
+# Towards its horizon a slanted picture grows without end; it is cut where it is enlarged this much.
+MAX_ENLARGEMENT = 1.7
+
+
+@dataclass(frozen=True)
+class Levelled:
+    # To the picture, from a page whose staff space is about VIEW_SPACE_PX.
+    warp: Warp
+    # Measured on that page.
+    space: float
+    music: tuple[float, float, float, float]
+    slanted: bool = False
+    bowed: bool = False
+
+    def after(self, earlier: "Levelled") -> "Levelled":
+        return replace(self, slanted=self.slanted or earlier.slanted, bowed=self.bowed or earlier.bowed)
+
+
+def level_page(image: Gray, start: Warp) -> Levelled | None:
+    """Improve on `start`, which shows the staves roughly level. None if it shows no staves."""
+    first = _level_once(image, start)
+    if not first or not (first.slanted or first.bowed):
+        return first
+    # The steepest parts come into sight only once the rest is flat.
+    return (_level_once(image, first.warp) or first).after(first)
+
+
+def _level_once(image: Gray, start: Warp) -> Levelled | None:
+    view = start.apply(image, fine=False)
+    seen = sight_staves(view, STRIP_PX)
+    if not seen:
+        return None
+    points = np.column_stack([seen.points.x, seen.points.y])
+    corners = np.array(seen.box)[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+    square = squaring(seen, find_strokes(view, seen), max(image.shape) * start.scale)
+    squared = projected(np.linalg.inv(square), points)
+    bow, staff = fit_bow(seen, squared)
+
+    turn = _turning(points, staff, corners.mean(0))
+    slant = float(np.abs(projected(square, corners) - projected(turn, corners)).max()) / seen.space
+    if slant <= SQUARE_ENOUGH_SP:
+        if _straying(points, staff, seen) <= LEVEL_ENOUGH_SP:
+            return Levelled(start, seen.space, seen.box)
+        if _straying(turned := projected(np.linalg.inv(turn), points), staff, seen) <= LEVEL_ENOUGH_SP:
+            low, size = _canvas(turn, start, turned)
+            warp = Warp(*size, projected(turn, grid(*size, 2, 2) + low))
+            return Levelled(start.then(warp), seen.space, _box(turned - low, seen.space))
+
+    flat = squared - bow.at(squared)[:, None] * (0, 1)
+    low, size = _canvas(square, start, flat, float(np.abs(bow.at(squared)).max()))
+    warp = Warp(*size, projected(square, bow.bent(grid(*size, MESH_NODES, MESH_NODES) + low)))
+    bowed = _straying(squared, staff, seen) > NOTABLE_BOW_SP
+    return Levelled(start.then(warp), seen.space, _box(flat - low, seen.space), slant > NOTABLE_SLANT_SP, bowed)
+
+
+def _turning(points: Floats, staff: Floats, centre: Floats) -> Floats:
+    dx, dy = (off_level(points[:, axis], staff) for axis in (0, 1))
+    angle = math.atan2(dx @ dy, dx @ dx)
+    rotation = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    return np.vstack([np.column_stack([rotation, centre - rotation @ centre]), (0, 0, 1)])
+
+
+def _straying(points: Floats, staff: Floats, seen: Sightings) -> float:
+    return float(np.percentile(np.abs(off_level(points[:, 1], staff)), 98)) / seen.space
+
+
+def _canvas(to_view: Floats, view: Warp, music: Floats, bow: float = 0) -> tuple[Floats, tuple[int, int]]:
+    """The corner and size of the part of the corrected plane that the view covers."""
+    everywhere = grid(view.width, view.height, 33, 33).reshape(-1, 2)
+    inverse = np.linalg.inv(to_view)
+    nearness = everywhere @ inverse[2, :2] + inverse[2, 2]
+    covered = np.vstack([projected(inverse, everywhere[nearness > 1 / MAX_ENLARGEMENT]), music])
+    low, high = covered.min(0) - (0, bow), covered.max(0) + (0, bow)
+    return low, (math.ceil(high[0] - low[0]), math.ceil(high[1] - low[1]))
+
+
+def _box(points: Floats, space: float) -> tuple[float, float, float, float]:
+    (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
+    return left, top - 2 * space, right, bottom + 2 * space

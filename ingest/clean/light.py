@@ -1,0 +1,83 @@
+"""Even light and full contrast. Every pixel only moves along one rising curve: nothing is thresholded or despeckled."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.clean.warp import Gray, shrink
+
+# The paper's brightness is measured in cells of this size.
+CELL_SP = 0.25
+# No symbol holds a square this large, so whatever does is shadow or lies off the page.
+LARGEST_INK_SP = 3.5
+# Of the paper's usual brightness. Darker than this, a place is ink or table; no shadow leaves print legible there.
+DARKEST_PAPER = 0.22
+# Paper that varies by fewer grey levels is even already.
+EVEN_ENOUGH = 6
+# Whatever is darker than this stays visible, however grainy the paper.
+LOWEST_WHITE = 222
+MAX_GAIN = 4.0
+# The darkest hundredth or so of a page of music is the inside of noteheads.
+INK_PERCENTILE = 0.7
+
+
+@dataclass(frozen=True)
+class Lighting:
+    """The brightness that bare paper would have, in square cells."""
+
+    cells: Gray
+    cell_size: int
+    usual: float
+
+    @property
+    def is_white(self) -> bool:
+        return bool(self.cells.min() >= 255 - EVEN_ENOUGH)
+
+    @property
+    def is_uneven(self) -> bool:
+        dim, bright = np.percentile(self.cells[::4, ::4], (5, 95))
+        return bool(bright - dim > 3 * EVEN_ENOUGH)
+
+
+def measure_lighting(image: Gray, space: float) -> Lighting:
+    cell_size = max(1, min(round(CELL_SP * space), *image.shape))
+    reach = max(1, round(LARGEST_INK_SP * space / cell_size / 2))
+    # Continued outwards, a scanner's narrow black border is too wide to pass for ink.
+    padded = np.pad(shrink(image, cell_size), 2 * reach, mode="edge")
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
+    cells: Gray = closed[2 * reach : -2 * reach, 2 * reach : -2 * reach].copy()
+    usual = max(float(np.percentile(cells[::4, ::4], 85)), 1)
+    # A dark patch that reaches no edge is printed: a cluster, or a banner with a title in white.
+    count, patches = cv2.connectedComponents((cells < 1.5 * DARKEST_PAPER * usual).view(np.uint8))
+    enclosed = np.ones(count, bool)
+    enclosed[np.r_[0, patches[0], patches[-1], patches[:, 0], patches[:, -1]]] = False
+    if enclosed.any():
+        cells[enclosed[patches]] = usual
+    # Erring dark at the edge of a shadow leaves white there, not a line.
+    return Lighting(cv2.blur(cv2.erode(cells, np.ones((5, 5), np.uint8)), (3, 3)), cell_size, usual)
+
+
+def evened(image: Gray, lighting: Lighting) -> Gray:
+    """The picture as it would be on white paper under even light."""
+    if lighting.is_white:
+        return image
+    size = lighting.cell_size
+    paper = cv2.resize(np.pad(lighting.cells, (0, 1), mode="edge"), None, fx=size, fy=size)
+    paper = paper[: image.shape[0], : image.shape[1]]
+    floor = np.maximum(paper, np.uint8(max(1, round(DARKEST_PAPER * lighting.usual))))
+    return np.invert(cv2.divide(cv2.subtract(paper, image), floor, scale=255))
+
+
+def with_full_contrast(page: Gray, music: tuple[float, float, float, float] | None) -> tuple[Gray, float]:
+    """Make grainy paper white and, where there is music to judge by, pale ink black. Also returns the gain."""
+    left, top, right, bottom = (max(0, round(edge)) for edge in music or (0, 0, *page.shape[::-1]))
+    sample = page[top : bottom + 1 : 3, left : right + 1 : 3]
+    shares = np.cumsum(np.bincount((sample if sample.size else page).ravel(), minlength=256))
+    ink, grain, paper = np.searchsorted(shares, np.array([INK_PERCENTILE, 45, 80]) / 100 * shares[-1]).tolist()
+    white = max(paper - 3 * (paper - grain), 255 - (255 - LOWEST_WHITE) * (255 - ink) / 255 if music else LOWEST_WHITE)
+    black = min(ink, white - 255 / MAX_GAIN) if music else 0
+    if white == 255 and black == 0:
+        return page, 1.0
+    curve = np.interp(np.arange(256), (black, white), (0, 255)).round().astype(np.uint8)
+    return cv2.LUT(page, curve), 255 / (white - black)

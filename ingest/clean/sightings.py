@@ -1,0 +1,88 @@
+"""Glimpses of staves: enough to measure a page by, however it lies. Finding every staff is the layout's work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scorewright.ingest.clean.lines import Crossings, Segments, find_lines, fit_segments, link, weighted_median
+from scorewright.ingest.clean.warp import Floats, Gray
+
+SPACE_PX = (3.5, 64)
+# Chant and bass tablature have four lines, guitar tablature six. Stripes and wood grain have more.
+LINE_COUNTS = (4, 6)
+MAX_UNEVENNESS_SP = 0.2
+MAX_THICKNESS_SP = 0.55
+MAX_STEP_SP = 0.35
+# Notes hide a staff for this many strips at a time.
+REACH_STRIPS = 6
+MIN_LENGTH_SP = 3.0
+MIN_POINTS = 4
+MAX_SCATTER_SP = 0.25
+# Beams, stems and rows of letters come in fours more often than staves do.
+ODD_COUNT_WEIGHT = 0.3
+# Of the page's commonest space: from cue staves to tablature, each nearer or further in a photo.
+SIZE_RANGE = (0.55, 1.9)
+
+
+@dataclass(frozen=True)
+class Sightings:
+    """Points along the middles of staves, and the stretches of staff that they make."""
+
+    points: Crossings
+    chain: Floats
+    stretches: Segments
+    strip_width: int
+
+    @property
+    def weights(self) -> Floats:
+        return np.where(self.points.lines == 5, 1, ODD_COUNT_WEIGHT)
+
+    @property
+    def evidence(self) -> float:
+        """The length of staff seen, in staff spaces."""
+        return float((self.weights * self.strip_width / self.points.size).sum())
+
+    @property
+    def space(self) -> float:
+        return weighted_median(self.points.size, self.weights)
+
+    @property
+    def slope(self) -> float:
+        return weighted_median(self.stretches.slope, self.stretches.points * self.stretches.length)
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom of the staves."""
+        x, y, half = self.points.x, self.points.y, 2 * self.space
+        return float(x.min()), float(y.min() - half), float(x.max()), float(y.max() + half)
+
+
+def sight_staves(image: Gray, strip_width: int) -> Sightings | None:
+    points = _even_runs(find_lines(image, strip_width))
+    if not len(points):
+        return None
+    chain = link(points, points.y, MAX_STEP_SP * points.size, REACH_STRIPS)
+    found = fit_segments(points.x, points.y, chain)
+    space = np.bincount(chain, points.size) / found.points
+    good = (found.length >= MIN_LENGTH_SP * space) & (found.points >= MIN_POINTS)
+    good &= found.scatter <= MAX_SCATTER_SP * space + 0.01 * found.length
+    if not good.any():
+        return None
+    usual = weighted_median(space[good], found.points[good] / space[good])
+    good &= (space >= SIZE_RANGE[0] * usual) & (space <= SIZE_RANGE[1] * usual)
+    kept = good[chain]
+    return Sightings(points.where(kept), (np.cumsum(good) - 1)[chain[kept]], found.where(good), strip_width)
+
+
+def _even_runs(lines: Crossings) -> Crossings:
+    gaps = np.diff(lines.y)
+    usable = (np.diff(lines.strip) == 0) & (gaps >= SPACE_PX[0]) & (gaps <= SPACE_PX[1])
+    even = usable[1:] & usable[:-1] & (np.abs(np.diff(gaps)) <= MAX_UNEVENNESS_SP * gaps[1:] + 0.3)
+    edges = np.flatnonzero(np.diff(even, prepend=False, append=False))
+    first, last = edges[::2], edges[1::2] + 1
+    count = last - first + 1
+    heights, thicknesses = (np.r_[0, np.cumsum(values)] for values in (lines.y, lines.size))
+    space = (lines.y[last] - lines.y[first]) / (count - 1)
+    staves = Crossings(lines.strip[first], lines.x[first], (heights[last + 1] - heights[first]) / count, space, count)
+    thin = (thicknesses[last + 1] - thicknesses[first]) / count <= MAX_THICKNESS_SP * space
+    return staves.where(thin & (count >= LINE_COUNTS[0]) & (count <= LINE_COUNTS[1]))

@@ -1,0 +1,73 @@
+"""Where one page ends and the facing page begins."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.clean.level import STRIP_PX, Levelled
+from scorewright.ingest.clean.sightings import Sightings, sight_staves
+from scorewright.ingest.clean.warp import Floats, Gray
+
+# No staff is sighted across a gutter this wide, and along some of it there is next to no ink.
+MIN_GUTTER_SP = 3.0
+BARE_SHARE = 0.2
+# Two upright pages side by side are wider than high. A narrower picture is one page with two columns.
+MIN_SPREAD_ASPECT = 1.05
+MIN_PAGE_WIDTH_SP = 30
+# A single system that breaks before a coda is lower than this share of either part's width.
+MIN_PAGE_HEIGHT = 0.45
+# Staves this much shorter than their neighbours, and running out of the picture, are a glimpse of another page.
+GLIMPSE_SHARE = 0.7
+AT_EDGE_SP = 4.0
+
+
+@dataclass(frozen=True)
+class Gutter:
+    x: int
+    # A side is left out if the picture holds only part of its page.
+    keep_left: bool = True
+    keep_right: bool = True
+
+
+def find_gutter(even: Gray, page: Levelled) -> Gutter | None:
+    view = page.warp.apply(even, fine=False)
+    seen = sight_staves(view, STRIP_PX)
+    if not seen:
+        return None
+    columns = np.unique(seen.points.x)
+    gaps = [
+        (int(columns[n]), int(columns[n + 1])) for n in np.flatnonzero(np.diff(columns) > MIN_GUTTER_SP * seen.space)
+    ]
+    if not gaps:
+        return None
+    _, top, _, bottom = seen.box
+    # Only changes down the page count, so that the gutter's own shadow is no ink.
+    rows = view[max(0, int(top)) : int(bottom)]
+    ink = cv2.blur(cv2.absdiff(rows[2:], rows[:-2]).mean(0)[None], (round(seen.space), 1))[0]
+    bare = ink < BARE_SHARE * np.median(ink[columns.astype(int)])
+    for start, stop in sorted(gaps, key=lambda gap: abs(sum(gap) - columns[0] - columns[-1])):
+        if bare[start:stop].any() and (gutter := _judge(even, page, seen, start + _widest_middle(bare[start:stop]))):
+            return gutter
+    return None
+
+
+def _widest_middle(bare: Floats) -> int:
+    """Part names stand between the gutter and the right page's staves, with a narrower gap after them."""
+    edges = np.flatnonzero(np.diff(bare, prepend=False, append=False)).reshape(-1, 2)
+    return int(edges[np.diff(edges).argmax()].mean())
+
+
+def _judge(even: Gray, page: Levelled, seen: Sightings, x: int) -> Gutter | None:
+    points = np.column_stack([seen.points.x, seen.points.y])
+    left, right = points[points[:, 0] < x], points[points[:, 0] >= x]
+    widths, heights = np.array([np.ptp(left, axis=0), np.ptp(right, axis=0)]).T
+    if widths.min() < GLIMPSE_SHARE * widths.max():
+        left_is_whole = bool(widths[0] > widths[1])
+        source = page.warp.to_source(right if left_is_whole else left)
+        to_edge = min(source.min(), (even.shape[::-1] - source).min()) * page.warp.scale
+        if to_edge < AT_EDGE_SP * seen.space and heights.min() > 0.3 * heights.max() > 0.1 * widths.max():
+            return Gutter(x, keep_left=left_is_whole, keep_right=not left_is_whole)
+    is_wide = max(page.warp.width / page.warp.height, np.ptp(points[:, 0]) / (heights.max() + 1)) >= MIN_SPREAD_ASPECT
+    is_even = widths.min() >= max(MIN_PAGE_WIDTH_SP * seen.space, GLIMPSE_SHARE * widths.max())
+    return Gutter(x) if is_wide and is_even and heights.max() >= MIN_PAGE_HEIGHT * widths.max() else None

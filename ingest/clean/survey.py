@@ -1,0 +1,83 @@
+"""The first look at a picture: which way its staves run, how large they are, and whether it is a negative."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.clean.sightings import sight_staves
+from scorewright.ingest.clean.warp import Gray, Warp, shrink
+
+LOOK_PIXELS = 10_000_000
+GLANCE_LONG_SIDE = 900
+STRIP_PX = 10
+# Lengths of staff seen. With less than the first there is no music to measure; with the second, no need to look on.
+MIN_EVIDENCE_SP = 8
+AMPLE_EVIDENCE_SP = 150
+# Staves are seen within about this angle of the direction tried.
+SEEN_WITHIN_DEGREES = 4
+# A picture whose middle is lighter than this is no negative.
+LIGHT_PAPER = 150
+
+
+@dataclass(frozen=True)
+class Survey:
+    negative: bool
+    # Clockwise from level, from -45 to 135. Whether the page is then upside down is for the layout to say.
+    degrees: float
+    # In pixels; None where no staves were seen.
+    space: float | None
+    evidence: float = 0.0
+
+
+def survey_picture(image: Gray) -> Survey:
+    step = math.ceil(max(image.shape) / GLANCE_LONG_SIDE)
+    sample = np.ascontiguousarray(image[::step, ::step])
+    rows, columns = (slice(side // 4, side - side // 4) for side in sample.shape)
+    polarities = (False,) if np.median(sample[rows, columns]) > LIGHT_PAPER else (False, True)
+    slants = _slants(shrink(image, step))
+    usual = math.ceil(math.sqrt(image.size / LOOK_PIXELS))
+    best = Survey(False, 0, None)
+    # The later looks are for a close-up of a few bars, and for a poster of tiny staves.
+    for factor in dict.fromkeys((usual, 3 * usual, math.ceil(usual / 2))):
+        small = shrink(image, factor)
+        for slant in [0.0, *(slant for slant in slants if abs(slant) > SEEN_WITHIN_DEGREES)]:
+            looks = _look(small, slant, polarities, factor)
+            best = max([best, *looks], key=lambda look: look.evidence)
+            if best.evidence >= AMPLE_EVIDENCE_SP and abs(slants[0]) <= SEEN_WITHIN_DEGREES:
+                break
+        if best.evidence >= AMPLE_EVIDENCE_SP:
+            break
+    if best.evidence >= MIN_EVIDENCE_SP:
+        return best
+    return Survey(len(polarities) == 2 and _has_light_marks(sample), 0, None)
+
+
+def _look(image: Gray, slant: float, polarities: tuple[bool, ...], factor: int) -> list[Survey]:
+    if slant:
+        image = Warp.turning(image, slant).apply(image, outside=None, fine=False)
+    looks = []
+    for degrees, view in ((slant, image), (slant + 90, cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE))):
+        for negative in polarities:
+            if seen := sight_staves(~view if negative else view, STRIP_PX):
+                direction = (degrees + math.degrees(math.atan(seen.slope)) + 45) % 180 - 45
+                looks.append(Survey(negative, direction, seen.space * factor, seen.evidence))
+    return looks
+
+
+def _slants(image: Gray) -> list[float]:
+    """The two commonest directions of edges, from -45 to 45 degrees: the page's, and perhaps the table's."""
+    smooth = cv2.GaussianBlur(image.astype(np.float32), (0, 0), 1)
+    across, down = cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1)
+    strength, angle = cv2.cartToPolar(across, down, angleInDegrees=True)
+    votes = np.bincount((angle.ravel() + 45.5).astype(np.int32) % 90, strength.ravel(), 90)
+    votes = sum(np.roll(votes, shift) * (3 - abs(shift)) for shift in range(-2, 3))
+    peaks = np.flatnonzero((votes >= np.roll(votes, 1)) & (votes >= np.roll(votes, -1)))
+    return [float(peak - 45) for peak in peaks[np.argsort(-votes[peaks])][:2]]
+
+
+def _has_light_marks(sample: Gray) -> bool:
+    """Print is the minority: it stands out from the median around it, on one side."""
+    marks = sample.astype(np.int16) - cv2.medianBlur(sample, 15)
+    return bool((marks > 60).sum() > 3 * (marks < -60).sum() + sample.size / 1000)
