@@ -32,7 +32,7 @@ class Instrument:
     sound: str
     # The General MIDI program, from 1.
     program: int
-    # One per staff: treble, bass, alto, tenor, treble8vb, bass8vb, percussion, tab...
+    # One per staff: treble, bass, alto, tenor, treble8vb, treble8va, bass8va, percussion, tab...
     clefs: tuple[str, ...] = ("treble",)
     transposition: Transposition = Transposition()
     # The lowest and highest sounding MIDI pitches; None for unpitched instruments.
@@ -43,5 +43,11 @@ class Instrument:
     # Open strings from the lowest line of a tablature up, as sounding pitches: ("E2", "A2", ...).
     strings: tuple[str, ...] = ()
     kit: tuple[Drum, ...] = ()
-    # Technique -> program from 1, where MuseScore has a sound for it: pizzicato, tremolo, mute.
+    # Technique -> program from 1, where MuseScore has a sound for it: pizzicato, tremolo, mute, arco.
     techniques: tuple[tuple[str, int], ...] = ()
+    # MuseScore's own id, which tells instruments of one sound id apart: "e-horn". Empty leaves the choice to it.
+    template: str = ""
+
+    @property
+    def unpitched(self) -> bool:
+        return bool(self.kit)

@@ -1,0 +1,1 @@
+"""The catalogue's data, one file a family. `catalogue.py` describes the fields."""

@@ -1,0 +1,95 @@
+"""The catalogue by printed name, by MusicXML sound id and by General MIDI program."""
+
+from collections import defaultdict
+from functools import cache
+
+from scorewright.core.instruments.catalogue import Entry, all_instruments, entries
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.instruments.names import words_of
+
+
+def instrument_of_sound(sound: str) -> Instrument | None:
+    """The instrument of a MusicXML sound id, or of its nearest relative: "keyboard.piano.grand" is a piano."""
+    levels = sound.strip().split(".")
+    while len(levels) > 1:
+        if found := _by_sound().get(".".join(levels)):
+            return found
+        levels.pop()
+    return None
+
+
+@cache
+def by_name() -> dict[str, dict[Entry, set[str]]]:
+    """Each printed name, its words run together -> its instruments -> the languages that call them so."""
+    index: dict[str, dict[Entry, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for entry in entries():
+        index["".join(words_of(entry.name))][entry].add("en")
+        for language, names in entry.printed.items():
+            for name in names:
+                index["".join(words_of(name))][entry].add(language)
+    return dict(index)
+
+
+# Sound ids that no instrument of ours has, or that several share and the first is not the plainest.
+_SOUNDS = {
+    "wind.reed.clarinet": "clarinet",
+    "wind.reed.saxophone": "alto saxophone",
+    "wind.reed.oboe.bass": "heckelphone",
+    "brass.trumpet": "trumpet",
+    "brass.natural-horn": "horn",
+    "brass.vienna-horn": "horn",
+    "brass.sackbutt": "sackbut",
+    "drum.group": "percussion",
+    "drum.tom-tom": "tom-toms",
+    "drum.tenor-drum": "tenor drum",
+    "metal.cymbal": "cymbals",
+    "metal.cymbal.suspended": "suspended cymbal",
+    "metal.gong": "tam-tam",
+    "keyboard.fortepiano": "piano",
+    "keyboard.organ.reed": "harmonium",
+    "pluck.guitar": "guitar",
+    "pluck.guitar.steel-string": "acoustic guitar",
+    "pluck.bass": "bass guitar",
+    "strings.fiddle": "violin",
+    "strings.viola-damore": "viola d'amore",
+    "synth.pad": "synthesizer",
+    "synth.tone": "synthesizer",
+    "voice.aa": "voice",
+    "voice.oo": "voice",
+    "voice.synth": "voice",
+}
+# General MIDI programs that several instruments share, or none of ours has.
+_PROGRAMS = {
+    **dict.fromkeys((2, 3, 4), "piano"),
+    **dict.fromkeys((27, 29, 30, 31), "electric guitar"),
+    **dict.fromkeys((35, 37, 38), "bass guitar"),
+    **dict.fromkeys((53, 54, 55), "voice"),
+    **{6: "electric piano", 18: "Hammond organ", 19: "Hammond organ", 50: "strings", 59: "tuba", 60: "trumpet"},
+    **{22: "accordion", 65: "soprano saxophone", 70: "English horn"},
+}
+
+
+@cache
+def _by_sound() -> dict[str, Instrument]:
+    named = {entry.name: entry.usual for entry in entries()}
+    index = {instrument.sound: instrument for instrument in reversed(all_instruments())}
+    # An instrument's usual key outranks another's rare one: "flute.alto" is the alto flute, not the flute in G.
+    index |= {entry.usual.sound: entry.usual for entry in reversed(entries())}
+    return index | {sound: named[name] for sound, name in _SOUNDS.items()}
+
+
+@cache
+def sound_groups() -> set[str]:
+    return {sound.partition(".")[0] for sound in _by_sound()}
+
+
+@cache
+def by_program() -> dict[int, Instrument]:
+    named = {entry.name: entry.usual for entry in entries()}
+    index = {entry.usual.program: entry.usual for entry in reversed(entries()) if entry.usual.program != 1}
+    return index | {program: named[name] for program, name in _PROGRAMS.items()}
+
+
+def entry_of(instrument: Instrument) -> Entry:
+    name = instrument.name.removesuffix(" tablature")
+    return next(entry for entry in entries() if any(other.name == name for other in entry.keys.values()))
