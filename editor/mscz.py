@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from lxml import etree
@@ -45,3 +46,10 @@ def format_version(root: etree._Element) -> int:
     """The major version of the file format, or 0 if the file does not say."""
     major = root.get("version", "").partition(".")[0]
     return int(major) if major.isdecimal() else 0
+
+
+def parts_with_staves(root: etree._Element) -> list[tuple[etree._Element, list[etree._Element]]]:
+    """Each `<Part>` of the main score, with the `<Staff>` elements that hold its bars."""
+    # By order, because MuseScore 4.5 and later no longer number a part's staves.
+    staves = iter(root.findall("Score/Staff"))
+    return [(part, list(islice(staves, len(part.findall("Staff"))))) for part in root.findall("Score/Part")]

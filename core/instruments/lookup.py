@@ -27,12 +27,6 @@ def find_instrument(name: str) -> Instrument:
     return match.instruments[0]
 
 
-def meanings(name: str) -> tuple[Instrument, ...]:
-    """Everything that a printed name may mean, in any key, and without preferring the voice for "Alto" or "Bass"."""
-    match = match_name(name)
-    return tuple(instrument for entry in match.entries for instrument in entry.keys.values()) if match else ()
-
-
 def identify_instrument(
     name: str | None, sound: str | None, program: int | None, transposition: Transposition | None
 ) -> Instrument | None:

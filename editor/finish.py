@@ -1,0 +1,112 @@
+"""What MuseScore's command line leaves out of an imported score. Each function edits the root from `editing_mscz`."""
+
+from collections.abc import Sequence
+
+from lxml import etree
+
+from scorewright.core.errors import ProgramError, UsageError
+from scorewright.core.instruments.catalogue import all_instruments, midi_number
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.editor.mscz import format_version, parts_with_staves
+from scorewright.editor.techniques import TEXT_TAGS, channel_for, channels_of, plain_text
+
+_VOICES = 4
+_FRETS = 24
+# MuseScore 4 plays by technique, and calls two of the channels otherwise.
+_PLAYING_TECHNIQUES = {"arco": "natural", "normal": "natural"}
+
+
+def set_instruments(root: etree._Element, instruments: Sequence[Instrument]) -> None:
+    """Give each part, in order, its identity, range and sounds. Without them MuseScore 4 guesses from the name."""
+    templates = {(known.sound, known.template) for known in all_instruments()}
+    for part, _, instrument in _paired(root, instruments):
+        element = _child(part, "Instrument")
+        # A caller may have replaced the sound, and the template would overrule it.
+        if (instrument.sound, instrument.template) in templates:
+            element.set("id", instrument.template)
+        _child(element, "instrumentId").text = instrument.sound
+        if instrument.range:
+            for tag, pitch in zip(
+                ("minPitchP", "maxPitchP", "minPitchA", "maxPitchA"), instrument.range * 2, strict=True
+            ):
+                _child(element, tag).text = str(pitch)
+        if instrument.strings and element.find("StringData/string") is None:
+            _set_strings(_child(element, "StringData"), instrument)
+        if not instrument.unpitched:
+            _set_channels(element, instrument)
+
+
+def apply_techniques(root: etree._Element, instruments: Sequence[Instrument]) -> int:
+    """Make texts such as "pizz." and "senza sord." switch to the channels from `set_instruments`; return how many."""
+    switched = 0
+    for _, staves, instrument in _paired(root, instruments):
+        for text in [text for staff in staves for text in staff.iter(*TEXT_TAGS)]:
+            if channel := channel_for(plain_text(text.find("text")), instrument):
+                _switch(text, channel, format_version(root))
+                switched += 1
+    return switched
+
+
+def set_meta_tag(root: etree._Element, name: str, value: str) -> None:
+    """Set one of the score's properties; MuseScore keeps names that it does not know."""
+    score = _child(root, "Score")
+    tag = etree.Element("metaTag")
+    try:
+        tag.set("name", name)
+        tag.text = value
+    except ValueError:
+        raise UsageError(f"the score property {name!r} holds a control character; remove it") from None
+    tags = score.findall("metaTag")
+    if (old := next((old for old in tags if old.get("name") == name), None)) is not None:
+        score.replace(old, tag)
+    elif tags:
+        tags[-1].addnext(tag)
+    else:
+        score.insert(0, tag)
+
+
+def _paired(
+    root: etree._Element, instruments: Sequence[Instrument]
+) -> list[tuple[etree._Element, list[etree._Element], Instrument]]:
+    parts = parts_with_staves(root)
+    if len(parts) != len(instruments):
+        raise ProgramError(
+            f"MuseScore saved {len(parts)} parts where {len(instruments)} were written; build to .musicxml instead"
+        )
+    return [(part, staves, instrument) for (part, staves), instrument in zip(parts, instruments, strict=True)]
+
+
+def _set_strings(data: etree._Element, instrument: Instrument) -> None:
+    """So that the user can add a tablature. MuseScore keeps open strings at written pitch."""
+    _child(data, "frets").text = str(_FRETS)
+    for string in instrument.strings:
+        etree.SubElement(data, "string").text = str(midi_number(string) - instrument.transposition.chromatic)
+
+
+def _set_channels(element: etree._Element, instrument: Instrument) -> None:
+    first = _child(element, "Channel")
+    named = {channel.get("name"): channel for channel in element.findall("Channel")[1:]}
+    channels = channels_of(instrument)
+    for position, (name, program) in enumerate(channels.items()):
+        channel = named.get(name) if position else first
+        if channel is None:
+            channel = etree.SubElement(element, "Channel")
+        if len(channels) > 1:
+            channel.set("name", name)
+        _child(channel, "program").set("value", str(program - 1))
+
+
+def _switch(text: etree._Element, channel: str, version: int) -> None:
+    for old in text.findall("channelSwitch"):
+        text.remove(old)
+    for voice in range(_VOICES):
+        text.insert(voice, etree.Element("channelSwitch", voice=str(voice), name=channel))
+    if version >= 4:
+        text.tag = "PlayTechAnnotation"
+        _child(text, "playTechType").text = _PLAYING_TECHNIQUES.get(channel, channel)
+
+
+def _child(parent: etree._Element, tag: str) -> etree._Element:
+    """The first such child, which is added if there is none."""
+    found = parent.find(tag)
+    return etree.SubElement(parent, tag) if found is None else found

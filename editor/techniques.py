@@ -1,0 +1,62 @@
+"""Which printed words change a player's sound, and the channels that MuseScore keeps those sounds on."""
+
+import re
+
+from lxml import etree
+
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.instruments.names import words_of
+
+# MuseScore 4 sorts imported words into the last two.
+TEXT_TAGS = ("StaffText", "Expression", "PlayTechAnnotation")
+
+_MUTE = r"(?:sord|sordin[oiae]|sourd|sourdines?|d(?:a|ae)mpfern?|dpf|mutes?)"
+# Negations come first, so that they take their noun with them.
+_WORDS = re.compile(
+    r"\b(?:(?P<likeness>(?:quasi|come|wie|comme|like) (?:\w{1,3} )?\w+)"
+    rf"|(?P<open>(?:senza|via|togliere|levare|ohne|sans|otez|oter|enlevez|without|no|remove) (?:\w+ )?{_MUTE}"
+    rf"|{_MUTE} (?:ab|weg|abnehmen|off|out)|open|unmuted|apert[oiae]|offen|ouverte?s?)"
+    rf"|(?P<mute>{_MUTE}|muted|ged(?:a|ae)mpft|ged)"
+    r"|(?P<arco>(?:non|nicht|senza) pizz\w*|arco|archet|bogen|bowed|with (?:the )?bow|col legno|gestrichen)"
+    r"|(?P<pizzicato>pizz?|pizzicat[oi]|plucked|gezupft|pince)"
+    r"|(?P<ordinary>ord|ordinario|ordinaire|nat|naturale|naturel|norm|normale?|gew(?:o|oe)hnlich))\b"
+)
+
+
+def channels_of(instrument: Instrument) -> dict[str, int]:
+    """Name -> program from 1, the usual sound first. The names are those that MuseScore's own palette switches to."""
+    techniques = dict(instrument.techniques)
+    opposites = {"pizzicato": "arco", "arco": "pizzicato", "mute": "open"}
+    usual = next((opposites[name] for name in techniques if name in opposites), "normal")
+    return {usual: instrument.program, **techniques}
+
+
+def channel_for(text: str, instrument: Instrument) -> str | None:
+    """The channel that these words ask for, if the instrument has it: a violin's "con sord." changes nothing."""
+    channels = list(channels_of(instrument))
+    if len(channels) == 1:
+        return None
+    asked = (
+        channels[0] if found.lastgroup == "ordinary" else found.lastgroup
+        for found in _WORDS.finditer(" ".join(words_of(text)))
+    )
+    return next((name for name in asked if name in channels), None)
+
+
+def plain_text(element: etree._Element | None) -> str:
+    """The words of an MSCX text without its formatting; an accidental's symbol becomes its character."""
+    if element is None:
+        return ""
+    accidentals = {"accidentalFlat": "♭", "accidentalSharp": "♯", "accidentalNatural": "♮"}
+    inner = (
+        (
+            accidentals.get(child.text or "", " ")
+            if child.tag == "sym"
+            else "\n"
+            if child.tag == "br"
+            else plain_text(child)
+        )
+        + (child.tail or "")
+        for child in element
+    )
+    return (element.text or "") + "".join(inner)
