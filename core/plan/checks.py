@@ -1,0 +1,131 @@
+"""Musical checks on a compiled plan. Each returns every offender, and none stops a build."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from scorewright.core.plan.problems import Problem
+from scorewright.core.score.model import Bar, Flaw, Part, Score
+from scorewright.core.score.pitch import pitch_name, spell, staff_step
+from scorewright.core.score.signs import parse_clef, parse_key
+
+# Seven ledger lines: further than a piccolo or a tuba is ever printed.
+MAX_STEPS_FROM_MIDDLE = 19
+
+
+def notes_out_of_reach(score: Score, part: Part) -> Iterator[Flaw]:
+    """Mostly a wrong octave, a missed clef or the wrong instrument. One report a staff and bar."""
+    instrument = part.instrument
+    lowest, highest = instrument.range or (0, 127)
+    clefs = dict(zip(part.staves, part.clefs, strict=True))
+    for bar in score.bars:
+        for staff in part.staves:
+            changes = [parse_clef(d.mark.value) for d in bar.staves[staff].directions if d.mark.name == "clef"]
+            middles = [clef.middle_step for clef in (clefs[staff], *changes) if clef.is_pitched]
+            top = max(middles, default=99) + MAX_STEPS_FROM_MIDDLE
+            bottom = min(middles, default=0) - MAX_STEPS_FROM_MIDDLE
+            clefs[staff] = changes[-1] if changes else clefs[staff]
+            voices = enumerate(bar.staves[staff].voices)
+            for voice, event, note in ((v, e, n) for v, events in voices for e in events if not e.cue for n in e.notes):
+                sounding = note.midi + instrument.transposition.chromatic
+                if not lowest <= sounding <= highest:
+                    span = "-".join(
+                        pitch_name(*spell(midi - instrument.transposition.chromatic)) for midi in (lowest, highest)
+                    )
+                    cause = f"is outside the written range of {instrument.name} ({span})"
+                elif not note.staff and not bottom <= staff_step(note.step, note.octave - note.shift) <= top:
+                    cause = f"would need more than seven ledger lines in the {clefs[staff]} clef"
+                else:
+                    continue
+                yield Flaw(bar.number, staff, f"{note.name} {cause}; check the octave and the clef", voice, event.token)
+                break
+
+
+def broken_beams(score: Score, part: Part) -> Iterator[Flaw]:
+    """A beam left open at a barline must go on in the next bar. If it does not, it is closed."""
+    for staff in part.staves:
+        for bar in score.bars:
+            for voice, events in enumerate(bar.staves[staff].voices):
+                if not events:
+                    continue
+                for step, side, runs_on, closed in (
+                    (1, -1, ("begin", "continue"), "end"),
+                    (-1, 0, ("end", "continue"), "begin"),
+                ):
+                    event = events[side]
+                    if event.beam not in runs_on:
+                        continue
+                    index = bar.number - 1 + step
+                    beside = score.bars[index].staves[staff] if 0 <= index < len(score.bars) else None
+                    theirs = beside.voices[voice] if beside and voice < len(beside.voices) else []
+                    if theirs and theirs[-1 - side].beam in ("continue", closed):
+                        continue
+                    event.beam = closed if event.beam == "continue" else "none"  # type: ignore[assignment]
+                    if beside is None or beside.known:
+                        yield Flaw(
+                            bar.number, staff, "a beam lacks its other end; write it as <C4/8 D4/8>", voice, event.token
+                        )
+
+
+def keys_against_transposition(score: Score) -> Iterator[Problem]:
+    """A transposing part printed in the same key as the others is at concert pitch, and would sound wrong."""
+    for bar in score.bars:
+        keys = [
+            (part, d.mark.value)
+            for part in score.parts
+            for d in bar.staves[part.first_staff].directions
+            if d.mark.name == "key"
+        ]
+        plain = {parse_key(key).fifths for part, key in keys if part.instrument.transposition.chromatic % 12 == 0}
+        for part, key in keys:
+            fifths = parse_key(key).fifths
+            if part.instrument.transposition.chromatic % 12 and fifths and plain == {fifths}:
+                message = (
+                    f"{part.instrument.name} has the same key as the parts that do not transpose; give its printed key, "
+                    f'as in "key": {{"*": {fifths}, "{part.id}": 0}}, or for a score in C set its "transpose" to [0, 0]'
+                )
+                yield Problem(message, bar.number, part.staff_ids[0], severity="warning")
+
+
+def broken_roadmap(score: Score) -> Iterator[Problem]:
+    """Repeats and jumps that lack their counterpart, movement by movement."""
+    movement = 0
+
+    def movement_of(bar: Bar) -> int:
+        nonlocal movement
+        movement += bar.movement is not None
+        return movement
+
+    for _, run in groupby(score.bars, movement_of):
+        bars = list(run)
+        for number, message in (*_lone_jumps(bars), *_lone_repeats(bars)):
+            yield Problem(message, number, severity="warning")
+
+
+def _lone_jumps(bars: list[Bar]) -> Iterator[tuple[int, str]]:
+    present = {word for bar in bars for word in (*bar.signs, *bar.jumps)}
+    needs = {"D.S.": ("segno",), "al Fine": ("Fine",), "al Coda": ("To Coda", "coda")}
+    for bar in bars:
+        for jump in bar.jumps:
+            for word in (word for part, words in needs.items() if part in jump for word in words):
+                if word not in present:
+                    field = "sign" if word.islower() else "jump"
+                    yield bar.number, f'{jump} has no {word} to go by; add "{field}": "{word}" to its bar'
+
+
+def _lone_repeats(bars: list[Bar]) -> Iterator[tuple[int, str]]:
+    opened = None
+    for bar in bars:
+        if bar.repeat_start:
+            if opened:
+                yield opened, 'the repeat that starts here never ends; add "repeat": "end" to its last bar'
+            opened = bar.number
+        opened = None if bar.repeat_times else opened
+    if opened:
+        yield opened, 'the repeat that starts here never ends; add "repeat": "end" to its last bar'
+    for volta, run in groupby(bars, lambda bar: bar.volta):
+        under = list(run)
+        if volta.split(",")[0] == "1" and not any(bar.repeat_times or bar.jumps for bar in under):
+            yield (
+                under[-1].number,
+                'the first ending has no repeat sign; put "volta" on each of its bars, and "repeat": "end" on the last',
+            )

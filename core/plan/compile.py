@@ -1,0 +1,155 @@
+"""From a plan to a score, with every problem found in one pass."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from scorewright.core.errors import PlanError
+from scorewright.core.plan import checks
+from scorewright.core.plan.frame import frame_bars
+from scorewright.core.plan.measuring import Parsed, measure_bar
+from scorewright.core.plan.parts import read_groups, read_parts
+from scorewright.core.plan.passages import Passages, read_passages
+from scorewright.core.plan.problems import Problem
+from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
+from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
+from scorewright.core.score.accidentals import resolve_pitches
+from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Score, StaffBar
+from scorewright.core.score.sounds import assign_drums, pitch_frets
+from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
+from scorewright.core.score.ties import check_ties, link_ties
+from scorewright.core.source_layout import PageGeometry, SourceLayout
+
+
+@dataclass
+class Compiled:
+    """A staff's bar that is unwritten or in error rests in `score`, so it moves no other."""
+
+    score: Score
+    problems: list[Problem]
+    # Bars where some staff is not written yet.
+    unwritten: list[int]
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+
+def compile_plan(plan: Plan, source: SourceLayout | None = None, focus: Iterable[int] | None = None) -> Compiled:
+    """With a `focus`, only the bars around those are built and given warnings; errors still come from all."""
+    problems: list[Problem] = []
+    parts = read_parts(plan, problems)
+    score = Score(parts, frame_bars(plan, source, problems))
+    staff_count = len(score.staff_ids)
+    if len(score.bars) * staff_count > MAX_STAFF_BARS:
+        raise PlanError(f"the plan is past the limit of {MAX_STAFF_BARS:,} staff-bars; split it by movement")
+    _read_header(plan, source, score, problems)
+    passages = read_passages(plan, parts, problems)
+    every_bar = range(1, len(score.bars) + 1)
+    near = None if focus is None else {number + step for number in focus for step in (-1, 0, 1)}
+    built = every_bar if near is None else {n + step for n in near for step in range(-REACH_BARS, REACH_BARS + 1)}
+    _fill_bars(plan, score, passages, built, problems)
+    staff_ids = score.staff_ids
+    for part in parts:
+        for severity, flaws in _work_out(score, part):
+            problems += [
+                Problem(
+                    flaw.message,
+                    flaw.bar,
+                    staff_ids[flaw.staff],
+                    _voice_number(score, flaw),
+                    flaw.token or None,
+                    severity,
+                )
+                for flaw in flaws
+                if severity == "error" or near is None or flaw.bar in near
+            ]
+    written = passages.by_place
+    unwritten = [number for number in every_bar if any((number, staff) not in written for staff in range(staff_count))]
+    problems += [p for p in checks.keys_against_transposition(score) if near is None or p.bar in near]
+    if not unwritten:
+        problems += checks.broken_roadmap(score)
+    problems += _against_source(plan, score, source)
+    return Compiled(score, problems, unwritten)
+
+
+def _read_header(plan: Plan, source: SourceLayout | None, score: Score, problems: list[Problem]) -> None:
+    score.credits = {name: getattr(plan, name) for name in CREDITS if getattr(plan, name)}
+    score.groups = read_groups(plan, score.parts, problems)
+    score.page = PageGeometry(**plan.page.model_dump()) if plan.page else source.geometry if source else None
+    if (page := score.page) and min(page.width - page.left - page.right, page.height - page.top - page.bottom) < 30:
+        problems.append(Problem("page: the margins leave no room for music; sizes are in millimetres"))
+    hides = plan.hide_empty_staves
+    score.hide_empty_staves = bool(source and source.hides_staves) if hides is None else hides
+
+
+def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[int], problems: list[Problem]) -> None:
+    parsed: Parsed = {}
+    for bar in score.bars:
+        sound = measure_bar(bar, passages, parsed, problems)
+        is_built = bar.number in built
+        for staff in range(len(passages.staff_ids)):
+            passage = passages.by_place.get((bar.number, staff))
+            if passage and is_built and staff in sound:
+                bar.staves.append(build_staff_bar(passage, bar, parsed))
+            else:
+                bar.staves.append(StaffBar(directions=standing_directions(passage, bar), known=False))
+    for entry in plan.bars if score.parts else ():
+        staves = score.bars[entry.bar - 1].staves
+        for staff, mark in bar_directions(entry, score.parts, passages, problems):
+            directions = staves[staff].directions
+            if mark.name != "key" or not any(d.onset == 0 and d.mark.name == "key" for d in directions):
+                directions.insert(0, Direction(0, mark))
+        covered = score.bars[entry.bar - 1 : entry.bar - 1 + (entry.multirest or 0)]
+        if any(event.notes for bar in covered for staff_bar in bar.staves for v in staff_bar.voices for event in v):
+            problems.append(
+                Problem("multirest: is for bars in which every staff rests; remove it, or the notes", entry.bar)
+            )
+
+
+def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"], list[Flaw]]]:
+    """The rules of notation, each after those that it depends on."""
+    errors = [*pitch_frets(score, part), *_stray_staves(score, part)]
+    warnings = [flaw for staff in part.staves for flaw in pair_lines(score, staff)]
+    warnings += pair_slurs(score, part)
+    if mark_octave_shifts(score, part):
+        for placed in score.events(part):
+            for note in placed.event.notes:
+                note.octave = min(max(note.octave + note.shift, 0), 9)
+    link_ties(score, part)
+    if part.instrument.kit:
+        errors += assign_drums(score, part)
+    else:
+        resolve_pitches(score, part)
+        warnings += checks.notes_out_of_reach(score, part)
+    warnings += [*check_ties(score, part), *checks.broken_beams(score, part)]
+    return [("error", errors), ("warning", warnings)]
+
+
+def _stray_staves(score: Score, part: Part) -> Iterable[Flaw]:
+    for bar, staff, voice, event in score.events(part):
+        for note in event.notes:
+            if note.staff > len(part.clefs):
+                message = f"{part.id} has no staff {note.staff}; !staff counts within the part"
+                yield Flaw(bar.number, staff, message, voice, event.token)
+                note.staff = 0
+
+
+def _voice_number(score: Score, flaw: Flaw) -> int | None:
+    has_several = len(score.bars[flaw.bar - 1].staves[flaw.staff].voices) > 1
+    return flaw.voice + 1 if has_several and flaw.voice is not None else None
+
+
+def _against_source(plan: Plan, score: Score, source: SourceLayout | None) -> Iterable[Problem]:
+    count = len(score.bars)
+    if plan.bar_count and count > plan.bar_count:
+        yield Problem(f'lies past "bar_count", which is {plan.bar_count}; raise that, or delete the bar', count)
+    if source and source.complete and count != source.bar_count:
+        message = (
+            f"the plan has {count} bars and the pages show {source.bar_count}; look at the overlay, then mend the plan "
+            "or `correct` the layout, or the line breaks will be misplaced"
+        )
+        yield Problem(message, severity="warning")
+    if source and score.parts and source.most_staves > len(score.staff_ids):
+        message = f"the plan has {len(score.staff_ids)} staves and a system on the pages has {source.most_staves}; add the missing part"
+        yield Problem(message, severity="warning")

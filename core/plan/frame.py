@@ -1,0 +1,100 @@
+"""What a plan says of each bar as a whole: metre, repeats, jumps and breaks."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from scorewright.core.plan.problems import Problem, suggest
+from scorewright.core.plan.schema import BARLINES, Plan, PlanBar
+from scorewright.core.score.model import Bar
+from scorewright.core.score.signs import Metre, parse_metre
+from scorewright.core.score.time import Ticks, to_ticks
+from scorewright.core.source_layout import SourceLayout
+
+SIGNS = ("segno", "coda")
+JUMPS = ("Fine", "To Coda", "D.C.", "D.C. al Fine", "D.C. al Coda", "D.S.", "D.S. al Fine", "D.S. al Coda")
+# Bars whose length is that of their notes have this one until they are measured.
+UNMEASURED: Ticks = 0
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z]", "", text.lower()).replace("dacapo", "dc").replace("dalsegno", "ds")
+
+
+_JUMP_BY_LETTERS = {_letters(jump): jump for jump in JUMPS}
+
+
+def find_jump(text: str) -> str | None:
+    return _JUMP_BY_LETTERS.get(_letters(text))
+
+
+def bar_count(plan: Plan, source: SourceLayout | None) -> int:
+    written = max((entry.bar + (entry.multirest or 1) - 1 for entry in plan.bars), default=0)
+    return max(written, plan.bar_count or (source.bar_count if source else 0))
+
+
+def frame_bars(plan: Plan, source: SourceLayout | None, problems: list[Problem]) -> list[Bar]:
+    """Every bar of the piece, written or not, with no staves yet."""
+    entries = {entry.bar: entry for entry in plan.bars}
+    bars: list[Bar] = []
+    metre = Metre()
+    for number in range(1, bar_count(plan, source) + 1):
+        bar = Bar(number, metre, metre.length)
+        if entry := entries.get(number):
+            problems += [Problem(message, number) for message in _read_entry(entry, bar)]
+        metre = bar.metre
+        bars.append(bar)
+    if 1 in entries and entries[1].time is None:
+        problems.append(Problem('has no metre; add "time", such as "3/4", or "free"', 1))
+    if source:
+        _follow_source(bars, source)
+    return bars
+
+
+def _read_entry(entry: PlanBar, bar: Bar) -> Iterator[str]:
+    if entry.time is not None:
+        try:
+            bar.metre = parse_metre(entry.time)
+        except ValueError as error:
+            bar.metre = Metre()
+            yield f"time: {error}"
+        bar.shows_metre, bar.length = True, bar.metre.length
+    if entry.length is not None:
+        found = re.fullmatch(r"(pickup|free|) ?([1-9]\d{0,5}/[1-9]\d{0,5})?", entry.length.strip().lower())
+        if found and found[0]:
+            bar.pickup, bar.length = found[1] == "pickup", to_ticks(Fraction(found[2] or UNMEASURED))
+        else:
+            bar.length = UNMEASURED
+            yield f"length: {entry.length!r} is none of pickup, free, a length such as 3/8, or 'pickup 1/4'"
+    bar.repeat_start = entry.repeat in ("start", "both")
+    bar.repeat_times = (entry.times or 2) if entry.repeat in ("end", "both") else 0
+    if entry.times and not bar.repeat_times:
+        yield 'times: belongs with "repeat": "end"; add that, or remove it'
+    if entry.volta:
+        bar.volta = ",".join(map(str, volta_numbers(entry.volta)))
+    if entry.barline is not None and entry.barline not in BARLINES:
+        yield f'barline: {entry.barline!r} is unknown (repeat signs go in "repeat"); {suggest(entry.barline, BARLINES)}'
+    else:
+        bar.barline = entry.barline or ""
+    signs, jumps = entry.sign or [], entry.jump or []
+    yield from (f"sign: {sign!r} is unknown; use segno or coda" for sign in signs if sign.lower() not in SIGNS)
+    yield from (f"jump: {jump!r} is unknown; use one of {', '.join(JUMPS)}" for jump in jumps if not find_jump(jump))
+    bar.signs = tuple(sign.lower() for sign in signs if sign.lower() in SIGNS)
+    bar.jumps = tuple(filter(None, map(find_jump, jumps)))
+    bar.starts, bar.movement, bar.multirest = entry.starts or "", entry.movement, entry.multirest or 0
+
+
+def volta_numbers(text: str) -> list[int]:
+    runs = [[int(number) for number in re.findall(r"\d+", item)] for item in text.split(",")]
+    return sorted({number for run in runs if run for number in range(min(run), max(run) + 1)})
+
+
+def _follow_source(bars: list[Bar], source: SourceLayout) -> None:
+    """The page's breaks stand unless the plan has its own."""
+    if not any(bar.starts for bar in bars):
+        for number in source.system_starts:
+            if 1 < number <= len(bars):
+                bars[number - 1].starts = "page" if number in source.page_starts else "line"
+    for number in source.movement_starts:
+        if number <= len(bars) and bars[number - 1].movement is None:
+            bars[number - 1].movement = ""

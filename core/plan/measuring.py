@@ -1,0 +1,111 @@
+"""The checks that need only one bar: that its text can be read, and that it adds up."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from scorewright.core.language.parser import Fault, Voice, parse_voice
+from scorewright.core.plan.frame import UNMEASURED
+from scorewright.core.plan.passages import Passage, Passages
+from scorewright.core.plan.problems import Problem
+from scorewright.core.score.model import MAX_VOICES, Bar
+from scorewright.core.score.time import WHOLE, Ticks, format_beat, format_count
+
+
+class Measured(NamedTuple):
+    end: Ticks
+    has_events: bool
+    has_notes: bool
+    rests_whole_bar: bool
+    last_direction: Ticks
+    faults: tuple[Fault, ...]
+
+
+# Measuring comes first and building second; what one parsed, the other takes instead of parsing again.
+Parsed = dict[tuple[str, Ticks], Voice]
+_measured: dict[tuple[str, Ticks], Measured] = {}
+_MAX_REMEMBERED = 100_000
+
+
+def measure(text: str, beat: Ticks, parsed: Parsed) -> Measured:
+    """Remembered, so that a server checks a whole plan after each patch without reading it all again."""
+    if (found := _measured.get((text, beat))) is None:
+        if len(_measured) > _MAX_REMEMBERED:
+            _measured.clear()
+        voice = parsed[text, beat] = parse_voice(text, beat)
+        found = _measured[text, beat] = Measured(
+            voice.end,
+            bool(voice.events),
+            any(event.notes for event in voice.events),
+            voice.rests_whole_bar,
+            max([direction.onset for direction in voice.directions], default=0),
+            tuple(voice.faults),
+        )
+    return found
+
+
+def measure_bar(bar: Bar, passages: Passages, parsed: Parsed, problems: list[Problem]) -> set[int]:
+    """Fix the bar's length, report its faults, and return the staves that are sound."""
+    staves: dict[int, tuple[Passage, list[Measured]]] = {}
+    beat = bar.metre.beat
+    for staff in range(len(passages.staff_ids)):
+        if passage := passages.by_place.get((bar.number, staff)):
+            staves[staff] = passage, [measure(voice.text, beat, parsed) for voice in passage.voices]
+    is_free = bar.length == UNMEASURED
+    if is_free:
+        ends = [voice.end for _, voices in staves.values() for voice in voices if not voice.faults]
+        bar.length = max(ends, default=0)
+        if not bar.length and staves and bar.metre.terms and not any(v.faults for _, vs in staves.values() for v in vs):
+            problems.append(
+                Problem("has no notes to take its length from; write a rest with its value, as r/4", bar.number)
+            )
+        bar.length = bar.length or bar.metre.length or WHOLE
+    sound = set()
+    for staff, (passage, voices) in staves.items():
+        found = list(_faults(bar, passage, voices, is_free))
+        problems += [Problem(message, bar.number, passages.staff_ids[staff], *place) for message, *place in found]
+        if not found:
+            sound.add(staff)
+    return sound
+
+
+def _faults(
+    bar: Bar, passage: Passage, voices: list[Measured], is_free: bool
+) -> Iterator[tuple[str, int | None, str | None]]:
+    if len(voices) > MAX_VOICES and sum(voice.has_events for voice in voices) > MAX_VOICES:
+        yield f"has more than {MAX_VOICES} voices; join two into chords, or move one with !staff:2", None, None
+    for index, voice in enumerate(voices):
+        number = index + 1 if len(voices) > 1 else None
+        if voice.faults and passage.voices[index].copied:
+            yield "copies a bar that has an error; mend that one", None, None
+        elif voice.faults:
+            yield from ((fault.message, number, fault.token) for fault in voice.faults)
+        elif voice.end > bar.length:
+            yield _misfit(bar, passage.voices[index].text, voice.end, is_free), number, None
+        elif voice.last_direction > bar.length:
+            yield f"a mark lies after the bar's end, which is @{format_beat(bar.length, bar.metre.beat)}", number, None
+    longest = max(range(len(voices)), key=lambda index: voices[index].end, default=None)
+    if longest is None or voices[longest].end >= bar.length:
+        return
+    if any(voice.has_events for voice in voices) and not any(v.faults or v.rests_whole_bar for v in voices):
+        number = longest + 1 if len(voices) > 1 else None
+        yield _misfit(bar, passage.voices[longest].text, voices[longest].end, is_free), number, None
+
+
+def _misfit(bar: Bar, text: str, end: Ticks, is_free: bool) -> str:
+    beat = bar.metre.beat
+    wanted = "where the longest staff has" if is_free else "in a bar of"
+    counts = f"{format_count(end, beat)} beats {wanted} {format_count(bar.length, beat)} (beat = 1/{WHOLE // beat})"
+    if end > bar.length:
+        remedy = "look for a dot too many, a missed flag or tuplet, or a second voice"
+    elif bar.number == 1 and not is_free:
+        remedy = 'for a pickup add "length": "pickup"'
+    else:
+        remedy = 'look for a missed dot, note or rest. If the page is so, end with s/4, or give the bar a "length"'
+    return f"{counts}; {remedy}. Notes start at {_onsets(text, beat)}"
+
+
+@lru_cache(maxsize=256)
+def _onsets(text: str, beat: Ticks) -> str:
+    events = [event for event in parse_voice(text, beat).events if not event.grace]
+    return " ".join(f"@{format_beat(event.onset, beat)}" for event in events[:40])

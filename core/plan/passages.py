@@ -1,0 +1,113 @@
+"""Which text each staff has in each bar, once "same as" and bar repeats are followed."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scorewright.core.plan.problems import Problem, suggest
+from scorewright.core.plan.schema import Plan, PlanBar
+from scorewright.core.score.model import Part
+
+BAR_REPEAT = "%"
+REFERENCE = re.compile(r"=\s*(?P<bar>\d{1,5})?(?:(?(bar):)(?P<staff>[^\W\d][\w.-]*))?(?P<notes>\s+notes)?")
+
+
+class VoiceText(NamedTuple):
+    text: str
+    # Taken from another bar, so its clefs and keys stay behind; with `notes_only`, its words and directions too.
+    copied: bool = False
+    notes_only: bool = False
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One staff in one bar. With no voices it rests."""
+
+    voices: tuple[VoiceText, ...] = ()
+    repeats_bar: bool = False
+
+
+@dataclass
+class Passages:
+    staff_numbers: dict[str, int]
+    staff_ids: list[str]
+    # (bar, staff from 0) -> what it holds; None where a reference fails. Unwritten ones are absent.
+    by_place: dict[tuple[int, int], Passage | None] = field(default_factory=dict)
+
+
+def staff_numbers(parts: list[Part]) -> dict[str, int]:
+    numbers = {staff_id: part.first_staff + n for part in parts for n, staff_id in enumerate(part.staff_ids)}
+    return {f"{part.id}.1": part.first_staff for part in parts} | numbers
+
+
+def unknown_staff(name: str, staff_ids: list[str]) -> str:
+    if several := [staff_id for staff_id in staff_ids if staff_id.startswith(f"{name}.")]:
+        return f"{name} has {len(several)} staves; write {' and '.join(several)}"
+    return f"{name!r} is neither a staff nor a field of a bar; {suggest(name, [*staff_ids, *PlanBar.model_fields])}"
+
+
+def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Passages:
+    staff_ids = [staff_id for part in parts for staff_id in part.staff_ids]
+    passages = Passages(staff_numbers(parts), staff_ids)
+    texts: dict[tuple[int, int], list[str]] = {}
+    for entry in plan.bars:
+        given: dict[int, list[str]] = {}
+        for name, value in entry.staves.items():
+            if (staff := passages.staff_numbers.get(name)) is None:
+                problems += [Problem(unknown_staff(name, staff_ids), entry.bar)] * bool(parts)
+            elif staff in given:
+                problems.append(Problem("stands twice under two names; keep one", entry.bar, staff_ids[staff]))
+            else:
+                given[staff] = [value] if isinstance(value, str) else value
+        if (entry.staves and not entry.partial) or entry.same_as or entry.multirest:
+            for staff in range(len(staff_ids)):
+                given.setdefault(staff, [f"={entry.same_as}"] if entry.same_as else [])
+        texts.update({(entry.bar, staff): voices for staff, voices in given.items()})
+        for number in range(entry.bar + 1, entry.bar + (entry.multirest or 1)):
+            texts.update({(number, staff): [] for staff in range(len(staff_ids))})
+    for place in texts:
+        _resolve(place, texts, passages, problems)
+    return passages
+
+
+def _resolve(
+    place: tuple[int, int], texts: dict[tuple[int, int], list[str]], passages: Passages, problems: list[Problem]
+) -> None:
+    """Follows the chain of references from `place`, then fills it in from its far end."""
+    done = passages.by_place
+    chain: dict[tuple[int, int], tuple[tuple[int, int], bool]] = {}
+    while place not in done:
+        voices = texts[place]
+        first = voices[0].strip() if voices else ""
+        if first != BAR_REPEAT and not first.startswith("="):
+            done[place] = Passage(tuple(map(VoiceText, voices)))
+            break
+        try:
+            target, notes_only = _target(first, place, passages)
+            if target not in texts:
+                raise ValueError(f"copies bar {target[0]}, which is not written; write that first, or the notes here")
+            if target in chain or target == place:
+                raise ValueError("copies itself, directly or through other bars; write the notes in one of them")
+        except ValueError as error:
+            problems.append(Problem(str(error), place[0], passages.staff_ids[place[1]], token=first[:40]))
+            done[place] = None
+            break
+        chain[place], place = (target, notes_only), target
+    for place, (target, notes_only) in reversed(chain.items()):
+        done[place] = None
+        if (source := done[target]) is not None:
+            copies = [VoiceText(voice.text, True, notes_only or voice.notes_only) for voice in source.voices]
+            own = texts[place]
+            done[place] = Passage((*copies, *map(VoiceText, own[1:])), own[0].strip() == BAR_REPEAT)
+
+
+def _target(text: str, place: tuple[int, int], passages: Passages) -> tuple[tuple[int, int], bool]:
+    if text == BAR_REPEAT:
+        return (place[0] - 1, place[1]), True
+    found = REFERENCE.fullmatch(text)
+    if not found or not (found["bar"] or found["staff"]):
+        raise ValueError("write =12 for bar 12 of this staff, =12:vn1 or =vn1 for another staff, or =12 notes")
+    if found["staff"] and found["staff"] not in passages.staff_numbers:
+        raise ValueError(unknown_staff(found["staff"], passages.staff_ids))
+    staff = passages.staff_numbers[found["staff"]] if found["staff"] else place[1]
+    return (int(found["bar"] or place[0]), staff), bool(found["notes"])

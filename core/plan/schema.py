@@ -1,0 +1,157 @@
+"""The plan as it is stored. These models are also its published JSON Schema."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from scorewright.core.language.text import clean_text
+from scorewright.core.score.model import MAX_PART_STAVES
+
+FORMAT = "scorewright-plan"
+VERSION = 1
+MAX_BARS = 10_000
+MAX_PARTS = 128
+MAX_STAFF_BARS = 1_500_000
+
+BARLINES = {
+    "single": "regular",
+    "double": "light-light",
+    "final": "light-heavy",
+    "dashed": "dashed",
+    "dotted": "dotted",
+    "heavy": "heavy",
+    "heavy-light": "heavy-light",
+    "heavy-heavy": "heavy-heavy",
+    "tick": "tick",
+    "short": "short",
+    "none": "none",
+}
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _number_as_text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+Text = Annotated[str, Field(max_length=2000), AfterValidator(clean_text)]
+Label = Annotated[Text, BeforeValidator(_number_as_text, json_schema_input_type=str | int)]
+BarNumber = Annotated[int, Field(ge=1, le=MAX_BARS)]
+Names = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+Millimetres = Annotated[float, Field(ge=0, le=2000)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class PlanPart(_Strict):
+    id: Annotated[str, Field(pattern=r"^[^\W\d][\w-]{0,39}$")]
+    """Names the staff in each bar; with several staves they are id.1, id.2..."""
+    name: Text | None = None
+    """As printed; "" prints none. By default the instrument's name."""
+    short_name: Text = ""
+    instrument: Text | None = None
+    """By default found from the name, then the id."""
+    clefs: Annotated[Names, Field(min_length=1, max_length=MAX_PART_STAVES)] | None = None
+    """The opening clef of each staff, which also sets their number."""
+    transpose: tuple[Annotated[int, Field(ge=-28, le=28)], Annotated[int, Field(ge=-48, le=48)]] | None = None
+    """Steps and semitones from written to sounding pitch, in place of the instrument's."""
+    sound: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
+    """A MusicXML sound id. With `program`, it makes an instrument that we do not know."""
+    program: Annotated[int, Field(ge=1, le=128)] | None = None
+    lines: Annotated[int, Field(ge=1, le=14)] | None = None
+    strings: Annotated[list[Text], Field(min_length=1, max_length=14)] | None = None
+    """Open strings of a tablature from its lowest line up, as they sound."""
+    kit: dict[Text, Annotated[int, Field(ge=0, le=127)] | Text] | None = None
+    """Position and notehead ("C5", "G5 x") -> a drum's name or General MIDI key."""
+    small: bool = False
+    beaming: Literal["auto", "manual"] = "auto"
+    """With manual, only notes within <...> are beamed."""
+
+
+class PlanGroup(_Strict):
+    parts: Annotated[list[str], Field(min_length=1)]
+    """The ids of its parts, or of the first and the last."""
+    symbol: Literal["bracket", "brace", "line", "square", "none"] = "bracket"
+    barlines: bool = True
+
+
+class PlanPage(_Strict):
+    """Millimetres."""
+
+    width: Annotated[float, Field(ge=50, le=2000)] = 210
+    height: Annotated[float, Field(ge=50, le=2000)] = 297
+    left: Millimetres = 15
+    right: Millimetres = 15
+    top: Millimetres = 15
+    bottom: Millimetres = 15
+    staff_space: Annotated[float, Field(ge=0.3, le=10)] = 1.75
+
+
+class PlanBar(_Strict):
+    """Any other key is a staff's id, with one string a voice."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str | list[str]] = Field(init=False)
+
+    bar: BarNumber
+    time: Text | None = None
+    """3/4, C, cut, 3+2/8, (4/4) if not printed, or free. Holds until the next."""
+    key: Label | dict[str, Label] | None = None
+    """As printed: sharps, or minus flats. By part or staff if they differ, with "*" for the rest."""
+    length: Text | None = None
+    """pickup (not numbered) or free (numbered): as long as its notes. Or a length such as 3/8."""
+    tempo: Text | None = None
+    rehearsal: Label | None = None
+    repeat: Literal["start", "end", "both"] | None = None
+    times: Annotated[int, Field(ge=2, le=99)] | None = None
+    volta: Annotated[Label, Field(pattern=r"^ *[1-9]\d?\.?( *[-,–] *[1-9]\d?\.?)* *$")] | None = None
+    """On every bar under the bracket."""
+    barline: Annotated[str, Field(json_schema_extra={"enum": list(BARLINES)})] | None = None
+    sign: Names | None = None
+    """segno or coda, at the start of the bar."""
+    jump: Names | None = None
+    """Fine, To Coda, D.C., D.S., D.C. al Fine..., at the end of the bar."""
+    starts: Literal["line", "page"] | None = None
+    movement: Text | None = None
+    """The title, perhaps "", of a movement that starts here."""
+    multirest: Annotated[int, Field(ge=2, le=MAX_BARS)] | None = None
+    same_as: BarNumber | None = None
+    """Staves left out are those of that bar."""
+    partial: bool = False
+    """Staves left out are not written yet, rather than resting."""
+    doubt: Text | dict[str, Text] | None = None
+    misprint: Text | dict[str, Text] | None = None
+
+    @property
+    def staves(self) -> dict[str, str | list[str]]:
+        return self.__pydantic_extra__
+
+
+class PlanHeader(_Strict):
+    format: Literal["scorewright-plan"] = "scorewright-plan"
+    version: Literal[1] = 1
+    title: Text = ""
+    subtitle: Text = ""
+    composer: Text = ""
+    lyricist: Text = ""
+    arranger: Text = ""
+    opus: Label = ""
+    rights: Text = ""
+    parts: Annotated[list[PlanPart], Field(max_length=MAX_PARTS)] = []
+    groups: list[PlanGroup] | None = None
+    """By default, neighbours of one family share a bracket."""
+    page: PlanPage | None = None
+    """By default as the source's pages, or A4."""
+    hide_empty_staves: bool | None = None
+    bar_count: BarNumber | None = None
+    """By default the count on the source's pages, or the last bar written."""
+
+
+class Plan(PlanHeader):
+    """A Scorewright score plan."""
+
+    bars: Annotated[list[PlanBar], Field(max_length=MAX_BARS)] = []

@@ -1,0 +1,99 @@
+"""Filling a bar's staves from their text and from the bar's own fields."""
+
+from collections.abc import Iterator
+
+from scorewright.core.language.parser import Voice, parse_voice
+from scorewright.core.plan.measuring import Parsed
+from scorewright.core.plan.passages import Passage, Passages, unknown_staff
+from scorewright.core.plan.problems import Problem
+from scorewright.core.plan.schema import PlanBar
+from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
+from scorewright.core.score.model import Bar, Direction, Part, StaffBar
+from scorewright.core.score.signs import parse_key
+from scorewright.core.score.tempo import parse_tempo
+
+EVERY_STAFF = "*"
+_NEVER_COPIED = ("clef", "key", "rehearsal", "doubt", "misprint")
+
+
+def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
+    staff_bar = StaffBar(repeats_bar=passage.repeats_bar)
+    for text, copied, notes_only in passage.voices:
+        voice = parsed.pop((text, bar.metre.beat), None) or parse_voice(text, bar.metre.beat)
+        if copied:
+            _strip_copy(voice, notes_only)
+        if voice.rests_whole_bar:
+            voice.events[0].length = bar.length
+        # An empty string keeps the place of a voice; one that holds only marks does not.
+        if voice.events or not text.strip():
+            staff_bar.voices.append(voice.events)
+        staff_bar.directions += [d if d.onset >= 0 else Direction(bar.length, d.mark) for d in voice.directions]
+    while staff_bar.voices and not staff_bar.voices[-1]:
+        staff_bar.voices.pop()
+    return staff_bar
+
+
+def _strip_copy(voice: Voice, notes_only: bool) -> None:
+    def is_kept(name: str) -> bool:
+        moves_pitch = name in OCTAVE_SHIFTS or name == LINE_ENDS["8va"]
+        return moves_pitch or not (notes_only or name in _NEVER_COPIED)
+
+    voice.directions = [direction for direction in voice.directions if is_kept(direction.mark.name)]
+    if notes_only:
+        for event in voice.events:
+            event.lyrics = ()
+
+
+def standing_directions(passage: Passage | None, bar: Bar) -> list[Direction]:
+    """The clefs, keys and 8va lines of a staff's bar that is otherwise left out, since they govern later bars."""
+    voices = [
+        v for v in (passage.voices if passage else ()) if "!" in v.text and any(w in v.text for w in _STANDING_WORDS)
+    ]
+    if not voices:
+        return []
+    directions = build_staff_bar(Passage(tuple(voices)), bar, {}).directions
+    return [
+        Direction(min(onset, bar.length), mark)
+        for onset, mark in directions
+        if mark.name in ("clef", "key", "8-end", *OCTAVE_SHIFTS)
+    ]
+
+
+_STANDING_WORDS = ("!clef", "!key", "!8", "!15m", "!22m")
+
+
+def bar_directions(
+    entry: PlanBar, parts: list[Part], passages: Passages, problems: list[Problem]
+) -> Iterator[tuple[int, Mark]]:
+    """The fields of a bar that become marks at its start, each with its staff."""
+    for name, value in (
+        ("key", entry.key),
+        ("tempo", entry.tempo),
+        ("rehearsal", entry.rehearsal),
+        ("doubt", entry.doubt),
+        ("misprint", entry.misprint),
+    ):
+        if not value:
+            continue
+        try:
+            if isinstance(value, str):
+                value = {EVERY_STAFF if name == "key" else passages.staff_ids[0]: value}
+            for staff, text in _by_staff(value, parts, passages).items():
+                {"key": parse_key, "tempo": parse_tempo}.get(name, str)(text)
+                yield staff, Mark(name, text)
+        except ValueError as error:
+            problems.append(Problem(f"{name}: {error}", entry.bar))
+
+
+def _by_staff(values: dict[str, str], parts: list[Part], passages: Passages) -> dict[int, str]:
+    """A staff's own value outranks its part's, and that outranks "*"."""
+    part_staves = {part.id: part.staves for part in parts}
+    for name in values:
+        if name != EVERY_STAFF and name not in part_staves and name not in passages.staff_numbers:
+            raise ValueError(unknown_staff(name, passages.staff_ids))
+    found: dict[int, str] = {}
+    if EVERY_STAFF in values:
+        pitched = (part for part in parts if not part.instrument.kit)
+        found = {staff: values[EVERY_STAFF] for part in pitched for staff in part.staves}
+    found |= {staff: text for name, text in values.items() for staff in part_staves.get(name, ())}
+    return found | {passages.staff_numbers[name]: values[name] for name in values if name in passages.staff_numbers}

@@ -1,0 +1,107 @@
+"""Plans on disk: one bar a line, replaced in one step, and changed under a lock."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from scorewright.core.documents import read_document_file
+from scorewright.core.errors import InputError, PlanError
+from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.plan.problems import Problem, describe, field_names, schema_problems
+from scorewright.core.plan.schema import FORMAT, MAX_BARS, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
+
+PLAN_NAME = "plan.json"
+LOCK_TIMEOUT_S = 30
+
+
+def plan_file(path: Path) -> Path:
+    """`path` is a plan, or the working directory that holds one."""
+    return path / PLAN_NAME if path.is_dir() else path
+
+
+def read_plan(path: Path) -> tuple[Plan, list[Problem]]:
+    """The plan less any malformed bars, and what is wrong with those."""
+    return plan_from_document(read_plan_document(path), str(path))
+
+
+def read_plan_document(path: Path) -> dict[str, Any]:
+    if not path.exists() and path.name == PLAN_NAME and path.parent.is_dir():
+        raise InputError(f"{path}: there is no plan yet; write its parts and bars with `patch` (score_apply_patch)")
+    if path.suffix.lower() in (".musicxml", ".xml", ".mxl", ".mscz", ".mscx"):
+        raise InputError(f"{path}: is a score, not a plan; make a plan of it with `import` (score_import)")
+    document = read_document_file(path)
+    if document.get("format", FORMAT) != FORMAT or "pages" in document:
+        raise InputError(f"{path}: is not a score plan; name the plan, or its working directory")
+    if isinstance(version := document.get("version"), int) and version > VERSION:
+        raise InputError(
+            f"{path}: has plan format {version}, and this release reads up to {VERSION}; upgrade Scorewright"
+        )
+    return document
+
+
+def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[Problem]]:
+    entries = document.get("bars", [])
+    if not isinstance(entries, list) or len(entries) > MAX_BARS:
+        raise PlanError(f'{name}: "bars" must be a list of at most {MAX_BARS:,} objects, such as {{"bar": 1, ...}}')
+    problems: list[Problem] = []
+    bars: dict[int, PlanBar] = {}
+    for position, entry in enumerate(entries, 1):
+        if (bar := _read_bar(entry, position, problems)) is None:
+            continue
+        if bar.bar in bars:
+            problems.append(Problem("has two entries; join them into one", bar.bar))
+        bars.setdefault(bar.bar, bar)
+    try:
+        plan = Plan.model_validate({key: value for key, value in document.items() if key not in ("bars", "$schema")})
+    except ValidationError as error:
+        problems += schema_problems(error, field_names(Plan, PlanPart, PlanGroup, PlanPage))
+        raise PlanError(f"{name}: the header is malformed; mend what is listed", describe(problems)) from None
+    plan.bars = [bars[number] for number in sorted(bars)]
+    return plan, problems
+
+
+def _read_bar(entry: Any, position: int, problems: list[Problem]) -> PlanBar | None:
+    if not isinstance(entry, dict) or "bar" not in entry:
+        problems.append(Problem(f'entry {position} of "bars" needs to be an object with a "bar" number, from 1'))
+        return None
+    try:
+        return PlanBar.model_validate({key: value for key, value in entry.items() if value is not None})
+    except ValidationError as error:
+        number = entry["bar"] if isinstance(entry["bar"], int) else None
+        problems += schema_problems(error, PlanBar.model_fields, number)
+        return None
+
+
+def plan_document(plan: Plan) -> dict[str, Any]:
+    return {"format": FORMAT, "version": VERSION} | plan.model_dump(mode="json", exclude_defaults=True)
+
+
+def format_document(document: dict[str, Any]) -> str:
+    def member(key: str, value: Any) -> str:
+        if key in ("parts", "bars") and value:
+            return f'"{key}": [\n' + ",\n".join(f"  {json.dumps(item, ensure_ascii=False)}" for item in value) + "\n ]"
+        return f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
+
+    keys = sorted(document, key=lambda key: key == "bars")
+    return "{\n " + ",\n ".join(member(key, document[key]) for key in keys) + "\n}\n"
+
+
+def write_plan_document(path: Path, document: dict[str, Any]) -> None:
+    # A lone surrogate can only stand in a string, where its escape is valid JSON.
+    write_atomically(path, format_document(document).encode(errors="backslashreplace"))
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    path = path.resolve()
+    try:
+        with FileLock(hidden_folder(path.parent) / f"{path.name}.lock", timeout=LOCK_TIMEOUT_S):
+            yield
+    except Timeout:
+        raise InputError(f"{path}: another process has held it for {LOCK_TIMEOUT_S} s; try again") from None

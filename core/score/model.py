@@ -1,0 +1,203 @@
+"""A score with every pitch and time worked out. Plans and MusicXML are both read into it and written from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from scorewright.core.instruments.instrument import Drum, Instrument
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.pitch import midi_number, pitch_name
+from scorewright.core.score.signs import Clef, Metre
+from scorewright.core.score.time import Ticks
+from scorewright.core.source_layout import PageGeometry
+
+MAX_VOICES = 4
+MAX_PART_STAVES = 4
+
+Grace = Literal["", "grace", "slash", "after"]
+# "" is left to the default beaming, and "none" is a flag.
+Beam = Literal["", "begin", "continue", "end", "none"]
+
+
+@dataclass(slots=True, eq=False)
+class Note:
+    # Written pitch, but moved by `shift` octaves under an 8va line. The step is "" until a fret is given its pitch.
+    step: str
+    octave: int
+    alter: float = 0
+    # The sign printed at this note, and "(" or "[" if it is enclosed.
+    accidental: str = ""
+    enclosure: str = ""
+    shift: int = 0
+    tie: bool = False
+    tied_from: "Note | None" = None
+    # The staff of its part that it is drawn on, from 1; 0 is its voice's own.
+    staff: int = 0
+    drum: Drum | None = None
+    marks: list[Mark] = field(default_factory=list)
+
+    @property
+    def midi(self) -> float:
+        return midi_number(self.step, self.alter, self.octave)
+
+    @property
+    def name(self) -> str:
+        return pitch_name(self.step, self.alter, self.octave)
+
+
+@dataclass(slots=True, eq=False)
+class Tuplet:
+    """One group; its notes share this object."""
+
+    actual: int
+    normal: int
+    # "h" hides the number and bracket, "b" forces a bracket.
+    style: str = ""
+    # Above 0, the group is a tremolo between two notes, with this many beams.
+    strokes: int = 0
+
+
+class Lyric(NamedTuple):
+    verse: int
+    # Several are elided onto one note.
+    syllables: tuple[str, ...]
+    # A hyphen or a melisma line follows.
+    hyphen: bool = False
+    extends: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Event:
+    """A note, a chord or a rest. A whole-bar rest has the value ""."""
+
+    onset: Ticks
+    length: Ticks
+    value: str
+    dots: int = 0
+    notes: list[Note] = field(default_factory=list)
+    grace: Grace = ""
+    cue: bool = False
+    # Outermost first.
+    tuplets: tuple[Tuplet, ...] = ()
+    beam: Beam = ""
+    marks: list[Mark] = field(default_factory=list)
+    lyrics: tuple[Lyric, ...] = ()
+    # As typed, for messages.
+    token: str = ""
+
+    @property
+    def end(self) -> Ticks:
+        return self.onset + self.length
+
+
+class Direction(NamedTuple):
+    onset: Ticks
+    mark: Mark
+
+
+@dataclass(slots=True)
+class StaffBar:
+    """With no voices, the staff rests."""
+
+    voices: list[list[Event]] = field(default_factory=list)
+    directions: list[Direction] = field(default_factory=list)
+    # Printed as a bar repeat sign; the voices hold what it plays.
+    repeats_bar: bool = False
+    # False where the plan has nothing yet, or nothing readable.
+    known: bool = True
+
+
+@dataclass(slots=True)
+class Bar:
+    number: int
+    metre: Metre
+    length: Ticks
+    staves: list[StaffBar] = field(default_factory=list)
+    shows_metre: bool = False
+    # Left out of the printed numbering, and aligned to the end of a full bar.
+    pickup: bool = False
+    repeat_start: bool = False
+    # How often the passage that ends here is played; 0 for no repeat sign.
+    repeat_times: int = 0
+    volta: str = ""
+    barline: str = ""
+    signs: tuple[str, ...] = ()
+    jumps: tuple[str, ...] = ()
+    starts: Literal["", "line", "page"] = ""
+    # A title, perhaps empty, where a movement starts.
+    movement: str | None = None
+    multirest: int = 0
+
+
+@dataclass
+class Part:
+    id: str
+    name: str
+    instrument: Instrument
+    clefs: tuple[Clef, ...]
+    # Where its staves lie in `Bar.staves`.
+    first_staff: int = 0
+    short_name: str = ""
+    small: bool = False
+    manual_beams: bool = False
+
+    @property
+    def staves(self) -> range:
+        return range(self.first_staff, self.first_staff + len(self.clefs))
+
+    @property
+    def staff_ids(self) -> list[str]:
+        return [self.id] if len(self.clefs) == 1 else [f"{self.id}.{n + 1}" for n in range(len(self.clefs))]
+
+
+@dataclass(frozen=True)
+class Group:
+    # Indexes of parts, both included.
+    first: int
+    last: int
+    symbol: str = "bracket"
+    barlines: bool = True
+
+
+CREDITS = ("title", "subtitle", "composer", "lyricist", "arranger", "opus", "rights")
+
+
+@dataclass
+class Score:
+    parts: list[Part]
+    bars: list[Bar]
+    # By the names in CREDITS.
+    credits: dict[str, str] = field(default_factory=dict)
+    groups: list[Group] = field(default_factory=list)
+    page: PageGeometry | None = None
+    hide_empty_staves: bool = False
+
+    @property
+    def staff_ids(self) -> list[str]:
+        return [staff_id for part in self.parts for staff_id in part.staff_ids]
+
+    def events(self, part: Part) -> Iterator["Placed"]:
+        """Bar by bar, then staff by staff and voice by voice, as MusicXML orders them."""
+        for bar in self.bars:
+            for staff in part.staves:
+                for voice, events in enumerate(bar.staves[staff].voices):
+                    for event in events:
+                        yield Placed(bar, staff, voice, event)
+
+
+class Placed(NamedTuple):
+    bar: Bar
+    # From 0, at the top of the score and in the staff.
+    staff: int
+    voice: int
+    event: Event
+
+
+class Flaw(NamedTuple):
+    """Something that a rule of notation could not make sense of."""
+
+    bar: int
+    staff: int
+    message: str
+    voice: int | None = None
+    token: str = ""

@@ -1,0 +1,53 @@
+"""Letters, accidentals and the numbers that go with them."""
+
+import re
+
+STEPS = "CDEFGAB"
+_SEMITONES = dict(zip(STEPS, (0, 2, 4, 5, 7, 9, 11), strict=True))
+
+# As typed in a plan -> semitones and the MusicXML name. The first with an alteration is its usual sign.
+ACCIDENTALS: dict[str, tuple[float, str]] = {
+    "n": (0, "natural"),
+    "#": (1, "sharp"),
+    "b": (-1, "flat"),
+    "##": (2, "double-sharp"),
+    "bb": (-2, "flat-flat"),
+    "###": (3, "triple-sharp"),
+    "bbb": (-3, "triple-flat"),
+    "n#": (1, "natural-sharp"),
+    "nb": (-1, "natural-flat"),
+    "+": (0.5, "quarter-sharp"),
+    "d": (-0.5, "quarter-flat"),
+    "#+": (1.5, "three-quarters-sharp"),
+    "db": (-1.5, "three-quarters-flat"),
+}
+SIGN_FOR_ALTER = {alter: sign for sign, (alter, _) in reversed(ACCIDENTALS.items())}
+ACCIDENTAL_SYNONYMS = str.maketrans({"♯": "#", "♭": "b", "♮": "n", "𝄪": "##", "x": "##", "𝄫": "bb"})
+
+_SHARP_NAMES = "C C# D D# E F F# G G# A A# B".split()
+_FLAT_NAMES = "C Db D Eb E F Gb G Ab A Bb B".split()
+_PITCH = re.compile(r"([A-G])(##?|bb?|)(\d)")
+
+
+def midi_number(step: str, alter: float, octave: int) -> float:
+    return 12 * (octave + 1) + _SEMITONES[step] + alter
+
+
+def staff_step(step: str, octave: int) -> int:
+    """Counts lines and spaces upwards from C0."""
+    return 7 * octave + STEPS.index(step)
+
+
+def pitch_name(step: str, alter: float, octave: int) -> str:
+    return f"{step}{SIGN_FOR_ALTER[alter] if alter else ''}{octave}"
+
+
+def parse_pitch(name: str) -> tuple[str, float, int]:
+    if not (found := _PITCH.fullmatch(name.strip().translate(ACCIDENTAL_SYNONYMS))):
+        raise ValueError(f"{name!r} is no pitch; write one such as E2 or Bb3")
+    return found[1], ACCIDENTALS[found[2] or "n"][0], int(found[3])
+
+
+def spell(midi: int, with_flats: bool = False) -> tuple[str, float, int]:
+    name = (_FLAT_NAMES if with_flats else _SHARP_NAMES)[midi % 12]
+    return name[0], ACCIDENTALS[name[1:] or "n"][0], midi // 12 - 1
