@@ -44,12 +44,11 @@ class AuditedPart:
 
 def audit_instruments(root: etree._Element, instruments: Sequence[Instrument] | None = None) -> list[str]:
     """One line for each problem. `instruments`, one a part, say what was meant; otherwise the names do."""
-    return [finding.message for part in audit_parts(root, instruments) for finding in part.findings]
+    return [finding.message for part in audit_parts(read_parts(root), instruments) for finding in part.findings]
 
 
-def audit_parts(root: etree._Element, instruments: Sequence[Instrument] | None = None) -> list[AuditedPart]:
-    parts = read_parts(root)
-    meant = [_identify(part) for part in parts] if instruments is None else list(instruments)
+def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | None = None) -> list[AuditedPart]:
+    meant = [identify_part(part) for part in parts] if instruments is None else list(instruments)
     among_strings = any(instrument and instrument.name == "violin" for instrument in meant)
     audited = []
     for number, (part, instrument) in enumerate(zip(parts, meant, strict=True), 1):
@@ -71,7 +70,7 @@ def audit_parts(root: etree._Element, instruments: Sequence[Instrument] | None =
     return audited
 
 
-def _identify(part: SavedPart) -> Instrument | None:
+def identify_part(part: SavedPart) -> Instrument | None:
     name = part.name if match_name(part.name) else part.instrument_name
     # A key in the name is what the file is checked against, so the file's transposition must not overrule it.
     keyed = (match := match_name(name)) is not None and match.keyed and len(match.instruments) == 1

@@ -16,8 +16,11 @@ _FRETS = 24
 _PLAYING_TECHNIQUES = {"arco": "natural", "normal": "natural"}
 
 
-def set_instruments(root: etree._Element, instruments: Sequence[Instrument]) -> None:
-    """Give each part, in order, its identity, range and sounds. Without them MuseScore 4 guesses from the name."""
+def set_instruments(root: etree._Element, instruments: Sequence[Instrument | None]) -> None:
+    """Give each part, in order, its identity, range and sounds. Without them MuseScore 4 guesses from the name.
+
+    None leaves a part as it is.
+    """
     templates = {(known.sound, known.template) for known in all_instruments()}
     for part, _, instrument in _paired(root, instruments):
         element = _child(part, "Instrument")
@@ -36,7 +39,7 @@ def set_instruments(root: etree._Element, instruments: Sequence[Instrument]) -> 
             _set_channels(element, instrument)
 
 
-def apply_techniques(root: etree._Element, instruments: Sequence[Instrument]) -> int:
+def apply_techniques(root: etree._Element, instruments: Sequence[Instrument | None]) -> int:
     """Make texts such as "pizz." and "senza sord." switch to the channels from `set_instruments`; return how many."""
     switched = 0
     for _, staves, instrument in _paired(root, instruments):
@@ -66,14 +69,14 @@ def set_meta_tag(root: etree._Element, name: str, value: str) -> None:
 
 
 def _paired(
-    root: etree._Element, instruments: Sequence[Instrument]
+    root: etree._Element, instruments: Sequence[Instrument | None]
 ) -> list[tuple[etree._Element, list[etree._Element], Instrument]]:
     parts = parts_with_staves(root)
     if len(parts) != len(instruments):
         raise ProgramError(
             f"MuseScore saved {len(parts)} parts where {len(instruments)} were written; build to .musicxml instead"
         )
-    return [(part, staves, instrument) for (part, staves), instrument in zip(parts, instruments, strict=True)]
+    return [(*part, instrument) for part, instrument in zip(parts, instruments, strict=True) if instrument]
 
 
 def _set_strings(data: etree._Element, instrument: Instrument) -> None:

@@ -60,7 +60,7 @@ class MuseScore:
         self, source: Path, targets: Sequence[Path], *, strict: bool = False
     ) -> tuple[list[Path], list[str]]:
         """As `convert_many`, and also return MuseScore's complaints about the source."""
-        _check_targets(source, targets)
+        check_targets(source, targets)
         size = sum(map(len, read_archive(source).values())) if is_archive(source) else source.stat().st_size
         # Beside the target, because a Flatpak or Snap cannot see our /tmp, and so that moving is a rename.
         with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=targets[0].parent.absolute()) as scratch:
@@ -102,7 +102,7 @@ class MuseScore:
         return run_program([*self.command, *arguments], timeout=timeout, environment=environment)
 
 
-def _check_targets(source: Path, targets: Sequence[Path]) -> None:
+def check_targets(source: Path, targets: Sequence[Path]) -> None:
     if not targets:
         raise UsageError(f"{source}: no output was named; give one such as score.mscz")
     for target in targets:

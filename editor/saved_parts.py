@@ -1,6 +1,7 @@
 """What a saved MuseScore or MusicXML file says about each part's instrument."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lxml import etree
 
@@ -40,6 +41,17 @@ def read_parts(root: etree._Element) -> list[SavedPart]:
     for bar in root.iterfind("measure/part"):
         bars.setdefault(bar.get("id"), []).append(bar)
     return [_musicxml_part(part, bars.get(part.get("id"), [])) for part in root.iterfind("part-list/score-part")]
+
+
+def read_parts_of(root: etree._Element, path: Path) -> list[SavedPart]:
+    """As `read_parts`, for a file that the user named."""
+    try:
+        parts = read_parts(root)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if not parts:
+        raise InputError(f"{path}: the score has no parts; save or export it again")
+    return parts
 
 
 def _musescore_part(element: etree._Element, staves: list[etree._Element]) -> SavedPart:

@@ -1,0 +1,51 @@
+"""Checking the instruments of a saved score."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scorewright.core.archive import read_score_xml
+from scorewright.editor.audit import Finding, audit_parts
+from scorewright.editor.saved_parts import read_parts_of
+from scorewright.pipeline.operations.results import Result
+
+
+@dataclass(frozen=True)
+class PartReport:
+    name: str
+    # What the name, sound and program add up to.
+    instrument: str | None
+    sound: str | None
+    program: int | None
+    semitones: int
+
+
+@dataclass(kw_only=True)
+class Audit(Result):
+    parts: list[PartReport]
+    findings: list[Finding]
+
+    def text(self) -> str:
+        parts = (f"{n}. {part.name or '(no name)'}: {part.instrument or '?'}" for n, part in enumerate(self.parts, 1))
+        findings = [finding.message for finding in self.findings]
+        return "\n".join([*parts, "", *(findings or ["Every part sounds as it is named."])])
+
+
+def instrument_audit(input_path: Path) -> Audit:
+    """Check that each part of a saved score has the sound, transposition and range of its name.
+
+    Args:
+        input_path: An MSCZ or MusicXML file.
+    """
+    audited = audit_parts(read_parts_of(read_score_xml(input_path), input_path))
+    findings = [each for part in audited for each in part.findings]
+    parts = [
+        PartReport(
+            " ".join(part.saved.name.split()),
+            part.instrument.name if part.instrument else None,
+            part.saved.sound or None,
+            part.saved.program,
+            part.saved.transposition.chromatic,
+        )
+        for part in audited
+    ]
+    return Audit(status="needs_review" if findings else "pass", parts=parts, findings=findings)

@@ -1,0 +1,112 @@
+"""What is installed, and how to get the rest."""
+
+import platform
+import shutil
+import tempfile
+from dataclasses import dataclass
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Literal
+
+from scorewright.core.errors import ScorewrightError
+from scorewright.editor.mscore import MuseScore
+from scorewright.pipeline.operations.musescore import musescore_status
+from scorewright.pipeline.operations.results import Result
+
+# The libraries that can be installed and still fail to load: module, distribution, purpose.
+_LIBRARIES = (
+    ("pymupdf", "pymupdf", "reads PDF"),
+    ("PIL.Image", "pillow", "reads images"),
+    ("pillow_heif", "pillow-heif", "reads HEIC photos"),
+    ("cv2", "opencv-python-headless", "cleans pages and finds bars"),
+    ("verovio", "verovio", "draws previews"),
+    ("mcp.server", "mcp", "serves agents"),
+)
+_AUDIVERIS_PLACES = (
+    *("audiveris", "Audiveris", "/opt/audiveris/bin/Audiveris"),
+    *("/Applications/Audiveris.app/Contents/MacOS/Audiveris", "C:/Program Files/Audiveris/Audiveris.exe"),
+)
+_ONE_NOTE = """<?xml version="1.0" encoding="UTF-8"?>
+<score-partwise version="3.1"><part-list><score-part id="P1"><part-name>Voice</part-name></score-part></part-list>
+<part id="P1"><measure number="1"><attributes><divisions>1</divisions></attributes>
+<note><pitch><step>A</step><octave>4</octave></pitch><duration>4</duration><type>whole</type></note>
+</measure></part></score-partwise>"""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    # "absent" is for what nothing needs.
+    state: Literal["ok", "absent", "problem"]
+    detail: str
+    remedy: str | None = None
+
+
+@dataclass(kw_only=True)
+class Diagnosis(Result):
+    checks: list[Check]
+
+    def text(self) -> str:
+        width = max(len(check.name) for check in self.checks)
+        lines = []
+        for check in self.checks:
+            lines.append(f"{check.state:8} {check.name:{width}}  {check.detail}")
+            if check.remedy:
+                lines.append(f"{'':8} {'':{width}}  {check.remedy}")
+        return "\n".join(lines)
+
+
+def doctor(*, musescore: str | None = None) -> Diagnosis:
+    """Report what is installed and working, with a remedy for what is not.
+
+    Args:
+        musescore: Its path or command, if it is not in a usual place.
+    """
+    system = f"{metadata.version('scorewright')}, on Python {platform.python_version()}, {platform.system()}"
+    checks = [
+        Check("scorewright", "ok", system),
+        *(_library(*library) for library in _LIBRARIES),
+        _musescore(musescore),
+        _audiveris(),
+    ]
+    return Diagnosis(status="needs_review" if any(c.state == "problem" for c in checks) else "pass", checks=checks)
+
+
+def _library(module: str, distribution: str, purpose: str) -> Check:
+    try:
+        import_module(module)
+    except (ImportError, OSError) as error:
+        cause = " ".join(str(error).split())
+        remedy = f"run `python -m pip install --force-reinstall {distribution}`"
+        return Check(distribution, "problem", f"{purpose}; cannot be loaded ({cause})", remedy)
+    try:
+        return Check(distribution, "ok", f"{metadata.version(distribution)}; {purpose}")
+    except metadata.PackageNotFoundError:
+        # Another distribution supplies the module, as opencv-python does cv2.
+        return Check(distribution, "ok", purpose)
+
+
+def _musescore(command: str | None) -> Check:
+    status = musescore_status(musescore=command)
+    without = "`build` writes MusicXML and a preview, but no MSCZ"
+    if not status.available or not status.command:
+        return Check("MuseScore", "problem", without, status.problem)
+    # A Flatpak or a Snap cannot see the system's temporary folder.
+    confined = any(Path(word).name == "flatpak" or word.startswith("/snap/") for word in status.command)
+    with tempfile.TemporaryDirectory(prefix="scorewright-", dir=Path.home() if confined else None) as scratch:
+        source = Path(scratch, "trial.musicxml")
+        source.write_text(_ONE_NOTE, encoding="utf-8")
+        try:
+            MuseScore(tuple(status.command)).convert(source, source.with_suffix(".mscz"))
+        except ScorewrightError as error:
+            cause = str(error).partition(": ")[2].partition(";")[0]
+            said = "".join(f" ({detail})" for detail in error.details[-1:])
+            remedy = "start MuseScore once by hand; if this stays, reinstall it or name another in --musescore"
+            return Check("MuseScore", "problem", f"on a one-note trial {cause}{said}, so {without}", remedy)
+    return Check("MuseScore", "ok", f"{status.version}, {' '.join(status.command)}; wrote a trial MSCZ")
+
+
+def _audiveris() -> Check:
+    if found := next(filter(None, map(shutil.which, _AUDIVERIS_PLACES)), None):
+        return Check("Audiveris", "ok", f"{found}; `pipeline import` reads what it exports")
+    return Check("Audiveris", "absent", "optional; no command needs it", "to try it, see https://audiveris.github.io")

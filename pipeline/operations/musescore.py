@@ -1,0 +1,65 @@
+"""MuseScore's command line, as it is."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scorewright.core.errors import MissingProgramError, ProgramError
+from scorewright.editor.convert import convert_file
+from scorewright.editor.locate import find_musescore
+from scorewright.pipeline.operations.results import Result
+
+OLDEST_MAJOR_VERSION = 3
+
+
+@dataclass(kw_only=True)
+class MuseScoreStatus(Result):
+    available: bool
+    command: list[str] | None = None
+    version: str | None = None
+    # The cause and the remedy, when it is not available.
+    problem: str | None = None
+
+    def text(self) -> str:
+        return self.problem or f"MuseScore {self.version}: {' '.join(self.command or ())}"
+
+
+def musescore_status(*, musescore: str | None = None) -> MuseScoreStatus:
+    """Say which MuseScore will be used, or how to get one.
+
+    Args:
+        musescore: Its path or command, if it is not in a usual place.
+    """
+    command = version = None
+    try:
+        found = find_musescore(musescore)
+        command = list(found.command)
+        version = found.version()
+        if int(version.partition(".")[0]) < OLDEST_MAJOR_VERSION:
+            raise ProgramError(f"{command[0]}: is MuseScore {version}; install MuseScore 3 or 4")
+    except (MissingProgramError, ProgramError) as error:
+        problem = " ".join([str(error), *(f"({detail})" for detail in error.details[-1:])])
+        return MuseScoreStatus(
+            status="needs_review", available=False, command=command, version=version, problem=problem
+        )
+    return MuseScoreStatus(available=True, command=command, version=version)
+
+
+@dataclass(kw_only=True)
+class Converted(Result):
+    files: list[Path]
+    warnings: list[str]
+
+    def text(self) -> str:
+        return "\n".join([*map(str, self.files), *(f"warning: {warning}" for warning in self.warnings)])
+
+
+def musescore_convert(input_path: Path, *, output_path: Path, musescore: str | None = None) -> Converted:
+    """Convert a score with MuseScore.
+
+    Args:
+        input_path: MSCZ, MusicXML, MIDI or Guitar Pro.
+        output_path: By suffix: mscz, musicxml, mxl, pdf, mid, mp3, wav; png and svg give a file a page.
+        musescore: Its path or command, if it is not in a usual place.
+    """
+    files, warnings = convert_file(find_musescore(musescore), input_path, output_path)
+    return Converted(status="needs_review" if warnings else "pass", files=files, warnings=warnings)
