@@ -1,7 +1,7 @@
 """The corrected layout of a whole source, with its bars numbered. Coordinates are pixels of the clean page."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -72,6 +72,16 @@ class PieceSystem:
     def bar_numbers(self) -> list[int]:
         return [number for bar in self.bars for number in bar.numbers]
 
+    @property
+    def contents(self) -> str:
+        staves = "1 staff" if len(self.staves) == 1 else f"{len(self.staves)} staves"
+        if None not in self.assigned:
+            staves += f" (parts {', '.join('+'.join(map(str, carried or ())) or 'none' for carried in self.assigned)})"
+        words = [f"system {self.number}: {staves}", name_bars(self.bar_numbers) if self.bars else "no bars found"]
+        for bar in self.bars:
+            words += [f"rest {bar.label}"] * (bar.count > 1) + [f"movement at {bar.number}"] * bar.starts_movement
+        return ", ".join(words)
+
     def carried(self, score_staves: int) -> list[Carried] | None:
         """What each staff carries, or None where only the agent can tell."""
         said = [carried for carried in self.assigned if carried is not None]
@@ -106,6 +116,23 @@ class PiecePage:
     @property
     def bar_numbers(self) -> list[int]:
         return sorted({*self.counted_bars, *(number for system in self.systems for number in system.bar_numbers)})
+
+    @property
+    def contents(self) -> str:
+        if self.systems:
+            return "; ".join(system.contents for system in self.systems)
+        if self.counted:
+            return f"{name_bars(self.counted_bars)}, as counted"
+        if self.kind == "pending":
+            return "not prepared yet"
+        return "no staves were found" if self.lacks_bars else f"{self.kind}, which the numbering passes over"
+
+    def system_at(self, across: float, down: float) -> PieceSystem | None:
+        """At fractions of the page's width and height."""
+        x, y = across * self.width, down * self.height
+        level = [system for system in self.systems if system.top - system.space <= y <= system.bottom + system.space]
+        # A coda may stand beside the system before it.
+        return min(level, key=lambda system: max(system.left - x, x - system.right), default=None)
 
     @property
     def lacks_bars(self) -> bool:
@@ -151,6 +178,10 @@ class Piece:
             found.update((page.id, page) for page in named)
         return list(found.values())
 
+    def sheets_named(self, text: str) -> list[int]:
+        """The same for sheets, whose halves have no names until they are prepared."""
+        return list(dict.fromkeys(page.sheet for page in self.pages_named(re.sub(r"(?<=\d)[abAB]", "", text))))
+
     def bars_named(self, text: str) -> list[int]:
         """The bars of a list such as `17-19,24`, in its order."""
         highest = max(map(int, re.findall(r"\d{1,9}", text)), default=0)
@@ -172,6 +203,10 @@ def _staves_implied(system: PieceSystem) -> int:
     if None in system.assigned:
         return len(system.staves)
     return max((number for carried in system.assigned for number in carried or ()), default=0)
+
+
+def name_bars(numbers: Sequence[int]) -> str:
+    return f"{'bar' if len(set(numbers)) == 1 else 'bars'} {format_ranges(numbers)}" if numbers else "unnumbered bars"
 
 
 def name_pages(pages: Iterable[PiecePage]) -> str:

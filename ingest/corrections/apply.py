@@ -47,12 +47,9 @@ def _reorder(piece: Piece, named: Sequence[PiecePage]) -> None:
 
 
 def _system_at(page: PiecePage, edit: Edit) -> PieceSystem:
-    x, y = edit.x * page.width, edit.y * page.height
-    level = [system for system in page.systems if system.top - system.space <= y <= system.bottom + system.space]
-    if not level:
-        raise _MisfitError(f"page {page.id} has no system at y={edit.y * 100:.0f}")
-    # A coda may stand beside the system before it.
-    return min(level, key=lambda system: max(system.left - x, x - system.right))
+    if system := page.system_at(edit.x, edit.y):
+        return system
+    raise _MisfitError(f"page {page.id} has no system at y={edit.y * 100:.0f}")
 
 
 def _bar_at(page: PiecePage, edit: Edit) -> PieceBar:

@@ -16,8 +16,8 @@ from scorewright.core.files import hidden_folder, write_atomically
 FILE_NAME = "corrections.json"
 FORMAT_VERSION = 1
 
-# In the order in which the corrections of one call apply: those that move staves come last, so that the others still
-# find the systems that the agent saw.
+# In the order in which the corrections of one call apply: those that move staves come late, so that the others still
+# find the systems that the agent saw, and parts are given to the staves as they then stand.
 Action = Literal[
     "order",
     "kind",
@@ -29,13 +29,13 @@ Action = Literal[
     "continue_bar",
     "rest",
     "movement",
-    "parts",
     "add_staff",
     "drop_system",
     "join_systems",
     "split_system",
     "drop_staff",
     "add_system",
+    "parts",
 ]
 
 

@@ -63,6 +63,7 @@ def _number_bar(canvas: Canvas, window: Window, system: PieceSystem, bar: PieceB
     )
     height, width = label.shape
     xs = range(round(left) + 2, max(round(right) - width, round(left) + 3), 4)
-    spots = [(max(x, RULER_LEFT_PX), max(top - height - rise, RULER_TOP_PX)) for rise in (1, 5, 9) for x in xs]
+    outward = sorted(xs, key=lambda x: abs(2 * x + width - left - right))[: len(xs) * 2 // 3 + 1]
+    spots = [(max(x, RULER_LEFT_PX), max(top - height - rise, RULER_TOP_PX)) for x in outward for rise in (1, 5, 9)]
     x, y = min(spots, key=lambda spot: canvas.ink_in((*spot, spot[0] + width, spot[1] + height)))
     canvas.paste(label, x, y, Pen.RED)

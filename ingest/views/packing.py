@@ -6,69 +6,81 @@ from itertools import pairwise
 from math import ceil
 
 from scorewright.ingest.piece import PieceBar
-from scorewright.ingest.views.canvas import MAX_SIDE_PX, MIN_SPACE_PX, fits
+from scorewright.ingest.views.canvas import MIN_SPACE_PX, fits
 from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.strips import Span, Strip, stack_size
 from scorewright.ingest.views.surroundings import Surroundings
 
-# A wider picture must be lower, so each of these widths is tried.
-WIDTHS_PX = range(MAX_SIDE_PX, 690, -58)
 # Notes that sound together are easier to check together: up to a quartet, staves stay in one picture if they can.
 SMALL_ENSEMBLE = 4
 # How far a cut inside a bar may move to miss the notes.
 CUT_LEEWAY_SP = 3.0
 NARROWEST_PIECE_SP = 4 * CUT_LEEWAY_SP
 
+# Of the ways to reach a barline, this many of the best are followed further.
+WAYS_KEPT = 3
+
 Stack = list[Strip]
 
 
 @dataclass(frozen=True)
-class _Splitting:
-    # The stack that was still open, and those after it.
+class _Way:
+    """One way to show a passage up to some barline."""
+
+    # The stack that was still open before the passage, and those after it.
     stacks: list[Stack]
-    cost: tuple[float, ...]
+    strips: int = 0
+    # Cuts between staves that belong together.
+    bad_cuts: int = 0
+
+    def then(self, bands: Sequence[Strip]) -> "_Way":
+        stacks = list(self.stacks)
+        for band in bands:
+            if not stacks[-1] or fits(*stack_size([*stacks[-1], band])):
+                stacks[-1] = [*stacks[-1], band]
+            else:
+                stacks.append([band])
+        passage = bands[0].passage
+        cuts = [(upper.staves[-1], lower.staves[0]) for upper, lower in pairwise(bands)]
+        bad_cuts = sum(_one_part(passage, *cut) + (len(passage.staves) <= SMALL_ENSEMBLE) for cut in cuts)
+        return _Way(stacks, self.strips + len(bands), self.bad_cuts + bad_cuts)
+
+    @property
+    def cost(self) -> tuple[int, ...]:
+        width, height = stack_size(self.stacks[-1])
+        return self.bad_cuts, len(self.stacks), self.strips, width * height
 
 
 def pack(passages: Iterable[tuple[Passage, Surroundings]]) -> Iterator[Stack]:
     """Stacks in reading order: bars from left to right, and for the same bars, staves from the top."""
     last: Stack = []
     for passage, around in passages:
-        splittings = (_split(passage, around, width, last) for width in WIDTHS_PX)
-        *full, last = min(splittings, key=lambda splitting: splitting.cost).stacks
+        *full, last = _best_way(passage, around, last).stacks
         yield from full
     if last:
         yield last
 
 
-def _split(passage: Passage, around: Surroundings, width: int, open_stack: Stack) -> _Splitting:
-    spans = [span for bar in passage.bars for span in _spans(passage, around, bar, width)]
-    columns = _columns(passage, around, spans, width)
-    bands = [_bands(passage, around, column) for column in columns]
-    strips = [strip for column in bands for strip in column]
-    stacks = [list(open_stack)]
-    for strip in strips:
-        if stacks[-1] and not fits(*stack_size([*stacks[-1], strip])):
-            stacks.append([])
-        stacks[-1].append(strip)
-    cuts = [(upper.staves[-1], lower.staves[0]) for column in bands for upper, lower in pairwise(column)]
-    cost = (
-        sum(not fits(*strip.size(MIN_SPACE_PX)) for strip in strips),
-        len(spans) - len(passage.bars),
-        any(len(passage.staves) <= SMALL_ENSEMBLE or _one_part(passage, *cut) for cut in cuts),
-        len(stacks),
-        len(strips),
-        len(cuts),
-        max(strip.size(MIN_SPACE_PX)[0] for strip in strips),
-    )
-    return _Splitting(stacks, cost)
+def _best_way(passage: Passage, around: Surroundings, open_stack: Stack) -> _Way:
+    spans = [span for bar in passage.bars for span in _spans(passage, around, bar)]
+    ways = [[_Way([open_stack])]]
+    for end in range(1, len(spans) + 1):
+        reaching = []
+        for start in reversed(range(end)):
+            if end - start > 1 and not _can_be_shown(passage, around, spans[start:end]):
+                break
+            bands = _bands(passage, around, spans[start:end])
+            reaching += [way.then(bands) for way in ways[start]]
+        ways.append(sorted(reaching, key=lambda way: way.cost)[:WAYS_KEPT])
+    return ways[-1][0]
 
 
-def _spans(passage: Passage, around: Surroundings, bar: PieceBar, width: int) -> list[Span]:
+def _spans(passage: Passage, around: Surroundings, bar: PieceBar) -> list[Span]:
     """The bar whole, or in as few pieces as are narrow enough."""
     space = passage.system.space
     spans = [Span(bar, bar.left, bar.right)]
     for pieces in range(2, ceil((bar.right - bar.left) / (NARROWEST_PIECE_SP * space)) + 1):
-        if all(_width(passage, around, [span]) <= width for span in spans):
+        if all(_can_be_shown(passage, around, [span]) for span in spans):
             break
         even = (bar.left + (bar.right - bar.left) * piece / pieces for piece in range(1, pieces))
         cuts = [around.quietest_column(x - CUT_LEEWAY_SP * space, x + CUT_LEEWAY_SP * space) for x in even]
@@ -77,17 +89,9 @@ def _spans(passage: Passage, around: Surroundings, bar: PieceBar, width: int) ->
     return spans
 
 
-def _width(passage: Passage, around: Surroundings, spans: Sequence[Span]) -> int:
-    return Strip(passage, around, tuple(spans), passage.staves).size(MIN_SPACE_PX)[0]
-
-
-def _columns(passage: Passage, around: Surroundings, spans: Sequence[Span], width: int) -> list[list[Span]]:
-    columns = [[spans[0]]]
-    for span in spans[1:]:
-        if _width(passage, around, [*columns[-1], span]) > width:
-            columns.append([])
-        columns[-1].append(span)
-    return columns
+def _can_be_shown(passage: Passage, around: Surroundings, spans: Sequence[Span]) -> bool:
+    """Whether each staff, if need be alone, fits a picture at reading size."""
+    return all(fits(*Strip(passage, around, tuple(spans), (staff,)).size(MIN_SPACE_PX)) for staff in passage.staves)
 
 
 def _bands(passage: Passage, around: Surroundings, spans: Sequence[Span]) -> list[Strip]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from scorewright.core.errors import UsageError
+from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.ranges import parse_ranges
 
 _ORDINALS = {
@@ -49,7 +50,7 @@ def staves_named(text: str, staves: Sequence[ScoreStaff], count: int) -> list[in
             numbers += parse_ranges(item, count, "staff")
         elif not staves:
             raise UsageError(f"there is no plan yet to name the part {item.strip()!r}; give staff numbers, 1-{count}")
-        elif found := _exactly(item, staves) or _by_words(item, staves):
+        elif found := _exactly(item, staves) or _by_words(item, staves) or _by_instrument(item, staves):
             numbers += found
         else:
             known = ", ".join(f"{number} {staff.id}" for number, staff in enumerate(staves, 1))
@@ -72,6 +73,24 @@ def _by_words(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
     same = [n for n, own in enumerate(names, 1) if any(typed in (name, _unnumbered(name)) for name in own)]
     within = [n for n, own in enumerate(names, 1) if any(typed <= name for name in own)]
     return (same or within) if typed else []
+
+
+def _by_instrument(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
+    """By a printed name in another language, such as `Bratschen` or `Vcl.`, or by family, such as `strings`."""
+    from scorewright.core.instruments.matching import match_name
+
+    def meanings(name: str) -> list[Instrument]:
+        return [entry.usual for entry in match.entries] if (match := match_name(name)) else []
+
+    meant, typed = set(meanings(text)), _words(text)
+    found = [
+        number
+        for number, staff in enumerate(staves, 1)
+        if any(own in meant or typed == _words(own.family) for own in meanings(staff.instrument))
+    ]
+    if ordinal := typed - _unnumbered(typed):
+        return [n for n in found if ordinal <= _words(f"{staves[n - 1].part_id} {staves[n - 1].part_name}")]
+    return found
 
 
 def _words(name: str) -> frozenset[str]:

@@ -9,7 +9,8 @@ from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
 class StaffLabel:
     # The staves of the full score that it carries, or its place in the system where that is not known.
     numbers: tuple[int, ...]
-    name: str = ""
+    # The part's name, and the staff's id in the plan if that says more.
+    names: tuple[str, ...] = ()
     # Staves of one part are split between images only if they must be.
     part: str | None = None
 

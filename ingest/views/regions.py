@@ -35,6 +35,9 @@ OVERLAP_DOWN_SP = 10.0
 OVERLAP_ACROSS_SP = 5.0
 # A page with no staves to measure is taken to be an ordinary one, whose shorter side is this long.
 USUAL_PAGE_SP = 115.0
+# The mean darkness of a staff space squared: a faint staff line is over it, and a speck under.
+PRINTED_DARKNESS = 14
+PAGE_EDGE_SP = 4.0
 SMALLEST_REGION_PERCENT = 0.5
 
 
@@ -81,6 +84,18 @@ def name_region(page: PiecePage, box: Box) -> str:
 def staff_space(page: PiecePage) -> float:
     spaces = [staff.space for system in page.systems for staff in system.staves]
     return median(spaces) if spaces else min(page.width, page.height) / USUAL_PAGE_SP
+
+
+def printed_area(image: Gray, page: PiecePage) -> Box:
+    """The page without its empty margins, whose pixels are better spent on the print."""
+    space = staff_space(page)
+    darkness = 255 - resized(image, ceil(page.width / space), ceil(page.height / space))
+    columns, rows = (np.flatnonzero((darkness > PRINTED_DARKNESS).any(axis=axis)) for axis in (0, 1))
+    if not columns.size:
+        return 0, 0, page.width, page.height
+    left, top = (max(float(cells[0] - PAGE_EDGE_SP) * space, 0) for cells in (columns, rows))
+    right, bottom = (float(cells[-1] + PAGE_EDGE_SP) * space for cells in (columns, rows))
+    return left, top, min(right, page.width), min(bottom, page.height)
 
 
 def fitted(box: Box, space: float) -> Window:

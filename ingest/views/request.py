@@ -102,8 +102,8 @@ class Viewing:
             )
         if pending := [page for page in self.piece.pages if page.kind == "pending"]:
             notes.append(
-                f"Page {name_pages(pending)} is not prepared yet, so bars after {self.piece.bar_count} have no numbers; "
-                "asking for them prepares more."
+                f"Page {name_pages(pending)} is not prepared yet, so bars after {self.piece.bar_count} have no "
+                "numbers; asking for them prepares more."
             )
         notes += [f"Correction {number} is not applied: {why}." for number, why in self.piece.stale.items()]
         return notes
@@ -114,12 +114,12 @@ class Viewing:
             numbers = [int(number) for number in re.findall(r"\d{1,9}", request.bars)]
             growing.prepare_until(lambda piece: piece.bar_count >= max(numbers, default=0))
         elif request.page or not (request.unwritten or request.staves):
-            # A half of a spread has no name until its sheet is prepared.
-            sheets = re.sub(r"(?<=\d)[abAB]", "", request.page or "1-")
-            pages = self.piece.pages_named(sheets) if request.page else self.piece.pages
+            sheets = (
+                self.piece.sheets_named(request.page) if request.page else [page.sheet for page in self.piece.pages]
+            )
             # Each page gives at least one picture.
-            reached = pages[: request.skip + MOST_PICTURES + 1]
-            growing.prepare_pages((page.sheet for page in reached), numbered=not self._region or request.overlay)
+            reached = sheets[: request.skip + MOST_PICTURES + 1]
+            growing.prepare_pages(reached, numbered=not self._region or request.overlay)
         else:
             growing.prepare_until(self._has_wanted_bars)
 

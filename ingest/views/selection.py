@@ -65,6 +65,8 @@ class Selection:
         labels = []
         for numbers in carried:
             staves = [self.plan.staves[number - 1] for number in numbers]
-            name = " + ".join(staff.id for staff in staves)
-            labels.append(StaffLabel(numbers, name, staves[0].part_id if staves else None))
+            name = " + ".join(dict.fromkeys(staff.part_name for staff in staves if staff.part_name))
+            ids = " + ".join(staff.id for staff in staves)
+            names = tuple(filter(None, (name, "" if ids.casefold() == name.casefold() else ids)))
+            labels.append(StaffLabel(numbers, names, staves[0].part_id if staves else None))
         return tuple(labels)

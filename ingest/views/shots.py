@@ -6,14 +6,14 @@ from functools import partial
 from itertools import groupby
 
 from scorewright.core.ranges import format_ranges
-from scorewright.ingest.piece import PiecePage, PieceSystem
+from scorewright.ingest.piece import PiecePage, PieceSystem, name_bars
 from scorewright.ingest.views import overlay
 from scorewright.ingest.views.canvas import Canvas
 from scorewright.ingest.views.lettering import Gray
 from scorewright.ingest.views.packing import pack
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.passage import Passage
-from scorewright.ingest.views.regions import Window, draw_window, fitted, name_region, staff_space, tiles
+from scorewright.ingest.views.regions import Window, draw_window, fitted, name_region, printed_area, staff_space, tiles
 from scorewright.ingest.views.strips import Strip, draw_strips
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.ingest.workdir import Box, Workdir
@@ -21,7 +21,11 @@ from scorewright.ingest.workdir import Box, Workdir
 # Around a system whose overlay is shown alone.
 SYSTEM_ROOM_SP = 7.0
 
-_STRIPS = "Blue is added: bar numbers above, staff numbers at the left. Pale ink belongs to other staves or bars."
+_STRIPS = (
+    "Blue is added: bar numbers above, staff numbers at the left. "
+    "Pale ink belongs to other bars or staves, and a mark beside a pale staff may be that staff's. "
+    "If one number spans two bars or a multi-bar rest, `correct` that before writing on."
+)
 _OPENING = "The yellow strip is the start of the printed line: a clef or key may have changed since."
 _RULERS = "Rulers are in percent of the page, as `region` takes them: left,top,right,bottom."
 _TILES = "Neighbouring regions overlap."
@@ -51,14 +55,15 @@ class Camera:
         self._last: tuple[PiecePage, Gray] | None = None
 
     def whole_page(self, page: PiecePage, *, marked: bool) -> Shot:
-        window = fitted((0, 0, page.width, page.height), staff_space(page))
-        caption = f"Page {page.id} ({self._workdir.page(page.id).origin}): {_contents(page)}"
+        window = fitted(printed_area(self._image(page), page), staff_space(page))
+        caption = f"Page {page.id} ({self._workdir.page(page.id).origin}): {page.contents}."
+        caption += "".join(f" Doubt: {doubt.rstrip('.')}." for doubt in dict.fromkeys(page.doubts))
         return self._window(page, window, f"p{page.id}", caption, marked)
 
     def whole_system(self, page: PiecePage, system: PieceSystem) -> Shot:
         room = SYSTEM_ROOM_SP * system.space
         box = (0, max(system.top - room, 0), page.width, min(system.bottom + room, page.height))
-        caption = f"Page {page.id}, {_system_contents(system)}."
+        caption = f"Page {page.id}, {system.contents}."
         return self._window(page, fitted(box, system.space), f"p{page.id}-s{system.number}", caption, marked=True)
 
     def region(self, page: PiecePage, fractions: Box, *, marked: bool = False) -> Iterator[Shot]:
@@ -96,10 +101,18 @@ class Camera:
     def _caption(self, stack: Sequence[Strip]) -> str:
         caption = "; below it, ".join(_strip_contents(strip) for strip in stack)
         caption = f"{caption[0].upper()}{caption[1:]}."
-        bar = stack[0].spans[0].bar.number
-        if stack[0].opening and stack[0].staves[0] == stack[0].passage.staves[0] and bar:
-            in_force = self._plan.in_force(bar)
-            caption += f" The plan has at bar {bar}: {in_force}" if in_force else ""
+        # Once for each run of bars, beside its top staves.
+        joined = [strip for strip in stack if strip.opening and strip.staves[0] == strip.passage.staves[0]]
+        for strip in joined:
+            bar, first = strip.spans[0].bar.number, strip.passage.system.bars[0].number
+            numbers = [number for index in strip.staves for number in strip.passage.labels[index].numbers]
+            # Unwritten bars may hold a change, and then the plan would only lend weight to the wrong clef.
+            if not bar or not all((n, staff) in self._plan.written for n in range(first, bar) for staff in numbers):
+                continue
+            if (in_force := self._plan.in_force(bar)) != self._plan.in_force(first):
+                caption += f" CHANGED since the line's start; the plan has at bar {bar}: {in_force}."
+            elif in_force and strip is joined[0]:
+                caption += f" The plan has at bar {bar}: {in_force}."
         return caption
 
     def _window(
@@ -121,13 +134,9 @@ class Camera:
         return self._last[1]
 
 
-def _bars(numbers: Sequence[int]) -> str:
-    return f"{'bar' if len(set(numbers)) == 1 else 'bars'} {format_ranges(numbers)}" if numbers else "unnumbered bars"
-
-
 def _strip_contents(strip: Strip) -> str:
     passage = strip.passage
-    text = _bars([number for span in strip.spans for number in span.bar.numbers])
+    text = name_bars([number for span in strip.spans for number in span.bar.numbers])
     if len(strip.staves) < len(passage.labels):
         numbers = [number for index in strip.staves for number in passage.labels[index].numbers]
         text += f", {'staff' if len(numbers) == 1 else 'staves'} {format_ranges(numbers) or 'left out of the score'}"
@@ -140,18 +149,3 @@ def _strip_contents(strip: Strip) -> str:
         if span.bar.count > 1 and span.bar.number:
             text += f", where {span.bar.label} is a multi-bar rest"
     return text
-
-
-def _system_contents(system: PieceSystem) -> str:
-    staves = "1 staff" if len(system.staves) == 1 else f"{len(system.staves)} staves"
-    return f"system {system.number}: {staves}, {_bars(system.bar_numbers) if system.bars else 'no bars found'}"
-
-
-def _contents(page: PiecePage) -> str:
-    if page.systems:
-        contents = "; ".join(_system_contents(system) for system in page.systems)
-    elif page.counted:
-        contents = f"{_bars(page.counted_bars)}, as counted"
-    else:
-        contents = "no staves were found" if page.lacks_bars else f"{page.kind}, which the numbering passes over"
-    return " ".join([f"{contents}.", *(f"Doubt: {doubt.rstrip('.')}." for doubt in page.doubts)])

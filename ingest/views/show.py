@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
+from scorewright.core.ranges import format_ranges
 from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.parts import PlanSoFar
@@ -42,7 +43,9 @@ def show(workdir: Workdir, request: Request, plan: PlanSoFar) -> Shown:
     if not pictures and not viewing.piece.pending and (request.skip or not request.unwritten):
         why = f"there are no more than {request.skip} pictures" if request.skip else "no bar matches the request"
         raise UsageError(f"nothing to show in {workdir.path}: {why}", notes)
-    return Shown(pictures, [*sorted(legends.values()), *notes, *_what_next(request, viewing, len(pictures), unsent)])
+    return Shown(
+        pictures, [*sorted(legends.values()), *notes, *_what_next(request, viewing, plan, len(pictures), unsent)]
+    )
 
 
 def _enough(request: Request, sent: int, coming: Shot) -> bool:
@@ -50,20 +53,30 @@ def _enough(request: Request, sent: int, coming: Shot) -> bool:
     return sent >= MOST_PICTURES or (request.unwritten and at_a_break)
 
 
-def _what_next(request: Request, viewing: Viewing, sent: int, unsent: Shot | None) -> list[str]:
+def _what_next(request: Request, viewing: Viewing, plan: PlanSoFar, sent: int, unsent: Shot | None) -> list[str]:
     if request.unwritten and sent and (not unsent or unsent.starts_bars):
         last = not unsent and not viewing.piece.pending
         return ["These are the last unwritten bars." if last else "Write these bars, then ask for `next` again."]
-    if unsent:
-        more = "The rest of these bars follows" if request.unwritten else "More follows"
-        return [f"{more}: make the same request with skip={request.skip + sent}."]
-    if viewing.waits_for_pages:
-        return [f"More follows as pages are prepared: make the same request with skip={request.skip + sent}."]
-    if request.unwritten:
-        narrowed = request.page or request.system or request.bars or request.staves
-        if not viewing.piece.bar_count:
-            return ["No bars are numbered yet."]
+    if unsent and request.unwritten:
         return [
-            "All that was asked for is written." if narrowed else f"All {viewing.piece.bar_count} bars are written."
+            f"These bars have more to show. See it now with `next` and skip={request.skip + sent}; or write the "
+            'staves seen, in bars marked "partial": true, and ask for `next` with no skip.'
         ]
-    return []
+    if request.unwritten and viewing.waits_for_pages:
+        return ["Ask for `next` again."]
+    if unsent or viewing.waits_for_pages:
+        return [f"More follows: make the same request with skip={request.skip + sent}."]
+    return [_nothing_unwritten(request, viewing.piece.bar_count, plan)] if request.unwritten else []
+
+
+def _nothing_unwritten(request: Request, bar_count: int, plan: PlanSoFar) -> str:
+    if not bar_count:
+        return "No bars are numbered yet."
+    if request.page or request.system or request.bars or request.staves:
+        return "All that was asked for is written."
+    staves = range(1, len(plan.staves) + 1)
+    if partial := [n for n in range(1, bar_count + 1) if any((n, staff) not in plan.written for staff in staves)]:
+        return (
+            f'Every printed staff is written. Bars {format_ranges(partial)} lack hidden staves; drop their "partial".'
+        )
+    return f"All {bar_count} bars are written."

@@ -1,33 +1,33 @@
 """A strip is some bars of some staves of one system, with its margins. A picture is a stack of strips."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from math import ceil
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.ingest.piece import PieceBar
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits, resized
 from scorewright.ingest.views.lettering import Gray, name_block, numerals
 from scorewright.ingest.views.passage import Passage
-from scorewright.ingest.views.surroundings import Surroundings, make_pale
+from scorewright.ingest.views.surroundings import Mask, Surroundings, make_pale
 
 # Shown beyond the outer barlines: first in full, for thick barlines and repeat signs, then pale, for ties.
 BARLINE_ROOM_SP = 0.8
 CONTEXT_SP = 1.8
 # Courtesy keys and metres follow a line's last barline.
 LONGEST_COURTESY_SP = 14.0
-# Where the end of the key signature is not known.
-USUAL_OPENING_SP = 9.0
-BRACKET_SP = 1.0
+BRACKET_SP = 0.6
+BRACE_SP = 2.0
 # Clefs and their octave signs stay this near their staff; the rest of an opening belongs to its first bar.
 CLEF_REACH_SP = 3.0
 
 NUMBERS_PX = 30
 NUMBER_MARGIN_PX = 38
-NAME_MARGIN_PX = 96
+NAME_MARGIN_PX = 90
 JOIN_PX = 14
 BETWEEN_RUNS_PX = 10
 BETWEEN_STRIPS_PX = 16
@@ -78,40 +78,47 @@ class Strip:
     @cached_property
     def opening(self) -> tuple[float, float] | None:
         """The columns of the system's clefs and keys, unless the strip itself starts with them."""
-        system = self.passage.system
-        end = (
-            system.header_right if system.header_right > system.left else system.left + USUAL_OPENING_SP * system.space
-        )
+        system, end = self.passage.system, self.around.opening_right
         if self.spans[0].left - CONTEXT_SP * system.space <= end:
             return None
         return system.left - BRACKET_SP * system.space if self.passage.assigned else self.around.names_left, end
 
     @cached_property
     def clear(self) -> tuple[float, float]:
-        """The columns shown at full strength."""
+        """The columns in which the staves are shown at full strength."""
         system, first, last = self.passage.system, self.spans[0], self.spans[-1]
         room = BARLINE_ROOM_SP * system.space
-        widened = [self.around.columns(run, first.left, last.right) for run in self.runs]
-        left = min(first.left - room, *(columns[0] for columns in widened))
-        right = max(last.right + room, *(columns[1] for columns in widened))
+        left, right = first.left - room, last.right + room
         if not self.opening:
-            left = min(left, self.around.names_left)
+            left = min(left, system.left - BRACE_SP * system.space if self.named else self.around.names_left)
         if last.right == system.bars[-1].right:
             right = max(right, min(system.right, last.right + LONGEST_COURTESY_SP * system.space) + room)
         return left, right
 
     @cached_property
+    def worded(self) -> tuple[float, float]:
+        """The same for what lies between the staves, where words may overhang the bars."""
+        widened = [self.around.columns(run, self.spans[0].left, self.spans[-1].right) for run in self.runs]
+        lefts, rights = zip(self.clear, *widened, strict=True)
+        return min(lefts), max(rights)
+
+    @cached_property
     def columns(self) -> tuple[float, float]:
         context = CONTEXT_SP * self.passage.system.space
-        return min(self.clear[0], self.spans[0].left - context), max(self.clear[1], self.spans[-1].right + context)
+        return min(self.worded[0], self.spans[0].left - context), max(self.worded[1], self.spans[-1].right + context)
 
     @cached_property
     def rows(self) -> list[tuple[float, float]]:
         return [self.around.rows(run, *self.clear) for run in self.runs]
 
     @property
+    def named(self) -> bool:
+        """Whether the margin names the parts, so that the printed names can be left out."""
+        return any(label.names for label in self.passage.labels)
+
+    @property
     def margin(self) -> int:
-        return NAME_MARGIN_PX if any(label.name for label in self.passage.labels) else NUMBER_MARGIN_PX
+        return NAME_MARGIN_PX if self.named else NUMBER_MARGIN_PX
 
     def size(self, space_px: float) -> tuple[int, int]:
         scale = space_px / self.space
@@ -152,6 +159,9 @@ def draw_strips(strips: Sequence[Strip]) -> Canvas:
 def _draw_strip(canvas: Canvas, strip: Strip, y: int, scale: float) -> None:
     x = strip.margin + (_length(strip.opening, scale) + JOIN_PX if strip.opening else 0)
     _draw_bar_numbers(canvas, strip, x, y, scale)
+    if strip.opening:
+        heading = _within("line start", x - strip.margin - JOIN_PX, (15, 12))
+        canvas.paste(heading, x - JOIN_PX - heading.shape[1], y + NUMBERS_PX - 4 - heading.shape[0], Pen.BLUE)
     y += NUMBERS_PX
     for run, rows in zip(strip.runs, strip.rows, strict=True):
         height = _length(rows, scale)
@@ -171,20 +181,26 @@ def _draw_strip(canvas: Canvas, strip: Strip, y: int, scale: float) -> None:
 def _music(strip: Strip, run: range, rows: tuple[float, float]) -> Gray:
     left, right = strip.columns
     gray = strip.around.crop(run, (left, rows[0], right, rows[1]))
-    make_pale(gray, np.s_[:, : round(strip.clear[0] - left)])
-    make_pale(gray, np.s_[:, round(strip.clear[1] - left) :])
+    xs = left + np.arange(gray.shape[1])
+    beyond_bars, beyond_words = ((xs < start) | (xs > end) for start, end in (strip.clear, strip.worded))
+    on_staves = _near_staves(strip, run, rows[0] + np.arange(len(gray)), BARLINE_ROOM_SP)
+    make_pale(gray, np.where(on_staves[:, None], beyond_bars, beyond_words))
     return gray
 
 
 def _opening(strip: Strip, run: range, columns: tuple[float, float], rows: tuple[float, float]) -> Gray:
     system = strip.passage.system
     gray = strip.around.crop(run, (columns[0], rows[0], columns[1], rows[1]))
-    away = np.ones(len(gray), np.bool_)
-    for staff in system.staves[run.start : run.stop]:
-        reach = CLEF_REACH_SP * staff.space
-        away[max(round(staff.top - reach - rows[0]), 0) : round(staff.bottom + reach - rows[0])] = False
+    away = ~_near_staves(strip, run, rows[0] + np.arange(len(gray)), CLEF_REACH_SP)
     gray[away, max(round(system.left + system.space / 2 - columns[0]), 0) :] = 255
     return gray
+
+
+def _near_staves(strip: Strip, run: range, ys: NDArray[np.floating], reach_sp: float) -> Mask:
+    near = np.zeros(len(ys), np.bool_)
+    for staff in strip.passage.system.staves[run.start : run.stop]:
+        near |= (ys > staff.top - reach_sp * staff.space) & (ys < staff.bottom + reach_sp * staff.space)
+    return near
 
 
 def _draw_bar_numbers(canvas: Canvas, strip: Strip, x: int, y: int, scale: float) -> None:
@@ -194,23 +210,21 @@ def _draw_bar_numbers(canvas: Canvas, strip: Strip, x: int, y: int, scale: float
         canvas.fill((left, y + 13, right, y + 15), Pen.BLUE)
         for edge in (left, right):
             canvas.fill((edge - 1, y + 5, edge + 1, y + NUMBERS_PX - 3), Pen.BLUE)
-        *_, number = _shrinking(span.label, right - left - 14)
+        number = _within(span.label, right - left - 14)
         padded = np.pad(number, ((2, 2), (5, 5)), constant_values=255)
         canvas.paste(padded, (left + right - padded.shape[1]) / 2, y + 14 - padded.shape[0] / 2, Pen.BLUE)
 
 
-def _shrinking(text: str, room: float) -> Iterator[Gray]:
-    for size in (23, 19, 15, 12):
-        yield (drawn := numerals(text, size))
-        if drawn.shape[1] <= room:
-            return
+def _within(text: str, room: float, sizes: Sequence[int] = (23, 19, 15, 12)) -> Gray:
+    """In the first size that is narrow enough, or the last."""
+    return numerals(text, next((size for size in sizes if numerals(text, size).shape[1] <= room), sizes[-1]))
 
 
 def _draw_label(canvas: Canvas, strip: Strip, index: int, middle: float) -> None:
     label, right = strip.passage.labels[index], strip.margin - 5
     text = ("+".join(map(str, label.numbers)) or "-") + ("" if strip.passage.assigned else "?")
-    *_, number = _shrinking(text, right)
-    lines = [number, *([name_block(label.name, 16, right - 2)] if label.name else [])]
+    number = _within(text, right)
+    lines = [number, *(name_block(name, 16, right - 2) for name in label.names)]
     y = middle - sum(line.shape[0] + 5 for line in lines) / 2
     for line in lines:
         canvas.paste(line, right - line.shape[1], y, Pen.BLUE)

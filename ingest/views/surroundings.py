@@ -19,7 +19,10 @@ INK_BELOW = 170
 # Ink this near a staff's outer line hangs on that staff.
 TOUCH_SP = 0.3
 # Letters this close make one word, which is shown whole or not at all.
-WORD_GAP_SP = 0.8
+WORD_GAP_SP = 0.6
+# Words fill this much of their box, once those gaps are closed; slurs and hairpins fill less, or are flatter.
+WORD_FILL = 0.45
+LEAST_WORD_HEIGHT_SP = 0.7
 SPECK_SP = 0.25
 # Marks may start this far from their staff. Lines of words go on from there while no wider white parts them.
 NEAR_SP = 8.0
@@ -28,6 +31,11 @@ FARTHEST_ABOVE_SP = 16.0
 FARTHEST_BELOW_SP = 28.0
 # Past the widest white between two staves, a mark is the other staff's if it also starts beyond this share of the gap.
 OUR_SHARE = 0.6
+# A mark centred beyond this share may be either staff's, so the other's edge is shown for the reader to judge by.
+DOUBTFUL_SHARE = 0.42
+NEIGHBOUR_SHOWN_SP = 1.0
+# A mark above us, in the far half, hangs under the other staff if it has this much more white below it than above.
+HANGING_RATIO = 1.6
 LEAST_ROOM_SP = 2.0
 PADDING_SP = 0.5
 # A syllable or a dynamic may overhang its bar by this much.
@@ -35,8 +43,11 @@ OVERHANG_SP = 4.0
 # Printed part names end at a white gap this wide.
 NAME_GAP_SP = 3.5
 LONGEST_NAME_SP = 22.0
+# Where the end of the key signature is not known.
+USUAL_OPENING_SP = 9.0
+WIDEST_SIGN_SP = 2.5
 # How much of its darkness a neighbour's ink keeps.
-PALE = 0.3
+PALE = 0.35
 
 
 @dataclass(frozen=True)
@@ -45,11 +56,9 @@ class _Fringe:
 
     # Left, right, and distance from the staff to the far edge, of each mark that must be shown.
     marks: NDArray[np.float64]
-    # Left and right of those that hang on no staff.
+    # Left and right of those that are text.
     words: NDArray[np.float64]
-    # As far as the next staff, or the farthest that we look.
-    depth: float
-    # The neighbour's ink, in rows of the page from `top`.
+    # The neighbour's ink, in rows of the page from `top`. All beyond these rows is the neighbour's too.
     foreign: Mask
     top: int
 
@@ -77,7 +86,10 @@ class Surroundings:
         """The box, with the ink of the staves above and below made pale."""
         gray = cut_out(self.image, box)
         left, top, right, bottom = (round(edge) for edge in box)
-        for fringe in (self._fringe(staves[0], False), self._fringe(staves[-1], True)):
+        above, below = self._fringe(staves[0], False), self._fringe(staves[-1], True)
+        make_pale(gray, np.s_[: max(above.top - top, 0), :])
+        make_pale(gray, np.s_[max(below.top + len(below.foreign) - top, 0) :, :])
+        for fringe in (above, below):
             ours = np.invert(fringe.foreign).astype(np.uint8)
             make_pale(gray, cut_out(ours, (left, top - fringe.top, right, bottom - fringe.top)) == 0)
         return gray
@@ -96,6 +108,15 @@ class Surroundings:
             start = float(column)
         return limit + start - PADDING_SP * space
 
+    @cached_property
+    def opening_right(self) -> float:
+        """Where the system's clefs and keys end, moved on if that would halve a sign."""
+        system, space = self.system, self.system.space
+        end = system.header_right if system.header_right > system.left else system.left + USUAL_OPENING_SP * space
+        boxes = [(end, staff.top, end + WIDEST_SIGN_SP * space, staff.bottom + 1) for staff in system.staves]
+        ink = np.mean([(cut_out(self.image, box) < INK_BELOW).sum(axis=0) for box in boxes], axis=0)
+        return end + int(np.argmax(ink <= ink.min() + SPECK_SP * space))
+
     def quietest_column(self, left: float, right: float) -> float:
         """Where a cut through the system crosses least ink."""
         space = self.system.space
@@ -112,7 +133,7 @@ class Surroundings:
     def _room(self, index: int, below: bool, left: float, right: float) -> float:
         fringe, space = self._fringe(index, below), self.system.space
         reach = fringe.marks[(fringe.marks[:, 1] > left) & (fringe.marks[:, 0] < right), 2]
-        return min(max(float(reach.max(initial=0)) + PADDING_SP * space, LEAST_ROOM_SP * space), fringe.depth)
+        return max(float(reach.max(initial=0)) + PADDING_SP * space, LEAST_ROOM_SP * space)
 
     def _fringe(self, index: int, below: bool) -> _Fringe:
         if (index, below) not in self._fringes:
@@ -141,10 +162,9 @@ class Surroundings:
             # Brackets and barlines join the staves, and would make one mark of everything they cross.
             ink[:, : max(round(self.system.left + touch), 0)] = False
             ink[:, _widened(ink, touch).mean(axis=0) > 0.9] = False
-        # Lyrics and dynamics stand below their staff, however near the next one.
-        marks, words, foreign = _sort_ink(ink, space, faces_staff=gap < farthest, keep_words=inner and below)
+        marks, words, foreign = _sort_ink(ink, space, faces_staff=gap < farthest, below=below, inner=inner)
         marks[:, 2] += touch
-        return _Fringe(marks, words, depth, foreign[outward], round(top))
+        return _Fringe(marks, words, foreign[outward], round(top))
 
 
 def make_pale(gray: Gray, where: Mask | tuple[slice, slice]) -> None:
@@ -164,7 +184,7 @@ def _blobs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
 
 
 def _sort_ink(
-    ink: Mask, space: float, *, faces_staff: bool, keep_words: bool
+    ink: Mask, space: float, *, faces_staff: bool, below: bool, inner: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], Mask]:
     """Our marks, our words and the neighbour's ink, of rows that run outward from our staff."""
     depth = len(ink)
@@ -178,21 +198,39 @@ def _sort_ink(
     word_labels, words = _blobs(_widened(loose, WORD_GAP_SP * space))
     words[:, :2] += np.array([1, -1]) * WORD_GAP_SP * space / 2
     ours = np.ones(len(words), np.bool_)
-    if not keep_words:
-        inked_rows = real[labels].any(axis=1)
+    # Within a system, lyrics and dynamics stand below their staff however near the next one is.
+    if not (inner and below):
+        inked_rows = np.asarray(real[labels].any(axis=1))
         ours = words[:, 2] <= _end_of_lines(inked_rows, space)
         if faces_staff:
             ours &= words[:, 2] < max(_widest_white(inked_rows), OUR_SHARE * depth)
         else:
             ours &= words[:, 3] < depth
     ours[0] = False
+    if faces_staff and not below:
+        for index in np.flatnonzero(ours & (words[:, 2:].mean(axis=1) > depth / 2)):
+            ours[index] = not _hangs_from_neighbour(ink, words[index], space)
+    width, height = words[:, 1] - words[:, 0] + WORD_GAP_SP * space, words[:, 3] - words[:, 2]
+    text = (np.bincount(word_labels.ravel()) > WORD_FILL * width * height) & (height > LEAST_WORD_HEIGHT_SP * space)
 
-    # A mark of ours may touch the neighbour's ink, so our half of the gap is shown whoever has ink in it.
+    # A mark of ours may touch the neighbour's ink, so our side of the gap is shown in full whoever has ink in it.
     intruding = blobs[theirs & (blobs[:, 2] < depth / 2)]
-    intruding[:, 3] = depth / 2
+    intruding[:, 3] = np.where(intruding[:, 2] < DOUBTFUL_SHARE * depth, depth + NEIGHBOUR_SHOWN_SP * space, depth / 2)
+    if faces_staff:
+        words[words[:, 2:].mean(axis=1) > DOUBTFUL_SHARE * depth, 3] = depth + NEIGHBOUR_SHOWN_SP * space
     marks = np.concatenate([blobs[attached], words[ours], intruding])[:, [0, 1, 3]]
     foreign = theirs[labels] | (loose & ~ours[word_labels])
-    return marks, words[ours][:, :2], _widened(foreign, 5, 5) & (foreign | ~ink)
+    if faces_staff:
+        foreign[: depth // 2] = False
+    return marks, words[ours & text][:, :2], _widened(foreign, 5, 5) & (foreign | ~ink)
+
+
+def _hangs_from_neighbour(ink: Mask, word: NDArray[np.float64], space: float) -> bool:
+    left, right, near, far = word.round().astype(int).tolist()
+    inked = np.flatnonzero(ink[:, max(left - round(space), 0) : right + round(space)].any(axis=1))
+    white_to_us = near - inked[inked < near].max(initial=0)
+    white_to_them = inked[inked >= far].min(initial=len(ink)) - far
+    return bool(white_to_us > max(HANGING_RATIO * white_to_them, LEAST_ROOM_SP * space))
 
 
 def _end_of_lines(inked_rows: Mask, space: float) -> float:
