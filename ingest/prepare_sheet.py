@@ -28,8 +28,7 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
         raise InputError(
             f"{source.original} is missing from the working directory; run `prepare` on {source.name} again"
         )
-    sheet, cleaned = clean_sheet(read_sheet(original, source, pending.source_page, password))
-    found = _upright([(page, find_layout(page.image)) for page in cleaned])
+    sheet, found = laid_out(read_sheet(original, source, pending.source_page, password))
     if sheet.damage and not any(layout.systems for _, layout in found):
         raise InputError(f"{pending.origin} is damaged ({sheet.damage}); download or copy the file again")
 
@@ -59,6 +58,12 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
         )
         pages.append(page)
     return pages
+
+
+def laid_out(sheet: Sheet) -> tuple[Sheet, list[tuple[CleanPage, PageLayout]]]:
+    """The sheet's clean, upright pages with their layouts, and the rendering of it that they map into."""
+    sheet, cleaned = clean_sheet(sheet)
+    return sheet, _upright([(page, find_layout(page.image)) for page in cleaned])
 
 
 def _upright(found: list[tuple[CleanPage, PageLayout]]) -> list[tuple[CleanPage, PageLayout]]:

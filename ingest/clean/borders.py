@@ -13,39 +13,53 @@ from scorewright.ingest.clean.warp import Floats, Gray, Warp
 KEEP_AROUND_SP = 6
 # Of the paper's brightness beside the music.
 OFF_PAPER = 0.7
-PRINT_DARKER_THAN = 130
-# Print covers this much of a row of words. Nearer than this to the paper's edge, it is the edge itself.
-MIN_PRINT_SP = 1.0
-EDGE_SP = 1.5
+# In grey levels: print is at least this much darker than its paper, and wood grain at least this much.
+PRINT_DEPTH = 70
+GRAIN_DEPTH = 22
+# A row is paper if this share of it is lit and bare.
+BARE_SHARE = 0.6
+# Nearer than this to a change of light, a mark is the paper's own edge.
+EDGE_SP = 1.0
+PRINT_MARGIN_SP = 2.0
 
 
 def paper_box(even: Gray, lighting: Lighting, page: Levelled) -> tuple[int, int, int, int]:
-    """The part of the levelled page to keep, in its pixels."""
-    cells = Warp(page.warp.width, page.warp.height, page.warp.mesh / lighting.cell_size)
-    paper = cells.apply(lighting.cells, outside=0, fine=False)
+    """The part of the levelled page to keep, in its pixels: all print, and the bare paper that adjoins it."""
+    width, height = page.warp.width, page.warp.height
+    paper = Warp(width, height, page.warp.mesh / lighting.cell_size).apply(lighting.cells, outside=0, fine=False)
     keep = KEEP_AROUND_SP * page.space
     left, top, right, bottom = page.music
     left, top = (max(0, math.floor(edge - keep)) for edge in (left, top))
-    right, bottom = min(cells.width, math.ceil(right + keep)), min(cells.height, math.ceil(bottom + keep))
-    lit = paper >= OFF_PAPER * np.percentile(paper[top:bottom:8, left:right:8], 25)
-    lit &= paper > 0
-    if lit.all():
-        return 0, 0, cells.width, cells.height
-
-    edge = np.ones((2 * round(EDGE_SP * page.space) + 1,) * 2, np.uint8)
-    darkest = cv2.erode(paper, edge)
-    legible = (darkest > DARKEST_PAPER * lighting.usual) & (darkest > OFF_PAPER * cv2.dilate(paper, edge))
-    printed = legible & (page.warp.apply(even, fine=False) < PRINT_DARKER_THAN)
-    least = MIN_PRINT_SP * page.space
-    top, bottom = _kept(lit[:, left:right].mean(1), printed[:, left:right].sum(1) > least, top, bottom, page.space)
-    left, right = _kept(lit[top:bottom].mean(0), printed[top:bottom].sum(0) > least, left, right, page.space)
+    right, bottom = min(width, math.ceil(right + keep)), min(height, math.ceil(bottom + keep))
+    bare = paper > OFF_PAPER * np.percentile(paper[top:bottom:8, left:right:8], 25)
+    printed = np.zeros_like(bare)
+    if not lighting.is_white:
+        view = page.warp.apply(even, fine=False)
+        edge = np.ones((2 * round(EDGE_SP * page.space) + 1,) * 2, np.uint8)
+        darkest = cv2.erode(paper, edge)
+        printed = _corners(view) & (darkest > DARKEST_PAPER * lighting.usual)
+        printed &= darkest > OFF_PAPER * cv2.dilate(paper, edge)
+        bare &= cv2.erode(cv2.blur(view, (3, 3)), edge) > np.median(view[top:bottom:4, left:right:4]) - GRAIN_DEPTH
+    rows, columns = slice(top, bottom), slice(left, right)
+    top, bottom = _kept(bare[:, columns].mean(1), printed[:, columns].sum(1), rows, page.space)
+    left, right = _kept(bare[rows].mean(0), printed[top:bottom].sum(0), columns, page.space)
     return left, top, right, bottom
 
 
-def _kept(lit_share: Floats, printed: Floats, start: int, stop: int, space: float) -> tuple[int, int]:
-    """Widen start to stop over every row that is mostly paper, or has print in a shadow."""
-    margin = round(2 * space)
-    wanted = np.flatnonzero((lit_share > 0.4) | (np.convolve(printed, np.ones(2 * margin + 1))[margin:-margin] > 0))
-    start, stop = int(wanted.min(initial=start)), int(wanted.max(initial=stop - 1)) + 1
+def _corners(view: Gray) -> Floats:
+    """Letters and notes change in every direction; edges, creases and grain in only one."""
+    # What OpenCV measures at the corner of a square that is 255 darker than its ground.
+    full_corner = 0.2
+    return np.asarray(cv2.cornerMinEigenVal(view, 5) > full_corner * (PRINT_DEPTH / 255) ** 2)
+
+
+def _kept(bare_share: Floats, printed: Floats, music: slice, space: float) -> tuple[int, int]:
+    length, margin = len(printed), round(PRINT_MARGIN_SP * space)
+    with_print = np.flatnonzero(printed > space / 2)
+    start = max(0, min(music.start, with_print.min(initial=length) - margin))
+    stop = min(length, max(music.stop, with_print.max(initial=0) + margin))
+    # A stain or a crease is narrower than this.
+    off_paper = np.flatnonzero(cv2.blur(bare_share[None], (margin, 1))[0] < BARE_SHARE)
+    start, stop = off_paper[off_paper <= start].max(initial=0), off_paper[off_paper >= stop].min(initial=length)
     # A sliver is not worth changing the page's size for.
-    return 0 if start < space / 2 else start, len(lit_share) if len(lit_share) - stop < space / 2 else stop
+    return 0 if start < space else int(start), length if length - stop < space else int(stop)

@@ -8,8 +8,8 @@ from scorewright.ingest.clean.lines import link
 from scorewright.ingest.clean.sightings import MAX_STEP_SP, Sightings
 from scorewright.ingest.clean.warp import Floats
 
-KNOT_SPACING_SP = (7.0, 12.0)
-MAX_KNOT_SPANS = (18, 14)
+KNOT_SPACING_SP = (5.0, 12.0)
+MAX_KNOT_SPANS = (26, 14)
 # How much bending along a staff, and differing from the staff above, cost against missing a sighting.
 STIFFNESS = 0.05
 COHESION = 0.03

@@ -8,7 +8,7 @@ import numpy as np
 from scorewright.ingest.clean.curvature import fit_bow, off_level
 from scorewright.ingest.clean.perspective import find_strokes, projected, squaring
 from scorewright.ingest.clean.sightings import Sightings, sight_staves
-from scorewright.ingest.clean.warp import Floats, Gray, Warp, grid
+from scorewright.ingest.clean.warp import Box, Floats, Gray, Warp, grid
 
 # Pages are measured at this staff space, through strips this wide.
 VIEW_SPACE_PX = 11
@@ -32,7 +32,7 @@ class Levelled:
     warp: Warp
     # Measured on that page.
     space: float
-    music: tuple[float, float, float, float]
+    music: Box
     slanted: bool = False
     bowed: bool = False
 
@@ -94,10 +94,11 @@ def _canvas(to_view: Floats, view: Warp, music: Floats, bow: float = 0) -> tuple
     inverse = np.linalg.inv(to_view)
     nearness = everywhere @ inverse[2, :2] + inverse[2, 2]
     covered = np.vstack([projected(inverse, everywhere[nearness > 1 / MAX_ENLARGEMENT]), music])
-    low, high = covered.min(0) - (0, bow), covered.max(0) + (0, bow)
+    slack = np.array([0, bow])
+    low, high = covered.min(0) - slack, covered.max(0) + slack
     return low, (math.ceil(high[0] - low[0]), math.ceil(high[1] - low[1]))
 
 
-def _box(points: Floats, space: float) -> tuple[float, float, float, float]:
+def _box(points: Floats, space: float) -> Box:
     (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
     return left, top - 2 * space, right, bottom + 2 * space

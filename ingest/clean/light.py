@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from scorewright.ingest.clean.warp import Gray, shrink
+from scorewright.ingest.clean.warp import Box, Floats, Gray, shrink
 
 # The paper's brightness is measured in cells of this size.
 CELL_SP = 0.25
@@ -20,6 +20,11 @@ LOWEST_WHITE = 222
 MAX_GAIN = 4.0
 # The darkest hundredth or so of a page of music is the inside of noteheads.
 INK_PERCENTILE = 0.7
+# Cells that fit inside a notehead, and how many of them are sure to span one.
+INK_CELL_SP = 0.25
+INK_REACH_CELLS = 41
+# Marks with less than this share of the ink's depth are not print under glare, but pencil or the other side's print.
+PALEST_GLARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -69,15 +74,36 @@ def evened(image: Gray, lighting: Lighting) -> Gray:
     return np.invert(cv2.divide(cv2.subtract(paper, image), floor, scale=255))
 
 
-def with_full_contrast(page: Gray, music: tuple[float, float, float, float] | None) -> tuple[Gray, float]:
-    """Make grainy paper white and, where there is music to judge by, pale ink black. Also returns the gain."""
-    left, top, right, bottom = (max(0, round(edge)) for edge in music or (0, 0, *page.shape[::-1]))
+def with_full_contrast(page: Gray, music: Box, space: float) -> tuple[Gray, float]:
+    """Make grainy paper white and pale ink black, also where glare pales only some of it. Also returns the gain."""
+    left, top, right, bottom = (max(0, round(edge)) for edge in music)
     sample = page[top : bottom + 1 : 3, left : right + 1 : 3]
-    shares = np.cumsum(np.bincount((sample if sample.size else page).ravel(), minlength=256))
-    ink, grain, paper = np.searchsorted(shares, np.array([INK_PERCENTILE, 45, 80]) / 100 * shares[-1]).tolist()
-    white = max(paper - 3 * (paper - grain), 255 - (255 - LOWEST_WHITE) * (255 - ink) / 255 if music else LOWEST_WHITE)
-    black = min(ink, white - 255 / MAX_GAIN) if music else 0
-    if white == 255 and black == 0:
+    ink, white = _ink_and_white(sample if sample.size else page)
+    white = max(white, 255 - (255 - LOWEST_WHITE) * (255 - ink) // 255)
+    if ink == 0 and white == 255:
         return page, 1.0
-    curve = np.interp(np.arange(256), (black, white), (0, 255)).round().astype(np.uint8)
-    return cv2.LUT(page, curve), 255 / (white - black)
+    cell = max(1, min(round(INK_CELL_SP * space), *page.shape))
+    darkest = _local_ink(page, cell, ink, white)
+    span = cv2.resize(np.maximum(white - darkest, 255 / MAX_GAIN).astype(np.uint8), page.shape[::-1])
+    depth = cv2.LUT(page, np.maximum(white - np.arange(256), 0).astype(np.uint8))
+    return np.invert(cv2.divide(depth, span, scale=255)), 255 / max(white - ink, 255 / MAX_GAIN)
+
+
+def on_white(page: Gray) -> Gray:
+    """Without music there is no telling pale ink from stains, so only the paper's grain goes."""
+    white = max(_ink_and_white(page[::3, ::3])[1], LOWEST_WHITE)
+    return cv2.convertScaleAbs(page, alpha=255 / white)
+
+
+def _ink_and_white(sample: Gray) -> tuple[int, int]:
+    shares = np.cumsum(np.bincount(sample.ravel(), minlength=256))
+    ink, grain, paper = np.searchsorted(shares, np.array([INK_PERCENTILE, 45, 80]) / 100 * shares[-1]).tolist()
+    return ink, paper - 3 * (paper - grain)
+
+
+def _local_ink(page: Gray, cell: int, ink: int, white: int) -> Floats:
+    """For each cell, the darkest print near it. Bare paper takes after the print around it."""
+    darkest = cv2.erode(shrink(page, cell), np.ones((INK_REACH_CELLS,) * 2, np.uint8))[::4, ::4].astype(np.float32)
+    printed = (darkest < white - PALEST_GLARE * (white - ink)).astype(np.float32)
+    total, weight = (cv2.GaussianBlur(values, (0, 0), INK_REACH_CELLS / 8) for values in (darkest * printed, printed))
+    return np.asarray(np.maximum((total + 0.02 * ink) / (weight + 0.02), ink))

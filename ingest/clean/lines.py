@@ -36,12 +36,15 @@ class Crossings:
         return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
-def find_lines(image: Gray, strip_width: int) -> Crossings:
-    height, count = image.shape[0], image.shape[1] // strip_width
-    if not count:
-        return Crossings(*np.empty((5, 0)))
-    narrow = cv2.resize(image[:, : count * strip_width], (count, height), interpolation=cv2.INTER_AREA)
-    strips = np.ascontiguousarray(narrow.T, np.float32)
+def cut_strips(image: Gray, strip_width: int) -> Floats:
+    """Each strip's brightness from top to bottom, as one row."""
+    count = max(1, image.shape[1] // strip_width)
+    narrow = cv2.resize(image[:, : count * strip_width], (count, len(image)), interpolation=cv2.INTER_AREA)
+    return np.ascontiguousarray(narrow.T, np.float32)
+
+
+def find_lines(strips: Floats, strip_width: int) -> Crossings:
+    height = strips.shape[1]
     around = cv2.blur(strips, (SURROUNDING_ROWS, 1))
     depth: Floats = around - strips
     rival = cv2.dilate(depth, np.ones((1, RIVAL_ROWS), np.uint8))

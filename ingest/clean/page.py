@@ -7,7 +7,7 @@ import numpy as np
 
 from scorewright.ingest.clean.borders import paper_box
 from scorewright.ingest.clean.level import NOTABLE_SKEW_DEGREES, VIEW_SPACE_PX, Levelled, level_page
-from scorewright.ingest.clean.light import Lighting, evened, measure_lighting, with_full_contrast
+from scorewright.ingest.clean.light import Lighting, evened, measure_lighting, on_white, with_full_contrast
 from scorewright.ingest.clean.spread import find_gutter
 from scorewright.ingest.clean.survey import Survey, survey_picture
 from scorewright.ingest.clean.warp import Gray, Warp, shrink
@@ -125,13 +125,13 @@ def _finished(even: _Evened, page: Levelled, steps: list[str]) -> CleanPage:
     if space != own_space or even.factor > 1:
         steps.append(f"scaled from {own_space * even.factor:.0f} to {scale * page.space:.0f} pixels a staff space")
     music = (np.array(page.music) - (left, top, left, top)) * scale
-    image, gain = with_full_contrast(warp.apply(even.image), tuple(music.tolist()))
+    image, gain = with_full_contrast(warp.apply(even.image), tuple(music.tolist()), scale * page.space)
     if gain > NOTABLE_GAIN:
         steps.append("pale ink darkened")
     return CleanPage(image, Warp(warp.width, warp.height, warp.mesh * even.factor), steps, to_scale=not page.slanted)
 
 
 def _without_staves(even: _Evened) -> CleanPage:
-    image, _ = with_full_contrast(even.image, None)
+    image = on_white(even.image)
     height, width = image.shape
     return CleanPage(image, Warp.affine(width, height, even.factor * np.eye(2, 3)), even.steps)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from scorewright.ingest.clean.lines import Segments, find_lines, fit_segments, link, weighted_median
+from scorewright.ingest.clean.lines import Segments, cut_strips, find_lines, fit_segments, link, weighted_median
 from scorewright.ingest.clean.sightings import Sightings
 from scorewright.ingest.clean.warp import Floats, Gray
 
@@ -26,7 +26,8 @@ def find_strokes(view: Gray, seen: Sightings) -> Segments:
     """Barlines and stems among the staves, with x and y exchanged so that they too have small slopes."""
     space = seen.space
     left, top, right, bottom = seen.box
-    points = find_lines(cv2.transpose(view), max(2, round(STROKE_STRIP_SP * space)))
+    strip_width = max(2, round(STROKE_STRIP_SP * space))
+    points = find_lines(cut_strips(cv2.transpose(view), strip_width), strip_width)
     points = points.where(
         (top < points.x) & (points.x < bottom) & (abs(points.y - (left + right) / 2) < (right - left) / 2 + 6 * space)
     )

@@ -4,8 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorewright.ingest.clean.lines import Crossings, Segments, find_lines, fit_segments, link, weighted_median
-from scorewright.ingest.clean.warp import Floats, Gray
+from scorewright.ingest.clean.lines import (
+    Crossings,
+    Segments,
+    cut_strips,
+    find_lines,
+    fit_segments,
+    link,
+    weighted_median,
+)
+from scorewright.ingest.clean.warp import Box, Floats, Gray
 
 SPACE_PX = (3.5, 64)
 # Chant and bass tablature have four lines, guitar tablature six. Stripes and wood grain have more.
@@ -18,6 +26,11 @@ REACH_STRIPS = 6
 MIN_LENGTH_SP = 3.0
 MIN_POINTS = 4
 MAX_SCATTER_SP = 0.25
+# Between a staff's lines lies even paper; between the streaks of a wooden table it does not.
+MAX_BLOTCHINESS = 0.24
+# A short stretch counts only if it is about as dark as the page's other staves.
+SURE_LENGTH_SP = 15
+MIN_CONTRAST_SHARE = 0.45
 # Beams, stems and rows of letters come in fours more often than staves do.
 ODD_COUNT_WEIGHT = 0.3
 # Of the page's commonest space: from cue staves to tablature, each nearer or further in a photo.
@@ -51,27 +64,47 @@ class Sightings:
         return weighted_median(self.stretches.slope, self.stretches.points * self.stretches.length)
 
     @property
-    def box(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom of the staves."""
+    def box(self) -> Box:
+        """Around the staves."""
         x, y, half = self.points.x, self.points.y, 2 * self.space
         return float(x.min()), float(y.min() - half), float(x.max()), float(y.max() + half)
 
 
 def sight_staves(image: Gray, strip_width: int) -> Sightings | None:
-    points = _even_runs(find_lines(image, strip_width))
+    strips = cut_strips(image, strip_width)
+    points = _even_runs(find_lines(strips, strip_width))
     if not len(points):
         return None
     chain = link(points, points.y, MAX_STEP_SP * points.size, REACH_STRIPS)
     found = fit_segments(points.x, points.y, chain)
-    space = np.bincount(chain, points.size) / found.points
+    space, lines, contrast, blotchiness = (
+        np.bincount(chain, values) / found.points for values in (points.size, points.lines, *_print(strips, points))
+    )
     good = (found.length >= MIN_LENGTH_SP * space) & (found.points >= MIN_POINTS)
     good &= found.scatter <= MAX_SCATTER_SP * space + 0.01 * found.length
+    good &= blotchiness <= MAX_BLOTCHINESS
     if not good.any():
         return None
     usual = weighted_median(space[good], found.points[good] / space[good])
     good &= (space >= SIZE_RANGE[0] * usual) & (space <= SIZE_RANGE[1] * usual)
+    sure = (found.length >= SURE_LENGTH_SP * space) & (blotchiness <= MAX_BLOTCHINESS / 2)
+    strong = contrast >= MIN_CONTRAST_SHARE * weighted_median(contrast[good], (found.points * contrast)[good])
+    good &= sure | (strong & ((lines == 5) | (blotchiness <= MAX_BLOTCHINESS / 2)))
+    if not good.any():
+        return None
     kept = good[chain]
     return Sightings(points.where(kept), (np.cumsum(good) - 1)[chain[kept]], found.where(good), strip_width)
+
+
+def _print(strips: Floats, points: Crossings) -> tuple[Floats, Floats]:
+    """How much darker than the paper the lines are, and how unlike each other the lines and the spaces between."""
+    # The top four lines and the three spaces, which every kind of staff has.
+    steps = np.arange(7) / 2 - (points.lines[:, None] - 1) / 2
+    rows = (points.y[:, None] + steps * points.size[:, None]).astype(int).clip(0, strips.shape[1] - 1)
+    values = strips[points.strip[:, None], rows]
+    lines, spaces = values[:, ::2], values[:, 1::2]
+    depth = np.maximum(spaces.mean(1) - lines.mean(1), 1)
+    return depth / (spaces.mean(1) + 1), np.minimum((spaces.std(1) + lines.std(1) / 4) / depth, 0.6)
 
 
 def _even_runs(lines: Crossings) -> Crossings:

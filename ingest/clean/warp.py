@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 # OpenCV's annotations do not carry element types through, so these two only say what is meant.
 Gray = NDArray[Any]
 Floats = NDArray[Any]
+# Left, top, right, bottom.
+Box = tuple[float, float, float, float]
 
 # Rows resampled at once, which bounds the memory of the coordinate maps.
 _BAND_ROWS = 512
