@@ -2,14 +2,15 @@
 
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from lxml import etree
 
 from scorewright.core.archive import SCORE_SUFFIXES, is_archive, read_score_xml
-from scorewright.core.errors import InputError
-from scorewright.core.files import replacing
+from scorewright.core.errors import InputError, ProgramError
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.audit import identify_part
 from scorewright.editor.finish import apply_techniques, set_instruments
@@ -42,21 +43,34 @@ def convert_file(musescore: MuseScore, source: Path, target: Path) -> tuple[list
     check_targets(source, [target])
     with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=target.parent.absolute()) as scratch:
         # MuseScore goes by the suffix, and files get renamed.
-        suffix = (".mscx", ".mscz") if root.tag == "museScore" else (".musicxml", ".mxl")
-        if source.suffix.lower().replace(".xml", ".musicxml") != suffix[zipped]:
-            source = Path(shutil.copyfile(source, Path(scratch, source.stem + suffix[zipped])))
-        if root.tag == "museScore":
-            return musescore.convert_noting(source, [target])
+        suffix = ((".mscx", ".mscz") if root.tag == "museScore" else (".musicxml", ".mxl"))[zipped]
+        readable = source
+        if source.suffix.lower().replace(".xml", ".musicxml") != suffix:
+            readable = Path(shutil.copyfile(source, Path(scratch, source.stem + suffix)))
         final = target.suffix.lower() in _MUSESCORE_SUFFIXES
         imported = Path(scratch, "imported", target.name if final else "score.mscz")
-        _, warnings = musescore.convert_noting(source, [imported])
-        with editing_mscz(imported) as saved:
-            warnings += _finish(saved, root, parts)
-        if not final:
-            return musescore.convert(imported, target), warnings
-        with replacing(target) as temporary:
-            imported.replace(temporary)
+        with _naming(source, instead_of=(readable, imported)):
+            if root.tag == "museScore":
+                return musescore.convert_noting(readable, [target])
+            _, warnings = musescore.convert_noting(readable, [imported])
+            with editing_mscz(imported) as saved:
+                warnings += _finish(saved, root, parts)
+            if not final:
+                return musescore.convert(imported, target), warnings
+        imported.replace(target)
         return [target], warnings
+
+
+@contextmanager
+def _naming(source: Path, instead_of: tuple[Path, ...]) -> Iterator[None]:
+    """A failure names the user's file, not our temporary copy of it."""
+    try:
+        yield
+    except ProgramError as error:
+        message = str(error)
+        for temporary in instead_of:
+            message = message.replace(str(temporary), str(source))
+        raise ProgramError(message, error.details) from None
 
 
 def _finish(saved: etree._Element, source: etree._Element, parts: list[SavedPart]) -> list[str]:

@@ -23,7 +23,10 @@ TIMEOUT_S_PER_MB = 60
 AUDIO_TIMEOUT_FACTOR = 10
 _AUDIO_SUFFIXES = (".wav", ".mp3", ".ogg", ".flac")
 
-_BROKEN_INPUT = re.compile(r"not a valid MusicXML file|Error at line|Fatal error|Cannot read file")
+# A part with no <score-instrument> is valid, although MuseScore calls it an error.
+_BROKEN_INPUT = re.compile(
+    r"not a valid MusicXML file|Error at line(?!.*no instrument found)|Fatal error|Cannot read file"
+)
 # What every headless run prints.
 _NOISE = re.compile(
     r"^\s*$|XDG_RUNTIME_DIR|^convert |^\s*to <|^\.\.\. (success|failed)|ALSA|[Jj]ack|propagateSizeHints"

@@ -19,7 +19,7 @@ _FILLER = re.compile(
     r"first|second|third|fourth|(prim|second|terz|quart)[oaie]|(erste|zweite|dritte|vierte)[rsn]?"
     r"|premiere?s?|(deux|trois|quatr)iemes?|secondes?|seconds|two|three|four|due|tre|quattro|zwei|drei|vier|deux|trois"
     r"|quatre|sol[oai]|solos|seule?|tutti|div|divisi|unis|obb?ligat[oaie]?|obbl|principale?|concertante|concertato"
-    r"|ripieno|rip|section|optional|opt|ad|lib|libitum|and|und|et|ed|u"
+    r"|ripieno|rip|pizz|pizzicato|muted|section|optional|opt|ad|lib|libitum|and|und|et|ed|u"
 )
 _TABLATURE = ("tab", "tabs", "tablature", "tabulatur", "tabulature", "intavolatura")
 

@@ -1,0 +1,32 @@
+"""The real MuseScore, and stand-ins for one that fails."""
+
+import os
+import sys
+import textwrap
+
+import pytest
+
+from scorewright.core.errors import MissingProgramError
+from scorewright.editor.locate import find_musescore
+
+
+def unavailable(reason):
+    """Skip on a developer's machine. In CI a skip would hide that the test never ran."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def real_musescore():
+    try:
+        return find_musescore()
+    except MissingProgramError as error:
+        unavailable(str(error))
+
+
+def stand_in(path, body=""):
+    """An executable Python script at `path`. In `body`, `out` is the file that MuseScore was asked to write."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    start = "import os, pathlib, sys, time\nout = pathlib.Path(sys.argv[2]) if '-o' in sys.argv else None\n"
+    # Through the shell, because a first line cannot name an interpreter with a space in its path.
+    path.write_text(f'#!/bin/sh\n"exec" "{sys.executable}" -S "$0" "$@"\n{start}{textwrap.dedent(body)}\n')
+    path.chmod(0o755)
+    return path
