@@ -163,7 +163,7 @@ def _check_free(folder: Path) -> None:
 def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
     if work := [name for name in _USERS_WORK if (folder / name).exists()]:
         raise UsageError(
-            f"{folder} holds {' and '.join(work)} for other pages ({earlier.sources[0].name}, {len(earlier.pages)} in all); "
+            f"{folder} holds {' and '.join(work)} for other pages, from {earlier.sources[0].name}; "
             f"choose another output folder for {inputs.manifest.sources[0].name}"
         )
     for path in inputs.files.values():

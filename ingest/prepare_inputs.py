@@ -7,7 +7,7 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.limits import MAX_PAGES
 from scorewright.ingest.manifest import Manifest, Page, Source
-from scorewright.ingest.prepare_workers import WorkerLostError, Workers
+from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError, portable_name
 
 
@@ -62,8 +62,7 @@ def _inspect(paths: list[Path], password: str | None, workers: Workers) -> tuple
             sources.append(outcomes[index].result())
         except PasswordError:
             raise
-        except (InputError, WorkerLostError) as error:
-            lost = isinstance(error, WorkerLostError)
-            problems[index] = f"{path} cannot be read: {error}; export or scan it again" if lost else str(error)
+        except (InputError, WorkerLostError, RuntimeError) as error:
+            problems[index] = describe_failure(str(path), error)
             sources.append(Source(portable_name(path), "", "", "image", page_count=0))
     return sources, problems

@@ -12,7 +12,7 @@ from scorewright.core.errors import InputError
 from scorewright.core.files import hidden_folder
 from scorewright.core.progress import caller_patience, report_progress
 from scorewright.ingest.manifest import Manifest, Page, read_manifest, write_manifest
-from scorewright.ingest.prepare_workers import WorkerLostError, Workers
+from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError
 
 # What an interruption can lose. A long book's manifest is saved less often, so that saving stays a small share.
@@ -74,14 +74,8 @@ def _pages_of(outcome: Future[list[Page]], page: Page) -> list[Page]:
         return outcome.result()
     except PasswordError:
         raise
-    except InputError as error:
-        problem = str(error)
-    except WorkerLostError as error:
-        problem = f"{page.origin} cannot be read: {error}; export or scan it again"
-    except RuntimeError as error:
-        cause = str(error).strip().splitlines()[-1]
-        problem = f"{page.origin} met a fault in Scorewright ({cause}); please report it"
-    return [replace(page, state="damaged", problem=problem)]
+    except (InputError, WorkerLostError, RuntimeError) as error:
+        return [replace(page, state="damaged", problem=describe_failure(page.origin, error))]
 
 
 def _record(folder: Path, manifest: Manifest, done: dict[str, list[Page]]) -> Manifest:

@@ -63,7 +63,13 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
 def laid_out(sheet: Sheet) -> tuple[Sheet, list[tuple[CleanPage, PageLayout]]]:
     """The sheet's clean, upright pages with their layouts, and the rendering of it that they map into."""
     sheet, cleaned = clean_sheet(sheet)
-    return sheet, _upright([(page, find_layout(page.image)) for page in cleaned])
+    return sheet, _upright([(page, _layout(page)) for page in cleaned])
+
+
+def _layout(page: CleanPage) -> PageLayout:
+    layout = find_layout(page.image)
+    # Music is never skipped as text: a page with glimpses of staves is reported, and can be read by region.
+    return replace(layout, kind="unreadable") if page.shows_staves and not layout.systems else layout
 
 
 def _upright(found: list[tuple[CleanPage, PageLayout]]) -> list[tuple[CleanPage, PageLayout]]:
@@ -71,7 +77,7 @@ def _upright(found: list[tuple[CleanPage, PageLayout]]) -> list[tuple[CleanPage,
     if sum(upside_down_score(page.image, layout) for page, layout in found if layout.systems) <= 0:
         return found
     turned = [page.upside_down() for page, _ in reversed(found)]
-    return [(page, find_layout(page.image)) for page in turned]
+    return [(page, _layout(page)) for page in turned]
 
 
 def _write_rendered(folder: Path, stem: str, image: Gray) -> str:

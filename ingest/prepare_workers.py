@@ -34,6 +34,15 @@ class WorkerLostError(ScorewrightError):
     """The process crashed or was ended for taking too long."""
 
 
+def describe_failure(where: str, error: Exception) -> str:
+    """One line for what a call raised. A RuntimeError holds the traceback of something unforeseen."""
+    if isinstance(error, WorkerLostError):
+        return f"{where} cannot be read: {error}; export or scan it again"
+    if isinstance(error, RuntimeError):
+        return f"{where} met a fault in Scorewright ({str(error).strip().splitlines()[-1]}); please report it"
+    return str(error)
+
+
 class Workers:
     """Runs functions named as `module:function`, so that the caller need not import what they need."""
 
@@ -71,7 +80,8 @@ class Workers:
 
     def _call(self, function: str, arguments: tuple[Any, ...]) -> Any:
         process = self._take()
-        assert process.stdin and process.stdout
+        assert process.stdin
+        assert process.stdout
         watchdog = threading.Timer(limits.MAX_SECONDS_A_PAGE, process.kill)
         start = time.monotonic()
         watchdog.start()

@@ -1,7 +1,7 @@
 """From a decoded sheet to its clean page, or the two of a spread. Each is resampled once, from the sheet itself."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,9 +21,14 @@ LOW_SPACE_PX = 9
 MAX_PAGE_PIXELS = 40_000_000
 # A page without staves is taken to be this many staff spaces long, as A4 is.
 USUAL_LONG_SIDE_SP = 170
+# So much staff is no ornament on a cover.
+SURE_EVIDENCE_SP = 60
+INVISIBLE_SKEW_DEGREES = 0.05
 # Smaller changes go without a word.
 NOTABLE_GAIN = 1.4
 NOTABLE_CROP = 0.03
+
+FACING_PAGE = "staves that run out of the picture were left out, as part of the facing page"
 
 
 @dataclass
@@ -35,10 +40,12 @@ class CleanPage:
     warnings: list[str] = field(default_factory=list)
     # False for a photo taken at a slant, whose pixels have no one size on paper.
     to_scale: bool = True
+    # Whatever the layout then makes of them.
+    shows_staves: bool = False
 
     def upside_down(self) -> "CleanPage":
         image = np.ascontiguousarray(self.image[::-1, ::-1])
-        return CleanPage(image, self.warp.upside_down(), [*self.steps, "turned upright"], self.warnings, self.to_scale)
+        return replace(self, image=image, warp=self.warp.upside_down(), steps=[*self.steps, "turned upright"])
 
 
 @dataclass
@@ -56,20 +63,22 @@ def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
     sheet, survey = _at_best_size(sheet)
     space = survey.space or max(sheet.image.shape) / USUAL_LONG_SIDE_SP
     even = _even(sheet, survey, space)
-    # Slight skew is left to the levelling, which measures it better and may find that there is none.
     quarter = 90 * round(survey.degrees / 90)
-    degrees = survey.degrees if abs(survey.degrees - quarter) > 1 else quarter
-    start = Warp.turning(even.image, degrees).resized(VIEW_SPACE_PX * even.factor / space)
-    whole = level_page(even.image, start) if survey.space else None
-    if not whole:
-        return sheet, [_without_staves(even)]
-
     if quarter:
         even.steps.append("turned from its side")
-    if abs(skew := survey.degrees - quarter) >= NOTABLE_SKEW_DEGREES:
-        even.steps.append(f"straightened by {abs(skew):.1f} degrees")
+    if (skew := abs(survey.degrees - quarter)) >= NOTABLE_SKEW_DEGREES:
+        even.steps.append(f"straightened by {skew:.1f} degrees")
+    # Slight skew is left to the levelling, which measures it better and may find that there is none.
+    start = Warp.turning(even.image, survey.degrees if skew > 1 else quarter)
+    whole = level_page(even.image, start.resized(VIEW_SPACE_PX * even.factor / space)) if survey.space else None
+    if not whole:
+        turned = Warp.turning(even.image, survey.degrees if skew > INVISIBLE_SKEW_DEGREES else quarter)
+        return sheet, [_without_staves(even, turned.resized(max(1, KEPT_SPACE_PX[0] * even.factor / space)))]
+
     pages = [_finished(even, levelled, steps) for levelled, steps in _pages_of(even.image, whole)]
     for page in pages:
+        page.shows_staves = survey.evidence >= SURE_EVIDENCE_SP
+        page.warnings += [FACING_PAGE] * (FACING_PAGE in page.steps)
         # A fax is as coarse as its coarser direction.
         if (true_space := space / sheet.stretch) < LOW_SPACE_PX:
             page.warnings.append(
@@ -104,7 +113,7 @@ def _pages_of(even: Gray, whole: Levelled) -> list[tuple[Levelled, list[str]]]:
     if gutter := find_gutter(even, whole):
         sides = [(0, gutter.x)] * gutter.keep_left + [(gutter.x, whole.warp.width)] * gutter.keep_right
         halves = [level_page(even, whole.warp.cropped(left, 0, right, whole.warp.height)) for left, right in sides]
-        step = "split from a two-page spread" if len(sides) == 2 else "part of the facing page left out"
+        step = "split from a two-page spread" if len(sides) == 2 else FACING_PAGE
         if all(halves):
             return [(half.after(whole), [step]) for half in halves if half]
     return [(whole, [])]
@@ -131,7 +140,6 @@ def _finished(even: _Evened, page: Levelled, steps: list[str]) -> CleanPage:
     return CleanPage(image, Warp(warp.width, warp.height, warp.mesh * even.factor), steps, to_scale=not page.slanted)
 
 
-def _without_staves(even: _Evened) -> CleanPage:
-    image = on_white(even.image)
-    height, width = image.shape
-    return CleanPage(image, Warp.affine(width, height, even.factor * np.eye(2, 3)), even.steps)
+def _without_staves(even: _Evened, warp: Warp) -> CleanPage:
+    image = on_white(warp.apply(even.image))
+    return CleanPage(image, Warp(warp.width, warp.height, warp.mesh * even.factor), even.steps)

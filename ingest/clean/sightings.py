@@ -28,9 +28,11 @@ MIN_POINTS = 4
 MAX_SCATTER_SP = 0.25
 # Between a staff's lines lies even paper; between the streaks of a wooden table it does not.
 MAX_BLOTCHINESS = 0.24
-# A short stretch counts only if it is about as dark as the page's other staves.
+CLEAN = 0.08
+# A short stretch counts only if it is about as dark as the page's other staves, and clean or near them.
 SURE_LENGTH_SP = 15
 MIN_CONTRAST_SHARE = 0.45
+COMPANY_SP = 8
 # Beams, stems and rows of letters come in fours more often than staves do.
 ODD_COUNT_WEIGHT = 0.3
 # Of the page's commonest space: from cue staves to tablature, each nearer or further in a photo.
@@ -90,10 +92,18 @@ def sight_staves(image: Gray, strip_width: int) -> Sightings | None:
     sure = (found.length >= SURE_LENGTH_SP * space) & (blotchiness <= MAX_BLOTCHINESS / 2)
     strong = contrast >= MIN_CONTRAST_SHARE * weighted_median(contrast[good], (found.points * contrast)[good])
     good &= sure | (strong & ((lines == 5) | (blotchiness <= MAX_BLOTCHINESS / 2)))
+    good[good] = _in_company(found.where(good), usual) | (strong & (lines == 5) & (blotchiness <= CLEAN))[good]
     if not good.any():
         return None
     kept = good[chain]
     return Sightings(points.where(kept), (np.cumsum(good) - 1)[chain[kept]], found.where(good), strip_width)
+
+
+def _in_company(stretches: Segments, space: float) -> Floats:
+    x, y, length = stretches.x, stretches.y, stretches.length
+    across = np.abs(x - x[:, None]) - (length + length[:, None]) / 2
+    near = (across < COMPANY_SP * space) & (np.abs(y - y[:, None]) < 2 * COMPANY_SP * space)
+    return np.asarray(near @ length >= SURE_LENGTH_SP * space)
 
 
 def _print(strips: Floats, points: Crossings) -> tuple[Floats, Floats]:

@@ -15,11 +15,15 @@ BARE_SHARE = 0.2
 # Two upright pages side by side are wider than high. A narrower picture is one page with two columns.
 MIN_SPREAD_ASPECT = 1.05
 MIN_PAGE_WIDTH_SP = 30
+MIN_LAST_LINE_SP = 12
+MAX_OFF_CENTRE = 0.12
+# Wider than the gap before a coda.
+TWO_MARGINS_SP = 14
 # A single system that breaks before a coda is lower than this share of either part's width.
 MIN_PAGE_HEIGHT = 0.45
 # Staves this much shorter than their neighbours, and running out of the picture, are a glimpse of another page.
 GLIMPSE_SHARE = 0.7
-AT_EDGE_SP = 4.0
+AT_EDGE_SP = 1.5
 
 
 @dataclass(frozen=True)
@@ -69,5 +73,10 @@ def _judge(even: Gray, page: Levelled, seen: Sightings, x: int) -> Gutter | None
         if to_edge < AT_EDGE_SP * seen.space and heights.min() > 0.3 * heights.max() > 0.1 * widths.max():
             return Gutter(x, keep_left=left_is_whole, keep_right=not left_is_whole)
     is_wide = max(page.warp.width / page.warp.height, np.ptp(points[:, 0]) / (heights.max() + 1)) >= MIN_SPREAD_ASPECT
-    is_even = widths.min() >= max(MIN_PAGE_WIDTH_SP * seen.space, GLIMPSE_SHARE * widths.max())
-    return Gutter(x) if is_wide and is_even and heights.max() >= MIN_PAGE_HEIGHT * widths.max() else None
+    if not is_wide or widths.max() < MIN_PAGE_WIDTH_SP * seen.space or widths.min() < MIN_LAST_LINE_SP * seen.space:
+        return None
+    is_full = heights.max() >= MIN_PAGE_HEIGHT * widths.max()
+    has_margins = right[:, 0].min() - left[:, 0].max() >= TWO_MARGINS_SP * seen.space
+    is_even = widths.min() >= GLIMPSE_SHARE * widths.max()
+    is_central = abs(x / page.warp.width - 0.5) < MAX_OFF_CENTRE
+    return Gutter(x) if (is_full and (is_even or is_central)) or (has_margins and is_even and is_central) else None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from scorewright.ingest.clean.lines import cut_strips, find_lines, fit_segments, link
 from scorewright.ingest.clean.sightings import sight_staves
 from scorewright.ingest.clean.warp import Gray, Warp, shrink
 
@@ -19,6 +20,10 @@ AMPLE_EVIDENCE_SP = 150
 SEEN_WITHIN_DEGREES = 4
 # A picture whose middle is lighter than this is no negative.
 LIGHT_PAPER = 150
+# Rules are lines that cross this share of a page; a frame has only two each way.
+MIN_RULE_SHARE = 0.4
+MIN_RULES = 3
+RULE_STEP_PX = 0.8
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,9 @@ def survey_picture(image: Gray) -> Survey:
             break
     if best.evidence >= MIN_EVIDENCE_SP:
         return best
-    return Survey(len(polarities) == 2 and _has_light_marks(sample), 0, None)
+    negative = len(polarities) == 2 and _has_light_marks(sample)
+    small = shrink(image, usual)
+    return Survey(negative, _direction_of_rules(~small if negative else small, slants[0]), None)
 
 
 def _look(image: Gray, slant: float, polarities: tuple[bool, ...], factor: int) -> list[Survey]:
@@ -64,6 +71,20 @@ def _look(image: Gray, slant: float, polarities: tuple[bool, ...], factor: int) 
                 direction = (degrees + math.degrees(math.atan(seen.slope)) + 45) % 180 - 45
                 looks.append(Survey(negative, direction, seen.space * factor, seen.evidence))
     return looks
+
+
+def _direction_of_rules(image: Gray, slant: float) -> float:
+    """Of a page's long lines, which may be one-line staves; 0 if it has too few."""
+    image = Warp.turning(image, slant).apply(image, outside=None, fine=False)
+    most, direction = MIN_RULES - 1, 0.0
+    for degrees, view in ((slant, image), (slant + 90, cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE))):
+        points = find_lines(cut_strips(view, STRIP_PX), STRIP_PX)
+        if len(points):
+            lines = fit_segments(points.x, points.y, link(points, points.y, RULE_STEP_PX, 3))
+            rules = lines.where((lines.length > MIN_RULE_SHARE * view.shape[1]) & (lines.scatter < RULE_STEP_PX))
+            if len(rules.x) > most:
+                most, direction = 2 * len(rules.x), degrees + math.degrees(math.atan(np.median(rules.slope)))
+    return direction
 
 
 def _slants(image: Gray) -> list[float]:

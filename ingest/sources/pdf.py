@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ LEAST_DRAWN_LONG_SIDE = 2000
 MAX_RENDERED_PIXELS = 50_000_000
 # Pictures that cover this share of a page make it a scan.
 SCAN_COVER = 0.3
-# With this many paths, the page is drawn and its picture is only a backdrop.
+# With this many paths and runs of text over it, the page is drawn and its picture is only a backdrop.
 DRAWN_OBJECTS = 40
 
 _MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
@@ -101,9 +102,14 @@ def _scan_zoom(page: pymupdf.Page, where: str) -> float | None:
     pictures = [(abs(pymupdf.Rect(info["bbox"])), info) for info in page.get_image_info()]
     if not pictures or sum(area for area, _ in pictures) < SCAN_COVER * abs(page.rect):
         return None
-    if sum(kind in ("fill-path", "stroke-path") for kind, _ in page.get_bboxlog()) >= DRAWN_OBJECTS:
-        return None
     largest = max(area for area, _ in pictures)
+    # What lies under the picture, such as the text that a scanner recognised, does not show.
+    on_top = takewhile(
+        lambda entry: entry[0] != "fill-image" or abs(pymupdf.Rect(entry[1])) < largest / 2,
+        reversed(page.get_bboxlog()),
+    )
+    if sum(kind in ("fill-path", "stroke-path", "fill-text") for kind, _ in on_top) >= DRAWN_OBJECTS:
+        return None
     zooms = []
     for area, info in pictures:
         if area >= largest / 10:
