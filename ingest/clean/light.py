@@ -58,7 +58,7 @@ def measure_lighting(image: Gray, space: float) -> Lighting:
     enclosed = np.ones(count, bool)
     enclosed[np.r_[0, patches[0], patches[-1], patches[:, 0], patches[:, -1]]] = False
     if enclosed.any():
-        cells[enclosed[patches]] = usual
+        cells[enclosed[np.asarray(patches, np.int32)]] = usual
     # Erring dark at the edge of a shadow leaves white there, not a line.
     return Lighting(cv2.blur(cv2.erode(cells, np.ones((5, 5), np.uint8)), (3, 3)), cell_size, usual)
 

@@ -75,7 +75,7 @@ def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
         turned = Warp.turning(even.image, survey.degrees if skew > INVISIBLE_SKEW_DEGREES else quarter)
         return sheet, [_without_staves(even, turned.resized(max(1, KEPT_SPACE_PX[0] * even.factor / space)))]
 
-    pages = [_finished(even, levelled, steps) for levelled, steps in _pages_of(even.image, whole)]
+    pages = _pages_of(even, whole)
     for page in pages:
         page.shows_staves = survey.evidence >= SURE_EVIDENCE_SP
         page.warnings += [FACING_PAGE] * (FACING_PAGE in page.steps)
@@ -108,20 +108,22 @@ def _even(sheet: Sheet, survey: Survey, space: float) -> _Evened:
     return _Evened(evened(image, lighting), factor, lighting, steps)
 
 
-def _pages_of(even: Gray, whole: Levelled) -> list[tuple[Levelled, list[str]]]:
+def _pages_of(even: _Evened, whole: Levelled) -> list[CleanPage]:
     """Facing pages lie each in its own way, so each is levelled again alone."""
-    if gutter := find_gutter(even, whole):
+    paper = paper_box(even.image, even.lighting, whole)
+    if gutter := find_gutter(even.image, whole, paper):
         sides = [(0, gutter.x)] * gutter.keep_left + [(gutter.x, whole.warp.width)] * gutter.keep_right
-        halves = [level_page(even, whole.warp.cropped(left, 0, right, whole.warp.height)) for left, right in sides]
+        starts = [whole.warp.cropped(left, 0, right, whole.warp.height) for left, right in sides]
+        halves = [half.after(whole) for start in starts if (half := level_page(even.image, start))]
         step = "split from a two-page spread" if len(sides) == 2 else FACING_PAGE
-        if all(halves):
-            return [(half.after(whole), [step]) for half in halves if half]
-    return [(whole, [])]
+        if len(halves) == len(sides):
+            return [_finished(even, half, paper_box(even.image, even.lighting, half), [step]) for half in halves]
+    return [_finished(even, whole, paper, [])]
 
 
-def _finished(even: _Evened, page: Levelled, steps: list[str]) -> CleanPage:
+def _finished(even: _Evened, page: Levelled, paper: tuple[int, int, int, int], steps: list[str]) -> CleanPage:
     steps = [*even.steps, *steps, *["perspective corrected"] * page.slanted, *["curved page flattened"] * page.bowed]
-    left, top, right, bottom = paper_box(even.image, even.lighting, page)
+    left, top, right, bottom = paper
     warp = page.warp.cropped(left, top, right, bottom)
     if warp.width * warp.height < (1 - NOTABLE_CROP) * page.warp.width * page.warp.height:
         steps.append("borders cut")

@@ -7,7 +7,7 @@ import numpy as np
 
 from scorewright.ingest.clean.level import STRIP_PX, Levelled
 from scorewright.ingest.clean.sightings import Sightings, sight_staves
-from scorewright.ingest.clean.warp import Floats, Gray
+from scorewright.ingest.clean.warp import Box, Floats, Gray
 
 # No staff is sighted across a gutter this wide, and along some of it there is next to no ink.
 MIN_GUTTER_SP = 3.0
@@ -34,7 +34,7 @@ class Gutter:
     keep_right: bool = True
 
 
-def find_gutter(even: Gray, page: Levelled) -> Gutter | None:
+def find_gutter(even: Gray, page: Levelled, paper: Box) -> Gutter | None:
     view = page.warp.apply(even, fine=False)
     seen = sight_staves(view, STRIP_PX)
     if not seen:
@@ -51,8 +51,10 @@ def find_gutter(even: Gray, page: Levelled) -> Gutter | None:
     ink = cv2.blur(cv2.absdiff(rows[2:], rows[:-2]).mean(0)[None], (round(seen.space), 1))[0]
     bare = ink < BARE_SHARE * np.median(ink[columns.astype(int)])
     for start, stop in sorted(gaps, key=lambda gap: abs(sum(gap) - columns[0] - columns[-1])):
-        if bare[start:stop].any() and (gutter := _judge(even, page, seen, start + _widest_middle(bare[start:stop]))):
-            return gutter
+        if bare[start:stop].any():
+            x = start + _widest_middle(bare[start:stop])
+            if gutter := _judge(even, page, paper, seen, x):
+                return gutter
     return None
 
 
@@ -62,7 +64,7 @@ def _widest_middle(bare: Floats) -> int:
     return int(edges[np.diff(edges).argmax()].mean())
 
 
-def _judge(even: Gray, page: Levelled, seen: Sightings, x: int) -> Gutter | None:
+def _judge(even: Gray, page: Levelled, paper: Box, seen: Sightings, x: int) -> Gutter | None:
     points = np.column_stack([seen.points.x, seen.points.y])
     left, right = points[points[:, 0] < x], points[points[:, 0] >= x]
     widths, heights = np.array([np.ptp(left, axis=0), np.ptp(right, axis=0)]).T
@@ -72,11 +74,11 @@ def _judge(even: Gray, page: Levelled, seen: Sightings, x: int) -> Gutter | None
         to_edge = min(source.min(), (even.shape[::-1] - source).min()) * page.warp.scale
         if to_edge < AT_EDGE_SP * seen.space and heights.min() > 0.3 * heights.max() > 0.1 * widths.max():
             return Gutter(x, keep_left=left_is_whole, keep_right=not left_is_whole)
-    is_wide = max(page.warp.width / page.warp.height, np.ptp(points[:, 0]) / (heights.max() + 1)) >= MIN_SPREAD_ASPECT
+    is_wide = paper[2] - paper[0] >= MIN_SPREAD_ASPECT * (paper[3] - paper[1])
     if not is_wide or widths.max() < MIN_PAGE_WIDTH_SP * seen.space or widths.min() < MIN_LAST_LINE_SP * seen.space:
         return None
     is_full = heights.max() >= MIN_PAGE_HEIGHT * widths.max()
     has_margins = right[:, 0].min() - left[:, 0].max() >= TWO_MARGINS_SP * seen.space
     is_even = widths.min() >= GLIMPSE_SHARE * widths.max()
-    is_central = abs(x / page.warp.width - 0.5) < MAX_OFF_CENTRE
+    is_central = abs((x - paper[0]) / (paper[2] - paper[0]) - 0.5) < MAX_OFF_CENTRE
     return Gutter(x) if (is_full and (is_even or is_central)) or (has_margins and is_even and is_central) else None

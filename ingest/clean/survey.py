@@ -67,7 +67,7 @@ def _look(image: Gray, slant: float, polarities: tuple[bool, ...], factor: int) 
     looks = []
     for degrees, view in ((slant, image), (slant + 90, cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE))):
         for negative in polarities:
-            if seen := sight_staves(~view if negative else view, STRIP_PX):
+            if seen := sight_staves(np.invert(view) if negative else view, STRIP_PX):
                 direction = (degrees + math.degrees(math.atan(seen.slope)) + 45) % 180 - 45
                 looks.append(Survey(negative, direction, seen.space * factor, seen.evidence))
     return looks
@@ -93,7 +93,7 @@ def _slants(image: Gray) -> list[float]:
     across, down = cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1)
     strength, angle = cv2.cartToPolar(across, down, angleInDegrees=True)
     votes = np.bincount((angle.ravel() + 45.5).astype(np.int32) % 90, strength.ravel(), 90)
-    votes = sum(np.roll(votes, shift) * (3 - abs(shift)) for shift in range(-2, 3))
+    votes = np.convolve(np.pad(votes, 2, mode="wrap"), (1, 2, 3, 2, 1), "valid")
     peaks = np.flatnonzero((votes >= np.roll(votes, 1)) & (votes >= np.roll(votes, -1)))
     return [float(peak - 45) for peak in peaks[np.argsort(-votes[peaks])][:2]]
 

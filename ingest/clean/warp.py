@@ -141,4 +141,4 @@ def shrink(image: Gray, factor: int) -> Gray:
 def _interpolation_weights(pixels: int, nodes: int) -> Floats:
     """For each pixel's centre, the share of each evenly spread node in it."""
     position = (np.arange(pixels) + 0.5) * (nodes - 1) / pixels
-    return np.maximum(0, 1 - np.abs(position[:, None] - np.arange(nodes))).astype(np.float32)
+    return np.asarray(np.maximum(0, 1 - np.abs(position[:, None] - np.arange(nodes))), np.float32)

@@ -54,7 +54,8 @@ def _opened(path: Path, name: str) -> Iterator[Image.Image]:
         pillow_heif.register_heif_opener()
         formats = ("AVIF", "HEIF")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as image:
+        # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles one that is stored sideways.
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file, Image.open(file, "r", formats) as image:
             yield image
     except _DECODER_ERRORS as error:
         if isinstance(error, UnidentifiedImageError) and not (boxed or head.startswith(_SIGNATURES)):
@@ -109,7 +110,7 @@ def _decode(image: Image.Image) -> Sheet:
 def _gray(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip at 255. Scanners also put 10 or 12 bits in 16, so the lightest value stands for white.
-        values = np.nan_to_num(np.asarray(image, np.float32), copy=False) if image.mode == "F" else np.asarray(image)
+        values = np.nan_to_num(np.asarray(image, np.float32)) if image.mode == "F" else np.asarray(image)
         factor = np.float32(255 / (float(values.max()) or 1))
         return Image.fromarray(np.clip(values * factor, 0, 255).astype(np.uint8))
     if image.mode == "LAB":
