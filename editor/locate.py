@@ -1,6 +1,7 @@
 """Finding MuseScore, or saying how to get it."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -21,6 +22,7 @@ _NAMES_ON_PATH = (
 )
 _FLATPAK_ID = "org.musescore.MuseScore"
 _MAC_PROGRAM = "Contents/MacOS/mscore"
+_ROOT = Path("/")
 
 
 def find_musescore(command: str | None = None) -> MuseScore:
@@ -47,8 +49,9 @@ def _read_command(setting: str, origin: str) -> tuple[str, ...]:
         raise MissingProgramError(f"{origin} has an unclosed quotation mark: {setting}") from None
     if program := _program(words[0]):
         return (program, *words[1:])
-    if Path(words[0]).expanduser().is_file():
-        raise MissingProgramError(f"{origin}: {words[0]} is not executable; run chmod +x on it")
+    for name in (setting, words[0]):
+        if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113 - Path raises on names that cannot be files
+            raise MissingProgramError(f"{origin}: {name} is not executable; run chmod +x on it")
     raise MissingProgramError(
         f"{origin}: no program {setting!r} was found; correct it, or leave it out to search the usual places"
     )
@@ -70,13 +73,13 @@ def _installed() -> Iterator[tuple[str, ...]]:
         for path in sorted(folder.glob(pattern), key=lambda path: _newest_first(path.relative_to(folder))):
             if program := _program(str(path)):
                 yield (program,)
-    flatpaks = (Path("/var/lib/flatpak/app"), Path.home() / ".local/share/flatpak/app")
+    flatpaks = (_ROOT / "var/lib/flatpak/app", Path.home() / ".local/share/flatpak/app")
     if (flatpak := _program("flatpak")) and any((folder / _FLATPAK_ID).is_dir() for folder in flatpaks):
         yield (flatpak, "run", _FLATPAK_ID)
 
 
 def _newest_first(path: Path) -> list[int]:
-    return [-int(character) for character in str(path) if character.isdecimal()] or [0]
+    return [-int(number) for number in re.findall(r"\d+", str(path))] or [0]
 
 
 def _usual_places() -> list[tuple[Path, str]]:
@@ -86,10 +89,10 @@ def _usual_places() -> list[tuple[Path, str]]:
         roots = [Path(os.environ[name]) for name in ("ProgramFiles", "ProgramFiles(x86)") if name in os.environ]
         return [(root, "MuseScore*/bin/MuseScore[34].exe") for root in (*roots, home / "AppData/Local/Programs")]
     if platform == "darwin":
-        return [(root, f"MuseScore*.app/{_MAC_PROGRAM}") for root in (Path("/Applications"), home / "Applications")]
-    folders = (home / ".local/bin", home / "Applications", Path("/opt"))
+        return [(root, f"MuseScore*.app/{_MAC_PROGRAM}") for root in (_ROOT / "Applications", home / "Applications")]
+    folders = (home / ".local/bin", home / "Applications", _ROOT / "opt")
     return [
         (home / ".local/bin", "mscore4portable"),
         *((folder, "MuseScore*.AppImage") for folder in folders),
-        (Path("/snap/bin"), "musescore"),
+        (_ROOT / "snap/bin", "musescore"),
     ]

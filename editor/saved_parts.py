@@ -82,7 +82,7 @@ def _musescore_part(element: etree._Element, staves: list[etree._Element]) -> Sa
             part.idle_texts += [
                 (number, plain_text(text.find("text")))
                 for text in bar.iter(*TEXT_TAGS)
-                if text.find("playTechType") is None
+                if text.tag != "PlayTechAnnotation"
                 and not any(switch.get("name") in channels for switch in text.iterfind("channelSwitch"))
             ]
     return part

@@ -1,4 +1,4 @@
-"""The set-up that `scripts/demo` and `scripts/test` share. It needs only the standard library, of Python 3.8 or later."""
+"""The set-up that `scripts/demo` and `scripts/test` share. It needs only Python 3.8 and its standard library."""
 
 from __future__ import annotations
 

@@ -86,7 +86,8 @@ def sound_groups() -> set[str]:
 @cache
 def by_program() -> dict[int, Instrument]:
     named = {entry.name: entry.usual for entry in entries()}
-    index = {entry.usual.program: entry.usual for entry in reversed(entries()) if entry.usual.program != 1}
+    pitched = [entry.usual for entry in reversed(entries()) if not entry.usual.unpitched]
+    index = {instrument.program: instrument for instrument in pitched if instrument.program != 1}
     return index | {program: named[name] for program, name in _PROGRAMS.items()}
 
 

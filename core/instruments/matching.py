@@ -26,7 +26,7 @@ def match_name(name: str) -> Match | None:
         return None
     if name.strip().partition(".")[0] in sound_groups() and (found := instrument_of_sound(name)):
         return Match((found,), (entry_of(found),))
-    for piece in (name, *alternatives(name)):
+    for piece in alternatives(name):
         matches = [match for reading in readings(piece) if (match := _read(reading))]
         if matches:
             return next((match for match in matches if match.instruments), matches[0])

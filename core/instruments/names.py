@@ -13,7 +13,7 @@ _SYMBOLS = str.maketrans(
     {"♭": " flat ", "♯": " sharp ", "#": " sharp ", "♮": " natural ", "œ": "oe", "º": "o", "°": "o"}
 )
 _NUMBER = re.compile(
-    r"\d+(st|nd|rd|th|e|er|ere|re|eme|me|de?|o|a|mo|ma|do|da|te[rs]?|s|ers|es|res)?|i{1,3}o?|iv|vi{1,3}"
+    r"\d+(st|nd|rd|th|e|er|ere|re|eme|me|de?s?|o|a|mo|ma|do|da|te[rs]?|s|ers|es|res)?|i{1,3}o?|iv|vi{1,3}"
 )
 _FILLER = re.compile(
     r"first|second|third|fourth|(prim|second|terz|quart)[oaie]|(erste|zweite|dritte|vierte)[rsn]?"
@@ -96,9 +96,11 @@ def spellings(words: tuple[str, ...]) -> Iterator[str]:
 
 
 def alternatives(name: str) -> list[str]:
-    """The names within one label, such as "Singstimme / Voice" or "Piano (or Harp)"."""
+    """A label and the names within it, such as "Singstimme / Voice" or "Piano (or Harp)", in the order to try them."""
     joined = re.split(r"[\n/,;&+=]|\s(?:or|o|oder|ou|e|ed|and|und|u\.|et|col|con|with|for)\s", name)
-    return [piece for whole in joined for piece in (whole, re.split(r"[(\[]", whole)[0]) if piece.strip()]
+    pieces = [piece for whole in joined for piece in (whole, re.split(r"[(\[]", whole)[0]) if piece.strip()]
+    # "Flauto/Piccolo" is a flute that doubles, and "Flauto piccolo" a piccolo.
+    return pieces if re.search(r"(?i)[^\W\d]{2}\.? ?/ ?picc", name) else [name, *pieces]
 
 
 def _without_numbers(words: list[str]) -> list[str]:

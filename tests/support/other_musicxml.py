@@ -1,4 +1,4 @@
-"""Small MusicXML files as other programs write them, with as much or as little said about instruments as a test wants."""
+"""Small MusicXML files as other programs write them, saying as little about instruments as a test wants."""
 
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
@@ -39,7 +39,7 @@ def _head(id, part):
     channel = _tag("midi-channel", 10 if part.drum else 0)
     return (
         f'<score-part id="{id}"><part-name>{escape(part.name)}</part-name><score-instrument id="{id}-I">'
-        f"<instrument-name/>{_tag('instrument-sound', part.sound)}</score-instrument>"
+        f"<instrument-name>{escape(part.name)}</instrument-name>{_tag('instrument-sound', part.sound)}</score-instrument>"
         f'<midi-instrument id="{id}-I">{channel}{_tag("midi-program", part.program)}'
         f"{_tag('midi-unpitched', part.drum and part.drum + 1)}</midi-instrument></score-part>"
     )

@@ -27,6 +27,6 @@ def stand_in(path, body=""):
     path.parent.mkdir(parents=True, exist_ok=True)
     start = "import os, pathlib, sys, time\nout = pathlib.Path(sys.argv[2]) if '-o' in sys.argv else None\n"
     # Through the shell, because a first line cannot name an interpreter with a space in its path.
-    path.write_text(f'#!/bin/sh\n"exec" "{sys.executable}" -S "$0" "$@"\n{start}{textwrap.dedent(body)}\n')
+    path.write_text(f'#!/bin/sh\n"exec" "{sys.executable}" "-S" "$0" "$@"\n{start}{textwrap.dedent(body)}\n')
     path.chmod(0o755)
     return path

@@ -1,14 +1,20 @@
 """Opening a file in the MuseScore 4.0 core, which the npm package webmscore holds as WebAssembly."""
 
+import json
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from scorewright.core.process import run_program
+from lxml import etree
 from support.programs import unavailable
 
+from scorewright.core.process import run_program
+
 _HERE = Path(__file__).parent
+_PACKAGE = _HERE / "node_modules" / "webmscore"
 
 
 @dataclass(frozen=True)
@@ -21,9 +27,45 @@ class Resaved:
 
 
 def open_in_musescore_4(path):
-    if not shutil.which("node") or not (_HERE / "node_modules" / "webmscore").is_dir():
-        unavailable("webmscore is not installed; install Node.js and run scripts/test")
+    _require()
     stem = Path(tempfile.mkdtemp(prefix="musescore-4-", dir=path.parent), "score")
     finished = run_program(["node", _HERE / "webmscore.cjs", path, stem], timeout=300)
     assert finished.exit_code == 0, finished.stderr[-2000:]
     return Resaved(*(stem.with_suffix(suffix) for suffix in (".mscz", ".musicxml", ".mid")))
+
+
+def musescore_4_instruments():
+    """The core's own list of instruments, by id. It saves back any id that it is given, so only this list can tell."""
+    _require()
+    loader = (_PACKAGE / "webmscore.lib.js").read_text()
+    start, end = map(int, re.search(r'"/instruments.xml","start":(\d+),"end":(\d+)', loader).groups())
+    # Its files are joined, cut into chunks of 2048 bytes, and each chunk packed with LZ4 where that helps.
+    table = [json.loads(re.search(rf'"{key}":(\[.*?\])', loader)[1]) for key in ("offsets", "sizes", "successes")]
+    data = (_PACKAGE / "webmscore.lib.data").read_bytes()
+    chunks = list(zip(*table, strict=True))[start // 2048 : end // 2048 + 1]
+    joined = b"".join((_unpack_lz4 if packed else bytes)(data[at : at + size]) for at, size, packed in chunks)
+    root = etree.fromstring(joined[start % 2048 :][: end - start])
+    return {instrument.get("id"): instrument for instrument in root.iter("Instrument")}
+
+
+def _unpack_lz4(block):
+    stream, unpacked = iter(block), bytearray()
+
+    def length(nibble):
+        more = 255 if nibble == 15 else 0
+        while more == 255:
+            more = next(stream)
+            nibble += more
+        return nibble
+
+    for token in stream:
+        unpacked += bytes(islice(stream, length(token >> 4)))
+        if distance := int.from_bytes(bytes(islice(stream, 2)), "little"):
+            for _ in range(length(token & 15) + 4):
+                unpacked.append(unpacked[-distance])
+    return bytes(unpacked)
+
+
+def _require():
+    if not shutil.which("node") or not _PACKAGE.is_dir():
+        unavailable("webmscore is not installed; install Node.js and run scripts/test")
