@@ -68,7 +68,7 @@ def read_archive(path: Path) -> dict[str, bytes]:
     """Every member, in order. The limits are checked from the directory, and zipfile reads no more than that says."""
     try:
         with zipfile.ZipFile(path) as archive:
-            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
             size = sum(entry.file_size for entry in entries)
             if size > MAX_ARCHIVE_BYTES or len(entries) > MAX_ARCHIVE_MEMBERS:
                 raise InputError(

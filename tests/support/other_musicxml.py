@@ -39,7 +39,7 @@ def _head(id, part):
     channel = _tag("midi-channel", 10 if part.drum else 0)
     return (
         f'<score-part id="{id}"><part-name>{escape(part.name)}</part-name><score-instrument id="{id}-I">'
-        f"<instrument-name>{escape(part.name)}</instrument-name>{_tag('instrument-sound', part.sound)}</score-instrument>"
+        f"{_tag('instrument-name', part.name)}{_tag('instrument-sound', part.sound)}</score-instrument>"
         f'<midi-instrument id="{id}-I">{channel}{_tag("midi-program", part.program)}'
         f"{_tag('midi-unpitched', part.drum and part.drum + 1)}</midi-instrument></score-part>"
     )
