@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from scorewright.core.source_layout import SourceLayout
@@ -29,6 +30,8 @@ def number_piece(manifest: Manifest, corrections: Sequence[Correction]) -> Piece
             system.number = number
         if known:
             piece.bar_count = _number_page(page, piece.bar_count)
+    for before, bar in pairwise(bar for _, system in piece.systems() for bar in system.bars):
+        before.unfinished = bar.continues and bar.number == before.number
     return piece
 
 

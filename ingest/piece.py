@@ -18,8 +18,9 @@ class PieceBar:
     left: float
     right: float
     count: int = 1
-    # The rest of the bar that the system before left unfinished.
+    # A bar that a line break divides is unfinished on the first line and continues on the second.
     continues: bool = False
+    unfinished: bool = False
     starts_movement: bool = False
     # 0 while an earlier page waits to be prepared.
     number: int = 0

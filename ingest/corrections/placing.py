@@ -9,7 +9,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.corrections.apply import SAME_PLACE_SP
 from scorewright.ingest.corrections.snapping import Strokes, staff_near
-from scorewright.ingest.corrections.store import Edit, StaffLines
+from scorewright.ingest.corrections.store import MOST_BARS, Edit, StaffLines
 from scorewright.ingest.corrections.wording import Statement
 from scorewright.ingest.layout.model import Staff
 from scorewright.ingest.piece import Piece, PieceBar, PiecePage, PieceSystem, name_pages
@@ -18,7 +18,6 @@ from scorewright.ingest.views.parts import PlanSoFar, staves_named
 from scorewright.ingest.views.regions import staff_space
 from scorewright.ingest.workdir import Workdir
 
-MOST_BARS = 999
 MOST_LINES = 8
 MOST_STAVES = 200
 

@@ -58,12 +58,13 @@ def _barline_likeness(image: Gray, staff: Staff) -> NDArray[np.float64]:
     grown = 0 if staff.lines > 1 else 0.8 * space
     ink = cut_out(image, (0, staff.top - grown - space, image.shape[1], staff.bottom + grown + space)) < INK_BELOW
     swayed = cv2.dilate(ink.astype(np.uint8), np.ones((1, round(SWAY_SP * space) | 1), np.uint8))
-    cover = swayed[space:-space].mean(axis=0)
+    # The stroke itself counts a little, so that its middle beats the columns beside it.
+    cover = 0.92 * swayed[space:-space].mean(axis=0) + 0.08 * ink[space:-space].mean(axis=0)
     # Heads and beams are solid; staff lines are too thin, and any barline is upright in its whole height.
     solid = cv2.morphologyEx(ink.astype(np.uint8), cv2.MORPH_OPEN, np.ones((space // 3 + 1, space * 3 // 4), np.uint8))
     hanging = cv2.dilate(solid, np.ones((1, space // 2 | 1), np.uint8)).sum(axis=0) / space
     hanging[hanging > 0.9 * (len(ink) - 2 * space) / space] = 0
-    return np.asarray(cover - np.minimum(hanging, 1) * 0.4 + ink[space:-space].mean(axis=0) / 100, np.float64)
+    return np.asarray(cover - np.minimum(hanging, 1) * 0.4, np.float64)
 
 
 def staff_near(image: Gray, y: float, lines: int, usual_space: float) -> Staff:
@@ -88,6 +89,8 @@ def staff_near(image: Gray, y: float, lines: int, usual_space: float) -> Staff:
     band = ink[max(round(middle - half - space / 2), 0) : round(middle + half + space / 2)].any(axis=0)
     # Names before the staff have gaps, which its lines have not.
     stretch = round(OPENING_SP * space)
-    lined = np.flatnonzero(np.convolve(band, np.ones(stretch), "valid") >= 0.98 * stretch)
+    lined = np.flatnonzero(
+        (np.convolve(band, np.ones(stretch), "valid") >= 0.98 * stretch) & band[: 1 - stretch] & band[stretch - 1 :]
+    )
     left, right = (float(lined[0]), float(lined[-1] + stretch)) if lined.size else (0.0, float(image.shape[1]))
     return Staff(left, right, top + middle - half, top + middle + half, lines, space)

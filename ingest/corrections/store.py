@@ -15,14 +15,14 @@ from scorewright.core.files import hidden_folder, write_atomically
 
 FILE_NAME = "corrections.json"
 FORMAT_VERSION = 1
+MOST_BARS = 999
 
 # In the order in which the corrections of one call apply: those that move staves come late, so that the others still
-# find the systems that the agent saw, and parts are given to the staves as they then stand.
+# find the systems that the agent saw, and barlines and parts go to the systems as they then stand.
 Action = Literal[
     "order",
     "kind",
     "count_page",
-    "set_barlines",
     "add_barline",
     "remove_barline",
     "drop_bar",
@@ -33,6 +33,7 @@ Action = Literal[
     "drop_system",
     "join_systems",
     "split_system",
+    "set_barlines",
     "drop_staff",
     "add_system",
     "parts",
@@ -61,6 +62,14 @@ class Edit:
     barlines: tuple[float, ...] = ()
     staves: tuple[StaffLines, ...] = ()
     parts: tuple[tuple[int, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.action in ("rest", "count_page") and not 1 <= self.count <= MOST_BARS:
+            raise ValueError("a count is out of range")
+        if self.action == "add_system" and not (self.staves and self.barlines):
+            raise ValueError("a system has no staves or barlines")
+        if any(staff.space <= 0 for staff in self.staves) or any(n < 1 for carried in self.parts for n in carried):
+            raise ValueError("a staff is impossible")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from scorewright.ingest.workdir import Box
 
 LEGEND = (
     "Overlay: each bar is one tint with its number in red; S2 is system 2, its staves numbered beside it. "
-    "A barline inside a tint was missed; a change of tint with no barline is false. Mend with `correct`."
+    "Untinted music, or a barline inside a tint, was missed; a change of tint with no barline is false. "
+    "Mend with `correct`."
 )
 
 

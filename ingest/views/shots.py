@@ -79,7 +79,8 @@ class Camera:
     def passages(self, passages: Iterable[Passage]) -> Iterator[Shot]:
         for stack in pack(self._with_surroundings(passages)):
             first = stack[0]
-            starts_bars = first.staves[0] == first.passage.staves[0] and first.spans[0].piece == 1
+            opens_bar = first.spans[0].piece == 1 and not first.spans[0].bar.continues
+            starts_bars = opens_bar and first.staves[0] == first.passage.staves[0]
             legends = [_STRIPS, *(_OPENING for strip in stack if strip.opening)]
             if unassigned := next((strip.passage for strip in stack if not strip.passage.assigned), None):
                 legends.append(_UNASSIGNED.format(page=unassigned.page.id, system=unassigned.system.number))
@@ -146,6 +147,10 @@ def _strip_contents(strip: Strip) -> str:
             text += f", piece {span.piece} of {span.pieces} of bar {span.bar.label}"
         if span.bar.continues:
             text += f", where bar {span.bar.number} goes on from the line before"
+        if span.bar.unfinished:
+            text += f", where bar {span.bar.number} goes on in the next line"
         if span.bar.count > 1 and span.bar.number:
             text += f", where {span.bar.label} is a multi-bar rest"
+    if strip.leaves_a_tail:
+        text += ", after which the staves run on unnumbered: if notes follow, `correct` the system's barlines"
     return text

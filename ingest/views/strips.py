@@ -112,6 +112,12 @@ class Strip:
         return [self.around.rows(run, *self.clear) for run in self.runs]
 
     @property
+    def leaves_a_tail(self) -> bool:
+        """Whether the line goes on, in no bar, past what is shown."""
+        system = self.passage.system
+        return self.spans[-1].right == system.bars[-1].right and system.right > self.columns[1]
+
+    @property
     def named(self) -> bool:
         """Whether the margin names the parts, so that the printed names can be left out."""
         return any(label.names for label in self.passage.labels)

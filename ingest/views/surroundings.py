@@ -38,8 +38,9 @@ NEIGHBOUR_SHOWN_SP = 1.0
 HANGING_RATIO = 1.6
 LEAST_ROOM_SP = 2.0
 PADDING_SP = 0.5
-# A syllable or a dynamic may overhang its bar by this much.
+# A syllable or a dynamic may overhang its bar by this much, and a word such as "espressivo" may run on farther.
 OVERHANG_SP = 4.0
+RUN_ON_SP = 9.0
 # Printed part names end at a white gap this wide.
 NAME_GAP_SP = 3.5
 LONGEST_NAME_SP = 22.0
@@ -78,8 +79,9 @@ class Surroundings:
         fringes = [self._fringe(staves[0], False), *(self._fringe(index, True) for index in staves)]
         words = np.concatenate([fringe.words for fringe in fringes])
         words = words[(words[:, 1] > left) & (words[:, 0] < right)]
-        most, padding = OVERHANG_SP * self.system.space, PADDING_SP * self.system.space / 2
-        starts, ends = words[words[:, 0] > left - most, 0], words[words[:, 1] < right + most, 1]
+        space = self.system.space
+        starts = words[words[:, 0] > left - OVERHANG_SP * space, 0]
+        ends, padding = words[words[:, 1] < right + RUN_ON_SP * space, 1], PADDING_SP * space / 2
         return float(np.min(starts - padding, initial=left)), float(np.max(ends + padding, initial=right))
 
     def crop(self, staves: range, box: Box) -> Gray:
@@ -133,7 +135,8 @@ class Surroundings:
     def _room(self, index: int, below: bool, left: float, right: float) -> float:
         fringe, space = self._fringe(index, below), self.system.space
         reach = fringe.marks[(fringe.marks[:, 1] > left) & (fringe.marks[:, 0] < right), 2]
-        return max(float(reach.max(initial=0)) + PADDING_SP * space, LEAST_ROOM_SP * space)
+        least = LEAST_ROOM_SP + (self.system.staves[index].lines == 1)
+        return max(float(reach.max(initial=0)) + PADDING_SP * space, least * space)
 
     def _fringe(self, index: int, below: bool) -> _Fringe:
         if (index, below) not in self._fringes:
@@ -156,7 +159,7 @@ class Surroundings:
         outward = slice(None, None, 1 if below else -1)
         ink = cut_out(self.image, (0, top, self.image.shape[1], bottom))[outward] < INK_BELOW
         ink[:, : max(round(self.system.left - OVERHANG_SP * space), 0)] = False
-        ink[:, round(self.system.right + OVERHANG_SP * space) :] = False
+        ink[:, round(self.system.right + RUN_ON_SP * space) :] = False
         inner = index < len(self.system.staves) - 1 if below else index > 0
         if inner:
             # Brackets and barlines join the staves, and would make one mark of everything they cross.
@@ -219,9 +222,9 @@ def _sort_ink(
     if faces_staff:
         words[words[:, 2:].mean(axis=1) > DOUBTFUL_SHARE * depth, 3] = depth + NEIGHBOUR_SHOWN_SP * space
     marks = np.concatenate([blobs[attached], words[ours], intruding])[:, [0, 1, 3]]
-    foreign = theirs[labels] | (loose & ~ours[word_labels])
-    if faces_staff:
-        foreign[: depth // 2] = False
+    foreign = theirs[labels]
+    foreign[: depth // 2] = False
+    foreign |= loose & ~ours[word_labels]
     return marks, words[ours & text][:, :2], _widened(foreign, 5, 5) & (foreign | ~ink)
 
 

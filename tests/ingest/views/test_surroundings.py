@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from support.drawn_pages import SPACE, DrawnPage, make_workdir
+
+from scorewright.ingest.numbering import read_piece
+from scorewright.ingest.views.surroundings import Surroundings
+
+
+@pytest.fixture
+def page():
+    """Staves at 300-364 and 588-652, and a second system from 900."""
+    return DrawnPage().system(300, gap=14).system(900)
+
+
+def surroundings(folder, page, system=0):
+    found = read_piece(make_workdir(folder, page)).pages[0]
+    return Surroundings(page.image, found, found.systems[system])
+
+
+def is_shown(around, staff, box, columns=(500, 850)):
+    staves = range(staff, staff + 1)
+    top, bottom = around.rows(staves, *columns)
+    left, right = around.columns(staves, *columns)
+    inside = left <= box[0] and top <= box[1] and box[2] <= right and box[3] <= bottom
+    return inside and np.array_equal(around.crop(staves, box), around.image[box[1] : box[3], box[0] : box[2]])
+
+
+def test_every_verse_goes_with_the_staff_above_however_near_the_next(tmp_path, page):
+    verses = [page.text("Amen", 560, 420 + 38 * verse) for verse in range(5)]
+    around = surroundings(tmp_path, page)
+    assert all(is_shown(around, 0, verse) for verse in verses)
+
+
+def test_verses_under_the_last_staff_are_followed_down_but_a_footer_is_not(tmp_path, page):
+    last = page.systems[1].staves[1].bottom
+    verses = [page.text("Amen", 560, last + 60 + 38 * verse) for verse in range(6)]
+    footer = page.text("plate", 560, last + 380)
+    around = surroundings(tmp_path, page, 1)
+    assert all(is_shown(around, 1, verse) for verse in verses)
+    assert not is_shown(around, 1, footer)
+
+
+def test_high_notes_raise_only_their_own_bar(tmp_path, page):
+    page.note(600, 300 - 7 * SPACE, 330)
+    around = surroundings(tmp_path, page)
+    assert is_shown(around, 0, (590, 300 - 7 * SPACE - 7, 610, 300))
+    assert around.rows(range(1), 850, 1200)[0] > 300 - 3 * SPACE
+
+
+def test_a_word_that_straddles_a_barline_is_whole(tmp_path, page):
+    word = page.text("espressivo", 815, 270)
+    assert word[2] > 850 + 4 * SPACE
+    assert is_shown(surroundings(tmp_path, page), 0, word)
+
+
+def test_a_dynamic_that_touches_the_next_staffs_stem_is_not_lost(tmp_path, page):
+    dynamic = page.text("ff", 600, 410)
+    page.note(600, 600, 405)
+    assert is_shown(surroundings(tmp_path, page), 0, dynamic)
+
+
+def test_the_line_aboves_dynamic_is_left_out(tmp_path, page):
+    theirs, ours = page.text("pp", 600, 700), page.text("Adagio", 600, 860)
+    around = surroundings(tmp_path, page, 1)
+    assert is_shown(around, 0, ours)
+    assert not is_shown(around, 0, theirs)
+
+
+def test_a_mark_midway_is_shown_with_the_other_staff_in_pale(tmp_path, page):
+    mark = page.text("mf", 600, 490)
+    around = surroundings(tmp_path, page)
+    assert is_shown(around, 1, mark)
+    assert around.rows(range(1, 2), 500, 850)[0] < 364
+    assert 150 < around.crop(range(1, 2), (510, 360, 520, 368)).min() < 220
+
+
+def test_the_opening_does_not_end_inside_a_sign(tmp_path, page):
+    page.image[300:364, 185:210] = 0
+    assert 210 <= surroundings(tmp_path, page).opening_right < 215
