@@ -114,7 +114,7 @@ class _Parser:
                 getattr(self, f"_read_{lexeme.lastgroup}")(lexeme)
             except ValueError as error:
                 # What follows a fault in the same word is mostly its echo.
-                if not self.after_fault:
+                if not self.after_fault or lexeme.lastgroup == "mark":
                     self.voice.faults.append(Fault(self._token(lexeme), str(error)))
                 self.after_fault = True
         self._finish()

@@ -5,27 +5,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from scorewright.core.plan.problems import Problem, suggest
-from scorewright.core.plan.schema import BARLINES, Plan, PlanBar
-from scorewright.core.score.model import Bar
+from scorewright.core.plan.schema import Plan, PlanBar
+from scorewright.core.score.jumps import JUMPS, SIGNS, find_jump, volta_numbers
+from scorewright.core.score.model import BARLINES, Bar
 from scorewright.core.score.signs import Metre, parse_metre
 from scorewright.core.score.time import Ticks, to_ticks
 from scorewright.core.source_layout import SourceLayout
 
-SIGNS = ("segno", "coda")
-JUMPS = ("Fine", "To Coda", "D.C.", "D.C. al Fine", "D.C. al Coda", "D.S.", "D.S. al Fine", "D.S. al Coda")
 # Bars whose length is that of their notes have this one until they are measured.
 UNMEASURED: Ticks = 0
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[^a-z]", "", text.lower()).replace("dacapo", "dc").replace("dalsegno", "ds")
-
-
-_JUMP_BY_LETTERS = {_letters(jump): jump for jump in JUMPS}
-
-
-def find_jump(text: str) -> str | None:
-    return _JUMP_BY_LETTERS.get(_letters(text))
 
 
 def bar_count(plan: Plan, source: SourceLayout | None) -> int:
@@ -82,11 +70,6 @@ def _read_entry(entry: PlanBar, bar: Bar) -> Iterator[str]:
     bar.signs = tuple(sign.lower() for sign in signs if sign.lower() in SIGNS)
     bar.jumps = tuple(filter(None, map(find_jump, jumps)))
     bar.starts, bar.movement, bar.multirest = entry.starts or "", entry.movement, entry.multirest or 0
-
-
-def volta_numbers(text: str) -> list[int]:
-    runs = [[int(number) for number in re.findall(r"\d+", item)] for item in text.split(",")]
-    return sorted({number for run in runs if run for number in range(min(run), max(run) + 1)})
 
 
 def _follow_source(bars: list[Bar], source: SourceLayout) -> None:

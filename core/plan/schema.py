@@ -5,27 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from scorewright.core.language.text import clean_text
-from scorewright.core.score.model import MAX_PART_STAVES
+from scorewright.core.score.model import BARLINES, MAX_BARS, MAX_PART_STAVES, MAX_PARTS
 
 FORMAT = "scorewright-plan"
 VERSION = 1
-MAX_BARS = 10_000
-MAX_PARTS = 128
 MAX_STAFF_BARS = 1_500_000
-
-BARLINES = {
-    "single": "regular",
-    "double": "light-light",
-    "final": "light-heavy",
-    "dashed": "dashed",
-    "dotted": "dotted",
-    "heavy": "heavy",
-    "heavy-light": "heavy-light",
-    "heavy-heavy": "heavy-heavy",
-    "tick": "tick",
-    "short": "short",
-    "none": "none",
-}
 
 
 def _listed(value: Any) -> Any:

@@ -12,7 +12,8 @@ from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, PlanError
 from scorewright.core.files import hidden_folder, write_atomically
 from scorewright.core.plan.problems import Problem, describe, field_names, schema_problems
-from scorewright.core.plan.schema import FORMAT, MAX_BARS, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
+from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
+from scorewright.core.score.model import MAX_BARS
 
 PLAN_NAME = "plan.json"
 LOCK_TIMEOUT_S = 30

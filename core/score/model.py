@@ -11,8 +11,24 @@ from scorewright.core.score.signs import Clef, Metre
 from scorewright.core.score.time import Ticks
 from scorewright.core.source_layout import PageGeometry
 
+MAX_BARS = 10_000
+MAX_PARTS = 128
 MAX_VOICES = 4
 MAX_PART_STAVES = 4
+# With their MusicXML names.
+BARLINES = {
+    "single": "regular",
+    "double": "light-light",
+    "final": "light-heavy",
+    "dashed": "dashed",
+    "dotted": "dotted",
+    "heavy": "heavy",
+    "heavy-light": "heavy-light",
+    "heavy-heavy": "heavy-heavy",
+    "tick": "tick",
+    "short": "short",
+    "none": "none",
+}
 
 Grace = Literal["", "grace", "slash", "after"]
 # "" is left to the default beaming, and "none" is a flag.

@@ -38,6 +38,11 @@ def staff_step(step: str, octave: int) -> int:
     return 7 * octave + STEPS.index(step)
 
 
+def moved(step: str, octave: int, steps: int) -> tuple[str, int]:
+    octave, index = divmod(staff_step(step, octave) + steps, 7)
+    return STEPS[index], octave
+
+
 def pitch_name(step: str, alter: float, octave: int) -> str:
     return f"{step}{SIGN_FOR_ALTER[alter] if alter else ''}{octave}"
 

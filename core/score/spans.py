@@ -39,7 +39,7 @@ def pair_slurs(score: Score, part: Part) -> Iterator[Flaw]:
             continue
         event.marks = [mark for mark in event.marks if MARKS[mark.name].tag != "slur"]
         for end in ends:
-            if slur := slur_ended_by(placed, [slur for slur in open_slurs if slur.label == end.value]):
+            if slur := _slur_ended_by(placed, [slur for slur in open_slurs if slur.label == end.value]):
                 open_slurs.remove(slur)
                 event.marks.append(Mark("slur-end", slur.mark.value))
             elif not may_lie_in_unknown_bars(score, staff, bar.number - REACH_BARS, bar.number):
@@ -54,7 +54,7 @@ def pair_slurs(score: Score, part: Part) -> Iterator[Flaw]:
         yield from _end_in_its_bar(score, slur)
 
 
-def slur_ended_by(end: Placed, candidates: list[_OpenSlur]) -> _OpenSlur | None:
+def _slur_ended_by(end: Placed, candidates: list[_OpenSlur]) -> _OpenSlur | None:
     """The latest in the same voice; failing that in the staff, then in the part, since voices renumber by bar."""
     return max(
         reversed(candidates),
@@ -169,3 +169,21 @@ def mark_octave_shifts(score: Score, part: Part) -> bool:
 
 def _is_octave(direction: Direction) -> bool:
     return direction.mark.name in OCTAVE_SHIFTS or direction.mark.name == "8-end"
+
+
+def unlabel_slurs(score: Score, part: Part) -> None:
+    """Take the values off the slurs that `pair_slurs` would pair rightly without them."""
+    slurred = sorted((placed for placed in score.events(part) if placed.event.marks), key=time_order)
+    open_slurs: list[_OpenSlur] = []
+    plain: set[str] = set()
+    for placed in slurred:
+        ending = {mark.value for mark in placed.event.marks if mark.name == "slur-end"}
+        while (slur := _slur_ended_by(placed, open_slurs)) and slur.label in ending:
+            open_slurs.remove(slur)
+            plain.add(slur.label)
+        open_slurs = [slur for slur in open_slurs if slur.label not in ending]
+        open_slurs += [_OpenSlur(placed, mark.value, mark) for mark in placed.event.marks if mark.name in SLUR_STARTS]
+    for *_, event in slurred:
+        event.marks = [
+            m._replace(value="") if MARKS[m.name].tag == "slur" and m.value in plain else m for m in event.marks
+        ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from scorewright.core.score.model import Bar, Event, Flaw, Note, Part, Placed, Score
+from scorewright.core.score.model import Bar, Event, Flaw, Part, Placed, Score
 
 
 def link_ties(score: Score, part: Part) -> None:
@@ -61,8 +61,3 @@ def _starting(bar: Bar, part: Part, staff: int, voice: int, onset: int, source: 
         if event.onset == onset and event is not source
     ]
     return [event for _, event in sorted(found, key=lambda pair: pair[0])]
-
-
-def tied_notes(score: Score, part: Part) -> set[Note]:
-    """The notes whose ties arrive somewhere."""
-    return {note.tied_from for placed in score.events(part) for note in placed.event.notes if note.tied_from}

@@ -1,0 +1,41 @@
+"""Pieces of XML as strings, which a large score is written from several times faster than from a tree."""
+
+from html import escape
+
+from scorewright.core.score.time import VALUES
+
+_LONG_TYPES = {"1": "whole", "2": "half", "4": "quarter", "8": "eighth", "32": "32nd"}
+NOTE_TYPES = {value: _LONG_TYPES.get(value, f"{value}th" if value.isdecimal() else value) for value in VALUES}
+# A plan calls the only line of a staff B4, the middle; MusicXML calls it E4, the bottom.
+ONE_LINE_STEPS = 4
+DOUBT_LABELS = {"doubt": "Doubt: ", "misprint": "Misprint: "}
+
+
+def element(tag: str, content: str = "", /, **attributes: object) -> str:
+    """`content` is XML. An attribute that is None or "" is left out, and _ in its name becomes -."""
+    pairs = "".join(
+        f' {name.replace("_", "-")}="{escape(str(value))}"'
+        for name, value in attributes.items()
+        if value not in (None, "")
+    )
+    return f"<{tag}{pairs}>{content}</{tag}>" if content else f"<{tag}{pairs}/>"
+
+
+def text(tag: str, content: object, /, **attributes: object) -> str:
+    return element(tag, escape(str(content), quote=False), **attributes)
+
+
+def optional(tag: str, content: object, /, **attributes: object) -> str:
+    return text(tag, content, **attributes) if content else ""
+
+
+def number(value: float) -> str:
+    return f"{round(value, 3):g}"
+
+
+def yes(condition: object) -> str:
+    return "yes" if condition else ""
+
+
+def no(condition: object) -> str:
+    return "no" if condition else ""

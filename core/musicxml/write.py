@@ -1,0 +1,120 @@
+"""A score as MusicXML 4.0. What it is given is written as it is; only blank beaming is filled in."""
+
+import io
+import zipfile
+
+from scorewright.core.musicxml.markup import element, number, optional, text
+from scorewright.core.musicxml.write_bars import PartWriter
+from scorewright.core.score.model import Group, Part, Score
+from scorewright.core.source_layout import PageGeometry
+
+A4_PAGE = PageGeometry(width=210, height=297, left=15, right=15, top=15, bottom=15, staff_space=1.75)
+
+_PROLOGUE = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n'
+    '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 4.0 Partwise//EN" '
+    '"http://www.musicxml.org/dtds/partwise.dtd">\n'
+)
+_PERCUSSION_CHANNEL = 10
+_MELODIC_CHANNELS = [channel for channel in range(1, 17) if channel != _PERCUSSION_CHANNEL]
+# Credit -> its side of the page, tenths below the top margin, and size in points.
+_CREDIT_PLACES = {
+    "title": ("center", 0, 22),
+    "subtitle": ("center", 55, 14),
+    "composer": ("right", 90, 11),
+    "lyricist": ("left", 90, 11),
+    "opus": ("right", 115, 11),
+    "arranger": ("left", 115, 11),
+}
+
+
+def write_musicxml(score: Score) -> str:
+    parts = (PartWriter(score, part, f"P{n}").write() for n, part in enumerate(score.parts, 1))
+    pieces = [_identification(score), _defaults(score.page or A4_PAGE), _credits(score), _part_list(score), *parts]
+    return _PROLOGUE + element("score-partwise", "\n" + "\n".join(filter(None, pieces)) + "\n", version="4.0") + "\n"
+
+
+def compress_musicxml(xml: str) -> bytes:
+    """An .mxl archive."""
+    rootfile = element("rootfile", full_path="score.musicxml", media_type="application/vnd.recordare.musicxml+xml")
+    container = '<?xml version="1.0" encoding="UTF-8"?>\n' + element("container", element("rootfiles", rootfile))
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.recordare.musicxml", zipfile.ZIP_STORED)
+        archive.writestr("META-INF/container.xml", container)
+        archive.writestr("score.musicxml", xml)
+    return buffer.getvalue()
+
+
+def _identification(score: Score) -> str:
+    credits = score.credits
+    work = optional("work-number", credits.get("opus")) + optional("work-title", credits.get("title"))
+    creators = "".join(
+        optional("creator", credits.get(role), type=role) for role in ("composer", "lyricist", "arranger")
+    )
+    supports = "".join(element("supports", element=name, type="yes") for name in ("accidental", "beam"))
+    encoding = element("encoding", text("software", "Scorewright") + supports)
+    identification = element("identification", creators + optional("rights", credits.get("rights")) + encoding)
+    return (element("work", work) if work else "") + identification
+
+
+def _tenths(page: PageGeometry, millimetres: float) -> str:
+    return number(millimetres / page.staff_space * 10)
+
+
+def _defaults(page: PageGeometry) -> str:
+    sides = {"left": page.left, "right": page.right, "top": page.top, "bottom": page.bottom}
+    margins = "".join(text(f"{side}-margin", _tenths(page, size)) for side, size in sides.items())
+    size = text("page-height", _tenths(page, page.height)) + text("page-width", _tenths(page, page.width))
+    scaling = element("scaling", text("millimeters", number(4 * page.staff_space)) + text("tenths", 40))
+    return element("defaults", scaling + element("page-layout", size + element("page-margins", margins, type="both")))
+
+
+def _credits(score: Score) -> str:
+    page = score.page or A4_PAGE
+    across = {"left": page.left, "center": page.width / 2, "right": page.width - page.right}
+    credits = []
+    for name, (side, drop, size) in _CREDIT_PLACES.items():
+        if name in score.credits:
+            x, y = _tenths(page, across[side]), _tenths(page, page.height - page.top - drop * page.staff_space / 10)
+            words = text(
+                "credit-words",
+                score.credits[name],
+                default_x=x,
+                default_y=y,
+                font_size=size,
+                justify=side,
+                valign="top",
+            )
+            credits.append(element("credit", text("credit-type", name) + words, page=1))
+    return "\n".join(credits)
+
+
+def _part_list(score: Score) -> str:
+    groups = list(enumerate(sorted(score.groups, key=lambda group: (group.first, -group.last)), 1))
+    lines = []
+    for index, part in enumerate(score.parts):
+        lines += [_group_start(n, group) for n, group in groups if group.first == index]
+        lines.append(_score_part(part, index))
+        lines += [element("part-group", type="stop", number=n) for n, group in reversed(groups) if group.last == index]
+    return element("part-list", "\n".join(lines))
+
+
+def _group_start(group_number: int, group: Group) -> str:
+    content = text("group-symbol", group.symbol) + text("group-barline", "yes" if group.barlines else "no")
+    return element("part-group", content, type="start", number=group_number)
+
+
+def _score_part(part: Part, index: int) -> str:
+    part_id, instrument = f"P{index + 1}", part.instrument
+    channel = _PERCUSSION_CHANNEL if instrument.kit else _MELODIC_CHANNELS[index % len(_MELODIC_CHANNELS)]
+    program = text("midi-channel", channel) + text("midi-program", instrument.program)
+    sound = optional("instrument-sound", instrument.sound)
+    players = {f"{part_id}-I1": (instrument.name, "")} if not instrument.kit else {}
+    for drum in instrument.kit:
+        players.setdefault(f"{part_id}-I{drum.key + 1}", (drum.name, text("midi-unpitched", drum.key + 1)))
+    content = text("part-name", part.name) + optional("part-abbreviation", part.short_name)
+    for player, (name, _) in players.items():
+        content += element("score-instrument", text("instrument-name", name) + sound, id=player)
+    content += "".join(element("midi-instrument", program + key, id=player) for player, (_, key) in players.items())
+    return element("score-part", content, id=part_id)

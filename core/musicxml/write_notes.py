@@ -1,0 +1,245 @@
+"""The notes, chords and rests of one voice as MusicXML."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import prod
+
+from scorewright.core.musicxml.links import Links
+from scorewright.core.musicxml.markup import NOTE_TYPES, ONE_LINE_STEPS, element, no, number, optional, text, yes
+from scorewright.core.score.marks import MARKS, Mark, find_mark
+from scorewright.core.score.model import Beam, Event, Lyric, Note, Part, Tuplet
+from scorewright.core.score.pitch import ACCIDENTALS, moved
+from scorewright.core.score.sounds import head_of, open_string
+from scorewright.core.score.time import Ticks, beam_count, value_length, value_of
+
+_GRACES = {"": "", "grace": "<grace/>", "slash": '<grace slash="yes"/>', "after": '<grace steal-time-previous="25"/>'}
+_GROUPED = ("ornaments", "technical", "articulations")
+
+
+class NoteWriter:
+    """For one voice of one staff, bar after bar."""
+
+    def __init__(self, part: Part, part_id: str, staff: int, voice: int, links: Links) -> None:
+        self.part, self.part_id, self.staff, self.links = part, part_id, staff, links
+        self.voice = f"<voice>{voice}</voice>"
+        self.has_staves = len(part.clefs) > 1
+        # Verses whose last syllable ended in a hyphen.
+        self.in_word: set[int] = set()
+
+    def write(self, events: list[Event], beams: list[Beam], unit: Ticks) -> list[str]:
+        """One string an event; `unit` is the length of one division."""
+        beam_xml = _beams(events, beams)
+        rhythms = _tuplets(events) if any(event.tuplets for event in events) else {}
+        return [self._event(event, unit, beam_xml[n], *rhythms.get(n, ("", ""))) for n, event in enumerate(events)]
+
+    def _event(self, event: Event, unit: Ticks, beams: str, ratio: str, brackets: str) -> str:
+        opening = _GRACES[event.grace] + ("<cue/>" if event.cue else "")
+        duration = "" if event.grace else f"<duration>{event.length // unit}</duration>"
+        if not event.notes:
+            return self._rest(event, opening, duration, ratio, beams, brackets)
+        pieces = []
+        for index, note in enumerate(event.notes):
+            marks = event.marks + note.marks if note.marks else event.marks
+            ties = ["stop"] * (note.tied_from is not None) + ["start"] * (note.tie and note in self.links.tied)
+            pieces += [
+                '<note print-object="no">' if marks and find_mark(marks, "hidden") else "<note>",
+                opening,
+                "<chord/>" if index else "",
+                self._pitch(note),
+                duration,
+                "".join(f'<tie type="{kind}"/>' for kind in ties) if ties and not event.cue else "",
+                f'<instrument id="{self.part_id}-I{note.drum.key + 1}"/>' if note.drum else "",
+                self.voice,
+                _value(event, marks),
+                _accidental(note) if note.accidental else "",
+                ratio,
+                _stem_and_head(note, event, marks) if marks or note.drum else "",
+                f"<staff>{note.staff or self.staff}</staff>" if self.has_staves else "",
+                "" if index else beams,
+                self._notations(event, note, index == 0, "" if index else brackets),
+                "".join(map(self._lyric, event.lyrics)) if event.lyrics and not index else "",
+                "</note>",
+            ]
+        return "".join(pieces)
+
+    def _rest(self, event: Event, opening: str, duration: str, ratio: str, beams: str, brackets: str) -> str:
+        position, staff = find_mark(event.marks, "at"), find_mark(event.marks, "staff")
+        place = text("display-step", position.value[0]) + text("display-octave", position.value[1]) if position else ""
+        content = [
+            opening,
+            element("rest", place, measure=yes(not event.value)),
+            duration,
+            self.voice,
+            _value(event, event.marks) if event.value else "",
+            ratio,
+            text("staff", min(int(staff.value), len(self.part.clefs)) if staff else self.staff)
+            if self.has_staves
+            else "",
+            beams,
+            self._notations(event, None, True, brackets),
+            *map(self._lyric, event.lyrics),
+        ]
+        return element("note", "".join(content), print_object=no(find_mark(event.marks, "hidden")))
+
+    def _pitch(self, note: Note) -> str:
+        if note.drum:
+            step, octave = moved(note.step, note.octave, -ONE_LINE_STEPS if self.part.instrument.lines == 1 else 0)
+            return element("unpitched", text("display-step", step) + text("display-octave", max(octave, 0)))
+        alter = f"<alter>{number(note.alter)}</alter>" if note.alter else ""
+        return f"<pitch><step>{note.step}</step>{alter}<octave>{note.octave}</octave></pitch>"
+
+    def _notations(self, event: Event, note: Note | None, is_first: bool, content: str) -> str:
+        marks = event.marks if is_first else [mark for mark in event.marks if mark.name in ("arp", "lv")]
+        if note is not None:
+            if note.tied_from:
+                content += '<tied type="stop"/>'
+            if note.tie:
+                content += '<tied type="start"/>'
+            if note.marks:
+                marks = marks + note.marks + self._missing_fret(note)
+        if is_first and event in self.links.arrivals:
+            content += element(self.links.arrivals[event], type="stop", number=1)
+        if marks:
+            if is_first and event in self.links.short_trills:
+                marks = [*marks, Mark("trill-end")]
+            content += "".join(self._loose_mark(mark) for mark in marks if MARKS[mark.name].group == "notation")
+            for group in _GROUPED:
+                if inside := [self._grouped_mark(mark) for mark in _ordered(marks, group)]:
+                    content += element(group, "".join(inside))
+        return f"<notations>{content}</notations>" if content else ""
+
+    def _missing_fret(self, note: Note) -> list[Mark]:
+        string = find_mark(note.marks, "string")
+        is_tab = self.part.clefs[(note.staff or self.staff) - 1].sign == "TAB"
+        if not is_tab or not string or find_mark(note.marks, "fret"):
+            return []
+        open_pitch = open_string(self.part.instrument, int(string.value))
+        return [Mark("fret", str(int(note.midi) - open_pitch))] if open_pitch and note.midi >= open_pitch else []
+
+    def _loose_mark(self, mark: Mark) -> str:
+        tag = MARKS[mark.name].tag
+        if tag == "slur":
+            kind = "stop" if mark.name == "slur-end" else "start"
+            line = "dashed" if mark.name == "dashed-slur" else None
+            return element(
+                tag, type=kind, number=self.links.slur_numbers[mark.value], line_type=line, placement=mark.side
+            )
+        if tag == "fermata":
+            return text(tag, mark.value, type="inverted" if mark.side == "below" else "upright")
+        if tag == "arpeggiate":
+            return element(tag, direction=mark.value)
+        if mark.name == "lv":
+            return element("tied", type="let-ring")
+        return element(tag, type="start", number=1, line_type="wavy" if tag == "glissando" else "solid")
+
+    def _grouped_mark(self, mark: Mark) -> str:
+        tag = MARKS[mark.name].tag
+        if tag == "wavy-line":
+            return element(tag, type="start" if mark.name == "trill-line" else "stop", number=self.staff)
+        value = ACCIDENTALS[mark.value][1] if tag == "accidental-mark" else mark.value
+        return text(
+            tag, value, type="single" if tag == "tremolo" else None, placement="" if tag == "fret" else mark.side
+        )
+
+    def _lyric(self, lyric: Lyric) -> str:
+        continues, last = lyric.verse in self.in_word, len(lyric.syllables) - 1
+        (self.in_word.add if lyric.hyphen else self.in_word.discard)(lyric.verse)
+        syllables = []
+        for index, syllable in enumerate(lyric.syllables):
+            before, after = continues and index == 0, lyric.hyphen and index == last
+            syllabic = ("middle" if after else "end") if before else ("begin" if after else "single")
+            syllables.append(f"<syllabic>{syllabic}</syllabic>{text('text', syllable)}")
+        extend = "<extend/>" if lyric.extends else ""
+        return f'<lyric number="{lyric.verse}">{"<elision>‿</elision>".join(syllables)}{extend}</lyric>'
+
+
+def _ordered(marks: list[Mark], group: str) -> list[Mark]:
+    inside = [mark for mark in marks if MARKS[mark.name].group == group]
+    accidentals = [mark for mark in inside if mark.name == "ornament-accidental"]
+    ornaments = [mark for mark in inside if mark not in accidentals]
+    # The schema has no place for an ornament's accidental that stands alone.
+    return ornaments + accidentals if ornaments else []
+
+
+def _value(event: Event, marks: list[Mark]) -> str:
+    size = ' size="cue"' if event.cue or (marks and find_mark(marks, "small")) else ""
+    return f"<type{size}>{NOTE_TYPES[event.value]}</type>{'<dot/>' * event.dots}"
+
+
+def _accidental(note: Note) -> str:
+    enclosure = {"": "", "(": ' parentheses="yes"', "[": ' bracket="yes"'}[note.enclosure]
+    return f"<accidental{enclosure}>{ACCIDENTALS[note.accidental][1]}</accidental>"
+
+
+def _stem_and_head(note: Note, event: Event, marks: list[Mark]) -> str:
+    stem, in_brackets = find_mark(marks, "stem"), find_mark(marks, "paren")
+    head = head_of(note, event) or (note.drum.head if note.drum else "normal")
+    notehead = text("notehead", head, parentheses=yes(in_brackets)) if head != "normal" or in_brackets else ""
+    return (text("stem", stem.value) if stem else "") + notehead
+
+
+def _beams(events: list[Event], beams: list[Beam]) -> list[str]:
+    """The plan gives the outer beam; the inner ones and their hooks follow from the values."""
+    written = [""] * len(events)
+    for are_graces in (False, True):
+        beamed = [n for n, event in enumerate(events) if beams[n] != "none" and bool(event.grace) == are_graces]
+        counts = [max(1, beam_count(events[n].value)) for n in beamed]
+        for place, n in enumerate(beamed):
+            written[n] = f'<beam number="1">{beams[n]}</beam>'
+            before = counts[place - 1] if place and beams[n] != "begin" else 0
+            after = counts[place + 1] if place + 1 < len(beamed) and beams[n] != "end" else 0
+            for level in range(2, counts[place] + 1):
+                if after >= level:
+                    state = "continue" if before >= level else "begin"
+                else:
+                    state = "end" if before >= level else "forward hook" if beams[n] == "begin" else "backward hook"
+                written[n] += f'<beam number="{level}">{state}</beam>'
+    return written
+
+
+def _tuplets(events: list[Event]) -> dict[int, tuple[str, str]]:
+    """For each event in a tuplet: its time modification, and the brackets that it starts or stops."""
+    members: dict[Tuplet, list[int]] = {}
+    for n, event in enumerate(events):
+        for tuplet in event.tuplets:
+            members.setdefault(tuplet, []).append(n)
+    units = {tuplet: _unit(tuplet, [events[n] for n in inside]) for tuplet, inside in members.items()}
+    found = {}
+    for n, event in enumerate(events):
+        if event.tuplets:
+            actual, normal = prod(t.actual for t in event.tuplets), prod(t.normal for t in event.tuplets)
+            ratio = f"<actual-notes>{actual}</actual-notes><normal-notes>{normal}</normal-notes>"
+            if len(event.tuplets) == 1 and (unit := units[event.tuplets[0]]) and unit != (event.value, event.dots):
+                ratio += text("normal-type", NOTE_TYPES[unit[0]]) + "<normal-dot/>" * unit[1]
+            found[n] = element("time-modification", ratio), "".join(_brackets(event, n, members, units))
+    return found
+
+
+def _unit(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
+    """The note value that the tuplet counts."""
+    inner = [event.tuplets[event.tuplets.index(tuplet) + 1 :] for event in events]
+    lengths = (
+        value_length(event.value, event.dots) * prod(Fraction(t.normal, t.actual) for t in nested)
+        for event, nested in zip(events, inner, strict=True)
+    )
+    return value_of(int(sum(lengths)) // tuplet.actual)
+
+
+def _brackets(
+    event: Event, n: int, members: dict[Tuplet, list[int]], units: dict[Tuplet, tuple[str, int] | None]
+) -> Iterator[str]:
+    for level, tuplet in enumerate(event.tuplets, 1):
+        is_first = members[tuplet][0] == n
+        if tuplet.strokes:
+            yield element("ornaments", text("tremolo", tuplet.strokes, type="start" if is_first else "stop"))
+        elif is_first:
+            unit = units[tuplet]
+            kind = text("tuplet-type", NOTE_TYPES[unit[0]]) + "<tuplet-dot/>" * unit[1] if unit else ""
+            counts = element("tuplet-actual", text("tuplet-number", tuplet.actual) + kind)
+            counts += element("tuplet-normal", text("tuplet-number", tuplet.normal) + kind)
+            bracket = {"h": "no", "b": "yes"}.get(tuplet.style)
+            shown = "none" if tuplet.style == "h" else None
+            yield element("tuplet", counts, type="start", number=level, bracket=bracket, show_number=shown)
+    for level, tuplet in reversed(list(enumerate(event.tuplets, 1))):
+        if members[tuplet][-1] == n and not tuplet.strokes:
+            yield element("tuplet", type="stop", number=level)

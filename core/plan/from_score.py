@@ -1,0 +1,141 @@
+"""The plan that compiles to a given score."""
+
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.language.marks import format_mark
+from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.plan.parts import default_groups
+from scorewright.core.plan.passages import BAR_REPEAT
+from scorewright.core.plan.schema import FORMAT, VERSION
+from scorewright.core.score.defaults import drop_defaults
+from scorewright.core.score.model import Bar, Part, Score, StaffBar
+from scorewright.core.score.spans import unlabel_slurs
+from scorewright.core.score.time import WHOLE, format_beat
+
+
+def plan_of(score: Score) -> dict[str, Any]:
+    """Takes the score apart as it goes."""
+    for part in score.parts:
+        drop_defaults(score, part)
+        unlabel_slurs(score, part)
+    document: dict[str, Any] = {"format": FORMAT, "version": VERSION, **score.credits}
+    document["parts"] = [_part(part) for part in score.parts]
+    if score.groups != default_groups(score.parts):
+        document["groups"] = [
+            {
+                "parts": list(dict.fromkeys((score.parts[g.first].id, score.parts[g.last].id))),
+                "symbol": g.symbol,
+                "barlines": g.barlines,
+            }
+            for g in score.groups
+        ]
+    if score.page:
+        document["page"] = asdict(score.page)
+    if score.hide_empty_staves:
+        document["hide_empty_staves"] = True
+    staff_ids = score.staff_ids
+    document["bars"] = [
+        _frame(score, bar) | _signs(bar, staff_ids) | _staves(score, bar, staff_ids) for bar in score.bars
+    ]
+    return document
+
+
+def _part(part: Part) -> dict[str, Any]:
+    instrument = part.instrument
+    usual = find_instrument(instrument.name)
+    clefs = [str(clef) for clef in part.clefs]
+    kit = {
+        f"{drum.position} {drum.head.replace(' ', '-')}".removesuffix(" normal"): drum.key for drum in instrument.kit
+    }
+    transposition = [instrument.transposition.diatonic, instrument.transposition.chromatic]
+    optional = {
+        "short_name": part.short_name,
+        "instrument": instrument.name,
+        "clefs": tuple(clefs) != usual.clefs and clefs,
+        "transpose": instrument.transposition != usual.transposition and transposition,
+        "program": instrument.program != usual.program and instrument.program,
+        "lines": instrument.lines != usual.lines and instrument.lines,
+        "strings": instrument.strings != usual.strings and list(instrument.strings),
+        "kit": instrument.kit != usual.kit and kit,
+        "small": part.small,
+        "beaming": part.manual_beams and "manual",
+    }
+    return {"id": part.id, "name": part.name} | {key: value for key, value in optional.items() if value}
+
+
+def _frame(score: Score, bar: Bar) -> dict[str, Any]:
+    is_last = bar.number == len(score.bars)
+    barline = bar.barline or ("single" if is_last and not bar.repeat_times else "")
+    covered = score.bars[bar.number - 1 : bar.number - 1 + max(bar.multirest, 0)]
+    has_notes = any(e.notes for other in covered for staff_bar in other.staves for v in staff_bar.voices for e in v)
+    repeats = {(True, True): "both", (True, False): "start", (False, True): "end"}
+    optional = {
+        "time": (bar.shows_metre or bar.number == 1) and str(bar.metre),
+        "length": _length(bar),
+        "repeat": repeats.get((bar.repeat_start, bool(bar.repeat_times))),
+        "times": bar.repeat_times > 2 and bar.repeat_times,
+        "volta": bar.volta,
+        "barline": barline != ("final" if is_last else "single") and barline,
+        "sign": list(bar.signs),
+        "jump": list(bar.jumps),
+        "starts": bar.starts,
+        "multirest": len(covered) > 1 and not has_notes and len(covered),
+    }
+    return {"bar": bar.number} | {key: value for key, value in optional.items() if value}
+
+
+def _length(bar: Bar) -> str:
+    if bar.length == bar.metre.length and not bar.pickup:
+        return ""
+    ends = [events[-1].end for staff_bar in bar.staves for events in staff_bar.voices if events[-1].value]
+    if max(ends, default=0) == bar.length:
+        return "pickup" if bar.pickup else "free" if bar.metre.terms else ""
+    wholes = Fraction(bar.length, WHOLE).limit_denominator(99_999)
+    return f"{'pickup ' * bar.pickup}{wholes.numerator}/{wholes.denominator}"
+
+
+def _signs(bar: Bar, staff_ids: list[str]) -> dict[str, Any]:
+    """Moves keys, and the top staff's tempo and rehearsal mark, from the start of the staves to the bar's fields."""
+    fields: dict[str, Any] = {}
+    keys = {
+        staff_id: key
+        for staff_id, staff_bar in zip(staff_ids, bar.staves, strict=True)
+        if (key := _take(staff_bar, "key"))
+    }
+    values = {staff_id: int(key) if key.lstrip("-").isdecimal() else key for staff_id, key in keys.items()}
+    if keys:
+        fields["key"] = values[staff_ids[0]] if len(keys) == len(staff_ids) and len(set(keys.values())) == 1 else values
+    return fields | {name: value for name in ("tempo", "rehearsal") if (value := _take(bar.staves[0], name))}
+
+
+def _take(staff_bar: StaffBar, name: str) -> str:
+    for direction in staff_bar.directions:
+        if not direction.onset and direction.mark.name == name:
+            staff_bar.directions.remove(direction)
+            return direction.mark.value
+    return ""
+
+
+def _staves(score: Score, bar: Bar, staff_ids: list[str]) -> dict[str, str | list[str]]:
+    texts: dict[str, str | list[str]] = {}
+    for staff, staff_bar in enumerate(bar.staves):
+        voices = format_staff_bar(staff_bar, bar)
+        if staff_bar.repeats_bar and _can_repeat(score, bar, staff):
+            marks = " ".join(
+                f"@{format_beat(onset, bar.metre.beat)} {format_mark(m)}" for onset, m in staff_bar.directions
+            )
+            voices = [BAR_REPEAT, *filter(None, [marks])]
+        if voices != ["R"]:
+            texts[staff_ids[staff]] = voices if len(voices) > 1 else voices[0]
+    return texts or {staff_ids[0]: "R"}
+
+
+def _can_repeat(score: Score, bar: Bar, staff: int) -> bool:
+    """A file may leave a repeated bar empty or fill in its notes; any others are kept as notes."""
+    if bar.number == 1 or (before := score.bars[bar.number - 2]).length != bar.length:
+        return False
+    own, earlier = (format_staff_bar(StaffBar(other.staves[staff].voices), other) for other in (bar, before))
+    return own == earlier or not any(event.notes for events in bar.staves[staff].voices for event in events)
