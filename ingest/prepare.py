@@ -11,7 +11,13 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, replacing
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.prepare_inputs import Inputs, read_inputs
-from scorewright.ingest.prepare_pages import manifest_lock, patience_deadline, prepare_pending, remember_password
+from scorewright.ingest.prepare_pages import (
+    SHEET_MODULE,
+    manifest_lock,
+    patience_deadline,
+    prepare_pending,
+    remember_password,
+)
 from scorewright.ingest.prepare_workers import Workers
 from scorewright.ingest.sources.files import list_inputs
 from scorewright.ingest.workdir import Workdir
@@ -44,6 +50,7 @@ def prepare_workdir(
                 return Prepared(_Run(workers, password, deadline).finish(given, read_manifest(given)))
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
+            workers.preload(SHEET_MODULE, len(inputs.manifest.pages))
             folder = (folder or _default_folder(paths[0])).expanduser()
             prepared = _Run(workers, password, deadline).start(folder, inputs, keep_without_music=bool(page_range))
     except OSError as error:

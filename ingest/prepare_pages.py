@@ -15,6 +15,7 @@ from scorewright.ingest.manifest import Manifest, Page, read_manifest, write_man
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError
 
+SHEET_MODULE = "scorewright.ingest.prepare_sheet"
 # What an interruption can lose. A long book's manifest is saved less often, so that saving stays a small share.
 SAVE_EVERY_SECONDS = 2.0
 SAVE_SHARE = 0.02
@@ -57,7 +58,7 @@ def prepare_pending(
     report_progress(0, len(pages), "preparing pages")
     try:
         with nullcontext(workers) if workers else Workers() as pool:
-            outcomes = pool.run("scorewright.ingest.prepare_sheet:prepare_sheet", calls, deadline)
+            outcomes = pool.run(f"{SHEET_MODULE}:prepare_sheet", calls, deadline)
             for done, (index, outcome) in enumerate(outcomes, 1):
                 unsaved[pages[index].id] = _pages_of(outcome, pages[index])
                 report_progress(done, len(pages), pages[index].origin)

@@ -48,7 +48,8 @@ class Workers:
 
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._threads = ThreadPoolExecutor(min(cores, MAX_WORKERS))
+        self._count = min(cores, MAX_WORKERS)
+        self._threads = ThreadPoolExecutor(self._count)
         self._idle: LifoQueue[subprocess.Popen[bytes]] = LifoQueue()
         self._started: list[subprocess.Popen[bytes]] = []
         self._starting = threading.Lock()
@@ -68,6 +69,11 @@ class Workers:
             with suppress(OSError):
                 process.__exit__(None, None, None)
             process.wait()
+
+    def preload(self, module: str, workers: int) -> None:
+        """Have up to so many workers import `module` while the caller does other things."""
+        for _ in range(min(workers, self._count)):
+            self._threads.submit(self._call, f"{__name__}:_load", (module,))
 
     def run(
         self, function: str, calls: Sequence[tuple[Any, ...]], deadline: float | None = None
@@ -116,6 +122,10 @@ class Workers:
             )
             self._started.append(process)
             return process
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 def _serve() -> None:

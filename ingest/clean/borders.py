@@ -22,6 +22,8 @@ BARE_SHARE = 0.6
 # Nearer than this to a change of light, a mark is the paper's own edge.
 EDGE_SP = 1.0
 PRINT_MARGIN_SP = 2.0
+# Less is not worth changing the page's size for.
+SLIVER_SP = 2.0
 
 
 def paper_box(even: Gray, lighting: Lighting, page: Levelled) -> tuple[int, int, int, int]:
@@ -33,20 +35,20 @@ def paper_box(even: Gray, lighting: Lighting, page: Levelled) -> tuple[int, int,
     left, top = (max(0, math.floor(edge - keep)) for edge in (left, top))
     right, bottom = min(width, math.ceil(right + keep)), min(height, math.ceil(bottom + keep))
     bare = paper > OFF_PAPER * np.percentile(paper[top:bottom:8, left:right:8], 25)
-    printed = np.zeros_like(bare)
-    if not lighting.is_white:
-        view = page.warp.apply(even, fine=False)
-        edge = np.ones((2 * round(EDGE_SP * page.space) + 1,) * 2, np.uint8)
-        darkest = cv2.erode(paper, edge)
-        ink, white = np.percentile(view[top:bottom:2, left:right:2], (INK_PERCENTILE, 50))
-        printed = _corners(view, PRINT_SHARE * max(white - ink, 3 * GRAIN_DEPTH)) & (
-            darkest > DARKEST_PAPER * lighting.usual
-        )
-        printed &= darkest > OFF_PAPER * cv2.dilate(paper, edge)
-        bare &= cv2.erode(cv2.blur(view, (3, 3)), edge) > white - GRAIN_DEPTH
     rows, columns = slice(top, bottom), slice(left, right)
-    top, bottom = _kept(bare[:, columns].mean(1), printed[:, columns].sum(1), rows, page.space)
-    left, right = _kept(bare[rows].mean(0), printed[top:bottom].sum(0), columns, page.space)
+    view = page.warp.apply(even, fine=False)
+    edge = np.ones((2 * round(EDGE_SP * page.space) + 1,) * 2, np.uint8)
+    ink, white = np.percentile(view[top:bottom:3, left:right:3], (INK_PERCENTILE, 50))
+    bare &= cv2.erode(cv2.blur(view, (3, 3)), edge) > white - GRAIN_DEPTH
+    down, across = _paper(bare[:, columns].mean(1), rows, page.space), _paper(bare[rows].mean(0), columns, page.space)
+    if max(down[0], height - down[1], across[0], width - across[1]) < SLIVER_SP * page.space:
+        return 0, 0, width, height
+
+    darkest = cv2.erode(paper, edge)
+    printed = _corners(view, PRINT_SHARE * max(white - ink, 3 * GRAIN_DEPTH))
+    printed &= (darkest > DARKEST_PAPER * lighting.usual) & (darkest > OFF_PAPER * cv2.dilate(paper, edge))
+    top, bottom = _with_print(down, printed[:, across[0] : across[1]].sum(1), page.space)
+    left, right = _with_print(across, printed[top:bottom].sum(0), page.space)
     return left, top, right, bottom
 
 
@@ -57,12 +59,15 @@ def _corners(view: Gray, depth: float) -> Floats:
     return np.asarray(cv2.cornerMinEigenVal(view, 5) > full_corner * (depth / 255) ** 2)
 
 
-def _kept(bare_share: Floats, printed: Floats, music: slice, space: float) -> tuple[int, int]:
+def _paper(bare_share: Floats, music: slice, space: float) -> tuple[int, int]:
+    # A smooth streak in the table is narrower than this blur.
+    bare = np.flatnonzero(cv2.blur(bare_share[None], (round(PRINT_MARGIN_SP * space), 1))[0] >= BARE_SHARE)
+    return int(bare.min(initial=music.start)), int(bare.max(initial=music.stop))
+
+
+def _with_print(paper: tuple[int, int], printed: Floats, space: float) -> tuple[int, int]:
     length, margin = len(printed), round(PRINT_MARGIN_SP * space)
-    with_print = np.flatnonzero(printed > space / 2)
-    # A smooth streak in the table is narrower than the margin.
-    paper = np.flatnonzero(cv2.blur(bare_share[None], (margin, 1))[0] >= BARE_SHARE)
-    start = min(paper.min(initial=music.start), with_print.min(initial=length) - margin)
-    stop = max(paper.max(initial=music.stop), with_print.max(initial=0) + margin)
-    # A sliver is not worth changing the page's size for.
-    return 0 if start < space else int(start), length if length - stop < space else int(stop)
+    marks = np.flatnonzero(printed > space / 2)
+    start = min(paper[0], int(marks.min(initial=length)) - margin)
+    stop = max(paper[1], int(marks.max(initial=0)) + margin)
+    return 0 if start < SLIVER_SP * space else start, length if length - stop < SLIVER_SP * space else stop

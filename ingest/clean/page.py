@@ -61,6 +61,10 @@ class _Evened:
 def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
     """Returns the sheet that the pages map into: a PDF page is drawn again if its staves need another size."""
     sheet, survey = _at_best_size(sheet)
+    if _is_clean_already(sheet, survey):
+        height, width = sheet.image.shape
+        warp = Warp.affine(width, height, np.eye(2, 3))
+        return sheet, [CleanPage(sheet.image, warp, shows_staves=survey.evidence >= SURE_EVIDENCE_SP)]
     space = survey.space or max(sheet.image.shape) / USUAL_LONG_SIDE_SP
     even = _even(sheet, survey, space)
     quarter = 90 * round(survey.degrees / 90)
@@ -90,10 +94,24 @@ def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
 
 def _at_best_size(sheet: Sheet) -> tuple[Sheet, Survey]:
     survey = survey_picture(sheet.image)
-    if sheet.redraw and survey.space and survey.space < KEPT_SPACE_PX[0]:
-        finer = sheet.redraw(TARGET_SPACE_PX[0] / survey.space)
-        return finer, survey_picture(finer.image)
-    return sheet, survey
+    if not (sheet.redraw and survey.space):
+        return sheet, survey
+    if survey.space >= KEPT_SPACE_PX[0] and (survey.space <= KEPT_SPACE_PX[1] or not sheet.drawn):
+        return sheet, survey
+    redrawn = sheet.redraw(float(np.clip(survey.space, *TARGET_SPACE_PX)) / survey.space)
+    return redrawn, replace(survey, space=survey.space * len(redrawn.image) / len(sheet.image))
+
+
+def _is_clean_already(sheet: Sheet, survey: Survey) -> bool:
+    """As notation programs export a page: drawn, upright, level, on white and of a good size."""
+    height, width = sheet.image.shape
+    return (
+        sheet.drawn
+        and height > width
+        and abs(survey.degrees) < INVISIBLE_SKEW_DEGREES
+        and KEPT_SPACE_PX[0] <= (survey.space or 0) <= KEPT_SPACE_PX[1]
+        and bool(np.mean(sheet.image[::16, ::16] == 255) > 0.5)
+    )
 
 
 def _even(sheet: Sheet, survey: Survey, space: float) -> _Evened:

@@ -13,9 +13,11 @@ from scorewright.ingest.clean.warp import Gray, Warp, shrink
 LOOK_PIXELS = 10_000_000
 GLANCE_LONG_SIDE = 900
 STRIP_PX = 10
-# Lengths of staff seen. With less than the first there is no music to measure; with the second, no need to look on.
+# Lengths of staff seen. With less than the first there is no music to measure. With the second no other size need
+# be tried, and with the third no other direction.
 MIN_EVIDENCE_SP = 8
-AMPLE_EVIDENCE_SP = 150
+AMPLE_EVIDENCE_SP = 80
+CERTAIN_EVIDENCE_SP = 200
 # Staves are seen within about this angle of the direction tried.
 SEEN_WITHIN_DEGREES = 4
 # A picture whose middle is lighter than this is no negative.
@@ -41,17 +43,20 @@ def survey_picture(image: Gray) -> Survey:
     sample = np.ascontiguousarray(image[::step, ::step])
     rows, columns = (slice(side // 4, side - side // 4) for side in sample.shape)
     polarities = (False,) if np.median(sample[rows, columns]) > LIGHT_PAPER else (False, True)
-    slants = _slants(shrink(image, step))
     usual = math.ceil(math.sqrt(image.size / LOOK_PIXELS))
-    best = Survey(False, 0, None)
-    # The later looks are for a close-up of a few bars, and for a poster of tiny staves.
+    best = _look(shrink(image, usual), 0, polarities, usual)
+    if best.evidence >= CERTAIN_EVIDENCE_SP:
+        return best
+    slants = _slants(shrink(image, step))
+    directions = [
+        turn + slant for slant in (0, *slants) for turn in (0, 90) if not 0 < abs(slant) <= SEEN_WITHIN_DEGREES
+    ]
+    # The later sizes are for a close-up of a few bars, and for a poster of tiny staves.
     for factor in dict.fromkeys((usual, 3 * usual, math.ceil(usual / 2))):
         small = shrink(image, factor)
-        for slant in [0.0, *(slant for slant in slants if abs(slant) > SEEN_WITHIN_DEGREES)]:
-            looks = _look(small, slant, polarities, factor)
-            best = max([best, *looks], key=lambda look: look.evidence)
-            if best.evidence >= AMPLE_EVIDENCE_SP and abs(slants[0]) <= SEEN_WITHIN_DEGREES:
-                break
+        for degrees in dict.fromkeys(directions):
+            if best.evidence < CERTAIN_EVIDENCE_SP and (degrees or factor != usual):
+                best = max(best, _look(small, degrees, polarities, factor), key=lambda look: look.evidence)
         if best.evidence >= AMPLE_EVIDENCE_SP:
             break
     if best.evidence >= MIN_EVIDENCE_SP:
@@ -61,16 +66,14 @@ def survey_picture(image: Gray) -> Survey:
     return Survey(negative, _direction_of_rules(~small if negative else small, slants[0]), None)
 
 
-def _look(image: Gray, slant: float, polarities: tuple[bool, ...], factor: int) -> list[Survey]:
-    if slant:
-        image = Warp.turning(image, slant).apply(image, outside=None, fine=False)
-    looks = []
-    for degrees, view in ((slant, image), (slant + 90, cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE))):
-        for negative in polarities:
-            if seen := sight_staves(np.invert(view) if negative else view, STRIP_PX):
-                direction = (degrees + math.degrees(math.atan(seen.slope)) + 45) % 180 - 45
-                looks.append(Survey(negative, direction, seen.space * factor, seen.evidence))
-    return looks
+def _look(image: Gray, degrees: float, polarities: tuple[bool, ...], factor: int) -> Survey:
+    view = Warp.turning(image, degrees).apply(image, outside=None, fine=False) if degrees else image
+    looks = [Survey(False, 0, None)]
+    for negative in polarities:
+        if seen := sight_staves(np.invert(view) if negative else view, STRIP_PX):
+            direction = (degrees + math.degrees(math.atan(seen.slope)) + 45) % 180 - 45
+            looks.append(Survey(negative, direction, seen.space * factor, seen.evidence))
+    return max(looks, key=lambda look: look.evidence)
 
 
 def _direction_of_rules(image: Gray, slant: float) -> float:

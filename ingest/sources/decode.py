@@ -15,9 +15,9 @@ def inspect_source(path: Path, password: str | None) -> Source:
     """What the file's headers say. `original` is left for the caller."""
     kind = file_type(path)
     if kind == "pdf":
-        from scorewright.ingest.sources import pdf
+        from scorewright.ingest.sources import pdf_file
 
-        page_count, locked = pdf.count_pages(path, str(path), password)
+        page_count, locked = pdf_file.count_pages(path, str(path), password)
     else:
         from scorewright.ingest.sources import raster
 

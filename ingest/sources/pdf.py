@@ -2,17 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import pymupdf
 
-from scorewright.core.errors import InputError
 from scorewright.ingest.limits import check_pixels
-from scorewright.ingest.sources.files import PasswordError
+from scorewright.ingest.sources.pdf_file import opened
 from scorewright.ingest.sources.sheet import Sheet
 
 DRAWN_DPI = 300
@@ -25,8 +22,6 @@ SCAN_COVER = 0.3
 # With this many paths and runs of text over it, the page is drawn and its picture is only a backdrop.
 DRAWN_OBJECTS = 40
 
-_MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
-_TAIL_BYTES = 4096
 # MuPDF draws what it can of a broken page and tells of the rest only in its log.
 _LOST_CONTENT = re.compile(
     r"page may not be correct|cannot (load|decode|draw|find) .*(image|xobject)|padding truncated|premature end"
@@ -35,18 +30,9 @@ _LOST_CONTENT = re.compile(
 )
 
 
-def count_pages(path: Path, name: str, password: str | None) -> tuple[int, bool]:
-    """The number of pages, and whether they need a password."""
-    with _opened(path, name, password) as (document, locked):
-        # Many whole files need their index rebuilt; one that also lacks its last line has lost its end.
-        if not document.page_count or (document.is_repaired and not _has_ending(path)):
-            raise InputError(f"{name} is damaged or incomplete; download or copy it again")
-        return document.page_count, locked
-
-
 def read_page(path: Path, name: str, number: int, password: str | None, zoom: float | None = None) -> Sheet:
     """`zoom` is in pixels a point, and is lowered to what the page holds."""
-    with _opened(path, name, password) as (document, _):
+    with opened(path, name, password) as (document, _):
         pymupdf.TOOLS.mupdf_warnings(reset=True)
         page = document[number - 1]
         scan_zoom = _scan_zoom(page, name)
@@ -69,30 +55,6 @@ def _first_zoom(page: pymupdf.Page, scan_zoom: float | None) -> float:
     if scan_zoom is None:
         return min(max(DRAWN_DPI / 72, LEAST_DRAWN_LONG_SIDE / long_side), FIRST_LONG_SIDE / long_side)
     return scan_zoom / math.ceil(scan_zoom * long_side / FIRST_LONG_SIDE)
-
-
-@contextmanager
-def _opened(path: Path, name: str, password: str | None) -> Iterator[tuple[pymupdf.Document, bool]]:
-    pymupdf.TOOLS.mupdf_display_errors(False)
-    try:
-        with pymupdf.open(path, filetype="pdf") as document:
-            locked = bool(document.needs_pass)
-            if locked and not password:
-                raise PasswordError(f"{name} needs a password; give it to `prepare` with --password")
-            if locked and not document.authenticate(password):
-                raise PasswordError(f"{name} does not open with that password; check it and try again")
-            yield document, locked
-    except _MUPDF_ERRORS as error:
-        raise InputError(f"{name} is damaged or incomplete ({error}); download or copy it again") from error
-    finally:
-        # Decoded scans would otherwise pile up in MuPDF's cache over a long book.
-        pymupdf.TOOLS.store_shrink(100)
-
-
-def _has_ending(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
-        return b"%%EOF" in file.read()
 
 
 def _scan_zoom(page: pymupdf.Page, where: str) -> float | None:

@@ -110,9 +110,10 @@ def _decode(image: Image.Image) -> Sheet:
 def _gray(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip at 255. Scanners also put 10 or 12 bits in 16, so the lightest value stands for white.
-        values = np.nan_to_num(np.asarray(image, np.float32)) if image.mode == "F" else np.asarray(image)
+        values = np.asarray(image) if image.mode.startswith("I;16") else np.nan_to_num(np.asarray(image)).clip(0)
         factor = np.float32(255 / (float(values.max()) or 1))
-        return Image.fromarray(np.clip(values * factor, 0, 255).astype(np.uint8))
+        scaled = np.empty(values.shape, np.uint8)
+        return Image.fromarray(np.multiply(values, factor, out=scaled, casting="unsafe"))
     if image.mode == "LAB":
         return image.getchannel("L")
     if not image.has_transparency_data:
