@@ -7,6 +7,8 @@ from scorewright.core.ranges import format_ranges
 from scorewright.ingest.corrections.apply import SAME_PLACE_SP
 from scorewright.ingest.piece import Carried, Piece, PiecePage, name_pages
 
+PAGES_DESCRIBED = 6
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -28,7 +30,10 @@ class _Place:
 def changed_pages(before: Piece, after: Piece) -> list[str]:
     """A line for each page whose layout differs, numbering aside, and one for a new order."""
     old = {page.key: _shape(page) for page in before.pages}
-    lines = [f"Page {page.id} is now: {page.contents}." for page in after.pages if old.get(page.key) != _shape(page)]
+    changed = [page for page in after.pages if old.get(page.key) != _shape(page)]
+    lines = [f"Page {page.id} is now: {page.contents}." for page in changed[:PAGES_DESCRIBED]]
+    if rest := changed[PAGES_DESCRIBED:]:
+        lines.append(f"Page {name_pages(rest)} changed too.")
     if [page.key for page in after.pages] != list(old):
         lines.append(f"The pages are read in the order {name_pages(after.pages)}.")
     return lines

@@ -16,13 +16,13 @@ LEEWAY_SP = 2.5
 # The sway of a barline that leans or was drawn by hand.
 SWAY_SP = 0.3
 # A barline covers this much of every staff's height, less whatever hangs on it as heads and beams do on a stem.
-LIKELY_BARLINE = 0.8
+LIKELY_BARLINE = 0.72
 POSSIBLE_BARLINE = 0.5
 NARROWEST_BAR_SP = 3.0
 # Nearer the start of a line than this, a stroke is part of a clef, key or metre.
 OPENING_SP = 8.0
 # A staff's space, as a share of the usual one: from cue staves to tablature.
-SPACE_SHARES = np.geomspace(0.5, 2.2, 76)
+SPACE_SHARES = np.geomspace(0.33, 2.2, 128)
 # How much more of the page's width the lines cover than the spaces between them.
 LEAST_STAFF_CONTRAST = 0.08
 
@@ -60,11 +60,14 @@ def _barline_likeness(image: Gray, staff: Staff) -> NDArray[np.float64]:
     swayed = cv2.dilate(ink.astype(np.uint8), np.ones((1, round(SWAY_SP * space) | 1), np.uint8))
     # The stroke itself counts a little, so that its middle beats the columns beside it.
     cover = 0.92 * swayed[space:-space].mean(axis=0) + 0.08 * ink[space:-space].mean(axis=0)
-    # Heads and beams are solid; staff lines are too thin, and any barline is upright in its whole height.
-    solid = cv2.morphologyEx(ink.astype(np.uint8), cv2.MORPH_OPEN, np.ones((space // 3 + 1, space * 3 // 4), np.uint8))
-    hanging = cv2.dilate(solid, np.ones((1, space // 2 | 1), np.uint8)).sum(axis=0) / space
-    hanging[hanging > 0.9 * (len(ink) - 2 * space) / space] = 0
-    return np.asarray(cover - np.minimum(hanging, 1) * 0.4, np.float64)
+    # Staff lines are too thin to count as hanging on a stroke, and the other stroke of a double barline too tall.
+    thick, tall = (
+        cv2.morphologyEx(ink.astype(np.uint8), cv2.MORPH_OPEN, np.ones((height | 1, 1), np.uint8))
+        for height in (space // 3, len(ink) - 3 * space)
+    )
+    beside = cv2.subtract(thick, cv2.dilate(tall, np.ones((1, space // 4 | 1), np.uint8)))
+    hanging = cv2.dilate(beside, np.ones((1, space | 1), np.uint8)).sum(axis=0) / space
+    return np.asarray(cover - np.clip(hanging - 0.2, 0, 1) * 0.4, np.float64)
 
 
 def staff_near(image: Gray, y: float, lines: int, usual_space: float) -> Staff:
@@ -86,7 +89,8 @@ def staff_near(image: Gray, y: float, lines: int, usual_space: float) -> Staff:
         row, column = np.unravel_index(contrast.argmax(), contrast.shape)
         middle, space = float(middles[row]), float(spaces[column])
     half = space * (lines - 1) / 2
-    band = ink[max(round(middle - half - space / 2), 0) : round(middle + half + space / 2)].any(axis=0)
+    rows = slice(max(round(middle - half - space / 2), 0), round(middle + half + space / 2))
+    band = np.asarray(ink[rows].any(axis=0))
     # Names before the staff have gaps, which its lines have not.
     stretch = round(OPENING_SP * space)
     lined = np.flatnonzero(

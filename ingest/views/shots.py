@@ -62,7 +62,8 @@ class Camera:
 
     def whole_system(self, page: PiecePage, system: PieceSystem) -> Shot:
         room = SYSTEM_ROOM_SP * system.space
-        box = (0, max(system.top - room, 0), page.width, min(system.bottom + room, page.height))
+        left, _, right, _ = printed_area(self._image(page), page)
+        box = (left, max(system.top - room, 0), right, min(system.bottom + room, page.height))
         caption = f"Page {page.id}, {system.contents}."
         return self._window(page, fitted(box, system.space), f"p{page.id}-s{system.number}", caption, marked=True)
 

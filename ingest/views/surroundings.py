@@ -24,6 +24,8 @@ WORD_GAP_SP = 0.6
 WORD_FILL = 0.45
 LEAST_WORD_HEIGHT_SP = 0.7
 SPECK_SP = 0.25
+# With the room that joins letters.
+DOT_SP = 1.2
 # Marks may start this far from their staff. Lines of words go on from there while no wider white parts them.
 NEAR_SP = 8.0
 LINE_GAP_SP = 2.5
@@ -220,7 +222,8 @@ def _sort_ink(
     intruding = blobs[theirs & (blobs[:, 2] < depth / 2)]
     intruding[:, 3] = np.where(intruding[:, 2] < DOUBTFUL_SHARE * depth, depth + NEIGHBOUR_SHOWN_SP * space, depth / 2)
     if faces_staff:
-        words[words[:, 2:].mean(axis=1) > DOUBTFUL_SHARE * depth, 3] = depth + NEIGHBOUR_SHOWN_SP * space
+        doubtful = (words[:, 2:].mean(axis=1) > DOUBTFUL_SHARE * depth) & (np.maximum(width, height) > DOT_SP * space)
+        words[doubtful, 3] = depth + NEIGHBOUR_SHOWN_SP * space
     marks = np.concatenate([blobs[attached], words[ours], intruding])[:, [0, 1, 3]]
     foreign = theirs[labels]
     foreign[: depth // 2] = False
