@@ -19,14 +19,22 @@ def instrument_of_sound(sound: str) -> Instrument | None:
 
 
 @cache
+def printed_names() -> list[tuple[Entry, str, str]]:
+    """Instrument, language and name, the name in plain lower-case words."""
+    return [
+        (entry, language, " ".join(words_of(name)))
+        for entry in entries()
+        for language, names in (("en", (entry.name,)), *entry.printed.items())
+        for name in names
+    ]
+
+
+@cache
 def by_name() -> dict[str, dict[Entry, set[str]]]:
     """Each printed name, its words run together -> its instruments -> the languages that call them so."""
     index: dict[str, dict[Entry, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for entry in entries():
-        index["".join(words_of(entry.name))][entry].add("en")
-        for language, names in entry.printed.items():
-            for name in names:
-                index["".join(words_of(name))][entry].add(language)
+    for entry, language, name in printed_names():
+        index[name.replace(" ", "")][entry].add(language)
     return dict(index)
 
 

@@ -1,15 +1,17 @@
 """Which instruments a printed name can mean."""
 
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from scorewright.core.instruments.catalogue import Entry, as_tablature
-from scorewright.core.instruments.index import by_name, entry_of, instrument_of_sound, sound_groups
+from scorewright.core.instruments.index import by_name, entry_of, instrument_of_sound, printed_names, sound_groups
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.instruments.names import Reading, alternatives, readings, spellings, words_of
+from scorewright.core.instruments.names import Reading, abbreviated_words, alternatives, readings, spellings, words_of
 
 MAX_NAME_LENGTH = 200
 MAX_SUGGESTIONS = 4
+MIN_ABBREVIATION_LETTERS = 4
 
 
 @dataclass(frozen=True)
@@ -27,22 +29,20 @@ def match_name(name: str) -> Match | None:
     if name.strip().partition(".")[0] in sound_groups() and (found := instrument_of_sound(name)):
         return Match((found,), (entry_of(found),))
     for piece in alternatives(name):
-        matches = [match for reading in readings(piece) if (match := _read(reading))]
-        if matches:
-            return next((match for match in matches if match.instruments), matches[0])
+        for shortened in (set(), abbreviated_words(piece)):
+            if matches := [match for reading in readings(piece) if (match := _read(reading, shortened))]:
+                return next((match for match in matches if match.instruments), matches[0])
     return None
 
 
-def _read(reading: Reading) -> Match | None:
-    spelling = next((spelling for spelling in spellings(reading.words) if spelling in by_name()), None)
-    if spelling is None:
-        return None
-    languages = by_name()[spelling]
+def _read(reading: Reading, shortened: set[str]) -> Match | None:
+    spelling = next((spelling for spelling in spellings(reading.words) if spelling in by_name()), "")
+    languages = by_name()[spelling] if spelling else _completions(reading.words, shortened)
     candidates = [entry for entry in languages if _takes(entry, reading)]
     if not candidates:
         return None
     if reading.key:
-        # Nobody prints "in C" after a voice or a piano, so a key picks out the instruments that have several.
+        # Nobody prints "in C" after a piano, so a key picks out the instruments that have several.
         sounds = {entry.usual.sound for entry in candidates if entry.usual.transposition.chromatic % 12}
         candidates = [entry for entry in candidates if entry.usual.sound in sounds] or candidates
     if reading.tablature:
@@ -53,8 +53,22 @@ def _read(reading: Reading) -> Match | None:
     return Match(tuple(map(as_tablature, found) if reading.tablature else found), tuple(languages), bool(reading.key))
 
 
+def _completions(words: tuple[str, ...], shortened: set[str]) -> dict[Entry, set[str]]:
+    """Engravers cut a word anywhere: "Tamb. mil." is whatever has a name that begins so."""
+    found: dict[Entry, set[str]] = {}
+    if shortened.isdisjoint(words) or len("".join(words)) < MIN_ABBREVIATION_LETTERS:
+        return found
+    pattern = re.compile(" ".join(re.escape(word) + (r"\w*" if word in shortened else "") for word in words))
+    for entry, language, name in printed_names():
+        if pattern.fullmatch(name):
+            found.setdefault(entry, set()).add(language)
+    return found
+
+
 def _takes(entry: Entry, reading: Reading) -> bool:
-    """Whether the words after the key suit it: "Violoncello e Basso" is no cello in low E."""
+    """Whether the key and the words after it suit the instrument: "Violoncello e Basso" is no cello in low E."""
+    if reading.key and entry.usual.family == "voice":
+        return False
     return (entry.any_key or not reading.rest) and (entry.name == "horn" or not reading.register)
 
 

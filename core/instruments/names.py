@@ -19,8 +19,9 @@ _FILLER = re.compile(
     r"first|second|third|fourth|(prim|second|terz|quart)[oaie]|(erste|zweite|dritte|vierte)[rsn]?"
     r"|premiere?s?|(deux|trois|quatr)iemes?|secondes?|seconds|two|three|four|due|tre|quattro|zwei|drei|vier|deux|trois"
     r"|quatre|sol[oai]|solos|seule?|tutti|div|divisi|unis|obb?ligat[oaie]?|obbl|principale?|concertante|concertato"
-    r"|ripieno|rip|pizz|pizzicato|muted|section|optional|opt|ad|lib|libitum|and|und|et|ed|u"
+    r"|ripieno|rip|pizz|pizzicato|muted|section|eine|aux|auxiliary|optional|opt|ad|lib|libitum|and|und|et|ed|u"
 )
+_CONJUNCTION = r"(?:or|o|oder|ou|e|ed|and|und|u\.|et|col|con|with|for)"
 _TABLATURE = ("tab", "tabs", "tablature", "tabulatur", "tabulature", "intavolatura")
 
 _NOTES = {
@@ -37,6 +38,8 @@ _KEY_AFTER_IN = re.compile(rf"(?P<name>.+?) (?:in|en) {_KEY}{_REGISTER}(?P<rest>
 _KEY_FIRST = re.compile(rf"{_KEY}{_REGISTER} (?P<name>.+)")
 _KEY_FIRST_BARE = re.compile(rf"{_KEY} (?P<name>.+)")
 _KEY_LAST = re.compile(rf"(?P<name>.+?) {_KEY}{_REGISTER}")
+# "B-Kl." and "Hr. (F)" have keys, where "B. Kl." is the bass clarinet and "Hrf." the harp.
+_PLAINLY_KEYED = re.compile(r"^\W*[AB]-[KC]l|[ (][A-H]\)?\s*$")
 
 # Plural and typewriter endings, and what they stand for.
 _SPELLINGS = (
@@ -65,6 +68,8 @@ def words_of(name: str) -> list[str]:
     plain = "".join(character for character in plain if not unicodedata.combining(character))
     # "12-string" is a name, where any other number counts players.
     plain = re.sub(r"(\d+)\W?str(?:ing)?\b", r"\1string", plain)
+    # Bands double the key of their largest instruments: "BBb".
+    plain = re.sub(r"\b([be])\1(?=b\b|\W+flat)", r"\1", plain)
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=\d)", " ", plain))
 
 
@@ -73,16 +78,21 @@ def readings(name: str) -> Iterator[Reading]:
     words = _without_numbers(words_of(name))
     tablature = any(word in _TABLATURE for word in words)
     words = [word for word in words if word not in _TABLATURE] or (["guitar"] if tablature else [])
-    text = " ".join(words)
-    keyed = [
-        _keyed(found, tablature)
-        for pattern in (_KEY_AFTER_IN, _KEY_FIRST_BARE, _KEY_FIRST, _KEY_LAST)
-        # A letter with a full stop abbreviates a word: "A. Cl." is no clarinet in A.
-        if (found := pattern.fullmatch(text)) and (found.start("name") == 0 or not re.match(r"\W*[A-Za-z]\.", name))
-    ]
+    patterns = [_KEY_AFTER_IN]
+    # A letter with a full stop abbreviates a word: "A. Cl." is no clarinet in A.
+    if not re.match(r"\W*[A-Za-z]\.", name):
+        patterns += [_KEY_FIRST_BARE, _KEY_FIRST]
+    # Nor is the second player of "Vcl. u. B." a key.
+    if not re.search(rf"(?:[&+/]|\s{_CONJUNCTION}\s)\W*[A-Za-z]{{1,2}}\W*$", name):
+        patterns.append(_KEY_LAST)
+    keyed = [_keyed(found, tablature) for pattern in patterns if (found := pattern.fullmatch(" ".join(words)))]
     whole = Reading(tuple(words), tablature=tablature)
-    # German joins a key to its instrument with a hyphen: "B-Kl." is in B-flat, "B. Kl." the bass clarinet.
-    yield from [*keyed, whole] if re.match(r"\W*[AB]-[KC]l", name) else [whole, *keyed]
+    yield from [*keyed, whole] if _PLAINLY_KEYED.search(name) else [whole, *keyed]
+
+
+def abbreviated_words(name: str) -> set[str]:
+    """The words that end in a full stop."""
+    return {word for piece in re.findall(r"[^\W\d_]{2,}(?=\.)", name) for word in words_of(piece)}
 
 
 def spellings(words: tuple[str, ...]) -> Iterator[str]:
@@ -97,7 +107,7 @@ def spellings(words: tuple[str, ...]) -> Iterator[str]:
 
 def alternatives(name: str) -> list[str]:
     """A label and the names within it, such as "Singstimme / Voice" or "Piano (or Harp)", in the order to try them."""
-    joined = re.split(r"[\n/,;&+=]|\s(?:or|o|oder|ou|e|ed|and|und|u\.|et|col|con|with|for)\s", name)
+    joined = re.split(rf"[\n/,;&+=]|\s{_CONJUNCTION}\s", name)
     pieces = [piece for whole in joined for piece in (whole, re.split(r"[(\[]", whole)[0]) if piece.strip()]
     # "Flauto/Piccolo" is a flute that doubles, and "Flauto piccolo" a piccolo.
     return pieces if re.search(r"(?i)[^\W\d]{2}\.? ?/ ?picc", name) else [name, *pieces]
@@ -132,7 +142,7 @@ def _keyed(found: re.Match[str], tablature: bool) -> Reading:
 
 def _forms(word: str) -> list[str]:
     if len(word) < 4:
-        return [word]
+        return [word, word[:2]] if word[2:] == "s" else [word]
     stems = dict.fromkeys([word, re.sub(r"([aou])e(?=..)", r"\1", word)])
     singulars = (re.sub(ending, singular, stem) for stem in stems for ending, singular in _SPELLINGS)
     return list(dict.fromkeys([*stems, *singulars]))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from scorewright.core.errors import UsageError
 from scorewright.core.instruments.catalogue import FAMILIES, Entry, entries, pitch_name
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
@@ -50,18 +49,12 @@ def instruments(name: str | None = None) -> Result:
     """Look up an instrument's clef, transposition, range, sound and kit, or list them all.
 
     Args:
-        name: As printed, in English, Italian, German or French: "Cor. in E". Or a family, such as "brass".
+        name: As printed, in English, Italian, German or French: "Cor. in E".
     """
-    wanted = (name or "").strip().lower()
-    # "Strings" and "voice" are instruments first; the whole list has their families.
-    try:
-        return _found(find_instrument(name or ""))
-    except UsageError:
-        families = [family for family in FAMILIES if wanted in ("", family, f"{family}s")]
-        if not families:
-            raise
+    if name and name.strip():
+        return _found(find_instrument(name))
     return InstrumentList(
-        families={family: [_listed(each) for each in entries() if each.usual.family == family] for family in families}
+        families={family: [_listed(each) for each in entries() if each.usual.family == family] for family in FAMILIES}
     )
 
 

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,13 +12,13 @@ from scorewright.core.instruments.lookup import find_instrument, identify_instru
 
 PRINTED = {
     "voice": "Singstimme | Gesang. | Chant | Canto | Voce | Singstimme\nVoice | VOICE",
-    "piano": "Pianoforte | PIANO. | Pfte. | Klavier | Piano (or Harp) | Piano\nfor practice only | Piano II",
+    "piano": "Pianoforte | PIANO. | Pfte. | Klavier | Piano (or Harp) | Piano\nfor practice only | Piano à 4 mains",
     "soprano": "S. | Sopran I | Soprani | Soprano 2 solo (sic) | Sopranos | Dessus | superius",
     "alto": "Alto | A. | Alt | Contralti | Alti",
     "tenor": "T. | Tenöre | Tenori | Ténors | Tenor II",
     "bass": "Bass | B. | bassus | Bass 2",
     "women": "S.A. | Soprano Alto",
-    "piccolo": "Kl. Fl. | Kleine Flöte | Flauto piccolo | Ottavino | Pte Fl. | Petite Flûte | Picc.",
+    "piccolo": "Kl. Fl. | Kleine Flöte | Kl. Flöte | Flauto piccolo | Ottavino | Pte Fl. | Petite Flûte | Picc.",
     "flute": "2 Flöten | Floete | Flauti I. II. | 2 Grandes Flûtes | Fl.1 | Flauto/Piccolo | Große Flöte | Flute in C",
     "alto flute": "Altflöte in G | Alto Flute | A. Fl.",
     "oboe": "Oboi | 2 Hoboen | Oboen | Hautbois | Ob. 1 & 2",
@@ -29,8 +32,9 @@ PRINTED = {
     "bass clarinet in Bb": "Baßklarinette in B | B. Cl. | B. Kl. | Clarone | Clarinette basse en Si♭ | Bass-Clarinette",
     "alto saxophone": "E♭ Alto Saxophone | A. Sax. | Altsaxophon in Es | Saxophone alto | Sax contralto",
     "bassoon": "Fagotti | 2 Fagotte | Fg. | Bassons | Bsn. 2",
-    "contrabassoon": "Kontrafagott | C. Fag. | C Bsn | Contrebasson",
-    "horn in F": "Horn | 4 Hörner in F | Corni in Fa | Cors en Fa | F Horn 1 | Hn. 1, 2 | horn in f | Horn (F)",
+    "contrabassoon": "Kontrafagott | Contrafag. | C. Fag. | C Bsn | Contrebasson",
+    "horn in F": "Horn | 4 Hörner in F | Corni in Fa | Cors en Fa | F Horn 1 | Hr. (F) | Hns."
+    " | Hn. 1, 2 | horn in f | Horn (F)",
     "horn in E": "Cor. in E | Corni in Mi | E Horn 2 | Corno III. IV. in E.",
     "horn in Eb": "Corni I e II in Mi♭ | Corni in Es | 2 Cors en Mi b | Hoerner in Es",
     "horn in C": "Corni in C | Cors en Ut | Corni in Do | Horn in C basso",
@@ -43,12 +47,12 @@ PRINTED = {
     "cornet in A": "Cornets à pistons en La | Cornetti in A",
     "trombone": "3 Posaunen | Tromboni | Tbn. 2",
     "bass trombone": "Trombone basso | Bassposaune | B. Tbn.",
-    "tuba": "Tuba in F | Basstuba | Tuba",
+    "tuba": "BBb Tuba | EE♭ Tuba | Tuba in F | Basstuba | Tuba",
     "timpani": "Timpani in D.A. | Pauken in C u. G | Timp. in Es, B | 3 Pauken | Timpani in Re-La",
     "bass drum": "Gran Cassa | Gr. Tr. | Grosse caisse | Gran Cassa e Piatti",
-    "snare drum": "Kleine Trommel | Caisse claire | Tamburo militare",
+    "snare drum": "Kleine Trommel | Caisse claire | Tamb. mil. | Tamburo militare",
     "cymbals": "Piatti | Becken | Cymbales",
-    "harp": "Arpa | 2 Harfen | Harpes",
+    "harp": "Arpa | Hrf. | 2 Harfen | Harpes",
     "guitar": "Chitarra | Gitarre | Guitare\nGuitar",
     "12-string guitar": "12-String Guitar | 12 str. guitar",
     "guitar tablature": "Guitar (TAB) | TAB | Gitarre Tabulatur",
@@ -58,7 +62,8 @@ PRINTED = {
     "violin": "Violino II | Violini I | 1. Violine | 1ers Violons | 2ds Violons | Vl. I | V. II | Violino primo"
     " | Erste Violinen | Violin 1 solo | Vln.2 | Violino principale | Violin Ⅱ | 1re Violon",
     "viola": "Viole | Bratschen | Vla. | Br. | Violas",
-    "cello": "Vcl. | Violoncelli | Vc. | Violoncelles | Celli | Violoncello e Basso | V.cello | Violoncell",
+    "cello": "Vcl. | Violoncelli | Vc. | Violoncelles | Celli | Vcl. u. B."
+    " | Violoncello e Basso | V.cello | Violoncell",
     "double bass": "Contrabassi | Kontrabässe | C.B. | Contrebasses | Kb. | Double Basses | Contrabaß",
     "viola da gamba": "Viola da Gamba | Basse de viole | Bass Viol",
 }
@@ -101,6 +106,7 @@ def test_transpositions(name, diatonic, chromatic):
         ("Bassi", ["bass", "double bass"]),
         ("Altos", ["alto", "viola"]),
         ("Kl.", ["clarinet in Bb", "piano"]),
+        ("Camp.", ["glockenspiel", "tubular bells", "cowbell"]),
         ("Tromb.", ["trumpet in Bb", "trombone"]),
         ("Sax in Eb", ["alto saxophone", "baritone saxophone"]),
         ("Eb Bass", ["tuba", "tuba treble clef in Eb"]),
@@ -223,3 +229,17 @@ def test_any_text_gives_an_instrument_or_one_line(text):
 def test_identifying_an_imported_part(name, sound, program, transposition, expected):
     found = identify_instrument(name, sound, program, transposition and Transposition(*transposition))
     assert (found and found.name) == expected
+
+
+def test_the_manual_is_right():
+    manual = (Path(__file__).parents[3] / "docs" / "instruments.md").read_text(encoding="utf-8")
+    clear, ambiguous = (
+        re.findall(r"^\| `(.+?)` \| (.+?) \|", part.partition("## Words")[0], re.MULTILINE)
+        for part in manual.split("These are ambiguous")
+    )
+    assert len(clear) > len(ambiguous) > 0
+    assert [(printed, find_instrument(printed).name) for printed, _ in clear] == clear
+    for printed, choices in ambiguous:
+        with pytest.raises(UsageError, match="ambiguous") as raised:
+            find_instrument(printed)
+        assert set(str(raised.value).split('"')[1::2]) == set(choices.split(", "))
