@@ -10,12 +10,13 @@ from scorewright.ingest.clean.warp import Floats, Gray
 STROKE_STRIP_SP = 0.45
 MAX_STROKE_STEP_SP = 0.2
 MIN_STROKE_SP = 3.0
-MAX_STROKE_SCATTER_SP = 0.06
+STROKE_END_SP = 0.9
+MAX_STROKE_SCATTER_SP = 0.05
 # Longer strokes count no more, so that one frame or crease cannot outvote the barlines.
 FULL_VOTE_SP = 16.0
 MIN_STROKES = 4
 # Strokes that disagree by more than this slope are handwriting, which says nothing of the camera.
-MAX_DISAGREEMENT = 0.015
+MAX_DISAGREEMENT = 0.025
 # Of the picture's longer side: a phone's main camera. It decides only how far foreshortening is stretched back.
 FOCAL_LENGTH = 0.85
 # The most that one side of the music may be nearer than its middle.
@@ -33,8 +34,13 @@ def find_strokes(view: Gray, seen: Sightings) -> Segments:
     )
     if not len(points):
         return Segments(*np.empty((6, 0)))
-    strokes = fit_segments(points.x, points.y, link(points, points.y, MAX_STROKE_STEP_SP * space, 1))
-    return strokes.where((strokes.length >= MIN_STROKE_SP * space) & (strokes.scatter <= MAX_STROKE_SCATTER_SP * space))
+    chain = link(points, points.y, MAX_STROKE_STEP_SP * space, 1)
+    whole = fit_segments(points.x, points.y, chain)
+    # A notehead pulls the end of its stem aside, and always so that the stem seems to lean to the right.
+    shaft = np.abs(points.x - whole.x[chain]) < whole.length[chain] / 2 - STROKE_END_SP * space
+    shaft &= whole.length[chain] >= MIN_STROKE_SP * space
+    strokes = fit_segments(points.x[shaft], points.y[shaft], chain[shaft])
+    return strokes.where((strokes.points >= 4) & (strokes.scatter <= MAX_STROKE_SCATTER_SP * space))
 
 
 def squaring(seen: Sightings, strokes: Segments, picture_side: float) -> Floats:
