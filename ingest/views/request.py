@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import format_ranges, parse_ranges
@@ -63,22 +63,28 @@ class Viewing:
         """Whether pending pages may hold more of what was asked for."""
         if self._request.bars and not re.search(r"(-|–|—|\.\.)\s*([,;]|$)", self._request.bars):
             return False
-        return any(page.kind == "pending" for page in self._pages)
+        pages = self._pages
+        if self._request.unwritten:
+            # Bars cannot be told from written ones until they have numbers.
+            pages = self.piece.pages[: max(map(self.piece.pages.index, pages)) + 1]
+        return any(page.kind == "pending" for page in pages)
 
     def shots(self) -> Iterator[Shot]:
         request = self._request
         by_bar = request.system or request.bars or request.staves or request.unwritten
+        # Pictures after a pending page would later change their places, which `skip` counts.
+        pages = list(takewhile(lambda page: page.kind != "pending", self._pages))
         if self._region:
-            for page in self._showable(self._pages):
+            for page in self._showable(pages):
                 yield from self._camera.region(page, self._region, marked=request.overlay)
         elif by_bar and request.overlay:
-            for page, system in self._systems(self._pages):
+            for page, system in self._systems(pages):
                 if not system.bars or any(self._selection.passages(page, system)):
                     yield self._camera.whole_system(page, system)
         elif by_bar:
-            yield from self._reading_size(self._pages)
+            yield from self._reading_size(pages)
         else:
-            for page in self._showable(self._pages):
+            for page in self._showable(pages):
                 yield self._camera.whole_page(page, marked=request.overlay)
                 if request.page and not request.overlay:
                     yield from self._reading_size([page])
@@ -164,15 +170,12 @@ class Viewing:
         for page in pages:
             if page.width:
                 yield page
-            elif page.kind == "pending":
-                # Pictures after it would change their places, which `skip` counts.
-                return
             else:
                 self._passed.append(page)
 
     def _systems(self, pages: Sequence[PiecePage]) -> Iterator[tuple[PiecePage, PieceSystem]]:
         for page in pages:
-            if not self._request.system or page.kind == "pending":
+            if not self._request.system:
                 yield from ((page, system) for system in page.systems)
             elif not page.systems:
                 raise UsageError(f"page {page.id} has no systems; view it by `page` or `region`")

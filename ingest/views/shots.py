@@ -26,7 +26,9 @@ _STRIPS = (
     "Pale ink belongs to other bars or staves, and a mark beside a pale staff may be that staff's. "
     "If one number spans two bars or a multi-bar rest, `correct` that before writing on."
 )
-_OPENING = "The yellow strip is the start of the printed line: a clef or key may have changed since."
+_OPENING = (
+    "The yellow strip is the start of the printed line, no part of these bars: a clef or key may have changed since."
+)
 _RULERS = "Rulers are in percent of the page, as `region` takes them: left,top,right,bottom."
 _TILES = "Neighbouring regions overlap."
 _UNASSIGNED = (

@@ -46,9 +46,12 @@ RUN_ON_SP = 9.0
 # Printed part names end at a white gap this wide.
 NAME_GAP_SP = 3.5
 LONGEST_NAME_SP = 22.0
-# Where the end of the key signature is not known.
-USUAL_OPENING_SP = 9.0
-WIDEST_SIGN_SP = 2.5
+# Where the end of the key signature is not known, it is sought from here: past the clef and any first sign.
+CLEF_SP = 5.5
+# The signs of a key signature stand closer than this.
+KEY_GAP_SP = 0.6
+LONGEST_KEY_SP = 8.0
+THICKER_THAN_LINES_SP = 0.6
 # How much of its darkness a neighbour's ink keeps.
 PALE = 0.35
 
@@ -114,12 +117,17 @@ class Surroundings:
 
     @cached_property
     def opening_right(self) -> float:
-        """Where the system's clefs and keys end, moved on if that would halve a sign."""
+        """Where the system's clefs and keys end, moved on to a gap in every staff so that no key loses a sign."""
         system, space = self.system, self.system.space
-        end = system.header_right if system.header_right > system.left else system.left + USUAL_OPENING_SP * space
-        boxes = [(end, staff.top, end + WIDEST_SIGN_SP * space, staff.bottom + 1) for staff in system.staves]
-        ink = np.mean([(cut_out(self.image, box) < INK_BELOW).sum(axis=0) for box in boxes], axis=0)
-        return end + int(np.argmax(ink <= ink.min() + SPECK_SP * space))
+        end = system.header_right if system.header_right > system.left else system.left + CLEF_SP * space
+        start, gap = end - KEY_GAP_SP * space / 2, round(KEY_GAP_SP * space)
+        busy = []
+        for staff in system.staves:
+            box = (start, staff.top - space, start + LONGEST_KEY_SP * space, staff.bottom + space)
+            ink = (cut_out(self.image, box) < INK_BELOW).sum(axis=0)
+            busy.append(ink > np.percentile(ink, 5) + THICKER_THAN_LINES_SP * space)
+        crowding = np.convolve(np.sum(busy, axis=0), np.ones(gap), "valid")
+        return start + int(crowding.argmin()) + gap / 2
 
     def quietest_column(self, left: float, right: float) -> float:
         """Where a cut through the system crosses least ink."""

@@ -74,6 +74,7 @@ def test_a_mark_midway_is_shown_with_the_other_staff_in_pale(tmp_path, page):
     assert 150 < around.crop(range(1, 2), (510, 360, 520, 368)).min() < 220
 
 
-def test_the_opening_does_not_end_inside_a_sign(tmp_path, page):
-    page.image[300:364, 185:210] = 0
-    assert 210 <= surroundings(tmp_path, page).opening_right < 215
+def test_the_opening_holds_the_longest_key_of_any_staff(tmp_path, page):
+    for x in range(165, 265, 18):
+        page.image[590:630, x : x + 13] = 0
+    assert 268 <= surroundings(tmp_path, page).opening_right < 278

@@ -14,6 +14,7 @@ from scorewright.ingest.manifest import read_manifest, write_manifest
 from scorewright.ingest.numbering import read_piece, source_layout
 from scorewright.pipeline.operations.correct import correct
 from scorewright.pipeline.operations.prepare import prepare
+from scorewright.pipeline.operations.view import view
 
 
 @pytest.fixture
@@ -206,6 +207,8 @@ def test_any_run_of_corrections_is_refused_or_leaves_bars_numbered_without_a_gap
         assert numbers == list(range(1, source_layout(duo).bar_count + 1))
         assert all(len(system.staves) == len(system.assigned) for _, system in piece.systems())
     assert len(correct(duo).corrections) > 4
+    assert view(duo, next=True).pictures
+    assert len(view(duo, overlay=True).pictures) == 2
 
 
 def test_writers_in_several_processes_lose_nothing(duo):

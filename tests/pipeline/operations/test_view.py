@@ -147,6 +147,14 @@ def test_music_past_the_last_barline_is_not_hidden_silently(tmp_path):
     assert "run on unnumbered" in view(tmp_path, bars=2).pictures[0].caption
 
 
+def test_a_bar_divided_by_a_line_break_is_shown_on_both_lines(duo):
+    correct(duo, ["bar 5: continues"])
+    captions = " ".join(picture.caption for picture in view(duo, bars=4).pictures)
+    assert re.search(
+        r"system 1\), where bar 4 goes on in the next line.*system 2\), where bar 4 goes on from", captions
+    )
+
+
 def test_a_line_without_barlines_comes_in_pieces(tmp_path):
     make_workdir(tmp_path, DrawnPage().system(200, barlines=(RIGHT,)))
     captions = " ".join(picture.caption for picture in view(tmp_path, bars=1).pictures)
@@ -272,9 +280,10 @@ def test_pending_pages_are_prepared_as_they_are_needed(book):
     assert ready() == ["1"]
     assert view(book, page=9, region="0,0,50,50").pictures
     assert ready() == ["1", "9"]
+    with listening(lambda *_: None, patience=0.001):
+        assert view(book, page=9, next=True).note.endswith("Ask for `next` again.")
     with listening(lambda *_: None, patience=600):
         assert "(page 2, system 1)" in view(book, bars=9).pictures[0].caption
-        assert "8" not in ready()
         assert "bars 65-68" in view(book, page=9, overlay=True).pictures[0].caption
 
 
