@@ -55,6 +55,8 @@ class Page:
     original: str
     source_page: int
     state: PageState = "pending"
+    # The user said that it came out upside down, so it is turned against the detector's judgement.
+    turned: bool = False
     # Why a page is damaged.
     problem: str | None = None
     rendered: str | None = None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, replacing
+from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.prepare_inputs import Inputs, read_inputs
 from scorewright.ingest.prepare_pages import (
@@ -36,7 +37,11 @@ class Prepared:
 
 
 def prepare_workdir(
-    paths: list[Path], folder: Path | None = None, page_range: str | None = None, password: str | None = None
+    paths: list[Path],
+    folder: Path | None = None,
+    page_range: str | None = None,
+    password: str | None = None,
+    turn: str | None = None,
 ) -> Prepared:
     """Prepare the pages of `paths` in `folder`. Given a working directory as its input, go on with that."""
     deadline = patience_deadline()
@@ -47,20 +52,22 @@ def prepare_workdir(
                     raise UsageError(
                         f"{given} is a working directory; give it alone to go on, or give its source files"
                     )
-                return Prepared(_Run(workers, password, deadline).finish(given, read_manifest(given)))
+                return Prepared(_Run(workers, password, turn, deadline).finish(given, read_manifest(given)))
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
             workers.preload(SHEET_MODULE, len(inputs.manifest.pages))
             folder = (folder or _default_folder(paths[0])).expanduser()
-            prepared = _Run(workers, password, deadline).start(folder, inputs, keep_without_music=bool(page_range))
+            prepared = _Run(workers, password, turn, deadline).start(
+                folder, inputs, keep_without_music=bool(page_range)
+            )
     except OSError as error:
         where = error.filename or folder or paths[0]
         raise InputError(
             f"{where}: {error.strerror or error}; check the path, its permissions and free space"
         ) from error
-    if ignored:
+    if ignored := [path for path in ignored if not _is_workdir(path)]:
         names = ", ".join(path.name for path in ignored[:5]) + (" and more" if len(ignored) > 5 else "")
-        prepared.notes.append(f"Left out {len(ignored)} that are not page files: {names}.")
+        prepared.notes.append(f"Not page files, so left out: {names}.")
     prepared.notes += inputs.notes
     return prepared
 
@@ -69,6 +76,7 @@ def prepare_workdir(
 class _Run:
     workers: Workers
     password: str | None
+    turn: str | None
     deadline: float | None
 
     def start(self, folder: Path, inputs: Inputs, *, keep_without_music: bool) -> Prepared:
@@ -104,10 +112,16 @@ class _Run:
         remember_password(manifest, self.password)
         with manifest_lock(folder):
             if (folder / MANIFEST_NAME).exists():
-                manifest = _with_earlier_pages(manifest, read_manifest(folder), folder)
+                manifest = _with_earlier_pages(manifest, read_manifest(folder), folder, self._turned(manifest))
             write_manifest(folder, manifest)
         pending = [page for page in manifest.pages if page.state == "pending"]
         return Workdir(folder, prepare_pending(folder, manifest, pending, self.workers, self.deadline))
+
+    def _turned(self, manifest: Manifest) -> set[int] | None:
+        """The sheets to turn, or None to leave them as they are."""
+        if self.turn is None:
+            return None
+        return set() if self.turn == "none" else set(parse_ranges(self.turn, manifest.pages[-1].sheet, "turn"))
 
     def _fill(self, folder: Path, inputs: Inputs, keep_without_music: bool) -> Workdir:
         with manifest_lock(folder):
@@ -142,20 +156,22 @@ def _continues(earlier: Manifest, new: Manifest) -> bool:
     return _sheets(new)[: len(before)] == before
 
 
-def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path) -> Manifest:
-    """Keep each sheet that is ready and still has its files; the rest become pending."""
+def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path, turned: set[int] | None) -> Manifest:
+    """Keep each sheet that is ready, the right way up, and still has its files; the rest become pending."""
     by_sheet: dict[int, list[Page]] = {}
     for page in earlier.pages:
         by_sheet.setdefault(page.sheet, []).append(page)
     pages = []
     for sheet, page in {page.sheet: page for page in new.pages}.items():
         done = by_sheet.get(sheet, [page])
-        if all(old.state == "ready" and all((folder / name).exists() for name in old.files) for old in done):
+        turn = done[0].turned if turned is None else sheet in turned
+        whole = all(old.state == "ready" and all((folder / name).exists() for name in old.files) for old in done)
+        if whole and turn == done[0].turned:
             pages += done
         elif new.source_of(page).page_count == 0:
             pages.append(page)
         else:
-            pages.append(Page(str(sheet), done[0].source, done[0].original, page.source_page))
+            pages.append(Page(str(sheet), done[0].source, done[0].original, page.source_page, turned=turn))
     return Manifest(earlier.sources + new.sources[len(earlier.sources) :], pages)
 
 
@@ -171,7 +187,7 @@ def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
     if work := [name for name in _USERS_WORK if (folder / name).exists()]:
         raise UsageError(
             f"{folder} holds {' and '.join(work)} for other pages, from {earlier.sources[0].name}; "
-            f"choose another output folder for {inputs.manifest.sources[0].name}"
+            f"choose another output folder for {inputs.manifest.sources[0].name}, or reorder these pages with `correct`"
         )
     for path in inputs.files.values():
         if any(path.resolve().is_relative_to(folder.resolve() / name) for name in _DERIVED_FOLDERS):
@@ -208,7 +224,7 @@ def _removed_on_refusal(folder: Path) -> Iterator[None]:
     had_hidden = (folder / HIDDEN_FOLDER).exists()
     try:
         yield
-    except InputError:
+    except (InputError, UsageError):
         _remove_derived(folder)
         (folder / MANIFEST_NAME).unlink(missing_ok=True)
         if not had_hidden:

@@ -35,10 +35,15 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
 
     inputs = Inputs(Manifest([], []), {}, [])
     copies: dict[str, Source] = {}
+    # Phones export a photo as both HEIC and JPEG.
+    stems: dict[Path, Source] = {}
     for index in dict.fromkeys(index for index, _ in sheets):
         source = sources[index]
         if twin := copies.get(source.sha256):
             inputs.notes.append(f"{source.name} is the same file as {twin.name}, so its music is here twice.")
+        elif twin := stems.get(paths[index].with_suffix("")):
+            inputs.notes.append(f"{source.name} and {twin.name} are both here; check that they are different pages.")
+        stems[paths[index].with_suffix("")] = source
         name = Path(source.name)
         source.original = f"originals/{len(inputs.manifest.sources) + 1:04}{name.suffix.lower()[:8]}"
         inputs.manifest.sources.append(source)

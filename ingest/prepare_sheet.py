@@ -28,7 +28,7 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
         raise InputError(
             f"{source.original} is missing from the working directory; run `prepare` on {source.name} again"
         )
-    sheet, found = laid_out(read_sheet(original, source, pending.source_page, password))
+    sheet, found = laid_out(read_sheet(original, source, pending.source_page, password), turn=pending.turned)
     if sheet.damage and not any(layout.systems for _, layout in found):
         raise InputError(f"{pending.origin} is damaged ({sheet.damage}); download or copy the file again")
 
@@ -60,10 +60,10 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
     return pages
 
 
-def laid_out(sheet: Sheet) -> tuple[Sheet, list[tuple[CleanPage, PageLayout]]]:
+def laid_out(sheet: Sheet, *, turn: bool = False) -> tuple[Sheet, list[tuple[CleanPage, PageLayout]]]:
     """The sheet's clean, upright pages with their layouts, and the rendering of it that they map into."""
     sheet, cleaned = clean_sheet(sheet)
-    return sheet, _upright([(page, _layout(page)) for page in cleaned])
+    return sheet, _upright([(page, _layout(page)) for page in cleaned], turn)
 
 
 def _layout(page: CleanPage) -> PageLayout:
@@ -72,9 +72,10 @@ def _layout(page: CleanPage) -> PageLayout:
     return replace(layout, kind="unreadable") if page.shows_staves and not layout.systems else layout
 
 
-def _upright(found: list[tuple[CleanPage, PageLayout]]) -> list[tuple[CleanPage, PageLayout]]:
+def _upright(found: list[tuple[CleanPage, PageLayout]], contrary: bool) -> list[tuple[CleanPage, PageLayout]]:
     """The halves of a spread turn together, and change places when they do."""
-    if sum(upside_down_score(page.image, layout) for page, layout in found if layout.systems) <= 0:
+    score = sum(upside_down_score(page.image, layout) for page, layout in found if layout.systems)
+    if (score > 0) == contrary:
         return found
     turned = [page.upside_down() for page, _ in reversed(found)]
     return [(page, _layout(page)) for page in turned]

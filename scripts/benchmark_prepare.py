@@ -63,9 +63,7 @@ def main():
     for length, (clock, processor, megabytes) in zip(arguments.pages, results, strict=True):
         print(f"{length:4} pages: {clock:6.1f} s, {processor:6.1f} s of processor time, {megabytes:.0f} MB a process")
     allowed = MAX_GROWTH * arguments.pages[1] / arguments.pages[0]
-    print(
-        f"{long[0] / short[0]:.1f} times as long (at most {allowed:.0f}), {long[1] / short[1]:.1f} times the processor time"
-    )
+    print(f"{long[0] / short[0]:.1f} times as long (at most {allowed:.0f}); processor: {long[1] / short[1]:.1f}")
     return int(long[0] / short[0] > allowed or max(short[2], long[2]) >= MAX_MEGABYTES)
 
 

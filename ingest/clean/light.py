@@ -13,6 +13,8 @@ CELL_SP = 0.25
 LARGEST_INK_SP = 3.5
 # Of the paper's usual brightness. Darker than this, a place is ink or table; no shadow leaves print legible there.
 DARKEST_PAPER = 0.22
+# Stems one pixel wide are far fewer than this share of a page's pixels.
+DITHER_SHARE = 0.04
 # Paper that varies by fewer grey levels is even already.
 EVEN_ENOUGH = 6
 # Whatever is darker than this stays visible, however grainy the paper.
@@ -43,6 +45,13 @@ class Lighting:
     def is_uneven(self) -> bool:
         dim, bright = np.percentile(self.cells[::4, ::4], (5, 95))
         return bool(bright - dim > 3 * EVEN_ENOUGH)
+
+
+def is_dithered(image: Gray) -> bool:
+    """Whether greys are made of lone black pixels, as copiers and faxes make them."""
+    rows = image[::16] < 64
+    lone = rows[:, 1:-1] & (image[::16, :-2] > 192) & (image[::16, 2:] > 192)
+    return bool(lone.sum() > DITHER_SHARE * rows.size)
 
 
 def measure_lighting(image: Gray, space: float) -> Lighting:

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, field, replace
 
+import cv2
 import numpy as np
 
 from scorewright.ingest.clean.borders import paper_box
 from scorewright.ingest.clean.level import NOTABLE_SKEW_DEGREES, VIEW_SPACE_PX, Levelled, level_page
-from scorewright.ingest.clean.light import Lighting, evened, measure_lighting, on_white, with_full_contrast
+from scorewright.ingest.clean.light import Lighting, evened, is_dithered, measure_lighting, on_white, with_full_contrast
 from scorewright.ingest.clean.spread import find_gutter
 from scorewright.ingest.clean.survey import Survey, survey_picture
 from scorewright.ingest.clean.warp import Gray, Warp, shrink
@@ -18,6 +19,9 @@ KEPT_SPACE_PX = (16, 28)
 TARGET_SPACE_PX = (18, 24)
 # Below this a dot or a ledger line can fall between the pixels.
 LOW_SPACE_PX = 9
+# On a smaller picture this blur would begin to fill half notes.
+DITHER_BLUR_PX = 1.2
+MIN_DITHERED_SIDE = 2200
 MAX_PAGE_PIXELS = 40_000_000
 # A page without staves is taken to be this many staff spaces long, as A4 is.
 USUAL_LONG_SIDE_SP = 170
@@ -93,6 +97,9 @@ def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
 
 
 def _at_best_size(sheet: Sheet) -> tuple[Sheet, Survey]:
+    if not sheet.drawn and max(sheet.image.shape) >= MIN_DITHERED_SIDE and is_dithered(sheet.image):
+        image = cv2.GaussianBlur(sheet.image, (0, 0), DITHER_BLUR_PX)
+        sheet = replace(sheet, image=image, redraw=None, steps=[*sheet.steps, "dithering smoothed"])
     survey = survey_picture(sheet.image)
     if not (sheet.redraw and survey.space):
         return sheet, survey

@@ -58,7 +58,12 @@ class PreparedPages(Result):
 
 
 def prepare(
-    input_path: list[Path], *, output_dir: Path | None = None, pages: str | None = None, password: str | None = None
+    input_path: list[Path],
+    *,
+    output_dir: Path | None = None,
+    pages: str | None = None,
+    password: str | None = None,
+    turn: str | None = None,
 ) -> PreparedPages:
     """Start a transcription: clean the pages and find their systems, staves and bars. A rerun resumes.
 
@@ -67,11 +72,12 @@ def prepare(
         output_dir: The working directory; by default NAME-work in the current folder.
         pages: Only these, in this order, counted through all the files: 1-3,7.
         password: Of a locked PDF; never stored.
+        turn: All the pages that came out upside down, to be turned over: 2,5 or none.
     """
     from scorewright.ingest.numbering import read_piece
     from scorewright.ingest.prepare import prepare_workdir
 
-    prepared = prepare_workdir(input_path, output_dir, pages, password)
+    prepared = prepare_workdir(input_path, output_dir, pages, password, turn)
     workdir = prepared.workdir
     piece = read_piece(workdir.path)
     records = {page.id: page for page in workdir.pages}

@@ -3,6 +3,7 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 from support import distortions
 from support.page_files import WALTZ, WALTZ_SHAPE, first_system, shape, waltz
 
@@ -177,3 +178,10 @@ def test_noise_and_slivers_are_not_music(size):
         [(page, layout)] = upright(image)
         assert not layout.systems
         assert not page.shows_staves
+
+
+def test_a_copiers_dithered_shadow_is_removed():
+    shaded = (waltz() * np.linspace(0.7, 0.95, waltz().shape[1])).astype(np.uint8)
+    [(page, layout)] = upright(np.asarray(Image.fromarray(shaded).convert("1").convert("L")))
+    assert shape(layout.systems) == WALTZ_SHAPE
+    assert np.mean(page.image < 128) < 1.5 * np.mean(waltz() < 128)

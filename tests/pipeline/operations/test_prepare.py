@@ -179,3 +179,25 @@ def test_a_manifest_that_cannot_be_trusted_is_refused(work, spoil, cause):
     (work / "manifest.json").write_text(json.dumps(data))
     with pytest.raises(InputError, match=cause):
         prepare([work])
+
+
+def test_the_user_can_overrule_which_way_up_a_page_is(work, tmp_path):
+    def images():
+        workdir = Workdir.open(work)
+        return [workdir.image(page) for page in workdir.pages]
+
+    prepare([scan_pdf(tmp_path / "a.pdf", [waltz()] * 2)], output_dir=work)
+    upright = images()[0]
+    for turn in ("2", "2", None):
+        prepare([work], turn=turn)
+        assert np.array_equal(images(), [upright, np.rot90(upright, 2)])
+    prepare([work], turn="none")
+    assert np.array_equal(images(), [upright, upright])
+
+
+def test_a_page_given_twice_is_pointed_out(work, tmp_path):
+    files = [save(tmp_path / name, first_system()) for name in ("IMG_1.jpg", "IMG_1.png", "copy.png")]
+    with hurried():
+        alike, same = prepare(files, output_dir=work).notes
+    assert "IMG_1.png and IMG_1.jpg" in alike
+    assert "copy.png is the same file as IMG_1.png" in same
