@@ -11,7 +11,8 @@ from scorewright.ingest.clean.warp import Floats, Gray, Warp
 
 # Ledger notes, braces and clefs lie this near the staves that were sighted.
 KEEP_AROUND_SP = 6
-# Of the paper's brightness beside the music.
+# Of the paper's brightness beside the music. Between the two, what is smooth is paper and what is streaked is table.
+ON_PAPER = 0.93
 OFF_PAPER = 0.7
 # Words in the margin are at least this share as dark as the notes.
 PRINT_SHARE = 0.4
@@ -34,12 +35,13 @@ def paper_box(even: Gray, lighting: Lighting, page: Levelled) -> tuple[int, int,
     left, top, right, bottom = page.music
     left, top = (max(0, math.floor(edge - keep)) for edge in (left, top))
     right, bottom = min(width, math.ceil(right + keep)), min(height, math.ceil(bottom + keep))
-    bare = paper > OFF_PAPER * np.percentile(paper[top:bottom:8, left:right:8], 25)
+    beside_music = np.percentile(paper[top:bottom:8, left:right:8], 25)
     rows, columns = slice(top, bottom), slice(left, right)
     view = page.warp.apply(even, fine=False)
     edge = np.ones((2 * round(EDGE_SP * page.space) + 1,) * 2, np.uint8)
     ink, white = np.percentile(view[top:bottom:3, left:right:3], (INK_PERCENTILE, 50))
-    bare &= cv2.erode(cv2.blur(view, (3, 3)), edge) > white - GRAIN_DEPTH
+    smooth = cv2.erode(cv2.blur(view, (3, 3)), edge) > white - GRAIN_DEPTH
+    bare = (paper > ON_PAPER * beside_music) | (smooth & (paper > OFF_PAPER * beside_music))
     down, across = _paper(bare[:, columns].mean(1), rows, page.space), _paper(bare[rows].mean(0), columns, page.space)
     if max(down[0], height - down[1], across[0], width - across[1]) < SLIVER_SP * page.space:
         return 0, 0, width, height

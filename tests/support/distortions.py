@@ -44,7 +44,9 @@ def camera(page, dice, *, tilt=0.0, roll=0.0, bow=None, zoom=1.0, frame=1.25, ta
     places = cv2.resize((to_flat(centres) - 0.5).astype(np.float32), size)
     sharp = cv2.GaussianBlur(page, (0, 0), 0.45 / zoom)
     on_page = cv2.remap(np.full_like(page, 255), places, None, cv2.INTER_NEAREST) > 0
-    grain = cv2.resize(dice.normal(0, 0.15 * table, (size[1] // 6, 12)), size, interpolation=cv2.INTER_CUBIC)
+    grain = cv2.resize(
+        dice.normal(0, 0.15 * min(table, 265 - table), (size[1] // 6, 12)), size, interpolation=cv2.INTER_CUBIC
+    )
     image = np.where(on_page, cv2.remap(sharp, places, None, cv2.INTER_LINEAR), (table + grain).clip(0, 255))
     return Distorted(image.astype(np.uint8), to_flat)
 

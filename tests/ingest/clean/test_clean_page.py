@@ -143,6 +143,13 @@ def test_a_title_in_deep_shadow_is_not_cut_away_as_table():
     assert (clean.image < 100).sum() == pytest.approx((waltz() < 100).sum(), rel=0.03)
 
 
+def test_a_pale_ornament_around_the_page_is_not_cut_away_as_table():
+    page = waltz().copy()
+    page[:120:8] = 215
+    [clean] = cleaned(page)
+    assert clean.image.shape == page.shape
+
+
 def test_a_glimpse_of_the_facing_page_is_left_out_aloud():
     [(page, layout)] = upright(np.hstack([waltz(), waltz()[:, :600]]))
     assert shape(layout.systems) == WALTZ_SHAPE
