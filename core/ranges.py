@@ -7,6 +7,7 @@ from itertools import groupby
 from scorewright.core.errors import UsageError
 
 _ITEM = re.compile(r"(\d{1,9})(?:\s*([-–—]|\.\.)\s*(\d{1,9})?)?")
+_MAX_BARS_TEXT = 60
 
 
 def parse_ranges(text: str, last: int, what: str) -> list[int]:
@@ -27,3 +28,10 @@ def parse_ranges(text: str, last: int, what: str) -> list[int]:
 def format_ranges(numbers: Iterable[int]) -> str:
     runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]))
     return ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
+
+
+def name_bars(bars: set[int]) -> str:
+    text = format_ranges(bars)
+    if len(text) > _MAX_BARS_TEXT:
+        text = f"{text[:_MAX_BARS_TEXT].rpartition(',')[0]}…, {len(bars)} in all"
+    return f"bar{'s' * (len(bars) > 1)} {text}"

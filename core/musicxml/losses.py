@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 
-from scorewright.core.ranges import format_ranges
-
-_MAX_BARS_TEXT = 60
+from scorewright.core.ranges import name_bars
 
 
 class Losses:
@@ -16,10 +14,3 @@ class Losses:
 
     def lines(self) -> list[str]:
         return [f"{what} ({name_bars(bars)})" if bars else what for what, bars in self._bars.items()]
-
-
-def name_bars(bars: set[int]) -> str:
-    text = format_ranges(bars)
-    if len(text) > _MAX_BARS_TEXT:
-        text = f"{text[:_MAX_BARS_TEXT].rpartition(',')[0]}…, {len(bars)} in all"
-    return f"bar{'s' * (len(bars) > 1)} {text}"

@@ -37,6 +37,7 @@ class PartReader:
         self.line_ends: list[LineEnd] = []
         self.division = Fraction(QUARTER)
         self.verses: dict[str, int] = {}
+        self.transposition = read_transposition(body.find("measure/attributes/transpose"))
         self.volta = ""
         self.repeating: set[int] = set()
         self.has_beams = body.getroottree().find("part/measure/note/beam") is not None
@@ -119,6 +120,9 @@ class PartReader:
 
     def _place(self, event: Event, element: Element, rhythm: Rhythm, staff: int, duration: Ticks) -> None:
         self.voices.add(element, event, rhythm, staff)
+        is_tremolo = any(tuplet.strokes for tuplet in event.tuplets)
+        if not is_tremolo and element.find("notations/ornaments/tremolo[@type='start']") is not None:
+            self.lose("a tremolo between two notes that are not each half their printed value")
         says_whole = element.find("rest[@measure='yes']") is not None or words(element, "type") in ("", "whole")
         if (
             not event.notes
@@ -214,7 +218,7 @@ class PartReader:
                 self._read_time(child)
             elif child.tag == "measure-style":
                 self._read_measure_style(child)
-            elif child.tag == "transpose" and read_transposition(child) != self.part.instrument.transposition:
+            elif child.tag == "transpose" and read_transposition(child) != self.transposition:
                 self.lose(f"a change of transposition in {self.part.id}; its notes are as written, but sound as before")
             elif child.tag == "staff-details" and self.bar.number > 1 and child.find("staff-lines") is not None:
                 self.lose("a change in the number of staff lines")

@@ -39,9 +39,10 @@ def _printed_credits(root: Element, losses: Losses) -> dict[str, str]:
         if not text or kind == "page number" or text.isdecimal() or text in credits.values():
             continue
         names: tuple[str, ...] = ()
+        is_low = numeric_attribute(pieces[0], "default-y", height) < height / 2
         if kind in CREDITS:
             names = (kind,)
-        elif credit.get("page", "1") == "1" and numeric_attribute(pieces[0], "default-y", height) < height / 2:
+        elif "©" in text or (is_low and numeric_attribute(pieces[0], "font-size") < 11):
             names = ("rights",)
         elif credit.get("page", "1") == "1":
             names = _BY_SIDE.get(pieces[0].get("halign") or pieces[0].get("justify", "left"), ())

@@ -109,7 +109,7 @@ def _grouped_mark(group: str, element: Element, lose: Lose) -> Mark | None:
     if tag == "accidental-mark":
         value = _SIGN_OF.get(value, "")
     elif tag == "tremolo":
-        value = value or "3"
+        value = value if value not in ("", "0") else "3"
     if name is None or (
         MARKS[name].value == "required" and (not value or value not in (MARKS[name].choices or [value]))
     ):

@@ -60,9 +60,22 @@ def _instrument(entry: Element, body: Element, staves: int, losses: Losses) -> I
         )
     elif 1 < program <= 128 and program != found.program:
         found = replace(found, program=program, techniques=())
+    if _repeats_octave_clef(body, found, transposition):
+        transposition = Transposition()
+        losses.add(f"the octave transposition of {name!r}, which only repeats its clef")
     if has_tab:
         found = replace(found, strings=_strings(body) or found.strings or find_instrument("guitar").strings)
     return replace(found, transposition=transposition, lines=found.lines if has_tab else lines)
+
+
+def _repeats_octave_clef(body: Element, instrument: Instrument, transposition: Transposition) -> bool:
+    """Sibelius gives a tenor its sounding pitches and transposes them down as well."""
+    octaves = integer(body, "measure/attributes/clef/clef-octave-change")
+    if not octaves or transposition.chromatic != 12 * octaves or instrument.range is None:
+        return False
+    heights = [12 * integer(octave, ".") + 18 for octave in body.iterfind("measure/note/pitch/octave")]
+    off_centre = sum(heights) / max(len(heights), 1) - sum(instrument.range) / 2
+    return abs(off_centre) < abs(off_centre + transposition.chromatic)
 
 
 def read_transposition(element: Element | None) -> Transposition:

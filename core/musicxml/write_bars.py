@@ -19,6 +19,8 @@ MAX_DIVISIONS = 10_080
 class PartWriter:
     def __init__(self, score: Score, part: Part, part_id: str) -> None:
         self.score, self.part, self.part_id = score, part, part_id
+        # What concerns all the parts is written once; MuseScore would show it on each.
+        self.is_top = part.first_staff == 0
         links = find_links(score, part)
         staves = range(len(part.clefs))
         self.directions = [DirectionWriter(part, staff) for staff in staves]
@@ -42,10 +44,8 @@ class PartWriter:
             implicit = ' implicit="yes"' if bar.pickup else ""
             self.lines.append(f'<measure number="{label}"{implicit}>')
             self._write_bar(bar, bars[index - 1] if index else None, units[index])
-            self.lines += [
-                signs.right_barline_xml(bar, bars[index + 1] if index + 1 < len(bars) else None),
-                "</measure>",
-            ]
+            after = bars[index + 1] if index + 1 < len(bars) else None
+            self.lines += [signs.right_barline_xml(bar, after, self.is_top), "</measure>"]
         return element("part", "\n" + "\n".join(filter(None, self.lines)) + "\n", id=self.part_id)
 
     def _unit_of(self, bar: Bar) -> Ticks:
@@ -61,10 +61,9 @@ class PartWriter:
             self.lines.append(
                 element("print", new_system=yes(bar.starts != "page"), new_page=yes(bar.starts == "page"))
             )
-        self.lines += [signs.left_barline_xml(bar, before), self._attributes(bar, before, unit)]
+        self.lines += [signs.left_barline_xml(bar, before, self.is_top), self._attributes(bar, before, unit)]
         self.unit, self.now = unit, 0
-        is_top = self.part.first_staff == 0
-        if is_top:
+        if self.is_top:
             self.lines.append(self.directions[0].opening(bar))
         for index, staff in enumerate(self.part.staves):
             staff_bar = bar.staves[staff]
@@ -74,7 +73,7 @@ class PartWriter:
                 if events:
                     self._write_voice(bar, index, voice, events, waiting)
         self._move_to(bar.length)
-        if is_top:
+        if self.is_top:
             self.lines.append(self.directions[0].closing(bar))
 
     def _attributes(self, bar: Bar, before: Bar | None, unit: Ticks) -> str:

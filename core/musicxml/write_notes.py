@@ -203,7 +203,7 @@ def _tuplets(events: list[Event]) -> dict[int, tuple[str, str]]:
     for n, event in enumerate(events):
         for tuplet in event.tuplets:
             members.setdefault(tuplet, []).append(n)
-    units = {tuplet: _unit(tuplet, [events[n] for n in inside]) for tuplet, inside in members.items()}
+    units = {tuplet: tuplet_unit(tuplet, [events[n] for n in inside]) for tuplet, inside in members.items()}
     found = {}
     for n, event in enumerate(events):
         if event.tuplets:
@@ -215,7 +215,7 @@ def _tuplets(events: list[Event]) -> dict[int, tuple[str, str]]:
     return found
 
 
-def _unit(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
+def tuplet_unit(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
     """The note value that the tuplet counts."""
     inner = [event.tuplets[event.tuplets.index(tuplet) + 1 :] for event in events]
     lengths = (

@@ -49,9 +49,9 @@ def transpose_xml(transposition: Transposition) -> str:
     return element("transpose", steps + optional("octave-change", octaves))
 
 
-def left_barline_xml(bar: Bar, before: Bar | None) -> str:
+def left_barline_xml(bar: Bar, before: Bar | None, with_volta: bool) -> str:
     content = text("bar-style", "heavy-light") if bar.repeat_start else ""
-    if bar.volta and not (before and before.volta == bar.volta and not before.repeat_times):
+    if with_volta and bar.volta and not (before and before.volta == bar.volta and not before.repeat_times):
         content += text(
             "ending", bar.volta.replace(",", "., ") + ".", number=bar.volta.replace(",", ", "), type="start"
         )
@@ -59,11 +59,11 @@ def left_barline_xml(bar: Bar, before: Bar | None) -> str:
     return element("barline", content, location="left") if content else ""
 
 
-def right_barline_xml(bar: Bar, after: Bar | None) -> str:
+def right_barline_xml(bar: Bar, after: Bar | None, with_volta: bool) -> str:
     is_last = after is None or after.movement is not None
     style = bar.barline or ("final" if bar.repeat_times or is_last else "")
     content = text("bar-style", BARLINES[style]) if style else ""
-    if bar.volta and (bar.repeat_times or after is None or after.volta != bar.volta):
+    if with_volta and bar.volta and (bar.repeat_times or after is None or after.volta != bar.volta):
         hook = "stop" if bar.repeat_times or is_last else "discontinue"
         content += element("ending", number=bar.volta.replace(",", ", "), type=hook)
     if bar.repeat_times:

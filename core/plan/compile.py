@@ -15,7 +15,7 @@ from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
 from scorewright.core.score.accidentals import resolve_pitches
 from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Score, StaffBar
-from scorewright.core.score.sounds import assign_drums, pitch_frets
+from scorewright.core.score.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.ties import check_ties, link_ties
 from scorewright.core.source_layout import PageGeometry, SourceLayout
@@ -40,7 +40,7 @@ def compile_plan(plan: Plan, source: SourceLayout | None = None, focus: Iterable
     problems: list[Problem] = []
     parts = read_parts(plan, problems)
     score = Score(parts, frame_bars(plan, source, problems))
-    staff_count = len(score.staff_ids)
+    staff_count = score.staff_count
     if len(score.bars) * staff_count > MAX_STAFF_BARS:
         raise PlanError(f"the plan is past the limit of {MAX_STAFF_BARS:,} staff-bars; split it by movement")
     _read_header(plan, source, score, problems)
@@ -121,6 +121,7 @@ def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"
         errors += assign_drums(score, part)
     else:
         resolve_pitches(score, part)
+        drop_tablature_accidentals(score, part)
         warnings += checks.notes_out_of_reach(score, part)
     warnings += [*check_ties(score, part), *checks.broken_beams(score, part)]
     return [("error", errors), ("warning", warnings)]
@@ -150,6 +151,6 @@ def _against_source(plan: Plan, score: Score, source: SourceLayout | None) -> It
             "or `correct` the layout, or the line breaks will be misplaced"
         )
         yield Problem(message, severity="warning")
-    if source and score.parts and source.most_staves > len(score.staff_ids):
-        message = f"the plan has {len(score.staff_ids)} staves and a system on the pages has {source.most_staves}; add the missing part"
+    if source and score.parts and source.most_staves > score.staff_count:
+        message = f"the plan has {score.staff_count} staves and a system on the pages has {source.most_staves}; add the missing part"
         yield Problem(message, severity="warning")

@@ -49,9 +49,11 @@ def _instrument(entry: PlanPart) -> Instrument:
             raise UsageError(f'{error}. Put it in "instrument", or give both "sound" and "program"') from None
         instrument = Instrument(name, entry.sound, entry.program)
     if entry.sound and entry.sound != instrument.sound:
-        instrument = replace(instrument, sound=entry.sound)
+        instrument = replace(instrument, sound=entry.sound, template="")
     if entry.program and entry.program != instrument.program:
         instrument = replace(instrument, program=entry.program, techniques=())
+    if entry.musescore_id:
+        instrument = replace(instrument, template=entry.musescore_id)
     if entry.transpose:
         steps, semitones = entry.transpose
         if abs(steps * 12 / 7 - semitones) > 2.5:

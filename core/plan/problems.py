@@ -31,11 +31,15 @@ def _text(piece: object) -> str:
     return str(piece) if piece else ""
 
 
-def describe(problems: Iterable[Problem]) -> list[str]:
-    """Errors first, in the order of the bars, and not more than a reader can use."""
+def most_pressing(problems: Iterable[Problem]) -> tuple[list[Problem], int]:
+    """Errors first, in the order of the bars, and not more than a reader can use; then how many are left out."""
     ordered = sorted(dict.fromkeys(problems), key=lambda problem: (problem.severity, problem.bar or 0))
-    more = [f"and {len(ordered) - MAX_LISTED} more; mend these first"] * (len(ordered) > MAX_LISTED)
-    return [*map(str, ordered[:MAX_LISTED]), *more]
+    return ordered[:MAX_LISTED], len(ordered[MAX_LISTED:])
+
+
+def describe(problems: Iterable[Problem]) -> list[str]:
+    listed, unlisted = most_pressing(problems)
+    return [*map(str, listed), *[f"and {unlisted} more; mend these first"] * bool(unlisted)]
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -46,6 +46,8 @@ class PlanPart(_Strict):
     sound: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
     """A MusicXML sound id. With `program`, it makes an instrument that we do not know."""
     program: Annotated[int, Field(ge=1, le=128)] | None = None
+    musescore_id: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
+    """MuseScore's own id for the instrument, in place of ours."""
     lines: Annotated[int, Field(ge=1, le=14)] | None = None
     strings: Annotated[list[Text], Field(min_length=1, max_length=14)] | None = None
     """Open strings of a tablature from its lowest line up, as they sound."""

@@ -192,6 +192,10 @@ class Score:
     def staff_ids(self) -> list[str]:
         return [staff_id for part in self.parts for staff_id in part.staff_ids]
 
+    @property
+    def staff_count(self) -> int:
+        return self.parts[-1].staves.stop if self.parts else 0
+
     def events(self, part: Part) -> Iterator["Placed"]:
         """Bar by bar, then staff by staff and voice by voice, as MusicXML orders them."""
         for bar in self.bars:

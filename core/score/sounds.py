@@ -32,6 +32,14 @@ def pitch_frets(score: Score, part: Part) -> Iterator[Flaw]:
             note.accidental = "#" if alter else "n"
 
 
+def drop_tablature_accidentals(score: Score, part: Part) -> None:
+    if part.instrument.strings:
+        for placed in score.events(part):
+            for note in placed.event.notes:
+                if part.clefs[placed.staff - part.first_staff].sign == "TAB":
+                    note.accidental = ""
+
+
 def head_of(note: Note, event: Event) -> str:
     """The MusicXML notehead, or "" if the plan gives none."""
     mark = find_mark(note.marks, "head") or find_mark(event.marks, "head")

@@ -1,0 +1,108 @@
+"""What one score has and another lacks."""
+
+from collections import Counter, defaultdict
+
+from scorewright.core.ranges import name_bars
+from scorewright.core.score.harmony import parse_chord
+from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.score.model import Bar, Event, Part, Score
+from scorewright.core.score.signs import parse_key
+
+# What it is called in a message, and what tells one from another.
+_Fact = tuple[str, object]
+
+# Programs restate these freely, or show them by other means.
+_NOT_COMPARED = ("stem", "staff", "at", "small", "hidden", "string", "fret", "slur-end", "trill-end", "trill-line")
+_WORDS = ("text", "tech", "tempo", "doubt", "misprint")
+
+
+def missing_from(copy: Score, original: Score) -> list[str]:
+    """One line for each kind of thing that `copy` has lost or changed, and for notes that it has gained."""
+    if (len(copy.bars), copy.staff_count) != (len(original.bars), original.staff_count) or len(copy.parts) != len(
+        original.parts
+    ):
+        shapes = (f"{len(score.bars)} bars on {score.staff_count} staves" for score in (copy, original))
+        return ["notes: it has {} where the plan has {}".format(*shapes)]
+    found: dict[str, set[int]] = defaultdict(set)
+    for ours, theirs in zip(original.bars, copy.bars, strict=True):
+        for what, _ in _frame_facts(ours) - _frame_facts(theirs):
+            found[what].add(ours.number)
+    for part, copied_part in zip(original.parts, copy.parts, strict=True):
+        wanted, got = _part_facts(original, part), _part_facts(copy, copied_part)
+        for number, (ours_, theirs_) in enumerate(zip(wanted, got, strict=True), 1):
+            if any(
+                bar.staves[staff].repeats_bar for bar in copy.bars[number - 1 : number] for staff in copied_part.staves
+            ):
+                continue
+            for what, _ in ours_ - theirs_:
+                found[f"{what} in {part.id}"].add(number)
+            if any(what == "notes" for what, _ in theirs_ - ours_):
+                found[f"notes in {part.id}"].add(number)
+    lines = [f"{what} ({name_bars(bars)})" for what, bars in found.items()]
+    return sorted(lines, key=lambda line: not line.startswith("notes"))
+
+
+def _frame_facts(bar: Bar) -> Counter[_Fact]:
+    facts: list[_Fact] = [("the bar's length", bar.length)]
+    facts += [("a repeat sign", "start")] * bar.repeat_start + [("a repeat sign", "end")] * bool(bar.repeat_times)
+    facts += [("an ending", bar.volta)] * bool(bar.volta)
+    facts += [(f"the {bar.barline} barline", "")] * (
+        bar.barline not in ("", "single", "final", "double") and not bar.repeat_times
+    )
+    facts += [("the metre", bar.metre.length)] * bool(bar.metre.terms and bar.shows_metre)
+    return Counter([*facts, *((word, "") for word in (*bar.signs, *bar.jumps))])
+
+
+def _part_facts(score: Score, part: Part) -> list[Counter[_Fact]]:
+    bars: list[Counter[_Fact]] = []
+    signs = {(staff, "clef"): str(clef) for staff, clef in zip(part.staves, part.clefs, strict=True)}
+    for bar in score.bars:
+        facts: Counter[_Fact] = Counter()
+        for staff in part.staves:
+            for events in bar.staves[staff].voices:
+                for event in events:
+                    facts.update(_event_facts(event, part))
+            for onset, mark in bar.staves[staff].directions:
+                if mark.name not in ("clef", "key"):
+                    facts.update(_mark_facts(mark))
+                elif onset < bar.length:
+                    signs[staff, mark.name] = mark.value
+            # Clefs and keys count by what is in force, since a change may be put on either side of a barline.
+            clef, key = signs[staff, "clef"], parse_key(signs.get((staff, "key"), "0"))
+            if not clef.startswith(("unstated", "percussion", "tab")):
+                facts.update([("the clef", (staff - part.first_staff, clef))])
+                facts.update([("the key", (staff - part.first_staff, key.fifths, key.custom))])
+            signs |= {(staff, m.name): m.value for _, m in bar.staves[staff].directions if m.name in ("clef", "key")}
+        bars.append(facts)
+    return bars
+
+
+def _event_facts(event: Event, part: Part) -> list[_Fact]:
+    facts: list[_Fact] = [("lyrics", "".join(filter(str.isalnum, "".join(lyric.syllables)))) for lyric in event.lyrics]
+    marks = set(event.marks)
+    for note in event.notes:
+        # MuseScore keeps a quarter-tone as a sign beside a plain pitch.
+        pitch = (
+            None
+            if part.instrument.kit
+            else (note.step, note.octave)
+            if note.accidental in _MICROTONES or note.alter % 1
+            else note.midi
+        )
+        facts += [("notes", (None if event.grace else event.onset, event.length, pitch)), *[("ties", "")] * note.tie]
+        marks.update(note.marks)
+    facts += [("a tremolo", "")] * any(tuplet.strokes for tuplet in event.tuplets)
+    return [*facts, *(fact for mark in marks for fact in _mark_facts(mark))]
+
+
+_MICROTONES = ("+", "d", "#+", "db")
+
+
+def _mark_facts(mark: Mark) -> list[_Fact]:
+    if mark.name in _NOT_COMPARED or MARKS[mark.name].group == "line-end" or mark.value.startswith("[4="):
+        return []
+    if mark.name in _WORDS:
+        return [("words", "")]
+    if mark.name == "chord":
+        return [("chord symbols", parse_chord(mark.value).root)]
+    return [("slurs" if MARKS[mark.name].tag == "slur" else f"!{mark.name}", "")]

@@ -1,0 +1,67 @@
+"""Finding a score's bars and notes again in the MSCX that MuseScore 3 made of it."""
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.score.model import Bar, Event, Part
+
+Element = etree._Element
+
+_GRACE_TAGS = {
+    "acciaccatura",
+    "appoggiatura",
+    "grace4",
+    "grace16",
+    "grace32",
+    "grace8after",
+    "grace16after",
+    "grace32after",
+}
+
+
+def add(parent: Element, tag: str, text: object = None, at: int | None = None) -> Element:
+    child = etree.Element(tag)
+    child.text = None if text is None else str(text)
+    parent.insert(len(parent) if at is None else at, child)
+    return child
+
+
+def remove(element: Element) -> None:
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
+
+
+def measures_by_staff(root: Element) -> list[list[Element]]:
+    """Without the stand-ins for multi-bar rests, which MuseScore makes again on loading."""
+    for stand_in in root.findall("Score/Staff/Measure[multiMeasureRest]"):
+        remove(stand_in)
+    for link in root.findall("Score/Staff/Measure//linkedMain"):
+        remove(link)
+    return [staff.findall("Measure") for staff in root.findall("Score/Staff")]
+
+
+def is_grace(element: Element) -> bool:
+    return any(child.tag in _GRACE_TAGS for child in element)
+
+
+def paired_voices(
+    measures: list[list[Element]], part: Part, bar: Bar
+) -> Iterator[tuple[list[Event], Element, dict[Event, Element]]]:
+    """Each voice of the part's bar with its `<voice>`, and each note or chord in it with its `<Chord>`.
+
+    MuseScore may renumber voices and move them between staves, so they are known by their note values.
+    """
+    free = {staff: measures[staff][bar.number - 1].findall("voice") for staff in part.staves}
+    for staff in part.staves:
+        for events in bar.staves[staff].voices:
+            sounding = [event for event in events if event.notes and not event.grace]
+            shape = [(NOTE_TYPES[event.value], len(event.notes)) for event in sounding]
+            candidates = ((home, voice) for home in (staff, *part.staves) for voice in free[home])
+            for home, voice in candidates if shape else ():
+                chords = [chord for chord in voice.findall("Chord") if not is_grace(chord)]
+                if [(chord.findtext("durationType"), len(chord.findall("Note"))) for chord in chords] == shape:
+                    free[home].remove(voice)
+                    yield events, voice, dict(zip(sounding, chords, strict=True))
+                    break

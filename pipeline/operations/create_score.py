@@ -1,0 +1,80 @@
+"""Making an empty score from a short specification."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scorewright.core.errors import PlanError, UsageError
+from scorewright.core.plan.compile import compile_plan
+from scorewright.core.plan.problems import describe
+from scorewright.core.plan.seed import read_seed, seed_plan
+from scorewright.editor.building.build import build_mscz
+from scorewright.editor.locate import find_musescore
+from scorewright.pipeline.operations.results import Result
+
+# The name that ScoreBridge's plans and plugin look for.
+TARGET_TAG = "scorebridgeTargetId"
+
+
+@dataclass(kw_only=True)
+class Created(Result):
+    mscz_path: Path
+    title: str
+    measures: int
+    time: dict[str, int]
+    parts: list[dict[str, Any]]
+    # Edits that a live editor must still make to get the instruments right: none, since the file has them.
+    instrument_steps: list[dict[str, Any]]
+    internal_musicxml: Path
+    # What an edit plan must match before it may change this score.
+    target: dict[str, Any]
+
+    def text(self) -> str:
+        names = ", ".join(part["name"] for part in self.parts)
+        return f"{self.mscz_path}: {self.measures} empty bars for {names}; target id {self.target['targetId']}"
+
+
+def create_score(specification: dict[str, Any], *, output_path: Path, musescore: str | None = None) -> Created:
+    """Make an empty MSCZ with the right instruments and a private target id.
+
+    Args:
+        specification: {title, measures, time: {beats, beat_type}, key_fifths (concert), tempo_bpm, parts: [{name,
+            instrument_id, clefs?}]}. In a shell: a file, - for stdin, or the JSON.
+        output_path: A new .mscz file.
+        musescore: MuseScore's path or command.
+    """
+    if output_path.suffix.lower() != ".mscz":
+        raise UsageError(f"{output_path}: an empty score is an .mscz file; end the name so")
+    if output_path.exists():
+        raise UsageError(f"{output_path}: exists, and an empty score would replace it; name a new file")
+    seed = read_seed(specification)
+    compiled = compile_plan(seed_plan(seed))
+    if compiled.errors:
+        raise PlanError("the specification cannot be built; mend what is listed", describe(compiled.errors))
+    score, target_id = compiled.score, secrets.token_hex(16)
+    built = build_mscz(score, output_path, find_musescore(musescore), {TARGET_TAG: target_id})
+    return Created(
+        mscz_path=output_path,
+        title=seed.title,
+        measures=seed.measures,
+        time=seed.time.model_dump(),
+        parts=[
+            {
+                "name": part.name,
+                "instrument": part.instrument.name,
+                "sound": part.instrument.sound,
+                "staves": len(part.clefs),
+            }
+            for part in score.parts
+        ],
+        instrument_steps=[],
+        internal_musicxml=built.musicxml,
+        target={
+            "targetId": target_id,
+            "scoreName": output_path.stem,
+            "title": seed.title,
+            "numMeasures": seed.measures,
+            "numStaves": score.staff_count,
+        },
+    )

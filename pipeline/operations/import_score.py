@@ -1,0 +1,78 @@
+"""Making a plan from a score file."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from scorewright.core.archive import read_score_xml
+from scorewright.core.errors import UsageError
+from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.musicxml.read import read_musicxml
+from scorewright.core.plan.compile import compile_plan
+from scorewright.core.plan.from_score import plan_of
+from scorewright.core.plan.problems import describe
+from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.store import locked, plan_file, plan_from_document, write_plan_document
+from scorewright.editor.building.reading import export_for_import
+from scorewright.editor.locate import find_musescore
+from scorewright.pipeline.operations.results import Result
+
+
+@dataclass(kw_only=True)
+class Imported(Result):
+    plan_path: Path
+    bars: int
+    staves: list[str]
+    # Positions, fonts and colours are never carried, and are not listed.
+    not_carried: list[str]
+    problems: list[str]
+    # Where the plan that had this name is kept.
+    replaced: Path | None = None
+
+    def text(self) -> str:
+        lines = [f"{self.plan_path}: {self.bars} bars; staves {', '.join(self.staves)}"]
+        lines += [*(f"not carried: {line}" for line in self.not_carried), *self.problems]
+        return "\n".join(lines + [f"the earlier plan is kept as {self.replaced}"] * bool(self.replaced))
+
+
+def import_score(input_path: Path, *, output_path: Path | None = None, musescore: str | None = None) -> Imported:
+    """Make a plan from MusicXML, MXL or MSCZ, and list what it could not carry.
+
+    Args:
+        input_path: The score.
+        output_path: The plan (.json) or a working directory. By default NAME.plan.json beside the score.
+        musescore: MuseScore's path or command, needed for MSCZ.
+    """
+    target = plan_file(output_path) if output_path else input_path.with_suffix(".plan.json")
+    if target.suffix.lower() != ".json":
+        raise UsageError(f"{target}: a plan's name ends in .json; `build` makes scores from it")
+    root = read_score_xml(input_path)
+    lost: list[str] = []
+    if root.tag == "museScore":
+        with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
+            root, lost = export_for_import(input_path, root, Path(scratch), find_musescore(musescore))
+    score, not_carried = read_musicxml(root, str(input_path), PlanBar.model_fields)
+    document = plan_of(score)
+    plan, problems = plan_from_document(document, str(input_path))
+    problems += compile_plan(plan).problems
+    with locked(target):
+        replaced = _keep_earlier(target)
+        write_plan_document(target, document)
+    return Imported(
+        status="needs_review" if lost or not_carried or problems else "pass",
+        plan_path=target,
+        bars=len(score.bars),
+        staves=score.staff_ids,
+        not_carried=[*lost, *not_carried],
+        problems=describe(problems),
+        replaced=replaced,
+    )
+
+
+def _keep_earlier(target: Path) -> Path | None:
+    if not target.is_file():
+        return None
+    folder = hidden_folder(target.parent)
+    kept = folder / f"{target.stem}.{len(list(folder.glob('*.json'))) + 1}.json"
+    write_atomically(kept, target.read_bytes())
+    return kept

@@ -1,0 +1,61 @@
+"""Reading a plan back."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from scorewright.core.errors import UsageError
+from scorewright.core.plan.echo import echo_pitches
+from scorewright.core.plan.passages import unknown_staff
+from scorewright.core.plan.schema import PlanBar
+from scorewright.core.ranges import parse_ranges
+from scorewright.pipeline.plans import PlanReport, doubts_in, open_plan, report_on
+
+
+@dataclass(kw_only=True)
+class Inspection(PlanReport):
+    title: str
+    # Staff id -> its instrument and opening clef.
+    staves: dict[str, str]
+    doubts: list[str]
+    bars: list[dict[str, Any]] = field(default_factory=list)
+    pitches: list[str] = field(default_factory=list)
+
+    def text(self) -> str:
+        overview = [self.title, *(f"{staff_id}: {what}" for staff_id, what in self.staves.items()), *self.doubts]
+        bars = [json.dumps(bar, ensure_ascii=False) for bar in self.bars]
+        return "\n".join(filter(None, [*(bars or overview), *self.pitches, super().text()]))
+
+
+def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = None, echo: bool = False) -> Inspection:
+    """Show a plan's staves, doubts, problems and remaining bars, or the text of some bars.
+
+    Args:
+        input_path: A plan, or its working directory.
+        bars: Bars to show as they are written, such as 5-8.
+        staves: Only these part or staff ids, such as "voice, piano.2".
+        echo: Also give the pitches worked out for those bars.
+    """
+    path, plan, compiled = open_plan(input_path)
+    score = compiled.score
+    numbers = set(parse_ranges(bars, len(score.bars), "bars")) if bars else set()
+    chosen = set(score.staff_ids) if not staves else set()
+    for name in filter(None, map(str.strip, (staves or "").split(","))):
+        if not (found := {staff_id for staff_id in score.staff_ids if name in (staff_id, staff_id.partition(".")[0])}):
+            raise UsageError(f"{path}: {unknown_staff(name, score.staff_ids)}")
+        chosen |= found
+    entries = [entry.model_dump(exclude_defaults=True) for entry in plan.bars if entry.bar in numbers]
+    shown = chosen | set(PlanBar.model_fields)
+    return Inspection(
+        **vars(report_on(path, compiled, [p for p in compiled.problems if not numbers or p.bar in numbers])),
+        title=plan.title,
+        staves={
+            staff_id: f"{part.instrument.name}, {clef} clef"
+            for part in score.parts
+            for staff_id, clef in zip(part.staff_ids, part.clefs, strict=True)
+        },
+        doubts=doubts_in(score),
+        bars=[{key: value for key, value in entry.items() if key in shown or not staves} for entry in entries],
+        pitches=echo_pitches(score, numbers or range(1, len(score.bars) + 1), chosen) if echo else [],
+    )

@@ -1,0 +1,83 @@
+"""Writing part of a plan."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from scorewright.core.errors import InputError
+from scorewright.core.plan.compile import Compiled, compile_plan
+from scorewright.core.plan.echo import echo_pitches
+from scorewright.core.plan.patching import Patched, apply_patch
+from scorewright.core.plan.problems import Problem
+from scorewright.core.plan.schema import FORMAT, VERSION
+from scorewright.core.plan.store import locked, plan_file, plan_from_document, read_plan_document, write_plan_document
+from scorewright.core.ranges import format_ranges
+from scorewright.pipeline.plans import PlanReport, report_on, source_of
+
+
+@dataclass(kw_only=True)
+class PatchReport(PlanReport):
+    stored: str
+    # Bars that this patch did not touch and that still have errors.
+    errors_elsewhere: str = ""
+    pitches: list[str] = field(default_factory=list)
+
+    def text(self) -> str:
+        stored = [f"stored bars {self.stored}"] * bool(self.stored)
+        elsewhere = [f"bars {self.errors_elsewhere} still have errors; `validate` lists them"] * bool(
+            self.errors_elsewhere
+        )
+        return "\n".join([*stored, *self.pitches, super().text(), *elsewhere])
+
+
+def patch(
+    input_path: Path, patch: dict[str, Any], *, echo: bool = False, output_path: Path | None = None
+) -> PatchReport:
+    """Write the header or some bars of a plan, and hear what is wrong and what remains. `guide` teaches the language.
+
+    Args:
+        input_path: A working directory, or a plan (.json), which is made if it is new.
+        patch: Header fields and "bars", merged into the plan; null removes. In a shell: a file, - for stdin, or the JSON.
+        echo: Also return the pitches worked out for these bars.
+        output_path: Write the patched plan here, and leave the input as it is.
+    """
+    path = plan_file(input_path)
+    if not path.exists() and (path.suffix.lower() != ".json" or not path.parent.is_dir()):
+        raise InputError(
+            f"{input_path}: there is no such working directory; name one, or a .json file in a folder that exists"
+        )
+    target = plan_file(output_path) if output_path else path
+    with locked(target):
+        document = read_plan_document(path) if path.exists() else {}
+        patched = apply_patch({"format": FORMAT, "version": VERSION} | document, patch, str(path))
+        compiled = _compile(patched, path)
+        if kept := _keep_readable_text(patched, compiled):
+            compiled = _compile(patched, path)
+        write_plan_document(target, patched.document)
+    near = {number + step for number in patched.bars for step in (-1, 0, 1)}
+    is_local = bool(patched.bars) and bool(compiled.unwritten)
+    elsewhere = {problem.bar for problem in compiled.errors if is_local and problem.bar and problem.bar not in near}
+    problems = [*patched.refusals, *kept, *(p for p in compiled.problems if p.bar not in elsewhere)]
+    report = PatchReport(
+        **vars(report_on(target, compiled, problems)),
+        stored=format_ranges(patched.bars),
+        errors_elsewhere=format_ranges(elsewhere),
+        pitches=echo_pitches(compiled.score, patched.bars) if echo else [],
+    )
+    return replace(report, status="needs_review") if elsewhere else report
+
+
+def _compile(patched: Patched, path: Path) -> Compiled:
+    plan, problems = plan_from_document(patched.document, str(path))
+    compiled = compile_plan(plan, source_of(path), focus=patched.bars)
+    compiled.problems[:0] = problems
+    return compiled
+
+
+def _keep_readable_text(patched: Patched, compiled: Compiled) -> list[Problem]:
+    """A mistyped staff does not take the place of one that was written before."""
+    spoilt = [p for p in compiled.errors if p.token and (p.bar, p.staff) in patched.replaced]
+    entries = {entry["bar"]: entry for entry in patched.document["bars"]}
+    for problem in spoilt:
+        entries[problem.bar][problem.staff] = patched.replaced[problem.bar or 0, problem.staff or ""]
+    return [replace(problem, message=f"{problem.message} (the earlier text was kept)") for problem in spoilt]

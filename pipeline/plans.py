@@ -1,0 +1,77 @@
+"""What the operations on plans share: opening one beside its pages, and saying how it stands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scorewright.core.plan.compile import Compiled, compile_plan
+from scorewright.core.plan.problems import Problem, most_pressing
+from scorewright.core.plan.schema import Plan
+from scorewright.core.plan.store import plan_file, read_plan
+from scorewright.core.ranges import format_ranges
+from scorewright.core.score.model import Score
+from scorewright.core.source_layout import SourceLayout
+from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.numbering import source_layout
+from scorewright.pipeline.operations.results import Result, Status
+
+
+def source_of(plan_path: Path) -> SourceLayout | None:
+    """A plan that lies in a working directory takes its bar count, breaks and page from there."""
+    folder = plan_path.parent
+    return source_layout(folder) if (folder / MANIFEST_NAME).is_file() else None
+
+
+def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
+    path = plan_file(input_path)
+    plan, problems = read_plan(path)
+    compiled = compile_plan(plan, source_of(path))
+    compiled.problems[:0] = problems
+    return path, plan, compiled
+
+
+def doubts_in(score: Score) -> list[str]:
+    return [
+        f"bar {bar.number}, {staff_id}: {mark.name}: {mark.value}"
+        for staff_ids in [score.staff_ids]
+        for bar in score.bars
+        for staff_id, staff_bar in zip(staff_ids, bar.staves, strict=True)
+        for _, mark in staff_bar.directions
+        if mark.name in ("doubt", "misprint")
+    ]
+
+
+@dataclass(kw_only=True)
+class PlanReport(Result):
+    plan_path: Path
+    bar_count: int
+    # The bars still to write, such as "9-32".
+    remaining: str
+    problems: list[Problem] = field(default_factory=list)
+    # How many more there are than are listed.
+    unlisted: int = 0
+
+    def text(self) -> str:
+        progress = (
+            f"bars {self.remaining} of {self.bar_count} remain"
+            if self.remaining
+            else f"all {self.bar_count} bars are written"
+        )
+        more = [f"and {self.unlisted} more"] * bool(self.unlisted)
+        return "\n".join(
+            [*map(str, self.problems), *more, f"{self.plan_path}: {progress if self.bar_count else 'no bars yet'}"]
+        )
+
+
+def report_on(path: Path, compiled: Compiled, problems: Iterable[Problem]) -> PlanReport:
+    listed, unlisted = most_pressing(problems)
+    is_unfinished = compiled.unwritten or not compiled.score.bars
+    status: Status = "needs_review" if listed else "awaiting_agent" if is_unfinished else "pass"
+    return PlanReport(
+        status=status,
+        plan_path=path,
+        bar_count=len(compiled.score.bars),
+        remaining=format_ranges(compiled.unwritten),
+        problems=listed,
+        unlisted=unlisted,
+    )
