@@ -124,8 +124,8 @@ def check_targets(source: Path, targets: Sequence[Path]) -> None:
 
 
 def _draft_name(target: Path) -> str:
-    # An MSCZ names its inner file after itself, and MuseScore knows suffixes in lower case only.
-    return (target.stem.lstrip(".") or "score") + target.suffix.lower()
+    # An MSCZ names its inner file after itself, and MuseScore knows suffixes in lower case only, and not .midi.
+    return (target.stem.lstrip(".") or "score") + target.suffix.lower().replace(".midi", ".mid")
 
 
 def _timeout(size: int, targets: Sequence[Path]) -> float:

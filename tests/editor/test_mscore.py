@@ -20,8 +20,8 @@ def faulty(tmp_path, body):
 
 def test_writes_several_formats_in_one_run_and_leaves_nothing_else(source, tmp_path):
     out = tmp_path / "new folder"
-    written = real_musescore().convert_many(source, [out / name for name in ("é.MSCZ", "a.pdf", "a.mid", "a.png")])
-    assert [path.name for path in written] == ["é.MSCZ", "a.pdf", "a.mid", "a-1.png"]
+    written = real_musescore().convert_many(source, [out / name for name in ("é.MSCZ", "a.pdf", "a.midi", "a.png")])
+    assert [path.name for path in written] == ["é.MSCZ", "a.pdf", "a.midi", "a-1.png"]
     assert set(out.iterdir()) == set(written)
     assert read_score_xml(written[0]).xpath("//Note/pitch/text()") == ["60", "64"]
 
