@@ -53,7 +53,8 @@ def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | 
     audited = []
     for number, (part, instrument) in enumerate(zip(parts, meant, strict=True), 1):
         if instrument is None:
-            problems = [("unknown", "nothing says which instrument it is, so it plays as a piano; name one")]
+            sound = "as a piano" if part.program in (None, 1) else f"program {part.program}"
+            problems = [("unknown", f"nothing says which instrument it is, and it plays {sound}; name one")]
         else:
             problems = [
                 *_sound_id(part, instrument),
