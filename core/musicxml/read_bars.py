@@ -72,6 +72,7 @@ class PartReader:
             self.voices.onto([bar.staves[staff] for staff in self.part.staves], self.lose)
             for staff in self.repeating:
                 bar.staves[staff].repeats_bar = True
+                self.extent.bar_rests = max(self.extent.bar_rests, bar.metre.length)
             bar.volta = bar.volta or self.volta
             self.volta = "" if self.volta_stops or bar.repeat_times else self.volta
 

@@ -18,6 +18,7 @@ from scorewright.core.score.model import Score
 from scorewright.editor.building.frames import set_frames
 from scorewright.editor.building.mscx import measures_by_staff
 from scorewright.editor.building.notation import restore_notation
+from scorewright.editor.building.reading import export_musicxml
 from scorewright.editor.building.style import set_style, style_of
 from scorewright.editor.finish import apply_techniques, set_instruments, set_meta_tag
 from scorewright.editor.mscore import MuseScore
@@ -86,9 +87,7 @@ def _finish(draft: Path, score: Score, meta_tags: Mapping[str, str]) -> list[str
 
 
 def _reopen(draft: Path, musescore: MuseScore) -> Score:
-    exported = draft.with_suffix(".reopened.musicxml")
-    musescore.convert(draft, exported, strict=False)
-    return read_musicxml(read_score_xml(exported), str(draft))[0]
+    return read_musicxml(export_musicxml(draft, read_score_xml(draft), draft.parent, musescore), str(draft))[0]
 
 
 def _require_same_shape(reopened: Score, score: Score, target: Path) -> None:

@@ -13,7 +13,7 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.problems import describe
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import locked, plan_file, plan_from_document, write_plan_document
-from scorewright.editor.building.reading import export_for_import
+from scorewright.editor.building.reading import export_musicxml, not_exported
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
 
@@ -49,8 +49,9 @@ def import_score(input_path: Path, *, output_path: Path | None = None, musescore
     root = read_score_xml(input_path)
     lost: list[str] = []
     if root.tag == "museScore":
+        lost = not_exported(root)
         with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
-            root, lost = export_for_import(input_path, root, Path(scratch), find_musescore(musescore))
+            root = export_musicxml(input_path, root, Path(scratch), find_musescore(musescore))
     score, not_carried = read_musicxml(root, str(input_path), PlanBar.model_fields)
     document = plan_of(score)
     plan, problems = plan_from_document(document, str(input_path))

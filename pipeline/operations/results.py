@@ -37,3 +37,13 @@ class Pictures(Result):
 
     def text(self) -> str:
         return "\n".join([*(f"{picture.path}: {picture.caption}" for picture in self.pictures), self.note]).strip()
+
+
+@dataclass(kw_only=True)
+class Prose(Result):
+    """Text to be read as it is; over MCP it is not wrapped in JSON."""
+
+    content: str
+
+    def text(self) -> str:
+        return self.content

@@ -1,0 +1,28 @@
+"""The texts that teach the workflow and the plan."""
+
+import json
+from importlib.resources import files
+from typing import Literal
+
+from scorewright.core.plan.schema import Plan
+from scorewright.pipeline.operations.results import Prose
+
+Topic = Literal["workflow", "reference", "schema"]
+SKILL_FILES = {"workflow": "SKILL.md", "reference": "reference.md"}
+
+
+def guide(topic: Topic = "workflow") -> Prose:
+    """Learn how to transcribe with Scorewright. Read the workflow before writing a plan.
+
+    Args:
+        topic: workflow has all that most music needs; reference has every field and mark; schema is JSON Schema.
+    """
+    if topic == "schema":
+        schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Plan.model_json_schema()
+        return Prose(content=json.dumps(schema, indent=1, ensure_ascii=False))
+    text = skill_text(SKILL_FILES[topic])
+    return Prose(content=text.split("---\n", 2)[-1].lstrip() if text.startswith("---") else text)
+
+
+def skill_text(name: str) -> str:
+    return files("scorewright.pipeline.skill").joinpath(name).read_text(encoding="utf-8")

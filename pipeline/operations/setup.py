@@ -1,0 +1,68 @@
+"""Connecting an agent: the skill, and the MCP client's configuration."""
+
+import json
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from scorewright.core.files import write_atomically
+from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
+from scorewright.pipeline.operations.results import Prose, Result
+
+NAME = "scorewright"
+_SKILL_FOLDERS = {"claude": "~/.claude/skills", "codex": "~/.codex/skills"}
+
+
+@dataclass(kw_only=True)
+class InstalledSkill(Result):
+    path: Path
+    # Copies of the files that were there and differed.
+    backups: list[Path]
+
+    def text(self) -> str:
+        return "\n".join(
+            [f"installed the skill in {self.path}", *(f"kept the earlier {path}" for path in self.backups)]
+        )
+
+
+def install_skill(*, client: Literal["claude", "codex"] = "claude", output_dir: Path | None = None) -> InstalledSkill:
+    """Install the agent skill, which has the same text as `guide`.
+
+    Args:
+        client: Whose skills folder to use.
+        output_dir: Another skills folder; the skill goes into its subfolder scorewright.
+    """
+    folder = (output_dir or Path(_SKILL_FOLDERS[client]).expanduser()) / NAME
+    backups = []
+    for name in SKILL_FILES.values():
+        path, text = folder / name, skill_text(name).encode()
+        if path.is_file() and path.read_bytes() != text:
+            backups.append(path.with_suffix(".bak"))
+            write_atomically(backups[-1], path.read_bytes())
+        write_atomically(path, text)
+    return InstalledSkill(path=folder, backups=backups)
+
+
+@dataclass(kw_only=True)
+class ClientConfiguration(Prose):
+    server: dict[str, Any]
+
+
+def mcp_config(client: Literal["json", "claude-code", "codex", "vscode"] = "json") -> ClientConfiguration:
+    """Print what an MCP client needs in order to start this installation's server.
+
+    Args:
+        client: json suits Claude Desktop, Cursor and Gemini; claude-code is a command to run; codex is TOML.
+    """
+    # By the interpreter's full path, because a desktop client does not have the shell's PATH.
+    program, arguments = sys.executable, ["-m", "scorewright.pipeline.cli", "mcp"]
+    server = {"command": program, "args": arguments}
+    texts = {
+        "json": json.dumps({"mcpServers": {NAME: server}}, indent=2),
+        "vscode": json.dumps({"servers": {NAME: {"type": "stdio", **server}}}, indent=2),
+        "claude-code": shlex.join(["claude", "mcp", "add", NAME, "--", program, *arguments]),
+        "codex": f"[mcp_servers.{NAME}]\ncommand = {json.dumps(program, ensure_ascii=False)}\nargs = {json.dumps(arguments)}",
+    }
+    return ClientConfiguration(content=texts[client], server=server)

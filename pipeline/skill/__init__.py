@@ -1,0 +1,1 @@
+"""The texts that teach an agent, shipped as an installable skill."""
