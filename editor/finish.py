@@ -12,6 +12,8 @@ from scorewright.editor.techniques import TEXT_TAGS, channel_for, channels_of, p
 
 _VOICES = 4
 _FRETS = 24
+_DRUM_CHANNEL = 9
+_PITCHED_CHANNELS = [number for number in range(16) if number != _DRUM_CHANNEL]
 # MuseScore 4 plays by technique, and calls two of the channels otherwise.
 _PLAYING_TECHNIQUES = {"arco": "natural", "normal": "natural"}
 
@@ -37,6 +39,7 @@ def set_instruments(root: etree._Element, instruments: Sequence[Instrument | Non
             _set_strings(_child(element, "StringData"), instrument)
         if not instrument.unpitched:
             _set_channels(element, instrument)
+    _keep_parts_on_one_port(root)
 
 
 def apply_techniques(root: etree._Element, instruments: Sequence[Instrument | None]) -> int:
@@ -97,6 +100,25 @@ def _set_channels(element: etree._Element, instrument: Instrument) -> None:
         if len(channels) > 1:
             channel.set("name", name)
         _child(channel, "program").set("value", str(program - 1))
+
+
+def _keep_parts_on_one_port(root: etree._Element) -> None:
+    """A MIDI track has one port. If MuseScore spread a violin over two, its pizzicato would replace another's sound."""
+    parts = root.findall("Score/Part/Instrument")
+    drums = [part for part in parts if part.findtext("useDrumset") == "1"]
+    pitched = [part.findall("Channel") for part in parts if part not in drums]
+    if sum(map(len, pitched)) <= len(_PITCHED_CHANNELS):
+        return
+    places = [(channel, port, _DRUM_CHANNEL) for port, part in enumerate(drums) for channel in part.findall("Channel")]
+    port, used = 0, 0
+    for channels in pitched:
+        if used + len(channels) > len(_PITCHED_CHANNELS):
+            port, used = port + 1, 0
+        places += [(channel, port, number) for channel, number in zip(channels, _PITCHED_CHANNELS[used:], strict=False)]
+        used += len(channels)
+    for channel, port, number in places:
+        _child(channel, "midiPort").text = str(port)
+        _child(channel, "midiChannel").text = str(number)
 
 
 def _switch(text: etree._Element, channel: str, version: int) -> None:

@@ -22,18 +22,18 @@ def played_notes(path):
     position, programs, tracks = 14, {}, []
     while position < len(data):
         end = position + 8 + int.from_bytes(data[position + 4 : position + 8])
-        port, notes = 0, []
-        for status, values in _events(iter(data[position + 8 : end])):
-            kind, channel = status >> 4, status & 15
-            if status == 0xFF and values[0] == _PORT:
-                port = values[1]
-            elif kind == 0xC:
-                programs[port, channel] = values[0] + 1
-            elif kind == 0x9 and values[1]:
-                notes.append(Played(values[0], programs.get((port, channel), 1), channel))
-        tracks += [notes] if notes else []
+        events = list(_events(iter(data[position + 8 : end])))
+        # MuseScore names a track's port only after its first program change.
+        port = next((values[1] for status, values in events if status == 0xFF and values[0] == _PORT), 0)
+        programs |= {(port, status & 15): values[0] + 1 for status, values in events if status >> 4 == 0xC}
+        tracks.append([(port, status & 15, values[0]) for status, values in events if status >> 4 == 9 and values[1]])
         position = end
-    return tracks
+    # Programs are read last, so that two parts on one channel are heard to clash.
+    return [
+        [Played(pitch, programs.get((port, channel), 1), channel) for port, channel, pitch in track]
+        for track in tracks
+        if track
+    ]
 
 
 def _events(stream):
