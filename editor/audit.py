@@ -9,7 +9,7 @@ from scorewright.core.instruments.catalogue import pitch_name
 from scorewright.core.instruments.index import by_program, entry_of, instrument_of_sound
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import identify_instrument
-from scorewright.core.instruments.matching import match_name
+from scorewright.core.instruments.matching import Match, match_name
 from scorewright.core.ranges import format_ranges
 from scorewright.editor.saved_parts import SavedPart, read_parts
 from scorewright.editor.techniques import channel_for
@@ -72,11 +72,23 @@ def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | 
 
 
 def identify_part(part: SavedPart) -> Instrument | None:
-    name = part.name if match_name(part.name) else part.instrument_name
+    """By the printed name, unless the file's own name for the instrument says more of the same."""
+    printed, inner = match_name(part.name), match_name(part.instrument_name)
+    name, match = part.name, printed
+    if printed is None or (inner and not printed.keyed and _narrows(inner, printed)):
+        name, match = part.instrument_name, inner
     # A key in the name is what the file is checked against, so the file's transposition must not overrule it.
-    keyed = (match := match_name(name)) is not None and match.keyed and len(match.instruments) == 1
+    keyed = match is not None and match.keyed and len(match.instruments) == 1
     found = identify_instrument(name, part.sound, part.program, None if keyed else part.transposition)
     return found or (instrument_of_sound("drum.group") if part.has_kit else None)
+
+
+def _narrows(inner: Match, printed: Match) -> bool:
+    """As "horn in E" does "Corni", and "bass trombone" does "Trombone 3"."""
+    return len(inner.instruments) == 1 and any(
+        entry.usual.family == inner.instruments[0].family and f" {entry.name} " in f" {inner.instruments[0].name} "
+        for entry in printed.entries
+    )
 
 
 def _sound_id(part: SavedPart, instrument: Instrument) -> _Problems:

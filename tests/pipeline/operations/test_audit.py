@@ -69,6 +69,22 @@ def test_what_musescores_command_line_drops_is_found_in_the_mscz(tmp_path):
     assert "not in its drum map, in bar 2" in audit_instruments(root)[-1]
 
 
+@pytest.mark.parametrize(
+    ("printed", "instrument", "found"),
+    [
+        ("Corni", "horn in C alto", "horn in C alto"),
+        ("Trombone 3", "bass trombone", "bass trombone"),
+        ("Solo", "oboe", "oboe"),
+        ("Viola", "violin", "viola"),
+        ("Horn", "English horn", "horn in F"),
+    ],
+)
+def test_the_instruments_own_name_counts_where_it_agrees_with_the_printed_one(tmp_path, printed, instrument, found):
+    content = musicxml(Part(instrument, sound=find_instrument(instrument).sound, transpose=(-4, -7)))
+    (tmp_path / "a.xml").write_text(content.replace(f"<part-name>{instrument}", f"<part-name>{printed}"))
+    assert instrument_audit(tmp_path / "a.xml").parts[0].instrument == found
+
+
 def test_the_plans_instruments_outrank_the_names():
     root = parse_xml(musicxml(Part("Canto", ("C5",), "wind.flutes.flute", 74)).encode(), "score")
     assert len(audit_instruments(root)) == 2
