@@ -12,7 +12,7 @@ from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
 from scorewright.core.ranges import format_ranges
 from scorewright.editor.saved_parts import SavedPart, read_parts
-from scorewright.editor.techniques import channel_for
+from scorewright.editor.techniques import channel_for, channels_of
 
 # Ranges are what good players reach; a step more is allowed for extensions, scordatura and exceptional voices.
 RANGE_TOLERANCE_SEMITONES = 2
@@ -106,7 +106,7 @@ def _kin(heard: Instrument, meant: Instrument) -> bool:
 
 def _passes_for(program: int, instrument: Instrument) -> bool:
     return (
-        program == instrument.program
+        program in (instrument.program, channels_of(instrument).get("pizzicato"))
         or (instrument.family == "strings" and program in _STRING_SECTIONS)
         or any(program in kin and instrument.program in kin for kin in _KINDRED_PROGRAMS)
     )
