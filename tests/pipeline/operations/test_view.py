@@ -2,7 +2,9 @@ import re
 import subprocess
 import sys
 
+import anyio
 import cv2
+import mcp
 import numpy as np
 import pytest
 from support.drawn_pages import (
@@ -23,6 +25,7 @@ from scorewright.ingest.views import gallery
 from scorewright.pipeline.operations.correct import correct
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.view import view
+from scorewright.pipeline.server import make_server
 
 DUO = ["flute", "viola"]
 
@@ -241,7 +244,7 @@ def test_a_broken_plan_does_not_hide_the_pages(duo):
 
 def test_a_damaged_page_is_named_and_the_others_are_shown(duo):
     manifest = read_manifest(duo)
-    manifest.pages[0] = Page("1", "book.pdf", "originals/book.pdf", 1, "damaged", "book.pdf page 1 is torn")
+    manifest.pages[0] = Page("1", "book.pdf", "originals/book.pdf", 1, "damaged", problem="book.pdf page 1 is torn")
     write_manifest(duo, manifest)
     result = view(duo)
     assert (len(result.pictures), "page 1 is torn" in result.note) == (1, True)
@@ -285,6 +288,19 @@ def test_pending_pages_are_prepared_as_they_are_needed(book):
     with listening(lambda *_: None, patience=600):
         assert "(page 2, system 1)" in view(book, bars=9).pictures[0].caption
         assert "bars 65-68" in view(book, page=9, overlay=True).pictures[0].caption
+
+
+def test_a_client_gets_images_with_plain_text_and_may_send_lists(duo):
+    async def ask():
+        async with mcp.Client(make_server()) as client:
+            return await client.call_tool("score_view", {"workdir": str(duo), "bars": [2, 3], "staves": [2]})
+
+    result = anyio.run(ask)
+    assert result.content[0].text.startswith("Bars 2-3, staff 2")
+    assert ([content.type for content in result.content], result.structured_content) == (
+        ["text", "image", "text"],
+        None,
+    )
 
 
 def test_the_command_line_takes_numbers_ranges_and_statements(duo):
