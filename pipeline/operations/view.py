@@ -1,31 +1,20 @@
 """Pictures of the pages in a working directory."""
 
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import BeforeValidator
 
 from scorewright.core.errors import InputError, PlanError
 from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
 from scorewright.pipeline.operations.results import Picture, Pictures
 
 
-def _joined(value: object) -> object:
-    return ",".join(map(str, value)) if isinstance(value, list) else value
-
-
-# Agents also send lists, such as [17, 18].
-_Listed = BeforeValidator(_joined)
-
-
 def view(
     workdir: Path,
     *,
-    page: Annotated[int | str | None, _Listed] = None,
+    page: int | str | None = None,
     system: int | str | None = None,
-    bars: Annotated[int | str | None, _Listed] = None,
-    staves: Annotated[int | str | None, _Listed] = None,
-    region: Annotated[str | None, _Listed] = None,
+    bars: int | str | None = None,
+    staves: int | str | None = None,
+    region: str | None = None,
     next: bool = False,
     overlay: bool = False,
     skip: int = 0,

@@ -290,10 +290,10 @@ def test_pending_pages_are_prepared_as_they_are_needed(book):
         assert "bars 65-68" in view(book, page=9, overlay=True).pictures[0].caption
 
 
-def test_a_client_gets_images_with_plain_text_and_may_send_lists(duo):
+def test_a_client_gets_images_with_plain_text(duo):
     async def ask():
         async with mcp.Client(make_server()) as client:
-            return await client.call_tool("score_view", {"workdir": str(duo), "bars": [2, 3], "staves": [2]})
+            return await client.call_tool("score_view", {"workdir": str(duo), "bars": "2-3", "staves": 2})
 
     result = anyio.run(ask)
     assert result.content[0].text.startswith("Bars 2-3, staff 2")
