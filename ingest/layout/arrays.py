@@ -1,4 +1,6 @@
-"""Array types and the few one-dimensional tools that every step uses."""
+"""Array types and the few tools that every step uses."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -8,6 +10,21 @@ Gray = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 Span = tuple[int, int]
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
 
 
 def runs(mask: Mask, bridge: float = 0) -> list[Span]:
@@ -42,6 +59,21 @@ def opened(mask: Mask, kernel: Gray) -> Mask:
         mask.view(np.uint8), cv2.MORPH_OPEN, kernel, borderType=cv2.BORDER_CONSTANT, borderValue=(0,)
     )
     return np.asarray(kept).view(np.bool_)
+
+
+def boxes(mask: Mask) -> list[Box]:
+    """The bounding box of each connected piece."""
+    if not mask.size:
+        return []
+    outlines, _ = cv2.findContours(
+        np.ascontiguousarray(mask).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    return sorted(Box(x, y, x + width, y + height) for x, y, width, height in map(cv2.boundingRect, outlines))
+
+
+def ramp(value: float, low: float, high: float) -> float:
+    """0 at `low` and 1 at `high`, level beyond them; `low` may be the greater."""
+    return min(1.0, max(0.0, (value - low) / (high - low)))
 
 
 def odd(size: float) -> int:

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from scorewright.ingest.layout.arrays import Floats, Gray, Mask, leading, opened, runs
+from scorewright.ingest.layout.arrays import Floats, Gray, Mask, leading, odd, opened
 from scorewright.ingest.layout.model import Staff
 from scorewright.ingest.layout.tracing import STRIP_PX, Trace
 
@@ -15,6 +16,9 @@ MARGIN_SP = 3
 TOP_ROW = MARGIN_SP * ROWS_PER_SPACE
 MIN_INK = 18
 MAX_INK = 110
+MAX_LINE_ROWS = 6
+# The width of the hole in a half note.
+HOLLOW_SP = (0.4, 1.25)
 
 
 @dataclass(eq=False)
@@ -97,12 +101,41 @@ class Band:
             rows[row - max(1, int(above)) : row + max(1, int(below)) + 1] = True
         return rows
 
-    def symbols(self, left: int, right: int) -> Mask:
-        """The ink between two columns, less the bare stretches of the staff lines."""
-        ink = self.solid[:, left:right].copy()
-        for start, stop in runs(self.on_line):
-            ink[start:stop] &= ink[start - 1] | ink[stop]
-        return opened(ink, np.ones((3, 1), np.uint8))
+    @cached_property
+    def line_thickness(self) -> float:
+        """In rows."""
+        sample = self.solid[:, self.left : self.right : 8][self._near_lines].sum(1)
+        return min(float(np.percentile(sample, 50)), MAX_LINE_ROWS)
+
+    @cached_property
+    def symbols(self) -> Mask:
+        """The solid ink, less the bare stretches of the staff lines."""
+        tall = opened(self.solid, np.ones((odd(self.line_thickness + 3), 1), np.uint8))
+        # A curve that leaves a line is kept up to the line's edge; a line that strays from its rows is too thin.
+        clear = self.solid & ~self.on_line[:, None]
+        return tall | opened(clear, np.ones((3, 1), np.uint8))
+
+    @cached_property
+    def bodies(self) -> Mask:
+        """The symbols with hollow noteheads filled in, which may lean on staff lines for their outline."""
+        top = TOP_ROW - ROWS_PER_SPACE
+        paper = ~self.ink[top : self.bottom_row + ROWS_PER_SPACE + 1]
+        _, _, stats, _ = cv2.connectedComponentsWithStats(paper.view(np.uint8), connectivity=4, ltype=cv2.CV_16U)
+        width, height = (stats[:, 2:4] / (self.space, ROWS_PER_SPACE)).T
+        bodies = self.symbols.copy()
+        for x, y, columns, rows, _ in stats[(width > HOLLOW_SP[0]) & (width < HOLLOW_SP[1]) & (height < 0.95)].tolist():
+            heights = paper[y : y + rows, x : x + columns].sum(0)
+            # A hole tapers to both ends; the paper between a barline and a note or tie lies flush with the barline.
+            if max(heights[1], heights[-2]) < 0.75 * rows:
+                bodies[top + y - 1 : top + y + rows + 1, max(0, x - 2) : x + columns + 2] = True
+        return bodies
+
+    @property
+    def _near_lines(self) -> NDArray[np.intp]:
+        return np.asarray(np.add.outer(self.line_rows, np.arange(-5, 6)))
+
+    def pixels(self, spaces: float) -> int:
+        return max(1, round(spaces * self.space))
 
     def staff(self) -> Staff:
         top = float(np.median(self.course[self.left : self.right]))

@@ -1,26 +1,89 @@
-"""From a clean page to its layout."""
+"""From a clean page to its layout: staves, then systems, then barlines, then bars."""
 
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 
 from scorewright.ingest.layout.arrays import Gray
 from scorewright.ingest.layout.barlines import find_barlines
-from scorewright.ingest.layout.model import Bar, PageLayout, System
+from scorewright.ingest.layout.bars import divide
+from scorewright.ingest.layout.doubts import barline_doubts, width_doubts
+from scorewright.ingest.layout.groups import find_groups
+from scorewright.ingest.layout.model import PageLayout, System
+from scorewright.ingest.layout.page_kind import kind_without_music
+from scorewright.ingest.layout.rests import count_multi_bar_rests
 from scorewright.ingest.layout.staves import find_staves
-from scorewright.ingest.layout.systems import group_staves
-from scorewright.ingest.layout.tracing import STRIP_PX, cut_strips
+from scorewright.ingest.layout.systems import Stack, Strokes, stack_staves
+
+# The two parts of a split bar are together narrower than this many of the page's usual bars.
+MAX_SPLIT_BAR = 1.45
+MAX_INCIPIT_SP = 28
+
+
+@dataclass
+class _Found:
+    stack: Stack
+    system: System
+    # The last bar has notes and no closing barline.
+    open_ended: bool
+    doubts: list[str]
 
 
 def find_layout(page: Gray) -> PageLayout:
     """Find the systems, staves and bars of an upright grey page whose staff space is about 14 to 30 pixels."""
     darkness = np.invert(page)
-    staves = find_staves(darkness, cut_strips(darkness)) if min(page.shape) >= STRIP_PX else []
-    if not staves:
-        return PageLayout("text" if (darkness > 100).mean() > 0.001 else "blank")
-    systems = []
-    for group in group_staves(darkness, staves):
-        edges = [group[0].left, *(find_barlines(group) or [group[0].right])]
-        bars = [Bar(left, right) for left, right in pairwise(edges)]
-        systems.append(System([staff.staff() for staff in group], bars, header_right=edges[0] + 7 * group[0].space))
-    return PageLayout("music", systems)
+    strokes = Strokes()
+    found = [_read_system(darkness, stack, strokes) for stack in stack_staves(darkness, find_staves(darkness), strokes)]
+    # Staves with neither barlines nor notes are unused manuscript paper.
+    found = [each for each in found if each.system.bars]
+    if not found:
+        return PageLayout(kind_without_music(darkness))
+    doubts = []
+    if len(found) > 1 and _is_incipit(found[0], found[1]):
+        doubts.append("the short staves before the first system were taken for an incipit and have no bar")
+        found = found[1:]
+    _settle_open_ends(found)
+    systems = [each.system for each in found]
+    for number, each in enumerate(found, 1):
+        doubts += [f"system {number}: {doubt}" for doubt in each.doubts + width_doubts(each.system, systems)]
+    return PageLayout("music", systems, doubts)
+
+
+def _read_system(darkness: Gray, stack: Stack, strokes: Strokes) -> _Found:
+    barlines, near_misses = find_barlines(darkness, stack, strokes)
+    division = divide(stack, barlines)
+    staves = [staff.staff() for staff in stack.staves]
+    system = System(staves, division.bars, find_groups(darkness, stack), division.header_right)
+    doubts = (
+        stack.doubts + barline_doubts(system, barlines, near_misses) + count_multi_bar_rests(darkness, stack, system)
+    )
+    return _Found(stack, system, division.open_ended, doubts)
+
+
+def _is_incipit(first: _Found, second: _Found) -> bool:
+    """Editions of early music show the source's clefs and first notes on staves of their own."""
+    short = first.stack.right - first.stack.left < MAX_INCIPIT_SP * first.stack.space
+    return short and len(first.system.bars) == 1 and first.stack.is_level_with(second.stack)
+
+
+def _settle_open_ends(found: list[_Found]) -> None:
+    """Notes after a system's last barline are a bar of their own, or the start of the next system's first."""
+    widths = [bar.right - bar.left for each in found for bar in each.system.bars[1 : -1 if each.open_ended else None]]
+    for each, following in zip(found, [*found[1:], None], strict=True):
+        if not each.open_ended:
+            continue
+        bars = each.system.bars
+        if len(bars) == 1:
+            each.doubts.append("no barline was found, so it counts as one bar")
+        elif following and widths and _is_split(each.system, following.system, float(np.median(widths))):
+            tail = bars.pop()
+            each.system.carried_from, bars[-1].right = tail.left, tail.right
+            each.doubts.append("the notes after its last barline were taken to begin the next system's first bar")
+        else:
+            each.doubts.append("it ends without a barline, and the notes after the last one count as a bar")
+
+
+def _is_split(system: System, following: System, usual_width: float) -> bool:
+    tail, head = system.bars[-1], following.bars[0]
+    width = tail.right - tail.left + head.right - following.header_right
+    return len(system.staves) == len(following.staves) and width < MAX_SPLIT_BAR * usual_width

@@ -40,6 +40,9 @@ class System:
     groups: list[StaffGroup] = field(default_factory=list)
     # Where the opening clefs and key signatures end; views join this strip on at the left.
     header_right: float = 0.0
+    # Set where a bar is split over the line break: the notes right of this barline, though inside the last bar's
+    # box, begin the next system's first bar.
+    carried_from: float | None = None
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Staves of several lines: where each trace's lines really begin and end."""
+"""The staves of a page: where each trace's lines really begin and end."""
 
 from dataclasses import replace
 
@@ -6,7 +6,9 @@ import numpy as np
 
 from scorewright.ingest.layout.arrays import Gray, Span, leading, moving_mean, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
-from scorewright.ingest.layout.tracing import STRIP_PX, Strips, Trace, find_traces
+from scorewright.ingest.layout.one_line import one_line_staves
+from scorewright.ingest.layout.rules import find_rules
+from scorewright.ingest.layout.tracing import STRIP_PX, Trace, cut_strips, find_traces
 
 MIN_LENGTH_SP = 7
 # Worn type and dropouts leave gaps this wide in all the lines at once.
@@ -15,22 +17,61 @@ MAX_CRACK_SP = 1.0
 MAX_DROPOUT_SP = 8
 # The share of a staff in which some lines stand clear of other ink.
 MIN_CLEAR_SHARE = 0.3
+# From an ossia to tablature, against the page's longest staff.
+SIZE_RANGE = (0.5, 1.7)
+MIN_SHORT_STAFF_COVER = 0.85
 
 
-def find_staves(darkness: Gray, strips: Strips) -> list[Band]:
+def find_staves(darkness: Gray) -> list[Band]:
+    """Every staff of the page, from the top down."""
+    if min(darkness.shape) < STRIP_PX:
+        return []
+    strips = cut_strips(darkness)
     staves: list[Band] = []
-    for trace in find_traces(strips):
+    _add_staves(find_traces(strips), darkness, staves)
+    staves = _without_strays(staves)
+    worn, lone = find_rules(strips, staves)
+    _add_staves(worn, darkness, staves)
+    staves += one_line_staves(lone, darkness, staves)
+    return sorted(staves, key=lambda staff: staff.middle)
+
+
+def _add_staves(traces: list[Trace], darkness: Gray, staves: list[Band]) -> None:
+    for trace in traces:
         if _already_found(trace, staves):
             continue
         band = Band.along(trace, darkness)
         for left, right in _extents(band):
             piece = replace(band, left=left, right=right)
-            if not any(overlap(piece, other) for other in staves):
+            if not any(_overlap(piece, other) for other in staves):
                 staves.append(piece)
-    return sorted(staves, key=lambda staff: staff.middle)
 
 
-def overlap(one: Band, other: Band) -> bool:
+def _without_strays(staves: list[Band]) -> list[Band]:
+    """Stacked ledger lines, beams, chord grids and hatching make short staves of an odd size or number of lines."""
+    if not staves:
+        return []
+    main = max(staves, key=lambda staff: staff.width)
+
+    def is_stray(staff: Band) -> bool:
+        size = staff.space / main.space
+        if staff.width > 0.6 * main.width:
+            return False
+        if staff.lines == main.lines or staff.lines == 5:
+            return not SIZE_RANGE[0] < size < SIZE_RANGE[1] or _line_cover(staff) < MIN_SHORT_STAFF_COVER * _line_cover(
+                main
+            )
+        return not any(other.lines == staff.lines and other.width > 0.6 * main.width for other in staves)
+
+    return [staff for staff in staves if not is_stray(staff)]
+
+
+def _line_cover(staff: Band) -> float:
+    """How much of its least complete line is there."""
+    return float((staff.line_darkness[:, staff.left : staff.right] > staff.threshold).mean(1).min())
+
+
+def _overlap(one: Band, other: Band) -> bool:
     left, right = max(one.left, other.left), min(one.right, other.right)
     x = (left + right) / 2
     return left < right and max(one.top(x), other.top(x)) < min(one.bottom(x), other.bottom(x)) + one.space

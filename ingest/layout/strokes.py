@@ -1,19 +1,32 @@
 """Upright strokes across one staff, with what tells a barline from a stem."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from scorewright.ingest.layout.arrays import grown, leading, runs
+from scorewright.ingest.layout.arrays import Floats, Mask, grown, leading, ramp, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 
-# The share of the staff's height that a stroke must cover to be looked at.
-MIN_COVER = 0.7
-# How far a stroke may wander from the vertical, to each side.
+# The share of the staff's height that a stroke must cover to be looked at; a dashed barline covers about half.
+MIN_COVER = 0.45
+# How far a stroke may wander from its line, to each side.
 SWAY_SP = 0.06
+# Sideways travel for each space of height. Photos keep some lean, however well they are flattened.
+LEANS = (0.0, -0.045, 0.045, -0.09, 0.09)
+LEAN_COST = 2.0
 # Ink that reaches this far beyond a stroke's own edge is something joined to it.
-BULGE_SP = 0.25
-PATCH_SP = 1.2
+BULGE_SP = 0.3
+PATCH_SP = 1.25
+# A notehead reaches this far past the end of its stem.
+HEAD_REACH_SP = 0.6
+ENDLESS_SP = 2.8
+# The barline of a one-line staff reaches at least this far to each side.
+TICK_SP = 0.7
+CLEAN = 3.0
+WORST = -4.0
 
 
 @dataclass
@@ -23,42 +36,106 @@ class Stroke:
     x: float
     thickness: float
     cover: float
+    # The cover of the space in which there is least.
+    least_cover: float
+    # How far it stops short of an outer line.
+    short: float
     # How far it runs on beyond the outer lines.
     above: float
     below: float
-    # The height of what is joined to one side, as noteheads and beam ends are, and to both, as ties and slurs are.
-    one_sided: float
-    two_sided: float
+    # The height of the tallest thing joined to one side only, as noteheads, flags and beams are.
+    head: float
+    # The height of ink that hems it in on its more crowded side: little beside a barline, much within a digit.
+    crowding: float
+
+    def score(self, runs_up: bool = False, runs_down: bool = False) -> float:
+        """Above 0 for a barline, judged on this staff alone. It may run on where it meets another staff."""
+        overrun = max(0 if runs_up else self.above, 0 if runs_down else self.below)
+        faults = (
+            3.0 * ramp(self.cover, 0.97, 0.4),
+            3.0 * ramp(self.least_cover, 0.5, 0.0),
+            5.0 * ramp(self.head, 0.3, 0.7),
+            5.0 * ramp(self.crowding, 0.4, 1.1),
+            3.5 * ramp(overrun, 0.25, 0.9),
+            3.0 * ramp(self.short, 0.1, 0.4),
+            5.0 * ramp(self.thickness, 0.95, 1.4),
+            # Gaps are forgiven in a bare line only: they are also what a stem and its neighbours leave.
+            3.0 * ramp(self.cover, 0.95, 0.75) * ramp(self.crowding + overrun + self.thickness, 0.35, 0.7),
+        )
+        return max(WORST, CLEAN - sum(faults))
 
 
 def find_strokes(band: Band) -> list[Stroke]:
-    sway = max(1, round(SWAY_SP * band.space))
-    reach = ROWS_PER_SPACE if band.lines == 1 else 0
-    first, last = TOP_ROW - reach * 3 // 4, band.bottom_row + reach * 3 // 4
-    inside = np.flatnonzero(~band.on_line[first:last]) + first
-    upright = grown(band.ink, columns=sway)
-    cover = upright[inside].mean(0, dtype=np.float32)
-    margin = round(band.space)
-    cover[: max(0, band.left - margin)] = cover[band.right + margin :] = 0
-    weight = cover + band.darkness[inside].mean(0, dtype=np.float32) / 255
-    centres = []
-    for start, stop in runs(cover >= MIN_COVER):
-        best = weight[start:stop] >= weight[start:stop].max() - 0.08
-        centres += [start + (low + high - 1) // 2 for low, high in runs(best, 1)]
-    if not centres:
+    """From left to right."""
+    reach = round(TICK_SP * ROWS_PER_SPACE)
+    edges = [TOP_ROW - reach, TOP_ROW, TOP_ROW + reach] if band.lines == 1 else list(band.line_rows)
+    spaces = [rows for top, bottom in pairwise(edges) if len(rows := np.flatnonzero(~band.on_line[top:bottom]) + top)]
+    upright = grown(band.ink, columns=band.pixels(SWAY_SP))
+    x, lean = _centres(band, upright, spaces)
+    if not len(x):
         return []
-    x = np.array(centres)
-    half = round(PATCH_SP * band.space)
-    patches = band.solid[:, np.clip(x[:, None] + np.arange(-half, half + 1), 0, len(cover) - 1)]
-    present = upright[:, x]
-    patches[:, :, half - sway : half + sway + 1] = present[..., None]
-    left, right = leading(patches[:, :, half::-1]) / band.space, leading(patches[:, :, half:]) / band.space
-    left_edge, right_edge = np.sort(left[inside], 0)[len(inside) // 4], np.sort(right[inside], 0)[len(inside) // 4]
-    above, below = leading(present[first - 1 :: -1], 0), leading(present[last + 1 :], 0)
-    rows = np.arange(len(present))[:, None]
-    own = ~band.on_line[:, None] & (rows >= first - np.minimum(above, 12)) & (rows <= last + np.minimum(below, 12))
-    to_left, to_right = own & (left > left_edge + BULGE_SP), own & (right > right_edge + BULGE_SP)
-    thickness = band.ink[inside][:, np.clip(x[:, None] + np.arange(-half // 2, half // 2 + 1), 0, len(cover) - 1)]
-    thick = (thickness.mean(0) > 0.8).sum(1) / band.space
-    heights = np.array([above, below, (to_left ^ to_right).sum(0), (to_left & to_right).sum(0)]) / ROWS_PER_SPACE
-    return [Stroke(*values) for values in np.vstack([x, thick, cover[x], heights]).T.tolist()]
+    rows = np.arange(len(upright))
+    slant = np.multiply.outer((rows - (edges[0] + edges[-1]) / 2) / ROWS_PER_SPACE * band.space, lean)
+    path = np.clip(x + slant.round().astype(int), 0, upright.shape[1] - 1)
+    present = upright[rows[:, None], path]
+    inside = np.concatenate(spaces)
+    covers = np.array([present[space].mean(0) for space in spaces])
+    above, below = leading(present[edges[0] - 1 :: -1], 0), leading(present[edges[-1] + 1 :], 0)
+    first, last = spaces[0][0], spaces[-1][-1]
+    short = np.maximum(leading(~present[first : last + 1], 0), leading(~present[last : first - 1 : -1], 0))
+    # What hangs on a barline far outside the staff is a slur or a word; on a stem that ends there, a head or a beam.
+    margin = round(HEAD_REACH_SP * ROWS_PER_SPACE)
+    up, down = (np.where(run > ENDLESS_SP * ROWS_PER_SPACE, 0, run) + margin for run in (above, below))
+    own = (rows[:, None] >= edges[0] - up) & (rows[:, None] <= edges[-1] + down)
+    thickness, head, crowding = _surroundings(band, path, inside, own)
+    short, above, below = np.array([short, above, below]) / ROWS_PER_SPACE
+    columns = [x, thickness, covers.mean(0), covers.min(0), short, above, below, head, crowding]
+    return [Stroke(*values) for values in np.vstack(columns).T.tolist()]
+
+
+def _centres(band: Band, upright: Mask, spaces: list[NDArray[np.intp]]) -> tuple[NDArray[np.intp], Floats]:
+    """The column and the lean of each stroke."""
+    # Darkness settles which of the columns that a stroke covers is its middle.
+    weights = [
+        upright[rows].mean(0, dtype=np.float32) + band.darkness[rows].mean(0, dtype=np.float32) / 1000
+        for rows in spaces
+    ]
+    offsets = (np.arange(len(spaces)) - (len(spaces) - 1) / 2) * band.space
+    by_lean = np.array(
+        [
+            sum(np.roll(row, -round(lean * offset)) for row, offset in zip(weights, offsets, strict=True)) / len(spaces)
+            - LEAN_COST * abs(lean)
+            for lean in LEANS
+        ]
+    )
+    weight = by_lean.max(0)
+    weight[: max(0, band.left - band.pixels(1))] = weight[band.right + band.pixels(1.5) :] = 0
+    highest = cv2.dilate(weight[None], np.ones((1, 2 * band.pixels(0.2) + 1), np.uint8))[0]
+    crests = runs((weight >= MIN_COVER + 0.08) & (weight > highest - 0.03), 1)
+    x = np.array([(start + stop - 1) // 2 for start, stop in crests], int)
+    return x, np.array(LEANS)[by_lean[:, x].argmax(0)]
+
+
+def _surroundings(
+    band: Band, path: NDArray[np.intp], inside: NDArray[np.intp], own: Mask
+) -> tuple[Floats, Floats, Floats]:
+    """Each stroke's thickness, head and crowding."""
+    half, core = band.pixels(PATCH_SP), band.pixels(SWAY_SP)
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.pad(band.bodies, ((0, 0), (half, half))), 2 * half + 1, axis=1
+    )
+    patches = windows[np.arange(len(path))[:, None], path]
+    heights = patches[inside].sum(0, dtype=np.uint8) * ((band.lines - 1 or 2 * TICK_SP) / len(inside))
+    patches[:, :, half - core : half + core + 1] = True
+    patches[:, :, 0] = patches[:, :, -1] = False
+    edges, bulges, crowdings = [], [], []
+    for side in (slice(half, None, -1), slice(half, None)):
+        reach = patches[:, :, side].argmin(2)
+        edges.append(edge := np.sort(reach[inside], 0)[len(inside) // 5])
+        bulges.append(own & (reach > edge + BULGE_SP * band.space))
+        crowdings.append(
+            np.where(np.arange(half + 1) <= edge[:, None] + BULGE_SP * band.space, heights[:, side], 9).min(1)
+        )
+    # Over one space of height a tie shows on both sides, and cancels out.
+    balance = cv2.blur(bulges[0].astype(np.float32) - bulges[1], (1, ROWS_PER_SPACE + 1))
+    return (edges[0] + edges[1] - 1) / band.space, np.abs(balance).max(0), np.maximum(*crowdings)

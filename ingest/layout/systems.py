@@ -1,24 +1,186 @@
-"""Which staves sound together."""
+"""Which staves sound together, and the order in which systems are read."""
+
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
 
 from scorewright.ingest.layout.arrays import Gray
 from scorewright.ingest.layout.band import Band
 from scorewright.ingest.layout.gaps import Gap
+from scorewright.ingest.layout.strokes import Stroke, find_strokes
+
+# Shares of a gap that a line at the left covers.
+WHOLE_LINE = 0.85
+BROKEN_LINE = 0.3
+WHOLE_CURVE = 0.8
+BRACE_REACH_SP = 4.0
+MAX_LEFT_OFFSET_SP = 2.5
+SAME_BARLINE_SP = 0.6
+MAX_GAP_SP = 45
+MAX_OSSIA_GAP_SP = 9
+SMALL_STAFF = 0.88
 
 
-def group_staves(darkness: Gray, staves: list[Band]) -> list[list[Band]]:
-    systems: list[list[Band]] = []
-    for staff in staves:
-        above = [s for s in systems if min(s[-1].right, staff.right) > max(s[-1].left, staff.left)]
-        nearest = max(above, key=lambda system: system[-1].middle, default=None)
-        if nearest and _joined(Gap(darkness, nearest[-1], staff)):
-            nearest.append(staff)
+@dataclass
+class Stack:
+    """The staves of one system, from the top down."""
+
+    staves: list[Band]
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def left(self) -> int:
+        return int(np.median([staff.left for staff in self.full_staves]))
+
+    @property
+    def right(self) -> int:
+        return int(np.median([staff.right for staff in self.full_staves]))
+
+    @property
+    def space(self) -> float:
+        return float(np.median([staff.space for staff in self.staves if staff.lines == 5] or [self.staves[0].space]))
+
+    @property
+    def full_staves(self) -> list[Band]:
+        """Those that run the length of the system, as an ossia does not."""
+        longest = max(staff.width for staff in self.staves)
+        return [staff for staff in self.staves if staff.width > 0.85 * longest]
+
+    def is_level_with(self, other: "Stack") -> bool:
+        top = max(self.staves[0].middle, other.staves[0].middle)
+        return top < min(self.staves[-1].middle, other.staves[-1].middle) + 2 * self.space
+
+
+class Strokes(dict[Band, list[Stroke]]):
+    """Each staff's strokes, found once."""
+
+    def __missing__(self, staff: Band) -> list[Stroke]:
+        self[staff] = find_strokes(staff)
+        return self[staff]
+
+
+def stack_staves(darkness: Gray, staves: list[Band], strokes: Strokes) -> list[Stack]:
+    """Group staves, given from the top down, into systems in reading order."""
+    stacks: list[Stack] = []
+    for staff in _mended(staves):
+        above = [stack for stack in stacks if _shared_width(stack.staves[-1], staff) > 0]
+        nearest = max(above, key=lambda stack: stack.staves[-1].middle, default=None)
+        if nearest and _joined(Gap(darkness, nearest.staves[-1], staff), strokes, nearest):
+            nearest.staves.append(staff)
         else:
-            systems.append([staff])
-    return systems
+            stacks.append(Stack([staff]))
+    return _in_reading_order(_with_ossias(stacks, darkness))
 
 
-def _joined(gap: Gap) -> bool:
-    x, space = min(gap.upper.left, gap.lower.left), round(gap.space)
-    if gap.best_crossing(x, x, space, 2 * space) > 0.8:
+def _shared_width(one: Band, other: Band) -> int:
+    return min(one.right, other.right) - max(one.left, other.left)
+
+
+def _mended(staves: list[Band]) -> list[Band]:
+    """Join the pieces of a staff that faded, or was blotted, where it had not closed with a barline."""
+    mended: list[Band] = []
+    for staff in sorted(staves, key=lambda staff: staff.left):
+        for index, before in enumerate(mended):
+            in_line = abs(before.top(staff.left) - staff.top(staff.left)) < staff.space and before.lines == staff.lines
+            if in_line and not _is_parted(before, staff, staves):
+                mended[index] = replace(
+                    max(before, staff, key=lambda piece: piece.width), left=before.left, right=staff.right
+                )
+                break
+        else:
+            mended.append(staff)
+    return sorted(mended, key=lambda staff: staff.middle)
+
+
+def _is_parted(before: Band, after: Band, staves: list[Band]) -> bool:
+    """Whether the break was printed: the paper in it is clean, and a barline or a like break nearby confirms it."""
+    if before.ink[before.line_rows[0] : before.bottom_row + 1, before.right : after.left].mean() > 0.06:
+        return False
+    last = [s for s in find_strokes(before) if s.x > before.right - 9 * before.space and s.cover > 0.9 and s.head < 0.4]
+    twins = sum(abs(other.left - after.left) < after.space for other in staves if other is not after)
+    return bool(last) or twins > 0
+
+
+def _joined(gap: Gap, strokes: Strokes, stack: Stack) -> bool:
+    upper, lower = gap.upper, gap.lower
+    x = max(upper.left, lower.left)
+    if gap.height(x) > MAX_GAP_SP:
+        return False
+    level = abs(upper.left - lower.left) < MAX_LEFT_OFFSET_SP * gap.space
+    # Faded print can shorten a staff, so the line is looked for at either's left end, and between the two.
+    ends = [(upper.left, upper.left), (lower.left, lower.left), *[(upper.left, lower.left)] * level]
+    line = max(float(gap.crossings(*pair, 0.5, 0.6).max()) for pair in ends)
+    if line >= WHOLE_LINE and level:
         return True
-    return bool(gap.ink(x, x, 3 * space, space).any(1).mean() > 0.95)
+    shared, unshared, crossed = _compare_barlines(gap, strokes)
+    if crossed >= 2 and crossed > 0.4 * (shared + unshared):
+        return True
+    agree, disagree = shared >= 1 and shared >= 2 * unshared, unshared >= 3 and unshared > 3 * shared
+    curve = gap.winding_crossing(min(upper.left, lower.left), BRACE_REACH_SP, 1.0)
+    if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or x < gap.space):
+        return True
+    if level and curve >= WHOLE_CURVE and not disagree and not _is_frame(gap):
+        return True
+    if agree and shared >= 3 and not unshared and gap.height(x) < _widest_gap(stack, x):
+        stack.doubts.append("its barlines line up with those of the staff below, but nothing joins them")
+    return False
+
+
+def _widest_gap(stack: Stack, x: float) -> float:
+    return max((lower.top(x) - upper.bottom(x) for upper, lower in pairwise(stack.staves)), default=0) / stack.space
+
+
+def _is_frame(gap: Gap) -> bool:
+    """A straight line well clear of the staves is a border or the page's edge."""
+    x = min(gap.upper.left, gap.lower.left) - 1.5 * gap.space
+    return float(gap.crossings(x, x, BRACE_REACH_SP - 1.5, 0).max()) > 0.97
+
+
+def _compare_barlines(gap: Gap, strokes: Strokes) -> tuple[int, int, int]:
+    """Of the inner barlines: how many both staves have, how many only one has, and how many cross the gap."""
+    left = max(gap.upper.left, gap.lower.left) + 5 * gap.space
+    right = min(gap.upper.right, gap.lower.right) - 3 * gap.space
+    upper, lower = ([s for s in strokes[staff] if left < s.x < right] for staff in (gap.upper, gap.lower))
+    pairs = [
+        (one, other)
+        for one in upper
+        if one.score(True, True) > -1
+        for other in lower
+        if abs(one.x - other.x) < SAME_BARLINE_SP * gap.space and one.score(True, True) + other.score(True, True) > 2
+    ]
+    paired = [stroke for pair in pairs for stroke in pair]
+    unshared = sum(stroke.score(True, True) > 2.5 and stroke not in paired for stroke in upper + lower)
+    return len(pairs), unshared, sum(gap.crossing(one.x, other.x) > WHOLE_LINE for one, other in pairs)
+
+
+def _with_ossias(stacks: list[Stack], darkness: Gray) -> list[Stack]:
+    """A short, small staff close above or below a system is part of it, and has no bars of its own."""
+    kept = list(stacks)
+    for stack in stacks:
+        small, *more = stack.staves
+        hosts = [
+            (Gap(darkness, *sorted((small, staff), key=lambda band: band.middle)).height(small.left), host)
+            for host in kept
+            for staff in host.full_staves
+            if not more
+            and small.space < SMALL_STAFF * staff.space
+            and small.lines == staff.lines
+            and small.width < 0.85 * staff.width
+            and _shared_width(small, staff) > 0.9 * small.width
+        ]
+        distance, host = min(hosts, key=lambda pair: pair[0], default=(np.inf, stack))
+        if distance * small.space < MAX_OSSIA_GAP_SP * host.space:
+            host.staves = sorted([*host.staves, small], key=lambda staff: staff.middle)
+            kept.remove(stack)
+    return kept
+
+
+def _in_reading_order(stacks: list[Stack]) -> list[Stack]:
+    rows: list[list[Stack]] = []
+    for stack in sorted(stacks, key=lambda stack: stack.staves[0].middle):
+        if rows and stack.is_level_with(rows[-1][0]):
+            rows[-1].append(stack)
+        else:
+            rows.append([stack])
+    return [stack for row in rows for stack in sorted(row, key=lambda stack: stack.left)]

@@ -25,6 +25,9 @@ MAX_STEP_SP = 0.36
 MIN_SIGHTINGS = 3
 # Of the darkness of the trace's clearest lines.
 FAINT_LINE = 0.3
+MAX_HIDDEN_STRIPS = 8
+# Pages come nearly level, so a slope that is not seen again fades; else a beam could lead the trace off by a line.
+SLOPE_MEMORY = 0.85
 
 
 @dataclass
@@ -32,6 +35,8 @@ class Strips:
     """The darkness of level ink, as one column a strip."""
 
     level: Floats
+    # The same with gaps in a line averaged in, for print too worn to be sighted strip by strip.
+    mean: Floats
     # The same, less whatever is thicker than a line.
     thin: Floats
     # Every thin line, ordered by strip and then by height.
@@ -98,7 +103,8 @@ def cut_strips(darkness: Gray) -> Strips:
     )
     parts = [slices[:, n::SLICES_PER_STRIP].astype(np.float32) for n in range(SLICES_PER_STRIP)]
     # The palest slice drops noteheads and words; some of the mean keeps a line that is broken in one slice.
-    level = 0.7 * np.minimum.reduce(parts) + 0.3 * np.mean(parts, axis=0)
+    mean = (parts[0] + parts[1] + parts[2]) / SLICES_PER_STRIP
+    level = 0.7 * np.minimum(np.minimum(parts[0], parts[1]), parts[2]) + 0.3 * mean
     level = np.asarray(cv2.GaussianBlur(level, (1, 5), 0))
     thin = np.asarray(cv2.morphologyEx(level, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8)))
     crest = thin >= cv2.dilate(thin, np.ones((7, 1), np.uint8))
@@ -108,7 +114,7 @@ def cut_strips(darkness: Gray) -> Strips:
     strip, row = strip[distinct], row[distinct]
     rows = np.clip(row[:, None] + np.arange(-4, 5), 0, height - 1)
     weights = np.maximum(thin[rows, strip[:, None]] - 0.5 * thin[row, strip][:, None], 0)
-    return Strips(level, thin, strip.astype(float), (rows * weights).sum(1) / weights.sum(1))
+    return Strips(level, mean, thin, strip.astype(float), (rows * weights).sum(1) / weights.sum(1))
 
 
 def find_traces(strips: Strips) -> list[Trace]:
@@ -119,9 +125,18 @@ def find_traces(strips: Strips) -> list[Trace]:
         near = (chain for chain in chains if abs(chain.seen[-1].top - sighting.top) < reach)
         if not any(chain.take(sighting) for chain in sorted(near, key=lambda chain: -len(chain.seen))):
             chains.append(_Chain([sighting]))
-    chains.sort(key=lambda chain: -len(chain.seen))
     traces = (_trace(chain.seen, strips) for chain in chains if len(chain.seen) >= MIN_SIGHTINGS)
-    return [trace for trace in traces if trace]
+    return sorted(filter(None, traces), key=lambda trace: -_support(trace, strips))
+
+
+def _support(trace: Trace, strips: Strips) -> float:
+    """In how many strips all the lines are there. A trace that slips onto ledger lines scores less than a true one."""
+    every = np.arange(trace.strips[0], trace.strips[-1] + 1)
+    x = (every + 0.5) * STRIP_PX
+    heights = trace.top_at(x)[:, None] + np.arange(trace.lines) * trace.space_at(x)[:, None]
+    rows = np.clip(heights.round().astype(int), 0, len(strips.level) - 1)
+    inked = strips.level[rows, every.astype(int)[:, None]] > MIN_CONTRAST
+    return float(inked.all(1).sum()) * min(trace.lines, 5) + trace.lines / 10
 
 
 def _sightings(strips: Strips) -> list[_Sighting]:
@@ -193,14 +208,14 @@ def _follow(trace: Trace, strips: Strips, end: int, step: int) -> list[tuple[flo
     comb = shifts[:, None] + np.arange(trace.lines) * space + 0.5
     found: list[tuple[float, float]] = []
     missed = 0
-    while 0 <= (strip := strip + step) < count and missed < 4:
+    while 0 <= (strip := strip + step) < count and missed < MAX_HIDDEN_STRIPS:
         expected = top + slope * (missed + 1)
         response = strips.thin[(comb + expected).astype(int).clip(0, height - 1), strip]
         best = int(response.sum(1).argmax())
         if (response[best] > MIN_CONTRAST).sum() < trace.lines - 1:
-            missed += 1
+            missed, slope = missed + 1, SLOPE_MEMORY * slope
             continue
-        slope += 0.3 * shifts[best] / (missed + 1)
+        slope = SLOPE_MEMORY * slope + 0.3 * shifts[best] / (missed + 1)
         top, missed = expected + shifts[best], 0
         found.append((strip, top))
     return found

@@ -1,0 +1,95 @@
+"""From barlines to bars. A stretch that holds only a clef, key or metre, or only bare lines, is no bar."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from scorewright.ingest.layout.barlines import Barline
+from scorewright.ingest.layout.model import Bar
+from scorewright.ingest.layout.signatures import Signature, opening, signature
+from scorewright.ingest.layout.systems import Stack
+
+# An empty stretch after the signature is a bar, as on a worksheet, only if it is this wide.
+MIN_EMPTY_BAR_SP = 4.0
+MIN_TAIL_SP = 2.5
+# A cancelled key, a new key and a metre together are no wider.
+MAX_COURTESY_SP = 17
+# Repeat dots and wings stand this close to their barline.
+DOTS_SP = 0.25
+HEADER_MARGIN_SP = 0.3
+
+
+@dataclass
+class Division:
+    bars: list[Bar]
+    header_right: float
+    # Whether the last bar has notes but no closing barline.
+    open_ended: bool
+
+
+def divide(stack: Stack, barlines: list[Barline]) -> Division:
+    staves, space = stack.full_staves, stack.space
+    openings = [opening(staff, stack.right) for staff in staves]
+    key_end = _key_end(openings, space)
+    inner = _past_opening(stack, barlines)
+    inner = [
+        line
+        for before, line in pairwise([None, *inner])
+        if not (before and before.heavy and line.heavy and _only_signature(stack, before.right, line.left))
+    ]
+    edges = [stack.left, *(line.x for line in inner)]
+    open_ended = _has_tail(stack, inner[-1].right) if inner else any(found.rest for found in openings)
+    if open_ended:
+        edges.append(stack.right)
+    bars = [Bar(round(left, 1), round(right, 1)) for left, right in pairwise(edges)]
+    header_right = min(key_end + HEADER_MARGIN_SP * space, edges[1] if bars else stack.right)
+    return Division(bars, round(header_right, 1), open_ended)
+
+
+def _key_end(openings: list[Signature], space: float) -> float:
+    """The longest key decides, for transposing parts, unless it runs into the other staves' first notes."""
+    notes = [found.rest[0].left for found in openings if found.rest and found.rest[0].kind == "note"]
+    limit = float(np.median(notes)) if notes else np.inf
+    ends = [found.key_end for found in openings]
+    return max([end for end in ends if end < limit + 0.2 * space] or [min(ends)])
+
+
+def _past_opening(stack: Stack, barlines: list[Barline]) -> list[Barline]:
+    """Drop what stands before the first note: strokes of a clef or a metre, and an opening repeat sign."""
+    for index, line in enumerate(barlines):
+        found = [opening(staff, line.left - DOTS_SP * stack.space) for staff in stack.full_staves]
+        room = (line.left - float(np.median([each.end for each in found]))) / stack.space
+        wide = room > MIN_EMPTY_BAR_SP * (2 if line.heavy else 1)
+        if wide or (room > 1.5 and _holds_music(found, strict=line.heavy or line.score < 1)):
+            return barlines[index:]
+    return []
+
+
+def _holds_music(found: list[Signature], strict: bool) -> bool:
+    if any(glyph.kind == "note" for each in found for glyph in each.rest) and len(found) <= 2:
+        return True
+    share = float(np.mean([bool(each.rest) for each in found]))
+    return share > 0.5 or (share > 0 and not strict)
+
+
+def _only_signature(stack: Stack, start: float, stop: float) -> bool:
+    """Between a double bar and a repeat sign there may be nothing but a new key or metre."""
+    if stop - start > MAX_COURTESY_SP * stack.space:
+        return False
+    margin = DOTS_SP * stack.space
+    found = [signature(staff, start + margin, stop - margin) for staff in stack.full_staves]
+    room = stop - float(np.median([each.end for each in found]))
+    return room < 3 * stack.space and not _holds_music(found, strict=True)
+
+
+def _has_tail(stack: Stack, start: float) -> bool:
+    """Whether notes follow the last barline."""
+    length = (stack.right - start) / stack.space
+    if length < MIN_TAIL_SP:
+        return False
+    found = [signature(staff, start + DOTS_SP * stack.space, stack.right) for staff in stack.full_staves]
+    if length > MAX_COURTESY_SP:
+        return any(glyph.kind == "note" for each in found for glyph in each.rest) or all(each.rest for each in found)
+    notes = float(np.mean([any(glyph.kind == "note" for glyph in each.rest) for each in found]))
+    return notes >= 0.5 or (notes > 0 and _holds_music(found, strict=True))

@@ -1,0 +1,90 @@
+"""A second look for long lines that tracing passed over: staves too worn to sight, and staves of one line.
+
+A line that is faint in every strip still shows in their median, once the strips are shifted to follow the staves
+already found.
+"""
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.layout.arrays import Floats, runs
+from scorewright.ingest.layout.band import Band
+from scorewright.ingest.layout.tracing import MAX_LINE_THICKNESS_PX, MIN_CONTRAST, STRIP_PX, Strips, Trace
+
+# Where no staff gives the scale: cleaned pages come near this.
+USUAL_SPACE_PX = 20.0
+# Of the darkness of the page's staff lines.
+MIN_DARKNESS = 0.3
+MAX_UNEVENNESS_SP = 0.2
+# Nearer than this to a staff, a line is a beam, a hairpin or a run of ledger lines.
+MIN_CLEARANCE_SP = 1.7
+MAX_WANDER_PX = 4
+
+
+def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Trace]]:
+    """Sets of five lines, and lone lines, that run for over half the width of the music and belong to no staff."""
+    height, count = strips.mean.shape
+    x = (np.arange(count) + 0.5) * STRIP_PX
+    left, right = min((s.left for s in staves), default=0), max((s.right for s in staves), default=x[-1] + 1)
+    at = np.flatnonzero((x > left) & (x < right))
+    if len(at) < 3:
+        return [], []
+    space = float(np.median([staff.space for staff in staves])) if staves else USUAL_SPACE_PX
+    rows = _following(staves, x[at], height)
+    columns = np.tile(at.astype(np.float32), (height, 1))
+    thin = cv2.morphologyEx(strips.mean, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8))
+    thin = np.asarray(cv2.remap(thin, columns, rows, cv2.INTER_LINEAR))
+    profile = np.sort(cv2.dilate(thin, np.ones((5, 1), np.uint8)), 1)[:, len(at) // 2]
+    free = np.ones(height, bool)
+    darkest = []
+    for staff in staves:
+        reach = (staff.lines - 1) * staff.space / 2 + MIN_CLEARANCE_SP * space
+        near = slice(max(0, round(staff.middle - reach)), round(staff.middle + reach))
+        free[near] = False
+        darkest.append(profile[near].max())
+    floor = max(MIN_CONTRAST, MIN_DARKNESS * float(np.median(darkest or [0])))
+    lines = [(start + stop - 1) / 2 for start, stop in runs((profile > floor) & free)]
+
+    def trace(heights: list[float], spacing: float) -> Trace:
+        tops = rows[round(heights[0])] + _wander(thin, heights)
+        return Trace(at.astype(float), tops, np.full(len(at), spacing), len(heights))
+
+    worn, lone = [], []
+    for group in np.split(np.array(lines), np.flatnonzero(np.diff(lines) > MIN_CLEARANCE_SP * space) + 1):
+        if len(group) == 1:
+            lone.append(trace(group.tolist(), space))
+        elif five := _evenly_spaced(group):
+            worn.append(trace(five, (five[-1] - five[0]) / 4))
+        elif len(group):
+            lone.append(trace([float(group[profile[group.astype(int)].argmax()])], space))
+    return worn, lone
+
+
+def _following(staves: list[Band], x: Floats, height: int) -> Floats:
+    """For each row, the page's heights along a line that runs as the nearest staves do."""
+    rows = np.tile(np.arange(height, dtype=np.float32)[:, None], (1, len(x)))
+    widest = max((staff.width for staff in staves), default=0)
+    guides = sorted((staff for staff in staves if staff.width > 0.7 * widest), key=lambda staff: staff.middle)
+    if guides:
+        middles = [staff.middle for staff in guides]
+        bows = np.array([staff.course[x.astype(int)] - staff.top((staff.left + staff.right) / 2) for staff in guides])
+        for column, bow in enumerate(bows.T):
+            rows[:, column] += np.interp(rows[:, column], middles, bow)
+    return rows
+
+
+def _wander(thin: Floats, heights: list[float]) -> Floats:
+    """How far these lines lie from their expected height in each strip."""
+    shifts = np.arange(-MAX_WANDER_PX, MAX_WANDER_PX + 1)
+    rows = np.clip(np.add.outer(shifts, np.round(heights).astype(int)), 0, len(thin) - 1)
+    response = cv2.blur(thin[rows].sum(1), (5, 3)) + 1e-3
+    weights = np.maximum(response - 0.8 * response.max(0), 0)
+    return np.asarray(shifts @ weights / weights.sum(0))
+
+
+def _evenly_spaced(heights: Floats) -> list[float]:
+    for first in range(len(heights) - 4):
+        gaps = np.diff(heights[first : first + 5])
+        if np.abs(gaps - gaps.mean()).max() < MAX_UNEVENNESS_SP * gaps.mean():
+            return list(heights[first : first + 5].tolist())
+    return []
