@@ -22,8 +22,8 @@ CERTAIN_EVIDENCE_SP = 200
 SEEN_WITHIN_DEGREES = 4
 # A picture whose middle is lighter than this is no negative.
 LIGHT_PAPER = 150
-# Rules are lines that cross this share of a page; a frame has only two each way.
-MIN_RULE_SHARE = 0.4
+# Rules are lines that are this share of a page's longer side; a frame has only two each way.
+MIN_RULE_SHARE = 0.3
 MIN_RULES = 3
 RULE_STEP_PX = 0.8
 
@@ -84,7 +84,7 @@ def _direction_of_rules(image: Gray, slant: float) -> float:
         points = find_lines(cut_strips(view, STRIP_PX), STRIP_PX)
         if len(points):
             lines = fit_segments(points.x, points.y, link(points, points.y, RULE_STEP_PX, 3))
-            rules = lines.where((lines.length > MIN_RULE_SHARE * view.shape[1]) & (lines.scatter < RULE_STEP_PX))
+            rules = lines.where((lines.length > MIN_RULE_SHARE * max(view.shape)) & (lines.scatter < RULE_STEP_PX))
             if len(rules.x) > most:
                 most, direction = 2 * len(rules.x), degrees + math.degrees(math.atan(np.median(rules.slope)))
     return direction

@@ -1,7 +1,9 @@
 """Picture files, in whatever pixel format, as the grey page that a viewer shows."""
 
 import math
+import os
 import struct
+import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +41,20 @@ def read_page(path: Path, name: str, number: int) -> Sheet:
         image.seek(_page_frames(image)[number - 1])
         check_pixels(name, *image.size)
         return _decode(image)
+
+
+def _load_tiff(image: Image.Image) -> str | None:
+    """libtiff decodes on past a broken strip of a fax, and says so only on standard error."""
+    with tempfile.TemporaryFile() as log:
+        usual = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            image.load()
+        finally:
+            os.dup2(usual, 2)
+            os.close(usual)
+        log.seek(0)
+        return "some rows could not be decoded" if b"Decode" in log.read() else None
 
 
 @contextmanager
@@ -84,6 +100,7 @@ def _decode(image: Image.Image) -> Sheet:
     long_side = max(image.size)
     reduction = math.ceil(math.sqrt(image.width * image.height / MAX_KEPT_PIXELS))
     image.draft("L", (image.width // reduction, image.height // reduction))
+    damage = _load_tiff(image) if image.format == "TIFF" else None
     ImageOps.exif_transpose(image, in_place=True)
     if orientation in range(2, 9):
         steps.append("turned as its EXIF tag says")
@@ -104,6 +121,7 @@ def _decode(image: Image.Image) -> Sheet:
         stated_dpi=dpi_across / across or None,
         stretch=max(across, down) / min(across, down),
         steps=steps,
+        damage=damage,
     )
 
 

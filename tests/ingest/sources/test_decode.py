@@ -120,3 +120,12 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path):
     path.write_bytes(data)
     with pytest.raises(InputError, match="60000 x 60000 pixels, over the limit"):
         inspect_source(path, None)
+
+
+def test_garbled_rows_of_a_fax_are_reported(tmp_path):
+    Image.fromarray(first_system() > 128).save(path := tmp_path / "fax.tif", compression="group4")
+    assert read(path).damage is None
+    data = bytearray(path.read_bytes())
+    data[1000:1300] = np.random.default_rng(0).bytes(300)
+    path.write_bytes(data)
+    assert read(path).damage
