@@ -81,13 +81,15 @@ class Tool:
 
 
 def _lenient(hint: Any) -> Any:
-    """Agents give one item for a list, an object as JSON text, and paths with ~; each has only one meaning."""
+    """Agents give one item for a list, a list for "1,2", an object as JSON text, and paths with ~."""
     kinds = [hint, *get_args(hint)]
     before: Callable[[Any], Any] | None = None
     if hint == dict[str, Any]:
         before = _as_object
     elif any(get_origin(kind) is list for kind in kinds):
         before = _as_list
+    elif str in kinds:
+        before = _as_text
     return Annotated[hint, *([BeforeValidator(before)] if before else []), AfterValidator(_expanded)]
 
 
@@ -97,6 +99,10 @@ def _as_object(value: Any) -> Any:
 
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
+
+
+def _as_text(value: Any) -> Any:
+    return ",".join(map(str, value)) if isinstance(value, list) else value
 
 
 def _expanded(value: Any) -> Any:

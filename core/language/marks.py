@@ -48,9 +48,14 @@ def parse_mark(text: str) -> Mark:
         raise ValueError(f"!{name} needs a value, as in {example}")
     if value and kind.choices and value not in kind.choices:
         raise ValueError(f"!{name} cannot be {value!r}; use one of {', '.join(kind.choices[:26])}")
+    check_value(name, value)
+    return Mark(name, value, _SIDES[found[2]])
+
+
+def check_value(name: str, value: str) -> None:
+    """Raises ValueError if `value` is not a clef, key, chord symbol, figure or tempo, where `name` needs one."""
     if name in _READERS:
         _READERS[name](value)
-    return Mark(name, value, _SIDES[found[2]])
 
 
 def format_mark(mark: Mark) -> str:

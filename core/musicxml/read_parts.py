@@ -55,9 +55,7 @@ def _instrument(entry: Element, body: Element, staves: int, losses: Losses) -> I
     if found is None or found.kit:
         is_sung = staves == 1 and body.find("measure/note/lyric") is not None
         found = find_instrument("guitar" if has_tab else "voice" if is_sung else "piano")
-        losses.add(
-            f'nothing says what the part {name or body.get("id", "")!r} is, so {found.name} is assumed; set its "instrument"'
-        )
+        losses.add(f'nothing says what the part {name[:40]!r} is, so {found.name} is assumed; set its "instrument"')
     elif 1 < program <= 128 and program != found.program:
         found = replace(found, program=program, techniques=())
     if _repeats_octave_clef(body, found, transposition):

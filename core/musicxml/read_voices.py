@@ -80,11 +80,8 @@ def _settle(voice: _Voice, home: int) -> None:
         if event.grace:
             follows_note = any(not other.grace and other.end == event.onset for other in events[:n])
             is_last = all(other.grace or other.onset > event.onset for other in events[n:])
-            event.grace = (
-                "after"
-                if follows_note and (is_last or event.grace == "after")
-                else event.grace.replace("after", "grace")
-            )  # type: ignore[assignment]
+            if event.grace == "after" or is_last:
+                event.grace = "after" if follows_note else "slash" if event.grace == "slash" else "grace"
     # A tremolo needs exactly its two notes; anything else stays a hidden tuplet of the same length.
     for tuplet, count in Counter(t for event in events for t in event.tuplets if t.strokes).items():
         if count != 2 or len({event.length for event in events if tuplet in event.tuplets}) != 1:

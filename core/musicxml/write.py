@@ -31,7 +31,8 @@ _CREDIT_PLACES = {
 def write_musicxml(score: Score) -> str:
     parts = (PartWriter(score, part, f"P{n}").write() for n, part in enumerate(score.parts, 1))
     pieces = [_identification(score), _defaults(score.page or A4_PAGE), _credits(score), _part_list(score), *parts]
-    return _PROLOGUE + element("score-partwise", "\n" + "\n".join(filter(None, pieces)) + "\n", version="4.0") + "\n"
+    # MuseScore 3 reads one token too many after some elements, and loses the rest of the score if that is no space.
+    return _PROLOGUE + element("score-partwise", "".join(pieces), version="4.0").replace("><", ">\n<") + "\n"
 
 
 def compress_musicxml(xml: str) -> bytes:
@@ -87,7 +88,7 @@ def _credits(score: Score) -> str:
                 valign="top",
             )
             credits.append(element("credit", text("credit-type", name) + words, page=1))
-    return "\n".join(credits)
+    return "".join(credits)
 
 
 def _part_list(score: Score) -> str:
@@ -97,7 +98,7 @@ def _part_list(score: Score) -> str:
         lines += [_group_start(n, group) for n, group in groups if group.first == index]
         lines.append(_score_part(part, index))
         lines += [element("part-group", type="stop", number=n) for n, group in reversed(groups) if group.last == index]
-    return element("part-list", "\n".join(lines))
+    return element("part-list", "".join(lines))
 
 
 def _group_start(group_number: int, group: Group) -> str:

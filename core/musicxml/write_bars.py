@@ -10,7 +10,7 @@ from scorewright.core.musicxml.write_notes import NoteWriter
 from scorewright.core.score.beams import default_beams
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Part, Score
 from scorewright.core.score.signs import parse_clef, parse_key
-from scorewright.core.score.time import QUARTER, Ticks
+from scorewright.core.score.time import QUARTER, Ticks, value_of
 
 # Past this, each bar has divisions of its own, since readers keep them in small integers.
 MAX_DIVISIONS = 10_080
@@ -30,7 +30,7 @@ class PartWriter:
         ]
         self.unit: Ticks = 0
         self.now: Ticks = 0
-        self.lines: list[str] = []
+        self.pieces: list[str] = []
 
     def write(self) -> str:
         bars = self.score.bars
@@ -42,11 +42,11 @@ class PartWriter:
             printed = (0 if bar.movement is not None else printed) + (not bar.pickup)
             label = f"X{bar.number}" if bar.pickup and printed else printed
             implicit = ' implicit="yes"' if bar.pickup else ""
-            self.lines.append(f'<measure number="{label}"{implicit}>')
+            self.pieces.append(f'<measure number="{label}"{implicit}>')
             self._write_bar(bar, bars[index - 1] if index else None, units[index])
             after = bars[index + 1] if index + 1 < len(bars) else None
-            self.lines += [signs.right_barline_xml(bar, after, self.is_top), "</measure>"]
-        return element("part", "\n" + "\n".join(filter(None, self.lines)) + "\n", id=self.part_id)
+            self.pieces += [signs.right_barline_xml(bar, after, self.is_top), "</measure>"]
+        return element("part", "".join(self.pieces), id=self.part_id)
 
     def _unit_of(self, bar: Bar) -> Ticks:
         times = {QUARTER, bar.length}
@@ -58,23 +58,23 @@ class PartWriter:
 
     def _write_bar(self, bar: Bar, before: Bar | None, unit: Ticks) -> None:
         if before and (bar.starts or bar.movement is not None):
-            self.lines.append(
+            self.pieces.append(
                 element("print", new_system=yes(bar.starts != "page"), new_page=yes(bar.starts == "page"))
             )
-        self.lines += [signs.left_barline_xml(bar, before, self.is_top), self._attributes(bar, before, unit)]
+        self.pieces += [signs.left_barline_xml(bar, before, self.is_top), self._attributes(bar, before, unit)]
         self.unit, self.now = unit, 0
         if self.is_top:
-            self.lines.append(self.directions[0].opening(bar))
+            self.pieces.append(self.directions[0].opening(bar))
         for index, staff in enumerate(self.part.staves):
             staff_bar = bar.staves[staff]
             waiting = [d for d in staff_bar.directions if d.onset or d.mark.name not in ("clef", "key")]
-            voices = staff_bar.voices if any(staff_bar.voices) else [[Event(0, bar.length, "")]]
+            voices = staff_bar.voices if any(staff_bar.voices) else [[_silence(bar)]]
             for voice, events in enumerate(voices):
                 if events:
                     self._write_voice(bar, index, voice, events, waiting)
         self._move_to(bar.length)
         if self.is_top:
-            self.lines.append(self.directions[0].closing(bar))
+            self.pieces.append(self.directions[0].closing(bar))
 
     def _attributes(self, bar: Bar, before: Bar | None, unit: Ticks) -> str:
         part, count = self.part, len(self.part.clefs)
@@ -112,7 +112,7 @@ class PartWriter:
             self._move_to(event.onset)
             if figures and not event.grace:
                 self._write_figures(event, figures, bar.length if event is events[-1] else event.end)
-            self.lines.append(xml)
+            self.pieces.append(xml)
             self.now += event.length
         while waiting:
             self._write_direction(staff, waiting.pop(0))
@@ -120,7 +120,7 @@ class PartWriter:
     def _write_direction(self, staff: int, direction: Direction) -> None:
         if direction.mark.name != "figures":
             self._move_to(direction.onset)
-            self.lines.append(self.directions[staff].write(direction.mark))
+            self.pieces.append(self.directions[staff].write(direction.mark))
 
     def _write_figures(self, event: Event, figures: list[Direction], end: Ticks) -> None:
         """MusicXML puts all of a note's figures before it, each with its length."""
@@ -129,10 +129,16 @@ class PartWriter:
         if under and under[0][0] > event.onset:
             under.insert(0, (event.onset, ""))
         for (onset, value), (following, _) in zip(under, [*under[1:], (end, "")], strict=False):
-            self.lines.append(figures_xml(value, (following - onset) // self.unit if len(under) > 1 else None))
+            self.pieces.append(figures_xml(value, (following - onset) // self.unit if len(under) > 1 else None))
 
     def _move_to(self, onset: Ticks) -> None:
         if onset != self.now:
             tag = "forward" if onset > self.now else "backup"
-            self.lines.append(f"<{tag}><duration>{abs(onset - self.now) // self.unit}</duration></{tag}>")
+            self.pieces.append(f"<{tag}><duration>{abs(onset - self.now) // self.unit}</duration></{tag}>")
             self.now = onset
+
+
+def _silence(bar: Bar) -> Event:
+    """A pickup shows how long it is; any other empty bar has a whole-bar rest."""
+    value = value_of(bar.length) if bar.pickup and bar.length < bar.metre.length else None
+    return Event(0, bar.length, *(value or ("", 0)))

@@ -1,16 +1,16 @@
 """The notes, chords and rests of one voice as MusicXML."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from math import prod
 
 from scorewright.core.musicxml.links import Links
-from scorewright.core.musicxml.markup import NOTE_TYPES, ONE_LINE_STEPS, element, no, number, optional, text, yes
+from scorewright.core.musicxml.markup import NOTE_TYPES, ONE_LINE_STEPS, element, no, number, text, yes
 from scorewright.core.score.marks import MARKS, Mark, find_mark
 from scorewright.core.score.model import Beam, Event, Lyric, Note, Part, Tuplet
 from scorewright.core.score.pitch import ACCIDENTALS, moved
 from scorewright.core.score.sounds import head_of, open_string
-from scorewright.core.score.time import Ticks, beam_count, value_length, value_of
+from scorewright.core.score.time import Ticks, beam_count, value_of
+from scorewright.core.score.tuplets import counted_length
 
 _GRACES = {"": "", "grace": "<grace/>", "slash": '<grace slash="yes"/>', "after": '<grace steal-time-previous="25"/>'}
 _GROUPED = ("ornaments", "technical", "articulations")
@@ -203,7 +203,9 @@ def _tuplets(events: list[Event]) -> dict[int, tuple[str, str]]:
     for n, event in enumerate(events):
         for tuplet in event.tuplets:
             members.setdefault(tuplet, []).append(n)
-    units = {tuplet: tuplet_unit(tuplet, [events[n] for n in inside]) for tuplet, inside in members.items()}
+    units = {
+        tuplet: value_of(counted_length(tuplet, [events[n] for n in inside])) for tuplet, inside in members.items()
+    }
     found = {}
     for n, event in enumerate(events):
         if event.tuplets:
@@ -213,16 +215,6 @@ def _tuplets(events: list[Event]) -> dict[int, tuple[str, str]]:
                 ratio += text("normal-type", NOTE_TYPES[unit[0]]) + "<normal-dot/>" * unit[1]
             found[n] = element("time-modification", ratio), "".join(_brackets(event, n, members, units))
     return found
-
-
-def tuplet_unit(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
-    """The note value that the tuplet counts."""
-    inner = [event.tuplets[event.tuplets.index(tuplet) + 1 :] for event in events]
-    lengths = (
-        value_length(event.value, event.dots) * prod(Fraction(t.normal, t.actual) for t in nested)
-        for event, nested in zip(events, inner, strict=True)
-    )
-    return value_of(int(sum(lengths)) // tuplet.actual)
 
 
 def _brackets(

@@ -80,8 +80,8 @@ def keys_against_transposition(score: Score) -> Iterator[Problem]:
             fifths = parse_key(key).fifths
             if part.instrument.transposition.chromatic % 12 and fifths and plain == {fifths}:
                 message = (
-                    f"{part.instrument.name} has the same key as the parts that do not transpose; give its printed key, "
-                    f'as in "key": {{"*": {fifths}, "{part.id}": 0}}, or for a score in C set its "transpose" to [0, 0]'
+                    f"{part.instrument.name} has the key of the parts that do not transpose; give its printed key, "
+                    f'as in "key": {{"*": {fifths}, "{part.id}": 0}}, or, in a score in C, "transpose": [0, 0]'
                 )
                 yield Problem(message, bar.number, part.staff_ids[0], severity="warning")
 

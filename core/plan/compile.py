@@ -152,5 +152,7 @@ def _against_source(plan: Plan, score: Score, source: SourceLayout | None) -> It
         )
         yield Problem(message, severity="warning")
     if source and score.parts and source.most_staves > score.staff_count:
-        message = f"the plan has {score.staff_count} staves and a system on the pages has {source.most_staves}; add the missing part"
+        message = (
+            f"the plan has {score.staff_count} staves and the pages show {source.most_staves}; add the other parts"
+        )
         yield Problem(message, severity="warning")

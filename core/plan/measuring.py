@@ -63,7 +63,7 @@ def measure_bar(bar: Bar, passages: Passages, parsed: Parsed, problems: list[Pro
     sound = set()
     for staff, (passage, voices) in staves.items():
         found = list(_faults(bar, passage, voices, is_free))
-        problems += [Problem(message, bar.number, passages.staff_ids[staff], *place) for message, *place in found]
+        problems += [Problem(message, bar.number, passages.staff_ids[staff], v, token) for message, v, token in found]
         if not found:
             sound.add(staff)
     return sound

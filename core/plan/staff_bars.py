@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scorewright.core.language.marks import check_value
 from scorewright.core.language.parser import Voice, parse_voice
 from scorewright.core.plan.measuring import Parsed
 from scorewright.core.plan.passages import Passage, Passages, unknown_staff
@@ -9,8 +10,6 @@ from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Direction, Part, StaffBar
-from scorewright.core.score.signs import parse_key
-from scorewright.core.score.tempo import parse_tempo
 
 EVERY_STAFF = "*"
 _NEVER_COPIED = ("clef", "key", "rehearsal", "doubt", "misprint")
@@ -79,7 +78,7 @@ def bar_directions(
             if isinstance(value, str):
                 value = {EVERY_STAFF if name == "key" else passages.staff_ids[0]: value}
             for staff, text in _by_staff(value, parts, passages).items():
-                {"key": parse_key, "tempo": parse_tempo}.get(name, str)(text)
+                check_value(name, text)
                 yield staff, Mark(name, text)
         except ValueError as error:
             problems.append(Problem(f"{name}: {error}", entry.bar))

@@ -5,8 +5,10 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 
 from scorewright.core.score.model import Bar, Beam, Event
-from scorewright.core.score.signs import Metre
+from scorewright.core.score.signs import Metre, parse_metre
 from scorewright.core.score.time import QUARTER, WHOLE, Ticks, beam_count
+
+_BEATS_JOINED = {parse_metre(text).terms: beats for text, beats in (("2/4", 2), ("3/4", 3), ("4/4", 2))}
 
 
 def default_beams(events: list[Event], given: list[Beam], bar: Bar, manual: bool) -> list[Beam]:
@@ -59,7 +61,7 @@ def _runs(events: list[Event], given: list[Beam], bar: Bar) -> list[list[int]]:
 
 def _join_plain_eighths(runs: list[list[int]], events: list[Event], metre: Metre, offset: Ticks) -> list[list[int]]:
     """Four eighths that fill half of 4/4 share a beam, as do those that fill a bar of 2/4 or 3/4."""
-    beats = {((2,), 4): 2, ((3,), 4): 3, ((4,), 4): 2}.get(metre.terms[0], 0) if len(metre.terms) == 1 else 0
+    beats = _BEATS_JOINED.get(metre.terms, 0)
     joined: list[list[int]] = []
     at = 0
     while at < len(runs):

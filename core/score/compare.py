@@ -78,7 +78,9 @@ def _part_facts(score: Score, part: Part) -> list[Counter[_Fact]]:
 
 
 def _event_facts(event: Event, part: Part) -> list[_Fact]:
-    facts: list[_Fact] = [("lyrics", "".join(filter(str.isalnum, "".join(lyric.syllables)))) for lyric in event.lyrics]
+    facts: list[_Fact] = [
+        ("lyrics", "".join(filter(str.isalnum, "".join(lyric.syllables)))) for lyric in event.lyrics if event.notes
+    ]
     marks = set(event.marks)
     for note in event.notes:
         # MuseScore keeps a quarter-tone as a sign beside a plain pitch.
@@ -89,8 +91,13 @@ def _event_facts(event: Event, part: Part) -> list[_Fact]:
             if note.accidental in _MICROTONES or note.alter % 1
             else note.midi
         )
-        facts += [("notes", (None if event.grace else event.onset, event.length, pitch)), *[("ties", "")] * note.tie]
+        facts += [
+            ("notes", (None if event.grace else event.onset, event.length, pitch)),
+            *[("ties", "")] * bool(note.tied_from),
+        ]
         marks.update(note.marks)
+    if Mark("trill-line") in marks:
+        marks = {mark for mark in marks if mark.name != "trill"}
     facts += [("a tremolo", "")] * any(tuplet.strokes for tuplet in event.tuplets)
     return [*facts, *(fact for mark in marks for fact in _mark_facts(mark))]
 

@@ -196,6 +196,10 @@ class Score:
     def staff_count(self) -> int:
         return self.parts[-1].staves.stop if self.parts else 0
 
+    @property
+    def note_count(self) -> int:
+        return sum(len(placed.event.notes) for part in self.parts for placed in self.events(part))
+
     def events(self, part: Part) -> Iterator["Placed"]:
         """Bar by bar, then staff by staff and voice by voice, as MusicXML orders them."""
         for bar in self.bars:

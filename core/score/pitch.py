@@ -24,8 +24,8 @@ ACCIDENTALS: dict[str, tuple[float, str]] = {
 SIGN_FOR_ALTER = {alter: sign for sign, (alter, _) in reversed(ACCIDENTALS.items())}
 ACCIDENTAL_SYNONYMS = str.maketrans({"♯": "#", "♭": "b", "♮": "n", "𝄪": "##", "x": "##", "𝄫": "bb"})
 
-_SHARP_NAMES = "C C# D D# E F F# G G# A A# B".split()
-_FLAT_NAMES = "C Db D Eb E F Gb G Ab A Bb B".split()
+_SHARP_NAMES = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"]
+_FLAT_NAMES = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"]
 _PITCH = re.compile(r"([A-G])(##?|bb?|)(\d)")
 
 

@@ -15,6 +15,7 @@ from scorewright.core.progress import report_progress
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.compare import missing_from
 from scorewright.core.score.model import Score
+from scorewright.editor.building.adapt import adapt_for_musescore
 from scorewright.editor.building.frames import set_frames
 from scorewright.editor.building.mscx import measures_by_staff
 from scorewright.editor.building.notation import restore_notation
@@ -26,6 +27,8 @@ from scorewright.editor.mscz import editing_mscz, format_version
 
 # Staff sizes tried in turn, with tight spacing, until the plan's lines and pages hold.
 FITTING_SCALES = (1.0, 0.93, 0.86, 0.79, 0.72)
+# Beyond this and a tenth of all, the result is no score to hand over with a list.
+_MOST_NOTES_LOST = 20
 _STEPS = 3
 
 
@@ -42,6 +45,7 @@ def build_mscz(
     score: Score, target: Path, musescore: MuseScore, meta_tags: Mapping[str, str] | None = None
 ) -> BuiltScore:
     """`target` is replaced only once the new file has been opened and found to hold the score's bars and staves."""
+    reworded = adapt_for_musescore(score)
     folder = hidden_folder(target.absolute().parent)
     kept, xml = folder / f"{target.stem}.musicxml", write_musicxml(score)
     write_atomically(kept, xml)
@@ -54,7 +58,7 @@ def build_mscz(
             restored = _finish(draft, score, meta_tags or {})
             report_progress(1, _STEPS, "Opening the result to check it")
             reopened = _reopen(draft, musescore)
-            _require_same_shape(reopened, score, target)
+            _require_whole(reopened, score, target)
             report_progress(2, _STEPS, "Fitting the lines to the page")
             layout_note = _fit(draft, score, reopened, musescore)
         except ProgramError as error:
@@ -63,9 +67,8 @@ def build_mscz(
         draft.replace(target)
     report_progress(_STEPS, _STEPS, "Done")
     unexported = tuple(f"!{name} " for name in restored)
-    return BuiltScore(
-        kept, [line for line in missing_from(reopened, score) if not line.startswith(unexported)], layout_note
-    )
+    dropped = [line for line in missing_from(reopened, score) if not line.startswith(unexported)]
+    return BuiltScore(kept, dropped + reworded, layout_note)
 
 
 def _finish(draft: Path, score: Score, meta_tags: Mapping[str, str]) -> list[str]:
@@ -90,12 +93,18 @@ def _reopen(draft: Path, musescore: MuseScore) -> Score:
     return read_musicxml(export_musicxml(draft, read_score_xml(draft), draft.parent, musescore), str(draft))[0]
 
 
-def _require_same_shape(reopened: Score, score: Score, target: Path) -> None:
+def _require_whole(reopened: Score, score: Score, target: Path) -> None:
     def shape(other: Score) -> tuple[int, list[int]]:
         return len(other.bars), [len(part.clefs) for part in other.parts]
 
     if shape(reopened) != shape(score):
         raise ProgramError(f"{target}: MuseScore did not keep every bar and staff; build to .musicxml instead")
+    repeats_bars = any(staff_bar.repeats_bar for bar in score.bars for staff_bar in bar.staves)
+    if not repeats_bars and score.note_count - reopened.note_count > max(_MOST_NOTES_LOST, score.note_count // 10):
+        raise ProgramError(
+            f"{target}: MuseScore kept only {reopened.note_count} of {score.note_count} notes; build to .musicxml",
+            missing_from(reopened, score)[:5],
+        )
 
 
 def _fit(draft: Path, score: Score, engraved: Score, musescore: MuseScore) -> str:

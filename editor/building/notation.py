@@ -2,13 +2,15 @@
 
 from fractions import Fraction
 
-from scorewright.core.musicxml.markup import DOUBT_LABELS, NOTE_TYPES
-from scorewright.core.musicxml.write_directions import DOUBT_COLOUR
-from scorewright.core.musicxml.write_notes import tuplet_unit
-from scorewright.core.score.model import Bar, Event, Part, Score, Tuplet
+from scorewright.core.musicxml.markup import DOUBT_LABELS
+from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
+from scorewright.core.score.marks import MARKS
+from scorewright.core.score.model import Bar, Event, Part, Score, StaffBar
 from scorewright.core.score.pitch import parse_pitch, staff_step
 from scorewright.core.score.time import WHOLE
-from scorewright.editor.building.mscx import Element, add, is_grace, paired_voices, remove
+from scorewright.editor.building.links import restore_links
+from scorewright.editor.building.mscx import Element, add, paired_voices, remove
+from scorewright.editor.building.tuplets import mend_tuplets
 
 _SYMBOLS = {
     "harmonic": "stringsHarmonic",
@@ -28,16 +30,18 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
     for part, element in zip(score.parts, root.findall("Score/Part"), strict=True):
         if part.instrument.kit:
             _restore_kit(element, part)
+        restore_links(score, part, measures)
         for bar in score.bars:
-            every = [event for staff in part.staves for events in bar.staves[staff].voices for event in events]
-            if any(len(event.tuplets) > 1 or _symbols(event) for event in every):
-                for events, voice, chords in paired_voices(measures, part, bar):
-                    restored.update(_restore_symbols(chords))
-                    if any(len(_brackets(event)) > 1 for event in events):
-                        _nest_tuplets(events, voice)
+            for events, voice, chords in paired_voices(measures, part, bar):
+                restored.update(_restore_symbols(chords))
+                mend_tuplets(events, voice)
             for staff in part.staves:
+                measure = measures[staff][bar.number - 1]
+                _place_marks(bar.staves[staff], part, measure)
+                if bar.number > 1 and bar.movement is None:
+                    _move_clef_before_barline(measure, measures[staff][bar.number - 2])
                 if bar.staves[staff].repeats_bar:
-                    _show_bar_repeat(measures[staff][bar.number - 1], bar)
+                    _show_bar_repeat(measure, bar)
     _colour_doubts(root)
     return sorted(restored)
 
@@ -68,35 +72,26 @@ def _restore_kit(element: Element, part: Part) -> None:
                 child.text = str(values.get(str(child.tag), child.text))
 
 
-def _brackets(event: Event) -> list[Tuplet]:
-    return [tuplet for tuplet in event.tuplets if not tuplet.strokes]
+def _move_clef_before_barline(measure: Element, before: Element) -> None:
+    """The import puts a change of clef after the barline, where MuseScore's exports do not see it."""
+    voice, earlier = measure.findall("voice")[0], before.findall("voice")[0]
+    timed = [child for child in earlier if child.tag in ("Chord", "Rest", "endTuplet", "location", "RepeatMeasure")]
+    if len(voice) and voice[0].tag == "Clef" and timed and timed[-1].tag != "location":
+        timed[-1].addnext(voice[0])
 
 
-def _nest_tuplets(events: list[Event], voice: Element) -> None:
-    """The import knows one level, and cuts nested tuplets into pieces that do not add up."""
-    timed = [event for event in events if not event.grace]
-    elements = [child for child in voice if child.tag in ("Chord", "Rest") and not is_grace(child)]
-    tuplets = list(dict.fromkeys(tuplet for event in timed for tuplet in _brackets(event)))
-    units = {tuplet: tuplet_unit(tuplet, [event for event in timed if tuplet in event.tuplets]) for tuplet in tuplets}
-    if len(elements) != len(timed) or not all(unit and not unit[1] for unit in units.values()):
-        return
-    for old in [child for child in voice if child.tag in ("Tuplet", "endTuplet")]:
-        remove(old)
-    for n, (event, element) in enumerate(zip(timed, elements, strict=True)):
-        for tuplet in _brackets(event):
-            if (unit := units[tuplet]) and (n == 0 or tuplet not in timed[n - 1].tuplets):
-                _write_tuplet(add(voice, "Tuplet", at=voice.index(element)), tuplet, unit[0])
-            if n + 1 == len(timed) or tuplet not in timed[n + 1].tuplets:
-                add(voice, "endTuplet", at=voice.index(element) + 1)
-
-
-def _write_tuplet(element: Element, tuplet: Tuplet, unit: str) -> None:
-    if tuplet.style == "h":
-        add(element, "numberType", 2)
-    add(element, "bracketType", {"": 0, "b": 1, "h": 2}[tuplet.style])
-    add(element, "normalNotes", tuplet.normal)
-    add(element, "actualNotes", tuplet.actual)
-    add(element, "baseNote", NOTE_TYPES[unit])
+def _place_marks(staff_bar: StaffBar, part: Part, measure: Element) -> None:
+    """The import puts every dynamic, hairpin and line on its usual side, whatever the file says."""
+    marks = [mark for _, mark in staff_bar.directions]
+    dynamics = [mark for mark in marks if MARKS[mark.name].group == "dynamics"]
+    hairpins = [mark for mark in marks if mark.name in ("<", ">")]
+    words = [mark for mark in marks if mark.name in ("text", "tech", *DOUBT_LABELS)]
+    for wanted, path in ((dynamics, "voice/Dynamic"), (hairpins, "voice/Spanner/HairPin"), (words, "voice/StaffText")):
+        if wanted and len(wanted) == len(elements := measure.findall(path)):
+            for mark, element in zip(wanted, elements, strict=True):
+                side = mark.side or usual_side(mark, part)
+                if element.find("placement") is None and side != ("above" if wanted is words else "below"):
+                    add(element, "placement", side)
 
 
 def _show_bar_repeat(measure: Element, bar: Bar) -> None:

@@ -57,8 +57,7 @@ def build(
         raise UsageError(f"{target}: cannot be built; name a file that ends in .mscz, .musicxml or .mxl")
     path, _, compiled = open_plan(input_path)
     score = _buildable(path, compiled, allow_issues)
-    notes = sum(len(placed.event.notes) for part in score.parts for placed in score.events(part))
-    built = Built(output_path=target, bars=len(score.bars), staves=score.staff_count, notes=notes)
+    built = Built(output_path=target, bars=len(score.bars), staves=score.staff_count, notes=score.note_count)
     built.problems, built.doubts = describe(compiled.problems), doubts_in(score)
     if suffix == ".mscz":
         try:

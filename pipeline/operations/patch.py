@@ -37,7 +37,7 @@ def patch(
 
     Args:
         input_path: A working directory, or a plan (.json), which is made if it is new.
-        patch: Header fields and "bars", merged into the plan; null removes. In a shell: a file, - for stdin, or the JSON.
+        patch: Header fields and "bars" to merge in; null removes. In a shell: a file, - for stdin, or the JSON.
         echo: Also return the pitches worked out for these bars.
         output_path: Write the patched plan here, and leave the input as it is.
     """

@@ -59,10 +59,11 @@ def mcp_config(client: Literal["json", "claude-code", "codex", "vscode"] = "json
     # By the interpreter's full path, because a desktop client does not have the shell's PATH.
     program, arguments = sys.executable, ["-m", "scorewright.pipeline.cli", "mcp"]
     server = {"command": program, "args": arguments}
+    quoted = json.dumps(program, ensure_ascii=False)
     texts = {
         "json": json.dumps({"mcpServers": {NAME: server}}, indent=2),
         "vscode": json.dumps({"servers": {NAME: {"type": "stdio", **server}}}, indent=2),
         "claude-code": shlex.join(["claude", "mcp", "add", NAME, "--", program, *arguments]),
-        "codex": f"[mcp_servers.{NAME}]\ncommand = {json.dumps(program, ensure_ascii=False)}\nargs = {json.dumps(arguments)}",
+        "codex": f"[mcp_servers.{NAME}]\ncommand = {quoted}\nargs = {json.dumps(arguments)}",
     }
     return ClientConfiguration(content=texts[client], server=server)
