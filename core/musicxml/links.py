@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from scorewright.core.score.marks import MARKS
 from scorewright.core.score.model import Event, Note, Part, Score
 
+_SLUR_NUMBERS = [str(n) for n in range(1, 17)]
+
 
 @dataclass
 class Links:
-    slur_numbers: dict[str, int] = field(default_factory=dict)
+    slur_numbers: dict[str, str] = field(default_factory=dict)
     tied: set[Note] = field(default_factory=set)
     # The tag of the glissando or slide that ends at an event.
     arrivals: dict[Event, str] = field(default_factory=dict)
@@ -18,7 +20,7 @@ class Links:
 
 def find_links(score: Score, part: Part) -> Links:
     links = Links()
-    open_slurs: dict[str, int] = {}
+    open_slurs: dict[str, str] = {}
     sliding: dict[tuple[int, int], str] = {}
     trilling: dict[int, Event] = {}
     for _, staff, voice, event in score.events(part):
@@ -37,7 +39,7 @@ def find_links(score: Score, part: Part) -> Links:
             if kind.tag == "slur" and mark.value in open_slurs:
                 closed.append(mark.value)
             elif kind.tag == "slur":
-                free = next((n for n in range(1, 17) if n not in open_slurs.values()), 16)
+                free = next((n for n in _SLUR_NUMBERS if n not in open_slurs.values()), "16") if open_slurs else "1"
                 open_slurs[mark.value] = links.slur_numbers[mark.value] = free
             elif mark.name in ("gliss", "slide"):
                 sliding[staff, voice] = kind.tag

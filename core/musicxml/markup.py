@@ -13,6 +13,8 @@ DOUBT_LABELS = {"doubt": "Doubt: ", "misprint": "Misprint: "}
 
 def element(tag: str, content: str = "", /, **attributes: object) -> str:
     """`content` is XML. An attribute that is None or "" is left out, and _ in its name becomes -."""
+    if not attributes:
+        return f"<{tag}>{content}</{tag}>" if content else f"<{tag}/>"
     pairs = "".join(
         f' {name.replace("_", "-")}="{escape(str(value))}"'
         for name, value in attributes.items()

@@ -6,6 +6,7 @@ from copy import deepcopy
 from lxml import etree
 
 from scorewright.core.errors import InputError
+from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.fields import Element
 from scorewright.core.musicxml.losses import Losses
 from scorewright.core.musicxml.read_bars import Extent, PartReader
@@ -20,6 +21,7 @@ from scorewright.core.score.spans import mark_octave_shifts, pair_lines, pair_sl
 from scorewright.core.score.ties import link_ties
 
 
+@without_collection()
 def read_musicxml(root: Element, name: str, reserved_ids: Collection[str] = ()) -> tuple[Score, list[str]]:
     """`name` is for messages. No part is given one of `reserved_ids`."""
     if root.tag not in ("score-partwise", "score-timewise"):
@@ -73,11 +75,12 @@ def _apply_rules(score: Score, part: Part, losses: Losses) -> None:
     flaws = [flaw for staff in part.staves for flaw in pair_lines(score, staff)]
     for flaw in flaws:
         losses.add("a line whose ends do not match", flaw.bar)
-    for flaw in pair_slurs(score, part):
+    events = score.events(part)
+    for flaw in pair_slurs(score, events):
         losses.add("a slur with only one end", flaw.bar)
     settle_signs(score, part)
     mark_octave_shifts(score, part)
-    link_ties(score, part)
+    link_ties(score, part, events)
     if not part.instrument.kit:
         add_needed_accidentals(score, part)
 

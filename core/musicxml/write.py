@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.markup import element, number, optional, text
 from scorewright.core.musicxml.write_bars import PartWriter
 from scorewright.core.score.model import Group, Part, Score
@@ -28,6 +29,7 @@ _CREDIT_PLACES = {
 }
 
 
+@without_collection()
 def write_musicxml(score: Score) -> str:
     parts = (PartWriter(score, part, f"P{n}").write() for n, part in enumerate(score.parts, 1))
     pieces = [_identification(score), _defaults(score.page or A4_PAGE), _credits(score), _part_list(score), *parts]

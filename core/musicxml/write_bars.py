@@ -76,8 +76,18 @@ class PartWriter:
         if self.is_top:
             self.pieces.append(self.directions[0].closing(bar))
 
+    def _changes_signs(self, bar: Bar, before: Bar) -> bool:
+        for staff in self.part.staves:
+            if bar.staves[staff].repeats_bar or before.staves[staff].repeats_bar:
+                return True
+            if any(mark.name in ("clef", "key") for _, mark in bar.staves[staff].directions):
+                return True
+        return bar.shows_metre or bool(bar.multirest)
+
     def _attributes(self, bar: Bar, before: Bar | None, unit: Ticks) -> str:
         part, count = self.part, len(self.part.clefs)
+        if before and unit == self.unit and not self._changes_signs(bar, before):
+            return ""
         numbers = range(1, count + 1) if count > 1 else [None]
         opening = [{m.name: m.value for onset, m in bar.staves[staff].directions if not onset} for staff in part.staves]
         keys = [marks.get("key", None if before or part.instrument.kit else "0") for marks in opening]

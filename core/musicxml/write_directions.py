@@ -34,8 +34,15 @@ class DirectionWriter:
         self.number = index + 1
         self.staff = self.number if len(part.clefs) > 1 else None
         self.octave_size = 8
+        self.written: dict[Mark, str] = {}
 
     def write(self, mark: Mark) -> str:
+        # The end of an 8va line depends on its start.
+        if mark not in self.written or mark.name in OCTAVE_SHIFTS or mark.name == "8-end":
+            self.written[mark] = self._write(mark)
+        return self.written[mark]
+
+    def _write(self, mark: Mark) -> str:
         if mark.name == "clef":
             return element("attributes", clef_xml(parse_clef(mark.value), self.staff))
         if mark.name == "key":

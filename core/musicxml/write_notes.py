@@ -5,6 +5,7 @@ from math import prod
 
 from scorewright.core.musicxml.links import Links
 from scorewright.core.musicxml.markup import NOTE_TYPES, ONE_LINE_STEPS, element, no, number, text, yes
+from scorewright.core.musicxml.write_marks import marks_xml
 from scorewright.core.score.marks import MARKS, Mark, find_mark
 from scorewright.core.score.model import Beam, Event, Lyric, Note, Part, Tuplet
 from scorewright.core.score.pitch import ACCIDENTALS, moved
@@ -13,7 +14,8 @@ from scorewright.core.score.time import Ticks, beam_count, value_of
 from scorewright.core.score.tuplets import counted_length
 
 _GRACES = {"": "", "grace": "<grace/>", "slash": '<grace slash="yes"/>', "after": '<grace steal-time-previous="25"/>'}
-_GROUPED = ("ornaments", "technical", "articulations")
+_LOOKS = {name for name, kind in MARKS.items() if kind.group == "look"}
+_SLURS = {name for name, kind in MARKS.items() if kind.tag == "slur"}
 
 
 class NoteWriter:
@@ -40,14 +42,15 @@ class NoteWriter:
         pieces = []
         for index, note in enumerate(event.notes):
             marks = event.marks + note.marks if note.marks else event.marks
-            ties = ["stop"] * (note.tied_from is not None) + ["start"] * (note.tie and note in self.links.tied)
+            marks = marks and [mark for mark in marks if mark.name in _LOOKS]
             pieces += [
                 '<note print-object="no">' if marks and find_mark(marks, "hidden") else "<note>",
                 opening,
                 "<chord/>" if index else "",
                 self._pitch(note),
                 duration,
-                "".join(f'<tie type="{kind}"/>' for kind in ties) if ties and not event.cue else "",
+                '<tie type="stop"/>' if note.tied_from and not event.cue else "",
+                '<tie type="start"/>' if note.tie and note in self.links.tied and not event.cue else "",
                 f'<instrument id="{self.part_id}-I{note.drum.key + 1}"/>' if note.drum else "",
                 self.voice,
                 _value(event, marks),
@@ -102,10 +105,9 @@ class NoteWriter:
         if marks:
             if is_first and event in self.links.short_trills:
                 marks = [*marks, Mark("trill-end")]
-            content += "".join(self._loose_mark(mark) for mark in marks if MARKS[mark.name].group == "notation")
-            for group in _GROUPED:
-                if inside := [self._grouped_mark(mark) for mark in _ordered(marks, group)]:
-                    content += element(group, "".join(inside))
+            numbers = self.links.slur_numbers
+            numbered = [Mark(m.name, numbers[m.value], m.side) if m.name in _SLURS else m for m in marks]
+            content += marks_xml(tuple(numbered), self.staff)
         return f"<notations>{content}</notations>" if content else ""
 
     def _missing_fret(self, note: Note) -> list[Mark]:
@@ -115,31 +117,6 @@ class NoteWriter:
             return []
         open_pitch = open_string(self.part.instrument, int(string.value))
         return [Mark("fret", str(int(note.midi) - open_pitch))] if open_pitch and note.midi >= open_pitch else []
-
-    def _loose_mark(self, mark: Mark) -> str:
-        tag = MARKS[mark.name].tag
-        if tag == "slur":
-            kind = "stop" if mark.name == "slur-end" else "start"
-            line = "dashed" if mark.name == "dashed-slur" else None
-            return element(
-                tag, type=kind, number=self.links.slur_numbers[mark.value], line_type=line, placement=mark.side
-            )
-        if tag == "fermata":
-            return text(tag, mark.value, type="inverted" if mark.side == "below" else "upright")
-        if tag == "arpeggiate":
-            return element(tag, direction=mark.value)
-        if mark.name == "lv":
-            return element("tied", type="let-ring")
-        return element(tag, type="start", number=1, line_type="wavy" if tag == "glissando" else "solid")
-
-    def _grouped_mark(self, mark: Mark) -> str:
-        tag = MARKS[mark.name].tag
-        if tag == "wavy-line":
-            return element(tag, type="start" if mark.name == "trill-line" else "stop", number=self.staff)
-        value = ACCIDENTALS[mark.value][1] if tag == "accidental-mark" else mark.value
-        return text(
-            tag, value, type="single" if tag == "tremolo" else None, placement="" if tag == "fret" else mark.side
-        )
 
     def _lyric(self, lyric: Lyric) -> str:
         continues, last = lyric.verse in self.in_word, len(lyric.syllables) - 1
@@ -151,14 +128,6 @@ class NoteWriter:
             syllables.append(f"<syllabic>{syllabic}</syllabic>{text('text', syllable)}")
         extend = "<extend/>" if lyric.extends else ""
         return f'<lyric number="{lyric.verse}">{"<elision>‿</elision>".join(syllables)}{extend}</lyric>'
-
-
-def _ordered(marks: list[Mark], group: str) -> list[Mark]:
-    inside = [mark for mark in marks if MARKS[mark.name].group == group]
-    accidentals = [mark for mark in inside if mark.name == "ornament-accidental"]
-    ornaments = [mark for mark in inside if mark not in accidentals]
-    # The schema has no place for an ornament's accidental that stands alone.
-    return ornaments + accidentals if ornaments else []
 
 
 def _value(event: Event, marks: list[Mark]) -> str:
@@ -181,6 +150,8 @@ def _stem_and_head(note: Note, event: Event, marks: list[Mark]) -> str:
 def _beams(events: list[Event], beams: list[Beam]) -> list[str]:
     """The plan gives the outer beam; the inner ones and their hooks follow from the values."""
     written = [""] * len(events)
+    if beams.count("none") == len(beams):
+        return written
     for are_graces in (False, True):
         beamed = [n for n, event in enumerate(events) if beams[n] != "none" and bool(event.grace) == are_graces]
         counts = [max(1, beam_count(events[n].value)) for n in beamed]

@@ -17,7 +17,7 @@ def notes_out_of_reach(score: Score, part: Part) -> Iterator[Flaw]:
     instrument = part.instrument
     lowest, highest = instrument.range or (0, 127)
     clefs = dict(zip(part.staves, part.clefs, strict=True))
-    for bar in score.bars:
+    for bar in score.busy_bars:
         for staff in part.staves:
             changes = [parse_clef(d.mark.value) for d in bar.staves[staff].directions if d.mark.name == "clef"]
             middles = [clef.middle_step for clef in (clefs[staff], *changes) if clef.is_pitched]
@@ -43,7 +43,7 @@ def notes_out_of_reach(score: Score, part: Part) -> Iterator[Flaw]:
 def broken_beams(score: Score, part: Part) -> Iterator[Flaw]:
     """A beam left open at a barline must go on in the next bar. If it does not, it is closed."""
     for staff in part.staves:
-        for bar in score.bars:
+        for bar in score.busy_bars:
             for voice, events in enumerate(bar.staves[staff].voices):
                 if not events:
                     continue
@@ -68,7 +68,7 @@ def broken_beams(score: Score, part: Part) -> Iterator[Flaw]:
 
 def keys_against_transposition(score: Score) -> Iterator[Problem]:
     """A transposing part printed in the same key as the others is at concert pitch, and would sound wrong."""
-    for bar in score.bars:
+    for bar in score.busy_bars:
         keys = [
             (part, d.mark.value)
             for part in score.parts

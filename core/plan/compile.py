@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from scorewright.core.errors import PlanError
+from scorewright.core.memory import without_collection
 from scorewright.core.plan import checks
 from scorewright.core.plan.frame import frame_bars
 from scorewright.core.plan.measuring import Parsed, measure_bar
@@ -14,7 +15,7 @@ from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
 from scorewright.core.score.accidentals import resolve_pitches
-from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Score, StaffBar
+from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Placed, Score, StaffBar
 from scorewright.core.score.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.ties import check_ties, link_ties
@@ -35,6 +36,7 @@ class Compiled:
         return [problem for problem in self.problems if problem.severity == "error"]
 
 
+@without_collection()
 def compile_plan(plan: Plan, source: SourceLayout | None = None, focus: Iterable[int] | None = None) -> Compiled:
     """With a `focus`, only the bars around those are built and given warnings; errors still come from all."""
     problems: list[Problem] = []
@@ -49,6 +51,8 @@ def compile_plan(plan: Plan, source: SourceLayout | None = None, focus: Iterable
     near = None if focus is None else {number + step for number in focus for step in (-1, 0, 1)}
     built = every_bar if near is None else {n + step for n in near for step in range(-REACH_BARS, REACH_BARS + 1)}
     _fill_bars(plan, score, passages, built, problems)
+    if near is not None:
+        score.focus = [bar for bar in score.bars if bar.number in built or any(s.directions for s in bar.staves)]
     staff_ids = score.staff_ids
     for part in parts:
         for severity, flaws in _work_out(score, part):
@@ -64,8 +68,7 @@ def compile_plan(plan: Plan, source: SourceLayout | None = None, focus: Iterable
                 for flaw in flaws
                 if severity == "error" or near is None or flaw.bar in near
             ]
-    written = passages.by_place
-    unwritten = [number for number in every_bar if any((number, staff) not in written for staff in range(staff_count))]
+    unwritten = [number for number in every_bar if len(passages.by_bar.get(number, ())) < staff_count]
     problems += [p for p in checks.keys_against_transposition(score) if near is None or p.bar in near]
     if not unwritten:
         problems += checks.broken_roadmap(score)
@@ -86,14 +89,15 @@ def _read_header(plan: Plan, source: SourceLayout | None, score: Score, problems
 def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[int], problems: list[Problem]) -> None:
     parsed: Parsed = {}
     for bar in score.bars:
-        sound = measure_bar(bar, passages, parsed, problems)
+        row = passages.row(bar.number)
+        unsound = measure_bar(bar, row, passages.staff_ids, parsed, problems)
         is_built = bar.number in built
-        for staff in range(len(passages.staff_ids)):
-            passage = passages.by_place.get((bar.number, staff))
-            if passage and is_built and staff in sound:
+        for staff, passage in enumerate(row):
+            if passage and is_built and staff not in unsound:
                 bar.staves.append(build_staff_bar(passage, bar, parsed))
             else:
-                bar.staves.append(StaffBar(directions=standing_directions(passage, bar), known=False))
+                standing = standing_directions(passage, bar) if passage and passage.governs_later_bars else []
+                bar.staves.append(StaffBar([], standing, False, False))
     for entry in plan.bars if score.parts else ():
         staves = score.bars[entry.bar - 1].staves
         for staff, mark in bar_directions(entry, score.parts, passages, problems):
@@ -109,26 +113,27 @@ def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[in
 
 def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"], list[Flaw]]]:
     """The rules of notation, each after those that it depends on."""
-    errors = [*pitch_frets(score, part), *_stray_staves(score, part)]
+    events = score.events(part)
+    errors = [*pitch_frets(part, events), *_stray_staves(part, events)]
     warnings = [flaw for staff in part.staves for flaw in pair_lines(score, staff)]
-    warnings += pair_slurs(score, part)
+    warnings += pair_slurs(score, events)
     if mark_octave_shifts(score, part):
-        for placed in score.events(part):
+        for placed in events:
             for note in placed.event.notes:
                 note.octave = min(max(note.octave + note.shift, 0), 9)
-    link_ties(score, part)
+    link_ties(score, part, events)
     if part.instrument.kit:
-        errors += assign_drums(score, part)
+        errors += assign_drums(part, events)
     else:
         resolve_pitches(score, part)
-        drop_tablature_accidentals(score, part)
+        drop_tablature_accidentals(part, events)
         warnings += checks.notes_out_of_reach(score, part)
-    warnings += [*check_ties(score, part), *checks.broken_beams(score, part)]
+    warnings += [*check_ties(score, part, events), *checks.broken_beams(score, part)]
     return [("error", errors), ("warning", warnings)]
 
 
-def _stray_staves(score: Score, part: Part) -> Iterable[Flaw]:
-    for bar, staff, voice, event in score.events(part):
+def _stray_staves(part: Part, events: list[Placed]) -> Iterable[Flaw]:
+    for bar, staff, voice, event in events:
         for note in event.notes:
             if note.staff > len(part.clefs):
                 message = f"{part.id} has no staff {note.staff}; !staff counts within the part"

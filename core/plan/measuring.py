@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scorewright.core.language.parser import Fault, Voice, parse_voice
 from scorewright.core.plan.frame import UNMEASURED
-from scorewright.core.plan.passages import Passage, Passages
+from scorewright.core.plan.passages import Passage
 from scorewright.core.plan.problems import Problem
 from scorewright.core.score.model import MAX_VOICES, Bar
 from scorewright.core.score.time import WHOLE, Ticks, format_beat, format_count
@@ -24,6 +24,8 @@ class Measured(NamedTuple):
 # Measuring comes first and building second; what one parsed, the other takes instead of parsing again.
 Parsed = dict[tuple[str, Ticks], Voice]
 _measured: dict[tuple[str, Ticks], Measured] = {}
+# Passages known to fill a bar of that beat and length.
+_sound: set[tuple[Passage, Ticks, Ticks]] = set()
 _MAX_REMEMBERED = 100_000
 
 
@@ -32,6 +34,7 @@ def measure(text: str, beat: Ticks, parsed: Parsed) -> Measured:
     if (found := _measured.get((text, beat))) is None:
         if len(_measured) > _MAX_REMEMBERED:
             _measured.clear()
+            _sound.clear()
         voice = parsed[text, beat] = parse_voice(text, beat)
         found = _measured[text, beat] = Measured(
             voice.end,
@@ -44,29 +47,33 @@ def measure(text: str, beat: Ticks, parsed: Parsed) -> Measured:
     return found
 
 
-def measure_bar(bar: Bar, passages: Passages, parsed: Parsed, problems: list[Problem]) -> set[int]:
-    """Fix the bar's length, report its faults, and return the staves that are sound."""
-    staves: dict[int, tuple[Passage, list[Measured]]] = {}
+def measure_bar(
+    bar: Bar, row: list[Passage | None], staff_ids: list[str], parsed: Parsed, problems: list[Problem]
+) -> set[int]:
+    """Fix the bar's length, report its faults, and return the staves that have any."""
     beat = bar.metre.beat
-    for staff in range(len(passages.staff_ids)):
-        if passage := passages.by_place.get((bar.number, staff)):
-            staves[staff] = passage, [measure(voice.text, beat, parsed) for voice in passage.voices]
+    staves = {
+        staff: (passage, [measure(voice.text, beat, parsed) for voice in passage.voices])
+        for staff, passage in enumerate(row)
+        if passage and (passage, beat, bar.length) not in _sound
+    }
     is_free = bar.length == UNMEASURED
     if is_free:
-        ends = [voice.end for _, voices in staves.values() for voice in voices if not voice.faults]
-        bar.length = max(ends, default=0)
-        if not bar.length and staves and bar.metre.terms and not any(v.faults for _, vs in staves.values() for v in vs):
+        voices = [voice for _, voices in staves.values() for voice in voices]
+        bar.length = max((voice.end for voice in voices if not voice.faults), default=0)
+        if not bar.length and staves and bar.metre.terms and not any(voice.faults for voice in voices):
             problems.append(
                 Problem("has no notes to take its length from; write a rest with its value, as r/4", bar.number)
             )
         bar.length = bar.length or bar.metre.length or WHOLE
-    sound = set()
+    unsound = set()
     for staff, (passage, voices) in staves.items():
-        found = list(_faults(bar, passage, voices, is_free))
-        problems += [Problem(message, bar.number, passages.staff_ids[staff], v, token) for message, v, token in found]
-        if not found:
-            sound.add(staff)
-    return sound
+        for message, voice, token in _faults(bar, passage, voices, is_free):
+            problems.append(Problem(message, bar.number, staff_ids[staff], voice, token))
+            unsound.add(staff)
+        if staff not in unsound:
+            _sound.add((passage, beat, bar.length))
+    return unsound
 
 
 def _faults(

@@ -65,5 +65,5 @@ def read_outline(plan_path: Path) -> Outline | None:
         for part in score.parts
         for staff_id in part.staff_ids
     ]
-    written = {(bar, staff + 1) for bar, staff in read_passages(plan, score.parts, []).by_place}
+    written = {(bar, staff + 1) for bar, row in read_passages(plan, score.parts, []).by_bar.items() for staff in row}
     return Outline(staves, written, len(score.bars), score)

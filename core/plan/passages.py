@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from scorewright.core.plan.problems import Problem, suggest
@@ -10,6 +11,7 @@ from scorewright.core.score.model import Part
 
 BAR_REPEAT = "%"
 REFERENCE = re.compile(r"=\s*(?P<bar>\d{1,5})?(?:(?(bar):)(?P<staff>[^\W\d][\w.-]*))?(?P<notes>\s+notes)?")
+_GOVERNING = re.compile(r"!(?:clef|key|8|15m|22m)")
 
 
 class VoiceText(NamedTuple):
@@ -19,20 +21,36 @@ class VoiceText(NamedTuple):
     notes_only: bool = False
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     """One staff in one bar. With no voices it rests."""
 
     voices: tuple[VoiceText, ...] = ()
     repeats_bar: bool = False
+    # It may hold a clef, a key or an 8va line.
+    governs_later_bars: bool = False
 
 
 @dataclass
 class Passages:
     staff_numbers: dict[str, int]
     staff_ids: list[str]
-    # (bar, staff from 0) -> what it holds; None where a reference fails. Unwritten ones are absent.
-    by_place: dict[tuple[int, int], Passage | None] = field(default_factory=dict)
+    # Bar -> staff from 0 -> what it holds; None where a reference fails. Unwritten ones are absent.
+    by_bar: dict[int, dict[int, Passage | None]] = field(default_factory=dict)
+
+    def row(self, bar: int) -> list[Passage | None]:
+        return list(map(self.by_bar.get(bar, {}).get, range(len(self.staff_ids))))
+
+
+@lru_cache(maxsize=100_000)
+def _plain_passage(*texts: str) -> Passage | None:
+    """None if it starts with a reference."""
+    if texts and (texts[0].strip() == BAR_REPEAT or texts[0].lstrip().startswith("=")):
+        return None
+    return _passage(tuple(map(VoiceText, texts)))
+
+
+def _passage(voices: tuple[VoiceText, ...], repeats_bar: bool = False) -> Passage:
+    return Passage(voices, repeats_bar, any(_GOVERNING.search(voice.text) for voice in voices))
 
 
 def staff_numbers(parts: list[Part]) -> dict[str, int]:
@@ -49,7 +67,7 @@ def unknown_staff(name: str, staff_ids: list[str]) -> str:
 def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Passages:
     staff_ids = [staff_id for part in parts for staff_id in part.staff_ids]
     passages = Passages(staff_numbers(parts), staff_ids)
-    texts: dict[tuple[int, int], list[str]] = {}
+    texts: dict[int, dict[int, list[str]]] = {}
     for entry in plan.bars:
         given: dict[int, list[str]] = {}
         for name, value in entry.staves.items():
@@ -60,45 +78,42 @@ def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Pas
             else:
                 given[staff] = [value] if isinstance(value, str) else value
         if (entry.staves and not entry.partial) or entry.same_as or entry.multirest:
-            for staff in range(len(staff_ids)):
-                given.setdefault(staff, [f"={entry.same_as}"] if entry.same_as else [])
-        texts.update({(entry.bar, staff): voices for staff, voices in given.items()})
+            given = dict.fromkeys(range(len(staff_ids)), [f"={entry.same_as}"] if entry.same_as else []) | given
+        texts[entry.bar] = texts.get(entry.bar, {}) | given
         for number in range(entry.bar + 1, entry.bar + (entry.multirest or 1)):
-            texts.update({(number, staff): [] for staff in range(len(staff_ids))})
-    for place in texts:
-        _resolve(place, texts, passages, problems)
+            texts[number] = {staff: [] for staff in range(len(staff_ids))}
+    passages.by_bar = {
+        bar: {staff: _plain_passage(*voices) for staff, voices in row.items()} for bar, row in texts.items()
+    }
+    references = {
+        (bar, staff): texts[bar][staff] for bar, row in passages.by_bar.items() for staff in row if not row[staff]
+    }
+    for place in list(references):
+        _resolve(place, references, passages, problems)
     return passages
 
 
 def _resolve(
-    place: tuple[int, int], texts: dict[tuple[int, int], list[str]], passages: Passages, problems: list[Problem]
+    place: tuple[int, int], references: dict[tuple[int, int], list[str]], passages: Passages, problems: list[Problem]
 ) -> None:
-    """Follows the chain of references from `place`, then fills it in from its far end."""
-    done = passages.by_place
-    chain: dict[tuple[int, int], tuple[tuple[int, int], bool]] = {}
-    while place not in done:
-        voices = texts[place]
-        first = voices[0].strip() if voices else ""
-        if first != BAR_REPEAT and not first.startswith("="):
-            done[place] = Passage(tuple(map(VoiceText, voices)))
-            break
+    """Follows the chain of references from `place`, taking them out of `references`, and fills it in backwards."""
+    chain: dict[tuple[int, int], tuple[list[str], tuple[int, int], bool]] = {}
+    while voices := references.pop(place, None):
         try:
-            target, notes_only = _target(first, place, passages)
-            if target not in texts:
+            target, notes_only = _target(voices[0].strip(), place, passages)
+            if target[1] not in passages.by_bar.get(target[0], ()):
                 raise ValueError(f"copies bar {target[0]}, which is not written; write that first, or the notes here")
             if target in chain or target == place:
                 raise ValueError("copies itself, directly or through other bars; write the notes in one of them")
         except ValueError as error:
-            problems.append(Problem(str(error), place[0], passages.staff_ids[place[1]], token=first[:40]))
-            done[place] = None
+            problems.append(Problem(str(error), place[0], passages.staff_ids[place[1]], token=voices[0][:40]))
             break
-        chain[place], place = (target, notes_only), target
-    for place, (target, notes_only) in reversed(chain.items()):
-        done[place] = None
-        if (source := done[target]) is not None:
+        chain[place], place = (voices, target, notes_only), target
+    for (bar, staff), (voices, target, notes_only) in reversed(chain.items()):
+        if source := passages.by_bar[target[0]][target[1]]:
             copies = [VoiceText(voice.text, True, notes_only or voice.notes_only) for voice in source.voices]
-            own = texts[place]
-            done[place] = Passage((*copies, *map(VoiceText, own[1:])), own[0].strip() == BAR_REPEAT)
+            own = map(VoiceText, voices[1:])
+            passages.by_bar[bar][staff] = _passage((*copies, *own), voices[0].strip() == BAR_REPEAT)
 
 
 def _target(text: str, place: tuple[int, int], passages: Passages) -> tuple[tuple[int, int], bool]:

@@ -43,22 +43,14 @@ def _strip_copy(voice: Voice, notes_only: bool) -> None:
             event.lyrics = ()
 
 
-def standing_directions(passage: Passage | None, bar: Bar) -> list[Direction]:
+def standing_directions(passage: Passage, bar: Bar) -> list[Direction]:
     """The clefs, keys and 8va lines of a staff's bar that is otherwise left out, since they govern later bars."""
-    voices = [
-        v for v in (passage.voices if passage else ()) if "!" in v.text and any(w in v.text for w in _STANDING_WORDS)
-    ]
-    if not voices:
-        return []
-    directions = build_staff_bar(Passage(tuple(voices)), bar, {}).directions
+    directions = build_staff_bar(passage, bar, {}).directions
     return [
         Direction(min(onset, bar.length), mark)
         for onset, mark in directions
         if mark.name in ("clef", "key", "8-end", *OCTAVE_SHIFTS)
     ]
-
-
-_STANDING_WORDS = ("!clef", "!key", "!8", "!15m", "!22m")
 
 
 def bar_directions(

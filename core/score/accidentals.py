@@ -51,7 +51,7 @@ def _implied(note: Note, in_force: _InForce, key: Key) -> float:
 
 def _walk(score: Score, part: Part, settle: Callable[[list[Note], _InForce, Key], None]) -> None:
     keys = dict.fromkeys(part.staves, Key())
-    for bar in score.bars:
+    for bar in score.busy_bars:
         changes = {staff: [d for d in bar.staves[staff].directions if d.mark.name == "key"] for staff in part.staves}
         in_force: dict[int, _InForce] = {staff: {} for staff in part.staves}
         for (onset, _, staff), together in groupby(_in_time_order(bar, part), key=itemgetter(0)):

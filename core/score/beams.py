@@ -19,7 +19,7 @@ def default_beams(events: list[Event], given: list[Beam], bar: Bar, manual: bool
         return beams
     graces = [n for n in blank if events[n].grace]
     runs = _grace_runs(events, graces) if graces else []
-    if not manual:
+    if not manual and sum(beam_count(event.value) > 0 for event in events) > 1:
         runs += _runs(events, given, bar)
     for n in blank:
         beams[n] = "none"

@@ -1,7 +1,7 @@
 """A score with every pitch and time worked out. Plans and MusicXML are both read into it and written from it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from scorewright.core.instruments.instrument import Drum, Instrument
@@ -157,7 +157,7 @@ class Part:
     small: bool = False
     manual_beams: bool = False
 
-    @property
+    @cached_property
     def staves(self) -> range:
         return range(self.first_staff, self.first_staff + len(self.clefs))
 
@@ -187,6 +187,8 @@ class Score:
     groups: list[Group] = field(default_factory=list)
     page: PageGeometry | None = None
     hide_empty_staves: bool = False
+    # Where only some bars were filled in, those; the rules of notation then pass over the others.
+    focus: list[Bar] | None = None
 
     @property
     def staff_ids(self) -> list[str]:
@@ -198,15 +200,21 @@ class Score:
 
     @property
     def note_count(self) -> int:
-        return sum(len(placed.event.notes) for part in self.parts for placed in self.events(part))
+        return sum(len(e.notes) for bar in self.bars for staff in bar.staves for events in staff.voices for e in events)
 
-    def events(self, part: Part) -> Iterator["Placed"]:
+    @property
+    def busy_bars(self) -> list[Bar]:
+        return self.bars if self.focus is None else self.focus
+
+    def events(self, part: Part) -> list["Placed"]:
         """Bar by bar, then staff by staff and voice by voice, as MusicXML orders them."""
-        for bar in self.bars:
-            for staff in part.staves:
-                for voice, events in enumerate(bar.staves[staff].voices):
-                    for event in events:
-                        yield Placed(bar, staff, voice, event)
+        return [
+            Placed(bar, staff, voice, event)
+            for bar in self.busy_bars
+            for staff in part.staves
+            for voice, events in enumerate(bar.staves[staff].voices)
+            for event in events
+        ]
 
 
 class Placed(NamedTuple):

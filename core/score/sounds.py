@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scorewright.core.instruments.instrument import Drum, Instrument
 from scorewright.core.score.marks import find_mark
-from scorewright.core.score.model import Event, Flaw, Note, Part, Score
+from scorewright.core.score.model import Event, Flaw, Note, Part, Placed
 from scorewright.core.score.pitch import midi_number, parse_pitch, spell
 
 
@@ -15,9 +15,9 @@ def open_string(instrument: Instrument, string: int) -> int | None:
     return int(midi_number(*parse_pitch(instrument.strings[-string]))) - instrument.transposition.chromatic
 
 
-def pitch_frets(score: Score, part: Part) -> Iterator[Flaw]:
+def pitch_frets(part: Part, events: list[Placed]) -> Iterator[Flaw]:
     """Give a pitch to each note that was written as a string and a fret."""
-    for bar, staff, voice, event in score.events(part):
+    for bar, staff, voice, event in events:
         for note in event.notes:
             if note.step:
                 continue
@@ -32,9 +32,9 @@ def pitch_frets(score: Score, part: Part) -> Iterator[Flaw]:
             note.accidental = "#" if alter else "n"
 
 
-def drop_tablature_accidentals(score: Score, part: Part) -> None:
+def drop_tablature_accidentals(part: Part, events: list[Placed]) -> None:
     if part.instrument.strings:
-        for placed in score.events(part):
+        for placed in events:
             for note in placed.event.notes:
                 if part.clefs[placed.staff - part.first_staff].sign == "TAB":
                     note.accidental = ""
@@ -46,9 +46,9 @@ def head_of(note: Note, event: Event) -> str:
     return "" if mark is None else mark.value if mark.value == "circle-x" else mark.value.replace("-", " ")
 
 
-def assign_drums(score: Score, part: Part) -> Iterator[Flaw]:
+def assign_drums(part: Part, events: list[Placed]) -> Iterator[Flaw]:
     kit = part.instrument.kit
-    for bar, staff, voice, event in score.events(part):
+    for bar, staff, voice, event in events:
         for note in event.notes:
             position, head = f"{note.step}{note.octave}", head_of(note, event)
             note.accidental, note.drum = "", _find_drum(kit, position, head)

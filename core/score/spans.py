@@ -26,9 +26,9 @@ class _OpenSlur:
     mark: Mark
 
 
-def pair_slurs(score: Score, part: Part) -> Iterator[Flaw]:
-    """Afterwards the two marks of a slur share a value that no other in the part has."""
-    slurred = [placed for placed in score.events(part) if placed.event.marks]
+def pair_slurs(score: Score, events: list[Placed]) -> Iterator[Flaw]:
+    """`events` are one part's. Afterwards the two marks of a slur share a value that no other there has."""
+    slurred = [placed for placed in events if placed.event.marks]
     open_slurs: list[_OpenSlur] = []
     count = 0
     for placed in sorted(slurred, key=time_order):
@@ -56,6 +56,8 @@ def pair_slurs(score: Score, part: Part) -> Iterator[Flaw]:
 
 def _slur_ended_by(end: Placed, candidates: list[_OpenSlur]) -> _OpenSlur | None:
     """The latest in the same voice; failing that in the staff, then in the part, since voices renumber by bar."""
+    if len(candidates) == 1:
+        return candidates[0]
     return max(
         reversed(candidates),
         key=lambda slur: (slur.start.staff == end.staff, slur.start.voice == end.voice),
@@ -92,7 +94,7 @@ def pair_lines(score: Score, staff: int) -> Iterator[Flaw]:
     """Afterwards each bar's directions are in order, and starts and ends of each kind of line alternate."""
     lines: dict[str, _OpenLine] = {}
     added: list[tuple[Bar, Direction]] = []
-    for bar in score.bars:
+    for bar in score.busy_bars:
         staff_bar = bar.staves[staff]
         for direction in sorted(staff_bar.directions, key=direction_order):
             onset, mark = direction
@@ -117,7 +119,7 @@ def pair_lines(score: Score, staff: int) -> Iterator[Flaw]:
         yield from _end_unended(score, staff, line, None, added)
     for bar, direction in added:
         bar.staves[staff].directions.append(direction)
-    for bar in score.bars:
+    for bar in score.busy_bars:
         if len(bar.staves[staff].directions) > 1:
             bar.staves[staff].directions.sort(key=direction_order)
 
@@ -147,10 +149,10 @@ def _end_unended(
 
 def mark_octave_shifts(score: Score, part: Part) -> bool:
     """Set `shift` on each note under an 8va line, and say whether there is such a line. Lines must be paired."""
-    if not any(_is_octave(d) for bar in score.bars for staff in part.staves for d in bar.staves[staff].directions):
+    if not any(_is_octave(d) for bar in score.busy_bars for staff in part.staves for d in bar.staves[staff].directions):
         return False
     shifts = dict.fromkeys(part.staves, 0)
-    for bar in score.bars:
+    for bar in score.busy_bars:
         changes = {
             staff: [(d.onset, OCTAVE_SHIFTS.get(d.mark.name, 0)) for d in bar.staves[staff].directions if _is_octave(d)]
             for staff in part.staves

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from scorewright.core.score.model import Bar, Event, Flaw, Part, Placed, Score
 
 
-def link_ties(score: Score, part: Part) -> None:
+def link_ties(score: Score, part: Part, events: list[Placed]) -> None:
     """By letter and octave alone, because a tied note takes its accidental from the tie."""
-    for placed in score.events(part):
+    for placed in events:
         for note in placed.event.notes:
             if note.tie:
                 followers = (other for event in _followers(score, part, placed) for other in event.notes)
@@ -17,9 +17,9 @@ def link_ties(score: Score, part: Part) -> None:
                         break
 
 
-def check_ties(score: Score, part: Part) -> Iterator[Flaw]:
+def check_ties(score: Score, part: Part, events: list[Placed]) -> Iterator[Flaw]:
     """Once pitches are known: join ties between two spellings of one pitch, and report those that lead nowhere."""
-    tied = [(placed, note) for placed in score.events(part) for note in placed.event.notes if note.tie]
+    tied = [(placed, note) for placed in events for note in placed.event.notes if note.tie]
     for placed, note in tied:
         bar, staff, voice, event = placed
         followers = [other for follower in _followers(score, part, placed) for other in follower.notes]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
 from scorewright.core.files import write_atomically
+from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.write import compress_musicxml, write_musicxml
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.problems import describe
@@ -40,6 +41,7 @@ class Built(Result):
         return "\n".join(filter(None, [summary, *self.problems, *self.doubts, *dropped, self.layout]))
 
 
+@without_collection()
 def build(
     input_path: Path, *, output_path: Path | None = None, allow_issues: bool = False, musescore: str | None = None
 ) -> Built:
