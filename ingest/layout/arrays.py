@@ -29,12 +29,15 @@ class Box(NamedTuple):
 
 def runs(mask: Mask, bridge: float = 0) -> list[Span]:
     """The half-open stretches where `mask` holds, joined across gaps of at most `bridge`."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    starts, stops = edges[::2], edges[1::2]
-    apart = starts[1:] - stops[:-1] > bridge
-    if not apart.all():
-        starts, stops = starts[np.r_[True, apart]], stops[np.r_[apart, True]]
-    return list(zip(starts.tolist(), stops.tolist(), strict=True))
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
+    found: list[Span] = []
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        if found and start - found[-1][1] <= bridge:
+            start = found.pop()[0]
+        found.append((start, stop))
+    return found
 
 
 def leading(mask: Mask, axis: int = -1) -> NDArray[np.intp]:
@@ -73,7 +76,8 @@ def boxes(mask: Mask) -> list[Box]:
 
 def ramp(value: float, low: float, high: float) -> float:
     """0 at `low` and 1 at `high`, level beyond them; `low` may be the greater."""
-    return min(1.0, max(0.0, (value - low) / (high - low)))
+    share = (value - low) / (high - low)
+    return 0.0 if share < 0 else 1.0 if share > 1 else share
 
 
 def odd(size: float) -> int:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -94,7 +95,7 @@ def _columns(staves: list[Band], gaps: list[Gap], strokes: Strokes, space: float
     places = [np.array([stroke.x for stroke in strokes[staff]]) for staff in staves]
     lean = _lean(staves, strokes, space)
     drifts = [lean * staff.middle for staff in staves]
-    seeds = [(s.score(True, True), index, s.x) for index, staff in enumerate(staves) for s in strokes[staff]]
+    seeds = [(s.shape_score, index, s.x) for index, staff in enumerate(staves) for s in strokes[staff]]
     taken: set[tuple[int, float]] = set()
     columns = []
     for score, seed, seed_x in sorted(seeds, reverse=True):
@@ -108,9 +109,9 @@ def _columns(staves: list[Band], gaps: list[Gap], strokes: Strokes, space: float
                 offsets = np.abs(places[index] - drifts[index] - x) / space
                 near = [(strokes[staves[index]][n], offsets[n]) for n in np.flatnonzero(offsets < MAX_SHIFT_SP)]
                 if near:
-                    met[index] = best = max(near, key=lambda pair: pair[0].score(True, True) - 10 * pair[1])[0]
+                    met[index] = best = max(near, key=lambda pair: pair[0].shape_score - 10 * pair[1])[0]
                     taken.add((index, best.x))
-                    x = best.x - drifts[index] if best.score(True, True) > 0 else x
+                    x = best.x - drifts[index] if best.shape_score > 0 else x
                 xs[index] = found.x if (found := met[index]) else x + drifts[index]
         if sum(stroke is not None for stroke in met) >= len(staves) / 2:
             columns.append(
@@ -121,7 +122,7 @@ def _columns(staves: list[Band], gaps: list[Gap], strokes: Strokes, space: float
 
 def _lean(staves: list[Band], strokes: Strokes, space: float) -> float:
     """How far barlines move to the right for each pixel down the system."""
-    clean = [np.array([s.x for s in strokes[staff] if s.score(True, True) > CLEAN / 2]) for staff in staves]
+    clean = [np.array([s.x for s in strokes[staff] if s.shape_score > CLEAN / 2]) for staff in staves]
     leans = []
     for (upper, above), (lower, below) in pairwise(zip(staves, clean, strict=True)):
         if len(above) and len(below):
@@ -132,8 +133,8 @@ def _lean(staves: list[Band], strokes: Strokes, space: float) -> float:
 
 
 def _barline(column: _Column, through: list[bool], space: float) -> Barline:
-    thickness = float(np.median([stroke.thickness for stroke in column.strokes if stroke]))
-    x = float(np.median(column.xs))
+    thickness = median(stroke.thickness for stroke in column.strokes if stroke)
+    x = median(column.xs)
     return Barline(x - thickness * space / 2, x + thickness * space / 2, column.score(through), thickness > THICK_SP)
 
 

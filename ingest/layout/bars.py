@@ -12,6 +12,11 @@ from scorewright.ingest.layout.systems import Stack
 
 # An empty stretch after the signature is a bar, as on a worksheet, only if it is this wide.
 MIN_EMPTY_BAR_SP = 4.0
+# Before a repeat sign, a stretch without a note must be wider still.
+MIN_BAR_OF_RESTS_SP = 8.0
+# A barline that scores this much under the others of its system may be part of a metre.
+FLAWED = 0.4
+MAX_OPENING_SP = 16
 MIN_TAIL_SP = 2.5
 # A cancelled key, a new key and a metre together are no wider.
 MAX_COURTESY_SP = 17
@@ -30,16 +35,16 @@ class Division:
 
 def divide(stack: Stack, barlines: list[Barline]) -> Division:
     staves, space = stack.full_staves, stack.space
-    openings = [opening(staff, stack.right) for staff in staves]
+    openings = [opening(staff, min(stack.right, staff.left + MAX_OPENING_SP * space)) for staff in staves]
     key_end = _key_end(openings, space)
-    inner = _past_opening(stack, barlines)
+    inner = _past_opening(stack, barlines, max(found.end for found in openings))
     inner = [
         line
         for before, line in pairwise([None, *inner])
         if not (before and before.heavy and line.heavy and _only_signature(stack, before.right, line.left))
     ]
     edges = [stack.left, *(line.x for line in inner)]
-    open_ended = _has_tail(stack, inner[-1].right) if inner else any(found.rest for found in openings)
+    open_ended = _has_tail(stack, inner[-1].right) if inner else _has_tail(stack, key_end)
     if open_ended:
         edges.append(stack.right)
     bars = [Bar(round(left, 1), round(right, 1)) for left, right in pairwise(edges)]
@@ -55,22 +60,31 @@ def _key_end(openings: list[Signature], space: float) -> float:
     return max([end for end in ends if end < limit + 0.2 * space] or [min(ends)])
 
 
-def _past_opening(stack: Stack, barlines: list[Barline]) -> list[Barline]:
+def _past_opening(stack: Stack, barlines: list[Barline], opening_end: float) -> list[Barline]:
     """Drop what stands before the first note: strokes of a clef or a metre, and an opening repeat sign."""
+    usual = float(np.median([line.score for line in barlines] or [0]))
     for index, line in enumerate(barlines):
+        if line.left > opening_end + MIN_BAR_OF_RESTS_SP * stack.space:
+            return barlines[index:]
         found = [opening(staff, line.left - DOTS_SP * stack.space) for staff in stack.full_staves]
         room = (line.left - float(np.median([each.end for each in found]))) / stack.space
-        wide = room > MIN_EMPTY_BAR_SP * (2 if line.heavy else 1)
-        if wide or (room > 1.5 and _holds_music(found, strict=line.heavy or line.score < 1)):
+        if line.heavy or line.score < usual - FLAWED:
+            is_bar = (
+                room > MIN_BAR_OF_RESTS_SP or _holds_notes(found) or all(each.has_metre and each.rest for each in found)
+            )
+        else:
+            is_bar = (
+                room > MIN_EMPTY_BAR_SP or any(each.rest for each in found) or line.left > stack.left + 12 * stack.space
+            )
+        if is_bar:
             return barlines[index:]
     return []
 
 
-def _holds_music(found: list[Signature], strict: bool) -> bool:
-    if any(glyph.kind == "note" for each in found for glyph in each.rest) and len(found) <= 2:
-        return True
-    share = float(np.mean([bool(each.rest) for each in found]))
-    return share > 0.5 or (share > 0 and not strict)
+def _holds_notes(found: list[Signature]) -> bool:
+    """Where one staff has a note the others have at least a rest, which a misjudged clef or metre does not give."""
+    noted = [each for each in found if each.has_note and each.rest[-1].kind != "metre"]
+    return bool(noted) and sum(bool(each.rest) for each in found) >= len(found) / 2
 
 
 def _only_signature(stack: Stack, start: float, stop: float) -> bool:
@@ -80,7 +94,7 @@ def _only_signature(stack: Stack, start: float, stop: float) -> bool:
     margin = DOTS_SP * stack.space
     found = [signature(staff, start + margin, stop - margin) for staff in stack.full_staves]
     room = stop - float(np.median([each.end for each in found]))
-    return room < 3 * stack.space and not _holds_music(found, strict=True)
+    return room < 3 * stack.space and not _holds_notes(found)
 
 
 def _has_tail(stack: Stack, start: float) -> bool:
@@ -89,7 +103,9 @@ def _has_tail(stack: Stack, start: float) -> bool:
     if length < MIN_TAIL_SP:
         return False
     found = [signature(staff, start + DOTS_SP * stack.space, stack.right) for staff in stack.full_staves]
+    noted = any(each.has_note for each in found)
     if length > MAX_COURTESY_SP:
-        return any(glyph.kind == "note" for each in found for glyph in each.rest) or all(each.rest for each in found)
-    notes = float(np.mean([any(glyph.kind == "note" for glyph in each.rest) for each in found]))
-    return notes >= 0.5 or (notes > 0 and _holds_music(found, strict=True))
+        return noted or all(each.rest for each in found)
+    # A courtesy signature stands on most staves at once; the stub of a bar may have one note on one staff.
+    signed = sum(each.end > start + stack.space for each in found)
+    return _holds_notes(found) or (noted and signed < len(found) / 2)

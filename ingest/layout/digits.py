@@ -15,6 +15,7 @@ SMUFL_ZERO = 0xE080
 SIZE = (16, 24)
 # What a difference in width over height costs, against a likeness of 1 for the same shape.
 ASPECT_COST = 0.3
+_SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96" viewBox="-100 -600 1200 1200">{}</svg>'
 
 
 def read_digit(ink: Mask) -> tuple[int, float]:
@@ -42,8 +43,7 @@ def _models() -> tuple[list[int], Floats, Floats]:
     for digit in range(10):
         for font in MUSIC_FONTS:
             glyph = (files("verovio") / "data" / font / f"{SMUFL_ZERO + digit:X}.xml").read_text(encoding="utf-8")
-            svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96" viewBox="-100 -600 1200 1200">{glyph}</svg>'
-            documents.append((digit, pymupdf.open("svg", svg.encode())))
+            documents.append((digit, pymupdf.open("svg", _SVG.format(glyph).encode())))
         for font in TEXT_FONTS:
             document = pymupdf.open()
             document.new_page(width=96, height=96).insert_text((10, 80), str(digit), fontname=font, fontsize=64)

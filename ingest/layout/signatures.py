@@ -18,10 +18,13 @@ MAX_METRE_OFFSET_SP = 3.2
 # An accidental this close before a note is the note's own.
 OWN_ACCIDENTAL_SP = 0.6
 MAX_ACCIDENTAL_WIDTH_SP = 1.2
+# The dots of a wide bass clef or of a repeat sign end within this of it.
+MAX_LEFTOVER_SP = 1.3
 ACCIDENTAL_STROKE_SP = (1.4, 3.3)
 # Taking out the staff lines cuts thin curves, as of a flat or a C.
 MAX_CRACK_SP = 0.35
-HEAD_SP = (0.95, 0.75)
+C_WIDTH_SP = (1.3, 2.3)
+HEAD_SP = (0.9, 0.75)
 
 Kind = Literal["accidentals", "metre", "note", "other"]
 
@@ -43,6 +46,14 @@ class Signature:
     # What follows on the staff.
     rest: list[Glyph]
 
+    @property
+    def has_metre(self) -> bool:
+        return self.end > self.key_end
+
+    @property
+    def has_note(self) -> bool:
+        return any(glyph.kind == "note" for glyph in self.rest)
+
 
 def opening(staff: Band, stop: float) -> Signature:
     """The clef, key and metre that begin a staff."""
@@ -60,6 +71,8 @@ def signature(staff: Band, start: float, stop: float) -> Signature:
     """The key and metre, if any, that stand first between two columns."""
     key_end = end = round(start)
     glyphs = _glyphs(staff, end, round(min(stop, start + MAX_SIGNATURE_SP * staff.space)))
+    if glyphs and glyphs[0].kind == "other" and glyphs[0].right - end < MAX_LEFTOVER_SP * staff.space:
+        key_end = end = glyphs.pop(0).right
     reach = MAX_KEY_OFFSET_SP
     while glyphs and glyphs[0].kind == "accidentals" and glyphs[0].left - end < reach * staff.space:
         if (
@@ -86,9 +99,19 @@ def _glyphs(staff: Band, start: int, stop: int) -> list[Glyph]:
     head = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (odd(width * staff.space), odd(height * ROWS_PER_SPACE - 1)))
     heads = opened(ink, np.asarray(head, np.uint8))
     uprights = opened(grown(ink, columns=1), np.ones((odd(ACCIDENTAL_STROKE_SP[0] * ROWS_PER_SPACE), 1), np.uint8))
+
+    def kind_of(left: int, right: int) -> Kind | None:
+        return _kind(staff, ink[:, left:right], heads[:, left:right], uprights[:, left:right])
+
     glyphs = []
-    for left, right in runs(occupied, MAX_CRACK_SP * staff.space):
-        if kind := _kind(staff, ink[:, left:right], heads[:, left:right], uprights[:, left:right]):
+    pieces = runs(occupied, MAX_CRACK_SP * staff.space)
+    while pieces:
+        left, right = pieces.pop(0)
+        # The thin arms of a C may vanish with the lines they lie on, and leave its back and its tips.
+        in_reach = pieces and pieces[0][1] - left < C_WIDTH_SP[1] * staff.space and right - left < 1.3 * staff.space
+        if in_reach and kind_of(left, pieces[0][1]) == "metre":
+            right = pieces.pop(0)[1]
+        if kind := kind_of(left, right):
             glyphs.append(Glyph(start + left, start + right, kind))
     return glyphs
 
@@ -117,15 +140,21 @@ def _kind(staff: Band, ink: Mask, heads: Mask, uprights: Mask) -> Kind | None:
         and abs(above - below) < 0.8
         and 1.05 < width < 4.2
         and bare_stem < 0.8
-        and area > max(2, width)
+        and area > max(2, 1.2 * width)
     ):
         return "metre"
-    if abs(above - below) < 0.5 and 0.8 < above < 1.9 and 1.3 < width < 2.3 and area > 0.7 and not has_head:
+    if (
+        abs(above - below) < 0.5
+        and 0.8 < above < 1.9
+        and C_WIDTH_SP[0] < width < C_WIDTH_SP[1]
+        and area > 0.7
+        and not has_head
+    ):
         return "metre"
     if width <= MAX_ACCIDENTAL_WIDTH_SP and not has_head:
-        return "accidentals" if strokes and height < 3.6 else "other"
+        return "accidentals" if (strokes or height > 2) and height < 3.6 else "other"
     longest = max(strokes, default=0)
-    if len(strokes) >= max(2, width if has_head else 0.5 * width) and longest < ACCIDENTAL_STROKE_SP[1] + (
+    if len(strokes) >= max(2, width + 1 if has_head else 0.5 * width) and longest < ACCIDENTAL_STROKE_SP[1] + (
         len(strokes) > 2 and not has_head
     ):
         return "accidentals"

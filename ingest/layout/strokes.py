@@ -1,6 +1,7 @@
 """Upright strokes across one staff, with what tells a barline from a stem."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import cv2
@@ -12,6 +13,7 @@ from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 
 # The share of the staff's height that a stroke must cover to be looked at; a dashed barline covers about half.
 MIN_COVER = 0.45
+MIN_OUTER_COVER = 0.2
 # How far a stroke may wander from its line, to each side.
 SWAY_SP = 0.06
 # Sideways travel for each space of height. Photos keep some lean, however well they are flattened.
@@ -48,21 +50,25 @@ class Stroke:
     # The height of ink that hems it in on its more crowded side: little beside a barline, much within a digit.
     crowding: float
 
-    def score(self, runs_up: bool = False, runs_down: bool = False) -> float:
-        """Above 0 for a barline, judged on this staff alone. It may run on where it meets another staff."""
-        overrun = max(0 if runs_up else self.above, 0 if runs_down else self.below)
+    @cached_property
+    def shape_score(self) -> float:
+        """Above 0 for a barline, wherever it ends."""
         faults = (
             3.0 * ramp(self.cover, 0.97, 0.4),
             3.0 * ramp(self.least_cover, 0.5, 0.0),
+            3.0 * ramp(self.short, 0.1, 0.4),
             5.0 * ramp(self.head, 0.3, 0.7),
             5.0 * ramp(self.crowding, 0.4, 1.1),
-            3.5 * ramp(overrun, 0.25, 0.9),
-            3.0 * ramp(self.short, 0.1, 0.4),
             5.0 * ramp(self.thickness, 0.95, 1.4),
-            # Gaps are forgiven in a bare line only: they are also what a stem and its neighbours leave.
-            3.0 * ramp(self.cover, 0.95, 0.75) * ramp(self.crowding + overrun + self.thickness, 0.35, 0.7),
+            # Gaps are forgiven in a thin, bare line only: they are also what a rest or a digit leaves.
+            3.0 * ramp(self.cover, 0.95, 0.75) * ramp(self.crowding + self.thickness, 0.35, 0.7),
         )
         return max(WORST, CLEAN - sum(faults))
+
+    def score(self, runs_up: bool = False, runs_down: bool = False) -> float:
+        """Above 0 for a barline, judged on this staff alone. It may run on where it meets another staff."""
+        overrun = max(0 if runs_up else self.above, 0 if runs_down else self.below)
+        return max(WORST, self.shape_score - (3.5 + 6 * (1 - self.cover)) * ramp(overrun, 0.25, 0.9))
 
 
 def find_strokes(band: Band) -> list[Stroke]:
@@ -113,6 +119,9 @@ def _centres(band: Band, upright: Mask, spaces: list[NDArray[np.intp]]) -> tuple
     highest = cv2.dilate(weight[None], np.ones((1, 2 * band.pixels(0.2) + 1), np.uint8))[0]
     crests = runs((weight >= MIN_COVER + 0.08) & (weight > highest - 0.03), 1)
     x = np.array([(start + stop - 1) // 2 for start, stop in crests], int)
+    # Most stems leave an outer space empty, and need no closer look.
+    reach = np.ones((1, 2 * band.pixels(0.15) + 1), np.uint8)
+    x = x[cv2.dilate(np.array([weights[0], weights[-1]]), reach).min(0)[x] > MIN_OUTER_COVER]
     return x, np.array(LEANS)[by_lean[:, x].argmax(0)]
 
 

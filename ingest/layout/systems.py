@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -31,15 +32,15 @@ class Stack:
 
     @property
     def left(self) -> int:
-        return int(np.median([staff.left for staff in self.full_staves]))
+        return int(median([staff.left for staff in self.full_staves]))
 
     @property
     def right(self) -> int:
-        return int(np.median([staff.right for staff in self.full_staves]))
+        return int(median([staff.right for staff in self.full_staves]))
 
     @property
     def space(self) -> float:
-        return float(np.median([staff.space for staff in self.staves if staff.lines == 5] or [self.staves[0].space]))
+        return median([staff.space for staff in self.staves if staff.lines == 5] or [self.staves[0].space])
 
     @property
     def full_staves(self) -> list[Band]:
@@ -145,12 +146,12 @@ def _compare_barlines(gap: Gap, strokes: Strokes) -> tuple[int, int, int]:
     pairs = [
         (one, other)
         for one in upper
-        if one.score(True, True) > -1
+        if one.shape_score > -1
         for other in lower
-        if abs(one.x - other.x) < SAME_BARLINE_SP * gap.space and one.score(True, True) + other.score(True, True) > 2
+        if abs(one.x - other.x) < SAME_BARLINE_SP * gap.space and one.shape_score + other.shape_score > 2
     ]
     paired = [stroke for pair in pairs for stroke in pair]
-    unshared = sum(stroke.score(True, True) > 2.5 and stroke not in paired for stroke in upper + lower)
+    unshared = sum(stroke.shape_score > 2.5 and stroke not in paired for stroke in upper + lower)
     return len(pairs), unshared, sum(gap.crossing(one.x, other.x) > WHOLE_LINE for one, other in pairs)
 
 

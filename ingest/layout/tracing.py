@@ -5,6 +5,7 @@ sighting; sightings that continue one another make a trace.
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ MAX_SPACE_PX = 56
 MIN_CONTRAST = 14
 MAX_UNEVENNESS_SP = 0.2
 MAX_STEP_SP = 0.36
+MAX_DRIFT_SP = 0.25
 MIN_SIGHTINGS = 3
 # Of the darkness of the trace's clearest lines.
 FAINT_LINE = 0.3
@@ -53,7 +55,7 @@ class Trace:
     spaces: Floats
     lines: int
 
-    @property
+    @cached_property
     def space(self) -> float:
         return float(np.median(self.spaces))
 
@@ -85,7 +87,8 @@ class _Chain:
         steps = sighting.strip - last.strip
         if steps == 0 or abs(sighting.space - last.space) > 0.12 * last.space:
             return False
-        shift = (sighting.top - last.top - self.slope * min(steps, 6)) / last.space
+        drift = max(-MAX_DRIFT_SP, min(MAX_DRIFT_SP, self.slope * min(steps, 3) / last.space))
+        shift = (sighting.top - last.top) / last.space - drift
         lines = round(shift)
         shared = min(last.lines, lines + sighting.lines) - max(0, lines)
         if shared < 3 or abs(shift - lines) > MAX_STEP_SP:
@@ -122,11 +125,20 @@ def find_traces(strips: Strips) -> list[Trace]:
     chains: list[_Chain] = []
     for sighting in _sightings(strips):
         reach = 6 * sighting.space
-        near = (chain for chain in chains if abs(chain.seen[-1].top - sighting.top) < reach)
+        near = [chain for chain in chains if -reach < chain.seen[-1].top - sighting.top < reach]
         if not any(chain.take(sighting) for chain in sorted(near, key=lambda chain: -len(chain.seen))):
             chains.append(_Chain([sighting]))
-    traces = (_trace(chain.seen, strips) for chain in chains if len(chain.seen) >= MIN_SIGHTINGS)
-    return sorted(filter(None, traces), key=lambda trace: -_support(trace, strips))
+    traces = list(filter(None, (_trace(chain.seen, strips) for chain in chains if len(chain.seen) >= MIN_SIGHTINGS)))
+    usual = [trace.space for trace in traces if trace.lines == 5 and len(trace.strips) > strips.level.shape[1] / 3]
+    traces = [option for trace in traces for option in _five_line_options(trace, usual)]
+    return sorted(traces, key=lambda trace: -_support(trace, strips))
+
+
+def _five_line_options(trace: Trace, usual_spaces: list[float]) -> list[Trace]:
+    """Beams or ledger lines can pass for a sixth line. Real tablature is ruled wider than the staves beside it."""
+    if trace.lines <= 5 or sum(abs(trace.space / space - 1) < 0.08 for space in usual_spaces) < 2:
+        return [trace]
+    return [Trace(trace.strips, trace.tops + n * trace.spaces, trace.spaces, 5) for n in range(trace.lines - 4)]
 
 
 def _support(trace: Trace, strips: Strips) -> float:
@@ -135,8 +147,10 @@ def _support(trace: Trace, strips: Strips) -> float:
     x = (every + 0.5) * STRIP_PX
     heights = trace.top_at(x)[:, None] + np.arange(trace.lines) * trace.space_at(x)[:, None]
     rows = np.clip(heights.round().astype(int), 0, len(strips.level) - 1)
-    inked = strips.level[rows, every.astype(int)[:, None]] > MIN_CONTRAST
-    return float(inked.all(1).sum()) * min(trace.lines, 5) + trace.lines / 10
+    columns = every.astype(int)[:, None]
+    whole = (strips.level[rows, columns] > MIN_CONTRAST).all(1).sum()
+    thin = (strips.thin[rows, columns] > MIN_CONTRAST).sum()
+    return float(whole * min(trace.lines, 5) + thin / 2)
 
 
 def _sightings(strips: Strips) -> list[_Sighting]:
