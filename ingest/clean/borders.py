@@ -31,17 +31,16 @@ def paper_box(even: Gray, lighting: Lighting, page: Levelled) -> tuple[int, int,
     """The part of the levelled page to keep, in its pixels: all print and all bare paper."""
     width, height = page.warp.width, page.warp.height
     paper = Warp(width, height, page.warp.mesh / lighting.cell_size).apply(lighting.cells, outside=0, fine=False)
-    keep = KEEP_AROUND_SP * page.space
-    left, top, right, bottom = page.music
-    left, top = (max(0, math.floor(edge - keep)) for edge in (left, top))
-    right, bottom = min(width, math.ceil(right + keep)), min(height, math.ceil(bottom + keep))
-    beside_music = np.percentile(paper[top:bottom:8, left:right:8], 25)
+    left, top, right, bottom = _around(page, 0)
+    # Each place is compared with the nearest paper that bears music, which a shadow darkens along with it.
+    beside_music = np.pad(paper[top:bottom, left:right], ((top, height - bottom), (left, width - right)), "edge")
+    left, top, right, bottom = _around(page, KEEP_AROUND_SP)
     rows, columns = slice(top, bottom), slice(left, right)
     view = page.warp.apply(even, fine=False)
     edge = np.ones((2 * round(EDGE_SP * page.space) + 1,) * 2, np.uint8)
     ink, white = np.percentile(view[top:bottom:3, left:right:3], (INK_PERCENTILE, 50))
     smooth = cv2.erode(cv2.blur(view, (3, 3)), edge) > white - GRAIN_DEPTH
-    bare = (paper > ON_PAPER * beside_music) | (smooth & (paper > OFF_PAPER * beside_music))
+    bare = paper > beside_music * np.where(smooth, np.float32(OFF_PAPER), np.float32(ON_PAPER))
     down, across = _paper(bare[:, columns].mean(1), rows, page.space), _paper(bare[rows].mean(0), columns, page.space)
     if max(down[0], height - down[1], across[0], width - across[1]) < SLIVER_SP * page.space:
         return 0, 0, width, height
@@ -52,6 +51,13 @@ def paper_box(even: Gray, lighting: Lighting, page: Levelled) -> tuple[int, int,
     top, bottom = _with_print(down, printed[:, across[0] : across[1]].sum(1), page.space)
     left, right = _with_print(across, printed[top:bottom].sum(0), page.space)
     return left, top, right, bottom
+
+
+def _around(page: Levelled, spaces: float) -> tuple[int, int, int, int]:
+    left, top, right, bottom = page.music
+    margin = spaces * page.space
+    left, top = (max(0, math.floor(edge - margin)) for edge in (left, top))
+    return left, top, min(page.warp.width, math.ceil(right + margin)), min(page.warp.height, math.ceil(bottom + margin))
 
 
 def _corners(view: Gray, depth: float) -> Floats:

@@ -72,11 +72,12 @@ def _pencil(lines: Segments, x: float, y: float, space: float, extent: float) ->
     votes = np.minimum(lines.length / (FULL_VOTE_SP * space), 1) ** 2 * lines.points
     fit = np.array([weighted_median(lines.slope, votes), 0])
     # Lines that lie within a few spaces of each other cannot show where they meet.
-    caution = np.diag([0, (2 * space) ** 2])
-    for _ in range(8):
+    caution = np.diag([0, space**2])
+    # Lenient at first, or the long lines that open the systems would make all others look like outliers.
+    for leniency in np.geomspace(0.1, 0.001, 16):
         misses = np.abs(lines.slope - design @ fit)
         scatter = weighted_median(misses, votes)
-        weights = votes / (1 + (misses / (3 * scatter + 1e-4)) ** 2)
+        weights = votes / (1 + (misses / (3 * scatter + leniency)) ** 2)
         weighted = design.T * weights / weights.sum()
         fit = np.linalg.solve(weighted @ design + caution, weighted @ lines.slope)
     most = 2 * MAX_CONVERGENCE / extent

@@ -93,7 +93,7 @@ def prepare(
         bars=piece.bar_count,
         skipped=_by_reason([(page, _SKIPPED_BECAUSE.get(page.kind)) for page in piece.pages]),
         failed=_by_reason([(page, _failure(page, record)) for page, record in paired]),
-        warnings=_by_reason([(page, "; ".join(record.warnings + page.doubts)) for page, record in paired]),
+        warnings=_by_reason([(page, "; ".join(page.doubts)) for page, record in paired if not record.problem]),
         pending=format_ranges(map(int, piece.pending)),
         notes=prepared.notes,
         next=_next_steps(pending=bool(piece.pending)),

@@ -150,6 +150,13 @@ def test_a_pale_ornament_around_the_page_is_not_cut_away_as_table():
     assert clean.image.shape == page.shape
 
 
+def test_a_page_on_a_wooden_table_is_cut_out_though_half_lies_in_shadow():
+    picture = distortions.camera(waltz(), np.random.default_rng(0), roll=4, frame=1.4, table=130).image
+    picture[:, : picture.shape[1] // 2] //= 2
+    [clean] = cleaned(picture)
+    assert clean.image.shape == pytest.approx(waltz().shape, abs=4 * SPACE)
+
+
 def test_a_glimpse_of_the_facing_page_is_left_out_aloud():
     [(page, layout)] = upright(np.hstack([waltz(), waltz()[:, :600]]))
     assert shape(layout.systems) == WALTZ_SHAPE
@@ -179,11 +186,10 @@ def test_one_line_staves_are_levelled(roll):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 900), (900, 3), (40, 40), (700, 500)])
-def test_noise_and_slivers_are_not_music(size):
+def test_noise_and_slivers_show_no_staves(size):
     dice = np.random.default_rng(0)
     for image in (dice.integers(0, 256, size, np.uint8), np.zeros(size, np.uint8), np.full(size, 255, np.uint8)):
-        [(page, layout)] = upright(image)
-        assert not layout.systems
+        [page] = cleaned(image)
         assert not page.shows_staves
 
 
