@@ -16,6 +16,7 @@ from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import Bar, Direction, Event, Grace, Part
 from scorewright.core.score.time import QUARTER, Ticks
 
+_MOST_DRIFT = QUARTER // 48
 _IGNORED = ("listening", "link", "bookmark")
 _EVENT_WIDE = ("slur", "arpeggiate")
 
@@ -89,11 +90,19 @@ class PartReader:
         staff = self.part.first_staff + self._staff(numeric_attribute(element, "number")) - 1
         return range(staff, staff + 1)
 
+    def _move_clock(self, step: Ticks) -> None:
+        """After rounded durations, a move may land just beside the moment that it means."""
+        self.clock = max(0, self.clock + step)
+        if self.clock not in self.exact and any(clock != time for clock, time in self.exact.items()):
+            nearest = min((0, *self.exact.values()), key=lambda time: abs(time - self.clock))
+            if abs(nearest - self.clock) < _MOST_DRIFT:
+                self.clock = nearest
+
     def _read_backup(self, element: Element) -> None:
-        self.clock = max(0, self.clock - self._duration(element))
+        self._move_clock(-self._duration(element))
 
     def _read_forward(self, element: Element) -> None:
-        self.clock += max(0, self._duration(element))
+        self._move_clock(max(0, self._duration(element)))
         self.extent.cursor = max(self.extent.cursor, self.now)
 
     def _read_note(self, element: Element) -> None:

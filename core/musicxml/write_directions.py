@@ -74,7 +74,7 @@ class DirectionWriter:
             self.octave_size = 7 * abs(OCTAVE_SHIFTS[name]) + 1
             return [self._line("octave-shift", "down" if OCTAVE_SHIFTS[name] > 0 else "up", size=self.octave_size)]
         if name in ("ped", "ped-end"):
-            return [element("pedal", type="start" if name == "ped" else "stop", line="yes", sign="yes")]
+            return [self._line("pedal", "start" if name == "ped" else "stop", line="yes", sign="yes")]
         if name in ("<", ">", "end"):
             return [self._line("wedge", {"<": "crescendo", ">": "diminuendo", "end": "stop"}[name])]
         if name == "8-end":

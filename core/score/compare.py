@@ -108,6 +108,8 @@ _MICROTONES = ("+", "d", "#+", "db")
 def _mark_facts(mark: Mark) -> list[_Fact]:
     if mark.name in _NOT_COMPARED or MARKS[mark.name].group == "line-end" or mark.value.startswith("[4="):
         return []
+    if mark == Mark("head", "none"):
+        return []
     if mark.name in _WORDS:
         return [("words", "")]
     if mark.name == "chord":

@@ -1,0 +1,124 @@
+"""Plans built by the real MuseScore, judged by what MuseScore then makes of the saved file."""
+
+import json
+import random
+from functools import cache
+
+import pytest
+from support.midi import played_notes
+from support.plans import FLUTE, PIANO, compiled, musicxml, notes, plan
+from support.programs import real_musescore, stand_in
+from support.random_music import random_plan
+from support.webmscore import open_in_musescore_4
+
+from scorewright.core.archive import read_score_xml
+from scorewright.core.errors import ProgramError
+from scorewright.core.process import run_program
+from scorewright.editor.building.build import build_mscz
+from scorewright.editor.mscore import MuseScore
+
+musescore = cache(real_musescore)
+
+
+def built(folder, document):
+    result = compiled(document)
+    assert result.errors == []
+    return folder / "score.mscz", build_mscz(result.score, folder / "score.mscz", musescore())
+
+
+def exported(path, suffix):
+    return musescore().convert(path, path.with_suffix(suffix))[0]
+
+
+def corruption(path):
+    """What MuseScore 3 would complain of on opening the file."""
+    log = path.with_suffix(".mlog")
+    run_program([*musescore().command, "-o", log, path], timeout=60, environment={"QT_QPA_PLATFORM": "offscreen"})
+    return json.loads(log.read_text()).get("error")
+
+
+def order_played(folder, *fields):
+    """Bar n holds the nth note of a scale."""
+    scale = {60: 1, 62: 2, 64: 3, 65: 4, 67: 5, 69: 6}
+    bars = [{"s": f"{step}4/1", **bar} for step, bar in zip("CDEFGA", fields, strict=False)]
+    path, result = built(folder, plan(*bars))
+    assert result.dropped == []
+    return "".join(str(scale[note.pitch]) for note in played_notes(exported(path, ".mid"))[0])
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ([{}, {"repeat": "both", "times": 3}, {}], "12223"),
+        ([{}, {"volta": "1"}, {"volta": "1", "repeat": "end"}, {"volta": "2"}], "12314"),
+        ([{}, {"volta": "1-2", "repeat": "end"}, {"volta": "3"}], "121213"),
+        ([{"jump": "Fine"}, {"jump": "Da Capo al Fine"}], "121"),
+        ([{}, {"sign": "segno", "jump": "To Coda"}, {"jump": "D.S. al Coda"}, {"sign": "coda"}], "12324"),
+        ([{}, {"movement": "II"}, {"repeat": "end"}], "12323"),
+        ([{}, {"s": "%"}, {}], "113"),
+    ],
+)
+def test_repeats_and_jumps_play_in_order(tmp_path, fields, expected):
+    assert order_played(tmp_path, *fields) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_music_is_saved_whole(tmp_path, seed):
+    document = random_plan(random.Random(seed), bar_count=10)
+    path, result = built(tmp_path, document)
+    assert (result.dropped, corruption(path)) == ([], None)
+    assert sorted(note[3] for note in notes(read_score_xml(exported(path, ".musicxml")))) == sorted(
+        note[3] for note in notes(musicxml(document))
+    )
+
+
+def test_what_the_import_loses_is_put_back(tmp_path):
+    document = plan(
+        {"p.1": ["C5/2 D5)", "(E4/2 F4~"], "p.2": "4:2{C3/4 D3 E3 F3} 5:4{C3/8 3:2{D3 E3 F3} G3 A3}"},
+        {"p.1": "F4/1!harmonic!<!>!end", "p.2": ["!clef:tenor C4/1", "@1+1/3 3:2{D3/8}"]},
+        parts=PIANO,
+    )
+    path, result = built(tmp_path, document)
+    root = read_score_xml(path)
+    assert (result.dropped, corruption(path)) == ([], None)
+    assert [len(root.findall(f".//Spanner/{tag}")) for tag in ("Slur", "Tie", "HairPin")] == [1, 1, 2]
+    assert root.findtext(".//Articulation/subtype") == "stringsHarmonic"
+    assert notes(read_score_xml(open_in_musescore_4(path).musicxml)) == notes(musicxml(document))
+
+
+def test_what_musescore_drops_is_listed(tmp_path):
+    _, result = built(tmp_path, plan("C4/1", "C4/1!heel", {"time": "3/8+1/4", "s": "R"}))
+    assert result.dropped == ["!heel in s (bar 2)", "the metre's sign, now plain numbers over one unit (bar 3)"]
+
+
+def test_the_score_lies_like_its_source(tmp_path):
+    crowded = " ".join(["C#5/16 Eb5 Gn5 Bb5"] * 4)
+    bars = [crowded, crowded, crowded, {"starts": "line", "multirest": 3}, {}, {}, "R", {"starts": "page", "s": "C5/1"}]
+    page = {"width": 216, "height": 279, "staff_space": 1.9}
+    document = plan(*bars, parts=[*FLUTE, {"id": "oboe"}], page=page, title="A & B", hide_empty_staves=True)
+    path, result = built(tmp_path, document)
+    root = read_score_xml(exported(path, ".musicxml"))
+    breaks = {m.get("number"): dict(m.find("print").attrib) for m in root.find("part").iterfind("measure[print]")}
+    assert breaks == {"1": {}, "4": {"new-system": "yes"}, "8": {"new-page": "yes"}}
+    assert "% of their size" in result.layout_note
+    assert [rest.text for rest in root.find("part").iter("multiple-rest")] == ["3"]
+    scale = float(root.findtext("defaults/scaling/millimeters")) / 40
+    assert float(root.findtext("defaults/page-layout/page-width")) * scale == pytest.approx(216, abs=0.5)
+    assert root.findtext("credit/credit-words") == "A & B"
+    assert read_score_xml(path).findtext("Score/Style/hideEmptyStaves") == "1"
+
+
+def test_a_voices_dynamics_stand_clear_of_its_words(tmp_path):
+    path, _ = built(tmp_path, plan("C5/2'la'!p D5!f_", parts=[{"id": "s", "name": "Soprano"}]))
+    assert [dynamic.findtext("placement") for dynamic in read_score_xml(path).iter("Dynamic")] == ["above", None]
+
+
+@pytest.mark.parametrize("body", ["sys.exit(3)", "pass", "out.write_text('rubbish')"])
+def test_a_failing_musescore_leaves_the_earlier_score(tmp_path, body):
+    target = tmp_path / "score.mscz"
+    target.write_text("earlier")
+    broken = MuseScore((str(stand_in(tmp_path / "bin" / "mscore", body)),))
+    with pytest.raises(ProgramError, match=f"^{target}: "):
+        build_mscz(compiled(plan("C4/1")).score, target, broken)
+    assert target.read_text() == "earlier"
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".scorewright", "bin", "score.mscz"]

@@ -1,0 +1,60 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.plans import plan, saved
+from support.programs import real_musescore
+
+from scorewright.core.archive import read_score_xml
+from scorewright.pipeline.cli import main
+from scorewright.pipeline.registry import OPERATIONS
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("command", [operation.command for operation in OPERATIONS if operation.command])
+def test_every_command_has_help_and_json(capsys, command):
+    assert main([command, "--help"]) == 0
+    assert "--json" in capsys.readouterr().out
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys; from scorewright.pipeline.cli import main; main(['--help']); print(*sys.modules)"
+    modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert {"cyclopts"} == modules & {"cyclopts", "cv2", "lxml", "mcp", "numpy", "pydantic", "pymupdf", "verovio"}
+
+
+@pytest.mark.parametrize(
+    ("words", "exit_code", "cause"),
+    [
+        (["bild"], 2, "bild"),
+        (["build", "plan.json", "--outptu", "x"], 2, "--outptu"),
+        (["build", "plan.json", "-o", "x.doc"], 2, "x.doc: cannot be built"),
+        (["build", "absent.json"], 3, "absent.json: cannot be read"),
+        (["compile", "plan.json", "--output", "x.mxl"], 4, "plan.json: has 1 error"),
+        (["import", "plan.json", "-o", "p.json"], 3, "plan.json: not well-formed XML"),
+        (["build", "plan.json", "--allow-issues", "-o", "plan.json/x.mxl"], 3, "plan.json"),
+    ],
+)
+def test_a_failure_is_one_line_and_an_exit_code(tmp_path, monkeypatch, capsys, words, exit_code, cause):
+    saved(tmp_path, plan("C4/1", "C4/2"))
+    monkeypatch.chdir(tmp_path)
+    assert main([*words, "--json"]) == exit_code
+    out, err = capsys.readouterr()
+    assert json.loads(out)["status"] == "error"
+    assert cause in err.splitlines()[0]
+
+
+def test_a_patch_comes_from_stdin_and_findings_are_no_failure(tmp_path):
+    command = [sys.executable, "-m", "scorewright.pipeline.cli", "patch", tmp_path, "-", "--json"]
+    document = json.dumps(plan("C4/2'月'"), ensure_ascii=False).encode()
+    result = json.loads(subprocess.check_output(command, input=document, env={"LC_ALL": "C"}))
+    assert (result["status"], result["problems"][0]["bar"]) == ("needs_review", 1)
+
+
+def test_the_demo_makes_a_score(tmp_path):
+    real_musescore()
+    subprocess.run([sys.executable, ROOT / "demos" / "first_score.py", tmp_path], check=True)
+    assert len(read_score_xml(tmp_path / "score.mscz").findall(".//Lyrics")) == 18

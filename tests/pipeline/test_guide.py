@@ -1,0 +1,103 @@
+"""Every example that an agent is taught with runs."""
+
+import json
+import re
+import shlex
+import tomllib
+
+import jsonschema
+import pytest
+from support.plans import PIANO, compiled, musicxml, plan, problems
+from support.programs import real_musescore
+
+from scorewright.core.score.marks import MARKS
+from scorewright.pipeline import cli
+from scorewright.pipeline.operations.guide import guide
+from scorewright.pipeline.operations.patch import patch
+from scorewright.pipeline.operations.setup import install_skill, mcp_config
+from scorewright.pipeline.registry import OPERATIONS
+
+WORKFLOW, REFERENCE = guide().text(), guide("reference").text()
+PLANS = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", WORKFLOW + REFERENCE, re.DOTALL)]
+
+
+def first_column(heading):
+    tables = re.findall(rf"\| {heading} \| Means \|\n.*\n((?:\|.*\n)+)", WORKFLOW + REFERENCE)
+    cells = [row.split(" | ")[0] for table in tables for row in table.splitlines()]
+    return [code.replace("\\|", "|") for cell in cells for code in re.findall(r"`(.*?)`", cell)]
+
+
+def as_voice(marks):
+    first, _, last = marks.partition(" … ")
+    return f"C4/4{first} D4{last}" if last else " ".join(f"C4/4{mark}" for mark in re.split(r" (?=!)", marks)) + " C4"
+
+
+VOICES = [*first_column("Write"), *map(as_voice, first_column("Marks"))]
+
+
+@pytest.mark.parametrize("document", PLANS)
+def test_example_plans_are_sound_and_fit_the_schema(tmp_path, document):
+    assert patch(tmp_path, document).status == "pass"
+    schema = json.loads(guide("schema").text())
+    jsonschema.validate(json.loads((tmp_path / "plan.json").read_text()), schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"bars": [{"bar": 1, "s": 5}]}, schema)
+
+
+@pytest.mark.parametrize("text", VOICES)
+def test_example_voices_are_sound(text):
+    assert problems(plan({"p.1": text}, parts=PIANO, time="free")) == []
+
+
+def test_musescore_finds_all_the_examples_valid(tmp_path):
+    """MuseScore checks its input against the MusicXML schema, and `convert` fails if it complains."""
+    source = tmp_path / "all.musicxml"
+    # Its schema is older than the let-ring tie, and it complains of quarter-tones although it keeps them.
+    bars = [{"p.1": text.replace("!lv", ""), "length": "free"} for text in VOICES if text != "R" and "F+" not in text]
+    musicxml(plan(*bars, parts=PIANO)).getroottree().write(source)
+    assert real_musescore().convert(source, tmp_path / "all.mscz")[0].exists()
+
+
+def test_the_examples_cover_the_marks():
+    bars = compiled(plan(*({"p.1": text} for text in VOICES), parts=PIANO, time="free")).score.bars
+    shown = set(re.findall(r"!([\w<>-]+)", WORKFLOW + REFERENCE)) | {
+        "ppppp",
+        "pppp",
+        "ppp",
+        "ff",
+        "fff",
+        "ffff",
+        "fffff",
+    }
+    assert len(bars) > 40
+    assert set(MARKS) - shown == set()
+
+
+def test_the_workflow_is_short():
+    # No tokeniser spends more than one token on each word piece of four letters, digit or other sign.
+    assert len(re.findall(r"[A-Za-z]{1,4}|\S", WORKFLOW)) < 4000
+
+
+def test_the_workflow_names_real_commands_flags_and_tools(capsys):
+    rows = re.findall(r"^\| \d\. .*$", WORKFLOW, re.MULTILINE)
+    commands = [shlex.split(code) for row in rows for code in re.findall(r"`([a-z]+ [A-Z].*?)`", row)]
+    assert len(commands) >= 8
+    for command, *words in commands:
+        assert cli.main([command, "--help"]) == 0
+        assert {word for word in words if word.startswith("-")} <= set(re.findall(r"-[\w-]+", capsys.readouterr().out))
+    assert set(re.findall(r"score_\w+", WORKFLOW)) <= {operation.tool for operation in OPERATIONS}
+
+
+def test_the_skill_is_the_same_text(tmp_path):
+    folder = install_skill(output_dir=tmp_path).path
+    text = (folder / "SKILL.md").read_text()
+    assert text.startswith("---\nname: scorewright\n")
+    assert text.endswith(WORKFLOW)
+    (folder / "SKILL.md").write_text("edited")
+    assert [path.read_text() for path in install_skill(output_dir=tmp_path).backups] == ["edited"]
+
+
+def test_client_configurations_agree():
+    server = json.loads(mcp_config().text())["mcpServers"]["scorewright"]
+    assert tomllib.loads(mcp_config("codex").text())["mcp_servers"]["scorewright"] == server
+    assert shlex.split(mcp_config("claude-code").text())[5:] == [server["command"], *server["args"]]
