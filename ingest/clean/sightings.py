@@ -32,6 +32,7 @@ CLEAN = 0.08
 # A short stretch counts only if it is about as dark as the page's other staves, and clean or near them.
 SURE_LENGTH_SP = 15
 MIN_CONTRAST_SHARE = 0.45
+MIN_ODD_CONTRAST_SHARE = 0.7
 COMPANY_SP = 8
 # Beams, stems and rows of letters come in fours more often than staves do.
 ODD_COUNT_WEIGHT = 0.3
@@ -90,7 +91,8 @@ def sight_staves(image: Gray, strip_width: int) -> Sightings | None:
     usual = weighted_median(space[good], found.points[good] / space[good])
     good &= (space >= SIZE_RANGE[0] * usual) & (space <= SIZE_RANGE[1] * usual)
     sure = (found.length >= SURE_LENGTH_SP * space) & (blotchiness <= MAX_BLOTCHINESS / 2)
-    strong = contrast >= MIN_CONTRAST_SHARE * weighted_median(contrast[good], (found.points * contrast)[good])
+    share = contrast / weighted_median(contrast[good], (found.points * contrast)[good])
+    strong = share >= np.where(lines == 5, MIN_CONTRAST_SHARE, MIN_ODD_CONTRAST_SHARE)
     good &= sure | (strong & ((lines == 5) | (blotchiness <= MAX_BLOTCHINESS / 2)))
     good[good] = _in_company(found.where(good), usual) | (strong & (lines == 5) & (blotchiness <= CLEAN))[good]
     if not good.any():
