@@ -19,6 +19,8 @@ MAX_INK = 110
 MAX_LINE_ROWS = 6
 # The width of the hole in a half note.
 HOLLOW_SP = (0.4, 1.25)
+# Of its bounding box.
+MAX_HOLLOW_FILL = 0.8
 
 
 @dataclass(eq=False)
@@ -123,10 +125,13 @@ class Band:
         _, _, stats, _ = cv2.connectedComponentsWithStats(paper.view(np.uint8), connectivity=4, ltype=cv2.CV_16U)
         width, height = (stats[:, 2:4] / (self.space, ROWS_PER_SPACE)).T
         bodies = self.symbols.copy()
-        for x, y, columns, rows, _ in stats[(width > HOLLOW_SP[0]) & (width < HOLLOW_SP[1]) & (height < 0.95)].tolist():
+        oval = stats[:, 4] < MAX_HOLLOW_FILL * stats[:, 2] * stats[:, 3]
+        for x, y, columns, rows, _ in stats[
+            oval & (width > HOLLOW_SP[0]) & (width < HOLLOW_SP[1]) & (height < 0.95)
+        ].tolist():
             heights = paper[y : y + rows, x : x + columns].sum(0)
             # A hole tapers to both ends; the paper between a barline and a note or tie lies flush with the barline.
-            if max(heights[1], heights[-2]) < 0.75 * rows:
+            if max(heights[columns // 7], heights[-1 - columns // 7]) < 0.8 * rows:
                 bodies[top + y - 1 : top + y + rows + 1, max(0, x - 2) : x + columns + 2] = True
         return bodies
 

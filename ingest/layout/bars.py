@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from scorewright.ingest.layout.band import TOP_ROW
 from scorewright.ingest.layout.barlines import Barline
 from scorewright.ingest.layout.model import Bar
 from scorewright.ingest.layout.signatures import Signature, opening, signature
@@ -23,6 +24,8 @@ MAX_COURTESY_SP = 17
 # Repeat dots and wings stand this close to their barline.
 DOTS_SP = 0.25
 HEADER_MARGIN_SP = 0.3
+# Shares of the columns that have ink.
+SOLID, SOLID_AFTER_DOUBLE_BAR = 0.65, 0.5
 
 
 @dataclass
@@ -44,7 +47,7 @@ def divide(stack: Stack, barlines: list[Barline]) -> Division:
         if not (before and before.heavy and line.heavy and _only_signature(stack, before.right, line.left))
     ]
     edges = [stack.left, *(line.x for line in inner)]
-    open_ended = _has_tail(stack, inner[-1].right) if inner else _has_tail(stack, key_end)
+    open_ended = _has_tail(stack, inner[-1].right, inner[-1].heavy) if inner else _has_tail(stack, key_end)
     if open_ended:
         edges.append(stack.right)
     bars = [Bar(round(left, 1), round(right, 1)) for left, right in pairwise(edges)]
@@ -97,7 +100,7 @@ def _only_signature(stack: Stack, start: float, stop: float) -> bool:
     return room < 3 * stack.space and not _holds_notes(found)
 
 
-def _has_tail(stack: Stack, start: float) -> bool:
+def _has_tail(stack: Stack, start: float, after_double_bar: bool = False) -> bool:
     """Whether notes follow the last barline."""
     length = (stack.right - start) / stack.space
     if length < MIN_TAIL_SP:
@@ -106,6 +109,18 @@ def _has_tail(stack: Stack, start: float) -> bool:
     noted = any(each.has_note for each in found)
     if length > MAX_COURTESY_SP:
         return noted or all(each.rest for each in found)
+    # Heavy ink makes a key look like notes, but a key is set solid and notes are spaced.
+    inked = [
+        staff.symbols[TOP_ROW : staff.bottom_row + 1, round(start) : stack.right].any(0).mean()
+        for staff in stack.full_staves
+    ]
+    if (
+        (np.median(inked) > SOLID_AFTER_DOUBLE_BAR
+        and after_double_bar)
+        or (min(inked) > SOLID
+        and length < 0.7 * MAX_COURTESY_SP)
+    ):
+        return False
     # A courtesy signature stands on most staves at once; the stub of a bar may have one note on one staff.
     signed = sum(each.end > start + stack.space for each in found)
     return _holds_notes(found) or (noted and signed < len(found) / 2)

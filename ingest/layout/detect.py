@@ -16,7 +16,7 @@ from scorewright.ingest.layout.staves import find_staves
 from scorewright.ingest.layout.systems import Stack, Strokes, stack_staves
 
 # The two parts of a split bar are together narrower than this many of the page's usual bars.
-MAX_SPLIT_BAR = 1.45
+MAX_SPLIT_BAR = 1.6
 MAX_INCIPIT_SP = 28
 
 

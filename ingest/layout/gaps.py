@@ -46,6 +46,12 @@ class Gap:
     def crossing(self, upper_x: float, lower_x: float) -> float:
         return float(self.crossings(upper_x, lower_x, SWAY_SP, SWAY_SP).max())
 
+    def broken_crossing(self, upper_x: float, lower_x: float, reach_sp: float) -> float:
+        """As `crossing`, for the emptier half of the gap: a bar number or a clef's tail covers only one."""
+        reach = round(reach_sp * self.space)
+        ink = grown(self.ink(upper_x, lower_x, reach, reach), columns=max(1, round(SWAY_SP * self.space)))
+        return float(ink.reshape(2, SAMPLES // 2, -1).mean(1).min(0).max())
+
     def winding_crossing(self, x: float, before_sp: float, after_sp: float) -> float:
         """The share of the gap that the best unbroken curve covers, such as a brace or a line drawn by hand."""
         ink = self.ink(x, x, round(before_sp * self.space), round(after_sp * self.space))

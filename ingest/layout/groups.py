@@ -11,6 +11,8 @@ MARGIN_SP = 5.0
 INSIDE_SP = 0.8
 OVERSHOOT_SP = 2.5
 MIN_BRACKET_THICKNESS_SP = 0.3
+# Heavy print makes the opening line alone nearly this thick.
+MIN_LONE_BRACKET_THICKNESS_SP = 0.48
 # How near its staves' outer lines a brace ends.
 BRACE_END_SP = 1.8
 MIN_BRACE_WIDTH_SP = 0.45
@@ -64,8 +66,8 @@ def _has_bracket(ink: Mask, space: float) -> bool:
     """A straight line beside two staves and their gap, other than the thin one that opens the system."""
     lines = runs(grown(ink, columns=1).mean(0) > 0.93)
     lines = [(start, stop) for start, stop in lines if start > (MARGIN_SP - 2.5) * space]
-    thick = (np.median(ink[:, start:stop].sum(1)) > MIN_BRACKET_THICKNESS_SP * space for start, stop in lines)
-    return any(thick)
+    thickness = max((np.median(ink[:, start:stop].sum(1)) for start, stop in lines), default=0) / space
+    return bool(thickness > (MIN_BRACKET_THICKNESS_SP if len(lines) > 1 else MIN_LONE_BRACKET_THICKNESS_SP))
 
 
 def _braces(ink: Mask, spans: Floats, space: float) -> list[tuple[int, int]]:

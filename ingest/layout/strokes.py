@@ -21,7 +21,9 @@ LEANS = (0.0, -0.045, 0.045, -0.09, 0.09)
 LEAN_COST = 2.0
 # Ink that reaches this far beyond a stroke's own edge is something joined to it.
 BULGE_SP = 0.3
-PATCH_SP = 1.25
+# The other line of a double bar lies within this, and ink spread may join the two.
+TWIN_SP = 0.75
+PATCH_SP = 1.5
 # A notehead reaches this far past the end of its stem.
 HEAD_REACH_SP = 0.6
 ENDLESS_SP = 2.8
@@ -59,7 +61,7 @@ class Stroke:
             3.0 * ramp(self.short, 0.1, 0.4),
             5.0 * ramp(self.head, 0.3, 0.7),
             5.0 * ramp(self.crowding, 0.4, 1.1),
-            5.0 * ramp(self.thickness, 0.95, 1.4),
+            5.0 * ramp(self.thickness, 1.3, 2.0),
             # Gaps are forgiven in a thin, bare line only: they are also what a rest or a digit leaves.
             3.0 * ramp(self.cover, 0.95, 0.75) * ramp(self.crowding + self.thickness, 0.35, 0.7),
         )
@@ -115,7 +117,7 @@ def _centres(band: Band, upright: Mask, spaces: list[NDArray[np.intp]]) -> tuple
         ]
     )
     weight = by_lean.max(0)
-    weight[: max(0, band.left - band.pixels(1))] = weight[band.right + band.pixels(1.5) :] = 0
+    weight[: max(0, band.left - band.pixels(1))] = weight[band.right + band.pixels(0.8) :] = 0
     highest = cv2.dilate(weight[None], np.ones((1, 2 * band.pixels(0.2) + 1), np.uint8))[0]
     crests = runs((weight >= MIN_COVER + 0.08) & (weight > highest - 0.03), 1)
     x = np.array([(start + stop - 1) // 2 for start, stop in crests], int)
@@ -134,17 +136,19 @@ def _surroundings(
         np.pad(band.bodies, ((0, 0), (half, half))), 2 * half + 1, axis=1
     )
     patches = windows[np.arange(len(path))[:, None], path]
-    heights = patches[inside].sum(0, dtype=np.uint8) * ((band.lines - 1 or 2 * TICK_SP) / len(inside))
+    shares = patches[inside].sum(0, dtype=np.uint8) / len(inside)
+    heights = shares * (band.lines - 1 or 2 * TICK_SP)
     patches[:, :, half - core : half + core + 1] = True
     patches[:, :, 0] = patches[:, :, -1] = False
+    distance = np.arange(half + 1)
     edges, bulges, crowdings = [], [], []
     for side in (slice(half, None, -1), slice(half, None)):
         reach = patches[:, :, side].argmin(2)
-        edges.append(edge := np.sort(reach[inside], 0)[len(inside) // 5])
-        bulges.append(own & (reach > edge + BULGE_SP * band.space))
-        crowdings.append(
-            np.where(np.arange(half + 1) <= edge[:, None] + BULGE_SP * band.space, heights[:, side], 9).min(1)
-        )
+        twin = (distance * ((shares[:, side] > 0.95) & (distance < TWIN_SP * band.space))).max(1) + 1
+        edges.append(np.maximum(np.sort(reach[inside], 0)[len(inside) // 5], twin))
+        clear = edges[-1] + BULGE_SP * band.space
+        bulges.append(own & (reach > clear))
+        crowdings.append(np.where(distance <= clear[:, None], heights[:, side], np.inf).min(1))
     # Over one space of height a tie shows on both sides, and cancels out.
     balance = cv2.blur(bulges[0].astype(np.float32) - bulges[1], (1, ROWS_PER_SPACE + 1))
     return (edges[0] + edges[1] - 1) / band.space, np.abs(balance).max(0), np.maximum(*crowdings)

@@ -16,11 +16,15 @@ WHOLE_LINE = 0.85
 BROKEN_LINE = 0.3
 WHOLE_CURVE = 0.8
 BRACE_REACH_SP = 4.0
+# A bracket that touches the staff moves its left end this far from the line that opens the system.
+BRACKET_WIDTH_SP = 1.6
 MAX_LEFT_OFFSET_SP = 2.5
 SAME_BARLINE_SP = 0.6
 MAX_GAP_SP = 45
 MAX_OSSIA_GAP_SP = 9
 SMALL_STAFF = 0.88
+# How much taller than the others a system may be that nothing joins.
+MAX_STRETCH = 1.12
 
 
 @dataclass
@@ -71,7 +75,7 @@ def stack_staves(darkness: Gray, staves: list[Band], strokes: Strokes) -> list[S
             nearest.staves.append(staff)
         else:
             stacks.append(Stack([staff]))
-    return _in_reading_order(_with_ossias(stacks, darkness))
+    return _in_reading_order(_with_ossias(_regular(stacks), darkness))
 
 
 def _shared_width(one: Band, other: Band) -> int:
@@ -111,14 +115,14 @@ def _joined(gap: Gap, strokes: Strokes, stack: Stack) -> bool:
     level = abs(upper.left - lower.left) < MAX_LEFT_OFFSET_SP * gap.space
     # Faded print can shorten a staff, so the line is looked for at either's left end, and between the two.
     ends = [(upper.left, upper.left), (lower.left, lower.left), *[(upper.left, lower.left)] * level]
-    line = max(float(gap.crossings(*pair, 0.5, 0.6).max()) for pair in ends)
-    if line >= WHOLE_LINE and level:
+    if level and any(gap.crossings(*pair, 0.5, BRACKET_WIDTH_SP).max() >= WHOLE_LINE for pair in ends):
         return True
+    line = max(gap.broken_crossing(*pair, 0.5) for pair in ends)
     shared, unshared, crossed = _compare_barlines(gap, strokes)
     if crossed >= 2 and crossed > 0.4 * (shared + unshared):
         return True
     agree, disagree = shared >= 1 and shared >= 2 * unshared, unshared >= 3 and unshared > 3 * shared
-    curve = gap.winding_crossing(min(upper.left, lower.left), BRACE_REACH_SP, 1.0)
+    curve = gap.winding_crossing(min(upper.left, lower.left), BRACE_REACH_SP, 0.7)
     if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or x < gap.space):
         return True
     if level and curve >= WHOLE_CURVE and not disagree and not _is_frame(gap):
@@ -153,6 +157,27 @@ def _compare_barlines(gap: Gap, strokes: Strokes) -> tuple[int, int, int]:
     paired = [stroke for pair in pairs for stroke in pair]
     unshared = sum(stroke.shape_score > 2.5 and stroke not in paired for stroke in upper + lower)
     return len(pairs), unshared, sum(gap.crossing(one.x, other.x) > WHOLE_LINE for one, other in pairs)
+
+
+def _regular(stacks: list[Stack]) -> list[Stack]:
+    """Join two neighbours that together have the staves, and the spacing, of the page's other systems."""
+    sizes = [len(stack.staves) for stack in stacks]
+    size = max(set(sizes), key=lambda size: size * sizes.count(size), default=0)
+    models = [stack for stack in stacks if len(stack.staves) == size]
+    if len(models) < 2:
+        return stacks
+    heights = [stack.staves[-1].middle - stack.staves[0].middle for stack in models]
+    joined = stacks[:1]
+    for stack in stacks[1:]:
+        last = joined[-1]
+        height = stack.staves[-1].middle - last.staves[0].middle
+        alike = abs(stack.left - last.left) + abs(stack.right - last.right) < 2 * MAX_LEFT_OFFSET_SP * stack.space
+        if alike and len(last.staves) + len(stack.staves) == size and height < MAX_STRETCH * max(heights):
+            last.staves += stack.staves
+            last.doubts = ["no line joins all its staves; they were grouped as the page's other systems are"]
+        else:
+            joined.append(stack)
+    return joined
 
 
 def _with_ossias(stacks: list[Stack], darkness: Gray) -> list[Stack]:

@@ -6,6 +6,7 @@ sighting; sightings that continue one another make a trace.
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import median
 
 import cv2
 import numpy as np
@@ -23,7 +24,10 @@ MAX_SPACE_PX = 56
 MIN_CONTRAST = 14
 MAX_UNEVENNESS_SP = 0.2
 MAX_STEP_SP = 0.36
-MAX_DRIFT_SP = 0.25
+MAX_DRIFT_SP = 0.4
+MAX_SIZE_CHANGE = 0.1
+# How many sightings say where a chain goes next.
+MEMORY = 5
 MIN_SIGHTINGS = 3
 # Of the darkness of the trace's clearest lines.
 FAINT_LINE = 0.3
@@ -75,6 +79,10 @@ class _Sighting:
     # Which line of its chain the top line is.
     first: int = 0
 
+    def origin(self, space: float) -> float:
+        """The height of its chain's line 0, were the lines this far apart."""
+        return self.top + (self.lines - 1) / 2 * (self.space - space) - self.first * space
+
 
 @dataclass
 class _Chain:
@@ -83,18 +91,21 @@ class _Chain:
 
     def take(self, sighting: _Sighting) -> bool:
         """Add the sighting if it lies on this chain's lines."""
-        last = self.seen[-1]
-        steps = sighting.strip - last.strip
-        if steps == 0 or abs(sighting.space - last.space) > 0.12 * last.space:
+        last, recent = self.seen[-1], self.seen[-MEMORY:]
+        # Beams make sightings that are a little off; following the last alone, a few of them would add up to a line.
+        space = median(seen.space for seen in recent)
+        if sighting.strip == last.strip or abs(sighting.space - space) > MAX_SIZE_CHANGE * space:
             return False
-        drift = max(-MAX_DRIFT_SP, min(MAX_DRIFT_SP, self.slope * min(steps, 3) / last.space))
-        shift = (sighting.top - last.top) / last.space - drift
-        lines = round(shift)
-        shared = min(last.lines, lines + sighting.lines) - max(0, lines)
-        if shared < 3 or abs(shift - lines) > MAX_STEP_SP:
+        origin = median(seen.origin(space) for seen in recent)
+        steps = sighting.strip - median(seen.strip for seen in recent)
+        drift = max(-MAX_DRIFT_SP, min(MAX_DRIFT_SP, self.slope * steps / space))
+        shift = (sighting.origin(space) - origin) / space - drift
+        first = round(shift)
+        shared = min(last.first + last.lines, first + sighting.lines) - max(last.first, first)
+        if shared < 3 or abs(shift - first) > MAX_STEP_SP:
             return False
-        self.slope += 0.3 * ((sighting.top - lines * last.space - last.top) / steps - self.slope)
-        sighting.first = last.first + lines
+        sighting.first = first
+        self.slope += 0.3 * ((sighting.origin(space) - origin) / steps - self.slope)
         self.seen.append(sighting)
         return True
 
@@ -124,7 +135,7 @@ def find_traces(strips: Strips) -> list[Trace]:
     """Every run of four to eight lines, the best seen first. One staff may be among them twice."""
     chains: list[_Chain] = []
     for sighting in _sightings(strips):
-        reach = 6 * sighting.space
+        reach = 5 * sighting.space
         near = [chain for chain in chains if -reach < chain.seen[-1].top - sighting.top < reach]
         if not any(chain.take(sighting) for chain in sorted(near, key=lambda chain: -len(chain.seen))):
             chains.append(_Chain([sighting]))
@@ -190,7 +201,7 @@ def _smoothed(values: Floats) -> Floats:
 def _staff_lines(strips: Strips, at: Floats, heights: Floats) -> tuple[int, int] | None:
     """Which lines of the grid run the whole way, as ledger lines, beams and volta brackets do not."""
     every = np.arange(at[0], at[-1] + 1)
-    course = np.interp(every, at, heights[:, 0])[:, None] + np.median(heights - heights[:, :1], axis=0)
+    course = np.array([np.interp(every, at, line) for line in heights.T]).T
     rows = np.clip(course.round().astype(int)[..., None] + np.arange(-2, 3), 0, len(strips.level) - 1)
     columns = every.astype(int)[:, None, None]
     usual = np.median(np.sort(strips.thin[rows, columns].max(2)[(at - at[0]).astype(int)])[:, -3])
