@@ -35,6 +35,7 @@ OPERATIONS = (
     Operation("validate", "score_validate", "validate:validate", "List a plan's problems.", read_only=True),
     Operation("build", "score_compile", "build:build", "Make MSCZ or MusicXML from a plan."),
     Operation("finalize", "score_finalize", "build:finalize", "Build a finished plan into a folder."),
+    Operation("preview", "score_preview", "preview:preview", "Picture a page of a built score.", read_only=True),
     Operation("import", "score_import", "import_score:import_score", "Make a plan from MusicXML or MSCZ."),
     Operation("create-score", "musescore_create_score", "create_score:create_score", "Make an empty score."),
     Operation("instruments", "score_instruments", "instruments:instruments", "Look up instruments.", read_only=True),

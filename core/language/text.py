@@ -6,7 +6,8 @@ import unicodedata
 from scorewright.core.score.model import Lyric
 
 # A quote closes only where a token can end, so apostrophes in words need no escape.
-_CLOSES = r"(?=[\s!)}>~\](<]|$)"
+_AFTER_QUOTE = r"[\s)}>~\](<]|![A-Za-z0-9<>]"
+_CLOSES = rf"(?={_AFTER_QUOTE}|$)"
 QUOTED = "|".join(rf"{left}(?:\\.|[^\\])*?{right}{_CLOSES}" for left, right in ("''", '""', "‘’", "“”"))
 MAX_VERSES = 20
 
@@ -30,7 +31,7 @@ def quote(text: str) -> str:
 
 
 def _enclose(escaped: str) -> str:
-    return "'" + re.sub(r"'(?=[\s!)}>~\](<])", r"\\'", escaped) + "'"
+    return "'" + re.sub(rf"'(?={_AFTER_QUOTE})", r"\\'", escaped) + "'"
 
 
 def parse_lyrics(quoted: str) -> tuple[Lyric, ...]:

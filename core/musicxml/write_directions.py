@@ -68,8 +68,8 @@ class DirectionWriter:
             tag = "rehearsal" if name == "rehearsal" else "words"
             return [text(tag, mark.value, font_style="italic" if name == "text" else None)]
         if name in ("dashes", "bracket"):
-            hook = "none" if name == "bracket" else None
-            return [optional("words", mark.value, font_style="italic"), self._line(name, "start", line_end=hook)]
+            look = {"line_end": "none", "line_type": "solid"} if name == "bracket" else {}
+            return [optional("words", mark.value, font_style="italic"), self._line(name, "start", **look)]
         if name in OCTAVE_SHIFTS:
             self.octave_size = 7 * abs(OCTAVE_SHIFTS[name]) + 1
             return [self._line("octave-shift", "down" if OCTAVE_SHIFTS[name] > 0 else "up", size=self.octave_size)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from scorewright.core.plan.problems import Problem
-from scorewright.core.score.model import Bar, Flaw, Part, Score
+from scorewright.core.score.model import Bar, Flaw, Part, Placed, Score
 from scorewright.core.score.pitch import pitch_name, spell, staff_step
 from scorewright.core.score.signs import parse_clef, parse_key
 
@@ -38,6 +38,17 @@ def notes_out_of_reach(score: Score, part: Part) -> Iterator[Flaw]:
                     continue
                 yield Flaw(bar.number, staff, f"{note.name} {cause}; check the octave and the clef", voice, event.token)
                 break
+
+
+def empty_melismas(events: list[Placed]) -> Iterator[Flaw]:
+    """A melisma line needs a further note to run to; MuseScore draws none otherwise."""
+    for bar, staff, voice, event in events:
+        if verses := {lyric.verse for lyric in event.lyrics if lyric.extends}:
+            own = bar.staves[staff].voices[voice]
+            later = [other for other in own[own.index(event) + 1 :] if not other.grace]
+            if later and (not later[0].notes or verses & {lyric.verse for lyric in later[0].lyrics}):
+                message = "the melisma line has no further note to run to; drop the _, or end the word with a dash"
+                yield Flaw(bar.number, staff, message, voice, event.token)
 
 
 def broken_beams(score: Score, part: Part) -> Iterator[Flaw]:

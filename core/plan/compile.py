@@ -128,7 +128,7 @@ def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"
         resolve_pitches(score, part)
         drop_tablature_accidentals(part, events)
         warnings += checks.notes_out_of_reach(score, part)
-    warnings += [*check_ties(score, part, events), *checks.broken_beams(score, part)]
+    warnings += [*check_ties(score, part, events), *checks.broken_beams(score, part), *checks.empty_melismas(events)]
     return [("error", errors), ("warning", warnings)]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.language.marks import format_mark
 from scorewright.core.language.printer import format_staff_bar
-from scorewright.core.plan.parts import default_groups
+from scorewright.core.plan.parts import default_groups, usual_transposition
 from scorewright.core.plan.passages import BAR_REPEAT
 from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.score.defaults import drop_defaults
@@ -55,7 +55,7 @@ def _part(part: Part) -> dict[str, Any]:
         "short_name": part.short_name,
         "instrument": instrument.name,
         "clefs": tuple(clefs) != usual.clefs and clefs,
-        "transpose": instrument.transposition != usual.transposition and transposition,
+        "transpose": instrument.transposition != usual_transposition(usual, part.clefs) and transposition,
         "program": instrument.program != usual.program and instrument.program,
         "lines": instrument.lines != usual.lines and instrument.lines,
         "strings": instrument.strings != usual.strings and list(instrument.strings),

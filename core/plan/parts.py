@@ -11,7 +11,7 @@ from scorewright.core.plan.schema import PlanBar, PlanHeader, PlanPart
 from scorewright.core.score.marks import NOTEHEADS
 from scorewright.core.score.model import Group, Part
 from scorewright.core.score.pitch import parse_pitch
-from scorewright.core.score.signs import parse_clef
+from scorewright.core.score.signs import Clef, parse_clef
 
 # Holds a part's place while its instrument is in error, so that its bars can still be checked.
 _UNKNOWN = Instrument("unknown", "", 1)
@@ -29,6 +29,8 @@ def read_parts(header: PlanHeader, problems: list[Problem]) -> list[Part]:
         try:
             instrument = _instrument(entry)
             clefs = tuple(map(parse_clef, entry.clefs or instrument.clefs))
+            if entry.transpose is None:
+                instrument = replace(instrument, transposition=usual_transposition(instrument, clefs))
             if any(clef.sign == "TAB" for clef in clefs) and not instrument.strings:
                 raise ValueError('a tablature needs its tuning, as in "strings": ["E2", "A2", "D3", "G3", "B3", "E4"]')
         except (UsageError, ValueError) as error:
@@ -38,6 +40,14 @@ def read_parts(header: PlanHeader, problems: list[Problem]) -> list[Part]:
         manual = entry.beaming == "manual"
         parts.append(Part(entry.id, name, instrument, clefs, first_staff, entry.short_name, entry.small, manual))
     return parts
+
+
+def usual_transposition(instrument: Instrument, clefs: tuple[Clef, ...]) -> Transposition:
+    """An octave lies in the clef or in the transposition, never in both: a tenor in a plain treble clef sounds lower."""
+    usual, given, own = parse_clef(instrument.clefs[0]), clefs[0], instrument.transposition
+    is_restated = given.octave * own.chromatic >= 12 or (usual.octave and not given.octave)
+    octaves = usual.octave - given.octave if given.sign == usual.sign and is_restated else 0
+    return Transposition(own.diatonic + 7 * octaves, own.chromatic + 12 * octaves)
 
 
 def _instrument(entry: PlanPart) -> Instrument:

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 
 from scorewright.core.ranges import name_bars
+from scorewright.core.score.beams import default_beams
 from scorewright.core.score.harmony import parse_chord
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import Bar, Event, Part, Score
 from scorewright.core.score.signs import parse_key
+from scorewright.core.score.time import beam_count
 
 # What it is called in a message, and what tells one from another.
 _Fact = tuple[str, object]
@@ -62,6 +64,8 @@ def _part_facts(score: Score, part: Part) -> list[Counter[_Fact]]:
             for events in bar.staves[staff].voices:
                 for event in events:
                     facts.update(_event_facts(event, part))
+                if part.clefs[staff - part.first_staff].sign != "TAB":
+                    facts.update(_beam_facts(events, bar, part))
             for onset, mark in bar.staves[staff].directions:
                 if mark.name not in ("clef", "key"):
                     facts.update(_mark_facts(mark))
@@ -75,6 +79,14 @@ def _part_facts(score: Score, part: Part) -> list[Counter[_Fact]]:
             signs |= {(staff, m.name): m.value for _, m in bar.staves[staff].directions if m.name in ("clef", "key")}
         bars.append(facts)
     return bars
+
+
+def _beam_facts(events: list[Event], bar: Bar, part: Part) -> list[_Fact]:
+    beams = default_beams(events, [event.beam for event in events], bar, part.manual_beams)
+    beamable = (
+        (e, beam) for e, beam in zip(events, beams, strict=True) if e.notes and beam_count(e.value) and not e.grace
+    )
+    return [("beaming", (e.onset, beam)) for e, beam in beamable if not any(t.strokes for t in e.tuplets)]
 
 
 def _event_facts(event: Event, part: Part) -> list[_Fact]:
@@ -95,6 +107,7 @@ def _event_facts(event: Event, part: Part) -> list[_Fact]:
             ("notes", (None if event.grace else event.onset, event.length, pitch)),
             *[("ties", "")] * bool(note.tied_from),
         ]
+        facts += [("printed accidentals", note.name)] * (note.accidental in ("#", "b", "n", "##", "bb"))
         marks.update(note.marks)
     if Mark("trill-line") in marks:
         marks = {mark for mark in marks if mark.name != "trill"}
@@ -108,7 +121,7 @@ _MICROTONES = ("+", "d", "#+", "db")
 def _mark_facts(mark: Mark) -> list[_Fact]:
     if mark.name in _NOT_COMPARED or MARKS[mark.name].group == "line-end" or mark.value.startswith("[4="):
         return []
-    if mark == Mark("head", "none"):
+    if mark in (Mark("head", "none"), Mark("head", "normal")):
         return []
     if mark.name in _WORDS:
         return [("words", "")]

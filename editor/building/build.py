@@ -15,6 +15,7 @@ from scorewright.core.progress import report_progress
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.compare import missing_from
 from scorewright.core.score.model import Score
+from scorewright.editor.audit import audit_parts
 from scorewright.editor.building.adapt import adapt_for_musescore
 from scorewright.editor.building.frames import set_frames
 from scorewright.editor.building.mscx import measures_by_staff
@@ -24,6 +25,7 @@ from scorewright.editor.building.style import set_style, style_of
 from scorewright.editor.finish import apply_techniques, set_instruments, set_meta_tag
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscz import editing_mscz, format_version
+from scorewright.editor.saved_parts import read_parts
 
 # Staff sizes tried in turn, with tight spacing, until the plan's lines and pages hold.
 FITTING_SCALES = (1.0, 0.93, 0.86, 0.79, 0.72)
@@ -59,6 +61,7 @@ def build_mscz(
             report_progress(1, _STEPS, "Opening the result to check it")
             reopened = _reopen(draft, musescore)
             _require_whole(reopened, score, target)
+            audited = audit_parts(read_parts(read_score_xml(draft)), [part.instrument for part in score.parts])
             report_progress(2, _STEPS, "Fitting the lines to the page")
             layout_note = _fit(draft, score, reopened, musescore)
         except ProgramError as error:
@@ -68,6 +71,8 @@ def build_mscz(
     report_progress(_STEPS, _STEPS, "Done")
     unexported = tuple(f"!{name} " for name in restored)
     dropped = [line for line in missing_from(reopened, score) if not line.startswith(unexported)]
+    # Ranges are the plan's own to warn of.
+    dropped += [finding.message for part in audited for finding in part.findings if finding.kind != "range"]
     return BuiltScore(kept, dropped + reworded, layout_note)
 
 

@@ -23,7 +23,9 @@ def restore_links(score: Score, part: Part, measures: list[list[Element]]) -> No
             staff = next(staff for staff in part.staves if voice.getparent() is measures[staff][bar.number - 1])
             number = measures[staff][bar.number - 1].findall("voice").index(voice)
             anchors |= {
-                event: _Anchor(chord, (staff, number, bar.number, event.onset)) for event, chord in chords.items()
+                event: _Anchor(chord, (staff, number, bar.number, event.onset))
+                for event, chord in chords.items()
+                if event.notes
             }
     _restore_slurs(anchors)
     _restore_ties(anchors)

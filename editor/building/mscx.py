@@ -49,7 +49,7 @@ def is_grace(element: Element) -> bool:
 def paired_voices(
     measures: list[list[Element]], part: Part, bar: Bar
 ) -> Iterator[tuple[list[Event], Element, dict[Event, Element]]]:
-    """Each voice of the part's bar with its `<voice>`, and each note or chord in it with its `<Chord>`.
+    """Each voice of the part's bar with its `<voice>`, and its events but grace notes with their elements.
 
     MuseScore may renumber voices and move them between staves, so they are known by their note values.
     """
@@ -63,5 +63,17 @@ def paired_voices(
                 chords = [chord for chord in voice.findall("Chord") if not is_grace(chord)]
                 if [(chord.findtext("durationType"), len(chord.findall("Note"))) for chord in chords] == shape:
                     free[home].remove(voice)
-                    yield events, voice, dict(zip(sounding, chords, strict=True))
+                    yield events, voice, _paired_events(events, voice)
                     break
+
+
+def _paired_events(events: list[Event], voice: Element) -> dict[Event, Element]:
+    """Passes over the rests that the import fills gaps with, and leaves out any rest that it did not keep."""
+    saved = [child for child in voice if child.tag in ("Chord", "Rest") and not is_grace(child)]
+    paired, at = {}, 0
+    for event in (event for event in events if not event.grace):
+        chord = next((n for n in range(at, len(saved)) if saved[n].tag == "Chord"), len(saved))
+        rests = (n for n in range(at, chord) if saved[n].findtext("durationType") == NOTE_TYPES.get(event.value))
+        if (found := chord if event.notes else next(rests, None)) is not None:
+            paired[event], at = saved[found], found + 1
+    return paired

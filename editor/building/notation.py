@@ -5,20 +5,14 @@ from fractions import Fraction
 from scorewright.core.musicxml.markup import DOUBT_LABELS
 from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
 from scorewright.core.score.marks import MARKS
-from scorewright.core.score.model import Bar, Event, Part, Score, StaffBar
+from scorewright.core.score.model import Bar, Part, Score, StaffBar
 from scorewright.core.score.pitch import parse_pitch, staff_step
 from scorewright.core.score.time import WHOLE
 from scorewright.editor.building.links import restore_links
 from scorewright.editor.building.mscx import Element, add, paired_voices, remove
+from scorewright.editor.building.notes import restore_notes
 from scorewright.editor.building.tuplets import mend_tuplets
 
-_SYMBOLS = {
-    "harmonic": "stringsHarmonic",
-    "stress": "articStressAbove",
-    "unstress": "articUnstressAbove",
-    "soft-accent": "articSoftAccentAbove",
-    "lv": "articLaissezVibrerAbove",
-}
 _DRUM_HEADS = {"x": "cross", "cross": "plus", "circle-x": "xcircle", "triangle": "triangle-up"}
 _DRUM_HEADS |= {"inverted triangle": "triangle-down", "diamond": "diamond", "slash": "slash"}
 _TIMED_TAGS = ("Chord", "Rest", "Tuplet", "endTuplet", "Beam", "location")
@@ -32,9 +26,9 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
             _restore_kit(element, part)
         restore_links(score, part, measures)
         for bar in score.bars:
-            for events, voice, chords in paired_voices(measures, part, bar):
-                restored.update(_restore_symbols(chords))
-                mend_tuplets(events, voice)
+            for events, voice, paired in paired_voices(measures, part, bar):
+                restored |= restore_notes(events, voice, paired, bar, part)
+                mend_tuplets(events, voice, paired)
             for staff in part.staves:
                 measure = measures[staff][bar.number - 1]
                 _place_marks(bar.staves[staff], part, measure)
@@ -44,20 +38,6 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
                     _show_bar_repeat(measure, bar)
     _colour_doubts(root)
     return sorted(restored)
-
-
-def _symbols(event: Event) -> set[str]:
-    marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
-    return {mark.name for mark in marks if mark.name in _SYMBOLS}
-
-
-def _restore_symbols(chords: dict[Event, Element]) -> set[str]:
-    restored = set()
-    for event, chord in chords.items():
-        for name in sorted(_symbols(event)):
-            add(add(chord, "Articulation", at=chord.index(chord.findall("Note")[0])), "subtype", _SYMBOLS[name])
-            restored.add(name)
-    return restored
 
 
 def _restore_kit(element: Element, part: Part) -> None:
@@ -92,6 +72,9 @@ def _place_marks(staff_bar: StaffBar, part: Part, measure: Element) -> None:
                 side = mark.side or usual_side(mark, part)
                 if element.find("placement") is None and side != ("above" if wanted is words else "below"):
                     add(element, "placement", side)
+    if part.instrument.family == "voice" and len(staff_bar.voices) == 1:
+        for tuplet in measure.iterfind("voice/Tuplet"):
+            add(tuplet, "direction", "up", at=0)
 
 
 def _show_bar_repeat(measure: Element, bar: Bar) -> None:

@@ -4,18 +4,18 @@ from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.model import Event, Tuplet
 from scorewright.core.score.time import VALUES
 from scorewright.core.score.tuplets import counted_length
-from scorewright.editor.building.mscx import Element, add, is_grace, remove
+from scorewright.editor.building.mscx import Element, add, remove
 
 
-def mend_tuplets(events: list[Event], voice: Element) -> None:
+def mend_tuplets(events: list[Event], voice: Element, paired: dict[Event, Element]) -> None:
     timed = [event for event in events if not event.grace]
     tuplets = list(dict.fromkeys(tuplet for event in timed for tuplet in _brackets(event)))
     bases = {tuplet: _base(tuplet, [event for event in timed if tuplet in event.tuplets]) for tuplet in tuplets}
     wanted = [(NOTE_TYPES[base[0]], str(tuplet.actual * base[1])) for tuplet, base in bases.items() if base]
     saved = [(old.findtext("baseNote"), old.findtext("actualNotes")) for old in voice.iterfind("Tuplet")]
-    elements = _elements(timed, voice)
+    elements = list(paired.values())
     is_nested = any(len(_brackets(event)) > 1 for event in timed)
-    if (saved == wanted and not is_nested) or len(wanted) != len(tuplets) or not elements:
+    if (saved == wanted and not is_nested) or len(wanted) != len(tuplets) or len(elements) != len(timed):
         return
     for old in [child for child in voice if child.tag in ("Tuplet", "endTuplet")]:
         remove(old)
@@ -41,19 +41,6 @@ def _base(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
     """An undotted value, and how many of it make one of the tuplet's notes."""
     unit = counted_length(tuplet, events)
     return next(((value, unit // length) for value, length in VALUES.items() if unit and unit % length == 0), None)
-
-
-def _elements(timed: list[Event], voice: Element) -> list[Element]:
-    """The `<Chord>` or `<Rest>` of each event, passing over the rests that the import filled gaps with."""
-    saved = (child for child in voice if child.tag in ("Chord", "Rest") and not is_grace(child))
-    found = []
-    for event in timed:
-        shape = "Chord" if event.notes else "Rest", NOTE_TYPES.get(event.value)
-        element = next((child for child in saved if (child.tag, child.findtext("durationType")) == shape), None)
-        if element is None:
-            return []
-        found.append(element)
-    return found
 
 
 def _write(element: Element, tuplet: Tuplet, base: str, multiple: int) -> None:

@@ -18,7 +18,7 @@ from scorewright.editor.building.build import build_mscz
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
 from scorewright.pipeline.plans import doubts_in, open_plan
-from scorewright.pipeline.preview import write_preview
+from scorewright.pipeline.verovio_preview import write_preview
 
 SUFFIXES = (".mscz", ".musicxml", ".mxl", ".xml")
 

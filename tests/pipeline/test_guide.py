@@ -24,7 +24,7 @@ PLANS = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", WORKFLO
 def first_column(heading):
     tables = re.findall(rf"\| {heading} \| Means \|\n.*\n((?:\|.*\n)+)", WORKFLOW + REFERENCE)
     cells = [row.split(" | ")[0] for table in tables for row in table.splitlines()]
-    return [code.replace("\\|", "|") for cell in cells for code in re.findall(r"`(.*?)`", cell)]
+    return [code for cell in cells for code in re.findall(r"`(.*?)`", cell)]
 
 
 def as_voice(marks):
@@ -32,7 +32,7 @@ def as_voice(marks):
     return f"C4/4{first} D4{last}" if last else " ".join(f"C4/4{mark}" for mark in re.split(r" (?=!)", marks)) + " C4"
 
 
-VOICES = [*first_column("Write"), *map(as_voice, first_column("Marks"))]
+VOICES = [*first_column("Write"), *re.findall(r"`(C4/4'.*?)`", WORKFLOW), *map(as_voice, first_column("Marks"))]
 
 
 @pytest.mark.parametrize("document", PLANS)
@@ -50,12 +50,17 @@ def test_example_voices_are_sound(text):
 
 
 def test_musescore_finds_all_the_examples_valid(tmp_path):
-    """MuseScore checks its input against the MusicXML schema, and `convert` fails if it complains."""
+    """MuseScore checks its input against the MusicXML schema."""
     source = tmp_path / "all.musicxml"
-    # Its schema is older than the let-ring tie, and it complains of quarter-tones although it keeps them.
-    bars = [{"p.1": text.replace("!lv", ""), "length": "free"} for text in VOICES if text != "R" and "F+" not in text]
-    musicxml(plan(*bars, parts=PIANO)).getroottree().write(source)
-    assert real_musescore().convert(source, tmp_path / "all.mscz")[0].exists()
+    root = musicxml(plan(*({"p.1": text, "length": "free"} for text in VOICES if text != "R"), parts=PIANO))
+
+    def is_valid():
+        root.getroottree().write(source)
+        return "not a valid MusicXML" not in str(real_musescore().convert_noting(source, [tmp_path / "all.mscz"])[1])
+
+    assert is_valid()
+    root.find(".//staccato").tag = "nonsense"
+    assert not is_valid()
 
 
 def test_the_examples_cover_the_marks():
@@ -80,7 +85,7 @@ def test_the_workflow_is_short():
 
 def test_the_workflow_names_real_commands_flags_and_tools(capsys):
     rows = re.findall(r"^\| \d\. .*$", WORKFLOW, re.MULTILINE)
-    commands = [shlex.split(code) for row in rows for code in re.findall(r"`([a-z]+ [A-Z].*?)`", row)]
+    commands = [shlex.split(code) for row in rows for code in re.findall(r"`([a-z]+ .*?)`", row)]
     assert len(commands) >= 8
     for command, *words in commands:
         assert cli.main([command, "--help"]) == 0

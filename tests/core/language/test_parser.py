@@ -96,8 +96,9 @@ def test_every_fault_comes_in_one_pass():
 
 
 def test_apostrophes_in_syllables_need_no_escape():
-    events = voice("C4/4'hab'' D4'l'an-' E4''Tis' F4'月|لا_'").events
+    events = voice("B3/4'Stell'!'!p C4'hab'' D4'l'an-' E4''Tis' F4'月|لا_'").events
     assert [[lyric.syllables[0] for lyric in event.lyrics] for event in events] == [
+        ["Stell'!"],
         ["hab'"],
         ["l'an"],
         ["'Tis"],

@@ -38,6 +38,7 @@ CLARINET = [*FLUTE, {"id": "cl", "name": "Kl. in B"}]
         (plan("(C4/2 D4"), "starts a slur that never ends"),
         (plan("C4/2 D4)"), "ends a slur that never began"),
         (plan("C4/1!8va", "C4/1"), "put !8-end on its last note"),
+        (plan("C4/2'ah_' r"), "no further note to run to"),
         (plan("C4/1!end"), "!end ends nothing"),
         (plan("C4/2. <D4/8 E4", "C4/1"), "a beam lacks its other end"),
         (plan({"s": "R", "repeat": "start"}), "never ends"),

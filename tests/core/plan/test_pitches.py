@@ -46,3 +46,12 @@ def test_drums_are_found_by_position_and_notehead():
     root = musicxml(plan("C5/4 C5!head:x G5 F4", parts=[{"id": "s", "instrument": "drum set"}]))
     keys = {player.get("id"): int(player.findtext("midi-unpitched")) - 1 for player in root.iter("midi-instrument")}
     assert [keys[player.get("id")] for player in root.iter("instrument")] == [38, 37, 42, 36]
+
+
+@pytest.mark.parametrize(
+    ("name", "clef", "octaves"),
+    [("Tenor", "treble8vb", None), ("Tenor", "treble", "-1"), ("Tenor", "bass", None), ("Piccolo", "treble8va", None)],
+)
+def test_an_octave_is_in_the_clef_or_the_transposition(name, clef, octaves):
+    root = musicxml(plan("R", parts=[{"id": "s", "name": name, "clefs": [clef]}]))
+    assert root.findtext(".//transpose/octave-change") == octaves

@@ -86,13 +86,22 @@ def test_what_the_import_loses_is_put_back(tmp_path):
     assert notes(read_score_xml(open_in_musescore_4(path).musicxml)) == notes(musicxml(document))
 
 
+def test_beams_and_courtesy_accidentals_are_as_printed(tmp_path):
+    document = plan("<C5/8> <D5 r E5> <F#5> F5 <G5 Bb4~", "Bb4/8> <C5> r/4 r/2")
+    path, result = built(tmp_path, document)
+    root = read_score_xml(exported(path, ".musicxml"))
+    heads = [note for note in root.iter("note") if note.find("pitch") is not None]
+    assert "".join((note.findtext("beam") or "-")[0] for note in heads) == "-be--bce-"
+    assert ([sign.text for sign in root.iter("accidental")], result.dropped) == (["sharp", "flat", "flat"], [])
+
+
 def test_what_musescore_drops_is_listed(tmp_path):
     _, result = built(tmp_path, plan("C4/1", "C4/1!heel", {"time": "3/8+1/4", "s": "R"}))
     assert result.dropped == ["!heel in s (bar 2)", "the metre's sign, now plain numbers over one unit (bar 3)"]
 
 
 def test_the_score_lies_like_its_source(tmp_path):
-    crowded = " ".join(["C#5/16 Eb5 Gn5 Bb5"] * 4)
+    crowded = "C#5/16 Eb5 G#5 Bb5" + " C5 E5 G5 B5" * 3
     bars = [crowded, crowded, crowded, {"starts": "line", "multirest": 3}, {}, {}, "R", {"starts": "page", "s": "C5/1"}]
     page = {"width": 216, "height": 279, "staff_space": 1.9}
     document = plan(*bars, parts=[*FLUTE, {"id": "oboe"}], page=page, title="A & B", hide_empty_staves=True)

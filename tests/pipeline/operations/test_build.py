@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from PIL import Image
 from support.plans import PIANO, musicxml, notes, plan, saved
 from support.programs import real_musescore
 
@@ -9,6 +10,7 @@ from scorewright.core.errors import MissingProgramError, PlanError, UsageError
 from scorewright.pipeline.operations.build import build, finalize
 from scorewright.pipeline.operations.create_score import create_score
 from scorewright.pipeline.operations.import_score import import_score
+from scorewright.pipeline.operations.preview import preview
 
 SONG = plan(
     {"key": -1, "p.1": "B4/2 3:2{C5/4 3:2{D5/8 E5 F5} G5/4}", "p.2": "F3/1"},
@@ -71,6 +73,15 @@ def test_finalize_names_the_file_after_the_title_and_lists_doubts(tmp_path):
     )
     assert (result.output_path, result.doubts) == (tmp_path / "out" / "A-b.mscz", ["bar 1, s: doubt: C or D?"])
     assert read_score_xml(result.output_path).find(".//StaffText/color") is not None
+
+
+def test_preview_shows_the_engraved_page(tmp_path):
+    real_musescore()
+    score = build(saved(tmp_path, SONG)).output_path
+    with Image.open(preview(score).pictures[0].path) as picture:
+        assert (picture.width * picture.height <= 1_100_000, picture.convert("L").getextrema()) == (True, (0, 255))
+    with pytest.raises(UsageError, match="its pages are 1-1"):
+        preview(score, page=2)
 
 
 def test_create_score(tmp_path):

@@ -1,0 +1,38 @@
+"""Looking at a built score."""
+
+from pathlib import Path
+
+from scorewright.core.errors import UsageError
+from scorewright.core.files import hidden_folder, replacing
+from scorewright.editor.locate import find_musescore
+from scorewright.pipeline.operations.results import Picture, Pictures
+
+# Hosts shrink anything larger.
+MAX_PIXELS = 1_100_000
+MAX_SIDE = 1568
+
+
+def preview(input_path: Path, *, page: int = 1, musescore: str | None = None) -> Pictures:
+    """Picture one page of a score as MuseScore engraves it, to compare its look with the source.
+
+    Args:
+        input_path: An MSCZ or MusicXML file.
+        page: From 1.
+        musescore: MuseScore's path or command.
+    """
+    import pymupdf
+
+    program = find_musescore(musescore)
+    if not input_path.is_file():
+        raise UsageError(f"{input_path}: is not a score file; name the one that `build` wrote")
+    folder = hidden_folder(input_path.absolute().parent)
+    (pdf,) = program.convert(input_path, folder / f"{input_path.name}.pdf", strict=False)
+    with pymupdf.open(pdf) as document:
+        count = document.page_count
+        if not 1 <= page <= count:
+            raise UsageError(f"{input_path}: has no page {page}; its pages are 1-{count}")
+        size = document[page - 1].rect
+        zoom = min((MAX_PIXELS / size.get_area()) ** 0.5, MAX_SIDE / max(size.width, size.height)) * 0.99
+        with replacing(path := folder / f"{input_path.name}.{page}.png") as temporary:
+            document[page - 1].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).save(temporary)
+    return Pictures(pictures=[Picture(path, f"Page {page} of {count} of {input_path.name}.")])
