@@ -114,11 +114,8 @@ def _has_tail(stack: Stack, start: float, after_double_bar: bool = False) -> boo
         staff.symbols[TOP_ROW : staff.bottom_row + 1, round(start) : stack.right].any(0).mean()
         for staff in stack.full_staves
     ]
-    if (
-        (np.median(inked) > SOLID_AFTER_DOUBLE_BAR
-        and after_double_bar)
-        or (min(inked) > SOLID
-        and length < 0.7 * MAX_COURTESY_SP)
+    if (np.median(inked) > SOLID_AFTER_DOUBLE_BAR and after_double_bar) or (
+        min(inked) > SOLID and length < 0.7 * MAX_COURTESY_SP
     ):
         return False
     # A courtesy signature stands on most staves at once; the stub of a bar may have one note on one staff.

@@ -1,16 +1,19 @@
-"""Whether a page is upside down: every staff begins with a clef, and few end with anything as bulky."""
+"""Whether a page is upside down, by which end of its staves looks like a beginning."""
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray, odd, opened
+from scorewright.ingest.layout.arrays import Gray, Mask, odd, opened
 from scorewright.ingest.layout.model import PageLayout, Staff
 
-# From a staff's end, clear of its barline or bracket.
+# Distances run inward from a staff's end.
 CLEF_SP = (0.7, 3.6)
+BARLINE_SP = (-0.3, 0.45)
+BRACE_SP = (-2.8, -0.35)
 CLEF_OVERHANG_SP = 1.5
 MIN_CLEF_WIDTH_SP = 0.9
-# Keeps the score near 0 where neither end has anything.
+# Keeps the clef's vote near 0 where neither end has anything.
 BULK_FLOOR_SP = 0.5
+INK = 190
 
 
 def upside_down_score(page: Gray, layout: PageLayout) -> float:
@@ -18,25 +21,45 @@ def upside_down_score(page: Gray, layout: PageLayout) -> float:
     staves = [staff for system in layout.systems for staff in system.staves]
     if not staves:
         return 0.0
-    near, far = CLEF_SP
-    lefts = [_bulk(page, staff, staff.left + near * staff.space, staff.left + far * staff.space) for staff in staves]
-    rights = [_bulk(page, staff, staff.right - far * staff.space, staff.right - near * staff.space) for staff in staves]
-    # The emptier staves say most: a chord or a courtesy signature ends only some.
-    left, right = (float(np.percentile(bulks, (15, 50)).mean()) for bulks in (lefts, rights))
-    return (right - left) / (right + left + BULK_FLOOR_SP)
-
-
-def _bulk(page: Gray, staff: Staff, left: float, right: float) -> float:
-    """The height, in spaces, over which the ink between two columns is wide. Lines and barlines do not count."""
-    overhang = CLEF_OVERHANG_SP * staff.space
-    patch = page[
-        max(0, round(staff.top - overhang)) : round(staff.bottom + overhang), max(0, round(left)) : round(right)
+    # Every staff begins with a clef. The emptier staves say most, since a chord or a new key ends only some.
+    left, right = (np.percentile([_bulk(page, s, end) for s in staves], (15, 50)).mean() for end in (False, True))
+    clefs = (right - left) / (right + left + BULK_FLOOR_SP)
+    # A lone staff begins open and ends with a barline; a system of several begins with a brace or a bracket.
+    ends = [
+        _margin_cover(page, staff, True)
+        - _margin_cover(page, staff, False)
+        + (_is_closed(page, staff, False) - _is_closed(page, staff, True)) * (len(system.staves) == 1)
+        for system in layout.systems
+        for staff in system.staves
     ]
-    if not patch.size:
-        return 0.0
-    ink = patch < (int(patch.min()) + 2 * 255) / 3 - 20
-    ink = opened(ink, np.ones((odd(0.3 * staff.space), 1), np.uint8))
-    inside = ink[round(overhang) : len(ink) - round(overhang) + 1]
+    return float(clefs + np.clip(np.mean(ends), -1, 1)) / 2
+
+
+def _ink(page: Gray, staff: Staff, at_right: bool, span: tuple[float, float], overhang: float = 0) -> Mask:
+    near, far = (distance * staff.space for distance in span)
+    left, right = (staff.right - far, staff.right - near) if at_right else (staff.left + near, staff.left + far)
+    top, bottom = staff.top - overhang * staff.space, staff.bottom + overhang * staff.space
+    patch = page[max(0, round(top)) : round(bottom) + 1, max(0, round(left)) : max(0, round(right))]
+    return patch < INK if patch.size else np.zeros((1, 1), bool)
+
+
+def _is_closed(page: Gray, staff: Staff, at_right: bool) -> float:
+    """By a line that stops at the staff, as the one that joins a system's staves does not."""
+    rows = _ink(page, staff, at_right, BARLINE_SP, CLEF_OVERHANG_SP).any(1)
+    overhang = round(CLEF_OVERHANG_SP * staff.space)
+    inside = rows[overhang:-overhang]
+    return float(staff.lines > 1 and len(inside) > 0 and inside.mean() > 0.85 and not (rows[0] or rows[-1]))
+
+
+def _margin_cover(page: Gray, staff: Staff, at_right: bool) -> float:
+    return float(_ink(page, staff, at_right, BRACE_SP, 1).any(1).mean())
+
+
+def _bulk(page: Gray, staff: Staff, at_right: bool) -> float:
+    """The height, in spaces, over which the ink at one end is wide. Lines and barlines do not count."""
+    ink = opened(_ink(page, staff, at_right, CLEF_SP, CLEF_OVERHANG_SP), np.ones((odd(0.3 * staff.space), 1), np.uint8))
+    overhang = round(CLEF_OVERHANG_SP * staff.space)
+    inside = ink[overhang:-overhang]
     if staff.lines > 1 and len(inside):
         ink[:, inside.mean(0) > 0.97] = False
     spread = ink.shape[1] - ink.argmax(1) - ink[:, ::-1].argmax(1)
