@@ -61,7 +61,7 @@ def left_barline_xml(bar: Bar, before: Bar | None, with_volta: bool) -> str:
 
 def right_barline_xml(bar: Bar, after: Bar | None, with_volta: bool) -> str:
     is_last = after is None or after.movement is not None
-    style = bar.barline or ("final" if bar.repeat_times or is_last else "")
+    style = "final" if bar.repeat_times else bar.barline or ("final" if is_last else "")
     content = text("bar-style", BARLINES[style]) if style else ""
     if with_volta and bar.volta and (bar.repeat_times or after is None or after.volta != bar.volta):
         hook = "stop" if bar.repeat_times or is_last else "discontinue"

@@ -7,7 +7,7 @@ from math import prod
 from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.model import MAX_VOICES
 from scorewright.core.score.time import WHOLE, value_length
-from scorewright.editor.building.mscx import Element, add, is_grace, remove
+from scorewright.editor.mscx.walk import Element, add, is_grace, remove
 
 _VALUE_OF_TYPE = {kind: value for value, kind in NOTE_TYPES.items()}
 _WEDGES = {"0": "crescendo", "1": "diminuendo"}

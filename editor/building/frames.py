@@ -1,7 +1,7 @@
 """Titles, movements and multi-bar rests in a MuseScore 3 file, which its import places by guesswork."""
 
 from scorewright.core.score.model import Score
-from scorewright.editor.building.mscx import Element, add, remove
+from scorewright.editor.mscx.walk import Element, add, remove
 
 # Text style -> the credits that it shows, one under another.
 _STYLES = {

@@ -6,7 +6,8 @@ from fractions import Fraction
 from scorewright.core.score.model import Event, Note, Part, Score
 from scorewright.core.score.spans import SLUR_STARTS
 from scorewright.core.score.time import WHOLE
-from scorewright.editor.building.mscx import Element, add, paired_voices, remove
+from scorewright.editor.building.mscx import paired_voices
+from scorewright.editor.mscx.walk import Element, add, remove
 
 
 @dataclass(frozen=True)

@@ -2,35 +2,9 @@
 
 from collections.abc import Iterator
 
-from lxml import etree
-
 from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.model import Bar, Event, Part
-
-Element = etree._Element
-
-_GRACE_TAGS = {
-    "acciaccatura",
-    "appoggiatura",
-    "grace4",
-    "grace16",
-    "grace32",
-    "grace8after",
-    "grace16after",
-    "grace32after",
-}
-
-
-def add(parent: Element, tag: str, text: object = None, at: int | None = None) -> Element:
-    child = etree.Element(tag)
-    child.text = None if text is None else str(text)
-    parent.insert(len(parent) if at is None else at, child)
-    return child
-
-
-def remove(element: Element) -> None:
-    if (parent := element.getparent()) is not None:
-        parent.remove(element)
+from scorewright.editor.mscx.walk import Element, is_grace, remove
 
 
 def measures_by_staff(root: Element) -> list[list[Element]]:
@@ -40,10 +14,6 @@ def measures_by_staff(root: Element) -> list[list[Element]]:
     for link in root.findall("Score/Staff/Measure//linkedMain"):
         remove(link)
     return [staff.findall("Measure") for staff in root.findall("Score/Staff")]
-
-
-def is_grace(element: Element) -> bool:
-    return any(child.tag in _GRACE_TAGS for child in element)
 
 
 def paired_voices(

@@ -9,9 +9,10 @@ from scorewright.core.score.model import Bar, Part, Score, StaffBar
 from scorewright.core.score.pitch import parse_pitch, staff_step
 from scorewright.core.score.time import WHOLE
 from scorewright.editor.building.links import restore_links
-from scorewright.editor.building.mscx import Element, add, paired_voices, remove
+from scorewright.editor.building.mscx import paired_voices
 from scorewright.editor.building.notes import restore_notes
 from scorewright.editor.building.tuplets import mend_tuplets
+from scorewright.editor.mscx.walk import Element, add, remove
 
 _DRUM_HEADS = {"x": "cross", "cross": "plus", "circle-x": "xcircle", "triangle": "triangle-up"}
 _DRUM_HEADS |= {"inverted triangle": "triangle-down", "diamond": "diamond", "slash": "slash"}

@@ -3,7 +3,7 @@
 from scorewright.core.score.beams import default_beams
 from scorewright.core.score.model import Bar, Event, Note, Part
 from scorewright.core.score.time import beam_count
-from scorewright.editor.building.mscx import Element, add, is_grace, remove
+from scorewright.editor.mscx.walk import Element, add, is_grace, remove
 
 _BEAM_MODES = {"begin": "begin", "continue": "mid", "end": "mid", "none": "no"}
 _ACCIDENTALS = {"#": "Sharp", "b": "Flat", "n": "Natural", "##": "DoubleSharp", "bb": "DoubleFlat"}

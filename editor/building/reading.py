@@ -5,8 +5,8 @@ from pathlib import Path
 from scorewright.core.archive import is_archive, read_score_xml
 from scorewright.core.files import write_atomically
 from scorewright.editor.building.export_faults import mend_part
-from scorewright.editor.building.mscx import Element, add
 from scorewright.editor.mscore import MuseScore
+from scorewright.editor.mscx.walk import Element, add
 from scorewright.editor.mscz import format_version, parts_with_staves
 
 # Elements that MuseScore's MusicXML export passes over, at least in some versions.

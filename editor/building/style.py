@@ -9,7 +9,7 @@ from scorewright.core.archive import parse_xml, read_archive
 from scorewright.core.files import replacing
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
-from scorewright.editor.building.mscx import Element, add
+from scorewright.editor.mscx.walk import Element, add
 from scorewright.editor.mscz import editing_mscz
 
 _MM_PER_INCH = 25.4

@@ -4,7 +4,7 @@ from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.model import Event, Tuplet
 from scorewright.core.score.time import VALUES
 from scorewright.core.score.tuplets import counted_length
-from scorewright.editor.building.mscx import Element, add, remove
+from scorewright.editor.mscx.walk import Element, add, remove
 
 
 def mend_tuplets(events: list[Event], voice: Element, paired: dict[Event, Element]) -> None:

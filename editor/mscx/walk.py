@@ -1,0 +1,139 @@
+"""Time in an MSCX voice, which is a stream: each chord or rest moves it on, and `<location>` moves it anywhere."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from lxml import etree
+
+from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.score.time import MAX_DOTS, WHOLE, Ticks, value_length
+
+Element = etree._Element
+
+VALUE_OF_TYPE = {kind: value for value, kind in NOTE_TYPES.items()}
+GRACE_TAGS = (
+    "acciaccatura",
+    "appoggiatura",
+    "grace4",
+    "grace16",
+    "grace32",
+    "grace8after",
+    "grace16after",
+    "grace32after",
+)
+TIMED_TAGS = ("Chord", "Rest", "RepeatMeasure", "MeasureRepeat")
+
+
+class Timed(NamedTuple):
+    element: Element
+    onset: Ticks
+    # 0 for grace notes, and for all but chords and rests.
+    length: Ticks
+    # The `<Tuplet>` elements around it, outermost first.
+    tuplets: tuple[Element, ...]
+
+
+def add(parent: Element, tag: str, text: object = None, at: int | None = None) -> Element:
+    child = etree.Element(tag)
+    child.text = None if text is None else str(text)
+    if at is None:
+        parent.append(child)
+    else:
+        parent.insert(at, child)
+    return child
+
+
+def remove(element: Element) -> None:
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
+
+
+def fields(element: Element) -> dict[str, str]:
+    """The text of each child, by tag; quicker than a search for each."""
+    return {str(child.tag): child.text or "" for child in element}
+
+
+def is_grace(element: Element) -> bool:
+    return next(element.iterchildren(*GRACE_TAGS), None) is not None
+
+
+@lru_cache(maxsize=4096)
+def ticks_of(fraction: str | None) -> Ticks:
+    """Of whole notes, such as "-3/8"."""
+    numerator, _, denominator = (fraction or "0").partition("/")
+    return int(numerator) * WHOLE // int(denominator or 1)
+
+
+def fraction_of(ticks: Ticks) -> str:
+    wholes = Fraction(ticks, WHOLE)
+    return f"{wholes.numerator}/{wholes.denominator}"
+
+
+def measures_of(staff: Element) -> list[Element]:
+    """Without the stand-ins for multi-bar rests."""
+    return [
+        measure
+        for measure in staff.iterchildren("Measure")
+        if next(measure.iterchildren("multiMeasureRest"), None) is None
+    ]
+
+
+def timed(voice: Element) -> Iterator[Timed]:
+    """Every child of a `<voice>` but the steps and the ends of tuplets."""
+    now: Ticks = 0
+    tuplets: tuple[Element, ...] = ()
+    for child in voice:
+        if child.tag == "location":
+            now += ticks_of(child.findtext("fractions"))
+        elif child.tag == "endTuplet":
+            tuplets = tuplets[:-1]
+        else:
+            length = _length(child, tuplets) if child.tag in TIMED_TAGS else 0
+            yield Timed(child, now, length, tuplets)
+            now += length
+            tuplets += (child,) if child.tag == "Tuplet" else ()
+
+
+def _length(element: Element, tuplets: tuple[Element, ...]) -> Ticks:
+    own = fields(element)
+    if not own.keys().isdisjoint(GRACE_TAGS):
+        return 0
+    if "duration" in own:
+        length = ticks_of(own["duration"])
+    else:
+        length = value_length(VALUE_OF_TYPE[own["durationType"]], min(int(own.get("dots", 0)), MAX_DOTS))
+    for tuplet in tuplets:
+        length = length * int(tuplet.findtext("normalNotes") or 1) // int(tuplet.findtext("actualNotes") or 1)
+    return length
+
+
+def step(length: Ticks) -> Element:
+    location = etree.Element("location")
+    add(location, "fractions", fraction_of(length))
+    return location
+
+
+def insert_at(measure: Element, time: Ticks, element: Element) -> None:
+    """Put `element` into the first voice at `time`, stepping there and back if no note starts then."""
+    voice = measure.find("voice")
+    voice = add(measure, "voice") if voice is None else voice
+    now, before = 0, None
+    for item in timed(voice):
+        is_late = item.element.tag == "BarLine" or item.element.tag in (*TIMED_TAGS, "Tuplet", "Beam")
+        now = item.onset
+        if item.onset > time or (item.onset == time and is_late):
+            before = item.element
+            break
+        now += item.length
+    else:
+        now += sum(
+            ticks_of(last.findtext("fractions"))
+            for last in voice.xpath("location[not(following-sibling::*[not(self::location)])]")
+        )
+    for piece in (element,) if now == time else (step(time - now), element, step(now - time)):
+        if before is None:
+            voice.append(piece)
+        else:
+            before.addprevious(piece)
