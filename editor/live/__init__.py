@@ -1,0 +1,1 @@
+"""A running MuseScore, reached through a plugin."""

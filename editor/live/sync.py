@@ -1,0 +1,23 @@
+"""Keeping a file and the editor that has it open in step. Light to import: every edit of a file passes here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scorewright.editor.live.bindings import binding_of
+
+
+@contextmanager
+def in_step_with_editor(path: Path, *, writing: bool = True) -> Iterator[None]:
+    """Do nothing unless `path` is open in a bound editor. Then the block sees a person's unsaved edits in the file,
+    and the editor shows the block's change afterwards. The file's bytes change first only if there were such edits.
+
+    Where the editor cannot reload, this refuses at once, unless `writing` is off. It may be nested.
+    """
+    if binding_of(path) is None:
+        yield
+        return
+    from scorewright.editor.live.session import in_step
+
+    with in_step(path, writing=writing):
+        yield

@@ -1,0 +1,1 @@
+"""The QML and JavaScript that run inside MuseScore, and their installer."""
