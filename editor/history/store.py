@@ -1,0 +1,189 @@
+"""One score's history on disk: a log, and a copy of each state that the log names.
+
+A change of the score and of the log cannot be one rename. So the log first says what it will be once the score has
+certain content, and whoever reads it next sees from the score whether that came about.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from scorewright.core.archive import is_archive
+from scorewright.core.errors import InputError
+from scorewright.core.files import HIDDEN_FOLDER, replacing
+
+FORMAT = "scorewright-history"
+VERSION = 1
+MAX_STEPS = 100
+# The oldest steps go first; the newest is kept whatever its size.
+MAX_STEP_BYTES = 200_000_000
+LOCK_TIMEOUT_S = 60
+_LOG_NAME = "log.json"
+
+_held = threading.local()
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    label: str
+    time: str
+    # States, by the digest of their content.
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    state: str
+    time: str
+    # Steps from this number on came after the mark.
+    next_step: int
+
+
+@dataclass(frozen=True)
+class Log:
+    done: tuple[Step, ...] = ()
+    # The next to redo is first.
+    undone: tuple[Step, ...] = ()
+    marks: dict[str, Mark] = field(default_factory=dict)
+    next_step: int = 1
+
+    def with_step(self, label: str, before: str, after: str) -> "Log":
+        step = Step(self.next_step, " ".join(label.split())[:200], now(), before, after)
+        return replace(self, done=(*self.done, step), undone=(), next_step=self.next_step + 1)
+
+
+class History:
+    """Use it through `locked_history`."""
+
+    def __init__(self, score: Path) -> None:
+        self.score = score
+        self.folder = score.parent / HIDDEN_FOLDER / "history" / score.name
+        self.log = self._read()
+
+    def keep_current(self) -> str:
+        return self.keep(self.score.read_bytes())
+
+    def keep(self, content: bytes) -> str:
+        state = digest(content)
+        if not self._file(state).exists():
+            _write(self._file(state), content)
+        return state
+
+    def content(self, state: str) -> bytes:
+        file = self._file(state)
+        if file.exists() and digest(content := file.read_bytes()) == state:
+            return content
+        raise InputError(
+            f"{self.score}: its history has lost the copy {file.name}, so that state cannot be had; "
+            f"to start a new history, delete {self.folder}"
+        )
+
+    def save(self, log: Log) -> None:
+        self.log = self._bounded(log)
+        self._write_log(asdict(self.log))
+        kept = {self._file(state).name for state in _states(self.log)} | {_LOG_NAME}
+        for file in self.folder.iterdir():
+            if file.name not in kept:
+                file.unlink()
+
+    def change_score(self, content: bytes, log: Log) -> None:
+        """Replace the score and the log together."""
+        if not os.access(self.score, os.W_OK):
+            raise InputError(f"{self.score}: is read-only; allow writing to it, or edit a copy")
+        self._write_log(asdict(self.log) | {"coming": asdict(log) | {"score": digest(content)}})
+        _write(self.score, content, like=self.score)
+        self.save(log)
+
+    def _file(self, state: str) -> Path:
+        return self.folder / f"{state}{self.score.suffix}"
+
+    def _bounded(self, log: Log) -> Log:
+        kept: list[Step] = []
+        sizes: dict[str, int] = {}
+        for step in reversed(log.done[-MAX_STEPS:]):
+            files = {state: self._file(state) for state in (step.before, step.after)}
+            sizes |= {state: file.stat().st_size for state, file in files.items() if file.exists()}
+            if kept and sum(sizes.values()) > MAX_STEP_BYTES:
+                break
+            kept.append(step)
+        return replace(log, done=tuple(reversed(kept)))
+
+    def _write_log(self, fields: dict[str, Any]) -> None:
+        _write(self.folder / _LOG_NAME, json.dumps({"format": FORMAT, "version": VERSION} | fields).encode())
+
+    def _read(self) -> Log:
+        file = self.folder / _LOG_NAME
+        if not file.exists():
+            return Log()
+        try:
+            fields = json.loads(file.read_bytes())
+            if fields["version"] > VERSION:
+                raise InputError(
+                    f"{self.score}: its history has format {fields['version']}, and this release reads up to "
+                    f"{VERSION}; upgrade Scorewright"
+                )
+            if "coming" in fields and fields["coming"]["score"] == digest(self.score.read_bytes()):
+                fields = fields["coming"]
+            done, undone = (tuple(Step(**step) for step in fields[name]) for name in ("done", "undone"))
+            marks = {name: Mark(**mark) for name, mark in fields["marks"].items()}
+            return Log(done, undone, marks, int(fields["next_step"]))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(
+                f"{self.score}: its history is damaged; to start a new one, delete {self.folder}"
+            ) from None
+
+
+@contextmanager
+def locked_history(score: Path) -> Iterator[History]:
+    """One process or thread at a time has a score's history, and may ask for it again while it does."""
+    is_archive(score)  # Refuses a missing file before a folder is made beside it.
+    score = score.resolve()
+    held: dict[Path, History] = vars(_held).setdefault("histories", {})
+    if score in held:
+        yield held[score]
+        return
+    folder = score.parent / HIDDEN_FOLDER / "history"
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / f"{digest(os.fsencode(score.name.lower()))}.lock", timeout=LOCK_TIMEOUT_S)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{score}: another edit has held it for {LOCK_TIMEOUT_S} s; try again") from None
+    try:
+        held[score] = History(score)
+        yield held[score]
+    finally:
+        held.pop(score, None)
+        lock.release()
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def _states(log: Log) -> set[str]:
+    steps = (*log.done, *log.undone)
+    return {state for step in steps for state in (step.before, step.after)} | {m.state for m in log.marks.values()}
+
+
+def _write(path: Path, content: bytes, like: Path | None = None) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+        if like:
+            shutil.copymode(like, temporary)

@@ -1,0 +1,1 @@
+"""Edits of a saved score's frame: bars, signatures, instruments, page and transposition."""
