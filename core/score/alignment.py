@@ -1,0 +1,74 @@
+"""Which bars of one score are which of another, when some were inserted, deleted or changed."""
+
+from collections.abc import Hashable, Sequence
+from itertools import zip_longest
+from math import inf
+
+Features = frozenset[Hashable]
+# Indexes from 0; None on the side that lacks the bar.
+Pair = tuple[int | None, int | None]
+
+# A rewritten bar costs less than deleting it and inserting another, and two of them cost more.
+_GAP, _FURTHER_GAP = 1.0, 0.99
+_ANY_CHANGE, _WHOLE_CHANGE = 0.2, 1.1
+_FIRST_MARGIN = 2
+# Pairs of bars weighed. Past the first the search stops widening; past the second, bars are paired by position.
+_ENOUGH_CELLS, _MOST_CELLS = 150_000, 3_000_000
+
+
+def likeness(first: Features, second: Features) -> float:
+    """From 0 to 1."""
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared) if shared else 0
+
+
+def align(old: Sequence[Features], new: Sequence[Features]) -> list[Pair]:
+    """The cheapest way to make `new` of `old`, in order."""
+    head = _equal_run(old, new)
+    tail = _equal_run(old[head:][::-1], new[head:][::-1])
+    middle = _align_middle(old[head : len(old) - tail], new[head : len(new) - tail])
+    return [
+        *((n, n) for n in range(head)),
+        *((None if i is None else head + i, None if j is None else head + j) for i, j in middle),
+        *((len(old) - n, len(new) - n) for n in range(tail, 0, -1)),
+    ]
+
+
+def _equal_run(old: Sequence[Features], new: Sequence[Features]) -> int:
+    return next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+
+
+def _align_middle(old: Sequence[Features], new: Sequence[Features]) -> list[Pair]:
+    """Searches near the diagonal, and more widely for as long as a path outside could be cheaper."""
+    surplus, shorter, margin = abs(len(new) - len(old)), min(len(old), len(new)), _FIRST_MARGIN
+    if shorter * surplus > _MOST_CELLS:
+        return list(zip_longest(range(len(old)), range(len(new))))
+    while True:
+        cost, pairs = _align_within(old, new, margin)
+        is_best = cost <= (surplus + 2 * margin + 2) * _FURTHER_GAP or margin >= shorter
+        if is_best or shorter * (surplus + 2 * margin) > _ENOUGH_CELLS:
+            return pairs
+        margin *= 2
+
+
+def _align_within(old: Sequence[Features], new: Sequence[Features], margin: int) -> tuple[float, list[Pair]]:
+    lowest, highest = min(0, len(new) - len(old)) - margin, max(0, len(new) - len(old)) + margin
+    # The cost of aligning old[:i] with new[:j], and the last step taken.
+    best: dict[tuple[int, int], tuple[float, tuple[int, int]]] = {(0, 0): (0, (1, 1))}
+    for i in range(len(old) + 1):
+        for j in range(max(0 if i else 1, i + lowest), min(len(new), i + highest) + 1):
+            choice = (inf, (1, 1))
+            if diagonal := best.get((i - 1, j - 1)):
+                a, b = old[i - 1], new[j - 1]
+                choice = (diagonal[0] + (0 if a == b else _ANY_CHANGE + _WHOLE_CHANGE * (1 - likeness(a, b))), (1, 1))
+            for step in ((1, 0), (0, 1)):
+                if earlier := best.get((i - step[0], j - step[1])):
+                    choice = min(choice, (earlier[0] + (_FURTHER_GAP if earlier[1] == step else _GAP), step))
+            best[i, j] = choice
+    pairs: list[Pair] = []
+    i, j = len(old), len(new)
+    while i or j:
+        down, across = best[i, j][1]
+        i, j = i - down, j - across
+        pairs.append((i if down else None, j if across else None))
+    return best[len(old), len(new)][0], pairs[::-1]
