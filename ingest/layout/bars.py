@@ -44,7 +44,7 @@ def divide(stack: Stack, barlines: list[Barline]) -> Division:
     inner = [
         line
         for before, line in pairwise([None, *inner])
-        if not (before and before.heavy and line.heavy and _only_signature(stack, before.right, line.left))
+        if not (before and line.heavy and _only_signature(stack, before, line.left))
     ]
     edges = [stack.left, *(line.x for line in inner)]
     open_ended = _has_tail(stack, inner[-1].right, inner[-1].heavy) if inner else _has_tail(stack, key_end)
@@ -90,14 +90,18 @@ def _holds_notes(found: list[Signature]) -> bool:
     return bool(noted) and sum(bool(each.rest) for each in found) >= len(found) / 2
 
 
-def _only_signature(stack: Stack, start: float, stop: float) -> bool:
-    """Between a double bar and a repeat sign there may be nothing but a new key or metre."""
-    if stop - start > MAX_COURTESY_SP * stack.space:
+def _only_signature(stack: Stack, before: Barline, stop: float) -> bool:
+    """Between a barline and a repeat sign there may be nothing but a new key or metre."""
+    if stop - before.right > MAX_COURTESY_SP * stack.space:
         return False
     margin = DOTS_SP * stack.space
-    found = [signature(staff, start + margin, stop - margin) for staff in stack.full_staves]
-    room = stop - float(np.median([each.end for each in found]))
-    return room < 3 * stack.space and not _holds_notes(found)
+    found = [signature(staff, before.right + margin, stop - margin) for staff in stack.full_staves]
+    end = float(np.median([each.end for each in found]))
+    if stop - end > MIN_TAIL_SP * stack.space:
+        return False
+    if before.heavy:
+        return not _holds_notes(found)
+    return any(each.has_metre for each in found) and not any(each.rest for each in found)
 
 
 def _has_tail(stack: Stack, start: float, after_double_bar: bool = False) -> bool:

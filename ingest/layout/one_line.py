@@ -12,6 +12,8 @@ from scorewright.ingest.layout.tracing import Trace
 MIN_LENGTH_SP = 20
 MAX_CRACK_SP = 1.5
 MIN_COVER = 0.85
+# More is a picture or a photograph.
+MAX_INK_AROUND = 0.35
 # How nearly its two ends must agree with those of a staff beside it.
 MAX_OVERHANG_SP = 2.0
 CLEF_REACH_SP = (0.5, 4.0)
@@ -28,6 +30,8 @@ def one_line_staves(traces: list[Trace], darkness: Gray, staves: list[Band]) -> 
         if right - left < MIN_LENGTH_SP * band.space or inked[left:right].mean() < MIN_COVER:
             continue
         line = replace(band, left=left, right=right)
+        if line.ink[:, left:right].mean() > MAX_INK_AROUND:
+            continue
         if any(
             staff.top(right) - staff.space < line.top(right) < staff.bottom(right) + staff.space for staff in staves
         ):

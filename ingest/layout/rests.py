@@ -1,6 +1,7 @@
 """Multi-bar rests: a beam along the middle line, or the older upright blocks, under a number."""
 
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ MIN_BEAM_SP = 2.2
 MIN_BEAM_SHARE = 0.3
 BLOCK_WIDTH_SP = (0.35, 1.1)
 DIGIT_HEIGHT_SP = (1.1, 3.2)
+DIGIT_ASPECT = 0.76
 MAX_NUMBER_HEIGHT_SP = 5.5
 MAX_DIGIT_GAP_SP = 0.8
 MAX_OFF_CENTRE_SP = 2.5
@@ -120,9 +122,12 @@ def _number(darkness: Gray, staff: Band, sign: Span) -> tuple[int, float] | None
 
 
 def _parted(ink: Mask, box: Box) -> list[Box]:
-    """Two digits that touch are cut where they have least ink."""
-    if box.width < 1.15 * box.height:
+    """Digits that touch are cut near even widths, where they have least ink."""
+    count = round(box.width / (DIGIT_ASPECT * box.height))
+    if count < 2:
         return [box]
-    third = box.width // 3
-    cut = box.left + third + int(ink[box.top : box.bottom, box.left + third : box.right - third].sum(0).argmin())
-    return [box._replace(right=cut), box._replace(left=cut + 1)]
+    heights = ink[box.top : box.bottom].sum(0)
+    slack = max(1, box.height // 6)
+    starts = (box.left + box.width * n // count - slack for n in range(1, count))
+    cuts = [start + int(heights[start : start + 2 * slack + 1].argmin()) for start in starts]
+    return [box._replace(left=left, right=right) for left, right in pairwise([box.left, *cuts, box.right])]

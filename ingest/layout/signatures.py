@@ -17,6 +17,8 @@ MAX_KEY_GAP_SP = 0.95
 MAX_METRE_OFFSET_SP = 3.2
 # An accidental this close before a note is the note's own.
 OWN_ACCIDENTAL_SP = 0.6
+TOUCHING_SP = 0.5
+MAX_KEY_SP = 9
 MAX_ACCIDENTAL_WIDTH_SP = 1.2
 # The dots of a wide bass clef or of a repeat sign end within this of it.
 MAX_LEFTOVER_SP = 1.3
@@ -64,14 +66,19 @@ def opening(staff: Band, stop: float) -> Signature:
         return signature(staff, start, stop)
     low, high = (first + staff.pixels(width) for width in CLEF_WIDTH_SP)
     clef_end = low + int(ink[low:high].argmin()) if low < len(ink) else len(ink)
-    return signature(staff, start + clef_end, stop)
+    return signature(staff, start + clef_end, stop, after_clef=True)
 
 
-def signature(staff: Band, start: float, stop: float) -> Signature:
+def signature(staff: Band, start: float, stop: float, after_clef: bool = False) -> Signature:
     """The key and metre, if any, that stand first between two columns."""
     key_end = end = round(start)
     glyphs = _glyphs(staff, end, round(min(stop, start + MAX_SIGNATURE_SP * staff.space)))
     if glyphs and glyphs[0].kind == "other" and glyphs[0].right - end < MAX_LEFTOVER_SP * staff.space:
+        key_end = end = glyphs.pop(0).right
+    # However blotted it is, what touches the clef is the key: no note stands so close.
+    while after_clef and glyphs and glyphs[0].kind != "metre" and glyphs[0].left - end < TOUCHING_SP * staff.space:
+        if glyphs[0].right - start > MAX_KEY_SP * staff.space:
+            break
         key_end = end = glyphs.pop(0).right
     reach = MAX_KEY_OFFSET_SP
     while glyphs and glyphs[0].kind == "accidentals" and glyphs[0].left - end < reach * staff.space:

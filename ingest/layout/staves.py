@@ -20,6 +20,9 @@ MIN_CLEAR_SHARE = 0.3
 # From an ossia to tablature, against the page's longest staff.
 SIZE_RANGE = (0.5, 1.7)
 MIN_SHORT_STAFF_COVER = 0.85
+# Of the columns of a table, those with writing; and of those, the ones where it crosses a rule.
+MIN_WRITING = 0.15
+MAX_WRITING_ACROSS = 0.06
 
 
 def find_staves(darkness: Gray) -> list[Band]:
@@ -32,6 +35,7 @@ def find_staves(darkness: Gray) -> list[Band]:
     staves = _without_strays(staves)
     worn, lone = find_rules(strips, staves)
     _add_staves(worn, darkness, staves)
+    staves = [staff for staff in staves if not _is_table(staff)]
     staves += one_line_staves(lone, darkness, staves)
     return sorted(staves, key=lambda staff: staff.middle)
 
@@ -64,6 +68,17 @@ def _without_strays(staves: list[Band]) -> list[Band]:
         return not any(other.lines == staff.lines and other.width > 0.6 * main.width for other in staves)
 
     return [staff for staff in staves if not is_stray(staff)]
+
+
+def _is_table(staff: Band) -> bool:
+    """Writing keeps between its rules, where clefs, notes and fret numbers lie across them."""
+    ink = staff.ink[:, staff.left : staff.right]
+    rows = np.array(staff.line_rows)
+    between = ink[rows[:-1] + ROWS_PER_SPACE // 2]
+    free = ink[TOP_ROW : staff.bottom_row].mean(0) < 0.9
+    across = (ink[rows[1:-1] - 3] & ink[rows[1:-1] + 3]).any(0) & free
+    written = between.any(0) & free
+    return bool(written.mean() > MIN_WRITING and across.sum() < MAX_WRITING_ACROSS * written.sum())
 
 
 def _line_cover(staff: Band) -> float:

@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray
+from scorewright.ingest.layout.arrays import Gray, grown
 from scorewright.ingest.layout.band import Band
 from scorewright.ingest.layout.gaps import Gap
 from scorewright.ingest.layout.strokes import Stroke, find_strokes
@@ -16,6 +16,7 @@ WHOLE_LINE = 0.85
 BROKEN_LINE = 0.3
 WHOLE_CURVE = 0.8
 BRACE_REACH_SP = 4.0
+MIN_BORDER_DISTANCE_SP = 0.8
 # A bracket that touches the staff moves its left end this far from the line that opens the system.
 BRACKET_WIDTH_SP = 1.6
 MAX_LEFT_OFFSET_SP = 2.5
@@ -122,10 +123,11 @@ def _joined(gap: Gap, strokes: Strokes, stack: Stack) -> bool:
     if crossed >= 2 and crossed > 0.4 * (shared + unshared):
         return True
     agree, disagree = shared >= 1 and shared >= 2 * unshared, unshared >= 3 and unshared > 3 * shared
-    curve = gap.winding_crossing(min(upper.left, lower.left), BRACE_REACH_SP, 0.7)
+    curve = gap.winding_crossing(min(upper.left, lower.left), _free_margin(gap), 0.7)
     if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or x < gap.space):
         return True
-    if level and curve >= WHOLE_CURVE and not disagree and not _is_frame(gap):
+    # The slashes that part two systems also fill a gap, so a curve alone makes only a pair.
+    if level and curve >= WHOLE_CURVE and not disagree and len(stack.staves) == 1:
         return True
     if agree and shared >= 3 and not unshared and gap.height(x) < _widest_gap(stack, x):
         stack.doubts.append("its barlines line up with those of the staff below, but nothing joins them")
@@ -136,10 +138,14 @@ def _widest_gap(stack: Stack, x: float) -> float:
     return max((lower.top(x) - upper.bottom(x) for upper, lower in pairwise(stack.staves)), default=0) / stack.space
 
 
-def _is_frame(gap: Gap) -> bool:
-    """A straight line well clear of the staves is a border or the page's edge."""
-    x = min(gap.upper.left, gap.lower.left) - 1.5 * gap.space
-    return float(gap.crossings(x, x, BRACE_REACH_SP - 1.5, 0).max()) > 0.97
+def _free_margin(gap: Gap) -> float:
+    """How far left a brace may lie, in spaces: not beyond a border, which runs straight on past the staves."""
+    x, space = min(gap.upper.left, gap.lower.left), gap.space
+    columns = slice(max(0, round(x - BRACE_REACH_SP * space)), max(1, round(x - MIN_BORDER_DISTANCE_SP * space)))
+    rows = slice(max(0, round(gap.upper.top(x) - 2.5 * space)), round(gap.lower.bottom(x) + 2.5 * space), 3)
+    ink = grown(gap.darkness[rows, columns] > gap.upper.threshold, columns=round(0.25 * space))
+    border = np.flatnonzero(ink.mean(0) > 0.95)
+    return (x - columns.start - border[-1]) / space - 0.3 if len(border) else BRACE_REACH_SP
 
 
 def _compare_barlines(gap: Gap, strokes: Strokes) -> tuple[int, int, int]:
