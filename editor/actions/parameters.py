@@ -1,0 +1,425 @@
+"""The parameters of every action. On the wire their names are in camel case."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+from scorewright.core.language.text import MAX_VERSES, clean_text
+from scorewright.core.score.harmony import parse_chord
+from scorewright.core.score.model import MAX_BARS, MAX_VOICES
+from scorewright.core.score.signs import MODES, parse_clef, parse_key
+from scorewright.editor.actions import vocabulary
+
+MAX_STEPS = 20_000
+MAX_TEXT = 2_000
+SHORTEST_NOTE = 128
+LONGEST_NOTE = 64
+
+
+def _one_of(choices: Iterable[str]) -> AfterValidator:
+    def check(word: str) -> str:
+        if word not in choices:
+            raise ValueError(f"should be one of {', '.join(choices)}")
+        return word
+
+    return AfterValidator(check)
+
+
+def _words(text: str) -> str:
+    if not text.strip():
+        raise ValueError("should hold some text")
+    return clean_text(text).strip()
+
+
+def _chord_symbol(text: str) -> str:
+    parse_chord(text)
+    return text
+
+
+def _clef(text: str) -> str:
+    if not (clef := parse_clef(text)).is_pitched:
+        raise ValueError("should be a G, F or C clef, such as treble, bass, alto, tenor or treble8vb")
+    return str(clef)
+
+
+def _distinct(pitches: list[int]) -> list[int]:
+    if len(set(pitches)) < len(pitches):
+        raise ValueError("should hold each pitch once")
+    return pitches
+
+
+Index = Annotated[int, Field(ge=0)]
+Count = Annotated[int, Field(ge=1)]
+BarCount = Annotated[int, Field(ge=1, le=MAX_BARS)]
+Voice = Annotated[int, Field(ge=0, lt=MAX_VOICES)]
+Pitch = Annotated[int, Field(ge=0, le=127)]
+Pitches = Annotated[list[Pitch], Field(min_length=1, max_length=32), AfterValidator(_distinct)]
+Tpc = Annotated[int, Field(ge=-1, le=33)]
+Fifths = Annotated[int, Field(ge=-7, le=7)]
+Words = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_words)]
+GraceType = Annotated[str, _one_of(vocabulary.GRACES)]
+NotationKind = Annotated[str, _one_of(vocabulary.NOTATION_KINDS)]
+
+
+class Parameters(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, alias_generator=to_camel, frozen=True)
+
+
+class Duration(Parameters):
+    numerator: Count
+    denominator: Count
+
+    @property
+    def wholes(self) -> Fraction:
+        return Fraction(self.numerator, self.denominator)
+
+    @model_validator(mode="after")
+    def _is_writable(self) -> Self:
+        if SHORTEST_NOTE % self.wholes.denominator or self.wholes > LONGEST_NOTE:
+            raise ValueError(
+                f"should be a written value from 1/{SHORTEST_NOTE} to {LONGEST_NOTE}/1, such as 1/4 or 3/8; "
+                "for a triplet eighth, call addTuplet and then give 1/8"
+            )
+        return self
+
+
+class Ratio(Parameters):
+    numerator: Annotated[int, Field(ge=2, le=64)]
+    denominator: Annotated[int, Field(ge=1, le=64)]
+
+
+class AtBar(Parameters):
+    measure: Count | None = None
+
+
+class Position(AtBar):
+    """What is left out is taken from the cursor."""
+
+    staff: Index | None = None
+    voice: Voice | None = None
+    start_tick: Index | None = None
+
+    @model_validator(mode="after")
+    def _has_one_time(self) -> Self:
+        if self.measure is not None and self.start_tick is not None:
+            raise ValueError("give startTick or measure, not both")
+        return self
+
+
+class Step(Parameters):
+    action: str
+    params: dict[str, Any] | None = None
+
+
+class Sequence(Parameters):
+    sequence: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
+
+
+class Bars(Parameters):
+    start_measure: Count | None = None
+    end_measure: Count | None = None
+
+    @model_validator(mode="after")
+    def _is_forward(self) -> Self:
+        if self.end_measure is not None and self.end_measure < (self.start_measure or 1):
+            raise ValueError("endMeasure lies before startMeasure; swap them")
+        return self
+
+
+class CursorInfo(Parameters):
+    verbose: bool | Literal["true", "false"] = False
+
+
+class AtTick(Parameters):
+    tick: Index = 0
+
+
+class Drumset(AtTick):
+    staff: Index | None = None
+
+
+class Notations(Bars):
+    staff: Index | None = None
+    start_tick: Index = 0
+    end_tick: Index | None = None
+    kind: NotationKind | None = None
+
+
+class GoToMeasure(Parameters):
+    measure: Count
+    staff: Index | None = None
+    voice: Voice | None = None
+
+
+class GoToStaff(Parameters):
+    staff: Index
+    voice: Voice | None = None
+
+
+class Elements(Parameters):
+    num_elements: Count = 1
+
+
+class Range(Parameters):
+    start_tick: Index
+    end_tick: Index
+    start_staff: Index
+    end_staff: Index
+
+    @model_validator(mode="after")
+    def _is_forward(self) -> Self:
+        if self.end_tick <= self.start_tick or self.end_staff < self.start_staff:
+            raise ValueError("the range is empty; endTick and endStaff are the first that lie outside it")
+        return self
+
+
+class Entry(Position):
+    duration: Duration
+    advance_cursor_after_action: bool = True
+
+
+class AddNote(Entry):
+    pitch: Pitch
+    tpc: Tpc | None = None
+    add_to_chord: bool = False
+
+
+class AddDrums(Entry):
+    pitches: Pitches
+
+
+class AddChord(AddDrums):
+    tpcs: list[Tpc] | None = None
+
+    @model_validator(mode="after")
+    def _spells_each(self) -> Self:
+        if self.tpcs is not None and len(self.tpcs) != len(self.pitches):
+            raise ValueError("tpcs should be as many as pitches; give one for each, or none")
+        return self
+
+
+class AddTuplet(Entry):
+    ratio: Ratio
+    advance_cursor_after_action: bool = False
+
+    @model_validator(mode="after")
+    def _counts_a_value(self) -> Self:
+        unit = self.duration.wholes / self.ratio.denominator
+        if unit.numerator not in (1, 2, 3) or SHORTEST_NOTE % unit.denominator:
+            raise ValueError(
+                f"the duration over the ratio's denominator is {unit}, which is no note value; "
+                "duration spans the whole group, as 1/4 does for three eighths at 3:2"
+            )
+        return self
+
+
+class AddTupletRun(AddTuplet):
+    # None is a rest.
+    pitches: Annotated[list[Pitch | None], Field(min_length=2, max_length=MAX_STEPS)]
+    advance_cursor_after_action: bool = True
+
+    @model_validator(mode="after")
+    def _fills_groups(self) -> Self:
+        if len(self.pitches) % self.ratio.numerator:
+            raise ValueError(f"pitches should fill whole groups of {self.ratio.numerator}; use null for a rest")
+        return self
+
+
+class AddTie(Position):
+    pitch: Pitch | None = None
+
+
+class Spelled(Parameters):
+    pitch: Pitch
+    tpc: Tpc | None = None
+
+
+class AddGraceNote(Position, Spelled):
+    type: GraceType
+    anchor_pitch: Pitch | None = None
+
+
+class AddGraceNotes(Position):
+    type: GraceType
+    notes: Annotated[list[Spelled], Field(min_length=1, max_length=64)]
+
+
+class AddGraceSlur(Position):
+    grace_index: Index = 0
+
+
+class AddLyrics(Position):
+    lyrics: Annotated[
+        list[Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(clean_text)]],
+        Field(min_length=1, max_length=MAX_STEPS),
+    ]
+    verse: Annotated[int, Field(ge=0, lt=MAX_VERSES)] = 0
+
+
+class AddDynamic(Position):
+    type: Annotated[str, _one_of(vocabulary.DYNAMIC_TYPES)]
+
+
+class AddArticulation(Position):
+    type: Annotated[str, _one_of(vocabulary.ARTICULATIONS)]
+
+
+class AddOrnament(Position):
+    type: Annotated[str, _one_of(vocabulary.ORNAMENTS)]
+
+
+class AddTremolo(Position):
+    type: Annotated[str, _one_of(vocabulary.TREMOLOS)]
+
+
+class AddArpeggio(Position):
+    type: Annotated[str, _one_of(vocabulary.ARPEGGIOS)] = "normal"
+
+
+class AddFermata(Position):
+    type: Annotated[str, _one_of(vocabulary.FERMATAS)] = "normal"
+    below: bool = False
+
+
+class Span(Position):
+    # From the first note's onset to the last note's.
+    ticks: Index | None = None
+
+
+class AddHairpin(Span):
+    type: Annotated[str, _one_of(vocabulary.HAIRPINS)]
+
+
+class AddText(Position):
+    text: Words
+
+
+class AddChordSymbol(Position):
+    text: Annotated[Words, AfterValidator(_chord_symbol)]
+
+
+class SetAccidental(Position):
+    pitch: Pitch
+    type: Annotated[str, _one_of(vocabulary.SIGNS)]
+    bracket: Annotated[str, _one_of(vocabulary.BRACKETS)] = "none"
+
+
+class SetNoteHead(Position):
+    pitch: Pitch
+    type: Annotated[str, _one_of(vocabulary.HEADS)]
+
+
+class DeleteNotation(Position):
+    kind: NotationKind
+
+
+class AddClef(Position):
+    type: Annotated[str, AfterValidator(_clef)]
+
+
+class SetTempo(Position):
+    bpm: Annotated[float, Field(ge=5, le=999)]
+    beat_unit: Annotated[str, _one_of(vocabulary.BEAT_UNITS)] = "quarter"
+    text: Words | None = None
+
+
+class SetBarline(AtBar):
+    type: Annotated[str, _one_of(vocabulary.BARLINE_TYPES)]
+
+
+class SetKey(AtBar):
+    fifths: Fifths
+    staff: Index | None = None
+
+
+class NamedKey(Parameters):
+    key: Annotated[str, Field(pattern="^[A-G][#b]?$")]
+    mode: Annotated[str, _one_of(MODES)] = "major"
+
+    @property
+    def fifths(self) -> int:
+        return parse_key(f"{self.key} {self.mode}").fifths
+
+    @model_validator(mode="after")
+    def _has_a_signature(self) -> Self:
+        if abs(self.fifths) > 7:
+            raise ValueError(f"{self.key} {self.mode} needs over seven sharps or flats; name its enharmonic key")
+        return self
+
+
+class AddKey(AtBar, NamedKey):
+    staff: Index | None = None
+
+
+class SetMetre(AtBar):
+    numerator: Annotated[int, Field(ge=1, le=63)]
+    denominator: Literal[1, 2, 4, 8, 16, 32, 64]
+
+
+class AppendBars(Parameters):
+    count: BarCount = 1
+
+
+class InsertBars(AtBar, AppendBars):
+    pass
+
+
+class AddInstrument(Parameters):
+    instrument_id: Words
+
+
+class SetPartInstrument(AddInstrument):
+    part: Index
+
+
+class SetStaffInstrument(AddInstrument):
+    staff: Index
+
+
+class SetVisible(Parameters):
+    staff: Index
+    visible: bool
+
+
+class SetMute(Parameters):
+    staff: Index
+    mute: bool
+
+
+class SetPage(Parameters):
+    width_mm: Annotated[float, Field(ge=50, le=2000)]
+    height_mm: Annotated[float, Field(ge=50, le=2000)]
+    left_mm: Annotated[float, Field(ge=0)]
+    right_mm: Annotated[float, Field(ge=0)]
+    top_mm: Annotated[float, Field(ge=0)]
+    bottom_mm: Annotated[float, Field(ge=0)]
+
+    @model_validator(mode="after")
+    def _leaves_room(self) -> Self:
+        if self.left_mm + self.right_mm >= self.width_mm or self.top_mm + self.bottom_mm >= self.height_mm:
+            raise ValueError("the margins leave no room for music; sizes are in millimetres")
+        return self
+
+
+class SetBreak(Parameters):
+    measure: Count
+    type: Literal["line", "page", "none"]
+
+
+class Transposed(Bars):
+    staff: Index | None = None
+
+
+class TransposeChromatic(Transposed):
+    semitones: Annotated[int, Field(ge=-48, le=48)]
+
+
+class TransposeDiatonic(Transposed):
+    steps: Annotated[int, Field(ge=-28, le=28)]
+
+
+class TransposeToKey(Transposed, NamedKey):
+    direction: Literal["closest", "up", "down"] = "closest"
