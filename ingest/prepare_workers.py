@@ -4,6 +4,7 @@ A decoder that crashes or hangs then costs one page, and none can print on the c
 another thread. `multiprocessing` would run the caller's main module again and cannot end a single hung worker.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -28,6 +29,8 @@ MAX_WORKERS = 8
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
+# Otherwise glibc returns each freed image to the system, and the next one pays for fresh memory.
+_REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 
 
 class WorkerLostError(ScorewrightError):
@@ -117,7 +120,7 @@ class Workers:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=os.environ | _ONE_THREAD,
+                env=os.environ | _ONE_THREAD | _REUSE_MEMORY,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
             self._started.append(process)
@@ -132,6 +135,8 @@ def _serve() -> None:
     """Answer calls until the caller closes the pipe or dies."""
     # Ctrl-C reaches the whole process group, and is the caller's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Importing the libraries makes many objects and no garbage.
+    gc.set_threshold(50_000)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(EOFError):
