@@ -47,7 +47,9 @@ def leading(mask: Mask, axis: int = -1) -> NDArray[np.intp]:
 
 def moving_mean(values: Mask | Floats, width: float) -> Floats:
     size = max(1, round(width))
-    return np.asarray(cv2.blur(values.astype(np.float32)[None], (size, 1), borderType=cv2.BORDER_REPLICATE))[0]
+    return np.ravel(cv2.blur(values.astype(np.float32)[None], (size, 1), borderType=cv2.BORDER_REPLICATE)).astype(
+        np.float32
+    )
 
 
 def grown(mask: Mask, rows: int = 0, columns: int = 0) -> Mask:

@@ -41,10 +41,8 @@ def divide(stack: Stack, barlines: list[Barline]) -> Division:
     openings = [opening(staff, min(stack.right, staff.left + MAX_OPENING_SP * space)) for staff in staves]
     key_end = _key_end(openings, space)
     inner = _past_opening(stack, barlines, max(found.end for found in openings))
-    inner = [
-        line
-        for before, line in pairwise([None, *inner])
-        if not (before and line.heavy and _only_signature(stack, before, line.left))
+    inner = inner[:1] + [
+        line for before, line in pairwise(inner) if not (line.heavy and _only_signature(stack, before, line.left))
     ]
     edges = [stack.left, *(line.x for line in inner)]
     open_ended = _has_tail(stack, inner[-1].right, inner[-1].heavy) if inner else _has_tail(stack, key_end)

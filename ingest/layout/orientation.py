@@ -45,7 +45,7 @@ def _ink(page: Gray, staff: Staff, at_right: bool, span: tuple[float, float], ov
 
 def _is_closed(page: Gray, staff: Staff, at_right: bool) -> float:
     """By a line that stops at the staff, as the one that joins a system's staves does not."""
-    rows = _ink(page, staff, at_right, BARLINE_SP, CLEF_OVERHANG_SP).any(1)
+    rows = _ink(page, staff, at_right, BARLINE_SP, CLEF_OVERHANG_SP).max(1)
     overhang = round(CLEF_OVERHANG_SP * staff.space)
     inside = rows[overhang:-overhang]
     return float(staff.lines > 1 and len(inside) > 0 and inside.mean() > 0.85 and not (rows[0] or rows[-1]))

@@ -76,7 +76,7 @@ def _blocks(staff: Band, left: int, right: int) -> Span | None:
     if staff.lines != 5 or right - left < staff.space:
         return None
     ink = staff.symbols[TOP_ROW - 6 : staff.bottom_row + 7, left:right]
-    upper = ink[6 + ROWS_PER_SPACE + 2 : 6 + 2 * ROWS_PER_SPACE - 1].all(0)
+    upper = ink[6 + ROWS_PER_SPACE + 2 : 6 + 2 * ROWS_PER_SPACE - 1].min(0)
     if not any(BLOCK_WIDTH_SP[0] < (stop - start) / staff.space < BLOCK_WIDTH_SP[1] for start, stop in runs(upper)):
         return None
     marks = [box for box in boxes(opened(ink, np.ones((3, 3), np.uint8))) if box.height > 5]

@@ -4,12 +4,14 @@ A line that is faint in every strip still shows in their median, once the strips
 already found.
 """
 
+from itertools import combinations
+
 import cv2
 import numpy as np
 
 from scorewright.ingest.layout.arrays import Floats, runs
 from scorewright.ingest.layout.band import Band
-from scorewright.ingest.layout.tracing import MAX_LINE_THICKNESS_PX, MIN_CONTRAST, STRIP_PX, Strips, Trace
+from scorewright.ingest.layout.tracing import MAX_LINE_THICKNESS_PX, MAX_SPACE_PX, MIN_CONTRAST, STRIP_PX, Strips, Trace
 
 # Where no staff gives the scale: cleaned pages come near this.
 USUAL_SPACE_PX = 20.0
@@ -19,6 +21,11 @@ MAX_UNEVENNESS_SP = 0.2
 # Nearer than this to a staff, a line is a beam, a hairpin or a run of ledger lines.
 MIN_CLEARANCE_SP = 1.7
 MAX_WANDER_PX = 4
+# Between two lines of one staff, with one lost between them.
+MAX_LINE_GAP_SP = 2.4
+# A longer run of close lines is hatching or ruled paper.
+MAX_LINES = 15
+MAX_SIZE_DIFFERENCE = 0.08
 
 
 def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Trace]]:
@@ -33,8 +40,8 @@ def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Tr
     rows = _following(staves, x[at], height)
     columns = np.tile(at.astype(np.float32), (height, 1))
     thin = cv2.morphologyEx(strips.mean, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8))
-    thin = np.asarray(cv2.remap(thin, columns, rows, cv2.INTER_LINEAR))
-    profile = np.sort(cv2.dilate(thin, np.ones((5, 1), np.uint8)), 1)[:, len(at) // 2]
+    ridges = np.asarray(cv2.remap(thin, columns, rows, cv2.INTER_LINEAR), np.float32)
+    profile = np.sort(cv2.dilate(ridges, np.ones((5, 1), np.uint8)), 1)[:, len(at) // 2]
     free = np.ones(height, bool)
     darkest = []
     for staff in staves:
@@ -46,16 +53,16 @@ def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Tr
     lines = [(start + stop - 1) / 2 for start, stop in runs((profile > floor) & free)]
 
     def trace(heights: list[float], spacing: float) -> Trace:
-        tops = rows[round(heights[0])] + _wander(thin, heights)
+        tops = rows[round(heights[0])] + _wander(ridges, heights)
         return Trace(at.astype(float), tops, np.full(len(at), spacing), len(heights))
 
     worn, lone = [], []
-    for group in np.split(np.array(lines), np.flatnonzero(np.diff(lines) > MIN_CLEARANCE_SP * space) + 1):
-        if len(group) == 1:
-            lone.append(trace(group.tolist(), space))
-        elif five := _evenly_spaced(group):
+    for group in np.split(np.array(lines), np.flatnonzero(np.diff(lines) > MAX_LINE_GAP_SP * space) + 1):
+        if len(group) > MAX_LINES:
+            continue
+        if five := _five_lines(group, space if staves else None):
             worn.append(trace(five, (five[-1] - five[0]) / 4))
-        elif len(group):
+        elif 0 < len(group) < 4:
             lone.append(trace([float(group[profile[group.astype(int)].argmax()])], space))
     return worn, lone
 
@@ -82,9 +89,14 @@ def _wander(thin: Floats, heights: list[float]) -> Floats:
     return np.asarray(shifts @ weights / weights.sum(0))
 
 
-def _evenly_spaced(heights: Floats) -> list[float]:
-    for first in range(len(heights) - 4):
-        gaps = np.diff(heights[first : first + 5])
-        if np.abs(gaps - gaps.mean()).max() < MAX_UNEVENNESS_SP * gaps.mean():
-            return list(heights[first : first + 5].tolist())
-    return []
+def _five_lines(heights: Floats, space: float | None) -> list[float]:
+    """A fax can lose a whole line, so three are enough where they have the size of the page's other staves."""
+    best: list[float] = []
+    most = 0
+    for top, bottom in combinations(heights.tolist(), 2):
+        grid, own_space = np.linspace(top, bottom, 5), (bottom - top) / 4
+        present = int((np.abs(grid[:, None] - heights).min(1) < MAX_UNEVENNESS_SP * own_space).sum())
+        usual = space is not None and abs(own_space / space - 1) < MAX_SIZE_DIFFERENCE
+        if present > most and present >= (3 if usual else 5) and own_space < MAX_SPACE_PX:
+            best, most = grid.tolist(), present
+    return best

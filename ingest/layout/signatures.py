@@ -126,7 +126,7 @@ def _glyphs(staff: Band, start: int, stop: int) -> list[Glyph]:
 def _kind(staff: Band, ink: Mask, heads: Mask, uprights: Mask) -> Kind | None:
     """None for dots, specks and the ends of ties."""
     middle = (TOP_ROW + staff.bottom_row) // 2
-    inked = ink.any(1)
+    inked = ink.max(1)
     # Words and bar numbers above or below the staff are no part of the symbol.
     own = [(top, bottom) for top, bottom in runs(inked, 3) if bottom > TOP_ROW - 6 and top < staff.bottom_row + 6]
     if not own:

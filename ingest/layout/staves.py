@@ -7,7 +7,8 @@ import numpy as np
 from scorewright.ingest.layout.arrays import Gray, Span, leading, moving_mean, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 from scorewright.ingest.layout.one_line import one_line_staves
-from scorewright.ingest.layout.rules import find_rules
+from scorewright.ingest.layout.rules import MAX_SIZE_DIFFERENCE, find_rules
+from scorewright.ingest.layout.strokes import CLEAN, find_strokes
 from scorewright.ingest.layout.tracing import STRIP_PX, Trace, cut_strips, find_traces
 
 MIN_LENGTH_SP = 7
@@ -17,6 +18,8 @@ MAX_CRACK_SP = 1.0
 MAX_DROPOUT_SP = 8
 # The share of a staff in which some lines stand clear of other ink.
 MIN_CLEAR_SHARE = 0.3
+# A line with less than this share of the longest is taken for lost, and not asked for.
+LOST_LINE = 0.4
 # From an ossia to tablature, against the page's longest staff.
 SIZE_RANGE = (0.5, 1.7)
 MIN_SHORT_STAFF_COVER = 0.85
@@ -45,10 +48,26 @@ def _add_staves(traces: list[Trace], darkness: Gray, staves: list[Band]) -> None
         if _already_found(trace, staves):
             continue
         band = Band.along(trace, darkness)
+        if trace.lines == 4 and any(
+            s.lines == 5 and abs(s.space / trace.space - 1) < MAX_SIZE_DIFFERENCE for s in staves
+        ):
+            band = Band.along(_with_lost_line(trace, band), darkness)
         for left, right in _extents(band):
             piece = replace(band, left=left, right=right)
             if not any(_overlap(piece, other) for other in staves):
                 staves.append(piece)
+
+
+def _with_lost_line(trace: Trace, band: Band) -> Trace:
+    """Where an outer line has dropped out, the barlines still reach to it."""
+    barlines = [stroke for stroke in find_strokes(band) if stroke.shape_score > CLEAN / 2]
+    if not barlines:
+        return trace
+    above, below = np.percentile([(stroke.above, stroke.below) for stroke in barlines], 25, axis=0)
+    if max(above, below) < 0.5:
+        return trace
+    lost_top = above > 0.5 and (below < 0.5 or above < below)
+    return Trace(trace.strips, trace.tops - lost_top * trace.spaces, trace.spaces, 5)
 
 
 def _without_strays(staves: list[Band]) -> list[Band]:
@@ -102,11 +121,13 @@ def _extents(band: Band) -> list[Span]:
     inked = band.line_darkness > band.threshold
     half = ROWS_PER_SPACE // 2
     between = band.darkness[TOP_ROW - half : band.bottom_row + half + 1 : ROWS_PER_SPACE] > band.threshold
-    most = band.lines // 2 + 1
+    lengths = inked.sum(1)
+    printed = max(3, int((lengths > LOST_LINE * lengths.max()).sum()))
+    most = printed // 2 + 1
     present = inked.sum(0) >= most
     clear = present & ((inked & ~between[:-1] & ~between[1:]).sum(0) >= 2)
     steady = clear & (moving_mean(clear, 0.6 * band.space) > 0.75)
-    whole = inked.sum(0) >= band.lines - 1
+    whole = inked.sum(0) >= max(3, printed - 1)
     pieces: list[Span] = []
     for start, stop in runs(present, MAX_CRACK_SP * band.space):
         sure = start + np.flatnonzero(steady[start:stop] & whole[start:stop])

@@ -120,7 +120,9 @@ def cut_strips(darkness: Gray) -> Strips:
     mean = (parts[0] + parts[1] + parts[2]) / SLICES_PER_STRIP
     level = 0.7 * np.minimum(np.minimum(parts[0], parts[1]), parts[2]) + 0.3 * mean
     level = np.asarray(cv2.GaussianBlur(level, (1, 5), 0))
-    thin = np.asarray(cv2.morphologyEx(level, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8)))
+    thin = np.asarray(
+        cv2.morphologyEx(level, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8)), np.float32
+    )
     crest = thin >= cv2.dilate(thin, np.ones((7, 1), np.uint8))
     strong = thin > np.maximum(MIN_CONTRAST, 0.25 * cv2.dilate(thin, np.ones((41, 1), np.uint8)))
     strip, row = np.nonzero((crest & strong).T)
@@ -182,7 +184,7 @@ def _trace(seen: list[_Sighting], strips: Strips) -> Trace | None:
     shapes = first * 16 + lines
     values, counts = np.unique(shapes, return_counts=True)
     typical = shapes == values[counts.argmax()]
-    spaces = np.interp(at, at[typical], _smoothed(space[typical]))
+    spaces = np.asarray(np.interp(at, at[typical], _smoothed(space[typical])))
     origin = top + (lines - 1) / 2 * (space - spaces) - first * spaces
     grid = np.arange(first[typical][0] - 3, first[typical][0] + lines[typical][0] + 3)
     chosen = _staff_lines(strips, at, origin[:, None] + grid * spaces[:, None])
