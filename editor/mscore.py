@@ -14,14 +14,20 @@ from scorewright.core.errors import InputError, ProgramError, UsageError
 from scorewright.core.files import write_atomically
 from scorewright.core.process import Finished, ProgramTimeoutError, run_program
 from scorewright.editor.mscz import format_version
-from scorewright.editor.outputs import OUTPUT_SUFFIXES, PAGED_SUFFIXES, fault_in
+from scorewright.editor.outputs import (
+    AUDIO_SUFFIXES,
+    OUTPUT_SUFFIXES,
+    PAGED_SUFFIXES,
+    Content,
+    FaultyOutputError,
+    content_of,
+)
 
 TIMEOUT_VARIABLE = "SCOREWRIGHT_MUSESCORE_TIMEOUT"
 # Room for a first start of MuseScore 4, then ten times what a busy two-core machine takes for a megabyte of XML.
 BASE_TIMEOUT_S = 90
 TIMEOUT_S_PER_MB = 60
 AUDIO_TIMEOUT_FACTOR = 10
-_AUDIO_SUFFIXES = (".wav", ".mp3", ".ogg", ".flac")
 
 # A part with no <score-instrument> is valid, although MuseScore calls it an error.
 _BROKEN_INPUT = re.compile(
@@ -30,8 +36,15 @@ _BROKEN_INPUT = re.compile(
 # What every headless run prints.
 _NOISE = re.compile(
     r"^\s*$|XDG_RUNTIME_DIR|^convert |^\s*to <|^\.\.\. (success|failed)|ALSA|[Jj]ack|propagateSizeHints"
+    r"|^Loading soundfont|^SoundFont\(|^QMutex"
 )
 _MAX_DETAILS = 8
+
+
+@dataclass(frozen=True)
+class Written:
+    path: Path
+    content: Content
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,9 @@ class MuseScore:
             cause = finished.ending if finished.exit_code else "did not give a MuseScore version"
             raise ProgramError(f"{self.command[0]}: {cause}; check that it is MuseScore 3 or 4", _details(finished))
         return found[1]
+
+    def major_version(self) -> int:
+        return int(self.version().partition(".")[0])
 
     def convert(self, source: Path, target: Path, *, strict: bool = True) -> list[Path]:
         return self.convert_many(source, [target], strict=strict)
@@ -64,13 +80,22 @@ class MuseScore:
     ) -> tuple[list[Path], list[str]]:
         """As `convert_many`, and also return MuseScore's complaints about the source."""
         check_targets(source, targets)
-        size = sum(map(len, read_archive(source).values())) if is_archive(source) else source.stat().st_size
+        written, complaints = self.write_all([(source, target) for target in targets], strict=strict)
+        return [output.path for output in written], complaints
+
+    def write_all(
+        self, jobs: Sequence[tuple[Path, Path]], *, strict: bool = False, options: Sequence[str | Path] = ()
+    ) -> tuple[list[Written], list[str]]:
+        """Each source to its target, which the caller has checked: all in one run, or none."""
+        source, first_target = jobs[0]
+        size = max(map(_unpacked_size, {source for source, _ in jobs}))
+        timeout = _timeout(size, [target for _, target in jobs])
         # Beside the target, because a Flatpak or Snap cannot see our /tmp, and so that moving is a rename.
-        with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=targets[0].parent.absolute()) as scratch:
-            drafts = [Path(scratch, str(n), _draft_name(target)) for n, target in enumerate(targets)]
-            for draft in drafts:
+        with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=first_target.parent.absolute()) as scratch:
+            drafts = [(job[0], Path(scratch, str(n), _draft_name(job[1]))) for n, job in enumerate(jobs)]
+            for _, draft in drafts:
                 draft.parent.mkdir()
-            finished = self._run_job(source, drafts, Path(scratch), _timeout(size, targets))
+            finished = self._run_job(drafts, options, Path(scratch), timeout)
             complaints = [line.strip() for line in finished.stderr.splitlines() if _BROKEN_INPUT.search(line)]
             if finished.exit_code:
                 raise ProgramError(f"{source}: MuseScore {finished.ending}; {_remedy(source)}", _details(finished))
@@ -79,18 +104,22 @@ class MuseScore:
                     f"{source}: MuseScore found it faulty and would have guessed; mend what it names",
                     _details(finished),
                 )
-            moves = [move for pair in zip(drafts, targets, strict=True) for move in _verified(*pair, finished)]
-            for written, final in moves:
-                _move(written, final)
-        return [final for _, final in moves], complaints
+            pairs = zip(drafts, jobs, strict=True)
+            moves = [move for (_, draft), (_, target) in pairs for move in _verified(draft, target, finished)]
+            for draft, output in moves:
+                _move(draft, output.path)
+        return [output for _, output in moves], complaints
 
-    def _run_job(self, source: Path, drafts: list[Path], scratch: Path, timeout: float) -> Finished:
-        arguments: list[str | Path] = ["-o", drafts[0], source.absolute()]
+    def _run_job(
+        self, drafts: list[tuple[Path, Path]], options: Sequence[str | Path], scratch: Path, timeout: float
+    ) -> Finished:
+        source, first_draft = drafts[0]
+        arguments: list[str | Path] = ["-o", first_draft, *options, source.absolute()]
         if len(drafts) > 1:
             # One entry a target: early MuseScore 4 takes no list in "out".
             job = scratch / "job.json"
-            job.write_text(json.dumps([{"in": str(source.absolute()), "out": str(draft)} for draft in drafts]))
-            arguments = ["-j", job]
+            job.write_text(json.dumps([{"in": str(path.absolute()), "out": str(draft)} for path, draft in drafts]))
+            arguments = ["-j", job, *options]
         try:
             return self._run(arguments, timeout)
         except ProgramTimeoutError:
@@ -133,11 +162,11 @@ def _timeout(size: int, targets: Sequence[Path]) -> float:
         if not re.fullmatch(r"\d{1,6}(\.\d+)?", setting) or not float(setting):
             raise UsageError(f"{TIMEOUT_VARIABLE} is {setting!r}; set it to a number of seconds, or unset it")
         return float(setting)
-    work = sum(AUDIO_TIMEOUT_FACTOR if target.suffix.lower() in _AUDIO_SUFFIXES else 1 for target in targets)
+    work = sum(AUDIO_TIMEOUT_FACTOR if target.suffix.lower() in AUDIO_SUFFIXES else 1 for target in targets)
     return round((BASE_TIMEOUT_S + TIMEOUT_S_PER_MB * size / 1e6) * max(1, work))
 
 
-def _verified(draft: Path, target: Path, finished: Finished) -> list[tuple[Path, Path]]:
+def _verified(draft: Path, target: Path, finished: Finished) -> list[tuple[Path, Written]]:
     """Each file that MuseScore wrote for `draft`, with the name it is to have."""
     moves = [(draft, target)] if draft.exists() else []
     if draft.suffix in PAGED_SUFFIXES and not moves:
@@ -146,10 +175,17 @@ def _verified(draft: Path, target: Path, finished: Finished) -> list[tuple[Path,
         moves = [(page, target.with_stem(f"{target.stem}-{n}")) for n, page in enumerate(pages, 1)]
     if not moves:
         raise ProgramError(f"{target}: MuseScore wrote nothing; run `pipeline doctor`", _details(finished))
+    verified = []
     for written, final in moves:
-        if fault := fault_in(written):
-            raise ProgramError(f"{final}: what MuseScore wrote {fault}; check the input", _details(finished))
-    return moves
+        try:
+            verified.append((written, Written(final, content_of(written))))
+        except FaultyOutputError as fault:
+            raise ProgramError(f"{final}: what MuseScore wrote {fault}; check the input", _details(finished)) from None
+    return verified
+
+
+def _unpacked_size(source: Path) -> int:
+    return sum(map(len, read_archive(source).values())) if is_archive(source) else source.stat().st_size
 
 
 def _move(written: Path, final: Path) -> None:

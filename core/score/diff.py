@@ -80,7 +80,7 @@ class _Side:
 
     def bar_features(self, staves: list[int]) -> list[Features]:
         """Rhythm and pitch count apart, so that a transposed bar is still like itself."""
-        found = []
+        found: list[Features] = []
         for index, bar in enumerate(self.score.bars):
             features: list[Hashable] = [bar.length, *self.fields[index].items()]
             for n, staff in enumerate(staves):

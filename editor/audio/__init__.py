@@ -1,0 +1,1 @@
+"""Rendering a score to sound, measuring it, and playing it."""

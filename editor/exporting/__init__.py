@@ -1,0 +1,1 @@
+"""A score, or its parts, in other formats."""
