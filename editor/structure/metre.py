@@ -1,0 +1,87 @@
+"""Changing the time signature."""
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.core.score.signs import Metre
+from scorewright.editor.mscx.walk import Element, add, fraction_of, remove
+from scorewright.editor.structure.bars import drop_stale_locks
+from scorewright.editor.structure.rebarring import rebar
+from scorewright.editor.structure.staves import Staff, check_number, put, staves_of, staves_to_reshape, unlinked_copy
+from scorewright.editor.structure.timeline import length_of, open_with, time_signatures
+
+_SYMBOLS = {"common": 1, "cut": 2}
+_MAX_UNIT = 128
+_MAX_BEATS = 63
+
+
+def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = None) -> list[str]:
+    """Up to `last_bar`, after which the old metre returns, or else up to the next change or section.
+
+    Music is barred anew with ties, so later bars may get other numbers. Empty bars stay as many as they were.
+    """
+    signature = _signature(metre)
+    staves = staves_to_reshape(root)
+    top, count = staves[0], len(staves[0].measures)
+    check_number(bar, count, "bar")
+    old = time_signatures(top)
+    sections = [n for n in range(bar, count) if top.measures[n - 1].find("LayoutBreak[subtype='section']") is not None]
+    if last_bar is None:
+        last_bar = min([*sections, *(n for n in range(bar, count) if old[n] is not old[bar - 1]), count])
+    elif not bar <= check_number(last_bar, count, "bar") <= min([*sections, count]):
+        raise UsageError(f"bars {bar}-{last_bar} are not a rising range within one section; change each in turn")
+    for staff in staves:
+        if last_bar < count and old[last_bar] is old[last_bar - 1] and not _same(old[last_bar], signature):
+            open_with(staff.measures[last_bar], unlinked_copy(old[last_bar]))
+    remarks: list[str] = []
+    if any(length_of(each) != metre.length for each in old[bar - 1 : last_bar]):
+        if all(_is_empty(measure) for staff in staves for measure in staff.measures[bar - 1 : last_bar]):
+            _resize(staves, bar, last_bar, metre)
+        else:
+            last_bar, remarks = rebar(root, staves, bar, last_bar, metre)
+            drop_stale_locks(root)
+    is_news = bar == 1 or not _same(old[bar - 2], signature) or top.measures[bar - 2].find("LayoutBreak") is not None
+    for staff in staves_of(root):
+        for measure in staff.measures[bar - 1 : last_bar]:
+            for sign in measure.findall("voice/TimeSig"):
+                remove(sign)
+        if is_news:
+            open_with(staff.measures[bar - 1], unlinked_copy(signature))
+    return remarks
+
+
+def _signature(metre: Metre) -> Element:
+    if len(metre.terms) != 1 or sum(metre.terms[0][0]) > _MAX_BEATS or metre.terms[0][1] > _MAX_UNIT:
+        raise UsageError(f"MuseScore has no time signature {metre}; write one such as 3/4, C, cut or 3+2/8")
+    ((counts, unit),) = metre.terms
+    signature = etree.Element("TimeSig")
+    put(signature, "subtype", _SYMBOLS.get(metre.symbol))
+    put(signature, "visible", 0 if metre.hidden else None)
+    add(signature, "sigN", sum(counts))
+    add(signature, "sigD", unit)
+    if len(counts) > 1:
+        add(signature, "textN", "+".join(map(str, counts)))
+        add(signature, "textD", unit)
+    return signature
+
+
+def _same(one: Element, other: Element) -> bool:
+    return all(one.findtext(tag) == other.findtext(tag) for tag in ("subtype", "visible", "sigN", "sigD", "textN"))
+
+
+def _is_empty(measure: Element) -> bool:
+    rests = measure.findall("voice/Rest")
+    return (
+        not measure.get("len")
+        and not measure.xpath("voice/Chord | voice/location | voice/RepeatMeasure | voice/MeasureRepeat")
+        and all(rest.findtext("durationType") == "measure" for rest in rests)
+        # The end of a line says how far into its bar it is.
+        and not measure.xpath("voice/Rest/following-sibling::Spanner")
+    )
+
+
+def _resize(staves: list[Staff], first: int, last: int, metre: Metre) -> None:
+    for staff in staves:
+        for measure in staff.measures[first - 1 : last]:
+            for rest in measure.iterfind("voice/Rest"):
+                put(rest, "duration", fraction_of(metre.length))
