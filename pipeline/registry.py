@@ -38,6 +38,8 @@ OPERATIONS = (
     Operation("preview", "score_preview", "preview:preview", "Picture a page of a built score.", read_only=True),
     Operation("import", "score_import", "import_score:import_score", "Make a plan from MusicXML or MSCZ."),
     Operation("create-score", "musescore_create_score", "create_score:create_score", "Make an empty score."),
+    Operation("read", "read_passage", "passages:read_passage", "Read bars of an MSCZ as a passage.", read_only=True),
+    Operation("write", "write_passage", "passages:write_passage", "Write a passage into an MSCZ."),
     Operation("instruments", "score_instruments", "instruments:instruments", "Look up instruments.", read_only=True),
     Operation("instrument-audit", "score_instrument_audit", "audit:instrument_audit", "Check a score's sounds.", True),
     Operation("convert", "musescore_convert", "musescore:musescore_convert", "Convert a score with MuseScore."),

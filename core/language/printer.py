@@ -19,7 +19,7 @@ def printed_pitch(note: Note) -> str:
 
 def format_staff_bar(staff_bar: StaffBar, bar: Bar, pitch: Callable[[Note], str] = printed_pitch) -> list[str]:
     """One string a voice. Slurs whose value is "" become brackets."""
-    voices = staff_bar.voices or [[Event(0, bar.length, "")]]
+    voices = staff_bar.voices if any(staff_bar.voices) else [[Event(0, bar.length, "")]]
     before: dict[Event, list[Mark]] = defaultdict(list)
     after: dict[Event, list[Mark]] = defaultdict(list)
     loose: list[Direction] = []

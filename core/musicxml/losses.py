@@ -12,5 +12,8 @@ class Losses:
     def add(self, what: str, bar: int | None = None) -> None:
         self._bars[what].update([bar] if bar else [])
 
-    def lines(self) -> list[str]:
-        return [f"{what} ({name_bars(bars)})" if bars else what for what, bars in self._bars.items()]
+    def lines(self, within: range | None = None) -> list[str]:
+        """With `within`, only what was lost in those bars."""
+        if within is None:
+            return [f"{what} ({name_bars(bars)})" if bars else what for what, bars in self._bars.items()]
+        return [f"{what} ({name_bars(there)})" for what, bars in self._bars.items() if (there := bars & set(within))]

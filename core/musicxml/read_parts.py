@@ -24,7 +24,7 @@ def read_part(entry: Element, body: Element, taken_ids: set[str], first_staff: i
     is_hidden = entry.find("part-name[@print-object='no']") is not None
     sizes = [integer(element, ".", 100) for element in body.iter("staff-size")]
     return Part(
-        _part_id(name or instrument.name, taken_ids),
+        part_id_for(name or instrument.name, taken_ids),
         "" if is_hidden else name,
         instrument,
         (parse_clef("unstated"),) * max(staves, 1),
@@ -34,7 +34,7 @@ def read_part(entry: Element, body: Element, taken_ids: set[str], first_staff: i
     )
 
 
-def _part_id(name: str, taken: set[str]) -> str:
+def part_id_for(name: str, taken: set[str]) -> str:
     stem = "_".join(re.findall(r"[^\W_]+", re.sub(r"^[\W\d_]+", "", name.lower())))[:16].rstrip("_") or "part"
     return next(found for n in range(1, len(taken) + 2) if (found := stem if n == 1 else f"{stem}_{n}") not in taken)
 

@@ -37,10 +37,15 @@ class Compiled:
 
 
 @without_collection()
-def compile_plan(plan: Plan, source: SourceLayout | None = None, focus: Iterable[int] | None = None) -> Compiled:
-    """With a `focus`, only the bars around those are built and given warnings; errors still come from all."""
+def compile_plan(
+    plan: Plan, source: SourceLayout | None = None, focus: Iterable[int] | None = None, parts: list[Part] | None = None
+) -> Compiled:
+    """With a `focus`, only the bars around those are built and given warnings; errors still come from all.
+
+    `parts` stand in for the plan's own.
+    """
     problems: list[Problem] = []
-    parts = read_parts(plan, problems)
+    parts = parts or read_parts(plan, problems)
     score = Score(parts, frame_bars(plan, source, problems))
     staff_count = score.staff_count
     if len(score.bars) * staff_count > MAX_STAFF_BARS:

@@ -1,7 +1,6 @@
 """The plan that compiles to a given score."""
 
 from dataclasses import asdict
-from fractions import Fraction
 from typing import Any
 
 from scorewright.core.instruments.lookup import find_instrument
@@ -13,7 +12,7 @@ from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.score.defaults import drop_defaults
 from scorewright.core.score.model import Bar, Part, Score, StaffBar
 from scorewright.core.score.spans import unlabel_slurs
-from scorewright.core.score.time import WHOLE, format_beat
+from scorewright.core.score.time import format_beat, format_wholes
 
 
 def plan_of(score: Score) -> dict[str, Any]:
@@ -38,7 +37,7 @@ def plan_of(score: Score) -> dict[str, Any]:
         document["hide_empty_staves"] = True
     staff_ids = score.staff_ids
     document["bars"] = [
-        _frame(score, bar) | _signs(bar, staff_ids) | _staves(score, bar, staff_ids) for bar in score.bars
+        frame_fields(score, bar) | _signs(bar, staff_ids) | _staves(score, bar, staff_ids) for bar in score.bars
     ]
     return document
 
@@ -66,7 +65,7 @@ def _part(part: Part) -> dict[str, Any]:
     return {"id": part.id, "name": part.name} | {key: value for key, value in optional.items() if value}
 
 
-def _frame(score: Score, bar: Bar) -> dict[str, Any]:
+def frame_fields(score: Score, bar: Bar) -> dict[str, Any]:
     is_last = bar.number == len(score.bars)
     barline = bar.barline or ("single" if is_last and not bar.repeat_times else "")
     covered = score.bars[bar.number - 1 : bar.number - 1 + max(bar.multirest, 0)]
@@ -90,11 +89,10 @@ def _frame(score: Score, bar: Bar) -> dict[str, Any]:
 def _length(bar: Bar) -> str:
     if bar.length == bar.metre.length and not bar.pickup:
         return ""
-    ends = [events[-1].end for staff_bar in bar.staves for events in staff_bar.voices if events[-1].value]
+    ends = [events[-1].end for staff_bar in bar.staves for events in staff_bar.voices if events and events[-1].value]
     if max(ends, default=0) == bar.length:
         return "pickup" if bar.pickup else "free" if bar.metre.terms else ""
-    wholes = Fraction(bar.length, WHOLE).limit_denominator(99_999)
-    return f"{'pickup ' * bar.pickup}{wholes.numerator}/{wholes.denominator}"
+    return "pickup " * bar.pickup + format_wholes(bar.length)
 
 
 def _signs(bar: Bar, staff_ids: list[str]) -> dict[str, Any]:
@@ -120,17 +118,17 @@ def _take(staff_bar: StaffBar, name: str) -> str:
 
 
 def _staves(score: Score, bar: Bar, staff_ids: list[str]) -> dict[str, str | list[str]]:
-    texts: dict[str, str | list[str]] = {}
-    for staff, staff_bar in enumerate(bar.staves):
-        voices = format_staff_bar(staff_bar, bar)
-        if staff_bar.repeats_bar and _can_repeat(score, bar, staff):
-            marks = " ".join(
-                f"@{format_beat(onset, bar.metre.beat)} {format_mark(m)}" for onset, m in staff_bar.directions
-            )
-            voices = [BAR_REPEAT, *filter(None, [marks])]
-        if voices != ["R"]:
-            texts[staff_ids[staff]] = voices if len(voices) > 1 else voices[0]
-    return texts or {staff_ids[0]: "R"}
+    texts = {staff_id: staff_text(score, bar, staff) for staff, staff_id in enumerate(staff_ids)}
+    return {staff_id: text for staff_id, text in texts.items() if text != "R"} or {staff_ids[0]: "R"}
+
+
+def staff_text(score: Score, bar: Bar, staff: int) -> str | list[str]:
+    staff_bar = bar.staves[staff]
+    voices = format_staff_bar(staff_bar, bar)
+    if staff_bar.repeats_bar and _can_repeat(score, bar, staff):
+        marks = " ".join(f"@{format_beat(onset, bar.metre.beat)} {format_mark(m)}" for onset, m in staff_bar.directions)
+        voices = [BAR_REPEAT, *filter(None, [marks])]
+    return voices if len(voices) > 1 else voices[0]
 
 
 def _can_repeat(score: Score, bar: Bar, staff: int) -> bool:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from scorewright.core.errors import UsageError
 from scorewright.core.plan.problems import Problem, suggest
 from scorewright.core.plan.schema import Plan, PlanBar
-from scorewright.core.score.model import Part
+from scorewright.core.ranges import parse_ranges
+from scorewright.core.score.model import Part, Score
 
 BAR_REPEAT = "%"
 REFERENCE = re.compile(r"=\s*(?P<bar>\d{1,5})?(?:(?(bar):)(?P<staff>[^\W\d][\w.-]*))?(?P<notes>\s+notes)?")
@@ -62,6 +64,21 @@ def unknown_staff(name: str, staff_ids: list[str]) -> str:
     if several := [staff_id for staff_id in staff_ids if staff_id.startswith(f"{name}.")]:
         return f"{name} has {len(several)} staves; write {' and '.join(several)}"
     return f"{name!r} is neither a staff nor a field of a bar; {suggest(name, [*staff_ids, *PlanBar.model_fields])}"
+
+
+def choose_staves(score: Score, text: str | None) -> list[int]:
+    """The staves, from 0, that a list of part ids, staff ids and numbers from 1 names; all of them if it is empty."""
+    chosen: set[int] = set()
+    for name in filter(None, map(str.strip, (text or "").split(","))):
+        if name[0].isdecimal():
+            chosen.update(number - 1 for number in parse_ranges(name, score.staff_count, "staves"))
+        elif found := [
+            n for n, own in enumerate(score.staff_ids) if name.lower() in (own.lower(), own.lower().partition(".")[0])
+        ]:
+            chosen.update(found)
+        else:
+            raise UsageError(f"there is no staff {name!r}; {suggest(name, score.staff_ids)}")
+    return sorted(chosen or range(score.staff_count))
 
 
 def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Passages:

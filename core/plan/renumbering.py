@@ -18,7 +18,7 @@ def insert_bars(bars: _Bars, request: Any) -> _Bars:
         raise PlanError('"insert" takes {"before": 5, "count": 1}; nothing was stored')
     if max(bars, default=0) + fields["count"] > MAX_BARS:
         raise PlanError(f'"insert" would pass the limit of {MAX_BARS:,} bars; nothing was stored')
-    return _renumbered(bars, lambda number: number + fields["count"] * (number >= fields["before"]))
+    return renumbered(bars, lambda number: number + fields["count"] * (number >= fields["before"]))
 
 
 def delete_bars(bars: _Bars, numbers: set[int]) -> _Bars:
@@ -38,10 +38,10 @@ def delete_bars(bars: _Bars, numbers: set[int]) -> _Bars:
             standing |= {name: entry[name] for name in ("time", "key") if name in entry}
         elif entry or standing:
             kept[number], standing = {"bar": number} | standing | entry, {}
-    return _renumbered(kept, new_number)
+    return renumbered(kept, new_number)
 
 
-def _renumbered(bars: _Bars, new_number: Callable[[int], int]) -> _Bars:
+def renumbered(bars: _Bars, new_number: Callable[[int], int]) -> _Bars:
     def follow(value: Any) -> Any:
         if isinstance(value, list):
             return [*map(follow, value[:1]), *value[1:]]

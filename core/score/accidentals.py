@@ -22,6 +22,27 @@ def add_needed_accidentals(score: Score, part: Part) -> None:
     _walk(score, part, _spell)
 
 
+def courtesy_notes(score: Score, part: Part) -> set[Note]:
+    """Those whose printed accidental a player would not need."""
+    found: set[Note] = set()
+
+    def collect(notes: list[Note], in_force: _InForce, key: Key) -> None:
+        found.update(note for note in notes if note.accidental and _implied(note, in_force, key) == note.alter)
+        in_force.update({(note.step, note.octave - note.shift): note.alter for note in notes if not note.tied_from})
+
+    _walk(score, part, collect)
+    return found
+
+
+def drop_needed_accidentals(score: Score, part: Part) -> None:
+    """Leaves the courtesy ones, so that the rest can be worked out again in another key or place."""
+    courtesies = courtesy_notes(score, part)
+    for placed in score.events(part):
+        for note in placed.event.notes:
+            if note.accidental and not note.enclosure and note not in courtesies and len(set(note.accidental)) == 1:
+                note.accidental = ""
+
+
 def _resolve(notes: list[Note], in_force: _InForce, key: Key) -> None:
     for note in notes:
         if note.accidental:

@@ -1,6 +1,7 @@
 """What one score has and another lacks."""
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.beams import default_beams
@@ -18,7 +19,7 @@ _NOT_COMPARED = ("stem", "staff", "at", "small", "hidden", "string", "fret", "sl
 _WORDS = ("text", "tech", "tempo", "doubt", "misprint")
 
 
-def missing_from(copy: Score, original: Score) -> list[str]:
+def missing_from(copy: Score, original: Score, bars: Container[int] | None = None) -> list[str]:
     """One line for each kind of thing that `copy` has lost or changed, and for notes that it has gained."""
     if (len(copy.bars), copy.staff_count) != (len(original.bars), original.staff_count) or len(copy.parts) != len(
         original.parts
@@ -26,11 +27,12 @@ def missing_from(copy: Score, original: Score) -> list[str]:
         shapes = (f"{len(score.bars)} bars on {score.staff_count} staves" for score in (copy, original))
         return ["notes: it has {} where the plan has {}".format(*shapes)]
     found: dict[str, set[int]] = defaultdict(set)
+    bars = range(1, len(original.bars) + 1) if bars is None else bars
     for ours, theirs in zip(original.bars, copy.bars, strict=True):
-        for what, _ in _frame_facts(ours) - _frame_facts(theirs):
+        for what, _ in _frame_facts(ours) - _frame_facts(theirs) if ours.number in bars else ():
             found[what].add(ours.number)
     for part, copied_part in zip(original.parts, copy.parts, strict=True):
-        wanted, got = _part_facts(original, part), _part_facts(copy, copied_part)
+        wanted, got = _part_facts(original, part, bars), _part_facts(copy, copied_part, bars)
         for number, (ours_, theirs_) in enumerate(zip(wanted, got, strict=True), 1):
             if any(
                 bar.staves[staff].repeats_bar for bar in copy.bars[number - 1 : number] for staff in copied_part.staves
@@ -55,13 +57,13 @@ def _frame_facts(bar: Bar) -> Counter[_Fact]:
     return Counter([*facts, *((word, "") for word in (*bar.signs, *bar.jumps))])
 
 
-def _part_facts(score: Score, part: Part) -> list[Counter[_Fact]]:
+def _part_facts(score: Score, part: Part, numbers: Container[int]) -> list[Counter[_Fact]]:
     bars: list[Counter[_Fact]] = []
     signs = {(staff, "clef"): str(clef) for staff, clef in zip(part.staves, part.clefs, strict=True)}
     for bar in score.bars:
         facts: Counter[_Fact] = Counter()
         for staff in part.staves:
-            for events in bar.staves[staff].voices:
+            for events in bar.staves[staff].voices if bar.number in numbers else ():
                 for event in events:
                     facts.update(_event_facts(event, part))
                 if part.clefs[staff - part.first_staff].sign != "TAB":
@@ -77,7 +79,7 @@ def _part_facts(score: Score, part: Part) -> list[Counter[_Fact]]:
                 facts.update([("the clef", (staff - part.first_staff, clef))])
                 facts.update([("the key", (staff - part.first_staff, key.fifths, key.custom))])
             signs |= {(staff, m.name): m.value for _, m in bar.staves[staff].directions if m.name in ("clef", "key")}
-        bars.append(facts)
+        bars.append(facts if bar.number in numbers else Counter())
     return bars
 
 

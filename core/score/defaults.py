@@ -11,7 +11,7 @@ _CLEAR_STEPS = 2
 _SHARED_BY_HEADS = ("hidden", "small", "head", "paren")
 
 
-def drop_defaults(score: Score, part: Part) -> None:
+def drop_defaults(score: Score, part: Part, may_beam_manually: bool = True) -> None:
     voices = []
     for staff, clef in zip(part.staves, part.clefs, strict=True):
         for bar in score.bars:
@@ -31,7 +31,7 @@ def drop_defaults(score: Score, part: Part) -> None:
     cost = {
         manual: sum(beam in ("begin", "none") for beams in found for beam in beams) for manual, found in choices.items()
     }
-    part.manual_beams = cost[True] < cost[False]
+    part.manual_beams = may_beam_manually and cost[True] < cost[False]
     for (_, events), beams in zip(voices, choices[part.manual_beams], strict=True):
         for event, beam in zip(events, beams, strict=True):
             event.beam = beam

@@ -3,6 +3,7 @@
 Stems, beams, the side that a mark is on and the height of a rest are engraving, and are left out.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -63,12 +64,16 @@ def bar_fields(bar: Bar, is_last: bool) -> dict[str, str]:
     directions = sorted({d for staff_bar in bar.staves for d in staff_bar.directions if d.mark.name in _OF_THE_BAR})
     for name in _OF_THE_BAR:
         texts = (
-            f"{mark.value}{f' @{format_beat(onset, bar.metre.beat)}' * bool(onset)}"
+            f"{_tidy(mark.value)}{f' @{format_beat(onset, bar.metre.beat)}' * bool(onset)}"
             for onset, mark in directions
             if mark.name == name
         )
         fields[name] = ", ".join(dict.fromkeys(texts))
     return {name: value for name, value in fields.items() if value}
+
+
+def _tidy(words: str) -> str:
+    return re.sub(r" ?= ?", "=", " ".join(words.split()))
 
 
 def _digest_staff(bars: list[Bar], staff: int, clef: Clef) -> list[StaffDigest]:

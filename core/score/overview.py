@@ -14,6 +14,8 @@ from scorewright.core.score.tempo import parse_tempo
 from scorewright.core.score.time import QUARTER
 
 _MOST_ITEMS, _MOST_ITEMS_OF_A_PART = 16, 4
+# In a large score, each part has less room.
+_MANY_PARTS, _MOST_ITEMS_AMONG_MANY = 8, 2
 _SHORTEST_REPEAT_BARS = 2
 # Of the earlier bars that equal a bar, so many are tried as the start of a repeated stretch.
 _MOST_SOURCES = 16
@@ -41,7 +43,7 @@ class PartOverview:
     repeated: list[str]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Overview:
     credits: dict[str, str]
     bars: int
@@ -89,6 +91,7 @@ def _part(score: Score, part: Part, staves: list[list[StaffDigest]]) -> PartOver
     events = [placed.event for placed in score.events(part)]
     notes = sorted((note for event in events for note in event.notes), key=lambda note: note.midi)
     music = _music(staves, len(score.bars))
+    most = _MOST_ITEMS_AMONG_MANY if len(score.parts) > _MANY_PARTS else _MOST_ITEMS_OF_A_PART
     return PartOverview(
         staves=part.staff_ids,
         name=" ".join(part.name.split()),
@@ -98,8 +101,8 @@ def _part(score: Score, part: Part, staves: list[list[StaffDigest]]) -> PartOver
         range=f"{notes[0].name}-{notes[-1].name}" if notes and not part.instrument.unpitched else "",
         transpose=part.instrument.transposition.chromatic,
         verses=len({lyric.verse for event in events for lyric in event.lyrics}),
-        empty=_empty(music, _MOST_ITEMS_OF_A_PART),
-        repeated=_repeated(music, _MOST_ITEMS_OF_A_PART) if len(score.parts) > 1 else [],
+        empty=_empty(music, most),
+        repeated=_repeated(music, most) if len(score.parts) > 1 else [],
     )
 
 

@@ -178,13 +178,16 @@ def unlabel_slurs(score: Score, part: Part) -> None:
     slurred = sorted((placed for placed in score.events(part) if placed.event.marks), key=time_order)
     open_slurs: list[_OpenSlur] = []
     plain: set[str] = set()
+    # Of slurs from one note, the longest opens first.
+    ends = {mark.value: n for n, placed in enumerate(slurred) for mark in placed.event.marks if mark.name == "slur-end"}
     for placed in slurred:
         ending = {mark.value for mark in placed.event.marks if mark.name == "slur-end"}
         while (slur := _slur_ended_by(placed, open_slurs)) and slur.label in ending:
             open_slurs.remove(slur)
             plain.add(slur.label)
         open_slurs = [slur for slur in open_slurs if slur.label not in ending]
-        open_slurs += [_OpenSlur(placed, mark.value, mark) for mark in placed.event.marks if mark.name in SLUR_STARTS]
+        starts = sorted((m for m in placed.event.marks if m.name in SLUR_STARTS), key=lambda m: -ends.get(m.value, 0))
+        open_slurs += [_OpenSlur(placed, mark.value, mark) for mark in starts]
     for *_, event in slurred:
         event.marks = [
             m._replace(value="") if MARKS[m.name].tag == "slur" and m.value in plain else m for m in event.marks

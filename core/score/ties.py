@@ -28,7 +28,7 @@ def check_ties(score: Score, part: Part, events: list[Placed]) -> Iterator[Flaw]
         if same := next((other for other in followers if other.midi == note.midi and not other.tied_from), None):
             same.tied_from = note
             continue
-        following = score.bars[bar.number : bar.number + 1] if event.end >= bar.length else []
+        following = score.bars[bar.number : bar.number + 1] if event is bar.staves[staff].voices[voice][-1] else []
         if all(other.staves[staff].known for other in following):
             message = f"the tied {note.name} is not followed by the same pitch; check both notes, or write a slur (…)"
             yield Flaw(bar.number, staff, message, voice, event.token)
@@ -47,6 +47,10 @@ def _followers(score: Score, part: Part, placed: Placed) -> Iterator[Event]:
         elif bar.number < len(score.bars):
             yield from _starting(score.bars[bar.number], part, staff, voice, 0, event)
         later = [other for other in later if not other.grace]
+        if not later and end < bar.length and bar.number < len(score.bars):
+            # A voice that ends early may still be tied over the barline.
+            end = bar.length
+            continue
         if not later or later[0].onset != end or not any(note.tie for note in later[0].notes):
             return
         end = later.pop(0).end

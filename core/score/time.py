@@ -49,5 +49,10 @@ def format_count(length: Ticks, unit: Ticks) -> str:
     return f"{whole}+{part}" if whole else str(part)
 
 
+def format_wholes(length: Ticks) -> str:
+    wholes = Fraction(length, WHOLE)
+    return f"{wholes.numerator}/{wholes.denominator}"
+
+
 def format_beat(onset: Ticks, beat: Ticks) -> str:
     return format_count(onset + beat, beat)

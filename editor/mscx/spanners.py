@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from scorewright.core.score.time import Ticks
+from scorewright.core.score.time import Ticks, format_wholes
 from scorewright.editor.mscx.walk import (
     Element,
     add,
     fields,
-    fraction_of,
     insert_at,
     is_grace,
     measures_of,
@@ -102,7 +101,7 @@ def join(span: Span, start: Place, end: Place) -> None:
         location = add(add(spanner, way), "location")
         for tag, own, other in zip(("staves", "voices", "measures", "fractions"), here, there, strict=False):
             if other != own:
-                add(location, tag, fraction_of(other - own) if tag == "fractions" else other - own)
+                add(location, tag, format_wholes(other - own) if tag == "fractions" else other - own)
         if there.grace >= 0:
             add(location, "grace", there.grace)
         if there.note != here.note:

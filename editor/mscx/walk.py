@@ -1,14 +1,13 @@
 """Time in an MSCX voice, which is a stream: each chord or rest moves it on, and `<location>` moves it anywhere."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from lxml import etree
 
 from scorewright.core.musicxml.markup import NOTE_TYPES
-from scorewright.core.score.time import MAX_DOTS, WHOLE, Ticks, value_length
+from scorewright.core.score.time import MAX_DOTS, WHOLE, Ticks, format_wholes, value_length
 
 Element = etree._Element
 
@@ -66,9 +65,7 @@ def ticks_of(fraction: str | None) -> Ticks:
     return int(numerator) * WHOLE // int(denominator or 1)
 
 
-def fraction_of(ticks: Ticks) -> str:
-    wholes = Fraction(ticks, WHOLE)
-    return f"{wholes.numerator}/{wholes.denominator}"
+fraction_of = format_wholes
 
 
 def measures_of(staff: Element) -> list[Element]:
@@ -111,7 +108,7 @@ def _length(element: Element, tuplets: tuple[Element, ...]) -> Ticks:
 
 def step(length: Ticks) -> Element:
     location = etree.Element("location")
-    add(location, "fractions", fraction_of(length))
+    add(location, "fractions", format_wholes(length))
     return location
 
 

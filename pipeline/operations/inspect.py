@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.errors import UsageError
 from scorewright.core.plan.echo import echo_pitches
-from scorewright.core.plan.passages import unknown_staff
+from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import parse_ranges
 from scorewright.pipeline.plans import PlanReport, doubts_in, open_plan, report_on
@@ -40,11 +39,7 @@ def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = N
     path, plan, compiled = open_plan(input_path)
     score = compiled.score
     numbers = set(parse_ranges(bars, len(score.bars), "bars")) if bars else set()
-    chosen = set(score.staff_ids) if not staves else set()
-    for name in filter(None, map(str.strip, (staves or "").split(","))):
-        if not (found := {staff_id for staff_id in score.staff_ids if name in (staff_id, staff_id.partition(".")[0])}):
-            raise UsageError(f"{path}: {unknown_staff(name, score.staff_ids)}")
-        chosen |= found
+    chosen = {score.staff_ids[staff] for staff in choose_staves(score, staves)}
     entries = [entry.model_dump(exclude_defaults=True) for entry in plan.bars if entry.bar in numbers]
     shown = chosen | set(PlanBar.model_fields)
     return Inspection(

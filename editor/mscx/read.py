@@ -1,0 +1,191 @@
+"""An MSCX as a score, remembering which element each thing came from."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from scorewright.core.errors import InputError
+from scorewright.core.memory import without_collection
+from scorewright.core.musicxml.losses import Losses
+from scorewright.core.musicxml.read_lines import place_lines
+from scorewright.core.score.accidentals import add_needed_accidentals
+from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
+from scorewright.core.score.signs import parse_metre
+from scorewright.core.score.spans import direction_order, mark_octave_shifts
+from scorewright.editor.mscx import read_header as header
+from scorewright.editor.mscx.context import StaffContext
+from scorewright.editor.mscx.read_frame import read_frame
+from scorewright.editor.mscx.read_marks import read_mark
+from scorewright.editor.mscx.read_spans import SpanReader
+from scorewright.editor.mscx.read_voices import read_voice
+from scorewright.editor.mscx.spanners import find_spans, places_of
+from scorewright.editor.mscx.walk import Element, Timed, measures_of
+from scorewright.editor.mscz import KNOWN_VERSIONS, format_version, parts_with_staves
+
+# Read elsewhere, or nothing but layout.
+_PASSED_OVER = ("Spanner", "TimeSig", "BarLine", "Segment", "eid")
+
+
+@dataclass
+class Reading:
+    score: Score
+    losses: Losses
+    # By staff, then bar, both from 0.
+    measures: list[list[Element]]
+    contexts: list[list[StaffContext]] = field(default_factory=list)
+    chords: dict[Event, Element] = field(default_factory=dict)
+    # (bar number, staff) -> its directions that are no lines, each with its element.
+    directions: dict[tuple[int, int], list[tuple[Direction, Element]]] = field(default_factory=dict)
+
+
+@without_collection()
+def read_mscx(root: Element, name: str) -> Reading:
+    """`name` is for messages."""
+    if root.tag != "museScore" or root.find("Score/Staff/Measure") is None:
+        raise InputError(f"{name}: is no MuseScore score with bars; name an .mscz file")
+    if format_version(root) not in KNOWN_VERSIONS:
+        raise InputError(f"{name}: has MuseScore's format {root.get('version')}; save it from MuseScore 3 or 4")
+    try:
+        return _read(root)
+    except (ValueError, KeyError, IndexError, ZeroDivisionError) as error:
+        raise InputError(f"{name}: is damaged ({error!r}); open it in MuseScore and save it again") from None
+
+
+def _read(root: Element) -> Reading:
+    element, pairs, losses = root.findall("Score")[0], parts_with_staves(root), Losses()
+    parts = header.read_parts(pairs, losses)
+    measures = [measures_of(staff) for _, staves in pairs for staff in staves]
+    if len({len(staff) for staff in measures}) != 1 or len(measures[0]) > MAX_BARS:
+        raise ValueError(f"its staves must all have the same number of bars, and at most {MAX_BARS}")
+    score = Score(parts, [], header.read_credits(element, losses), header.read_groups(pairs, parts))
+    score.page, score.hide_empty_staves = (
+        header.read_page(element.find("Style")),
+        root.findtext("Score/Style/hideEmptyStaves") == "1",
+    )
+    metre = parse_metre("(4/4)")
+    for number, measure in enumerate(measures[0], 1):
+        before = measures[0][number - 2] if number > 1 else None
+        score.bars.append(read_frame(measure, number, before, metre, partial(losses.add, bar=number)))
+        score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
+    reading = Reading(score, losses, measures)
+    version, is_concert = float(root.get("version", "3")), root.findtext("Score/Style/concertPitch") == "1"
+    for part in parts:
+        _read_part(reading, part, StaffContext(version, part, 0, part.instrument.transposition, is_concert))
+    _read_spans(reading, element)
+    for part in parts:
+        _work_out(score, part)
+    _read_multirests(score, element.findall("Staff")[0])
+    return reading
+
+
+def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
+    reading.contexts += [[] for _ in part.staves]
+    contexts = {staff: replace(context, staff=staff) for staff in part.staves}
+    signs = {(staff, "clef"): str(clef) for staff, clef in zip(part.staves, part.clefs, strict=True)}
+    for bar in reading.score.bars:
+        for staff in part.staves:
+            measure = reading.measures[staff][bar.number - 1]
+            for changed in measure.iterfind("voice/InstrumentChange/Instrument"):
+                contexts = {
+                    n: replace(old, transposition=header.read_transposition(changed)) for n, old in contexts.items()
+                }
+            reading.contexts[staff].append(contexts[staff])
+            for item in _read_staff_bar(reading, bar, measure, contexts[staff]):
+                _read_other(reading, bar, item, contexts[staff], signs)
+
+
+def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: StaffContext) -> list[Timed]:
+    staff_bar, lose = bar.staves[context.staff], partial(reading.losses.add, bar=bar.number)
+    others = []
+    for voice in measure.findall("voice")[:MAX_VOICES]:
+        saved = read_voice(voice, bar, context, lose)
+        staff_bar.voices.append(saved.events)
+        staff_bar.repeats_bar |= saved.repeats_bar and bar.number > 1
+        reading.chords |= saved.elements
+        others += saved.others
+    if measure.find("voice/TimeSig/stretchN") is not None:
+        lose("a staff's own metre")
+    while staff_bar.voices and not staff_bar.voices[-1]:
+        staff_bar.voices.pop()
+    if staff_bar.repeats_bar:
+        staff_bar.voices = [
+            [_repeated(event) for event in events]
+            for events in reading.score.bars[bar.number - 2].staves[context.staff].voices
+        ]
+    elif bar.number > 1:
+        _join_beams(reading.score.bars[bar.number - 2].staves[context.staff], staff_bar)
+    return others
+
+
+def _repeated(event: Event) -> Event:
+    return replace(event, notes=deepcopy(event.notes), marks=list(event.marks), lyrics=())
+
+
+def _join_beams(before: StaffBar, staff_bar: StaffBar) -> None:
+    for n, events in enumerate(staff_bar.voices):
+        if events and events[0].beam in ("continue", "end"):
+            last = before.voices[n][-1] if n < len(before.voices) and before.voices[n] else None
+            if last and last.beam:
+                last.beam = "begin" if last.beam == "none" else "continue"
+            else:
+                events[0].beam = "begin" if events[0].beam == "continue" else "none"
+
+
+def _read_other(
+    reading: Reading, bar: Bar, item: Timed, context: StaffContext, signs: dict[tuple[int, str], str]
+) -> None:
+    if item.element.tag in _PASSED_OVER:
+        return
+    if (mark := read_mark(item.element, context)) is None:
+        reading.losses.add(f"a {item.element.tag!s}", bar.number)
+        return
+    onset, bars = min(max(item.onset, 0), bar.length), reading.score.bars
+    if mark.name in ("clef", "key"):
+        # A clef before the barline is the next bar's, and a key there only announces the next bar's.
+        if onset == bar.length and (mark.name == "key" or bar.number == len(bars)):
+            return
+        if signs.get((context.staff, mark.name), "0") == mark.value or (
+            mark.name == "clef" and (bar.number, onset) == (1, 0)
+        ):
+            return
+        signs[context.staff, mark.name] = mark.value
+        bar, onset = (bars[bar.number], 0) if onset == bar.length else (bar, onset)
+    direction = Direction(onset, mark)
+    bar.staves[context.staff].directions.append(direction)
+    reading.directions.setdefault((bar.number, context.staff), []).append((direction, item.element))
+
+
+def _read_spans(reading: Reading, element: Element) -> None:
+    score, places = reading.score, places_of(element)
+    notes: dict[Element, Note] = {}
+    for event, chord in reading.chords.items():
+        if event.notes and next(chord.iter("Spanner"), None) is not None:
+            notes.update(zip(chord.iterchildren("Note"), event.notes, strict=True))
+    reader = SpanReader(score, {chord: event for event, chord in reading.chords.items()}, notes, reading.losses)
+    for span in find_spans(places):
+        start = places[span.start]
+        reader.read(span, start, places[span.end], reading.contexts[start.staff][start.bar])
+    for part in score.parts:
+        place_lines([end for end in reader.line_ends if end.staff in part.staves], score.bars, part, reading.losses)
+
+
+def _work_out(score: Score, part: Part) -> None:
+    for bar in score.bars:
+        for staff in part.staves:
+            bar.staves[staff].directions.sort(key=direction_order)
+    if mark_octave_shifts(score, part):
+        for placed in score.events(part):
+            for note in placed.event.notes:
+                note.octave += note.shift
+    if not part.instrument.kit:
+        add_needed_accidentals(score, part)
+
+
+def _read_multirests(score: Score, top: Element) -> None:
+    """A stand-in follows the first of the bars that it stands for."""
+    number = 0
+    for measure in top.iterchildren("Measure"):
+        if (count := measure.findtext("multiMeasureRest")) is None:
+            number += 1
+        elif number:
+            score.bars[number - 1].multirest = int(count)

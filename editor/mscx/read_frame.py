@@ -1,0 +1,65 @@
+"""What a `<Measure>` of the top staff says of the whole bar."""
+
+from scorewright.core.score.jumps import find_jump
+from scorewright.core.score.model import Bar
+from scorewright.core.score.signs import Metre
+from scorewright.editor.mscx import names
+from scorewright.editor.mscx.context import words_of
+from scorewright.editor.mscx.read_chords import Lose
+from scorewright.editor.mscx.read_marks import read_metre
+from scorewright.editor.mscx.walk import Element, ticks_of
+
+_BARLINES = names.inverse(names.BARLINES | names.LATER_BARLINES)
+_MARKERS = {label: word for word, (label, _) in names.MARKERS.items()} | {"varsegno": "segno", "varcoda": "coda"}
+_MARKERS["codetta"] = "coda"
+
+
+def read_frame(measure: Element, number: int, before: Element | None, metre: Metre, lose: Lose) -> Bar:
+    """`metre` is the one in force, and `before` the measure before."""
+    bar = Bar(number, metre, 0)
+    if (
+        sign := next(
+            iter(measure.xpath("voice/TimeSig[not(preceding-sibling::Chord or preceding-sibling::Rest)]")), None
+        )
+    ) is not None:
+        bar.metre, bar.shows_metre = read_metre(sign), True
+    bar.length = ticks_of(measure.get("len")) or bar.metre.length
+    bar.pickup = measure.find("irregular") is not None or (number == 1 and bar.length < bar.metre.length)
+    bar.repeat_start = measure.find("startRepeat") is not None
+    if (repeat := measure.find("endRepeat")) is not None:
+        bar.repeat_times = min(max(int(repeat.text or 2), 2), 99)
+    elif (barline := last_barline(measure)) is not None:
+        bar.barline = (
+            "none" if barline.findtext("visible") == "0" else _BARLINES.get(barline.findtext("subtype", "normal"), "")
+        )
+    for element in measure.iterchildren("Marker", "Jump"):
+        if (word := word_of(element)) is None:
+            lose(f"the {element.tag!s} {words_of(element.find('text'))!r}")
+        elif word.islower():
+            bar.signs += (word,)
+        else:
+            bar.jumps += (word,)
+    if before is not None:
+        _read_break(bar, measure, before)
+    return bar
+
+
+def last_barline(measure: Element) -> Element | None:
+    found = measure.xpath("voice[1]/BarLine[not(following-sibling::Chord or following-sibling::Rest)]")
+    return found[-1] if found else None
+
+
+def word_of(element: Element) -> str | None:
+    """A `<Marker>` or `<Jump>` by what it does, since its text is free."""
+    if element.tag == "Marker":
+        return _MARKERS.get(element.findtext("label", ""))
+    until = {"fine": " al Fine", "coda": " al Coda", "end": ""}.get(element.findtext("playUntil") or "end")
+    return None if until is None else find_jump(("D.C." if element.findtext("jumpTo") == "start" else "D.S.") + until)
+
+
+def _read_break(bar: Bar, measure: Element, before: Element) -> None:
+    breaks = {subtype.text for subtype in before.iterfind("LayoutBreak/subtype")}
+    bar.starts = "page" if "page" in breaks else "line" if "line" in breaks else ""
+    if "section" in breaks:
+        frame = measure.getprevious()
+        bar.movement = words_of(frame.find("Text/text")) if frame is not None and frame.tag == "VBox" else ""

@@ -1,0 +1,121 @@
+"""The elements of a voice that are not notes: signs, dynamics, words and chord symbols."""
+
+from scorewright.core.musicxml.markup import DOUBT_LABELS, number
+from scorewright.core.musicxml.write_directions import usual_side
+from scorewright.core.score.harmony import NO_CHORD
+from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.score.signs import MODES, Key, Metre, parse_metre
+from scorewright.core.score.tempo import parse_tempo
+from scorewright.editor.mscx import names
+from scorewright.editor.mscx.context import StaffContext, words_of
+from scorewright.editor.mscx.spelling import fifths_to_concert, step_and_alter, within
+from scorewright.editor.mscx.walk import Element
+
+_FIGURE_SIGNS = names.inverse(names.FIGURE_SIGNS)
+_WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
+
+
+def read_mark(element: Element, context: StaffContext) -> Mark | None:
+    """None for what a plan cannot hold."""
+    tag = element.tag
+    if tag == "Clef":
+        clef = names.CLEFS.get(element.findtext("transposingClefType") or element.findtext("subtype") or "")
+        return Mark("clef", str(clef)) if clef else None
+    if tag == "KeySig":
+        return _key(element, context)
+    if tag == "Harmony":
+        return _chord(element, context)
+    if tag == "FiguredBass":
+        return _figures(element)
+    words = words_of(element.find("text"))
+    if tag == "Tempo":
+        return Mark("tempo", _tempo(words, element))
+    if tag == "RehearsalMark":
+        return Mark("rehearsal", words) if words else None
+    if tag == "Dynamic":
+        name = element.findtext("subtype", "")
+        is_plain = name in MARKS and MARKS[name].group == "dynamics" and words in ("", name)
+        return with_side(Mark(name) if is_plain else Mark("dyn", words or name), element, "below", context)
+    return _words(element, words, context) if tag in _WORD_TAGS and words else None
+
+
+def with_side(mark: Mark, element: Element, otherwise: str, context: StaffContext) -> Mark:
+    side = element.findtext("placement") or otherwise
+    return mark if side == usual_side(mark, context.part) else mark._replace(side=side)
+
+
+def _words(element: Element, words: str, context: StaffContext) -> Mark:
+    for name, label in DOUBT_LABELS.items():
+        if words.startswith(label):
+            return Mark(name, words.removeprefix(label))
+    is_expression = element.tag == "Expression" or element.findtext("style", "").lower() == "expression"
+    is_italic = is_expression or element.findtext("italic") == "1" or element.find("text//i") is not None
+    return with_side(
+        Mark("text" if is_italic else "tech", words), element, "below" if is_expression else "above", context
+    )
+
+
+def _tempo(words: str, element: Element) -> str:
+    pace = 60 * float(element.findtext("tempo") or 2)
+    if element.findtext("visible") == "0":
+        words = ""
+    try:
+        tempo = parse_tempo(words)
+        if tempo.value or abs((tempo.quarters_per_minute or 0) - pace) < 0.1:
+            return words
+    except ValueError:
+        pass
+    return f"{words} [4={number(min(max(round(pace, 1), 1), 4000))}]".strip()
+
+
+def _key(element: Element, context: StaffContext) -> Mark | None:
+    if element.findtext("custom") == "1" and element.find(".//sym") is not None:
+        return None
+    stated = element.findtext("actualKey") or element.findtext("accidental")
+    fifths = int(stated or element.findtext("concertKey") or 0)
+    if context.shows_concert_keys and stated and context.version < 4.1:
+        fifths = within(fifths - fifths_to_concert(context.transposition), -7, 7)
+    mode = element.findtext("mode", "")
+    return Mark("key", str(Key(fifths, mode if mode in MODES else "")))
+
+
+def _chord(element: Element, context: StaffContext) -> Mark | None:
+    def note(*tags: str) -> str:
+        if (stated := next(filter(None, (element.findtext(f".//{tag}") for tag in tags)), None)) is None:
+            return ""
+        # Saved as it is shown.
+        step, alter = step_and_alter(
+            int(stated) - fifths_to_concert(context.transposition) * context.shows_concert_keys
+        )
+        return step + "#" * alter + "b" * -alter
+
+    name, root, bass = element.findtext(".//name", "").lstrip("="), note("root"), note("base", "bass")
+    if name.replace(".", "") == "NC":
+        return Mark("chord", NO_CHORD)
+    return Mark("chord", root + name + (bass and f"/{bass}")) if root else None
+
+
+def _figures(element: Element) -> Mark | None:
+    figures = [
+        _FIGURE_SIGNS.get(item.findtext("prefix", ""), "").strip("/\\")
+        + item.findtext("digit", "").replace("-1", "")
+        + _FIGURE_SIGNS.get(item.findtext("suffix", ""), "")
+        + "_" * (item.findtext("continuationLine", "0") != "0")
+        for item in element.iterchildren("FiguredBassItem")
+    ]
+    text = " ".join(filter(None, figures))
+    return Mark("figures", text) if text else None
+
+
+def read_metre(element: Element) -> Metre:
+    count, unit, shown = (
+        int(element.findtext("sigN") or 4),
+        int(element.findtext("sigD") or 4),
+        element.findtext("textN", ""),
+    )
+    terms = shown.split("+")
+    is_additive = all(term.strip().isdecimal() for term in terms) and sum(map(int, terms)) == count
+    text = {"1": "C ", "2": "cut "}.get(
+        element.findtext("subtype", ""), ""
+    ) + f"{shown if is_additive else count}/{unit}"
+    return parse_metre(f"({text})" if element.findtext("visible") == "0" else text)

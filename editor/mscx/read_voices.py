@@ -1,0 +1,126 @@
+"""One `<voice>` as events, with what stands between them."""
+
+from dataclasses import dataclass, field
+
+from scorewright.core.score.beams import default_beams
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.model import Bar, Beam, Event, Tuplet
+from scorewright.core.score.time import beam_count
+from scorewright.editor.mscx import names
+from scorewright.editor.mscx.context import StaffContext
+from scorewright.editor.mscx.read_chords import STROKES, TREMOLO_TAGS, Lose, read_event
+from scorewright.editor.mscx.walk import TIMED_TAGS, Element, Timed, timed
+
+_FERMATAS = names.inverse(names.FERMATAS)
+
+
+@dataclass
+class SavedVoice:
+    events: list[Event] = field(default_factory=list)
+    elements: dict[Event, Element] = field(default_factory=dict)
+    # All that is not part of an event.
+    others: list[Timed] = field(default_factory=list)
+    repeats_bar: bool = False
+
+
+def read_voice(voice: Element, bar: Bar, context: StaffContext, lose: Lose) -> SavedVoice:
+    saved = SavedVoice()
+    tuplets: dict[Element, Tuplet] = {}
+    graces: list[Event] = []
+    for item in timed(voice):
+        element = item.element
+        if element.tag == "Tuplet":
+            tuplets[element] = _tuplet(element)
+        elif element.tag in ("Chord", "Rest"):
+            event = read_event(item, context, lose)
+            saved.elements[event] = element
+            if event.grace:
+                graces.append(event)
+            else:
+                event.tuplets = tuple(tuplets[around] for around in item.tuplets)
+                saved.events += _with_graces(event, graces)
+                graces = []
+        elif element.tag in TIMED_TAGS:
+            saved.repeats_bar = True
+        elif element.tag != "Beam":
+            saved.others.append(item)
+    _pair_tremolos(saved)
+    saved.others = [item for item in saved.others if not _attach(item, saved.events)]
+    saved.events = [event for event in saved.events if event.tuplets or not is_padding(event)]
+    if all(map(is_padding, saved.events)):
+        saved.events = []
+    _read_beams(saved, bar)
+    return saved
+
+
+def is_padding(event: Event) -> bool:
+    return not event.notes and not event.lyrics and event.marks == [Mark("hidden")]
+
+
+def _tuplet(element: Element) -> Tuplet:
+    counts = int(element.findtext("actualNotes") or 1), int(element.findtext("normalNotes") or 1)
+    # A count that is a multiple of the printed one stands for a dotted unit.
+    printed = element.findtext("Number/text", "")
+    multiple = counts[0] // int(printed) if printed.isdecimal() and int(printed) else 1
+    if multiple > 1 and counts[0] % int(printed) == counts[1] % multiple == 0:
+        counts = counts[0] // multiple, counts[1] // multiple
+    is_hidden = element.findtext("numberType") == "2" or "0" in (
+        element.findtext("visible"),
+        element.findtext("Number/visible"),
+    )
+    return Tuplet(*counts, "h" if is_hidden else "b" if element.findtext("bracketType") == "1" else "")
+
+
+def _with_graces(event: Event, graces: list[Event]) -> list[Event]:
+    """Those after the note are saved before it too, from the last to the first."""
+    after = [grace for grace in reversed(graces) if grace.grace == "after"]
+    for grace in after:
+        grace.onset = event.end
+    return [*(grace for grace in graces if grace.grace != "after"), event, *after]
+
+
+def _pair_tremolos(saved: SavedVoice) -> None:
+    main = [event for event in saved.events if not event.grace]
+    for first, second in zip(main, main[1:], strict=False):
+        for tremolo in saved.elements[first].iterchildren(*TREMOLO_TAGS):
+            if (subtype := tremolo.findtext("subtype", "")).startswith("c"):
+                pair = Tuplet(2, 1, "h", STROKES.get(subtype[1:], 3))
+                first.tuplets, second.tuplets = (*first.tuplets, pair), (*second.tuplets, pair)
+
+
+def _attach(item: Timed, events: list[Event]) -> bool:
+    """A fermata is saved before its note and a breath after; here both are the note's own."""
+    if item.element.tag == "Fermata":
+        symbol = item.element.findtext("subtype", "")
+        mark = Mark("fermata", _FERMATAS.get(symbol[:-5], ""), "below" if symbol.endswith("Below") else "")
+        owners = (event for event in events if event.onset == item.onset and not event.grace)
+    elif item.element.tag == "Breath":
+        mark = Mark("caesura" if item.element.findtext("symbol", "").startswith("caesura") else "breath")
+        owners = (event for event in events if event.end == item.onset and not event.grace)
+    else:
+        return False
+    if owner := next(owners, None):
+        owner.marks.append(mark)
+    return owner is not None
+
+
+def _read_beams(saved: SavedVoice, bar: Bar) -> None:
+    """A mode says only whether a note joins the one before; with none, the default beaming says so."""
+    main = [event for event in saved.events if not event.grace]
+    modes = [saved.elements[event].findtext("BeamMode", "auto") for event in main]
+    if all(mode == "auto" for mode in modes):
+        return
+    usual = default_beams(main, [""] * len(main), bar, manual=False)
+    can_join = [
+        beam_count(e.value) > 0 and mode != "no" and bool(e.notes or mode != "auto")
+        for e, mode in zip(main, modes, strict=True)
+    ]
+    joins = [
+        can_join[n]
+        and (n == 0 or can_join[n - 1])
+        and (usual[n] in ("continue", "end") if mode == "auto" else mode != "begin")
+        for n, mode in enumerate(modes)
+    ]
+    states: dict[tuple[bool, bool], Beam] = {(False, False): "none", (False, True): "begin", (True, True): "continue"}
+    for event, joins_earlier, is_joined in zip(main, joins, [*joins[1:], False], strict=True):
+        event.beam = states.get((joins_earlier, is_joined), "end")

@@ -1,0 +1,193 @@
+"""An event as a `<Chord>` or `<Rest>`."""
+
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.score.model import Event, Lyric, Note
+from scorewright.core.score.pitch import midi_number
+from scorewright.core.score.sounds import open_string
+from scorewright.core.score.time import QUARTER, VALUES, Ticks, format_wholes, value_length
+from scorewright.editor.mscx import names
+from scorewright.editor.mscx.context import StaffContext
+from scorewright.editor.mscx.spelling import fifths_to_concert, spelling_of, within
+from scorewright.editor.mscx.walk import Element, add
+
+# MuseScore's own ticks in a quarter.
+_DIVISION = 480
+# Written as spanners, or beside the chord.
+_ELSEWHERE = (
+    "slur",
+    "dashed-slur",
+    "slur-end",
+    "trill-line",
+    "trill-end",
+    "gliss",
+    "slide",
+    "fermata",
+    "breath",
+    "caesura",
+)
+
+
+class Syllable(NamedTuple):
+    """What a lyric's neighbours decide."""
+
+    syllabic: str
+    melisma: Ticks
+
+
+def write_event(
+    event: Event, context: StaffContext, courtesies: Container[Note], syllables: dict[int, Syllable]
+) -> Element:
+    if event.value and not VALUES["long"] >= VALUES[event.value] >= VALUES["128" if context.version < 3.02 else "1024"]:
+        raise UsageError(f"this MuseScore file cannot hold the value /{event.value}; use a value from /long to /128")
+    element = etree.Element("Chord" if event.notes else "Rest")
+    marks = list(dict.fromkeys([*event.marks, *(mark for note in event.notes for mark in note.marks)]))
+    if not event.notes and Mark("hidden") in marks:
+        add(element, "visible", 0)
+    if event.cue or Mark("small") in marks:
+        add(element, "small", 1)
+    if event.dots:
+        add(element, "dots", event.dots)
+    staff = event.notes[0].staff if event.notes else int((find_mark(marks, "staff") or Mark("", "0")).value)
+    if move := staff and staff - 1 - (context.staff - context.part.first_staff):
+        add(element, "staffMove", move)
+    add(element, "durationType", NOTE_TYPES.get(event.value, "measure"))
+    if not event.value or any(tuplet.strokes for tuplet in event.tuplets):
+        add(
+            element,
+            "duration",
+            format_wholes(value_length(event.value, event.dots) // 2 if event.value else event.length),
+        )
+    element.extend(_lyric(lyric, syllables[lyric.verse]) for lyric in event.lyrics)
+    if event.notes:
+        _fill_chord(element, event, marks, context, courtesies)
+    return element
+
+
+def _fill_chord(
+    element: Element, event: Event, marks: list[Mark], context: StaffContext, courtesies: Container[Note]
+) -> None:
+    if event.grace:
+        add(element, _grace_tag(event))
+    for mark in marks:
+        if mark.name in context.articulations and not (mark.name == "trill" and Mark("trill-line") in marks):
+            add(add(element, "Articulation"), "subtype", context.articulations[mark.name][0])
+    element.extend(_note(note, event, context, note in courtesies) for note in by_pitch(event))
+    for mark in marks:
+        if mark.name == "arp":
+            add(add(element, "Arpeggio"), "subtype", names.ARPEGGIOS[mark.value])
+        elif mark.name == "trem":
+            add_tremolo(element, f"r{4 << min(int(mark.value), 4)}", context)
+        elif mark.name in names.CHORD_LINES:
+            add(add(element, "ChordLine"), "subtype", names.CHORD_LINES[mark.name])
+
+
+def add_tremolo(chord: Element, subtype: str, context: StaffContext) -> None:
+    tag = "Tremolo" if context.version < 4.3 else "TremoloSingleChord" if subtype[0] == "r" else "TremoloTwoChord"
+    add(add(chord, tag), "subtype", subtype)
+
+
+def by_pitch(event: Event) -> list[Note]:
+    return sorted(event.notes, key=lambda note: note.drum.key if note.drum else _printed_midi(note))
+
+
+def _printed_midi(note: Note) -> int:
+    """An 8va line moves a note only in playing, and a quarter-tone is only a sign."""
+    return int(midi_number(note.step, 0 if note.alter % 1 else note.alter, note.octave - note.shift))
+
+
+def _grace_tag(event: Event) -> str:
+    if event.grace == "after":
+        return f"grace{event.value if event.value in ('8', '16', '32') else '16'}after"
+    if event.grace == "slash":
+        return "acciaccatura"
+    return f"grace{event.value}" if event.value in ("4", "16", "32") else "appoggiatura"
+
+
+def _lyric(lyric: Lyric, syllable: Syllable) -> Element:
+    element = etree.Element("Lyrics")
+    if lyric.verse > 1:
+        add(element, "no", lyric.verse - 1)
+    if syllable.syllabic:
+        add(element, "syllabic", syllable.syllabic)
+    if syllable.melisma:
+        add(element, "ticks", round(syllable.melisma * _DIVISION / QUARTER))
+        add(element, "ticks_f", format_wholes(syllable.melisma))
+    add(element, "text", "‿".join(lyric.syllables))
+    return element
+
+
+def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) -> Element:
+    element = etree.Element("Note")
+    marks = [*note.marks, *event.marks]
+    if Mark("hidden") in marks or Mark("head", "none") in marks:
+        add(element, "visible", 0)
+    if note.accidental in names.ACCIDENTALS and not context.is_tablature:
+        accidental = add(element, "Accidental")
+        if note.enclosure:
+            add(accidental, "bracket", names.ACCIDENTAL_BRACKETS[note.enclosure])
+        # MuseScore removes an accidental that the pitch does not need, unless it is the user's own.
+        if is_courtesy or note.enclosure or note.accidental not in ("#", "b", "n", "##", "bb"):
+            add(accidental, "role", 1)
+        add(accidental, "subtype", names.ACCIDENTALS[note.accidental])
+    element.extend(
+        _attachments(
+            marks if note is event.notes[0] else [*note.marks, *[Mark("paren")] * (Mark("paren") in marks)], context
+        )
+    )
+    _add_pitch(element, note, context)
+    if (head := find_mark(marks, "head")) and head.value in names.NOTEHEADS and not note.drum:
+        add(element, "head", names.NOTEHEADS[head.value])
+    if event.cue:
+        add(element, "play", 0)
+    if context.is_tablature and (string := find_mark(marks, "string")):
+        fret = _printed_midi(note) - (open_string(context.part.instrument, int(string.value)) or 0)
+        add(element, "fret", (find_mark(marks, "fret") or Mark("", str(fret))).value)
+        add(element, "string", int(string.value) - 1)
+    return element
+
+
+def _add_pitch(element: Element, note: Note, context: StaffContext) -> None:
+    pitch = note.drum.key if note.drum else _printed_midi(note) + context.transposition.chromatic
+    if not 0 <= pitch <= 127 or abs(note.alter) > 2:
+        raise UsageError(f"MuseScore cannot hold the pitch {note.name}; check its octave and accidental")
+    written = (
+        14 + (7 * pitch + 5) % 12 - 5 if note.drum else spelling_of(note.step, 0 if note.alter % 1 else int(note.alter))
+    )
+    concert = within(written + fifths_to_concert(context.transposition), -1, 33)
+    add(element, "pitch", pitch)
+    add(element, "tpc", concert)
+    if concert != written:
+        add(element, "tpc2", written)
+
+
+def _attachments(marks: list[Mark], context: StaffContext) -> Iterator[Element]:
+    for mark in marks:
+        if mark.name in ("finger", "pluck") or (mark.name == "string" and not context.is_tablature):
+            yield (fingering := etree.Element("Fingering"))
+            if mark.name in names.FINGERINGS:
+                add(fingering, "style", names.FINGERINGS[mark.name][context.version >= 4])
+            add(fingering, "text", mark.value)
+    for side in ("Left", "Right") if Mark("paren") in marks else ():
+        yield (symbol := etree.Element("Symbol"))
+        add(symbol, "name", f"noteheadParenthesis{side}")
+
+
+def unwritable_marks(event: Event, context: StaffContext) -> list[Mark]:
+    """Those that MuseScore has no place for."""
+    marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
+    if not event.notes:
+        return [mark for mark in marks if mark.name not in (*_ELSEWHERE, "hidden", "small", "staff", "stem")]
+    return [
+        mark
+        for mark in marks
+        if mark.name in ("ornament-accidental", "at", "delayed-turn", "delayed-inverted-turn")
+        or (mark.name == "fret" and not context.is_tablature)
+        or (mark.name == "head" and mark.value not in (*names.NOTEHEADS, "none"))
+    ]

@@ -1,0 +1,1 @@
+"""Some bars of a MuseScore file in the plan's language: read out, and written back."""

@@ -1,0 +1,130 @@
+"""Compiling a passage for the place where it is to go."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from scorewright.core.errors import InputError, PlanError
+from scorewright.core.plan.compile import compile_plan
+from scorewright.core.plan.passages import BAR_REPEAT
+from scorewright.core.plan.problems import Problem, describe, suggest
+from scorewright.core.plan.renumbering import renumbered
+from scorewright.core.plan.store import plan_from_document
+from scorewright.core.score.excerpt import sign_in_force
+from scorewright.core.score.model import Bar, Score
+from scorewright.core.score.signs import parse_metre
+from scorewright.core.score.time import format_wholes
+from scorewright.editor.passages.reading import FORMAT, LAYOUT_FIELDS, VERSION, parts_at, plain_text
+
+_FIELDS = ("format", "version", "in_force", "not_read", "bars")
+
+
+@dataclass
+class Checked:
+    # Its first bar is an extra one, which stands for the bar before the passage.
+    excerpt: Score
+    # The number in the score of the passage's first bar.
+    first: int
+    # By the score's bar numbers: the fields that the passage gives, null ones too.
+    entries: dict[int, dict[str, Any]]
+    warnings: list[Problem]
+
+    def bar(self, number: int) -> Bar:
+        return self.excerpt.bars[number - self.first + 1]
+
+
+def check_passage(passage: dict[str, Any], score: Score, at: int | None, name: str) -> Checked:
+    """Raises PlanError with every error, by the score's bar numbers."""
+    passage = _unwrapped(passage, name)
+    entries = _placed(passage["bars"], at, len(score.bars), name)
+    first, last = min(entries), max(entries)
+    shift = first - 2
+    problems = [problem for number, entry in entries.items() for problem in _misfits(entry, score.bars[number - 1])]
+
+    def local(number: int) -> int:
+        if not first <= number <= last:
+            raise PlanError(
+                f"{name}: the passage copies bar {number}, which is not part of it; `read` that bar and write its text"
+            )
+        return number - shift
+
+    bars = [_bar_before(score, first, entries[first], passage.get("in_force"))]
+    given = renumbered(entries, local)
+    for number, bar in enumerate(score.bars[first - 1 : last], 2):
+        fields = {key: value for key, value in given.get(number, {}).items() if key not in LAYOUT_FIELDS}
+        length = "pickup " * bar.pickup + format_wholes(bar.length)
+        bars.append(fields | {"bar": number, "time": str(bar.metre), "length": length, "partial": True})
+    plan, malformed = plan_from_document({"bars": bars}, name)
+    compiled = compile_plan(plan, parts=parts_at(score, first))
+    found = (p for p in (*malformed, *compiled.problems) if p.severity == "error" or (p.staff and p.bar != 1))
+    problems += [replace(problem, bar=problem.bar and max(problem.bar + shift, first)) for problem in found]
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        raise PlanError(
+            f"{name}: the passage has errors, so nothing was changed; mend what is listed", describe(errors)
+        )
+    # Whether a tie finds its note can be told only in the score.
+    return Checked(compiled.score, first, entries, [p for p in problems if not p.message.startswith("the tied")])
+
+
+def _unwrapped(passage: dict[str, Any], name: str) -> dict[str, Any]:
+    """What `read --json` prints and a single bar are passages too."""
+    passage = passage["passage"] if isinstance(passage.get("passage"), dict) else passage
+    passage = {"bars": [passage]} if "bar" in passage else passage
+    if passage.get("format", FORMAT) != FORMAT or passage.get("version", VERSION) != VERSION:
+        raise InputError(
+            f"{name}: was given no passage of format {VERSION}; use what `read` prints, or upgrade Scorewright"
+        )
+    for key in passage:
+        if key not in _FIELDS:
+            raise PlanError(f"{name}: a passage has no field {key!r}; {suggest(key, _FIELDS)}")
+    bars = passage.get("bars")
+    if not isinstance(bars, list) or not bars or not all(isinstance(entry, dict) for entry in bars):
+        raise PlanError(f'{name}: a passage needs "bars", as in {{"bars": [{{"bar": 1, "flute": "C5/1"}}]}}')
+    return passage
+
+
+def _placed(bars: list[dict[str, Any]], at: int | None, count: int, name: str) -> dict[int, dict[str, Any]]:
+    """A bar with no number follows the one before."""
+    entries: dict[int, dict[str, Any]] = {}
+    number = (at or 0) - 1
+    for entry in bars:
+        number = entry.get("bar", number + 1)
+        if type(number) is not int or number < 1 or number in entries:
+            raise PlanError(f'{name}: each bar of the passage needs a "bar" number of its own, from 1; or give `at`')
+        entries[number] = entry | {"bar": number}
+    shift = 0 if at is None else at - min(entries)
+    if not 1 <= min(entries) + shift <= max(entries) + shift <= count:
+        wanted = f"{min(entries) + shift}-{max(entries) + shift}"
+        raise PlanError(f"{name}: has bars 1-{count}, and the passage needs {wanted}; add bars with `edit` first")
+    return renumbered(entries, lambda number: number + shift)
+
+
+def _misfits(entry: dict[str, Any], bar: Bar) -> list[Problem]:
+    problems = [
+        Problem(f"{key}: is set with `edit`, not in a passage", bar.number) for key in LAYOUT_FIELDS if key in entry
+    ]
+    try:
+        if (time := entry.get("time")) and parse_metre(str(time)).terms != bar.metre.terms:
+            problems.append(
+                Problem(f"time: the score has {bar.metre} here, not {time}; change it with `edit` first", bar.number)
+            )
+    except ValueError as error:
+        problems.append(Problem(f"time: {error}", bar.number))
+    return problems
+
+
+def _bar_before(score: Score, first: int, entry: dict[str, Any], in_force: Any) -> dict[str, Any]:
+    """It brings in the key that the passage was read in, and the notes for a bar repeat to copy."""
+    before, ids = score.bars[max(first - 2, 0)], score.staff_ids
+    keys: dict[str, Any] = {staff_id: sign_in_force(score, staff, "key", first) for staff, staff_id in enumerate(ids)}
+    stated = in_force.get("key") if isinstance(in_force, dict) else None
+    if stated is not None:
+        keys |= (
+            {i: key for i, key in stated.items() if i in keys}
+            if isinstance(stated, dict)
+            else {i: stated for i in ids if i in entry}
+        )
+    fields = {"bar": 1, "time": str(before.metre), "length": format_wholes(before.length), "key": keys}
+    repeating = [
+        staff for staff, staff_id in enumerate(ids) if first > 1 and BAR_REPEAT in str(entry.get(staff_id))[:4]
+    ]
+    return fields | {ids[0]: "R"} | {ids[staff]: plain_text(before.staves[staff], before) for staff in repeating}

@@ -1,0 +1,100 @@
+"""Cutting a passage out of a score, such that it means the same wherever it is written."""
+
+from dataclasses import replace
+from typing import Any
+
+from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.plan.from_score import frame_fields, staff_text
+from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
+from scorewright.core.score.defaults import drop_defaults
+from scorewright.core.score.excerpt import crossing_lines, crossing_slurs, sign_in_force
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
+from scorewright.core.score.signs import parse_clef
+from scorewright.core.score.spans import mark_octave_shifts, unlabel_slurs
+
+FORMAT = "scorewright-passage"
+VERSION = 1
+# They belong to the place in the score, not to the music.
+LAYOUT_FIELDS = ("starts", "movement", "multirest")
+
+
+def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, Any]:
+    """Takes `score` apart as it goes. Slurs and lines that cross an edge are left out; writing back keeps them."""
+    ids = score.staff_ids
+    signs = {
+        name: {ids[staff]: sign_in_force(score, staff, name, numbers[0]) for staff in staves}
+        for name in ("key", "clef")
+    }
+    frames = [
+        {key: value for key, value in frame_fields(score, score.bars[n - 1]).items() if key not in LAYOUT_FIELDS}
+        for n in numbers
+    ]
+    excerpt = _cut(score, numbers, staves)
+    bars = [
+        frame | {ids[staff]: staff_text(excerpt, bar, staff) for staff in staves}
+        for frame, bar in zip(frames, excerpt.bars[1:], strict=True)
+    ]
+    keys = {staff_id: int(key) if key.lstrip("-").isdecimal() else key for staff_id, key in signs["key"].items()}
+    key = next(iter(keys.values())) if len(set(keys.values())) == 1 else keys
+    in_force = {"time": str(excerpt.bars[1].metre), "key": key, "clefs": signs["clef"]}
+    return {"format": FORMAT, "version": VERSION, "in_force": in_force, "bars": bars}
+
+
+def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
+    """Only the notes, for a bar repeat to copy."""
+    voices = [
+        [replace(e, marks=[m for m in e.marks if "slur" not in m.name], lyrics=()) for e in events]
+        for events in staff_bar.voices
+    ]
+    return [text.replace("~", "") for text in format_staff_bar(StaffBar(voices), bar)]
+
+
+def parts_at(score: Score, number: int) -> list[Part]:
+    """With the clefs that are in force there."""
+    return [
+        replace(part, clefs=tuple(parse_clef(sign_in_force(score, staff, "clef", number)) for staff in part.staves))
+        for part in score.parts
+    ]
+
+
+def _cut(score: Score, numbers: range, staves: list[int]) -> Score:
+    """Its first bar is an extra one, which only holds the keys."""
+    inside = {(number, staff) for number in numbers for staff in staves}
+    keys = [sign_in_force(score, staff, "key", numbers[0]) for staff in range(score.staff_count)]
+    opening = replace(
+        score.bars[numbers[0] - 1],
+        number=1,
+        staves=[StaffBar(directions=[Direction(0, Mark("key", key))]) for key in keys],
+    )
+    excerpt = Score(parts_at(score, numbers[0]), [opening])
+    chosen = [part for part in score.parts if set(part.staves) & set(staves)]
+    for part in chosen:
+        drop_needed_accidentals(score, part)
+        for (placed, mark), _ in list(crossing_slurs(score, part, inside)):
+            placed.event.marks.remove(mark)
+        for staff in part.staves:
+            for number, direction in list(crossing_lines(score, staff, inside)):
+                score.bars[number - 1].staves[staff].directions.remove(direction)
+    for number in numbers:
+        row = [
+            staff_bar if staff in staves else StaffBar()
+            for staff, staff_bar in enumerate(score.bars[number - 1].staves)
+        ]
+        excerpt.bars.append(replace(score.bars[number - 1], number=len(excerpt.bars) + 1, staves=row))
+    for part in excerpt.parts:
+        _stand_alone(excerpt, part)
+    return excerpt
+
+
+def _stand_alone(excerpt: Score, part: Part) -> None:
+    notes = {note for placed in excerpt.events(part) for note in placed.event.notes}
+    for note in notes:
+        note.shift, note.tied_from = 0, note.tied_from if note.tied_from in notes else None
+    for staff in part.staves:
+        excerpt.bars[1].staves[staff].repeats_bar = False
+    mark_octave_shifts(excerpt, part)
+    if not part.instrument.kit:
+        add_needed_accidentals(excerpt, part)
+    drop_defaults(excerpt, part, may_beam_manually=False)
+    unlabel_slurs(excerpt, part)

@@ -1,0 +1,77 @@
+"""Reading and writing some bars of a MuseScore file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scorewright.core.archive import read_score_xml
+from scorewright.core.errors import UsageError
+from scorewright.core.plan.passages import choose_staves
+from scorewright.core.plan.problems import describe
+from scorewright.core.plan.store import format_document
+from scorewright.core.ranges import format_ranges, parse_ranges
+from scorewright.editor.editing import edit_score
+from scorewright.editor.live.sync import in_step_with_editor
+from scorewright.editor.mscx.document import ScoreDocument
+from scorewright.editor.mscx.read import read_mscx
+from scorewright.editor.passages import reading
+from scorewright.editor.passages.checking import check_passage
+from scorewright.editor.passages.writing import put_passage
+from scorewright.pipeline.operations.results import Result
+
+
+@dataclass(kw_only=True)
+class PassageRead(Result):
+    passage: dict[str, Any]
+
+    def text(self) -> str:
+        return format_document(self.passage).rstrip()
+
+
+def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = None) -> PassageRead:
+    """Read bars of any MSCZ in the plan's language (see `guide`). `write` takes the result, changed or not.
+
+    Args:
+        input_path: An .mscz or .mscx file. If it is open live, it is saved first.
+        bars: One run, such as 2-3; by default all.
+        staves: Part ids, staff ids or numbers, such as "violin, piano.2"; by default all.
+    """
+    with in_step_with_editor(input_path, writing=False):
+        read = read_mscx(read_score_xml(input_path), str(input_path))
+    numbers = parse_ranges(bars, len(read.score.bars), "bars")
+    run = range(numbers[0], numbers[0] + len(numbers))
+    if numbers != list(run):
+        raise UsageError(f"{input_path}: bars {bars} are not one run; read each run by itself")
+    passage = reading.read_passage(read.score, run, choose_staves(read.score, staves))
+    if not_read := read.losses.lines(run):
+        passage["not_read"] = not_read
+    return PassageRead(passage=passage)
+
+
+@dataclass(kw_only=True)
+class PassageWritten(Result):
+    # The bars that differ now, which may include a neighbour; "" if the score had this passage already.
+    changed: str
+    warnings: list[str]
+
+    def text(self) -> str:
+        return "\n".join(
+            [*self.warnings, f"changed bars {self.changed}" if self.changed else "nothing needed to change"]
+        )
+
+
+def write_passage(input_path: Path, passage: dict[str, Any], *, at: int | None = None) -> PassageWritten:
+    """Replace bars of any MSCZ with a passage: checked first, read back after, all or nothing, and one undo step.
+
+    Args:
+        input_path: An .mscz or .mscx file. If it is open live, the editor follows.
+        passage: {"bars": [{"bar": 6, "flute": "C5/1"}]}; staves left out stay. In a shell: a file, - or the JSON.
+        at: Move the passage so that it starts at this bar.
+    """
+    with edit_score(input_path, "write" if at is None else f"write at bar {at}") as root:
+        document = ScoreDocument(root, str(input_path))
+        warnings = put_passage(document.score, check_passage(passage, document.score, at, str(input_path)))
+        changed = document.commit()
+    return PassageWritten(
+        status="needs_review" if warnings else "pass", changed=format_ranges(changed), warnings=describe(warnings)
+    )
