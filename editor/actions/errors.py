@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scorewright.core.errors import UsageError
+from scorewright.core.errors import ScorewrightError, UsageError
 
 
 class StepError(UsageError):
@@ -11,3 +11,7 @@ class StepError(UsageError):
     def __init__(self, message: str, index: int, details: Sequence[str] = ()) -> None:
         super().__init__(message, details)
         self.index = index
+
+
+class SpliceError(ScorewrightError):
+    """Changed bars could not be written into the file, or did not read back as they were written."""

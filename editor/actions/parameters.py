@@ -160,7 +160,7 @@ class GoToStaff(Parameters):
 
 
 class Elements(Parameters):
-    num_elements: Count = 1
+    num_elements: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 1
 
 
 class Range(Parameters):

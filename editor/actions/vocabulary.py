@@ -1,6 +1,6 @@
 """The wire's words for marks, and what each is in a score."""
 
-from scorewright.core.score.marks import DYNAMICS, NOTEHEADS, Mark
+from scorewright.core.score.marks import DYNAMICS, Mark
 from scorewright.core.score.model import Grace
 
 DYNAMIC_TYPES = {name: Mark(name) for name in DYNAMICS.split()}
@@ -37,8 +37,7 @@ HAIRPINS = {
     "dimline": Mark("dashes", "dim."),
 }
 # MuseScore's "cross" is the x.
-HEADS = {name: name for name in ("normal", "x", "diamond", "triangle", "slash", "circle-x") if name in NOTEHEADS}
-HEADS["cross"] = "x"
+HEADS = {"normal": "normal", "cross": "x", "diamond": "diamond", "triangle": "triangle", "slash": "slash"}
 
 GRACES: dict[str, tuple[Grace, str]] = {
     "acciaccatura": ("slash", "8"),

@@ -1,0 +1,161 @@
+"""Which steps of a plan have run, kept so that none runs twice.
+
+A journal is a file of JSON lines, one for each thing that happened. Work is announced before it is done, so after a
+kill the journal ends in a batch that has begun; whether it came about is then told from the score's state, if at all.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from scorewright.core.errors import InputError
+from scorewright.core.files import write_atomically
+from scorewright.editor.actions.plan import EditPlan
+
+FORMAT = "scorewright-plan-journal"
+VERSION = 1
+MAX_JOURNALS = 20
+LOCK_TIMEOUT_S = 60
+
+
+@dataclass
+class Done:
+    id: str
+    fingerprint: str
+    result: Any = None
+    # As `Cursor.to_wire` has it.
+    cursor: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Batch:
+    """Steps that take effect together."""
+
+    steps: list[Done]
+    # Digests of the score; empty where they are not known.
+    before: str = ""
+    after: str = ""
+
+
+class Journal:
+    def __init__(self, path: Path | None, identity: dict[str, Any]) -> None:
+        """With no path nothing is kept, as suits a plan that only reads."""
+        self.path = path
+        # The score's, when the plan first ran.
+        self.identity = identity
+        self.batches: list[Batch] = []
+        self.begun: Batch | None = None
+        self.failed_step = ""
+        self.is_finished = False
+
+    @property
+    def done(self) -> dict[str, Done]:
+        return {step.id: step for batch in self.batches for step in batch.steps}
+
+    def begin(self, batch: Batch) -> None:
+        self._record({"begin": asdict(batch)})
+
+    def complete(self, batch: Batch) -> None:
+        self._record({"complete": asdict(batch)})
+
+    def fail(self, step_id: str) -> None:
+        """What had begun did not happen."""
+        if self.batches or self.begun:
+            self._record({"failed": step_id})
+
+    def finish(self) -> None:
+        self._record({"finished": True})
+
+    def settle(self, state: str, plan: EditPlan) -> None:
+        """Agree with a score that is now in `state`: a kill may have cut a batch short, or undo taken some back."""
+        ids = {step.id for step in plan.steps}
+        if state and self.begun and self.begun.before == state:
+            self.fail(self.begun.steps[0].id)
+        elif state and self.begun and self.begun.after == state:
+            self.complete(self.begun)
+        starts = [
+            n for n, batch in enumerate(self.batches) if state and batch.before == state and batch.steps[0].id in ids
+        ]
+        if starts:
+            self._record({"kept": starts[-1]})
+
+    def is_continued_by(self, plan: EditPlan) -> bool:
+        ran = [*self.done.values(), *(self.begun.steps if self.begun else ())]
+        earlier, steps = [(s.id, s.fingerprint) for s in ran], [(s.id, s.fingerprint) for s in plan.steps]
+        if self.is_finished:
+            return plan.target in (None, self.identity) and steps[: len(earlier)] == earlier
+        ids = {step.id for step in plan.steps}
+        is_the_rest = self.failed_step in ids and ids.isdisjoint(self.done)
+        return is_the_rest or not set(earlier).isdisjoint(steps)
+
+    def _record(self, record: dict[str, Any]) -> None:
+        self._apply(record)
+        if self.path is None:
+            return
+        if not self.path.exists():
+            header = {"format": FORMAT, "version": VERSION, "identity": self.identity}
+            write_atomically(self.path, json.dumps(header) + "\n")
+        with self.path.open("a", encoding="ascii") as file:
+            file.write(json.dumps(record) + "\n")
+
+    def _apply(self, record: dict[str, Any]) -> None:
+        ((event, value),) = record.items()
+        self.is_finished = event == "finished"
+        if event == "kept":
+            del self.batches[value:]
+        self.failed_step = value if event == "failed" else ""
+        self.begun = _batch(value) if event == "begin" else None
+        if event == "complete":
+            self.batches.append(_batch(value))
+
+    @classmethod
+    def read(cls, path: Path) -> "Journal":
+        whole, _, torn = path.read_bytes().rpartition(b"\n")
+        try:
+            header, *records = map(json.loads, whole.splitlines())
+            if header["version"] > VERSION:
+                raise InputError(
+                    f"{path}: has format {header['version']}, and this release reads up to {VERSION}; "
+                    "upgrade Scorewright"
+                )
+            journal = cls(path, dict(header["identity"]))
+            for record in records:
+                journal._apply(record)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise InputError(
+                f"{path}: this record of a plan's steps is damaged; look at the score, then delete the record"
+            ) from None
+        if torn:
+            os.truncate(path, len(whole) + 1)
+        return journal
+
+
+def _batch(fields: dict[str, Any]) -> Batch:
+    return Batch([Done(**step) for step in fields["steps"]], fields["before"], fields["after"])
+
+
+@contextmanager
+def journal_for(plan: EditPlan, folder: Path, identity: dict[str, Any], *, restart: bool) -> Iterator[Journal]:
+    """The journal of the latest run on this score that `plan` continues, or a new one. `folder` is the score's."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{plan.name}: another plan is running on its score; try again when that ends") from None
+    try:
+        files = sorted(folder.glob("[0-9]" * 8 + ".jsonl"), reverse=True)
+        for old in files[MAX_JOURNALS:]:
+            old.unlink()
+        earlier = (Journal.read(file) for file in ([] if restart else files[:MAX_JOURNALS]))
+        own = (journal for journal in earlier if journal.identity.get("targetId") == identity.get("targetId"))
+        new = Journal(folder / f"{int(files[0].stem) + 1 if files else 1:08}.jsonl", identity)
+        yield next((journal for journal in own if journal.is_continued_by(plan)), new)
+    finally:
+        lock.release()

@@ -1,0 +1,75 @@
+"""Between the wire's pitches and a score's notes.
+
+As in MuseScore, a MIDI pitch is the sounding one but for 8va lines, and a tpc spells the written one.
+"""
+
+from scorewright.core.errors import UsageError
+from scorewright.core.score.marks import OCTAVE_SHIFTS, Mark
+from scorewright.core.score.model import Event, Note, Part
+from scorewright.core.score.pitch import midi_number, parse_pitch, pitch_name
+from scorewright.core.score.signs import parse_key
+from scorewright.editor.actions.timeline import Spot, Timeline
+
+_BY_FIFTHS = "FCGDAEB"
+_TPC_OF_F = 13
+# With no signature MuseScore spells from E flat up to G sharp.
+_FLATTEST_TPC = 11
+
+
+def pitch_of(note: Note, part: Part) -> int:
+    if note.drum:
+        return note.drum.key
+    return int(note.midi) - 12 * note.shift + part.instrument.transposition.chromatic
+
+
+def tpc_of(note: Note) -> int:
+    return _TPC_OF_F + _BY_FIFTHS.index(note.step) + 7 * int(note.alter)
+
+
+def in_force(timeline: Timeline, spot: Spot, names: tuple[str, ...]) -> Mark | None:
+    """The last of these directions on the staff, at or before the spot."""
+    for bar in reversed(timeline.score.bars[: spot.bar.number]):
+        for onset, mark in reversed(bar.staves[spot.staff].directions):
+            if mark.name in names and (bar is not spot.bar or onset <= spot.onset):
+                return mark
+    return None
+
+
+def octave_shift(timeline: Timeline, spot: Spot) -> int:
+    line = in_force(timeline, spot, ("8-end", *OCTAVE_SHIFTS))
+    return OCTAVE_SHIFTS.get(line.name, 0) if line else 0
+
+
+def make_note(timeline: Timeline, spot: Spot, pitch: int, tpc: int | None = None) -> Note:
+    part = timeline.part_of(spot.staff)
+    if part.instrument.kit:
+        return _drum_note(part, pitch)
+    written = pitch - part.instrument.transposition.chromatic
+    key = in_force(timeline, spot, ("key",))
+    flattest = _FLATTEST_TPC + (parse_key(key.value).fifths if key else 0)
+    usual = flattest + (7 * written + 2 - flattest) % 12
+    if tpc is not None and (tpc - usual) % 12:
+        fitting = " or ".join(str(other) for other in range(-1, 34) if (other - usual) % 12 == 0)
+        transposed = f", which {part.name} writes as {written}" if written != pitch else ""
+        raise UsageError(f"tpc {tpc} does not spell pitch {pitch}{transposed}; use {fitting}")
+    alter, letter = divmod((usual if tpc is None else tpc) - _TPC_OF_F, 7)
+    step, shift = _BY_FIFTHS[letter], octave_shift(timeline, spot)
+    octave = (written - int(midi_number(step, alter, 0))) // 12 + shift
+    if not 0 <= octave <= 9:
+        raise UsageError(f"pitch {pitch} would be written {pitch_name(step, alter, octave)}; keep within C0 to B9")
+    return Note(step, octave, alter, shift=shift)
+
+
+def _drum_note(part: Part, pitch: int) -> Note:
+    if (drum := next((drum for drum in part.instrument.kit if drum.key == pitch), None)) is None:
+        known = ", ".join(f"{drum.key} ({drum.name})" for drum in part.instrument.kit)
+        raise UsageError(f"{part.name} has no drum with pitch {pitch}; use {known}")
+    step, _, octave = parse_pitch(drum.position)
+    return Note(step, octave, drum=drum)
+
+
+def find_note(event: Event, part: Part, pitch: int, place: object) -> Note:
+    if (note := next((note for note in event.notes if pitch_of(note, part) == pitch), None)) is None:
+        there = ", ".join(str(pitch_of(note, part)) for note in event.notes)
+        raise UsageError(f"{place}: the chord has no pitch {pitch}; use {there}")
+    return note

@@ -1,0 +1,136 @@
+"""Ties, slurs and hairpins."""
+
+from typing import NamedTuple
+
+from scorewright.core.errors import UsageError
+from scorewright.core.score.marks import LINE_ENDS, Mark
+from scorewright.core.score.model import Direction, Event, Placed
+from scorewright.core.score.spans import SLUR_STARTS, direction_order
+from scorewright.core.score.time import Ticks
+from scorewright.editor.actions import parameters as p
+from scorewright.editor.actions.pitches import find_note, pitch_of
+from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire, with_graces
+from scorewright.editor.actions.vocabulary import HAIRPINS
+from scorewright.editor.actions.workspace import Reply, Workspace
+
+_HAIRPIN_WORDS = ("cresc", "decresc", "dim")
+
+
+class Line(NamedTuple):
+    mark: Mark
+    start: Ticks
+    end: Ticks
+
+
+def add_tie(work: Workspace, params: p.AddTie) -> Reply:
+    spot, timeline = work.spot(params), work.timeline
+    event, part = work.event(spot), timeline.part_of(spot.staff)
+    notes = event.notes if params.pitch is None else [find_note(event, part, params.pitch, spot)]
+    end = timeline.time_of(spot.bar, event.end)
+    following = next(timeline.events(spot.staff, spot.voice, end, end + 1), None)
+    followers = {pitch_of(note, part): note for note in following.event.notes} if following else {}
+    loose = [(note, followers.get(pitch_of(note, part))) for note in notes if not note.tie]
+    pairs = [(note, follower) for note, follower in loose if follower and not follower.tied_from]
+    if not pairs and len(loose) == len(notes):
+        raise UsageError(f"{spot}: the same pitch does not follow at tick {to_wire(end)}; write it, or use addSlur")
+    for note, follower in pairs:
+        note.tie, follower.tied_from = True, note
+    return {"changed": bool(pairs)}
+
+
+def _covered(work: Workspace, params: p.Span) -> list[Placed]:
+    """The notes and rests of one voice, from the position over `ticks`, or else in the selection."""
+    spot, timeline = work.spot(params), work.timeline
+    if params.ticks is None:
+        region = work.region(params)
+        if len(region.staves) > 1:
+            raise UsageError("the selection has several staves; select one, or give its staff")
+        start, end = region.start, region.end
+    else:
+        start = timeline.time_of(spot.bar, spot.onset)
+        last = work.spot(params.model_copy(update={"measure": None, "start_tick": to_wire(start) + params.ticks}))
+        work.event(last, or_rest=True)
+        end = timeline.time_of(last.bar, last.onset) + 1
+    return list(timeline.events(spot.staff, spot.voice, start, end))
+
+
+def add_slur(work: Workspace, params: p.Span) -> Reply:
+    notes = [placed for placed in _covered(work, params) if placed.event.notes]
+    if len(notes) < 2:
+        raise UsageError(
+            f"{work.spot(params)}: a slur needs two notes; select them, "
+            "or give ticks from the first note's start to the last note's start"
+        )
+    for placed in (notes[0], notes[-1]):
+        open_voice(placed.bar, placed.staff, placed.voice)
+    return _slur(work, notes[0].event, notes[-1].event)
+
+
+def add_grace_slur(work: Workspace, params: p.AddGraceSlur) -> Reply:
+    spot = work.spot(params)
+    main, events = work.event(spot), open_voice(spot.bar, spot.staff, spot.voice)
+    graces = [event for event in events[with_graces(events, main)] if event.grace]
+    if params.grace_index >= len(graces):
+        raise UsageError(f"{spot}: the note has {len(graces)} grace notes, counted from 0; call addGraceNote first")
+    grace = graces[params.grace_index]
+    return _slur(work, *((main, grace) if grace.grace == "after" else (grace, main)))
+
+
+def _slur(work: Workspace, first: Event, last: Event) -> Reply:
+    if any(Mark("slur-end", mark.value) in last.marks for mark in first.marks if mark.name in SLUR_STARTS):
+        return {"changed": False}
+    label = f"new{next(work.serial_numbers)}"
+    first.marks.append(Mark("slur", label))
+    last.marks.append(Mark("slur-end", label))
+    return {}
+
+
+def add_hairpin(work: Workspace, params: p.AddHairpin) -> Reply:
+    spot, timeline, covered = work.spot(params), work.timeline, _covered(work, params)
+    last = covered[-1] if covered else Placed(spot.bar, spot.staff, spot.voice, sounding_at(spot) or work.event(spot))
+    line = Line(
+        HAIRPINS[params.type], timeline.time_of(spot.bar, spot.onset), timeline.time_of(last.bar, last.event.end)
+    )
+    rivals = [
+        other
+        for other in lines_of(timeline, spot.staff, LINE_ENDS[line.mark.name])
+        if other.start < line.end and other.end > line.start
+    ]
+    if rivals == [line]:
+        return {"changed": False}
+    for other in rivals:
+        remove_line(timeline, spot.staff, other)
+    place(spot, line.mark)
+    place(Spot(last.bar, last.event.end, spot.staff, spot.voice), Mark(LINE_ENDS[line.mark.name]))
+    return {"startTick": to_wire(line.start), "endTick": to_wire(line.end), "replaced": len(rivals)}
+
+
+def place(spot: Spot, mark: Mark) -> None:
+    directions = spot.bar.staves[spot.staff].directions
+    directions.append(Direction(spot.onset, mark))
+    directions.sort(key=direction_order)
+
+
+def lines_of(timeline: Timeline, staff: int, ending: str) -> list[Line]:
+    """Those that the mark `ending` ends."""
+    lines, started = [], None
+    for bar in timeline.score.bars:
+        for onset, mark in bar.staves[staff].directions:
+            if mark.name == ending and started:
+                lines.append(Line(*started, timeline.time_of(bar, onset)))
+                started = None
+            elif LINE_ENDS.get(mark.name) == ending:
+                started = mark, timeline.time_of(bar, onset)
+    return lines
+
+
+def hairpins_of(timeline: Timeline, staff: int) -> list[Line]:
+    dashed = lines_of(timeline, staff, "dashes-end")
+    return lines_of(timeline, staff, "end") + [line for line in dashed if line.mark.value.startswith(_HAIRPIN_WORDS)]
+
+
+def remove_line(timeline: Timeline, staff: int, line: Line) -> None:
+    ends = {(line.start, line.mark.name), (line.end, LINE_ENDS[line.mark.name])}
+    for bar in timeline.bars(max(line.start - 1, 0), line.end + 1):
+        directions = bar.staves[staff].directions
+        directions[:] = [d for d in directions if (timeline.time_of(bar, d.onset), d.mark.name) not in ends]

@@ -1,0 +1,231 @@
+"""The actions that reshape a score, in the wire's units: each calls `editor.structure`, then reads its work back."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from lxml import etree
+
+from scorewright.core.errors import ProgramError, UsageError
+from scorewright.core.instruments.catalogue import all_instruments
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.score.signs import Key, parse_clef, parse_key, parse_metre
+from scorewright.editor.actions import parameters as p
+from scorewright.editor.actions.pitches import in_force
+from scorewright.editor.actions.timeline import Spot, to_wire
+from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.finish import set_instruments
+from scorewright.editor.mscx.walk import measures_of
+from scorewright.editor.score_file import members_beside, to_xml
+from scorewright.editor.structure import bars, metre, mixer, page, parts, signs, transposing
+
+_STAFF_NUMBER = re.compile(r"(?<=\bstaff )\d+")
+_PAGE_TOLERANCE_MM = 0.1
+
+
+def _reshape(work: Workspace, edit: Callable[[etree._Element], list[str]]) -> Reply:
+    root = work.tree()
+    before = to_xml(root), dict(members_beside(root))
+    try:
+        remarks = [_from_zero(remark) for remark in edit(root)]
+    except UsageError as error:
+        raise UsageError(_from_zero(str(error)), error.details) from None
+    changed = (to_xml(root), members_beside(root)) != before
+    return {"changed": changed, "remarks": remarks} if remarks else {"changed": changed}
+
+
+def _from_zero(message: str) -> str:
+    return _STAFF_NUMBER.sub(lambda found: str(int(found[0]) - 1), message)
+
+
+def _read_back(what: str, found: object, meant: object) -> None:
+    if found != meant:
+        raise ProgramError(f"{what} read back as {found}, not {meant}; make this change in MuseScore")
+
+
+def append_bars(work: Workspace, params: p.AppendBars) -> Reply:
+    return _insert(work, bars.bar_count(work.root) + 1, params.count)
+
+
+def insert_bars(work: Workspace, params: p.InsertBars) -> Reply:
+    return _insert(work, work.bar(params.measure).number, params.count)
+
+
+def _insert(work: Workspace, before: int, count: int) -> Reply:
+    total = bars.bar_count(work.root) + count
+    reply = _reshape(work, lambda root: bars.insert_bars(root, before, count))
+    _read_back("the number of measures", len(work.score.bars), total)
+    return reply | {"numMeasures": total}
+
+
+def set_metre(work: Workspace, params: p.SetMetre) -> Reply:
+    wanted, bar = parse_metre(f"{params.numerator}/{params.denominator}"), work.bar(params.measure)
+    if bar.metre == wanted:
+        return {"changed": False}
+    reply = _reshape(work, lambda root: metre.set_metre(root, wanted, bar.number))
+    _read_back("the time signature", work.bar(bar.number).metre, wanted)
+    return reply | {"numMeasures": len(work.score.bars)}
+
+
+def set_key(work: Workspace, params: p.SetKey | p.AddKey) -> Reply:
+    """The written key of one staff, or the concert key of all."""
+    key, number = (
+        Key(params.fifths, params.mode if isinstance(params, p.AddKey) else ""),
+        work.bar(params.measure).number,
+    )
+    staves = None if params.staff is None else [work.staff(params.staff) + 1]
+    reply = _reshape(work, lambda root: signs.set_key(root, key, number, staves, written=staves is not None))
+    for part in work.score.parts:
+        transposition = part.instrument.transposition
+        shift = 0 if staves else 7 * transposition.chromatic - 12 * transposition.diatonic
+        for staff in (staff for staff in part.staves if params.staff in (None, staff)):
+            if part.clefs[staff - part.first_staff].is_pitched:
+                mark = in_force(work.timeline, Spot(work.bar(number), 0, staff, 0), ("key",))
+                _read_back("the key", (parse_key(mark.value if mark else "0").fifths + shift) % 12, key.fifths % 12)
+    return reply
+
+
+def add_clef(work: Workspace, params: p.AddClef) -> Reply:
+    def clef_there() -> str:
+        spot = work.spot(params)
+        part, mark = work.timeline.part_of(spot.staff), in_force(work.timeline, spot, ("clef",))
+        return str(parse_clef(mark.value) if mark else part.clefs[spot.staff - part.first_staff])
+
+    spot = work.spot(params)
+    if spot.onset:
+        work.event(spot, or_rest=True)
+    if clef_there() == params.type:
+        return {"changed": False}
+    clef = parse_clef(params.type)
+    reply = _reshape(work, lambda root: signs.set_clef(root, clef, spot.staff + 1, spot.bar.number, spot.onset))
+    _read_back("the clef", clef_there(), params.type)
+    return reply
+
+
+def _instrument(name: str) -> Instrument:
+    """By MuseScore's id, or by any name that we know."""
+    return next((known for known in all_instruments() if known.template == name), None) or find_instrument(name)
+
+
+def _part_number(work: Workspace, staff: int) -> int:
+    return 1 + work.score.parts.index(work.timeline.part_of(work.staff(staff)))
+
+
+def _sound_of(work: Workspace, number: int) -> str | None:
+    return work.root.findall("Score/Part")[number - 1].findtext("Instrument/instrumentId")
+
+
+def add_instrument(work: Workspace, params: p.AddInstrument) -> Reply:
+    instrument, count = _instrument(params.instrument_id), len(work.score.parts)
+    _reshape(work, lambda root: parts.add_part(root, instrument))
+    _read_back("the instrument", (len(work.score.parts), _sound_of(work, count + 1)), (count + 1, instrument.sound))
+    return {"part": count, "name": work.score.parts[-1].name, "staves": list(work.score.parts[-1].staves)}
+
+
+def set_instrument(work: Workspace, params: p.SetPartInstrument) -> Reply:
+    instrument, number, count = _instrument(params.instrument_id), params.part + 1, len(work.score.parts)
+    if number > count:
+        raise UsageError(f"there is no part {params.part}; parts count from 0, and the last is {count - 1}")
+    old = work.score.parts[params.part].instrument
+    if (_sound_of(work, number), old.transposition) == (instrument.sound, instrument.transposition):
+        return {"changed": False}
+    reply = _reshape(work, lambda root: parts.replace_instrument(root, number, instrument))
+    _read_back("the instrument", _sound_of(work, number), instrument.sound)
+    return reply
+
+
+def set_sound(work: Workspace, params: p.SetStaffInstrument) -> Reply:
+    number, instrument = _part_number(work, params.staff), _instrument(params.instrument_id)
+    if instrument.kit or work.score.parts[number - 1].instrument.kit:
+        raise UsageError("a drum's sound goes with its notation; use setPartInstrument")
+
+    def edit(root: etree._Element) -> list[str]:
+        elements = root.findall("Score/Part")
+        if _sound_of(work, number) != instrument.sound:
+            sound = replace(instrument, range=None, strings=())
+            set_instruments(root, [sound if n == number else None for n in range(1, len(elements) + 1)])
+            mixer.forget_sound(root, elements[number - 1], instrument.template)
+        return []
+
+    reply = _reshape(work, edit)
+    _read_back("the sound", _sound_of(work, number), instrument.sound)
+    return reply
+
+
+def set_visible(work: Workspace, params: p.SetVisible) -> Reply:
+    staff = work.staff(params.staff)
+    reply = _reshape(work, lambda root: parts.set_staff_visible(root, staff + 1, params.visible))
+    _read_back("the staff's visibility", visible_staves(work.root)[staff], params.visible)
+    return reply
+
+
+def visible_staves(root: etree._Element) -> list[bool]:
+    return [
+        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
+        for part in root.iterfind("Score/Part")
+        for staff in part.iterfind("Staff")
+    ]
+
+
+def set_mute(work: Workspace, params: p.SetMute) -> Reply:
+    number = _part_number(work, params.staff)
+    return _reshape(work, lambda root: mixer.set_mix(root, number, mute=params.mute))
+
+
+def get_page(work: Workspace, _: p.Parameters) -> Reply:
+    return {f"{name}Mm": size for name, size in page.page_sizes(work.root).items()}
+
+
+def set_page(work: Workspace, params: p.SetPage) -> Reply:
+    sizes: dict[str, Any] = {name.removesuffix("_mm"): size for name, size in params}
+    reply = _reshape(work, lambda root: page.set_page(root, **sizes))
+    found = page.page_sizes(work.root)
+    wrong = {name: found[name] for name, size in sizes.items() if abs(found[name] - size) > _PAGE_TOLERANCE_MM}
+    _read_back("the page", sizes | wrong, sizes)
+    return reply
+
+
+def set_break(work: Workspace, params: p.SetBreak) -> Reply:
+    def kinds() -> list[str | None]:
+        after = measures_of(work.root.findall("Score/Staff")[0])[params.measure - 1 : params.measure]
+        return [found.findtext("subtype") for measure in after for found in measure.iterfind("LayoutBreak")]
+
+    if "section" in kinds():
+        return {"changed": False, "remarks": ["a section ends there, and its break stays"]}
+    reply = _reshape(work, lambda root: page.set_breaks(root, [params.measure], params.type))
+    _read_back("the break", kinds() or ["none"], [params.type])
+    return reply
+
+
+def transpose_chromatic(work: Workspace, params: p.TransposeChromatic) -> Reply:
+    return _transpose(work, params, semitones=params.semitones)
+
+
+def transpose_diatonic(work: Workspace, params: p.TransposeDiatonic) -> Reply:
+    return _transpose(work, params, steps=params.steps)
+
+
+def transpose_to_key(work: Workspace, params: p.TransposeToKey) -> Reply:
+    direction = "nearest" if params.direction == "closest" else params.direction
+    return _transpose(work, params, to_key=Key(params.fifths, params.mode), direction=direction)
+
+
+def _transpose(work: Workspace, params: p.Transposed, **how_far: Any) -> Reply:
+    """What the parameters name; with none, the selection; with no selection either, the whole score."""
+    if params.model_dump(include=set(p.Transposed.model_fields), exclude_none=True) or not work.cursor.ticks:
+        first, last = work.bar(params.start_measure or 1), work.bar(params.end_measure or len(work.score.bars))
+        staves = range(work.score.staff_count) if params.staff is None else [work.staff(params.staff)]
+    else:
+        staves, _, start, end = work.region(p.Position())
+        first, last = (work.timeline.bars(start, end)[index] for index in (0, -1))
+        whole = work.timeline.time_of(first), work.timeline.time_of(last, last.length)
+        if (start, end) != whole:
+            raise UsageError(
+                f"only whole measures are transposed; select ticks {' to '.join(str(to_wire(t)) for t in whole)}"
+            )
+    count, span, numbers = work.score.note_count, (first.number, last.number), [staff + 1 for staff in staves]
+    reply = _reshape(work, lambda root: transposing.transpose(root, bars=span, staves=numbers, **how_far))
+    _read_back("the number of notes", work.score.note_count, count)
+    return reply | {"startMeasure": span[0], "endMeasure": span[1], "staves": list(staves)}
