@@ -16,7 +16,7 @@ _PROPERTIES = {
     "composer": "composer",
     "lyricist": "lyricist",
     "arranger": "arranger",
-    "copyright": "copyright",
+    "rights": "copyright",
 }
 # The text style in formats 3 and 4.
 _STYLES = {
@@ -29,7 +29,7 @@ _FRAME_HEIGHT_SP = 12
 
 
 def set_titles(root: Element, texts: Mapping[str, str]) -> list[str]:
-    """By the names title, subtitle, composer, lyricist, arranger and copyright; an empty text removes one."""
+    """By the names title, subtitle, composer, lyricist, arranger and rights; an empty text removes one."""
     if unknown := texts.keys() - _PROPERTIES.keys():
         raise UsageError(f"there is no credit {min(unknown)!r}; use {', '.join(_PROPERTIES)}")
     for name, text in texts.items():
