@@ -17,6 +17,7 @@ from scorewright.editor.actions.reading import current_selection
 from scorewright.editor.actions.table import ACTIONS, RESERVED, Call
 from scorewright.editor.actions.workspace import Reply, Workspace
 from scorewright.editor.editing import edit_score
+from scorewright.editor.history.travel import undo_steps
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.score_file import ScoreFile
 
@@ -126,4 +127,5 @@ def capabilities() -> Reply:
 
 
 def _undo(path: Path) -> Reply:
-    raise NotImplementedError
+    (step,) = undo_steps(path)
+    return {"success": True, "undone": step.label}

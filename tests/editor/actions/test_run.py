@@ -102,7 +102,14 @@ def test_reading_the_score(score):
     assert pong == "pong"
     assert "addNote" in capabilities["commands"]
     assert "saveAs" in capabilities["reserved_commands"]
-    assert identity == dict(success=True, targetId="", scoreName="trio", title="Trio", numMeasures=6, numStaves=3)
+    assert identity == {
+        "success": True,
+        "targetId": "",
+        "scoreName": "trio",
+        "title": "Trio",
+        "numMeasures": 6,
+        "numStaves": 3,
+    }
     third = whole["analysis"]["measures"][2]
     assert (third["measure"], third["startTick"], third["numElements"]) == (3, 2 * BAR, 6)
     assert third["elements"]["staff0"][3] == {
