@@ -1,10 +1,12 @@
-"""Converting a user's own file, with the checks and repairs that MuseScore's command line lacks."""
+"""Handing a user's own file to MuseScore, with the checks and repairs that MuseScore's command line lacks."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from lxml import etree
@@ -14,8 +16,8 @@ from scorewright.core.errors import InputError, ProgramError
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.audit import identify_part
 from scorewright.editor.finish import apply_techniques, set_instruments
-from scorewright.editor.mscore import MuseScore, check_targets
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.mscore import MuseScore
+from scorewright.editor.mscz import KNOWN_VERSIONS, editing_mscz, format_version
 from scorewright.editor.saved_parts import SavedPart, read_parts_of
 
 # What MuseScore imports besides scores in XML: MIDI, Guitar Pro, Capella, Band-in-a-Box, Overture, Power Tab, MEI.
@@ -23,54 +25,69 @@ OTHER_INPUT_SUFFIXES = (
     *(".mid", ".midi", ".kar", ".gp", ".gp3", ".gp4", ".gp5", ".gpx", ".gtp"),
     *(".cap", ".capx", ".mgu", ".sgu", ".ove", ".scw", ".ptb", ".bww", ".md", ".mei"),
 )
-_MUSESCORE_SUFFIXES = (".mscz", ".mscx")
 
 
-def convert_file(musescore: MuseScore, source: Path, target: Path) -> tuple[list[Path], list[str]]:
-    """The files written, and warnings about what MuseScore guessed or dropped."""
+@dataclass(frozen=True)
+class OpenedScore:
+    musescore: MuseScore
+    # The user's file, and what MuseScore is given in its place, which may be the same.
+    source: Path
+    path: Path
+    scratch: Path
+    # What MuseScore guessed or dropped.
+    warnings: list[str]
+    is_imported: bool
+
+    @cached_property
+    def mscz(self) -> Path:
+        """The score as an MSCZ of version 3 or 4, to make copies of."""
+        if self.path.suffix.lower() == ".mscz" and format_version(read_score_xml(self.path)) in KNOWN_VERSIONS:
+            return self.path
+        return self.musescore.convert(self.path, self.scratch / "saved" / "score.mscz", strict=False)[0]
+
+
+@contextmanager
+def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score.mscz") -> Iterator[OpenedScore]:
+    """MusicXML is imported to a file called `name`. Temporary files lie in `folder`, and are gone afterwards."""
     zipped = is_archive(source)
-    if source.suffix.lower() in OTHER_INPUT_SUFFIXES:
-        return musescore.convert_noting(source, [target])
+    root = None if source.suffix.lower() in OTHER_INPUT_SUFFIXES else _read_checked(source)
+    with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=folder.absolute()) as temporary:
+        scratch, path, warnings = Path(temporary), source, list[str]()
+        with _naming(source, scratch):
+            if root is not None:
+                parts = read_parts_of(root, source)
+                # MuseScore goes by the suffix, and files get renamed.
+                suffix = ((".mscx", ".mscz") if root.tag == "museScore" else (".musicxml", ".mxl"))[zipped]
+                if source.suffix.lower().replace(".xml", ".musicxml") != suffix:
+                    path = Path(shutil.copyfile(source, scratch / (source.stem + suffix)))
+                if root.tag != "museScore":
+                    (path,), warnings = musescore.convert_noting(path, [scratch / "imported" / name])
+                    with editing_mscz(path) as saved:
+                        warnings += _finish(saved, root, parts)
+            yield OpenedScore(musescore, source, path, scratch, warnings, root is not None and root.tag != "museScore")
+
+
+def _read_checked(source: Path) -> etree._Element:
+    if source.suffix.lower() == ".json":
+        raise InputError(f"{source}: MuseScore cannot read a plan; make a score of it with `pipeline build`")
     if source.suffix.lower() not in SCORE_SUFFIXES:
         raise InputError(
             f"{source}: MuseScore converts scores ({', '.join(SCORE_SUFFIXES)}, .mid), and this is none; "
             "for pages of sheet music use `pipeline prepare`"
         )
-    root = read_score_xml(source)
-    parts = read_parts_of(root, source)
-    if root.tag == "score-timewise":
+    if (root := read_score_xml(source)).tag == "score-timewise":
         raise InputError(f"{source}: MuseScore cannot read timewise MusicXML; export it partwise")
-    check_targets(source, [target])
-    with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=target.parent.absolute()) as scratch:
-        # MuseScore goes by the suffix, and files get renamed.
-        suffix = ((".mscx", ".mscz") if root.tag == "museScore" else (".musicxml", ".mxl"))[zipped]
-        readable = source
-        if source.suffix.lower().replace(".xml", ".musicxml") != suffix:
-            readable = Path(shutil.copyfile(source, Path(scratch, source.stem + suffix)))
-        final = target.suffix.lower() in _MUSESCORE_SUFFIXES
-        imported = Path(scratch, "imported", target.name if final else "score.mscz")
-        with _naming(source, instead_of=(readable, imported)):
-            if root.tag == "museScore":
-                return musescore.convert_noting(readable, [target])
-            _, warnings = musescore.convert_noting(readable, [imported])
-            with editing_mscz(imported) as saved:
-                warnings += _finish(saved, root, parts)
-            if not final:
-                return musescore.convert(imported, target), warnings
-        imported.replace(target)
-        return [target], warnings
+    return root
 
 
 @contextmanager
-def _naming(source: Path, instead_of: tuple[Path, ...]) -> Iterator[None]:
+def _naming(source: Path, scratch: Path) -> Iterator[None]:
     """A failure names the user's file, not our temporary copy of it."""
     try:
         yield
-    except ProgramError as error:
-        message = str(error)
-        for temporary in instead_of:
-            message = message.replace(str(temporary), str(source))
-        raise ProgramError(message, error.details) from None
+    except (InputError, ProgramError) as error:
+        message = re.sub(rf"^{re.escape(str(scratch))}.*?(?=: )", lambda _: str(source), str(error))
+        raise type(error)(message, error.details) from None
 
 
 def _finish(saved: etree._Element, source: etree._Element, parts: list[SavedPart]) -> list[str]:

@@ -144,12 +144,16 @@ def check_targets(source: Path, targets: Sequence[Path]) -> None:
             raise UsageError(f"{target}: is a folder; name a file")
         if target.exists() and source.exists() and target.samefile(source):
             raise UsageError(f"{target}: is the input too; name another output")
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UsageError(f"{target}: its folder cannot be made ({error.strerror}); name another") from None
-        if not os.access(target.parent, os.W_OK):
-            raise UsageError(f"{target}: its folder is read-only; name another")
+        prepare_folder(target.parent)
+
+
+def prepare_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"{folder}: the folder cannot be made ({error.strerror}); name another") from None
+    if not os.access(folder, os.W_OK):
+        raise UsageError(f"{folder}: the folder is read-only; name another")
 
 
 def _draft_name(target: Path) -> str:

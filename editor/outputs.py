@@ -30,7 +30,7 @@ def content_of(path: Path) -> Content:
     if not path.stat().st_size:
         raise FaultyOutputError("is empty")
     try:
-        return _READERS[path.suffix](path)
+        return _READERS[path.suffix.lower()](path)
     # PyMuPDF and soundfile raise kinds of RuntimeError, and Pillow OSError or SyntaxError.
     except (InputError, OSError, RuntimeError, SyntaxError, ValueError, StopIteration):
         raise FaultyOutputError("is damaged") from None

@@ -35,6 +35,9 @@ class Difference:
     staves: tuple[str, ...] = ()
 
     def __str__(self) -> str:
+        return " ".join(self._words().split())
+
+    def _words(self) -> str:
         if self.what == "bars":
             first = (self.bar if self.change == "added" else self.old_bar) or 0
             bars = f"bar {first}" if self.count == 1 else f"bars {first}-{first + self.count - 1}"

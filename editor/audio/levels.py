@@ -17,6 +17,7 @@ SILENT_DB = -75.0
 CLIPPING_LEVEL = 0.995
 WINDOW_FRAMES = 512
 BLOCK_FRAMES = 64 * WINDOW_FRAMES
+_TIMING_ERROR_S = 0.002
 
 Samples = NDArray[np.float32]
 # From and to, in seconds.
@@ -52,11 +53,17 @@ class Levels:
     def within(self, stretches: Iterable[Stretch]) -> Level:
         chosen = np.zeros(len(self.peaks), bool)
         for start, end in stretches:
-            chosen[int(start * self.rate / WINDOW_FRAMES) : math.ceil(end * self.rate / WINDOW_FRAMES)] = True
+            chosen[self._window_at(start) : self._window_at(end)] = True
         if not chosen.any():
             return Level(FLOOR_DB, FLOOR_DB, False)
         peak = float(self.peaks[chosen].max())
         return Level(decibels(peak), decibels(math.sqrt(self.powers[chosen].mean())), peak >= CLIPPING_LEVEL)
+
+    def _window_at(self, seconds: float) -> int:
+        """The window in which a note starts goes with that note's bar, and not the bar before."""
+        if seconds >= self.seconds:
+            return len(self.peaks)
+        return max(0, int((seconds - _TIMING_ERROR_S) * self.rate / WINDOW_FRAMES))
 
 
 def decibels(amplitude: float) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, ProgramError
-from scorewright.editor.convert import convert_file
+from scorewright.editor.exporting.export import export_score
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
 
@@ -61,5 +61,6 @@ def musescore_convert(input_path: Path, *, output_path: Path, musescore: str | N
         output_path: By suffix: mscz, musicxml, mxl, pdf, mid, mp3, wav; png and svg give a file a page.
         musescore: Its path or command, if it is not in a usual place.
     """
-    files, warnings = convert_file(find_musescore(musescore), input_path, output_path)
+    written, warnings = export_score(find_musescore(musescore), input_path, [output_path])
+    files = [output.path for output in written]
     return Converted(status="needs_review" if warnings else "pass", files=files, warnings=warnings)

@@ -1,0 +1,142 @@
+"""Scores, their parts and practice tracks, as files."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scorewright.core.archive import is_archive
+from scorewright.core.errors import MissingProgramError, ScorewrightError, UsageError
+from scorewright.core.progress import caller_patience, report_progress
+from scorewright.editor.exporting.batch import ExportOrder, export_one, parse_formats
+from scorewright.editor.locate import find_musescore
+from scorewright.editor.outputs import OUTPUT_SUFFIXES
+from scorewright.pipeline.operations.results import Result
+
+
+@dataclass(frozen=True)
+class ExportedFile:
+    path: Path
+    # What was found on opening it.
+    content: str
+
+
+@dataclass(kw_only=True)
+class Exported(Result):
+    files: list[ExportedFile] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # Scores that there was no time for in this call.
+    remaining: list[Path] = field(default_factory=list)
+
+    def text(self) -> str:
+        lines = [f"{file.path}: {file.content}" for file in self.files]
+        return "\n".join([*lines, *(f"warning: {warning}" for warning in self.warnings)])
+
+
+def export(
+    input_path: list[Path],
+    *,
+    output_path: Path,
+    formats: str | None = None,
+    parts: str | None = None,
+    practice: bool = False,
+    dpi: int | None = None,
+    overwrite: bool = False,
+    musescore: str | None = None,
+) -> Exported:
+    """Export scores, their separate parts or practice tracks. Each file is opened and checked.
+
+    Args:
+        input_path: One score or many: MSCZ, MusicXML, MIDI.
+        output_path: A folder, or one file whose suffix gives the format.
+        formats: Such as pdf,mp3. Also png, svg, mid, wav, flac, ogg, musicxml, mxl, mscz, mscx, brf (Braille).
+        parts: A file for each of these part ids, or all, in place of the full score.
+        practice: Audio for each part, with that part to the fore.
+        dpi: Of PNG.
+        overwrite: Replace scores that the folder already has.
+        musescore: Its path or command.
+    """
+    names_file = output_path.suffix.lower() in OUTPUT_SUFFIXES and not output_path.is_dir()
+    if names_file and (formats or len(input_path) > 1):
+        raise UsageError(f"{output_path}: names one file; for several scores or formats, name a folder")
+    if not names_file and not formats and output_path.suffix and not output_path.is_dir():
+        raise UsageError(f"{output_path}: MuseScore cannot write this; end the name in {', '.join(OUTPUT_SUFFIXES)}")
+    order = ExportOrder(
+        folder=output_path.parent if names_file else output_path,
+        suffixes=[output_path.suffix] if names_file else parse_formats(formats or ("mp3" if practice else "pdf")),
+        stem=output_path.stem if names_file else None,
+        parts=parts,
+        practice=practice,
+        dpi=dpi,
+        overwrite=overwrite,
+        sources=_distinct(input_path),
+    )
+    return _export_all(order, musescore)
+
+
+def practice(
+    input_path: list[Path],
+    *,
+    output_dir: Path,
+    parts: str | None = None,
+    formats: str = "mp3",
+    musescore: str | None = None,
+) -> Exported:
+    """Make practice tracks: one audio file a part, with that part to the fore.
+
+    Args:
+        input_path: One score or many: MSCZ, MusicXML, MIDI.
+        output_dir: Where NAME-PART-practice.mp3 goes.
+        parts: Only these part ids: soprano,alto.
+        formats: mp3, wav, flac or ogg.
+        musescore: Its path or command.
+    """
+    order = ExportOrder(_distinct(input_path), output_dir, parse_formats(formats), parts=parts, practice=True)
+    return _export_all(order, musescore)
+
+
+def _distinct(paths: list[Path]) -> list[Path]:
+    if not (sources := list({path.resolve(): path for path in paths}.values())):
+        raise UsageError("no score was named; give one or more")
+    for source in sources:
+        # Refuses a folder or a missing file before any work is done.
+        is_archive(source)
+    ((stem, count),) = Counter(source.stem.casefold() for source in sources).most_common(1)
+    if count > 1:
+        twins = " and ".join(str(source) for source in sources if source.stem.casefold() == stem)
+        raise UsageError(f"{twins}: would be exported under one name; export them to separate folders")
+    return sources
+
+
+def _export_all(order: ExportOrder, musescore: str | None) -> Exported:
+    """One score's failure stops no other, and is raised at the end."""
+    program, result, began = find_musescore(musescore), Exported(), time.monotonic()
+    order.check(program)
+    failures: list[ScorewrightError] = []
+    for done, source in enumerate(order.sources):
+        if done and (patience := caller_patience()) is not None and time.monotonic() - began > patience:
+            result.remaining = order.sources[done:]
+            break
+        if not order.practice:
+            report_progress(done, len(order.sources), f"Exporting {source.name}")
+        try:
+            written, warnings = export_one(program, source, order)
+        except ScorewrightError as error:
+            if len(order.sources) == 1 or isinstance(error, MissingProgramError):
+                raise
+            failures.append(error)
+            continue
+        result.files += [ExportedFile(output.path, output.content.summary) for output in written]
+        result.warnings += [f"{source.name}: " * (len(order.sources) > 1) + warning for warning in warnings]
+    if failures:
+        raise type(failures[0])(
+            f"{order.folder}: {len(failures)} of {len(order.sources)} scores could not be exported; mend those listed",
+            [
+                *map(str, failures),
+                *(f"not started: {source}" for source in result.remaining),
+                *(f"warning: {warning}" for warning in result.warnings),
+                *(f"written: {file.path}" for file in result.files),
+            ],
+        )
+    result.status = "awaiting_agent" if result.remaining else "needs_review" if result.warnings else "pass"
+    return result

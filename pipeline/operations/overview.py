@@ -1,0 +1,62 @@
+"""A score on one page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scorewright.core.score.overview import Overview, PartOverview, overview_of
+from scorewright.pipeline.any_score import read_any_score
+from scorewright.pipeline.operations.results import Result
+
+
+@dataclass(kw_only=True)
+class ScoreOverview(Overview, Result):
+    format: str
+    metadata: dict[str, str]
+    not_read: list[str]
+
+    def text(self) -> str:
+        rows = {
+            "keys": self.keys,
+            "metres": self.metres,
+            "tempos": self.tempos,
+            "repeats": self.repeats,
+            "sections": self.sections,
+            "irregular bars": self.irregular,
+            "empty bars": [self.empty] * bool(self.empty),
+            "repeated": self.repeated,
+            "statistics": [f"{name} {count:,}" for name, count in self.statistics.items()],
+            "metadata": [f"{name}: {value}" for name, value in self.metadata.items()],
+            "not read": self.not_read,
+        }
+        return "\n".join(
+            [
+                *(f"{name}: {text}" for name, text in self.credits.items()),
+                f"{self.format}; {self.bars} bars; {self.seconds // 60}:{self.seconds % 60:02} without repeats",
+                "parts:",
+                *(f"  {_part_line(part)}" for part in self.parts),
+                *(f"{name}: {'; '.join(items)}" for name, items in rows.items() if items),
+            ]
+        )
+
+
+def _part_line(part: PartOverview) -> str:
+    facts = [f"{part.name} ({part.instrument})".strip(), ", ".join(part.clefs)]
+    facts += [f"sounds {part.transpose:+} semitones"] * bool(part.transpose)
+    facts += [f"{part.notes:,} notes {part.range}".strip()]
+    facts += [f"{part.verses} verse{'s' * (part.verses > 1)}"] * bool(part.verses)
+    facts += [f"empty {part.empty}"] * bool(part.empty)
+    facts += [f"repeated {', '.join(part.repeated)}"] * bool(part.repeated)
+    return f"{' '.join(part.staves)}: {'; '.join(facts)}"
+
+
+def overview(input_path: Path, *, musescore: str | None = None) -> ScoreOverview:
+    """Start here with any score: its parts and staff ids, keys, metres, tempos, repeats, empty and repeated bars.
+
+    Args:
+        input_path: MSCZ, MusicXML, MIDI or a plan.
+        musescore: Its path or command; only MIDI and old files need it.
+    """
+    read = read_any_score(input_path, musescore)
+    summary = overview_of(read.score)
+    metadata = {name: value for name, value in read.metadata.items() if value not in summary.credits.values()}
+    return ScoreOverview(**vars(summary), format=read.format, metadata=metadata, not_read=read.not_read)
