@@ -12,6 +12,8 @@ PAGED_SUFFIXES = (".png", ".svg")
 BRAILLE_SUFFIX = ".brf"
 # Where each bar lies and when it is played. It is asked for by us, and offered to no user.
 POSITIONS_SUFFIX = ".mpos"
+# Where nothing plays, MuseScore 3 brings its rounding noise up to full level, and that lies far off centre.
+_MOST_OFFSET = 0.1
 _PROGRAM_CHANGE, _CHANNEL_PRESSURE, _NOTE_ON, _SYSTEM, _META = 0xC, 0xD, 0x9, 0xF0, 0xFF
 
 
@@ -119,8 +121,8 @@ def _audio(path: Path) -> Content:
 
     if not (levels := measure(path)).seconds:
         raise FaultyOutputError("holds no sound, since the score has no notes that play or MuseScore no sound font")
-    if (whole := levels.between()).is_silent:
-        return Content(f"{levels.seconds:.1f} s of silence", "is silent; `listen` says why")
+    if (whole := levels.between()).is_silent or abs(levels.offset) > _MOST_OFFSET:
+        return Content(f"{levels.seconds:.1f} s with no music", "has no music in it; `listen` says why")
     return Content(f"{levels.seconds:.1f} s, peak {whole.peak_db} dBFS")
 
 

@@ -42,6 +42,8 @@ class Levels:
     # For each window, over all channels: the largest sample and the mean square.
     peaks: Samples
     powers: Samples
+    # The mean of all samples, which for any real sound is near 0.
+    offset: float
 
     @property
     def seconds(self) -> float:
@@ -78,11 +80,12 @@ def blocks_of(file: soundfile.SoundFile) -> Iterator[Samples]:
 
 def measure(path: Path) -> Levels:
     peaks, powers, frames = [np.zeros(0, np.float32)], [np.zeros(0, np.float32)], 0
+    total = 0.0
     with soundfile.SoundFile(path) as file:
         for block in blocks_of(file):
             padded = np.pad(block, ((0, -len(block) % WINDOW_FRAMES), (0, 0)))
             windows = padded.reshape(-1, WINDOW_FRAMES * file.channels)
             peaks.append(np.abs(windows).max(axis=1))
             powers.append(np.square(windows).mean(axis=1))
-            frames += len(block)
-        return Levels(file.samplerate, frames, np.concatenate(peaks), np.concatenate(powers))
+            frames, total = frames + len(block), total + float(block.mean(axis=1).sum())
+        return Levels(file.samplerate, frames, np.concatenate(peaks), np.concatenate(powers), total / max(frames, 1))

@@ -6,6 +6,7 @@ from pathlib import Path
 from scorewright.core.score.model import Score
 from scorewright.editor.convert import OpenedScore
 from scorewright.editor.exporting.copies import changed_copy
+from scorewright.editor.exporting.linked_parts import write_linked_part
 from scorewright.editor.finish import set_meta_tag
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.structure.pitches import chord_letters, move_letter
@@ -24,8 +25,10 @@ _FRAME_HEIGHT_SP = 6
 
 
 def write_part(opened: OpenedScore, score: Score, index: int) -> Path:
-    """A temporary MSCZ with the part of `score` that has this index."""
+    """A temporary MSCZ with the part of `score` that has this index: the file's own, if it has one."""
     copy = opened.scratch / f"part-{index}.mscz"
+    if write_linked_part(opened.mscz, index, copy):
+        return copy
     with changed_copy(opened.mscz, copy, _STYLE) as root:
         staves, kept = staves_of(root), root.findall("Score/Part")[index]
         with rearranging(root, staves):

@@ -21,7 +21,7 @@ BLANK = {
     ".png": (lambda path: Image.new("RGBA", (300, 300)).save(path), "is blank"),
     ".svg": (lambda path: path.write_text("<svg><title>a</title></svg>"), "is blank"),
     ".mid": (lambda path: path.write_bytes(EMPTY_MIDI), "plays no note"),
-    ".flac": (lambda path: soundfile.write(path, np.zeros(8000), 8000), "is silent; `listen` says why"),
+    ".flac": (lambda path: soundfile.write(path, np.zeros(8000), 8000), "has no music in it; `listen` says why"),
 }
 
 

@@ -1,14 +1,15 @@
 import shutil
+from copy import deepcopy
 
 import pymupdf
 import pytest
+from support.converted_plans import mscz_file
 from support.midi import played_notes
 from support.plans import plan
 from support.programs import real_musescore, stand_in
-from support.saved_scores import mscz_file
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.archive import read_archive, read_score_xml
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import listening
 from scorewright.editor.building.style import set_style
@@ -16,6 +17,7 @@ from scorewright.editor.convert import opening
 from scorewright.editor.exporting.parts import write_part
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.mscx.walk import add
 from scorewright.editor.mscz import editing_mscz
 from scorewright.pipeline.operations.diff import diff
 from scorewright.pipeline.operations.export import export
@@ -88,6 +90,39 @@ def test_a_part_from_a_version_4_file_opens_in_musescore_4(duet, tmp_path):
         reopened = open_in_musescore_4(write_part(opened, read_mscz(newer), 1)).mscz
         assert only_lost_the_flute(newer, reopened)
         assert read_score_xml(reopened).xpath("//Text[style='instrument_excerpt']/text/text()") == [CLARINET]
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_part_that_the_user_laid_out_is_taken_as_it_is(duet, tmp_path, version):
+    with editing_mscz(duet) as root:
+        linked = deepcopy(root.find("Score"))
+        for element in linked.xpath("Part[2] | Staff[2] | metaTag | Style/*"):
+            element.getparent().remove(element)
+        add(linked.find("Part/Staff"), "linkedTo", 1)
+        add(linked.find("Style"), "pageWidth", 6)
+        add(add(linked.find("Staff/Measure"), "LayoutBreak", at=0), "subtype", "page")
+        add(linked, "name", "Flute")
+        root.find("Score").append(linked)
+    saved = real_musescore().convert(duet, tmp_path / "saved.mscz")[0]
+    if version == 4:
+        saved = open_in_musescore_4(saved).mscz
+    with opening(real_musescore(), saved, tmp_path) as opened:
+        flute, clarinet = (write_part(opened, read_mscz(saved), index) for index in range(2))
+        assert only_lost_the_flute(saved, clarinet)
+        flute.replace(duet)
+    flute = open_in_musescore_4(duet).mscz if version == 4 else real_musescore().convert(duet, saved)[0]
+    members = b"".join(read_archive(flute).values())
+    assert [part.id for part in read_mscz(flute).parts] == ["flute"]
+    assert read_score_xml(flute).xpath("Score/Staff/Measure[1]/LayoutBreak/subtype/text()") == ["page"]
+    assert b"<pageWidth>6<" in members
+    assert b'"workTitle">Duet<' in members
+
+
+def test_audio_in_which_nothing_plays_is_doubted(duet, tmp_path):
+    with editing_mscz(duet) as root:
+        for channel in root.iter("Channel"):
+            add(channel, "mute", 1)
+    assert export([duet], output_path=tmp_path / "a.wav").warnings == ["a.wav has no music in it; `listen` says why"]
 
 
 def test_a_batch_goes_on_past_a_bad_score_and_then_fails(duet, tmp_path):

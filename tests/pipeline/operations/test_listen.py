@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import soundfile
+from support.converted_plans import mscz_file
 from support.midi import played_notes
 from support.plans import plan
-from support.saved_scores import mscz_file
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml

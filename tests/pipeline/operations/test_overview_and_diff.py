@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from support.converted_plans import mscz_file, musicxml_file
 from support.plans import plan, saved
-from support.saved_scores import mscz_file, musicxml_file
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.pipeline.cli import main

@@ -8,9 +8,9 @@ import time
 import numpy as np
 import pytest
 import soundfile
+from support.converted_plans import mscz_file
 from support.plans import plan
 from support.programs import stand_in
-from support.saved_scores import mscz_file
 
 from scorewright.core.errors import InputError, MissingProgramError, ProgramError
 from scorewright.editor.audio.player import PLAYER_VARIABLE
