@@ -20,6 +20,8 @@ MAX_DROPOUT_SP = 8
 MIN_CLEAR_SHARE = 0.3
 # A line with less than this share of the longest is taken for lost, and not asked for.
 LOST_LINE = 0.4
+# How much more of a faded stretch is inked on the lines than between them.
+MIN_TRACES = 0.15
 # From an ossia to tablature, against the page's longest staff.
 SIZE_RANGE = (0.5, 1.7)
 MIN_SHORT_STAFF_COVER = 0.85
@@ -39,6 +41,7 @@ def find_staves(darkness: Gray) -> list[Band]:
     worn, lone = find_rules(strips, staves)
     _add_staves(worn, darkness, staves)
     staves = [staff for staff in staves if not _is_table(staff)]
+    staves = _to_the_margins(staves)
     staves += one_line_staves(lone, darkness, staves)
     return sorted(staves, key=lambda staff: staff.middle)
 
@@ -63,7 +66,7 @@ def _with_lost_line(trace: Trace, band: Band) -> Trace:
     barlines = [stroke for stroke in find_strokes(band) if stroke.shape_score > CLEAN / 2]
     if not barlines:
         return trace
-    above, below = np.percentile([(stroke.above, stroke.below) for stroke in barlines], 25, axis=0)
+    above, below = np.median([(stroke.above, stroke.below) for stroke in barlines], axis=0)
     if max(above, below) < 0.5:
         return trace
     lost_top = above > 0.5 and (below < 0.5 or above < below)
@@ -87,6 +90,27 @@ def _without_strays(staves: list[Band]) -> list[Band]:
         return not any(other.lines == staff.lines and other.width > 0.6 * main.width for other in staves)
 
     return [staff for staff in staves if not is_stray(staff)]
+
+
+def _to_the_margins(staves: list[Band]) -> list[Band]:
+    """Lengthen a staff whose end has faded as far as the others go, if traces of its lines are there."""
+    if len(staves) < 3:
+        return staves
+    left, right = (int(np.median(ends)) for ends in zip(*((staff.left, staff.right) for staff in staves), strict=True))
+    done = []
+    for staff in staves:
+        alone = not any(other is not staff and abs(other.middle - staff.middle) < staff.space for other in staves)
+        start = left if alone and _has_traces(staff, left, staff.left) else staff.left
+        stop = right if alone and _has_traces(staff, staff.right, right) else staff.right
+        done.append(staff if (start, stop) == (staff.left, staff.right) else replace(staff, left=start, right=stop))
+    return done
+
+
+def _has_traces(staff: Band, start: int, stop: int) -> bool:
+    if stop - start < staff.space:
+        return False
+    between = staff.ink[np.array(staff.line_rows[1:]) - ROWS_PER_SPACE // 2, start:stop]
+    return bool(staff.ink[staff.line_rows, start:stop].mean() - between.mean() > MIN_TRACES)
 
 
 def _is_table(staff: Band) -> bool:

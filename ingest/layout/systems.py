@@ -69,7 +69,7 @@ class Strokes(dict[Band, list[Stroke]]):
 def stack_staves(darkness: Gray, staves: list[Band], strokes: Strokes) -> list[Stack]:
     """Group staves, given from the top down, into systems in reading order."""
     stacks: list[Stack] = []
-    for staff in _mended(staves):
+    for staff in _mended(darkness, staves):
         above = [stack for stack in stacks if _shared_width(stack.staves[-1], staff) > 0]
         nearest = max(above, key=lambda stack: stack.staves[-1].middle, default=None)
         if nearest and _joined(Gap(darkness, nearest.staves[-1], staff), strokes, nearest):
@@ -83,13 +83,13 @@ def _shared_width(one: Band, other: Band) -> int:
     return min(one.right, other.right) - max(one.left, other.left)
 
 
-def _mended(staves: list[Band]) -> list[Band]:
+def _mended(darkness: Gray, staves: list[Band]) -> list[Band]:
     """Join the pieces of a staff that faded, or was blotted, where it had not closed with a barline."""
     mended: list[Band] = []
     for staff in sorted(staves, key=lambda staff: staff.left):
         for index, before in enumerate(mended):
             in_line = abs(before.top(staff.left) - staff.top(staff.left)) < staff.space and before.lines == staff.lines
-            if in_line and not _is_parted(before, staff, staves):
+            if in_line and not _is_parted(darkness, before, staff, staves):
                 mended[index] = replace(
                     max(before, staff, key=lambda piece: piece.width), left=before.left, right=staff.right
                 )
@@ -99,10 +99,15 @@ def _mended(staves: list[Band]) -> list[Band]:
     return sorted(mended, key=lambda staff: staff.middle)
 
 
-def _is_parted(before: Band, after: Band, staves: list[Band]) -> bool:
+def _is_parted(darkness: Gray, before: Band, after: Band, staves: list[Band]) -> bool:
     """Whether the break was printed: the paper in it is clean, and a barline or a like break nearby confirms it."""
     if before.ink[before.line_rows[0] : before.bottom_row + 1, before.right : after.left].mean() > 0.06:
         return False
+    for other in staves:
+        gap = Gap(darkness, *sorted((before, other), key=lambda staff: staff.middle))
+        unbroken = other.left < before.right and other.right > after.left + after.space and other is not before
+        if unbroken and gap.crossings(before.left, before.left, 0.5, 0.5).max() > WHOLE_LINE:
+            return False
     last = [s for s in find_strokes(before) if s.x > before.right - 9 * before.space and s.cover > 0.9 and s.head < 0.4]
     twins = sum(abs(other.left - after.left) < after.space for other in staves if other is not after)
     return bool(last) or twins > 0
