@@ -62,7 +62,8 @@ def engrave(staves, *music, signature='meter.count="4" meter.unit="4"', width=17
     """A grey page at `SPACE` pixels a staff space, broken where the music says."""
     mei = (
         '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><music><body><mdiv><score>'
-        f"<scoreDef {signature}>{staves}</scoreDef><section>{''.join(music)}</section></score></mdiv></body></music></mei>"
+        f"<scoreDef {signature}>{staves}</scoreDef><section>{''.join(music)}</section>"
+        "</score></mdiv></body></music></mei>"
     )
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit()

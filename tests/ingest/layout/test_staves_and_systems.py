@@ -144,3 +144,17 @@ def test_which_way_up(clef):
     page = engrave(group(staff(1, clef)), *(bar(random_notes(dice, 3)) for _ in range(20))) if clef else song(4, 4)
     turned = np.ascontiguousarray(page[::-1, ::-1])
     assert upside_down_score(page, find_layout(page)) < 0 < upside_down_score(turned, find_layout(turned))
+
+
+@pytest.mark.parametrize("lost", [(0,), (1,), (2,), (4,), (1, 3)])
+@pytest.mark.parametrize("index", [0, 1, 2])
+def test_a_staff_keeps_its_place_when_a_fax_drops_its_lines(lost, index):
+    page = song(4, 4)
+    before = find_layout(page).systems[1].staves[index]
+    for line in lost:
+        y = round(before.top + line * before.space)
+        page[y - 2 : y + 3] = np.maximum(page[y - 3], page[y + 3])
+    layout = find_layout(page)
+    after = layout.systems[1].staves[index]
+    assert shape(layout) == [(3, 4)] * 2
+    assert (after.lines, after.top) == (5, pytest.approx(before.top, abs=1.5))
