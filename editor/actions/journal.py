@@ -141,8 +141,11 @@ def _batch(fields: dict[str, Any]) -> Batch:
 
 
 @contextmanager
-def journal_for(plan: EditPlan, folder: Path, identity: dict[str, Any], *, restart: bool) -> Iterator[Journal]:
+def journal_for(plan: EditPlan, folder: Path | None, identity: dict[str, Any], *, restart: bool) -> Iterator[Journal]:
     """The journal of the latest run on this score that `plan` continues, or a new one. `folder` is the score's."""
+    if folder is None:
+        yield Journal(None, identity)
+        return
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S)
     try:
