@@ -46,6 +46,7 @@ OPERATIONS = (
     Operation("undo", "undo", "history:undo", "Take back our last edit of a score."),
     Operation("redo", None, "history:redo", "Make an undone edit again."),
     Operation("history", "score_history", "history:history", "List edits; mark, compare and restore states."),
+    Operation("execute-plan", "musescore_execute_plan", "execute_plan:execute_plan", "Run a plan of editor actions."),
     Operation("overview", "score_overview", "overview:overview", "Show a score on one page.", read_only=True),
     Operation("diff", "score_diff", "diff:diff", "List how two scores differ as music.", read_only=True),
     Operation("export", "score_export", "export:export", "Export scores or their parts."),
