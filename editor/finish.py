@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lxml import etree
 
 from scorewright.core.errors import ProgramError, UsageError
-from scorewright.core.instruments.catalogue import all_instruments, midi_number
+from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.mscz import format_version, parts_with_staves
 from scorewright.editor.techniques import TEXT_TAGS, channel_for, channels_of, plain_text
@@ -23,11 +23,9 @@ def set_instruments(root: etree._Element, instruments: Sequence[Instrument | Non
 
     None leaves a part as it is.
     """
-    templates = {(known.sound, known.template) for known in all_instruments()}
     for part, _, instrument in _paired(root, instruments):
         element = _child(part, "Instrument")
-        # A caller may have replaced the sound, and the template would overrule it.
-        if (instrument.sound, instrument.template) in templates:
+        if instrument.template:
             element.set("id", instrument.template)
         _child(element, "instrumentId").text = instrument.sound
         if instrument.range:

@@ -66,7 +66,7 @@ def _part(part: Part) -> dict[str, Any]:
 
 
 def frame_fields(score: Score, bar: Bar) -> dict[str, Any]:
-    is_last = bar.number == len(score.bars)
+    is_last = bar.number == len(score.bars) or score.bars[bar.number].movement is not None
     barline = bar.barline or ("single" if is_last and not bar.repeat_times else "")
     covered = score.bars[bar.number - 1 : bar.number - 1 + max(bar.multirest, 0)]
     has_notes = any(e.notes for other in covered for staff_bar in other.staves for v in staff_bar.voices for e in v)
@@ -83,7 +83,8 @@ def frame_fields(score: Score, bar: Bar) -> dict[str, Any]:
         "starts": bar.starts,
         "multirest": len(covered) > 1 and not has_notes and len(covered),
     }
-    return {"bar": bar.number} | {key: value for key, value in optional.items() if value}
+    movement = {} if bar.movement is None else {"movement": bar.movement}
+    return {"bar": bar.number} | {key: value for key, value in optional.items() if value} | movement
 
 
 def _length(bar: Bar) -> str:

@@ -27,7 +27,9 @@ def courtesy_notes(score: Score, part: Part) -> set[Note]:
     found: set[Note] = set()
 
     def collect(notes: list[Note], in_force: _InForce, key: Key) -> None:
-        found.update(note for note in notes if note.accidental and _implied(note, in_force, key) == note.alter)
+        for note in (note for note in notes if note.accidental):
+            found.update([note] * (_implied(note, in_force, key) == note.alter))
+            in_force[note.step, note.octave - note.shift] = note.alter
         in_force.update({(note.step, note.octave - note.shift): note.alter for note in notes if not note.tied_from})
 
     _walk(score, part, collect)

@@ -32,12 +32,8 @@ def missing_from(copy: Score, original: Score, bars: Container[int] | None = Non
         for what, _ in _frame_facts(ours) - _frame_facts(theirs) if ours.number in bars else ():
             found[what].add(ours.number)
     for part, copied_part in zip(original.parts, copy.parts, strict=True):
-        wanted, got = _part_facts(original, part, bars), _part_facts(copy, copied_part, bars)
+        wanted, got = _part_facts(original, part, bars, copy), _part_facts(copy, copied_part, bars, copy)
         for number, (ours_, theirs_) in enumerate(zip(wanted, got, strict=True), 1):
-            if any(
-                bar.staves[staff].repeats_bar for bar in copy.bars[number - 1 : number] for staff in copied_part.staves
-            ):
-                continue
             for what, _ in ours_ - theirs_:
                 found[f"{what} in {part.id}"].add(number)
             if any(what == "notes" for what, _ in theirs_ - ours_):
@@ -57,13 +53,15 @@ def _frame_facts(bar: Bar) -> Counter[_Fact]:
     return Counter([*facts, *((word, "") for word in (*bar.signs, *bar.jumps))])
 
 
-def _part_facts(score: Score, part: Part, numbers: Container[int]) -> list[Counter[_Fact]]:
+def _part_facts(score: Score, part: Part, numbers: Container[int], saved: Score) -> list[Counter[_Fact]]:
     bars: list[Counter[_Fact]] = []
     signs = {(staff, "clef"): str(clef) for staff, clef in zip(part.staves, part.clefs, strict=True)}
     for bar in score.bars:
         facts: Counter[_Fact] = Counter()
+        repeats = [staff_bar.repeats_bar for staff_bar in saved.bars[bar.number - 1].staves]
         for staff in part.staves:
-            for events in bar.staves[staff].voices if bar.number in numbers else ():
+            # A bar repeat plays the bar before, which is compared in its own place.
+            for events in bar.staves[staff].voices if bar.number in numbers and not repeats[staff] else ():
                 for event in events:
                     facts.update(_event_facts(event, part))
                 if part.clefs[staff - part.first_staff].sign != "TAB":

@@ -19,6 +19,12 @@ def sign_in_force(score: Score, staff: int, name: str, before_bar: int) -> str:
     return "0" if name == "key" else str([clef for part in score.parts for clef in part.clefs][staff])
 
 
+def opening_sign(score: Score, staff: int, name: str, number: int) -> str:
+    """The "clef" or "key" in which the bar begins."""
+    changes = [m.value for onset, m in score.bars[number - 1].staves[staff].directions if not onset and m.name == name]
+    return changes[-1] if changes else sign_in_force(score, staff, name, number)
+
+
 class SlurEnd(NamedTuple):
     placed: Placed
     mark: Mark

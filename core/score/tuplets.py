@@ -66,7 +66,7 @@ def _whole_time(time: Ticks, step: Ticks, limit: Ticks) -> Ticks | None:
 
 
 def anchoring_rests(staff_bar: StaffBar, bar_length: Ticks) -> list[Event]:
-    """A voice of hidden rests, if a line starts or ends between notes: MuseScore 3 saves its ends only at a note or rest."""
+    """A voice of hidden rests, if a line has an end between notes: MuseScore 3 saves one only at a note or rest."""
     ends = {onset for onset, mark in staff_bar.directions if MARKS[mark.name].group in ("line", "line-end")}
     if not ends:
         return []

@@ -1,34 +1,32 @@
 """Putting back the notation that MuseScore 3 can show but does not import."""
 
-from fractions import Fraction
-
 from scorewright.core.musicxml.markup import DOUBT_LABELS
 from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
+from scorewright.core.score.accidentals import courtesy_notes
 from scorewright.core.score.marks import MARKS
 from scorewright.core.score.model import Bar, Part, Score, StaffBar
 from scorewright.core.score.pitch import parse_pitch, staff_step
-from scorewright.core.score.time import WHOLE
+from scorewright.core.score.time import format_wholes
 from scorewright.editor.building.links import restore_links
 from scorewright.editor.building.mscx import paired_voices
 from scorewright.editor.building.notes import restore_notes
 from scorewright.editor.building.tuplets import mend_tuplets
+from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscx.write_chords import set_syllables
 
-_DRUM_HEADS = {"x": "cross", "cross": "plus", "circle-x": "xcircle", "triangle": "triangle-up"}
-_DRUM_HEADS |= {"inverted triangle": "triangle-down", "diamond": "diamond", "slash": "slash"}
 _TIMED_TAGS = ("Chord", "Rest", "Tuplet", "endTuplet", "Beam", "location")
 
 
-def restore_notation(root: Element, score: Score, measures: list[list[Element]]) -> list[str]:
-    """Returns the names of the marks put back, which MuseScore 3 does not export either."""
-    restored: set[str] = set()
+def restore_notation(root: Element, score: Score, measures: list[list[Element]]) -> None:
     for part, element in zip(score.parts, root.findall("Score/Part"), strict=True):
         if part.instrument.kit:
             _restore_kit(element, part)
         restore_links(score, part, measures)
+        courtesies = courtesy_notes(score, part)
         for bar in score.bars:
             for events, voice, paired in paired_voices(measures, part, bar):
-                restored |= restore_notes(events, voice, paired, bar, part)
+                restore_notes(events, voice, paired, bar, part, courtesies)
                 mend_tuplets(events, voice, paired)
             for staff in part.staves:
                 measure = measures[staff][bar.number - 1]
@@ -37,8 +35,10 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
                     _move_clef_before_barline(measure, measures[staff][bar.number - 2])
                 if bar.staves[staff].repeats_bar:
                     _show_bar_repeat(measure, bar)
+    for text in root.iterfind(".//Lyrics/text"):
+        if not len(text) and "‿" in (text.text or ""):
+            set_syllables(text, (text.text or "").split("‿"))
     _colour_doubts(root)
-    return sorted(restored)
 
 
 def _restore_kit(element: Element, part: Part) -> None:
@@ -48,7 +48,10 @@ def _restore_kit(element: Element, part: Part) -> None:
     for entry in element.iterfind("Instrument/Drum"):
         if (drum := drums.get(entry.get("pitch", ""))) and not entry.findtext("head"):
             step, _, octave = parse_pitch(drum.position)
-            values = {"head": _DRUM_HEADS.get(drum.head, "normal"), "line": top_line - staff_step(step, octave)}
+            values = {
+                "head": names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"),
+                "line": top_line - staff_step(step, octave),
+            }
             for child in entry:
                 child.text = str(values.get(str(child.tag), child.text))
 
@@ -92,8 +95,7 @@ def _show_bar_repeat(measure: Element, bar: Bar) -> None:
         return
     sign = add(first, "RepeatMeasure", at=first.index(timed[0]))
     add(sign, "durationType", "measure")
-    length = Fraction(bar.length, WHOLE)
-    add(sign, "duration", f"{length.numerator}/{length.denominator}")
+    add(sign, "duration", format_wholes(bar.length))
     for element in (*timed, *others):
         remove(element)
 

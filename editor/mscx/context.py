@@ -9,6 +9,7 @@ from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element
 
 _SYMBOL_TEXTS = {"accidentalFlat": "♭", "accidentalSharp": "♯", "accidentalNatural": "♮", "space": " "}
+_SYMBOL_TEXTS |= dict.fromkeys(("lyricsElision", "lyricsElisionNarrow", "lyricsElisionWide"), "‿")
 _SYMBOL_TEXTS |= {f"metNote{name}": value for value, name in names.METRONOME_NOTES.items()} | {
     "metAugmentationDot": "."
 }

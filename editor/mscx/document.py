@@ -15,11 +15,12 @@ from scorewright.core.score.tuplets import anchoring_rests
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.relink import prepare_relinking
 from scorewright.editor.mscx.splice import loose_directions, splice_directions, splice_voices, voices_key
-from scorewright.editor.mscx.walk import Element, remove
+from scorewright.editor.mscx.walk import Element
 from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
 from scorewright.editor.mscx.write_frame import frame_of, write_frame
 from scorewright.editor.mscx.write_spans import wanted_spans
 from scorewright.editor.mscx.write_voices import syllables_of
+from scorewright.editor.structure.staves import staves_to_reshape
 
 # A bar's number, and a staff from 0.
 _StaffBarPlace = tuple[int, int]
@@ -47,7 +48,7 @@ class ScoreDocument:
         # What the file has and `score` cannot hold. It stays in the file, unless it is on a note that is replaced.
         self.not_read = self._reading.losses.lines()
         for part in score.parts:
-            _settle(score, part)
+            settle(score, part)
         self._frames = [replace(bar) for bar in score.bars]
         self._spans = {part.id: wanted_spans(score, part) for part in score.parts}
         places = [(bar.number, staff, staff_bar) for bar in score.bars for staff, staff_bar in enumerate(bar.staves)]
@@ -66,7 +67,7 @@ class ScoreDocument:
         if [bar.length for bar in score.bars] != [bar.length for bar in self._frames]:
             raise UsageError(f"{self.name}: bars cannot be added or change their length here; use `edit`")
         for part in score.parts:
-            _settle(score, part)
+            settle(score, part)
         spans = {part.id: wanted_spans(score, part) for part in score.parts}
         gone = set().union(*(self._spans[key] - spans[key] for key in spans))
         new = set().union(*(spans[key] - self._spans[key] for key in spans))
@@ -78,8 +79,6 @@ class ScoreDocument:
             return []
         self._refuse_links({staff for _, staff in touched})
         relink = prepare_relinking(reading, self.root.findall("Score")[0], gone, new)
-        for stand_in in self.root.findall("Score/Staff/Measure[multiMeasureRest]"):
-            remove(stand_in)
         for part in score.parts:
             self._splice_voices(part, sorted(place for place in voices if place[1] in part.staves))
         for number, staff in sorted(directions):
@@ -138,14 +137,14 @@ class ScoreDocument:
             for mark in (mark for event in events for mark in unwritable_marks(event, context)):
                 raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
 
-    def _refuse_links(self, staves: set[int]) -> None:
-        settings = self.root.findall("Score/Part/Staff")
-        linked = {n for n, staff in enumerate(settings) if staff.find("linkedTo") is not None}
-        linked |= {int(number) - 1 for n in linked if (number := settings[n].findtext("linkedTo", "")).isdecimal()}
-        if staves & linked:
-            raise UsageError(
-                f"{self.name}: {self.score.staff_ids[min(staves & linked)]} is linked to another staff, which would not follow; edit it in MuseScore"
-            )
+    def _refuse_links(self, numbers: set[int]) -> None:
+        """Also clears away the stand-ins for multi-bar rests, which would show the old bars."""
+        try:
+            origins = [staff.origin for staff in staves_to_reshape(self.root)]
+            for staff in (staff for staff in sorted(numbers) if origins.count(origins[staff]) > 1):
+                raise UsageError(f"{self.score.staff_ids[staff]} is linked to another staff; change it in MuseScore")
+        except UsageError as error:
+            raise UsageError(f"{self.name}: {error}") from None
 
     def _read_back(self, numbers: list[int]) -> None:
         meant = self.score
@@ -155,7 +154,7 @@ class ScoreDocument:
             raise ProgramError(f"{self.name}: did not read back as it was meant, so nothing was changed", missing)
 
 
-def _settle(score: Score, part: Part) -> None:
+def settle(score: Score, part: Part) -> None:
     """Close what the caller left open, and find where notes under 8va lines are printed."""
     events = score.events(part)
     for bar in score.bars:

@@ -88,9 +88,8 @@ def _read_marks(element: Element, context: StaffContext, lose: Lose) -> list[Mar
 
 
 def _read_lyric(element: Element) -> Iterator[Lyric]:
-    if syllables := tuple(
-        filter(None, " ".join(words_of(element.find("text")).split()).replace("\ue551", "‿").split("‿"))
-    ):
+    words = " ".join(words_of(element.find("text")).split()).replace("\ue551", "‿")
+    if syllables := tuple(filter(None, map(str.strip, words.split("‿")))):
         hyphen = element.findtext("syllabic") in ("begin", "middle")
         extends = not hyphen and int(element.findtext("ticks") or 0) > 1
         yield Lyric(int(element.findtext("no") or 0) + 1, syllables, hyphen, extends)

@@ -1,5 +1,7 @@
 """The elements of a voice that are not notes: signs, dynamics, words and chord symbols."""
 
+import re
+
 from scorewright.core.musicxml.markup import DOUBT_LABELS, number
 from scorewright.core.musicxml.write_directions import usual_side
 from scorewright.core.score.harmony import NO_CHORD
@@ -62,7 +64,7 @@ def _tempo(words: str, element: Element) -> str:
     try:
         tempo = parse_tempo(words)
         if tempo.value or abs((tempo.quarters_per_minute or 0) - pace) < 0.1:
-            return words
+            return re.sub(r" ?= ?", "=", words)
     except ValueError:
         pass
     return f"{words} [4={number(min(max(round(pace, 1), 1), 4000))}]".strip()

@@ -23,7 +23,6 @@ class SpanReader:
     notes: dict[Element, Note]
     losses: Losses
     line_ends: list[LineEnd] = field(default_factory=list)
-    slurred: set[tuple[Event, Event]] = field(default_factory=set)
     count: int = 0
 
     def read(self, span: Span, start: Place, end: Place, context: StaffContext) -> None:
@@ -41,8 +40,7 @@ class SpanReader:
             if first and last and start.grace < 0 <= end.grace and last.grace != "after" and start[:4] == end[:4]:
                 # Drawn from a note back to its own grace note.
                 first, last = last, first
-            if first and last and (first, last) not in self.slurred:
-                self.slurred.add((first, last))
+            if first and last:
                 first.marks.append(
                     Mark("slur" if body.findtext("lineType", "0") == "0" else "dashed-slur", str(self.count))
                 )

@@ -1,6 +1,7 @@
 """One `<voice>` as events, with what stands between them."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from scorewright.core.score.beams import default_beams
 from scorewright.core.score.marks import Mark
@@ -81,7 +82,7 @@ def _with_graces(event: Event, graces: list[Event]) -> list[Event]:
 
 def _pair_tremolos(saved: SavedVoice) -> None:
     main = [event for event in saved.events if not event.grace]
-    for first, second in zip(main, main[1:], strict=False):
+    for first, second in pairwise(main):
         for tremolo in saved.elements[first].iterchildren(*TREMOLO_TAGS):
             if (subtype := tremolo.findtext("subtype", "")).startswith("c"):
                 pair = Tuplet(2, 1, "h", STROKES.get(subtype[1:], 3))

@@ -1,6 +1,6 @@
 """An event as a `<Chord>` or `<Rest>`."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from lxml import etree
@@ -119,8 +119,14 @@ def _lyric(lyric: Lyric, syllable: Syllable) -> Element:
     if syllable.melisma:
         add(element, "ticks", round(syllable.melisma * _DIVISION / QUARTER))
         add(element, "ticks_f", format_wholes(syllable.melisma))
-    add(element, "text", "‿".join(lyric.syllables))
+    set_syllables(add(element, "text"), lyric.syllables)
     return element
+
+
+def set_syllables(text: Element, syllables: Sequence[str]) -> None:
+    text.text = syllables[0]
+    for syllable in syllables[1:]:
+        add(text, "sym", "lyricsElision").tail = syllable
 
 
 def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) -> Element:
@@ -129,13 +135,7 @@ def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) ->
     if Mark("hidden") in marks or Mark("head", "none") in marks:
         add(element, "visible", 0)
     if note.accidental in names.ACCIDENTALS and not context.is_tablature:
-        accidental = add(element, "Accidental")
-        if note.enclosure:
-            add(accidental, "bracket", names.ACCIDENTAL_BRACKETS[note.enclosure])
-        # MuseScore removes an accidental that the pitch does not need, unless it is the user's own.
-        if is_courtesy or note.enclosure or note.accidental not in ("#", "b", "n", "##", "bb"):
-            add(accidental, "role", 1)
-        add(accidental, "subtype", names.ACCIDENTALS[note.accidental])
+        element.append(accidental_element(note, is_courtesy))
     element.extend(
         _attachments(
             marks if note is event.notes[0] else [*note.marks, *[Mark("paren")] * (Mark("paren") in marks)], context
@@ -151,6 +151,17 @@ def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) ->
         add(element, "fret", (find_mark(marks, "fret") or Mark("", str(fret))).value)
         add(element, "string", int(string.value) - 1)
     return element
+
+
+def accidental_element(note: Note, is_courtesy: bool) -> Element:
+    accidental = etree.Element("Accidental")
+    if note.enclosure:
+        add(accidental, "bracket", names.ACCIDENTAL_BRACKETS[note.enclosure])
+    # MuseScore removes an accidental that the pitch does not need, unless it is the user's own.
+    if is_courtesy or note.enclosure or note.accidental not in ("#", "b", "n", "##", "bb"):
+        add(accidental, "role", 1)
+    add(accidental, "subtype", names.ACCIDENTALS[note.accidental])
+    return accidental
 
 
 def _add_pitch(element: Element, note: Note, context: StaffContext) -> None:

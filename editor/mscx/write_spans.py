@@ -49,9 +49,12 @@ def wanted_spans(score: Score, part: Part) -> set[Wanted]:
 def _slurs(places: dict[Event, Place]) -> Iterator[Wanted]:
     ends = {mark.value: place for event, place in places.items() for mark in event.marks if mark.name == "slur-end"}
     for event, place in places.items():
-        for mark in event.marks:
-            if mark.name in SLUR_STARTS and mark.value in ends:
-                yield Wanted(Mark(mark.name), place, ends[mark.value])
+        slurs = [
+            (mark.name, ends[mark.value]) for mark in event.marks if mark.name in SLUR_STARTS and mark.value in ends
+        ]
+        for n, (name, end) in enumerate(slurs):
+            # Two slurs may join the same notes, one above and one below.
+            yield Wanted(Mark(name, str(slurs[:n].count((name, end)))), place, end)
 
 
 def _note_place(note: Note, event: Event, places: dict[Event, Place]) -> Place:

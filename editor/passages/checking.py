@@ -9,7 +9,7 @@ from scorewright.core.plan.passages import BAR_REPEAT
 from scorewright.core.plan.problems import Problem, describe, suggest
 from scorewright.core.plan.renumbering import renumbered
 from scorewright.core.plan.store import plan_from_document
-from scorewright.core.score.excerpt import sign_in_force
+from scorewright.core.score.excerpt import opening_sign
 from scorewright.core.score.model import Bar, Score
 from scorewright.core.score.signs import parse_metre
 from scorewright.core.score.time import format_wholes
@@ -51,6 +51,8 @@ def check_passage(passage: dict[str, Any], score: Score, at: int | None, name: s
     given = renumbered(entries, local)
     for number, bar in enumerate(score.bars[first - 1 : last], 2):
         fields = {key: value for key, value in given.get(number, {}).items() if key not in LAYOUT_FIELDS}
+        if "in_force" not in passage and isinstance(own := fields.get("key", {}), dict) and "*" not in own:
+            fields["key"] = _keys_of(score, bar, unless=own) | own
         length = "pickup " * bar.pickup + format_wholes(bar.length)
         bars.append(fields | {"bar": number, "time": str(bar.metre), "length": length, "partial": True})
     plan, malformed = plan_from_document({"bars": bars}, name)
@@ -112,10 +114,20 @@ def _misfits(entry: dict[str, Any], bar: Bar) -> list[Problem]:
     return problems
 
 
+def _keys_of(score: Score, bar: Bar, unless: dict[str, Any]) -> dict[str, str]:
+    """The score's own change of key at this bar, in which a passage with no key of its own is read."""
+    return {
+        staff_id: mark.value
+        for staff_id, staff_bar in zip(score.staff_ids, bar.staves, strict=True)
+        for onset, mark in staff_bar.directions
+        if not onset and mark.name == "key" and staff_id.partition(".")[0] not in unless
+    }
+
+
 def _bar_before(score: Score, first: int, entry: dict[str, Any], in_force: Any) -> dict[str, Any]:
     """It brings in the key that the passage was read in, and the notes for a bar repeat to copy."""
     before, ids = score.bars[max(first - 2, 0)], score.staff_ids
-    keys: dict[str, Any] = {staff_id: sign_in_force(score, staff, "key", first) for staff, staff_id in enumerate(ids)}
+    keys: dict[str, Any] = {staff_id: opening_sign(score, staff, "key", first) for staff, staff_id in enumerate(ids)}
     stated = in_force.get("key") if isinstance(in_force, dict) else None
     if stated is not None:
         keys |= (

@@ -7,7 +7,7 @@ from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.plan.from_score import frame_fields, staff_text
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.score.defaults import drop_defaults
-from scorewright.core.score.excerpt import crossing_lines, crossing_slurs, sign_in_force
+from scorewright.core.score.excerpt import crossing_lines, crossing_slurs, opening_sign
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
 from scorewright.core.score.signs import parse_clef
@@ -23,8 +23,7 @@ def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, A
     """Takes `score` apart as it goes. Slurs and lines that cross an edge are left out; writing back keeps them."""
     ids = score.staff_ids
     signs = {
-        name: {ids[staff]: sign_in_force(score, staff, name, numbers[0]) for staff in staves}
-        for name in ("key", "clef")
+        name: {ids[staff]: opening_sign(score, staff, name, numbers[0]) for staff in staves} for name in ("key", "clef")
     }
     frames = [
         {key: value for key, value in frame_fields(score, score.bars[n - 1]).items() if key not in LAYOUT_FIELDS}
@@ -53,7 +52,7 @@ def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
 def parts_at(score: Score, number: int) -> list[Part]:
     """With the clefs that are in force there."""
     return [
-        replace(part, clefs=tuple(parse_clef(sign_in_force(score, staff, "clef", number)) for staff in part.staves))
+        replace(part, clefs=tuple(parse_clef(opening_sign(score, staff, "clef", number)) for staff in part.staves))
         for part in score.parts
     ]
 
@@ -61,7 +60,7 @@ def parts_at(score: Score, number: int) -> list[Part]:
 def _cut(score: Score, numbers: range, staves: list[int]) -> Score:
     """Its first bar is an extra one, which only holds the keys."""
     inside = {(number, staff) for number in numbers for staff in staves}
-    keys = [sign_in_force(score, staff, "key", numbers[0]) for staff in range(score.staff_count)]
+    keys = [opening_sign(score, staff, "key", numbers[0]) for staff in range(score.staff_count)]
     opening = replace(
         score.bars[numbers[0] - 1],
         number=1,
@@ -92,7 +91,9 @@ def _stand_alone(excerpt: Score, part: Part) -> None:
     for note in notes:
         note.shift, note.tied_from = 0, note.tied_from if note.tied_from in notes else None
     for staff in part.staves:
-        excerpt.bars[1].staves[staff].repeats_bar = False
+        first = excerpt.bars[1].staves[staff]
+        first.repeats_bar = False
+        first.directions = [d for d in first.directions if d.onset or d.mark.name not in ("clef", "key")]
     mark_octave_shifts(excerpt, part)
     if not part.instrument.kit:
         add_needed_accidentals(excerpt, part)

@@ -64,7 +64,9 @@ def _put_part(
         for staff in part.staves:
             bar, new = score.bars[number - 1], checked.bar(number).staves[staff]
             bar.staves[staff] = (
-                _replacing(bar.staves[staff], new, bar) if new.known else _with_fields(bar.staves[staff], new)
+                _replacing(bar.staves[staff], new, bar, number == numbers[0])
+                if new.known
+                else _with_fields(bar.staves[staff], new)
             )
     for number, staff, direction in lines:
         score.bars[number - 1].staves[staff].directions.append(direction)
@@ -87,7 +89,10 @@ def _put_part(
         add_needed_accidentals(score, part)
 
 
-def _replacing(old: StaffBar, new: StaffBar, bar: Bar) -> StaffBar:
+def _replacing(old: StaffBar, new: StaffBar, bar: Bar, is_first: bool) -> StaffBar:
+    # A change of key, and the clef that the passage starts in, belong to the place unless the passage has its own.
+    standing = ({"key", "clef"} if is_first else {"key"}) - {mark.name for onset, mark in new.directions if not onset}
+    new.directions[:0] = [d for d in old.directions if not d.onset and d.mark.name in standing]
     for events in new.voices:
         for event in events:
             event.marks = [

@@ -13,8 +13,11 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.problems import describe
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import locked, plan_file, plan_from_document, write_plan_document
-from scorewright.editor.building.reading import export_musicxml, not_exported
+from scorewright.core.score.model import Score
 from scorewright.editor.locate import find_musescore
+from scorewright.editor.mscx.document import settle
+from scorewright.editor.mscx.read import read_mscx
+from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
 from scorewright.pipeline.operations.results import Result
 
 
@@ -41,18 +44,12 @@ def import_score(input_path: Path, *, output_path: Path | None = None, musescore
     Args:
         input_path: The score.
         output_path: The plan (.json) or a working directory. By default NAME.plan.json beside the score.
-        musescore: MuseScore's path or command, needed for MSCZ.
+        musescore: MuseScore's path or command, needed only for files from MuseScore 2.
     """
     target = plan_file(output_path) if output_path else input_path.with_suffix(".plan.json")
     if target.suffix.lower() != ".json":
         raise UsageError(f"{target}: a plan's name ends in .json; `build` makes scores from it")
-    root = read_score_xml(input_path)
-    lost: list[str] = []
-    if root.tag == "museScore":
-        lost = not_exported(root)
-        with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
-            root = export_musicxml(input_path, root, Path(scratch), find_musescore(musescore))
-    score, not_carried = read_musicxml(root, str(input_path), PlanBar.model_fields)
+    score, not_carried = _read(input_path, target, musescore)
     document = plan_of(score)
     plan, problems = plan_from_document(document, str(input_path))
     problems += compile_plan(plan).problems
@@ -60,14 +57,27 @@ def import_score(input_path: Path, *, output_path: Path | None = None, musescore
         replaced = _keep_earlier(target)
         write_plan_document(target, document)
     return Imported(
-        status="needs_review" if lost or not_carried or problems else "pass",
+        status="needs_review" if not_carried or problems else "pass",
         plan_path=target,
         bars=len(score.bars),
         staves=score.staff_ids,
-        not_carried=[*lost, *not_carried],
+        not_carried=not_carried,
         problems=describe(problems),
         replaced=replaced,
     )
+
+
+def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[str]]:
+    root = read_score_xml(path)
+    if root.tag != "museScore":
+        return read_musicxml(root, str(path), PlanBar.model_fields)
+    if format_version(root) < min(KNOWN_VERSIONS):
+        with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
+            root = read_score_xml(find_musescore(musescore).convert(path, Path(scratch, "newer.mscz"))[0])
+    reading = read_mscx(root, str(path))
+    for part in reading.score.parts:
+        settle(reading.score, part)
+    return reading.score, reading.losses.lines()
 
 
 def _keep_earlier(target: Path) -> Path | None:

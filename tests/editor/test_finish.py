@@ -1,9 +1,8 @@
-from dataclasses import replace
-
 import pytest
 from lxml import etree
 from support.midi import played_notes
 from support.other_musicxml import Part, write_musicxml
+from support.plans import compiled, plan
 from support.programs import real_musescore
 from support.webmscore import open_in_musescore_4
 
@@ -91,7 +90,8 @@ def one_part():
 
 def test_a_replaced_sound_is_not_overruled_by_the_template():
     root = one_part()
-    set_instruments(root, [replace(find_instrument("voice"), sound="wind.reed.oboe", program=69)])
+    (part,) = compiled(plan(parts=[{"id": "voice", "sound": "wind.reed.oboe", "program": 69}])).score.parts
+    set_instruments(root, [part.instrument])
     assert root.xpath("//Instrument/@id | //instrumentId/text() | //program/@value") == ["wind.reed.oboe", "68"]
 
 

@@ -1,5 +1,6 @@
 """The real MuseScore, and stand-ins for one that fails."""
 
+import json
 import os
 import sys
 import textwrap
@@ -7,6 +8,7 @@ import textwrap
 import pytest
 
 from scorewright.core.errors import MissingProgramError
+from scorewright.core.process import run_program
 from scorewright.editor.locate import find_musescore
 
 
@@ -20,6 +22,13 @@ def real_musescore():
         return find_musescore()
     except MissingProgramError as error:
         unavailable(str(error))
+
+
+def corruption(path):
+    """What MuseScore 3 would complain of on opening the file."""
+    log = path.with_suffix(".mlog")
+    run_program([*real_musescore().command, "-o", log, path], timeout=60, environment={"QT_QPA_PLATFORM": "offscreen"})
+    return json.loads(log.read_text()).get("error")
 
 
 def stand_in(path, body=""):

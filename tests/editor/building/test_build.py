@@ -1,19 +1,17 @@
 """Plans built by the real MuseScore, judged by what MuseScore then makes of the saved file."""
 
-import json
 import random
 from functools import cache
 
 import pytest
 from support.midi import played_notes
 from support.plans import FLUTE, PIANO, compiled, musicxml, notes, plan
-from support.programs import real_musescore, stand_in
+from support.programs import corruption, real_musescore, stand_in
 from support.random_music import random_plan
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
-from scorewright.core.process import run_program
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.mscore import MuseScore
 
@@ -28,13 +26,6 @@ def built(folder, document):
 
 def exported(path, suffix):
     return musescore().convert(path, path.with_suffix(suffix))[0]
-
-
-def corruption(path):
-    """What MuseScore 3 would complain of on opening the file."""
-    log = path.with_suffix(".mlog")
-    run_program([*musescore().command, "-o", log, path], timeout=60, environment={"QT_QPA_PLATFORM": "offscreen"})
-    return json.loads(log.read_text()).get("error")
 
 
 def order_played(folder, *fields):
@@ -96,8 +87,8 @@ def test_beams_and_courtesy_accidentals_are_as_printed(tmp_path):
 
 
 def test_what_musescore_drops_is_listed(tmp_path):
-    _, result = built(tmp_path, plan("C4/1", "C4/1!heel", {"time": "3/8+1/4", "s": "R"}))
-    assert result.dropped == ["!heel in s (bar 2)", "the metre's sign, now plain numbers over one unit (bar 3)"]
+    _, result = built(tmp_path, plan("C4/1", "C4/1!22ma!8-end", {"time": "3/8+1/4", "s": "R"}))
+    assert result.dropped == ["!22ma in s (bar 2)", "the metre's sign, now plain numbers over one unit (bar 3)"]
 
 
 def test_the_score_lies_like_its_source(tmp_path):
