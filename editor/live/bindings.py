@@ -7,10 +7,9 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_state_path
-
 from scorewright.core.errors import InputError
 from scorewright.core.files import write_atomically
+from scorewright.plugin.places import state_folder
 
 FORMAT = 1
 
@@ -25,6 +24,7 @@ class Binding:
     score_name: str = ""
     # Set for a headless editor: its settings, which go when it does.
     private_folder: str = ""
+    process_id: int = 0
     # Digests of the file, and of the editor's own writing of it, when the two were last known to agree.
     file_digest: str = ""
     editor_digest: str = ""
@@ -35,15 +35,10 @@ class Binding:
         return Path(self.score)
 
     def store(self) -> None:
-        state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(_record(self.path), json.dumps({"format": FORMAT, **asdict(self)}))
 
     def forget(self) -> None:
         _record(self.path).unlink(missing_ok=True)
-
-
-def state_folder() -> Path:
-    return user_state_path("scorewright", appauthor=False)
 
 
 def binding_of(score: Path) -> Binding | None:

@@ -1,0 +1,177 @@
+// The commands that are about the editor and change no music.
+
+var SELECTION_START = 1;
+var SELECTION_END = 2;
+
+function commands(host, positions, edits) {
+    var isVersion3 = host.version[0] < 4;
+    // readScore and closeScore are stubs from 4.0 until 4.7.
+    var canReload = isVersion3 || host.version[0] > 4 || host.version[1] >= 7;
+    var playing = false;
+
+    function getCapabilities() {
+        var score = host.score();
+        var open = [];
+        for (var i = 0; isVersion3 && i < host.openScores().length; i++)
+            open.push(host.openScores()[i].scoreName);
+        return {
+            museScoreVersion: host.version.join("."),
+            commands: Object.keys(table),
+            edits: Object.keys(edits).filter(function (name) { return edits[name].works(); }),
+            score: score ? identity(score) : null,
+            openScores: score && !isVersion3 ? [score.scoreName] : open
+        };
+    }
+    getCapabilities.needsNoScore = true;
+
+    function save() {
+        host.cmd("file-save");
+        return {};
+    }
+
+    // The caller saves first: closing a changed score opens a dialog.
+    function close() {
+        host.closeScore(host.score());
+        return {};
+    }
+
+    function reload(params) {
+        var name = host.score().scoreName;
+        var parts = /([^\/\\]*)\.msc[zx]$/i.exec(String(params.path));
+        if (!parts || parts[1] !== name || !host.exists(params.path))
+            throw { code: "path", message: "only the open score's own file can be reloaded" };
+        close();
+        // Still open if the person cancelled a dialog, and MuseScore 4 would then start a second process.
+        if (getCapabilities().openScores.indexOf(name) >= 0 || !host.readScore(params.path))
+            throw { code: "reload", message: "MuseScore did not open the file again" };
+        playing = false;
+        return identity(host.score());
+    }
+
+    function selectedRange(score) {
+        var cursor = score.newCursor();
+        cursor.rewind(SELECTION_START);
+        if (!cursor.segment)
+            return null;
+        var range = { startTick: cursor.tick, startStaff: cursor.staffIdx, voice: 0 };
+        cursor.rewind(SELECTION_END);
+        range.endTick = cursor.segment ? cursor.tick : positions.endOf(score.lastMeasure);
+        range.endStaff = cursor.staffIdx + 1;
+        return range;
+    }
+
+    // The box round the selected elements. It ends at the last one's onset.
+    function selectedElements(score) {
+        var elements = score.selection ? score.selection.elements : [];
+        var range = null;
+        for (var i = 0; i < elements.length; i++) {
+            var tick = positions.tickOf(elements[i], host.types);
+            var staff = Math.floor(elements[i].track / positions.VOICES);
+            if (tick === null)
+                continue;
+            range = range || { startTick: tick, endTick: tick, startStaff: staff, endStaff: staff + 1,
+                               voice: elements[i].track % positions.VOICES };
+            range.startTick = Math.min(range.startTick, tick);
+            range.endTick = Math.max(range.endTick, tick);
+            range.startStaff = Math.min(range.startStaff, staff);
+            range.endStaff = Math.max(range.endStaff, staff + 1);
+        }
+        if (range && range.endTick > range.startTick)
+            range.endTick++;
+        return range;
+    }
+
+    function getSelection() {
+        var score = host.score();
+        var range = selectedRange(score) || selectedElements(score);
+        if (range) {
+            range.startMeasure = positions.numberOfBarAt(score, range.startTick);
+            range.endMeasure = positions.numberOfBarAt(score, Math.max(range.startTick, range.endTick - 1));
+        }
+        return { selection: range };
+    }
+
+    function selectDirectly(score, measure, staff) {
+        function select() {
+            score.startCmd();
+            score.selection.selectRange(positions.startOf(measure), positions.endOf(measure), staff, staff + 1);
+            score.endCmd();
+        }
+        select();
+        if (score.showElementInScore) {
+            score.showElementInScore(measure, staff);
+        } else {
+            // Only a move of the selection scrolls the view.
+            host.cmd("select-next-measure");
+            select();
+        }
+    }
+
+    // Before 3.5 a plugin can select only as a person does with the keys. Each loop ends when it stops moving.
+    function selectByKeys(score, measure, staff) {
+        function moveWhile(code, isShort) {
+            var before = null;
+            for (var now = selectedElements(score); now && isShort(now); now = selectedElements(score)) {
+                if (JSON.stringify(now) === before)
+                    return;
+                before = JSON.stringify(now);
+                host.cmd(code);
+            }
+        }
+        host.cmd("escape");
+        host.cmd("first-element");
+        host.cmd("next-chord");
+        moveWhile("next-measure", function (now) { return now.startTick < positions.startOf(measure); });
+        moveWhile("next-track", function (now) { return now.startStaff < staff; });
+        host.cmd("select-next-measure");
+    }
+
+    function showMeasure(params) {
+        var score = host.score();
+        var measure = positions.barNumbered(score, params.measure);
+        if (!measure || params.staff >= score.nstaves)
+            throw { code: "range", message: "the score has " + score.nmeasures + " bars and " + score.nstaves + " staves" };
+        var select = score.selection && score.selection.selectRange ? selectDirectly : selectByKeys;
+        select(score, measure, params.staff);
+        return getSelection();
+    }
+
+    // No version tells a plugin whether it is playing, and "play" is a toggle.
+    function play() {
+        // In version 3 stopping also drops the selection, which says where to start.
+        if (playing || !isVersion3)
+            stop();
+        host.cmd("play");
+        playing = true;
+        return {};
+    }
+
+    function stop() {
+        host.cmd(isVersion3 ? "escape" : "stop");
+        playing = false;
+        return {};
+    }
+
+    var table = {
+        getCapabilities: getCapabilities,
+        getSelection: getSelection,
+        showMeasure: showMeasure,
+        play: play,
+        stop: stop,
+        save: save
+    };
+    if (canReload) {
+        table.reload = reload;
+        table.close = close;
+    }
+    return table;
+}
+
+function identity(score) {
+    return {
+        scoreName: score.scoreName,
+        title: score.title,
+        numMeasures: score.nmeasures,
+        numStaves: score.nstaves
+    };
+}

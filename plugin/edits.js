@@ -1,0 +1,1 @@
+function commands(host, positions) { return {}; }
