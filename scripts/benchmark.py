@@ -1,4 +1,4 @@
-"""How quick the plan's operations are on 16,000 notes: `python scripts/benchmark.py`. Exits 1 if a target is missed."""
+"""How quick plans and passages are on 16,000 notes: `python scripts/benchmark.py`. Exits 1 if a target is missed."""
 
 import json
 import random
@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,16 @@ async def patch_seconds(plan: Path, dice: random.Random) -> list[float]:
     return times
 
 
+def write_seconds(plan: Path, dice: random.Random) -> list[float]:
+    """Four bars of every staff each time, by the whole command."""
+    score = plan.with_suffix(".mscz")
+    subprocess.check_output([*PIPELINE, "build", plan, "-o", score])
+    ids = ["violin", *(f"violin_{n + 2}" for n in range(PARTS - 1))]
+    passages = ({"bars": [{part: staff_bar(dice) for part in ids} for _ in range(4)]} for _ in range(RUNS))
+    commands = ([*PIPELINE, "write", score, json.dumps(passage), "--at", "100"] for passage in passages)
+    return [seconds(partial(subprocess.check_output, command)) for command in commands]
+
+
 def main() -> int:
     dice = random.Random(1)
     with tempfile.TemporaryDirectory() as folder:
@@ -68,8 +79,10 @@ def main() -> int:
         build = [sys.executable, "-c", _BUILD, str(plan), str(plan.with_suffix(".musicxml"))]
         builds = [float(subprocess.check_output(build)) for _ in range(RUNS)]
         first_patch, *patches = anyio.run(patch_seconds, plan, dice)
+        writes = write_seconds(plan, dice)
     helps = [seconds(lambda: subprocess.check_output([*PIPELINE, "--help"])) for _ in range(RUNS)]
     rows = [("check and write MusicXML", builds, 1.0), ("patch in the server", patches, 0.1), ("--help", helps, 0.3)]
+    rows.append(("write four bars into the MSCZ", writes, 2.0))
     for name, times, target in rows:
         print(f"{name}: median {statistics.median(times):.3f} s, slowest {max(times):.3f} s (target {target} s)")
     print(f"a server's first patch, which reads the whole plan: {first_patch:.3f} s")

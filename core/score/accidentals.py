@@ -27,9 +27,10 @@ def courtesy_notes(score: Score, part: Part) -> set[Note]:
     found: set[Note] = set()
 
     def collect(notes: list[Note], in_force: _InForce, key: Key) -> None:
-        for note in (note for note in notes if note.accidental):
-            found.update([note] * (_implied(note, in_force, key) == note.alter))
-            in_force[note.step, note.octave - note.shift] = note.alter
+        printed = [note for note in notes if note.accidental]
+        # Where two voices print the same one, either would do, so neither is needed.
+        names = [note.name for note in printed]
+        found.update(n for n in printed if _implied(n, in_force, key) == n.alter or names.count(n.name) > 1)
         in_force.update({(note.step, note.octave - note.shift): note.alter for note in notes if not note.tied_from})
 
     _walk(score, part, collect)

@@ -58,6 +58,9 @@ def _part_facts(score: Score, part: Part, numbers: Container[int], saved: Score)
     signs = {(staff, "clef"): str(clef) for staff, clef in zip(part.staves, part.clefs, strict=True)}
     for bar in score.bars:
         facts: Counter[_Fact] = Counter()
+        if bar.number not in numbers and not any(bar.staves[staff].directions for staff in part.staves):
+            bars.append(facts)
+            continue
         repeats = [staff_bar.repeats_bar for staff_bar in saved.bars[bar.number - 1].staves]
         for staff in part.staves:
             # A bar repeat plays the bar before, which is compared in its own place.

@@ -3,8 +3,8 @@
 from scorewright.core.score.beams import default_beams
 from scorewright.core.score.model import Bar, Event, Note, Part
 from scorewright.editor.mscx import names
-from scorewright.editor.mscx.walk import Element, add, is_grace, remove
-from scorewright.editor.mscx.write_chords import accidental_element, by_pitch
+from scorewright.editor.mscx.walk import Element, add, is_grace
+from scorewright.editor.mscx.write_chords import by_pitch, keep_accidental
 from scorewright.editor.mscx.write_voices import set_beam
 
 # MuseScore 3 has signs for these, but its import passes them over.
@@ -26,7 +26,7 @@ def restore_notes(
         heads = element.findall("Note")
         for note, head in zip(by_pitch(event), heads, strict=True):
             if note.accidental in names.ACCIDENTALS and (note in courtesies or head.find("Accidental") is None):
-                _keep_accidental(note, head)
+                keep_accidental(note, head)
         marks = {mark.name for marks in (event.marks, *(note.marks for note in event.notes)) for mark in marks}
         for name in sorted(marks & _NOT_IMPORTED) if heads else ():
             add(add(element, "Articulation", at=element.index(heads[0])), "subtype", names.ARTICULATIONS[name][0])
@@ -43,10 +43,3 @@ def _paired_graces(events: list[Event], voice: Element, part: Part) -> dict[Even
                 paired[event] = free.pop(free.index(chord))
                 break
     return paired
-
-
-def _keep_accidental(note: Note, head: Element) -> None:
-    """As the user's own, which MuseScore shows even where the pitch does not need it."""
-    for old in head.findall("Accidental"):
-        remove(old)
-    head.insert(0, accidental_element(note, is_courtesy=True))

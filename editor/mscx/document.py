@@ -37,13 +37,14 @@ class ScoreDocument:
     octave is where it sounds under an 8va line. Accidentals that a pitch needs may be left out.
     """
 
-    def __init__(self, root: Element, name: str = "the score") -> None:
-        self.root, self.name = root, name
+    def __init__(self, root: Element, name: str = "the score", bars: range | None = None) -> None:
+        """With `bars`, only those may be changed; a large score is then read several times faster."""
+        self.root, self.name, self._bars = root, name, bars
         self._load()
 
     @without_collection()
     def _load(self) -> None:
-        self._reading = read_mscx(self.root, self.name)
+        self._reading = read_mscx(self.root, self.name, self._bars)
         self.score = score = self._reading.score
         # What the file has and `score` cannot hold. It stays in the file, unless it is on a note that is replaced.
         self.not_read = self._reading.losses.lines()
@@ -51,7 +52,9 @@ class ScoreDocument:
             settle(score, part)
         self._frames = [replace(bar) for bar in score.bars]
         self._spans = {part.id: wanted_spans(score, part) for part in score.parts}
-        places = [(bar.number, staff, staff_bar) for bar in score.bars for staff, staff_bar in enumerate(bar.staves)]
+        places = [
+            (bar.number, staff, staff_bar) for bar in score.busy_bars for staff, staff_bar in enumerate(bar.staves)
+        ]
         self._voices = {(number, staff): voices_key(staff_bar) for number, staff, staff_bar in places}
         self._events = {
             (number, staff): [list(events) for events in staff_bar.voices] for number, staff, staff_bar in places
@@ -93,7 +96,9 @@ class ScoreDocument:
 
     def _changed_staff_bars(self, anchored: set[_StaffBarPlace]) -> tuple[set[_StaffBarPlace], set[_StaffBarPlace]]:
         voices, directions = set(), set()
-        for bar in self.score.bars:
+        # A tie may change the bar on either side; further out, a bar's spanners are not all known.
+        near = slice(max(self._bars.start - 2, 0), self._bars.stop) if self._bars else slice(None)
+        for bar in self.score.bars[near]:
             for staff, staff_bar in enumerate(bar.staves):
                 place = bar.number, staff
                 if voices_key(staff_bar) != self._voices[place] or (
@@ -157,7 +162,7 @@ class ScoreDocument:
 def settle(score: Score, part: Part) -> None:
     """Close what the caller left open, and find where notes under 8va lines are printed."""
     events = score.events(part)
-    for bar in score.bars:
+    for bar in score.busy_bars:
         for staff in part.staves:
             bar.staves[staff].directions.sort(key=direction_order)
     for staff in part.staves:

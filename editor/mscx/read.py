@@ -19,9 +19,11 @@ from scorewright.editor.mscx.read_marks import read_mark
 from scorewright.editor.mscx.read_spans import SpanReader
 from scorewright.editor.mscx.read_voices import read_voice
 from scorewright.editor.mscx.spanners import find_spans, places_of
-from scorewright.editor.mscx.walk import Element, Timed, measures_of
+from scorewright.editor.mscx.walk import Element, Timed, measures_of, timed
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version, parts_with_staves
 
+_MARGIN_BARS = 2
+_SIGN_TAGS = ("Clef", "KeySig")
 # Read elsewhere, or nothing but layout.
 _PASSED_OVER = ("Spanner", "TimeSig", "BarLine", "Segment", "eid")
 
@@ -32,26 +34,34 @@ class Reading:
     losses: Losses
     # By staff, then bar, both from 0.
     measures: list[list[Element]]
+    # The bars whose notes were read.
+    loaded: range
     contexts: list[list[StaffContext]] = field(default_factory=list)
     chords: dict[Event, Element] = field(default_factory=dict)
     # (bar number, staff) -> its directions that are no lines, each with its element.
     directions: dict[tuple[int, int], list[tuple[Direction, Element]]] = field(default_factory=dict)
 
 
-@without_collection()
-def read_mscx(root: Element, name: str) -> Reading:
-    """`name` is for messages."""
+def bar_count(root: Element, name: str) -> int:
+    """Also refuses what is no score of version 3 or 4."""
     if root.tag != "museScore" or root.find("Score/Staff/Measure") is None:
         raise InputError(f"{name}: is no MuseScore score with bars; name an .mscz file")
     if format_version(root) not in KNOWN_VERSIONS:
         raise InputError(f"{name}: has MuseScore's format {root.get('version')}; save it from MuseScore 3 or 4")
+    return len(measures_of(root.findall("Score/Staff")[0]))
+
+
+@without_collection()
+def read_mscx(root: Element, name: str, bars: range | None = None) -> Reading:
+    """`name` is for messages. With `bars`, notes are read only there and around; other bars are not `known`."""
+    bar_count(root, name)
     try:
-        return _read(root)
+        return _read(root, bars)
     except (ValueError, KeyError, IndexError, ZeroDivisionError) as error:
         raise InputError(f"{name}: is damaged ({error!r}); open it in MuseScore and save it again") from None
 
 
-def _read(root: Element) -> Reading:
+def _read(root: Element, bars: range | None) -> Reading:
     element, pairs, losses = root.findall("Score")[0], parts_with_staves(root), Losses()
     parts = header.read_parts(pairs, losses)
     measures = [measures_of(staff) for _, staves in pairs for staff in staves]
@@ -67,15 +77,36 @@ def _read(root: Element) -> Reading:
         before = measures[0][number - 2] if number > 1 else None
         score.bars.append(read_frame(measure, number, before, metre, partial(losses.add, bar=number)))
         score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
-    reading = Reading(score, losses, measures)
+    reading = Reading(score, losses, measures, _around(bars, measures))
     version, is_concert = float(root.get("version", "3")), root.findtext("Score/Style/concertPitch") == "1"
     for part in parts:
         _read_part(reading, part, StaffContext(version, part, 0, part.instrument.transposition, is_concert))
     _read_spans(reading, element)
+    if bars is not None:
+        score.focus = [
+            bar for bar in score.bars if bar.number in reading.loaded or any(s.directions for s in bar.staves)
+        ]
     for part in parts:
         _work_out(score, part)
     _read_multirests(score, element.findall("Staff")[0])
     return reading
+
+
+def _around(bars: range | None, measures: list[list[Element]]) -> range:
+    """Wide enough for the other ends of their slurs and ties, the syllable before, and what a bar repeat repeats."""
+    count = len(measures[0])
+    if bars is None:
+        return range(1, count + 1)
+    first, last = bars.start - _MARGIN_BARS, bars.stop - 1 + _MARGIN_BARS
+    for staff in measures:
+        for number in range(max(bars.start - 1, 1), min(bars.stop, count) + 1):
+            for distance in staff[number - 1].iterfind("voice/*//Spanner/*/location/measures"):
+                first, last = min(first, number + int(distance.text or 0)), max(last, number + int(distance.text or 0))
+    while 1 < first <= count and any(
+        staff[first - 1].xpath("voice/RepeatMeasure | voice/MeasureRepeat") for staff in measures
+    ):
+        first -= 1
+    return range(max(first, 1), min(last, count) + 1)
 
 
 def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
@@ -96,6 +127,10 @@ def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
 
 def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: StaffContext) -> list[Timed]:
     staff_bar, lose = bar.staves[context.staff], partial(reading.losses.add, bar=bar.number)
+    if bar.number not in reading.loaded:
+        staff_bar.known = False
+        voices = measure.iterchildren("voice") if next(measure.iter(*_SIGN_TAGS), None) is not None else ()
+        return [item for voice in voices for item in timed(voice) if item.element.tag in _SIGN_TAGS]
     others = []
     for voice in measure.findall("voice")[:MAX_VOICES]:
         saved = read_voice(voice, bar, context, lose)
@@ -156,7 +191,7 @@ def _read_other(
 
 
 def _read_spans(reading: Reading, element: Element) -> None:
-    score, places = reading.score, places_of(element)
+    score, places = reading.score, places_of(element, reading.loaded)
     notes: dict[Element, Note] = {}
     for event, chord in reading.chords.items():
         if event.notes and next(chord.iter("Spanner"), None) is not None:
@@ -170,7 +205,7 @@ def _read_spans(reading: Reading, element: Element) -> None:
 
 
 def _work_out(score: Score, part: Part) -> None:
-    for bar in score.bars:
+    for bar in score.busy_bars:
         for staff in part.staves:
             bar.staves[staff].directions.sort(key=direction_order)
     if mark_octave_shifts(score, part):

@@ -18,7 +18,7 @@ def prepare_relinking(
 
     A spanner that the score does not know of, or has not changed, is put back where it was.
     """
-    places = places_of(score_element)
+    places = places_of(score_element, reading.loaded)
     standing = {span: (places[span.start], places[span.end]) for span in find_spans(places)}
     # One that only moves its end keeps its element, and so its looks.
     freed: dict[tuple[object, ...], Span] = {}

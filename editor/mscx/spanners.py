@@ -1,7 +1,7 @@
 """Slurs, ties and lines. MSCX has an element at each end, and each says how far away the other is."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -40,14 +40,18 @@ class Span(NamedTuple):
         return self.start.get("type", "")
 
 
-def places_of(score: Element) -> dict[Element, Place]:
-    """Where each `<Spanner>` of a `<Score>` stands."""
+def places_of(score: Element, bars: Container[int] | None = None) -> dict[Element, Place]:
+    """Where each `<Spanner>` of a `<Score>` stands. Outside `bars`, counted from 1, only lines are looked for."""
     places: dict[Element, Place] = {}
     for staff_number, staff in enumerate(score.iterchildren("Staff")):
         for bar, measure in enumerate(measures_of(staff)):
+            is_whole = bars is None or bar + 1 in bars
             for voice_number, voice in enumerate(measure.iterchildren("voice")):
-                if next(voice.iter("Spanner"), None) is not None:
-                    places.update(_in_voice(voice, Place(staff_number, voice_number, bar, 0)))
+                if next(voice.iter("Spanner") if is_whole else voice.iterchildren("Spanner"), None) is not None:
+                    found = _in_voice(voice, Place(staff_number, voice_number, bar, 0))
+                    places.update(
+                        (spanner, place) for spanner, place in found if is_whole or spanner.getparent() is voice
+                    )
     return places
 
 

@@ -9,7 +9,7 @@ from scorewright.core.score.time import format_wholes
 from scorewright.core.score.tuplets import anchoring_rests
 from scorewright.editor.mscx.read import Reading
 from scorewright.editor.mscx.walk import TIMED_TAGS, Element, add, insert_at, remove, timed
-from scorewright.editor.mscx.write_chords import Syllable, write_event
+from scorewright.editor.mscx.write_chords import Syllable, keep_accidental, write_event
 from scorewright.editor.mscx.write_marks import write_mark
 from scorewright.editor.mscx.write_voices import write_voice
 
@@ -94,13 +94,23 @@ def splice_voices(
 
         def element_of(event: Event, number: int = number) -> Element:
             old = reusable.pop((number, chord_key(event)), None)
-            return write_event(event, context, courtesies, syllables.get(event, {})) if old is None else old
+            if old is None:
+                return write_event(event, context, courtesies, syllables.get(event, {}))
+            _keep_courtesies(event, old, courtesies)
+            return old
 
         measure.append(write_voice(events, number == 0, bar, context, element_of))
     if staff_bar.repeats_bar:
         _write_bar_repeat(measure, bar, context.version)
     for item in kept:
         insert_at(measure, item.onset, item.element)
+
+
+def _keep_courtesies(event: Event, chord: Element, courtesies: Container[Note]) -> None:
+    """An accidental that the pitch needed before may now stand only because it is asked for."""
+    for note, head in zip(event.notes, chord.iterchildren("Note"), strict=True):
+        if note in courtesies and head.findtext("Accidental/role") != "1":
+            keep_accidental(note, head)
 
 
 def _is_kept(element: Element, onset: int, bar: Bar) -> bool:

@@ -15,7 +15,7 @@ from scorewright.core.score.time import QUARTER, VALUES, Ticks, format_wholes, v
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.spelling import fifths_to_concert, spelling_of, within
-from scorewright.editor.mscx.walk import Element, add
+from scorewright.editor.mscx.walk import Element, add, remove
 
 # MuseScore's own ticks in a quarter.
 _DIVISION = 480
@@ -135,7 +135,7 @@ def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) ->
     if Mark("hidden") in marks or Mark("head", "none") in marks:
         add(element, "visible", 0)
     if note.accidental in names.ACCIDENTALS and not context.is_tablature:
-        element.append(accidental_element(note, is_courtesy))
+        element.append(_accidental(note, is_courtesy))
     element.extend(
         _attachments(
             marks if note is event.notes[0] else [*note.marks, *[Mark("paren")] * (Mark("paren") in marks)], context
@@ -153,7 +153,14 @@ def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) ->
     return element
 
 
-def accidental_element(note: Note, is_courtesy: bool) -> Element:
+def keep_accidental(note: Note, head: Element) -> None:
+    """As the user's own, which MuseScore shows even where the pitch does not need it."""
+    for old in head.findall("Accidental"):
+        remove(old)
+    head.insert(0, _accidental(note, is_courtesy=True))
+
+
+def _accidental(note: Note, is_courtesy: bool) -> Element:
     accidental = etree.Element("Accidental")
     if note.enclosure:
         add(accidental, "bracket", names.ACCIDENTAL_BRACKETS[note.enclosure])

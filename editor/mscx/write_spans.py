@@ -29,7 +29,7 @@ class Wanted(NamedTuple):
 
 def wanted_spans(score: Score, part: Part) -> set[Wanted]:
     places: dict[Event, Place] = {}
-    for bar in score.bars:
+    for bar in score.busy_bars:
         for staff in part.staves:
             for voice, events in enumerate([] if bar.staves[staff].repeats_bar else bar.staves[staff].voices):
                 graces = grace_numbers(events) if any(event.grace for event in events) else {}

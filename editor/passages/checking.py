@@ -32,11 +32,20 @@ class Checked:
         return self.excerpt.bars[number - self.first + 1]
 
 
+def bars_written(passage: dict[str, Any], at: int | None, name: str) -> range:
+    entries = _placed(_unwrapped(passage, name)["bars"], at, name)
+    return range(min(entries), max(entries) + 1)
+
+
 def check_passage(passage: dict[str, Any], score: Score, at: int | None, name: str) -> Checked:
     """Raises PlanError with every error, by the score's bar numbers."""
     passage = _unwrapped(passage, name)
-    entries = _placed(passage["bars"], at, len(score.bars), name)
+    entries = _placed(passage["bars"], at, name)
     first, last = min(entries), max(entries)
+    if first < 1 or last > len(score.bars):
+        raise PlanError(
+            f"{name}: has bars 1-{len(score.bars)}, and the passage needs {first}-{last}; add bars with `edit`"
+        )
     shift = first - 2
     problems = [problem for number, entry in entries.items() for problem in _misfits(entry, score.bars[number - 1])]
 
@@ -84,7 +93,7 @@ def _unwrapped(passage: dict[str, Any], name: str) -> dict[str, Any]:
     return passage
 
 
-def _placed(bars: list[dict[str, Any]], at: int | None, count: int, name: str) -> dict[int, dict[str, Any]]:
+def _placed(bars: list[dict[str, Any]], at: int | None, name: str) -> dict[int, dict[str, Any]]:
     """A bar with no number follows the one before."""
     entries: dict[int, dict[str, Any]] = {}
     number = (at or 0) - 1
@@ -94,9 +103,6 @@ def _placed(bars: list[dict[str, Any]], at: int | None, count: int, name: str) -
             raise PlanError(f'{name}: each bar of the passage needs a "bar" number of its own, from 1; or give `at`')
         entries[number] = entry | {"bar": number}
     shift = 0 if at is None else at - min(entries)
-    if not 1 <= min(entries) + shift <= max(entries) + shift <= count:
-        wanted = f"{min(entries) + shift}-{max(entries) + shift}"
-        raise PlanError(f"{name}: has bars 1-{count}, and the passage needs {wanted}; add bars with `edit` first")
     return renumbered(entries, lambda number: number + shift)
 
 

@@ -13,9 +13,9 @@ from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.editor.editing import edit_score
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.mscx.read import read_mscx
+from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.passages import reading
-from scorewright.editor.passages.checking import check_passage
+from scorewright.editor.passages.checking import bars_written, check_passage
 from scorewright.editor.passages.writing import put_passage
 from scorewright.pipeline.operations.results import Result
 
@@ -37,11 +37,12 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
         staves: Part ids, staff ids or numbers, such as "violin, piano.2"; by default all.
     """
     with in_step_with_editor(input_path, writing=False):
-        read = read_mscx(read_score_xml(input_path), str(input_path))
-    numbers = parse_ranges(bars, len(read.score.bars), "bars")
+        root = read_score_xml(input_path)
+    numbers = parse_ranges(bars, bar_count(root, str(input_path)), "bars")
     run = range(numbers[0], numbers[0] + len(numbers))
     if numbers != list(run):
         raise UsageError(f"{input_path}: bars {bars} are not one run; read each run by itself")
+    read = read_mscx(root, str(input_path), run)
     passage = reading.read_passage(read.score, run, choose_staves(read.score, staves))
     if not_read := read.losses.lines(run):
         passage["not_read"] = not_read
@@ -69,7 +70,7 @@ def write_passage(input_path: Path, passage: dict[str, Any], *, at: int | None =
         at: Move the passage so that it starts at this bar.
     """
     with edit_score(input_path, "write" if at is None else f"write at bar {at}") as root:
-        document = ScoreDocument(root, str(input_path))
+        document = ScoreDocument(root, str(input_path), bars_written(passage, at, str(input_path)))
         warnings = put_passage(document.score, check_passage(passage, document.score, at, str(input_path)))
         changed = document.commit()
     return PassageWritten(
