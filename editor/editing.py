@@ -17,11 +17,12 @@ from scorewright.editor.score_file import ScoreFile
 class _OpenStep:
     label: str
     before: bytes
-    # As it was when the step began.
-    log: Log
+    number: int
 
     def ending_in(self, history: History, content: bytes) -> Log:
-        log = replace(self.log, marks=history.log.marks)
+        """Any earlier edit within this step has been logged as the step, which this replaces."""
+        earlier = tuple(step for step in history.log.done if step.number < self.number)
+        log = replace(history.log, done=earlier, next_step=self.number)
         if content == self.before:
             return log
         return log.with_step(self.label, history.keep(self.before), history.keep(content))
@@ -45,7 +46,7 @@ def edit_score(path: Path, label: str) -> Iterator[etree._Element]:
             yield root
         if file.contents() == unchanged:
             return
-        step = _open_steps.get(history.score) or _OpenStep(label, before, history.log)
+        step = _open_steps.get(history.score) or _OpenStep(label, before, history.log.next_step)
         content = file.packed()
         log = step.ending_in(history, content)
         refuse_if_saved_since(path, digest(before))
@@ -62,7 +63,7 @@ def record_step(path: Path, label: str) -> Iterator[None]:
         if history.score in _open_steps:
             yield
             return
-        step = _open_steps[history.score] = _OpenStep(label, path.read_bytes(), history.log)
+        step = _open_steps[history.score] = _OpenStep(label, path.read_bytes(), history.log.next_step)
         try:
             yield
         finally:

@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, ProgramError, ScorewrightError
+from scorewright.core.files import hidden_folder
 from scorewright.core.score.diff import describe_differences, diff_scores
 from scorewright.editor.history.settings import describe_settings, settings_of
 from scorewright.editor.locate import find_musescore
@@ -18,7 +19,7 @@ def changes_between(old: bytes, new: bytes, score: Path) -> list[str]:
     if old == new:
         return []
     # Beside the score, because a Flatpak or Snap cannot see our /tmp.
-    with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=score.parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=hidden_folder(score.parent)) as scratch:
         before, after = (Path(scratch, f"{name}{score.suffix}") for name in ("before", "after"))
         before.write_bytes(old)
         after.write_bytes(new)

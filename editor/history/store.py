@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 
 from scorewright.core.archive import is_archive
 from scorewright.core.errors import InputError
-from scorewright.core.files import HIDDEN_FOLDER, replacing
+from scorewright.core.files import HIDDEN_FOLDER, write_atomically
 
 FORMAT = "scorewright-history"
 VERSION = 1
@@ -28,7 +28,7 @@ MAX_STEPS = 100
 # The oldest steps go first; the newest is kept whatever its size.
 MAX_STEP_BYTES = 200_000_000
 LOCK_TIMEOUT_S = 60
-_LOG_NAME = "log.json"
+_LOG_NAME, _DRAFT_NAME = "log.json", "draft"
 
 _held = threading.local()
 
@@ -78,7 +78,7 @@ class History:
     def keep(self, content: bytes) -> str:
         state = digest(content)
         if not self._file(state).exists():
-            _write(self._file(state), content)
+            write_atomically(self._file(state), content)
         return state
 
     def content(self, state: str) -> bytes:
@@ -103,7 +103,15 @@ class History:
         if not os.access(self.score, os.W_OK):
             raise InputError(f"{self.score}: is read-only; allow writing to it, or edit a copy")
         self._write_log(asdict(self.log) | {"coming": asdict(log) | {"score": digest(content)}})
-        _write(self.score, content, like=self.score)
+        # Drafted among the copies, where what a kill leaves behind is cleared away.
+        draft = self.folder / _DRAFT_NAME
+        draft.unlink(missing_ok=True)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        shutil.copymode(self.score, draft)
+        draft.replace(self.score)
         self.save(log)
 
     def _file(self, state: str) -> Path:
@@ -121,7 +129,7 @@ class History:
         return replace(log, done=tuple(reversed(kept)))
 
     def _write_log(self, fields: dict[str, Any]) -> None:
-        _write(self.folder / _LOG_NAME, json.dumps({"format": FORMAT, "version": VERSION} | fields).encode())
+        write_atomically(self.folder / _LOG_NAME, json.dumps({"format": FORMAT, "version": VERSION} | fields).encode())
 
     def _read(self) -> Log:
         file = self.folder / _LOG_NAME
@@ -180,10 +188,3 @@ def now() -> str:
 def _states(log: Log) -> set[str]:
     steps = (*log.done, *log.undone)
     return {state for step in steps for state in (step.before, step.after)} | {m.state for m in log.marks.values()}
-
-
-def _write(path: Path, content: bytes, like: Path | None = None) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)
-        if like:
-            shutil.copymode(like, temporary)

@@ -117,7 +117,7 @@ def _delete_run(staff: Staff, first: int, last: int) -> None:
 
 
 def _carried(staff: Staff, tag: str, first: int, last: int) -> list[Element]:
-    """The sign that the bar after `last` needs once these bars are gone."""
+    """The signs that the bar after `last` needs once these bars are gone."""
     signs = changes(staff, tag)
     gone = set(staff.measures[first - 1 : last])
     kept = [sign for sign in signs if next(sign.element.iterancestors("Measure")) not in gone]
@@ -129,7 +129,10 @@ def _carried(staff: Staff, tag: str, first: int, last: int) -> list[Element]:
         if opening is not needed:
             remove(opening)
     earlier = in_force([sign for sign in kept if sign.bar < first or sign.element is needed], first)
-    return [] if earlier is not None and _content(earlier) == _content(needed) else [needed]
+    if earlier is not None and _content(earlier) == _content(needed):
+        return []
+    # A tempo is often two marks: words, and a hidden speed.
+    return standing_at(signs, *next(sign[:2] for sign in signs if sign.element is needed))
 
 
 def _content(sign: Element) -> list[tuple[object, str]]:

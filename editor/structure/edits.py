@@ -186,7 +186,8 @@ class SetPart(Edit):
     def apply(self, root: Element) -> list[str]:
         number, remarks = root.findall("Score/Part").index(staves.find_part(root, self.part)) + 1, []
         if self.instrument is not None:
-            remarks += parts.replace_instrument(root, number, find_instrument(self.instrument))
+            names = self.name or "", self.short_name or ""
+            remarks += parts.replace_instrument(root, number, find_instrument(self.instrument), *names)
         if (self.name, self.short_name) != (None, None):
             remarks += parts.rename_part(root, number, self.name, self.short_name)
         if self.visible is not None:

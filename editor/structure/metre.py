@@ -25,10 +25,11 @@ def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = 
     top, count = staves[0], len(staves[0].measures)
     check_number(bar, count, "bar")
     old = time_signatures(top)
-    sections = [n for n in range(bar, count) if top.measures[n - 1].find("LayoutBreak[subtype='section']") is not None]
+    sections = [n for n in range(1, count) if top.measures[n - 1].xpath("LayoutBreak[subtype='section']")]
+    section_end = min([*(n for n in sections if n >= bar), count])
     if last_bar is None:
-        last_bar = min([*sections, *(n for n in range(bar, count) if old[n] is not old[bar - 1]), count])
-    elif not bar <= check_number(last_bar, count, "bar") <= min([*sections, count]):
+        last_bar = min([section_end, *(n for n in range(bar, count) if old[n] is not old[bar - 1])])
+    elif not bar <= check_number(last_bar, count, "bar") <= section_end:
         raise UsageError(f"bars {bar}-{last_bar} are not a rising range within one section; change each in turn")
     for staff in staves:
         if last_bar < count and old[last_bar] is old[last_bar - 1] and not _same(old[last_bar], signature):
@@ -40,7 +41,7 @@ def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = 
         else:
             last_bar, remarks = rebar(root, staves, bar, last_bar, metre)
             drop_stale_locks(root)
-    is_news = bar == 1 or not _same(old[bar - 2], signature) or top.measures[bar - 2].find("LayoutBreak") is not None
+    is_news = bar - 1 in (0, *sections) or not _same(old[bar - 2], signature)
     for staff in staves_of(root):
         for measure in staff.measures[bar - 1 : last_bar]:
             for sign in measure.findall("voice/TimeSig"):

@@ -76,7 +76,7 @@ def add_part(
             _fill(staff, top, bearer)
     set_instruments(root, [instrument if other is part else None for other in root.findall("Score/Part")])
     numbers = [str(n) for n, staff in enumerate(staves_of(root), 1) if staff.part is part]
-    return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}"]
+    return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(root, part)]
 
 
 def remove_part(root: Element, part: int | str) -> list[str]:
@@ -148,6 +148,7 @@ def replace_instrument(
     forget_sound(root, element, new.get("id"))
     has_other_count = len({staff.origin for staff in own}) != len(instrument.clefs)
     remarks = [f"the part keeps its {len(own)} staff(s); add_part gives the usual number"] * has_other_count
+    remarks += _unlabelled(root, element)
     return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
 
 
@@ -174,6 +175,11 @@ def set_part_visible(root: Element, part: int | str, visible: bool) -> list[str]
     for setup in element.findall("Staff") if visible else ():
         put(setup, "isStaffVisible", None)
     return _check_something_shows(root)
+
+
+def _unlabelled(root: Element, part: Element) -> list[str]:
+    is_alone = not part.findtext("Instrument/shortName") and any(root.xpath("Score/Part/Instrument/shortName/text()"))
+    return ["it has no label after the first system, as others do; give it a short_name"] * is_alone
 
 
 def _is_visible(staff: Staff) -> bool:

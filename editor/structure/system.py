@@ -26,7 +26,8 @@ def rearranging(root: Element, staves: list[Staff], moved: Collection[Element] =
         for bracket in setup.findall("bracket")
     ]
     joined = {setup: below for setup, below in pairwise(setups) if _joins_next(setup)}
-    links = [(link, setups[int(link.text or 1) - 1]) for setup in setups for link in setup.findall("linkedTo")]
+    numbered = {str(number): setup for number, setup in enumerate(setups, 1)}
+    links = [(link, numbered[link.text]) for s in setups for link in s.findall("linkedTo") if link.text in numbered]
     system_lines = {end for staff in staves for end in _system_line_ends(staff.body)}
     with keeping_spanners(root):
         yield
@@ -43,7 +44,9 @@ def rearranging(root: Element, staves: list[Staff], moved: Collection[Element] =
         if setups[0].get("id"):
             staff.setup.set("id", str(number))
     for link, target in links:
-        link.text = str(numbers.get(target, ""))
+        link.text = str(numbers.get(target))
+        if target not in numbers:
+            remove(link)
     _regroup(list(numbers), brackets, joined, moved)
 
 

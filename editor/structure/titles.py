@@ -25,7 +25,7 @@ _STYLES = {
     "composer": ("Composer", "composer"),
     "lyricist": ("Lyricist", "poet"),
 }
-_FRAME_HEIGHT_SP = 12
+_FRAME_HEIGHT_SP = 15
 
 
 def set_titles(root: Element, texts: Mapping[str, str]) -> list[str]:
@@ -48,8 +48,8 @@ def _print(top: Staff, name: str, words: str) -> None:
     if not found and words:
         if not frames:
             top.body.insert(0, frame := etree.Element("VBox"))
-            add(frame, "height", _FRAME_HEIGHT_SP)
             frames = [frame]
+        put(frames[0], "height", f"{max(float(frames[0].findtext('height') or 0), _FRAME_HEIGHT_SP):g}")
         found = [add(frames[0], "Text")]
         add(found[0], "style", _STYLES[name][top.version[0] >= 4])
     for text in found[:1]:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
 
 from scorewright.core.documents import parse_document
 from scorewright.core.errors import InputError, UsageError
@@ -55,6 +57,11 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
                     remarks += [f"{place}: {remark}" for remark in each.apply(root)]
                 except (UsageError, InputError) as error:
                     raise type(error)(f"{input_path}: nothing was changed; {place}: {error}") from None
+                except (ValueError, LookupError, ZeroDivisionError) as error:
+                    raise InputError(
+                        f"{input_path}: nothing was changed; {place} met something that it cannot read ({error!r}); "
+                        "open the score in MuseScore and save it again"
+                    ) from error
             bars, parts = bar_count(root), [part_name(part) for part in root.findall("Score/Part")]
         changed = history.log.next_step != next_step
     return Edited(path=input_path, changed=changed, bars=bars, parts=parts, remarks=remarks)
@@ -92,7 +99,7 @@ def edit(input_path: Path, words: list[str]) -> Edited:
 def transpose(
     input_path: Path,
     *,
-    interval: str | None = None,
+    interval: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     semitones: int | None = None,
     steps: int | None = None,
     to_key: str | None = None,
@@ -105,7 +112,7 @@ def transpose(
 
     Args:
         input_path: An MSCZ or MSCX file.
-        interval: Such as M2, "down m3" or P8.
+        interval: Such as M2, -m3 or P8.
         semitones: Up, or down if negative; spelt for the simpler key.
         steps: Of the scale, within the key.
         to_key: The new concert key of the first bar, such as "Eb major" or "C minor".
