@@ -43,6 +43,11 @@ def channel_for(text: str, instrument: Instrument) -> str | None:
     return next((name for name in asked if name in channels), None)
 
 
+def names_a_technique(text: str) -> bool:
+    """Whether these words could change the sound of any instrument."""
+    return _WORDS.search(" ".join(words_of(text))) is not None
+
+
 def plain_text(element: etree._Element | None) -> str:
     """The words of an MSCX text without its formatting; an accidental's symbol becomes its character."""
     if element is None:

@@ -17,7 +17,7 @@ function commands(host, positions, edits) {
         return {
             museScoreVersion: host.version.join("."),
             commands: Object.keys(table),
-            edits: Object.keys(edits).filter(function (name) { return edits[name].works(); }),
+            edits: Object.keys(edits),
             score: score ? identity(score) : null,
             openScores: score && !isVersion3 ? [score.scoreName] : open
         };

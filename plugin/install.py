@@ -85,7 +85,9 @@ def restore(major_version: int) -> tuple[Path, bool]:
         raise UsageError(f"the plugin was not installed for MuseScore {major_version}, so there is nothing to restore")
     folder, backup = Path(installation.folder), installation.backups.pop()
     if backup and not Path(backup).is_dir():
-        raise InputError(f"{backup}: this backup is gone, so nothing was restored; delete {folder} to remove the plugin")
+        raise InputError(
+            f"{backup}: this backup is gone, so nothing was restored; delete {folder} to remove the plugin"
+        )
     if folder.exists():
         shutil.rmtree(folder)
     if backup:

@@ -106,7 +106,9 @@ class Client:
             raise EditorError(f"{self.url}: {cause}", "timeout") from None
         except ConnectionClosed as error:
             if error.sent and error.sent.code == 1009:
-                cause = f"the reply to {action} is past the limit of {MAX_REPLY_BYTES // 10**6} MB{outcome}; ask for less"
+                cause = (
+                    f"the reply to {action} is past the limit of {MAX_REPLY_BYTES // 10**6} MB{outcome}; ask for less"
+                )
                 raise EditorError(f"{self.url}: {cause}", "oversized") from None
             cause = f"the editor closed during {action}{outcome}; open the score again and look at it"
             raise EditorError(f"{self.url}: {cause}", "closed") from None
@@ -132,7 +134,9 @@ def connected(url: str, connections: Sequence[Connection] = ()) -> Iterator[Clie
     except (InvalidURI, ValueError):
         raise UsageError(f"{url[:100]}: is not a WebSocket address; write it as ws://localhost:8765") from None
     except TimeoutError:
-        cause = f"did not take the connection within {timeout():g} s; MuseScore is busy, or another program has the port"
+        cause = (
+            f"did not take the connection within {timeout():g} s; MuseScore is busy, or another program has the port"
+        )
         raise EditorError(f"{url}: {cause}", "timeout") from None
     except (WebSocketException, ConnectionResetError):
         raise port_taken(url) from None

@@ -35,10 +35,10 @@ def connected_at(url: str) -> Iterator[tuple[Client, str]]:
 
 def open_bindings(url: str | None = None) -> list[Binding]:
     """The bindings whose editor still listens, at `url` if one is given. The others are ended."""
-    return [binding for binding in all_bindings() if _is_at(binding, url) and _still_listens(binding)]
+    return [binding for binding in all_bindings() if is_at(binding, url) and _still_listens(binding)]
 
 
-def _is_at(binding: Binding, url: str | None) -> bool:
+def is_at(binding: Binding, url: str | None) -> bool:
     return url is None or urlsplit(binding.url).netloc == urlsplit(url).netloc.replace("localhost", "127.0.0.1")
 
 

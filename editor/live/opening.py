@@ -76,6 +76,11 @@ def close_score(path: Path) -> bool:
     return closed
 
 
+def can_be_headless(version: str) -> bool:
+    """MuseScore 4 has no way to start a lasting plugin unattended."""
+    return sys.platform == "linux" and version.startswith("3.")
+
+
 def wait_for_plugin(url: str, seconds: float) -> None:
     def listens() -> bool:
         with connected_at(url):
@@ -107,7 +112,7 @@ def _check_opens(path: Path, file_version: str, version: str) -> None:
 
 
 def _open_headless(path: Path, command: tuple[str, ...], version: str) -> Binding:
-    if sys.platform != "linux" or not version.startswith("3."):
+    if not can_be_headless(version):
         raise UsageError(
             f"{path}: a headless editor needs MuseScore 3 on Linux, and this is {version} on {sys.platform}; "
             "open it in a window, or edit the file without opening it"

@@ -4,8 +4,8 @@ import hashlib
 import logging
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +37,12 @@ class Session:
     def can_reload(self) -> bool:
         return "reload" in self.capabilities["commands"]
 
-    def require_reload(self) -> None:
+    def require_reload(self, details: Sequence[str] = ()) -> None:
         if not self.can_reload:
             raise UsageError(
                 f"{self.path}: is open in MuseScore {self.capabilities['museScoreVersion']}, where a plugin cannot "
-                "load a changed file, so nothing was written; close the score there and try again, or use 4.7"
+                "load a changed file, so nothing was written; close the score there and try again, or use 4.7",
+                details,
             )
 
     def take_editors_state(self, *, showing_file: bool = True) -> None:
@@ -67,7 +68,6 @@ class Session:
         if changed_on_disk and not edited and showing_file:
             self.require_reload()
             self.reload()
-        self.is_in_step = True
 
     def save_native_edit(self) -> None:
         self._agree(self._save())
@@ -80,7 +80,9 @@ class Session:
         try:
             self.client.request("reload", {"path": str(self.path)})
         except EditorError as error:
-            raise EditorError(f"{self.path}: is changed, but the editor does not show it: {error}", error.code) from None
+            raise EditorError(
+                f"{self.path}: is changed, but the editor does not show it: {error}", error.code
+            ) from None
         self.note_fresh_load()
 
     def note_fresh_load(self) -> None:
@@ -89,6 +91,13 @@ class Session:
         saved = self._save()
         before.put_back()
         self._agree(saved)
+
+    def as_the_editor_saves_it(self) -> bytes:
+        before = _Version(self.path)
+        self._save()
+        content = self.path.read_bytes()
+        before.put_back()
+        return content
 
     def _agree(self, editor_digest: str) -> None:
         self.binding.editor_digest, self.binding.file_digest = editor_digest, digest(self.path.read_bytes())
@@ -144,16 +153,18 @@ def in_step(path: Path, *, writing: bool) -> Iterator[None]:
     with session_for(path) as session:
         if session and writing:
             session.require_reload()
-        if not session or session.is_in_step:
-            yield
-            return
-        with stepping(session):
+        with stepping(session) if session else nullcontext():
             yield
 
 
 @contextmanager
 def stepping(session: Session) -> Iterator[None]:
+    """`in_step` for a session that is at hand. Nested, it does nothing more."""
+    if session.is_in_step:
+        yield
+        return
     session.take_editors_state()
+    session.is_in_step = True
     try:
         yield
     finally:

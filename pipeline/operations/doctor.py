@@ -6,12 +6,17 @@ import tempfile
 from dataclasses import dataclass
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import MuseScore
 from scorewright.pipeline.operations.musescore import musescore_status
 from scorewright.pipeline.operations.results import Result
+from scorewright.plugin.install import installations
+
+if TYPE_CHECKING:
+    from scorewright.editor.live.trial import Tried
 
 # The libraries that can be installed and still fail to load: module, distribution, purpose.
 _LIBRARIES = (
@@ -20,6 +25,7 @@ _LIBRARIES = (
     ("pillow_heif", "pillow-heif", "reads HEIC photos"),
     ("cv2", "opencv-python-headless", "cleans pages and finds bars"),
     ("verovio", "verovio", "draws previews"),
+    ("websockets.sync.client", "websockets", "talks to a running MuseScore"),
     ("mcp.server", "mcp", "serves agents"),
 )
 _AUDIVERIS_PLACES = (
@@ -56,10 +62,11 @@ class Diagnosis(Result):
         return "\n".join(lines)
 
 
-def doctor(*, musescore: str | None = None) -> Diagnosis:
+def doctor(*, live: bool = False, musescore: str | None = None) -> Diagnosis:
     """Report what is installed and working, with a remedy for what is not.
 
     Args:
+        live: Also try every editor action on a scratch score in MuseScore.
         musescore: Its path or command, if it is not in a usual place.
     """
     system = f"{metadata.version('scorewright')}, on Python {platform.python_version()}, {platform.system()}"
@@ -67,7 +74,9 @@ def doctor(*, musescore: str | None = None) -> Diagnosis:
         Check("scorewright", "ok", system),
         *(_library(*library) for library in _LIBRARIES),
         _musescore(musescore),
+        _plugin(),
         _audiveris(),
+        *(_live(musescore) if live else ()),
     ]
     return Diagnosis(status="needs_review" if any(c.state == "problem" for c in checks) else "pass", checks=checks)
 
@@ -104,6 +113,49 @@ def _musescore(command: str | None) -> Check:
             remedy = "start MuseScore once by hand; if this stays, reinstall it or name another in --musescore"
             return Check("MuseScore", "problem", f"on a one-note trial {cause}{said}, so {without}", remedy)
     return Check("MuseScore", "ok", f"{status.version}, {' '.join(status.command)}; wrote a trial MSCZ")
+
+
+def _plugin() -> Check:
+    remedy = "run `pipeline install-plugin`"
+    if not (installed := installations()):
+        return Check("plugin", "absent", "optional; only editing in an open MuseScore window needs it", remedy)
+    if stale := [installation.folder for installation in installed if not installation.is_current]:
+        return Check("plugin", "problem", f"{stale[0]} is of another release, or damaged", remedy)
+    return Check("plugin", "ok", ", ".join(installation.folder for installation in installed))
+
+
+def _live(musescore: str | None) -> list[Check]:
+    from scorewright.editor.live.opening import can_be_headless, close_score, open_score
+    from scorewright.editor.live.session import session_for
+    from scorewright.editor.live.trial import SCRATCH_SCORE, try_actions
+    from scorewright.pipeline.operations.create_score import create_score
+
+    checks = []
+    try:
+        headless = can_be_headless(find_musescore(musescore).version())
+        # A Flatpak or a Snap cannot see the system's temporary folder.
+        with tempfile.TemporaryDirectory(prefix="scorewright-", dir=None if headless else Path.home()) as scratch:
+            score = Path(scratch, "scorewright-trial.mscz")
+            create_score(SCRATCH_SCORE, output_path=score, musescore=musescore)
+            open_score(score, headless=headless, musescore=musescore)
+            try:
+                with session_for(score) as session:
+                    checks += [_tried(tried) for tried in try_actions(session)] if session else []
+            finally:
+                close_score(score)
+    except ScorewrightError as error:
+        checks.append(Check("live editing", "problem", str(error)))
+    return checks
+
+
+def _tried(tried: "Tried") -> Check:
+    if tried.outcome == "failed":
+        return Check(tried.action, "problem", tried.cause)
+    if tried.outcome == "refused":
+        return Check(tried.action, "absent", "not in this MuseScore while the score is open")
+    if tried.action in ("play", "stop"):
+        return Check(tried.action, "ok", "sent; a plugin cannot tell whether it sounds")
+    return Check(tried.action, "ok", "native" if tried.outcome == "native" else "through the file")
 
 
 def _audiveris() -> Check:

@@ -1,0 +1,278 @@
+"""A running MuseScore: opening and binding scores, sending it actions, and installing the plugin."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.editor.live.bindings import all_bindings, binding_of
+from scorewright.editor.live.errors import EditorError, NoEditorError
+from scorewright.editor.locate import find_musescore
+from scorewright.pipeline.operations.results import Result
+
+if TYPE_CHECKING:
+    from scorewright.editor.live.client import Client
+
+CONNECT_WAIT_S = 20
+_NO_PARAMS: dict[str, Any] = {}
+
+
+@dataclass(kw_only=True)
+class EditorStatus(Result):
+    status: Literal["connected", "bound", "wrong_target"] = "connected"  # type: ignore[assignment]
+    url: str
+    # "scorewright", or "other" for another project's.
+    plugin: str = "scorewright"
+    wire: str = "action"
+    musescore_version: str | None = None
+    # The score in front, as the editor describes it.
+    open_score: dict[str, Any] | None = None
+    bound_scores: list[str] = field(default_factory=list)
+    # By route: native, file and refused. For another project's plugin, what it declares.
+    commands: dict[str, list[str]] = field(default_factory=dict)
+    mismatches: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def failure(self) -> ScorewrightError | None:
+        details = [f"{name}: expected {m['expected']!r}, found {m['actual']!r}" for name, m in self.mismatches.items()]
+        return (
+            UsageError("the score is not the target, so it was not bound; name another", details) if details else None
+        )
+
+    def text(self) -> str:
+        program = f"MuseScore {self.musescore_version}" if self.musescore_version else f"a plugin ({self.wire} format)"
+        lines = [f"{self.status}: {program} at {self.url}"]
+        lines += [f"in front: {self.open_score.get('scoreName')}"] if self.open_score else []
+        lines += [f"bound: {score}" for score in self.bound_scores]
+        return "\n".join(lines + [f"{route}: {', '.join(names)}" for route, names in self.commands.items() if names])
+
+
+def open_score(input_path: Path, *, headless: bool = False, musescore: str | None = None) -> EditorStatus:
+    """Open a score in MuseScore and bind it: every edit then shows there, and keeps a person's unsaved work.
+
+    Args:
+        input_path: An .mscz or .mscx file.
+        headless: With no window; MuseScore 3 on Linux.
+        musescore: Its path or command.
+    """
+    from scorewright.editor.live import opening
+
+    return _status(opening.open_score(input_path, headless=headless, musescore=musescore).url, listing=False)
+
+
+def bind_score(
+    input_path: Path, *, target: dict[str, Any] = _NO_PARAMS, url: str | None = None, musescore: str | None = None
+) -> EditorStatus:
+    """Bind the score that a person has in front in MuseScore, which saves it. With no editor running, open it.
+
+    Args:
+        input_path: Its file.
+        target: From create-score; it must match.
+        url: The plugin's WebSocket.
+        musescore: Its path or command.
+    """
+    from scorewright.editor.live import opening
+    from scorewright.editor.live.finding import usual_url
+
+    old = binding_of(input_path)
+    address = url or (old.url if old else usual_url())
+    if mismatches := _mismatches(input_path, target):
+        return EditorStatus(status="wrong_target", url=address, mismatches=mismatches)
+    try:
+        binding = opening.bind_score(input_path, address)
+    except NoEditorError:
+        if url:
+            raise
+        binding = opening.open_score(input_path, musescore=musescore)
+    status = _status(binding.url, listing=False)
+    status.status = "bound"
+    return status
+
+
+def editor_connect(*, url: str | None = None) -> EditorStatus:
+    """Wait up to 20 s for a person to start MuseScore's plugin, then report as editor-status does.
+
+    Args:
+        url: The plugin's WebSocket.
+    """
+    from scorewright.editor.live.opening import wait_for_plugin
+
+    address = url or _likeliest_url()
+    wait_for_plugin(address, CONNECT_WAIT_S)
+    return _status(address, listing=True)
+
+
+def editor_status(*, url: str | None = None) -> EditorStatus:
+    """Report the running MuseScore's version and score, and which actions work there.
+
+    Args:
+        url: The plugin's WebSocket.
+    """
+    return _status(url or _likeliest_url(), listing=True)
+
+
+@dataclass(kw_only=True)
+class Closed(Result):
+    score: Path
+    # False where this MuseScore lets only a person close a score.
+    closed: bool
+
+    def text(self) -> str:
+        return f"{self.score}: saved and " + ("closed" if self.closed else "unbound; close it in MuseScore by hand")
+
+
+def close_score(input_path: Path) -> Closed:
+    """Save and close a bound score, and end its editor if that is headless.
+
+    Args:
+        input_path: Its file.
+    """
+    from scorewright.editor.live import opening
+
+    closed = opening.close_score(input_path)
+    return Closed(status="pass" if closed else "needs_review", score=input_path, closed=closed)
+
+
+@dataclass(kw_only=True)
+class Answered(Result):
+    status: Literal["executed"] = "executed"  # type: ignore[assignment]
+    # "native", "file", or "plugin" for what was passed on as it is.
+    route: str
+    result: Any
+
+    def text(self) -> str:
+        return self.as_json()
+
+
+def editor_command(
+    action: str, params: dict[str, Any] = _NO_PARAMS, *, input_path: Path | None = None, url: str | None = None
+) -> Answered:
+    """Send one action to the open score; an edit is saved, and is one undo step. Other projects' plugins work too.
+
+    Args:
+        action: Any of execute-plan's; or getSelection (the person's, as a passage), showMeasure, play or stop.
+        params: As in execute-plan. showMeasure takes {measure, staff}.
+        input_path: Which score, if several are bound.
+        url: The plugin's WebSocket.
+    """
+    from scorewright.editor.live.commands import run_command
+    from scorewright.editor.live.finding import usual_url
+    from scorewright.editor.live.session import session_for
+
+    if input_path and url:
+        raise UsageError("give input_path or url, not both")
+    if (path := input_path or _only_bound_score(url)) is None:
+        return _pass_on(action, params, url or usual_url())
+    with session_for(path) as session:
+        if session is None:
+            raise NoEditorError(f"{path}: its editor is closed, or it was never bound; run open-score")
+        answer = run_command(session, action, params)
+    return Answered(route=answer.route, result=answer.result)
+
+
+@dataclass(kw_only=True)
+class PluginInstalled(Result):
+    folder: Path
+    next: str
+
+    def text(self) -> str:
+        return f"{self.folder}: {self.next}"
+
+
+def install_plugin(
+    *, restore: bool = False, port: int | None = None, folder: Path | None = None, musescore: str | None = None
+) -> PluginInstalled:
+    """Install the plugin that live editing needs, keeping a backup of what it replaces.
+
+    Args:
+        restore: Undo the last install.
+        port: In place of 8765.
+        folder: MuseScore's plugins folder, if you have moved it.
+        musescore: Its path or command, if it is not in a usual place.
+    """
+    from scorewright.editor.live.opening import START_PLUGIN
+    from scorewright.plugin import install
+
+    major = int(find_musescore(musescore).version().partition(".")[0])
+    if restore:
+        place, is_back = install.restore(major)
+        done = "the earlier copy is back" if is_back else "removed"
+        return PluginInstalled(folder=place, next=f"{done}; restart MuseScore")
+    installed = install.install(major, folder, port)
+    then = f"; then, {START_PLUGIN}" if major > 3 else ", and it starts by itself"
+    return PluginInstalled(folder=Path(installed.folder), next=f"installed; restart MuseScore{then}")
+
+
+def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    from scorewright.editor.actions.identity import identity_of
+    from scorewright.editor.score_file import ScoreFile
+
+    identity = identity_of(path, ScoreFile(path).root)
+    # The whole result of create-score may be given.
+    wanted = inner if isinstance(inner := target.get("target"), dict) else target
+    if unknown := wanted.keys() - identity.keys():
+        raise UsageError(f"a target has no {min(unknown)[:40]!r}; give the one that create-score returned")
+    return {
+        name: {"expected": value, "actual": identity[name]} for name, value in wanted.items() if value != identity[name]
+    }
+
+
+def _likeliest_url() -> str:
+    from scorewright.editor.live.finding import open_bindings, usual_url
+
+    # A person's editor before a headless one.
+    bound = sorted(open_bindings(), key=lambda binding: bool(binding.private_folder))
+    return bound[0].url if bound else usual_url()
+
+
+def _only_bound_score(url: str | None) -> Path | None:
+    from scorewright.editor.live.finding import is_at, open_bindings
+
+    bound = [binding for binding in all_bindings() if is_at(binding, url)]
+    # A single one is kept even if its editor has closed, so that the action never goes to some other editor.
+    if len(bound) > 1:
+        bound = open_bindings(url) or bound[:1]
+    if len(bound) > 1:
+        raise UsageError("several scores are bound; name one in input_path", [binding.score for binding in bound])
+    return bound[0].path if bound else None
+
+
+def _pass_on(action: str, params: dict[str, Any], url: str) -> Answered:
+    from scorewright.editor.live.finding import connected_at
+
+    with connected_at(url) as (client, _):
+        if client.is_ours and action != "ping":
+            raise UsageError(f"{url}: no score is bound there, so nothing was sent; run bind-score with its file")
+        return Answered(route="plugin", result=client.request(action, params))
+
+
+def _status(url: str, *, listing: bool) -> EditorStatus:
+    from scorewright.editor.live.finding import connected_at
+
+    with connected_at(url) as (client, _):
+        if not client.is_ours:
+            return _status_of_other(client)
+        capabilities = client.request("getCapabilities")
+    status = EditorStatus(url=url, musescore_version=capabilities["museScoreVersion"], open_score=capabilities["score"])
+    status.bound_scores = [binding.score for binding in all_bindings()]
+    if listing:
+        from scorewright.editor.live.commands import working_actions
+
+        status.commands = working_actions(capabilities)
+    return status
+
+
+def _status_of_other(client: "Client") -> EditorStatus:
+    def ask(action: str) -> dict[str, Any]:
+        try:
+            return answer if isinstance(answer := client.request(action), dict) else {}
+        except EditorError as error:
+            if error.code:
+                raise
+            return {}
+
+    declared = ask("getCapabilities")
+    names = {"declared": "commands", "refused": "reserved_commands"}
+    commands = {ours: [*map(str, declared[key])] for ours, key in names.items() if isinstance(declared.get(key), list)}
+    score = ask("getScoreIdentity") or None
+    return EditorStatus(url=client.url, plugin="other", wire=client.wire, open_score=score, commands=commands)
