@@ -308,3 +308,32 @@ def test_added_drums_play_on_the_drum_channel(source, tmp_path):
         rest.getparent().replace(rest, etree.fromstring(chord))
     run_musescore([(path, [midi := tmp_path / "drums.mid"])], tmp_path)
     assert {(note.pitch, note.channel) for note in played_notes(midi)[-1]} == {(38, DRUM_CHANNEL)}
+
+
+def test_a_bracket_keeps_to_its_group(tmp_path):
+    path = shipped_with_musescore("01-String_Quartet.mscx", tmp_path)
+
+    def grouping(text):
+        edit(path, words(text))
+        staves = read_score_xml(path).findall("Score/Part/Staff")
+        return [
+            (staff.xpath("string(bracket[@type=0]/@span)"), bool(staff.findtext("barLineSpan"))) for staff in staves
+        ]
+
+    assert grouping("add_part instrument=viola position=3") == [("5", True), *[("", True)] * 3, ("", False)]
+    assert grouping("add_part instrument=flute part=1 position=6") == [
+        ("4", True),
+        *[("", True)] * 2,
+        *[("", False)] * 3,
+    ]
+    assert grouping("remove_part part=4") == [("3", True), ("", True), *[("", False)] * 3]
+
+
+def test_multi_bar_rests_are_counted_in_full(source, tmp_path):
+    path = shutil.copy(source, tmp_path / "rests.mscz")
+    edit(path, words("insert_bars before=7 count=6 page multirests=true"))
+    run_musescore([(path, [path])], tmp_path)
+    assert read_score_xml(path).findtext(".//multiMeasureRest") == "6"
+    edit(path, words("delete_bars bars=8-9 add_part instrument=oboe position=1"))
+    (score,) = open_in_3(path)
+    assert (score.bar_count, score.by_bar(".//multiple-rest")) == (12, {7: "4"})
