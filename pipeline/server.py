@@ -25,12 +25,13 @@ PATIENCE_S = 20
 PROMPT_NAME = "transcribe"
 
 _INSTRUCTIONS = (
-    "Turns sheet music into a MuseScore file. You read the pages; call score_guide first for the workflow and the "
+    "Turns sheet music into a MuseScore file, and edits any such file. You read the pages; call score_guide first for the workflow and the "
     "plan language. Give absolute paths."
 )
 _RESOURCES: dict[str, tuple[Topic, str, str]] = {
     "scorewright://guide": ("workflow", "text/markdown", "The workflow and the plan language."),
     "scorewright://reference": ("reference", "text/markdown", "Every field and mark of a plan."),
+    "scorewright://editing": ("editing", "text/markdown", "Changing, hearing and exporting any MuseScore file."),
     "scorewright://schema": ("schema", "application/schema+json", "The plan's JSON Schema."),
 }
 

@@ -134,6 +134,7 @@ class ScoreDocument:
             (voice, key[0]): self._reading.chords[event]
             for voice, pair in enumerate(pairs)
             for event, key in zip(*pair, strict=True)
+            if event in self._reading.chords
         }
 
     def _refuse_unwritable(self, number: int, staff: int) -> None:

@@ -9,6 +9,7 @@ from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.losses import Losses
 from scorewright.core.musicxml.read_lines import place_lines
 from scorewright.core.score.accidentals import add_needed_accidentals
+from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
 from scorewright.core.score.signs import parse_metre
 from scorewright.core.score.spans import direction_order, mark_octave_shifts
@@ -142,6 +143,8 @@ def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: Staff
         lose("a staff's own metre")
     while staff_bar.voices and not staff_bar.voices[-1]:
         staff_bar.voices.pop()
+    if not staff_bar.voices:
+        staff_bar.voices = [[Event(0, bar.length, "", marks=[Mark("hidden")])]]
     if staff_bar.repeats_bar:
         staff_bar.voices = [
             [_repeated(event) for event in events]

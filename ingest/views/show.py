@@ -59,13 +59,13 @@ def _what_next(request: Request, viewing: Viewing, plan: PlanSoFar, sent: int, u
         return ["These are the last unwritten bars." if last else "Write these bars, then ask for `next` again."]
     if unsent and request.unwritten:
         return [
-            f"These bars have more to show. See it now with `next` and skip={request.skip + sent}; or write the "
+            f"These bars have more to show. See it now with `next` and `skip` {request.skip + sent}; or write the "
             'staves seen, in bars marked "partial": true, and ask for `next` with no skip.'
         ]
     if request.unwritten and viewing.waits_for_pages:
         return ["Ask for `next` again."]
     if unsent or viewing.waits_for_pages:
-        return [f"More follows: make the same request with skip={request.skip + sent}."]
+        return [f"More follows: make the same request with `skip` {request.skip + sent}."]
     return [_nothing_unwritten(request, viewing.piece.bar_count, plan)] if request.unwritten else []
 
 

@@ -7,15 +7,15 @@ from typing import Literal
 from scorewright.core.plan.schema import Plan
 from scorewright.pipeline.operations.results import Prose
 
-Topic = Literal["workflow", "reference", "schema"]
-SKILL_FILES = {"workflow": "SKILL.md", "reference": "reference.md"}
+Topic = Literal["workflow", "reference", "editing", "schema"]
+SKILL_FILES = {"workflow": "SKILL.md", "reference": "reference.md", "editing": "editing.md"}
 
 
 def guide(topic: Topic = "workflow") -> Prose:
-    """Learn how to transcribe with Scorewright. Read the workflow before writing a plan.
+    """Learn how to transcribe and edit. Read the workflow before writing a plan or a passage.
 
     Args:
-        topic: workflow has all that most music needs; reference has every field and mark; schema is JSON Schema.
+        topic: workflow has all that most music needs; reference, every field and mark; editing, changing any MSCZ.
     """
     if topic == "schema":
         schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Plan.model_json_schema()

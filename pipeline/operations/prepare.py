@@ -122,8 +122,8 @@ def _by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
 
 def _next_steps(*, pending: bool) -> str:
     steps = (
-        "check the numbered pages with `view` (score_view) by page; then view a few bars at a time, "
-        "write them with `patch` (score_apply_patch), and finish with `build` (score_finalize)."
+        "check the bar numbers with `view` (score_view) and `overlay`; then view a few bars at a time, "
+        "write them with `patch` (score_apply_patch), and finish with `build` (score_compile)."
     )
     if pending:
         steps += " Pending pages are prepared when viewed, or by giving the working directory as the input again."

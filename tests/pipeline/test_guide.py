@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import tomllib
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -11,13 +12,15 @@ from support.plans import PIANO, compiled, musicxml, plan, problems
 from support.programs import real_musescore
 
 from scorewright.core.score.marks import MARKS
-from scorewright.pipeline import cli
+from scorewright.pipeline import api, cli
 from scorewright.pipeline.operations.guide import guide
 from scorewright.pipeline.operations.patch import patch
 from scorewright.pipeline.operations.setup import install_skill, mcp_config
 from scorewright.pipeline.registry import OPERATIONS
 
 WORKFLOW, REFERENCE = guide().text(), guide("reference").text()
+EDITING = guide("editing").text()
+DOCS = Path(__file__).parents[2] / "docs"
 PLANS = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", WORKFLOW + REFERENCE, re.DOTALL)]
 
 
@@ -83,14 +86,32 @@ def test_the_workflow_is_short():
     assert len(re.findall(r"[A-Za-z]{1,4}|\S", WORKFLOW)) < 4000
 
 
-def test_the_workflow_names_real_commands_flags_and_tools(capsys):
-    rows = re.findall(r"^\| \d\. .*$", WORKFLOW, re.MULTILINE)
-    commands = [shlex.split(code) for row in rows for code in re.findall(r"`([a-z]+ .*?)`", row)]
+@pytest.mark.parametrize("text", [WORKFLOW, EDITING], ids=["workflow", "editing"])
+def test_the_guides_name_real_commands_flags_and_tools(capsys, text):
+    rows = re.findall(r"^\|.*`(?:\w+_\w+|undo)` \|$", text, re.MULTILINE)
+    commands = [shlex.split(code) for row in rows for code in re.findall(r"`([a-z-]+ [A-Za-z].*?)`", row)]
     assert len(commands) >= 8
     for command, *words in commands:
         assert cli.main([command, "--help"]) == 0
         assert {word for word in words if word.startswith("-")} <= set(re.findall(r"-[\w-]+", capsys.readouterr().out))
-    assert set(re.findall(r"score_\w+", WORKFLOW)) <= {operation.tool for operation in OPERATIONS}
+    assert set(re.findall(r"\w*score_\w+", text)) <= {operation.tool for operation in OPERATIONS}
+
+
+def test_the_example_passage_can_be_written(tmp_path):
+    real_musescore()
+    api.patch(tmp_path, plan({"piano.1": "R"}, {"piano.1": "R"}, {"piano.1": "R"}, parts=[{"id": "piano"}], time="3/4"))
+    passage = json.loads(re.findall(r"```json\n(.*?)```", EDITING, re.DOTALL)[0])
+    assert api.write_passage(api.build(tmp_path).output_path, passage).changed == "2-3"
+
+
+def test_the_published_schema_is_current():
+    assert json.loads((DOCS / "plan.schema.json").read_text()) == json.loads(guide("schema").text())
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(re.findall(r"```python\n(.*?)```", (DOCS / "agents.md").read_text(), re.DOTALL)[0])
+    assert capsys.readouterr().out == "2\n"
 
 
 def test_the_skill_is_the_same_text(tmp_path):

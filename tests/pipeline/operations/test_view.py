@@ -49,7 +49,7 @@ def all_pictures(folder, **request):
         result = view(folder, skip=int(more[1]), **request)
         assert within_limits(result)
         pictures += result.pictures
-        more = re.search(r"skip=(\d+)", result.note)
+        more = re.search(r"`skip` (\d+)", result.note)
     return pictures
 
 

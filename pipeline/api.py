@@ -1,0 +1,24 @@
+"""The public Python API. Each function is the command of the same name; failures raise `ScorewrightError`."""
+
+from scorewright.core.errors import ScorewrightError
+from scorewright.pipeline.operations.build import build
+from scorewright.pipeline.operations.history import undo
+from scorewright.pipeline.operations.import_score import import_score
+from scorewright.pipeline.operations.passages import read_passage, write_passage
+from scorewright.pipeline.operations.patch import patch
+from scorewright.pipeline.operations.prepare import prepare
+from scorewright.pipeline.operations.validate import validate
+from scorewright.pipeline.operations.view import view
+
+__all__ = [
+    "ScorewrightError",
+    "build",
+    "import_score",
+    "patch",
+    "prepare",
+    "read_passage",
+    "undo",
+    "validate",
+    "view",
+    "write_passage",
+]
