@@ -12,6 +12,8 @@ from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.pipeline.registry import OPERATIONS, Operation
 
 _SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}
+# Their values, such as -m3, are no options.
+_MAY_BE_NEGATIVE = ("interval",)
 _OTHER_COMMAND_NAMES = {"compile": "build"}
 _INTERRUPTED = 130
 
@@ -92,6 +94,8 @@ def _as_command(operation: Operation) -> Callable[..., None]:
 def _as_parameter(parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:
     if hint == dict[str, Any]:
         hint = Annotated[str, Parameter(allow_leading_hyphen=True)]
+    elif parameter.name in _MAY_BE_NEGATIVE:
+        hint = Annotated[hint, Parameter(allow_leading_hyphen=True)]
     elif parameter.name in _SHORT_NAMES:
         hint = Annotated[hint, Parameter(alias=_SHORT_NAMES[parameter.name])]
     elif parameter.default is False:

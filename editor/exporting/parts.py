@@ -8,9 +8,10 @@ from scorewright.editor.convert import OpenedScore
 from scorewright.editor.exporting.copies import changed_copy
 from scorewright.editor.exporting.linked_parts import write_linked_part
 from scorewright.editor.finish import set_meta_tag
+from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.structure.pitches import chord_letters, move_letter
-from scorewright.editor.structure.staves import Staff, fifths_of, put, staves_of, transposition_of
+from scorewright.editor.structure.staves import Staff, put, staves_of, transposition_of
 from scorewright.editor.structure.system import rearranging
 from scorewright.editor.structure.timeline import is_custom, key_for_player, open_with, shown_key, write_key
 
@@ -51,7 +52,7 @@ def _write_for_the_player(staff: Staff) -> None:
     """Notes and clefs are saved both ways; key signatures and chord symbols only as they are shown."""
 
     def fifths_up(bar: int, onset: int) -> int:
-        return -fifths_of(transposition_of(staff.instrument_at(bar, onset)))
+        return -fifths_to_concert(transposition_of(staff.instrument_at(bar, onset)))
 
     if fifths_up(1, 0) and (1, 0) not in [sign[:2] for sign in staff.signs("KeySig")]:
         open_with(staff.measures[0], staff.body.makeelement("KeySig"))

@@ -65,9 +65,6 @@ def ticks_of(fraction: str | None) -> Ticks:
     return int(numerator) * WHOLE // int(denominator or 1)
 
 
-fraction_of = format_wholes
-
-
 def measures_of(staff: Element) -> list[Element]:
     """Without the stand-ins for multi-bar rests."""
     return [

@@ -4,7 +4,8 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.score.signs import Metre
-from scorewright.editor.mscx.walk import Element, add, fraction_of, remove
+from scorewright.core.score.time import format_wholes
+from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.structure.bars import drop_stale_locks
 from scorewright.editor.structure.rebarring import rebar
 from scorewright.editor.structure.staves import Staff, check_number, put, staves_of, staves_to_reshape, unlinked_copy
@@ -85,4 +86,4 @@ def _resize(staves: list[Staff], first: int, last: int, metre: Metre) -> None:
     for staff in staves:
         for measure in staff.measures[first - 1 : last]:
             for rest in measure.iterfind("voice/Rest"):
-                put(rest, "duration", fraction_of(metre.length))
+                put(rest, "duration", format_wholes(metre.length))

@@ -5,8 +5,10 @@ from lxml import etree
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.model import MAX_PARTS
+from scorewright.core.score.time import format_wholes
 from scorewright.editor.finish import apply_techniques, set_instruments
-from scorewright.editor.mscx.walk import Element, add, fraction_of, insert_at, remove
+from scorewright.editor.mscx.spelling import fifths_to_concert
+from scorewright.editor.mscx.walk import Element, add, insert_at, remove
 from scorewright.editor.structure import pitches
 from scorewright.editor.structure.mixer import forget_sound
 from scorewright.editor.structure.new_parts import (
@@ -21,7 +23,6 @@ from scorewright.editor.structure.staves import (
     Staff,
     check_number,
     every_staff,
-    fifths_of,
     find_part,
     part_name,
     put,
@@ -138,7 +139,7 @@ def replace_instrument(
             _restyle(staff, instrument, clef)
     for staff in own:
         if staff.is_pitched:
-            _rewrite(staff, new, fifths_of(transposition_of(old)), concert_keys[staff])
+            _rewrite(staff, new, fifths_to_concert(transposition_of(old)), concert_keys[staff])
         for stale in staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"):
             remove(stale)
     instruments = [instrument if other is element else None for other in root.findall("Score/Part")]
@@ -208,7 +209,7 @@ def _fill(staff: Staff, top: Staff, bearer: Staff | None) -> None:
     for model, length in zip(top.measures, bar_lengths(top), strict=True):
         staff.body.append(measure := empty_bar(staff, length))
         if model.get("len"):
-            measure.set("len", fraction_of(length))
+            measure.set("len", format_wholes(length))
     for bar, _, sign in changes(top, "TimeSig"):
         place(staff, unlinked_copy(sign), bar)
     for bar, onset, sign in top.signs("BarLine"):
@@ -276,7 +277,7 @@ def _rewrite(staff: Staff, instrument: Element, old_fifths: int, concert_keys: d
     """Up to any change of instrument."""
     signs = changes(staff, "KeySig")
     old_keys = {sign[:2]: shown_key(sign.element) for sign in signs}
-    above = -fifths_of(transposition_of(instrument))
+    above = -fifths_to_concert(transposition_of(instrument))
     _write_keys(staff, {at: key for at, key in concert_keys.items() if staff.instrument_at(*at) is instrument})
     for bar in range(1, len(staff.measures) + 1):
         for _, onset, element in timed_children(staff, bar, "Chord", "Harmony", "FretDiagram"):

@@ -10,9 +10,9 @@ from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
 from scorewright.core.score.signs import Metre
-from scorewright.core.score.time import Ticks
+from scorewright.core.score.time import Ticks, format_wholes
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
-from scorewright.editor.mscx.walk import Element, add, fraction_of, remove, step, timed
+from scorewright.editor.mscx.walk import Element, add, remove, step, timed
 from scorewright.editor.structure.splitting import note_values, rest_of, tied_pieces
 from scorewright.editor.structure.staves import Staff, score_of
 from scorewright.editor.structure.timeline import bar_lengths, bar_rest, length_of, time_signatures
@@ -139,7 +139,7 @@ def _new_measures(old: list[Element], staff: Staff, grid: _Grid) -> list[Element
     new = [etree.Element("Measure") for _ in grid.new[1:]]
     for measure, (start, end) in zip(new, pairwise(grid.new), strict=True):
         if end - start != grid.metre.length:
-            measure.set("len", fraction_of(end - start))
+            measure.set("len", format_wholes(end - start))
         if staff.is_top and grid.within_bar(start):
             add(measure, "irregular", 1)
     for measure, (start, end) in zip(old, pairwise(grid.old), strict=True):

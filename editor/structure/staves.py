@@ -12,6 +12,7 @@ from scorewright.core.archive import parse_xml
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.score.time import Ticks
+from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, measures_of, remove, timed
 from scorewright.editor.score_file import members_beside, to_xml
 from scorewright.editor.techniques import plain_text
@@ -73,7 +74,7 @@ class Staff:
 
     def shown_above_concert(self, bar: int, onset: Ticks = 0) -> int:
         """In fifths: 2 for a clarinet in B flat, unless the score is shown at concert pitch."""
-        return 0 if self.at_concert_pitch else -fifths_of(transposition_of(self.instrument_at(bar, onset)))
+        return 0 if self.at_concert_pitch else -fifths_to_concert(transposition_of(self.instrument_at(bar, onset)))
 
     @cached_property
     def _instrument_changes(self) -> list[Sign]:
@@ -203,10 +204,6 @@ def find_part(root: Element, wanted: int | str) -> Element:
 
 def transposition_of(instrument: Element) -> Transposition:
     return Transposition(*(int(instrument.findtext(tag) or 0) for tag in ("transposeDiatonic", "transposeChromatic")))
-
-
-def fifths_of(interval: Transposition) -> int:
-    return 7 * interval.chromatic - 12 * interval.diatonic
 
 
 def put(parent: Element, tag: str, value: object | None) -> None:

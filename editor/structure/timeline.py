@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.time import WHOLE, Ticks, format_count
-from scorewright.editor.mscx.walk import Element, add, fraction_of, insert_at, remove, ticks_of, timed
+from scorewright.core.score.time import WHOLE, Ticks, format_count, format_wholes
+from scorewright.editor.mscx.walk import Element, add, insert_at, remove, ticks_of, timed
 from scorewright.editor.structure.staves import Sign, Staff, put
 
 MAX_SHOWN_FIFTHS = 7
@@ -132,7 +132,7 @@ def key_bearer(staves: list[Staff]) -> Staff | None:
 def bar_rest(staff: Staff, length: Ticks) -> Element:
     rest = etree.Element("Rest")
     add(rest, "durationType", "measure")
-    add(rest, "duration", fraction_of(length))
+    add(rest, "duration", format_wholes(length))
     return staff.link(rest)
 
 

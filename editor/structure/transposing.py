@@ -10,10 +10,11 @@ from scorewright.core.ranges import name_bars
 from scorewright.core.score.signs import Key
 from scorewright.core.score.time import Ticks
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
+from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.structure import intervals, pitches
 from scorewright.editor.structure.signs import key_signature_at
-from scorewright.editor.structure.staves import Sign, Staff, check_number, chosen, every_staff, fifths_of, staves_of
+from scorewright.editor.structure.staves import Sign, Staff, check_number, chosen, every_staff, staves_of
 from scorewright.editor.structure.timeline import (
     MAX_SHOWN_FIFTHS,
     changes,
@@ -56,7 +57,7 @@ class _Move:
     def shift(self, staff: Staff, key: int, spelling: int, bar: int, onset: Ticks) -> _Shift:
         """`key` and `spelling` are as the staff shows them. Where a key would pass seven signs, all is respelt."""
         interval = self.interval or intervals.along_scale(spelling, key, self.steps)
-        fifths = fifths_of(interval)
+        fifths = fifths_to_concert(interval)
         if not self.moves_keys or not fifths:
             return _Shift(interval.chromatic, fifths, fifths)
         transposes = bool(staff.shown_above_concert(bar, onset))
@@ -108,7 +109,9 @@ def transpose(
     remarks += range_remarks([staff for staff in chosen(main, staves) if staff.is_pitched], move.bars)
     if not move.interval:
         return remarks
-    new_key = f", from {_name_key(key)} to {_name_key(printable(key + fifths_of(move.interval)))}" * move.moves_keys
+    new_key = (
+        f", from {_name_key(key)} to {_name_key(printable(key + fifths_to_concert(move.interval)))}" * move.moves_keys
+    )
     return [f"{intervals.name_interval(move.interval)}{new_key}", *remarks]
 
 
@@ -215,7 +218,7 @@ def _remarks(move: _Move, staves: list[Staff], tied: dict[Element, Element]) -> 
     bars = ([next(note.iterancestors("Measure")) in inside for note in pair] for pair in tied.items())
     if any(start != end for start, end in bars):
         yield "notes tied across an edge of the range have the pitch of the note that they are tied from"
-    if move.interval and not fifths_of(move.interval):
+    if move.interval and not fifths_to_concert(move.interval):
         return
     for tag, what in _NOT_MOVED.items():
         if found := {bar for measure, bar in inside.items() if measure.find(f"voice/{tag}") is not None}:

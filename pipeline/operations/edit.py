@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
-
-from cyclopts import Parameter
+from typing import Any, Literal
 
 from scorewright.core.documents import parse_document
 from scorewright.core.errors import InputError, UsageError
@@ -99,7 +97,7 @@ def edit(input_path: Path, words: list[str]) -> Edited:
 def transpose(
     input_path: Path,
     *,
-    interval: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    interval: str | None = None,
     semitones: int | None = None,
     steps: int | None = None,
     to_key: str | None = None,

@@ -8,9 +8,9 @@ from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.score.signs import parse_metre
 from scorewright.core.score.time import WHOLE, value_of
+from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.structure.intervals import name_interval, of_fifths, of_semitones, parse_interval
 from scorewright.editor.structure.splitting import note_values
-from scorewright.editor.structure.staves import fifths_of
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_an_interval_is_never_guessed(text):
 @pytest.mark.parametrize("fifths", range(-14, 15))
 def test_the_way_to_a_key(fifths):
     up, down, nearest = (of_fifths(fifths, way) for way in ("up", "down", "nearest"))
-    assert {fifths_of(up), fifths_of(down), fifths_of(nearest)} == {fifths}
+    assert {fifths_to_concert(up), fifths_to_concert(down), fifths_to_concert(nearest)} == {fifths}
     assert -12 <= down.chromatic <= 0 <= up.chromatic <= 12
     assert abs(nearest.chromatic) <= 6
 
@@ -49,7 +49,7 @@ def test_the_way_to_a_key(fifths):
 def test_semitones_lead_to_the_simpler_key():
     for key in range(-7, 8):
         for semitones in set(range(-23, 24)) - {-12, 0, 12}:
-            assert abs(key + fifths_of(of_semitones(semitones, key))) <= 6
+            assert abs(key + fifths_to_concert(of_semitones(semitones, key))) <= 6
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
