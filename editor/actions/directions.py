@@ -54,8 +54,7 @@ def add_rehearsal_mark(work: Workspace, params: p.AddText) -> Reply:
 
 def set_tempo(work: Workspace, params: p.SetTempo) -> Reply:
     unit = vocabulary.BEAT_UNITS[params.beat_unit]
-    # Spaced as it reads back.
-    mark = Mark("tempo", f"{params.text or ''} {unit} = {params.bpm:g}".strip())
+    mark = Mark("tempo", f"{params.text or ''} {unit}={params.bpm:g}".strip())
     quarters = params.bpm * 4 / int(unit[0]) * (1.5 if unit.endswith(".") else 1)
     return _set_for_all_staves(work, work.spot(params), mark) | {"quarterBpm": quarters}
 
@@ -66,6 +65,8 @@ def _set_for_all_staves(work: Workspace, spot: Spot, mark: Mark) -> Reply:
 
 
 def set_barline(work: Workspace, params: p.SetBarline) -> Reply:
+    # Spare bars would hold the final barline.
+    work.drop_spare_bars()
     bar = work.bar(params.measure)
     before = bar.repeat_start, bar.repeat_times, bar.barline
     if params.type == "startRepeat":

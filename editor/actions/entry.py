@@ -10,7 +10,6 @@ from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.overwriting import copy_of, forget, put, tie_together, tuplet_span, tuplets_for
 from scorewright.editor.actions.pitches import find_note, make_note, octave_shift, pitch_of
 from scorewright.editor.actions.spans import hairpins_of, remove_line
-from scorewright.editor.actions.structure import append_bars
 from scorewright.editor.actions.timeline import Spot, events_of, open_voice, to_wire, with_graces
 from scorewright.editor.actions.values import as_values, played_length
 from scorewright.editor.actions.vocabulary import GRACES
@@ -77,9 +76,8 @@ def _enter(work: Workspace, params: p.Entry, pitches: list[Spelling]) -> Reply:
 def _with_room(work: Workspace, spot: Spot, end: Ticks) -> Spot:
     """Append bars until `end` is within the score, and find the spot again."""
     start = work.timeline.time_of(spot.bar, spot.onset)
-    while (missing := end - work.timeline.end) > 0:
-        last = work.score.bars[-1]
-        append_bars(work, p.AppendBars(count=-(-missing // (last.metre.length or last.length))))
+    while end > work.timeline.end:
+        work.add_bar()
     return Spot(*work.timeline.locate(start), spot.staff, spot.voice)
 
 

@@ -1,7 +1,6 @@
 """Running an edit plan, or what is left of it, on a file, in our editor, or through another project's plugin."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,15 +17,15 @@ from scorewright.editor.actions.journal import Batch, Done, Journal, journal_for
 from scorewright.editor.actions.plan import EditPlan, PlanStep
 from scorewright.editor.actions.run import Outcome, reading_score, run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call
-from scorewright.editor.editing import record_step
 from scorewright.editor.history.store import digest, locked_history
 from scorewright.editor.live.client import Client
+from scorewright.editor.live.commands import run_call, working_actions
 from scorewright.editor.live.errors import EditorError
-from scorewright.editor.live.session import session_for
+from scorewright.editor.live.session import Session, session_for
+from scorewright.editor.score_file import ScoreFile
 from scorewright.plugin.places import state_folder
 
-# After these, the editor may have carried out the request all the same.
-_NO_ANSWER = ("timeout", "closed", "oversized", "malformed", "partial")
+_NO_ANSWER = ("timeout", "closed", "oversized", "malformed")
 _IN_DOUBT = (
     "may or may not have been carried out, and is not sent again; look at the score, "
     "then remove the step if it is there, or give it a new id if it is not"
@@ -46,6 +45,13 @@ class Progress:
     mismatches: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
+class _UnansweredError(EditorError):
+    """The step may have been carried out all the same."""
+
+    def __init__(self, message: str, details: Sequence[str]) -> None:
+        super().__init__(message, details=details)
+
+
 class _StoppedError(Exception):
     def __init__(self, step_id: str, error: ScorewrightError) -> None:
         self.step_id, self.error = step_id, error
@@ -59,20 +65,43 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
         with reading_score(path) as root:
             identity, state = identity_of(path, root), _state_of(root)
 
+        if session:
+            _refuse_what_it_cannot(plan, session, calls)
+
         def send(step: PlanStep, cursor: Cursor) -> tuple[Any, Cursor]:
-            outcome = run_on_file(path, [calls[step.id]], cursor, brief=True)
-            return outcome.results[0], outcome.cursor
+            if session is None:
+                outcome = run_on_file(path, [calls[step.id]], cursor, brief=True)
+                return outcome.results[0], outcome.cursor
+            try:
+                answer = run_call(session, calls[step.id], cursor, brief=True)
+            except UsageError:
+                raise
+            except ScorewrightError as error:
+                # The edit may have been made, and only the saving or reloading have failed.
+                raise _UnansweredError(str(error), error.details) from None
+            return answer.result, answer.cursor
 
         def run(journal: Journal, steps: list[PlanStep], cursor: Cursor) -> None:
             if not session and not undoes:
-                return _all_at_once(path, calls, state, journal, steps, cursor)
-            with ExitStack() as stack:
-                if not undoes:
-                    stack.enter_context(record_step(path, f"a plan of {len(steps)} steps"))
-                return _one_by_one(send, lambda step: _changes(calls[step.id]), state, journal, steps, cursor)
+                _all_at_once(path, calls, state, journal, steps, cursor)
+            else:
+                changing = {name for name, call in calls.items() if _changes(call)}
+                _one_by_one(send, changing, lambda: _state_of(ScoreFile(path).root), journal, steps, cursor)
 
         folder = path.parent / HIDDEN_FOLDER / "plans" / path.name if any(map(_changes, calls.values())) else None
         return _execute(plan, folder, identity, state, run, restart=restart)
+
+
+def _refuse_what_it_cannot(plan: EditPlan, session: Session, calls: dict[str, Call]) -> None:
+    refused = working_actions(session.capabilities)["refused"]
+    cause = f"cannot be done while MuseScore {session.capabilities['museScoreVersion']} has the score open; close it"
+    plan.refuse(
+        {
+            n: f"{name!r}: {call.name} {cause}"
+            for n, (name, call) in enumerate(calls.items())
+            if call.name in refused and _changes(call)
+        }
+    )
 
 
 def execute_elsewhere(plan: EditPlan, client: Client, *, restart: bool = False) -> Progress:
@@ -88,24 +117,24 @@ def execute_elsewhere(plan: EditPlan, client: Client, *, restart: bool = False) 
             "remove it from the plan to edit whichever that is"
         )
 
-    def changes(step: PlanStep) -> bool:
-        # Its cursor is not ours to put back, so a move counts.
-        return step.action not in ACTIONS or ACTIONS[step.action].kind in ("edit", "move") or step.action == "undo"
+    # Its cursor is not ours to put back, so a move counts.
+    harmless = {name for name, action in ACTIONS.items() if action.kind in ("read", "session") and name != "undo"}
+    changing = {step.id for step in plan.steps if step.action not in harmless}
 
     def send(step: PlanStep, cursor: Cursor) -> tuple[Any, Cursor]:
         try:
             return client.request(step.action, step.params), cursor
         except EditorError as error:
-            # ScoreBridge keeps the first steps of a sequence that fails.
-            if step.action == "processSequence" and client.wire == "action" and not error.code:
-                error.code = "partial"
+            # In the `action` format, a sequence that fails keeps its first steps.
+            if error.code in _NO_ANSWER or (step.action, client.wire) == ("processSequence", "action"):
+                raise _UnansweredError(str(error), error.details) from None
             raise
 
     def run(journal: Journal, steps: list[PlanStep], cursor: Cursor) -> None:
-        _one_by_one(send, changes, "", journal, steps, cursor)
+        _one_by_one(send, changing, lambda: "", journal, steps, cursor)
 
     key = digest(str(identity.get("targetId") or client.url).encode(errors="replace"))
-    folder = state_folder() / "plans" / key if any(map(changes, plan.steps)) else None
+    folder = state_folder() / "plans" / key if changing else None
     identity = {name: identity.get(name) for name in ("targetId", "scoreName", "title", "numMeasures", "numStaves")}
     return _execute(plan, folder, identity, "", run, restart=restart)
 
@@ -203,24 +232,22 @@ def _all_at_once(
 
 
 def _one_by_one(
-    send: _Send,
-    changes: Callable[[PlanStep], bool],
-    state: str,
-    journal: Journal,
-    steps: list[PlanStep],
-    cursor: Cursor,
+    send: _Send, changing: set[str], observe: Callable[[], str], journal: Journal, steps: list[PlanStep], cursor: Cursor
 ) -> None:
+    """`changing` are the ids of the steps that must not run twice, and `observe` gives the score's state."""
+    state = observe()
     for count, step in enumerate(steps):
         report_progress(count, len(steps), step.id)
-        batch = Batch([done := Done(step.id, step.fingerprint)], "" if count else state)
-        if changes(step):
-            journal.begin(batch)
+        done, before = Done(step.id, step.fingerprint), state
+        if step.id in changing:
+            journal.begin(Batch([done], before))
         try:
             done.result, cursor = send(step, cursor)
         except ScorewrightError as error:
-            if journal.begun is not None and isinstance(error, EditorError) and error.code in _NO_ANSWER:
-                raise _StoppedError(step.id, EditorError(str(error), error.code, [f"the step {_IN_DOUBT}"])) from None
-            journal.fail(step.id)
+            if isinstance(error, _UnansweredError) and step.id in changing:
+                error.details += (f"the step {_IN_DOUBT}",)
+            else:
+                journal.fail(step.id)
             raise _StoppedError(step.id, error) from None
-        done.cursor = cursor.to_wire()
-        journal.complete(batch)
+        done.cursor, state = cursor.to_wire(), observe() if step.id in changing else state
+        journal.complete(Batch([done], before if state != before else ""))

@@ -1,5 +1,6 @@
 """A score while actions are carried out on it, and the places that their parameters name."""
 
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,16 +8,19 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.core.score.model import MAX_VOICES, Bar, Event, Placed, Score
+from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Event, Placed, Score
 from scorewright.core.score.time import Ticks
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import SpliceError
 from scorewright.editor.actions.parameters import Position
 from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire
 from scorewright.editor.mscx.document import ScoreDocument
+from scorewright.editor.structure.bars import append_bars, bar_count, delete_bars
 
 # What an action answers, as the wire has it.
 Reply = dict[str, Any]
+# Appending means reading the whole score again, so notes that run past the end are given bars ahead of their need.
+_SPARE_BARS = 64
 
 
 class Region(NamedTuple):
@@ -32,15 +36,31 @@ class Workspace:
     def __init__(self, path: Path, root: etree._Element, cursor: Cursor) -> None:
         self.path, self.cursor, self._root = path, cursor, root
         self._read: tuple[ScoreDocument, Timeline] | None = None
+        # At the end of the tree, but not of `score`.
+        self._spare_bars = 0
         self.may_differ = False
         self.serial_numbers = count()
 
     @property
     def timeline(self) -> Timeline:
         if self._read is None:
-            document = ScoreDocument(self._root)
-            self._read = document, Timeline(document.score)
+            return self._show(ScoreDocument(self._root))
         return self._read[1]
+
+    def _show(self, document: ScoreDocument) -> Timeline:
+        bars = document.score.bars
+        self._read = document, Timeline(replace(document.score, bars=bars[: len(bars) - self._spare_bars]))
+        return self._read[1]
+
+    def add_bar(self) -> None:
+        """An empty one, at the end. Bars and events found before this call may no longer belong to `score`."""
+        if not (self._spare_bars and self._read):
+            root = self.tree()
+            spare = max(1, min(_SPARE_BARS, MAX_BARS - bar_count(root)))
+            append_bars(root, spare)
+            self._spare_bars = spare
+        self._spare_bars -= 1
+        self._show(self._read[0] if self._read else ScoreDocument(self._root))
 
     @property
     def score(self) -> Score:
@@ -49,7 +69,12 @@ class Workspace:
     @property
     def root(self) -> etree._Element:
         """For reading what `score` does not hold; its notes may be behind."""
+        self.drop_spare_bars()
         return self._root
+
+    def drop_spare_bars(self) -> None:
+        if self._spare_bars:
+            self.commit()
 
     def commit(self) -> None:
         if self._read and self.may_differ:
@@ -58,6 +83,10 @@ class Workspace:
             except ScorewrightError as error:
                 raise SpliceError(str(error), error.details) from None
             self._read, self.may_differ = None, False
+        if self._spare_bars:
+            last = bar_count(self._root)
+            delete_bars(self._root, range(last - self._spare_bars + 1, last + 1))
+            self._read, self._spare_bars = None, 0
 
     def tree(self) -> etree._Element:
         """For changing. Bars and events found before this call no longer belong to `score`."""

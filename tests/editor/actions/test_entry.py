@@ -77,7 +77,14 @@ def test_a_pitch_is_the_sounding_one_and_its_spelling_the_written_one(score):
 
 def test_notes_past_the_end_append_bars(score):
     act(score, step("goToFinalMeasure"), note(60, "3/4"), note(62, "9/8"))
+    assert [bar.barline for bar in read_mscz(score).bars[5:]] == ["", "", "final"]
     assert bars(score, 6, 9) == "C4/2. | D4/2.~ | D4/4. r"
+
+
+def test_a_long_line_past_the_end_gets_just_the_bars_that_it_fills(score):
+    line = [step("goToFinalMeasure"), *[note(60, "3/4")] * 70, step("getScoreIdentity"), note(62, "1/8")]
+    assert act(score, *line)[-2]["numMeasures"] == 75
+    assert bars(score, 75, 200) == "C4/2. | D4/8 r r r/4."
 
 
 def test_a_septuplet_is_reached_by_the_ticks_that_are_reported(score):

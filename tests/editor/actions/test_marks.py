@@ -25,7 +25,7 @@ MARKS = [
     (step("addStaffText", text="R&B <soft>"), "C4/4!tech'R&B <soft>' D4 E4 E4", "text"),
     (step("addChordSymbol", text="F#m7/A"), "C4/4!chord:F#m7/A D4 E4 E4", "chordSymbol"),
     (step("addRehearsalMark", text="A", staff=1), "C4/4!rehearsal:A D4 E4 E4", "rehearsalMark"),
-    (step("setTempo", bpm=60, beatUnit="dottedQuarter", text="Lento"), "C4/4!tempo'Lento 4. = 60' D4 E4 E4", "tempo"),
+    (step("setTempo", bpm=60, beatUnit="dottedQuarter", text="Lento"), "C4/4!tempo'Lento 4.=60' D4 E4 E4", "tempo"),
     (step("addClef", type="alto", startTick=960), "C4/4 D4 !clef:alto E4 E4", "clef"),
 ]
 
@@ -52,7 +52,7 @@ def test_a_mark_takes_the_place_of_its_rival(score):
     rivals = [step("addDynamic", type=name) for name in ("p", "f")] + [step("setTempo", bpm=bpm) for bpm in (50, 92.5)]
     rivals += [step("addHairpin", type="cresc"), step("addHairpin", type="dim", startTick=480, ticks=960)]
     act(score, *SCALE, FIRST_THREE, *rivals)
-    assert first_bar(score) == "C4/4!f!tempo'4 = 92.5' D4!> E4 E4!end"
+    assert first_bar(score) == "C4/4!f!tempo'4=92.5' D4!> E4 E4!end"
 
 
 def test_accidentals_and_noteheads(score):
