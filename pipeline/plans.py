@@ -30,6 +30,14 @@ def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
     return path, plan, compiled
 
 
+def describe_staves(score: Score) -> dict[str, str]:
+    return {
+        staff_id: f"{part.instrument.name}, {clef} clef"
+        for part in score.parts
+        for staff_id, clef in zip(part.staff_ids, part.clefs, strict=True)
+    }
+
+
 def doubts_in(score: Score) -> list[str]:
     return [
         f"bar {bar.number}, {staff_id}: {mark.name}: {mark.value}"

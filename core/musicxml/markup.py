@@ -1,7 +1,9 @@
 """Pieces of XML as strings, which a large score is written from several times faster than from a tree."""
 
+import textwrap
 from html import escape
 
+from scorewright.core.score.marks import Mark
 from scorewright.core.score.time import VALUES
 
 _LONG_TYPES = {"1": "whole", "2": "half", "4": "quarter", "8": "eighth", "32": "32nd"}
@@ -9,6 +11,21 @@ NOTE_TYPES = {value: _LONG_TYPES.get(value, f"{value}th" if value.isdecimal() el
 # A plan calls the only line of a staff B4, the middle; MusicXML calls it E4, the bottom.
 ONE_LINE_STEPS = 4
 DOUBT_LABELS = {"doubt": "Doubt: ", "misprint": "Misprint: "}
+_DOUBT_WIDTH = 36
+
+
+def doubt_text(mark: Mark) -> str:
+    """In short lines, so that it stays on the page."""
+    return textwrap.fill(
+        DOUBT_LABELS[mark.name] + mark.value, _DOUBT_WIDTH, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def read_doubt(words: str) -> Mark | None:
+    text = " ".join(words.split())
+    return next(
+        (Mark(name, text.removeprefix(label)) for name, label in DOUBT_LABELS.items() if text.startswith(label)), None
+    )
 
 
 def element(tag: str, content: str = "", /, **attributes: object) -> str:

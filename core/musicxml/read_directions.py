@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from scorewright.core.musicxml.fields import Element, integer, numeric_attribute, words
-from scorewright.core.musicxml.markup import DOUBT_LABELS, NOTE_TYPES, number
+from scorewright.core.musicxml.markup import NOTE_TYPES, number, read_doubt
 from scorewright.core.musicxml.read_notes import Lose, read_dynamics
 from scorewright.core.musicxml.write_directions import usual_side
 from scorewright.core.score.harmony import FIGURE_SIGNS, KINDS, NO_CHORD, parse_chord, parse_figures
@@ -48,9 +48,8 @@ def read_direction(element: Element, bar: Bar, part: Part, lose: Lose) -> Iterat
 
 
 def _words(element: Element, text: str) -> Mark:
-    for name, label in DOUBT_LABELS.items():
-        if text.startswith(label):
-            return Mark(name, text.removeprefix(label))
+    if doubt := read_doubt(text):
+        return doubt
     return Mark("text" if element.find("direction-type/words[@font-style='italic']") is not None else "tech", text)
 
 

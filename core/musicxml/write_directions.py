@@ -1,6 +1,6 @@
 """Marks that belong to a moment, as MusicXML."""
 
-from scorewright.core.musicxml.markup import DOUBT_LABELS, NOTE_TYPES, element, number, optional, text, yes
+from scorewright.core.musicxml.markup import DOUBT_LABELS, NOTE_TYPES, doubt_text, element, number, optional, text, yes
 from scorewright.core.musicxml.write_signs import clef_xml, key_xml
 from scorewright.core.score.harmony import FIGURE_SIGNS, parse_chord, parse_figures
 from scorewright.core.score.marks import MARKS, OCTAVE_SHIFTS, Mark
@@ -63,7 +63,7 @@ class DirectionWriter:
         if kind.group == "dynamics":
             return [element("dynamics", text(kind.tag, mark.value))]
         if name in DOUBT_LABELS:
-            return [text("words", DOUBT_LABELS[name] + mark.value, font_size=8, color=DOUBT_COLOUR)]
+            return [text("words", doubt_text(mark), font_size=8, color=DOUBT_COLOUR)]
         if kind.group == "direction":
             tag = "rehearsal" if name == "rehearsal" else "words"
             return [text(tag, mark.value, font_style="italic" if name == "text" else None)]

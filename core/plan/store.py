@@ -33,7 +33,7 @@ def read_plan_document(path: Path) -> dict[str, Any]:
     if not path.exists() and path.name == PLAN_NAME and path.parent.is_dir():
         raise InputError(f"{path}: there is no plan yet; write its parts and bars with `patch` (score_apply_patch)")
     if path.suffix.lower() in (".musicxml", ".xml", ".mxl", ".mscz", ".mscx"):
-        raise InputError(f"{path}: is a score, not a plan; make a plan of it with `import` (score_import)")
+        raise InputError(f"{path}: is a score, not a plan; see it with `overview` and `read`, or `import` it")
     document = read_document_file(path)
     if document.get("format", FORMAT) != FORMAT or "pages" in document:
         raise InputError(f"{path}: is not a score plan; name the plan, or its working directory")

@@ -187,6 +187,8 @@ class Score:
     groups: list[Group] = field(default_factory=list)
     page: PageGeometry | None = None
     hide_empty_staves: bool = False
+    # Its bars start every line and page that there is to be, as when they come from printed pages.
+    has_all_breaks: bool = False
     # Where only some bars were filled in, those; the rules of notation then pass over the others.
     focus: list[Bar] | None = None
 

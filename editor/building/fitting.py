@@ -48,12 +48,14 @@ def _stray_breaks(score: Score, breaks: Breaks) -> set[int]:
     """Breaks that MuseScore added. None count if the plan leaves most of the breaking to it."""
     planned = [bar.number for bar in score.bars if bar.starts or bar.movement is not None]
     lines = list(breaks)
+    planned_pages = {bar.number for bar in score.bars if bar.starts == "page"}
+    pages = {number for number, starts_page in breaks.items() if starts_page}
+    if score.has_all_breaks:
+        return set(lines) - set(planned) | pages - planned_pages
     spans = pairwise([1, *planned, len(score.bars) + 1])
     if not any(bar.starts for bar in score.bars) or any(
         sum(start < n < end for n in lines) > 1 for start, end in spans
     ):
         return set()
-    planned_pages = {bar.number for bar in score.bars if bar.starts == "page"}
-    pages = {number for number, starts_page in breaks.items() if starts_page}
     spills = pages - planned_pages if planned_pages or (len(pages) == 1 and pages <= set(lines[-2:])) else set()
     return set(lines) - set(planned) | spills

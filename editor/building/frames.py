@@ -1,4 +1,4 @@
-"""Titles, movements and multi-bar rests in a MuseScore 3 file, which its import places by guesswork."""
+"""Titles, movements, multi-bar rests and brackets in a MuseScore 3 file, which its import places by guesswork."""
 
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.walk import Element, add, remove
@@ -33,6 +33,7 @@ def set_frames(root: Element, score: Score, measures: list[list[Element]], staff
             remove(titles[0])
             _fill(add(top, "VBox", at=top.index(measure)), {"Subtitle": bar.movement}, staff_space, is_heading=True)
     _keep_rests_apart(score, measures[0])
+    _nest_brackets(root)
 
 
 def _fill(frame: Element, texts: dict[str, str], staff_space: float, is_heading: bool = False) -> None:
@@ -63,3 +64,15 @@ def _keep_rests_apart(score: Score, measures: list[Element]) -> None:
             remove(old)
         if number not in joined:
             add(measure, "breakMultiMeasureRest", 1, at=0)
+
+
+def _nest_brackets(root: Element) -> None:
+    """The import draws a bracket within another on top of it. The longest stands nearest the staves."""
+    staves = enumerate(root.iterfind("Score/Part/Staff"))
+    brackets = [(range(n, n + int(b.get("span", 1))), b) for n, staff in staves for b in staff.iterfind("bracket")]
+    columns: list[set[int]] = []
+    for covered, bracket in sorted(brackets, key=lambda pair: -len(pair[0])):
+        column = next((n for n, taken in enumerate(columns) if taken.isdisjoint(covered)), len(columns))
+        columns += [set()] * (column == len(columns))
+        columns[column].update(covered)
+        bracket.set("col", str(column))

@@ -2,7 +2,7 @@
 
 import re
 
-from scorewright.core.musicxml.markup import DOUBT_LABELS, number
+from scorewright.core.musicxml.markup import number, read_doubt
 from scorewright.core.musicxml.write_directions import usual_side
 from scorewright.core.score.harmony import NO_CHORD
 from scorewright.core.score.marks import MARKS, Mark
@@ -47,9 +47,8 @@ def with_side(mark: Mark, element: Element, otherwise: str, context: StaffContex
 
 
 def _words(element: Element, words: str, context: StaffContext) -> Mark:
-    for name, label in DOUBT_LABELS.items():
-        if words.startswith(label):
-            return Mark(name, words.removeprefix(label))
+    if doubt := read_doubt(words):
+        return doubt
     is_expression = element.tag == "Expression" or element.findtext("style", "").lower() == "expression"
     is_italic = is_expression or element.findtext("italic") == "1" or element.find("text//i") is not None
     return with_side(

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.musicxml.markup import DOUBT_LABELS
+from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text
 from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
 from scorewright.core.score.harmony import parse_chord, parse_figures
 from scorewright.core.score.marks import MARKS, OCTAVE_SHIFTS, Mark
@@ -118,7 +118,7 @@ def _words(mark: Mark, context: StaffContext) -> Element:
         add(element, "color").attrib.update(colour)
     text = add(_placed(element, mark, "above", context), "text")
     style = {"text": "i", "tempo": "b"}.get(mark.name)
-    (add(text, style) if style else text).text = DOUBT_LABELS.get(mark.name, "") + mark.value
+    (add(text, style) if style else text).text = doubt_text(mark) if mark.name in DOUBT_LABELS else mark.value
     return element
 
 

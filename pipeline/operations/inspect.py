@@ -9,7 +9,7 @@ from scorewright.core.plan.echo import echo_pitches
 from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import parse_ranges
-from scorewright.pipeline.plans import PlanReport, doubts_in, open_plan, report_on
+from scorewright.pipeline.plans import PlanReport, describe_staves, doubts_in, open_plan, report_on
 
 
 @dataclass(kw_only=True)
@@ -45,11 +45,7 @@ def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = N
     return Inspection(
         **vars(report_on(path, compiled, [p for p in compiled.problems if not numbers or p.bar in numbers])),
         title=plan.title,
-        staves={
-            staff_id: f"{part.instrument.name}, {clef} clef"
-            for part in score.parts
-            for staff_id, clef in zip(part.staff_ids, part.clefs, strict=True)
-        },
+        staves=describe_staves(score),
         doubts=doubts_in(score),
         bars=[{key: value for key, value in entry.items() if key in shown or not staves} for entry in entries],
         pitches=echo_pitches(score, numbers or range(1, len(score.bars) + 1), chosen) if echo else [],

@@ -12,7 +12,7 @@ from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.plan.store import locked, plan_file, plan_from_document, read_plan_document, write_plan_document
 from scorewright.core.ranges import format_ranges
-from scorewright.pipeline.plans import PlanReport, report_on, source_of
+from scorewright.pipeline.plans import PlanReport, describe_staves, report_on, source_of
 
 
 @dataclass(kw_only=True)
@@ -20,6 +20,8 @@ class PatchReport(PlanReport):
     stored: str
     # Bars that this patch did not touch and that still have errors.
     errors_elsewhere: str = ""
+    # Where the patch gave the parts: each staff's id, with the instrument and clef that were understood.
+    staves: dict[str, str] = field(default_factory=dict)
     pitches: list[str] = field(default_factory=list)
 
     def text(self) -> str:
@@ -27,7 +29,15 @@ class PatchReport(PlanReport):
         elsewhere = [f"bars {self.errors_elsewhere} still have errors; `validate` lists them"] * bool(
             self.errors_elsewhere
         )
-        return "\n".join([*stored, *self.pitches, super().text(), *elsewhere])
+        return "\n".join(
+            [
+                *(f"{staff_id}: {what}" for staff_id, what in self.staves.items()),
+                *stored,
+                *self.pitches,
+                super().text(),
+                *elsewhere,
+            ]
+        )
 
 
 def patch(
@@ -62,6 +72,7 @@ def patch(
         **vars(report_on(target, compiled, problems)),
         stored=format_ranges(patched.bars),
         errors_elsewhere=format_ranges(elsewhere),
+        staves=describe_staves(compiled.score) if "parts" in patch else {},
         pitches=echo_pitches(compiled.score, patched.bars) if echo else [],
     )
     return replace(report, status="needs_review") if elsewhere else report

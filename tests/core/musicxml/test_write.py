@@ -75,7 +75,7 @@ def test_users_text_stays_text():
         text,
         "<a>&",
     ]
-    assert [words.text for words in root.iter("words")] == [f"Doubt: {text}", text]
+    assert [words.text.replace("\n", " ") for words in root.iter("words")] == [f"Doubt: {text}", text]
     assert root.find(".//b") is None
 
 

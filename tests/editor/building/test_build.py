@@ -12,6 +12,7 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
+from scorewright.core.source_layout import SourceLayout
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.mscore import MuseScore
 
@@ -106,6 +107,18 @@ def test_the_score_lies_like_its_source(tmp_path):
     assert float(root.findtext("defaults/page-layout/page-width")) * scale == pytest.approx(216, abs=0.5)
     assert root.findtext("credit/credit-words") == "A & B"
     assert read_score_xml(path).findtext("Score/Style/hideEmptyStaves") == "1"
+
+
+def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
+    parts = [{"id": name} for name in ("violin", "viola", "cello")]
+    groups = [{"parts": ["violin", "cello"]}, {"parts": ["violin", "viola"], "symbol": "square"}]
+    document = plan(*[{"violin": "C5/8 D5 E5 F5 G5 F5 E5 D5"}] * 5, parts=parts, groups=groups)
+    score = compiled(document, SourceLayout(5, True, system_starts=(1,), page_starts=(1,))).score
+    assert "% of their size" in build_mscz(score, tmp_path / "score.mscz", musescore()).layout_note
+    assert sorted((b.get("span"), b.get("col")) for b in read_score_xml(tmp_path / "score.mscz").iter("bracket")) == [
+        ("2", "1"),
+        ("3", "0"),
+    ]
 
 
 def test_a_voices_dynamics_stand_clear_of_its_words(tmp_path):

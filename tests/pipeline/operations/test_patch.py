@@ -27,6 +27,7 @@ def test_a_plan_is_written_bit_by_bit_in_any_order(tmp_path):
     assert [(r.status, r.remaining) for r in (header, late, early)] == [
         ("awaiting_agent", n) for n in ("1-3", "1-2", "2")
     ]
+    assert (header.staves["p.2"], late.staves) == ("piano, bass clef", {})
     assert early.pitches == ["1 p.1: F#4"]
     assert patch(tmp_path, {"bar": 2, "p.1": "R"}).status == validate(tmp_path).status == "pass"
     assert inspect(tmp_path, bars="3", echo=True).pitches == ["3 p.2: F#3"]
