@@ -61,6 +61,7 @@ def _keys(manifest: Manifest) -> list[str]:
 
 
 def _detected(page: Page, key: str) -> PiecePage:
+    found = [system for system in page.systems if system.staves]
     systems = [
         PieceSystem(
             list(system.staves),
@@ -69,9 +70,12 @@ def _detected(page: Page, key: str) -> PiecePage:
             list(system.groups),
             system.header_right,
         )
-        for system in page.systems
-        if system.staves
+        for system in found
     ]
+    for detected, (system, following) in zip(found, pairwise(systems), strict=False):
+        if detected.carried_from is not None and following.bars:
+            system.bars.append(PieceBar(detected.carried_from, system.bars[-1].right, unfinished=True))
+            system.bars[-2].right, following.bars[0].continues = detected.carried_from, True
     doubts = [*([page.problem] if page.problem else []), *page.warnings, *page.doubts]
     if page.state == "pending":
         return PiecePage(page.id, key, "pending")

@@ -17,6 +17,14 @@ def test_bars_count_through_the_pages_with_music(tmp_path):
     assert (layout.most_staves, layout.hides_staves) == (2, False)
 
 
+def test_a_bar_split_over_a_line_break_has_one_number(tmp_path):
+    page = plain_page(2)
+    last = page.systems[0].bars[-1]
+    page.systems[0].carried_from = (last.left + last.right) / 2
+    systems = read_piece(make_workdir(tmp_path, page)).pages[0].systems
+    assert [[bar.number for bar in system.bars] for system in systems] == [[1, 2, 3, 4, 5], [5, 6, 7, 8]]
+
+
 def test_numbers_stop_at_a_pending_page(tmp_path):
     make_workdir(tmp_path, plain_page(1), plain_page(1), plain_page(1))
     assert source_layout(tmp_path).bar_count == 12

@@ -112,8 +112,8 @@ def test_the_score_lies_like_its_source(tmp_path):
 def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
     parts = [{"id": name} for name in ("violin", "viola", "cello")]
     groups = [{"parts": ["violin", "cello"]}, {"parts": ["violin", "viola"], "symbol": "square"}]
-    document = plan(*[{"violin": "C5/8 D5 E5 F5 G5 F5 E5 D5"}] * 5, parts=parts, groups=groups)
-    score = compiled(document, SourceLayout(5, True, system_starts=(1,), page_starts=(1,))).score
+    document = plan(*[{"violin": "C5/8 D5 E5 F5 G5 F5 E5 D5"}] * 7, parts=parts, groups=groups)
+    score = compiled(document, SourceLayout(7, True, system_starts=(1,), page_starts=(1,))).score
     assert "% of their size" in build_mscz(score, tmp_path / "score.mscz", musescore()).layout_note
     assert sorted((b.get("span"), b.get("col")) for b in read_score_xml(tmp_path / "score.mscz").iter("bracket")) == [
         ("2", "1"),

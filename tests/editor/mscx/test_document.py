@@ -20,9 +20,8 @@ def mscx(*voices, version="3.01", instrument="<longName>Flute</longName>", staff
     time = "<TimeSig><sigN>2</sigN><sigD>4</sigD></TimeSig>"
     measures = "".join(f"<Measure><voice>{time * (n == 0)}{voice}</voice></Measure>" for n, voice in enumerate(voices))
     part = f"<Part><Staff id='1'>{staff}</Staff><Instrument>{instrument}</Instrument></Part>"
-    return etree.fromstring(
-        f"<museScore version='{version}'><Score><Style>{style}</Style>{part}<Staff id='1'>{measures}</Staff></Score></museScore>"
-    )
+    score = f"<Score><Style>{style}</Style>{part}<Staff id='1'>{measures}</Staff></Score>"
+    return etree.fromstring(f"<museScore version='{version}'>{score}</museScore>")
 
 
 def write(root, *texts, at=1):
