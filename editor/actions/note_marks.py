@@ -74,7 +74,7 @@ def set_accidental(work: Workspace, params: p.SetAccidental) -> Reply:
     note = find_note(work.event(spot), work.timeline.part_of(spot.staff), params.pitch, spot)
     sign, enclosure = vocabulary.SIGNS[params.type], vocabulary.BRACKETS[params.bracket]
     if note.drum:
-        raise UsageError(f"{spot}: a drum takes no accidental; use setNoteHead")
+        raise UsageError(f"{spot}: a drum takes no accidental; name a pitched note")
     if (note.accidental, note.enclosure) == (sign, enclosure):
         return {"changed": False}
     if ACCIDENTALS[sign][0] != note.alter:
@@ -96,6 +96,8 @@ def set_head(work: Workspace, params: p.SetNoteHead) -> Reply:
     spot = work.spot(params)
     event = work.event(spot)
     note = find_note(event, work.timeline.part_of(spot.staff), params.pitch, spot)
+    if note.drum:
+        raise UsageError(f"{spot}: a drum's notehead is that of its drumset; edit the drumset in MuseScore")
     for shared in [mark for mark in event.marks if mark.name == "head"]:
         event.marks.remove(shared)
         for other in event.notes:

@@ -123,7 +123,12 @@ def _answer(name: str) -> Reply:
 
 
 def capabilities() -> Reply:
-    return {"pluginVersion": version("scorewright"), "commands": list(ACTIONS), "reserved_commands": list(RESERVED)}
+    return {
+        "pluginVersion": version("scorewright"),
+        "commands": list(ACTIONS),
+        "reserved_commands": list(RESERVED),
+        "parameters": {name: action.signature for name, action in ACTIONS.items() if action.signature},
+    }
 
 
 def _undo(path: Path) -> Reply:

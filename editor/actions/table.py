@@ -22,6 +22,12 @@ class Action:
     # module:function in this package; empty where `run` does the work itself.
     handler: str = ""
 
+    @property
+    def signature(self) -> str:
+        """The names of its parameters, with ? after those that may be left out."""
+        fields = sorted(self.parameters.model_fields.values(), key=lambda field: not field.is_required())
+        return " ".join(f"{field.alias}{'' if field.is_required() else '?'}" for field in fields)
+
 
 _TABLE = (
     Action("ping", "session", p.Parameters),

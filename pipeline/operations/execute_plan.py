@@ -33,7 +33,8 @@ class Executed(Result):
 
     def text(self) -> str:
         earlier = f", {self.already_done} of them by an earlier run" * bool(self.already_done)
-        return f"{self.status}: {len(self.completed)} steps done{earlier}"
+        stop = f"; stopped at {self.failed_step!r}" * bool(self.failed_step)
+        return f"{self.status}: {len(self.completed)} steps done{earlier}{stop}"
 
 
 def execute_plan(

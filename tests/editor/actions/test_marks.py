@@ -100,3 +100,9 @@ def test_notations_are_listed_in_the_units_that_set_them(score):
 def test_a_mark_with_no_place_is_refused(score, mark, cause):
     with pytest.raises(UsageError, match=cause):
         act(score, mark)
+
+
+def test_a_drum_keeps_the_notehead_of_its_drumset(score):
+    snare = step("addPercussionNote", pitches=[38], duration="1/4", staff=2, advanceCursorAfterAction=False)
+    with pytest.raises(UsageError, match="that of its drumset"):
+        act(score, snare, step("setNoteHead", pitch=38, type="cross"))

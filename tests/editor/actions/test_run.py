@@ -51,8 +51,7 @@ def test_the_manual_lists_every_action_with_its_parameters():
     for name, cell in listed.items():
         cell = cell.replace("POS", "`staff?` `voice?` `startTick?` `measure?`")
         cell = cell.replace("BARS", "`startMeasure?` `endMeasure?`").replace("ADV", "`advanceCursorAfterAction?`")
-        fields = ACTIONS[name].parameters.model_fields.values()
-        assert set(re.findall(r"`([\w?]+)`", cell)) == {f.alias + "?" * (not f.is_required()) for f in fields}, name
+        assert set(re.findall(r"`([\w?]+)`", cell)) == set(ACTIONS[name].signature.split()), name
     assert all(f"`{name}`" in manual for name in RESERVED)
 
 
@@ -101,6 +100,7 @@ def test_reading_the_score(score):
     )
     assert pong == "pong"
     assert "addNote" in capabilities["commands"]
+    assert capabilities["parameters"]["goToMeasure"] == "measure staff? voice?"
     assert "saveAs" in capabilities["reserved_commands"]
     assert identity == {
         "success": True,

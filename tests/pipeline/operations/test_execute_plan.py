@@ -2,17 +2,20 @@ import json
 import re
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from support.actions import act, bars, copied, note, step
+from support.editors import other_plugin, person_enters, require_headless_editor
 from support.programs import real_musescore
-from websockets.sync.server import serve
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.editor.history.travel import undo_steps
+from scorewright.editor.live import opening
+from scorewright.editor.live.client import Client
+from scorewright.editor.live.errors import EditorError
+from scorewright.editor.live.session import session_for
 from scorewright.pipeline.operations.create_score import create_score
 from scorewright.pipeline.operations.execute_plan import execute_plan
 
@@ -193,29 +196,69 @@ def test_a_plan_needs_a_score(plan_of):
         execute_plan(plan_of(None, a=note(60)))
 
 
+@pytest.fixture
+def open_score(score):
+    require_headless_editor()
+    binding = opening.open_score(score, headless=True)
+    yield binding
+    opening.close_score(score)
+
+
+def test_a_plan_does_the_same_in_the_editor_as_on_a_file(created, score, open_score, plan_of, tmp_path):
+    (tmp_path / "closed").mkdir()
+    closed = copied(created.mscz_path, tmp_path / "closed")
+    act(closed, note(79, measure=2))
+    person_enters(score, 79, measure=2)
+    first = {"a": note(60), "b": GRACE, "c": step("appendMeasure"), "d": step("addDynamic", type="p", startTick=0)}
+    for where in ({"score_path": closed}, {}):
+        assert execute_plan(plan_of(**first, e=BAD_TIE), **where).failed_step == "e"
+    for where in ({"score_path": closed}, {"url": open_score.url}):
+        result = execute_plan(plan_of(**first, e=note(62), f=step("addSlur", startTick=0, ticks=480)), **where)
+        assert (result.status, result.already_done) == ("executed", 4)
+    with session_for(score) as session:
+        assert session.capabilities["score"]["numMeasures"] == 3
+    assert music(score, 9) == music(closed, 9) == "slash{B3/8} (C4/4!p D4) r/2 | G5/4 r r/2 | R"
+
+
+@pytest.mark.parametrize("arrives", [True, False])
+def test_an_edit_whose_answer_is_lost_is_sent_again_only_if_the_score_lacks_it(score, open_score, plan_of, arrives):
+    request = Client.request
+
+    def losing(client, action, params=None):
+        if action != "addNote":
+            return request(client, action, params)
+        if arrives:
+            request(client, action, params)
+        raise EditorError("no answer", "timeout")
+
+    plan = plan_of(a=note(60), b=GRACE)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Client, "request", losing)
+        assert execute_plan(plan).failed_step == "a"
+    assert execute_plan(plan).status == ("incomplete" if arrives else "executed")
+    assert music(score) == ("C4/4 r r/2" if arrives else "slash{B3/8} C4/4 r r/2")
+
+
 @contextmanager
-def other_plugin(answers, key="action"):
-    """A stand-in for another project's plugin. An answer of None drops the connection."""
+def answering(answers, key="action"):
+    """A stand-in for another project's plugin, and the edits that reached it. None drops the connection."""
     received = []
 
-    def handle(socket):
-        for request in map(json.loads, socket):
-            assert "token" not in request
-            name = request.get(key)
-            received.extend([name] if name and name.startswith("add") else [])
-            if (answer := {"ping": "pong", **answers}.get(name, {"error": "Unknown command"})) is None:
-                return
-            socket.send(json.dumps({"status": "success", "result": answer} if key == "action" else {"result": answer}))
+    def answer(request, socket):
+        name = request.get(key, "")
+        received.extend([name] * name.startswith("add"))
+        if (result := {"ping": "pong", **answers}.get(name, {"error": "Unknown command"})) is None:
+            return socket.close()
+        return {"status": "success", "result": result} if key == "action" else {"result": result}
 
-    with serve(handle, "127.0.0.1", 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}", received
+    with other_plugin(answer) as (url, _):
+        yield url, received
 
 
 @pytest.mark.parametrize("key", ["action", "command"])
 def test_another_plugin_is_sent_no_step_twice(plan_of, key):
     answers = {"addOne": {"success": True}, "addTwo": {"success": False, "error": "no room"}, "addThree": None}
-    with other_plugin(answers, key) as (url, received):
+    with answering(answers, key) as (url, received):
         plan = plan_of(None, a=step("addOne"), b=step("addTwo"), c=step("addThree"), d=step("addOne"))
         refused = execute_plan(plan, url=url)
         assert (refused.status, ids(refused), refused.failed_step) == ("incomplete", "a", "b")
@@ -230,7 +273,7 @@ def test_another_plugin_is_sent_no_step_twice(plan_of, key):
 
 def test_another_plugin_is_asked_for_its_score_and_its_actions_first(created, plan_of):
     answers = {"addNote": {"success": True}}
-    with other_plugin(answers) as (url, received):
+    with answering(answers) as (url, received):
         with pytest.raises(UsageError, match="cannot say which score is open"):
             execute_plan(plan_of(a=note(60)), url=url)
         answers["getScoreIdentity"] = created.target | {"numStaves": 5}
