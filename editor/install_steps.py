@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 _DOWNLOAD = "download MuseScore Studio from https://musescore.org/download"
 
@@ -28,6 +29,16 @@ class InstallStep:
     @property
     def instruction(self) -> str:
         return f"install it with `{' && '.join(self.commands)}`" if self.commands else _DOWNLOAD
+
+
+def websockets_step(root: Path = Path("/")) -> "InstallStep | None":
+    """Debian's MuseScore 3 comes without the QML module that our plugin listens through. None if nothing is missing."""
+    if not (root / "usr/bin/mscore3").exists() or any(root.glob("usr/lib/*/qt5/qml/QtWebSockets")):
+        return None
+    if not shutil.which("apt-get"):
+        return None
+    prefix = "sudo " if os.geteuid() != 0 else ""
+    return InstallStep((f"{prefix}apt-get update", f"{prefix}apt-get install -y qml-module-qtwebsockets"))
 
 
 def install_step() -> InstallStep:

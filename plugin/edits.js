@@ -42,8 +42,7 @@ function commands(host, positions) {
     }
 
     // MuseScore would drop the words and slurs of a note that is written over, which the file's route keeps.
-    function demandRoom(params, start, end) {
-        var cursor = positions.cursorAt(host.score(), params.staff, params.voice, start);
+    function demandRoom(cursor, params, start, end) {
         var barEnd = positions.endOf(cursor.measure);
         demand(end <= barEnd, "it crosses a barline");
         for (var reached = start; reached < end;) {
@@ -68,8 +67,10 @@ function commands(host, positions) {
         var fifths = cursor.keySignature;
         demand(isOneValue(ticks), "the duration is not one note value");
         demand(isPitchedStaff(params.staff), "the staff is for drums or tablature");
-        demandRoom(params, start, start + ticks);
+        demandRoom(cursor, params, start, start + ticks);
         return transaction(function () {
+            // Anew, since in MuseScore 3.2 notes go where any cursor last moved.
+            cursor = positions.cursorAt(host.score(), params.staff, params.voice, start);
             cursor.setDuration(params.duration.numerator, params.duration.denominator);
             if (pitches.length)
                 cursor.addNote(pitches[0]);
@@ -102,8 +103,11 @@ function commands(host, positions) {
             note.pitch = pitch;
             note.tpc1 = tpc + toSounding;
             note.tpc2 = tpc;
-            if (i)
+            if (i) {
                 chord.add(note);
+                // Adding respells the written pitch on a transposing staff.
+                note.tpc2 = tpc;
+            }
             return pitch + "/" + tpc;
         });
         var read = listOf(chord.notes).map(function (note) { return note.pitch + "/" + note.tpc2; });
@@ -249,7 +253,10 @@ function commands(host, positions) {
             // A final barline that was set by hand would stay behind, in the middle of the piece.
             for (var staff = 0; staff < score.nstaves; staff++) {
                 var barline = end.elementAt(staff * positions.VOICES);
-                if (barline && barline.barlineType === BARLINE.end && !barline.generated)
+                if (!barline || barline.generated)
+                    continue;
+                demand(typeof barline.barlineType === "number", "the last barline cannot be read");
+                if (barline.barlineType === BARLINE.end)
                     barline.barlineType = BARLINE.normal;
             }
             score.appendMeasures(params.count);

@@ -33,7 +33,8 @@ function cursorAt(score, staff, voice, tick) {
     var cursor = score.newCursor();
     cursor.track = staff * VOICES;
     cursor.rewind(SCORE_START);
-    while (cursor.segment && endOf(cursor.measure) <= tick)
+    // The last step is always next(): in MuseScore 3.2, nextMeasure() does not move the place where notes are entered.
+    while (cursor.segment && cursor.measure.nextMeasure && endOf(cursor.measure.nextMeasure) <= tick)
         cursor.nextMeasure();
     cursor.track = staff * VOICES + voice;
     while (cursor.segment && cursor.tick < tick)

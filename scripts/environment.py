@@ -69,6 +69,17 @@ def install_musescore() -> bool:
     return False
 
 
+def install_websockets_module() -> None:
+    """Only live editing in Debian's MuseScore 3 needs it."""
+    step = runpy.run_path(str(ROOT / "editor" / "install_steps.py"))["websockets_step"]()
+    if step and _may_install(step.commands[0]):
+        say(f"MuseScore lacks the QML module QtWebSockets. Installing it with: {' && '.join(step.commands)}")
+        for command in step.commands:
+            succeeds(*shlex.split(command))
+    elif step:
+        say(f"MuseScore lacks the QML module QtWebSockets, so it cannot be edited live; {step.instruction}")
+
+
 def _may_install(command: str) -> bool:
     """With nobody at the terminal, sudo would wait for a password for ever."""
     if not command.startswith("sudo "):

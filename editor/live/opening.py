@@ -8,6 +8,7 @@ from typing import Any
 
 from scorewright.core.errors import MissingProgramError, UsageError
 from scorewright.editor.history.store import locked_history
+from scorewright.editor.install_steps import websockets_step
 from scorewright.editor.live.bindings import Binding, binding_of
 from scorewright.editor.live.client import connected, port_taken
 from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
@@ -21,7 +22,6 @@ from scorewright.plugin.install import installation_for
 # Under the minute that some agents' hosts allow a call.
 START_TIMEOUT_S = 50
 POLL_INTERVAL_S = 0.1
-WEBSOCKETS_REMEDY = "on Debian or Ubuntu run `sudo apt-get install qml-module-qtwebsockets`"
 START_PLUGIN = "in MuseScore 4, enable Scorewright under Home > Plugins, then choose it in the Plugins menu"
 
 
@@ -137,7 +137,7 @@ def _has_loaded(editor: Headless, path: Path) -> bool:
         raise EditorError(f"{path}: MuseScore ended as it started; run `pipeline doctor`", "closed", editor.log()[-3:])
     for line in editor.log():
         if "Scorewright: the QML module" in line:
-            raise MissingProgramError(f"{path}: MuseScore lacks the QML module QtWebSockets; {WEBSOCKETS_REMEDY}")
+            raise _lacks_websockets(path)
         if "Scorewright: cannot listen" in line:
             raise PortTakenError(f"{path}: another program took port {editor.connection.port} first; try again")
     with connected(editor.connection.url, [editor.connection]) as client:
@@ -148,6 +148,8 @@ def _open_in_window(path: Path, command: tuple[str, ...], version: str) -> Bindi
     installation = installation_for(int(version.partition(".")[0]))
     if not installation or not installation.connection:
         raise MissingProgramError(f"{path}: MuseScore {version} lacks our plugin; run `pipeline install-plugin`")
+    if installation.major_version == 3 and command[0].startswith("/usr/bin/") and websockets_step():
+        raise _lacks_websockets(path)
     url = usual_url(installation)
 
     def is_in_front() -> bool:
@@ -165,6 +167,11 @@ def _open_in_window(path: Path, command: tuple[str, ...], version: str) -> Bindi
                 f"answer any dialog, {remedy}, and run bind-score"
             )
     return bind_score(path, url)
+
+
+def _lacks_websockets(path: Path) -> MissingProgramError:
+    remedy = step.instruction if (step := websockets_step()) else "install it for this MuseScore's Qt"
+    return MissingProgramError(f"{path}: MuseScore lacks the QML module QtWebSockets; {remedy}")
 
 
 def _in_front(capabilities: dict[str, Any]) -> str:

@@ -55,6 +55,8 @@ class Session:
         aside = hidden_folder(self.path.parent) / f"{self.path.stem}.{digest(before.content)[:8]}{self.path.suffix}"
         if changed_on_disk:
             write_atomically(aside, before.content)
+        # Binding always rewrites the file, so then the copy is kept without a word.
+        level = logging.WARNING if self.binding.editor_digest else logging.INFO
         saved = self._save()
         edited = saved != self.binding.editor_digest
         if edited:
@@ -62,7 +64,7 @@ class Session:
         else:
             before.put_back()
         if changed_on_disk and edited and _digest_of_score(aside) != saved:
-            _log.warning("%s: now holds what the editor shows; what was on disk is kept as %s", self.path, aside)
+            _log.log(level, "%s: now holds what the editor shows; what was on disk is kept as %s", self.path, aside)
         elif changed_on_disk:
             aside.unlink()
         if changed_on_disk and not edited and showing_file:

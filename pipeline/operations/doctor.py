@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.editor.install_steps import websockets_step
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import MuseScore
 from scorewright.pipeline.operations.musescore import musescore_status
@@ -117,7 +118,12 @@ def _musescore(command: str | None) -> Check:
 
 def _plugin() -> Check:
     remedy = "run `pipeline install-plugin`"
-    if not (installed := installations()):
+    installed = installations()
+    if step := websockets_step():
+        needed = any(installation.major_version == 3 for installation in installed)
+        detail = "live editing in MuseScore 3 needs the QML module QtWebSockets"
+        return Check("plugin", "problem" if needed else "absent", detail, step.instruction)
+    if not installed:
         return Check("plugin", "absent", "optional; only editing in an open MuseScore window needs it", remedy)
     if stale := [installation.folder for installation in installed if not installation.is_current]:
         return Check("plugin", "problem", f"{stale[0]} is of another release, or damaged", remedy)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from scorewright.editor.live.client import Client
 
 CONNECT_WAIT_S = 20
-_NO_PARAMS: dict[str, Any] = {}
+# A document is typed exactly `dict[str, Any]`, and on the command line its default must be text.
+_NOT_GIVEN: Any = ""
 
 
 @dataclass(kw_only=True)
@@ -61,7 +62,7 @@ def open_score(input_path: Path, *, headless: bool = False, musescore: str | Non
 
 
 def bind_score(
-    input_path: Path, *, target: dict[str, Any] = _NO_PARAMS, url: str | None = None, musescore: str | None = None
+    input_path: Path, *, target: dict[str, Any] = _NOT_GIVEN, url: str | None = None, musescore: str | None = None
 ) -> EditorStatus:
     """Bind the score that a person has in front in MuseScore, which saves it. With no editor running, open it.
 
@@ -76,7 +77,7 @@ def bind_score(
 
     old = binding_of(input_path)
     address = url or (old.url if old else usual_url())
-    if mismatches := _mismatches(input_path, target):
+    if mismatches := _mismatches(input_path, target or {}):
         return EditorStatus(status="wrong_target", url=address, mismatches=mismatches)
     try:
         binding = opening.bind_score(input_path, address)
@@ -145,7 +146,7 @@ class Answered(Result):
 
 
 def editor_command(
-    action: str, params: dict[str, Any] = _NO_PARAMS, *, input_path: Path | None = None, url: str | None = None
+    action: str, params: dict[str, Any] = _NOT_GIVEN, *, input_path: Path | None = None, url: str | None = None
 ) -> Answered:
     """Send one action to the open score; an edit is saved, and is one undo step. Other projects' plugins work too.
 
@@ -162,11 +163,11 @@ def editor_command(
     if input_path and url:
         raise UsageError("give input_path or url, not both")
     if (path := input_path or _only_bound_score(url)) is None:
-        return _pass_on(action, params, url or usual_url())
+        return _pass_on(action, params or {}, url or usual_url())
     with session_for(path) as session:
         if session is None:
             raise NoEditorError(f"{path}: its editor is closed, or it was never bound; run open-score")
-        answer = run_command(session, action, params)
+        answer = run_command(session, action, params or {})
     return Answered(route=answer.route, result=answer.result)
 
 
