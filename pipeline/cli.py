@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words:
         words[0] = _OTHER_COMMAND_NAMES.get(words[0], words[0])
     try:
-        _app(words[0] if words else "")(words, exit_on_error=False, print_error=False)
+        failure = _app(words[0] if words else "")(words, exit_on_error=False, print_error=False)
     except CycloptsError as error:
         return _fail(UsageError(f"{' '.join(str(error).split())} See `pipeline --help`."), "--json" in words)
     except ScorewrightError as error:
@@ -35,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("pipeline: interrupted; run the same command to go on", file=sys.stderr)
         return _INTERRUPTED
-    return 0
+    # Its result has been printed already, as the one object on stdout.
+    return _fail(failure, as_json=False) if failure else 0
 
 
 def _app(chosen: str) -> App:
@@ -64,7 +65,7 @@ def _version() -> str:
     return version("scorewright")
 
 
-def _as_command(operation: Operation) -> Callable[..., None]:
+def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
     from scorewright.pipeline import terminal
 
     function = operation.load()
@@ -74,7 +75,7 @@ def _as_command(operation: Operation) -> Callable[..., None]:
     parameters.append(inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=as_json))
     signature = inspect.Signature(parameters)
 
-    def command(*args: Any, as_json: bool = False, **kwargs: Any) -> None:
+    def command(*args: Any, as_json: bool = False, **kwargs: Any) -> ScorewrightError | None:
         arguments = signature.bind(*args, **kwargs).arguments
         for name, value in arguments.items():
             if hints[name] == dict[str, Any]:
@@ -84,6 +85,7 @@ def _as_command(operation: Operation) -> Callable[..., None]:
         with terminal.progress_bar():
             result = function(**arguments)
         terminal.show(result, as_json)
+        return result.failure
 
     command.__signature__ = signature  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -116,7 +116,9 @@ def _reply(result: Result) -> types.CallToolResult:
         return types.CallToolResult(content=[_text(result.text())])
     if not isinstance(result, Pictures):
         text = result.as_json()
-        return types.CallToolResult(content=[_text(text)], structured_content=json.loads(text))
+        return types.CallToolResult(
+            content=[_text(text)], structured_content=json.loads(text), is_error=bool(result.failure)
+        )
     content: list[types.ContentBlock] = []
     for picture in result.pictures:
         data, kind = b64encode(picture.path.read_bytes()).decode(), guess_type(picture.path)[0] or "image/png"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -63,7 +64,8 @@ def staff_numbers(parts: list[Part]) -> dict[str, int]:
 def unknown_staff(name: str, staff_ids: list[str]) -> str:
     if several := [staff_id for staff_id in staff_ids if staff_id.startswith(f"{name}.")]:
         return f"{name} has {len(several)} staves; write {' and '.join(several)}"
-    return f"{name!r} is neither a staff nor a field of a bar; {suggest(name, [*staff_ids, *PlanBar.model_fields])}"
+    choices = [*staff_ids, *get_close_matches(name, PlanBar.model_fields, n=1)]
+    return f"{name!r} is neither a staff nor a field of a bar; {suggest(name, choices)}"
 
 
 def choose_staves(score: Score, text: str | None) -> list[int]:

@@ -48,7 +48,7 @@ def apply_patch(document: dict[str, Any], patch: dict[str, Any], name: str) -> P
     aliases = {alias: staff_ids[staff] for alias, staff in staff_numbers(parts).items()}
     patched = Patched(header)
     for entry in entries:
-        for number, change in _spread(entry, max(bars, default=1), patched.refusals):
+        for number, change in spread_entry(entry, max(bars, default=1), patched.refusals):
             _merge(bars, number, {aliases.get(key, key): value for key, value in change.items()}, staff_ids, patched)
     patched.document["bars"] = [bars[number] for number in sorted(bars)]
     return patched
@@ -64,7 +64,7 @@ def _by_number(entries: Any, name: str) -> dict[int, Entry]:
     return bars
 
 
-def _spread(entry: Any, last: int, refusals: list[Problem]) -> list[tuple[int, Entry]]:
+def spread_entry(entry: Any, last: int, refusals: list[Problem]) -> list[tuple[int, Entry]]:
     """An entry for "5-8" is one for each of those bars, and its `same_as` counts up with them."""
     try:
         if not isinstance(entry, dict) or "bar" not in entry:

@@ -1,15 +1,15 @@
 """Filling a bar's staves from their text and from the bar's own fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from scorewright.core.language.marks import check_value
-from scorewright.core.language.parser import Voice, parse_voice
+from scorewright.core.language.parser import parse_voice
 from scorewright.core.plan.measuring import Parsed
 from scorewright.core.plan.passages import Passage, Passages, unknown_staff
 from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
-from scorewright.core.score.model import Bar, Direction, Part, StaffBar
+from scorewright.core.score.model import Bar, Direction, Event, Part, StaffBar
 
 EVERY_STAFF = "*"
 _NEVER_COPIED = ("clef", "key", "rehearsal", "doubt", "misprint")
@@ -20,7 +20,7 @@ def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
     for text, copied, notes_only in passage.voices:
         voice = parsed.pop((text, bar.metre.beat), None) or parse_voice(text, bar.metre.beat)
         if copied:
-            _strip_copy(voice, notes_only)
+            strip_copy(voice.directions, voice.events, notes_only)
         if voice.rests_whole_bar:
             voice.events[0].length = bar.length
         # An empty string keeps the place of a voice; one that holds only marks does not.
@@ -32,15 +32,14 @@ def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
     return staff_bar
 
 
-def _strip_copy(voice: Voice, notes_only: bool) -> None:
+def strip_copy(directions: list[Direction], events: Iterable[Event], notes_only: bool) -> None:
     def is_kept(name: str) -> bool:
         moves_pitch = name in OCTAVE_SHIFTS or name == LINE_ENDS["8va"]
         return moves_pitch or not (notes_only or name in _NEVER_COPIED)
 
-    voice.directions = [direction for direction in voice.directions if is_kept(direction.mark.name)]
-    if notes_only:
-        for event in voice.events:
-            event.lyrics = ()
+    directions[:] = [direction for direction in directions if is_kept(direction.mark.name)]
+    for event in events if notes_only else ():
+        event.lyrics = ()
 
 
 def standing_directions(passage: Passage, bar: Bar) -> list[Direction]:

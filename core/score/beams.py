@@ -39,7 +39,7 @@ def _grace_runs(events: list[Event], graces: list[int]) -> list[list[int]]:
 
 def _runs(events: list[Event], given: list[Beam], bar: Bar) -> list[list[int]]:
     offset = max(0, bar.metre.length - bar.length) if bar.pickup else 0
-    ends = _beat_ends(bar.metre)
+    ends = beat_ends(bar.metre)
     runs: list[list[int]] = []
     previous = None
     reached = 0
@@ -82,7 +82,7 @@ def _is_eighth_at(event: Event, onset: Ticks) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _beat_ends(metre: Metre) -> list[Ticks]:
+def beat_ends(metre: Metre) -> list[Ticks]:
     lengths: list[Ticks] = []
     for counts, unit in metre.terms:
         if len(counts) > 1:

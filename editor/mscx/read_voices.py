@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from scorewright.core.score.beams import default_beams
 from scorewright.core.score.marks import Mark
-from scorewright.core.score.model import Bar, Beam, Event, Tuplet
+from scorewright.core.score.model import Bar, Event, Tuplet
 from scorewright.core.score.time import beam_count
 from scorewright.editor.mscx import names
+from scorewright.editor.mscx.auto_beams import is_automatic, saved_beams
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.read_chords import STROKES, TREMOLO_TAGS, Lose, read_event
 from scorewright.editor.mscx.walk import TIMED_TAGS, Element, Timed, timed
@@ -106,22 +106,11 @@ def _attach(item: Timed, events: list[Event]) -> bool:
 
 
 def _read_beams(saved: SavedVoice, bar: Bar) -> None:
-    """A mode says only whether a note joins the one before; with none, the default beaming says so."""
+    """They stay blank where the default beaming of a plan is the same."""
     main = [event for event in saved.events if not event.grace]
-    modes = [saved.elements[event].findtext("BeamMode", "auto") for event in main]
-    if all(mode == "auto" for mode in modes):
+    if not any(beam_count(event.value) for event in main):
         return
-    usual = default_beams(main, [""] * len(main), bar, manual=False)
-    can_join = [
-        beam_count(e.value) > 0 and mode != "no" and bool(e.notes or mode != "auto")
-        for e, mode in zip(main, modes, strict=True)
-    ]
-    joins = [
-        can_join[n]
-        and (n == 0 or can_join[n - 1])
-        and (usual[n] in ("continue", "end") if mode == "auto" else mode != "begin")
-        for n, mode in enumerate(modes)
-    ]
-    states: dict[tuple[bool, bool], Beam] = {(False, False): "none", (False, True): "begin", (True, True): "continue"}
-    for event, joins_earlier, is_joined in zip(main, joins, [*joins[1:], False], strict=True):
-        event.beam = states.get((joins_earlier, is_joined), "end")
+    modes = [saved.elements[event].findtext("BeamMode", "auto") for event in main]
+    if set(modes) != {"auto"} or not is_automatic(main, bar):
+        for event, beam in zip(main, saved_beams(main, modes, bar), strict=True):
+            event.beam = beam

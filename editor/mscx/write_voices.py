@@ -13,6 +13,7 @@ from scorewright.core.score.model import Bar, Event, Score, Tuplet
 from scorewright.core.score.time import VALUES, Ticks, beam_count
 from scorewright.core.score.tuplets import complete_tuplets, counted_length, spacers
 from scorewright.editor.mscx import names
+from scorewright.editor.mscx.auto_beams import is_automatic
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.walk import Element, add, remove, step
 from scorewright.editor.mscx.write_chords import Syllable, add_tremolo
@@ -28,6 +29,8 @@ def write_voice(
     events = _without_gaps(events, bar.length) if is_first else events
     main = [event for event in events if not event.grace]
     beams = default_beams(main, [event.beam for event in main], bar, manual=False)
+    # Left to MuseScore where it would do the same, since its own beams follow later edits.
+    is_left = not any(event.beam for event in main) and is_automatic(main, bar)
     now = 0
     for n, (event, graces) in enumerate(zip(main, _graces_of(events), strict=True)):
         if event.onset != now:
@@ -37,8 +40,7 @@ def write_voice(
         voice.extend(tuplet_element(t, main) for t in event.tuplets if not t.strokes and t not in earlier)
         voice.extend(_stemmed(element_of(grace), grace) for grace in graces)
         voice.append(element := _stemmed(element_of(event), event))
-        # With no beam stated, the voice is left to MuseScore's own beaming, which follows later edits.
-        set_beam(element, event, beams[n] if any(other.beam for other in main) else "")
+        set_beam(element, event, "" if is_left else beams[n])
         for tuplet in event.tuplets:
             if tuplet.strokes and tuplet in later:
                 _set_tremolo(element, tuplet, context)

@@ -3,19 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from scorewright.core.errors import InputError, PlanError
+from scorewright.core.errors import PlanError
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.passages import BAR_REPEAT
-from scorewright.core.plan.problems import Problem, describe, suggest
+from scorewright.core.plan.problems import Problem, describe
 from scorewright.core.plan.renumbering import renumbered
 from scorewright.core.plan.store import plan_from_document
 from scorewright.core.score.excerpt import opening_sign
 from scorewright.core.score.model import Bar, Score
 from scorewright.core.score.signs import parse_metre
 from scorewright.core.score.time import format_wholes
-from scorewright.editor.passages.reading import FORMAT, LAYOUT_FIELDS, VERSION, parts_at, plain_text
-
-_FIELDS = ("format", "version", "in_force", "not_read", "bars")
+from scorewright.editor.passages.placing import PlacedPassage
+from scorewright.editor.passages.reading import LAYOUT_FIELDS, parts_at, plain_text
 
 
 @dataclass
@@ -32,35 +31,17 @@ class Checked:
         return self.excerpt.bars[number - self.first + 1]
 
 
-def bars_written(passage: dict[str, Any], at: int | None, name: str) -> range:
-    entries = _placed(_unwrapped(passage, name)["bars"], at, name)
-    return range(min(entries), max(entries) + 1)
-
-
-def check_passage(passage: dict[str, Any], score: Score, at: int | None, name: str) -> Checked:
+def check_passage(passage: PlacedPassage, score: Score, name: str) -> Checked:
     """Raises PlanError with every error, by the score's bar numbers."""
-    passage = _unwrapped(passage, name)
-    entries = _placed(passage["bars"], at, name)
-    first, last = min(entries), max(entries)
-    if first < 1 or last > len(score.bars):
-        raise PlanError(
-            f"{name}: has bars 1-{len(score.bars)}, and the passage needs {first}-{last}; add bars with `edit`"
-        )
+    entries, first, last = passage.entries, passage.bars[0], passage.bars[-1]
     shift = first - 2
     problems = [problem for number, entry in entries.items() for problem in _misfits(entry, score.bars[number - 1])]
 
-    def local(number: int) -> int:
-        if not first <= number <= last:
-            raise PlanError(
-                f"{name}: the passage copies bar {number}, which is not part of it; `read` that bar and write its text"
-            )
-        return number - shift
-
-    bars = [_bar_before(score, first, entries[first], passage.get("in_force"))]
-    given = renumbered(entries, local)
+    bars = [_bar_before(score, first, entries[first], passage.in_force)]
+    given = renumbered(entries, lambda number: number - shift)
     for number, bar in enumerate(score.bars[first - 1 : last], 2):
         fields = {key: value for key, value in given.get(number, {}).items() if key not in LAYOUT_FIELDS}
-        if "in_force" not in passage and isinstance(own := fields.get("key", {}), dict) and "*" not in own:
+        if passage.in_force is None and isinstance(own := fields.get("key", {}), dict) and "*" not in own:
             fields["key"] = _keys_of(score, bar, unless=own) | own
         length = "pickup " * bar.pickup + format_wholes(bar.length)
         bars.append(fields | {"bar": number, "time": str(bar.metre), "length": length, "partial": True})
@@ -74,36 +55,6 @@ def check_passage(passage: dict[str, Any], score: Score, at: int | None, name: s
         )
     # Whether a tie finds its note can be told only in the score.
     return Checked(compiled.score, first, entries, [p for p in problems if not p.message.startswith("the tied")])
-
-
-def _unwrapped(passage: dict[str, Any], name: str) -> dict[str, Any]:
-    """What `read --json` prints and a single bar are passages too."""
-    passage = passage["passage"] if isinstance(passage.get("passage"), dict) else passage
-    passage = {"bars": [passage]} if "bar" in passage else passage
-    if passage.get("format", FORMAT) != FORMAT or passage.get("version", VERSION) != VERSION:
-        raise InputError(
-            f"{name}: was given no passage of format {VERSION}; use what `read` prints, or upgrade Scorewright"
-        )
-    for key in passage:
-        if key not in _FIELDS:
-            raise PlanError(f"{name}: a passage has no field {key!r}; {suggest(key, _FIELDS)}")
-    bars = passage.get("bars")
-    if not isinstance(bars, list) or not bars or not all(isinstance(entry, dict) for entry in bars):
-        raise PlanError(f'{name}: a passage needs "bars", as in {{"bars": [{{"bar": 1, "flute": "C5/1"}}]}}')
-    return passage
-
-
-def _placed(bars: list[dict[str, Any]], at: int | None, name: str) -> dict[int, dict[str, Any]]:
-    """A bar with no number follows the one before."""
-    entries: dict[int, dict[str, Any]] = {}
-    number = (at or 0) - 1
-    for entry in bars:
-        number = entry.get("bar", number + 1)
-        if type(number) is not int or number < 1 or number in entries:
-            raise PlanError(f'{name}: each bar of the passage needs a "bar" number of its own, from 1; or give `at`')
-        entries[number] = entry | {"bar": number}
-    shift = 0 if at is None else at - min(entries)
-    return renumbered(entries, lambda number: number + shift)
 
 
 def _misfits(entry: dict[str, Any], bar: Bar) -> list[Problem]:

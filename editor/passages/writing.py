@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scorewright.core.plan.checks import broken_roadmap
 from scorewright.core.plan.problems import Problem
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.score.beams import default_beams
@@ -41,6 +42,8 @@ def put_passage(score: Score, checked: Checked) -> list[Problem]:
             for staff in part.staves
         ):
             warnings += _put_part(score, part, checked, numbers, inside)
+    if any(field in entry for entry in checked.entries.values() for field in _FRAME):
+        warnings += broken_roadmap(score)
     if not any("key" in entry for entry in checked.entries.values()):
         warnings += _restore_signs(score, after, numbers.stop)
     else:

@@ -9,10 +9,15 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.musicxml.losses import Losses
+from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.problems import suggest
 from scorewright.core.ranges import parse_ranges
+from scorewright.core.score.model import Score
 from scorewright.core.score.signs import parse_clef, parse_key, parse_metre
+from scorewright.editor.mscx.read_header import read_parts
 from scorewright.editor.mscx.walk import Element
+from scorewright.editor.mscz import parts_with_staves
 from scorewright.editor.structure import bars, metre, mixer, page, parts, signs, staves, titles, transposing
 from scorewright.editor.structure.intervals import parse_interval
 from scorewright.editor.structure.timeline import onset_of_beat
@@ -111,10 +116,10 @@ class _AtBeat(Edit):
 
 class SetClef(_AtBeat):
     clef: Annotated[str, _readable_by(parse_clef)]
-    staff: int
+    staff: str
 
     def apply(self, root: Element) -> list[str]:
-        return signs.set_clef(root, parse_clef(self.clef), self.staff, self.bar, self.onset(root))
+        return signs.set_clef(root, parse_clef(self.clef), _staff(root, self.staff), self.bar, self.onset(root))
 
 
 class SetTempo(_AtBeat):
@@ -198,11 +203,11 @@ class SetPart(Edit):
 
 
 class SetStaff(Edit):
-    staff: int
+    staff: str
     visible: bool
 
     def apply(self, root: Element) -> list[str]:
-        return parts.set_staff_visible(root, self.staff, self.visible)
+        return parts.set_staff_visible(root, _staff(root, self.staff), self.visible)
 
 
 class SetTitles(Edit):
@@ -281,7 +286,7 @@ def check_edits(entries: Sequence[Mapping[str, Any]], name: str) -> list[Edit]:
     for number, entry in enumerate(entries, 1):
         op = str(entry.get("op", ""))
         if (kind := EDITS.get(op)) is None:
-            problems.append(f'edit {number}: "op" is {op or "missing"}; use one of {", ".join(EDITS)}')
+            problems.append(f'edit {number}: "op" is {op or "missing"}; use one of {", ".join(EDITS)}, or `write`')
             continue
         fields = {field: value for field, value in entry.items() if field != "op" and value is not None}
         try:
@@ -316,4 +321,16 @@ def _bars(root: Element, text: str) -> list[int]:
 
 
 def _staves(root: Element, text: str | None) -> list[int] | None:
-    return _if_given(text, lambda given: parse_ranges(given, len(staves.staves_of(root)), "staves"))
+    return _if_given(text, lambda given: [staff + 1 for staff in choose_staves(_outline(root), given)])
+
+
+def _staff(root: Element, text: str) -> int:
+    chosen = choose_staves(_outline(root), text)
+    if len(chosen) != 1:
+        raise UsageError(f"{text!r} is {len(chosen)} staves; name one, such as piano.2")
+    return chosen[0] + 1
+
+
+def _outline(root: Element) -> Score:
+    """Only the parts, for their ids."""
+    return Score(read_parts(parts_with_staves(root), Losses()), [])

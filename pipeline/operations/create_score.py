@@ -9,12 +9,10 @@ from scorewright.core.errors import PlanError, UsageError
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.problems import describe
 from scorewright.core.plan.seed import read_seed, seed_plan
+from scorewright.editor.actions.identity import TARGET_TAG
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
-
-# The name that ScoreBridge's plans and plugin look for.
-TARGET_TAG = "scorebridgeTargetId"
 
 
 @dataclass(kw_only=True)

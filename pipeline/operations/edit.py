@@ -28,7 +28,7 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
 
     Args:
         input_path: An MSCZ or MSCX file.
-        edits: Such as [{"op":"key","key":"Eb major","bar":9}]. Numbers count from 1, in the score as earlier edits
+        edits: Such as [{"op":"key","key":"Eb major","bar":9}]. Staves take ids. Numbers count from 1, in the score as earlier edits
             left it; bar defaults to 1; ranges are "3-5". Ops (? is optional): insert_bars(before,count?);
             append_bars(count?); delete_bars(bars); key(key,bar?,staves?) concert, moves no note;
             time(time:"3/4",bar?,last_bar?) rebars; clef(clef,staff,bar?,beat?);
@@ -116,7 +116,7 @@ def transpose(
         to_key: The new concert key of the first bar, such as "Eb major" or "C minor".
         direction: Which way to that key.
         bars: One range, such as 9-16; by default all.
-        staves: Such as 1,3-4; by default all.
+        staves: Part ids, staff ids or numbers, such as "flute, 3-4"; by default all.
         keys: Whether key signatures move; by default they do for the whole score, and with --to-key.
     """
     distance = {"interval": interval, "semitones": semitones, "steps": steps, "to_key": to_key, "direction": direction}

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(kw_only=True)
 class Executed(Result):
-    status: Literal["executed", "incomplete", "wrong_target", "error"]  # type: ignore[assignment]
+    status: Literal["executed", "incomplete", "wrong_target", "error"]
     # The score's file, or the address of another project's plugin.
     score: str | None = None
     completed: list[dict[str, Any]] = field(default_factory=list)

@@ -20,7 +20,7 @@ _NOT_GIVEN: Any = ""
 
 @dataclass(kw_only=True)
 class EditorStatus(Result):
-    status: Literal["connected", "bound", "wrong_target"] = "connected"  # type: ignore[assignment]
+    status: Literal["connected", "bound", "wrong_target"] = "connected"
     url: str
     # "scorewright", or "other" for another project's.
     plugin: str = "scorewright"
@@ -136,7 +136,7 @@ def close_score(input_path: Path) -> Closed:
 
 @dataclass(kw_only=True)
 class Answered(Result):
-    status: Literal["executed"] = "executed"  # type: ignore[assignment]
+    status: Literal["executed"] = "executed"
     # "native", "file", or "plugin" for what was passed on as it is.
     route: str
     result: Any

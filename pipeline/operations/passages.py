@@ -15,7 +15,8 @@ from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.passages import reading
-from scorewright.editor.passages.checking import bars_written, check_passage
+from scorewright.editor.passages.checking import check_passage
+from scorewright.editor.passages.placing import first_bar, place_passage
 from scorewright.editor.passages.writing import put_passage
 from scorewright.pipeline.operations.results import Result
 
@@ -69,9 +70,11 @@ def write_passage(input_path: Path, passage: dict[str, Any], *, at: int | None =
         passage: {"bars": [{"bar": 6, "flute": "C5/1"}]}; staves left out stay. In a shell: a file, - or the JSON.
         at: Move the passage so that it starts at this bar.
     """
-    with edit_score(input_path, "write" if at is None else f"write at bar {at}") as root:
-        document = ScoreDocument(root, str(input_path), bars_written(passage, at, str(input_path)))
-        warnings = put_passage(document.score, check_passage(passage, document.score, at, str(input_path)))
+    name = str(input_path)
+    with edit_score(input_path, f"write at bar {at or first_bar(passage, name)}") as root:
+        placed = place_passage(passage, at, root, name)
+        document = ScoreDocument(root, name, placed.bars)
+        warnings = put_passage(document.score, check_passage(placed, document.score, name))
         changed = document.commit()
     return PassageWritten(
         status="needs_review" if warnings else "pass", changed=format_ranges(changed), warnings=describe(warnings)

@@ -5,7 +5,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-Status = Literal["pass", "needs_review", "awaiting_agent"]
+from scorewright.core.errors import ScorewrightError
+
+# The later ones are ScoreBridge's words for the editor and its edit plans.
+Status = Literal[
+    "pass", "needs_review", "awaiting_agent", "connected", "bound", "executed", "incomplete", "wrong_target", "error"
+]
 
 
 @dataclass(kw_only=True)
@@ -13,6 +18,11 @@ class Result:
     """Printed as one JSON object under `--json` and over MCP; otherwise as `text()`."""
 
     status: Status = "pass"
+
+    @property
+    def failure(self) -> ScorewrightError | None:
+        """For work that failed, but whose result still says how far it came."""
+        return None
 
     def text(self) -> str:
         """A few lines for a person at a terminal."""

@@ -54,6 +54,19 @@ def test_a_patch_comes_from_stdin_and_findings_are_no_failure(tmp_path):
     assert (result["status"], result["problems"][0]["bar"]) == ("needs_review", 1)
 
 
+def test_a_plan_that_stops_halfway_fails_and_still_says_how_far_it_came(tmp_path, capsys):
+    real_musescore()
+    assert main(["build", str(saved(tmp_path, plan("C4/1")))]) == 0
+    steps = [{"id": str(bar), "action": "goToMeasure", "params": {"measure": bar}} for bar in (1, 9)]
+    capsys.readouterr()
+    assert (
+        main(["execute-plan", json.dumps({"steps": steps}), "--score-path", str(tmp_path / "score.mscz"), "--json"])
+        == 2
+    )
+    out, err = capsys.readouterr()
+    assert (json.loads(out)["status"], json.loads(out)["failed_step"], len(err.splitlines())) == ("incomplete", "9", 1)
+
+
 def test_the_demo_makes_a_score(tmp_path):
     real_musescore()
     subprocess.run([sys.executable, ROOT / "demos" / "first_score.py", tmp_path], check=True)

@@ -7,7 +7,8 @@ from scorewright.core.errors import UsageError
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.spanners import find_spans, keeping_spanners, places_of
-from scorewright.editor.passages.checking import bars_written, check_passage
+from scorewright.editor.passages.checking import check_passage
+from scorewright.editor.passages.placing import place_passage
 from scorewright.editor.passages.writing import put_passage
 
 REST = "<Rest><durationType>measure</durationType><duration>2/4</duration></Rest>"
@@ -26,8 +27,9 @@ def mscx(*voices, version="3.01", instrument="<longName>Flute</longName>", staff
 
 def write(root, *texts, at=1):
     passage = {"bars": [{ScoreDocument(root).score.staff_ids[0]: text} for text in texts]}
-    document = ScoreDocument(root, bars=bars_written(passage, at, "score"))
-    put_passage(document.score, check_passage(passage, document.score, at, "score"))
+    placed = place_passage(passage, at, root, "score")
+    document = ScoreDocument(root, bars=placed.bars)
+    put_passage(document.score, check_passage(placed, document.score, "score"))
     document.commit()
 
 

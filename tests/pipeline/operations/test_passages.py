@@ -108,6 +108,20 @@ def test_a_passage_typed_by_hand_is_read_in_the_scores_keys_and_leaves_them(scor
     assert [fifths.text for fifths in root.iterfind("part[2]//fifths")] == ["2", "0"]
 
 
+def test_copies_reach_into_the_score(score):
+    write_passage(score, {"bars": [{"bar": "3-4", "piano.1": "=clarinet_in_a notes"}, {"bar": 6, "same_as": 5}]})
+    assert texts(score, "3-6", "piano.1") == ["(A4/2 G4", "F4/1)", "!key:0 C4/1", "C4/1"]
+
+
+def test_beams_that_musescore_would_draw_otherwise_are_stated(tmp_path):
+    path = by_musescore(tmp_path, plan({"p.1": "R"}, {"p.1": "R"}, parts=PIANO, time="2/4"))
+    write_passage(path, {"bars": [{"piano.1": "C5/8 D5 E5 F5"}, {"piano.1": "<C5/8 D5> <E5 F5>"}]}, at=1)
+    assert "".join(beam.text[0] for beam in exported(path).iter("beam")) == "bccebebe"
+    with editing_mscz(path) as root:
+        etree.strip_elements(root, "BeamMode")
+    assert texts(path, "1", "piano.1") == ["<C5/8 D5> E5 F5"]
+
+
 def test_a_broken_tie_and_a_passing_clef_are_reported(score):
     result = write_passage(score, {"bars": [{"piano.1": "!clef:bass C4/1"}]}, at=4)
     assert [line.split(": ")[1:3] for line in result.warnings] == [
@@ -137,7 +151,7 @@ def test_repeats_jumps_and_words(score):
         ([{"bar": 2, "time": "3/4", "piano.1": "C4/2."}], PlanError, "the score has 4/4 here"),
         ([{"bar": 2, "pinao.1": "R"}], PlanError, "did you mean piano.1"),
         ([{"bar": 7, "piano.1": "R"}], PlanError, "has bars 1-6"),
-        ([{"bar": 2, "piano.1": "=1"}], PlanError, "not part of it"),
+        ([{"bar": 2, "piano.1": "=9"}], PlanError, "copies bar 9"),
         (
             [{"bar": 2, "piano.1": "C4/1"}, {"bar": 3, "piano.1": "C4/1!delayed-turn"}],
             UsageError,
