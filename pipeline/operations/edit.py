@@ -28,11 +28,11 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
 
     Args:
         input_path: An MSCZ or MSCX file.
-        edits: Such as [{"op":"key","key":"Eb major","bar":9}]. Staves take ids. Numbers count from 1, in the score as earlier edits
-            left it; bar defaults to 1; ranges are "3-5". Ops (? is optional): insert_bars(before,count?);
+        edits: Such as [{"op":"key","key":"Eb major","bar":9}]. Staves take ids. Numbers count from 1, in the score as
+            earlier edits left it; bar defaults to 1; ranges are "3-5". Ops (? is optional): insert_bars(before,count?);
             append_bars(count?); delete_bars(bars); key(key,bar?,staves?) concert, moves no note;
-            time(time:"3/4",bar?,last_bar?) rebars; clef(clef,staff,bar?,beat?);
-            tempo(tempo:"Allegro 4=120",bar?,beat?); transpose(one of interval:"-M2"|semitones|steps|to_key:"G minor",
+            time(time:"3/4",bar?,last_bar?) rebars; clef(clef,staff,bar?,beat?); tempo(tempo:"Allegro
+            4=120",bar?,beat?); transpose(one of interval:"-M2"|semitones|steps|to_key:"G minor",
             direction?:up|down,bars?,staves?,keys?:bool); add_part(instrument,position?,name?,short_name?);
             remove_part(part); part(part:name or number, any of instrument,name,short_name,position,visible,volume_db,
             pan:-1..1,mute); staff(staff,visible); titles(any of title,subtitle,composer,lyricist,arranger,rights);
