@@ -10,6 +10,7 @@ from typing import Literal
 from scorewright.core.memory import without_collection
 from scorewright.core.score.alignment import Features, Pair, align, likeness
 from scorewright.core.score.digest import StaffDigest, bar_fields, digest_staves
+from scorewright.core.score.interval import common_interval, interval_name, transposed
 from scorewright.core.score.model import CREDITS, Part, Score
 
 # Two parts are one where their likeness in music, name and instrument adds up to this.
@@ -42,6 +43,8 @@ class Difference:
             first = (self.bar if self.change == "added" else self.old_bar) or 0
             bars = f"bar {first}" if self.count == 1 else f"bars {first}-{first + self.count - 1}"
             return f"{'old ' * (self.change == 'removed')}{bars} {self.change}: {self.before or self.after}"
+        if self.what == "transposition":
+            return f"transposed by {self.after}; the rest is compared as if the first score were too"
         place = [f"bar {self.bar}{f' (was {self.old_bar})' * (self.old_bar != self.bar)}"] * bool(self.bar)
         label = ", ".join([*place, *self.staves, self.what])
         if self.change != "changed":
@@ -56,10 +59,17 @@ def diff_scores(before: Score, after: Score) -> list[Difference]:
     parts = _pair_parts(old, new)
     staves = [pair for a, b in parts for pair in zip(a.staves, b.staves, strict=False)]
     bars = align(old.bar_features([a for a, _ in staves]), new.bar_features([b for _, b in staves]))
+    matched = ((before.bars[i], after.bars[j]) for i, j in bars if i is not None and j is not None)
+    interval = common_interval((first.staves[a], second.staves[b]) for first, second in matched for a, b in staves)
+    moved = [Difference("transposition", "added", after=interval_name(interval))] if interval else []
+    if interval:
+        old = _Side(transposed(before, interval))
+        bars = align(old.bar_features([a for a, _ in staves]), new.bar_features([b for _, b in staves]))
     credits = (_changed(name, before.credits.get(name, ""), after.credits.get(name, "")) for name in CREDITS)
     return [
         *(difference for found in credits for difference in found),
         *_part_differences(before, after, parts),
+        *moved,
         *_bar_differences(old, new, staves, bars),
     ]
 

@@ -105,3 +105,18 @@ def test_scattered_edits_in_repetitive_music_are_each_found_once(seed):
         ("bars", "removed", removed + 1, 3),
     ]
     assert describe_differences(found, 1)[1:] == ["and 2 more"]
+
+
+@pytest.mark.parametrize(
+    ("key", "tune", "interval"),
+    [
+        (2, "D4/4!chord:D7/F# E4 G#4 A4", "M2"),
+        (3, "A3/4!chord:A7/C# B3 D#4 E4", "-m3"),
+        (0, "C5/4!chord:C7/E D5 F#5 G5", "P8"),
+    ],
+)
+def test_a_transposition_is_said_once_and_hides_nothing_else(key, tune, interval):
+    before = plan(*["C4/4!chord:C7/E D4 F#4 G4"] * 3)
+    first, second = lines(before, plan({"key": key, "s": tune}, f"{tune}'la'", tune))
+    assert first.startswith(f"transposed by {interval};")
+    assert second == f"bar 2, s, marks: {tune} -> {tune}'la'"
