@@ -34,7 +34,7 @@ def parse_mark(text: str) -> Mark:
     """Raises ValueError, with the remedy."""
     found = _PARTS.fullmatch(text)
     assert found
-    name, value = found[1], unquote(found[3]) if found[3][:1] in tuple("'\"‘“") else found[3]
+    name, value = found[1], unquote(found[3]) if found[3][:1] in tuple("'\"‘’“”„") else found[3]
     if name in SYNONYMS:
         name, value = SYNONYMS[name].name, value or SYNONYMS[name].value
     if (kind := MARKS.get(name)) is None:

@@ -42,7 +42,7 @@ _HINTS = (
     (r"[A-G]\d[#bn♯♭]", "the accidental goes before the octave, as in F#4"),
     (r"[A-G][#bn]*(/|$)", "the note needs an octave; middle C is C4"),
     (r"R/", "R is a rest for the whole bar and takes no value; for other rests write r/4"),
-    (r"['\"‘“]", "the quote is not closed; close it just before a space or another mark"),
+    (r"['\"‘’“”„]", "the quote is not closed; close it just before a space or another mark"),
     (r"\|", "each bar has its own entry, with no barlines in the text"),
     (r"@", "write a beat as @3, @2.5 or @2+1/3"),
     (r"[/.]", "the value comes straight after the pitch or the ], then its dots, then marks, as in C4/4.!p"),

@@ -8,7 +8,9 @@ from scorewright.core.score.model import Lyric
 # A quote closes only where a token can end, so apostrophes in words need no escape.
 _AFTER_QUOTE = r"[\s)}>~\](<]|![A-Za-z0-9<>]"
 _CLOSES = rf"(?={_AFTER_QUOTE}|$)"
-QUOTED = "|".join(rf"{left}(?:\\.|[^\\])*?{right}{_CLOSES}" for left, right in ("''", '""', "‘’", "“”"))
+QUOTED = "|".join(
+    rf"{left}(?:\\.|[^\\])*?{right}{_CLOSES}" for left, right in ("''", '""', "‘’", "’’", "“”", "””", "„“")
+)
 MAX_VERSES = 20
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

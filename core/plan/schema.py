@@ -17,7 +17,7 @@ def _listed(value: Any) -> Any:
 
 
 def _number_as_text(value: Any) -> Any:
-    return str(value) if type(value) is int else value
+    return str(int(value)) if type(value) is int or (type(value) is float and value.is_integer()) else value
 
 
 Text = Annotated[str, Field(max_length=2000), AfterValidator(clean_text)]

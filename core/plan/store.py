@@ -57,7 +57,8 @@ def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[
             problems.append(Problem("has two entries; join them into one", bar.bar))
         bars.setdefault(bar.bar, bar)
     try:
-        plan = Plan.model_validate({key: value for key, value in document.items() if key not in ("bars", "$schema")})
+        header = {key: value for key, value in document.items() if key not in ("bars", "$schema") and value is not None}
+        plan = Plan.model_validate(header)
     except ValidationError as error:
         problems += schema_problems(error, field_names(Plan, PlanPart, PlanGroup, PlanPage))
         raise PlanError(f"{name}: the header is malformed; mend what is listed", describe(problems)) from None
@@ -72,8 +73,11 @@ def _read_bar(entry: Any, position: int, problems: list[Problem]) -> PlanBar | N
     try:
         return PlanBar.model_validate({key: value for key, value in entry.items() if value is not None})
     except ValidationError as error:
-        number = entry["bar"] if isinstance(entry["bar"], int) else None
-        problems += schema_problems(error, PlanBar.model_fields, number)
+        if type(entry["bar"]) is int and entry["bar"] > 0:
+            problems += schema_problems(error, PlanBar.model_fields, entry["bar"])
+        else:
+            found = schema_problems(error, PlanBar.model_fields)
+            problems += [Problem(f'entry {position} of "bars": {problem.message}') for problem in found]
         return None
 
 

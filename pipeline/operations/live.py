@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.live.bindings import all_bindings, binding_of
 from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.locate import find_musescore
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.operations.results import Result, Status
 
 if TYPE_CHECKING:
     from scorewright.editor.live.client import Client
@@ -20,7 +20,7 @@ _NOT_GIVEN: Any = ""
 
 @dataclass(kw_only=True)
 class EditorStatus(Result):
-    status: Literal["connected", "bound", "wrong_target"] = "connected"
+    status: Status = "connected"
     url: str
     # "scorewright", or "other" for another project's.
     plugin: str = "scorewright"
@@ -41,6 +41,8 @@ class EditorStatus(Result):
         )
 
     def text(self) -> str:
+        if self.mismatches:
+            return self.status
         program = f"MuseScore {self.musescore_version}" if self.musescore_version else f"a plugin ({self.wire} format)"
         lines = [f"{self.status}: {program} at {self.url}"]
         lines += [f"in front: {self.open_score.get('scoreName')}"] if self.open_score else []
@@ -136,7 +138,7 @@ def close_score(input_path: Path) -> Closed:
 
 @dataclass(kw_only=True)
 class Answered(Result):
-    status: Literal["executed"] = "executed"
+    status: Status = "executed"
     # "native", "file", or "plugin" for what was passed on as it is.
     route: str
     result: Any

@@ -46,6 +46,7 @@ def test_rhythm(text, expected):
         ("C4/4( D4 E4)", "(C4/4 D4 E4)"),
         ("C4~/4\t\r\n C4", "C4/4~ C4"),
         ("C4/4‘la’!text“dolce” D4\u00a0E4", "C4/4'la'!text'dolce' D4 E4"),
+        ("C4/4’l’an’!text„dolce“", "C4/4'l’an'!text'dolce'"),
         ("C4/4!staccato!3!pizz", "C4/4!stacc!finger:3!tech'pizz.'"),
         ("3{C4/8 D4 E4}", "3:2{ C4/8 D4 E4 }"),
         ("!p C4/4", "C4/4!p"),

@@ -22,6 +22,7 @@ CLARINET = [*FLUTE, {"id": "cl", "name": "Kl. in B"}]
         ),
         (plan({"p": "C4/1"}, parts=PIANO), "write p.1 and p.2"),
         (plan({"s": "R", "tiem": "3/4"}), "did you mean time"),
+        (plan("R", {"bar": "x"}), 'entry 2 of "bars": bar: should be a valid integer'),
         (plan({"s": 5}), "a staff takes a string"),
         (plan({"s": "R", "repeat": "twice"}), "repeat: should be 'start', 'end' or 'both'"),
         (plan({"s": "R", "key": {"x": 1}}), "key: 'x' is neither a staff"),
@@ -55,6 +56,7 @@ def test_a_problem_says_where_and_what_to_do(document, expected):
     [
         plan(["C5/1", "@2 E4/4"]),
         plan("C4/4 s/2."),
+        plan({"key": -1.0, "s": "R", "tempo": None}, subtitle=None),
         plan({"length": "pickup", "s": "C4/8"}, "C4/1"),
         plan("C4/4 D4", "E4/1 F4", time="free"),
         plan("C4/1!<", "C4/1!f"),
