@@ -81,6 +81,9 @@ function commands(host, positions) {
             demand(found.element.duration.ticks === ticks, UNLIKE);
             if (pitches.length)
                 fillChord(found.element, pitches, tpcs, fifths);
+            // Left selected, the note would have MuseScore 3 rebuild its inspector, which is most of an edit's time.
+            if (host.version[0] < 4)
+                host.cmd("escape");
             return {
                 result: { changed: true, staff: params.staff, voice: params.voice, startTick: start, durationTicks: ticks },
                 cursorTick: params.advanceCursorAfterAction ? start + ticks : start

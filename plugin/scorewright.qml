@@ -31,7 +31,6 @@ MuseScore {
             openScores: function () { return scores },
             cmd: function (code) { cmd(code) },
             newElement: function (type) { return newElement(type) },
-            fraction: function (numerator, denominator) { return fraction(numerator, denominator) },
             closeScore: function (score) { closeScore(score) },
             readScore: function (path) { return readScore(path) },
             exists: function (path) { file.source = path; return file.exists() },
@@ -47,8 +46,9 @@ MuseScore {
         Transport.listen(host, connection.port, answer)
     }
 
+    // Running it again is harmless, and gets a port that was taken the first time.
     onRun: {
-        if (mscoreMajorVersion >= 4 && Resident.isFirst())
+        if (mscoreMajorVersion >= 4)
             serve()
     }
 

@@ -18,7 +18,7 @@ from scorewright.core.files import write_atomically
 from scorewright.plugin.connection import Connection
 from scorewright.plugin.install import FOLDER_NAME, enable, write_plugin
 
-# No dialog that no one can answer, no going online, and no panels to redraw after each edit.
+# Each of these would otherwise open a dialog that no one can answer, or go online.
 QUIET_SETTINGS = r"""[application]
 startup\firstStart=false
 startup\sessionStart=EMPTY
@@ -29,9 +29,6 @@ application\startup\showSplashScreen=false
 application\startup\showTours=false
 application\startup\checkUpdate=false
 application\startup\checkExtensionsUpdate=false
-[MainWindow]
-showInspector=false
-showPanel=false
 """
 _FOLDER_PREFIX = "scorewright-editor-"
 _END_TIMEOUT_S = 5

@@ -79,13 +79,18 @@ class Session:
             self.reload()
 
     def reload(self) -> None:
+        content = self.path.read_bytes()
         try:
             self.client.request("reload", {"path": str(self.path)})
         except EditorError as error:
             raise EditorError(
                 f"{self.path}: is changed, but the editor does not show it: {error}", error.code
             ) from None
+        was_overwritten = self.path.read_bytes() != content
         self.note_fresh_load()
+        # The person edited meanwhile, was asked about it on closing, and saved.
+        if was_overwritten:
+            raise EditorError(f"{self.path}: was saved in the editor over this change; make the change again")
 
     def note_fresh_load(self) -> None:
         """Learn how the editor writes the file that it has just loaded."""

@@ -1,8 +1,11 @@
 """The real plugin in one real, offscreen MuseScore 3."""
 
 import json
+import os
 import shutil
 
+import anyio
+import mcp
 import pytest
 from support.actions import act, bars, note, step
 from support.editors import QUARTER, person_enters
@@ -13,12 +16,14 @@ from scorewright.core.score.diff import diff_scores
 from scorewright.editor.editing import edit_score
 from scorewright.editor.history.travel import undo_steps
 from scorewright.editor.live.bindings import binding_of
+from scorewright.editor.live.client import Client
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import Session, session_for
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations import live
 from scorewright.pipeline.operations.passages import read_passage, write_passage
+from scorewright.pipeline.operations.setup import mcp_config
 from scorewright.plugin.connection import read_connection
 
 
@@ -107,6 +112,19 @@ def test_the_cursor_lasts_between_commands_and_a_mark_set_twice_stays(score, cap
     assert bars(score, 4).startswith("G4/4!p A4")
 
 
+def test_an_agent_edits_over_mcp(score):
+    async def converse():
+        server = mcp.StdioServerParameters(**mcp_config().server | {"env": dict(os.environ)})
+        async with mcp.Client(server) as client:
+            calls = [note(62, measure=3), {"action": "getScoreIdentity"}, {"action": "addNot"}]
+            return [await client.call_tool("musescore_websocket_command", call) for call in calls]
+
+    added, identity, unknown = anyio.run(converse)
+    assert (added.structured_content["route"], bars(score, 3)[:2]) == ("native", "D4")
+    assert identity.structured_content["result"]["scoreName"] == score.stem
+    assert (unknown.is_error, "did you mean addNote" in unknown.content[0].text) == (True, True)
+
+
 def test_looking_changes_no_byte_and_opening_again_starts_nothing(score, pristine):
     before = binding_of(score)
     read_passage(score)
@@ -142,6 +160,20 @@ def test_when_file_and_editor_both_changed_neither_is_lost(score, pristine, tmp_
     (kept,) = (score.parent / ".scorewright").glob("*.mscz")
     assert (bars(score, 5)[:2], kept.read_bytes()) == ("G5", other.read_bytes())
     assert str(kept) in caplog.text
+
+
+def test_a_save_over_our_change_is_reported(score, monkeypatch):
+    request = Client.request
+
+    def saving_on_close(client, action, params=None):
+        # As when a person answers "Save" in the dialog that closing a changed score opens.
+        if action == "reload":
+            request(client, "save")
+        return request(client, action, params)
+
+    monkeypatch.setattr(Client, "request", saving_on_close)
+    with pytest.raises(EditorError, match="saved in the editor over this change"):
+        write_passage(score, {"bars": [{"bar": 3, "flute": "A4/1"}]})
 
 
 def test_a_shown_bar_is_the_selection_and_reads_as_a_passage(score):

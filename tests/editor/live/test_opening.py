@@ -52,11 +52,12 @@ def test_doctor_tries_every_action_and_checks_what_the_editor_saves():
 def test_a_dialog_is_an_error_and_the_editor_can_still_be_ended(score, monkeypatch):
     live.open_score(score, headless=True)
     binding, whole = binding_of(score), score.read_bytes()
+    person_enters(score, 79, measure=5)
     monkeypatch.setenv("SCOREWRIGHT_EDITOR_TIMEOUT", "2")
-    score.write_bytes(whole[:200])
+    # MuseScore asks whether to save.
     with session_for(score) as session, pytest.raises(EditorError, match="not sent again; look for an open dialog"):
         session.reload()
-    score.write_bytes(whole)
+    monkeypatch.delenv("SCOREWRIGHT_EDITOR_TIMEOUT")
     with pytest.raises(EditorError, match="answer the dialog"):
         write_passage(score, PASSAGE)
     live.close_score(score)
