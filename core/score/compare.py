@@ -15,7 +15,7 @@ from scorewright.core.score.time import beam_count
 _Fact = tuple[str, object]
 
 # Programs restate these freely, or show them by other means.
-_NOT_COMPARED = ("stem", "staff", "at", "small", "hidden", "string", "fret", "slur-end", "trill-end", "trill-line")
+_NOT_COMPARED = ("stem", "staff", "at", "small", "hidden", "string", "fret", "slur-end", "trill-end")
 _WORDS = ("text", "tech", "tempo", "doubt", "misprint")
 
 
@@ -114,6 +114,7 @@ def _event_facts(event: Event, part: Part) -> list[_Fact]:
         marks.update(note.marks)
     if Mark("trill-line") in marks:
         marks = {mark for mark in marks if mark.name != "trill"}
+    facts += [("a chord's division between two staves", "")] * (len({note.staff for note in event.notes}) > 1)
     facts += [("a tremolo", "")] * any(tuplet.strokes for tuplet in event.tuplets)
     return [*facts, *(fact for mark in marks for fact in _mark_facts(mark))]
 

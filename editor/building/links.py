@@ -1,13 +1,15 @@
-"""Slurs and ties that pass from one voice to another, which MuseScore 3's import drops or leaves open."""
+"""Spanners that MuseScore 3's import drops: slurs and ties between voices, a trill on one note, some lines."""
 
 from lxml import etree
 
 from scorewright.core.score.model import Event, Note, Part, Score
 from scorewright.core.score.spans import SLUR_STARTS
 from scorewright.editor.building.mscx import paired_voices
+from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.spanners import Place, Span, join
-from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscx.walk import Element, add, insert_at, remove
 from scorewright.editor.mscx.write_chords import by_pitch
+from scorewright.editor.mscx.write_spans import new_span, wanted_lines
 
 # An element, and where MuseScore has put it.
 _Anchor = tuple[Element, Place]
@@ -22,6 +24,21 @@ def restore_links(score: Score, part: Part, measures: list[list[Element]]) -> No
             anchors |= {event: (element, Place(staff, number, index, event.onset)) for event, element in paired.items()}
     _restore_slurs(anchors)
     _restore_ties(anchors)
+
+
+def restore_lines(score: Score, part: Part, measures: list[list[Element]], saved: dict[Element, Place]) -> None:
+    """`saved` has the places of the file's spanners. An 8va line cannot be added, since the notes would have to move."""
+    starts = {
+        (spanner.get("type"), place.staff, place.bar, place.time)
+        for spanner, place in saved.items()
+        if len(spanner) > 1
+    }
+    for wanted in sorted(wanted_lines(score, part)):
+        span = new_span(wanted, StaffContext(3, part, wanted.start.staff, part.instrument.transposition))
+        if span.kind != "Ottava" and (span.kind, wanted.start.staff, *wanted.start[2:4]) not in starts:
+            for spanner, place in zip(span, wanted[1:], strict=True):
+                insert_at(measures[place.staff][place.bar], place.time, spanner)
+            join(span, wanted.start, wanted.end)
 
 
 def _restore_slurs(anchors: dict[Event, _Anchor]) -> None:

@@ -4,14 +4,15 @@ from scorewright.core.musicxml.markup import DOUBT_LABELS
 from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
 from scorewright.core.score.accidentals import courtesy_notes
 from scorewright.core.score.marks import MARKS
-from scorewright.core.score.model import Bar, Part, Score, StaffBar
+from scorewright.core.score.model import MAX_VOICES, Bar, Part, Score, StaffBar
 from scorewright.core.score.pitch import parse_pitch, staff_step
 from scorewright.core.score.time import format_wholes
-from scorewright.editor.building.links import restore_links
+from scorewright.editor.building.links import restore_lines, restore_links
 from scorewright.editor.building.mscx import paired_voices
 from scorewright.editor.building.notes import restore_notes
 from scorewright.editor.building.tuplets import mend_tuplets
 from scorewright.editor.mscx import names
+from scorewright.editor.mscx.spanners import places_of
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.mscx.write_chords import set_syllables
 
@@ -19,10 +20,13 @@ _TIMED_TAGS = ("Chord", "Rest", "Tuplet", "endTuplet", "Beam", "location")
 
 
 def restore_notation(root: Element, score: Score, measures: list[list[Element]]) -> None:
+    spanners = places_of(root.findall("Score")[0])
     for part, element in zip(score.parts, root.findall("Score/Part"), strict=True):
         if part.instrument.kit:
             _restore_kit(element, part)
         restore_links(score, part, measures)
+        restore_lines(score, part, measures, spanners)
+        _set_up_staves(element, part)
         courtesies = courtesy_notes(score, part)
         for bar in score.bars:
             for events, voice, paired in paired_voices(measures, part, bar):
@@ -39,6 +43,16 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
         if not len(text) and "‿" in (text.text or ""):
             set_syllables(text, (text.text or "").split("‿"))
     _colour_doubts(root)
+
+
+def _set_up_staves(element: Element, part: Part) -> None:
+    has_notation = any(clef.sign != "TAB" for clef in part.clefs)
+    for staff, clef in zip(element.iterfind("Staff"), part.clefs, strict=True):
+        if part.small:
+            add(staff.findall("StaffType")[0], "small", 1)
+        # A tablature under a staff has the same notes, which are not to sound twice.
+        for voice in range(MAX_VOICES) if clef.sign == "TAB" and has_notation else ():
+            add(staff, f"playbackVoice{voice + 1}", 0)
 
 
 def _restore_kit(element: Element, part: Part) -> None:
@@ -70,11 +84,16 @@ def _place_marks(staff_bar: StaffBar, part: Part, measure: Element) -> None:
     dynamics = [mark for mark in marks if MARKS[mark.name].group == "dynamics"]
     hairpins = [mark for mark in marks if mark.name in ("<", ">")]
     words = [mark for mark in marks if mark.name in ("text", "tech", *DOUBT_LABELS)]
-    for wanted, path in ((dynamics, "voice/Dynamic"), (hairpins, "voice/Spanner/HairPin"), (words, "voice/StaffText")):
+    lines = [mark for mark in marks if mark.name in ("dashes", "bracket")]
+    below, above = (
+        {"voice/Dynamic": dynamics, "voice/Spanner/HairPin": hairpins},
+        {"voice/StaffText": words, "voice/Spanner/TextLine": lines},
+    )
+    for path, wanted in (below | above).items():
         if wanted and len(wanted) == len(elements := measure.findall(path)):
             for mark, element in zip(wanted, elements, strict=True):
                 side = mark.side or usual_side(mark, part)
-                if element.find("placement") is None and side != ("above" if wanted is words else "below"):
+                if element.find("placement") is None and side != ("above" if path in above else "below"):
                     add(element, "placement", side)
     if part.instrument.family == "voice" and len(staff_bar.voices) == 1:
         for tuplet in measure.iterfind("voice/Tuplet"):

@@ -27,6 +27,8 @@ def restore_notes(
         for note, head in zip(by_pitch(event), heads, strict=True):
             if note.accidental in names.ACCIDENTALS and (note in courtesies or head.find("Accidental") is None):
                 keep_accidental(note, head)
+            if event.cue:
+                add(head, "play", 0)
         marks = {mark.name for marks in (event.marks, *(note.marks for note in event.notes)) for mark in marks}
         for name in sorted(marks & _NOT_IMPORTED) if heads else ():
             add(add(element, "Articulation", at=element.index(heads[0])), "subtype", names.ARTICULATIONS[name][0])

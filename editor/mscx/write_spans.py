@@ -46,6 +46,15 @@ def wanted_spans(score: Score, part: Part) -> set[Wanted]:
     }
 
 
+def wanted_lines(score: Score, part: Part) -> set[Wanted]:
+    """Only those that stand at a time and not on a note."""
+    places = {
+        event: Place(staff, voice, bar.number - 1, event.onset) for bar, staff, voice, event in score.events(part)
+    }
+    trills = (wanted for wanted in _onward(places) if wanted.mark.name == "trill-line")
+    return {*trills, *(line for staff in part.staves for line in _lines(score, staff))}
+
+
 def _slurs(places: dict[Event, Place]) -> Iterator[Wanted]:
     ends = {mark.value: place for event, place in places.items() for mark in event.marks if mark.name == "slur-end"}
     for event, place in places.items():

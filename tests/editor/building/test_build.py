@@ -78,6 +78,15 @@ def test_what_the_import_loses_is_put_back(tmp_path):
     assert notes(read_score_xml(open_in_musescore_4(path).musicxml)) == notes(musicxml(document))
 
 
+def test_cues_and_a_tablature_under_its_staff_are_silent(tmp_path):
+    parts = [{"id": "gt", "name": "Guitar", "clefs": ["treble8vb", "tab"], "small": True}]
+    path, result = built(tmp_path, plan({"gt.1": "cue{C4/2} E4!trill-line", "gt.2": "r/2 1f0"}, parts=parts))
+    assert (result.dropped, len(read_score_xml(path).findall(".//Trill"))) == ([], 1)
+    played = [note.pitch for track in played_notes(exported(path, ".mid")) for note in track]
+    assert (set(played), played.count(64)) == ({64, 65}, played.count(65))
+    assert read_score_xml(exported(path, ".again.mscz")).findtext(".//StaffType/small") == "1"
+
+
 def test_beams_and_courtesy_accidentals_are_as_printed(tmp_path):
     document = plan("<C5/8> <D5 r E5> <F#5> F5 <G5 Bb4~", "Bb4/8> <C5> r/4 r/2")
     path, result = built(tmp_path, document)
