@@ -16,6 +16,7 @@ from scorewright.core.errors import InputError, ProgramError
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.audit import identify_part
 from scorewright.editor.finish import apply_techniques, set_instruments
+from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscz import KNOWN_VERSIONS, editing_mscz, format_version
 from scorewright.editor.saved_parts import SavedPart, read_parts_of
@@ -49,6 +50,7 @@ class OpenedScore:
 @contextmanager
 def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score.mscz") -> Iterator[OpenedScore]:
     """MusicXML is imported to a file called `name`. Temporary files lie in `folder`, and are gone afterwards."""
+    catch_up_with_editor(source)
     zipped = is_archive(source)
     root = None if source.suffix.lower() in OTHER_INPUT_SUFFIXES else _read_checked(source)
     with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=folder.absolute()) as temporary:

@@ -24,20 +24,22 @@ def set_instruments(root: etree._Element, instruments: Sequence[Instrument | Non
     None leaves a part as it is.
     """
     for part, _, instrument in _paired(root, instruments):
-        element = _child(part, "Instrument")
-        if instrument.template:
-            element.set("id", instrument.template)
-        _child(element, "instrumentId").text = instrument.sound
-        if instrument.range:
-            for tag, pitch in zip(
-                ("minPitchP", "maxPitchP", "minPitchA", "maxPitchA"), instrument.range * 2, strict=True
-            ):
-                _child(element, tag).text = str(pitch)
-        if instrument.strings and element.find("StringData/string") is None:
-            _set_strings(_child(element, "StringData"), instrument)
-        if not instrument.unpitched:
-            _set_channels(element, instrument)
+        describe_instrument(_child(part, "Instrument"), instrument)
     _keep_parts_on_one_port(root)
+
+
+def describe_instrument(element: etree._Element, instrument: Instrument) -> None:
+    """Fill in one `<Instrument>`."""
+    if instrument.template:
+        element.set("id", instrument.template)
+    _child(element, "instrumentId").text = instrument.sound
+    if instrument.range:
+        for tag, pitch in zip(("minPitchP", "maxPitchP", "minPitchA", "maxPitchA"), instrument.range * 2, strict=True):
+            _child(element, tag).text = str(pitch)
+    if instrument.strings and element.find("StringData/string") is None:
+        _set_strings(_child(element, "StringData"), instrument)
+    if not instrument.unpitched:
+        _set_channels(element, instrument)
 
 
 def apply_techniques(root: etree._Element, instruments: Sequence[Instrument | None]) -> int:

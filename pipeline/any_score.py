@@ -10,6 +10,7 @@ from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
 from scorewright.editor.convert import OTHER_INPUT_SUFFIXES, opening
+from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.walk import Element
@@ -34,6 +35,7 @@ def read_any_score(path: Path, musescore: str | None = None) -> ReadScore:
         return _read_through_musescore(path, path.suffix.lower()[1:], musescore)
     if path.suffix.lower() not in SCORE_SUFFIXES and path.exists():
         raise InputError(f"{path}: is neither a score ({', '.join(SCORE_SUFFIXES)}, .mid) nor a plan; name one")
+    catch_up_with_editor(path)
     root = read_score_xml(path)
     if root.tag != "museScore":
         score, not_read = read_musicxml(root, str(path), PlanBar.model_fields)

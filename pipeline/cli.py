@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_type_hints
 from cyclopts import App, CycloptsError, Parameter
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.pipeline.registry import OPERATIONS, Operation
+from scorewright.pipeline.registry import DOCUMENT_TYPES, OPERATIONS, Operation
 
 _SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}
 # Their values, such as -m3, are no options.
@@ -78,7 +78,7 @@ def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
     def command(*args: Any, as_json: bool = False, **kwargs: Any) -> ScorewrightError | None:
         arguments = signature.bind(*args, **kwargs).arguments
         for name, value in arguments.items():
-            if hints[name] == dict[str, Any]:
+            if hints[name] in DOCUMENT_TYPES and value is not None:
                 arguments[name] = terminal.read_document(value)
             elif isinstance(value, Path):
                 arguments[name] = value.expanduser()
@@ -94,8 +94,8 @@ def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
 
 
 def _as_parameter(parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:
-    if hint == dict[str, Any]:
-        hint = Annotated[str, Parameter(allow_leading_hyphen=True)]
+    if hint in DOCUMENT_TYPES:
+        hint = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
     elif parameter.name in _MAY_BE_NEGATIVE:
         hint = Annotated[hint, Parameter(allow_leading_hyphen=True)]
     elif parameter.name in _SHORT_NAMES:

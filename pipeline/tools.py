@@ -18,7 +18,7 @@ from scorewright.core.documents import parse_document
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.problems import suggest
 from scorewright.pipeline.operations.results import Pictures, Prose, Result
-from scorewright.pipeline.registry import Operation
+from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 
 
 class _TerseSchema(GenerateJsonSchema):
@@ -84,7 +84,7 @@ def _lenient(hint: Any) -> Any:
     """Agents give one item for a list, a list for "1,2", an object as JSON text, and paths with ~."""
     kinds = [hint, *get_args(hint)]
     before: Callable[[Any], Any] | None = None
-    if hint == dict[str, Any]:
+    if hint in DOCUMENT_TYPES:
         before = _as_object
     elif any(get_origin(kind) is list for kind in kinds):
         before = _as_list

@@ -8,6 +8,7 @@ from functools import lru_cache
 from scorewright.core.language.text import QUOTED, quote, unquote
 from scorewright.core.score.harmony import parse_chord, parse_figures
 from scorewright.core.score.marks import MARKS, SYNONYMS, Mark
+from scorewright.core.score.players import parse_instrument
 from scorewright.core.score.signs import parse_clef, parse_key
 from scorewright.core.score.tempo import parse_tempo
 
@@ -23,6 +24,7 @@ _SIDE_SIGNS = {side: sign for sign, side in _SIDES.items()}
 _READERS: dict[str, Callable[[str], object]] = {
     "clef": parse_clef,
     "key": parse_key,
+    "instrument": parse_instrument,
     "chord": parse_chord,
     "figures": parse_figures,
     "tempo": parse_tempo,
@@ -53,7 +55,7 @@ def parse_mark(text: str) -> Mark:
 
 
 def check_value(name: str, value: str) -> None:
-    """Raises ValueError if `value` is not a clef, key, chord symbol, figure or tempo, where `name` needs one."""
+    """Raises ValueError if `value` is not the clef, key, tempo or the like that `name` needs."""
     if name in _READERS:
         _READERS[name](value)
 

@@ -220,6 +220,8 @@ class _Parser:
     def _read_mark(self, lexeme: re.Match[str]) -> None:
         mark = parse_mark(lexeme["mark"])
         kind = MARKS[mark.name]
+        if mark.name == "instrument" and (self.touching.onset if self.touching else self.now):
+            raise ValueError("an instrument changes at the start of a bar; put it first in this bar or the next")
         if self.chord:
             if kind.is_direction or kind.tag == "slur":
                 self.chord_marks.append(mark)

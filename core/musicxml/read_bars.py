@@ -14,6 +14,7 @@ from scorewright.core.musicxml.read_rhythm import Rhythm, read_rhythm
 from scorewright.core.musicxml.read_voices import VoiceSorter
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import Bar, Direction, Event, Grace, Part
+from scorewright.core.score.players import change_to
 from scorewright.core.score.time import QUARTER, Ticks
 
 _MOST_DRIFT = QUARTER // 48
@@ -228,12 +229,23 @@ class PartReader:
                 self._read_time(child)
             elif child.tag == "measure-style":
                 self._read_measure_style(child)
-            elif child.tag == "transpose" and read_transposition(child) != self.transposition:
-                self.lose(f"a change of transposition in {self.part.id}; its notes are as written, but sound as before")
+            elif child.tag == "transpose":
+                self._read_transpose(child, element)
             elif child.tag == "staff-details" and self.bar.number > 1 and child.find("staff-lines") is not None:
                 self.lose("a change in the number of staff lines")
             elif child.tag == "directive" and words(child):
                 self._direct(Mark("tech", words(child)), "", 1, self.now)
+
+    def _read_transpose(self, element: Element, attributes: Element) -> None:
+        sound = next(attributes.itersiblings("sound"), attributes)
+        transposition, program = read_transposition(element), integer(sound, "midi-instrument/midi-program")
+        if transposition == self.transposition and not (program and self.bar.number > 1):
+            return
+        self.transposition = transposition
+        if not self.now and (mark := change_to(self.part.instrument, None, program or None, transposition)):
+            self._direct(mark, "", 1, 0)
+        else:
+            self.lose(f"a change of transposition in {self.part.id}; its notes are as written, but sound as before")
 
     def _read_clef_or_key(self, element: Element) -> None:
         sign = signs.read_clef(element, self.lose) if element.tag == "clef" else signs.read_key(element, self.lose)

@@ -2,6 +2,7 @@
 
 from math import gcd
 
+from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.musicxml import write_signs as signs
 from scorewright.core.musicxml.links import find_links
 from scorewright.core.musicxml.markup import element, optional, text, yes
@@ -9,6 +10,7 @@ from scorewright.core.musicxml.write_directions import DirectionWriter, figures_
 from scorewright.core.musicxml.write_notes import NoteWriter
 from scorewright.core.score.beams import default_beams
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Part, Score
+from scorewright.core.score.players import instrument_changes
 from scorewright.core.score.signs import parse_clef, parse_key
 from scorewright.core.score.time import QUARTER, Ticks, value_of
 
@@ -28,6 +30,7 @@ class PartWriter:
             [NoteWriter(part, part_id, staff + 1, staff * MAX_VOICES + voice + 1, links) for voice in range(MAX_VOICES)]
             for staff in staves
         ]
+        self.changes = instrument_changes(score, part)
         self.unit: Ticks = 0
         self.now: Ticks = 0
         self.pieces: list[str] = []
@@ -63,6 +66,9 @@ class PartWriter:
             )
         self.pieces += [signs.left_barline_xml(bar, before, self.is_top), self._attributes(bar, before, unit)]
         self.unit, self.now = unit, 0
+        if taken_up := self.changes.get(bar.number):
+            player = element("midi-instrument", text("midi-program", taken_up.program), id=f"{self.part_id}-I1")
+            self.pieces.append(element("sound", player))
         if self.is_top:
             self.pieces.append(self.directions[0].opening(bar))
         for index, staff in enumerate(self.part.staves):
@@ -82,7 +88,7 @@ class PartWriter:
                 return True
             if any(mark.name in ("clef", "key") for _, mark in bar.staves[staff].directions):
                 return True
-        return bar.shows_metre or bool(bar.multirest)
+        return bar.shows_metre or bool(bar.multirest) or bar.number in self.changes
 
     def _attributes(self, bar: Bar, before: Bar | None, unit: Ticks) -> str:
         part, count = self.part, len(self.part.clefs)
@@ -103,7 +109,9 @@ class PartWriter:
                 content += signs.clef_xml(parse_clef(marks["clef"]) if "clef" in marks else clef, number)
         if not before:
             content += "".join(signs.staff_details_xml(part, index) for index in range(count))
-            content += signs.transpose_xml(part.instrument.transposition)
+        transposition = self.changes.get(bar.number, part.instrument).transposition
+        if bar.number in self.changes or (not before and transposition != Transposition()):
+            content += signs.transpose_xml(transposition)
         if bar.multirest:
             content += element("measure-style", text("multiple-rest", bar.multirest))
         for staff, number in zip(part.staves, numbers, strict=True):
@@ -128,7 +136,7 @@ class PartWriter:
             self._write_direction(staff, waiting.pop(0))
 
     def _write_direction(self, staff: int, direction: Direction) -> None:
-        if direction.mark.name != "figures":
+        if direction.mark.name not in ("figures", "instrument"):
             self._move_to(direction.onset)
             self.pieces.append(self.directions[staff].write(direction.mark))
 

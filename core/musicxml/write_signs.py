@@ -40,8 +40,6 @@ def staff_details_xml(part: Part, index: int) -> str:
 
 
 def transpose_xml(transposition: Transposition) -> str:
-    if transposition == Transposition():
-        return ""
     octaves = int(transposition.diatonic / 7)
     steps = text("diatonic", transposition.diatonic - 7 * octaves) + text(
         "chromatic", transposition.chromatic - 12 * octaves

@@ -6,6 +6,7 @@ from itertools import groupby
 from scorewright.core.plan.problems import Problem
 from scorewright.core.score.model import Bar, Flaw, Part, Placed, Score
 from scorewright.core.score.pitch import pitch_name, spell, staff_step
+from scorewright.core.score.players import instrument_changes
 from scorewright.core.score.signs import parse_clef, parse_key
 
 # Seven ledger lines: further than a piccolo or a tuba is ever printed.
@@ -14,10 +15,11 @@ MAX_STEPS_FROM_MIDDLE = 19
 
 def notes_out_of_reach(score: Score, part: Part) -> Iterator[Flaw]:
     """Mostly a wrong octave, a missed clef or the wrong instrument. One report a staff and bar."""
-    instrument = part.instrument
-    lowest, highest = instrument.range or (0, 127)
+    instrument, taken_up = part.instrument, instrument_changes(score, part)
     clefs = dict(zip(part.staves, part.clefs, strict=True))
     for bar in score.busy_bars:
+        instrument = taken_up.get(bar.number, instrument)
+        lowest, highest = instrument.range or (0, 127)
         for staff in part.staves:
             changes = [parse_clef(d.mark.value) for d in bar.staves[staff].directions if d.mark.name == "clef"]
             middles = [clef.middle_step for clef in (clefs[staff], *changes) if clef.is_pitched]
@@ -79,10 +81,11 @@ def broken_beams(score: Score, part: Part) -> Iterator[Flaw]:
 
 def keys_against_transposition(score: Score) -> Iterator[Problem]:
     """A transposing part printed in the same key as the others is at concert pitch, and would sound wrong."""
+    parts = [part for part in score.parts if not instrument_changes(score, part)]
     for bar in score.busy_bars:
         keys = [
             (part, d.mark.value)
-            for part in score.parts
+            for part in parts
             for d in bar.staves[part.first_staff].directions
             if d.mark.name == "key"
         ]

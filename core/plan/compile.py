@@ -16,6 +16,7 @@ from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
 from scorewright.core.score.accidentals import resolve_pitches
 from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Placed, Score, StaffBar
+from scorewright.core.score.players import instrument_changes
 from scorewright.core.score.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.ties import check_ties, link_ties
@@ -131,6 +132,10 @@ def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"
     link_ties(score, part, events)
     if part.instrument.kit:
         errors += assign_drums(part, events)
+        errors += [
+            Flaw(n, part.first_staff, 'a drum part keeps its "kit"; remove !instrument')
+            for n in instrument_changes(score, part)
+        ]
     else:
         resolve_pitches(score, part)
         drop_tablature_accidentals(part, events)

@@ -14,7 +14,7 @@ from scorewright.core.score.model import Part, Score
 
 BAR_REPEAT = "%"
 REFERENCE = re.compile(r"=\s*(?P<bar>\d{1,5})?(?:(?(bar):)(?P<staff>[^\W\d][\w.-]*))?(?P<notes>\s+notes)?")
-_GOVERNING = re.compile(r"!(?:clef|key|8|15m|22m)")
+_GOVERNING = re.compile(r"!(?:clef|key|instrument|8|15m|22m)")
 
 
 class VoiceText(NamedTuple):
@@ -29,7 +29,7 @@ class Passage(NamedTuple):
 
     voices: tuple[VoiceText, ...] = ()
     repeats_bar: bool = False
-    # It may hold a clef, a key or an 8va line.
+    # It may hold a clef, a key, a change of instrument or an 8va line.
     governs_later_bars: bool = False
 
 

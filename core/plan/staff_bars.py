@@ -12,7 +12,7 @@ from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Direction, Event, Part, StaffBar
 
 EVERY_STAFF = "*"
-_NEVER_COPIED = ("clef", "key", "rehearsal", "doubt", "misprint")
+_NEVER_COPIED = ("clef", "key", "instrument", "rehearsal", "doubt", "misprint")
 
 
 def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
@@ -48,7 +48,7 @@ def standing_directions(passage: Passage, bar: Bar) -> list[Direction]:
     return [
         Direction(min(onset, bar.length), mark)
         for onset, mark in directions
-        if mark.name in ("clef", "key", "8-end", *OCTAVE_SHIFTS)
+        if mark.name in ("clef", "key", "instrument", "8-end", *OCTAVE_SHIFTS)
     ]
 
 

@@ -79,7 +79,7 @@ MARKS: dict[str, MarkKind] = {
     **dict.fromkeys(("dashes", "bracket"), MarkKind("line", value="optional")),
     **_plain("line-end", "end ped-end 8-end dashes-end bracket-end"),
     **dict.fromkeys(
-        ("text", "tech", "tempo", "rehearsal", "chord", "figures", "clef", "key", "doubt", "misprint"),
+        ("text", "tech", "tempo", "rehearsal", "chord", "figures", "clef", "key", "instrument", "doubt", "misprint"),
         MarkKind("direction", value="required"),
     ),
 }

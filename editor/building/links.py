@@ -27,7 +27,7 @@ def restore_links(score: Score, part: Part, measures: list[list[Element]]) -> No
 
 
 def restore_lines(score: Score, part: Part, measures: list[list[Element]], saved: dict[Element, Place]) -> None:
-    """`saved` has the places of the file's spanners. An 8va line cannot be added, since the notes would have to move."""
+    """`saved` has the places of the file's spanners. An 8va line is not added, as its notes would have to move."""
     starts = {
         (spanner.get("type"), place.staff, place.bar, place.time)
         for spanner, place in saved.items()

@@ -7,6 +7,7 @@ from scorewright.core.score.marks import MARKS
 from scorewright.core.score.model import MAX_VOICES, Bar, Part, Score, StaffBar
 from scorewright.core.score.pitch import parse_pitch, staff_step
 from scorewright.core.score.time import format_wholes
+from scorewright.editor.building.changes import restore_changes
 from scorewright.editor.building.links import restore_lines, restore_links
 from scorewright.editor.building.mscx import paired_voices
 from scorewright.editor.building.notes import restore_notes
@@ -26,6 +27,7 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
             _restore_kit(element, part)
         restore_links(score, part, measures)
         restore_lines(score, part, measures, spanners)
+        restore_changes(score, part, element, measures)
         _set_up_staves(element, part)
         courtesies = courtesy_notes(score, part)
         for bar in score.bars:

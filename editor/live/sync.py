@@ -21,3 +21,9 @@ def in_step_with_editor(path: Path, *, writing: bool = True) -> Iterator[None]:
 
     with in_step(path, writing=writing):
         yield
+
+
+def catch_up_with_editor(path: Path) -> None:
+    """Before only reading a file: have a bound editor save what a person has changed."""
+    with in_step_with_editor(path, writing=False):
+        pass

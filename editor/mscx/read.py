@@ -178,6 +178,8 @@ def _read_other(
         reading.losses.add(f"a {item.element.tag!s}", bar.number)
         return
     onset, bars = min(max(item.onset, 0), bar.length), reading.score.bars
+    # Pitches are read by the bar, so a change within one counts from its start.
+    onset = 0 if mark.name == "instrument" else onset
     if mark.name in ("clef", "key"):
         # A clef before the barline is the next bar's, and a key there only announces the next bar's.
         if onset == bar.length and (mark.name == "key" or bar.number == len(bars)):

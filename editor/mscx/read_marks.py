@@ -6,6 +6,7 @@ from scorewright.core.musicxml.markup import number, read_doubt
 from scorewright.core.musicxml.write_directions import usual_side
 from scorewright.core.score.harmony import NO_CHORD
 from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.score.players import change_to
 from scorewright.core.score.signs import MODES, Key, Metre, parse_metre
 from scorewright.core.score.tempo import parse_tempo
 from scorewright.editor.mscx import names
@@ -25,6 +26,11 @@ def read_mark(element: Element, context: StaffContext) -> Mark | None:
         return Mark("clef", str(clef)) if clef else None
     if tag == "KeySig":
         return _key(element, context)
+    if tag == "InstrumentChange":
+        program = next(
+            (int(found.get("value", 0)) + 1 for found in element.iterfind("Instrument/Channel/program")), None
+        )
+        return change_to(context.part.instrument, element.findtext(".//instrumentId"), program, context.transposition)
     if tag == "Harmony":
         return _chord(element, context)
     if tag == "FiguredBass":

@@ -91,6 +91,8 @@ def _stand_alone(excerpt: Score, part: Part) -> None:
     for note in notes:
         note.shift, note.tied_from = 0, note.tied_from if note.tied_from in notes else None
     for staff in part.staves:
+        for staff_bar in (bar.staves[staff] for bar in excerpt.bars):
+            staff_bar.directions = [d for d in staff_bar.directions if d.mark.name != "instrument"]
         first = excerpt.bars[1].staves[staff]
         first.repeats_bar = False
         first.directions = [d for d in first.directions if d.onset or d.mark.name not in ("clef", "key")]

@@ -93,8 +93,10 @@ def _put_part(
 
 
 def _replacing(old: StaffBar, new: StaffBar, bar: Bar, is_first: bool) -> StaffBar:
-    # A change of key, and the clef that the passage starts in, belong to the place unless the passage has its own.
-    standing = ({"key", "clef"} if is_first else {"key"}) - {mark.name for onset, mark in new.directions if not onset}
+    # A change of key or instrument, and the clef that the passage starts in, belong to the place unless the passage has its own.
+    standing = ({"key", "clef"} if is_first else {"key"}).union({"instrument"}) - {
+        mark.name for onset, mark in new.directions if not onset
+    }
     new.directions[:0] = [d for d in old.directions if not d.onset and d.mark.name in standing]
     for events in new.voices:
         for event in events:

@@ -14,6 +14,7 @@ from scorewright.core.plan.problems import describe
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score
+from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.read import read_mscx
@@ -68,6 +69,7 @@ def import_score(input_path: Path, *, output_path: Path | None = None, musescore
 
 
 def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[str]]:
+    catch_up_with_editor(path)
     root = read_score_xml(path)
     if root.tag != "museScore":
         return read_musicxml(root, str(path), PlanBar.model_fields)

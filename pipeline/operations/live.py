@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from scorewright.editor.live.client import Client
 
 CONNECT_WAIT_S = 20
-# A document is typed exactly `dict[str, Any]`, and on the command line its default must be text.
-_NOT_GIVEN: Any = ""
 
 
 @dataclass(kw_only=True)
@@ -64,7 +62,7 @@ def open_score(input_path: Path, *, headless: bool = False, musescore: str | Non
 
 
 def bind_score(
-    input_path: Path, *, target: dict[str, Any] = _NOT_GIVEN, url: str | None = None, musescore: str | None = None
+    input_path: Path, *, target: dict[str, Any] | None = None, url: str | None = None, musescore: str | None = None
 ) -> EditorStatus:
     """Bind the score that a person has in front in MuseScore, which saves it. With no editor running, open it.
 
@@ -148,7 +146,7 @@ class Answered(Result):
 
 
 def editor_command(
-    action: str, params: dict[str, Any] = _NOT_GIVEN, *, input_path: Path | None = None, url: str | None = None
+    action: str, params: dict[str, Any] | None = None, *, input_path: Path | None = None, url: str | None = None
 ) -> Answered:
     """Send one action to the open score; an edit is saved, and is one undo step. Other projects' plugins work too.
 

@@ -11,7 +11,7 @@ from scorewright.core.plan.problems import describe
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.editor.editing import edit_score
-from scorewright.editor.live.sync import in_step_with_editor
+from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.passages import reading
@@ -37,8 +37,8 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
         bars: One run, such as 2-3; by default all.
         staves: Part ids, staff ids or numbers, such as "violin, piano.2"; by default all.
     """
-    with in_step_with_editor(input_path, writing=False):
-        root = read_score_xml(input_path)
+    catch_up_with_editor(input_path)
+    root = read_score_xml(input_path)
     numbers = parse_ranges(bars, bar_count(root, str(input_path)), "bars")
     run = range(numbers[0], numbers[0] + len(numbers))
     if numbers != list(run):

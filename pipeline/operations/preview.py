@@ -4,6 +4,7 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.files import hidden_folder, replacing
+from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Picture, Pictures
 
@@ -25,6 +26,7 @@ def preview(input_path: Path, *, page: int = 1, musescore: str | None = None) ->
     program = find_musescore(musescore)
     if not input_path.is_file():
         raise UsageError(f"{input_path}: is not a score file; name the one that `build` wrote")
+    catch_up_with_editor(input_path)
     folder = hidden_folder(input_path.absolute().parent)
     (pdf,) = program.convert(input_path, folder / f"{input_path.name}.pdf", strict=False)
     with pymupdf.open(pdf) as document:

@@ -12,9 +12,12 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
+from scorewright.core.musicxml.read import read_musicxml
+from scorewright.core.plan.from_score import plan_of
 from scorewright.core.source_layout import SourceLayout
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.mscore import MuseScore
+from scorewright.editor.mscx.document import read_mscz
 
 musescore = cache(real_musescore)
 
@@ -85,6 +88,22 @@ def test_cues_and_a_tablature_under_its_staff_are_silent(tmp_path):
     played = [note.pitch for track in played_notes(exported(path, ".mid")) for note in track]
     assert (set(played), played.count(64)) == ({64, 65}, played.count(65))
     assert read_score_xml(exported(path, ".again.mscz")).findtext(".//StaffType/small") == "1"
+
+
+def test_a_change_of_instrument_changes_the_sound(tmp_path):
+    parts = [{"id": "s", "name": "Clarinet in Bb"}]
+    document = plan("C5/1", "!instrument'clarinet in A' C5/1", "C5/1!instrument:flute", parts=parts)
+    path, result = built(tmp_path, document)
+    assert result.dropped == []
+    for midi in (exported(path, ".mid"), open_in_musescore_4(path).midi):
+        assert [(note.pitch, note.program) for track in played_notes(midi) for note in track] == [
+            (70, 72),
+            (69, 72),
+            (72, 74),
+        ]
+    for score in (read_mscz(path), read_musicxml(musicxml(document), "score")[0]):
+        texts = [bar["clarinet_in_bb"] for bar in plan_of(score)["bars"]]
+        assert texts == ["C5/1", "C5/1!instrument'clarinet in A'", "C5/1!instrument:flute"]
 
 
 def test_beams_and_courtesy_accidentals_are_as_printed(tmp_path):
