@@ -1,115 +1,72 @@
-"""The `pipeline` command: each operation's signature and docstring become its arguments and help."""
+"""The `pipeline` command. Only the chosen operation is imported, so the list of commands shows at once."""
 
-import inspect
 import sys
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Annotated, Any, get_type_hints
-
-from cyclopts import App, CycloptsError, Parameter
+from collections.abc import Sequence
+from difflib import get_close_matches
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.pipeline.registry import DOCUMENT_TYPES, OPERATIONS, Operation
+from scorewright.pipeline import terminal
+from scorewright.pipeline.registry import OPERATIONS
 
-_SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}
-# Their values, such as -m3, are no options.
-_MAY_BE_NEGATIVE = ("interval",)
-_OTHER_COMMAND_NAMES = {"compile": "build"}
+_BY_COMMAND = {operation.command: operation for operation in OPERATIONS if operation.command}
+_SUMMARIES = {name: operation.summary for name, operation in _BY_COMMAND.items()} | {"mcp": "Serve MCP over stdio."}
+# ScoreBridge's name for it.
+_OTHER_NAMES = {"compile": "build"}
 _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if words:
-        words[0] = _OTHER_COMMAND_NAMES.get(words[0], words[0])
+    as_json = "--json" in words
     try:
-        failure = _app(words[0] if words else "")(words, exit_on_error=False, print_error=False)
-    except CycloptsError as error:
-        return _fail(UsageError(f"{' '.join(str(error).split())} See `pipeline --help`."), "--json" in words)
+        # A failure that is returned belongs to a result, which was the one object on stdout.
+        failure, as_json = _run(words), False
     except ScorewrightError as error:
-        return _fail(error, "--json" in words)
+        failure = error
     except BrokenPipeError:
         return 0
     except OSError as error:
-        return _fail(ScorewrightError.from_os_error(error), "--json" in words)
+        failure = ScorewrightError.from_os_error(error)
     except KeyboardInterrupt:
         print("pipeline: interrupted; run the same command to go on", file=sys.stderr)
         return _INTERRUPTED
-    # Its result has been printed already, as the one object on stdout.
-    return _fail(failure, as_json=False) if failure else 0
+    if failure:
+        terminal.show_failure(failure, as_json)
+    return failure.exit_code if failure else 0
 
 
-def _app(chosen: str) -> App:
-    app = App(
-        name="pipeline",
-        help="Scorewright turns sheet music into a MuseScore file. Every command takes --json and --help.",
-        help_formatter="plain",
-        help_format="plaintext",
-        version=_version,
-        result_action="return_value",
-        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+def _run(words: list[str]) -> ScorewrightError | None:
+    # --json may also come before the command.
+    first, *rest = [*words[1:], words[0]] if len(words) > 1 and words[0] == "--json" else words or ["--help"]
+    name = _OTHER_NAMES.get(first, first)
+    if name in ("--help", "-h"):
+        print(_help())
+    elif name == "--version":
+        from importlib.metadata import version
+
+        print(version("scorewright"))
+    elif name not in _SUMMARIES:
+        guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, _SUMMARIES, n=1))
+        raise UsageError(f"there is no command {name!r}; {guess}`pipeline --help` lists them")
+    else:
+        from scorewright.pipeline.commands import run_function, run_operation
+
+        if name != "mcp":
+            return run_operation(_BY_COMMAND[name], rest)
+        from scorewright.pipeline.server import serve
+
+        run_function(serve, name, rest)
+    return None
+
+
+def _help() -> str:
+    width = max(map(len, _SUMMARIES))
+    commands = "\n".join(f"  {name:{width}}  {summary}" for name, summary in _SUMMARIES.items())
+    return (
+        "Usage: pipeline COMMAND [ARGUMENTS]\n\n"
+        "Scorewright turns sheet music into a MuseScore file, and edits any such file.\n"
+        f"`pipeline guide` shows how. Each command has --help, and all but mcp have --json.\n\n{commands}"
     )
-    for order, operation in enumerate(OPERATIONS):
-        if operation.command == chosen:
-            app.command(_as_command(operation), name=chosen)
-        elif operation.command:
-            lazy = f"scorewright.pipeline.operations.{operation.target}"
-            app.command(lazy, name=operation.command, help=operation.summary, sort_key=order)
-    app.command("scorewright.pipeline.server:serve", name="mcp", help="Serve MCP over stdio.", sort_key=len(OPERATIONS))
-    return app
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return version("scorewright")
-
-
-def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
-    from scorewright.pipeline import terminal
-
-    function = operation.load()
-    hints = get_type_hints(function, include_extras=True)
-    parameters = [_as_parameter(old, hints[old.name]) for old in inspect.signature(function).parameters.values()]
-    as_json = Annotated[bool, Parameter(name="--json", negative=(), help="Print one JSON object.")]
-    parameters.append(inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=as_json))
-    signature = inspect.Signature(parameters)
-
-    def command(*args: Any, as_json: bool = False, **kwargs: Any) -> ScorewrightError | None:
-        arguments = signature.bind(*args, **kwargs).arguments
-        for name, value in arguments.items():
-            if hints[name] in DOCUMENT_TYPES and value is not None:
-                arguments[name] = terminal.read_document(value)
-            elif isinstance(value, Path):
-                arguments[name] = value.expanduser()
-        with terminal.progress_bar():
-            result = function(**arguments)
-        terminal.show(result, as_json)
-        return result.failure
-
-    command.__signature__ = signature  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__doc__ = function.__doc__
-    return command
-
-
-def _as_parameter(parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:
-    if hint in DOCUMENT_TYPES:
-        hint = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
-    elif parameter.name in _MAY_BE_NEGATIVE:
-        hint = Annotated[hint, Parameter(allow_leading_hyphen=True)]
-    elif parameter.name in _SHORT_NAMES:
-        hint = Annotated[hint, Parameter(alias=_SHORT_NAMES[parameter.name])]
-    elif parameter.default is False:
-        hint = Annotated[hint, Parameter(negative=())]
-    return parameter.replace(annotation=hint)
-
-
-def _fail(error: ScorewrightError, as_json: bool) -> int:
-    from scorewright.pipeline import terminal
-
-    terminal.show_failure(error, as_json)
-    return error.exit_code
 
 
 if __name__ == "__main__":

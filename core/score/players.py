@@ -30,7 +30,7 @@ def instrument_changes(score: Score, part: Part) -> dict[int, Instrument]:
 
 
 def change_to(before: Instrument, sound: str | None, program: int | None, transposition: Transposition) -> Mark | None:
-    """The mark for a change that a file states by sound and interval: another key of the same instrument, if it fits."""
+    """For a change that a file states by sound and interval; the same instrument in another key comes first."""
     usual = [
         other for other in all_instruments() if other.name.partition(" in ")[0] == before.name.partition(" in ")[0]
     ]

@@ -93,7 +93,7 @@ def _put_part(
 
 
 def _replacing(old: StaffBar, new: StaffBar, bar: Bar, is_first: bool) -> StaffBar:
-    # A change of key or instrument, and the clef that the passage starts in, belong to the place unless the passage has its own.
+    # A new key or instrument, and the opening clef, belong to the place unless the passage has its own.
     standing = ({"key", "clef"} if is_first else {"key"}).union({"instrument"}) - {
         mark.name for onset, mark in new.directions if not onset
     }

@@ -23,7 +23,17 @@ def test_every_command_has_help_and_json(capsys, command):
 def test_help_imports_nothing_heavy():
     script = "import sys; from scorewright.pipeline.cli import main; main(['--help']); print(*sys.modules)"
     modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert {"cyclopts"} == modules & {"cyclopts", "cv2", "lxml", "mcp", "numpy", "pydantic", "pymupdf", "verovio"}
+    assert {"scorewright.pipeline.cli"} == modules & {
+        "scorewright.pipeline.cli",
+        "cyclopts",
+        "cv2",
+        "lxml",
+        "mcp",
+        "numpy",
+        "pydantic",
+        "pymupdf",
+        "verovio",
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,78 @@
+"""An operation as a command: its signature and docstring become the arguments and the help."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, get_type_hints
+
+from cyclopts import App, CycloptsError, Parameter
+
+from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.pipeline import terminal
+from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
+
+_SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}
+# Their values, such as -m3, are no options.
+_MAY_BE_NEGATIVE = ("interval",)
+
+
+def run_operation(operation: Operation, words: list[str]) -> ScorewrightError | None:
+    """Prints the result. Returns the failure that a result may carry; any other is raised."""
+    return run_function(_as_command(operation), operation.command or "", words)
+
+
+def run_function(
+    function: Callable[..., ScorewrightError | None], name: str, words: list[str]
+) -> ScorewrightError | None:
+    app = App(
+        name=f"pipeline {name}",
+        help_formatter="plain",
+        help_format="plaintext",
+        version_flags=(),
+        result_action="return_value",
+        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    )
+    app.default(function)
+    try:
+        failure: ScorewrightError | None = app(words, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        raise UsageError(f"{' '.join(str(error).split())} See `pipeline {name} --help`.") from None
+    return failure
+
+
+def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
+    function = operation.load()
+    hints = get_type_hints(function, include_extras=True)
+    parameters = [_as_parameter(old, hints[old.name]) for old in inspect.signature(function).parameters.values()]
+    as_json = Annotated[bool, Parameter(name="--json", negative=(), help="Print one JSON object.")]
+    parameters.append(inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=as_json))
+    signature = inspect.Signature(parameters)
+
+    def command(*args: Any, as_json: bool = False, **kwargs: Any) -> ScorewrightError | None:
+        arguments = signature.bind(*args, **kwargs).arguments
+        for name, value in arguments.items():
+            if hints[name] in DOCUMENT_TYPES and value is not None:
+                arguments[name] = terminal.read_document(value)
+            elif isinstance(value, Path):
+                arguments[name] = value.expanduser()
+        with terminal.progress_bar():
+            result = function(**arguments)
+        terminal.show(result, as_json)
+        return result.failure
+
+    command.__signature__ = signature  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    command.__doc__ = function.__doc__
+    return command
+
+
+def _as_parameter(parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:
+    if hint in DOCUMENT_TYPES:
+        hint = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+    elif parameter.name in _MAY_BE_NEGATIVE:
+        hint = Annotated[hint, Parameter(allow_leading_hyphen=True)]
+    elif parameter.name in _SHORT_NAMES:
+        hint = Annotated[hint, Parameter(alias=_SHORT_NAMES[parameter.name])]
+    elif parameter.default is False:
+        hint = Annotated[hint, Parameter(negative=())]
+    return parameter.replace(annotation=hint)
