@@ -22,7 +22,7 @@ def test_every_command_has_help_and_json(capsys, command):
 
 def test_help_imports_nothing_heavy():
     script = "import sys; from scorewright.pipeline.cli import main; main(['--help']); print(*sys.modules)"
-    modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    modules = set(subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1].split())
     assert {"scorewright.pipeline.cli"} == modules & {
         "scorewright.pipeline.cli",
         "cyclopts",

@@ -1,0 +1,1 @@
+"""From symbols, whatever found them, to a score plan."""

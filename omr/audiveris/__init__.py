@@ -1,0 +1,1 @@
+"""Audiveris as an optional reader."""

@@ -1,0 +1,1 @@
+"""The symbols that an exported PDF holds."""

@@ -1,0 +1,164 @@
+"""What is printed on a page, by shape and place alone. What it means is for the assembler to say.
+
+Coordinates are of the upright page from its top left, in any one unit: PDF points, or pixels.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from scorewright.ingest.layout.model import Staff
+
+HEADS = (
+    *("head-black", "head-half", "head-whole", "head-breve", "head-x", "head-circle-x", "head-slash"),
+    *(f"head-{shape}-{fill}" for shape in ("diamond", "triangle", "square") for fill in ("black", "white")),
+)
+# A block is a whole or a half rest, where only its place tells which.
+RESTS = ("rest-block", *(f"rest-{value}" for value in ("long", "breve", 1, 2, 4, 8, 16, 32, 64, 128)))
+# By the number of hooks. Some fonts stack single ones.
+FLAGS = tuple(f"flag-{count}" for count in range(1, 6))
+ACCIDENTALS = ("sharp", "flat", "natural", "double-sharp", "double-flat", "quarter-sharp", "quarter-flat")
+CLEFS = tuple(f"clef-{sign}" for sign in ("g", "g8vb", "g8va", "g15ma", "f", "f8vb", "f8va", "c", "percussion", "tab"))
+# A music font's bold digits: of a metre, a multi-bar rest, a fingering or a volta. Any other digit is a `Word`.
+DIGITS = tuple(f"digit-{digit}" for digit in range(10))
+# Named as in the plan. A glyph that joins two, such as accent and staccato, is given as both.
+NOTE_MARKS = (
+    *("accent", "marcato", "tenuto", "portato", "staccatissimo", "fermata", "breath", "caesura"),
+    *("trill", "turn", "inverted-turn", "mordent", "prall"),
+    *("up-bow", "down-bow", "harmonic", "stopped", "snap", "thumb"),
+)
+OTHERS = (
+    # Of a dotted note, a staccato or a repeat sign; a repeat's pair is given as two.
+    "dot",
+    *("time-common", "time-cut", "paren-left", "paren-right", "segno", "coda", "ped", "ped-end", "bar-repeat"),
+    *("trem-1", "trem-2", "trem-3", "trem-4", "grace-slash"),
+    # One wave or a whole wavy line: a trill's or a glissando's, or an upright one.
+    *("wiggle", "arpeggio"),
+    # A bracket is its whole height, or one of its curled tips.
+    *("brace", "bracket"),
+    # A whole note, stem and all, as in a metronome mark.
+    *(f"metronome-{value}" for value in (1, 2, 4, 8, 16)),
+    # Known, and of no musical meaning: a system divider, say.
+    "decoration",
+)
+NAMES = frozenset((*HEADS, *RESTS, *FLAGS, *ACCIDENTALS, *CLEFS, *DIGITS, *NOTE_MARKS, *OTHERS))
+# Followed by one letter or several, as the font has them: dyn-p, dyn-m, dyn-sfz.
+DYNAMIC = "dyn-"
+UNKNOWN = "unknown"
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def joined(self, other: "Box") -> "Box":
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+@dataclass(slots=True, eq=False)
+class Glyph:
+    name: str
+    # Tight around the ink.
+    box: Box
+    confidence: float = 1.0
+    # What else it may be, likeliest first, each with its confidence.
+    alternatives: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Stroke:
+    """A straight line that is not a staff's: a stem, a barline, a ledger, one leg of a bracket.
+
+    It runs along the middle of its ink, downwards if it is upright and else to the right. Lines that touch end to
+    end are not joined.
+    """
+
+    start: Point
+    end: Point
+    width: float
+    dashed: bool = False
+    confidence: float = 1.0
+
+
+@dataclass(slots=True, eq=False)
+class Beam:
+    """A thick bar, left to right along its middle: one beam, a tremolo's stroke, or a multi-bar rest's bar."""
+
+    start: Point
+    end: Point
+    thickness: float
+    confidence: float = 1.0
+
+
+@dataclass(slots=True, eq=False)
+class Curve:
+    """A slur or a tie, left to right."""
+
+    start: Point
+    middle: Point
+    end: Point
+    dashed: bool = False
+    confidence: float = 1.0
+
+
+@dataclass(slots=True, eq=False)
+class Hairpin:
+    box: Box
+    grows: bool
+    # The share of its widest opening that its narrow end has: above 0 where it goes on over a line break.
+    narrow_end: float = 0.0
+    confidence: float = 1.0
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """Letters on one baseline with no space or gap among them. A music font's tuplet digits and 8va are words too."""
+
+    text: str
+    box: Box
+    baseline: float
+    # The font's em.
+    size: float
+    italic: bool = False
+    bold: bool = False
+    confidence: float = 1.0
+
+
+@dataclass
+class PageSymbols:
+    # As in the working directory.
+    id: str
+    width: float
+    height: float
+    # Millimetres for each unit of the coordinates.
+    unit: float
+    # From the top down.
+    staves: list[Staff] = field(default_factory=list)
+    glyphs: list[Glyph] = field(default_factory=list)
+    strokes: list[Stroke] = field(default_factory=list)
+    beams: list[Beam] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
+    hairpins: list[Hairpin] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
