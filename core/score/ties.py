@@ -51,7 +51,11 @@ def _followers(score: Score, part: Part, placed: Placed) -> Iterator[Event]:
             # A voice that ends early may still be tied over the barline.
             end = bar.length
             continue
-        if not later or later[0].onset != end or not any(note.tie for note in later[0].notes):
+        if not later or later[0].onset != end:
+            return
+        # One note of a chord may be held over the next chord, to the one after.
+        is_held_over = len(event.notes) > 1 and end == event.end and len(later[0].notes) > 1
+        if not is_held_over and not any(note.tie for note in later[0].notes):
             return
         end = later.pop(0).end
 

@@ -55,3 +55,9 @@ def test_drums_are_found_by_position_and_notehead():
 def test_an_octave_is_in_the_clef_or_the_transposition(name, clef, octaves):
     root = musicxml(plan("R", parts=[{"id": "s", "name": name, "clefs": [clef]}]))
     assert root.findtext(".//transpose/octave-change") == octaves
+
+
+def test_one_note_of_a_chord_may_be_tied_over_the_next_chord():
+    assert pitches(plan("[D4 F#4~]/2 [C4 E4]/4 [D4 F4]", "F4/1")) == "D4 F#4 C4 E4 D4 F#4 | F4"
+    assert problems(plan("[D4 F#4~]/2 [C4 E4]/4 [D4 F4]")) == []
+    assert "not followed by the same pitch" in problems(plan("F4/2~ E4/4 F4"))[0]
