@@ -1,0 +1,139 @@
+"""Sorts a page's paths into lines, curves, braces and figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from scorewright.omr.pdf.curves import curve_of
+from scorewright.omr.pdf.figures import Figure, Figures
+from scorewright.omr.pdf.ink import Path
+from scorewright.omr.pdf.naming import is_bracket_tip, stands_before_system
+from scorewright.omr.pdf.outline import Contour, grown, overlaps, pieces, union
+from scorewright.omr.pdf.slabs import Slab, corners, stroked
+from scorewright.omr.pdf.staves import Scale
+from scorewright.omr.symbols import Box, Curve, Glyph
+
+LARGEST_GLYPH_SP = 10.0
+# In the table's distances. Several contours that are this near to one glyph are not tried apart.
+WHOLE = 1.5
+# What is drawn of nothing but straight bars, or with a pen alone.
+_OF_BARS = {"sharp", "natural", "quarter-sharp", "clef-percussion", "stopped", "head-x", "double-sharp", "head-breve"}
+_OF_LINES = {"accent", "marcato", "up-bow", "head-x", "stopped", "double-sharp", "prall", "mordent"}
+LARGEST_PENNED_SP = 2.2
+
+
+@dataclass
+class Drawings:
+    slabs: list[Slab] = field(default_factory=list)
+    curves: list[Curve] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+    # Braces and brackets.
+    glyphs: list[Glyph] = field(default_factory=list)
+
+
+class Sorter:
+    def __init__(self, scale: Scale) -> None:
+        self.found = Drawings()
+        self.figures = Figures(scale)
+        self._scale = scale
+
+    def add(self, path: Path, slabs: Sequence[Slab | None]) -> None:
+        """`slabs` has, for each contour, the straight bar that it is."""
+        if len(slabs) == 1 and slabs[0]:
+            self.found.slabs.append(slabs[0])
+            return
+        space = self._scale.space_at(path.box.y)
+        size = max(path.box.width, path.box.height) / space
+        if all(slabs):
+            if not (size < (4 if path.filled else LARGEST_PENNED_SP) and self._taken_as(path.contours, path, _OF_BARS)):
+                self.found.slabs += filter(None, slabs)
+        elif not path.filled:
+            for contour, slab in zip(path.contours, slabs, strict=True):
+                self._add_penned(contour, slab, path, space)
+        elif len(slabs) == 1:
+            self._add_filled(path.contours, path, space)
+        else:
+            self._add_compound(path, slabs, space)
+
+    def _taken_as(self, contours: Sequence[Contour], path: Path, labels: set[str]) -> bool:
+        figure = self.figures.of(contours, path)
+        taken = figure.likeness.guess.label in labels and figure.likeness.music_distance < WHOLE + 0.5
+        if taken:
+            self.found.figures.append(figure)
+        return taken
+
+    def _add_penned(self, contour: Contour, slab: Slab | None, path: Path, space: float) -> None:
+        box = contour.box
+        if slab:
+            self.found.slabs.append(slab)
+        elif curve := curve_of(contour, path, space):
+            self.found.curves.append(curve)
+        elif contour.curved:
+            self._add_filled([contour], path, space)
+        elif max(box.width, box.height) > LARGEST_PENNED_SP * space or not self._taken_as([contour], path, _OF_LINES):
+            points = corners(contour)
+            closed = contour.closed or abs(contour.points[0] - contour.points[-1]) < 0.02
+            self.found.slabs += [stroked(a, b, path) for a, b in pairwise(points + points[:1] * closed)]
+
+    def _add_filled(self, contours: Sequence[Contour], path: Path, space: float) -> None:
+        box = union(contour.box for contour in contours) if contours is not path.contours else path.box
+        if stands_before_system(box, self._scale):
+            self._add_brace(contours, box, space)
+        elif is_bracket_tip(box, self._scale):
+            self.found.glyphs.append(Glyph("bracket", box))
+        elif len(contours) == 1 and box.width > 1.6 * space and (curve := curve_of(contours[0], path, space)):
+            self.found.curves.append(curve)
+        else:
+            figure = self.figures.of(contours, path)
+            # A short tie is told by its form only where no glyph is much like it.
+            if len(contours) == 1 and figure.distance > 1 and (curve := curve_of(contours[0], path, space)):
+                self.found.curves.append(curve)
+            else:
+                self.found.figures.append(figure)
+
+    def _add_brace(self, contours: Sequence[Contour], box: Box, space: float) -> None:
+        edge = [p.imag for contour in contours for p in contour.points if p.real < box.left + 0.05 * space]
+        name = "bracket" if max(edge) - min(edge) > 0.6 * box.height else "brace"
+        for other in self.found.glyphs:
+            if other.name == name == "brace" and overlaps(grown(other.box, 0.2 * space), box):
+                other.box = other.box.joined(box)
+                return
+        self.found.glyphs.append(Glyph(name, box))
+
+    def _add_compound(self, path: Path, slabs: Sequence[Slab | None], space: float) -> None:
+        """One glyph in several pieces, or several things painted at once."""
+        whole = None
+        if stands_before_system(path.box, self._scale):
+            self._add_brace(path.contours, path.box, space)
+            return
+        if max(path.box.width, path.box.height) < LARGEST_GLYPH_SP * space:
+            whole = self.figures.of(path.contours, path)
+            if whole.distance < WHOLE:
+                self.found.figures.append(whole)
+                return
+        slab_by_contour = {id(contour): slab for contour, slab in zip(path.contours, slabs, strict=True)}
+        groups = _stacked(pieces(path.contours), space)
+        if whole and whole.distance < max(self.figures.of(group, path).distance for group in groups):
+            groups = [path.contours]
+        for group in groups:
+            if len(group) == 1 and (slab := slab_by_contour[id(group[0])]):
+                self.found.slabs.append(slab)
+            else:
+                self._add_filled(group, path, space)
+
+
+def _stacked(parts: list[list[Contour]], space: float) -> list[list[Contour]]:
+    """Left to right, with a small piece joined to the one that it stands over: the dot of an i, an accent."""
+    groups: list[list[Contour]] = []
+    for part in sorted(parts, key=lambda part: part[0].box.left):
+        box = part[0].box
+        last = union(contour.box for contour in groups[-1]) if groups else None
+        if (
+            last
+            and min(box.right, last.right) - box.left > 0.6 * min(box.width, last.width)
+            and (box.joined(last).height < 4 * space and box.joined(last).width < 4 * space)
+        ):
+            groups[-1] += part
+        else:
+            groups.append(part)
+    return groups

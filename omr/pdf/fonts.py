@@ -1,0 +1,88 @@
+"""What the PDF's fonts say of their glyphs: names, text and advances. None of it can be relied on."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+NO_TEXT = "\ufffd"
+_ITALIC = re.compile(r"ital|obli|kursiv|[-,]\w*Ita?$|^(CM|SF)(BX)?TI", re.IGNORECASE)
+_BOLD = re.compile(r"bold|black|heavy|demi|-Bd|Medi(Ital)?$|^(CM|SF)BX", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Code:
+    text: str
+    name: str
+    # In ems.
+    advance: float
+
+
+@dataclass(eq=False)
+class Font:
+    name: str = ""
+    italic: bool = False
+    bold: bool = False
+    # By glyph number.
+    codes: dict[int, Code] = field(default_factory=dict)
+
+
+def fonts_in_order(page: pymupdf.Page) -> list[tuple[Font, int, complex]]:
+    """Each font that the page shows, with the number and the origin of its first glyph."""
+    device = _FontDevice()
+    mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), mupdf.FzCookie())
+    mupdf.fz_close_device(device)
+    return device.firsts
+
+
+class _FontDevice(mupdf.FzDevice2):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.use_virtual_fill_text()
+        self.use_virtual_stroke_text()
+        self.firsts: list[tuple[Font, int, complex]] = []
+        # The handle is held so that no other font can take its address.
+        self._fonts: dict[int, tuple[Font, Any]] = {}
+
+    def stroke_text(self, context: Any, text: Any, _stroke: Any, matrix: Any, *_: Any) -> None:
+        self.fill_text(context, text, matrix)
+
+    def fill_text(self, _context: Any, text: Any, matrix: Any, *_: Any) -> None:
+        span = text.head
+        while span:
+            self._note(mupdf.FzTextSpan(span), span, matrix)
+            span = span.next
+
+    def _note(self, span: Any, raw: Any, matrix: Any) -> None:
+        address = int(raw.font.this)
+        if address not in self._fonts:
+            self._fonts[address] = (_described(span.font()), span.font())
+        font, handle = self._fonts[address]
+        fresh = None
+        for index in range(raw.len):
+            item = span.items(index)
+            number = item.gid
+            if number < 0:
+                # A ligature's further letters follow it, without a glyph.
+                if fresh:
+                    fresh.text += _character(item.ucs)
+            elif number in font.codes:
+                fresh = None
+            else:
+                if not font.codes:
+                    origin = mupdf.fz_transform_point(mupdf.FzPoint(item.x, item.y), mupdf.FzMatrix(matrix))
+                    self.firsts.append((font, number, complex(origin.x, origin.y)))
+                name, advance = mupdf.fz_get_glyph_name2(handle, number), mupdf.fz_advance_glyph(handle, number, 0)
+                fresh = font.codes[number] = Code(_character(item.ucs), name, advance)
+
+
+def _described(handle: Any) -> Font:
+    name = mupdf.fz_font_name(handle).rpartition("+")[2]
+    italic = bool(mupdf.fz_font_is_italic(handle) or _ITALIC.search(name))
+    return Font(name, italic, bool(mupdf.fz_font_is_bold(handle) or _BOLD.search(name)))
+
+
+def _character(code: int) -> str:
+    return chr(code) if 0x20 <= code < 0xD800 or 0xE000 <= code < 0x110000 else NO_TEXT

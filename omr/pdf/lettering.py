@@ -1,0 +1,93 @@
+"""Tells outlined text from outlined music, and reads it."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from scorewright.omr.pdf.codes import TEXT
+from scorewright.omr.pdf.figures import Figure
+from scorewright.omr.pdf.fonts import NO_TEXT
+from scorewright.omr.pdf.naming import add_named
+from scorewright.omr.pdf.shapes import FARTHEST
+from scorewright.omr.pdf.staves import Scale
+from scorewright.omr.pdf.words import Letter, word_of
+from scorewright.omr.symbols import PageSymbols, Word
+
+# In the table's distances: how much nearer to a letter than to music a shape must be to be taken for one by itself,
+CLEARLY = 0.15
+# and how much farther it may be beside one.
+IN_COMPANY = 0.8
+# In ems, between the ink of one letter and the next.
+WIDEST_WORD_GAP, WIDEST_LINE_GAP = 0.2, 0.8
+PLACE_WEIGHT = 4.0
+
+
+def add_figures(figures: Sequence[Figure], scale: Scale, symbols: PageSymbols) -> None:
+    for run in _runs(figures):
+        lead = sum(max(-1.0, min(1.0, f.likeness.music_distance - f.likeness.letter_distance)) for f in run)
+        if lead > CLEARLY and min(figure.likeness.letter_distance for figure in run) < FARTHEST:
+            symbols.words += _words(run)
+        else:
+            for figure in run:
+                add_named(symbols, figure.likeness.guess, figure.box, figure.contours)
+
+
+def _em(figure: Figure, row: int) -> float:
+    left, top, right, bottom = figure.likeness.table.boxes[row].tolist()
+    return float((figure.box.width + figure.box.height) / (right - left + bottom - top))
+
+
+def _runs(figures: Sequence[Figure]) -> list[list[Figure]]:
+    """Figures that may be letters, painted one after another along a line."""
+    runs: list[list[Figure]] = []
+    open_run = False
+    for figure in figures:
+        likeness = figure.likeness
+        letterlike = likeness.letter_distance < likeness.music_distance + IN_COMPANY or figure.distance > FARTHEST
+        if open_run and _continues(runs[-1], figure, letterlike):
+            runs[-1].append(figure)
+        else:
+            runs.append([figure])
+            open_run = letterlike
+    return runs
+
+
+def _continues(run: list[Figure], figure: Figure, letterlike: bool) -> bool:
+    last, box = run[-1].box, figure.box
+    tallest = max((other.box for other in (*run[-4:], figure)), key=lambda other: other.height)
+    em = tallest.height / 0.7
+    mark = box.height < 0.35 * em and box.left - last.right < WIDEST_WORD_GAP * em
+    return (
+        (letterlike or mark)
+        and -0.35 * em < box.left - last.right < WIDEST_LINE_GAP * em
+        and box.right > last.right - 0.1 * em
+        and all(other.top < tallest.bottom + 0.05 * em and other.bottom > tallest.top for other in (last, box))
+    )
+
+
+def _words(run: list[Figure]) -> list[Word]:
+    table = run[0].likeness.table
+    rows = [figure.likeness.letter_row for figure in run]
+    em = median(map(_em, run, rows))
+    baseline = median(f.box.bottom - float(table.boxes[row, 3]) * em for f, row in zip(run, rows, strict=True))
+
+    def misfit(figure: Figure, row: int) -> float:
+        """Its place in the em tells o from O, and a comma from an apostrophe."""
+        top, bottom = (figure.box.top - baseline) / em, (figure.box.bottom - baseline) / em
+        return float(abs(table.boxes[row, 1] - top) + abs(table.boxes[row, 3] - bottom))
+
+    words: list[list[tuple[Figure, int]]] = []
+    for figure in run:
+        row, _ = min(figure.likeness.letter_rows(IN_COMPANY), key=lambda p: p[1] + PLACE_WEIGHT * misfit(figure, p[0]))
+        if not words or figure.box.left - words[-1][-1][0].box.right > WIDEST_WORD_GAP * em:
+            words.append([])
+        words[-1].append((figure, row))
+    found = []
+    for word in words:
+        italic, bold = (2 * sum(style[row] for _, row in word) > len(word) for style in (table.italic, table.bold))
+        letters = []
+        for figure, row in word:
+            known = figure.likeness.letter_distance < FARTHEST
+            text, origin = str(table.labels[row])[len(TEXT) :] if known else NO_TEXT, complex(figure.box.left, baseline)
+            letters.append(Letter(text, figure.box, 0, origin, origin, em, bool(italic), bool(bold), 0.7 * known))
+        found.append(word_of(letters))
+    return found

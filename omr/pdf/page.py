@@ -1,0 +1,64 @@
+"""The symbols of one page of an exported PDF."""
+
+from collections.abc import Sequence
+
+import pymupdf
+
+from scorewright.ingest.layout.model import Staff
+from scorewright.omr.pdf.characters import read_characters
+from scorewright.omr.pdf.drawings import Sorter
+from scorewright.omr.pdf.hairpins import take_hairpins
+from scorewright.omr.pdf.ink import read_ink
+from scorewright.omr.pdf.lettering import add_figures
+from scorewright.omr.pdf.lines import add_lines
+from scorewright.omr.pdf.slabs import Slab, slab_of
+from scorewright.omr.pdf.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
+from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
+from scorewright.omr.symbols import PageSymbols
+
+MILLIMETRES_A_POINT = 25.4 / 72
+
+
+def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
+    """In points, as a viewer shows the page. None where it has no drawn music."""
+    ink = read_ink(page)
+    drop_covered(ink)
+    symbols = PageSymbols(page_id, page.rect.width, page.rect.height, MILLIMETRES_A_POINT)
+    bars = [
+        [(s := slab_of(contour, path)) and trimmed(s, ink.covers) for contour in path.contours] for path in ink.paths
+    ]
+    slabs = [slab for each in bars for slab in each if slab]
+    size = max(symbols.width, symbols.height)
+    rows = rows_of((Rule(s.start.imag, s.start.real, s.end.real, s.width) for s in slabs if s.level), size)
+    staves = [staff for staff, _ in ruled_staves(rows, size)]
+    if not staves:
+        return None
+    staves += list(lone_staves(rows, staves, [s.box for s in slabs if s.upright], usual_space(staves)))
+    scale = Scale(staves)
+    symbols.staves = scale.staves
+    characters = distinct(ink.characters, lambda character: (character.face, character.box), 0.1 * scale.usual)
+    sorter = Sorter(scale)
+    for path in read_characters(characters, scale, symbols):
+        for contour in path.contours:
+            path_of_one = type(path)([contour], contour.box, path.order, path.clip, True)
+            sorter.add(path_of_one, [slab_of(contour, path_of_one)])
+    for path, each in zip(ink.paths, bars, strict=True):
+        sorter.add(path, each)
+    drawn = sorter.found
+    symbols.curves, symbols.glyphs = drawn.curves, symbols.glyphs + drawn.glyphs
+    add_figures(drawn.figures, scale, symbols)
+    add_lines([slab for slab in drawn.slabs if not _is_staff_line(slab, staves)], scale, symbols)
+    drop_doubles(symbols, scale.usual)
+    symbols.hairpins = take_hairpins(symbols.strokes, scale)
+    return symbols
+
+
+def _is_staff_line(slab: Slab, staves: Sequence[Staff]) -> bool:
+    if not slab.level:
+        return False
+    y, x = slab.start.imag, (slab.start.real + slab.end.real) / 2
+    for staff in staves:
+        if staff.top - 0.2 < y < staff.bottom + 0.2 and staff.left < x < staff.right:
+            line = (y - staff.top) / staff.space
+            return abs(line - round(line)) < 0.07 and slab.width < 0.26 * staff.space
+    return False

@@ -1,0 +1,74 @@
+"""Leaves out what was painted over, cut off, or drawn twice."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from scorewright.omr.pdf.ink import Ink
+from scorewright.omr.pdf.outline import contains, grown
+from scorewright.omr.pdf.slabs import Slab
+from scorewright.omr.symbols import Box, PageSymbols
+
+# Points. A smaller white box only makes room for a number on a line, which goes on behind it.
+LEAST_REDACTION = 25.0
+SAME_PLACE_SP = 0.1
+T = TypeVar("T")
+
+
+def drop_covered(ink: Ink) -> None:
+    if not ink.covers:
+        return
+    covers, orders = np.array([grown(box, 0.2) for box, _ in ink.covers]), np.array([order for _, order in ink.covers])
+    earliest = min(item.order for item in (*ink.paths[:1], *ink.characters[:1])) if ink.paths or ink.characters else 0
+    covers, orders = covers[orders > earliest], orders[orders > earliest]
+    for items in (ink.paths, ink.characters):
+        boxes = np.array([item.box for item in items]).reshape(-1, 4)
+        painted, hidden = np.array([item.order for item in items]), np.zeros(len(items), bool)
+        for cover, order in zip(covers, orders, strict=True):
+            hidden |= (painted < order) & (boxes[:, :2] >= cover[:2]).all(1) & (boxes[:, 2:] <= cover[2:]).all(1)
+        items[:] = [item for item, gone in zip(items, hidden, strict=True) if not gone]  # type: ignore[assignment]
+    ink.covers = [(box, order) for box, order in ink.covers if order > earliest and box.width > LEAST_REDACTION]
+
+
+def trimmed(slab: Slab, covers: Sequence[tuple[Box, int]]) -> Slab:
+    """A level or upright line without the ends that are clipped or covered; of no length if nothing is left."""
+    clip = slab.path.clip
+    if (not covers and contains(clip, slab.path.box)) or not (slab.level or slab.upright):
+        return slab
+    along, across = (0, 1) if slab.level else (1, 0)
+    start, end = (slab.start.real, slab.start.imag), (slab.end.real, slab.end.imag)
+    low, high = max(start[along], clip[along]), min(end[along], clip[along + 2])
+    if not clip[across] - slab.width <= start[across] <= clip[across + 2] + slab.width:
+        high = low
+    for box, order in covers:
+        if order > slab.path.order and box[across] < start[across] < box[across + 2]:
+            low = box[along + 2] if box[along] <= low < box[along + 2] else low
+            high = box[along] if box[along] < high <= box[along + 2] else high
+    unit = 1 if slab.level else 1j
+    first = slab.start + (low - start[along]) * unit
+    return Slab(first, slab.end + (high - end[along]) * unit if high > low else first, slab.width, slab.path)
+
+
+def drop_doubles(symbols: PageSymbols, space: float) -> None:
+    near = SAME_PLACE_SP * space
+    symbols.glyphs = distinct(symbols.glyphs, lambda glyph: (glyph.name, glyph.box), near)
+    symbols.words = distinct(symbols.words, lambda word: (word.text, word.box), near)
+    symbols.strokes = distinct(symbols.strokes, lambda line: (None, (*line.start, *line.end)), near / 3)
+    symbols.beams = distinct(symbols.beams, lambda beam: (None, (*beam.start, *beam.end)), near)
+    symbols.curves = distinct(symbols.curves, lambda arc: (None, (*arc.start, *arc.middle, *arc.end)), 2.5 * near)
+
+
+def distinct(items: Sequence[T], key: Callable[[T], tuple[Hashable, Sequence[float]]], near: float) -> list[T]:
+    """The first of each kind at each place. `key` gives the kind, and coordinates of which the first two are a point."""
+    kept = []
+    cells: dict[tuple[Hashable, int], list[Sequence[float]]] = {}
+    for item in items:
+        kind, place = key(item)
+        # Skewed, so that neither a row nor a column of things falls into one cell.
+        cell = int((place[0] + 0.618 * place[1]) / (2 * near))
+        others = (other for step in (-1, 0, 1) for other in cells.get((kind, cell + step), ()))
+        if not any(all(abs(a - b) <= near for a, b in zip(place, other, strict=True)) for other in others):
+            cells.setdefault((kind, cell), []).append(place)
+            kept.append(item)
+    return kept
