@@ -1,0 +1,146 @@
+"""Each accidental goes to its note, or into a key signature."""
+
+from itertools import groupby
+
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.pitch import STEPS
+from scorewright.core.score.signs import Clef
+from scorewright.omr.assemble.model import Head, Row
+from scorewright.omr.assemble.sheet import ByPlace, Sheet
+from scorewright.omr.symbols import ACCIDENTALS, Box, Glyph
+
+SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True))
+# A flat's bowl lies this share of its height above its foot.
+FLAT_BOWL = 0.27
+# An accidental stands this near to its chord or to the chord's other accidentals; a key signature stands further.
+SNUG_GAP = 0.8
+MAX_REACH = 6.5
+LOOSE_REACH = 4.0
+MAX_KEY_GAP = 1.2
+MAX_KEY_INDENT = 4.5
+_ORDERS = {"sharp": "FCGDAEB", "flat": "BEADGCF"}
+
+
+def read_accidentals(sheet: Sheet) -> None:
+    heads = ByPlace((head for chord in sheet.chords for head in chord.heads if not head.fret), lambda h: h.box.y)
+    signs = _doubled(sheet.take(ACCIDENTALS))
+    brackets = sheet.named({"paren-left", "paren-right"})
+    # What stands left of a chord and pushes its accidentals away.
+    crowd = ByPlace([*(h.box for h in heads.items), *(b.box for b in brackets)], lambda box: box.left)
+    attached: list[Box] = []
+    loose = []
+    for sign in sorted(signs, key=lambda sign: -sign.box.right):
+        found = _heads_for(sign, heads, MAX_REACH)
+        others = [*crowd.between(sign.box.x, sign.box.right + SNUG_GAP), *attached[-60:]]
+        if found and any(_is_snug(sign.box, other) for other in others) and not _crosses_barline(sign, found[0]):
+            _attach(sheet, sign, found, brackets)
+            attached.append(sign.box)
+        else:
+            loose.append(sign)
+    by_row = sorted(((sheet.nearest_row(s.box.x, _height(s)), s) for s in loose), key=lambda pair: id(pair[0]))
+    for row, pairs in groupby(by_row, lambda pair: pair[0]):
+        for sign in _read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
+            if (found := _heads_for(sign, heads, LOOSE_REACH)) and not _crosses_barline(sign, found[0]):
+                _attach(sheet, sign, found, brackets)
+            else:
+                sheet.glyphs.append(sign)
+    _bracketed_heads(sheet, heads)
+
+
+def _height(sign: Glyph) -> float:
+    return sign.box.bottom - FLAT_BOWL * sign.box.height if "flat" in sign.name else sign.box.y
+
+
+def _doubled(signs: list[Glyph]) -> list[Glyph]:
+    """Two flats that touch are a double flat."""
+    flats = ByPlace((sign for sign in signs if sign.name == "flat"), lambda sign: sign.box.left)
+    for flat in flats.items:
+        for other in flats.between(flat.box.x, flat.box.right + 0.15):
+            if abs(other.box.y - flat.box.y) < 0.1 and flat in signs and other in signs:
+                signs.remove(other)
+                flat.name, flat.box = "double-flat", flat.box.joined(other.box)
+    return signs
+
+
+def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
+    """The nearest on its line or space; two where voices share the head."""
+    y = _height(sign)
+    level = [head for head in heads.between(y - 0.26, y + 0.26) if -0.4 < head.box.left - sign.box.right < reach]
+    nearest = min((head.box.left for head in level), default=0)
+    return [head for head in level if head.box.left < nearest + 0.1]
+
+
+def _is_snug(sign: Box, other: Box) -> bool:
+    return sign.x < other.x and other.left - sign.right < SNUG_GAP and abs(sign.y - other.y) < 4.2
+
+
+def _crosses_barline(sign: Glyph, head: Head) -> bool:
+    return any(sign.box.x < measure.right < head.box.x for measure in head.row.system.measures)
+
+
+def _attach(sheet: Sheet, sign: Glyph, heads: list[Head], brackets: list[Glyph]) -> None:
+    around = _brackets_around(sign.box._replace(top=_height(sign), bottom=_height(sign)), brackets)
+    for head in heads:
+        # Signs come from the right, so a natural that only cancels comes second.
+        head.accidental = head.accidental or SIGNS[sign.name]
+        head.enclosure = "(" if around else head.enclosure
+    sheet.use(around)
+
+
+def _brackets_around(box: Box, brackets: list[Glyph]) -> list[Glyph]:
+    level = [bracket for bracket in brackets if abs(bracket.box.y - box.y) < 0.8]
+    left = [b for b in level if b.name == "paren-left" and -0.3 < box.left - b.box.right < 0.6]
+    right = [b for b in level if b.name == "paren-right" and -0.3 < b.box.left - box.right < 0.6]
+    return [left[0], right[0]] if left and right else []
+
+
+def _bracketed_heads(sheet: Sheet, heads: ByPlace[Head]) -> None:
+    if brackets := sheet.named({"paren-left", "paren-right"}):
+        for head in heads.items:
+            if around := _brackets_around(head.box, brackets):
+                head.marks.append(Mark("paren"))
+                sheet.use(around)
+
+
+def _read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
+    """Returns the signs that are in no key signature."""
+    runs: list[list[Glyph]] = []
+    left_over = []
+    for sign in signs:
+        if row.distance(_height(sign)) > 1.3 * row.space or sign.box.x < row.box.left:
+            left_over.append(sign)
+        elif runs and sign.box.left - runs[-1][-1].box.right < MAX_KEY_GAP:
+            runs[-1].append(sign)
+        else:
+            runs.append([sign])
+    for run in runs:
+        x = run[0].box.left
+        openings = [row.box.left, *(at for at, _ in row.clefs), *(m.right for m in row.system.measures)]
+        opening = max((at for at in openings if at < x), default=x)
+        is_first = not any(opening < chord.x < x for chord in row.chords)
+        count, fifths = _signature(row, run) if is_first and x - opening < MAX_KEY_INDENT else (0, 0)
+        if count:
+            row.keys.append((x, fifths))
+            if not row.system.measures or (x < row.system.measures[0].right and opening < row.box.left + 5):
+                row.system.header_right = max(row.system.header_right, run[count - 1].box.right)
+        left_over += run[count:]
+    return left_over
+
+
+def _signature(row: Row, run: list[Glyph]) -> tuple[int, int]:
+    """How many of the signs make a key signature, and its fifths. Naturals only cancel the one before."""
+    clef = next((clef for x, clef in reversed(row.clefs) if x < run[0].box.left), None)
+    kind, count = "", 0
+    for n, sign in enumerate(run):
+        if sign.name == "natural":
+            continue
+        kind = kind or sign.name
+        if sign.name != kind or kind not in _ORDERS or count == 7 or not _is_on(row, clef, sign, _ORDERS[kind][count]):
+            return n, count * (1 if kind == "sharp" else -1)
+        count += 1
+    return len(run), count * (1 if kind == "sharp" else -1)
+
+
+def _is_on(row: Row, clef: Clef | None, sign: Glyph, letter: str) -> bool:
+    # Without the clef, which a later line of a lead sheet may leave out, any place will do.
+    return clef is None or STEPS[(clef.middle_step + round(row.step_at(_height(sign)))) % 7] == letter

@@ -1,0 +1,123 @@
+"""A system cut into measures, with their barlines and repeat signs."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from scorewright.omr.assemble.model import Measure, Row, System, Upright
+from scorewright.omr.assemble.sheet import ByPlace, Sheet
+from scorewright.omr.assemble.systems import covers
+
+MIN_THICK_WIDTH = 0.33
+# Lines nearer than this make one double, final or repeat barline.
+MAX_LINE_GAP = 1.3
+MAX_DOT_DISTANCE = 1.3
+# With nothing in it, a narrower stretch is no bar.
+MIN_EMPTY_WIDTH = 3.0
+
+
+@dataclass
+class _Barline:
+    left: float
+    right: float
+    style: str
+    ends_repeat: bool = False
+    starts_repeat: bool = False
+
+
+def cut_measures(sheet: Sheet, system: System) -> None:
+    box = system.box
+    barlines = [_barline(sheet, system, lines) for lines in _line_groups(sheet, system)]
+    if not barlines or barlines[0].left > box.left + MAX_LINE_GAP:
+        barlines.insert(0, _Barline(box.left, box.left, ""))
+    if barlines[-1].right < box.right - MAX_LINE_GAP:
+        barlines.append(_Barline(box.right, box.right, "none"))
+    contents = [chord.x for row in system.rows for chord in row.chords]
+    starts_repeat = False
+    for before, after in pairwise(barlines):
+        starts_repeat |= before.starts_repeat
+        is_opening = before is barlines[0] and (after.starts_repeat or after.right - box.left < 9)
+        is_margin = is_opening or after.style == "none" or after.left - before.right < MIN_EMPTY_WIDTH
+        if is_margin and not any(before.right - 0.5 < x < after.left for x in contents):
+            if system.measures and after.ends_repeat:
+                system.measures[-1].repeat_end = True
+            continue
+        style = "" if after.ends_repeat or after.starts_repeat else after.style
+        system.measures.append(Measure(system, before.right, after.right, style, starts_repeat, after.ends_repeat))
+        starts_repeat = False
+    if not system.measures:
+        return
+    for row in system.rows:
+        for chord in row.chords:
+            chord.measure = system.measure_at(chord.x + 0.3)
+            chord.measure.chords.append(chord)
+    for measure in system.measures:
+        measure.chords.sort(key=lambda chord: chord.x)
+
+
+def _line_groups(sheet: Sheet, system: System) -> list[list[Upright]]:
+    box = system.box
+    near = (u for u in sheet.uprights if u.bottom > box.top - 0.5 and u.top < box.bottom + 0.5)
+    pieces = ByPlace(near, lambda upright: upright.x)
+    groups: list[list[Upright]] = []
+    done = -1.0
+    for piece in pieces.between(box.left - 0.2, box.right + 0.5):
+        if piece.x > done and _is_barline(system, column := pieces.between(piece.x - 0.01, piece.x + 0.15)):
+            done = piece.x + 0.15
+            line = max(column, key=lambda upright: upright.width)
+            if groups and line.x - groups[-1][-1].x < MAX_LINE_GAP:
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+    return groups
+
+
+def _is_barline(system: System, column: list[Upright]) -> bool:
+    rows = system.rows
+    crossed = [row for row in rows if _crosses(row, column)]
+    if len(rows) == 1:
+        return bool(crossed) and all(
+            rows[0].distance(y) < 2.3 for u in column for y in (u.top, u.bottom) if not u.dashed
+        )
+    # Early music may be barred between the staves alone.
+    between = all(covers(column, upper.box.bottom, lower.box.top) for upper, lower in pairwise(rows))
+    return between or 2 * len(crossed) > len(rows)
+
+
+def _crosses(row: Row, column: list[Upright]) -> bool:
+    if row.lines == 1:
+        return any(piece.top < row.box.y - 0.3 < row.box.y + 0.3 < piece.bottom for piece in column)
+    is_dashed = len(column) > 2 or any(piece.dashed for piece in column)
+    if not covers(column, row.box.top, row.box.bottom, 0.7 if is_dashed else 0.25):
+        return False
+    # A tablature's stems cross its lines too, but stop short of the next staff.
+    ends = [row.distance(y) for piece in column for y in (piece.top, piece.bottom)]
+    return not row.is_tablature or len(row.system.rows) > 1 or max(ends) < 0.4
+
+
+def _barline(sheet: Sheet, system: System, lines: list[Upright]) -> _Barline:
+    left, right = lines[0].x - lines[0].width / 2, lines[-1].x + lines[-1].width / 2
+    weights = "".join("H" if line.width > MIN_THICK_WIDTH else "l" for line in lines)
+    styles = {
+        "l": "dashed" if lines[0].dashed else "",
+        "ll": "double",
+        "H": "heavy",
+        "Hl": "heavy-light",
+        "HH": "heavy-heavy",
+    }
+    barline = _Barline(left, right, styles.get(weights, "final" if "H" in weights else "double"))
+    if weights != "l" or left < system.box.left + 1:
+        barline.ends_repeat = _take_dots(sheet, system, left - MAX_DOT_DISTANCE, left)
+        barline.starts_repeat = _take_dots(sheet, system, right, right + MAX_DOT_DISTANCE)
+    return barline
+
+
+def _take_dots(sheet: Sheet, system: System, left: float, right: float) -> bool:
+    dots = [glyph for glyph in sheet.named({"dot"}) if left < glyph.box.x < right]
+    pairs = [[dot for dot in dots if 0.5 < abs(row.step_at(dot.box.y)) < 3.5] for row in system.rows]
+    paired = [
+        pair for row, pair in zip(system.rows, pairs, strict=True) if len({d.box.y > row.box.y for d in pair}) == 2
+    ]
+    if 2 * len(paired) <= len(system.rows) - 1 or not paired:
+        return False
+    sheet.use(dot for pair in paired for dot in pair)
+    return True

@@ -1,0 +1,150 @@
+"""Each measure's metre and length, and the bar that it is in."""
+
+from collections import Counter
+from itertools import pairwise
+
+from scorewright.core.score.signs import Metre, parse_metre
+from scorewright.core.score.time import WHOLE, Ticks, format_wholes
+from scorewright.omr.assemble.model import Chord, Measure, System
+from scorewright.omr.assemble.rhythm import PLAIN, Solution, adopt, mark_bar_rests, players_of, solve
+from scorewright.omr.assemble.tablature import time_tablature
+from scorewright.omr.assemble.tuplets import guess_unnumbered_tuplets
+
+# What it costs to call a bar longer or shorter than its metre, where nothing explains that.
+IRREGULAR_BAR = 2.0
+# One staff alone that overruns by no more than this share is taken to be misread.
+MAX_SLIP_SHARE = 1 / 4
+
+
+def settle_rhythms(systems: list[System]) -> None:
+    measures = [measure for system in systems for measure in system.measures]
+    _carry_metres(systems)
+    if measures and not any(measure.shows_metre for measure in measures):
+        _infer_metre(measures)
+    for before, measure, after in zip([None, *measures], measures, [*measures[1:], None], strict=False):
+        guess_unnumbered_tuplets(measure)
+        mark_bar_rests(measure)
+        adopt(measure, _best(measure, before, after))
+        time_tablature(measure)
+    _explain_lengths(measures)
+
+
+def _carry_metres(systems: list[System]) -> None:
+    metre = Metre()
+    announced: Metre | None = None
+    for system in systems:
+        printed = [entry for row in system.rows for entry in row.metres]
+        for measure in system.measures:
+            left = measure.left if measure is not system.measures[0] else 0
+            votes = Counter(each for x, each in printed if left <= x < measure.right)
+            found = votes.most_common(1)[0][0] if votes else announced
+            measure.shows_metre, announced = found is not None, None
+            measure.metre = metre = found or metre
+        announced = next((each for x, each in printed if x >= system.measures[-1].right), None)
+
+
+def _infer_metre(measures: list[Measure]) -> None:
+    """For a page from the middle of a piece, or a hymn that prints none."""
+    lengths = Counter(solve(players, None).length for measure in measures[:24] if (players := players_of(measure)))
+    if lengths and 2 * (usual := lengths.most_common(1)[0])[1] > lengths.total():
+        unit = next((unit for unit in (4, 8, 16) if usual[0] % (WHOLE // unit) == 0), None)
+        if unit and usual[0] <= 4 * WHOLE:
+            for measure in measures:
+                measure.metre = parse_metre(f"({usual[0] * unit // WHOLE}/{unit})")
+
+
+def _best(measure: Measure, before: Measure | None, after: Measure | None) -> Solution:
+    full = measure.metre.length
+    players = players_of(measure)
+    if not players:
+        rests = [chord.printed_length for chord in measure.chords if chord.rests_whole_bar]
+        return Solution(0, full or max(rests, default=WHOLE), [])
+    best = solve(players, full or None)
+    if full and best.cost > 2 * PLAIN * len(players):
+        free = solve(players, None)
+        is_expected = free.length < full and (_may_start_late(measure, before) or _may_end_early(measure, after))
+        is_slip = (
+            len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not _is_beamed_cadenza(players[0])
+        )
+        if not is_slip and free.cost + (0.2 if is_expected else IRREGULAR_BAR) < best.cost:
+            best = free
+    if best.cost > 2:
+        best = _with_small_notes_timed(measure, best)
+    return best
+
+
+def _is_beamed_cadenza(chords: list[Chord]) -> bool:
+    return any(chord.is_small for chord in chords)
+
+
+def _with_small_notes_timed(measure: Measure, best: Solution) -> Solution:
+    """Small notes are read both ways: as grace notes, and as notes that take their time."""
+    small = {chord: chord.grace for chord in measure.chords if chord.is_small and chord.grace != "slash"}
+    for grace in ("", "grace"):
+        if any(was != grace for was in small.values()):
+            for chord in small:
+                chord.grace = "grace" if grace else ""
+            players = players_of(measure)
+            if players and (other := solve(players, measure.metre.length or None)).cost < best.cost - 1:
+                return other
+    for chord, was in small.items():
+        chord.grace = was
+    return best
+
+
+def _may_start_late(measure: Measure, before: Measure | None) -> bool:
+    if before is None or measure.repeat_start or before.repeat_end or before.barline:
+        return True
+    return before.length < before.metre.length or before.system is not measure.system
+
+
+def _may_end_early(measure: Measure, after: Measure | None) -> bool:
+    if after is None or measure.repeat_end or after.repeat_start or measure.barline or measure.jumps:
+        return True
+    return after.system is not measure.system
+
+
+def _explain_lengths(measures: list[Measure]) -> None:
+    """A short bar is a pickup, one part of a split bar, or the end of a strain. Any other is flagged."""
+    explained: set[Measure] = set()
+    for before, measure in pairwise([None, *measures]):
+        assert measure
+        full = measure.metre.length
+        if measure.length >= full:
+            continue
+        if before and before.length + measure.length == full and not before.is_pickup and not before.offset:
+            explained |= {before, measure}
+            if before.barline == "none" and before.system is not measure.system:
+                measure.offset, before.is_continued = before.length, True
+            else:
+                measure.is_pickup = True
+        elif before is None or measure.repeat_start or before.repeat_end or before.barline:
+            explained.add(measure)
+            measure.is_pickup = not measure.volta
+    for measure, after in pairwise([*measures, None]):
+        assert measure
+        full = measure.metre.length
+        ends_strain = after is None or measure.repeat_end or after.repeat_start or measure.barline or measure.jumps
+        if full and measure.length != full and measure not in explained and not (ends_strain and measure.length < full):
+            _flag_length(measure, full)
+        _flag_overruns(measure)
+
+
+def _flag_length(measure: Measure, full: Ticks) -> None:
+    chord = next(chord for chord in measure.chords if not chord.rests_whole_bar)
+    message = f"the notes add up to {format_wholes(measure.length)} in a bar of {format_wholes(full)}"
+    measure.system.sheet.remark(chord.box, message, chord.row)
+    # Where several staves agree on the length, the bar is really so.
+    if measure.length < full and len({chord.row for chord in measure.chords if not chord.rests_whole_bar}) == 1:
+        measure.length = full
+
+
+def _flag_overruns(measure: Measure) -> None:
+    """Notes past the barline are drawn back inside it, as another voice, so that no later bar moves."""
+    late = [chord for chord in measure.chords if not chord.grace and chord.end > measure.length]
+    if any(chord.length > measure.length for chord in late):
+        measure.length = max(chord.length for chord in late)
+    for chord in late:
+        chord.onset, chord.follows = max(measure.length - chord.length, 0), None
+    for row, chord in {chord.row: chord for chord in late}.items():
+        measure.system.sheet.remark(chord.box, "the notes overrun the bar, and the last are moved back into it", row)

@@ -1,0 +1,168 @@
+"""Lines of syllables under a staff, verse by verse, each syllable on its note."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import pairwise
+
+from scorewright.core.score.model import Lyric
+from scorewright.omr.assemble.model import Chord, Row
+from scorewright.omr.assemble.phrases import baselines
+from scorewright.omr.assemble.sheet import Sheet
+from scorewright.omr.assemble.vocabulary import is_direction
+from scorewright.omr.symbols import Stroke, Word
+
+HYPHENS = "-‐‑–\u00ad"
+MAX_FIRST_VERSE_DISTANCE = 9
+MAX_VERSE_PITCH = 4.5
+MAX_VERSES = 20
+# How far a syllable may be off its note, and the share of a line's words that must be nearer.
+MAX_MISS = 0.9
+MIN_SUNG_SHARE = 0.6
+
+_Style = tuple[float, bool, bool]
+
+
+def read_lyrics(sheets: list[Sheet]) -> None:
+    lines = [(sheet, row, words) for sheet in sheets for row, words in _candidates(sheet)]
+    # Long lines show the type that lyrics are set in; short ones are known by it.
+    styles = Counter(_style(word) for _, row, words in lines if _is_plainly_sung(row, words) for word in words)
+    verses: dict[Row, list[float]] = defaultdict(list)
+    for sheet, row, line in lines:
+        words = [word for word in line if styles[_style(word)] > 2 or word.text in HYPHENS]
+        syllables = [word for word in words if word.text not in HYPHENS]
+        reach = verses[row][-1] + MAX_VERSE_PITCH if verses[row] else row.box.bottom + MAX_FIRST_VERSE_DISTANCE
+        if not syllables or syllables[0].baseline > reach or len(verses[row]) >= MAX_VERSES:
+            continue
+        is_short = len(syllables) < 4 or syllables[0].italic
+        if _sung_share(row, syllables) < MIN_SUNG_SHARE or (is_short and _is_direction(words)):
+            continue
+        verses[row].append(syllables[0].baseline)
+        row.has_lyrics = True
+        _set_line(sheet, row, words, len(verses[row]))
+
+
+def _candidates(sheet: Sheet) -> list[tuple[Row, list[Word]]]:
+    found: list[tuple[Row, list[Word]]] = []
+    for line in baselines(sheet.words):
+        by_row: dict[Row, list[Word]] = defaultdict(list)
+        for word in line:
+            above, below = sheet.rows_around(word.box.x, word.box.y)
+            if above and word.box.y > above.box.bottom and word.box.right > above.box.left:
+                if below and word.baseline > below.box.top:
+                    continue
+                by_row[above] += _split(word)
+        found += by_row.items()
+    return found
+
+
+def _split(word: Word) -> list[Word]:
+    """Syllables that stand close are printed with their hyphen as one word."""
+    pieces = [piece for piece in re.split(f"([{HYPHENS}])", word.text) if piece]
+    if len(pieces) == 1:
+        return [word]
+    widths = [0.6 if piece in HYPHENS else len(piece) for piece in pieces]
+    scale, left, words = word.box.width / sum(widths), word.box.left, []
+    for piece, width in zip(pieces, widths, strict=True):
+        words.append(replace(word, text=piece, box=word.box._replace(left=left, right=left + width * scale)))
+        left += width * scale
+    return words
+
+
+def _style(word: Word) -> _Style:
+    return round(word.size, 1), word.italic, word.bold
+
+
+def _singers(row: Row) -> list[Chord]:
+    return [chord for chord in row.chords if chord.heads and not chord.grace]
+
+
+def _miss(word: Word, chord: Chord) -> float:
+    """A syllable is centred on its note, or starts at it if it is held. Its punctuation may hang outside."""
+    box = word.box
+    hanging = box.width * (1 - len(word.text.rstrip(",.;:!?")) / len(word.text)) / 4
+    return min(abs(box.x - chord.middle), abs(box.x - hanging - chord.middle), abs(box.left - chord.x) + 0.1)
+
+
+def _sung_share(row: Row, words: list[Word]) -> float:
+    chords = _singers(row)
+    words = [word for word in words if not re.fullmatch(r"\d+\.", word.text)]
+    return sum(any(_miss(word, chord) < MAX_MISS for chord in chords) for word in words) / max(len(words), 1)
+
+
+def _is_plainly_sung(row: Row, line: list[Word]) -> bool:
+    words = [word for word in line if any(letter.isalpha() for letter in word.text)]
+    below = row.system.sheet.rows_around(line[0].box.x, line[0].box.y)[1]
+    is_near = line[0].baseline < row.box.bottom + MAX_FIRST_VERSE_DISTANCE
+    is_chords = below is not None and all(
+        re.fullmatch(r"[A-G][^a-z]*(m|maj|dim|sus|aug)?[^a-z]*", w.text) for w in words
+    )
+    sung = len(words) > 2 and is_near and not is_chords and _sung_share(row, words) > 0.75
+    return sung and not _is_direction(words)
+
+
+def _is_direction(words: list[Word]) -> bool:
+    texts = [word.text for word in words if word.text not in HYPHENS]
+    has_hyphen = len(texts) < len(words) and not words[0].italic
+    return not has_hyphen and 2 * sum(is_direction(text) or text.isdecimal() for text in texts) > len(texts)
+
+
+def _set_line(sheet: Sheet, row: Row, words: list[Word], verse: int) -> None:
+    baseline = words[0].baseline
+    rules = [s for s in sheet.lines if -0.9 < s.start.y - baseline < 0.4 and abs(s.start.y - s.end.y) < 0.05]
+    hyphens = [w.box.x for w in words if w.text in HYPHENS]
+    hyphens += [rule.start.x + 0.1 for rule in rules if rule.start.y < baseline - 0.25]
+    extenders = [w.box.left + 0.1 for w in words if not w.text.strip("_")]
+    extenders += [rule.start.x + 0.3 for rule in rules if rule.start.y >= baseline - 0.25]
+    syllables = [word for word in words if word.text not in HYPHENS and word.text.strip("_")]
+    sung = list(_align(syllables, _one_a_column(row)).items())
+    for (chord, own), later in zip(sung, [*(own[0].box.left for _, own in sung[1:]), row.box.right + 1], strict=True):
+        right = own[-1].box.right - 0.2
+        text = " ".join(word.text for word in own)
+        hyphen = any(right < x < later for x in hyphens)
+        extends = not hyphen and (text.endswith("_") or any(right < x < later for x in extenders))
+        chord.lyrics.append(Lyric(verse, tuple(text.rstrip("_").split("‿")), hyphen, extends))
+    used: list[Word | Stroke] = [w for w in sheet.words if any(_holds(w, piece) for piece in words)]
+    sheet.use([*used, *rules])
+
+
+def _holds(word: Word, piece: Word) -> bool:
+    return word.baseline == piece.baseline and word.box.left <= piece.box.x <= word.box.right
+
+
+def _one_a_column(row: Row) -> list[Chord]:
+    """Where voices sing together the upper carries the words."""
+    chords: list[Chord] = []
+    for chord in _singers(row):
+        if chords and chords[-1].measure is chord.measure and chords[-1].onset == chord.onset:
+            chords[-1] = max(chords[-1], chord, key=lambda each: (each.lean, -each.box.y))
+        else:
+            chords.append(chord)
+    return chords
+
+
+def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:
+    """In order. Words that stand a mere space apart may share a note."""
+    costs: list[tuple[float, dict[Chord, list[Word]], int]] = [(0, {}, -1)]
+    paths = {0: costs}
+    for end in range(1, len(words) + 1):
+        found = []
+        for start in range(max(end - 3, 0), end):
+            run = words[start:end]
+            if any(b.box.left - a.box.right > 0.6 * a.size for a, b in pairwise(run)) and not _is_label(run):
+                continue
+            whole = replace(run[-1], box=run[0].box.joined(run[-1].box))
+            near = sorted(range(len(chords)), key=lambda n: abs(chords[n].middle - whole.box.x))[:3]
+            for n in near:
+                miss = min(_miss(whole, chords[n]), _miss(run[-1], chords[n]) if _is_label(run) else 9) + 0.4 * (
+                    len(run) - 1
+                )
+                for cost, path, last in paths[start]:
+                    joined = {chords[max(n, last)]: [*path.get(chords[max(n, last)], ()), *run]}
+                    found.append((cost + miss + 3 * (n <= last), path | joined, max(n, last)))
+        paths[end] = sorted(found, key=lambda path: path[0])[:4]
+    return paths[len(words)][0][1] if paths[len(words)] else {}
+
+
+def _is_label(run: list[Word]) -> bool:
+    return len(run) == 2 and bool(re.fullmatch(r"\d+\.", run[0].text))

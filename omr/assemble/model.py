@@ -1,0 +1,211 @@
+"""What the assembler knows of a page as it goes. All lengths are in the page's usual staff space."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.model import Grace, Lyric, Tuplet
+from scorewright.core.score.signs import Clef, Metre
+from scorewright.core.score.time import Ticks, value_length
+from scorewright.omr.symbols import Box, Glyph, Word
+
+if TYPE_CHECKING:
+    from scorewright.omr.assemble.sheet import Sheet
+
+# The scores that rank readings: lower is likelier.
+Cost = float
+
+
+class Upright(NamedTuple):
+    x: float
+    top: float
+    bottom: float
+    width: float
+    dashed: bool = False
+
+
+@dataclass(eq=False)
+class Row:
+    """One staff of one system."""
+
+    box: Box
+    lines: int
+    space: float
+    system: "System" = field(init=False, repr=False)
+    # Each under its x, from the left.
+    clefs: list[tuple[float, Clef]] = field(default_factory=list)
+    keys: list[tuple[float, int]] = field(default_factory=list)
+    metres: list[tuple[float, Metre]] = field(default_factory=list)
+    # Those drawn on it, from the left.
+    chords: list["Chord"] = field(default_factory=list)
+    label: str = ""
+    has_lyrics: bool = False
+    # Its staff in the full score, from 0.
+    staff: int = -1
+
+    @property
+    def is_tablature(self) -> bool:
+        return self.clefs[0][1].sign == "TAB" if self.clefs else self.lines in (4, 6) and self.space > 1.15
+
+    def step_at(self, y: float) -> float:
+        """Lines and spaces above the middle."""
+        return 2 * (self.box.y - y) / self.space
+
+    def distance(self, y: float) -> float:
+        return max(self.box.top - y, y - self.box.bottom, 0)
+
+
+@dataclass(eq=False)
+class Head:
+    glyph: Glyph
+    row: Row
+    step: int
+    accidental: str = ""
+    enclosure: str = ""
+    tie: bool = False
+    marks: list[Mark] = field(default_factory=list)
+    # In a tablature: string from the top, and fret.
+    fret: tuple[int, int] | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.glyph.box
+
+
+@dataclass(eq=False)
+class TupletGuess:
+    """Chords that may be a tuplet. The bar's rhythm chooses among the ratios; (1, 1) is none."""
+
+    chords: list["Chord"]
+    ratios: list[tuple[int, int, Cost]]
+    style: str = ""
+    # The printed number.
+    number: list[Glyph | Word] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Chord:
+    """The heads of one stem, from the top; with no heads, a rest."""
+
+    row: Row
+    # Around its heads, or the rest.
+    box: Box
+    # The left edge of the heads that are on the usual side of the stem: what lines up between staves.
+    x: float
+    value: str
+    heads: list[Head] = field(default_factory=list)
+    stem: Upright | None = None
+    # 1 for a stem up or a raised rest, -1 for the opposite, and 0 where nothing says.
+    lean: int = 0
+    dots: int = 0
+    # What else it may be, as (value, dots, cost).
+    other_values: list[tuple[str, int, Cost]] = field(default_factory=list)
+    # All the chords on its beam, from the left; empty with no beam.
+    beam: list["Chord"] = field(default_factory=list, repr=False)
+    is_small: bool = False
+    grace: Grace = ""
+    # Outermost first.
+    guesses: list[TupletGuess] = field(default_factory=list, repr=False)
+    tremolo: Tuplet | None = None
+    marks: list[Mark] = field(default_factory=list)
+    lyrics: list[Lyric] = field(default_factory=list)
+    measure: "Measure" = field(init=False, repr=False)
+    # What the bar's rhythm settles.
+    onset: Ticks = 0
+    length: Ticks = 0
+    tuplets: tuple[Tuplet, ...] = ()
+    follows: "Chord | None" = field(default=None, repr=False)
+    rests_whole_bar: bool = False
+
+    @property
+    def printed_length(self) -> Ticks:
+        return value_length(self.value, self.dots) // (2 if self.tremolo else 1)
+
+    @property
+    def end(self) -> Ticks:
+        return self.onset + self.length
+
+    @property
+    def middle(self) -> float:
+        """Across the heads that are on the usual side of the stem."""
+        return self.x + (self.heads[0].box.width if self.heads else self.box.width) / 2
+
+    @property
+    def tip(self) -> float:
+        """The height of its stem's free end."""
+        return self.box.y if self.stem is None else self.stem.top if self.lean > 0 else self.stem.bottom
+
+    def distance(self, y: float) -> float:
+        """From its heads and stem."""
+        return max(min(self.box.top, self.tip) - y, y - max(self.box.bottom, self.tip), 0)
+
+
+class Placed(NamedTuple):
+    """A mark that belongs to a moment of a staff, which is found from `x` once the rhythm is known."""
+
+    row: Row
+    x: float
+    mark: Mark
+
+
+@dataclass(eq=False)
+class Measure:
+    """The stretch of one system between two barlines."""
+
+    system: "System" = field(repr=False)
+    left: float
+    right: float
+    # At its right, by the plan's names.
+    barline: str = ""
+    repeat_start: bool = False
+    repeat_end: bool = False
+    volta: str = ""
+    signs: list[str] = field(default_factory=list)
+    jumps: list[str] = field(default_factory=list)
+    # More than 1 for a multi-bar rest.
+    count: int = 1
+    chords: list[Chord] = field(default_factory=list)
+    placed: list[Placed] = field(default_factory=list)
+    repeated_rows: list[Row] = field(default_factory=list)
+    metre: Metre = field(default_factory=Metre)
+    shows_metre: bool = False
+    length: Ticks = 0
+    is_pickup: bool = False
+    # Its bar, from 1, and where in that bar it starts: past 0 if the bar was split by a line break.
+    number: int = 0
+    offset: Ticks = 0
+    is_continued: bool = False
+
+
+class RowGroup(NamedTuple):
+    symbol: Literal["brace", "bracket"]
+    rows: list[Row]
+
+
+@dataclass(eq=False)
+class System:
+    sheet: "Sheet" = field(repr=False)
+    rows: list[Row]
+    groups: list[RowGroup] = field(default_factory=list)
+    # The rows whose barlines run on to the next row.
+    barred_to_next: list[Row] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
+    # Where the opening clefs and keys end.
+    header_right: float = 0
+    # The words centred over it, if any: a movement's title.
+    heading: str = ""
+    starts_movement: bool = False
+
+    @property
+    def box(self) -> Box:
+        return self.rows[0].box.joined(self.rows[-1].box)
+
+    def measure_at(self, x: float) -> Measure:
+        return next((measure for measure in self.measures if x < measure.right), self.measures[-1])
+
+    def mates(self, row: Row) -> list[Row]:
+        """The rows that share a brace with this one, itself included."""
+        return next((rows for symbol, rows in self.groups if symbol == "brace" and row in rows), [row])
+
+    def place(self, row: Row, x: float, mark: Mark) -> None:
+        self.measure_at(x).placed.append(Placed(row, x, mark))

@@ -1,0 +1,47 @@
+"""One page's symbols as systems, measures and chords: all that can be read without the pages around it."""
+
+from scorewright.omr.assemble.accidentals import read_accidentals
+from scorewright.omr.assemble.barlines import cut_measures
+from scorewright.omr.assemble.beams import read_stems
+from scorewright.omr.assemble.chords import gather_chords
+from scorewright.omr.assemble.dots import read_dots
+from scorewright.omr.assemble.graces import mark_graces
+from scorewright.omr.assemble.heads import place_heads
+from scorewright.omr.assemble.phrases import take_signs_into_words
+from scorewright.omr.assemble.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
+from scorewright.omr.assemble.roster import read_labels
+from scorewright.omr.assemble.sheet import Sheet
+from scorewright.omr.assemble.signs import read_clefs, read_metres
+from scorewright.omr.assemble.systems import find_systems
+from scorewright.omr.assemble.tablature import find_frets
+from scorewright.omr.symbols import PageSymbols
+
+
+def read_page(symbols: PageSymbols) -> Sheet:
+    sheet = Sheet(symbols)
+    read_clefs(sheet)
+    read_metres(sheet)
+    notes = gather_chords(sheet, place_heads(sheet)) + find_frets(sheet)
+    read_stems(sheet, notes)
+    sheet.chords = sorted(notes + find_rests(sheet, notes) + add_multirest_bars(sheet), key=lambda chord: chord.x)
+    for chord in sheet.chords:
+        chord.row.chords.append(chord)
+    find_systems(sheet)
+    for system in sheet.systems:
+        system.header_right = max([system.box.left, *(x + 1.5 for row in system.rows for x, _ in row.clefs[:1])])
+        cut_measures(sheet, system)
+    # Empty manuscript lines, and a lone rule that was taken for a staff.
+    sheet.systems = [system for system in sheet.systems if system.measures]
+    sheet.rows = [row for system in sheet.systems for row in system.rows]
+    if not sheet.systems:
+        return sheet
+    read_accidentals(sheet)
+    read_dots(sheet)
+    find_bar_repeats(sheet)
+    take_signs_into_words(sheet)
+    read_labels(sheet)
+    for system in sheet.systems:
+        count_multirests(sheet, system)
+        for measure in system.measures:
+            mark_graces(measure)
+    return sheet

@@ -1,0 +1,99 @@
+"""The symbols of all the pages as one plan. The steps run in a fixed order, each taking what it understands."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from scorewright.core.errors import InputError
+from scorewright.core.memory import without_collection
+from scorewright.core.musicxml.settle import settle_signs
+from scorewright.core.plan.from_score import plan_of
+from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
+from scorewright.core.score.spans import pair_lines, pair_slurs
+from scorewright.omr.assemble import lines
+from scorewright.omr.assemble.bars import fill_score
+from scorewright.omr.assemble.credits import find_movement, read_credits
+from scorewright.omr.assemble.curves import read_curves
+from scorewright.omr.assemble.directions import join_broken_lines, tidy_lines
+from scorewright.omr.assemble.findings import findings_of, remark_on_leftovers
+from scorewright.omr.assemble.geometry import layout_of, page_geometry
+from scorewright.omr.assemble.lengths import settle_rhythms
+from scorewright.omr.assemble.lyrics import read_lyrics
+from scorewright.omr.assemble.model import System
+from scorewright.omr.assemble.note_marks import read_fingerings, read_note_marks
+from scorewright.omr.assemble.page import read_page
+from scorewright.omr.assemble.parts import make_groups, make_parts
+from scorewright.omr.assemble.roster import follow_staves
+from scorewright.omr.assemble.sheet import Sheet
+from scorewright.omr.assemble.texts import read_texts
+from scorewright.omr.assemble.tuplets import guess_printed_tuplets
+from scorewright.omr.reading import Reading, UnreadPage
+from scorewright.omr.symbols import PageSymbols
+
+
+@without_collection()
+def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
+    """Raises InputError if the pages hold no bar, or more than a plan can."""
+    read = [
+        page if isinstance(page, UnreadPage) else read_page(page)
+        for page in pages
+        if isinstance(page, UnreadPage) or page.staves
+    ]
+    sheets = [page for page in read if isinstance(page, Sheet) and page.systems]
+    systems = [system for sheet in sheets for system in sheet.systems]
+    _check_size(systems)
+    credits = read_credits(sheets[0])
+    for before, system in pairwise([None, *systems]):
+        assert system
+        lines.read_voltas(system.sheet, system, before)
+        if before:
+            find_movement(before, system)
+    for sheet in sheets:
+        guess_printed_tuplets(sheet)
+    settle_rhythms(systems)
+    read_lyrics(sheets)
+    roster = follow_staves(systems)
+    _read_marks(sheets, systems)
+    score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(roster))
+    score.credits, score.groups, score.page = credits, make_groups(score.parts, roster), page_geometry(sheets)
+    findings = [finding for sheet in sheets for finding in findings_of(sheet, score)]
+    return Reading(_plan(score), findings, {sheet.id: layout_of(sheet) for sheet in sheets})
+
+
+def _check_size(systems: list[System]) -> None:
+    if not systems:
+        raise InputError("no bar of music was found; check that it is the right file")
+    bars = sum(measure.count for system in systems for measure in system.measures)
+    if bars > MAX_BARS or max(len(system.rows) for system in systems) > MAX_PARTS:
+        raise InputError(f"it is past the limit of {MAX_BARS:,} bars and {MAX_PARTS} staves; read it by --pages")
+
+
+def _read_marks(sheets: list[Sheet], systems: list[System]) -> None:
+    open_octave_lines: dict[int, str] = {}
+    for sheet in sheets:
+        lines.read_octave_lines(sheet, open_octave_lines)
+        lines.read_pedals(sheet)
+        lines.read_signs(sheet)
+        lines.read_dynamics(sheet)
+        lines.read_hairpins(sheet)
+        read_note_marks(sheet)
+        read_fingerings(sheet)
+        read_texts(sheet)
+        remark_on_leftovers(sheet)
+    read_curves(systems)
+
+
+def _plan(score: Score) -> dict[str, Any]:
+    join_broken_lines(score)
+    tidy_lines(score)
+    for part in score.parts:
+        settle_signs(score, part)
+        # Pairing puts the marks in order and drops a lone end; what it reports is then no longer there.
+        for staff in part.staves:
+            list(pair_lines(score, staff))
+        list(pair_slurs(score, score.events(part)))
+    plan = plan_of(score)
+    for bar, entry in zip(score.bars, plan["bars"], strict=True):
+        if not bar.staves[0].known:
+            del entry[score.staff_ids[0]]
+    return plan

@@ -1,0 +1,119 @@
+"""The rhythm of one measure, for all its players together, from its metre and from what lines up."""
+
+from typing import NamedTuple
+
+from scorewright.core.score.model import Tuplet
+from scorewright.core.score.time import WHOLE, Ticks
+from scorewright.omr.assemble.model import Chord, Cost, Measure, TupletGuess
+from scorewright.omr.assemble.rhythm_search import COLUMN, Columns, Step, Timing, search
+
+# A reading this cheap is taken at once.
+PLAIN = 0.45
+NARROW, WIDE = 4, 24
+# Above this, a reading had to overrule something that the page shows.
+DOUBTFUL = 4.0
+MAX_CHORDS = 600
+_GRID = WHOLE // 1024
+
+
+class Solution(NamedTuple):
+    cost: Cost
+    length: Ticks
+    timings: list[Timing]
+
+
+def players_of(measure: Measure) -> list[list[Chord]]:
+    """The chords that take time, by the staves that voices may move between."""
+    system = measure.system
+    players: dict[int, list[Chord]] = {}
+    for chord in measure.chords:
+        if not chord.grace and not chord.rests_whole_bar and not chord.row.is_tablature:
+            first = chord.beam[0] if chord.beam else chord
+            players.setdefault(id(system.mates(first.row)[0]), []).append(chord)
+    return [sorted(chords, key=lambda c: (round(c.x, 1), c.box.y)) for chords in players.values()]
+
+
+def mark_bar_rests(measure: Measure) -> None:
+    """A whole rest fills a bar of any length, unless it is one of several notes in a long bar."""
+    full = measure.metre.length
+    for rest in measure.chords:
+        if not rest.heads and rest.value in ("1", "breve", "long") and not rest.dots:
+            others = [chord for chord in measure.chords if chord.row is rest.row and chord is not rest]
+            opening = min(chord.x for chord in measure.chords)
+            is_centred = abs(rest.box.x - (opening + measure.right) / 2) < 2.5
+            in_column = any(abs(chord.x - rest.x) < COLUMN and chord.heads for chord in measure.chords)
+            is_one_of_several = not full or full > rest.printed_length
+            rest.rests_whole_bar = (
+                not others or not is_one_of_several or (is_centred and not in_column and _has_voices(others, full))
+            )
+
+
+def _has_voices(others: list[Chord], full: Ticks) -> bool:
+    return bool(full) and sum(chord.printed_length for chord in others) >= full
+
+
+def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
+    """Those who are plain to read go first, and fix the columns for the others."""
+    columns = Columns()
+    timings: list[Timing] = []
+    waiting = []
+    for chords in sorted(players, key=_voice_count):
+        timing = search(chords, length, columns, 1)
+        if timing.cost < PLAIN:
+            columns.add(timing)
+            timings.append(timing)
+        else:
+            waiting.append((chords, timing))
+    for chords, timing in sorted(waiting, key=lambda pair: pair[1].cost):
+        timing = search(chords, length, columns, NARROW)
+        if timing.cost > 2 * PLAIN and len(chords) < MAX_CHORDS:
+            tries = [search(chords, length, columns, WIDE)]
+            if any(len(chord.beam) % 3 == 0 for chord in chords if chord.beam):
+                tries.append(search(chords, length, columns, WIDE // 2, hopeful=True))
+            timing = min(timing, *tries, key=lambda each: each.cost)
+        if timing.cost < DOUBTFUL:
+            columns.add(timing)
+        timings.append(timing)
+    longest = max((timing.end for timing in timings), default=0)
+    uneven = 0 if length else sum(timing.end != longest for timing in timings)
+    return Solution(sum(timing.cost for timing in timings) + 2 * uneven, length or longest, timings)
+
+
+def _voice_count(chords: list[Chord]) -> float:
+    """Roughly: above 1 where chords share columns."""
+    return len(chords) / len({round(chord.x) for chord in chords})
+
+
+def adopt(measure: Measure, solution: Solution) -> None:
+    measure.length = solution.length
+    for timing in solution.timings:
+        tuplets: dict[TupletGuess, Tuplet] = {}
+        for step in timing.steps:
+            chord = step.chord
+            chord.onset, chord.length, chord.value, chord.dots = (
+                step.onset,
+                step.end - step.onset,
+                step.value,
+                step.dots,
+            )
+            chord.follows = step.follows.chord if step.follows else None
+            found = []
+            for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):
+                if actual != normal:
+                    if guess not in tuplets:
+                        tuplets[guess] = Tuplet(actual, normal, guess.style)
+                        measure.system.sheet.use(guess.number)
+                    found.append(tuplets[guess])
+            if step.is_triplet:
+                found.append(_open_triplet(step) or Tuplet(3, 2, "h"))
+            chord.tuplets = (*found, *filter(None, [chord.tremolo]))
+        if timing.cost > DOUBTFUL + len(timing.voices) and timing.end <= solution.length:
+            chord = timing.steps[0].chord
+            measure.system.sheet.remark(chord.box, "the rhythm does not fit the spacing or the metre", chord.row)
+
+
+def _open_triplet(step: Step) -> Tuplet | None:
+    before = step.follows
+    if before and before.is_triplet and step.onset % _GRID:
+        return next(tuplet for tuplet in reversed(before.chord.tuplets) if not tuplet.strokes)
+    return None

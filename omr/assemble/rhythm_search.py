@@ -1,0 +1,274 @@
+"""The likeliest onsets and lengths for one player's chords in one measure.
+
+Chords are taken from the left. Each goes on from the end of a voice or starts a new one, and pays for whatever the
+page would not look like if that were so. Only the cheapest partial readings are kept.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from scorewright.core.score.time import QUARTER, WHOLE, Ticks, value_length
+from scorewright.omr.assemble.model import Chord, Cost, TupletGuess
+
+# Chords nearer than this are in one column.
+COLUMN = 0.35
+# How far a chord may be moved aside for another voice.
+MAX_SHIFT = 3.4
+
+OUT_OF_ORDER = 6.0
+OFF_COLUMN = 4.0
+OFF_OTHER_PLAYERS = 2.0
+LATE_VOICE = 0.6
+EARLY_END = 0.4
+UNHEARD_GAP = 1.5
+GAP_IN_BEAM = 2.0
+UNFILLED_BAR = 2.5
+OVERFULL_BAR = 6.0
+TURNED_STEM = 0.35
+CHANGED_STAFF = 0.5
+UNNUMBERED_TRIPLET = 1.0
+
+# The finest plain note value; a time off this grid lies within a tuplet.
+_GRID = WHOLE // 1024
+Ratio = tuple[int, int]
+
+
+class Step(NamedTuple):
+    """One chord as read."""
+
+    chord: Chord
+    onset: Ticks
+    end: Ticks
+    value: str
+    dots: int
+    # One for each of its guesses.
+    ratios: tuple[Ratio, ...]
+    is_triplet: bool
+    follows: "Step | None"
+    # The chord that must come next in this voice, but for rests: the next on its beam or in its tuplet.
+    awaits: Chord | None
+
+
+class Timing(NamedTuple):
+    cost: Cost
+    steps: tuple[Step, ...]
+    # The last step of each voice.
+    voices: tuple[Step, ...]
+    # The latest onset, and the x of its first chord.
+    now: Ticks
+    now_x: float
+    # Added to the cost while searching, and no part of the result's.
+    bias: Cost = 0
+
+    @property
+    def end(self) -> Ticks:
+        return max((voice.end for voice in self.voices), default=0)
+
+    @property
+    def rank(self) -> Cost:
+        return self.cost + self.bias
+
+
+class Columns:
+    """The onsets that other players' chords have fixed, by their x."""
+
+    def __init__(self) -> None:
+        self._xs: list[float] = []
+        self._onsets: list[Ticks] = []
+
+    def add(self, timing: Timing) -> None:
+        for step in timing.steps:
+            x, onset = step.chord.x, step.onset
+            at = bisect_left(self._onsets, onset)
+            is_known = self._onsets[at : at + 1] == [onset]
+            fits = (not at or self._xs[at - 1] < x) and all(x < later for later in self._xs[at:][:1])
+            if not is_known and fits and (step.chord.heads or step.value not in ("1", "breve")):
+                self._xs.insert(at, x)
+                self._onsets.insert(at, onset)
+
+    def around(self, x: float) -> list[tuple[float, Ticks]]:
+        at = bisect_left(self._xs, x)
+        return list(zip(self._xs[max(at - 2, 0) : at + 2], self._onsets[max(at - 2, 0) : at + 2], strict=True))
+
+
+@dataclass
+class _Facts:
+    """What is true of a chord whatever the reading."""
+
+    chord: Chord
+    # It has a neighbour so close that one of them may have been moved aside.
+    may_be_moved: bool
+    is_crowded: bool
+    columns: list[tuple[float, Ticks]]
+    awaits: Chord | None
+    is_awaited: bool
+    slack: float
+
+
+def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
+    """With no `length` the bar is as long as its notes. A `hopeful` search tries triplets first on beams of three."""
+    timings = [Timing(0, (), (), 0, chords[0].x)]
+    for facts in _facts(chords, columns):
+        best: dict[object, Timing] = {}
+        for timing in timings:
+            for later in _extend(timing, facts, length, hopeful):
+                key = later.now, frozenset((v.chord, v.end, v.ratios, v.is_triplet) for v in later.voices)
+                if key not in best or later.rank < best[key].rank:
+                    best[key] = later
+        timings = sorted(best.values(), key=attrgetter("rank"))[:width]
+        timings = [timing for timing in timings if timing.rank < timings[0].rank + 2 * OUT_OF_ORDER]
+    return min((t._replace(cost=t.cost + _ending_cost(t, length)) for t in timings), key=attrgetter("cost"))
+
+
+def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
+    present = set(chords)
+    awaits: dict[Chord, Chord] = {}
+    for chord in chords:
+        for group in (*(guess.chords for guess in chord.guesses), chord.beam):
+            later = [other for other in group if other in present and other.x > chord.x + COLUMN]
+            if later and (chord not in awaits or later[0].x < awaits[chord].x):
+                awaits[chord] = later[0]
+    awaited = set(awaits.values())
+    crowded = {c.row for c, other in pairwise(chords) if c.row is other.row and other.x - c.x < 1.3}
+    return [
+        _Facts(
+            chord,
+            any(_collide(chord, other) for other in chords[max(n - 6, 0) : n + 7] if other is not chord),
+            chord.row in crowded,
+            columns.around(chord.x),
+            awaits.get(chord),
+            chord in awaited,
+            # Whole notes and rests are centred on their column by some engravers.
+            COLUMN + (0.3 if chord.stem is None or chord.is_small else 0),
+        )
+        for n, chord in enumerate(chords)
+    ]
+
+
+def _collide(chord: Chord, other: Chord) -> bool:
+    if chord.row is not other.row or other in chord.beam or abs(chord.x - other.x) > MAX_SHIFT:
+        return False
+    left, right = sorted((chord, other), key=lambda each: each.x)
+    gap = right.box.left - left.box.right - left.dots * 0.9
+    is_level = min(chord.distance(y) for y in (other.box.top, other.box.bottom)) < 0.6 or not other.distance(
+        chord.box.y
+    )
+    return is_level and gap < (0.75 if chord.lean != other.lean else 0.3)
+
+
+def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool) -> Iterator[Timing]:
+    chord = facts.chord
+    for voice, onset, cost in _starts(timing, facts, length):
+        cost += _place_cost(timing, facts, onset)
+        others = tuple(other for other in timing.voices if other is not voice)
+        now = (onset, chord.x) if onset > timing.now else (timing.now, timing.now_x)
+        awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
+        for value, dots, value_cost in ((chord.value, chord.dots, 0.0), *chord.other_values):
+            printed = value_length(value, dots) // (2 if chord.tremolo else 1)
+            for ratios, ratio_cost in _ratios(chord.guesses, timing):
+                scaled = printed
+                for actual, normal in ratios:
+                    scaled = scaled * normal // actual
+                for is_triplet, triplet_cost, bias in _triplets(chord, voice, onset, scaled != printed, hopeful):
+                    end = onset + (scaled * 2 // 3 if is_triplet else scaled)
+                    total = timing.cost + cost + value_cost + ratio_cost + triplet_cost
+                    if length and end > length:
+                        total += OVERFULL_BAR if onset < length or not voice else 1
+                    step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits)
+                    yield Timing(total, (*timing.steps, step), (*others, step), *now, timing.bias + bias)
+
+
+def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tuple[Step | None, Ticks, Cost]]:
+    """The voices that the chord may go on from, or None for a new one, each with an onset."""
+    chord = facts.chord
+    heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
+    seen = {onset for x, onset in facts.columns if abs(x - chord.x) < (MAX_SHIFT if facts.may_be_moved else 1)}
+    if facts.is_awaited and (bound := next((v for v in timing.voices if v.awaits is chord), None)):
+        yield bound, bound.end, 0
+        yield from ((bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
+        return
+    for voice in timing.voices:
+        if voice.end >= timing.now and voice.chord.x < chord.x - COLUMN and not (voice.awaits and chord.heads):
+            yield voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded)
+    is_opening = not timing.now
+    for onset in heard | seen:
+        yield None, onset, 0.05 if is_opening and not onset else LATE_VOICE
+    # After a silence that nothing shows, the notes run to the bar's end or stand on a beat.
+    if length and (not timing.steps or timing.end < length):
+        rest = sum(other.printed_length for other in chord.beam or [chord])
+        later = {length - rest, (timing.now // QUARTER + 1) * QUARTER, timing.now + min(rest, QUARTER // 2)}
+        yield from ((None, onset, LATE_VOICE + UNHEARD_GAP) for onset in later - heard - seen if onset > timing.now)
+
+
+def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
+    cost = min(abs(before.box.y - chord.box.y), 8) / 200
+    if before.row is not chord.row:
+        return cost + CHANGED_STAFF
+    return cost + (TURNED_STEM if is_crowded else 0.01) * (before.lean * chord.lean < 0)
+
+
+def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
+    x, cost = facts.chord.x, 0.0
+    if timing.steps:
+        previous = timing.steps[-1].chord
+        if onset < timing.now:
+            cost = OUT_OF_ORDER
+        elif onset > timing.now:
+            gap = x - previous.x
+            cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 else 0
+        elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
+            is_excused = (facts.may_be_moved or x - previous.x < COLUMN) and shift < MAX_SHIFT
+            cost = 0.1 if is_excused else min(0.5 + 1.2 * shift, OUT_OF_ORDER)
+    worst = 0.0
+    for column, time in facts.columns:
+        shift = x - column
+        if onset == time:
+            if abs(shift) > facts.slack and not (facts.may_be_moved and abs(shift) < MAX_SHIFT):
+                worst = max(worst, min(abs(shift) * 0.7, OFF_OTHER_PLAYERS))
+        elif (onset > time) != (shift > 0) or abs(shift) < 0.15:
+            worst = OFF_OTHER_PLAYERS
+    return cost + worst
+
+
+def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Ratio, ...], Cost]]:
+    """A tuplet's first chord chooses its ratio."""
+    found: list[tuple[tuple[Ratio, ...], Cost]] = [((), 0)]
+    for guess in guesses:
+        earlier = next((step for step in reversed(timing.steps) if guess in step.chord.guesses), None)
+        options = [(*earlier.ratios[earlier.chord.guesses.index(guess)], 0.0)] if earlier else guess.ratios
+        found = [((*ratios, (a, n)), cost + more) for ratios, cost in found for a, n, more in options]
+    return found
+
+
+def _triplets(
+    chord: Chord, voice: Step | None, onset: Ticks, is_tuplet: bool, hopeful: bool
+) -> Iterator[tuple[bool, Cost, Cost]]:
+    """Whether the chord is in a triplet with no number, with the cost and the bias."""
+    if is_tuplet:
+        yield False, 0, 0
+        return
+    if onset % _GRID:
+        # Within a triplet, which must be finished.
+        if voice is None or not voice.is_triplet:
+            yield False, 0.5, 0
+        yield True, 0 if voice and voice.is_triplet else 0.3, 0
+        return
+    in_threes = bool(chord.beam) and sum(each.printed_length for each in chord.beam) // _GRID % 3 == 0
+    is_opening = not chord.beam or chord is chord.beam[0]
+    goes_on = voice is not None and voice.is_triplet
+    yield False, 0.4 * (goes_on and not is_opening), 1.5 * (hopeful and in_threes and (is_opening or goes_on))
+    if chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
+        cost = 0.1 if goes_on else UNNUMBERED_TRIPLET / 2 if in_threes and is_opening else UNNUMBERED_TRIPLET
+        yield True, cost + (0 if in_threes else 0.3) + (chord.printed_length >= QUARTER) * 0.6, 0
+
+
+def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
+    end = length or timing.end
+    cost = UNFILLED_BAR * (timing.end < end)
+    for voice in timing.voices:
+        cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % _GRID))
+    return cost
