@@ -74,6 +74,8 @@ class Page:
     kind: PageKind | None = None
     systems: list[System] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    # Where the three fields above are a draft's reader's, what they were before.
+    detected: PageLayout | None = None
 
     @property
     def sheet(self) -> int:
@@ -81,7 +83,7 @@ class Page:
 
     @property
     def layout(self) -> PageLayout:
-        """As detected. A page that is not ready is unreadable."""
+        """Before any correction. A page that is not ready is unreadable."""
         return PageLayout(self.kind or "unreadable", self.systems, self.doubts)
 
     @property

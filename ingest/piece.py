@@ -119,6 +119,11 @@ class PiecePage:
         return sorted({*self.counted_bars, *(number for system in self.systems for number in system.bar_numbers)})
 
     @property
+    def bar_count(self) -> int:
+        """Those that begin on this page."""
+        return self.counted + sum(bar.count for system in self.systems for bar in system.bars if not bar.continues)
+
+    @property
     def contents(self) -> str:
         if self.systems:
             return "; ".join(system.contents for system in self.systems)

@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, replacing
 from scorewright.core.ranges import parse_ranges
+from scorewright.ingest.draft_record import discard_draft, holds_own_plan
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.prepare_inputs import Inputs, read_inputs
 from scorewright.ingest.prepare_pages import (
@@ -24,9 +25,14 @@ from scorewright.ingest.sources.files import list_inputs
 from scorewright.ingest.workdir import Workdir
 
 # Made from the inputs alone, so they can be made again.
-_DERIVED_FOLDERS = ("originals", "pages", "views")
-# Written against the pages, so they bind a working directory to them.
-_USERS_WORK = ("plan.json", "corrections.json")
+_DERIVED_FOLDERS = ("originals", "pages", "views", "audiveris")
+
+# Names the pages whose PDF draws music.
+Probe = Callable[[Workdir, Workers], set[str]]
+
+
+class OccupiedError(UsageError):
+    """The folder holds what must not be replaced."""
 
 
 @dataclass
@@ -34,6 +40,8 @@ class Prepared:
     workdir: Workdir
     # What the user should know about the run as a whole.
     notes: list[str] = field(default_factory=list)
+    # The ids that the probe gave.
+    drawn_music: set[str] = field(default_factory=set)
 
 
 def prepare_workdir(
@@ -42,30 +50,31 @@ def prepare_workdir(
     page_range: str | None = None,
     password: str | None = None,
     turn: str | None = None,
+    probe: Probe | None = None,
 ) -> Prepared:
     """Prepare the pages of `paths` in `folder`. Given a working directory as its input, go on with that."""
     deadline = patience_deadline()
     try:
         with Workers() as workers:
-            if len(paths) == 1 and _is_workdir(given := paths[0].expanduser()):
+            run = _Run(workers, password, turn, deadline, probe)
+            if len(paths) == 1 and is_workdir(given := paths[0].expanduser()):
                 if page_range or (folder and folder.expanduser().resolve() != given.resolve()):
                     raise UsageError(
                         f"{given} is a working directory; give it alone to go on, or give its source files"
                     )
-                return Prepared(_Run(workers, password, turn, deadline).finish(given, read_manifest(given)))
+                return Prepared(run.finish(given, read_manifest(given)), drawn_music=run.drawn_music)
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
             workers.preload(SHEET_MODULE, len(inputs.manifest.pages))
-            folder = (folder or _default_folder(paths[0])).expanduser()
-            prepared = _Run(workers, password, turn, deadline).start(
-                folder, inputs, keep_without_music=bool(page_range)
-            )
+            folder = (folder or default_folder(paths[0])).expanduser()
+            prepared = run.start(folder, inputs, keep_without_music=bool(page_range))
+            prepared.drawn_music = run.drawn_music
     except OSError as error:
         where = error.filename or folder or paths[0]
         raise InputError(
             f"{where}: {error.strerror or error}; check the path, its permissions and free space"
         ) from error
-    if ignored := [path for path in ignored if not _is_workdir(path)]:
+    if ignored := [path for path in ignored if not is_workdir(path)]:
         names = ", ".join(path.name for path in ignored[:5]) + (" and more" if len(ignored) > 5 else "")
         prepared.notes.append(f"Not page files, so left out: {names}.")
     prepared.notes += inputs.notes
@@ -78,13 +87,15 @@ class _Run:
     password: str | None
     turn: str | None
     deadline: float | None
+    probe: Probe | None
+    drawn_music: set[str] = field(default_factory=set)
 
     def start(self, folder: Path, inputs: Inputs, *, keep_without_music: bool) -> Prepared:
         if not (folder / MANIFEST_NAME).exists():
             _check_free(folder)
             with _removed_on_refusal(folder):
                 workdir = self._fill(folder, inputs, keep_without_music)
-            found = [name for name in _USERS_WORK if (folder / name).exists()]
+            found = _users_work(folder)
             return Prepared(
                 workdir, [f"{name} was here before these pages; check that it is theirs." for name in found]
             )
@@ -97,6 +108,7 @@ class _Run:
         try:
             manifest = self._fill(staging, inputs, keep_without_music).manifest
             with manifest_lock(folder):
+                discard_draft(folder)
                 _remove_derived(folder)
                 for name in (*_DERIVED_FOLDERS, MANIFEST_NAME):
                     if (staging / name).exists():
@@ -115,7 +127,11 @@ class _Run:
                 manifest = _with_earlier_pages(manifest, read_manifest(folder), folder, self._turned(manifest))
             write_manifest(folder, manifest)
         pending = [page for page in manifest.pages if page.state == "pending"]
-        return Workdir(folder, prepare_pending(folder, manifest, pending, self.workers, self.deadline))
+        workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers, self.deadline))
+        if self.probe:
+            self.drawn_music = self.probe(workdir, self.workers)
+            _trust_drawings(workdir, self.drawn_music)
+        return workdir
 
     def _turned(self, manifest: Manifest) -> set[int] | None:
         """The sheets to turn, or None to leave them as they are."""
@@ -137,11 +153,26 @@ class _Run:
         return workdir
 
 
-def _is_workdir(path: Path) -> bool:
+def _trust_drawings(workdir: Workdir, drawn_music: set[str]) -> None:
+    """Music that the PDF draws is never skipped, though its picture showed none."""
+    if overlooked := {page.id for page in workdir.pages if page.kind in ("text", "blank")} & drawn_music:
+        with manifest_lock(workdir.path):
+            workdir.manifest = read_manifest(workdir.path)
+            for page in workdir.pages:
+                page.kind = "unreadable" if page.id in overlooked else page.kind
+            write_manifest(workdir.path, workdir.manifest)
+
+
+def _users_work(folder: Path) -> list[str]:
+    """Written against the pages, so it binds a working directory to them. A draft can be made again."""
+    return ["plan.json"] * holds_own_plan(folder) + ["corrections.json"] * (folder / "corrections.json").exists()
+
+
+def is_workdir(path: Path) -> bool:
     return (path / MANIFEST_NAME).is_file() and (path / "originals").is_dir()
 
 
-def _default_folder(first: Path) -> Path:
+def default_folder(first: Path) -> Path:
     return Path(f"{first.expanduser().resolve().stem or 'score'}-work")
 
 
@@ -184,14 +215,14 @@ def _check_free(folder: Path) -> None:
 
 
 def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
-    if work := [name for name in _USERS_WORK if (folder / name).exists()]:
-        raise UsageError(
+    if work := _users_work(folder):
+        raise OccupiedError(
             f"{folder} holds {' and '.join(work)} for other pages, from {earlier.sources[0].name}; "
             f"choose another output folder for {inputs.manifest.sources[0].name}, or reorder these pages with `correct`"
         )
     for path in inputs.files.values():
         if any(path.resolve().is_relative_to(folder.resolve() / name) for name in _DERIVED_FOLDERS):
-            raise UsageError(f"{path} lies in {folder}, whose pages would be replaced; choose another output folder")
+            raise OccupiedError(f"{path} lies in {folder}, whose pages would be replaced; choose another output folder")
 
 
 def _check_usable(workdir: Workdir, keep_without_music: bool) -> None:

@@ -11,7 +11,7 @@ from filelock import FileLock
 from scorewright.core.errors import InputError
 from scorewright.core.files import hidden_folder
 from scorewright.core.progress import caller_patience, report_progress
-from scorewright.ingest.manifest import Manifest, Page, read_manifest, write_manifest
+from scorewright.ingest.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError
 
@@ -27,6 +27,10 @@ _passwords: dict[str, str] = {}
 def remember_password(manifest: Manifest, password: str | None) -> None:
     if password:
         _passwords.update({source.sha256: password for source in manifest.sources if source.needs_password})
+
+
+def password_of(source: Source) -> str | None:
+    return _passwords.get(source.sha256)
 
 
 def manifest_lock(folder: Path) -> AbstractContextManager[object]:

@@ -86,6 +86,8 @@ class Workers:
         with suppress(TimeoutError):
             for future in as_completed(futures, None if deadline is None else deadline - time.monotonic()):
                 yield futures[future], future
+        for future in futures:
+            future.cancel()
 
     def _call(self, function: str, arguments: tuple[Any, ...]) -> Any:
         process = self._take()

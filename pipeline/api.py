@@ -2,21 +2,28 @@
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.pipeline.operations.build import build
+from scorewright.pipeline.operations.draft import draft
 from scorewright.pipeline.operations.history import undo
 from scorewright.pipeline.operations.import_score import import_score
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 from scorewright.pipeline.operations.patch import patch
 from scorewright.pipeline.operations.prepare import prepare
+from scorewright.pipeline.operations.review import review_apply, review_create
+from scorewright.pipeline.operations.transcribe import transcribe
 from scorewright.pipeline.operations.validate import validate
 from scorewright.pipeline.operations.view import view
 
 __all__ = [
     "ScorewrightError",
     "build",
+    "draft",
     "import_score",
     "patch",
     "prepare",
     "read_passage",
+    "review_apply",
+    "review_create",
+    "transcribe",
     "undo",
     "validate",
     "view",

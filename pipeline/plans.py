@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from scorewright.core.plan.compile import Compiled, compile_plan
 from scorewright.core.plan.problems import Problem, most_pressing
 from scorewright.core.plan.schema import Plan
-from scorewright.core.plan.store import plan_file, read_plan
+from scorewright.core.plan.store import plan_file, plan_from_document, read_plan
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
 from scorewright.core.source_layout import SourceLayout
@@ -28,6 +29,14 @@ def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
     compiled = compile_plan(plan, source_of(path))
     compiled.problems[:0] = problems
     return path, plan, compiled
+
+
+def compile_document(document: dict[str, Any], path: Path, focus: Iterable[int] | None = None) -> Compiled:
+    """As if it were stored at `path`."""
+    plan, problems = plan_from_document(document, str(path))
+    compiled = compile_plan(plan, source_of(path), focus)
+    compiled.problems[:0] = problems
+    return compiled
 
 
 def describe_staves(score: Score) -> dict[str, str]:

@@ -30,7 +30,13 @@ class Operation:
 
 
 OPERATIONS = (
-    Operation("prepare", "score_transcribe", "prepare:prepare", "Clean the pages and find their bars."),
+    Operation("transcribe", None, "transcribe:transcribe", "Turn pages into a score with no agent."),
+    Operation("prepare", None, "prepare:prepare", "Clean the pages and find their bars."),
+    Operation(None, "score_transcribe", "transcribe:score_transcribe", "Prepare the pages, or also read them."),
+    Operation("draft", "score_draft", "draft:draft", "Have the pages read into a draft plan."),
+    Operation(None, "omr_run", "draft:omr_run", "Have Audiveris draft the plan."),
+    Operation("review-create", "review_create", "review:review_create", "Picture a plan's doubtful bars.", True),
+    Operation("review-apply", "review_apply", "review:review_apply", "Accept or replace doubtful bars."),
     Operation("view", "score_view", "view:view", "Picture pages, systems or bars.", read_only=True),
     Operation("correct", "score_correct", "correct:correct", "Correct the layout that was found."),
     Operation("patch", "score_apply_patch", "patch:patch", "Write the header or some bars of a plan."),

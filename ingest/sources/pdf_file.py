@@ -29,7 +29,7 @@ def opened(path: Path, name: str, password: str | None) -> Iterator[tuple[pymupd
         with pymupdf.open(path, filetype="pdf") as document:
             locked = bool(document.needs_pass)
             if locked and not password:
-                raise PasswordError(f"{name} needs a password; give it to `prepare` with --password")
+                raise PasswordError(f"{name} needs a password; give it with --password")
             if locked and not document.authenticate(password):
                 raise PasswordError(f"{name} does not open with that password; check it and try again")
             yield document, locked

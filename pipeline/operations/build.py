@@ -54,9 +54,8 @@ def build(
         musescore: MuseScore's path or command.
     """
     target = output_path or plan_file(input_path).with_name(f"{_stem(input_path)}.mscz")
+    check_target(target)
     suffix = target.suffix.lower()
-    if suffix not in SUFFIXES or target.is_dir():
-        raise UsageError(f"{target}: cannot be built; name a file that ends in .mscz, .musicxml or .mxl")
     path, _, compiled = open_plan(input_path)
     score = _buildable(path, compiled, allow_issues)
     built = Built(output_path=target, bars=len(score.bars), staves=score.staff_count, notes=score.note_count)
@@ -87,6 +86,11 @@ def finalize(score_path: Path, *, output_dir: Path, allow_issues: bool = False, 
     title = "-".join(re.findall(r"\w+", open_plan(score_path)[1].title))[:60]
     target = output_dir / f"{title or _stem(score_path)}.mscz"
     return build(score_path, output_path=target, allow_issues=allow_issues, musescore=musescore)
+
+
+def check_target(target: Path) -> None:
+    if target.suffix.lower() not in SUFFIXES or target.is_dir():
+        raise UsageError(f"{target}: cannot be built; name a file that ends in .mscz, .musicxml or .mxl")
 
 
 def _stem(input_path: Path) -> str:

@@ -1,7 +1,6 @@
 """What is installed, and how to get the rest."""
 
 import platform
-import shutil
 import tempfile
 from dataclasses import dataclass
 from importlib import import_module, metadata
@@ -12,6 +11,13 @@ from scorewright.core.errors import ScorewrightError
 from scorewright.editor.install_steps import websockets_step
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import MuseScore
+from scorewright.omr.audiveris.locate import (
+    HOW_TO_INSTALL,
+    NotInstalledError,
+    find_audiveris,
+    ocr_folder,
+    stated_version,
+)
 from scorewright.pipeline.operations.musescore import musescore_status
 from scorewright.pipeline.operations.results import Result
 from scorewright.plugin.install import installations
@@ -28,10 +34,6 @@ _LIBRARIES = (
     ("verovio", "verovio", "draws previews"),
     ("websockets.sync.client", "websockets", "talks to a running MuseScore"),
     ("mcp.server", "mcp", "serves agents"),
-)
-_AUDIVERIS_PLACES = (
-    *("audiveris", "Audiveris", "/opt/audiveris/bin/Audiveris"),
-    *("/Applications/Audiveris.app/Contents/MacOS/Audiveris", "C:/Program Files/Audiveris/Audiveris.exe"),
 )
 _ONE_NOTE = """<?xml version="1.0" encoding="UTF-8"?>
 <score-partwise version="3.1"><part-list><score-part id="P1"><part-name>Voice</part-name></score-part></part-list>
@@ -63,12 +65,13 @@ class Diagnosis(Result):
         return "\n".join(lines)
 
 
-def doctor(*, live: bool = False, musescore: str | None = None) -> Diagnosis:
+def doctor(*, live: bool = False, musescore: str | None = None, audiveris: str | None = None) -> Diagnosis:
     """Report what is installed and working, with a remedy for what is not.
 
     Args:
         live: Also try every editor action on a scratch score in MuseScore.
         musescore: Its path or command, if it is not in a usual place.
+        audiveris: The same for Audiveris.
     """
     system = f"{metadata.version('scorewright')}, on Python {platform.python_version()}, {platform.system()}"
     checks = [
@@ -76,7 +79,7 @@ def doctor(*, live: bool = False, musescore: str | None = None) -> Diagnosis:
         *(_library(*library) for library in _LIBRARIES),
         _musescore(musescore),
         _plugin(),
-        _audiveris(),
+        _audiveris(audiveris),
         *(_live(musescore) if live else ()),
     ]
     return Diagnosis(status="needs_review" if any(c.state == "problem" for c in checks) else "pass", checks=checks)
@@ -164,7 +167,18 @@ def _tried(tried: "Tried") -> Check:
     return Check(tried.action, "ok", "native" if tried.outcome == "native" else "through the file")
 
 
-def _audiveris() -> Check:
-    if found := next(filter(None, map(shutil.which, _AUDIVERIS_PLACES)), None):
-        return Check("Audiveris", "ok", f"{found}; `pipeline import` reads what it exports")
-    return Check("Audiveris", "absent", "optional; no command needs it", "to try it, see https://audiveris.github.io")
+def _audiveris(setting: str | None) -> Check:
+    try:
+        command = find_audiveris(setting)
+        version = stated_version(command)
+    except NotInstalledError:
+        return Check(
+            "Audiveris", "absent", "optional; only --engine audiveris needs it", f"to try it, {HOW_TO_INSTALL}"
+        )
+    except ScorewrightError as error:
+        return Check("Audiveris", "problem", "--engine audiveris will fail", str(error))
+    detail = f"{version or 'did not say its version'}, {' '.join(command)}"
+    if any((folder := ocr_folder(command)).glob("*.traineddata")):
+        return Check("Audiveris", "ok", detail)
+    remedy = f"for lyrics and part names, install languages from its Tools menu, or put Tesseract's into {folder}"
+    return Check("Audiveris", "ok", f"{detail}; no OCR languages were found", remedy)

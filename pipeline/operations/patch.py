@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import InputError
-from scorewright.core.plan.compile import Compiled, compile_plan
+from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.echo import echo_pitches
 from scorewright.core.plan.patching import Patched, apply_patch
 from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import FORMAT, VERSION
-from scorewright.core.plan.store import locked, plan_file, plan_from_document, read_plan_document, write_plan_document
+from scorewright.core.plan.store import locked, plan_file, read_plan_document, write_plan_document
 from scorewright.core.ranges import format_ranges
-from scorewright.pipeline.plans import PlanReport, describe_staves, report_on, source_of
+from scorewright.pipeline.plans import PlanReport, compile_document, describe_staves, report_on
 
 
 @dataclass(kw_only=True)
@@ -60,9 +60,9 @@ def patch(
     with locked(target):
         document = read_plan_document(path) if path.exists() else {}
         patched = apply_patch({"format": FORMAT, "version": VERSION} | document, patch, str(path))
-        compiled = _compile(patched, path)
+        compiled = compile_document(patched.document, path, patched.bars)
         if kept := _keep_readable_text(patched, compiled):
-            compiled = _compile(patched, path)
+            compiled = compile_document(patched.document, path, patched.bars)
         write_plan_document(target, patched.document)
     near = {number + step for number in patched.bars for step in (-1, 0, 1)}
     is_local = bool(patched.bars) and bool(compiled.unwritten)
@@ -76,13 +76,6 @@ def patch(
         pitches=echo_pitches(compiled.score, patched.bars) if echo else [],
     )
     return replace(report, status="needs_review") if elsewhere else report
-
-
-def _compile(patched: Patched, path: Path) -> Compiled:
-    plan, problems = plan_from_document(patched.document, str(path))
-    compiled = compile_plan(plan, source_of(path), focus=patched.bars)
-    compiled.problems[:0] = problems
-    return compiled
 
 
 def _keep_readable_text(patched: Patched, compiled: Compiled) -> list[Problem]:

@@ -10,7 +10,7 @@ from scorewright.pipeline.operations.results import Result, Status
 
 if TYPE_CHECKING:
     from scorewright.ingest.manifest import Page
-    from scorewright.ingest.piece import PiecePage
+    from scorewright.ingest.piece import Piece, PiecePage
 
 # An agent pays for every line, and a book can have hundreds of pages with the same remark.
 MAX_REMARKS = 12
@@ -37,6 +37,8 @@ class PreparedPages(Result):
     failed: dict[str, str] = field(default_factory=dict)
     warnings: dict[str, str] = field(default_factory=dict)
     pending: str = ""
+    # The pages that a notation program drew, which can be read with no agent.
+    draftable: str = ""
     notes: list[str] = field(default_factory=list)
     next: str
 
@@ -75,15 +77,19 @@ def prepare(
         turn: All the pages that came out upside down, to be turned over: 2,5 or none.
     """
     from scorewright.ingest.numbering import read_piece
+    from scorewright.ingest.piece import name_pages
     from scorewright.ingest.prepare import prepare_workdir
+    from scorewright.omr.exports import pages_with_drawn_music
 
-    prepared = prepare_workdir(input_path, output_dir, pages, password, turn)
+    prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
     workdir = prepared.workdir
     piece = read_piece(workdir.path)
     records = {page.id: page for page in workdir.pages}
     # Another process may have prepared more pages since.
     paired = [(page, records[page.id]) for page in piece.pages if page.id in records]
     sizes = Counter(len(system.staves) for _, system in piece.systems())
+    draftable = name_pages(page for page in piece.pages if page.id in prepared.drawn_music and page.kind != "skip")
+    has_plan = (workdir.path / "plan.json").exists()
     return PreparedPages(
         workdir=workdir.path.absolute(),
         files=_shortened(list(dict.fromkeys(record.source for _, record in paired))),
@@ -91,13 +97,18 @@ def prepare(
         systems=sizes.total(),
         staves_per_system={str(staves): systems for staves, systems in sorted(sizes.items())},
         bars=piece.bar_count,
-        skipped=_by_reason([(page, _SKIPPED_BECAUSE.get(page.kind)) for page in piece.pages]),
-        failed=_by_reason([(page, _failure(page, record)) for page, record in paired]),
-        warnings=_by_reason([(page, "; ".join(page.doubts)) for page, record in paired if not record.problem]),
+        skipped=skipped_pages(piece),
+        failed=by_reason([(page, _failure(page, record)) for page, record in paired]),
+        warnings=by_reason([(page, "; ".join(page.doubts)) for page, record in paired if not record.problem]),
         pending=format_ranges(map(int, piece.pending)),
+        draftable=draftable,
         notes=prepared.notes,
-        next=_next_steps(pending=bool(piece.pending)),
+        next=_next_steps("" if has_plan else draftable, pending=bool(piece.pending)),
     )
+
+
+def skipped_pages(piece: "Piece") -> dict[str, str]:
+    return by_reason([(page, _SKIPPED_BECAUSE.get(page.kind)) for page in piece.pages])
 
 
 def _failure(page: "PiecePage", record: "Page") -> str | None:
@@ -106,7 +117,7 @@ def _failure(page: "PiecePage", record: "Page") -> str | None:
     return record.problem or _NO_BARS
 
 
-def _by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
+def by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
     from scorewright.ingest.piece import name_pages
 
     grouped: dict[str, list[PiecePage]] = {}
@@ -120,11 +131,16 @@ def _by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
     return result
 
 
-def _next_steps(*, pending: bool) -> str:
+def _next_steps(draftable: str, *, pending: bool) -> str:
     steps = (
         "check the bar numbers with `view` (score_view) and `overlay`; then view a few bars at a time, "
         "write them with `patch` (score_apply_patch), and finish with `build` (score_compile)."
     )
+    if draftable:
+        steps = (
+            f"page {draftable} was exported by a notation program, so `draft` (score_draft) on the working directory "
+            f"reads it for you. For any other page, {steps}"
+        )
     if pending:
         steps += " Pending pages are prepared when viewed, or by giving the working directory as the input again."
     return steps

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support.programs import stand_in
 
+from scorewright.core import programs
 from scorewright.core.errors import MissingProgramError
 from scorewright.editor import install_steps, locate
 from scorewright.editor.locate import ENVIRONMENT_VARIABLE, find_musescore
@@ -27,6 +28,7 @@ class Machine:
         # Not sys.platform itself, by which the standard library would call into Windows.
         fake = type("sys", (), {"platform": platform})
         self.monkeypatch.setattr(locate, "sys", fake)
+        self.monkeypatch.setattr(programs, "sys", fake)
         self.monkeypatch.setattr(install_steps, "sys", fake)
 
     def has(self, *paths):

@@ -1,8 +1,11 @@
 import sys
+from unittest.mock import Mock
 
 import pytest
+from support.audiveris import stand_in_for
 from support.programs import real_musescore, stand_in
 
+from scorewright.omr.audiveris.locate import NotInstalledError
 from scorewright.pipeline.operations import doctor as module
 from scorewright.pipeline.operations.doctor import doctor
 
@@ -13,10 +16,17 @@ def problems(diagnosis):
 
 def test_a_missing_audiveris_is_no_failure(monkeypatch):
     real_musescore()
-    monkeypatch.setattr(module, "_AUDIVERIS_PLACES", ())
+    monkeypatch.setattr(module, "find_audiveris", Mock(side_effect=NotInstalledError("")))
     diagnosis = doctor()
     assert (diagnosis.status, problems(diagnosis)) == ("pass", {})
     assert "absent   Audiveris" in diagnosis.text()
+
+
+def test_audiveris_is_asked_for_its_version_and_its_languages_are_sought(tmp_path, monkeypatch):
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    check = doctor(musescore=str(tmp_path), audiveris=stand_in_for(tmp_path, [])[0]).checks[-1]
+    assert (check.state, check.detail[:6], str(tmp_path) in check.remedy) == ("ok", "5.11.0", True)
+    assert "no program" in problems(doctor(musescore=str(tmp_path), audiveris="absent"))["Audiveris"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,43 @@
+"""From what a user says about an outside program to the command that starts it."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from scorewright.core.errors import MissingProgramError
+
+
+def read_command(setting: str, origin: str, in_mac_app: str) -> tuple[str, ...]:
+    """A path, spaces and all, or else a command with arguments. `origin` is the flag or variable that gave it."""
+    if program := find_program(setting, in_mac_app):
+        return (program,)
+    try:
+        # Backslashes separate folders on Windows, where shlex then leaves the quotes on.
+        words = [word.strip('"') for word in shlex.split(setting, posix=sys.platform != "win32")]
+    except ValueError:
+        raise MissingProgramError(f"{origin} has an unclosed quotation mark: {setting}") from None
+    if program := find_program(words[0], in_mac_app):
+        return (program, *words[1:])
+    for name in (setting, words[0]):
+        if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113 - Path raises on names that cannot be files
+            raise MissingProgramError(f"{origin}: {name} is not executable; run chmod +x on it")
+    raise MissingProgramError(
+        f"{origin}: no program {setting!r} was found; correct it, or leave it out to search the usual places"
+    )
+
+
+def find_program(name: str, in_mac_app: str = "") -> str | None:
+    path = os.path.expanduser(name)  # noqa: PTH111 - Path would drop a leading "./", which stops the search of PATH
+    if path.rstrip("/").endswith(".app"):
+        path = str(Path(path, in_mac_app))
+    found = shutil.which(path)
+    return str(Path(found).absolute()) if found else None
+
+
+def flatpak_command(application: str, root: Path) -> tuple[str, ...] | None:
+    folders = (root / "var/lib/flatpak/app", Path.home() / ".local/share/flatpak/app")
+    if (flatpak := find_program("flatpak")) and any((folder / application).is_dir() for folder in folders):
+        return (flatpak, "run", application)
+    return None

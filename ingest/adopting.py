@@ -1,0 +1,66 @@
+"""Giving pages the systems that a draft's reader found, so that views and plan number the bars alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scorewright.ingest.corrections.store import read_corrections
+from scorewright.ingest.layout.model import PageLayout, System
+from scorewright.ingest.manifest import Manifest, Page, read_manifest, write_manifest
+from scorewright.ingest.numbering import number_piece
+from scorewright.ingest.piece import Piece
+from scorewright.ingest.prepare_pages import manifest_lock
+
+# Two barlines this close are the same one.
+SAME_BARLINE_SP = 3.0
+
+
+def detected_piece(workdir: Path) -> Piece:
+    """As corrected, but without what an earlier draft's reader gave."""
+    manifest = read_manifest(workdir)
+    corrected = _corrected_pages(workdir, manifest)
+    manifest.pages = [page if page.id in corrected else _as_detected(page) for page in manifest.pages]
+    return number_piece(manifest, read_corrections(workdir))
+
+
+def adopt_systems(workdir: Path, read: Mapping[str, list[System]]) -> None:
+    """`read` is by page id, in pixels. A page that somebody has corrected stays as it is."""
+    with manifest_lock(workdir):
+        manifest = read_manifest(workdir)
+        corrected = _corrected_pages(workdir, manifest)
+        pages = [
+            page if page.id in corrected else _with_systems(_as_detected(page), read.get(page.id))
+            for page in manifest.pages
+        ]
+        if pages != manifest.pages:
+            write_manifest(workdir, Manifest(manifest.sources, pages))
+
+
+def _corrected_pages(workdir: Path, manifest: Manifest) -> set[str]:
+    edits = [edit for correction in read_corrections(workdir) for edit in correction.edits]
+    keys = {edit.page for edit in edits if edit.action not in ("order", "kind", "parts", "movement")}
+    return {page.id for page in number_piece(manifest, []).pages if page.key in keys}
+
+
+def _as_detected(page: Page) -> Page:
+    if not (found := page.detected):
+        return page
+    return replace(page, kind=found.kind, systems=found.systems, doubts=found.doubts, detected=None)
+
+
+def _with_systems(page: Page, systems: list[System] | None) -> Page:
+    if not systems or (page.kind == "music" and _alike(page.systems, systems)):
+        return page
+    detected = PageLayout(page.layout.kind, page.systems, page.doubts)
+    return replace(page, kind="music", systems=systems, doubts=[], detected=detected)
+
+
+def _alike(ours: Sequence[System], theirs: Sequence[System]) -> bool:
+    def shape(systems: Sequence[System]) -> list[tuple[int, list[int], bool]]:
+        return [(len(s.staves), [bar.count for bar in s.bars], s.carried_from is None) for s in systems]
+
+    return shape(ours) == shape(theirs) and all(
+        abs(bar.right - twin.right) < SAME_BARLINE_SP * system.staves[0].space
+        for system, other in zip(ours, theirs, strict=True)
+        for bar, twin in zip(system.bars[:-1], other.bars[:-1], strict=True)
+    )

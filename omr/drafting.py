@@ -1,0 +1,150 @@
+"""Storing what an engine read as the plan of the working directory, in step with its pages."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from scorewright.core.plan.doubts import add_doubt
+from scorewright.core.plan.store import PLAN_NAME, locked, write_plan_document
+from scorewright.ingest.adopting import adopt_systems, detected_piece
+from scorewright.ingest.draft_record import holds_own_plan, record_draft
+from scorewright.ingest.numbering import read_piece, source_layout
+from scorewright.ingest.piece import Piece, PiecePage
+from scorewright.ingest.prepare import OccupiedError
+from scorewright.ingest.workdir import Workdir
+from scorewright.omr.draft_header import Document, assumed_instruments, mend_header, parts_of, set_instruments
+from scorewright.omr.page_reading import PagesRead
+from scorewright.omr.reading import Finding, Reading
+
+# Around a finding, so that its picture shows where it is.
+REGION_ROOM_PERCENT = 5
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    read: Callable[[Workdir, Sequence[PiecePage]], PagesRead]
+    # Whether its bars outrank those found in the picture.
+    is_exact: bool
+
+
+@dataclass(frozen=True)
+class PlacedFinding:
+    message: str
+    page: str
+    # As `view` takes it: left,top,right,bottom in percent of the page.
+    region: str
+    bar: int | None
+    staff: int | None
+
+    def __str__(self) -> str:
+        if not self.bar:
+            return f"page {self.page}, region {self.region}: {self.message}"
+        return f"bar {self.bar}{f', staff {self.staff}' if self.staff else ''}: {self.message}"
+
+
+@dataclass
+class Draft:
+    # Page id -> why it was not read.
+    unread: dict[str, str]
+    # False if no page could be read, and then nothing was stored.
+    is_stored: bool = False
+    findings: Sequence[PlacedFinding] = ()
+    # Part id -> instrument.
+    assumed: dict[str, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+
+def refuse_own_plan(folder: Path) -> None:
+    if holds_own_plan(folder):
+        raise OccupiedError(
+            f"{folder / PLAN_NAME}: has been worked on, and a draft would replace it; `build` it, move it away, "
+            "or choose another working directory"
+        )
+
+
+def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()) -> Draft:
+    before = detected_piece(workdir.path)
+    read = engine.read(workdir, [page for page in before.pages if page.kind != "skip"])
+    if read.reading is None:
+        return Draft(read.unread)
+    plan = read.reading.plan
+    notes = [*read.notes, *mend_header(plan)]
+    if instruments:
+        set_instruments(plan, instruments)
+    named = {part["id"] for part, name in zip(plan["parts"], instruments, strict=False) if name}
+    assumed = {part_id: name for part_id, name in assumed_instruments(plan).items() if part_id not in named}
+    with locked(workdir.path / PLAN_NAME):
+        refuse_own_plan(workdir.path)
+        adopt_systems(workdir.path, read.reading.systems)
+        after = read_piece(workdir.path)
+        _doubt_gaps(plan, before, after, read.unread, engine)
+        _follow_pages(plan, workdir.path)
+        findings = _placed(read.reading, after)
+        write_plan_document(workdir.path / PLAN_NAME, plan)
+        report = {"engine": engine.name, "unread": read.unread, "findings": [asdict(found) for found in findings]}
+        record_draft(workdir.path, plan, report)
+    return Draft(read.unread, True, findings, assumed, notes)
+
+
+def _doubt_gaps(plan: Document, before: Piece, after: Piece, unread: dict[str, str], engine: Engine) -> None:
+    """Music that the draft may lack and that has no bars to leave unwritten is marked at the nearest bar."""
+    entries, top_staff = plan["bars"], parts_of(plan)[0].staff_ids[0]
+
+    def doubt(number: int, text: str) -> None:
+        written = [entry for entry in entries if entry["bar"] >= number] or entries[-1:]
+        for entry in written[:1]:
+            add_doubt(entry, top_staff, text)
+
+    first = 1
+    for old, page in zip(before.pages, after.pages, strict=True):
+        if page.id in unread and not page.bar_count:
+            doubt(first, f"page {page.id} was not read, and is missing here")
+        elif len(old.systems) > len(page.systems) or (
+            old.systems and old.bar_count != page.bar_count and not engine.is_exact
+        ):
+            found, read = _extent(old), _extent(page)
+            doubt(first + _bars_alike(old, page), f"page {page.id} was read as {read}, and seems to have {found}")
+        first += page.bar_count
+
+
+def _extent(page: PiecePage) -> str:
+    return f"{page.bar_count} bars in {len(page.systems)} system{'s' * (len(page.systems) != 1)}"
+
+
+def _bars_alike(old: PiecePage, page: PiecePage) -> int:
+    """Those of the systems before the first that differs."""
+    count = 0
+    for ours, theirs in zip(old.systems, page.systems, strict=False):
+        if len(ours.bar_numbers) != len(theirs.bar_numbers) or abs(ours.top - theirs.top) > 4 * ours.space:
+            break
+        count += len(theirs.bar_numbers)
+    return min(count, max(page.bar_count - 1, 0))
+
+
+def _follow_pages(plan: Document, folder: Path) -> None:
+    """Where the pages say the same, the plan leaves its breaks and its length to them, so corrections reach it."""
+    source = source_layout(folder)
+    count = plan.get("bar_count") or max((e["bar"] + e.get("multirest", 1) - 1 for e in plan["bars"]), default=0)
+    starts = {entry["bar"] for entry in plan["bars"] if "starts" in entry}
+    if count == source.bar_count and starts <= set(source.system_starts):
+        plan.pop("bar_count", None)
+        for entry in plan["bars"]:
+            entry.pop("starts", None)
+
+
+def _placed(reading: Reading, piece: Piece) -> list[PlacedFinding]:
+    pages = {page.id: page for page in piece.pages}
+    return [
+        PlacedFinding(found.message, found.page, _region(found, pages.get(found.page)), found.bar, found.staff)
+        for found in reading.findings
+    ]
+
+
+def _region(finding: Finding, page: PiecePage | None) -> str:
+    if page is None or not page.width:
+        return ""
+    sides = zip(finding.box, (page.width, page.height) * 2, (-1, -1, 1, 1), strict=True)
+    return ",".join(
+        str(min(max(round(100 * side / size + way * REGION_ROOM_PERCENT), 0), 100)) for side, size, way in sides
+    )

@@ -1,0 +1,45 @@
+"""One page of an exported PDF, looked at in a worker process, where a crash or a hang costs only that page."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pymupdf
+
+from scorewright.ingest.manifest import Page
+from scorewright.ingest.sources.pdf_file import opened
+from scorewright.omr.symbols import Box, PageSymbols
+
+
+def draws_music(folder: Path, page: Page, password: str | None) -> bool:
+    from scorewright.omr.pdf.probe import has_drawn_music
+
+    with _as_prepared(folder, page, password) as (shown, _):
+        return has_drawn_music(shown)
+
+
+def symbols_of(folder: Path, page: Page, password: str | None) -> tuple[PageSymbols | None, Box]:
+    """With the box, in pixels of the clean page, that the symbols' page covers."""
+    from scorewright.omr.pdf.page import read_symbols
+
+    with _as_prepared(folder, page, password) as (shown, box):
+        return read_symbols(shown, page.id), box
+
+
+@contextmanager
+def _as_prepared(folder: Path, page: Page, password: str | None) -> Iterator[tuple[pymupdf.Page, Box]]:
+    """The PDF's page, in memory cut to its half of a spread and turned as the clean page is."""
+    assert page.transform
+    (a, c, e), (b, d, f) = page.transform.matrix
+    to_points = pymupdf.Matrix(a, b, c, d, e, f)
+    with opened(folder / page.original, page.source, password) as (document, _):
+        shown = document[page.source_page - 1]
+        area = shown.rect
+        if not page.id.isdecimal():
+            area &= pymupdf.Rect(0, 0, page.width, page.height) * to_points
+            corner = shown.cropbox.top_left
+            shown.set_cropbox(area * shown.derotation_matrix + (*corner, *corner))
+        if quarters := round(math.atan2(b, a) / (math.pi / 2)):
+            shown.set_rotation((shown.rotation - 90 * quarters) % 360)
+        yield shown, Box(*(area * ~to_points))

@@ -1,0 +1,174 @@
+"""Pages in, a score out, with no agent."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from scorewright.core.errors import MissingProgramError, ProgramError, UsageError
+from scorewright.ingest.manifest import read_manifest
+from scorewright.ingest.prepare import OccupiedError, is_workdir
+from scorewright.pipeline.operations.build import build, check_target
+from scorewright.pipeline.operations.draft import PAGE_TIMEOUT_S, Drafted, EngineName, OnlyScansError, draft
+from scorewright.pipeline.operations.prepare import PreparedPages, prepare
+
+
+@dataclass(kw_only=True)
+class Transcribed(Drafted):
+    # None while the status is "incomplete".
+    output_path: Path | None = None
+    note_count: int = 0
+    # What the plan has and the MSCZ, opened again, does not.
+    dropped: list[str] = field(default_factory=list)
+    layout: str = ""
+
+    def text(self) -> str:
+        head = f"{self.output_path}: {self.bars} bars, {len(self.staves)} staves, {self.note_count} notes"
+        dropped = [f"MuseScore dropped or changed: {line}" for line in self.dropped]
+        return "\n".join(
+            filter(None, [head, f"Pages and plan: {self.workdir}", *dropped, self.layout, *self.remarks()])
+        )
+
+
+def transcribe(
+    input_path: list[Path],
+    *,
+    output_path: Path | None = None,
+    engine: EngineName = "builtin",
+    workdir: Path | None = None,
+    instruments: str | None = None,
+    pages: str | None = None,
+    password: str | None = None,
+    audiveris: str | None = None,
+    page_timeout: float = PAGE_TIMEOUT_S,
+    musescore: str | None = None,
+) -> Transcribed:
+    """Turn pages into a score with no agent, and say which bars deserve a look.
+
+    Args:
+        input_path: Files in reading order, a folder of them, or a working directory.
+        output_path: A .mscz, .musicxml or .mxl file. By default NAME.mscz in the current folder, if that is new.
+        engine: builtin reads PDFs that a notation program exported. audiveris also reads scans, if installed.
+        workdir: For the pages and the draft plan. By default beside the output, as its NAME-work.
+        instruments: One for each part from the top, where the page names none: "flute, piano".
+        pages: Only these, in this order, counted through all the files: 1-3,7.
+        password: Of a locked PDF; never stored.
+        audiveris: Its path or command, if it is not in a usual place.
+        page_timeout: The seconds that Audiveris may take for a page.
+        musescore: Its path or command, if it is not in a usual place.
+    """
+    if not input_path:
+        raise UsageError("there is no input; name a PDF, or pictures of pages")
+    target = output_path or Path(f"{input_path[0].resolve().stem}.mscz")
+    check_target(target)
+    # The score that a PDF was exported from often lies beside it under this very name.
+    if target.exists() and not output_path:
+        raise UsageError(f"{target}: exists; name it with -o to replace it, or name another file")
+    if target.resolve() in [path.resolve() for path in input_path]:
+        raise UsageError(f"{target}: is also the input; name another file with -o")
+    draft_in = partial(
+        draft,
+        input_path,
+        engine=engine,
+        instruments=instruments,
+        pages=pages,
+        password=password,
+        audiveris=audiveris,
+        page_timeout=page_timeout,
+    )
+    if workdir or is_workdir(input_path[0].expanduser()):
+        return _built(draft_in(output_dir=workdir), target, musescore)
+    return _built(_draft_beside(target, lambda folder: draft_in(output_dir=folder)), target, musescore)
+
+
+def score_transcribe(
+    input_path: list[Path],
+    *,
+    output_dir: Path | None = None,
+    mode: Literal["agent", "auto", "omr"] = "agent",
+    pages: str | None = None,
+    password: str | None = None,
+    turn: str | None = None,
+    audiveris: str | None = None,
+    musescore: str | None = None,
+) -> PreparedPages | Transcribed:
+    """Start a transcription: clean the pages and find their systems, staves and bars. A rerun resumes.
+
+    Args:
+        input_path: PDF, PNG, JPEG, TIFF, WebP or HEIC files in reading order, a folder of them, or a working directory.
+        output_dir: The working directory; by default NAME-work in the current folder.
+        mode: agent (default): you read the pages. auto: also read an exported PDF, and build an MSCZ in the working
+            directory. omr: the same with Audiveris, for scans.
+        pages: Only these, in this order, counted through all the files: 1-3,7.
+        password: Of a locked PDF; never stored.
+        turn: All the pages that came out upside down, to be turned over: 2,5 or none.
+        audiveris: Its path or command, if it is not in a usual place.
+        musescore: The same for MuseScore.
+    """
+    if mode == "agent":
+        return prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
+    if turn:
+        prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
+    drafted = draft(
+        input_path,
+        output_dir=output_dir,
+        engine="audiveris" if mode == "omr" else "builtin",
+        pages=pages,
+        password=password,
+        audiveris=audiveris if mode == "omr" else None,
+    )
+    return _built(drafted, _new_score_in(drafted.workdir), musescore)
+
+
+def _new_score_in(workdir: Path) -> Path:
+    """The caller did not choose the name, so no file of that name is replaced."""
+    stem = Path(read_manifest(workdir).sources[0].name).stem
+    return next(path for name in _numbered(stem) if not (path := workdir / f"{name}.mscz").exists())
+
+
+def _numbered(name: str) -> Iterator[str]:
+    return (name if number == 1 else f"{name}-{number}" for number in count(1))
+
+
+def _draft_beside(target: Path, draft_in: Callable[[Path], Drafted]) -> Drafted:
+    """In the first of NAME-work, NAME-work-2... that holds nothing of anybody's."""
+    names, notes = _numbered(f"{target.stem}-work"), []
+    while True:
+        folder = target.with_name(next(names))
+        is_new = not folder.exists()
+        if not is_new and not is_workdir(folder):
+            continue
+        try:
+            drafted = draft_in(folder)
+        except OccupiedError:
+            notes.append(f"{folder} has been worked on, and is left as it is.")
+        except OnlyScansError:
+            if is_new:
+                shutil.rmtree(folder)
+            raise
+        else:
+            drafted.notes += notes
+            return drafted
+
+
+def _built(drafted: Drafted, target: Path, musescore: str | None) -> Transcribed:
+    result = Transcribed(**vars(drafted))
+    if drafted.status == "incomplete":
+        return result
+    try:
+        built = build(drafted.workdir, output_path=target, allow_issues=True, musescore=musescore)
+    except (MissingProgramError, ProgramError) as error:
+        details = [*error.details, f"The draft is in {drafted.workdir}.", *drafted.remarks()]
+        raise type(error)(str(error), details) from None
+    result.output_path, result.note_count, result.dropped, result.layout = (
+        target,
+        built.notes,
+        built.dropped,
+        built.layout,
+    )
+    result.status = "needs_review" if built.dropped else result.status
+    result.next = result.next if result.doubtful_bars or result.unread else ""
+    return result

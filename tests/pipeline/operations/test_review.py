@@ -1,0 +1,71 @@
+import json
+
+import pytest
+from support.page_files import book
+from support.plans import FLUTE, plan, saved
+
+from scorewright.core.errors import ScorewrightError
+from scorewright.pipeline import api
+from scorewright.pipeline.cli import main
+
+BARS = [
+    "C5/1",
+    {"s": "D5/1", "doubt": "faint"},
+    "E5/2!doubt'it\\'s smudged'!p F5'say !doubt'",
+    "G5/2",
+    "C2/1",
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return saved(tmp_path, plan(*BARS, parts=FLUTE))
+
+
+def test_doubts_errors_and_warnings_are_listed_and_settled(path):
+    review = api.review_create(path)
+    assert (review.status, review.doubtful_bars) == ("needs_review", "2-5")
+    assert [bool(item.doubts) for item in review.items] == [True, True, False, False]
+    decided = api.review_apply(path, {"accept": [2, "3", 5], "bars": [{"bar": 4, "s": "G5/1"}]})
+    assert (decided.status, decided.accepted, decided.replaced) == ("pass", "2-3,5", "4")
+    assert json.loads(path.read_text())["bars"][1:3] == [
+        {"bar": 2, "s": "D5/1"},
+        {"bar": 3, "s": "E5/2!p F5'say !doubt'"},
+    ]
+    assert api.review_create(path).status == "pass"
+    api.patch(path, {"bar": 5, "s": "C2/1!f"})
+    assert api.review_create(path).doubtful_bars == "5"
+
+
+@pytest.mark.parametrize(
+    ("decisions", "cause"),
+    [
+        ({"accept": "2,4"}, "2 beats in a bar of 4"),
+        ({"accept": "2", "bars": [{"bar": 3, "s": "E5/3"}]}, "no note value"),
+        ({"accept": "2", "bars": [{"bar": 3, "oboe": "R"}]}, "neither a staff"),
+        ({"bars": [{"bar": 2, "time": "2/4", "s": "D5/2"}]}, "bar 3"),
+        ({"bars": [{"bar": 6, "s": "R"}]}, "ends at bar 5"),
+        ({"bars": [{"bar": 2}]}, "no new text"),
+        ({"accept": "9"}, "within 1-5"),
+        ({"acept": "2"}, "did you mean accept"),
+    ],
+)
+def test_one_bad_decision_stores_none(path, decisions, cause):
+    before = path.read_bytes()
+    with pytest.raises(ScorewrightError) as raised:
+        api.review_apply(path, decisions)
+    assert cause in " ".join([str(raised.value), *raised.value.details])
+    assert path.read_bytes() == before
+
+
+def test_each_bar_comes_with_its_picture_a_few_at_a_time(tmp_path, capsys):
+    work = api.prepare([book(tmp_path / "song.pdf", "mm")], output_dir=tmp_path / "work").workdir
+    api.patch(work, plan(*[{"piano.1": "C5/2.", "doubt": "faint"}] * 9, parts=[{"id": "piano"}], time="3/4"))
+    first = api.review_create(work)
+    assert [(item.bar, len(item.pictures)) for item in first.items] == [(bar, 1) for bar in range(1, 7)]
+    assert "bars-6-6" in first.pictures[5].path.name
+    assert '"piano.1": "C5/2."' in first.pictures[5].caption
+    assert "Bars 10-12 are not written yet" in first.note
+    assert [item.bar for item in api.review_create(work, bars="7-").items] == [7, 8, 9]
+    assert main(["review-apply", str(work), '{"accept": "1-8"}']) == 0
+    assert "bars 9 are still in doubt" in capsys.readouterr().out
