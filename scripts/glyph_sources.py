@@ -13,9 +13,9 @@ from pathlib import Path
 import lz4.block
 import pymupdf
 from fontTools.pens.basePen import BasePen
+from fontTools.svgLib.path import parse_path as draw_svg_path
 from fontTools.ttLib import TTFont
 from lxml import etree
-from fontTools.svgLib.path import parse_path as draw_svg_path
 
 from scorewright.omr.pdf.codes import DRAWN, SMUFL, TEXT, lilypond
 from scorewright.omr.pdf.fonts import NO_TEXT, Code

@@ -1,0 +1,117 @@
+"""Engrave the openings of MusicXML scores as PDFs, each with its truth, for measuring the PDF reader.
+
+    python scripts/engrave_cases.py SCORES OUTPUT --split dev --cases 60
+
+A score's kind is the first word of its file name: lied, quartet, orchestra or psalm. The seed deals the scores of
+each kind into three splits that share none. A case whose page does not show its truth is dropped, noted in
+OUTPUT.dropped.json, and replaced from the same split. Run the same command again to resume.
+
+Needs mscore3, lilypond, rsvg-convert, woff2_decompress, Node.js, and `npm install` in tests/support.
+"""
+
+import argparse
+import json
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engravers.case import ENGRAVERS, Engraver, case_name, write_case
+from engravers.content import Element, staff_count
+from engravers.excerpt import MARGIN_MM, cut_excerpt, read_score
+from engravers.job import GarbledError, Look
+
+from scorewright.core.process import ProgramTimeoutError
+
+# Each split's stretch of the shuffled scores of a kind.
+SPLITS = {"dev": (0.0, 0.42), "held": (0.42, 0.71), "fresh": (0.71, 1.0)}
+# Enough for two or three pages.
+BARS = {"lied": 40, "quartet": 60, "orchestra": 24, "psalm": 60}
+# The kinds that each engraver takes in turn. Its length shares no factor with a number of fonts, so the two mix.
+KINDS = ("lied", "quartet", "orchestra", "psalm", "lied", "lied", "quartet", "orchestra", "lied", "quartet", "lied")
+A4, LETTER, A3, B3 = (210, 297), (215.9, 279.4), (297, 420), (353, 500)
+# Staff spaces that a staff takes up in a full score, with room for its marks and its share of the title.
+SPACES_PER_STAFF = 14
+
+
+def deal_scores(folder: Path, kind: str, split: str, seed: int) -> list[Path]:
+    scores = sorted(path for path in folder.glob(f"{kind}-*") if path.suffix in (".mxl", ".musicxml", ".xml"))
+    random.Random(f"{seed} {kind}").shuffle(scores)
+    start, end = (round(share * len(scores)) for share in SPLITS[split])
+    return scores[start:end]
+
+
+def choose_look(score: Element, font: str, dice: random.Random) -> Look:
+    staves = sum(map(staff_count, score.findall("part")))
+    width, height = dice.choice((A4, LETTER)) if staves <= 8 else A3 if staves <= 20 else B3
+    fitting = (height - 2 * MARGIN_MM) / (SPACES_PER_STAFF * staves)
+    staff_space = round(min(dice.uniform(1.45, 1.8), fitting), 2)
+    return Look(font, width, height, staff_space, hide_empty_staves=dice.random() < 0.5)
+
+
+@dataclass
+class CaseSet:
+    output: Path
+    seed: int
+    # By engraver and score: the reason. Kept on disk so that a resumed run makes the same choices.
+    dropped: dict[str, str] = field(default_factory=dict)
+    uses: Counter[Path] = field(default_factory=Counter)
+    tried: set[tuple[str, Path]] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.output.mkdir(parents=True, exist_ok=True)
+        self.drop_list = self.output.with_name(f"{self.output.name}.dropped.json")
+        if self.drop_list.exists():
+            self.dropped = json.loads(self.drop_list.read_text())
+
+    def add(self, engraver: Engraver, font: str, kind: str, scores: list[Path]) -> bool:
+        """Add a case on the least used score that this engraver has not had and does not garble."""
+        for path in sorted(scores, key=self.uses.__getitem__):
+            if (engraver.name, path) not in self.tried:
+                self.tried.add((engraver.name, path))
+                if self._engrave(engraver, font, kind, path):
+                    self.uses[path] += 1
+                    return True
+        return False
+
+    def _engrave(self, engraver: Engraver, font: str, kind: str, path: Path) -> bool:
+        name = case_name(engraver, font, path.stem)
+        if name in self.dropped or (self.output / name).exists():
+            return name not in self.dropped
+        score = read_score(path)
+        cut_excerpt(score, BARS[kind])
+        look = choose_look(score, font, random.Random(f"{self.seed} {name}"))
+        try:
+            write_case(score, engraver, look, self.output / name, {"texture": kind, "source_path": path.name})
+        except (GarbledError, ProgramTimeoutError) as error:
+            print(f"dropped {name}: {error}", flush=True)
+            self.dropped[name] = str(error)
+            self.drop_list.write_text(json.dumps(self.dropped, indent=2) + "\n")
+            return False
+        print(f"wrote {name}", flush=True)
+        return True
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scores", type=Path, help="a folder of MusicXML or MXL files")
+    parser.add_argument("output", type=Path, help="the folder to put the cases in")
+    parser.add_argument("--split", choices=SPLITS, default="dev")
+    parser.add_argument("--seed", type=int, default=1, help="splits share no score only under the same seed")
+    parser.add_argument("--cases", type=int, default=60, help="how many, shared evenly among the engravers")
+    arguments = parser.parse_args()
+
+    pools = {kind: deal_scores(arguments.scores, kind, arguments.split, arguments.seed) for kind in BARS}
+    if not any(pools.values()):
+        parser.error(f"{arguments.scores} has no scores for this split; their names start with {', '.join(BARS)}")
+    cases = CaseSet(arguments.output.resolve(), arguments.seed)
+    for number in range(arguments.cases):
+        turn, place = divmod(number, len(ENGRAVERS))
+        engraver, kind = ENGRAVERS[place], KINDS[turn % len(KINDS)]
+        font = engraver.fonts[turn % len(engraver.fonts)]
+        if not cases.add(engraver, font, kind, pools[kind]):
+            print(f"no {kind} is left that {engraver.name} engraves faithfully", flush=True)
+
+
+if __name__ == "__main__":
+    main()
