@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorewright.omr.pdf.ink import Ink
+from scorewright.omr.pdf.ink import Character, Ink, Path
 from scorewright.omr.pdf.outline import contains, grown
 from scorewright.omr.pdf.slabs import Slab
 from scorewright.omr.symbols import Box, PageSymbols
@@ -14,21 +14,24 @@ from scorewright.omr.symbols import Box, PageSymbols
 LEAST_REDACTION = 25.0
 SAME_PLACE_SP = 0.1
 T = TypeVar("T")
+Painted = TypeVar("Painted", Path, Character)
 
 
 def drop_covered(ink: Ink) -> None:
-    if not ink.covers:
-        return
-    covers, orders = np.array([grown(box, 0.2) for box, _ in ink.covers]), np.array([order for _, order in ink.covers])
-    earliest = min(item.order for item in (*ink.paths[:1], *ink.characters[:1])) if ink.paths or ink.characters else 0
-    covers, orders = covers[orders > earliest], orders[orders > earliest]
-    for items in (ink.paths, ink.characters):
-        boxes = np.array([item.box for item in items]).reshape(-1, 4)
-        painted, hidden = np.array([item.order for item in items]), np.zeros(len(items), bool)
-        for cover, order in zip(covers, orders, strict=True):
-            hidden |= (painted < order) & (boxes[:, :2] >= cover[:2]).all(1) & (boxes[:, 2:] <= cover[2:]).all(1)
-        items[:] = [item for item, gone in zip(items, hidden, strict=True) if not gone]  # type: ignore[assignment]
-    ink.covers = [(box, order) for box, order in ink.covers if order > earliest and box.width > LEAST_REDACTION]
+    orders = [path.order for path in ink.paths[:1]] + [character.order for character in ink.characters[:1]]
+    covers = [(box, order) for box, order in ink.covers if order > min(orders, default=0)]
+    if covers:
+        ink.paths, ink.characters = _uncovered(ink.paths, covers), _uncovered(ink.characters, covers)
+    ink.covers = [(box, order) for box, order in covers if box.width > LEAST_REDACTION]
+
+
+def _uncovered(items: list[Painted], covers: Sequence[tuple[Box, int]]) -> list[Painted]:
+    boxes = np.array([item.box for item in items]).reshape(-1, 4)
+    painted, hidden = np.array([item.order for item in items]), np.zeros(len(items), bool)
+    for box, order in covers:
+        cover = grown(box, 0.2)
+        hidden |= (painted < order) & (boxes[:, :2] >= cover[:2]).all(1) & (boxes[:, 2:] <= cover[2:]).all(1)
+    return [item for item, gone in zip(items, hidden, strict=True) if not gone]
 
 
 def trimmed(slab: Slab, covers: Sequence[tuple[Box, int]]) -> Slab:
@@ -60,7 +63,7 @@ def drop_doubles(symbols: PageSymbols, space: float) -> None:
 
 
 def distinct(items: Sequence[T], key: Callable[[T], tuple[Hashable, Sequence[float]]], near: float) -> list[T]:
-    """The first of each kind at each place. `key` gives the kind, and coordinates of which the first two are a point."""
+    """The first of each kind at each place. `key` gives the kind, and coordinates that start with a point."""
     kept = []
     cells: dict[tuple[Hashable, int], list[Sequence[float]]] = {}
     for item in items:
