@@ -25,7 +25,7 @@ from scorewright.ingest.sources.files import list_inputs
 from scorewright.ingest.workdir import Workdir
 
 # Made from the inputs alone, so they can be made again.
-_DERIVED_FOLDERS = ("originals", "pages", "views", "audiveris")
+_DERIVED_FOLDERS = ("originals", "pages", "views", "audiveris", "symbols")
 
 # Names the pages whose PDF draws music.
 Probe = Callable[[Workdir, Workers], set[str]]

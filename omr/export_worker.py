@@ -9,6 +9,7 @@ import pymupdf
 
 from scorewright.ingest.manifest import Page
 from scorewright.ingest.sources.pdf_file import opened
+from scorewright.omr.page_reading import Placement
 from scorewright.omr.symbols import Box, PageSymbols
 
 
@@ -19,12 +20,18 @@ def draws_music(folder: Path, page: Page, password: str | None) -> bool:
         return has_drawn_music(shown)
 
 
-def symbols_of(folder: Path, page: Page, password: str | None) -> tuple[PageSymbols | None, Box]:
-    """With the box, in pixels of the clean page, that the symbols' page covers."""
+def symbols_of(folder: Path, page: Page, password: str | None) -> PageSymbols | None:
+    """In pixels of the clean page."""
     from scorewright.omr.pdf.page import read_symbols
+    from scorewright.omr.pdf.probe import has_drawn_music
 
     with _as_prepared(folder, page, password) as (shown, box):
-        return read_symbols(shown, page.id), box
+        # Reading a scanned page in full would encode its picture, for nothing.
+        found = read_symbols(shown, page.id) if not shown.get_images() or has_drawn_music(shown) else None
+    if found is None:
+        return None
+    placement = Placement(box.width / found.width, box.height / found.height, box.left, box.top)
+    return placement.symbols(found, page.width, page.height)
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from scorewright.ingest.prepare import default_folder, is_workdir, prepare_workd
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.omr.drafting import Draft, Engine, PlacedFinding, make_draft, refuse_own_plan
-from scorewright.omr.exports import SCANNED, pages_with_drawn_music, read_exports
+from scorewright.omr.exports import pages_with_drawn_music, read_exports
+from scorewright.omr.page_symbols import SCANNED
 from scorewright.pipeline.doubtful import doubtful_bars
 from scorewright.pipeline.operations.prepare import by_reason, skipped_pages
 from scorewright.pipeline.operations.results import Result

@@ -1,0 +1,91 @@
+"""The symbols of a working directory's pages, in pixels of the clean pages."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from scorewright.core.errors import InputError
+from scorewright.core.progress import report_progress
+from scorewright.ingest.manifest import Page
+from scorewright.ingest.piece import PiecePage
+from scorewright.ingest.prepare_pages import password_of
+from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
+from scorewright.ingest.sources.files import PasswordError
+from scorewright.ingest.workdir import Workdir
+from scorewright.omr import symbol_store
+from scorewright.omr.symbols import PageSymbols
+
+SCANNED = "a scan or a photo, not drawn by a notation program"
+
+
+@dataclass
+class SymbolsRead:
+    """By page id. A page with no music is in none of these."""
+
+    symbols: dict[str, PageSymbols] = field(default_factory=dict)
+    # Those of `symbols` that a notation program drew, and that are therefore exact.
+    drawn: set[str] = field(default_factory=set)
+    # Why a page that may hold music has no symbols.
+    unread: dict[str, str] = field(default_factory=dict)
+    # Not reached by the deadline; asking again goes on with them.
+    pending: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Job:
+    page: Page
+    # Of its file in the store.
+    name: str
+    fingerprint: str
+    arguments: tuple[Any, ...]
+
+
+def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage], deadline: float | None = None) -> SymbolsRead:
+    """Each page is read once and then kept in the working directory. `deadline` is on the monotonic clock."""
+    chosen = [page for page in pages if page.kind != "skip"]
+    records = [workdir.page(page.id) for page in chosen]
+    read = SymbolsRead(pending=[page.id for page in records if page.state == "pending"])
+    ready = [page for page in records if page.state == "ready"]
+    exports = [_export_job(workdir, page) for page in ready if workdir.manifest.source_of(page).type == "pdf"]
+    _run("scorewright.omr.export_worker:symbols_of", exports, workdir, read, deadline)
+    read.drawn = set(read.symbols)
+    for page, record in zip(chosen, records, strict=True):
+        if page.kind in ("music", "unreadable") and page.id not in (*read.symbols, *read.pending):
+            read.unread.setdefault(page.id, record.problem or SCANNED)
+    return read
+
+
+def _export_job(workdir: Workdir, page: Page) -> _Job:
+    source = workdir.manifest.source_of(page)
+    made_from = symbol_store.fingerprint(
+        "pdf", source.sha256, page.source_page, page.transform, page.width, page.height
+    )
+    return _Job(page, f"{page.id}.drawn", made_from, (workdir.path.absolute(), page, password_of(source)))
+
+
+def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRead, deadline: float | None) -> None:
+    todo = []
+    for job in jobs:
+        if not (stored := symbol_store.load(workdir.path, job.name, job.fingerprint)):
+            todo.append(job)
+        elif stored.symbols:
+            read.symbols[job.page.id] = stored.symbols
+    if not todo:
+        return
+    waiting = [job.page.id for job in todo]
+    with Workers() as workers:
+        for index, outcome in workers.run(function, [job.arguments for job in todo], deadline):
+            job = todo[index]
+            waiting.remove(job.page.id)
+            report_progress(len(todo) - len(waiting), len(todo), f"reading {job.page.origin}")
+            try:
+                symbols = outcome.result()
+            except PasswordError:
+                raise
+            except (InputError, WorkerLostError, RuntimeError) as error:
+                read.unread[job.page.id] = describe_failure("it", error)
+                continue
+            symbol_store.save(workdir.path, job.name, job.fingerprint, symbols)
+            if symbols:
+                read.symbols[job.page.id] = symbols
+    read.pending += waiting
