@@ -102,6 +102,8 @@ class _Parser:
         self.slurs_to_open = 0
         self.beam_to_open = False
         self.beam_from: int | None = None
+        # Set aside while grace notes under that beam have one of their own.
+        self.beam_around_graces: int | None = None
         self.word_start = 0
 
     def parse(self) -> Voice:
@@ -331,9 +333,15 @@ class _Parser:
             owner.marks.append(Mark("slur"))
         elif symbol == "(":
             self.slurs_to_open += 1
-        elif self.beam_from is not None or self.beam_to_open:
+        else:
+            self._open_beam(owner is not None)
+
+    def _open_beam(self, at_last_note: bool) -> None:
+        if self.beam_from is not None and any(g.grace and g.first_event > self.beam_from for g in self.groups):
+            self.beam_around_graces, self.beam_from = self.beam_from, None
+        if self.beam_from is not None or self.beam_to_open:
             raise ValueError("a beam is open already; close it with >. Hairpins are !< and !>")
-        elif owner:
+        if at_last_note:
             self.beam_from = len(self.voice.events) - 1
         else:
             self.beam_to_open = True
@@ -342,7 +350,7 @@ class _Parser:
         if self.beam_from is None and any(event.beam for event in self.voice.events):
             raise ValueError("> closes no beam; open one with <. An accent is !accent")
         self._beam(self.beam_from or 0, begins=self.beam_from is not None, ends=True)
-        self.beam_from = None
+        self.beam_from, self.beam_around_graces = self.beam_around_graces, None
 
     def _beam(self, first: int, begins: bool, ends: bool) -> None:
         """A beam that lacks one end runs over the barline."""

@@ -6,7 +6,7 @@ from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Tuplet
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.assemble.sheet import ByPlace, Sheet, height_at
-from scorewright.omr.symbols import FLAGS, Beam, Glyph
+from scorewright.omr.symbols import FLAGS, Beam, Box, Glyph, Stroke
 
 # How far a beam may stop short of a stem, and its middle lie from the stem's end.
 BEAM_SHORTFALL = 0.2
@@ -17,13 +17,15 @@ MAX_BEAMS = 6
 
 
 def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
-    stemmed = ByPlace((chord for chord in chords if chord.stem), _stem_x)
+    stemmed = ByPlace((chord for chord in chords if chord.stem and not chord.borrows_stem), _stem_x)
     crossing: dict[Chord, list[Beam]] = defaultdict(list)
     strokes: dict[Chord, int] = defaultdict(int)
     loose = []
     for beam in sheet.beams:
         near = stemmed.between(beam.start.x - BEAM_SHORTFALL, beam.end.x + BEAM_SHORTFALL)
         touched = [chord for chord in near if _touches(beam, chord)]
+        if len(touched) > 2 and not touched[0].is_small and not touched[-1].is_small:
+            touched = [chord for chord in touched if not chord.is_small]
         if len(touched) == 1 and _is_tremolo_stroke(beam, touched[0]):
             strokes[touched[0]] += 1
         elif not touched:
@@ -31,9 +33,10 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
         else:
             for chord in touched:
                 crossing[chord].append(beam)
-    own = {chord: _own_beams(chord, beams) for chord, beams in crossing.items()}
-    _join(own)
     hooks = _flags(sheet, stemmed)
+    # A flagged stem may run into another voice's beam.
+    own = {chord: _own_beams(chord, beams) for chord, beams in crossing.items() if chord not in hooks}
+    _join(own)
     for chord in stemmed.items:
         if count := min(len(own.get(chord, ())) or hooks.get(chord, 0), MAX_BEAMS):
             _shorten(chord, count)
@@ -164,12 +167,12 @@ def _tremolo_glyphs(sheet: Sheet, chords: ByPlace[Chord]) -> None:
 
 def _slashes(sheet: Sheet, stemmed: ByPlace[Chord]) -> None:
     slanted = [line for line in sheet.lines if 0.4 < abs(line.start.y - line.end.y) < 3 > line.end.x - line.start.x]
-    places = [(s, s.start.x, s.end.x, (s.start.y + s.end.y) / 2) for s in slanted]
-    glyphs = [(glyph, glyph.box.left, glyph.box.right, glyph.box.y) for glyph in sheet.named({"grace-slash"})]
+    slashes: dict[Glyph | Stroke, Box] = {line: Box(*line.start, *line.end) for line in slanted}
+    slashes.update((glyph, glyph.box) for glyph in sheet.named({"grace-slash"}))
     used = []
-    for symbol, left, right, y in (*places, *glyphs):
-        for chord in stemmed.between(left, right):
-            if chord.is_small and not chord.distance(y):
+    for symbol, box in slashes.items():
+        for chord in stemmed.between(box.left, box.right):
+            if chord.is_small and not chord.distance(box.y):
                 chord.grace = "slash"
                 used.append(symbol)
     sheet.use(used)

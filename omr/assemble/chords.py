@@ -34,30 +34,48 @@ def gather_chords(sheet: Sheet, heads: list[Head]) -> list[Chord]:
     thin = (u for u in sheet.uprights if u.width < MAX_STEM_WIDTH and not u.dashed)
     stemmed = ByPlace((head for head in heads if head.glyph.name != "head-whole"), lambda head: head.box.x)
     stems: dict[Upright, tuple[int, list[_Touch]]] = {}
-    for stem in _whole_stems(sorted(set(thin)), stemmed):
+    used: set[Upright] = set()
+    for stem, pieces in _whole_stems(sorted(set(thin)), stemmed):
         touches = _touching(stem, stemmed)
         if lean := _lean(stem, touches):
             stems[stem] = lean, touches
-    sheet.uprights = [upright for upright in sheet.uprights if upright not in stems]
-    chords = [_chord(stem, stems[stem][0], own) for stem, own in _share_out(stems).items()]
+            used.update(pieces)
+    sheet.uprights = [upright for upright in sheet.uprights if upright not in used]
+    chords = [chord for stem, own in _share_out(stems).items() for chord in _chords(stem, stems[stem][0], own)]
     on_stems = {head.glyph for chord in chords for head in chord.heads}
     chords += _stemless([head for head in heads if head.glyph not in on_stems])
     _tell_small(chords)
     return chords
 
 
-def _whole_stems(uprights: list[Upright], heads: ByPlace[Head]) -> list[Upright]:
-    """Some programs draw a stem in pieces. Pieces in line are one, unless they are two voices' stems."""
-    joined: list[Upright] = []
-    for piece in sorted(uprights, key=lambda u: (round(u.x, 1), u.top)):
-        last = joined[-1] if joined else None
-        if last and abs(last.x - piece.x) < 0.02 and piece.top < last.bottom + 0.02:
-            leans = {_lean(each, _touching(each, heads)) for each in (last, piece)}
-            if leans != {0} and leans != {1, -1}:
-                joined[-1] = last._replace(bottom=max(last.bottom, piece.bottom))
-                continue
-        joined.append(piece)
-    return [stem for stem in joined if stem.bottom - stem.top > MIN_STEM_LENGTH]
+def _whole_stems(uprights: list[Upright], heads: ByPlace[Head]) -> list[tuple[Upright, list[Upright]]]:
+    """Some programs draw a stem twice, or in pieces. Each comes with its pieces."""
+    columns: list[list[Upright]] = []
+    for piece in uprights:
+        if columns and piece.x - columns[-1][0].x < 0.02:
+            columns[-1].append(piece)
+        else:
+            columns.append([piece])
+    joined: list[tuple[Upright, list[Upright]]] = []
+    for column in columns:
+        for n, piece in enumerate(sorted(column, key=lambda upright: upright.top)):
+            if n and _is_one_stem(last := joined[-1][0], piece, heads):
+                whole = last._replace(bottom=max(last.bottom, piece.bottom), width=max(last.width, piece.width))
+                joined[-1] = whole, [*joined[-1][1], piece]
+            else:
+                joined.append((piece, [piece]))
+    return [(stem, pieces) for stem, pieces in joined if stem.bottom - stem.top > MIN_STEM_LENGTH]
+
+
+def _is_one_stem(upper: Upright, lower: Upright, heads: ByPlace[Head]) -> bool:
+    if lower.top > upper.bottom + 0.02:
+        return False
+    if max(lower.top - upper.top, abs(lower.bottom - upper.bottom)) < 0.15:
+        return True
+    leans = [_lean(each, _touching(each, heads)) for each in (upper, lower)]
+    # Two voices' stems may lie on each other, each with a head at its root.
+    is_overlaid = min(upper.bottom, lower.bottom) - lower.top > MIN_STEM_LENGTH
+    return any(leans) and leans[0] != -leans[1] and not (all(leans) and is_overlaid)
 
 
 def _touching(stem: Upright, heads: ByPlace[Head]) -> list[_Touch]:
@@ -110,6 +128,18 @@ def _share_out(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Upright, 
 
 def _is_filled(head: Head) -> bool:
     return head.glyph.name not in _VALUES and not head.glyph.name.endswith("white")
+
+
+def _chords(stem: Upright, lean: int, touches: list[_Touch]) -> list[Chord]:
+    """Hollow heads among filled ones are held on, as a voice of their own."""
+    filled = [touch for touch in touches if _is_filled(touch.head)]
+    places = {(touch.head.row, touch.head.step) for touch in filled}
+    hollow = [t for t in touches if not _is_filled(t.head) and (t.head.row, t.head.step) not in places]
+    if not filled or not hollow or any(touch.head.glyph.confidence < 1 for touch in touches):
+        return [_chord(stem, lean, touches)]
+    held = _chord(stem, lean, hollow)
+    held.borrows_stem = True
+    return [_chord(stem, lean, filled), held]
 
 
 def _chord(stem: Upright, lean: int, touches: list[_Touch]) -> Chord:

@@ -16,14 +16,14 @@ def read_dots(sheet: Sheet) -> None:
     chords = sheet.chords_by_x()
     dots = ByPlace(sheet.named({"dot"}), lambda dot: dot.box.x)
     used: set[Glyph] = set()
-    # Under each chord: for each of its dotted heads, the number of dots and whether another chord may own them.
+    # Under each chord: for each of its dotted heads, the number of dots and whether they may be another chord's.
     found: dict[Chord, list[tuple[int, bool]]] = defaultdict(list)
     for dot in dots.items:
         if dot in used:
             continue
         near = [c for c in chords.between(dot.box.x - 6, dot.box.x + 1) if c.distance(dot.box.y) < 3]
         fits = sorted(((miss, n) for n, c in enumerate(near) if (miss := _miss(dot, c, near)) is not None))
-        if not fits or (fits[0][0] > 0.6 and _is_staccato(dot, near)):
+        if not fits or (_is_staccato(dot, near) and (fits[0][0] > 0.6 or _is_past_next(dot, near[fits[0][1]], near))):
             continue
         run = [dot]
         for other in dots.between(dot.box.x + 0.2, dot.box.x + MAX_DOTS * MAX_DOT_PITCH):
@@ -32,7 +32,8 @@ def read_dots(sheet: Sheet) -> None:
         used.update(run)
         owners = [near[n] for miss, n in fits if miss < fits[0][0] + 0.25]
         for chord in owners:
-            found[chord].append((min(len(run), MAX_DOTS), len(owners) > 1))
+            found[chord].append((min(len(run), MAX_DOTS), len(owners) > 1 or _is_staccato(dot, near)))
+            chord.dot_glyphs += run if len(owners) == 1 else []
     for chord, counts in found.items():
         chord.dots = max(count for count, _ in counts)
         chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
@@ -72,3 +73,11 @@ def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
 
 def _is_staccato(dot: Glyph, near: list[Chord]) -> bool:
     return any(chord.heads and abs(chord.middle - dot.box.x) < 0.25 for chord in near)
+
+
+def _is_past_next(dot: Glyph, chord: Chord, near: list[Chord]) -> bool:
+    """A dot stands before the next note of its voice."""
+    return any(
+        other.heads and chord.box.right <= other.x < dot.box.x and other.row is chord.row and other.lean == chord.lean
+        for other in near
+    )

@@ -4,17 +4,11 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Beam, Event, Note, Part
 from scorewright.core.score.pitch import STEPS, spell
-from scorewright.core.score.signs import Clef
 from scorewright.core.score.sounds import open_string
 from scorewright.core.score.time import beam_count
 from scorewright.omr.assemble.model import Chord, Head, Row
-from scorewright.omr.assemble.parts import opening_clef
 
 HIGHEST_STEP = 69
-
-
-def clef_at(row: Row, x: float) -> Clef:
-    return next((clef for at, clef in reversed(row.clefs) if at < x), None) or opening_clef(row)
 
 
 def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
@@ -50,7 +44,7 @@ def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
 def _note(head: Head, home: Row, part: Part) -> Note:
     if head.fret:
         return _fretted(head, part.instrument)
-    octave, letter = divmod(min(max(clef_at(head.row, head.box.x).middle_step + head.step, 0), HIGHEST_STEP), 7)
+    octave, letter = divmod(min(max(head.row.clef_at(head.box.x).middle_step + head.step, 0), HIGHEST_STEP), 7)
     is_elsewhere = head.row is not home and head.row.staff in part.staves
     staff = head.row.staff - part.first_staff + 1 if is_elsewhere else 0
     return Note(

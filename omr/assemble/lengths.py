@@ -60,7 +60,7 @@ def _best(measure: Measure, before: Measure | None, after: Measure | None) -> So
         rests = [chord.printed_length for chord in measure.chords if chord.rests_whole_bar]
         return Solution(0, full or max(rests, default=WHOLE), [])
     best = solve(players, full or None)
-    if full and best.cost > 2 * PLAIN * len(players):
+    if full and any(timing.cost > 2 * PLAIN for timing in best.timings):
         free = solve(players, None)
         is_expected = free.length < full and (_may_start_late(measure, before) or _may_end_early(measure, after))
         is_slip = (

@@ -5,7 +5,7 @@ import re
 from scorewright.core.score.jumps import volta_numbers
 from scorewright.core.score.marks import DYNAMICS, Mark
 from scorewright.omr.assemble.model import Row, System
-from scorewright.omr.assemble.numbers import numbers_on
+from scorewright.omr.assemble.numbers import Number, numbers_on
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.assemble.texts import owner_of
 from scorewright.omr.symbols import DYNAMIC, Box, Glyph, Stroke, Word
@@ -131,6 +131,11 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
         open_staves.update(open_now)
 
 
+def starts_octave_line(sheet: Sheet, number: Number) -> bool:
+    line = _line_from(sheet, number.box) if number.text in ("8", "15", "22") else None
+    return line is not None and line.dashed
+
+
 def _octave_owner(sheet: Sheet, word: Word) -> tuple[Row, str]:
     box = word.box
     above, below = sheet.rows_around(box.x, box.y)
@@ -185,16 +190,14 @@ def read_pedals(sheet: Sheet) -> None:
         else:
             row.system.place(row, box.left + 0.5, Mark("ped"))
     sheet.use(signs)
+    _pedal_brackets(sheet)
+
+
+def _pedal_brackets(sheet: Sheet) -> None:
     for line in [line for line in sheet.lines if not line.dashed and abs(line.start.y - line.end.y) < 0.05]:
         row = sheet.rows_around(*line.start)[0] if line.end.x - line.start.x > 2 else None
-        mates = row.system.mates(row) if row else []
-        if (
-            row
-            and len(mates) > 1
-            and row is mates[-1]
-            and 1 < row.distance(line.start.y) < 9
-            and _has_hook(sheet, line) < 0
-        ):
+        is_lowest = row and row.system.mates(row)[1:][-1:] == [row]
+        if row and is_lowest and 1 < row.distance(line.start.y) < 9 and _has_hook(sheet, line) < 0:
             _place_line(row, line.start.x, line.end.x, Mark("ped"), "ped-end")
             sheet.use([line])
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Grace, Lyric, Tuplet
-from scorewright.core.score.signs import Clef, Metre
+from scorewright.core.score.signs import Clef, Metre, parse_clef
 from scorewright.core.score.time import Ticks, value_length
 from scorewright.omr.symbols import Box, Glyph, Word
 
@@ -46,6 +46,15 @@ class Row:
     @property
     def is_tablature(self) -> bool:
         return self.clefs[0][1].sign == "TAB" if self.clefs else self.lines in (4, 6) and self.space > 1.15
+
+    @property
+    def opening_clef(self) -> Clef:
+        if self.clefs:
+            return self.clefs[0][1]
+        return parse_clef("tab" if self.is_tablature else "percussion" if self.lines == 1 else "treble")
+
+    def clef_at(self, x: float) -> Clef:
+        return next((clef for at, clef in reversed(self.clefs) if at < x), None) or self.opening_clef
 
     def step_at(self, y: float) -> float:
         """Lines and spaces above the middle."""
@@ -97,7 +106,11 @@ class Chord:
     stem: Upright | None = None
     # 1 for a stem up or a raised rest, -1 for the opposite, and 0 where nothing says.
     lean: int = 0
+    # Its stem is another chord's, and so are the beams on that.
+    borrows_stem: bool = False
     dots: int = 0
+    # They are given back, to be staccatos, if the rhythm has no use for them.
+    dot_glyphs: list[Glyph] = field(default_factory=list, repr=False)
     # What else it may be, as (value, dots, cost).
     other_values: list[tuple[str, int, Cost]] = field(default_factory=list)
     # All the chords on its beam, from the left; empty with no beam.

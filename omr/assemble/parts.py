@@ -13,10 +13,11 @@ from scorewright.core.plan.parts import usual_transposition
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import MAX_PART_STAVES, Group, Part
 from scorewright.core.score.pitch import moved
-from scorewright.core.score.signs import Clef, parse_clef
+from scorewright.core.score.signs import Clef
 from scorewright.omr.assemble.model import Head, Row
 from scorewright.omr.assemble.roster import Staff
 from scorewright.omr.assemble.tablature import doubled_row
+from scorewright.omr.assemble.tuning import tuned
 
 SMALL_STAFF = 0.88
 _SNARE = 38
@@ -33,23 +34,16 @@ def make_parts(roster: list[Staff]) -> list[Part]:
     for run in runs:
         first = run[0].rows[0]
         labels = [label for staff in run for label in staff.labels]
-        clefs = tuple(opening_clef(staff.rows[0]) for staff in run)
+        clefs = tuple(staff.rows[0].opening_clef for staff in run)
         instrument = _instrument(run, labels, clefs, parts)
         instrument = replace(instrument, transposition=usual_transposition(instrument, clefs))
+        instrument = tuned(instrument, [row for staff in run for row in staff.rows])
         name = labels[0] if labels else ""
         short_name = next((row.label for row in run[0].rows[1:] if row.label), "")
         part_id = part_id_for(name or instrument.name, {*PlanBar.model_fields, *(part.id for part in parts)})
         parts.append(Part(part_id, name, instrument, clefs, first.staff, short_name, small=first.space < SMALL_STAFF))
     _fit_transpositions(parts, roster)
     return parts
-
-
-def opening_clef(row: Row) -> Clef:
-    return (
-        row.clefs[0][1]
-        if row.clefs
-        else parse_clef("tab" if row.is_tablature else "percussion" if row.lines == 1 else "treble")
-    )
 
 
 def _share_a_player(upper: Staff, lower: Staff) -> bool:

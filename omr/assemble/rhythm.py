@@ -68,7 +68,7 @@ def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
         timing = search(chords, length, columns, NARROW)
         if timing.cost > 2 * PLAIN and len(chords) < MAX_CHORDS:
             tries = [search(chords, length, columns, WIDE)]
-            if any(len(chord.beam) % 3 == 0 for chord in chords if chord.beam):
+            if any(chord.beam for chord in chords):
                 tries.append(search(chords, length, columns, WIDE // 2, hopeful=True))
             timing = min(timing, *tries, key=lambda each: each.cost)
         if timing.cost < DOUBTFUL:
@@ -96,6 +96,8 @@ def adopt(measure: Measure, solution: Solution) -> None:
                 step.value,
                 step.dots,
             )
+            if not chord.dots:
+                measure.system.sheet.glyphs += chord.dot_glyphs
             chord.follows = step.follows.chord if step.follows else None
             found = []
             for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):

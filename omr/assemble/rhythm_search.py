@@ -31,6 +31,7 @@ OVERFULL_BAR = 6.0
 TURNED_STEM = 0.35
 CHANGED_STAFF = 0.5
 UNNUMBERED_TRIPLET = 1.0
+PLAIN_OFF_THE_BEAT = 1.6
 
 # The finest plain note value; a time off this grid lies within a tuplet.
 _GRID = WHOLE // 1024
@@ -107,6 +108,7 @@ class _Facts:
     awaits: Chord | None
     is_awaited: bool
     slack: float
+    in_threes: bool
 
 
 def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
@@ -144,16 +146,26 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
             chord in awaited,
             # Whole notes and rests are centred on their column by some engravers.
             COLUMN + (0.3 if chord.stem is None or chord.is_small else 0),
+            _is_in_threes(chord, chords[n + 1 : n + 6]),
         )
         for n, chord in enumerate(chords)
     ]
 
 
+def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
+    """Its beam holds threes; or it is a rest, and makes threes with the beam after it."""
+    group = chord.beam
+    if not chord.heads and (beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.x > chord.x), None)):
+        group = [chord, *beam] if chord.value == beam[0].value else []
+    return bool(group) and sum(each.printed_length for each in group) // _GRID % 3 == 0
+
+
 def _collide(chord: Chord, other: Chord) -> bool:
-    if chord.row is not other.row or other in chord.beam or abs(chord.x - other.x) > MAX_SHIFT:
+    if chord.row is not other.row or other in chord.beam or not 0.1 < abs(chord.x - other.x) < MAX_SHIFT:
         return False
     left, right = sorted((chord, other), key=lambda each: each.x)
     gap = right.box.left - left.box.right - left.dots * 0.9
+    gap -= 1.1 * (chord.lean != other.lean and any(head.accidental for head in right.heads))
     is_level = min(chord.distance(y) for y in (other.box.top, other.box.bottom)) < 0.6 or not other.distance(
         chord.box.y
     )
@@ -173,7 +185,7 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool) 
                 scaled = printed
                 for actual, normal in ratios:
                     scaled = scaled * normal // actual
-                for is_triplet, triplet_cost, bias in _triplets(chord, voice, onset, scaled != printed, hopeful):
+                for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, hopeful):
                     end = onset + (scaled * 2 // 3 if is_triplet else scaled)
                     total = timing.cost + cost + value_cost + ratio_cost + triplet_cost
                     if length and end > length:
@@ -245,19 +257,20 @@ def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Rati
 
 
 def _triplets(
-    chord: Chord, voice: Step | None, onset: Ticks, is_tuplet: bool, hopeful: bool
+    facts: _Facts, voice: Step | None, onset: Ticks, is_tuplet: bool, hopeful: bool
 ) -> Iterator[tuple[bool, Cost, Cost]]:
     """Whether the chord is in a triplet with no number, with the cost and the bias."""
+    chord = facts.chord
     if is_tuplet:
         yield False, 0, 0
         return
     if onset % _GRID:
         # Within a triplet, which must be finished.
         if voice is None or not voice.is_triplet:
-            yield False, 0.5, 0
+            yield False, PLAIN_OFF_THE_BEAT, 0
         yield True, 0 if voice and voice.is_triplet else 0.3, 0
         return
-    in_threes = bool(chord.beam) and sum(each.printed_length for each in chord.beam) // _GRID % 3 == 0
+    in_threes = facts.in_threes
     is_opening = not chord.beam or chord is chord.beam[0]
     goes_on = voice is not None and voice.is_triplet
     yield False, 0.4 * (goes_on and not is_opening), 1.5 * (hopeful and in_threes and (is_opening or goes_on))

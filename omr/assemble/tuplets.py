@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scorewright.core.score.time import value_of
+from scorewright.omr.assemble.lines import starts_octave_line
 from scorewright.omr.assemble.model import Chord, Cost, Measure, Row, TupletGuess
 from scorewright.omr.assemble.numbers import Number, numbers_on
 from scorewright.omr.assemble.sheet import Sheet, height_at
@@ -24,6 +25,7 @@ def _normals(actual: int) -> tuple[int, ...]:
 
 def guess_printed_tuplets(sheet: Sheet) -> None:
     numbers = [(number, 0) for number in numbers_on(sheet) if 1 < number.value <= MAX_TUPLET]
+    numbers = [(number, normal) for number, normal in numbers if not starts_octave_line(sheet, number)]
     for word in sheet.words:
         if ratio := re.fullmatch(r"([1-9]\d?):([1-9]\d?)", word.text):
             numbers.append((Number(ratio[1], word.box, [word]), int(ratio[2])))
@@ -38,7 +40,7 @@ def guess_printed_tuplets(sheet: Sheet) -> None:
         miss, chords = min(found, key=lambda fit: fit[0])
         is_plain = not bracket and not number.is_italic
         ratios: list[tuple[int, int, Cost]] = [
-            (number.value, each, 0.3 * n + is_plain * (0.3 + miss / 4))
+            (number.value, each, (2.5 if number.value == 3 else 0.3) * n + is_plain * (0.3 + miss / 4))
             for n, each in enumerate((normal,) if normal else _normals(number.value))
         ]
         # An upright number may be a fingering.
@@ -81,7 +83,7 @@ def _runs(number: Number, bracket: list[Stroke], row: Row) -> Iterator[tuple[flo
                 run = voice[first : last + 1]
                 if len(run) > 1 and run[-1].x - run[-2].x < 0.5:
                     break
-                if (miss := _miss(run, number, bracket)) is not None and _divides(run, number.value):
+                if (miss := _miss(run, number, bracket)) is not None and _divides(run, number.value, bool(bracket)):
                     yield miss, run
 
 
@@ -96,7 +98,7 @@ def _voices(measure: Measure, row: Row, mates: list[Row], box: Box) -> list[list
     return [voice for n, voice in enumerate(voices) if voice not in voices[:n]]
 
 
-def _divides(run: list[Chord], actual: int) -> bool:
+def _divides(run: list[Chord], actual: int, has_bracket: bool) -> bool:
     total = 0
     for chord in run:
         length = chord.printed_length
@@ -107,7 +109,7 @@ def _divides(run: list[Chord], actual: int) -> bool:
         total += length
     unit = value_of(total // actual)
     if len(run) == 1:
-        return unit is not None and not unit[1] and any(mark.name == "trem" for mark in run[0].marks)
+        return unit is not None and not unit[1] and (has_bracket or any(m.name == "trem" for m in run[0].marks))
     return unit is not None and (not unit[1] or len(run) == actual)
 
 
@@ -128,8 +130,9 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
     if distance > MAX_NUMBER_DISTANCE + (2 if bracket else 0):
         return None
     cuts = (bool(first.beam) and first is not first.beam[0]) + (bool(last.beam) and last is not last.beam[-1])
+    is_whole_beam = run == first.beam and len(run) % number.value == 0
     is_at_heads = all((chord.box.y - box.y) * chord.lean < 0 for chord in run if chord.heads)
-    return off + distance / 3 + cuts / 2 + is_at_heads / 2 + (len(run) != number.value) / 3
+    return off + distance / 3 + cuts / 2 + is_at_heads / 2 + (len(run) != number.value) / 2 - is_whole_beam
 
 
 def guess_unnumbered_tuplets(measure: Measure) -> None:

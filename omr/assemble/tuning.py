@@ -1,0 +1,55 @@
+"""A tablature's tuning, from the notes of the staff that it doubles."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.score.pitch import STEPS, midi_number, spell
+from scorewright.core.score.sounds import open_string
+from scorewright.omr.assemble.model import Head, Row
+from scorewright.omr.assemble.tablature import doubled_row
+
+_ALTERS = {"#": 1, "b": -1, "n": 0, "##": 2, "bb": -2}
+# A string is retuned only if this many of its frets agree.
+MIN_VOTES = 2
+
+
+def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
+    votes: dict[int, Counter[int]] = defaultdict(Counter)
+    for (string, fret), pitch in (pair for row in rows if row.is_tablature for pair in _doubled_frets(row)):
+        if (usual := open_string(instrument, string)) is not None:
+            votes[string][pitch - fret - usual] += 1
+    if not votes:
+        return instrument
+    # A capo or a lowered tuning moves every string alike.
+    common = sum(votes.values(), Counter()).most_common(1)[0][0]
+    strings = []
+    for string in range(len(instrument.strings), 0, -1):
+        shift, count = next(iter(votes[string].most_common(1)), (0, 0))
+        written = (open_string(instrument, string) or 0) + (shift if count >= MIN_VOTES else common)
+        step, alter, octave = spell(min(max(written + instrument.transposition.chromatic, 12), 100))
+        strings.append(f"{step}{'#' * alter}{'b' * -alter}{octave}")
+    return replace(instrument, strings=tuple(strings))
+
+
+def _doubled_frets(row: Row) -> Iterator[tuple[tuple[int, int], int]]:
+    """Each string and fret with its written pitch, where it is plain which head is which."""
+    above = doubled_row(row)
+    for chord in row.chords if above and above.clefs else ():
+        assert above
+        heads = [head for other in above.chords if abs(other.middle - chord.middle) < 1 for head in other.heads]
+        if len(heads) == len(chord.heads):
+            for fretted, head in zip(chord.heads, sorted(heads, key=lambda head: -head.step), strict=True):
+                if fretted.fret:
+                    yield fretted.fret, _pitch(head)
+
+
+def _pitch(head: Head) -> int:
+    row, x = head.row, head.box.x
+    octave, letter = divmod(row.clef_at(x).middle_step + head.step, 7)
+    fifths = next((key for at, key in reversed(row.keys) if at < x), 0)
+    chords = (chord for chord in row.system.measure_at(x).chords if chord.row is row and chord.x < x)
+    signs = [each.accidental for chord in chords for each in chord.heads if each.step == head.step and each.accidental]
+    alter = _ALTERS.get(signs[-1], 0) if signs else (fifths - "FCGDAEB".index(STEPS[letter]) + 6) // 7
+    return int(midi_number(STEPS[letter], alter, octave))
