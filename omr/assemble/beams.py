@@ -21,6 +21,7 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
     crossing: dict[Chord, list[Beam]] = defaultdict(list)
     strokes: dict[Chord, int] = defaultdict(int)
     loose = []
+    _drop_outlines(sheet)
     for beam in sheet.beams:
         near = stemmed.between(beam.start.x - BEAM_SHORTFALL, beam.end.x + BEAM_SHORTFALL)
         touched = [chord for chord in near if _touches(beam, chord)]
@@ -46,6 +47,17 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
     sheet.beams = [beam for beam in loose if not _floating_tremolo(beam, by_x)]
     _tremolo_glyphs(sheet, by_x)
     _slashes(sheet, stemmed)
+
+
+def _drop_outlines(sheet: Sheet) -> None:
+    """LilyPond draws a line around each beam."""
+    lines = ByPlace(sheet.lines, lambda line: line.start.x)
+    sheet.use(
+        line
+        for beam in sheet.beams
+        for line in lines.between(beam.start.x - 0.1, beam.start.x + 0.1)
+        if abs(line.end.x - beam.end.x) < 0.1 and abs(line.start.y - beam.start.y) < 0.6 * beam.thickness
+    )
 
 
 def _stem_x(chord: Chord) -> float:

@@ -5,6 +5,7 @@ import re
 from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.phrases import Phrase, phrases_of
 from scorewright.omr.assemble.sheet import Sheet
+from scorewright.omr.assemble.vocabulary import NOTICE
 
 # Words nearer to a staff than this are directions, unless they are centred or flush right.
 MIN_CREDIT_DISTANCE = 5.5
@@ -42,7 +43,7 @@ def read_credits(sheet: Sheet) -> dict[str, str]:
         found.setdefault(role, []).append(phrase)
     foot = sheet.systems[-1].box.bottom + MIN_CREDIT_DISTANCE + 2
     notices = phrases_of([word for word in sheet.words if word.box.top > foot])
-    if notices := [p for p in notices if re.search(r"©|copyright|public domain|\bCC[0 -]", p.text, re.IGNORECASE)]:
+    if notices := [p for p in notices if NOTICE.search(p.text)]:
         found["rights"] = notices
     sheet.use(word for phrases in found.values() for phrase in phrases for word in phrase.words)
     return {role: "\n".join(p.text for p in phrases)[:MAX_CREDIT_LENGTH] for role, phrases in found.items()}
@@ -50,7 +51,7 @@ def read_credits(sheet: Sheet) -> dict[str, str]:
 
 def _is_centred(sheet: Sheet, phrase: Phrase) -> bool:
     left, right = min(row.box.left for row in sheet.rows), max(row.box.right for row in sheet.rows)
-    middles = (sheet.width / 2, (left + right) / 2, (sheet.width - right + right) / 2)
+    middles = (sheet.width / 2, (left + right) / 2)
     return any(abs(phrase.box.x - middle) < MAX_OFF_CENTRE for middle in middles)
 
 

@@ -16,6 +16,7 @@ MAX_TIE_RISE = 1.45
 MAX_SLUR_MISS = 7.0
 # A curve that ends this near to the end of its line, and past the last note, goes on in the next.
 MAX_MARGIN = 2.2
+_DETACHING = ("stacc", "portato", "tenuto", "staccatissimo")
 
 
 @dataclass(eq=False)
@@ -73,15 +74,18 @@ def _unlike(arc: _Arc, other: _Arc) -> float:
 def _heads_at(point: Point, chords: ByPlace[Chord], side: int) -> list[tuple[float, Chord, Head]]:
     """Those that a tie could start (`side` -1) or end (1) at, each with how far off it is."""
     found = []
-    for chord in chords.between(point.x - MAX_TIE_GAP - 3, point.x + MAX_TIE_GAP + 1):
+    for chord in chords.between(point.x - MAX_TIE_GAP - 3, point.x + MAX_TIE_GAP + 3):
         for head in chord.heads:
             gap, rise = side * (head.box.x - point.x), abs(head.box.y - point.y)
-            if (
-                -0.5 < gap < MAX_TIE_GAP + 0.6 * chord.dots * (side < 0) + 0.5 * (chord.stem is None)
-                and rise < MAX_TIE_RISE
-            ):
+            if -0.5 < gap < MAX_TIE_GAP + _room_beside(chord, side) and rise < MAX_TIE_RISE:
                 found.append((max(gap - 1, 0) / 2, chord, head))
     return found
+
+
+def _room_beside(chord: Chord, side: int) -> float:
+    """A tie starts after the dots, and stops before the accidentals."""
+    signs = sum(1.1 + bool(head.enclosure) for head in chord.heads if head.accidental)
+    return (0.6 * chord.dots if side < 0 else min(signs, 3)) + 0.5 * (chord.stem is None)
 
 
 def _bow(curve: Curve) -> int:
@@ -119,13 +123,16 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
         other.accidental and other.accidental != head.accidental and last.measure is first.measure
     ):
         return False
-    if first.grace or (first.measure is last.measure and first.end == last.onset):
+    # Under a slur, repeated notes with dots or lines are played apart.
+    if all(any(mark.name in _DETACHING for mark in chord.marks) for chord in (first, last)):
+        return False
+    between = [chord for chord in head.row.chords if first.x + 0.5 < chord.x < last.x - 0.5]
+    if not between or first.grace or (first.measure is last.measure and first.end == last.onset):
         return True
     if first.end == first.measure.length and not last.onset:
         measures = first.row.system.measures
         return measures.index(last.measure) == measures.index(first.measure) + 1
     # A chord may be built up note by note, each tied to it.
-    between = [chord for chord in head.row.chords if first.x + 0.5 < chord.x < last.x - 0.5]
     return (
         len(last.heads) > 1
         and not any(each.step == head.step for chord in between for each in chord.heads)

@@ -9,7 +9,7 @@ from scorewright.core.score.model import Lyric
 from scorewright.omr.assemble.model import Chord, Row
 from scorewright.omr.assemble.phrases import baselines
 from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.assemble.vocabulary import is_direction
+from scorewright.omr.assemble.vocabulary import NOTICE, is_direction
 from scorewright.omr.symbols import Stroke, Word
 
 HYPHENS = "-‐‑–\u00ad"
@@ -27,24 +27,24 @@ def read_lyrics(sheets: list[Sheet]) -> None:
     lines = [(sheet, row, words) for sheet in sheets for row, words in _candidates(sheet)]
     # Long lines show the type that lyrics are set in; short ones are known by it.
     styles = Counter(_style(word) for _, row, words in lines if _is_plainly_sung(row, words) for word in words)
-    verses: dict[Row, list[float]] = defaultdict(list)
     for sheet, row, line in lines:
         words = [word for word in line if styles[_style(word)] > 2 or word.text in HYPHENS]
         syllables = [word for word in words if word.text not in HYPHENS]
-        reach = verses[row][-1] + MAX_VERSE_PITCH if verses[row] else row.box.bottom + MAX_FIRST_VERSE_DISTANCE
-        if not syllables or syllables[0].baseline > reach or len(verses[row]) >= MAX_VERSES:
+        reach = row.verses[-1] + MAX_VERSE_PITCH if row.verses else row.box.bottom + MAX_FIRST_VERSE_DISTANCE
+        if not syllables or syllables[0].baseline > reach or len(row.verses) >= MAX_VERSES:
             continue
         is_short = len(syllables) < 4 or syllables[0].italic
         if _sung_share(row, syllables) < MIN_SUNG_SHARE or (is_short and _is_direction(words)):
             continue
-        verses[row].append(syllables[0].baseline)
-        row.has_lyrics = True
-        _set_line(sheet, row, words, len(verses[row]))
+        row.verses.append(syllables[0].baseline)
+        _set_line(sheet, row, words, len(row.verses))
 
 
 def _candidates(sheet: Sheet) -> list[tuple[Row, list[Word]]]:
     found: list[tuple[Row, list[Word]]] = []
     for line in baselines(sheet.words):
+        if NOTICE.search(" ".join(word.text for word in line)):
+            continue
         by_row: dict[Row, list[Word]] = defaultdict(list)
         for word in line:
             above, below = sheet.rows_around(word.box.x, word.box.y)

@@ -39,13 +39,18 @@ class Row:
     # Those drawn on it, from the left.
     chords: list["Chord"] = field(default_factory=list)
     label: str = ""
-    has_lyrics: bool = False
+    # The baselines of its verses, from the top.
+    verses: list[float] = field(default_factory=list)
     # Its staff in the full score, from 0.
     staff: int = -1
 
     @property
     def is_tablature(self) -> bool:
         return self.clefs[0][1].sign == "TAB" if self.clefs else self.lines in (4, 6) and self.space > 1.15
+
+    @property
+    def has_lyrics(self) -> bool:
+        return bool(self.verses)
 
     @property
     def opening_clef(self) -> Clef:

@@ -30,8 +30,13 @@ def owner_of(sheet: Sheet, box: Box, lean: float = 0) -> Row:
 
     if lean and below in above.system.mates(above) and box.y < below.box.top:
         return above
-    # Singers have their marks above, clear of the words.
-    lean += -3 * (above.has_lyrics and lean > 0) - 2 * (below.has_lyrics and lean > 0)
+    if lean > 0 and above.verses:
+        return above if box.y < above.verses[0] else below
+    sounding = [any(c.heads and box.left - 4 < c.x < box.right + 4 for c in row.chords) for row in (above, below)]
+    if lean > 0:
+        # Singers have their marks above, clear of the words; a staff that rests has none.
+        lean += -2 * below.has_lyrics + 4 * (sounding[0] - sounding[1])
+        lean += 1.5 * (above.system is below.system and not below.has_lyrics and below.distance(box.y) > 0.5)
     return above if gap(above) - lean < gap(below) else below
 
 

@@ -1,5 +1,7 @@
 """Words that tell a player how, and so are not sung."""
 
+import re
+
 from scorewright.core.score.marks import DYNAMICS
 
 _TEMPOS = """
@@ -13,6 +15,7 @@ _OTHERS = """
     meno mosso pizz arco div unis solo tutti simile sim ten sostenuto sost cantabile leggiero morendo smorz calando
     subito sub sotto voce colla ped sord con senza tranquillo agitato animato rubato fine coda ad lib
 """
+NOTICE = re.compile(r"©|copyright|public domain|\bCC(0|[ -]BY)", re.IGNORECASE)
 TEMPO_WORDS = frozenset(_TEMPOS.split())
 _DIRECTIONS = frozenset(f"{_TEMPOS} {_OTHERS} {DYNAMICS}".split())
 
