@@ -59,8 +59,9 @@ def build(samples: list[Sample], plain: np.ndarray, variants: np.ndarray) -> Tab
     projection /= np.median(np.linalg.norm(between[(rank == 0) & ~letter[first]] @ projection, axis=1))
     projection = projection.astype(np.float16).astype(np.float32)
     boxes = np.array([sample.box for sample in samples], np.float32)
+    advances = np.array([sample.advance for sample in samples], np.float32)
     styles = (np.array([getattr(sample, key) for sample in samples]) for key in ("italic", "bold"))
-    return Table(projection, plain @ projection, labels, boxes, letter, *styles)
+    return Table(projection, plain @ projection, labels, boxes, advances, letter, *styles)
 
 
 def measure(samples: list[Sample], plain: np.ndarray, variants: np.ndarray) -> None:

@@ -42,7 +42,7 @@ TEXT_FONTS = (
     *(f"NimbusSans-{style}" for style in ("Regular", "Italic", "Bold")),
     *("P052-Roman", "P052-Italic", "P052-Bold", "DejaVuSerif", "DejaVuSans"),
 )
-LETTERS = string.ascii_letters + string.digits + ".,;:!?'’“”()[]/&=+-#äöüßéèêàâçñáíóúùôîÄÖÜÉﬁﬂﬀ"
+LETTERS = string.ascii_letters + string.digits + ".,;:!?'’“”()[]/&=+-#äöüßéèêëàâçñáíìïóòúùûôîœæøåãõÄÖÜÉÀÈﬁﬂﬀ*©‘\""
 KANA = "".join(map(chr, [*range(0x3041, 0x3094), *range(0x30A1, 0x30F4), 0x30FC]))
 # The glyphs of nearly every score, on which the table is measured.
 COMMON = re.compile(
@@ -52,10 +52,11 @@ COMMON = re.compile(
 # Too like a commoner glyph, or too unlike each other, to be told by shape.
 CODE_ONLY = {
     *(0xE000, 0xE001, 0xE002, 0xE005, 0xE006, 0xE04C, 0xE04D, 0xE0F7, 0xE1B0, 0xE1B1, 0xE1D2, 0xECA2, 0xE250, 0xE251),
-    *(0xE4F2, 0xE4F3, 0xE4D0, 0xE4D3, 0xE4CC, 0xE4CD, 0xE51A, 0xE51B, 0xE88A, 0xE057, 0xE060, 0xE0B9, 0xE1B3),
+    *(0xE4F3, 0xE4D0, 0xE4D3, 0xE4CC, 0xE4CD, 0xE51A, 0xE51B, 0xE88A, 0xE057, 0xE060, 0xE0B9, 0xE1B3),
     *range(0xE870, 0xE879),
     *range(0xEA50, 0xEA6D),
-    *range(0xED10, 0xED65),
+    *range(0xED10, 0xED28),
+    *range(0xED60, 0xED65),
 }
 # abcm2ps draws with PostScript procedures, here with their arguments.
 ABC_CALLS = {
@@ -84,6 +85,7 @@ class Sample:
     italic: bool = False
     bold: bool = False
     common: bool = False
+    advance: float = 0.0
 
     @property
     def box(self) -> Box:
@@ -110,13 +112,16 @@ class _Pen(BasePen):
 
 def all_samples() -> Iterator[Sample]:
     for sample in (*_musescore(), *_leipzig(), *_emmentaler(), *_abcm2ps()):
-        if not sample.contours or sample.label in (DRAWN, UNKNOWN, "brace"):
+        if not sample.contours or sample.label in (DRAWN, "brace"):
             continue
         sample.label = "rest-block" if sample.label in ("rest-1", "rest-2") else sample.label
         yield replace(sample, common=bool(COMMON.match(sample.label)))
         # Some programs draw the dots as paths of their own.
         if sample.label in ("clef-f", "fermata", "segno", "bar-repeat"):
             yield replace(sample, contours=pieces(sample.contours)[0])
+        if sample.label == "wiggle":
+            upright = [contour.mapped(Matrix(0, -1, 1, 0)) for contour in sample.contours]
+            yield replace(sample, label="arpeggio", contours=upright)
     for name in TEXT_FONTS:
         yield from _letters(name, LETTERS)
     yield from _letters("DroidSansFallbackFull", KANA)
@@ -165,9 +170,10 @@ def _emmentaler() -> Iterator[Sample]:
     font = TTFont(next(SHARE.glob("lilypond/*/fonts/otf/emmentaler-20.otf")))
     glyphs = font.getGlyphSet()
     for name in font.getGlyphOrder():
-        if not re.search(r"figbass|fixedwidth|Thin|sol$|2la$|classical|henze|pedal\.\.|tickmark", name):
+        if not re.search(r"figbass|fixedwidth|Thin|sol$|2la$|henze|pedal\.\.|tickmark", name):
             for label in lilypond(Code(NO_TEXT, name, 0)):
-                yield Sample("Emmentaler", label, _outline(font, glyphs, name, 4))
+                if label != UNKNOWN:
+                    yield Sample("Emmentaler", label, _outline(font, glyphs, name, 4))
 
 
 def _abcm2ps() -> Iterator[Sample]:
@@ -191,4 +197,5 @@ def _letters(name: str, letters: str) -> Iterator[Sample]:
     for letter in letters:
         if ord(letter) in names:
             contours = _outline(font, glyphs, names[ord(letter)], 1)
-            yield Sample(name, TEXT + letter, contours, letter=True, italic=italic, bold=bold)
+            advance = glyphs[names[ord(letter)]].width / font["head"].unitsPerEm
+            yield Sample(name, TEXT + letter, contours, letter=True, italic=italic, bold=bold, advance=advance)

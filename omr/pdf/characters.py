@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from statistics import median
 
 from scorewright.omr.pdf import codes
 from scorewright.omr.pdf.codes import DRAWN, TEXT
@@ -27,6 +28,8 @@ AGREEING = 0.7
 SURE = 1.5
 # The glyphs looked at to learn what a font is.
 SAMPLED = 8
+# The height of a font's middling glyph in ems: what is believable, and what it is in text.
+BELIEVABLE_HEIGHTS, LETTER_HEIGHT = (0.06, 2.5), 0.62
 _MUSIC_FONT = re.compile(
     r"opus|maestro|petrucci|engraver|helsinki|inkpen|reprise|sonata|emmentaler|feta|aybabtu|leland|bravura|^jazz$",
     re.IGNORECASE,
@@ -74,7 +77,7 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
     paths: list[Path] = []
     for font, sorts in _by_font(characters, scale).items():
         family = _family(sorts)
-        music = _is_music(font, sorts, family)
+        music = _is_music(font, sorts, family, scale)
         spelled = music or _spells_truly(sorts)
         for sort in sorts:
             reading = _as_music(sort, family) if music else _as_text(sort, spelled)
@@ -111,8 +114,11 @@ def _by_font(characters: Sequence[Character], scale: Scale) -> dict[Font, list[_
             sorts[key] = _Sort(character, space)
             fonts[character.face.font].append(sorts[key])
         sorts[key].characters.append(character)
-    for group in fonts.values():
+    for font, group in fonts.items():
         group.sort(key=lambda sort: -len(sort.characters))
+        height = median(sort.face.box.height for sort in group)
+        if len(group) > 2 and height and not BELIEVABLE_HEIGHTS[0] < height < BELIEVABLE_HEIGHTS[1]:
+            font.em = height / LETTER_HEIGHT
     return fonts
 
 
@@ -128,7 +134,7 @@ def _family(sorts: list[_Sort]) -> Family | None:
     return family if support(family) >= 0.55 * len(sample) else None
 
 
-def _is_music(font: Font, sorts: list[_Sort], family: Family | None) -> bool:
+def _is_music(font: Font, sorts: list[_Sort], family: Family | None, scale: Scale) -> bool:
     if family is codes.smufl or (family is codes.lilypond and any("." in sort.code.name for sort in sorts)):
         return True
     if _MUSIC_FONT.search(font.name):
@@ -138,8 +144,19 @@ def _is_music(font: Font, sorts: list[_Sort], family: Family | None) -> bool:
         likeness = sort.likeness
         claimed = family is not None and any(map(sort.agrees, family(sort.code)))
         nearer = likeness.music_distance < likeness.letter_distance
-        votes += 1 if nearer and likeness.music_distance < (FARTHEST if claimed else SURE + 0.3) else -1
+        alike = nearer and likeness.music_distance < (FARTHEST if claimed else SURE + 0.3)
+        votes += 1 if alike or _stands_as_music(sort, scale) else -1
     return votes > 0
+
+
+def _stands_as_music(sort: _Sort, scale: Scale) -> bool:
+    """For shapes that say little: Sibelius keeps dots and the tips of brackets in a font of their own."""
+    boxes = [character.box for character in sort.characters[:SAMPLED]]
+    if all(is_bracket_tip(box, scale) for box in boxes):
+        return True
+    staves = [scale.staff_at(box.y) for box in boxes]
+    within = sum(s.top - s.space < box.y < s.bottom + s.space for box, s in zip(boxes, staves, strict=True))
+    return 2 * within > len(boxes) and sort.likeness.guess.label in ("dot", "rest-block", "rest-breve", "rest-long")
 
 
 def _spells_truly(sorts: list[_Sort]) -> bool:
@@ -189,14 +206,22 @@ def _as_text(sort: _Sort, spelled: bool) -> Guess | tuple[str, bool, float]:
         name = "flat" if sort.code.text == "b" else "sharp"
         if sort.likeness.guess.label == name and sort.likeness.music_distance < sort.likeness.letter_distance:
             return _TEXT_ACCIDENTALS[name], italic, 1.0
+    if not (spelled and _has_text(sort.code)) and sort.likeness.music_distance < min(
+        SURE, sort.likeness.letter_distance - AGREEING
+    ):
+        return sort.likeness.guess
     return _spelling(sort, spelled)
+
+
+def _has_text(code: Code) -> bool:
+    return NO_TEXT not in code.text and unicodedata.category(code.text[0]) not in ("Co", "Cc")
 
 
 def _spelling(sort: _Sort, spelled: bool) -> tuple[str, bool, float]:
     text, italic = sort.code.text, sort.face.font.italic
-    if spelled and NO_TEXT not in text and unicodedata.category(text[0]) not in ("Co", "Cc"):
+    if spelled and _has_text(sort.code):
         return text, italic, 1.0
-    likeness, em = sort.likeness, sort.first.matrix.scale
+    likeness, em = sort.likeness, sort.first.matrix.scale * sort.face.font.em
     if likeness.letter_distance > FARTHEST:
         return NO_TEXT, italic, 0.0
     box = union(contour.box for contour in sort.contours)
@@ -214,6 +239,7 @@ def _spelling(sort: _Sort, spelled: bool) -> tuple[str, bool, float]:
 def _letter(character: Character, text: str, italic: bool, confidence: float) -> Letter:
     matrix, face = character.matrix, character.face
     origin, advance = complex(matrix.e, matrix.f), face.code.advance or face.box.right
-    size = abs(matrix.a * matrix.d - matrix.b * matrix.c) / math.hypot(matrix.a, matrix.b)
+    size = face.font.em * abs(matrix.a * matrix.d - matrix.b * matrix.c) / math.hypot(matrix.a, matrix.b)
     end = origin + matrix.turn(advance)
-    return Letter(text, character.box, character.order, origin, end, size, italic, face.font.bold, confidence)
+    style = (size, italic, face.font.bold)
+    return Letter(text, character.box, character.order, origin, end, *style, confidence, character.after_space)

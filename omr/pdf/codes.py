@@ -73,6 +73,7 @@ E500 bar-repeat
 E510 {_texts("8 8va 8va 8ba 15 15ma 15ma 22 22ma 22ma ( ) 8vb 15mb 22mb bassa")}
 E520 {_dynamics("p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff")}
 E534 {_dynamics("fp fz sf sfp sfpp sfz sfzp sffz rf rfz")}
+E540 unknown
 E560 metronome-8 metronome-8 metronome-8 metronome-8 grace-slash grace-slash trill turn inverted-turn inverted-turn
 E56C prall mordent prall
 E5BD mordent
@@ -90,6 +91,7 @@ ECA2 metronome-1 metronome-2 metronome-2 metronome-4 metronome-4 metronome-8 met
 ECB7 dot
 ED10 digit-0 digit-1 digit-2 digit-3 digit-4 digit-5
 ED24 digit-6 digit-7 digit-8 digit-9
+ED40 unknown unknown
 ED60 flat natural sharp double-sharp double-flat
 """)
 UNICODE = _table(f"""

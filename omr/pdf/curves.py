@@ -15,26 +15,30 @@ LEAST_BOW_SP = 0.06
 # A short arc higher than this for its length is a fermata's, or a marcato.
 MOST_SHORT_BOW, SHORT_SP = 0.42, 3.0
 # Rise over run. Steeper is a parenthesis, a flag or a brace.
-STEEPEST, STEEPEST_SHORT = 3.0, 1.6
+STEEPEST, STEEPEST_SHORT, STEEPEST_CRAMPED = 3.0, 1.6, 12.0
 # Radians. A polyline that bends more at one point has a corner.
 SHARPEST_BEND = 0.6
 _STATIONS = np.linspace(0, 1, 13)
 
 
-def curve_of(contour: Contour, path: Path, space: float) -> Curve | None:
+def curve_of(contour: Contour, path: Path, space: float, *, is_no_glyph: bool = False) -> Curve | None:
+    """What is known to be no glyph may be as steep and as bowed as a cramped slur gets."""
     if len(contour.points) < 5:
         return None
     points = np.array(contour.points)
     open_line = not path.filled and not contour.closed and abs(points[0] - points[-1]) > 0.3 * space
     if open_line:
         first, last = sorted((0, len(points) - 1), key=lambda index: points[index].real)
+    elif is_no_glyph and np.ptp(points.imag) < 1.5 * np.ptp(points.real) < SHORT_SP * space:
+        first, last = int(points.real.argmin()), int(points.real.argmax())
     else:
         first = int(np.abs(points - points[points.real.argmax()]).argmax())
         last = int(np.abs(points - points[first]).argmax())
     start, end = complex(points[first]), complex(points[last])
     chord, length = end - start, abs(end - start)
     short = length < SHORT_SP * space
-    if length < LEAST_LENGTH_SP * space or abs(chord.imag) > (STEEPEST_SHORT if short else STEEPEST) * chord.real:
+    steepest = STEEPEST_CRAMPED if is_no_glyph else STEEPEST_SHORT if short else STEEPEST
+    if length < (0.5 if is_no_glyph else 1) * LEAST_LENGTH_SP * space or abs(chord.imag) > steepest * chord.real:
         return None
     # With the chord from 0 to 1.
     laid = (points - start) / chord
@@ -48,11 +52,11 @@ def curve_of(contour: Contour, path: Path, space: float) -> Curve | None:
     one, other = (np.interp(_STATIONS, side.real, side.imag) * length for side in sides)
     middle, thickness = (one + other) / 2, np.abs(one - other)
     bow = float(np.abs(middle).max())
-    if thickness.max() > min(THICKEST_SP * space, 0.3 * length) or bow < max(
+    if thickness.max() > min(THICKEST_SP * space, (0.6 if is_no_glyph else 0.3) * length) or bow < max(
         LEAST_BOW_SP * space, 0.45 * thickness.max()
     ):
         return None
-    if (short and bow > MOST_SHORT_BOW * length) or not _is_smooth(middle / length, short):
+    if (short and not is_no_glyph and bow > MOST_SHORT_BOW * length) or not _is_smooth(middle / length, short):
         return None
     if open_line and not contour.curved and not _bends_gently(contour.points):
         return None

@@ -8,10 +8,11 @@ from scorewright.omr.pdf.curves import curve_of
 from scorewright.omr.pdf.figures import Figure, Figures
 from scorewright.omr.pdf.ink import Path
 from scorewright.omr.pdf.naming import is_bracket_tip, stands_before_system
-from scorewright.omr.pdf.outline import Contour, grown, overlaps, pieces, union
+from scorewright.omr.pdf.outline import Contour, grown, overlaps, pieces, signed_area, union
+from scorewright.omr.pdf.shapes import FARTHEST
 from scorewright.omr.pdf.slabs import Slab, corners, stroked
 from scorewright.omr.pdf.staves import Scale
-from scorewright.omr.symbols import Box, Curve, Glyph
+from scorewright.omr.symbols import HEADS, Box, Curve, Glyph
 
 LARGEST_GLYPH_SP = 10.0
 # In the table's distances. Several contours that are this near to one glyph are not tried apart.
@@ -20,6 +21,9 @@ WHOLE = 1.5
 _OF_BARS = {"sharp", "natural", "quarter-sharp", "clef-percussion", "stopped", "head-x", "double-sharp", "head-breve"}
 _OF_LINES = {"accent", "marcato", "up-bow", "head-x", "stopped", "double-sharp", "prall", "mordent"}
 LARGEST_PENNED_SP = 2.2
+LEAST_FRAME_SP = 2.0
+# In heights of the letter before it: the gap to a hyphen or a plain l in the same word, and its size.
+WIDEST_LETTER_GAP, LARGEST_LETTER = 0.4, 1.7
 
 
 @dataclass
@@ -39,6 +43,9 @@ class Sorter:
 
     def add(self, path: Path, slabs: Sequence[Slab | None]) -> None:
         """`slabs` has, for each contour, the straight bar that it is."""
+        if all(slabs) and self._goes_on_with_word(path):
+            self.found.figures.append(self.figures.of(path.contours, path))
+            return
         if len(slabs) == 1 and slabs[0]:
             self.found.slabs.append(slabs[0])
             return
@@ -55,6 +62,18 @@ class Sorter:
         else:
             self._add_compound(path, slabs, space)
 
+    def _goes_on_with_word(self, path: Path) -> bool:
+        if not (path.filled and self.found.figures and (last := self.found.figures[-1]).order == path.order - 1):
+            return False
+        box, height = path.box, max(figure.box.height for figure in self.found.figures[-2:])
+        return (
+            -0.2 * height < box.left - last.box.right < WIDEST_LETTER_GAP * height
+            and max(box.width, box.height) < LARGEST_LETTER * height
+            and last.box.bottom - height < box.y < last.box.bottom + 0.3 * height
+            and last.likeness.letter_distance < min(WHOLE, last.likeness.music_distance + 0.2)
+            and not (last.likeness.guess.label in ("dot", *HEADS) and last.likeness.music_distance < WHOLE)
+        )
+
     def _taken_as(self, contours: Sequence[Contour], path: Path, labels: set[str]) -> bool:
         figure = self.figures.of(contours, path)
         taken = figure.likeness.guess.label in labels and figure.likeness.music_distance < WHOLE + 0.5
@@ -68,6 +87,9 @@ class Sorter:
             self.found.slabs.append(slab)
         elif curve := curve_of(contour, path, space):
             self.found.curves.append(curve)
+        elif _is_frame(contour, space):
+            points = [complex(x, y) for x, y in (box[:2], (box.right, box.top), box[2:], (box.left, box.bottom))]
+            self.found.slabs += [stroked(a, b, path) for a, b in pairwise(points + points[:1])]
         elif contour.curved:
             self._add_filled([contour], path, space)
         elif max(box.width, box.height) > LARGEST_PENNED_SP * space or not self._taken_as([contour], path, _OF_LINES):
@@ -86,14 +108,15 @@ class Sorter:
         else:
             figure = self.figures.of(contours, path)
             # A short tie is told by its form only where no glyph is much like it.
-            if len(contours) == 1 and figure.distance > 1 and (curve := curve_of(contours[0], path, space)):
+            may_be_curve, is_no_glyph = len(contours) == 1 and figure.distance > 1, figure.distance > FARTHEST - 0.4
+            if may_be_curve and (curve := curve_of(contours[0], path, space, is_no_glyph=is_no_glyph)):
                 self.found.curves.append(curve)
             else:
                 self.found.figures.append(figure)
 
     def _add_brace(self, contours: Sequence[Contour], box: Box, space: float) -> None:
-        edge = [p.imag for contour in contours for p in contour.points if p.real < box.left + 0.05 * space]
-        name = "bracket" if max(edge) - min(edge) > 0.6 * box.height else "brace"
+        straight = max(abs((b - a).imag) for contour in contours for a, b in pairwise(contour.points))
+        name = "bracket" if straight > 0.6 * box.height else "brace"
         for other in self.found.glyphs:
             if other.name == name == "brace" and overlaps(grown(other.box, 0.2 * space), box):
                 other.box = other.box.joined(box)
@@ -120,6 +143,17 @@ class Sorter:
                 self.found.slabs.append(slab)
             else:
                 self._add_filled(group, path, space)
+
+
+def _is_frame(contour: Contour, space: float) -> bool:
+    """A rounded box or a ring, as around a rehearsal mark."""
+    box = contour.box
+    return (
+        contour.curved
+        and min(box.width, box.height) > LEAST_FRAME_SP * space
+        and abs(contour.points[0] - contour.points[-1]) < 0.5 * space
+        and abs(signed_area(contour.points)) > 0.75 * box.width * box.height
+    )
 
 
 def _stacked(parts: list[list[Contour]], space: float) -> list[list[Contour]]:

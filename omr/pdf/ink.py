@@ -6,11 +6,12 @@ and with each glyph's own outline, Type 3 fonts included.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import pymupdf
 from lxml import etree
 
+from scorewright.omr.pdf.bitmaps import traced
 from scorewright.omr.pdf.fonts import NO_TEXT, Code, Font, fonts_in_order
 from scorewright.omr.pdf.outline import Contour, Matrix, bounds, grown, overlaps, parse_path, union
 from scorewright.omr.symbols import Box
@@ -58,6 +59,7 @@ class Character:
     matrix: Matrix
     box: Box
     order: int
+    after_space: bool = False
 
 
 @dataclass
@@ -68,35 +70,27 @@ class Ink:
     covers: list[tuple[Box, int]] = field(default_factory=list)
 
 
-def read_ink(page: pymupdf.Page, quarter_turns: int = 0) -> Ink:
-    """`quarter_turns` is clockwise, on top of the page's own rotation."""
+def read_ink(page: pymupdf.Page) -> Ink:
     root = etree.fromstring(page.get_svg_image().encode(), etree.XMLParser(huge_tree=True, recover=True))
-    width, height = page.rect.width, page.rect.height
-    turn = [
-        Matrix(),
-        Matrix(0, 1, -1, 0, height, 0),
-        Matrix(-1, 0, 0, -1, width, height),
-        Matrix(0, -1, 1, 0, 0, width),
-    ]
-    reader = _Reader(root, page, turn[quarter_turns])
-    reader.walk(root, turn[quarter_turns], _mapped_box(Box(0, 0, width, height), turn[quarter_turns]), 1.0)
+    reader = _Reader(root, page)
+    reader.walk(root, Matrix(), Box(0, 0, page.rect.width, page.rect.height), 1.0)
     return reader.ink
 
 
 class _Reader:
-    def __init__(self, root: etree._Element, page: pymupdf.Page, turn: Matrix) -> None:
+    def __init__(self, root: etree._Element, page: pymupdf.Page) -> None:
         self.ink = Ink()
         self._defined = {element.get("id"): element for element in root.iterfind(".//*[@id]")}
         self._order = 0
         self._faces: dict[str, Face] = {}
         self._fonts: dict[str, Font] = {}
-        shift = complex(turn.e, turn.f)
-        self._unmatched = [(font, number, turn.turn(at) + shift) for font, number, at in fonts_in_order(page)]
+        self._unmatched = fonts_in_order(page)
+        self._after_space = False
 
     def walk(self, parent: etree._Element, outer: Matrix, clip: Box, opacity: float) -> None:
         for element in parent:
-            self._order += 1
             tag = str(element.tag).removeprefix(_SVG)
+            self._order += tag in ("path", "use", "image")
             matrix = _matrix(element, outer)
             if tag == "path":
                 self._path(element, matrix, clip, opacity)
@@ -122,10 +116,9 @@ class _Reader:
             self.ink.covers.append((_common(box, clip), self._order))
 
     def _path(self, element: etree._Element, matrix: Matrix, clip: Box, opacity: float) -> None:
-        contours = [contour.mapped(matrix) for contour in parse_path(element.get("d", ""))]
+        contours, box = _outline(element.get("d", ""), matrix)
         if not contours:
             return
-        box = union(contour.box for contour in contours)
         filled = element.get("stroke") is None
         lightness, opacity = _paint(element, opacity)
         if lightness > PALEST_INK:
@@ -156,7 +149,8 @@ class _Reader:
             else:
                 box = _mapped_box(face.box, matrix)
             if overlaps(grown(box, -min(box.width, box.height) / 2), clip):
-                self.ink.characters.append(Character(face, matrix, box, self._order))
+                self.ink.characters.append(Character(face, matrix, box, self._order, self._after_space))
+        self._after_space = not face.contours
 
     def _face(self, element: etree._Element, origin: complex) -> Face:
         key = element.get(_LINK, "")[1:]
@@ -167,8 +161,18 @@ class _Reader:
             font = self._fonts[font_key]
             code = font.codes.get(int(number)) or Code(element.get("data-text") or NO_TEXT, "", 0.0)
             definition = self._defined.get(key)
-            self._faces[key] = Face(font, code, [] if definition is None else list(_contours(definition, Matrix())))
+            contours = [] if definition is None else [*_contours(definition, Matrix()), *self._traced(definition)]
+            self._faces[key] = Face(font, code, contours)
         return self._faces[key]
+
+    def _traced(self, glyph: etree._Element) -> Iterator[Contour]:
+        for stencil in glyph.iterfind(f".//{_SVG}rect[@mask]"):
+            mask = self._defined.get(stencil.get("mask", "")[len("url(#") : -1])
+            for picture in () if mask is None else mask:
+                # A picture that was shown before is only referred to.
+                address = self._defined.get(picture.get(_LINK, "")[1:], picture).get(_LINK, "")
+                contours = traced(address, float(stencil.get("width", 0)), float(stencil.get("height", 0)))
+                yield from (contour.mapped(_matrix(stencil, Matrix())) for contour in contours)
 
     def _font_starting(self, number: int, origin: complex) -> Font:
         """The SVG only numbers its fonts. Each is known by the first glyph set in it."""
@@ -177,6 +181,13 @@ class _Reader:
                 del self._unmatched[index]
                 return font
         return Font()
+
+
+@lru_cache(maxsize=1)
+def _outline(data: str, matrix: Matrix) -> tuple[list[Contour], Box]:
+    """A path is often filled and then stroked."""
+    contours = [contour.mapped(matrix) for contour in parse_path(data)]
+    return contours, bounds([point for contour in contours for point in contour.points] or [0])
 
 
 def _contours(element: etree._Element, outer: Matrix) -> Iterator[Contour]:

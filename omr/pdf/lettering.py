@@ -1,5 +1,6 @@
 """Tells outlined text from outlined music, and reads it."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -18,12 +19,17 @@ CLEARLY = 0.15
 IN_COMPANY = 0.8
 # In ems, between the ink of one letter and the next.
 WIDEST_WORD_GAP, WIDEST_LINE_GAP = 0.2, 0.8
+# In ems, from where the next letter of a word would start.
+LEAST_SPACE = 0.13
 PLACE_WEIGHT = 4.0
+_AS_DIGITS, _OF_NUMBERS = str.maketrans("oOl", "001"), "0123456789()[].,-"
 
 
 def add_figures(figures: Sequence[Figure], scale: Scale, symbols: PageSymbols) -> None:
     for run in _runs(figures):
-        lead = sum(max(-1.0, min(1.0, f.likeness.music_distance - f.likeness.letter_distance)) for f in run)
+        # A dot is as much a full stop as it is music.
+        telling = [f.likeness for f in run if f.likeness.guess.label != "dot" or f.likeness.music_distance > 1]
+        lead = sum(max(-1.0, min(1.0, shape.music_distance - shape.letter_distance)) for shape in telling)
         if lead > CLEARLY and min(figure.likeness.letter_distance for figure in run) < FARTHEST:
             symbols.words += _words(run)
         else:
@@ -76,10 +82,12 @@ def _words(run: list[Figure]) -> list[Word]:
         return float(abs(table.boxes[row, 1] - top) + abs(table.boxes[row, 3] - bottom))
 
     words: list[list[tuple[Figure, int]]] = []
+    end = -math.inf
     for figure in run:
         row, _ = min(figure.likeness.letter_rows(IN_COMPANY), key=lambda p: p[1] + PLACE_WEIGHT * misfit(figure, p[0]))
-        if not words or figure.box.left - words[-1][-1][0].box.right > WIDEST_WORD_GAP * em:
+        if figure.box.left - float(table.boxes[row, 0]) * em - end > LEAST_SPACE * em:
             words.append([])
+        end = figure.box.right + float(table.advances[row] - table.boxes[row, 2]) * em
         words[-1].append((figure, row))
     found = []
     for word in words:
@@ -90,4 +98,6 @@ def _words(run: list[Figure]) -> list[Word]:
             text, origin = str(table.labels[row])[len(TEXT) :] if known else NO_TEXT, complex(figure.box.left, baseline)
             letters.append(Letter(text, figure.box, 0, origin, origin, em, bool(italic), bool(bold), 0.7 * known))
         found.append(word_of(letters))
+        if sum(map(str.isdigit, found[-1].text)) and not found[-1].text.translate(_AS_DIGITS).strip(_OF_NUMBERS):
+            found[-1].text = found[-1].text.translate(_AS_DIGITS)
     return found

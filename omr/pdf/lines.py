@@ -11,7 +11,7 @@ from scorewright.omr.symbols import Beam, Glyph, PageSymbols
 # Ledger lines reach 0.2, and the beams of grace notes start at 0.28.
 THINNEST_BEAM_SP = 0.26
 LARGEST_DOT_SP = 0.65
-BLOCK_LENGTHS_SP, BLOCK_HEIGHTS_SP = (0.75, 1.9), (0.33, 0.72)
+BLOCK_LENGTHS_SP, BLOCK_HEIGHTS_SP = (0.75, 2.2), (0.33, 0.78)
 STEM_REACH_SP = 0.25
 
 

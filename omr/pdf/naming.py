@@ -6,7 +6,7 @@ from scorewright.omr.pdf.codes import TEXT
 from scorewright.omr.pdf.outline import Contour, pieces, union
 from scorewright.omr.pdf.shapes import Guess
 from scorewright.omr.pdf.staves import Scale
-from scorewright.omr.symbols import DYNAMIC, NAMES, Box, Glyph, PageSymbols, Word
+from scorewright.omr.symbols import DYNAMIC, NAMES, UNKNOWN, Box, Glyph, PageSymbols, Word
 
 # A digit's height, in ems.
 DIGIT_HEIGHT = 0.68
@@ -33,7 +33,7 @@ def add_named(symbols: PageSymbols, guess: Guess, box: Box, contours: Sequence[C
         if label in ("wiggle", "arpeggio"):
             label = "arpeggio" if box.height > 1.15 * box.width else "wiggle"
         others = tuple(pair for pair in guess.alternatives if pair[0] in NAMES or pair[0].startswith(DYNAMIC))
-        symbols.glyphs.append(Glyph(label, box, guess.confidence, others))
+        symbols.glyphs.append(Glyph(label, box, 0.0 if label == UNKNOWN else guess.confidence, others))
 
 
 def stands_before_system(box: Box, scale: Scale) -> bool:

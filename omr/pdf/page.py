@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pymupdf
 
+from scorewright.core.memory import without_collection
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.pdf.characters import read_characters
 from scorewright.omr.pdf.drawings import Sorter
@@ -14,11 +15,12 @@ from scorewright.omr.pdf.lines import add_lines
 from scorewright.omr.pdf.slabs import Slab, slab_of
 from scorewright.omr.pdf.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
 from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
-from scorewright.omr.symbols import PageSymbols
+from scorewright.omr.symbols import CLEFS, HEADS, RESTS, PageSymbols
 
 MILLIMETRES_A_POINT = 25.4 / 72
 
 
+@without_collection()
 def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     """In points, as a viewer shows the page. None where it has no drawn music."""
     ink = read_ink(page)
@@ -50,7 +52,9 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     add_lines([slab for slab in drawn.slabs if not _is_staff_line(slab, staves)], scale, symbols)
     drop_doubles(symbols, scale.usual)
     symbols.hairpins = take_hairpins(symbols.strokes, scale)
-    return symbols
+    # Where the notes are pictures over drawn lines, the page must be read as a scan.
+    has_notes = any(glyph.name in (*HEADS, *RESTS, *CLEFS) for glyph in symbols.glyphs)
+    return symbols if has_notes or any(staff.lines != 5 for staff in staves) else None
 
 
 def _is_staff_line(slab: Slab, staves: Sequence[Staff]) -> bool:

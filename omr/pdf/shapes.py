@@ -33,6 +33,8 @@ class Table:
     labels: NDArray[np.str_]
     # Left, top, right and bottom from the glyph's origin: in staff spaces, or in ems for a letter.
     boxes: Floats
+    # From a letter's origin to that of the next, in ems.
+    advances: Floats
     # Whether it is from a text font.
     letter: NDArray[np.bool_]
     italic: NDArray[np.bool_]

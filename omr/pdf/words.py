@@ -8,9 +8,11 @@ from scorewright.omr.pdf.outline import union
 from scorewright.omr.symbols import Box, Word
 
 # In ems. A word space is a quarter, and kerning seldom opens a tenth.
-WIDEST_GAP = 0.13
+WIDEST_GAP = 0.115
 DEEPEST_OVERLAP = 0.4
 SAME_BASELINE = 0.08
+# Syllables that touch were painted apart, and do not meet exactly. A letter may be painted twice, for boldness.
+WIDEST_SEAM, MOST_PAINTED_BETWEEN = 0.02, 1
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _SPELLING = str.maketrans({**_LIGATURES, 0xAD: "-", 0x2010: "-", 0x2011: "-"})
 # TeX sets an accent as a glyph of its own, before its letter.
@@ -31,6 +33,7 @@ class Letter:
     italic: bool = False
     bold: bool = False
     confidence: float = 1.0
+    after_space: bool = False
 
 
 def join_words(letters: Iterable[Letter]) -> list[Word]:
@@ -60,5 +63,7 @@ def _follows(last: Letter, letter: Letter) -> bool:
         return False
     heading = last.end - last.origin
     step = (letter.origin - last.end) / (heading / abs(heading) if heading else 1) / last.size
+    if (letter.after_space or letter.order - last.order > MOST_PAINTED_BETWEEN + 1) and abs(step) > WIDEST_SEAM:
+        return False
     overlap = DEEPEST_OVERLAP + (0.3 if letter.text in _ACCENTS else 0)
     return -overlap <= step.real <= WIDEST_GAP and abs(step.imag) <= SAME_BASELINE

@@ -58,8 +58,15 @@ def group(*members, symbol="none", marks='bar.thru="true"'):
     return f'<staffGrp symbol="{symbol}" {marks}>{"".join(members)}</staffGrp>'
 
 
-def engrave(staves, *music, signature='meter.count="4" meter.unit="4"', width=1700, **options):
+def engrave(staves, *music, width=1700, **options):
     """A grey page at `SPACE` pixels a staff space, broken where the music says."""
+    with drawing(staves, *music, width=width, **options) as document:
+        zoom = width / document[0].rect.width
+        picture = document[0].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), colorspace=pymupdf.csGRAY)
+    return np.frombuffer(picture.samples, np.uint8).reshape(picture.height, picture.width).copy()
+
+
+def drawing(staves, *music, signature='meter.count="4" meter.unit="4"', width=1700, **options):
     mei = (
         '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><music><body><mdiv><score>'
         f"<scoreDef {signature}>{staves}</scoreDef><section>{''.join(music)}</section>"
@@ -85,10 +92,7 @@ def engrave(staves, *music, signature='meter.count="4" meter.unit="4"', width=17
     inner.set("transform", "scale(0.1)")
     for shape in inner.iter(f"{_SVG}path", f"{_SVG}polygon"):
         shape.set("stroke", "black")
-    with pymupdf.open("svg", etree.tostring(root)) as document:
-        zoom = width / document[0].rect.width
-        picture = document[0].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), colorspace=pymupdf.csGRAY)
-    return np.frombuffer(picture.samples, np.uint8).reshape(picture.height, picture.width).copy()
+    return pymupdf.open("svg", etree.tostring(root))
 
 
 def worn(page, how, seed=0):
