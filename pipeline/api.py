@@ -11,6 +11,7 @@ from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.review import review_apply, review_create
 from scorewright.pipeline.operations.transcribe import transcribe
 from scorewright.pipeline.operations.validate import validate
+from scorewright.pipeline.operations.verify import verify
 from scorewright.pipeline.operations.view import view
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "transcribe",
     "undo",
     "validate",
+    "verify",
     "view",
     "write_passage",
 ]

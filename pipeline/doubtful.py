@@ -29,21 +29,27 @@ class DoubtfulBar:
 
 def doubtful_bars(plan_path: Path, compiled: Compiled) -> list[DoubtfulBar]:
     found: dict[int, DoubtfulBar] = {}
-    score, staff_ids, accepted = compiled.score, compiled.score.staff_ids, _accepted(plan_path)
+    score, staff_ids = compiled.score, compiled.score.staff_ids
     for bar in score.bars:
         for staff_id, staff_bar in zip(staff_ids, bar.staves, strict=True):
             for doubt in (mark.value for _, mark in staff_bar.directions if mark.name == "doubt"):
                 item = found.setdefault(bar.number, DoubtfulBar(bar.number))
                 item.staves.append(staff_id)
                 item.doubts.append(f"{staff_id}: {doubt}")
-    for problem in dict.fromkeys(compiled.problems):
-        if problem.bar and not (problem.severity == "warning" and _key(problem, compiled) in accepted):
+    for problem in open_problems(plan_path, compiled):
+        if problem.bar:
             item = found.setdefault(problem.bar, DoubtfulBar(problem.bar))
             item.staves += [problem.staff] if problem.staff else staff_ids
             item.problems.append(str(problem))
     for item in found.values():
         item.staves = [staff_id for staff_id in staff_ids if staff_id in item.staves]
     return [found[number] for number in sorted(found)]
+
+
+def open_problems(plan_path: Path, compiled: Compiled) -> list[Problem]:
+    """All but the warnings that were accepted."""
+    accepted = _accepted(plan_path)
+    return [p for p in dict.fromkeys(compiled.problems) if p.severity == "error" or _key(p, compiled) not in accepted]
 
 
 def accept_warnings(plan_path: Path, compiled: Compiled, bars: Collection[int]) -> None:

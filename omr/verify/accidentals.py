@@ -1,0 +1,47 @@
+"""Accidentals that only one side has. A pitch that merely follows from one of them is not reported again."""
+
+from collections.abc import Container, Iterator
+
+from scorewright.core.score.pitch import ACCIDENTALS, pitch_name
+from scorewright.core.score.signs import Key
+from scorewright.omr.verify import weighing
+from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.heads import printed_alter
+from scorewright.omr.verify.note_alignment import Match, Overlay
+from scorewright.omr.verify.printed import PrintedHead
+from scorewright.omr.verify.written import Place, WrittenNote
+
+
+def check_accidentals(overlay: Overlay, in_other_key: Container[Place]) -> Iterator[Dispute]:
+    """Where the plan is `in_other_key` than the page, a pitch that is right by the page's key passes."""
+    if overlay.cells[0].row.is_tablature:
+        return
+    matches = {note: match for match in overlay.matches for note in match.notes}
+    # By bar and height. A tie that brings an accidental into a bar carries it on, in older prints.
+    in_force: dict[tuple[int, int], set[float]] = {}
+    for note in overlay.notes:
+        implied = in_force.get(line := (note.bar.number, note.height), {note.key.alters[note.note.step]})
+        if note.note.accidental or note.note.tied_from:
+            in_force[line] = {note.note.alter, *(implied if note.note.tied_from else ())}
+        if (match := matches.get(note)) and not note.note.drum:
+            is_needed = bool(note.note.accidental) and note.note.alter not in implied and not note.note.tied_from
+            yield from _check(overlay, match, note, is_needed, note.place in in_other_key)
+
+
+def _check(overlay: Overlay, match: Match, note: WrittenNote, is_needed: bool, in_other_key: bool) -> Iterator[Dispute]:
+    signed = [head for head in match.heads if head.head.accidental]
+    alters = {each.note.alter for each in match.notes}
+    for head in signed if note is match.notes[0] else ():
+        if (alter := ACCIDENTALS[head.head.accidental][0]) not in alters:
+            yield _dispute(note, head, alter, "", weighing.other_sign(head, note))
+    if is_needed and not any(ACCIDENTALS[head.head.accidental][0] == note.note.alter for head in signed):
+        head = match.heads[0]
+        key = Key(head.fifths or 0) if in_other_key else note.key
+        alter = printed_alter(overlay, head, note.note.step, key)
+        if alter != note.note.alter and (not signed or alter in alters):
+            yield _dispute(note, head, alter, " (it prints no accidental there)", weighing.no_sign(head, note))
+
+
+def _dispute(note: WrittenNote, head: PrintedHead, alter: float, remark: str, certainty: float) -> Dispute:
+    text = f"the plan has {note.note.name}, the page {pitch_name(note.note.step, alter, note.note.octave)}{remark}"
+    return Dispute(*note.place, "notes", "accidental", text, certainty, note.label, [head.spot], [note.note])

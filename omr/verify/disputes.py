@@ -1,0 +1,35 @@
+"""One disagreement between the plan and the page, with how sure it is."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scorewright.core.score.model import Note
+from scorewright.omr.verify.printed import Spot
+
+# From the most pressing down.
+Kind = Literal["bars", "staves", "clef", "key", "notes", "metre", "timing", "plan", "range", "tie", "doubt", "marks"]
+
+# A dispute this sure is reported. One that is less sure, but above UNCLEAR, leaves its staff-bar unchecked.
+REPORTED = 0.5
+UNCLEAR = 0.2
+
+
+@dataclass
+class Dispute:
+    bar: int
+    # From 0.
+    staff: int
+    kind: Kind
+    # What differs, in a word: "step", "accidental", "dot"...
+    cause: str
+    text: str
+    certainty: float = 1.0
+    # Where in the bar, such as "voice 2, note 3".
+    label: str = ""
+    # What the pictures ring: on the page, and in the plan's engraving.
+    spots: list[Spot] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    # The further bars that it casts doubt on.
+    later_bars: list[int] = field(default_factory=list)
+    # It concerns every staff of its bars.
+    is_whole_bar: bool = False

@@ -1,0 +1,73 @@
+"""Bars that the plan and the pages count differently. Each run of them is one finding."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from scorewright.core.score.model import Score
+from scorewright.ingest.piece import name_bars
+from scorewright.omr.symbols import Box
+from scorewright.omr.verify.bar_alignment import Side, Span
+from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.page_bars import PageBar
+from scorewright.omr.verify.printed import Spot
+
+
+def check_bar_counts(
+    score: Score, bars: Sequence[PageBar], spans: Sequence[Span], written: Sequence[Side], are_all_known: bool
+) -> Iterator[Dispute]:
+    """Unless the pages' bars `are_all_known`, the plan may go on past them."""
+    for (in_plan, on_page), group in groupby(spans, lambda span: (len(span.written), len(span.printed))):
+        run = list(group)
+        numbers = [n + 1 for span in run for n in span.written]
+        printed = [bars[n] for span in run for n in span.printed]
+        if not in_plan:
+            yield _skipped(score, run[0].written.start, printed)
+        elif not on_page:
+            known = [number for number in numbers if written[number - 1].outline is not None]
+            if known and (are_all_known or run[0].printed.start < len(bars)):
+                yield _surplus(known, written)
+        elif in_plan != on_page:
+            yield from (_divided(span, bars) for span in run)
+
+
+def _dispute(numbers: Sequence[int], cause: str, text: str, printed: Sequence[PageBar] = ()) -> Dispute:
+    spots = [
+        Spot(each.page.id, Box(each.bar.left, each.system.top, each.bar.right, each.system.bottom))
+        for bar in printed[:1]
+        for each in bar.stretches
+    ]
+    return Dispute(numbers[0], 0, "bars", cause, text, spots=spots, later_bars=list(numbers[1:]), is_whole_bar=True)
+
+
+def _skipped(score: Score, before: int, printed: Sequence[PageBar]) -> Dispute:
+    """`before` is how many of the plan's bars come first."""
+    where = "after this bar" if before >= len(score.bars) else "before this bar"
+    is_silent = all(bar.cells and not any(cell.heads for cell in bar.cells) for bar in printed)
+    remedy = "check the count of rests, or `correct` the layout" if is_silent else "insert what is missing"
+    text = (
+        f"{where} the plan lacks what the views call {name_bars([bar.number for bar in printed])} "
+        f"(page {printed[0].page.id}); {remedy}"
+    )
+    return _dispute([min(before + 1, len(score.bars))], "skipped", text, printed)
+
+
+def _surplus(numbers: list[int], written: Sequence[Side]) -> Dispute:
+    first, count = numbers[0] - 1, len(numbers)
+    own = written[first : first + count]
+    is_doubled = own[0].outline and own in (written[max(first - count, 0) : first], written[first + count :][:count])
+    what = "written twice" if is_doubled else "not on the pages"
+    text = f"{name_bars(numbers)} of the plan {'is' if count == 1 else 'are'} {what}; delete, or `correct` the layout"
+    return _dispute(numbers, "doubled" if is_doubled else "surplus", text)
+
+
+def _divided(span: Span, bars: Sequence[PageBar]) -> Dispute:
+    printed = [bars[n] for n in span.printed]
+    first, last = printed[0], printed[-1]
+    if len(printed) == 1:
+        text, mend = f"this bar and the next are one in the views, bar {first.number}", f"bar {first.number}: split"
+    else:
+        text = f"this bar is two in the views, {first.number} and {last.number}"
+        is_one_line = first.stretches[-1].system is last.stretches[0].system
+        mend = f"bars {first.number}-{last.number}: merge" if is_one_line else f"bar {last.number}: continues"
+    text += f'; if the plan is right, `correct` the layout with "{mend}"'
+    return _dispute([n + 1 for n in span.written], "barline", text, printed)

@@ -1,0 +1,224 @@
+"""A score held against its pages: bars are paired, then staves, then notes, and then each is checked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from scorewright.core.memory import without_collection
+from scorewright.core.score.model import Bar, Score
+from scorewright.ingest.piece import Piece, PieceSystem
+from scorewright.omr.verify.accidentals import check_accidentals
+from scorewright.omr.verify.bar_alignment import Side, align_bars
+from scorewright.omr.verify.disputes import REPORTED, UNCLEAR, Dispute
+from scorewright.omr.verify.heads import check_heads
+from scorewright.omr.verify.marks import check_marks, check_repeats
+from scorewright.omr.verify.miscounts import check_bar_counts
+from scorewright.omr.verify.note_alignment import Overlay, lay_over
+from scorewright.omr.verify.outlines import Outline, printed_outline, written_outline
+from scorewright.omr.verify.page_bars import PageBar, Stretch, page_bars
+from scorewright.omr.verify.printed import Cell, PrintedPage
+from scorewright.omr.verify.signs import check_metre, check_signs
+from scorewright.omr.verify.staff_alignment import align_staves
+from scorewright.omr.verify.strays import match_strays
+from scorewright.omr.verify.timing import check_timing
+from scorewright.omr.verify.values import check_rests, check_values
+from scorewright.omr.verify.written import Place, WrittenNote, written_notes
+
+UNWRITTEN = "not written yet, or in error"
+UNPLACED = "not among the bars found on the pages"
+UNREAD = "its staff was not read"
+UNCLEAR_PRINT = "the print is unclear"
+
+# For each staff of a system, the plan's staves that it carries, from 0.
+Carrying = list[tuple[int, ...]]
+
+
+@dataclass
+class Proof:
+    # Those sure enough to report.
+    disputes: list[Dispute] = field(default_factory=list)
+    # Why each of these could not be checked in full.
+    unchecked: dict[Place, str] = field(default_factory=dict)
+    # Where each bar of the plan is printed.
+    stretches: dict[int, list[Stretch]] = field(default_factory=dict)
+    carrying: dict[PieceSystem, Carrying] = field(default_factory=dict)
+
+
+@without_collection()
+def proofread(score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) -> Proof:
+    """`printed` is by page id, and lacks the pages that were not read."""
+    return _Proofreading(score, piece, printed).run()
+
+
+class _Proofreading:
+    def __init__(self, score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) -> None:
+        self.score, self.piece, self.proof = score, piece, Proof()
+        self.staves, self.notes = range(score.staff_count), written_notes(score)
+        self.page_bars = page_bars(piece, printed)
+        self.disputes: list[Dispute] = []
+
+    def run(self) -> Proof:
+        pairs = self._pair_bars()
+        self._pair_staves(pairs)
+        rows = [overlays for bars, stretches in pairs if (overlays := self._lay_over(bars, stretches))]
+        self.disputes += check_signs([overlay for overlays in rows for overlay in overlays])
+        keys = (each for each in self.disputes if each.kind == "key" and each.certainty >= REPORTED)
+        in_other_key = {(bar, each.staff) for each in keys for bar in (each.bar, *each.later_bars)}
+        for overlays in rows:
+            self.disputes += self._check(overlays, in_other_key)
+        for dispute in self.disputes:
+            if dispute.certainty >= REPORTED:
+                self.proof.disputes.append(dispute)
+            elif dispute.certainty >= UNCLEAR and dispute.kind == "notes":
+                self.proof.unchecked.setdefault((dispute.bar, dispute.staff), UNCLEAR_PRINT)
+        return self.proof
+
+    def _notes(self, bars: Sequence[Bar], staves: Sequence[int]) -> list[WrittenNote]:
+        notes = [note for bar in bars for staff in staves for note in self.notes.get((bar.number, staff), ())]
+        return sorted(notes, key=lambda note: note.moment) if len(staves) > 1 else notes
+
+    def _pair_bars(self) -> list[tuple[list[Bar], list[Stretch]]]:
+        bars = self.score.bars
+        written, printed = list(map(self._written_side, bars)), list(map(_printed_side, self.page_bars))
+        spans = align_bars(written, printed)
+        self.disputes += check_bar_counts(self.score, self.page_bars, spans, written, not self.piece.pending)
+        pairs = []
+        for span in (span for span in spans if span.written):
+            own = [bars[n] for n in span.written]
+            stretches = list(dict.fromkeys(each for n in span.printed for each in self.page_bars[n].stretches))
+            self.proof.stretches |= {bar.number: stretches for bar in own}
+            pairs += [(own, stretches)] * bool(stretches)
+            for bar, staff in ((bar, staff) for bar in own for staff in self.staves):
+                if not bar.staves[staff].known or not stretches:
+                    self.proof.unchecked[bar.number, staff] = UNPLACED if bar.staves[staff].known else UNWRITTEN
+        return pairs
+
+    def _written_side(self, bar: Bar) -> Side:
+        known = [staff for staff in self.staves if bar.staves[staff].known]
+        printed = [staff for staff in known if not bar.staves[staff].repeats_bar]
+        outline = written_outline(self._notes([bar], [staff]) for staff in printed)
+        return Side(outline if known else None, len(printed) < len(self.staves))
+
+    def _pair_staves(self, pairs: list[tuple[list[Bar], list[Stretch]]]) -> None:
+        by_system: dict[PieceSystem, list[tuple[list[Bar], Stretch]]] = defaultdict(list)
+        for bars, stretches in pairs:
+            for stretch in stretches:
+                by_system[stretch.system].append((bars, stretch))
+        for system, own in by_system.items():
+            if said := system.carried(len(self.staves)):
+                carrying = [tuple(number - 1 for number in numbers) for numbers in said]
+            else:
+                written = [
+                    _by_bar([written_outline([self._notes(bars, [staff])]) for bars, _ in own]) for staff in self.staves
+                ]
+                columns = zip(*(stretch.cells for _, stretch in own), strict=True)
+                printed = [_by_bar([printed_outline(filter(None, [cell])) for cell in cells]) for cells in columns]
+                carrying = align_staves(written, printed)
+            self.proof.carrying[system] = carrying
+            if all(cell for _, stretch in own for cell in stretch.cells) or said:
+                self.disputes += self._lone_staves(own, carrying, is_said=bool(said))
+
+    def _lone_staves(
+        self, own: list[tuple[list[Bar], Stretch]], carrying: Carrying, is_said: bool
+    ) -> Iterator[Dispute]:
+        # A bar that a line break divides may have its notes on the other line.
+        bars = [
+            bar for each, stretch in own if not stretch.bar.continues and not stretch.bar.unfinished for bar in each
+        ]
+        stretch = own[0][1]
+        system = f"page {stretch.page.id} system {stretch.system.number}"
+        for staff in set(self.staves).difference(*carrying):
+            if sounding := [bar.number for bar in bars if (bar.number, staff) in self.notes]:
+                text = f"has notes, but {system} prints no staff with them; check the part, or `correct` the layout"
+                yield Dispute(sounding[0], staff, "staves", "unprinted", text, later_bars=sounding[1:])
+        is_complete = all(staff_bar.known for bar in bars for staff_bar in bar.staves)
+        for index in (n for n, carried in enumerate(carrying) if not carried and is_complete and not is_said):
+            sounding_cells = [(each[0], cell) for each, s in own if (cell := s.cells[index]) and len(cell.heads) > 1]
+            if sounding_cells:
+                (bar, cell), *later = sounding_cells
+                text = f'staff {index + 1} of {system} is in no part of the plan; add it, or `correct` its "parts"'
+                staff = max((staff for carried in carrying[:index] for staff in carried), default=0)
+                spots, later_bars = [cell.page.spot(cell.box)], [each.number for each, _ in later]
+                yield Dispute(bar.number, staff, "staves", "unwritten", text, spots=spots, later_bars=later_bars)
+
+    def _lay_over(self, bars: list[Bar], stretches: list[Stretch]) -> list[Overlay]:
+        cells: dict[tuple[int, ...], list[Cell | None]] = defaultdict(list)
+        for stretch in stretches:
+            for carried, cell in zip(self.proof.carrying[stretch.system], stretch.cells, strict=True):
+                cells[carried].append(cell)
+        claims = Counter(staff for carried in cells for staff in carried)
+        is_read = all(cell for stretch in stretches for cell in stretch.cells)
+        overlays, unread = [], [staff for staff in self.staves if not is_read and staff not in claims]
+        for staves in sorted(filter(None, cells)):
+            own, notes = [cell for cell in cells[staves] if cell], self._notes(bars, staves)
+            is_known = all(bar.staves[staff].known for bar in bars for staff in staves)
+            if len(own) < len(cells[staves]) or any(claims[staff] > 1 for staff in staves) or not is_known:
+                unread += staves
+            elif not self._repeats_bar(bars[0], staves, own):
+                if _can_check(own, notes):
+                    overlays.append(lay_over(bars, staves, own, notes))
+                else:
+                    unread += staves
+        for place in ((bar.number, staff) for bar in bars for staff in unread):
+            self.proof.unchecked.setdefault(place, UNREAD)
+        match_strays(overlays)
+        self._excuse_crossings(bars[0], overlays)
+        return overlays
+
+    def _excuse_crossings(self, bar: Bar, overlays: list[Overlay]) -> None:
+        """A lone head may be a note of the part's other staff, if that is not written yet."""
+        waiting = {
+            s for part in self.score.parts if not all(bar.staves[n].known for n in part.staves) for s in part.staves
+        }
+        for overlay in (overlay for overlay in overlays if overlay.lone_heads and overlay.staves[0] in waiting):
+            overlay.lone_heads = [h for h in overlay.lone_heads if any(h in heads for heads in overlay.beside.values())]
+            self.proof.unchecked.setdefault((bar.number, overlay.staves[0]), UNWRITTEN)
+
+    def _repeats_bar(self, bar: Bar, staves: tuple[int, ...], cells: list[Cell]) -> bool:
+        """Whether the page has a bar repeat sign in place of notes. If so, it is checked here."""
+        staff = staves[0]
+        if any(cell.heads for cell in cells):
+            return False
+        if not cells[0].repeats_bar:
+            # The detector may not know the sign.
+            if is_taken_on_trust := bar.staves[staff].repeats_bar and not cells[0].page.is_exact:
+                self.proof.unchecked.setdefault((bar.number, staff), UNCLEAR_PRINT)
+            return is_taken_on_trust
+        before, own = (
+            [(note.event.onset, note.note.name) for note in self.notes.get((number, staff), ())]
+            for number in (bar.number - 1, bar.number)
+        )
+        if before != own:
+            text, spots = "the page repeats the bar before, and the plan does not", [cells[0].page.spot(cells[0].box)]
+            self.disputes.append(Dispute(bar.number, staff, "notes", "repeat", text, spots=spots))
+        return True
+
+    def _check(self, overlays: list[Overlay], in_other_key: set[Place]) -> Iterator[Dispute]:
+        yield from check_metre(overlays)
+        yield from check_repeats(overlays)
+        found: list[Dispute] = []
+        for index, overlay in enumerate(overlays):
+            near = overlays[max(index - 1, 0) : index + 2]
+            found += [*check_heads(overlay), *check_accidentals(overlay, in_other_key), *check_values(overlay)]
+            found += [*check_rests(overlay, near), *check_marks(self.score, overlay, near)]
+        yield from found
+        # Where a value or a note is known to be wrong, that explains the timing.
+        faulty = {each.staff for each in found if each.kind == "notes" and each.certainty >= REPORTED}
+        yield from check_timing([overlay for overlay in overlays if faulty.isdisjoint(overlay.staves)])
+
+
+def _printed_side(bar: PageBar) -> Side:
+    is_partial = not all(cell for stretch in bar.stretches for cell in stretch.cells)
+    return Side(printed_outline(bar.cells) if bar.cells else None, is_partial)
+
+
+def _by_bar(outlines: list[Outline]) -> Outline:
+    return Outline({(n, feature): count for n, each in enumerate(outlines) for feature, count in each.items()})
+
+
+def _can_check(cells: list[Cell], notes: list[WrittenNote]) -> bool:
+    row = cells[0].row
+    if not row.is_tablature:
+        return not any(note.clef.sign == "TAB" for note in notes) and (row.lines % 2 == 1 or not notes)
+    # A scan's frets are not read.
+    return cells[0].page.is_exact and all(note.part.instrument.strings for note in notes[:1])

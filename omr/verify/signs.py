@@ -1,0 +1,131 @@
+"""Clefs, keys and metres. A wrong one is reported once, with the bars that it governs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from scorewright.core.score.signs import Clef, Metre
+from scorewright.omr.symbols import Box
+from scorewright.omr.verify.disputes import Dispute, Kind
+from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.printed import PrintedHead
+from scorewright.omr.verify.strays import is_under_octave_line
+from scorewright.omr.verify.written import WrittenNote
+
+
+class _Sighting(NamedTuple):
+    """A note whose head was found, with the sign that each side has in force there."""
+
+    note: WrittenNote
+    head: PrintedHead
+    overlay: Overlay
+
+
+def check_signs(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
+    by_staff: dict[int, list[_Sighting]] = defaultdict(list)
+    for overlay in overlays:
+        rows = {cell.row for cell in overlay.cells if not cell.row.is_tablature}
+        for match in overlay.matches:
+            note, head = match.notes[0], match.heads[0]
+            if head.row in rows and note.clef.is_pitched and not note.event.grace:
+                by_staff[note.staff].append(_Sighting(note, head, overlay))
+    for sightings in by_staff.values():
+        yield from _clefs([each for each in sightings if each.head.clef])
+        yield from _keys([each for each in sightings if each.head.fifths is not None and not each.note.key.custom])
+        yield from _octave_lines(sightings)
+
+
+def _disagreements(
+    sightings: list[_Sighting], written: Callable[[_Sighting], object], printed: Callable[[_Sighting], object]
+) -> Iterator[tuple[list[_Sighting], list[_Sighting]]]:
+    """Each run under one printed sign that is not the plan's, with the whole run under the plan's."""
+    for sign, under_written in groupby(sightings, written):
+        whole = list(under_written)
+        yield from ((list(run), whole) for other, run in groupby(whole, printed) if other != sign)
+
+
+def _clefs(sightings: list[_Sighting]) -> Iterator[Dispute]:
+    def shape(clef: Clef | None, is_exact: bool) -> object:
+        # A scan's little 8 is too easily lost.
+        return clef if is_exact or not clef else (clef.sign, clef.line)
+
+    for run, whole in _disagreements(
+        sightings,
+        lambda each: shape(each.note.clef, each.head.page.is_exact),
+        lambda each: shape(each.head.clef, each.head.page.is_exact),
+    ):
+        note, head, overlay = run[0]
+        x = max(x for x, _ in head.row.clefs if x < head.box.x)
+        # If the printed clef was right for the notes before, a change may simply have escaped the detector.
+        is_fresh = not any(each.head.row is head.row and x < each.head.x < head.x for each in sightings)
+        certainty = 1.0 if head.page.is_exact else _support(run, whole) if is_fresh else 0.0
+        outcome = "the pitches are right" if overlay.follows_page_clef else "so the pitches differ too"
+        text = f"the plan has a {note.clef} clef, the page a {head.clef} clef{_extent(run)}; {outcome}"
+        yield _dispute(run, "clef", text, certainty, head.row.box._replace(left=x - 1.5, right=x + 1.5))
+
+
+def _keys(sightings: list[_Sighting]) -> Iterator[Dispute]:
+    for run, whole in _disagreements(sightings, lambda each: each.note.key.fifths, lambda each: each.head.fifths):
+        note, head, _ = run[0]
+        fifths = head.fifths or 0
+        x = max((x for x, _ in head.row.keys if x < head.box.x), default=head.row.box.left + 3)
+        certainty = 1.0 if head.page.is_exact else _support(run, whole)
+        text = f"the plan's key has {_signature(note.key.fifths)}, the page's {_signature(fifths)}{_extent(run)}"
+        yield _dispute(run, "key", text, certainty, head.row.box._replace(left=x, right=x + max(abs(fifths), 1)))
+
+
+def _octave_lines(sightings: list[_Sighting]) -> Iterator[Dispute]:
+    for run, _ in _disagreements(sightings, lambda each: each.note.note.shift, lambda e: is_under_octave_line(e.head)):
+        note, head, overlay = run[0]
+        # Only a line that was seen counts: the reader does not follow one onto the next page.
+        if not note.note.shift and head.page.is_exact and len(run) > 1:
+            is_right = bool(overlay.steps_above(note, head))
+            outcome = "the pitches are right" if is_right else "so the notes sound in the wrong octave"
+            text = f"the page has an octave line that the plan lacks{_extent(run)}; {outcome}"
+            dispute = _dispute(run, "marks" if is_right else "notes", text, 1.0, head.box)
+            dispute.cause, dispute.label = "octave", note.label
+            yield dispute
+
+
+def _support(run: list[_Sighting], whole: list[_Sighting]) -> float:
+    """On a scan, every line that prints the sign again is a further witness."""
+    lines, all_lines = ({each.head.row for each in sightings} for sightings in (run, whole))
+    return 0.9 if len(lines) > 1 and 2 * len(lines) > len(all_lines) else 0.1
+
+
+def _dispute(run: list[_Sighting], kind: Kind, text: str, certainty: float, box: Box) -> Dispute:
+    note, head, _ = run[0]
+    later = sorted({each.note.bar.number for each in run} - {note.bar.number})
+    return Dispute(*note.place, kind, kind, text, certainty, spots=[head.page.spot(box)], later_bars=later)
+
+
+def _extent(run: list[_Sighting]) -> str:
+    first, last = run[0].note.bar.number, run[-1].note.bar.number
+    return f", up to bar {last}" if last > first else ""
+
+
+def _signature(fifths: int) -> str:
+    count = abs(fifths)
+    return f"{count} {'sharp' if fifths > 0 else 'flat'}{'s' * (count > 1)}" if count else "no sharps or flats"
+
+
+def check_metre(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
+    """`overlays` are those of one bar. A metre after the last note is the next bar's."""
+    printed: list[tuple[Metre, Overlay, Box]] = [
+        (metre, overlay, cell.row.box._replace(left=x - 1, right=x + 1))
+        for overlay in overlays
+        for cell in overlay.cells[:1]
+        for x, metre in cell.row.metres
+        if cell.left < x < min([*(head.x for head in cell.heads), *(rest.x for rest in cell.rests)], default=cell.left)
+    ]
+    if not printed or printed[0][0].symbol == "single-number":
+        return
+    metre, overlay, box = printed[0]
+    bar = overlay.bars[0]
+    if all(each.terms != bar.metre.terms for each, _, _ in printed):
+        witnesses = sum(each == metre for each, _, _ in printed)
+        certainty = 1.0 if overlay.is_exact else 0.8 if witnesses > 1 and not metre.symbol else 0.1
+        text = f"the plan is in {bar.metre}, the page in {metre}"
+        spots = [overlay.cells[0].page.spot(box)]
+        yield Dispute(bar.number, overlay.staves[0], "metre", "metre", text, certainty, spots=spots)

@@ -1,0 +1,88 @@
+"""A plan after proofreading: what is open, what was dismissed, and how each bar stands."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from scorewright.core.errors import PlanError
+from scorewright.core.plan.compile import Compiled
+from scorewright.core.plan.problems import describe
+from scorewright.core.plan.store import plan_file
+from scorewright.core.ranges import name_bars
+from scorewright.core.score.model import Score
+from scorewright.ingest.workdir import Workdir
+from scorewright.omr.verify.evidence import Evidence, gather_evidence
+from scorewright.omr.verify.proofread import Proof, proofread
+from scorewright.pipeline.plans import open_plan
+from scorewright.pipeline.proofreading.dismissals import read_dismissals
+from scorewright.pipeline.proofreading.findings import Case, cases_of, own_disputes, remarks_in
+
+Standing = Literal["confirmed", "doubted", "unchecked"]
+# A misprint note says that the plan departs from the page on purpose.
+_EXPLAINED_BY_A_MISPRINT = ("notes", "clef", "key", "metre", "marks", "timing")
+
+
+@dataclass
+class Checked:
+    workdir: Workdir
+    plan_path: Path
+    score: Score
+    evidence: Evidence
+    proof: Proof
+    # The most pressing first.
+    cases: list[Case]
+    dismissed: set[str]
+
+    @cached_property
+    def open_cases(self) -> list[Case]:
+        return [case for case in self.cases if case.finding.id not in self.dismissed]
+
+    @cached_property
+    def standings(self) -> dict[int, Standing]:
+        """A bar is confirmed only if every one of its staves is."""
+        standings: dict[int, Standing] = {bar.number: "confirmed" for bar in self.score.bars}
+        standings |= {bar: "unchecked" for bar, _ in self.proof.unchecked}
+        standings |= {bar: "doubted" for case in self.open_cases for bar in case.bars}
+        return standings
+
+    def bars_that_are(self, standing: Standing) -> list[int]:
+        return [bar for bar, own in self.standings.items() if own == standing]
+
+    @property
+    def remarks(self) -> list[str]:
+        """Why bars are unchecked."""
+        by_reason: dict[str, set[int]] = defaultdict(set)
+        for (bar, _), reason in self.proof.unchecked.items():
+            if self.standings[bar] == "unchecked":
+                by_reason[reason].add(bar)
+        remarks = [f"unchecked, {name_bars(bars)}: {reason}" for reason, bars in by_reason.items()]
+        remarks += [f"page {page} was not read: {why}" for page, why in self.evidence.unread.items()]
+        pending = self.evidence.pending
+        return remarks + [f"{len(pending)} pages are still to be read; ask again to go on"] * bool(pending)
+
+
+def check_plan(workdir: Path, plan: Path | None = None) -> Checked:
+    """By default the working directory's own plan."""
+    opened = Workdir.open(workdir)
+    path, _, compiled = open_plan(plan_file(plan or opened.path))
+    return check_compiled(opened, path, compiled)
+
+
+def check_compiled(workdir: Workdir, path: Path, compiled: Compiled) -> Checked:
+    score = compiled.score
+    if not score.parts or not score.bars or any(error.bar is None for error in compiled.errors):
+        raise PlanError(
+            f"{path}: has nothing to check yet; write its parts and bars with `patch`", describe(compiled.errors)
+        )
+    evidence = gather_evidence(workdir, [bar.number for bar in score.bars if any(each.known for each in bar.staves)])
+    proof = proofread(score, evidence.piece, evidence.printed)
+    misprints = remarks_in(score, "misprint")
+    disputes = [
+        d for d in proof.disputes if d.kind not in _EXPLAINED_BY_A_MISPRINT or (d.bar, d.staff) not in misprints
+    ]
+    cases = cases_of(score, [*disputes, *own_disputes(path, compiled)])
+    stored = read_dismissals(workdir.path)
+    dismissed = {case.finding.id for case in cases if case.finding.id in stored}
+    return Checked(workdir, path, score, evidence, proof, cases, dismissed)

@@ -1,0 +1,123 @@
+"""Disputes and the plan's own problems as findings: one of each kind for a staff's bar, the most pressing first."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.plan.checks import notes_out_of_reach
+from scorewright.core.plan.compile import Compiled
+from scorewright.core.score.model import Score
+from scorewright.core.score.ties import check_ties
+from scorewright.omr.verify.disputes import Dispute, Kind
+from scorewright.pipeline.doubtful import open_problems
+
+MOST_CLAUSES = 5
+ID_LENGTH = 6
+_RANKS = {kind: rank for rank, kind in enumerate(get_args(Kind))}
+
+
+@dataclass(frozen=True)
+class Finding:
+    # Changes with the bar's text, so that a dismissal lapses then.
+    id: str
+    bar: int
+    # From 1 at the top of the full score.
+    staff: int
+    kind: Kind
+    message: str
+    # 1 on an exported page; on a scan from 0.5, by how clear the ink is.
+    certainty: float
+
+
+@dataclass(frozen=True)
+class Case:
+    """A finding with all that it rests on."""
+
+    finding: Finding
+    disputes: list[Dispute]
+    # The message without its bar and staff.
+    reason: str
+
+    @property
+    def bars(self) -> list[int]:
+        return sorted({bar for each in self.disputes for bar in (each.bar, *each.later_bars)})
+
+    @property
+    def is_whole_bar(self) -> bool:
+        return self.disputes[0].is_whole_bar
+
+    @property
+    def may_be_dismissed(self) -> bool:
+        """An error must be mended, and a doubt taken out of the plan."""
+        return not any(each.cause in ("error", "doubt") for each in self.disputes)
+
+
+def cases_of(score: Score, disputes: Iterable[Dispute]) -> list[Case]:
+    grouped: dict[tuple[int, int, Kind], list[Dispute]] = defaultdict(list)
+    for dispute in disputes:
+        grouped[dispute.bar, dispute.staff, dispute.kind].append(dispute)
+    staff_ids = score.staff_ids
+    cases = [_case(score, staff_ids, own) for own in grouped.values()]
+    return sorted(cases, key=lambda case: _rank(case.finding))
+
+
+def _rank(finding: Finding) -> tuple[float, ...]:
+    return _RANKS[finding.kind], -round(finding.certainty, 1), finding.bar, finding.staff
+
+
+def _case(score: Score, staff_ids: list[str], disputes: list[Dispute]) -> Case:
+    disputes = sorted(disputes, key=lambda each: each.spots[0].box.left if each.spots else 0)
+    first, bar = disputes[0], score.bars[disputes[0].bar - 1]
+    clauses = list(dict.fromkeys(f"{each.label}: {each.text}" if each.label else each.text for each in disputes))
+    more = [f"and {len(clauses) - MOST_CLAUSES} more, so read the bar again"] * (len(clauses) > MOST_CLAUSES)
+    reason = "; ".join([*clauses[:MOST_CLAUSES], *more])
+    place = f"bar {first.bar}" if first.is_whole_bar else f"bar {first.bar}, {staff_ids[first.staff]}"
+    message = f"{place}{',' if first.label else ':'} {reason}"
+    staves = bar.staves if first.is_whole_bar else [bar.staves[first.staff]]
+    digest = hashlib.sha256(json.dumps([message, clauses, [format_staff_bar(s, bar) for s in staves]]).encode())
+    certainty = round(max(each.certainty for each in disputes), 2)
+    finding = Finding(digest.hexdigest()[:ID_LENGTH], first.bar, first.staff + 1, first.kind, message, certainty)
+    return Case(finding, disputes, reason)
+
+
+def own_disputes(plan_path: Path, compiled: Compiled) -> Iterator[Dispute]:
+    """What needs no page: the musical checks, the plan's other problems and the doubts written in it."""
+    score, staff_ids = compiled.score, compiled.score.staff_ids
+    problems = [problem for problem in open_problems(plan_path, compiled) if problem.bar]
+    kinds: dict[str, Kind] = {}
+    for part in (part for part in score.parts if any(each.staff in part.staff_ids for each in problems)):
+        kinds |= {flaw.message: "range" for flaw in notes_out_of_reach(score, part)}
+        kinds |= {flaw.message: "tie" for flaw in check_ties(score, part, score.events(part))}
+    for problem in problems:
+        if problem.bar and problem.bar <= len(score.bars):
+            staff = staff_ids.index(problem.staff) if problem.staff in staff_ids else None
+            label = ", ".join(
+                [f"voice {problem.voice}"] * bool(problem.voice) + [f"`{problem.token}`"] * bool(problem.token)
+            )
+            kind = kinds.get(problem.message, "plan")
+            yield Dispute(
+                problem.bar,
+                staff or 0,
+                kind,
+                problem.severity,
+                problem.message,
+                label=label,
+                is_whole_bar=staff is None,
+            )
+    for (number, staff), text in remarks_in(score, "doubt").items():
+        yield Dispute(number, staff, "doubt", "doubt", text)
+
+
+def remarks_in(score: Score, name: str) -> dict[tuple[int, int], str]:
+    """The "doubt" or "misprint" texts, under their bar and their staff from 0."""
+    return {
+        (bar.number, staff): "; ".join(texts)
+        for bar in score.bars
+        for staff, staff_bar in enumerate(bar.staves)
+        if (texts := [mark.value for _, mark in staff_bar.directions if mark.name == name])
+    }
