@@ -149,7 +149,7 @@ def _floating_tremolo(beam: Beam, chords: ByPlace[Chord]) -> bool:
         (first, second)
         for first in near
         for second in near
-        if _stem_x(first) < beam.start.x + 0.5 and _stem_x(second) > beam.end.x - 0.5 and first.value == second.value
+        if _stem_x(first) < beam.start.x + 0.5 and _stem_x(second) > beam.end.x - 0.5 and _alternate(first, second)
     ]
     if not pairs:
         return False
@@ -159,6 +159,12 @@ def _floating_tremolo(beam: Beam, chords: ByPlace[Chord]) -> bool:
     first.tremolo = second.tremolo = first.tremolo or Tuplet(2, 1)
     first.tremolo.strokes = min(first.tremolo.strokes + 1, 8)
     return True
+
+
+def _alternate(first: Chord, second: Chord) -> bool:
+    """They may be the two notes of a tremolo."""
+    is_long = first.value in ("1", "2", "4") or first.beam == [first, second]
+    return first.value == second.value and is_long and second.x > first.x + 1 and not first.is_small
 
 
 def _add_strokes(chord: Chord, count: int) -> None:

@@ -2,10 +2,11 @@
 
 import re
 
+from scorewright.core.score.jumps import find_jump
 from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.phrases import Phrase, phrases_of
 from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.assemble.vocabulary import NOTICE
+from scorewright.omr.assemble.vocabulary import NOTICE, is_direction
 
 # Words nearer to a staff than this are directions, unless they are centred or flush right.
 MIN_CREDIT_DISTANCE = 5.5
@@ -28,7 +29,7 @@ def read_credits(sheet: Sheet) -> dict[str, str]:
     for phrase in phrases:
         is_high = box.top - phrase.box.y > MIN_CREDIT_DISTANCE
         role = next((role for role, words in _ROLES.items() if re.search(words, phrase.text, re.IGNORECASE)), "")
-        if phrase.text.isdecimal() or len(phrase.text) < 2:
+        if phrase.text.isdecimal() or len(phrase.text) < 2 or (not is_high and _is_for_the_player(phrase)):
             continue
         if phrase in centred:
             role = "title" if phrase.main.size > 0.97 * largest else "subtitle"
@@ -47,6 +48,10 @@ def read_credits(sheet: Sheet) -> dict[str, str]:
         found["rights"] = notices
     sheet.use(word for phrases in found.values() for phrase in phrases for word in phrase.words)
     return {role: "\n".join(p.text for p in phrases)[:MAX_CREDIT_LENGTH] for role, phrases in found.items()}
+
+
+def _is_for_the_player(phrase: Phrase) -> bool:
+    return bool(find_jump(phrase.text)) or all(is_direction(word.text) for word in phrase.words)
 
 
 def _is_centred(sheet: Sheet, phrase: Phrase) -> bool:

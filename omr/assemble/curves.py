@@ -187,7 +187,7 @@ def _ends(point: Point, bow: int, side: int, chords: ByPlace[Chord]) -> list[tup
         is_inside = bow * (chord.box.y - point.y) < -0.5 - chord.box.height / 2
         miss = 1.5 * across + 0.5 * chord.distance(point.y) + 2.5 * is_inside + 2 * (not chord.heads)
         miss += 0.5 * (side * (point.x - chord.middle) > 0.9)
-        if miss < MAX_SLUR_MISS:
+        if miss < MAX_SLUR_MISS and not chord.rests_whole_bar:
             fits.append((miss, chord))
     return sorted(fits, key=lambda fit: fit[0])[:4]
 

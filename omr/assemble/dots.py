@@ -42,6 +42,15 @@ def read_dots(sheet: Sheet) -> None:
         elif 2 * len(counts) <= len(chord.heads):
             chord.other_values.append((chord.value, 0, 0.5))
     sheet.use(used)
+    _even_tremolos(sheet.chords)
+
+
+def _even_tremolos(chords: list[Chord]) -> None:
+    """Both notes of a tremolo have one value."""
+    paired = [chord for chord in chords if chord.tremolo]
+    for chord in paired:
+        chord.dots = max(other.dots for other in paired if other.tremolo is chord.tremolo)
+        chord.other_values = []
 
 
 def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:

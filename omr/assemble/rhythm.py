@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from scorewright.core.score.model import Tuplet
-from scorewright.core.score.time import WHOLE, Ticks
+from scorewright.core.score.time import WHOLE, Ticks, format_wholes
 from scorewright.omr.assemble.model import Chord, Cost, Measure, TupletGuess
 from scorewright.omr.assemble.rhythm_search import COLUMN, Columns, Step, Timing, search
 
@@ -87,31 +87,49 @@ def _voice_count(chords: list[Chord]) -> float:
 def adopt(measure: Measure, solution: Solution) -> None:
     measure.length = solution.length
     for timing in solution.timings:
+        if doubt := _doubt(measure, timing):
+            measure.system.sheet.remark(doubt[0].box, doubt[1], doubt[0].row)
         tuplets: dict[TupletGuess, Tuplet] = {}
         for step in timing.steps:
-            chord = step.chord
-            chord.onset, chord.length, chord.value, chord.dots = (
-                step.onset,
-                step.end - step.onset,
-                step.value,
-                step.dots,
-            )
-            if not chord.dots:
-                measure.system.sheet.glyphs += chord.dot_glyphs
-            chord.follows = step.follows.chord if step.follows else None
-            found = []
-            for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):
-                if actual != normal:
-                    if guess not in tuplets:
-                        tuplets[guess] = Tuplet(actual, normal, guess.style)
-                        measure.system.sheet.use(guess.number)
-                    found.append(tuplets[guess])
-            if step.is_triplet:
-                found.append(_open_triplet(step) or Tuplet(3, 2, "h"))
-            chord.tuplets = (*found, *filter(None, [chord.tremolo]))
-        if timing.cost > DOUBTFUL + len(timing.voices) and timing.end <= solution.length:
-            chord = timing.steps[0].chord
-            measure.system.sheet.remark(chord.box, "the rhythm does not fit the spacing or the metre", chord.row)
+            _adopt_step(step, tuplets)
+
+
+def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
+    last = timing.steps[-1].chord
+    if timing.end > measure.length:
+        # That has a message of its own.
+        return None
+    for step in timing.steps:
+        chord = step.chord
+        if any((value, dots) == (step.value, step.dots) and cost > 0.9 for value, dots, cost in chord.other_values):
+            return chord, "a note's value is changed from what it looks like, to fill the bar"
+        if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
+            return chord, "a triplet with no number is assumed, to fit the bar"
+    mates = measure.system.mates(last.row)
+    if timing.end < measure.length and not any(c.rests_whole_bar and c.row in mates for c in measure.chords):
+        return last, f"the notes fill {format_wholes(timing.end)} of a bar of {format_wholes(measure.length)}"
+    if timing.cost > DOUBTFUL + len(timing.voices) - 2:
+        return timing.steps[0].chord, "the rhythm does not fit the spacing or the metre"
+    return None
+
+
+def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:
+    chord, sheet = step.chord, step.chord.row.system.sheet
+    chord.onset, chord.length = step.onset, step.end - step.onset
+    chord.value, chord.dots = step.value, step.dots
+    if not chord.dots:
+        sheet.glyphs += chord.dot_glyphs
+    chord.follows = step.follows.chord if step.follows else None
+    found = []
+    for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):
+        if actual != normal:
+            if guess not in tuplets:
+                tuplets[guess] = Tuplet(actual, normal, guess.style)
+                sheet.use(guess.number)
+            found.append(tuplets[guess])
+    if step.is_triplet:
+        found.append(_open_triplet(step) or Tuplet(3, 2, "h"))
+    chord.tuplets = (*found, *filter(None, [chord.tremolo]))
 
 
 def _open_triplet(step: Step) -> Tuplet | None:

@@ -130,7 +130,8 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
     present = set(chords)
     awaits: dict[Chord, Chord] = {}
     for chord in chords:
-        for group in (*(guess.chords for guess in chord.guesses), chord.beam):
+        pair = [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
+        for group in (*(guess.chords for guess in chord.guesses), chord.beam, pair):
             later = [other for other in group if other in present and other.x > chord.x + COLUMN]
             if later and (chord not in awaits or later[0].x < awaits[chord].x):
                 awaits[chord] = later[0]

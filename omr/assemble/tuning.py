@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import mode
 
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.pitch import STEPS, midi_number, spell
@@ -11,8 +12,6 @@ from scorewright.omr.assemble.model import Head, Row
 from scorewright.omr.assemble.tablature import doubled_row
 
 _ALTERS = {"#": 1, "b": -1, "n": 0, "##": 2, "bb": -2}
-# A string is retuned only if this many of its frets agree.
-MIN_VOTES = 2
 
 
 def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
@@ -22,12 +21,12 @@ def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
             votes[string][pitch - fret - usual] += 1
     if not votes:
         return instrument
-    # A capo or a lowered tuning moves every string alike.
-    common = sum(votes.values(), Counter()).most_common(1)[0][0]
+    shifts = {string: counts.most_common(1)[0][0] for string, counts in votes.items()}
+    # A capo or a lowered tuning moves every string alike, the unplayed ones too.
+    common = mode(sorted(shifts.values(), key=abs))
     strings = []
     for string in range(len(instrument.strings), 0, -1):
-        shift, count = next(iter(votes[string].most_common(1)), (0, 0))
-        written = (open_string(instrument, string) or 0) + (shift if count >= MIN_VOTES else common)
+        written = (open_string(instrument, string) or 0) + shifts.get(string, common)
         step, alter, octave = spell(min(max(written + instrument.transposition.chromatic, 12), 100))
         strings.append(f"{step}{'#' * alter}{'b' * -alter}{octave}")
     return replace(instrument, strings=tuple(strings))

@@ -1,8 +1,11 @@
 """A measure's chords sorted into the voices of its staves."""
 
 from collections import Counter
+from itertools import pairwise
 
+from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import MAX_VOICES
+from scorewright.core.score.time import value_of
 from scorewright.omr.assemble.graces import host_of
 from scorewright.omr.assemble.model import Chord, Measure, Row
 
@@ -28,6 +31,8 @@ def sort_voices(measure: Measure, part_of: dict[int, int]) -> dict[Row, list[lis
             chord.onset, chord.length = 0, measure.length
             voices[chord.row].append([chord])
     for row_voices in voices.values():
+        for voice in row_voices:
+            _part_broken_tremolos(voice)
         row_voices.sort(key=_height)
         if len(row_voices) > 2:
             # The first and third have their stems up.
@@ -68,6 +73,16 @@ def _has_room(voice: list[Chord], strand: list[Chord]) -> bool:
     # Nothing comes between the notes of a beam or a tuplet.
     is_bound = earlier and later and (earlier[-1] in later[0].beam or set(earlier[-1].tuplets) & set(later[0].tuplets))
     return all(chord.end <= start for chord in earlier) and not is_bound
+
+
+def _part_broken_tremolos(voice: list[Chord]) -> None:
+    """A note whose partner does not follow it keeps its time and its strokes, as a tremolo of one note."""
+    pairs = [(a, b) for a, b in pairwise(voice) if a.tremolo and a.tremolo is b.tremolo and a.end == b.onset]
+    for chord in voice:
+        if chord.tremolo and not any(chord in pair and pair[0].value == pair[1].value for pair in pairs):
+            chord.marks.append(Mark("trem", str(chord.tremolo.strokes)))
+            chord.value, chord.dots = value_of(chord.printed_length) or (chord.value, chord.dots)
+            chord.tuplets, chord.tremolo = chord.tuplets[:-1], None
 
 
 def _lean(voice: list[Chord]) -> float:

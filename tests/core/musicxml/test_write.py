@@ -19,6 +19,7 @@ def beams(*bars, time, **fields):
         ("3+2/8", "C4/8 C4 C4 C4 C4", "bcebe"),
         ("2/4", "<C4/8> <C4 r C4>", "-bce"),
         ("2/4", "C4/8 grace{D4/16 D4} C4/8 3:2{C4 C4 C4}", "bbeebce"),
+        ("3/4", "<C4/8 grace{<D4/16 D4>} C4/8 C4> C4/4.", "bbece-"),
     ],
 )
 def test_beaming(time, text, expected):

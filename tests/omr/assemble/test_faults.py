@@ -1,0 +1,90 @@
+"""What the assembler does with a page that is wrong, or that it does not understand."""
+
+import copy
+import random
+
+import pymupdf
+import pytest
+from support.plans import PIANO, compiled, musicxml, notes, plan, saved
+from support.printed_plans import printed_symbols
+
+from scorewright.omr.assemble.piece import assemble
+from scorewright.omr.pdf.page import read_symbols
+from scorewright.omr.reading import UnreadPage
+from scorewright.omr.symbols import UNKNOWN, Glyph
+from scorewright.pipeline.operations.build import build
+from scorewright.pipeline.operations.musescore import musescore_convert
+
+TUNE = plan("C5/4 D5 E5 F5", "G5/4. F5/8 E5/4 D5", "C5/2 G4", "C5/1")
+BUSY = plan(
+    *[{"p.1": ["(E5/8.!p D5/16) 3:2{C#5/8 B4 A4} G4/4~", "r/4 E4/2"], "p.2": "[C3 G3]/4!stacc r/8 F3!< G3/4!end"}] * 5,
+    {"p.1": "G4/2.!fermata", "p.2": "R", "repeat": "end"},
+    parts=PIANO,
+    time="3/4",
+)
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    return printed_symbols(tmp_path_factory.mktemp("printed"), {"tune": TUNE, "busy": BUSY})
+
+
+@pytest.fixture
+def tune(printed):
+    return copy.deepcopy(printed["tune"][0])
+
+
+def outside_bar(document, number):
+    return [note for note in notes(musicxml(document)) if note[1] != number]
+
+
+@pytest.mark.parametrize("lost", ["flag-1", "dot"])
+def test_a_bar_that_does_not_add_up_is_doubted_and_shifts_no_other(tune, lost):
+    tune.glyphs = [glyph for glyph in tune.glyphs if glyph.name != lost]
+    reading = assemble([tune])
+    assert [bar["bar"] for bar in reading.plan["bars"] if "doubt" in str(bar)] == [2]
+    assert outside_bar(reading.plan, 2) == outside_bar(TUNE, 2)
+    assert len({bar.length for bar in compiled(reading.plan).score.bars}) == 1
+
+
+def test_an_unknown_glyph_is_a_finding_with_its_place(tune):
+    box = min((glyph.box for glyph in tune.glyphs if glyph.name == "head-half"), key=lambda box: box.left)
+    box = box._replace(left=box.left + 20, right=box.right + 20)
+    tune.glyphs.append(Glyph(UNKNOWN, box))
+    (finding,) = [finding for finding in assemble([tune]).findings if "unknown symbol" in finding.message]
+    assert (finding.bar, finding.staff, finding.box) == (3, 1, pytest.approx(box))
+
+
+def test_the_bars_of_an_unread_page_stay_unwritten(tune):
+    assert compiled(assemble([tune, UnreadPage("2", 3), tune]).plan).unwritten == [5, 6, 7]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_symbols_give_a_valid_plan(printed, seed):
+    dice, page = random.Random(seed), copy.deepcopy(printed["busy"][0])
+    names = [glyph.name for glyph in page.glyphs]
+    for glyph in dice.sample(page.glyphs, seed):
+        glyph.name = dice.choice(names)
+    for symbols in (page.glyphs, page.strokes, page.beams, page.curves, page.words):
+        symbols[:] = [symbol for symbol in symbols if dice.random() > 0.08]
+    assert compiled(assemble([page]).plan).errors == []
+
+
+def test_parts_are_followed_through_systems_that_hide_staves(tmp_path):
+    parts = [
+        {"id": name, "name": name.title(), "short_name": short}
+        for name, short in (("flute", "Fl."), ("oboe", "Ob."), ("violin", "Vn."))
+    ]
+    document = plan(
+        {"flute": "C6/1", "oboe": "E5/1", "violin": "G4/1"},
+        {"starts": "line", "flute": "D6/1", "violin": "A4/1"},
+        {"starts": "line", "oboe": "F5/1", "violin": "B4/1"},
+        {"starts": "line", "flute": "E6/1", "oboe": "G5/1"},
+        parts=parts,
+        hide_empty_staves=True,
+    )
+    build(saved(tmp_path, document), output_path=tmp_path / "trio.mscz")
+    musescore_convert(tmp_path / "trio.mscz", output_path=tmp_path / "trio.pdf")
+    symbols = read_symbols(pymupdf.open(tmp_path / "trio.pdf")[0], "1")
+    assert len(symbols.staves) == 9
+    assert notes(musicxml(assemble([symbols]).plan)) == notes(musicxml(document))
