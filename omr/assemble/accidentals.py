@@ -11,7 +11,9 @@ from scorewright.omr.symbols import ACCIDENTALS, Box, Glyph
 
 SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True))
 # A flat's bowl lies this share of its height above its foot.
-FLAT_BOWL = 0.27
+FLAT_BOWL = 0.28
+# How far that, or the middle of another sign, may be off the height of its note: fonts differ.
+MAX_RISE = 0.38
 # An accidental stands this near to its chord or to the chord's other accidentals; a key signature stands further.
 SNUG_GAP = 0.8
 MAX_REACH = 6.5
@@ -65,9 +67,9 @@ def _doubled(signs: list[Glyph]) -> list[Glyph]:
 def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
     """The nearest on its line or space; two where voices share the head."""
     y = _height(sign)
-    level = [head for head in heads.between(y - 0.26, y + 0.26) if -0.4 < head.box.left - sign.box.right < reach]
-    nearest = min((head.box.left for head in level), default=0)
-    return [head for head in level if head.box.left < nearest + 0.1]
+    level = [h for h in heads.between(y - MAX_RISE, y + MAX_RISE) if -0.4 < h.box.left - sign.box.right < reach]
+    best = min(level, key=lambda head: head.box.left + 8 * max(abs(head.box.y - y), 0.15), default=None)
+    return [head for head in level if best and abs(head.box.left - best.box.left) < 0.1 and head.step == best.step]
 
 
 def _is_snug(sign: Box, other: Box) -> bool:
@@ -143,4 +145,7 @@ def _signature(row: Row, run: list[Glyph]) -> tuple[int, int]:
 
 def _is_on(row: Row, clef: Clef | None, sign: Glyph, letter: str) -> bool:
     # Without the clef, which a later line of a lead sheet may leave out, any place will do.
-    return clef is None or STEPS[(clef.middle_step + round(row.step_at(_height(sign)))) % 7] == letter
+    if clef is None:
+        return True
+    off = (clef.middle_step + row.step_at(_height(sign)) - STEPS.index(letter)) % 7
+    return min(off, 7 - off) < 2 * MAX_RISE

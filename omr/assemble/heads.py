@@ -26,12 +26,17 @@ def place_heads(sheet: Sheet) -> list[Head]:
             _, head, lines = min(found, key=lambda fit: fit[0])
             heads.append(head)
             used.update(lines)
-        elif nearest.distance(y) < MAX_BARE_DISTANCE:
+        elif nearest.distance(y) < MAX_BARE_DISTANCE and not _is_in_metronome_mark(sheet, glyph):
             heads.append(Head(glyph, nearest, round(nearest.step_at(y))))
         else:
             sheet.glyphs.append(glyph)
     sheet.use(used)
     return heads
+
+
+def _is_in_metronome_mark(sheet: Sheet, head: Glyph) -> bool:
+    signs = (word.box for word in sheet.words if word.text.startswith("="))
+    return any(0 < box.left - head.box.right < 3 and abs(box.y - head.box.y) < 1 for box in signs)
 
 
 def _by_ledgers(glyph: Glyph, row: Row, ledgers: ByPlace[Stroke]) -> tuple[float, Head, list[Stroke]] | None:

@@ -111,7 +111,7 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
                 if re.fullmatch(r"\(?(v[ab]|m[ab]|a|bassa)\)?", w.text) and _follows(word.box, w.box)
             ]
             line = line or (_line_from(sheet, suffixes[0].box) if suffixes else None)
-            if line is None and word.text.isdecimal() and not suffixes:
+            if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
             right = line.end.x if line else word.box.right
             _place_line(row, word.box.left - 0.3, right + 0.3, Mark(name), "8-end")

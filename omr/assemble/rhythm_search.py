@@ -101,8 +101,8 @@ class _Facts:
     """What is true of a chord whatever the reading."""
 
     chord: Chord
-    # It has a neighbour so close that one of them may have been moved aside.
-    may_be_moved: bool
+    # The neighbours that are so close that it, or they, may have been moved aside.
+    colliding: list[Chord]
     is_crowded: bool
     columns: list[tuple[float, Ticks]]
     awaits: Chord | None
@@ -140,7 +140,7 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
     return [
         _Facts(
             chord,
-            any(_collide(chord, other) for other in chords[max(n - 6, 0) : n + 7] if other is not chord),
+            [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
             chord.row in crowded,
             columns.around(chord.x),
             awaits.get(chord),
@@ -199,7 +199,7 @@ def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tup
     """The voices that the chord may go on from, or None for a new one, each with an onset."""
     chord = facts.chord
     heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
-    seen = {onset for x, onset in facts.columns if abs(x - chord.x) < (MAX_SHIFT if facts.may_be_moved else 1)}
+    seen = {onset for x, onset in facts.columns if abs(x - chord.x) < (MAX_SHIFT if facts.colliding else 1)}
     if facts.is_awaited and (bound := next((v for v in timing.voices if v.awaits is chord), None)):
         yield bound, bound.end, 0
         yield from ((bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
@@ -234,13 +234,14 @@ def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
             gap = x - previous.x
             cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 else 0
         elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
-            is_excused = (facts.may_be_moved or x - previous.x < COLUMN) and shift < MAX_SHIFT
+            is_pushed = any(step.onset == onset and step.chord in facts.colliding for step in timing.steps[-5:])
+            is_excused = (is_pushed or x - previous.x < COLUMN) and shift < MAX_SHIFT
             cost = 0.1 if is_excused else min(0.5 + 1.2 * shift, OUT_OF_ORDER)
     worst = 0.0
     for column, time in facts.columns:
         shift = x - column
         if onset == time:
-            if abs(shift) > facts.slack and not (facts.may_be_moved and abs(shift) < MAX_SHIFT):
+            if abs(shift) > facts.slack and not (facts.colliding and abs(shift) < MAX_SHIFT):
                 worst = max(worst, min(abs(shift) * 0.7, OFF_OTHER_PLAYERS))
         elif (onset > time) != (shift > 0) or abs(shift) < 0.15:
             worst = OFF_OTHER_PLAYERS
