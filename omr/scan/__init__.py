@@ -1,0 +1,1 @@
+"""The symbols of a scanned page, seen by a small network."""

@@ -1,0 +1,50 @@
+"""Slurs and ties."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from scorewright.omr.scan.sighting import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.straighten import Rail, straightened
+from scorewright.omr.scan.tracing import trace
+from scorewright.omr.symbols import Curve, Point
+
+LEAST_LENGTH_SP = 0.9
+LEAST_STRENGTH, LEAST_END = 0.42, 0.2
+END_REACH_SP = 0.7
+
+
+def find_curves(sighting: Sighting, rails: Sequence[Rail]) -> list[Curve]:
+    starts, ends = (
+        np.array([(p.x, p.y) for p in sighting.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
+        for kind in ("curve-start", "curve-end")
+    )
+    curves = []
+    for path in trace(sighting.masks["curve"]):
+        for first, last in pairwise([0, *_joints(path, starts, ends), len(path)]):
+            piece = path[first:last]
+            if len(piece) < LEAST_LENGTH_SP * CELLS_A_SPACE:
+                continue
+            seen_ends = int(_is_near(piece[0], starts)) + int(_is_near(piece[-1], ends))
+            strength = float(piece[:, 2].mean())
+            if strength + 0.12 * (seen_ends - 1) > LEAST_STRENGTH and (seen_ends or len(piece) > 4 * CELLS_A_SPACE):
+                points = (Point(x, straightened(rails, x, y)) for x, y, _ in piece[[0, len(piece) // 2, -1]].tolist())
+                curves.append(Curve(next(points), next(points), next(points), confidence=min(strength + 0.2, 1)))
+    return curves
+
+
+def _is_near(place: np.ndarray, peaks: np.ndarray) -> bool:
+    return bool((np.abs(peaks - place[:2]).max(axis=1) < END_REACH_SP * 1.5).any())
+
+
+def _joints(path: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[int]:
+    """Where one curve ends and the next begins, so near that they were traced as one."""
+
+    def passed(peaks: np.ndarray) -> list[float]:
+        inside = peaks[(peaks[:, 0] > path[0, 0] + LEAST_LENGTH_SP) & (peaks[:, 0] < path[-1, 0] - LEAST_LENGTH_SP)]
+        is_on = np.abs(np.interp(inside[:, 0], path[:, 0], path[:, 1]) - inside[:, 1]) < END_REACH_SP
+        return list(inside[is_on, 0].tolist())
+
+    places = [(start + end) / 2 for end in passed(ends) for start in passed(starts) if -0.6 < start - end < 1.8]
+    return sorted({int(np.searchsorted(path[:, 0], x)) for x in places})

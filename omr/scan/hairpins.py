@@ -1,0 +1,50 @@
+"""Hairpins, from how far apart their two lines are along their length."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from scorewright.omr.scan.sighting import CELLS_A_SPACE, Sighting
+from scorewright.omr.symbols import Box, Hairpin
+
+LEAST_MASK = 80
+WIDEST_OPENING_SP, LONGEST_GAP_SP = 2.0, 0.9
+LEAST_LENGTH_SP, LEAST_SPREAD_SP = 1.8, 0.3
+# The width of the mask where the lines meet.
+CLOSED_SP = 0.55
+
+
+def find_hairpins(sighting: Sighting) -> list[Hairpin]:
+    mask = (sighting.masks["hairpin"] > LEAST_MASK).astype(np.uint8)
+    bridge = np.ones([int(side * CELLS_A_SPACE) | 1 for side in (WIDEST_OPENING_SP, LONGEST_GAP_SP)], np.uint8)
+    _, labels, blobs, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, bridge))
+    hairpins = []
+    for label, (left, top, width, height, _) in enumerate(blobs.tolist()):
+        if not label or width < LEAST_LENGTH_SP * CELLS_A_SPACE:
+            continue
+        blob = labels[top : top + height, left : left + width] == label
+        openings = blob.sum(axis=0) / CELLS_A_SPACE
+        for first, last in _wedges(openings):
+            slope, start = np.polyfit(np.arange(last - first), openings[first:last], 1).tolist()
+            narrow, wide = sorted((start, start + slope * (last - first)))
+            if wide - narrow > LEAST_SPREAD_SP:
+                rows = np.flatnonzero(blob[:, first:last].any(axis=1)) + top
+                box = Box(*(float(side) / CELLS_A_SPACE for side in (left + first, rows[0], left + last, rows[-1] + 1)))
+                hairpins.append(Hairpin(box, slope > 0, narrow / wide if narrow > CLOSED_SP + 0.2 else 0.0, 0.9))
+    return hairpins
+
+
+def _wedges(openings: np.ndarray, first: int = 0) -> Iterator[tuple[int, int]]:
+    """Two hairpins may touch, mouth to mouth or point to point."""
+    margin = int(LEAST_LENGTH_SP * CELLS_A_SPACE)
+    if len(openings) > 2 * margin + 2:
+        smooth = np.convolve(np.pad(openings, 2, "edge"), np.ones(5) / 5, "valid")
+        for sign in (1, -1):
+            turn = margin + int((sign * smooth[margin:-margin]).argmax())
+            sides = (np.median(smooth[: max(turn // 3, 3)]), np.median(smooth[-max((len(smooth) - turn) // 3, 3) :]))
+            if min(sign * (smooth[turn] - side) for side in sides) > 1.3 * LEAST_SPREAD_SP:
+                yield from _wedges(openings[:turn], first)
+                yield from _wedges(openings[turn:], first + turn)
+                return
+    yield first, first + len(openings)

@@ -1,0 +1,49 @@
+"""The symbols of one scanned page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scorewright.ingest.layout.model import Staff, System
+from scorewright.omr.page_reading import Placement
+from scorewright.omr.scan.barlines import set_barlines
+from scorewright.omr.scan.beams import beamed_groups
+from scorewright.omr.scan.curves import find_curves
+from scorewright.omr.scan.finds import distinct
+from scorewright.omr.scan.hairpins import find_hairpins
+from scorewright.omr.scan.heads import place_heads
+from scorewright.omr.scan.notes import set_notes
+from scorewright.omr.scan.sighting import Sighting, look
+from scorewright.omr.scan.signs import set_signs
+from scorewright.omr.scan.stems import find_stems
+from scorewright.omr.scan.straighten import Rail
+from scorewright.omr.scan.vocabulary import HEADS
+from scorewright.omr.symbols import PageSymbols
+
+
+def read_symbols(image: np.ndarray, systems: Sequence[System], page_id: str, unit: float) -> PageSymbols:
+    """In pixels of `image`, a grey clean page whose layout is `systems`. `unit` is millimetres for each pixel.
+
+    Symbols are set on the layout's straight staves, and so may lie a little off their ink. Text is not read.
+    """
+    staves = [staff for system in systems for staff in system.staves]
+    if not staves:
+        return PageSymbols(page_id, image.shape[1], image.shape[0], unit)
+    return symbols_of(look(image, staves), image, systems, page_id, unit)
+
+
+def symbols_of(
+    sighting: Sighting, image: np.ndarray, systems: Sequence[System], page_id: str, unit: float
+) -> PageSymbols:
+    space, (height, width) = sighting.space, image.shape
+    railed = [(system, [Rail(staff, sighting) for staff in system.staves]) for system in systems]
+    rails = sorted((rail for _, own in railed for rail in own), key=lambda rail: rail.top)
+    symbols = PageSymbols(page_id, width / space, height / space, unit * space)
+    symbols.staves = [Staff(rail.left, rail.right, rail.top, rail.bottom, rail.lines, rail.space) for rail in rails]
+    peaks = distinct(sighting.peaks["glyph"])
+    heads = place_heads([peak for peak in peaks if peak.name in HEADS], rails, sighting)
+    set_notes(heads, beamed_groups(find_stems(heads, sighting), sighting), symbols)
+    set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
+    set_barlines(railed, image, sighting, symbols)
+    symbols.curves, symbols.hairpins = find_curves(sighting, rails), find_hairpins(sighting)
+    return Placement(space, space).symbols(symbols, width, height)

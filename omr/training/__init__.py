@@ -1,0 +1,1 @@
+"""Builds the scan detector. Not part of the wheel; see docs/model-card.md."""

@@ -1,0 +1,58 @@
+"""Train the scan detector and write it as ONNX.
+
+    python -m scorewright.omr.training SCORES WORK --minutes 120
+
+Needs the train extra, mscore3, LilyPond's and Ghostscript's fonts, and `npm install` in tests/support. WORK keeps the
+engraved pages and a checkpoint. The seed fixes the pages and the tiles; the number of steps follows the clock.
+"""
+
+import argparse
+import gc
+from pathlib import Path
+
+import cv2
+import torch
+
+from scorewright.omr.scan.sighting import MODEL
+from scorewright.omr.training.engrave import engrave_scores
+from scorewright.omr.training.export import export, load_exported
+from scorewright.omr.training.network import Detector
+from scorewright.omr.training.punches import cut_punches
+from scorewright.omr.training.samples import Samples
+from scorewright.omr.training.scene import load_scenes, write_scenes
+from scorewright.omr.training.train import train
+
+SHIPPED = Path(__file__).resolve().parents[1] / "scan" / MODEL
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scores", type=Path, help="a folder of MusicXML or MXL files; exported PDFs in it are used too")
+    parser.add_argument("work", type=Path, help="a folder for what is made on the way")
+    parser.add_argument("--minutes", type=float, default=120)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--resume", type=Path, help="go on from this ONNX model or checkpoint, under a new seed")
+    parser.add_argument("--pace", type=float, default=1.0, help="the share of the full learning rate to start at")
+    parser.add_argument("--output", type=Path, default=SHIPPED)
+    options = parser.parse_args()
+
+    scores = sorted(path for path in options.scores.rglob("*") if path.suffix in (".mxl", ".musicxml"))
+    engrave_scores(scores, options.work / "pdf", options.seed)
+    pdfs = [*sorted((options.work / "pdf").glob("*.pdf")), *sorted(options.scores.rglob("*.pdf"))]
+    write_scenes(pdfs, options.work / "scenes")
+    if not (scenes := load_scenes(options.work / "scenes")):
+        parser.error(f"{options.scores} yields no page of music")
+
+    cv2.setNumThreads(1)
+    torch.manual_seed(options.seed)
+    network = load_exported(options.resume) if options.resume and options.resume.suffix == ".onnx" else Detector()
+    if options.resume and options.resume.suffix != ".onnx":
+        network.load_state_dict(torch.load(options.resume))
+    samples = Samples(scenes, cut_punches(), options.seed)
+    gc.freeze()
+    train(network, samples, 60 * options.minutes, options.pace, options.work / "checkpoint.pt")
+    export(network, options.output)
+
+
+if __name__ == "__main__":
+    main()

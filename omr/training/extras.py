@@ -1,0 +1,128 @@
+"""Adds, where there is room, the signs that real scores have too seldom to learn from."""
+
+import numpy as np
+
+from scorewright.omr.scan.vocabulary import CLASSES
+from scorewright.omr.symbols import Box, Curve, Hairpin, Point, Stroke
+from scorewright.omr.training.painter import Painter
+from scorewright.omr.training.punches import SPACE
+from scorewright.omr.training.scene import Note
+
+_AT_NOTES = (
+    *("dot", "dot", "accent", "accent", "accent", "tenuto", "staccatissimo", "staccatissimo", "marcato", "fermata"),
+    *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "fingering", "fingering", "fingering"),
+    *("tuplet-3", "tuplet-3", "tuplet-3", "tuplet-6", *(f"tuplet-{digit}" for digit in range(2, 10))),
+)
+_OFF_STAFF = (
+    *(name for name in CLASSES if name.startswith("dyn-")),
+    *("dyn-p", "dyn-p", "dyn-f", "dyn-f", "dyn-sf", "segno", "coda", "ped", "ped", "ped-end", "ped-end", "8va"),
+)
+# With the heights below the middle line at which each stands.
+_ON_STAFF = (
+    *(("clef-g", 0.1), ("clef-f", -0.5), ("clef-f", -0.5), ("clef-c", 0), ("clef-c", -1), ("clef-c", 0)),
+    *(("time-common", 0), ("time-cut", 0), ("rest-4", 0), ("rest-4", 0), ("rest-16", 0.5), ("rest-32", 0)),
+    *(("rest-1", -0.75), ("rest-2", -0.25), ("rest-breve", -0.5), ("bar-repeat", 0), ("clef-percussion", 0)),
+    *(("head-breve", 0.5), ("rest-8", 0)),
+)
+_METRES = ("24", "34", "44", "38", "68", "68", "98", "22", "32", "64", "54", "78", "48", "16", "08")
+_WORDS = (
+    *("cresc.", "dim.", "poco", "rit.", "a tempo", "dolce", "espress.", "pizz.", "arco", "sempre", "più", "legato"),
+    *("sotto voce", "Allegro.", "Viol.", "Fl.", "Ob.", "Cor.", "Fag.", "ten.", "morendo", "Solo", "profond", "12"),
+)
+
+
+def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
+    dice, view = painter.dice, painter.tile.view
+    staves = [staff for staff in painter.staves if painter.tile.shows(staff, 2)]
+    for _ in range(tries if staves else 0):
+        staff, x, lot = dice.choice(staves), dice.uniform(view.left, view.right), dice.random()
+        if not staff.left < x < staff.right:
+            continue
+        outside = staff.y + dice.choice((-1, 1)) * dice.uniform(3, 6)
+        if lot < 0.3 and notes:
+            _at_note(painter, dice.choice(notes))
+        elif lot < 0.42:
+            _try(painter, dice.choice(_OFF_STAFF), x, outside)
+        elif lot < 0.66:
+            name, y = dice.choice(_ON_STAFF)
+            _try(painter, name, x, staff.y + y, dice.choice((1, 0.75)) if "clef" in name else 1)
+        elif lot < 0.7:
+            _heavy_barline(painter, x, staff)
+        elif lot < 0.8:
+            _metre(painter, x, staff.y)
+        elif lot < 0.88:
+            picture = painter.house.foundry.word(dice.choice(_WORDS), dice.random() < 0.7, dice)
+            if painter.tile.is_free(picture, (x, outside)):
+                painter.tile.strike(picture, (x, outside))
+        elif lot < 0.91:
+            painter.hairpin(Hairpin(Box(x, outside, x + dice.uniform(3, 12), outside), dice.random() < 0.5))
+        elif lot < 0.92:
+            _octave_line(painter, x, outside)
+        elif notes:
+            _beside_note(painter, dice.choice(notes))
+
+
+def _try(painter: Painter, name: str, x: float, y: float, size: float = 1.0, flipped: bool = False) -> bool:
+    picture = painter.picture(name, size)
+    if is_free := painter.tile.is_free(picture, (x, y)):
+        painter.sign(name, picture[::-1] if flipped else picture, (x, y))
+    return is_free
+
+
+def _metre(painter: Painter, x: float, middle: float) -> None:
+    digits = [
+        (f"digit-{digit}", middle + side) for digit, side in zip(painter.dice.choice(_METRES), (-1, 1), strict=True)
+    ]
+    if all(painter.tile.is_free(painter.picture(name), (x, y)) for name, y in digits):
+        for name, y in digits:
+            painter.sign(name, painter.picture(name), (x, y))
+
+
+def _heavy_barline(painter: Painter, x: float, staff: Box) -> None:
+    """With repeat dots on either side, both or none."""
+    dice, tile = painter.dice, painter.tile
+    if not tile.is_free(np.zeros((4 * SPACE, 2 * SPACE), np.uint8), (x, staff.y)):
+        return
+    width, gap = dice.uniform(0.35, 0.8), dice.uniform(0.25, 0.5)
+    tile.band(tile.signs, [(x, staff.top), (x, staff.bottom)], width, "barline")
+    for side in dice.choice(((-1,), (1,), (-1, 1))):
+        thin = x + side * (width / 2 + gap)
+        tile.band(tile.rules, [(thin, staff.top), (thin, staff.bottom)], painter.house.barline, "barline")
+        for y in dice.choice(((), (-0.5, 0.5), (-0.5, 0.5), (-0.5, 0.5), (-1.5, -0.5, 0.5, 1.5))):
+            painter.sign("dot", painter.picture("dot"), (thin + side * (0.3 + gap), staff.y + y))
+
+
+def _octave_line(painter: Painter, x: float, y: float) -> None:
+    if _try(painter, "8va", x, y):
+        left, top = x + painter.tile.size(painter.picture("8va"))[0] / 2 + 0.3, y - painter.dice.uniform(0, 0.6)
+        painter.line(Stroke(Point(left, top), Point(left + painter.dice.uniform(4, 20), top), 0.1, dashed=True))
+
+
+def _at_note(painter: Painter, note: Note) -> None:
+    dice = painter.dice
+    name, side = dice.choice(_AT_NOTES), -1 if dice.random() < 0.6 else 1
+    head = note.heads[0 if side < 0 else -1]
+    y = painter.spread(note.tip if note.lean == -side else head.y) + side * dice.uniform(0.9, 1.5)
+    flipped = side > 0 and name in ("fermata", "marcato", "staccatissimo")
+    for further in (0, 0.6):
+        if _try(painter, name, head.x, y + side * further, flipped=flipped):
+            if name.startswith("tuplet") and dice.random() < 0.5:
+                reach, top = dice.uniform(1, 2.5), y + side * (further + dice.uniform(0.9, 1.3))
+                ends = top - side * dice.uniform(0.5, 1)
+                painter.curve(Curve(Point(head.x - reach, ends), Point(head.x, top), Point(head.x + reach, ends)))
+            return
+
+
+def _beside_note(painter: Painter, note: Note) -> None:
+    dice = painter.dice
+    head = dice.choice(note.heads)
+    if len(note.heads) > 2 and dice.random() < 0.6:
+        x = min(each.x for each in note.heads) - dice.uniform(1.1, 1.5)
+        if painter.tile.is_free(painter.picture("natural", 0.7), (x, head.y)):
+            painter.wave(Box(x, note.heads[0].y - 0.6, x, note.heads[-1].y + 0.6), upright=True)
+    elif dice.random() < 0.5:
+        on_line = round(2 * (head.y - head.middle)) % 2 == 0
+        _try(painter, "dot", head.x + dice.uniform(1.1, 1.6), painter.spread(head.y) - 0.5 * on_line)
+    else:
+        name = dice.choice(("sharp", "natural", "flat", "double-sharp", "double-flat"))
+        _try(painter, name, head.x - dice.uniform(1.3, 1.7), painter.spread(head.y))

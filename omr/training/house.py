@@ -1,0 +1,101 @@
+"""An imagined publisher: one set of punches, line weights and habits, drawn by lot for each tile."""
+
+import math
+from collections import deque
+from random import Random
+
+import cv2
+import numpy as np
+from PIL import ImageFont
+
+from scorewright.omr.training.old_shapes import old_shape
+from scorewright.omr.training.punches import SPACE, Picture, Punches, lettered, text_fonts, trimmed
+
+# Of the houses, this share has a drawn shape in place of a font's.
+OLD_SHARE, OLD_HEAD_SHARE = 0.3, 0.5
+SHARED_PUNCHES, NEW_SHARE = 24, 0.3
+_BENDS = 3
+
+
+class Foundry:
+    """What all houses draw on."""
+
+    def __init__(self, punches: Punches) -> None:
+        self.punches = punches
+        self.faces = {italic: text_fonts(italic) for italic in (False, True)}
+        self.latest: dict[str, deque[Picture]] = {}
+        self._letters: dict[tuple[ImageFont.FreeTypeFont, str], Picture] = {}
+
+    def word(self, text: str, italic: bool, dice: Random) -> Picture:
+        faces = self.faces[italic]
+        # Two faces for each word, so that its pictures are soon all at hand.
+        key = (faces[(sum(map(ord, text)) + dice.randrange(2)) % len(faces)], text)
+        if key not in self._letters:
+            self._letters[key] = lettered(*key)
+        return self._letters[key]
+
+
+class House:
+    """Lengths are in staff spaces."""
+
+    def __init__(self, foundry: Foundry, dice: Random) -> None:
+        self.foundry, self.dice = foundry, dice
+        between = dice.uniform
+        weight = between(0, 1) ** 1.3
+        self.staff_line, self.stem = (0.05 + 0.13 * weight + between(0, 0.06) for _ in range(2))
+        self.barline, self.ledger = self.stem * between(1, 1.9), self.staff_line * between(1, 1.6)
+        self.hairline, self.curve = self.stem * between(0.8, 1.2), between(0.1, 0.3)
+        self.beam = between(0.38, 0.64)
+        self.ledger_overhang = between(0.12, 0.5)
+        self.ledger_spacing = between(0.95, 1.25) if dice.random() < 0.6 else 1.0
+        # How far from their places the punches are struck.
+        self.unsteadiness = between(0, 0.06)
+        self.grace_size = between(0.58, 0.76)
+        self.stems_on_wrong_side = dice.random() < 0.05
+        self.flags_for_beams = dice.random() < 0.12
+        self.hollows = 0.4 if dice.random() < 0.25 else 0.02
+        self._head_size = (between(0.88, 1.12), between(0.9, 1.16))
+        self._punches: dict[str, Picture] = {}
+
+    def punch(self, name: str) -> Picture:
+        if name not in self._punches:
+            self._punches[name] = self._cut(name) if name.startswith("head-") else self._borrowed(name)
+        return self._punches[name]
+
+    def _borrowed(self, name: str) -> Picture:
+        """Cutting is slow, so houses mostly share the latest punches."""
+        latest = self.foundry.latest.setdefault(name, deque(maxlen=SHARED_PUNCHES))
+        if len(latest) < SHARED_PUNCHES or self.dice.random() < NEW_SHARE:
+            latest.append(self._cut(name))
+        return self.dice.choice(latest)
+
+    def _cut(self, name: str) -> Picture:
+        dice, is_head = self.dice, name.startswith("head-")
+        picture = old_shape(name, dice) if dice.random() < (OLD_HEAD_SHARE if is_head else OLD_SHARE) else None
+        if picture is None:
+            picture = dice.choice(self.foundry.punches[name])
+        if is_head:
+            return cv2.resize(picture, None, fx=self._head_size[0], fy=self._head_size[1])
+        if name == "rest-4" and dice.random() < 0.1:
+            picture = dice.choice(self.foundry.punches["rest-8"])[:, ::-1]
+        is_tall = name.startswith(("clef", "digit", "flag"))
+        size = math.exp(dice.gauss(0, 0.05 if is_tall else 0.1))
+        slant = 0 if name.startswith("flag") else dice.gauss(0, 0.14 if name.startswith(("rest", "dyn")) else 0.04)
+        return _recut(picture, size * math.exp(dice.gauss(0, 0.11)), size, slant, dice)
+
+
+def _recut(picture: Picture, across: float, down: float, slant: float, dice: Random) -> Picture:
+    """The same glyph by another hand: stretched, slanted, bent, and bolder or lighter."""
+    margin = SPACE // 4 + round(abs(slant) * len(picture) / 2)
+    padded = cv2.copyMakeBorder(np.ascontiguousarray(picture), 6, 6, margin, margin, cv2.BORDER_CONSTANT)
+    height, width = padded.shape
+    size = (max(round(width * across), 4), max(round(height * down), 4))
+    bend = dice.uniform(0, 0.035) * min(max(picture.shape), 3 * SPACE)
+    shifts = np.array([dice.gauss(0, bend) for _ in range(2 * _BENDS**2)], np.float32).reshape(_BENDS, _BENDS, 2)
+    shifts -= shifts.mean(axis=(0, 1))
+    places = np.asarray(cv2.resize(shifts, size, interpolation=cv2.INTER_CUBIC), np.float32)
+    rows = np.linspace(0, height - 1, size[1], dtype=np.float32)[:, None]
+    places[..., 0] += np.linspace(0, width - 1, size[0], dtype=np.float32) + slant * (rows - height / 2)
+    places[..., 1] += rows
+    bent = cv2.blur(cv2.remap(padded, places[..., 0], places[..., 1], cv2.INTER_LINEAR), (3, 3))
+    return trimmed(cv2.threshold(bent, dice.uniform(15, 140), 255, cv2.THRESH_BINARY)[1])

@@ -1,0 +1,73 @@
+"""An endless supply of aged tiles with their labels, favouring what is rare or hard."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from random import Random
+from typing import NamedTuple
+
+from scorewright.omr.training.ageing import Ager
+from scorewright.omr.training.extras import add_extras
+from scorewright.omr.training.house import Foundry, House
+from scorewright.omr.training.note_painter import paint_notes
+from scorewright.omr.training.painter import Painter
+from scorewright.omr.training.punches import Picture, Punches
+from scorewright.omr.training.scene import Note, Scene
+from scorewright.omr.training.squeeze import squeezed
+from scorewright.omr.training.tile import Label, Tile
+
+# A kind of place is visited in proportion to this power of how often it occurs.
+EVENNESS = 0.55
+# Of the tiles, this share loses most of its notes to make room for rare signs.
+SPARSE_SHARE = 0.12
+WANDER_SP = 4.5
+# Places are favoured by how many symbols share a square of this side.
+CROWD_SP = 12
+
+
+class Sample(NamedTuple):
+    ink: Picture
+    masks: Picture
+    labels: list[Label]
+
+
+class Samples:
+    def __init__(self, scenes: Sequence[Scene], punches: Punches, seed: int) -> None:
+        self._dice, self._foundry, self._ager = Random(seed), Foundry(punches), Ager(seed)
+        self._places: list[tuple[Scene, float, float]] = []
+        kinds = []
+        crowds: list[int] = []
+        for scene in scenes:
+            places = [(_kind(note), note.x, (note.heads[0].y + note.tip) / 2) for g in scene.groups for note in g.notes]
+            places += [(glyph.name, glyph.box.x, glyph.box.y) for glyph in scene.glyphs]
+            places += [("word", word.box.x, word.box.y) for word in scene.words]
+            self._places += [(scene, x, y) for _, x, y in places]
+            kinds += [kind for kind, _, _ in places]
+            crowd = Counter((x // CROWD_SP, y // CROWD_SP) for kind, x, y in places if kind != "word")
+            crowds += [crowd[x // CROWD_SP, y // CROWD_SP] + 1 for _, x, y in places]
+        counts = Counter(kinds)
+        rarities = (max(counts[kind], 100) ** (EVENNESS - 1) for kind in kinds)
+        self._weights = list(accumulate(rarity * crowd**0.7 for rarity, crowd in zip(rarities, crowds, strict=True)))
+
+    def draw(self) -> Sample:
+        dice = self._dice
+        scene, x, y = dice.choices(self._places, cum_weights=self._weights)[0]
+        tile = Tile((x + dice.uniform(-WANDER_SP, WANDER_SP), y + dice.uniform(-WANDER_SP, WANDER_SP) * 0.7), dice)
+        is_sparse = dice.random() < SPARSE_SHARE
+        scene = squeezed(scene, x, y, dice.uniform(0.15, 0.7), 1.0 if is_sparse else dice.random() ** 2)
+        painter = Painter(scene, tile, House(self._foundry, dice))
+        groups = [group for group in scene.groups if tile.shows(group.box, 2.5)]
+        groups = [group for group in groups if not is_sparse or dice.random() < 0.4]
+        painter.paint_staves()
+        paint_notes(painter, groups)
+        painter.paint_marks()
+        notes = [note for group in groups for note in group.notes if tile.view.left < note.x < tile.view.right]
+        add_extras(painter, notes, 16 if is_sparse else dice.choice((0, 3, 6, 10)))
+        return Sample(self._ager.aged(tile, dice), tile.masks, tile.labels)
+
+
+def _kind(note: Note) -> str:
+    heads = note.heads
+    has_second = any(below.y - above.y < 0.7 for above, below in pairwise(heads))
+    far = max(abs(head.y - head.middle) for head in heads) > 4.2
+    return f"{heads[0].name} {min(len(heads), 3)} {has_second} {far} {min(note.hooks, 3)} {note.small}"
