@@ -24,8 +24,6 @@ REGION_ROOM_PERCENT = 5
 class Engine:
     name: str
     read: Callable[[Workdir, Sequence[PiecePage]], PagesRead]
-    # Whether its bars outrank those found in the picture.
-    is_exact: bool
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,10 @@ class Draft:
     # Part id -> instrument.
     assumed: dict[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    # The pages that the caller could not wait for.
+    pending: Sequence[str] = ()
+    # Those that were recognised from their pictures.
+    scanned: Sequence[str] = ()
 
 
 def refuse_own_plan(folder: Path) -> None:
@@ -67,7 +69,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     before = detected_piece(workdir.path)
     read = engine.read(workdir, [page for page in before.pages if page.kind != "skip"])
     if read.reading is None:
-        return Draft(read.unread)
+        return Draft(read.unread, pending=read.pending)
     plan = read.reading.plan
     notes = [*read.notes, *mend_header(plan)]
     if instruments:
@@ -78,16 +80,17 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
         refuse_own_plan(workdir.path)
         adopt_systems(workdir.path, read.reading.systems)
         after = read_piece(workdir.path)
-        _doubt_gaps(plan, before, after, read.unread, engine)
+        _doubt_gaps(plan, before, after, read)
         _follow_pages(plan, workdir.path)
         findings = _placed(read.reading, after)
         write_plan_document(workdir.path / PLAN_NAME, plan)
         report = {"engine": engine.name, "unread": read.unread, "findings": [asdict(found) for found in findings]}
         record_draft(workdir.path, plan, report)
-    return Draft(read.unread, True, findings, assumed, notes)
+    scanned = [page_id for page_id in read.reading.systems if page_id not in read.exact]
+    return Draft(read.unread, True, findings, assumed, notes, scanned=scanned)
 
 
-def _doubt_gaps(plan: Document, before: Piece, after: Piece, unread: dict[str, str], engine: Engine) -> None:
+def _doubt_gaps(plan: Document, before: Piece, after: Piece, read: PagesRead) -> None:
     """Music that the draft may lack and that has no bars to leave unwritten is marked at the nearest bar."""
     entries, top_staff = plan["bars"], parts_of(plan)[0].staff_ids[0]
 
@@ -98,13 +101,13 @@ def _doubt_gaps(plan: Document, before: Piece, after: Piece, unread: dict[str, s
 
     first = 1
     for old, page in zip(before.pages, after.pages, strict=True):
-        if page.id in unread and not page.bar_count:
+        if page.id in read.unread and not page.bar_count:
             doubt(first, f"page {page.id} was not read, and is missing here")
         elif len(old.systems) > len(page.systems) or (
-            old.systems and old.bar_count != page.bar_count and not engine.is_exact
+            old.systems and old.bar_count != page.bar_count and page.id not in read.exact
         ):
-            found, read = _extent(old), _extent(page)
-            doubt(first + _bars_alike(old, page), f"page {page.id} was read as {read}, and seems to have {found}")
+            found, taken = _extent(old), _extent(page)
+            doubt(first + _bars_alike(old, page), f"page {page.id} was read as {taken}, and seems to have {found}")
         first += page.bar_count
 
 

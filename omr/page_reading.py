@@ -14,6 +14,10 @@ class PagesRead:
     # The id of each page that may hold music and was not read -> why.
     unread: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # The pages that a notation program drew. Their bars outrank those found in the picture.
+    exact: set[str] = field(default_factory=set)
+    # Pages that there was no time for. While there are any, there is no reading.
+    pending: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

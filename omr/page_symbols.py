@@ -1,13 +1,15 @@
 """The symbols of a working directory's pages, in pixels of the clean pages."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
+from scorewright.ingest.adopting import detected_piece
+from scorewright.ingest.layout.model import Bar, System
 from scorewright.ingest.manifest import Page
-from scorewright.ingest.piece import PiecePage
+from scorewright.ingest.piece import PiecePage, PieceSystem
 from scorewright.ingest.prepare_pages import password_of
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError
@@ -15,7 +17,7 @@ from scorewright.ingest.workdir import Workdir
 from scorewright.omr import symbol_store
 from scorewright.omr.symbols import PageSymbols
 
-SCANNED = "a scan or a photo, not drawn by a notation program"
+NO_STAVES = "no staves were found on it"
 
 
 @dataclass
@@ -49,9 +51,17 @@ def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage], deadline: flo
     exports = [_export_job(workdir, page) for page in ready if workdir.manifest.source_of(page).type == "pdf"]
     _run("scorewright.omr.export_worker:symbols_of", exports, workdir, read, deadline)
     read.drawn = set(read.symbols)
-    for page, record in zip(chosen, records, strict=True):
-        if page.kind in ("music", "unreadable") and page.id not in (*read.symbols, *read.pending):
-            read.unread.setdefault(page.id, record.problem or SCANNED)
+    done = {*read.symbols, *read.pending}
+    if others := [page.id for page in chosen if page.kind in ("music", "unreadable") and page.id not in done]:
+        # Not as an earlier draft left them, or each draft would have the pages read again.
+        laid_out = [page for page in detected_piece(workdir.path).pages if page.id in others and page.systems]
+        scans = [_scan_job(workdir, page) for page in laid_out]
+        _run("scorewright.omr.scan_worker:symbols_of", scans, workdir, read, deadline)
+    read.unread = {
+        page_id: read.unread.get(page_id) or workdir.page(page_id).problem or NO_STAVES
+        for page_id in dict.fromkeys([*others, *read.unread])
+        if page_id not in (*read.symbols, *read.pending)
+    }
     return read
 
 
@@ -61,6 +71,24 @@ def _export_job(workdir: Workdir, page: Page) -> _Job:
         "pdf", source.sha256, page.source_page, page.transform, page.width, page.height
     )
     return _Job(page, f"{page.id}.drawn", made_from, (workdir.path.absolute(), page, password_of(source)))
+
+
+def _scan_job(workdir: Workdir, page: PiecePage) -> _Job:
+    record = workdir.page(page.id)
+    systems = [_as_laid_out(system) for system in page.systems]
+    made_from = symbol_store.fingerprint("scan", page.key, record.transform, record.width, record.height, systems)
+    return _Job(
+        record, f"{page.id}.scanned", made_from, (Workdir(workdir.path.absolute(), workdir.manifest), record, systems)
+    )
+
+
+def _as_laid_out(system: PieceSystem) -> System:
+    bars = [Bar(bar.left, bar.right, bar.count) for bar in system.bars]
+    is_open = len(bars) > 1 and system.bars[-1].unfinished
+    carried_from = bars[-1].left if is_open else None
+    if is_open:
+        bars[-2:] = [replace(bars[-2], right=bars[-1].right)]
+    return System(system.staves, bars, system.groups, system.header_right, carried_from)
 
 
 def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRead, deadline: float | None) -> None:

@@ -13,11 +13,11 @@ from scorewright.core.ranges import format_ranges
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.piece import name_pages
 from scorewright.ingest.prepare import default_folder, is_workdir, prepare_workdir
+from scorewright.ingest.prepare_pages import patience_deadline
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
+from scorewright.omr.builtin import pages_with_drawn_music, read_pages
 from scorewright.omr.drafting import Draft, Engine, PlacedFinding, make_draft, refuse_own_plan
-from scorewright.omr.exports import pages_with_drawn_music, read_exports
-from scorewright.omr.page_symbols import SCANNED
 from scorewright.pipeline.doubtful import doubtful_bars
 from scorewright.pipeline.operations.prepare import by_reason, skipped_pages
 from scorewright.pipeline.operations.results import Result
@@ -40,6 +40,8 @@ class Drafted(Result):
     # Staff id -> its instrument and opening clef.
     staves: dict[str, str] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
+    # The pages that were recognised from their pictures, and so may have errors in any bar.
+    scanned: str = ""
     # The bars of the unread pages.
     remaining: str = ""
     skipped: dict[str, str] = field(default_factory=dict)
@@ -63,6 +65,7 @@ class Drafted(Result):
         lines = [f"NOT READ, page {pages}: {reason}" for pages, reason in self.unread.items()]
         lines += [f"NOT WRITTEN: bars {self.remaining} of {self.bars}"] * bool(self.remaining)
         lines += [f"Skipped page {pages}: {reason}" for pages, reason in self.skipped.items()]
+        lines += [f"Read from a picture, so proofread it: page {self.scanned}"] * bool(self.scanned)
         if assumed := ", ".join(self.assumed_instruments.values()):
             lines.append(f"Assumed, as no name says so: {assumed}; --instruments sets them")
         lines += [f"Doubtful bars: {self.doubtful_bars}"] * bool(self.doubtful_bars)
@@ -88,7 +91,7 @@ def draft(
     Args:
         input_path: A working directory, or files of pages as for `prepare`.
         output_dir: The working directory; by default NAME-work in the current folder.
-        engine: builtin reads PDFs that a notation program exported. audiveris also reads scans, if installed.
+        engine: builtin reads exported PDFs exactly, and scans with some errors. audiveris must be installed.
         instruments: One for each part from the top, where the page names none: "flute, piano".
         pages: Only these, in this order, counted through all the files: 1-3,7.
         password: Of a locked PDF; never stored.
@@ -100,10 +103,11 @@ def draft(
         refuse_own_plan((output_dir or (path if is_workdir(path.expanduser()) else default_folder(path))).expanduser())
     prepared = prepare_workdir(input_path, output_dir, pages, password, probe=pages_with_drawn_music)
     workdir = prepared.workdir
-    if workdir.pending:
-        step = f"{len(workdir.pending)} pages are still to be prepared; make the same call again to go on."
+    made = None if workdir.pending else make_draft(workdir, reader, names)
+    if made is None or made.pending:
+        left = f"{len(made.pending)} pages are still to be read" if made else "Pages are still to be prepared"
+        step = f"{left}; make the same call again to go on."
         return Drafted(status="incomplete", workdir=workdir.path.absolute(), engine=engine, next=step)
-    made = make_draft(workdir, reader, names)
     if not made.is_stored:
         raise _refusal(workdir, engine, made.unread)
     return _report(workdir.path.absolute(), engine, made, prepared.notes)
@@ -120,21 +124,17 @@ def omr_run(input_path: list[Path], *, output_dir: Path | None = None, executabl
     return draft(input_path, output_dir=output_dir, engine="audiveris", audiveris=executable)
 
 
-class OnlyScansError(InputError):
-    """The built-in reader can read none of the pages."""
-
-
 def _engine(name: EngineName, audiveris: str | None, page_timeout: float) -> Engine:
     if name == "builtin":
         if audiveris:
             raise UsageError("--audiveris says where it is; to use it, add --engine audiveris")
-        return Engine(name, read_exports, is_exact=True)
+        return Engine(name, partial(read_pages, deadline=patience_deadline()))
     from scorewright.omr.audiveris.read import read_with_audiveris
 
     if not 0 < page_timeout <= 86_400:
         raise UsageError(f"--page-timeout is {page_timeout:g}; give the seconds for one page, at most a day's")
     read = partial(read_with_audiveris, command=find_audiveris(audiveris), seconds_a_page=page_timeout)
-    return Engine(name, read, is_exact=False)
+    return Engine(name, read)
 
 
 def _instrument_names(text: str | None) -> list[str]:
@@ -149,11 +149,6 @@ def _refusal(workdir: Workdir, engine: EngineName, unread: dict[str, str]) -> Ex
     agent = "have an agent read it (`prepare`, then `guide`)"
     if not unread:
         return InputError(f"{name}: the chosen pages hold no music; choose others")
-    if set(unread.values()) == {SCANNED}:
-        return OnlyScansError(
-            f"{name}: is a scan or a photo, and the built-in reader takes only PDFs that a notation program exported; "
-            f'{agent}, or use --engine audiveris (mode "omr")'
-        )
     details = [f"page {page_id}: {why}" for page_id, why in unread.items()][:MAX_LISTED]
     return (ProgramError if engine == "audiveris" else InputError)(f"{name}: no page could be read; {agent}", details)
 
@@ -165,8 +160,9 @@ def _report(folder: Path, engine: EngineName, made: Draft, notes: Sequence[str])
     problems = describe(compiled.problems)
     said = "\n".join(doubts)
     findings = [finding for finding in made.findings if not (finding.bar and finding.message in said)]
-    needs_review = made.unread or doubtful or problems or findings or made.notes or made.assumed
+    needs_review = made.unread or made.scanned or doubtful or problems or findings or made.notes or made.assumed
     steps = [f"`review-create {folder}` (review_create) pictures the doubtful bars"] * bool(doubtful)
+    steps += [f"proofread with `view {folder} --bars 1-4` (score_view)"] * bool(made.scanned and not doubtful)
     if compiled.unwritten:
         steps.append(f"an agent writes the other bars with `view {folder} --next` (score_view) and `patch`")
     elif unread := [page for page in piece.pages if page.id in made.unread]:
@@ -178,6 +174,7 @@ def _report(folder: Path, engine: EngineName, made: Draft, notes: Sequence[str])
         bars=len(compiled.score.bars),
         staves=describe_staves(compiled.score),
         unread=by_reason([(page, made.unread.get(page.id)) for page in piece.pages]),
+        scanned=name_pages(page for page in piece.pages if page.id in made.scanned),
         remaining=format_ranges(compiled.unwritten),
         skipped=skipped_pages(piece),
         assumed_instruments=made.assumed,

@@ -79,7 +79,7 @@ def prepare(
     from scorewright.ingest.numbering import read_piece
     from scorewright.ingest.piece import name_pages
     from scorewright.ingest.prepare import prepare_workdir
-    from scorewright.omr.exports import pages_with_drawn_music
+    from scorewright.omr.builtin import pages_with_drawn_music
 
     prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
     workdir = prepared.workdir

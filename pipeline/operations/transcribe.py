@@ -1,6 +1,5 @@
 """Pages in, a score out, with no agent."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,7 +11,7 @@ from scorewright.core.errors import MissingProgramError, ProgramError, UsageErro
 from scorewright.ingest.manifest import read_manifest
 from scorewright.ingest.prepare import OccupiedError, is_workdir
 from scorewright.pipeline.operations.build import build, check_target
-from scorewright.pipeline.operations.draft import PAGE_TIMEOUT_S, Drafted, EngineName, OnlyScansError, draft
+from scorewright.pipeline.operations.draft import PAGE_TIMEOUT_S, Drafted, EngineName, draft
 from scorewright.pipeline.operations.prepare import PreparedPages, prepare
 
 
@@ -51,7 +50,7 @@ def transcribe(
     Args:
         input_path: Files in reading order, a folder of them, or a working directory.
         output_path: A .mscz, .musicxml or .mxl file. By default NAME.mscz in the current folder, if that is new.
-        engine: builtin reads PDFs that a notation program exported. audiveris also reads scans, if installed.
+        engine: builtin reads exported PDFs exactly, and scans with some errors. audiveris must be installed.
         workdir: For the pages and the draft plan. By default beside the output, as its NAME-work.
         instruments: One for each part from the top, where the page names none: "flute, piano".
         pages: Only these, in this order, counted through all the files: 1-3,7.
@@ -100,8 +99,8 @@ def score_transcribe(
     Args:
         input_path: PDF, PNG, JPEG, TIFF, WebP or HEIC files in reading order, a folder of them, or a working directory.
         output_dir: The working directory; by default NAME-work in the current folder.
-        mode: agent (default): you read the pages. auto: also read an exported PDF, and build an MSCZ in the working
-            directory. omr: the same with Audiveris, for scans.
+        mode: agent (default): you read the pages. auto: the built-in reader does, and builds an MSCZ in the working
+            directory. omr: the same with Audiveris.
         pages: Only these, in this order, counted through all the files: 1-3,7.
         password: Of a locked PDF; never stored.
         turn: All the pages that came out upside down, to be turned over: 2,5 or none.
@@ -138,17 +137,12 @@ def _draft_beside(target: Path, draft_in: Callable[[Path], Drafted]) -> Drafted:
     names, notes = _numbered(f"{target.stem}-work"), []
     while True:
         folder = target.with_name(next(names))
-        is_new = not folder.exists()
-        if not is_new and not is_workdir(folder):
+        if folder.exists() and not is_workdir(folder):
             continue
         try:
             drafted = draft_in(folder)
         except OccupiedError:
             notes.append(f"{folder} has been worked on, and is left as it is.")
-        except OnlyScansError:
-            if is_new:
-                shutil.rmtree(folder)
-            raise
         else:
             drafted.notes += notes
             return drafted
@@ -170,5 +164,5 @@ def _built(drafted: Drafted, target: Path, musescore: str | None) -> Transcribed
         built.layout,
     )
     result.status = "needs_review" if built.dropped else result.status
-    result.next = result.next if result.doubtful_bars or result.unread else ""
+    result.next = result.next if result.doubtful_bars or result.unread or result.scanned else ""
     return result

@@ -1,4 +1,4 @@
-"""The built-in reader over a working directory: each page that a notation program drew is read, and no other."""
+"""The built-in reader over a working directory: drawn pages and scanned ones, assembled as one piece."""
 
 import time
 from collections.abc import Sequence
@@ -31,10 +31,12 @@ def pages_with_drawn_music(workdir: Workdir, workers: Workers) -> set[str]:
     return found
 
 
-def read_exports(workdir: Workdir, pages: Sequence[PiecePage]) -> PagesRead:
-    read = symbols_of_pages(workdir, pages)
+def read_pages(workdir: Workdir, pages: Sequence[PiecePage], deadline: float | None = None) -> PagesRead:
+    read = symbols_of_pages(workdir, pages, deadline)
+    if read.pending:
+        return PagesRead(None, pending=read.pending)
     music = [page for page in pages if page.id in read.symbols or page.id in read.unread]
-    return PagesRead(_assembled(music, read.symbols, read.unread), read.unread)
+    return PagesRead(_assembled(music, read.symbols, read.unread), read.unread, exact=read.drawn)
 
 
 def _assembled(pages: Sequence[PiecePage], symbols: dict[str, PageSymbols], unread: dict[str, str]) -> Reading | None:

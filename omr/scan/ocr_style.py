@@ -1,0 +1,65 @@
+"""The size, slant and weight of scanned words, made alike where the type is alike."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.clean.warp import Gray
+from scorewright.omr.symbols import Word
+
+# In ems.
+TALL_LETTER, SHORT_LETTER = 0.68, 0.45
+LEAST_BOLD_STROKE = 0.105
+# Run over rise.
+LEAST_ITALIC_SLANT = 0.12
+# Sizes that differ by less than this factor are one.
+SAME_SIZE = 1.16
+_SLANTS = np.linspace(0, 0.4, 9)
+
+
+def size_of(words: Sequence[Word]) -> float:
+    """The em of words in one type."""
+    tall = [w for w in words if re.search(r"[A-Z\dbdfhkl]", w.text) and not re.search("[À-Ý]", w.text)]
+    if tall:
+        return median(word.baseline - word.box.top for word in tall) / TALL_LETTER
+    heights = [
+        (w.baseline - w.box.top) / (SHORT_LETTER if re.fullmatch(r"[acegm-su-z.,]+", w.text) else 0.62) for w in words
+    ]
+    return max(1.0, median(heights))
+
+
+def is_italic(pictures: Sequence[Gray]) -> bool:
+    """The shear that stands its strokes upright makes the columns most unlike each other."""
+    rows, columns = np.nonzero(np.hstack(pictures) < 128)
+    if not len(rows):
+        return False
+    sharpness = [
+        (np.bincount(np.round(columns + slant * rows + len(pictures[0])).astype(int)) ** 2).sum() for slant in _SLANTS
+    ]
+    return bool(_SLANTS[np.argmax(sharpness)] >= LEAST_ITALIC_SLANT and max(sharpness) > 1.03 * sharpness[0])
+
+
+def is_bold(pictures: Sequence[Gray], em: float) -> bool:
+    """`em` is in pixels of the pictures."""
+    ink = (np.hstack(pictures) < 128).astype(np.uint8)
+    outline = sum(cv2.arcLength(ring, True) for ring in cv2.findContours(ink, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])
+    return bool(outline and 2 * ink.sum() / outline - 1 >= LEAST_BOLD_STROKE * em)
+
+
+def make_alike(words: Sequence[Word]) -> None:
+    """The assembler knows lyrics by their type, so each takes that of the commonest which is nearly the same."""
+    weights: Counter[tuple[float, bool, bool]] = Counter()
+    for word in words:
+        weights[word.size, word.italic, word.bold] += len(word.text)
+    kept: list[tuple[float, bool, bool]] = []
+    alike = {}
+    for style, _ in weights.most_common():
+        near = (other for other in kept if other[1] == style[1] and 1 / SAME_SIZE < other[0] / style[0] < SAME_SIZE)
+        alike[style] = next(near, style)
+        kept.append(alike[style])
+    for word in words:
+        word.size, word.italic, word.bold = alike[word.size, word.italic, word.bold]
