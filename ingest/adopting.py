@@ -36,6 +36,13 @@ def adopt_systems(workdir: Path, read: Mapping[str, list[System]]) -> None:
             write_manifest(workdir, Manifest(manifest.sources, pages))
 
 
+def piece_if_adopted(workdir: Path, manifest: Manifest, read: Mapping[str, list[System]]) -> Piece:
+    """With these systems on the pages that nobody has corrected or drafted. Nothing is stored."""
+    corrected = _corrected_pages(workdir, manifest)
+    pages = [p if p.id in corrected or p.detected else _with_systems(p, read.get(p.id)) for p in manifest.pages]
+    return number_piece(Manifest(manifest.sources, pages), read_corrections(workdir))
+
+
 def _corrected_pages(workdir: Path, manifest: Manifest) -> set[str]:
     edits = [edit for correction in read_corrections(workdir) for edit in correction.edits]
     keys = {edit.page for edit in edits if edit.action not in ("order", "kind", "parts", "movement")}

@@ -9,6 +9,7 @@ from scorewright.pipeline.operations.passages import read_passage, write_passage
 from scorewright.pipeline.operations.patch import patch
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.review import review_apply, review_create
+from scorewright.pipeline.operations.review_page import review
 from scorewright.pipeline.operations.transcribe import transcribe
 from scorewright.pipeline.operations.validate import validate
 from scorewright.pipeline.operations.verify import verify
@@ -22,6 +23,7 @@ __all__ = [
     "patch",
     "prepare",
     "read_passage",
+    "review",
     "review_apply",
     "review_create",
     "transcribe",

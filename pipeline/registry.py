@@ -43,6 +43,7 @@ OPERATIONS = (
     Operation("inspect", "score_inspect", "inspect:inspect", "Read a plan back.", read_only=True),
     Operation("validate", "score_validate", "validate:validate", "List a plan's problems.", read_only=True),
     Operation("verify", "score_verify", "verify:verify", "Check a plan against the ink of its pages."),
+    Operation("review", "score_review", "review_page:review", "Write a page that shows source and result."),
     Operation("build", "score_compile", "build:build", "Make MSCZ or MusicXML from a plan."),
     Operation("finalize", "score_finalize", "build:finalize", "Build a finished plan into a folder."),
     Operation("preview", "score_preview", "preview:preview", "Picture a page of a built score.", read_only=True),

@@ -80,6 +80,23 @@ def install_websockets_module() -> None:
         say(f"MuseScore lacks the QML module QtWebSockets, so it cannot be edited live; {step.instruction}")
 
 
+def install_chromium() -> None:
+    """Only the tests of the review page need it."""
+    if shutil.which("chromedriver"):
+        return
+    prefix = "sudo " * (sys.platform == "linux" and os.geteuid() != 0)
+    commands = [
+        f"{prefix}apt-get update",
+        f"{prefix}apt-get install -y --no-install-recommends chromium chromium-driver",
+    ]
+    if shutil.which("apt-get") and _may_install(commands[0]):
+        say(f"Chromium's driver is missing. Installing it with: {' && '.join(commands)}")
+        for command in commands:
+            succeeds(*shlex.split(command))
+    if not shutil.which("chromedriver"):
+        say("Without Chromium and chromedriver on PATH, the tests of the review page are skipped")
+
+
 def _may_install(command: str) -> bool:
     """With nobody at the terminal, sudo would wait for a password for ever."""
     if not command.startswith("sudo "):

@@ -18,7 +18,7 @@ from scorewright.core.score.signs import parse_clef, parse_key, parse_metre
 from scorewright.editor.mscx.read_header import read_parts
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.mscz import parts_with_staves
-from scorewright.editor.structure import bars, metre, mixer, page, parts, signs, staves, titles, transposing
+from scorewright.editor.structure import bars, doubts, metre, mixer, page, parts, signs, staves, titles, transposing
 from scorewright.editor.structure.intervals import parse_interval
 from scorewright.editor.structure.timeline import onset_of_beat
 
@@ -258,6 +258,11 @@ class DropLinkedParts(Edit):
         return staves.drop_linked_parts(root)
 
 
+class ClearDoubts(Edit):
+    def apply(self, root: Element) -> list[str]:
+        return doubts.clear_doubts(root)
+
+
 EDITS: dict[str, type[Edit]] = {
     "insert_bars": InsertBars,
     "append_bars": AppendBars,
@@ -275,6 +280,7 @@ EDITS: dict[str, type[Edit]] = {
     "page": SetPage,
     "breaks": SetBreaks,
     "drop_linked_parts": DropLinkedParts,
+    "clear_doubts": ClearDoubts,
 }
 
 

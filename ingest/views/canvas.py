@@ -84,6 +84,15 @@ class Canvas:
         target = self._within(box)
         target[:] = target % _LEVELS + pen * _LEVELS
 
+    def ring(self, box: Box, pen: Pen) -> None:
+        """An ellipse in the box, or for a large box its outline."""
+        left, top, right, bottom = (round(edge) for edge in box)
+        if max(right - left, bottom - top) > 4 * MAX_SPACE_PX:
+            cv2.rectangle(self._pixels, (left, top), (right, bottom), pen * _LEVELS, 2)
+        else:
+            middle, radii = ((left + right) // 2, (top + bottom) // 2), ((right - left) // 2, (bottom - top) // 2)
+            cv2.ellipse(self._pixels, middle, radii, 0, 0, 360, pen * _LEVELS, 2)
+
     def ink_in(self, box: Box) -> int:
         return int(np.count_nonzero(self._within(box) % _LEVELS < _LEVELS - 4))
 

@@ -13,7 +13,7 @@ Gray = NDArray[np.uint8]
 _LONGEST_NAME = 40
 _MOST_LINES = 3
 # MuPDF is not safe across threads, and a server answers calls on several.
-_lock = threading.Lock()
+MUPDF_LOCK = threading.Lock()
 
 
 @lru_cache(maxsize=2048)
@@ -33,7 +33,7 @@ def name_block(text: str, size: int, width: int) -> Gray:
     if len(text) > _LONGEST_NAME:
         text = text[: _LONGEST_NAME - 1] + "…"
     style = f"*{{font-family:sans-serif;font-size:{size}px;line-height:1.1;text-align:right;margin:0}}"
-    with _lock, pymupdf.open() as document:
+    with MUPDF_LOCK, pymupdf.open() as document:
         page = document.new_page(width=width, height=size * (_MOST_LINES + 1))
         page.insert_htmlbox(page.rect, html.escape(text), css=style)
         pixmap = page.get_pixmap(colorspace=pymupdf.csGRAY)

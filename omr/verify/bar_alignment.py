@@ -11,7 +11,7 @@ GAP, FURTHER_GAP = 1.0, 0.55
 SILENT_GAP = 0.6
 UNKNOWN_PAIR = 0.3
 # Two bars on one side are one on the other.
-JOIN = 0.65
+JOIN = 1.0
 # A pair that costs less needs no other explanation.
 GOOD_PAIR = 0.3
 POOR_PAIR = 0.5

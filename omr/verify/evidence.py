@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from scorewright.core.memory import without_collection
 from scorewright.core.progress import caller_patience
+from scorewright.ingest.adopting import piece_if_adopted
 from scorewright.ingest.corrections.store import FILE_NAME
 from scorewright.ingest.growing import GrowingPiece
 from scorewright.ingest.manifest import MANIFEST_NAME
@@ -47,7 +48,7 @@ def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
     growing = GrowingPiece(workdir)
     growing.prepare_until(lambda piece: piece.bar_count >= max(bars, default=0))
     piece, version = growing.piece, _version(workdir.path)
-    wanted = [page for page in piece.pages if page.systems and _is_near(page, bars)]
+    wanted = [page for page in piece.pages if page.kind in ("music", "unreadable") and _is_near(page, bars)]
     kept, evidence = _kept(*version), Evidence(piece)
     with kept.lock:
         if missing := [page for page in wanted if page.id not in kept.printed]:
@@ -62,13 +63,16 @@ def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
                     # One odd page must not keep the others from being checked.
                     evidence.unread[page_id] = f"it met a fault in Scorewright ({error!r}); please report it"
         evidence.printed = dict(kept.printed)
+    # Staves and barlines that a program drew are surer than those found in the picture.
+    if drawn := {page.id: page.systems for page in evidence.printed.values() if page.is_exact}:
+        evidence.piece = piece_if_adopted(workdir.path, workdir.manifest, drawn)
     evidence.pending += piece.pending if piece.bar_count < max(bars, default=0) else []
     return evidence
 
 
 def _is_near(page: PiecePage, bars: Collection[int]) -> bool:
     numbers = page.bar_numbers
-    return bool(numbers) and any(numbers[0] - REACH_BARS <= bar <= numbers[-1] + REACH_BARS for bar in bars)
+    return not numbers or any(numbers[0] - REACH_BARS <= bar <= numbers[-1] + REACH_BARS for bar in bars)
 
 
 def _version(folder: Path) -> tuple[Path, tuple[int, ...]]:

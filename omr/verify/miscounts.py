@@ -45,8 +45,9 @@ def _skipped(score: Score, before: int, printed: Sequence[PageBar]) -> Dispute:
     is_silent = all(bar.cells and not any(cell.heads for cell in bar.cells) for bar in printed)
     remedy = "check the count of rests, or `correct` the layout" if is_silent else "insert what is missing"
     text = (
-        f"{where} the plan lacks what the views call {name_bars([bar.number for bar in printed])} "
-        f"(page {printed[0].page.id}); {remedy}"
+        f"{where} the plan lacks {name_bars([bar.number for bar in printed])} of the pages, "
+        f"on page {printed[0].page.id}{''.join(f' system {each.system.number}' for each in printed[0].stretches[:1])}; "
+        f"{remedy}"
     )
     return _dispute([min(before + 1, len(score.bars))], "skipped", text, printed)
 
@@ -64,9 +65,9 @@ def _divided(span: Span, bars: Sequence[PageBar]) -> Dispute:
     printed = [bars[n] for n in span.printed]
     first, last = printed[0], printed[-1]
     if len(printed) == 1:
-        text, mend = f"this bar and the next are one in the views, bar {first.number}", f"bar {first.number}: split"
+        text, mend = f"this bar and the next are one on the page, bar {first.number}", f"bar {first.number}: split"
     else:
-        text = f"this bar is two in the views, {first.number} and {last.number}"
+        text = f"this bar is two on the page, {first.number} and {last.number}"
         is_one_line = first.stretches[-1].system is last.stretches[0].system
         mend = f"bars {first.number}-{last.number}: merge" if is_one_line else f"bar {last.number}: continues"
     text += f'; if the plan is right, `correct` the layout with "{mend}"'

@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from scorewright.core.score.signs import Clef
+from scorewright.ingest.layout import model as layout
 from scorewright.omr.assemble import lines
+from scorewright.omr.assemble.geometry import layout_of
 from scorewright.omr.assemble.model import Chord, Head, Placed, Row
 from scorewright.omr.assemble.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
@@ -131,6 +133,13 @@ class PrintedPage:
         for curve in self.sheet.curves:
             found[self.sheet.nearest_row(*curve.start)].append(curve)
         return {row: ByPlace(curves, lambda curve: curve.start.x) for row, curves in found.items()}
+
+    @cached_property
+    def systems(self) -> list[layout.System]:
+        """As the symbols have them, in pixels. A line with no last barline ends in the middle of a bar."""
+        for system in self.sheet.systems[:-1]:
+            system.measures[-1].is_continued = system.measures[-1].barline == "none"
+        return layout_of(self.sheet)
 
     def row_at(self, x: float, y: float) -> Row | None:
         """The one whose middle line passes through this pixel."""

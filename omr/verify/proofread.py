@@ -133,7 +133,7 @@ class _Proofreading:
                 yield Dispute(sounding[0], staff, "staves", "unprinted", text, later_bars=sounding[1:])
         is_complete = all(staff_bar.known for bar in bars for staff_bar in bar.staves)
         for index in (n for n, carried in enumerate(carrying) if not carried and is_complete and not is_said):
-            sounding_cells = [(each[0], cell) for each, s in own if (cell := s.cells[index]) and len(cell.heads) > 1]
+            sounding_cells = [(each[0], cell) for each, s in own if (cell := s.cells[index]) and cell.heads]
             if sounding_cells:
                 (bar, cell), *later = sounding_cells
                 text = f'staff {index + 1} of {system} is in no part of the plan; add it, or `correct` its "parts"'

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import inf
 
+from scorewright.core.score.marks import find_mark
 from scorewright.core.score.model import Event
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.verify import weighing
@@ -28,7 +29,8 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
         )
         for note in match.notes:
             event = note.event
-            if event.grace or is_shared or (event.value, event.dots) in readings:
+            is_spelt_out = any(find_mark(c.marks, "trem") for _, c in chords) and not find_mark(event.marks, "trem")
+            if event.grace or is_shared or is_spelt_out or (event.value, event.dots) in readings:
                 disputes[event] = None
             elif event not in disputes:
                 head, chord = min(chords, key=lambda pair: (pair[1].value != event.value, pair[1].dots != event.dots))

@@ -55,9 +55,12 @@ def build(
     """
     target = output_path or plan_file(input_path).with_name(f"{_stem(input_path)}.mscz")
     check_target(target)
-    suffix = target.suffix.lower()
     path, _, compiled = open_plan(input_path)
-    score = _buildable(path, compiled, allow_issues)
+    return _write(_buildable(path, compiled, allow_issues), compiled, target, musescore)
+
+
+def _write(score: Score, compiled: Compiled, target: Path, musescore: str | None) -> Built:
+    suffix = target.suffix.lower()
     built = Built(output_path=target, bars=len(score.bars), staves=score.staff_count, notes=score.note_count)
     built.problems, built.doubts = describe(compiled.problems), doubts_in(score)
     if suffix == ".mscz":
@@ -74,18 +77,48 @@ def build(
     return built
 
 
-def finalize(score_path: Path, *, output_dir: Path, allow_issues: bool = False, musescore: str | None = None) -> Built:
-    """Build the finished plan as an MSCZ in a folder, named after its title.
+@dataclass(kw_only=True)
+class Finalized(Built):
+    # Counts of bars, as `verify` gives them.
+    confirmed: int
+    doubted: int
+    unchecked: int
+    remarks: list[str]
+
+    def text(self) -> str:
+        counts = f"{self.confirmed} bars confirmed, {self.doubted} doubted, {self.unchecked} unchecked"
+        return "\n".join([super().text(), *self.remarks, counts])
+
+
+@without_collection()
+def finalize(
+    score_path: Path,
+    *,
+    output_dir: Path,
+    allow_issues: bool = False,
+    mark_doubts: bool = False,
+    musescore: str | None = None,
+) -> Finalized:
+    """Build the finished plan as an MSCZ named after its title, and count the bars that its pages confirm.
 
     Args:
         score_path: A plan, or its working directory.
         output_dir: The folder for the MSCZ.
         allow_issues: Build even with errors or unwritten bars; those rest, and are marked in the score.
+        mark_doubts: Write the open findings of `verify` over their bars. The edit clear_doubts removes them.
         musescore: MuseScore's path or command.
     """
-    title = "-".join(re.findall(r"\w+", open_plan(score_path)[1].title))[:60]
+    from scorewright.pipeline.proofreading.last_check import last_check
+
+    path, plan, compiled = open_plan(score_path)
+    title = "-".join(re.findall(r"\w+", plan.title))[:60]
     target = output_dir / f"{title or _stem(score_path)}.mscz"
-    return build(score_path, output_path=target, allow_issues=allow_issues, musescore=musescore)
+    check_target(target)
+    score = _buildable(path, compiled, allow_issues)
+    counts, remarks = last_check(path, compiled, mark_doubts)
+    built = Finalized(**vars(_write(score, compiled, target, musescore)), **counts, remarks=remarks)
+    built.status = "needs_review" if built.doubted else built.status
+    return built
 
 
 def check_target(target: Path) -> None:

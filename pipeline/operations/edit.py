@@ -37,7 +37,7 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
             remove_part(part); part(part:name or number, any of instrument,name,short_name,position,visible,volume_db,
             pan:-1..1,mute); staff(staff,visible); titles(any of title,subtitle,composer,lyricist,arranger,rights);
             page(any of paper:"A4",landscape,width,height,left,right,top,bottom,staff_space in mm,hide_empty_staves,
-            multirests); breaks(after:bars,kind?:line|page|section|none or every:4); drop_linked_parts.
+            multirests); breaks(after:bars,kind?:line|page|section|none or every:4); drop_linked_parts; clear_doubts.
     """
     from scorewright.editor.editing import edit_score
     from scorewright.editor.history.store import locked_history
@@ -86,6 +86,7 @@ def edit(input_path: Path, words: list[str]) -> Edited:
     page paper= landscape= width= height= left= right= top= bottom= staff_space= hide_empty_staves= multirests=
     breaks after= kind= every=
     drop_linked_parts
+    clear_doubts
 
     Args:
         input_path: An MSCZ or MSCX file.

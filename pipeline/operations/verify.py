@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import parse_ranges
-from scorewright.pipeline.operations.results import Result, Status
+from scorewright.pipeline.operations.results import Result
 from scorewright.pipeline.proofreading.checked import Checked, check_plan
 from scorewright.pipeline.proofreading.dismissals import change_dismissals
 from scorewright.pipeline.proofreading.findings import Finding
@@ -65,27 +65,14 @@ def verify(
         checked = _decided(checked, _ids(dismiss), _ids(restore))
     findings = [case.finding for case in checked.open_cases if wanted.intersection(case.bars)]
     return Verified(
-        status=status_of(checked),
+        status=checked.status,
         plan_path=checked.plan_path,
-        confirmed=len(checked.bars_that_are("confirmed")),
-        doubted=len(checked.bars_that_are("doubted")),
-        unchecked=len(checked.bars_that_are("unchecked")),
         findings=findings[:MOST_LISTED],
         unlisted=len(findings[MOST_LISTED:]),
         dismissed=sorted(checked.dismissed),
         remarks=checked.remarks,
+        **checked.counts,
     )
-
-
-def status_of(checked: Checked) -> Status:
-    """Only a plan whose every bar is confirmed passes."""
-    if checked.open_cases:
-        return "needs_review"
-    if checked.evidence.pending:
-        return "incomplete"
-    if not all(staff_bar.known for bar in checked.score.bars for staff_bar in bar.staves):
-        return "awaiting_agent"
-    return "needs_review" if checked.proof.unchecked else "pass"
 
 
 def _ids(text: str | None) -> set[str]:

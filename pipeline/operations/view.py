@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scorewright.core.errors import InputError, PlanError
+from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
 from scorewright.pipeline.operations.results import Picture, Pictures
 
@@ -17,6 +17,8 @@ def view(
     region: str | None = None,
     next: bool = False,
     overlay: bool = False,
+    compare: bool = False,
+    plan: Path | None = None,
     skip: int = 0,
 ) -> Pictures:
     """Picture bars at reading size, numbered, with the line's clef and key joined on. With no options: whole pages.
@@ -30,6 +32,8 @@ def view(
         region: "left,top,right,bottom" in percent of the page; works where no staves were found.
         next: The first bars that the plan lacks.
         overlay: Draw the bars, staves and systems found, to check them.
+        compare: Put the plan's engraving under the page, with disputed notes ringed. Without bars: each finding.
+        plan: To compare, if not the directory's own.
         skip: Pictures of this request already seen.
     """
     from scorewright.ingest.views.request import Request
@@ -38,7 +42,14 @@ def view(
 
     opened = Workdir.open(workdir)
     request = Request(_text(page), _text(system), _text(bars), _text(staves), _text(region), next, overlay, skip)
-    shown = show(opened, request, plan_so_far(opened.path))
+    if plan and not compare:
+        raise UsageError(f"{plan}: a plan is named only for the compare view; add `compare`")
+    if compare:
+        from scorewright.pipeline.proofreading.compare_request import show_comparisons
+
+        shown = show_comparisons(opened.path, plan, request)
+    else:
+        shown = show(opened, request, plan_so_far(opened.path))
     return Pictures(pictures=[Picture(*picture) for picture in shown.pictures], note="\n".join(shown.notes))
 
 

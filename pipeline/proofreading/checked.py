@@ -1,10 +1,10 @@
 """A plan after proofreading: what is open, what was dismissed, and how each bar stands."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from scorewright.core.errors import PlanError
 from scorewright.core.plan.compile import Compiled
@@ -15,6 +15,7 @@ from scorewright.core.score.model import Score
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.verify.evidence import Evidence, gather_evidence
 from scorewright.omr.verify.proofread import Proof, proofread
+from scorewright.pipeline.operations.results import Status
 from scorewright.pipeline.plans import open_plan
 from scorewright.pipeline.proofreading.dismissals import read_dismissals
 from scorewright.pipeline.proofreading.findings import Case, cases_of, own_disputes, remarks_in
@@ -22,6 +23,14 @@ from scorewright.pipeline.proofreading.findings import Case, cases_of, own_dispu
 Standing = Literal["confirmed", "doubted", "unchecked"]
 # A misprint note says that the plan departs from the page on purpose.
 _EXPLAINED_BY_A_MISPRINT = ("notes", "clef", "key", "metre", "marks", "timing")
+
+
+class Counts(TypedDict):
+    """Of bars."""
+
+    confirmed: int
+    doubted: int
+    unchecked: int
 
 
 @dataclass
@@ -47,8 +56,20 @@ class Checked:
         standings |= {bar: "doubted" for case in self.open_cases for bar in case.bars}
         return standings
 
-    def bars_that_are(self, standing: Standing) -> list[int]:
-        return [bar for bar, own in self.standings.items() if own == standing]
+    @property
+    def counts(self) -> Counts:
+        count = Counter(self.standings.values())
+        return Counts(confirmed=count["confirmed"], doubted=count["doubted"], unchecked=count["unchecked"])
+
+    @property
+    def status(self) -> Status:
+        """Only a plan whose every bar is confirmed passes."""
+        if self.evidence.pending:
+            return "incomplete"
+        is_written = all(staff_bar.known for bar in self.score.bars for staff_bar in bar.staves)
+        if not self.open_cases and not is_written:
+            return "awaiting_agent"
+        return "needs_review" if self.open_cases or self.proof.unchecked else "pass"
 
     @property
     def remarks(self) -> list[str]:

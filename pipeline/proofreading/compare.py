@@ -1,0 +1,155 @@
+"""The compare view: printed bars above the plan's engraving of them, with what is disputed ringed in both."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from scorewright.core.score.model import Part
+from scorewright.ingest.piece import PieceSystem, name_bars
+from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX, MAX_SPACE_PX, Canvas, Pen
+from scorewright.ingest.views.lettering import numerals
+from scorewright.ingest.views.surroundings import Surroundings
+from scorewright.omr.symbols import Box
+from scorewright.omr.verify.evidence import page_image
+from scorewright.omr.verify.page_bars import Stretch
+from scorewright.pipeline.proofreading.checked import Checked
+from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave
+from scorewright.pipeline.proofreading.findings import Case
+from scorewright.pipeline.proofreading.source_line import SourceLine
+
+LEGEND = (
+    "Above, the page; below, the plan. Red rings mark where they differ. Judge by the page: the check can be wrong."
+)
+# With these, a picture stays at reading size.
+MAX_BARS_WIDTH_SP = 48
+MOST_STAVES = 2
+# Of bars that are not on the pages.
+UNPLACED_AT_A_TIME = 3
+RING_SP = 0.45
+LABEL_PX = 20
+_BAND_PX = LABEL_PX + 8
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One picture."""
+
+    checked: Checked
+    bars: range
+    parts: tuple[Part, ...]
+    # Neighbours in one system; none if the bars are not on the pages.
+    stretches: tuple[Stretch, ...]
+
+    @property
+    def cases(self) -> list[Case]:
+        staves = [staff + 1 for part in self.parts for staff in part.staves]
+        here = (case for case in self.checked.open_cases if case.finding.bar in self.bars)
+        return [case for case in here if case.is_whole_bar or case.finding.staff in staves]
+
+    @property
+    def caption(self) -> str:
+        title = f"{name_bars(self.bars).capitalize()}, {', '.join(part.id for part in self.parts)}"
+        title += "" if self._printed_staves else " (not found on the pages, so only the plan is shown)"
+        places = ((bar, staff) for bar in self.bars for part in self.parts for staff in part.staves)
+        unchecked = dict.fromkeys(why for place in places if (why := self.checked.proof.unchecked.get(place)))
+        lines = [f"{case.finding.id} {case.finding.message}" for case in self.cases]
+        lines += [f"Not all is checked: {why}." for why in unchecked]
+        return "\n".join([f"{title}:", *lines]) if lines else f"{title}: no finding."
+
+    @property
+    def _printed_staves(self) -> range | None:
+        if not self.stretches:
+            return None
+        carrying, own = self.checked.proof.carrying[self.stretches[0].system], {s for p in self.parts for s in p.staves}
+        rows = [row for row, carried in enumerate(carrying) if own.intersection(carried)]
+        # Where it is the staves themselves that are in question, all are shown.
+        if not rows or any(case.finding.kind == "staves" for case in self.cases):
+            return range(len(carrying))
+        return range(rows[0], rows[-1] + 1)
+
+    def png(self) -> bytes:
+        source = None
+        if rows := self._printed_staves:
+            first, last = self.stretches[0], self.stretches[-1]
+            around = Surroundings(page_image(self.checked.workdir, first.page.id), first.page, first.system)
+            source = SourceLine(around, rows, first.bar.left, last.bar.right)
+        length = source.width - 2 * MARGIN_SP if source else MAX_BARS_WIDTH_SP
+        plan = engrave(self.checked.score, self.bars, self.parts, length)
+        width, height = plan.width, plan.height + (source.height if source else 0)
+        room = MAX_SIDE_PX - 2 * _BAND_PX - 2, MAX_AREA_PX - 2 * (_BAND_PX + 1) * MAX_SIDE_PX
+        space = min(MAX_SPACE_PX, room[0] / max(width, height), (room[1] / (width * height)) ** 0.5)
+        plan_top = 2 * _BAND_PX + source.height * space if source else _BAND_PX
+        canvas = Canvas(round(width * space), round(plan_top + plan.height * space))
+        canvas.paste(plan.raster(space), 0, plan_top)
+        _label(canvas, "plan", plan_top, {str(n): box.left * space for n, box in reversed(plan.bars.items())})
+        disputes = [dispute for case in self.cases for dispute in case.disputes]
+        rings = [(plan.heads.get(note), plan_top) for dispute in disputes for note in dispute.notes]
+        if source:
+            source.draw(canvas, _BAND_PX, space)
+            _label(canvas, "page", _BAND_PX, {})
+            rings += [(source.place(spot), _BAND_PX) for dispute in disputes for spot in dispute.spots]
+        for box, top in rings:
+            if box:
+                left, upper, right, lower = (side * space for side in ring_around(box))
+                canvas.ring((left, upper + top, right, lower + top), Pen.RED)
+        return canvas.png()
+
+
+def ring_around(box: Box) -> Box:
+    return Box(box.left - RING_SP, box.top - RING_SP, box.right + RING_SP, box.bottom + RING_SP)
+
+
+def _label(canvas: Canvas, name: str, bottom: float, numbers: dict[str, float]) -> None:
+    canvas.fill((0, bottom - _BAND_PX, canvas.width, bottom - _BAND_PX + 2), Pen.BLUE)
+    word = numerals(name, LABEL_PX)
+    # The bars of a multi-bar rest have one place, which goes to the first.
+    for x, text in {x: text for text, x in numbers.items()}.items():
+        canvas.paste(numerals(text, LABEL_PX), max(x, word.shape[1] + LABEL_PX), bottom - LABEL_PX - 2, Pen.BLUE)
+    canvas.paste(word, 4, bottom - LABEL_PX - 2, Pen.BLUE)
+
+
+def of_findings(checked: Checked, staves: Collection[int]) -> Iterator[Comparison]:
+    """One for each bar and part that has an open finding, the most pressing first. `staves` count from 0."""
+    part_of = {staff: part for part in checked.score.parts for staff in part.staves}
+    places = ((case.finding.bar, case.finding.staff - 1, case.is_whole_bar) for case in checked.open_cases)
+    wanted = ((bar, min(staves) if is_whole else staff) for bar, staff, is_whole in places)
+    for bar, first in dict.fromkeys((bar, part_of[staff].first_staff) for bar, staff in wanted if staff in staves):
+        yield from of_bars(checked, [bar], [first])
+
+
+def of_bars(checked: Checked, bars: Sequence[int], staves: Collection[int]) -> Iterator[Comparison]:
+    """A part's staves are shown together."""
+    groups: list[list[Part]] = []
+    for part in (part for part in checked.score.parts if any(staff in staves for staff in part.staves)):
+        is_next = groups and groups[-1][-1].staves.stop == part.first_staff
+        if is_next and part.staves.stop - groups[-1][0].first_staff <= MOST_STAVES:
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    for numbers, stretches in runs_of(checked, bars, MAX_BARS_WIDTH_SP):
+        yield from (Comparison(checked, numbers, tuple(group), stretches) for group in groups)
+
+
+def runs_of(checked: Checked, bars: Sequence[int], max_width: float) -> Iterator[tuple[range, tuple[Stretch, ...]]]:
+    """Neighbouring bars of one system, with their stretches. A bar that a line break divides is in two runs."""
+
+    def system_of(entry: tuple[int, Stretch | None]) -> PieceSystem | None:
+        return entry[1].system if entry[1] else None
+
+    entries = [(bar, stretch) for bar in bars for stretch in (*checked.proof.stretches.get(bar, ()),) or (None,)]
+    for system, group in groupby(entries, system_of):
+        numbers: list[int] = []
+        stretches: list[Stretch] = []
+        for bar, stretch in group:
+            if system and stretch and stretches:
+                is_full = (
+                    stretch not in stretches and stretch.bar.right - stretches[0].bar.left > max_width * system.space
+                )
+            else:
+                is_full = len(numbers) == UNPLACED_AT_A_TIME
+            if numbers and bar != numbers[-1] and (is_full or bar != numbers[-1] + 1):
+                yield range(numbers[0], numbers[-1] + 1), tuple(stretches)
+                numbers, stretches = [], []
+            numbers.append(bar)
+            stretches += [stretch] if stretch and stretch not in stretches else []
+        yield range(numbers[0], numbers[-1] + 1), tuple(stretches)

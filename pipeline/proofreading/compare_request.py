@@ -1,0 +1,44 @@
+"""Answering a request for the compare view with as many pictures as one result may hold."""
+
+from itertools import islice
+from pathlib import Path
+
+from scorewright.core.errors import UsageError
+from scorewright.core.ranges import parse_ranges
+from scorewright.core.score.model import Score
+from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
+from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
+from scorewright.ingest.views.parts import ScoreStaff, staves_named
+from scorewright.ingest.views.request import MOST_PICTURES, Request
+from scorewright.ingest.views.show import Shown
+from scorewright.pipeline.proofreading.checked import check_plan
+from scorewright.pipeline.proofreading.compare import LEGEND, of_bars, of_findings
+
+
+def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Shown:
+    request.check()
+    if request != Request(bars=request.bars, staves=request.staves, skip=request.skip):
+        raise UsageError("the compare view goes by the plan's bars; give it only `bars`, `staves` and `skip`")
+    checked = check_plan(workdir, plan)
+    staves = _staves(checked.score, request.staves)
+    if request.bars:
+        comparisons = of_bars(checked, parse_ranges(request.bars, len(checked.score.bars), "bar"), staves)
+    else:
+        comparisons = of_findings(checked, staves)
+    pictures: list[tuple[Path, str]] = []
+    size, notes = 0, [LEGEND]
+    for each in islice(comparisons, request.skip, None):
+        if len(pictures) == MOST_PICTURES or (size := size + len(png := each.png())) > MAX_RESULT_BYTES:
+            notes.append(f"More follows: make the same request with `skip` {request.skip + len(pictures)}.")
+            break
+        name = f"plan-bar{each.bars[0]}-staff{each.parts[0].first_staff + 1}"
+        pictures.append((save_picture(checked.workdir.path, name, png), each.caption))
+    forget_old_pictures(checked.workdir.path)
+    if not pictures and request.skip:
+        raise UsageError(f"nothing to show in {workdir}: there are no more than {request.skip} pictures")
+    return Shown(pictures, notes if pictures else ["No finding is open; give `bars` to compare any.", *checked.remarks])
+
+
+def _staves(score: Score, named: str | None) -> list[int]:
+    staves = [ScoreStaff(each, p.id, p.name, p.instrument.name) for p in score.parts for each in p.staff_ids]
+    return [number - 1 for number in staves_named(named, staves, len(staves))] if named else list(range(len(staves)))

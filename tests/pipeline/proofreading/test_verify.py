@@ -1,0 +1,105 @@
+"""Findings from their first listing to the finished score."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support.plans import saved
+from support.programs import corruption
+from support.proofreading import SONG, changed
+
+from scorewright.core.archive import read_score_xml
+from scorewright.core.errors import InputError, PlanError, UsageError
+from scorewright.pipeline.api import patch, undo, verify
+from scorewright.pipeline.operations.build import finalize
+from scorewright.pipeline.operations.edit import edit
+
+
+def counts(result):
+    return result.confirmed, result.doubted, result.unchecked
+
+
+def test_the_command_prints_findings_and_does_not_fail(work):
+    main = "from scorewright.pipeline.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", main, "verify", work, "--json"], capture_output=True, check=True)
+    result = json.loads(done.stdout)
+    assert (result["status"], result["confirmed"], result["doubted"]) == ("needs_review", 6, 2)
+    assert [(each["bar"], each["staff"], each["kind"]) for each in result["findings"]] == [
+        (1, 1, "notes"),
+        (6, 2, "notes"),
+    ]
+
+
+def test_a_dismissal_holds_until_its_bar_changes(work):
+    first, second = verify(work).findings
+    assert verify(work, dismiss=first.id).findings == [second]
+    patch(work, {"bars": [{"bar": 6, "pf.1": "[G4 B4]/2."}, {"bar": 1, "pf.2": "D3/2 A2!tenuto"}]})
+    result = verify(work)
+    assert (result.status, counts(result), result.dismissed) == ("pass", (8, 0, 0), [first.id])
+    assert verify(work, restore="all").findings == [first]
+    verify(work, dismiss=first.id)
+    patch(work, {"bars": [{"bar": 1, "fl": "D5/4!p E5 A5/8 G5 A5/4!accent"}]})
+    assert [each.message for each in verify(work).findings] == [first.message]
+
+
+def test_a_faulty_dismissal_stores_nothing(work):
+    patch(work, {"bars": [{"bar": 2, "doubt": "is it sharp?"}]})
+    first, _, doubt = verify(work).findings
+    for other, words in (("abcdef", "no finding now"), (doubt.id, "review-apply")):
+        with pytest.raises(UsageError) as refusal:
+            verify(work, dismiss=f"{first.id},{other}")
+        assert words in refusal.value.details[0]
+    assert verify(work).dismissed == []
+    (work / "dismissed.json").write_text('{"format": "scorewright-dismissed", "version": 2, "findings": {}}')
+    with pytest.raises(InputError, match="upgrade"):
+        verify(work)
+
+
+def test_what_is_unwritten_or_in_error_is_never_confirmed(work):
+    saved(work, changed(SONG, {4: {"pf.2": None, "partial": True}}) | {"bars": SONG["bars"][:2]})
+    result = verify(work)
+    assert (result.status, counts(result), result.findings) == ("awaiting_agent", (2, 0, 6), [])
+    saved(work, changed(SONG, {3: {"pf.2": None, "partial": True}, 7: {"fl": "A#4/4 C5"}}))
+    result = verify(work)
+    assert (counts(result), [(each.bar, each.kind) for each in result.findings]) == ((6, 1, 1), [(7, "plan")])
+    assert result.remarks == ["unchecked, bar 3: not written yet, or in error"]
+    saved(work, {"bars": []})
+    with pytest.raises(PlanError, match="nothing to check"):
+        verify(work)
+
+
+def test_musical_checks_have_kinds_of_their_own_and_a_misprint_explains_a_difference(work):
+    saved(
+        work,
+        changed(
+            SONG,
+            {8: {"fl": "D3/2.!fermata", "misprint": "printed two octaves higher"}, 4: {"fl": "F5/4 r C6/8 D6 E6/4"}},
+        ),
+    )
+    assert [(each.bar, each.kind) for each in verify(work).findings] == [(4, "notes"), (8, "range"), (3, "tie")]
+    assert [each.bar for each in verify(work, bars="5-").findings] == [8]
+
+
+def test_open_doubts_are_marked_in_the_score_and_cleared(work, tmp_path):
+    def texts():
+        return [
+            " ".join("".join(each.itertext()).split()) for each in read_score_xml(score).iterfind(".//StaffText/text")
+        ]
+
+    patch(work, {"bars": [{"bar": 8, "misprint": "no final barline"}]})
+    built = finalize(work, output_dir=tmp_path, mark_doubts=True)
+    score = built.output_path
+    assert (built.status, counts(built), built.dropped) == ("needs_review", (6, 2, 0), [])
+    marked = texts()
+    assert (len(marked), marked[0]) == (3, "Doubt: note 3: the plan has A5, the page F#5")
+    assert "doubt" not in (work / "plan.json").read_text()
+    assert edit(score, ["clear_doubts"]).changed
+    assert (texts(), corruption(score)) == (["Misprint: no final barline"], None)
+    undo(score)
+    assert texts() == marked
+
+
+def test_a_plan_without_pages_is_finalized_as_unchecked(tmp_path):
+    built = finalize(saved(tmp_path, SONG), output_dir=tmp_path)
+    assert (built.status, counts(built)) == ("pass", (0, 0, 8))
