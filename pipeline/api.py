@@ -1,6 +1,7 @@
 """The public Python API. Each function is the command of the same name; failures raise `ScorewrightError`."""
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.pipeline.operations.batch import batch
 from scorewright.pipeline.operations.build import build
 from scorewright.pipeline.operations.draft import draft
 from scorewright.pipeline.operations.history import undo
@@ -17,6 +18,7 @@ from scorewright.pipeline.operations.view import view
 
 __all__ = [
     "ScorewrightError",
+    "batch",
     "build",
     "draft",
     "import_score",

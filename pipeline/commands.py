@@ -14,6 +14,8 @@ from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 _SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}
 # Their values, such as -m3, are no options.
 _MAY_BE_NEGATIVE = ("interval",)
+# These can run for hours, with stderr in a log.
+_LOGGED = ("batch",)
 
 
 def run_operation(operation: Operation, words: list[str]) -> ScorewrightError | None:
@@ -55,7 +57,7 @@ def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
                 arguments[name] = terminal.read_document(value)
             elif isinstance(value, Path):
                 arguments[name] = value.expanduser()
-        with terminal.progress_bar():
+        with terminal.progress_bar(or_lines=operation.command in _LOGGED):
             result = function(**arguments)
         terminal.show(result, as_json)
         return result.failure

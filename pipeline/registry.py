@@ -31,6 +31,7 @@ class Operation:
 
 OPERATIONS = (
     Operation("transcribe", None, "transcribe:transcribe", "Turn pages into a score with no agent."),
+    Operation("batch", None, "batch:batch", "Transcribe or prepare every score in a folder."),
     Operation("prepare", None, "prepare:prepare", "Clean the pages and find their bars."),
     Operation(None, "score_transcribe", "transcribe:score_transcribe", "Prepare the pages, or also read them."),
     Operation("draft", "score_draft", "draft:draft", "Have the pages read into a draft plan."),

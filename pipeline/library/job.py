@@ -1,0 +1,59 @@
+"""One score's work, as it is handed to a process that may be on another machine."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from scorewright.core.plan.store import PLAN_NAME
+from scorewright.ingest.corrections.store import FILE_NAME as CORRECTIONS_NAME
+from scorewright.pipeline.library.naming import WORK_ENDING
+from scorewright.pipeline.library.records import Basis, digest_files, record_path
+from scorewright.pipeline.library.shelf import Source
+from scorewright.pipeline.operations.draft import EngineName
+from scorewright.pipeline.proofreading.dismissals import FILE_NAME as DISMISSALS_NAME
+
+Mode = Literal["transcribe", "prepare"]
+Format = Literal["mscz", "musicxml", "mxl"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: Mode
+    format: Format
+    engine: EngineName
+    instruments: str | None
+    timeout: float
+    musescore: str | None
+    audiveris: str | None
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    out: Path
+    name: str
+    settings: Settings
+
+    @property
+    def workdir(self) -> Path:
+        return self.out / f"{self.name}{WORK_ENDING}"
+
+    @property
+    def score_file(self) -> Path:
+        return self.out / f"{self.name}.{self.settings.format}"
+
+    @property
+    def review_page(self) -> Path:
+        return self.workdir / "review.html"
+
+    @property
+    def record_path(self) -> Path:
+        return record_path(self.out, self.source.place)
+
+    def basis(self) -> Basis:
+        settings = self.settings
+        chosen = f"{settings.mode} {settings.format} {settings.engine} {settings.instruments or ''}"
+        return Basis(source=digest_files(self.source.files), settings=chosen, work=self.work_digest())
+
+    def work_digest(self) -> str:
+        return digest_files(self.workdir / name for name in (PLAN_NAME, CORRECTIONS_NAME, DISMISSALS_NAME))

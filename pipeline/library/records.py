@@ -1,0 +1,115 @@
+"""What a batch remembers in OUT/.scorewright/batch: one small file a score, so that no run rewrites another's."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from scorewright.core.documents import read_document_file
+from scorewright.core.errors import InputError
+from scorewright.core.files import HIDDEN_FOLDER, write_atomically
+
+VERSION = 1
+
+# In the order of the report.
+State = Literal["failed", "conflict", "waiting", "needs_review", "prepared", "pass", "edited"]
+
+
+@dataclass
+class Outcome:
+    state: State
+    # See `effort.py`.
+    effort: int = 0
+    title: str = ""
+    pages: int = 0
+    bars: int = 0
+    # Counts of bars.
+    doubted: int = 0
+    unchecked: int = 0
+    doubtful_bars: str = ""
+    unread_pages: int = 0
+    seconds: float = 0.0
+    remarks: list[str] = field(default_factory=list)
+
+
+class Basis(BaseModel):
+    """Digests of what an outcome came from. While they hold, the score needs no work."""
+
+    source: str = ""
+    settings: str = ""
+    # The plan and its corrections and dismissals.
+    work: str = ""
+
+
+class Record(BaseModel):
+    format: Literal["scorewright-batch-record"] = "scorewright-batch-record"
+    version: int = VERSION
+    # The outputs' path within OUT, less its ending. It is kept, so a newcomer never takes another score's name.
+    name: str
+    basis: Basis = Basis()
+    # Digests of the score files that a batch wrote. Any other content is somebody's work.
+    written: list[str] = []
+    # None until the work ends.
+    outcome: Outcome | None = None
+
+    def is_foreign(self, score_file: Path) -> bool:
+        return score_file.exists() and digest_files([score_file]) not in self.written
+
+
+def records_folder(out: Path) -> Path:
+    return out / HIDDEN_FOLDER / "batch"
+
+
+def is_batch_output(folder: Path) -> bool:
+    return records_folder(folder).is_dir()
+
+
+def record_path(out: Path, place: PurePosixPath) -> Path:
+    return records_folder(out) / "scores" / f"{hashlib.sha256(os.fsencode(place)).hexdigest()[:24]}.json"
+
+
+def read_record(path: Path) -> Record | None:
+    """None if it is missing or damaged. The score then starts again under a new name, and replaces nothing."""
+    try:
+        document = read_document_file(path)
+    except InputError:
+        return None
+    if isinstance(version := document.get("version"), int) and version > VERSION:
+        raise InputError(f"{path}: is version {version}, from a newer Scorewright; upgrade to go on with this batch")
+    try:
+        return Record.model_validate(document)
+    except ValidationError:
+        return None
+
+
+def read_records(out: Path) -> dict[Path, Record]:
+    # A hidden one is half written.
+    paths = records_folder(out).glob("scores/[!.]*.json")
+    return {path: record for path in paths if (record := read_record(path))}
+
+
+def write_record(path: Path, record: Record) -> None:
+    if outcome := record.outcome:
+        outcome.title, outcome.remarks = printable(outcome.title), list(map(printable, outcome.remarks))
+    write_atomically(path, record.model_dump_json())
+
+
+def digest_files(paths: Iterable[Path]) -> str:
+    """Of their contents in order. One that cannot be read counts as empty, and is for its reader to complain of."""
+    whole = hashlib.sha256()
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        except OSError:
+            whole.update(b"-")
+    return whole.hexdigest()
+
+
+def printable(text: str) -> str:
+    """A file's name may hold bytes and control characters that UTF-8 and HTML cannot."""
+    return "".join(c if c.isprintable() or c in "\u00a0\u3000\u200c\u200d" else ascii(c)[1:-1] for c in text)

@@ -1,0 +1,175 @@
+"""A folder of scores in, a folder of results and a report out."""
+
+import os
+import time
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from scorewright.core.errors import InputError, ScorewrightError, UsageError
+from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.progress import report_progress
+from scorewright.editor.locate import find_musescore
+from scorewright.ingest.sources.files import ACCEPTED
+from scorewright.omr.audiveris.locate import find_audiveris
+from scorewright.pipeline.library.job import Format, Mode, Settings
+from scorewright.pipeline.library.planning import claimed, plan_jobs
+from scorewright.pipeline.library.records import printable
+from scorewright.pipeline.library.report import REPORT_NAMES, Entry, Report, ranked, write_report
+from scorewright.pipeline.library.runners import Runner, cluster_runner, local_runner
+from scorewright.pipeline.library.shelf import Shelf, find_scores
+from scorewright.pipeline.operations.draft import EngineName
+from scorewright.pipeline.operations.results import Result
+
+# Each score also spreads its pages over the cores.
+MAX_DEFAULT_JOBS = 4
+# A long report is written less often, so that writing it stays a small share of the run.
+REPORT_EVERY_S = 10.0
+REPORT_SHARE = 0.02
+MOST_PRINTED = 10
+
+
+@dataclass(kw_only=True)
+class Batched(Result):
+    # The HTML page; report.csv and report.json lie beside it.
+    report_path: Path
+    # State -> how many scores are in it.
+    counts: dict[str, int]
+    # How many this run worked on; the others needed nothing.
+    worked_on: int
+    scores: list[Entry]
+    left_out: dict[str, str]
+
+    @property
+    def failure(self) -> ScorewrightError | None:
+        if self.status != "error":
+            return None
+        return InputError(f"{self.report_path}: every score failed; the first says", self.scores[0].remarks)
+
+    def text(self) -> str:
+        pressing = [entry for entry in self.scores if entry.effort or entry.state in ("failed", "conflict")]
+        lines = [f"{entry.source}: {_reason(entry)}" for entry in pressing[:MOST_PRINTED]]
+        lines += [f"and {len(pressing) - MOST_PRINTED} more"] * (len(pressing) > MOST_PRINTED)
+        counts = ", ".join(f"{count} {state}" for state, count in self.counts.items())
+        left_out = f"; {len(self.left_out)} left out as no scores" * bool(self.left_out)
+        return "\n".join([*lines, f"{counts}; {self.worked_on} worked on now{left_out}", str(self.report_path)])
+
+
+def _reason(entry: Entry) -> str:
+    if not entry.effort:
+        return f"{entry.state}: {entry.remarks[0]}"
+    doubts = [f"doubts in {entry.doubtful_bars}"] * bool(entry.doubtful_bars)
+    return "; ".join([f"effort {entry.effort}", *[*doubts, *entry.remarks][:1]])
+
+
+def batch(
+    folder: Path,
+    *,
+    output_dir: Path,
+    mode: Mode = "transcribe",
+    format: Format = "mscz",
+    each_picture: bool = False,
+    engine: EngineName = "builtin",
+    instruments: str | None = None,
+    redo: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    timeout: float = 3600.0,
+    audiveris: str | None = None,
+    musescore: str | None = None,
+) -> Batched:
+    """Transcribe or prepare every score in a folder, and rank them by the checking that they need. A rerun resumes.
+
+    Args:
+        folder: The library. A score is a PDF, a picture in the folder itself, or all the pictures of a subfolder.
+        output_dir: For the scores, their working directories and the report. Nobody's work in it is replaced.
+        mode: transcribe reads the pages with no agent; prepare leaves working directories for one.
+        format: Of the scores. Only mscz needs MuseScore.
+        each_picture: Take every picture for a score of its own, in subfolders too.
+        engine: The reader, as for `transcribe`.
+        instruments: For every score, one for each part from the top: "flute, piano".
+        redo: Also do those that are up to date, as after an upgrade.
+        jobs: How many scores at once on this machine; by default one a core, up to 4.
+        scheduler: Run on the Dask cluster at this address, such as tcp://HOST:8786.
+        timeout: The seconds that one score may take.
+        audiveris: Its path or command, if it is not in a usual place.
+        musescore: The same for MuseScore.
+    """
+    library, out = folder.expanduser().resolve(), output_dir.expanduser().resolve()
+    settings = Settings(mode, format, engine, instruments, timeout, musescore, audiveris)
+    _check(settings, is_local=not scheduler)
+    shelf = _shelf(library, out, each_picture)
+    left_out = {printable(place): why for place, why in shelf.left_out.items()}
+    with _runner(jobs, scheduler) as run, claimed(out, library):
+        outcomes, due, orphans = plan_jobs(shelf.sources, out, settings, redo)
+
+        def save_report() -> Report:
+            report = Report(printable(str(library)), ranked(outcomes), left_out, list(map(printable, orphans)))
+            write_report(out, report)
+            return report
+
+        next_save = 0.0
+        try:
+            report_progress(0, len(due), f"{len(due)} of {len(outcomes)} scores need work")
+            for done, (job, outcome) in enumerate(run(due), 1):
+                outcomes[job] = outcome
+                report_progress(done, len(due), f"{printable(str(job.source.place))}: {outcome.state}")
+                if (now := time.monotonic()) > next_save:
+                    save_report()
+                    next_save = now + max(REPORT_EVERY_S, (time.monotonic() - now) / REPORT_SHARE)
+        finally:
+            report = save_report()
+    result = Batched(
+        report_path=out / REPORT_NAMES[0],
+        counts=report.counts,
+        worked_on=len(due),
+        scores=report.scores,
+        left_out=left_out,
+    )
+    if set(result.counts) == {"failed"}:
+        result.status = "error"
+    elif not set(result.counts) <= {"pass", "edited"}:
+        result.status = "awaiting_agent" if set(result.counts) == {"prepared"} else "needs_review"
+    return result
+
+
+def _check(settings: Settings, is_local: bool) -> None:
+    """What would fail every score is said once, before any starts."""
+    if not settings.timeout > 0:
+        raise UsageError(f"--timeout is {settings.timeout:g}; give the seconds that one score may take")
+    if settings.mode == "prepare":
+        return
+    for name in filter(None, map(str.strip, (settings.instruments or "").split(","))):
+        find_instrument(name)
+    if is_local and settings.engine == "audiveris":
+        find_audiveris(settings.audiveris)
+    if is_local and settings.format == "mscz":
+        try:
+            find_musescore(settings.musescore)
+        except ScorewrightError as error:
+            raise type(error)(str(error), [*error.details, "--format musicxml needs no MuseScore."]) from None
+
+
+def _shelf(library: Path, out: Path, each_picture: bool) -> Shelf:
+    if not library.is_dir():
+        raise InputError(f"{library}: is no folder; name the library's folder, or use `transcribe` for one score")
+    if out == library or out.is_file():
+        raise UsageError(f"{out}: cannot take the results; name another folder, which may lie inside the library")
+    shelf = find_scores(library, each_picture)
+    if out.is_relative_to(library):
+        shelf.left_out.pop(out.relative_to(library).as_posix(), None)
+        # The next run would pass them over.
+        if any(source.files[0].is_relative_to(out) for source in shelf.sources):
+            raise UsageError(f"{out}: holds some of the library's scores; name a new folder for the results")
+    if not shelf.sources:
+        details = [f"{place}: {why}" for place, why in shelf.left_out.items()][:MOST_PRINTED]
+        raise InputError(f"{library}: holds no {ACCEPTED} files; check the path", details)
+    return shelf
+
+
+def _runner(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Runner]:
+    if scheduler and jobs is not None:
+        raise UsageError("--jobs is for this machine; on a cluster each worker's thread takes a score, so leave it out")
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"--jobs is {jobs}; give 1 or more")
+    return cluster_runner(scheduler) if scheduler else local_runner(jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS))
