@@ -100,6 +100,8 @@ class Stroke:
     width: float
     dashed: bool = False
     confidence: float = 1.0
+    # Of a detector's stem: the chances that it has no beam or flag, one, two and so on.
+    hooks: tuple[float, ...] = ()
 
 
 @dataclass(slots=True, eq=False)

@@ -3,29 +3,25 @@
 from itertools import groupby
 
 from scorewright.core.score.marks import Mark
-from scorewright.core.score.pitch import STEPS
-from scorewright.core.score.signs import Clef
-from scorewright.omr.assemble.model import Head, Row
+from scorewright.omr.assemble.keys import MAX_RISE, height_of, read_keys, weigh_opening_key
+from scorewright.omr.assemble.model import Head
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import ACCIDENTALS, Box, Glyph
 
 SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True))
-# A flat's bowl lies this share of its height above its foot.
-FLAT_BOWL = 0.28
-# How far that, or the middle of another sign, may be off the height of its note: fonts differ.
-MAX_RISE = 0.38
 # An accidental stands this near to its chord or to the chord's other accidentals; a key signature stands further.
 SNUG_GAP = 0.8
 MAX_REACH = 6.5
 LOOSE_REACH = 4.0
-MAX_KEY_GAP = 1.2
-MAX_KEY_INDENT = 4.5
-_ORDERS = {"sharp": "FCGDAEB", "flat": "BEADGCF"}
 
 
 def read_accidentals(sheet: Sheet) -> None:
     heads = ByPlace((head for chord in sheet.chords for head in chord.heads if not head.fret), lambda h: h.box.y)
-    signs = _doubled(sheet.take(ACCIDENTALS))
+    signs = sheet.take(ACCIDENTALS)
+    if not sheet.is_exact:
+        in_keys = {sign for row in sheet.rows for sign in weigh_opening_key(row, signs)}
+        signs = [sign for sign in signs if sign not in in_keys]
+    signs = _doubled(signs)
     brackets = sheet.named({"paren-left", "paren-right"})
     # What stands left of a chord and pushes its accidentals away.
     crowd = ByPlace([*(h.box for h in heads.items), *(b.box for b in brackets)], lambda box: box.left)
@@ -39,18 +35,14 @@ def read_accidentals(sheet: Sheet) -> None:
             attached.append(sign.box)
         else:
             loose.append(sign)
-    by_row = sorted(((sheet.nearest_row(s.box.x, _height(s)), s) for s in loose), key=lambda pair: id(pair[0]))
+    by_row = sorted(((sheet.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
     for row, pairs in groupby(by_row, lambda pair: pair[0]):
-        for sign in _read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
+        for sign in read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
             if (found := _heads_for(sign, heads, LOOSE_REACH)) and not _crosses_barline(sign, found[0]):
                 _attach(sheet, sign, found, brackets)
             else:
                 sheet.glyphs.append(sign)
     _bracketed_heads(sheet, heads)
-
-
-def _height(sign: Glyph) -> float:
-    return sign.box.bottom - FLAT_BOWL * sign.box.height if "flat" in sign.name else sign.box.y
 
 
 def _doubled(signs: list[Glyph]) -> list[Glyph]:
@@ -66,7 +58,7 @@ def _doubled(signs: list[Glyph]) -> list[Glyph]:
 
 def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
     """The nearest on its line or space; two where voices share the head."""
-    y = _height(sign)
+    y = height_of(sign)
     level = [h for h in heads.between(y - MAX_RISE, y + MAX_RISE) if -0.4 < h.box.left - sign.box.right < reach]
     best = min(level, key=lambda head: head.box.left + 8 * max(abs(head.box.y - y), 0.15), default=None)
     return [head for head in level if best and abs(head.box.left - best.box.left) < 0.1 and head.step == best.step]
@@ -81,7 +73,7 @@ def _crosses_barline(sign: Glyph, head: Head) -> bool:
 
 
 def _attach(sheet: Sheet, sign: Glyph, heads: list[Head], brackets: list[Glyph]) -> None:
-    around = _brackets_around(sign.box._replace(top=_height(sign), bottom=_height(sign)), brackets)
+    around = _brackets_around(sign.box._replace(top=height_of(sign), bottom=height_of(sign)), brackets)
     for head in heads:
         # Signs come from the right, so a natural that only cancels comes second.
         head.accidental = head.accidental or SIGNS[sign.name]
@@ -102,50 +94,3 @@ def _bracketed_heads(sheet: Sheet, heads: ByPlace[Head]) -> None:
             if around := _brackets_around(head.box, brackets):
                 head.marks.append(Mark("paren"))
                 sheet.use(around)
-
-
-def _read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
-    """Returns the signs that are in no key signature."""
-    runs: list[list[Glyph]] = []
-    left_over = []
-    for sign in signs:
-        if row.distance(_height(sign)) > 1.3 * row.space or sign.box.x < row.box.left:
-            left_over.append(sign)
-        elif runs and sign.box.left - runs[-1][-1].box.right < MAX_KEY_GAP:
-            runs[-1].append(sign)
-        else:
-            runs.append([sign])
-    for run in runs:
-        x = run[0].box.left
-        openings = [row.box.left, *(at for at, _ in row.clefs), *(m.right for m in row.system.measures)]
-        opening = max((at for at in openings if at < x), default=x)
-        is_first = not any(opening < chord.x < x for chord in row.chords)
-        count, fifths = _signature(row, run) if is_first and x - opening < MAX_KEY_INDENT else (0, 0)
-        if count:
-            row.keys.append((x, fifths))
-            if not row.system.measures or (x < row.system.measures[0].right and opening < row.box.left + 5):
-                row.system.header_right = max(row.system.header_right, run[count - 1].box.right)
-        left_over += run[count:]
-    return left_over
-
-
-def _signature(row: Row, run: list[Glyph]) -> tuple[int, int]:
-    """How many of the signs make a key signature, and its fifths. Naturals only cancel the one before."""
-    clef = next((clef for x, clef in reversed(row.clefs) if x < run[0].box.left), None)
-    kind, count = "", 0
-    for n, sign in enumerate(run):
-        if sign.name == "natural":
-            continue
-        kind = kind or sign.name
-        if sign.name != kind or kind not in _ORDERS or count == 7 or not _is_on(row, clef, sign, _ORDERS[kind][count]):
-            return n, count * (1 if kind == "sharp" else -1)
-        count += 1
-    return len(run), count * (1 if kind == "sharp" else -1)
-
-
-def _is_on(row: Row, clef: Clef | None, sign: Glyph, letter: str) -> bool:
-    # Without the clef, which a later line of a lead sheet may leave out, any place will do.
-    if clef is None:
-        return True
-    off = (clef.middle_step + row.step_at(_height(sign)) - STEPS.index(letter)) % 7
-    return min(off, 7 - off) < 2 * MAX_RISE

@@ -41,6 +41,8 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
     for chord in stemmed.items:
         if count := min(len(own.get(chord, ())) or hooks.get(chord, 0), MAX_BEAMS):
             _shorten(chord, count)
+        if own.get(chord):
+            chord.confidence = own[chord][-1].confidence
     for chord, count in strokes.items():
         chord.marks.append(Mark("trem", str(min(count, 8))))
     by_x = ByPlace(chords, lambda chord: chord.x)
@@ -122,7 +124,9 @@ def _flags(sheet: Sheet, stemmed: ByPlace[Chord]) -> dict[Chord, int]:
 
         near = [c for c in stemmed.between(box.left - 0.35, box.left + 0.35) if not c.distance(box.y) or miss(c) < 1]
         if near:
-            hooks[min(near, key=miss)] += int(flag.name[-1])
+            chord = min(near, key=miss)
+            hooks[chord] += int(flag.name[-1])
+            chord.confidence = flag.confidence
             used.append(flag)
     sheet.use(used)
     return hooks

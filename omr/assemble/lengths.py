@@ -1,10 +1,9 @@
-"""Each measure's metre and length, and the bar that it is in."""
+"""Each measure's length, and the bar that it is in."""
 
-from collections import Counter
 from itertools import pairwise
 
-from scorewright.core.score.signs import Metre, parse_metre
 from scorewright.core.score.time import WHOLE, Ticks, format_wholes
+from scorewright.omr.assemble.metres import settle_metres
 from scorewright.omr.assemble.model import Chord, Measure, System
 from scorewright.omr.assemble.rhythm import PLAIN, Solution, adopt, mark_bar_rests, players_of, solve
 from scorewright.omr.assemble.tablature import time_tablature
@@ -12,15 +11,14 @@ from scorewright.omr.assemble.tuplets import guess_unnumbered_tuplets
 
 # What it costs to call a bar longer or shorter than its metre, where nothing explains that.
 IRREGULAR_BAR = 2.0
+IRREGULAR_SCANNED_BAR = 9.0
 # One staff alone that overruns by no more than this share is taken to be misread.
 MAX_SLIP_SHARE = 1 / 4
 
 
 def settle_rhythms(systems: list[System]) -> None:
     measures = [measure for system in systems for measure in system.measures]
-    _carry_metres(systems)
-    if measures and not any(measure.shows_metre for measure in measures):
-        _infer_metre(measures)
+    settle_metres(systems)
     for before, measure, after in zip([None, *measures], measures, [*measures[1:], None], strict=False):
         guess_unnumbered_tuplets(measure)
         mark_bar_rests(measure)
@@ -29,44 +27,23 @@ def settle_rhythms(systems: list[System]) -> None:
     _explain_lengths(measures)
 
 
-def _carry_metres(systems: list[System]) -> None:
-    metre = Metre()
-    announced: Metre | None = None
-    for system in systems:
-        printed = [entry for row in system.rows for entry in row.metres]
-        for measure in system.measures:
-            left = measure.left if measure is not system.measures[0] else 0
-            votes = Counter(each for x, each in printed if left <= x < measure.right)
-            found = votes.most_common(1)[0][0] if votes else announced
-            measure.shows_metre, announced = found is not None, None
-            measure.metre = metre = found or metre
-        announced = next((each for x, each in printed if x >= system.measures[-1].right), None)
-
-
-def _infer_metre(measures: list[Measure]) -> None:
-    """For a page from the middle of a piece, or a hymn that prints none."""
-    lengths = Counter(solve(players, None).length for measure in measures[:24] if (players := players_of(measure)))
-    if lengths and 2 * (usual := lengths.most_common(1)[0])[1] > lengths.total():
-        unit = next((unit for unit in (4, 8, 16) if usual[0] % (WHOLE // unit) == 0), None)
-        if unit and usual[0] <= 4 * WHOLE:
-            for measure in measures:
-                measure.metre = parse_metre(f"({usual[0] * unit // WHOLE}/{unit})")
-
-
 def _best(measure: Measure, before: Measure | None, after: Measure | None) -> Solution:
     full = measure.metre.length
     players = players_of(measure)
     if not players:
         rests = [chord.printed_length for chord in measure.chords if chord.rests_whole_bar]
-        return Solution(0, full or max(rests, default=WHOLE), [])
+        return Solution(0, full or max(rests, default=WHOLE), [], [])
     best = solve(players, full or None)
-    if full and any(timing.cost > 2 * PLAIN for timing in best.timings):
+    is_exact = measure.system.sheet.is_exact
+    may_be_short = _may_start_late(measure, before) or _may_end_early(measure, after)
+    irregular = IRREGULAR_BAR if is_exact else IRREGULAR_SCANNED_BAR
+    if full and any(timing.cost > 2 * PLAIN for timing in best.timings) and (may_be_short or best.cost > irregular):
         free = solve(players, None)
-        is_expected = free.length < full and (_may_start_late(measure, before) or _may_end_early(measure, after))
+        is_expected = 0 < free.length < full and may_be_short
         is_slip = (
             len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not _is_beamed_cadenza(players[0])
         )
-        if not is_slip and free.cost + (0.2 if is_expected else IRREGULAR_BAR) < best.cost:
+        if free.length and not is_slip and free.cost + (0.2 if is_expected else irregular) < best.cost:
             best = free
     if best.cost > 2:
         best = _with_small_notes_timed(measure, best)
@@ -95,13 +72,13 @@ def _with_small_notes_timed(measure: Measure, best: Solution) -> Solution:
 def _may_start_late(measure: Measure, before: Measure | None) -> bool:
     if before is None or measure.repeat_start or before.repeat_end or before.barline:
         return True
-    return before.length < before.metre.length or before.system is not measure.system
+    return before.length < before.metre.length or (before.system is not measure.system and before.system.sheet.is_exact)
 
 
 def _may_end_early(measure: Measure, after: Measure | None) -> bool:
     if after is None or measure.repeat_end or after.repeat_start or measure.barline or measure.jumps:
         return True
-    return after.system is not measure.system
+    return after.system is not measure.system and measure.system.sheet.is_exact
 
 
 def _explain_lengths(measures: list[Measure]) -> None:

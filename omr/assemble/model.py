@@ -16,12 +16,19 @@ if TYPE_CHECKING:
 Cost = float
 
 
+def cost_to_deny(confidence: float) -> Cost:
+    """Of saying that a symbol is not there."""
+    return max(6 * (confidence - 0.42), 0.1)
+
+
 class Upright(NamedTuple):
     x: float
     top: float
     bottom: float
     width: float
     dashed: bool = False
+    confidence: float = 1.0
+    hooks: tuple[float, ...] = ()
 
 
 @dataclass(eq=False)
@@ -36,6 +43,11 @@ class Row:
     clefs: list[tuple[float, Clef]] = field(default_factory=list)
     keys: list[tuple[float, int]] = field(default_factory=list)
     metres: list[tuple[float, Metre]] = field(default_factory=list)
+    # On a scan: how sure the clef at each x is, and what it would cost to open in each key.
+    clef_confidences: dict[float, float] = field(default_factory=dict)
+    key_costs: dict[int, Cost] = field(default_factory=dict)
+    # From the line before, where this one opens with none.
+    carried_clef: Clef | None = None
     # Those drawn on it, from the left.
     chords: list["Chord"] = field(default_factory=list)
     label: str = ""
@@ -54,8 +66,8 @@ class Row:
 
     @property
     def opening_clef(self) -> Clef:
-        if self.clefs:
-            return self.clefs[0][1]
+        if self.carried_clef or self.clefs:
+            return self.carried_clef or self.clefs[0][1]
         return parse_clef("tab" if self.is_tablature else "percussion" if self.lines == 1 else "treble")
 
     def clef_at(self, x: float) -> Clef:
@@ -118,6 +130,10 @@ class Chord:
     dot_glyphs: list[Glyph] = field(default_factory=list, repr=False)
     # What else it may be, as (value, dots, cost).
     other_values: list[tuple[str, int, Cost]] = field(default_factory=list)
+    # Of a rest, or of the last beam or flag on a stem.
+    confidence: float = 1.0
+    # Of reading the bar without it, where it may be a detector's mistake.
+    cost_to_drop: Cost | None = None
     # All the chords on its beam, from the left; empty with no beam.
     beam: list["Chord"] = field(default_factory=list, repr=False)
     is_small: bool = False

@@ -10,15 +10,19 @@ from scorewright.omr.assemble.heads import place_heads
 from scorewright.omr.assemble.phrases import take_signs_into_words
 from scorewright.omr.assemble.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
 from scorewright.omr.assemble.roster import read_labels
+from scorewright.omr.assemble.second_thoughts import add_second_thoughts
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.assemble.signs import read_clefs, read_metres
 from scorewright.omr.assemble.systems import find_systems
 from scorewright.omr.assemble.tablature import find_frets
+from scorewright.omr.assemble.weeding import weed
 from scorewright.omr.symbols import PageSymbols
 
 
 def read_page(symbols: PageSymbols) -> Sheet:
     sheet = Sheet(symbols)
+    if not sheet.is_exact:
+        weed(sheet)
     read_clefs(sheet)
     read_metres(sheet)
     notes = gather_chords(sheet, place_heads(sheet)) + find_frets(sheet)
@@ -44,4 +48,6 @@ def read_page(symbols: PageSymbols) -> Sheet:
         count_multirests(sheet, system)
         for measure in system.measures:
             mark_graces(measure)
+    if not sheet.is_exact:
+        add_second_thoughts(sheet)
     return sheet

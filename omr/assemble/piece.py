@@ -12,11 +12,13 @@ from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
 from scorewright.core.score.spans import pair_lines, pair_slurs
 from scorewright.omr.assemble import lines
 from scorewright.omr.assemble.bars import fill_score
+from scorewright.omr.assemble.clefs import settle_clefs
 from scorewright.omr.assemble.credits import find_movement, read_credits
 from scorewright.omr.assemble.curves import read_curves
 from scorewright.omr.assemble.directions import join_broken_lines, tidy_lines
 from scorewright.omr.assemble.findings import findings_of, remark_on_leftovers
 from scorewright.omr.assemble.geometry import layout_of, page_geometry
+from scorewright.omr.assemble.keys import settle_keys
 from scorewright.omr.assemble.lengths import settle_rhythms
 from scorewright.omr.assemble.lyrics import read_lyrics
 from scorewright.omr.assemble.model import System
@@ -53,6 +55,9 @@ def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
     settle_rhythms(systems)
     read_lyrics(sheets)
     roster = follow_staves(systems)
+    for staff in roster:
+        settle_clefs(staff.rows)
+    settle_keys([staff.rows for staff in roster], systems)
     _read_marks(sheets, systems)
     score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(roster))
     score.credits, score.groups, score.page = credits, make_groups(score.parts, roster), page_geometry(sheets)

@@ -20,6 +20,7 @@ def find_rests(sheet: Sheet, notes: list[Chord]) -> list[Chord]:
             continue
         height = row.step_at(box.y)
         rest = Chord(row, box, box.left, _value(glyph, row), lean=(height > 1.9) - (height < -1.9))
+        rest.confidence = glyph.confidence
         others = ((name.removeprefix("rest-"), sure) for name, sure in glyph.alternatives if name in RESTS[1:])
         rest.other_values = [(value, 0, 2 - 2 * sure) for value, sure in others if glyph.confidence < 0.9]
         if glyph.name == "rest-block" and row.distance(box.y):

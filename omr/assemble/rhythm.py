@@ -20,6 +20,8 @@ class Solution(NamedTuple):
     cost: Cost
     length: Ticks
     timings: list[Timing]
+    # All that were offered; those in no timing are dropped.
+    chords: list[Chord]
 
 
 def players_of(measure: Measure) -> list[list[Chord]]:
@@ -76,7 +78,8 @@ def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
         timings.append(timing)
     longest = max((timing.end for timing in timings), default=0)
     uneven = 0 if length else sum(timing.end != longest for timing in timings)
-    return Solution(sum(timing.cost for timing in timings) + 2 * uneven, length or longest, timings)
+    cost = sum(timing.cost for timing in timings) + 2 * uneven
+    return Solution(cost, length or longest, timings, [chord for chords in players for chord in chords])
 
 
 def _voice_count(chords: list[Chord]) -> float:
@@ -86,12 +89,23 @@ def _voice_count(chords: list[Chord]) -> float:
 
 def adopt(measure: Measure, solution: Solution) -> None:
     measure.length = solution.length
-    for timing in solution.timings:
+    kept = {step.chord for timing in solution.timings for step in timing.steps}
+    for chord in [chord for chord in solution.chords if chord not in kept]:
+        _drop(chord)
+    for timing in (timing for timing in solution.timings if timing.steps):
         if doubt := _doubt(measure, timing):
             measure.system.sheet.remark(doubt[0].box, doubt[1], doubt[0].row)
         tuplets: dict[TupletGuess, Tuplet] = {}
         for step in timing.steps:
             _adopt_step(step, tuplets)
+
+
+def _drop(chord: Chord) -> None:
+    sheet = chord.row.system.sheet
+    for chords in (chord.measure.chords, chord.row.chords, sheet.chords):
+        chords.remove(chord)
+    if chord.heads and chord.stem:
+        sheet.remark(chord.box, "what looks like a note has no room in the bar, and is left out", chord.row)
 
 
 def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from scorewright.omr.assemble.model import Chord, Cost, TupletGuess
 
 # Chords nearer than this are in one column.
 COLUMN = 0.35
+# Plates were punched by eye, so a scan's columns are this much wider.
+HAND_SPACING = 0.3
 # How far a chord may be moved aside for another voice.
 MAX_SHIFT = 3.4
 
@@ -32,6 +35,9 @@ TURNED_STEM = 0.35
 CHANGED_STAFF = 0.5
 UNNUMBERED_TRIPLET = 1.0
 PLAIN_OFF_THE_BEAT = 1.6
+SYNCOPATION = 0.5
+# On a scan, where a misread value is likelier.
+LONE_TRIPLET = 1.5
 
 # The finest plain note value; a time off this grid lies within a tuplet.
 _GRID = WHOLE // 1024
@@ -109,25 +115,32 @@ class _Facts:
     is_awaited: bool
     slack: float
     in_threes: bool
+    # Each value with its dots, its length and its cost; the likeliest first.
+    values: list[tuple[str, int, Ticks, Cost]]
+    is_exact: bool
 
 
 def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
     """With no `length` the bar is as long as its notes. A `hopeful` search tries triplets first on beams of three."""
     timings = [Timing(0, (), (), 0, chords[0].x)]
+    # How far behind the best a partial reading may be.
+    margin = min(width - 1, OUT_OF_ORDER + 2)
     for facts in _facts(chords, columns):
         best: dict[object, Timing] = {}
+        ceiling = inf
         for timing in timings:
-            for later in _extend(timing, facts, length, hopeful):
+            for later in _extend(timing, facts, length, hopeful, ceiling):
+                ceiling = min(ceiling, later.rank + margin)
                 key = later.now, frozenset((v.chord, v.end, v.ratios, v.is_triplet) for v in later.voices)
                 if key not in best or later.rank < best[key].rank:
                     best[key] = later
         timings = sorted(best.values(), key=attrgetter("rank"))[:width]
-        timings = [timing for timing in timings if timing.rank < timings[0].rank + 2 * OUT_OF_ORDER]
+        timings = [timing for timing in timings if timing.rank <= ceiling]
     return min((t._replace(cost=t.cost + _ending_cost(t, length)) for t in timings), key=attrgetter("cost"))
 
 
 def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
-    present = set(chords)
+    present, is_exact = set(chords), chords[0].row.system.sheet.is_exact
     awaits: dict[Chord, Chord] = {}
     for chord in chords:
         pair = [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
@@ -146,10 +159,19 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
             awaits.get(chord),
             chord in awaited,
             # Whole notes and rests are centred on their column by some engravers.
-            COLUMN + (0.3 if chord.stem is None or chord.is_small else 0),
+            COLUMN + (0.3 if chord.stem is None or chord.is_small else 0) + (0 if is_exact else HAND_SPACING),
             _is_in_threes(chord, chords[n + 1 : n + 6]),
+            _values(chord),
+            is_exact,
         )
         for n, chord in enumerate(chords)
+    ]
+
+
+def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:
+    values = sorted(((chord.value, chord.dots, 0.0), *chord.other_values), key=lambda each: each[2])
+    return [
+        (value, dots, value_length(value, dots) // (2 if chord.tremolo else 1), cost) for value, dots, cost in values
     ]
 
 
@@ -173,26 +195,45 @@ def _collide(chord: Chord, other: Chord) -> bool:
     return is_level and gap < (0.75 if chord.lean != other.lean else 0.3)
 
 
-def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool) -> Iterator[Timing]:
-    chord = facts.chord
+def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, ceiling: Cost) -> Iterator[Timing]:
+    chord, allowed = facts.chord, ceiling - timing.rank
+    if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses:
+        yield timing._replace(cost=timing.cost + chord.cost_to_drop)
     for voice, onset, cost in _starts(timing, facts, length):
-        cost += _place_cost(timing, facts, onset)
+        if (cost := cost + _place_cost(timing, facts, onset)) > allowed:
+            continue
         others = tuple(other for other in timing.voices if other is not voice)
         now = (onset, chord.x) if onset > timing.now else (timing.now, timing.now_x)
         awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
-        for value, dots, value_cost in ((chord.value, chord.dots, 0.0), *chord.other_values):
-            printed = value_length(value, dots) // (2 if chord.tremolo else 1)
+        for value, dots, printed, value_cost in facts.values:
+            if cost + value_cost > allowed:
+                break
             for ratios, ratio_cost in _ratios(chord.guesses, timing):
                 scaled = printed
                 for actual, normal in ratios:
                     scaled = scaled * normal // actual
                 for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, hopeful):
                     end = onset + (scaled * 2 // 3 if is_triplet else scaled)
-                    total = timing.cost + cost + value_cost + ratio_cost + triplet_cost
+                    added = cost + value_cost + ratio_cost + triplet_cost
                     if length and end > length:
-                        total += OVERFULL_BAR if onset < length or not voice else 1
-                    step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits)
-                    yield Timing(total, (*timing.steps, step), (*others, step), *now, timing.bias + bias)
+                        added += OVERFULL_BAR if onset < length or not voice else 1
+                    if not facts.is_exact and end - onset == printed and length:
+                        added += _oddness(facts, onset, end, dots)
+                    if added + bias <= allowed:
+                        step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits)
+                        yield Timing(
+                            timing.cost + added, (*timing.steps, step), (*others, step), *now, timing.bias + bias
+                        )
+
+
+def _oddness(facts: _Facts, onset: Ticks, end: Ticks, dots: int) -> Cost:
+    """Most notes start on a multiple of their value, and most beams end on one of their longest."""
+    chord, length = facts.chord, end - onset
+    unit = min(length * 2 // 3 if dots else length, QUARTER // 2)
+    cost = SYNCOPATION * bool(onset % unit) * (dots < 2)
+    if chord.beam and chord is chord.beam[-1]:
+        cost += SYNCOPATION * bool(end % (QUARTER // 2))
+    return cost
 
 
 def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tuple[Step | None, Ticks, Cost]]:
@@ -278,7 +319,13 @@ def _triplets(
     yield False, 0.4 * (goes_on and not is_opening), 1.5 * (hopeful and in_threes and (is_opening or goes_on))
     if chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
         cost = 0.1 if goes_on else UNNUMBERED_TRIPLET / 2 if in_threes and is_opening else UNNUMBERED_TRIPLET
-        yield True, cost + (0 if in_threes else 0.3) + (chord.printed_length >= QUARTER) * 0.6, 0
+        yield (
+            True,
+            cost
+            + (0 if in_threes else 0.3 if facts.is_exact else LONE_TRIPLET)
+            + (chord.printed_length >= QUARTER) * 0.6,
+            0,
+        )
 
 
 def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:

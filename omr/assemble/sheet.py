@@ -40,6 +40,8 @@ class Sheet:
         self.scale = median_high(usual or [staff.space / (1.5 if staff.lines > 1 else 1) for staff in page.staves])
         self.millimetres = page.unit * self.scale
         self.width, self.height = page.width / self.scale, page.height / self.scale
+        # Otherwise a detector made the symbols, and some are wrong.
+        self.is_exact = 2 * sum(glyph.confidence == 1 for glyph in page.glyphs) >= len(page.glyphs)
         box, point = self._box, self._point
         self.rows = [
             Row(box(Box(s.left, s.top, s.right, s.bottom)), s.lines, s.space / self.scale) for s in page.staves
@@ -60,7 +62,9 @@ class Sheet:
             start, end, width = point(stroke.start), point(stroke.end), stroke.width / self.scale
             if abs(start.x - end.x) < min(MAX_LEAN, abs(start.y - end.y)):
                 top, bottom = sorted((start.y, end.y))
-                self.uprights.append(Upright((start.x + end.x) / 2, top, bottom, width, stroke.dashed))
+                x = (start.x + end.x) / 2
+                hooks = tuple(getattr(stroke, "hooks", ()))
+                self.uprights.append(Upright(x, top, bottom, width, stroke.dashed, stroke.confidence, hooks))
             else:
                 self.lines.append(Stroke(min(start, end), max(start, end), width, stroke.dashed))
         self.systems: list[System] = []

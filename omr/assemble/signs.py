@@ -40,6 +40,7 @@ def read_clefs(sheet: Sheet) -> None:
             )
         row.clefs.append((box.x, clef))
         row.clefs.sort(key=lambda entry: entry[0])
+        row.clef_confidences[box.x] = glyph.confidence
     for row in sheet.rows:
         letters = [w for w in sheet.words if not row.distance(w.box.y) and 0 < w.box.left - row.box.left < 3]
         if not row.clefs and "".join(word.text for word in sorted(letters, key=lambda word: word.box.y)) == "TAB":

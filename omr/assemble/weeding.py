@@ -1,0 +1,56 @@
+"""A detector's false finds, known by where they lie: inside a clef, a word or a beam."""
+
+from scorewright.omr.assemble.sheet import ByPlace, Sheet, height_at
+from scorewright.omr.symbols import ACCIDENTALS, CLEFS, DYNAMIC, HEADS, RESTS, Box, Glyph, Word
+
+# A find that lies where another symbol has its ink is kept only if it is surer than this.
+SURE = 0.85
+# The rhythm and the key weigh the weak finds that bear on them. Nothing would test a weak mark.
+LEAST_MARK_CONFIDENCE = 0.55
+MAX_OPENING_CLEF_INDENT = 4.5
+_WEIGHED = {*HEADS, *RESTS, *ACCIDENTALS, *CLEFS, "dot"}
+_DYNAMIC_LETTERS = set("pmfszr.")
+
+
+def weed(sheet: Sheet) -> None:
+    beams = ByPlace(sheet.beams, lambda beam: beam.start.y)
+    words = ByPlace(filter(_is_text, sheet.words), lambda word: word.box.y)
+    openings = _opening_clefs(sheet)
+
+    def is_false(glyph: Glyph) -> bool:
+        name, box = glyph.name, glyph.box
+        if name in ("brace", "bracket") or name.startswith("flag-") or glyph in openings:
+            return False
+        if any(_holds(clef.box._replace(left=clef.box.left - 2), box, 0.1) for clef in openings):
+            return not name.startswith("digit-8")
+        if any(_holds(word.box, box, 0.2) for word in words.between(box.y - 3, box.y + 3)):
+            return glyph.confidence < SURE or name in ("dot", "head-whole") or name.startswith(DYNAMIC)
+        if glyph.confidence >= SURE:
+            return False
+        if name not in _WEIGHED and not name.startswith(("digit-", "time-")):
+            return glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
+        return name not in ACCIDENTALS and is_on_beam(box)
+
+    def is_on_beam(box: Box) -> bool:
+        near = (beam for beam in beams.between(box.y - 6, box.y + 6) if beam.start.x + 0.2 < box.x < beam.end.x - 0.2)
+        return any(abs(height_at(beam.start, beam.end, box.x) - box.y) < 0.45 for beam in near)
+
+    sheet.use([glyph for glyph in sheet.glyphs if is_false(glyph)])
+
+
+def _is_text(word: Word) -> bool:
+    letters = [letter for letter in word.text.lower() if letter.isalpha()]
+    return len(letters) > 1 and not set(letters) <= _DYNAMIC_LETTERS and not word.text.startswith(("Ped", "tr"))
+
+
+def _opening_clefs(sheet: Sheet) -> list[Glyph]:
+    clefs = sheet.named(CLEFS)
+    found = []
+    for row in sheet.rows:
+        near = [c for c in clefs if not row.distance(c.box.y) and 0 < c.box.x - row.box.left < MAX_OPENING_CLEF_INDENT]
+        found += sorted(near, key=lambda clef: clef.confidence)[-1:]
+    return found
+
+
+def _holds(outer: Box, box: Box, slack: float) -> bool:
+    return outer.left - slack < box.x < outer.right + slack and outer.top - slack < box.y < outer.bottom + slack
