@@ -51,7 +51,8 @@ def _run_process(job: Job, deadline: float, stop: threading.Event) -> str:
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            start_new_session=True,
+            # A session of its own would slip out from under `nice`.
+            process_group=0,
         )
         assert process.stdin
         try:
