@@ -10,7 +10,7 @@ from scorewright.ingest.layout.model import Staff
 from scorewright.omr.scan.ocr_blobs import Blobs, find_blobs
 from scorewright.omr.scan.ocr_lines import Line, find_lines
 from scorewright.omr.scan.ocr_network import Character, recognise
-from scorewright.omr.scan.ocr_spelling import respelled
+from scorewright.omr.scan.ocr_spelling import respelled, with_beat
 from scorewright.omr.scan.ocr_strips import GAP, LETTER_HEIGHT, Chunk, chunk_of, part_line, strips_of
 from scorewright.omr.scan.ocr_style import is_bold, is_italic, make_alike, size_of
 from scorewright.omr.symbols import Box, Word
@@ -52,8 +52,8 @@ def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
         return []
     main = _set_styles(read, line)
     words = [word for words in read.values() for word in words]
-    for word in words:
-        word.text = respelled(word.text, may_be_sung=sure >= LEAST_COMPANY and not word.italic)
+    for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
+        word.text = respelled(with_beat(word.text, following), may_be_sung=sure >= LEAST_COMPANY and not word.italic)
     if sure:
         level = [rule for rule in blobs.rules if abs(rule.y - line.baseline_at(rule.left)) < 0.2 * main.size]
         words += _dashes([dash.box for dash in dashes] + level, words, main)

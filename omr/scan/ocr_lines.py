@@ -10,13 +10,15 @@ from scorewright.omr.scan.ocr_blobs import Blob
 from scorewright.omr.symbols import Box
 
 LEAST_LETTER_SP = 0.5
+# Of a broken stem or barline.
+WIDEST_STUB_SP = 0.4
 # The share of its box that a letter inks, which a slur or a hairpin does not.
 LEAST_FILL = 0.17
 # In heights of a letter: letters that have run together, and the gap within a run.
 WIDEST_BLOB, WIDEST_GAP = 7.0, 0.9
 SAME_BASELINE_SP = 0.3
 # In heights of a line's tall letters: how far it reaches above and below its baseline.
-HIGHEST, DEEPEST = 1.45, 0.55
+HIGHEST, DEEPEST = 1.6, 0.55
 # A line of so many letters is known to be text, and may take in ink that touches the music.
 LEAST_SURE_LETTERS = 4
 
@@ -56,7 +58,8 @@ class Line:
 
 def find_lines(blobs: Sequence[Blob], space: float) -> list[Line]:
     runs = _runs([blob for blob in blobs if not blob.attached and _may_be_letter(blob, space)])
-    lines = sorted(_lines(runs, space), key=lambda line: -line.letters)
+    lines = [line for line in _lines(runs, space) if max(run.box.width for run in line.runs) > WIDEST_STUB_SP * space]
+    lines.sort(key=lambda line: -line.letters)
     boxes = np.array([blob.box for blob in blobs]).reshape(-1, 4)
     taken: set[Blob] = set()
     for line in lines:
@@ -148,6 +151,9 @@ def _members(line: Line, blobs: Sequence[Blob], boxes: np.ndarray, taken: set[Bl
             belongs = is_sure and stands and gap < 0.45 and box.width < WIDEST_BLOB * box.height
         elif box.bottom < baseline - 0.6 * height:
             belongs = gap < 0.3 and box.width < height
+        elif box.top > baseline - 0.1 * height and box.height > 0.25 * height:
+            # The tail of a g, broken off.
+            belongs = gap < 0.3 and box.width < height and box.top < baseline + 0.2 * height
         else:
             is_dash = is_sure and box.height < 0.3 * height and box.width > box.height
             belongs = box.top < baseline + 0.15 * height and (gap < 0.7 or is_dash)

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from scorewright.omr.assemble.vocabulary import is_direction
+from scorewright.omr.scan.ocr_syllables import part_syllables
 from scorewright.omr.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word
 
 _DYNAMIC = re.compile(r"(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
-_SIGNS = {re.compile(r"[PL]e?d\W*"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
+_SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
 # The share of a thing's box that must lie in a word's for them to be the same ink.
 SAME_INK = 0.5
 # In ems.
@@ -16,47 +19,63 @@ LEAST_LINE_WORDS = 3
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     kept = []
-    for word in words:
+    for word in (_after_dynamic(word, symbols.glyphs) for word in words):
         glyphs = [glyph for glyph in symbols.glyphs if _same_ink(glyph.box, word.box)]
         figures = [other for other in symbols.words if _same_ink(other.box, word.box)]
         sign = next((name for pattern, name in _SIGNS.items() if pattern.fullmatch(word.text)), None)
         if word.text in "-_":
             kept.append(word)
-        elif sign:
+        elif sign and (word.text[0] in "Pt" or any(glyph.name == sign for glyph in glyphs)):
             symbols.glyphs += [Glyph(sign, word.box, word.confidence)] * all(glyph.name != sign for glyph in glyphs)
         elif (dynamic := _DYNAMIC.fullmatch(word.text)) and (word.italic or not _has_company(word, words)):
             if word.italic and not glyphs:
                 symbols.glyphs.append(Glyph(DYNAMIC + dynamic[1].lower(), word.box, word.confidence / 2))
         elif _is_plainly_text(word, words) or (not glyphs and not figures and _may_stand_alone(word)):
             kept.append(word)
-    _remove_under(symbols, _without_stray_dashes(kept))
+    _remove_under(symbols, kept := _without_stray_dashes(kept))
+    symbols.words += part_syllables(kept, symbols.glyphs, symbols.staves)
+
+
+def _after_dynamic(word: Word, glyphs: Sequence[Glyph]) -> Word:
+    """What is left of it, if it is a direction that has run into the dynamic before it."""
+    for glyph in glyphs:
+        letters = glyph.name.removeprefix(DYNAMIC)
+        starts = glyph.name.startswith(DYNAMIC) and word.text.lower().startswith(letters)
+        if (
+            starts
+            and is_direction(rest := word.text[len(letters) :])
+            and rest.strip("pf.")
+            and _within(glyph.box, word.box)
+        ):
+            return replace(word, text=rest, box=word.box._replace(left=glyph.box.right))
+    return word
 
 
 def _is_plainly_text(word: Word, words: Sequence[Word]) -> bool:
     letters = sum(map(str.isalpha, word.text))
-    if letters > 2:
+    if letters > 2 or "=" in word.text or any(o.text[0] == "=" and _has_company(o, [word], 1) for o in words):
         return True
     line = [other for other in words if other.baseline == word.baseline and sum(map(str.isalpha, other.text)) > 1]
     return _has_company(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_company(word, line)
 
 
-def _has_company(word: Word, words: Sequence[Word]) -> bool:
+def _has_company(word: Word, words: Sequence[Word], least_length: int = 2) -> bool:
     return any(
         max(other.box.left - word.box.right, word.box.left - other.box.right) < NEIGHBOUR_GAP * word.size
         for other in words
-        if other is not word and other.baseline == word.baseline and len(other.text) > 1
+        if other.box.right != word.box.right and other.baseline == word.baseline and len(other.text) >= least_length
     )
 
 
 def _may_stand_alone(word: Word) -> bool:
     """A chord, a rehearsal letter or a short syllable may. The stub of a stem reads as 1 or T, and an accent as V."""
-    return len(word.text) > 1 or word.text in "ABCDEFGH="
+    return len(word.text) > 1 or word.text in "ABCDEFGH"
 
 
 def _without_stray_dashes(words: Sequence[Word]) -> list[Word]:
     starts: dict[float, float] = {}
     for word in sorted(words, key=lambda word: word.box.left):
-        if word.text[-1].isalnum():
+        if word.text not in "-_":
             starts.setdefault(word.baseline, word.box.left)
     return [
         word for word in words if word.text not in "-_" or word.box.left > starts.get(word.baseline, word.box.right)
@@ -74,7 +93,6 @@ def _remove_under(symbols: PageSymbols, words: Sequence[Word]) -> None:
         and not (glyph.name in ("dot", "tenuto") and any(_same_ink(glyph.box, box) for box in dashes))
     ]
     symbols.words = [word for word in symbols.words if not any(_within(word.box, box) for box in letters)]
-    symbols.words += words
 
 
 def _within(inner: Box, outer: Box) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -16,10 +17,14 @@ from scorewright.omr.symbols import Box
 
 # In heights of the line's tall letters. A gap so wide is a space, whatever the recogniser thinks.
 SURE_SPACE = 0.62
+# So is a narrower one, where it is so many times the usual gap between the line's letters.
+NARROWEST_SPACE, SPACE_IN_LETTER_GAPS = 0.3, 2.5
 THICKEST_DASH = 0.3
 # Pixels of a strip.
 LETTER_HEIGHT, BASELINE, GAP = 27, 36, 20
 LONGEST_STRIP = 900
+# Pixels of the page. Hairlines too faint to count as ink still show around a letter.
+HALO = 7
 
 
 @dataclass(eq=False)
@@ -46,18 +51,25 @@ def part_line(line: Line) -> tuple[list[list[Blob]], list[Blob]]:
     groups: list[list[Blob]] = []
     dashes: list[Blob] = []
     right, parted = -np.inf, True
+    gaps = [after.box.left - blob.box.right for blob, after in pairwise(line.blobs)]
+    usual_gap = float(np.median([gap for gap in gaps if 0 < gap < SURE_SPACE * height] or [height]))
+    space = np.clip(SPACE_IN_LETTER_GAPS * usual_gap, NARROWEST_SPACE * height, SURE_SPACE * height)
     for index, blob in enumerate(line.blobs):
         following = line.blobs[index + 1].box.left if index + 1 < len(line.blobs) else np.inf
         if _is_dash(blob.box, line.baseline_at(blob.box.x), height, blob.box.left - right, following - blob.box.right):
             dashes += [blob] * (not blob.ruled)
             parted = True
-        elif parted or blob.box.left - right > SURE_SPACE * height:
+        elif parted or blob.box.left - right > (space if _is_letter(blob.box, height) else SURE_SPACE * height):
             groups.append([blob])
             parted = False
         else:
             groups[-1].append(blob)
         right = max(right, blob.box.right)
     return [group for group in groups if max(blob.box.height for blob in group) > 0.4 * height], dashes
+
+
+def _is_letter(box: Box, height: float) -> bool:
+    return box.height > 0.55 * height and box.width > 0.35 * height
 
 
 def _is_dash(box: Box, baseline: float, height: float, before: float, after: float) -> bool:
@@ -72,7 +84,7 @@ def chunk_of(blobs: list[Blob], line: Line, image: Gray, labels: NDArray[np.int3
     box, scale = reduce(Box.joined, (blob.box for blob in blobs)), LETTER_HEIGHT / line.height
     window = np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
     own = cv2.dilate(
-        np.isin(labels[window], [blob.label for blob in blobs]).astype(np.uint8), np.ones((3, 3), np.uint8)
+        np.isin(labels[window], [blob.label for blob in blobs]).astype(np.uint8), np.ones((HALO, HALO), np.uint8)
     )
     size = max(1, round(box.width * scale)), max(1, round(box.height * scale))
     letters = np.where(own, image[window], 255).astype(np.uint8)

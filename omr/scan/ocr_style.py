@@ -12,7 +12,7 @@ from scorewright.ingest.clean.warp import Gray
 from scorewright.omr.symbols import Word
 
 # In ems.
-TALL_LETTER, SHORT_LETTER = 0.68, 0.45
+TALL_LETTER, SHORT_LETTER, CAPITAL_WIDTH = 0.68, 0.45, 0.7
 LEAST_BOLD_STROKE = 0.105
 # Run over rise.
 LEAST_ITALIC_SLANT = 0.12
@@ -25,7 +25,9 @@ def size_of(words: Sequence[Word]) -> float:
     """The em of words in one type."""
     tall = [w for w in words if re.search(r"[A-Z\dbdfhkl]", w.text) and not re.search("[À-Ý]", w.text)]
     if tall:
-        return median(word.baseline - word.box.top for word in tall) / TALL_LETTER
+        # The capitals of a heading may be far wider than they are high.
+        wide = [word.box.width / len(word.text) if word.text.isupper() and len(word.text) > 2 else 0 for word in tall]
+        return max(median(word.baseline - word.box.top for word in tall) / TALL_LETTER, median(wide) / CAPITAL_WIDTH)
     heights = [
         (w.baseline - w.box.top) / (SHORT_LETTER if re.fullmatch(r"[acegm-su-z.,]+", w.text) else 0.62) for w in words
     ]
@@ -33,8 +35,8 @@ def size_of(words: Sequence[Word]) -> float:
 
 
 def is_italic(pictures: Sequence[Gray]) -> bool:
-    """The shear that stands its strokes upright makes the columns most unlike each other."""
-    rows, columns = np.nonzero(np.hstack(pictures) < 128)
+    """The shear that stands its edges upright makes the columns most unlike each other."""
+    rows, columns = np.nonzero(np.diff((np.hstack(pictures) < 128).astype(np.int8), axis=1) > 0)
     if not len(rows):
         return False
     sharpness = [
