@@ -33,13 +33,21 @@ def _check(overlay: Overlay, match: Match, note: WrittenNote, is_needed: bool, i
     alters = {each.note.alter for each in match.notes}
     for head in signed if note is match.notes[0] else ():
         if (alter := ACCIDENTALS[head.head.accidental][0]) not in alters:
-            yield _dispute(note, head, alter, "", weighing.other_sign(head, note))
+            yield _dispute(note, head, alter, "", weighing.other_sign(head, note, _unsigned_beside(overlay, note)))
     if is_needed and not any(ACCIDENTALS[head.head.accidental][0] == note.note.alter for head in signed):
         head = match.heads[0]
         key = Key(head.fifths or 0) if in_other_key else note.key
         alter = printed_alter(overlay, head, note.note.step, key)
         if alter != note.note.alter and (not signed or alter in alters):
-            yield _dispute(note, head, alter, " (it prints no accidental there)", weighing.no_sign(head, note))
+            certainty = weighing.no_sign(head, note, overlay.beside[note.moment])
+            yield _dispute(note, head, alter, " (it prints no accidental there)", certainty)
+
+
+def _unsigned_beside(overlay: Overlay, note: WrittenNote) -> list[WrittenNote]:
+    """Notes a second from it that have an accidental in the plan and none on their heads."""
+    bare = (match for match in overlay.matches if not any(head.head.accidental for head in match.heads))
+    others = (other for match in bare for other in match.notes if other.note.accidental)
+    return [other for other in others if other.moment == note.moment and abs(other.height - note.height) == 1]
 
 
 def _dispute(note: WrittenNote, head: PrintedHead, alter: float, remark: str, certainty: float) -> Dispute:

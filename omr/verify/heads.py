@@ -10,7 +10,7 @@ from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay, fretted_pitch
 from scorewright.omr.verify.printed import Cell, PrintedHead
-from scorewright.omr.verify.strays import is_under_octave_line
+from scorewright.omr.verify.strays import MAX_CHORD_SPREAD_SP, is_under_octave_line
 from scorewright.omr.verify.written import WrittenNote
 
 # Further apart, a lone note and a lone head in one chord are two faults.
@@ -32,13 +32,16 @@ def check_heads(overlay: Overlay) -> Iterator[Dispute]:
         if head in heads and note in (*notes, *spare) and (distance <= MAX_MISREAD_STEPS or head.head.fret):
             heads.remove(head)
             (spare if is_spare else notes).remove(note)
-            certainty = weighing.unwritten_head(overlay, head) if is_spare else weighing.wrong_step(overlay, note, head)
+            if is_spare:
+                certainty = weighing.unwritten_head(overlay.cell_of(head), head, is_in_chord=True)
+            else:
+                certainty = weighing.wrong_step(head, overlay.steps_above(note, head), note)
             text = f"the plan has {note.note.name}, the page {printed_name(overlay, head, note)}"
             yield Dispute(*note.place, "notes", "step", text, certainty, note.label, [head.spot], [note.note])
     for note in notes:
         cell, box = expected_box(overlay, note)
         text = f"the plan has {note.note.name}, which is not on the page"
-        certainty = weighing.no_head(overlay, note)
+        certainty = weighing.no_head(cell, box, note, has_column=bool(overlay.beside[note.moment]))
         yield Dispute(*note.place, "notes", "extra", text, certainty, note.label, [cell.page.spot(box)], [note.note])
     yield from (_unwritten(overlay, head) for head in heads)
     yield from _lost_voices(overlay) if overlay.is_exact else ()
@@ -70,7 +73,9 @@ def _unwritten(overlay: Overlay, head: PrintedHead) -> Dispute:
         label = f"{'with' if head in overlay.beside[note.moment] else side} {note.label}"
     bar, staff = note.place if note else (overlay.bars[0].number, overlay.staves[0])
     text = f"the page has {printed_name(overlay, head, note)}, which the plan lacks"
-    return Dispute(bar, staff, "notes", "missing", text, weighing.unwritten_head(overlay, head), label, [head.spot])
+    is_in_chord = any(abs(match.heads[0].x - head.x) < MAX_CHORD_SPREAD_SP for match in overlay.matches)
+    certainty = weighing.unwritten_head(overlay.cell_of(head), head, is_in_chord)
+    return Dispute(bar, staff, "notes", "missing", text, certainty, label, [head.spot])
 
 
 def _lost_voices(overlay: Overlay) -> Iterator[Dispute]:

@@ -5,13 +5,17 @@ from math import inf
 
 from scorewright.core.score.marks import find_mark
 from scorewright.core.score.model import Event
+from scorewright.core.score.time import Ticks, value_length
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.written import WrittenNote
 
 # A reading that the assembler ranks this near to its first is as good.
 MAX_OTHER_COST = 0.6
+# On a scan, of values that differ from the plan's and still fill the same time.
+BALANCED = 0.7
 # A rest this near to a note's column may sound with it.
 SAME_COLUMN_SP = 1.6
 
@@ -20,6 +24,8 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
     if overlay.cells[0].row.is_tablature:
         return
     disputes: dict[Event, Dispute | None] = {}
+    # By how much each disputed note is printed longer.
+    surplus: dict[WrittenNote, Ticks] = {}
     for match in overlay.matches:
         chords = [(head, chord) for head in match.heads for chord in head.chords]
         readings = {reading for _, chord in chords for reading in _readings(chord)}
@@ -35,13 +41,38 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
             elif event not in disputes:
                 head, chord = min(chords, key=lambda pair: (pair[1].value != event.value, pair[1].dots != event.dots))
                 cause = "dot" if chord.value == event.value else "value"
-                certainty = (weighing.other_dots if cause == "dot" else weighing.other_value)(head, chord, note)
+                certainty = weighing.other_value(head, chord, note)
+                surplus[note] = value_length(chord.value, chord.dots) - value_length(event.value, event.dots)
                 name = note.note.name
                 text = f"the plan has {name}/{_value(event)}, the page {name}/{_value(chord)}"
                 disputes[event] = Dispute(
                     *note.place, "notes", cause, text, certainty, note.label, [head.spot], [note.note]
                 )
-    yield from filter(None, disputes.values())
+    for note in surplus:
+        if dispute := disputes[note.event]:
+            if not overlay.is_exact:
+                own = {n: ticks for n, ticks in surplus.items() if disputes[n.event] and _voice(n) is _voice(note)}
+                dispute.certainty = _by_the_bar(dispute.certainty, note, own, overlay)
+            yield dispute
+
+
+def _voice(note: WrittenNote) -> list[Event]:
+    return note.bar.staves[note.home].voices[note.voice]
+
+
+def _by_the_bar(certainty: float, note: WrittenNote, surplus: dict[WrittenNote, Ticks], overlay: Overlay) -> float:
+    """The plan's voice adds up, so a true difference leaves room for itself: a detector's slip seldom does."""
+    if len(surplus) > 1 and not sum(surplus.values()):
+        return max(certainty, BALANCED)
+    voice, event = _voice(note), note.event
+    after = voice[voice.index(event) + 1 :][:1]
+    if surplus[note] > 0:
+        has_room = not after[0].notes or after[0].onset > event.end if after else event.end < note.bar.length
+        rests = [rest for cell in overlay.cells for rest in cell.rests]
+        has_room &= not after or sum(not each.notes for each in voice) > len(rests) or bool(after[0].notes)
+    else:
+        has_room = not after and len(note.bar.staves[note.home].voices) > 1 and event.dots > 0
+    return certainty if has_room else min(certainty, weighing.REFUTED)
 
 
 def _readings(chord: Chord) -> list[tuple[str, int]]:

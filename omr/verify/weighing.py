@@ -1,47 +1,186 @@
 """How sure a disagreement is. On an exact page it is certain; on a scan the detector's word is tested on the ink."""
 
-from scorewright.omr.assemble.model import Chord
-from scorewright.omr.symbols import Box, Curve
-from scorewright.omr.verify.note_alignment import Overlay
+from typing import TYPE_CHECKING
+
+from scorewright.core.score.pitch import ACCIDENTALS
+from scorewright.omr.assemble.accidentals import SIGNS
+from scorewright.omr.assemble.keys import height_of
+from scorewright.omr.assemble.model import Chord, Row
+from scorewright.omr.symbols import DYNAMIC, Box, Curve, Glyph
 from scorewright.omr.verify.printed import Cell, PrintedHead, PrintedPage
 from scorewright.omr.verify.written import WrittenNote
 
+if TYPE_CHECKING:
+    from scorewright.omr.verify.ink import Surface
 
-def wrong_step(overlay: Overlay, note: WrittenNote, head: PrintedHead) -> float:
-    return head.confidence
+# What a test on the ink leaves of a dispute: it is upheld, left open, or refuted.
+UPHELD, OPEN, REFUTED = 0.9, 0.3, 0.1
+# Shares of ink.
+FILLED_CORE, HOLLOW_RIM, LEDGER, BARE_PAPER, SOME_SIGN = 0.88, 0.9, 0.6, 0.05, 0.12
+SMALL_SIZE = 0.7
+# A head that is pushed aside lies this far from its column.
+ASIDE_SP = 1.4
+# Heads do not overlap by more than this leaves between their middles.
+MIN_HEAD_DISTANCE_SP = 0.75
+# The strokes and wings of a repeat sign look like heads.
+BARLINE_REACH_SP = 1.0
+MAX_SIGN_GAP_SP, MAX_SIGN_RISE_SP = 3.5, 0.8
+# Below this confidence a find counts for nothing against a plan, and from there it rises to full at 1.
+LEAST_HEAD, LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.3, 0.8, 0.3, 0.8
+# The assembler's cost of another value at which that value is ruled out.
+RULED_OUT_COST = 3.2
 
 
-def no_head(overlay: Overlay, note: WrittenNote) -> float:
-    return 1.0 if overlay.is_exact else 0.3
+def _surface(page: PrintedPage, row: Row, box: Box) -> "Surface":
+    # An exact page, or a scan with no dispute, needs no image library.
+    from scorewright.omr.verify.ink import Surface
+
+    return Surface(page, row, box.left - 4, box.right + 4, box.y)
 
 
-def unwritten_head(overlay: Overlay, head: PrintedHead) -> float:
-    return head.confidence
+def _above(confidence: float, least: float) -> float:
+    return max(confidence - least, 0) / (1 - least)
 
 
-def other_sign(head: PrintedHead, note: WrittenNote) -> float:
-    return 1.0
+def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
+    """That the head is not on the note's step, which is so many above its own."""
+    if head.page.is_exact:
+        return 1.0
+    box, edge = head.box, head.row.lines - 1
+    if abs(steps_above) == 1 and max(abs(head.step), abs(head.step + steps_above)) > edge + 1:
+        # Off the staff, heights vary with the engraver; what counts is whether a ledger runs through the head.
+        surface = _surface(head.page, head.row, box)
+        xs, ys = (box.x - 0.2, box.x + 0.2), (box.y - 0.5, box.y + 0.5)
+        _, x, y = surface.filled(xs, ys) if note.is_filled else surface.hollow(xs, ys)
+        sides = [surface.line(x + way * 0.8 - 0.08, x + way * 0.8 + 0.08, y, 0.12) for way in (-1, 1)]
+        is_on_line = (head.step + edge) % 2 == 0
+        if max(sides) < 1 - LEDGER if is_on_line else min(sides) > LEDGER:
+            return OPEN
+    return max(_above(head.confidence, LEAST_HEAD), OPEN)
 
 
-def no_sign(head: PrintedHead, note: WrittenNote) -> float:
-    return 1.0
+def no_head(cell: Cell, box: Box, note: WrittenNote, has_column: bool) -> float:
+    """That no head lies in the box, or beside it if that is the place of the note's column."""
+    if cell.page.is_exact:
+        return 1.0
+    surface, reach = _surface(cell.page, cell.row, box), ASIDE_SP if has_column else 0
+    slack = 0.1 + 0.06 * max(abs(note.step) - cell.row.lines, 0)
+    known = [head.box for head in cell.heads if abs(head.box.y - box.y) < 1]
+    size = SMALL_SIZE if note.event.grace or note.event.cue else 1
+    x = box.left + 0.5 - reach
+    while x < max(box.right - 0.5, box.left + 0.6) + reach:
+        xs, ys = (x, x + 0.4), (box.y - slack, box.y + slack)
+        share, at, y = surface.filled(xs, ys, size) if note.is_filled else surface.hollow(xs, ys)
+        is_free = all(abs(complex(at - other.x, y - other.y)) > MIN_HEAD_DISTANCE_SP * size for other in known)
+        if is_free and share > (FILLED_CORE if note.is_filled else HOLLOW_RIM):
+            return OPEN
+        x += 0.5
+    return UPHELD if note.is_filled else UPHELD - 0.3
 
 
-def other_dots(head: PrintedHead, chord: Chord, note: WrittenNote) -> float:
-    return 1.0 if head.page.is_exact else 0.0
+def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
+    """That it is a head at all. One that `is_in_chord` stands in the column of some note of the plan."""
+    if head.page.is_exact:
+        return 1.0
+    box, chord, row = head.box, head.chords[0], head.row
+    walls = [x for measure in row.system.measures for x in (measure.left, measure.right)]
+    if not is_in_chord and any(abs(x - box.x) < BARLINE_REACH_SP for x in walls):
+        return REFUTED
+    surface, xs, ys = _surface(head.page, row, box), (box.x - 0.3, box.x + 0.3), (box.y - 0.25, box.y + 0.25)
+    if head.head.glyph.name == "head-black":
+        is_inked = surface.filled(xs, ys, SMALL_SIZE if chord.is_small else 1)[0] > FILLED_CORE
+    else:
+        is_inked = surface.hollow(xs, ys)[0] > HOLLOW_RIM - 0.15
+    if not is_inked:
+        return REFUTED
+    if is_in_chord and (len(chord.heads) > 1 or chord.stem):
+        return max(_above(head.confidence, LEAST_HEAD), OPEN)
+    has_stem = chord.stem.confidence > 0.6 if chord.stem else chord.value == "1"
+    return _above(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
+
+
+def _signs_before(head: PrintedHead) -> list[Glyph]:
+    """The nearest first, whichever head the assembler gave them to."""
+    near = head.page.glyphs.between(head.box.left - MAX_SIGN_GAP_SP, head.box.left)
+    signs = [sign for sign in near if sign.name in SIGNS and abs(height_of(sign) - head.box.y) < MAX_SIGN_RISE_SP]
+    return sorted(signs, key=lambda sign: head.box.left - sign.box.x + 4 * abs(height_of(sign) - head.box.y))
+
+
+def _chance(sign: Glyph, alter: float) -> float:
+    """That it is this alteration's."""
+    readings = ((sign.name, sign.confidence), *sign.alternatives)
+    return max((sure for name, sure in readings if name in SIGNS and ACCIDENTALS[SIGNS[name]][0] == alter), default=0)
+
+
+def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]) -> float:
+    """That the head has the accidental that was found. `unsigned` are the notes near it whose own was not found."""
+    if head.page.is_exact:
+        return 1.0
+    alter = ACCIDENTALS[head.head.accidental][0]
+    sign = next((sign for sign in _signs_before(head) if _chance(sign, alter)), None)
+    if sign is None or any(other.note.alter == alter for other in unsigned):
+        return OPEN
+    sure = _above(sign.confidence, LEAST_SIGN)
+    if note.note.accidental:
+        # Both see a sign, and a detector confuses worn ones more readily than a reader does.
+        sure = _above(sign.confidence - _chance(sign, note.note.alter), LEAST_MARK)
+        sure *= OPEN if alter * note.note.alter > 0 else 1
+    # E sharp, B sharp, C flat and F flat are rare outside the keys that have them.
+    is_rare = note.note.step in ("EB" if alter > 0 else "CF" if alter else "") and note.key.fifths * alter < 1
+    return max(sure * (0.5 if is_rare else 1), OPEN)
+
+
+def no_sign(head: PrintedHead, note: WrittenNote, neighbours: list[PrintedHead]) -> float:
+    """That no accidental stands before the head or its `neighbours`, the heads of its column."""
+    if head.page.is_exact:
+        return 1.0
+    if any(_chance(sign, note.note.alter) and sign.box.right > head.box.left - 1 for sign in _signs_before(head)):
+        return OPEN
+    surface, y = _surface(head.page, head.row, head.box), head.box.y
+    left = min(other.box.left for other in (head, *neighbours) if abs(other.box.y - y) < 1.3)
+    share = surface.share(left - 1.1, y - 0.6, left - 0.25, y + 0.6)
+    return UPHELD if share < BARE_PAPER else 0.55 if share < SOME_SIGN else OPEN
 
 
 def other_value(head: PrintedHead, chord: Chord, note: WrittenNote) -> float:
-    return 1.0 if head.page.is_exact else 0.0
+    """That the chord has not the note's value and dots."""
+    if head.page.is_exact:
+        return 1.0
+    wanted = note.event.value, note.event.dots
+    cost = min((cost for *reading, cost in chord.other_values if tuple(reading) == wanted), default=RULED_OUT_COST)
+    sure = min(cost / RULED_OUT_COST, 1)
+    box = head.box
+    if note.is_filled != (head.head.glyph.name == "head-black"):
+        core = _surface(head.page, head.row, box).filled((box.x - 0.2, box.x + 0.2), (box.y - 0.2, box.y + 0.2))[0]
+        return REFUTED if (core > FILLED_CORE) == note.is_filled or len(head.chords) > 1 else min(sure, 0.6)
+    if chord.value == wanted[0] and chord.dots < wanted[1]:
+        surface = _surface(head.page, head.row, box)
+        share = surface.share(chord.box.right + 0.25, box.y - 0.8, chord.box.right + 1.4, box.y + 0.8)
+        return UPHELD if share < BARE_PAPER / 3 and not chord.dots else REFUTED
+    return sure
 
 
 def unwritten_rest(cell: Cell, rest: Chord) -> float:
-    return 1.0 if cell.page.is_exact else 0.0
+    return 1.0 if cell.page.is_exact else _above(rest.confidence, LEAST_MARK)
 
 
 def unwritten_mark(page: PrintedPage, name: str, near: Box) -> float:
-    return 1.0 if page.is_exact else 0.0
+    """By the surest symbol of that name which lies about the box."""
+    if page.is_exact:
+        return 1.0
+    around = Box(near.left - 1, near.top - 6, near.right + 1, near.bottom + 6)
+    if name in ("<", ">"):
+        found = [
+            h.confidence
+            for h in page.sheet.hairpins
+            if around.left < h.box.left < around.right and around.top < h.box.y < around.bottom
+        ]
+    else:
+        glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
+        names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
+        found = [glyph.confidence for glyph in glyphs if glyph.name in names]
+    return _above(max(found, default=0), LEAST_MARK)
 
 
 def unwritten_curve(page: PrintedPage, curve: Curve) -> float:
-    return 1.0 if page.is_exact else 0.0
+    return 1.0 if page.is_exact else _above(curve.confidence, LEAST_MARK)
