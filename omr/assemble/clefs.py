@@ -1,5 +1,6 @@
 """Each staff's clefs from line to line: one that a line leaves out goes on, and a scan's must follow from the last."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from scorewright.core.score.signs import Clef
@@ -7,11 +8,13 @@ from scorewright.omr.assemble.model import Cost, Row, cost_to_deny
 
 # Of a line that opens in another clef than the one before it ended in.
 UNANNOUNCED_CHANGE = 2.0
-# Of reading a clef with or without an 8 against the detector.
+# Of reading a clef with or without an 8, or a line higher or lower, than the detector did.
 OTHER_OCTAVE = 0.8
+OTHER_LINE = 1.0
 # Changes within a line are rare, and small clefs are easily imagined.
 CHANGE_IN_LINE = 1.2
 MAX_OPENING_INDENT = 6.0
+_OLD_CLEFS = ("soprano", "mezzo", "baritone", "french", "C5")
 
 
 class _Path(NamedTuple):
@@ -22,14 +25,16 @@ class _Path(NamedTuple):
 def settle_clefs(rows: list[Row]) -> None:
     seen = {clef for row in rows for _, clef in row.clefs}
     if seen and not all(row.system.sheet.is_exact for row in rows):
-        paths = {clef: _Path(0.3 * bool(clef.octave), ()) for clef in sorted(seen, key=str)}
+        paths = {
+            clef: _Path(0.3 * bool(clef.octave) + 1.2 * (str(clef) in _OLD_CLEFS), ()) for clef in sorted(seen, key=str)
+        }
         for row in rows:
             paths = _through(row, paths)
         for row in rows:
             row.clefs.clear()
         for row, x, clef in min(paths.values(), key=_cost).clefs:
             row.clefs.append((x, clef))
-    for before, row in zip(rows, rows[1:], strict=False):
+    for before, row in pairwise(rows):
         if not _opening(row) and before.clefs + row.clefs:
             row.carried_clef = before.clef_at(before.box.right + 1)
 
@@ -62,10 +67,6 @@ def _through(row: Row, paths: dict[Clef, _Path]) -> dict[Clef, _Path]:
 
 
 def _misread(row: Row, x: float, printed: Clef, clef: Clef) -> Cost:
-    if clef == printed:
-        return 0
-    return (
-        OTHER_OCTAVE
-        if (clef.sign, clef.line) == (printed.sign, printed.line)
-        else 1 + 1.5 * cost_to_deny(row.clef_confidences.get(x, 1))
-    )
+    if clef.sign != printed.sign:
+        return 1 + 1.5 * cost_to_deny(row.clef_confidences.get(x, 1))
+    return OTHER_OCTAVE * (clef.octave != printed.octave) + OTHER_LINE * abs(clef.line - printed.line)

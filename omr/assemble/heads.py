@@ -21,12 +21,15 @@ def place_heads(sheet: Sheet) -> list[Head]:
         if nearest.distance(y) < 0.75 * nearest.space:
             heads.append(Head(glyph, nearest, round(nearest.step_at(y))))
             continue
+        if _is_in_metronome_mark(sheet, glyph):
+            sheet.glyphs.append(glyph)
+            continue
         found = [fit for row in sheet.rows_around(x, y) if row and (fit := _by_ledgers(glyph, row, ledgers))]
         if found:
             _, head, lines = min(found, key=lambda fit: fit[0])
             heads.append(head)
             used.update(lines)
-        elif nearest.distance(y) < MAX_BARE_DISTANCE and not _is_in_metronome_mark(sheet, glyph):
+        elif nearest.distance(y) < MAX_BARE_DISTANCE:
             heads.append(Head(glyph, nearest, round(nearest.step_at(y))))
         else:
             sheet.glyphs.append(glyph)
@@ -35,8 +38,8 @@ def place_heads(sheet: Sheet) -> list[Head]:
 
 
 def _is_in_metronome_mark(sheet: Sheet, head: Glyph) -> bool:
-    signs = (word.box for word in sheet.words if word.text.startswith("="))
-    return any(0 < box.left - head.box.right < 3 and abs(box.y - head.box.y) < 1 for box in signs)
+    signs = (word.box for word in sheet.words if "=" in word.text)
+    return any(box.left - 3 < head.box.right < box.right + 3 and abs(box.y - head.box.y) < 1 for box in signs)
 
 
 def _by_ledgers(glyph: Glyph, row: Row, ledgers: ByPlace[Stroke]) -> tuple[float, Head, list[Stroke]] | None:

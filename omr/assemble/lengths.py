@@ -5,7 +5,15 @@ from itertools import pairwise
 from scorewright.core.score.time import WHOLE, Ticks, format_wholes
 from scorewright.omr.assemble.metres import settle_metres
 from scorewright.omr.assemble.model import Chord, Measure, System
-from scorewright.omr.assemble.rhythm import PLAIN, Solution, adopt, mark_bar_rests, players_of, solve
+from scorewright.omr.assemble.rhythm import (
+    PLAIN,
+    Solution,
+    adopt,
+    mark_bar_rests,
+    mark_centred_notes,
+    players_of,
+    solve,
+)
 from scorewright.omr.assemble.tablature import time_tablature
 from scorewright.omr.assemble.tuplets import guess_unnumbered_tuplets
 
@@ -22,6 +30,8 @@ def settle_rhythms(systems: list[System]) -> None:
     for before, measure, after in zip([None, *measures], measures, [*measures[1:], None], strict=False):
         guess_unnumbered_tuplets(measure)
         mark_bar_rests(measure)
+        if not measure.system.sheet.is_exact:
+            mark_centred_notes(measure)
         adopt(measure, _best(measure, before, after))
         time_tablature(measure)
     _explain_lengths(measures)

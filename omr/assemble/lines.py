@@ -8,6 +8,7 @@ from scorewright.omr.assemble.model import Row, System
 from scorewright.omr.assemble.numbers import Number, numbers_on
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.assemble.texts import owner_of
+from scorewright.omr.assemble.weeding import SURE
 from scorewright.omr.symbols import DYNAMIC, Box, Glyph, Stroke, Word
 
 MAX_LETTER_GAP = 0.35
@@ -112,6 +113,8 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
             ]
             line = line or (_line_from(sheet, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
+                continue
+            if line is None and (word.confidence < SURE or not row.distance(word.box.y)):
                 continue
             right = line.end.x if line else word.box.right
             _place_line(row, word.box.left - 0.3, right + 0.3, Mark(name), "8-end")

@@ -1,10 +1,11 @@
 """The metre of each measure: as printed, or by the notes where a page prints none or a scan's is misread."""
 
 from collections import Counter
+from itertools import pairwise
 
 from scorewright.core.score.signs import Metre, parse_metre
 from scorewright.core.score.time import QUARTER, WHOLE, Ticks
-from scorewright.omr.assemble.model import Chord, Measure, System
+from scorewright.omr.assemble.model import Chord, Measure, System, is_compound
 from scorewright.omr.assemble.rhythm import players_of, solve
 
 MAX_SAMPLED_BARS = 24
@@ -62,8 +63,8 @@ def _by_counting(measures: list[Measure]) -> Metre:
     first = measures[0]
     lengths = Counter(length for measure in measures for length in _lengths(measure))
     metres = [parse_metre(text) for text in _USUAL]
-    if _is_compound(measures):
-        metres.sort(key=lambda metre: metre.beat % 3 != 0)
+    if _moves_in_threes(measures):
+        metres.sort(key=lambda metre: not is_compound(metre))
     best = max(metres, key=lambda metre: lengths[metre.length])
     printed = [metre for row in first.system.rows for x, metre in row.metres if first.left - 9 < x < first.right]
     fitting = max([first.metre, *printed], key=lambda metre: lengths[metre.length])
@@ -79,7 +80,7 @@ def _lengths(measure: Measure) -> list[Ticks]:
     found = []
     for row in measure.system.rows:
         chords = [chord for chord in measure.chords if chord.row is row and not chord.grace]
-        is_single = all(later.x - chord.x > 1 for chord, later in zip(chords, chords[1:], strict=False))
+        is_single = all(later.x - chord.x > 1 for chord, later in pairwise(chords))
         for voice in [chords] if is_single else [[c for c in chords if c.lean != -lean] for lean in (1, -1)]:
             if any(chord.heads for chord in voice):
                 found.append(sum(_scaled_length(chord) for chord in voice))
@@ -91,7 +92,7 @@ def _scaled_length(chord: Chord) -> Ticks:
     return chord.printed_length * normal // actual
 
 
-def _is_compound(measures: list[Measure]) -> bool:
+def _moves_in_threes(measures: list[Measure]) -> bool:
     """By its beams and its dotted quarters, which tell 6/8 from 3/4."""
     chords = [chord for measure in measures for chord in measure.chords if chord.heads and not chord.grace]
     spans = Counter(sum(each.printed_length for each in c.beam) for c in chords if c.beam and c is c.beam[0])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Grace, Lyric, Tuplet
 from scorewright.core.score.signs import Clef, Metre, parse_clef
-from scorewright.core.score.time import Ticks, value_length
+from scorewright.core.score.time import QUARTER, Ticks, value_length
 from scorewright.omr.symbols import Box, Glyph, Word
 
 if TYPE_CHECKING:
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 
 # The scores that rank readings: lower is likelier.
 Cost = float
+
+
+def is_compound(metre: Metre) -> bool:
+    """Its beats divide in three."""
+    count = metre.length // metre.beat
+    return count > 0 and count % 3 == 0 and (count > 3 or metre.beat < QUARTER)
 
 
 def cost_to_deny(confidence: float) -> Cost:
@@ -144,6 +150,8 @@ class Chord:
     marks: list[Mark] = field(default_factory=list)
     lyrics: list[Lyric] = field(default_factory=list)
     measure: "Measure" = field(init=False, repr=False)
+    # How far right of its column it is printed: old plates centre a note that fills its bar.
+    indent: float = 0
     # What the bar's rhythm settles.
     onset: Ticks = 0
     length: Ticks = 0
@@ -154,6 +162,10 @@ class Chord:
     @property
     def printed_length(self) -> Ticks:
         return value_length(self.value, self.dots) // (2 if self.tremolo else 1)
+
+    @property
+    def column(self) -> float:
+        return self.x - self.indent
 
     @property
     def end(self) -> Ticks:

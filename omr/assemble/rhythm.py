@@ -32,7 +32,7 @@ def players_of(measure: Measure) -> list[list[Chord]]:
         if not chord.grace and not chord.rests_whole_bar and not chord.row.is_tablature:
             first = chord.beam[0] if chord.beam else chord
             players.setdefault(id(system.mates(first.row)[0]), []).append(chord)
-    return [sorted(chords, key=lambda c: (round(c.x, 1), c.box.y)) for chords in players.values()]
+    return [sorted(chords, key=lambda c: (round(c.column, 1), c.box.y)) for chords in players.values()]
 
 
 def mark_bar_rests(measure: Measure) -> None:
@@ -48,6 +48,13 @@ def mark_bar_rests(measure: Measure) -> None:
             rest.rests_whole_bar = (
                 not others or not is_one_of_several or (is_centred and not in_column and _has_voices(others, full))
             )
+
+
+def mark_centred_notes(measure: Measure) -> None:
+    opening = min((c.x for c in measure.chords if not c.grace and not c.rests_whole_bar), default=0)
+    for chord in measure.chords:
+        if chord.heads and not chord.grace and chord.printed_length == measure.metre.length:
+            chord.indent = chord.x - opening
 
 
 def _has_voices(others: list[Chord], full: Ticks) -> bool:

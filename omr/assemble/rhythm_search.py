@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from scorewright.core.score.time import QUARTER, WHOLE, Ticks, value_length
-from scorewright.omr.assemble.model import Chord, Cost, TupletGuess
+from scorewright.omr.assemble.model import Chord, Cost, TupletGuess, is_compound
 
 # Chords nearer than this are in one column.
 COLUMN = 0.35
@@ -36,8 +36,10 @@ CHANGED_STAFF = 0.5
 UNNUMBERED_TRIPLET = 1.0
 PLAIN_OFF_THE_BEAT = 1.6
 SYNCOPATION = 0.5
-# On a scan, where a misread value is likelier.
-LONE_TRIPLET = 1.5
+# On a scan, where a misread value is likelier than these.
+SCANNED_TRIPLET = 1.2
+LONE_VOICE_BROKEN = 1.0
+UNFILLED_STAFF = 1.2
 
 # The finest plain note value; a time off this grid lies within a tuplet.
 _GRID = WHOLE // 1024
@@ -89,7 +91,7 @@ class Columns:
 
     def add(self, timing: Timing) -> None:
         for step in timing.steps:
-            x, onset = step.chord.x, step.onset
+            x, onset = step.chord.column, step.onset
             at = bisect_left(self._onsets, onset)
             is_known = self._onsets[at : at + 1] == [onset]
             fits = (not at or self._xs[at - 1] < x) and all(x < later for later in self._xs[at:][:1])
@@ -110,6 +112,7 @@ class _Facts:
     # The neighbours that are so close that it, or they, may have been moved aside.
     colliding: list[Chord]
     is_crowded: bool
+    opens_row: bool
     columns: list[tuple[float, Ticks]]
     awaits: Chord | None
     is_awaited: bool
@@ -122,7 +125,7 @@ class _Facts:
 
 def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
     """With no `length` the bar is as long as its notes. A `hopeful` search tries triplets first on beams of three."""
-    timings = [Timing(0, (), (), 0, chords[0].x)]
+    timings = [Timing(0, (), (), 0, chords[0].column)]
     # How far behind the best a partial reading may be.
     margin = min(width - 1, OUT_OF_ORDER + 2)
     for facts in _facts(chords, columns):
@@ -145,17 +148,19 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
     for chord in chords:
         pair = [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
         for group in (*(guess.chords for guess in chord.guesses), chord.beam, pair):
-            later = [other for other in group if other in present and other.x > chord.x + COLUMN]
-            if later and (chord not in awaits or later[0].x < awaits[chord].x):
+            later = [other for other in group if other in present and other.column > chord.column + COLUMN]
+            if later and (chord not in awaits or later[0].column < awaits[chord].column):
                 awaits[chord] = later[0]
     awaited = set(awaits.values())
-    crowded = {c.row for c, other in pairwise(chords) if c.row is other.row and other.x - c.x < 1.3}
+    by_row = sorted(chords, key=lambda chord: id(chord.row))
+    crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and other.column - c.column < 1.3}
     return [
         _Facts(
             chord,
             [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
             chord.row in crowded,
-            columns.around(chord.x),
+            all(other.row is not chord.row for other in chords[:n]),
+            columns.around(chord.column),
             awaits.get(chord),
             chord in awaited,
             # Whole notes and rests are centred on their column by some engravers.
@@ -178,15 +183,19 @@ def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:
 def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
     """Its beam holds threes; or it is a rest, and makes threes with the beam after it."""
     group = chord.beam
-    if not chord.heads and (beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.x > chord.x), None)):
+    if not chord.heads and (
+        beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.column > chord.column), None)
+    ):
         group = [chord, *beam] if chord.value == beam[0].value else []
+    if len(group) % 3 and not chord.row.system.sheet.is_exact:
+        return False
     return bool(group) and sum(each.printed_length for each in group) // _GRID % 3 == 0
 
 
 def _collide(chord: Chord, other: Chord) -> bool:
-    if chord.row is not other.row or other in chord.beam or not 0.1 < abs(chord.x - other.x) < MAX_SHIFT:
+    if chord.row is not other.row or other in chord.beam or not 0.1 < abs(chord.column - other.column) < MAX_SHIFT:
         return False
-    left, right = sorted((chord, other), key=lambda each: each.x)
+    left, right = sorted((chord, other), key=lambda each: each.column)
     gap = right.box.left - left.box.right - left.dots * 0.9
     gap -= 1.1 * (chord.lean != other.lean and any(head.accidental for head in right.heads))
     is_level = min(chord.distance(y) for y in (other.box.top, other.box.bottom)) < 0.6 or not other.distance(
@@ -203,7 +212,7 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
         if (cost := cost + _place_cost(timing, facts, onset)) > allowed:
             continue
         others = tuple(other for other in timing.voices if other is not voice)
-        now = (onset, chord.x) if onset > timing.now else (timing.now, timing.now_x)
+        now = (onset, chord.column) if onset > timing.now else (timing.now, timing.now_x)
         awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
         for value, dots, printed, value_cost in facts.values:
             if cost + value_cost > allowed:
@@ -213,6 +222,8 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
                 for actual, normal in ratios:
                     scaled = scaled * normal // actual
                 for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, hopeful):
+                    if is_triplet and value_cost > 0.6:
+                        continue
                     end = onset + (scaled * 2 // 3 if is_triplet else scaled)
                     added = cost + value_cost + ratio_cost + triplet_cost
                     if length and end > length:
@@ -240,22 +251,27 @@ def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tup
     """The voices that the chord may go on from, or None for a new one, each with an onset."""
     chord = facts.chord
     heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
-    seen = {onset for x, onset in facts.columns if abs(x - chord.x) < (MAX_SHIFT if facts.colliding else 1)}
+    seen = {onset for x, onset in facts.columns if abs(x - chord.column) < (MAX_SHIFT if facts.colliding else 1)}
     if facts.is_awaited and (bound := next((v for v in timing.voices if v.awaits is chord), None)):
         yield bound, bound.end, 0
         yield from ((bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
         return
     for voice in timing.voices:
-        if voice.end >= timing.now and voice.chord.x < chord.x - COLUMN and not (voice.awaits and chord.heads):
+        if (
+            voice.end >= timing.now
+            and voice.chord.column < chord.column - COLUMN
+            and not (voice.awaits and chord.heads)
+        ):
             yield voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded)
     is_opening = not timing.now
+    late = LATE_VOICE + (0 if facts.is_crowded or facts.is_exact else LONE_VOICE_BROKEN)
     for onset in heard | seen:
-        yield None, onset, 0.05 if is_opening and not onset else LATE_VOICE
+        yield None, onset, late if onset else 0.05 if is_opening and (facts.is_crowded or facts.opens_row) else late
     # After a silence that nothing shows, the notes run to the bar's end or stand on a beat.
     if length and (not timing.steps or timing.end < length):
         rest = sum(other.printed_length for other in chord.beam or [chord])
         later = {length - rest, (timing.now // QUARTER + 1) * QUARTER, timing.now + min(rest, QUARTER // 2)}
-        yield from ((None, onset, LATE_VOICE + UNHEARD_GAP) for onset in later - heard - seen if onset > timing.now)
+        yield from ((None, onset, late + UNHEARD_GAP) for onset in later - heard - seen if onset > timing.now)
 
 
 def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
@@ -266,17 +282,18 @@ def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
 
 
 def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
-    x, cost = facts.chord.x, 0.0
+    x, cost = facts.chord.column, 0.0
     if timing.steps:
         previous = timing.steps[-1].chord
         if onset < timing.now:
             cost = OUT_OF_ORDER
         elif onset > timing.now:
-            gap = x - previous.x
+            gap = x - previous.column
             cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 else 0
+            cost *= 1 if facts.is_exact or previous.row is facts.chord.row else 0.7
         elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
             is_pushed = any(step.onset == onset and step.chord in facts.colliding for step in timing.steps[-5:])
-            is_excused = (is_pushed or x - previous.x < COLUMN) and shift < MAX_SHIFT
+            is_excused = (is_pushed or x - previous.column < COLUMN) and shift < MAX_SHIFT
             cost = 0.1 if is_excused else min(0.5 + 1.2 * shift, OUT_OF_ORDER)
     worst = 0.0
     for column, time in facts.columns:
@@ -317,13 +334,15 @@ def _triplets(
     is_opening = not chord.beam or chord is chord.beam[0]
     goes_on = voice is not None and voice.is_triplet
     yield False, 0.4 * (goes_on and not is_opening), 1.5 * (hopeful and in_threes and (is_opening or goes_on))
-    if chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
+    if not facts.is_exact:
+        is_usual = is_compound(chord.measure.metre) and chord.printed_length >= QUARTER // 2
+        if in_threes and (is_opening or goes_on) and not is_usual:
+            yield True, 0.3 if goes_on else SCANNED_TRIPLET, 0
+    elif chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
         cost = 0.1 if goes_on else UNNUMBERED_TRIPLET / 2 if in_threes and is_opening else UNNUMBERED_TRIPLET
         yield (
             True,
-            cost
-            + (0 if in_threes else 0.3 if facts.is_exact else LONE_TRIPLET)
-            + (chord.printed_length >= QUARTER) * 0.6,
+            cost + (0 if in_threes else 0.3) + (chord.printed_length >= QUARTER) * 0.6,
             0,
         )
 
@@ -331,6 +350,10 @@ def _triplets(
 def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
     end = length or timing.end
     cost = UNFILLED_BAR * (timing.end < end)
+    if timing.voices and not timing.voices[0].chord.row.system.sheet.is_exact:
+        rows = {voice.chord.row for voice in timing.voices}
+        filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
+        cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
     for voice in timing.voices:
         cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % _GRID))
     return cost

@@ -50,7 +50,8 @@ def _values(chord: Chord) -> list[tuple[str, Cost]]:
     if not chord.stem:
         return [("8", 1.0), ("2", OTHER_FILL)]
     counts = [other for other in (count - 1, count + 1) if bool(chord.beam) <= other <= 4]
-    return [(str(4 << other), _hook_cost(chord, count, other)) for other in counts] + [("2", OTHER_FILL)] * (not count)
+    hooked = [(str(4 << other), _hook_cost(chord, count, other) * _towards_even_beam(chord, other)) for other in counts]
+    return hooked if count else [*hooked, ("2", OTHER_FILL)]
 
 
 def _hook_cost(chord: Chord, count: int, other: int) -> Cost:
@@ -58,3 +59,10 @@ def _hook_cost(chord: Chord, count: int, other: int) -> Cost:
     if max(count, other) < len(chances):
         return min(max(0.6 * log((chances[count] + 0.01) / (chances[other] + 0.01)), 0.05), UNSEEN_HOOK + 0.4)
     return UNSEEN_HOOK if other > count else 0.7 * cost_to_deny(chord.confidence)
+
+
+def _towards_even_beam(chord: Chord, other: int) -> float:
+    """The share of a change's cost that is left: most beams join notes of one value."""
+    counts = [beam_count(each.value) for each in chord.beam if each is not chord]
+    is_plain = bool(counts) and not any(each.dots for each in chord.beam)
+    return 0.4 if is_plain and 2 * counts.count(other) >= len(counts) else 1

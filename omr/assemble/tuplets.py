@@ -137,15 +137,19 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
 
 def guess_unnumbered_tuplets(measure: Measure) -> None:
     """Beams of five, seven and so on. The search for the rhythm tries triplets by itself."""
+    # On a scan, a miscounted beam is far likelier.
+    rarity = 1.2 if measure.system.sheet.is_exact else 5.0
     for chord in measure.chords:
         beam = chord.beam
         if beam and chord is beam[0] and not chord.grace and not any(other.guesses for other in beam):
             count, odd = divmod(sum(each.printed_length for each in beam), min(each.printed_length for each in beam))
             is_even = count.bit_count() == 1
-            is_compound = measure.metre.length // measure.metre.beat % 3 == 0 and count == len(beam)
-            if odd or count > MAX_TUPLET or count in (3, 6, 12, 24) or (is_even and not is_compound):
+            may_be_duplet = measure.metre.length // measure.metre.beat % 3 == 0 and count == len(beam)
+            if odd or count > MAX_TUPLET or count in (3, 6, 12, 24) or (is_even and not may_be_duplet):
                 continue
-            ratios = [(count, each, 1.2 + 0.2 * n + is_even) for n, each in enumerate(_normals(count))]
+            if count != len(beam) and not measure.system.sheet.is_exact:
+                continue
+            ratios = [(count, each, rarity + 0.2 * n + is_even) for n, each in enumerate(_normals(count))]
             guess = TupletGuess(beam, [(1, 1, 0), *ratios], "h")
             for each in beam:
                 each.guesses.append(guess)
