@@ -54,7 +54,9 @@ def schema_problems(error: ValidationError, fields: Iterable[str], bar: int | No
     fields = list(fields)
     for detail in error.errors(include_url=False):
         path = [str(step + 1 if isinstance(step, int) else step) for step in detail["loc"]]
-        path = [step for step in path if step not in ("str", "int") and not any(sign in step for sign in "[(")]
+        # An unknown field is the writer's own word, even if it looks like the name of a type's branch.
+        own = [path.pop()] if detail["type"] == "extra_forbidden" else []
+        path = [step for step in path if step not in ("str", "int") and not any(sign in step for sign in "[(")] + own
         if (place := " ".join(path)) in seen:
             continue
         seen.add(place)

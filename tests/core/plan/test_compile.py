@@ -114,3 +114,10 @@ def test_a_malformed_header_lists_every_field():
     with pytest.raises(PlanError) as raised:
         compiled({"titel": "x", "parts": [{"name": "Flute", "clef": "bass"}]})
     assert [line.split(": ")[2] for line in raised.value.details] == ["parts 1 id", "parts 1 clef", "titel"]
+
+
+@pytest.mark.parametrize("field", ["tempo (bpm)", "str"])
+def test_an_unknown_field_is_named_whatever_it_looks_like(field):
+    with pytest.raises(PlanError) as raised:
+        compiled({field: 90})
+    assert f"{field}: unknown field" in raised.value.details[0]
