@@ -105,19 +105,23 @@ def _barline(sheet: Sheet, system: System, lines: list[Upright]) -> _Barline:
         "HH": "heavy-heavy",
     }
     barline = _Barline(left, right, styles.get(weights, "final" if "H" in weights else "double"))
-    if weights != "l" or left < system.box.left + 1:
-        barline.ends_repeat = _take_dots(sheet, system, left - MAX_DOT_DISTANCE, left)
-        barline.starts_repeat = _take_dots(sheet, system, right, right + MAX_DOT_DISTANCE)
+    is_plain = weights == "l" and left > system.box.left + 1
+    # A scan's thick line may be missed; then the dots must be on every staff.
+    if not is_plain or (not sheet.is_exact and len(system.rows) > 1):
+        quorum = len(system.rows) if is_plain else (len(system.rows) + 1) // 2
+        reach = MAX_DOT_DISTANCE + (0 if sheet.is_exact else 0.5)
+        barline.ends_repeat = _take_dots(sheet, system, left - reach, left, quorum)
+        barline.starts_repeat = _take_dots(sheet, system, right, right + reach, quorum)
     return barline
 
 
-def _take_dots(sheet: Sheet, system: System, left: float, right: float) -> bool:
+def _take_dots(sheet: Sheet, system: System, left: float, right: float, quorum: int) -> bool:
     dots = [glyph for glyph in sheet.named({"dot"}) if left < glyph.box.x < right]
     pairs = [[dot for dot in dots if 0.5 < abs(row.step_at(dot.box.y)) < 3.5] for row in system.rows]
     paired = [
         pair for row, pair in zip(system.rows, pairs, strict=True) if len({d.box.y > row.box.y for d in pair}) == 2
     ]
-    if 2 * len(paired) <= len(system.rows) - 1 or not paired:
+    if len(paired) < quorum:
         return False
     sheet.use(dot for pair in paired for dot in pair)
     return True

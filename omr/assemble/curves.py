@@ -56,10 +56,30 @@ def read_curves(systems: list[System]) -> None:
                 whole += [_Arc(arc.curve, arc.row, arc.bow, arc.first, chord) for chord in later[:1]]
         leaving = [arc for arc in whole if arc.last is None]
         for arc in whole:
-            if arc.first and arc.last and arc.first is not arc.last:
+            if arc.first and arc.last and arc.first is not arc.last and not _loose_tie(arc.first, arc.last, arc.bow):
                 label = next(labels)
                 arc.first.marks.append(Mark("dashed-slur" if arc.curve.dashed else "slur", label))
                 arc.last.marks.append(Mark("slur-end", label))
+
+
+def _loose_tie(first: Chord, last: Chord, bow: int) -> bool:
+    """Old plates draw a tie as freely as a slur, so there the notes at its ends decide."""
+    if first.row.system.sheet.is_exact or not first.heads or not last.heads or first.row.staff != last.row.staff:
+        return False
+    head, other = (chord.heads[0 if bow > 0 else -1] for chord in (first, last))
+    is_next = (first.measure.number, first.end) == (last.measure.number, last.onset) or (
+        (first.measure.number + 1, first.end, 0) == (last.measure.number, first.measure.length, last.onset)
+    )
+    is_same = head.step == other.step and other.accidental in ("", head.accidental)
+    if head.tie or not is_next or not is_same or _are_detached(first, last):
+        return False
+    head.tie = True
+    return True
+
+
+def _are_detached(first: Chord, last: Chord) -> bool:
+    """Under a slur, repeated notes with dots or lines are played apart."""
+    return all(any(mark.name in _DETACHING for mark in chord.marks) for chord in (first, last))
 
 
 def _staves(row: Row) -> list[int]:
@@ -123,8 +143,7 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
         other.accidental and other.accidental != head.accidental and last.measure is first.measure
     ):
         return False
-    # Under a slur, repeated notes with dots or lines are played apart.
-    if all(any(mark.name in _DETACHING for mark in chord.marks) for chord in (first, last)):
+    if _are_detached(first, last):
         return False
     between = [chord for chord in head.row.chords if first.x + 0.5 < chord.x < last.x - 0.5]
     if not between or first.grace or (first.measure is last.measure and first.end == last.onset):

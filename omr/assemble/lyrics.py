@@ -19,6 +19,9 @@ MAX_VERSES = 20
 # How far a syllable may be off its note, and the share of a line's words that must be nearer.
 MAX_MISS = 0.9
 MIN_SUNG_SHARE = 0.6
+MAX_MISS_ON_SCAN = 1.5
+# The cost of two words under one note, in staff spaces of miss.
+SHARED_NOTE, SHARED_NOTE_ON_SCAN = 0.6, 4.0
 
 _Style = tuple[float, bool, bool]
 
@@ -87,7 +90,8 @@ def _miss(word: Word, chord: Chord) -> float:
 def _sung_share(row: Row, words: list[Word]) -> float:
     chords = _singers(row)
     words = [word for word in words if not re.fullmatch(r"\d+\.", word.text)]
-    return sum(any(_miss(word, chord) < MAX_MISS for chord in chords) for word in words) / max(len(words), 1)
+    limit = MAX_MISS if row.system.sheet.is_exact else MAX_MISS_ON_SCAN
+    return sum(any(_miss(word, chord) < limit for chord in chords) for word in words) / max(len(words), 1)
 
 
 def _is_plainly_sung(row: Row, line: list[Word]) -> bool:
@@ -143,25 +147,33 @@ def _one_a_column(row: Row) -> list[Chord]:
 
 def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:
     """In order. Words that stand a mere space apart may share a note."""
-    costs: list[tuple[float, dict[Chord, list[Word]], int]] = [(0, {}, -1)]
-    paths = {0: costs}
+    if not chords:
+        return {}
+    # Old plates set words by eye, so there a miss says less.
+    sharing = SHARED_NOTE if chords[0].row.system.sheet.is_exact else SHARED_NOTE_ON_SCAN
+    # After so many words, under the last chord used: the cost, and the words of each chord.
+    paths: list[dict[int, tuple[float, dict[Chord, list[Word]]]]] = [{-1: (0, {})}]
     for end in range(1, len(words) + 1):
-        found = []
+        found: dict[int, tuple[float, dict[Chord, list[Word]]]] = {}
         for start in range(max(end - 3, 0), end):
             run = words[start:end]
-            if any(b.box.left - a.box.right > 0.6 * a.size for a, b in pairwise(run)) and not _is_label(run):
-                continue
-            whole = replace(run[-1], box=run[0].box.joined(run[-1].box))
-            near = sorted(range(len(chords)), key=lambda n: abs(chords[n].middle - whole.box.x))[:3]
-            for n in near:
-                miss = min(_miss(whole, chords[n]), _miss(run[-1], chords[n]) if _is_label(run) else 9) + 0.4 * (
-                    len(run) - 1
-                )
-                for cost, path, last in paths[start]:
-                    joined = {chords[max(n, last)]: [*path.get(chords[max(n, last)], ()), *run]}
-                    found.append((cost + miss + 3 * (n <= last), path | joined, max(n, last)))
-        paths[end] = sorted(found, key=lambda path: path[0])[:4]
-    return paths[len(words)][0][1] if paths[len(words)] else {}
+            for n, miss in _places(run, chords):
+                for last, (cost, path) in paths[start].items():
+                    at = max(n, last)
+                    total = cost + miss + sharing * (len(run) - 1 - _is_label(run)) + (3 + sharing) * (n <= last)
+                    if at not in found or total < found[at][0]:
+                        found[at] = total, path | {chords[at]: [*path.get(chords[at], ()), *run]}
+        paths.append(found)
+    return min(paths[-1].values(), key=lambda path: path[0])[1]
+
+
+def _places(run: list[Word], chords: list[Chord]) -> list[tuple[int, float]]:
+    """The nearest chords by number, each with how far the words are off it."""
+    if any(b.box.left - a.box.right > 0.6 * a.size for a, b in pairwise(run)) and not _is_label(run):
+        return []
+    whole = replace(run[-1], box=run[0].box.joined(run[-1].box))
+    near = sorted(range(len(chords)), key=lambda n: abs(chords[n].middle - whole.box.x))[:3]
+    return [(n, min(_miss(whole, chords[n]), _miss(run[-1], chords[n]) if _is_label(run) else 9)) for n in near]
 
 
 def _is_label(run: list[Word]) -> bool:

@@ -15,7 +15,7 @@ from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.assemble.signs import read_clefs, read_metres
 from scorewright.omr.assemble.systems import find_systems
 from scorewright.omr.assemble.tablature import find_frets
-from scorewright.omr.assemble.weeding import weed
+from scorewright.omr.assemble.weeding import weed, weed_chords
 from scorewright.omr.symbols import PageSymbols
 
 
@@ -39,6 +39,8 @@ def read_page(symbols: PageSymbols) -> Sheet:
     sheet.rows = [row for system in sheet.systems for row in system.rows]
     if not sheet.systems:
         return sheet
+    if not sheet.is_exact:
+        weed_chords(sheet)
     read_accidentals(sheet)
     read_dots(sheet)
     find_bar_repeats(sheet)

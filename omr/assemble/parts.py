@@ -31,11 +31,11 @@ def make_parts(roster: list[Staff]) -> list[Part]:
         else:
             runs.append([staff])
     parts: list[Part] = []
-    for run in runs:
+    for run, string in zip(runs, _unnamed_strings(runs), strict=True):
         first = run[0].rows[0]
         labels = [label for staff in run for label in staff.labels]
         clefs = tuple(staff.rows[0].opening_clef for staff in run)
-        instrument = _instrument(run, labels, clefs, parts)
+        instrument = _instrument(run, labels, clefs, parts, string)
         instrument = replace(instrument, transposition=usual_transposition(instrument, clefs))
         instrument = tuned(instrument, [row for staff in run for row in staff.rows])
         name = labels[0] if labels else ""
@@ -44,6 +44,17 @@ def make_parts(roster: list[Staff]) -> list[Part]:
         parts.append(Part(part_id, name, instrument, clefs, first.staff, short_name, small=first.space < SMALL_STAFF))
     _fit_transpositions(parts, roster)
     return parts
+
+
+def _unnamed_strings(runs: list[list[Staff]]) -> list[str]:
+    """For each part, what its clef says that it is if the strings' clefs stand in their usual order."""
+    clefs = [str(run[0].rows[0].opening_clef) if len(run) == 1 else "" for run in runs]
+    names = ["viola" if clef == "alto" else "" for clef in clefs]
+    for n in range(2, len(runs) - 1):
+        if clefs[n - 2 : n + 2] == ["treble", "treble", "alto", "bass"]:
+            names[n - 2 : n + 2] = "violin", "violin", "viola", "cello"
+            names[n + 2 : n + 3] = ["double bass" if clef == "bass" else "" for clef in clefs[n + 2 : n + 3]]
+    return names
 
 
 def _share_a_player(upper: Staff, lower: Staff) -> bool:
@@ -59,7 +70,9 @@ def _share_a_player(upper: Staff, lower: Staff) -> bool:
     return all(any(len(entry.usual.clefs) > 1 for entry in match.entries) for match in named)
 
 
-def _instrument(run: list[Staff], labels: list[str], clefs: tuple[Clef, ...], earlier: list[Part]) -> Instrument:
+def _instrument(
+    run: list[Staff], labels: list[str], clefs: tuple[Clef, ...], earlier: list[Part], string: str
+) -> Instrument:
     rows = [row for staff in run for row in staff.rows]
     is_sung = any(row.has_lyrics for row in rows)
     is_drum = clefs[0].sign == "percussion"
@@ -79,7 +92,7 @@ def _instrument(run: list[Staff], labels: list[str], clefs: tuple[Clef, ...], ea
     elif tablature:
         name = "guitar" if tablature.lines > 5 else "bass guitar"
     else:
-        name = "voice" if is_sung and len(run) == 1 else "piano"
+        name = "voice" if is_sung and len(run) == 1 else string or "piano"
     printed = f"{labels[0]!r} is no instrument that is known" if labels else "no instrument is named"
     rows[0].system.sheet.remark(rows[0].box, f'{printed}, so {name} is assumed; set the part\'s "instrument"')
     return _fitted(find_instrument(name), rows)

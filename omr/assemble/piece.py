@@ -25,7 +25,7 @@ from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.note_marks import read_fingerings, read_note_marks
 from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.parts import make_groups, make_parts
-from scorewright.omr.assemble.roster import follow_staves
+from scorewright.omr.assemble.roster import follow_staves, read_names_above
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.assemble.texts import read_texts
 from scorewright.omr.assemble.tuplets import guess_printed_tuplets
@@ -44,6 +44,7 @@ def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
     sheets = [page for page in read if isinstance(page, Sheet) and page.systems]
     systems = [system for sheet in sheets for system in sheet.systems]
     _check_size(systems)
+    read_names_above(systems[0])
     credits = read_credits(sheets[0])
     for before, system in pairwise([None, *systems]):
         assert system

@@ -109,8 +109,7 @@ def adopt(measure: Measure, solution: Solution) -> None:
 
 def _drop(chord: Chord) -> None:
     sheet = chord.row.system.sheet
-    for chords in (chord.measure.chords, chord.row.chords, sheet.chords):
-        chords.remove(chord)
+    sheet.drop(chord)
     if chord.heads and chord.stem:
         sheet.remark(chord.box, "what looks like a note has no room in the bar, and is left out", chord.row)
 

@@ -153,7 +153,7 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
                 awaits[chord] = later[0]
     awaited = set(awaits.values())
     by_row = sorted(chords, key=lambda chord: id(chord.row))
-    crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and other.column - c.column < 1.3}
+    crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and _are_abreast(c, other)}
     return [
         _Facts(
             chord,
@@ -171,6 +171,10 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
         )
         for n, chord in enumerate(chords)
     ]
+
+
+def _are_abreast(chord: Chord, later: Chord) -> bool:
+    return later.column - chord.column < 1.3 or _collide(chord, later)
 
 
 def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:

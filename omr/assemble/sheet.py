@@ -95,6 +95,11 @@ class Sheet:
             self.words = [word for word in self.words if word not in gone]
             self.lines = [line for line in self.lines if line not in gone]
 
+    def drop(self, chord: Chord) -> None:
+        for chords in (chord.measure.chords, chord.row.chords, self.chords, chord.beam):
+            if chord in chords:
+                chords.remove(chord)
+
     def nearest_row(self, x: float, y: float) -> Row:
         return min(self.rows, key=lambda row: row.distance(y) + max(row.box.left - x, x - row.box.right, 0) / 2)
 

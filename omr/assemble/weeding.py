@@ -1,5 +1,6 @@
 """A detector's false finds, known by where they lie: inside a clef, a word or a beam."""
 
+from scorewright.omr.assemble.model import Row
 from scorewright.omr.assemble.sheet import ByPlace, Sheet, height_at
 from scorewright.omr.symbols import ACCIDENTALS, CLEFS, DYNAMIC, HEADS, RESTS, Box, Glyph, Word
 
@@ -22,7 +23,7 @@ def weed(sheet: Sheet) -> None:
         if name in ("brace", "bracket") or name.startswith("flag-") or glyph in openings:
             return False
         if any(_holds(clef.box._replace(left=clef.box.left - 2), box, 0.1) for clef in openings):
-            return not name.startswith("digit-8")
+            return name != "digit-8" and not _is_in_key(glyph, openings)
         if any(_holds(word.box, box, 0.2) for word in words.between(box.y - 3, box.y + 3)):
             return glyph.confidence < SURE or name in ("dot", "head-whole") or name.startswith(DYNAMIC)
         if glyph.confidence >= SURE:
@@ -36,6 +37,32 @@ def weed(sheet: Sheet) -> None:
         return any(abs(height_at(beam.start, beam.end, box.x) - box.y) < 0.45 for beam in near)
 
     sheet.use([glyph for glyph in sheet.glyphs if is_false(glyph)])
+    figures = (word for word in sheet.words if word.text.isdecimal() or word.text == "8va")
+    sheet.use([f for f in figures if any(w is not f and _holds(w.box, f.box, 0.1) for w in words.items)])
+
+
+def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:
+    """A key's first sign may touch the clef."""
+    return glyph.name in ACCIDENTALS and not any(_holds(clef.box, glyph.box, -0.7) for clef in clefs)
+
+
+def weed_chords(sheet: Sheet) -> None:
+    """No note stands before a line's metre, or on a barline."""
+    for row in sheet.rows:
+        measures = row.system.measures
+        metre = max((x for each in row.system.rows for x, _ in each.metres[:1] if x < each.box.left + 14), default=0)
+        metre = metre if metre < measures[0].right else 0
+        for chord in list(row.chords):
+            is_sure = max((head.glyph.confidence for head in chord.heads), default=chord.confidence) > SURE
+            is_on_barline = any(chord.box.left - 0.1 < measure.right < chord.box.right + 0.1 for measure in measures)
+            if (chord.x < metre + 0.8 and 2 * _rows_with_metre(row) >= len(row.system.rows)) or (
+                is_on_barline and not is_sure and not chord.beam
+            ):
+                sheet.drop(chord)
+
+
+def _rows_with_metre(row: Row) -> int:
+    return sum(bool(each.metres) for each in row.system.rows)
 
 
 def _is_text(word: Word) -> bool:
