@@ -1,30 +1,17 @@
-"""The main job on one bundled page: `python demos/first_score.py OUT` leaves OUT/score.mscz.
-
-An agent would read the bar pictures and write the patch. Here the patch is a stored one, first_score/plan.json,
-from which the page was engraved.
-"""
+"""The main job on one bundled page, with no agent: `python demos/first_score.py OUT` leaves OUT/score.mscz."""
 
 import sys
 from pathlib import Path
 
 from scorewright.pipeline.cli import main
 
-MATERIAL = Path(__file__).parent / "first_score"
+PAGE = Path(__file__).parent / "first_score" / "lamplight.pdf"
 
 
 def run(out: Path) -> int:
-    work = out / "work"
-    steps = [
-        ["prepare", MATERIAL / "lamplight.pdf", "-o", work],
-        ["view", work, "--bars", "1-4"],
-        ["patch", work, MATERIAL / "plan.json"],
-        ["build", work, "-o", out / "score.mscz"],
-    ]
-    for step in steps:
-        print("\n$ pipeline", *step, flush=True)
-        if exit_code := main([str(word) for word in step]):
-            return exit_code
-    return 0
+    command = ["transcribe", str(PAGE), "-o", str(out / "score.mscz")]
+    print("\n$ pipeline", *command, flush=True)
+    return main(command)
 
 
 if __name__ == "__main__":

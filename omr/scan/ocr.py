@@ -20,6 +20,7 @@ LEAST_CONFIDENCE, LEAST_CONFIDENCE_IN_COMPANY = 0.8, 0.3
 LEAST_COMPANY = 3
 # In ems. A longer dash holds a syllable on.
 LONGEST_HYPHEN, FARTHEST_HYPHEN = 1.0, 3.0
+WIDEST_FIGURE_GAP = 0.3
 # Fewer letters do not show their own slant.
 LEAST_STYLED_LETTERS = 5
 
@@ -51,7 +52,7 @@ def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
     if not read:
         return []
     main = _set_styles(read, line)
-    words = [word for words in read.values() for word in words]
+    words = _rejoined([word for words in read.values() for word in words])
     for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
         word.text = respelled(with_beat(word.text, following), may_be_sung=sure >= LEAST_COMPANY and not word.italic)
     if sure:
@@ -63,12 +64,26 @@ def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
     return sorted(words, key=lambda word: word.box.left)
 
 
+def _rejoined(words: Sequence[Word]) -> list[Word]:
+    """Old type has a space before its punctuation, and wide gaps between figures."""
+    joined = list(words[:1])
+    for word in words[1:]:
+        last, gap = joined[-1], (word.box.left - joined[-1].box.right) / word.size
+        are_figures = last.text[-1].isdigit() and word.text[0].isdigit() and gap < WIDEST_FIGURE_GAP
+        if are_figures or (not word.text.strip(",.;:!?") and last.text != "-"):
+            joined[-1] = replace(last, text=last.text + word.text, box=last.box.joined(word.box))
+        else:
+            joined.append(word)
+    return joined
+
+
 def _dashes(boxes: Sequence[Box], words: Sequence[Word], main: Word) -> list[Word]:
     """The first after each word: hyphens far into a gap add nothing, and may be specks."""
     found = []
     for word, following in zip(words, [*words[1:], None], strict=True):
         end = following.box.left if following else word.box.right + FARTHEST_HYPHEN * main.size
-        if box := min((box for box in boxes if word.box.x < box.left < end), default=None):
+        box = min((box for box in boxes if word.box.x < box.left < end), default=None)
+        if box and word.text[-1] not in ".=":
             found.append(replace(main, text="-" if box.width < LONGEST_HYPHEN * main.size else "_", box=box))
     return found
 

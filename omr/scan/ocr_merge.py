@@ -1,10 +1,13 @@
 """Where the detector and the recogniser both claim some ink, which of them keeps it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scorewright.ingest.layout.model import Staff
 from scorewright.omr.assemble.vocabulary import is_direction
+from scorewright.omr.scan.ocr_spelling import as_part_name
 from scorewright.omr.scan.ocr_syllables import part_syllables
 from scorewright.omr.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word
 
@@ -15,9 +18,11 @@ SAME_INK = 0.5
 # In ems.
 NEIGHBOUR_GAP = 0.8
 LEAST_LINE_WORDS = 3
+NAME_REACH_SP = 1.0
 
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
+    names, words = _part_names(words, symbols.staves)
     kept = []
     for word in (_after_dynamic(word, symbols.glyphs) for word in words):
         glyphs = [glyph for glyph in symbols.glyphs if _same_ink(glyph.box, word.box)]
@@ -32,8 +37,26 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
                 symbols.glyphs.append(Glyph(DYNAMIC + dynamic[1].lower(), word.box, word.confidence / 2))
         elif _is_plainly_text(word, words) or (not glyphs and not figures and _may_stand_alone(word)):
             kept.append(word)
-    _remove_under(symbols, kept := _without_stray_dashes(kept))
+    _remove_under(symbols, kept := names + _without_stray_dashes(kept))
     symbols.words += part_syllables(kept, symbols.glyphs, symbols.staves)
+
+
+def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Word], list[Word]]:
+    """Each line in the margin before a staff as one word, and the other words."""
+    lines: dict[float, list[Word]] = defaultdict(list)
+    others: list[Word] = []
+    for word in words:
+        staff = min(staves, key=lambda staff: abs(word.box.y - (staff.top + staff.bottom) / 2))
+        is_beside = max(staff.top - word.box.y, word.box.y - staff.bottom) < NAME_REACH_SP * staff.space
+        (lines[word.baseline] if is_beside and word.box.right < staff.left else others).append(word)
+    names = []
+    for line in lines.values():
+        text = as_part_name([word.text for word in line if word.text not in "-_"])
+        if sum(map(str.isalpha, text)) > 1:
+            names.append(replace(line[0], text=text, box=line[0].box.joined(line[-1].box)))
+        else:
+            others += line
+    return names, others
 
 
 def _after_dynamic(word: Word, glyphs: Sequence[Glyph]) -> Word:

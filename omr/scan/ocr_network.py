@@ -5,7 +5,6 @@ rapidocr's own engine would give only the likeliest of 18,000 characters, and mu
 
 import string
 from functools import cache
-from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,11 +12,11 @@ from numpy.typing import NDArray
 
 from scorewright.core.errors import MissingProgramError
 from scorewright.ingest.clean.warp import Gray
+from scorewright.omr.scan.ocr_model import MODEL, REMEDY, find_model
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 STRIP_HEIGHT = 48
 _ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýœßąćčďęěłńňőřśšťůűźżž"
 LATIN = frozenset(f"{string.ascii_letters}{string.digits}{_ACCENTED}{_ACCENTED.upper()} .,;:!?'’\"“”«»()[]/&=+-_#°♭♯♩♪")
@@ -56,19 +55,12 @@ def recognise(strip: Gray) -> list[Character]:
 def _network() -> tuple["InferenceSession", list[str], NDArray[np.bool_]]:
     import onnxruntime
 
+    if not (model := find_model()):
+        raise MissingProgramError(f"{MODEL} is missing, so a scan's words cannot be read; {REMEDY}")
     options = onnxruntime.SessionOptions()
     # The pages are the parallel unit.
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model_path(), options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     # The first output stands for no character.
     alphabet = ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     return session, alphabet, np.array([not letter or letter in LATIN for letter in alphabet])
-
-
-def model_path() -> str:
-    try:
-        return str(next(file for file in metadata.files("rapidocr") or () if file.as_posix() == MODEL).locate())
-    except (metadata.PackageNotFoundError, StopIteration):
-        raise MissingProgramError(
-            f"{MODEL} is missing, so a scan's words cannot be read; run `python -m pip install 'rapidocr==3.10.*'`"
-        ) from None

@@ -1,11 +1,24 @@
 """The recogniser's usual slips in the words of music."""
 
 import re
+from collections.abc import Iterator, Sequence
 
+from scorewright.core.instruments.matching import match_name
 from scorewright.omr.assemble.vocabulary import is_direction
 
 # What it may have read -> what is printed.
-_LOOKALIKES = {"e": "co", "c": "e", "r": "cg", "o": "ce", "l": "it", "i": "l", "1": "li", "I": "l", "u": "n", "n": "u"}
+_LOOKALIKES = {
+    "e": "co",
+    "c": "e",
+    "r": "cg",
+    "o": "ce",
+    "l": "it",
+    "i": "l",
+    "1": "li",
+    "I": "l",
+    "u": "n",
+    "n": "u",
+} | {"U": "O", "0": "O", "G": "C", "F": "E"}
 _MENDED = [(re.compile(r"^N[?°']\.?$"), "No."), (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l")]
 _BEATS = {"J": 4, "♩": 4, "d": 2, "♪": 8}
 # A shorter word may well be another that differs by one letter.
@@ -25,7 +38,16 @@ def respelled(text: str, *, may_be_sung: bool) -> str:
         text = pattern.sub(right, text)
     if is_direction(text) or sum(map(str.isalpha, text)) < (LEAST_SUNG_LETTERS if may_be_sung else LEAST_LETTERS):
         return text
-    trials = (
-        text[:n] + other + text[n + 1 :] for n, letter in enumerate(text) for other in _LOOKALIKES.get(letter, "")
-    )
-    return next(filter(is_direction, trials), text)
+    return next(filter(is_direction, _slips(text)), text)
+
+
+def as_part_name(words: Sequence[str]) -> str:
+    """Capitals spaced out over a margin read as several words."""
+    spaced, closed = " ".join(words), "".join(words)
+    first = (closed, f"{closed}.") if closed.isupper() and len(words) > 2 else ()
+    trials = (*first, spaced, closed, *_slips(spaced)) if len(closed) >= LEAST_LETTERS else ()
+    return next((trial for trial in trials if match_name(trial)), spaced)
+
+
+def _slips(text: str) -> Iterator[str]:
+    return (text[:n] + other + text[n + 1 :] for n, letter in enumerate(text) for other in _LOOKALIKES.get(letter, ""))

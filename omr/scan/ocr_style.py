@@ -13,7 +13,8 @@ from scorewright.omr.symbols import Word
 
 # In ems.
 TALL_LETTER, SHORT_LETTER, CAPITAL_WIDTH = 0.68, 0.45, 0.7
-LEAST_BOLD_STROKE = 0.105
+# Clean bold type may be lighter, but the plain type of an old print is nearly as heavy.
+LEAST_BOLD_STROKE = 0.078
 # Run over rise.
 LEAST_ITALIC_SLANT = 0.12
 # Sizes that differ by less than this factor are one.

@@ -31,6 +31,7 @@ _LIBRARIES = (
     ("PIL.Image", "pillow", "reads images"),
     ("pillow_heif", "pillow-heif", "reads HEIC photos"),
     ("cv2", "opencv-python-headless", "cleans pages and finds bars"),
+    ("onnxruntime", "onnxruntime", "reads scans"),
     ("verovio", "verovio", "draws previews"),
     ("websockets.sync.client", "websockets", "talks to a running MuseScore"),
     ("mcp.server", "mcp", "serves agents"),
@@ -77,6 +78,7 @@ def doctor(*, live: bool = False, musescore: str | None = None, audiveris: str |
     checks = [
         Check("scorewright", "ok", system),
         *(_library(*library) for library in _LIBRARIES),
+        _text_model(),
         _musescore(musescore),
         _plugin(),
         _audiveris(audiveris),
@@ -97,6 +99,14 @@ def _library(module: str, distribution: str, purpose: str) -> Check:
     except metadata.PackageNotFoundError:
         # Another distribution supplies the module, as opencv-python does cv2.
         return Check(distribution, "ok", purpose)
+
+
+def _text_model() -> Check:
+    from scorewright.omr.scan.ocr_model import REMEDY, find_model
+
+    if find_model():
+        return Check("rapidocr", "ok", f"{metadata.version('rapidocr')}; its model reads the words of scans")
+    return Check("rapidocr", "problem", "its model is missing, so scans cannot be read", REMEDY)
 
 
 def _musescore(command: str | None) -> Check:

@@ -162,7 +162,7 @@ def _report(folder: Path, engine: EngineName, made: Draft, notes: Sequence[str])
     findings = [finding for finding in made.findings if not (finding.bar and finding.message in said)]
     needs_review = made.unread or made.scanned or doubtful or problems or findings or made.notes or made.assumed
     steps = [f"`review-create {folder}` (review_create) pictures the doubtful bars"] * bool(doubtful)
-    steps += [f"proofread with `view {folder} --bars 1-4` (score_view)"] * bool(made.scanned and not doubtful)
+    steps += [f"proofread with `view {folder} --bars 1-4 --compare` (score_view)"] * bool(made.scanned)
     if compiled.unwritten:
         steps.append(f"an agent writes the other bars with `view {folder} --next` (score_view) and `patch`")
     elif unread := [page for page in piece.pages if page.id in made.unread]:

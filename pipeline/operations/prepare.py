@@ -37,7 +37,7 @@ class PreparedPages(Result):
     failed: dict[str, str] = field(default_factory=dict)
     warnings: dict[str, str] = field(default_factory=dict)
     pending: str = ""
-    # The pages that a notation program drew, which can be read with no agent.
+    # The pages that a notation program drew, which `draft` reads exactly.
     draftable: str = ""
     notes: list[str] = field(default_factory=list)
     next: str
@@ -103,7 +103,7 @@ def prepare(
         pending=format_ranges(map(int, piece.pending)),
         draftable=draftable,
         notes=prepared.notes,
-        next=_next_steps("" if has_plan else draftable, pending=bool(piece.pending)),
+        next=_next_steps(draftable, has_plan=has_plan, pending=bool(piece.pending)),
     )
 
 
@@ -131,16 +131,18 @@ def by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
     return result
 
 
-def _next_steps(draftable: str, *, pending: bool) -> str:
+def _next_steps(draftable: str, *, has_plan: bool, pending: bool) -> str:
     steps = (
         "check the bar numbers with `view` (score_view) and `overlay`; then view a few bars at a time, "
         "write them with `patch` (score_apply_patch), and finish with `build` (score_compile)."
     )
-    if draftable:
+    if draftable and not has_plan:
         steps = (
             f"page {draftable} was exported by a notation program, so `draft` (score_draft) on the working directory "
-            f"reads it for you. For any other page, {steps}"
+            f"reads it for you. To read a page yourself, {steps}"
         )
+    elif not has_plan:
+        steps += " Or start from `draft` (score_draft), which reads scans with some errors."
     if pending:
         steps += " Pending pages are prepared when viewed, or by giving the working directory as the input again."
     return steps

@@ -77,7 +77,8 @@ def test_a_plan_that_stops_halfway_fails_and_still_says_how_far_it_came(tmp_path
     assert (json.loads(out)["status"], json.loads(out)["failed_step"], len(err.splitlines())) == ("incomplete", "9", 1)
 
 
-def test_the_demo_makes_a_score(tmp_path):
+@pytest.mark.parametrize("demo", ["first_score.py", "agent_steps.py"])
+def test_the_demo_makes_a_score(tmp_path, demo):
     real_musescore()
-    subprocess.run([sys.executable, ROOT / "demos" / "first_score.py", tmp_path], check=True)
+    subprocess.run([sys.executable, ROOT / "demos" / demo, tmp_path], check=True)
     assert len(read_score_xml(tmp_path / "score.mscz").findall(".//Lyrics")) == 18

@@ -3,24 +3,14 @@
 import json
 from pathlib import Path
 
-import anyio
-import mcp
 import pytest
+from support.mcp_client import converse
 from support.programs import real_musescore
 
 from scorewright.core.archive import read_score_xml
 from scorewright.pipeline.operations.guide import guide
-from scorewright.pipeline.operations.setup import mcp_config
 
 DEMO = Path(__file__).parents[2] / "demos" / "first_score"
-
-
-def converse(conversation, **options):
-    async def run():
-        async with mcp.Client(mcp.StdioServerParameters(**mcp_config().server), **options) as client:
-            return await conversation(client)
-
-    return anyio.run(run)
 
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
