@@ -38,8 +38,10 @@ PLAIN_OFF_THE_BEAT = 1.6
 SYNCOPATION = 0.5
 # On a scan, where a misread value is likelier than these.
 SCANNED_TRIPLET = 1.2
-LONE_VOICE_BROKEN = 1.0
-UNFILLED_STAFF = 1.2
+LONE_VOICE_BROKEN = 1.9
+UNFILLED_STAFF = 2.3
+# Beams are miscounted all along their length, so each further note pays this share.
+SAME_MISCOUNT = 0.25
 
 # The finest plain note value; a time off this grid lies within a tuplet.
 _GRID = WHOLE // 1024
@@ -218,9 +220,9 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
         others = tuple(other for other in timing.voices if other is not voice)
         now = (onset, chord.column) if onset > timing.now else (timing.now, timing.now_x)
         awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
-        for value, dots, printed, value_cost in facts.values:
+        for value, dots, printed, value_cost in _values_after(voice, facts):
             if cost + value_cost > allowed:
-                break
+                continue
             for ratios, ratio_cost in _ratios(chord.guesses, timing):
                 scaled = printed
                 for actual, normal in ratios:
@@ -239,6 +241,15 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
                         yield Timing(
                             timing.cost + added, (*timing.steps, step), (*others, step), *now, timing.bias + bias
                         )
+
+
+def _values_after(voice: Step | None, facts: _Facts) -> list[tuple[str, int, Ticks, Cost]]:
+    chord = facts.chord
+    if voice is None or voice.value == chord.value or voice.chord.value != chord.value or voice.chord not in chord.beam:
+        return facts.values
+    return [
+        (v, dots, length, cost * (SAME_MISCOUNT if v == voice.value else 1)) for v, dots, length, cost in facts.values
+    ]
 
 
 def _oddness(facts: _Facts, onset: Ticks, end: Ticks, dots: int) -> Cost:

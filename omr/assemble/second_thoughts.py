@@ -37,21 +37,31 @@ def _dottings(chord: Chord) -> list[tuple[str, int, Cost]]:
         return [(chord.value, 1, UNSEEN_DOT)]
     sure = max((dot.confidence for dot in chord.dot_glyphs), default=0.5)
     fewer = (chord.value, chord.dots - 1, 0.8 * cost_to_deny(sure))
-    return [fewer] if chord.dots == 1 else [(chord.value, 1, 0.5)]
+    return [fewer, (chord.value, 2, UNSEEN_DOT + 0.5)] if chord.dots == 1 else [(chord.value, 1, 0.5)]
 
 
 def _values(chord: Chord) -> list[tuple[str, Cost]]:
     if not chord.heads:
         others = {"1": ("2",), "2": ("1",), "4": ("8",), "8": ("4", "16"), "16": ("8", "32"), "32": ("16",)}
         return [(value, OTHER_REST) for value in others.get(chord.value, ())]
-    if chord.value in ("1", "2"):
-        return [("4" if chord.value == "2" else "2", OTHER_FILL)]
+    if chord.value == "1":
+        return [("2", OTHER_FILL)]
+    if chord.value == "2":
+        return [("4", OTHER_FILL), ("1", 0.1 + (OTHER_FILL * chord.stem.confidence if chord.stem else 0))]
     count = beam_count(chord.value)
     if not chord.stem:
         return [("8", 1.0), ("2", OTHER_FILL)]
     counts = [other for other in (count - 1, count + 1) if bool(chord.beam) <= other <= 4]
     hooked = [(str(4 << other), _hook_cost(chord, count, other) * _towards_even_beam(chord, other)) for other in counts]
-    return hooked if count else [*hooked, ("2", OTHER_FILL)]
+    if chord.beam:
+        return hooked
+    # A tremolo's strokes look like flags.
+    return [
+        *hooked,
+        ("4", 0.3 if any(m.name == "trem" for m in chord.marks) else 3),
+        ("2", OTHER_FILL + count),
+        ("16", 3),
+    ]
 
 
 def _hook_cost(chord: Chord, count: int, other: int) -> Cost:

@@ -24,6 +24,7 @@ THICKEST_LINE_SP = 0.3
 LEAST_GAP_SP, LEAST_TABLATURE_GAP_SP = 0.8, 2.5
 # How far a barline stands out on both sides of a lone line.
 LEAST_LONE_BARLINE_SP, MOST_LONE_BARLINE_SP = 0.4, 2.6
+MOST_HOOK_SP = 8.0
 TABLATURE_SPACING = 1.5
 
 
@@ -75,7 +76,8 @@ def ruled_staves(rows: Sequence[Row], page_size: float) -> list[tuple[Staff, lis
         (staff, lines)
         for starting in _alike(rows, "left", SAME_END * scale)
         for column in _alike(starting, "right", SAME_END * scale)
-        for lines in _evenly_spaced(sorted(column, key=lambda row: row.y), MOST_SPACE * scale)
+        for run in _evenly_spaced(sorted(column, key=lambda row: row.y), MOST_SPACE * scale)
+        if 4 <= len(lines := _completed(run, rows, SAME_END * scale)) <= 6
         for staff in _split_at_gaps(lines)
     ]
     return [(staff, lines) for staff, lines in found if not any(_are_ledgers(staff, other) for other, _ in found)]
@@ -86,7 +88,7 @@ def lone_staves(rows: Iterable[Row], staves: Sequence[Staff], uprights: Sequence
     for row in rows:
         if row.right - row.left < 2 * LEAST_LENGTH_SP * space or row.width > THICKEST_LINE_SP * space:
             continue
-        if sum(right - left for left, right in row.gaps) > space:
+        if sum(right - left for left, right in row.gaps) > space or all(abs(s.left - row.left) > space for s in staves):
             continue
         if any(
             s.top - 2 * space < row.y < s.bottom + 2 * space and s.left < row.right and row.left < s.right
@@ -115,17 +117,28 @@ def _alike(rows: Sequence[Row], end: str, tolerance: float) -> Iterator[list[Row
 
 def _evenly_spaced(rows: list[Row], most_space: float) -> Iterator[list[Row]]:
     first = 0
-    while first + 3 < len(rows):
+    while first + 2 < len(rows):
         space, last = rows[first + 1].y - rows[first].y, first + 1
         while last + 1 < len(rows) and abs(rows[last + 1].y - rows[last].y - space) <= UNEVENNESS * space:
             last += 1
         lines = rows[first : last + 1]
         thin = median(line.width for line in lines) <= THICKEST_LINE_SP * space
-        if 4 <= len(lines) <= 6 and LEAST_SPACE <= space <= most_space and thin:
+        if 3 <= len(lines) <= 6 and LEAST_SPACE <= space <= most_space and thin:
             yield lines
             first = last + 1
         else:
             first = last
+
+
+def _completed(run: list[Row], rows: Sequence[Row], tolerance: float) -> list[Row]:
+    """A bracket's hook makes an outer line seem longer than the others."""
+    space, left, right = run[1].y - run[0].y, run[0].left, run[0].right
+    longer = [
+        row for row in rows if left - MOST_HOOK_SP * space < row.left < left and abs(row.right - right) < tolerance
+    ]
+    above = [row for row in longer if abs(run[0].y - space - row.y) <= UNEVENNESS * space]
+    below = [row for row in longer if abs(run[-1].y + space - row.y) <= UNEVENNESS * space]
+    return [*above[:1], *run, *below[:1]]
 
 
 def _split_at_gaps(lines: list[Row]) -> Iterator[Staff]:

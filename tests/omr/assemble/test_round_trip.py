@@ -58,6 +58,9 @@ PLANS = {
     "ensemble": plan(
         {"key": {"*": 3, "cl": 0}, "fl": "C6/1!f", "cl": SCALE, "vc": "A2/2!p E3"}, {"fl": "A5/1"}, parts=TRIO
     ),
+    "square bracket": plan(
+        {"fl": "C6/1", "cl": SCALE, "vc": "A2/1"}, parts=TRIO, groups=[{"parts": ["fl", "cl"], "symbol": "square"}]
+    ),
     "percussion": plan(
         {"tri": "B4/2 B4/4 r", "dr": ["G5/8 G5 [C5 G5] G5 r/2", "F4/4 r F4 F4"]},
         parts=[{"id": "tri", "name": "Triangle"}, {"id": "dr", "name": "Drums"}],
