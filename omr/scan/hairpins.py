@@ -10,7 +10,10 @@ from scorewright.omr.symbols import Box, Hairpin
 
 LEAST_MASK = 80
 WIDEST_OPENING_SP, LONGEST_GAP_SP = 2.0, 0.9
+LONGEST_BREAK_SP = 2.0
 LEAST_LENGTH_SP, LEAST_SPREAD_SP = 1.8, 0.3
+# Within a space of its mouth a hairpin narrows by less than this.
+STEEPEST_SP = 0.6
 # The width of the mask where the lines meet.
 CLOSED_SP = 0.55
 
@@ -24,7 +27,7 @@ def find_hairpins(sighting: Sighting) -> list[Hairpin]:
         if not label or width < LEAST_LENGTH_SP * CELLS_A_SPACE:
             continue
         blob = labels[top : top + height, left : left + width] == label
-        openings = blob.sum(axis=0) / CELLS_A_SPACE
+        openings = _bridged(blob.sum(axis=0)) / CELLS_A_SPACE
         for first, last in _wedges(openings):
             slope, start = np.polyfit(np.arange(last - first), openings[first:last], 1).tolist()
             narrow, wide = sorted((start, start + slope * (last - first)))
@@ -35,6 +38,13 @@ def find_hairpins(sighting: Sighting) -> list[Hairpin]:
     return hairpins
 
 
+def _bridged(openings: np.ndarray) -> np.ndarray:
+    """Where one line is broken or ends first, the other alone would look like a point."""
+    side = int(LONGEST_BREAK_SP * CELLS_A_SPACE) | 1
+    row = np.pad(openings.astype(np.float32), side, "reflect")[None]
+    return cv2.morphologyEx(row, cv2.MORPH_CLOSE, np.ones((1, side), np.uint8))[0, side:-side]
+
+
 def _wedges(openings: np.ndarray, first: int = 0) -> Iterator[tuple[int, int]]:
     """Two hairpins may touch, mouth to mouth or point to point."""
     margin = int(LEAST_LENGTH_SP * CELLS_A_SPACE)
@@ -43,7 +53,8 @@ def _wedges(openings: np.ndarray, first: int = 0) -> Iterator[tuple[int, int]]:
         for sign in (1, -1):
             turn = margin + int((sign * smooth[margin:-margin]).argmax())
             sides = (np.median(smooth[: max(turn // 3, 3)]), np.median(smooth[-max((len(smooth) - turn) // 3, 3) :]))
-            if min(sign * (smooth[turn] - side) for side in sides) > 1.3 * LEAST_SPREAD_SP:
+            is_gradual = all(abs(smooth[turn + way * margin // 2] - smooth[turn]) < STEEPEST_SP for way in (-1, 1))
+            if is_gradual and min(sign * (smooth[turn] - side) for side in sides) > 1.3 * LEAST_SPREAD_SP:
                 yield from _wedges(openings[:turn], first)
                 yield from _wedges(openings[turn:], first + turn)
                 return

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median
 
 from scorewright.omr.scan.sighting import Peak, Sighting
 from scorewright.omr.scan.straighten import Rail, nearest_rail
@@ -31,6 +31,8 @@ class Head:
     left: float = 0.0
     right: float = 0.0
     is_small: bool = False
+    # How much of its ledger lines was seen.
+    ledger_cover: float = 1.0
 
     @property
     def x(self) -> float:
@@ -64,7 +66,8 @@ def _placed(peak: Peak, rails: Sequence[Rail], spacing: float, sighting: Sightin
         guess = round(seen if abs(seen) < edge else math.copysign(edge + (abs(seen) - edge) / spacing, seen))
         for step in range(guess - 1, guess + 2) if abs(guess) <= edge + 2 * MOST_COUNTED_LEDGERS else ():
             head = _on_step(peak, rail, step, spacing)
-            fits.append((_cost(head, y, sighting), head))
+            head.ledger_cover = _ledger_cover(head, peak.y - y, sighting)
+            fits.append((_cost(head, y), head))
     if not fits:
         return None
     least, head = min(fits, key=lambda fit: fit[0])
@@ -80,16 +83,18 @@ def _on_step(peak: Peak, rail: Rail, step: int, spacing: float) -> Head:
     return Head(peak, rail, step, y, 1.0, ledgers, peak.x - peak.width / 2, peak.x + peak.width / 2)
 
 
-def _cost(head: Head, y: float, sighting: Sighting) -> float:
+def _cost(head: Head, y: float) -> float:
     peak, count = head.peak, len(head.ledgers)
-    off = abs(y - head.y) / head.rail.space / (SCATTER_SP + SCATTER_A_LEDGER_SP * count)
+    outside = count + bool(head.rail.distance(head.y)) * 1.5
+    off = abs(y - head.y) / head.rail.space / (SCATTER_SP + SCATTER_A_LEDGER_SP * outside)
     cost = off**2 / 2 if off < 3 else 3 * off - 4.5
     cost -= math.log(peak.chance("on-line", (head.step + head.rail.lines) % 2) + 0.003)
     counted = MOST_LEDGERS + min(count, MOST_LEDGERS) * (1 if head.step > 0 else -1)
     cost -= 0.7 * math.log(peak.chance("ledgers", counted) + 0.003)
-    for ledger in head.ledgers:
-        printed = ledger + peak.y - y
-        cost += MISSING_LEDGER_COST * (
-            1 - sighting.along("ledger", (peak.x - 0.4, printed), (peak.x + 0.4, printed), 2).mean()
-        )
-    return cost
+    return cost + MISSING_LEDGER_COST * count * (1 - head.ledger_cover)
+
+
+def _ledger_cover(head: Head, shift: float, sighting: Sighting) -> float:
+    x = head.peak.x
+    covers = [sighting.along("ledger", (x - 0.4, y + shift), (x + 0.4, y + shift), 2).mean() for y in head.ledgers]
+    return fmean(covers or [1])

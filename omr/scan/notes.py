@@ -69,7 +69,8 @@ def _set_group(group: list[Stem], places: dict[Stem, float], symbols: PageSymbol
         tip = height(x) if len(group) > 1 else root - stem.lean * max(stem.lean * (root - stem.y), LEAST_STEM_SP)
         ends = sorted((root - 0.1 * stem.lean, tip))
         sure = belief(stem.tip, "lean") if stem.tip else 0.3
-        symbols.strokes.append(Stroke(Point(x, ends[0]), Point(x, ends[1]), STEM_WIDTH_SP, confidence=sure))
+        hooks = tuple(round(chance, 4) for chance in stem.hooks.tolist())
+        symbols.strokes.append(Stroke(Point(x, ends[0]), Point(x, ends[1]), STEM_WIDTH_SP, False, sure, hooks))
         if len(group) == 1:
             _set_flag(stem, x, tip, symbols)
     if len(group) == 1:
@@ -84,7 +85,7 @@ def _set_group(group: list[Stem], places: dict[Stem, float], symbols: PageSymbol
                 if len(run) == 1:
                     left, right = (left, left + STUB_SP) if run[0] is first else (left - STUB_SP, left)
                 depth = lean * level * BEAM_PITCH_SP
-                sure = min(float(stem.hooks[level + 1 :].sum()) for stem in run) if level else 1.0
+                sure = min(float(stem.hooks[level + 1 :].sum()) for stem in run)
                 ends_at = Point(left, height(left) + depth), Point(right, height(right) + depth)
                 symbols.beams.append(Beam(*ends_at, BEAM_THICKNESS_SP, sure))
 

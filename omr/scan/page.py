@@ -7,16 +7,19 @@ import numpy as np
 from scorewright.ingest.layout.model import Staff, System
 from scorewright.omr.page_reading import Placement
 from scorewright.omr.scan.barlines import set_barlines
+from scorewright.omr.scan.beam_counts import pool_counts
 from scorewright.omr.scan.beams import beamed_groups
 from scorewright.omr.scan.curves import find_curves
 from scorewright.omr.scan.finds import distinct
 from scorewright.omr.scan.hairpins import find_hairpins
 from scorewright.omr.scan.heads import place_heads
+from scorewright.omr.scan.lines import set_lines
 from scorewright.omr.scan.notes import set_notes
 from scorewright.omr.scan.sighting import Sighting, look
 from scorewright.omr.scan.signs import set_signs
 from scorewright.omr.scan.stems import find_stems
 from scorewright.omr.scan.straighten import Rail
+from scorewright.omr.scan.support import supported
 from scorewright.omr.scan.vocabulary import HEADS
 from scorewright.omr.symbols import PageSymbols
 
@@ -42,8 +45,14 @@ def symbols_of(
     symbols.staves = [Staff(rail.left, rail.right, rail.top, rail.bottom, rail.lines, rail.space) for rail in rails]
     peaks = distinct(sighting.peaks["glyph"])
     heads = place_heads([peak for peak in peaks if peak.name in HEADS], rails, sighting)
-    set_notes(heads, beamed_groups(find_stems(heads, sighting), sighting), symbols)
+    heads, stems = supported(heads, find_stems(heads, sighting), sighting)
+    groups = beamed_groups(stems, sighting)
+    for group in groups:
+        if len(group) > 1:
+            pool_counts(group, sighting)
+    set_notes(heads, groups, symbols)
     set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
     set_barlines(railed, image, sighting, symbols)
+    set_lines(image, sighting, rails, symbols)
     symbols.curves, symbols.hairpins = find_curves(sighting, rails), find_hairpins(sighting)
     return Placement(space, space).symbols(symbols, width, height)

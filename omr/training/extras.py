@@ -1,5 +1,8 @@
 """Adds, where there is room, the signs that real scores have too seldom to learn from."""
 
+import math
+
+import cv2
 import numpy as np
 
 from scorewright.omr.scan.vocabulary import CLASSES
@@ -29,6 +32,11 @@ _WORDS = (
     *("cresc.", "dim.", "poco", "rit.", "a tempo", "dolce", "espress.", "pizz.", "arco", "sempre", "più", "legato"),
     *("sotto voce", "Allegro.", "Viol.", "Fl.", "Ob.", "Cor.", "Fag.", "ten.", "morendo", "Solo", "profond", "12"),
 )
+_SPEEDS = ("= 126", "= 88.", "= 60)", "= 92")
+_SYLLABLES = (
+    *("_", "_", "-", ",", "!", "1.", "2.", "3.", "I.", "II.", "e", "le", "te", "de", "o", "be", "bo", "do", "so,"),
+    *("Trau", "Pe", "Lie", "gen", "für", "off", "sphere", "spring", "qui", "j'ai", "mü", "Ö", "été", "Was", "(a2)"),
+)
 
 
 def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
@@ -48,14 +56,12 @@ def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
             _try(painter, name, x, staff.y + y, dice.choice((1, 0.75)) if "clef" in name else 1)
         elif lot < 0.7:
             _heavy_barline(painter, x, staff)
-        elif lot < 0.8:
+        elif lot < 0.76:
             _metre(painter, x, staff.y)
-        elif lot < 0.88:
-            picture = painter.house.foundry.word(dice.choice(_WORDS), dice.random() < 0.7, dice)
-            if painter.tile.is_free(picture, (x, outside)):
-                painter.tile.strike(picture, (x, outside))
+        elif lot < 0.87:
+            _words(painter, x, outside)
         elif lot < 0.91:
-            painter.hairpin(Hairpin(Box(x, outside, x + dice.uniform(3, 12), outside), dice.random() < 0.5))
+            painter.hairpin(Hairpin(Box(x, outside, x + 2.4 + dice.expovariate(0.25), outside), dice.random() < 0.5))
         elif lot < 0.92:
             _octave_line(painter, x, outside)
         elif notes:
@@ -78,13 +84,37 @@ def _metre(painter: Painter, x: float, middle: float) -> None:
             painter.sign(name, painter.picture(name), (x, y))
 
 
+def _words(painter: Painter, x: float, y: float) -> None:
+    """A direction, a metronome mark or a few syllables, none of which holds a symbol."""
+    dice, tile, foundry = painter.dice, painter.tile, painter.house.foundry
+    lot = dice.random()
+    if lot < 0.15:
+        pictures = [dice.choice(foundry.punches["metronome"]), foundry.word(dice.choice(_SPEEDS), False, dice)]
+    elif lot < 0.5:
+        pictures = [foundry.word(dice.choice(_WORDS), dice.random() < 0.7, dice)]
+    else:
+        italic = dice.random() < 0.2
+        pictures = [foundry.word(dice.choice(_SYLLABLES), italic, dice) for _ in range(3)]
+    size = dice.uniform(0.8, 1.0 if lot < 0.15 else 1.5)
+    for picture in pictures:
+        picture = cv2.resize(picture, None, fx=size * dice.uniform(0.9, 1.1), fy=size)
+        width, height = tile.size(picture)
+        if tile.is_free(picture, (x + width / 2, y - height / 2 + 0.8)):
+            tile.strike(picture, (x + width / 2, y - height / 2 + 0.8))
+        x += width + dice.uniform(0.3, 1.2)
+
+
 def _heavy_barline(painter: Painter, x: float, staff: Box) -> None:
     """With repeat dots on either side, both or none."""
     dice, tile = painter.dice, painter.tile
     if not tile.is_free(np.zeros((4 * SPACE, 2 * SPACE), np.uint8), (x, staff.y)):
         return
-    width, gap = dice.uniform(0.35, 0.8), dice.uniform(0.25, 0.5)
+    width, gap = dice.uniform(0.35, 1.0), dice.uniform(0.25, 0.5)
     tile.band(tile.signs, [(x, staff.top), (x, staff.bottom)], width, "barline")
+    if dice.random() < 0.35:
+        # The wings of a repeat sign.
+        for y in (-3.1, -2.5, 2.5, 3.1):
+            tile.band(tile.signs, [(x - 0.7, staff.y + y), (x + 0.7, staff.y + y + math.copysign(0.6, y))], 0.3)
     for side in dice.choice(((-1,), (1,), (-1, 1))):
         thin = x + side * (width / 2 + gap)
         tile.band(tile.rules, [(thin, staff.top), (thin, staff.bottom)], painter.house.barline, "barline")

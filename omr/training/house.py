@@ -14,6 +14,8 @@ from scorewright.omr.training.punches import SPACE, Picture, Punches, lettered, 
 # Of the houses, this share has a drawn shape in place of a font's.
 OLD_SHARE, OLD_HEAD_SHARE = 0.3, 0.5
 SHARED_PUNCHES, NEW_SHARE = 24, 0.3
+FADED_SHARE = 0.2
+_OFTEN_SMALL = ("fermata", "prall", "mordent", "turn", "trill", "accent", "staccatissimo")
 _BENDS = 3
 
 
@@ -43,9 +45,15 @@ class House:
         between = dice.uniform
         weight = between(0, 1) ** 1.3
         self.staff_line, self.stem = (0.05 + 0.13 * weight + between(0, 0.06) for _ in range(2))
-        self.barline, self.ledger = self.stem * between(1, 1.9), self.staff_line * between(1, 1.6)
+        self.barline, self.ledger = self.stem * between(1, 1.9), self.staff_line * between(1, 1.8)
         self.hairline, self.curve = self.stem * between(0.8, 1.2), between(0.1, 0.3)
-        self.beam = between(0.38, 0.64)
+        self.beam = between(0.38, 0.66)
+        self.recuts_beams = dice.random() < 0.55
+        # How much heavier and further apart its beams are, and how far their slope follows the heads.
+        self.beam_scale, self.beam_following = between(0.92, 1.35), between(0, 1.2)
+        # How far a head in a space outside the staff hangs from its line.
+        self.hang = between(0.42, 0.6) if dice.random() < 0.7 else between(0.6, 0.8)
+        self.dot_shift = between(0, 0.9) if dice.random() < 0.3 else 0.0
         self.ledger_overhang = between(0.12, 0.5)
         self.ledger_spacing = between(0.95, 1.25) if dice.random() < 0.6 else 1.0
         # How far from their places the punches are struck.
@@ -71,7 +79,8 @@ class House:
 
     def _cut(self, name: str) -> Picture:
         dice, is_head = self.dice, name.startswith("head-")
-        picture = old_shape(name, dice) if dice.random() < (OLD_HEAD_SHARE if is_head else OLD_SHARE) else None
+        old_share = OLD_HEAD_SHARE if name.startswith(("head-", "flag-")) else OLD_SHARE
+        picture = old_shape(name, dice) if dice.random() < old_share else None
         if picture is None:
             picture = dice.choice(self.foundry.punches[name])
         if is_head:
@@ -80,8 +89,19 @@ class House:
             picture = dice.choice(self.foundry.punches["rest-8"])[:, ::-1]
         is_tall = name.startswith(("clef", "digit", "flag"))
         size = math.exp(dice.gauss(0, 0.05 if is_tall else 0.1))
+        size *= dice.uniform(0.65, 1) if name in _OFTEN_SMALL and dice.random() < 0.5 else 1
         slant = 0 if name.startswith("flag") else dice.gauss(0, 0.14 if name.startswith(("rest", "dyn")) else 0.04)
-        return _recut(picture, size * math.exp(dice.gauss(0, 0.11)), size, slant, dice)
+        picture = _recut(picture, size * math.exp(dice.gauss(0, 0.11)), size, slant, dice)
+        return _faded(picture, dice) if dice.random() < FADED_SHARE else picture
+
+
+def _faded(picture: Picture, dice: Random) -> Picture:
+    """Hairlines take the least ink, and are the first to go."""
+    side = dice.choice((5, 6, 7))
+    solid = cv2.morphologyEx(picture, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+    if cv2.countNonZero(solid) < 0.4 * cv2.countNonZero(picture):
+        return picture
+    return cv2.max(solid, cv2.convertScaleAbs(picture, alpha=dice.uniform(0.2, 0.7)))
 
 
 def _recut(picture: Picture, across: float, down: float, slant: float, dice: Random) -> Picture:

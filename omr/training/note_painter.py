@@ -4,6 +4,7 @@ import itertools
 
 from scorewright.omr.scan.vocabulary import HEADS, MOST_HOOKS, MOST_LEDGERS
 from scorewright.omr.training.painter import Painter
+from scorewright.omr.training.rebeam import rebeamed
 from scorewright.omr.training.scene import Group, Head, Note
 
 # Another voice's head this near is the same head.
@@ -16,7 +17,7 @@ def paint_notes(painter: Painter, groups: list[Group]) -> None:
         for head in note.heads:
             stems.setdefault(_place(head), {})[("down", "", "up")[note.lean + 1]] = _side(head, note)
     for group in groups:
-        _paint_group(painter, group, stems)
+        _paint_group(painter, rebeamed(group, painter.house) if painter.house.recuts_beams else group, stems)
 
 
 def _place(head: Head) -> tuple[int, int]:
@@ -67,12 +68,12 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
         if is_slashed:
             y = tip + note.lean * 1.1
             tile.band(tile.rules, [(note.x - 0.5, y + note.lean * 0.5), (note.x + 0.9, y - note.lean * 0.6)], 0.15)
-        strokes = note.strokes or (dice.randint(1, 3) if not hooks and dice.random() < 0.03 else 0)
+        strokes = note.strokes or (dice.randint(1, 3) if not hooks and dice.random() < 0.04 else 0)
         if strokes:
             near = ends[0 if note.lean > 0 else -1]
             _paint_strokes(painter, note.x, (near + tip + note.lean * (0.7 * hooks - 0.5)) / 2, strokes)
     for beam in group.beams if is_beamed else ():
-        width = house.beam * min(beam.thickness / 0.48, 1) * dice.uniform(0.93, 1.07)
+        width = house.beam * beam.thickness / 0.5 * dice.uniform(0.93, 1.07)
         path = [(end.x, end.y + lift + dice.gauss(0, house.unsteadiness / 2)) for end in (beam.start, beam.end)]
         middle = ((path[0][0] + path[1][0]) / 2, (path[0][1] + path[1][1]) / 2)
         tile.band(tile.signs, [path[0], middle, path[1]], width, "beam")
@@ -100,8 +101,8 @@ def _paint_head(
         return head.middle + outwards * (min(spaces, 2) + max(spaces - 2, 0) * house.ledger_spacing)
 
     y = height(abs(step) / 2)
-    if ledgers and step % 2:
-        y = height(abs(step) // 2) + outwards * 0.52
+    if abs(step) > 4 and step % 2:
+        y = height(abs(step) // 2) + outwards * house.hang
     # A head that two voices share is painted once.
     own = stems.pop(_place(head), None)
     if own is None:
@@ -126,8 +127,8 @@ def _paint_head(
 
 def _paint_strokes(painter: Painter, x: float, y: float, count: int) -> None:
     between = painter.dice.uniform
-    reach, rise, pitch = between(0.5, 0.8), between(0.1, 0.4), between(0.6, 0.8)
-    width = pitch * between(0.45, 0.7)
+    reach, rise, pitch = between(0.45, 0.85), between(0.1, 0.5), between(0.55, 0.85)
+    width = pitch * between(0.45, 0.8)
     for stroke in range(count):
         middle = y + (stroke - (count - 1) / 2) * pitch
         painter.tile.band(painter.tile.signs, [(x - reach, middle + rise), (x + reach, middle - rise)], width)

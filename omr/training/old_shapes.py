@@ -65,6 +65,10 @@ def _half_head(pad: _Pad, between: Between) -> None:
 
 
 def _whole_head(pad: _Pad, between: Between) -> None:
+    # Music type often has one sort for both.
+    if between(0, 1) < 0.4:
+        _half_head(pad, between)
+        return
     pad.oval(between(1.4, 1.85), between(0.95, 1.15), between(-3, 8))
     pad.oval(between(0.8, 1.0), between(0.45, 0.75), between(100, 160), 0)
 
@@ -125,7 +129,7 @@ def _sharp(pad: _Pad, between: Between) -> None:
 
 
 def _natural(pad: _Pad, between: Between) -> None:
-    thin, thick, apart, rise = between(0.05, 0.13), between(0.2, 0.38), between(0.2, 0.35), between(0.1, 0.35)
+    thin, thick, apart, rise = between(0.05, 0.13), between(0.2, 0.38), between(0.17, 0.35), between(0.05, 0.35)
     length, gap = between(1.1, 1.6), between(0.35, 0.52)
     for side in (-1, 1):
         pad.stroke((side * apart, side * length, thin), (side * apart, -side * (gap + 0.15), thin))
@@ -147,15 +151,16 @@ def _accent(pad: _Pad, between: Between) -> None:
 
 def _flag(pad: _Pad, hooks: int) -> None:
     between = pad.dice.uniform
-    straight, width, pitch = between(0, 1) < 0.55, between(0.75, 1.15), between(0.65, 0.9)
-    thick, fall, tail = between(0.35, 0.6), between(0.25, 1.1), between(1.6, 2.7)
+    straight, width, pitch = between(0, 1) < 0.35, between(0.7, 1.2), between(0.65, 1.05)
+    thick, fall, tail = between(0.35, 0.6), between(0.25, 1.1), between(1.6, 3.1)
+    bulge, curl = between(0.1, 0.5), between(0.4, 1.1)
     for hook in range(hooks):
         top = hook * pitch - 3
         if straight:
             pad.slab(0, top, width, thick, fall)
         else:
-            knots = ((0.05, top, 0.15), (0.15, top + 0.5, thick), (width + 0.2, top + 1.3, 0.14))
-            pad.stroke(*knots, (width * between(0.6, 1.1), top + tail, 0.07))
+            knots = ((0.05, top, 0.12), (width * bulge, top + 0.6, thick * 0.75), (width + 0.15, top + 1.4, 0.1))
+            pad.stroke(*knots, (width * curl, top + (tail if hook == hooks - 1 else min(tail, 2)), 0.06))
 
 
 _DRAWINGS = {

@@ -119,6 +119,8 @@ class Painter:
                 picture = picture[::-1]
             if name in ("sharp", "natural", "double-sharp", *FLATS):
                 x = box.right - self.tile.size(picture)[0] / 2 + dice.uniform(-0.1, 0.1)
+            if name == "dot" and self.tile.is_free(picture, (x + self.house.dot_shift, y)):
+                x += self.house.dot_shift
             self.sign(name, picture, (x, y + (dice.gauss(0, 0.1) if name.startswith(("dot", "rest")) else 0)))
 
     def _size(self, name: str, box: Box) -> float:
@@ -151,10 +153,10 @@ class Painter:
     def wave(self, box: Box, upright: bool) -> None:
         """An arpeggio is labelled at each space of its height, so that it can be of any length."""
         tile, dice = self.tile, self.dice
-        length, period, depth = max(box.width, box.height), dice.uniform(0.8, 1.2), dice.uniform(0.12, 0.25)
+        length, period, depth = max(box.width, box.height), dice.uniform(0.65, 1.3), dice.uniform(0.04, 0.27)
         along = np.arange(0, length + 0.2, 0.1)
         phase = 2 * np.pi * along / period
-        widths = 0.12 + dice.uniform(0.1, 0.35) * np.maximum(np.cos(phase), 0)
+        widths = dice.uniform(0.02, 0.2) + dice.uniform(0.1, 0.4) * np.maximum(np.cos(phase), 0)
         aside = depth * np.sin(phase)
         path = (
             zip(box.x + aside, box.top + along, strict=True)
@@ -184,7 +186,7 @@ class Painter:
         rise = dice.gauss(0, 0.08) * min(box.width, 10) if dice.random() < 0.3 else 0
         for side in (-opening, opening):
             path = [(narrow, y + side * hairpin.narrow_end), (wide + dice.gauss(0, 0.1), y + side + rise)]
-            self.tile.band(self.tile.rules, path, self.house.hairline, "hairpin")
+            self.tile.band(self.tile.rules, path, self.house.hairline * dice.uniform(1, 1.3), "hairpin")
 
     def line(self, line: Stroke) -> None:
         tile = self.tile
@@ -210,6 +212,6 @@ class Painter:
             self.sign("8va", self.picture("8va"), place)
         elif text.strip():
             picture = self.house.foundry.word(text, word.italic, self.dice)
-            size = min(word.size, 5) / 2 * self.dice.uniform(0.9, 1.25)
+            size = min(word.size, 5) / 2 * self.dice.uniform(0.9, 1.45)
             width = min(picture.shape[1] * size, 1.15 * word.box.width * SPACE * self.tile.across)
             self.tile.strike(cv2.resize(picture, (max(round(width), 1), max(round(len(picture) * size), 1))), place)

@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from dataclasses import replace
 
-from scorewright.omr.symbols import Box, Curve, Point
+from scorewright.omr.symbols import Beam, Box, Curve, Point, Stroke
 from scorewright.omr.training.scene import Group, Note, Scene
 
 # How far across and down the part reaches, in staff spaces.
 REACH_SP = (24, 10)
-HALF_HEAD_SP, FLAG_SP = 0.65, 0.9
+HALF_HEAD_SP, FLAG_SP, LEAST_STUB_SP = 0.65, 0.9, 0.85
 
 
 class _Squeeze:
@@ -54,7 +54,18 @@ class _Squeeze:
             x, tip = point(old.x, old.tip)
             return old._replace(x=x, tip=tip, heads=tuple(head._replace(x=self(head.x)) for head in old.heads))
 
-        beams = [replace(beam, start=point(*beam.start), end=point(*beam.end)) for beam in group.beams]
+        def beam(old: Beam) -> Beam:
+            """A stub keeps most of its length."""
+            start, end = point(*old.start), point(*old.end)
+            at_stems = [any(abs(each.x - x) < 0.2 for each in group.notes) for x, _ in (old.start, old.end)]
+            stub = complex(1, (last.tip - first.tip) / squeezed) * max(end.x - start.x, LEAST_STUB_SP)
+            if not at_stems[0]:
+                start = Point(end.x - stub.real, end.y - stub.imag)
+            elif not at_stems[1]:
+                end = Point(start.x + stub.real, start.y + stub.imag)
+            return Beam(start, end, old.thickness)
+
+        beams = [beam(each) for each in group.beams]
         return Group([note(each) for each in group.notes], beams, self.box(group.box))
 
 
@@ -78,7 +89,11 @@ def squeezed(scene: Scene, x: float, y: float, kept_gap: float, share: float) ->
         [move.group(group) for group in groups],
         [replace(glyph, box=move.box(glyph.box)) for glyph in glyphs],
         [move.box(box) for box in barlines],
-        [replace(s, start=move.point(s.start), end=move.point(s.end)) for s in scene.lines if top < s.start.y < bottom],
+        [
+            Stroke(move.point(s.start), move.point(s.end), s.width, s.dashed)
+            for s in scene.lines
+            if top < s.start.y < bottom
+        ],
         [move.curve(curve) for curve in scene.curves if top - 4 < curve.middle.y < bottom + 4],
         [replace(hairpin, box=move.box(hairpin.box)) for hairpin in scene.hairpins if is_near(hairpin.box)],
         [replace(word, box=move.box(word.box)) for word in words],

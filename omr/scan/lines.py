@@ -1,0 +1,76 @@
+"""Thin lines outside the staves: voltas, the dashes of an 8va, and tuplets' brackets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scorewright.omr.scan.sighting import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.straighten import Rail, nearest_rail
+from scorewright.omr.scan.tracing import trace
+from scorewright.omr.symbols import Box, PageSymbols, Point, Stroke, Word
+
+LEAST_LENGTH_SP, LEAST_STRENGTH = 1.7, 0.4
+LINE_WIDTH_SP = 0.12
+# A line with ink along less of its length is dashed.
+SOLID_SHARE = 0.8
+LEVEL_SLOPE = 0.04
+HOOK_SP, LEAST_HOOK_INK = 1.2, 0.75
+LONGEST_DASH_GAP_SP = 3.0
+INK = 150
+
+
+def set_lines(image: np.ndarray, sighting: Sighting, rails: Sequence[Rail], symbols: PageSymbols) -> None:
+    ink = _Ink(image, sighting.space)
+    octave_lines = [line for word in symbols.words if word.text in ("8", "8va") if (line := _dashes_after(word, ink))]
+    lines = list(octave_lines)
+    for path in trace(sighting.masks["line"]):
+        if len(path) < LEAST_LENGTH_SP * CELLS_A_SPACE or path[:, 2].mean() < LEAST_STRENGTH:
+            continue
+        (left, start, _), (x, y, strength), (right, end, _) = path[0].tolist(), path.mean(axis=0), path[-1].tolist()
+        if abs(end - start) < LEVEL_SLOPE * (right - left) + 0.2:
+            start = end = float(y)
+        is_known = any(abs(line.start.y - y) < 1 and line.start.x < x < line.end.x for line in octave_lines)
+        if not is_known and nearest_rail(rails, x, y).distance(y) > 0.4:
+            is_dashed = start == end and ink.across(left, right, y, 0.3).mean() < SOLID_SHARE
+            lines.append(Stroke(Point(left, start), Point(right, end), LINE_WIDTH_SP, bool(is_dashed), strength))
+    symbols.strokes += lines
+    symbols.strokes += [hook for line in lines for end in (line.start, line.end) if (hook := _hook(end, ink))]
+
+
+class _Ink:
+    def __init__(self, image: np.ndarray, space: float) -> None:
+        self.image, self.space = image, space
+
+    def within(self, box: Box) -> np.ndarray:
+        left, top, right, bottom = (max(round(side * self.space), 0) for side in box)
+        return self.image[top : bottom + 1, left : right + 1] < INK
+
+    def across(self, left: float, right: float, y: float, slack: float) -> np.ndarray:
+        return np.asarray(self.within(Box(left, y - slack, right, y + slack)).any(axis=0))
+
+
+def _hook(end: Point, ink: _Ink) -> Stroke | None:
+    for top, bottom in ((end.y, end.y + HOOK_SP), (end.y - HOOK_SP, end.y)):
+        rows = ink.within(Box(end.x - 0.4, top, end.x + 0.4, bottom)).any(axis=1)
+        if rows.size and rows.mean() > LEAST_HOOK_INK:
+            return Stroke(Point(end.x, top), Point(end.x, bottom), LINE_WIDTH_SP)
+    return None
+
+
+def _dashes_after(word: Word, ink: _Ink) -> Stroke | None:
+    """The longest row of small, thin marks that starts beside the word. Dashes vary too much for the network."""
+    best, left = None, word.box.right + 0.2
+    for y in np.arange(word.box.top, word.box.bottom + 0.3, 0.2).tolist():
+        on, above, below = (ink.across(left, ink.image.shape[1] / ink.space, y + off, 0.15) for off in (0, -0.5, 0.5))
+        if not on.size or not on.shape == above.shape == below.shape:
+            continue
+        edges = np.flatnonzero(np.diff(on & ~above & ~below, prepend=False, append=False)).reshape(-1, 2) / ink.space
+        reached, dashes = 0.0, 0
+        for start, end in edges.tolist():
+            if start - reached > LONGEST_DASH_GAP_SP:
+                break
+            if 0.15 < end - start < 2:
+                reached, dashes = end, dashes + 1
+        if dashes >= 3 and (best is None or dashes > best[0]):
+            best = dashes, Stroke(Point(left, y), Point(left + reached, y), LINE_WIDTH_SP, True, 0.8)
+    return best[1] if best else None
