@@ -7,11 +7,11 @@ from typing import NamedTuple
 from scorewright.omr.verify.outlines import Outline, shared
 
 # Unlike bars cost 1 as a pair, which is less than leaving both out: a misread bar is still that bar.
-GAP, FURTHER_GAP = 1.0, 0.55
-SILENT_GAP = 0.6
+GAP, FURTHER_GAP = 1.25, 0.55
+SILENT_GAP = 0.8
 UNKNOWN_PAIR = 0.3
 # Two bars on one side are one on the other.
-JOIN = 1.0
+JOIN = GAP
 # A pair that costs less needs no other explanation.
 GOOD_PAIR = 0.3
 POOR_PAIR = 0.5

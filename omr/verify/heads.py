@@ -75,7 +75,22 @@ def _unwritten(overlay: Overlay, head: PrintedHead) -> Dispute:
     text = f"the page has {printed_name(overlay, head, note)}, which the plan lacks"
     is_in_chord = any(abs(match.heads[0].x - head.x) < MAX_CHORD_SPREAD_SP for match in overlay.matches)
     certainty = weighing.unwritten_head(overlay.cell_of(head), head, is_in_chord)
+    if not overlay.is_exact and not is_in_chord and not _has_time_for(overlay, head):
+        certainty = min(certainty, weighing.OPEN)
     return Dispute(bar, staff, "notes", "missing", text, certainty, label, [head.spot])
+
+
+def _has_time_for(overlay: Overlay, head: PrintedHead) -> bool:
+    """Where the other notes and rests are as printed and fill the bar, one head more is the detector's mistake."""
+    events = [e for bar in overlay.bars for s in overlay.staves for voice in bar.staves[s].voices for e in voice]
+    differs = any(
+        all(chord.printed_length < note.event.length for each in match.heads for chord in each.chords)
+        for match in overlay.matches
+        for note in match.notes
+    )
+    more_rests = sum(not event.notes for event in events) > sum(len(cell.rests) for cell in overlay.cells)
+    is_alone = len(overlay.lone_heads) == 1 and not overlay.lone_notes and bool(overlay.matches)
+    return differs or more_rests or not is_alone or head.chords[0].is_small
 
 
 def _lost_voices(overlay: Overlay) -> Iterator[Dispute]:

@@ -58,6 +58,12 @@ def _on_notes(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
         for name in (mark.name for mark in chord.marks if mark.name in _ON_NOTES):
             owners = [event for event in events if name in _IN_THE_BAR or event.onset == note.event.onset]
             is_written_out = name == "trem" and note.event.value != chord.value
+            # On an old plate the dot of a long note may stand over a later one.
+            is_dotted = any(
+                each.event.dots and each.event.onset < note.event.onset <= each.event.end for each in overlay.notes
+            )
+            if name == "stacc" and is_dotted and not overlay.is_exact:
+                continue
             if not is_written_out and not any(_names(event).intersection(_ON_NOTES[name]) for event in owners):
                 certainty = weighing.unwritten_mark(head.page, name, chord.box)
                 text = f"the page has !{name}, which the plan lacks"
@@ -82,15 +88,26 @@ def _placed(score: Score, overlay: Overlay, near: Sequence[Overlay], cell: Cell)
         )
         if any(_stands_for(each, mark) for each in written) or (mark.name == ">" and any(accents)):
             continue
+        # A detector may find a hairpin in pieces, or the wrong way round.
+        if is_hairpin and not overlay.is_exact and _has_hairpins(score, overlay, near):
+            continue
         is_above = mark.side == "above"
         y = cell.row.box.top - 2.5 if is_above else cell.row.box.bottom + 2.5
         box = Box(x - 0.5, y - 1.5, x + 2.5, y + 1.5)
         text = f"the page has {f'a {_HAIRPINS[mark.name]}' if is_hairpin else f'!{mark.name}'}, which the plan lacks"
-        certainty = weighing.unwritten_mark(cell.page, mark.name, box)
+        certainty = (
+            weighing.unwritten_hairpin(cell, x) if is_hairpin else weighing.unwritten_mark(cell.page, mark.name, box)
+        )
         place = overlay.bars[0].number, overlay.staves[0]
         yield Dispute(
             *place, "marks", "hairpin" if is_hairpin else "dynamic", text, certainty, spots=[cell.page.spot(box)]
         )
+
+
+def _has_hairpins(score: Score, overlay: Overlay, near: Sequence[Overlay]) -> bool:
+    around = score.bars[max(overlay.bars[0].number - 2, 0) : overlay.bars[-1].number + 1]
+    staff_bars = (bar.staves[staff] for bar in around for each in near for staff in each.staves)
+    return any(mark.name in (*_HAIRPINS, "end") for each in staff_bars for _, mark in each.directions)
 
 
 def _stands_for(written: Mark, printed: Mark) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from math import inf
+from typing import NamedTuple
 
 from scorewright.core.score.marks import find_mark
 from scorewright.core.score.model import Event
@@ -9,7 +10,8 @@ from scorewright.core.score.time import Ticks, value_length
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute
-from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.note_alignment import Match, Overlay
+from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.written import WrittenNote
 
 # A reading that the assembler ranks this near to its first is as good.
@@ -20,64 +22,89 @@ BALANCED = 0.7
 SAME_COLUMN_SP = 1.6
 
 
+class _Difference(NamedTuple):
+    note: WrittenNote
+    head: PrintedHead
+    chord: Chord
+    # The assembler thinks the plan's value nearly as likely as its own.
+    is_slight: bool
+
+    @property
+    def surplus(self) -> Ticks:
+        """By how much the note is printed longer."""
+        event = self.note.event
+        return value_length(self.chord.value, self.chord.dots) - value_length(event.value, event.dots)
+
+
 def check_values(overlay: Overlay) -> Iterator[Dispute]:
     if overlay.cells[0].row.is_tablature:
         return
-    disputes: dict[Event, Dispute | None] = {}
-    # By how much each disputed note is printed longer.
-    surplus: dict[WrittenNote, Ticks] = {}
+    # One head that agrees clears its chord.
+    by_event: dict[Event, _Difference | None] = {}
     for match in overlay.matches:
-        chords = [(head, chord) for head in match.heads for chord in head.chords]
-        readings = {reading for _, chord in chords for reading in _readings(chord)}
-        # With fewer stems than voices, the head shows the value of only one of them.
-        is_shared = len(chords) < len(match.notes) and any(
-            (n.event.value, n.event.dots) in readings for n in match.notes
-        )
         for note in match.notes:
-            event = note.event
-            is_spelt_out = any(find_mark(c.marks, "trem") for _, c in chords) and not find_mark(event.marks, "trem")
-            if event.grace or is_shared or is_spelt_out or (event.value, event.dots) in readings:
-                disputes[event] = None
-            elif event not in disputes:
-                head, chord = min(chords, key=lambda pair: (pair[1].value != event.value, pair[1].dots != event.dots))
-                cause = "dot" if chord.value == event.value else "value"
-                certainty = weighing.other_value(head, chord, note)
-                surplus[note] = value_length(chord.value, chord.dots) - value_length(event.value, event.dots)
-                name = note.note.name
-                text = f"the plan has {name}/{_value(event)}, the page {name}/{_value(chord)}"
-                disputes[event] = Dispute(
-                    *note.place, "notes", cause, text, certainty, note.label, [head.spot], [note.note]
-                )
-    for note in surplus:
-        if dispute := disputes[note.event]:
-            if not overlay.is_exact:
-                own = {n: ticks for n, ticks in surplus.items() if disputes[n.event] and _voice(n) is _voice(note)}
-                dispute.certainty = _by_the_bar(dispute.certainty, note, own, overlay)
-            yield dispute
+            if (found := _difference(overlay, match, note)) is None or note.event not in by_event:
+                by_event[note.event] = found
+    differences = [each for each in by_event.values() if each]
+    for each in differences:
+        note, head, chord, is_slight = each
+        own = [other for other in differences if _voice(other.note) is _voice(note)]
+        if _is_balanced(each, own):
+            certainty = 1.0 if overlay.is_exact else BALANCED
+        elif is_slight:
+            continue
+        elif overlay.is_exact or _has_room(each, overlay):
+            certainty = weighing.other_value(head, chord, note)
+        else:
+            # The plan's voice adds up and the page's would not, so the detector is wrong at least once.
+            certainty = weighing.OPEN if sum(not other.is_slight for other in own) > 1 else weighing.REFUTED
+        name, cause = note.note.name, "dot" if chord.value == note.event.value else "value"
+        text = f"the plan has {name}/{_value(note.event)}, the page {name}/{_value(chord)}"
+        yield Dispute(*note.place, "notes", cause, text, certainty, note.label, [head.spot], [note.note])
+
+
+def _difference(overlay: Overlay, match: Match, note: WrittenNote) -> _Difference | None:
+    event, written = note.event, (note.event.value, note.event.dots)
+    chords = [(head, chord) for head in match.heads for chord in head.chords]
+    if event.grace or any((chord.value, chord.dots) == written for _, chord in chords):
+        return None
+    head, chord = min(chords, key=lambda pair: (pair[1].value != event.value, pair[1].dots != event.dots))
+    if find_mark(chord.marks, "trem") and not find_mark(event.marks, "trem"):
+        return None
+    # A dot beside two voices may be either's, but it must be somebody's.
+    if chord.dots and not any(other.event.dots for other in overlay.notes if other.moment == note.moment):
+        is_another_voices = any(other.event.value == chord.value for other in match.notes if other is not note)
+        return None if is_another_voices and chord.value != event.value else _Difference(note, head, chord, False)
+    # With fewer stems than voices, the head shows the value of only one of them.
+    values = {(other.event.value, other.event.dots) for other in match.notes}
+    if len(chords) < len(match.notes) and (not overlay.is_exact or (chord.value, chord.dots) in values):
+        return None
+    others = (each for _, chord in chords for each in chord.other_values)
+    return _Difference(note, head, chord, any(each[:2] == written and each[2] <= MAX_OTHER_COST for each in others))
 
 
 def _voice(note: WrittenNote) -> list[Event]:
     return note.bar.staves[note.home].voices[note.voice]
 
 
-def _by_the_bar(certainty: float, note: WrittenNote, surplus: dict[WrittenNote, Ticks], overlay: Overlay) -> float:
-    """The plan's voice adds up, so a true difference leaves room for itself: a detector's slip seldom does."""
-    if len(surplus) > 1 and not sum(surplus.values()):
-        return max(certainty, BALANCED)
-    voice, event = _voice(note), note.event
-    after = voice[voice.index(event) + 1 :][:1]
-    if surplus[note] > 0:
-        has_room = not after[0].notes or after[0].onset > event.end if after else event.end < note.bar.length
-        rests = [rest for cell in overlay.cells for rest in cell.rests]
-        has_room &= not after or sum(not each.notes for each in voice) > len(rests) or bool(after[0].notes)
-    else:
-        has_room = not after and len(note.bar.staves[note.home].voices) > 1 and event.dots > 0
-    return certainty if has_room else min(certainty, weighing.REFUTED)
+def _is_balanced(difference: _Difference, in_voice: list[_Difference]) -> bool:
+    """Whether the printed values fill the same time as the plan's: all of them, or this one and its neighbour."""
+    neighbours = (other for other in in_voice if abs(other.note.number - difference.note.number) == 1)
+    groups = [in_voice, *([difference, other] for other in neighbours)]
+    return any(
+        not sum(each.surplus for each in group) and not all(each.is_slight for each in group) for group in groups
+    )
 
 
-def _readings(chord: Chord) -> list[tuple[str, int]]:
-    others = ((value, dots) for value, dots, cost in chord.other_values if cost <= MAX_OTHER_COST)
-    return [(chord.value, chord.dots), *others]
+def _has_room(difference: _Difference, overlay: Overlay) -> bool:
+    """Whether the voice would still fit its bar with this one value as printed."""
+    note, voice = difference.note, _voice(difference.note)
+    after = next(iter(voice[voice.index(note.event) + 1 :]), None)
+    if difference.surplus < 0:
+        return not after and len(note.bar.staves[note.home].voices) > 1 and note.event.dots > 0
+    if after and not after.notes:
+        return sum(not event.notes for event in voice) > sum(len(cell.rests) for cell in overlay.cells)
+    return note.event.end < (after.onset if after else note.bar.length)
 
 
 def _value(of: Event | Chord) -> str:

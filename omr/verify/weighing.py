@@ -25,6 +25,9 @@ MIN_HEAD_DISTANCE_SP = 0.75
 # The strokes and wings of a repeat sign look like heads.
 BARLINE_REACH_SP = 1.0
 MAX_SIGN_GAP_SP, MAX_SIGN_RISE_SP = 3.5, 0.8
+# Old engravers set a dot where its time falls.
+MAX_DOT_GAP_SP = 9.0
+MAX_HAIRPIN_DISTANCE_SP, MAX_NARROW_END = 5.0, 0.3
 # Below this confidence a find counts for nothing against a plan, and from there it rises to full at 1.
 LEAST_HEAD, LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.3, 0.8, 0.3, 0.8
 # The assembler's cost of another value at which that value is ruled out.
@@ -91,12 +94,21 @@ def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
         is_inked = surface.filled(xs, ys, SMALL_SIZE if chord.is_small else 1)[0] > FILLED_CORE
     else:
         is_inked = surface.hollow(xs, ys)[0] > HOLLOW_RIM - 0.15
-    if not is_inked:
+    if not is_inked or not _has_first_ledger(head):
         return REFUTED
     if is_in_chord and (len(chord.heads) > 1 or chord.stem):
         return max(_above(head.confidence, LEAST_HEAD), OPEN)
     has_stem = chord.stem.confidence > 0.6 if chord.stem else chord.value == "1"
     return _above(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
+
+
+def _has_first_ledger(head: PrintedHead) -> bool:
+    """The note of a metronome mark has none."""
+    row, x = head.row, head.box.x
+    if abs(head.step) < row.lines + 3:
+        return True
+    y = row.box.top - 1.05 * row.space if head.step > 0 else row.box.bottom + 1.05 * row.space
+    return _surface(head.page, row, Box(x, y, x, y)).line(x - 0.5, x + 0.5, y, 0.3) > LEDGER
 
 
 def _signs_before(head: PrintedHead) -> list[Glyph]:
@@ -134,11 +146,17 @@ def no_sign(head: PrintedHead, note: WrittenNote, neighbours: list[PrintedHead])
     """That no accidental stands before the head or its `neighbours`, the heads of its column."""
     if head.page.is_exact:
         return 1.0
-    if any(_chance(sign, note.note.alter) and sign.box.right > head.box.left - 1 for sign in _signs_before(head)):
-        return OPEN
-    surface, y = _surface(head.page, head.row, head.box), head.box.y
+    y = head.box.y
     left = min(other.box.left for other in (head, *neighbours) if abs(other.box.y - y) < 1.3)
-    share = surface.share(left - 1.1, y - 0.6, left - 0.25, y + 0.6)
+    before = head.page.heads[head.row].between(left - MAX_SIGN_GAP_SP - 1, left - 0.5)
+    walls = [measure.left for measure in head.row.system.measures if measure.left < left]
+    start = max([left - MAX_SIGN_GAP_SP, *walls, *(other.box.right for other in before)]) + 0.3
+    if any(_chance(sign, note.note.alter) and sign.box.right > min(start, left - 1) for sign in _signs_before(head)):
+        return OPEN
+    # A sign is about a space wide, and stands further off where a chord has several.
+    surface = _surface(head.page, head.row, head.box)
+    rights = [left - gap for gap in (0.25, 0.7, 1.2) if gap < 0.5 or left - gap - 0.85 > start]
+    share = max(surface.share(right - 0.85, y - 0.6, right, y + 0.6) for right in rights)
     return UPHELD if share < BARE_PAPER else 0.55 if share < SOME_SIGN else OPEN
 
 
@@ -154,9 +172,12 @@ def other_value(head: PrintedHead, chord: Chord, note: WrittenNote) -> float:
         core = _surface(head.page, head.row, box).filled((box.x - 0.2, box.x + 0.2), (box.y - 0.2, box.y + 0.2))[0]
         return REFUTED if (core > FILLED_CORE) == note.is_filled or len(head.chords) > 1 else min(sure, 0.6)
     if chord.value == wanted[0] and chord.dots < wanted[1]:
+        dots = head.page.glyphs.between(box.right, box.right + MAX_DOT_GAP_SP)
+        if any(dot.name == "dot" and abs(dot.box.y - box.y) < 1.1 for dot in dots):
+            return REFUTED
         surface = _surface(head.page, head.row, box)
-        share = surface.share(chord.box.right + 0.25, box.y - 0.8, chord.box.right + 1.4, box.y + 0.8)
-        return UPHELD if share < BARE_PAPER / 3 and not chord.dots else REFUTED
+        share = surface.share(chord.box.right + 0.25, box.y - 0.8, chord.box.right + 2, box.y + 0.8)
+        return UPHELD if share < BARE_PAPER / 5 and not chord.dots else REFUTED
     return sure
 
 
@@ -169,17 +190,25 @@ def unwritten_mark(page: PrintedPage, name: str, near: Box) -> float:
     if page.is_exact:
         return 1.0
     around = Box(near.left - 1, near.top - 6, near.right + 1, near.bottom + 6)
-    if name in ("<", ">"):
-        found = [
-            h.confidence
-            for h in page.sheet.hairpins
-            if around.left < h.box.left < around.right and around.top < h.box.y < around.bottom
-        ]
-    else:
-        glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
-        names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
-        found = [glyph.confidence for glyph in glyphs if glyph.name in names]
-    return _above(max(found, default=0), LEAST_MARK)
+    glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
+    names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
+    return _above(max((glyph.confidence for glyph in glyphs if glyph.name in names), default=0), LEAST_MARK)
+
+
+def unwritten_hairpin(cell: Cell, x: float) -> float:
+    """That the one which starts at `x` is a hairpin, and no pair of slurs or rules."""
+    if cell.page.is_exact:
+        return 1.0
+    for hairpin in cell.page.sheet.hairpins:
+        box = hairpin.box
+        if abs(box.left - x) < 1 and cell.row.distance(box.y) < MAX_HAIRPIN_DISTANCE_SP and box.width > 4:
+            middle = Box(box.x, box.y, box.x, box.y)
+            # Halfway along, both strokes are there.
+            surface, reach = _surface(cell.page, cell.row, middle), box.height / 4
+            strokes = [surface.line(box.x - 1, box.x + 1, box.y + way * reach, reach) for way in (-1, 1)]
+            if hairpin.narrow_end < MAX_NARROW_END and min(strokes) > LEDGER:
+                return hairpin.confidence * 0.6
+    return REFUTED
 
 
 def unwritten_curve(page: PrintedPage, curve: Curve) -> float:
