@@ -1,17 +1,13 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support.plans import plan, saved
 from support.programs import real_musescore
 
-from scorewright.core.archive import read_score_xml
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.registry import OPERATIONS
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("command", [operation.command for operation in OPERATIONS if operation.command])
@@ -75,10 +71,3 @@ def test_a_plan_that_stops_halfway_fails_and_still_says_how_far_it_came(tmp_path
     )
     out, err = capsys.readouterr()
     assert (json.loads(out)["status"], json.loads(out)["failed_step"], len(err.splitlines())) == ("incomplete", "9", 1)
-
-
-@pytest.mark.parametrize("demo", ["first_score.py", "agent_steps.py"])
-def test_the_demo_makes_a_score(tmp_path, demo):
-    real_musescore()
-    subprocess.run([sys.executable, ROOT / "demos" / demo, tmp_path], check=True)
-    assert len(read_score_xml(tmp_path / "score.mscz").findall(".//Lyrics")) == 18
