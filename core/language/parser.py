@@ -312,7 +312,7 @@ class _Parser:
         elif symbol == "}":
             self._close_group()
         elif symbol in "(<":
-            self._open(symbol, follows_note=not self.text[lexeme.end() : lexeme.end() + 1].strip("(< "))
+            self._open(symbol, follows_note=not self.text[lexeme.end() : lexeme.end() + 1].strip("(<").strip())
         elif not self.voice.events:
             raise ValueError(f"{symbol} has no note before it; put it after the last note that it covers")
         elif symbol == ")":

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from scorewright.core.language.text import clean_text
 from scorewright.core.score.model import BARLINES, MAX_BARS, MAX_PART_STAVES, MAX_PARTS
@@ -18,6 +18,10 @@ def _listed(value: Any) -> Any:
 
 def _number_as_text(value: Any) -> Any:
     return str(int(value)) if type(value) is int or (type(value) is float and value.is_integer()) else value
+
+
+def _single_spaced(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value
 
 
 Text = Annotated[str, Field(max_length=2000), AfterValidator(clean_text)]
@@ -111,6 +115,14 @@ class PlanBar(_Strict):
     """Staves left out are not written yet, rather than resting."""
     doubt: Text | dict[str, Text] | None = None
     misprint: Text | dict[str, Text] | None = None
+
+    @field_validator("time", "key", "length", "repeat", "volta", "barline", "sign", "jump", "starts", mode="before")
+    @classmethod
+    def _plainly_spaced(cls, value: Any) -> Any:
+        """These fields are never printed as written, so their spacing means nothing."""
+        if isinstance(value, dict):
+            return {key: _single_spaced(item) for key, item in value.items()}
+        return list(map(_single_spaced, value)) if isinstance(value, list) else _single_spaced(value)
 
     @property
     def staves(self) -> dict[str, str | list[str]]:

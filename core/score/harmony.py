@@ -93,7 +93,7 @@ _FIGURE = re.compile(r"(##?|bb?|n|\+|)(\d{0,2})(##?|bb?|n|[+/\\]|)(_?)")
 
 def parse_figures(text: str) -> list[tuple[str, ...]]:
     """Top to bottom: the sign before, the number, the sign after, and "_" for a continuation line."""
-    found = [_FIGURE.fullmatch(word) for word in re.split(r"[ ,]+", text.strip().translate(ACCIDENTAL_SYNONYMS))]
+    found = [_FIGURE.fullmatch(word) for word in re.split(r"[\s,]+", text.strip().translate(ACCIDENTAL_SYNONYMS))]
     if not all(found):
         raise ValueError(f"{text!r} is no figured bass; write the figures from the top, as in '6 #4 2'")
     return [figure.groups() for figure in found if figure]

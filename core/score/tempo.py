@@ -8,7 +8,7 @@ from scorewright.core.score.time import QUARTER, VALUES, value_length
 _GLYPHS = {"𝅝": "1", "𝅗𝅥": "2", "♩": "4", "𝅘𝅥": "4", "♪": "8", "𝅘𝅥𝅮": "8"}
 _UNITS = "|".join(sorted([*VALUES, *_GLYPHS], key=len, reverse=True))
 _METRONOME = re.compile(
-    rf"([(\[]?)(?<![\w.])({_UNITS})(\.{{0,3}}) ?= ?([^=()\[\]]*?(\d+(?:\.\d+)?)[^=()\[\]]*?)[)\]]?\s*$"
+    rf"([(\[]?)(?<![\w.])({_UNITS})(\.{{0,3}})\s*=([^=()\[\]]*?(\d+(?:\.\d+)?)[^=()\[\]]*?)[)\]]?\s*$"
 )
 
 # Quarters a minute where the page gives only words, so that an Adagio does not play at MuseScore's 120.

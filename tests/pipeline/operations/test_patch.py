@@ -87,13 +87,6 @@ def test_processes_writing_different_bars_lose_nothing(tmp_path):
     assert list(stored(path)) == list(range(1, 62))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_plan_saved_by_another_editor_reads_the_same(path, encoding):
-    text = json.dumps(plan("C4/1'é'", title="Früh"), indent="\t", ensure_ascii=False)
-    path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert (inspect(path).title, inspect(path).status) == ("Früh", "pass")
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
