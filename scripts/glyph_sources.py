@@ -59,16 +59,17 @@ CODE_ONLY = {
     *range(0xED60, 0xED65),
 }
 # abcm2ps draws with PostScript procedures, here with their arguments.
+# Each call's largest path is taken. Cut time, a mordent and the short rests add lines to it, and are joined later.
 ABC_CALLS = {
     **{"hd": "head-black", "Hd": "head-half", "HD": "head-whole", "HDD": "head-breve", "breve": "head-breve"},
     **{"tclef": "clef-g", "bclef": "clef-f", "cclef": "clef-c", "pclef": "clef-percussion"},
-    **{"csig": "time-common", "ctsig": "time-cut", "sh0": "sharp", "ft0": "flat", "nt0": "natural"},
-    **{"dsh0": "double-sharp", "dft0": "double-flat", "sh1": "quarter-sharp", "ft1": "quarter-flat"},
-    **{f"r{value}": f"rest-{value}" for value in (4, 8, 16, 32, 64, 128)},
+    **{"csig": "time-common", "sh0": "sharp", "ft0": "flat", "nt0": "natural"},
+    **{"dsh0": "double-sharp", "dft0": "double-flat", "sh1": "quarter-sharp", "ft1": "quarter-flat", "r4": "rest-4"},
     **{"hld": "fermata", "accent": "accent", "marcato": "marcato", "upb": "up-bow", "dnb": "down-bow"},
-    **{"turn": "turn", "umrd": "prall", "lmrd": "mordent", "sgno": "segno", "coda": "coda", "mrep": "bar-repeat"},
+    **{"turn": "turn", "umrd": "prall", "sgno": "segno", "coda": "coda", "mrep": "bar-repeat"},
     **{"wedge": "staccatissimo", "snap": "snap", "thumb": "thumb", "opend": "harmonic"},
-    **{f"hd showpage {n} {way}35 sf{end}": f"flag-{n}" for n in (1, 2, 3, 4) for way, end in (("", "u"), ("-", "d"))},
+    # Each hook of a flag is a path of its own.
+    **{f"hd showpage {n} {way}35 sf{end}": "flag-1" for n in (1, 2) for way, end in (("", "u"), ("-", "d"))},
 }
 ABC_SPACE = 6
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from statistics import median
+from typing import NamedTuple
 
 from scorewright.omr.pdf import codes
 from scorewright.omr.pdf.codes import DRAWN, TEXT
@@ -18,7 +19,7 @@ from scorewright.omr.pdf.outline import Contour, Matrix, union
 from scorewright.omr.pdf.shapes import FARTHEST, Guess, Likeness
 from scorewright.omr.pdf.staves import Scale
 from scorewright.omr.pdf.words import Letter, join_words
-from scorewright.omr.symbols import UNKNOWN, PageSymbols
+from scorewright.omr.symbols import DYNAMIC, UNKNOWN, PageSymbols
 
 Family = Callable[[Code], tuple[str, ...]]
 
@@ -36,6 +37,12 @@ _MUSIC_FONT = re.compile(
 )
 _TEXT_FONT = re.compile(r"chord|script|figured|roman|function|title|rehearsal", re.IGNORECASE)
 _TEXT_ACCIDENTALS = {"flat": "♭", "sharp": "♯", "natural": "♮"}
+
+
+class _Spelling(NamedTuple):
+    text: str
+    italic: bool
+    confidence: float = 1.0
 
 
 class _Sort:
@@ -86,7 +93,7 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
                     add_named(symbols, Guess("brace"), character.box)
                 elif music and family is not codes.smufl and is_bracket_tip(character.box, scale):
                     add_named(symbols, Guess("bracket"), character.box)
-                elif isinstance(reading, tuple):
+                elif isinstance(reading, _Spelling):
                     letters.append(_letter(character, *reading))
                 elif reading.label == DRAWN:
                     paths.append(Path(_placed(character), character.box, character.order, character.box, True))
@@ -96,7 +103,7 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
     return paths
 
 
-def _is_named(reading: Guess | tuple[str, bool, float], *labels: str) -> bool:
+def _is_named(reading: Guess | _Spelling, *labels: str) -> bool:
     return isinstance(reading, Guess) and reading.label in labels and reading.confidence == 1
 
 
@@ -169,43 +176,46 @@ def _spells_truly(sorts: list[_Sort]) -> bool:
     return 2 * sum(excess > 2 * AGREEING for excess in excesses) <= len(excesses)
 
 
-def _as_music(sort: _Sort, family: Family | None) -> Guess | tuple[str, bool, float]:
-    """A glyph, or a letter with whether it is italic and its confidence."""
+def _as_music(sort: _Sort, family: Family | None) -> Guess | _Spelling:
     likeness = sort.likeness
-    claims = sorted(family(sort.code) if family else (), key=lambda label: sort.excess(label) or 0)
-    if claims:
-        label, excess = claims[0], sort.excess(claims[0]) or 0
-        # Fonts in Sonata's layout differ in its corners; the others are standards.
-        doubted = excess > (AGREEING if family is codes.sonata else 4 * AGREEING) and label[:4] not in (
-            "dyn-",
-            TEXT[:4],
-        )
-        if not doubted or (likeness.music_distance > SURE and excess <= 2 * AGREEING):
-            return (
-                (label[len(TEXT) :], "\ue880" <= sort.code.text < "\ue88b" or label[-1].isalpha(), 1.0)
-                if label.startswith(TEXT)
-                else Guess(label)
-            )
+    label = min(family(sort.code) if family else (), key=lambda claim: sort.excess(claim) or 0, default=None)
+    if label and _is_believed(sort, label, family):
+        if not label.startswith(TEXT):
+            return Guess(label)
+        is_tuplet_digit = "\ue880" <= sort.code.text < "\ue88b"
+        return _Spelling(label.removeprefix(TEXT), is_tuplet_digit or label[-1].isalpha())
     if likeness.letter_distance < likeness.music_distance - 0.2 and likeness.letter_distance < FARTHEST:
         text, _, confidence = _spelling(sort, sort.agrees(TEXT + sort.code.text))
-        return text, bool(likeness.table.italic[likeness.letter_row]), confidence
+        return _Spelling(text, bool(likeness.table.italic[likeness.letter_row]), confidence)
     guess = likeness.guess
     if family is codes.smufl and "\ue000" <= sort.code.text < "\uf400" and likeness.music_distance > SURE - 0.4:
         return Guess(UNKNOWN, 0.0, ((guess.label, guess.confidence / 2),))
-    return (guess.label[len(TEXT) :], True, guess.confidence) if guess.label.startswith(TEXT) else guess
+    return _Spelling(guess.label.removeprefix(TEXT), True, guess.confidence) if guess.label.startswith(TEXT) else guess
 
 
-def _as_text(sort: _Sort, spelled: bool) -> Guess | tuple[str, bool, float]:
+def _is_believed(sort: _Sort, label: str, family: Family | None) -> bool:
+    likeness, excess = sort.likeness, sort.excess(label) or 0
+    # Fonts in Sonata's layout differ in its corners; the others are standards.
+    if excess <= (AGREEING if family is codes.sonata else 4 * AGREEING):
+        return True
+    if label.startswith((DYNAMIC, TEXT)):
+        # Lettering varies too much to judge, but a re-encoded font can put a notehead at a dynamic's code.
+        is_plainly_a_sign = likeness.music_distance <= SURE and not likeness.guess.label.startswith((DYNAMIC, TEXT))
+        return excess <= 2 * AGREEING or not is_plainly_a_sign
+    return likeness.music_distance > SURE and excess <= 2 * AGREEING
+
+
+def _as_text(sort: _Sort, spelled: bool) -> Guess | _Spelling:
     """Text fonts hold a few music glyphs too."""
     italic = sort.face.font.italic
     for label in codes.smufl(sort.code):
         if (sort.excess(label) or 0) <= 2 * AGREEING or label in _TEXT_ACCIDENTALS:
             text = _TEXT_ACCIDENTALS.get(label, label[len(TEXT) :] if label.startswith(TEXT) else None)
-            return Guess(label) if text is None else (text, italic, 1.0)
+            return Guess(label) if text is None else _Spelling(text, italic)
     if sort.code.text in ("b", "#") and _TEXT_FONT.search(sort.face.font.name):
         name = "flat" if sort.code.text == "b" else "sharp"
         if sort.likeness.guess.label == name and sort.likeness.music_distance < sort.likeness.letter_distance:
-            return _TEXT_ACCIDENTALS[name], italic, 1.0
+            return _Spelling(_TEXT_ACCIDENTALS[name], italic)
     if not (spelled and _has_text(sort.code)) and sort.likeness.music_distance < min(
         SURE, sort.likeness.letter_distance - AGREEING
     ):
@@ -217,13 +227,13 @@ def _has_text(code: Code) -> bool:
     return NO_TEXT not in code.text and unicodedata.category(code.text[0]) not in ("Co", "Cc")
 
 
-def _spelling(sort: _Sort, spelled: bool) -> tuple[str, bool, float]:
+def _spelling(sort: _Sort, spelled: bool) -> _Spelling:
     text, italic = sort.code.text, sort.face.font.italic
     if spelled and _has_text(sort.code):
-        return text, italic, 1.0
+        return _Spelling(text, italic)
     likeness, em = sort.likeness, sort.first.matrix.scale * sort.face.font.em
     if likeness.letter_distance > FARTHEST:
-        return NO_TEXT, italic, 0.0
+        return _Spelling(NO_TEXT, italic, 0.0)
     box = union(contour.box for contour in sort.contours)
     # Its place in the em tells o from O, and a comma from an apostrophe.
     table = likeness.table
@@ -233,7 +243,7 @@ def _spelling(sort: _Sort, spelled: bool) -> tuple[str, bool, float]:
             pair[1] + 3 * (abs(table.boxes[pair[0], 1] - box.top / em) + abs(table.boxes[pair[0], 3] - box.bottom / em))
         ),
     )
-    return str(table.labels[row])[len(TEXT) :], italic, 0.7
+    return _Spelling(str(table.labels[row]).removeprefix(TEXT), italic, 0.7)
 
 
 def _letter(character: Character, text: str, italic: bool, confidence: float) -> Letter:

@@ -9,7 +9,6 @@ from scorewright.omr.pdf.figures import Figure
 from scorewright.omr.pdf.fonts import NO_TEXT
 from scorewright.omr.pdf.naming import add_named
 from scorewright.omr.pdf.shapes import FARTHEST
-from scorewright.omr.pdf.staves import Scale
 from scorewright.omr.pdf.words import Letter, word_of
 from scorewright.omr.symbols import PageSymbols, Word
 
@@ -25,7 +24,7 @@ PLACE_WEIGHT = 4.0
 _AS_DIGITS, _OF_NUMBERS = str.maketrans("oOl", "001"), "0123456789()[].,-"
 
 
-def add_figures(figures: Sequence[Figure], scale: Scale, symbols: PageSymbols) -> None:
+def add_figures(figures: Sequence[Figure], symbols: PageSymbols) -> None:
     for run in _runs(figures):
         # A dot is as much a full stop as it is music.
         telling = [f.likeness for f in run if f.likeness.guess.label != "dot" or f.likeness.music_distance > 1]

@@ -7,9 +7,10 @@ import pymupdf
 from scorewright.core.memory import without_collection
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.pdf.characters import read_characters
+from scorewright.omr.pdf.composites import join_composites
 from scorewright.omr.pdf.drawings import Sorter
 from scorewright.omr.pdf.hairpins import take_hairpins
-from scorewright.omr.pdf.ink import read_ink
+from scorewright.omr.pdf.ink import Path, read_ink
 from scorewright.omr.pdf.lettering import add_figures
 from scorewright.omr.pdf.lines import add_lines
 from scorewright.omr.pdf.slabs import Slab, slab_of
@@ -42,15 +43,16 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     sorter = Sorter(scale)
     for path in read_characters(characters, scale, symbols):
         for contour in path.contours:
-            path_of_one = type(path)([contour], contour.box, path.order, path.clip, True)
+            path_of_one = Path([contour], contour.box, path.order, path.clip, True)
             sorter.add(path_of_one, [slab_of(contour, path_of_one)])
     for path, each in zip(ink.paths, bars, strict=True):
         sorter.add(path, each)
     drawn = sorter.found
     symbols.curves, symbols.glyphs = drawn.curves, symbols.glyphs + drawn.glyphs
-    add_figures(drawn.figures, scale, symbols)
+    add_figures(drawn.figures, symbols)
     add_lines([slab for slab in drawn.slabs if not _is_staff_line(slab, staves)], scale, symbols)
     drop_doubles(symbols, scale.usual)
+    join_composites(symbols, scale)
     symbols.hairpins = take_hairpins(symbols.strokes, scale)
     # Where the notes are pictures over drawn lines, the page must be read as a scan.
     has_notes = any(glyph.name in (*HEADS, *RESTS, *CLEFS) for glyph in symbols.glyphs)

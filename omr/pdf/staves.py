@@ -23,7 +23,7 @@ THICKEST_LINE_SP = 0.3
 # A gap through all its lines parts a staff in two; in tablature, where a full chord makes one, it must be wide.
 LEAST_GAP_SP, LEAST_TABLATURE_GAP_SP = 0.8, 2.5
 # How far a barline stands out on both sides of a lone line.
-LEAST_LONE_BARLINE_SP, MOST_LONE_BARLINE_SP = 0.4, 2.6
+LEAST_LONE_BARLINE_SP = 0.4
 MOST_HOOK_SP = 8.0
 TABLATURE_SPACING = 1.5
 

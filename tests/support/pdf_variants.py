@@ -32,6 +32,33 @@ def with_scrambled_codes(path):
     return pymupdf.open("pdf", document.tobytes())
 
 
+def with_codes_changed(path, changes):
+    """Each character that is a key of `changes` claims to be its value."""
+    document = pymupdf.open(path)
+    for xref in range(1, document.xref_length()):
+        kind, reference = document.xref_get_key(xref, "ToUnicode")
+        if kind == "xref":
+            stream = int(reference.split()[0])
+            content = document.xref_stream(stream).decode()
+            for old, new in changes.items():
+                content = content.replace(f"<{ord(old):04X}>", f"<{ord(new):04X}>")
+            document.update_stream(stream, content.encode())
+    return pymupdf.open("pdf", document.tobytes())
+
+
+def turned_and_cropped(path, degrees, *, viewer_turns=True):
+    """Drawn at an angle on a larger sheet. The CropBox cuts it out, and /Rotate may set it upright."""
+    upright, document = pymupdf.open(path), pymupdf.open()
+    width, height = upright[0].rect.br
+    box = pymupdf.Rect(0, 0, *((height, width) if degrees % 180 else (width, height))) + (70, 150) * 2
+    page = document.new_page(-1, box.x1 + 130, box.y1 + 110)
+    page.show_pdf_page(box, upright, rotate=degrees)
+    page.insert_text((70, 140), "Proof", fontsize=40)
+    page.set_cropbox(box)
+    page.set_rotation(degrees * viewer_turns)
+    return document
+
+
 def with_type3_fonts(path, *, bitmaps=False):
     """Each font is a Type 3 font with codes in order of use, and glyphs that are paths or pictures."""
     document = pymupdf.open(path)

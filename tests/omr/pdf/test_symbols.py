@@ -1,12 +1,19 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import pymupdf
 import pytest
 from lxml import etree
 from support import engraved_layouts as mei
 from support.page_files import WALTZ, book, first_system, scan_pdf
-from support.pdf_variants import with_outlines, with_scrambled_codes, with_type3_fonts
+from support.pdf_variants import (
+    turned_and_cropped,
+    with_codes_changed,
+    with_outlines,
+    with_scrambled_codes,
+    with_type3_fonts,
+)
 from support.plans import musicxml, plan
 from support.programs import real_musescore
 
@@ -30,6 +37,12 @@ GLYPHS = {
     **{"dyn-p": 1, "accent": 1, "fermata": 1},
 }
 WORDS = {"Small-Town", "Song", "Of", "the", "schö", "nen", "A"}
+# From SMuFL to the keys that Finale's and Sibelius's fonts have them on.
+SONATA = {
+    **{"\ue050": "&", "\ue084": "4", "\ue260": "b", "\ue261": "n", "\ue262": "#", "\ue1e7": ".", "\ue240": "j"},
+    **{"\ue0a4": "œ", "\ue0a3": "˙", "\ue0a2": "w", "\ue4e3": "∑", "\ue4e5": "Œ", "\ue4e6": "‰", "\ue4e7": "≈"},
+    **{"\ue520": "p", "\ue4a0": ">", "\ue4a1": ">", "\ue4c0": "U"},
+}
 FORMS = {
     "as exported": pymupdf.open,
     "outlines": with_outlines,
@@ -80,6 +93,34 @@ def test_every_symbol_is_found_however_the_page_is_written(exported, font, form)
     assert [hairpin.grows for hairpin in symbols.hairpins] == [True]
 
 
+# Ghostscript keeps only the low byte of œ, which is where Sonata has sf.
+@pytest.mark.parametrize("black_head", ["œ", "S"])
+def test_sonatas_codes_are_believed_unless_the_shape_is_plainly_another(exported, black_head):
+    symbols = read_symbols(with_codes_changed(exported["Bravura"], SONATA | {"\ue0a4": black_head})[0], "1")
+
+    assert names(symbols) == GLYPHS
+    # By shape alone, a whole rest is not told from a half rest.
+    assert "rest-1" in [glyph.name for glyph in symbols.glyphs]
+
+
+def test_lilyponds_glyphs_are_known_by_their_names():
+    symbols = read_symbols(pymupdf.open(Path(__file__).with_name("lilypond.pdf"))[0], "1")
+
+    assert names(symbols) == GLYPHS
+    assert {word.text for word in symbols.words} >= WORDS - {"A"}
+    assert (len(symbols.staves), len(symbols.beams), len(symbols.curves), len(symbols.hairpins)) == (1, 1, 2, 1)
+
+
+def test_abcm2ps_draws_rests_flags_and_mordents_in_pieces():
+    symbols = read_symbols(pymupdf.open(Path(__file__).with_name("abcm2ps.pdf"))[0], "1")
+
+    found = names(symbols)
+    assert [found[f"rest-{value}"] for value in (4, 8, 16, 32)] == [1, 3, 2, 1]
+    assert {name: count for name, count in found.items() if name.startswith("flag")} == {"flag-1": 1 + 1 + 2 + 3}
+    assert (found["mordent"], found["prall"], found["head-black"], found["unknown"]) == (1, 1, 13, 0)
+    assert (len(symbols.staves), len(symbols.beams), len(symbols.curves), len(symbols.hairpins)) == (1, 1, 2, 1)
+
+
 @pytest.mark.parametrize("font", [*mei.FONTS, "Petaluma"])
 def test_verovios_outlines_are_named_by_shape(font):
     chord = f'<chord xml:id="c" dur="2">{mei.notes("e4/2 g4/2 c5/2")}</chord>'
@@ -100,13 +141,9 @@ def test_verovios_outlines_are_named_by_shape(font):
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_a_page_is_read_as_a_viewer_turns_it(degrees):
-    upright = pymupdf.open(WALTZ)
-    width, height = upright[0].rect.br
-    page = pymupdf.open().new_page(-1, *((width, height) if degrees == 180 else (height, width)))
-    page.show_pdf_page(page.rect, upright, rotate=degrees)
-    page.set_rotation(degrees)
+    page = turned_and_cropped(WALTZ, degrees)[0]
 
-    symbols, expected = read_symbols(page, "1"), read_symbols(upright[0], "1")
+    symbols, expected = read_symbols(page, "1"), read_symbols(pymupdf.open(WALTZ)[0], "1")
 
     assert has_drawn_music(page)
     assert names(symbols) == names(expected)

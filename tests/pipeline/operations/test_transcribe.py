@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import pymupdf
@@ -7,6 +8,7 @@ from lxml import etree
 from support.audiveris import numbered_pages, stand_in_for
 from support.mcp_client import converse
 from support.page_files import book, first_system, save, scan_pdf
+from support.pdf_variants import turned_and_cropped, with_outlines
 from support.plans import musicxml, notes
 from support.programs import real_musescore
 
@@ -36,6 +38,24 @@ def test_an_exported_page_is_read_exactly_and_a_changed_draft_is_kept(tmp_path):
         api.draft([first.workdir])
     assert api.transcribe([PAGE], output_path=target).workdir == tmp_path / "song-work-2"
     assert json.loads((first.workdir / "plan.json").read_text())["title"] == "Mine"
+
+
+@pytest.mark.parametrize(
+    "rewritten",
+    [
+        with_outlines,
+        partial(turned_and_cropped, degrees=90),
+        partial(turned_and_cropped, degrees=270, viewer_turns=False),
+    ],
+    ids=["outlines", "rotated", "sideways"],
+)
+def test_an_export_is_read_exactly_however_it_lies_and_is_drawn(tmp_path, rewritten):
+    rewritten(PAGE).save(tmp_path / "song.pdf")
+
+    result = api.transcribe([tmp_path / "song.pdf"], output_path=tmp_path / "song.musicxml")
+
+    assert (result.scanned, result.doubtful_bars) == ("", "")
+    assert notes(etree.parse(result.output_path)) == notes(PRINTED)
 
 
 def test_a_picture_gives_its_notes_and_words_and_asks_to_be_proofread(tmp_path):
