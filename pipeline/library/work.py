@@ -37,7 +37,11 @@ def work_on(job: Job, record: Record) -> Outcome:
         return conflict(job.score_file if record.is_foreign(job.score_file) else job.workdir)
     except (ScorewrightError, OSError) as error:
         failure = ScorewrightError.from_os_error(error) if isinstance(error, OSError) else error
-        return Outcome("failed", remarks=[str(failure), *failure.details])
+        # The report says where the source lies already.
+        remarks = [str(failure), *failure.details]
+        for file in job.source.files:
+            remarks = [remark.replace(str(file), file.name) for remark in remarks]
+        return Outcome("failed", remarks=remarks)
     record.basis = basis
     return outcome
 

@@ -68,6 +68,7 @@ def test_a_library_is_transcribed_and_what_people_change_is_kept(library):
     assert list(states(first).items()) == [("torn.pdf", "failed"), ("songs/song.pdf", "pass")]
     assert (first.failure, first.scores[1].title, first.scores[1].bars) == (None, "Lamplight", 9)
     assert (out / first.scores[1].review_page).is_file()
+    assert first.scores[0].remarks[0].startswith("torn.pdf is damaged")
 
     (library / "torn.pdf").unlink()
     os.utime(source, (0, 0))
