@@ -1,9 +1,11 @@
-"""Writing files so that an interruption never leaves half of one."""
+"""Writing files so that neither an interruption nor another writer leaves half of one."""
 
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from scorewright.core.errors import InputError
 
 HIDDEN_FOLDER = ".scorewright"
 
@@ -30,3 +32,16 @@ def hidden_folder(parent: Path) -> Path:
     folder = parent / HIDDEN_FOLDER
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+@contextmanager
+def holding(lock_path: Path, seconds: float, refusal: str) -> Iterator[None]:
+    """Waits so long for the lock, and then fails with the message `refusal`."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(lock_path).acquire(timeout=seconds)
+    except Timeout:
+        raise InputError(refusal) from None
+    with held:
+        yield

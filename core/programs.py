@@ -1,12 +1,33 @@
-"""From what a user says about an outside program to the command that starts it."""
+"""From what a user says about an outside program to the command that starts it, and the time that it may take."""
 
 import os
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from scorewright.core.errors import MissingProgramError
+from scorewright.core.errors import MissingProgramError, UsageError
+
+MAX_SECONDS = 10**6
+
+
+def stated_command(option: str, value: str | None, variables: Sequence[str], in_mac_app: str) -> tuple[str, ...] | None:
+    """From the option's value, else the first of the variables that is set. A wrong setting is never passed over."""
+    for origin, setting in ((option, value), *((name, os.environ.get(name)) for name in variables)):
+        if setting and setting.strip():
+            return read_command(setting.strip(), origin, in_mac_app)
+    return None
+
+
+def stated_seconds(variable: str) -> float | None:
+    if not (setting := os.environ.get(variable, "").strip()):
+        return None
+    with suppress(ValueError):
+        if 0 < (seconds := float(setting)) < MAX_SECONDS:
+            return seconds
+    raise UsageError(f"{variable} is {setting!r}; set it to a number of seconds, or unset it")
 
 
 def read_command(setting: str, origin: str, in_mac_app: str) -> tuple[str, ...]:
@@ -41,3 +62,7 @@ def flatpak_command(application: str, root: Path) -> tuple[str, ...] | None:
     if (flatpak := find_program("flatpak")) and any((folder / application).is_dir() for folder in folders):
         return (flatpak, "run", application)
     return None
+
+
+def program_files_folders() -> list[Path]:
+    return [Path(os.environ[name]) for name in ("ProgramFiles", "ProgramFiles(x86)") if name in os.environ]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+MM_PER_INCH = 25.4
+
 
 @dataclass(frozen=True)
 class PageGeometry:

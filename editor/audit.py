@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lxml import etree
-
 from scorewright.core.instruments.catalogue import pitch_name
 from scorewright.core.instruments.index import by_program, entry_of, instrument_of_sound
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
 from scorewright.core.ranges import format_ranges
-from scorewright.editor.saved_parts import SavedPart, read_parts
+from scorewright.editor.saved_parts import SavedPart
 from scorewright.editor.techniques import channel_for, channels_of
 
 # Ranges are what good players reach; a step more is allowed for extensions, scordatura and exceptional voices.
@@ -42,12 +40,8 @@ class AuditedPart:
     findings: tuple[Finding, ...]
 
 
-def audit_instruments(root: etree._Element, instruments: Sequence[Instrument] | None = None) -> list[str]:
-    """One line for each problem. `instruments`, one a part, say what was meant; otherwise the names do."""
-    return [finding.message for part in audit_parts(read_parts(root), instruments) for finding in part.findings]
-
-
 def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | None = None) -> list[AuditedPart]:
+    """`instruments`, one a part, say what was meant; otherwise the names do."""
     meant = [identify_part(part) for part in parts] if instruments is None else list(instruments)
     among_strings = any(instrument and instrument.name == "violin" for instrument in meant)
     audited = []

@@ -31,9 +31,9 @@ class InstallStep:
         return f"install it with `{' && '.join(self.commands)}`" if self.commands else _DOWNLOAD
 
 
-def websockets_step(root: Path = Path("/")) -> "InstallStep | None":
+def websockets_step() -> "InstallStep | None":
     """Debian's MuseScore 3 comes without the QML module that our plugin listens through. None if nothing is missing."""
-    if not (root / "usr/bin/mscore3").exists() or any(root.glob("usr/lib/*/qt5/qml/QtWebSockets")):
+    if not Path("/usr/bin/mscore3").exists() or any(Path("/usr/lib").glob("*/qt5/qml/QtWebSockets")):
         return None
     if not shutil.which("apt-get"):
         return None

@@ -1,13 +1,12 @@
 """Finding MuseScore, or saying how to get it."""
 
-import os
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError
-from scorewright.core.programs import find_program, flatpak_command, read_command
+from scorewright.core.programs import find_program, flatpak_command, program_files_folders, stated_command
 from scorewright.editor.install_steps import install_step
 from scorewright.editor.mscore import MuseScore
 
@@ -25,11 +24,9 @@ _ROOT = Path("/")
 
 
 def find_musescore(command: str | None = None) -> MuseScore:
-    """`command`, else the environment's, else the first in the usual places. A wrong setting is never passed over."""
-    for setting, origin in ((command, "--musescore"), (os.environ.get(ENVIRONMENT_VARIABLE), ENVIRONMENT_VARIABLE)):
-        if setting and setting.strip():
-            return MuseScore(read_command(setting.strip(), origin, _MAC_PROGRAM))
-    if found := next(_installed(), None):
+    if found := stated_command("--musescore", command, [ENVIRONMENT_VARIABLE], _MAC_PROGRAM) or next(
+        _installed(), None
+    ):
         return MuseScore(found)
     raise MissingProgramError(
         f"MuseScore was not found; {install_step().instruction}, or give its path in --musescore or "
@@ -57,7 +54,7 @@ def _usual_places() -> list[tuple[Path, str]]:
     home = Path.home()
     platform: str = sys.platform
     if platform == "win32":
-        roots = [Path(os.environ[name]) for name in ("ProgramFiles", "ProgramFiles(x86)") if name in os.environ]
+        roots = program_files_folders()
         return [(root, "MuseScore*/bin/MuseScore[34].exe") for root in (*roots, home / "AppData/Local/Programs")]
     if platform == "darwin":
         return [(root, f"MuseScore*.app/{_MAC_PROGRAM}") for root in (_ROOT / "Applications", home / "Applications")]

@@ -13,6 +13,7 @@ from scorewright.core.archive import is_archive, read_archive, read_score_xml
 from scorewright.core.errors import InputError, ProgramError, UsageError
 from scorewright.core.files import write_atomically
 from scorewright.core.process import Finished, ProgramTimeoutError, run_program
+from scorewright.core.programs import stated_seconds
 from scorewright.editor.mscz import format_version
 from scorewright.editor.outputs import (
     AUDIO_SUFFIXES,
@@ -162,10 +163,8 @@ def _draft_name(target: Path) -> str:
 
 
 def _timeout(size: int, targets: Sequence[Path]) -> float:
-    if setting := os.environ.get(TIMEOUT_VARIABLE, "").strip():
-        if not re.fullmatch(r"\d{1,6}(\.\d+)?", setting) or not float(setting):
-            raise UsageError(f"{TIMEOUT_VARIABLE} is {setting!r}; set it to a number of seconds, or unset it")
-        return float(setting)
+    if stated := stated_seconds(TIMEOUT_VARIABLE):
+        return stated
     work = sum(AUDIO_TIMEOUT_FACTOR if target.suffix.lower() in AUDIO_SUFFIXES else 1 for target in targets)
     return round((BASE_TIMEOUT_S + TIMEOUT_S_PER_MB * size / 1e6) * max(1, work))
 

@@ -14,6 +14,7 @@ from scorewright.core.errors import InputError
 from scorewright.core.files import replacing
 
 KNOWN_VERSIONS = (3, 4)
+STYLE_MEMBER = "score_style.mss"
 
 
 @contextmanager

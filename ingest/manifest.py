@@ -103,6 +103,11 @@ class Manifest:
     sources: list[Source]
     pages: list[Page]
 
+    @property
+    def name(self) -> str:
+        """The input, for messages."""
+        return self.sources[0].name + (f" and {len(self.sources) - 1} more" if len(self.sources) > 1 else "")
+
     def source_of(self, page: Page) -> Source:
         return next(source for source in self.sources if source.original == page.original)
 

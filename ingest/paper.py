@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from statistics import median
 
-from scorewright.core.source_layout import PageGeometry
+from scorewright.core.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.ingest.piece import PiecePage
 
-MM_PER_INCH = 25.4
 # A5, A4, Letter, 9x12 inches, B4, Tabloid and A3, upright.
 PAPERS_MM = (
     (148.0, 210.0),

@@ -235,8 +235,7 @@ def _check_usable(workdir: Workdir, keep_without_music: bool) -> None:
         return
     if damaged:
         raise InputError(damaged[0], damaged[1:10])
-    sources = workdir.manifest.sources
-    name = sources[0].name + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
+    name = workdir.manifest.name
     if all(page.kind == "blank" for page in pages):
         what = "the page is blank" if len(pages) == 1 else f"all {len(pages)} pages are blank"
         raise InputError(f"{name}: {what}; check that it is the right file, and that the printed side was scanned")

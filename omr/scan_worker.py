@@ -2,6 +2,7 @@
 
 from statistics import median
 
+from scorewright.core.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import System
 from scorewright.ingest.manifest import Page
 from scorewright.ingest.workdir import Workdir
@@ -11,14 +12,13 @@ from scorewright.omr.scan.ocr_merge import add_words
 from scorewright.omr.scan.page import read_symbols
 from scorewright.omr.symbols import PageSymbols
 
-MILLIMETRES_AN_INCH = 25.4
 # For a photo, which has no size of its own.
 USUAL_SPACE_MM = 1.75
 
 
 def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbols:
     image, staves = workdir.image(page), [staff for system in systems for staff in system.staves]
-    unit = MILLIMETRES_AN_INCH / page.dpi if page.dpi else USUAL_SPACE_MM / median(staff.space for staff in staves)
+    unit = MM_PER_INCH / page.dpi if page.dpi else USUAL_SPACE_MM / median(staff.space for staff in staves)
     symbols = read_symbols(image, systems, page.id, unit)
     add_words(symbols, read_words(image, staves))
     return Placement(1, 1).symbols(symbols, page.width, page.height)

@@ -16,13 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
+from scorewright.core.score import pitch
 
 # In score order.
 FAMILIES = ("woodwind", "brass", "percussion", "plucked", "keyboard", "voice", "strings")
 LANGUAGES = ("en", "it", "de", "fr")
 
-_LETTERS = "CDEFGAB"
-_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 _USUAL_KEYS = ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B natural")
 
 
@@ -68,9 +67,8 @@ def as_tablature(instrument: Instrument) -> Instrument:
     )
 
 
-def midi_number(pitch: str) -> int:
-    letter, accidental, octave = pitch[0], pitch[1:-1], pitch[-1]
-    return 12 * (int(octave) + 1) + _SEMITONES[_LETTERS.index(letter)] + {"#": 1, "b": -1, "": 0}[accidental]
+def midi_number(name: str) -> int:
+    return int(pitch.midi_number(*pitch.parse_pitch(name)))
 
 
 def pitch_name(number: int) -> str:
@@ -115,6 +113,6 @@ def _entry(name: str, family: str, table: dict[str, Any]) -> Entry:
 
 
 def _transposition(key: str, semitones: int) -> Transposition:
-    step = _LETTERS.index(key[0])
-    octaves = round((semitones - _SEMITONES[step]) / 12)
+    step = pitch.STEPS.index(key[0])
+    octaves = round((semitones - pitch.natural_semitones(step)) / 12)
     return Transposition(step + 7 * octaves, semitones)

@@ -1,8 +1,12 @@
 """The list of what an import could not carry, or had to assume."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from scorewright.core.ranges import name_bars
+
+# Adds to the losses of the bar that is being read.
+Lose = Callable[[str], None]
 
 
 class Losses:

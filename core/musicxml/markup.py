@@ -8,6 +8,7 @@ from scorewright.core.score.time import VALUES
 
 _LONG_TYPES = {"1": "whole", "2": "half", "4": "quarter", "8": "eighth", "32": "32nd"}
 NOTE_TYPES = {value: _LONG_TYPES.get(value, f"{value}th" if value.isdecimal() else value) for value in VALUES}
+VALUE_OF_TYPE = {kind: value for value, kind in NOTE_TYPES.items()}
 # A plan calls the only line of a staff B4, the middle; MusicXML calls it E4, the bottom.
 ONE_LINE_STEPS = 4
 DOUBT_LABELS = {"doubt": "Doubt: ", "misprint": "Misprint: "}

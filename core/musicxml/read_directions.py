@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from scorewright.core.musicxml.fields import Element, integer, numeric_attribute, words
+from scorewright.core.musicxml.losses import Lose
 from scorewright.core.musicxml.markup import NOTE_TYPES, number, read_doubt
-from scorewright.core.musicxml.read_notes import Lose, read_dynamics
+from scorewright.core.musicxml.read_notes import read_dynamics
 from scorewright.core.musicxml.write_directions import usual_side
 from scorewright.core.score.harmony import FIGURE_SIGNS, KINDS, NO_CHORD, parse_chord, parse_figures
 from scorewright.core.score.jumps import SIGNS, find_jump

@@ -1,16 +1,16 @@
 """One MusicXML `<note>`: its pitch, marks and words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from scorewright.core.language.text import MAX_VERSES
 from scorewright.core.musicxml.fields import Element, fraction, integer, words
+from scorewright.core.musicxml.losses import Lose
 from scorewright.core.musicxml.read_parts import drum_position
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import Lyric, Note, Part
 from scorewright.core.score.pitch import ACCIDENTALS, SIGN_FOR_ALTER, STEPS
 
 # Takes what could not be carried.
-Lose = Callable[[str], None]
 
 _SIGN_OF = {name: sign for sign, (_, name) in ACCIDENTALS.items()} | {"sharp-sharp": "##"}
 _MARK_OF = {

@@ -19,7 +19,7 @@ _SNARE = 38
 def read_part(entry: Element, body: Element, taken_ids: set[str], first_staff: int, losses: Losses) -> Part:
     """`entry` is its `<score-part>`. Its clefs are unstated until its bars are read."""
     name = words(entry, "part-name")
-    staves = max([integer(element, ".", 1) for element in body.iter("staves")], default=1)
+    staves = staff_count(body)
     instrument = _instrument(entry, body, staves, losses)
     is_hidden = entry.find("part-name[@print-object='no']") is not None
     sizes = [integer(element, ".", 100) for element in body.iter("staff-size")]
@@ -32,6 +32,10 @@ def read_part(entry: Element, body: Element, taken_ids: set[str], first_staff: i
         "" if entry.find("part-abbreviation[@print-object='no']") is not None else words(entry, "part-abbreviation"),
         small=bool(sizes) and max(sizes) < 90,
     )
+
+
+def staff_count(body: Element) -> int:
+    return max([integer(element, ".", 1) for element in body.iter("staves")], default=1)
 
 
 def part_id_for(name: str, taken: set[str]) -> str:
@@ -52,18 +56,25 @@ def _instrument(entry: Element, body: Element, staves: int, losses: Losses) -> I
         drums = found if found and found.kit else find_instrument("drum set")
         return replace(drums, kit=_kit(entry, body, drums, lines, losses) or drums.kit, lines=lines)
     has_tab = any(words(sign) == "TAB" for sign in body.iter("sign"))
-    if found is None or found.kit:
-        is_sung = staves == 1 and body.find("measure/note/lyric") is not None
-        found = find_instrument("guitar" if has_tab else "voice" if is_sung else "piano")
-        losses.add(f'nothing says what the part {name[:40]!r} is, so {found.name} is assumed; set its "instrument"')
-    elif 1 < program <= 128 and program != found.program:
-        found = replace(found, program=program, techniques=())
+    is_sung = staves == 1 and body.find("measure/note/lyric") is not None
+    found = pitched_instrument(found, name, program, losses, has_tab=has_tab, is_sung=is_sung)
     if _repeats_octave_clef(body, found, transposition):
         transposition = Transposition()
         losses.add(f"the octave transposition of {name!r}, which only repeats its clef")
     if has_tab:
         found = replace(found, strings=_strings(body) or found.strings or find_instrument("guitar").strings)
     return replace(found, transposition=transposition, lines=found.lines if has_tab else lines)
+
+
+def pitched_instrument(
+    found: Instrument | None, name: str, program: int, losses: Losses, *, has_tab: bool, is_sung: bool
+) -> Instrument:
+    """`found` with the file's own MIDI program, or an assumed one where the file names none that has pitches."""
+    if found is None or found.kit:
+        assumed = find_instrument("guitar" if has_tab else "voice" if is_sung else "piano")
+        losses.add(f'nothing says what the part {name[:40]!r} is, so {assumed.name} is assumed; set its "instrument"')
+        return assumed
+    return replace(found, program=program, techniques=()) if 1 < program <= 128 and program != found.program else found
 
 
 def _repeats_octave_clef(body: Element, instrument: Instrument, transposition: Transposition) -> bool:

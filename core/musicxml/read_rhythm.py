@@ -5,12 +5,11 @@ from fractions import Fraction
 from math import prod
 
 from scorewright.core.musicxml.fields import Element, integer, words
-from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.musicxml.markup import VALUE_OF_TYPE
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Event, Tuplet
 from scorewright.core.score.time import MAX_DOTS, VALUES, Ticks, value_length, value_of
 
-_VALUE_OF_TYPE = {kind: value for value, kind in NOTE_TYPES.items()}
 _MAX_TUPLET_NUMBER = 999
 _ONE = Fraction(1)
 
@@ -34,7 +33,7 @@ def read_rhythm(note: Element, duration: Ticks, division: Ticks) -> Rhythm:
     counts = integer(note, "time-modification/actual-notes", 1), integer(note, "time-modification/normal-notes", 1)
     counts = counts if min(counts) > 0 and max(counts) <= _MAX_TUPLET_NUMBER else (1, 1)
     ratio = Fraction(*counts) if counts != (1, 1) else _ONE
-    value = _VALUE_OF_TYPE.get(words(note, "type"))
+    value = VALUE_OF_TYPE.get(words(note, "type"))
     printed = Rhythm(value or "8", min(len(note.findall("dot")), MAX_DOTS), ratio, counts)
     if not duration:
         return printed

@@ -1,7 +1,7 @@
 """Clefs, keys, metres and barlines out of MusicXML."""
 
 from scorewright.core.musicxml.fields import Element, fraction, integer, numeric_attribute, words
-from scorewright.core.musicxml.read_notes import Lose
+from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.jumps import volta_numbers
 from scorewright.core.score.model import BARLINES, Bar
 from scorewright.core.score.pitch import SIGN_FOR_ALTER

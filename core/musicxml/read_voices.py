@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from scorewright.core.musicxml.fields import Element, words
-from scorewright.core.musicxml.read_notes import Lose
+from scorewright.core.musicxml.losses import Lose
 from scorewright.core.musicxml.read_rhythm import Rhythm, TupletGrouper
 from scorewright.core.score.marks import Mark, find_mark
 from scorewright.core.score.model import MAX_VOICES, Beam, Event, StaffBar

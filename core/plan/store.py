@@ -1,8 +1,7 @@
 """Plans on disk: one bar a line, replaced in one step, and changed under a lock."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from pydantic import ValidationError
 
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, PlanError
-from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.files import hidden_folder, holding, write_atomically
 from scorewright.core.plan.problems import Problem, describe, field_names, schema_problems
 from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
 from scorewright.core.score.model import MAX_BARS
@@ -81,10 +80,6 @@ def _read_bar(entry: Any, position: int, problems: list[Problem]) -> PlanBar | N
         return None
 
 
-def plan_document(plan: Plan) -> dict[str, Any]:
-    return {"format": FORMAT, "version": VERSION} | plan.model_dump(mode="json", exclude_defaults=True)
-
-
 def format_document(document: dict[str, Any]) -> str:
     def member(key: str, value: Any) -> str:
         if key in ("parts", "bars") and value:
@@ -100,13 +95,7 @@ def write_plan_document(path: Path, document: dict[str, Any]) -> None:
     write_atomically(path, format_document(document).encode(errors="backslashreplace"))
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
+def locked(path: Path) -> AbstractContextManager[None]:
     path = path.resolve()
-    try:
-        with FileLock(hidden_folder(path.parent) / f"{path.name}.lock", timeout=LOCK_TIMEOUT_S):
-            yield
-    except Timeout:
-        raise InputError(f"{path}: another process has held it for {LOCK_TIMEOUT_S} s; try again") from None
+    refusal = f"{path}: another process has held it for {LOCK_TIMEOUT_S} s; try again"
+    return holding(hidden_folder(path.parent) / f"{path.name}.lock", LOCK_TIMEOUT_S, refusal)

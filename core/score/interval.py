@@ -10,10 +10,8 @@ from scorewright.core.score.accidentals import add_needed_accidentals, drop_need
 from scorewright.core.score.harmony import parse_chord
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Direction, Note, Score, StaffBar
-from scorewright.core.score.pitch import SIGN_FOR_ALTER, midi_number, moved, staff_step
+from scorewright.core.score.pitch import SIGN_FOR_ALTER, midi_number, moved, natural_semitones, staff_step
 from scorewright.core.score.signs import parse_key
-
-_MAJOR_SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 
 
 def common_interval(pairs: Iterable[tuple[StaffBar, StaffBar]]) -> Transposition | None:
@@ -36,9 +34,8 @@ def common_interval(pairs: Iterable[tuple[StaffBar, StaffBar]]) -> Transposition
 def interval_name(interval: Transposition) -> str:
     """As `transpose` takes it: M2, -m3, P8."""
     sign = -1 if (interval.diatonic, interval.chromatic) < (0, 0) else 1
-    octaves, degree = divmod(sign * interval.diatonic, 7)
-    excess = sign * interval.chromatic - 12 * octaves - _MAJOR_SEMITONES[degree]
-    names = {0: "P"} if degree in (0, 3, 4) else {0: "M", -1: "m"}
+    excess = sign * interval.chromatic - natural_semitones(sign * interval.diatonic)
+    names = {0: "P"} if sign * interval.diatonic % 7 in (0, 3, 4) else {0: "M", -1: "m"}
     quality = names.get(excess) or "A" * excess or "d" * (min(names) - excess)
     return f"{'-' * (sign < 0)}{quality}{sign * interval.diatonic + 1}"
 

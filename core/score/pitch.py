@@ -3,7 +3,8 @@
 import re
 
 STEPS = "CDEFGAB"
-_SEMITONES = dict(zip(STEPS, (0, 2, 4, 5, 7, 9, 11), strict=True))
+_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+_SEMITONES = dict(zip(STEPS, _MAJOR_SCALE, strict=True))
 
 # As typed in a plan -> semitones and the MusicXML name. The first with an alteration is its usual sign.
 ACCIDENTALS: dict[str, tuple[float, str]] = {
@@ -25,12 +26,16 @@ SIGN_FOR_ALTER = {alter: sign for sign, (alter, _) in reversed(ACCIDENTALS.items
 ACCIDENTAL_SYNONYMS = str.maketrans({"♯": "#", "♭": "b", "♮": "n", "𝄪": "##", "x": "##", "𝄫": "bb"})
 
 _SHARP_NAMES = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"]
-_FLAT_NAMES = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"]
 _PITCH = re.compile(r"([A-G])(##?|bb?|)(\d)")
 
 
 def midi_number(step: str, alter: float, octave: int) -> float:
     return 12 * (octave + 1) + _SEMITONES[step] + alter
+
+
+def natural_semitones(steps: int) -> int:
+    """Of the major or perfect interval that spans so many steps."""
+    return 12 * (steps // 7) + _MAJOR_SCALE[steps % 7]
 
 
 def staff_step(step: str, octave: int) -> int:
@@ -53,6 +58,6 @@ def parse_pitch(name: str) -> tuple[str, float, int]:
     return found[1], ACCIDENTALS[found[2] or "n"][0], int(found[3])
 
 
-def spell(midi: int, with_flats: bool = False) -> tuple[str, float, int]:
-    name = (_FLAT_NAMES if with_flats else _SHARP_NAMES)[midi % 12]
+def spell(midi: int) -> tuple[str, float, int]:
+    name = _SHARP_NAMES[midi % 12]
     return name[0], ACCIDENTALS[name[1:] or "n"][0], midi // 12 - 1

@@ -12,10 +12,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from scorewright.core.errors import InputError
-from scorewright.core.files import write_atomically
+from scorewright.core.files import holding, write_atomically
 from scorewright.editor.actions.plan import EditPlan
 
 FORMAT = "scorewright-plan-journal"
@@ -147,12 +145,8 @@ def journal_for(plan: EditPlan, folder: Path | None, identity: dict[str, Any], *
         yield Journal(None, identity)
         return
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / "lock", timeout=LOCK_TIMEOUT_S)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{plan.name}: another plan is running on its score; try again when that ends") from None
-    try:
+    refusal = f"{plan.name}: another plan is running on its score; try again when that ends"
+    with holding(folder / "lock", LOCK_TIMEOUT_S, refusal):
         files = sorted(folder.glob("[0-9]" * 8 + ".jsonl"), reverse=True)
         for old in files[MAX_JOURNALS:]:
             old.unlink()
@@ -160,5 +154,3 @@ def journal_for(plan: EditPlan, folder: Path | None, identity: dict[str, Any], *
         own = (journal for journal in earlier if journal.identity.get("targetId") == identity.get("targetId"))
         new = Journal(folder / f"{int(files[0].stem) + 1 if files else 1:08}.jsonl", identity)
         yield next((journal for journal in own if journal.is_continued_by(plan)), new)
-    finally:
-        lock.release()

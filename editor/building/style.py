@@ -9,12 +9,11 @@ from scorewright.core.archive import parse_xml, read_archive
 from scorewright.core.files import replacing
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
+from scorewright.core.source_layout import MM_PER_INCH
 from scorewright.editor.mscx.walk import Element, add
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.mscz import STYLE_MEMBER, editing_mscz
 
-_MM_PER_INCH = 25.4
 # MuseScore 4 keeps the style in this member, and passes over the one in the score.
-_STYLE_MEMBER = "score_style.mss"
 # Old engravings are tighter than MuseScore's defaults; full lines and pages are stretched out again.
 _TIGHT = {"measureSpacing": 1.0, "minSystemDistance": 6, "staffDistance": 5.5, "akkoladeDistance": 5.5}
 
@@ -32,7 +31,7 @@ def style_of(score: Score, scale: float = 1.0, tight: bool = False) -> dict[str,
             f"page{side}TopMargin": page.top,
             f"page{side}BottomMargin": page.bottom,
         }
-    style = {name: size / _MM_PER_INCH for name, size in inches.items()}
+    style = {name: size / MM_PER_INCH for name, size in inches.items()}
     style |= {"pageTwosided": 0, "Spatium": page.staff_space * scale, "hideEmptyStaves": score.hide_empty_staves}
     style["createMultiMeasureRests"] = any(bar.multirest for bar in score.bars)
     return style | (_TIGHT if tight else {})
@@ -40,13 +39,13 @@ def style_of(score: Score, scale: float = 1.0, tight: bool = False) -> dict[str,
 
 def set_style(path: Path, values: dict[str, float]) -> None:
     members = read_archive(path)
-    if _STYLE_MEMBER not in members:
+    if STYLE_MEMBER not in members:
         with editing_mscz(path) as root:
             _set(root.findall("Score/Style")[0], values)
         return
-    sheet = parse_xml(members[_STYLE_MEMBER], str(path))
+    sheet = parse_xml(members[STYLE_MEMBER], str(path))
     _set(sheet.findall("Style")[0], values)
-    members[_STYLE_MEMBER] = etree.tostring(sheet, xml_declaration=True, encoding="UTF-8")
+    members[STYLE_MEMBER] = etree.tostring(sheet, xml_declaration=True, encoding="UTF-8")
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in members.items():
             archive.writestr(name, data)

@@ -5,10 +5,10 @@ from pathlib import Path
 from scorewright.core.files import write_atomically
 from scorewright.editor.finish import set_meta_tag
 from scorewright.editor.mscx.walk import Element, remove
+from scorewright.editor.mscz import STYLE_MEMBER
 from scorewright.editor.score_file import ScoreFile, to_xml
 from scorewright.editor.structure.staves import (
     PARTS_FOLDER,
-    STYLE_MEMBER,
     drop_linked_parts,
     every_staff,
     score_of,

@@ -1,6 +1,5 @@
 """One player's part, cut out of the full score with the tempos, rehearsal marks and repeats that stood above it."""
 
-from itertools import takewhile
 from pathlib import Path
 
 from scorewright.core.score.model import Score
@@ -73,7 +72,7 @@ def _write_for_the_player(staff: Staff) -> None:
 def _print_name(root: Element, top: Staff, name: str) -> None:
     """MuseScore prints no name beside the only part of a score."""
     set_meta_tag(root, "partName", name)
-    frames = [frame for frame in takewhile(lambda child: child.tag != "Measure", top.body) if frame.tag == "VBox"]
+    frames = top.opening_frames
     if not frames:
         frames = [add(top.body, "VBox", at=0)]
         put(frames[0], "height", _FRAME_HEIGHT_SP)

@@ -16,11 +16,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from scorewright.core.archive import is_archive
 from scorewright.core.errors import InputError
-from scorewright.core.files import HIDDEN_FOLDER, write_atomically
+from scorewright.core.files import HIDDEN_FOLDER, holding, write_atomically
 
 FORMAT = "scorewright-history"
 VERSION = 1
@@ -164,17 +162,13 @@ def locked_history(score: Path) -> Iterator[History]:
         return
     folder = score.parent / HIDDEN_FOLDER / "history"
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / f"{digest(os.fsencode(score.name.lower()))}.lock", timeout=LOCK_TIMEOUT_S)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"{score}: another edit has held it for {LOCK_TIMEOUT_S} s; try again") from None
-    try:
-        held[score] = History(score)
-        yield held[score]
-    finally:
-        held.pop(score, None)
-        lock.release()
+    refusal = f"{score}: another edit has held it for {LOCK_TIMEOUT_S} s; try again"
+    with holding(folder / f"{digest(os.fsencode(score.name.lower()))}.lock", LOCK_TIMEOUT_S, refusal):
+        try:
+            held[score] = History(score)
+            yield held[score]
+        finally:
+            held.pop(score, None)
 
 
 def digest(content: bytes) -> str:

@@ -1,7 +1,6 @@
 """A connection to a MuseScore plugin: ours, or another project's in either wire format. Nothing is ever resent."""
 
 import json
-import os
 import secrets
 import time
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketExcepti
 from websockets.sync.client import ClientConnection, connect
 
 from scorewright.core.errors import UsageError
+from scorewright.core.programs import stated_seconds
 from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
 from scorewright.plugin.connection import Connection
 
@@ -159,11 +159,7 @@ def port_taken(url: str) -> PortTakenError:
 
 
 def timeout() -> float:
-    setting = os.environ.get(TIMEOUT_VARIABLE, "").strip()
-    with suppress(ValueError):
-        if 0 < (seconds := float(setting or DEFAULT_TIMEOUT_S)) < 10**6:
-            return seconds
-    raise UsageError(f"{TIMEOUT_VARIABLE} is {setting!r}; set it to a number of seconds, or unset it")
+    return stated_seconds(TIMEOUT_VARIABLE) or DEFAULT_TIMEOUT_S
 
 
 def _is_pong(reply: dict[str, Any]) -> bool:

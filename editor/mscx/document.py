@@ -9,6 +9,7 @@ from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.memory import without_collection
 from scorewright.core.score.accidentals import courtesy_notes
 from scorewright.core.score.compare import missing_from
+from scorewright.core.score.excerpt import StaffBarPlace
 from scorewright.core.score.model import Event, Part, Score
 from scorewright.core.score.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.tuplets import anchoring_rests
@@ -23,7 +24,6 @@ from scorewright.editor.mscx.write_voices import syllables_of
 from scorewright.editor.structure.staves import staves_to_reshape
 
 # A bar's number, and a staff from 0.
-_StaffBarPlace = tuple[int, int]
 
 
 def read_mscz(path: Path) -> Score:
@@ -94,7 +94,7 @@ class ScoreDocument:
         self._read_back(changed)
         return changed
 
-    def _changed_staff_bars(self, anchored: set[_StaffBarPlace]) -> tuple[set[_StaffBarPlace], set[_StaffBarPlace]]:
+    def _changed_staff_bars(self, anchored: set[StaffBarPlace]) -> tuple[set[StaffBarPlace], set[StaffBarPlace]]:
         voices, directions = set(), set()
         # A tie may change the bar on either side; further out, a bar's spanners are not all known.
         near = slice(max(self._bars.start - 2, 0), self._bars.stop) if self._bars else slice(None)
@@ -110,7 +110,7 @@ class ScoreDocument:
                     directions.add(place)
         return voices, directions
 
-    def _splice_voices(self, part: Part, places: list[_StaffBarPlace]) -> None:
+    def _splice_voices(self, part: Part, places: list[StaffBarPlace]) -> None:
         courtesies = courtesy_notes(self.score, part) if places else set()
         syllables: dict[Event, dict[int, Syllable]] = {}
         for staff in {staff for _, staff in places}:

@@ -1,17 +1,17 @@
 """One `<Chord>` or `<Rest>` as an event."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
+from scorewright.core.musicxml.losses import Lose
+from scorewright.core.musicxml.markup import VALUE_OF_TYPE
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import Event, Grace, Lyric, Note
 from scorewright.core.score.pitch import ACCIDENTALS, parse_pitch
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext, words_of
 from scorewright.editor.mscx.spelling import fifths_to_concert, within, written_pitch
-from scorewright.editor.mscx.walk import GRACE_TAGS, VALUE_OF_TYPE, Element, Timed, fields
-
-Lose = Callable[[str], None]
+from scorewright.editor.mscx.walk import GRACE_TAGS, Element, Timed, fields
 
 TREMOLO_TAGS = ("Tremolo", "TremoloSingleChord", "TremoloTwoChord")
 STROKES = {"8": 1, "16": 2, "32": 3, "64": 4}

@@ -1,11 +1,11 @@
 """What a `<Measure>` of the top staff says of the whole bar."""
 
+from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.jumps import find_jump
 from scorewright.core.score.model import Bar
 from scorewright.core.score.signs import Metre
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
-from scorewright.editor.mscx.read_chords import Lose
 from scorewright.editor.mscx.read_marks import read_metre
 from scorewright.editor.mscx.walk import Element, ticks_of
 

@@ -5,17 +5,16 @@ from dataclasses import replace
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument, identify_instrument
 from scorewright.core.musicxml.losses import Losses
-from scorewright.core.musicxml.read_parts import part_id_for
+from scorewright.core.musicxml.read_parts import part_id_for, pitched_instrument
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Group, Part
 from scorewright.core.score.pitch import moved, pitch_name, spell
 from scorewright.core.score.signs import Clef, parse_clef
-from scorewright.core.source_layout import PageGeometry
+from scorewright.core.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.walk import Element
 
-_MM_PER_INCH = 25.4
 _PROPERTIES = {"workTitle": "title", "composer": "composer", "lyricist": "lyricist", "arranger": "arranger"}
 _PROPERTIES |= {"workNumber": "opus", "copyright": "rights"}
 _TEXT_STYLES = {
@@ -72,12 +71,8 @@ def _instrument(part: Element, name: str, staves: list[Element], clefs: tuple[Cl
         kit = tuple(_drum(entry, lines) for entry in element.iterchildren("Drum") if entry.findtext("head"))
         return replace(drums, kit=kit or drums.kit, lines=lines)
     has_tab = any(clef.sign == "TAB" for clef in clefs)
-    if found is None or found.kit:
-        is_sung = len(staves) == 1 and next(staves[0].iter("Lyrics"), None) is not None
-        found = find_instrument("guitar" if has_tab else "voice" if is_sung else "piano")
-        losses.add(f'nothing says what the part {name[:40]!r} is, so {found.name} is assumed; set its "instrument"')
-    elif program and 1 < program <= 128 and program != found.program:
-        found = replace(found, program=program, techniques=())
+    is_sung = len(staves) == 1 and next(staves[0].iter("Lyrics"), None) is not None
+    found = pitched_instrument(found, name, program or 0, losses, has_tab=has_tab, is_sung=is_sung)
     if has_tab:
         pitches = (int(string.text or 0) + transposition.chromatic for string in element.iterfind("StringData/string"))
         strings = tuple(pitch_name(*spell(pitch)) for pitch in pitches)
@@ -129,7 +124,7 @@ def read_page(style: Element | None) -> PageGeometry | None:
         return None
 
     def size(tag: str, usual: float) -> float:
-        return round(float(style.findtext(tag) or usual / _MM_PER_INCH) * _MM_PER_INCH, 1)
+        return round(float(style.findtext(tag) or usual / MM_PER_INCH) * MM_PER_INCH, 1)
 
     width, left = size("pageWidth", 210), size("pageOddLeftMargin", 10)
     right = max(0, round(width - left - size("pagePrintableWidth", width - 2 * left), 1))

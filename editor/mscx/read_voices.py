@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Bar, Event, Tuplet
 from scorewright.core.score.time import beam_count
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.auto_beams import is_automatic, saved_beams
 from scorewright.editor.mscx.context import StaffContext
-from scorewright.editor.mscx.read_chords import STROKES, TREMOLO_TAGS, Lose, read_event
+from scorewright.editor.mscx.read_chords import STROKES, TREMOLO_TAGS, read_event
 from scorewright.editor.mscx.walk import TIMED_TAGS, Element, Timed, timed
 
 _FERMATAS = names.inverse(names.FERMATAS)

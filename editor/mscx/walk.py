@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.musicxml.markup import VALUE_OF_TYPE
 from scorewright.core.score.time import MAX_DOTS, WHOLE, Ticks, format_wholes, value_length
 
 Element = etree._Element
 
-VALUE_OF_TYPE = {kind: value for value, kind in NOTE_TYPES.items()}
 GRACE_TAGS = (
     "acciaccatura",
     "appoggiatura",

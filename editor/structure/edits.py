@@ -1,6 +1,5 @@
 """The edits that `score_edit` takes: each class is one, with its checked fields."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, ClassVar, TypeVar
@@ -9,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.language.text import clean_text
 from scorewright.core.musicxml.losses import Losses
 from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.problems import suggest
@@ -24,7 +24,6 @@ from scorewright.editor.structure.timeline import onset_of_beat
 
 MAX_EDITS = 500
 _T = TypeVar("_T")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _readable_by(parse: Callable[[str], object]) -> AfterValidator:
@@ -38,12 +37,7 @@ def _readable_by(parse: Callable[[str], object]) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _check_text(text: str) -> None:
-    if _NOT_XML.search(text):
-        raise ValueError("holds a control character; remove it")
-
-
-Text = Annotated[str, Field(max_length=2000), _readable_by(_check_text)]
+Text = Annotated[str, Field(max_length=2000), _readable_by(clean_text)]
 Ranges = Annotated[str, BeforeValidator(lambda given: ",".join(map(str, given)) if isinstance(given, list) else given)]
 KeyName = Annotated[str, _readable_by(parse_key)]
 InstrumentName = Annotated[Text, _readable_by(find_instrument)]

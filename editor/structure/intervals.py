@@ -4,6 +4,7 @@ import re
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
+from scorewright.core.score.pitch import natural_semitones
 from scorewright.editor.structure.timeline import ENHARMONIC_FIFTHS
 
 # F double flat to B double sharp; C is 14.
@@ -11,7 +12,6 @@ NOTE_SPELLINGS = range(-1, 34)
 # G flat to A sharp, and C flat.
 CHORD_SPELLINGS = range(7, 26)
 _C = 14
-_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 _PERFECT = {"d": -1, "P": 0, "A": 1}
 _IMPERFECT = {"d": -2, "m": -1, "M": 0, "A": 1}
 _QUALITY_WORDS = {"perfect": "P", "major": "M", "minor": "m", "augmented": "A", "diminished": "d", "p": "P", "a": "A"}
@@ -30,7 +30,7 @@ def parse_interval(text: str) -> Transposition:
         quality = found[2] if found[2] in (*_PERFECT, *_IMPERFECT) else _QUALITY_WORDS[(found[2] or "p").lower()]
         if steps >= 0 and quality in (qualities := _qualities(steps)):
             sign = -1 if (found[1] or found[5] or "").lower() in ("-", "down") else 1
-            return Transposition(sign * steps, sign * (_natural_semitones(steps) + qualities[quality]))
+            return Transposition(sign * steps, sign * (natural_semitones(steps) + qualities[quality]))
     raise UsageError(f"{text!r} is no interval; write M2, -m3, P5, A4 or -P8, or give semitones instead")
 
 
@@ -38,7 +38,7 @@ def name_interval(interval: Transposition) -> str:
     sign = -1 if (interval.diatonic, interval.chromatic) < (0, 0) else 1
     steps, semitones = sign * interval.diatonic, sign * interval.chromatic
     names = {change: name for name, change in _qualities(steps).items()}
-    quality = names.get(semitones - _natural_semitones(steps))
+    quality = names.get(semitones - natural_semitones(steps))
     return f"{'down' if sign < 0 else 'up'} " + (f"{quality}{steps + 1}" if quality else f"{semitones} semitones")
 
 
@@ -81,7 +81,3 @@ def alteration(spelling: int) -> int:
 
 def _qualities(steps: int) -> dict[str, int]:
     return _PERFECT if steps % 7 in (0, 3, 4) else _IMPERFECT
-
-
-def _natural_semitones(steps: int) -> int:
-    return 12 * (steps // 7) + _MAJOR_SCALE[steps % 7]

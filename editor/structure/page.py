@@ -6,10 +6,11 @@ from typing import Literal
 
 from scorewright.core.archive import parse_xml
 from scorewright.core.errors import UsageError
+from scorewright.core.source_layout import MM_PER_INCH
 from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscz import STYLE_MEMBER
 from scorewright.editor.score_file import members_beside, to_xml
 from scorewright.editor.structure.staves import (
-    STYLE_MEMBER,
     check_number,
     drop_multirests,
     put,
@@ -21,7 +22,6 @@ from scorewright.editor.structure.staves import (
 BreakKind = Literal["line", "page", "section", "none"]
 PAPERS = {"a3": (297.0, 420.0), "a4": (210.0, 297.0), "a5": (148.0, 210.0), "b4": (250.0, 353.0)}
 PAPERS |= {"letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}
-_MM_PER_INCH = 25.4
 _MIN_PRINTABLE_MM, _MAX_PAPER_MM = 40, 2000
 _MIN_STAFF_SPACE_MM, _MAX_STAFF_SPACE_MM = 0.5, 10
 _WIDER_MARGINS = (3, 2)
@@ -73,7 +73,7 @@ def page_sizes(root: Element) -> dict[str, float]:
     holder = parse_xml(sheet, STYLE_MEMBER) if sheet else score_of(root)
 
     def size(tag: str, default: float) -> float:
-        return float(text) * _MM_PER_INCH if (text := holder.findtext(f"Style/{tag}")) else default
+        return float(text) * MM_PER_INCH if (text := holder.findtext(f"Style/{tag}")) else default
 
     side, foot = (15, 15) if version_of(root) >= _WIDER_MARGINS else (10, 20)
     width, left = size("pageWidth", 210), size("pageOddLeftMargin", side)
@@ -132,7 +132,7 @@ def _write_sizes(style: Element, page: dict[str, float], changed: Collection[str
     for edge in (edge for edge in ("top", "bottom") if edge in changed):
         sizes |= {f"page{side}{edge.title()}Margin": page[edge] for side in ("Odd", "Even")}
     for tag, size in sizes.items():
-        put(style, tag, f"{size / _MM_PER_INCH:.6g}")
+        put(style, tag, f"{size / MM_PER_INCH:.6g}")
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from scorewright.core.archive import parse_xml
@@ -14,11 +14,11 @@ from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.score.time import Ticks
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, measures_of, remove, timed
+from scorewright.editor.mscz import STYLE_MEMBER
 from scorewright.editor.score_file import members_beside, to_xml
 from scorewright.editor.techniques import plain_text
 
 PARTS_FOLDER = "Excerpts/"
-STYLE_MEMBER = "score_style.mss"
 LINK_TAGS = ("linkedMain", "linked", "linkedTo")
 # From this format on, links go by identifiers, which only MuseScore gives out.
 _LINKS_BY_ID = (4, 50)
@@ -45,6 +45,10 @@ class Staff:
     @cached_property
     def measures(self) -> list[Element]:
         return measures_of(self.body)
+
+    @property
+    def opening_frames(self) -> list[Element]:
+        return [frame for frame in takewhile(lambda child: child.tag != "Measure", self.body) if frame.tag == "VBox"]
 
     @property
     def group(self) -> str:

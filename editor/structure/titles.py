@@ -1,7 +1,6 @@
 """The title and credits: in the frame above the music, and in the score's properties."""
 
 from collections.abc import Mapping
-from itertools import takewhile
 
 from lxml import etree
 
@@ -42,7 +41,7 @@ def set_titles(root: Element, texts: Mapping[str, str]) -> list[str]:
 
 
 def _print(top: Staff, name: str, words: str) -> None:
-    frames = [frame for frame in takewhile(lambda child: child.tag != "Measure", top.body) if frame.tag == "VBox"]
+    frames = top.opening_frames
     styles = [style.lower() for style in _STYLES[name]]
     found = [text for frame in frames for text in frame.iter("Text") if text.findtext("style", "").lower() in styles]
     if not found and words:

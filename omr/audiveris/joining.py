@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 
 from lxml import etree
 
-from scorewright.core.musicxml.fields import Element, integer, words
+from scorewright.core.musicxml.fields import Element, words
+from scorewright.core.musicxml.read_parts import staff_count
 
 # What it calls a part whose name it has not read.
 _STOCK_NAMES = ("Voice", "Piano")
@@ -60,8 +61,7 @@ def _parts_of(root: Element, place: int) -> list[_Part]:
         entry = entries.get(body.get("id"), etree.Element("score-part"))
         names = (words(entry, tag) for tag in ("part-name", "part-abbreviation"))
         name, short_name = ("" if text in _STOCK_NAMES else text for text in names)
-        staves = max([integer(element, ".", 1) for element in body.iter("staves")], default=1)
-        parts.append(_Part(name, short_name, staves, {place: (body.get("id", ""), _measures(body))}))
+        parts.append(_Part(name, short_name, staff_count(body), {place: (body.get("id", ""), _measures(body))}))
     return parts
 
 

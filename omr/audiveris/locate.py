@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.process import run_program
-from scorewright.core.programs import find_program, flatpak_command, read_command
+from scorewright.core.programs import find_program, flatpak_command, program_files_folders, stated_command
 
 ENVIRONMENT_VARIABLE = "SCOREWRIGHT_AUDIVERIS"
 HOW_TO_INSTALL = "install it from https://audiveris.github.io"
@@ -28,11 +28,8 @@ class NotInstalledError(MissingProgramError):
 
 
 def find_audiveris(command: str | None = None) -> Command:
-    """`command`, else the environment's, else the first in the usual places. A wrong setting is never passed over."""
-    variables = [(os.environ.get(name), name) for name in (ENVIRONMENT_VARIABLE, _OTHER_VARIABLE)]
-    for setting, origin in ((command, "--audiveris"), *variables):
-        if setting and setting.strip():
-            return read_command(setting.strip(), origin, _MAC_PROGRAM)
+    if stated := stated_command("--audiveris", command, [ENVIRONMENT_VARIABLE, _OTHER_VARIABLE], _MAC_PROGRAM):
+        return stated
     for place in ("audiveris", "Audiveris", *_usual_places()):
         if program := find_program(str(place)):
             return (program,)
@@ -67,7 +64,7 @@ def ocr_folder(command: Command) -> Path:
 def _usual_places() -> list[Path]:
     platform: str = sys.platform
     if platform == "win32":
-        roots = [Path(os.environ[name]) for name in ("ProgramFiles", "ProgramFiles(x86)") if name in os.environ]
+        roots = program_files_folders()
         return [root / "Audiveris" / name for root in roots for name in ("Audiveris.exe", "bin/Audiveris.bat")]
     if platform == "darwin":
         return [root / "Applications/Audiveris.app" / _MAC_PROGRAM for root in (_ROOT, Path.home())]

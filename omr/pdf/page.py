@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pymupdf
 
 from scorewright.core.memory import without_collection
+from scorewright.core.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.pdf.characters import read_characters
 from scorewright.omr.pdf.composites import join_composites
@@ -18,7 +19,7 @@ from scorewright.omr.pdf.staves import Rule, Scale, lone_staves, rows_of, ruled_
 from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
 from scorewright.omr.symbols import CLEFS, HEADS, RESTS, PageSymbols
 
-MILLIMETRES_A_POINT = 25.4 / 72
+MILLIMETRES_A_POINT = MM_PER_INCH / 72
 
 
 @without_collection()

@@ -16,7 +16,7 @@ from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Direction, Score
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.locate import find_musescore
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.operations.results import BarCounts, Result
 from scorewright.pipeline.plans import doubts_in, open_plan
 from scorewright.pipeline.verovio_preview import write_preview
 
@@ -78,16 +78,11 @@ def _write(score: Score, compiled: Compiled, target: Path, musescore: str | None
 
 
 @dataclass(kw_only=True)
-class Finalized(Built):
-    # Counts of bars, as `verify` gives them.
-    confirmed: int
-    doubted: int
-    unchecked: int
+class Finalized(BarCounts, Built):
     remarks: list[str]
 
     def text(self) -> str:
-        counts = f"{self.confirmed} bars confirmed, {self.doubted} doubted, {self.unchecked} unchecked"
-        return "\n".join([super().text(), *self.remarks, counts])
+        return "\n".join([super().text(), *self.remarks, self.counts])
 
 
 @without_collection()

@@ -144,8 +144,7 @@ def _instrument_names(text: str | None) -> list[str]:
 
 
 def _refusal(workdir: Workdir, engine: EngineName, unread: dict[str, str]) -> Exception:
-    sources = workdir.manifest.sources
-    name = sources[0].name + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
+    name = workdir.manifest.name
     agent = "have an agent read it (`prepare`, then `guide`)"
     if not unread:
         return InputError(f"{name}: the chosen pages hold no music; choose others")

@@ -32,6 +32,19 @@ class Result:
         return json.dumps(asdict(self), ensure_ascii=False, default=str)
 
 
+@dataclass(kw_only=True)
+class BarCounts(Result):
+    """How the whole plan stands against its pages."""
+
+    confirmed: int
+    doubted: int
+    unchecked: int
+
+    @property
+    def counts(self) -> str:
+        return f"{self.confirmed} bars confirmed, {self.doubted} doubted, {self.unchecked} unchecked"
+
+
 @dataclass(frozen=True)
 class Picture:
     path: Path

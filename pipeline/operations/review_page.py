@@ -5,21 +5,16 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.files import write_atomically
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.operations.results import BarCounts
 
 
 @dataclass(kw_only=True)
-class ReviewPage(Result):
+class ReviewPage(BarCounts):
     output_path: Path
-    # Counts of bars.
-    confirmed: int
-    doubted: int
-    unchecked: int
     remarks: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        counts = f"{self.confirmed} bars confirmed, {self.doubted} doubted, {self.unchecked} unchecked"
-        return "\n".join([*self.remarks, f"{self.output_path}: {counts}; open it in a browser"])
+        return "\n".join([*self.remarks, f"{self.output_path}: {self.counts}; open it in a browser"])
 
 
 def review(workdir: Path, *, plan: Path | None = None, output_path: Path | None = None) -> ReviewPage:

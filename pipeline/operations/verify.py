@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import parse_ranges
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.operations.results import BarCounts
 from scorewright.pipeline.proofreading.checked import Checked, check_plan
 from scorewright.pipeline.proofreading.dismissals import change_dismissals
 from scorewright.pipeline.proofreading.findings import Finding
@@ -16,12 +16,8 @@ MOST_PRINTED = 60
 
 
 @dataclass(kw_only=True)
-class Verified(Result):
+class Verified(BarCounts):
     plan_path: Path
-    # Counts of bars, over the whole plan.
-    confirmed: int
-    doubted: int
-    unchecked: int
     # The open ones, most pressing first, and how many more there are than are listed.
     findings: list[Finding]
     unlisted: int = 0
@@ -38,8 +34,7 @@ class Verified(Result):
                 "See them with `view --compare`. Then `patch` the bar, or `verify --dismiss ID` if it is right."
             )
         dismissed = f"; dismissed: {', '.join(self.dismissed)}" * bool(self.dismissed)
-        counts = f"{self.confirmed} bars confirmed, {self.doubted} doubted, {self.unchecked} unchecked"
-        return "\n".join([*lines, *self.remarks, f"{self.plan_path}: {counts}{dismissed}"])
+        return "\n".join([*lines, *self.remarks, f"{self.plan_path}: {self.counts}{dismissed}"])
 
 
 def verify(

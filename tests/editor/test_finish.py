@@ -1,5 +1,6 @@
 import pytest
 from lxml import etree
+from support.audit import audit_instruments
 from support.midi import played_notes
 from support.other_musicxml import Part, write_musicxml
 from support.plans import compiled, plan
@@ -9,7 +10,6 @@ from support.webmscore import open_in_musescore_4
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.editor.audit import audit_instruments
 from scorewright.editor.finish import apply_techniques, set_instruments, set_meta_tag
 from scorewright.editor.mscz import editing_mscz
 
