@@ -86,7 +86,9 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
         write_plan_document(workdir.path / PLAN_NAME, plan)
         report = {"engine": engine.name, "unread": read.unread, "findings": [asdict(found) for found in findings]}
         record_draft(workdir.path, plan, report)
-    scanned = [page_id for page_id in read.reading.systems if page_id not in read.exact]
+    # An engine may read a page's notes and not say where they lie.
+    music = [page.id for page in before.pages if page.id in read.reading.systems or page.kind == "music"]
+    scanned = [page_id for page_id in music if page_id not in read.exact and page_id not in read.unread]
     return Draft(read.unread, True, findings, assumed, notes, scanned=scanned)
 
 

@@ -1,4 +1,4 @@
-"""The public Python API. Each function is the command of the same name; failures raise `ScorewrightError`."""
+"""The public Python API. Each function does what its command does; failures raise `ScorewrightError`."""
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.pipeline.operations.batch import batch

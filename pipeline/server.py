@@ -25,8 +25,8 @@ PATIENCE_S = 20
 PROMPT_NAME = "transcribe"
 
 _INSTRUCTIONS = (
-    "Turns sheet music into a MuseScore file, and edits any such file. You read the pages; call score_guide first "
-    "for the workflow and the plan language. Give absolute paths."
+    "Turns sheet music into a MuseScore file, and edits any such file. It drafts, and you proofread; call "
+    "score_guide first for the workflow and the plan language. Give absolute paths."
 )
 _RESOURCES: dict[str, tuple[Topic, str, str]] = {
     "scorewright://guide": ("workflow", "text/markdown", "The workflow and the plan language."),

@@ -11,7 +11,7 @@ from support.programs import corruption, real_musescore
 from scorewright.core.errors import ProgramError
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.audiveris import feed
+from scorewright.omr.audiveris import feed, run
 from scorewright.pipeline import api
 
 SIX_BARS = ["C5:3"] * 6
@@ -52,6 +52,12 @@ def test_pages_are_read_together_once_and_lose_what_audiveris_invents(tmp_path):
     assert job.calls() == [
         {"pages": [1, 2], "constants": ["org.audiveris.omr.sheet.ProcessingSwitches.indentations=false"]}
     ]
+
+
+def test_a_page_whose_bars_cannot_be_placed_still_asks_to_be_proofread(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "_book_in", lambda folder: None)
+    drafted = Job(tmp_path, [page(beats=3)]).draft(instruments="flute, bassoon")
+    assert (drafted.bars, drafted.status, drafted.scanned) == (6, "needs_review", "1")
 
 
 def test_a_failed_page_keeps_its_bars_and_the_score_is_still_built(tmp_path):

@@ -1,7 +1,13 @@
-"""Draws the symbols that were seen over a picture of their page."""
+"""Draw the symbols that the built-in reader saw over a page of a working directory."""
+
+import argparse
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from scorewright.ingest.numbering import read_piece
+from scorewright.ingest.workdir import Workdir
+from scorewright.omr.page_symbols import symbols_of_pages
 from scorewright.omr.symbols import UNKNOWN, Box, PageSymbols, Point
 
 STAFF, STROKE, DASHED, BEAM, CURVE, HAIRPIN = "#00b0b0", "#0040ff", "#ff00ff", "#ff8000", "#00a000", "#9000d0"
@@ -42,3 +48,21 @@ def draw_symbols(symbols: PageSymbols, image: Image.Image) -> Image.Image:
         label = "" if glyph.name in _UNLABELLED and not doubted else glyph.name.removeprefix("head-")
         frame(DOUBTED if doubted else GLYPH, glyph.box, label)
     return picture
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workdir", type=Path)
+    parser.add_argument("page", help="its id, such as 3 or 7a")
+    parser.add_argument("picture", type=Path, help="the file to write")
+    options = parser.parse_args()
+    workdir = Workdir.open(options.workdir)
+    page = workdir.page(options.page)
+    read = symbols_of_pages(workdir, [each for each in read_piece(workdir.path).pages if each.id == page.id])
+    if page.id not in read.symbols:
+        parser.exit(1, f"page {page.id} was not read: {read.unread.get(page.id, 'it holds no music')}\n")
+    draw_symbols(read.symbols[page.id], Image.fromarray(workdir.image(page))).save(options.picture)
+
+
+if __name__ == "__main__":
+    main()
