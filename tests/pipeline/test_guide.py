@@ -114,6 +114,11 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out == "2\n"
 
 
+def test_the_manual_names_the_whole_public_api():
+    section = (DOCS / "agents.md").read_text().partition("## Python")[2].partition("```")[0]
+    assert set(re.findall(r"`(\w+)`", section)) - {"Path"} == set(api.__all__)
+
+
 def test_the_skill_is_the_same_text(tmp_path):
     folder = install_skill(output_dir=tmp_path).path
     text = (folder / "SKILL.md").read_text()
