@@ -28,6 +28,10 @@ def plain(event: Event) -> bool:
     )
 
 
+def is_rest(event: Event) -> bool:
+    return not event.notes and not event.marks
+
+
 def notes_of(voices: Voices) -> list[tuple[Event, Note]]:
     return [(event, note) for events in voices for event in events if plain(event) for note in event.notes]
 
@@ -66,13 +70,14 @@ def invented_note(voices: Voices, key: dict[str, float], dice: random.Random) ->
 
 
 def wrong_values(voices: Voices, _key: dict[str, float], dice: random.Random) -> bool:
-    """Two neighbours of unlike length are evened out, or change lengths."""
+    """Two notes of unlike length, or a note and a rest, are evened out, or change lengths."""
     pairs = [
         (first, second)
         for events in voices
         for first, second in pairwise(events)
         if first.end == second.onset and first.length != second.length
-        if all(plain(each) and not each.grace and not each.tuplets for each in (first, second))
+        if all((plain(each) or is_rest(each)) and not each.grace and not each.tuplets for each in (first, second))
+        if first.notes or second.notes
     ]
     if pairs:
         first, second = dice.choice(pairs)

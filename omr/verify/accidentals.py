@@ -31,7 +31,10 @@ def check_accidentals(overlay: Overlay, in_other_key: Container[Place]) -> Itera
 def _check(overlay: Overlay, match: Match, note: WrittenNote, is_needed: bool, in_other_key: bool) -> Iterator[Dispute]:
     signed = [head for head in match.heads if head.head.accidental]
     alters = {each.note.alter for each in match.notes}
-    for head in signed if note is match.notes[0] else ():
+    # Voices that share one head share its accidental.
+    if is_shared := len(match.heads) == 1 and len(alters) > 1:
+        alters = {note.note.alter}
+    for head in signed if is_shared or note is match.notes[0] else ():
         if (alter := ACCIDENTALS[head.head.accidental][0]) not in alters:
             yield _dispute(note, head, alter, "", weighing.other_sign(head, note, _unsigned_beside(overlay, note)))
     if is_needed and not any(ACCIDENTALS[head.head.accidental][0] == note.note.alter for head in signed):

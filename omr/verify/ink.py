@@ -73,6 +73,11 @@ class Surface:
         own = self.cells[self._window(left, y - slack, right, y + slack + 0.1)]
         return float(own.max(axis=0).mean()) if own.size else 0.0
 
+    def spans(self, left: float, top: float, right: float, bottom: float) -> list[float]:
+        """For each column of the box that has ink, from its highest to its lowest."""
+        columns = (np.flatnonzero(column > 0.4) for column in self.cells[self._window(left, top, right, bottom)].T)
+        return [float(np.ptp(rows) + 1) / CELLS_A_SPACE for rows in columns if rows.size]
+
 
 def _cut(page: PrintedPage, left: float, top: float, width: float, height: float) -> Cells:
     scale, image = page.sheet.scale, page.image()

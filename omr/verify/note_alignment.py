@@ -1,7 +1,7 @@
 """The plan's notes laid over the printed heads of one staff, from left to right."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
@@ -62,6 +62,11 @@ class Overlay:
     def steps_above(self, note: WrittenNote, head: PrintedHead) -> int:
         """How far the note lies above the head."""
         return note.height - head.step - ((self.follows_page_clef and head.clef) or note.clef).middle_step
+
+
+def with_neighbours(overlays: Sequence[Overlay]) -> Iterator[tuple[Overlay, Sequence[Overlay]]]:
+    """Each overlay of one bar, and a run of it with those above and below it."""
+    return ((overlay, overlays[max(n - 1, 0) : n + 2]) for n, overlay in enumerate(overlays))
 
 
 def lay_over(bars: list[Bar], staves: tuple[int, ...], cells: list[Cell], notes: list[WrittenNote]) -> Overlay:

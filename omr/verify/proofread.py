@@ -9,11 +9,13 @@ from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.piece import Piece, PieceSystem
 from scorewright.omr.verify.accidentals import check_accidentals
 from scorewright.omr.verify.bar_alignment import Side, align_bars
+from scorewright.omr.verify.curves import check_curves
+from scorewright.omr.verify.directions import check_directions
 from scorewright.omr.verify.disputes import REPORTED, UNCLEAR, Dispute
 from scorewright.omr.verify.heads import check_heads
 from scorewright.omr.verify.marks import check_marks, check_repeats
 from scorewright.omr.verify.miscounts import check_bar_counts
-from scorewright.omr.verify.note_alignment import Overlay, lay_over
+from scorewright.omr.verify.note_alignment import Overlay, lay_over, with_neighbours
 from scorewright.omr.verify.outlines import Outline, printed_outline, written_outline
 from scorewright.omr.verify.page_bars import PageBar, Stretch, page_bars
 from scorewright.omr.verify.printed import Cell, PrintedPage
@@ -66,11 +68,13 @@ class _Proofreading:
         in_other_key = {(bar, each.staff) for each in keys for bar in (each.bar, *each.later_bars)}
         for overlays in rows:
             self.disputes += self._check(overlays, in_other_key)
+        self.disputes += check_directions(self.score, rows)
         for dispute in self.disputes:
             if dispute.certainty >= REPORTED:
                 self.proof.disputes.append(dispute)
-            elif dispute.certainty >= UNCLEAR and dispute.kind == "notes":
-                self.proof.unchecked.setdefault((dispute.bar, dispute.staff), UNCLEAR_PRINT)
+            elif dispute.certainty >= UNCLEAR and dispute.kind in ("notes", "clef", "key"):
+                for bar in (dispute.bar, *dispute.later_bars):
+                    self.proof.unchecked.setdefault((bar, dispute.staff), UNCLEAR_PRINT)
         return self.proof
 
     def _notes(self, bars: Sequence[Bar], staves: Sequence[int]) -> list[WrittenNote]:
@@ -196,11 +200,11 @@ class _Proofreading:
     def _check(self, overlays: list[Overlay], in_other_key: set[Place]) -> Iterator[Dispute]:
         yield from check_metre(overlays)
         yield from check_repeats(overlays)
+        yield from check_curves(overlays)
         found: list[Dispute] = []
-        for index, overlay in enumerate(overlays):
-            near = overlays[max(index - 1, 0) : index + 2]
+        for overlay, near in with_neighbours(overlays):
             found += [*check_heads(overlay), *check_accidentals(overlay, in_other_key), *check_values(overlay)]
-            found += [*check_rests(overlay, near), *check_marks(self.score, overlay, near)]
+            found += [*check_rests(overlay, near), *check_marks(overlay, near)]
         yield from found
         # Where a value or a note is known to be wrong, that explains the timing.
         faulty = {each.staff for each in found if each.kind == "notes" and each.certainty >= REPORTED}

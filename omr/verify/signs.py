@@ -10,6 +10,7 @@ from scorewright.omr.symbols import Box
 from scorewright.omr.verify.disputes import Dispute, Kind
 from scorewright.omr.verify.note_alignment import Overlay
 from scorewright.omr.verify.printed import PrintedHead
+from scorewright.omr.verify.sign_weighing import Signature, SignPlace, other_clef, other_keys
 from scorewright.omr.verify.strays import is_under_octave_line
 from scorewright.omr.verify.written import WrittenNote
 
@@ -38,11 +39,11 @@ def check_signs(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
 
 def _disagreements(
     sightings: list[_Sighting], written: Callable[[_Sighting], object], printed: Callable[[_Sighting], object]
-) -> Iterator[tuple[list[_Sighting], list[_Sighting]]]:
-    """Each run under one printed sign that is not the plan's, with the whole run under the plan's."""
-    for sign, under_written in groupby(sightings, written):
-        whole = list(under_written)
-        yield from ((list(run), whole) for other, run in groupby(whole, printed) if other != sign)
+) -> Iterator[list[_Sighting]]:
+    """Each run under one printed sign that is not the plan's."""
+    for (own, other), run in groupby(sightings, lambda each: (written(each), printed(each))):
+        if own != other:
+            yield list(run)
 
 
 def _clefs(sightings: list[_Sighting]) -> Iterator[Dispute]:
@@ -50,33 +51,51 @@ def _clefs(sightings: list[_Sighting]) -> Iterator[Dispute]:
         # A scan's little 8 is too easily lost.
         return clef if is_exact or not clef else (clef.sign, clef.line)
 
-    for run, whole in _disagreements(
+    for run in _disagreements(
         sightings,
         lambda each: shape(each.note.clef, each.head.page.is_exact),
         lambda each: shape(each.head.clef, each.head.page.is_exact),
     ):
         note, head, overlay = run[0]
-        x = max(x for x, _ in head.row.clefs if x < head.box.x)
-        # If the printed clef was right for the notes before, a change may simply have escaped the detector.
-        is_fresh = not any(each.head.row is head.row and x < each.head.x < head.x for each in sightings)
-        certainty = 1.0 if head.page.is_exact else _support(run, whole) if is_fresh else 0.0
+        # If a printed clef was right for the notes before, a change may simply have escaped the detector.
+        spent = {_clef_place(each) for each in sightings[: sightings.index(run[0])][-1:]}
+        witnesses = {place: each.head for each in run if (place := _clef_place(each)) not in spent}
+        certainty = 1.0 if head.page.is_exact else other_clef(note.clef, witnesses)
         outcome = "the pitches are right" if overlay.follows_page_clef else "so the pitches differ too"
-        text = f"the plan has a {note.clef} clef, the page a {head.clef} clef{_extent(run)}; {outcome}"
+        text = f"the plan has {_named(note.clef)}, the page {_named(head.clef)}{_extent(run)}; {outcome}"
+        x = _clef_place(run[0])[1]
         yield _dispute(run, "clef", text, certainty, head.row.box._replace(left=x - 1.5, right=x + 1.5))
 
 
+def _clef_place(sighting: _Sighting) -> SignPlace:
+    row = sighting.head.row
+    return row, max(x for x, _ in row.clefs if x < sighting.head.box.x)
+
+
+def _named(clef: Clef | None) -> str:
+    return f"{'an' if str(clef)[0] in 'aF' else 'a'} {clef} clef"
+
+
 def _keys(sightings: list[_Sighting]) -> Iterator[Dispute]:
-    for run, whole in _disagreements(sightings, lambda each: each.note.key.fifths, lambda each: each.head.fifths):
-        note, head, _ = run[0]
-        fifths = head.fifths or 0
-        x = max((x for x, _ in head.row.keys if x < head.box.x), default=head.row.box.left + 3)
-        certainty = 1.0 if head.page.is_exact else _support(run, whole)
-        text = f"the plan's key has {_signature(note.key.fifths)}, the page's {_signature(fifths)}{_extent(run)}"
-        yield _dispute(run, "key", text, certainty, head.row.box._replace(left=x, right=x + max(abs(fifths), 1)))
+    spent = None
+    for written, under_written in groupby(sightings, lambda each: each.note.key.fifths):
+        stretches = [(place, list(own)) for place, own in groupby(under_written, _key_place)]
+        signatures = [Signature(own[0].head, place[1], is_spent=place == spent) for place, own in stretches]
+        spent = stretches[-1][0]
+        for fifths, indexes, certainty in other_keys(written, signatures):
+            run = [each for n in indexes for each in stretches[n][1]]
+            row, x = stretches[indexes[0]][0]
+            text = f"the plan's key has {_signature(written)}, the page's {_signature(fifths)}{_extent(run)}"
+            yield _dispute(run, "key", text, certainty, row.box._replace(left=x, right=x + max(abs(fifths), 1)))
+
+
+def _key_place(sighting: _Sighting) -> SignPlace:
+    row = sighting.head.row
+    return row, max((x for x, _ in row.keys if x < sighting.head.box.x), default=row.box.left + 3)
 
 
 def _octave_lines(sightings: list[_Sighting]) -> Iterator[Dispute]:
-    for run, _ in _disagreements(sightings, lambda each: each.note.note.shift, lambda e: is_under_octave_line(e.head)):
+    for run in _disagreements(sightings, lambda each: each.note.note.shift, lambda e: is_under_octave_line(e.head)):
         note, head, overlay = run[0]
         # Only a line that was seen counts: the reader does not follow one onto the next page.
         if not note.note.shift and head.page.is_exact and len(run) > 1:
@@ -86,12 +105,6 @@ def _octave_lines(sightings: list[_Sighting]) -> Iterator[Dispute]:
             dispute = _dispute(run, "marks" if is_right else "notes", text, 1.0, head.box)
             dispute.cause, dispute.label = "octave", note.label
             yield dispute
-
-
-def _support(run: list[_Sighting], whole: list[_Sighting]) -> float:
-    """On a scan, every line that prints the sign again is a further witness."""
-    lines, all_lines = ({each.head.row for each in sightings} for sightings in (run, whole))
-    return 0.9 if len(lines) > 1 and 2 * len(lines) > len(all_lines) else 0.1
 
 
 def _dispute(run: list[_Sighting], kind: Kind, text: str, certainty: float, box: Box) -> Dispute:

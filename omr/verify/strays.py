@@ -66,10 +66,15 @@ def _in_place(
                 low = max(low, x - slack) if moment <= note.moment else low
                 high = min(high, x + slack) if moment >= note.moment else high
 
+    def is_in_order(head: PrintedHead) -> bool:
+        # Where notes touch, a detector may hang one on its neighbour's stem.
+        aside = 0 if head.page.is_exact else head.box.left - head.x
+        return any(low < overlay.along(head) + shift < high for shift in (0, aside))
+
     def miss(head: PrintedHead) -> float:
         return min((abs(overlay.along(head) - x) for x in together), default=0)
 
     # A head of another staff needs more than the right order to be believed.
     own = {cell.row for cell in overlay.cells}
-    fits = [h for h in heads if low < overlay.along(h) < high and (h.row in own or miss(h) < MAX_COLUMN_MISS_SP)]
+    fits = [h for h in heads if is_in_order(h) and (h.row in own or miss(h) < MAX_COLUMN_MISS_SP)]
     return min(fits, key=miss, default=None)

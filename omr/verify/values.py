@@ -1,6 +1,6 @@
 """Each note's value and dots against its head, flags and beams, and the printed rests against the plan's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ MAX_OTHER_COST = 0.6
 BALANCED = 0.7
 # A rest this near to a note's column may sound with it.
 SAME_COLUMN_SP = 1.6
+# In a tight bar, the dot of a note is also within reach of one this far before it.
+SAME_DOT_SP = 2.0
 
 
 class _Difference(NamedTuple):
@@ -49,12 +51,14 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
     for each in differences:
         note, head, chord, is_slight = each
         own = [other for other in differences if _voice(other.note) is _voice(note)]
-        if _is_balanced(each, own):
+        if _is_balanced(each, own, _rest_surplus(overlay)):
             certainty = 1.0 if overlay.is_exact else BALANCED
         elif is_slight:
             continue
         elif overlay.is_exact or _has_room(each, overlay):
             certainty = weighing.other_value(head, chord, note)
+        elif _is_miscounted_beam(each, own):
+            certainty = weighing.REFUTED
         else:
             # The plan's voice adds up and the page's would not, so the detector is wrong at least once.
             certainty = weighing.OPEN if sum(not other.is_slight for other in own) > 1 else weighing.REFUTED
@@ -71,8 +75,10 @@ def _difference(overlay: Overlay, match: Match, note: WrittenNote) -> _Differenc
     head, chord = min(chords, key=lambda pair: (pair[1].value != event.value, pair[1].dots != event.dots))
     if find_mark(chord.marks, "trem") and not find_mark(event.marks, "trem"):
         return None
-    # A dot beside two voices may be either's, but it must be somebody's.
-    if chord.dots and not any(other.event.dots for other in overlay.notes if other.moment == note.moment):
+    # A dot beside two notes may be either's, but it must be somebody's.
+    near = (each for each in overlay.matches if abs(each.heads[0].x - head.x) < SAME_DOT_SP)
+    rivals = [*(other for other in overlay.notes if other.moment == note.moment), *(n for m in near for n in m.notes)]
+    if chord.dots and not any(other.event.dots for other in rivals):
         is_another_voices = any(other.event.value == chord.value for other in match.notes if other is not note)
         return None if is_another_voices and chord.value != event.value else _Difference(note, head, chord, False)
     # With fewer stems than voices, the head shows the value of only one of them.
@@ -87,13 +93,31 @@ def _voice(note: WrittenNote) -> list[Event]:
     return note.bar.staves[note.home].voices[note.voice]
 
 
-def _is_balanced(difference: _Difference, in_voice: list[_Difference]) -> bool:
-    """Whether the printed values fill the same time as the plan's: all of them, or this one and its neighbour."""
+def _rest_surplus(overlay: Overlay) -> Ticks:
+    """By how much the rests of a lone voice are printed longer."""
+    voices = [voice for bar in overlay.bars for staff in overlay.staves for voice in bar.staves[staff].voices]
+    if len(voices) != 1:
+        return 0
+    written = [event for event in voices[0] if not event.notes and event.value and not find_mark(event.marks, "hidden")]
+    printed = [rest for cell in overlay.cells for rest in cell.rests]
+    return sum(rest.printed_length for rest in printed) - sum(value_length(each.value, each.dots) for each in written)
+
+
+def _is_balanced(difference: _Difference, in_voice: list[_Difference], rest_surplus: Ticks) -> bool:
+    """Whether the printed values fill the plan's time: all of them, this one and its neighbour, or with the rests."""
     neighbours = (other for other in in_voice if abs(other.note.number - difference.note.number) == 1)
     groups = [in_voice, *([difference, other] for other in neighbours)]
     return any(
-        not sum(each.surplus for each in group) and not all(each.is_slight for each in group) for group in groups
+        sum(each.surplus for each in group) in (0, -rest_surplus) and not all(each.is_slight for each in group)
+        for group in groups
     )
+
+
+def _is_miscounted_beam(difference: _Difference, in_voice: list[_Difference]) -> bool:
+    """All that differs in the voice is that whole beams have a stroke more, or all a stroke less."""
+    alike = [each.chord for each in in_voice if each.surplus == difference.surplus and each.chord.beam]
+    under_beams = {chord for each in alike for chord in each.beam if chord.value == each.value}
+    return len(alike) == len(in_voice) > 1 and under_beams <= set(alike) and not difference.note.event.tuplets
 
 
 def _has_room(difference: _Difference, overlay: Overlay) -> bool:
@@ -111,7 +135,7 @@ def _value(of: Event | Chord) -> str:
     return f"{of.value}{'.' * of.dots}"
 
 
-def check_rests(overlay: Overlay, near: list[Overlay]) -> Iterator[Dispute]:
+def check_rests(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
     """A printed rest needs one in the plan between the same notes, on this staff or one `near` it."""
     if overlay.lone_notes or overlay.lone_heads or not overlay.matches or len(overlay.bars) > 1:
         return

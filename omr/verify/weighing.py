@@ -6,7 +6,7 @@ from scorewright.core.score.pitch import ACCIDENTALS
 from scorewright.omr.assemble.accidentals import SIGNS
 from scorewright.omr.assemble.keys import height_of
 from scorewright.omr.assemble.model import Chord, Row
-from scorewright.omr.symbols import DYNAMIC, Box, Curve, Glyph
+from scorewright.omr.symbols import DYNAMIC, Box, Curve, Glyph, Point
 from scorewright.omr.verify.printed import Cell, PrintedHead, PrintedPage
 from scorewright.omr.verify.written import WrittenNote
 
@@ -27,7 +27,11 @@ BARLINE_REACH_SP = 1.0
 MAX_SIGN_GAP_SP, MAX_SIGN_RISE_SP = 3.5, 0.8
 # Old engravers set a dot where its time falls.
 MAX_DOT_GAP_SP = 9.0
-MAX_HAIRPIN_DISTANCE_SP, MAX_NARROW_END = 5.0, 0.3
+# A shorter hairpin may be an accent. Its narrow end opens no more than this share of its wide one.
+MIN_HAIRPIN_SP, MAX_NARROW_END = 2.5, 0.65
+# A curve ends this far past a head's middle or short of it, and this near to its chord.
+CURVE_OVERHANG_SP, CURVE_GAP_SP, MAX_CURVE_DISTANCE_SP = 1.2, 2.2, 2.5
+MIN_BOW_SP = 0.15
 # Below this confidence a find counts for nothing against a plan, and from there it rises to full at 1.
 LEAST_HEAD, LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.3, 0.8, 0.3, 0.8
 # The assembler's cost of another value at which that value is ruled out.
@@ -41,7 +45,8 @@ def _surface(page: PrintedPage, row: Row, box: Box) -> "Surface":
     return Surface(page, row, box.left - 4, box.right + 4, box.y)
 
 
-def _above(confidence: float, least: float) -> float:
+def above(confidence: float, least: float) -> float:
+    """From 0 at the least to 1 at full confidence."""
     return max(confidence - least, 0) / (1 - least)
 
 
@@ -59,7 +64,19 @@ def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
         is_on_line = (head.step + edge) % 2 == 0
         if max(sides) < 1 - LEDGER if is_on_line else min(sides) > LEDGER:
             return OPEN
-    return max(_above(head.confidence, LEAST_HEAD), OPEN)
+    if note.is_filled and abs(steps_above) <= 2 and _is_better_inked(head, steps_above):
+        return OPEN
+    return max(above(head.confidence, LEAST_HEAD), OPEN)
+
+
+def _is_better_inked(head: PrintedHead, steps_above: int) -> bool:
+    """Whether there is a head on that step, which no other find accounts for, and none where this one is put."""
+    box, y = head.box, head.box.y - steps_above * head.row.space / 2
+    if any(abs(other.box.y - y) < 0.3 for other in head.page.heads[head.row].between(box.left, box.right)):
+        return False
+    surface, xs = _surface(head.page, head.row, box), (box.x - 0.2, box.x + 0.2)
+    found, written = (surface.filled(xs, (at - 0.1, at + 0.1))[0] for at in (box.y, y))
+    return written > FILLED_CORE > found
 
 
 def no_head(cell: Cell, box: Box, note: WrittenNote, has_column: bool) -> float:
@@ -97,9 +114,9 @@ def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
     if not is_inked or not _has_first_ledger(head):
         return REFUTED
     if is_in_chord and (len(chord.heads) > 1 or chord.stem):
-        return max(_above(head.confidence, LEAST_HEAD), OPEN)
+        return max(above(head.confidence, LEAST_HEAD), OPEN)
     has_stem = chord.stem.confidence > 0.6 if chord.stem else chord.value == "1"
-    return _above(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
+    return above(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
 
 
 def _has_first_ledger(head: PrintedHead) -> bool:
@@ -132,10 +149,10 @@ def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]
     sign = next((sign for sign in _signs_before(head) if _chance(sign, alter)), None)
     if sign is None or any(other.note.alter == alter for other in unsigned):
         return OPEN
-    sure = _above(sign.confidence, LEAST_SIGN)
+    sure = above(sign.confidence, LEAST_SIGN)
     if note.note.accidental:
         # Both see a sign, and a detector confuses worn ones more readily than a reader does.
-        sure = _above(sign.confidence - _chance(sign, note.note.alter), LEAST_MARK)
+        sure = above(sign.confidence - _chance(sign, note.note.alter), LEAST_MARK)
         sure *= OPEN if alter * note.note.alter > 0 else 1
     # E sharp, B sharp, C flat and F flat are rare outside the keys that have them.
     is_rare = note.note.step in ("EB" if alter > 0 else "CF" if alter else "") and note.key.fifths * alter < 1
@@ -182,7 +199,7 @@ def other_value(head: PrintedHead, chord: Chord, note: WrittenNote) -> float:
 
 
 def unwritten_rest(cell: Cell, rest: Chord) -> float:
-    return 1.0 if cell.page.is_exact else _above(rest.confidence, LEAST_MARK)
+    return 1.0 if cell.page.is_exact else above(rest.confidence, LEAST_MARK)
 
 
 def unwritten_mark(page: PrintedPage, name: str, near: Box) -> float:
@@ -192,24 +209,38 @@ def unwritten_mark(page: PrintedPage, name: str, near: Box) -> float:
     around = Box(near.left - 1, near.top - 6, near.right + 1, near.bottom + 6)
     glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
     names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
-    return _above(max((glyph.confidence for glyph in glyphs if glyph.name in names), default=0), LEAST_MARK)
+    return above(max((glyph.confidence for glyph in glyphs if glyph.name in names), default=0), LEAST_MARK)
 
 
 def unwritten_hairpin(cell: Cell, x: float) -> float:
-    """That the one which starts at `x` is a hairpin, and no pair of slurs or rules."""
+    """That the one which starts at `x` is a wedge, and no pair of rules."""
     if cell.page.is_exact:
         return 1.0
-    for hairpin in cell.page.sheet.hairpins:
-        box = hairpin.box
-        if abs(box.left - x) < 1 and cell.row.distance(box.y) < MAX_HAIRPIN_DISTANCE_SP and box.width > 4:
-            middle = Box(box.x, box.y, box.x, box.y)
-            # Halfway along, both strokes are there.
-            surface, reach = _surface(cell.page, cell.row, middle), box.height / 4
-            strokes = [surface.line(box.x - 1, box.x + 1, box.y + way * reach, reach) for way in (-1, 1)]
-            if hairpin.narrow_end < MAX_NARROW_END and min(strokes) > LEDGER:
-                return hairpin.confidence * 0.6
-    return REFUTED
+    starting = (each for each in cell.page.sheet.hairpins if abs(each.box.left - x) < 1)
+    hairpin = min(starting, key=lambda each: cell.row.distance(each.box.y), default=None)
+    if not hairpin or (box := hairpin.box).width < MIN_HAIRPIN_SP:
+        return REFUTED
+    surface, quarter = _surface(cell.page, cell.row, box), box.width / 4
+    ends = [
+        surface.spans(left, box.top - 0.3, left + quarter, box.bottom + 0.3) for left in (box.left, box.right - quarter)
+    ]
+    narrow, wide = (sorted(spans) for spans in (ends if hairpin.grows else ends[::-1]))
+    # Stems and letters that reach in only widen a column, so a low rank is taken.
+    is_wedge = narrow and wide and narrow[len(narrow) // 4] < MAX_NARROW_END * wide[len(wide) // 4]
+    return hairpin.confidence * UPHELD if is_wedge else REFUTED
 
 
-def unwritten_curve(page: PrintedPage, curve: Curve) -> float:
-    return 1.0 if page.is_exact else _above(curve.confidence, LEAST_MARK)
+def unwritten_curve(head: PrintedHead, curve: Curve) -> float:
+    """A bow from one note to another is seldom anything else, however faint."""
+    if head.page.is_exact:
+        return 1.0
+    heads = [each for row in head.row.system.rows for each in head.page.heads[row].items]
+
+    def is_at_a_note(end: Point, inwards: int) -> bool:
+        near = (each for each in heads if -CURVE_OVERHANG_SP < inwards * (end.x - each.box.x) < CURVE_GAP_SP)
+        return any(each.chords[0].distance(end.y) < MAX_CURVE_DISTANCE_SP for each in near)
+
+    is_bowed = abs(curve.middle.y - (curve.start.y + curve.end.y) / 2) > MIN_BOW_SP
+    ends_well = is_at_a_note(curve.end, -1) or curve.end.x > head.row.box.right - CURVE_GAP_SP
+    least = LEAST_SIGN if is_bowed and ends_well and is_at_a_note(curve.start, 1) else LEAST_MARK
+    return above(curve.confidence, least)

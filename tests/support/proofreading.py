@@ -3,6 +3,9 @@
 import copy
 import shutil
 
+import cv2
+import numpy as np
+import pymupdf
 from support.plans import saved
 from support.programs import real_musescore
 
@@ -49,9 +52,22 @@ def printed(folder, document):
     return musescore_convert(folder / "source.mscz", output_path=folder / "source.pdf").files[0]
 
 
-def prepared(folder, document):
+def scanned(pdf):
+    """The first page as a worn print: spread and ragged ink on grey paper, askew, in a JPEG."""
+    with pymupdf.open(pdf) as document:
+        pixmap = document[0].get_pixmap(dpi=240, colorspace=pymupdf.csGRAY)
+    page = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)[: pixmap.height * 2 // 3]
+    size, grain = page.shape[::-1], np.random.default_rng(6).normal(0, 30, page.shape)
+    page = cv2.warpAffine(page, cv2.getRotationMatrix2D((0, 0), -0.7, 1), size, borderValue=255)
+    paper = np.clip((cv2.GaussianBlur(page + grain, (0, 0), 1.1) - 150) / 60 + 0.5, 0, 1)
+    cv2.imwrite(str(pdf.with_suffix(".jpg")), (40 + 185 * paper).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 60])
+    return pdf.with_suffix(".jpg")
+
+
+def prepared(folder, document, as_scan=False):
     """A working directory of its pages, with the plan in it."""
-    prepare([printed(folder, document)], output_dir=folder / "work")
+    pdf = printed(folder, document)
+    prepare([scanned(pdf) if as_scan else pdf], output_dir=folder / "work")
     saved(folder / "work", document)
     # Its copies then need not read the pages again.
     verify(folder / "work")

@@ -111,6 +111,24 @@ def test_another_way_to_write_the_same_notes_passes(song, tmp_path, changes):
     assert findings(song, tmp_path, changed(SONG, changes)) == []
 
 
+def test_a_neighbour_does_not_hide_a_lost_mark_or_a_shared_accidental(tmp_path):
+    line = "(D5/4!p!stacc E5) F5/2!<!end"
+    document = {
+        "parts": [{"id": "fl", "name": "Flute"}, {"id": "ob", "name": "Oboe"}],
+        "bars": [
+            {"bar": 1, "time": "4/4", "fl": line, "ob": line},
+            {"bar": 2, "fl": "[C5~ E5~]/2 [C5 E5]", "ob": ["G#4/2 C5", "G#4/2 E4"]},
+        ],
+    }
+    work = prepared(tmp_path, document)
+    assert findings(work, tmp_path, document) == []
+    slips = {1: {"ob": "D5/4 E5 F5/2"}, 2: {"fl": "[C5 E5~]/2 [C5 E5]", "ob": ["G#4/2 C5", "Gn4/2 E4"]}}
+    shared, marks, tie = findings(work, tmp_path, changed(document, slips))
+    assert shared[3] == "bar 2, ob, voice 2, note 1: the plan has G4, the page G#4"
+    assert (marks[:3], tie[:3]) == ((1, 2, "marks"), (2, 1, "marks"))
+    assert all(words in marks[3] for words in ("!p", "!stacc", "a slur", "crescendo hairpin"))
+
+
 def test_a_missed_clef_or_key_is_reported_once(song, tmp_path):
     right_pitches = changed(SONG, {4: {"pf.2": "B2/2 E4/4 G4"}})
     by_place = changed(SONG, {4: {"pf.2": "B2/2 G2/4 B2"}, 5: {"pf.2": "A2/2 C3"}})
