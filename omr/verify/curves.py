@@ -1,10 +1,10 @@
 """Slurs and ties. Each one of the plan accounts for one printed curve, on its own staff or the next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from math import dist
 
-from scorewright.core.score.model import Tuplet
+from scorewright.core.score.model import Event, Score, Tuplet
 from scorewright.core.score.spans import SLUR_STARTS
 from scorewright.omr.symbols import Curve
 from scorewright.omr.verify import weighing
@@ -16,6 +16,8 @@ from scorewright.omr.verify.written import Moment
 # How far left and right of a head's middle its tie or slur may start.
 CURVE_REACH_SP = (1.8, 4.0)
 MAX_TIE_RISE_SP = 2.0
+# A slur that ends on another staff is not followed for ever.
+MAX_SLUR_BARS = 8
 BARLINE_SP, SAME_CURVE_SP = 0.4, 0.4
 # From the heads and stem of a chord on another staff.
 MAX_FOREIGN_DISTANCE_SP = 7.0
@@ -29,7 +31,25 @@ class _Start:
     is_tie: bool
 
 
-def check_curves(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
+def events_under_slurs(score: Score) -> set[Event]:
+    """Those that the plan's slurs pass over or end at, in any voice of their staff."""
+    found = set()
+    for staff in range(score.staff_count):
+        running: dict[str, int] = {}
+        for bar in score.bars:
+            running = {label: start for label, start in running.items() if bar.number - start < MAX_SLUR_BARS}
+            for event in sorted((e for voice in bar.staves[staff].voices for e in voice), key=lambda e: e.onset):
+                if running:
+                    found.add(event)
+                for mark in sorted(event.marks, key=lambda mark: mark.name in SLUR_STARTS):
+                    if mark.name in SLUR_STARTS:
+                        running[mark.value] = bar.number
+                    elif mark.name == "slur-end":
+                        running.pop(mark.value, None)
+    return found
+
+
+def check_curves(overlays: Sequence[Overlay], under_slurs: Container[Event]) -> Iterator[Dispute]:
     """`overlays` are those of one bar."""
     overlays = [overlay for overlay in overlays if not overlay.cells[0].row.is_tablature]
     starts = [start for overlay in overlays for start in _starts(overlay)]
@@ -41,7 +61,10 @@ def check_curves(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
     for n in _left_over(misses):
         overlay, cell, curve = printed[n]
         # A detector may find one curve in pieces.
-        is_piece = not overlay.is_exact and any(start.heads[0].row is cell.row for start in misses[n])
+        is_piece = not overlay.is_exact and (
+            any(start.heads[0].row is cell.row for start in misses[n])
+            or (_is_along_a_slur(curve, cell, overlays, under_slurs) and not _is_like_a_tie(curve, cell))
+        )
         if not (is_piece or overlay.lone_heads or overlay.lone_notes):
             yield from _unwritten(overlay, cell, curve)
     for overlay in (overlay for overlay in overlays if overlay.is_exact):
@@ -93,6 +116,27 @@ def _miss(curve: Curve, cell: Cell, start: _Start) -> float | None:
         if head.row is cell.row or distance < MAX_FOREIGN_DISTANCE_SP
     ]
     return min(misses, default=None)
+
+
+def _is_along_a_slur(curve: Curve, cell: Cell, overlays: Sequence[Overlay], under_slurs: Container[Event]) -> bool:
+    return any(
+        note.event in under_slurs
+        for overlay in overlays
+        for match in overlay.matches
+        if _miss(curve, cell, _Start(match.heads, is_tie=False)) is not None
+        for note in match.notes
+    )
+
+
+def _is_like_a_tie(curve: Curve, cell: Cell) -> bool:
+    """It joins a head to the next one on that step."""
+    heads = cell.page.heads[cell.row]
+    for head in heads.between(curve.start.x - CURVE_REACH_SP[1], curve.start.x + 0.5):
+        later = [each for each in heads.between(head.box.right, cell.row.box.right) if each.step == head.step][:1]
+        is_level = max(abs(end.y - head.box.y) for end in (curve.start, curve.end)) < MAX_TIE_RISE_SP
+        if is_level and any(abs(curve.end.x - each.box.left) < CURVE_REACH_SP[0] for each in later):
+            return True
+    return False
 
 
 def _left_over(misses: list[dict[_Start, float]]) -> list[int]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from scorewright.core.score.model import Event
-from scorewright.omr.symbols import NOTE_MARKS
+from scorewright.omr.assemble.model import Chord
+from scorewright.omr.symbols import NOTE_MARKS, Box
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay
@@ -48,9 +49,13 @@ def check_marks(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
             if name == "stacc" and is_dotted and not overlay.is_exact:
                 continue
             if not is_written_out and not any(_names(event).intersection(_ON_NOTES[name]) for event in owners):
-                certainty = weighing.unwritten_mark(head.page, name, chord.box)
+                certainty = weighing.unwritten_mark(head.page, name, _with_stem(chord))
                 text = f"the page has !{name}, which the plan lacks"
                 yield Dispute(*note.place, "marks", name, text, certainty, note.label, [head.spot], [note.note])
+
+
+def _with_stem(chord: Chord) -> Box:
+    return chord.box._replace(top=min(chord.box.top, chord.tip), bottom=max(chord.box.bottom, chord.tip))
 
 
 def _printed_with(name: str, overlay: Overlay) -> Iterator[Event]:

@@ -12,7 +12,8 @@ from scorewright.omr.verify.written import Moment, WrittenNote, columns_of
 
 # A note on the wrong step costs less than a note too many and a head too many.
 UNMATCHED, NEAR_MISS, FAR_MISS = 0.7, 1.0, 1.25
-NEAR_STEPS = 2
+NEAR_STEPS, MAX_RUN_STEPS = 2, 3
+CLEAR_HEAD = 0.7
 # Voices that sound together are pushed apart by up to this much where they would collide.
 MAX_SPREAD_SP = 3.0
 MOST_STACKS = 3
@@ -92,7 +93,7 @@ def _aligned(overlay: Overlay, of_note: Callable[[WrittenNote], int], of_head: C
     columns, stacks = columns_of(overlay.notes), [stack for cell in overlay.cells for stack in cell.stacks]
     written = [Counter(map(of_note, column)) for column in columns]
     printed = [Counter(map(of_head, stack)) for stack in stacks]
-    if [each.keys() for each in written] == [each.keys() for each in printed]:
+    if [each.keys() for each in written] == [each.keys() for each in printed] or _is_misread_run(columns, stacks):
         taken = [range(n, n + 1) for n in range(len(columns))]
     else:
         taken = _cheapest(overlay, columns, stacks, written, printed)
@@ -109,6 +110,17 @@ def _aligned(overlay: Overlay, of_note: Callable[[WrittenNote], int], of_head: C
     matched = {head for match in overlay.matches for head in match.heads}
     overlay.lone_heads = [head for stack in stacks for head in stack if head not in matched]
     return overlay
+
+
+def _is_misread_run(columns: list[list[WrittenNote]], stacks: list[list[PrintedHead]]) -> bool:
+    """One clear head for each note of a melody, and none far off: the notes are misread, not one lost and one added."""
+    return len(columns) == len(stacks) and all(
+        len(column) == len(stack) == 1
+        and not stack[0].head.fret
+        and stack[0].confidence > CLEAR_HEAD
+        and abs(column[0].step - stack[0].step) <= MAX_RUN_STEPS
+        for column, stack in zip(columns, stacks, strict=True)
+    )
 
 
 def _cheapest(

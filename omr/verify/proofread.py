@@ -9,7 +9,7 @@ from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.piece import Piece, PieceSystem
 from scorewright.omr.verify.accidentals import check_accidentals
 from scorewright.omr.verify.bar_alignment import Side, align_bars
-from scorewright.omr.verify.curves import check_curves
+from scorewright.omr.verify.curves import check_curves, events_under_slurs
 from scorewright.omr.verify.directions import check_directions
 from scorewright.omr.verify.disputes import REPORTED, UNCLEAR, Dispute
 from scorewright.omr.verify.heads import check_heads
@@ -56,6 +56,7 @@ class _Proofreading:
     def __init__(self, score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) -> None:
         self.score, self.piece, self.proof = score, piece, Proof()
         self.staves, self.notes = range(score.staff_count), written_notes(score)
+        self.under_slurs = events_under_slurs(score)
         self.page_bars = page_bars(piece, printed)
         self.disputes: list[Dispute] = []
 
@@ -200,7 +201,7 @@ class _Proofreading:
     def _check(self, overlays: list[Overlay], in_other_key: set[Place]) -> Iterator[Dispute]:
         yield from check_metre(overlays)
         yield from check_repeats(overlays)
-        yield from check_curves(overlays)
+        yield from check_curves(overlays, self.under_slurs)
         found: list[Dispute] = []
         for overlay, near in with_neighbours(overlays):
             found += [*check_heads(overlay), *check_accidentals(overlay, in_other_key), *check_values(overlay)]

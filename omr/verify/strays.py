@@ -41,6 +41,8 @@ def is_under_octave_line(head: PrintedHead) -> int:
 
 def _fits(overlay: Overlay, note: WrittenNote, other: Overlay, head: PrintedHead) -> bool:
     if other is overlay:
+        if _is_in_misread_run(overlay, note, head):
+            return False
         # The plan may give the sounding pitch and leave the 8va line out.
         return overlay.steps_above(note, head) in (0, 7 * (is_under_octave_line(head) - note.note.shift))
     row = overlay.cell_of(head).row
@@ -48,6 +50,14 @@ def _fits(overlay: Overlay, note: WrittenNote, other: Overlay, head: PrintedHead
         return True
     clef = head.clef or next((each.clef for each in other.notes), None)
     return other.staves[0] in note.part.staves and clef is not None and clef.middle_step + head.step == note.height
+
+
+def _is_in_misread_run(overlay: Overlay, note: WrittenNote, head: PrintedHead) -> bool:
+    """The note has a head of its own on another step, and this head stands at another note of its voice."""
+    own_voice = (each for each in overlay.lone_notes if (each.home, each.voice) == (note.home, note.voice))
+    return any(each in overlay.lone_heads for each in overlay.beside[note.moment]) and any(
+        each.moment != note.moment and head in overlay.beside[each.moment] for each in own_voice
+    )
 
 
 def _in_place(

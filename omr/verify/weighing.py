@@ -27,6 +27,8 @@ BARLINE_REACH_SP = 1.0
 MAX_SIGN_GAP_SP, MAX_SIGN_RISE_SP = 3.5, 0.8
 # Old engravers set a dot where its time falls.
 MAX_DOT_GAP_SP = 9.0
+# A dot or a dash further from its chord is likelier part of a word or a line.
+MARK_REACH_SP, SNUG_MARK_REACH_SP = 6.0, 2.5
 # A shorter hairpin may be an accent. Its narrow end opens no more than this share of its wide one.
 MIN_HAIRPIN_SP, MAX_NARROW_END = 2.5, 0.65
 # A curve ends this far past a head's middle or short of it, and this near to its chord.
@@ -206,7 +208,8 @@ def unwritten_mark(page: PrintedPage, name: str, near: Box) -> float:
     """By the surest symbol of that name which lies about the box."""
     if page.is_exact:
         return 1.0
-    around = Box(near.left - 1, near.top - 6, near.right + 1, near.bottom + 6)
+    reach = SNUG_MARK_REACH_SP if name in ("stacc", "tenuto") else MARK_REACH_SP
+    around = Box(near.left - 1, near.top - reach, near.right + 1, near.bottom + reach)
     glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
     names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
     return above(max((glyph.confidence for glyph in glyphs if glyph.name in names), default=0), LEAST_MARK)

@@ -61,6 +61,8 @@ def test_a_right_plan_is_confirmed(song, band):
     ("bar", "fields", "staff", "kind", "words"),
     [
         (1, {"fl": "D5/4!p E5 A5/8 G5 A5/4"}, 1, "notes", "bar 1, fl, note 3: the plan has A5, the page F#5"),
+        (6, {"fl": "G5/16 F5 G5 E5 B4/2"}, 1, "notes", "note 3: the plan has G5, the page E5; note 4: the plan has E5"),
+        (1, {"fl": "D5/4!p E5 E5/8 F5 G5/4"}, 1, "notes", "note 4: the plan has F#5, the page G5; note 5: the plan"),
         (1, {"pf.1": "[D4 A4]/2 [E4 G4]"}, 2, "notes", "with note 1: the page has F#4, which the plan lacks"),
         (1, {"pf.2": "[D3 F3]/2 A2"}, 3, "notes", "note 1: the plan has F#3, which is not on the page"),
         (2, {"fl": "(B5/4. A5/8) G5/4!stacc G5"}, 1, "notes", "fl, note 3: the plan has G5, the page G#5"),
