@@ -49,12 +49,12 @@ class Ager:
         """Ink spreads into corners and holes, or fails to take, and its edges are rough."""
         if dice.random() < 0.2:
             return ink
-        side = dice.choice((3, 3, 5, 5, 7, 9))
+        side = dice.choice((3, 3, 5, 5, 7, 9, 11))
         soft = cv2.GaussianBlur(ink, (side, side), side / 3.5)
         rough, uneven = dice.uniform(0, 0.55), dice.uniform(0, 0.4)
         soft = cv2.addWeighted(soft, 0.8, self._noise(dice.choice(("grit", "fibre")), dice), rough, 25 - 128 * rough)
         soft = cv2.addWeighted(soft, 1, self._noise("clouds", dice), uneven, -128 * uneven)
-        level, gain = dice.uniform(80, 135 - 3 * side), dice.choice((2.5, 4, 12))
+        level, gain = dice.uniform(72, 135 - 3 * side), dice.choice((2.5, 4, 12))
         ink = cv2.addWeighted(soft, gain, soft, 0, 128 - gain * level)
         if dice.random() < 0.15:
             pits = cv2.threshold(self._noise(dice.choice(("grit", "fibre")), dice), dice.uniform(160, 195), 255, 0)[1]

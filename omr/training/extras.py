@@ -11,6 +11,8 @@ from scorewright.omr.training.painter import Painter
 from scorewright.omr.training.punches import SPACE
 from scorewright.omr.training.scene import Note
 
+# Of the tiles, this share has every chord rolled.
+ARPEGGIO_SHARE = 0.1
 _AT_NOTES = (
     *("dot", "dot", "accent", "accent", "accent", "tenuto", "staccatissimo", "staccatissimo", "marcato", "fermata"),
     *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "fingering", "fingering", "fingering"),
@@ -42,6 +44,8 @@ _SYLLABLES = (
 def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
     dice, view = painter.dice, painter.tile.view
     staves = [staff for staff in painter.staves if painter.tile.shows(staff, 2)]
+    for note in notes if dice.random() < ARPEGGIO_SHARE else ():
+        _arpeggio(painter, note)
     for _ in range(tries if staves else 0):
         staff, x, lot = dice.choice(staves), dice.uniform(view.left, view.right), dice.random()
         if not staff.left < x < staff.right:
@@ -143,16 +147,21 @@ def _at_note(painter: Painter, note: Note) -> None:
             return
 
 
+def _arpeggio(painter: Painter, note: Note) -> None:
+    between = painter.dice.uniform
+    x = min(head.x for head in note.heads) - between(1.15, 2.1)
+    top, bottom = note.heads[0].y - between(0.4, 1.4), note.heads[-1].y + between(0.4, 1.4)
+    room = np.zeros((round((bottom - top) * SPACE), SPACE // 5), np.uint8)
+    if len(note.heads) > 1 and painter.tile.is_free(room, (x, (top + bottom) / 2)):
+        painter.wave(Box(x, top, x, bottom), upright=True)
+
+
 def _beside_note(painter: Painter, note: Note) -> None:
     dice = painter.dice
     head = dice.choice(note.heads)
-    if len(note.heads) > 2 and dice.random() < 0.6:
-        x = min(each.x for each in note.heads) - dice.uniform(1.1, 1.5)
-        if painter.tile.is_free(painter.picture("natural", 0.7), (x, head.y)):
-            painter.wave(Box(x, note.heads[0].y - 0.6, x, note.heads[-1].y + 0.6), upright=True)
-    elif dice.random() < 0.5:
+    if dice.random() < 0.5:
         on_line = round(2 * (head.y - head.middle)) % 2 == 0
-        _try(painter, "dot", head.x + dice.uniform(1.1, 1.6), painter.spread(head.y) - 0.5 * on_line)
+        _try(painter, "dot", head.x + dice.uniform(0.95, 2.2), painter.spread(head.y) - 0.5 * on_line)
     else:
         name = dice.choice(("sharp", "natural", "flat", "double-sharp", "double-flat"))
         _try(painter, name, head.x - dice.uniform(1.3, 1.7), painter.spread(head.y))

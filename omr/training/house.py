@@ -55,7 +55,7 @@ class House:
         self.hang = between(0.42, 0.6) if dice.random() < 0.7 else between(0.6, 0.8)
         self.dot_shift = between(0, 0.9) if dice.random() < 0.3 else 0.0
         self.ledger_overhang = between(0.12, 0.5)
-        self.ledger_spacing = between(0.95, 1.25) if dice.random() < 0.6 else 1.0
+        self.ledger_spacing = between(0.83, 1.25) if dice.random() < 0.65 else 1.0
         # How far from their places the punches are struck.
         self.unsteadiness = between(0, 0.06)
         self.grace_size = between(0.58, 0.76)

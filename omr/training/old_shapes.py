@@ -144,22 +144,47 @@ def _flat(pad: _Pad, between: Between) -> None:
 
 
 def _accent(pad: _Pad, between: Between) -> None:
-    length, opening = between(1.1, 2.0), between(0.3, 0.5)
+    length, opening = between(1.1, 2.3), between(0.25, 0.5)
     for side in (-1, 1):
         pad.stroke((0, side * opening, between(0.08, 0.2)), (length, 0, 0.1))
+
+
+def _pedal_release(pad: _Pad, between: Between) -> None:
+    """A star, or a ring with a cross."""
+    radius, thin = between(0.55, 0.9), between(0.08, 0.22)
+    is_ring = between(0, 1) < 0.5
+    if is_ring:
+        pad.oval(2 * radius, 2 * radius, 0)
+        pad.oval(2 * radius * between(0.35, 0.75), 2 * radius * between(0.7, 0.9), 0, 0)
+    for angle in np.linspace(0, 2 * np.pi, 4 if is_ring else pad.dice.choice((6, 8)), endpoint=False).tolist():
+        reach = radius + 0.35 * is_ring
+        pad.stroke((0, 0, thin), (reach * np.cos(angle), reach * np.sin(angle), thin if is_ring else 0.3))
+
+
+def _prall(pad: _Pad, between: Between) -> None:
+    thin, thick, pitch, rise = between(0.06, 0.14), between(0.22, 0.4), between(0.6, 0.95), between(0.22, 0.38)
+    for tooth in range(pad.dice.choice((2, 2, 3))):
+        x = (tooth - 1) * pitch
+        pad.stroke((x - 0.55 * pitch, rise, thin), (x, -rise, thin))
+        pad.stroke((x, -rise, thick), (x + 0.45 * pitch, rise, thick))
+    pad.stroke((x + 0.45 * pitch, rise, thin), (x + pitch, -rise, thin))
 
 
 def _flag(pad: _Pad, hooks: int) -> None:
     between = pad.dice.uniform
     straight, width, pitch = between(0, 1) < 0.35, between(0.7, 1.2), between(0.65, 1.05)
-    thick, fall, tail = between(0.35, 0.6), between(0.25, 1.1), between(1.6, 3.1)
-    bulge, curl = between(0.1, 0.5), between(0.4, 1.1)
+    thick, fall, tail = between(0.3 if straight else 0.16, 0.6), between(0.25, 1.1), between(1.6, 3.3)
+    bulge, curl, hair = between(0.1, 0.5), between(0.1, 1.1), between(0.05, 0.14)
     for hook in range(hooks):
         top = hook * pitch - 3
         if straight:
             pad.slab(0, top, width, thick, fall)
         else:
-            knots = ((0.05, top, 0.12), (width * bulge, top + 0.6, thick * 0.75), (width + 0.15, top + 1.4, 0.1))
+            knots = (
+                (0.05, top, 0.12),
+                (width * bulge, top + 0.6, thick * 0.75),
+                (width + 0.15, top + between(1.2, 1.8), hair),
+            )
             pad.stroke(*knots, (width * curl, top + (tail if hook == hooks - 1 else min(tail, 2)), 0.06))
 
 
@@ -167,4 +192,5 @@ _DRAWINGS = {
     **{"head-black": _black_head, "head-half": _half_head, "head-whole": _whole_head},
     **{"rest-4": _quarter_rest, "rest-8": _eighth_rest, "clef-c": _c_clef, "clef-f": _f_clef},
     **{"sharp": _sharp, "natural": _natural, "flat": _flat, "accent": _accent},
+    **{"ped-end": _pedal_release, "prall": _prall},
 }

@@ -153,10 +153,11 @@ class Painter:
     def wave(self, box: Box, upright: bool) -> None:
         """An arpeggio is labelled at each space of its height, so that it can be of any length."""
         tile, dice = self.tile, self.dice
-        length, period, depth = max(box.width, box.height), dice.uniform(0.65, 1.3), dice.uniform(0.04, 0.27)
+        length, period, depth = max(box.width, box.height), dice.uniform(0.65, 1.3), 0.03 + 0.25 * dice.random() ** 2
         along = np.arange(0, length + 0.2, 0.1)
         phase = 2 * np.pi * along / period
-        widths = dice.uniform(0.02, 0.2) + dice.uniform(0.1, 0.4) * np.maximum(np.cos(phase), 0)
+        swell = np.maximum(np.cos(phase + dice.uniform(-1, 1)), 0) ** dice.uniform(0.5, 1.5)
+        widths = dice.uniform(0.02, 0.2) + dice.uniform(0.1, 0.4) * swell
         aside = depth * np.sin(phase)
         path = (
             zip(box.x + aside, box.top + along, strict=True)

@@ -117,7 +117,12 @@ def _add_letters(punches: Punches) -> None:
         add("trill", lettered(face, "tr"), 1.2)
         add("ped", lettered(face, "Ped."), 1.1)
         add("8va", lettered(face, "8va"), 1)
+        add("8va", lettered(face, "8ª"), 1.1)
     for face in text_fonts(italic=False):
+        add("ped", lettered(face, "Ped."), 1.1)
+        add("8va", lettered(face, "8ª"), 1.1)
+        for digit in range(6, 10):
+            add(f"tuplet-{digit}", lettered(face, str(digit)), 0.9)
         for digit in range(10):
             picture = lettered(face, str(digit))
             add(f"digit-{digit}", picture, 1.95 * SPACE / len(picture))
