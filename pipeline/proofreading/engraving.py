@@ -6,7 +6,6 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from scorewright.core.score.model import Note, Part, Score
 from scorewright.ingest.views.lettering import MUPDF_LOCK, Gray
 from scorewright.omr.symbols import Box
 from scorewright.pipeline.proofreading.excerpt import excerpt
+from scorewright.pipeline.verovio_preview import new_toolkit
 
 # A staff space in the units of Verovio's options, and in those of its drawing.
 OPTION_UNITS, DRAWING_UNITS = 18, 180
@@ -80,18 +80,11 @@ def engrave(score: Score, bars: range, parts: Sequence[Part], width: float) -> E
 
 @cache
 def _toolkit() -> Any:
-    import verovio
-
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit(False)
-    # Verovio keeps its default font folder for one thread only.
-    toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))
     margins = {f"pageMargin{side}": round(MARGIN_SP * OPTION_UNITS) for side in ("Left", "Right", "Top", "Bottom")}
     layout = {"breaks": "encoded", "adjustPageHeight": True, "pageHeight": 60_000, "minLastJustification": 0}
-    toolkit.setOptions(
+    return new_toolkit(
         {**margins, **layout, "header": "none", "footer": "none", "svgViewBox": True, "mnumInterval": 64}
     )
-    return toolkit
 
 
 def _labelled(score: Score) -> tuple[str, list[Note]]:

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.plans import saved
@@ -67,6 +68,24 @@ def test_what_is_unwritten_or_in_error_is_never_confirmed(work):
     saved(work, {"bars": []})
     with pytest.raises(PlanError, match="nothing to check"):
         verify(work)
+
+
+def test_writers_share_a_score_and_each_checks_a_run_of_bars(work):
+    """As the skill teaches it."""
+    slips = changed(SONG, {2: {"pf.2": "A2/1"}, 7: {"fl": "A#4/4 D5 E5"}})["bars"]
+    saved(work, SONG | {"bars": []})
+    patch(
+        work,
+        {"bars": [{"bar": 1, "time": "4/4", "key": 2, "partial": True}, {"bar": 6, "time": "3/4", "partial": True}]},
+    )
+    patch(work, {"bars": slips[5:]})
+    [late] = verify(work, bars="6-8").findings
+    patch(work, {"bars": slips[:5]})
+    [early] = verify(work, bars="1-5").findings
+    assert (early.bar, late.bar) == (2, 7)
+    with ThreadPoolExecutor() as writers:
+        list(writers.map(lambda finding: verify(work, dismiss=finding.id), (early, late)))
+    assert counts(verify(work)) == (8, 0, 0)
 
 
 def test_musical_checks_have_kinds_of_their_own_and_a_misprint_explains_a_difference(work):
