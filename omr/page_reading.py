@@ -51,7 +51,10 @@ class Placement:
                 Glyph(g.name, box(g.box), _share(g.confidence), tuple((n, _share(c)) for n, c in g.alternatives))
                 for g in page.glyphs
             ],
-            [Stroke(at(s.start), at(s.end), size(s.width), bool(s.dashed), _share(s.confidence)) for s in page.strokes],
+            [
+                Stroke(at(s.start), at(s.end), size(s.width), bool(s.dashed), _share(s.confidence), s.hooks)
+                for s in page.strokes
+            ],
             [Beam(at(b.start), at(b.end), size(b.thickness), _share(b.confidence)) for b in page.beams],
             [Curve(at(c.start), at(c.middle), at(c.end), bool(c.dashed), _share(c.confidence)) for c in page.curves],
             [Hairpin(box(h.box), bool(h.grows), _share(h.narrow_end), _share(h.confidence)) for h in page.hairpins],
@@ -59,6 +62,7 @@ class Placement:
                 Word(w.text, box(w.box), self._y(w.baseline), size(w.size), w.italic, w.bold, _share(w.confidence))
                 for w in page.words
             ],
+            page.is_scanned,
         )
 
     def _staff(self, staff: Staff) -> Staff:

@@ -164,3 +164,5 @@ class PageSymbols:
     curves: list[Curve] = field(default_factory=list)
     hairpins: list[Hairpin] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    # Then a detector made the symbols, and some are wrong.
+    is_scanned: bool = False

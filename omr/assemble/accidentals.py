@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from scorewright.core.score.marks import Mark
-from scorewright.omr.assemble.keys import MAX_RISE, height_of, read_keys, weigh_opening_key
+from scorewright.omr.assemble.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
 from scorewright.omr.assemble.model import Head
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import ACCIDENTALS, Box, Glyph
@@ -26,11 +26,11 @@ def read_accidentals(sheet: Sheet) -> None:
     # What stands left of a chord and pushes its accidentals away.
     crowd = ByPlace([*(h.box for h in heads.items), *(b.box for b in brackets)], lambda box: box.left)
     attached: list[Box] = []
-    loose = []
+    loose, gap = [], SNUG_GAP if sheet.is_exact else MAX_SCANNED_SIGN_GAP
     for sign in sorted(signs, key=lambda sign: -sign.box.right):
         found = _heads_for(sign, heads, MAX_REACH)
-        others = [*crowd.between(sign.box.x, sign.box.right + SNUG_GAP), *attached[-60:]]
-        if found and any(_is_snug(sign.box, other) for other in others) and not _crosses_barline(sign, found[0]):
+        others = [*crowd.between(sign.box.x, sign.box.right + gap), *attached[-60:]]
+        if found and any(_is_snug(sign.box, other, gap) for other in others) and not _crosses_barline(sign, found[0]):
             _attach(sheet, sign, found, brackets)
             attached.append(sign.box)
         else:
@@ -64,8 +64,8 @@ def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
     return [head for head in level if best and abs(head.box.left - best.box.left) < 0.1 and head.step == best.step]
 
 
-def _is_snug(sign: Box, other: Box) -> bool:
-    return sign.x < other.x and other.left - sign.right < SNUG_GAP and abs(sign.y - other.y) < 4.2
+def _is_snug(sign: Box, other: Box, gap: float) -> bool:
+    return sign.x < other.x and other.left - sign.right < gap and abs(sign.y - other.y) < 4.2
 
 
 def _crosses_barline(sign: Glyph, head: Head) -> bool:

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 
 from scorewright.core.score.marks import Mark
-from scorewright.omr.assemble.model import Chord, Head, Row, System
+from scorewright.omr.assemble.model import Chord, Head, Measure, Row, System
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import Curve, Point
 
@@ -39,6 +39,7 @@ def read_curves(systems: list[System]) -> None:
             if not _tie_within(curve, chords, tied) and (arc := _arc(sheet, curve, chords)):
                 by_system[arc.row.system].append(arc)
     labels = map(str, count(1))
+    following = dict(pairwise(measure for system in systems for measure in system.measures))
     leaving: list[_Arc] = []
     for system in systems:
         arriving = [arc for arc in by_system[system] if arc.first is None]
@@ -56,25 +57,41 @@ def read_curves(systems: list[System]) -> None:
                 whole += [_Arc(arc.curve, arc.row, arc.bow, arc.first, chord) for chord in later[:1]]
         leaving = [arc for arc in whole if arc.last is None]
         for arc in whole:
-            if arc.first and arc.last and arc.first is not arc.last and not _loose_tie(arc.first, arc.last, arc.bow):
+            if arc.first and arc.last and arc.first is not arc.last and not _loose_tie(arc, following):
                 label = next(labels)
                 arc.first.marks.append(Mark("dashed-slur" if arc.curve.dashed else "slur", label))
                 arc.last.marks.append(Mark("slur-end", label))
 
 
-def _loose_tie(first: Chord, last: Chord, bow: int) -> bool:
+def _loose_tie(arc: _Arc, following: dict[Measure, Measure]) -> bool:
     """Old plates draw a tie as freely as a slur, so there the notes at its ends decide."""
-    if first.row.system.sheet.is_exact or not first.heads or not last.heads or first.row.staff != last.row.staff:
+    first, last = arc.first, arc.last
+    assert first
+    assert last
+    if first.row.system.sheet.is_exact or first.row.staff != last.row.staff or _are_detached(first, last):
         return False
-    head, other = (chord.heads[0 if bow > 0 else -1] for chord in (first, last))
-    is_next = (first.measure.number, first.end) == (last.measure.number, last.onset) or (
-        (first.measure.number + 1, first.end, 0) == (last.measure.number, first.measure.length, last.onset)
-    )
-    is_same = head.step == other.step and other.accidental in ("", head.accidental)
-    if head.tie or not is_next or not is_same or _are_detached(first, last):
+    is_at_barline = first.end == first.measure.length
+    if (last.measure, last.onset) != (
+        (following.get(first.measure), 0) if is_at_barline else (first.measure, first.end)
+    ):
         return False
-    head.tie = True
-    return True
+    outermost = slice(1) if arc.bow > 0 else slice(-1, None)
+    held = [
+        head
+        for head in first.heads
+        for other in last.heads
+        if head.step == other.step and other.accidental in ("", head.accidental) and not head.tie
+        # A curve outside the chords is their outer heads'; one between heads is theirs.
+        if (head in first.heads[outermost] and other in last.heads[outermost])
+        or (_is_beside(head, arc.curve.start) and _is_beside(other, arc.curve.end) and len(first.heads) > 1)
+    ]
+    if held:
+        min(held, key=lambda head: _rise_miss(head, arc.curve.start, arc.bow)).tie = True
+    return bool(held)
+
+
+def _is_beside(head: Head, end: Point) -> bool:
+    return abs(head.box.y - end.y) < MAX_TIE_RISE
 
 
 def _are_detached(first: Chord, last: Chord) -> bool:

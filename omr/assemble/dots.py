@@ -10,6 +10,8 @@ from scorewright.omr.symbols import Glyph
 # From the right of the heads, which may be another voice's, or of a flag.
 MAX_DOT_GAP = 1.45
 MAX_DOT_PITCH = 1.1
+# Old plates set a dot further off, even over the next note of another voice.
+MAX_SCANNED_DOT_GAP = 2.4
 
 
 def read_dots(sheet: Sheet) -> None:
@@ -23,7 +25,12 @@ def read_dots(sheet: Sheet) -> None:
             continue
         near = [c for c in chords.between(dot.box.x - 6, dot.box.x + 1) if c.distance(dot.box.y) < 3]
         fits = sorted(((miss, n) for n, c in enumerate(near) if (miss := _miss(dot, c, near)) is not None))
-        if not fits or (_is_staccato(dot, near) and (fits[0][0] > 0.6 or _is_past_next(dot, near[fits[0][1]], near))):
+        if not fits:
+            continue
+        is_far = fits[0][0] > 0.6 and (sheet.is_exact or _has_staccato_beside(dot, near, dots))
+        if _is_staccato(dot, near) and (
+            is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 2 - sheet.is_exact])
+        ):
             continue
         run = [dot]
         for other in dots.between(dot.box.x + 0.2, dot.box.x + MAX_DOTS * MAX_DOT_PITCH):
@@ -62,7 +69,10 @@ def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
     edge = max(other.box.right for other in (chord, *beside))
     has_flag = chord.lean > 0 and chord.heads and not chord.beam and chord.value not in ("2", "4")
     gap = dot.box.left - edge
-    if gap > MAX_DOT_GAP + (0.6 if has_flag else 0) - (0.3 if chord.is_small else 0):
+    is_exact = chord.row.system.sheet.is_exact
+    if gap > (MAX_DOT_GAP if is_exact else MAX_SCANNED_DOT_GAP) + (0.6 if has_flag else 0) - (
+        0.3 if chord.is_small else 0
+    ):
         return None
     pushed = max(0.0, gap - (1.3 if has_flag else 0.75)) * 1.5 + (0.3 if edge > chord.box.right + 0.5 else 0)
     if not chord.heads:
@@ -82,6 +92,16 @@ def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
 
 def _is_staccato(dot: Glyph, near: list[Chord]) -> bool:
     return any(chord.heads and abs(chord.middle - dot.box.x) < 0.25 for chord in near)
+
+
+def _has_staccato_beside(dot: Glyph, near: list[Chord], dots: ByPlace[Glyph]) -> bool:
+    """Staccatos come in runs."""
+    others = [
+        d
+        for d in dots.between(dot.box.x - 5, dot.box.x + 1)
+        if dot.box.x - d.box.x > 1 and abs(d.box.y - dot.box.y) < 2
+    ]
+    return any(_is_staccato(other, near) for other in others)
 
 
 def _is_past_next(dot: Glyph, chord: Chord, near: list[Chord]) -> bool:

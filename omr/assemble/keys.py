@@ -3,7 +3,7 @@
 from collections import Counter
 
 from scorewright.core.score.pitch import STEPS
-from scorewright.omr.assemble.model import Cost, Row, System
+from scorewright.omr.assemble.model import Cost, Head, Row, System
 from scorewright.omr.symbols import Glyph
 
 # A flat's bowl lies this share of its height above its foot.
@@ -14,6 +14,8 @@ MAX_KEY_GAP = 1.2
 MAX_KEY_INDENT = 4.5
 # On a scan a sign may be missing from the run.
 MAX_SCANNED_KEY_GAP = 2.4
+# Between a sign and its note.
+MAX_SCANNED_SIGN_GAP = 1.4
 
 MISSED_SIGN = 1.0
 MISNAMED_SIGN = 0.5
@@ -96,15 +98,26 @@ def weigh_opening_key(row: Row, signs: list[Glyph]) -> list[Glyph]:
         if sign.box.left < reached + MAX_SCANNED_KEY_GAP:
             run.append(sign)
             reached = sign.box.right
-    heads = first.heads if first and run and first.box.left - run[-1].box.right < 1 else []
-    noted = [s for s in run[-len(heads) :] if any(abs(h.box.y - height_of(s)) < MAX_RISE for h in heads)]
+    noted = _noted(row, run, limit)
     extra = {sign: 0.1 if sign in noted else EXTRA_SIGN * sign.confidence for sign in run}
     row.key_costs = {key: _fit(row, key, extra) for key in KEYS}
-    key = min(KEYS, key=lambda key: (row.key_costs[key], abs(key)))
-    own = [sign for n, sign in enumerate(run) if sign not in noted or n < abs(key)]
-    row.keys.append((row.box.left + 3.5, key))
+    row.keys.append((row.box.left + 3.5, min(KEYS, key=lambda key: (row.key_costs[key], abs(key)))))
+    own = [sign for sign in run if sign not in noted]
+    row.heads_after_key = {len(own) + n: head for n, head in enumerate(reversed(noted.values()), 1)}
     row.system.header_right = max([row.system.header_right, *(sign.box.right for sign in own)])
     return own
+
+
+def _noted(row: Row, run: list[Glyph], reached: float) -> dict[Glyph, Head]:
+    """From the right, the run's last signs that may be the first notes' instead."""
+    heads = [head for chord in row.chords if reached - 0.1 < chord.box.left < reached + 1.5 for head in chord.heads]
+    noted: dict[Glyph, Head] = {}
+    for sign in reversed(run):
+        level = [h for h in heads if abs(h.box.y - height_of(sign)) < MAX_RISE and h not in noted.values()]
+        if not level or reached - sign.box.right > MAX_SCANNED_SIGN_GAP:
+            break
+        noted[sign], reached = level[0], sign.box.left
+    return noted
 
 
 def _fit(row: Row, key: int, extra: dict[Glyph, Cost]) -> Cost:
@@ -172,3 +185,6 @@ def _settle_staff(rows: list[Row], usual: dict[System, int]) -> None:
             paths = {key: (cost + (key != row.keys[-1][1]), way) for key in KEYS}
     for row, key in zip(rows, min(paths.values())[1], strict=True):
         row.keys[0] = row.keys[0][0], key
+        for place, head in row.heads_after_key.items():
+            if place <= abs(key) and head.accidental == ("#" if key > 0 else "b"):
+                head.accidental = ""

@@ -35,6 +35,10 @@ def settle_rhythms(systems: list[System]) -> None:
         adopt(measure, _best(measure, before, after))
         time_tablature(measure)
     _explain_lengths(measures)
+    for measure in measures:
+        # After a full bar, a scan's barline has only faded.
+        if measure.barline == "none" and not measure.is_continued and not measure.system.sheet.is_exact:
+            measure.barline = ""
 
 
 def _best(measure: Measure, before: Measure | None, after: Measure | None) -> Solution:

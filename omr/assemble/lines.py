@@ -67,7 +67,8 @@ def read_voltas(sheet: Sheet, system: System, before: System | None) -> None:
         under = [m for m in system.measures if left - 1 < (max(m.left, system.header_right) + m.right) / 2 < right + 1]
         if line.dashed or right - left < 3:
             continue
-        label = _volta_label(sheet, Box(left - 0.3, y, left + 4, y + 3))
+        # Old plates centre the number.
+        label = _volta_label(sheet, Box(left - 0.3, y, left + 4 if sheet.is_exact else right, y + 3))
         has_hook = any(abs(u.x - left) < 0.3 and abs(u.top - y) < 0.3 and u.bottom - y > 1 for u in sheet.uprights)
         under = under or [system.measure_at(left + 2)]
         if label and has_hook:

@@ -52,6 +52,8 @@ class Row:
     # On a scan: how sure the clef at each x is, and what it would cost to open in each key.
     clef_confidences: dict[float, float] = field(default_factory=dict)
     key_costs: dict[int, Cost] = field(default_factory=dict)
+    # The heads whose accidentals may be the key's last signs instead, under their places in it from 1.
+    heads_after_key: dict[int, "Head"] = field(default_factory=dict)
     # From the line before, where this one opens with none.
     carried_clef: Clef | None = None
     # Those drawn on it, from the left.

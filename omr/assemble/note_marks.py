@@ -67,6 +67,12 @@ def read_fingerings(sheet: Sheet) -> None:
     for number in numbers_on(sheet):
         box = number.box
         if number.value <= 5 and len(number.text) == 1 and box.height < 1.6 and not number.is_italic:
+            # A metronome mark's note is written as a number.
+            if any(
+                w.text.startswith("=") and 0 < w.box.left - box.left < 4 and abs(w.box.y - box.y) < 2
+                for w in sheet.words
+            ):
+                continue
             near = [c for c in chords.between(box.x - 1.6, box.x + 0.4) if c.heads and c.distance(box.y) < 4.5]
             if near:
                 min(near, key=lambda chord: chord.distance(box.y)).marks.append(Mark("finger", number.text))

@@ -218,7 +218,7 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
         if (cost := cost + _place_cost(timing, facts, onset)) > allowed:
             continue
         others = tuple(other for other in timing.voices if other is not voice)
-        now = (onset, chord.column) if onset > timing.now else (timing.now, timing.now_x)
+        now = (onset, chord.column) if onset > timing.now or not timing.steps else (timing.now, timing.now_x)
         awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
         for value, dots, printed, value_cost in _values_after(voice, facts):
             if cost + value_cost > allowed:

@@ -40,8 +40,7 @@ class Sheet:
         self.scale = median_high(usual or [staff.space / (1.5 if staff.lines > 1 else 1) for staff in page.staves])
         self.millimetres = page.unit * self.scale
         self.width, self.height = page.width / self.scale, page.height / self.scale
-        # Otherwise a detector made the symbols, and some are wrong.
-        self.is_exact = 2 * sum(glyph.confidence == 1 for glyph in page.glyphs) >= len(page.glyphs)
+        self.is_exact = not page.is_scanned
         box, point = self._box, self._point
         self.rows = [
             Row(box(Box(s.left, s.top, s.right, s.bottom)), s.lines, s.space / self.scale) for s in page.staves
@@ -63,8 +62,7 @@ class Sheet:
             if abs(start.x - end.x) < min(MAX_LEAN, abs(start.y - end.y)):
                 top, bottom = sorted((start.y, end.y))
                 x = (start.x + end.x) / 2
-                hooks = tuple(getattr(stroke, "hooks", ()))
-                self.uprights.append(Upright(x, top, bottom, width, stroke.dashed, stroke.confidence, hooks))
+                self.uprights.append(Upright(x, top, bottom, width, stroke.dashed, stroke.confidence, stroke.hooks))
             else:
                 self.lines.append(Stroke(min(start, end), max(start, end), width, stroke.dashed))
         self.systems: list[System] = []

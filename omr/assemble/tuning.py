@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import mode
 
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.score.pitch import STEPS, midi_number, spell
+from scorewright.core.score.pitch import STEPS, midi_number, pitch_name, spell
 from scorewright.core.score.sounds import open_string
 from scorewright.omr.assemble.model import Head, Row
 from scorewright.omr.assemble.tablature import doubled_row
@@ -27,8 +27,7 @@ def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
     strings = []
     for string in range(len(instrument.strings), 0, -1):
         written = (open_string(instrument, string) or 0) + shifts.get(string, common)
-        step, alter, octave = spell(min(max(written + instrument.transposition.chromatic, 12), 100))
-        strings.append(f"{step}{'#' * alter}{'b' * -alter}{octave}")
+        strings.append(pitch_name(*spell(min(max(written + instrument.transposition.chromatic, 12), 100))))
     return replace(instrument, strings=tuple(strings))
 
 

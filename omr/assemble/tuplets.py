@@ -138,7 +138,7 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
 def guess_unnumbered_tuplets(measure: Measure) -> None:
     """Beams of five, seven and so on. The search for the rhythm tries triplets by itself."""
     # On a scan, a miscounted beam is far likelier.
-    rarity = 1.2 if measure.system.sheet.is_exact else 3.0
+    rarity = 1.2 if measure.system.sheet.is_exact else 1.8
     for chord in measure.chords:
         beam = chord.beam
         if beam and chord is beam[0] and not chord.grace and not any(other.guesses for other in beam):

@@ -2,13 +2,14 @@
 
 from scorewright.omr.assemble.model import Row
 from scorewright.omr.assemble.sheet import ByPlace, Sheet, height_at
-from scorewright.omr.symbols import ACCIDENTALS, CLEFS, DYNAMIC, HEADS, RESTS, Box, Glyph, Word
+from scorewright.omr.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word
 
 # A find that lies where another symbol has its ink is kept only if it is surer than this.
 SURE = 0.85
 # The rhythm and the key weigh the weak finds that bear on them. Nothing would test a weak mark.
 LEAST_MARK_CONFIDENCE = 0.55
 MAX_OPENING_CLEF_INDENT = 4.5
+MAX_ACCENT_WIDTH = 3.5
 _WEIGHED = {*HEADS, *RESTS, *ACCIDENTALS, *CLEFS, "dot"}
 _DYNAMIC_LETTERS = set("pmfszr.")
 
@@ -16,6 +17,7 @@ _DYNAMIC_LETTERS = set("pmfszr.")
 def weed(sheet: Sheet) -> None:
     beams = ByPlace(sheet.beams, lambda beam: beam.start.y)
     words = ByPlace(filter(_is_text, sheet.words), lambda word: word.box.y)
+    glyphs = ByPlace(sheet.glyphs, lambda glyph: glyph.box.x)
     openings = _opening_clefs(sheet)
 
     def is_false(glyph: Glyph) -> bool:
@@ -28,6 +30,8 @@ def weed(sheet: Sheet) -> None:
             return glyph.confidence < SURE or name in ("dot", "head-whole") or name.startswith(DYNAMIC)
         if glyph.confidence >= SURE:
             return False
+        if any(_outshines(other, glyph) for other in glyphs.between(box.x - 2, box.x + 2)):
+            return True
         if name not in _WEIGHED and not name.startswith(("digit-", "time-")):
             return glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
         return name not in ACCIDENTALS and is_on_beam(box)
@@ -39,6 +43,32 @@ def weed(sheet: Sheet) -> None:
     sheet.use([glyph for glyph in sheet.glyphs if is_false(glyph)])
     figures = (word for word in sheet.words if word.text.isdecimal() or word.text == "8va")
     sheet.use([f for f in figures if any(w is not f and _holds(w.box, f.box, 0.1) for w in words.items)])
+    _weed_curves_and_hairpins(sheet, words)
+
+
+def _outshines(other: Glyph, glyph: Glyph) -> bool:
+    """A part of one sign is taken for another."""
+    is_sign = other.name in (*ACCIDENTALS, *RESTS, *FLAGS, "fermata", "ped") or other.name.startswith(
+        ("digit-", DYNAMIC)
+    )
+    is_stacked = glyph.name in (
+        ACCIDENTALS if other.name in ACCIDENTALS else ("dot", *HEADS) if other.name in FLAGS else ()
+    )
+    return is_sign and not is_stacked and other.confidence > glyph.confidence + 0.15 and _holds(other.box, glyph.box, 0)
+
+
+def _weed_curves_and_hairpins(sheet: Sheet, words: ByPlace[Word]) -> None:
+    covers = [*(glyph.box for glyph in sheet.named({"fermata", "ped"})), *(word.box for word in words.items)]
+    sheet.curves = [
+        curve
+        for curve in sheet.curves
+        if not any(all(_holds(box, Box(*end, *end), 0.5) for end in (curve.start, curve.end)) for box in covers)
+    ]
+    accents = [glyph.box for glyph in sheet.named({"accent"})]
+    short = [h for h in sheet.hairpins if h.box.width < MAX_ACCENT_WIDTH]
+    sheet.hairpins = [
+        h for h in sheet.hairpins if h not in short or not any(_holds(h.box, box, 0.3) for box in accents)
+    ]
 
 
 def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:

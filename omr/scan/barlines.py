@@ -42,6 +42,9 @@ def set_barlines(
         if system.carried_from is not None:
             places[-1] = system.carried_from / unit
         barlines = [_agreed(x, [printed[rail] for rail in rails], thick) for x in places]
+        # A line may break in the middle of a bar.
+        if not any(abs(line.x - places[-1]) < REACH_SP for rail in rails for line in printed[rail]):
+            barlines.pop()
         opening = (line for line in printed[rails[0]] if left + 3 < line.x < system.header_right / unit + OPENING_SP)
         if start := next((line for line in opening if line.width > thick and line.x < places[0] - 3), None):
             lines = _agreed(start.x, [printed[rail] for rail in rails], thick)

@@ -11,7 +11,7 @@ from scorewright.omr.scan.vocabulary import MOST_LEDGERS
 
 # How far a head usually lies from its step, on the staff and more for each ledger line.
 SCATTER_SP, SCATTER_A_LEDGER_SP = 0.11, 0.06
-LEDGER_SPACINGS = (0.92, 1.25)
+LEDGER_SPACINGS = (0.82, 1.25)
 MOST_COUNTED_LEDGERS = 8
 # As natural logarithms of odds.
 MISSING_LEDGER_COST, WORST_COST = 2.0, 14.0

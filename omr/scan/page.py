@@ -41,7 +41,7 @@ def symbols_of(
     space, (height, width) = sighting.space, image.shape
     railed = [(system, [Rail(staff, sighting) for staff in system.staves]) for system in systems]
     rails = sorted((rail for _, own in railed for rail in own), key=lambda rail: rail.top)
-    symbols = PageSymbols(page_id, width / space, height / space, unit * space)
+    symbols = PageSymbols(page_id, width / space, height / space, unit * space, is_scanned=True)
     symbols.staves = [Staff(rail.left, rail.right, rail.top, rail.bottom, rail.lines, rail.space) for rail in rails]
     peaks = distinct(sighting.peaks["glyph"])
     heads = place_heads([peak for peak in peaks if peak.name in HEADS], rails, sighting)
@@ -53,6 +53,7 @@ def symbols_of(
     set_notes(heads, groups, symbols)
     set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
     set_barlines(railed, image, sighting, symbols)
+    symbols.curves = find_curves(sighting, rails)
+    symbols.hairpins = find_hairpins(sighting)
     set_lines(image, sighting, rails, symbols)
-    symbols.curves, symbols.hairpins = find_curves(sighting, rails), find_hairpins(sighting)
     return Placement(space, space).symbols(symbols, width, height)

@@ -16,7 +16,7 @@ _FLAT_REACH, _OTHER_REACH = (-1.75, 0.65), (-1.35, 1.35)
 _OVER_NOTES = ("staccatissimo", "tenuto", "accent", "marcato")
 MOST_ACCIDENTAL_GAP_SP, MOST_ACCIDENTAL_RISE_SP = 4.0, 0.45
 MOST_MARK_OFFSET_SP, MOST_MARK_DISTANCE_SP = 0.6, 5.0
-MOST_DOT_GAP_SP, NEAR_DOT_SP = 2.4, 1.0
+MOST_DOT_GAP_SP = 2.6
 MOST_WAVE_GAP_SP = 2.2
 
 
@@ -71,15 +71,12 @@ def _beside_head(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
     x, y = box.x, box.y
     before = [h for h in heads if 0 < peak.x - h.right < MOST_DOT_GAP_SP and abs(peak.y - h.peak.y) < 0.85]
     under = [h for h in heads if abs(h.x - x) < MOST_MARK_OFFSET_SP and 0.7 < abs(h.y - y) < MOST_MARK_DISTANCE_SP]
-    if peak.name == "dot" and before and not (under and min(peak.x - head.right for head in before) > NEAR_DOT_SP):
+    if peak.name == "dot" and before:
         head = min(before, key=lambda head: abs(peak.y - head.peak.y) + (peak.x - head.right) / 2)
-        edge = max(other.right for other in heads if other.right < peak.x and abs(other.y - head.y) < 2)
-        # Old plates set dots further off than any program does.
-        x = edge + min(x - edge, NEAR_DOT_SP + (x - edge - NEAR_DOT_SP) / 2)
         rise = peak.y - head.peak.y
         is_on_line = (head.step + head.rail.lines) % 2
         y = head.y + ((0.5 if rise > 0.15 else -0.5) * rail.space if is_on_line else 0 if abs(rise) < 0.6 else rise)
-    elif under:
+    if under:
         x = min(under, key=lambda head: abs(head.y - y)).x
     return Box(x - box.width / 2, y - box.height / 2, x + box.width / 2, y + box.height / 2)
 
