@@ -22,7 +22,8 @@ Voices = list[list[Event]]
 
 def plain(event: Event) -> bool:
     """Printed on its own staff, and bound to no other note."""
-    is_hidden = any(mark.name in ("hidden", "fret") for each in (event, *event.notes) for mark in each.marks)
+    marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
+    is_hidden = any(mark.name in ("hidden", "fret") for mark in marks)
     return (
         bool(event.notes) and not is_hidden and not any(n.tie or n.tied_from or n.staff or n.drum for n in event.notes)
     )

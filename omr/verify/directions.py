@@ -77,7 +77,8 @@ def _claim(printed: _Printed, places: list[Place], unclaimed: dict[Place, list[s
 
 
 def _under_hairpins(score: Score) -> set[Place]:
-    places, running = set(), set()
+    places: set[Place] = set()
+    running: set[int] = set()
     for bar in score.bars:
         for staff, staff_bar in enumerate(bar.staves):
             names = [mark.name for _, mark in staff_bar.directions if mark.name in (*_HAIRPINS, "end")]
@@ -111,7 +112,11 @@ def _dispute(printed: _Printed) -> Dispute:
     if mark.name in _HAIRPINS:
         cause, name, certainty = "hairpin", f"a {_HAIRPINS[mark.name]}", weighing.unwritten_hairpin(cell, x)
     else:
-        cause, name, certainty = "dynamic", f"!{mark.name}", weighing.unwritten_mark(cell.page, mark.name, box)
+        cause, name, certainty = (
+            "dynamic",
+            f"!{mark.name}",
+            weighing.unwritten_mark(cell, mark.name, box, overlay.is_sung),
+        )
     text = f"the page has {name}, which the plan lacks"
     return Dispute(
         overlay.bars[0].number, overlay.staves[0], "marks", cause, text, certainty, spots=[cell.page.spot(box)]

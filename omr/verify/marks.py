@@ -46,10 +46,12 @@ def check_marks(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
             is_dotted = any(
                 each.event.dots and each.event.onset < note.event.onset <= each.event.end for each in overlay.notes
             )
-            if name == "stacc" and is_dotted and not overlay.is_exact:
+            # The chord symbol A looks like a marcato.
+            is_lettered = any(mark.name == "chord" for _, mark in note.bar.staves[note.staff].directions)
+            if ((name == "stacc" and is_dotted) or (name == "marcato" and is_lettered)) and not overlay.is_exact:
                 continue
             if not is_written_out and not any(_names(event).intersection(_ON_NOTES[name]) for event in owners):
-                certainty = weighing.unwritten_mark(head.page, name, _with_stem(chord))
+                certainty = weighing.unwritten_mark(overlay.cell_of(head), name, _with_stem(chord), overlay.is_sung)
                 text = f"the page has !{name}, which the plan lacks"
                 yield Dispute(*note.place, "marks", name, text, certainty, note.label, [head.spot], [note.note])
 

@@ -56,8 +56,9 @@ def _surplus(numbers: list[int], written: Sequence[Side]) -> Dispute:
     first, count = numbers[0] - 1, len(numbers)
     own = written[first : first + count]
     is_doubled = own[0].outline and own in (written[max(first - count, 0) : first], written[first + count :][:count])
-    what = "written twice" if is_doubled else "not on the pages"
-    text = f"{name_bars(numbers)} of the plan {'is' if count == 1 else 'are'} {what}; delete, or `correct` the layout"
+    what = "written twice" if is_doubled else "not found on the pages"
+    remedy = "see `view --overlay`, then delete them or `correct` the layout"
+    text = f"{name_bars(numbers)} of the plan {'is' if count == 1 else 'are'} {what}; {remedy}"
     return _dispute(numbers, "doubled" if is_doubled else "surplus", text)
 
 

@@ -50,6 +50,10 @@ class Overlay:
     def is_exact(self) -> bool:
         return all(cell.page.is_exact for cell in self.cells)
 
+    @property
+    def is_sung(self) -> bool:
+        return any(note.event.lyrics for note in self.notes)
+
     def cell_of(self, head: PrintedHead) -> Cell:
         """The one that holds it, or for a head of another staff the one that it is level with."""
         own = (cell for cell in self.cells if cell.row.system is head.row.system and head.box.x <= cell.right)

@@ -23,6 +23,7 @@ from scorewright.omr.verify.signs import check_metre, check_signs
 from scorewright.omr.verify.staff_alignment import align_staves
 from scorewright.omr.verify.strays import match_strays
 from scorewright.omr.verify.timing import check_timing
+from scorewright.omr.verify.unlike_lines import check_likeness
 from scorewright.omr.verify.values import check_rests, check_values
 from scorewright.omr.verify.written import Place, WrittenNote, written_notes
 
@@ -70,7 +71,10 @@ class _Proofreading:
         for overlays in rows:
             self.disputes += self._check(overlays, in_other_key)
         self.disputes += check_directions(self.score, rows)
-        for dispute in self.disputes:
+        unlike = list(check_likeness(overlay for overlays in rows for overlay in overlays))
+        in_unlike_lines = {bar for each in unlike for bar in (each.bar, *each.later_bars)}
+        self.proof.unchecked |= {(bar, staff): UNCLEAR_PRINT for bar in in_unlike_lines for staff in self.staves}
+        for dispute in (*unlike, *(d for d in self.disputes if d.kind == "bars" or d.bar not in in_unlike_lines)):
             if dispute.certainty >= REPORTED:
                 self.proof.disputes.append(dispute)
             elif dispute.certainty >= UNCLEAR and dispute.kind in ("notes", "clef", "key"):

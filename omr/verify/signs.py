@@ -32,9 +32,14 @@ def check_signs(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
             if head.row in rows and note.clef.is_pitched and not note.event.grace:
                 by_staff[note.staff].append(_Sighting(note, head, overlay))
     for sightings in by_staff.values():
-        yield from _clefs([each for each in sightings if each.head.clef])
+        yield from _clefs([each for each in sightings if _has_clef(each.head)])
         yield from _keys([each for each in sightings if each.head.fifths is not None and not each.note.key.custom])
         yield from _octave_lines(sightings)
+
+
+def _has_clef(head: PrintedHead) -> bool:
+    # To a detector, a double barline or a rest may look like a percussion clef.
+    return head.clef is not None and (head.clef.is_pitched or head.page.is_exact)
 
 
 def _disagreements(

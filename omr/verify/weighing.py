@@ -1,5 +1,6 @@
 """How sure a disagreement is. On an exact page it is certain; on a scan the detector's word is tested on the ink."""
 
+from math import inf
 from typing import TYPE_CHECKING
 
 from scorewright.core.score.pitch import ACCIDENTALS
@@ -29,6 +30,7 @@ MAX_SIGN_GAP_SP, MAX_SIGN_RISE_SP = 3.5, 0.8
 MAX_DOT_GAP_SP = 9.0
 # A dot or a dash further from its chord is likelier part of a word or a line.
 MARK_REACH_SP, SNUG_MARK_REACH_SP = 6.0, 2.5
+ABOVE_LYRICS_SP = 1.5
 # A shorter hairpin may be an accent. Its narrow end opens no more than this share of its wide one.
 MIN_HAIRPIN_SP, MAX_NARROW_END = 2.5, 0.65
 # A curve ends this far past a head's middle or short of it, and this near to its chord.
@@ -155,7 +157,7 @@ def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]
     if note.note.accidental:
         # Both see a sign, and a detector confuses worn ones more readily than a reader does.
         sure = above(sign.confidence - _chance(sign, note.note.alter), LEAST_MARK)
-        sure *= OPEN if alter * note.note.alter > 0 else 1
+        sure *= OPEN if alter * note.note.alter > 0 or note.event.grace or note.event.cue else 1
     # E sharp, B sharp, C flat and F flat are rare outside the keys that have them.
     is_rare = note.note.step in ("EB" if alter > 0 else "CF" if alter else "") and note.key.fifths * alter < 1
     return max(sure * (0.5 if is_rare else 1), OPEN)
@@ -204,12 +206,14 @@ def unwritten_rest(cell: Cell, rest: Chord) -> float:
     return 1.0 if cell.page.is_exact else above(rest.confidence, LEAST_MARK)
 
 
-def unwritten_mark(page: PrintedPage, name: str, near: Box) -> float:
-    """By the surest symbol of that name which lies about the box."""
+def unwritten_mark(cell: Cell, name: str, near: Box, is_sung: bool) -> float:
+    """By the surest symbol of that name which lies about the box. Under a staff that `is_sung`, it may be a letter."""
+    page = cell.page
     if page.is_exact:
         return 1.0
     reach = SNUG_MARK_REACH_SP if name in ("stacc", "tenuto") else MARK_REACH_SP
-    around = Box(near.left - 1, near.top - reach, near.right + 1, near.bottom + reach)
+    bottom = min(near.bottom + reach, cell.row.box.bottom + ABOVE_LYRICS_SP if is_sung else inf)
+    around = Box(near.left - 1, near.top - reach, near.right + 1, bottom)
     glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
     names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
     return above(max((glyph.confidence for glyph in glyphs if glyph.name in names), default=0), LEAST_MARK)

@@ -68,6 +68,15 @@ def test_a_skipped_or_doubled_bar_is_one_finding(scan, tmp_path, numbers, words)
     assert (found[2], words in found[3]) == ("bars", True)
 
 
+def test_a_line_of_other_music_is_one_finding_and_never_confirmed(scan, tmp_path):
+    other = {"vn": "C4/8 B3 A3 G3 A3 B3 C4 D4", "vc": "E2/4 D2 C2 D2"}
+    plan = saved(tmp_path, changed(DUET, dict.fromkeys((1, 2, 3), other)))
+    [finding] = verify(scan, plan=plan).findings
+    assert (finding.kind, "few notes of bars 1-4 are found" in finding.message) == ("bars", True)
+    result = verify(scan, plan=plan, dismiss=finding.id)
+    assert (result.confirmed, result.unchecked) == (4, 4)
+
+
 def test_a_clef_change_that_was_not_seen_leaves_its_bars_unchecked(scan, tmp_path):
     """The detector may have missed the sign, so the plan is neither doubted nor confirmed."""
     result = verify(scan, plan=saved(tmp_path, changed(DUET, {8: {"vc": "!clef:tenor A3/2 r"}})))
