@@ -24,10 +24,11 @@ def check_likeness(overlays: Iterable[Overlay]) -> Iterator[Dispute]:
     }
     for system, own in unlike.items():
         if any(system.sheet is other.sheet for other in long_ones):
-            first, *later = bars = sorted({bar.number for overlay in own for bar in overlay.bars})
+            bars = {bar.number for overlay in own for bar in overlay.bars}
+            first, *later = sorted(bars)
             page = own[0].cells[0].page
             text = (
-                f"few notes of {name_bars(set(bars))} are found in their line of page {page.id}; the print may be too poor "
+                f"few notes of {name_bars(bars)} are found in their line of page {page.id}; the print may be too poor "
                 "to check, its staves or barlines misplaced (`view --overlay`), or the bars from another place"
             )
             spots = [page.spot(system.box)]
