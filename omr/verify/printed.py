@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from scorewright.core.score.signs import Clef
 from scorewright.ingest.layout import model as layout
 from scorewright.omr.assemble import lines
-from scorewright.omr.assemble.accidentals import SIGNS
 from scorewright.omr.assemble.geometry import layout_of
-from scorewright.omr.assemble.keys import MAX_RISE, height_of
 from scorewright.omr.assemble.model import Chord, Head, Placed, Row
 from scorewright.omr.assemble.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
@@ -27,8 +25,6 @@ SAME_HEAD_SP = 0.35
 SAME_STACK_SP = 0.5
 # How far the layout's staff may lie from the reader's.
 SAME_STAFF_SP = 1.5
-# Between an accidental and its head.
-MAX_SIGN_GAP_SP = 1.2
 
 
 class Spot(NamedTuple):
@@ -100,8 +96,6 @@ class PrintedPage:
         self.id, self.is_exact, self.image, self._symbols = symbols.id, is_exact, image, symbols
         self.sheet = sheet = read_page(symbols)
         self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
-        for row in () if is_exact else sheet.rows:
-            self._reclaim_accidentals(row)
         self.placed: dict[Row, list[Placed]] = defaultdict(list)
         if sheet.systems:
             lines.read_octave_lines(sheet, {})
@@ -126,20 +120,6 @@ class PrintedPage:
                 else:
                     found[head.row].append(PrintedHead(self, head, [chord]))
         return found
-
-    def _reclaim_accidentals(self, row: Row) -> None:
-        """The first note's accidental may have been taken for part of a key. If it is one, it agrees with the note."""
-        for key in list(row.keys):
-            after = self.heads[row].between(key[0], row.box.right)
-            for head in (each for each in after if each.x < after[0].x + SAME_STACK_SP and not each.head.accidental):
-                near = self.glyphs.between(head.box.left - 2, head.box.left)
-                signs = (
-                    each for each in near if each.name in SIGNS and head.box.left - each.box.right < MAX_SIGN_GAP_SP
-                )
-                if sign := next((each for each in signs if abs(height_of(each) - head.box.y) < MAX_RISE), None):
-                    head.head.accidental = SIGNS[sign.name]
-                    if key in row.keys[1:] and key[0] >= sign.box.left:
-                        row.keys.remove(key)
 
     @cached_property
     def glyphs(self) -> ByPlace[Glyph]:

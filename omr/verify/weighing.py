@@ -3,6 +3,7 @@
 from math import inf
 from typing import TYPE_CHECKING
 
+from scorewright.core.score.marks import find_mark
 from scorewright.core.score.pitch import ACCIDENTALS
 from scorewright.omr.assemble.accidentals import SIGNS
 from scorewright.omr.assemble.keys import height_of
@@ -152,6 +153,9 @@ def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]
     alter = ACCIDENTALS[head.head.accidental][0]
     sign = next((sign for sign in _signs_before(head) if _chance(sign, alter)), None)
     if sign is None or any(other.note.alter == alter for other in unsigned):
+        return OPEN
+    # A piece of an arpeggio's wavy line looks like a sharp or a natural.
+    if alter >= 0 and find_mark(note.event.marks, "arp") and not find_mark(head.chords[0].marks, "arp"):
         return OPEN
     sure = above(sign.confidence, LEAST_SIGN)
     if note.note.accidental:
