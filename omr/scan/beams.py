@@ -1,6 +1,7 @@
 """Which stems share a beam."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from scorewright.omr.scan.sighting import Sighting
 from scorewright.omr.scan.stems import Stem
@@ -10,6 +11,8 @@ STEEPEST = 1.0
 # From a stem's tip to the middle of its first beam.
 BEAM_DEPTH_SP = 0.1
 LEAST_COVER, LEAST_SCORE = 0.6, 1.15
+# A grace note may reach up to the beam of the notes around it.
+UNLIKE_SIZES = 0.75
 
 
 def beamed_groups(stems: Sequence[Stem], sighting: Sighting) -> list[list[Stem]]:
@@ -36,7 +39,13 @@ def beamed_groups(stems: Sequence[Stem], sighting: Sighting) -> list[list[Stem]]
     return groups
 
 
+def _smallness(stem: Stem) -> float:
+    return fmean(head.peak.chance("small") for head, _ in stem.heads)
+
+
 def _are_beamed(left: Stem, right: Stem, sighting: Sighting) -> bool:
+    if abs(_smallness(left) - _smallness(right)) > UNLIKE_SIZES:
+        return False
     said = sum(s.tip.chance(side) if s.tip else 0.4 for s, side in ((left, "beam-right"), (right, "beam-left"))) / 2
     if said < LEAST_SCORE - 1:
         return False

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scorewright.omr.scan.ink import Ink
 from scorewright.omr.scan.sighting import CELLS_A_SPACE, Sighting
 from scorewright.omr.scan.straighten import Rail, nearest_rail
 from scorewright.omr.scan.tracing import trace
@@ -16,11 +17,9 @@ SOLID_SHARE = 0.8
 LEVEL_SLOPE = 0.04
 HOOK_SP, LEAST_HOOK_INK = 1.2, 0.75
 LONGEST_DASH_GAP_SP = 3.0
-INK = 150
 
 
-def set_lines(image: np.ndarray, sighting: Sighting, rails: Sequence[Rail], symbols: PageSymbols) -> None:
-    ink = _Ink(image, sighting.space)
+def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: PageSymbols) -> None:
     octave_lines = [line for word in symbols.words if word.text in ("8", "8va") if (line := _dashes_after(word, ink))]
     lines = list(octave_lines)
     for path in trace(sighting.masks["line"]):
@@ -37,19 +36,7 @@ def set_lines(image: np.ndarray, sighting: Sighting, rails: Sequence[Rail], symb
     symbols.strokes += [hook for line in lines for end in (line.start, line.end) if (hook := _hook(end, ink))]
 
 
-class _Ink:
-    def __init__(self, image: np.ndarray, space: float) -> None:
-        self.image, self.space = image, space
-
-    def within(self, box: Box) -> np.ndarray:
-        left, top, right, bottom = (max(round(side * self.space), 0) for side in box)
-        return self.image[top : bottom + 1, left : right + 1] < INK
-
-    def across(self, left: float, right: float, y: float, slack: float) -> np.ndarray:
-        return np.asarray(self.within(Box(left, y - slack, right, y + slack)).any(axis=0))
-
-
-def _hook(end: Point, ink: _Ink) -> Stroke | None:
+def _hook(end: Point, ink: Ink) -> Stroke | None:
     for top, bottom in ((end.y, end.y + HOOK_SP), (end.y - HOOK_SP, end.y)):
         rows = ink.within(Box(end.x - 0.4, top, end.x + 0.4, bottom)).any(axis=1)
         if rows.size and rows.mean() > LEAST_HOOK_INK:
@@ -57,16 +44,15 @@ def _hook(end: Point, ink: _Ink) -> Stroke | None:
     return None
 
 
-def _dashes_after(word: Word, ink: _Ink) -> Stroke | None:
+def _dashes_after(word: Word, ink: Ink) -> Stroke | None:
     """The longest row of small, thin marks that starts beside the word. Dashes vary too much for the network."""
     best, left = None, word.box.right + 0.2
     for y in np.arange(word.box.top, word.box.bottom + 0.3, 0.2).tolist():
         on, above, below = (ink.across(left, ink.image.shape[1] / ink.space, y + off, 0.15) for off in (0, -0.5, 0.5))
         if not on.size or not on.shape == above.shape == below.shape:
             continue
-        edges = np.flatnonzero(np.diff(on & ~above & ~below, prepend=False, append=False)).reshape(-1, 2) / ink.space
         reached, dashes = 0.0, 0
-        for start, end in edges.tolist():
+        for start, end in ink.runs(on & ~above & ~below):
             if start - reached > LONGEST_DASH_GAP_SP:
                 break
             if 0.15 < end - start < 2:

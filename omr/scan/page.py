@@ -10,9 +10,11 @@ from scorewright.omr.scan.barlines import set_barlines
 from scorewright.omr.scan.beam_counts import pool_counts
 from scorewright.omr.scan.beams import beamed_groups
 from scorewright.omr.scan.curves import find_curves
+from scorewright.omr.scan.details import tell_tenor_clefs, tremolo_bars, twin_dots
 from scorewright.omr.scan.finds import distinct
 from scorewright.omr.scan.hairpins import find_hairpins
 from scorewright.omr.scan.heads import place_heads
+from scorewright.omr.scan.ink import Ink
 from scorewright.omr.scan.lines import set_lines
 from scorewright.omr.scan.notes import set_notes
 from scorewright.omr.scan.sighting import Sighting, look
@@ -43,7 +45,9 @@ def symbols_of(
     rails = sorted((rail for _, own in railed for rail in own), key=lambda rail: rail.top)
     symbols = PageSymbols(page_id, width / space, height / space, unit * space, is_scanned=True)
     symbols.staves = [Staff(rail.left, rail.right, rail.top, rail.bottom, rail.lines, rail.space) for rail in rails]
-    peaks = distinct(sighting.peaks["glyph"])
+    ink, peaks = Ink(image, space), distinct(sighting.peaks["glyph"])
+    tell_tenor_clefs(peaks, rails, ink)
+    peaks += twin_dots(peaks, ink)
     heads = place_heads([peak for peak in peaks if peak.name in HEADS], rails, sighting)
     heads, stems = supported(heads, find_stems(heads, sighting), sighting)
     groups = beamed_groups(stems, sighting)
@@ -51,9 +55,10 @@ def symbols_of(
         if len(group) > 1:
             pool_counts(group, sighting)
     set_notes(heads, groups, symbols)
+    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], ink)
     set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
     set_barlines(railed, image, sighting, symbols)
     symbols.curves = find_curves(sighting, rails)
     symbols.hairpins = find_hairpins(sighting)
-    set_lines(image, sighting, rails, symbols)
+    set_lines(ink, sighting, rails, symbols)
     return Placement(space, space).symbols(symbols, width, height)

@@ -12,6 +12,8 @@ from scorewright.omr.symbols import ACCIDENTALS, NAMES, Box, Glyph, PageSymbols,
 # The top and bottom of each as the usual fonts have it, in spaces below the line that it names.
 _CLEF_REACHES = {"clef-g": (-4.4, 2.6), "clef-g8vb": (-4.4, 3.5), "clef-f": (-1.0, 2.3), "clef-c": (-2.0, 2.0)}
 _CLEF_STEPS = {"clef-g": -2, "clef-g8vb": -2, "clef-f": 2}
+# Where the middle of an F clef on the third line lies.
+BARITONE_STEPS = (-2.5, -0.5)
 _FLAT_REACH, _OTHER_REACH = (-1.75, 0.65), (-1.35, 1.35)
 _OVER_NOTES = ("staccatissimo", "tenuto", "accent", "marcato")
 MOST_ACCIDENTAL_GAP_SP, MOST_ACCIDENTAL_RISE_SP = 4.0, 0.45
@@ -44,6 +46,8 @@ def _placed(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
     def around(y: float, reach: tuple[float, float]) -> Box:
         return box._replace(top=y + reach[0] * rail.space, bottom=y + reach[1] * rail.space)
 
+    if name == "clef-f" and BARITONE_STEPS[0] < rail.step_at(box.y) < BARITONE_STEPS[1]:
+        return around(rail.middle, _CLEF_REACHES[name])
     if name in _CLEF_REACHES and not rail.distance(box.y):
         return around(rail.height_of(_CLEF_STEPS.get(name, 2 * round(rail.step_at(box.y) / 2))), _CLEF_REACHES[name])
     if name in ACCIDENTALS:

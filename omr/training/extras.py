@@ -1,6 +1,7 @@
 """Adds, where there is room, the signs that real scores have too seldom to learn from."""
 
 import math
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -11,8 +12,8 @@ from scorewright.omr.training.painter import Painter
 from scorewright.omr.training.punches import SPACE
 from scorewright.omr.training.scene import Note
 
-# Of the tiles, this share has every chord rolled.
-ARPEGGIO_SHARE = 0.1
+# Of the tiles, this share has every chord rolled, and this has tremolos between its long notes.
+ARPEGGIO_SHARE, TREMOLO_SHARE = 0.1, 0.1
 _AT_NOTES = (
     *("dot", "dot", "accent", "accent", "accent", "tenuto", "staccatissimo", "staccatissimo", "marcato", "fermata"),
     *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "fingering", "fingering", "fingering"),
@@ -38,14 +39,25 @@ _SPEEDS = ("= 126", "= 88.", "= 60)", "= 92")
 _SYLLABLES = (
     *("_", "_", "-", ",", "!", "1.", "2.", "3.", "I.", "II.", "e", "le", "te", "de", "o", "be", "bo", "do", "so,"),
     *("Trau", "Pe", "Lie", "gen", "für", "off", "sphere", "spring", "qui", "j'ai", "mü", "Ö", "été", "Was", "(a2)"),
+    *("A", "A", "A7", "Am", "B", "C", "D", "E7", "F", "G", "V", "S.", "T.", "O", "a", "i", "n", "w", "v"),
 )
+
+
+def _add_to_all(painter: Painter, notes: list[Note]) -> None:
+    dice = painter.dice
+    for note in notes if dice.random() < ARPEGGIO_SHARE else ():
+        _arpeggio(painter, note)
+    for note in (note for note in notes if note.small and dice.random() < 0.4):
+        head, name = note.heads[0], dice.choice(("sharp", "natural", "flat"))
+        _try(painter, name, head.x - dice.uniform(0.9, 1.2), painter.spread(head.y), painter.house.grace_size)
+    for note, later in pairwise(sorted(notes, key=lambda note: note.x) if dice.random() < TREMOLO_SHARE else ()):
+        _tremolo_between(painter, note, later)
 
 
 def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
     dice, view = painter.dice, painter.tile.view
     staves = [staff for staff in painter.staves if painter.tile.shows(staff, 2)]
-    for note in notes if dice.random() < ARPEGGIO_SHARE else ():
-        _arpeggio(painter, note)
+    _add_to_all(painter, notes)
     for _ in range(tries if staves else 0):
         staff, x, lot = dice.choice(staves), dice.uniform(view.left, view.right), dice.random()
         if not staff.left < x < staff.right:
@@ -68,6 +80,8 @@ def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
             painter.hairpin(Hairpin(Box(x, outside, x + 2.4 + dice.expovariate(0.25), outside), dice.random() < 0.5))
         elif lot < 0.92:
             _octave_line(painter, x, outside)
+        elif lot < 0.93:
+            _volta(painter, x - 3, staff.top - dice.uniform(3, 5))
         elif notes:
             _beside_note(painter, dice.choice(notes))
 
@@ -154,6 +168,23 @@ def _arpeggio(painter: Painter, note: Note) -> None:
     room = np.zeros((round((bottom - top) * SPACE), SPACE // 5), np.uint8)
     if len(note.heads) > 1 and painter.tile.is_free(room, (x, (top + bottom) / 2)):
         painter.wave(Box(x, top, x, bottom), upright=True)
+
+
+def _tremolo_between(painter: Painter, note: Note, later: Note) -> None:
+    gap, slope = later.x - note.x, (later.tip - note.tip) / max(later.x - note.x, 1)
+    if note.hooks or later.hooks or not note.lean or note.lean != later.lean or gap < 2.5 or abs(slope) > 0.5:
+        return
+    inset = painter.dice.uniform(0.4, gap / 4)
+    for stroke in range(painter.dice.randint(1, 3)):
+        y = painter.spread(note.tip) + note.lean * (0.3 + 0.78 * stroke)
+        path = [(note.x + along, y + slope * along) for along in (inset, gap - inset)]
+        painter.tile.band(painter.tile.signs, path, painter.house.beam, "beam")
+
+
+def _volta(painter: Painter, x: float, y: float) -> None:
+    right = x + painter.dice.uniform(6, 25)
+    for path in (((x, y), (x, y + 2)), ((x, y), (right, y)), ((right, y), (right, y + 2))):
+        painter.line(Stroke(*(Point(*end) for end in path), 0.1))
 
 
 def _beside_note(painter: Painter, note: Note) -> None:

@@ -184,7 +184,7 @@ class Painter:
         box, dice = hairpin.box, self.dice
         narrow, wide = (box.left, box.right) if hairpin.grows else (box.right, box.left)
         y, opening = self.spread(box.y), dice.uniform(0.35, 0.8)
-        rise = dice.gauss(0, 0.08) * min(box.width, 10) if dice.random() < 0.3 else 0
+        rise = dice.gauss(0, 0.16) * min(box.width, 12) if dice.random() < 0.35 else 0
         for side in (-opening, opening):
             path = [(narrow, y + side * hairpin.narrow_end), (wide + dice.gauss(0, 0.1), y + side + rise)]
             self.tile.band(self.tile.rules, path, self.house.hairline * dice.uniform(1, 1.3), "hairpin")

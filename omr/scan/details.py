@@ -1,0 +1,105 @@
+"""Small things that change a great deal, measured in the ink: a clef's 8, a second dot, a tremolo's bars."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+import cv2
+import numpy as np
+
+from scorewright.omr.scan.ink import Ink
+from scorewright.omr.scan.sighting import Peak
+from scorewright.omr.scan.stems import Stem
+from scorewright.omr.scan.straighten import Rail, nearest_rail
+from scorewright.omr.scan.vocabulary import CLASSES
+from scorewright.omr.symbols import Beam, Box, Point
+
+# Below the staff, a G clef's tail ends before the first of these depths, and an 8 under it before the second.
+EIGHT_DEPTHS_SP = (2.25, 3.7)
+MOST_EIGHT_GAP_SP, EIGHT_WIDTHS_SP = 0.35, (0.4, 1.3)
+DOT_PITCHES_SP = (0.55, 0.95)
+TREMOLO_GAPS_SP = (2.0, 16.0)
+THINNEST_BAR_SP, BAR_PITCH_SP, BAR_THICKNESS_SP = 0.3, 0.76, 0.48
+_PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
+
+
+def tell_tenor_clefs(peaks: Sequence[Peak], rails: Sequence[Rail], ink: Ink) -> None:
+    for peak in (peak for peak in peaks if peak.name in ("clef-g", "clef-g8vb")):
+        names = peak.chances["name"]
+        name, other = (
+            (_TENOR, _PLAIN) if _has_eight(peak, nearest_rail(rails, peak.x, peak.y), ink) else (_PLAIN, _TENOR)
+        )
+        names[name], names[other] = names[name] + names[other], 0
+
+
+def _has_eight(clef: Peak, rail: Rail, ink: Ink) -> bool:
+    foot = rail.bottom + clef.y - rail.straightened(clef.x, clef.y)
+    below = ink.within(Box(clef.x - 0.9, foot, clef.x + 0.9, foot + 5 * rail.space))
+    depth = 0.0
+    for start, end in ink.runs(below.any(axis=1)):
+        if start - depth > MOST_EIGHT_GAP_SP or depth > EIGHT_DEPTHS_SP[0] * rail.space:
+            break
+        depth = end
+    if not EIGHT_DEPTHS_SP[0] < depth / rail.space < EIGHT_DEPTHS_SP[1]:
+        return False
+    lowest = ink.within(Box(clef.x - 1.3, foot + depth - 0.6, clef.x + 1.3, foot + depth)).any(axis=0)
+    return EIGHT_WIDTHS_SP[0] < lowest.sum() / ink.space / rail.space < EIGHT_WIDTHS_SP[1]
+
+
+def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
+    """The network's peaks lie too far apart to show both dots of a double-dotted note."""
+    twins = []
+    for dot in (peak for peak in peaks if peak.name == "dot"):
+        left = dot.x - 1.5
+        blobs = [
+            (left + (start + end) / 2, end - start)
+            for start, end in ink.runs(ink.across(left, dot.x + 1.5, dot.y, 0.02))
+            if 0.25 < end - start < 0.6 and start > 0 and end < 2.95
+        ]
+        for (x, width), (next_x, next_width) in pairwise(blobs):
+            is_pair = DOT_PITCHES_SP[0] < next_x - x < DOT_PITCHES_SP[1] and abs(width - next_width) < 0.15
+            if is_pair and x - 0.3 < dot.x < next_x + 0.3 and _is_dot(x, dot.y, ink) and _is_dot(next_x, dot.y, ink):
+                dot.x, other = sorted((x, next_x), key=lambda each: abs(each - dot.x))
+                if not any(abs(peak.x - other) < 0.35 and abs(peak.y - dot.y) < 0.4 for peak in peaks):
+                    twins.append(replace(dot, x=other))
+                break
+    return twins
+
+
+def _is_dot(x: float, y: float, ink: Ink) -> bool:
+    column = ink.within(Box(x, y - 0.7, x, y + 0.7)).any(axis=1)
+    return any(start < 0.7 < end and 0.25 < end - start < 0.6 for start, end in ink.runs(column))
+
+
+def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink) -> list[Beam]:
+    """Those that float between the stems of two half notes."""
+    halves = [stem for stem in lone_stems if all(head.peak.name == "head-half" for head, _ in stem.heads)]
+    bars = []
+    for number, stem in enumerate(halves):
+        mates = (s for s in halves[number + 1 :] if s.lean == stem.lean and s.heads[0][0].rail is stem.heads[0][0].rail)
+        if (later := next(mates, None)) and TREMOLO_GAPS_SP[0] < later.x - stem.x < TREMOLO_GAPS_SP[1]:
+            bars += _bars_between(stem, later, ink)
+    return bars
+
+
+def _bars_between(stem: Stem, later: Stem, ink: Ink) -> list[Beam]:
+    middle, reach, tips = (stem.x + later.x) / 2, (later.x - stem.x) / 6 + 0.2, (stem.y + later.y) / 2
+    top, bottom = sorted((tips - stem.lean * 0.9, tips + stem.lean * 2.8))
+    window = ink.within(Box(middle - reach, top, middle + reach, bottom)).astype(np.uint8)
+    if not window.size:
+        return []
+    solid = cv2.morphologyEx(window, cv2.MORPH_OPEN, np.ones((max(round(THINNEST_BAR_SP * ink.space), 2), 1), np.uint8))
+    spans = [(runs[0][0], runs[-1][1]) for column in solid.T if (runs := ink.runs(column > 0))]
+    heights = [end - start for start, end in spans]
+    if len(spans) < solid.shape[1] or np.ptp(np.percentile(heights, (15, 85))) > 0.35:
+        return []
+    y, slope = top + median(start for start, _ in spans), (later.y - stem.y) / (later.x - stem.x)
+    count, reach = min(round((median(heights) + 0.25) / BAR_PITCH_SP), 4), (later.x - stem.x) / 2 - 0.6
+    levels = (y + BAR_THICKNESS_SP / 2 + BAR_PITCH_SP * bar for bar in range(count))
+    return [
+        Beam(
+            Point(middle - reach, level - slope * reach), Point(middle + reach, level + slope * reach), BAR_THICKNESS_SP
+        )
+        for level in levels
+    ]

@@ -1,0 +1,25 @@
+"""The page's own ink, for what the network is too coarse to see. Places are in staff spaces."""
+
+import numpy as np
+
+from scorewright.omr.symbols import Box
+
+DARKER_THAN = 150
+
+
+class Ink:
+    def __init__(self, image: np.ndarray, space: float) -> None:
+        self.image, self.space = image, space
+
+    def within(self, box: Box) -> np.ndarray:
+        left, top, right, bottom = (max(round(side * self.space), 0) for side in box)
+        return self.image[top : bottom + 1, left : right + 1] < DARKER_THAN
+
+    def across(self, left: float, right: float, y: float, slack: float) -> np.ndarray:
+        return np.asarray(self.within(Box(left, y - slack, right, y + slack)).any(axis=0))
+
+    def runs(self, is_inked: np.ndarray) -> list[list[float]]:
+        """Where each stretch of a row or a column of pixels starts and ends."""
+        edges = np.flatnonzero(np.diff(is_inked, prepend=False, append=False))
+        runs: list[list[float]] = (edges.reshape(-1, 2) / self.space).tolist()
+        return runs
