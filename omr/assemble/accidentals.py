@@ -77,6 +77,7 @@ def _attach(sheet: Sheet, sign: Glyph, heads: list[Head], brackets: list[Glyph])
     for head in heads:
         # Signs come from the right, so a natural that only cancels comes second.
         head.accidental = head.accidental or SIGNS[sign.name]
+        head.accidental_confidence = min(head.accidental_confidence, sign.confidence)
         head.enclosure = "(" if around else head.enclosure
     sheet.use(around)
 

@@ -32,18 +32,21 @@ def cut_measures(sheet: Sheet, system: System) -> None:
     if barlines[-1].right < box.right - MAX_LINE_GAP:
         barlines.append(_Barline(box.right, box.right, "none"))
     contents = [chord.x for row in system.rows for chord in row.chords]
-    starts_repeat = False
+    starts_repeat, left = False, None
     for before, after in pairwise(barlines):
         starts_repeat |= before.starts_repeat
-        is_opening = before is barlines[0] and (after.starts_repeat or after.right - box.left < 9)
+        is_opening = after.starts_repeat or (before is barlines[0] and after.right - box.left < 9)
         is_margin = is_opening or after.style == "none" or after.left - before.right < MIN_EMPTY_WIDTH
         if is_margin and not any(before.right - 0.5 < x < after.left for x in contents):
             if system.measures and after.ends_repeat:
                 system.measures[-1].repeat_end = True
+            # A key or a metre before a repeat sign is the next bar's.
+            left = before.right if system.measures and after.starts_repeat else None
             continue
         style = "" if after.ends_repeat or after.starts_repeat else after.style
-        system.measures.append(Measure(system, before.right, after.right, style, starts_repeat, after.ends_repeat))
-        starts_repeat = False
+        measure = Measure(system, left or before.right, after.right, style, starts_repeat, after.ends_repeat)
+        system.measures.append(measure)
+        starts_repeat, left = False, None
     if not system.measures:
         return
     for row in system.rows:

@@ -56,7 +56,8 @@ def read_curves(systems: list[System]) -> None:
                 later = [c for row in system.rows if row.staff == arc.row.staff for c in row.chords if c.heads]
                 whole += [_Arc(arc.curve, arc.row, arc.bow, arc.first, chord) for chord in later[:1]]
         leaving = [arc for arc in whole if arc.last is None]
-        for arc in whole:
+        # A scan's curve may be traced twice.
+        for arc in whole if system.sheet.is_exact else {(a.first, a.last, a.bow): a for a in whole}.values():
             if arc.first and arc.last and arc.first is not arc.last and not _loose_tie(arc, following):
                 label = next(labels)
                 arc.first.marks.append(Mark("dashed-slur" if arc.curve.dashed else "slur", label))

@@ -9,7 +9,6 @@ from scorewright.omr.symbols import ACCIDENTALS, FLAGS, HEADS, RESTS, UNKNOWN
 
 # Further from every staff, a symbol is no part of the music.
 MAX_DISTANCE = 6
-MIN_CONFIDENCE = 0.5
 MAX_QUOTED = 80
 _NOTE_SYMBOLS = {*HEADS, *RESTS, *FLAGS, *ACCIDENTALS}
 
@@ -27,9 +26,6 @@ def remark_on_leftovers(sheet: Sheet) -> None:
             )
         elif glyph.name not in (UNKNOWN, "decoration", "dot") and distance < MAX_DISTANCE and "paren" not in glyph.name:
             sheet.remark(box, f"a symbol ({glyph.name}) that belongs to no note is left out")
-    for chord in sheet.chords:
-        if any(head.glyph.confidence < MIN_CONFIDENCE for head in chord.heads):
-            sheet.remark(chord.box, "a notehead is unclear", chord.row)
     if phrases := [phrase for phrase in phrases_of(sheet.words) if not phrase.text.isdecimal()]:
         text = " / ".join(phrase.text for phrase in phrases)
         sheet.remark(phrases[0].box, f"words apart from the music are left out: {text[:MAX_QUOTED]!r}")

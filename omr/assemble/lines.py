@@ -4,7 +4,7 @@ import re
 
 from scorewright.core.score.jumps import volta_numbers
 from scorewright.core.score.marks import DYNAMICS, Mark
-from scorewright.omr.assemble.model import Row, System
+from scorewright.omr.assemble.model import Measure, Row, System
 from scorewright.omr.assemble.numbers import Number, numbers_on
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.assemble.texts import owner_of
@@ -74,6 +74,8 @@ def read_voltas(sheet: Sheet, system: System, before: System | None) -> None:
         if label and has_hook:
             volta = ",".join(map(str, volta_numbers(" ".join(text for text, _ in label))))
             sheet.use(symbol for _, symbols in label for symbol in symbols)
+        elif has_hook and not sheet.is_exact and (volta := _volta_by_place(under, before)):
+            pass
         elif before and not has_hook and under[0] is system.measures[0] and not before.measures[-1].repeat_end:
             volta = before.measures[-1].volta if left < system.header_right + 3 else ""
         else:
@@ -81,6 +83,16 @@ def read_voltas(sheet: Sheet, system: System, before: System | None) -> None:
         for measure in under if volta else ():
             measure.volta = volta
             sheet.use([line])
+
+
+def _volta_by_place(under: list[Measure], before: System | None) -> str:
+    """For a bracket whose number was not read."""
+    measures = [*(before.measures if before else ()), *under[0].system.measures]
+    earlier = measures[: measures.index(under[0])][-1:]
+    if earlier and earlier[0].repeat_end and earlier[0].volta:
+        return str(max(volta_numbers(earlier[0].volta)) + 1)
+    runs_on = under[-1] is measures[-1] and len(under) > 1
+    return "1" if under[-1].repeat_end or runs_on else ""
 
 
 def _volta_label(sheet: Sheet, area: Box) -> list[tuple[str, list[Glyph | Word]]]:
@@ -131,8 +143,20 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
                         sheet.use([line])
                         open_now |= {row.staff: name} if line.end.x > row.box.right - 2 else {}
                         break
+        _unlabelled_octave_lines(sheet, system)
         open_staves.clear()
         open_staves.update(open_now)
+
+
+def _unlabelled_octave_lines(sheet: Sheet, system: System) -> None:
+    """On a scan, dashes that hook down to a staff are an 8va whose figure was missed, unless words lead into them."""
+    for line in [line for line in sheet.lines if line.dashed and not sheet.is_exact and _has_hook(sheet, line) > 0]:
+        row, (x, y) = sheet.rows_around(*line.start)[1], line.start
+        is_worded = any(-1 < x - w.box.right < 4 and abs(w.box.y - y) < 1.5 and len(w.text) > 2 for w in sheet.words)
+        if row is sheet.nearest_row(x, y) and row.system is system and x > system.header_right + 1 and not is_worded:
+            _place_line(row, x - 2, line.end.x + 0.3, Mark("8va"), "8-end")
+            sheet.use([line])
+            sheet.remark(Box(x - 2, y - 1, x + 2, y + 1), "a dashed line is taken for an 8va", row)
 
 
 def starts_octave_line(sheet: Sheet, number: Number) -> bool:

@@ -95,6 +95,7 @@ class Head:
     row: Row
     step: int
     accidental: str = ""
+    accidental_confidence: float = 1.0
     enclosure: str = ""
     tie: bool = False
     marks: list[Mark] = field(default_factory=list)

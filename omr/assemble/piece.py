@@ -16,6 +16,7 @@ from scorewright.omr.assemble.clefs import settle_clefs
 from scorewright.omr.assemble.credits import find_movement, read_credits
 from scorewright.omr.assemble.curves import read_curves
 from scorewright.omr.assemble.directions import join_broken_lines, tidy_lines
+from scorewright.omr.assemble.doubts import doubt_unclear_notes
 from scorewright.omr.assemble.findings import findings_of, remark_on_leftovers
 from scorewright.omr.assemble.geometry import layout_of, page_geometry
 from scorewright.omr.assemble.keys import settle_keys
@@ -86,6 +87,7 @@ def _read_marks(sheets: list[Sheet], systems: list[System]) -> None:
         read_fingerings(sheet)
         read_texts(sheet)
         remark_on_leftovers(sheet)
+        doubt_unclear_notes(sheet)
     read_curves(systems)
 
 

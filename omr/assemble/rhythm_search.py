@@ -38,7 +38,7 @@ PLAIN_OFF_THE_BEAT = 1.6
 SYNCOPATION = 0.5
 # On a scan, where a misread value is likelier than these.
 SCANNED_TRIPLET = 1.2
-LONE_VOICE_BROKEN = 1.9
+LONE_VOICE_BROKEN = 2.1
 UNFILLED_STAFF = 2.3
 # Beams are miscounted all along their length, so each further note pays this share.
 SAME_MISCOUNT = 0.25

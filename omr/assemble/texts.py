@@ -15,6 +15,8 @@ from scorewright.omr.symbols import Box
 
 MAX_TEXT_DISTANCE = 7.5
 MAX_TEXT_LENGTH = 300
+# Fewer on a page are stray letters.
+MIN_SCANNED_CHORDS = 3
 _CHORD_START = re.compile(r"[A-G](?![a-z]{3})|[A-G][#b]?(maj|min|dim|aug|sus|add)|N\.?C")
 
 
@@ -41,23 +43,29 @@ def owner_of(sheet: Sheet, box: Box, lean: float = 0) -> Row:
 
 
 def read_texts(sheet: Sheet) -> None:
-    for phrase in phrases_of(sheet.words):
+    phrases = phrases_of(sheet.words)
+    chords = {phrase: _chord_symbols(sheet, phrase) for phrase in phrases}
+    if not sheet.is_exact and sum(map(len, chords.values())) < MIN_SCANNED_CHORDS:
+        chords = {}
+    for phrase in phrases:
         box = phrase.box
         nearest = sheet.nearest_row(box.x, box.y)
         if nearest.distance(box.y) < MAX_TEXT_DISTANCE and box.right > nearest.box.left - 3:
-            for piece in _chord_symbols(phrase) or [phrase]:
+            for piece in chords.get(phrase) or [phrase]:
                 _read(sheet, piece, is_chord=piece is not phrase)
             sheet.use(phrase.words)
 
 
-def _chord_symbols(phrase: Phrase) -> list[Phrase]:
+def _chord_symbols(sheet: Sheet, phrase: Phrase) -> list[Phrase]:
     """Several may stand so close as to seem one phrase."""
     pieces: list[Phrase] = []
     for word in phrase.words:
         if not pieces or (word.text[0] in "ABCDEFG" and not pieces[-1].words[-1].text.endswith("/")):
             pieces.append(Phrase([]))
         pieces[-1].words.append(word)
-    return pieces if not phrase.main.italic and all(_chord_text(piece) for piece in pieces) else []
+    # A few scanned letters do not show whether they lean.
+    is_italic = phrase.main.italic and sheet.is_exact
+    return pieces if not is_italic and all(_chord_text(piece) for piece in pieces) else []
 
 
 def _chord_text(phrase: Phrase) -> str:

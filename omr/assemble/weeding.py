@@ -44,6 +44,16 @@ def weed(sheet: Sheet) -> None:
     figures = (word for word in sheet.words if word.text.isdecimal() or word.text == "8va")
     sheet.use([f for f in figures if any(w is not f and _holds(w.box, f.box, 0.1) for w in words.items)])
     _weed_curves_and_hairpins(sheet, words)
+    for row in (row for row in sheet.rows if row.is_tablature):
+        _clear(sheet, row)
+
+
+def _clear(sheet: Sheet, row: Row) -> None:
+    """The detector does not know frets, and takes them for other things."""
+    found: list[Glyph | Word] = [*sheet.glyphs, *sheet.words]
+    sheet.use(each for each in found if _holds(row.box, each.box, 1.5) and each.box.left > row.box.left)
+    sheet.curves = [curve for curve in sheet.curves if row.distance(curve.middle.y) > 1]
+    sheet.hairpins = [hairpin for hairpin in sheet.hairpins if row.distance(hairpin.box.y) > 1]
 
 
 def _outshines(other: Glyph, glyph: Glyph) -> bool:

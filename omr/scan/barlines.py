@@ -19,8 +19,7 @@ THIN_SP, THICK_SP = 0.15, 0.5
 # A thick line is at least this wide, and this many times as wide as the page's usual barline.
 LEAST_THICK_SP, LEAST_THICK_RATIO = 0.36, 1.7
 LEAST_MASK = 0.3
-# A repeat sign at the start of a system stands within this of the clefs and keys.
-OPENING_SP = 7.0
+LEAST_BAR_SP = 3.0
 
 
 class _Line(NamedTuple):
@@ -45,10 +44,11 @@ def set_barlines(
         # A line may break in the middle of a bar.
         if not any(abs(line.x - places[-1]) < REACH_SP for rail in rails for line in printed[rail]):
             barlines.pop()
-        opening = (line for line in printed[rails[0]] if left + 3 < line.x < system.header_right / unit + OPENING_SP)
-        if start := next((line for line in opening if line.width > thick and line.x < places[0] - 3), None):
-            lines = _agreed(start.x, [printed[rail] for rail in rails], thick)
-            barlines += [lines] if len(lines) > 1 else []
+        # A repeat sign that follows a key or a metre ends no bar, so the layout does not have it.
+        for line in printed[rails[0]]:
+            if line.width > thick and all(abs(line.x - x) > LEAST_BAR_SP for x in (left, *places)):
+                lines = _agreed(line.x, [printed[rail] for rail in rails], thick)
+                barlines += [lines] if len(lines) > 1 else []
         _draw(barlines, rails, sighting, symbols)
         for group in system.groups:
             box = Box(left - 1.3, rails[group.first - 1].top, left - 0.3, rails[group.last - 1].bottom)

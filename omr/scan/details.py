@@ -35,16 +35,16 @@ def tell_tenor_clefs(peaks: Sequence[Peak], rails: Sequence[Rail], ink: Ink) -> 
 
 def _has_eight(clef: Peak, rail: Rail, ink: Ink) -> bool:
     foot = rail.bottom + clef.y - rail.straightened(clef.x, clef.y)
-    below = ink.within(Box(clef.x - 0.9, foot, clef.x + 0.9, foot + 5 * rail.space))
+    below = ink.down(foot, foot + 5 * rail.space, clef.x, 0.9)
     depth = 0.0
-    for start, end in ink.runs(below.any(axis=1)):
+    for start, end in ink.runs(below):
         if start - depth > MOST_EIGHT_GAP_SP or depth > EIGHT_DEPTHS_SP[0] * rail.space:
             break
         depth = end
     if not EIGHT_DEPTHS_SP[0] < depth / rail.space < EIGHT_DEPTHS_SP[1]:
         return False
-    lowest = ink.within(Box(clef.x - 1.3, foot + depth - 0.6, clef.x + 1.3, foot + depth)).any(axis=0)
-    return EIGHT_WIDTHS_SP[0] < lowest.sum() / ink.space / rail.space < EIGHT_WIDTHS_SP[1]
+    lowest = ink.across(clef.x - 1.3, clef.x + 1.3, foot + depth - 0.3, 0.3)
+    return EIGHT_WIDTHS_SP[0] < int(lowest.sum()) / ink.space / rail.space < EIGHT_WIDTHS_SP[1]
 
 
 def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
@@ -68,7 +68,7 @@ def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
 
 
 def _is_dot(x: float, y: float, ink: Ink) -> bool:
-    column = ink.within(Box(x, y - 0.7, x, y + 0.7)).any(axis=1)
+    column = ink.down(y - 0.7, y + 0.7, x, 0)
     return any(start < 0.7 < end and 0.25 < end - start < 0.6 for start, end in ink.runs(column))
 
 

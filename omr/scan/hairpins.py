@@ -16,6 +16,8 @@ LEAST_LENGTH_SP, LEAST_SPREAD_SP = 1.8, 0.3
 STEEPEST_SP = 0.6
 # The width of the mask where the lines meet.
 CLOSED_SP = 0.55
+# Along this much of its widest third, it must show two lines.
+LEAST_PARTED_SHARE = 0.35
 
 
 def find_hairpins(sighting: Sighting) -> list[Hairpin]:
@@ -31,11 +33,17 @@ def find_hairpins(sighting: Sighting) -> list[Hairpin]:
         for first, last in _wedges(openings):
             slope, start = np.polyfit(np.arange(last - first), openings[first:last], 1).tolist()
             narrow, wide = sorted((start, start + slope * (last - first)))
-            if wide - narrow > LEAST_SPREAD_SP:
+            mouth = mask[top : top + height, left + first : left + last][:, :: -1 if slope > 0 else 1]
+            if wide - narrow > LEAST_SPREAD_SP and _has_two_arms(mouth[:, : (last - first) // 3]):
                 rows = np.flatnonzero(blob[:, first:last].any(axis=1)) + top
                 box = Box(*(float(side) / CELLS_A_SPACE for side in (left + first, rows[0], left + last, rows[-1] + 1)))
                 hairpins.append(Hairpin(box, slope > 0, narrow / wide if narrow > CLOSED_SP + 0.2 else 0.0, 0.9))
     return hairpins
+
+
+def _has_two_arms(mouth: np.ndarray) -> bool:
+    arms = (np.diff(mouth.astype(np.int8), axis=0, prepend=0) > 0).sum(axis=0)
+    return bool((arms > 1).mean() > LEAST_PARTED_SHARE)
 
 
 def _bridged(openings: np.ndarray) -> np.ndarray:

@@ -18,6 +18,9 @@ class Ink:
     def across(self, left: float, right: float, y: float, slack: float) -> np.ndarray:
         return np.asarray(self.within(Box(left, y - slack, right, y + slack)).any(axis=0))
 
+    def down(self, top: float, bottom: float, x: float, slack: float) -> np.ndarray:
+        return np.asarray(self.within(Box(x - slack, top, x + slack, bottom)).any(axis=1))
+
     def runs(self, is_inked: np.ndarray) -> list[list[float]]:
         """Where each stretch of a row or a column of pixels starts and ends."""
         edges = np.flatnonzero(np.diff(is_inked, prepend=False, append=False))

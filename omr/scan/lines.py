@@ -8,7 +8,7 @@ from scorewright.omr.scan.ink import Ink
 from scorewright.omr.scan.sighting import CELLS_A_SPACE, Sighting
 from scorewright.omr.scan.straighten import Rail, nearest_rail
 from scorewright.omr.scan.tracing import trace
-from scorewright.omr.symbols import Box, PageSymbols, Point, Stroke, Word
+from scorewright.omr.symbols import PageSymbols, Point, Stroke, Word
 
 LEAST_LENGTH_SP, LEAST_STRENGTH = 1.7, 0.4
 LINE_WIDTH_SP = 0.12
@@ -38,7 +38,7 @@ def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: Page
 
 def _hook(end: Point, ink: Ink) -> Stroke | None:
     for top, bottom in ((end.y, end.y + HOOK_SP), (end.y - HOOK_SP, end.y)):
-        rows = ink.within(Box(end.x - 0.4, top, end.x + 0.4, bottom)).any(axis=1)
+        rows = ink.down(top, bottom, end.x, 0.4)
         if rows.size and rows.mean() > LEAST_HOOK_INK:
             return Stroke(Point(end.x, top), Point(end.x, bottom), LINE_WIDTH_SP)
     return None

@@ -12,6 +12,7 @@ from scorewright.omr.scan.ocr_syllables import part_syllables
 from scorewright.omr.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word
 
 _DYNAMIC = re.compile(r"(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
+_CHORD = re.compile(r"[A-G][#b]?m?\d?")
 _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
 # The share of a thing's box that must lie in a word's for them to be the same ink.
 SAME_INK = 0.5
@@ -35,7 +36,11 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
         elif (dynamic := _DYNAMIC.fullmatch(word.text)) and (word.italic or not _has_company(word, words)):
             if word.italic and not glyphs:
                 symbols.glyphs.append(Glyph(DYNAMIC + dynamic[1].lower(), word.box, word.confidence / 2))
-        elif _is_plainly_text(word, words) or (not glyphs and not figures and _may_stand_alone(word)):
+        elif (
+            _is_plainly_text(word, words)
+            or _is_among_chords(word, words)
+            or (not glyphs and not figures and _may_stand_alone(word))
+        ):
             kept.append(word)
     _remove_under(symbols, kept := names + _without_stray_dashes(kept))
     symbols.words += part_syllables(kept, symbols.glyphs, symbols.staves)
@@ -80,6 +85,11 @@ def _is_plainly_text(word: Word, words: Sequence[Word]) -> bool:
         return True
     line = [other for other in words if other.baseline == word.baseline and sum(map(str.isalpha, other.text)) > 1]
     return _has_company(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_company(word, line)
+
+
+def _is_among_chords(word: Word, words: Sequence[Word]) -> bool:
+    level = (other for other in words if other is not word and abs(other.baseline - word.baseline) < word.size / 3)
+    return bool(_CHORD.fullmatch(word.text)) and any(_CHORD.fullmatch(other.text) for other in level)
 
 
 def _has_company(word: Word, words: Sequence[Word], least_length: int = 2) -> bool:

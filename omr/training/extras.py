@@ -183,8 +183,8 @@ def _tremolo_between(painter: Painter, note: Note, later: Note) -> None:
 
 def _volta(painter: Painter, x: float, y: float) -> None:
     right = x + painter.dice.uniform(6, 25)
-    for path in (((x, y), (x, y + 2)), ((x, y), (right, y)), ((right, y), (right, y + 2))):
-        painter.line(Stroke(*(Point(*end) for end in path), 0.1))
+    for start, end in (((x, y), (x, y + 2)), ((x, y), (right, y)), ((right, y), (right, y + 2))):
+        painter.line(Stroke(Point(*start), Point(*end), 0.1))
 
 
 def _beside_note(painter: Painter, note: Note) -> None:

@@ -51,8 +51,16 @@ _EMMENTALER = {
     **{name: f"accidentals.{name}" for name in ("sharp", "flat", "natural")},
     **{"clef-g": "clefs.G", "clef-f": "clefs.F", "clef-c": "clefs.C clefs.varC"},
 }
-_UPRIGHT = ("C059-Roman", "C059-Bold", "NimbusRoman-Regular", "NimbusRoman-Bold", "P052-Roman", "URWBookman-Demi")
-_UPRIGHT += ("NimbusSans-Regular", "NimbusSans-Bold")
+_UPRIGHT = (
+    "C059-Roman",
+    "C059-Bold",
+    "NimbusRoman-Regular",
+    "NimbusRoman-Bold",
+    "P052-Roman",
+    "URWBookman-Demi",
+    "NimbusSans-Regular",
+    "NimbusSans-Bold",
+)
 _ITALIC = ("C059-Italic", "C059-BdIta", "NimbusRoman-Italic", "NimbusRoman-BoldItalic", "P052-BoldItalic")
 
 
