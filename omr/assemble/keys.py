@@ -51,13 +51,21 @@ def read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
         opening = max((at for at in openings if at < x), default=x)
         is_first = not any(opening < chord.x < x for chord in row.chords)
         is_settled = bool(row.key_costs) and x < row.system.measures[0].right
-        count, fifths = _signature(row, run) if is_first and not is_settled and x - opening < MAX_KEY_INDENT else (0, 0)
+        is_key = (is_first and not is_settled and x - opening < MAX_KEY_INDENT) or _precedes_repeat(row, x)
+        count, fifths = _signature(row, run) if is_key else (0, 0)
         if count:
             row.keys.append((x, fifths))
             if x < row.system.measures[0].right and opening < row.box.left + 5:
                 row.system.header_right = max(row.system.header_right, run[count - 1].box.right)
         left_over += run[count:]
     return left_over
+
+
+def _precedes_repeat(row: Row, x: float) -> bool:
+    """Some programs print a new key before the repeat sign that it starts with, and no barline before the key."""
+    measure, measures = row.system.measure_at(x), row.system.measures
+    is_last = bool(measure.chords) and all(chord.x < x for chord in measure.chords)
+    return is_last and any(later.repeat_start for later in measures[measures.index(measure) + 1 :][:1])
 
 
 def _is_on_staff(row: Row, sign: Glyph) -> bool:

@@ -16,6 +16,7 @@ MAX_LETTER_GAP = 0.35
 HANGING = 1.5
 MAX_LINE_GAP = 2.5
 MAX_VOLTA_HEIGHT = 12
+MAX_UNLABELLED_HEIGHT = 6
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
 
 
@@ -83,6 +84,8 @@ def read_voltas(sheet: Sheet, system: System, before: System | None) -> None:
         for measure in under if volta else ():
             measure.volta = volta
             sheet.use([line])
+            # On a scan, the next ending's bracket may have run into this one.
+            volta = _next_volta(volta) if measure.repeat_end else volta
 
 
 def _volta_by_place(under: list[Measure], before: System | None) -> str:
@@ -90,9 +93,13 @@ def _volta_by_place(under: list[Measure], before: System | None) -> str:
     measures = [*(before.measures if before else ()), *under[0].system.measures]
     earlier = measures[: measures.index(under[0])][-1:]
     if earlier and earlier[0].repeat_end and earlier[0].volta:
-        return str(max(volta_numbers(earlier[0].volta)) + 1)
+        return _next_volta(earlier[0].volta)
     runs_on = under[-1] is measures[-1] and len(under) > 1
     return "1" if under[-1].repeat_end or runs_on else ""
+
+
+def _next_volta(volta: str) -> str:
+    return str(max(volta_numbers(volta)) + 1)
 
 
 def _volta_label(sheet: Sheet, area: Box) -> list[tuple[str, list[Glyph | Word]]]:
@@ -127,7 +134,13 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
             line = line or (_line_from(sheet, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
-            if line is None and (word.confidence < SURE or not row.distance(word.box.y)):
+            is_bar_number = word.box.left < system.header_right
+            if (
+                line is None
+                and not sheet.is_exact
+                and (word.confidence < SURE or is_bar_number or not row.distance(word.box.y))
+            ):
+                sheet.use([word])
                 continue
             right = line.end.x if line else word.box.right
             _place_line(row, word.box.left - 0.3, right + 0.3, Mark(name), "8-end")
@@ -153,7 +166,8 @@ def _unlabelled_octave_lines(sheet: Sheet, system: System) -> None:
     for line in [line for line in sheet.lines if line.dashed and not sheet.is_exact and _has_hook(sheet, line) > 0]:
         row, (x, y) = sheet.rows_around(*line.start)[1], line.start
         is_worded = any(-1 < x - w.box.right < 4 and abs(w.box.y - y) < 1.5 and len(w.text) > 2 for w in sheet.words)
-        if row is sheet.nearest_row(x, y) and row.system is system and x > system.header_right + 1 and not is_worded:
+        is_close = row is sheet.nearest_row(x, y) and row.distance(y) < MAX_UNLABELLED_HEIGHT
+        if row and is_close and row.system is system and x > system.header_right + 1 and not is_worded:
             _place_line(row, x - 2, line.end.x + 0.3, Mark("8va"), "8-end")
             sheet.use([line])
             sheet.remark(Box(x - 2, y - 1, x + 2, y + 1), "a dashed line is taken for an 8va", row)

@@ -114,7 +114,6 @@ class _Facts:
     # The neighbours that are so close that it, or they, may have been moved aside.
     colliding: list[Chord]
     is_crowded: bool
-    opens_row: bool
     columns: list[tuple[float, Ticks]]
     awaits: Chord | None
     is_awaited: bool
@@ -161,7 +160,6 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
             chord,
             [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
             chord.row in crowded,
-            all(other.row is not chord.row for other in chords[:n]),
             columns.around(chord.column),
             awaits.get(chord),
             chord in awaited,
@@ -278,10 +276,11 @@ def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tup
             and not (voice.awaits and chord.heads)
         ):
             yield voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded)
-    is_opening = not timing.now
+    opens_row = not timing.now and not any(step.chord.row is chord.row for step in timing.steps)
+    is_opening = not timing.now and (facts.is_crowded or opens_row)
     late = LATE_VOICE + (0 if facts.is_crowded or facts.is_exact else LONE_VOICE_BROKEN)
     for onset in heard | seen:
-        yield None, onset, late if onset else 0.05 if is_opening and (facts.is_crowded or facts.opens_row) else late
+        yield None, onset, 0.05 if is_opening and not onset else late
     # After a silence that nothing shows, the notes run to the bar's end or stand on a beat.
     if length and (not timing.steps or timing.end < length):
         rest = sum(other.printed_length for other in chord.beam or [chord])

@@ -18,7 +18,7 @@ from scorewright.omr.symbols import Beam, Box, Point
 # Below the staff, a G clef's tail ends before the first of these depths, and an 8 under it before the second.
 EIGHT_DEPTHS_SP = (2.25, 3.7)
 MOST_EIGHT_GAP_SP, EIGHT_WIDTHS_SP = 0.35, (0.4, 1.3)
-DOT_PITCHES_SP = (0.55, 0.95)
+DOT_SP, TWO_DOTS_SP, DOT_PITCHES_SP = (0.25, 0.6), (0.85, 1.25), (0.42, 0.95)
 TREMOLO_GAPS_SP = (2.0, 16.0)
 THINNEST_BAR_SP, BAR_PITCH_SP, BAR_THICKNESS_SP = 0.3, 0.76, 0.48
 _PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
@@ -52,11 +52,12 @@ def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
     twins = []
     for dot in (peak for peak in peaks if peak.name == "dot"):
         left = dot.x - 1.5
-        blobs = [
-            (left + (start + end) / 2, end - start)
-            for start, end in ink.runs(ink.across(left, dot.x + 1.5, dot.y, 0.02))
-            if 0.25 < end - start < 0.6 and start > 0 and end < 2.95
-        ]
+        blobs = []
+        for start, end in ink.runs(ink.across(left, dot.x + 1.5, dot.y, 0.02)):
+            # Spread ink may join the two.
+            count = 2 if TWO_DOTS_SP[0] < end - start < TWO_DOTS_SP[1] else int(DOT_SP[0] < end - start < DOT_SP[1])
+            width = (end - start) / max(count, 1)
+            blobs += [(left + start + (n + 0.5) * width, width) for n in range(count) if start > 0 and end < 2.95]
         for (x, width), (next_x, next_width) in pairwise(blobs):
             is_pair = DOT_PITCHES_SP[0] < next_x - x < DOT_PITCHES_SP[1] and abs(width - next_width) < 0.15
             if is_pair and x - 0.3 < dot.x < next_x + 0.3 and _is_dot(x, dot.y, ink) and _is_dot(next_x, dot.y, ink):
@@ -69,7 +70,7 @@ def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
 
 def _is_dot(x: float, y: float, ink: Ink) -> bool:
     column = ink.down(y - 0.7, y + 0.7, x, 0)
-    return any(start < 0.7 < end and 0.25 < end - start < 0.6 for start, end in ink.runs(column))
+    return any(start < 0.7 < end and DOT_SP[0] < end - start < DOT_SP[1] for start, end in ink.runs(column))
 
 
 def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink) -> list[Beam]:

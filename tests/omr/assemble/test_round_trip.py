@@ -21,6 +21,7 @@ PLANS = {
     "metres": plan(
         SCALE, {"time": "6/8", "s": "C5/4. D5"}, {"time": "cut", "s": "C5/1"}, {"time": "12/8", "s": "C5/1."}
     ),
+    "new key at a repeat": plan(SCALE, {"key": -2, "repeat": "start", "s": SCALE}, {"repeat": "end", "s": SCALE}),
     "pickup": plan({"length": "pickup", "s": "G4/8"}, SCALE, SCALE),
     "voices": plan({"s": ["E5/2 D5/4 C5", "G4/4 A4 B4/8 A4 G4/4"]}, {"s": ["C5/2. r/4", "C5/8 B4 A4/4 G4/2"]}),
     "tuplets": plan(

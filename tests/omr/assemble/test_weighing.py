@@ -1,0 +1,99 @@
+"""A detector's usual mistakes, made by hand in a page's exact symbols, and what the assembler makes of them."""
+
+import copy
+from dataclasses import replace
+
+import pytest
+from support.plans import musicxml, notes, plan
+from support.printed_plans import printed_symbols, signs
+
+from scorewright.omr.assemble.piece import assemble
+from scorewright.omr.symbols import Box, Glyph, Point
+
+PLANS = {
+    "three lines": plan(
+        {"key": 3, "s": "A4/4 C5 F5 G5"},
+        "G5/4. F5/8 C5/2~",
+        "C5/2 A4",
+        {"starts": "line", "s": "G5/2 F5/4 C5"},
+        "A4/1",
+        {"starts": "line", "s": "C5/2 G5"},
+        "A4/1",
+    ),
+    "sharp first": plan("C5/1", "D5/1", {"starts": "line", "s": "F#5/2 G5"}, "F5/1", {"starts": "line", "s": "C5/1"}),
+}
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    return printed_symbols(tmp_path_factory.mktemp("printed"), PLANS)
+
+
+@pytest.fixture
+def page(printed):
+    return replace(copy.deepcopy(printed["three lines"][0]), is_scanned=True)
+
+
+def on_line(page, name, line):
+    staff = page.staves[line - 1]
+    found = (g for g in page.glyphs if g.name == name and staff.top - 3 * staff.space < g.box.y < staff.bottom)
+    return sorted(found, key=lambda glyph: glyph.box.x)
+
+
+def doubted(document):
+    return [bar["bar"] for bar in document["bars"] if "doubt" in str(bar)]
+
+
+def is_right(document, name="three lines"):
+    return notes(musicxml(document)) == notes(musicxml(PLANS[name]))
+
+
+def test_sound_symbols_raise_no_doubt(page):
+    document = assemble([page]).plan
+    assert is_right(document)
+    assert doubted(document) == []
+
+
+def test_a_sign_missed_in_one_key_signature_changes_no_note(page):
+    page.glyphs.remove(on_line(page, "sharp", 2)[-1])
+    assert is_right(assemble([page]).plan)
+
+
+def test_one_line_with_an_unclear_clef_follows_the_others(page):
+    (clef,) = on_line(page, "clef-g", 2)
+    clef.name, clef.confidence = "clef-g8vb", 0.5
+    assert is_right(assemble([page]).plan)
+
+
+def test_a_sharp_before_a_lines_first_note_is_no_key(printed):
+    document = assemble([replace(printed["sharp first"][0], is_scanned=True)]).plan
+    assert is_right(document, "sharp first")
+
+
+def test_a_missed_dot_is_restored_and_doubted(page):
+    page.glyphs.remove(on_line(page, "dot", 1)[0])
+    document = assemble([page]).plan
+    assert is_right(document)
+    assert doubted(document) == [2]
+
+
+def test_a_faint_rest_before_a_full_bar_is_dropped(page):
+    head, space = on_line(page, "head-half", 2)[0].box, page.staves[1].space
+    middle = page.staves[1].top + 2 * space
+    page.glyphs.append(
+        Glyph("rest-8", Box(head.left - 1.6 * space, middle - space, head.left - 0.8 * space, middle + space), 0.3)
+    )
+    assert is_right(assemble([page]).plan)
+
+
+def test_a_tie_drawn_as_freely_as_a_slur_still_holds_over_the_barline(page):
+    (tie,), space = page.curves, page.staves[0].space
+    tie.start, tie.middle, tie.end = (Point(x, y - 1.6 * space) for x, y in (tie.start, tie.middle, tie.end))
+    assert (1, 2, "tied start") in signs(musicxml(assemble([page]).plan))
+
+
+def test_an_unclear_head_is_kept_and_doubted(page):
+    on_line(page, "head-black", 1)[1].confidence = 0.6
+    document = assemble([page]).plan
+    assert is_right(document)
+    assert doubted(document) == [1]

@@ -1,0 +1,57 @@
+"""Worn scans of pages that MuseScore printed, read by the shipped detector."""
+
+import json
+
+import pytest
+from support.plans import musicxml, notes, plan
+from support.printed_plans import signs
+from support.proofreading import SONG, printed, scanned
+
+from scorewright.pipeline.api import transcribe
+
+SCALE = "C5/4 D5 E5 F5"
+TENOR_AND_ALTO = [{"id": "a", "name": "Alto"}, {"id": "s", "name": "Tenor", "clefs": ["treble8vb"]}]
+DETAILS = plan(
+    {"a": "A4/4.. G4/16 A4/2", "s": "C4/4 D4 E4 C4"},
+    {"a": "trem2{F4/2 A4/2} trem2{F4/2 A4/2}", "s": "A3/1"},
+    {"a": SCALE, "s": "G3/2 B3", "key": -2, "repeat": "start"},
+    {"a": "D5/2 B4~", "s": "F3/4 G3 A3 B3"},
+    {"a": "B4/2 G4", "s": "D4/1", "starts": "line"},
+    {"a": SCALE, "s": "C4/2 r", "volta": "1", "repeat": "end"},
+    {"a": "B4/1", "s": "B3/1", "volta": "2"},
+    parts=TENOR_AND_ALTO,
+)
+
+
+def read(folder, document):
+    result = transcribe([scanned(printed(folder, document))], output_path=folder / "read.musicxml")
+    return result, json.loads((result.workdir / "plan.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def details(tmp_path_factory):
+    return musicxml(read(tmp_path_factory.mktemp("details"), DETAILS)[1])
+
+
+def test_a_song_comes_back_note_for_note_and_is_called_a_scan(tmp_path):
+    result, document = read(tmp_path, SONG)
+    assert notes(musicxml(document)) == notes(musicxml(SONG))
+    assert result.scanned == "1"
+
+
+def test_a_tenor_clef_double_dots_and_tremolos_give_the_right_notes(details):
+    assert notes(details) == notes(musicxml(DETAILS))
+
+
+@pytest.mark.parametrize("kind", ["repeat", "ending", "key", "tied"])
+def test_signs_come_back(details, kind):
+    read_signs, wanted = ({s for s in signs(root) if s[2].startswith(kind)} for root in (details, musicxml(DETAILS)))
+    assert read_signs == wanted != set()
+
+
+def test_a_tablature_is_left_empty_and_says_so(tmp_path):
+    guitar = [{"id": "g", "name": "Guitar", "clefs": ["treble8vb", "tab"]}]
+    bar = {"g.1": "E3/4 G3 B3 E4", "g.2": "E3/4 G3 B3 E4"}
+    result, document = read(tmp_path, plan(*[bar] * 5, parts=guitar))
+    assert any("tablature is not read" in doubt for doubt in result.doubts)
+    assert len(notes(musicxml(document))) == 20
