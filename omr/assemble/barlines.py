@@ -13,6 +13,7 @@ MAX_LINE_GAP = 1.3
 MAX_DOT_DISTANCE = 1.3
 # With nothing in it, a narrower stretch is no bar.
 MIN_EMPTY_WIDTH = 3.0
+MAX_CLOSING_WIDTH = 4.0
 
 
 @dataclass
@@ -31,6 +32,8 @@ def cut_measures(sheet: Sheet, system: System) -> None:
         barlines.insert(0, _Barline(box.left, box.left, ""))
     if barlines[-1].right < box.right - MAX_LINE_GAP:
         barlines.append(_Barline(box.right, box.right, "none"))
+    if not sheet.is_exact:
+        _close_scanned_line(sheet, system, barlines)
     contents = [chord.x for row in system.rows for chord in row.chords]
     starts_repeat, left = False, None
     for before, after in pairwise(barlines):
@@ -55,6 +58,17 @@ def cut_measures(sheet: Sheet, system: System) -> None:
             chord.measure.chords.append(chord)
     for measure in system.measures:
         measure.chords.sort(key=lambda chord: chord.x)
+
+
+def _close_scanned_line(sheet: Sheet, system: System, barlines: list[_Barline]) -> None:
+    """Old closing signs take many forms, and their last strokes are found as rests and digits."""
+    closing = barlines[-2] if barlines[-1].style == "none" else barlines[-1]
+    if closing.style.startswith("heavy") and system.box.right - closing.right < MAX_CLOSING_WIDTH:
+        closing.style = "final"
+        for row in system.rows:
+            row.metres = [(x, metre) for x, metre in row.metres if x < closing.right]
+            row.chords = [chord for chord in row.chords if chord.x < closing.right]
+        sheet.chords = [chord for chord in sheet.chords if chord in chord.row.chords]
 
 
 def _line_groups(sheet: Sheet, system: System) -> list[list[Upright]]:
@@ -120,6 +134,11 @@ def _barline(sheet: Sheet, system: System, lines: list[Upright]) -> _Barline:
 
 def _take_dots(sheet: Sheet, system: System, left: float, right: float, quorum: int) -> bool:
     dots = [glyph for glyph in sheet.named({"dot"}) if left < glyph.box.x < right]
+    if not sheet.is_exact:
+        heads = [
+            head.box for row in system.rows for chord in row.chords for head in chord.heads if head.box.x > left - 3
+        ]
+        dots = [d for d in dots if not any(0 < d.box.x - h.right < 1.2 and abs(d.box.y - h.y) < 0.7 for h in heads)]
     pairs = [[dot for dot in dots if 0.5 < abs(row.step_at(dot.box.y)) < 3.5] for row in system.rows]
     paired = [
         pair for row, pair in zip(system.rows, pairs, strict=True) if len({d.box.y > row.box.y for d in pair}) == 2

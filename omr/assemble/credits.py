@@ -12,6 +12,9 @@ from scorewright.omr.assemble.vocabulary import NOTICE, is_direction
 MIN_CREDIT_DISTANCE = 5.5
 MAX_OFF_CENTRE = 2.5
 MAX_CREDIT_LENGTH = 1000
+MAX_SCANNED_INSET = 7
+_SAYS_WHOSE = re.compile(r"(words|music|text|musik|paroles|musique|arranged) (by|von|de) ", re.IGNORECASE)
+_NUMBER = re.compile(r"N[or°º]\.? ?\d+\.?")
 _ROLES = {
     "arranger": r"\b(arr|arranged|arrangement|bearb|harm|transcr\w*)\b",
     "lyricist": r"\b(words|text|lyrics|paroles|poem|poésie|gedicht)\b",
@@ -29,25 +32,33 @@ def read_credits(sheet: Sheet) -> dict[str, str]:
     for phrase in phrases:
         is_high = box.top - phrase.box.y > MIN_CREDIT_DISTANCE
         role = next((role for role, words in _ROLES.items() if re.search(words, phrase.text, re.IGNORECASE)), "")
-        if phrase.text.isdecimal() or len(phrase.text) < 2 or (not is_high and _is_for_the_player(phrase)):
+        is_pace = re.search(r"=\s*\d", phrase.text)
+        if phrase.text.isdecimal() or len(phrase.text) < 2 or is_pace or (not is_high and _is_for_the_player(phrase)):
             continue
         if phrase in centred:
             role = "title" if phrase.main.size > 0.97 * largest else "subtitle"
-        elif phrase.box.right > box.right - 2 and (is_high or len(phrase.text) > 8):
+        elif phrase.box.right > box.right - (2 if sheet.is_exact else MAX_SCANNED_INSET) and (
+            is_high or len(phrase.text) > 8
+        ):
             role = role or "composer"
         elif (
             phrase.box.left < min(row.box.left for row in sheet.rows) + 1 and (role or is_high) and not phrase.main.bold
         ):
             role = role or "lyricist"
-        else:
+        elif not _SAYS_WHOSE.match(phrase.text):
             continue
-        found.setdefault(role, []).append(phrase)
+        found.setdefault(role or "composer", []).append(phrase)
     foot = sheet.systems[-1].box.bottom + MIN_CREDIT_DISTANCE + 2
     notices = phrases_of([word for word in sheet.words if word.box.top > foot])
     if notices := [p for p in notices if NOTICE.search(p.text)]:
         found["rights"] = notices
     sheet.use(word for phrases in found.values() for phrase in phrases for word in phrase.words)
-    return {role: "\n".join(p.text for p in phrases)[:MAX_CREDIT_LENGTH] for role, phrases in found.items()}
+    credits = {role: "\n".join(p.text for p in phrases)[:MAX_CREDIT_LENGTH] for role, phrases in found.items()}
+    # Old collections print a piece's number where a part's name would be.
+    for row in (row for row in system.rows if _NUMBER.fullmatch(row.label)):
+        credits.setdefault("subtitle" if credits.get("title", row.label) != row.label else "title", row.label)
+        row.label = ""
+    return credits
 
 
 def _is_for_the_player(phrase: Phrase) -> bool:

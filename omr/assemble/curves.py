@@ -204,7 +204,8 @@ def _arc(sheet: Sheet, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None:
     if fits:
         _, first, last = min(fits, key=lambda fit: fit[0])
         return _Arc(curve, first.row, bow, first, last)
-    for _, chord, head in _heads_at(curve.start, chords, -1)[:1] if curve.end.x - curve.start.x < 6 else ():
+    may_ring = sheet.is_exact and curve.end.x - curve.start.x < 6
+    for _, chord, head in _heads_at(curve.start, chords, -1)[:1] if may_ring else ():
         if Mark("lv") not in chord.marks and not head.tie:
             chord.marks.append(Mark("lv"))
     return None

@@ -36,6 +36,9 @@ def _system(sheet: Sheet, system: System) -> layout.System:
 
 
 def page_geometry(sheets: list[Sheet]) -> PageGeometry | None:
+    """None with a scan, whose size may be anything; the working directory then chooses the paper."""
+    if not all(sheet.is_exact for sheet in sheets):
+        return None
     first = sheets[0]
     systems = [system for sheet in sheets for system in sheet.systems]
     left = min(min(system.box.left for system in systems), first.width / 6)

@@ -15,7 +15,7 @@ MAX_LETTER_GAP = 0.35
 # Marks below their staff are so much more usual that the staff above counts as this much nearer.
 HANGING = 1.5
 MAX_LINE_GAP = 2.5
-MAX_VOLTA_HEIGHT = 12
+MAX_VOLTA_HEIGHT, MAX_VOLTA_LABEL_WIDTH = 12, 7
 MAX_UNLABELLED_HEIGHT = 6
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
 
@@ -112,6 +112,7 @@ def _volta_label(sheet: Sheet, area: Box) -> list[tuple[str, list[Glyph | Word]]
     found.sort(key=lambda entry: entry[0])
     if not found or found[0][0] > area.right:
         return []
+    found = [entry for entry in found if entry[0] < found[0][0] + MAX_VOLTA_LABEL_WIDTH]
     dots: list[Glyph | Word] = [dot for dot in sheet.named({"dot"}) if inside(dot.box)]
     return [(text, symbols + dots) for _, text, symbols in found]
 
@@ -217,6 +218,10 @@ def _has_hook(sheet: Sheet, line: Stroke) -> int:
 
 
 def read_pedals(sheet: Sheet) -> None:
+    presses = [glyph.box.y for glyph in sheet.named({"ped"})]
+    for glyph in sheet.named({"coda"}) if not sheet.is_exact else ():
+        # An old release sign is a ring with a cross too.
+        glyph.name = "ped-end" if any(abs(glyph.box.y - y) < 2 for y in presses) else "coda"
     signs: list[Glyph | Word] = [
         *sheet.named({"ped", "ped-end"}),
         *(w for w in sheet.words if w.text in ("Ped.", "Ped")),

@@ -21,7 +21,7 @@ def read_note_marks(sheet: Sheet) -> None:
         (g.name, g.box, g) for g in sheet.named({*NOTE_MARKS, "dot"})
     ]
     found += [("trill", word.box, word) for word in sheet.words if word.text in ("tr", "tr.")]
-    for line in sheet.lines:
+    for line in sheet.lines if sheet.is_exact else ():
         if TENUTO_WIDTHS[0] < line.end.x - line.start.x < TENUTO_WIDTHS[1] and abs(line.start.y - line.end.y) < 0.05:
             found.append(("tenuto", Box(*line.start, *line.end), line))
     used = []
@@ -118,8 +118,12 @@ def _wavy_lines(sheet: Sheet, chords: ByPlace[Chord]) -> None:
                 for c in chords.between(box.right - 0.3, box.right + 5)
                 if c.heads and c.box.bottom > box.top and c.box.top < box.bottom
             ]
-            for chord in beside:
-                if (chord.measure, chord.onset) == (beside[0].measure, beside[0].onset) and not chord.grace:
+            rolled = [c for c in beside if (c.measure, c.onset) == (beside[0].measure, beside[0].onset) and not c.grace]
+            is_snug = bool(rolled) and any(
+                h.accidental or c.box.left - box.right < 1.5 for c in rolled for h in c.heads
+            )
+            if sheet.is_exact or (is_snug and sum(len(chord.heads) for chord in rolled) > 1):
+                for chord in rolled:
                     chord.marks.append(Mark("arp"))
         elif box.height > 1.3:
             _glide(chords, box.left, [box.top, box.bottom], "gliss")

@@ -6,6 +6,7 @@ from scorewright.core.score.model import Tuplet
 from scorewright.core.score.time import WHOLE, Ticks, format_wholes
 from scorewright.omr.assemble.model import Chord, Cost, Measure, TupletGuess
 from scorewright.omr.assemble.rhythm_search import COLUMN, Columns, Step, Timing, search
+from scorewright.omr.assemble.second_thoughts import UNSEEN_DOT
 
 # A reading this cheap is taken at once.
 PLAIN = 0.45
@@ -115,13 +116,15 @@ def _drop(chord: Chord) -> None:
 
 
 def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
-    last = timing.steps[-1].chord
+    last, sheet = timing.steps[-1].chord, measure.system.sheet
     if timing.end > measure.length:
         # That has a message of its own.
         return None
     for step in timing.steps:
         chord = step.chord
-        if any((value, dots) == (step.value, step.dots) and cost > 0.9 for value, dots, cost in chord.other_values):
+        costs = (cost for value, dots, cost in chord.other_values if (value, dots) == (step.value, step.dots))
+        # On a scan, one change that makes the whole bar plain is nearly always right.
+        if (cost := next(costs, 0)) > 0.9 and (sheet.is_exact or timing.cost - cost > PLAIN or cost > UNSEEN_DOT - 0.1):
             return chord, "a note's value is changed from what it looks like, to fill the bar"
         if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
             return chord, "a triplet with no number is assumed, to fit the bar"

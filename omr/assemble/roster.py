@@ -64,7 +64,7 @@ def read_labels(sheet: Sheet) -> None:
 def read_names_above(system: System) -> None:
     """A part may be named at the top of its page, and the staves of a crowded score where they enter."""
     sheet = system.sheet
-    if any(row.label for row in system.rows):
+    if sheet.is_exact and any(row.label for row in system.rows):
         return
     for phrase in sorted(phrases_of(sheet.words), key=lambda phrase: phrase.box.left):
         box, row = phrase.box, sheet.rows_around(phrase.box.x, phrase.box.y)[1]

@@ -10,13 +10,14 @@ from scorewright.core.score.tempo import parse_tempo
 from scorewright.omr.assemble.model import Row
 from scorewright.omr.assemble.phrases import Phrase, phrases_of
 from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.assemble.vocabulary import TEMPO_WORDS
+from scorewright.omr.assemble.vocabulary import TEMPO_WORDS, is_direction, mended_direction
 from scorewright.omr.symbols import Box
 
 MAX_TEXT_DISTANCE = 7.5
 MAX_TEXT_LENGTH = 300
 # Fewer on a page are stray letters.
 MIN_SCANNED_CHORDS = 3
+_SPECK = re.compile(r"[a-zA-HJ-Z]\W?")
 _CHORD_START = re.compile(r"[A-G](?![a-z]{3})|[A-G][#b]?(maj|min|dim|aug|sus|add)|N\.?C")
 
 
@@ -50,7 +51,8 @@ def read_texts(sheet: Sheet) -> None:
     for phrase in phrases:
         box = phrase.box
         nearest = sheet.nearest_row(box.x, box.y)
-        if nearest.distance(box.y) < MAX_TEXT_DISTANCE and box.right > nearest.box.left - 3:
+        is_speck = not sheet.is_exact and not chords.get(phrase) and _SPECK.fullmatch(phrase.text)
+        if nearest.distance(box.y) < MAX_TEXT_DISTANCE and box.right > nearest.box.left - 3 and not is_speck:
             for piece in chords.get(phrase) or [phrase]:
                 _read(sheet, piece, is_chord=piece is not phrase)
             sheet.use(phrase.words)
@@ -78,6 +80,7 @@ def _chord_text(phrase: Phrase) -> str:
 
 def _read(sheet: Sheet, phrase: Phrase, is_chord: bool) -> None:
     text, box, word = phrase.text[:MAX_TEXT_LENGTH], phrase.box, phrase.main
+    text = text if sheet.is_exact or is_chord or not word.italic else mended_direction(text)
     above, below = sheet.rows_around(box.x, box.y)
     row = owner_of(sheet, box, 1.5 if word.italic else -1.5)
     system = row.system
@@ -107,7 +110,9 @@ def _words(text: str, phrase: Phrase, row: Row, is_over_system: bool) -> Mark:
     is_tempo = (
         "=" in text or (word.bold and not word.italic) or not TEMPO_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
     )
-    if is_over_system and is_tempo:
+    opens_page = row.system is row.system.sheet.systems[0] and phrase.box.left < row.system.measures[0].right
+    is_heading = opens_page and text[0].isupper() and any(is_direction(each.text) for each in phrase.words)
+    if is_over_system and (is_tempo or is_heading):
         with suppress(ValueError):
             parse_tempo(text)
             return Mark("tempo", text)

@@ -1,6 +1,7 @@
 """Words that tell a player how, and so are not sung."""
 
 import re
+from difflib import get_close_matches
 
 from scorewright.core.score.marks import DYNAMICS
 
@@ -15,9 +16,22 @@ _OTHERS = """
     meno mosso pizz arco div unis solo tutti simile sim ten sostenuto sost cantabile leggiero morendo smorz calando
     subito sub sotto voce colla ped sord con senza tranquillo agitato animato rubato fine coda ad lib
 """
+_ABBREVIATED = ("cresc", "decresc", "dimin", "ritard", "pizz", "espress")
+_ALIKE = str.maketrans("e", "c")
+_SHAPES = {word.translate(_ALIKE): word for word in _ABBREVIATED}
+LEAST_LIKENESS = 0.66
 NOTICE = re.compile(r"©|copyright|public domain|\bCC(0|[ -]BY)", re.IGNORECASE)
 TEMPO_WORDS = frozenset(_TEMPOS.split())
 _DIRECTIONS = frozenset(f"{_TEMPOS} {_OTHERS} {DYNAMICS}".split())
+
+
+def mended_direction(text: str) -> str:
+    """A recogniser garbles the commonest ones most, as they are small and stand among slurs."""
+    letters = re.sub(r"[\W\d_]", "", text.lower())
+    is_garbled = not is_direction(letters) and " " not in text.strip(" -") and 2 < len(letters) < 8
+    if is_garbled and (match := get_close_matches(letters.translate(_ALIKE), _SHAPES, 1, LEAST_LIKENESS)):
+        return f"{_SHAPES[match[0]]}."
+    return f"{letters}." if letters in _ABBREVIATED else text.rstrip(" -")
 
 
 def is_direction(word: str) -> bool:

@@ -11,6 +11,8 @@ LEAST_MARK_CONFIDENCE = 0.55
 MAX_OPENING_CLEF_INDENT = 4.5
 MAX_ACCENT_WIDTH = 3.5
 _WEIGHED = {*HEADS, *RESTS, *ACCIDENTALS, *CLEFS, "dot"}
+# Any speck or stray line looks like one of these, and a false jump would spoil the playback.
+_OFTEN_IMAGINED = ("tenuto", "staccatissimo", "marcato", "segno", "coda", "bar-repeat")
 _DYNAMIC_LETTERS = set("pmfszr.")
 
 
@@ -33,7 +35,7 @@ def weed(sheet: Sheet) -> None:
         if any(_outshines(other, glyph) for other in glyphs.between(box.x - 2, box.x + 2)):
             return True
         if name not in _WEIGHED and not name.startswith(("digit-", "time-")):
-            return glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
+            return name in _OFTEN_IMAGINED or glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
         return name not in ACCIDENTALS and is_on_beam(box)
 
     def is_on_beam(box: Box) -> bool:
@@ -75,10 +77,16 @@ def _weed_curves_and_hairpins(sheet: Sheet, words: ByPlace[Word]) -> None:
         if not any(all(_holds(box, Box(*end, *end), 0.5) for end in (curve.start, curve.end)) for box in covers)
     ]
     accents = [glyph.box for glyph in sheet.named({"accent"})]
-    short = [h for h in sheet.hairpins if h.box.width < MAX_ACCENT_WIDTH]
-    sheet.hairpins = [
-        h for h in sheet.hairpins if h not in short or not any(_holds(h.box, box, 0.3) for box in accents)
-    ]
+    swells = [hairpin.box for hairpin in sheet.hairpins if hairpin.grows]
+    for hairpin in [hairpin for hairpin in sheet.hairpins if hairpin.box.width < MAX_ACCENT_WIDTH]:
+        box = hairpin.box
+        ends_swell = any(abs(box.left - swell.right) < 2 and abs(box.y - swell.y) < 1 for swell in swells)
+        if any(_holds(box, accent, 0.3) for accent in accents):
+            sheet.hairpins.remove(hairpin)
+        elif not hairpin.grows and not ends_swell:
+            # Old accents are long, and start at their note.
+            sheet.hairpins.remove(hairpin)
+            sheet.glyphs.append(Glyph("accent", box._replace(right=box.left + 1.5), hairpin.confidence))
 
 
 def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:

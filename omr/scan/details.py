@@ -88,7 +88,8 @@ def _bars_between(stem: Stem, later: Stem, ink: Ink) -> list[Beam]:
     middle, reach, tips = (stem.x + later.x) / 2, (later.x - stem.x) / 6 + 0.2, (stem.y + later.y) / 2
     top, bottom = sorted((tips - stem.lean * 0.9, tips + stem.lean * 2.8))
     window = ink.within(Box(middle - reach, top, middle + reach, bottom)).astype(np.uint8)
-    if not window.size:
+    heads = (head.peak for each in (stem, later) for head, _ in each.heads)
+    if not window.size or any(abs(head.x - middle) < reach + 0.5 and top < head.y < bottom for head in heads):
         return []
     solid = cv2.morphologyEx(window, cv2.MORPH_OPEN, np.ones((max(round(THINNEST_BAR_SP * ink.space), 2), 1), np.uint8))
     spans = [(runs[0][0], runs[-1][1]) for column in solid.T if (runs := ink.runs(column > 0))]

@@ -19,16 +19,17 @@ _OVER_NOTES = ("staccatissimo", "tenuto", "accent", "marcato")
 MOST_ACCIDENTAL_GAP_SP, MOST_ACCIDENTAL_RISE_SP = 4.0, 0.45
 MOST_MARK_OFFSET_SP, MOST_MARK_DISTANCE_SP = 0.6, 5.0
 MOST_DOT_GAP_SP = 2.6
-MOST_WAVE_GAP_SP = 2.2
+MOST_WAVE_GAP_SP, WIDEST_WAVE_SP = 2.2, 0.85
 
 
 def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail], symbols: PageSymbols) -> None:
     waves: list[Box] = []
+    wavy = [peak for peak in peaks if peak.name == "arpeggio"]
     for peak in peaks:
         name, rail = peak.name, nearest_rail(rails, peak.x, peak.y)
         y = rail.straightened(peak.x, peak.y)
         box = Box(peak.x - peak.width / 2, y - peak.height / 2, peak.x + peak.width / 2, y + peak.height / 2)
-        if name == "arpeggio":
+        if name == "arpeggio" or (name in ACCIDENTALS and any(_continues(wave, peak) for wave in wavy)):
             waves.append(box)
         elif name.startswith("tuplet-") or name == "8va":
             text = name.removeprefix("tuplet-")
@@ -38,6 +39,11 @@ def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail
             others = tuple(other for other in alternatives(peak) if other[0] in NAMES or other[0].startswith("dyn-"))
             symbols.glyphs.append(Glyph(name, _placed(peak, box, rail, near), confidence(peak), others))
     symbols.glyphs += _arpeggios(waves)
+
+
+def _continues(wave: Peak, sign: Peak) -> bool:
+    """The end of a wavy line looks like a narrow sharp."""
+    return abs(wave.x - sign.x) < 0.3 and abs(wave.y - sign.y) < MOST_WAVE_GAP_SP and sign.width < WIDEST_WAVE_SP
 
 
 def _placed(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:

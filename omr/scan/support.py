@@ -18,7 +18,12 @@ _HALF, _WHOLE = CLASSES.index("head-half"), CLASSES.index("head-whole")
 
 def supported(heads: Sequence[Head], stems: Sequence[Stem], sighting: Sighting) -> tuple[list[Head], list[Stem]]:
     """Also makes a whole note of a half note's head that has no stem."""
-    seen = {head for stem in stems if stem.tip or _is_inked(stem, sighting) for head, _ in stem.heads}
+    seen = {
+        head
+        for stem in stems
+        for head, _ in stem.heads
+        if (stem.tip and head.peak.name != "head-half") or _is_inked(stem, sighting)
+    }
     for head in heads:
         if head not in seen and head.peak.name == "head-half":
             names = head.peak.chances["name"]
