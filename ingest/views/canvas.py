@@ -12,8 +12,8 @@ from scorewright.ingest.workdir import Box
 
 MAX_SIDE_PX = 1568
 MAX_AREA_PX = 1_100_000
-# Under 700 KB once it is sent as base64.
-MAX_RESULT_BYTES = 510_000
+# As base64 and with its captions, under the megabyte at which a host refuses a result.
+MAX_RESULT_BYTES = 690_000
 # A staff space at reading size.
 MIN_SPACE_PX = 22
 MAX_SPACE_PX = 32

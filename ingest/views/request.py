@@ -9,13 +9,15 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.ingest.growing import GrowingPiece
 from scorewright.ingest.piece import Piece, PiecePage, PieceSystem, name_pages
+from scorewright.ingest.views.allowance import MOST_PICTURES
 from scorewright.ingest.views.parts import PlanSoFar, staves_named
 from scorewright.ingest.views.regions import parse_region
 from scorewright.ingest.views.selection import Selection
 from scorewright.ingest.views.shots import Camera, Shot
 from scorewright.ingest.workdir import Workdir
 
-MOST_PICTURES = 8
+__all__ = ["MOST_PICTURES", "Request", "Viewing"]
+
 _WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
 
 
@@ -29,14 +31,25 @@ class Request:
     unwritten: bool = False
     overlay: bool = False
     skip: int = 0
+    whole: bool = False
+
+    @property
+    def by_bar(self) -> bool:
+        return bool(self.system or self.bars or self.staves or self.unwritten)
+
+    @property
+    def is_page_with_bars(self) -> bool:
+        return bool(self.page) and not (self.by_bar or self.region or self.overlay or self.whole)
 
     def check(self) -> None:
         if self.skip < 0:
             raise UsageError(f"skip is {self.skip}; it counts the pictures already seen, from 0")
-        if self.region and (self.system or self.bars or self.staves or self.unwritten):
+        if self.region and self.by_bar:
             raise UsageError("a region is a rectangle of a page; give it with `page` alone")
         if self.overlay and (self.staves or self.unwritten):
             raise UsageError("an overlay shows whole pages or systems; leave out `staves` and `next`")
+        if self.whole and (self.by_bar or self.region):
+            raise UsageError("`whole` shows pages without their bar views; give it with `page` alone")
 
 
 class Viewing:
@@ -71,22 +84,21 @@ class Viewing:
 
     def shots(self) -> Iterator[Shot]:
         request = self._request
-        by_bar = request.system or request.bars or request.staves or request.unwritten
         # Pictures after a pending page would later change their places, which `skip` counts.
         pages = list(takewhile(lambda page: page.kind != "pending", self._pages))
         if self._region:
             for page in self._showable(pages):
                 yield from self._camera.region(page, self._region, marked=request.overlay)
-        elif by_bar and request.overlay:
+        elif request.by_bar and request.overlay:
             for page, system in self._systems(pages):
                 if not system.bars or any(self._selection.passages(page, system)):
                     yield self._camera.whole_system(page, system)
-        elif by_bar:
+        elif request.by_bar:
             yield from self._reading_size(pages)
         else:
             for page in self._showable(pages):
                 yield self._camera.whole_page(page, marked=request.overlay)
-                if request.page and not request.overlay:
+                if request.is_page_with_bars:
                     yield from self._reading_size([page])
                     if page.lacks_bars and not page.systems:
                         yield from self._camera.region(page, _WHOLE_PAGE)

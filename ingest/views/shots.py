@@ -39,6 +39,7 @@ _UNASSIGNED = (
 
 @dataclass(frozen=True)
 class Shot:
+    page: PiecePage
     name: str
     caption: str
     draw: Callable[[], Canvas]
@@ -89,6 +90,7 @@ class Camera:
                 legends.append(_UNASSIGNED.format(page=unassigned.page.id, system=unassigned.system.number))
             numbers = [number for strip in stack for span in strip.spans for number in span.bar.numbers] or [0]
             yield Shot(
+                first.passage.page,
                 f"p{first.passage.page.id}-bars-{min(numbers)}-{max(numbers)}",
                 self._caption(stack),
                 partial(draw_strips, stack),
@@ -130,7 +132,7 @@ class Camera:
 
         if marked:
             name, legends = f"{name}-overlay", (overlay.LEGEND, *legends)
-        return Shot(name, caption, draw, (*legends, _RULERS))
+        return Shot(page, name, caption, draw, (*legends, _RULERS))
 
     def _image(self, page: PiecePage) -> Gray:
         if not self._last or self._last[0] is not page:

@@ -6,16 +6,21 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import format_ranges
-from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
+from scorewright.ingest.views.allowance import ATTACHED, Allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.ingest.views.request import MOST_PICTURES, Request, Viewing
+from scorewright.ingest.views.request import Request, Viewing
 from scorewright.ingest.views.shots import Shot
 from scorewright.ingest.workdir import Workdir
 
-# The unwritten bars come in helpings that end with a system, or failing that with a bar.
+# Where pictures are attached, unwritten bars come in helpings that end with a system, or failing that with a bar.
 ENOUGH_AT_SYSTEM = 4
-ENOUGH_AT_BAR = 6
+ENOUGH_AT_BAR = 8
+
+_PAGE_THEN_BARS = (
+    "A page's first picture is the whole page, with its titles; the others are its bars at reading size. "
+    "`whole` gives the first alone."
+)
 
 
 @dataclass(frozen=True)
@@ -25,16 +30,17 @@ class Shown:
     notes: list[str]
 
 
-def show(workdir: Workdir, request: Request, plan: PlanSoFar) -> Shown:
+def show(workdir: Workdir, request: Request, plan: PlanSoFar, allowance: Allowance = ATTACHED) -> Shown:
     viewing = Viewing(workdir, request, plan)
     pictures: list[tuple[Path, str]] = []
     legends: dict[str, str] = {}
-    size, unsent = 0, None
+    size, unsent, page = 0, None, None
     for shot in islice(viewing.shots(), request.skip, None):
-        if _enough(request, len(pictures), shot) or size + len(png := shot.draw().png()) > MAX_RESULT_BYTES:
+        is_enough = _enough(request, allowance, len(pictures), shot, starts_page=page not in (None, shot.page.id))
+        if is_enough or size + len(png := shot.draw().png()) > allowance.size:
             unsent = shot
             break
-        size += len(png)
+        size, page = size + len(png), shot.page.id
         pictures.append((save_picture(workdir.path, shot.name, png), shot.caption))
         # Legends that differ only in their example are said once.
         legends = {legend[:40]: legend for legend in shot.legends} | legends
@@ -43,14 +49,21 @@ def show(workdir: Workdir, request: Request, plan: PlanSoFar) -> Shown:
     if not pictures and not viewing.piece.pending and (request.skip or not request.unwritten):
         why = f"there are no more than {request.skip} pictures" if request.skip else "no bar matches the request"
         raise UsageError(f"nothing to show in {workdir.path}: {why}", notes)
+    if request.is_page_with_bars and len(pictures) > 1 and not request.skip:
+        notes.insert(0, _PAGE_THEN_BARS)
     return Shown(
         pictures, [*sorted(legends.values()), *notes, *_what_next(request, viewing, plan, len(pictures), unsent)]
     )
 
 
-def _enough(request: Request, sent: int, coming: Shot) -> bool:
-    at_a_break = (coming.starts_system and sent >= ENOUGH_AT_SYSTEM) or (coming.starts_bars and sent >= ENOUGH_AT_BAR)
-    return sent >= MOST_PICTURES or (request.unwritten and at_a_break)
+def _enough(request: Request, allowance: Allowance, sent: int, coming: Shot, *, starts_page: bool) -> bool:
+    if allowance is ATTACHED:
+        at_a_break = (coming.starts_system and sent >= ENOUGH_AT_SYSTEM) or (
+            coming.starts_bars and sent >= ENOUGH_AT_BAR
+        )
+    else:
+        at_a_break = starts_page and coming.starts_bars
+    return allowance.is_spent(sent, starts_page) or (request.unwritten and at_a_break)
 
 
 def _what_next(request: Request, viewing: Viewing, plan: PlanSoFar, sent: int, unsent: Shot | None) -> list[str]:

@@ -17,6 +17,7 @@ def view(
     region: str | None = None,
     next: bool = False,
     overlay: bool = False,
+    whole: bool = False,
     compare: bool = False,
     plan: Path | None = None,
     skip: int = 0,
@@ -32,16 +33,18 @@ def view(
         region: "left,top,right,bottom" in percent of the page; works where no staves were found.
         next: The first bars that the plan lacks.
         overlay: Draw the bars, staves and systems found, to check them.
+        whole: Only the whole page, as for its titles.
         compare: Put the plan's engraving under the page, with disputed notes ringed. Without bars: each finding.
         plan: To compare, if not the directory's own.
         skip: Pictures of this request already seen.
     """
+    from scorewright.ingest.views.allowance import callers_allowance
     from scorewright.ingest.views.request import Request
     from scorewright.ingest.views.show import show
     from scorewright.ingest.workdir import Workdir
 
     opened = Workdir.open(workdir)
-    request = Request(_text(page), _text(system), _text(bars), _text(staves), _text(region), next, overlay, skip)
+    request = Request(_text(page), _text(system), _text(bars), _text(staves), _text(region), next, overlay, skip, whole)
     if plan and not compare:
         raise UsageError(f"{plan}: a plan is named only for the compare view; add `compare`")
     if compare:
@@ -49,7 +52,7 @@ def view(
 
         shown = show_comparisons(opened.path, plan, request)
     else:
-        shown = show(opened, request, plan_so_far(opened.path))
+        shown = show(opened, request, plan_so_far(opened.path), callers_allowance())
     return Pictures(pictures=[Picture(*picture) for picture in shown.pictures], note="\n".join(shown.notes))
 
 

@@ -18,7 +18,8 @@ from scorewright.pipeline.proofreading.findings import Case
 from scorewright.pipeline.proofreading.source_line import SourceLine
 
 LEGEND = (
-    "Above, the page; below, the plan. Red rings mark where they differ. Judge by the page: the check can be wrong."
+    "Above, the page; below, the plan. Red rings mark where they differ. Judge by the page: the check can be wrong, "
+    "and it never looks at words, pedal marks, or marks that only the plan has."
 )
 # With these, a picture stays at reading size.
 MAX_BARS_WIDTH_SP = 48
@@ -54,7 +55,9 @@ class Comparison:
         unchecked = dict.fromkeys(why for place in places if (why := self.checked.proof.unchecked.get(place)))
         lines = [f"{case.finding.id} {case.finding.message}" for case in self.cases]
         lines += [f"Not all is checked: {why}." for why in unchecked]
-        return "\n".join([f"{title}:", *lines]) if lines else f"{title}: no finding."
+        return (
+            "\n".join([f"{title}:", *lines]) if lines else f"{title}: no finding; words and extra marks are unchecked."
+        )
 
     @property
     def _printed_staves(self) -> range | None:
@@ -109,9 +112,13 @@ def _label(canvas: Canvas, name: str, bottom: float, numbers: dict[str, float]) 
 
 
 def of_findings(checked: Checked, staves: Collection[int]) -> Iterator[Comparison]:
-    """One for each bar and part that has an open finding, the most pressing first. `staves` count from 0."""
+    """One for each bar and part with an open finding other than a remark, the most pressing first.
+
+    `staves` count from 0.
+    """
     part_of = {staff: part for part in checked.score.parts for staff in part.staves}
-    places = ((case.finding.bar, case.finding.staff - 1, case.is_whole_bar) for case in checked.open_cases)
+    cases = (case for case in checked.open_cases if not case.is_remark)
+    places = ((case.finding.bar, case.finding.staff - 1, case.is_whole_bar) for case in cases)
     wanted = ((bar, min(staves) if is_whole else staff) for bar, staff, is_whole in places)
     for bar, first in dict.fromkeys((bar, part_of[staff].first_staff) for bar, staff in wanted if staff in staves):
         yield from of_bars(checked, [bar], [first])

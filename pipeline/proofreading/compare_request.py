@@ -4,14 +4,14 @@ from itertools import islice
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.ranges import parse_ranges
+from scorewright.core.ranges import name_bars, parse_ranges
 from scorewright.core.score.model import Score
-from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
+from scorewright.ingest.views.allowance import callers_allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.parts import ScoreStaff, staves_named
-from scorewright.ingest.views.request import MOST_PICTURES, Request
+from scorewright.ingest.views.request import Request
 from scorewright.ingest.views.show import Shown
-from scorewright.pipeline.proofreading.checked import check_plan
+from scorewright.pipeline.proofreading.checked import Checked, check_plan
 from scorewright.pipeline.proofreading.compare import LEGEND, of_bars, of_findings
 
 
@@ -26,9 +26,11 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
     else:
         comparisons = of_findings(checked, staves)
     pictures: list[tuple[Path, str]] = []
-    size, notes = 0, [LEGEND]
+    allowance, size, notes, page = callers_allowance(), 0, [LEGEND], None
     for each in islice(comparisons, request.skip, None):
-        if len(pictures) == MOST_PICTURES or (size := size + len(png := each.png())) > MAX_RESULT_BYTES:
+        before, page = page, each.stretches[0].page if each.stretches else None
+        is_spent = allowance.is_spent(len(pictures), starts_page=page is not before)
+        if is_spent or (size := size + len(png := each.png())) > allowance.size:
             notes.append(f"More follows: make the same request with `skip` {request.skip + len(pictures)}.")
             break
         name = f"plan-bar{each.bars[0]}-staff{each.parts[0].first_staff + 1}"
@@ -36,7 +38,16 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
     forget_old_pictures(checked.workdir.path)
     if not pictures and request.skip:
         raise UsageError(f"nothing to show in {workdir}: there are no more than {request.skip} pictures")
-    return Shown(pictures, notes if pictures else ["No finding is open; give `bars` to compare any.", *checked.remarks])
+    unpictured = [] if request.bars else _unpictured(checked, staves)
+    if pictures:
+        return Shown(pictures, [*unpictured, *notes])
+    return Shown([], [*(unpictured or ["No finding is open; give `bars` to compare any."]), *checked.remarks])
+
+
+def _unpictured(checked: Checked, staves: list[int]) -> list[str]:
+    cases = (case for case in checked.open_cases if case.is_whole_bar or case.finding.staff - 1 in staves)
+    bars = {case.finding.bar for case in cases if case.is_remark}
+    return [f"The plan's own doubts and warnings, in {name_bars(bars)}, are pictured only by `bars`."] if bars else []
 
 
 def _staves(score: Score, named: str | None) -> list[int]:

@@ -52,6 +52,11 @@ class Case:
         return self.disputes[0].is_whole_bar
 
     @property
+    def is_remark(self) -> bool:
+        """A doubt or a warning, which says nothing about the page that the plan's writer does not know."""
+        return all(each.cause in ("warning", "doubt") for each in self.disputes)
+
+    @property
     def may_be_dismissed(self) -> bool:
         """An error must be mended, and a doubt taken out of the plan."""
         return not any(each.cause in ("error", "doubt") for each in self.disputes)

@@ -21,7 +21,7 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import listening
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.manifest import Page, read_manifest, write_manifest
-from scorewright.ingest.views import gallery
+from scorewright.ingest.views import allowance, gallery
 from scorewright.pipeline.operations.correct import correct
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.view import view
@@ -39,14 +39,20 @@ def duo(tmp_path):
 def within_limits(result):
     sizes = [colours(picture).shape[:2] for picture in result.pictures]
     small = all(max(size) <= 1568 and size[0] * size[1] <= 1_100_000 for size in sizes)
-    return small and sum(picture.path.stat().st_size for picture in result.pictures) * 4 / 3 < 700_000
+    return small and sum(picture.path.stat().st_size for picture in result.pictures) * 4 / 3 < 950_000
+
+
+def as_a_host():
+    return listening(lambda *_: None, patience=600)
 
 
 def all_pictures(folder, **request):
-    """Follows the notes, as an agent would."""
+    """Follows the notes, as an agent would over MCP."""
     pictures, more = [], ["", "0"]
     while more:
-        result = view(folder, skip=int(more[1]), **request)
+        with as_a_host():
+            result = view(folder, skip=int(more[1]), **request)
+        assert len(result.pictures) <= 12
         assert within_limits(result)
         pictures += result.pictures
         more = re.search(r"`skip` (\d+)", result.note)
@@ -106,6 +112,29 @@ def test_a_page_of_31_staves_is_shown_whole_and_then_in_full(tmp_path):
     assert "31 staves, bars 1-4" in overview.caption
     assert sorted(shown(pictures, 31)) == [(bar, staff) for bar in range(1, 5) for staff in range(1, 32)]
     assert sum(len(staff_lines(picture)) for picture in pictures) % (31 * 5) == 0
+
+
+def test_a_shell_gets_whole_pages_in_one_call(tmp_path, monkeypatch):
+    monkeypatch.setattr(allowance, "ENOUGH_PATHS", 5)
+    make_workdir(tmp_path, DrawnPage(height=6400).system(200, 31, gap=8).system(6250, 1), plain_page(1))
+    result = view(tmp_path, bars="1-12")
+    assert len(result.pictures) > allowance.MOST_PICTURES
+    assert {bar for bar, _ in shown(result.pictures, 31)} == set(range(1, 9))
+    assert f"`skip` {len(result.pictures)}" in result.note
+
+
+def test_next_gives_a_shell_the_rest_of_the_page_and_a_host_a_helping(tmp_path):
+    make_workdir(tmp_path, plain_page(4), plain_page(1))
+    assert {bar for bar, _ in shown(view(tmp_path, next=True).pictures, 2)} == set(range(1, 17))
+    make_workdir(long := tmp_path / "long", DrawnPage(height=4800).system(200, 12).system(2500, 12))
+    with as_a_host():
+        assert max(shown(view(long, next=True).pictures, 12)) == (4, 12)
+
+
+def test_a_page_says_which_picture_is_the_whole_and_can_come_alone(duo):
+    result = view(duo, page=2)
+    assert "first picture is the whole page" in result.note
+    assert view(duo, page=2, whole=True).pictures == result.pictures[:1] != result.pictures
 
 
 def test_next_walks_every_unwritten_bar_once(duo):
@@ -226,6 +255,7 @@ def test_overlays_cover_every_page_and_follow_corrections(tmp_path):
         ({"page": 1, "region": "nan,0,50,50"}, "percent"),
         ({"page": 1, "region": "top"}, "cannot read region"),
         ({"bars": 1, "region": "0,0,50,50"}, "`page` alone"),
+        ({"bars": 1, "whole": True}, "`page` alone"),
         ({"bars": 1, "skip": 5}, "no more than 5"),
         ({"skip": -1}, "from 0"),
     ],

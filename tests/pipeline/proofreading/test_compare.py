@@ -3,9 +3,11 @@ import numpy as np
 import pytest
 from PIL import Image
 from support.plans import compiled, saved
-from support.proofreading import SONG, reordered
+from support.proofreading import SONG, changed, reordered
 
 from scorewright.core.errors import UsageError
+from scorewright.core.progress import listening
+from scorewright.ingest.views import allowance
 from scorewright.pipeline.api import verify, view
 from scorewright.pipeline.proofreading.engraving import engrave
 
@@ -32,7 +34,9 @@ def test_each_finding_is_pictured_with_its_heads_ringed(work):
 def test_any_bars_can_be_compared_with_any_plan(work, tmp_path):
     right = saved(tmp_path, SONG)
     pictures = view(work, compare=True, plan=right, bars="4-5", staves="flute").pictures
-    assert [picture.caption for picture in pictures] == ["Bar 4, fl: no finding.", "Bar 5, fl: no finding."]
+    assert [picture.caption for picture in pictures] == [
+        f"Bar {bar}, fl: no finding; words and extra marks are unchecked." for bar in (4, 5)
+    ]
     assert ringed_ink(pictures[0]) == []
     assert "No finding is open" in view(work, compare=True, plan=right).note
     [doubled] = view(work, compare=True, plan=saved(tmp_path, reordered(SONG, [1, 2, 2, *range(3, 9)]))).pictures
@@ -40,6 +44,23 @@ def test_any_bars_can_be_compared_with_any_plan(work, tmp_path):
     for options in ({"page": 1}, {"bars": 9}, {"skip": 2}):
         with pytest.raises(UsageError):
             view(work, compare=True, **options)
+
+
+def test_the_plans_own_doubts_and_warnings_are_named_and_not_pictured(work, tmp_path):
+    plan = saved(tmp_path, changed(SONG, {2: {"doubt": "faint"}, 8: {"repeat": "start"}}))
+    assert {each.kind for each in verify(work, plan=plan).findings} == {"doubt", "plan"}
+    result = view(work, compare=True, plan=plan)
+    assert (result.pictures, "doubts and warnings, in bars 2,8," in result.note) == ([], True)
+    assert "faint" in view(work, compare=True, plan=plan, bars=2).pictures[0].caption
+
+
+def test_only_a_host_gets_its_comparisons_a_few_at_a_time(work, monkeypatch):
+    monkeypatch.setattr(allowance, "ATTACHED", allowance.Allowance(2, 690_000))
+    everything = view(work, compare=True, bars="1-8")
+    with listening(lambda *_: None, patience=600):
+        some = view(work, compare=True, bars="1-8")
+    assert (len(everything.pictures) > 2, "skip" in everything.note) == (True, False)
+    assert (some.pictures, "`skip` 2" in some.note) == (everything.pictures[:2], True)
 
 
 def test_an_excerpt_keeps_the_clef_and_the_octave_line_in_force():

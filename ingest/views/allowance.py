@@ -1,0 +1,32 @@
+"""How many pictures one result may hold, which depends on whether they travel in it or only their paths do."""
+
+from dataclasses import dataclass
+from math import inf
+
+from scorewright.core.progress import caller_patience
+from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
+from scorewright.ingest.views.gallery import KEPT
+
+# At some 1,500 tokens each, under the 25,000 that a host allows a result.
+MOST_PICTURES = 12
+# A list of paths ends with the page on which it reaches this length.
+ENOUGH_PATHS = 60
+
+
+@dataclass(frozen=True)
+class Allowance:
+    pictures: int
+    size: float
+
+    def is_spent(self, sent: int, starts_page: bool) -> bool:
+        return sent >= self.pictures or (starts_page and sent >= ENOUGH_PATHS)
+
+
+ATTACHED = Allowance(MOST_PICTURES, MAX_RESULT_BYTES)
+# No more than the gallery keeps while another reader is at work too.
+AS_PATHS = Allowance(KEPT // 2, inf)
+
+
+def callers_allowance() -> Allowance:
+    """Only an MCP host sets a time limit, and only it is sent the pictures themselves."""
+    return AS_PATHS if caller_patience() is None else ATTACHED
