@@ -14,6 +14,8 @@ from scorewright.core.score.time import MAX_DOTS, VALUES, Ticks, format_beat, va
 
 MAX_VOICE_CHARACTERS = 20_000
 MAX_NESTING = 6
+# The onset of what follows a whole-bar rest, which has no length yet.
+END_OF_BAR: Ticks = -1
 
 _SIGN = r"[#bndx+♯♭♮𝄪𝄫]{1,3}"
 _VALUE = r"(?:/(?P<{0}value>[a-z]+|\d*)(?P<{0}dots>\.*))?"
@@ -105,6 +107,8 @@ class _Parser:
         # Set aside while grace notes under that beam have one of their own.
         self.beam_around_graces: int | None = None
         self.word_start = 0
+        # R has been read, and no @ since.
+        self.after_bar_rest = False
 
     def parse(self) -> Voice:
         for lexeme in _LEXEME.finditer(self.text):
@@ -166,6 +170,7 @@ class _Parser:
         else:
             self.touching = Event(0, 0, "", token="R")
             self.voice.events.append(self.touching)
+            self.after_bar_rest = True
 
     def _read_chord_end(self, lexeme: re.Match[str]) -> None:
         notes, marks, self.chord, self.chord_marks = self.chord, self.chord_marks, None, []
@@ -234,7 +239,8 @@ class _Parser:
         elif self.touching:
             self._attach(self.touching, mark)
         elif kind.is_direction:
-            self.voice.directions.append(Direction(self.now, mark))
+            is_at_end = self.after_bar_rest and mark.name in ("clef", "key")
+            self.voice.directions.append(Direction(END_OF_BAR if is_at_end else self.now, mark))
         else:
             raise ValueError(f"!{mark.name} belongs to a note; put it straight after one, with no space")
 
@@ -242,8 +248,7 @@ class _Parser:
         kind = MARKS[mark.name]
         directions = self.voice.directions
         if kind.group == "line-end":
-            # A whole-bar rest has no length yet; -1 stands for the end of the bar.
-            directions.append(Direction(event.end if event.value else -1, mark))
+            directions.append(Direction(event.end if event.value else END_OF_BAR, mark))
         elif mark.name in "<>" and any(d.onset == event.onset and d.mark.name in "<>" for d in directions[-3:]):
             directions.append(Direction(event.onset + event.length // 2, mark))
         elif kind.is_direction:
@@ -267,7 +272,7 @@ class _Parser:
         beat = sum(map(Fraction, lexeme["beat"][1:].split("+")))
         if beat < 1 or self.groups:
             raise ValueError("beats count from @1, and @ cannot stand in a group; inside one, fill the gap with s/8")
-        self.now = round((beat - 1) * self.beat)
+        self.now, self.after_bar_rest = round((beat - 1) * self.beat), False
         if lexeme.end() == len(self.text):
             self.voice.end = max(self.voice.end, self.now)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from scorewright.core.language.marks import check_value
-from scorewright.core.language.parser import parse_voice
+from scorewright.core.language.parser import END_OF_BAR, parse_voice
 from scorewright.core.plan.measuring import Parsed
 from scorewright.core.plan.passages import Passage, Passages, unknown_staff
 from scorewright.core.plan.problems import Problem
@@ -26,7 +26,9 @@ def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
         # An empty string keeps the place of a voice; one that holds only marks does not.
         if voice.events or not text.strip():
             staff_bar.voices.append(voice.events)
-        staff_bar.directions += [d if d.onset >= 0 else Direction(bar.length, d.mark) for d in voice.directions]
+        staff_bar.directions += [
+            Direction(bar.length, d.mark) if d.onset == END_OF_BAR else d for d in voice.directions
+        ]
     while staff_bar.voices and not staff_bar.voices[-1]:
         staff_bar.voices.pop()
     return staff_bar

@@ -1,6 +1,7 @@
 """Plans on disk: one bar a line, replaced in one step, and changed under a lock."""
 
 import json
+import re
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from scorewright.core.score.model import MAX_BARS
 
 PLAN_NAME = "plan.json"
 LOCK_TIMEOUT_S = 30
+_SEVERAL_BARS = re.compile(r" *\d+ *([-–—,;]|\.\.)[-–—,;.\d ]*")
 
 
 def plan_file(path: Path) -> Path:
@@ -68,6 +70,12 @@ def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[
 def _read_bar(entry: Any, position: int, problems: list[Problem]) -> PlanBar | None:
     if not isinstance(entry, dict) or "bar" not in entry:
         problems.append(Problem(f'entry {position} of "bars" needs to be an object with a "bar" number, from 1'))
+        return None
+    if isinstance(entry["bar"], str) and _SEVERAL_BARS.fullmatch(entry["bar"]):
+        remedy = "a plan has one entry a bar; send this entry with `patch`, which spreads it, or write each bar"
+        problems.append(
+            Problem(f'entry {position} of "bars": bar: {entry["bar"][:40]!r} is several bars, and {remedy}')
+        )
         return None
     try:
         return PlanBar.model_validate({key: value for key, value in entry.items() if value is not None})

@@ -23,6 +23,7 @@ CLARINET = [*FLUTE, {"id": "cl", "name": "Kl. in B"}]
         (plan({"p": "C4/1"}, parts=PIANO), "write p.1 and p.2"),
         (plan({"s": "R", "tiem": "3/4"}), "did you mean time"),
         (plan("R", {"bar": "x"}), 'entry 2 of "bars": bar: should be a valid integer'),
+        (plan("R", {"bar": "5-6"}), "'5-6' is several bars, and a plan has one entry a bar; send this entry with"),
         (plan({"s": 5}), "a staff takes a string"),
         (plan({"s": "R", "repeat": "twice"}), "repeat: should be 'start', 'end' or 'both'"),
         (plan({"s": "R", "key": {"x": 1}}), "key: 'x' is neither a staff"),
@@ -121,3 +122,12 @@ def test_an_unknown_field_is_named_whatever_it_looks_like(field):
     with pytest.raises(PlanError) as raised:
         compiled({field: 90})
     assert f"{field}: unknown field" in raised.value.details[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "beat"),
+    [("R !clef:bass", 4), ("R !key:2", 4), ("!clef:bass R", 0), ("R @1 !clef:bass", 0), ("R @3 !clef:bass", 2)],
+)
+def test_a_sign_after_a_whole_bar_rest_comes_at_the_end_of_the_bar(text, beat):
+    bar = compiled(plan("C4/1", text)).score.bars[1]
+    assert [direction.onset / bar.metre.beat for direction in bar.staves[0].directions] == [beat]
