@@ -96,6 +96,8 @@ def _digest_staff(bars: list[Bar], staff: int, clef: Clef) -> list[StaffDigest]:
             ends = (mark for onset, mark in following.staves[staff].directions if not onset and _ends_a_line(mark))
             directions += [Direction(bar.length, Mark(mark.name)) for mark in ends]
         voices = [kept for events in staff_bar.voices if (kept := [_event(e) for e in events if not _is_padding(e)])]
+        if bar.pickup and _is_one_plain_rest(voices, bar):
+            voices = []
         if staff_bar.repeats_bar and digests and not any(event.notes for events in voices for event in events):
             voices = digests[-1].music.voices
         music = StaffBar(voices, sorted(directions))
@@ -117,6 +119,12 @@ def _sign(mark: Mark) -> str:
 
 def _ends_a_line(mark: Mark) -> bool:
     return MARKS[mark.name].group == "line-end"
+
+
+def _is_one_plain_rest(voices: list[list[Event]], bar: Bar) -> bool:
+    """A staff that rests through a pickup is built with a rest of that length."""
+    events = [event for events in voices for event in events]
+    return len(events) == 1 and events[0].length == bar.length and not (events[0].notes or events[0].marks)
 
 
 def _is_padding(event: Event) -> bool:

@@ -1,5 +1,7 @@
 """Putting back the notation that MuseScore 3 can show but does not import."""
 
+from copy import deepcopy
+
 from scorewright.core.musicxml.markup import DOUBT_LABELS
 from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
 from scorewright.core.score.accidentals import courtesy_notes
@@ -13,9 +15,11 @@ from scorewright.editor.building.mscx import paired_voices
 from scorewright.editor.building.notes import restore_notes
 from scorewright.editor.building.tuplets import mend_tuplets
 from scorewright.editor.mscx import names
+from scorewright.editor.mscx.read_frame import last_barline
 from scorewright.editor.mscx.spanners import places_of
-from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscx.walk import Element, add, insert_at, remove
 from scorewright.editor.mscx.write_chords import set_syllables
+from scorewright.editor.mscx.write_marks import make_system_tempo
 
 _TIMED_TAGS = ("Chord", "Rest", "Tuplet", "endTuplet", "Beam", "location")
 
@@ -41,6 +45,9 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
                     _move_clef_before_barline(measure, measures[staff][bar.number - 2])
                 if bar.staves[staff].repeats_bar:
                     _show_bar_repeat(measure, bar)
+            _share_barline([measures[staff][bar.number - 1] for staff in part.staves], bar)
+    for bar, measure in zip(score.bars, measures[0], strict=True):
+        _restore_tempo_words(bar, measure)
     for text in root.iterfind(".//Lyrics/text"):
         if not len(text) and "‿" in (text.text or ""):
             set_syllables(text, (text.text or "").split("‿"))
@@ -78,6 +85,24 @@ def _move_clef_before_barline(measure: Element, before: Element) -> None:
     timed = [child for child in earlier if child.tag in ("Chord", "Rest", "endTuplet", "location", "RepeatMeasure")]
     if len(voice) and voice[0].tag == "Clef" and timed and timed[-1].tag != "location":
         timed[-1].addnext(voice[0])
+
+
+def _share_barline(measures: list[Element], bar: Bar) -> None:
+    """The import gives a barline to a part's first staff only, and the others end the piece with a final one."""
+    if (barline := last_barline(measures[0])) is None:
+        return
+    for measure in measures[1:]:
+        if last_barline(measure) is None:
+            insert_at(measure, bar.length, deepcopy(barline))
+
+
+def _restore_tempo_words(bar: Bar, top: Element) -> None:
+    """With no pace, the import takes a tempo for one staff's text. One that lower staves repeat stays so."""
+    tempos = [direction for direction in bar.staves[0].directions if direction.mark.name == "tempo"]
+    shared = {d.mark.value.strip() for d in tempos if not any(d in other.directions for other in bar.staves[1:])}
+    for text in top.findall("voice/StaffText") if shared else ():
+        if "".join(text.xpath("text//text()")).strip() in shared:
+            make_system_tempo(text, 3)
 
 
 def _place_marks(staff_bar: StaffBar, part: Part, measure: Element) -> None:

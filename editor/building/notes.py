@@ -4,7 +4,7 @@ from scorewright.core.score.beams import default_beams
 from scorewright.core.score.model import Bar, Event, Note, Part
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element, add, is_grace
-from scorewright.editor.mscx.write_chords import by_pitch, keep_accidental
+from scorewright.editor.mscx.write_chords import by_pitch, keep_accidental, set_side
 from scorewright.editor.mscx.write_voices import set_beam
 
 # MuseScore 3 has signs for these, but its import passes them over.
@@ -29,9 +29,21 @@ def restore_notes(
                 keep_accidental(note, head)
             if event.cue:
                 add(head, "play", 0)
-        marks = {mark.name for marks in (event.marks, *(note.marks for note in event.notes)) for mark in marks}
-        for name in sorted(marks & _NOT_IMPORTED) if heads else ():
+        sides = {m.name: m.side for marks in (event.marks, *(note.marks for note in event.notes)) for m in marks}
+        for name in sorted(sides.keys() & _NOT_IMPORTED) if heads else ():
             add(add(element, "Articulation", at=element.index(heads[0])), "subtype", names.ARTICULATIONS[name][0])
+        if any(sides.values()):
+            _place_articulations(element, sides)
+
+
+def _place_articulations(chord: Element, sides: dict[str, str]) -> None:
+    """The import passes over their placement."""
+    for articulation in chord.iterfind("Articulation"):
+        symbol = articulation.findtext("subtype", "").replace("Below", "Above")
+        for name, side in sides.items():
+            symbols = (*names.ARTICULATIONS.get(name, ()), *names.OLD_ARTICULATIONS.get(name, ()))
+            if symbol in symbols or name in names.COMBINED_ARTICULATIONS.get(symbol, ()):
+                set_side(articulation, side, 3)
 
 
 def _paired_graces(events: list[Event], voice: Element, part: Part) -> dict[Event, Element]:

@@ -17,6 +17,9 @@ from scorewright.editor.mscz import STYLE_MEMBER, editing_mscz
 # Old engravings are tighter than MuseScore's defaults; full lines and pages are stretched out again.
 _TIGHT = {"measureSpacing": 1.0, "minSystemDistance": 6, "staffDistance": 5.5, "akkoladeDistance": 5.5}
 
+# At MuseScore 3's own distance, a thin bracket is lost against the thick one beside it.
+_THIN_BRACKET_DISTANCE_SP = 0.6
+
 
 def style_of(score: Score, scale: float = 1.0, tight: bool = False) -> dict[str, float]:
     page = score.page or A4_PAGE
@@ -34,6 +37,8 @@ def style_of(score: Score, scale: float = 1.0, tight: bool = False) -> dict[str,
     style = {name: size / MM_PER_INCH for name, size in inches.items()}
     style |= {"pageTwosided": 0, "Spatium": page.staff_space * scale, "hideEmptyStaves": score.hide_empty_staves}
     style["createMultiMeasureRests"] = any(bar.multirest for bar in score.bars)
+    if any(group.symbol in ("square", "line") for group in score.groups):
+        style["bracketDistance"] = _THIN_BRACKET_DISTANCE_SP
     return style | (_TIGHT if tight else {})
 
 

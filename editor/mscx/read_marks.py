@@ -1,6 +1,7 @@
 """The elements of a voice that are not notes: signs, dynamics, words and chord symbols."""
 
 import re
+from contextlib import suppress
 
 from scorewright.core.musicxml.markup import number, read_doubt
 from scorewright.core.musicxml.write_directions import usual_side
@@ -38,6 +39,8 @@ def read_mark(element: Element, context: StaffContext) -> Mark | None:
     words = words_of(element.find("text"))
     if tag == "Tempo":
         return Mark("tempo", _tempo(words, element))
+    if tag == "SystemText" and words and element.findtext("style", "").lower() == "tempo":
+        return _tempo_words(words, element, context)
     if tag == "RehearsalMark":
         return Mark("rehearsal", words) if words else None
     if tag == "Dynamic":
@@ -60,6 +63,14 @@ def _words(element: Element, words: str, context: StaffContext) -> Mark:
     return with_side(
         Mark("text" if is_italic else "tech", words), element, "below" if is_expression else "above", context
     )
+
+
+def _tempo_words(words: str, element: Element, context: StaffContext) -> Mark:
+    """Words that would set a pace stay plain words, since this text sets none."""
+    with suppress(ValueError):
+        if parse_tempo(words).quarters_per_minute is None:
+            return with_side(Mark("tempo", words), element, "above", context)
+    return _words(element, words, context)
 
 
 def _tempo(words: str, element: Element) -> str:

@@ -19,6 +19,7 @@ from scorewright.editor.mscx.walk import Element, add, remove
 
 # MuseScore's own ticks in a quarter.
 _DIVISION = 480
+_ANCHORS, _OLD_ANCHORS = {"above": 0, "below": 1}, {"above": 3, "below": 4}
 # Written as spanners, or beside the chord.
 _ELSEWHERE = (
     "slur",
@@ -77,7 +78,8 @@ def _fill_chord(
         add(element, _grace_tag(event))
     for mark in marks:
         if mark.name in context.articulations and not (mark.name == "trill" and Mark("trill-line") in marks):
-            add(add(element, "Articulation"), "subtype", context.articulations[mark.name][0])
+            add(articulation := add(element, "Articulation"), "subtype", context.articulations[mark.name][0])
+            set_side(articulation, mark.side, context.version)
     element.extend(_note(note, event, context, note in courtesies) for note in by_pitch(event))
     for mark in marks:
         if mark.name == "arp":
@@ -86,6 +88,14 @@ def _fill_chord(
             add_tremolo(element, f"r{4 << min(int(mark.value), 4)}", context)
         elif mark.name in names.CHORD_LINES:
             add(add(element, "ChordLine"), "subtype", names.CHORD_LINES[mark.name])
+
+
+def set_side(articulation: Element, side: str, version: float) -> None:
+    """MuseScore goes by the anchor, and turns the symbol to suit."""
+    if side:
+        for old in articulation.findall("anchor"):
+            remove(old)
+        add(articulation, "anchor", (_ANCHORS if version >= 4.1 else _OLD_ANCHORS)[side])
 
 
 def add_tremolo(chord: Element, subtype: str, context: StaffContext) -> None:

@@ -97,7 +97,10 @@ def _figures(value: str, length: Ticks) -> Element:
 def _tempo(mark: Mark, context: StaffContext) -> Element:
     tempo = parse_tempo(mark.value)
     if tempo.quarters_per_minute is None:
-        return _words(mark, context)
+        words = _words(mark, context)
+        if context.staff == 0:
+            make_system_tempo(words, context.version)
+        return words
     element = etree.Element("Tempo")
     add(element, "tempo", round(tempo.quarters_per_minute / 60, 6))
     if not tempo.words and not tempo.value:
@@ -110,6 +113,12 @@ def _tempo(mark: Mark, context: StaffContext) -> Element:
             add(text, "sym", symbol)
         text[-1].tail = f" = {tempo.per_minute}" + ")" * tempo.in_brackets
     return element
+
+
+def make_system_tempo(staff_text: Element, version: float) -> None:
+    """A tempo with no pace: it looks like any other and is in every part, but leaves the speed alone."""
+    staff_text.tag = "SystemText"
+    add(staff_text, "style", "tempo" if version >= 4 else "Tempo", at=0)
 
 
 def _words(mark: Mark, context: StaffContext) -> Element:

@@ -14,10 +14,12 @@ from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.from_score import plan_of
+from scorewright.core.score.diff import diff_scores
 from scorewright.core.source_layout import SourceLayout
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.mscx.read_frame import last_barline
 
 musescore = cache(real_musescore)
 
@@ -147,6 +149,7 @@ def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
         ("2", "1"),
         ("3", "0"),
     ]
+    assert float(read_score_xml(tmp_path / "score.mscz").findtext("Score/Style/bracketDistance")) > 0.4
 
 
 def test_a_voices_dynamics_stand_clear_of_its_words(tmp_path):
@@ -163,3 +166,30 @@ def test_a_failing_musescore_leaves_the_earlier_score(tmp_path, body):
         build_mscz(compiled(plan("C4/1")).score, target, broken)
     assert target.read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == [".scorewright", "bin", "score.mscz"]
+
+
+@pytest.mark.parametrize(("barline", "subtype"), [("single", None), ("double", "double"), ("dashed", "dashed")])
+def test_every_staff_of_a_part_has_the_last_barline(tmp_path, barline, subtype):
+    path, _ = built(tmp_path, plan({"barline": barline, "p.1": "C5/1", "p.2": "R !clef:treble"}, parts=PIANO))
+    saved = read_score_xml(exported(path, ".again.mscz"))
+    barlines = [last_barline(measure) for measure in saved.iterfind("Score/Staff/Measure")]
+    assert [line is not None and line.findtext("subtype") for line in barlines] == [subtype] * 2
+
+
+def test_articulations_lie_on_the_side_that_the_plan_gives(tmp_path):
+    path, _ = built(tmp_path, plan("C5/4!accent_ E4!accent^ C5!stacc_ C5!tenuto"))
+    # MuseScore saves the symbol that it drew.
+    drawn = [
+        subtype.text for subtype in read_score_xml(exported(path, ".again.mscz")).iterfind(".//Articulation/subtype")
+    ]
+    assert drawn == ["articAccentBelow", "articAccentAbove", "articStaccatoBelow", "articTenutoAbove"]
+
+
+def test_a_build_does_not_differ_from_its_plan_in_a_pickup_or_a_tempo_without_a_pace(tmp_path):
+    document = plan({"length": "pickup", "tempo": "Alla marcia", "p.2": "C3/4"}, {"p.1": "C5/1"}, parts=PIANO)
+    path, result = built(tmp_path, document)
+    again = exported(path, ".again.mscz")
+    assert ["".join(text.itertext()) for text in read_score_xml(again).iterfind(".//SystemText/text")] == [
+        "Alla marcia"
+    ]
+    assert (result.dropped, diff_scores(compiled(document).score, read_mscz(again))) == ([], [])
