@@ -2,6 +2,7 @@
 
 import re
 
+from scorewright.core.instruments.matching import match_name
 from scorewright.core.score.jumps import find_jump
 from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.phrases import Phrase, phrases_of
@@ -54,6 +55,9 @@ def read_credits(sheet: Sheet) -> dict[str, str]:
         found["rights"] = notices
     sheet.use(word for phrases in found.values() for phrase in phrases for word in phrase.words)
     credits = {role: "\n".join(p.text for p in phrases)[:MAX_CREDIT_LENGTH] for role, phrases in found.items()}
+    # A player's part has its name among the titles.
+    if len(system.rows) == 1 and not system.rows[0].label and match_name(credits.get("subtitle", "")):
+        system.rows[0].label = credits.pop("subtitle")
     # Old collections print a piece's number where a part's name would be.
     for row in (row for row in system.rows if _NUMBER.fullmatch(row.label)):
         credits.setdefault("subtitle" if credits.get("title", row.label) != row.label else "title", row.label)
@@ -80,7 +84,7 @@ def find_movement(before: System, system: System) -> None:
         return
     sheet = system.sheet
     top = before.box.bottom + 3 if before.sheet is sheet else 0
-    over = phrases_of([word for word in sheet.words if top < word.box.y < system.box.top - 3])
+    over = phrases_of([word for word in sheet.words if top < word.box.y < system.box.top - 2])
     titles = [phrase for phrase in over if _is_centred(sheet, phrase)]
     system.starts_movement = last.barline == "final" or bool(titles)
     if titles:

@@ -61,16 +61,16 @@ def read_labels(sheet: Sheet) -> None:
             sheet.use(phrase.words)
 
 
-def read_names_above(system: System) -> None:
+def read_names_above(system: System, is_first: bool) -> None:
     """A part may be named at the top of its page, and the staves of a crowded score where they enter."""
     sheet = system.sheet
-    if sheet.is_exact and any(row.label for row in system.rows):
+    if sheet.is_exact and (not is_first or any(row.label for row in system.rows)):
         return
     for phrase in sorted(phrases_of(sheet.words), key=lambda phrase: phrase.box.left):
         box, row = phrase.box, sheet.rows_around(phrase.box.x, phrase.box.y)[1]
         if row is None or row.system is not system or row.label or phrase.main.italic or len(phrase.text) < 3:
             continue
-        is_heading = len(system.rows) == 1 and box.left < row.box.left + 10
+        is_heading = is_first and len(system.rows) == 1 and box.left < row.box.left + 10
         if (is_heading or (len(system.rows) > 3 and row.distance(box.y) < 4.5)) and match_name(phrase.text):
             row.label = phrase.text[:MAX_LABEL_LENGTH]
             sheet.use(phrase.words)

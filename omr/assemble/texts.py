@@ -111,7 +111,7 @@ def _words(text: str, phrase: Phrase, row: Row, is_over_system: bool) -> Mark:
         "=" in text or (word.bold and not word.italic) or not TEMPO_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
     )
     opens_page = row.system is row.system.sheet.systems[0] and phrase.box.left < row.system.measures[0].right
-    is_heading = opens_page and text[0].isupper() and any(is_direction(each.text) for each in phrase.words)
+    is_heading = opens_page and text[0].isupper() and any(map(is_direction, text.split()))
     if is_over_system and (is_tempo or is_heading):
         with suppress(ValueError):
             parse_tempo(text)

@@ -15,6 +15,7 @@ _OTHERS = """
     accelerando string stringendo dolce espress espr espressivo legato staccato marcato marc sempre poco molto più piu
     meno mosso pizz arco div unis solo tutti simile sim ten sostenuto sost cantabile leggiero morendo smorz calando
     subito sub sotto voce colla ped sord con senza tranquillo agitato animato rubato fine coda ad lib
+    primo quasi assai non troppo sul
 """
 _ABBREVIATED = ("cresc", "decresc", "dimin", "ritard", "pizz", "espress")
 _ALIKE = str.maketrans("e", "c")

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from scorewright.omr.scan.ink import Ink
-from scorewright.omr.scan.sighting import Peak
+from scorewright.omr.scan.sighting import Peak, Sighting
 from scorewright.omr.scan.stems import Stem
 from scorewright.omr.scan.straighten import Rail, nearest_rail
 from scorewright.omr.scan.vocabulary import CLASSES
@@ -21,6 +21,7 @@ MOST_EIGHT_GAP_SP, EIGHT_WIDTHS_SP = 0.35, (0.4, 1.3)
 DOT_SP, TWO_DOTS_SP, DOT_PITCHES_SP = (0.25, 0.6), (0.85, 1.25), (0.42, 0.95)
 TREMOLO_GAPS_SP = (2.0, 16.0)
 THINNEST_BAR_SP, BAR_PITCH_SP, BAR_THICKNESS_SP = 0.3, 0.76, 0.48
+LEAST_BEAM_MASK = 0.25
 _PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
 
 
@@ -73,15 +74,22 @@ def _is_dot(x: float, y: float, ink: Ink) -> bool:
     return any(start < 0.7 < end and DOT_SP[0] < end - start < DOT_SP[1] for start, end in ink.runs(column))
 
 
-def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink) -> list[Beam]:
+def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink, sighting: Sighting) -> list[Beam]:
     """Those that float between the stems of two half notes."""
     halves = [stem for stem in lone_stems if all(head.peak.name == "head-half" for head, _ in stem.heads)]
     bars = []
     for number, stem in enumerate(halves):
         mates = (s for s in halves[number + 1 :] if s.lean == stem.lean and s.heads[0][0].rail is stem.heads[0][0].rail)
         if (later := next(mates, None)) and TREMOLO_GAPS_SP[0] < later.x - stem.x < TREMOLO_GAPS_SP[1]:
-            bars += _bars_between(stem, later, ink)
+            found = _bars_between(stem, later, ink)
+            # A heavy staff line is as thick as one bar.
+            if len(found) > 1 and all(_is_beam(bar, sighting) for bar in found):
+                bars += found
     return bars
+
+
+def _is_beam(bar: Beam, sighting: Sighting) -> bool:
+    return float(sighting.along("beam", bar.start, bar.end, 2).mean()) > LEAST_BEAM_MASK
 
 
 def _bars_between(stem: Stem, later: Stem, ink: Ink) -> list[Beam]:

@@ -11,7 +11,7 @@ from scorewright.omr.scan.ocr_spelling import as_part_name
 from scorewright.omr.scan.ocr_syllables import part_syllables
 from scorewright.omr.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word
 
-_DYNAMIC = re.compile(r"(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
+_DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")
 _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
 # The share of a thing's box that must lie in a word's for them to be the same ink.

@@ -38,7 +38,15 @@ def respelled(text: str, *, may_be_sung: bool) -> str:
         text = pattern.sub(right, text)
     if is_direction(text) or sum(map(str.isalpha, text)) < (LEAST_SUNG_LETTERS if may_be_sung else LEAST_LETTERS):
         return text
-    return next(filter(is_direction, _slips(text)), text)
+    return next(filter(is_direction, _slips(text)), text if may_be_sung else _parted(text))
+
+
+def _parted(text: str) -> str:
+    """Italic words lean into the space between them."""
+    for cut in range(len(text) - 2, 2, -1):
+        if is_direction(text[:cut]) and all(map(is_direction, (rest := _parted(text[cut:])).split())):
+            return f"{text[:cut]} {rest}"
+    return text
 
 
 def as_part_name(words: Sequence[str]) -> str:

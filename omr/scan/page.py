@@ -55,7 +55,7 @@ def symbols_of(
         if len(group) > 1:
             pool_counts(group, sighting)
     set_notes(heads, groups, symbols)
-    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], ink)
+    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], ink, sighting)
     set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
     set_barlines(railed, image, sighting, symbols)
     symbols.curves = find_curves(sighting, rails)
