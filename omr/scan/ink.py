@@ -4,16 +4,17 @@ import numpy as np
 
 from scorewright.omr.symbols import Box
 
-DARKER_THAN = 150
+# Grey levels. A hairline on a blurred scan is only pale.
+DARK, PALE = 150, 215
 
 
 class Ink:
-    def __init__(self, image: np.ndarray, space: float) -> None:
-        self.image, self.space = image, space
+    def __init__(self, image: np.ndarray, space: float, darker_than: int = DARK) -> None:
+        self.image, self.space, self._darker_than = image, space, darker_than
 
     def within(self, box: Box) -> np.ndarray:
         left, top, right, bottom = (max(round(side * self.space), 0) for side in box)
-        return self.image[top : bottom + 1, left : right + 1] < DARKER_THAN
+        return self.image[top : bottom + 1, left : right + 1] < self._darker_than
 
     def across(self, left: float, right: float, y: float, slack: float) -> np.ndarray:
         return np.asarray(self.within(Box(left, y - slack, right, y + slack)).any(axis=0))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scorewright.omr.scan.ink import Ink
+from scorewright.omr.scan.ink import PALE, Ink
 from scorewright.omr.scan.sighting import CELLS_A_SPACE, Sighting
 from scorewright.omr.scan.straighten import Rail, nearest_rail
 from scorewright.omr.scan.tracing import trace
@@ -21,7 +21,7 @@ LONGEST_DASH_GAP_SP = 3.0
 
 def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: PageSymbols) -> None:
     octave_lines = [line for word in symbols.words if word.text in ("8", "8va") if (line := _dashes_after(word, ink))]
-    lines = list(octave_lines)
+    lines, hairlines = list(octave_lines), Ink(ink.image, ink.space, PALE)
     for path in trace(sighting.masks["line"]):
         if len(path) < LEAST_LENGTH_SP * CELLS_A_SPACE or path[:, 2].mean() < LEAST_STRENGTH:
             continue
@@ -30,10 +30,10 @@ def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: Page
             start = end = float(y)
         is_known = any(abs(line.start.y - y) < 1 and line.start.x < x < line.end.x for line in octave_lines)
         if not is_known and nearest_rail(rails, x, y).distance(y) > 0.4:
-            is_dashed = start == end and ink.across(left, right, y, 0.3).mean() < SOLID_SHARE
+            is_dashed = start == end and hairlines.across(left, right, y, 0.3).mean() < SOLID_SHARE
             lines.append(Stroke(Point(left, start), Point(right, end), LINE_WIDTH_SP, bool(is_dashed), strength))
     symbols.strokes += lines
-    symbols.strokes += [hook for line in lines for end in (line.start, line.end) if (hook := _hook(end, ink))]
+    symbols.strokes += [hook for line in lines for end in (line.start, line.end) if (hook := _hook(end, hairlines))]
 
 
 def _hook(end: Point, ink: Ink) -> Stroke | None:
