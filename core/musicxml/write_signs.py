@@ -62,7 +62,7 @@ def right_barline_xml(bar: Bar, after: Bar | None, with_volta: bool) -> str:
     style = "final" if bar.repeat_times else bar.barline or ("final" if is_last else "")
     content = text("bar-style", BARLINES[style]) if style else ""
     if with_volta and bar.volta and (bar.repeat_times or after is None or after.volta != bar.volta):
-        hook = "stop" if bar.repeat_times or is_last else "discontinue"
+        hook = "stop" if bar.repeat_times or (is_last and style != "single") else "discontinue"
         content += element("ending", number=bar.volta.replace(",", ", "), type=hook)
     if bar.repeat_times:
         # An ending for passes 1 to 3 means four times through, whether or not the plan says so.

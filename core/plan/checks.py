@@ -5,6 +5,7 @@ from itertools import groupby
 
 from scorewright.core.plan.problems import Problem
 from scorewright.core.score.model import Bar, Flaw, Part, Placed, Score
+from scorewright.core.score.open_ends import OpenEnds
 from scorewright.core.score.pitch import pitch_name, spell, staff_step
 from scorewright.core.score.players import instrument_changes
 from scorewright.core.score.signs import parse_clef, parse_key
@@ -100,9 +101,9 @@ def keys_against_transposition(score: Score) -> Iterator[Problem]:
                 yield Problem(message, bar.number, part.staff_ids[0], severity="warning")
 
 
-def broken_roadmap(score: Score) -> Iterator[Problem]:
+def broken_roadmap(score: Score, open_ends: OpenEnds | None = None) -> Iterator[Problem]:
     """Repeats and jumps that lack their counterpart, movement by movement."""
-    movement = 0
+    movement, open_ends = 0, open_ends or OpenEnds(score)
 
     def movement_of(bar: Bar) -> int:
         nonlocal movement
@@ -111,22 +112,26 @@ def broken_roadmap(score: Score) -> Iterator[Problem]:
 
     for _, run in groupby(score.bars, movement_of):
         bars = list(run)
-        for number, message in (*_lone_jumps(bars), *_lone_repeats(bars)):
+        ends = open_ends if bars[-1] is score.bars[-1] else None
+        for number, message in (*_lone_jumps(bars, ends), *_lone_repeats(bars, ends)):
             yield Problem(message, number, severity="warning")
 
 
-def _lone_jumps(bars: list[Bar]) -> Iterator[tuple[int, str]]:
+def _lone_jumps(bars: list[Bar], open_ends: OpenEnds | None) -> Iterator[tuple[int, str]]:
     present = {word for bar in bars for word in (*bar.signs, *bar.jumps)}
     needs = {"D.S.": ("segno",), "al Fine": ("Fine",), "al Coda": ("To Coda", "coda")}
     for bar in bars:
         for jump in bar.jumps:
             for word in (word for part, words in needs.items() if part in jump for word in words):
-                if word not in present:
+                if word == "coda" and word not in present and open_ends and open_ends.is_mid_piece:
+                    open_ends.add("a jump to the coda", bar.number)
+                elif word not in present:
                     field = "sign" if word.islower() else "jump"
                     yield bar.number, f'{jump} has no {word} to go by; add "{field}": "{word}" to its bar'
 
 
-def _lone_repeats(bars: list[Bar]) -> Iterator[tuple[int, str]]:
+def _lone_repeats(bars: list[Bar], open_ends: OpenEnds | None) -> Iterator[tuple[int, str]]:
+    """`open_ends` is given for the last movement."""
     opened = None
     for bar in bars:
         if bar.repeat_start:
@@ -134,11 +139,18 @@ def _lone_repeats(bars: list[Bar]) -> Iterator[tuple[int, str]]:
                 yield opened, 'the repeat that starts here never ends; add "repeat": "end" to its last bar'
             opened = bar.number
         opened = None if bar.repeat_times else opened
-    if opened:
-        yield opened, 'the repeat that starts here never ends; add "repeat": "end" to its last bar'
+    if opened and open_ends and open_ends.is_mid_piece:
+        open_ends.add("a repeat", opened)
+    elif opened:
+        otherwise = ', or, if the source stops mid-piece, "barline": "single" to the last bar of all' * bool(open_ends)
+        yield opened, f'the repeat that starts here never ends; add "repeat": "end" to its last bar{otherwise}'
     for volta, run in groupby(bars, lambda bar: bar.volta):
         under = list(run)
-        if volta.split(",")[0] == "1" and not any(bar.repeat_times or bar.jumps for bar in under):
+        if volta.split(",")[0] != "1" or any(bar.repeat_times or bar.jumps for bar in under):
+            continue
+        if open_ends and open_ends.is_mid_piece and under[-1] is bars[-1]:
+            open_ends.add("a first ending", under[0].number)
+        else:
             yield (
                 under[-1].number,
                 'the first ending has no repeat sign; put "volta" on each of its bars, and "repeat": "end" on the last',

@@ -1,7 +1,7 @@
 """From a plan to a score, with every problem found in one pass."""
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from scorewright.core.errors import PlanError
@@ -16,6 +16,7 @@ from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
 from scorewright.core.score.accidentals import resolve_pitches
 from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Placed, Score, StaffBar
+from scorewright.core.score.open_ends import OpenEnds
 from scorewright.core.score.players import instrument_changes
 from scorewright.core.score.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
@@ -31,6 +32,8 @@ class Compiled:
     problems: list[Problem]
     # Bars where some staff is not written yet.
     unwritten: list[int]
+    # What runs past the last barline, which is no problem.
+    open_ends: list[str] = field(default_factory=list)
 
     @property
     def errors(self) -> list[Problem]:
@@ -43,11 +46,12 @@ def compile_plan(
 ) -> Compiled:
     """With a `focus`, only the bars around those are built and given warnings; errors still come from all.
 
-    `parts` stand in for the plan's own.
+    `parts` stand in for the plan's own where it is a passage of a score, whose last bar is not the end.
     """
     problems: list[Problem] = []
-    parts = parts or read_parts(plan, problems)
+    is_passage, parts = bool(parts), parts or read_parts(plan, problems)
     score = Score(parts, frame_bars(plan, source, problems))
+    open_ends = OpenEnds(score)
     staff_count = score.staff_count
     if len(score.bars) * staff_count > MAX_STAFF_BARS:
         raise PlanError(f"the plan is past the limit of {MAX_STAFF_BARS:,} staff-bars; split it by movement")
@@ -61,7 +65,7 @@ def compile_plan(
         score.focus = [bar for bar in score.bars if bar.number in built or any(s.directions for s in bar.staves)]
     staff_ids = score.staff_ids
     for part in parts:
-        for severity, flaws in _work_out(score, part):
+        for severity, flaws in _work_out(score, part, None if is_passage else open_ends):
             problems += [
                 Problem(
                     flaw.message,
@@ -77,9 +81,9 @@ def compile_plan(
     unwritten = [number for number in every_bar if len(passages.by_bar.get(number, ())) < staff_count]
     problems += [p for p in checks.keys_against_transposition(score) if near is None or p.bar in near]
     if not unwritten:
-        problems += checks.broken_roadmap(score)
+        problems += checks.broken_roadmap(score, open_ends)
     problems += _against_source(plan, score, source)
-    return Compiled(score, problems, unwritten)
+    return Compiled(score, problems, unwritten, list(dict.fromkeys(open_ends.found)))
 
 
 def _read_header(plan: Plan, source: SourceLayout | None, score: Score, problems: list[Problem]) -> None:
@@ -119,12 +123,14 @@ def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[in
             )
 
 
-def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"], list[Flaw]]]:
+def _work_out(
+    score: Score, part: Part, open_ends: OpenEnds | None
+) -> list[tuple[Literal["error", "warning"], list[Flaw]]]:
     """The rules of notation, each after those that it depends on."""
     events = score.events(part)
     errors = [*pitch_frets(part, events), *_stray_staves(part, events)]
-    warnings = [flaw for staff in part.staves for flaw in pair_lines(score, staff)]
-    warnings += pair_slurs(score, events)
+    warnings = [flaw for staff in part.staves for flaw in pair_lines(score, staff, open_ends)]
+    warnings += pair_slurs(score, events, open_ends)
     if mark_octave_shifts(score, part):
         for placed in events:
             for note in placed.event.notes:
@@ -140,7 +146,11 @@ def _work_out(score: Score, part: Part) -> list[tuple[Literal["error", "warning"
         resolve_pitches(score, part)
         drop_tablature_accidentals(part, events)
         warnings += checks.notes_out_of_reach(score, part)
-    warnings += [*check_ties(score, part, events), *checks.broken_beams(score, part), *checks.empty_melismas(events)]
+    warnings += [
+        *check_ties(score, part, events, open_ends),
+        *checks.broken_beams(score, part),
+        *checks.empty_melismas(events),
+    ]
     return [("error", errors), ("warning", warnings)]
 
 

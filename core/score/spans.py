@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from scorewright.core.score.marks import LINE_ENDS, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Direction, Flaw, Part, Placed, Score
+from scorewright.core.score.open_ends import OpenEnds
 
 # A lone end is no flaw while a bar this near, where the other end may be, is unknown.
 REACH_BARS = 8
@@ -26,10 +27,11 @@ class _OpenSlur:
     mark: Mark
 
 
-def pair_slurs(score: Score, events: list[Placed]) -> Iterator[Flaw]:
+def pair_slurs(score: Score, events: list[Placed], open_ends: OpenEnds | None = None) -> Iterator[Flaw]:
     """`events` are one part's. Afterwards the two marks of a slur share a value that no other there has."""
     slurred = [placed for placed in events if placed.event.marks]
     open_slurs: list[_OpenSlur] = []
+    latest: dict[tuple[int, int], Placed] = {}
     count = 0
     for placed in sorted(slurred, key=time_order):
         bar, staff, voice, event = placed
@@ -48,10 +50,27 @@ def pair_slurs(score: Score, events: list[Placed]) -> Iterator[Flaw]:
                 )
         for start in starts:
             count += 1
+            latest[staff, voice] = placed
             open_slurs.append(_OpenSlur(placed, start.value, start._replace(value=str(count))))
             event.marks.append(open_slurs[-1].mark)
     for slur in open_slurs:
-        yield from _end_in_its_bar(score, slur)
+        bar, staff, voice, _ = slur.start
+        # A later slur in its voice shows that it had ended.
+        if open_ends and latest[staff, voice] is slur.start and open_ends.may_run_off(bar, staff):
+            _end_at_last_note(slur, events, open_ends)
+        else:
+            yield from _end_in_its_bar(score, slur)
+
+
+def _end_at_last_note(slur: _OpenSlur, events: list[Placed], open_ends: OpenEnds) -> None:
+    bar, staff, voice, event = slur.start
+    last = [placed for placed in events if (placed.staff, placed.voice) == (staff, voice) and placed.event.notes][-1:]
+    if last and time_order(last[0]) > time_order(slur.start):
+        last[0].event.marks.append(Mark("slur-end", slur.mark.value))
+        open_ends.add("a slur, drawn to the last note", bar.number, staff)
+    else:
+        event.marks.remove(slur.mark)
+        open_ends.add("a slur from the last note, not drawn", bar.number, staff)
 
 
 def _slur_ended_by(end: Placed, candidates: list[_OpenSlur]) -> _OpenSlur | None:
@@ -90,7 +109,7 @@ class _OpenLine:
     dynamic: tuple[Bar, int] | None = None
 
 
-def pair_lines(score: Score, staff: int) -> Iterator[Flaw]:
+def pair_lines(score: Score, staff: int, open_ends: OpenEnds | None = None) -> Iterator[Flaw]:
     """Afterwards each bar's directions are in order, and starts and ends of each kind of line alternate."""
     lines: dict[str, _OpenLine] = {}
     added: list[tuple[Bar, Direction]] = []
@@ -115,8 +134,14 @@ def pair_lines(score: Score, staff: int) -> Iterator[Flaw]:
                 if earlier := lines.get(LINE_ENDS[mark.name]):
                     yield from _end_unended(score, staff, earlier, (bar, onset), added)
                 lines[LINE_ENDS[mark.name]] = _OpenLine(bar, mark, onset)
-    for line in lines.values():
-        yield from _end_unended(score, staff, line, None, added)
+    for end_name, line in lines.items():
+        has_room = line.bar is not score.bars[-1] or line.onset < line.bar.length
+        is_open = has_room and not line.dynamic
+        if open_ends and is_open and open_ends.may_run_off(line.bar, staff, is_held=line.mark.name == "ped"):
+            added.append((score.bars[-1], Direction(score.bars[-1].length, Mark(end_name))))
+            open_ends.add(f"!{line.mark.name}, drawn to the last barline", line.bar.number, staff)
+        else:
+            yield from _end_unended(score, staff, line, None, added)
     for bar, direction in added:
         bar.staves[staff].directions.append(direction)
     for bar in score.busy_bars:

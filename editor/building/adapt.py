@@ -1,7 +1,7 @@
 """Rewording a score, with no change to what is played, where MuseScore's import would otherwise lose part of it."""
 
 from scorewright.core.ranges import name_bars
-from scorewright.core.score.marks import MARKS
+from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Score, StaffBar
 from scorewright.core.score.signs import Metre
 from scorewright.core.score.tuplets import anchoring_rests, complete_tuplets
@@ -21,7 +21,17 @@ def adapt_for_musescore(score: Score) -> list[str]:
                 if any(event.tuplets for event in events):
                     complete_tuplets(events, bar.length)
             _anchor_lines(staff_bar, bar)
+    _let_last_ties_ring(score.bars[-1])
     return [f"the metre's sign, now plain numbers over one unit ({name_bars(reworded)})"] if reworded else []
+
+
+def _let_last_ties_ring(last: Bar) -> None:
+    """MuseScore drops a tie that has no second note; its let-ring sign is the same open curve."""
+    for event in (event for staff_bar in last.staves for events in staff_bar.voices for event in events):
+        if event.end == last.length and not event.grace and any(note.tie for note in event.notes):
+            event.marks += [Mark("lv")] * (Mark("lv") not in event.marks)
+            for note in event.notes:
+                note.tie = False
 
 
 def _plain_metre(metre: Metre) -> Metre:

@@ -34,11 +34,14 @@ class Built(Result):
     # What the plan has and the MSCZ, opened again, does not.
     dropped: list[str] = field(default_factory=list)
     layout: str = ""
+    # What runs past the last barline, and how it is drawn. It needs no review.
+    open_ends: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         summary = f"{self.output_path}: {self.bars} bars, {self.staves} staves, {self.notes} notes"
         dropped = (f"MuseScore dropped or changed: {line}" for line in self.dropped)
-        return "\n".join(filter(None, [summary, *self.problems, *self.doubts, *dropped, self.layout]))
+        left_open = f"open at the end: {'; '.join(self.open_ends)}" * bool(self.open_ends)
+        return "\n".join(filter(None, [summary, *self.problems, *self.doubts, *dropped, left_open, self.layout]))
 
 
 @without_collection()
@@ -63,6 +66,7 @@ def _write(score: Score, compiled: Compiled, target: Path, musescore: str | None
     suffix = target.suffix.lower()
     built = Built(output_path=target, bars=len(score.bars), staves=score.staff_count, notes=score.note_count)
     built.problems, built.doubts = describe(compiled.problems), doubts_in(score)
+    built.open_ends = compiled.open_ends
     if suffix == ".mscz":
         try:
             program = find_musescore(musescore)

@@ -37,13 +37,17 @@ CLARINET = [*FLUTE, {"id": "cl", "name": "Kl. in B"}]
         (plan("C3/1", parts=FLUTE), "warning: bar 1, s, `C3/1`: C3 is outside the written range of flute"),
         (plan("C1/1"), "seven ledger lines in the treble clef"),
         (plan("C4/2~ D4"), "warning: bar 1, s, `C4/2~`: the tied C4 is not followed by the same pitch"),
-        (plan("(C4/2 D4"), "starts a slur that never ends"),
+        (plan("(C4/2 D4", "E4/1"), "starts a slur that never ends"),
         (plan("C4/2 D4)"), "ends a slur that never began"),
         (plan("C4/1!8va", "C4/1"), "put !8-end on its last note"),
         (plan("C4/2'ah_' r"), "no further note to run to"),
         (plan("C4/1!end"), "!end ends nothing"),
         (plan("C4/2. <D4/8 E4", "C4/1"), "a beam lacks its other end"),
-        (plan({"s": "R", "repeat": "start"}), "never ends"),
+        (plan({"s": "R", "repeat": "start"}), 'if the source stops mid-piece, "barline": "single"'),
+        (plan("(C4/1", {"s": "(C4/2 D4)", "barline": "single"}), "starts a slur that never ends"),
+        (plan("C4/1!ped", "R", "R", "R", "R"), "!ped never ends"),
+        (plan("C4/2~ E4/4 C4"), "only to a chord or another voice"),
+        (plan(["C4/4~ r", "@3 C4/2"]), "a tie passes over no rest"),
         (plan({"s": "R", "jump": "D.S. al Coda", "sign": "segno"}), 'add "jump": "To Coda"'),
         (plan({"key": -2, "s": "R"}, parts=CLARINET), "cl: clarinet in Bb has the key of the parts that do not"),
     ],
@@ -131,3 +135,27 @@ def test_an_unknown_field_is_named_whatever_it_looks_like(field):
 def test_a_sign_after_a_whole_bar_rest_comes_at_the_end_of_the_bar(text, beat):
     bar = compiled(plan("C4/1", text)).score.bars[1]
     assert [direction.onset / bar.metre.beat for direction in bar.staves[0].directions] == [beat]
+
+
+@pytest.mark.parametrize(
+    ("bars", "open_end"),
+    [
+        ([{"repeat": "start", "s": "R"}, {"barline": "single", "s": "R"}], "a repeat (bar 1)"),
+        (["R", {"barline": "single", "volta": "1", "s": "R"}], "a first ending (bar 2)"),
+        (["R", "[C4 E4]/1~"], "a tie, let ring (bar 2, s)"),
+        (["C4/1!ped", "C4/1"], "!ped, drawn to the last barline (bar 1, s)"),
+        (["C4/1!<", {"barline": "single", "s": "C4/1"}], "!<, drawn to the last barline (bar 1, s)"),
+        (["C4/2 (D4", {"barline": "single", "s": "E4/1"}], "a slur, drawn to the last note (bar 1, s)"),
+        (["C4/2 (D4"], "a slur from the last note, not drawn (bar 1, s)"),
+    ],
+)
+def test_what_runs_past_the_last_bar_is_listed_and_is_no_problem(bars, open_end):
+    result = compiled(plan(*bars))
+    assert (result.problems, result.open_ends) == ([], [open_end])
+
+
+def test_a_tie_passes_over_a_note_to_another_voice_and_carries_its_accidental():
+    document = plan(["s/2 C5/2", "s/4 F#4/8~ D4"], "R")
+    assert "not followed" in problems(document)[0]
+    document = plan(["s/2. F#4/8~ D4", "G5/1"], ["G5/1", "F4/1"])
+    assert (problems(document), pitches(document)) == ([], "F#4 D4 G5 | G5 F#4")

@@ -193,3 +193,15 @@ def test_a_build_does_not_differ_from_its_plan_in_a_pickup_or_a_tempo_without_a_
         "Alla marcia"
     ]
     assert (result.dropped, diff_scores(compiled(document).score, read_mscz(again))) == ([], [])
+
+
+def test_a_chord_built_up_note_by_note_keeps_its_ties(tmp_path):
+    path, result = built(tmp_path, plan(["E5/2 [D4 A4 C5]", "[A4~ C5~]/4 E4"]))
+    assert (result.dropped, corruption(path), len(read_score_xml(path).findall(".//Spanner/Tie"))) == ([], None, 2)
+    assert sorted(note.pitch for note in played_notes(exported(path, ".mid"))[0]) == [62, 64, 69, 72, 76]
+
+
+def test_open_ends_are_drawn_as_far_as_the_score_goes(tmp_path):
+    path, result = built(tmp_path, plan("C4/2!ped (D4", {"barline": "single", "s": "E4/2 F4~"}))
+    [first, last] = (bar["piano"] for bar in plan_of(read_mscz(path))["bars"])
+    assert (result.dropped, first, last) == ([], "C4/2!ped (D4", "E4/2 F4!lv!ped-end)")
