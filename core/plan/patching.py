@@ -10,6 +10,7 @@ from scorewright.core.errors import PlanError, UsageError
 from scorewright.core.plan.parts import read_parts
 from scorewright.core.plan.passages import staff_numbers, unknown_staff
 from scorewright.core.plan.problems import Problem, schema_problems
+from scorewright.core.plan.renaming import rename_parts
 from scorewright.core.plan.renumbering import delete_bars, insert_bars
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import plan_from_document
@@ -17,6 +18,8 @@ from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import MAX_BARS
 
 Entry = dict[str, Any]
+# They take effect first, so the rest of a patch uses the new ids and numbers.
+RESTRUCTURING = ("rename", "delete", "insert")
 
 
 @dataclass
@@ -37,6 +40,9 @@ def apply_patch(document: dict[str, Any], patch: dict[str, Any], name: str) -> P
         raise PlanError(
             f'{name}: the patch\'s "bars" must be a list of objects such as {{"bar": 1, ...}}; nothing was stored'
         )
+    if (new_ids := patch.pop("rename", None)) is not None:
+        document = document | {"bars": list(_by_number(document.get("bars", []), name).values())}
+        document = rename_parts(document, plan_from_document(document | {"bars": []}, name)[0], new_ids)
     header = {key: value for key, value in (document | patch).items() if key != "bars" and value is not None}
     parts = read_parts(plan_from_document(header, f"{name} (nothing was stored)")[0], [])
     bars = _by_number(document.get("bars", []), name)

@@ -34,7 +34,10 @@ def read_plan_document(path: Path) -> dict[str, Any]:
     if not path.exists() and path.name == PLAN_NAME and path.parent.is_dir():
         raise InputError(f"{path}: there is no plan yet; write its parts and bars with `patch` (score_apply_patch)")
     if path.suffix.lower() in (".musicxml", ".xml", ".mxl", ".mscz", ".mscx"):
-        raise InputError(f"{path}: is a score, not a plan; see it with `overview` and `read`, or `import` it")
+        raise InputError(
+            f"{path}: is a score, not a plan; `overview {path}` shows its header and parts, "
+            f"`read {path} --bars 1-2` the bars of an MSCZ, and `import` makes a plan of it"
+        )
     document = read_document_file(path)
     if document.get("format", FORMAT) != FORMAT or "pages" in document:
         raise InputError(f"{path}: is not a score plan; name the plan, or its working directory")

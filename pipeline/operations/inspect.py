@@ -8,6 +8,7 @@ from typing import Any
 from scorewright.core.plan.echo import echo_pitches
 from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import parse_ranges
 from scorewright.pipeline.plans import PlanReport, describe_staves, doubts_in, open_plan, report_on
 
@@ -20,15 +21,18 @@ class Inspection(PlanReport):
     doubts: list[str]
     bars: list[dict[str, Any]] = field(default_factory=list)
     pitches: list[str] = field(default_factory=list)
+    # As a patch takes it. Left out where only later bars are asked for.
+    header: dict[str, Any] = field(default_factory=dict)
 
     def text(self) -> str:
-        overview = [self.title, *(f"{staff_id}: {what}" for staff_id, what in self.staves.items()), *self.doubts]
+        staves = [f"{staff_id}: {what}" for staff_id, what in self.staves.items()]
+        header = [format_document(self.header).rstrip(), *staves] if self.header else []
         bars = [json.dumps(bar, ensure_ascii=False) for bar in self.bars]
-        return "\n".join(filter(None, [*(bars or overview), *self.pitches, super().text()]))
+        return "\n".join(filter(None, [*header, *(bars or self.doubts), *self.pitches, super().text()]))
 
 
 def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = None, echo: bool = False) -> Inspection:
-    """Show a plan's staves, doubts, problems and remaining bars, or the text of some bars.
+    """Show a plan's header, doubts, problems and remaining bars, or the text of some bars.
 
     Args:
         input_path: A plan, or its working directory.
@@ -42,9 +46,11 @@ def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = N
     chosen = {score.staff_ids[staff] for staff in choose_staves(score, staves)}
     entries = [entry.model_dump(exclude_defaults=True) for entry in plan.bars if entry.bar in numbers]
     shown = chosen | set(PlanBar.model_fields)
+    header = plan.model_dump(mode="json", exclude_defaults=True, exclude={"bars"})
     return Inspection(
         **vars(report_on(path, compiled, [p for p in compiled.problems if not numbers or p.bar in numbers])),
         title=plan.title,
+        header=header if not numbers or 1 in numbers else {},
         staves=describe_staves(score),
         doubts=doubts_in(score),
         bars=[{key: value for key, value in entry.items() if key in shown or not staves} for entry in entries],

@@ -72,7 +72,7 @@ def patch(
         **vars(report_on(target, compiled, problems)),
         stored=format_ranges(patched.bars),
         errors_elsewhere=format_ranges(elsewhere),
-        staves=describe_staves(compiled.score) if "parts" in patch else {},
+        staves=describe_staves(compiled.score) if "parts" in patch or "rename" in patch else {},
         pitches=echo_pitches(compiled.score, patched.bars) if echo else [],
     )
     return replace(report, status="needs_review") if elsewhere else report

@@ -9,9 +9,9 @@ from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.doubts import without_doubts
-from scorewright.core.plan.patching import apply_patch, spread_entry
+from scorewright.core.plan.patching import RESTRUCTURING, apply_patch, spread_entry
 from scorewright.core.plan.problems import Problem, describe, suggest
-from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.schema import PlanBar, PlanHeader
 from scorewright.core.plan.store import locked, plan_file, read_plan_document, write_plan_document
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.ingest.manifest import MANIFEST_NAME
@@ -113,11 +113,14 @@ class Decided(PlanReport):
     accepted: str
     replaced: str
     doubtful_bars: str
+    # What else was stored, such as "title".
+    fields: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         done = [
             f"{what} bars {bars}" for what, bars in (("accepted", self.accepted), ("replaced", self.replaced)) if bars
         ]
+        done += [f"stored {', '.join(self.fields)}"] * bool(self.fields)
         left = f"bars {self.doubtful_bars} are still in doubt" if self.doubtful_bars else "no bar is in doubt"
         return "\n".join([*done, super().text(), left])
 
@@ -133,7 +136,7 @@ def review_apply(
 
     Args:
         score_path: A working directory, or a plan.
-        decisions: "accept": the bars that are right, as "3,5-7". "bars": the right text of others, as in a patch.
+        decisions: "accept": the bars that are right, as "3,5-7". Beside it, all that a patch takes, such as "bars".
             In a shell: a file, - for stdin, or the JSON.
         decisions_path: A file of that JSON, in its place.
         output_path: Write the plan here, and leave the input as it is.
@@ -141,19 +144,24 @@ def review_apply(
     if (decisions is None) == (decisions_path is None):
         raise UsageError(f"{score_path}: give either decisions or decisions_path. {_HOW}")
     given = read_document_file(decisions_path) if decisions_path else decisions or {}
+    given = {"bars": [given]} if "bar" in given else given
     path = plan_file(score_path)
     target = plan_file(output_path) if output_path else path
     read_plan_document(path)
     with locked(target):
         document = read_plan_document(path)
+        if moves := {key: given[key] for key in RESTRUCTURING if key in given}:
+            document = apply_patch(document, moves, str(path)).document
         before = compile_document(document, path)
-        accepted, entries = _read_decisions(given, len(before.score.bars), path)
+        header = {key: value for key, value in given.items() if key in PlanHeader.model_fields}
+        bar_count = max(len(before.score.bars), count if type(count := header.get("bar_count")) is int else 0)
+        accepted, entries = _read_decisions(given, bar_count, path)
         decided = accepted | {entry["bar"] for entry in entries}
         document["bars"] = [
             without_doubts(entry) if isinstance(entry, dict) and entry.get("bar") in decided else entry
             for entry in document.get("bars", [])
         ]
-        patched = apply_patch(document, {"bars": entries}, str(path))
+        patched = apply_patch(document, header | {"bars": entries}, str(path))
         after = compile_document(patched.document, path)
         if faults := [*patched.refusals, *_faults(before, after, accepted, decided)]:
             raise PlanError(
@@ -167,6 +175,7 @@ def review_apply(
         **vars(report_on(target, after, [p for p in after.problems if not p.bar or str(p) in open_problems])),
         accepted=format_ranges(accepted - patched.bars),
         replaced=format_ranges(patched.bars),
+        fields=[*moves, *header],
         doubtful_bars=format_ranges(bar.bar for bar in doubtful),
     )
     report.status = "needs_review" if doubtful else report.status
@@ -175,13 +184,11 @@ def review_apply(
 
 def _read_decisions(given: dict[str, Any], bar_count: int, path: Path) -> tuple[set[int], list[dict[str, Any]]]:
     """The accepted bars, and an entry for each one that is replaced."""
-    given = {"bars": [given]} if "bar" in given else given
+    patch_fields = [*PlanHeader.model_fields, *RESTRUCTURING]
+    fields = ["accept", "bars", *patch_fields]
     accept, entries = given.get("accept"), given.get("bars") or []
-    refusals = [
-        Problem(f"{key}: unknown field; {suggest(key, ('accept', 'bars'))}")
-        for key in given.keys() - {"accept", "bars"}
-    ]
-    if not isinstance(entries, list) or not (accept or entries):
+    refusals = [Problem(f"{key}: unknown field; {suggest(key, fields)}") for key in given if key not in fields]
+    if not isinstance(entries, list) or not (accept or entries or given.keys() & patch_fields):
         refusals.append(Problem(f"there is no decision. {_HOW}"))
         entries = []
     spread = [change for entry in entries for _, change in spread_entry(entry, bar_count, refusals)]

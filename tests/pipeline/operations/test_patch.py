@@ -103,3 +103,46 @@ def test_an_unreadable_plan_is_refused_and_left(path, content, cause):
     with pytest.raises(InputError, match=cause):
         patch(path, {"title": "x"})
     assert path.read_bytes() == content
+
+
+def test_a_part_is_renamed_wherever_it_is_named(tmp_path):
+    bars = [
+        {"key": {"*": 0, "piano": 1}, "flute": "C5/1", "piano.1": ["=flute notes", "E4/1"], "doubt": {"piano.2": "?"}}
+    ]
+    path = saved(
+        tmp_path, plan(*bars, parts=[{"id": "flute"}, {"id": "piano"}], groups=[{"parts": ["flute", "piano"]}])
+    )
+    report = patch(path, {"rename": {"flute": "a", "piano": "b"}, "bars": [{"bar": 1, "b.2": "C3/1"}]})
+    document = json.loads(path.read_text())
+    assert (report.problems, report.staves["a"], document["groups"]) == (
+        [],
+        "flute, treble clef",
+        [{"parts": ["a", "b"]}],
+    )
+    assert [document["bars"][0][key] for key in ("key", "b.1", "doubt")] == [
+        {"*": 0, "b": 1},
+        ["=a notes", "E4/1"],
+        {"b.2": "?"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("new_ids", "cause"),
+    [({"x": "y"}, "no part 'x'"), ({"s": "key"}, "is taken"), ({"s": "1 a"}, "malformed"), ("s", "takes old")],
+)
+def test_a_faulty_renaming_stores_nothing(path, new_ids, cause):
+    before = path.read_text()
+    with pytest.raises(PlanError, match=cause):
+        patch(path, {"rename": new_ids})
+    assert path.read_text() == before
+
+
+def test_the_whole_header_is_shown_alone_and_with_the_first_bar(path):
+    patch(
+        path,
+        {"subtitle": "Stray", "composer": "Anon", "parts": [{"id": "s", "name": "Violino", "instrument": "viola"}]},
+    )
+    for bars in (None, "1-2"):
+        text = inspect(path, bars=bars).text()
+        assert all(word in text for word in ("Stray", "Anon", "Violino", "s: viola, alto clef"))
+    assert "Stray" not in inspect(path, bars="2").text()

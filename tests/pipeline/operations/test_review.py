@@ -69,3 +69,19 @@ def test_each_bar_comes_with_its_picture_a_few_at_a_time(tmp_path, capsys):
     assert [item.bar for item in api.review_create(work, bars="7-").items] == [7, 8, 9]
     assert main(["review-apply", str(work), '{"accept": "1-8"}']) == 0
     assert "bars 9 are still in doubt" in capsys.readouterr().out
+
+
+def test_decisions_take_all_that_a_patch_takes(path):
+    decided = api.review_apply(path, {"title": "Air", "rename": {"s": "fl"}, "delete": "4", "accept": "2"})
+    document = json.loads(path.read_text())
+    assert (decided.fields, decided.doubtful_bars) == (["rename", "delete", "title"], "3-4")
+    assert (document["title"], document["bars"][1]) == ("Air", {"bar": 2, "fl": "D5/1"})
+    api.review_apply(path, {"title": None})
+    assert "title" not in json.loads(path.read_text())
+
+
+def test_a_header_that_spoils_bars_is_not_stored(path):
+    before = path.read_text()
+    with pytest.raises(ScorewrightError, match="no decision was stored"):
+        api.review_apply(path, {"parts": [{"id": "oboe"}], "accept": "2"})
+    assert path.read_text() == before
