@@ -17,7 +17,7 @@ from scorewright.editor.mscx.walk import Element
 from scorewright.editor.passages.reading import FORMAT, VERSION, read_passage
 
 _KEY = re.compile(r"(?<!\S)!key(?::\S+|'.*?')")
-_FIELDS = ("format", "version", "in_force", "not_read", "bars")
+_FIELDS = ("format", "version", "in_force", "not_read", "crossing", "bars")
 
 
 @dataclass

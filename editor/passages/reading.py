@@ -8,10 +8,11 @@ from scorewright.core.plan.from_score import frame_fields, staff_text
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.score.defaults import drop_defaults
 from scorewright.core.score.excerpt import crossing_lines, crossing_slurs, opening_sign
-from scorewright.core.score.marks import Mark
+from scorewright.core.score.marks import LINE_ENDS, Mark
 from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
 from scorewright.core.score.signs import parse_clef
 from scorewright.core.score.spans import mark_octave_shifts, unlabel_slurs
+from scorewright.core.score.time import format_beat
 
 FORMAT = "scorewright-passage"
 VERSION = 1
@@ -38,6 +39,25 @@ def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, A
     key = next(iter(keys.values())) if len(set(keys.values())) == 1 else keys
     in_force = {"time": str(excerpt.bars[1].metre), "key": key, "clefs": signs["clef"]}
     return {"format": FORMAT, "version": VERSION, "in_force": in_force, "bars": bars}
+
+
+def describe_crossings(score: Score, numbers: range, staves: list[int]) -> list[str]:
+    """The slurs and lines that a passage leaves out, as they have one end outside it."""
+    inside, ids = {(number, staff) for number in numbers for staff in staves}, score.staff_ids
+    found = []
+    for part in (part for part in score.parts if set(part.staves) & set(staves)):
+        for (placed, mark), (other, _) in crossing_slurs(score, part, inside):
+            way = "from" if mark.name == "slur-end" else "to"
+            place = f"bar {other.bar.number}{f', {ids[other.staff]}' * (other.staff != placed.staff)}"
+            found.append((placed.bar.number, placed.staff, placed.event.onset, f"a slur {way} {place}"))
+    for staff in staves:
+        for number, (onset, mark) in crossing_lines(score, staff, inside):
+            way = "to a later bar" if mark.name in LINE_ENDS else "of a line from an earlier bar"
+            found.append((number, staff, onset, f"!{mark.name} {way}"))
+    return [
+        f"bar {number}, {ids[staff]}, @{format_beat(onset, score.bars[number - 1].metre.beat)}: {what}"
+        for number, staff, onset, what in sorted(found)
+    ]
 
 
 def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:

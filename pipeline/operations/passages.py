@@ -44,7 +44,11 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
     if numbers != list(run):
         raise UsageError(f"{input_path}: bars {bars} are not one run; read each run by itself")
     read = read_mscx(root, str(input_path), run)
-    passage = reading.read_passage(read.score, run, choose_staves(read.score, staves))
+    chosen = choose_staves(read.score, staves)
+    crossing = reading.describe_crossings(read.score, run, chosen)
+    passage = reading.read_passage(read.score, run, chosen)
+    if crossing:
+        passage["crossing"] = crossing
     if not_read := read.losses.lines(run):
         passage["not_read"] = not_read
     return PassageRead(passage=passage)

@@ -212,3 +212,14 @@ def test_a_damaged_score_gets_one_line(score):
         root.find(".//Chord/durationType").text = "long-ish"
     with pytest.raises(InputError, match=r"sonata\.mscz: is damaged"):
         read_passage(score)
+
+
+def test_slurs_and_lines_that_cross_an_edge_are_listed(tmp_path):
+    path = by_musescore(tmp_path, plan("C4/2!< (D4", "E4/2) (F4!end", "G4/1)"))
+    passage = read_passage(path, bars="2").passage
+    assert [line.partition("@")[2] for line in passage["crossing"]] == [
+        "1: a slur from bar 1",
+        "3: a slur to bar 3",
+        "5: !end of a line from an earlier bar",
+    ]
+    assert write_passage(path, passage).changed == ""
