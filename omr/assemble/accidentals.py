@@ -13,6 +13,7 @@ SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True
 SNUG_GAP = 0.8
 MAX_REACH = 6.5
 LOOSE_REACH = 4.0
+MISPLACED_CONFIDENCE = 0.7
 
 
 def read_accidentals(sheet: Sheet) -> None:
@@ -38,7 +39,8 @@ def read_accidentals(sheet: Sheet) -> None:
     by_row = sorted(((sheet.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
     for row, pairs in groupby(by_row, lambda pair: pair[0]):
         for sign in read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
-            if (found := _heads_for(sign, heads, LOOSE_REACH)) and not _crosses_barline(sign, found[0]):
+            found = _heads_for(sign, heads, LOOSE_REACH) or ([] if sheet.is_exact else _heads_beside(sign, heads))
+            if found and not _crosses_barline(sign, found[0]):
                 _attach(sheet, sign, found, brackets)
             else:
                 sheet.glyphs.append(sign)
@@ -62,6 +64,16 @@ def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
     level = [h for h in heads.between(y - MAX_RISE, y + MAX_RISE) if -0.4 < h.box.left - sign.box.right < reach]
     best = min(level, key=lambda head: head.box.left + 8 * max(abs(head.box.y - y), 0.15), default=None)
     return [head for head in level if best and abs(head.box.left - best.box.left) < 0.1 and head.step == best.step]
+
+
+def _heads_beside(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:
+    """A scanned sign with no head on its step was most likely found a step off."""
+    y = height_of(sign)
+    near = [
+        h for h in heads.between(y - 0.8, y + 0.8) if 0 < h.box.left - sign.box.x < LOOSE_REACH and not h.accidental
+    ]
+    sign.confidence *= MISPLACED_CONFIDENCE
+    return sorted(near, key=lambda head: head.box.left + abs(head.box.y - y))[:1]
 
 
 def _is_snug(sign: Box, other: Box, gap: float) -> bool:

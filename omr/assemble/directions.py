@@ -28,7 +28,9 @@ def _onset(measure: Measure, placed: Placed, timed: list[Chord]) -> Ticks:
         last = max((chord.onset for chord in covered), default=None)
         return measure.length if not timed else min((c.end for c in covered if c.onset == last), default=0)
     if mark.name in OCTAVE_SHIFTS:
-        return min((chord.onset for chord in own if chord.row is row and chord.box.right > x - 0.3), default=0)
+        covered = [chord for chord in own if chord.row is row and chord.box.right > x - 0.3]
+        # A figure that stands over the barline is the next bar's.
+        return min((chord.onset for chord in covered), default=measure.length if own else 0)
     nearest = min(own, key=lambda chord: abs(chord.x - x), default=None)
     if nearest is None or abs(nearest.x - x) > OWN_NOTE_REACH:
         nearest = min(timed, key=lambda chord: abs(chord.x - x), default=None)

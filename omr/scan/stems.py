@@ -18,6 +18,7 @@ LENGTHS_SP, USUAL_LENGTH_SP = (1.2, 22.0), 3.3
 INSET_SP, SCATTER_SP = 0.07, 0.17
 # As natural logarithms of odds.
 GAP_COST_A_SPACE, WORST_COST, WORST_ORPHAN_COST = 1.6, 6.0, 7.0
+SHARED_IN_CHORD = 0.93
 _WAYS = {1: "up", -1: "down"}
 _STEMLESS = ("head-whole", "head-breve")
 
@@ -54,7 +55,9 @@ def find_stems(heads: Sequence[Head], sighting: Sighting) -> list[Stem]:
         stem.heads.append((head, 1 if head.x < stem.x else -1))
 
     for cost, head, stem in links:
-        is_shared = _has_stem(head, stem.lean) > 0.5 and stem.lean not in leans[head]
+        # Two voices seldom share a head where one of them has another of its own.
+        is_shared = _has_stem(head, stem.lean) > (SHARED_IN_CHORD if stem.heads else 0.5)
+        is_shared = is_shared and stem.lean not in leans[head]
         if cost < WORST_COST and (not leans[head] or is_shared):
             join(head, stem)
     # A plain tip with no head has one that another voice took.
