@@ -14,13 +14,29 @@ from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 _SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}
 # Their values, such as -m3, are no options.
 _MAY_BE_NEGATIVE = ("interval",)
+# Given once or often, each time with one value or several.
+_REPEATABLE = ("dismiss", "restore")
 # These can run for hours, with stderr in a log.
 _LOGGED = ("batch",)
 
 
 def run_operation(operation: Operation, words: list[str]) -> ScorewrightError | None:
     """Prints the result. Returns the failure that a result may carry; any other is raised."""
-    return run_function(_as_command(operation), operation.command or "", words)
+    return run_function(_as_command(operation), operation.command or "", _one_value_each(words))
+
+
+def _one_value_each(words: list[str]) -> list[str]:
+    """`--dismiss a b` becomes `--dismiss a --dismiss b`. A folder after them is the working directory."""
+    spelt: list[str] = []
+    option = ""
+    for word in words:
+        if word.startswith("-"):
+            name = word.partition("=")[0]
+            option = name if name.removeprefix("--") in _REPEATABLE else ""
+        elif option and spelt[-1] != option and ("," in word or not Path(word).expanduser().is_dir()):
+            spelt.append(option)
+        spelt.append(word)
+    return spelt
 
 
 def run_function(
@@ -71,6 +87,8 @@ def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
 def _as_parameter(parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:
     if hint in DOCUMENT_TYPES:
         hint = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
+    elif parameter.name in _REPEATABLE:
+        hint = list[str] | None
     elif parameter.name in _MAY_BE_NEGATIVE:
         hint = Annotated[hint, Parameter(allow_leading_hyphen=True)]
     elif parameter.name in _SHORT_NAMES:

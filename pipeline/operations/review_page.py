@@ -5,16 +5,20 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.files import write_atomically
+from scorewright.core.ranges import format_ranges
 from scorewright.pipeline.operations.results import BarCounts
 
 
 @dataclass(kw_only=True)
 class ReviewPage(BarCounts):
     output_path: Path
+    # Such as "3,7-8".
+    doubted_bars: str = ""
     remarks: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        return "\n".join([*self.remarks, f"{self.output_path}: {self.counts}; open it in a browser"])
+        doubted = [f"doubted bars: {self.doubted_bars}; `verify` says why"] * bool(self.doubted_bars)
+        return "\n".join([*doubted, *self.remarks, f"{self.output_path}: {self.counts}; open it in a browser"])
 
 
 def review(workdir: Path, *, plan: Path | None = None, output_path: Path | None = None) -> ReviewPage:
@@ -33,4 +37,10 @@ def review(workdir: Path, *, plan: Path | None = None, output_path: Path | None 
     checked = check_plan(workdir, plan)
     target = output_path or checked.workdir.path / "review.html"
     write_atomically(target, review_html(checked))
-    return ReviewPage(status=checked.status, output_path=target, remarks=checked.remarks, **checked.counts)
+    return ReviewPage(
+        status=checked.status,
+        output_path=target,
+        doubted_bars=format_ranges(checked.doubted_bars),
+        remarks=checked.remarks,
+        **checked.counts,
+    )

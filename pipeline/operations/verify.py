@@ -42,8 +42,8 @@ def verify(
     *,
     plan: Path | None = None,
     bars: str | None = None,
-    dismiss: str | None = None,
-    restore: str | None = None,
+    dismiss: str | list[str] | None = None,
+    restore: str | list[str] | None = None,
 ) -> Verified:
     """Check the plan against the ink of its pages, and list where they differ, most pressing first.
 
@@ -70,8 +70,9 @@ def verify(
     )
 
 
-def _ids(text: str | None) -> set[str]:
-    return set(re.findall(r"[^\s,;]+", (text or "").lower()))
+def _ids(given: str | list[str] | None) -> set[str]:
+    text = ",".join(given) if isinstance(given, list) else given or ""
+    return set(re.findall(r"[^\s,;]+", text.lower()))
 
 
 def _decided(checked: Checked, dismiss: set[str], restore: set[str]) -> Checked:

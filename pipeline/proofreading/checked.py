@@ -57,6 +57,10 @@ class Checked:
         return standings
 
     @property
+    def doubted_bars(self) -> set[int]:
+        return {bar for bar, standing in self.standings.items() if standing == "doubted"}
+
+    @property
     def counts(self) -> Counts:
         count = Counter(self.standings.values())
         return Counts(confirmed=count["confirmed"], doubted=count["doubted"], unchecked=count["unchecked"])

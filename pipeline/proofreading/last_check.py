@@ -32,7 +32,7 @@ def last_check(plan_path: Path, compiled: Compiled, mark_doubts: bool) -> tuple[
                     score.bars[case.finding.bar - 1].staves[case.finding.staff - 1].directions.insert(
                         0, Direction(0, doubt)
                     )
-            doubted = {bar for bar, standing in checked.standings.items() if standing == "doubted"}
+            doubted = checked.doubted_bars
             hint = [f"doubted, {name_bars(doubted)}: `verify` says why, and `review` shows it"] * bool(doubted)
             return checked.counts, hint + checked.remarks
     count = len({bar for bar, _ in remarks_in(score, "doubt")})

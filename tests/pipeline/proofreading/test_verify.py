@@ -13,8 +13,12 @@ from support.proofreading import SONG, changed
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.pipeline.api import patch, undo, verify
+from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.build import finalize
 from scorewright.pipeline.operations.edit import edit
+from scorewright.pipeline.operations.review_page import review
+from scorewright.pipeline.registry import OPERATIONS
+from scorewright.pipeline.tools import Tool
 
 
 def counts(result):
@@ -122,3 +126,28 @@ def test_open_doubts_are_marked_in_the_score_and_cleared(work, tmp_path):
 def test_a_plan_without_pages_is_finalized_as_unchecked(tmp_path):
     built = finalize(saved(tmp_path, SONG), output_dir=tmp_path)
     assert (built.status, counts(built)) == ("pass", (0, 0, 8))
+
+
+@pytest.mark.parametrize(
+    "words", ["WORK --dismiss A --dismiss B", "WORK --dismiss A B", "--dismiss=A B WORK", "--dismiss A,B WORK"]
+)
+def test_several_findings_are_dismissed_in_one_call(work, words):
+    first, second = (finding.id for finding in verify(work).findings)
+    assert (
+        main(
+            ["verify", *(w.replace("A", first).replace("B", second).replace("WORK", str(work)) for w in words.split())]
+        )
+        == 0
+    )
+    assert verify(work).dismissed == sorted([first, second])
+
+
+def test_the_tool_takes_a_list_of_ids_or_one_text(work):
+    tool = Tool(next(operation for operation in OPERATIONS if operation.tool == "score_verify"))
+    ids = sorted(finding.id for finding in verify(work).findings)
+    assert tool.call({"workdir": str(work), "dismiss": ids}).structured_content["dismissed"] == ids
+    assert tool.call({"workdir": str(work), "restore": ",".join(ids)}).structured_content["dismissed"] == []
+
+
+def test_review_names_the_doubted_bars(work):
+    assert "doubted bars: 1,6;" in review(work).text()
