@@ -17,6 +17,8 @@ MAX_RESULT_BYTES = 690_000
 # A staff space at reading size.
 MIN_SPACE_PX = 22
 MAX_SPACE_PX = 32
+# In a close-up or a small region. More would only enlarge the blur.
+CLOSE_SPACE_PX = 64
 
 _LEVELS = 16
 

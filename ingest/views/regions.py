@@ -1,7 +1,7 @@
 """Whole pages and rectangles of them, between rulers in percent of the page. None of this needs a layout."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import ceil, floor, sqrt
 from statistics import median
@@ -11,6 +11,7 @@ import numpy as np
 from scorewright.core.errors import UsageError
 from scorewright.ingest.piece import PiecePage
 from scorewright.ingest.views.canvas import (
+    CLOSE_SPACE_PX,
     MAX_AREA_PX,
     MAX_SIDE_PX,
     MAX_SPACE_PX,
@@ -98,10 +99,10 @@ def printed_area(image: Gray, page: PiecePage) -> Box:
     return left, top, min(right, page.width), min(bottom, page.height)
 
 
-def fitted(box: Box, space: float) -> Window:
+def fitted(box: Box, space: float, most_px: int = MAX_SPACE_PX) -> Window:
     """The box as large as one picture allows."""
     width, height = box[2] - box[0], box[3] - box[1]
-    scale = min(MAX_SPACE_PX / space, MAX_SIDE_PX / max(width, height), sqrt(MAX_AREA_PX / (width * height)))
+    scale = min(most_px / space, MAX_SIDE_PX / max(width, height), sqrt(MAX_AREA_PX / (width * height)))
     while not fits(*Window(box, scale).size):
         scale *= 0.995
     return Window(box, scale)
@@ -109,7 +110,7 @@ def fitted(box: Box, space: float) -> Window:
 
 def tiles(image: Gray, box: Box, space: float) -> Iterator[Window]:
     """The fewest overlapping windows at reading size that show the box's ink, row by row."""
-    if (whole := fitted(box, space)).scale * space >= MIN_SPACE_PX:
+    if (whole := fitted(box, space, CLOSE_SPACE_PX)).scale * space >= MIN_SPACE_PX:
         yield whole
         return
     left, top, right, bottom = _inked(image, box, space)
@@ -141,10 +142,15 @@ def _stretches(start: float, end: float, longest: float, overlap: float) -> list
     return [(start + index * step, start + (index + 1) * step + overlap) for index in range(count)]
 
 
-def draw_window(image: Gray, window: Window) -> Canvas:
+def draw_window(
+    image: Gray, window: Window, finer: Callable[[Box, Gray, tuple[int, int]], Gray | None] | None = None
+) -> Canvas:
+    """`finer` may replace a piece of the image with a better one of a given size."""
     canvas = Canvas(*window.size)
     width, height = canvas.width - RULER_LEFT_PX - RIGHT_MARGIN_PX, canvas.height - RULER_TOP_PX
-    canvas.paste(resized(cut_out(image, window.box), width, height), RULER_LEFT_PX, RULER_TOP_PX)
+    piece = cut_out(image, window.box)
+    better = finer(window.box, piece, (width, height)) if finer else None
+    canvas.paste(resized(piece, width, height) if better is None else better, RULER_LEFT_PX, RULER_TOP_PX)
     for page_x, label in _ticks(window.box[0], window.box[2], image.shape[1], window.scale):
         x = window.x(page_x)
         canvas.fill((x, RULER_TOP_PX - (4 if label is None else 9), x + 1, RULER_TOP_PX - 1), Pen.BLUE)

@@ -11,6 +11,7 @@ from scorewright.ingest.growing import GrowingPiece
 from scorewright.ingest.piece import Piece, PiecePage, PieceSystem, name_pages
 from scorewright.ingest.views.allowance import MOST_PICTURES
 from scorewright.ingest.views.parts import PlanSoFar, staves_named
+from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.regions import parse_region
 from scorewright.ingest.views.selection import Selection
 from scorewright.ingest.views.shots import Camera, Shot
@@ -32,6 +33,8 @@ class Request:
     overlay: bool = False
     skip: int = 0
     whole: bool = False
+    # Whether one bar of one staff is also shown in close-up.
+    close_up: bool = False
 
     @property
     def by_bar(self) -> bool:
@@ -204,6 +207,14 @@ class Viewing:
                         yield replace(shot, starts_system=not index, starts_bars=not index)
             else:
                 systems = self._systems(list(run))
-                yield from self._camera.passages(
-                    passage for page, system in systems for passage in self._selection.passages(page, system)
-                )
+                passages = (passage for page, system in systems for passage in self._selection.passages(page, system))
+                if self._request.close_up and len(self._selection.bars or ()) == 1 and not self._request.unwritten:
+                    yield from self._with_close_ups(list(passages))
+                else:
+                    yield from self._camera.passages(passages)
+
+    def _with_close_ups(self, passages: Sequence[Passage]) -> Iterator[Shot]:
+        yield from self._camera.passages(passages)
+        for passage in passages:
+            if len(passage.staves) == 1 and self._request.staves:
+                yield from self._camera.close_ups(passage)

@@ -8,7 +8,9 @@ from itertools import groupby
 from scorewright.core.ranges import format_ranges
 from scorewright.ingest.piece import PiecePage, PieceSystem, name_bars
 from scorewright.ingest.views import overlay
-from scorewright.ingest.views.canvas import Canvas
+from scorewright.ingest.views.canvas import MAX_SPACE_PX, Canvas
+from scorewright.ingest.views.close_up import close_ups
+from scorewright.ingest.views.detail import finer_piece
 from scorewright.ingest.views.lettering import Gray
 from scorewright.ingest.views.packing import pack
 from scorewright.ingest.views.parts import PlanSoFar
@@ -99,6 +101,15 @@ class Camera:
                 starts_bars=starts_bars,
             )
 
+    def close_ups(self, passage: Passage) -> Iterator[Shot]:
+        """Of a passage of one bar and one staff."""
+        page, bar, index = passage.page, passage.bars[0], passage.staves[0]
+        windows = close_ups(Surroundings(self._image(page), page, passage.system), index, bar)
+        for number, window in enumerate(windows, 1):
+            piece = f", piece {number} of {len(windows)}" if len(windows) > 1 else ""
+            caption = f"Close-up of bar {bar.label}{piece}: page {page.id}, region {name_region(page, window.box)}."
+            yield self._window(page, window, f"p{page.id}-close-{bar.number}", caption, marked=False)
+
     def _with_surroundings(self, passages: Iterable[Passage]) -> Iterator[tuple[Passage, Surroundings]]:
         for (page, system), together in groupby(passages, lambda passage: (passage.page, passage.system)):
             around = Surroundings(self._image(page), page, system)
@@ -125,7 +136,9 @@ class Camera:
         self, page: PiecePage, window: Window, name: str, caption: str, marked: bool, legends: tuple[str, ...] = ()
     ) -> Shot:
         def draw() -> Canvas:
-            canvas = draw_window(self._image(page), window)
+            is_close = window.scale * staff_space(page) > MAX_SPACE_PX + 1
+            finer = partial(finer_piece, self._workdir, self._workdir.page(page.id)) if is_close else None
+            canvas = draw_window(self._image(page), window, finer)
             if marked:
                 overlay.draw_layout(canvas, window, page)
             return canvas

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from scorewright.ingest.piece import PieceBar
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits, resized
 from scorewright.ingest.views.lettering import Gray, name_block, numerals
+from scorewright.ingest.views.neighbours import Mask
 from scorewright.ingest.views.passage import Passage
-from scorewright.ingest.views.surroundings import Mask, Surroundings, make_pale
+from scorewright.ingest.views.surroundings import Surroundings, make_pale
 
 # Shown beyond the outer barlines: first in full, for thick barlines and repeat signs, then pale, for ties.
 BARLINE_ROOM_SP = 0.8

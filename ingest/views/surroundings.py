@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,9 +10,8 @@ from scorewright.ingest.layout.model import Staff
 from scorewright.ingest.piece import PiecePage, PieceSystem
 from scorewright.ingest.views.canvas import cut_out
 from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.views.neighbours import Mask, blobs_of, clinging, hanging, joined_to_ours, widened
 from scorewright.ingest.workdir import Box
-
-Mask = NDArray[np.bool_]
 
 INK_BELOW = 170
 # Ink this near a staff's outer line hangs on that staff.
@@ -36,8 +34,10 @@ OUR_SHARE = 0.6
 # A mark centred beyond this share may be either staff's, so the other's edge is shown for the reader to judge by.
 DOUBTFUL_SHARE = 0.42
 NEIGHBOUR_SHOWN_SP = 1.0
-# A mark above us, in the far half, hangs under the other staff if it has this much more white below it than above.
-HANGING_RATIO = 1.6
+# Where a stem crosses to a brace's other staff, that staff is shown this far in, and black this far to each side.
+CROSSING_DEPTH_SP, CROSSING_SIDE_SP = 5.0, 2.5
+# A stroke this near to a bar's end is its barline.
+BARLINE_SP = 1.5
 LEAST_ROOM_SP = 2.0
 PADDING_SP = 0.5
 # A syllable or a dynamic may overhang its bar by this much, and a word such as "espressivo" may run on farther.
@@ -67,6 +67,8 @@ class _Fringe:
     # The neighbour's ink, in rows of the page from `top`. All beyond these rows is the neighbour's too.
     foreign: Mask
     top: int
+    # Left and right of the stems and beams that cross to the other staff, whose notes there may be ours.
+    crossings: NDArray[np.float64]
 
 
 class Surroundings:
@@ -99,6 +101,10 @@ class Surroundings:
         for fringe in (above, below):
             ours = np.invert(fringe.foreign).astype(np.uint8)
             make_pale(gray, cut_out(ours, (left, top - fringe.top, right, bottom - fringe.top)) == 0)
+        plain, middle = cut_out(self.image, box), max(round(self.system.staves[staves[0]].top) - top, 0)
+        for fringe, rows in ((above, np.s_[:middle]), (below, np.s_[middle:])):
+            for start, end in (fringe.crossings - left).clip(0).astype(int):
+                gray[rows, start:end] = plain[rows, start:end]
         return gray
 
     @cached_property
@@ -171,44 +177,51 @@ class Surroundings:
         ink[:, : max(round(self.system.left - OVERHANG_SP * space), 0)] = False
         ink[:, round(self.system.right + RUN_ON_SP * space) :] = False
         inner = index < len(self.system.staves) - 1 if below else index > 0
+        is_braced, through = inner and self._is_braced(index if below else index - 1), np.zeros(ink.shape[1], np.bool_)
         if inner:
             # Brackets and barlines join the staves, and would make one mark of everything they cross.
             ink[:, : max(round(self.system.left + touch), 0)] = False
-            ink[:, _widened(ink, touch).mean(axis=0) > 0.9] = False
-        marks, words, foreign = _sort_ink(ink, space, faces_staff=gap < farthest, below=below, inner=inner)
+            through = widened(ink, touch).mean(axis=0) > 0.9
+            ink[:, through] = False
+        marks, words, foreign, joined = _sort_ink(ink, space, faces_staff=gap < farthest, below=below, inner=inner)
+        crossings = np.concatenate([joined, self._stems_among(through)]) if is_braced else joined[:0]
+        marks = np.concatenate([marks, np.c_[crossings, np.full(len(crossings), depth + CROSSING_DEPTH_SP * space)]])
         marks[:, 2] += touch
-        return _Fringe(marks, words, foreign[outward], round(top))
+        crossings = crossings + np.array([-1, 1]) * CROSSING_SIDE_SP * space
+        return _Fringe(marks, words, foreign[outward], round(top), crossings)
+
+    def _is_braced(self, upper: int) -> bool:
+        return any(group.symbol == "brace" and group.first <= upper + 1 < group.last for group in self.system.groups)
+
+    def _stems_among(self, columns: Mask) -> NDArray[np.float64]:
+        """Left and right of those runs of columns that lie inside a bar."""
+        strokes, room = blobs_of(columns[None])[1][1:, :2], BARLINE_SP * self.system.space
+        inside = [any(bar.left + room < a and b < bar.right - room for bar in self.system.bars) for a, b in strokes]
+        return strokes[np.array(inside, np.bool_)]
 
 
 def make_pale(gray: Gray, where: Mask | tuple[slice, slice]) -> None:
     gray[where] = np.maximum(gray[where], 255 - ((255 - gray[where]) * PALE).astype(np.uint8))
 
 
-def _widened(mask: Mask, by: float, taller: float = 0) -> Mask:
-    kernel = np.ones((round(taller) | 1, round(by) | 1), np.uint8)
-    return cv2.dilate(np.ascontiguousarray(mask, np.uint8), kernel) > 0
-
-
-def _blobs(mask: Mask) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Labels from 1, and the left, right, near and far edge of each label. Label 0 is the paper."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(np.ascontiguousarray(mask, np.uint8))
-    left, near, width, height = np.asarray(stats, np.float64)[:, :4].T
-    return np.asarray(labels, np.int32), np.stack([left, left + width, near, near + height], axis=1)
-
-
 def _sort_ink(
     ink: Mask, space: float, *, faces_staff: bool, below: bool, inner: bool
-) -> tuple[NDArray[np.float64], NDArray[np.float64], Mask]:
-    """Our marks, our words and the neighbour's ink, of rows that run outward from our staff."""
+) -> tuple[NDArray[np.float64], NDArray[np.float64], Mask, NDArray[np.float64]]:
+    """Our marks, our words, the neighbour's ink, and the columns of ink that joins both. Rows run outward."""
     depth = len(ink)
-    labels, blobs = _blobs(ink)
+    labels, blobs = blobs_of(ink)
     real = np.maximum(blobs[:, 1] - blobs[:, 0], blobs[:, 3] - blobs[:, 2]) >= SPECK_SP * space
     real[0] = False
     attached = real & (blobs[:, 2] == 0)
     theirs = real & ~attached & (blobs[:, 3] == depth) & faces_staff
-    loose = (real & ~attached & ~theirs)[labels]
+    unattached = real & ~attached & ~theirs
+    # Only within a system may a stem cross.
+    joined = (joined_to_ours(labels, attached, theirs, space) | (attached & (blobs[:, 3] == depth))) & inner
+    attached, theirs = attached | joined, theirs & ~joined
+    clings = clinging(labels, blobs, unattached, attached, theirs, space)
+    loose = (unattached & ~clings)[labels]
 
-    word_labels, words = _blobs(_widened(loose, WORD_GAP_SP * space))
+    word_labels, words = blobs_of(widened(loose, WORD_GAP_SP * space))
     words[:, :2] += np.array([1, -1]) * WORD_GAP_SP * space / 2
     ours = np.ones(len(words), np.bool_)
     # Within a system, lyrics and dynamics stand below their staff however near the next one is.
@@ -221,10 +234,12 @@ def _sort_ink(
             ours &= words[:, 3] < depth
     ours[0] = False
     if faces_staff and not below:
-        for index in np.flatnonzero(ours & (words[:, 2:].mean(axis=1) > depth / 2)):
-            ours[index] = not _hangs_from_neighbour(ink, words[index], space)
+        # Within a system, a line of dynamics may be for both staves.
+        ours[1:] &= ~hanging(ink, words[1:], space, in_lines=not inner)
     width, height = words[:, 1] - words[:, 0] + WORD_GAP_SP * space, words[:, 3] - words[:, 2]
-    text = (np.bincount(word_labels.ravel()) > WORD_FILL * width * height) & (height > LEAST_WORD_HEIGHT_SP * space)
+    text = (np.bincount(word_labels[word_labels > 0], minlength=len(words)) > WORD_FILL * width * height) & (
+        height > LEAST_WORD_HEIGHT_SP * space
+    )
 
     # A mark of ours may touch the neighbour's ink, so our side of the gap is shown in full whoever has ink in it.
     intruding = blobs[theirs & (blobs[:, 2] < depth / 2)]
@@ -235,16 +250,8 @@ def _sort_ink(
     marks = np.concatenate([blobs[attached], words[ours], intruding])[:, [0, 1, 3]]
     foreign = theirs[labels]
     foreign[: depth // 2] = False
-    foreign |= loose & ~ours[word_labels]
-    return marks, words[ours & text][:, :2], _widened(foreign, 5, 5) & (foreign | ~ink)
-
-
-def _hangs_from_neighbour(ink: Mask, word: NDArray[np.float64], space: float) -> bool:
-    left, right, near, far = word.round().astype(int).tolist()
-    inked = np.flatnonzero(ink[:, max(left - round(space), 0) : right + round(space)].any(axis=1))
-    white_to_us = near - inked[inked < near].max(initial=0)
-    white_to_them = inked[inked >= far].min(initial=len(ink)) - far
-    return bool(white_to_us > max(HANGING_RATIO * white_to_them, LEAST_ROOM_SP * space))
+    foreign |= (loose & ~ours[word_labels]) | clings[labels]
+    return marks, words[ours & text][:, :2], widened(foreign, 5, 5) & (foreign | ~ink), blobs[joined, :2]
 
 
 def _end_of_lines(inked_rows: Mask, space: float) -> float:

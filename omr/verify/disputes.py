@@ -33,3 +33,12 @@ class Dispute:
     later_bars: list[int] = field(default_factory=list)
     # It concerns every staff of its bars.
     is_whole_bar: bool = False
+    # A mark that was detected in a scan, where a blot or a ledger line may pass for one.
+    is_apparent: bool = False
+
+    @property
+    def wording(self) -> str:
+        """`text` for a reader. A finding's id rests on `text` itself."""
+        if not self.is_apparent:
+            return self.text
+        return self.text.replace("page has", "page seems to have").replace("page starts", "page seems to start")

@@ -59,6 +59,7 @@ class _Proofreading:
         self.staves, self.notes = range(score.staff_count), written_notes(score)
         self.under_slurs = events_under_slurs(score)
         self.page_bars = page_bars(piece, printed)
+        self.scanned = {page.id for page in printed.values() if not page.is_exact}
         self.disputes: list[Dispute] = []
 
     def run(self) -> Proof:
@@ -76,6 +77,7 @@ class _Proofreading:
         self.proof.unchecked |= {(bar, staff): UNCLEAR_PRINT for bar in in_unlike_lines for staff in self.staves}
         for dispute in (*unlike, *(d for d in self.disputes if d.kind == "bars" or d.bar not in in_unlike_lines)):
             if dispute.certainty >= REPORTED:
+                dispute.is_apparent = dispute.kind == "marks" and any(s.page in self.scanned for s in dispute.spots)
                 self.proof.disputes.append(dispute)
             elif dispute.certainty >= UNCLEAR and dispute.kind in ("notes", "clef", "key"):
                 for bar in (dispute.bar, *dispute.later_bars):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from scorewright.core.score.model import Event
 from scorewright.core.score.time import format_beat
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay
@@ -35,6 +36,12 @@ def check_timing(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
         yield from _conflicts(sorted(timed.values(), key=lambda each: each.head.x))
 
 
+def _is_cross_rhythm(first: Event, second: Event) -> bool:
+    """Old engravers set the second of two notes in line with one of the three that it falls between."""
+    is_near = abs(first.onset - second.onset) < min(first.length, second.length)
+    return is_near and bool(first.tuplets) != bool(second.tuplets)
+
+
 def _conflicts(timed: list[_Timed]) -> Iterator[Dispute]:
     together: dict[int, list[_Timed]] = defaultdict(list)
     for each in timed:
@@ -56,6 +63,7 @@ def _conflicts(timed: list[_Timed]) -> Iterator[Dispute]:
         if len({each.note.event.onset for each in column}) > 1
         for first, second in combinations(column, 2)
         if first.note.event.onset != second.note.event.onset and not is_pushed(first) and not is_pushed(second)
+        if first.head.page.is_exact or not _is_cross_rhythm(first.note.event, second.note.event)
     ]
     if not pairs:
         return

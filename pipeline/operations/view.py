@@ -1,5 +1,6 @@
 """Pictures of the pages in a working directory."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, PlanError, UsageError
@@ -29,7 +30,7 @@ def view(
         page: 2 or "1-3". Alone: the whole page, then its bars.
         system: Of the page, from 1.
         bars: 17 or "17-19", counted through the piece.
-        staves: Numbers or parts of the plan: "1-2", "violas".
+        staves: Numbers or parts of the plan: "1-2", "violas". One staff of one bar adds a close-up.
         region: "left,top,right,bottom" in percent of the page; works where no staves were found.
         next: The first bars that the plan lacks.
         overlay: Draw the bars, staves and systems found, to check them.
@@ -52,7 +53,7 @@ def view(
 
         shown = show_comparisons(opened.path, plan, request)
     else:
-        shown = show(opened, request, plan_so_far(opened.path), callers_allowance())
+        shown = show(opened, replace(request, close_up=True), plan_so_far(opened.path), callers_allowance())
     return Pictures(pictures=[Picture(*picture) for picture in shown.pictures], note="\n".join(shown.notes))
 
 

@@ -78,16 +78,25 @@ def _rank(finding: Finding) -> tuple[float, ...]:
 def _case(score: Score, staff_ids: list[str], disputes: list[Dispute]) -> Case:
     disputes = sorted(disputes, key=lambda each: each.spots[0].box.left if each.spots else 0)
     first, bar = disputes[0], score.bars[disputes[0].bar - 1]
-    clauses = list(dict.fromkeys(f"{each.label}: {each.text}" if each.label else each.text for each in disputes))
-    more = [f"and {len(clauses) - MOST_CLAUSES} more, so read the bar again"] * (len(clauses) > MOST_CLAUSES)
-    reason = "; ".join([*clauses[:MOST_CLAUSES], *more])
+    clauses = _clauses((each.label, each.text) for each in disputes)
+    reason = _reason(_clauses((each.label, each.wording) for each in disputes))
     place = f"bar {first.bar}" if first.is_whole_bar else f"bar {first.bar}, {staff_ids[first.staff]}"
-    message = f"{place}{',' if first.label else ':'} {reason}"
+    place += ", " if first.label else ": "
     staves = bar.staves if first.is_whole_bar else [bar.staves[first.staff]]
-    digest = hashlib.sha256(json.dumps([message, clauses, [format_staff_bar(s, bar) for s in staves]]).encode())
+    texts = [format_staff_bar(each, bar) for each in staves]
+    digest = hashlib.sha256(json.dumps([place + _reason(clauses), clauses, texts]).encode())
     certainty = round(max(each.certainty for each in disputes), 2)
-    finding = Finding(digest.hexdigest()[:ID_LENGTH], first.bar, first.staff + 1, first.kind, message, certainty)
+    finding = Finding(digest.hexdigest()[:ID_LENGTH], first.bar, first.staff + 1, first.kind, place + reason, certainty)
     return Case(finding, disputes, reason)
+
+
+def _clauses(labelled: Iterable[tuple[str, str]]) -> list[str]:
+    return list(dict.fromkeys(f"{label}: {text}" if label else text for label, text in labelled))
+
+
+def _reason(clauses: list[str]) -> str:
+    more = [f"and {len(clauses) - MOST_CLAUSES} more, so read the bar again"] * (len(clauses) > MOST_CLAUSES)
+    return "; ".join([*clauses[:MOST_CLAUSES], *more])
 
 
 def own_disputes(plan_path: Path, compiled: Compiled) -> Iterator[Dispute]:

@@ -1,7 +1,9 @@
+import cv2
 import numpy as np
 import pytest
 from support.drawn_pages import SPACE, DrawnPage, make_workdir
 
+from scorewright.ingest.layout.model import StaffGroup
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.views.surroundings import Surroundings
 
@@ -72,6 +74,40 @@ def test_a_mark_midway_is_shown_with_the_other_staff_in_pale(tmp_path, page):
     assert is_shown(around, 1, mark)
     assert around.rows(range(1, 2), 500, 850)[0] < 364
     assert 150 < around.crop(range(1, 2), (510, 360, 520, 368)).min() < 220
+
+
+def is_pale(around, staff, box):
+    return around.crop(range(staff, staff + 1), box).min() > 150
+
+
+def test_a_line_of_pedal_marks_goes_whole_with_the_system_above(tmp_path, page):
+    page.note(620, 725, 640)
+    pedals = [page.text("Ped", x, 770) for x in (600, 750, 900)]
+    tempo = page.text("Adagio", 1250, 860)
+    around = surroundings(tmp_path, page, 1)
+    assert [is_pale(around, 0, pedal) for pedal in pedals] == [True] * 3
+    assert is_shown(around, 0, tempo, columns=(1200, 1600))
+
+
+def test_the_next_staffs_slur_and_dot_are_pale_and_a_hairpin_beside_its_notes_is_not(tmp_path, page):
+    for x in (600, 680, 950, 1030):
+        page.note(x, 550, 610)
+    cv2.ellipse(page.image, (640, 535), (40, 14), 0, 180, 360, 0, 2)
+    cv2.circle(page.image, (700, 550), 3, 0, -1)
+    cv2.polylines(page.image, [np.array([(1030, 515), (950, 525), (1030, 535)])], False, 0, 2)
+    around = surroundings(tmp_path, page)
+    assert (is_pale(around, 0, (600, 515, 680, 537)), is_pale(around, 0, (696, 546, 705, 555))) == (True, True)
+    assert is_shown(around, 0, (950, 515, 1030, 535), columns=(850, 1200))
+
+
+@pytest.mark.parametrize("stem_start", [364, 378])
+def test_a_beam_across_a_brace_is_black_with_its_notes_even_if_the_stem_is_broken(tmp_path, page, stem_start):
+    page.systems[0].groups.append(StaffGroup("brace", 1, 2))
+    page.note(600, 364, 372).note(650, 612, 500)
+    page.image[stem_start:500, 590:593] = page.image[494:502, 590:660] = 0
+    around = surroundings(tmp_path, page)
+    assert is_shown(around, 0, (585, 364, 665, 622))
+    assert is_pale(around, 0, (780, 585, 840, 655))
 
 
 def test_the_opening_holds_the_longest_key_of_any_staff(tmp_path, page):

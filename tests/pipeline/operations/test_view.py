@@ -137,6 +137,44 @@ def test_a_page_says_which_picture_is_the_whole_and_can_come_alone(duo):
     assert view(duo, page=2, whole=True).pictures == result.pictures[:1] != result.pictures
 
 
+def spaces_of(pictures):
+    return [float(np.diff(staff_lines(picture)[:5]).mean()) for picture in pictures]
+
+
+def test_one_bar_of_one_staff_and_a_small_region_are_shown_close(duo):
+    usual, close = spaces_of(view(duo, bars=6, staves=2).pictures)
+    assert usual < 33 < 52 < close < 65
+    assert spaces_of(view(duo, page=1, region="30,7,45,13").pictures) == [pytest.approx(64, abs=1)]
+    assert len(view(duo, bars=6).pictures) == 1
+
+
+def test_a_wide_bars_close_up_comes_in_pieces_that_overlap(tmp_path):
+    make_workdir(tmp_path, DrawnPage().system(200, barlines=(500, 1200, RIGHT)))
+    _, *pieces = view(tmp_path, bars=2, staves=1).pictures
+    (start, first_end), (second_start, end) = (
+        map(int, re.search(r"region (\d+),\d+,(\d+)", piece.caption).groups()) for piece in pieces
+    )
+    assert start <= 29 < second_start < first_end < 71 <= end
+    assert min(spaces_of(pieces)) >= 52
+
+
+def test_a_close_up_is_cut_from_a_finer_original(tmp_path):
+    fine = cv2.resize(plain_page(2).image[:1200], None, fx=3, fy=3, interpolation=cv2.INTER_NEAREST)
+    # Hatching that is finer than the clean page's pixels.
+    fine[500:560, 1800:1900] = np.where(np.arange(100) % 4 < 2, 0, 255)
+    cv2.imwrite(str(tmp_path / "scan.png"), fine)
+    work = tmp_path / "work"
+    prepare([tmp_path / "scan.png"], output_dir=work)
+
+    def stripes():
+        gray = colours(view(work, bars=2, staves=1).pictures[1])[40:, 40:, 0]
+        return np.count_nonzero(np.diff(gray.astype(int), axis=1) > 100, axis=1).max()
+
+    assert stripes() > 15
+    (work / read_manifest(work).pages[0].rendered).unlink()
+    assert stripes() < 5
+
+
 def test_next_walks_every_unwritten_bar_once(duo):
     entries = [{"bar": 2, "flute": "C5/1"}, {"bar": 3, "flute": "C5/1", "partial": True}]
     seen = []
@@ -169,7 +207,7 @@ def test_a_system_that_hides_staves_is_shown_whole_until_its_parts_are_given(tmp
     assert '"page 1 system 2: parts' in unsure.note
 
     correct(tmp_path, ["system 2: parts flute, viola"])
-    (picture,) = view(tmp_path, bars=6, staves="viola").pictures
+    picture, _ = view(tmp_path, bars=6, staves="viola").pictures
     assert (len(staff_lines(picture)), shown([picture], 3)) == (5, [(6, 3)])
     assert "not printed in bars 5-6" in view(tmp_path, bars="4-6", staves="oboe").note
 

@@ -1,0 +1,42 @@
+"""A piece of the page from the picture as it came, where that holds more than the clean page kept."""
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.clean.warp import Warp
+from scorewright.ingest.manifest import Page
+from scorewright.ingest.views.canvas import resized
+from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.workdir import Box, Workdir
+
+# The clean page has under this many pixels for one of the picture's.
+COARSE_SCALE = 0.8
+# A piece that is less like the clean page's is misplaced, or too unevenly lit.
+LEAST_LIKENESS = 0.95
+
+
+def finer_piece(workdir: Workdir, page: Page, box: Box, clean: Gray, size: tuple[int, int]) -> Gray | None:
+    """The box, which is `clean` on the clean page, at this size and in the same tones. None if nothing is gained."""
+    # A PDF's transform leads to its points, and not to the pixels of its rendering.
+    if not page.transform or not page.rendered or workdir.manifest.source_of(page).type != "image":
+        return None
+    try:
+        if page.transform.mesh:
+            warp = Warp(page.width, page.height, np.load(workdir.path / page.transform.mesh))
+        else:
+            warp = Warp.affine(page.width, page.height, np.array(page.transform.matrix))
+        if warp.scale > COARSE_SCALE:
+            return None
+        rendered = cv2.imdecode(np.fromfile(workdir.path / page.rendered, np.uint8), cv2.IMREAD_GRAYSCALE)
+    except (OSError, ValueError, EOFError, cv2.error):
+        return None
+    if rendered is None or not np.ptp(clean):
+        return None
+    left, top, right, bottom = (round(edge) for edge in box)
+    cropped = warp.cropped(left, top, right, bottom)
+    piece = Warp(*size, cropped.mesh).apply(rendered.astype(np.uint8, copy=False))
+    coarse = resized(piece, clean.shape[1], clean.shape[0]).ravel()
+    if not np.ptp(coarse) or np.corrcoef(coarse, clean.ravel())[0, 1] < LEAST_LIKENESS:
+        return None
+    gain, offset = np.polyfit(coarse, clean.ravel(), 1)
+    return np.clip(piece * gain + offset, 0, 255).astype(np.uint8)
