@@ -220,14 +220,17 @@ def unwritten_mark(cell: Cell, name: str, near: Box, is_sung: bool) -> float:
     around = Box(near.left - 1, near.top - reach, near.right + 1, bottom)
     glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
     names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
-    named = (g for g in glyphs if g.name in names and not (name == "tenuto" and _is_ledger(cell, g.box)))
+    named = (g for g in glyphs if g.name in names and not _is_part_of_a_note(cell, g))
     return above(max((glyph.confidence for glyph in named), default=0), LEAST_MARK)
 
 
-def _is_ledger(cell: Cell, dash: Box) -> bool:
-    """Whether it lies between the staff and a head in its column."""
-    staff, column = cell.row.box, (head.box for head in cell.heads if head.box.left < dash.x < head.box.right)
-    return any(head.top < dash.y < staff.top or staff.bottom < dash.y < head.bottom for head in column)
+def _is_part_of_a_note(cell: Cell, glyph: Glyph) -> bool:
+    """A dot on a head is its rim, and a dash between the staff and a head is a ledger line."""
+    x, y, staff = glyph.box.x, glyph.box.y, cell.row.box
+    column = [head.box for head in cell.heads if head.box.left < x < head.box.right]
+    if glyph.name == "dot":
+        return any(head.top < glyph.box.bottom and glyph.box.top < head.bottom for head in column)
+    return glyph.name == "tenuto" and any(head.top < y < staff.top or staff.bottom < y < head.bottom for head in column)
 
 
 def unwritten_hairpin(cell: Cell, x: float) -> float:
