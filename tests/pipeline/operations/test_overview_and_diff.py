@@ -50,7 +50,7 @@ def test_the_command_line_shows_an_edit(song, tmp_path, capsys):
 
 
 def test_many_differences_are_summed_up(tmp_path):
-    before, after = (saved(tmp_path, plan(*[f"{note}4/1"] * 30), f"{note}.json") for note in "CD")
+    before, after = (saved(tmp_path, plan(*[text] * 30), f"{text[0]}.json") for text in ("C4/1", "D4/2 F4"))
     found = diff(before, after, limit=3)
     assert (len(found.differences), found.unlisted, found.summary) == (3, 27, {"s notes": "bars 1-30"})
     with pytest.raises(UsageError, match="within 1-30"):
