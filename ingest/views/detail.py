@@ -39,4 +39,4 @@ def finer_piece(workdir: Workdir, page: Page, box: Box, clean: Gray, size: tuple
     if not np.ptp(coarse) or np.corrcoef(coarse, clean.ravel())[0, 1] < LEAST_LIKENESS:
         return None
     gain, offset = np.polyfit(coarse, clean.ravel(), 1)
-    return np.clip(piece * gain + offset, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(piece * gain + offset, 0, 255), np.uint8)

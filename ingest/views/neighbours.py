@@ -66,13 +66,13 @@ def clinging(labels: NDArray[np.int32], blobs: Edges, loose: Mask, ours: Mask, t
         return bool(others[around[around != index]].any())
 
     is_small = np.maximum(blobs[:, 1] - blobs[:, 0], blobs[:, 3] - blobs[:, 2]) < LARGEST_DOT_SP * space
-    for index in far:
+    for index in far.tolist():
         left, right, near, end = blobs[index].astype(int)
         is_slur = _arches_towards_us(labels[near:end, left:right] == index, space)
         found[index] = is_slur and is_near(index, theirs, SLUR_GAP_SP) and not is_near(index, ours, LEAST_WHITE_SP)
     # A dot beside other loose ink may be a word's.
     company = ours | (loose & ~found & ~is_small)
-    for index in far[is_small[far]]:
+    for index in far[is_small[far]].tolist():
         found[index] = is_near(index, theirs, DOT_GAP_SP) and not is_near(index, company, LEAST_WHITE_SP)
     return found
 

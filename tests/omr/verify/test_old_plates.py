@@ -20,17 +20,25 @@ def head_at(x, y):
 
 
 @pytest.mark.parametrize(
-    ("heads", "dash", "is_reported"),
-    [([14, 16], 15, False), ([10, 7.5], 9, False), ([14], 15, True), ([14, 15], 16.2, True)],
+    ("mark", "heads", "at", "is_reported"),
+    [
+        ("tenuto", [14, 16], 15, False),
+        ("tenuto", [10, 7.5], 9, False),
+        ("tenuto", [14], 15, True),
+        ("tenuto", [14, 15], 16.2, True),
+        ("stacc", [12, 10], 9.55, False),
+        ("stacc", [12], 10.5, True),
+    ],
 )
-def test_a_dash_between_the_staff_and_a_head_is_a_ledger_line(heads, dash, is_reported):
-    glyphs = ByPlace([Glyph("tenuto", Box(20, dash - 0.1, 21.3, dash + 0.1), 0.99)], lambda glyph: glyph.box.x)
+def test_a_ledger_line_and_a_heads_rim_are_no_articulations(mark, heads, at, is_reported):
+    name = "dot" if mark == "stacc" else mark
+    glyphs = ByPlace([Glyph(name, Box(20.4, at - 0.1, 20.9, at + 0.1), 0.99)], lambda glyph: glyph.box.x)
     cell = SimpleNamespace(
         page=SimpleNamespace(is_exact=False, glyphs=glyphs),
         row=SimpleNamespace(box=STAFF),
         heads=[SimpleNamespace(box=head_at(20, y)) for y in heads],
     )
-    assert (unwritten_mark(cell, "tenuto", head_at(20, heads[0]), is_sung=False) >= REPORTED) == is_reported
+    assert (unwritten_mark(cell, mark, head_at(20, heads[0]), is_sung=False) >= REPORTED) == is_reported
 
 
 def timing_findings(upper, upper_xs, lower, lower_xs, is_exact):
