@@ -1,5 +1,8 @@
 """The `pipeline` command. Only the chosen operation is imported, so the list of commands shows at once."""
 
+import atexit
+import gc
+import os
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -13,9 +16,12 @@ _SUMMARIES = {name: operation.summary for name, operation in _BY_COMMAND.items()
 # ScoreBridge's name for it.
 _OTHER_NAMES = {"compile": "build"}
 _INTERRUPTED = 130
+_OBJECTS_A_COLLECTION = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _start_lightly()
     words = list(sys.argv[1:] if argv is None else argv)
     as_json = "--json" in words
     try:
@@ -33,6 +39,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if failure:
         terminal.show_failure(failure, as_json)
     return failure.exit_code if failure else 0
+
+
+def _start_lightly() -> None:
+    """Most of a short command's time would go to collecting what it imports, and to NumPy's idle threads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
 
 
 def _run(words: list[str]) -> ScorewrightError | None:

@@ -45,8 +45,8 @@ def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
     sheets = [page for page in read if isinstance(page, Sheet) and page.systems]
     systems = [system for sheet in sheets for system in sheet.systems]
     _check_size(systems)
-    for system in {len(system.rows): system for system in reversed(systems)}.values():
-        read_names_above(system, system is systems[0])
+    for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():
+        read_names_above(first_of_size, first_of_size is systems[0])
     credits = read_credits(sheets[0])
     for before, system in pairwise([None, *systems]):
         assert system

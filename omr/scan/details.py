@@ -62,11 +62,17 @@ def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
         for (x, width), (next_x, next_width) in pairwise(blobs):
             is_pair = DOT_PITCHES_SP[0] < next_x - x < DOT_PITCHES_SP[1] and abs(width - next_width) < 0.15
             if is_pair and x - 0.3 < dot.x < next_x + 0.3 and _is_dot(x, dot.y, ink) and _is_dot(next_x, dot.y, ink):
-                dot.x, other = sorted((x, next_x), key=lambda each: abs(each - dot.x))
-                if not any(abs(peak.x - other) < 0.35 and abs(peak.y - dot.y) < 0.4 for peak in peaks):
+                own, other = sorted((x, next_x), key=lambda each: abs(each - dot.x))
+                if not any(_covers(peak, other, dot.y) for peak in peaks if peak is not dot):
+                    dot.x = own
                     twins.append(replace(dot, x=other))
                 break
     return twins
+
+
+def _covers(peak: Peak, x: float, y: float) -> bool:
+    """The rim of a hollow head is as thick as a dot."""
+    return abs(peak.x - x) < max(peak.width / 2, 0.35) and abs(peak.y - y) < peak.height / 2 + 0.2
 
 
 def _is_dot(x: float, y: float, ink: Ink) -> bool:
