@@ -31,7 +31,8 @@ class Verified(BarCounts):
             lines.append(f"and {more} more; mend these first, or choose some with --bars")
         if self.findings:
             lines.append(
-                "See them with `view --compare`. Then `patch` the bar, or `verify --dismiss ID` if it is right."
+                "`view --compare` shows where the page differs, and with `--bars` any bar. "
+                "Then `patch` the bar, or `verify --dismiss ID` if it is right."
             )
         dismissed = f"; dismissed: {', '.join(self.dismissed)}" * bool(self.dismissed)
         return "\n".join([*lines, *self.remarks, f"{self.plan_path}: {self.counts}{dismissed}"])
