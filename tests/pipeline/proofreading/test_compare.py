@@ -50,7 +50,7 @@ def test_the_plans_own_doubts_and_warnings_are_named_and_not_pictured(work, tmp_
     plan = saved(tmp_path, changed(SONG, {2: {"doubt": "faint"}, 8: {"repeat": "start"}}))
     assert {each.kind for each in verify(work, plan=plan).findings} == {"doubt", "plan"}
     result = view(work, compare=True, plan=plan)
-    assert (result.pictures, "doubts and warnings, in bars 2,8," in result.note) == ([], True)
+    assert (result.pictures, "warnings of its own in bars 2,8;" in result.note) == ([], True)
     assert "faint" in view(work, compare=True, plan=plan, bars=2).pictures[0].caption
 
 
