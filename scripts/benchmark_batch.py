@@ -11,11 +11,12 @@ import shutil
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import astuple, dataclass
 from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import fmean
 
 SONG = Path(__file__).parents[1] / "demos" / "first_score" / "lamplight.pdf"
 # Of the time a score, and of the memory.
@@ -64,13 +65,15 @@ def cost_of(count: int, sources: list[Path], format: str, jobs: int) -> Cost:
         (library := Path(scratch) / "library").mkdir()
         for number, source in zip(range(count), cycle(sources)):
             shutil.copy(source, library / f"{number}{source.suffix}")
-        cost = fresh.submit(measure, library, format, jobs).result()
-    print(
-        f"{count:4} scores: {cost.clock_s:.1f} s, {cost.processor_s:.1f} s of processor time; {cost.own_mb:.0f} MB, "
-        f"largest child {cost.largest_child_mb:.0f} MB; a rerun {cost.rerun_s:.2f} s",
-        flush=True,
-    )
-    return cost
+        return fresh.submit(measure, library, format, jobs).result()
+
+
+def side_by_side(few: int, many: int, *job: object) -> tuple[Cost, Cost]:
+    """The small library is done over and over beside the large one, since a shared machine's speed drifts."""
+    with ThreadPoolExecutor(1) as beside:
+        large = beside.submit(cost_of, many, *job)
+        small = [astuple(cost_of(few, *job)) for _ in range(max(1, many // few))]
+        return Cost(*map(fmean, zip(*small, strict=True))), large.result()
 
 
 def main() -> int:
@@ -80,7 +83,12 @@ def main() -> int:
     parser.add_argument("--format", choices=("mscz", "musicxml", "mxl"), default="mscz")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    small, large = (cost_of(count, arguments.sources, arguments.format, arguments.jobs) for count in arguments.scores)
+    small, large = side_by_side(*arguments.scores, arguments.sources, arguments.format, arguments.jobs)
+    for count, cost in zip(arguments.scores, (small, large), strict=True):
+        print(
+            f"{count:4} scores: {cost.clock_s:.1f} s, {cost.processor_s:.1f} s of processor time; "
+            f"{cost.own_mb:.0f} MB, largest child {cost.largest_child_mb:.0f} MB; a rerun {cost.rerun_s:.2f} s"
+        )
     allowed = MAX_GROWTH * arguments.scores[1] / arguments.scores[0]
     clock, processor = large.clock_s / small.clock_s, large.processor_s / small.processor_s
     memory = max(large.own_mb / small.own_mb, large.largest_child_mb / small.largest_child_mb)
