@@ -17,6 +17,8 @@ STEM_INSIDE, STEM_OUTSIDE = 0.27, 0.16
 # A stem stops short of an oval head's middle by less than this. The head a second away is further.
 STEM_SHORTFALL = 0.42
 SMALL_SHARE = 0.87
+# Jazz fonts draw black heads a fifth lower than half heads, so each kind has its own size, down to this share.
+MIN_KIND_SHARE = 0.88
 
 _VALUES = {"head-half": "2", "head-whole": "1", "head-breve": "breve"}
 _OVALS = ("head-black", "head-half")
@@ -202,9 +204,13 @@ def _tell_small(chords: list[Chord]) -> None:
     def size(chord: Chord) -> float:
         return max(head.box.height / head.row.space for head in chord.heads)
 
-    oval = [chord for chord in chords if chord.heads[0].glyph.name in _OVALS]
-    sizes = sorted(map(size, oval))
-    # Most heads are of full size, and those are about a space high in every font.
-    usual = max(sizes[len(sizes) * 3 // 4], 0.95) if sizes else 1
-    for chord in oval:
-        chord.is_small = size(chord) < SMALL_SHARE * usual
+    def usual_size(some: list[Chord]) -> float:
+        """Most heads are of full size, and those are about a space high in every font."""
+        return max(sorted(map(size, some))[len(some) * 3 // 4], 0.95) if some else 1
+
+    least = MIN_KIND_SHARE * usual_size([chord for chord in chords if chord.heads[0].glyph.name in _OVALS])
+    for name in _OVALS:
+        alike = [chord for chord in chords if chord.heads[0].glyph.name == name]
+        usual = max(usual_size(alike), least)
+        for chord in alike:
+            chord.is_small = size(chord) < SMALL_SHARE * usual

@@ -88,3 +88,14 @@ def test_parts_are_followed_through_systems_that_hide_staves(tmp_path):
     symbols = read_symbols(pymupdf.open(tmp_path / "trio.pdf")[0], "1")
     assert len(symbols.staves) == 9
     assert notes(musicxml(assemble([symbols]).plan)) == notes(musicxml(document))
+
+
+def test_black_heads_are_not_small_beside_the_taller_half_heads_of_a_jazz_font(tmp_path):
+    hymn = plan("C5/2 D5/4 E5", "F5/2 grace{F5/8} E5/2", "D5/4 B4 C5/2")
+    (page,) = printed_symbols(tmp_path, {"hymn": hymn})["hymn"]
+    for glyph in page.glyphs:
+        if glyph.name == "head-half":
+            spare = glyph.box.height / 8
+            glyph.box = glyph.box._replace(top=glyph.box.top - spare, bottom=glyph.box.bottom + spare)
+    read = assemble([page]).plan
+    assert (notes(musicxml(read)), "small" in str(read)) == (notes(musicxml(hymn)), False)
