@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.ranges import name_bars, parse_ranges
+from scorewright.core.ranges import parse_ranges
 from scorewright.pipeline.operations.results import BarCounts
 from scorewright.pipeline.proofreading.checked import Checked, check_plan
 from scorewright.pipeline.proofreading.dismissals import change_dismissals
-from scorewright.pipeline.proofreading.findings import Finding, remarks_in
+from scorewright.pipeline.proofreading.findings import Finding
 
 MOST_LISTED = 300
 MOST_PRINTED = 60
@@ -66,15 +66,9 @@ def verify(
         findings=findings[:MOST_LISTED],
         unlisted=len(findings[MOST_LISTED:]),
         dismissed=sorted(checked.dismissed),
-        remarks=[*checked.remarks, *_misprints(checked)],
+        remarks=checked.remarks,
         **checked.counts,
     )
-
-
-def _misprints(checked: Checked) -> list[str]:
-    """Such bars may count as confirmed although they are not what the page shows."""
-    bars = {bar for bar, _ in remarks_in(checked.score, "misprint")}
-    return [f"misprint, {name_bars(bars)}: the plan departs from the page on purpose"] if bars else []
 
 
 def _ids(given: str | list[str] | None) -> set[str]:

@@ -75,9 +75,23 @@ class Checked:
             return "awaiting_agent"
         return "needs_review" if self.open_cases or self.proof.unchecked else "pass"
 
+    @cached_property
+    def staff_names(self) -> list[str]:
+        return [
+            f"{part.name or part.instrument.name}{f', staff {n}' * (len(part.staves) > 1)}"
+            for part in self.score.parts
+            for n in range(1, len(part.staves) + 1)
+        ]
+
     @property
     def remarks(self) -> list[str]:
-        """Why bars are unchecked."""
+        """A bar with a misprint may count as confirmed, although it is not what the page shows."""
+        misprints = remarks_in(self.score, "misprint").items()
+        listed = [f"misprint, bar {bar}, {self.staff_names[staff]}: {text}" for (bar, staff), text in misprints]
+        return self.why_unchecked + listed
+
+    @property
+    def why_unchecked(self) -> list[str]:
         by_reason: dict[str, set[int]] = defaultdict(set)
         for (bar, _), reason in self.proof.unchecked.items():
             if self.standings[bar] == "unchecked":

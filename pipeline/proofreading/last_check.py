@@ -34,6 +34,6 @@ def last_check(plan_path: Path, compiled: Compiled, mark_doubts: bool) -> tuple[
                     )
             doubted = checked.doubted_bars
             hint = [f"doubted, {name_bars(doubted)}: `verify` says why, and `review` shows it"] * bool(doubted)
-            return checked.counts, hint + checked.remarks
+            return checked.counts, hint + checked.why_unchecked
     count = len({bar for bar, _ in remarks_in(score, "doubt")})
     return Counts(confirmed=0, doubted=count, unchecked=len(score.bars) - count), [f"not verified: {why}"]

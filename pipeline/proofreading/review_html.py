@@ -12,7 +12,7 @@ from lxml.html.builder import E
 
 from scorewright.omr.symbols import Box
 from scorewright.pipeline.proofreading.checked import Checked
-from scorewright.pipeline.proofreading.findings import Case, remarks_in
+from scorewright.pipeline.proofreading.findings import Case
 from scorewright.pipeline.proofreading.playback import bar_sounds
 from scorewright.pipeline.proofreading.review_lines import Panel, ReviewLine, review_lines
 
@@ -82,17 +82,10 @@ def _header(checked: Checked, title: str) -> HtmlElement:
 
 
 def _doubts(checked: Checked) -> HtmlElement:
-    names = [
-        f"{part.name or part.instrument.name}{f', staff {n}' * (len(part.staves) > 1)}"
-        for part in checked.score.parts
-        for n in range(1, len(part.staves) + 1)
-    ]
-    misprints = remarks_in(checked.score, "misprint").items()
-    remarks = [*checked.remarks, *(f"misprint, bar {bar}, {names[staff]}: {text}" for (bar, staff), text in misprints)]
     return E.aside(
         E.h2("Doubtful bars" if checked.open_cases else "No bar is in doubt"),
-        E.ol(*(_doubt(case, names) for case in checked.open_cases), id="doubts"),
-        *(E.p({"class": "remark"}, _printable(remark[0].upper() + remark[1:])) for remark in remarks),
+        E.ol(*(_doubt(case, checked.staff_names) for case in checked.open_cases), id="doubts"),
+        *(E.p({"class": "remark"}, _printable(remark[0].upper() + remark[1:])) for remark in checked.remarks),
     )
 
 

@@ -102,7 +102,7 @@ def test_musical_checks_have_kinds_of_their_own_and_a_misprint_explains_a_differ
     )
     assert [(each.bar, each.kind) for each in verify(work).findings] == [(4, "notes"), (8, "range"), (3, "tie")]
     assert [each.bar for each in verify(work, bars="5-").findings] == [8]
-    assert verify(work).remarks == ["misprint, bar 8: the plan departs from the page on purpose"]
+    assert verify(work).remarks == ["misprint, bar 8, Flute: printed two octaves higher"]
 
 
 def test_open_doubts_are_marked_in_the_score_and_cleared(work, tmp_path):
