@@ -29,7 +29,7 @@ def sound_only_parts(root: Element, indexes: Container[int]) -> None:
 def sound_only_bars(root: Element, bars: range) -> None:
     """The bars, from 1, play once through. Earlier ones rush by in silence, leaving their dynamics and sounds."""
     staves = [measures_of(staff) for staff in root.findall("Score/Staff")]
-    with keeping_spanners(root):
+    with keeping_spanners(root.findall("Score")[0]):
         for measures in staves:
             for measure in measures[bars[-1] :]:
                 remove(measure)

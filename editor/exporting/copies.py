@@ -6,9 +6,10 @@ from pathlib import Path
 
 from scorewright.core.files import write_atomically
 from scorewright.editor.building.style import set_style
+from scorewright.editor.linked.sheets import drop_linked_parts, drop_multirests
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.score_file import ScoreFile
-from scorewright.editor.structure.staves import drop_linked_parts, drop_multirests, score_of
+from scorewright.editor.structure.staves import score_of
 
 
 @contextmanager

@@ -4,13 +4,11 @@ from pathlib import Path
 
 from scorewright.core.files import write_atomically
 from scorewright.editor.finish import set_meta_tag
+from scorewright.editor.linked.sheets import PARTS_FOLDER, drop_linked_parts, every_staff
 from scorewright.editor.mscx.walk import Element, remove
 from scorewright.editor.mscz import STYLE_MEMBER
 from scorewright.editor.score_file import ScoreFile, to_xml
 from scorewright.editor.structure.staves import (
-    PARTS_FOLDER,
-    drop_linked_parts,
-    every_staff,
     score_of,
     unlinked_copy,
 )

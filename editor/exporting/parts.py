@@ -31,7 +31,7 @@ def write_part(opened: OpenedScore, score: Score, index: int) -> Path:
         return copy
     with changed_copy(opened.mscz, copy, _STYLE) as root:
         staves, kept = staves_of(root), root.findall("Score/Part")[index]
-        with rearranging(root, staves):
+        with rearranging(staves):
             for staff in staves:
                 if staff.part is not kept:
                     remove(staff.part)

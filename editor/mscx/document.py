@@ -13,17 +13,18 @@ from scorewright.core.score.excerpt import StaffBarPlace
 from scorewright.core.score.model import Event, Part, Score
 from scorewright.core.score.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.tuplets import anchoring_rests
+from scorewright.editor.linked.following import reshaping
+from scorewright.editor.linked.leading import LinkedStaves
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.relink import prepare_relinking
 from scorewright.editor.mscx.splice import loose_directions, splice_directions, splice_voices, voices_key
-from scorewright.editor.mscx.walk import Element
+from scorewright.editor.mscx.walk import Element, is_staffs_own
 from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
 from scorewright.editor.mscx.write_frame import frame_of, write_frame
 from scorewright.editor.mscx.write_spans import wanted_spans
 from scorewright.editor.mscx.write_voices import syllables_of
-from scorewright.editor.structure.staves import staves_to_reshape
-
-# A bar's number, and a staff from 0.
+from scorewright.editor.structure.staves import staves_of
+from scorewright.editor.structure.timeline import time_signatures
 
 
 def read_mscz(path: Path) -> Score:
@@ -56,6 +57,7 @@ class ScoreDocument:
             (bar.number, staff, staff_bar) for bar in score.busy_bars for staff, staff_bar in enumerate(bar.staves)
         ]
         self._voices = {(number, staff): voices_key(staff_bar) for number, staff, staff_bar in places}
+        self._linked = LinkedStaves(self.root, score)
         self._events = {
             (number, staff): [list(events) for events in staff_bar.voices] for number, staff, staff_bar in places
         }
@@ -80,18 +82,20 @@ class ScoreDocument:
         touched = voices | directions | {(end.bar + 1, end.staff) for span in gone | new for end in span[1:]}
         if not touched and not frames:
             return []
-        self._refuse_links({staff for _, staff in touched})
-        relink = prepare_relinking(reading, self.root.findall("Score")[0], gone, new)
-        for part in score.parts:
-            self._splice_voices(part, sorted(place for place in voices if place[1] in part.staves))
-        for number, staff in sorted(directions):
-            splice_directions(reading, score.bars[number - 1], staff)
-        for bar in frames:
-            measures = [staff[bar.number - 1] for staff in reading.measures]
-            write_frame(bar, self._frames[bar.number - 1], measures, reading.contexts[0][0].version)
-        relink()
+        self._refuse_own_metres(touched)
+        leaders = self._linked.leaders(touched, self.name)
+        with reshaping(self.root, {leader + 1 for leader in leaders.values()}):
+            relink = prepare_relinking(reading, self.root.findall("Score")[0], gone, new)
+            for part in score.parts:
+                self._splice_voices(part, sorted(place for place in voices if place[1] in part.staves))
+            for number, staff in sorted(directions):
+                splice_directions(reading, score.bars[number - 1], staff)
+            for bar in frames:
+                measures = [staff[bar.number - 1] for staff in reading.measures]
+                write_frame(bar, self._frames[bar.number - 1], measures, reading.contexts[0][0].version)
+            relink()
         changed = sorted({number for number, _ in touched} | {bar.number for bar in frames})
-        self._read_back(changed)
+        self._read_back(changed, [staff for staff, leader in leaders.items() if staff != leader])
         return changed
 
     def _changed_staff_bars(self, anchored: set[StaffBarPlace]) -> tuple[set[StaffBarPlace], set[StaffBarPlace]]:
@@ -143,18 +147,23 @@ class ScoreDocument:
             for mark in (mark for event in events for mark in unwritable_marks(event, context)):
                 raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
 
-    def _refuse_links(self, numbers: set[int]) -> None:
-        """Also clears away the stand-ins for multi-bar rests, which would show the old bars."""
-        try:
-            origins = [staff.origin for staff in staves_to_reshape(self.root)]
-            for staff in (staff for staff in sorted(numbers) if origins.count(origins[staff]) > 1):
-                raise UsageError(f"{self.score.staff_ids[staff]} is linked to another staff; change it in MuseScore")
-        except UsageError as error:
-            raise UsageError(f"{self.name}: {error}") from None
+    def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
+        if all(not is_staffs_own(sign) for sign in self.root.iter("TimeSig")):
+            return
+        signatures = [time_signatures(staff) for staff in staves_of(self.root)]
+        for number, staff in sorted(places):
+            if is_staffs_own(signatures[staff][number - 1]):
+                raise UsageError(
+                    f"{self.name}: bar {number}, {self.score.staff_ids[staff]}: the staff has a time signature "
+                    "of its own there; change that bar in MuseScore"
+                )
 
-    def _read_back(self, numbers: list[int]) -> None:
+    def _read_back(self, numbers: list[int], followers: list[int]) -> None:
         meant = self.score
         self._load()
+        for bar, read in zip(meant.bars, self.score.bars, strict=True):
+            for staff in followers:
+                bar.staves[staff] = read.staves[staff]
         # A beam that an edit has cut into is closed by MuseScore, and is no reason to refuse.
         if missing := [line for line in missing_from(self.score, meant, numbers) if not line.startswith("beaming")]:
             raise ProgramError(f"{self.name}: did not read back as it was meant, so nothing was changed", missing)

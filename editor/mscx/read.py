@@ -20,7 +20,7 @@ from scorewright.editor.mscx.read_marks import read_mark
 from scorewright.editor.mscx.read_spans import SpanReader
 from scorewright.editor.mscx.read_voices import read_voice
 from scorewright.editor.mscx.spanners import find_spans, places_of
-from scorewright.editor.mscx.walk import Element, Timed, measures_of, timed
+from scorewright.editor.mscx.walk import Element, Timed, is_staffs_own, measures_of, timed
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version, parts_with_staves
 
 _MARGIN_BARS = 2
@@ -74,9 +74,9 @@ def _read(root: Element, bars: range | None) -> Reading:
         root.findtext("Score/Style/hideEmptyStaves") == "1",
     )
     metre = parse_metre("(4/4)")
-    for number, measure in enumerate(measures[0], 1):
+    for number, of_bar in enumerate(zip(*measures, strict=True), 1):
         before = measures[0][number - 2] if number > 1 else None
-        score.bars.append(read_frame(measure, number, before, metre, partial(losses.add, bar=number)))
+        score.bars.append(read_frame(of_bar, number, before, metre, partial(losses.add, bar=number)))
         score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
     reading = Reading(score, losses, measures, _around(bars, measures))
     version, is_concert = float(root.get("version", "3")), root.findtext("Score/Style/concertPitch") == "1"
@@ -139,7 +139,7 @@ def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: Staff
         staff_bar.repeats_bar |= saved.repeats_bar and bar.number > 1
         reading.chords |= saved.elements
         others += saved.others
-    if measure.find("voice/TimeSig/stretchN") is not None:
+    if any(map(is_staffs_own, measure.iterfind("voice/TimeSig"))):
         lose("a staff's own metre")
     while staff_bar.voices and not staff_bar.voices[-1]:
         staff_bar.voices.pop()

@@ -1,4 +1,6 @@
-"""What a `<Measure>` of the top staff says of the whole bar."""
+"""What the top staff's `<Measure>` says of the whole bar."""
+
+from collections.abc import Sequence
 
 from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.jumps import find_jump
@@ -7,21 +9,21 @@ from scorewright.core.score.signs import Metre
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.read_marks import read_metre
-from scorewright.editor.mscx.walk import Element, ticks_of
+from scorewright.editor.mscx.walk import Element, is_staffs_own, ticks_of
 
+_OPENING_METRE = "voice/TimeSig[not(preceding-sibling::Chord or preceding-sibling::Rest)]"
 _BARLINES = names.inverse(names.BARLINES | names.LATER_BARLINES)
 _MARKERS = {label: word for word, (label, _) in names.MARKERS.items()} | {"varsegno": "segno", "varcoda": "coda"}
 _MARKERS["codetta"] = "coda"
 
 
-def read_frame(measure: Element, number: int, before: Element | None, metre: Metre, lose: Lose) -> Bar:
-    """`metre` is the one in force, and `before` the measure before."""
-    bar = Bar(number, metre, 0)
-    if (
-        sign := next(
-            iter(measure.xpath("voice/TimeSig[not(preceding-sibling::Chord or preceding-sibling::Rest)]")), None
-        )
-    ) is not None:
+def read_frame(measures: Sequence[Element], number: int, before: Element | None, metre: Metre, lose: Lose) -> Bar:
+    """From the bar's measure in each staff. `metre` is the one in force, and `before` the top measure before."""
+    bar, measure = Bar(number, metre, 0), measures[0]
+    signs = measure.xpath(_OPENING_METRE)
+    if any(map(is_staffs_own, signs)):
+        signs = [sign for each in measures for sign in each.xpath(_OPENING_METRE) if not is_staffs_own(sign)]
+    for sign in signs[:1]:
         bar.metre, bar.shows_metre = read_metre(sign), True
     bar.length = ticks_of(measure.get("len")) or bar.metre.length
     bar.pickup = measure.find("irregular") is not None or (number == 1 and bar.length < bar.metre.length)

@@ -4,11 +4,9 @@ from collections.abc import Callable
 
 from scorewright.editor.mscx.read import Reading
 from scorewright.editor.mscx.read_spans import closed_end
-from scorewright.editor.mscx.spanners import Place, Span, find_spans, join, places_of
-from scorewright.editor.mscx.walk import Element, insert_at, remove, timed
+from scorewright.editor.mscx.spanners import ON_CHORDS, ON_NOTES, Place, Span, attach, find_spans, places_of
+from scorewright.editor.mscx.walk import Element, remove
 from scorewright.editor.mscx.write_spans import Wanted, new_span
-
-_ON_CHORDS, _ON_NOTES = ("Slur",), ("Tie", "Glissando", "GuitarBend")
 
 
 def prepare_relinking(
@@ -38,7 +36,7 @@ def prepare_relinking(
         present = set(score_element.iter("Spanner"))
         for span, ends in standing.items():
             if span.start not in present or span.end not in present:
-                _attach(span, ends, present, reading)
+                attach(span, ends, present, reading.measures)
 
     return relink
 
@@ -51,7 +49,7 @@ def _saved_as(wanted: Wanted, standing: dict[Span, tuple[Place, Place]], reading
 
     def likeness(span: Span) -> tuple[bool, ...]:
         start, end = standing[span]
-        closed = end if span.kind in (*_ON_CHORDS, *_ON_NOTES) else closed_end(reading.score, end)
+        closed = end if span.kind in (*ON_CHORDS, *ON_NOTES) else closed_end(reading.score, end)
         return span.kind == kind, start.staff == wanted.start.staff, start == wanted.start, closed[2:] == wanted.end[2:]
 
     alike = [
@@ -60,38 +58,3 @@ def _saved_as(wanted: Wanted, standing: dict[Span, tuple[Place, Place]], reading
         if start[2:] == wanted.start[2:] and s.kind in kinds and start.staff in staves
     ]
     return max(alike, key=likeness, default=None)
-
-
-def _attach(span: Span, ends: tuple[Place, Place], present: set[Element], reading: Reading) -> None:
-    placed = []
-    for spanner, place in zip(span, ends, strict=True):
-        if spanner in present:
-            placed.append(place)
-        elif span.kind not in (*_ON_CHORDS, *_ON_NOTES):
-            insert_at(reading.measures[place.staff][place.bar], place.time, spanner)
-            placed.append(place._replace(voice=0))
-        elif (owner := _owner(place, span.kind, reading)) is not None:
-            owner.insert(0, spanner)
-            placed.append(place)
-    if len(placed) == len(span):
-        join(span, *placed)
-    else:
-        remove(span.start)
-        remove(span.end)
-
-
-def _owner(place: Place, kind: str, reading: Reading) -> Element | None:
-    voices = reading.measures[place.staff][place.bar].findall("voice")[place.voice : place.voice + 1]
-    # The grace notes, and then their main note.
-    there = [
-        i.element
-        for voice in voices
-        for i in timed(voice)
-        if i.onset == place.time and i.element.tag in ("Chord", "Rest")
-    ]
-    if not there or place.grace >= len(there) - 1:
-        return None
-    if kind in _ON_CHORDS:
-        return there[place.grace]
-    notes = sorted(there[place.grace].iterchildren("Note"), key=lambda note: int(note.findtext("pitch") or 0))
-    return notes[place.note] if place.note < len(notes) else None

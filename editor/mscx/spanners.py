@@ -18,6 +18,8 @@ from scorewright.editor.mscx.walk import (
     timed,
 )
 
+ON_CHORDS, ON_NOTES = ("Slur",), ("Tie", "Glissando", "GuitarBend")
+
 
 class Place(NamedTuple):
     """All from 0."""
@@ -112,21 +114,53 @@ def join(span: Span, start: Place, end: Place) -> None:
             add(location, "notes", there.note - here.note)
 
 
+def attach(span: Span, ends: tuple[Place, Place], present: Container[Element], measures: list[list[Element]]) -> None:
+    """Put the ends that are not `present` in their places. If a note is missing there, both ends are left out."""
+    placed = []
+    for spanner, place in zip(span, ends, strict=True):
+        if spanner in present:
+            placed.append(place)
+        elif span.kind not in (*ON_CHORDS, *ON_NOTES):
+            insert_at(measures[place.staff][place.bar], place.time, spanner)
+            placed.append(place._replace(voice=0))
+        elif (owner := _owner(place, span.kind, measures)) is not None:
+            owner.insert(0, spanner)
+            placed.append(place)
+    if len(placed) == len(span):
+        join(span, *placed)
+    else:
+        remove(span.start)
+        remove(span.end)
+
+
+def _owner(place: Place, kind: str, measures: list[list[Element]]) -> Element | None:
+    voices = measures[place.staff][place.bar].findall("voice")[place.voice : place.voice + 1]
+    # The grace notes, and then their main note.
+    there = [
+        i.element
+        for voice in voices
+        for i in timed(voice)
+        if i.onset == place.time and i.element.tag in ("Chord", "Rest")
+    ]
+    if not there or place.grace >= len(there) - 1:
+        return None
+    if kind in ON_CHORDS:
+        return there[place.grace]
+    notes = sorted(there[place.grace].iterchildren("Note"), key=lambda note: int(note.findtext("pitch") or 0))
+    return notes[place.note] if place.note < len(notes) else None
+
+
 @contextmanager
-def keeping_spanners(root: Element) -> Iterator[None]:
+def keeping_spanners(score: Element) -> Iterator[None]:
     """Within the block, Measures and Staves may be moved, added and deleted, and Spanner elements moved.
 
     Afterwards a slur or line that lost an end is shortened to the bars that are left, and a tie that lost one, or
     whose notes were parted, is dropped. Spanner elements made within the block are left as they are.
     """
-    before = []
-    for score in root.iter("Score"):
-        places = places_of(score)
-        measures = [measures_of(staff) for staff in score.iterchildren("Staff")]
-        before.append((score, places, find_spans(places), measures))
+    places, measures = places_of(score), [measures_of(staff) for staff in score.iterchildren("Staff")]
+    spans = find_spans(places)
     yield
-    for score, old_places, spans, old_measures in before:
-        _rejoin(score, spans, old_places, old_measures)
+    _rejoin(score, spans, places, measures)
 
 
 def _rejoin(score: Element, spans: list[Span], old: dict[Element, Place], old_measures: list[list[Element]]) -> None:

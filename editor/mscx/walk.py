@@ -64,6 +64,11 @@ def ticks_of(fraction: str | None) -> Ticks:
     return int(numerator) * WHOLE // int(denominator or 1)
 
 
+def is_staffs_own(signature: Element) -> bool:
+    """A `<TimeSig>` that fits another number of beats into the bar than the other staves have."""
+    return signature.findtext("stretchN") != signature.findtext("stretchD")
+
+
 def measures_of(staff: Element) -> list[Element]:
     """Without the stand-ins for multi-bar rests."""
     return [

@@ -6,9 +6,10 @@ from itertools import groupby
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS
+from scorewright.editor.linked.following import reshaping
 from scorewright.editor.mscx.spanners import keeping_spanners
 from scorewright.editor.mscx.walk import Element, insert_at, remove
-from scorewright.editor.structure.staves import Staff, check_number, staves_of, staves_to_reshape, unlinked_copy
+from scorewright.editor.structure.staves import Staff, check_number, score_of, staves_of, unlinked_copy
 from scorewright.editor.structure.timeline import (
     bar_lengths,
     changes,
@@ -43,50 +44,54 @@ def append_bars(root: Element, count: int = 1) -> list[str]:
 
 def insert_bars(root: Element, before: int, count: int = 1) -> list[str]:
     """Empty bars, in the key and metre of the bar that they are put before, as in MuseScore."""
-    staves = staves_to_reshape(root)
-    last = len(staves[0].measures)
-    check_number(before, last + 1, "bar")
-    if not 1 <= count <= MAX_BARS - last:
-        raise UsageError(f"cannot add {count} bars to {last}; a score has at most {MAX_BARS:,}")
-    remarks = _check_edge(staves, before)
-    length = length_of(time_signatures(staves[0])[min(before, last) - 1])
-    ties = _tie_count(root)
-    with keeping_spanners(root):
-        for staff in staves:
-            new = [empty_bar(staff, length) for _ in range(count)]
-            if before > last:
-                for measure in reversed(new):
-                    staff.measures[-1].addnext(measure)
-                _pass_final_barline(staff.measures[-1], new[-1], length)
-                continue
-            for measure in new:
-                staff.measures[before - 1].addprevious(measure)
-            _pass_opening(staff, before, new[0])
-    return remarks + [f"{cut} tie(s) across that barline were cut" for cut in [ties - _tie_count(root)] if cut]
+    with reshaping(root) as staves:
+        last = len(staves[0].measures)
+        check_number(before, last + 1, "bar")
+        if not 1 <= count <= MAX_BARS - last:
+            raise UsageError(f"cannot add {count} bars to {last}; a score has at most {MAX_BARS:,}")
+        remarks = _check_edge(staves, before)
+        ties = _tie_count(root)
+        with keeping_spanners(score_of(root)):
+            for staff in staves:
+                length = length_of(time_signatures(staff)[min(before, last) - 1])
+                new = [empty_bar(length) for _ in range(count)]
+                if before > last:
+                    for measure in reversed(new):
+                        staff.measures[-1].addnext(measure)
+                    _pass_final_barline(staff.measures[-1], new[-1], length)
+                    continue
+                for measure in new:
+                    staff.measures[before - 1].addprevious(measure)
+                _pass_opening(staff, before, new[0])
+        return remarks + [f"{cut} tie(s) across that barline were cut" for cut in [ties - _tie_count(root)] if cut]
 
 
 def delete_bars(root: Element, bars: Collection[int]) -> list[str]:
     """Changes of key, metre, clef, tempo and instrument in them still hold for the music that follows."""
-    staves = staves_to_reshape(root)
-    last = len(staves[0].measures)
-    numbers = sorted({check_number(bar, last, "bar") for bar in bars})
-    if len(numbers) == last:
-        raise UsageError("a score needs one bar at least; append a bar first")
-    remarks = [
+    with reshaping(root) as staves:
+        last = len(staves[0].measures)
+        numbers = sorted({check_number(bar, last, "bar") for bar in bars})
+        if len(numbers) == last:
+            raise UsageError("a score needs one bar at least; append a bar first")
+        remarks = _lost_form(staves, numbers)
+        runs = [[bar for _, bar in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+        for run in reversed(runs):
+            staves = staves_of(root)
+            _check_edge(staves, run[0])
+            remarks += _check_edge(staves, run[-1] + 1)
+            with keeping_spanners(score_of(root)):
+                for staff in staves:
+                    _delete_run(staff, run[0], run[-1])
+        drop_stale_locks(root)
+        return remarks
+
+
+def _lost_form(staves: list[Staff], bars: list[int]) -> list[str]:
+    return [
         f"{what} went with {name_bars(where)}; check the form"
         for what in dict.fromkeys(_FORM.values())
-        if (where := {n for n in numbers for s in staves for e in s.measures[n - 1] if _FORM.get(str(e.tag)) == what})
+        if (where := {n for n in bars for s in staves for e in s.measures[n - 1] if _FORM.get(str(e.tag)) == what})
     ]
-    runs = [[bar for _, bar in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    for run in reversed(runs):
-        staves = staves_of(root)
-        _check_edge(staves, run[0])
-        remarks += _check_edge(staves, run[-1] + 1)
-        with keeping_spanners(root):
-            for staff in staves:
-                _delete_run(staff, run[0], run[-1])
-    drop_stale_locks(root)
-    return remarks
 
 
 def drop_stale_locks(root: Element) -> None:
@@ -166,4 +171,4 @@ def _check_edge(staves: list[Staff], bar: int) -> list[str]:
 
 
 def _tie_count(root: Element) -> int:
-    return sum(1 for _ in root.iter("Tie"))
+    return len(root.findall("Score/Staff//Tie"))

@@ -1,8 +1,8 @@
 """Taking the doubts out of a score once they are settled. Notes of misprints stay."""
 
 from scorewright.core.musicxml.markup import read_doubt
+from scorewright.editor.linked.sheets import every_staff
 from scorewright.editor.mscx.walk import Element, remove
-from scorewright.editor.structure.staves import every_staff, put
 
 
 def clear_doubts(root: Element) -> list[str]:
@@ -10,12 +10,7 @@ def clear_doubts(root: Element) -> list[str]:
         texts = [text for staff in every for measure in staff.measures for text in measure.iter("StaffText")]
         doubts = [text for text in texts if _is_doubt(text)]
         for text in doubts:
-            # A linked one stays, empty: MuseScore finds the links of its neighbours by counting.
-            if text.xpath("linked | linkedMain"):
-                put(text, "text", None)
-                put(text, "text", "")
-            else:
-                remove(text)
+            remove(text)
     return [f"{len(doubts)} removed"] * bool(doubts)
 
 

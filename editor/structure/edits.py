@@ -15,6 +15,7 @@ from scorewright.core.plan.problems import suggest
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
 from scorewright.core.score.signs import parse_clef, parse_key, parse_metre
+from scorewright.editor.linked.sheets import drop_linked_parts
 from scorewright.editor.mscx.read_header import read_parts
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.mscz import parts_with_staves
@@ -249,7 +250,7 @@ class SetBreaks(Edit):
 
 class DropLinkedParts(Edit):
     def apply(self, root: Element) -> list[str]:
-        return staves.drop_linked_parts(root)
+        return drop_linked_parts(root)
 
 
 class ClearDoubts(Edit):

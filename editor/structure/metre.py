@@ -5,10 +5,11 @@ from lxml import etree
 from scorewright.core.errors import UsageError
 from scorewright.core.score.signs import Metre
 from scorewright.core.score.time import format_wholes
-from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.linked.following import reshaping
+from scorewright.editor.mscx.walk import Element, add, is_staffs_own, remove
 from scorewright.editor.structure.bars import drop_stale_locks
 from scorewright.editor.structure.rebarring import rebar
-from scorewright.editor.structure.staves import Staff, check_number, put, staves_of, staves_to_reshape, unlinked_copy
+from scorewright.editor.structure.staves import Staff, check_number, put, staves_of, unlinked_copy
 from scorewright.editor.structure.timeline import length_of, open_with, time_signatures
 
 _SYMBOLS = {"common": 1, "cut": 2}
@@ -22,7 +23,13 @@ def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = 
     Music is barred anew with ties, so later bars may get other numbers. Empty bars stay as many as they were.
     """
     signature = _signature(metre)
-    staves = staves_to_reshape(root)
+    with reshaping(root) as staves:
+        return _set_metre(root, staves, metre, signature, bar, last_bar)
+
+
+def _set_metre(
+    root: Element, staves: list[Staff], metre: Metre, signature: Element, bar: int, last_bar: int | None
+) -> list[str]:
     top, count = staves[0], len(staves[0].measures)
     check_number(bar, count, "bar")
     old = time_signatures(top)
@@ -33,6 +40,8 @@ def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = 
     elif not bar <= check_number(last_bar, count, "bar") <= section_end:
         raise UsageError(f"bars {bar}-{last_bar} are not a rising range within one section; change each in turn")
     for staff in staves:
+        if any(map(is_staffs_own, time_signatures(staff)[bar - 1 : last_bar + 1])):
+            raise UsageError("a staff has a time signature of its own there; make this change in MuseScore")
         if last_bar < count and old[last_bar] is old[last_bar - 1] and not _same(old[last_bar], signature):
             open_with(staff.measures[last_bar], unlinked_copy(old[last_bar]))
     remarks: list[str] = []

@@ -7,15 +7,15 @@ from typing import Literal
 from scorewright.core.archive import parse_xml
 from scorewright.core.errors import UsageError
 from scorewright.core.source_layout import MM_PER_INCH
+from scorewright.editor.linked.following import reshaping
+from scorewright.editor.linked.sheets import drop_multirests
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.mscz import STYLE_MEMBER
 from scorewright.editor.score_file import members_beside, to_xml
 from scorewright.editor.structure.staves import (
     check_number,
-    drop_multirests,
     put,
     score_of,
-    staves_of,
     version_of,
 )
 
@@ -85,36 +85,36 @@ def page_sizes(root: Element) -> dict[str, float]:
 
 def set_breaks(root: Element, bars: Collection[int], kind: BreakKind = "line") -> list[str]:
     """After each of these bars. A section break is only ever replaced by "none"."""
-    drop_multirests(score_of(root))
-    measures = staves_of(root)[0].measures
-    for bar in bars:
-        measure = measures[check_number(bar, len(measures), "bar") - 1]
-        for old in measure.findall("LayoutBreak"):
-            if kind == "none" or old.findtext("subtype") not in ("section", kind):
-                remove(old)
-        present = {old.findtext("subtype") for old in measure.findall("LayoutBreak")}
-        if kind not in (*present, "none") and not (kind == "line" and "section" in present):
-            add(add(measure, "LayoutBreak", at=len(measure.findall("eid"))), "subtype", kind)
-    return []
+    with reshaping(root) as staves:
+        measures = staves[0].measures
+        for bar in bars:
+            measure = measures[check_number(bar, len(measures), "bar") - 1]
+            for old in measure.findall("LayoutBreak"):
+                if kind == "none" or old.findtext("subtype") not in ("section", kind):
+                    remove(old)
+            present = {old.findtext("subtype") for old in measure.findall("LayoutBreak")}
+            if kind not in (*present, "none") and not (kind == "line" and "section" in present):
+                add(add(measure, "LayoutBreak", at=len(measure.findall("eid"))), "subtype", kind)
+        return []
 
 
 def break_every(root: Element, count: int) -> list[str]:
     """Lines of `count` bars in place of all line and page breaks. A pickup is not counted."""
     if count < 1:
         raise UsageError("give 1 or more bars to a line")
-    drop_multirests(score_of(root))
     for locks in root.findall("Score/SystemLocks"):
         remove(locks)
-    measures, ends, filled = staves_of(root)[0].measures, [], 0
-    for bar, measure in enumerate(measures, 1):
-        for old in measure.xpath("LayoutBreak[subtype != 'section']"):
-            remove(old)
-        filled += measure.findtext("irregular") != "1" and not (bar == 1 and measure.get("len"))
-        if measure.find("LayoutBreak") is not None:
-            filled = 0
-        elif filled == count and bar < len(measures):
-            ends.append(bar)
-            filled = 0
+    ends, filled = [], 0
+    with reshaping(root) as (top, *_):
+        for bar, measure in enumerate(top.measures, 1):
+            for old in measure.xpath("LayoutBreak[subtype != 'section']"):
+                remove(old)
+            filled += measure.findtext("irregular") != "1" and not (bar == 1 and measure.get("len"))
+            if measure.find("LayoutBreak") is not None:
+                filled = 0
+            elif filled == count and bar < len(top.measures):
+                ends.append(bar)
+                filled = 0
     return set_breaks(root, ends)
 
 

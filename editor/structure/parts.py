@@ -7,6 +7,8 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.model import MAX_PARTS
 from scorewright.core.score.time import format_wholes
 from scorewright.editor.finish import apply_techniques, set_instruments
+from scorewright.editor.linked.following import reshaping
+from scorewright.editor.linked.sheets import every_staff
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, insert_at, remove
 from scorewright.editor.structure import pitches
@@ -22,12 +24,10 @@ from scorewright.editor.structure.signs import put_clef
 from scorewright.editor.structure.staves import (
     Staff,
     check_number,
-    every_staff,
     find_part,
     part_name,
     put,
     staves_of,
-    staves_to_reshape,
     transposition_of,
     unlinked_copy,
     version_of,
@@ -55,55 +55,58 @@ def add_part(
     root: Element, instrument: Instrument, position: int | None = None, name: str = "", short_name: str = ""
 ) -> list[str]:
     """An empty part, which becomes part number `position`, or else the last."""
-    staves, parts = staves_to_reshape(root), root.findall("Score/Part")
-    if len(parts) >= MAX_PARTS:
-        raise UsageError(f"a score has at most {MAX_PARTS} parts; remove one first")
-    position = check_number(len(parts) + 1 if position is None else position, len(parts) + 1, "position")
-    part = etree.Element("Part")
-    if version_of(root)[0] >= 4:
-        part.set("id", str(1 + max(int(other.get("id", n)) for n, other in enumerate(parts, 1))))
-    part.extend(staff_setups(instrument))
-    add(part, "trackName", name or printed_name(instrument))
-    part.append(instrument_element(instrument, name or printed_name(instrument), short_name))
-    top = staves[0]
-    new = [
-        Staff(0, part, setup, etree.Element("Staff"), False, top.at_concert_pitch, top.version)
-        for setup in part.findall("Staff")
-    ]
-    bearer = key_bearer(staves)
-    with rearranging(root, staves):
-        _put_part(new, staves, parts[position - 1 : position])
-        for staff in new:
-            _fill(staff, top, bearer)
-    set_instruments(root, [instrument if other is part else None for other in root.findall("Score/Part")])
-    numbers = [str(n) for n, staff in enumerate(staves_of(root), 1) if staff.part is part]
-    return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(root, part)]
+    parts = root.findall("Score/Part")
+    with reshaping(root) as staves:
+        if len(parts) >= MAX_PARTS:
+            raise UsageError(f"a score has at most {MAX_PARTS} parts; remove one first")
+        position = check_number(len(parts) + 1 if position is None else position, len(parts) + 1, "position")
+        part = etree.Element("Part")
+        if version_of(root)[0] >= 4:
+            part.set("id", str(1 + max(int(other.get("id", n)) for n, other in enumerate(parts, 1))))
+        part.extend(staff_setups(instrument))
+        add(part, "trackName", name or printed_name(instrument))
+        part.append(instrument_element(instrument, name or printed_name(instrument), short_name))
+        top = staves[0]
+        new = [
+            Staff(0, part, setup, etree.Element("Staff"), False, top.at_concert_pitch, top.version)
+            for setup in part.findall("Staff")
+        ]
+        bearer = key_bearer(staves)
+        with rearranging(staves):
+            _put_part(new, staves, parts[position - 1 : position])
+            for staff in new:
+                _fill(staff, top, bearer)
+        set_instruments(root, [instrument if other is part else None for other in root.findall("Score/Part")])
+        numbers = [str(n) for n, staff in enumerate(staves_of(root), 1) if staff.part is part]
+        return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(root, part)]
 
 
 def remove_part(root: Element, part: int | str) -> list[str]:
-    staves, element = staves_to_reshape(root), find_part(root, part)
-    if len(root.findall("Score/Part")) == 1:
-        raise UsageError("a score needs one part at least; add another first")
-    own = [staff for staff in staves if staff.part is element]
-    symbols = sum(len(staff.body.findall(".//Harmony")) for staff in own)
-    with rearranging(root, staves):
-        for gone in (element, *(staff.body for staff in own)):
-            remove(gone)
-    forget_sound(root, element)
-    if not any(_is_visible(staff) for staff in staves_of(root)):
-        raise UsageError("only hidden staves would be left; show one first")
-    return [f"{part_name(element)} was removed" + f", with its {symbols} chord symbols" * bool(symbols)]
+    element = find_part(root, part)
+    with reshaping(root) as staves:
+        if len(root.findall("Score/Part")) == 1:
+            raise UsageError("a score needs one part at least; add another first")
+        own = [staff for staff in staves if staff.part is element]
+        symbols = sum(len(staff.body.findall(".//Harmony")) for staff in own)
+        with rearranging(staves):
+            for gone in (element, *(staff.body for staff in own)):
+                remove(gone)
+        forget_sound(root, element)
+        if not any(_is_visible(staff) for staff in staves_of(root)):
+            raise UsageError("only hidden staves would be left; show one first")
+        return [f"{part_name(element)} was removed" + f", with its {symbols} chord symbols" * bool(symbols)]
 
 
 def move_part(root: Element, part: int | str, position: int) -> list[str]:
-    staves, element = staves_to_reshape(root), find_part(root, part)
-    others = [other for other in root.findall("Score/Part") if other is not element]
-    check_number(position, len(others) + 1, "position")
-    own = [staff for staff in staves if staff.part is element]
-    if others:
-        with rearranging(root, staves, [staff.setup for staff in own]):
-            _put_part(own, [staff for staff in staves if staff not in own], others[position - 1 : position])
-    return ["the order is " + ", ".join(part_name(each) for each in root.findall("Score/Part"))]
+    element = find_part(root, part)
+    with reshaping(root) as staves:
+        others = [other for other in root.findall("Score/Part") if other is not element]
+        check_number(position, len(others) + 1, "position")
+        own = [staff for staff in staves if staff.part is element]
+        if others:
+            with rearranging(staves, [staff.setup for staff in own]):
+                _put_part(own, [staff for staff in staves if staff not in own], others[position - 1 : position])
+        return ["the order is " + ", ".join(part_name(each) for each in root.findall("Score/Part"))]
 
 
 def rename_part(root: Element, part: int | str, name: str | None = None, short_name: str | None = None) -> list[str]:
@@ -111,46 +114,54 @@ def rename_part(root: Element, part: int | str, name: str | None = None, short_n
     with every_staff(root) as every:
         origins = {staff.origin for staff in every if staff.part is element}
         for each in {staff.part for staff in every if staff.origin in origins}:
-            for tag, text in (("longName", name), ("shortName", short_name)):
-                if text is not None:
-                    put(each.findall("Instrument")[0], tag, None)
-                    add(each.findall("Instrument")[0], tag, text, at=0)
-            if name:
-                put(each, "trackName", name)
+            _name(each, name, short_name)
     return []
+
+
+def _name(part: Element, name: str | None, short_name: str | None) -> None:
+    for tag, text in (("longName", name), ("shortName", short_name)):
+        if text is not None:
+            put(part.findall("Instrument")[0], tag, None)
+            add(part.findall("Instrument")[0], tag, text, at=0)
+    if name:
+        put(part, "trackName", name)
 
 
 def replace_instrument(
     root: Element, part: int | str, instrument: Instrument, name: str = "", short_name: str = ""
 ) -> list[str]:
     """The music sounds at the same pitch, and is written for the new instrument: its key, clef and transposition."""
-    staves, element = staves_to_reshape(root), find_part(root, part)
-    own = [staff for staff in staves if staff.part is element]
-    _check_replaceable(own, instrument)
-    bearer, count = key_bearer(staves), len(own[0].measures)
-    old, new = element.findall("Instrument")[0], instrument_element(instrument, name or printed_name(instrument), "")
-    concert_keys = {staff: _concert_keys(staff, bearer if staff.shown_above_concert(1) else None) for staff in own}
-    if not own[0].is_pitched and bearer:
-        concert_keys = dict.fromkeys(own, _concert_keys(bearer, None))
-    element.replace(old, new)
-    rename_part(root, root.findall("Score/Part").index(element) + 1, name or printed_name(instrument), short_name)
-    for staff, clef in zip(own, clef_types(instrument), strict=False):
-        if staff.group != "tablature" and (len(own) == len(instrument.clefs) or len(own) == 1):
-            _restyle(staff, instrument, clef)
-    for staff in own:
-        if staff.is_pitched:
-            _rewrite(staff, new, fifths_to_concert(transposition_of(old)), concert_keys[staff])
-        for stale in staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"):
-            remove(stale)
-    instruments = [instrument if other is element else None for other in root.findall("Score/Part")]
-    set_instruments(root, instruments)
-    apply_techniques(root, instruments)
-    _keep_mix(old, new)
-    forget_sound(root, element, new.get("id"))
-    has_other_count = len({staff.origin for staff in own}) != len(instrument.clefs)
-    remarks = [f"the part keeps its {len(own)} staff(s); add_part gives the usual number"] * has_other_count
-    remarks += _unlabelled(root, element)
-    return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
+    element, name = find_part(root, part), name or printed_name(instrument)
+    with reshaping(root) as staves:
+        own = [staff for staff in staves if staff.part is element]
+        _check_replaceable(own, instrument)
+        bearer, count = key_bearer(staves), len(own[0].measures)
+        old, new = (
+            element.findall("Instrument")[0],
+            instrument_element(instrument, name, ""),
+        )
+        concert_keys = {staff: _concert_keys(staff, bearer if staff.shown_above_concert(1) else None) for staff in own}
+        if not own[0].is_pitched and bearer:
+            concert_keys = dict.fromkeys(own, _concert_keys(bearer, None))
+        element.replace(old, new)
+        _name(element, name, short_name)
+        for staff, clef in zip(own, clef_types(instrument), strict=False):
+            if staff.group != "tablature" and (len(own) == len(instrument.clefs) or len(own) == 1):
+                _restyle(staff, instrument, clef)
+        for staff in own:
+            if staff.is_pitched:
+                _rewrite(staff, new, fifths_to_concert(transposition_of(old)), concert_keys[staff])
+            for stale in staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"):
+                remove(stale)
+        instruments = [instrument if other is element else None for other in root.findall("Score/Part")]
+        set_instruments(root, instruments)
+        apply_techniques(root, instruments)
+        _keep_mix(old, new)
+        forget_sound(root, element, new.get("id"))
+        has_other_count = len({staff.origin for staff in own}) != len(instrument.clefs)
+        remarks = [f"the part keeps its {len(own)} staff(s); add_part gives the usual number"] * has_other_count
+        remarks += _unlabelled(root, element)
+        return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
 
 
 def set_staff_visible(root: Element, staff: int, visible: bool) -> list[str]:
@@ -207,7 +218,7 @@ def _put_part(own: list[Staff], others: list[Staff], before: list[Element]) -> N
 
 def _fill(staff: Staff, top: Staff, bearer: Staff | None) -> None:
     for model, length in zip(top.measures, bar_lengths(top), strict=True):
-        staff.body.append(measure := empty_bar(staff, length))
+        staff.body.append(measure := empty_bar(length))
         if model.get("len"):
             measure.set("len", format_wholes(length))
     for bar, _, sign in changes(top, "TimeSig"):

@@ -32,7 +32,7 @@ def set_pitch(note: Element, staff: Staff, pitch: int, concert: int, written: in
     put(note, "tpc", concert)
     put(note, "tpc2", written if written != concert or note.find("tpc2") is not None else None)
     for sign in note.findall("Accidental") if not is_microtone(note) else ():
-        if sign.findtext("role") == "1" or sign.xpath("linked | linkedMain"):
+        if sign.findtext("role") == "1":
             put(sign, "subtype", f"accidental{_SIGNS[alteration(concert if staff.at_concert_pitch else written)]}")
         else:
             remove(sign)

@@ -14,11 +14,11 @@ from scorewright.core.score.time import Ticks, format_wholes
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
 from scorewright.editor.mscx.walk import Element, add, remove, step, timed
 from scorewright.editor.structure.splitting import note_values, rest_of, tied_pieces
-from scorewright.editor.structure.staves import Staff, score_of
+from scorewright.editor.structure.staves import LINK_TAGS, Staff, score_of
 from scorewright.editor.structure.timeline import bar_lengths, bar_rest, length_of, time_signatures
 
 # These suited the old bars only.
-_DROPPED_FROM_BAR = {"voice", "stretch", "irregular", "eid", "linked", "linkedMain", "MeasureNumber", "LayoutBreak"}
+_DROPPED_FROM_BAR = {"voice", "stretch", "irregular", "eid", *LINK_TAGS, "MeasureNumber", "LayoutBreak"}
 _DROPPED_FROM_BAR |= {"vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "breakMultiMeasureRest"}
 
 
@@ -120,11 +120,11 @@ def _rebar_staff(staff: Staff, number: int, grid: _Grid) -> list[Span]:
     for voice in range(MAX_VOICES):
         bars: list[list[_Block]] = [[] for _ in new]
         for block in _blocks(old, voice, number, grid):
-            for piece in _cut(block, staff, grid, ties):
+            for piece in _cut(block, grid, ties):
                 bars[grid.bar_at(piece.time, piece.closes)].append(piece)
         for measure, blocks, (start, end) in zip(new, bars, pairwise(grid.new), strict=True):
             if not voice:
-                blocks = _filled(blocks, staff, start, end, grid)
+                blocks = _filled(blocks, start, end, grid)
             _write_voice(measure, voice, blocks, start)
     # Each goes before the old bar in which it starts, so that frames stay between the same notes.
     for measure, start in zip(new, grid.new, strict=False):
@@ -205,7 +205,7 @@ def _uncuttable(block: _Block, grid: _Grid) -> str:
     return ""
 
 
-def _cut(block: _Block, staff: Staff, grid: _Grid, ties: list[Span]) -> list[_Block]:
+def _cut(block: _Block, grid: _Grid, ties: list[Span]) -> list[_Block]:
     element, end = block.elements[0], block.time + block.length
     inside = grid.new[bisect_right(grid.new, block.time) : bisect_left(grid.new, end)]
     if not block.length or not (inside or element.findtext("durationType") == "measure"):
@@ -215,7 +215,7 @@ def _cut(block: _Block, staff: Staff, grid: _Grid, ties: list[Span]) -> list[_Bl
         for start, stop in pairwise([block.time, *inside, end])
         for time, length in _valued(start, stop, grid, is_rest=element.tag == "Rest")
     ]
-    elements = tied_pieces(element, [piece.length for piece in pieces], staff, ties)
+    elements = tied_pieces(element, [piece.length for piece in pieces], ties)
     for piece, own in zip(pieces, elements, strict=True):
         piece.elements.append(own)
     return pieces
@@ -228,17 +228,17 @@ def _valued(start: Ticks, end: Ticks, grid: _Grid, is_rest: bool) -> list[tuple[
     return list(zip(accumulate(lengths, initial=start), lengths, strict=False))
 
 
-def _filled(blocks: list[_Block], staff: Staff, start: Ticks, end: Ticks, grid: _Grid) -> list[_Block]:
+def _filled(blocks: list[_Block], start: Ticks, end: Ticks, grid: _Grid) -> list[_Block]:
     """A first voice, with rests where the old music has ended, and one sign for a whole bar's rest."""
     if end > grid.old[-1]:
         spare = _valued(grid.old[-1], end, grid, is_rest=True)
-        blocks = blocks + [_Block(time, length, [staff.link(rest_of(length))]) for time, length in spare]
+        blocks = blocks + [_Block(time, length, [rest_of(length)]) for time, length in spare]
     timed_ones = [block.elements[0] for block in blocks if block.length]
     is_plain = all(rest.tag == "Rest" and not rest.xpath("Spanner | Lyrics | visible") for rest in timed_ones)
     # What stands within the bar keeps the rest that it stands over.
     if is_plain and all(block.length or block.time in (start, end) for block in blocks):
         blocks = [*(block for block in blocks if not block.length), _Block(start, end - start, [])]
-        blocks[-1].elements.append(bar_rest(staff, end - start))
+        blocks[-1].elements.append(bar_rest(end - start))
     return blocks
 
 

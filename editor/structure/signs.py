@@ -9,8 +9,9 @@ from scorewright.core.errors import UsageError
 from scorewright.core.score.signs import Clef, Key
 from scorewright.core.score.tempo import Tempo, parse_tempo
 from scorewright.core.score.time import Ticks
+from scorewright.editor.linked.following import reshaping
 from scorewright.editor.mscx.walk import Element, add, remove
-from scorewright.editor.structure.staves import Staff, check_number, chosen, every_staff, put
+from scorewright.editor.structure.staves import Staff, check_number, chosen, put
 from scorewright.editor.structure.timeline import (
     MAX_SHOWN_FIFTHS,
     changes,
@@ -39,7 +40,7 @@ def set_key(
     """Up to the next change. `key` is the concert key, unless `written`; percussion staves are passed over."""
     if key.custom or abs(key.fifths) > MAX_SHOWN_FIFTHS:
         raise UsageError(f"the key {key} needs a custom signature; give one of at most 7 sharps or flats")
-    with every_staff(root) as every:
+    with reshaping(root) as every:
         check_number(bar, len(every[0].measures), "bar")
         pitched = [staff for staff in chosen(every, staves) if staff.is_pitched]
         if not pitched:
@@ -61,11 +62,10 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
     signs = changes(staff, "KeySig")
     own = standing_at(signs, bar)
     earlier = in_force([sign for sign in signs if sign.bar < bar], bar)
-    is_linked = any(child.tag in ("linkedMain", "linked") for signature in own for child in signature)
     starts_section = bar == 1 or any(
         ending.findtext("subtype") == "section" for ending in _top_measure(staff, bar - 1).iterchildren("LayoutBreak")
     )
-    if not starts_section and shown_key(earlier) == shown and not is_custom(earlier) and not is_linked:
+    if not starts_section and shown_key(earlier) == shown and not is_custom(earlier):
         for signature in own:
             remove(signature)
         return None
@@ -78,7 +78,7 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
 def set_clef(root: Element, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
     """Up to the next change. Staves of the same kind that are linked with this one follow it."""
     kind = clef_type(clef)
-    with every_staff(root) as every:
+    with reshaping(root) as every:
         linked = chosen(every, [staff])
         check_number(bar, len(every[0].measures), "bar")
         if (group := every[staff - 1].group) != _CLEF_GROUPS.get(kind, "pitched"):
@@ -121,7 +121,7 @@ def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[
         raise UsageError(str(error)) from None
     if tempo.value and tempo.value not in _METRONOME_NOTES:
         raise UsageError(f"{text!r} counts in a note that has no metronome sign; write one such as 4=120")
-    with every_staff(root) as every:
+    with reshaping(root) as every:
         check_number(bar, len(every[0].measures), "bar")
         signs = sorted((sign for staff in every for sign in staff.signs("Tempo")), key=lambda sign: sign[:2])
         own = standing_at(signs, bar, onset)
@@ -129,11 +129,9 @@ def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[
             return _remove_tempo(own, bar)
         before = in_force(signs, bar, onset)
         pace = _DEFAULT_QUARTERS_PER_SECOND if before is None else float(before.findtext("tempo") or 2)
-        for staff in every:
-            sheet = staff.body.getparent()
-            if staff.is_top and not any(next(mark.iterancestors("Score")) is sheet for mark in own):
-                own.append(etree.Element("Tempo"))
-                place(staff, own[-1], bar, onset)
+        if not own:
+            own.append(etree.Element("Tempo"))
+            place(every[0], own[0], bar, onset)
         for mark in own:
             _write_tempo(mark, tempo, tempo.quarters_per_minute / 60 if tempo.quarters_per_minute else pace)
     if tempo.value or not tempo.words:
@@ -142,8 +140,6 @@ def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[
 
 
 def _remove_tempo(marks: list[Element], bar: int) -> list[str]:
-    if any(mark.find("linked") is not None for mark in marks):
-        raise UsageError(f"the tempo in bar {bar} is linked to others, which MuseScore must remove; or set a new one")
     for mark in marks:
         remove(mark)
     return [] if marks else [f"there was no tempo mark at that place in bar {bar}"]
@@ -164,6 +160,4 @@ def _write_tempo(mark: Element, tempo: Tempo, quarters_per_second: float) -> Non
 
 
 def _top_measure(staff: Staff, bar: int) -> Element:
-    score = staff.body.getparent()
-    assert score is not None
-    return score.findall("Staff")[0].findall("Measure")[bar - 1]
+    return staff.sheet.findall("Staff")[0].findall("Measure")[bar - 1]

@@ -9,7 +9,7 @@ from scorewright.core.score.signs import Metre
 from scorewright.core.score.time import WHOLE, Ticks, value_of
 from scorewright.editor.mscx.spanners import Span
 from scorewright.editor.mscx.walk import Element, add, remove
-from scorewright.editor.structure.staves import Staff, put, unlinked_copy
+from scorewright.editor.structure.staves import put, unlinked_copy
 
 _PLAIN_VALUES = [2 * WHOLE >> halvings for halvings in range(10)]
 # What every piece shows, as opposed to accents, words and accidentals, which only the first does.
@@ -42,9 +42,9 @@ def rest_of(length: Ticks) -> Element:
     return _with_length(etree.Element("Rest"), length)
 
 
-def tied_pieces(element: Element, lengths: list[Ticks], staff: Staff, ties: list[Span]) -> list[Element]:
+def tied_pieces(element: Element, lengths: list[Ticks], ties: list[Span]) -> list[Element]:
     """`element` itself is the first. New ties are added to `ties`, and do not yet say where their other ends are."""
-    pieces = [element, *(_bare_copy(element, staff) for _ in lengths[1:])]
+    pieces = [element, *(_bare_copy(element) for _ in lengths[1:])]
     for note, last in zip(element.findall("Note"), pieces[-1].findall("Note"), strict=True):
         for onward in note.xpath("Spanner[next]"):
             last.append(onward)
@@ -53,17 +53,16 @@ def tied_pieces(element: Element, lengths: list[Ticks], staff: Staff, ties: list
     for before, after in pairwise(pieces):
         for note, held in zip(before.findall("Note"), after.findall("Note"), strict=True):
             ties.append(Span(*(etree.SubElement(end, "Spanner", type="Tie") for end in (note, held))))
-            staff.link(add(ties[-1].start, "Tie"))
+            add(ties[-1].start, "Tie")
     return [_with_length(piece, length) for piece, length in zip(pieces, lengths, strict=True)]
 
 
-def _bare_copy(element: Element, staff: Staff) -> Element:
+def _bare_copy(element: Element) -> Element:
     copy = unlinked_copy(element)
     for owner in (copy, *copy.findall("Note")):
         for child in list(owner):
             if child.tag not in _OF_EVERY_PIECE:
                 remove(child)
-        staff.link(owner)
     return copy
 
 

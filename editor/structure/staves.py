@@ -1,7 +1,6 @@
-"""The staves of a saved score, and of the linked parts that MuseScore keeps beside it. Numbers count from 1."""
+"""The staves of a saved score. Numbers count from 1."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,13 +14,10 @@ from scorewright.core.score.time import Ticks
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, measures_of, remove, timed
 from scorewright.editor.mscz import STYLE_MEMBER
-from scorewright.editor.score_file import members_beside, to_xml
+from scorewright.editor.score_file import members_beside
 from scorewright.editor.techniques import plain_text
 
-PARTS_FOLDER = "Excerpts/"
 LINK_TAGS = ("linkedMain", "linked", "linkedTo")
-# From this format on, links go by identifiers, which only MuseScore gives out.
-_LINKS_BY_ID = (4, 50)
 
 
 class Sign(NamedTuple):
@@ -45,6 +41,13 @@ class Staff:
     @cached_property
     def measures(self) -> list[Element]:
         return measures_of(self.body)
+
+    @property
+    def sheet(self) -> Element:
+        """The `<Score>` that it is in: the full score, or a linked part."""
+        score = self.body.getparent()
+        assert score is not None
+        return score
 
     @property
     def opening_frames(self) -> list[Element]:
@@ -78,24 +81,15 @@ class Staff:
 
     def shown_above_concert(self, bar: int, onset: Ticks = 0) -> int:
         """In fifths: 2 for a clarinet in B flat, unless the score is shown at concert pitch."""
-        return 0 if self.at_concert_pitch else -fifths_to_concert(transposition_of(self.instrument_at(bar, onset)))
+        return 0 if self.at_concert_pitch else self.written_above_concert(bar, onset)
+
+    def written_above_concert(self, bar: int, onset: Ticks = 0) -> int:
+        return -fifths_to_concert(transposition_of(self.instrument_at(bar, onset)))
 
     @cached_property
     def _instrument_changes(self) -> list[Sign]:
-        score = self.body.getparent()
-        assert score is not None
-        own = [staff for staff in _staves(score, self.version, False) if staff.part is self.part]
+        own = [staff for staff in staves_in(self.sheet, self.version, False) if staff.part is self.part]
         return sorted((sign for staff in own for sign in staff.signs("InstrumentChange")), key=lambda sign: sign[:2])
-
-    def link(self, element: Element) -> Element:
-        """Join a new element to its twins on linked staves, which must get theirs in the same order."""
-        if self.setup.find("linkedTo") is not None or self._is_linked_to:
-            add(element, "linkedMain" if self.body.get("id") == str(self.origin) else "linked", at=0)
-        return element
-
-    @cached_property
-    def _is_linked_to(self) -> bool:
-        return any(link.text == self.body.get("id") for link in self.part.iterfind("Staff/linkedTo"))
 
 
 def version_of(root: Element) -> tuple[int, int]:
@@ -110,67 +104,11 @@ def score_of(root: Element) -> Element:
 def staves_of(root: Element) -> list[Staff]:
     """Of the full score."""
     score = score_of(root)
-    staves = _staves(score, version_of(root), _is_concert(score, members_beside(root).get(STYLE_MEMBER)))
+    staves = staves_in(score, version_of(root), is_at_concert_pitch(score, members_beside(root).get(STYLE_MEMBER)))
     if not staves or not staves[0].measures:
         raise UsageError("the score has no bars; add an instrument and a bar in MuseScore first")
-    _find_origins(staves, staves)
+    find_origins(staves, staves)
     return staves
-
-
-@contextmanager
-def every_staff(root: Element) -> Iterator[list[Staff]]:
-    """The staves of the full score, then those of its linked parts."""
-    members, version = members_beside(root), version_of(root)
-    sheets = {name: parse_xml(members[name], name) for name in _part_members(root) if name.endswith(".mscx")}
-    scores = [(score, None) for score in root.findall("Score/Score")] + [
-        (score_of(sheet), members.get(f"{name.removesuffix('.mscx')}.mss")) for name, sheet in sheets.items()
-    ]
-    for score in (score_of(root), *(score for score, _ in scores)):
-        drop_multirests(score)
-    main = staves_of(root)
-    linked = [staff for score, style in scores for staff in _staves(score, version, _is_concert(score, style))]
-    _find_origins(linked, main)
-    yield main + [staff for staff in linked if staff.measures]
-    members.update({name: to_xml(sheet) for name, sheet in sheets.items()})
-
-
-def staves_to_reshape(root: Element) -> list[Staff]:
-    """For edits that add or remove notes, bars or staves, which linked parts would not follow."""
-    if root.find("Score/Score") is not None or _part_members(root):
-        raise UsageError(
-            "the score has linked parts, which would no longer match it; make this change in MuseScore, "
-            "or put the edit drop_linked_parts first and make the parts again afterwards"
-        )
-    if version_of(root) >= _LINKS_BY_ID and root.find("Score/Part/Staff/linkedTo") is not None:
-        raise UsageError("the score has linked staves, which only MuseScore can reshape in this format; do it there")
-    if any(sign.findtext("stretchN") != sign.findtext("stretchD") for sign in root.iter("TimeSig")):
-        raise UsageError("some staves have a time signature of their own; make this change in MuseScore")
-    drop_multirests(score_of(root))
-    return staves_of(root)
-
-
-def drop_linked_parts(root: Element) -> list[str]:
-    """Leave the full score alone in the file. MuseScore makes parts again, without their own layout."""
-    members, names = members_beside(root), _part_members(root)
-    count = len(root.findall("Score/Score")) + sum(name.endswith(".mscx") for name in names)
-    if not count:
-        return ["the score has no linked parts"]
-    for score in root.findall("Score/Score"):
-        remove(score)
-    for name in names:
-        del members[name]
-    if names and (listing := "META-INF/container.xml") in members:
-        container = parse_xml(members[listing], listing)
-        for entry in [entry for entry in container.iter("{*}rootfile") if entry.get("full-path") in names]:
-            remove(entry)
-        members[listing] = to_xml(container)
-    return [f"{count} linked part(s) were dropped, with their layout"]
-
-
-def drop_multirests(score: Element) -> None:
-    """They are copies of what the bars under them hold, and MuseScore makes them again on loading."""
-    for stand_in in score.findall("Staff/Measure[multiMeasureRest]"):
-        remove(stand_in)
 
 
 def chosen(staves: list[Staff], numbers: Collection[int] | None) -> list[Staff]:
@@ -230,15 +168,11 @@ def _plain(name: str) -> str:
     return " ".join(name.replace("♭", "b").replace("♯", "#").casefold().split())
 
 
-def _part_members(root: Element) -> list[str]:
-    return [name for name in members_beside(root) if name.startswith(PARTS_FOLDER)]
-
-
-def _is_concert(score: Element, style: bytes | None) -> bool:
+def is_at_concert_pitch(score: Element, style: bytes | None) -> bool:
     return (parse_xml(style, STYLE_MEMBER) if style else score).findtext("Style/concertPitch") == "1"
 
 
-def _staves(score: Element, version: tuple[int, int], is_concert: bool) -> list[Staff]:
+def staves_in(score: Element, version: tuple[int, int], is_concert: bool) -> list[Staff]:
     bodies = enumerate(score.iterchildren("Staff"), 1)
     return [
         Staff(number, part, setup, body, number == 1, is_concert, version)
@@ -248,7 +182,7 @@ def _staves(score: Element, version: tuple[int, int], is_concert: bool) -> list[
     ]
 
 
-def _find_origins(staves: list[Staff], main: list[Staff]) -> None:
+def find_origins(staves: list[Staff], main: list[Staff]) -> None:
     by_name = {name: staff for n, staff in enumerate(main, 1) for name in (str(n), staff.setup.findtext("eid") or "")}
     for staff in staves:
         links = [by_name[link.text].origin for link in staff.setup.findall("linkedTo") if link.text in by_name]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from scorewright.editor.mscx.spanners import keeping_spanners
 from scorewright.editor.mscx.walk import Element, insert_at, measures_of, remove, timed
-from scorewright.editor.structure.staves import Staff, put, score_of, staves_of
+from scorewright.editor.structure.staves import Staff, put, staves_in
 
 # All else in the top staff's bars is the system's: repeats, jumps, breaks.
 _OF_ONE_STAFF = {"voice", "vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "visible", "slashStyle", "stemless"}
@@ -16,9 +16,10 @@ _SYSTEM_LINES = ("Volta", "GradualTempoChange")
 
 
 @contextmanager
-def rearranging(root: Element, staves: list[Staff], moved: Collection[Element] = ()) -> Iterator[None]:
+def rearranging(staves: list[Staff], moved: Collection[Element] = ()) -> Iterator[None]:
     """Within the block, Parts and their Staves may be added, removed and moved; `moved` are the setups that move."""
-    _drop_system_copies(root, staves)
+    score = staves[0].sheet
+    _drop_system_copies(score, staves)
     setups = [staff.setup for staff in staves]
     brackets = [
         (bracket, setups[n : n + int(bracket.get("span", 1))])
@@ -29,15 +30,15 @@ def rearranging(root: Element, staves: list[Staff], moved: Collection[Element] =
     numbered = {str(number): setup for number, setup in enumerate(setups, 1)}
     links = [(link, numbered[link.text]) for s in setups for link in s.findall("linkedTo") if link.text in numbered]
     system_lines = {end for staff in staves for end in _system_line_ends(staff.body)}
-    with keeping_spanners(root):
+    with keeping_spanners(score):
         yield
-        bodies = score_of(root).findall("Staff")
+        bodies = score.findall("Staff")
         if bodies[0] is not staves[0].body:
             _pass_frames_and_form(staves[0], bodies[0])
         for staff in staves:
             if staff.body is not bodies[0] and (staff.is_top or staff.body.getparent() is None):
                 _pass_system_marks(staff, bodies[0], system_lines)
-    now = staves_of(root)
+    now = staves_in(score, staves[0].version, False)
     numbers = {staff.setup: number for number, staff in enumerate(now, 1)}
     for number, staff in enumerate(now, 1):
         staff.body.set("id", str(number))
@@ -50,11 +51,11 @@ def rearranging(root: Element, staves: list[Staff], moved: Collection[Element] =
     _regroup(list(numbers), brackets, joined, moved)
 
 
-def _drop_system_copies(root: Element, staves: list[Staff]) -> None:
+def _drop_system_copies(score: Element, staves: list[Staff]) -> None:
     """MuseScore 4 may repeat tempos and rehearsal marks above other staves, as copies linked by staff number."""
-    for listing in root.findall("Score/SystemObjects"):
+    for listing in score.findall("SystemObjects"):
         remove(listing)
-        with keeping_spanners(root):
+        with keeping_spanners(score):
             for staff in staves[1:]:
                 for copy in staff.body.xpath("Measure/Marker | Measure/Jump"):
                     remove(copy)
@@ -63,12 +64,20 @@ def _drop_system_copies(root: Element, staves: list[Staff]) -> None:
                         remove(mark)
 
 
+def is_system_mark(element: Element) -> bool:
+    return element.tag in _SYSTEM_TEXTS or element.findtext("systemFlag") == "1"
+
+
+def is_system_line(start: Element) -> bool:
+    return start.get("type") in _SYSTEM_LINES or start.find("TextLine[@system='1']") is not None
+
+
 def _system_line_ends(body: Element) -> Iterator[Element]:
     is_system = False
     for end in body.iterfind("Measure/voice/Spanner"):
-        if end.get("type") == "TextLine" and (line := end.find("TextLine")) is not None:
-            is_system = line.get("system") == "1"
-        if end.get("type") in _SYSTEM_LINES or (end.get("type") == "TextLine" and is_system):
+        if end.find("TextLine") is not None:
+            is_system = is_system_line(end)
+        if is_system_line(end) or (end.get("type") == "TextLine" and is_system):
             yield end
 
 
@@ -87,7 +96,7 @@ def _pass_frames_and_form(old: Staff, top: Element) -> None:
 def _pass_system_marks(old: Staff, top: Element, lines: set[Element]) -> None:
     for measure, twin in zip(old.measures, measures_of(top), strict=True):
         for element, onset, _, _ in [item for voice in measure.iterchildren("voice") for item in timed(voice)]:
-            if element in lines or element.tag in _SYSTEM_TEXTS or element.findtext("systemFlag") == "1":
+            if element in lines or is_system_mark(element):
                 said = [(other.tag, "".join(other.itertext())) for other in twin.iterfind(f"voice/{element.tag!s}")]
                 if element in lines or (element.tag, "".join(element.itertext())) not in said:
                     insert_at(twin, onset, element)

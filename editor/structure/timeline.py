@@ -129,16 +129,16 @@ def key_bearer(staves: list[Staff]) -> Staff | None:
     )
 
 
-def bar_rest(staff: Staff, length: Ticks) -> Element:
+def bar_rest(length: Ticks) -> Element:
     rest = etree.Element("Rest")
     add(rest, "durationType", "measure")
     add(rest, "duration", format_wholes(length))
-    return staff.link(rest)
+    return rest
 
 
-def empty_bar(staff: Staff, length: Ticks) -> Element:
+def empty_bar(length: Ticks) -> Element:
     measure = etree.Element("Measure")
-    add(measure, "voice").append(bar_rest(staff, length))
+    add(measure, "voice").append(bar_rest(length))
     return measure
 
 

@@ -6,8 +6,9 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.editor.finish import set_meta_tag
+from scorewright.editor.linked.sheets import every_staff
 from scorewright.editor.mscx.walk import Element, add, remove
-from scorewright.editor.structure.staves import Staff, every_staff, put
+from scorewright.editor.structure.staves import Staff, put
 
 _PROPERTIES = {
     "title": "workTitle",
@@ -54,6 +55,5 @@ def _print(top: Staff, name: str, words: str) -> None:
     for text in found[:1]:
         put(text, "text", None)
         add(text, "text", words)
-        # A linked one stays, empty: MuseScore finds the links of its neighbours by counting.
-        if not words and not text.xpath("linked | linkedMain"):
+        if not words:
             remove(text)

@@ -9,12 +9,13 @@ from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.signs import Key
 from scorewright.core.score.time import Ticks
+from scorewright.editor.linked.sheets import every_staff
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.structure import intervals, pitches
 from scorewright.editor.structure.signs import key_signature_at
-from scorewright.editor.structure.staves import Sign, Staff, check_number, chosen, every_staff, staves_of
+from scorewright.editor.structure.staves import Sign, Staff, check_number, chosen, staves_of
 from scorewright.editor.structure.timeline import (
     MAX_SHOWN_FIFTHS,
     changes,

@@ -1,4 +1,5 @@
-// Usage: node webmscore.cjs INPUT OUTPUT_STEM. Opens INPUT in the MuseScore 4.0 core and saves it in three forms.
+// Usage: node webmscore.cjs INPUT OUTPUT_STEM [parts].
+// Opens INPUT in the MuseScore 4.0 core, makes its linked parts if asked, and saves it in three forms.
 const fs = require("node:fs");
 const path = require("node:path");
 
@@ -6,9 +7,10 @@ const path = require("node:path");
 delete globalThis.fetch;
 const WebMscore = require("webmscore");
 
-async function main([input, stem]) {
+async function main([input, stem, parts]) {
   await WebMscore.ready;
   const score = await WebMscore.load(path.extname(input).slice(1), fs.readFileSync(input));
+  if (parts) await score.generateExcerpts();
   fs.writeFileSync(`${stem}.mscz`, await score.saveMsc("mscz"));
   fs.writeFileSync(`${stem}.musicxml`, await score.saveXml());
   fs.writeFileSync(`${stem}.mid`, await score.saveMidi());

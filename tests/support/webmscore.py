@@ -26,10 +26,10 @@ class Resaved:
     midi: Path
 
 
-def open_in_musescore_4(path):
+def open_in_musescore_4(path, make_parts=False):
     _require()
     stem = Path(tempfile.mkdtemp(prefix="musescore-4-", dir=path.parent), "score")
-    finished = run_program(["node", _HERE / "webmscore.cjs", path, stem], timeout=300)
+    finished = run_program(["node", _HERE / "webmscore.cjs", path, stem, *["parts"] * make_parts], timeout=300)
     assert finished.exit_code == 0, finished.stderr[-2000:]
     return Resaved(*(stem.with_suffix(suffix) for suffix in (".mscz", ".musicxml", ".mid")))
 

@@ -3,7 +3,6 @@
 import pytest
 from lxml import etree
 
-from scorewright.core.errors import UsageError
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.spanners import find_spans, keeping_spanners, places_of
@@ -118,14 +117,6 @@ def test_melismas_and_hyphens():
     assert (lyrics, text(root, 2)) == ([("begin", None), ("end", "480"), (None, None)], "E5/4 F5'be~a'")
 
 
-def test_a_linked_staff_is_refused():
-    root = mscx(REST)
-    root.find(".//Part").insert(1, etree.fromstring("<Staff id='2'><linkedTo>1</linkedTo></Staff>"))
-    root.find("Score").append(etree.fromstring(f"<Staff id='2'><Measure><voice>{REST}</voice></Measure></Staff>"))
-    with pytest.raises(UsageError, match="is linked to another staff"):
-        write(root, "C5/2")
-
-
 @pytest.mark.parametrize(
     ("deleted", "expected"),
     [
@@ -137,6 +128,6 @@ def test_a_linked_staff_is_refused():
 def test_deleting_a_bar_shortens_slurs_and_lines_and_drops_its_ties(deleted, expected):
     root = mscx(REST, REST, REST, REST)
     write(root, "(C5/2~!<", "C5/4~ C5", "C5/2)!end", at=2)
-    with keeping_spanners(root):
+    with keeping_spanners(root.find("Score")):
         root.find("Score/Staff").remove(root.findall(".//Measure")[deleted + 1])
     assert [text(root, 2), text(root, 3)] == expected

@@ -19,7 +19,6 @@ from support.saved_scores import (
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_archive, read_score_xml
-from scorewright.core.errors import UsageError
 from scorewright.editor.editing import edit_score
 from scorewright.pipeline.operations.edit import edit, score_edit
 
@@ -266,8 +265,6 @@ def test_linked_parts_follow_or_are_dropped(tmp_path, version):
         assert [int(pitch) - 2 for pitch in sheet.xpath(".//pitch/text()")] == list(map(int, pitches))
         assert set(sheet.xpath(".//KeySig/accidental/text()")) == {"1", "3"}
         assert "Fuga" in sheet.xpath(".//Text/text/text()")
-    with pytest.raises(UsageError, match=r"linked parts.*drop_linked_parts"):
-        edit(path, ["append_bars"])
     assert edit(path, ["drop_linked_parts", "append_bars"]).bars == 30
     assert sheets(path) == []
 

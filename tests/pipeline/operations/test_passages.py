@@ -178,13 +178,6 @@ def test_what_a_passage_cannot_hold_is_listed_and_stays(score):
     assert (measure.findtext(".//Symbol/name"), measure.find(".//Note/color") is not None) == ("keyboardPedalUp", True)
 
 
-def test_linked_parts_are_not_left_behind(score):
-    with editing_mscz(score) as root:
-        etree.SubElement(root.find("Score"), "Score")
-    with pytest.raises(UsageError, match="linked parts"):
-        write_passage(score, {"bar": 6, "piano.1": "R"})
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_random_music_written_into_an_empty_score(tmp_path, seed):
     document = random_plan(random.Random(seed), bar_count=8)
