@@ -13,7 +13,7 @@ from scorewright.omr.training.punches import SPACE
 from scorewright.omr.training.scene import Note
 
 # Of the tiles, this share has every chord rolled, and this has tremolos between its long notes.
-ARPEGGIO_SHARE, TREMOLO_SHARE = 0.1, 0.1
+ARPEGGIO_SHARE, TREMOLO_SHARE = 0.2, 0.1
 _AT_NOTES = (
     *("dot", "dot", "accent", "accent", "accent", "tenuto", "staccatissimo", "staccatissimo", "marcato", "fermata"),
     *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "fingering", "fingering", "fingering"),
@@ -163,8 +163,9 @@ def _at_note(painter: Painter, note: Note) -> None:
 
 def _arpeggio(painter: Painter, note: Note) -> None:
     between = painter.dice.uniform
-    x = min(head.x for head in note.heads) - between(1.15, 2.1)
-    top, bottom = note.heads[0].y - between(0.4, 1.4), note.heads[-1].y + between(0.4, 1.4)
+    x = min(head.x for head in note.heads) - between(1.05, 2.1)
+    top, bottom = painter.spread(note.heads[0].y), painter.spread(note.heads[-1].y)
+    top, bottom = top - between(0.2, 1.4), bottom + between(0.2, 1.4)
     room = np.zeros((round((bottom - top) * SPACE), SPACE // 5), np.uint8)
     if len(note.heads) > 1 and painter.tile.is_free(room, (x, (top + bottom) / 2)):
         painter.wave(Box(x, top, x, bottom), upright=True)

@@ -84,7 +84,8 @@ class House:
         if picture is None:
             picture = dice.choice(self.foundry.punches[name])
         if is_head:
-            return cv2.resize(picture, None, fx=self._head_size[0], fy=self._head_size[1])
+            picture = cv2.resize(picture, None, fx=self._head_size[0], fy=self._head_size[1])
+            return _faded(picture, dice) if name != "head-black" and dice.random() < FADED_SHARE else picture
         if name == "rest-4" and dice.random() < 0.1:
             picture = dice.choice(self.foundry.punches["rest-8"])[:, ::-1]
         is_tall = name.startswith(("clef", "digit", "flag"))
@@ -97,11 +98,11 @@ class House:
 
 def _faded(picture: Picture, dice: Random) -> Picture:
     """Hairlines take the least ink, and are the first to go."""
-    side = dice.choice((5, 6, 7))
+    side = dice.choice((4, 5, 6, 7))
     solid = cv2.morphologyEx(picture, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     if cv2.countNonZero(solid) < 0.4 * cv2.countNonZero(picture):
         return picture
-    return cv2.max(solid, cv2.convertScaleAbs(picture, alpha=dice.uniform(0.2, 0.7)))
+    return cv2.max(solid, cv2.convertScaleAbs(picture, alpha=dice.uniform(0, 0.7)))
 
 
 def _recut(picture: Picture, across: float, down: float, slant: float, dice: Random) -> Picture:

@@ -69,8 +69,10 @@ def _whole_head(pad: _Pad, between: Between) -> None:
     if between(0, 1) < 0.4:
         _half_head(pad, between)
         return
-    pad.oval(between(1.4, 1.85), between(0.95, 1.15), between(-3, 8))
-    pad.oval(between(0.8, 1.0), between(0.45, 0.75), between(100, 160), 0)
+    pad.oval(between(1.3, 1.85), between(0.95, 1.15), between(-3, 8))
+    # The hole leans either way, and may cut the head in two.
+    degrees = between(100, 160) if between(0, 1) < 0.65 else between(25, 65)
+    pad.oval(between(0.8, 1.3), between(0.35, 0.75), degrees, 0)
 
 
 def _quarter_rest(pad: _Pad, between: Between) -> None:

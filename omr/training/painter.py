@@ -158,13 +158,14 @@ class Painter:
         phase = 2 * np.pi * along / period
         swell = np.maximum(np.cos(phase + dice.uniform(-1, 1)), 0) ** dice.uniform(0.5, 1.5)
         widths = dice.uniform(0.02, 0.2) + dice.uniform(0.1, 0.4) * swell
-        aside = depth * np.sin(phase)
-        path = (
-            zip(box.x + aside, box.top + along, strict=True)
-            if upright
-            else zip(box.left + along, box.y + aside, strict=True)
-        )
-        tile.band(tile.signs, list(path), widths.tolist())
+        widths *= 1 + 0.2 * np.sin(along * dice.uniform(1, 4))
+        aside = dice.choice((-1, 1)) * depth * np.sin(phase)
+        path = np.stack((box.x + aside, box.top + along) if upright else (box.left + along, box.y + aside), 1)
+        # Worn, it is a row of slanting strokes.
+        is_broken = dice.random() < 0.3
+        for piece in np.split(np.arange(len(along)), np.flatnonzero(swell == 0) if is_broken else []):
+            if len(piece) > 1:
+                tile.band(tile.signs, [(x, y) for x, y in path[piece].tolist()], widths[piece].tolist())
         for y in np.arange(period / 2, length, period).tolist() if upright else ():
             self.name("arpeggio", (box.x, box.top + y), (0.6, period))
 
