@@ -49,6 +49,11 @@ from scorewright.editor.structure.timeline import (
     write_key,
 )
 from scorewright.editor.structure.transposing import range_remarks
+from scorewright.editor.techniques import plain_text
+
+# What a linked part is called, and the name at the head of its first page.
+_PART_NAME_STYLE = "style='instrument_excerpt' or style='Instrument Name (Part)'"
+_HEADINGS = f"name | metaTag[@name='partName'] | Staff/VBox/Text[{_PART_NAME_STYLE}]/text"
 
 
 def add_part(
@@ -111,8 +116,13 @@ def move_part(root: Element, part: int | str, position: int) -> list[str]:
 
 def rename_part(root: Element, part: int | str, name: str | None = None, short_name: str | None = None) -> list[str]:
     element = find_part(root, part)
+    old_names = {part_name(element), element.findtext("trackName", "")}
     with every_staff(root) as every:
         origins = {staff.origin for staff in every if staff.part is element}
+        for sheet in {staff.sheet for staff in every if staff.origin in origins and name}:
+            for heading in sheet.xpath(_HEADINGS):
+                if plain_text(heading).strip() in old_names:
+                    heading[:], heading.text = [], name
         for each in {staff.part for staff in every if staff.origin in origins}:
             _name(each, name, short_name)
     return []
@@ -132,9 +142,10 @@ def replace_instrument(
 ) -> list[str]:
     """The music sounds at the same pitch, and is written for the new instrument: its key, clef and transposition."""
     element, name = find_part(root, part), name or printed_name(instrument)
+    _check_replaceable([staff for staff in staves_of(root) if staff.part is element], instrument)
+    rename_part(root, part, name)
     with reshaping(root) as staves:
         own = [staff for staff in staves if staff.part is element]
-        _check_replaceable(own, instrument)
         bearer, count = key_bearer(staves), len(own[0].measures)
         old, new = (
             element.findall("Instrument")[0],

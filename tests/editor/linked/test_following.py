@@ -171,6 +171,7 @@ def test_parts_follow_every_edit(fugues, tmp_path, version):
         assert_in_step(paths[name], saved, 4 - (name == "removed"))
     clarinet = sheets_of(paths["replaced"])[2][0]
     assert clarinet.part.findtext("Instrument/transposeChromatic") == "-2"
+    assert "Clarinet in B♭" in clarinet.opening_frames[0].xpath("Text/text/text()")
     assert music(sheets_of(paths["signs"])[4][0], ("Clef",))
 
 
