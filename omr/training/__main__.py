@@ -29,6 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scores", type=Path, help="a folder of MusicXML or MXL files; exported PDFs in it are used too")
     parser.add_argument("work", type=Path, help="a folder for what is made on the way")
+    parser.add_argument("--pages", type=Path, help="a folder with more exported PDFs, by other engravers")
     parser.add_argument("--minutes", type=float, default=120)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--resume", type=Path, help="go on from this ONNX model or checkpoint, under a new seed")
@@ -38,8 +39,8 @@ def main() -> None:
 
     scores = sorted(path for path in options.scores.rglob("*") if path.suffix in (".mxl", ".musicxml"))
     engrave_scores(scores, options.work / "pdf", options.seed)
-    pdfs = [*sorted((options.work / "pdf").glob("*.pdf")), *sorted(options.scores.rglob("*.pdf"))]
-    write_scenes(pdfs, options.work / "scenes")
+    folders = filter(None, (options.work / "pdf", options.scores, options.pages))
+    write_scenes((pdf for folder in folders for pdf in sorted(folder.rglob("*.pdf"))), options.work / "scenes")
     if not (scenes := load_scenes(options.work / "scenes")):
         parser.error(f"{options.scores} yields no page of music")
 
