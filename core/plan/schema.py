@@ -28,15 +28,17 @@ Text = Annotated[str, Field(max_length=2000), AfterValidator(clean_text)]
 Label = Annotated[Text, BeforeValidator(_number_as_text, json_schema_input_type=str | int)]
 BarNumber = Annotated[int, Field(ge=1, le=MAX_BARS)]
 Names = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+# A counted repeat of \w takes longer to compile than a whole plan does.
+ForeignId = Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=80)]
 Millimetres = Annotated[float, Field(ge=0, le=2000)]
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True)
 
 
 class PlanPart(_Strict):
-    id: Annotated[str, Field(pattern=r"^[^\W\d][\w-]{0,39}$")]
+    id: Annotated[str, Field(pattern=r"^[^\W\d][\w-]*$", max_length=40)]
     """Names the staff in each bar; with several staves they are id.1, id.2..."""
     name: Text | None = None
     """As printed; "" prints none. By default the instrument's name."""
@@ -47,10 +49,10 @@ class PlanPart(_Strict):
     """The opening clef of each staff, which also sets their number."""
     transpose: tuple[Annotated[int, Field(ge=-28, le=28)], Annotated[int, Field(ge=-48, le=48)]] | None = None
     """Steps and semitones from written to sounding pitch, in place of the instrument's."""
-    sound: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
+    sound: ForeignId | None = None
     """A MusicXML sound id. With `program`, it makes an instrument that we do not know."""
     program: Annotated[int, Field(ge=1, le=128)] | None = None
-    musescore_id: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
+    musescore_id: ForeignId | None = None
     """MuseScore's own id for the instrument, in place of ours."""
     lines: Annotated[int, Field(ge=1, le=14)] | None = None
     strings: Annotated[list[Text], Field(min_length=1, max_length=14)] | None = None

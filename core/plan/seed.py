@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from scorewright.core.errors import PlanError
 from scorewright.core.plan.parts import read_parts
 from scorewright.core.plan.problems import describe, field_names, schema_problems
-from scorewright.core.plan.schema import Plan, PlanBar, PlanPart, Text
+from scorewright.core.plan.schema import ForeignId, Plan, PlanBar, PlanPart, Text
 from scorewright.core.score.model import MAX_BARS, MAX_PART_STAVES, MAX_PARTS, Part
 
 
@@ -25,10 +25,10 @@ class SeedPart(_Strict):
     instrument_id: Text
     clef: Text | None = None
     clefs: Annotated[list[Text], Field(min_length=1, max_length=MAX_PART_STAVES)] | None = None
-    musescore_id: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
+    musescore_id: ForeignId | None = None
     transpose_diatonic: Annotated[int, Field(ge=-28, le=28)] | None = None
     transpose_chromatic: Annotated[int, Field(ge=-48, le=48)] | None = None
-    instrument_sound: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")] | None = None
+    instrument_sound: ForeignId | None = None
     midi_program: Annotated[int, Field(ge=1, le=128)] | None = None
 
 

@@ -29,7 +29,7 @@ class Verified(BarCounts):
         lines = [f"{each.id}  {each.kind:6}  {each.message}" for each in self.findings[:MOST_PRINTED]]
         if more := len(self.findings) + self.unlisted - len(lines):
             lines.append(f"and {more} more; mend these first, or choose some with --bars")
-        if self.findings:
+        if any(each.kind not in ("doubt", "plan") for each in self.findings):
             lines.append(
                 "`view --compare` shows where the page differs, and with `--bars` any bar. "
                 "Then `patch` the bar, or `verify --dismiss ID` if it is right."

@@ -48,7 +48,8 @@ def test_any_bars_can_be_compared_with_any_plan(work, tmp_path):
 
 def test_the_plans_own_doubts_and_warnings_are_named_and_not_pictured(work, tmp_path):
     plan = saved(tmp_path, changed(SONG, {2: {"doubt": "faint"}, 8: {"repeat": "start"}}))
-    assert {each.kind for each in verify(work, plan=plan).findings} == {"doubt", "plan"}
+    verified = verify(work, plan=plan)
+    assert ({each.kind for each in verified.findings}, "--compare" in verified.text()) == ({"doubt", "plan"}, False)
     result = view(work, compare=True, plan=plan)
     assert (result.pictures, "warnings of its own in bars 2,8;" in result.note) == ([], True)
     assert "faint" in view(work, compare=True, plan=plan, bars=2).pictures[0].caption
