@@ -28,7 +28,7 @@ _LEXEME = re.compile(
     | (?P<chord_end>\]{_VALUE.format("chord_")}){_ENDS}
     | (?P<mark>{MARK})
     | (?P<lyric>{QUOTED})
-    | (?P<group>(?:[a-z]+\d?|\d{{1,3}}(?::\d{{1,3}})?[hb]?)\{{)
+    | (?P<group>(?:[a-z]+\d?|\d{{1,3}}(?::\d{{1,3}})?[hbn]?)\{{)
     | (?P<beat>@\d{{1,4}}(?:\.\d{{1,8}}|\+\d{{1,9}}/[1-9]\d{{0,8}})?){_ENDS}
     | (?P<symbol>[\[()<>}}~])
     | (?P<unknown>[^\s!)}}>\]]+|\S)
@@ -376,11 +376,11 @@ class _Parser:
 
 
 def _tuplet(name: str) -> Tuplet:
-    actual_text, _, normal_text = name.rstrip("hb").partition(":")
+    actual_text, _, normal_text = name.rstrip("hbn").partition(":")
     actual = int(actual_text)
     if not normal_text and actual not in (3, 6):
         raise ValueError(f"say in the time of how many notes, as in {actual}:{3 if actual in (2, 4) else 4}{{…}}")
     normal = int(normal_text or actual * 2 // 3)
     if not actual or not normal:
         raise ValueError("a tuplet's numbers start at 1, as in 3:2{…}")
-    return Tuplet(actual, normal, name[-1] if name[-1] in "hb" else "")
+    return Tuplet(actual, normal, name[-1] if name[-1] in "hbn" else "")

@@ -99,9 +99,9 @@ class TupletGrouper:
             if min(counts) < 1 or max(counts) > 64 or (is_innermost and Fraction(*counts) != rest):
                 counts = rhythm.counts if rest == Fraction(*rhythm.counts) else (rest.numerator, rest.denominator)
             if counts != (1, 1) and len(self.stated) < 3:
-                shows_number, has_bracket = bracket.get("show-number") != "none", bracket.get("bracket") == "yes"
-                is_beamed = note.find("beam") is not None
-                style = "h" if not shows_number else "b" if has_bracket and is_beamed else ""
+                # Left alone, a beamed tuplet has no bracket and any other has one.
+                unusual = {"yes": "b"} if note.find("beam") is not None else {"no": "n"}
+                style = "h" if bracket.get("show-number") == "none" else unusual.get(bracket.get("bracket", ""), "")
                 self.stated.append((number, Tuplet(*counts, style)))
                 self.implied = None
 

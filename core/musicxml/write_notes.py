@@ -200,7 +200,7 @@ def _brackets(
             kind = text("tuplet-type", NOTE_TYPES[unit[0]]) + "<tuplet-dot/>" * unit[1] if unit else ""
             counts = element("tuplet-actual", text("tuplet-number", tuplet.actual) + kind)
             counts += element("tuplet-normal", text("tuplet-number", tuplet.normal) + kind)
-            bracket = {"h": "no", "b": "yes"}.get(tuplet.style)
+            bracket = {"h": "no", "n": "no", "b": "yes"}.get(tuplet.style)
             shown = "none" if tuplet.style == "h" else None
             yield element("tuplet", counts, type="start", number=level, bracket=bracket, show_number=shown)
     for level, tuplet in reversed(list(enumerate(event.tuplets, 1))):

@@ -116,6 +116,7 @@ def _event_facts(event: Event, part: Part) -> list[_Fact]:
         marks = {mark for mark in marks if mark.name != "trill"}
     facts += [("a chord's division between two staves", "")] * (len({note.staff for note in event.notes}) > 1)
     facts += [("a tremolo", "")] * any(tuplet.strokes for tuplet in event.tuplets)
+    facts += [("the hiding of a tuplet's number", "")] * any(t.style == "h" and not t.strokes for t in event.tuplets)
     return [*facts, *(fact for mark in marks for fact in _mark_facts(mark))]
 
 

@@ -67,7 +67,7 @@ class Tuplet:
 
     actual: int
     normal: int
-    # "h" hides the number and bracket, "b" forces a bracket.
+    # "h" hides the number and bracket, "b" forces a bracket, "n" shows the number alone.
     style: str = ""
     # Above 0, the group is a tremolo between two notes, with this many beams.
     strokes: int = 0

@@ -1,4 +1,4 @@
-"""Writing tuplets again where MuseScore 3's import cut them up: nested ones, and unusual ratios."""
+"""Writing tuplets again where MuseScore 3's import spoils them: nested ones, unusual ratios, and their looks."""
 
 from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.model import Event, Tuplet
@@ -11,8 +11,8 @@ def mend_tuplets(events: list[Event], voice: Element, paired: dict[Event, Elemen
     bases = {tuplet: tuplet_base(tuplet, timed) for tuplet in dict.fromkeys(t for e in timed for t in _brackets(e))}
     wanted = [(NOTE_TYPES[base[0]], str(tuplet.actual * base[1])) for tuplet, base in bases.items() if base]
     saved = [(old.findtext("baseNote"), old.findtext("actualNotes")) for old in voice.iterfind("Tuplet")]
-    is_nested = any(len(_brackets(event)) > 1 for event in timed)
-    if (saved == wanted and not is_nested) or len(wanted) != len(bases) or len(paired) != len(timed):
+    is_plain = not any(len(_brackets(event)) > 1 for event in timed) and not any(tuplet.style for tuplet in bases)
+    if (saved == wanted and is_plain) or len(wanted) != len(bases) or len(paired) != len(timed):
         return
     for old in voice.xpath("Tuplet | endTuplet"):
         remove(old)

@@ -70,7 +70,7 @@ def _tuplet(element: Element) -> Tuplet:
         element.findtext("visible"),
         element.findtext("Number/visible"),
     )
-    return Tuplet(*counts, "h" if is_hidden else "b" if element.findtext("bracketType") == "1" else "")
+    return Tuplet(*counts, "h" if is_hidden else {"1": "b", "2": "n"}.get(element.findtext("bracketType", ""), ""))
 
 
 def _with_graces(event: Event, graces: list[Event]) -> list[Event]:

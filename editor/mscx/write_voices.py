@@ -133,7 +133,7 @@ def tuplet_element(tuplet: Tuplet, events: list[Event]) -> Element:
     element = etree.Element("Tuplet")
     if tuplet.style == "h":
         add(element, "numberType", 2)
-    add(element, "bracketType", {"": 0, "b": 1, "h": 2}[tuplet.style])
+    add(element, "bracketType", {"": 0, "b": 1, "h": 2, "n": 2}[tuplet.style])
     add(element, "normalNotes", tuplet.normal * base[1])
     add(element, "actualNotes", tuplet.actual * base[1])
     add(element, "baseNote", NOTE_TYPES[base[0]])

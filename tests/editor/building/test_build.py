@@ -205,3 +205,10 @@ def test_open_ends_are_drawn_as_far_as_the_score_goes(tmp_path):
     path, result = built(tmp_path, plan("C4/2!ped (D4", {"barline": "single", "s": "E4/2 F4~"}))
     [first, last] = (bar["piano"] for bar in plan_of(read_mscz(path))["bars"])
     assert (result.dropped, first, last) == ([], "C4/2!ped (D4", "E4/2 F4!lv!ped-end)")
+
+
+def test_tuplets_keep_their_looks(tmp_path):
+    path, result = built(tmp_path, plan({"s": "3:2n{C4/4 D4/8} 3:2h{E4/4 F4/8} 3:2b{G4/8 G4 G4} 3:2{G4/4 G4/8}"}))
+    starts = read_score_xml(exported(path, ".musicxml")).iterfind(".//tuplet[@type='start']")
+    looks = [(each.get("bracket"), each.get("show-number")) for each in starts]
+    assert (looks, result.dropped) == ([("no", None), ("no", "none"), ("yes", None), ("yes", None)], [])

@@ -95,6 +95,13 @@ def test_what_crosses_the_edges_survives_and_other_bars_are_untouched(score):
     assert [note[3] for note in notes(root) if note[1] == 2] == ["G5", "A5", "A2", "G#4", "D7"]
 
 
+def test_a_triplet_may_have_its_number_and_no_bracket(score):
+    text = "3:2n{C4/4 D4/8} 3:2{E4/4 F4/8} G4/2"
+    write_passage(score, {"bars": [{"bar": 5, "piano.1": text}]})
+    assert [each.get("bracket") for each in exported(score).iterfind(".//tuplet[@type='start']")] == ["no", "yes"]
+    assert texts(score, "5", "piano.1") == [text]
+
+
 def test_a_copy_keeps_its_pitches_in_another_key(score):
     write_passage(score, read_passage(score, bars="1-2", staves="piano.1").passage, at=5)
     assert texts(score, "5-6", "piano.1") == ["F#4/2 G#4~", "G4/2 C#7/4 F#7"]
