@@ -25,7 +25,8 @@ def restore_notes(
             set_beam(element, event, beam)
         heads = element.findall("Note")
         for note, head in zip(by_pitch(event), heads, strict=True):
-            if note.accidental in names.ACCIDENTALS and (note in courtesies or head.find("Accidental") is None):
+            is_lost = note in courtesies or note.enclosure == "[" or head.find("Accidental") is None
+            if note.accidental in names.ACCIDENTALS and is_lost:
                 keep_accidental(note, head)
             if event.cue:
                 add(head, "play", 0)

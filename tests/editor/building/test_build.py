@@ -212,3 +212,8 @@ def test_tuplets_keep_their_looks(tmp_path):
     starts = read_score_xml(exported(path, ".musicxml")).iterfind(".//tuplet[@type='start']")
     looks = [(each.get("bracket"), each.get("show-number")) for each in starts]
     assert (looks, result.dropped) == ([("no", None), ("no", "none"), ("yes", None), ("yes", None)], [])
+
+
+def test_an_editors_accidental_keeps_its_square_brackets(tmp_path):
+    path, _ = built(tmp_path, plan({"s": "F(#)4/2 G[#]4"}))
+    assert [each.findtext("bracket") for each in read_score_xml(path).iter("Accidental")] == ["1", "2"]
