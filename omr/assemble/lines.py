@@ -143,7 +143,8 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
             ):
                 sheet.use([word])
                 continue
-            right = line.end.x if line else word.box.right
+            first_note = min((c.x for c in row.chords if c.heads and c.box.right > word.box.left), default=0)
+            right = line.end.x if line else max(word.box.right, min(first_note, word.box.right + MAX_LINE_GAP) + 0.1)
             _place_line(row, word.box.left - 0.3, right + 0.3, Mark(name), "8-end")
             sheet.use([word, *suffixes, *filter(None, [line])])
             running.pop(row.staff, None)
@@ -184,9 +185,11 @@ def _octave_owner(sheet: Sheet, word: Word) -> tuple[Row, str]:
     above, below = sheet.rows_around(box.x, box.y)
     line = _line_from(sheet, box)
     hook = _has_hook(sheet, line) if line else 0
+    left, right = box.left - 1, line.end.x if line else box.right + MAX_LINE_GAP
+    is_silent_above = above and not any(chord.heads and left < chord.x < right for chord in above.chords)
     if above and (hook < 0 or "b" in word.text):
         row = above
-    elif below and hook > 0:
+    elif below and (hook > 0 or is_silent_above):
         row = below
     else:
         row = owner_of(sheet, box._replace(right=box.right + 4), -1.5)

@@ -201,7 +201,7 @@ def _collide(chord: Chord, other: Chord) -> bool:
         return False
     left, right = sorted((chord, other), key=lambda each: each.column)
     gap = right.box.left - left.box.right - left.dots * 0.9
-    gap -= 1.1 * (chord.lean != other.lean and any(head.accidental for head in right.heads))
+    gap -= 1.1 * (bool(left.heads) and chord.lean != other.lean and any(head.accidental for head in right.heads))
     is_level = min(chord.distance(y) for y in (other.box.top, other.box.bottom)) < 0.6 or not other.distance(
         chord.box.y
     )
@@ -303,7 +303,9 @@ def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
             cost = OUT_OF_ORDER
         elif onset > timing.now:
             gap = x - previous.column
-            cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 else 0
+            # Three against four puts notes of two staves very near, in time and on the page.
+            is_cross_rhythm = previous.row is not facts.chord.row and onset - timing.now < QUARTER // 8
+            cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 and not is_cross_rhythm else 0
             cost *= 1 if facts.is_exact or previous.row is facts.chord.row else 0.7
         elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
             is_pushed = any(step.onset == onset and step.chord in facts.colliding for step in timing.steps[-5:])

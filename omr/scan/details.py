@@ -21,7 +21,7 @@ MOST_EIGHT_GAP_SP, EIGHT_WIDTHS_SP = 0.35, (0.4, 1.3)
 DOT_SP, TWO_DOTS_SP, DOT_PITCHES_SP = (0.25, 0.6), (0.85, 1.25), (0.42, 0.95)
 TREMOLO_GAPS_SP = (2.0, 16.0)
 THINNEST_BAR_SP, BAR_PITCH_SP, BAR_THICKNESS_SP = 0.3, 0.76, 0.48
-LEAST_BEAM_MASK = 0.25
+LEAST_BEAM_MASK, LEAST_LONE_BEAM_MASK = 0.25, 0.7
 _PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
 
 
@@ -89,13 +89,10 @@ def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink, sighting: Sighting) -> li
         if (later := next(mates, None)) and TREMOLO_GAPS_SP[0] < later.x - stem.x < TREMOLO_GAPS_SP[1]:
             found = _bars_between(stem, later, ink)
             # A heavy staff line is as thick as one bar.
-            if len(found) > 1 and all(_is_beam(bar, sighting) for bar in found):
+            least = LEAST_BEAM_MASK if len(found) > 1 else LEAST_LONE_BEAM_MASK
+            if all(sighting.along("beam", bar.start, bar.end, 2).mean() > least for bar in found):
                 bars += found
     return bars
-
-
-def _is_beam(bar: Beam, sighting: Sighting) -> bool:
-    return float(sighting.along("beam", bar.start, bar.end, 2).mean()) > LEAST_BEAM_MASK
 
 
 def _bars_between(stem: Stem, later: Stem, ink: Ink) -> list[Beam]:

@@ -1,6 +1,8 @@
 """Thin lines outside the staves: voltas, the dashes of an 8va, and tuplets' brackets."""
 
 from collections.abc import Sequence
+from math import inf
+from statistics import median_high
 
 import numpy as np
 
@@ -16,7 +18,7 @@ LINE_WIDTH_SP = 0.12
 SOLID_SHARE = 0.8
 LEVEL_SLOPE = 0.04
 HOOK_SP, LEAST_HOOK_INK = 1.2, 0.75
-LONGEST_DASH_GAP_SP = 3.0
+LONGEST_DASH_GAP_SP, LONGEST_HIDDEN_SP = 3.0, 10.0
 
 
 def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: PageSymbols) -> None:
@@ -46,17 +48,23 @@ def _hook(end: Point, ink: Ink) -> Stroke | None:
 
 def _dashes_after(word: Word, ink: Ink) -> Stroke | None:
     """The longest row of small, thin marks that starts beside the word. Dashes vary too much for the network."""
-    best, left = None, word.box.right + 0.2
+    rows, left = [], word.box.right + 0.2
     for y in np.arange(word.box.top, word.box.bottom + 0.3, 0.2).tolist():
         on, above, below = (ink.across(left, ink.image.shape[1] / ink.space, y + off, 0.15) for off in (0, -0.5, 0.5))
         if not on.size or not on.shape == above.shape == below.shape:
             continue
         reached, dashes = 0.0, 0
+        blanks = (start for start, end in ink.runs(~on) if end - start > LONGEST_DASH_GAP_SP)
+        first_blank = next(blanks, inf)
         for start, end in ink.runs(on & ~above & ~below):
-            if start - reached > LONGEST_DASH_GAP_SP:
+            # A slur that comes near hides some of them.
+            if start > first_blank or start - reached > (LONGEST_HIDDEN_SP if dashes > 2 else LONGEST_DASH_GAP_SP):
                 break
             if 0.15 < end - start < 2:
                 reached, dashes = end, dashes + 1
-        if dashes >= 3 and (best is None or dashes > best[0]):
-            best = dashes, Stroke(Point(left, y), Point(left + reached, y), LINE_WIDTH_SP, True, 0.8)
-    return best[1] if best else None
+        rows.append((dashes, y, reached))
+    most = max((dashes for dashes, _, _ in rows), default=0)
+    if most < 3:
+        return None
+    _, y, reached = median_high(row for row in rows if row[0] == most)
+    return Stroke(Point(left, y), Point(left + reached, y), LINE_WIDTH_SP, True, 0.8)

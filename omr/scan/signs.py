@@ -17,6 +17,7 @@ BARITONE_STEPS = (-2.5, -0.5)
 _FLAT_REACH, _OTHER_REACH = (-1.75, 0.65), (-1.35, 1.35)
 _OVER_NOTES = ("staccatissimo", "tenuto", "accent", "marcato")
 MOST_ACCIDENTAL_GAP_SP, MOST_ACCIDENTAL_RISE_SP = 4.0, 0.45
+SECOND_GAP_SP = 0.25
 MOST_MARK_OFFSET_SP, MOST_MARK_DISTANCE_SP = 0.6, 5.0
 MOST_DOT_GAP_SP = 2.6
 MOST_WAVE_GAP_SP, WIDEST_WAVE_SP = 2.2, 0.85
@@ -68,10 +69,12 @@ def _placed(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
 
 
 def _head_after(sign: Peak, heads: list[Head]) -> Head | None:
-    fits = []
-    for head in heads:
-        gap, rise = head.left - sign.x - sign.width / 2, abs(head.peak.y - sign.y)
-        if -0.5 < gap < MOST_ACCIDENTAL_GAP_SP and rise < (MOST_ACCIDENTAL_RISE_SP if gap < 1 else 0.3):
+    fits, after = [], [head for head in heads if head.left - sign.x - sign.width / 2 > -0.5]
+    for head in after:
+        # Of two heads a step apart, one is pushed aside, and the signs of both stand before the pair.
+        pair = (h for h in after if abs(h.y - head.y) < 0.75 * head.rail.space and h.right > head.left - SECOND_GAP_SP)
+        gap, rise = min(each.left for each in pair) - sign.x - sign.width / 2, abs(head.peak.y - sign.y)
+        if gap < MOST_ACCIDENTAL_GAP_SP and rise < (MOST_ACCIDENTAL_RISE_SP if gap < 1 else 0.3):
             fits.append((gap + 5 * rise, head))
     return min(fits, key=lambda fit: fit[0])[1] if fits else None
 
