@@ -19,6 +19,19 @@ def doubt_unclear_notes(sheet: Sheet) -> None:
             sheet.remark(chord.box, doubt, chord.row)
     for row in (row for row in sheet.rows if row.is_tablature and not sheet.is_exact):
         sheet.remark(row.box, "a scanned tablature is not read, so this line of it is empty", row)
+    if not sheet.is_exact:
+        _doubt_blank_bars(sheet)
+
+
+def _doubt_blank_bars(sheet: Sheet) -> None:
+    """A player who is silent while others play has a rest."""
+    for system in sheet.systems:
+        for measure in (each for each in system.measures if any(chord.heads for chord in each.chords)):
+            filled = {*measure.repeated_rows, *(chord.row for chord in measure.chords)}
+            for row in system.rows:
+                if not (row.is_tablature or measure.offset or filled.intersection(system.mates(row))):
+                    place = row.box._replace(left=measure.left + 1, right=measure.right - 1)
+                    sheet.remark(place, "neither a note nor a rest was found", row)
 
 
 def _doubt(chord: Chord, is_followed: bool) -> str:

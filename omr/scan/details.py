@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
+from statistics import linear_regression, median
 
 import cv2
 import numpy as np
@@ -85,7 +85,7 @@ def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink, sighting: Sighting) -> li
     halves = [stem for stem in lone_stems if all(head.peak.name == "head-half" for head, _ in stem.heads)]
     bars = []
     for number, stem in enumerate(halves):
-        mates = (s for s in halves[number + 1 :] if s.lean == stem.lean and s.heads[0][0].rail is stem.heads[0][0].rail)
+        mates = (s for s in halves[number + 1 :] if s.x > stem.x + 1.5 and s.heads[0][0].rail is stem.heads[0][0].rail)
         if (later := next(mates, None)) and TREMOLO_GAPS_SP[0] < later.x - stem.x < TREMOLO_GAPS_SP[1]:
             found = _bars_between(stem, later, ink)
             # A heavy staff line is as thick as one bar.
@@ -97,7 +97,9 @@ def tremolo_bars(lone_stems: Sequence[Stem], ink: Ink, sighting: Sighting) -> li
 
 def _bars_between(stem: Stem, later: Stem, ink: Ink) -> list[Beam]:
     middle, reach, tips = (stem.x + later.x) / 2, (later.x - stem.x) / 6 + 0.2, (stem.y + later.y) / 2
-    top, bottom = sorted((tips - stem.lean * 0.9, tips + stem.lean * 2.8))
+    # Between stems that point apart, the bars are level with the middles of both.
+    reaches = (-0.9, 2.8) if stem.lean == later.lean else (-1.6, 1.6)
+    top, bottom = sorted(tips + stem.lean * each for each in reaches)
     window = ink.within(Box(middle - reach, top, middle + reach, bottom)).astype(np.uint8)
     heads = (head.peak for each in (stem, later) for head, _ in each.heads)
     if not window.size or any(abs(head.x - middle) < reach + 0.5 and top < head.y < bottom for head in heads):
@@ -107,7 +109,8 @@ def _bars_between(stem: Stem, later: Stem, ink: Ink) -> list[Beam]:
     heights = [end - start for start, end in spans]
     if len(spans) < solid.shape[1] or np.ptp(np.percentile(heights, (15, 85))) > 0.35:
         return []
-    y, slope = top + median(start for start, _ in spans), (later.y - stem.y) / (later.x - stem.x)
+    starts = [start for start, _ in spans]
+    y, slope = top + median(starts), linear_regression([n / ink.space for n in range(len(starts))], starts).slope
     count, reach = min(round((median(heights) + 0.25) / BAR_PITCH_SP), 4), (later.x - stem.x) / 2 - 0.6
     levels = (y + BAR_THICKNESS_SP / 2 + BAR_PITCH_SP * bar for bar in range(count))
     return [

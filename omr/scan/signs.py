@@ -1,12 +1,13 @@
 """Every glyph but the heads, moved onto the exact place that its meaning depends on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scorewright.omr.scan.finds import alternatives, confidence
 from scorewright.omr.scan.heads import Head
 from scorewright.omr.scan.sighting import Peak
 from scorewright.omr.scan.straighten import Rail, nearest_rail
-from scorewright.omr.scan.vocabulary import FLATS
+from scorewright.omr.scan.vocabulary import CLASSES, FLATS
 from scorewright.omr.symbols import ACCIDENTALS, NAMES, Box, Glyph, PageSymbols, Word
 
 # The top and bottom of each as the usual fonts have it, in spaces below the line that it names.
@@ -15,6 +16,9 @@ _CLEF_STEPS = {"clef-g": -2, "clef-g8vb": -2, "clef-f": 2}
 # Where the middle of an F clef on the third line lies.
 BARITONE_STEPS = (-2.5, -0.5)
 _FLAT_REACH, _OTHER_REACH = (-1.75, 0.65), (-1.35, 1.35)
+# The middle of a flat's bowl, where the network finds it, lies this far below its line or space.
+BOWL_DROP_SP = 0.17
+_FLAT, _DOUBLE_FLAT = map(CLASSES.index, FLATS)
 _OVER_NOTES = ("staccatissimo", "tenuto", "accent", "marcato")
 MOST_ACCIDENTAL_GAP_SP, MOST_ACCIDENTAL_RISE_SP = 4.0, 0.45
 SECOND_GAP_SP = 0.25
@@ -26,7 +30,7 @@ MOST_WAVE_GAP_SP, WIDEST_WAVE_SP = 2.2, 0.85
 def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail], symbols: PageSymbols) -> None:
     waves: list[Box] = []
     wavy = [peak for peak in peaks if peak.name == "arpeggio"]
-    for peak in peaks:
+    for peak in (_as_flat(peak, peaks, rails) if peak.name in FLATS else peak for peak in peaks):
         name, rail = peak.name, nearest_rail(rails, peak.x, peak.y)
         y = rail.straightened(peak.x, peak.y)
         box = Box(peak.x - peak.width / 2, y - peak.height / 2, peak.x + peak.width / 2, y + peak.height / 2)
@@ -40,6 +44,17 @@ def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail
             others = tuple(other for other in alternatives(peak) if other[0] in NAMES or other[0].startswith("dyn-"))
             symbols.glyphs.append(Glyph(name, _placed(peak, box, rail, near), confidence(peak), others))
     symbols.glyphs += _arpeggios(waves)
+
+
+def _as_flat(peak: Peak, peaks: Sequence[Peak], rails: Sequence[Rail]) -> Peak:
+    """On the step that it names. A double flat whose right half is a sign of its own is two notes' flats."""
+    flat = replace(peak, y=peak.y - BOWL_DROP_SP * nearest_rail(rails, peak.x, peak.y).space)
+    halves = (p for p in peaks if p.name == "flat" and 0 < p.x - peak.x < peak.width / 2 and abs(p.y - peak.y) < 0.8)
+    if peak.name == "double-flat" and any(abs(half.y - peak.y) > 0.25 for half in halves):
+        names = peak.chances["name"].copy()
+        names[[_FLAT, _DOUBLE_FLAT]] = names[[_DOUBLE_FLAT, _FLAT]]
+        return replace(flat, x=peak.x - peak.width / 4, width=peak.width / 2, chances=peak.chances | {"name": names})
+    return flat
 
 
 def _continues(wave: Peak, sign: Peak) -> bool:

@@ -23,6 +23,17 @@ DETAILS = plan(
 )
 
 
+CROWDED = plan(
+    {"p.1": "[G3 D4 Eb4]/2 [Cb5 Db5]", "p.2": "trem1{C3/2 G3/2} trem1{C3/2 G3/2}"},
+    {"p.1": "C5/4!8va D5 E5 F5", "p.2": "C3/1"},
+    {"p.1": "(A5/4 G5 C6 A5)", "p.2": "C3/1"},
+    {"p.1": "G5/4!8-end E5 D5 C5", "p.2": "C3/1"},
+    {"p.1": "C5/16 B4 A4 G4 " * 4, "p.2": "3:2h{C3/8 E3 G3} " * 4, "starts": "line"},
+    {"p.1": "C5/1", "p.2": "C3/1"},
+    parts=[{"id": "p", "name": "Piano"}],
+)
+
+
 def read(folder, document):
     result = transcribe([scanned(printed(folder, document))], output_path=folder / "read.musicxml")
     return result, json.loads((result.workdir / "plan.json").read_text())
@@ -47,6 +58,18 @@ def test_a_tenor_clef_double_dots_and_tremolos_give_the_right_notes(details):
 def test_signs_come_back(details, kind):
     read_signs, wanted = ({s for s in signs(root) if s[2].startswith(kind)} for root in (details, musicxml(DETAILS)))
     assert read_signs == wanted != set()
+
+
+def test_seconds_an_octave_line_and_three_against_four_are_read_with_no_doubt(tmp_path):
+    result, document = read(tmp_path, CROWDED)
+    assert notes(musicxml(document)) == notes(musicxml(CROWDED))
+    assert result.doubtful_bars == ""
+
+
+def test_a_bar_with_neither_note_nor_rest_is_doubted(tmp_path):
+    bars = [{"a": SCALE, "s": text} for text in ("C4/1", "R", "R!hidden", "C4/1")]
+    result, _ = read(tmp_path, plan(*bars, parts=TENOR_AND_ALTO))
+    assert result.doubtful_bars == "3"
 
 
 def test_a_tablature_is_left_empty_and_says_so(tmp_path):
