@@ -13,7 +13,7 @@ from scorewright.omr.training.punches import SPACE
 from scorewright.omr.training.scene import Note
 
 # Of the tiles, this share has every chord rolled, and this has tremolos between its long notes.
-ARPEGGIO_SHARE, TREMOLO_SHARE = 0.2, 0.1
+ARPEGGIO_SHARE, TREMOLO_SHARE = 0.2, 0.15
 _AT_NOTES = (
     *("dot", "dot", "accent", "accent", "accent", "tenuto", "staccatissimo", "staccatissimo", "marcato", "fermata"),
     *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "fingering", "fingering", "fingering"),
@@ -173,9 +173,9 @@ def _arpeggio(painter: Painter, note: Note) -> None:
 
 def _tremolo_between(painter: Painter, note: Note, later: Note) -> None:
     gap, slope = later.x - note.x, (later.tip - note.tip) / max(later.x - note.x, 1)
-    if note.hooks or later.hooks or not note.lean or note.lean != later.lean or gap < 2.5 or abs(slope) > 0.5:
+    if note.hooks or later.hooks or not note.lean or note.lean != later.lean or gap < 2 or abs(slope) > 0.5:
         return
-    inset = painter.dice.uniform(0.4, gap / 4)
+    inset = painter.dice.uniform(0.25, gap / 4)
     for stroke in range(painter.dice.randint(1, 3)):
         y = painter.spread(note.tip) + note.lean * (0.3 + 0.78 * stroke)
         path = [(note.x + along, y + slope * along) for along in (inset, gap - inset)]

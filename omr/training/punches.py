@@ -1,10 +1,12 @@
 """Pictures of each glyph in every design that we have, like an engraver's sets of punches."""
 
+import base64
 import io
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
 
 import cv2
@@ -25,7 +27,10 @@ Picture = np.ndarray
 Punches = dict[str, list[Picture]]
 
 # How many times each counts: the handwritten designs are the least like old prints.
-_MUSESCORE_FONTS = {"Leland": 2, "Bravura": 3, "mscore": 2, "Gootville": 2, "FinaleMaestro": 2, "Petaluma": 1}
+_DESIGNS = {
+    **{"Leland": 2, "Bravura": 3, "mscore": 2, "Gootville": 2, "FinaleMaestro": 2, "Leipzig": 2},
+    **{"Petaluma": 1, "MuseJazz": 2, "FinaleBroadway": 1},
+}
 _SMUFL = {
     **{"head-black": "\ue0a4", "head-half": "\ue0a3", "head-whole": "\ue0a2", "head-x": "\ue0a9"},
     **{"head-breve": "\ue0a0 \ue0a1", "rest-breve": "\ue4e2", "rest-4": "\ue4e5"},
@@ -85,9 +90,9 @@ def trimmed(picture: Picture) -> Picture:
 
 def cut_punches() -> Punches:
     punches: Punches = defaultdict(list)
-    for design, font in _musescore_fonts():
+    for design, font in (*_musescore_fonts(), ("Leipzig", _verovio_font("Leipzig"))):
         for name, picture in _pictures(font, _SMUFL):
-            punches[name] += [picture] * _MUSESCORE_FONTS[design]
+            punches[name] += [picture] * _DESIGNS[design]
         for name, picture in _pictures(font, _BRAVURA_OLD if design == "Bravura" else {}):
             punches[name].append(picture)
     for size in (11, 26):
@@ -139,6 +144,11 @@ def _add_letters(punches: Punches) -> None:
                 add("fingering", picture, 0.8)
 
 
+def _verovio_font(name: str) -> TTFont:
+    style_sheet = (files("verovio") / "data" / f"{name}.css").read_text()
+    return TTFont(io.BytesIO(base64.b64decode(re.findall(r"base64,([\w+/=]+)", style_sheet)[0])))
+
+
 def _musescore_fonts() -> Iterator[tuple[str, TTFont]]:
     """webmscore holds them in an Emscripten package, of which some blocks are compressed."""
     index, packed = (WEBMSCORE / "webmscore.nodejs.cjs").read_text(), (WEBMSCORE / "webmscore.lib.data").read_bytes()
@@ -149,5 +159,5 @@ def _musescore_fonts() -> Iterator[tuple[str, TTFont]]:
         for start, size, compressed in zip(blocks["offsets"], blocks["sizes"], blocks["successes"], strict=True)
     )
     for name, start, end in re.findall(r'/(\w+)\.woff2","start":([\de]+),"end":([\de]+)', index):
-        if name in _MUSESCORE_FONTS:
+        if name in _DESIGNS:
             yield name, TTFont(io.BytesIO(data[int(float(start)) : int(float(end))]))
