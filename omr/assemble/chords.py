@@ -16,6 +16,7 @@ MIN_STEM_LENGTH = 1.1
 STEM_INSIDE, STEM_OUTSIDE = 0.27, 0.16
 # A stem stops short of an oval head's middle by less than this. The head a second away is further.
 STEM_SHORTFALL = 0.42
+SURE_HEAD = 0.9
 SMALL_SHARE = 0.87
 # Jazz fonts draw black heads a fifth lower than half heads, so each kind has its own size, down to this share.
 MIN_KIND_SHARE = 0.88
@@ -137,7 +138,7 @@ def _chords(stem: Upright, lean: int, touches: list[_Touch]) -> list[Chord]:
     filled = [touch for touch in touches if _is_filled(touch.head)]
     places = {(touch.head.row, touch.head.step) for touch in filled}
     hollow = [t for t in touches if not _is_filled(t.head) and (t.head.row, t.head.step) not in places]
-    if not filled or not hollow or any(touch.head.glyph.confidence < 1 for touch in touches):
+    if not filled or not hollow or any(touch.head.glyph.confidence < SURE_HEAD for touch in touches):
         return [_chord(stem, lean, touches)]
     held = _chord(stem, lean, hollow)
     held.borrows_stem = True
@@ -183,7 +184,7 @@ def _stacks_on(head: Head, stack: list[Head]) -> bool:
         return False
     if head.box.left - first.box.left < 0.3:
         return True
-    return head.box.left < first.box.right + 0.1 and any(abs(other.step - head.step) == 1 for other in stack)
+    return head.box.left < first.box.right + 0.3 and any(abs(other.step - head.step) == 1 for other in stack)
 
 
 def _around(heads: list[Head]) -> Box:

@@ -7,6 +7,7 @@ from scorewright.core.score.time import WHOLE, Ticks, format_wholes
 from scorewright.omr.assemble.model import Chord, Cost, Measure, TupletGuess
 from scorewright.omr.assemble.rhythm_search import COLUMN, Columns, Step, Timing, search
 from scorewright.omr.assemble.second_thoughts import UNSEEN_DOT
+from scorewright.omr.assemble.weeding import SURE
 
 # A reading this cheap is taken at once.
 PLAIN = 0.45
@@ -111,7 +112,7 @@ def adopt(measure: Measure, solution: Solution) -> None:
 def _drop(chord: Chord) -> None:
     sheet = chord.row.system.sheet
     sheet.drop(chord)
-    if chord.heads and chord.stem:
+    if chord.heads and (chord.stem or any(head.glyph.confidence > SURE for head in chord.heads)):
         sheet.remark(chord.box, "what looks like a note has no room in the bar, and is left out", chord.row)
 
 

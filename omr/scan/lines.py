@@ -32,7 +32,9 @@ def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: Page
             start = end = float(y)
         is_known = any(abs(line.start.y - y) < 1 and line.start.x < x < line.end.x for line in octave_lines)
         if not is_known and nearest_rail(rails, x, y).distance(y) > 0.4:
-            is_dashed = start == end and hairlines.across(left, right, y, 0.3).mean() < SOLID_SHARE
+            # A tuplet's bracket is broken by its number.
+            is_numbered = any(left + 1 < w.box.x < right - 1 and abs(w.box.y - y) < 0.75 for w in symbols.words)
+            is_dashed = start == end and not is_numbered and hairlines.across(left, right, y, 0.3).mean() < SOLID_SHARE
             lines.append(Stroke(Point(left, start), Point(right, end), LINE_WIDTH_SP, bool(is_dashed), strength))
     symbols.strokes += lines
     symbols.strokes += [hook for line in lines for end in (line.start, line.end) if (hook := _hook(end, hairlines))]

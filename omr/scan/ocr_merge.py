@@ -9,7 +9,7 @@ from scorewright.ingest.layout.model import Staff
 from scorewright.omr.assemble.vocabulary import is_direction
 from scorewright.omr.scan.ocr_spelling import as_part_name
 from scorewright.omr.scan.ocr_syllables import part_syllables
-from scorewright.omr.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word
+from scorewright.omr.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word
 
 _DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")
@@ -17,14 +17,18 @@ _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*
 # The share of a thing's box that must lie in a word's for them to be the same ink.
 SAME_INK = 0.5
 # In ems.
-NEIGHBOUR_GAP = 0.8
+NEIGHBOUR_GAP, BODY_HEIGHT = 0.8, 0.7
+PLAIN = 0.95
+# A note and its accidental may be read as this many letters.
+MOST_NOTE_LETTERS = 3
 LEAST_LINE_WORDS = 3
 NAME_REACH_SP = 1.0
 
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     names, words = _part_names(words, symbols.staves)
-    kept = []
+    kept, notes = [], _plain_notes(symbols)
+    words = [w for w in words if len(w.text) > MOST_NOTE_LETTERS or not any(_within(n.box, w.box) for n in notes)]
     for word in (_after_dynamic(word, symbols.glyphs) for word in words):
         glyphs = [glyph for glyph in symbols.glyphs if _same_ink(glyph.box, word.box)]
         figures = [other for other in symbols.words if _same_ink(other.box, word.box)]
@@ -42,8 +46,25 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
             or (not glyphs and not figures and _may_stand_alone(word))
         ):
             kept.append(word)
-    _remove_under(symbols, kept := names + _without_stray_dashes(kept))
+    _remove_under(symbols, kept := names + _without_stray_dashes(kept), notes)
     symbols.words += part_syllables(kept, symbols.glyphs, symbols.staves)
+
+
+def _plain_notes(symbols: PageSymbols) -> set[Glyph]:
+    """The sure heads on sure stems, and their accidentals. No letter looks so much like a note."""
+    stems = [each for each in symbols.strokes if each.hooks and each.confidence > PLAIN]
+    sure = [glyph for glyph in symbols.glyphs if glyph.confidence > PLAIN]
+
+    def is_stemmed(box: Box) -> bool:
+        level = (stem for stem in stems if stem.start.y < box.bottom and box.top < stem.end.y)
+        return any(abs(stem.start.x - box.x) < 0.6 * box.width for stem in level)
+
+    heads = {glyph for glyph in sure if glyph.name in HEADS and is_stemmed(glyph.box)}
+
+    def is_before_a_head(box: Box) -> bool:
+        return any(0 < head.box.x - box.x < 2 * head.box.width and box.top < head.box.y < box.bottom for head in heads)
+
+    return heads | {glyph for glyph in sure if glyph.name in ACCIDENTALS and is_before_a_head(glyph.box)}
 
 
 def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Word], list[Word]]:
@@ -115,17 +136,25 @@ def _without_stray_dashes(words: Sequence[Word]) -> list[Word]:
     ]
 
 
-def _remove_under(symbols: PageSymbols, words: Sequence[Word]) -> None:
+def _remove_under(symbols: PageSymbols, words: Sequence[Word], notes: set[Glyph]) -> None:
     """The detector takes an o for a whole note, a full stop for a staccato, and a hyphen for a tenuto."""
     letters = [word.box for word in words if word.text not in "-_"]
     dashes = [word.box for word in words if word.text == "-"]
     symbols.glyphs = [
         glyph
         for glyph in symbols.glyphs
-        if not any(_within(glyph.box, box) for box in letters)
+        if (glyph in notes or not any(_within(glyph.box, box) for box in letters))
         and not (glyph.name in ("dot", "tenuto") and any(_same_ink(glyph.box, box) for box in dashes))
     ]
-    symbols.words = [word for word in symbols.words if not any(_within(word.box, box) for box in letters)]
+    # A tuplet's number may touch the tops of the letters.
+    bodies = [
+        w.box._replace(top=max(w.box.top, w.baseline - BODY_HEIGHT * w.size)) for w in words if w.text not in "-_"
+    ]
+    symbols.words = [
+        word
+        for word in symbols.words
+        if not any(_within(word.box, box) for box in (bodies if word.confidence > PLAIN else letters))
+    ]
 
 
 def _within(inner: Box, outer: Box) -> bool:

@@ -10,7 +10,7 @@ from scorewright.omr.scan.barlines import set_barlines
 from scorewright.omr.scan.beam_counts import pool_counts
 from scorewright.omr.scan.beams import beamed_groups
 from scorewright.omr.scan.curves import find_curves
-from scorewright.omr.scan.details import tell_tenor_clefs, tremolo_bars, twin_dots
+from scorewright.omr.scan.details import tell_tenor_clefs, twin_dots
 from scorewright.omr.scan.finds import distinct
 from scorewright.omr.scan.hairpins import find_hairpins
 from scorewright.omr.scan.heads import place_heads
@@ -22,6 +22,7 @@ from scorewright.omr.scan.signs import set_signs
 from scorewright.omr.scan.stems import find_stems
 from scorewright.omr.scan.straighten import Rail
 from scorewright.omr.scan.support import supported
+from scorewright.omr.scan.tremolos import tremolo_bars
 from scorewright.omr.scan.vocabulary import HEADS
 from scorewright.omr.symbols import PageSymbols
 
@@ -55,7 +56,7 @@ def symbols_of(
         if len(group) > 1:
             pool_counts(group, sighting)
     set_notes(heads, groups, symbols)
-    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], ink, sighting)
+    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], peaks, ink, sighting)
     set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
     set_barlines(railed, image, sighting, symbols)
     symbols.curves = find_curves(sighting, rails)
