@@ -204,7 +204,15 @@ def _follows(box: Box, other: Box) -> bool:
 def _line_from(sheet: Sheet, box: Box) -> Stroke | None:
     near = (s for s in sheet.lines if -0.5 < s.start.x - box.right < MAX_LINE_GAP and abs(s.start.y - s.end.y) < 0.1)
     level = [s for s in near if box.top - 0.5 < s.start.y < box.bottom + 0.5 and (s.dashed or _has_hook(sheet, s))]
-    return min(level, key=lambda line: line.start.x, default=None)
+    line = min(level, key=lambda line: line.start.x, default=None)
+    return None if line and not sheet.is_exact and _is_lettering(sheet, line) else line
+
+
+def _is_lettering(sheet: Sheet, line: Stroke) -> bool:
+    """The tops of a word's letters may pass for dashes."""
+    level = (word.box for word in sheet.words if len(word.text) > 3 and word.box.top < line.start.y < word.box.bottom)
+    covered = sum(max(min(box.right, line.end.x) - max(box.left, line.start.x), 0) for box in level)
+    return covered > (line.end.x - line.start.x) / 2
 
 
 def _has_hook(sheet: Sheet, line: Stroke) -> int:

@@ -34,6 +34,7 @@ def guess_printed_tuplets(sheet: Sheet) -> None:
     for number, normal, bracket in sorted(bracketed, key=lambda e: e[2][-1].end.x - e[2][0].start.x if e[2] else 0):
         box = number.box
         rows = [r for r in sheet.rows_around(box.x, box.y) if r and r.box.left + 2 < box.x < r.box.right]
+        number = number if sheet.is_exact else _as_counted(number, rows)
         found = [fit for row in rows for fit in _runs(number, bracket, row)]
         if not found:
             continue
@@ -49,6 +50,17 @@ def guess_printed_tuplets(sheet: Sheet) -> None:
         for chord in chords:
             chord.guesses.insert(0, guess)
         sheet.use(bracket)
+
+
+def _as_counted(number: Number, rows: list[Row]) -> Number:
+    """A small, worn figure is easily misread. Five, seven or nine like notes on a beam under it are not."""
+    for chord in (chord for row in rows for chord in row.chords if len(chord.beam) in (5, 7, 9) and not chord.grace):
+        beam, box = chord.beam, number.box
+        is_over = chord is beam[len(beam) // 2] and abs(chord.middle - box.x) < MAX_OFF_CENTRE
+        is_even = len({each.printed_length for each in beam}) == 1
+        if is_over and is_even and number.value > 4 and chord.distance(box.y) < MAX_NUMBER_DISTANCE:
+            return number._replace(text=str(len(beam)))
+    return number
 
 
 def _bracket(sheet: Sheet, box: Box) -> list[Stroke]:
