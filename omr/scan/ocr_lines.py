@@ -151,6 +151,9 @@ def _members(line: Line, blobs: Sequence[Blob], boxes: np.ndarray, taken: set[Bl
             belongs = is_sure and stands and gap < 0.45 and box.width < WIDEST_BLOB * box.height
         elif box.bottom < baseline - 0.6 * height:
             belongs = gap < 0.3 and box.width < height
+        elif box.top > baseline + 0.1 * height and gap < 0 and box.width < 0.6 * height:
+            # The end of a y, whose hairline has faded.
+            belongs = True
         elif box.top > baseline - 0.1 * height and box.height > 0.25 * height:
             # The tail of a g, broken off.
             belongs = gap < 0.3 and box.width < height and box.top < baseline + 0.2 * height
