@@ -146,3 +146,11 @@ def test_the_whole_header_is_shown_alone_and_with_the_first_bar(path):
         text = inspect(path, bars=bars).text()
         assert all(word in text for word in ("Stray", "Anon", "Violino", "s: viola, alto clef"))
     assert "Stray" not in inspect(path, bars="2").text()
+
+
+def test_null_removes_one_staffs_doubt(tmp_path):
+    patch(tmp_path, {"parts": PIANO, "bars": [{"bar": 1, "time": "4/4", "doubt": {"p.1": "faint", "p.2": "blot"}}]})
+    patch(tmp_path, {"bar": 1, "doubt": {"p.1": None}})
+    assert stored(tmp_path / "plan.json", "doubt") == {1: {"p.2": "blot"}}
+    patch(tmp_path, {"bar": 1, "doubt": {"p.2": None}})
+    assert stored(tmp_path / "plan.json", "doubt") == {1: None}
