@@ -44,6 +44,17 @@ class Request:
     def is_page_with_bars(self) -> bool:
         return bool(self.page) and not (self.by_bar or self.region or self.overlay or self.whole)
 
+    def places(self) -> list["Request"]:
+        """`bars` such as "5:4, 6:violas" are a request for each bar with its own staves."""
+        if ":" not in (self.bars or ""):
+            return [self]
+        places = [[word.strip() for word in place.split(":")] for place in (self.bars or "").split(",")]
+        if self.staves or self.unwritten or not all(len(place) == 2 and all(place) for place in places):
+            raise UsageError(
+                f'bars {self.bars!r}: write each as bar:staff, as in "5:4, 6:violas", with no `staves` or `next`'
+            )
+        return [replace(self, bars=bar, staves=staves) for bar, staves in dict.fromkeys(map(tuple, places))]
+
     def check(self) -> None:
         if self.skip < 0:
             raise UsageError(f"skip is {self.skip}; it counts the pictures already seen, from 0")

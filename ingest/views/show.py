@@ -31,11 +31,12 @@ class Shown:
 
 
 def show(workdir: Workdir, request: Request, plan: PlanSoFar, allowance: Allowance = ATTACHED) -> Shown:
-    viewing = Viewing(workdir, request, plan)
+    viewings = [Viewing(workdir, place, plan) for place in request.places()]
+    viewing = viewings[-1]
     pictures: list[tuple[Path, str]] = []
     legends: dict[str, str] = {}
     size, unsent, page = 0, None, None
-    for shot in islice(viewing.shots(), request.skip, None):
+    for shot in islice((shot for each in viewings for shot in each.shots()), request.skip, None):
         is_enough = _enough(request, allowance, len(pictures), shot, starts_page=page not in (None, shot.page.id))
         if is_enough or size + len(png := shot.draw().png()) > allowance.size:
             unsent = shot
@@ -45,7 +46,7 @@ def show(workdir: Workdir, request: Request, plan: PlanSoFar, allowance: Allowan
         # Legends that differ only in their example are said once.
         legends = {legend[:40]: legend for legend in shot.legends} | legends
     forget_old_pictures(workdir.path)
-    notes = viewing.notes()
+    notes = list(dict.fromkeys(note for each in viewings for note in each.notes()))
     if not pictures and not viewing.piece.pending and (request.skip or not request.unwritten):
         why = f"there are no more than {request.skip} pictures" if request.skip else "no bar matches the request"
         raise UsageError(f"nothing to show in {workdir.path}: {why}", notes)

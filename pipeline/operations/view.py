@@ -29,7 +29,7 @@ def view(
         workdir: The working directory.
         page: 2 or "1-3". Alone: the whole page, then its bars.
         system: Of the page, from 1.
-        bars: 17 or "17-19", counted through the piece.
+        bars: 17 or "17-19", counted through the piece. "5:4, 6:violas" gives close-ups of bar:staff.
         staves: Numbers or parts of the plan: "1-2", "violas". One staff of one bar adds a close-up.
         region: "left,top,right,bottom" in percent of the page; works where no staves were found.
         next: The first bars that the plan lacks.

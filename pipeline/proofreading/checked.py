@@ -14,13 +14,14 @@ from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.verify.evidence import Evidence, gather_evidence
-from scorewright.omr.verify.proofread import Proof, proofread
+from scorewright.omr.verify.proofread import UNCLEAR_PRINT, Proof, proofread
 from scorewright.pipeline.operations.results import Status
 from scorewright.pipeline.plans import open_plan
 from scorewright.pipeline.proofreading.dismissals import read_dismissals
 from scorewright.pipeline.proofreading.findings import Case, cases_of, own_disputes, remarks_in
 
 Standing = Literal["confirmed", "doubted", "unchecked"]
+MOST_PLACES = 12
 # A misprint note says that the plan departs from the page on purpose.
 _EXPLAINED_BY_A_MISPRINT = ("notes", "clef", "key", "metre", "marks", "timing")
 
@@ -93,10 +94,16 @@ class Checked:
     @property
     def why_unchecked(self) -> list[str]:
         by_reason: dict[str, set[int]] = defaultdict(set)
-        for (bar, _), reason in self.proof.unchecked.items():
+        unclear: dict[int, set[int]] = defaultdict(set)
+        for (bar, staff), reason in self.proof.unchecked.items():
             if self.standings[bar] == "unchecked":
                 by_reason[reason].add(bar)
+                unclear[bar] |= {staff} if reason == UNCLEAR_PRINT else set()
         remarks = [f"unchecked, {name_bars(bars)}: {reason}" for reason, bars in by_reason.items()]
+        ids = self.score.staff_ids
+        places = [f"{bar}:{ids[staff]}" for bar, staves in sorted(unclear.items()) for staff in sorted(staves)]
+        if len(ids) > 1 and 0 < len(places) <= MOST_PLACES:
+            remarks.append(f"the unclear places, as bar:staff, are {', '.join(places)}")
         remarks += [f"page {page} was not read: {why}" for page, why in self.evidence.unread.items()]
         pending = self.evidence.pending
         return remarks + [f"{len(pending)} pages are still to be read; ask again to go on"] * bool(pending)

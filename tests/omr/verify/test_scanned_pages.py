@@ -81,7 +81,7 @@ def test_a_clef_change_that_was_not_seen_leaves_its_bars_unchecked(scan, tmp_pat
     """The detector may have missed the sign, so the plan is neither doubted nor confirmed."""
     result = verify(scan, plan=saved(tmp_path, changed(DUET, {8: {"vc": "!clef:tenor A3/2 r"}})))
     assert (result.status, result.findings, result.unchecked) == ("needs_review", [], 1)
-    assert result.remarks == ["unchecked, bar 8: the print is unclear"]
+    assert result.remarks == ["unchecked, bar 8: the print is unclear", "the unclear places, as bar:staff, are 8:vc"]
 
 
 def test_frets_on_a_scan_are_unchecked(tmp_path):

@@ -148,6 +148,15 @@ def test_one_bar_of_one_staff_and_a_small_region_are_shown_close(duo):
     assert len(view(duo, bars=6).pictures) == 1
 
 
+def test_several_close_ups_come_in_one_call(duo):
+    singly = [each.path for bar, staff in ((6, 2), (2, 1)) for each in view(duo, bars=bar, staves=staff).pictures]
+    assert [each.path for each in view(duo, bars="6:2, 2 : 1").pictures] == singly
+    assert [each.path for each in view(duo, bars="6:2,2:1", skip=3).pictures] == singly[3:]
+    for options in ({"bars": "6:2, 3"}, {"bars": "6:"}, {"bars": "6:2", "staves": 1}):
+        with pytest.raises(UsageError, match="bar:staff"):
+            view(duo, **options)
+
+
 def test_a_wide_bars_close_up_comes_in_pieces_that_overlap(tmp_path):
     make_workdir(tmp_path, DrawnPage().system(200, barlines=(500, 1200, RIGHT)))
     _, *pieces = view(tmp_path, bars=2, staves=1).pictures
