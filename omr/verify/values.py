@@ -18,6 +18,7 @@ from scorewright.omr.verify.written import WrittenNote
 MAX_OTHER_COST = 0.6
 # On a scan, of values that differ from the plan's and still fill the same time.
 BALANCED = 0.7
+OTHER_STEM = 0.55
 # A rest this near to a note's column may sound with it.
 SAME_COLUMN_SP = 1.6
 # In a tight bar, the dot of a note is also within reach of one this far before it.
@@ -43,10 +44,13 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
         return
     # One head that agrees clears its chord.
     by_event: dict[Event, _Difference | None] = {}
+    of_heads = []
     for match in overlay.matches:
         for note in match.notes:
             if (found := _difference(overlay, match, note)) is None or note.event not in by_event:
                 by_event[note.event] = found
+            of_heads += [found] if found else []
+    yield from _on_other_stems(overlay, [each for each in of_heads if by_event[each.note.event] is None])
     differences = [each for each in by_event.values() if each]
     for each in differences:
         note, head, chord, is_slight = each
@@ -65,6 +69,17 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
         name, cause = note.note.name, "dot" if chord.value == note.event.value else "value"
         text = f"the plan has {name}/{_value(note.event)}, the page {name}/{_value(chord)}"
         yield Dispute(*note.place, "notes", cause, text, certainty, note.label, [head.spot], [note.note])
+
+
+def _on_other_stems(overlay: Overlay, differences: list[_Difference]) -> Iterator[Dispute]:
+    """Where two voices meet, a head between their stems is easily given to the wrong one."""
+    for note, head, chord, _ in differences:
+        on_stem = (m for m in overlay.matches if any(chord in each.chords for each in m.heads))
+        others = (other for match in on_stem for other in match.notes if other.event is not note.event)
+        if mate := next((each for each in others if _value(each.event) == _value(chord)), None):
+            text = f"the page has {note.note.name} on the stem of {mate.note.name}/{_value(chord)}, in the other voice"
+            certainty = 1.0 if overlay.is_exact else OTHER_STEM
+            yield Dispute(*note.place, "notes", "voice", text, certainty, note.label, [head.spot], [note.note])
 
 
 def _difference(overlay: Overlay, match: Match, note: WrittenNote) -> _Difference | None:

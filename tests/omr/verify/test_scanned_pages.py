@@ -98,3 +98,13 @@ def test_a_finding_on_a_scan_reaches_the_compare_view_and_the_review_page(scan, 
     assert finding.message in picture.caption
     page = review(scan, plan=plan, output_path=tmp_path / "review.html").output_path.read_text()
     assert page.count(f'class="ring" data-id="{finding.id}"') == 2
+
+
+def test_a_head_given_to_the_other_voices_stem_is_named(tmp_path):
+    def with_voices(*voices):
+        return changed(DUET, {7: {"vn": list(voices)}})
+
+    work = prepared(tmp_path, with_voices("G5/4 E5/2.", "[G4 D5]/8 B4 A4/2."), as_scan=True)
+    assert verify(work).findings == []
+    [found] = findings(work, tmp_path, with_voices("[D5 G5]/4 E5/2.", "G4/8 B4 A4/2."))
+    assert "the page has D5 on the stem of G4/8" in found[3]
