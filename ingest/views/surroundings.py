@@ -50,7 +50,7 @@ LONGEST_NAME_SP = 22.0
 CLEF_SP = 5.5
 # The signs of a key signature stand closer than this.
 KEY_GAP_SP = 0.6
-LONGEST_KEY_SP = 8.0
+LONGEST_KEY_SP, MISSED_KEY_SP = 8.0, 3.5
 THICKER_THAN_LINES_SP = 0.6
 # How much of its darkness a neighbour's ink keeps.
 PALE = 0.35
@@ -126,6 +126,9 @@ class Surroundings:
         """Where the system's clefs and keys end, moved on to a gap in every staff so that no key loses a sign."""
         system, space = self.system, self.system.space
         end = system.header_right if system.header_right > system.left else system.left + CLEF_SP * space
+        # A faint key is missed, so a line is shown as far as the page's second longest opening, within reason.
+        others = sorted(other.header_right - other.left for other in self.page.systems)[-2:-1]
+        end = max([end, *(min(system.left + width, end + MISSED_KEY_SP * space) for width in others)])
         start, gap = end - KEY_GAP_SP * space / 2, round(KEY_GAP_SP * space)
         busy = []
         for staff in system.staves:

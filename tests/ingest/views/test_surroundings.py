@@ -114,3 +114,9 @@ def test_the_opening_holds_the_longest_key_of_any_staff(tmp_path, page):
     for x in range(165, 265, 18):
         page.image[590:630, x : x + 13] = 0
     assert 268 <= surroundings(tmp_path, page).opening_right < 278
+
+
+def test_a_line_whose_key_was_missed_is_shown_as_far_as_the_others(tmp_path, page):
+    usual = page.system(1400).systems[1].header_right
+    page.systems[0].header_right = usual - 3 * SPACE
+    assert surroundings(tmp_path, page).opening_right == pytest.approx(usual, abs=2)
