@@ -13,16 +13,20 @@ MAX_PIXELS = 1_100_000
 MAX_SIDE = 1568
 
 
-def preview(input_path: Path, *, page: int = 1, musescore: str | None = None) -> Pictures:
+def preview(input_path: Path, *, page: int = 1, region: str | None = None, musescore: str | None = None) -> Pictures:
     """Picture one page of a score as MuseScore engraves it, to compare its look with the source.
 
     Args:
         input_path: An MSCZ or MusicXML file.
         page: From 1.
+        region: A part to enlarge: "left,top,right,bottom" in percent.
         musescore: MuseScore's path or command.
     """
     import pymupdf
 
+    from scorewright.ingest.views.regions import parse_region
+
+    shares = parse_region(region) if region else (0, 0, 1, 1)
     program = find_musescore(musescore)
     if not input_path.is_file():
         raise UsageError(f"{input_path}: is not a score file; name the one that `build` wrote")
@@ -33,8 +37,10 @@ def preview(input_path: Path, *, page: int = 1, musescore: str | None = None) ->
         count = document.page_count
         if not 1 <= page <= count:
             raise UsageError(f"{input_path}: has no page {page}; its pages are 1-{count}")
-        size = document[page - 1].rect
+        whole = document[page - 1].rect
+        size = pymupdf.Rect(shares) * pymupdf.Matrix(whole.width, whole.height)
         zoom = min((MAX_PIXELS / size.get_area()) ** 0.5, MAX_SIDE / max(size.width, size.height)) * 0.99
-        with replacing(path := folder / f"{input_path.name}.{page}.png") as temporary:
-            document[page - 1].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).save(temporary)
+        part = "".join(f"-{100 * share:.0f}" for share in shares) if region else ""
+        with replacing(path := folder / f"{input_path.name}.{page}{part}.png") as temporary:
+            document[page - 1].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=size).save(temporary)
     return Pictures(pictures=[Picture(path, f"Page {page} of {count} of {input_path.name}.")])

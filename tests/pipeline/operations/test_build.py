@@ -80,6 +80,10 @@ def test_preview_shows_the_engraved_page(tmp_path):
     score = build(saved(tmp_path, SONG)).output_path
     with Image.open(preview(score).pictures[0].path) as picture:
         assert (picture.width * picture.height <= 1_100_000, picture.convert("L").getextrema()) == (True, (0, 255))
+    with Image.open(preview(score, region="0,0,100,25").pictures[0].path) as top:
+        assert (top.width > 1.5 * picture.width, top.convert("L").getextrema()) == (True, (0, 255))
+    with Image.open(preview(score, region="0,60,100,90").pictures[0].path) as blank:
+        assert blank.convert("L").getextrema() == (255, 255)
     with pytest.raises(UsageError, match="its pages are 1-1"):
         preview(score, page=2)
 
