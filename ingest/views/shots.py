@@ -107,7 +107,8 @@ class Camera:
         windows = close_ups(Surroundings(self._image(page), page, passage.system), index, bar)
         for number, window in enumerate(windows, 1):
             piece = f", piece {number} of {len(windows)}" if len(windows) > 1 else ""
-            caption = f"Close-up of bar {bar.label}{piece}: page {page.id}, region {name_region(page, window.box)}."
+            place = f"page {page.id}, region {name_region(page, window.box)}"
+            caption = f"Close-up of bar {bar.label}, the system's staff {index + 1}{piece}: {place}."
             yield self._window(page, window, f"p{page.id}-close-{bar.number}", caption, marked=False)
 
     def _with_surroundings(self, passages: Iterable[Passage]) -> Iterator[tuple[Passage, Surroundings]]:
