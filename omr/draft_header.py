@@ -14,7 +14,7 @@ from scorewright.core.score.model import Part
 Document = dict[str, Any]
 
 # What a part keeps when its instrument changes.
-_PRINTED = ("id", "name", "short_name", "small", "beaming", "lines")
+_PRINTED = ("id", "name", "short_name", "small", "beaming", "pedal", "lines")
 
 
 def mend_header(plan: Document) -> list[str]:

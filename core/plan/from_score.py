@@ -61,6 +61,7 @@ def _part(part: Part) -> dict[str, Any]:
         "kit": instrument.kit != usual.kit and kit,
         "small": part.small,
         "beaming": part.manual_beams and "manual",
+        "pedal": part.pedal_signs and "signs",
     }
     return {"id": part.id, "name": part.name} | {key: value for key, value in optional.items() if value}
 

@@ -37,8 +37,8 @@ def read_parts(header: PlanHeader, problems: list[Problem]) -> list[Part]:
             problems.append(Problem(f"part {entry.id}: {error}"))
         name = entry.name if entry.name is not None else instrument.name[:1].upper() + instrument.name[1:]
         first_staff = parts[-1].staves.stop if parts else 0
-        manual = entry.beaming == "manual"
-        parts.append(Part(entry.id, name, instrument, clefs, first_staff, entry.short_name, entry.small, manual))
+        looks = entry.small, entry.beaming == "manual", entry.pedal == "signs"
+        parts.append(Part(entry.id, name, instrument, clefs, first_staff, entry.short_name, *looks))
     return parts
 
 

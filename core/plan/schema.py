@@ -62,6 +62,8 @@ class PlanPart(_Strict):
     small: bool = False
     beaming: Literal["auto", "manual"] = "auto"
     """With manual, only notes within <...> are beamed."""
+    pedal: Literal["line", "signs"] = "line"
+    """With signs, the pedal is released by a star, and has no line."""
 
 
 class PlanGroup(_Strict):

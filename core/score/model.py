@@ -156,6 +156,7 @@ class Part:
     short_name: str = ""
     small: bool = False
     manual_beams: bool = False
+    pedal_signs: bool = False
 
     @cached_property
     def staves(self) -> range:

@@ -1,5 +1,6 @@
 """Putting back the notation that MuseScore 3 can show but does not import."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 
 from scorewright.core.musicxml.markup import DOUBT_LABELS
@@ -33,6 +34,8 @@ def restore_notation(root: Element, score: Score, measures: list[list[Element]])
         restore_lines(score, part, measures, spanners)
         restore_changes(score, part, element, measures)
         _set_up_staves(element, part)
+        if part.pedal_signs:
+            _release_pedals_by_sign(measure for staff in part.staves for measure in measures[staff])
         courtesies = courtesy_notes(score, part)
         for bar in score.bars:
             for events, voice, paired in paired_voices(measures, part, bar):
@@ -62,6 +65,17 @@ def _set_up_staves(element: Element, part: Part) -> None:
         # A tablature under a staff has the same notes, which are not to sound twice.
         for voice in range(MAX_VOICES) if clef.sign == "TAB" and has_notation else ():
             add(staff, f"playbackVoice{voice + 1}", 0)
+
+
+def _release_pedals_by_sign(measures: Iterable[Element]) -> None:
+    """They stay lines, unseen, because only those are played."""
+    for pedal in (pedal for measure in measures for pedal in measure.iter("Pedal")):
+        for hook in pedal.findall("endHookType"):
+            remove(hook)
+        add(pedal, "lineVisible", 0)
+        add(pedal, "endText", "<sym>keyboardPedalUp</sym>")
+        # Clear of a Ped. on the next note.
+        add(pedal, "endTextOffset").attrib.update({"x": "-1.3", "y": "0"})
 
 
 def _restore_kit(element: Element, part: Part) -> None:

@@ -61,9 +61,13 @@ def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
     for staff in roster:
         settle_clefs(staff.rows)
     settle_keys([staff.rows for staff in roster], systems)
+    has_release_signs = any(sheet.named({"ped-end"}) for sheet in sheets)
     _read_marks(sheets, systems)
     score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(roster))
     score.credits, score.groups, score.page = credits, make_groups(score.parts, roster), page_geometry(sheets)
+    for part in score.parts if has_release_signs else ():
+        marks = (mark for bar in score.bars for staff in part.staves for _, mark in bar.staves[staff].directions)
+        part.pedal_signs = any(mark.name == "ped" for mark in marks)
     findings = [finding for sheet in sheets for finding in findings_of(sheet, score)]
     return Reading(_plan(score), findings, {sheet.id: layout_of(sheet) for sheet in sheets})
 

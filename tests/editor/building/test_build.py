@@ -217,3 +217,9 @@ def test_tuplets_keep_their_looks(tmp_path):
 def test_an_editors_accidental_keeps_its_square_brackets(tmp_path):
     path, _ = built(tmp_path, plan({"s": "F(#)4/2 G[#]4"}))
     assert [each.findtext("bracket") for each in read_score_xml(path).iter("Accidental")] == ["1", "2"]
+
+
+def test_a_pedal_released_by_a_star_has_no_line(tmp_path):
+    path, result = built(tmp_path, plan({"p.2": "C3/2!ped G3!ped-end"}, parts=[PIANO[0] | {"pedal": "signs"}]))
+    (pedal,) = read_score_xml(exported(path, ".mscx")).iter("Pedal")
+    assert (pedal.findtext("lineVisible"), "PedalUp" in pedal.findtext("endText"), result.dropped) == ("0", True, [])
