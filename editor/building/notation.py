@@ -75,7 +75,7 @@ def _release_pedals_by_sign(measures: Iterable[Element]) -> None:
         add(pedal, "lineVisible", 0)
         add(pedal, "endText", "<sym>keyboardPedalUp</sym>")
         # Clear of a Ped. on the next note.
-        add(pedal, "endTextOffset").attrib.update({"x": "-1.3", "y": "0"})
+        add(pedal, "endTextOffset").attrib.update({"x": "-0.7", "y": "0"})
 
 
 def _restore_kit(element: Element, part: Part) -> None:
