@@ -12,6 +12,8 @@ from scorewright.omr.scan.vocabulary import CLASSES
 # Below the staff, a G clef's tail ends before the first of these depths, and an 8 under it before the second.
 EIGHT_DEPTHS_SP = (2.25, 3.7)
 MOST_EIGHT_GAP_SP, EIGHT_WIDTHS_SP = 0.35, (0.4, 1.3)
+# A handwritten clef's long tail measures like an 8, and only the network knows it.
+LEAST_TENOR_CHANCE = 0.01
 DOT_SP, TWO_DOTS_SP, DOT_PITCHES_SP = (0.25, 0.6), (0.85, 1.25), (0.42, 0.95)
 _PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
 
@@ -19,9 +21,8 @@ _PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
 def tell_tenor_clefs(peaks: Sequence[Peak], rails: Sequence[Rail], ink: Ink) -> None:
     for peak in (peak for peak in peaks if peak.name in ("clef-g", "clef-g8vb")):
         names = peak.chances["name"]
-        name, other = (
-            (_TENOR, _PLAIN) if _has_eight(peak, nearest_rail(rails, peak.x, peak.y), ink) else (_PLAIN, _TENOR)
-        )
+        is_tenor = names[_TENOR] > LEAST_TENOR_CHANCE and _has_eight(peak, nearest_rail(rails, peak.x, peak.y), ink)
+        name, other = (_TENOR, _PLAIN) if is_tenor else (_PLAIN, _TENOR)
         names[name], names[other] = names[name] + names[other], 0
 
 
