@@ -17,6 +17,7 @@ HANGING = 1.5
 MAX_LINE_GAP = 2.5
 MAX_VOLTA_HEIGHT, MAX_VOLTA_LABEL_WIDTH = 12, 7
 MAX_UNLABELLED_HEIGHT = 6
+LEAST_OCTAVE_SIGN = 0.65
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
 
 
@@ -135,6 +136,9 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
             line = line or (_line_from(sheet, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
+            if line and word.confidence < LEAST_OCTAVE_SIGN and line.end.x - line.start.x < 2 * MAX_LINE_GAP:
+                # The other figures of a plate's number may pass for a few dashes.
+                line = None
             is_bar_number = word.box.left < system.header_right
             if (
                 line is None
