@@ -8,6 +8,7 @@ from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.parts import read_parts
+from scorewright.core.plan.renaming import rename_in_bars
 from scorewright.core.plan.store import plan_from_document
 from scorewright.core.score.model import Part
 
@@ -55,17 +56,41 @@ def parts_of(plan: Document) -> list[Part]:
 
 
 def set_instruments(plan: Document, names: Sequence[str]) -> None:
-    """One for each part from the top down; "" leaves a part as it is."""
+    """One for each part from the top down, or one for each staff; "" leaves a part as it is."""
     parts = parts_of(plan)
+    has_crossings = any("!staff:" in str(entry) for entry in plan["bars"])
+    staff_count = sum(len(part.staves) for part in parts)
+    if len(parts) < len(names) == staff_count and not has_crossings:
+        _make_each_staff_a_part(plan, parts)
+        parts = parts_of(plan)
     if len(names) != len(parts):
         found = ", ".join(part.instrument.name for part in parts)
-        raise UsageError(f"instruments: {len(names)} are named, and the pages have {len(parts)} ({found}); name each")
+        other_way = f", or each of the {staff_count} staves" * (staff_count > len(parts) and not has_crossings)
+        raise UsageError(
+            f"instruments: {len(names)} are named, and the pages have {len(parts)} ({found}); name each{other_way}"
+        )
     for entry, part, name in zip(plan["parts"], parts, names, strict=True):
         if name and (instrument := find_instrument(name)).name != part.instrument.name:
             kept = (*_PRINTED, "strings", *["kit"] * instrument.unpitched)
             printed = {key: value for key, value in entry.items() if key in kept}
             entry.clear()
             entry.update(printed | {"instrument": instrument.name, "clefs": [str(clef) for clef in part.clefs]})
+
+
+def _make_each_staff_a_part(plan: Document, parts: list[Part]) -> None:
+    """Old hymn books brace their voices like a piano's staves."""
+    new_ids = {old: f"staff_{n + 1}" for part in parts for old, n in zip(part.staff_ids, part.staves, strict=True)}
+    by_part = {part.id: [new_ids[old] for old in part.staff_ids] for part in parts}
+    plan["parts"] = [
+        entry | {"id": new_id, "clefs": [str(clef)]}
+        for entry, part in zip(plan["parts"], parts, strict=True)
+        for new_id, clef in zip(by_part[part.id], part.clefs, strict=True)
+    ]
+    for group in plan.get("groups", ()):
+        group["parts"] = [new_id for old in group["parts"] for new_id in by_part[old]]
+    for entry in (entry for entry in plan["bars"] if isinstance(entry.get("key"), dict)):
+        entry["key"] = {new: key for old, key in entry["key"].items() for new in by_part.get(old, [old])}
+    plan["bars"] = rename_in_bars(plan["bars"], lambda old: new_ids.get(old, old))
 
 
 def assumed_instruments(plan: Document) -> dict[str, str]:

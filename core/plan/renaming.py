@@ -1,5 +1,6 @@
 """Giving parts other ids, wherever a plan names them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from scorewright.core.errors import PlanError
@@ -18,6 +19,16 @@ def rename_parts(document: dict[str, Any], header: PlanHeader, new_ids: Any) -> 
         part_id, dot, staff = name.partition(".")
         return f"{new_ids.get(part_id, part_id)}{dot}{staff}"
 
+    changed = {
+        "parts": [_with_id(part, renamed(part["id"])) for part in document["parts"]],
+        "bars": rename_in_bars(document["bars"], renamed),
+    }
+    if header.groups:
+        changed["groups"] = [group | {"parts": list(map(renamed, group["parts"]))} for group in document["groups"]]
+    return document | changed
+
+
+def rename_in_bars(bars: list[dict[str, Any]], renamed: Callable[[str], str]) -> list[dict[str, Any]]:
     def follow(value: Any) -> Any:
         if isinstance(value, list):
             return [*map(follow, value[:1]), *value[1:]]
@@ -31,13 +42,7 @@ def rename_parts(document: dict[str, Any], header: PlanHeader, new_ids: Any) -> 
             return key, {renamed(name): text for name, text in value.items()}
         return (key, value) if key in PlanBar.model_fields else (renamed(key), follow(value))
 
-    changed = {
-        "parts": [_with_id(part, renamed(part["id"])) for part in document["parts"]],
-        "bars": [dict(renamed_field(*item) for item in entry.items()) for entry in document["bars"]],
-    }
-    if header.groups:
-        changed["groups"] = [group | {"parts": list(map(renamed, group["parts"]))} for group in document["groups"]]
-    return document | changed
+    return [dict(renamed_field(*item) for item in entry.items()) for entry in bars]
 
 
 def _with_id(part: dict[str, Any], new_id: str) -> dict[str, Any]:

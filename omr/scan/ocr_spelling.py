@@ -19,7 +19,11 @@ _LOOKALIKES = {
     "u": "n",
     "n": "u",
 } | {"U": "O", "0": "O", "G": "C", "F": "E"}
-_MENDED = [(re.compile(r"^N[?°']\.?$"), "No."), (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l")]
+_MENDED = [
+    (re.compile(r"^N[?°']\.?$"), "No."),
+    (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l"),
+    (re.compile(r"^[ce]r[ce]s[ce]\.$"), "cresc."),
+]
 _BEATS = {"J": 4, "♩": 4, "d": 2, "♪": 8}
 # A shorter word may well be another that differs by one letter.
 LEAST_LETTERS, LEAST_SUNG_LETTERS = 4, 7

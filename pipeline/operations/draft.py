@@ -92,7 +92,7 @@ def draft(
         input_path: A working directory, or files of pages as for `prepare`.
         output_dir: The working directory; by default NAME-work in the current folder.
         engine: builtin reads exported PDFs exactly, and scans with some errors. audiveris must be installed.
-        instruments: One for each part from the top, where the page names none: "flute, piano".
+        instruments: One for each part, or each staff, from the top, where the page names none: "flute, piano".
         pages: Only these, in this order, counted through all the files: 1-3,7.
         password: Of a locked PDF; never stored.
         audiveris: Its path or command, if it is not in a usual place.

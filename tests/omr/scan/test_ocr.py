@@ -89,6 +89,7 @@ def test_a_word_under_two_notes_is_parted_if_it_has_two_syllables(text, others, 
 
 def test_usual_slips_are_mended_but_not_in_short_sung_words():
     assert [respelled(text, may_be_sung=False) for text in ("crese.", "C1.", "N?")] == ["cresc.", "Cl.", "No."]
+    assert respelled("erese.", may_be_sung=False) == "cresc."
     assert respelled("Lente", may_be_sung=True) == "Lente"
     assert [as_part_name(name.split()) for name in ("VIULA.", "VIO LON C", "Viol. I")] == [
         "VIOLA.",
