@@ -94,14 +94,12 @@ class Checked:
     @property
     def why_unchecked(self) -> list[str]:
         by_reason: dict[str, set[int]] = defaultdict(set)
-        unclear: dict[int, set[int]] = defaultdict(set)
+        ids, places = self.score.staff_ids, list[str]()
         for (bar, staff), reason in self.proof.unchecked.items():
             if self.standings[bar] == "unchecked":
                 by_reason[reason].add(bar)
-                unclear[bar] |= {staff} if reason == UNCLEAR_PRINT else set()
+                places += [f"{bar}:{ids[staff]}"] * (reason == UNCLEAR_PRINT)
         remarks = [f"unchecked, {name_bars(bars)}: {reason}" for reason, bars in by_reason.items()]
-        ids = self.score.staff_ids
-        places = [f"{bar}:{ids[staff]}" for bar, staves in sorted(unclear.items()) for staff in sorted(staves)]
         if len(ids) > 1 and 0 < len(places) <= MOST_PLACES:
             remarks.append(f"the unclear places, as bar:staff, are {', '.join(places)}")
         remarks += [f"page {page} was not read: {why}" for page, why in self.evidence.unread.items()]
