@@ -1,13 +1,22 @@
-"""Long work says how far it is; the command line draws a bar from that and the MCP server tells its client."""
+"""Long work says how far it is, and stops when its caller cancels it.
+
+The command line draws a bar from the progress, and the MCP server tells its client.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 
 Listener = Callable[[int, int, str], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 _patience: ContextVar[float | None] = ContextVar("caller_patience", default=None)
+_cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
+
+
+class Cancelled(BaseException):
+    """The caller gave the work up. Like KeyboardInterrupt, it passes every `except Exception`."""
 
 
 def report_progress(done: int, total: int, message: str) -> None:
@@ -28,3 +37,28 @@ def listening(listener: Listener, patience: float | None = None) -> Iterator[Non
     finally:
         _listener.reset(with_listener)
         _patience.reset(with_patience)
+
+
+def raise_if_cancelled() -> None:
+    """Call before each write that lasts, and between steps of long work. Does nothing outside `cancelled_by`."""
+    cancel = _cancel.get()
+    if cancel is not None and cancel.is_set():
+        raise Cancelled
+
+
+@contextmanager
+def cancelled_by(cancel: Event | None) -> Iterator[None]:
+    """The block's work is cancelled when another thread sets `cancel`."""
+    token = _cancel.set(cancel)
+    try:
+        yield
+    finally:
+        _cancel.reset(token)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """For a few quick writes that belong together, such as a score and its history: all are made, or none."""
+    raise_if_cancelled()
+    with cancelled_by(None):
+        yield
