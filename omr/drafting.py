@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from scorewright.core.findings import Finding
 from scorewright.core.plan.doubts import add_doubt
 from scorewright.core.plan.store import PLAN_NAME, locked, write_plan_document
 from scorewright.ingest.adopting import adopt_systems, detected_piece
@@ -14,10 +15,6 @@ from scorewright.ingest.prepare import OccupiedError
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.draft_header import Document, assumed_instruments, mend_header, parts_of, set_instruments
 from scorewright.omr.page_reading import PagesRead
-from scorewright.omr.reading import Finding, Reading
-
-# Around a finding, so that its picture shows where it is.
-REGION_ROOM_PERCENT = 5
 
 
 @dataclass(frozen=True)
@@ -26,28 +23,13 @@ class Engine:
     read: Callable[[Workdir, Sequence[PiecePage]], PagesRead]
 
 
-@dataclass(frozen=True)
-class PlacedFinding:
-    message: str
-    page: str
-    # As `view` takes it: left,top,right,bottom in percent of the page.
-    region: str
-    bar: int | None
-    staff: int | None
-
-    def __str__(self) -> str:
-        if not self.bar:
-            return f"page {self.page}, region {self.region}: {self.message}"
-        return f"bar {self.bar}{f', staff {self.staff}' if self.staff else ''}: {self.message}"
-
-
 @dataclass
 class Draft:
     # Page id -> why it was not read.
     unread: dict[str, str]
     # False if no page could be read, and then nothing was stored.
     is_stored: bool = False
-    findings: Sequence[PlacedFinding] = ()
+    findings: Sequence[Finding] = ()
     # Part id -> instrument.
     assumed: dict[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -82,7 +64,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
         after = read_piece(workdir.path)
         _doubt_gaps(plan, before, after, read)
         _follow_pages(plan, workdir.path)
-        findings = _placed(read.reading, after)
+        findings = read.reading.findings
         write_plan_document(workdir.path / PLAN_NAME, plan)
         report = {"engine": engine.name, "unread": read.unread, "findings": [asdict(found) for found in findings]}
         record_draft(workdir.path, plan, report)
@@ -136,20 +118,3 @@ def _follow_pages(plan: Document, folder: Path) -> None:
         plan.pop("bar_count", None)
         for entry in plan["bars"]:
             entry.pop("starts", None)
-
-
-def _placed(reading: Reading, piece: Piece) -> list[PlacedFinding]:
-    pages = {page.id: page for page in piece.pages}
-    return [
-        PlacedFinding(found.message, found.page, _region(found, pages.get(found.page)), found.bar, found.staff)
-        for found in reading.findings
-    ]
-
-
-def _region(finding: Finding, page: PiecePage | None) -> str:
-    if page is None or not page.width:
-        return ""
-    sides = zip(finding.box, (page.width, page.height) * 2, (-1, -1, 1, 1), strict=True)
-    return ",".join(
-        str(min(max(round(100 * side / size + way * REGION_ROOM_PERCENT), 0), 100)) for side, size, way in sides
-    )

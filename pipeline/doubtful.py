@@ -10,9 +10,9 @@ from pathlib import Path
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError
 from scorewright.core.files import HIDDEN_FOLDER, write_atomically
+from scorewright.core.findings import Finding
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.plan.compile import Compiled
-from scorewright.core.plan.problems import Problem
 
 FORMAT = "scorewright-accepted"
 VERSION = 1
@@ -39,14 +39,14 @@ def doubtful_bars(plan_path: Path, compiled: Compiled) -> list[DoubtfulBar]:
     for problem in open_problems(plan_path, compiled):
         if problem.bar:
             item = found.setdefault(problem.bar, DoubtfulBar(problem.bar))
-            item.staves += [problem.staff] if problem.staff else staff_ids
+            item.staves += [problem.staff_id] if problem.staff_id else staff_ids
             item.problems.append(str(problem))
     for item in found.values():
         item.staves = [staff_id for staff_id in staff_ids if staff_id in item.staves]
     return [found[number] for number in sorted(found)]
 
 
-def open_problems(plan_path: Path, compiled: Compiled) -> list[Problem]:
+def open_problems(plan_path: Path, compiled: Compiled) -> list[Finding]:
     """All but the warnings that were accepted."""
     accepted = _accepted(plan_path)
     return [p for p in dict.fromkeys(compiled.problems) if p.severity == "error" or _key(p, compiled) not in accepted]
@@ -72,7 +72,7 @@ def _accepted(plan_path: Path) -> set[str]:
     return set()
 
 
-def _key(problem: Problem, compiled: Compiled) -> str:
+def _key(problem: Finding, compiled: Compiled) -> str:
     bars = compiled.score.bars[(problem.bar or 1) - 1 : problem.bar]
     texts = [format_staff_bar(staff_bar, bar) for bar in bars for staff_bar in bar.staves]
     return hashlib.sha256(json.dumps([str(problem), texts]).encode()).hexdigest()[:16]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from scorewright.core.findings import Finding, most_pressing
 from scorewright.core.plan.compile import Compiled, compile_plan
-from scorewright.core.plan.problems import Problem, most_pressing
 from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import plan_file, plan_from_document, read_plan
 from scorewright.core.ranges import format_ranges
@@ -64,7 +64,7 @@ class PlanReport(Result):
     bar_count: int
     # The bars still to write, such as "9-32".
     remaining: str
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Finding] = field(default_factory=list)
     # How many more there are than are listed.
     unlisted: int = 0
 
@@ -80,7 +80,7 @@ class PlanReport(Result):
         )
 
 
-def report_on(path: Path, compiled: Compiled, problems: Iterable[Problem]) -> PlanReport:
+def report_on(path: Path, compiled: Compiled, problems: Iterable[Finding]) -> PlanReport:
     listed, unlisted = most_pressing(problems)
     is_unfinished = compiled.unwritten or not compiled.score.bars
     status: Status = "needs_review" if listed else "awaiting_agent" if is_unfinished else "pass"

@@ -22,12 +22,12 @@ from lxml import etree
 with atheris.instrument_imports(include=["scorewright"]):
     from scorewright.core.documents import parse_document
     from scorewright.core.errors import ScorewrightError
+    from scorewright.core.findings import describe
     from scorewright.core.musicxml.write import write_musicxml
     from scorewright.core.plan.compile import compile_plan
     from scorewright.core.plan.echo import echo_pitches
     from scorewright.core.plan.from_score import plan_of
     from scorewright.core.plan.patching import apply_patch
-    from scorewright.core.plan.problems import describe
     from scorewright.core.plan.schema import Plan, PlanBar, PlanGroup, PlanPage, PlanPart
     from scorewright.core.plan.store import format_document, plan_from_document
 

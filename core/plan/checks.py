@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from scorewright.core.plan.problems import Problem
+from scorewright.core.findings import Finding
 from scorewright.core.score.model import Bar, Flaw, Part, Placed, Score
 from scorewright.core.score.open_ends import OpenEnds
 from scorewright.core.score.pitch import pitch_name, spell, staff_step
@@ -80,7 +80,7 @@ def broken_beams(score: Score, part: Part) -> Iterator[Flaw]:
                         )
 
 
-def keys_against_transposition(score: Score) -> Iterator[Problem]:
+def keys_against_transposition(score: Score) -> Iterator[Finding]:
     """A transposing part printed in the same key as the others is at concert pitch, and would sound wrong."""
     parts = [part for part in score.parts if not instrument_changes(score, part)]
     for bar in score.busy_bars:
@@ -98,10 +98,10 @@ def keys_against_transposition(score: Score) -> Iterator[Problem]:
                     f"{part.instrument.name} has the key of the parts that do not transpose; give its printed key, "
                     f'as in "key": {{"*": {fifths}, "{part.id}": 0}}, or, in a score in C, "transpose": [0, 0]'
                 )
-                yield Problem(message, bar.number, part.staff_ids[0], severity="warning")
+                yield Finding(message, bar.number, part.staff_ids[0], severity="warning")
 
 
-def broken_roadmap(score: Score, open_ends: OpenEnds | None = None) -> Iterator[Problem]:
+def broken_roadmap(score: Score, open_ends: OpenEnds | None = None) -> Iterator[Finding]:
     """Repeats and jumps that lack their counterpart, movement by movement."""
     movement, open_ends = 0, open_ends or OpenEnds(score)
 
@@ -114,7 +114,7 @@ def broken_roadmap(score: Score, open_ends: OpenEnds | None = None) -> Iterator[
         bars = list(run)
         ends = open_ends if bars[-1] is score.bars[-1] else None
         for number, message in (*_lone_jumps(bars, ends), *_lone_repeats(bars, ends)):
-            yield Problem(message, number, severity="warning")
+            yield Finding(message, number, severity="warning")
 
 
 def _lone_jumps(bars: list[Bar], open_ends: OpenEnds | None) -> Iterator[tuple[int, str]]:

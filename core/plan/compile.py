@@ -1,17 +1,17 @@
 """From a plan to a score, with every problem found in one pass."""
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from scorewright.core.errors import PlanError
+from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.plan import checks
 from scorewright.core.plan.frame import frame_bars
 from scorewright.core.plan.measuring import Parsed, measure_bar
 from scorewright.core.plan.parts import read_groups, read_parts
 from scorewright.core.plan.passages import Passages, read_passages
-from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
 from scorewright.core.score.accidentals import resolve_pitches
@@ -29,14 +29,14 @@ class Compiled:
     """A staff's bar that is unwritten or in error rests in `score`, so it moves no other."""
 
     score: Score
-    problems: list[Problem]
+    problems: list[Finding]
     # Bars where some staff is not written yet.
     unwritten: list[int]
     # What runs past the last barline, which is no problem.
     open_ends: list[str] = field(default_factory=list)
 
     @property
-    def errors(self) -> list[Problem]:
+    def errors(self) -> list[Finding]:
         return [problem for problem in self.problems if problem.severity == "error"]
 
 
@@ -48,7 +48,7 @@ def compile_plan(
 
     `parts` stand in for the plan's own where it is a passage of a score, whose last bar is not the end.
     """
-    problems: list[Problem] = []
+    problems: list[Finding] = []
     is_passage, parts = bool(parts), parts or read_parts(plan, problems)
     score = Score(parts, frame_bars(plan, source, problems))
     open_ends = OpenEnds(score)
@@ -67,7 +67,7 @@ def compile_plan(
     for part in parts:
         for severity, flaws in _work_out(score, part, None if is_passage else open_ends):
             problems += [
-                Problem(
+                Finding(
                     flaw.message,
                     flaw.bar,
                     staff_ids[flaw.staff],
@@ -83,22 +83,24 @@ def compile_plan(
     if not unwritten:
         problems += checks.broken_roadmap(score, open_ends)
     problems += _against_source(plan, score, source)
+    numbers = {staff_id: number for number, staff_id in enumerate(staff_ids, 1)}
+    problems = [replace(problem, staff=numbers.get(problem.staff_id or "")) for problem in problems]
     return Compiled(score, problems, unwritten, list(dict.fromkeys(open_ends.found)))
 
 
-def _read_header(plan: Plan, source: SourceLayout | None, score: Score, problems: list[Problem]) -> None:
+def _read_header(plan: Plan, source: SourceLayout | None, score: Score, problems: list[Finding]) -> None:
     score.credits = {name: getattr(plan, name) for name in CREDITS if getattr(plan, name)}
     score.groups = read_groups(plan, score.parts, problems)
     score.page = PageGeometry(**plan.page.model_dump()) if plan.page else source.geometry if source else None
     if (page := score.page) and min(page.width - page.left - page.right, page.height - page.top - page.bottom) < 30:
-        problems.append(Problem("page: the margins leave no room for music; sizes are in millimetres"))
+        problems.append(Finding("page: the margins leave no room for music; sizes are in millimetres"))
     score.has_all_breaks = bool(source and source.complete and source.bar_count == len(score.bars))
     score.has_all_breaks &= not any(entry.starts for entry in plan.bars)
     hides = plan.hide_empty_staves
     score.hide_empty_staves = bool(source and source.hides_staves) if hides is None else hides
 
 
-def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[int], problems: list[Problem]) -> None:
+def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[int], problems: list[Finding]) -> None:
     parsed: Parsed = {}
     for bar in score.bars:
         row = passages.row(bar.number)
@@ -119,7 +121,7 @@ def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[in
         covered = score.bars[entry.bar - 1 : entry.bar - 1 + (entry.multirest or 0)]
         if any(event.notes for bar in covered for staff_bar in bar.staves for v in staff_bar.voices for event in v):
             problems.append(
-                Problem("multirest: is for bars in which every staff rests; remove it, or the notes", entry.bar)
+                Finding("multirest: is for bars in which every staff rests; remove it, or the notes", entry.bar)
             )
 
 
@@ -168,18 +170,18 @@ def _voice_number(score: Score, flaw: Flaw) -> int | None:
     return flaw.voice + 1 if has_several and flaw.voice is not None else None
 
 
-def _against_source(plan: Plan, score: Score, source: SourceLayout | None) -> Iterable[Problem]:
+def _against_source(plan: Plan, score: Score, source: SourceLayout | None) -> Iterable[Finding]:
     count = len(score.bars)
     if plan.bar_count and count > plan.bar_count:
-        yield Problem(f'lies past "bar_count", which is {plan.bar_count}; raise that, or delete the bar', count)
+        yield Finding(f'lies past "bar_count", which is {plan.bar_count}; raise that, or delete the bar', count)
     if source and source.complete and count != source.bar_count:
         message = (
             f"the plan has {count} bars and the pages show {source.bar_count}; look at the overlay, then mend the plan "
             "or `correct` the layout, or the line breaks will be misplaced"
         )
-        yield Problem(message, severity="warning")
+        yield Finding(message, severity="warning")
     if source and score.parts and source.most_staves > score.staff_count:
         message = (
             f"the plan has {score.staff_count} staves and the pages show {source.most_staves}; add the other parts"
         )
-        yield Problem(message, severity="warning")
+        yield Finding(message, severity="warning")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from scorewright.core.plan.problems import Problem, suggest
+from scorewright.core.findings import Finding
+from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import Plan, PlanBar
 from scorewright.core.score.jumps import JUMPS, SIGNS, find_jump, volta_numbers
 from scorewright.core.score.model import BARLINES, Bar
@@ -21,7 +22,7 @@ def bar_count(plan: Plan, source: SourceLayout | None) -> int:
     return max(written, plan.bar_count or (source.bar_count if source else 0))
 
 
-def frame_bars(plan: Plan, source: SourceLayout | None, problems: list[Problem]) -> list[Bar]:
+def frame_bars(plan: Plan, source: SourceLayout | None, problems: list[Finding]) -> list[Bar]:
     """Every bar of the piece, written or not, with no staves yet."""
     entries = {entry.bar: entry for entry in plan.bars}
     bars: list[Bar] = []
@@ -29,11 +30,11 @@ def frame_bars(plan: Plan, source: SourceLayout | None, problems: list[Problem])
     for number in range(1, bar_count(plan, source) + 1):
         bar = Bar(number, metre, metre.length)
         if entry := entries.get(number):
-            problems += [Problem(message, number) for message in _read_entry(entry, bar)]
+            problems += [Finding(message, number) for message in _read_entry(entry, bar)]
         metre = bar.metre
         bars.append(bar)
     if 1 in entries and entries[1].time is None:
-        problems.append(Problem('has no metre; add "time", such as "3/4", or "free"', 1))
+        problems.append(Finding('has no metre; add "time", such as "3/4", or "free"', 1))
     if source:
         _follow_source(bars, source)
     return bars

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from scorewright.core.findings import Finding
 from scorewright.core.language.parser import Fault, Voice, parse_voice
 from scorewright.core.plan.frame import UNMEASURED
 from scorewright.core.plan.passages import Passage
-from scorewright.core.plan.problems import Problem
 from scorewright.core.score.model import MAX_VOICES, Bar
 from scorewright.core.score.time import WHOLE, Ticks, format_beat, format_count
 
@@ -48,7 +48,7 @@ def measure(text: str, beat: Ticks, parsed: Parsed) -> Measured:
 
 
 def measure_bar(
-    bar: Bar, row: list[Passage | None], staff_ids: list[str], parsed: Parsed, problems: list[Problem]
+    bar: Bar, row: list[Passage | None], staff_ids: list[str], parsed: Parsed, problems: list[Finding]
 ) -> set[int]:
     """Fix the bar's length, report its faults, and return the staves that have any."""
     beat = bar.metre.beat
@@ -63,13 +63,13 @@ def measure_bar(
         bar.length = max((voice.end for voice in voices if not voice.faults), default=0)
         if not bar.length and staves and bar.metre.terms and not any(voice.faults for voice in voices):
             problems.append(
-                Problem("has no notes to take its length from; write a rest with its value, as r/4", bar.number)
+                Finding("has no notes to take its length from; write a rest with its value, as r/4", bar.number)
             )
         bar.length = bar.length or bar.metre.length or WHOLE
     unsound = set()
     for staff, (passage, voices) in staves.items():
         for message, voice, token in _faults(bar, passage, voices, is_free):
-            problems.append(Problem(message, bar.number, staff_ids[staff], voice, token))
+            problems.append(Finding(message, bar.number, staff_ids[staff], voice, token))
             unsound.add(staff)
         if staff not in unsound:
             _sound.add((passage, beat, bar.length))

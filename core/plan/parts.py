@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from scorewright.core.errors import UsageError
+from scorewright.core.findings import Finding
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.core.plan.problems import Problem, suggest
+from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar, PlanHeader, PlanPart
 from scorewright.core.score.marks import NOTEHEADS
 from scorewright.core.score.model import Group, Part
@@ -17,13 +18,13 @@ from scorewright.core.score.signs import Clef, parse_clef
 _UNKNOWN = Instrument("unknown", "", 1)
 
 
-def read_parts(header: PlanHeader, problems: list[Problem]) -> list[Part]:
+def read_parts(header: PlanHeader, problems: list[Finding]) -> list[Part]:
     parts: list[Part] = []
     if not header.parts:
-        problems.append(Problem('there are no parts; add them from the top down, as in "parts": [{"id": "piano"}]'))
+        problems.append(Finding('there are no parts; add them from the top down, as in "parts": [{"id": "piano"}]'))
     for entry in header.parts:
         if entry.id in PlanBar.model_fields or any(part.id == entry.id for part in parts):
-            problems.append(Problem(f"the part id {entry.id!r} is taken; choose another"))
+            problems.append(Finding(f"the part id {entry.id!r} is taken; choose another"))
         instrument = _UNKNOWN
         clefs = (parse_clef("treble"),) * len(entry.clefs or [""])
         try:
@@ -34,7 +35,7 @@ def read_parts(header: PlanHeader, problems: list[Problem]) -> list[Part]:
             if any(clef.sign == "TAB" for clef in clefs) and not instrument.strings:
                 raise ValueError('a tablature needs its tuning, as in "strings": ["E2", "A2", "D3", "G3", "B3", "E4"]')
         except (UsageError, ValueError) as error:
-            problems.append(Problem(f"part {entry.id}: {error}"))
+            problems.append(Finding(f"part {entry.id}: {error}"))
         name = entry.name if entry.name is not None else instrument.name[:1].upper() + instrument.name[1:]
         first_staff = parts[-1].staves.stop if parts else 0
         looks = entry.small, entry.beaming == "manual", entry.pedal == "signs"
@@ -96,14 +97,14 @@ def _drum(place: str, sound: int | str, instrument: Instrument) -> Drum:
     return Drum(name, key, f"{step}{octave}", head.replace("-", " ") if head != "circle-x" else head)
 
 
-def read_groups(header: PlanHeader, parts: list[Part], problems: list[Problem]) -> list[Group]:
+def read_groups(header: PlanHeader, parts: list[Part], problems: list[Finding]) -> list[Group]:
     if header.groups is None:
         return default_groups(parts)
     ids = [part.id for part in parts]
     groups = []
     for group in header.groups:
         unknown = [name for name in group.parts if name not in ids]
-        problems += [Problem(f"groups: there is no part {name!r}; {suggest(name, ids)}") for name in unknown]
+        problems += [Finding(f"groups: there is no part {name!r}; {suggest(name, ids)}") for name in unknown]
         if not unknown:
             places = [ids.index(name) for name in group.parts]
             groups.append(Group(min(places), max(places), group.symbol, group.barlines))

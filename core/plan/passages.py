@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scorewright.core.errors import UsageError
-from scorewright.core.plan.problems import Problem, suggest
+from scorewright.core.findings import Finding
+from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import Plan, PlanBar
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Part, Score
@@ -83,7 +84,7 @@ def choose_staves(score: Score, text: str | None) -> list[int]:
     return sorted(chosen or range(score.staff_count))
 
 
-def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Passages:
+def read_passages(plan: Plan, parts: list[Part], problems: list[Finding]) -> Passages:
     staff_ids = [staff_id for part in parts for staff_id in part.staff_ids]
     passages = Passages(staff_numbers(parts), staff_ids)
     texts: dict[int, dict[int, list[str]]] = {}
@@ -91,9 +92,9 @@ def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Pas
         given: dict[int, list[str]] = {}
         for name, value in entry.staves.items():
             if (staff := passages.staff_numbers.get(name)) is None:
-                problems += [Problem(unknown_staff(name, staff_ids), entry.bar)] * bool(parts)
+                problems += [Finding(unknown_staff(name, staff_ids), entry.bar)] * bool(parts)
             elif staff in given:
-                problems.append(Problem("stands twice under two names; keep one", entry.bar, staff_ids[staff]))
+                problems.append(Finding("stands twice under two names; keep one", entry.bar, staff_ids[staff]))
             else:
                 given[staff] = [value] if isinstance(value, str) else value
         if (entry.staves and not entry.partial) or entry.same_as or entry.multirest:
@@ -113,7 +114,7 @@ def read_passages(plan: Plan, parts: list[Part], problems: list[Problem]) -> Pas
 
 
 def _resolve(
-    place: tuple[int, int], references: dict[tuple[int, int], list[str]], passages: Passages, problems: list[Problem]
+    place: tuple[int, int], references: dict[tuple[int, int], list[str]], passages: Passages, problems: list[Finding]
 ) -> None:
     """Follows the chain of references from `place`, taking them out of `references`, and fills it in backwards."""
     chain: dict[tuple[int, int], tuple[list[str], tuple[int, int], bool]] = {}
@@ -125,7 +126,7 @@ def _resolve(
             if target in chain or target == place:
                 raise ValueError("copies itself, directly or through other bars; write the notes in one of them")
         except ValueError as error:
-            problems.append(Problem(str(error), place[0], passages.staff_ids[place[1]], token=voices[0][:40]))
+            problems.append(Finding(str(error), place[0], passages.staff_ids[place[1]], token=voices[0][:40]))
             break
         chain[place], place = (voices, target, notes_only), target
     for (bar, staff), (voices, target, notes_only) in reversed(chain.items()):

@@ -7,9 +7,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from scorewright.core.errors import PlanError, UsageError
+from scorewright.core.findings import Finding
 from scorewright.core.plan.parts import read_parts
 from scorewright.core.plan.passages import staff_numbers, unknown_staff
-from scorewright.core.plan.problems import Problem, schema_problems
+from scorewright.core.plan.problems import schema_problems
 from scorewright.core.plan.renaming import rename_parts
 from scorewright.core.plan.renumbering import delete_bars, insert_bars
 from scorewright.core.plan.schema import PlanBar
@@ -30,7 +31,7 @@ class Patched:
     # (bar, staff id) -> the text that the patch replaced.
     replaced: dict[tuple[int, str], Any] = field(default_factory=dict)
     # Why some of the patch's entries were not stored.
-    refusals: list[Problem] = field(default_factory=list)
+    refusals: list[Finding] = field(default_factory=list)
 
 
 def apply_patch(document: dict[str, Any], patch: dict[str, Any], name: str) -> Patched:
@@ -71,7 +72,7 @@ def _by_number(entries: Any, name: str) -> dict[int, Entry]:
     return bars
 
 
-def spread_entry(entry: Any, last: int, refusals: list[Problem]) -> list[tuple[int, Entry]]:
+def spread_entry(entry: Any, last: int, refusals: list[Finding]) -> list[tuple[int, Entry]]:
     """An entry for "5-8" is one for each of those bars, and its `same_as` counts up with them."""
     try:
         if not isinstance(entry, dict) or "bar" not in entry:
@@ -79,7 +80,7 @@ def spread_entry(entry: Any, last: int, refusals: list[Problem]) -> list[tuple[i
         text = str(entry["bar"])
         numbers = parse_ranges(text, last if re.search(r"\D\s*$", text) else MAX_BARS, "bar")
     except UsageError as error:
-        refusals.append(Problem(f"{error}. Not stored"))
+        refusals.append(Finding(f"{error}. Not stored"))
         return []
     same_as = entry.get("same_as")
     shifted = (({"same_as": same_as + number - numbers[0]} if type(same_as) is int else {}) for number in numbers)
@@ -99,14 +100,14 @@ def _merge(bars: dict[int, Entry], number: int, change: Entry, staff_ids: list[s
     given = {key: value for key, value in change.items() if value is not None}
     unknown = [key for key in given if key not in PlanBar.model_fields and key not in staff_ids]
     problems = [
-        Problem(unknown_staff(key, staff_ids) if staff_ids else 'give the "parts" first', number) for key in unknown
+        Finding(unknown_staff(key, staff_ids) if staff_ids else 'give the "parts" first', number) for key in unknown
     ]
     try:
         PlanBar.model_validate({key: value for key, value in given.items() if key not in unknown})
     except ValidationError as error:
         problems += schema_problems(error, PlanBar.model_fields, number)
     if problems:
-        patched.refusals += [Problem(f"{problem.message} (the bar was not stored)", number) for problem in problems]
+        patched.refusals += [Finding(f"{problem.detail} (the bar was not stored)", number) for problem in problems]
         return
     old = bars.pop(number, {})
     patched.replaced |= {(number, key): old[key] for key in given if key in staff_ids and key in old}

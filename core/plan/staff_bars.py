@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from scorewright.core.findings import Finding
 from scorewright.core.language.marks import check_value
 from scorewright.core.language.parser import END_OF_BAR, parse_voice
 from scorewright.core.plan.measuring import Parsed
 from scorewright.core.plan.passages import Passage, Passages, unknown_staff
-from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Direction, Event, Part, StaffBar
@@ -55,7 +55,7 @@ def standing_directions(passage: Passage, bar: Bar) -> list[Direction]:
 
 
 def bar_directions(
-    entry: PlanBar, parts: list[Part], passages: Passages, problems: list[Problem]
+    entry: PlanBar, parts: list[Part], passages: Passages, problems: list[Finding]
 ) -> Iterator[tuple[int, Mark]]:
     """The fields of a bar that become marks at its start, each with its staff."""
     for name, value in (
@@ -74,7 +74,7 @@ def bar_directions(
                 check_value(name, text)
                 yield staff, Mark(name, text)
         except ValueError as error:
-            problems.append(Problem(f"{name}: {error}", entry.bar))
+            problems.append(Finding(f"{name}: {error}", entry.bar))
 
 
 def _by_staff(values: dict[str, str], parts: list[Part], passages: Passages) -> dict[int, str]:

@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, PlanError
 from scorewright.core.files import hidden_folder, holding, write_atomically
-from scorewright.core.plan.problems import Problem, describe, field_names, schema_problems
+from scorewright.core.findings import Finding, describe
+from scorewright.core.plan.problems import field_names, schema_problems
 from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
 from scorewright.core.score.model import MAX_BARS
 
@@ -25,7 +26,7 @@ def plan_file(path: Path) -> Path:
     return path / PLAN_NAME if path.is_dir() else path
 
 
-def read_plan(path: Path) -> tuple[Plan, list[Problem]]:
+def read_plan(path: Path) -> tuple[Plan, list[Finding]]:
     """The plan less any malformed bars, and what is wrong with those."""
     return plan_from_document(read_plan_document(path), str(path))
 
@@ -48,17 +49,17 @@ def read_plan_document(path: Path) -> dict[str, Any]:
     return document
 
 
-def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[Problem]]:
+def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[Finding]]:
     entries = document.get("bars", [])
     if not isinstance(entries, list) or len(entries) > MAX_BARS:
         raise PlanError(f'{name}: "bars" must be a list of at most {MAX_BARS:,} objects, such as {{"bar": 1, ...}}')
-    problems: list[Problem] = []
+    problems: list[Finding] = []
     bars: dict[int, PlanBar] = {}
     for position, entry in enumerate(entries, 1):
         if (bar := _read_bar(entry, position, problems)) is None:
             continue
         if bar.bar in bars:
-            problems.append(Problem("has two entries; join them into one", bar.bar))
+            problems.append(Finding("has two entries; join them into one", bar.bar))
         bars.setdefault(bar.bar, bar)
     try:
         header = {key: value for key, value in document.items() if key not in ("bars", "$schema") and value is not None}
@@ -70,14 +71,14 @@ def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[
     return plan, problems
 
 
-def _read_bar(entry: Any, position: int, problems: list[Problem]) -> PlanBar | None:
+def _read_bar(entry: Any, position: int, problems: list[Finding]) -> PlanBar | None:
     if not isinstance(entry, dict) or "bar" not in entry:
-        problems.append(Problem(f'entry {position} of "bars" needs to be an object with a "bar" number, from 1'))
+        problems.append(Finding(f'entry {position} of "bars" needs to be an object with a "bar" number, from 1'))
         return None
     if isinstance(entry["bar"], str) and _SEVERAL_BARS.fullmatch(entry["bar"]):
         remedy = "a plan has one entry a bar; send this entry with `patch`, which spreads it, or write each bar"
         problems.append(
-            Problem(f'entry {position} of "bars": bar: {entry["bar"][:40]!r} is several bars, and {remedy}')
+            Finding(f'entry {position} of "bars": bar: {entry["bar"][:40]!r} is several bars, and {remedy}')
         )
         return None
     try:
@@ -87,7 +88,7 @@ def _read_bar(entry: Any, position: int, problems: list[Problem]) -> PlanBar | N
             problems += schema_problems(error, PlanBar.model_fields, entry["bar"])
         else:
             found = schema_problems(error, PlanBar.model_fields)
-            problems += [Problem(f'entry {position} of "bars": {problem.message}') for problem in found]
+            problems += [Finding(f'entry {position} of "bars": {problem.detail}') for problem in found]
         return None
 
 

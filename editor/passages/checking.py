@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scorewright.core.errors import PlanError
+from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.passages import BAR_REPEAT
-from scorewright.core.plan.problems import Problem, describe
 from scorewright.core.plan.renumbering import renumbered
 from scorewright.core.plan.store import plan_from_document
 from scorewright.core.score.excerpt import opening_sign
@@ -25,7 +25,7 @@ class Checked:
     first: int
     # By the score's bar numbers: the fields that the passage gives, null ones too.
     entries: dict[int, dict[str, Any]]
-    warnings: list[Problem]
+    warnings: list[Finding]
 
     def bar(self, number: int) -> Bar:
         return self.excerpt.bars[number - self.first + 1]
@@ -47,7 +47,7 @@ def check_passage(passage: PlacedPassage, score: Score, name: str) -> Checked:
         bars.append(fields | {"bar": number, "time": str(bar.metre), "length": length, "partial": True})
     plan, malformed = plan_from_document({"bars": bars}, name)
     compiled = compile_plan(plan, parts=parts_at(score, first))
-    found = (p for p in (*malformed, *compiled.problems) if p.severity == "error" or (p.staff and p.bar != 1))
+    found = (p for p in (*malformed, *compiled.problems) if p.severity == "error" or (p.staff_id and p.bar != 1))
     problems += [replace(problem, bar=problem.bar and max(problem.bar + shift, first)) for problem in found]
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise PlanError(
@@ -57,17 +57,17 @@ def check_passage(passage: PlacedPassage, score: Score, name: str) -> Checked:
     return Checked(compiled.score, first, entries, [p for p in problems if not p.message.startswith("the tied")])
 
 
-def _misfits(entry: dict[str, Any], bar: Bar) -> list[Problem]:
+def _misfits(entry: dict[str, Any], bar: Bar) -> list[Finding]:
     problems = [
-        Problem(f"{key}: is set with `edit`, not in a passage", bar.number) for key in LAYOUT_FIELDS if key in entry
+        Finding(f"{key}: is set with `edit`, not in a passage", bar.number) for key in LAYOUT_FIELDS if key in entry
     ]
     try:
         if (time := entry.get("time")) and parse_metre(str(time)).terms != bar.metre.terms:
             problems.append(
-                Problem(f"time: the score has {bar.metre} here, not {time}; change it with `edit` first", bar.number)
+                Finding(f"time: the score has {bar.metre} here, not {time}; change it with `edit` first", bar.number)
             )
     except ValueError as error:
-        problems.append(Problem(f"time: {error}", bar.number))
+        problems.append(Finding(f"time: {error}", bar.number))
     return problems
 
 

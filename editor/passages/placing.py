@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from scorewright.core.errors import InputError, PlanError
+from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.passages import REFERENCE, staff_numbers
 from scorewright.core.plan.patching import spread_entry
-from scorewright.core.plan.problems import Problem, describe, suggest
+from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.renumbering import renumbered
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.staff_bars import strip_copy
@@ -65,11 +66,11 @@ def _unwrapped(passage: dict[str, Any], name: str) -> dict[str, Any]:
 def _numbered(bars: list[dict[str, Any]], at: int | None, count: int, name: str) -> dict[int, dict[str, Any]]:
     """A bar with no number follows the one before."""
     entries: dict[int, dict[str, Any]] = {}
-    problems: list[Problem] = []
+    problems: list[Finding] = []
     for entry in bars:
         following = {"bar": max(entries) + 1} if entries else {"bar": at} if at else {}
         for number, own in spread_entry(following | entry, count, problems):
-            problems += [Problem("has two entries; join them into one", number)] * (number in entries)
+            problems += [Finding("has two entries; join them into one", number)] * (number in entries)
             entries[number] = own
     if problems:
         raise PlanError(f"{name}: the passage's bars are misnumbered, so nothing was changed", describe(problems))

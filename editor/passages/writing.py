@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from scorewright.core.findings import Finding
 from scorewright.core.plan.checks import broken_roadmap
-from scorewright.core.plan.problems import Problem
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.score.beams import default_beams
 from scorewright.core.score.excerpt import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
@@ -21,7 +21,7 @@ _FRAME["jump"] = ("jumps",)
 _FROM_FIELDS = ("key", "tempo", "rehearsal", "doubt", "misprint")
 
 
-def put_passage(score: Score, checked: Checked) -> list[Problem]:
+def put_passage(score: Score, checked: Checked) -> list[Finding]:
     """A staff or a field that the passage leaves out stays as it is. Returns warnings."""
     numbers = range(checked.first, max(checked.entries) + 1)
     inside = {(n, staff) for n in numbers for staff, new in enumerate(checked.bar(n).staves) if new.known}
@@ -55,7 +55,7 @@ def put_passage(score: Score, checked: Checked) -> list[Problem]:
 
 def _put_part(
     score: Score, part: Part, checked: Checked, numbers: range, inside: set[StaffBarPlace]
-) -> Iterator[Problem]:
+) -> Iterator[Finding]:
     drop_needed_accidentals(score, part)
     slurs = list(crossing_slurs(score, part, inside))
     lines = [
@@ -149,7 +149,7 @@ def _reattach(end: SlurEnd) -> bool:
     return nearest is not None
 
 
-def _join_ties(score: Score, part: Part, numbers: range) -> Iterator[Problem]:
+def _join_ties(score: Score, part: Part, numbers: range) -> Iterator[Finding]:
     around = [placed for placed in score.events(part) if numbers[0] - 1 <= placed.bar.number <= numbers.stop]
     notes = {note for placed in around for note in placed.event.notes}
     for placed in around:
@@ -170,7 +170,7 @@ def _join_ties(score: Score, part: Part, numbers: range) -> Iterator[Problem]:
         yield _warning(score, flaw.bar, flaw.staff, "a tie has no note of its pitch to go to, and was left out")
 
 
-def _restore_signs(score: Score, signs: dict[tuple[int, str], str], number: int) -> Iterator[Problem]:
+def _restore_signs(score: Score, signs: dict[tuple[int, str], str], number: int) -> Iterator[Finding]:
     """The bars after the passage keep their clefs and keys."""
     for (staff, name), sign in signs.items() if number <= len(score.bars) else ():
         directions = score.bars[number - 1].staves[staff].directions
@@ -185,5 +185,5 @@ def _restore_signs(score: Score, signs: dict[tuple[int, str], str], number: int)
             )
 
 
-def _warning(score: Score, number: int, staff: int, message: str) -> Problem:
-    return Problem(message, number, score.staff_ids[staff], severity="warning")
+def _warning(score: Score, number: int, staff: int, message: str) -> Finding:
+    return Finding(message, number, score.staff_ids[staff], severity="warning")

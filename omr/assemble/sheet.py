@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import median_high
 from typing import Generic, NamedTuple, TypeVar
 
+from scorewright.core.findings import Severity
 from scorewright.omr.assemble.model import Chord, Row, System, Upright
 from scorewright.omr.symbols import Box, Glyph, PageSymbols, Point, Stroke, Word
 
@@ -30,6 +31,8 @@ class Remark(NamedTuple):
     message: str
     # Set where it casts doubt on the notes of that row.
     row: Row | None = None
+    kind: str = "symbol"
+    severity: Severity = "warning"
 
 
 class Sheet:
@@ -111,8 +114,10 @@ class Sheet:
     def chords_by_x(self) -> ByPlace[Chord]:
         return ByPlace(self.chords, lambda chord: chord.x)
 
-    def remark(self, box: Box, message: str, row: Row | None = None) -> None:
-        self.remarks.append(Remark(box, message, row))
+    def remark(
+        self, box: Box, message: str, row: Row | None = None, *, kind: str = "symbol", severity: Severity = "warning"
+    ) -> None:
+        self.remarks.append(Remark(box, message, row, kind, severity))
 
 
 def height_at(start: Point, end: Point, x: float) -> float:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
 from scorewright.core.files import write_atomically
+from scorewright.core.findings import describe
 from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.write import compress_musicxml, write_musicxml
 from scorewright.core.plan.compile import Compiled
-from scorewright.core.plan.problems import describe
 from scorewright.core.plan.store import plan_file
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.marks import Mark

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import PlanError, UsageError
+from scorewright.core.findings import describe
 from scorewright.core.plan.compile import compile_plan
-from scorewright.core.plan.problems import describe
 from scorewright.core.plan.seed import read_seed, seed_plan
 from scorewright.editor.actions.identity import TARGET_TAG
 from scorewright.editor.building.build import build_mscz

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from scorewright.core.errors import InputError, ProgramError, UsageError
+from scorewright.core.findings import Finding, describe
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.core.plan.problems import describe
 from scorewright.core.ranges import format_ranges
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.piece import name_pages
@@ -17,7 +17,7 @@ from scorewright.ingest.prepare_pages import patience_deadline
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.omr.builtin import pages_with_drawn_music, read_pages
-from scorewright.omr.drafting import Draft, Engine, PlacedFinding, make_draft, refuse_own_plan
+from scorewright.omr.drafting import Draft, Engine, make_draft, refuse_own_plan
 from scorewright.pipeline.doubtful import doubtful_bars
 from scorewright.pipeline.operations.prepare import by_reason, skipped_pages
 from scorewright.pipeline.operations.results import Result
@@ -51,7 +51,7 @@ class Drafted(Result):
     doubts: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     # What was not understood, besides the doubts.
-    findings: list[PlacedFinding] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     # How many more doubts, problems and findings there are.
     unlisted: int = 0
     notes: list[str] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Drafted(Result):
             lines.append(f"Assumed, as no name says so: {assumed}; --instruments sets them")
         lines += [f"Doubtful bars: {self.doubtful_bars}"] * bool(self.doubtful_bars)
         lines += [f"  {line}" for line in (*self.problems, *self.doubts)]
-        lines += [f"Check {finding}" for finding in self.findings]
+        lines += [f"Check {finding.message}" for finding in self.findings]
         lines += [f"and {self.unlisted} more, in `review-create` and draft.json"] * bool(self.unlisted)
         return [*lines, *self.notes, *[f"Next: {self.next}"] * bool(self.next)]
 
@@ -158,7 +158,7 @@ def _report(folder: Path, engine: EngineName, made: Draft, notes: Sequence[str])
     doubts = [f"bar {bar.bar}, {doubt}" for bar in doubtful for doubt in bar.doubts]
     problems = describe(compiled.problems)
     said = "\n".join(doubts)
-    findings = [finding for finding in made.findings if not (finding.bar and finding.message in said)]
+    findings = [finding for finding in made.findings if not (finding.bar and finding.detail in said)]
     needs_review = made.unread or made.scanned or doubtful or problems or findings or made.notes or made.assumed
     steps = [f"`review-create {folder}` (review_create) pictures the doubtful bars"] * bool(doubtful)
     steps += [f"proofread with `view {folder} --bars 1-4 --compare` (score_view)"] * bool(made.scanned)

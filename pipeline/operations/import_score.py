@@ -7,10 +7,10 @@ from pathlib import Path
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
 from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.findings import describe
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.from_score import plan_of
-from scorewright.core.plan.problems import describe
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score

@@ -6,8 +6,8 @@ from typing import Any
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
+from scorewright.core.findings import describe
 from scorewright.core.plan.passages import choose_staves
-from scorewright.core.plan.problems import describe
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.editor.editing import edit_score

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import InputError
+from scorewright.core.findings import Finding
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.echo import echo_pitches
 from scorewright.core.plan.patching import Patched, apply_patch
-from scorewright.core.plan.problems import Problem
 from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.plan.store import locked, plan_file, read_plan_document, write_plan_document
 from scorewright.core.ranges import format_ranges
@@ -78,10 +78,10 @@ def patch(
     return replace(report, status="needs_review") if elsewhere else report
 
 
-def _keep_readable_text(patched: Patched, compiled: Compiled) -> list[Problem]:
+def _keep_readable_text(patched: Patched, compiled: Compiled) -> list[Finding]:
     """A mistyped staff does not take the place of one that was written before."""
-    spoilt = [p for p in compiled.errors if p.token and (p.bar, p.staff) in patched.replaced]
+    spoilt = [p for p in compiled.errors if p.token and (p.bar, p.staff_id) in patched.replaced]
     entries = {entry["bar"]: entry for entry in patched.document["bars"]}
     for problem in spoilt:
-        entries[problem.bar][problem.staff] = patched.replaced[problem.bar or 0, problem.staff or ""]
-    return [replace(problem, message=f"{problem.message} (the earlier text was kept)") for problem in spoilt]
+        entries[problem.bar][problem.staff_id] = patched.replaced[problem.bar or 0, problem.staff_id or ""]
+    return [replace(problem, detail=f"{problem.detail} (the earlier text was kept)") for problem in spoilt]

@@ -1,11 +1,12 @@
 """What every operation returns."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.core.findings import Finding
 
 # The later ones are ScoreBridge's words for the editor and its edit plans.
 Status = Literal[
@@ -29,7 +30,16 @@ class Result:
         return self.status
 
     def as_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, default=str)
+        return json.dumps(self, ensure_ascii=False, default=as_data)
+
+
+def as_data(value: Any) -> Any:
+    """What `json` does not know by itself."""
+    if isinstance(value, Finding):
+        return value.as_record()
+    if is_dataclass(value):
+        return {each.name: getattr(value, each.name) for each in fields(value)}
+    return str(value)
 
 
 @dataclass(kw_only=True)

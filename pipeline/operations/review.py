@@ -7,10 +7,11 @@ from typing import Any
 
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, PlanError, UsageError
+from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.patching import RESTRUCTURING, apply_patch, spread_entry
-from scorewright.core.plan.problems import Problem, describe, suggest
+from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar, PlanHeader
 from scorewright.core.plan.store import locked, plan_file, read_plan_document, write_plan_document
 from scorewright.core.ranges import format_ranges, parse_ranges
@@ -187,14 +188,14 @@ def _read_decisions(given: dict[str, Any], bar_count: int, path: Path) -> tuple[
     patch_fields = [*PlanHeader.model_fields, *RESTRUCTURING]
     fields = ["accept", "bars", *patch_fields]
     accept, entries = given.get("accept"), given.get("bars") or []
-    refusals = [Problem(f"{key}: unknown field; {suggest(key, fields)}") for key in given if key not in fields]
+    refusals = [Finding(f"{key}: unknown field; {suggest(key, fields)}") for key in given if key not in fields]
     if not isinstance(entries, list) or not (accept or entries or given.keys() & patch_fields):
-        refusals.append(Problem(f"there is no decision. {_HOW}"))
+        refusals.append(Finding(f"there is no decision. {_HOW}"))
         entries = []
     spread = [change for entry in entries for _, change in spread_entry(entry, bar_count, refusals)]
-    refusals += [Problem(f"the plan ends at bar {bar_count}", e["bar"]) for e in spread if e["bar"] > bar_count]
+    refusals += [Finding(f"the plan ends at bar {bar_count}", e["bar"]) for e in spread if e["bar"] > bar_count]
     refusals += [
-        Problem('has no new text; give it, or put the bar in "accept"', e["bar"]) for e in spread if len(e) == 1
+        Finding('has no new text; give it, or put the bar in "accept"', e["bar"]) for e in spread if len(e) == 1
     ]
     if refusals:
         raise PlanError(f"{path}: no decision was stored; mend what is listed", describe(refusals))
@@ -202,8 +203,8 @@ def _read_decisions(given: dict[str, Any], bar_count: int, path: Path) -> tuple[
     return set(parse_ranges(text, bar_count, "the accepted bars")) if text else set(), spread
 
 
-def _faults(before: Compiled, after: Compiled, accepted: set[int], decided: set[int]) -> list[Problem]:
+def _faults(before: Compiled, after: Compiled, accepted: set[int], decided: set[int]) -> list[Finding]:
     """Errors in the decided bars, and any that the decisions caused elsewhere."""
     old = set(before.errors)
-    unwritten = [Problem("is not written, so there is nothing to accept", n) for n in after.unwritten if n in accepted]
+    unwritten = [Finding("is not written, so there is nothing to accept", n) for n in after.unwritten if n in accepted]
     return [*unwritten, *(error for error in after.errors if error.bar in decided or error not in old)]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
+from scorewright.core.findings import Finding
 from scorewright.core.ranges import parse_ranges
 from scorewright.pipeline.operations.results import BarCounts
 from scorewright.pipeline.proofreading.checked import Checked, check_plan
 from scorewright.pipeline.proofreading.dismissals import change_dismissals
-from scorewright.pipeline.proofreading.findings import Finding
 
 MOST_LISTED = 300
 MOST_PRINTED = 60

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from scorewright.core.errors import PlanError
+from scorewright.core.findings import describe
 from scorewright.core.plan.compile import Compiled
-from scorewright.core.plan.problems import describe
 from scorewright.core.plan.store import plan_file
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score

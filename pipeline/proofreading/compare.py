@@ -44,7 +44,7 @@ class Comparison:
     @property
     def cases(self) -> list[Case]:
         staves = [staff + 1 for part in self.parts for staff in part.staves]
-        here = (case for case in self.checked.open_cases if case.finding.bar in self.bars)
+        here = (case for case in self.checked.open_cases if case.bar in self.bars)
         return [case for case in here if case.is_whole_bar or case.finding.staff in staves]
 
     @property
@@ -118,7 +118,7 @@ def of_findings(checked: Checked, staves: Collection[int]) -> Iterator[Compariso
     """
     part_of = {staff: part for part in checked.score.parts for staff in part.staves}
     cases = (case for case in checked.open_cases if not case.is_remark)
-    places = ((case.finding.bar, case.finding.staff - 1, case.is_whole_bar) for case in cases)
+    places = ((case.bar, case.staff, case.is_whole_bar) for case in cases)
     wanted = ((bar, min(staves) if is_whole else staff) for bar, staff, is_whole in places)
     for bar, first in dict.fromkeys((bar, part_of[staff].first_staff) for bar, staff in wanted if staff in staves):
         yield from of_bars(checked, [bar], [first])

@@ -45,8 +45,8 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
 
 
 def _unpictured(checked: Checked, staves: list[int]) -> list[str]:
-    cases = (case for case in checked.open_cases if case.is_whole_bar or case.finding.staff - 1 in staves)
-    bars = {case.finding.bar for case in cases if case.is_remark}
+    cases = (case for case in checked.open_cases if case.is_whole_bar or case.staff in staves)
+    bars = {case.bar for case in cases if case.is_remark}
     return [f"The plan has doubts or warnings of its own in {name_bars(bars)}; give `bars` to see those."] * bool(bars)
 
 

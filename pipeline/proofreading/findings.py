@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from scorewright.core.findings import Finding
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.plan.checks import notes_out_of_reach
 from scorewright.core.plan.compile import Compiled
@@ -22,19 +23,6 @@ _RANKS = {kind: rank for rank, kind in enumerate(get_args(Kind))}
 
 
 @dataclass(frozen=True)
-class Finding:
-    # Changes with the bar's text, so that a dismissal lapses then.
-    id: str
-    bar: int
-    # From 1 at the top of the full score.
-    staff: int
-    kind: Kind
-    message: str
-    # 1 on an exported page; on a scan from 0.5, by how clear the ink is.
-    certainty: float
-
-
-@dataclass(frozen=True)
 class Case:
     """A finding with all that it rests on."""
 
@@ -42,6 +30,15 @@ class Case:
     disputes: list[Dispute]
     # The message without its bar and staff.
     reason: str
+
+    @property
+    def bar(self) -> int:
+        return self.disputes[0].bar
+
+    @property
+    def staff(self) -> int:
+        """From 0."""
+        return self.disputes[0].staff
 
     @property
     def bars(self) -> list[int]:
@@ -72,7 +69,7 @@ def cases_of(score: Score, disputes: Iterable[Dispute]) -> list[Case]:
 
 
 def _rank(finding: Finding) -> tuple[float, ...]:
-    return _RANKS[finding.kind], -round(finding.certainty, 1), finding.bar, finding.staff
+    return _RANKS[finding.kind], -round(finding.certainty, 1), finding.bar or 0, finding.staff or 0
 
 
 def _case(score: Score, staff_ids: list[str], disputes: list[Dispute]) -> Case:
@@ -86,7 +83,18 @@ def _case(score: Score, staff_ids: list[str], disputes: list[Dispute]) -> Case:
     texts = [format_staff_bar(each, bar) for each in staves]
     digest = hashlib.sha256(json.dumps([place + _reason(clauses), clauses, texts]).encode())
     certainty = round(max(each.certainty for each in disputes), 2)
-    finding = Finding(digest.hexdigest()[:ID_LENGTH], first.bar, first.staff + 1, first.kind, place + reason, certainty)
+    finding = Finding(
+        reason.removeprefix(f"{first.label}: "),
+        first.bar,
+        None if first.is_whole_bar else staff_ids[first.staff],
+        severity="warning",
+        kind=first.kind,
+        source="proofreader",
+        staff=first.staff + 1,
+        within=first.label,
+        certainty=certainty,
+        id=digest.hexdigest()[:ID_LENGTH],
+    )
     return Case(finding, disputes, reason)
 
 
@@ -104,22 +112,22 @@ def own_disputes(plan_path: Path, compiled: Compiled) -> Iterator[Dispute]:
     score, staff_ids = compiled.score, compiled.score.staff_ids
     problems = [problem for problem in open_problems(plan_path, compiled) if problem.bar]
     kinds: dict[str, Kind] = {}
-    for part in (part for part in score.parts if any(each.staff in part.staff_ids for each in problems)):
+    for part in (part for part in score.parts if any(each.staff_id in part.staff_ids for each in problems)):
         kinds |= {flaw.message: "range" for flaw in notes_out_of_reach(score, part)}
         kinds |= {flaw.message: "tie" for flaw in check_ties(score, part, score.events(part))}
     for problem in problems:
         if problem.bar and problem.bar <= len(score.bars):
-            staff = staff_ids.index(problem.staff) if problem.staff in staff_ids else None
+            staff = staff_ids.index(problem.staff_id) if problem.staff_id in staff_ids else None
             label = ", ".join(
                 [f"voice {problem.voice}"] * bool(problem.voice) + [f"`{problem.token}`"] * bool(problem.token)
             )
-            kind = kinds.get(problem.message, "plan")
+            kind = kinds.get(problem.detail, "plan")
             yield Dispute(
                 problem.bar,
                 staff or 0,
                 kind,
                 problem.severity,
-                problem.message,
+                problem.detail,
                 label=label,
                 is_whole_bar=staff is None,
             )

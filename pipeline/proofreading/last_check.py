@@ -29,9 +29,7 @@ def last_check(plan_path: Path, compiled: Compiled, mark_doubts: bool) -> tuple[
             for case in checked.open_cases if mark_doubts else ():
                 if case.may_be_dismissed:
                     doubt = Mark("doubt", shorten(case.reason, MAX_DOUBT_LENGTH, placeholder="…"))
-                    score.bars[case.finding.bar - 1].staves[case.finding.staff - 1].directions.insert(
-                        0, Direction(0, doubt)
-                    )
+                    score.bars[case.bar - 1].staves[case.staff].directions.insert(0, Direction(0, doubt))
             doubted = checked.doubted_bars
             hint = [f"doubted, {name_bars(doubted)}: `verify` says why, and `review` shows it"] * bool(doubted)
             return checked.counts, hint + checked.why_unchecked

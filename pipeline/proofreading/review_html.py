@@ -91,7 +91,7 @@ def _doubts(checked: Checked) -> HtmlElement:
 
 def _doubt(case: Case, staff_names: list[str]) -> HtmlElement:
     finding = case.finding
-    place = f"Bar {finding.bar}" + ("" if case.is_whole_bar else f" · {staff_names[finding.staff - 1]}")
+    place = f"Bar {finding.bar}" + ("" if case.is_whole_bar else f" · {staff_names[case.staff]}")
     staff = 0 if case.is_whole_bar else finding.staff
     item = E.li({"data-id": finding.id, "data-bar": str(finding.bar), "data-staff": str(staff)})
     kind = E.span({"class": "kind"}, _KIND_NAMES.get(finding.kind, finding.kind))

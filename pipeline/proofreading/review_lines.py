@@ -48,7 +48,7 @@ def review_lines(checked: Checked) -> Iterator[ReviewLine]:
     runs = list(runs_of(checked, range(1, len(checked.score.bars) + 1), inf))
     for done, (bars, stretches) in enumerate(runs):
         report_progress(done, len(runs), f"engraving {name_bars(bars)}")
-        cases = [case for case in checked.open_cases if case.finding.bar in bars]
+        cases = [case for case in checked.open_cases if case.bar in bars]
         title = name_bars(bars).capitalize()
         if stretches:
             source = _source(checked, bars, stretches, cases)

@@ -52,7 +52,10 @@ def test_an_unknown_glyph_is_a_finding_with_its_place(tune):
     box = box._replace(left=box.left + 20, right=box.right + 20)
     tune.glyphs.append(Glyph(UNKNOWN, box))
     (finding,) = [finding for finding in assemble([tune]).findings if "unknown symbol" in finding.message]
-    assert (finding.bar, finding.staff, finding.box) == (3, 1, pytest.approx(box))
+    left, top, right, bottom = map(int, finding.region.split(","))
+    assert (finding.bar, finding.staff) == (3, 1)
+    assert left < 100 * box.x / tune.width < right < left + 15
+    assert top < 100 * box.y / tune.height < bottom < top + 15
 
 
 def test_the_bars_of_an_unread_page_stay_unwritten(tune):

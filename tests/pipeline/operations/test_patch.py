@@ -43,7 +43,7 @@ def test_a_patch_changes_only_what_it_names(path):
 
 def test_errors_are_heard_at_once_and_remembered(path):
     report = patch(path, {"bars": [{"bar": 5, "s": "C4/2"}, {"bar": 4, "s": "E4/1"}]})
-    assert (report.status, [(p.bar, p.staff) for p in report.problems]) == ("needs_review", [(5, "s")])
+    assert (report.status, [(p.bar, p.staff_id) for p in report.problems]) == ("needs_review", [(5, "s")])
     assert patch(path, {"bar": 1, "s": "E4/1"}).errors_elsewhere == "5"
 
 

@@ -1,0 +1,92 @@
+"""The one type for whatever is said about a score: a plan's errors, doubts, differences from the page, remarks."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, get_args
+
+# An error stops a build. A warning asks for a look at the music. A note is worth knowing, and asks for nothing.
+Severity = Literal["error", "warning", "note"]
+# plan: its own checks. writer: a doubt or a misprint that stands in the plan or the score. reader: what made the draft.
+# proofreader: the comparison with the page. musescore: the comparison with the built file.
+Source = Literal["plan", "writer", "reader", "proofreader", "musescore"]
+
+MAX_LISTED = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    # For whoever writes the plan, so it may quote the plan's code. Without the place.
+    detail: str
+    # By position, from 1.
+    bar: int | None = None
+    staff_id: str | None = None
+    voice: int | None = None
+    token: str | None = None
+    severity: Severity = "error"
+    _: KW_ONLY
+    kind: str = "plan"
+    source: Source = "plan"
+    # For a musician, where `detail` has plan code in it.
+    plain: str = ""
+    # From 1 at the top of the full score.
+    staff: int | None = None
+    # Where in the bar, such as "voice 2, note 3".
+    within: str = ""
+    # The further bars that it casts doubt on.
+    later_bars: tuple[int, ...] = ()
+    # The page's id, and left,top,right,bottom in percent of that page, as `view` takes them.
+    page: str = ""
+    region: str = ""
+    # Below 1 where it rests on unclear ink.
+    certainty: float = 1.0
+    # What a dismissal names. It changes with the bar's music, so that the dismissal lapses then.
+    id: str = ""
+
+    @property
+    def place(self) -> str:
+        if self.page and not self.bar:
+            return f"page {self.page}, region {self.region}" if self.region else f"page {self.page}"
+        pieces = [
+            f"bar {self.bar}" if self.bar else "",
+            self.staff_id or (f"staff {self.staff}" if self.staff else ""),
+            f"voice {self.voice}" if self.voice else "",
+            f"`{self.token}`" if self.token else "",
+            self.within,
+        ]
+        return ", ".join(filter(None, pieces)) or ("header" if self.source == "plan" else "")
+
+    @property
+    def message(self) -> str:
+        return f"{self.place}: {self.detail}" if self.place else self.detail
+
+    @property
+    def bars(self) -> tuple[int, ...]:
+        return (self.bar, *self.later_bars) if self.bar else ()
+
+    @property
+    def needs_a_look(self) -> bool:
+        return self.severity != "note"
+
+    def __str__(self) -> str:
+        return f"{self.severity}: {self.message}"
+
+    def as_record(self) -> dict[str, Any]:
+        """As results show it. What it does not have is left out, since an agent pays for every word."""
+        names = ("bar", "staff", "kind", "severity", "source", "message", "certainty")
+        optional = ("id", "staff_id", "voice", "token", "later_bars", "page", "region")
+        return {name: getattr(self, name) for name in (*names, *optional) if name in names or getattr(self, name)}
+
+
+def most_pressing(findings: Iterable[Finding]) -> tuple[list[Finding], int]:
+    """Errors first, in the order of the bars, and not more than a reader can use; then how many are left out."""
+    ranks = get_args(Severity)
+    ordered = sorted(dict.fromkeys(findings), key=lambda finding: (ranks.index(finding.severity), finding.bar or 0))
+    return ordered[:MAX_LISTED], len(ordered[MAX_LISTED:])
+
+
+def describe(findings: Iterable[Finding]) -> list[str]:
+    listed, unlisted = most_pressing(findings)
+    lines = [str(finding) for finding in listed]
+    if unlisted:
+        lines.append(f"and {unlisted} more; mend these first")
+    return lines
