@@ -123,6 +123,15 @@ class StaffBar:
     known: bool = True
 
 
+class Numbering(NamedTuple):
+    """A bar's part in the numbers that MuseScore shows."""
+
+    is_counted: bool = True
+    restarts: bool = False
+    # Added to its number, and so to those after it.
+    offset: int = 0
+
+
 @dataclass(slots=True)
 class Bar:
     number: int
@@ -143,6 +152,8 @@ class Bar:
     # A title, perhaps empty, where a movement starts.
     movement: str | None = None
     multirest: int = 0
+    # As a MuseScore file has it. None where it follows from `pickup` and `movement`, as in a score that we build.
+    numbering: Numbering | None = None
 
 
 @dataclass

@@ -35,10 +35,20 @@ class Dispute:
     is_whole_bar: bool = False
     # A mark that was detected in a scan, where a blot or a ledger line may pass for one.
     is_apparent: bool = False
+    # `text` and `label` in a musician's words.
+    account: str = ""
 
     @property
     def wording(self) -> str:
         """`text` for a reader. A finding's id rests on `text` itself."""
+        return self._hedged(self.text)
+
+    @property
+    def plain(self) -> str:
+        """For a musician, who knows its bar and staff: no plan code or ids, and bars as MuseScore numbers them."""
+        return self._hedged(self.account or self.text)
+
+    def _hedged(self, text: str) -> str:
         if not self.is_apparent:
-            return self.text
-        return self.text.replace("page has", "page seems to have").replace("page starts", "page seems to start")
+            return text
+        return text.replace("page has", "page seems to have").replace("page starts", "page seems to start")
