@@ -6,6 +6,7 @@ from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.jumps import find_jump
 from scorewright.core.score.model import Bar
 from scorewright.core.score.signs import Metre
+from scorewright.editor.bar_numbering import read_numbering
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.read_marks import read_metre
@@ -27,6 +28,7 @@ def read_frame(measures: Sequence[Element], number: int, before: Element | None,
         bar.metre, bar.shows_metre = read_metre(sign), True
     bar.length = ticks_of(measure.get("len")) or bar.metre.length
     bar.pickup = measure.find("irregular") is not None or (number == 1 and bar.length < bar.metre.length)
+    bar.numbering = read_numbering(measure)
     bar.repeat_start = measure.find("startRepeat") is not None
     if (repeat := measure.find("endRepeat")) is not None:
         bar.repeat_times = min(max(int(repeat.text or 2), 2), 99)
