@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container
+from typing import NamedTuple
 
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.beams import default_beams
@@ -19,27 +20,42 @@ _NOT_COMPARED = ("stem", "staff", "at", "small", "hidden", "string", "fret", "sl
 _WORDS = ("text", "tech", "tempo", "doubt", "misprint")
 
 
+class Loss(NamedTuple):
+    what: str
+    # None for what concerns the whole bar.
+    part: Part | None
+    bars: set[int]
+
+    def __str__(self) -> str:
+        what = f"{self.what} in {self.part.id}" if self.part else self.what
+        return f"{what} ({name_bars(self.bars)})" if self.bars else what
+
+
 def missing_from(copy: Score, original: Score, bars: Container[int] | None = None) -> list[str]:
-    """One line for each kind of thing that `copy` has lost or changed, and for notes that it has gained."""
+    return [str(loss) for loss in lost_in(copy, original, bars)]
+
+
+def lost_in(copy: Score, original: Score, bars: Container[int] | None = None) -> list[Loss]:
+    """One for each kind of thing that `copy` has lost or changed, and for notes that it has gained."""
     if (len(copy.bars), copy.staff_count) != (len(original.bars), original.staff_count) or len(copy.parts) != len(
         original.parts
     ):
         shapes = (f"{len(score.bars)} bars on {score.staff_count} staves" for score in (copy, original))
-        return ["notes: it has {} where the plan has {}".format(*shapes)]
-    found: dict[str, set[int]] = defaultdict(set)
+        return [Loss("notes: it has {} where the plan has {}".format(*shapes), None, set())]
+    found: dict[tuple[str, int | None], set[int]] = defaultdict(set)
     bars = range(1, len(original.bars) + 1) if bars is None else bars
     for ours, theirs in zip(original.bars, copy.bars, strict=True):
         for what, _ in _frame_facts(ours) - _frame_facts(theirs) if ours.number in bars else ():
-            found[what].add(ours.number)
-    for part, copied_part in zip(original.parts, copy.parts, strict=True):
+            found[what, None].add(ours.number)
+    for index, (part, copied_part) in enumerate(zip(original.parts, copy.parts, strict=True)):
         wanted, got = _part_facts(original, part, bars, copy), _part_facts(copy, copied_part, bars, copy)
         for number, (ours_, theirs_) in enumerate(zip(wanted, got, strict=True), 1):
             for what, _ in ours_ - theirs_:
-                found[f"{what} in {part.id}"].add(number)
+                found[what, index].add(number)
             if any(what == "notes" for what, _ in theirs_ - ours_):
-                found[f"notes in {part.id}"].add(number)
-    lines = [f"{what} ({name_bars(bars)})" for what, bars in found.items()]
-    return sorted(lines, key=lambda line: not line.startswith("notes"))
+                found["notes", index].add(number)
+    losses = [Loss(what, None if n is None else original.parts[n], bars) for (what, n), bars in found.items()]
+    return sorted(losses, key=lambda loss: loss.what != "notes")
 
 
 def _frame_facts(bar: Bar) -> Counter[_Fact]:
