@@ -8,6 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from scorewright.core.errors import InputError
+from scorewright.core.progress import cancelled_by
 from scorewright.editor.history.store import History, Log, digest, locked_history
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.score_file import ScoreFile
@@ -68,7 +69,9 @@ def record_step(path: Path, label: str) -> Iterator[None]:
             yield
         finally:
             del _open_steps[history.score]
-            history.save(step.ending_in(history, path.read_bytes()))
+            # What was changed before a cancellation must stay undoable.
+            with cancelled_by(None):
+                history.save(step.ending_in(history, path.read_bytes()))
 
 
 def is_recording(history: History) -> bool:

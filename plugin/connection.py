@@ -28,7 +28,10 @@ class Connection:
         return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
     def write(self, plugin_folder: Path) -> None:
-        with replacing(plugin_folder / FILE_NAME) as temporary:
+        # The new file would take the old one's permissions.
+        if (path := plugin_folder / FILE_NAME).exists():
+            path.chmod(0o600)
+        with replacing(path) as temporary:
             temporary.touch(mode=0o600)
             temporary.write_text(json.dumps({"format": FORMAT, "port": self.port, "token": self.token}))
 

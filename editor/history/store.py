@@ -7,7 +7,6 @@ certain content, and whoever reads it next sees from the score whether that came
 import hashlib
 import json
 import os
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,8 @@ from typing import Any
 
 from scorewright.core.archive import is_archive
 from scorewright.core.errors import InputError
-from scorewright.core.files import HIDDEN_FOLDER, holding, write_atomically
+from scorewright.core.files import HIDDEN_FOLDER, holding, move_over, restrict_like, write_atomically
+from scorewright.core.progress import uninterrupted
 
 FORMAT = "scorewright-history"
 VERSION = 1
@@ -75,12 +75,12 @@ class History:
 
     def keep(self, content: bytes) -> str:
         state = digest(content)
-        if not self._file(state).exists():
-            write_atomically(self._file(state), content)
+        if not self.copy_of(state).exists():
+            write_atomically(self.copy_of(state), content, like=self.score)
         return state
 
     def content(self, state: str) -> bytes:
-        file = self._file(state)
+        file = self.copy_of(state)
         if file.exists() and digest(content := file.read_bytes()) == state:
             return content
         raise InputError(
@@ -91,35 +91,39 @@ class History:
     def save(self, log: Log) -> None:
         self.log = self._bounded(log)
         self._write_log(asdict(self.log))
-        kept = {self._file(state).name for state in _states(self.log)} | {_LOG_NAME}
+        kept = {self.copy_of(state).name for state in _states(self.log)} | {_LOG_NAME}
         for file in self.folder.iterdir():
             if file.name not in kept:
                 file.unlink()
+            else:
+                # The score may have been made private since the copy was taken.
+                restrict_like(file, self.score)
 
     def change_score(self, content: bytes, log: Log) -> None:
         """Replace the score and the log together."""
         if not os.access(self.score, os.W_OK):
             raise InputError(f"{self.score}: is read-only; allow writing to it, or edit a copy")
-        self._write_log(asdict(self.log) | {"coming": asdict(log) | {"score": digest(content)}})
-        # Drafted among the copies, where what a kill leaves behind is cleared away.
-        draft = self.folder / _DRAFT_NAME
-        draft.unlink(missing_ok=True)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(self.score, draft)
-        draft.replace(self.score)
-        self.save(log)
+        with uninterrupted():
+            self._write_log(asdict(self.log) | {"coming": asdict(log) | {"score": digest(content)}})
+            # Drafted among the copies, where what a kill leaves behind is cleared away.
+            draft = self.folder / _DRAFT_NAME
+            draft.unlink(missing_ok=True)
+            draft.touch(0o600)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            move_over(draft, self.score)
+            self.save(log)
 
-    def _file(self, state: str) -> Path:
+    def copy_of(self, state: str) -> Path:
         return self.folder / f"{state}{self.score.suffix}"
 
     def _bounded(self, log: Log) -> Log:
         kept: list[Step] = []
         sizes: dict[str, int] = {}
         for step in reversed(log.done[-MAX_STEPS:]):
-            files = {state: self._file(state) for state in (step.before, step.after)}
+            files = {state: self.copy_of(state) for state in (step.before, step.after)}
             sizes |= {state: file.stat().st_size for state, file in files.items() if file.exists()}
             if kept and sum(sizes.values()) > MAX_STEP_BYTES:
                 break
@@ -127,7 +131,8 @@ class History:
         return replace(log, done=tuple(reversed(kept)))
 
     def _write_log(self, fields: dict[str, Any]) -> None:
-        write_atomically(self.folder / _LOG_NAME, json.dumps({"format": FORMAT, "version": VERSION} | fields).encode())
+        content = json.dumps({"format": FORMAT, "version": VERSION} | fields)
+        write_atomically(self.folder / _LOG_NAME, content, like=self.score)
 
     def _read(self) -> Log:
         file = self.folder / _LOG_NAME

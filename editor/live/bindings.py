@@ -9,6 +9,7 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.files import write_atomically
+from scorewright.core.progress import cancelled_by
 from scorewright.plugin.places import state_folder
 
 FORMAT = 1
@@ -35,7 +36,9 @@ class Binding:
         return Path(self.score)
 
     def store(self) -> None:
-        write_atomically(_record(self.path), json.dumps({"format": FORMAT, **asdict(self)}))
+        # It records what the editor has done already, so a cancellation does not stop it.
+        with cancelled_by(None):
+            write_atomically(_record(self.path), json.dumps({"format": FORMAT, **asdict(self)}))
 
     def forget(self) -> None:
         _record(self.path).unlink(missing_ok=True)

@@ -5,13 +5,14 @@ import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from scorewright.core.archive import is_archive, read_archive
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.files import hidden_folder, replacing, write_atomically
+from scorewright.core.progress import cancelled_by
 from scorewright.editor.history.store import digest, locked_history
 from scorewright.editor.live.bindings import Binding, binding_of
 from scorewright.editor.live.client import Client, connected
@@ -54,7 +55,7 @@ class Session:
         changed_on_disk = digest(before.content) != self.binding.file_digest
         aside = hidden_folder(self.path.parent) / f"{self.path.stem}.{digest(before.content)[:8]}{self.path.suffix}"
         if changed_on_disk:
-            write_atomically(aside, before.content)
+            write_atomically(aside, before.content, like=self.path)
         # Binding always rewrites the file, so then the copy is kept without a word.
         level = logging.WARNING if self.binding.editor_digest else logging.INFO
         saved = self._save()
@@ -113,7 +114,7 @@ class Session:
     def _save(self) -> str:
         if not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
             raise InputError(f"{self.path}: it or its folder is read-only, so the editor cannot save; use a copy")
-        before = _stamp(self.path)
+        before, mode = _stamp(self.path), self.path.stat().st_mode
         self.client.request("save")
         # MuseScore 3.2 does not tell a plugin a score's path, so this is what shows that it is this file.
         if _stamp(self.path) == before:
@@ -122,6 +123,9 @@ class Session:
                 "close the other score of that name, and open this one",
                 "wrong_score",
             )
+        # MuseScore saves to a new file, which everybody may read.
+        with suppress(PermissionError):
+            self.path.chmod(mode)
         return _digest_of_score(self.path)
 
 
@@ -132,9 +136,9 @@ class _Version:
         self.path, self.content, self.status = path, path.read_bytes(), path.stat()
 
     def put_back(self) -> None:
-        with replacing(self.path) as temporary:
+        # Taking back our own save is no new work, so a cancellation does not stop it.
+        with cancelled_by(None), replacing(self.path) as temporary:
             temporary.write_bytes(self.content)
-            temporary.chmod(self.status.st_mode)
             os.utime(temporary, ns=(self.status.st_atime_ns, self.status.st_mtime_ns))
 
 
