@@ -5,9 +5,10 @@ from collections.abc import Container, Iterator
 from scorewright.core.score.pitch import ACCIDENTALS, pitch_name
 from scorewright.core.score.signs import Key
 from scorewright.omr.verify import weighing
-from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.disputes import Dispute, note_dispute
 from scorewright.omr.verify.heads import printed_alter
 from scorewright.omr.verify.note_alignment import Match, Overlay
+from scorewright.omr.verify.plain_words import pitch_words
 from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.written import Place, WrittenNote
 
@@ -55,4 +56,6 @@ def _unsigned_beside(overlay: Overlay, note: WrittenNote) -> list[WrittenNote]:
 
 def _dispute(note: WrittenNote, head: PrintedHead, alter: float, remark: str, certainty: float) -> Dispute:
     text = f"the plan has {note.note.name}, the page {pitch_name(note.note.step, alter, note.note.octave)}{remark}"
-    return Dispute(*note.place, "notes", "accidental", text, certainty, note.label, [head.spot], [note.note])
+    printed, written = (pitch_words(note.note.step, each) for each in (alter, note.note.alter))
+    account = f"the page has {printed}{remark}, the score {written}"
+    return note_dispute(note, head.spot, "notes", "accidental", certainty, text=text, account=account)

@@ -8,8 +8,9 @@ from scorewright.core.score.model import Event, Score, Tuplet
 from scorewright.core.score.spans import SLUR_STARTS
 from scorewright.omr.symbols import Curve
 from scorewright.omr.verify import weighing
-from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.disputes import Dispute, note_dispute
 from scorewright.omr.verify.note_alignment import Match, Overlay
+from scorewright.omr.verify.plain_words import note_words
 from scorewright.omr.verify.printed import Cell, PrintedHead
 from scorewright.omr.verify.written import Moment
 
@@ -165,7 +166,8 @@ def _unwritten(overlay: Overlay, cell: Cell, curve: Curve) -> Iterator[Dispute]:
         note, head = match.notes[0], match.heads[0]
         certainty = weighing.unwritten_curve(head, curve)
         text = "the page starts a slur or a tie here, which the plan lacks"
-        yield Dispute(*note.place, "marks", "curve", text, certainty, note.label, [head.spot], [note.note])
+        account = "the page starts a slur or a tie here, which the score lacks"
+        yield note_dispute(note, head.spot, "marks", "curve", certainty, text=text, account=account)
 
 
 def _unprinted_ties(overlay: Overlay) -> Iterator[Dispute]:
@@ -177,4 +179,5 @@ def _unprinted_ties(overlay: Overlay) -> Iterator[Dispute]:
             curves = (curve for each in head.page.curves.values() for curve in each.between(x - 1.8, x + 6))
             if not any(abs(curve.start.y - y) < MAX_TIE_RISE_SP for curve in curves):
                 text = f"the plan ties {note.note.name}, and the page does not"
-                yield Dispute(*note.place, "marks", "tie", text, 1.0, note.label, [head.spot], [note.note])
+                account = f"the score ties {note_words(note.note)}, and the page does not"
+                yield note_dispute(note, head.spot, "marks", "tie", 1.0, text=text, account=account)

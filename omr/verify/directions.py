@@ -9,6 +9,7 @@ from scorewright.omr.symbols import Box
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay, with_neighbours
+from scorewright.omr.verify.plain_words import mark_words
 from scorewright.omr.verify.printed import Cell
 from scorewright.omr.verify.written import Place
 
@@ -118,6 +119,6 @@ def _dispute(printed: _Printed) -> Dispute:
             weighing.unwritten_mark(cell, mark.name, box, overlay.is_sung),
         )
     text = f"the page has {name}, which the plan lacks"
-    return Dispute(
-        overlay.bars[0].number, overlay.staves[0], "marks", cause, text, certainty, spots=[cell.page.spot(box)]
-    )
+    account = f"the page has {name if mark.name in _HAIRPINS else mark_words(mark.name)}, which the score lacks"
+    bar, staff = overlay.bars[0].number, overlay.staves[0]
+    return Dispute(bar, staff, "marks", cause, text, certainty, spots=[cell.page.spot(box)], account=account)

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scorewright.core.score.model import Note
+from scorewright.omr.verify.plain_words import place_words
 from scorewright.omr.verify.printed import Spot
+from scorewright.omr.verify.written import WrittenNote
 
 # From the most pressing down.
 Kind = Literal["bars", "staves", "clef", "key", "notes", "metre", "timing", "plan", "range", "tie", "doubt", "marks"]
@@ -52,3 +54,10 @@ class Dispute:
         if not self.is_apparent:
             return text
         return text.replace("page has", "page seems to have").replace("page starts", "page seems to start")
+
+
+def note_dispute(
+    note: WrittenNote, spot: Spot, kind: Kind, cause: str, certainty: float, *, text: str, account: str
+) -> Dispute:
+    account = f"{place_words(note)}: {account}"
+    return Dispute(*note.place, kind, cause, text, certainty, note.label, [spot], [note.note], account=account)

@@ -7,8 +7,9 @@ from scorewright.core.score.pitch import ACCIDENTALS, STEPS, pitch_name, spell
 from scorewright.core.score.signs import Clef, Key
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify import weighing
-from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.disputes import Dispute, note_dispute
 from scorewright.omr.verify.note_alignment import Overlay, fretted_pitch
+from scorewright.omr.verify.plain_words import note_words, pitch_words, place_words
 from scorewright.omr.verify.printed import Cell, PrintedHead
 from scorewright.omr.verify.strays import MAX_CHORD_SPREAD_SP, is_under_octave_line
 from scorewright.omr.verify.written import WrittenNote
@@ -37,14 +38,26 @@ def check_heads(overlay: Overlay) -> Iterator[Dispute]:
             else:
                 certainty = weighing.wrong_step(head, overlay.steps_above(note, head), note)
             text = f"the plan has {note.note.name}, the page {printed_name(overlay, head, note)}"
-            yield Dispute(*note.place, "notes", "step", text, certainty, note.label, [head.spot], [note.note])
+            account = _other_step_words(overlay, head, note)
+            yield note_dispute(note, head.spot, "notes", "step", certainty, text=text, account=account)
     for note in notes:
         cell, box = expected_box(overlay, note)
         text = f"the plan has {note.note.name}, which is not on the page"
         certainty = weighing.no_head(cell, box, note, has_column=bool(overlay.beside[note.moment]))
-        yield Dispute(*note.place, "notes", "extra", text, certainty, note.label, [cell.page.spot(box)], [note.note])
+        account = f"the score has {note_words(note.note)}, which is not on the page"
+        yield note_dispute(note, cell.page.spot(box), "notes", "extra", certainty, text=text, account=account)
     yield from (_unwritten(overlay, head) for head in heads)
     yield from _lost_voices(overlay) if overlay.is_exact else ()
+
+
+def _other_step_words(overlay: Overlay, head: PrintedHead, note: WrittenNote) -> str:
+    steps = overlay.steps_above(note, head)
+    way = "lower" if steps > 0 else "higher"
+    if note.note.drum:
+        return f"the page has a note {way} on the staff than the score's {note.note.drum.name}"
+    if abs(steps) == 7 and not head.head.fret:
+        return f"the page has {_printed_words(overlay, head, note)} an octave {way} than the score"
+    return f"the page has {_printed_words(overlay, head, note)}, the score {note_words(note.note)}"
 
 
 def _stems(heads: list[PrintedHead]) -> int:
@@ -67,17 +80,19 @@ def _unwritten(overlay: Overlay, head: PrintedHead) -> Dispute:
     x = overlay.along(head)
     near = min(overlay.matches, key=lambda match: abs(overlay.along(match.heads[0]) - x), default=None)
     note = near.notes[0] if near else next(iter(overlay.notes), None)
-    label = ""
+    label, place = "", ""
     if near and note:
         side = "after" if x > overlay.along(near.heads[0]) else "before"
         label = f"{'with' if head in overlay.beside[note.moment] else side} {note.label}"
+        place = f"{place_words(note)}: " if head in overlay.beside[note.moment] else f"{side} {place_words(note)}: "
     bar, staff = note.place if note else (overlay.bars[0].number, overlay.staves[0])
     text = f"the page has {printed_name(overlay, head, note)}, which the plan lacks"
     is_in_chord = any(abs(match.heads[0].x - head.x) < MAX_CHORD_SPREAD_SP for match in overlay.matches)
     certainty = weighing.unwritten_head(overlay.cell_of(head), head, is_in_chord)
     if not overlay.is_exact and not is_in_chord and not _has_time_for(overlay, head):
         certainty = min(certainty, weighing.OPEN)
-    return Dispute(bar, staff, "notes", "missing", text, certainty, label, [head.spot])
+    account = f"{place}the page has {_printed_words(overlay, head, note)}, which the score lacks"
+    return Dispute(bar, staff, "notes", "missing", text, certainty, label, [head.spot], account=account)
 
 
 def _has_time_for(overlay: Overlay, head: PrintedHead) -> bool:
@@ -99,7 +114,8 @@ def _lost_voices(overlay: Overlay) -> Iterator[Dispute]:
         leans = {chord.lean for chord in head.chords}
         if len(match.notes) == 1 and leans >= {1, -1} and not overlay.lone_notes:
             text = f"{note.note.name} has two stems on the page, and the plan has it in one voice"
-            yield Dispute(*note.place, "notes", "voice", text, 1.0, note.label, [head.spot], [note.note])
+            account = f"{note_words(note.note)} has two stems on the page, and the score has it in one voice"
+            yield note_dispute(note, head.spot, "notes", "voice", 1.0, text=text, account=account)
 
 
 def printed_alter(overlay: Overlay, head: PrintedHead, letter: str, key: Key) -> float:
@@ -116,15 +132,29 @@ def printed_alter(overlay: Overlay, head: PrintedHead, letter: str, key: Key) ->
 
 
 def printed_name(overlay: Overlay, head: PrintedHead, like: WrittenNote | None) -> str:
-    """Under the clef and key of the note that it is `like`."""
     if head.head.fret:
         string, fret = head.head.fret
         pitch = f" ({pitch_name(*spell(fretted_pitch(overlay.notes, head)))})" if like else ""
         return f"fret {fret} of string {string}{pitch}"
+    return pitch_name(*_printed_pitch(overlay, head, like))
+
+
+def _printed_words(overlay: Overlay, head: PrintedHead, like: WrittenNote | None) -> str:
+    if head.head.fret:
+        string, fret = head.head.fret
+        return f"fret {fret} of string {string}"
+    if like and like.note.drum:
+        return "a note"
+    step, alter, _ = _printed_pitch(overlay, head, like)
+    return pitch_words(step, alter)
+
+
+def _printed_pitch(overlay: Overlay, head: PrintedHead, like: WrittenNote | None) -> tuple[str, float, int]:
+    """Under the clef and key of the note that it is `like`."""
     clef = (head.clef if overlay.follows_page_clef or not like else like.clef) or Clef("G", 2)
     octave, letter = divmod(clef.middle_step + head.step, 7)
     alter = printed_alter(overlay, head, STEPS[letter], like.key if like else Key(head.fifths or 0))
-    return pitch_name(STEPS[letter], alter, octave + (like.note.shift if like else is_under_octave_line(head)))
+    return STEPS[letter], alter, octave + (like.note.shift if like else is_under_octave_line(head))
 
 
 def expected_box(overlay: Overlay, note: WrittenNote) -> tuple[Cell, Box]:

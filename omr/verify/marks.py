@@ -6,8 +6,9 @@ from scorewright.core.score.model import Event
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.symbols import NOTE_MARKS, Box
 from scorewright.omr.verify import weighing
-from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.disputes import Dispute, note_dispute
 from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.plain_words import mark_words
 
 # Each printed mark -> the plan's marks that may stand for it.
 _ON_NOTES: dict[str, tuple[str, ...]] = {name: (name,) for name in NOTE_MARKS} | {
@@ -53,7 +54,8 @@ def check_marks(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
             if not is_written_out and not any(_names(event).intersection(_ON_NOTES[name]) for event in owners):
                 certainty = weighing.unwritten_mark(overlay.cell_of(head), name, _with_stem(chord), overlay.is_sung)
                 text = f"the page has !{name}, which the plan lacks"
-                yield Dispute(*note.place, "marks", name, text, certainty, note.label, [head.spot], [note.note])
+                account = f"the page has {mark_words(name)}, which the score lacks"
+                yield note_dispute(note, head.spot, "marks", name, certainty, text=text, account=account)
 
 
 def _with_stem(chord: Chord) -> Box:
@@ -79,4 +81,6 @@ def check_repeats(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
             text = f'the page has a repeat sign that the plan lacks; add "repeat": "{side}"'
             spots = [cell.page.spot(cell.row.box._replace(left=x - 1.5, right=x + 1.5))]
             certainty = 1.0 if cell.page.is_exact else 0.6
-            yield Dispute(bar.number, overlay.staves[0], "marks", "repeat", text, certainty, spots=spots)
+            account = f"the page has a repeat sign at the {side} of this bar, which the score lacks"
+            staff = overlay.staves[0]
+            yield Dispute(bar.number, staff, "marks", "repeat", text, certainty, spots=spots, account=account)

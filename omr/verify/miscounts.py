@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.ingest.piece import name_bars
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify.bar_alignment import Side, Span
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.page_bars import PageBar
+from scorewright.omr.verify.plain_words import page_words
 from scorewright.omr.verify.printed import Spot
 
 
@@ -25,18 +27,19 @@ def check_bar_counts(
         elif not on_page:
             known = [number for number in numbers if written[number - 1].outline is not None]
             if known and (are_all_known or run[0].printed.start < len(bars)):
-                yield _surplus(known, written)
+                yield _surplus(known, written, BarLabels(score))
         elif in_plan != on_page:
             yield from (_divided(span, bars) for span in run)
 
 
-def _dispute(numbers: Sequence[int], cause: str, text: str, printed: Sequence[PageBar] = ()) -> Dispute:
+def _dispute(numbers: Sequence[int], cause: str, text: str, account: str, printed: Sequence[PageBar] = ()) -> Dispute:
     spots = [
         Spot(each.page.id, Box(each.bar.left, each.system.top, each.bar.right, each.system.bottom))
         for bar in printed[:1]
         for each in bar.stretches
     ]
-    return Dispute(numbers[0], 0, "bars", cause, text, spots=spots, later_bars=list(numbers[1:]), is_whole_bar=True)
+    first, *later = numbers
+    return Dispute(first, 0, "bars", cause, text, spots=spots, later_bars=later, is_whole_bar=True, account=account)
 
 
 def _skipped(score: Score, before: int, printed: Sequence[PageBar]) -> Dispute:
@@ -49,17 +52,23 @@ def _skipped(score: Score, before: int, printed: Sequence[PageBar]) -> Dispute:
         f"on page {printed[0].page.id}{''.join(f' system {each.system.number}' for each in printed[0].stretches[:1])}; "
         f"{remedy}"
     )
-    return _dispute([min(before + 1, len(score.bars))], "skipped", text, printed)
+    count = "a bar" if len(printed) == 1 else f"{len(printed)} bars"
+    place = page_words(printed[0].page.id)
+    if printed[0].stretches:
+        place = f"system {printed[0].stretches[0].system.number} of {place}"
+    account = f"{where} the score lacks {count}{' of rest' if is_silent else ''}, printed in {place}"
+    return _dispute([min(before + 1, len(score.bars))], "skipped", text, account, printed)
 
 
-def _surplus(numbers: list[int], written: Sequence[Side]) -> Dispute:
+def _surplus(numbers: list[int], written: Sequence[Side], labels: BarLabels) -> Dispute:
     first, count = numbers[0] - 1, len(numbers)
     own = written[first : first + count]
     is_doubled = own[0].outline and own in (written[max(first - count, 0) : first], written[first + count :][:count])
     what = "written twice" if is_doubled else "not found on the pages"
     remedy = "see `view --overlay`, then delete them or `correct` the layout"
     text = f"{name_bars(numbers)} of the plan {'is' if count == 1 else 'are'} {what}; {remedy}"
-    return _dispute(numbers, "doubled" if is_doubled else "surplus", text)
+    account = f"{labels.names(numbers)} {'is' if count == 1 else 'are'} {'in the score twice' if is_doubled else what}"
+    return _dispute(numbers, "doubled" if is_doubled else "surplus", text, account)
 
 
 def _divided(span: Span, bars: Sequence[PageBar]) -> Dispute:
@@ -67,9 +76,11 @@ def _divided(span: Span, bars: Sequence[PageBar]) -> Dispute:
     first, last = printed[0], printed[-1]
     if len(printed) == 1:
         text, mend = f"this bar and the next are one on the page, bar {first.number}", f"bar {first.number}: split"
+        account = "this bar and the next seem to be one bar on the page"
     else:
         text = f"this bar is two on the page, {first.number} and {last.number}"
+        account = "this bar seems to be two bars on the page"
         is_one_line = first.stretches[-1].system is last.stretches[0].system
         mend = f"bars {first.number}-{last.number}: merge" if is_one_line else f"bar {last.number}: continues"
     text += f'; if the plan is right, `correct` the layout with "{mend}"'
-    return _dispute([n + 1 for n in span.written], "barline", text, printed)
+    return _dispute([n + 1 for n in span.written], "barline", text, account, printed)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from scorewright.core.memory import without_collection
+from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.piece import Piece, PieceSystem
 from scorewright.omr.verify.accidentals import check_accidentals
@@ -18,6 +19,7 @@ from scorewright.omr.verify.miscounts import check_bar_counts
 from scorewright.omr.verify.note_alignment import Overlay, lay_over, with_neighbours
 from scorewright.omr.verify.outlines import Outline, printed_outline, written_outline
 from scorewright.omr.verify.page_bars import PageBar, Stretch, page_bars
+from scorewright.omr.verify.plain_words import page_words
 from scorewright.omr.verify.printed import Cell, PrintedPage
 from scorewright.omr.verify.signs import check_metre, check_signs
 from scorewright.omr.verify.staff_alignment import align_staves
@@ -57,6 +59,7 @@ class _Proofreading:
     def __init__(self, score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) -> None:
         self.score, self.piece, self.proof = score, piece, Proof()
         self.staves, self.notes = range(score.staff_count), written_notes(score)
+        self.labels = BarLabels(score)
         self.under_slurs = events_under_slurs(score)
         self.page_bars = page_bars(piece, printed)
         self.scanned = {page.id for page in printed.values() if not page.is_exact}
@@ -66,13 +69,13 @@ class _Proofreading:
         pairs = self._pair_bars()
         self._pair_staves(pairs)
         rows = [overlays for bars, stretches in pairs if (overlays := self._lay_over(bars, stretches))]
-        self.disputes += check_signs([overlay for overlays in rows for overlay in overlays])
+        self.disputes += check_signs([overlay for overlays in rows for overlay in overlays], self.labels)
         keys = (each for each in self.disputes if each.kind == "key" and each.certainty >= REPORTED)
         in_other_key = {(bar, each.staff) for each in keys for bar in (each.bar, *each.later_bars)}
         for overlays in rows:
             self.disputes += self._check(overlays, in_other_key)
         self.disputes += check_directions(self.score, rows)
-        unlike = list(check_likeness(overlay for overlays in rows for overlay in overlays))
+        unlike = list(check_likeness((overlay for overlays in rows for overlay in overlays), self.labels))
         in_unlike_lines = {bar for each in unlike for bar in (each.bar, *each.later_bars)}
         self.proof.unchecked |= {(bar, staff): UNCLEAR_PRINT for bar in in_unlike_lines for staff in self.staves}
         for dispute in (*unlike, *(d for d in self.disputes if d.kind == "bars" or d.bar not in in_unlike_lines)):
@@ -138,10 +141,12 @@ class _Proofreading:
         ]
         stretch = own[0][1]
         system = f"page {stretch.page.id} system {stretch.system.number}"
+        plain_system = f"system {stretch.system.number} of {page_words(stretch.page.id)}"
         for staff in set(self.staves).difference(*carrying):
             if sounding := [bar.number for bar in bars if (bar.number, staff) in self.notes]:
                 text = f"has notes, but {system} prints no staff with them; check the part, or `correct` the layout"
-                yield Dispute(sounding[0], staff, "staves", "unprinted", text, later_bars=sounding[1:])
+                account = f"the score has notes here, but {plain_system} prints no staff with them"
+                yield Dispute(sounding[0], staff, "staves", "unprinted", text, later_bars=sounding[1:], account=account)
         is_complete = all(staff_bar.known for bar in bars for staff_bar in bar.staves)
         for index in (n for n, carried in enumerate(carrying) if not carried and is_complete and not is_said):
             sounding_cells = [(each[0], cell) for each, s in own if (cell := s.cells[index]) and cell.heads]
@@ -150,7 +155,10 @@ class _Proofreading:
                 text = f'staff {index + 1} of {system} is in no part of the plan; add it, or `correct` its "parts"'
                 staff = max((staff for carried in carrying[:index] for staff in carried), default=0)
                 spots, later_bars = [cell.page.spot(cell.box)], [each.number for each, _ in later]
-                yield Dispute(bar.number, staff, "staves", "unwritten", text, spots=spots, later_bars=later_bars)
+                account = f"the music on staff {index + 1} in {plain_system} is in no part of the score"
+                yield Dispute(
+                    bar.number, staff, "staves", "unwritten", text, spots=spots, later_bars=later_bars, account=account
+                )
 
     def _lay_over(self, bars: list[Bar], stretches: list[Stretch]) -> list[Overlay]:
         cells: dict[tuple[int, ...], list[Cell | None]] = defaultdict(list)
@@ -201,7 +209,8 @@ class _Proofreading:
         )
         if before != own:
             text, spots = "the page repeats the bar before, and the plan does not", [cells[0].page.spot(cells[0].box)]
-            self.disputes.append(Dispute(bar.number, staff, "notes", "repeat", text, spots=spots))
+            account = "the page repeats the bar before, and the score does not"
+            self.disputes.append(Dispute(bar.number, staff, "notes", "repeat", text, spots=spots, account=account))
         return True
 
     def _check(self, overlays: list[Overlay], in_other_key: set[Place]) -> Iterator[Dispute]:

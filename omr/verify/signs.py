@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.signs import Clef, Metre
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify.disputes import Dispute, Kind
 from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.plain_words import clef_words, metre_words, place_words
 from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.sign_weighing import Signature, SignPlace, other_clef, other_keys
 from scorewright.omr.verify.strays import is_under_octave_line
@@ -23,7 +25,7 @@ class _Sighting(NamedTuple):
     overlay: Overlay
 
 
-def check_signs(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
+def check_signs(overlays: Sequence[Overlay], labels: BarLabels) -> Iterator[Dispute]:
     by_staff: dict[int, list[_Sighting]] = defaultdict(list)
     for overlay in overlays:
         rows = {cell.row for cell in overlay.cells if not cell.row.is_tablature}
@@ -32,9 +34,10 @@ def check_signs(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
             if head.row in rows and note.clef.is_pitched and not note.event.grace:
                 by_staff[note.staff].append(_Sighting(note, head, overlay))
     for sightings in by_staff.values():
-        yield from _clefs([each for each in sightings if _has_clef(each.head)])
-        yield from _keys([each for each in sightings if each.head.fifths is not None and not each.note.key.custom])
-        yield from _octave_lines(sightings)
+        yield from _clefs([each for each in sightings if _has_clef(each.head)], labels)
+        keyed = [each for each in sightings if each.head.fifths is not None and not each.note.key.custom]
+        yield from _keys(keyed, labels)
+        yield from _octave_lines(sightings, labels)
 
 
 def _has_clef(head: PrintedHead) -> bool:
@@ -51,7 +54,7 @@ def _disagreements(
             yield list(run)
 
 
-def _clefs(sightings: list[_Sighting]) -> Iterator[Dispute]:
+def _clefs(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
     def shape(clef: Clef | None, is_exact: bool) -> object:
         # A scan's little 8 is too easily lost.
         return clef if is_exact or not clef else (clef.sign, clef.line)
@@ -68,8 +71,10 @@ def _clefs(sightings: list[_Sighting]) -> Iterator[Dispute]:
         certainty = 1.0 if head.page.is_exact else other_clef(note.clef, witnesses)
         outcome = "the pitches are right" if overlay.follows_page_clef else "so the pitches differ too"
         text = f"the plan has {_named(note.clef)}, the page {_named(head.clef)}{_extent(run)}; {outcome}"
+        clefs = f"the page has {clef_words(head.clef)}, the score {clef_words(note.clef)}"
+        account = f"{clefs}{_plain_extent(run, labels)}; {outcome}"
         x = _clef_place(run[0])[1]
-        yield _dispute(run, "clef", text, certainty, head.row.box._replace(left=x - 1.5, right=x + 1.5))
+        yield _dispute(run, "clef", text, account, certainty, head.row.box._replace(left=x - 1.5, right=x + 1.5))
 
 
 def _clef_place(sighting: _Sighting) -> SignPlace:
@@ -81,7 +86,7 @@ def _named(clef: Clef | None) -> str:
     return f"{'an' if str(clef)[0] in 'aF' else 'a'} {clef} clef"
 
 
-def _keys(sightings: list[_Sighting]) -> Iterator[Dispute]:
+def _keys(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
     spent = None
     for written, under_written in groupby(sightings, lambda each: each.note.key.fifths):
         stretches = [(place, list(own)) for place, own in groupby(under_written, _key_place)]
@@ -91,7 +96,9 @@ def _keys(sightings: list[_Sighting]) -> Iterator[Dispute]:
             run = [each for n in indexes for each in stretches[n][1]]
             row, x = stretches[indexes[0]][0]
             text = f"the plan's key has {_signature(written)}, the page's {_signature(fifths)}{_extent(run)}"
-            yield _dispute(run, "key", text, certainty, row.box._replace(left=x, right=x + max(abs(fifths), 1)))
+            keys = f"the page's key has {_signature(fifths)}, the score's {_signature(written)}"
+            box = row.box._replace(left=x, right=x + max(abs(fifths), 1))
+            yield _dispute(run, "key", text, keys + _plain_extent(run, labels), certainty, box)
 
 
 def _key_place(sighting: _Sighting) -> SignPlace:
@@ -99,7 +106,7 @@ def _key_place(sighting: _Sighting) -> SignPlace:
     return row, max((x for x, _ in row.keys if x < sighting.head.box.x), default=row.box.left + 3)
 
 
-def _octave_lines(sightings: list[_Sighting]) -> Iterator[Dispute]:
+def _octave_lines(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
     for run in _disagreements(sightings, lambda each: each.note.note.shift, lambda e: is_under_octave_line(e.head)):
         note, head, overlay = run[0]
         # Only a line that was seen counts: the reader does not follow one onto the next page.
@@ -107,20 +114,28 @@ def _octave_lines(sightings: list[_Sighting]) -> Iterator[Dispute]:
             is_right = bool(overlay.steps_above(note, head))
             outcome = "the pitches are right" if is_right else "so the notes sound in the wrong octave"
             text = f"the page has an octave line that the plan lacks{_extent(run)}; {outcome}"
-            dispute = _dispute(run, "marks" if is_right else "notes", text, 1.0, head.box)
+            lack = f"the page has an octave line that the score lacks{_plain_extent(run, labels)}"
+            account = f"{place_words(note)}: {lack}; {outcome}"
+            dispute = _dispute(run, "marks" if is_right else "notes", text, account, 1.0, head.box)
             dispute.cause, dispute.label = "octave", note.label
             yield dispute
 
 
-def _dispute(run: list[_Sighting], kind: Kind, text: str, certainty: float, box: Box) -> Dispute:
+def _dispute(run: list[_Sighting], kind: Kind, text: str, account: str, certainty: float, box: Box) -> Dispute:
     note, head, _ = run[0]
     later = sorted({each.note.bar.number for each in run} - {note.bar.number})
-    return Dispute(*note.place, kind, kind, text, certainty, spots=[head.page.spot(box)], later_bars=later)
+    spots = [head.page.spot(box)]
+    return Dispute(*note.place, kind, kind, text, certainty, spots=spots, later_bars=later, account=account)
 
 
 def _extent(run: list[_Sighting]) -> str:
     first, last = run[0].note.bar.number, run[-1].note.bar.number
     return f", up to bar {last}" if last > first else ""
+
+
+def _plain_extent(run: list[_Sighting], labels: BarLabels) -> str:
+    first, last = run[0].note.bar.number, run[-1].note.bar.number
+    return f", up to {labels.name(last)}" if last > first else ""
 
 
 def _signature(fifths: int) -> str:
@@ -146,4 +161,5 @@ def check_metre(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
         certainty = 1.0 if overlay.is_exact else 0.8 if witnesses > 1 and not metre.symbol else 0.1
         text = f"the plan is in {bar.metre}, the page in {metre}"
         spots = [overlay.cells[0].page.spot(box)]
-        yield Dispute(bar.number, overlay.staves[0], "metre", "metre", text, certainty, spots=spots)
+        account = f"the page is in {metre_words(metre)}, the score in {metre_words(bar.metre)}"
+        yield Dispute(bar.number, overlay.staves[0], "metre", "metre", text, certainty, spots=spots, account=account)

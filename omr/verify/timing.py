@@ -9,6 +9,7 @@ from scorewright.core.score.model import Event
 from scorewright.core.score.time import format_beat
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.plain_words import note_words, place_words, staff_words
 from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.written import WrittenNote
 
@@ -82,4 +83,10 @@ def _conflicts(timed: list[_Timed]) -> Iterator[Dispute]:
     )
     is_sure = head.page.is_exact or len({pair[0].note.event for pair in own}) >= LEAST_PAIRS_ON_A_SCAN
     spots, notes = [head.spot, other_head.spot], [note.note, other.note]
-    yield Dispute(*note.place, "timing", "timing", text, 0.8 if is_sure else 0.1, note.label, spots, notes)
+    account = (
+        f"{place_words(note)}: {note_words(note.note)} is printed in line with {note_words(other.note)} "
+        f"({staff_words(other.part, other.staff)}), which the score has on beat {beats[1]}; "
+        "check the values and rests before both"
+    )
+    certainty = 0.8 if is_sure else 0.1
+    yield Dispute(*note.place, "timing", "timing", text, certainty, note.label, spots, notes, account=account)

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from scorewright.core.ranges import name_bars
+from scorewright.core.score.bar_labels import BarLabels
 from scorewright.omr.assemble.model import System
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay
+from scorewright.omr.verify.plain_words import page_words
 
 # Of the notes and the heads together.
 LEAST_SHARE_MATCHED = 0.5
@@ -14,7 +16,7 @@ LEAST_SHARE_MATCHED = 0.5
 LEAST_BARS = 3
 
 
-def check_likeness(overlays: Iterable[Overlay]) -> Iterator[Dispute]:
+def check_likeness(overlays: Iterable[Overlay], labels: BarLabels) -> Iterator[Dispute]:
     by_line: dict[System, list[Overlay]] = defaultdict(list)
     for overlay in (overlay for overlay in overlays if not overlay.is_exact):
         by_line[overlay.cells[0].row.system].append(overlay)
@@ -32,7 +34,13 @@ def check_likeness(overlays: Iterable[Overlay]) -> Iterator[Dispute]:
                 "to check, its staves or barlines misplaced (`view --overlay`), or the bars from another place"
             )
             spots = [page.spot(system.box)]
-            yield Dispute(first, 0, "bars", "unlike", text, spots=spots, later_bars=later, is_whole_bar=True)
+            account = (
+                f"few notes of {labels.names(bars)} are found in their line of {page_words(page.id)}; the print may "
+                "be too poor to check, so compare the whole line"
+            )
+            yield Dispute(
+                first, 0, "bars", "unlike", text, spots=spots, later_bars=later, is_whole_bar=True, account=account
+            )
 
 
 def _faulty(overlays: list[Overlay]) -> list[Overlay]:

@@ -9,8 +9,9 @@ from scorewright.core.score.model import Event
 from scorewright.core.score.time import Ticks, value_length
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.verify import weighing
-from scorewright.omr.verify.disputes import Dispute
+from scorewright.omr.verify.disputes import Dispute, Kind, note_dispute
 from scorewright.omr.verify.note_alignment import Match, Overlay
+from scorewright.omr.verify.plain_words import note_words, value_words, valued_note_words
 from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.written import WrittenNote
 
@@ -68,7 +69,9 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
             certainty = weighing.OPEN if sum(not other.is_slight for other in own) > 1 else weighing.REFUTED
         name, cause = note.note.name, "dot" if chord.value == note.event.value else "value"
         text = f"the plan has {name}/{_value(note.event)}, the page {name}/{_value(chord)}"
-        yield Dispute(*note.place, "notes", cause, text, certainty, note.label, [head.spot], [note.note])
+        printed, written = (valued_note_words(note.note, of.value, of.dots) for of in (chord, note.event))
+        account = f"the page has {printed}, the score {written}"
+        yield note_dispute(note, head.spot, "notes", cause, certainty, text=text, account=account)
 
 
 def _on_other_stems(overlay: Overlay, differences: list[_Difference]) -> Iterator[Dispute]:
@@ -79,7 +82,9 @@ def _on_other_stems(overlay: Overlay, differences: list[_Difference]) -> Iterato
         if mate := next((each for each in others if _value(each.event) == _value(chord)), None):
             text = f"the page has {note.note.name} on the stem of {mate.note.name}/{_value(chord)}, in the other voice"
             certainty = 1.0 if overlay.is_exact else OTHER_STEM
-            yield Dispute(*note.place, "notes", "voice", text, certainty, note.label, [head.spot], [note.note])
+            stem = valued_note_words(mate.note, chord.value, chord.dots)
+            account = f"the page has {note_words(note.note)} in the other voice, on the stem of {stem}"
+            yield note_dispute(note, head.spot, "notes", "voice", certainty, text=text, account=account)
 
 
 def _difference(overlay: Overlay, match: Match, note: WrittenNote) -> _Difference | None:
@@ -170,4 +175,6 @@ def check_rests(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
             text = f"the page has a rest, r/{_value(rest)}, where the plan has none"
             certainty = weighing.unwritten_rest(cell, rest)
             spots = [cell.page.spot(rest.box)]
-            yield Dispute(bar.number, staff, "notes" if is_alone else "marks", "rest", text, certainty, spots=spots)
+            account = f"the page has {value_words(rest.value, rest.dots, 'rest')} where the score has none"
+            kind: Kind = "notes" if is_alone else "marks"
+            yield Dispute(bar.number, staff, kind, "rest", text, certainty, spots=spots, account=account)

@@ -43,11 +43,6 @@ BAND = {
 
 
 @pytest.fixture(scope="module")
-def song(tmp_path_factory):
-    return prepared(tmp_path_factory.mktemp("song"), SONG)
-
-
-@pytest.fixture(scope="module")
 def band(tmp_path_factory):
     return prepared(tmp_path_factory.mktemp("band"), BAND)
 
