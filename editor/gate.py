@@ -7,7 +7,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +15,7 @@ from pathlib import Path
 from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import UsageError
 from scorewright.core.files import hidden_folder, move_over, replacing
-from scorewright.core.progress import raise_if_cancelled, uninterrupted
+from scorewright.core.progress import cancelled_by, raise_if_cancelled, uninterrupted
 from scorewright.core.shell import shell_command
 from scorewright.editor.history.store import History, locked_history
 from scorewright.editor.ledger import file_digest, locked_ledger, record_digests, recorded_digests
@@ -60,6 +60,7 @@ class Output:
     def drafting(self) -> Iterator[Path]:
         """Yield a path with the output's name, in a private folder on its disk that is gone afterwards."""
         raise_if_cancelled()
+        _check_place(self)
         self.place.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=self.place.parent) as scratch:
             yield Path(scratch, self.path.name)
@@ -99,13 +100,42 @@ def claim_all(paths: Iterable[Path], *, force: bool = False, inputs: Iterable[Pa
 
 
 def write_output(
-    path: Path, content: bytes | str, *, force: bool = False, inputs: Iterable[Path] = (), vouch: Vouch | None = None
+    path: Path,
+    content: bytes | str,
+    *,
+    force: bool = False,
+    inputs: Iterable[Path] = (),
+    vouch: Vouch | None = None,
+    like: Path | None = None,
 ) -> Output:
     """For content that is quickly made. With no early check, a file that holds the same bytes is no obstacle."""
-    output = Output(path, force, tuple(inputs), vouch)
-    _check_place(output)
+    output = Output(path, force, tuple(inputs), vouch, like)
     output.write(content)
     return output
+
+
+def write_outputs(contents: Mapping[Path, bytes], *, force: bool = False) -> list[Output]:
+    """As `write_output`, for files that belong together: all are written, or none."""
+    outputs = [Output(path, force) for path in contents]
+    with ExitStack() as stack:
+        drafts = [(stack.enter_context(output.drafting()), output) for output in outputs]
+        for draft, output in drafts:
+            draft.write_bytes(contents[output.path])
+        publish(drafts)
+    return outputs
+
+
+@contextmanager
+def staying_ours(path: Path) -> Iterator[None]:
+    """For an edit that a rebuild would make too: if the score is ours before the block, it is ours afterwards."""
+    with locked_history(path) as history, in_step_with_editor(path):
+        was_ours, next_step = is_ours(path), history.log.next_step
+        yield
+        if was_ours and history.log.next_step != next_step:
+            # From the history, since a person may have saved the file again by now.
+            edited = file_digest(history.copy_of(history.log.done[-1].after))
+            with cancelled_by(None), locked_ledger(history.score.parent):
+                record_digests(history.score, [*recorded_digests(history.score), edited])
 
 
 def is_ours(path: Path, vouch: Vouch | None = None) -> bool:
@@ -127,18 +157,20 @@ def publish(drafts: Sequence[tuple[Path, Output]]) -> None:
     raise_if_cancelled()
     digests = [file_digest(draft) for draft, _ in drafts]
     with ExitStack() as stack:
-        for _, output in drafts:
+        histories = {}
+        # Scores before ledgers, and each in order, so that no two commands wait for each other.
+        for output in sorted((output for _, output in drafts), key=lambda output: output.place):
             _check_place(output)
-        for folder in sorted({output.place.parent for _, output in drafts}):
+            histories[output] = stack.enter_context(_holding_score(output))
+        for folder in sorted({output.place.parent for output in histories}):
             stack.enter_context(locked_ledger(folder))
-        histories = [stack.enter_context(_holding_score(output)) for _, output in drafts]
         changing = [output for (_, output), new in zip(drafts, digests, strict=True) if not _holds(output.place, new)]
         foreign = [output for output in changing if _is_foreign(output)]
         _refuse_unforced(foreign)
         with uninterrupted():
-            for (draft, output), new, history in zip(drafts, digests, histories, strict=True):
+            for (draft, output), new in zip(drafts, digests, strict=True):
                 if output in changing:
-                    _replace(output, draft, new, history, is_foreign=output in foreign)
+                    _replace(output, draft, new, histories[output], is_foreign=output in foreign)
                 record_digests(output.place, [new])
 
 

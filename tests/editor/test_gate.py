@@ -11,7 +11,7 @@ import pytest
 from scorewright.core.errors import UsageError
 from scorewright.core.progress import Cancelled, cancelled_by
 from scorewright.editor.editing import edit_score
-from scorewright.editor.gate import ForeignFileError, claim, claim_all, is_ours, publish, write_output
+from scorewright.editor.gate import ForeignFileError, claim, claim_all, is_ours, publish, staying_ours, write_output
 from scorewright.editor.history.travel import redo_steps, undo_steps
 
 
@@ -193,3 +193,15 @@ def test_no_order_of_saves_and_writes_loses_a_persons_file(tmp_path, name):
             (output := claim(path, force=bool(theirs))).write(score(turn))
             assert (output.kept and output.kept.read_text()) == theirs
             theirs = None
+
+
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_an_edit_that_a_rebuild_would_make_too_changes_no_ownership(tmp_path, is_mended):
+    claim(path := tmp_path / "song.mscx").write(score("built"))
+    if is_mended:
+        path.write_text(score("mended"))
+    with staying_ours(path), edit_score(path, "clear a doubt") as root:
+        root.find("Score/metaTag").text = "cleared"
+    assert is_ours(path) != is_mended
+    undo_steps(path)
+    assert is_ours(path) != is_mended
