@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from scorewright.core.errors import MissingProgramError, ProgramError
+from scorewright.core.progress import CANCEL_POLL_S, raise_if_cancelled
 
 # Only the end of a very talkative program's output is kept.
 MAX_OUTPUT_BYTES = 4_000_000
@@ -46,6 +48,7 @@ def run_program(
 
     Output goes to files, not pipes, so a child that outlives the program cannot keep us waiting.
     """
+    raise_if_cancelled()
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
             process = subprocess.Popen(
@@ -60,11 +63,15 @@ def run_program(
         except OSError as error:
             raise MissingProgramError(f"{command[0]}: cannot be started ({error.strerror}); check the path") from error
         try:
-            process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise ProgramTimeoutError(f"{command[0]}: did not finish within {timeout:g} s and was ended") from None
+            deadline = time.monotonic() + timeout
+            while process.returncode is None:
+                if time.monotonic() >= deadline:
+                    raise ProgramTimeoutError(f"{command[0]}: did not finish within {timeout:g} s and was ended")
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(CANCEL_POLL_S)
+                raise_if_cancelled()
         finally:
-            # Also reached on Ctrl-C, which a program in its own session does not hear.
+            # Also reached on cancelling, and on Ctrl-C, which a program in its own session does not hear.
             if process.returncode is None:
                 _end_tree(process)
         return Finished(process.returncode, _tail(stdout), _tail(stderr))

@@ -10,8 +10,10 @@ from threading import Event
 
 Listener = Callable[[int, int, str], None]
 
+# How often to call `raise_if_cancelled` while waiting for another process.
+CANCEL_POLL_S = 0.05
+
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
-_patience: ContextVar[float | None] = ContextVar("caller_patience", default=None)
 _cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
 
 
@@ -20,23 +22,19 @@ class Cancelled(BaseException):
 
 
 def report_progress(done: int, total: int, message: str) -> None:
+    """Also a place where cancelled work stops."""
+    raise_if_cancelled()
     if listener := _listener.get():
         listener(done, total, message)
 
 
-def caller_patience() -> float | None:
-    """Seconds within which the caller wants an answer, so that work which can wait is left; None is no limit."""
-    return _patience.get()
-
-
 @contextmanager
-def listening(listener: Listener, patience: float | None = None) -> Iterator[None]:
-    with_listener, with_patience = _listener.set(listener), _patience.set(patience)
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
     try:
         yield
     finally:
-        _listener.reset(with_listener)
-        _patience.reset(with_patience)
+        _listener.reset(token)
 
 
 def raise_if_cancelled() -> None:

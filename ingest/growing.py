@@ -1,17 +1,13 @@
 """Preparing no more of a long book than a request needs."""
 
-import time
 from collections.abc import Callable, Iterable
 
-from scorewright.core.progress import caller_patience
 from scorewright.ingest.corrections.store import read_corrections
 from scorewright.ingest.numbering import number_piece
 from scorewright.ingest.piece import Piece
 from scorewright.ingest.workdir import Workdir
 
 PAGES_AT_A_TIME = 6
-# Each batch may itself last as long as the caller will wait, so none is started late.
-SHARE_OF_PATIENCE = 0.3
 
 
 class GrowingPiece:
@@ -21,10 +17,9 @@ class GrowingPiece:
         self.workdir = workdir
         self.corrections = read_corrections(workdir.path)
         self.piece = number_piece(workdir.manifest, self.corrections)
-        self._started, self._asked = time.monotonic(), False
 
     def prepare_until(self, enough: Callable[[Piece], bool]) -> None:
-        """Go on in reading order, as long as the caller waits."""
+        """Go on in reading order."""
         while not enough(self.piece) and self._prepare(self.piece.pending[:PAGES_AT_A_TIME]):
             pass
 
@@ -32,17 +27,14 @@ class GrowingPiece:
         """These sheets first, then those before them, on which their bar numbers depend."""
         wanted = set(sheets)
         self._prepare([page.id for page in self.piece.pages if page.sheet in wanted and page.kind == "pending"])
-        while numbered and wanted:
+        if numbered and wanted:
             last = max(index for index, page in enumerate(self.piece.pages) if page.sheet in wanted)
-            before = [page.id for page in self.piece.pages[:last] if page.kind == "pending"]
-            numbered = self._prepare(before[:PAGES_AT_A_TIME] if caller_patience() else before)
+            self._prepare([page.id for page in self.piece.pages[:last] if page.kind == "pending"])
 
     def _prepare(self, page_ids: list[str]) -> bool:
-        patience = caller_patience()
-        late = self._asked and patience is not None and time.monotonic() - self._started > SHARE_OF_PATIENCE * patience
-        if late or not page_ids:
+        if not page_ids:
             return False
-        self._asked, waiting = True, len(self.workdir.pending)
+        waiting = len(self.workdir.pending)
         self.workdir.prepare_pending(page_ids)
         self.piece = number_piece(self.workdir.manifest, self.corrections)
         return len(self.workdir.pending) < waiting

@@ -13,13 +13,7 @@ from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.draft_record import discard_draft, holds_own_plan
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.prepare_inputs import Inputs, read_inputs
-from scorewright.ingest.prepare_pages import (
-    SHEET_MODULE,
-    manifest_lock,
-    patience_deadline,
-    prepare_pending,
-    remember_password,
-)
+from scorewright.ingest.prepare_pages import SHEET_MODULE, manifest_lock, prepare_pending, remember_password
 from scorewright.ingest.prepare_workers import Workers
 from scorewright.ingest.sources.files import list_inputs
 from scorewright.ingest.workdir import Workdir
@@ -53,10 +47,9 @@ def prepare_workdir(
     probe: Probe | None = None,
 ) -> Prepared:
     """Prepare the pages of `paths` in `folder`. Given a working directory as its input, go on with that."""
-    deadline = patience_deadline()
     try:
         with Workers() as workers:
-            run = _Run(workers, password, turn, deadline, probe)
+            run = _Run(workers, password, turn, probe)
             if len(paths) == 1 and is_workdir(given := paths[0].expanduser()):
                 if page_range or (folder and folder.expanduser().resolve() != given.resolve()):
                     raise UsageError(
@@ -86,7 +79,6 @@ class _Run:
     workers: Workers
     password: str | None
     turn: str | None
-    deadline: float | None
     probe: Probe | None
     drawn_music: set[str] = field(default_factory=set)
 
@@ -127,7 +119,7 @@ class _Run:
                 manifest = _with_earlier_pages(manifest, read_manifest(folder), folder, self._turned(manifest))
             write_manifest(folder, manifest)
         pending = [page for page in manifest.pages if page.state == "pending"]
-        workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers, self.deadline))
+        workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
         if self.probe:
             self.drawn_music = self.probe(workdir, self.workers)
             _trust_drawings(workdir, self.drawn_music)

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from scorewright.core.errors import InputError
 from scorewright.core.files import hidden_folder
-from scorewright.core.progress import caller_patience, report_progress
+from scorewright.core.progress import report_progress
 from scorewright.ingest.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError
@@ -20,7 +20,7 @@ SHEET_MODULE = "scorewright.ingest.prepare_sheet"
 SAVE_EVERY_SECONDS = 2.0
 SAVE_SHARE = 0.02
 
-# By the file's digest. Kept in memory only, so that a server can go on with the pages it left pending.
+# By the file's digest. Kept in memory only, so that a server's later calls can open the file too.
 _passwords: dict[str, str] = {}
 
 
@@ -37,16 +37,8 @@ def manifest_lock(folder: Path) -> AbstractContextManager[object]:
     return FileLock(hidden_folder(folder) / "manifest.lock")
 
 
-def patience_deadline() -> float | None:
-    patience = caller_patience()
-    return None if patience is None else time.monotonic() + patience
-
-
-def prepare_pending(
-    folder: Path, manifest: Manifest, pages: list[Page], workers: Workers | None = None, deadline: float | None = None
-) -> Manifest:
-    """Prepare `pages` until the caller's patience ends, and return the manifest as it then stands on disk."""
-    deadline = deadline or patience_deadline()
+def prepare_pending(folder: Path, manifest: Manifest, pages: list[Page], workers: Workers | None = None) -> Manifest:
+    """Prepare `pages`, and return the manifest as it then stands on disk."""
     sources = {source.original: source for source in manifest.sources}
     calls = []
     for page in pages:
@@ -62,7 +54,7 @@ def prepare_pending(
     report_progress(0, len(pages), "preparing pages")
     try:
         with nullcontext(workers) if workers else Workers() as pool:
-            outcomes = pool.run(f"{SHEET_MODULE}:prepare_sheet", calls, deadline)
+            outcomes = pool.run(f"{SHEET_MODULE}:prepare_sheet", calls)
             for done, (index, outcome) in enumerate(outcomes, 1):
                 unsaved[pages[index].id] = _pages_of(outcome, pages[index])
                 report_progress(done, len(pages), pages[index].origin)

@@ -14,13 +14,14 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib import import_module
 from queue import Empty, LifoQueue
 from typing import Any, Self
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.core.progress import CANCEL_POLL_S, raise_if_cancelled
 from scorewright.ingest import limits
 
 # Bounds the memory of a run on a machine with many cores.
@@ -78,16 +79,15 @@ class Workers:
         for _ in range(min(workers, self._count)):
             self._threads.submit(self._call, f"{__name__}:_load", (module,))
 
-    def run(
-        self, function: str, calls: Sequence[tuple[Any, ...]], deadline: float | None = None
-    ) -> Iterator[tuple[int, Future[Any]]]:
-        """Start the calls in order, and yield each one's index and outcome as it ends, until `deadline` (monotonic)."""
-        futures = {self._threads.submit(self._call, function, call): index for index, call in enumerate(calls)}
-        with suppress(TimeoutError):
-            for future in as_completed(futures, None if deadline is None else deadline - time.monotonic()):
-                yield futures[future], future
-        for future in futures:
-            future.cancel()
+    def run(self, function: str, calls: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Future[Any]]]:
+        """Start the calls in order, and yield each one's index and outcome as it ends."""
+        raise_if_cancelled()
+        waiting = {self._threads.submit(self._call, function, call): index for index, call in enumerate(calls)}
+        while waiting:
+            ended, _ = wait(waiting, CANCEL_POLL_S, FIRST_COMPLETED)
+            raise_if_cancelled()
+            for future in sorted(ended, key=waiting.__getitem__):
+                yield waiting.pop(future), future
 
     def _call(self, function: str, arguments: tuple[Any, ...]) -> Any:
         process = self._take()

@@ -46,10 +46,7 @@ class Workdir:
         raise UsageError(f"{self.path} has no page {page_id}; its pages are {self.pages[0].id}-{self.pages[-1].id}")
 
     def prepare_pending(self, page_ids: Iterable[str] | None = None) -> None:
-        """Prepare these pages (by default all) if they are pending, in order, and bring `pages` up to date.
-
-        Stops early when the caller's patience runs out, so look at the pages' `state` afterwards.
-        """
+        """Prepare these pages (by default all) if they are pending, in order, and bring `pages` up to date."""
         from scorewright.ingest.prepare_pages import prepare_pending
 
         wanted = None if page_ids is None else set(page_ids)

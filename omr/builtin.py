@@ -1,11 +1,9 @@
 """The built-in reader over a working directory: drawn pages and scanned ones, assembled as one piece."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from scorewright.core.errors import ScorewrightError
-from scorewright.core.progress import caller_patience
 from scorewright.ingest.piece import PiecePage
 from scorewright.ingest.prepare_pages import password_of
 from scorewright.ingest.prepare_workers import Workers
@@ -15,26 +13,20 @@ from scorewright.omr.page_symbols import symbols_of_pages
 from scorewright.omr.reading import Reading, UnreadPage
 from scorewright.omr.symbols import PageSymbols
 
-# What a caller in a hurry spends on learning whether a draft is to be had.
-PROBE_SECONDS = 5.0
-
 
 def pages_with_drawn_music(workdir: Workdir, workers: Workers) -> set[str]:
     """Only a hint, so a page that cannot be probed is passed over."""
     sourced = [(page, workdir.manifest.source_of(page)) for page in workdir.pages if page.state == "ready"]
     calls = [(workdir.path.absolute(), page, password_of(source)) for page, source in sourced if source.type == "pdf"]
-    deadline = None if caller_patience() is None else time.monotonic() + PROBE_SECONDS
     found = set()
-    for index, outcome in workers.run("scorewright.omr.export_worker:draws_music", calls, deadline):
+    for index, outcome in workers.run("scorewright.omr.export_worker:draws_music", calls):
         with suppress(ScorewrightError, RuntimeError, OSError):
             found |= {calls[index][1].id} if outcome.result() else set()
     return found
 
 
-def read_pages(workdir: Workdir, pages: Sequence[PiecePage], deadline: float | None = None) -> PagesRead:
-    read = symbols_of_pages(workdir, pages, deadline)
-    if read.pending:
-        return PagesRead(None, pending=read.pending)
+def read_pages(workdir: Workdir, pages: Sequence[PiecePage]) -> PagesRead:
+    read = symbols_of_pages(workdir, pages)
     music = [page for page in pages if page.id in read.symbols or page.id in read.unread]
     return PagesRead(_assembled(music, read.symbols, read.unread), read.unread, exact=read.drawn)
 

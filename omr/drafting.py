@@ -33,8 +33,6 @@ class Draft:
     # Part id -> instrument.
     assumed: dict[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
-    # The pages that the caller could not wait for.
-    pending: Sequence[str] = ()
     # Those that were recognised from their pictures.
     scanned: Sequence[str] = ()
 
@@ -51,7 +49,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     before = detected_piece(workdir.path)
     read = engine.read(workdir, [page for page in before.pages if page.kind != "skip"])
     if read.reading is None:
-        return Draft(read.unread, pending=read.pending)
+        return Draft(read.unread)
     plan = read.reading.plan
     notes = [*read.notes, *mend_header(plan)]
     if instruments:

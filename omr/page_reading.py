@@ -16,8 +16,6 @@ class PagesRead:
     notes: list[str] = field(default_factory=list)
     # The pages that a notation program drew. Their bars outrank those found in the picture.
     exact: set[str] = field(default_factory=set)
-    # Pages that there was no time for. While there are any, there is no reading.
-    pending: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from scorewright.omr import symbol_store
 from scorewright.omr.symbols import PageSymbols
 
 NO_STAVES = "no staves were found on it"
+NOT_PREPARED = "it is not prepared yet"
 
 
 @dataclass
@@ -29,8 +30,6 @@ class SymbolsRead:
     drawn: set[str] = field(default_factory=set)
     # Why a page that may hold music has no symbols.
     unread: dict[str, str] = field(default_factory=dict)
-    # Not reached by the deadline; asking again goes on with them.
-    pending: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -42,25 +41,24 @@ class _Job:
     arguments: tuple[Any, ...]
 
 
-def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage], deadline: float | None = None) -> SymbolsRead:
-    """Each page is read once and then kept in the working directory. `deadline` is on the monotonic clock."""
+def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage]) -> SymbolsRead:
+    """Each page is read once and then kept in the working directory."""
     chosen = [page for page in pages if page.kind != "skip"]
     records = [workdir.page(page.id) for page in chosen]
-    read = SymbolsRead(pending=[page.id for page in records if page.state == "pending"])
+    read = SymbolsRead(unread={page.id: NOT_PREPARED for page in records if page.state == "pending"})
     ready = [page for page in records if page.state == "ready"]
     exports = [_export_job(workdir, page) for page in ready if workdir.manifest.source_of(page).type == "pdf"]
-    _run("scorewright.omr.export_worker:symbols_of", exports, workdir, read, deadline)
+    _run("scorewright.omr.export_worker:symbols_of", exports, workdir, read)
     read.drawn = set(read.symbols)
-    done = {*read.symbols, *read.pending}
-    if others := [page.id for page in chosen if page.kind in ("music", "unreadable") and page.id not in done]:
+    if others := [page.id for page in chosen if page.kind in ("music", "unreadable") and page.id not in read.drawn]:
         # Not as an earlier draft left them, or each draft would have the pages read again.
         laid_out = [page for page in detected_piece(workdir.path).pages if page.id in others and page.systems]
         scans = [_scan_job(workdir, page) for page in laid_out]
-        _run("scorewright.omr.scan_worker:symbols_of", scans, workdir, read, deadline)
+        _run("scorewright.omr.scan_worker:symbols_of", scans, workdir, read)
     read.unread = {
         page_id: read.unread.get(page_id) or workdir.page(page_id).problem or NO_STAVES
         for page_id in dict.fromkeys([*others, *read.unread])
-        if page_id not in (*read.symbols, *read.pending)
+        if page_id not in read.symbols
     }
     return read
 
@@ -91,7 +89,7 @@ def _as_laid_out(system: PieceSystem) -> System:
     return System(system.staves, bars, system.groups, system.header_right, carried_from)
 
 
-def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRead, deadline: float | None) -> None:
+def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRead) -> None:
     todo = []
     for job in jobs:
         if not (stored := symbol_store.load(workdir.path, job.name, job.fingerprint)):
@@ -100,12 +98,11 @@ def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRea
             read.symbols[job.page.id] = stored.symbols
     if not todo:
         return
-    waiting = [job.page.id for job in todo]
+    report_progress(0, len(todo), "reading pages")
     with Workers() as workers:
-        for index, outcome in workers.run(function, [job.arguments for job in todo], deadline):
+        for done, (index, outcome) in enumerate(workers.run(function, [job.arguments for job in todo]), 1):
             job = todo[index]
-            waiting.remove(job.page.id)
-            report_progress(len(todo) - len(waiting), len(todo), f"reading {job.page.origin}")
+            report_progress(done, len(todo), f"reading {job.page.origin}")
             try:
                 symbols = outcome.result()
             except PasswordError:
@@ -116,4 +113,3 @@ def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRea
             symbol_store.save(workdir.path, job.name, job.fingerprint, symbols)
             if symbols:
                 read.symbols[job.page.id] = symbols
-    read.pending += waiting

@@ -16,6 +16,7 @@ from mcp.shared.exceptions import MCPError
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.problems import suggest
 from scorewright.core.progress import listening
+from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.operations.guide import Topic, guide
 from scorewright.pipeline.registry import OPERATIONS
 from scorewright.pipeline.tools import Tool, failure
@@ -67,7 +68,7 @@ def _run(tool: Tool, arguments: dict[str, Any], context: _Context) -> types.Call
         anyio.from_thread.run(context.session.report_progress, done, total, message)
 
     try:
-        with listening(tell, PATIENCE_S):
+        with listening(tell), attaching_pictures():
             return tool.call(arguments)
     except Exception as error:
         traceback.print_exc()

@@ -1,13 +1,12 @@
 """What a listener would notice in a rendering, in numbers and by bar."""
 
 import math
-import time
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from scorewright.core.progress import caller_patience, report_progress
+from scorewright.core.progress import report_progress
 from scorewright.core.ranges import format_ranges, name_bars
 from scorewright.core.score.model import Part, Score
 from scorewright.editor.audio.levels import Levels, Stretch, measure
@@ -30,7 +29,7 @@ def hear(
     opened: OpenedScore, score: Score, bars: range | None, parts: Sequence[int], audio: Path, by_part: bool
 ) -> Heard:
     """Writes the sound of `parts` together to `audio`. That is one rendering; `by_part` is one more a part."""
-    began, renderer, wanted = time.monotonic(), Renderer(opened, bars), bars or range(1, len(score.bars) + 1)
+    renderer, wanted = Renderer(opened, bars), bars or range(1, len(score.bars) + 1)
     struck = {index: _bars_with_notes(score, score.parts[index]).intersection(wanted) for index in parts}
     playing = [index for index in parts if struck[index] and by_part]
     steps = 1 + len(playing) * (len(playing) > 1)
@@ -51,11 +50,8 @@ def hear(
         findings=_findings_in_mix(mix, played, wanted, set().union(*struck.values())),
     )
     for done, index in enumerate(playing, 1):
-        part, levels, patience = score.parts[index], mix, caller_patience()
+        part, levels = score.parts[index], mix
         if len(playing) > 1:
-            if patience is not None and time.monotonic() - began > patience:
-                heard.not_measured.append(part.id)
-                continue
             report_progress(done, steps, f"Rendering {part.id} alone")
             levels = measure(wav := renderer.render([index]).wav)
             wav.unlink()

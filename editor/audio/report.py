@@ -37,7 +37,6 @@ class Heard:
     rms_db: float
     over_time: list[StretchLevel]
     parts: list[PartLevel] = field(default_factory=list)
-    # Parts with no notes in these bars, and those that there was no time for.
+    # Parts with no notes in these bars.
     resting: list[str] = field(default_factory=list)
-    not_measured: list[str] = field(default_factory=list)
     findings: list[Finding]

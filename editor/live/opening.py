@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import MissingProgramError, UsageError
+from scorewright.core.progress import raise_if_cancelled
 from scorewright.editor.history.store import locked_history
 from scorewright.editor.install_steps import websockets_step
 from scorewright.editor.live.bindings import Binding, binding_of
@@ -189,3 +190,4 @@ def _comes_true(question: Callable[[], bool], seconds: float) -> bool:
         if time.monotonic() >= deadline:
             return False
         time.sleep(POLL_INTERVAL_S)
+        raise_if_cancelled()

@@ -1,9 +1,11 @@
 """How many pictures one result may hold, which depends on whether they travel in it or only their paths do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
 
-from scorewright.core.progress import caller_patience
 from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
 from scorewright.ingest.views.gallery import KEPT
 
@@ -26,7 +28,18 @@ ATTACHED = Allowance(MOST_PICTURES, MAX_RESULT_BYTES)
 # No more than the gallery keeps while another reader is at work too.
 AS_PATHS = Allowance(KEPT // 2, inf)
 
+_is_attached: ContextVar[bool] = ContextVar("pictures_are_attached", default=False)
+
+
+@contextmanager
+def attaching_pictures() -> Iterator[None]:
+    """For an MCP host, which is sent the pictures themselves."""
+    token = _is_attached.set(True)
+    try:
+        yield
+    finally:
+        _is_attached.reset(token)
+
 
 def callers_allowance() -> Allowance:
-    """Only an MCP host sets a time limit, and only it is sent the pictures themselves."""
-    return AS_PATHS if caller_patience() is None else ATTACHED
+    return ATTACHED if _is_attached.get() else AS_PATHS

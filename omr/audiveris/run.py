@@ -17,7 +17,7 @@ from scorewright.core.files import hidden_folder, write_atomically
 from scorewright.core.musicxml.fields import Element
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.process import ProgramTimeoutError, run_program
-from scorewright.core.progress import report_progress
+from scorewright.core.progress import raise_if_cancelled, report_progress
 from scorewright.ingest.piece import PiecePage, name_pages
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.book import Book, BookSystem, read_book
@@ -55,7 +55,7 @@ class Recognition:
 
     def read(self, pages: Sequence[PiecePage]) -> None:
         self.failed |= {page.id: why for page in pages if (why := obstacle(page))}
-        # A caller that gave up waiting and asks again finds the first call's work done.
+        # A second caller waits, and then finds the first one's work done.
         with FileLock(hidden_folder(self.workdir.path) / "audiveris.lock"):
             for run in self._unbroken_runs(pages):
                 for start in range(0, len(run), PAGES_A_RUN):
@@ -115,6 +115,7 @@ class Recognition:
 
     def _run(self, pages: Sequence[PiecePage], folder: Path) -> str | None:
         """Returns how it failed, if it did."""
+        raise_if_cancelled()
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         source, command = folder / f"{_STEM}.tif", self._options(pages)

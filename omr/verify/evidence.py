@@ -1,7 +1,6 @@
 """The printed pages of a working directory. A server keeps them, so that checking again after a patch is quick."""
 
 import threading
-import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.memory import without_collection
-from scorewright.core.progress import caller_patience
 from scorewright.ingest.adopting import piece_if_adopted
 from scorewright.ingest.corrections.store import FILE_NAME
 from scorewright.ingest.growing import GrowingPiece
@@ -32,8 +30,6 @@ class Evidence:
     # By page id.
     printed: dict[str, PrintedPage] = field(default_factory=dict)
     unread: dict[str, str] = field(default_factory=dict)
-    # Not reached in the time that the caller allows; asking again goes on with them.
-    pending: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -44,7 +40,6 @@ class _Kept:
 
 def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
     """For checking these bars."""
-    patience, started = caller_patience(), time.monotonic()
     growing = GrowingPiece(workdir)
     growing.prepare_until(lambda piece: piece.bar_count >= max(bars, default=0))
     piece, version = growing.piece, _version(workdir.path)
@@ -52,8 +47,8 @@ def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
     kept, evidence = _kept(*version), Evidence(piece)
     with kept.lock:
         if missing := [page for page in wanted if page.id not in kept.printed]:
-            read = symbols_of_pages(workdir, missing, None if patience is None else started + patience)
-            evidence.unread, evidence.pending = read.unread, read.pending
+            read = symbols_of_pages(workdir, missing)
+            evidence.unread = read.unread
             for page_id, symbols in read.symbols.items():
                 try:
                     with without_collection():
@@ -66,7 +61,6 @@ def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
     # Staves and barlines that a program drew are surer than those found in the picture.
     if drawn := {page.id: page.systems for page in evidence.printed.values() if page.is_exact}:
         evidence.piece = piece_if_adopted(workdir.path, workdir.manifest, drawn)
-    evidence.pending += piece.pending if piece.bar_count < max(bars, default=0) else []
     return evidence
 
 

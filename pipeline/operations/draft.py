@@ -13,7 +13,6 @@ from scorewright.core.ranges import format_ranges
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.piece import name_pages
 from scorewright.ingest.prepare import default_folder, is_workdir, prepare_workdir
-from scorewright.ingest.prepare_pages import patience_deadline
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.omr.builtin import pages_with_drawn_music, read_pages
@@ -103,11 +102,7 @@ def draft(
         refuse_own_plan((output_dir or (path if is_workdir(path.expanduser()) else default_folder(path))).expanduser())
     prepared = prepare_workdir(input_path, output_dir, pages, password, probe=pages_with_drawn_music)
     workdir = prepared.workdir
-    made = None if workdir.pending else make_draft(workdir, reader, names)
-    if made is None or made.pending:
-        left = f"{len(made.pending)} pages are still to be read" if made else "Pages are still to be prepared"
-        step = f"{left}; make the same call again to go on."
-        return Drafted(status="incomplete", workdir=workdir.path.absolute(), engine=engine, next=step)
+    made = make_draft(workdir, reader, names)
     if not made.is_stored:
         raise _refusal(workdir, engine, made.unread)
     return _report(workdir.path.absolute(), engine, made, prepared.notes)
@@ -128,7 +123,7 @@ def _engine(name: EngineName, audiveris: str | None, page_timeout: float) -> Eng
     if name == "builtin":
         if audiveris:
             raise UsageError("--audiveris says where it is; to use it, add --engine audiveris")
-        return Engine(name, partial(read_pages, deadline=patience_deadline()))
+        return Engine(name, read_pages)
     from scorewright.omr.audiveris.read import read_with_audiveris
 
     if not 0 < page_timeout <= 86_400:

@@ -1,13 +1,12 @@
 """Scores, their parts and practice tracks, as files."""
 
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.archive import is_archive
 from scorewright.core.errors import MissingProgramError, ScorewrightError, UsageError
-from scorewright.core.progress import caller_patience, report_progress
+from scorewright.core.progress import report_progress
 from scorewright.editor.exporting.batch import ExportOrder, export_one, parse_formats
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.outputs import OUTPUT_SUFFIXES
@@ -25,8 +24,6 @@ class ExportedFile:
 class Exported(Result):
     files: list[ExportedFile] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # Scores that there was no time for in this call.
-    remaining: list[Path] = field(default_factory=list)
 
     def text(self) -> str:
         lines = [f"{file.path}: {file.content}" for file in self.files]
@@ -110,13 +107,10 @@ def _distinct(paths: list[Path]) -> list[Path]:
 
 def _export_all(order: ExportOrder, musescore: str | None) -> Exported:
     """One score's failure stops no other, and is raised at the end."""
-    program, result, began = find_musescore(musescore), Exported(), time.monotonic()
+    program, result = find_musescore(musescore), Exported()
     order.check(program)
     failures: list[ScorewrightError] = []
     for done, source in enumerate(order.sources):
-        if done and (patience := caller_patience()) is not None and time.monotonic() - began > patience:
-            result.remaining = order.sources[done:]
-            break
         if not order.practice:
             report_progress(done, len(order.sources), f"Exporting {source.name}")
         try:
@@ -133,10 +127,9 @@ def _export_all(order: ExportOrder, musescore: str | None) -> Exported:
             f"{order.folder}: {len(failures)} of {len(order.sources)} scores could not be exported; mend those listed",
             [
                 *map(str, failures),
-                *(f"not started: {source}" for source in result.remaining),
                 *(f"warning: {warning}" for warning in result.warnings),
                 *(f"written: {file.path}" for file in result.files),
             ],
         )
-    result.status = "awaiting_agent" if result.remaining else "needs_review" if result.warnings else "pass"
+    result.status = "needs_review" if result.warnings else "pass"
     return result

@@ -128,8 +128,6 @@ def _rendered(
         score = read_mscz(opened.mscz)
         chosen = choose_parts(score, parts, str(source))
         heard = hear(opened, score, _one_range(bars, len(score.bars)) if bars else None, chosen, target, by_part)
-    if heard.not_measured:
-        opened.warnings.append("there was no time to hear every part alone; ask for fewer bars or parts")
     status: Status = "needs_review" if heard.findings or opened.warnings else "pass"
     return Listened(**vars(heard), status=status, audio_path=target, warnings=opened.warnings)
 

@@ -17,7 +17,6 @@ from scorewright.pipeline.operations.prepare import PreparedPages, prepare
 
 @dataclass(kw_only=True)
 class Transcribed(Drafted):
-    # None while the status is "incomplete".
     output_path: Path | None = None
     note_count: int = 0
     # What the plan has and the MSCZ, opened again, does not.
@@ -150,8 +149,6 @@ def _draft_beside(target: Path, draft_in: Callable[[Path], Drafted]) -> Drafted:
 
 def _built(drafted: Drafted, target: Path, musescore: str | None) -> Transcribed:
     result = Transcribed(**vars(drafted))
-    if drafted.status == "incomplete":
-        return result
     try:
         built = build(drafted.workdir, output_path=target, allow_issues=True, musescore=musescore)
     except (MissingProgramError, ProgramError) as error:

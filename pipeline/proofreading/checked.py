@@ -69,8 +69,6 @@ class Checked:
     @property
     def status(self) -> Status:
         """Only a plan whose every bar is confirmed passes."""
-        if self.evidence.pending:
-            return "incomplete"
         is_written = all(staff_bar.known for bar in self.score.bars for staff_bar in bar.staves)
         if not self.open_cases and not is_written:
             return "awaiting_agent"
@@ -103,8 +101,7 @@ class Checked:
         if len(ids) > 1 and 0 < len(places) <= MOST_PLACES:
             remarks.append(f"the unclear places, as bar:staff, are {', '.join(places)}")
         remarks += [f"page {page} was not read: {why}" for page, why in self.evidence.unread.items()]
-        pending = self.evidence.pending
-        return remarks + [f"{len(pending)} pages are still to be read; ask again to go on"] * bool(pending)
+        return remarks
 
 
 def check_plan(workdir: Path, plan: Path | None = None) -> Checked:

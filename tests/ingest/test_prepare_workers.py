@@ -1,10 +1,11 @@
 """Standard functions that die or sleep stand in for a decoder that crashes or hangs."""
 
 import os
-import time
+import threading
 
 import pytest
 
+from scorewright.core.progress import Cancelled, cancelled_by
 from scorewright.ingest import limits
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 
@@ -27,9 +28,15 @@ def test_a_hang_is_ended(monkeypatch):
         call(workers, "time:sleep", 60)
 
 
-def test_the_deadline_leaves_slow_calls_undone():
-    with Workers() as workers:
-        assert list(workers.run("time:sleep", [(60,)] * 3, time.monotonic() + 0.2)) == []
+def test_cancelling_ends_the_workers():
+    cancel = threading.Event()
+    with cancelled_by(cancel), Workers() as workers:
+        worker = call(workers, "os:getpid")
+        threading.Timer(0.1, cancel.set).start()
+        with pytest.raises(Cancelled):
+            list(workers.run("time:sleep", [(60,)] * 3))
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
 
 
 def test_what_a_decoder_prints_reaches_neither_the_caller_nor_the_answer(capfd):

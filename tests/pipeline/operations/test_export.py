@@ -11,7 +11,6 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_archive, read_score_xml
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.progress import listening
 from scorewright.editor.building.style import set_style
 from scorewright.editor.convert import opening
 from scorewright.editor.exporting.parts import write_part
@@ -131,12 +130,6 @@ def test_a_batch_goes_on_past_a_bad_score_and_then_fails(duet, tmp_path):
         export([bad, duet], output_path=tmp_path / "out", formats="mid")
     assert failure.value.details[0].startswith(f"{bad}: not well-formed")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["Für zwei.mid"]
-
-
-def test_an_impatient_caller_is_told_what_remains(original, duet, tmp_path):
-    with listening(lambda *_: None, patience=0):
-        result = export([duet, original], output_path=tmp_path / "out", formats="mid")
-    assert (result.status, len(result.files), result.remaining) == ("awaiting_agent", 1, [original])
 
 
 def test_a_score_in_the_folder_is_replaced_only_on_request(original, tmp_path):

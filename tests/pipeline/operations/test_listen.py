@@ -76,14 +76,12 @@ def test_some_bars_sound_as_they_do_within_the_whole(tune, tmp_path):
     assert (whole.findings, some.findings) == ([], [])
 
 
-def test_clipping_is_found_and_an_impatient_caller_gets_the_mix(tmp_path):
+def test_clipping_is_found(tmp_path):
     cluster = "[C4 D4 E4 F4 G4 A4 B4 C5 D5 E5 F5 G5]/1!ffff"
     parts = [{"id": f"t{n}", "name": "Trumpet in C"} for n in range(5)]
     bars = {"tempo": "4=240", "t0": "C5/1!p"}, {part["id"]: cluster for part in parts}
-    with listening(lambda *_: None, patience=0):
-        heard = listen(mscz_file(tmp_path / "a.mscz", plan(*bars, parts=parts)))
+    heard = listen(mscz_file(tmp_path / "a.mscz", plan(*bars, parts=parts)))
     assert [(found.kind, found.bars) for found in heard.findings] == [("clipping", "2")]
-    assert (heard.parts, len(heard.not_measured), len(heard.warnings)) == ([], 5, 1)
 
 
 def test_a_selection_from_a_version_4_file_plays_in_musescore_4(tune, tmp_path):

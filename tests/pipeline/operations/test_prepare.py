@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import contextmanager
 
 import numpy as np
 import pymupdf
@@ -18,8 +19,14 @@ def work(tmp_path):
     return tmp_path / "work"
 
 
-def hurried():
-    return listening(lambda *_: None, patience=0)
+@contextmanager
+def interrupted(after_pages=0):
+    def interrupt(done, *_):
+        if done == after_pages:
+            raise KeyboardInterrupt
+
+    with listening(interrupt), pytest.raises(KeyboardInterrupt):
+        yield
 
 
 def stamps(folder):
@@ -98,9 +105,9 @@ def test_too_many_pages_are_refused_before_any_is_drawn(work, tmp_path, monkeypa
     assert not work.exists()
 
 
-def test_a_hurried_caller_gets_pages_as_they_are_needed(work, tmp_path):
-    with hurried():
-        assert prepare([book(tmp_path / "a.pdf", "mmm")], output_dir=work).pending == "1-3"
+def test_pending_pages_are_prepared_as_they_are_needed(work, tmp_path):
+    with interrupted():
+        prepare([book(tmp_path / "a.pdf", "mmm")], output_dir=work)
     workdir = Workdir.open(work)
     workdir.prepare_pending(["2"])
     assert [page.state for page in workdir.pages] == ["pending", "ready", "pending"]
@@ -111,12 +118,8 @@ def test_a_hurried_caller_gets_pages_as_they_are_needed(work, tmp_path):
 
 
 def test_an_interrupted_run_resumes_and_keeps_the_users_work(work, tmp_path):
-    def interrupt(done, *_):
-        if done == 1:
-            raise KeyboardInterrupt
-
     source = book(tmp_path / "a.pdf", "mmm")
-    with listening(interrupt), pytest.raises(KeyboardInterrupt):
+    with interrupted(after_pages=1):
         prepare([source], output_dir=work)
     [done] = [work / page.enhanced for page in Workdir.open(work).pages if page.state == "ready"]
     written = done.stat().st_mtime_ns
@@ -152,7 +155,7 @@ def test_a_folder_of_the_users_is_not_written_over(work):
 
 def test_the_password_is_never_stored(work, tmp_path):
     locked = book(tmp_path / "a.pdf", "mm", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="o")
-    with hurried():
+    with interrupted():
         prepare([locked], output_dir=work, password="sesame")
     Workdir.open(work).prepare_pending(["1"])
     # As in a new process.
@@ -172,7 +175,7 @@ def test_the_password_is_never_stored(work, tmp_path):
     ],
 )
 def test_a_manifest_that_cannot_be_trusted_is_refused(work, spoil, cause):
-    with hurried():
+    with interrupted():
         prepare([WALTZ], output_dir=work)
     data = json.loads((work / "manifest.json").read_text())
     spoil(data)
@@ -197,7 +200,6 @@ def test_the_user_can_overrule_which_way_up_a_page_is(work, tmp_path):
 
 def test_a_page_given_twice_is_pointed_out(work, tmp_path):
     files = [save(tmp_path / name, first_system()) for name in ("IMG_1.jpg", "IMG_1.png", "copy.png")]
-    with hurried():
-        alike, same = prepare(files, output_dir=work).notes
+    alike, same = prepare(files, output_dir=work).notes
     assert "IMG_1.png and IMG_1.jpg" in alike
     assert "copy.png is the same file as IMG_1.png" in same

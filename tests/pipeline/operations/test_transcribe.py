@@ -14,7 +14,6 @@ from support.programs import real_musescore
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.progress import listening
 from scorewright.pipeline import api
 
 DEMO = Path(__file__).parents[3] / "demos" / "first_score"
@@ -76,12 +75,9 @@ def test_each_page_of_a_mixed_pdf_is_read_in_its_own_way(tmp_path):
     mixed.save(tmp_path / "mixed.pdf")
 
     prepared = api.prepare([tmp_path / "mixed.pdf"], output_dir=tmp_path / "work")
-    with listening(lambda *_: None, patience=0):
-        hurried = api.draft([prepared.workdir])
     drafted = api.draft([prepared.workdir])
 
     assert (prepared.draftable, "`draft`" in prepared.next) == ("2", True)
-    assert (hurried.status, "again" in hurried.next) == ("incomplete", True)
     assert (drafted.bars, drafted.scanned, drafted.unread, list(drafted.skipped)) == (12, "3", {}, ["1"])
     assert "Read from a picture, so proofread it: page 3" in drafted.text()
 

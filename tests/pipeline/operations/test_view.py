@@ -18,10 +18,10 @@ from support.drawn_pages import (
 )
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.progress import listening
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.manifest import Page, read_manifest, write_manifest
 from scorewright.ingest.views import allowance, gallery
+from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.operations.correct import correct
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.view import view
@@ -42,15 +42,11 @@ def within_limits(result):
     return small and sum(picture.path.stat().st_size for picture in result.pictures) * 4 / 3 < 950_000
 
 
-def as_a_host():
-    return listening(lambda *_: None, patience=600)
-
-
 def all_pictures(folder, **request):
     """Follows the notes, as an agent would over MCP."""
     pictures, more = [], ["", "0"]
     while more:
-        with as_a_host():
+        with attaching_pictures():
             result = view(folder, skip=int(more[1]), **request)
         assert len(result.pictures) <= 12
         assert within_limits(result)
@@ -127,7 +123,7 @@ def test_next_gives_a_shell_the_rest_of_the_page_and_a_host_a_helping(tmp_path):
     make_workdir(tmp_path, plain_page(4), plain_page(1))
     assert {bar for bar, _ in shown(view(tmp_path, next=True).pictures, 2)} == set(range(1, 17))
     make_workdir(long := tmp_path / "long", DrawnPage(height=4800).system(200, 12).system(2500, 12))
-    with as_a_host():
+    with attaching_pictures():
         assert max(shown(view(long, next=True).pictures, 12)) == (4, 12)
 
 
@@ -360,9 +356,7 @@ def test_pending_pages_are_prepared_as_they_are_needed(book):
     assert ready() == ["1"]
     assert view(book, page=9, region="0,0,50,50").pictures
     assert ready() == ["1", "9"]
-    with listening(lambda *_: None, patience=0.001):
-        assert view(book, page=9, next=True).note.endswith("Ask for `next` again.")
-    with listening(lambda *_: None, patience=600):
+    with attaching_pictures():
         assert "(page 2, system 1)" in view(book, bars=9).pictures[0].caption
         assert "bars 65-68" in view(book, page=9, overlay=True).pictures[0].caption
 

@@ -6,7 +6,6 @@ from support.plans import compiled, saved
 from support.proofreading import SONG, changed, reordered
 
 from scorewright.core.errors import UsageError
-from scorewright.core.progress import listening
 from scorewright.ingest.views import allowance
 from scorewright.pipeline.api import verify, view
 from scorewright.pipeline.proofreading.engraving import engrave
@@ -58,7 +57,7 @@ def test_the_plans_own_doubts_and_warnings_are_named_and_not_pictured(work, tmp_
 def test_only_a_host_gets_its_comparisons_a_few_at_a_time(work, monkeypatch):
     monkeypatch.setattr(allowance, "ATTACHED", allowance.Allowance(2, 690_000))
     everything = view(work, compare=True, bars="1-8")
-    with listening(lambda *_: None, patience=600):
+    with allowance.attaching_pictures():
         some = view(work, compare=True, bars="1-8")
     assert (len(everything.pictures) > 2, "skip" in everything.note) == (True, False)
     assert (some.pictures, "`skip` 2" in some.note) == (everything.pictures[:2], True)
