@@ -14,7 +14,9 @@ from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Part, Score
 
 BAR_REPEAT = "%"
-REFERENCE = re.compile(r"=\s*(?P<bar>\d{1,5})?(?:(?(bar):)(?P<staff>[^\W\d][\w.-]*))?(?P<notes>\s+notes)?")
+REFERENCE = re.compile(
+    r"=\s*(?P<bar>\d{1,5})?(?:(?(bar):)(?P<staff>[^\W\d][\w.-]*))?(?:(?P<notes>\s+notes)|(?P<written>\s+written)){0,2}"
+)
 _GOVERNING = re.compile(r"!(?:clef|key|instrument|8|15m|22m)")
 
 
@@ -23,6 +25,26 @@ class VoiceText(NamedTuple):
     # Taken from another bar, so its clefs and keys stay behind; with `notes_only`, its words and directions too.
     copied: bool = False
     notes_only: bool = False
+    # Its pitches come from the staff that it copies, and not from its letters.
+    takes_pitches: bool = False
+
+
+class Copy(NamedTuple):
+    """A staff's bar that takes pitches from another. Staves count from 0."""
+
+    bar: int
+    staff: int
+    source_bar: int
+    source_staff: int
+    voices: tuple[VoiceText, ...]
+    # It keeps the sounding pitches; otherwise the written ones.
+    transposes: bool
+
+
+class _Reference(NamedTuple):
+    source: tuple[int, int]
+    notes_only: bool
+    is_written: bool
 
 
 class Passage(NamedTuple):
@@ -40,6 +62,8 @@ class Passages:
     staff_ids: list[str]
     # Bar -> staff from 0 -> what it holds; None where a reference fails. Unwritten ones are absent.
     by_bar: dict[int, dict[int, Passage | None]] = field(default_factory=dict)
+    # A copy comes after its source, if that is one too.
+    copies: list[Copy] = field(default_factory=list)
 
     def row(self, bar: int) -> list[Passage | None]:
         return list(map(self.by_bar.get(bar, {}).get, range(len(self.staff_ids))))
@@ -108,19 +132,25 @@ def read_passages(plan: Plan, parts: list[Part], problems: list[Finding]) -> Pas
     references = {
         (bar, staff): texts[bar][staff] for bar, row in passages.by_bar.items() for staff in row if not row[staff]
     }
+    staff_parts = [part for part in parts for _ in part.staves]
     for place in list(references):
-        _resolve(place, references, passages, problems)
+        _resolve(place, references, passages, staff_parts, problems)
     return passages
 
 
 def _resolve(
-    place: tuple[int, int], references: dict[tuple[int, int], list[str]], passages: Passages, problems: list[Finding]
+    place: tuple[int, int],
+    references: dict[tuple[int, int], list[str]],
+    passages: Passages,
+    staff_parts: list[Part],
+    problems: list[Finding],
 ) -> None:
     """Follows the chain of references from `place`, taking them out of `references`, and fills it in backwards."""
-    chain: dict[tuple[int, int], tuple[list[str], tuple[int, int], bool]] = {}
+    chain: dict[tuple[int, int], tuple[list[str], _Reference]] = {}
     while voices := references.pop(place, None):
         try:
-            target, notes_only = _target(voices[0].strip(), place, passages)
+            reference = _reference(voices[0].strip(), place, passages)
+            target = reference.source
             if target[1] not in passages.by_bar.get(target[0], ()):
                 raise ValueError(f"copies bar {target[0]}, which is not written; write that first, or the notes here")
             if target in chain or target == place:
@@ -128,21 +158,37 @@ def _resolve(
         except ValueError as error:
             problems.append(Finding(str(error), place[0], passages.staff_ids[place[1]], token=voices[0][:40]))
             break
-        chain[place], place = (voices, target, notes_only), target
-    for (bar, staff), (voices, target, notes_only) in reversed(chain.items()):
-        if source := passages.by_bar[target[0]][target[1]]:
-            copies = [VoiceText(voice.text, True, notes_only or voice.notes_only) for voice in source.voices]
-            own = map(VoiceText, voices[1:])
-            passages.by_bar[bar][staff] = _passage((*copies, *own), voices[0].strip() == BAR_REPEAT)
+        chain[place], place = (voices, reference), target
+    for (bar, staff), (voices, ((source_bar, source_staff), notes_only, is_written)) in reversed(chain.items()):
+        if not (source := passages.by_bar[source_bar][source_staff]):
+            continue
+        own, other = staff_parts[staff].instrument, staff_parts[source_staff].instrument
+        is_pitched = not own.kit and not other.kit
+        transposes = is_pitched and staff != source_staff and not is_written
+        copied = tuple(
+            VoiceText(
+                voice.text, True, notes_only or voice.notes_only, transposes or (is_pitched and voice.takes_pitches)
+            )
+            for voice in source.voices
+        )
+        passages.by_bar[bar][staff] = _passage((*copied, *map(VoiceText, voices[1:])), voices[0].strip() == BAR_REPEAT)
+        if any(voice.takes_pitches for voice in copied):
+            passages.copies.append(Copy(bar, staff, source_bar, source_staff, copied, transposes))
+        if is_pitched and is_written and (own.transposition.chromatic - other.transposition.chromatic) % 12:
+            message = (
+                f"takes the letters of {passages.staff_ids[source_staff]}, which sound as other notes here; "
+                "to keep the pitches, remove `written`"
+            )
+            problems.append(Finding(message, bar, passages.staff_ids[staff], token=voices[0][:40], severity="warning"))
 
 
-def _target(text: str, place: tuple[int, int], passages: Passages) -> tuple[tuple[int, int], bool]:
+def _reference(text: str, place: tuple[int, int], passages: Passages) -> _Reference:
     if text == BAR_REPEAT:
-        return (place[0] - 1, place[1]), True
+        return _Reference((place[0] - 1, place[1]), True, False)
     found = REFERENCE.fullmatch(text)
     if not found or not (found["bar"] or found["staff"]):
         raise ValueError("write =12 for bar 12 of this staff, =12:vn1 or =vn1 for another staff, or =12 notes")
     if found["staff"] and found["staff"] not in passages.staff_numbers:
         raise ValueError(unknown_staff(found["staff"], passages.staff_ids))
     staff = passages.staff_numbers[found["staff"]] if found["staff"] else place[1]
-    return (int(found["bar"] or place[0]), staff), bool(found["notes"])
+    return _Reference((int(found["bar"] or place[0]), staff), bool(found["notes"]), bool(found["written"]))

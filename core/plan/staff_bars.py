@@ -17,10 +17,13 @@ _NEVER_COPIED = ("clef", "key", "instrument", "rehearsal", "doubt", "misprint")
 
 def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
     staff_bar = StaffBar(repeats_bar=passage.repeats_bar)
-    for text, copied, notes_only in passage.voices:
+    for text, copied, notes_only, takes_pitches in passage.voices:
         voice = parsed.pop((text, bar.metre.beat), None) or parse_voice(text, bar.metre.beat)
         if copied:
             strip_copy(voice.directions, voice.events, notes_only)
+        for note in (note for event in voice.events for note in event.notes) if takes_pitches else ():
+            # A fret gets its pitch on the staff that it is copied from, so this staff needs no strings.
+            note.step = note.step or "C"
         if voice.rests_whole_bar:
             voice.events[0].length = bar.length
         # An empty string keeps the place of a voice; one that holds only marks does not.

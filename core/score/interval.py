@@ -47,28 +47,33 @@ def transposed(score: Score, interval: Transposition) -> Score:
         drop_needed_accidentals(copy, part)
         for placed in copy.events(part):
             for note in placed.event.notes:
-                _move(note, interval)
+                move_note(note, interval)
         for staff in part.staves:
             opening = copy.bars[0].staves[staff].directions
             opening[:0] = [Direction(0, Mark("key", "0"))] * all(onset or mark.name != "key" for onset, mark in opening)
             for staff_bar in (bar.staves[staff] for bar in copy.bars):
                 staff_bar.directions = [
-                    Direction(onset, _moved_mark(mark, interval)) for onset, mark in staff_bar.directions
+                    Direction(onset, moved_mark(mark, interval)) for onset, mark in staff_bar.directions
                 ]
         add_needed_accidentals(copy, part)
     return copy
 
 
-def _move(note: Note, interval: Transposition) -> None:
-    step, octave = moved(note.step, note.octave, interval.diatonic)
-    if (alter := note.midi + interval.chromatic - midi_number(step, 0, octave)) in SIGN_FOR_ALTER:
-        note.step, note.octave, note.alter = step, octave, alter
-        note.accidental = note.accidental and SIGN_FOR_ALTER[alter]
+def move_note(note: Note, interval: Transposition) -> None:
+    """It is respelt where it would need more than a double sharp or flat."""
+    for respelling in (0, 1, -1, 2, -2):
+        step, octave = moved(note.step, note.octave, interval.diatonic + respelling)
+        if (alter := note.midi + interval.chromatic - midi_number(step, 0, octave)) in SIGN_FOR_ALTER and abs(
+            alter
+        ) <= max(2, abs(note.alter)):
+            note.step, note.octave, note.alter = step, octave, alter
+            note.accidental = note.accidental and SIGN_FOR_ALTER[alter]
+            return
 
 
-def _moved_mark(mark: Mark, interval: Transposition) -> Mark:
+def moved_mark(mark: Mark, interval: Transposition) -> Mark:
     def name(step: str, alter: int) -> str:
-        _move(note := Note(step, 4, alter), interval)
+        move_note(note := Note(step, 4, alter), interval)
         return note.name.rstrip("-0123456789")
 
     if mark.name == "key":

@@ -1,0 +1,151 @@
+"""Giving a copy from another staff the pitches of its source, whatever the keys, transpositions and 8va lines."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from scorewright.core.instruments.instrument import Transposition
+from scorewright.core.language.parser import parse_voice
+from scorewright.core.plan.measuring import measure
+from scorewright.core.plan.passages import Copy, Passages
+from scorewright.core.score.accidentals import add_needed_accidentals, courtesy_notes, resolve_pitches
+from scorewright.core.score.interval import move_note, moved_mark
+from scorewright.core.score.model import Direction, Event, Note, Part, Score
+from scorewright.core.score.pitch import SIGN_FOR_ALTER
+from scorewright.core.score.players import instrument_changes
+from scorewright.core.score.signs import parse_key
+from scorewright.core.score.sounds import drop_tablature_accidentals
+from scorewright.core.score.spans import REACH_BARS, direction_order
+from scorewright.core.score.ties import link_ties
+
+# From a bar's number and a staff, counted from 0.
+TranspositionAt = Callable[[int, int], Transposition]
+# A tie may carry a copy's accidental into a note that is copied in its turn.
+_MOST_ROUNDS = 4
+
+
+def with_sources(bars: Iterable[int], passages: Passages) -> set[int]:
+    """With the bars that decide the pitches of their copies."""
+    found = set(bars)
+    for copy in reversed(passages.copies):
+        if copy.bar in found and copy.source_bar != copy.bar:
+            found.update(range(copy.source_bar - REACH_BARS, copy.source_bar + REACH_BARS + 1))
+    return found
+
+
+def keep_copied_pitches(score: Score, passages: Passages, transposition_at: TranspositionAt | None = None) -> None:
+    """Call this once every part's pitches are resolved. By default the score's instruments tell the transpositions."""
+    copies = [copy for copy in passages.copies if _is_built(score, copy)]
+    parts = [part for part in score.parts for _ in part.staves]
+    sources = {parts[copy.source_staff].id: parts[copy.source_staff] for copy in copies}
+    targets = {parts[copy.staff].id: parts[copy.staff] for copy in copies}
+    courtesies = {note for part in sources.values() for note in courtesy_notes(score, part)}
+    notes: list[tuple[Note, Note, Transposition]] = []
+    for copy, interval in _intervals(score, copies, transposition_at or _transpositions(score, parts)):
+        _move_chord_symbols(score, copy, interval)
+        keeps_frets = _fretting(parts, copy.staff) == _fretting(parts, copy.source_staff)
+        for event, model in _copied_events(score, copy):
+            notes += [(note, source, interval) for note, source in zip(event.notes, model.notes, strict=True)]
+            if not keeps_frets:
+                _drop_frets(event)
+    asked_for = {note for note, source, _ in notes if note.enclosure or (source in courtesies and note.accidental)}
+    _move_notes(score, notes, targets.values())
+    for note, _, _ in notes:
+        if note not in asked_for:
+            note.accidental = ""
+    for part in targets.values():
+        add_needed_accidentals(score, part)
+        drop_tablature_accidentals(part, score.events(part))
+
+
+def _is_built(score: Score, copy: Copy) -> bool:
+    places = (copy.bar, copy.staff), (copy.source_bar, copy.source_staff)
+    return all(score.bars[number - 1].staves[staff].known for number, staff in places)
+
+
+def _move_notes(score: Score, notes: list[tuple[Note, Note, Transposition]], targets: Iterable[Part]) -> None:
+    """Each copied note gets an accidental, so that it keeps its pitch while the notes around it are read again."""
+    for _ in range(_MOST_ROUNDS):
+        taken = []
+        for note, source, interval in notes:
+            taken.append(source.alter)
+            note.step, note.octave, note.alter = source.step, source.octave, source.alter
+            move_note(note, interval)
+            note.accidental = SIGN_FOR_ALTER[note.alter]
+        for part in targets:
+            events = score.events(part)
+            for note in (note for placed in events for note in placed.event.notes):
+                note.tied_from = None
+            link_ties(score, part, events)
+            resolve_pitches(score, part)
+        if taken == [source.alter for _, source, _ in notes]:
+            return
+
+
+def _transpositions(score: Score, parts: list[Part]) -> TranspositionAt:
+    changes = cache(lambda staff: instrument_changes(score, parts[staff]))
+
+    def at(bar: int, staff: int) -> Transposition:
+        earlier = [instrument for number, instrument in changes(staff).items() if number <= bar]
+        return [parts[staff].instrument, *earlier][-1].transposition
+
+    return at
+
+
+def _intervals(
+    score: Score, copies: list[Copy], transposition_at: TranspositionAt
+) -> Iterator[tuple[Copy, Transposition]]:
+    """From each source's written pitch to its copy's."""
+    keys = cache(lambda staff: _opening_keys(score, staff))
+    for copy in copies:
+        if not copy.transposes:
+            yield copy, Transposition()
+            continue
+        source, own = transposition_at(copy.source_bar, copy.source_staff), transposition_at(copy.bar, copy.staff)
+        steps, semitones = source.diatonic - own.diatonic, source.chromatic - own.chromatic
+        moved_key = keys(copy.source_staff)[copy.source_bar - 1] + 7 * semitones - 12 * steps
+        # The copy's staff may have A flat major where the interval leads to G sharp major.
+        steps += {12: 1, -12: -1}.get(moved_key - keys(copy.staff)[copy.bar - 1], 0)
+        yield copy, Transposition(steps, semitones)
+
+
+def _opening_keys(score: Score, staff: int) -> list[int]:
+    keys, key = [], 0
+    for bar in score.bars:
+        changes = [(onset, parse_key(m.value).fifths) for onset, m in bar.staves[staff].directions if m.name == "key"]
+        keys.append([key, *(fifths for onset, fifths in changes if not onset)][-1])
+        key = changes[-1][1] if changes else key
+    return keys
+
+
+def _copied_events(score: Score, copy: Copy) -> Iterator[tuple[Event, Event]]:
+    """Each with the source's."""
+    bar, source = score.bars[copy.bar - 1], score.bars[copy.source_bar - 1].staves[copy.source_staff]
+    # A text of marks alone makes no voice.
+    texts = (
+        voice for voice in copy.voices if not voice.text.strip() or measure(voice.text, bar.metre.beat, {}).has_events
+    )
+    for voice, events, models in zip(texts, bar.staves[copy.staff].voices, source.voices, strict=False):
+        if voice.takes_pitches:
+            yield from zip(events, models, strict=True)
+
+
+def _move_chord_symbols(score: Score, copy: Copy, interval: Transposition) -> None:
+    bar, source = score.bars[copy.bar - 1], score.bars[copy.source_bar - 1].staves[copy.source_staff]
+    texts = (voice.text for voice in copy.voices if not voice.notes_only and "!chord" in voice.text)
+    typed = [d for text in texts for d in parse_voice(text, bar.metre.beat).directions if d.mark.name == "chord"]
+    if typed:
+        directions = bar.staves[copy.staff].directions
+        for direction in typed:
+            directions.remove(direction)
+        directions += [Direction(onset, moved_mark(m, interval)) for onset, m in source.directions if m.name == "chord"]
+        directions.sort(key=direction_order)
+
+
+def _fretting(parts: list[Part], staff: int) -> tuple[bool, tuple[str, ...]]:
+    part = parts[staff]
+    return part.clefs[staff - part.first_staff].sign == "TAB", part.instrument.strings
+
+
+def _drop_frets(event: Event) -> None:
+    for marks in (event.marks, *(note.marks for note in event.notes)):
+        marks[:] = [mark for mark in marks if mark.name not in ("string", "fret")]
