@@ -5,13 +5,14 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.archive import is_archive, read_archive, read_score_xml
 from scorewright.core.errors import InputError, ProgramError, UsageError
-from scorewright.core.files import write_atomically
+from scorewright.core.files import move_over
 from scorewright.core.process import Finished, ProgramTimeoutError, run_program
 from scorewright.core.programs import stated_seconds
 from scorewright.editor.mscz import format_version
@@ -49,7 +50,17 @@ class Written:
 
 
 @dataclass(frozen=True)
+class Draft:
+    """A finished and checked file that does not have its name yet."""
+
+    file: Path
+    written: Written
+
+
+@dataclass(frozen=True)
 class MuseScore:
+    """`convert` and `write_all` are for our own scratch files. A user's output is drafted, and goes to the gate."""
+
     # The program and any arguments that come before ours.
     command: tuple[str, ...]
 
@@ -88,6 +99,16 @@ class MuseScore:
         self, jobs: Sequence[tuple[Path, Path]], *, strict: bool = False, options: Sequence[str | Path] = ()
     ) -> tuple[list[Written], list[str]]:
         """Each source to its target, which the caller has checked: all in one run, or none."""
+        with self.drafting(jobs, strict=strict, options=options) as (drafts, complaints):
+            for draft in drafts:
+                move_over(draft.file, draft.written.path)
+        return [draft.written for draft in drafts], complaints
+
+    @contextmanager
+    def drafting(
+        self, jobs: Sequence[tuple[Path, Path]], *, strict: bool = False, options: Sequence[str | Path] = ()
+    ) -> Iterator[tuple[list[Draft], list[str]]]:
+        """Yield the files for these targets, which share a folder, and MuseScore's complaints. No target is touched."""
         source, first_target = jobs[0]
         size = max(map(_unpacked_size, {source for source, _ in jobs}))
         timeout = _timeout(size, [target for _, target in jobs])
@@ -106,10 +127,7 @@ class MuseScore:
                     _details(finished),
                 )
             pairs = zip(drafts, jobs, strict=True)
-            moves = [move for (_, draft), (_, target) in pairs for move in _verified(draft, target, finished)]
-            for draft, output in moves:
-                _move(draft, output.path)
-        return [output for _, output in moves], complaints
+            yield [made for (_, draft), (_, target) in pairs for made in _verified(draft, target, finished)], complaints
 
     def _run_job(
         self, drafts: list[tuple[Path, Path]], options: Sequence[str | Path], scratch: Path, timeout: float
@@ -157,6 +175,10 @@ def prepare_folder(folder: Path) -> None:
         raise UsageError(f"{folder}: the folder is read-only; name another")
 
 
+def page_name(target: Path, number: int) -> Path:
+    return target.with_stem(f"{target.stem}-{number}")
+
+
 def _draft_name(target: Path) -> str:
     # An MSCZ names its inner file after itself, and MuseScore knows suffixes in lower case only, and not .midi.
     return (target.stem.lstrip(".") or "score") + target.suffix.lower().replace(".midi", ".mid")
@@ -169,19 +191,19 @@ def _timeout(size: int, targets: Sequence[Path]) -> float:
     return round((BASE_TIMEOUT_S + TIMEOUT_S_PER_MB * size / 1e6) * max(1, work))
 
 
-def _verified(draft: Path, target: Path, finished: Finished) -> list[tuple[Path, Written]]:
+def _verified(draft: Path, target: Path, finished: Finished) -> list[Draft]:
     """Each file that MuseScore wrote for `draft`, with the name it is to have."""
     moves = [(draft, target)] if draft.exists() else []
     if draft.suffix in PAGED_SUFFIXES and not moves:
         # MuseScore 3 pads page numbers to one width; ours are the same whatever the version and length.
         pages = sorted(draft.parent.glob(f"*{draft.suffix}"), key=lambda page: (len(page.name), page.name))
-        moves = [(page, target.with_stem(f"{target.stem}-{n}")) for n, page in enumerate(pages, 1)]
+        moves = [(page, page_name(target, n)) for n, page in enumerate(pages, 1)]
     if not moves:
         raise ProgramError(f"{target}: MuseScore wrote nothing; run `pipeline doctor`", _details(finished))
     verified = []
     for written, final in moves:
         try:
-            verified.append((written, Written(final, content_of(written))))
+            verified.append(Draft(written, Written(final, content_of(written))))
         except FaultyOutputError as fault:
             raise ProgramError(f"{final}: what MuseScore wrote {fault}; check the input", _details(finished)) from None
     return verified
@@ -189,14 +211,6 @@ def _verified(draft: Path, target: Path, finished: Finished) -> list[tuple[Path,
 
 def _unpacked_size(source: Path) -> int:
     return sum(map(len, read_archive(source).values())) if is_archive(source) else source.stat().st_size
-
-
-def _move(written: Path, final: Path) -> None:
-    try:
-        written.replace(final)
-    except OSError:
-        # Another disk.
-        write_atomically(final, written.read_bytes())
 
 
 def _remedy(source: Path) -> str:

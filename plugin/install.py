@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import asdict, dataclass, field
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
 
 from lxml import etree
@@ -11,6 +12,7 @@ from lxml import etree
 from scorewright.core.archive import parse_xml
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.files import write_atomically
+from scorewright.core.progress import uninterrupted
 from scorewright.plugin.connection import DEFAULT_PORT, Connection, read_connection
 from scorewright.plugin.places import enabled_plugins_file, plugins_folder, state_folder
 
@@ -33,7 +35,7 @@ class Installation:
 
     @property
     def is_current(self) -> bool:
-        paths = {Path(self.folder, name): content for name, content in _sources().items()}
+        paths = plugin_files(Path(self.folder))
         return bool(self.connection) and all(path.is_file() and path.read_bytes() == paths[path] for path in paths)
 
 
@@ -54,27 +56,34 @@ def installation_for(major_version: int) -> Installation | None:
         raise InputError(f"{record}: is damaged; delete it, then run `pipeline install-plugin`") from None
 
 
-def install(major_version: int, plugins: Path | None = None, port: int | None = None) -> Installation:
-    """Installing again keeps the folder, the port and the token, so that a running MuseScore stays in reach."""
+def planned_installation(major_version: int, plugins: Path | None = None) -> Installation:
+    """The one that there is, or else the one that `install` would make."""
     if major_version not in MAJOR_VERSIONS:
         raise UsageError(f"the plugin is for MuseScore 3 and 4, not {major_version}; name another in --musescore")
-    if port is not None and not 1024 <= port <= 65535:
-        raise UsageError(f"port {port} cannot be used; choose one from 1024 to 65535")
     folder = (plugins or plugins_folder(major_version)).absolute() / FOLDER_NAME
     installation = installation_for(major_version) or Installation(major_version, str(folder))
     if plugins and str(folder) != installation.folder:
         raise UsageError(f"{installation.folder}: holds the plugin already; run `pipeline install-plugin --restore`")
+    return installation
+
+
+def install(major_version: int, plugins: Path | None = None, port: int | None = None) -> Installation:
+    """Installing again keeps the folder, the port and the token, so that a running MuseScore stays in reach."""
+    if port is not None and not 1024 <= port <= 65535:
+        raise UsageError(f"port {port} cannot be used; choose one from 1024 to 65535")
+    installation = planned_installation(major_version, plugins)
     folder = Path(installation.folder)
     old = installation.connection or Connection(DEFAULT_PORT)
     connection = Connection(port or old.port, old.token)
     # Read first, so that a damaged list stops us before anything is written.
     enabled = _enabled_plugins(enabled_plugins_file()) if major_version == 3 else None
-    if not (installation.backups and installation.is_current and connection == old):
-        installation.backups.append(_back_up(folder, major_version, len(installation.backups) + 1))
-        _store(installation)
-        write_plugin(folder, connection)
-    if enabled is not None:
-        enable(folder, enabled_plugins_file())
+    with uninterrupted():
+        if not (installation.backups and installation.is_current and connection == old):
+            installation.backups.append(back_up(folder, major_version))
+            _store(installation)
+            write_plugin(folder, connection)
+        if enabled is not None:
+            enable(folder, enabled_plugins_file())
     return installation
 
 
@@ -102,8 +111,8 @@ def restore(major_version: int) -> tuple[Path, bool]:
 
 
 def write_plugin(folder: Path, connection: Connection) -> None:
-    for name, content in _sources().items():
-        write_atomically(folder / name, content)
+    for path, content in plugin_files(folder).items():
+        write_atomically(path, content)
     connection.write(folder)
 
 
@@ -133,17 +142,18 @@ def _write_xml(path: Path, root: etree._Element) -> None:
     write_atomically(path, etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))
 
 
-def _sources() -> dict[str, bytes]:
+def plugin_files(folder: Path) -> dict[Path, bytes]:
     sources = files("scorewright.plugin").iterdir()
-    return {source.name: source.read_bytes() for source in sources if source.name.endswith((".qml", ".js"))}
+    return {folder / source.name: source.read_bytes() for source in sources if source.name.endswith((".qml", ".js"))}
 
 
-def _back_up(folder: Path, major_version: int, number: int) -> str:
+def back_up(folder: Path, major_version: int) -> str:
     """Outside the plugins folder, where MuseScore would list the copy as a second plugin."""
     if not folder.exists():
         return ""
-    backup = state_folder() / "plugin" / f"musescore{major_version}-backup-{number}"
-    shutil.copytree(folder, backup, dirs_exist_ok=True)
+    places = (state_folder() / "plugin" / f"musescore{major_version}-backup-{number}" for number in count(1))
+    backup = next(place for place in places if not place.exists())
+    shutil.copytree(folder, backup)
     return str(backup)
 
 

@@ -9,7 +9,7 @@ from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.files import HIDDEN_FOLDER
-from scorewright.core.progress import report_progress
+from scorewright.core.progress import raise_if_cancelled, report_progress
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import StepError
 from scorewright.editor.actions.identity import identity_of
@@ -89,7 +89,7 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
                 _one_by_one(send, changing, lambda: _state_of(ScoreFile(path).root), journal, steps, cursor)
 
         folder = path.parent / HIDDEN_FOLDER / "plans" / path.name if any(map(_changes, calls.values())) else None
-        return _execute(plan, folder, identity, state, run, restart=restart)
+        return _execute(plan, folder, identity, state, run, restart=restart, score=path)
 
 
 def _refuse_what_it_cannot(plan: EditPlan, session: Session, calls: dict[str, Call]) -> None:
@@ -167,8 +167,10 @@ def _execute(
     run: Callable[[Journal, list[PlanStep], Cursor], None],
     *,
     restart: bool,
+    score: Path | None = None,
 ) -> Progress:
     with journal_for(plan, folder, identity, restart=restart) as journal:
+        journal.score = score
         journal.settle(state, plan)
         done = journal.done
         if mismatches := plan.mismatches(identity, resumed=bool(done or journal.begun)):
@@ -237,6 +239,7 @@ def _one_by_one(
     """`changing` are the ids of the steps that must not run twice, and `observe` gives the score's state."""
     state = observe()
     for count, step in enumerate(steps):
+        raise_if_cancelled()
         report_progress(count, len(steps), step.id)
         done, before = Done(step.id, step.fingerprint), state
         if step.id in changing:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import holding, write_atomically
+from scorewright.core.files import holding, restrict_like, write_atomically
 from scorewright.editor.actions.plan import EditPlan
 
 FORMAT = "scorewright-plan-journal"
@@ -45,6 +45,8 @@ class Journal:
     def __init__(self, path: Path | None, identity: dict[str, Any]) -> None:
         """With no path nothing is kept, as suits a plan that only reads."""
         self.path = path
+        # The journal tells of the score's music, so it is as private as that.
+        self.score: Path | None = None
         # The score's, when the plan first ran.
         self.identity = identity
         self.batches: list[Batch] = []
@@ -98,7 +100,9 @@ class Journal:
             return
         if not self.path.exists():
             header = {"format": FORMAT, "version": VERSION, "identity": self.identity}
-            write_atomically(self.path, json.dumps(header) + "\n")
+            write_atomically(self.path, json.dumps(header) + "\n", like=self.score)
+        elif self.score:
+            restrict_like(self.path, self.score)
         with self.path.open("a", encoding="ascii") as file:
             file.write(json.dumps(record) + "\n")
 

@@ -16,11 +16,14 @@ from scorewright.editor.audio.levels import Samples, blocks_of
 Layer = tuple[Path, float]
 
 
-def write_mix(target: Path, layers: Sequence[Layer], start_s: float = 0) -> None:
+def write_mix(target: Path, layers: Sequence[Layer], start_s: float = 0, *, like: Path | None = None) -> None:
     """In the format of the target's suffix."""
     info = soundfile.info(layers[0][0])
     try:
-        with replacing(target) as temporary, soundfile.SoundFile(temporary, "w", info.samplerate, info.channels) as out:
+        with (
+            replacing(target, like=like) as temporary,
+            soundfile.SoundFile(temporary, "w", info.samplerate, info.channels) as out,
+        ):
             for block in _mixed(layers, round(start_s * info.samplerate)):
                 out.write(block.clip(-1, 1))
     except soundfile.SoundFileError as error:

@@ -11,7 +11,7 @@ from scorewright.editor.audio.levels import Levels, measure
 from scorewright.editor.audio.mixing import Layer, peak_of_mix, write_mix
 from scorewright.editor.audio.render import Renderer
 from scorewright.editor.convert import OpenedScore
-from scorewright.editor.mscore import Written
+from scorewright.editor.mscore import Draft, Written
 from scorewright.editor.outputs import content_of
 
 # While the part sounds, all the others together are at least this much quieter.
@@ -23,7 +23,7 @@ _PEAK_DB = -1
 _SOUNDING_DB = -30
 
 
-def write_practice_tracks(opened: OpenedScore, score: Score, targets: Mapping[int, Sequence[Path]]) -> list[Written]:
+def draft_practice_tracks(opened: OpenedScore, score: Score, targets: Mapping[int, Sequence[Path]]) -> list[Draft]:
     """`targets` are by the index of their part. Each part is rendered once, and the tracks are mixed from those."""
     renderer, others = Renderer(opened), [n for n in range(len(score.parts)) if n not in targets]
     groups = [[index] for index in targets] + [others] * bool(others)
@@ -32,7 +32,7 @@ def write_practice_tracks(opened: OpenedScore, score: Score, targets: Mapping[in
         report_progress(len(stems), len(groups) + len(targets), f"Rendering {opened.source.name}")
         wav = renderer.render(group).wav
         stems.append((wav, measure(wav)))
-    written = []
+    drafts = []
     for n, (index, paths) in enumerate(targets.items()):
         part, (wav, levels) = score.parts[index], stems[n]
         report_progress(len(groups) + n, len(groups) + len(targets), f"Mixing the track for {part.id}")
@@ -46,9 +46,10 @@ def write_practice_tracks(opened: OpenedScore, score: Score, targets: Mapping[in
         layers: list[Layer] = [(wav, 1.0), *((path, gain) for path, _ in backing)]
         scale = _amplitude(_PEAK_DB) / peak_of_mix(layers)
         for path in paths:
-            write_mix(path, [(stem, level * scale) for stem, level in layers])
-            written.append(Written(path, content_of(path)))
-    return written
+            draft = opened.scratch / "tracks" / path.name
+            write_mix(draft, [(stem, level * scale) for stem, level in layers])
+            drafts.append(Draft(draft, Written(path, content_of(draft))))
+    return drafts
 
 
 def _backing_gain(lead: Levels, backing: list[Levels]) -> float:

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import UsageError
 from scorewright.editor.convert import OpenedScore, opening
 from scorewright.editor.exporting.choice import ALL_PARTS, choose_parts
-from scorewright.editor.exporting.export import check_formats, export_score, write_files
+from scorewright.editor.exporting.export import Delivery, Replacing, check_formats, export_score, write_files
 from scorewright.editor.exporting.parts import write_part
-from scorewright.editor.mscore import MuseScore, Written, check_targets, prepare_folder
+from scorewright.editor.mscore import MuseScore, prepare_folder
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.outputs import AUDIO_SUFFIXES, BRAILLE_SUFFIX, OUTPUT_SUFFIXES
 
@@ -28,7 +27,11 @@ class ExportOrder:
     parts: str | None = None
     practice: bool = False
     dpi: int | None = None
-    overwrite: bool = False
+    force: bool = False
+
+    @property
+    def replacing(self) -> Replacing:
+        return Replacing(self.force, tuple(self.sources))
 
     def check(self, musescore: MuseScore) -> None:
         if self.dpi is not None and self.dpi not in _DPI_RANGE:
@@ -39,15 +42,7 @@ class ExportOrder:
         prepare_folder(self.folder)
 
     def targets(self, source: Path, ending: str = "") -> list[Path]:
-        """Checked, so that no score of the user's is replaced unasked."""
-        targets = [self.folder / f"{self.stem or source.stem}{ending}{suffix}" for suffix in self.suffixes]
-        was_named = self.stem is not None and not ending
-        for any_source in self.sources:
-            check_targets(any_source, targets)
-        for target in targets:
-            if target.suffix.lower() in SCORE_SUFFIXES and target.exists() and not (self.overwrite or was_named):
-                raise UsageError(f"{target}: exists, and may hold someone's edits; name another folder, or overwrite")
-        return targets
+        return [self.folder / f"{self.stem or source.stem}{ending}{suffix}" for suffix in self.suffixes]
 
 
 def parse_formats(text: str) -> list[str]:
@@ -60,14 +55,14 @@ def parse_formats(text: str) -> list[str]:
     return suffixes
 
 
-def export_one(musescore: MuseScore, source: Path, order: ExportOrder) -> tuple[list[Written], list[str]]:
+def export_one(musescore: MuseScore, source: Path, order: ExportOrder) -> Delivery:
     if order.parts is None and not order.practice:
-        return export_score(musescore, source, order.targets(source), order.dpi)
+        return export_score(musescore, source, order.targets(source), order.replacing, order.dpi)
     with opening(musescore, source, order.folder) as opened:
-        return _export_parts(opened, order), opened.warnings
+        return _export_parts(opened, order)
 
 
-def _export_parts(opened: OpenedScore, order: ExportOrder) -> list[Written]:
+def _export_parts(opened: OpenedScore, order: ExportOrder) -> Delivery:
     score = read_mscz(opened.mscz)
     chosen = choose_parts(score, ALL_PARTS if order.parts is None else order.parts, str(opened.source))
     is_named = order.stem is not None and len(chosen) == 1
@@ -77,8 +72,10 @@ def _export_parts(opened: OpenedScore, order: ExportOrder) -> list[Written]:
         )
         for index in chosen
     }
+    order.replacing.check([target for own in targets.values() for target in own])
     if order.practice:
-        from scorewright.editor.audio.practice import write_practice_tracks
+        from scorewright.editor.audio.practice import draft_practice_tracks
 
-        return write_practice_tracks(opened, score, targets)
-    return write_files(opened, {write_part(opened, score, index): own for index, own in targets.items()}, order.dpi)
+        return order.replacing.deliver(draft_practice_tracks(opened, score, targets), opened.warnings)
+    parts = {write_part(opened, score, index): own for index, own in targets.items()}
+    return write_files(opened, parts, order.replacing, order.dpi)

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from scorewright.core.errors import UsageError
 from scorewright.core.plan.passages import choose_staves
+from scorewright.core.progress import uninterrupted
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.identity import identity_of
@@ -89,7 +90,7 @@ def _try_natively(session: Session, call: Call, cursor: Cursor, *, brief: bool) 
     try:
         if cause := _needs_the_file(session, call, cursor):
             raise EditorError(cause, "declined")
-        with record_step(session.path, call.name):
+        with uninterrupted(), record_step(session.path, call.name):
             reply = session.client.request(call.name, params)
             if reply["result"]["changed"]:
                 session.save_native_edit()

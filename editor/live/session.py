@@ -180,7 +180,8 @@ def stepping(session: Session) -> Iterator[None]:
         yield
     finally:
         session.is_in_step = False
-        session.reload_if_changed()
+        with cancelled_by(None):
+            session.reload_if_changed()
 
 
 @contextmanager

@@ -24,10 +24,12 @@ class ExportedFile:
 class Exported(Result):
     files: list[ExportedFile] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # Where replaced files are kept.
+    notes: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         lines = [f"{file.path}: {file.content}" for file in self.files]
-        return "\n".join([*lines, *(f"warning: {warning}" for warning in self.warnings)])
+        return "\n".join([*lines, *self.notes, *(f"warning: {warning}" for warning in self.warnings)])
 
 
 def export(
@@ -38,7 +40,7 @@ def export(
     parts: str | None = None,
     practice: bool = False,
     dpi: int | None = None,
-    overwrite: bool = False,
+    force: bool = False,
     musescore: str | None = None,
 ) -> Exported:
     """Export scores, their separate parts or practice tracks. Each file is opened and checked.
@@ -50,7 +52,7 @@ def export(
         parts: A file for each of these part ids, or all, in place of the full score.
         practice: Audio for each part, with that part to the fore.
         dpi: Of PNG.
-        overwrite: Replace scores that the folder already has.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command.
     """
     names_file = output_path.suffix.lower() in OUTPUT_SUFFIXES and not output_path.is_dir()
@@ -65,7 +67,7 @@ def export(
         parts=parts,
         practice=practice,
         dpi=dpi,
-        overwrite=overwrite,
+        force=force,
         sources=_distinct(input_path),
     )
     return _export_all(order, musescore)
@@ -77,6 +79,7 @@ def practice(
     output_dir: Path,
     parts: str | None = None,
     formats: str = "mp3",
+    force: bool = False,
     musescore: str | None = None,
 ) -> Exported:
     """Make practice tracks: one audio file a part, with that part to the fore.
@@ -86,9 +89,12 @@ def practice(
         output_dir: Where NAME-PART-practice.mp3 goes.
         parts: Only these part ids: soprano,alto.
         formats: mp3, wav, flac or ogg.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command.
     """
-    order = ExportOrder(_distinct(input_path), output_dir, parse_formats(formats), parts=parts, practice=True)
+    order = ExportOrder(
+        _distinct(input_path), output_dir, parse_formats(formats), parts=parts, practice=True, force=force
+    )
     return _export_all(order, musescore)
 
 
@@ -114,21 +120,24 @@ def _export_all(order: ExportOrder, musescore: str | None) -> Exported:
         if not order.practice:
             report_progress(done, len(order.sources), f"Exporting {source.name}")
         try:
-            written, warnings = export_one(program, source, order)
+            delivery = export_one(program, source, order)
         except ScorewrightError as error:
             if len(order.sources) == 1 or isinstance(error, MissingProgramError):
                 raise
             failures.append(error)
             continue
-        result.files += [ExportedFile(output.path, output.content.summary) for output in written]
-        result.warnings += [f"{source.name}: " * (len(order.sources) > 1) + warning for warning in warnings]
+        result.files += [ExportedFile(output.path, output.content.summary) for output in delivery.files]
+        result.notes += delivery.notes
+        prefix = f"{source.name}: " if len(order.sources) > 1 else ""
+        result.warnings += [prefix + warning for warning in delivery.warnings]
     if failures:
         raise type(failures[0])(
             f"{order.folder}: {len(failures)} of {len(order.sources)} scores could not be exported; mend those listed",
             [
-                *map(str, failures),
+                *(line for failure in failures for line in (str(failure), *failure.details)),
                 *(f"warning: {warning}" for warning in result.warnings),
                 *(f"written: {file.path}" for file in result.files),
+                *result.notes,
             ],
         )
     result.status = "needs_review" if result.warnings else "pass"

@@ -6,19 +6,21 @@ from pathlib import Path
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
-from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.files import hidden_folder
 from scorewright.core.findings import describe
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import PlanBar
-from scorewright.core.plan.store import locked, plan_file, plan_from_document, write_plan_document
+from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score
+from scorewright.editor.gate import claim
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
+from scorewright.ingest.draft_record import holds_own_plan
 from scorewright.pipeline.operations.results import Result
 
 
@@ -30,7 +32,7 @@ class Imported(Result):
     # Positions, fonts and colours are never carried, and are not listed.
     not_carried: list[str]
     problems: list[str]
-    # Where the plan that had this name is kept.
+    # Where the plan that `force` replaced is kept.
     replaced: Path | None = None
 
     def text(self) -> str:
@@ -39,24 +41,27 @@ class Imported(Result):
         return "\n".join(lines + [f"the earlier plan is kept as {self.replaced}"] * bool(self.replaced))
 
 
-def import_score(input_path: Path, *, output_path: Path | None = None, musescore: str | None = None) -> Imported:
+def import_score(
+    input_path: Path, *, output_path: Path | None = None, force: bool = False, musescore: str | None = None
+) -> Imported:
     """Make a plan from MusicXML, MXL or MSCZ, and list what it could not carry.
 
     Args:
         input_path: The score.
         output_path: The plan (.json) or a working directory. By default NAME.plan.json beside the score.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: MuseScore's path or command, needed only for files from MuseScore 2.
     """
     target = plan_file(output_path) if output_path else input_path.with_suffix(".plan.json")
     if target.suffix.lower() != ".json":
         raise UsageError(f"{target}: a plan's name ends in .json; `build` makes scores from it")
+    output = claim(target, force=force, inputs=[input_path], vouch=_is_untouched_draft)
     score, not_carried = _read(input_path, target, musescore)
     document = plan_of(score)
     plan, problems = plan_from_document(document, str(input_path))
     problems += compile_plan(plan).problems
-    with locked(target):
-        replaced = _keep_earlier(target)
-        write_plan_document(target, document)
+    with locked(target), output.writing() as draft:
+        write_plan_document(draft, document)
     return Imported(
         status="needs_review" if not_carried or problems else "pass",
         plan_path=target,
@@ -64,7 +69,7 @@ def import_score(input_path: Path, *, output_path: Path | None = None, musescore
         staves=score.staff_ids,
         not_carried=not_carried,
         problems=describe(problems),
-        replaced=replaced,
+        replaced=output.kept,
     )
 
 
@@ -82,10 +87,5 @@ def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[
     return reading.score, reading.losses.lines()
 
 
-def _keep_earlier(target: Path) -> Path | None:
-    if not target.is_file():
-        return None
-    folder = hidden_folder(target.parent)
-    kept = folder / f"{target.stem}.{len(list(folder.glob('*.json'))) + 1}.json"
-    write_atomically(kept, target.read_bytes())
-    return kept
+def _is_untouched_draft(plan: Path) -> bool:
+    return plan.name == PLAN_NAME and not holds_own_plan(plan.parent)

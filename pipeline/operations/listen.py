@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import hidden_folder
+from scorewright.core.files import hidden_folder, move_over
 from scorewright.core.ranges import parse_ranges
 from scorewright.editor.audio.player import start_playing, stop_playing
 from scorewright.editor.audio.report import Heard
 from scorewright.editor.convert import opening
 from scorewright.editor.exporting.choice import ALL_PARTS, choose_parts
+from scorewright.editor.gate import Output, claim, publish
 from scorewright.editor.locate import find_musescore
-from scorewright.editor.mscore import check_targets
+from scorewright.editor.mscore import prepare_folder
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.outputs import AUDIO_SUFFIXES, FaultyOutputError, content_of
 from scorewright.pipeline.operations.results import Result, Status
@@ -21,6 +22,8 @@ from scorewright.pipeline.operations.results import Result, Status
 class Listened(Heard, Result):
     audio_path: Path
     warnings: list[str]
+    # Where a replaced file is kept.
+    notes: list[str]
     # The program that is playing it.
     player: str | None = None
 
@@ -39,6 +42,7 @@ class Listened(Heard, Result):
         lines += [f"no notes: {', '.join(self.resting)}"] * bool(self.resting)
         lines += [f"check: {finding.message}" for finding in self.findings]
         lines += [f"warning: {warning}" for warning in self.warnings]
+        lines += self.notes
         return "\n".join(lines + [f"Playing through {self.player}; `pipeline stop` ends it."] * bool(self.player))
 
 
@@ -65,6 +69,7 @@ def listen(
     bars: str | None = None,
     parts: str = ALL_PARTS,
     output_path: Path | None = None,
+    force: bool = False,
     play: bool = False,
     stop: bool = False,
     musescore: str | None = None,
@@ -76,6 +81,7 @@ def listen(
         bars: One range, played without repeats: 9-16.
         parts: Only these part ids.
         output_path: Keep the sound as wav, mp3, flac or ogg.
+        force: Replace a file that is not ours; the old one is kept.
         play: Also play it aloud to the user.
         stop: Only stop what is playing.
         musescore: Its path or command.
@@ -86,7 +92,8 @@ def listen(
         raise UsageError("no score was named; give the one to listen to")
     if output_path and output_path.suffix.lower() not in AUDIO_SUFFIXES:
         raise UsageError(f"{output_path}: is no audio file's name; end it in {', '.join(AUDIO_SUFFIXES)}")
-    result = _rendered(input_path, bars, parts, output_path, musescore, by_part=True)
+    output = claim(output_path, force=force, inputs=[input_path]) if output_path else None
+    result = _rendered(input_path, bars, parts, output, musescore, by_part=True)
     result.player = start_playing(_as_wav(result.audio_path)) if play else None
     return result
 
@@ -115,21 +122,27 @@ def stop() -> Stopped:
 
 
 def _rendered(
-    source: Path, bars: str | None, parts: str, target: Path | None, musescore: str | None, by_part: bool
+    source: Path, bars: str | None, parts: str, output: Output | None, musescore: str | None, by_part: bool
 ) -> Listened:
     from scorewright.editor.audio.hearing import hear
 
     program = find_musescore(musescore)
     if not source.is_file():
         raise InputError(f"{source}: is not a file; check the path")
-    target = target or _kept_sound(source)
-    check_targets(source, [target])
+    target = output.path if output else _kept_sound(source)
+    prepare_folder(target.parent)
     with opening(program, source, target.parent) as opened:
         score = read_mscz(opened.mscz)
         chosen = choose_parts(score, parts, str(source))
-        heard = hear(opened, score, _one_range(bars, len(score.bars)) if bars else None, chosen, target, by_part)
+        draft = opened.scratch / "heard" / target.name
+        heard = hear(opened, score, _one_range(bars, len(score.bars)) if bars else None, chosen, draft, by_part)
+        if output:
+            publish([(draft, output)])
+        else:
+            move_over(draft, target, like=source)
     status: Status = "needs_review" if heard.findings or opened.warnings else "pass"
-    return Listened(**vars(heard), status=status, audio_path=target, warnings=opened.warnings)
+    notes = output.notes if output else []
+    return Listened(**vars(heard), status=status, audio_path=target, warnings=opened.warnings, notes=notes)
 
 
 def _one_range(text: str, last: int) -> range:
@@ -153,5 +166,5 @@ def _as_wav(audio: Path) -> Path:
         raise InputError(f"{audio}: is not audio that can be read; export it again") from None
     if audio.suffix.lower() == ".wav":
         return audio
-    write_mix(wav := _kept_sound(audio), [(audio, 1.0)])
+    write_mix(wav := _kept_sound(audio), [(audio, 1.0)], like=audio)
     return wav

@@ -175,13 +175,20 @@ def editor_command(
 class PluginInstalled(Result):
     folder: Path
     next: str
+    # Where replaced files are kept.
+    notes: list[str]
 
     def text(self) -> str:
-        return f"{self.folder}: {self.next}"
+        return "\n".join([f"{self.folder}: {self.next}", *self.notes])
 
 
 def install_plugin(
-    *, restore: bool = False, port: int | None = None, folder: Path | None = None, musescore: str | None = None
+    *,
+    restore: bool = False,
+    port: int | None = None,
+    folder: Path | None = None,
+    force: bool = False,
+    musescore: str | None = None,
 ) -> PluginInstalled:
     """Install the plugin that live editing needs, keeping a backup of what it replaces.
 
@@ -189,19 +196,21 @@ def install_plugin(
         restore: Undo the last install.
         port: In place of 8765.
         folder: MuseScore's plugins folder, if you have moved it.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
+    from scorewright.editor.live import installing
     from scorewright.editor.live.opening import START_PLUGIN
-    from scorewright.plugin import install
 
     major = int(find_musescore(musescore).version().partition(".")[0])
     if restore:
-        place, is_back = install.restore(major)
-        done = "the earlier copy is back" if is_back else "removed"
-        return PluginInstalled(folder=place, next=f"{done}; restart MuseScore")
-    installed = install.install(major, folder, port)
-    then = f"; then, {START_PLUGIN}" if major > 3 else ", and it starts by itself"
-    return PluginInstalled(folder=Path(installed.folder), next=f"installed; restart MuseScore{then}")
+        place, is_back, kept = installing.restore_plugin(major, force=force)
+        done = f"{'the earlier copy is back' if is_back else 'removed'}; restart MuseScore"
+    else:
+        place, kept = installing.install_plugin(major, folder, port, force=force)
+        then = f"; then, {START_PLUGIN}" if major > 3 else ", and it starts by itself"
+        done = f"installed; restart MuseScore{then}"
+    return PluginInstalled(folder=place, next=done, notes=[f"the old folder is kept as {kept}"] if kept else [])
 
 
 def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, ProgramError
-from scorewright.editor.exporting.export import export_score
+from scorewright.editor.exporting.export import Replacing, export_score
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
 
@@ -48,19 +48,28 @@ def musescore_status(*, musescore: str | None = None) -> MuseScoreStatus:
 class Converted(Result):
     files: list[Path]
     warnings: list[str]
+    # Where replaced files are kept.
+    notes: list[str]
 
     def text(self) -> str:
-        return "\n".join([*map(str, self.files), *(f"warning: {warning}" for warning in self.warnings)])
+        return "\n".join([*map(str, self.files), *self.notes, *(f"warning: {warning}" for warning in self.warnings)])
 
 
-def musescore_convert(input_path: Path, *, output_path: Path, musescore: str | None = None) -> Converted:
+def musescore_convert(
+    input_path: Path, *, output_path: Path, force: bool = False, musescore: str | None = None
+) -> Converted:
     """Convert a score with MuseScore.
 
     Args:
         input_path: MSCZ, MusicXML, MIDI or Guitar Pro.
         output_path: By suffix: mscz, musicxml, mxl, pdf, mid, mp3, wav; png and svg give a file a page.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
-    written, warnings = export_score(find_musescore(musescore), input_path, [output_path])
-    files = [output.path for output in written]
-    return Converted(status="needs_review" if warnings else "pass", files=files, warnings=warnings)
+    delivery = export_score(find_musescore(musescore), input_path, [output_path], Replacing(force, (input_path,)))
+    return Converted(
+        status="needs_review" if delivery.warnings else "pass",
+        files=[output.path for output in delivery.files],
+        warnings=delivery.warnings,
+        notes=delivery.notes,
+    )

@@ -1,9 +1,10 @@
 """Looking at a built score."""
 
+import tempfile
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.files import hidden_folder, replacing
+from scorewright.core.files import hidden_folder, write_atomically
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Picture, Pictures
@@ -32,8 +33,9 @@ def preview(input_path: Path, *, page: int = 1, region: str | None = None, muses
         raise UsageError(f"{input_path}: is not a score file; name the one that `build` wrote")
     catch_up_with_editor(input_path)
     folder = hidden_folder(input_path.absolute().parent)
-    (pdf,) = program.convert(input_path, folder / f"{input_path.name}.pdf", strict=False)
-    with pymupdf.open(pdf) as document:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        pdf = program.convert(input_path, Path(scratch, "pages.pdf"), strict=False)[0].read_bytes()
+    with pymupdf.open(stream=pdf, filetype="pdf") as document:
         count = document.page_count
         if not 1 <= page <= count:
             raise UsageError(f"{input_path}: has no page {page}; its pages are 1-{count}")
@@ -41,6 +43,6 @@ def preview(input_path: Path, *, page: int = 1, region: str | None = None, muses
         size = pymupdf.Rect(shares) * pymupdf.Matrix(whole.width, whole.height)
         zoom = min((MAX_PIXELS / size.get_area()) ** 0.5, MAX_SIDE / max(size.width, size.height)) * 0.99
         part = "".join(f"-{100 * share:.0f}" for share in shares) if region else ""
-        with replacing(path := folder / f"{input_path.name}.{page}{part}.png") as temporary:
-            document[page - 1].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=size).save(temporary)
+        picture = document[page - 1].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=size).tobytes("png")
+    write_atomically(path := folder / f"{input_path.name}.{page}{part}.png", picture, like=input_path)
     return Pictures(pictures=[Picture(path, f"Page {page} of {count} of {input_path.name}.")])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from scorewright.core.files import write_atomically
+from scorewright.editor.gate import write_outputs
 from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
 from scorewright.pipeline.operations.results import Prose, Result
 
@@ -18,7 +18,7 @@ _SKILL_FOLDERS = {"claude": "~/.claude/skills", "codex": "~/.codex/skills"}
 @dataclass(kw_only=True)
 class InstalledSkill(Result):
     path: Path
-    # Copies of the files that were there and differed.
+    # Copies of the files that `force` replaced.
     backups: list[Path]
 
     def text(self) -> str:
@@ -27,22 +27,19 @@ class InstalledSkill(Result):
         )
 
 
-def install_skill(*, client: Literal["claude", "codex"] = "claude", output_dir: Path | None = None) -> InstalledSkill:
+def install_skill(
+    *, client: Literal["claude", "codex"] = "claude", output_dir: Path | None = None, force: bool = False
+) -> InstalledSkill:
     """Install the agent skill, which has the same text as `guide`.
 
     Args:
         client: Whose skills folder to use.
         output_dir: Another skills folder; the skill goes into its subfolder scorewright.
+        force: Replace a file that is not ours; the old one is kept.
     """
     folder = (output_dir or Path(_SKILL_FOLDERS[client]).expanduser()) / NAME
-    backups = []
-    for name in SKILL_FILES.values():
-        path, text = folder / name, skill_text(name).encode()
-        if path.is_file() and path.read_bytes() != text:
-            backups.append(path.with_suffix(".bak"))
-            write_atomically(backups[-1], path.read_bytes())
-        write_atomically(path, text)
-    return InstalledSkill(path=folder, backups=backups)
+    outputs = write_outputs({folder / name: skill_text(name).encode() for name in SKILL_FILES.values()}, force=force)
+    return InstalledSkill(path=folder, backups=[output.kept for output in outputs if output.kept])
 
 
 @dataclass(kw_only=True)

@@ -125,7 +125,7 @@ def test_the_skill_is_the_same_text(tmp_path):
     assert text.startswith("---\nname: scorewright\n")
     assert text.endswith(WORKFLOW)
     (folder / "SKILL.md").write_text("edited")
-    assert [path.read_text() for path in install_skill(output_dir=tmp_path).backups] == ["edited"]
+    assert [path.read_text() for path in install_skill(output_dir=tmp_path, force=True).backups] == ["edited"]
 
 
 def test_client_configurations_agree():

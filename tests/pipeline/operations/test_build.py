@@ -33,7 +33,7 @@ def test_a_built_score_imports_with_the_same_notes(tmp_path, suffix):
 def test_importing_over_a_plan_keeps_it(tmp_path):
     path = saved(tmp_path, SONG)
     before = path.read_bytes()
-    result = import_score(build(path, output_path=tmp_path / "s.mxl").output_path, output_path=tmp_path)
+    result = import_score(build(path, output_path=tmp_path / "s.mxl").output_path, output_path=tmp_path, force=True)
     assert result.replaced.read_bytes() == before != path.read_bytes()
 
 

@@ -129,16 +129,16 @@ def test_a_batch_goes_on_past_a_bad_score_and_then_fails(duet, tmp_path):
     with pytest.raises(InputError, match="1 of 2 scores") as failure:
         export([bad, duet], output_path=tmp_path / "out", formats="mid")
     assert failure.value.details[0].startswith(f"{bad}: not well-formed")
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["Für zwei.mid"]
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["Für zwei.mid"]
 
 
 def test_a_score_in_the_folder_is_replaced_only_on_request(original, tmp_path):
     (edited := tmp_path / "duet.mscz").write_text("a week of edits")
     source = original.with_suffix(".musicxml")
-    with pytest.raises(UsageError, match="may hold someone's edits"):
+    with pytest.raises(UsageError, match="may be somebody's work"):
         export([source], output_path=tmp_path, formats="mscz,mid")
     assert edited.read_text() == "a week of edits"
-    assert len(export([source], output_path=tmp_path, formats="mscz,mid", overwrite=True).files) == 2
+    assert len(export([source], output_path=tmp_path, formats="mscz,mid", force=True).files) == 2
     assert read_mscz(edited).note_count == 10
 
 
@@ -167,7 +167,7 @@ def test_braille_needs_musescore_4(duet, tmp_path):
         ("out", {"parts": ","}, "no part was named"),
         ("out", {"practice": True, "formats": "pdf"}, "are audio"),
         ("out", {"formats": "png", "dpi": 100_000}, "from 20 to 600"),
-        ("", {"formats": "mscz", "overwrite": True}, "is the input too"),
+        ("", {"formats": "mscz", "force": True}, "is the input too"),
     ],
 )
 def test_wrong_requests_are_refused(duet, tmp_path, output, options, cause):

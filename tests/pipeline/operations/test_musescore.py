@@ -42,7 +42,7 @@ def test_conversion_fills_in_missing_sounds_and_keeps_chosen_ones(source, tmp_pa
         [1, 1],
     ]
     assert (converted.status, source.read_bytes()) == ("pass", before)
-    assert set(tmp_path.iterdir()) == {source, tmp_path / "a.mid"}
+    assert set(tmp_path.iterdir()) == {source, tmp_path / "a.mid", tmp_path / ".scorewright"}
 
 
 def test_a_renamed_file_converts_by_its_content(source, tmp_path):
