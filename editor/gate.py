@@ -14,7 +14,7 @@ from pathlib import Path
 
 from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import UsageError
-from scorewright.core.files import hidden_folder, move_over, replacing
+from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, move_over, replacing
 from scorewright.core.progress import cancelled_by, raise_if_cancelled, uninterrupted
 from scorewright.core.shell import shell_command
 from scorewright.editor.history.store import History, locked_history
@@ -201,6 +201,8 @@ def _check_place(output: Output) -> None:
         raise UsageError(f"{path.parent}: the folder cannot be made, since {folder.name} is a file; name another")
     if not os.access(folder, os.W_OK):
         raise UsageError(f"{path.parent}: the folder is read-only; name another")
+    if (hidden := place.parent / HIDDEN_FOLDER).exists() and not (hidden.is_dir() and os.access(hidden, os.W_OK)):
+        raise UsageError(f"{hidden}: must be a folder that you may write, to record {path.name}; name another folder")
 
 
 @contextmanager
@@ -256,18 +258,16 @@ def _replace(output: Output, draft: Path, digest: str, history: History | None, 
     # Recorded before the file appears, so that no kill can make it look like somebody's work.
     ours = [file_digest(place)] if place.exists() and not is_foreign else []
     record_digests(place, [*ours, digest])
+    if is_foreign:
+        # A score too, since its history drops old steps.
+        output.kept = _keep_copy(place)
+        undo = f", and {_command('undo', output.path)} brings it back" if history else ""
+        output.notes.append(f"{output.path} was replaced; the old one is kept as {output.kept}{undo}")
     # Once a score has steps, each replacement is one too, or `undo` could not pass it.
     if history and (is_foreign or history.log.done):
         content, before = draft.read_bytes(), history.keep_current()
         history.change_score(content, history.log.with_step("replace the whole score", before, history.keep(content)))
-        if is_foreign:
-            output.kept = history.copy_of(before)
-            output.notes.append(f"{output.path} was replaced; {_command('undo', output.path)} brings the old one back")
-        return
-    if is_foreign:
-        output.kept = _keep_copy(place)
-        output.notes.append(f"{output.path} was replaced; the old one is kept as {output.kept}")
-    if draft.stat().st_dev == place.parent.stat().st_dev:
+    elif draft.stat().st_dev == place.parent.stat().st_dev:
         move_over(draft, place, like=output.like)
     else:
         with replacing(place, like=output.like) as temporary:

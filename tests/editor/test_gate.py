@@ -3,6 +3,7 @@ import random
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
@@ -10,7 +11,7 @@ import pytest
 
 from scorewright.core.errors import UsageError
 from scorewright.core.progress import Cancelled, cancelled_by
-from scorewright.editor.editing import edit_score
+from scorewright.editor.editing import edit_score, record_step
 from scorewright.editor.gate import ForeignFileError, claim, claim_all, is_ours, publish, staying_ours, write_output
 from scorewright.editor.history.travel import redo_steps, undo_steps
 
@@ -130,7 +131,8 @@ def test_what_is_no_file_is_refused_even_with_force(tmp_path):
     (tmp_path / "loop.pdf").symlink_to("loop.pdf")
     (tmp_path / "folder.pdf").mkdir()
     (tmp_path / "file").write_text("theirs")
-    for name in ("pipe.pdf", "loop.pdf", "folder.pdf", "file/song.pdf"):
+    (tmp_path / "folder.pdf" / ".scorewright").touch()
+    for name in ("pipe.pdf", "loop.pdf", "folder.pdf", "file/song.pdf", "folder.pdf/song.pdf"):
         with pytest.raises(UsageError):
             claim(tmp_path / name, force=True)
 
@@ -205,3 +207,25 @@ def test_an_edit_that_a_rebuild_would_make_too_changes_no_ownership(tmp_path, is
     assert is_ours(path) != is_mended
     undo_steps(path)
     assert is_ours(path) != is_mended
+
+
+def test_an_edit_makes_private_the_history_of_a_score_that_has_become_so(tmp_path):
+    (path := tmp_path / "song.mscx").write_text(score("theirs"))
+    for title, permissions in (("one", 0o644), ("two", 0o600)):
+        path.chmod(permissions)
+        with edit_score(path, "retitle") as root:
+            root.find("Score/metaTag").text = title
+    files = [path, *(tmp_path / ".scorewright" / "history" / path.name).iterdir()]
+    assert [stat.S_IMODE(file.stat().st_mode) for file in files] == [0o600] * 5
+
+
+def test_what_was_edited_before_a_cancellation_can_be_undone(tmp_path):
+    (path := tmp_path / "song.mscx").write_text(score("theirs"))
+    with suppress(Cancelled), cancelled_by(cancel := Event()), record_step(path, "two edits"):
+        for title in ("one", "two"):
+            with edit_score(path, "retitle") as root:
+                root.find("Score/metaTag").text = title
+            cancel.set()
+    assert ">one<" in path.read_text()
+    undo_steps(path)
+    assert path.read_text() == score("theirs")

@@ -142,6 +142,18 @@ def test_a_score_in_the_folder_is_replaced_only_on_request(original, tmp_path):
     assert read_mscz(edited).note_count == 10
 
 
+@pytest.mark.parametrize(
+    ("theirs", "options"),
+    [(".pdf", {}), ("-2.png", {"formats": "mid,png"}), ("-flute.mid", {"formats": "mid", "parts": "all"})],
+)
+def test_any_file_in_the_way_is_refused_before_musescore_runs(duet, tmp_path, theirs, options):
+    (path := tmp_path / f"{duet.stem}{theirs}").write_text("the source pages")
+    never_run = stand_in(tmp_path / "mscore", "sys.exit(1)")
+    with pytest.raises(UsageError, match=f"{path.name}: exists, and may be somebody's work"):
+        export([duet], output_path=tmp_path, musescore=str(never_run), **options)
+    assert path.read_text() == "the source pages"
+
+
 def test_pages_left_from_a_longer_score_are_pointed_out(duet, tmp_path):
     (tmp_path / "page-2.svg").touch()
     (warning,) = export([duet], output_path=tmp_path / "page.svg").warnings
