@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args
 
+from scorewright.core.ranges import format_ranges, name_bars
+
 # An error stops a build. A warning asks for a look at the music. A note is worth knowing, and asks for nothing.
 Severity = Literal["error", "warning", "note"]
 # plan: its own checks. writer: a doubt or a misprint that stands in the plan or the score. reader: what made the draft.
@@ -41,14 +43,17 @@ class Finding:
     certainty: float = 1.0
     # What a dismissal names. It changes with the bar's music, so that the dismissal lapses then.
     id: str = ""
+    # Its bars as MuseScore numbers them, such as "bars 3-4", and its staff's name. The account fills them in.
+    shown_bars: str = ""
+    staff_name: str = ""
 
     @property
     def place(self) -> str:
         if self.page and not self.bar:
             return f"page {self.page}, region {self.region}" if self.region else f"page {self.page}"
         pieces = [
-            f"bar {self.bar}" if self.bar else "",
-            self.staff_id or (f"staff {self.staff}" if self.staff else ""),
+            name_bars(set(self.named_bars)) if self.bar else "",
+            self.staff_id or "",
             f"voice {self.voice}" if self.voice else "",
             f"`{self.token}`" if self.token else "",
             self.within,
@@ -64,6 +69,28 @@ class Finding:
         return (self.bar, *self.later_bars) if self.bar else ()
 
     @property
+    def named_bars(self) -> tuple[int, ...]:
+        """Those that its place names. A difference from the page is placed where it starts."""
+        return self.bars[:1] if self.source == "proofreader" and self.needs_a_look else self.bars
+
+    @property
+    def musicians_place(self) -> str:
+        if not self.shown_bars:
+            return f"Page {self.page}" if self.page else ""
+        return ", ".join(filter(None, [self.shown_bars[0].upper() + self.shown_bars[1:], self.staff_name]))
+
+    @property
+    def musicians_message(self) -> str:
+        """With no plan code, ids or region figures."""
+        text, place = self.plain or self.detail, self.musicians_place
+        return f"{place}: {text}" if place else text[:1].upper() + text[1:]
+
+    @property
+    def in_musescore(self) -> str:
+        """Its bars' numbers in MuseScore, where those are not their positions."""
+        return "" if self.shown_bars == name_bars(set(self.named_bars)) else self.shown_bars
+
+    @property
     def needs_a_look(self) -> bool:
         return self.severity != "note"
 
@@ -73,8 +100,9 @@ class Finding:
     def as_record(self) -> dict[str, Any]:
         """As results show it. What it does not have is left out, since an agent pays for every word."""
         names = ("bar", "staff", "kind", "severity", "source", "message", "certainty")
-        optional = ("id", "staff_id", "voice", "token", "later_bars", "page", "region")
-        return {name: getattr(self, name) for name in (*names, *optional) if name in names or getattr(self, name)}
+        optional = ("id", "staff_id", "voice", "token", "page", "region", "in_musescore")
+        record = {name: getattr(self, name) for name in (*names, *optional) if name in names or getattr(self, name)}
+        return record | {"bars": format_ranges(self.bars)} if self.later_bars else record
 
 
 def most_pressing(findings: Iterable[Finding]) -> tuple[list[Finding], int]:

@@ -1,23 +1,60 @@
-"""WORKDIR/draft.json: which plan a reader wrote, so that it can be told from one that somebody has worked on."""
+"""WORKDIR/draft.json: what a reader wrote and said, so that its work can be told from anybody else's."""
 
 import hashlib
 import json
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError
 from scorewright.core.files import write_atomically
+from scorewright.core.findings import Finding
+from scorewright.ingest.manifest import MANIFEST_NAME
 
 FILE_NAME = "draft.json"
 FORMAT = "scorewright-draft"
-VERSION = 1
+VERSION = 2
 _PLAN_NAME = "plan.json"
 
 
-def record_draft(workdir: Path, plan: dict[str, Any], report: dict[str, Any]) -> None:
-    record = {"format": FORMAT, "version": VERSION, "plan_sha256": _digest(plan), **report}
-    write_atomically(workdir / FILE_NAME, json.dumps(record, indent=1))
+@dataclass
+class DraftRecord:
+    engine: str
+    # Page id -> why it was not read.
+    unread: dict[str, str] = field(default_factory=dict)
+    # What the reader said, besides the doubts that it wrote into the plan.
+    findings: list[Finding] = field(default_factory=list)
+    # Of the parts, from the top.
+    instruments: list[str] | None = None
+    # The digest of each staff's bar as it was drafted. Where it is not known, any bar may be the reader's.
+    shapes: list[str] | None = None
+
+
+def record_draft(workdir: Path, plan: dict[str, Any], draft: DraftRecord) -> None:
+    record = {"format": FORMAT, "version": VERSION, "plan_sha256": plan_digest(plan), **asdict(draft)}
+    write_atomically(workdir / FILE_NAME, json.dumps(record), like=workdir / MANIFEST_NAME)
+
+
+def read_draft(workdir: Path) -> DraftRecord | None:
+    path = workdir / FILE_NAME
+    if not path.exists():
+        return None
+    record = read_document_file(path)
+    if record.get("version") not in (1, VERSION):
+        raise InputError(f"{path}: is version {record.get('version')}, from a newer Scorewright; upgrade to open it")
+    try:
+        return TypeAdapter(DraftRecord).validate_python(_from_version_1(record) if record["version"] == 1 else record)
+    except (ValidationError, KeyError, TypeError):
+        raise InputError(f"{path}: is damaged; restore it, or draft the pages again in another folder") from None
+
+
+def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
+    """Its findings have no severity. Those that need a look were also written into the plan, so these are notes."""
+    said = {"severity": "note", "source": "reader", "kind": "symbol"}
+    return record | {"findings": [each | said | {"detail": each["message"]} for each in record["findings"]]}
 
 
 def holds_own_plan(workdir: Path) -> bool:
@@ -28,15 +65,16 @@ def holds_own_plan(workdir: Path) -> bool:
         record, plan = read_document_file(workdir / FILE_NAME), read_document_file(workdir / _PLAN_NAME)
     except InputError:
         return True
-    return (record.get("version"), record.get("plan_sha256")) != (VERSION, _digest(plan))
+    return record.get("plan_sha256") != plan_digest(plan)
 
 
 def discard_draft(workdir: Path) -> None:
-    if (workdir / _PLAN_NAME).exists() and not holds_own_plan(workdir):
-        (workdir / _PLAN_NAME).unlink()
-        (workdir / FILE_NAME).unlink()
+    """Its record goes with it, and also where the plan has been deleted."""
+    if not holds_own_plan(workdir):
+        (workdir / _PLAN_NAME).unlink(missing_ok=True)
+        (workdir / FILE_NAME).unlink(missing_ok=True)
 
 
-def _digest(plan: dict[str, Any]) -> str:
-    """Of the content, so that a file which was only saved again is still the draft."""
+def plan_digest(plan: dict[str, Any]) -> str:
+    """Of the content, so that a file which was only saved again is the same plan."""
     return hashlib.sha256(json.dumps(plan, sort_keys=True).encode()).hexdigest()

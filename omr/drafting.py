@@ -1,19 +1,25 @@
 """Storing what an engine read as the plan of the working directory, in step with its pages."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.findings import Finding
+from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.doubts import add_doubt
-from scorewright.core.plan.store import PLAN_NAME, locked, write_plan_document
+from scorewright.core.plan.store import PLAN_NAME, locked, plan_from_document, write_plan_document
+from scorewright.core.progress import uninterrupted
+from scorewright.core.score.model import Score
 from scorewright.ingest.adopting import adopt_systems, detected_piece
-from scorewright.ingest.draft_record import holds_own_plan, record_draft
+from scorewright.ingest.draft_record import DraftRecord, discard_draft, holds_own_plan, record_draft
+from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.ingest.numbering import read_piece, source_layout
 from scorewright.ingest.piece import Piece, PiecePage
 from scorewright.ingest.prepare import OccupiedError
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.draft_header import Document, assumed_instruments, mend_header, parts_of, set_instruments
+from scorewright.omr.fingerprints import shapes
 from scorewright.omr.page_reading import PagesRead
 
 
@@ -29,7 +35,6 @@ class Draft:
     unread: dict[str, str]
     # False if no page could be read, and then nothing was stored.
     is_stored: bool = False
-    findings: Sequence[Finding] = ()
     # Part id -> instrument.
     assumed: dict[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -51,7 +56,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     if read.reading is None:
         return Draft(read.unread)
     plan = read.reading.plan
-    notes = [*read.notes, *mend_header(plan)]
+    mended = [Finding(text, severity="warning", kind="header", source="reader") for text in mend_header(plan)]
     if instruments:
         set_instruments(plan, instruments)
     named = {part["id"] for part, name in zip(plan["parts"], instruments, strict=False) if name}
@@ -62,14 +67,33 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
         after = read_piece(workdir.path)
         _doubt_gaps(plan, before, after, read)
         _follow_pages(plan, workdir.path)
-        findings = read.reading.findings
-        write_plan_document(workdir.path / PLAN_NAME, plan)
-        report = {"engine": engine.name, "unread": read.unread, "findings": [asdict(found) for found in findings]}
-        record_draft(workdir.path, plan, report)
+        score = compile_plan(plan_from_document(plan, "the draft")[0], source_layout(workdir.path)).score
+        record = DraftRecord(
+            engine.name,
+            read.unread,
+            _not_in_plan([*read.reading.findings, *mended], score),
+            [part.instrument.name for part in score.parts],
+            sorted(set(shapes(score).values())),
+        )
+        # The record first: a plan without it would pass for somebody's own, and be vouched for.
+        with uninterrupted():
+            discard_draft(workdir.path)
+            record_draft(workdir.path, plan, record)
+            write_plan_document(workdir.path / PLAN_NAME, plan, like=workdir.path / MANIFEST_NAME)
     # An engine may read a page's notes and not say where they lie.
     music = [page.id for page in before.pages if page.id in read.reading.systems or page.kind == "music"]
     scanned = [page_id for page_id in music if page_id not in read.exact and page_id not in read.unread]
-    return Draft(read.unread, True, findings, assumed, notes, scanned=scanned)
+    return Draft(read.unread, True, assumed, read.notes, scanned)
+
+
+def _not_in_plan(findings: Sequence[Finding], score: Score) -> list[Finding]:
+    """A doubt that stands in the plan is settled there, and must not come back from the record."""
+    doubts: dict[int, str] = defaultdict(str)
+    for bar in score.bars:
+        for _, mark in (direction for staff_bar in bar.staves for direction in staff_bar.directions):
+            if mark.name == "doubt":
+                doubts[bar.number] += mark.value
+    return [finding for finding in findings if finding.detail not in doubts[finding.bar or 0]]
 
 
 def _doubt_gaps(plan: Document, before: Piece, after: Piece, read: PagesRead) -> None:

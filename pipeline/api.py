@@ -9,7 +9,8 @@ from scorewright.pipeline.operations.import_score import import_score
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 from scorewright.pipeline.operations.patch import patch
 from scorewright.pipeline.operations.prepare import prepare
-from scorewright.pipeline.operations.review import review_apply, review_create
+from scorewright.pipeline.operations.review import review_create
+from scorewright.pipeline.operations.review_apply import review_apply
 from scorewright.pipeline.operations.review_page import review
 from scorewright.pipeline.operations.transcribe import transcribe
 from scorewright.pipeline.operations.validate import validate

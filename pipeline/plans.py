@@ -8,7 +8,7 @@ from typing import Any
 from scorewright.core.findings import Finding, most_pressing
 from scorewright.core.plan.compile import Compiled, compile_plan
 from scorewright.core.plan.schema import Plan
-from scorewright.core.plan.store import plan_file, plan_from_document, read_plan
+from scorewright.core.plan.store import plan_bytes, plan_file, plan_from_document, read_plan, write_plan_document
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
 from scorewright.core.source_layout import SourceLayout
@@ -17,10 +17,13 @@ from scorewright.ingest.numbering import source_layout
 from scorewright.pipeline.operations.results import Result, Status
 
 
+def workdir_of(plan_path: Path) -> Path | None:
+    return plan_path.parent if (plan_path.parent / MANIFEST_NAME).is_file() else None
+
+
 def source_of(plan_path: Path) -> SourceLayout | None:
     """A plan that lies in a working directory takes its bar count, breaks and page from there."""
-    folder = plan_path.parent
-    return source_layout(folder) if (folder / MANIFEST_NAME).is_file() else None
+    return source_layout(folder) if (folder := workdir_of(plan_path)) else None
 
 
 def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
@@ -29,6 +32,16 @@ def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
     compiled = compile_plan(plan, source_of(path))
     compiled.problems[:0] = problems
     return path, plan, compiled
+
+
+def store_plan(document: dict[str, Any], path: Path, target: Path, force: bool) -> list[str]:
+    """`document` is the plan at `path` as changed. Under another name it is an output. Returns the gate's notes."""
+    if target.resolve() == path.resolve():
+        write_plan_document(target, document, like=path.with_name(MANIFEST_NAME) if workdir_of(path) else None)
+        return []
+    from scorewright.editor.gate import write_output
+
+    return write_output(target, plan_bytes(document), force=force, like=path if path.exists() else None).notes
 
 
 def compile_document(document: dict[str, Any], path: Path, focus: Iterable[int] | None = None) -> Compiled:

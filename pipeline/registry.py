@@ -37,7 +37,7 @@ OPERATIONS = (
     Operation("draft", "score_draft", "draft:draft", "Have the pages read into a draft plan."),
     Operation(None, "omr_run", "draft:omr_run", "Have Audiveris draft the plan."),
     Operation("review-create", "review_create", "review:review_create", "Picture a plan's doubtful bars.", True),
-    Operation("review-apply", "review_apply", "review:review_apply", "Accept or replace doubtful bars."),
+    Operation("review-apply", "review_apply", "review_apply:review_apply", "Accept or replace doubtful bars."),
     Operation("view", "score_view", "view:view", "Picture pages, systems or bars.", read_only=True),
     Operation("correct", "score_correct", "correct:correct", "Correct the layout that was found."),
     Operation("patch", "score_apply_patch", "patch:patch", "Write the header or some bars of a plan."),

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import ProgramError
-from scorewright.core.files import write_atomically
 
 
 def new_toolkit(options: dict[str, object]) -> Any:
@@ -19,11 +18,12 @@ def new_toolkit(options: dict[str, object]) -> Any:
     return toolkit
 
 
-def write_preview(musicxml: str, path: Path, title: str) -> Path:
+def preview_html(musicxml: str, title: str) -> str:
     toolkit = new_toolkit({"svgViewBox": True, "breaks": "line" if "<print " in musicxml else "auto", "footer": "none"})
     if not toolkit.loadData(musicxml):
-        raise ProgramError(f"{path}: Verovio could not engrave the score; open its MusicXML in a notation program")
+        raise ProgramError(
+            f"{title}: Verovio could not engrave it; build to .musicxml, and open that in a notation program"
+        )
     pages = "\n".join(toolkit.renderToSVG(page) for page in range(1, toolkit.getPageCount() + 1))
     head = f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{escape(title)}</title>\n'
-    write_atomically(path, f'{head}<body style="max-width: 60em; margin: auto">\n{pages}\n</body>\n')
-    return path
+    return f'{head}<body style="max-width: 60em; margin: auto">\n{pages}\n</body>\n'

@@ -98,7 +98,8 @@ def keys_against_transposition(score: Score) -> Iterator[Finding]:
                     f"{part.instrument.name} has the key of the parts that do not transpose; give its printed key, "
                     f'as in "key": {{"*": {fifths}, "{part.id}": 0}}, or, in a score in C, "transpose": [0, 0]'
                 )
-                yield Finding(message, bar.number, part.staff_ids[0], severity="warning")
+                reason = "it has the key of the parts that do not transpose, so it may sound at the wrong pitch"
+                yield Finding(message, bar.number, part.staff_ids[0], severity="warning", plain=reason)
 
 
 def broken_roadmap(score: Score, open_ends: OpenEnds | None = None) -> Iterator[Finding]:
@@ -114,7 +115,8 @@ def broken_roadmap(score: Score, open_ends: OpenEnds | None = None) -> Iterator[
         bars = list(run)
         ends = open_ends if bars[-1] is score.bars[-1] else None
         for number, message in (*_lone_jumps(bars, ends), *_lone_repeats(bars, ends)):
-            yield Finding(message, number, severity="warning")
+            # The remedy, after the semicolon, is in the plan's terms.
+            yield Finding(message, number, severity="warning", plain=message.partition(";")[0])
 
 
 def _lone_jumps(bars: list[Bar], open_ends: OpenEnds | None) -> Iterator[tuple[int, str]]:

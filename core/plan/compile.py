@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from scorewright.core.errors import PlanError
 from scorewright.core.findings import Finding
@@ -22,6 +21,16 @@ from scorewright.core.score.sounds import assign_drums, drop_tablature_accidenta
 from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.ties import check_ties, link_ties
 from scorewright.core.source_layout import PageGeometry, SourceLayout
+
+# What it means that a rule is broken, for those who never see the plan.
+_FOR_MUSICIANS = {
+    "line": "a hairpin or another line lacks one of its ends",
+    "slur": "a slur lacks one of its ends",
+    "range": "a note is out of range; its octave, the clef or the instrument may be wrong",
+    "tie": "a tie leads to another pitch, or to no note",
+    "beam": "a beam lacks one of its ends",
+    "melisma": "a syllable's line has no further note to run to",
+}
 
 
 @dataclass
@@ -65,7 +74,7 @@ def compile_plan(
         score.focus = [bar for bar in score.bars if bar.number in built or any(s.directions for s in bar.staves)]
     staff_ids = score.staff_ids
     for part in parts:
-        for severity, flaws in _work_out(score, part, None if is_passage else open_ends):
+        for rule, flaws in _work_out(score, part, None if is_passage else open_ends).items():
             problems += [
                 Finding(
                     flaw.message,
@@ -73,10 +82,12 @@ def compile_plan(
                     staff_ids[flaw.staff],
                     _voice_number(score, flaw),
                     flaw.token or None,
-                    severity,
+                    "error" if rule == "error" else "warning",
+                    kind=rule if rule in ("range", "tie") else "plan",
+                    plain=_FOR_MUSICIANS.get(rule, ""),
                 )
                 for flaw in flaws
-                if severity == "error" or near is None or flaw.bar in near
+                if rule == "error" or near is None or flaw.bar in near
             ]
     unwritten = [number for number in every_bar if len(passages.by_bar.get(number, ())) < staff_count]
     problems += [p for p in checks.keys_against_transposition(score) if near is None or p.bar in near]
@@ -125,14 +136,15 @@ def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[in
             )
 
 
-def _work_out(
-    score: Score, part: Part, open_ends: OpenEnds | None
-) -> list[tuple[Literal["error", "warning"], list[Flaw]]]:
-    """The rules of notation, each after those that it depends on."""
+def _work_out(score: Score, part: Part, open_ends: OpenEnds | None) -> dict[str, list[Flaw]]:
+    """The rules of notation, each after those that it depends on. Returns the errors, and each rule's warnings."""
     events = score.events(part)
     errors = [*pitch_frets(part, events), *_stray_staves(part, events)]
-    warnings = [flaw for staff in part.staves for flaw in pair_lines(score, staff, open_ends)]
-    warnings += pair_slurs(score, events, open_ends)
+    flaws = {
+        "error": errors,
+        "line": [flaw for staff in part.staves for flaw in pair_lines(score, staff, open_ends)],
+        "slur": list(pair_slurs(score, events, open_ends)),
+    }
     if mark_octave_shifts(score, part):
         for placed in events:
             for note in placed.event.notes:
@@ -147,13 +159,12 @@ def _work_out(
     else:
         resolve_pitches(score, part)
         drop_tablature_accidentals(part, events)
-        warnings += checks.notes_out_of_reach(score, part)
-    warnings += [
-        *check_ties(score, part, events, open_ends),
-        *checks.broken_beams(score, part),
-        *checks.empty_melismas(events),
-    ]
-    return [("error", errors), ("warning", warnings)]
+        flaws["range"] = list(checks.notes_out_of_reach(score, part))
+    return flaws | {
+        "tie": list(check_ties(score, part, events, open_ends)),
+        "beam": list(checks.broken_beams(score, part)),
+        "melisma": list(checks.empty_melismas(events)),
+    }
 
 
 def _stray_staves(part: Part, events: list[Placed]) -> Iterable[Flaw]:
@@ -179,9 +190,11 @@ def _against_source(plan: Plan, score: Score, source: SourceLayout | None) -> It
             f"the plan has {count} bars and the pages show {source.bar_count}; look at the overlay, then mend the plan "
             "or `correct` the layout, or the line breaks will be misplaced"
         )
-        yield Finding(message, severity="warning")
+        plain = f"the score has {count} bars, and the pages seem to have {source.bar_count}"
+        yield Finding(message, severity="warning", plain=plain)
     if source and score.parts and source.most_staves > score.staff_count:
         message = (
             f"the plan has {score.staff_count} staves and the pages show {source.most_staves}; add the other parts"
         )
-        yield Finding(message, severity="warning")
+        plain = f"the score has {score.staff_count} staves, and the pages seem to have {source.most_staves}"
+        yield Finding(message, severity="warning", plain=plain)

@@ -15,6 +15,7 @@ from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.problems import field_names, schema_problems
 from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
 from scorewright.core.score.model import MAX_BARS
+from scorewright.core.shell import shell_command
 
 PLAN_NAME = "plan.json"
 LOCK_TIMEOUT_S = 30
@@ -36,8 +37,8 @@ def read_plan_document(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: there is no plan yet; write its parts and bars with `patch` (score_apply_patch)")
     if path.suffix.lower() in (".musicxml", ".xml", ".mxl", ".mscz", ".mscx"):
         raise InputError(
-            f"{path}: is a score, not a plan; `overview {path}` shows its header and parts, "
-            f"`read {path} --bars 1-2` the bars of an MSCZ, and `import` makes a plan of it"
+            f"{path}: is a score, not a plan; `{shell_command('overview', path)}` shows its header and parts, "
+            f"`{shell_command('read', path, '--bars', '1-2')}` the bars of an MSCZ, and `import` makes a plan of it"
         )
     document = read_document_file(path)
     if document.get("format", FORMAT) != FORMAT or "pages" in document:
@@ -102,9 +103,14 @@ def format_document(document: dict[str, Any]) -> str:
     return "{\n " + ",\n ".join(member(key, document[key]) for key in keys) + "\n}\n"
 
 
-def write_plan_document(path: Path, document: dict[str, Any]) -> None:
+def plan_bytes(document: dict[str, Any]) -> bytes:
     # A lone surrogate can only stand in a string, where its escape is valid JSON.
-    write_atomically(path, format_document(document).encode(errors="backslashreplace"))
+    return format_document(document).encode(errors="backslashreplace")
+
+
+def write_plan_document(path: Path, document: dict[str, Any], like: Path | None = None) -> None:
+    """A new file is as private as `like`."""
+    write_atomically(path, plan_bytes(document), like=like)
 
 
 def locked(path: Path) -> AbstractContextManager[None]:

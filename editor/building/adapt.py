@@ -1,6 +1,6 @@
 """Rewording a score, with no change to what is played, where MuseScore's import would otherwise lose part of it."""
 
-from scorewright.core.ranges import name_bars
+from scorewright.core.score.compare import Loss
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Score, StaffBar
 from scorewright.core.score.signs import Metre
@@ -9,7 +9,7 @@ from scorewright.core.score.tuplets import anchoring_rests, complete_tuplets
 _PLAIN_SYMBOLS = {("common", 4, 4), ("cut", 2, 2)}
 
 
-def adapt_for_musescore(score: Score) -> list[str]:
+def adapt_for_musescore(score: Score) -> list[Loss]:
     """Changes `score`, and returns what will look different."""
     reworded = set()
     for bar in score.bars:
@@ -22,7 +22,7 @@ def adapt_for_musescore(score: Score) -> list[str]:
                     complete_tuplets(events, bar.length)
             _anchor_lines(staff_bar, bar)
     _let_last_ties_ring(score.bars[-1])
-    return [f"the metre's sign, now plain numbers over one unit ({name_bars(reworded)})"] if reworded else []
+    return [Loss("the metre's sign, now plain numbers over one unit", None, reworded)] if reworded else []
 
 
 def _let_last_ties_ring(last: Bar) -> None:

@@ -1,17 +1,17 @@
 """Making the MSCZ, then opening it again to see what it holds and how it lies on the page."""
 
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
 from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.findings import Finding
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.musicxml.write import A4_PAGE, write_musicxml
-from scorewright.core.progress import report_progress
-from scorewright.core.score.compare import missing_from
+from scorewright.core.progress import cancelled_by, report_progress
+from scorewright.core.score.compare import Loss, lost_in, missing_from
 from scorewright.core.score.model import Score
 from scorewright.editor.audit import audit_parts
 from scorewright.editor.building.adapt import adapt_for_musescore
@@ -21,6 +21,7 @@ from scorewright.editor.building.mscx import measures_by_staff
 from scorewright.editor.building.notation import restore_notation
 from scorewright.editor.building.style import set_style, style_of
 from scorewright.editor.finish import apply_techniques, set_instruments, set_meta_tag
+from scorewright.editor.gate import Output
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscz import editing_mscz, format_version
@@ -29,6 +30,8 @@ from scorewright.editor.saved_parts import read_parts
 # Beyond this and a tenth of all, the result is no score to hand over with a list.
 _MOST_NOTES_LOST = 20
 _STEPS = 3
+# These change how the music is drawn, and neither what is read nor what is heard.
+_LOOKS_ONLY = ("beaming", "a chord's division", "the hiding of a tuplet", "the metre's sign")
 
 
 @dataclass(frozen=True)
@@ -36,20 +39,26 @@ class BuiltScore:
     # The MusicXML that MuseScore was given.
     musicxml: Path
     # What the saved file lacks or has changed.
-    dropped: list[str]
-    layout_note: str
+    losses: Sequence[Loss] = ()
+    layout_note: str = ""
+
+    @property
+    def dropped(self) -> list[str]:
+        return [str(loss) for loss in self.losses]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [_finding(loss) for loss in self.losses]
 
 
 def build_mscz(
-    score: Score, target: Path, musescore: MuseScore, meta_tags: Mapping[str, str] | None = None
+    score: Score, output: Output, musescore: MuseScore, meta_tags: Mapping[str, str] | None = None
 ) -> BuiltScore:
-    """`target` is replaced only once the new file has been opened and found to hold the score's bars and staves."""
-    reworded = adapt_for_musescore(score)
-    folder = hidden_folder(target.absolute().parent)
-    kept, xml = folder / f"{target.stem}.musicxml", write_musicxml(score)
-    write_atomically(kept, xml)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        source, draft = Path(scratch, kept.name), Path(scratch, f"{target.stem}.mscz")
+    """The output is written only once the new file has been opened and found to hold the score's bars and staves."""
+    target, reworded = output.path, adapt_for_musescore(score)
+    xml = write_musicxml(score)
+    with output.writing() as draft:
+        source = draft.with_suffix(".musicxml")
         write_atomically(source, xml)
         try:
             report_progress(0, _STEPS, "MuseScore is importing the score")
@@ -64,12 +73,29 @@ def build_mscz(
         except ProgramError as error:
             message = str(error).replace(str(source), str(target)).replace(str(draft), str(target))
             raise ProgramError(message, error.details) from None
-        draft.replace(target)
-    report_progress(_STEPS, _STEPS, "Done")
-    dropped = missing_from(reopened, score)
+        report_progress(_STEPS, _STEPS, "Done")
+    kept = hidden_folder(target.absolute().parent) / f"{target.stem}.musicxml"
+    with cancelled_by(None):
+        write_atomically(kept, xml, like=target)
     # Ranges are the plan's own to warn of.
-    dropped += [finding.message for part in audited for finding in part.findings if finding.kind != "range"]
-    return BuiltScore(kept, dropped + reworded, layout_note)
+    sounds = [Loss(each.message, None, set()) for part in audited for each in part.findings if each.kind != "range"]
+    return BuiltScore(kept, [*lost_in(reopened, score), *sounds, *reworded], layout_note)
+
+
+def _finding(loss: Loss) -> Finding:
+    first, *later = sorted(loss.bars) or [0]
+    what = f"the {loss.what[1:].replace('-', ' ')} sign" if loss.what.startswith("!") else loss.what
+    return Finding(
+        f"MuseScore dropped or changed {loss.what}" if first else loss.what,
+        first or None,
+        loss.part.staff_ids[0] if loss.part else None,
+        severity="note" if loss.what.startswith(_LOOKS_ONLY) else "warning",
+        kind="dropped",
+        source="musescore",
+        plain=f"MuseScore dropped or changed {what}" if first else "",
+        staff=loss.part.first_staff + 1 if loss.part else None,
+        later_bars=tuple(later),
+    )
 
 
 def _finish(draft: Path, score: Score, meta_tags: Mapping[str, str]) -> None:

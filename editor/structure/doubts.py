@@ -1,20 +1,28 @@
 """Taking the doubts out of a score once they are settled. Notes of misprints stay."""
 
+from collections.abc import Container
+
 from scorewright.core.musicxml.markup import read_doubt
 from scorewright.editor.linked.sheets import every_staff
+from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.walk import Element, remove
 
 
-def clear_doubts(root: Element) -> list[str]:
+def clear_doubts(root: Element, only: Container[tuple[int, int, str]] | None = None) -> list[str]:
+    """All of them, or `only` these: each a bar, a staff from 0 and the doubt's words."""
     with every_staff(root) as every:
-        texts = [text for staff in every for measure in staff.measures for text in measure.iter("StaffText")]
-        doubts = [text for text in texts if _is_doubt(text)]
+        doubts = [
+            text
+            for staff in every
+            for bar, measure in enumerate(staff.measures, 1)
+            for text in measure.iter("StaffText")
+            if (words := _doubt_in(text)) is not None and (only is None or (bar, staff.origin - 1, words) in only)
+        ]
         for text in doubts:
             remove(text)
     return [f"{len(doubts)} removed"] * bool(doubts)
 
 
-def _is_doubt(text: Element) -> bool:
-    words = text.find("text")
-    mark = None if words is None else read_doubt("".join(words.itertext()))
-    return mark is not None and mark.name == "doubt"
+def _doubt_in(text: Element) -> str | None:
+    mark = read_doubt(words_of(text.find("text")))
+    return mark.value if mark and mark.name == "doubt" else None

@@ -2,8 +2,8 @@
 
 from scorewright.core.ranges import name_bars
 from scorewright.ingest.piece import Piece
+from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.library.records import Outcome
-from scorewright.pipeline.proofreading.checked import Checked
 
 # A convention for ranking, not a measure of time.
 DOUBT_POINTS = 5
@@ -17,25 +17,24 @@ def outcome_of_pages(piece: Piece, remarks: list[str]) -> Outcome:
     return Outcome("prepared", effort, "", len(piece.pages), piece.bar_count, unread_pages=unread, remarks=remarks)
 
 
-def outcome_of_plan(checked: Checked, is_draft: bool, concerns: list[str], notes: list[str]) -> Outcome:
-    """`concerns` belong to no bar and count as doubts; `notes` are only told."""
-    evidence = checked.evidence
-    doubted = {bar for bar, standing in checked.standings.items() if standing == "doubted"}
-    unchecked = {bar for bar, standing in checked.standings.items() if standing == "unchecked"}
-    # A scan's draft is checked against the very symbols that it was made from, which confirms nothing.
-    scanned = {page_id for page_id, page in evidence.printed.items() if is_draft and not page.is_exact}
-    unchecked |= {bar for page in evidence.piece.pages if page.id in scanned for bar in page.bar_numbers} - doubted
-    unread = sum(page.id in evidence.unread or page.lacks_bars for page in evidence.piece.pages)
-    effort = UNREAD_PAGE_POINTS * unread + DOUBT_POINTS * (len(doubted) + len(concerns)) + len(unchecked)
+def outcome_of(account: Account, notes: list[str]) -> Outcome:
+    """`notes` are only told."""
+    summary, doubted = account.summary(), account.doubted_bars
+    unread = {each.page for each in (*account.findings, *account.remarks) if each.kind == "page" and not each.bar}
+    concerns = sum(not each.bar and each.kind != "page" for each in account.findings)
+    effort = UNREAD_PAGE_POINTS * len(unread) + DOUBT_POINTS * (summary.doubted + concerns) + summary.unchecked
     return Outcome(
-        "needs_review" if effort else "pass",
-        effort,
-        title=checked.score.credits.get("title", ""),
-        pages=len(evidence.piece.pages),
-        bars=len(checked.score.bars),
-        doubted=len(doubted),
-        unchecked=len(unchecked),
+        "pass" if summary.status == "pass" else "needs_review",
+        0 if summary.status == "pass" else effort,
+        title=account.score.credits.get("title", ""),
+        pages=len(account.evidence.piece.pages),
+        bars=len(account.score.bars),
+        confirmed=summary.confirmed,
+        doubted=summary.doubted,
+        unchecked=summary.unchecked,
         doubtful_bars=name_bars(doubted) if doubted else "",
-        unread_pages=unread,
-        remarks=[*concerns, *checked.remarks, *["read from pictures, so proofread every bar"] * bool(scanned), *notes],
+        doubtful_bars_in_musescore=account.labels.names(doubted),
+        unread_pages=len(unread),
+        findings=[finding.as_record() for finding in summary.findings],
+        remarks=[*summary.musicians_lines(), *notes],
     )

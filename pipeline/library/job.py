@@ -1,16 +1,17 @@
 """One score's work, as it is handed to a process that may be on another machine."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from scorewright.core.plan.store import PLAN_NAME
 from scorewright.ingest.corrections.store import FILE_NAME as CORRECTIONS_NAME
+from scorewright.pipeline.account.dismissals import FILE_NAME as DISMISSALS_NAME
 from scorewright.pipeline.library.naming import WORK_ENDING
 from scorewright.pipeline.library.records import Basis, digest_files, record_path
 from scorewright.pipeline.library.shelf import Source
 from scorewright.pipeline.operations.draft import EngineName
-from scorewright.pipeline.proofreading.dismissals import FILE_NAME as DISMISSALS_NAME
 
 Mode = Literal["transcribe", "prepare"]
 Format = Literal["mscz", "musicxml", "mxl"]
@@ -54,6 +55,16 @@ class Job:
         settings = self.settings
         chosen = f"{settings.mode} {settings.format} {settings.engine} {settings.instruments or ''}"
         return Basis(source=digest_files(self.source.files), settings=chosen, work=self.work_digest())
+
+    def edited_digest(self) -> str:
+        return digest_files([self.score_file]) + self.work_digest()
+
+    def without_folders(self, text: str) -> str:
+        """Reports are sent to others, and say where each file lies within the library or the output folder."""
+        folders = {self.out, *(file.parent for file in self.source.files)}
+        for folder in sorted((f"{folder}{os.sep}" for folder in folders), key=len, reverse=True):
+            text = text.replace(folder, "")
+        return text.replace(str(self.out), self.out.name).replace(f"{Path.home()}{os.sep}", f"~{os.sep}")
 
     def work_digest(self) -> str:
         return digest_files(self.workdir / name for name in (PLAN_NAME, CORRECTIONS_NAME, DISMISSALS_NAME))

@@ -1,6 +1,7 @@
 """Opening a batch's output folder, and deciding which scores need work."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,13 +19,11 @@ from scorewright.pipeline.library.records import (
     VERSION,
     Outcome,
     Record,
-    is_batch_output,
     read_records,
     record_path,
     records_folder,
     write_record,
 )
-from scorewright.pipeline.library.report import REPORT_NAMES
 from scorewright.pipeline.library.shelf import Source
 from scorewright.pipeline.library.work import conflict
 
@@ -32,8 +31,6 @@ from scorewright.pipeline.library.work import conflict
 @contextmanager
 def claimed(out: Path, library: Path) -> Iterator[None]:
     """An output folder serves one library, and one run at a time."""
-    if not is_batch_output(out) and (theirs := [name for name in REPORT_NAMES if (out / name).exists()]):
-        raise UsageError(f"{out / theirs[0]}: exists and is no batch's; move it away, or choose another output folder")
     records_folder(out).mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(records_folder(out) / "run.lock").acquire(timeout=0)
@@ -42,11 +39,12 @@ def claimed(out: Path, library: Path) -> Iterator[None]:
     with lock:
         note, earlier = records_folder(out) / "library.json", library
         with suppress(InputError, KeyError, TypeError):
-            earlier = Path(read_document_file(note)["folder"])
+            earlier = (out / read_document_file(note)["folder"]).resolve()
         # One that is gone has been moved.
         if earlier.exists() and not earlier.samefile(library):
             raise UsageError(f"{out}: holds the scores of {earlier}; choose another output folder for {library}")
-        write_atomically(note, json.dumps({"format": "scorewright-batch", "version": VERSION, "folder": str(library)}))
+        record = {"format": "scorewright-batch", "version": VERSION, "folder": os.path.relpath(library, out)}
+        write_atomically(note, json.dumps(record))
         yield
 
 
@@ -74,15 +72,11 @@ def plan_jobs(
 def _standing(job: Job, record: Record, redo: bool) -> Outcome:
     builds, outcome = job.settings.mode == "transcribe", record.outcome
     if builds and record.is_foreign(job.score_file):
-        basis = job.basis()
-        if record.basis.source not in ("", basis.source):
+        if record.basis.source not in ("", job.basis().source):
             return conflict(job.score_file)
-        remarks = [f"{job.score_file.name} has been worked on, and is left as it is"]
-        if record.basis.work not in ("", basis.work):
-            remarks.append("its plan has changed too; `build` that under another name")
-        earlier = outcome or Outcome("edited")
-        return Outcome("edited", title=earlier.title, pages=earlier.pages, bars=earlier.bars, remarks=remarks)
+        is_checked = outcome and outcome.state == "edited" and record.checked == job.edited_digest() and not redo
+        return outcome if outcome and is_checked else Outcome("waiting")
     is_whole = is_workdir(job.workdir) and (job.score_file.exists() or not builds)
-    if outcome and outcome.state not in ("failed", "conflict") and is_whole and not redo:
+    if outcome and outcome.state not in ("failed", "conflict", "edited") and is_whole and not redo:
         return outcome if record.basis == job.basis() else Outcome("waiting")
     return Outcome("waiting")

@@ -1,17 +1,19 @@
 """What a batch remembers in OUT/.scorewright/batch: one small file a score, so that no run rewrites another's."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError
 from scorewright.core.files import HIDDEN_FOLDER, write_atomically
+from scorewright.editor.gate import is_ours
 
 VERSION = 1
 
@@ -28,12 +30,24 @@ class Outcome:
     pages: int = 0
     bars: int = 0
     # Counts of bars.
+    confirmed: int = 0
     doubted: int = 0
     unchecked: int = 0
     doubtful_bars: str = ""
+    doubtful_bars_in_musescore: str = ""
     unread_pages: int = 0
     seconds: float = 0.0
+    # As `verify` lists them.
+    findings: list[dict[str, Any]] = field(default_factory=list)
+    # The findings and all else, in a musician's words.
     remarks: list[str] = field(default_factory=list)
+
+    @property
+    def doubted_for_musicians(self) -> str:
+        """The first release's records have positions only."""
+        if self.doubtful_bars and not self.doubtful_bars_in_musescore:
+            return f"{self.doubtful_bars}, counting any pickup"
+        return self.doubtful_bars_in_musescore
 
 
 class Basis(BaseModel):
@@ -51,13 +65,18 @@ class Record(BaseModel):
     # The outputs' path within OUT, less its ending. It is kept, so a newcomer never takes another score's name.
     name: str
     basis: Basis = Basis()
-    # Digests of the score files that a batch wrote. Any other content is somebody's work.
+    # Digests of the score files that the first release wrote, of which the gate knows nothing.
     written: list[str] = []
+    # Of an edited score and its working directory, as they were when the outcome was found.
+    checked: str = ""
     # None until the work ends.
     outcome: Outcome | None = None
 
+    def vouches_for(self, score_file: Path) -> bool:
+        return digest_files([score_file]) in self.written
+
     def is_foreign(self, score_file: Path) -> bool:
-        return score_file.exists() and digest_files([score_file]) not in self.written
+        return score_file.exists() and not is_ours(score_file, self.vouches_for)
 
 
 def records_folder(out: Path) -> Path:
@@ -95,7 +114,7 @@ def read_records(out: Path) -> dict[Path, Record]:
 def write_record(path: Path, record: Record) -> None:
     if outcome := record.outcome:
         outcome.title, outcome.remarks = printable(outcome.title), list(map(printable, outcome.remarks))
-    write_atomically(path, record.model_dump_json())
+    write_atomically(path, json.dumps(record.model_dump()))
 
 
 def digest_files(paths: Iterable[Path]) -> str:

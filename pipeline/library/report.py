@@ -9,9 +9,10 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import get_args
 
-from scorewright.core.files import write_atomically
+from scorewright.editor.gate import Output, claim_all
+from scorewright.editor.ledger import recorded_digests
 from scorewright.pipeline.library.job import Job
-from scorewright.pipeline.library.records import Outcome, State, printable
+from scorewright.pipeline.library.records import Outcome, State, is_batch_output, printable
 
 FORMAT = "scorewright-batch-report"
 VERSION = 1
@@ -35,6 +36,7 @@ class Entry(Outcome):
 
 @dataclass
 class Report:
+    # Its folder's name.
     library: str
     scores: list[Entry]
     # Place -> why it is no score.
@@ -63,7 +65,7 @@ def _entry(rank: int, job: Job, outcome: Outcome) -> Entry:
     # The files that a failed or waiting score still has are an earlier run's.
     is_current = outcome.state not in ("failed", "waiting")
     return Entry(
-        **vars(replace(outcome, remarks=list(map(printable, outcome.remarks)))),
+        **vars(replace(outcome, remarks=[printable(job.without_folders(text)) for text in outcome.remarks])),
         rank=rank,
         source=printable(str(job.source.place)) + "/" * job.source.is_folder,
         files=len(job.source.files),
@@ -73,18 +75,30 @@ def _entry(rank: int, job: Job, outcome: Outcome) -> Entry:
     )
 
 
-def write_report(out: Path, report: Report) -> None:
+def claim_report(out: Path, force: bool = False) -> list[Output]:
+    """A table that a librarian has added to is not replaced."""
+    paths = [out / name for name in REPORT_NAMES]
+    # Nothing tells whether the first release's report has been changed, so a copy of it is kept.
+    is_older = is_batch_output(out) and not any(recorded_digests(path) for path in paths)
+    return claim_all(paths, force=force or is_older)
+
+
+def write_report(outputs: list[Output], report: Report) -> None:
     from scorewright.pipeline.library.report_html import report_html
 
     document = {"format": FORMAT, "version": VERSION, "counts": report.counts, **asdict(report)}
-    page, table, data = (out / name for name in REPORT_NAMES)
-    write_atomically(page, report_html(report))
-    write_atomically(table, _as_csv(report.scores))
-    write_atomically(data, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
+    page, table, data = outputs
+    page.write(report_html(report))
+    data.write(json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n")
+    table.write(_as_csv(report.scores))
 
 
 def _as_csv(entries: list[Entry]) -> bytes:
-    columns = list(dict.fromkeys(["rank", "source", *(each.name for each in fields(Entry))]))
+    """For a person, so its bars have MuseScore's numbers and its findings are among the remarks."""
+    names = (each.name for each in fields(Entry) if each.name not in ("findings", "doubtful_bars_in_musescore"))
+    # Those that were added later come last, so that no column moves.
+    columns = sorted(dict.fromkeys(["rank", "source", *names]), key=lambda name: name == "confirmed")
+    entries = [replace(entry, doubtful_bars=entry.doubted_for_musicians) for entry in entries]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(columns)

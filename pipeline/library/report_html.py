@@ -1,7 +1,6 @@
 """The report as one page with no script. It is built as elements, so no name or title can act as markup."""
 
 from importlib.resources import files
-from pathlib import PurePath
 from urllib.parse import quote
 
 from lxml import html
@@ -17,7 +16,7 @@ _REMARKS_SHOWN = 2
 
 
 def report_html(report: Report) -> str:
-    title = f"Scores of {PurePath(report.library).name}"
+    title = f"Scores of {report.library}"
     head = E.head(
         E.meta(charset="utf-8"),
         E.meta({"http-equiv": "Content-Security-Policy", "content": "default-src 'none'; style-src 'unsafe-inline'"}),
@@ -45,7 +44,7 @@ def report_html(report: Report) -> str:
 def _row(entry: Entry, most: int) -> HtmlElement:
     about = [entry.title] * bool(entry.title) + [f"{entry.files} files"] * (entry.files > 1)
     meter = E.span(E.meter(value=str(entry.effort), max=str(most)), f" {entry.effort}")
-    remarks = [f"doubts in {entry.doubtful_bars}"] * bool(entry.doubtful_bars) + entry.remarks
+    remarks = [f"Doubts in {entry.doubted_for_musicians}"] * bool(entry.doubtful_bars) + entry.remarks
     shown, rest = remarks[:_REMARKS_SHOWN], remarks[_REMARKS_SHOWN:]
     links = {"review": entry.review_page, "score": entry.score_file, "folder": entry.workdir}
     return E.tr(

@@ -1,25 +1,31 @@
 """Taking one score as far as it goes. Every step may be cut short and done again."""
 
-import shutil
 from pathlib import Path
 
 from scorewright.core.errors import ScorewrightError
-from scorewright.core.files import hidden_folder
+from scorewright.core.plan.store import PLAN_NAME
+from scorewright.editor.gate import ForeignFileError
 from scorewright.ingest.draft_record import holds_own_plan
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.prepare import OccupiedError
-from scorewright.pipeline.library.effort import outcome_of_pages, outcome_of_plan
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.builds import built_scores
+from scorewright.pipeline.account.gathering import check, plan_behind
+from scorewright.pipeline.account.subject import open_plan_subject
+from scorewright.pipeline.building import build_score, claim_score
+from scorewright.pipeline.library.effort import outcome_of, outcome_of_pages
 from scorewright.pipeline.library.job import Job
-from scorewright.pipeline.library.records import Outcome, Record, digest_files, write_record
-from scorewright.pipeline.operations.build import build
-from scorewright.pipeline.operations.draft import draft
-from scorewright.pipeline.operations.prepare import prepare
-from scorewright.pipeline.operations.review_page import review
-from scorewright.pipeline.proofreading.checked import check_plan
+from scorewright.pipeline.library.records import Outcome, Record
+from scorewright.pipeline.operations.draft import store_draft
+from scorewright.pipeline.operations.prepare import prepare, skipped_pages
+from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
 
 
 def work_on(job: Job, record: Record) -> Outcome:
     """`record` gets the basis of the outcome, unless that is a failure or a conflict."""
+    if job.settings.mode == "transcribe" and record.is_foreign(job.score_file):
+        record.checked = job.edited_digest()
+        return _check_edited(job)
     basis = job.basis()
     try:
         if job.settings.mode == "prepare":
@@ -27,21 +33,13 @@ def work_on(job: Job, record: Record) -> Outcome:
             basis.work = job.work_digest()
         else:
             is_draft = not holds_own_plan(job.workdir)
-            concerns, notes = _draft(job) if is_draft else ([], _prepare(job).remarks)
+            notes = _draft(job) if is_draft else [*_prepare(job).remarks, "built from the plan as it was changed"]
             basis.work = job.work_digest()
-            concerns += _build(job, record)
-            notes += ["built from the plan as it was changed"] * (not is_draft)
-            outcome = outcome_of_plan(check_plan(job.workdir), is_draft, concerns, notes)
-            review(job.workdir, output_path=job.review_page)
-    except OccupiedError:
-        return conflict(job.score_file if record.is_foreign(job.score_file) else job.workdir)
+            outcome = _reviewed(job, _build(job, record), notes)
+    except (OccupiedError, ForeignFileError) as error:
+        return conflict(error.paths[0] if isinstance(error, ForeignFileError) else job.workdir)
     except (ScorewrightError, OSError) as error:
-        failure = ScorewrightError.from_os_error(error) if isinstance(error, OSError) else error
-        # The report says where the source lies already.
-        remarks = [str(failure), *failure.details]
-        for file in job.source.files:
-            remarks = [remark.replace(str(file), file.name) for remark in remarks]
-        return Outcome("failed", remarks=remarks)
+        return Outcome("failed", remarks=_told(job, error))
     record.basis = basis
     return outcome
 
@@ -51,42 +49,47 @@ def conflict(path: Path) -> Outcome:
     return Outcome("conflict", remarks=[remark])
 
 
+def _check_edited(job: Job) -> Outcome:
+    """Somebody has worked on the score, so it is left alone, and the report and the review page are of it."""
+    notes = [f"{job.score_file.name} has been worked on, and is left as it is"]
+    try:
+        account = check(job.workdir, job.score_file)
+        build, plan = built_scores(job.workdir).get(job.score_file.resolve()), plan_behind(account.subject)
+        if build and plan and build.plan != plan.digest:
+            notes.append("its plan has changed too; `build` that under another name")
+        outcome = _reviewed(job, account, [])
+    except (ScorewrightError, OSError) as error:
+        return Outcome("edited", remarks=[*notes, "it could not be checked", *_told(job, error)])
+    outcome.state, outcome.remarks = "edited", [*notes, *outcome.remarks]
+    return outcome
+
+
+def _told(job: Job, error: ScorewrightError | OSError) -> list[str]:
+    failure = ScorewrightError.from_os_error(error) if isinstance(error, OSError) else error
+    return [job.without_folders(text) for text in (str(failure), *failure.details)]
+
+
 def _prepare(job: Job) -> Outcome:
     prepared = prepare(list(job.source.files), output_dir=job.workdir)
     remarks = [*_by_page(prepared.failed), *_by_page(prepared.warnings), *_by_page(prepared.skipped), *prepared.notes]
     return outcome_of_pages(read_piece(job.workdir), remarks)
 
 
-def _draft(job: Job) -> tuple[list[str], list[str]]:
-    """The concerns and the notes."""
-    settings = job.settings
-    drafted = draft(
-        list(job.source.files),
-        output_dir=job.workdir,
-        engine=settings.engine,
-        instruments=settings.instruments,
-        audiveris=settings.audiveris,
-    )
-    # The built-in reader has a finding for each instrument that it assumes.
-    assumed = [f"assumed, as no name says so: {name}" for name in drafted.assumed_instruments.values()]
-    concerns = list(map(str, drafted.findings)) or assumed
-    return concerns, [*_by_page(drafted.skipped), *drafted.notes]
+def _draft(job: Job) -> list[str]:
+    settings, files = job.settings, list(job.source.files)
+    stored = store_draft(files, job.workdir, settings.engine, settings.instruments, audiveris=settings.audiveris)
+    return [*_by_page(skipped_pages(read_piece(job.workdir))), *stored.notes]
 
 
-def _build(job: Job, record: Record) -> list[str]:
-    """The record learns of the file before it appears, so that no kill can make it look like somebody's work."""
-    staging = hidden_folder(job.workdir) / "batch"
-    staged = staging / job.score_file.name
-    try:
-        built = build(job.workdir, output_path=staged, allow_issues=True, musescore=job.settings.musescore)
-        if record.is_foreign(job.score_file):
-            raise OccupiedError(str(job.score_file))
-        record.written = list(dict.fromkeys([*record.written, digest_files([staged])]))
-        write_record(job.record_path, record)
-        staged.replace(job.score_file)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-    return [f"MuseScore dropped or changed: {line}" for line in built.dropped]
+def _build(job: Job, record: Record) -> Account:
+    output = claim_score(job.score_file, force=False, inputs=job.source.files, vouch=record.vouches_for)
+    subject = open_plan_subject(job.workdir / PLAN_NAME)
+    return build_score(subject, output, allow_issues=True, mark_doubts=True, musescore=job.settings.musescore).account
+
+
+def _reviewed(job: Job, account: Account, notes: list[str]) -> Outcome:
+    claim_review_page(job.workdir, job.review_page).write(review_html(account))
+    return outcome_of(account, notes)
 
 
 def _by_page(reasons: dict[str, str]) -> list[str]:

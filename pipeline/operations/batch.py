@@ -2,20 +2,21 @@
 
 import os
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.progress import report_progress
+from scorewright.editor.gate import ForeignFileError
 from scorewright.editor.locate import find_musescore
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.pipeline.library.job import Format, Mode, Settings
 from scorewright.pipeline.library.planning import claimed, plan_jobs
 from scorewright.pipeline.library.records import printable
-from scorewright.pipeline.library.report import REPORT_NAMES, Entry, Report, ranked, write_report
+from scorewright.pipeline.library.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
 from scorewright.pipeline.library.runners import Runner, cluster_runner, local_runner
 from scorewright.pipeline.library.shelf import Shelf, find_scores
 from scorewright.pipeline.operations.draft import EngineName
@@ -39,6 +40,7 @@ class Batched(Result):
     worked_on: int
     scores: list[Entry]
     left_out: dict[str, str]
+    notes: list[str]
 
     @property
     def failure(self) -> ScorewrightError | None:
@@ -50,6 +52,7 @@ class Batched(Result):
         pressing = [entry for entry in self.scores if entry.effort or entry.state in ("failed", "conflict")]
         lines = [f"{entry.source}: {_reason(entry)}" for entry in pressing[:MOST_PRINTED]]
         lines += [f"and {len(pressing) - MOST_PRINTED} more"] * (len(pressing) > MOST_PRINTED)
+        lines += self.notes
         counts = ", ".join(f"{count} {state}" for state, count in self.counts.items())
         left_out = f"; {len(self.left_out)} left out as no scores" * bool(self.left_out)
         return "\n".join([*lines, f"{counts}; {self.worked_on} worked on now{left_out}", str(self.report_path)])
@@ -58,7 +61,7 @@ class Batched(Result):
 def _reason(entry: Entry) -> str:
     if not entry.effort:
         return f"{entry.state}: {entry.remarks[0]}"
-    doubts = [f"doubts in {entry.doubtful_bars}"] * bool(entry.doubtful_bars)
+    doubts = [f"doubts in {entry.doubted_for_musicians}"] * bool(entry.doubtful_bars)
     return "; ".join([f"effort {entry.effort}", *[*doubts, *entry.remarks][:1]])
 
 
@@ -72,6 +75,7 @@ def batch(
     engine: EngineName = "builtin",
     instruments: str | None = None,
     redo: bool = False,
+    force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout: float = 3600.0,
@@ -89,6 +93,7 @@ def batch(
         engine: The reader, as for `transcribe`.
         instruments: For every score, one for each part from the top: "flute, piano".
         redo: Also do those that are up to date, as after an upgrade.
+        force: Replace a report that is not ours; the old one is kept. An edited score is never replaced.
         jobs: How many scores at once on this machine; by default one a core, up to 4.
         scheduler: Run on the Dask cluster at this address, such as tcp://HOST:8786.
         timeout: The seconds that one score may take.
@@ -100,12 +105,13 @@ def batch(
     _check(settings, is_local=not scheduler)
     shelf = _shelf(library, out, each_picture)
     left_out = {printable(place): why for place, why in shelf.left_out.items()}
+    outputs = claim_report(out, force)
     with _runner(jobs, scheduler) as run, claimed(out, library):
         outcomes, due, orphans = plan_jobs(shelf.sources, out, settings, redo)
 
         def save_report() -> Report:
-            report = Report(printable(str(library)), ranked(outcomes), left_out, list(map(printable, orphans)))
-            write_report(out, report)
+            report = Report(printable(library.name), ranked(outcomes), left_out, list(map(printable, orphans)))
+            write_report(outputs, report)
             return report
 
         next_save = 0.0
@@ -115,7 +121,9 @@ def batch(
                 outcomes[job] = outcome
                 report_progress(done, len(due), f"{printable(str(job.source.place))}: {outcome.state}")
                 if (now := time.monotonic()) > next_save:
-                    save_report()
+                    # Somebody may have saved the table meanwhile. That is said at the end, and stops no score.
+                    with suppress(ForeignFileError):
+                        save_report()
                     next_save = now + max(REPORT_EVERY_S, (time.monotonic() - now) / REPORT_SHARE)
         finally:
             report = save_report()
@@ -125,10 +133,11 @@ def batch(
         worked_on=len(due),
         scores=report.scores,
         left_out=left_out,
+        notes=[note for output in outputs for note in output.notes],
     )
     if set(result.counts) == {"failed"}:
         result.status = "error"
-    elif not set(result.counts) <= {"pass", "edited"}:
+    elif not set(result.counts) <= {"pass", "edited"} or any(entry.effort for entry in result.scores):
         result.status = "awaiting_agent" if set(result.counts) == {"prepared"} else "needs_review"
     return result
 

@@ -11,6 +11,7 @@ from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.seed import read_seed, seed_plan
 from scorewright.editor.actions.identity import TARGET_TAG
 from scorewright.editor.building.build import build_mscz
+from scorewright.editor.gate import claim
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
 
@@ -51,7 +52,7 @@ def create_score(specification: dict[str, Any], *, output_path: Path, musescore:
     if compiled.errors:
         raise PlanError("the specification cannot be built; mend what is listed", describe(compiled.errors))
     score, target_id = compiled.score, secrets.token_hex(16)
-    built = build_mscz(score, output_path, find_musescore(musescore), {TARGET_TAG: target_id})
+    built = build_mscz(score, claim(output_path), find_musescore(musescore), {TARGET_TAG: target_id})
     return Created(
         mscz_path=output_path,
         title=seed.title,

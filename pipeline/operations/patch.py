@@ -10,9 +10,10 @@ from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.echo import echo_pitches
 from scorewright.core.plan.patching import Patched, apply_patch
 from scorewright.core.plan.schema import FORMAT, VERSION
-from scorewright.core.plan.store import locked, plan_file, read_plan_document, write_plan_document
+from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, read_plan_document
 from scorewright.core.ranges import format_ranges
-from scorewright.pipeline.plans import PlanReport, compile_document, describe_staves, report_on
+from scorewright.ingest.draft_record import discard_draft
+from scorewright.pipeline.plans import PlanReport, compile_document, describe_staves, report_on, store_plan, workdir_of
 
 
 @dataclass(kw_only=True)
@@ -23,6 +24,7 @@ class PatchReport(PlanReport):
     # Where the patch gave the parts: each staff's id, with the instrument and clef that were understood.
     staves: dict[str, str] = field(default_factory=dict)
     pitches: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def text(self) -> str:
         stored = [f"stored bars {self.stored}"] * bool(self.stored)
@@ -36,12 +38,13 @@ class PatchReport(PlanReport):
                 *self.pitches,
                 super().text(),
                 *elsewhere,
+                *self.notes,
             ]
         )
 
 
 def patch(
-    input_path: Path, patch: dict[str, Any], *, echo: bool = False, output_path: Path | None = None
+    input_path: Path, patch: dict[str, Any], *, echo: bool = False, output_path: Path | None = None, force: bool = False
 ) -> PatchReport:
     """Write the header or some bars of a plan, and hear what is wrong and what remains. `guide` teaches the language.
 
@@ -50,6 +53,7 @@ def patch(
         patch: Header fields and "bars" to merge in; null removes. In a shell: a file, - for stdin, or the JSON.
         echo: Also return the pitches worked out for these bars.
         output_path: Write the patched plan here, and leave the input as it is.
+        force: Replace a file that is not ours; the old one is kept.
     """
     path = plan_file(input_path)
     if not path.exists() and (path.suffix.lower() != ".json" or not path.parent.is_dir()):
@@ -63,7 +67,10 @@ def patch(
         compiled = compile_document(patched.document, path, patched.bars)
         if kept := _keep_readable_text(patched, compiled):
             compiled = compile_document(patched.document, path, patched.bars)
-        write_plan_document(target, patched.document)
+        if not path.exists() and path.name == PLAN_NAME and (folder := workdir_of(path)):
+            # A plan that is begun anew owes nothing to an earlier draft.
+            discard_draft(folder)
+        notes = store_plan(patched.document, path, target, force)
     near = {number + step for number in patched.bars for step in (-1, 0, 1)}
     is_local = bool(patched.bars) and bool(compiled.unwritten)
     elsewhere = {problem.bar for problem in compiled.errors if is_local and problem.bar and problem.bar not in near}
@@ -74,6 +81,7 @@ def patch(
         errors_elsewhere=format_ranges(elsewhere),
         staves=describe_staves(compiled.score) if "parts" in patch or "rename" in patch else {},
         pitches=echo_pitches(compiled.score, patched.bars) if echo else [],
+        notes=notes,
     )
     return replace(report, status="needs_review") if elsewhere else report
 

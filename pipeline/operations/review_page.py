@@ -4,43 +4,40 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.files import write_atomically
-from scorewright.core.ranges import format_ranges
-from scorewright.pipeline.operations.results import BarCounts
+from scorewright.pipeline.operations.results import Accounted
 
 
 @dataclass(kw_only=True)
-class ReviewPage(BarCounts):
+class ReviewPage(Accounted):
     output_path: Path
-    # Such as "3,7-8".
-    doubted_bars: str = ""
-    remarks: list[str] = field(default_factory=list)
+    # The plan or the score that it shows.
+    plan_path: Path
+    notes: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        doubted = [f"doubted bars: {self.doubted_bars}; `verify` says why"] * bool(self.doubted_bars)
-        return "\n".join([*doubted, *self.remarks, f"{self.output_path}: {self.counts}; open it in a browser"])
+        summary = f"{self.output_path}: {self.counts}; open it in a browser"
+        return "\n".join([*self.musicians_lines(), *self.notes, summary])
 
 
-def review(workdir: Path, *, plan: Path | None = None, output_path: Path | None = None) -> ReviewPage:
+def review(
+    workdir: Path, *, plan: Path | None = None, output_path: Path | None = None, force: bool = False
+) -> ReviewPage:
     """Write one HTML file for a musician: source beside result, the doubtful bars first, with playback.
 
     Args:
-        workdir: The working directory.
-        plan: By default its own.
-        output_path: By default review.html in it.
+        workdir: The working directory, or a score built from one.
+        plan: Another plan or score to show.
+        output_path: By default review.html in the working directory.
+        force: Replace a file that is not ours; the old one is kept.
     """
-    from scorewright.pipeline.proofreading.checked import check_plan
-    from scorewright.pipeline.proofreading.review_html import review_html
+    from scorewright.pipeline.account.gathering import check_subject
+    from scorewright.pipeline.account.subject import open_with_pages
+    from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
 
     if output_path and (output_path.suffix.lower() not in (".html", ".htm") or output_path.is_dir()):
         raise UsageError(f"{output_path}: cannot be the review page; name a file that ends in .html")
-    checked = check_plan(workdir, plan)
-    target = output_path or checked.workdir.path / "review.html"
-    write_atomically(target, review_html(checked))
-    return ReviewPage(
-        status=checked.status,
-        output_path=target,
-        doubted_bars=format_ranges(checked.doubted_bars),
-        remarks=checked.remarks,
-        **checked.counts,
-    )
+    subject = open_with_pages(workdir, plan)
+    output = claim_review_page(subject.pages, output_path, force)
+    account = check_subject(subject)
+    output.write(review_html(account))
+    return ReviewPage(**vars(account.summary()), output_path=output.path, plan_path=subject.path, notes=output.notes)

@@ -8,27 +8,37 @@ from pathlib import Path
 from typing import Literal
 
 from scorewright.core.errors import MissingProgramError, ProgramError, UsageError
+from scorewright.core.shell import shell_command
+from scorewright.editor.gate import Output
 from scorewright.ingest.manifest import read_manifest
 from scorewright.ingest.prepare import OccupiedError, is_workdir
-from scorewright.pipeline.operations.build import build, check_target
-from scorewright.pipeline.operations.draft import PAGE_TIMEOUT_S, Drafted, EngineName, draft
+from scorewright.pipeline.account.gathering import account_of
+from scorewright.pipeline.account.subject import open_plan_subject
+from scorewright.pipeline.building import build_score, claim_score
+from scorewright.pipeline.operations.draft import (
+    PAGE_TIMEOUT_S,
+    Drafted,
+    EngineName,
+    StoredDraft,
+    describe_draft,
+    store_draft,
+)
 from scorewright.pipeline.operations.prepare import PreparedPages, prepare
 
 
 @dataclass(kw_only=True)
 class Transcribed(Drafted):
-    output_path: Path | None = None
-    note_count: int = 0
-    # What the plan has and the MSCZ, opened again, does not.
+    output_path: Path
+    note_count: int
+    # What the plan has and the MSCZ, opened again, does not. Each is a finding or a remark too.
     dropped: list[str] = field(default_factory=list)
     layout: str = ""
 
     def text(self) -> str:
+        """For a musician, who goes on in MuseScore."""
         head = f"{self.output_path}: {self.bars} bars, {len(self.staves)} staves, {self.note_count} notes"
-        dropped = [f"MuseScore dropped or changed: {line}" for line in self.dropped]
-        return "\n".join(
-            filter(None, [head, f"Pages and plan: {self.workdir}", *dropped, self.layout, *self.remarks()])
-        )
+        lines = [head, f"Pages and plan: {self.workdir}", self.layout, *self.page_lines(), *self.musicians_lines()]
+        return "\n".join(filter(None, [*lines, *self.notes, self.counts, self.next and f"Next: {self.next}"]))
 
 
 def transcribe(
@@ -42,13 +52,14 @@ def transcribe(
     password: str | None = None,
     audiveris: str | None = None,
     page_timeout: float = PAGE_TIMEOUT_S,
+    force: bool = False,
     musescore: str | None = None,
 ) -> Transcribed:
     """Turn pages into a score with no agent, and say which bars deserve a look.
 
     Args:
         input_path: Files in reading order, a folder of them, or a working directory.
-        output_path: A .mscz, .musicxml or .mxl file. By default NAME.mscz in the current folder, if that is new.
+        output_path: A .mscz, .musicxml or .mxl file. By default NAME.mscz in the current folder.
         engine: builtin reads exported PDFs exactly, and scans with some errors. audiveris must be installed.
         workdir: For the pages and the draft plan. By default beside the output, as its NAME-work.
         instruments: One for each part from the top, where the page names none: "flute, piano".
@@ -56,19 +67,15 @@ def transcribe(
         password: Of a locked PDF; never stored.
         audiveris: Its path or command, if it is not in a usual place.
         page_timeout: The seconds that Audiveris may take for a page.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
     if not input_path:
         raise UsageError("there is no input; name a PDF, or pictures of pages")
     target = output_path or Path(f"{input_path[0].resolve().stem}.mscz")
-    check_target(target)
-    # The score that a PDF was exported from often lies beside it under this very name.
-    if target.exists() and not output_path:
-        raise UsageError(f"{target}: exists; name it with -o to replace it, or name another file")
-    if target.resolve() in [path.resolve() for path in input_path]:
-        raise UsageError(f"{target}: is also the input; name another file with -o")
+    output = claim_score(target, force=force, inputs=input_path)
     draft_in = partial(
-        draft,
+        store_draft,
         input_path,
         engine=engine,
         instruments=instruments,
@@ -78,8 +85,8 @@ def transcribe(
         page_timeout=page_timeout,
     )
     if workdir or is_workdir(input_path[0].expanduser()):
-        return _built(draft_in(output_dir=workdir), target, musescore)
-    return _built(_draft_beside(target, lambda folder: draft_in(output_dir=folder)), target, musescore)
+        return _built(draft_in(workdir), output, musescore)
+    return _built(_draft_beside(target, draft_in), output, musescore)
 
 
 def score_transcribe(
@@ -110,15 +117,16 @@ def score_transcribe(
         return prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
     if turn:
         prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
-    drafted = draft(
+    stored = store_draft(
         input_path,
-        output_dir=output_dir,
-        engine="audiveris" if mode == "omr" else "builtin",
+        output_dir,
+        "audiveris" if mode == "omr" else "builtin",
         pages=pages,
         password=password,
         audiveris=audiveris if mode == "omr" else None,
     )
-    return _built(drafted, _new_score_in(drafted.workdir), musescore)
+    output = claim_score(_new_score_in(stored.workdir), force=False, inputs=input_path)
+    return _built(stored, output, musescore, is_for_agent=True)
 
 
 def _new_score_in(workdir: Path) -> Path:
@@ -131,7 +139,7 @@ def _numbered(name: str) -> Iterator[str]:
     return (name if number == 1 else f"{name}-{number}" for number in count(1))
 
 
-def _draft_beside(target: Path, draft_in: Callable[[Path], Drafted]) -> Drafted:
+def _draft_beside(target: Path, draft_in: Callable[[Path], StoredDraft]) -> StoredDraft:
     """In the first of NAME-work, NAME-work-2... that holds nothing of anybody's."""
     names, notes = _numbered(f"{target.stem}-work"), []
     while True:
@@ -147,19 +155,25 @@ def _draft_beside(target: Path, draft_in: Callable[[Path], Drafted]) -> Drafted:
             return drafted
 
 
-def _built(drafted: Drafted, target: Path, musescore: str | None) -> Transcribed:
-    result = Transcribed(**vars(drafted))
+def _built(stored: StoredDraft, output: Output, musescore: str | None, is_for_agent: bool = False) -> Transcribed:
+    subject = open_plan_subject(stored.workdir)
     try:
-        built = build(drafted.workdir, output_path=target, allow_issues=True, musescore=musescore)
+        made = build_score(subject, output, allow_issues=True, mark_doubts=True, musescore=musescore)
     except (MissingProgramError, ProgramError) as error:
-        details = [*error.details, f"The draft is in {drafted.workdir}.", *drafted.remarks()]
-        raise type(error)(str(error), details) from None
-    result.output_path, result.note_count, result.dropped, result.layout = (
-        target,
-        built.notes,
-        built.dropped,
-        built.layout,
+        drafted = describe_draft(stored, account_of(subject))
+        said = [*drafted.page_lines(), *drafted.musicians_lines()]
+        raise type(error)(str(error), [*error.details, f"The draft is in {stored.workdir}.", *said]) from None
+    result = Transcribed(
+        **vars(describe_draft(stored, made.account)),
+        output_path=output.path,
+        note_count=made.account.score.note_count,
+        dropped=made.dropped,
+        layout=made.layout,
     )
-    result.status = "needs_review" if built.dropped else result.status
-    result.next = result.next if result.doubtful_bars or result.unread or result.scanned else ""
+    result.notes += output.notes
+    if result.status == "pass":
+        result.next = ""
+    elif not is_for_agent:
+        review = shell_command("pipeline", "review", output.path)
+        result.next = f"`{review}` shows each bar beside the page. Mend the score in MuseScore, and run it again."
     return result

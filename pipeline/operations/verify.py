@@ -1,41 +1,35 @@
-"""Proofreading a plan against its pages."""
+"""Proofreading a plan or a score against its pages."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.findings import Finding
 from scorewright.core.ranges import parse_ranges
-from scorewright.pipeline.operations.results import BarCounts
-from scorewright.pipeline.proofreading.checked import Checked, check_plan
-from scorewright.pipeline.proofreading.dismissals import change_dismissals
-
-MOST_LISTED = 300
-MOST_PRINTED = 60
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.gathering import check
+from scorewright.pipeline.operations.results import Accounted
 
 
 @dataclass(kw_only=True)
-class Verified(BarCounts):
+class Verified(Accounted):
+    # The plan or the score that was checked.
     plan_path: Path
-    # The open ones, most pressing first, and how many more there are than are listed.
-    findings: list[Finding]
-    unlisted: int = 0
     # The ids that `restore` takes.
     dismissed: list[str] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    # The scores that lost the red text of a dismissed finding.
+    cleared_in: list[Path] = field(default_factory=list)
 
     def text(self) -> str:
-        lines = [f"{each.id}  {each.kind:6}  {each.message}" for each in self.findings[:MOST_PRINTED]]
-        if more := len(self.findings) + self.unlisted - len(lines):
-            lines.append(f"and {more} more; mend these first, or choose some with --bars")
-        if any(each.kind not in ("doubt", "plan") for each in self.findings):
+        lines = self.lines()
+        if any(each.source == "proofreader" for each in self.findings):
             lines.append(
                 "`view --compare` shows where the page differs, and with `--bars` any bar. "
-                "Then `patch` the bar, or `verify --dismiss ID` if it is right."
+                "Then mend the bar, or `verify --dismiss ID` if it is right."
             )
-        dismissed = f"; dismissed: {', '.join(self.dismissed)}" * bool(self.dismissed)
-        return "\n".join([*lines, *self.remarks, f"{self.plan_path}: {self.counts}{dismissed}"])
+        lines += [f"{path}: the red text is removed" for path in self.cleared_in]
+        dismissed = f"; dismissed: {', '.join(self.dismissed)}" if self.dismissed else ""
+        return "\n".join([*lines, f"{self.plan_path}: {self.counts}{dismissed}"])
 
 
 def verify(
@@ -46,28 +40,25 @@ def verify(
     dismiss: str | list[str] | None = None,
     restore: str | list[str] | None = None,
 ) -> Verified:
-    """Check the plan against the ink of its pages, and list where they differ, most pressing first.
+    """Check the plan or score against the ink of its pages, and list where they differ, most pressing first.
 
     Args:
-        workdir: The working directory.
-        plan: By default its own.
+        workdir: The working directory, or a score built from one.
+        plan: Another plan or score to check.
         bars: List only the findings of these, such as 17-32.
-        dismiss: Ids of findings that you looked at and where the plan is right. Holds until the bar changes.
+        dismiss: Ids of findings that you looked at and where the music is right. Holds until the bar changes.
         restore: Ids of dismissed findings to open again, or all.
     """
-    checked = check_plan(workdir, plan)
-    wanted = set(parse_ranges(bars, len(checked.score.bars), "bars") if bars else checked.standings)
+    account = check(workdir, plan)
+    wanted = set(parse_ranges(bars, len(account.score.bars), "bars")) if bars else None
+    cleared_in: list[Path] = []
     if dismiss or restore:
-        checked = _decided(checked, _ids(dismiss), _ids(restore))
-    findings = [case.finding for case in checked.open_cases if wanted.intersection(case.bars)]
+        account, cleared_in = _decided(account, _ids(dismiss), _ids(restore))
     return Verified(
-        status=checked.status,
-        plan_path=checked.plan_path,
-        findings=findings[:MOST_LISTED],
-        unlisted=len(findings[MOST_LISTED:]),
-        dismissed=sorted(checked.dismissed),
-        remarks=checked.remarks,
-        **checked.counts,
+        **vars(account.summary(wanted)),
+        plan_path=account.subject.path,
+        dismissed=sorted(account.dismissed),
+        cleared_in=cleared_in,
     )
 
 
@@ -76,18 +67,22 @@ def _ids(given: str | list[str] | None) -> set[str]:
     return set(re.findall(r"[^\s,;]+", text.lower()))
 
 
-def _decided(checked: Checked, dismiss: set[str], restore: set[str]) -> Checked:
-    cases = {case.finding.id: case for case in checked.cases}
-    restore = checked.dismissed if restore == {"all"} else restore
-    faults = [
-        f"{key}: is no finding now; its bar may have changed" for key in sorted((dismiss | restore) - cases.keys())
-    ]
+def _decided(account: Account, dismiss: set[str], restore: set[str]) -> tuple[Account, list[Path]]:
+    from scorewright.pipeline.account.settling import reopen, settle
+
+    cases = {case.finding.id: case for case in account.cases}
+    unknown = (dismiss | (restore - {"all"})) - cases.keys()
+    faults = [f"{key}: is no finding now; its bar may have changed" for key in sorted(unknown)]
     faults += [
-        f"{key}: is the plan's own; mend the error with `patch`, or settle the doubt with `review-apply`"
+        f"{key}: is an error in the plan; mend it with `patch`"
         for key in sorted(dismiss & cases.keys())
-        if not cases[key].may_be_dismissed
+        if cases[key].finding.severity == "error"
     ]
     if faults:
-        raise UsageError(f"{checked.workdir.path}: nothing was dismissed or restored; `verify` lists the ids", faults)
-    change_dismissals(checked.workdir.path, {key: cases[key].finding.message for key in sorted(dismiss)}, restore)
-    return replace(checked, dismissed=(checked.dismissed - restore) | dismiss)
+        raise UsageError(f"{account.subject.path}: nothing was dismissed or restored; `verify` lists the ids", faults)
+    if restore:
+        account = reopen(account, None if "all" in restore else restore)
+    if not dismiss:
+        return account, []
+    settled = settle(account, [cases[key] for key in dismiss])
+    return settled.account, settled.scores

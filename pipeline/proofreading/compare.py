@@ -12,9 +12,9 @@ from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify.evidence import page_image
 from scorewright.omr.verify.page_bars import Stretch
-from scorewright.pipeline.proofreading.checked import Checked
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave
-from scorewright.pipeline.proofreading.findings import Case
 from scorewright.pipeline.proofreading.source_line import SourceLine
 
 LEGEND = (
@@ -35,7 +35,7 @@ _BAND_PX = LABEL_PX + 8
 class Comparison:
     """One picture."""
 
-    checked: Checked
+    checked: Account
     bars: range
     parts: tuple[Part, ...]
     # Neighbours in one system; none if the bars are not on the pages.
@@ -111,7 +111,7 @@ def _label(canvas: Canvas, name: str, bottom: float, numbers: dict[str, float]) 
     canvas.paste(word, 4, bottom - LABEL_PX - 2, Pen.BLUE)
 
 
-def of_findings(checked: Checked, staves: Collection[int]) -> Iterator[Comparison]:
+def of_findings(checked: Account, staves: Collection[int]) -> Iterator[Comparison]:
     """One for each bar and part with an open finding other than a remark, the most pressing first.
 
     `staves` count from 0.
@@ -124,7 +124,7 @@ def of_findings(checked: Checked, staves: Collection[int]) -> Iterator[Compariso
         yield from of_bars(checked, [bar], [first])
 
 
-def of_bars(checked: Checked, bars: Sequence[int], staves: Collection[int]) -> Iterator[Comparison]:
+def of_bars(checked: Account, bars: Sequence[int], staves: Collection[int]) -> Iterator[Comparison]:
     """A part's staves are shown together."""
     groups: list[list[Part]] = []
     for part in (part for part in checked.score.parts if any(staff in staves for staff in part.staves)):
@@ -137,7 +137,7 @@ def of_bars(checked: Checked, bars: Sequence[int], staves: Collection[int]) -> I
         yield from (Comparison(checked, numbers, tuple(group), stretches) for group in groups)
 
 
-def runs_of(checked: Checked, bars: Sequence[int], max_width: float) -> Iterator[tuple[range, tuple[Stretch, ...]]]:
+def runs_of(checked: Account, bars: Sequence[int], max_width: float) -> Iterator[tuple[range, tuple[Stretch, ...]]]:
     """Neighbouring bars of one system, with their stretches. A bar that a line break divides is in two runs."""
 
     def system_of(entry: tuple[int, Stretch | None]) -> PieceSystem | None:

@@ -11,7 +11,8 @@ from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.parts import ScoreStaff, staves_named
 from scorewright.ingest.views.request import Request
 from scorewright.ingest.views.show import Shown
-from scorewright.pipeline.proofreading.checked import Checked, check_plan
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.gathering import check
 from scorewright.pipeline.proofreading.compare import LEGEND, of_bars, of_findings
 
 
@@ -19,7 +20,7 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
     request.check()
     if request != Request(bars=request.bars, staves=request.staves, skip=request.skip):
         raise UsageError("the compare view goes by the plan's bars; give it only `bars`, `staves` and `skip`")
-    checked = check_plan(workdir, plan)
+    checked = check(workdir, plan)
     staves = _staves(checked.score, request.staves)
     if request.bars:
         comparisons = of_bars(checked, parse_ranges(request.bars, len(checked.score.bars), "bar"), staves)
@@ -41,12 +42,18 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
     unpictured = [] if request.bars else _unpictured(checked, staves)
     if pictures:
         return Shown(pictures, [*unpictured, *notes])
-    return Shown([], [*(unpictured or ["No finding is open; give `bars` to compare any."]), *checked.remarks])
+    return Shown(
+        [],
+        [
+            *(unpictured or ["No finding is open; give `bars` to compare any."]),
+            *(remark.message for remark in checked.remarks),
+        ],
+    )
 
 
-def _unpictured(checked: Checked, staves: list[int]) -> list[str]:
+def _unpictured(checked: Account, staves: list[int]) -> list[str]:
     cases = (case for case in checked.open_cases if case.is_whole_bar or case.staff in staves)
-    bars = {case.bar for case in cases if case.is_remark}
+    bars = {case.bar for case in cases if case.is_remark and case.bar}
     return [f"The plan has doubts or warnings of its own in {name_bars(bars)}; give `bars` to see those."] * bool(bars)
 
 

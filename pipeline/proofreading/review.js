@@ -1,7 +1,7 @@
 "use strict";
 
 // For each bar [seconds, tones], and for each tone [start, length, MIDI key or 0 for a drum, staff].
-const { sounds, command } = JSON.parse(document.getElementById("data").textContent);
+const { sounds, names, command } = JSON.parse(document.getElementById("data").textContent);
 const doubts = [...document.querySelectorAll("#doubts li")];
 const playButton = document.getElementById("play");
 const speed = document.getElementById("speed");
@@ -20,10 +20,11 @@ function flag(name, selector) {
 
 function choose(number, item = doubts.find((each) => Number(each.dataset.bar) === number), scroll = true) {
   stop();
-  bar = number;
+  // A doubt about a whole page or the whole score has no bar.
+  bar = number || bar || 1;
   doubt = item ?? null;
   flag("chosen", `.bar[data-bar="${bar}"]` + (doubt ? `, [data-id="${doubt.dataset.id}"]` : ""));
-  playButton.textContent = `Play bar ${bar}`;
+  playButton.textContent = `Play ${names[bar - 1]}`;
   doubt?.scrollIntoView({ block: "nearest" });
   const box = document.querySelector("main .bar.chosen");
   enlarge((document.querySelector("main .ring.chosen") ?? box)?.closest(".line"));
@@ -102,7 +103,7 @@ function stop() {
   playing.output.disconnect();
   playing = null;
   flag("playing");
-  playButton.textContent = `Play bar ${bar}`;
+  playButton.textContent = `Play ${names[bar - 1]}`;
 }
 
 function showSettled() {
@@ -127,7 +128,7 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
   // A control that the keyboard has reached keeps its own Space.
-  const isTaken = event.key === " " && event.target.matches(":is(button, input, select):focus-visible");
+  const isTaken = event.key === " " && event.target.matches(":is(button, input, select, summary):focus-visible");
   if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
@@ -143,6 +144,10 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("change", showSettled);
+document.getElementById("copy").addEventListener("click", () => {
+  const code = document.querySelector("#dismiss code");
+  navigator.clipboard.writeText(code.textContent).catch(() => (code.parentElement.open = true));
+});
 playButton.addEventListener("click", () => play(0));
 
 if (doubts.length) stepDoubt(1);

@@ -2,17 +2,22 @@
 
 import hashlib
 import json
-import shlex
 from base64 import b64encode
 from importlib.resources import files
+from pathlib import Path
 
 from lxml import html
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 
+from scorewright.core.plan.store import PLAN_NAME
+from scorewright.core.shell import shell_command
+from scorewright.editor.gate import Output, claim
+from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.omr.symbols import Box
-from scorewright.pipeline.proofreading.checked import Checked
-from scorewright.pipeline.proofreading.findings import Case
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.builds import built_scores
+from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.proofreading.playback import bar_sounds
 from scorewright.pipeline.proofreading.review_lines import Panel, ReviewLine, review_lines
 
@@ -21,16 +26,26 @@ _KEYS = (
     ("← →", "any bar"),
     ("Space", "play the bar"),
     ("S", "play the doubted staff alone"),
-    ("X", "the result is right"),
+    ("X", "the score is right"),
 )
-_KIND_NAMES = {"plan": "notation", "doubt": "reader's doubt"}
+_KIND_NAMES = {"plan": "notation", "doubt": "reader's doubt", "dropped": "MuseScore"}
+FILE_NAME = "review.html"
 
 
-def review_html(checked: Checked) -> str:
+def claim_review_page(workdir: Path, path: Path | None = None, force: bool = False) -> Output:
+    """It holds the pages, so it is as private as they are."""
+
+    def is_from_first_release(page: Path) -> bool:
+        return b'<div id="closeup">' in page.read_bytes()
+
+    return claim(path or workdir / FILE_NAME, force=force, vouch=is_from_first_release, like=workdir / MANIFEST_NAME)
+
+
+def review_html(account: Account) -> str:
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("review.css", "review.js"))
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    title = checked.score.credits.get("title") or _printable(checked.workdir.path.resolve().name)
+    title = account.score.credits.get("title") or _printable(account.workdir.path.resolve().name)
     head = E.head(
         E.meta(charset="utf-8"),
         E.meta({"http-equiv": "Content-Security-Policy", "content": policy}),
@@ -39,32 +54,60 @@ def review_html(checked: Checked) -> str:
         E.style(style),
     )
     body = E.body(
-        _header(checked, title),
-        _doubts(checked),
+        _header(account, title),
+        _doubts(account),
         E.div(id="closeup"),
-        E.main(*(_line(checked, line) for line in review_lines(checked))),
+        E.main(*(_line(account, line) for line in review_lines(account))),
         E.footer(
-            E.p("To store what you marked as right, run ", E.code(), id="dismiss", hidden=""),
+            _storing(account),
             E.p(*(E.span(E.kbd(key), f" {action}") for key, action in _KEYS), id="keys"),
         ),
-        E.script(_data(checked), type="application/json", id="data"),
+        E.script(_data(account), type="application/json", id="data"),
         E.script(script),
     )
     return html.tostring(E.html(head, body, lang="en"), doctype="<!DOCTYPE html>", encoding="unicode") + "\n"
 
 
-def _data(checked: Checked) -> str:
+def _data(account: Account) -> str:
     sounds = [
         [round(bar.seconds, 3), [[round(t.start, 3), round(t.length, 3), t.key, t.staff] for t in bar.tones]]
-        for bar in bar_sounds(checked.score)
+        for bar in bar_sounds(account.score)
     ]
-    command = shlex.join(["pipeline", "verify", str(checked.workdir.path), "--plan", str(checked.plan_path)])
-    return json.dumps({"sounds": sounds, "command": command}, separators=(",", ":")).replace("<", "\\u003c")
+    names = [account.labels.name(bar.number) for bar in account.score.bars]
+    data = {"sounds": sounds, "names": names, "command": shell_command("pipeline", "verify", *_arguments(account))}
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _header(checked: Checked, title: str) -> HtmlElement:
+def _arguments(account: Account) -> list[str]:
+    """Names and no folders, since the page may be sent to others."""
+    subject, workdir = account.subject, account.workdir.path.resolve()
+    path = subject.path.resolve()
+    if path == workdir / PLAN_NAME:
+        return [_as_argument(workdir.name)]
+    if path in built_scores(workdir):
+        return [_as_argument(path.name)]
+    nearby = path.relative_to(workdir.parent).as_posix() if path.is_relative_to(workdir.parent) else path.name
+    return [_as_argument(workdir.name), "--plan", _as_argument(nearby)]
+
+
+def _as_argument(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _storing(account: Account) -> HtmlElement:
+    where = _printable(_arguments(account)[0].removeprefix("./"))
+    return E.div(
+        E.button("Copy the command that stores your marks", id="copy", type="button"),
+        f" Run it in the folder that holds {where}. It also takes their red texts out of the score.",
+        E.details(E.summary("Show it"), E.code()),
+        id="dismiss",
+        hidden="",
+    )
+
+
+def _header(account: Account, title: str) -> HtmlElement:
     counts = (
-        E.span({"class": f"count {standing}"}, f"{checked.counts[standing]} {standing}")
+        E.span({"class": f"count {standing}"}, f"{account.counts[standing]} {standing}")
         for standing in ("doubted", "unchecked", "confirmed")
     )
     speeds = (E.option(name, value=value) for name, value in (("In tempo", "1"), ("Slower", "0.7"), ("Slow", "0.45")))
@@ -74,42 +117,47 @@ def _header(checked: Checked, title: str) -> HtmlElement:
         E.div(
             E.button("Play", id="play", type="button"),
             E.select(*speeds, {"aria-label": "Speed"}, id="speed"),
-            E.label(E.input(type="checkbox", id="stacked"), " Result under the page"),
+            E.label(E.input(type="checkbox", id="stacked"), " Score under the page"),
             E.label(E.input(type="checkbox", id="only-doubts"), " Only lines with doubts"),
             id="controls",
         ),
     )
 
 
-def _doubts(checked: Checked) -> HtmlElement:
+def _doubts(account: Account) -> HtmlElement:
+    """Why bars are unchecked comes first, or a short list would seem to vouch for all the rest."""
+    remarks = [
+        E.p({"class": f"remark {remark.kind}"}, _printable(remark.musicians_message)) for remark in account.remarks
+    ]
+    count = sum(remark.kind == "unchecked" for remark in account.remarks)
     return E.aside(
-        E.h2("Doubtful bars" if checked.open_cases else "No bar is in doubt"),
-        E.ol(*(_doubt(case, checked.staff_names) for case in checked.open_cases), id="doubts"),
-        *(E.p({"class": "remark"}, _printable(remark[0].upper() + remark[1:])) for remark in checked.remarks),
+        *remarks[:count],
+        E.h2("Doubts" if account.open_cases else "No bar is in doubt"),
+        E.ol(*map(_doubt, account.open_cases), id="doubts"),
+        *remarks[count:],
     )
 
 
-def _doubt(case: Case, staff_names: list[str]) -> HtmlElement:
+def _doubt(case: Case) -> HtmlElement:
     finding = case.finding
-    place = f"Bar {finding.bar}" + ("" if case.is_whole_bar else f" · {staff_names[case.staff]}")
     staff = 0 if case.is_whole_bar else finding.staff
-    item = E.li({"data-id": finding.id, "data-bar": str(finding.bar), "data-staff": str(staff)})
+    item = E.li({"data-id": finding.id, "data-bar": str(case.bar), "data-staff": str(staff)})
+    place = E.b(_printable(finding.musicians_place or "The whole score"))
     kind = E.span({"class": "kind"}, _KIND_NAMES.get(finding.kind, finding.kind))
-    # A musician knows of no plan.
-    reason = case.reason if finding.kind == "doubt" else case.reason.replace("the plan", "the result")
-    item.append(E.button(E.b(place), kind, E.span({"class": "reason"}, _printable(reason)), type="button"))
-    if case.may_be_dismissed:
-        item.append(E.label(E.input(type="checkbox"), " The result is right"))
+    reason = E.span({"class": "reason"}, _printable(finding.plain or finding.detail))
+    item.append(E.button(place, kind, reason, type="button"))
+    if finding.severity != "error":
+        item.append(E.label(E.input(type="checkbox"), " The score is right"))
     return item
 
 
-def _line(checked: Checked, line: ReviewLine) -> HtmlElement:
-    is_doubted = any(checked.standings[bar] == "doubted" for bar in line.bars)
-    panels = (_figure(checked, panel, name) for panel, name in ((line.source, "Page"), (line.result, "Result")))
-    return E.section({"class": "line has-doubts" if is_doubted else "line"}, E.h3(line.title), *panels)
+def _line(account: Account, line: ReviewLine) -> HtmlElement:
+    is_doubted = any(account.standings[bar] == "doubted" for bar in line.bars)
+    panels = (_figure(account, panel, name) for panel, name in ((line.source, "Page"), (line.result, "Score")))
+    return E.section({"class": "line has-doubts" if is_doubted else "line"}, E.h3(_printable(line.title)), *panels)
 
 
-def _figure(checked: Checked, panel: Panel | str, name: str) -> HtmlElement:
+def _figure(account: Account, panel: Panel | str, name: str) -> HtmlElement:
     if isinstance(panel, str):
         return E.figure(E.figcaption(name), E.p({"class": "remark"}, panel))
 
@@ -124,9 +172,10 @@ def _figure(checked: Checked, panel: Panel | str, name: str) -> HtmlElement:
     picture.append(E.img(src=source, alt=name))
     # The bars of a multi-bar rest have one box, and the first lies on top.
     for number, box in reversed(panel.bars.items()):
-        standing = checked.standings[number]
-        attributes = {"class": f"bar {standing}", "data-bar": str(number), "title": f"Bar {number}: {standing}"}
-        picture.append(E.div(attributes, E.span(str(number)), style=placed(box._replace(top=0, bottom=panel.height))))
+        standing = account.standings[number]
+        title, label = _printable(f"{account.labels.name(number)}: {standing}"), account.labels.label(number)
+        attributes = {"class": f"bar {standing}", "data-bar": str(number), "title": title}
+        picture.append(E.div(attributes, E.span(label), style=placed(box._replace(top=0, bottom=panel.height))))
     picture.extend(E.div({"class": "ring", "data-id": key}, style=placed(box)) for key, box in panel.rings)
     return E.figure(E.figcaption(name), picture)
 

@@ -13,10 +13,10 @@ from scorewright.omr.symbols import Box
 from scorewright.omr.verify.evidence import page_image
 from scorewright.omr.verify.page_bars import Stretch
 from scorewright.omr.verify.printed import Spot
-from scorewright.pipeline.proofreading.checked import Checked
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.proofreading.compare import MAX_BARS_WIDTH_SP, ring_around, runs_of
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave
-from scorewright.pipeline.proofreading.findings import Case
 from scorewright.pipeline.proofreading.source_line import SourceLine
 
 SPACE_PX = 16
@@ -44,25 +44,26 @@ class ReviewLine:
     result: Panel | str
 
 
-def review_lines(checked: Checked) -> Iterator[ReviewLine]:
-    runs = list(runs_of(checked, range(1, len(checked.score.bars) + 1), inf))
+def review_lines(account: Account) -> Iterator[ReviewLine]:
+    runs = list(runs_of(account, range(1, len(account.score.bars) + 1), inf))
     for done, (bars, stretches) in enumerate(runs):
         report_progress(done, len(runs), f"engraving {name_bars(bars)}")
-        cases = [case for case in checked.open_cases if case.bar in bars]
-        title = name_bars(bars).capitalize()
+        cases = [case for case in account.open_cases if case.bar in bars]
+        name = account.labels.name(bars[0], bars[-1])
+        title = name[0].upper() + name[1:]
         if stretches:
-            source = _source(checked, bars, stretches, cases)
+            source = _source(account, bars, stretches, cases)
             title += f" · page {stretches[0].page.id}, system {stretches[0].system.number}"
-            result = _result(checked, bars, stretches, cases, source.width - 2 * MARGIN_SP)
+            result = _result(account, bars, stretches, cases, source.width - 2 * MARGIN_SP)
             yield ReviewLine(title, bars, source, result)
         else:
-            result = _result(checked, bars, stretches, cases, 2 * MAX_BARS_WIDTH_SP)
+            result = _result(account, bars, stretches, cases, 2 * MAX_BARS_WIDTH_SP)
             yield ReviewLine(title, bars, "These bars were not found on the pages.", result)
 
 
-def _source(checked: Checked, bars: range, stretches: tuple[Stretch, ...], cases: list[Case]) -> Panel:
+def _source(account: Account, bars: range, stretches: tuple[Stretch, ...], cases: list[Case]) -> Panel:
     page, system = stretches[0].page, stretches[0].system
-    around = Surroundings(page_image(checked.workdir, page.id), page, system)
+    around = Surroundings(page_image(account.workdir, page.id), page, system)
     # The whole system, so that a bar which the plan skips is seen too.
     line = SourceLine(around, range(len(system.staves)), system.left, system.right)
     canvas = Canvas(round(line.width * SPACE_PX), round(line.height * SPACE_PX))
@@ -70,7 +71,7 @@ def _source(checked: Checked, bars: range, stretches: tuple[Stretch, ...], cases
     boxes = {
         bar: box
         for bar in bars
-        for own in [[each.bar for each in checked.proof.stretches[bar] if each.system is system]]
+        for own in [[each.bar for each in account.proof.stretches[bar] if each.system is system]]
         if (box := line.place(Spot(page.id, Box(own[0].left, system.top, own[-1].right, system.bottom))))
     }
     spots = ((case.finding.id, line.place(spot)) for case in cases for each in case.disputes for spot in each.spots)
@@ -79,10 +80,10 @@ def _source(checked: Checked, bars: range, stretches: tuple[Stretch, ...], cases
 
 
 def _result(
-    checked: Checked, bars: range, stretches: tuple[Stretch, ...], cases: list[Case], width: float
+    account: Account, bars: range, stretches: tuple[Stretch, ...], cases: list[Case], width: float
 ) -> Panel | str:
-    score = checked.score
-    printed = {staff for each in stretches[:1] for carried in checked.proof.carrying[each.system] for staff in carried}
+    score = account.score
+    printed = {staff for each in stretches[:1] for carried in account.proof.carrying[each.system] for staff in carried}
     sounding = {
         staff
         for bar in bars

@@ -10,6 +10,7 @@ from scorewright.core.score.spans import unlabel_slurs
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
 from scorewright.editor.building.build import build_mscz
+from scorewright.editor.gate import claim
 from scorewright.editor.mscx.document import read_mscz
 
 BAR = 1920
@@ -18,7 +19,7 @@ BAR = 1920
 def built(document, path, tags=None):
     result = compiled(document)
     assert result.errors == []
-    build_mscz(result.score, path, real_musescore(), tags)
+    build_mscz(result.score, claim(path), real_musescore(), tags)
     return path
 
 

@@ -9,6 +9,7 @@ from scorewright.core.archive import read_score_xml
 from scorewright.core.score.bar_labels import BarLabels, bar_labels, shown_numbers
 from scorewright.editor.bar_numbering import read_numbering
 from scorewright.editor.building.build import build_mscz
+from scorewright.editor.gate import claim
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.walk import add
 from scorewright.editor.mscz import editing_mscz
@@ -51,7 +52,7 @@ def read(path):
 
 def test_numbers_are_those_that_musescore_prints_before_and_after_a_person_changes_them(tmp_path):
     score, path = compiled(plan(*SUITE)).score, tmp_path / "suite.mscz"
-    build_mscz(score, path, real_musescore())
+    build_mscz(score, claim(path), real_musescore())
     assert printed_numbers(path) == counted(score) == [1, 2, 3, 1, 2, 1, 2, 3, 4, 5, 6]
     assert bar_labels(read(path)) == bar_labels(score)
 

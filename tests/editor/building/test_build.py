@@ -17,6 +17,7 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.diff import diff_scores
 from scorewright.core.source_layout import SourceLayout
 from scorewright.editor.building.build import build_mscz
+from scorewright.editor.gate import claim
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.mscx.read_frame import last_barline
@@ -27,7 +28,7 @@ musescore = cache(real_musescore)
 def built(folder, document):
     result = compiled(document)
     assert result.errors == []
-    return folder / "score.mscz", build_mscz(result.score, folder / "score.mscz", musescore())
+    return folder / "score.mscz", build_mscz(result.score, claim(folder / "score.mscz"), musescore())
 
 
 def exported(path, suffix):
@@ -144,7 +145,7 @@ def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
     groups = [{"parts": ["violin", "cello"]}, {"parts": ["violin", "viola"], "symbol": "square"}]
     document = plan(*[{"violin": "C5/8 D5 E5 F5 G5 F5 E5 D5"}] * 7, parts=parts, groups=groups)
     score = compiled(document, SourceLayout(7, True, system_starts=(1,), page_starts=(1,))).score
-    assert "% of their size" in build_mscz(score, tmp_path / "score.mscz", musescore()).layout_note
+    assert "% of their size" in build_mscz(score, claim(tmp_path / "score.mscz"), musescore()).layout_note
     assert sorted((b.get("span"), b.get("col")) for b in read_score_xml(tmp_path / "score.mscz").iter("bracket")) == [
         ("2", "1"),
         ("3", "0"),
@@ -163,7 +164,7 @@ def test_a_failing_musescore_leaves_the_earlier_score(tmp_path, body):
     target.write_text("earlier")
     broken = MuseScore((str(stand_in(tmp_path / "bin" / "mscore", body)),))
     with pytest.raises(ProgramError, match=f"^{target}: "):
-        build_mscz(compiled(plan("C4/1")).score, target, broken)
+        build_mscz(compiled(plan("C4/1")).score, claim(target, force=True), broken)
     assert target.read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == [".scorewright", "bin", "score.mscz"]
 

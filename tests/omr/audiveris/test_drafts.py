@@ -21,6 +21,11 @@ def page(upper=SIX_BARS, lower=None, **facts):
     return {"parts": [{"bars": upper}, {"bars": lower or ["C3:3"] * len(upper), "clef": "F4"}], **facts}
 
 
+def own_findings(drafted):
+    """The stand-in's music is not the page's, so the proofreader's findings are left aside."""
+    return [each.message for each in drafted.findings if each.source != "proofreader"]
+
+
 class Job:
     def __init__(self, folder, pages):
         self.command, self.calls = stand_in_for(folder, pages)
@@ -41,7 +46,7 @@ class Job:
 def test_pages_are_read_together_once_and_lose_what_audiveris_invents(tmp_path):
     job = Job(tmp_path, [page(beats=3), page()])
     drafted = job.draft()
-    assert (drafted.bars, drafted.doubtful_bars, drafted.unread, drafted.problems) == (12, "", {}, [])
+    assert (drafted.bars, drafted.unread, own_findings(drafted)) == (12, {}, [])
     assert drafted.assumed_instruments == {"violin": "violin", "cello": "cello"}
     assert set(job.plan) == {"format", "version", "parts", "bars"}
     assert job.plan["bars"][0] == {"bar": 1, "time": "3/4", "violin": "C5/2.", "cello": "C3/2."}
@@ -109,15 +114,14 @@ def test_printed_names_give_instruments_and_follow_their_parts(tmp_path):
     ]
     first = job.plan["bars"][0]
     assert (first["clarinet_in_bb"], first["violoncello"], "flöte" in first) == ("E4/2.", "D4/2.", False)
-    assert (drafted.assumed_instruments, drafted.doubtful_bars) == ({}, "1")
+    assert (drafted.assumed_instruments, {each.bar for each in drafted.findings if each.kind == "doubt"}) == ({}, {1})
 
 
 def test_bars_that_do_not_add_up_or_have_weak_symbols_are_doubted(tmp_path):
     upper = ["C5:3", "C5:2", "C5:2 D5:1 E5:1", "C5:3", "C5:3", "C5:3"]
     job = Job(tmp_path, [page(upper, beats=3, heads=[(5, 2, 0.55), (6, 1, 0.9)])])
     drafted = job.draft()
-    assert drafted.problems == []
-    assert drafted.doubts == [
+    assert own_findings(drafted) == [
         "bar 2, violin: 2 beats in a bar of 3",
         "bar 3, violin: 4 beats in a bar of 3; left out: E5/4",
         "bar 5, cello: Audiveris is unsure of one notehead",
@@ -127,7 +131,7 @@ def test_bars_that_do_not_add_up_or_have_weak_symbols_are_doubted(tmp_path):
 
 def test_a_missed_metre_cuts_no_note(tmp_path):
     job = Job(tmp_path, [page(beats=2)])
-    assert job.draft().doubtful_bars == "1-6"
+    assert {each.bar for each in job.draft().findings if each.kind == "doubt"} == set(range(1, 7))
     assert {bar["violin"] for bar in job.plan["bars"]} == {"C5/2."}
 
 
@@ -136,7 +140,7 @@ def test_a_missed_barline_is_doubted_and_the_views_follow_the_draft(tmp_path):
     for _ in range(2):
         drafted = job.draft()
         assert [each.bar_count for each in read_piece(job.work).pages] == [5, 6]
-        assert drafted.doubts == [
+        assert own_findings(drafted) == [
             "bar 1, violin: page 1 was read as 5 bars in 1 system, and seems to have 6 bars in 1 system"
         ]
 

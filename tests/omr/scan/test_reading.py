@@ -76,5 +76,5 @@ def test_a_tablature_is_left_empty_and_says_so(tmp_path):
     guitar = [{"id": "g", "name": "Guitar", "clefs": ["treble8vb", "tab"]}]
     bar = {"g.1": "E3/4 G3 B3 E4", "g.2": "E3/4 G3 B3 E4"}
     result, document = read(tmp_path, plan(*[bar] * 5, parts=guitar))
-    assert any("tablature is not read" in doubt for doubt in result.doubts)
+    assert any("tablature is not read" in each.message for each in result.findings)
     assert len(notes(musicxml(document))) == 20

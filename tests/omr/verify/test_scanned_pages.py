@@ -81,14 +81,17 @@ def test_a_clef_change_that_was_not_seen_leaves_its_bars_unchecked(scan, tmp_pat
     """The detector may have missed the sign, so the plan is neither doubted nor confirmed."""
     result = verify(scan, plan=saved(tmp_path, changed(DUET, {8: {"vc": "!clef:tenor A3/2 r"}})))
     assert (result.status, result.findings, result.unchecked) == ("needs_review", [], 1)
-    assert result.remarks == ["unchecked, bar 8: the print is unclear", "the unclear places, as bar:staff, are 8:vc"]
+    assert [each.message for each in result.remarks] == ["bar 8: unchecked: the print is unclear (as bar:staff, 8:vc)"]
 
 
 def test_frets_on_a_scan_are_unchecked(tmp_path):
     bars = [{"bar": n, "vn": "E5/4 D5 C5/2", "gt": "2f1/4 3f2 4f0/2"} for n in range(1, 5)]
     parts = [{"id": "vn", "name": "Violin"}, {"id": "gt", "name": "Guitar", "clefs": ["tab"]}]
     result = verify(prepared(tmp_path, changed({"parts": parts, "bars": bars}, {1: {"time": "4/4"}}), as_scan=True))
-    assert (result.confirmed, result.remarks) == (0, [f"unchecked, bars 1-4: {UNREAD}"])
+    assert (result.confirmed, [each.detail.partition(" (")[0] for each in result.remarks]) == (
+        0,
+        [f"unchecked: {UNREAD}"],
+    )
 
 
 def test_a_finding_on_a_scan_reaches_the_compare_view_and_the_review_page(scan, tmp_path):

@@ -172,7 +172,7 @@ def test_what_would_mix_or_replace_results_is_refused(library, tmp_path):
     assert "holds no PDF" in refusal(library, tmp_path / "out")
     (library / "inner").mkdir()
     (library / "inner" / "a.pdf").touch()
-    (tmp_path / "report.csv").touch()
+    (tmp_path / "report.csv").write_text("mine")
     assert "is no folder" in refusal(library / "inner" / "a.pdf", tmp_path / "out")
     assert "cannot take the results" in refusal(library, library)
     assert "holds some of the library's scores" in refusal(library, library / "inner")

@@ -8,7 +8,7 @@ from support.browser import chromium
 
 from scorewright.pipeline.library.job import Job, Settings
 from scorewright.pipeline.library.records import Outcome
-from scorewright.pipeline.library.report import Report, ranked, write_report
+from scorewright.pipeline.library.report import Report, claim_report, ranked, write_report
 from scorewright.pipeline.library.shelf import Source
 
 SETTINGS = Settings("transcribe", "mscz", "builtin", None, 60, None, None)
@@ -24,7 +24,7 @@ OUTCOMES = {
 def reported(out):
     jobs = {Job(Source(PurePosixPath(f"{name}.pdf"), ()), out, name, SETTINGS): each for name, each in OUTCOMES.items()}
     (out / f"{MARKUP}.mscz").touch()
-    write_report(out, Report(MARKUP, ranked(jobs), {MARKUP: "not a PDF"}, []))
+    write_report(claim_report(out), Report(MARKUP, ranked(jobs), {MARKUP: "not a PDF"}, []))
 
 
 def test_the_three_forms_rank_alike_and_a_formula_stays_text(tmp_path):

@@ -71,7 +71,8 @@ def test_finalize_names_the_file_after_the_title_and_lists_doubts(tmp_path):
     result = finalize(
         saved(tmp_path, plan({"s": "C4/1", "doubt": "C or D?"}, title="../A: b")), output_dir=tmp_path / "out"
     )
-    assert (result.output_path, result.doubts) == (tmp_path / "out" / "A-b.mscz", ["bar 1, s: doubt: C or D?"])
+    assert result.output_path == tmp_path / "out" / "A-b.mscz"
+    assert [(each.kind, each.message) for each in result.findings] == [("doubt", "bar 1, s: C or D?")]
     assert read_score_xml(result.output_path).find(".//StaffText/color") is not None
 
 

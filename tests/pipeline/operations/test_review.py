@@ -25,7 +25,7 @@ def path(tmp_path):
 def test_doubts_errors_and_warnings_are_listed_and_settled(path):
     review = api.review_create(path)
     assert (review.status, review.doubtful_bars) == ("needs_review", "2-5")
-    assert [bool(item.doubts) for item in review.items] == [True, True, False, False]
+    assert [each.kind for item in review.items for each in item.findings] == ["doubt", "doubt", "plan", "range"]
     decided = api.review_apply(path, {"accept": [2, "3", 5], "bars": [{"bar": 4, "s": "G5/1"}]})
     assert (decided.status, decided.accepted, decided.replaced) == ("pass", "2-3,5", "4")
     assert json.loads(path.read_text())["bars"][1:3] == [
@@ -65,7 +65,7 @@ def test_each_bar_comes_with_its_picture_a_few_at_a_time(tmp_path, capsys):
     assert [(item.bar, len(item.pictures)) for item in first.items] == [(bar, 1) for bar in range(1, 7)]
     assert "bars-6-6" in first.pictures[5].path.name
     assert '"piano.1": "C5/2."' in first.pictures[5].caption
-    assert "Bars 10-12 are not written yet" in first.note
+    assert "bars 10-12: unchecked: not written yet" in first.note
     assert [item.bar for item in api.review_create(work, bars="7-").items] == [7, 8, 9]
     assert main(["review-apply", str(work), '{"accept": "1-8"}']) == 0
     assert "bars 9 are still in doubt" in capsys.readouterr().out

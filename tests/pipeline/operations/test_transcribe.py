@@ -79,7 +79,7 @@ def test_each_page_of_a_mixed_pdf_is_read_in_its_own_way(tmp_path):
 
     assert (prepared.draftable, "`draft`" in prepared.next) == ("2", True)
     assert (drafted.bars, drafted.scanned, drafted.unread, list(drafted.skipped)) == (12, "3", {}, ["1"])
-    assert "Read from a picture, so proofread it: page 3" in drafted.text()
+    assert "bars 7-12: unchecked: only the reader that drafted it has seen this scan" in drafted.text()
 
 
 def test_a_page_that_cannot_be_read_keeps_its_bars_and_is_named(tmp_path):
@@ -121,7 +121,7 @@ def test_an_agent_gets_drafts_from_both_engines_and_settles_their_doubts(tmp_pat
     auto, drafted, built, shown, decided = converse(conversation)
 
     assert len(read_score_xml(Path(auto.structured_content["output_path"])).findall(".//Note")) == 84
-    assert "2" in drafted.structured_content["doubtful_bars"]
+    assert [each["bar"] for each in drafted.structured_content["findings"] if each["kind"] == "doubt"] == [2]
     assert len(read_score_xml(Path(built.structured_content["output_path"])).findall(".//Note")) == 6
     assert len(calls()) == 1
     assert "image" in [block.type for block in shown.content]

@@ -45,8 +45,8 @@ def test_a_musician_goes_through_the_doubts_by_keyboard(browser, work):
     assert (page.output_path, page.confirmed, page.doubted) == (work / "review.html", 6, 2)
     browser.get(page.output_path.as_uri())
     browser.execute_script(LISTEN)
-    assert texts(browser, "#doubts b") == ["Bar 1 · Flute", "Bar 6 · Piano, staff 1"]
-    assert texts(browser, "#doubts .chosen .reason") == ["note 3: the result has A5, the page F#5"]
+    assert texts(browser, "#doubts b") == ["Bar 1, Flute", "Bar 6, Piano, staff 1"]
+    assert texts(browser, "#doubts .chosen .reason") == ["beat 3: the page has F sharp, the score A"]
     assert texts(browser, "h3") == ["Bars 1-4 · page 1, system 1", "Bars 5-8 · page 1, system 2"]
     assert browser.execute_script("return [...document.images].map((image) => image.naturalWidth > 0)") == [True] * 6
     source, result = (ring.rect for ring in browser.find_elements(By.CSS_SELECTOR, "#closeup .ring.chosen"))
@@ -61,12 +61,14 @@ def test_a_musician_goes_through_the_doubts_by_keyboard(browser, work):
     press(browser, Keys.SPACE)
     assert sorted(browser.execute_script("return heard")) == [35, 47, 66, 71, 74, 74]
     press(browser, "k")
-    assert texts(browser, "#doubts .chosen b") == ["Bar 6 · Piano, staff 1"]
+    assert texts(browser, "#doubts .chosen b") == ["Bar 6, Piano, staff 1"]
     browser.find_element(By.CSS_SELECTOR, 'main .bar[data-bar="7"]').click()
     assert texts(browser, "#play") == ["Play bar 7"]
 
-    *_, option, ids = shlex.split(texts(browser, "#dismiss code")[0])
-    assert (option, [each.bar for each in verify(work, dismiss=ids).findings]) == ("--dismiss", [1])
+    browser.find_element(By.CSS_SELECTOR, "#dismiss summary").click()
+    *command, ids = shlex.split(texts(browser, "#dismiss code")[0])
+    assert command == ["pipeline", "verify", "work", "--dismiss"]
+    assert [each.bar for each in verify(work, dismiss=ids).findings] == [1]
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
     assert browser.get_log("browser") == []
 
@@ -78,7 +80,7 @@ def test_text_of_the_score_stays_text(browser, work, tmp_path):
     document = changed(document, {8: {"doubt": MARKUP, "fl": f"D5/2.'{words}'!fermata!text'{words}'"}})
     browser.get(review(work, plan=saved(tmp_path, document), output_path=tmp_path / "page.html").output_path.as_uri())
     assert (browser.title, texts(browser, "h1")) == (f"Review of {MARKUP}", [MARKUP])
-    assert texts(browser, "#doubts li:last-child :is(b, .reason)") == [f"Bar 8 · {MARKUP}", MARKUP]
+    assert texts(browser, "#doubts li:last-child :is(b, .reason)") == [f"Bar 8, {MARKUP}", MARKUP]
     assert browser.execute_script("return [...document.images].map((image) => image.naturalWidth > 0)") == [True] * 6
     assert browser.get_log("browser") == []
 

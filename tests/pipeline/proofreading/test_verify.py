@@ -49,9 +49,9 @@ def test_a_dismissal_holds_until_its_bar_changes(work):
 
 
 def test_a_faulty_dismissal_stores_nothing(work):
-    patch(work, {"bars": [{"bar": 2, "doubt": "is it sharp?"}]})
-    first, _, doubt = verify(work).findings
-    for other, words in (("abcdef", "no finding now"), (doubt.id, "review-apply")):
+    patch(work, {"bars": [{"bar": 2, "pf.2": "G2/2"}]})
+    first, _, error = verify(work).findings
+    for other, words in (("abcdef", "no finding now"), (error.id, "mend it")):
         with pytest.raises(UsageError) as refusal:
             verify(work, dismiss=f"{first.id},{other}")
         assert words in refusal.value.details[0]
@@ -68,7 +68,9 @@ def test_what_is_unwritten_or_in_error_is_never_confirmed(work):
     saved(work, changed(SONG, {3: {"pf.2": None, "partial": True}, 7: {"fl": "A#4/4 C5"}}))
     result = verify(work)
     assert (counts(result), [(each.bar, each.kind) for each in result.findings]) == ((6, 1, 1), [(7, "plan")])
-    assert result.remarks == ["unchecked, bar 3: not written yet, or in error"]
+    assert [each.message for each in result.remarks] == [
+        "bar 3: unchecked: not written yet, or in error (as bar:staff, 3:pf.1, 3:pf.2)"
+    ]
     saved(work, {"bars": []})
     with pytest.raises(PlanError, match="nothing to check"):
         verify(work)
@@ -102,7 +104,7 @@ def test_musical_checks_have_kinds_of_their_own_and_a_misprint_explains_a_differ
     )
     assert [(each.bar, each.kind) for each in verify(work).findings] == [(4, "notes"), (8, "range"), (3, "tie")]
     assert [each.bar for each in verify(work, bars="5-").findings] == [8]
-    assert verify(work).remarks == ["misprint, bar 8, Flute: printed two octaves higher"]
+    assert [each.message for each in verify(work).remarks] == ["bar 8, fl: misprint: printed two octaves higher"]
 
 
 def test_open_doubts_are_marked_in_the_score_and_cleared(work, tmp_path):
@@ -116,7 +118,7 @@ def test_open_doubts_are_marked_in_the_score_and_cleared(work, tmp_path):
     score = built.output_path
     assert (built.status, counts(built), built.dropped) == ("needs_review", (6, 2, 0), [])
     marked = texts()
-    assert (len(marked), marked[0]) == (3, "Doubt: note 3: the plan has A5, the page F#5")
+    assert (len(marked), marked[0]) == (3, "Doubt: beat 3: the page has F sharp, the score A")
     assert "doubt" not in (work / "plan.json").read_text()
     assert edit(score, ["clear_doubts"]).changed
     assert (texts(), corruption(score)) == (["Misprint: no final barline"], None)
@@ -151,4 +153,4 @@ def test_the_tool_takes_a_list_of_ids_or_one_text(work):
 
 
 def test_review_names_the_doubted_bars(work):
-    assert "doubted bars: 1,6;" in review(work).text()
+    assert review(work).text().startswith("Bar 1, Flute: beat 3: the page has F sharp, the score A\nBar 6, Piano")

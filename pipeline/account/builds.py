@@ -1,0 +1,125 @@
+"""Which scores were built from a working directory, and the way back from a score to its pages."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from scorewright.core.files import HIDDEN_FOLDER, write_atomically
+from scorewright.core.findings import Finding
+from scorewright.core.plan.doubts import without_doubts
+from scorewright.core.plan.schema import Plan
+from scorewright.core.plan.store import locked
+from scorewright.ingest.draft_record import plan_digest
+from scorewright.ingest.manifest import MANIFEST_NAME
+
+# The score's property that holds its working directory's key. It outlasts saving under another name, and is no path.
+PAGES_TAG = "scorewrightPages"
+_FILE_NAME = "builds.json"
+_SIGNPOST_SUFFIX = ".pages"
+
+
+class Build(BaseModel):
+    # `music_digest` of the plan that it was built from.
+    plan: str
+    # What MuseScore dropped or changed.
+    dropped: list[Finding] = []
+    # The red texts that only repeat a finding, which is made anew by each check.
+    echoes: list[str] = []
+    # The other red texts, each with the digests of the notes that it stood over.
+    doubts: dict[str, list[str]] = {}
+    # By bar, the digests of its staves' notes, for the bars where something was dropped.
+    bars: dict[int, list[str]] = {}
+
+
+class Builds(BaseModel):
+    format: Literal["scorewright-builds"] = "scorewright-builds"
+    version: Literal[1] = 1
+    key: str = ""
+    # By the score's path from the working directory, the newest last.
+    scores: dict[str, Build] = {}
+
+
+def read_builds(workdir: Path) -> Builds:
+    """Without the record, every red text is an open doubt and a score's pages are found by name."""
+    with suppress(FileNotFoundError, ValidationError):
+        return Builds.model_validate_json(_record_path(workdir).read_bytes())
+    return Builds()
+
+
+def built_scores(workdir: Path) -> dict[Path, Build]:
+    """Those that are still there, the newest last."""
+    scores = {Path(os.path.normpath(workdir.resolve() / name)): b for name, b in read_builds(workdir).scores.items()}
+    return {path: build for path, build in scores.items() if path.is_file() and _signpost_of(path) == workdir.resolve()}
+
+
+def key_of(workdir: Path) -> str:
+    with locked(workdir / _FILE_NAME):
+        builds = read_builds(workdir)
+        if not builds.key:
+            builds.key = secrets.token_hex(8)
+            _write(workdir, builds)
+        return builds.key
+
+
+def record_build(workdir: Path, score: Path, build: Build) -> None:
+    workdir, score = workdir.resolve(), score.resolve()
+    with locked(workdir / _FILE_NAME):
+        builds, name = read_builds(workdir), os.path.relpath(score, workdir)
+        builds.scores = {old: each for old, each in builds.scores.items() if old != name} | {name: build}
+        _write(workdir, builds)
+    write_atomically(_signpost(score), os.fsencode(os.path.relpath(workdir, score.parent)))
+
+
+def forget_build(score: Path) -> None:
+    """For a score that now holds other music than that of its pages."""
+    _signpost(score.resolve()).unlink(missing_ok=True)
+
+
+def find_pages(score: Path, key: str) -> Path | None:
+    """`key` is the score's PAGES_TAG, or "" if it has none."""
+    score = score.resolve()
+    usual = [_signpost_of(score), score.with_name(f"{score.stem}-work"), score.parent]
+    workdirs = (folder for folder in usual if folder and (folder / MANIFEST_NAME).is_file())
+    if not key:
+        return next(workdirs, None)
+    return next((f for found in (workdirs, _nearby(score.parent)) for f in found if read_builds(f).key == key), None)
+
+
+def music_digest(plan: Plan) -> str:
+    """Accepting a doubt does not make it another plan."""
+    document = plan.model_dump(mode="json", exclude_defaults=True)
+    return plan_digest(document | {"bars": [without_doubts(entry) for entry in document.get("bars", [])]})
+
+
+def _nearby(folder: Path) -> Iterator[Path]:
+    """Where the pages of a score are that was renamed, or moved one folder up or down."""
+    signposts = (folder / HIDDEN_FOLDER).glob(f"*{_SIGNPOST_SUFFIX}")
+    yield from filter(None, (_signpost_of(folder / signpost.stem) for signpost in signposts))
+    for parent in (folder, folder.parent):
+        with suppress(OSError):
+            records = [_record_path(parent), *parent.glob(f"*/{HIDDEN_FOLDER}/{_FILE_NAME}")]
+            yield from (record.parents[1] for record in records)
+
+
+def _signpost(score: Path) -> Path:
+    return score.parent / HIDDEN_FOLDER / f"{score.name}{_SIGNPOST_SUFFIX}"
+
+
+def _signpost_of(score: Path) -> Path | None:
+    with suppress(OSError, ValueError):
+        return (score.parent / os.fsdecode(_signpost(score).read_bytes())).resolve()
+    return None
+
+
+def _record_path(workdir: Path) -> Path:
+    return workdir / HIDDEN_FOLDER / _FILE_NAME
+
+
+def _write(workdir: Path, builds: Builds) -> None:
+    write_atomically(_record_path(workdir), json.dumps(builds.model_dump()))

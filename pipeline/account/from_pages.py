@@ -1,0 +1,80 @@
+"""What the pages and their reader have to say, besides the differences from the score."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scorewright.core.findings import Finding
+from scorewright.ingest.draft_record import DraftRecord, read_draft
+from scorewright.omr.fingerprints import shapes
+from scorewright.omr.verify.written import Place
+from scorewright.pipeline.account.account import Comparison
+from scorewright.pipeline.account.subject import Subject
+
+_SELF_CHECKED = "only the reader that drafted it has seen this scan; compare it with the page, then accept it"
+_SELF_CHECKED_PLAIN = "unchecked: read from a picture, so any note may be wrong; compare them with the page"
+
+
+def compare_with_pages(subject: Subject) -> Comparison:
+    from scorewright.ingest.workdir import Workdir
+    from scorewright.omr.verify.evidence import gather_evidence
+    from scorewright.omr.verify.proofread import proofread
+
+    workdir, score = Workdir.open(subject.pages), subject.compiled.score
+    evidence = gather_evidence(workdir, [bar.number for bar in score.bars if any(each.known for each in bar.staves)])
+    return Comparison(workdir, evidence, proofread(score, evidence.piece, evidence.printed))
+
+
+def unchecked(reason: str) -> Finding:
+    return Finding(f"unchecked: {reason}", severity="note", kind="unchecked", source="proofreader")
+
+
+def why_unchecked(subject: Subject, comparison: Comparison) -> dict[Place, Finding]:
+    """A scan's draft is compared with the very symbols that it was made from, which confirms nothing."""
+    reasons = {place: unchecked(reason) for place, reason in comparison.proof.unchecked.items()}
+    draft = read_draft(comparison.workdir.path)
+    scanned = {page.id for page in comparison.evidence.printed.values() if not page.is_exact}
+    if not draft or draft.engine != "builtin" or not scanned:
+        return reasons
+    reason, stretches = replace(unchecked(_SELF_CHECKED), plain=_SELF_CHECKED_PLAIN), comparison.proof.stretches
+    bars = subject.compiled.score.bars
+    return reasons | {
+        (bar, staff): reason
+        for bar, staff in _as_drafted(subject, draft)
+        if bars[bar - 1].staves[staff].known and any(each.page.id in scanned for each in stretches.get(bar, ()))
+    }
+
+
+def said_of_pages(subject: Subject, comparison: Comparison) -> Iterator[Finding]:
+    evidence, draft = comparison.evidence, read_draft(comparison.workdir.path)
+    unread = (draft.unread if draft else {}) | evidence.unread
+    for page in evidence.piece.pages:
+        if page.kind in ("pending", "skip"):
+            continue
+        # A page whose bars are counted has them in the score, where they are unchecked until somebody has looked.
+        if page.lacks_bars or (page.id in unread and not page.bar_count):
+            text = f"was not read, so the score may lack its music: {unread.get(page.id, 'no bars were found on it')}"
+            yield Finding(text, severity="warning", kind="page", source="proofreader", page=page.id)
+        elif why := evidence.unread.get(page.id):
+            yield Finding(f"was not read: {why}", severity="note", kind="page", source="proofreader", page=page.id)
+    if draft:
+        yield from _still_true(subject, draft)
+
+
+def _still_true(subject: Subject, draft: DraftRecord) -> Iterator[Finding]:
+    """What the reader said of a bar lapses when somebody writes other notes there."""
+    score = subject.compiled.score
+    drafted = _as_drafted(subject, draft) if any(finding.bar for finding in draft.findings) else set()
+    has_same_instruments = draft.instruments in (None, [part.instrument.name for part in score.parts])
+    for finding in draft.findings:
+        if finding.kind == "instrument" and not has_same_instruments:
+            continue
+        if not finding.bar:
+            yield finding
+        elif (finding.bar, (finding.staff or 1) - 1) in drafted:
+            yield replace(finding, staff_id=score.staff_ids[finding.staff - 1] if finding.staff else None)
+
+
+def _as_drafted(subject: Subject, draft: DraftRecord) -> set[Place]:
+    """By content and not by position, so that a bar does not pass for rewritten because one was inserted before it."""
+    drafted = set(draft.shapes or ())
+    return {p for p, shape in shapes(subject.compiled.score).items() if draft.shapes is None or shape in drafted}

@@ -1,0 +1,127 @@
+"""Asking every source about a plan or a score, and setting aside what somebody has settled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from scorewright.core.errors import InputError, PlanError, ScorewrightError
+from scorewright.core.findings import Finding, describe
+from scorewright.core.plan.store import PLAN_NAME
+from scorewright.omr.fingerprints import notes_digest
+from scorewright.omr.verify.written import Place
+from scorewright.pipeline.account.account import Account, Comparison
+from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of
+from scorewright.pipeline.account.dismissals import accepted_warnings, dismissals_path, read_dismissals
+from scorewright.pipeline.account.from_builds import said_of_builds, split_doubts
+from scorewright.pipeline.account.from_pages import compare_with_pages, said_of_pages, unchecked, why_unchecked
+from scorewright.pipeline.account.from_writer import texts_in, written_findings
+from scorewright.pipeline.account.subject import Subject, open_file, open_with_pages
+
+# A misprint note says that the score departs from the page on purpose.
+_EXPLAINED_BY_A_MISPRINT = ("notes", "clef", "key", "metre", "marks", "timing")
+
+
+def check(path: Path, plan: Path | None = None) -> Account:
+    """The account of a working directory or a score, which must have pages and something to hold against them."""
+    return check_subject(open_with_pages(path, plan))
+
+
+def check_subject(subject: Subject) -> Account:
+    if not _is_comparable(subject):
+        raise PlanError(
+            f"{subject.path}: has nothing to check yet; write its parts and bars with `patch`",
+            describe(subject.compiled.errors),
+        )
+    return _account(subject, compare_with_pages(subject), ())
+
+
+def account_of(subject: Subject, also: Sequence[Finding] = ()) -> Account:
+    """Pages that are missing or cannot be opened leave every bar unchecked, and are no failure.
+
+    `also` is what nothing has stored, such as what MuseScore dropped from a plan with no working directory.
+    """
+    if not subject.workdir or not _is_comparable(subject):
+        return _account(subject, None, also)
+    try:
+        comparison = compare_with_pages(subject)
+    except ScorewrightError as error:
+        reason = replace(unchecked(str(error)), plain="unchecked, since the pages could not be opened")
+        return _account(subject, None, also, reason)
+    return _account(subject, comparison, also)
+
+
+def _account(
+    subject: Subject, comparison: Comparison | None, also: Sequence[Finding], why_not: Finding | None = None
+) -> Account:
+    score, stored = subject.compiled.score, read_dismissals(dismissals_path(subject.path, subject.workdir))
+    twin = plan_behind(subject)
+    if comparison:
+        reasons = why_unchecked(subject, comparison)
+    else:
+        reason = why_not or unchecked("there are no pages to compare it with")
+        reasons = {(bar.number, staff): reason for bar in score.bars for staff in range(len(bar.staves))}
+    accepted = {place for place in reasons if stored.accepted and place_key(subject, place) in stored.accepted}
+    cases, notes = _cases(subject, comparison, twin or subject, also)
+    if twin:
+        cases = _with_ids_of(twin, subject, cases)
+    dismissed = {case.finding.id for case in cases if case.finding.id in stored.findings}
+    left = {place: reason for place, reason in reasons.items() if place not in accepted}
+    return Account(subject, comparison, cases, dismissed, left, [*subject.remarks, *notes])
+
+
+def place_key(subject: Subject, place: Place) -> str:
+    """What accepting a staff's bar stores. It lapses when the notes change."""
+    return f"{place[0]}:{place[1] + 1}:{_notes_at(subject, place)}"
+
+
+def _is_comparable(subject: Subject) -> bool:
+    compiled = subject.compiled
+    return bool(compiled.score.parts and compiled.score.bars) and all(error.bar for error in compiled.errors)
+
+
+def _cases(
+    subject: Subject, comparison: Comparison | None, plan: Subject, also: Sequence[Finding]
+) -> tuple[list[Case], list[Finding]]:
+    """The cases, and the remarks that ask for nothing."""
+    compiled = subject.compiled
+    score, staff_ids = compiled.score, compiled.score.staff_ids
+    misprints = texts_in(score, "misprint")
+    clauses = [
+        clause_of(dispute, staff_ids)
+        for dispute in (comparison.proof.disputes if comparison else ())
+        if dispute.kind not in _EXPLAINED_BY_A_MISPRINT or (dispute.bar, dispute.staff) not in misprints
+    ]
+    settled = {(each.bar, each.staff, each.detail) for each in accepted_warnings(plan.path, plan.compiled)}
+    said = [each for each in dict.fromkeys(compiled.problems) if (each.bar, each.staff, each.detail) not in settled]
+    doubts, left_over = split_doubts(subject)
+    said += [*written_findings(score, doubts, misprints), *left_over, *said_of_builds(subject), *also]
+    if comparison:
+        said += said_of_pages(subject, comparison)
+    clauses += [Clause(finding) for finding in said if finding.needs_a_look]
+    return cases_of(score, clauses), [finding for finding in said if not finding.needs_a_look]
+
+
+def plan_behind(subject: Subject) -> Subject | None:
+    if not subject.is_score or not subject.workdir:
+        return None
+    try:
+        plan = open_file(subject.workdir / PLAN_NAME)
+    except (InputError, PlanError):
+        return None
+    return plan if _is_comparable(plan) else None
+
+
+def _with_ids_of(plan: Subject, subject: Subject, cases: list[Case]) -> list[Case]:
+    """A score's finding takes the id that it has in the plan, so that one dismissal holds for both."""
+    ids = {case.gist: case.finding.id for case in account_of(plan).cases} if cases else {}
+
+    def is_shared(case: Case) -> bool:
+        place = case.bar, case.staff
+        return case.gist in ids and (not case.bar or _notes_at(plan, place) == _notes_at(subject, place))
+
+    return [replace(c, finding=replace(c.finding, id=ids[c.gist])) if is_shared(c) else c for c in cases]
+
+
+def _notes_at(subject: Subject, place: Place) -> str:
+    bar, staff = place
+    return notes_digest(subject.compiled.score.bars[bar - 1].staves[staff])

@@ -1,0 +1,135 @@
+"""Writing a plan as a score file, and remembering where its pages are."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scorewright.core.errors import MissingProgramError, PlanError, UsageError
+from scorewright.core.findings import describe
+from scorewright.core.musicxml.write import compress_musicxml, write_musicxml
+from scorewright.core.plan.compile import compile_plan
+from scorewright.core.progress import cancelled_by
+from scorewright.core.ranges import name_bars
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.model import Direction, Score
+from scorewright.editor.building.build import BuiltScore, build_mscz
+from scorewright.editor.gate import ForeignFileError, Output, Vouch, claim, write_output
+from scorewright.editor.locate import find_musescore
+from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.builds import PAGES_TAG, forget_build, key_of, record_build
+from scorewright.pipeline.account.from_builds import describe_build
+from scorewright.pipeline.account.from_writer import red_text, texts_in
+from scorewright.pipeline.account.gathering import account_of
+from scorewright.pipeline.account.subject import Subject, open_score
+from scorewright.pipeline.operations.results import Accounted
+from scorewright.pipeline.plans import source_of
+from scorewright.pipeline.verovio_preview import preview_html
+
+SUFFIXES = (".mscz", ".musicxml", ".mxl", ".xml")
+
+
+@dataclass
+class Made:
+    account: Account
+    dropped: list[str]
+    layout: str
+
+    @property
+    def summary(self) -> Accounted:
+        """Rests stand where bars were not written, so a score never awaits an agent."""
+        summary = self.account.summary()
+        return replace(summary, status="needs_review") if summary.status == "awaiting_agent" else summary
+
+
+def claim_score(target: Path, *, force: bool, inputs: Iterable[Path], vouch: Vouch | None = None) -> Output:
+    if target.suffix.lower() not in SUFFIXES or target.is_dir():
+        raise UsageError(f"{target}: cannot be built; name a file that ends in .mscz, .musicxml or .mxl")
+    return claim(target, force=force, inputs=inputs, vouch=vouch)
+
+
+def build_score(
+    subject: Subject, output: Output, *, allow_issues: bool, mark_doubts: bool, musescore: str | None
+) -> Made:
+    """With `mark_doubts`, every open finding is written over its bar."""
+    _require_buildable(subject, allow_issues)
+    workdir, score = subject.workdir, subject.compiled.score
+    if mark_doubts or allow_issues or output.path.suffix.lower() == ".mscz":
+        # These change the score, and the account is of the plan as it is.
+        score = compile_plan(subject.plan, source_of(subject.path)).score
+    echoes = _mark_findings(score, account_of(subject)) if mark_doubts else []
+    _mark_unwritten(score)
+    output.like = workdir / MANIFEST_NAME if workdir else subject.path
+    built = _write(score, output, musescore, {PAGES_TAG: key_of(workdir)} if workdir else {})
+    # The score is there now, and must find its pages whatever the caller does.
+    with cancelled_by(None):
+        if not workdir:
+            forget_build(output.path)
+            return Made(account_of(subject, built.findings), built.dropped, built.layout_note)
+        saved = open_score(output.path, workdir).compiled.score if built.findings or texts_in(score, "doubt") else None
+        record_build(workdir, output.path, describe_build(subject.digest, built.findings, echoes, saved))
+    return Made(account_of(subject), built.dropped, built.layout_note)
+
+
+def _require_buildable(subject: Subject, allow_issues: bool) -> None:
+    path, compiled, errors = subject.path, subject.compiled, subject.compiled.errors
+    # No bar can stand in for a part whose instrument is unknown.
+    if errors and (not allow_issues or any(error.bar is None for error in errors)):
+        count = f"{len(errors)} error{'s' * (len(errors) > 1)}"
+        raise PlanError(f"{path}: has {count}; mend what is listed with `patch`", describe(compiled.problems))
+    if not compiled.score.bars:
+        raise PlanError(f"{path}: has no bars; write some with `patch`")
+    if compiled.unwritten and not allow_issues:
+        raise PlanError(
+            f'{path}: {name_bars(set(compiled.unwritten))} not written yet; write them, set "bar_count" if the '
+            "piece is shorter, or allow issues to build with rests there"
+        )
+
+
+def _mark_findings(score: Score, account: Account) -> list[str]:
+    """A finding that belongs to no bar, such as a page that was not read, stands over the first."""
+    texts = []
+    for case in reversed(account.open_cases):
+        if not case.is_written and case.finding.severity != "error" and case.finding.source != "musescore":
+            texts.append(red_text(case.finding))
+            bar = score.bars[min(max(case.bar, 1), len(score.bars)) - 1]
+            bar.staves[case.staff].directions.insert(0, Direction(0, Mark("doubt", texts[-1])))
+    return texts
+
+
+def _mark_unwritten(score: Score) -> None:
+    for bar in score.bars:
+        if missing := [staff_bar for staff_bar in bar.staves if not staff_bar.known]:
+            missing[0].directions.insert(0, Direction(0, Mark("doubt", "not transcribed")))
+
+
+def _write(score: Score, output: Output, musescore: str | None, tags: dict[str, str]) -> BuiltScore:
+    suffix = output.path.suffix.lower()
+    if suffix != ".mscz":
+        xml = write_musicxml(score)
+        output.write(compress_musicxml(xml) if suffix == ".mxl" else xml)
+        return BuiltScore(output.path)
+    try:
+        program = find_musescore(musescore)
+    except MissingProgramError as error:
+        raise _written_without_musescore(score, output.path, error) from None
+    return build_mscz(score, output, program, tags)
+
+
+def _written_without_musescore(score: Score, target: Path, error: MissingProgramError) -> MissingProgramError:
+    xml = write_musicxml(score)
+    contents = {".musicxml": xml, ".preview.html": preview_html(xml, score.credits.get("title", target.stem))}
+    written = [str(path) for suffix, content in contents.items() if (path := _write_beside(target, suffix, content))]
+    instead = f"so {' and '.join(written)} {'were' if len(written) > 1 else 'was'} written instead"
+    return MissingProgramError(
+        f"{target}: an MSCZ needs MuseScore, {instead if written else 'which is missing'}. {error}"
+    )
+
+
+def _write_beside(target: Path, suffix: str, content: str) -> Path | None:
+    """A file of the plain name that is not ours is likely the one that the plan was imported from."""
+    for path in (target.with_suffix(suffix), target.with_suffix(f".built{suffix}")):
+        with suppress(ForeignFileError):
+            return write_output(path, content).path
+    return None
