@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scorewright.core.errors import InputError
+from scorewright.core.own_writes import note_own_write
 from scorewright.core.progress import raise_if_cancelled
 
 HIDDEN_FOLDER = ".scorewright"
@@ -49,6 +50,7 @@ def move_over(finished: Path, path: Path, *, like: Path | None = None) -> None:
     elif original:
         _take_access(finished, original.stat(), _OWNER_ONLY)
     raise_if_cancelled()
+    note_own_write(finished, path)
     finished.replace(path)
 
 

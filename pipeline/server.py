@@ -1,12 +1,13 @@
 """The MCP server: every operation as a tool, and the guide as a prompt and a resource."""
 
-import traceback
+import signal
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
-from typing import Any
+from math import inf
 
 import anyio
-import anyio.from_thread
-import anyio.to_thread
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -15,19 +16,23 @@ from mcp.shared.exceptions import MCPError
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.problems import suggest
-from scorewright.core.progress import listening
-from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.operations.guide import Topic, guide
 from scorewright.pipeline.registry import OPERATIONS
-from scorewright.pipeline.tools import Tool, failure
+from scorewright.pipeline.serving.jobs import Jobs, running_jobs
+from scorewright.pipeline.serving.paging import READ_MORE, Pager
+from scorewright.pipeline.serving.replies import Reply, failure
+from scorewright.pipeline.tools import Tool
 
-# Some hosts give up on a call after 60 s, so work that can wait is left after this long.
-PATIENCE_S = 20
+# Some hosts give up on a call after 30 s, and `editor-connect` waits for 20.
+PATIENCE_S = 25.0
+# Hosts follow SIGTERM with SIGKILL after about 2 s.
+LAST_WAIT_S = 1.5
 PROMPT_NAME = "transcribe"
 
 _INSTRUCTIONS = (
     "Turns sheet music into a MuseScore file, and edits any such file. It drafts, and you proofread; call "
-    "score_guide first for the workflow and the plan language. Give absolute paths."
+    "score_guide first for the workflow and the plan language. Give absolute paths. If a status is "
+    "incomplete, do as its `next` says."
 )
 _RESOURCES: dict[str, tuple[Topic, str, str]] = {
     "scorewright://guide": ("workflow", "text/markdown", "The workflow and the plan language."),
@@ -36,24 +41,40 @@ _RESOURCES: dict[str, tuple[Topic, str, str]] = {
     "scorewright://schema": ("schema", "application/schema+json", "The plan's JSON Schema."),
 }
 
-_Context = ServerRequestContext[Any]
+_Context = ServerRequestContext[Jobs]
 
 
-def make_server() -> Server[Any]:
-    tools = {operation.tool: Tool(operation) for operation in OPERATIONS if operation.tool}
+def make_server(patience: float = PATIENCE_S, *, owns_process: bool = False) -> Server[Jobs]:
+    tools, pager = {operation.tool: Tool(operation) for operation in OPERATIONS if operation.tool}, Pager()
+
+    @asynccontextmanager
+    async def lifespan(_server: Server[Jobs]) -> AsyncIterator[Jobs]:
+        async with running_jobs(patience) as jobs, anyio.create_task_group() as tasks:
+            if owns_process and sys.platform != "win32":
+                tasks.start_soon(_end_work_on_sigterm, jobs)
+            yield jobs
+            tasks.cancel_scope.cancel()
 
     async def list_tools(_context: _Context, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.listing for tool in tools.values()])
+        return types.ListToolsResult(tools=[*(tool.listing for tool in tools.values()), READ_MORE])
 
-    async def call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in tools:
-            return failure(UsageError(f"there is no tool {params.name!r}; {suggest(params.name, tools)}"))
-        return await anyio.to_thread.run_sync(_run, tools[params.name], params.arguments or {}, context)
+    async def call_tool(context: _Context, params: types.CallToolRequestParams) -> Reply:
+        if params.name == READ_MORE.name:
+            return await pager.read_more(params.arguments or {})
+        try:
+            if (tool := tools.get(params.name)) is None:
+                raise UsageError(f"there is no tool {params.name!r}; {suggest(params.name, tools)}")
+            arguments = tool.checked(params.arguments or {})
+        except ScorewrightError as error:
+            return pager.first_page(failure(error))
+        reply, watch = await context.lifespan_context.answer(tool, arguments, context.session.report_progress)
+        return pager.first_page(reply, watch if tool.is_repeatable else None)
 
     return Server(
         "scorewright",
         version=version("scorewright"),
         instructions=_INSTRUCTIONS,
+        lifespan=lifespan,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=_list_prompts,
@@ -63,16 +84,14 @@ def make_server() -> Server[Any]:
     )
 
 
-def _run(tool: Tool, arguments: dict[str, Any], context: _Context) -> types.CallToolResult:
-    def tell(done: int, total: int, message: str) -> None:
-        anyio.from_thread.run(context.session.report_progress, done, total, message)
-
-    try:
-        with listening(tell), attaching_pictures():
-            return tool.call(arguments)
-    except Exception as error:
-        traceback.print_exc()
-        return failure(ScorewrightError(f"{tool.name} failed through a fault in Scorewright: {error!r}"))
+async def _end_work_on_sigterm(jobs: Jobs) -> None:
+    """MuseScore and Audiveris run in sessions of their own, and would outlive the server."""
+    with anyio.open_signal_receiver(signal.SIGTERM) as signals:
+        await anext(signals)
+    jobs.cancel_all()
+    with anyio.move_on_after(LAST_WAIT_S):
+        await jobs.wait_for_all()
+    signal.raise_signal(signal.SIGTERM)
 
 
 async def _list_prompts(_context: _Context, _params: object) -> types.ListPromptsResult:
@@ -106,11 +125,17 @@ async def _read_resource(_context: _Context, params: types.ReadResourceRequestPa
     return types.ReadResourceResult(contents=[contents])
 
 
-def serve() -> None:
-    """Serve MCP over stdio, until the client closes it."""
+def serve(*, patience: float = PATIENCE_S) -> None:
+    """Serve MCP over stdio, until the client closes it.
+
+    Args:
+        patience: The seconds after which a call answers `incomplete`, while its work goes on.
+    """
+    if not 0 < patience < inf:
+        raise UsageError(f"--patience is {patience:g}; give a number of seconds below the host's time limit")
 
     async def run() -> None:
-        server = make_server()
+        server = make_server(patience, owns_process=True)
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 

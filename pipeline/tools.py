@@ -1,10 +1,7 @@
 """An operation as an MCP tool: its signature is the schema, and its result or failure is text for the agent."""
 
 import inspect
-import json
-from base64 import b64encode
 from collections.abc import Callable
-from mimetypes import guess_type
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -17,8 +14,14 @@ from pydantic_core import core_schema
 from scorewright.core.documents import parse_document
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.problems import suggest
-from scorewright.pipeline.operations.results import Pictures, Prose, Result
+from scorewright.core.progress import raise_if_cancelled
+from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
+from scorewright.pipeline.serving.passage_pages import read_passage_page
+from scorewright.pipeline.serving.replies import Reply, failure, reply_with
+
+# Results that are cut where the music allows. `Pager` cuts any other.
+_PAGED = {"read_passage": read_passage_page}
 
 
 class _TerseSchema(GenerateJsonSchema):
@@ -37,15 +40,17 @@ class _TerseSchema(GenerateJsonSchema):
 class Tool:
     def __init__(self, operation: Operation) -> None:
         assert operation.tool
-        self.name, self.function = operation.tool, operation.load()
-        doc, hints = docstring_parser.parse(self.function.__doc__ or ""), get_type_hints(self.function)
+        self.name, function = operation.tool, operation.load()
+        self._function = _PAGED.get(self.name, function)
+        self.is_repeatable = operation.read_only or operation.repeatable
+        doc, hints = docstring_parser.parse(function.__doc__ or ""), get_type_hints(function)
         helps = {parameter.arg_name: " ".join((parameter.description or "").split()) for parameter in doc.params}
         fields: dict[str, Any] = {
             name: (
                 _lenient(hints[name]),
                 Field(... if p.default is p.empty else p.default, description=helps.get(name)),
             )
-            for name, p in inspect.signature(self.function).parameters.items()
+            for name, p in inspect.signature(function).parameters.items()
         }
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
         self.arguments = create_model(self.name, __config__=config, **fields)
@@ -58,15 +63,17 @@ class Tool:
             annotations=types.ToolAnnotations(read_only_hint=operation.read_only, open_world_hint=False),
         )
 
-    def call(self, arguments: dict[str, Any]) -> types.CallToolResult:
+    def run(self, checked: dict[str, Any]) -> Reply:
         try:
-            return _reply(self.function(**self._checked(arguments)))
+            raise_if_cancelled()
+            with attaching_pictures():
+                return reply_with(self._function(**checked))
         except ScorewrightError as error:
             return failure(error)
         except OSError as error:
             return failure(ScorewrightError.from_os_error(error))
 
-    def _checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
         try:
             return dict(self.arguments.model_validate(arguments))
         except ValidationError as error:
@@ -109,26 +116,3 @@ def _expanded(value: Any) -> Any:
     if isinstance(value, list):
         return [_expanded(item) for item in value]
     return value.expanduser().absolute() if isinstance(value, Path) else value
-
-
-def _reply(result: Result) -> types.CallToolResult:
-    if isinstance(result, Prose):
-        return types.CallToolResult(content=[_text(result.text())])
-    if not isinstance(result, Pictures):
-        text = result.as_json()
-        return types.CallToolResult(
-            content=[_text(text)], structured_content=json.loads(text), is_error=bool(result.failure)
-        )
-    content: list[types.ContentBlock] = []
-    for picture in result.pictures:
-        data, kind = b64encode(picture.path.read_bytes()).decode(), guess_type(picture.path)[0] or "image/png"
-        content += [_text(picture.caption), types.ImageContent(type="image", data=data, mime_type=kind)]
-    return types.CallToolResult(content=content + [_text(result.note)] * bool(result.note))
-
-
-def failure(error: ScorewrightError) -> types.CallToolResult:
-    return types.CallToolResult(content=[_text("\n".join([str(error), *error.details]))], is_error=True)
-
-
-def _text(text: str) -> types.TextContent:
-    return types.TextContent(type="text", text=text.encode(errors="backslashreplace").decode())

@@ -104,5 +104,5 @@ def test_the_tool_and_the_help_name_every_edit_and_field(score):
         assert {word.rstrip("=") for word in line.split()[1:]} == set(kind.model_fields)
         described = tool.listing.input_schema["properties"]["edits"]["description"].partition(f" {name}")[2]
         assert all(field in described for field in kind.model_fields)
-    reply = tool.call({"input_path": str(score), "edits": [{"op": "delete_bars", "bars": [7, 8]}]})
+    reply = tool.run(tool.checked({"input_path": str(score), "edits": [{"op": "delete_bars", "bars": [7, 8]}]}))
     assert reply.structured_content["bars"] == 6

@@ -148,8 +148,10 @@ def test_several_findings_are_dismissed_in_one_call(work, words):
 def test_the_tool_takes_a_list_of_ids_or_one_text(work):
     tool = Tool(next(operation for operation in OPERATIONS if operation.tool == "score_verify"))
     ids = sorted(finding.id for finding in verify(work).findings)
-    assert tool.call({"workdir": str(work), "dismiss": ids}).structured_content["dismissed"] == ids
-    assert tool.call({"workdir": str(work), "restore": ",".join(ids)}).structured_content["dismissed"] == []
+    assert tool.run(tool.checked({"workdir": str(work), "dismiss": ids})).structured_content["dismissed"] == ids
+    assert (
+        tool.run(tool.checked({"workdir": str(work), "restore": ",".join(ids)})).structured_content["dismissed"] == []
+    )
 
 
 def test_review_names_the_doubted_bars(work):

@@ -1,0 +1,127 @@
+"""Whether the files behind a call's result are still as the call found and left them."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from scorewright.core.errors import ScorewrightError
+from scorewright.core.files import HIDDEN_FOLDER
+from scorewright.core.own_writes import observing_writes
+from scorewright.editor.live.sync import catch_up_with_editor
+from scorewright.ingest.manifest import MANIFEST_NAME
+
+# Inode, time of writing and size. A rename keeps all three.
+_Stamp = tuple[int, int, int]
+
+
+class Watch:
+    """Watches the files that a call's arguments name, the records of their working directories, and what it writes."""
+
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        self._named = [(name, path) for name, value in arguments.items() for path in _paths_in(name, value)]
+        self._at_start: dict[Path, _Stamp] = {}
+        self._at_end: dict[Path, _Stamp] = {}
+        self._written: dict[_Stamp, Path] = {}
+        # The inputs that somebody else changed while the call ran.
+        self._disturbed: set[Path] = set()
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._named
+
+    @property
+    def changed_while_running(self) -> list[Path]:
+        """By anyone, the call included."""
+        return _differences(self._at_start, self._at_end)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._at_start = _stamps(self._inputs())
+        try:
+            with observing_writes(self._note_write):
+                yield
+        finally:
+            inputs = self._inputs()
+            self._disturbed |= {path for path in inputs | self._at_start.keys() if self._is_foreign(path)}
+            outputs = {path for path in self._written.values() if HIDDEN_FOLDER not in path.parts}
+            self._at_end = _stamps(inputs | outputs)
+
+    def changed_since_end(self) -> list[Path]:
+        """What a person has changed in a bound editor counts, saved or not."""
+        for _, path in self._named:
+            with suppress(ScorewrightError, OSError):
+                catch_up_with_editor(path)
+        return _differences(self._at_end, _stamps(self._inputs() | self._at_end.keys()))
+
+    def changed_by_others(self) -> list[Path]:
+        return sorted(self._disturbed.union(self.changed_since_end()))
+
+    def _inputs(self) -> set[Path]:
+        return {file for name, path in self._named for file in _files_behind(path, name.startswith("output_"))}
+
+    def _is_foreign(self, path: Path) -> bool:
+        stamp = _stamp(path)
+        return stamp != self._at_start.get(path) and stamp not in self._written
+
+    def _note_write(self, finished: Path, path: Path) -> None:
+        path = _real(path)
+        is_new_workdir = path.name == MANIFEST_NAME and path not in self._written.values()
+        if is_new_workdir and HIDDEN_FOLDER not in path.parts and path not in self._inputs():
+            # One that was chosen by default, so that no argument names it.
+            self._named.append(("output_dir", path.parent))
+            self._at_start |= _stamps(_records_in(path.parent))
+        # The write would hide such a change.
+        if path.exists() and self._is_foreign(path) and path in self._inputs():
+            self._disturbed.add(path)
+        if stamp := _stamp(finished):
+            self._written[stamp] = path
+
+
+def _paths_in(name: str, value: Any) -> list[Path]:
+    if isinstance(value, str) and name.endswith("_path") and os.path.isfile(file := os.path.expanduser(value)):  # noqa: PTH111, PTH113
+        # It may be the document itself, on which Path's methods raise.
+        return [_real(Path(file))]
+    return [_real(item) for item in (value if isinstance(value, list) else [value]) if isinstance(item, Path)]
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _files_behind(path: Path, is_output: bool) -> list[Path]:
+    try:
+        if (path / MANIFEST_NAME).is_file():
+            return _records_in(path)
+        if is_output:
+            return []
+        if path.is_dir():
+            return [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
+        return [path, *_records_in(path.parent)]
+    except OSError:
+        # The operation reports it.
+        return []
+
+
+def _records_in(folder: Path) -> list[Path]:
+    """A working directory's manifest, corrections, plan and decisions. All else in it is made from them."""
+    if not (folder / MANIFEST_NAME).is_file():
+        return []
+    return [file for file in folder.glob("*.json") if not file.name.startswith(".")]
+
+
+def _stamp(path: Path) -> _Stamp | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp]:
+    return {path: stamp for path in paths if (stamp := _stamp(path))}
+
+
+def _differences(before: Mapping[Path, _Stamp], after: Mapping[Path, _Stamp]) -> list[Path]:
+    return sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))

@@ -1,0 +1,104 @@
+"""Cancelling through a real client over stdio. A wrapper holds the real MuseScore back, so that the call is caught."""
+
+import os
+import signal
+
+import anyio
+import pytest
+from support.audiveris import numbered_pages
+from support.mcp_client import converse, status_of, until, until_complete
+from support.plans import plan, saved
+from support.programs import real_musescore, stand_in
+
+from scorewright.core.archive import read_score_xml
+
+
+class Held:
+    """A program that notes its own and its parent's ids, and waits until it is let go."""
+
+    def __init__(self, folder, then=("true",)):
+        self._ids, self._go = folder / "ids", folder / "go"
+        body = f"""
+            if "--version" not in sys.argv:
+                pathlib.Path({str(self._ids)!r}).write_text(f"{{os.getpid()}} {{os.getppid()}}")
+                for _ in range(6000):
+                    if not os.path.exists({str(self._go)!r}):
+                        time.sleep(0.02)
+            os.execvp({then[0]!r}, [*{list(then)!r}, *sys.argv[1:]])
+        """
+        self.path = str(stand_in(folder / "program", body))
+
+    async def started(self):
+        await until(lambda: self._ids.exists() and self._ids.read_text())
+        self.id, self.server_id = map(int, self._ids.read_text().split())
+
+    def has_ended(self):
+        try:
+            os.kill(self.id, 0)
+        except ProcessLookupError:
+            return True
+        return False
+
+    def let_go(self):
+        self._go.touch()
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+
+
+async def cancelled(client, name, arguments, when):
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(client.call_tool, name, arguments)
+        await when()
+        tasks.cancel_scope.cancel()
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
+def test_a_cancelled_build_ends_musescore_and_writes_nothing(tmp_path, options):
+    held, out = Held(tmp_path / "held", real_musescore().command), tmp_path / "out"
+    build = {
+        "input_path": str(saved(tmp_path, plan("C4/1"))),
+        "output_path": str(out / "a.mscz"),
+        "musescore": held.path,
+    }
+
+    async def conversation(client):
+        await cancelled(client, "score_compile", build, held.started)
+        before = files_in(out)
+        await until(held.has_ended)
+        held.let_go()
+        await until_complete(client, "score_compile", build | {"output_path": str(tmp_path / "other.mscz")})
+        assert files_in(out).items() <= before.items()
+        assert not (out / "a.mscz").exists()
+        return await until_complete(client, "score_compile", build)
+
+    assert status_of(converse(conversation, **options)) == "pass"
+    assert len(read_score_xml(out / "a.mscz").findall(".//Note")) == 1
+
+
+@pytest.mark.parametrize("ending", ["cancel", "close", "terminate"])
+def test_work_that_went_on_between_calls_can_be_ended(tmp_path, ending):
+    held, work = Held(tmp_path / "held"), tmp_path / "work"
+    pages = numbered_pages(tmp_path / "pages.pdf", 1)
+    run = {"input_path": str(pages), "output_dir": str(work), "executable": held.path}
+
+    async def conversation(client):
+        assert status_of(await client.call_tool("omr_run", run)) == "incomplete"
+        await held.started()
+        if ending == "cancel":
+            # Requests are taken in order, so the call has joined the work once a later one is answered.
+            async def joined():
+                await anyio.wait_all_tasks_blocked()
+                await client.list_prompts()
+
+            await cancelled(client, "omr_run", run, joined)
+        elif ending == "terminate":
+            os.kill(held.server_id, signal.SIGTERM)
+        if ending != "close":
+            await until(held.has_ended)
+
+    converse(conversation, "--patience", "1")
+    assert held.has_ended()
+    assert not (work / "plan.json").exists()
+    assert files_in(work / "audiveris") == {}
