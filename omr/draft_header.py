@@ -1,9 +1,11 @@
 """A draft's header: making sure that it builds, and giving its parts the instruments that the user names."""
 
 from collections.abc import Sequence
+from statistics import multimode
 from typing import Any
 
 from scorewright.core.errors import PlanError, UsageError
+from scorewright.core.findings import Finding, Severity
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.plan.compile import compile_plan
@@ -11,31 +13,57 @@ from scorewright.core.plan.parts import read_parts
 from scorewright.core.plan.renaming import rename_in_bars
 from scorewright.core.plan.store import plan_from_document
 from scorewright.core.score.model import Part
+from scorewright.omr.reading import Reading
 
 Document = dict[str, Any]
+
+MAX_NAME_LENGTH = 80
 
 # What a part keeps when its instrument changes.
 _PRINTED = ("id", "name", "short_name", "small", "beaming", "pedal", "lines")
 
 
-def mend_header(plan: Document) -> list[str]:
-    """No bar can be built under a faulty header, so what is at fault gives way. Returns what did, and why."""
-    if not _fault(plan):
+def settle_header(reading: Reading, instruments: Sequence[str] = ()) -> dict[str, str]:
+    """Adds what there is to say of the header to the findings, and returns the assumed instruments by part id."""
+    plan = reading.plan
+    reset_staves = _reset_faulty_parts(plan)
+    reading.findings += _drop_faulty_fields(plan)
+    if instruments:
+        set_instruments(plan, instruments)
+    named = {part["id"] for part, name in zip(plan["parts"], instruments, strict=False) if name}
+    parts, assumed = parts_of(plan), {}
+    for part, entry in zip(parts, plan["parts"], strict=True):
+        is_reset = part.first_staff in reset_staves
+        if part.id not in named and (is_reset or not _is_instruments_name(entry.get("name") or "")):
+            assumed[part.id] = part.instrument.name
+            reading.findings.append(_assumption(plan, part, parts, is_reset))
+        if not part.instrument.kit:
+            _withdraw_drum_remarks(reading, part)
+    return assumed
+
+
+def _reset_faulty_parts(plan: Document) -> set[int]:
+    """No bar can be built under a faulty part, so it becomes a piano. Returns the first staff of each, from 0."""
+    reset = []
+    for index, part in enumerate(plan["parts"] if _fault(plan) else ()):
+        if _fault({"parts": [part]}):
+            clefs = part.get("clefs") or ["treble"] * _staves_written(plan, part["id"])
+            name = part.get("name", "")[:MAX_NAME_LENGTH]
+            plan["parts"][index] = {"id": part["id"], "name": name, "instrument": "piano", "clefs": clefs}
+            reset.append(index)
+    return {parts_of({"parts": plan["parts"]})[index].first_staff for index in reset}
+
+
+def _drop_faulty_fields(plan: Document) -> list[Finding]:
+    if not _fault(plan) or _fault({"parts": plan["parts"]}):
         return []
-    notes = []
-    for index, part in enumerate(plan.get("parts", [])):
-        if fault := _fault({"parts": [part]}):
-            clefs = {"clefs": part["clefs"]} if "clefs" in part else {}
-            plan["parts"][index] = {"id": part["id"], "name": part.get("name", "")[:80], "instrument": "piano"}
-            plan["parts"][index] |= clefs or {"clefs": ["treble"] * _staves_written(plan, part["id"])}
-            notes.append(f"The part {part['id']} was made a piano: {fault}.")
+    findings = []
     for name in [name for name in plan if name not in ("parts", "bars")]:
-        if (fault := _fault({"parts": plan.get("parts", []), name: plan[name]})) and not _fault(
-            {"parts": plan["parts"]}
-        ):
+        if fault := _fault({"parts": plan["parts"], name: plan[name]}):
             del plan[name]
-            notes.append(f"The {name} was left out: {fault}.")
-    return notes
+            plain = f"what was read as the score's {name.replace('_', ' ')} could not be used, and is left out"
+            findings.append(Finding(f"{plain}: {fault}", severity="note", kind="header", source="reader", plain=plain))
+    return findings
 
 
 def _fault(plan: Document) -> str | None:
@@ -93,11 +121,43 @@ def _make_each_staff_a_part(plan: Document, parts: list[Part]) -> None:
     plan["bars"] = rename_in_bars(plan["bars"], lambda old: new_ids.get(old, old))
 
 
-def assumed_instruments(plan: Document) -> dict[str, str]:
-    """By part id, the instrument of each part whose printed name does not give one."""
+def _is_instruments_name(printed: str) -> bool:
+    return (match := match_name(printed)) is not None and len(match.instruments) == 1
 
-    def is_named(printed: str) -> bool:
-        return (match := match_name(printed)) is not None and len(match.instruments) == 1
 
-    named = zip(parts_of(plan), plan["parts"], strict=True)
-    return {part.id: part.instrument.name for part, entry in named if not is_named(entry.get("name") or "")}
+def _assumption(plan: Document, part: Part, parts: list[Part], is_reset: bool) -> Finding:
+    """The notes are as printed whoever plays them, so this is a warning only where they may sound wrong."""
+    printed = next(entry.get("name") for entry in plan["parts"] if entry["id"] == part.id)
+    if is_reset:
+        cause = f"the instrument that was read for staff {part.first_staff + 1} could not be used"
+    elif printed:
+        cause = f"the name “{printed}” does not settle the instrument"
+    elif len(parts) > 1:
+        cause = f"no instrument is named for staff {part.first_staff + 1}"
+    else:
+        cause = "no instrument is named"
+    text = f"{cause}, so {part.instrument.name} is assumed"
+    seems_to_transpose = _seems_to_transpose(plan, part, parts)
+    if seems_to_transpose:
+        text += "; its key differs from the other parts', so it may be one that transposes"
+    severity: Severity = "warning" if is_reset or seems_to_transpose else "note"
+    return Finding(text, severity=severity, kind="instrument", source="reader", staff=part.first_staff + 1)
+
+
+def _seems_to_transpose(plan: Document, part: Part, parts: list[Part]) -> bool:
+    keys = plan["bars"][0].get("key") if plan["bars"] else None
+    in_c = [
+        each for each in parts if not each.instrument.unpitched and not each.instrument.transposition.chromatic % 12
+    ]
+    # In early music, voices have keys of their own.
+    if not isinstance(keys, dict) or part not in in_c or part.instrument.family == "voice" or len(part.staves) > 1:
+        return False
+    key_of = {each.id: keys.get(each.staff_ids[0], 0) for each in in_c}
+    own = key_of.pop(part.id)
+    return bool(key_of) and own not in multimode(key_of.values())
+
+
+def _withdraw_drum_remarks(reading: Reading, part: Part) -> None:
+    """For a staff that was read as drums, and that the user has given another instrument."""
+    settled = [each for each in reading.findings if each.kind == "drums" and (each.staff or 0) - 1 in part.staves]
+    reading.findings = [finding for finding in reading.findings if finding not in settled]

@@ -1,16 +1,13 @@
 """Storing what an engine read as the plan of the working directory, in step with its pages."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.findings import Finding
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.doubts import add_doubt
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_from_document, write_plan_document
 from scorewright.core.progress import uninterrupted
-from scorewright.core.score.model import Score
 from scorewright.ingest.adopting import adopt_systems, detected_piece
 from scorewright.ingest.draft_record import DraftRecord, discard_draft, holds_own_plan, record_draft
 from scorewright.ingest.manifest import MANIFEST_NAME
@@ -18,7 +15,7 @@ from scorewright.ingest.numbering import read_piece, source_layout
 from scorewright.ingest.piece import Piece, PiecePage
 from scorewright.ingest.prepare import OccupiedError
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.draft_header import Document, assumed_instruments, mend_header, parts_of, set_instruments
+from scorewright.omr.draft_header import Document, parts_of, settle_header
 from scorewright.omr.fingerprints import shapes
 from scorewright.omr.page_reading import PagesRead
 
@@ -37,7 +34,6 @@ class Draft:
     is_stored: bool = False
     # Part id -> instrument.
     assumed: dict[str, str] = field(default_factory=dict)
-    notes: Sequence[str] = ()
     # Those that were recognised from their pictures.
     scanned: Sequence[str] = ()
 
@@ -56,11 +52,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     if read.reading is None:
         return Draft(read.unread)
     plan = read.reading.plan
-    mended = [Finding(text, severity="warning", kind="header", source="reader") for text in mend_header(plan)]
-    if instruments:
-        set_instruments(plan, instruments)
-    named = {part["id"] for part, name in zip(plan["parts"], instruments, strict=False) if name}
-    assumed = {part_id: name for part_id, name in assumed_instruments(plan).items() if part_id not in named}
+    assumed = settle_header(read.reading, instruments)
     with locked(workdir.path / PLAN_NAME):
         refuse_own_plan(workdir.path)
         adopt_systems(workdir.path, read.reading.systems)
@@ -71,7 +63,8 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
         record = DraftRecord(
             engine.name,
             read.unread,
-            _not_in_plan([*read.reading.findings, *mended], score),
+            # A doubt that stands in the plan is settled there, and must not come back from the record.
+            read.reading.remarks,
             [part.instrument.name for part in score.parts],
             sorted(set(shapes(score).values())),
         )
@@ -83,17 +76,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     # An engine may read a page's notes and not say where they lie.
     music = [page.id for page in before.pages if page.id in read.reading.systems or page.kind == "music"]
     scanned = [page_id for page_id in music if page_id not in read.exact and page_id not in read.unread]
-    return Draft(read.unread, True, assumed, read.notes, scanned)
-
-
-def _not_in_plan(findings: Sequence[Finding], score: Score) -> list[Finding]:
-    """A doubt that stands in the plan is settled there, and must not come back from the record."""
-    doubts: dict[int, str] = defaultdict(str)
-    for bar in score.bars:
-        for _, mark in (direction for staff_bar in bar.staves for direction in staff_bar.directions):
-            if mark.name == "doubt":
-                doubts[bar.number] += mark.value
-    return [finding for finding in findings if finding.detail not in doubts[finding.bar or 0]]
+    return Draft(read.unread, True, assumed, scanned)
 
 
 def _doubt_gaps(plan: Document, before: Piece, after: Piece, read: PagesRead) -> None:

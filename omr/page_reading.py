@@ -13,7 +13,6 @@ class PagesRead:
     reading: Reading | None
     # The id of each page that may hold music and was not read -> why.
     unread: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
     # The pages that a notation program drew. Their bars outrank those found in the picture.
     exact: set[str] = field(default_factory=set)
 
@@ -61,6 +60,8 @@ class Placement:
                 for w in page.words
             ],
             page.is_scanned,
+            list(map(box, page.unexplained)),
+            list(map(box, page.covered)),
         )
 
     def _staff(self, staff: Staff) -> Staff:

@@ -18,7 +18,12 @@ class UnreadPage:
 @dataclass
 class Reading:
     plan: dict[str, Any]
-    # What was not understood. One about notes is also a `doubt` in the plan.
+    # All that the reader has to say. A warning that has a bar also stands in the plan, as a doubt with the same text.
     findings: list[Finding] = field(default_factory=list)
     # By page id, in the coordinates of its symbols.
     systems: dict[str, list[System]] = field(default_factory=dict)
+
+    @property
+    def remarks(self) -> list[Finding]:
+        """The findings that are not doubts in the plan."""
+        return [finding for finding in self.findings if not (finding.needs_a_look and finding.bar)]

@@ -166,3 +166,7 @@ class PageSymbols:
     words: list[Word] = field(default_factory=list)
     # Then a detector made the symbols, and some are wrong.
     is_scanned: bool = False
+    # Ink on a staff that none of the symbols accounts for.
+    unexplained: list[Box] = field(default_factory=list)
+    # Where the page draws a staff or a symbol, and something hides it.
+    covered: list[Box] = field(default_factory=list)

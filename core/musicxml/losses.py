@@ -16,6 +16,10 @@ class Losses:
     def add(self, what: str, bar: int | None = None) -> None:
         self._bars[what].update([bar] if bar else [])
 
+    def items(self) -> list[tuple[str, list[int]]]:
+        """Each loss with its bars, in order."""
+        return [(what, sorted(bars)) for what, bars in self._bars.items()]
+
     def lines(self, within: range | None = None) -> list[str]:
         """With `within`, only what was lost in those bars."""
         if within is None:

@@ -21,9 +21,14 @@ from scorewright.core.score.spans import mark_octave_shifts, pair_lines, pair_sl
 from scorewright.core.score.ties import link_ties
 
 
-@without_collection()
 def read_musicxml(root: Element, name: str, reserved_ids: Collection[str] = ()) -> tuple[Score, list[str]]:
     """`name` is for messages. No part is given one of `reserved_ids`."""
+    score, losses = read_with_losses(root, name, reserved_ids)
+    return score, losses.lines()
+
+
+@without_collection()
+def read_with_losses(root: Element, name: str, reserved_ids: Collection[str] = ()) -> tuple[Score, Losses]:
     if root.tag not in ("score-partwise", "score-timewise"):
         raise InputError(
             f"{name}: is XML but not a MusicXML score (it starts with <{root.tag!s}>); export it as MusicXML"
@@ -33,7 +38,7 @@ def read_musicxml(root: Element, name: str, reserved_ids: Collection[str] = ()) 
         score = _read(_by_part(root) if root.tag == "score-timewise" else root, name, set(reserved_ids), losses)
     except (ValueError, KeyError) as error:
         raise InputError(f"{name}: is not valid MusicXML ({error}); export the score again") from None
-    return score, losses.lines()
+    return score, losses
 
 
 def _read(root: Element, name: str, taken_ids: set[str], losses: Losses) -> Score:

@@ -14,11 +14,11 @@ def doubt_unclear_notes(sheet: Sheet) -> None:
     followed = {chord.follows for chord in sheet.chords}
     for chord in sheet.chords:
         if any(head.glyph.confidence < (LEAST_DRAWN_HEAD if sheet.is_exact else LEAST_HEAD) for head in chord.heads):
-            sheet.remark(chord.box, "a notehead is unclear", chord.row)
+            sheet.remark(chord.box, "a notehead is unclear", chord.row, kind="unclear")
         elif not sheet.is_exact and (doubt := _doubt(chord, chord in followed)):
-            sheet.remark(chord.box, doubt, chord.row)
+            sheet.remark(chord.box, doubt, chord.row, kind="unclear")
     for row in (row for row in sheet.rows if row.is_tablature and not sheet.is_exact):
-        sheet.remark(row.box, "a scanned tablature is not read, so this line of it is empty", row)
+        sheet.remark(row.box, "a scanned tablature is not read, so this line of it is empty", row, kind="unread")
     if not sheet.is_exact:
         _doubt_blank_bars(sheet)
 
@@ -30,8 +30,7 @@ def _doubt_blank_bars(sheet: Sheet) -> None:
             filled = {*measure.repeated_rows, *(chord.row for chord in measure.chords)}
             for row in system.rows:
                 if not (row.is_tablature or measure.offset or filled.intersection(system.mates(row))):
-                    place = row.box._replace(left=measure.left + 1, right=measure.right - 1)
-                    sheet.remark(place, "neither a note nor a rest was found", row)
+                    sheet.remark(row.box_in(measure), "neither a note nor a rest was found", row, kind="unclear")
 
 
 def _doubt(chord: Chord, is_followed: bool) -> str:

@@ -2,9 +2,10 @@
 
 from itertools import pairwise
 
-from scorewright.core.score.time import WHOLE, Ticks, format_wholes
+from scorewright.core.score.time import WHOLE, Ticks
 from scorewright.omr.assemble.metres import settle_metres
 from scorewright.omr.assemble.model import Chord, Measure, System
+from scorewright.omr.assemble.plain_words import beats_in_bar
 from scorewright.omr.assemble.rhythm import (
     PLAIN,
     Solution,
@@ -123,8 +124,8 @@ def _explain_lengths(measures: list[Measure]) -> None:
 
 def _flag_length(measure: Measure, full: Ticks) -> None:
     chord = next(chord for chord in measure.chords if not chord.rests_whole_bar)
-    message = f"the notes add up to {format_wholes(measure.length)} in a bar of {format_wholes(full)}"
-    measure.system.sheet.remark(chord.box, message, chord.row)
+    message = f"the notes add up to {beats_in_bar(measure.length, full, measure.metre)}"
+    measure.system.sheet.remark(chord.box, message, chord.row, kind="rhythm")
     # Where several staves agree on the length, the bar is really so.
     if measure.length < full and len({chord.row for chord in measure.chords if not chord.rests_whole_bar}) == 1:
         measure.length = full
@@ -138,4 +139,5 @@ def _flag_overruns(measure: Measure) -> None:
     for chord in late:
         chord.onset, chord.follows = max(measure.length - chord.length, 0), None
     for row, chord in {chord.row: chord for chord in late}.items():
-        measure.system.sheet.remark(chord.box, "the notes overrun the bar, and the last are moved back into it", row)
+        message = "the notes overrun the bar, and the last are moved back into it"
+        measure.system.sheet.remark(chord.box, message, row, kind="rhythm")

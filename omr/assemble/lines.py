@@ -176,7 +176,7 @@ def _unlabelled_octave_lines(sheet: Sheet, system: System) -> None:
         if row and is_close and row.system is system and x > system.header_right + 1 and not is_worded:
             _place_line(row, x - 2, line.end.x + 0.3, Mark("8va"), "8-end")
             sheet.use([line])
-            sheet.remark(Box(x - 2, y - 1, x + 2, y + 1), "a dashed line is taken for an 8va", row)
+            sheet.remark(Box(x - 2, y - 1, x + 2, y + 1), "a dashed line is taken for an 8va", row, kind="unclear")
 
 
 def starts_octave_line(sheet: Sheet, number: Number) -> bool:

@@ -71,7 +71,8 @@ def _by_counting(measures: list[Measure]) -> Metre:
     if lengths[best.length] < 3 or (fitting.length and lengths[best.length] < OUTVOTED * lengths[fitting.length]):
         return fitting
     if first.shows_metre:
-        first.system.sheet.remark(first.system.rows[0].box, f"the metre is unclear, and {best} is taken from the notes")
+        row, message = first.system.rows[0], f"the time signature is unclear, and {best} is taken from the notes"
+        first.system.sheet.remark(row.box_in(first), message, row, kind="unclear")
     return best if first.shows_metre else parse_metre(f"({best})")
 
 

@@ -88,6 +88,11 @@ class Row:
     def distance(self, y: float) -> float:
         return max(self.box.top - y, y - self.box.bottom, 0)
 
+    def box_in(self, measure: "Measure") -> Box:
+        """Clear of the barlines."""
+        room = min((measure.right - measure.left) / 4, 1)
+        return self.box._replace(left=measure.left + room, right=measure.right - room)
+
 
 @dataclass(eq=False)
 class Head:

@@ -93,8 +93,6 @@ def _instrument(
         name = "guitar" if tablature.lines > 5 else "bass guitar"
     else:
         name = "voice" if is_sung and len(run) == 1 else string or "piano"
-    printed = f"{labels[0]!r} is no instrument that is known" if labels else "no instrument is named"
-    rows[0].system.sheet.remark(rows[0].box, f'{printed}, so {name} is assumed; set the part\'s "instrument"')
     return _fitted(find_instrument(name), rows)
 
 
@@ -107,8 +105,8 @@ def _fitted(instrument: Instrument, rows: list[Row]) -> Instrument:
         position, shape = drum_place(head)
         if len(instrument.kit) > 1 and not any(drum.position == position for drum in kit):
             kit.append(Drum(f"percussion {_SNARE}", _SNARE, position, shape))
-            message = f'no usual drum is written on {position}, so it plays the snare; set the part\'s "kit"'
-            head.row.system.sheet.remark(head.box, message)
+            message = f"no usual drum is written where a treble staff has {position}, so those notes play the snare"
+            head.row.system.sheet.remark(head.box, message, head.row, kind="drums", severity="note")
     return replace(instrument, kit=tuple(kit), lines=rows[0].lines)
 
 

@@ -17,9 +17,10 @@ from scorewright.omr.assemble.credits import find_movement, read_credits
 from scorewright.omr.assemble.curves import read_curves
 from scorewright.omr.assemble.directions import join_broken_lines, tidy_lines
 from scorewright.omr.assemble.doubts import doubt_unclear_notes
-from scorewright.omr.assemble.findings import findings_of, remark_on_leftovers
+from scorewright.omr.assemble.findings import findings_of
 from scorewright.omr.assemble.geometry import layout_of, page_geometry
 from scorewright.omr.assemble.keys import settle_keys
+from scorewright.omr.assemble.leftovers import remark_on_leftovers
 from scorewright.omr.assemble.lengths import settle_rhythms
 from scorewright.omr.assemble.lyrics import read_lyrics
 from scorewright.omr.assemble.model import System

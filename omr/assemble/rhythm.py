@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from scorewright.core.score.model import Tuplet
-from scorewright.core.score.time import WHOLE, Ticks, format_wholes
+from scorewright.core.score.time import WHOLE, Ticks
 from scorewright.omr.assemble.model import Chord, Cost, Measure, TupletGuess
+from scorewright.omr.assemble.plain_words import beats_in_bar
 from scorewright.omr.assemble.rhythm_search import COLUMN, Columns, Step, Timing, search
 from scorewright.omr.assemble.second_thoughts import UNSEEN_DOT
 from scorewright.omr.assemble.weeding import SURE
@@ -103,7 +104,7 @@ def adopt(measure: Measure, solution: Solution) -> None:
         _drop(chord)
     for timing in (timing for timing in solution.timings if timing.steps):
         if doubt := _doubt(measure, timing):
-            measure.system.sheet.remark(doubt[0].box, doubt[1], doubt[0].row)
+            measure.system.sheet.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
         tuplets: dict[TupletGuess, Tuplet] = {}
         for step in timing.steps:
             _adopt_step(step, tuplets)
@@ -113,7 +114,9 @@ def _drop(chord: Chord) -> None:
     sheet = chord.row.system.sheet
     sheet.drop(chord)
     if chord.heads and (chord.stem or any(head.glyph.confidence > SURE for head in chord.heads)):
-        sheet.remark(chord.box, "what looks like a note has no room in the bar, and is left out", chord.row)
+        sheet.remark(
+            chord.box, "what looks like a note has no room in the bar, and is left out", chord.row, kind="rhythm"
+        )
 
 
 def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
@@ -131,7 +134,7 @@ def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
             return chord, "a triplet with no number is assumed, to fit the bar"
     mates = measure.system.mates(last.row)
     if timing.end < measure.length and not any(c.rests_whole_bar and c.row in mates for c in measure.chords):
-        return last, f"the notes fill {format_wholes(timing.end)} of a bar of {format_wholes(measure.length)}"
+        return last, f"the notes fill only {beats_in_bar(timing.end, measure.length, measure.metre)}"
     if timing.cost > DOUBTFUL + len(timing.voices) - 2:
         return timing.steps[0].chord, "the rhythm does not fit the spacing or the metre"
     return None

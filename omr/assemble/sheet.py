@@ -29,10 +29,10 @@ class ByPlace(Generic[Item]):
 class Remark(NamedTuple):
     box: Box
     message: str
-    # Set where it casts doubt on the notes of that row.
-    row: Row | None = None
-    kind: str = "symbol"
-    severity: Severity = "warning"
+    # None for the nearest, if any is near.
+    row: Row | None
+    kind: str
+    severity: Severity
 
 
 class Sheet:
@@ -115,8 +115,9 @@ class Sheet:
         return ByPlace(self.chords, lambda chord: chord.x)
 
     def remark(
-        self, box: Box, message: str, row: Row | None = None, *, kind: str = "symbol", severity: Severity = "warning"
+        self, box: Box, message: str, row: Row | None = None, *, kind: str, severity: Severity = "warning"
     ) -> None:
+        """For a musician to read. A warning says that the music may be wrong, and makes its bar doubtful."""
         self.remarks.append(Remark(box, message, row, kind, severity))
 
 

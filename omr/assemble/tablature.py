@@ -119,5 +119,5 @@ def _by_spacing(measure: Measure, chords: list[Chord]) -> None:
         chord.onset, chord.length = start * unit, count * unit
         chord.value, chord.dots = value_of(chord.length) or ("4", 0)
     measure.system.sheet.remark(
-        chords[0].box, "the tablature prints no rhythm, so it is judged by spacing", chords[0].row
+        chords[0].box, "the tablature prints no rhythm, so it is judged by spacing", chords[0].row, kind="rhythm"
     )

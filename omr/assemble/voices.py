@@ -25,7 +25,8 @@ def sort_voices(measure: Measure, part_of: dict[int, int]) -> dict[Row, list[lis
         elif len(voices[home]) < MAX_VOICES:
             voices[home].append(strand)
         else:
-            measure.system.sheet.remark(strand[0].box, f"notes of a voice past the {MAX_VOICES}th are left out", home)
+            message = f"a staff holds {MAX_VOICES} voices, and the notes of any more are left out"
+            measure.system.sheet.remark(strand[0].box, message, home, kind="rhythm")
     for chord in measure.chords:
         if chord.rests_whole_bar and len(voices[chord.row]) < MAX_VOICES:
             chord.onset, chord.length = 0, measure.length
@@ -100,7 +101,7 @@ def _add_graces(measure: Measure, voices: dict[Row, list[list[Chord]]], part_of:
             grace, [c for c in voice_of if part_of[c.row.staff] == part_of[grace.row.staff] and not c.rests_whole_bar]
         )
         if found is None:
-            measure.system.sheet.remark(grace.box, "a grace note with no main note is left out", grace.row)
+            measure.system.sheet.remark(grace.box, "a grace note with no main note is left out", grace.row, kind="ink")
             continue
         host, is_after = found
         voice, at = voice_of[host], voice_of[host].index(host)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from scorewright.core.language.printer import printed_pitch
 from scorewright.core.score.model import Bar, Direction, Event, Score, StaffBar
-from scorewright.core.score.time import Ticks, format_count
+from scorewright.core.score.time import Ticks
+from scorewright.omr.assemble.plain_words import beats_in_bar
+from scorewright.omr.verify.plain_words import value_words, valued_note_words
 
 
 def fit_bars(score: Score) -> Iterator[tuple[int, int, str]]:
@@ -24,9 +25,8 @@ def fit_bars(score: Score) -> Iterator[tuple[int, int, str]]:
         for staff, staff_bar in enumerate(bar.staves):
             cut = _cut_to(staff_bar, bar.length)
             if staff in misfits:
-                beats = (format_count(length, bar.metre.beat) for length in (misfits[staff], wanted))
-                left_out = f"; left out: {' '.join(map(_name, cut))}" if cut else ""
-                yield bar.number, staff, "{} beats in a bar of {}".format(*beats) + left_out
+                left_out = f"; left out: {', '.join(map(_name, cut))}" if cut else ""
+                yield bar.number, staff, beats_in_bar(misfits[staff], wanted, bar.metre) + left_out
 
 
 def _is_part_of_a_bar(score: Score, bar: Bar, lengths: list[Ticks]) -> bool:
@@ -62,5 +62,6 @@ def _cut_to(staff_bar: StaffBar, length: Ticks) -> list[Event]:
 
 
 def _name(event: Event) -> str:
-    pitches = " ".join(map(printed_pitch, event.notes)) or "r"
-    return f"{f'[{pitches}]' if len(event.notes) > 1 else pitches}/{event.value}{'.' * event.dots}"
+    if len(event.notes) == 1:
+        return valued_note_words(event.notes[0], event.value, event.dots)
+    return value_words(event.value, event.dots, "chord" if event.notes else "rest")

@@ -1,11 +1,14 @@
 """From a working directory's pages, through Audiveris, to a draft."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from scorewright.core.musicxml.read import read_musicxml
+from scorewright.core.findings import Finding
+from scorewright.core.musicxml.losses import Losses
+from scorewright.core.musicxml.read import read_with_losses
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.layout.model import System
@@ -20,8 +23,8 @@ from scorewright.omr.audiveris.run import Movement, Recognition
 from scorewright.omr.page_reading import PagesRead, Placement
 from scorewright.omr.reading import Reading
 
-# Bar and staff from 0 -> what is doubtful there.
-_Doubts = dict[tuple[int, int], list[str]]
+# Bar and staff from 0 -> the kind and the text of each doubt there.
+_Doubts = dict[tuple[int, int], list[tuple[str, str]]]
 
 
 def read_with_audiveris(
@@ -36,11 +39,19 @@ def read_with_audiveris(
     pieces: list[Movement | PiecePage] = [*recognition.movements, *(p for p in music if p.id in recognition.failed)]
     pieces.sort(key=lambda piece: music.index(piece.pages[0] if isinstance(piece, Movement) else piece))
     musicxml, sections = join([p.musicxml if isinstance(p, Movement) else p.bar_count for p in pieces])
-    score, not_carried = read_musicxml(musicxml, f"{workdir.path}: Audiveris's MusicXML")
+    score, losses = read_with_losses(musicxml, f"{workdir.path}: Audiveris's MusicXML")
     reading = _draft(score, list(zip(pieces, sections, strict=True)))
-    # The instruments are chosen here, not by the importer.
-    notes = [f"Not carried over from Audiveris: {line}." for line in not_carried if '"instrument"' not in line]
-    return PagesRead(reading, recognition.failed, notes)
+    reading.findings += _not_carried(losses)
+    return PagesRead(reading, recognition.failed)
+
+
+def _not_carried(losses: Losses) -> Iterator[Finding]:
+    for what, bars in losses.items():
+        # The instruments are chosen here, not by the importer.
+        if '"instrument"' not in what:
+            plain = re.sub(r"<([\w-]+)>", lambda tag: f"a sign ({tag[1].replace('-', ' ')})", what.partition(";")[0])
+            text, bar = f"not carried over from Audiveris: {plain}", min(bars, default=None)
+            yield Finding(text, bar, severity="note", kind="marks", source="reader", later_bars=tuple(bars[1:]))
 
 
 def _draft(score: Score, pieces: list[tuple[Movement | PiecePage, Section]]) -> Reading:
@@ -54,27 +65,30 @@ def _draft(score: Score, pieces: list[tuple[Movement | PiecePage, Section]]) -> 
         if section.bars[0] > 1:
             score.bars[section.bars[0] - 1].starts = "line"
         if len(section.parts) < len(score.parts):
-            doubts[section.bars[0], 0].append("fewer parts from here; check which staff went to which")
+            doubts[section.bars[0], 0].append(("unclear", "fewer parts from here; check which staff went to which"))
         for page, system, groups in _paired_systems(piece, score.bars[section.bars[0] - 1 : section.bars[-1]]):
             bars = [replace(bar, count=len(group)) for bar, group in zip(system.layout.bars, groups, strict=True)]
             placement = Placement(page.width / system.size[0], page.height / system.size[1])
             systems[page.id].append(placement.system(replace(system.layout, bars=bars)))
             for place, doubt in _weak_places(score, section, system, groups):
-                doubts[place].append(doubt)
+                doubts[place].append(("unclear", doubt))
     _mark_movements(score)
     assign_instruments(score)
     for number, staff, doubt in fit_bars(score):
-        doubts[number, staff].insert(0, doubt)
+        doubts[number, staff].insert(0, ("rhythm", doubt))
     first = next(bar for bar in score.bars if bar.number not in unread)
     if not first.metre.terms:
-        doubts[first.number, 0].append("no metre was read, so the bars' lengths are unchecked")
+        doubts[first.number, 0].append(("rhythm", "no time signature was read, so the bars' lengths are unchecked"))
     # Audiveris takes every picture for 300 dpi; the working directory knows the paper, and which staves are hidden.
     score.page, score.hide_empty_staves = None, False
     plan, staff_ids = plan_of(score), score.staff_ids
-    for (number, staff), texts in sorted(doubts.items()):
-        plan["bars"][number - 1].setdefault("doubt", {})[staff_ids[staff]] = "; ".join(dict.fromkeys(texts))
+    findings = []
+    for (number, staff), own in sorted(doubts.items()):
+        text = "; ".join(dict.fromkeys(text for _, text in own))
+        plan["bars"][number - 1].setdefault("doubt", {})[staff_ids[staff]] = text
+        findings.append(Finding(text, number, severity="warning", kind=own[0][0], source="reader", staff=staff + 1))
     plan["bars"] = [entry for entry in plan["bars"] if entry["bar"] not in unread]
-    return Reading(plan | {"bar_count": len(score.bars)}, systems=dict(systems))
+    return Reading(plan | {"bar_count": len(score.bars)}, findings, dict(systems))
 
 
 def _paired_systems(movement: Movement, bars: list[Bar]) -> list[tuple[PiecePage, BookSystem, list[list[Bar]]]]:

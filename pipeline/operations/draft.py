@@ -117,7 +117,7 @@ def store_draft(
     made = make_draft(workdir, reader, names)
     if not made.is_stored:
         raise _refusal(workdir, engine, made.unread)
-    return StoredDraft(workdir.path.absolute(), engine, made, [*prepared.notes, *made.notes])
+    return StoredDraft(workdir.path.absolute(), engine, made, prepared.notes)
 
 
 def omr_run(input_path: list[Path], *, output_dir: Path | None = None, executable: str | None = None) -> Drafted:

@@ -2,6 +2,7 @@
 
 import copy
 import random
+import re
 
 import pymupdf
 import pytest
@@ -11,7 +12,7 @@ from support.printed_plans import printed_symbols
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.pdf.page import read_symbols
 from scorewright.omr.reading import UnreadPage
-from scorewright.omr.symbols import UNKNOWN, Glyph
+from scorewright.omr.symbols import UNKNOWN, Box, Glyph, Word
 from scorewright.pipeline.operations.build import build
 from scorewright.pipeline.operations.musescore import musescore_convert
 
@@ -58,6 +59,19 @@ def test_an_unknown_glyph_is_a_finding_with_its_place(tune):
     assert top < 100 * box.y / tune.height < bottom < top + 15
 
 
+def test_words_and_marks_that_are_left_out_ask_for_no_look(tune):
+    staff = tune.staves[0]
+    foot = Box(100, tune.height - 40, 160, tune.height - 30)
+    tune.words.append(Word("Songbook", foot, foot.bottom, 10))
+    tune.glyphs.append(Glyph("trem-2", Box(staff.right - 30, staff.top - 22, staff.right - 25, staff.top - 18)))
+    reading = assemble([tune])
+    assert [(finding.severity, finding.detail) for finding in reading.remarks] == [
+        ("note", "a tremolo that belongs to no note is left out"),
+        ("note", "words apart from the music are left out: “Songbook”"),
+    ]
+    assert "doubt" not in str(reading.plan)
+
+
 def test_the_bars_of_an_unread_page_stay_unwritten(tune):
     assert compiled(assemble([tune, UnreadPage("2", 3), tune]).plan).unwritten == [5, 6, 7]
 
@@ -70,7 +84,18 @@ def test_any_symbols_give_a_valid_plan(printed, seed):
         glyph.name = dice.choice(names)
     for symbols in (page.glyphs, page.strokes, page.beams, page.curves, page.words):
         symbols[:] = [symbol for symbol in symbols if dice.random() > 0.08]
-    assert compiled(assemble([page]).plan).errors == []
+    reading = assemble([page])
+    result = compiled(reading.plan)
+    assert result.errors == []
+    doubts = {
+        (bar.number, staff, mark.value)
+        for bar in result.score.bars
+        for staff, staff_bar in enumerate(bar.staves, 1)
+        for _, mark in staff_bar.directions
+        if mark.name == "doubt"
+    }
+    assert doubts == {(each.bar, each.staff, each.detail) for each in reading.findings if each not in reading.remarks}
+    assert [each.detail for each in reading.findings if re.search(r'bar \d|\w-\d|head-|["_`]', each.detail)] == []
 
 
 def test_parts_are_followed_through_systems_that_hide_staves(tmp_path):

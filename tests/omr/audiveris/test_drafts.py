@@ -123,7 +123,7 @@ def test_bars_that_do_not_add_up_or_have_weak_symbols_are_doubted(tmp_path):
     drafted = job.draft()
     assert own_findings(drafted) == [
         "bar 2, violin: 2 beats in a bar of 3",
-        "bar 3, violin: 4 beats in a bar of 3; left out: E5/4",
+        "bar 3, violin: 4 beats in a bar of 3; left out: a quarter E",
         "bar 5, cello: Audiveris is unsure of one notehead",
     ]
     assert not any("length" in bar for bar in job.plan["bars"])
