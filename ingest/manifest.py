@@ -25,12 +25,15 @@ class Source:
     """One input file."""
 
     name: str
-    # The copy in the working directory.
+    # The copy in the working directory, in which a blank page stands for each that was left out.
     original: str
+    # Of the user's file.
     sha256: str
     type: Literal["pdf", "image"]
     page_count: int
     needs_password: bool = False
+    # Of the copy, which changes when pages are added. Empty while there is none, or if it is the whole file.
+    copy_digest: str = field(default="", compare=False)
 
 
 @dataclass
@@ -76,6 +79,8 @@ class Page:
     doubts: list[str] = field(default_factory=list)
     # Where the three fields above are a draft's reader's, what they were before.
     detected: PageLayout | None = None
+    # Of each of `files` as it was written, so that one which a person has retouched is never replaced.
+    digests: dict[str, str] = field(default_factory=dict)
 
     @property
     def sheet(self) -> int:
@@ -140,7 +145,7 @@ def read_manifest(folder: Path) -> Manifest:
 def _check_pages(manifest: Manifest) -> None:
     # Working directories are passed between people, and must not lead to files outside themselves.
     originals = {source.original for source in manifest.sources}
-    for name in [*originals, *(name for page in manifest.pages for name in page.files)]:
+    for name in [*originals, *(name for page in manifest.pages for name in (*page.files, *page.digests))]:
         if PureWindowsPath(name).anchor or ".." in PurePosixPath(name.replace("\\", "/")).parts:
             raise ValueError(f"{name} lies outside the working directory")
     for page in manifest.pages:

@@ -1,32 +1,42 @@
 """Making a working directory from input files, or going on with one that exists."""
 
-import secrets
+import os
 import shutil
+import stat
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, replacing
+from scorewright.core.files import HIDDEN_FOLDER, hidden_folder
+from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.draft_record import discard_draft, holds_own_plan
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
+from scorewright.ingest.own_files import changed_files, foreign_files
+from scorewright.ingest.prepare_copies import OccupiedError, store_with_copies
 from scorewright.ingest.prepare_inputs import Inputs, read_inputs
 from scorewright.ingest.prepare_pages import SHEET_MODULE, manifest_lock, prepare_pending, remember_password
 from scorewright.ingest.prepare_workers import Workers
 from scorewright.ingest.sources.files import list_inputs
 from scorewright.ingest.workdir import Workdir
 
+__all__ = ["OccupiedError", "Prepared", "default_folder", "is_workdir", "prepare_workdir"]
+
 # Made from the inputs alone, so they can be made again.
 _DERIVED_FOLDERS = ("originals", "pages", "views", "audiveris", "symbols")
+# Later commands write these without asking. Each is known by a key, with its value if that is fixed.
+_RECORDS = {
+    "draft.json": ("format", "scorewright-draft"),
+    "dismissed.json": ("format", "scorewright-dismissed"),
+    "corrections.json": ("corrections", None),
+}
 
 # Names the pages whose PDF draws music.
 Probe = Callable[[Workdir, Workers], set[str]]
-
-
-class OccupiedError(UsageError):
-    """The folder holds what must not be replaced."""
 
 
 @dataclass
@@ -36,6 +46,8 @@ class Prepared:
     notes: list[str] = field(default_factory=list)
     # The ids that the probe gave.
     drawn_music: set[str] = field(default_factory=set)
+    # Whether other pages were there before.
+    has_replaced: bool = False
 
 
 def prepare_workdir(
@@ -55,13 +67,14 @@ def prepare_workdir(
                     raise UsageError(
                         f"{given} is a working directory; give it alone to go on, or give its source files"
                     )
-                return Prepared(run.finish(given, read_manifest(given)), drawn_music=run.drawn_music)
+                return Prepared(run.finish(given, read_manifest(given), {}), run.notes, run.drawn_music)
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
             workers.preload(SHEET_MODULE, len(inputs.manifest.pages))
             folder = (folder or default_folder(paths[0])).expanduser()
             prepared = run.start(folder, inputs, keep_without_music=bool(page_range))
             prepared.drawn_music = run.drawn_music
+            prepared.notes += run.notes
     except OSError as error:
         where = error.filename or folder or paths[0]
         raise InputError(
@@ -81,11 +94,13 @@ class _Run:
     turn: str | None
     probe: Probe | None
     drawn_music: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
 
     def start(self, folder: Path, inputs: Inputs, *, keep_without_music: bool) -> Prepared:
         if not (folder / MANIFEST_NAME).exists():
             _check_free(folder)
             with _removed_on_refusal(folder):
+                _make_folder(folder, inputs)
                 workdir = self._fill(folder, inputs, keep_without_music)
             found = _users_work(folder)
             return Prepared(
@@ -96,34 +111,44 @@ class _Run:
             return Prepared(self._fill(folder, inputs, keep_without_music=True))
         _check_replaceable(folder, earlier, inputs)
         # The earlier pages stay until the new ones are known to be usable.
-        staging = hidden_folder(folder) / f"new-{secrets.token_hex(4)}"
-        try:
+        with tempfile.TemporaryDirectory(prefix="new-", dir=hidden_folder(folder)) as scratch:
+            staging = Path(scratch)
             manifest = self._fill(staging, inputs, keep_without_music).manifest
-            with manifest_lock(folder):
+            with manifest_lock(folder), uninterrupted():
+                _check_replaceable(folder, read_manifest(folder), inputs)
                 discard_draft(folder)
                 _remove_derived(folder)
                 for name in (*_DERIVED_FOLDERS, MANIFEST_NAME):
                     if (staging / name).exists():
                         (staging / name).replace(folder / name)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-        return Prepared(
-            Workdir(folder, manifest), [f"These pages replace the earlier ones of {earlier.sources[0].name}."]
-        )
+        note = f"These pages replace the earlier ones of {earlier.sources[0].name}."
+        return Prepared(Workdir(folder, manifest), [note], has_replaced=True)
 
-    def finish(self, folder: Path, manifest: Manifest) -> Workdir:
+    def finish(self, folder: Path, manifest: Manifest, files: dict[str, Path]) -> Workdir:
         """Prepare what is pending, what was damaged, and what has lost its files."""
         remember_password(manifest, self.password)
         with manifest_lock(folder):
-            if (folder / MANIFEST_NAME).exists():
-                manifest = _with_earlier_pages(manifest, read_manifest(folder), folder, self._turned(manifest))
-            write_manifest(folder, manifest)
+            earlier = read_manifest(folder)
+            if not files:
+                # Another process may have added pages since it was read.
+                manifest = earlier
+            manifest = _with_earlier_pages(manifest, earlier, folder, self._turned(manifest))
+            store_with_copies(folder, manifest, earlier, files, self.password, self.workers)
+            ready = {page.sheet for page in manifest.pages if page.state == "ready"}
+            self._remove_files(folder, [page for page in earlier.pages if page.sheet not in ready])
         pending = [page for page in manifest.pages if page.state == "pending"]
         workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
         if self.probe:
             self.drawn_music = self.probe(workdir, self.workers)
             _trust_drawings(workdir, self.drawn_music)
         return workdir
+
+    def _remove_files(self, folder: Path, pages: list[Page]) -> None:
+        """Of pages that are to be prepared again."""
+        changed = {name for page in pages for name in changed_files(folder, page)}
+        self.notes += [f"{name} was changed, so it is kept; its page is made anew." for name in sorted(changed)]
+        for name in {name for page in pages for name in page.files} - changed:
+            (folder / name).unlink(missing_ok=True)
 
     def _turned(self, manifest: Manifest) -> set[int] | None:
         """The sheets to turn, or None to leave them as they are."""
@@ -136,11 +161,7 @@ class _Run:
             # First, so that a run which is cut short while copying leaves a folder known to be ours.
             if not (folder / MANIFEST_NAME).exists():
                 write_manifest(folder, inputs.manifest)
-        for original, path in inputs.files.items():
-            if not (folder / original).exists():
-                with replacing(folder / original) as temporary:
-                    shutil.copyfile(path, temporary)
-        workdir = self.finish(folder, inputs.manifest)
+        workdir = self.finish(folder, inputs.manifest, inputs.files)
         _check_usable(workdir, keep_without_music)
         return workdir
 
@@ -201,9 +222,30 @@ def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path, turned: 
 def _check_free(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file; the output of `prepare` is a folder")
-    for name in _DERIVED_FOLDERS:
-        if (folder / name).exists():
+    for name in (MANIFEST_NAME, *_DERIVED_FOLDERS, *_RECORDS):
+        if os.path.lexists(folder / name) and not _is_own_record(folder / name):
             raise UsageError(f"{folder / name} exists and is not Scorewright's; choose another output folder")
+
+
+def _is_own_record(path: Path) -> bool:
+    if path.name not in _RECORDS:
+        return False
+    key, value = _RECORDS[path.name]
+    try:
+        record = read_document_file(path)
+    except InputError:
+        return False
+    return "version" in record and key in record and value in (None, record[key])
+
+
+def _make_folder(folder: Path, inputs: Inputs) -> None:
+    """Closed to whoever cannot read an input. A folder that was there keeps its permissions."""
+    mode = 0o777
+    for path in inputs.files.values():
+        for readable, access in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
+            if not path.stat().st_mode & readable:
+                mode &= ~access
+    folder.mkdir(mode, parents=True, exist_ok=True)
 
 
 def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
@@ -215,6 +257,12 @@ def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
     for path in inputs.files.values():
         if any(path.resolve().is_relative_to(folder.resolve() / name) for name in _DERIVED_FOLDERS):
             raise OccupiedError(f"{path} lies in {folder}, whose pages would be replaced; choose another output folder")
+    if foreign := foreign_files(folder, earlier):
+        raise OccupiedError(
+            f"{foreign[0]} was added or changed by somebody, and would go with the earlier pages; "
+            "move it away, or choose another output folder",
+            [str(path) for path in foreign[1:10]],
+        )
 
 
 def _check_usable(workdir: Workdir, keep_without_music: bool) -> None:

@@ -10,11 +10,13 @@ from scorewright.ingest.manifest import Manifest, Page, Source
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError, portable_name
 
+_COPIED_AS_TIFF = (".bmp", ".gif", ".pbm", ".pgm", ".ppm", ".pnm")
+
 
 @dataclass
 class Inputs:
     manifest: Manifest
-    # The name of each copy in the working directory -> the user's file.
+    # The user's files that can be read, by their digests.
     files: dict[str, Path]
     notes: list[str]
 
@@ -23,7 +25,8 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
     """A file that cannot be read, among others that can, holds its place as one damaged page."""
     sources, problems = _inspect(paths, password, workers)
     if len(problems) == len(paths):
-        raise InputError(problems[0], list(problems.values())[1:10])
+        first, *others = (describe_failure(str(paths[index]), error) for index, error in problems.items())
+        raise InputError(first, others[:9])
     sheets = [(index, number + 1) for index, source in enumerate(sources) for number in range(source.page_count or 1)]
     if page_range:
         try:
@@ -44,30 +47,39 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
         elif twin := stems.get(paths[index].with_suffix("")):
             inputs.notes.append(f"{source.name} and {twin.name} are both here; check that they are different pages.")
         stems[paths[index].with_suffix("")] = source
-        name = Path(source.name)
-        source.original = f"originals/{len(inputs.manifest.sources) + 1:04}{name.suffix.lower()[:8]}"
+        suffix = Path(source.name).suffix.lower()[:8]
+        suffix = ".tif" if suffix in _COPIED_AS_TIFF else suffix
+        source.original = f"originals/{len(inputs.manifest.sources) + 1:04}{suffix}"
         inputs.manifest.sources.append(source)
         if index not in problems:
             copies[source.sha256] = source
-            inputs.files[source.original] = paths[index]
+            inputs.files[source.sha256] = paths[index]
     for sheet, (index, number) in enumerate(sheets, 1):
         page = Page(str(sheet), sources[index].name, sources[index].original, number)
         if index in problems:
-            page.state, page.problem = "damaged", problems[index]
+            page.state, page.problem = "damaged", problem_with(paths[index], problems[index])
         inputs.manifest.pages.append(page)
     return inputs
 
 
-def _inspect(paths: list[Path], password: str | None, workers: Workers) -> tuple[list[Source], dict[int, str]]:
+def problem_with(path: Path, error: Exception) -> str:
+    """For the manifest, which names a file but not its place on the user's machine."""
+    name = portable_name(path)
+    message = describe_failure(name, error)
+    return message.replace(str(path), name).replace(repr(str(path)), name)
+
+
+def _inspect(paths: list[Path], password: str | None, workers: Workers) -> tuple[list[Source], dict[int, Exception]]:
     calls = [(path, password) for path in paths]
     outcomes = dict(workers.run("scorewright.ingest.sources.decode:inspect_source", calls))
-    sources, problems = [], {}
+    sources: list[Source] = []
+    problems: dict[int, Exception] = {}
     for index, path in enumerate(paths):
         try:
             sources.append(outcomes[index].result())
         except PasswordError:
             raise
         except (InputError, WorkerLostError, RuntimeError) as error:
-            problems[index] = describe_failure(str(path), error)
+            problems[index] = error
             sources.append(Source(portable_name(path), "", "", "image", page_count=0))
     return sources, problems

@@ -27,6 +27,18 @@ def inspect_source(path: Path, password: str | None) -> Source:
     return Source(portable_name(path), "", digest, kind, page_count, locked)
 
 
+def copy_source(path: Path, source: Source, numbers: set[int], password: str | None, target: Path) -> None:
+    """Write these pages alone to `target`. Blank ones hold the places of those before them that are left out."""
+    if source.type == "pdf":
+        from scorewright.ingest.copies.pdf import copy_pdf
+
+        copy_pdf(path, source.name, numbers, password, target)
+    else:
+        from scorewright.ingest.copies.picture import copy_picture
+
+        copy_picture(path, source.name, numbers, target)
+
+
 def read_sheet(path: Path, source: Source, number: int, password: str | None) -> "Sheet":
     name = source.name if source.page_count == 1 else f"{source.name} page {number}"
     if source.type == "pdf":

@@ -24,7 +24,7 @@ DRAWN_OBJECTS = 40
 
 # MuPDF draws what it can of a broken page and tells of the rest only in its log.
 _LOST_CONTENT = re.compile(
-    r"page may not be correct|cannot (load|decode|draw|find) .*(image|xobject)|padding truncated|premature end"
+    r"page may not be correct|cannot (load|decode|draw|find) .*(image|xobject|content)|padding truncated|premature end"
     r"|read error|zlib error|corrupt jpeg|jpeg error|jbig2dec error|content stream is not a stream|cannot load object"
     r"|unknown cid font type|no OOB signaling|exporting more symbols",
     re.IGNORECASE,

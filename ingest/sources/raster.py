@@ -24,21 +24,21 @@ SQUARE_TOLERANCE = 0.05
 
 # Pillow would also hand PostScript to an outside program, and guess at formats that have no signature.
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000", "PPM", "AVIF")
-_DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, RuntimeError, struct.error)
+DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, RuntimeError, struct.error)
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8", b"II*\0", b"MM\0*", b"RIFF", b"GIF8")
 _TIFF_SUBFILE_TYPE, _TIFF_THUMBNAIL = 254, 1
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 
 
 def count_pages(path: Path, name: str) -> int:
-    with _opened(path, name) as image:
+    with opened(path, name) as image:
         check_pixels(name, *image.size)
-        return len(_page_frames(image))
+        return len(page_frames(image))
 
 
 def read_page(path: Path, name: str, number: int) -> Sheet:
-    with _opened(path, name) as image:
-        image.seek(_page_frames(image)[number - 1])
+    with opened(path, name) as image:
+        image.seek(page_frames(image)[number - 1])
         check_pixels(name, *image.size)
         return _decode(image)
 
@@ -58,7 +58,7 @@ def _load_tiff(image: Image.Image) -> str | None:
 
 
 @contextmanager
-def _opened(path: Path, name: str) -> Iterator[Image.Image]:
+def opened(path: Path, name: str) -> Iterator[Image.Image]:
     # Pillow's own guard is lower than our limit and does not say what to do.
     Image.MAX_IMAGE_PIXELS = None
     formats: tuple[str, ...] = _FORMATS
@@ -73,13 +73,13 @@ def _opened(path: Path, name: str) -> Iterator[Image.Image]:
         # Given a path, Pillow maps an uncompressed TIFF into memory and scrambles one that is stored sideways.
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file, Image.open(file, "r", formats) as image:
             yield image
-    except _DECODER_ERRORS as error:
+    except DECODER_ERRORS as error:
         if isinstance(error, UnidentifiedImageError) and not (boxed or head.startswith(_SIGNATURES)):
             raise InputError(f"{name} is not a {ACCEPTED} file; save or export the pages as one of these") from error
         raise InputError(f"{name} is damaged or incomplete; download, copy or scan it again") from error
 
 
-def _page_frames(image: Image.Image) -> list[int]:
+def page_frames(image: Image.Image) -> list[int]:
     """Only TIFF and HEIF frames are pages. Those of other formats are previews, depth maps or animation."""
     if image.format not in ("TIFF", "HEIF"):
         return [0]
@@ -91,12 +91,17 @@ def _page_frames(image: Image.Image) -> list[int]:
     return frames or [0]
 
 
+def shown_dpi(image: Image.Image) -> tuple[float, float]:
+    """Across and down the upright picture; 0 where the file does not say."""
+    across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
+    is_sideways = image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
+    return (down, across) if is_sideways else (across, down)
+
+
 def _decode(image: Image.Image) -> Sheet:
     steps = []
-    dpi_across, dpi_down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
+    dpi_across, dpi_down = shown_dpi(image)
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-    if orientation in _SIDEWAYS_ORIENTATIONS:
-        dpi_across, dpi_down = dpi_down, dpi_across
     long_side = max(image.size)
     reduction = math.ceil(math.sqrt(image.width * image.height / MAX_KEPT_PIXELS))
     image.draft("L", (image.width // reduction, image.height // reduction))

@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import write_atomically
+from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.own_files import is_own_view, write_beside
 
 FOLDER = "views"
 KEPT = 400
@@ -15,17 +16,17 @@ def save_picture(workdir: Path, name: str, png: bytes) -> Path:
     """Named by content too, so that a path which another reader holds never comes to show something else."""
     path = (workdir / FOLDER / f"{name}.{hashlib.sha256(png).hexdigest()[:6]}.png").absolute()
     try:
-        write_atomically(path, png)
+        return write_beside(path, png, like=workdir / MANIFEST_NAME)
     except OSError as error:
         raise InputError(
             f"cannot write to {path.parent}: {error.strerror}; check permissions and free space"
         ) from error
-    return path
 
 
 def forget_old_pictures(workdir: Path) -> None:
+    """One that somebody has drawn on stays."""
     # Another process may be doing the same.
     with suppress(FileNotFoundError):
-        pictures = sorted((workdir / FOLDER).glob("p*.??????.png"), key=lambda path: path.stat().st_mtime_ns)
-        for path in pictures[:-KEPT]:
+        pictures = sorted((workdir / FOLDER).glob("p*.png"), key=lambda path: path.stat().st_mtime_ns)
+        for path in filter(is_own_view, pictures[:-KEPT]):
             path.unlink()

@@ -11,15 +11,15 @@ from scorewright.core.ranges import format_ranges
 from scorewright.core.shell import shell_command
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.piece import name_pages
-from scorewright.ingest.prepare import default_folder, is_workdir, prepare_workdir
+from scorewright.ingest.prepare import default_folder, is_workdir
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
-from scorewright.omr.builtin import pages_with_drawn_music, read_pages
+from scorewright.omr.builtin import read_pages
 from scorewright.omr.drafting import Draft, Engine, make_draft, refuse_own_plan
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
-from scorewright.pipeline.operations.prepare import by_reason, skipped_pages
+from scorewright.pipeline.operations.prepare import by_reason, prepare_pages, skipped_pages
 from scorewright.pipeline.operations.results import Accounted
 from scorewright.pipeline.plans import describe_staves
 
@@ -112,7 +112,7 @@ def store_draft(
     reader, names = _engine(engine, audiveris, page_timeout), _instrument_names(instruments)
     for path in input_path[:1]:
         refuse_own_plan((output_dir or (path if is_workdir(path.expanduser()) else default_folder(path))).expanduser())
-    prepared = prepare_workdir(input_path, output_dir, pages, password, probe=pages_with_drawn_music)
+    prepared = prepare_pages(input_path, output_dir, pages, password)
     workdir = prepared.workdir
     made = make_draft(workdir, reader, names)
     if not made.is_stored:

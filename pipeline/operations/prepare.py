@@ -11,6 +11,7 @@ from scorewright.pipeline.operations.results import Result, Status
 if TYPE_CHECKING:
     from scorewright.ingest.manifest import Page
     from scorewright.ingest.piece import Piece, PiecePage
+    from scorewright.ingest.prepare import Prepared
 
 # An agent pays for every line, and a book can have hundreds of pages with the same remark.
 MAX_REMARKS = 12
@@ -78,10 +79,8 @@ def prepare(
     """
     from scorewright.ingest.numbering import read_piece
     from scorewright.ingest.piece import name_pages
-    from scorewright.ingest.prepare import prepare_workdir
-    from scorewright.omr.builtin import pages_with_drawn_music
 
-    prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
+    prepared = prepare_pages(input_path, output_dir, pages, password, turn)
     workdir = prepared.workdir
     piece = read_piece(workdir.path)
     records = {page.id: page for page in workdir.pages}
@@ -105,6 +104,25 @@ def prepare(
         notes=prepared.notes,
         next=_next_steps(draftable, has_plan=has_plan, pending=bool(piece.pending)),
     )
+
+
+def prepare_pages(
+    input_path: list[Path], output_dir: Path | None, pages: str | None, password: str | None, turn: str | None = None
+) -> "Prepared":
+    """The first step of every operation that takes pages."""
+    from scorewright.ingest.prepare import prepare_workdir
+    from scorewright.omr.builtin import pages_with_drawn_music
+
+    prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
+    if prepared.has_replaced and (review_page := prepared.workdir.path / "review.html").exists():
+        from scorewright.editor.gate import is_ours
+
+        # It holds pictures of the earlier pages.
+        if is_ours(review_page):
+            review_page.unlink()
+        else:
+            prepared.notes.append(f"{review_page.name} may show the earlier pages, and is left as it is.")
+    return prepared
 
 
 def skipped_pages(piece: "Piece") -> dict[str, str]:

@@ -42,7 +42,7 @@ def test_a_pdf_becomes_a_working_directory_that_can_be_moved(work, tmp_path):
     moved = Workdir.open(work.rename(tmp_path / "moved"))
     [page] = moved.pages
     assert str(tmp_path) not in (moved.path / "manifest.json").read_text()
-    assert (moved.path / page.original).read_bytes() == WALTZ.read_bytes()
+    assert pymupdf.open(moved.path / page.original)[0].get_text() == pymupdf.open(WALTZ)[0].get_text()
     assert shape(page.systems) == WALTZ_SHAPE
     assert moved.image(page).shape == (page.height, page.width)
     assert moved.to_original(page, (0, 0, page.width, page.height)) == pytest.approx(tuple(pymupdf.open(WALTZ)[0].rect))
