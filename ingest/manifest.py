@@ -32,6 +32,8 @@ class Source:
     type: Literal["pdf", "image"]
     page_count: int
     needs_password: bool = False
+    # The number that `--pages` gives its first page; 0 if unknown.
+    first_page: int = 0
     # Of the copy, which changes when pages are added. Empty while there is none, or if it is the whole file.
     copy_digest: str = field(default="", compare=False)
 

@@ -28,6 +28,9 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
         first, *others = (describe_failure(str(paths[index]), error) for index, error in problems.items())
         raise InputError(first, others[:9])
     sheets = [(index, number + 1) for index, source in enumerate(sources) for number in range(source.page_count or 1)]
+    for place, (index, number) in enumerate(sheets, 1):
+        if number == 1:
+            sources[index].first_page = place
     if page_range:
         try:
             sheets = [sheets[number - 1] for number in parse_ranges(page_range, len(sheets), "pages")]

@@ -64,6 +64,7 @@ def test_a_range_counts_through_a_folder_in_natural_order(work, tmp_path):
     (scans / "notes.txt").touch()
     result = prepare([scans], output_dir=work, pages="3,2")
     assert [(page.source, page.source_page) for page in Workdir.open(work).pages] == [("p10.png", 1), ("p2.pdf", 2)]
+    assert [source.first_page for source in Workdir.open(work).manifest.sources] == [3, 1]
     assert "notes.txt" in result.notes[0]
     with pytest.raises(UsageError, match="within 1-3"):
         prepare([scans], output_dir=work, pages="4")
