@@ -1,13 +1,14 @@
 """Rests, multi-bar rests and bar repeat signs."""
 
+from statistics import mode
+
 from scorewright.omr.assemble.model import Chord, Row, System
-from scorewright.omr.assemble.numbers import numbers_on
+from scorewright.omr.assemble.numbers import multirest_figure
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.symbols import RESTS, Box, Glyph
 
 MAX_REST_DISTANCE = 7
 MIN_MULTIREST_WIDTH = 2.0
-MAX_RESTED_BARS = 500
 
 
 def find_rests(sheet: Sheet, notes: list[Chord]) -> list[Chord]:
@@ -72,13 +73,11 @@ def count_multirests(sheet: Sheet, system: System) -> None:
         if not measure.chords:
             continue
         left, right = min(c.box.left for c in measure.chords), max(c.box.right for c in measure.chords)
-        for number in numbers_on(sheet):
-            box = number.box
-            row = next((row for row in system.rows if -0.5 < row.box.top - box.y < 4), None)
-            is_centred = abs(box.x - (left + right) / 2) < 1.5 and box.height > 1.1
-            if row and is_centred and 0 < number.value <= MAX_RESTED_BARS:
-                measure.count = number.value
-                sheet.use(number.symbols)
+        is_plain = right - left <= MIN_MULTIREST_WIDTH and all(chord.value == "1" for chord in measure.chords)
+        found = (multirest_figure(sheet, row, (left + right) / 2, is_plain) for row in system.rows)
+        if figures := [figure for figure in found if figure]:
+            measure.count = mode(figure.value for figure in figures)
+            sheet.use(symbol for figure in figures if figure.value == measure.count for symbol in figure.symbols)
         if measure.count > 1:
             for row in system.rows:
                 row.chords = [chord for chord in row.chords if chord not in measure.chords]
