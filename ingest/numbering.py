@@ -20,6 +20,8 @@ def read_piece(workdir: Path) -> Piece:
 
 def number_piece(manifest: Manifest, corrections: Sequence[Correction]) -> Piece:
     piece = Piece([_detected(page, key) for page, key in zip(manifest.pages, _keys(manifest), strict=True)])
+    for page, number in zip(piece.pages, _input_pages(manifest), strict=True):
+        page.input_page = number
     apply_corrections(piece, corrections)
     known = True
     for page in piece.pages:
@@ -58,6 +60,14 @@ def _keys(manifest: Manifest) -> list[str]:
         keys.append(f"{seen[key]}+{key}" if seen[key] else key)
         seen[key] += 1
     return keys
+
+
+def _input_pages(manifest: Manifest) -> list[int]:
+    first_pages, following = {}, 1
+    for source in manifest.sources:
+        first_pages[source.original] = following
+        following += source.page_count or 1
+    return [first_pages[page.original] + page.source_page - 1 for page in manifest.pages]
 
 
 def _detected(page: Page, key: str) -> PiecePage:

@@ -109,6 +109,8 @@ class PiecePage:
     # The bars that the agent counted on a page read without systems, and their numbers.
     counted: int = 0
     counted_bars: range = range(0)
+    # The number by which `--pages` chooses it.
+    input_page: int = 0
 
     @property
     def sheet(self) -> int:

@@ -6,12 +6,10 @@ from itertools import groupby
 from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.ingest.piece import name_bars
-from scorewright.omr.symbols import Box
 from scorewright.omr.verify.bar_alignment import Side, Span
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.page_bars import PageBar
 from scorewright.omr.verify.plain_words import page_words
-from scorewright.omr.verify.printed import Spot
 
 
 def check_bar_counts(
@@ -33,11 +31,7 @@ def check_bar_counts(
 
 
 def _dispute(numbers: Sequence[int], cause: str, text: str, account: str, printed: Sequence[PageBar] = ()) -> Dispute:
-    spots = [
-        Spot(each.page.id, Box(each.bar.left, each.system.top, each.bar.right, each.system.bottom))
-        for bar in printed[:1]
-        for each in bar.stretches
-    ]
+    spots = printed[0].spots if printed else []
     first, *later = numbers
     return Dispute(first, 0, "bars", cause, text, spots=spots, later_bars=later, is_whole_bar=True, account=account)
 

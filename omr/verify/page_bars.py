@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from scorewright.ingest.piece import Piece, PieceBar, PiecePage, PieceSystem
-from scorewright.omr.verify.printed import Cell, PrintedPage
+from scorewright.omr.symbols import Box
+from scorewright.omr.verify.printed import Cell, PrintedPage, Spot
 
 
 @dataclass(eq=False)
@@ -28,6 +29,29 @@ class PageBar:
     @property
     def cells(self) -> list[Cell]:
         return [cell for stretch in self.stretches for cell in stretch.cells if cell]
+
+    @property
+    def is_silent(self) -> bool:
+        return bool(self.cells) and not any(cell.heads or cell.repeats_bar for cell in self.cells)
+
+    @property
+    def barline(self) -> str:
+        """At its right, by the plan's names, or "repeat"."""
+        for cell in self.cells[-1:]:
+            measure = cell.row.system.measure_at((cell.left + cell.right) / 2)
+            return "repeat" if measure.repeat_end else measure.barline
+        return ""
+
+    @property
+    def shows_metre(self) -> bool:
+        return any(cell.left < x < (cell.left + 3 * cell.right) / 4 for cell in self.cells for x, _ in cell.row.metres)
+
+    @property
+    def spots(self) -> list[Spot]:
+        return [
+            Spot(each.page.id, Box(each.bar.left, each.system.top, each.bar.right, each.system.bottom))
+            for each in self.stretches
+        ]
 
 
 def page_bars(piece: Piece, printed: Mapping[str, PrintedPage]) -> list[PageBar]:

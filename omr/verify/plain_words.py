@@ -1,9 +1,12 @@
 """Notes, signs and places as a musician says them."""
 
+from collections.abc import Sequence
+
 from scorewright.core.score.marks import MARKS
 from scorewright.core.score.model import Note, Part
 from scorewright.core.score.signs import Clef, Metre
 from scorewright.core.score.time import format_beat
+from scorewright.ingest.piece import PiecePage, name_pages
 from scorewright.omr.verify.written import WrittenNote
 
 _ALTERATIONS = {
@@ -98,3 +101,7 @@ def staff_words(part: Part, staff: int) -> str:
 def page_words(page_id: str) -> str:
     half = {"a": " (left half)", "b": " (right half)"}.get(page_id[-1], "")
     return f"page {page_id.rstrip('ab')}{half}"
+
+
+def pages_words(pages: Sequence[PiecePage]) -> str:
+    return page_words(pages[0].id) if len(pages) == 1 else f"pages {name_pages(pages).replace(',', ', ')}"

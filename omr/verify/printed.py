@@ -1,7 +1,7 @@
 """What one page prints, as evidence. Lengths are in the page's staff spaces, and nothing here depends on rhythm."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +15,7 @@ from scorewright.omr.assemble.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import Box, Curve, Glyph, PageSymbols
+from scorewright.omr.verify.labels import labels_on
 
 if TYPE_CHECKING:
     from scorewright.ingest.views.lettering import Gray
@@ -95,6 +96,7 @@ class PrintedPage:
         """An exact page was drawn by a notation program; the symbols of any other were detected in its `image`."""
         self.id, self.is_exact, self.image, self._symbols = symbols.id, is_exact, image, symbols
         self.sheet = sheet = read_page(symbols)
+        self.labels = labels_on(sheet)
         self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
         self.placed: dict[Row, list[Placed]] = defaultdict(list)
         if sheet.systems:
@@ -133,6 +135,19 @@ class PrintedPage:
         for curve in self.sheet.curves:
             found[self.sheet.nearest_row(*curve.start)].append(curve)
         return {row: ByPlace(curves, lambda curve: curve.start.x) for row, curves in found.items()}
+
+    @cached_property
+    def words(self) -> Counter[Hashable]:
+        return Counter(word.text for word in self._symbols.words)
+
+    @cached_property
+    def runs(self) -> Counter[Hashable]:
+        """Each three successive steps of each row, by which the page is known again."""
+        found: Counter[Hashable] = Counter()
+        for number, row in enumerate(self.sheet.rows):
+            steps = [chord.heads[0].step for chord in row.chords if chord.heads]
+            found.update((number, *steps[n : n + 3]) for n in range(len(steps)))
+        return found
 
     @cached_property
     def systems(self) -> list[layout.System]:

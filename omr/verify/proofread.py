@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.piece import Piece, PieceSystem
 from scorewright.omr.verify.accidentals import check_accidentals
 from scorewright.omr.verify.bar_alignment import Side, align_bars
+from scorewright.omr.verify.counting import check_count
 from scorewright.omr.verify.curves import check_curves, events_under_slurs
 from scorewright.omr.verify.directions import check_directions
 from scorewright.omr.verify.disputes import REPORTED, UNCLEAR, Dispute
@@ -42,6 +44,8 @@ Carrying = list[tuple[int, ...]]
 class Proof:
     # Those sure enough to report.
     disputes: list[Dispute] = field(default_factory=list)
+    # What is worth knowing of the pages, and asks for nothing.
+    notes: list[Finding] = field(default_factory=list)
     # Why each of these could not be checked in full.
     unchecked: dict[Place, str] = field(default_factory=dict)
     # Where each bar of the plan is printed.
@@ -57,7 +61,7 @@ def proofread(score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) ->
 
 class _Proofreading:
     def __init__(self, score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) -> None:
-        self.score, self.piece, self.proof = score, piece, Proof()
+        self.score, self.piece, self.printed, self.proof = score, piece, printed, Proof()
         self.staves, self.notes = range(score.staff_count), written_notes(score)
         self.labels = BarLabels(score)
         self.under_slurs = events_under_slurs(score)
@@ -95,11 +99,16 @@ class _Proofreading:
         bars = self.score.bars
         written, printed = list(map(self._written_side, bars)), list(map(_printed_side, self.page_bars))
         spans = align_bars(written, printed)
-        self.disputes += check_bar_counts(self.score, self.page_bars, spans, written, not self.piece.pending)
+        count = check_count(self.score, self.piece, self.printed, self.page_bars, spans)
+        unexplained = [span for span in spans if span not in count.explained]
+        self.disputes += count.disputes
+        self.disputes += check_bar_counts(self.score, self.page_bars, unexplained, written, not self.piece.pending)
+        self.proof.notes += count.notes
         pairs = []
         for span in (span for span in spans if span.written):
             own = [bars[n] for n in span.written]
-            stretches = list(dict.fromkeys(each for n in span.printed for each in self.page_bars[n].stretches))
+            indexes = [count.rests[span]] if span in count.rests else span.printed
+            stretches = list(dict.fromkeys(each for n in indexes for each in self.page_bars[n].stretches))
             self.proof.stretches |= {bar.number: stretches for bar in own}
             pairs += [(own, stretches)] * bool(stretches)
             for bar, staff in ((bar, staff) for bar in own for staff in self.staves):
