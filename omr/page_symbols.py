@@ -15,6 +15,7 @@ from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describ
 from scorewright.ingest.sources.files import PasswordError
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr import symbol_store
+from scorewright.omr.corrected_symbols import follow_corrections
 from scorewright.omr.symbols import PageSymbols
 
 NO_STAVES = "no staves were found on it"
@@ -55,6 +56,7 @@ def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage]) -> SymbolsRea
         laid_out = [page for page in detected_piece(workdir.path).pages if page.id in others and page.systems]
         scans = [_scan_job(workdir, page) for page in laid_out]
         _run("scorewright.omr.scan_worker:symbols_of", scans, workdir, read)
+    follow_corrections(workdir.path, chosen, read.symbols)
     read.unread = {
         page_id: read.unread.get(page_id) or workdir.page(page_id).problem or NO_STAVES
         for page_id in dict.fromkeys([*others, *read.unread])

@@ -67,9 +67,24 @@ def build_score(
         if not workdir:
             forget_build(output.path)
             return Made(account_of(subject, built.findings), built.dropped, built.layout_note)
-        saved = open_score(output.path, workdir).compiled.score if built.findings or texts_in(score, "doubt") else None
-        record_build(workdir, output.path, describe_build(subject.digest, built.findings, echoes, saved))
+        _record(subject, output.path, built, echoes, has_red_text=bool(texts_in(score, "doubt")))
     return Made(account_of(subject), built.dropped, built.layout_note)
+
+
+def _record(subject: Subject, path: Path, built: BuiltScore, echoes: list[str], has_red_text: bool) -> None:
+    """An MSCZ has been through MuseScore, so it is held against the pages too."""
+    is_mscz = path.suffix.lower() == ".mscz"
+    saved = open_score(path, subject.pages) if is_mscz or has_red_text else None
+    build = describe_build(subject.digest, built.findings, echoes, saved.compiled.score if saved else None)
+    record_build(subject.pages, path, build)
+    if saved and is_mscz and not subject.compiled.unwritten:
+        known, ids = {case.gist for case in account_of(subject).cases}, subject.compiled.score.staff_ids
+        build.strayed = [
+            replace(case.finding, staff_id=None if case.is_whole_bar else ids[case.staff], source="musescore")
+            for case in account_of(saved).cases
+            if case.disputes and case.gist not in known
+        ]
+        record_build(subject.pages, path, build)
 
 
 def _require_buildable(subject: Subject, allow_issues: bool) -> None:

@@ -29,6 +29,8 @@ class Build(BaseModel):
     plan: str
     # What MuseScore dropped or changed.
     dropped: list[Finding] = []
+    # Where the score differs from the pages and the plan does not, which the comparison of the two can miss.
+    strayed: list[Finding] = []
     # The red texts that only repeat a finding, which is made anew by each check.
     echoes: list[str] = []
     # The other red texts, each with the digests of the notes that it stood over.

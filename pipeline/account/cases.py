@@ -82,7 +82,7 @@ class Case:
     def gist(self) -> tuple[object, ...]:
         """The same in a plan and in its score, whose texts and ids may differ."""
         texts = sorted({" ".join(clause.text.split()) for clause in self.clauses})
-        return self.bar, self.staff, self.finding.kind, *texts
+        return self.bar, self.staff, self.finding.kind, *(texts or [self.finding.id])
 
 
 def clause_of(dispute: "Dispute", staff_ids: list[str]) -> Clause:

@@ -20,14 +20,25 @@ def said_of_builds(subject: Subject) -> Iterator[Finding]:
         if build := _build_of(subject):
             yield from (_in_score(each, score) for each in build.dropped if _is_unmended(each, build, score))
         return
-    if not workdir or not (builds := built_scores(workdir)):
+    if not workdir:
         return
-    current = [b for path, b in builds.items() if b.plan == subject.digest and path.suffix.lower() == ".mscz"]
-    yield from current[-1].dropped if current else ()
+    if build := _current_build(subject):
+        yield from build.dropped
     for path in changed_scores(workdir) if subject.path.name == PLAN_NAME else ():
         plain = f"{path.name} has been changed since it was built, and those changes are not in this"
         text = f"{plain} plan; `verify` and `review` take that score, and `import` makes a plan of it"
         yield Finding(text, severity="note", kind="score", source="musescore", plain=f"{plain} version")
+
+
+def strayed_in_build(subject: Subject) -> list[Finding]:
+    """A score shows these by itself. They are kept for its plan, so that both give the same account."""
+    return build.strayed if not subject.is_score and (build := _current_build(subject)) else []
+
+
+def _current_build(plan: Subject) -> Build | None:
+    builds = built_scores(plan.workdir) if plan.workdir else {}
+    current = [build for path, build in builds.items() if build.plan == plan.digest and path.suffix.lower() == ".mscz"]
+    return current[-1] if current else None
 
 
 def split_doubts(subject: Subject) -> tuple[dict[Place, list[str]], list[Finding]]:

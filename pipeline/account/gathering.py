@@ -10,9 +10,9 @@ from scorewright.core.plan.store import PLAN_NAME
 from scorewright.omr.fingerprints import notes_digest
 from scorewright.omr.verify.written import Place
 from scorewright.pipeline.account.account import Account, Comparison
-from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of
+from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of, ranked
 from scorewright.pipeline.account.dismissals import accepted_warnings, dismissals_path, read_dismissals
-from scorewright.pipeline.account.from_builds import said_of_builds, split_doubts
+from scorewright.pipeline.account.from_builds import said_of_builds, split_doubts, strayed_in_build
 from scorewright.pipeline.account.from_pages import compare_with_pages, said_of_pages, unchecked, why_unchecked
 from scorewright.pipeline.account.from_writer import texts_in, written_findings
 from scorewright.pipeline.account.subject import Subject, open_file, open_with_pages
@@ -98,7 +98,8 @@ def _cases(
     if comparison:
         said += said_of_pages(subject, comparison)
     clauses += [Clause(finding) for finding in said if finding.needs_a_look]
-    return cases_of(score, clauses), [finding for finding in said if not finding.needs_a_look]
+    cases = ranked([*cases_of(score, clauses), *map(Case, strayed_in_build(subject))])
+    return cases, [finding for finding in said if not finding.needs_a_look]
 
 
 def plan_behind(subject: Subject) -> Subject | None:

@@ -49,6 +49,7 @@ def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int 
     """
     from scorewright.ingest.corrections.change import change_corrections
     from scorewright.ingest.corrections.effects import changed_pages, disturbed_bars
+    from scorewright.ingest.draft_record import holds_own_plan
     from scorewright.ingest.workdir import Workdir
 
     opened = Workdir.open(workdir)
@@ -57,7 +58,12 @@ def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int 
     stale = change.after.stale
     shown = [old for old in change.corrections if old in change.added or old.number in stale or not change.added]
     warnings = disturbed_bars(change.before, change.after, {bar for bar, _ in plan.written})
-    if warnings:
+    if plan.written and not holds_own_plan(opened.path):
+        is_outdated = change.added or remove is not None
+        warnings = (
+            ["The plan is still the earlier draft; `draft` again, to follow the corrections."] if is_outdated else []
+        )
+    elif warnings:
         warnings.append("The plan is unchanged: move or rewrite those bars, or remove the correction.")
     if plan.problem:
         warnings.append(f"The plan's bars were not checked: {plan.problem}")

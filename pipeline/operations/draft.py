@@ -15,6 +15,7 @@ from scorewright.ingest.prepare import default_folder, is_workdir
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.omr.builtin import read_pages
+from scorewright.omr.corrected_symbols import not_followed
 from scorewright.omr.drafting import Draft, Engine, make_draft, refuse_own_plan
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
@@ -54,13 +55,15 @@ class Drafted(Accounted):
         lines = [head, *self.page_lines()]
         if self.remaining:
             lines.append(f"NOT WRITTEN: bars {self.remaining} of {self.bars}")
-        return "\n".join([*lines, *self.lines(), *self.notes, self.counts, f"Next: {self.next}"])
+        return "\n".join([*lines, *self.lines(), *self.last_lines(), f"Next: {self.next}"])
+
+    def last_lines(self) -> list[str]:
+        hint = ["--instruments sets the instruments that were assumed."] if self.assumed_instruments else []
+        return [*hint, *self.notes, self.counts]
 
     def page_lines(self) -> list[str]:
         lines = [f"NOT READ, page {pages}: {reason}" for pages, reason in self.unread.items()]
         lines += [f"Skipped page {pages}: {reason}" for pages, reason in self.skipped.items()]
-        if assumed := ", ".join(self.assumed_instruments.values()):
-            lines.append(f"Assumed, as no name says so: {assumed}; --instruments sets them")
         return lines
 
 
@@ -117,7 +120,12 @@ def store_draft(
     made = make_draft(workdir, reader, names)
     if not made.is_stored:
         raise _refusal(workdir, engine, made.unread)
-    return StoredDraft(workdir.path.absolute(), engine, made, prepared.notes)
+    scanned = made.scanned if engine == "builtin" else None
+    ignored = [
+        f'The reader cannot follow the correction "{correction.said}"; mend those bars with `patch`.'
+        for correction in not_followed(workdir.path, read_piece(workdir.path).pages, scanned)
+    ]
+    return StoredDraft(workdir.path.absolute(), engine, made, [*prepared.notes, *ignored])
 
 
 def omr_run(input_path: list[Path], *, output_dir: Path | None = None, executable: str | None = None) -> Drafted:

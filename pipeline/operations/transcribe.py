@@ -38,7 +38,7 @@ class Transcribed(Drafted):
         """For a musician, who goes on in MuseScore."""
         head = f"{self.output_path}: {self.bars} bars, {len(self.staves)} staves, {self.note_count} notes"
         lines = [head, f"Pages and plan: {self.workdir}", self.layout, *self.page_lines(), *self.musicians_lines()]
-        return "\n".join(filter(None, [*lines, *self.notes, self.counts, self.next and f"Next: {self.next}"]))
+        return "\n".join(filter(None, [*lines, *self.last_lines(), self.next and f"Next: {self.next}"]))
 
 
 def transcribe(
