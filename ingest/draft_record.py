@@ -54,7 +54,11 @@ def read_draft(workdir: Path) -> DraftRecord | None:
 def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
     """Its findings have no severity. Those that need a look were also written into the plan, so these are notes."""
     said = {"severity": "note", "source": "reader", "kind": "symbol"}
-    return record | {"findings": [each | said | {"detail": each["message"]} for each in record["findings"]]}
+    findings = [
+        each | said | {"detail": each["message"], "plain": each["message"].partition("; set ")[0]}
+        for each in record["findings"]
+    ]
+    return record | {"findings": findings}
 
 
 def holds_own_plan(workdir: Path) -> bool:

@@ -29,7 +29,6 @@ def outcome_of(account: Account, notes: list[str]) -> Outcome:
         title=account.score.credits.get("title", ""),
         pages=len(account.evidence.piece.pages),
         bars=len(account.score.bars),
-        confirmed=summary.confirmed,
         doubted=summary.doubted,
         unchecked=summary.unchecked,
         doubtful_bars=name_bars(doubted) if doubted else "",

@@ -30,7 +30,6 @@ class Outcome:
     pages: int = 0
     bars: int = 0
     # Counts of bars.
-    confirmed: int = 0
     doubted: int = 0
     unchecked: int = 0
     doubtful_bars: str = ""

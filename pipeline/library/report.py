@@ -32,6 +32,7 @@ class Entry(Outcome):
     score_file: str
     workdir: str
     review_page: str
+    confirmed: int
 
 
 @dataclass
@@ -72,6 +73,7 @@ def _entry(rank: int, job: Job, outcome: Outcome) -> Entry:
         score_file=within(job.score_file) if is_current else "",
         workdir=within(job.workdir),
         review_page=within(job.review_page) if is_current else "",
+        confirmed=0 if outcome.state == "prepared" else outcome.bars - outcome.doubted - outcome.unchecked,
     )
 
 
@@ -96,8 +98,7 @@ def write_report(outputs: list[Output], report: Report) -> None:
 def _as_csv(entries: list[Entry]) -> bytes:
     """For a person, so its bars have MuseScore's numbers and its findings are among the remarks."""
     names = (each.name for each in fields(Entry) if each.name not in ("findings", "doubtful_bars_in_musescore"))
-    # Those that were added later come last, so that no column moves.
-    columns = sorted(dict.fromkeys(["rank", "source", *names]), key=lambda name: name == "confirmed")
+    columns = list(dict.fromkeys(["rank", "source", *names]))
     entries = [replace(entry, doubtful_bars=entry.doubted_for_musicians) for entry in entries]
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
