@@ -7,6 +7,7 @@ from scorewright.core.errors import PlanError
 from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.plan import checks
+from scorewright.core.plan.copies import TranspositionAt, keep_copied_pitches, with_sources
 from scorewright.core.plan.frame import frame_bars
 from scorewright.core.plan.measuring import Parsed, measure_bar
 from scorewright.core.plan.parts import read_groups, read_parts
@@ -51,11 +52,16 @@ class Compiled:
 
 @without_collection()
 def compile_plan(
-    plan: Plan, source: SourceLayout | None = None, focus: Iterable[int] | None = None, parts: list[Part] | None = None
+    plan: Plan,
+    source: SourceLayout | None = None,
+    focus: Iterable[int] | None = None,
+    parts: list[Part] | None = None,
+    transposition_at: TranspositionAt | None = None,
 ) -> Compiled:
     """With a `focus`, only the bars around those are built and given warnings; errors still come from all.
 
     `parts` stand in for the plan's own where it is a passage of a score, whose last bar is not the end.
+    `transposition_at` then tells of that score's changes of instrument.
     """
     problems: list[Finding] = []
     is_passage, parts = bool(parts), parts or read_parts(plan, problems)
@@ -69,12 +75,15 @@ def compile_plan(
     every_bar = range(1, len(score.bars) + 1)
     near = None if focus is None else {number + step for number in focus for step in (-1, 0, 1)}
     built = every_bar if near is None else {n + step for n in near for step in range(-REACH_BARS, REACH_BARS + 1)}
+    built = with_sources(built, passages)
     _fill_bars(plan, score, passages, built, problems)
     if near is not None:
         score.focus = [bar for bar in score.bars if bar.number in built or any(s.directions for s in bar.staves)]
     staff_ids = score.staff_ids
-    for part in parts:
-        for rule, flaws in _work_out(score, part, None if is_passage else open_ends).items():
+    worked_out = [_work_out(score, part, None if is_passage else open_ends) for part in parts]
+    keep_copied_pitches(score, passages, transposition_at)
+    for part, found in zip(parts, worked_out, strict=True):
+        for rule, flaws in (found | _check(score, part, None if is_passage else open_ends)).items():
             problems += [
                 Finding(
                     flaw.message,
@@ -159,8 +168,14 @@ def _work_out(score: Score, part: Part, open_ends: OpenEnds | None) -> dict[str,
     else:
         resolve_pitches(score, part)
         drop_tablature_accidentals(part, events)
-        flaws["range"] = list(checks.notes_out_of_reach(score, part))
-    return flaws | {
+    return flaws
+
+
+def _check(score: Score, part: Part, open_ends: OpenEnds | None) -> dict[str, list[Flaw]]:
+    """The rules that need the final pitches."""
+    events = score.events(part)
+    return {
+        "range": [] if part.instrument.kit else list(checks.notes_out_of_reach(score, part)),
         "tie": list(check_ties(score, part, events, open_ends)),
         "beam": list(checks.broken_beams(score, part)),
         "melisma": list(checks.empty_melismas(events)),

@@ -15,6 +15,7 @@ from scorewright.core.plan.renaming import rename_parts
 from scorewright.core.plan.renumbering import delete_bars, insert_bars
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import plan_from_document
+from scorewright.core.plan.upgrade import upgraded
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import MAX_BARS
 
@@ -36,7 +37,8 @@ class Patched:
 
 def apply_patch(document: dict[str, Any], patch: dict[str, Any], name: str) -> Patched:
     """Raises PlanError if the patch as a whole is malformed; a malformed bar is refused alone."""
-    patch = {"bars": [patch]} if "bar" in patch else dict(patch)
+    document = upgraded(document)
+    patch = {"bars": [patch]} if "bar" in patch else dict(upgraded(patch))
     entries, deleted, inserted = patch.pop("bars", None) or [], patch.pop("delete", None), patch.pop("insert", None)
     if not isinstance(entries, list) or len(entries) > MAX_BARS:
         raise PlanError(

@@ -8,7 +8,7 @@ from scorewright.core.language.text import clean_text
 from scorewright.core.score.model import BARLINES, MAX_BARS, MAX_PART_STAVES, MAX_PARTS
 
 FORMAT = "scorewright-plan"
-VERSION = 1
+VERSION = 2
 MAX_STAFF_BARS = 1_500_000
 
 
@@ -135,7 +135,7 @@ class PlanBar(_Strict):
 
 class PlanHeader(_Strict):
     format: Literal["scorewright-plan"] = "scorewright-plan"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     title: Text = ""
     subtitle: Text = ""
     composer: Text = ""

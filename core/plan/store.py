@@ -14,6 +14,7 @@ from scorewright.core.files import hidden_folder, holding, write_atomically
 from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.problems import field_names, schema_problems
 from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
+from scorewright.core.plan.upgrade import upgraded
 from scorewright.core.score.model import MAX_BARS
 from scorewright.core.shell import shell_command
 
@@ -51,6 +52,7 @@ def read_plan_document(path: Path) -> dict[str, Any]:
 
 
 def plan_from_document(document: dict[str, Any], name: str) -> tuple[Plan, list[Finding]]:
+    document = upgraded(document)
     entries = document.get("bars", [])
     if not isinstance(entries, list) or len(entries) > MAX_BARS:
         raise PlanError(f'{name}: "bars" must be a list of at most {MAX_BARS:,} objects, such as {{"bar": 1, ...}}')

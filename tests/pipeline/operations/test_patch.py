@@ -38,7 +38,7 @@ def test_a_patch_changes_only_what_it_names(path):
     patch(path, {"title": None, "bars": [{"bar": 2, "doubt": None}, {"bar": 3, "s": None}]})
     document = json.loads(path.read_text())
     assert document["bars"] == [{"bar": 1, "time": "4/4", "key": 2, "s": "C4/1"}, {"bar": 2, "s": "D4/1"}]
-    assert ("title" in document, document["version"]) == (False, 1)
+    assert ("title" in document, document["version"]) == (False, 2)
 
 
 def test_errors_are_heard_at_once_and_remembered(path):
@@ -93,7 +93,7 @@ def test_processes_writing_different_bars_lose_nothing(tmp_path):
         (b'{"bars": [1,]}', "line 1, column 13"),
         (b'{"bars": [{"bar": 2, "s": "R", "s": "R"}]}', "'s' stands twice in bar 2"),
         (b'{"title": "Fr\xfch"}', "save it as UTF-8"),
-        (b'{"version": 2}', "upgrade Scorewright"),
+        (b'{"version": 3}', "upgrade Scorewright"),
         (b"[" * 100_000, "nested too deeply"),
     ],
     ids=range(5),
