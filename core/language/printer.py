@@ -33,7 +33,10 @@ def format_staff_bar(staff_bar: StaffBar, bar: Bar, pitch: Callable[[Note], str]
     tail = [f"@{format_beat(onset, bar.metre.beat)} {format_mark(mark)}" for onset, mark in loose]
     if max(events[-1].end for events in voices if events) < bar.length:
         tail.append(f"@{format_beat(bar.length, bar.metre.beat)}")
-    return [" ".join([texts[0], *tail]).strip(), *texts[1:]]
+    # A text of marks alone would not keep its voice's place.
+    first = next(n for n, events in enumerate(voices) if events)
+    texts[first] = " ".join([texts[first], *tail])
+    return texts
 
 
 def _host(direction: Direction, voices: list[list[Event]], is_sign: bool) -> Event | None:

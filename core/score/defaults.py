@@ -1,7 +1,7 @@
 """Taking out of an imported score what the defaults would give anyway, so that its plan stays short."""
 
 from scorewright.core.score.beams import default_beams
-from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.score.marks import find_mark
 from scorewright.core.score.model import Bar, Beam, Event, Part, Score
 from scorewright.core.score.pitch import staff_step
 from scorewright.core.score.signs import Clef, parse_clef
@@ -74,21 +74,25 @@ def _tidy_beams(events: list[Event]) -> list[list[Event]]:
 
 def _drop_usual_stems(groups: list[list[Event]], clefs: list[tuple[int, Clef]], voice: int | None) -> None:
     for group in groups:
-        notes = [note for event in group for note in event.notes]
-        if not notes or any(note.staff for note in notes):
-            continue
-        middle = [clef for onset, clef in clefs if onset <= group[0].onset][-1].middle_step
-        heights = [staff_step(note.step, note.octave - note.shift) - middle for note in notes]
-        lean = max(heights) + min(heights)
-        if voice is not None:
-            usual = {Mark("stem", "down" if voice % 2 else "up")}
-        elif group[0].grace or abs(lean) <= _CLEAR_STEPS:
-            usual = {Mark("stem", "up"), Mark("stem", "down")}
-        else:
-            usual = {Mark("stem", "down" if lean > 0 else "up")}
-        for event in group:
-            if (stem := find_mark(event.marks, "stem")) and (stem in usual or event.value in _STEMLESS):
+        usual = usual_stems(group, clefs, voice)
+        for event in group if usual else ():
+            if (stem := find_mark(event.marks, "stem")) and (stem.value in usual or event.value in _STEMLESS):
                 event.marks.remove(stem)
+
+
+def usual_stems(group: list[Event], clefs: list[tuple[int, Clef]], voice: int | None) -> tuple[str, ...]:
+    """The directions that the stems of a beam or a note may take unasked. `voice` is None for a staff's only one."""
+    notes = [note for event in group for note in event.notes]
+    if not notes or any(note.staff for note in notes):
+        return ()
+    if voice is not None:
+        return ("down",) if voice % 2 else ("up",)
+    middle = [clef for onset, clef in clefs if onset <= group[0].onset][-1].middle_step
+    heights = [staff_step(note.step, note.octave - note.shift) - middle for note in notes]
+    lean = max(heights) + min(heights)
+    if group[0].grace or abs(lean) <= _CLEAR_STEPS:
+        return "up", "down"
+    return ("down",) if lean > 0 else ("up",)
 
 
 _STEMLESS = ("1", "breve")

@@ -111,6 +111,16 @@ class Direction(NamedTuple):
     mark: Mark
 
 
+class Unmodelled(NamedTuple):
+    """Something that a file has and this model cannot hold, kept only so that two files can be compared."""
+
+    what: str
+    # As in a plan; "" for the whole bar.
+    beat: str
+    # In the file's own terms.
+    content: str
+
+
 @dataclass(slots=True)
 class StaffBar:
     """With no voices, the staff rests."""
@@ -121,6 +131,7 @@ class StaffBar:
     repeats_bar: bool = False
     # False where the plan has nothing yet, or nothing readable.
     known: bool = True
+    unmodelled: tuple[Unmodelled, ...] = ()
 
 
 class Numbering(NamedTuple):

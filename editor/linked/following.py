@@ -11,9 +11,10 @@ from lxml import etree
 from scorewright.core.score.model import MAX_VOICES
 from scorewright.editor.linked.links import Links
 from scorewright.editor.linked.merging import merge
+from scorewright.editor.linked.multirests import without_multirests
 from scorewright.editor.linked.part_staves import following_staves, voices_of
 from scorewright.editor.linked.projection import View, project
-from scorewright.editor.linked.sheets import drop_multirests, has_links, open_sheets
+from scorewright.editor.linked.sheets import has_links, open_sheets
 from scorewright.editor.linked.spans import SpanFollower, spans_in
 from scorewright.editor.mscx.walk import Element, remove
 from scorewright.editor.structure.staves import Staff, score_of, staves_in, staves_of
@@ -28,8 +29,8 @@ def reshaping(root: Element, leading: Collection[int] = ()) -> Iterator[list[Sta
     Of staves that are linked within the full score, the first leads, unless another's number is in `leading`.
     """
     if not has_links(root):
-        drop_multirests(score_of(root))
-        yield staves_of(root)
+        with without_multirests(score_of(root)):
+            yield staves_of(root)
         return
     with open_sheets(root) as (sheets, links):
         main, *parts = sheets.staves()

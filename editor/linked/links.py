@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from scorewright.core.score.time import Ticks, format_wholes
@@ -93,9 +93,17 @@ class Links:
             staff.body.find(".//linkedTo") is not None for staff in sheets[0]
         )
         (self._read_names if self._is_by_name else self._read_counts)(sheets)
+        # Links that join nothing to the full score, and that upset no count, are left as they are.
+        shared = {self._groups[each] for staff in sheets[0] for each in staff.body.iter() if each in self._groups}
+        named = (staff.body.iter("linkedTo") for staves in sheets for staff in staves)
+        links = chain(*named, *(staff.body.iter("linkedMain") for staff in sheets[0]))
+        self._lone = {link for link in links if self._groups.get(_owner(link)) not in shared}
 
     def original_of(self, element: Element) -> Element | None:
         return self._groups.get(element)
+
+    def has_lost_original(self, twin: Element) -> bool:
+        return next(self._groups[twin].iterancestors("Score"), None) is None
 
     def join(self, original: Element, twin: Element) -> None:
         self._groups[twin] = self._groups.setdefault(original, original)
@@ -140,7 +148,7 @@ class Links:
         originals = {element: group[0] for group in members.values() if len(group) > 1 for element in group}
         for staves in sheets:
             for link in [link for staff in staves for link in staff.body.iter(*LINK_TAGS)]:
-                if _owner(link) not in originals:
+                if _owner(link) not in originals and link not in self._lone:
                     remove(link)
         if self._is_by_name:
             _write_names(originals)
@@ -169,12 +177,13 @@ def _write_counts(sheets: Sequence[list[Staff]], originals: dict[Element, Elemen
         _link_tag(element, "linkedMain" if element is original else "linked")
     register = _Register()
     for is_full_score, (link, place, staff) in _as_loaded(sheets, register, "linkedMain", "linked"):
+        was_in_same_score = link.find("score") is not None
         link[:], link.text = [], None
         if link.tag == "linkedMain":
             register.enter(_owner(link), place)
             continue
         meant, index = register.index_of(originals[_owner(link)])
-        if is_full_score:
+        if is_full_score and was_in_same_score:
             add(link, "score", "same")
         steps = (meant.staff - staff.origin + 1, meant.voice - place.voice, meant.time - place.time)
         if any(steps):

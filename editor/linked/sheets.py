@@ -1,12 +1,13 @@
 """The full score and the parts that MuseScore keeps beside it, opened together."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from scorewright.core.archive import parse_xml
 from scorewright.core.errors import InputError
 from scorewright.editor.linked.links import Links
+from scorewright.editor.linked.multirests import without_multirests
 from scorewright.editor.mscx.walk import Element, remove
 from scorewright.editor.score_file import members_beside, to_xml
 from scorewright.editor.structure.staves import (
@@ -79,9 +80,10 @@ def open_sheets(root: Element) -> Iterator[tuple[Sheets, Links]]:
     """Within the block, elements may come and go in any sheet, and those that stay keep their links."""
     sheets = Sheets(root)
     links = Links(sheets.staves())
-    for score in (score_of(root), *(part.score for part in sheets.parts)):
-        drop_multirests(score)
-    yield sheets, links
+    with ExitStack() as stack:
+        for score in (score_of(root), *(part.score for part in sheets.parts)):
+            stack.enter_context(without_multirests(score))
+        yield sheets, links
     links.write(sheets.staves())
     for part in (part for part in sheets.parts if part.member):
         members_beside(root)[part.member] = to_xml(part.score.getroottree().getroot())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scorewright.editor.linked.links import Links
 from scorewright.editor.linked.projection import View
-from scorewright.editor.mscx.spanners import ON_CHORDS, ON_NOTES, Place, Span, attach, find_spans, places_of
+from scorewright.editor.mscx.spanners import Place, Span, attach, find_spans, places_of
 from scorewright.editor.mscx.walk import Element, measures_of, remove
 from scorewright.editor.structure.staves import unlinked_copy
 from scorewright.editor.structure.system import is_system_line
@@ -47,7 +47,7 @@ class SpanFollower:
         staff = sheet.bodies.index(self._view.staff.body)
         wanted: dict[Span, _Ends] = {}
         for span, ends in self._shown(leader, main, staff).items():
-            twin = self._twins[span] if span in self._twins else Span(*map(unlinked_copy, span))
+            twin = self._twins[span] if span in self._twins else _copy_of(span)
             if twin is not None:
                 wanted[twin] = ends
                 for pair in zip(span.start.findall(span.kind), twin.start.findall(span.kind), strict=False):
@@ -88,7 +88,10 @@ class SpanFollower:
         return ends[0], ends[1]
 
 
+def _copy_of(span: Span) -> Span:
+    return Span(unlinked_copy(span.start), unlinked_copy(span.end), span.holder)
+
+
 def _likeness(span: Span, ends: _Ends) -> object:
     """A line's voice is left out: it says nothing, and MuseScore may save it in any."""
-    is_line = span.kind not in (*ON_CHORDS, *ON_NOTES)
-    return span.kind, *(end._replace(voice=0) if is_line else end for end in ends)
+    return span.kind, *(end if span.holder else end._replace(voice=0) for end in ends)

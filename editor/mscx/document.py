@@ -1,30 +1,40 @@
 """A MuseScore file as a `Score` that can be changed: only what differs is written back."""
 
-from collections.abc import Hashable
-from dataclasses import replace
+from collections import Counter
+from itertools import product
 from pathlib import Path
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError, UsageError
+from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.memory import without_collection
 from scorewright.core.score.accidentals import courtesy_notes
-from scorewright.core.score.compare import missing_from
-from scorewright.core.score.excerpt import StaffBarPlace
+from scorewright.core.score.compare import lost_in
+from scorewright.core.score.excerpt import StaffBarPlace, opening_sign
+from scorewright.core.score.marks import LINE_ENDS, MARKS
 from scorewright.core.score.model import Event, Part, Score
+from scorewright.core.score.signs import parse_clef
+from scorewright.core.score.snapshot import snapshot
 from scorewright.core.score.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
-from scorewright.core.score.tuplets import anchoring_rests
+from scorewright.core.score.time import Ticks
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.linked.leading import LinkedStaves
+from scorewright.editor.mscx.pairing import pair_events
+from scorewright.editor.mscx.patch_chords import ChordWriter
 from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscx.relink import prepare_relinking
-from scorewright.editor.mscx.splice import loose_directions, splice_directions, splice_voices, voices_key
+from scorewright.editor.mscx.relink import Relinker
+from scorewright.editor.mscx.splice import VoiceSplicer, onsets_in, voices_key
+from scorewright.editor.mscx.splice_directions import loose_directions, splice_directions
+from scorewright.editor.mscx.unread import Unread
 from scorewright.editor.mscx.walk import Element, is_staffs_own
 from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
 from scorewright.editor.mscx.write_frame import frame_of, write_frame
-from scorewright.editor.mscx.write_spans import wanted_spans
+from scorewright.editor.mscx.write_spans import Wanted, wanted_spans
 from scorewright.editor.mscx.write_voices import syllables_of
 from scorewright.editor.structure.staves import staves_of
 from scorewright.editor.structure.timeline import time_signatures
+
+_FREED_STEM = "a fixed stem direction that no longer suits its notes"
 
 
 def read_mscz(path: Path) -> Score:
@@ -41,26 +51,42 @@ class ScoreDocument:
     def __init__(self, root: Element, name: str = "the score", bars: range | None = None) -> None:
         """With `bars`, only those may be changed; a large score is then read several times faster."""
         self.root, self.name, self._bars = root, name, bars
+        # What the last `commit` had to drop, as it hung on a note that is gone.
+        self.dropped: list[Unread] = []
         self._load()
 
     @without_collection()
     def _load(self) -> None:
         self._reading = read_mscx(self.root, self.name, self._bars)
-        self.score = score = self._reading.score
-        # What the file has and `score` cannot hold. It stays in the file, unless it is on a note that is replaced.
+        self.score = self._reading.score
+        # What the file has and `score` cannot hold. It stays in the file, unless it is on a note that is removed.
         self.not_read = self._reading.losses.lines()
-        for part in score.parts:
-            settle(score, part)
-        self._frames = [replace(bar) for bar in score.bars]
-        self._spans = {part.id: wanted_spans(score, part) for part in score.parts}
-        places = [
-            (bar.number, staff, staff_bar) for bar in score.busy_bars for staff, staff_bar in enumerate(bar.staves)
-        ]
-        self._voices = {(number, staff): voices_key(staff_bar) for number, staff, staff_bar in places}
-        self._linked = LinkedStaves(self.root, score)
-        self._events = {
-            (number, staff): [list(events) for events in staff_bar.voices] for number, staff, staff_bar in places
-        }
+        self._as_read = self._remember(self._reading.chords)
+
+    def _remember(self, chords: dict[Event, Element]) -> Score:
+        for part in self.score.parts:
+            settle(self.score, part)
+        self._before, copies = snapshot(self.score)
+        self._chords = {copies[event]: chord for event, chord in chords.items() if event in copies}
+        self._linked = LinkedStaves(self.root, self.score)
+        return self._before
+
+    def transposition_at(self, bar: int, staff: int) -> Transposition:
+        return self._reading.contexts[staff][bar - 1].transposition
+
+    @without_collection()
+    def take_as_saved(self) -> None:
+        """Let `score`, as it is now, stand for the file: only later changes are written.
+
+        This is for a score that has been through a language which cannot say all that the file does.
+        """
+        chords = {}
+        for before, bar in zip(self._before.bars, self.score.bars, strict=True):
+            for was, staff_bar in zip(before.staves, bar.staves, strict=True):
+                for event, old in pair_events(was.voices, staff_bar.voices).items():
+                    if old in self._chords and len(old.notes) == len(event.notes):
+                        chords[event] = self._chords[old]
+        self._remember(chords)
 
     @without_collection()
     def commit(self) -> list[int]:
@@ -68,84 +94,90 @@ class ScoreDocument:
 
         On an error, `root` may be half changed and must not be saved.
         """
-        score, reading = self.score, self._reading
-        if [bar.length for bar in score.bars] != [bar.length for bar in self._frames]:
+        score, before, reading = self.score, self._before, self._reading
+        if [bar.length for bar in score.bars] != [bar.length for bar in before.bars]:
             raise UsageError(f"{self.name}: bars cannot be added or change their length here; use `edit`")
         for part in score.parts:
             settle(score, part)
-        spans = {part.id: wanted_spans(score, part) for part in score.parts}
-        gone = set().union(*(self._spans[key] - spans[key] for key in spans))
-        new = set().union(*(spans[key] - self._spans[key] for key in spans))
-        anchored = {(end.bar + 1, end.staff) for span in new for end in span[1:]}
-        voices, directions = self._changed_staff_bars(anchored)
-        frames = [bar for bar, old in zip(score.bars, self._frames, strict=True) if frame_of(bar) != frame_of(old)]
+        old_spans, spans = ({span for part in s.parts for span in wanted_spans(s, part)} for s in (before, score))
+        gone, new = old_spans - spans, spans - old_spans
+        voices, directions = self._changed_staff_bars()
+        frames = [bar for bar, old in zip(score.bars, before.bars, strict=True) if frame_of(bar) != frame_of(old)]
         touched = voices | directions | {(end.bar + 1, end.staff) for span in gone | new for end in span[1:]}
+        self.dropped = []
         if not touched and not frames:
             return []
         self._refuse_own_metres(touched)
         leaders = self._linked.leaders(touched, self.name)
         with reshaping(self.root, {leader + 1 for leader in leaders.values()}):
-            relink = prepare_relinking(reading, self.root.findall("Score")[0], gone, new)
+            relinker = Relinker(reading, self.root.findall("Score")[0])
             for part in score.parts:
-                self._splice_voices(part, sorted(place for place in voices if place[1] in part.staves))
+                self._splice_voices(part, sorted(place for place in touched if place[1] in part.staves), voices, new)
             for number, staff in sorted(directions):
-                splice_directions(reading, score.bars[number - 1], staff)
+                splice_directions(reading, before.bars[number - 1].staves[staff], score.bars[number - 1], staff)
             for bar in frames:
                 measures = [staff[bar.number - 1] for staff in reading.measures]
-                write_frame(bar, self._frames[bar.number - 1], measures, reading.contexts[0][0].version)
-            relink()
+                write_frame(bar, before.bars[bar.number - 1], measures, reading.contexts[0][0].version)
+            self.dropped += relinker.relink(gone, new)
+            self.dropped += [each for each in reading.unread if self.root not in each.element.iterancestors()]
         changed = sorted({number for number, _ in touched} | {bar.number for bar in frames})
         self._read_back(changed, [staff for staff, leader in leaders.items() if staff != leader])
         return changed
 
-    def _changed_staff_bars(self, anchored: set[StaffBarPlace]) -> tuple[set[StaffBarPlace], set[StaffBarPlace]]:
+    def _changed_staff_bars(self) -> tuple[set[StaffBarPlace], set[StaffBarPlace]]:
         voices, directions = set(), set()
         # A tie may change the bar on either side; further out, a bar's spanners are not all known.
         near = slice(max(self._bars.start - 2, 0), self._bars.stop) if self._bars else slice(None)
-        for bar in self.score.bars[near]:
-            for staff, staff_bar in enumerate(bar.staves):
-                place = bar.number, staff
-                if voices_key(staff_bar) != self._voices[place] or (
-                    place in anchored and anchoring_rests(staff_bar, bar.length)
-                ):
-                    voices.add(place)
-                saved = [direction for direction, _ in self._reading.directions.get(place, ())]
-                if (saved or staff_bar.directions) and sorted(saved) != sorted(loose_directions(staff_bar).elements()):
-                    directions.add(place)
+        for before, bar in zip(self._before.bars[near], self.score.bars[near], strict=True):
+            for staff, (was, staff_bar) in enumerate(zip(before.staves, bar.staves, strict=True)):
+                if voices_key(was) != voices_key(staff_bar):
+                    voices.add((bar.number, staff))
+                if was.directions != staff_bar.directions and loose_directions(was) != loose_directions(staff_bar):
+                    directions.add((bar.number, staff))
         return voices, directions
 
-    def _splice_voices(self, part: Part, places: list[StaffBarPlace]) -> None:
-        courtesies = courtesy_notes(self.score, part) if places else set()
+    def _splice_voices(
+        self, part: Part, places: list[StaffBarPlace], changed: set[StaffBarPlace], new: set[Wanted]
+    ) -> None:
+        courtesies = courtesy_notes(self.score, part) | courtesy_notes(self._before, part) if places else set()
         syllables: dict[Event, dict[int, Syllable]] = {}
         for staff in {staff for _, staff in places}:
             for voice in range(4):
                 syllables |= syllables_of(self.score, staff, voice)
+        new_ends: dict[StaffBarPlace, set[Ticks]] = {}
+        for end in (end for span in new if span.mark.name in LINE_ENDS for end in span[1:]):
+            new_ends.setdefault((end.bar + 1, end.staff), set()).add(end.time)
         for number, staff in places:
-            bar = self.score.bars[number - 1]
+            bar, measure = self.score.bars[number - 1], self._reading.measures[staff][number - 1]
+            staff_bar = bar.staves[staff]
+            clefs = [(0, parse_clef(opening_sign(self.score, staff, "clef", number)))]
+            clefs += [(onset, parse_clef(mark.value)) for onset, mark in staff_bar.directions if mark.name == "clef"]
+            writer = ChordWriter(self._reading.contexts[staff][number - 1], courtesies, syllables)
+            splicer = VoiceSplicer(measure, bar, writer, clefs)
+            ends = {onset for onset, mark in staff_bar.directions if MARKS[mark.name].group in ("line", "line-end")}
+            anchored = ends & onsets_in(measure) | new_ends.get((number, staff), set())
             try:
-                self._refuse_unwritable(number, staff)
-                splice_voices(self._reading, bar, staff, self._reusable(number, staff), courtesies, syllables)
+                if (number, staff) in changed:
+                    self._refuse_unwritable(number, staff)
+                    splicer.splice(self._before.bars[number - 1].staves[staff], staff_bar, self._chords)
+                splicer.anchor_lines(staff_bar, anchored)
+                self.dropped += [Unread(_FREED_STEM, number, staff, setting) for setting in splicer.freed_stems]
             except UsageError as error:
                 raise UsageError(f"{self.name}: bar {number}, {self.score.staff_ids[staff]}: {error}") from None
 
-    def _reusable(self, number: int, staff: int) -> dict[tuple[int, Hashable], Element]:
-        """By the keys that they had when read, since the events themselves may have been changed."""
-        keys = self._voices[number, staff]
-        if not isinstance(keys, tuple):
-            return {}
-        pairs = zip(self._events[number, staff], keys, strict=True)
-        return {
-            (voice, key[0]): self._reading.chords[event]
-            for voice, pair in enumerate(pairs)
-            for event, key in zip(*pair, strict=True)
-            if event in self._reading.chords
-        }
-
     def _refuse_unwritable(self, number: int, staff: int) -> None:
         context = self._reading.contexts[staff][number - 1]
-        for events in self.score.bars[number - 1].staves[staff].voices:
-            for mark in (mark for event in events for mark in unwritable_marks(event, context)):
-                raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
+        had, wanted = (
+            Counter(
+                m
+                for events in s.bars[number - 1].staves[staff].voices
+                for e in events
+                for m in unwritable_marks(e, context)
+            )
+            for s in (self._before, self.score)
+        )
+        for mark in wanted - had:
+            raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
 
     def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
         if all(not is_staffs_own(sign) for sign in self.root.iter("TimeSig")):
@@ -160,12 +192,18 @@ class ScoreDocument:
 
     def _read_back(self, numbers: list[int], followers: list[int]) -> None:
         meant = self.score
+        # What `take_as_saved` let pass is still in the file as it was.
+        passed = lost_in(self._as_read, self._before, numbers) if self._before is not self._as_read else []
         self._load()
         for bar, read in zip(meant.bars, self.score.bars, strict=True):
             for staff in followers:
                 bar.staves[staff] = read.staves[staff]
+        losses = lost_in(self.score, meant, numbers)
+        for loss, known in product(losses, passed):
+            if loss.what == known.what and (loss.part and loss.part.id) == (known.part and known.part.id):
+                loss.bars.difference_update(known.bars)
         # A beam that an edit has cut into is closed by MuseScore, and is no reason to refuse.
-        if missing := [line for line in missing_from(self.score, meant, numbers) if not line.startswith("beaming")]:
+        if missing := [str(loss) for loss in losses if loss.bars and loss.what != "beaming"]:
             raise ProgramError(f"{self.name}: did not read back as it was meant, so nothing was changed", missing)
 
 

@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
@@ -14,12 +13,13 @@ from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, E
 from scorewright.core.score.signs import parse_metre
 from scorewright.core.score.spans import direction_order, mark_octave_shifts
 from scorewright.editor.mscx import read_header as header
-from scorewright.editor.mscx.context import StaffContext
-from scorewright.editor.mscx.read_frame import read_frame
-from scorewright.editor.mscx.read_marks import read_mark
+from scorewright.editor.mscx.context import StaffContext, words_of
+from scorewright.editor.mscx.read_frame import check_barlines, read_frame
+from scorewright.editor.mscx.read_marks import check_playing, read_mark
 from scorewright.editor.mscx.read_spans import SpanReader
 from scorewright.editor.mscx.read_voices import read_voice
 from scorewright.editor.mscx.spanners import find_spans, places_of
+from scorewright.editor.mscx.unread import Lose, Unread, as_unmodelled, find_unknown, with_article
 from scorewright.editor.mscx.walk import Element, Timed, is_staffs_own, measures_of, timed
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version, parts_with_staves
 
@@ -37,6 +37,8 @@ class Reading:
     measures: list[list[Element]]
     # The bars whose notes were read.
     loaded: range
+    # What the bars hold and `score` does not. It is in `losses` too.
+    unread: list[Unread]
     contexts: list[list[StaffContext]] = field(default_factory=list)
     chords: dict[Event, Element] = field(default_factory=dict)
     # (bar number, staff) -> its directions that are no lines, each with its element.
@@ -68,7 +70,8 @@ def _read(root: Element, bars: range | None) -> Reading:
     measures = [measures_of(staff) for _, staves in pairs for staff in staves]
     if len({len(staff) for staff in measures}) != 1 or len(measures[0]) > MAX_BARS:
         raise ValueError(f"its staves must all have the same number of bars, and at most {MAX_BARS}")
-    score = Score(parts, [], header.read_credits(element, losses), header.read_groups(pairs, parts))
+    unread: list[Unread] = []
+    score = Score(parts, [], header.read_credits(element, _loser(unread, 1, 0)), header.read_groups(pairs, parts))
     score.page, score.hide_empty_staves = (
         header.read_page(element.find("Style")),
         root.findtext("Score/Style/hideEmptyStaves") == "1",
@@ -76,9 +79,9 @@ def _read(root: Element, bars: range | None) -> Reading:
     metre = parse_metre("(4/4)")
     for number, of_bar in enumerate(zip(*measures, strict=True), 1):
         before = measures[0][number - 2] if number > 1 else None
-        score.bars.append(read_frame(of_bar, number, before, metre, partial(losses.add, bar=number)))
+        score.bars.append(read_frame(of_bar, number, before, metre, _loser(unread, number, 0)))
         score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
-    reading = Reading(score, losses, measures, _around(bars, measures))
+    reading = Reading(score, losses, measures, _around(bars, measures), unread)
     version, is_concert = float(root.get("version", "3")), root.findtext("Score/Style/concertPitch") == "1"
     for part in parts:
         _read_part(reading, part, StaffContext(version, part, 0, part.instrument.transposition, is_concert))
@@ -90,7 +93,40 @@ def _read(root: Element, bars: range | None) -> Reading:
     for part in parts:
         _work_out(score, part)
     _read_multirests(score, element.findall("Staff")[0])
+    _find_frames(reading, element.findall("Staff")[0])
+    _list_unread(reading)
     return reading
+
+
+def _loser(unread: list[Unread], bar: int, staff: int) -> Lose:
+    return lambda what, element: unread.append(Unread(what, bar, staff, element))
+
+
+def _list_unread(reading: Reading) -> None:
+    lost = {each.element for each in reading.unread}
+    for staff, measures in enumerate(reading.measures):
+        for number in reading.loaded:
+            find_unknown(measures[number - 1], lost, _loser(reading.unread, number, staff))
+    for each in reading.unread:
+        bar = reading.score.bars[each.bar - 1]
+        reading.losses.add(each.what, each.bar)
+        bar.staves[each.staff].unmodelled += (as_unmodelled(each, bar),)
+
+
+def _find_frames(reading: Reading, top: Element) -> None:
+    """What they hold counts for the bar that follows. Titles have been read."""
+    bars, number = reading.score.bars, 1
+    for frame in top:
+        if frame.tag == "Measure":
+            number = min(number + (frame.find("multiMeasureRest") is None), len(bars) + 1)
+            continue
+        bar = bars[min(number, len(bars)) - 1]
+        for child in frame.iter("Text", "Image", "FretDiagram"):
+            words = words_of(child.find("text"))
+            is_title = (number == 1 and frame.tag == "VBox") or words == bar.movement
+            if child.tag != "Text" or (words and not is_title):
+                what = f"the page text {words[:60]!r}" if words else f"{with_article(str(child.tag))} in a frame"
+                reading.unread.append(Unread(what, bar.number, 0, child))
 
 
 def _around(bars: range | None, measures: list[list[Element]]) -> range:
@@ -127,7 +163,7 @@ def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
 
 
 def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: StaffContext) -> list[Timed]:
-    staff_bar, lose = bar.staves[context.staff], partial(reading.losses.add, bar=bar.number)
+    staff_bar, lose = bar.staves[context.staff], _loser(reading.unread, bar.number, context.staff)
     if bar.number not in reading.loaded:
         staff_bar.known = False
         voices = measure.iterchildren("voice") if next(measure.iter(*_SIGN_TAGS), None) is not None else ()
@@ -139,8 +175,10 @@ def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: Staff
         staff_bar.repeats_bar |= saved.repeats_bar and bar.number > 1
         reading.chords |= saved.elements
         others += saved.others
-    if any(map(is_staffs_own, measure.iterfind("voice/TimeSig"))):
-        lose("a staff's own metre")
+    for sign in filter(is_staffs_own, measure.iterfind("voice/TimeSig")):
+        lose("a staff's own metre", sign)
+    if any(item.element.tag == "BarLine" for item in others):
+        check_barlines(measure, bar, lose)
     while staff_bar.voices and not staff_bar.voices[-1]:
         staff_bar.voices.pop()
     if not staff_bar.voices:
@@ -174,9 +212,11 @@ def _read_other(
 ) -> None:
     if item.element.tag in _PASSED_OVER:
         return
+    lose = _loser(reading.unread, bar.number, context.staff)
     if (mark := read_mark(item.element, context)) is None:
-        reading.losses.add(f"a {item.element.tag!s}", bar.number)
+        lose(with_article(str(item.element.tag)), item.element)
         return
+    check_playing(item.element, mark, lose)
     onset, bars = min(max(item.onset, 0), bar.length), reading.score.bars
     # Pitches are read by the bar, so a change within one counts from its start.
     onset = 0 if mark.name == "instrument" else onset
@@ -201,12 +241,26 @@ def _read_spans(reading: Reading, element: Element) -> None:
     for event, chord in reading.chords.items():
         if event.notes and next(chord.iter("Spanner"), None) is not None:
             notes.update(zip(chord.iterchildren("Note"), event.notes, strict=True))
-    reader = SpanReader(score, {chord: event for event, chord in reading.chords.items()}, notes, reading.losses)
+    reader = SpanReader(score, {chord: event for event, chord in reading.chords.items()}, notes, reading.unread)
     for span in find_spans(places):
         start = places[span.start]
         reader.read(span, start, places[span.end], reading.contexts[start.staff][start.bar])
     for part in score.parts:
-        place_lines([end for end in reader.line_ends if end.staff in part.staves], score.bars, part, reading.losses)
+        ends = [end for end in reader.line_ends if end.staff in part.staves]
+        place_lines(ends, score.bars, part, _CrowdedLines(reading, part))
+
+
+class _CrowdedLines(Losses):
+    """Where lines overlap, the model has only some of them, so all that start in that bar count as unread."""
+
+    def __init__(self, reading: Reading, part: Part) -> None:
+        self._reading, self._part = reading, part
+
+    def add(self, what: str, bar: int | None = None) -> None:
+        assert bar
+        for staff in self._part.staves:
+            for body in self._reading.measures[staff][bar - 1].xpath("voice/Spanner[next]/*[1]"):
+                self._reading.unread.append(Unread(what, bar, staff, body))
 
 
 def _work_out(score: Score, part: Part) -> None:

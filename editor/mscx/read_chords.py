@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from scorewright.core.musicxml.losses import Lose
+from scorewright.core.instruments.instrument import Drum
 from scorewright.core.musicxml.markup import VALUE_OF_TYPE
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.model import Event, Grace, Lyric, Note
@@ -11,12 +11,23 @@ from scorewright.core.score.pitch import ACCIDENTALS, parse_pitch
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext, words_of
 from scorewright.editor.mscx.spelling import fifths_to_concert, within, written_pitch
-from scorewright.editor.mscx.walk import GRACE_TAGS, Element, Timed, fields
+from scorewright.editor.mscx.unread import Lose, name_of
+from scorewright.editor.mscx.walk import GRACE_TAGS, TREMOLO_TAGS, Element, Timed, fields
 
-TREMOLO_TAGS = ("Tremolo", "TremoloSingleChord", "TremoloTwoChord")
 STROKES = {"8": 1, "16": 2, "32": 3, "64": 4}
-# Children that are notation of their own. Any other is a setting of the chord or note.
-_UNREAD = ("Symbol", "Image", "Bend", "Text", "TremoloBar", "StretchedBend", "Tapping")
+_MARK_TAGS = frozenset(
+    (
+        "Articulation",
+        "Ornament",
+        "Arpeggio",
+        *TREMOLO_TAGS,
+        "ChordLine",
+        "Fingering",
+        "Symbol",
+        "LaissezVib",
+        "parentheses",
+    )
+)
 _HEADS, _SIGNS = names.inverse(names.NOTEHEADS), names.inverse(names.ACCIDENTALS)
 _ENCLOSURES, _CHORD_LINES = names.inverse(names.ACCIDENTAL_BRACKETS), names.inverse(names.CHORD_LINES)
 _ARPEGGIOS = names.inverse(names.ARPEGGIOS) | {"4": "up", "5": "down"}
@@ -35,13 +46,18 @@ def read_event(item: Timed, context: StaffContext, lose: Lose) -> Event:
             event.notes[-1].staff = 0 if staff == home else staff
         elif child.tag == "Lyrics":
             event.lyrics += tuple(_read_lyric(child))
-        elif len(child):
+        elif child.tag in _MARK_TAGS:
             event.marks += _read_marks(child, context, lose)
     event.marks += _looks(own, event, "" if staff == home else str(staff))
     if "small" in own and event.notes and all(note.findtext("play") == "0" for note in element.iterchildren("Note")):
         event.cue = True
     elif "small" in own and not event.grace:
         event.marks.append(Mark("small"))
+    # A tablature under its staff is silent so that the notes do not sound twice.
+    if not event.cue and not (context.is_tablature and len(context.part.clefs) > 1):
+        for head in element.iterchildren("Note"):
+            if (play := head.find("play")) is not None and play.text == "0":
+                lose("a note that is not played", play)
     return event
 
 
@@ -69,22 +85,31 @@ def _marks_by_symbol(is_old: bool) -> dict[str, tuple[str, ...]]:
 
 
 def _read_marks(element: Element, context: StaffContext, lose: Lose) -> list[Mark]:
+    if (marks := marks_of(element, context)) is None:
+        lose(name_of(element), element)
+    return marks or []
+
+
+def marks_of(element: Element, context: StaffContext) -> list[Mark] | None:
+    """What a child of a chord or a note stands for; None if it is no mark that we have."""
     subtype = element.findtext("subtype", "")
     if element.tag in ("Articulation", "Ornament"):
-        if found := _marks_by_symbol(context.version < 3.02).get(subtype.replace("Below", "Above")):
-            return [Mark(name) for name in found]
-    elif element.tag == "Arpeggio":
-        if subtype in _ARPEGGIOS:
-            return [Mark("arp", _ARPEGGIOS[subtype])]
-    elif element.tag in TREMOLO_TAGS:
-        if subtype[1:] in STROKES:
-            return [Mark("trem", str(STROKES[subtype[1:]]))] * subtype.startswith("r")
-    elif element.tag == "ChordLine":
+        found = _marks_by_symbol(context.version < 3.02).get(subtype.replace("Below", "Above"))
+        return [Mark(name) for name in found] if found else None
+    if element.tag == "Arpeggio" and subtype in _ARPEGGIOS:
+        return [Mark("arp", _ARPEGGIOS[subtype])]
+    if element.tag in TREMOLO_TAGS and subtype[1:] in STROKES:
+        return [Mark("trem", str(STROKES[subtype[1:]]))] if subtype.startswith("r") else []
+    if element.tag == "ChordLine":
         return [Mark(_CHORD_LINES.get(subtype, "fall"))]
-    elif element.tag not in _UNREAD:
-        return []
-    lose(f"the {element.tag!s} {subtype or element.findtext('name', '')}".strip())
-    return []
+    if element.tag == "LaissezVib":
+        return [Mark("lv")]
+    if element.tag == "Fingering":
+        style, text = element.findtext("style"), words_of(element.find("text"))
+        name = next((name for name, styles in names.FINGERINGS.items() if style in styles), "finger")
+        return [Mark(name, text)] if text and text in (MARKS[name].choices or [text]) else None
+    is_symbol = element.tag == "Symbol" and element.findtext("name", "").startswith("noteheadParenthesis")
+    return [Mark("paren")] if is_symbol or (element.tag, element.text) == ("parentheses", "both") else None
 
 
 def _read_lyric(element: Element) -> Iterator[Lyric]:
@@ -97,7 +122,7 @@ def _read_lyric(element: Element) -> Iterator[Lyric]:
 
 def _read_note(element: Element, context: StaffContext, lose: Lose) -> Note:
     own = fields(element)
-    note = _pitch(own, context, lose)
+    note = _drum_note(element, context, lose) if context.part.instrument.kit else _pitch(own, context)
     if len(own) == 2:
         return note
     if (accidental := element.find("Accidental")) is not None and not note.drum:
@@ -105,28 +130,31 @@ def _read_note(element: Element, context: StaffContext, lose: Lose) -> Note:
     if context.is_tablature and "string" in own and "fret" in own and 0 <= int(own["fret"]) <= 36:
         note.marks += [Mark("string", str(int(own["string"]) + 1)), Mark("fret", own["fret"])]
     if (head := own.get("head", "normal")) not in _HEADS:
-        lose(f"the notehead {head}")
+        lose(f"the notehead {head}", element.findall("head")[0])
     elif head != "normal" and not note.drum:
         note.marks.append(Mark("head", _HEADS[head]))
-    note.marks += [Mark("hidden")] * (own.get("visible") == "0") + [Mark("lv")] * ("LaissezVib" in own)
-    for child in element.iterchildren("Fingering", *_UNREAD):
-        if mark := _note_mark(child):
-            note.marks += [mark] * (mark not in note.marks or mark.name == "finger")
-        else:
-            lose(f"the {child.tag!s} {child.findtext('name', '')}".strip())
+    if own.get("visible") == "0":
+        note.marks.append(Mark("hidden"))
+    for child in element.iterchildren(*_MARK_TAGS) if not _MARK_TAGS.isdisjoint(own) else ():
+        note.marks += [m for m in _read_marks(child, context, lose) if m not in note.marks or m.name == "finger"]
     return note
 
 
-def _pitch(own: dict[str, str], context: StaffContext, lose: Lose) -> Note:
-    pitch, kit = int(own["pitch"]), context.part.instrument.kit
-    if kit:
-        if (drum := next((drum for drum in kit if drum.key == pitch), None)) is None:
-            lose(f"the drum {pitch}, which is not in its kit")
-            drum = kit[0]
-        step, _, octave = parse_pitch(drum.position)
-        return Note(
-            step, octave, drum=drum, marks=[Mark("head", drum.head.replace(" ", "-"))] * (drum.head != "normal")
-        )
+def _drum_note(element: Element, context: StaffContext, lose: Lose) -> Note:
+    """A plan names a drum by its position and notehead, which two drums may share."""
+    pitch, kit = element.findall("pitch")[0], context.part.instrument.kit
+    key = int(pitch.text or 0)
+    drum = next((drum for drum in kit if drum.key == key), None) or Drum("", key, kit[0].position, kit[0].head)
+    shown = next(other for other in kit if (other.position, other.head) == (drum.position, drum.head))
+    if shown.key != key:
+        lose(f"the drum {drum.name or key}, shown as {shown.name or shown.key}", pitch)
+    step, _, octave = parse_pitch(drum.position)
+    marks = [] if drum.head == "normal" else [Mark("head", drum.head.replace(" ", "-"))]
+    return Note(step, octave, drum=drum, marks=marks)
+
+
+def _pitch(own: dict[str, str], context: StaffContext) -> Note:
+    pitch = int(own["pitch"])
     concert = int(own.get("tpc", 14 + (7 * pitch + 5) % 12 - 5))
     spelling = int(own["tpc2"]) if "tpc2" in own else within(concert - fifths_to_concert(context.transposition), -8, 40)
     step, alter, octave = written_pitch(pitch, spelling, context.transposition)
@@ -135,16 +163,9 @@ def _pitch(own: dict[str, str], context: StaffContext, lose: Lose) -> Note:
 
 def _read_accidental(element: Element, note: Note, lose: Lose) -> None:
     if (sign := _SIGNS.get(element.findtext("subtype", ""))) is None:
-        lose(f"the {element.findtext('subtype')}")
+        lose(f"the {element.findtext('subtype')}", element)
+        return
+    alter, enclosure = ACCIDENTALS[sign][0], _ENCLOSURES.get(element.findtext("bracket", ""), "")
     # Any other is MuseScore's own doing, and may be out of date until it next lays the score out.
-    elif (alter := ACCIDENTALS[sign][0]) % 1 or (alter == note.alter and element.findtext("role") == "1"):
-        note.accidental, note.alter = sign, alter
-        note.enclosure = _ENCLOSURES.get(element.findtext("bracket", ""), "")
-
-
-def _note_mark(element: Element) -> Mark | None:
-    if element.tag != "Fingering":
-        return Mark("paren") if element.findtext("name", "").startswith("noteheadParenthesis") else None
-    style, text = element.findtext("style"), words_of(element.find("text"))
-    name = next((name for name, styles in names.FINGERINGS.items() if style in styles), "finger")
-    return Mark(name, text) if text and text in (MARKS[name].choices or [text]) else None
+    if alter % 1 or (alter == note.alter and (enclosure or element.findtext("role") == "1")):
+        note.accidental, note.alter, note.enclosure = sign, alter, enclosure

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.jumps import find_jump
 from scorewright.core.score.model import Bar
 from scorewright.core.score.signs import Metre
@@ -10,6 +9,7 @@ from scorewright.editor.bar_numbering import read_numbering
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.read_marks import read_metre
+from scorewright.editor.mscx.unread import Lose
 from scorewright.editor.mscx.walk import Element, is_staffs_own, ticks_of
 
 _OPENING_METRE = "voice/TimeSig[not(preceding-sibling::Chord or preceding-sibling::Rest)]"
@@ -33,12 +33,13 @@ def read_frame(measures: Sequence[Element], number: int, before: Element | None,
     if (repeat := measure.find("endRepeat")) is not None:
         bar.repeat_times = min(max(int(repeat.text or 2), 2), 99)
     elif (barline := last_barline(measure)) is not None:
-        bar.barline = (
-            "none" if barline.findtext("visible") == "0" else _BARLINES.get(barline.findtext("subtype", "normal"), "")
-        )
+        bar.barline = _style_of(barline) or ""
+    elif _is_last(measure):
+        # MuseScore draws it unasked.
+        bar.barline = "final"
     for element in measure.iterchildren("Marker", "Jump"):
         if (word := word_of(element)) is None:
-            lose(f"the {element.tag!s} {words_of(element.find('text'))!r}")
+            lose(f"the {element.tag!s} {words_of(element.find('text'))!r}", element)
         elif word.islower():
             bar.signs += (word,)
         else:
@@ -46,6 +47,27 @@ def read_frame(measures: Sequence[Element], number: int, before: Element | None,
     if before is not None:
         _read_break(bar, measure, before)
     return bar
+
+
+def _is_last(measure: Element) -> bool:
+    return all(later.find("multiMeasureRest") is not None for later in measure.itersiblings("Measure"))
+
+
+def _style_of(barline: Element) -> str | None:
+    return "none" if barline.findtext("visible") == "0" else _BARLINES.get(barline.findtext("subtype", "normal"))
+
+
+def check_barlines(measure: Element, bar: Bar, lose: Lose) -> None:
+    """A bar has one barline, at its end, for all its staves."""
+    last = last_barline(measure)
+    for barline in measure.iterfind("voice/BarLine"):
+        subtype = barline.findtext("subtype", "normal")
+        if "repeat" in subtype:
+            continue
+        if barline is not last:
+            lose("a barline within a bar", barline)
+        elif _style_of(barline) != (bar.barline or "single") and not bar.repeat_times:
+            lose(f"a staff's own barline ({_style_of(barline) or subtype})", barline)
 
 
 def last_barline(measure: Element) -> Element | None:

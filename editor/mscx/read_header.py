@@ -13,6 +13,7 @@ from scorewright.core.score.signs import Clef, parse_clef
 from scorewright.core.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
+from scorewright.editor.mscx.unread import Lose
 from scorewright.editor.mscx.walk import Element
 
 _PROPERTIES = {"workTitle": "title", "composer": "composer", "lyricist": "lyricist", "arranger": "arranger"}
@@ -87,7 +88,7 @@ def _drum(entry: Element, lines: int) -> Drum:
     return Drum(entry.findtext("name", ""), int(entry.get("pitch", 0)), f"{step}{octave}", head)
 
 
-def read_credits(score: Element, losses: Losses) -> dict[str, str]:
+def read_credits(score: Element, lose: Lose) -> dict[str, str]:
     """What is printed outranks the file's properties."""
     stated = {
         _PROPERTIES[name]: tag.text
@@ -103,7 +104,7 @@ def read_credits(score: Element, losses: Losses) -> dict[str, str]:
                 line for line in words.splitlines() if line not in (stated.get("opus"), stated.get("arranger"))
             )
         elif words:
-            losses.add(f"the page text {words[:60]!r}")
+            lose(f"the page text {words[:60]!r}", text)
     return {name: words[:2000] for name, words in (stated | printed).items() if words}
 
 

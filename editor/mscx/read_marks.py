@@ -13,9 +13,11 @@ from scorewright.core.score.tempo import parse_tempo
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext, words_of
 from scorewright.editor.mscx.spelling import fifths_to_concert, step_and_alter, within
+from scorewright.editor.mscx.unread import Lose
 from scorewright.editor.mscx.walk import Element
 
 _FIGURE_SIGNS = names.inverse(names.FIGURE_SIGNS)
+_LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 _WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
 
 
@@ -48,6 +50,19 @@ def read_mark(element: Element, context: StaffContext) -> Mark | None:
         is_plain = name in MARKS and MARKS[name].group == "dynamics" and words in ("", name)
         return with_side(Mark(name) if is_plain else Mark("dyn", words or name), element, "below", context)
     return _words(element, words, context) if tag in _WORD_TAGS and words else None
+
+
+def check_playing(element: Element, mark: Mark, lose: Lose) -> None:
+    """A tempo or a dynamic may have been set to play otherwise than it reads."""
+    if element.tag == "Tempo":
+        with suppress(ValueError):
+            shown = parse_tempo(mark.value).quarters_per_minute or 0
+            for pace in element.iterchildren("tempo"):
+                if abs(shown - 60 * float(pace.text or 0)) > 1:
+                    lose("a tempo that plays at another pace than it shows", pace)
+    for velocity in element.iterchildren("velocity") if mark.name in _LEVELS else ():
+        if velocity.text != str(names.VELOCITIES[mark.name]):
+            lose("a dynamic's own velocity", velocity)
 
 
 def with_side(mark: Mark, element: Element, otherwise: str, context: StaffContext) -> Mark:

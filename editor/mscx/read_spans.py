@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from scorewright.core.musicxml.losses import Losses
 from scorewright.core.musicxml.read_lines import LineEnd
 from scorewright.core.score.jumps import volta_numbers
 from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
@@ -10,6 +9,7 @@ from scorewright.core.score.model import Event, Note, Score
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.read_marks import with_side
 from scorewright.editor.mscx.spanners import Place, Span
+from scorewright.editor.mscx.unread import Unread
 from scorewright.editor.mscx.walk import Element
 
 _SOLID = ("1", "solid")
@@ -21,7 +21,7 @@ class SpanReader:
     # By their `<Chord>`, `<Rest>` and `<Note>` elements.
     events: dict[Element, Event]
     notes: dict[Element, Note]
-    losses: Losses
+    unread: list[Unread]
     line_ends: list[LineEnd] = field(default_factory=list)
     count: int = 0
 
@@ -31,7 +31,9 @@ class SpanReader:
         if body is None or not self._read(
             span, body, start, end if span.kind == "Slur" else closed_end(self.score, end), context
         ):
-            self.losses.add(f"a {span.kind}", start.bar + 1)
+            self.unread.append(
+                Unread(f"a {span.kind}", start.bar + 1, start.staff, span.start if body is None else body)
+            )
 
     def _read(self, span: Span, body: Element, start: Place, end: Place, context: StaffContext) -> bool:
         owners = span.start.getparent(), span.end.getparent()
@@ -48,6 +50,8 @@ class SpanReader:
             return bool(first and last)
         if span.kind in ("Tie", "Glissando"):
             return self._join_notes(span, body)
+        if span.holder:
+            return False
         if span.kind == "Volta":
             for bar in self.score.bars[start.bar : end.bar + 1]:
                 bar.volta = ",".join(map(str, volta_numbers(body.findtext("endings", "")) or [1]))

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from scorewright.core.musicxml.losses import Lose
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Bar, Event, Tuplet
 from scorewright.core.score.time import beam_count
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.auto_beams import is_automatic, saved_beams
 from scorewright.editor.mscx.context import StaffContext
-from scorewright.editor.mscx.read_chords import STROKES, TREMOLO_TAGS, read_event
-from scorewright.editor.mscx.walk import TIMED_TAGS, Element, Timed, timed
+from scorewright.editor.mscx.read_chords import STROKES, read_event
+from scorewright.editor.mscx.unread import Lose
+from scorewright.editor.mscx.walk import TIMED_TAGS, TREMOLO_TAGS, Element, Timed, timed
 
 _FERMATAS = names.inverse(names.FERMATAS)
 
@@ -44,6 +44,8 @@ def read_voice(voice: Element, bar: Bar, context: StaffContext, lose: Lose) -> S
                 graces = []
         elif element.tag in TIMED_TAGS:
             saved.repeats_bar = True
+            if element.findtext("subtype", "1") != "1":
+                lose("a repeat of several bars, shown as a repeat of one", element)
         elif element.tag != "Beam":
             saved.others.append(item)
     _pair_tremolos(saved)
@@ -91,19 +93,26 @@ def _pair_tremolos(saved: SavedVoice) -> None:
 
 
 def _attach(item: Timed, events: list[Event]) -> bool:
+    if owner := owner_of(item, events):
+        owner.marks.append(mark_beside(item.element))
+    return owner is not None
+
+
+def owner_of(item: Timed, events: list[Event]) -> Event | None:
     """A fermata is saved before its note and a breath after; here both are the note's own."""
     if item.element.tag == "Fermata":
-        symbol = item.element.findtext("subtype", "")
-        mark = Mark("fermata", _FERMATAS.get(symbol[:-5], ""), "below" if symbol.endswith("Below") else "")
-        owners = (event for event in events if event.onset == item.onset and not event.grace)
-    elif item.element.tag == "Breath":
-        mark = Mark("caesura" if item.element.findtext("symbol", "").startswith("caesura") else "breath")
-        owners = (event for event in events if event.end == item.onset and not event.grace)
-    else:
-        return False
-    if owner := next(owners, None):
-        owner.marks.append(mark)
-    return owner is not None
+        return next((event for event in events if event.onset == item.onset and not event.grace), None)
+    if item.element.tag == "Breath":
+        return next((event for event in events if event.end == item.onset and not event.grace), None)
+    return None
+
+
+def mark_beside(element: Element) -> Mark:
+    """Of a `<Fermata>` or a `<Breath>`."""
+    if element.tag == "Breath":
+        return Mark("caesura" if element.findtext("symbol", "").startswith("caesura") else "breath")
+    symbol = element.findtext("subtype", "")
+    return Mark("fermata", _FERMATAS.get(symbol[:-5], ""), "below" if symbol.endswith("Below") else "")
 
 
 def _read_beams(saved: SavedVoice, bar: Bar) -> None:

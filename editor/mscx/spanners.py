@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from scorewright.core.score.time import Ticks, format_wholes
 from scorewright.editor.mscx.walk import (
@@ -18,7 +19,9 @@ from scorewright.editor.mscx.walk import (
     timed,
 )
 
-ON_CHORDS, ON_NOTES = ("Slur",), ("Tie", "Glissando", "GuitarBend")
+# What a spanner hangs on; a line stands at a time, and hangs on nothing.
+Holder = Literal["chord", "note", ""]
+_HOLDERS: dict[object, Holder] = {"Chord": "chord", "Rest": "chord", "Note": "note"}
 
 
 class Place(NamedTuple):
@@ -33,9 +36,14 @@ class Place(NamedTuple):
     grace: int = -1
 
 
-class Span(NamedTuple):
+@dataclass(frozen=True)
+class Span:
     start: Element
     end: Element
+    holder: Holder = ""
+
+    def __iter__(self) -> Iterator[Element]:
+        return iter((self.start, self.end))
 
     @property
     def kind(self) -> str:
@@ -94,7 +102,11 @@ def find_spans(places: dict[Element, Place]) -> list[Span]:
         (spanner, ends.get((spanner.get("type"), place, _other_end(spanner, "next", place))))
         for spanner, place in places.items()
     )
-    return [Span(spanner, matches.pop(0)) for spanner, matches in found if matches]
+    return [Span(spanner, matches.pop(0), _holder_of(spanner)) for spanner, matches in found if matches]
+
+
+def _holder_of(spanner: Element) -> Holder:
+    return _HOLDERS.get(next(spanner.iterancestors()).tag, "")
 
 
 def join(span: Span, start: Place, end: Place) -> None:
@@ -120,20 +132,20 @@ def attach(span: Span, ends: tuple[Place, Place], present: Container[Element], m
     for spanner, place in zip(span, ends, strict=True):
         if spanner in present:
             placed.append(place)
-        elif span.kind not in (*ON_CHORDS, *ON_NOTES):
+        elif not span.holder:
             insert_at(measures[place.staff][place.bar], place.time, spanner)
             placed.append(place._replace(voice=0))
-        elif (owner := _owner(place, span.kind, measures)) is not None:
+        elif (owner := _owner(place, span.holder, measures)) is not None:
             owner.insert(0, spanner)
             placed.append(place)
-    if len(placed) == len(span):
+    if len(placed) == len(ends):
         join(span, *placed)
     else:
         remove(span.start)
         remove(span.end)
 
 
-def _owner(place: Place, kind: str, measures: list[list[Element]]) -> Element | None:
+def _owner(place: Place, holder: Holder, measures: list[list[Element]]) -> Element | None:
     voices = measures[place.staff][place.bar].findall("voice")[place.voice : place.voice + 1]
     # The grace notes, and then their main note.
     there = [
@@ -144,7 +156,7 @@ def _owner(place: Place, kind: str, measures: list[list[Element]]) -> Element | 
     ]
     if not there or place.grace >= len(there) - 1:
         return None
-    if kind in ON_CHORDS:
+    if holder == "chord":
         return there[place.grace]
     notes = sorted(there[place.grace].iterchildren("Note"), key=lambda note: int(note.findtext("pitch") or 0))
     return notes[place.note] if place.note < len(notes) else None
@@ -178,9 +190,9 @@ def _rejoin(score: Element, spans: list[Span], old: dict[Element, Place], old_me
 
 
 def _still_holds(span: Span, start: Place, end: Place, bars_before: int) -> bool:
-    if span.kind in ("Tie", "Glissando"):
+    if span.holder == "note":
         return 0 <= end.bar - start.bar <= max(bars_before, 1)
-    return (start.bar, start.time) < (end.bar, end.time) or (span.kind == "Slur" and start.grace != end.grace)
+    return (start.bar, start.time) < (end.bar, end.time) or (span.holder == "chord" and start.grace != end.grace)
 
 
 def _shorten(
@@ -193,9 +205,9 @@ def _shorten(
     """Says whether an end was moved. `measures` are the staff's as they were, and `numbers` where they are now."""
     first, last = old[span.start], old[span.end]
     # A line that ends with a bar has its end at the start of the next, which it does not cover.
-    ends_at_barline = span.kind != "Slur" and not last.time
+    ends_at_barline = not span.holder and not last.time
     covered = [measure for measure in measures[first.bar : last.bar + (not ends_at_barline)] if measure in numbers]
-    if span.kind in ("Tie", "Glissando") or not covered:
+    if span.holder == "note" or not covered:
         return False
     end = places.get(span.end)
     was_parted = (
@@ -212,7 +224,7 @@ def _shorten(
         items = [item for item in timed(measure.findall("voice")[0]) if item.length]
         chords = [item.element for item in items if item.element.tag == "Chord" and not is_grace(item.element)]
         remove(spanner)
-        if span.kind != "Slur":
+        if not span.holder:
             insert_at(measure, items[-1].onset + items[-1].length if side and items else 0, spanner)
         elif chords:
             chords[side].insert(0, spanner)

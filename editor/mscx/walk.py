@@ -21,6 +21,8 @@ GRACE_TAGS = (
     "grace16after",
     "grace32after",
 )
+TREMOLO_TAGS = ("Tremolo", "TremoloSingleChord", "TremoloTwoChord")
+IDENTITY_TAGS = ("eid", "linked", "linkedMain", "linkedTo")
 TIMED_TAGS = ("Chord", "Rest", "RepeatMeasure", "MeasureRepeat")
 
 
@@ -46,6 +48,11 @@ def add(parent: Element, tag: str, text: object = None, at: int | None = None) -
 def remove(element: Element) -> None:
     if (parent := element.getparent()) is not None:
         parent.remove(element)
+
+
+def after_identity(element: Element) -> int:
+    """The index past the children that identify it, which come first."""
+    return next((n for n, child in enumerate(element) if child.tag not in IDENTITY_TAGS), len(element))
 
 
 def fields(element: Element) -> dict[str, str]:

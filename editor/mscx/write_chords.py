@@ -80,7 +80,7 @@ def _fill_chord(
         if mark.name in context.articulations and not (mark.name == "trill" and Mark("trill-line") in marks):
             add(articulation := add(element, "Articulation"), "subtype", context.articulations[mark.name][0])
             set_side(articulation, mark.side, context.version)
-    element.extend(_note(note, event, context, note in courtesies) for note in by_pitch(event))
+    element.extend(write_note(note, event, context, note in courtesies) for note in by_pitch(event))
     for mark in marks:
         if mark.name == "arp":
             add(add(element, "Arpeggio"), "subtype", names.ARPEGGIOS[mark.value])
@@ -139,7 +139,7 @@ def set_syllables(text: Element, syllables: Sequence[str]) -> None:
         add(text, "sym", "lyricsElision").tail = syllable
 
 
-def _note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) -> Element:
+def write_note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) -> Element:
     element = etree.Element("Note")
     marks = [*note.marks, *event.marks]
     if Mark("hidden") in marks or Mark("head", "none") in marks:

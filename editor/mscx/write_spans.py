@@ -9,7 +9,7 @@ from scorewright.core.score.marks import LINE_ENDS, MARKS, Mark
 from scorewright.core.score.model import Event, Note, Part, Score
 from scorewright.core.score.spans import SLUR_STARTS, direction_order
 from scorewright.editor.mscx.context import StaffContext
-from scorewright.editor.mscx.spanners import Place, Span
+from scorewright.editor.mscx.spanners import Holder, Place, Span
 from scorewright.editor.mscx.walk import add
 from scorewright.editor.mscx.write_chords import by_pitch
 from scorewright.editor.mscx.write_marks import write_line
@@ -17,6 +17,7 @@ from scorewright.editor.mscx.write_voices import grace_numbers
 
 _KINDS = {"slur": "Slur", "dashed-slur": "Slur", "tie": "Tie", "gliss": "Glissando", "slide": "Glissando"}
 _KINDS |= {"trill-line": "Trill", "volta": "Volta"}
+_HOLDERS: dict[str, Holder] = {"Slur": "chord", "Tie": "note", "Glissando": "note"}
 
 
 class Wanted(NamedTuple):
@@ -138,6 +139,7 @@ def new_span(wanted: Wanted, context: StaffContext) -> Span:
     }
     for tag, value in settings.get(mark.name, {}).items():
         add(body, tag, value)
-    span = Span(*(etree.Element("Spanner", type=str(body.tag)) for _ in range(2)))
+    start, end = (etree.Element("Spanner", type=str(body.tag)) for _ in range(2))
+    span = Span(start, end, _HOLDERS.get(str(body.tag), ""))
     span.start.append(body)
     return span

@@ -1,58 +1,62 @@
 """A voice's events as the children of a `<voice>`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.musicxml.markup import NOTE_TYPES
-from scorewright.core.score.beams import default_beams
-from scorewright.core.score.marks import Mark, find_mark
-from scorewright.core.score.model import Bar, Event, Score, Tuplet
+from scorewright.core.score.marks import Mark
+from scorewright.core.score.model import Event, Score, Tuplet
 from scorewright.core.score.time import VALUES, Ticks, beam_count
-from scorewright.core.score.tuplets import complete_tuplets, counted_length, spacers
+from scorewright.core.score.tuplets import counted_length, spacers
 from scorewright.editor.mscx import names
-from scorewright.editor.mscx.auto_beams import is_automatic
-from scorewright.editor.mscx.context import StaffContext
-from scorewright.editor.mscx.walk import Element, add, remove, step
-from scorewright.editor.mscx.write_chords import Syllable, add_tremolo
+from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscx.write_chords import Syllable
 
 
-def write_voice(
-    events: list[Event], is_first: bool, bar: Bar, context: StaffContext, element_of: Callable[[Event], Element]
-) -> Element:
-    """The first voice of a staff may have no gaps, so it gets hidden rests; in the others, a gap is a step."""
-    voice = etree.Element("voice")
-    events = list(events)
-    complete_tuplets(events, bar.length)
-    events = _without_gaps(events, bar.length) if is_first else events
+class Item(NamedTuple):
+    """A child of a voice, with the time at which it stands and the time that it takes."""
+
+    element: Element
+    onset: Ticks
+    length: Ticks = 0
+
+
+class Pieces(NamedTuple):
+    """The elements of one event."""
+
+    chord: Element
+    fermatas: list[Element]
+    breaths: list[Element]
+    # The settings of a beam that starts here.
+    beams: list[Element]
+
+
+def voice_items(
+    events: list[Event], pieces: dict[Event, Pieces], element_of: Callable[[Tuplet, list[Event]], Element]
+) -> Iterator[Item]:
+    """In the order that MuseScore saves them. The end of a tuplet has the onset of its last note."""
     main = [event for event in events if not event.grace]
-    beams = default_beams(main, [event.beam for event in main], bar, manual=False)
-    # Left to MuseScore where it would do the same, since its own beams follow later edits.
-    is_left = not any(event.beam for event in main) and is_automatic(main, bar)
-    now = 0
     for n, (event, graces) in enumerate(zip(main, _graces_of(events), strict=True)):
-        if event.onset != now:
-            voice.append(step(event.onset - now))
         earlier, later = (main[other].tuplets if 0 <= other < len(main) else () for other in (n - 1, n + 1))
-        voice.extend(_fermata(mark) for mark in event.marks if mark.name == "fermata")
-        voice.extend(tuplet_element(t, main) for t in event.tuplets if not t.strokes and t not in earlier)
-        voice.extend(_stemmed(element_of(grace), grace) for grace in graces)
-        voice.append(element := _stemmed(element_of(event), event))
-        set_beam(element, event, "" if is_left else beams[n])
-        for tuplet in event.tuplets:
-            if tuplet.strokes and tuplet in later:
-                _set_tremolo(element, tuplet, context)
-            elif not tuplet.strokes and tuplet not in later:
-                add(voice, "endTuplet")
-        for mark in (mark for mark in event.marks if mark.name in names.BREATHS):
-            add(add(voice, "Breath"), "symbol", names.BREATHS[mark.name])
-        now = event.end
-    return voice
+        tuplets, own = [tuplet for tuplet in event.tuplets if not tuplet.strokes], pieces[event]
+        leading = [
+            *own.fermatas,
+            *(element_of(tuplet, main) for tuplet in tuplets if tuplet not in earlier),
+            *(element for grace in graces for element in (*pieces[grace].beams, pieces[grace].chord)),
+            *own.beams,
+        ]
+        yield from (Item(element, event.onset) for element in leading)
+        yield Item(own.chord, event.onset, event.length)
+        yield from (Item(etree.Element("endTuplet"), event.onset) for tuplet in tuplets if tuplet not in later)
+        yield from (Item(breath, event.end) for breath in own.breaths)
 
 
-def _without_gaps(events: list[Event], length: Ticks) -> list[Event]:
+def without_gaps(events: list[Event], length: Ticks) -> list[Event]:
+    """The first voice of a staff may have no gaps, so it gets hidden rests."""
     if not events:
         return [Event(0, length, "", marks=[Mark("hidden")])]
     filled, now = [], 0
@@ -93,19 +97,15 @@ def grace_numbers(events: list[Event]) -> dict[Event, tuple[Ticks, int]]:
     }
 
 
-def _fermata(mark: Mark) -> Element:
+def write_beside(mark: Mark) -> Element:
+    """A fermata, a breath or a caesura."""
+    if mark.name in names.BREATHS:
+        add(element := etree.Element("Breath"), "symbol", names.BREATHS[mark.name])
+        return element
     element = etree.Element("Fermata")
     add(element, "subtype", names.FERMATAS[mark.value] + ("Below" if mark.side == "below" else "Above"))
     if mark.side == "below":
         add(element, "placement", "below")
-    return element
-
-
-def _stemmed(element: Element, event: Event) -> Element:
-    if event.notes and (stem := find_mark(event.marks, "stem")):
-        for old in element.xpath("noStem | StemDirection"):
-            remove(old)
-        add(element, *(("noStem", 1) if stem.value == "none" else ("StemDirection", stem.value)))
     return element
 
 
@@ -114,11 +114,6 @@ def set_beam(element: Element, event: Event, beam: str) -> None:
         remove(old)
     if beam and beam_count(event.value) and (event.notes or beam != "none"):
         add(element, "BeamMode", names.BEAM_MODES[beam], at=0)
-
-
-def _set_tremolo(chord: Element, tuplet: Tuplet, context: StaffContext) -> None:
-    if not chord.xpath("*[starts-with(name(), 'Tremolo')]"):
-        add_tremolo(chord, f"c{4 << min(tuplet.strokes, 4)}", context)
 
 
 def tuplet_base(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:

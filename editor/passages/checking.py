@@ -13,8 +13,10 @@ from scorewright.core.score.excerpt import opening_sign
 from scorewright.core.score.model import Bar, Score
 from scorewright.core.score.signs import parse_metre
 from scorewright.core.score.time import format_wholes
+from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.passages.placing import PlacedPassage
 from scorewright.editor.passages.reading import LAYOUT_FIELDS, parts_at, plain_text
+from scorewright.editor.passages.sources import read_sources
 
 
 @dataclass
@@ -31,30 +33,53 @@ class Checked:
         return self.excerpt.bars[number - self.first + 1]
 
 
-def check_passage(passage: PlacedPassage, score: Score, name: str) -> Checked:
+def check_passage(passage: PlacedPassage, document: ScoreDocument, name: str) -> Checked:
     """Raises PlanError with every error, by the score's bar numbers."""
-    entries, first, last = passage.entries, passage.bars[0], passage.bars[-1]
-    shift = first - 2
-    problems = [problem for number, entry in entries.items() for problem in _misfits(entry, score.bars[number - 1])]
+    checked, errors = compile_passage(passage, document, name)
+    if errors:
+        raise PlanError(
+            f"{name}: the passage has errors, so nothing was changed; mend what is listed", describe(errors)
+        )
+    return checked
 
-    bars = [_bar_before(score, first, entries[first], passage.in_force)]
+
+def compile_passage(passage: PlacedPassage, document: ScoreDocument, name: str) -> tuple[Checked, list[Finding]]:
+    """With its errors. The plan that is compiled has the bars that it copies, the bar before it, and then its own."""
+    score, entries, first, last = document.score, passage.entries, passage.bars[0], passage.bars[-1]
+    problems = [problem for number, entry in entries.items() for problem in _misfits(entry, score.bars[number - 1])]
+    sources = read_sources(entries, document)
+    start = len(sources.bars) + 2
+    shift = first - start
     given = renumbered(entries, lambda number: number - shift)
-    for number, bar in enumerate(score.bars[first - 1 : last], 2):
+    sources.point_at(given, shift, score.staff_ids)
+
+    bars = [*sources.bars, _bar_before(score, first, entries, passage.in_force) | {"bar": start - 1}]
+    for number, bar in enumerate(score.bars[first - 1 : last], start):
         fields = {key: value for key, value in given.get(number, {}).items() if key not in LAYOUT_FIELDS}
         if passage.in_force is None and isinstance(own := fields.get("key", {}), dict) and "*" not in own:
             fields["key"] = _keys_of(score, bar, unless=own) | own
         length = "pickup " * bar.pickup + format_wholes(bar.length)
         bars.append(fields | {"bar": number, "time": str(bar.metre), "length": length, "partial": True})
     plan, malformed = plan_from_document({"bars": bars}, name)
-    compiled = compile_plan(plan, parts=parts_at(score, first))
-    found = (p for p in (*malformed, *compiled.problems) if p.severity == "error" or (p.staff_id and p.bar != 1))
-    problems += [replace(problem, bar=problem.bar and max(problem.bar + shift, first)) for problem in found]
-    if errors := [problem for problem in problems if problem.severity == "error"]:
-        raise PlanError(
-            f"{name}: the passage has errors, so nothing was changed; mend what is listed", describe(errors)
-        )
+    in_score = [*sources.numbers, max(first - 1, 1), *passage.bars]
+    compiled = compile_plan(
+        plan,
+        parts=parts_at(score, first),
+        transposition_at=lambda number, staff: document.transposition_at(in_score[number - 1], staff),
+    )
+    excerpt = replace(
+        compiled.score, bars=[replace(b, number=n) for n, b in enumerate(compiled.score.bars[start - 2 :], 1)]
+    )
+    found = (
+        p
+        for p in (*malformed, *compiled.problems)
+        if p.severity == "error" or (p.staff_id and (p.bar or start) >= start)
+    )
+    problems += [replace(p, bar=p.bar and (first if p.bar == start - 1 else in_score[p.bar - 1])) for p in found]
+    errors = [problem for problem in problems if problem.severity == "error"]
     # Whether a tie finds its note can be told only in the score.
-    return Checked(compiled.score, first, entries, [p for p in problems if not p.message.startswith("the tied")])
+    warnings = [p for p in problems if p.severity != "error" and not p.detail.startswith("the tied")]
+    return Checked(excerpt, first, entries, warnings), errors
 
 
 def _misfits(entry: dict[str, Any], bar: Bar) -> list[Finding]:
@@ -81,8 +106,9 @@ def _keys_of(score: Score, bar: Bar, unless: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _bar_before(score: Score, first: int, entry: dict[str, Any], in_force: Any) -> dict[str, Any]:
+def _bar_before(score: Score, first: int, entries: dict[int, dict[str, Any]], in_force: Any) -> dict[str, Any]:
     """It brings in the key that the passage was read in, and the notes for a bar repeat to copy."""
+    entry = entries[first]
     before, ids = score.bars[max(first - 2, 0)], score.staff_ids
     keys: dict[str, Any] = {staff_id: opening_sign(score, staff, "key", first) for staff, staff_id in enumerate(ids)}
     stated = in_force.get("key") if isinstance(in_force, dict) else None
@@ -90,9 +116,9 @@ def _bar_before(score: Score, first: int, entry: dict[str, Any], in_force: Any) 
         keys |= (
             {i: key for i, key in stated.items() if i in keys}
             if isinstance(stated, dict)
-            else {i: stated for i in ids if i in entry}
+            else {i: stated for i in ids if any(i in each for each in entries.values())}
         )
-    fields = {"bar": 1, "time": str(before.metre), "length": format_wholes(before.length), "key": keys}
+    fields = {"time": str(before.metre), "length": format_wholes(before.length), "key": keys}
     repeating = [
         staff for staff, staff_id in enumerate(ids) if first > 1 and BAR_REPEAT in str(entry.get(staff_id))[:4]
     ]

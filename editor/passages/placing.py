@@ -1,23 +1,17 @@
-"""From a passage as it is typed to one entry a bar, numbered as in the score, with its copies from there read in."""
+"""From a passage as it is typed to one entry a bar, numbered as in the score."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from scorewright.core.errors import InputError, PlanError
 from scorewright.core.findings import Finding, describe
-from scorewright.core.plan.passages import REFERENCE, staff_numbers
 from scorewright.core.plan.patching import spread_entry
 from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.renumbering import renumbered
-from scorewright.core.plan.schema import PlanBar
-from scorewright.core.plan.staff_bars import strip_copy
-from scorewright.core.score.model import Score
 from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.mscx.walk import Element
-from scorewright.editor.passages.reading import FORMAT, VERSION, read_passage
+from scorewright.editor.passages.reading import FORMAT, VERSION
 
-_KEY = re.compile(r"(?<!\S)!key(?::\S+|'.*?')")
 _FIELDS = ("format", "version", "in_force", "not_read", "crossing", "bars")
 
 
@@ -40,7 +34,7 @@ def place_passage(passage: dict[str, Any], at: int | None, root: Element, name: 
     if placed.bars[0] < 1 or placed.bars[-1] > count:
         wanted = f"{placed.bars[0]}-{placed.bars[-1]}"
         raise PlanError(f"{name}: has bars 1-{count}, and the passage needs {wanted}; add bars with `edit`")
-    _read_copies(placed.entries, root, count, name)
+    _spread_same_as(placed.entries, root, name)
     return placed
 
 
@@ -77,48 +71,9 @@ def _numbered(bars: list[dict[str, Any]], at: int | None, count: int, name: str)
     return entries
 
 
-def _read_copies(entries: dict[int, dict[str, Any]], root: Element, count: int, name: str) -> None:
-    """Replace each reference to what the passage does not have with the score's text."""
-    wanted: dict[bool, list[tuple[dict[str, Any], str, int, str]]] = {False: [], True: []}
-    copies_bars = any("same_as" in entry for entry in entries.values())
-    staff_ids = read_mscx(root, name, range(1, 2)).score.staff_ids if copies_bars else []
-    for number, entry in entries.items():
-        if type(source := entry.get("same_as")) is int:
-            entry.update({staff_id: entry.get(staff_id, f"={source}") for staff_id in staff_ids} | {"same_as": None})
-        for staff_id, value in entry.items():
-            first = value[0] if isinstance(value, list) and value else value
-            if (
-                staff_id not in PlanBar.model_fields
-                and isinstance(first, str)
-                and (found := REFERENCE.fullmatch(first.strip()))
-            ):
-                bar, staff = int(found["bar"] or number), found["staff"] or staff_id
-                if not 1 <= bar <= count:
-                    raise PlanError(f"{name}: bar {number} copies bar {bar}, and the score has 1-{count}")
-                if staff not in entries.get(bar, ()):
-                    wanted[bool(found["notes"])].append((entry, staff_id, bar, staff))
-    for notes_only, copies in wanted.items():
-        if copies:
-            bars = range(min(copy[2] for copy in copies), max(copy[2] for copy in copies) + 1)
-            _fill(copies, read_mscx(root, name, bars).score, bars, notes_only, name)
-
-
-def _fill(
-    copies: list[tuple[dict[str, Any], str, int, str]], score: Score, bars: range, notes_only: bool, name: str
-) -> None:
-    ids, numbers = score.staff_ids, staff_numbers(score.parts)
-    for *_, staff in copies:
-        if staff not in numbers:
-            raise PlanError(f"{name}: there is no staff {staff!r} to copy; {suggest(staff, ids)}")
-    for number in bars:
-        for staff_bar in score.bars[number - 1].staves:
-            staff_bar.repeats_bar = False
-            signs = [direction for direction in staff_bar.directions if direction.mark.name == "key"]
-            strip_copy(staff_bar.directions, (event for events in staff_bar.voices for event in events), notes_only)
-            # They decide which accidentals are printed, and leave the text afterwards.
-            staff_bar.directions[:0] = signs
-    texts = read_passage(score, bars, sorted({numbers[staff] for *_, staff in copies}))["bars"]
-    for entry, staff_id, bar, staff in copies:
-        voices, own = texts[bar - bars[0]][ids[numbers[staff]]], entry[staff_id]
-        copied = [_KEY.sub("", text) for text in ([voices] if isinstance(voices, str) else voices)]
-        entry[staff_id] = copied + (own[1:] if isinstance(own, list) else [])
+def _spread_same_as(entries: dict[int, dict[str, Any]], root: Element, name: str) -> None:
+    copying = [entry for entry in entries.values() if type(entry.get("same_as")) is int]
+    staff_ids = read_mscx(root, name, range(1, 2)).score.staff_ids if copying else []
+    for entry in copying:
+        source = entry.pop("same_as")
+        entry.update({staff_id: entry.get(staff_id, f"={source}") for staff_id in staff_ids})

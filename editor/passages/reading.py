@@ -4,15 +4,17 @@ from dataclasses import replace
 from typing import Any
 
 from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.musicxml.losses import Losses
 from scorewright.core.plan.from_score import frame_fields, staff_text
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.score.defaults import drop_defaults
-from scorewright.core.score.excerpt import crossing_lines, crossing_slurs, opening_sign
+from scorewright.core.score.excerpt import StaffBarPlace, crossing_lines, crossing_slurs, opening_sign
 from scorewright.core.score.marks import LINE_ENDS, Mark
 from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
 from scorewright.core.score.signs import parse_clef
 from scorewright.core.score.spans import mark_octave_shifts, unlabel_slurs
 from scorewright.core.score.time import format_beat
+from scorewright.editor.mscx.unread import Unread
 
 FORMAT = "scorewright-passage"
 VERSION = 1
@@ -22,7 +24,12 @@ LAYOUT_FIELDS = ("starts", "movement", "multirest")
 
 def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, Any]:
     """Takes `score` apart as it goes. Slurs and lines that cross an edge are left out; writing back keeps them."""
-    ids = score.staff_ids
+    return read_places(score, numbers, {(number, staff) for number in numbers for staff in staves})
+
+
+def read_places(score: Score, numbers: range, inside: set[StaffBarPlace]) -> dict[str, Any]:
+    """As `read_passage`, with any choice of staves in each bar."""
+    ids, staves = score.staff_ids, sorted({staff for _, staff in inside})
     signs = {
         name: {ids[staff]: opening_sign(score, staff, name, numbers[0]) for staff in staves} for name in ("key", "clef")
     }
@@ -30,10 +37,10 @@ def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, A
         {key: value for key, value in frame_fields(score, score.bars[n - 1]).items() if key not in LAYOUT_FIELDS}
         for n in numbers
     ]
-    excerpt = _cut(score, numbers, staves)
+    excerpt = _cut(score, numbers, inside)
     bars = [
-        frame | {ids[staff]: staff_text(excerpt, bar, staff) for staff in staves}
-        for frame, bar in zip(frames, excerpt.bars[1:], strict=True)
+        frame | {ids[staff]: staff_text(excerpt, bar, staff) for staff in staves if (number, staff) in inside}
+        for number, frame, bar in zip(numbers, frames, excerpt.bars[1:], strict=True)
     ]
     keys = {staff_id: int(key) if key.lstrip("-").isdecimal() else key for staff_id, key in signs["key"].items()}
     key = next(iter(keys.values())) if len(set(keys.values())) == 1 else keys
@@ -60,6 +67,14 @@ def describe_crossings(score: Score, numbers: range, staves: list[int]) -> list[
     ]
 
 
+def describe_unread(unread: list[Unread], numbers: range, staves: list[int]) -> list[str]:
+    losses = Losses()
+    for each in unread:
+        if each.bar in numbers and each.staff in staves:
+            losses.add(each.what, each.bar)
+    return losses.lines()
+
+
 def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
     """Only the notes, for a bar repeat to copy."""
     voices = [
@@ -77,9 +92,9 @@ def parts_at(score: Score, number: int) -> list[Part]:
     ]
 
 
-def _cut(score: Score, numbers: range, staves: list[int]) -> Score:
+def _cut(score: Score, numbers: range, inside: set[StaffBarPlace]) -> Score:
     """Its first bar is an extra one, which only holds the keys."""
-    inside = {(number, staff) for number in numbers for staff in staves}
+    staves = {staff for _, staff in inside}
     keys = [opening_sign(score, staff, "key", numbers[0]) for staff in range(score.staff_count)]
     opening = replace(
         score.bars[numbers[0] - 1],
@@ -87,7 +102,7 @@ def _cut(score: Score, numbers: range, staves: list[int]) -> Score:
         staves=[StaffBar(directions=[Direction(0, Mark("key", key))]) for key in keys],
     )
     excerpt = Score(parts_at(score, numbers[0]), [opening])
-    chosen = [part for part in score.parts if set(part.staves) & set(staves)]
+    chosen = [part for part in score.parts if staves.intersection(part.staves)]
     for part in chosen:
         drop_needed_accidentals(score, part)
         for (placed, mark), _ in list(crossing_slurs(score, part, inside)):
@@ -97,13 +112,17 @@ def _cut(score: Score, numbers: range, staves: list[int]) -> Score:
                 score.bars[number - 1].staves[staff].directions.remove(direction)
     for number in numbers:
         row = [
-            staff_bar if staff in staves else StaffBar()
+            staff_bar if (number, staff) in inside else _only_keys(staff_bar)
             for staff, staff_bar in enumerate(score.bars[number - 1].staves)
         ]
         excerpt.bars.append(replace(score.bars[number - 1], number=len(excerpt.bars) + 1, staves=row))
     for part in excerpt.parts:
         _stand_alone(excerpt, part)
     return excerpt
+
+
+def _only_keys(staff_bar: StaffBar) -> StaffBar:
+    return StaffBar(directions=[direction for direction in staff_bar.directions if direction.mark.name == "key"])
 
 
 def _stand_alone(excerpt: Score, part: Part) -> None:

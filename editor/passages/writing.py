@@ -6,10 +6,9 @@ from dataclasses import replace
 from scorewright.core.findings import Finding
 from scorewright.core.plan.checks import broken_roadmap
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
-from scorewright.core.score.beams import default_beams
 from scorewright.core.score.excerpt import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
-from scorewright.core.score.marks import MARKS, Mark, find_mark
-from scorewright.core.score.model import Bar, Direction, Event, Part, Score, StaffBar
+from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.score.model import Direction, Part, Score, StaffBar
 from scorewright.core.score.signs import parse_clef, parse_key
 from scorewright.core.score.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.ties import check_ties, link_ties
@@ -67,7 +66,7 @@ def _put_part(
         for staff in part.staves:
             bar, new = score.bars[number - 1], checked.bar(number).staves[staff]
             bar.staves[staff] = (
-                _replacing(bar.staves[staff], new, bar, number == numbers[0])
+                _replacing(bar.staves[staff], new, number == numbers[0])
                 if new.known
                 else _with_fields(bar.staves[staff], new)
             )
@@ -92,7 +91,7 @@ def _put_part(
         add_needed_accidentals(score, part)
 
 
-def _replacing(old: StaffBar, new: StaffBar, bar: Bar, is_first: bool) -> StaffBar:
+def _replacing(old: StaffBar, new: StaffBar, is_first: bool) -> StaffBar:
     # A new key or instrument, and the opening clef, belong to the place unless the passage has its own.
     standing = ({"key", "clef"} if is_first else {"key"}).union({"instrument"}) - {
         mark.name for onset, mark in new.directions if not onset
@@ -103,29 +102,7 @@ def _replacing(old: StaffBar, new: StaffBar, bar: Bar, is_first: bool) -> StaffB
             event.marks = [
                 m._replace(value=f"new {m.value}") if MARKS[m.name].tag == "slur" else m for m in event.marks
             ]
-    for old_events, events in zip(old.voices, new.voices, strict=False):
-        _keep_looks(old_events, events, bar)
     return new
-
-
-def _keep_looks(old: list[Event], new: list[Event], bar: Bar) -> None:
-    """A passage says nothing of stems and beams that look usual, though the file may state them."""
-
-    def shape(events: list[Event]) -> list[object]:
-        beams = default_beams(events, [event.beam for event in events], bar, manual=False)
-        return [
-            (e.onset, e.length, beam, [note.name for note in e.notes]) for e, beam in zip(events, beams, strict=True)
-        ]
-
-    if shape(old) == shape(new):
-        for earlier, event in zip(old, new, strict=True):
-            event.beam = earlier.beam
-            if (
-                (stem := find_mark(earlier.marks, "stem"))
-                and stem.value != "none"
-                and not find_mark(event.marks, "stem")
-            ):
-                event.marks.append(stem)
 
 
 def _with_fields(old: StaffBar, new: StaffBar) -> StaffBar:

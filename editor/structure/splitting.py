@@ -52,7 +52,8 @@ def tied_pieces(element: Element, lengths: list[Ticks], ties: list[Span]) -> lis
         pieces[-1].append(slur_end)
     for before, after in pairwise(pieces):
         for note, held in zip(before.findall("Note"), after.findall("Note"), strict=True):
-            ties.append(Span(*(etree.SubElement(end, "Spanner", type="Tie") for end in (note, held))))
+            start, end = (etree.SubElement(owner, "Spanner", type="Tie") for owner in (note, held))
+            ties.append(Span(start, end, "note"))
             add(ties[-1].start, "Tie")
     return [_with_length(piece, length) for piece, length in zip(pieces, lengths, strict=True)]
 

@@ -12,12 +12,10 @@ from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.editor.editing import edit_score
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.passages import reading
-from scorewright.editor.passages.checking import check_passage
-from scorewright.editor.passages.placing import first_bar, place_passage
-from scorewright.editor.passages.writing import put_passage
+from scorewright.editor.passages.applying import apply_passage
+from scorewright.editor.passages.placing import first_bar
 from scorewright.pipeline.operations.results import Result
 
 
@@ -49,7 +47,7 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
     passage = reading.read_passage(read.score, run, chosen)
     if crossing:
         passage["crossing"] = crossing
-    if not_read := read.losses.lines(run):
+    if not_read := reading.describe_unread(read.unread, run, chosen):
         passage["not_read"] = not_read
     return PassageRead(passage=passage)
 
@@ -59,11 +57,12 @@ class PassageWritten(Result):
     # The bars that differ now, which may include a neighbour; "" if the score had this passage already.
     changed: str
     warnings: list[str]
+    # What `read` lists as not read, and that went with a note which was removed or changed.
+    dropped: list[str]
 
     def text(self) -> str:
-        return "\n".join(
-            [*self.warnings, f"changed bars {self.changed}" if self.changed else "nothing needed to change"]
-        )
+        outcome = f"changed bars {self.changed}" if self.changed else "nothing needed to change"
+        return "\n".join([*self.warnings, *(f"dropped: {line}" for line in self.dropped), outcome])
 
 
 def write_passage(input_path: Path, passage: dict[str, Any], *, at: int | None = None) -> PassageWritten:
@@ -76,10 +75,10 @@ def write_passage(input_path: Path, passage: dict[str, Any], *, at: int | None =
     """
     name = str(input_path)
     with edit_score(input_path, f"write at bar {at or first_bar(passage, name)}") as root:
-        placed = place_passage(passage, at, root, name)
-        document = ScoreDocument(root, name, placed.bars)
-        warnings = put_passage(document.score, check_passage(placed, document.score, name))
-        changed = document.commit()
+        applied = apply_passage(root, passage, at, name)
     return PassageWritten(
-        status="needs_review" if warnings else "pass", changed=format_ranges(changed), warnings=describe(warnings)
+        status="needs_review" if applied.warnings or applied.dropped else "pass",
+        changed=format_ranges(applied.changed),
+        warnings=describe(applied.warnings),
+        dropped=applied.dropped,
     )

@@ -150,7 +150,8 @@ def test_links_are_written_as_musescore_writes_them(fugues, tmp_path, version):
     (path,) = resaved([path])
 
     def tags():
-        found = (link for staves in sheets_of(path) for staff in staves for link in staff.body.iter("linked"))
+        measures = (measure for staves in sheets_of(path) for staff in staves for measure in staff.measures)
+        found = (link for measure in measures for link in measure.iter("linked"))
         return [[(e.tag, e.text.strip()) for e in link.iter("staves", "voices", "indexDiff")] for link in found]
 
     before = tags()
@@ -194,7 +195,7 @@ def test_a_part_keeps_its_own_layout(fugues, tmp_path, version):
     pages = [bar for bar, measure in enumerate(violin.measures, 1) if measure.xpath("LayoutBreak[subtype='page']")]
     assert pages == [6, 21]
     assert violin.measures[4].findtext("voice/StaffText/text") == "V.S."
-    assert len(violin.measures[4].findall(".//Note/color")) == notes - 1
+    assert len(violin.measures[4].findall(".//Note/color")) == notes
     assert violin.measures[4].xpath(".//pitch/text()")[-1] == "84"
     assert "Violin II" in "".join(violin.opening_frames[0].itertext())
 

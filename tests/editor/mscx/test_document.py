@@ -6,9 +6,7 @@ from lxml import etree
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.spanners import find_spans, keeping_spanners, places_of
-from scorewright.editor.passages.checking import check_passage
-from scorewright.editor.passages.placing import place_passage
-from scorewright.editor.passages.writing import put_passage
+from scorewright.editor.passages.applying import apply_passage
 
 REST = "<Rest><durationType>measure</durationType><duration>2/4</duration></Rest>"
 CLARINET = (
@@ -26,10 +24,7 @@ def mscx(*voices, version="3.01", instrument="<longName>Flute</longName>", staff
 
 def write(root, *texts, at=1):
     passage = {"bars": [{ScoreDocument(root).score.staff_ids[0]: text} for text in texts]}
-    placed = place_passage(passage, at, root, "score")
-    document = ScoreDocument(root, bars=placed.bars)
-    put_passage(document.score, check_passage(placed, document.score, "score"))
-    document.commit()
+    return apply_passage(root, passage, at, "score")
 
 
 def text(root, number=1):

@@ -37,7 +37,7 @@ def test_a_plan_its_musicxml_and_its_mscz_are_one_piece(song, tmp_path):
 def test_midi_is_read_through_musescore(song, tmp_path):
     (midi,) = musescore_convert(song, output_path=tmp_path / "song.mid").files
     assert overview(midi).parts[0].range == "F4-C5"
-    assert list(tmp_path.iterdir()) == [midi]
+    assert [path for path in tmp_path.iterdir() if path.name != ".scorewright"] == [midi]
 
 
 def test_the_command_line_shows_an_edit(song, tmp_path, capsys):

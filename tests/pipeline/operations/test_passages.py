@@ -117,7 +117,7 @@ def test_a_passage_typed_by_hand_is_read_in_the_scores_keys_and_leaves_them(scor
 
 def test_copies_reach_into_the_score(score):
     write_passage(score, {"bars": [{"bar": "3-4", "piano.1": "=clarinet_in_a notes"}, {"bar": 6, "same_as": 5}]})
-    assert texts(score, "3-6", "piano.1") == ["(A4/2 G4", "F4/1)", "!key:0 C4/1", "C4/1"]
+    assert texts(score, "3-6", "piano.1") == ["(F4/2 E4", "D4/1)", "!key:0 C4/1", "C4/1"]
 
 
 def test_beams_that_musescore_would_draw_otherwise_are_stated(tmp_path):

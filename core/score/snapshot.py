@@ -1,0 +1,29 @@
+"""A copy of a score's music, to compare it with later. Several times quicker than `deepcopy`."""
+
+from dataclasses import replace
+
+from scorewright.core.score.model import Event, Note, Score, StaffBar
+
+
+def snapshot(score: Score) -> tuple[Score, dict[Event, Event]]:
+    """Also returns the copy of each event. The parts and the tuplets are shared."""
+    events: dict[Event, Event] = {}
+    notes: dict[Note, Note] = {}
+
+    def note_copy(note: Note) -> Note:
+        notes[note] = replace(note, marks=[*note.marks])
+        return notes[note]
+
+    def event_copy(event: Event) -> Event:
+        events[event] = replace(event, notes=list(map(note_copy, event.notes)), marks=[*event.marks])
+        return events[event]
+
+    def staff_copy(staff_bar: StaffBar) -> StaffBar:
+        voices = [list(map(event_copy, voice)) for voice in staff_bar.voices]
+        return StaffBar(voices, [*staff_bar.directions], staff_bar.repeats_bar, staff_bar.known)
+
+    bars = [replace(bar, staves=list(map(staff_copy, bar.staves))) for bar in score.bars]
+    for note in notes.values():
+        note.tied_from = note.tied_from and notes.get(note.tied_from)
+    focus = None if score.focus is None else [bars[bar.number - 1] for bar in score.focus]
+    return replace(score, bars=bars, focus=focus), events
