@@ -1,4 +1,6 @@
-"""The largest input that is accepted. Each is checked from a file's size or header, before anything is decoded."""
+"""The largest input that is accepted. Each is checked before anything large is decoded or drawn."""
+
+from typing import NamedTuple
 
 from scorewright.core.errors import InputError
 
@@ -8,6 +10,19 @@ MAX_PAGES = 2000
 MAX_PIXELS = 210_000_000
 # A page that takes longer has hung its decoder, and is reported as damaged.
 MAX_SECONDS_A_PAGE = 120.0
+
+
+class DrawingLimit(NamedTuple):
+    # Outlines, characters and pictures.
+    shapes: int
+    # The lines and curves of the outlines.
+    segments: int
+
+
+# Of a PDF's page. A dense exported page has some 3,000 shapes and 10,000 segments.
+MAX_DRAWN = DrawingLimit(shapes=200_000, segments=1_000_000)
+# A page that draws more, such as a traced scan, is read from its picture.
+MAX_READ_AS_DRAWN = DrawingLimit(shapes=30_000, segments=200_000)
 
 
 def check_pixels(where: str, width: int, height: int) -> None:

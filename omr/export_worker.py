@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pymupdf
 
+from scorewright.ingest.limits import MAX_READ_AS_DRAWN
 from scorewright.ingest.manifest import Page
 from scorewright.ingest.sources.pdf_file import opened
+from scorewright.ingest.sources.pdf_size import draws_more_than
 from scorewright.omr.page_reading import Placement
 from scorewright.omr.symbols import Box, PageSymbols
 
@@ -17,15 +19,17 @@ def draws_music(folder: Path, page: Page, password: str | None) -> bool:
     from scorewright.omr.pdf.probe import has_drawn_music
 
     with _as_prepared(folder, page, password) as (shown, _):
-        return has_drawn_music(shown)
+        return not draws_more_than(shown, MAX_READ_AS_DRAWN) and has_drawn_music(shown)
 
 
 def symbols_of(folder: Path, page: Page, password: str | None) -> PageSymbols | None:
-    """In pixels of the clean page."""
+    """In pixels of the clean page. None if the page must be read from its picture."""
     from scorewright.omr.pdf.page import read_symbols
     from scorewright.omr.pdf.probe import has_drawn_music
 
     with _as_prepared(folder, page, password) as (shown, box):
+        if draws_more_than(shown, MAX_READ_AS_DRAWN):
+            return None
         # Reading a scanned page in full would encode its picture, for nothing.
         found = read_symbols(shown, page.id) if not shown.get_images() or has_drawn_music(shown) else None
     if found is None:

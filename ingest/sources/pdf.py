@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pymupdf
 
-from scorewright.ingest.limits import check_pixels
+from scorewright.core.errors import InputError
+from scorewright.ingest.limits import MAX_DRAWN, check_pixels
 from scorewright.ingest.sources.pdf_file import opened
+from scorewright.ingest.sources.pdf_size import draws_more_than
 from scorewright.ingest.sources.sheet import Sheet
 
 DRAWN_DPI = 300
@@ -36,7 +38,8 @@ def read_page(path: Path, name: str, number: int, password: str | None, zoom: fl
     with opened(path, name, password) as (document, _):
         pymupdf.TOOLS.mupdf_warnings(reset=True)
         page = document[number - 1]
-        scan_zoom = _scan_zoom(page, name)
+        _check_size(page, name)
+        scan_zoom = _scan_zoom(page)
         most = min(math.sqrt(MAX_RENDERED_PIXELS / abs(page.rect)), scan_zoom or math.inf)
         used = min(zoom or _first_zoom(page, scan_zoom), most)
         # Whole pixels each way, so that a scan which fills its page is copied and not blurred.
@@ -51,6 +54,16 @@ def read_page(path: Path, name: str, number: int, password: str | None, zoom: fl
     return sheet
 
 
+def _check_size(page: pymupdf.Page, where: str) -> None:
+    for _, _, width, height, *_ in page.get_images():
+        check_pixels(where, width, height)
+    if draws_more_than(page, MAX_DRAWN):
+        raise InputError(
+            f"{where} draws too much: over the limit of {MAX_DRAWN.shapes:,} shapes or {MAX_DRAWN.segments:,} lines "
+            "and curves on a page; save the page as a picture, at 300 dpi, and give that"
+        )
+
+
 def _first_zoom(page: pymupdf.Page, scan_zoom: float | None) -> float:
     long_side: float = max(page.rect.width, page.rect.height)
     if scan_zoom is None:
@@ -58,10 +71,8 @@ def _first_zoom(page: pymupdf.Page, scan_zoom: float | None) -> float:
     return scan_zoom / math.ceil(scan_zoom * long_side / FIRST_LONG_SIDE)
 
 
-def _scan_zoom(page: pymupdf.Page, where: str) -> float | None:
+def _scan_zoom(page: pymupdf.Page) -> float | None:
     """Pixels a point of the page's finest large picture; None if the page is not a scan."""
-    for _, _, width, height, *_ in page.get_images():
-        check_pixels(where, width, height)
     pictures = [(abs(pymupdf.Rect(info["bbox"])), info) for info in page.get_image_info()]
     if not pictures or sum(area for area, _ in pictures) < SCAN_COVER * abs(page.rect):
         return None
