@@ -10,7 +10,8 @@ from scorewright.core.ranges import format_ranges, name_bars
 Severity = Literal["error", "warning", "note"]
 # plan: its own checks. writer: a doubt or a misprint that stands in the plan or the score. reader: what made the draft.
 # proofreader: the comparison with the page. musescore: the comparison with the built file.
-Source = Literal["plan", "writer", "reader", "proofreader", "musescore"]
+# playback: its rendered sound.
+Source = Literal["plan", "writer", "reader", "proofreader", "musescore", "playback"]
 
 MAX_LISTED = 60
 
@@ -32,6 +33,8 @@ class Finding:
     plain: str = ""
     # From 1 at the top of the full score.
     staff: int | None = None
+    # Where it concerns a whole part: its number from 1, or its id.
+    part: int | str | None = None
     # Where in the bar, such as "voice 2, note 3".
     within: str = ""
     # The further bars that it casts doubt on.
@@ -100,8 +103,10 @@ class Finding:
     def as_record(self) -> dict[str, Any]:
         """As results show it. What it does not have is left out, since an agent pays for every word."""
         names = ("bar", "staff", "kind", "severity", "source", "message", "certainty")
-        optional = ("id", "staff_id", "voice", "token", "page", "region", "in_musescore")
+        optional = ("id", "part", "staff_id", "voice", "token", "page", "region", "in_musescore")
         record = {name: getattr(self, name) for name in (*names, *optional) if name in names or getattr(self, name)}
+        if self.source == "playback":
+            return record | {"bars": format_ranges(self.bars), "part": self.part}
         return record | {"bars": format_ranges(self.bars)} if self.later_bars else record
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from scorewright.core.findings import Finding
 from scorewright.core.instruments.catalogue import pitch_name
 from scorewright.core.instruments.index import by_program, entry_of, instrument_of_sound
 from scorewright.core.instruments.instrument import Instrument
@@ -22,15 +23,6 @@ _STRING_SECTIONS = (49, 50)
 _BASSO_AND_ALTO = {"alto": "viola", "bass": "double bass"}
 
 _Problems = Iterator[tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Finding:
-    # From 1, at the top of the score.
-    part: int
-    # unknown, sound_id, program, transposition, range, kit or technique.
-    kind: str
-    message: str
 
 
 @dataclass(frozen=True)
@@ -60,7 +52,10 @@ def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | 
                 *(_wordless_voice(part, instrument) if among_strings else ()),
             ]
         label = f"part {number} ({' '.join(part.name.split())[:60]})" if part.name else f"part {number}"
-        findings = tuple(Finding(number, kind, f"{label}: {message}") for kind, message in problems)
+        findings = tuple(
+            Finding(f"{label}: {message}", severity="warning", kind=kind, source="musescore", part=number)
+            for kind, message in problems
+        )
         audited.append(AuditedPart(part, instrument, findings))
     return audited
 

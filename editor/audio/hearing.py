@@ -6,13 +6,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from scorewright.core.findings import Finding
 from scorewright.core.progress import report_progress
-from scorewright.core.ranges import format_ranges, name_bars
+from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Part, Score
 from scorewright.editor.audio.levels import Levels, Stretch, measure
 from scorewright.editor.audio.mixing import write_mix
 from scorewright.editor.audio.render import Renderer, Rendering
-from scorewright.editor.audio.report import Finding, Heard, PartLevel, StretchLevel
+from scorewright.editor.audio.report import Heard, PartLevel, StretchLevel
 from scorewright.editor.convert import OpenedScore
 
 _MOST_STRETCHES = 12
@@ -101,13 +102,12 @@ def _findings_in_mix(mix: Levels, played: list[_Played], wanted: range, struck: 
     hint = "; check the mixer, and that MuseScore has a sound font" * mix.between().is_silent
     for bars, cause in ((unheard, f"although there are notes{hint}"), (rests, "where no note starts")):
         if bars:
-            findings.append(Finding("silence", format_ranges(bars), None, f"silence in {name_bars(bars)}, {cause}"))
+            findings.append(_finding("silence", bars, f"silence, {cause}"))
     if clipped := {bar.bar for bar in played if mix.between(*bar.time).clips}:
-        message = f"the sound clips in {name_bars(clipped)}; turn the loudest parts down in the mixer"
-        findings.append(Finding("clipping", format_ranges(clipped), None, message))
+        findings.append(_finding("clipping", clipped, "the sound clips; turn the loudest parts down in the mixer"))
     if skipped := set(wanted) - {bar.bar for bar in played}:
-        message = f"playback never reaches {name_bars(skipped)}; check the repeats, endings and jumps"
-        findings.append(Finding("never_played", format_ranges(skipped), None, message))
+        message = "playback never comes here; check the repeats, endings and jumps"
+        findings.append(_finding("never_played", skipped, message))
     return findings
 
 
@@ -118,7 +118,11 @@ def _findings_in_part(part: Part, levels: Levels, own: list[_Played]) -> list[Fi
         message = f"{part.id} has notes but no sound; check its mute and volume in the mixer, and its instrument"
     else:
         message = (
-            f"{part.id} has notes but no sound in {name_bars(unheard)}; "
-            "they may be set not to play, or lie outside what its instrument sounds"
+            f"{part.id} has notes but no sound; they may be set not to play, or lie outside what its instrument sounds"
         )
-    return [Finding("no_sound", format_ranges(unheard), part.id, message)]
+    return [_finding("no_sound", unheard, message, part.id)]
+
+
+def _finding(kind: str, bars: set[int], text: str, part: str | None = None) -> Finding:
+    first, *later = sorted(bars)
+    return Finding(text, first, severity="warning", kind=kind, source="playback", part=part, later_bars=tuple(later))

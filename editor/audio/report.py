@@ -1,15 +1,8 @@
 """What was heard. Levels are in dBFS, and times in seconds from the start of the audio file."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
-
-@dataclass(frozen=True)
-class Finding:
-    kind: Literal["silence", "clipping", "no_sound", "never_played"]
-    bars: str
-    part: str | None
-    message: str
+from scorewright.core.findings import Finding
 
 
 @dataclass(frozen=True)

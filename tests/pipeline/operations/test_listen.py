@@ -48,7 +48,7 @@ def test_a_muted_part_and_the_silence_that_it_leaves_are_found(tmp_path):
     before, progress = score.read_bytes(), []
     with listening(lambda done, total, _: progress.append((done, total))):
         heard = listen(score)
-    assert [(found.kind, found.part, found.bars[-1]) for found in heard.findings] == [
+    assert [(found.kind, found.part, found.as_record()["bars"][-1]) for found in heard.findings] == [
         ("silence", None, "9"),
         ("silence", None, "8"),
         ("no_sound", "oboe", "9"),
@@ -81,7 +81,7 @@ def test_clipping_is_found(tmp_path):
     parts = [{"id": f"t{n}", "name": "Trumpet in C"} for n in range(5)]
     bars = {"tempo": "4=240", "t0": "C5/1!p"}, {part["id"]: cluster for part in parts}
     heard = listen(mscz_file(tmp_path / "a.mscz", plan(*bars, parts=parts)))
-    assert [(found.kind, found.bars) for found in heard.findings] == [("clipping", "2")]
+    assert [(found.kind, found.as_record()["bars"]) for found in heard.findings] == [("clipping", "2")]
 
 
 def test_a_selection_from_a_version_4_file_plays_in_musescore_4(tune, tmp_path):
