@@ -65,8 +65,8 @@ def _keys(manifest: Manifest) -> list[str]:
 def _input_pages(manifest: Manifest) -> list[int]:
     first_pages, following = {}, 1
     for source in manifest.sources:
-        first_pages[source.original] = following
-        following += source.page_count or 1
+        first_pages[source.original] = source.first_page or following
+        following = first_pages[source.original] + (source.page_count or 1)
     return [first_pages[page.original] + page.source_page - 1 for page in manifest.pages]
 
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeVar
 from scorewright.ingest.piece import PiecePage, PieceSystem
 from scorewright.omr.verify.labels import Label
 from scorewright.omr.verify.printed import PrintedPage, Spot
-from scorewright.omr.verify.tally import Step, TalliedBar, count_to
+from scorewright.omr.verify.tally import Step, TalliedBar, count_to, miss_of
 
 # How far a label's middle lies above or below its system. A framed one is often pushed further.
 MAX_RISE_SP, MAX_FRAMED_RISE_SP = 4.6, 9.0
@@ -21,6 +21,9 @@ SAME_SIZE = 0.08
 # Fingerings, tuplets and figures stay below this.
 LEAST_TELLING_NUMBER = 10
 LEAST_AGREEMENTS = 2
+# Numbers further apart do not vouch for each other.
+MOST_BARS_APART = 200
+LEAST_RISES, STEADY_SHARE, MOST_BARS_A_LINE = 3, 0.8, 24
 # Two numbers in the margin that lie further apart need others in sequence to be taken for page numbers.
 MOST_LOST_PAGES = 8
 _OFTEN_SKIPPED = (9, 10)
@@ -142,27 +145,36 @@ def _bar_numbers(pages: Sequence[MusicPage], placed: list[tuple[Zone, Landmark]]
         if each.label.text.isdecimal()
         if zone == "line start" or each.label.is_framed or each.spot.page in exact or each.value >= LEAST_TELLING_NUMBER
     ]
-    best: tuple[tuple[int, bool], list[Landmark]] = (-1, False), []
-    for zone, numbers in _series(keyed):
-        is_exact_start = zone == "line start" and all(number.spot.page in exact for number in numbers)
-        numbers = _without_strays(bars, numbers, needs_support=not is_exact_start)
-        steps = [(step, number) for step, number in zip(steps_between(bars, numbers), numbers, strict=True) if step]
-        agreed = sum(not step.miss and (step.start is not None or is_exact_start) for step, _ in steps)
-        # A page or a long rest explains any miss, and so says nothing about the series.
-        against = sum(bool(step.miss) and _is_plain(step) for step, _ in steps)
-        if is_exact_start:
-            is_trusted = agreed >= against - LEAST_AGREEMENTS and (agreed > 0 or not _name_other_things(numbers, steps))
-        else:
-            is_telling = any(number.value >= LEAST_TELLING_NUMBER for number in numbers)
-            is_trusted = agreed >= max(LEAST_AGREEMENTS, against) and is_telling
-        if is_trusted and (rank := (agreed, zone == "line start")) > best[0]:
-            best = rank, numbers
-    return best[1]
+    ranked = []
+    for zone, found in _series(keyed):
+        is_exact_start = zone == "line start" and all(number.spot.page in exact for number in found)
+        numbers = _without_strays(bars, found, needs_support=not is_exact_start)
+        if (agreed := _agreements(bars, numbers, is_exact_start)) is not None:
+            ranked.append(((agreed, zone == "line start"), numbers))
+        elif zone == "line start" and (steady := _steadily_rising(found)):
+            ranked.append(((0, False), steady))
+    return max(ranked, key=lambda each: each[0])[1] if ranked else []
 
 
-def _is_plain(step: Step) -> bool:
-    is_one_page = step.bars[0].printed.page is step.bars[-1].printed.page
-    return is_one_page and not any(bar.printed.is_silent for bar in step.bars[:-1])
+def _agreements(bars: Sequence[TalliedBar], numbers: list[Landmark], is_exact_start: bool) -> int | None:
+    """None if they are too few. On an exported page, little else than a bar number stands at a line's start."""
+    steps = [(step, number) for step, number in zip(steps_between(bars, numbers), numbers, strict=True) if step]
+    agreed = sum(not step.miss and (step.start is not None or is_exact_start) for step, _ in steps)
+    against = sum(bool(step.miss) and step.is_plain for step, _ in steps)
+    if is_exact_start:
+        is_trusted = agreed >= against - LEAST_AGREEMENTS and (agreed > 0 or not _name_other_things(numbers, steps))
+    else:
+        is_telling = any(number.value >= LEAST_TELLING_NUMBER for number in numbers)
+        is_trusted = agreed >= max(LEAST_AGREEMENTS, against) and is_telling
+    return agreed if is_trusted else None
+
+
+def _steadily_rising(numbers: list[Landmark]) -> list[Landmark]:
+    """Numbers that rise from line to line as bar numbers do are such, even if our count is wrong in every line."""
+    rising = [pair for pair in pairwise(numbers) if 1 < pair[1].value - pair[0].value <= MOST_BARS_A_LINE]
+    if len(rising) < max(LEAST_RISES, STEADY_SHARE * (len(numbers) - 1)):
+        return []
+    return list({number.bar: number for pair in rising for number in pair}.values())
 
 
 def _name_other_things(numbers: list[Landmark], steps: list[tuple[Step, Landmark]]) -> bool:
@@ -179,8 +191,8 @@ def _without_strays(bars: Sequence[TalliedBar], numbers: list[Landmark], needs_s
     index = {bar: n for n, bar in enumerate(bars)}
 
     def agree(first: Landmark, second: Landmark) -> bool:
-        step = count_to(first.value, bars[index[first.bar] : index[second.bar] + 1], second.value)
-        return step is not None and not step.miss and step.start is not None
+        start, stop = index[first.bar], index[second.bar] + 1
+        return stop - start <= MOST_BARS_APART and not miss_of(first.value, bars[start:stop], second.value)
 
     kept: list[Landmark] = []
     for n, number in enumerate(numbers):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from scorewright.omr.verify.landmarks import Landmark, MusicPage, marks_skipped
+from scorewright.omr.verify.landmarks import MOST_LOST_PAGES, Landmark, MusicPage, marks_skipped, steps_between
 from scorewright.omr.verify.tally import Step, count_to
 
 # A smaller miss, as a share of a page's bars, is a miscount and no lost page.
@@ -24,8 +24,10 @@ class Turn(NamedTuple):
     goes_back: bool = False
     # Only bar numbers say so, and a long rest may be misread.
     may_be_a_rest: bool = False
-    # Both pages are whole as they are.
+    # A piece or a movement starts with the second page.
     is_between_pieces: bool = False
+    # The pages seem to be gathered from several books, or from far apart in one.
+    is_selection: bool = False
 
 
 class PageOrder:
@@ -65,7 +67,8 @@ class PageOrder:
             tails = (
                 page
                 for page in (pages if head in broken or head is pages[0] else filter(broken.__contains__, pages))
-                if page not in following and page is not last and not page.bars[-1].ends_piece
+                if page not in following and page is not last
+                if not page.bars[-1].ends_piece or (page.number and _follows(by_page_numbers([page], head)))
             )
             fitting = [tail for tail in tails if _follows(self.turn([tail], head))]
             if fitting:
@@ -92,7 +95,7 @@ class PageOrder:
         if skipped and not page.printed.is_exact and len(skipped) < LEAST_MARKS_LOST_ON_A_SCAN:
             return None
         evidence = f"the rehearsal marks go from {last.label.text} to {mark.label.text}"
-        return Turn(False, evidence, mark, not is_new, is_between_pieces=_is_between_pieces(before[-1], page))
+        return None if _is_between_pieces(before[-1], page) else Turn(False, evidence, mark, not is_new)
 
 
 def by_page_numbers(before: Sequence[MusicPage], page: MusicPage) -> Turn | None:
@@ -109,9 +112,11 @@ def by_page_numbers(before: Sequence[MusicPage], page: MusicPage) -> Turn | None
             if rise == 0 or (rise < least and is_new_book):
                 return None
             evidence = f"the page numbers go from {earlier.number.value} to {number.value}"
-            return Turn(False, evidence, number, rise < 0, is_between_pieces=_is_between_pieces(before[-1], page))
-        # A first page seldom prints its number.
-        if earlier.bars[0].starts_piece and number.value == least + 1:
+            is_between = _is_between_pieces(before[-1], page)
+            is_selection = is_between and not 0 < rise - most <= MOST_LOST_PAGES
+            return Turn(False, evidence, number, rise < 0, is_between_pieces=is_between, is_selection=is_selection)
+        # A first page seldom prints its number. On a scan any page's may be unread.
+        if earlier.bars[0].starts_piece and earlier.printed.is_exact and number.value == least + 1:
             return Turn(True)
         least, most = least + 1, most + 1 + len(earlier.passed_over)
     return None
@@ -119,11 +124,7 @@ def by_page_numbers(before: Sequence[MusicPage], page: MusicPage) -> Turn | None
 
 def _is_between_pieces(before: MusicPage, page: MusicPage) -> bool:
     first = page.bars[0]
-    return first.starts_piece or (first.starts_section and before.bars[-1].printed.barline != "double" and _opens(page))
-
-
-def _opens(page: MusicPage) -> bool:
-    return page.bars[0].printed.shows_metre
+    return first.starts_piece or (before.bars[-1].printed.barline in ("final", "repeat") and first.printed.shows_metre)
 
 
 def _bar_step(before: MusicPage, page: MusicPage, surplus: int = 0) -> Step | None:
@@ -146,6 +147,11 @@ def _is_mended(before: MusicPage, page: MusicPage, step: Step) -> bool:
 
 def _is_a_page_long(step: Step, before: MusicPage, page: MusicPage) -> bool:
     printed = (sum(len(system.bars) for system in each.page.systems) for each in (before, page))
+    # Where the lines of these pages are miscounted, those of this step may be too.
+    within = (own for each in (before, page) for own in steps_between(each.bars, each.bar_numbers)[1:])
+    worst = max((abs(own.miss) for own in within if own and own.is_plain), default=0)
+    if worst and abs(step.miss) <= (worst + 1) * sum(bar.starts_line for bar in step.bars[1:]):
+        return False
     return abs(step.miss) >= max(LEAST_PAGE_SHARE * min(printed), LEAST_PAGE_BARS)
 
 
@@ -154,4 +160,4 @@ def _follows(turn: Turn | None) -> bool:
 
 
 def _breaks(turn: Turn | None) -> bool:
-    return turn is not None and not turn.follows and not turn.is_between_pieces
+    return turn is not None and not turn.follows

@@ -62,6 +62,12 @@ class Step(NamedTuple):
     # The printed number that the count started from; None if it started at 1 with a piece or a movement.
     start: int | None
 
+    @property
+    def is_plain(self) -> bool:
+        """No turn of the page and no rest could account for a miss."""
+        is_one_page = self.bars[0].printed.page is self.bars[-1].printed.page
+        return is_one_page and not any(bar.printed.is_silent for bar in self.bars[:-1])
+
 
 def tally_bars(score: Score, printed: Sequence[PageBar], spans: Sequence[Span]) -> list[TalliedBar]:
     bars = [TalliedBar(bar) for bar in printed]
@@ -122,27 +128,28 @@ def _allow_for_customs(bars: Sequence[TalliedBar]) -> None:
 
 def count_to(start: int | None, bars: Sequence[TalliedBar], number: int) -> Step | None:
     """From the number at the first bar, if it has one, to that at the last. None if there is nothing to count from."""
-    if start is not None and not _miss(start, bars, number):
+    if start is not None and not miss_of(start, bars, number):
         return Step(0, bars, start)
     for index in reversed(range(len(bars))):
         bar = bars[index]
         may_restart = bar.starts_piece or bar.starts_section or (bar.starts_line and (index > 0 or start is None))
-        if may_restart and not _miss(1, bars[index:], number, opens=True):
+        if may_restart and not miss_of(1, bars[index:], number, opens=True):
             return Step(0, bars[index:], None)
     openings = [index for index, bar in enumerate(bars) if bar.starts_piece and (index > 0 or start is None)]
     if not openings:
-        return None if start is None else Step(_miss(start, bars, number), bars, start)
+        return None if start is None else Step(miss_of(start, bars, number), bars, start)
     own = bars[openings[-1] :]
     # An excerpt may open with any number.
     if len(own) == 1:
         return None
-    steps = [Step(_miss(1, own, number, opens=True), own, None)]
+    steps = [Step(miss_of(1, own, number, opens=True), own, None)]
     if start is not None:
-        steps.append(Step(_miss(start, bars, number), bars, start))
+        steps.append(Step(miss_of(start, bars, number), bars, start))
     return min(steps, key=lambda step: abs(step.miss))
 
 
-def _miss(start: int, bars: Sequence[TalliedBar], number: int, opens: bool = False) -> int:
+def miss_of(start: int, bars: Sequence[TalliedBar], number: int, opens: bool = False) -> int:
+    """The number printed at the last bar less the count from `start` at the first; 0 if some custom gives it."""
     fewer, more = sum(bar.fewer for bar in bars), sum(bar.more for bar in bars)
     # An incipit, or a pickup that is filled up with rests. Beside a long rest, its count is the likelier fault.
     if opens and not bars[0].fewer and not any(bar.is_multirest for bar in bars[:-1]):

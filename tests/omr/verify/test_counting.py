@@ -11,6 +11,8 @@ from support.plans import plan
 from support.printed_plans import printed_symbols
 from support.proofreading import changed, reordered
 
+from scorewright.omr.assemble.geometry import layout_of
+from scorewright.omr.assemble.page import read_page
 from scorewright.pipeline.api import draft, verify
 from scorewright.pipeline.operations.correct import correct
 
@@ -115,6 +117,15 @@ def test_any_order_of_pages_is_put_right(printed):
         assert [numbers[n - 1] for n in named] == list(range(min(named), max(named) + 1)), numbers
 
 
+def test_page_numbers_show_a_page_missing_before_a_movement_and_excuse_a_selection(printed):
+    ending, opening = copy.deepcopy(printed["endings"] + printed["pickup"])
+    for page, text in ((ending, "12"), (opening, "14")):
+        page.words.append(word_at(page, text, 0.07 * page.width, 0.96 * page.height))
+    [found] = miscounts(proof_of([ending, opening]))
+    assert "the page numbers go from 12 to 14, though a new piece or movement starts there" in found.plain
+    assert miscounts(proof_of(relabelled([ending, opening], is_page_number, {"12": "12", "14": "71"}.get))) == []
+
+
 def test_a_page_with_no_label_is_known_again(printed):
     bare = without(printed["book"], is_bar_number, is_page_number, is_letter)
     assert [each.cause for each in miscounts(proof_of(picked(bare, [1, 2, 3, 2])))] == ["doubled page"]
@@ -172,6 +183,27 @@ def test_fingerings_and_tuplet_figures_are_no_bar_numbers(printed, keeps_numbers
     assert miscounts(proof_of(pages, book())) == []
 
 
+def test_numbers_that_outrun_the_count_in_every_line_are_one_finding(printed):
+    pages = relabelled(printed["book"], is_bar_number, lambda text: str((int(text) - 1) * 3 // 2 + 1))
+    [found] = miscounts(proof_of(without(pages, is_page_number, is_letter)))
+    assert "28 bars too few in bars 1-56: barlines were probably missed" in found.plain
+
+
+def test_numbered_exercises_pass(printed):
+    pages = relabelled(printed["book"], is_bar_number, lambda text: str(int(text) // 4 + 1))
+    assert miscounts(proof_of(pages)) == []
+
+
+def test_numbers_over_every_fifth_bar_count_too(printed):
+    pages = without(printed["book"], is_bar_number, is_page_number, is_letter)
+    bars = [(page, s, bar) for page in pages for s in layout_of(read_page(page)) for bar in s.bars]
+    for number, (page, system, bar) in list(enumerate(bars, 1))[4::5]:
+        x, y = max(bar.left, system.header_right + 9), system.staves[0].top - 9
+        page.words.append(word_at(page, str(number), x, y))
+    assert miscounts(proof_of(pages)) == []
+    assert [each.cause for each in miscounts(proof_of(picked(pages, [1, 2, 4, 5])))] == ["missing page"]
+
+
 def test_a_missed_barline_is_one_finding_at_its_line(printed):
     pages = copy.deepcopy(printed["book"])
     staff = pages[1].staves[1]
@@ -224,3 +256,17 @@ def test_verify_names_swapped_pages_of_a_file_and_its_remedy_works(printed, fold
     correct(work, [found.message.split('"')[1]])
     draft([work], instruments="flute")
     assert verify(work).findings == []
+
+
+def test_scans_show_a_missing_page_and_a_page_that_was_scanned_twice(printed, folder, tmp_path):
+    scans = []
+    with pymupdf.open(folder / "0.pdf") as document:
+        for n, (number, dpi) in enumerate([(2, 250), (4, 250), (4, 290)]):
+            page = document[number - 1]
+            scans.append(tmp_path / f"{n}.png")
+            page.get_pixmap(dpi=dpi, colorspace=pymupdf.csGRAY).save(scans[-1])
+    work = draft(scans, output_dir=tmp_path / "work", instruments="flute").workdir
+    missing, doubled = (each for each in verify(work).findings if each.kind == "bars")
+    assert (missing.bar, doubled.bar) == (13, 25)
+    assert "missing between page 1 and page 2: bar number 37 is printed where 25 is due" in missing.message
+    assert "page 3 repeats page 2" in doubled.message
