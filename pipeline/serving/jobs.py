@@ -42,7 +42,8 @@ class Job:
         self.start()
 
     def start(self) -> None:
-        self.cancel, self.watch = threading.Event(), Watch(self.arguments)
+        self.cancel = threading.Event()
+        self.watch = Watch(self.arguments, is_edit=not self.tool.is_repeatable)
         self._started = time.monotonic()
         self.ended: float | None = None
         # Stays None if the work is cancelled before it has done anything that a repeat would double.

@@ -6,11 +6,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.files import HIDDEN_FOLDER
 from scorewright.core.own_writes import observing_writes
+from scorewright.editor.gate import is_ours
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.pipeline.account.builds import built_scores, find_pages
 
 # Inode, time of writing and size. A rename keeps all three.
 _Stamp = tuple[int, int, int]
@@ -19,7 +22,9 @@ _Stamp = tuple[int, int, int]
 class Watch:
     """Watches the files that a call's arguments name, the records of their working directories, and what it writes."""
 
-    def __init__(self, arguments: Mapping[str, Any]) -> None:
+    def __init__(self, arguments: Mapping[str, Any], *, is_edit: bool = False) -> None:
+        # An edit rests on its score or plan alone. A check of a score also rests on its pages, and the other way round.
+        self._follows_builds = not is_edit
         self._named = [(name, path) for name, value in arguments.items() for path in _paths_in(name, value)]
         self._at_start: dict[Path, _Stamp] = {}
         self._at_end: dict[Path, _Stamp] = {}
@@ -52,14 +57,23 @@ class Watch:
         """What a person has changed in a bound editor counts, saved or not."""
         for _, path in self._named:
             with suppress(ScorewrightError, OSError):
-                catch_up_with_editor(path)
+                for score in built_scores(path) if path.is_dir() else [path]:
+                    catch_up_with_editor(score)
         return _differences(self._at_end, _stamps(self._inputs() | self._at_end.keys()))
 
     def changed_by_others(self) -> list[Path]:
         return sorted(self._disturbed.union(self.changed_since_end()))
 
     def _inputs(self) -> set[Path]:
-        return {file for name, path in self._named for file in _files_behind(path, name.startswith("output_"))}
+        files: set[Path] = set()
+        for name, path in self._named:
+            # The operation reports a path that cannot be used.
+            with suppress(OSError):
+                is_output = name.startswith("output_")
+                files.update(_files_behind(path, is_output))
+                if self._follows_builds and not is_output:
+                    files.update(_files_across_a_build(path))
+        return files
 
     def _is_foreign(self, path: Path) -> bool:
         stamp = _stamp(path)
@@ -91,17 +105,21 @@ def _real(path: Path) -> Path:
 
 
 def _files_behind(path: Path, is_output: bool) -> list[Path]:
-    try:
-        if (path / MANIFEST_NAME).is_file():
-            return _records_in(path)
-        if is_output:
-            return []
-        if path.is_dir():
-            return [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
-        return [path, *_records_in(path.parent)]
-    except OSError:
-        # The operation reports it.
+    if (path / MANIFEST_NAME).is_file():
+        return _records_in(path)
+    if is_output:
         return []
+    if path.is_dir():
+        return [file for file in path.iterdir() if file.is_file() and not file.name.startswith(".")]
+    return [path] if path.suffix.lower() in SCORE_SUFFIXES else [path, *_records_in(path.parent)]
+
+
+def _files_across_a_build(path: Path) -> list[Path]:
+    """The scores of a working directory that somebody has worked on, or the records of a score's pages."""
+    if path.is_dir():
+        return [score for score in built_scores(path) if not is_ours(score)]
+    workdir = find_pages(path, "") if path.suffix.lower() in SCORE_SUFFIXES else None
+    return _records_in(workdir) if workdir else []
 
 
 def _records_in(folder: Path) -> list[Path]:

@@ -1,6 +1,8 @@
 import pytest
 
 from scorewright.core.files import write_atomically
+from scorewright.editor.gate import write_output
+from scorewright.pipeline.account.builds import Build, record_build
 from scorewright.pipeline.serving.watch import Watch
 
 
@@ -38,3 +40,16 @@ def test_a_page_added_to_a_folder_counts_and_a_neighbour_of_the_output_does_not(
 def test_a_path_argument_that_may_be_the_document_itself(work):
     assert Watch({"input_path": "{" + " " * 5000 + "\0}"}).is_empty
     assert not Watch({"input_path": str(work / "plan.json")}).is_empty
+
+
+def test_a_check_rests_on_both_a_score_and_its_pages_and_an_edit_on_the_score_alone(work, tmp_path):
+    score = write_output(tmp_path / "a.musicxml", "built").path
+    record_build(work, score, Build(plan=""))
+    watches = [Watch({"workdir": work}), Watch({"workdir": score}), Watch({"input_path": score}, is_edit=True)]
+    for watch in watches:
+        with watch.running():
+            pass
+    (work / "corrections.json").touch()
+    score.write_text("mended")
+    both = [score, work / "corrections.json"]
+    assert [watch.changed_by_others() for watch in watches] == [both, both, [score]]
