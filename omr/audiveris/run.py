@@ -13,16 +13,18 @@ from filelock import FileLock
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError
-from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.files import hidden_folder, restrict_like, write_atomically
 from scorewright.core.musicxml.fields import Element
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.process import ProgramTimeoutError, run_program
-from scorewright.core.progress import raise_if_cancelled, report_progress
+from scorewright.core.progress import Cancelled, raise_if_cancelled, report_progress
+from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.ingest.piece import PiecePage, name_pages
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.book import Book, BookSystem, read_book
 from scorewright.omr.audiveris.feed import obstacle, write_book
 from scorewright.omr.audiveris.locate import FLATPAK_ID, Command
+from scorewright.omr.audiveris.private_paths import remove_private_paths
 
 FOLDER = "audiveris"
 # Audiveris carries the metre, slurs and parts from page to page, but a failure costs the whole run.
@@ -31,6 +33,7 @@ PAGES_A_RUN = 20
 _STEM = "pages"
 _SWITCH = "org.audiveris.omr.sheet.ProcessingSwitches."
 _SUCCEEDED = "succeeded"
+_LOG = "output.log"
 
 
 @dataclass
@@ -89,7 +92,7 @@ class Recognition:
         unfinished = [page for sheet, page in enumerate(pages, 1) if not book or sheet not in book.finished]
         # A run that stops at its first bad page leaves the later ones unfinished too, so each gets a trial alone.
         if len(pages) == 1:
-            self.failed[pages[0].id] = f"{failure}; see {folder / 'output.log'}"
+            self.failed[pages[0].id] = f"{failure}; see {FOLDER}/{folder.name}/{_LOG} in the working directory"
         elif 0 < len(unfinished) < len(pages):
             culprit = pages.index(unfinished[0])
             for part in filter(None, (pages[:culprit], [pages[culprit]], pages[culprit + 1 :])):
@@ -118,20 +121,29 @@ class Recognition:
         raise_if_cancelled()
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
+        # Its book holds the pages' images.
+        restrict_like(folder.parent, self.workdir.path / MANIFEST_NAME)
         source, command = folder / f"{_STEM}.tif", self._options(pages)
         if FLATPAK_ID in command:
             command.insert(command.index(FLATPAK_ID), f"--filesystem={folder}")
         timeout = self.seconds_a_page * len(pages)
+        failure: str | None
         try:
             write_book(self.workdir, pages, source)
             finished = run_program([*command, "-output", folder, "--", source], timeout=timeout)
-        except ProgramTimeoutError as error:
-            write_atomically(folder / "output.log", str(error))
-            return f"Audiveris did not finish within {timeout:g} s (--page-timeout allows more)"
+        except ProgramTimeoutError:
+            failure = log = f"Audiveris did not finish within {timeout:g} s (--page-timeout allows more)"
+        except (Cancelled, KeyboardInterrupt):
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        else:
+            failure = f"Audiveris {finished.ending}" if finished.exit_code else None
+            log = finished.stdout + finished.stderr
         finally:
             source.unlink(missing_ok=True)
-        write_atomically(folder / "output.log", finished.stdout + finished.stderr)
-        return f"Audiveris {finished.ending}" if finished.exit_code else None
+        write_atomically(folder / _LOG, log)
+        remove_private_paths(folder, self.workdir.path)
+        return failure
 
 
 def _book_in(folder: Path) -> Book | None:

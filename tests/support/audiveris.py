@@ -12,6 +12,7 @@ import time
 import zipfile
 from itertools import groupby, pairwise
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 from PIL import Image, ImageSequence
 
@@ -102,7 +103,7 @@ def sheet_xml(page, size):
     )
 
 
-def write_book(path, sheets, sizes, movements):
+def write_book(path, source, sheets, sizes, movements):
     stubs = "".join(
         f'<sheet number="{n}"><steps>LOAD BINARY{" SCALE PAGE" * isinstance(page, dict)}</steps></sheet>'
         for n, page in sheets.items()
@@ -112,7 +113,9 @@ def write_book(path, sheets, sizes, movements):
         for numbers in movements
     )
     with zipfile.ZipFile(path, "w") as book:
-        book.writestr("book.xml", f'<book software-version="5.11.0">{stubs}{scores}</book>')
+        book.writestr(
+            "book.xml", f'<book software-version="5.11.0" path="{escape(str(source))}">{stubs}{scores}</book>'
+        )
         for n in (n for numbers in movements for n in numbers):
             book.writestr(f"sheet#{n}/sheet#{n}.xml", sheet_xml(sheets[n], sizes[n - 1]))
 
@@ -136,10 +139,11 @@ def main():
         print(json.dumps({"pages": [index + 1 for index in indexes], "constants": arguments.constant}), file=log)
     scenario = json.loads(arguments.scenario.read_text())
     sheets = {n: scenario[index] for n, index in enumerate(indexes, 1)}
+    print(f"Loading {source}", flush=True)
     if "hangs" in sheets.values():
         time.sleep(60)
     movements = [list(run) for is_music, run in groupby(sheets, lambda n: isinstance(sheets[n], dict)) if is_music]
-    write_book(arguments.output / f"{source.stem}.omr", sheets, sizes, movements)
+    write_book(arguments.output / f"{source.stem}.omr", source, sheets, sizes, movements)
     if "fails" in sheets.values():
         print("Error in export: could not export since transcription did not complete successfully")
         return 1

@@ -1,6 +1,7 @@
 """Against a stand-in: Audiveris itself is not run."""
 
 import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -156,3 +157,15 @@ def test_a_large_page_is_brought_within_the_limit(tmp_path, monkeypatch):
     assert feed.obstacle(sheet) is None
     monkeypatch.setattr(feed, "MAX_PIXELS", 500_000)
     assert "too small" in feed.obstacle(sheet)
+
+
+def test_what_audiveris_leaves_is_as_private_as_the_pages_and_names_no_folder(tmp_path):
+    (folder := tmp_path / "Anna & Ben").mkdir()
+    job = Job(folder, [page(beats=3), "fails"])
+    job.source.chmod(0o600)
+    job.draft()
+    texts = [path.read_text() for pattern in ("*.log", "*.json") for path in job.work.rglob(pattern)]
+    texts += [zipfile.ZipFile(path).read("book.xml").decode() for path in job.work.rglob("*.omr")]
+    assert sum("pages.tif" in text for text in texts) == 6
+    assert not any("Anna" in text for text in texts)
+    assert (job.work / "audiveris").stat().st_mode & 0o077 == 0

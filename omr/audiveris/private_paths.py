@@ -1,0 +1,46 @@
+"""Taking this machine's paths out of what Audiveris wrote, since a working directory may be passed on."""
+
+import os
+import zipfile
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from scorewright.core.archive import read_archive
+from scorewright.core.errors import InputError
+from scorewright.core.files import write_atomically
+
+
+def remove_private_paths(folder: Path, workdir: Path) -> None:
+    """Paths in the working directory become relative to it, and others in the home folder start with ~."""
+    prefixes = [(workdir.absolute(), ""), (workdir.resolve(), ""), (Path.home(), f"~{os.sep}")]
+    replacements = [
+        (os.fsencode(spelling), short.encode())
+        for prefix, short in sorted(prefixes, key=lambda pair: (pair[1], -len(str(pair[0]))))
+        if prefix.name
+        for spelling in _spellings(f"{prefix}{os.sep}")
+    ]
+
+    def without_paths(text: bytes) -> bytes:
+        for long, short in replacements:
+            text = text.replace(long, short)
+        return text
+
+    for path in list(folder.rglob("*")):
+        if path.suffix in (".log", ".xml"):
+            write_atomically(path, without_paths(path.read_bytes()))
+        elif path.suffix in (".omr", ".mxl"):
+            # A damaged archive is reported when it is read.
+            with suppress(InputError):
+                members = read_archive(path)
+                packed = BytesIO()
+                with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+                    for name, content in members.items():
+                        archive.writestr(name, without_paths(content) if name.endswith("xml") else content)
+                write_atomically(path, packed.getvalue())
+
+
+def _spellings(text: str) -> list[str]:
+    """In a log, in XML's text and in its attributes."""
+    return [text, escape(text), escape(text, {'"': "&quot;"})]
