@@ -249,8 +249,7 @@ def _cause(output: Output) -> str:
 
 
 def _command(verb: str, path: Path, *rest: str) -> str:
-    word = f"./{path}" if str(path).startswith("-") else path
-    return f"`{shell_command('pipeline', verb, word, *rest)}`"
+    return f"`{shell_command('pipeline', verb, path, *rest)}`"
 
 
 def _replace(output: Output, draft: Path, digest: str, history: History | None, *, is_foreign: bool) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.core.shell import shell_command
 from scorewright.editor.install_steps import websockets_step
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import MuseScore
@@ -126,7 +127,7 @@ def _musescore(command: str | None) -> Check:
             said = "".join(f" ({detail})" for detail in error.details[-1:])
             remedy = "start MuseScore once by hand; if this stays, reinstall it or name another in --musescore"
             return Check("MuseScore", "problem", f"on a one-note trial {cause}{said}, so {without}", remedy)
-    return Check("MuseScore", "ok", f"{status.version}, {' '.join(status.command)}; wrote a trial MSCZ")
+    return Check("MuseScore", "ok", f"{status.version}, {shell_command(*status.command)}; wrote a trial MSCZ")
 
 
 def _plugin() -> Check:
@@ -187,7 +188,7 @@ def _audiveris(setting: str | None) -> Check:
         )
     except ScorewrightError as error:
         return Check("Audiveris", "problem", "--engine audiveris will fail", str(error))
-    detail = f"{version or 'did not say its version'}, {' '.join(command)}"
+    detail = f"{version or 'did not say its version'}, {shell_command(*command)}"
     if any((folder := ocr_folder(command)).glob("*.traineddata")):
         return Check("Audiveris", "ok", detail)
     remedy = f"for lyrics and part names, install languages from its Tools menu, or put Tesseract's into {folder}"

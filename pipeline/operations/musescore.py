@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, ProgramError
+from scorewright.core.shell import shell_command
 from scorewright.editor.exporting.export import Replacing, export_score
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Result
@@ -20,7 +21,7 @@ class MuseScoreStatus(Result):
     problem: str | None = None
 
     def text(self) -> str:
-        return self.problem or f"MuseScore {self.version}: {' '.join(self.command or ())}"
+        return self.problem or f"MuseScore {self.version}: {shell_command(*(self.command or ()))}"
 
 
 def musescore_status(*, musescore: str | None = None) -> MuseScoreStatus:

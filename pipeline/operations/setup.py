@@ -1,12 +1,12 @@
 """Connecting an agent: the skill, and the MCP client's configuration."""
 
 import json
-import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from scorewright.core.shell import shell_command
 from scorewright.editor.gate import write_outputs
 from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
 from scorewright.pipeline.operations.results import Prose, Result
@@ -60,7 +60,7 @@ def mcp_config(client: Literal["json", "claude-code", "codex", "vscode"] = "json
     texts = {
         "json": json.dumps({"mcpServers": {NAME: server}}, indent=2),
         "vscode": json.dumps({"servers": {NAME: {"type": "stdio", **server}}}, indent=2),
-        "claude-code": shlex.join(["claude", "mcp", "add", NAME, "--", program, *arguments]),
+        "claude-code": shell_command("claude", "mcp", "add", NAME, "--", program, *arguments),
         "codex": f"[mcp_servers.{NAME}]\ncommand = {quoted}\nargs = {json.dumps(arguments)}",
     }
     return ClientConfiguration(content=texts[client], server=server)
