@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.ranges import parse_ranges
+from scorewright.core.score.model import Score
 
 _ORDINALS = {
     word: str(number)
@@ -36,6 +37,7 @@ class PlanSoFar:
     # Bar and staff numbers.
     written: Collection[tuple[int, int]] = frozenset()
     in_force: Callable[[int], str] = lambda _bar: ""
+    score: Score | None = None
     # Why the plan cannot be read.
     problem: str | None = None
 

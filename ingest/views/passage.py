@@ -1,8 +1,10 @@
 """The part of one system that a request asks for."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.views.opening import Sign
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,5 @@ class Passage:
     labels: tuple[StaffLabel, ...]
     # Whether it is known which staves of the full score the system prints.
     assigned: bool
+    # The system's clefs, keys and metres. Finding them may mean reading the page, so they are asked for when needed.
+    signs: Callable[[], Sequence[Sign]] = tuple

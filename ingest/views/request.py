@@ -10,6 +10,7 @@ from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.ingest.growing import GrowingPiece
 from scorewright.ingest.piece import Piece, PiecePage, PieceSystem, name_pages
 from scorewright.ingest.views.allowance import MOST_PICTURES
+from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar, staves_named
 from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.regions import parse_region
@@ -67,11 +68,11 @@ class Request:
 
 
 class Viewing:
-    def __init__(self, workdir: Workdir, request: Request, plan: PlanSoFar) -> None:
+    def __init__(self, workdir: Workdir, request: Request, plan: PlanSoFar, find_signs: FindSigns) -> None:
         request.check()
         if plan.problem and request.unwritten:
             raise InputError(plan.problem)
-        self._workdir, self._request, self._plan = workdir, request, plan
+        self._workdir, self._request, self._plan, self._find_signs = workdir, request, plan, find_signs
         self._region = parse_region(request.region) if request.region else None
         self._growing = GrowingPiece(workdir)
         self._camera = Camera(workdir, plan)
@@ -183,7 +184,9 @@ class Viewing:
 
     def _select(self) -> Selection:
         request, piece, plan = self._request, self.piece, self._plan
-        selection = Selection(plan, len(plan.staves) or piece.most_staves, only_unwritten=request.unwritten)
+        selection = Selection(
+            plan, len(plan.staves) or piece.most_staves, self._find_signs, only_unwritten=request.unwritten
+        )
         if request.bars:
             selection = replace(selection, bars=frozenset(piece.bars_named(request.bars)))
         if request.staves and (count := max(selection.score_staves, piece.most_staves if request.system else 0)):

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import groupby
 
 from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.passage import Passage, StaffLabel
 
@@ -15,6 +17,7 @@ class Selection:
 
     plan: PlanSoFar
     score_staves: int
+    find_signs: FindSigns
     bars: frozenset[int] | None = None
     staves: frozenset[int] | None = None
     only_unwritten: bool = False
@@ -45,9 +48,10 @@ class Selection:
                 return tuple(asked) if self._wanted(bar.numbers, tuple(unknown)) else ()
             return tuple(index for index in asked if self._wanted(bar.numbers, carried[index]))
 
+        signs = cache(partial(self.find_signs, page, system, carried or ()))
         for staves, bars in groupby(system.bars, staves_of):
             if staves:
-                yield Passage(page, system, tuple(bars), staves, labels, assigned=carried is not None)
+                yield Passage(page, system, tuple(bars), staves, labels, carried is not None, signs)
 
     def _wanted(self, bars: Sequence[int], staves: Sequence[int]) -> bool:
         if self.bars is None and not self.only_unwritten:

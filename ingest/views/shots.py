@@ -12,6 +12,7 @@ from scorewright.ingest.views.canvas import MAX_SPACE_PX, Canvas
 from scorewright.ingest.views.close_up import close_ups
 from scorewright.ingest.views.detail import finer_piece
 from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.views.opening import unfound_changes
 from scorewright.ingest.views.packing import pack
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.passage import Passage
@@ -29,7 +30,8 @@ _STRIPS = (
     "If one number spans two bars or a multi-bar rest, `correct` that before writing on."
 )
 _OPENING = (
-    "The yellow strip is the start of the printed line, no part of these bars: a clef or key may have changed since."
+    "The yellow strip is no part of these bars: it is the start of the printed line, then any clef, key or metre found "
+    "to have changed since. A pale sign in it no longer holds. On a scan a change can be missed."
 )
 _RULERS = "Rulers are in percent of the page, as `region` takes them: left,top,right,bottom."
 _TILES = "Neighbouring regions overlap."
@@ -119,6 +121,7 @@ class Camera:
     def _caption(self, stack: Sequence[Strip]) -> str:
         caption = "; below it, ".join(_strip_contents(strip) for strip in stack)
         caption = f"{caption[0].upper()}{caption[1:]}."
+        caption += "".join(dict.fromkeys(unfound_changes(strip.opening) for strip in stack if strip.opening))
         # Once for each run of bars, beside its top staves.
         joined = [strip for strip in stack if strip.opening and strip.staves[0] == strip.passage.staves[0]]
         for strip in joined:

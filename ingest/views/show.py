@@ -8,6 +8,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.ranges import format_ranges
 from scorewright.ingest.views.allowance import ATTACHED, Allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
+from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.request import Request, Viewing
 from scorewright.ingest.views.shots import Shot
@@ -30,8 +31,10 @@ class Shown:
     notes: list[str]
 
 
-def show(workdir: Workdir, request: Request, plan: PlanSoFar, allowance: Allowance = ATTACHED) -> Shown:
-    viewings = [Viewing(workdir, place, plan) for place in request.places()]
+def show(
+    workdir: Workdir, request: Request, plan: PlanSoFar, find_signs: FindSigns, allowance: Allowance = ATTACHED
+) -> Shown:
+    viewings = [Viewing(workdir, place, plan, find_signs) for place in request.places()]
     viewing = viewings[-1]
     pictures: list[tuple[Path, str]] = []
     legends: dict[str, str] = {}

@@ -13,6 +13,7 @@ from scorewright.ingest.piece import PieceBar
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits, resized
 from scorewright.ingest.views.lettering import Gray, name_block, numerals
 from scorewright.ingest.views.neighbours import Mask
+from scorewright.ingest.views.opening import Opening
 from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.surroundings import Surroundings, make_pale
 
@@ -23,8 +24,6 @@ CONTEXT_SP = 1.8
 LONGEST_COURTESY_SP = 14.0
 BRACKET_SP = 0.6
 BRACE_SP = 2.0
-# Clefs and their octave signs stay this near their staff; the rest of an opening belongs to its first bar.
-CLEF_REACH_SP = 3.0
 
 NUMBERS_PX = 30
 NUMBER_MARGIN_PX = 38
@@ -77,12 +76,13 @@ class Strip:
         return [range(run[0], run[-1] + 1) for run in groups]
 
     @cached_property
-    def opening(self) -> tuple[float, float] | None:
-        """The columns of the system's clefs and keys, unless the strip itself starts with them."""
-        system, end = self.passage.system, self.around.opening_right
-        if self.spans[0].left - CONTEXT_SP * system.space <= end:
+    def opening(self) -> Opening | None:
+        """The clefs and keys in force, unless the strip itself starts with the line's."""
+        system = self.passage.system
+        if self.spans[0].left - CONTEXT_SP * system.space <= self.around.opening_right:
             return None
-        return system.left - BRACKET_SP * system.space if self.passage.assigned else self.around.names_left, end
+        left = system.left - BRACKET_SP * system.space if self.passage.assigned else self.around.names_left
+        return Opening(self.around, self.passage.signs(), self.staves, left, self.spans[0].left)
 
     @cached_property
     def clear(self) -> tuple[float, float]:
@@ -131,7 +131,7 @@ class Strip:
         scale = space_px / self.space
         width = self.margin + _length(self.columns, scale)
         if self.opening:
-            width += _length(self.opening, scale) + JOIN_PX
+            width += ceil(self.opening.width * scale) + JOIN_PX
         height = sum(_length(rows, scale) + BETWEEN_RUNS_PX for rows in self.rows) - BETWEEN_RUNS_PX
         return width, NUMBERS_PX + height
 
@@ -164,10 +164,10 @@ def draw_strips(strips: Sequence[Strip]) -> Canvas:
 
 
 def _draw_strip(canvas: Canvas, strip: Strip, y: int, scale: float) -> None:
-    x = strip.margin + (_length(strip.opening, scale) + JOIN_PX if strip.opening else 0)
+    x = strip.margin + (ceil(strip.opening.width * scale) + JOIN_PX if strip.opening else 0)
     _draw_bar_numbers(canvas, strip, x, y, scale)
     if strip.opening:
-        heading = _within("line start", x - strip.margin - JOIN_PX, (15, 12))
+        heading = _within("in force" if strip.opening.changes else "line start", x - strip.margin - JOIN_PX, (15, 12))
         canvas.paste(heading, x - JOIN_PX - heading.shape[1], y + NUMBERS_PX - 4 - heading.shape[0], Pen.BLUE)
     y += NUMBERS_PX
     for run, rows in zip(strip.runs, strip.rows, strict=True):
@@ -177,7 +177,7 @@ def _draw_strip(canvas: Canvas, strip: Strip, y: int, scale: float) -> None:
                 canvas.fill((dash, y - BETWEEN_RUNS_PX / 2 - 1, dash + 12, y - BETWEEN_RUNS_PX / 2 + 1), Pen.BLUE)
         canvas.paste(resized(_music(strip, run, rows), _length(strip.columns, scale), height), x, y)
         if strip.opening:
-            opening = resized(_opening(strip, run, strip.opening, rows), _length(strip.opening, scale), height)
+            opening = resized(strip.opening.crop(run, rows), ceil(strip.opening.width * scale), height)
             canvas.paste(opening, strip.margin, y, Pen.PAGE_ON_YELLOW)
         for index in run:
             staff = strip.passage.system.staves[index]
@@ -192,14 +192,6 @@ def _music(strip: Strip, run: range, rows: tuple[float, float]) -> Gray:
     beyond_bars, beyond_words = ((xs < start) | (xs > end) for start, end in (strip.clear, strip.worded))
     on_staves = _near_staves(strip, run, rows[0] + np.arange(len(gray)), BARLINE_ROOM_SP)
     make_pale(gray, np.where(on_staves[:, None], beyond_bars, beyond_words))
-    return gray
-
-
-def _opening(strip: Strip, run: range, columns: tuple[float, float], rows: tuple[float, float]) -> Gray:
-    system = strip.passage.system
-    gray = strip.around.crop(run, (columns[0], rows[0], columns[1], rows[1]))
-    away = ~_near_staves(strip, run, rows[0] + np.arange(len(gray)), CLEF_REACH_SP)
-    gray[away, max(round(system.left + system.space / 2 - columns[0]), 0) :] = 255
     return gray
 
 

@@ -101,8 +101,10 @@ def _illustrated(
     from scorewright.ingest.views.request import MOST_PICTURES, Request
     from scorewright.ingest.views.show import show
     from scorewright.ingest.workdir import Workdir
+    from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 
     workdir, plan = Workdir.open(folder), plan_so_far(folder)
+    changes = PrintedChanges(workdir, plan)
     pictures: list[Picture] = []
     notes: list[str] = []
     for index, item in enumerate(items):
@@ -112,7 +114,7 @@ def _illustrated(
             else None
         )
         try:
-            shown = show(workdir, Request(bars=str(item.bar), staves=staves), plan)
+            shown = show(workdir, Request(bars=str(item.bar), staves=staves), plan, changes)
         except (InputError, UsageError) as error:
             notes.append(f"{item.text()}\nIt has no picture: {error}.")
             continue

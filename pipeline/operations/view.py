@@ -53,7 +53,11 @@ def view(
 
         shown = show_comparisons(opened.path, plan, request)
     else:
-        shown = show(opened, replace(request, close_up=True), plan_so_far(opened.path), callers_allowance())
+        from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
+
+        so_far = plan_so_far(opened.path)
+        changes = PrintedChanges(opened, so_far)
+        shown = show(opened, replace(request, close_up=True), so_far, changes, callers_allowance())
     return Pictures(pictures=[Picture(*picture) for picture in shown.pictures], note="\n".join(shown.notes))
 
 
@@ -71,7 +75,7 @@ def plan_so_far(workdir: Path) -> PlanSoFar:
     if outline is None:
         return PlanSoFar()
     staves = [ScoreStaff(staff.id, staff.part_id, staff.part_name, staff.instrument) for staff in outline.staves]
-    return PlanSoFar(staves, outline.written, outline.in_force)
+    return PlanSoFar(staves, outline.written, outline.in_force, outline.score)
 
 
 def _text(value: int | str | None) -> str | None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from scorewright.core.score.model import Part
 from scorewright.ingest.piece import PieceSystem, name_bars
 from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX, MAX_SPACE_PX, Canvas, Pen
 from scorewright.ingest.views.lettering import numerals
+from scorewright.ingest.views.opening import unfound_changes
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify.evidence import page_image
@@ -15,11 +17,13 @@ from scorewright.omr.verify.page_bars import Stretch
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave
+from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 from scorewright.pipeline.proofreading.source_line import SourceLine
 
 LEGEND = (
     "Above, the page; below, the plan. Red rings mark where they differ. Judge by the page: the check can be wrong, "
-    "and it never looks at words, pedal marks, or marks that only the plan has."
+    "and it never looks at words, pedal marks, or marks that only the plan has. The yellow strip is the line's start, "
+    "then any clef, key or metre changed since; a pale sign in it no longer holds."
 )
 # With these, a picture stays at reading size.
 MAX_BARS_WIDTH_SP = 48
@@ -36,6 +40,7 @@ class Comparison:
     """One picture."""
 
     checked: Account
+    changes: PrintedChanges
     bars: range
     parts: tuple[Part, ...]
     # Neighbours in one system; none if the bars are not on the pages.
@@ -49,12 +54,17 @@ class Comparison:
 
     @property
     def caption(self) -> str:
-        title = f"{name_bars(self.bars).capitalize()}, {', '.join(part.id for part in self.parts)}"
+        title, shown = name_bars(self.bars).capitalize(), self.checked.labels.name(self.bars[0], self.bars[-1])
+        if shown != name_bars(self.bars):
+            title += f" (in MuseScore, {shown})"
+        title += f", {', '.join(part.id for part in self.parts)}"
         title += "" if self._printed_staves else " (not found on the pages, so only the plan is shown)"
         places = ((bar, staff) for bar in self.bars for part in self.parts for staff in part.staves)
         unchecked = dict.fromkeys(why for place in places if (why := self.checked.proof.unchecked.get(place)))
         lines = [f"{case.finding.id} {case.finding.message}" for case in self.cases]
         lines += [f"Not all is checked: {why}." for why in unchecked]
+        if self._source and self._source.opening and (unfound := unfound_changes(self._source.opening)):
+            lines.append(unfound.strip())
         return (
             "\n".join([f"{title}:", *lines]) if lines else f"{title}: no finding; words and extra marks are unchecked."
         )
@@ -70,12 +80,19 @@ class Comparison:
             return range(len(carrying))
         return range(rows[0], rows[-1] + 1)
 
+    @cached_property
+    def _source(self) -> SourceLine | None:
+        if not (rows := self._printed_staves):
+            return None
+        first, last = self.stretches[0], self.stretches[-1]
+        around = Surroundings(page_image(self.checked.workdir, first.page.id), first.page, first.system)
+        # A plan that counts the bars otherwise cannot say where on this line its changes are.
+        carrying = self.checked.proof.carrying[first.system] if self.bars[0] in first.bar.numbers else []
+        signs = self.changes(first.page, first.system, [tuple(staff + 1 for staff in each) for each in carrying])
+        return SourceLine(around, rows, first.bar.left, last.bar.right, signs)
+
     def png(self) -> bytes:
-        source = None
-        if rows := self._printed_staves:
-            first, last = self.stretches[0], self.stretches[-1]
-            around = Surroundings(page_image(self.checked.workdir, first.page.id), first.page, first.system)
-            source = SourceLine(around, rows, first.bar.left, last.bar.right)
+        source = self._source
         length = source.width - 2 * MARGIN_SP if source else MAX_BARS_WIDTH_SP
         plan = engrave(self.checked.score, self.bars, self.parts, length)
         width, height = plan.width, plan.height + (source.height if source else 0)
@@ -111,7 +128,7 @@ def _label(canvas: Canvas, name: str, bottom: float, numbers: dict[str, float]) 
     canvas.paste(word, 4, bottom - LABEL_PX - 2, Pen.BLUE)
 
 
-def of_findings(checked: Account, staves: Collection[int]) -> Iterator[Comparison]:
+def of_findings(checked: Account, changes: PrintedChanges, staves: Collection[int]) -> Iterator[Comparison]:
     """One for each bar and part with an open finding other than a remark, the most pressing first.
 
     `staves` count from 0.
@@ -121,10 +138,12 @@ def of_findings(checked: Account, staves: Collection[int]) -> Iterator[Compariso
     places = ((case.bar, case.staff, case.is_whole_bar) for case in cases)
     wanted = ((bar, min(staves) if is_whole else staff) for bar, staff, is_whole in places)
     for bar, first in dict.fromkeys((bar, part_of[staff].first_staff) for bar, staff in wanted if staff in staves):
-        yield from of_bars(checked, [bar], [first])
+        yield from of_bars(checked, changes, [bar], [first])
 
 
-def of_bars(checked: Account, bars: Sequence[int], staves: Collection[int]) -> Iterator[Comparison]:
+def of_bars(
+    checked: Account, changes: PrintedChanges, bars: Sequence[int], staves: Collection[int]
+) -> Iterator[Comparison]:
     """A part's staves are shown together."""
     groups: list[list[Part]] = []
     for part in (part for part in checked.score.parts if any(staff in staves for staff in part.staves)):
@@ -134,7 +153,7 @@ def of_bars(checked: Account, bars: Sequence[int], staves: Collection[int]) -> I
         else:
             groups.append([part])
     for numbers, stretches in runs_of(checked, bars, MAX_BARS_WIDTH_SP):
-        yield from (Comparison(checked, numbers, tuple(group), stretches) for group in groups)
+        yield from (Comparison(checked, changes, numbers, tuple(group), stretches) for group in groups)
 
 
 def runs_of(checked: Account, bars: Sequence[int], max_width: float) -> Iterator[tuple[range, tuple[Stretch, ...]]]:

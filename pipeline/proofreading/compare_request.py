@@ -8,12 +8,13 @@ from scorewright.core.ranges import name_bars, parse_ranges
 from scorewright.core.score.model import Score
 from scorewright.ingest.views.allowance import callers_allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
-from scorewright.ingest.views.parts import ScoreStaff, staves_named
+from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff, staves_named
 from scorewright.ingest.views.request import Request
 from scorewright.ingest.views.show import Shown
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import check
 from scorewright.pipeline.proofreading.compare import LEGEND, of_bars, of_findings
+from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 
 
 def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Shown:
@@ -21,11 +22,11 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
     if request != Request(bars=request.bars, staves=request.staves, skip=request.skip):
         raise UsageError("the compare view goes by the plan's bars; give it only `bars`, `staves` and `skip`")
     checked = check(workdir, plan)
-    staves = _staves(checked.score, request.staves)
+    staves, changes = _staves(checked.score, request.staves), PrintedChanges(checked.workdir, _so_far(checked.score))
     if request.bars:
-        comparisons = of_bars(checked, parse_ranges(request.bars, len(checked.score.bars), "bar"), staves)
+        comparisons = of_bars(checked, changes, parse_ranges(request.bars, len(checked.score.bars), "bar"), staves)
     else:
-        comparisons = of_findings(checked, staves)
+        comparisons = of_findings(checked, changes, staves)
     pictures: list[tuple[Path, str]] = []
     allowance, size, notes, page = callers_allowance(), 0, [LEGEND], None
     for each in islice(comparisons, request.skip, None):
@@ -55,6 +56,11 @@ def _unpictured(checked: Account, staves: list[int]) -> list[str]:
     cases = (case for case in checked.open_cases if case.is_whole_bar or case.staff in staves)
     bars = {case.bar for case in cases if case.is_remark and case.bar}
     return [f"The plan has doubts or warnings of its own in {name_bars(bars)}; give `bars` to see those."] * bool(bars)
+
+
+def _so_far(score: Score) -> PlanSoFar:
+    written = {(bar.number, staff) for bar in score.bars for staff, each in enumerate(bar.staves, 1) if each.known}
+    return PlanSoFar(written=written, score=score)
 
 
 def _staves(score: Score, named: str | None) -> list[int]:

@@ -27,6 +27,8 @@ _SVG = "{http://www.w3.org/2000/svg}"
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 # Characters of a music font in running text, which only a browser can show.
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+# Verovio would number the bars of the excerpt, not of the score.
+_LEFT_OUT = re.compile("placeholder|mNum")
 _lock = threading.Lock()
 
 
@@ -65,7 +67,7 @@ def engrave(score: Score, bars: range, parts: Sequence[Part], width: float) -> E
                 f"Verovio could not engrave bars {bars[0]}-{bars[-1]}; see them with `build` and `preview`"
             )
         root = etree.fromstring(toolkit.renderToSVG(page).encode(), etree.XMLParser(remove_blank_text=True))
-    for marker in [group for group in root.iter(f"{_SVG}g") if "placeholder" in group.get("class", "")]:
+    for marker in [group for group in root.iter(f"{_SVG}g") if _LEFT_OUT.search(group.get("class", ""))]:
         marker.clear()
     size = [float(side) / DRAWING_UNITS for side in _drawing(root).get("viewBox", "").split()[2:]]
     groups = {group.get("id", ""): group for group in root.iter(f"{_SVG}g")}

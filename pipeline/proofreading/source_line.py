@@ -1,9 +1,11 @@
-"""Some bars and staves of a printed system, with the clefs and keys of its start joined on."""
+"""Some bars and staves of a printed system, with the clefs and keys in force joined on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from scorewright.ingest.views.canvas import Canvas, Pen, resized
+from scorewright.ingest.views.opening import Opening, Sign
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify.printed import Spot
@@ -20,41 +22,55 @@ class SourceLine:
     # In pixels of the page.
     left: float
     right: float
+    signs: Sequence[Sign] = ()
 
     @cached_property
-    def _pieces(self) -> list[Box]:
-        """What is cut from the page, from left to right."""
-        around, system = self.around, self.around.system
-        start, end = system.left - MARGIN_SP * system.space, self.right + MARGIN_SP * system.space
-        top, bottom = around.rows(self.staves, self.left, self.right)
+    def opening(self) -> Opening | None:
+        """None if the bars begin with the line's own."""
+        around = self.around
         if self.left <= around.opening_right:
-            return [Box(start, top, end, bottom)]
-        return [Box(start, top, around.opening_right, bottom), Box(self.left - system.space / 2, top, end, bottom)]
+            return None
+        return Opening(around, self.signs, self.staves, around.system.left - MARGIN_SP * around.system.space, self.left)
+
+    @cached_property
+    def _bars(self) -> Box:
+        """What is cut from the page after the opening."""
+        system = self.around.system
+        top, bottom = self.around.rows(self.staves, self.left, self.right)
+        start = self.left - system.space / 2 if self.opening else system.left - MARGIN_SP * system.space
+        return Box(start, top, self.right + MARGIN_SP * system.space, bottom)
+
+    @property
+    def _joined_width(self) -> float:
+        return self.opening.width if self.opening else 0
 
     @property
     def width(self) -> float:
-        return sum(piece.width for piece in self._pieces) / self.around.system.space
+        return (self._joined_width + self._bars.width) / self.around.system.space
 
     @property
     def height(self) -> float:
-        return self._pieces[0].height / self.around.system.space
+        return self._bars.height / self.around.system.space
 
     def place(self, spot: Spot) -> Box | None:
         """None if it is not in the picture."""
-        box, space, before = spot.box, self.around.system.space, 0.0
-        for piece in self._pieces if spot.page == self.around.page.id else ():
-            if piece.left <= box.x <= piece.right and box.bottom >= piece.top and box.top <= piece.bottom:
-                shifts = (before - piece.left, -piece.top) * 2
-                return Box(*((side + shift) / space for side, shift in zip(box, shifts, strict=True)))
-            before += piece.width
-        return None
+        box, bars = spot.box, self._bars
+        if spot.page != self.around.page.id or box.bottom < bars.top or box.top > bars.bottom:
+            return None
+        if bars.left <= box.x <= bars.right:
+            x: float | None = self._joined_width + box.x - bars.left
+        else:
+            x = self.opening.place(box.x) if self.opening else None
+        if x is None:
+            return None
+        shifts = (x - box.x, -bars.top) * 2
+        return Box(*((side + shift) / self.around.system.space for side, shift in zip(box, shifts, strict=True)))
 
     def draw(self, canvas: Canvas, top: float, space: float) -> None:
         """At `space` pixels a staff space. What is joined on is tinted, as in the other views."""
-        scale, left = space / self.around.system.space, 0
-        for piece in self._pieces:
-            gray = resized(
-                self.around.crop(self.staves, piece), round(piece.width * scale), round(piece.height * scale)
-            )
-            canvas.paste(gray, left, top, Pen.PAGE if piece is self._pieces[-1] else Pen.PAGE_ON_YELLOW)
-            left += gray.shape[1]
+        scale, bars = space / self.around.system.space, self._bars
+        left, height = round(self._joined_width * scale), round(bars.height * scale)
+        if self.opening:
+            joined = self.opening.crop(self.staves, (bars.top, bars.bottom))
+            canvas.paste(resized(joined, left, height), 0, top, Pen.PAGE_ON_YELLOW)
+        canvas.paste(resized(self.around.crop(self.staves, bars), round(bars.width * scale), height), left, top)

@@ -16,7 +16,7 @@ from scorewright.ingest.views.surroundings import Surroundings
 
 def stacks_of(folder, drawn, **wanted):
     piece = read_piece(make_workdir(folder, drawn))
-    selection = Selection(PlanSoFar(), piece.most_staves, **wanted)
+    selection = Selection(PlanSoFar(), piece.most_staves, lambda *_: (), **wanted)
     return list(
         pack(
             (passage, Surroundings(drawn.image, page, system))
