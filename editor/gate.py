@@ -14,7 +14,7 @@ from pathlib import Path
 
 from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import UsageError
-from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, move_over, replacing
+from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, move_over, replacing, restrict_like
 from scorewright.core.progress import cancelled_by, raise_if_cancelled, uninterrupted
 from scorewright.core.shell import shell_command
 from scorewright.editor.history.store import History, locked_history
@@ -264,6 +264,8 @@ def _replace(output: Output, draft: Path, digest: str, history: History | None, 
         output.notes.append(f"{output.path} was replaced; the old one is kept as {output.kept}{undo}")
     # Once a score has steps, each replacement is one too, or `undo` could not pass it.
     if history and (is_foreign or history.log.done):
+        if output.like and output.like.exists():
+            restrict_like(place, output.like)
         content, before = draft.read_bytes(), history.keep_current()
         history.change_score(content, history.log.with_step("replace the whole score", before, history.keep(content)))
     elif draft.stat().st_dev == place.parent.stat().st_dev:

@@ -28,31 +28,36 @@ class Created(Result):
     internal_musicxml: Path
     # What an edit plan must match before it may change this score.
     target: dict[str, Any]
+    # Where a replaced file is kept.
+    notes: list[str]
 
     def text(self) -> str:
         names = ", ".join(part["name"] for part in self.parts)
-        return f"{self.mscz_path}: {self.measures} empty bars for {names}; target id {self.target['targetId']}"
+        summary = f"{self.mscz_path}: {self.measures} empty bars for {names}; target id {self.target['targetId']}"
+        return "\n".join([summary, *self.notes])
 
 
-def create_score(specification: dict[str, Any], *, output_path: Path, musescore: str | None = None) -> Created:
+def create_score(
+    specification: dict[str, Any], *, output_path: Path, force: bool = False, musescore: str | None = None
+) -> Created:
     """Make an empty MSCZ with the right instruments and a private target id.
 
     Args:
         specification: {title, measures, time: {beats, beat_type}, key_fifths (concert), tempo_bpm, parts: [{name,
             instrument_id, clefs?}]}. In a shell: a file, - for stdin, or the JSON.
-        output_path: A new .mscz file.
+        output_path: An .mscz file.
+        force: Replace a file that is not ours; the old one is kept.
         musescore: MuseScore's path or command.
     """
     if output_path.suffix.lower() != ".mscz":
         raise UsageError(f"{output_path}: an empty score is an .mscz file; end the name so")
-    if output_path.exists():
-        raise UsageError(f"{output_path}: exists, and an empty score would replace it; name a new file")
+    output = claim(output_path, force=force)
     seed = read_seed(specification)
     compiled = compile_plan(seed_plan(seed))
     if compiled.errors:
         raise PlanError("the specification cannot be built; mend what is listed", describe(compiled.errors))
     score, target_id = compiled.score, secrets.token_hex(16)
-    built = build_mscz(score, claim(output_path), find_musescore(musescore), {TARGET_TAG: target_id})
+    built = build_mscz(score, output, find_musescore(musescore), {TARGET_TAG: target_id})
     return Created(
         mscz_path=output_path,
         title=seed.title,
@@ -68,6 +73,7 @@ def create_score(specification: dict[str, Any], *, output_path: Path, musescore:
             for part in score.parts
         ],
         instrument_steps=[],
+        notes=output.notes,
         internal_musicxml=built.musicxml,
         target={
             "targetId": target_id,

@@ -118,7 +118,8 @@ def test_create_score(tmp_path):
         "keyboard.piano",
         "synth.theremin",
     ]
-    with pytest.raises(UsageError, match="exists"):
+    result.mscz_path.write_text("a week of edits")
+    with pytest.raises(UsageError, match="has been changed"):
         create_score(specification, output_path=result.mscz_path)
 
 
