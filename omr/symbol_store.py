@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.files import write_atomically
+from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.omr.symbols import PageSymbols
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def load(workdir: Path, name: str, expected: str) -> Stored | None:
 
 def save(workdir: Path, name: str, made_from: str, symbols: PageSymbols | None) -> None:
     content = _adapter().dump_json(Stored(FORMAT, VERSION, made_from, symbols), exclude_defaults=True)
-    write_atomically(workdir / FOLDER / f"{name}.json", content)
+    write_atomically(workdir / FOLDER / f"{name}.json", content, like=workdir / MANIFEST_NAME)
 
 
 @cache

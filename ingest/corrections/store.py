@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from scorewright.core.errors import InputError
 from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.ingest.manifest import MANIFEST_NAME
 
 FILE_NAME = "corrections.json"
 FORMAT_VERSION = 1
@@ -100,7 +101,8 @@ def read_corrections(workdir: Path) -> list[Correction]:
 
 def write_corrections(workdir: Path, corrections: list[Correction]) -> None:
     stored = {"version": FORMAT_VERSION, "corrections": _adapter().dump_python(corrections, exclude_defaults=True)}
-    write_atomically(workdir / FILE_NAME, json.dumps(stored, indent=1, ensure_ascii=False))
+    content = json.dumps(stored, indent=1, ensure_ascii=False)
+    write_atomically(workdir / FILE_NAME, content, like=workdir / MANIFEST_NAME)
 
 
 @contextmanager

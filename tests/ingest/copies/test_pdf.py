@@ -1,11 +1,13 @@
 import base64
 import io
 import random
+import struct
 import zlib
 
 import numpy as np
 import pymupdf
 import pytest
+from PIL import Image
 from support.page_files import WALTZ
 from support.private_files import SECRET, copied, everything_in, read, small_page, tagged_jpeg
 
@@ -152,6 +154,30 @@ def test_an_embedded_photo_loses_its_tags(tmp_path, filters, content):
 def test_a_photo_within_the_page_loses_its_tags(tmp_path):
     content = b"96 0 0 64 0 0 cm BI /W 96/H 64/BPC 8/CS/RGB/F/DCT ID " + tagged_jpeg(small_page()) + b"\nEI"
     assert_bare_and_alike(one_page(tmp_path / "a.pdf", content, ""))
+
+
+def test_a_scans_shapes_that_were_cut_from_other_pages_are_left_behind(tmp_path):
+    def segment(number, kind, page, content):
+        return struct.pack(">IBBBI", number, kind, 0, page, len(content)) + content
+
+    small_page().convert("1").save(file := io.BytesIO(), "TIFF", compression="group4")
+    tags = Image.open(file).tag_v2
+    fax = file.getvalue()[tags[273][0] :][: tags[279][0]]
+    area = struct.pack(">4IB", 96, 64, 0, 0, 0)
+    scan = segment(1, 48, 1, area + bytes(2)) + segment(2, 38, 1, area + b"\1" + fax)
+    picture = "/Subtype/Image/Width 96/Height 64/BitsPerComponent 1/ColorSpace/DeviceGray/Filter/JBIG2Decode"
+    path = written(
+        tmp_path / "a.pdf",
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R 4 0 R]/Count 2/MediaBox[0 0 96 64]>>",
+        "<</Type/Page/Parent 2 0 R/Contents 5 0 R/Resources<</XObject<</A 6 0 R>>>>>>",
+        "<</Type/Page/Parent 2 0 R>>",
+        stream("", b"96 0 0 64 0 0 cm /A Do"),
+        stream(f"{picture}/DecodeParms<</JBIG2Globals 7 0 R>>", scan),
+        # A comment segment stands for the shapes.
+        stream("", segment(0, 62, 0, b"\x20\0\0\0" + SECRET + bytes(3))),
+    )
+    assert_bare_and_alike(path)
 
 
 def test_a_hidden_layer_stays_hidden(tmp_path):
