@@ -34,14 +34,17 @@ def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
     return path, plan, compiled
 
 
-def store_plan(document: dict[str, Any], path: Path, target: Path, force: bool) -> list[str]:
+def store_plan(
+    document: dict[str, Any], path: Path, target: Path, force: bool, inputs: Iterable[Path] = ()
+) -> list[str]:
     """`document` is the plan at `path` as changed. Under another name it is an output. Returns the gate's notes."""
     if target.resolve() == path.resolve():
         write_plan_document(target, document, like=path.with_name(MANIFEST_NAME) if workdir_of(path) else None)
         return []
     from scorewright.editor.gate import write_output
 
-    return write_output(target, plan_bytes(document), force=force, like=path if path.exists() else None).notes
+    like = path if path.exists() else None
+    return write_output(target, plan_bytes(document), force=force, inputs=[path, *inputs], like=like).notes
 
 
 def compile_document(document: dict[str, Any], path: Path, focus: Iterable[int] | None = None) -> Compiled:

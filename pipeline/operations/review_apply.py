@@ -94,7 +94,7 @@ def review_apply(
     else:
         path = plan_file(score_path)
         target = plan_file(output_path) if output_path else path
-        decided, notes = _apply_to_plan(path, target, given, force)
+        decided, notes = _apply_to_plan(path, target, given, force, [decisions_path] if decisions_path else [])
         settled = _settle(open_file(target), decided)
     account = settled.account
     if decided.entries and not account.subject.is_score and account.subject.workdir:
@@ -131,7 +131,9 @@ def _apply_to_score(subject: Subject, decided: _Decisions) -> Settled:
         return _settle(open_file(subject.path, subject.workdir), decided)
 
 
-def _apply_to_plan(path: Path, target: Path, given: dict[str, Any], force: bool) -> tuple[_Decisions, list[str]]:
+def _apply_to_plan(
+    path: Path, target: Path, given: dict[str, Any], force: bool, inputs: list[Path]
+) -> tuple[_Decisions, list[str]]:
     read_plan_document(path)
     with locked(target):
         document = read_plan_document(path)
@@ -141,9 +143,10 @@ def _apply_to_plan(path: Path, target: Path, given: dict[str, Any], force: bool)
         header = {key: value for key, value in given.items() if key in PlanHeader.model_fields}
         bar_count = max(len(before.score.bars), count if type(count := header.get("bar_count")) is int else 0)
         decided = _read_decisions(given, bar_count, path)
-        replaced = decided.replaced
+        # A new plan is written once, so it loses the accepted doubts here and not as they are settled.
+        cleared = decided.replaced | (set() if target == path else decided.accepted)
         document["bars"] = [
-            without_doubts(entry) if isinstance(entry, dict) and entry.get("bar") in replaced else entry
+            without_doubts(entry) if isinstance(entry, dict) and entry.get("bar") in cleared else entry
             for entry in document.get("bars", [])
         ]
         patched = apply_patch(document, header | {"bars": decided.entries}, str(path))
@@ -152,7 +155,7 @@ def _apply_to_plan(path: Path, target: Path, given: dict[str, Any], force: bool)
             raise PlanError(
                 f"{path}: no decision was stored; mend what is listed, and send all again", describe(faults)
             )
-        return decided, store_plan(patched.document, path, target, force)
+        return decided, store_plan(patched.document, path, target, force, inputs)
 
 
 def _settle(subject: Subject, decided: _Decisions) -> Settled:

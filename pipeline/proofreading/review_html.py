@@ -78,24 +78,20 @@ def _data(account: Account) -> str:
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _arguments(account: Account) -> list[str]:
+def _arguments(account: Account) -> list[Path | str]:
     """Names and no folders, since the page may be sent to others."""
     subject, workdir = account.subject, account.workdir.path.resolve()
     path = subject.path.resolve()
     if path == workdir / PLAN_NAME:
-        return [_as_argument(workdir.name)]
+        return [Path(workdir.name)]
     if path in built_scores(workdir):
-        return [_as_argument(path.name)]
-    nearby = path.relative_to(workdir.parent).as_posix() if path.is_relative_to(workdir.parent) else path.name
-    return [_as_argument(workdir.name), "--plan", _as_argument(nearby)]
-
-
-def _as_argument(name: str) -> str:
-    return f"./{name}" if name.startswith("-") else name
+        return [Path(path.name)]
+    nearby = path.relative_to(workdir.parent) if path.is_relative_to(workdir.parent) else Path(path.name)
+    return [Path(workdir.name), "--plan", nearby]
 
 
 def _storing(account: Account) -> HtmlElement:
-    where = _printable(_arguments(account)[0].removeprefix("./"))
+    where = _printable(str(_arguments(account)[0]))
     return E.div(
         E.button("Copy the command that stores your marks", id="copy", type="button"),
         f" Run it in the folder that holds {where}. It also takes their red texts out of the score.",

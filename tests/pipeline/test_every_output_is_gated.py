@@ -106,7 +106,6 @@ WORKDIR_FILES = (
     *("manifest.json", "plan.json", "draft.json", "corrections.json", "dismissed.json"),
     *("originals/*", "pages/*", "symbols/*", "views/*", "audiveris/*"),
 )
-KNOWN_FAULTS = {"review_apply": "the new plan is rewritten directly as its doubts are cleared"}
 PLUGIN_TOKEN = OUT / "Scorewright" / "connection.json"
 
 
@@ -178,9 +177,7 @@ def test_every_operation_is_called_with_every_path_that_it_takes():
     ("name", "arguments"),
     [pytest.param(name, call, id=f"{name}-{n}") for name, calls in CALLS.items() for n, call in enumerate(calls, 1)],
 )
-def test_no_operation_writes_past_the_gate(name, arguments, new_desk, tmp_path, monkeypatch, request):
-    if name in KNOWN_FAULTS:
-        request.applymarker(pytest.mark.xfail(reason=KNOWN_FAULTS[name], strict=True))
+def test_no_operation_writes_past_the_gate(name, arguments, new_desk, tmp_path, monkeypatch):
     if "executable" in arguments:
         arguments = arguments | {"executable": stand_in_for(tmp_path, [{"parts": [{"bars": ["C4:3"] * 6}]}])[0]}
     new_desk("free")
