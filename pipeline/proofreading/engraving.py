@@ -40,6 +40,8 @@ class Engraving:
     # By number, from the top staff to the bottom one.
     bars: dict[int, Box]
     heads: dict[Note, Box]
+    # The height of each staff's middle, from the top.
+    staves: list[float]
 
     def svg(self) -> bytes:
         return etree.tostring(self.root, encoding="utf-8")
@@ -77,7 +79,7 @@ def engrave(score: Score, bars: range, parts: Sequence[Part], width: float) -> E
         # The bars of a multi-bar rest are one.
         if box := _bar_box(groups.get(f"bar-{number}")) or boxes.get(number - 1):
             boxes[number] = box
-    return Engraving(root, size[0], size[1], boxes, heads)
+    return Engraving(root, size[0], size[1], boxes, heads, _staff_middles(groups.get(f"bar-{bars[0]}")))
 
 
 @cache
@@ -115,9 +117,18 @@ def _head_box(note: etree._Element | None) -> Box | None:
     return Box(x, y - 0.5, x + HEAD_WIDTH_SP, y + 0.5)
 
 
-def _bar_box(measure: etree._Element | None) -> Box | None:
+def _staff_lines(measure: etree._Element | None) -> list[list[list[float]]]:
+    """For each staff, the two ends of each line."""
     staves = [] if measure is None else [group for group in measure if group.get("class") == "staff"]
-    lines = [_lengths(path.get("d", "")) for staff in staves for path in staff.iterchildren(f"{_SVG}path")]
+    return [[_lengths(path.get("d", "")) for path in staff.iterchildren(f"{_SVG}path")] for staff in staves]
+
+
+def _staff_middles(measure: etree._Element | None) -> list[float]:
+    return [(lines[0][1] + lines[-1][1]) / 2 for lines in _staff_lines(measure) if lines]
+
+
+def _bar_box(measure: etree._Element | None) -> Box | None:
+    lines = [line for staff in _staff_lines(measure) for line in staff]
     if not lines:
         return None
     return Box(min(line[0] for line in lines), lines[0][1], max(line[2] for line in lines), lines[-1][1])

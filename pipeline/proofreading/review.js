@@ -35,12 +35,12 @@ function choose(number, item = doubts.find((each) => Number(each.dataset.bar) ==
   (fits ? line : (line.querySelector(".ring.chosen") ?? box)).scrollIntoView({ block: "center" });
 }
 
-// The chosen bar of both pictures at reading size, with the doubted note in view.
+// The chosen bar of both pictures at reading size, with the doubted note or staff in view.
 function enlarge(line) {
   const figures = [...(line?.querySelectorAll("figure") ?? [])].map((figure) => figure.cloneNode(true));
   document.getElementById("closeup").replaceChildren(...figures);
   const middle = (element, picture) => (element.offsetTop + element.offsetHeight / 2) / picture.offsetHeight;
-  let height = 0.5;
+  for (const figure of doubt ? figures : []) figure.firstChild.append(` · ${doubt.querySelector("b").textContent}`);
   for (const picture of figures.flatMap((figure) => figure.querySelector(".picture") ?? [])) {
     const frame = Object.assign(document.createElement("div"), { className: "window" });
     picture.replaceWith(frame);
@@ -49,8 +49,7 @@ function enlarge(line) {
     const ring = picture.querySelector(".ring.chosen");
     const box = picture.querySelector(".bar.chosen");
     const target = ring && (!box || box.offsetWidth > frame.clientWidth) ? ring : box;
-    // A note that only the page has is sought at the same height in the result.
-    height = ring ? middle(ring, picture) : height;
+    const height = ring ? middle(ring, picture) : (JSON.parse(picture.dataset.staves)[doubt?.dataset.staff] ?? 0.5);
     frame.scrollTop = height * picture.offsetHeight - frame.clientHeight / 2;
     if (target) frame.scrollLeft = target.offsetLeft + (target.offsetWidth - frame.clientWidth) / 2;
   }

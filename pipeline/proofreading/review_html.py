@@ -165,6 +165,7 @@ def _figure(account: Account, panel: Panel | str, name: str) -> HtmlElement:
     source = f"data:{panel.media_type};base64,{b64encode(panel.content).decode()}"
     picture = E.div({"class": "picture", "style": f"aspect-ratio:{panel.width:.2f}/{panel.height:.2f}"})
     picture.set("data-spaces", f"{panel.width:.1f}")
+    picture.set("data-staves", json.dumps({staff: round(y / panel.height, 3) for staff, y in panel.staves.items()}))
     picture.append(E.img(src=source, alt=name))
     # The bars of a multi-bar rest have one box, and the first lies on top.
     for number, box in reversed(panel.bars.items()):

@@ -31,6 +31,8 @@ class Panel:
     width: float
     height: float
     bars: dict[int, Box]
+    # The height of each staff's middle, by its number in the full score.
+    staves: dict[int, float]
     # Each with its finding's id.
     rings: list[tuple[str, Box]] = field(default_factory=list)
 
@@ -76,7 +78,13 @@ def _source(account: Account, bars: range, stretches: tuple[Stretch, ...], cases
     }
     spots = ((case.finding.id, line.place(spot)) for case in cases for each in case.disputes for spot in each.spots)
     rings = [(key, ring_around(box)) for key, box in spots if box]
-    return Panel("image/png", canvas.png(), line.width, line.height, boxes, rings)
+    staves = {
+        staff + 1: box.y
+        for printed, carried in zip(system.staves, account.proof.carrying.get(system, ()), strict=False)
+        if (box := line.place(Spot(page.id, Box(system.left, printed.top, system.right, printed.bottom))))
+        for staff in carried
+    }
+    return Panel("image/png", canvas.png(), line.width, line.height, boxes, staves, rings)
 
 
 def _result(
@@ -97,4 +105,6 @@ def _result(
         return f"{error}."
     heads = ((case.finding.id, plan.heads.get(note)) for case in cases for each in case.disputes for note in each.notes)
     rings = [(key, ring_around(box)) for key, box in heads if box]
-    return Panel("image/svg+xml", plan.svg(), plan.width, plan.height, plan.bars, rings)
+    numbers = [staff + 1 for part in parts or score.parts for staff in part.staves]
+    staves = dict(zip(numbers, plan.staves, strict=False))
+    return Panel("image/svg+xml", plan.svg(), plan.width, plan.height, plan.bars, staves, rings)

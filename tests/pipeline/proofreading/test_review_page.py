@@ -8,7 +8,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from support.browser import chromium
 from support.plans import compiled, plan, saved
-from support.proofreading import changed
+from support.proofreading import SONG, changed
 
 from scorewright.core.errors import UsageError
 from scorewright.pipeline.api import review, verify
@@ -71,6 +71,18 @@ def test_a_musician_goes_through_the_doubts_by_keyboard(browser, work):
     assert [each.bar for each in verify(work, dismiss=ids).findings] == [1]
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
     assert browser.get_log("browser") == []
+
+
+def test_the_close_up_of_a_doubt_is_of_its_own_staff(browser, work):
+    saved(work, changed(SONG, {2: {"doubt": {"fl": "faint", "pf.2": "blotted"}}}))
+    browser.get(review(work).output_path.as_uri())
+    scrolled = "return [...document.querySelectorAll('#closeup .window')].map((frame) => frame.scrollTop)"
+    top = browser.execute_script(scrolled)
+    press(browser, "j")
+    assert texts(browser, "#closeup figcaption") == [f"{name} · Bar 2, Piano, staff 2" for name in ("Page", "Score")]
+    assert [lower - upper > 100 for upper, lower in zip(top, browser.execute_script(scrolled), strict=True)] == [
+        True
+    ] * 2
 
 
 def test_text_of_the_score_stays_text(browser, work, tmp_path):
