@@ -73,6 +73,8 @@ def test_windows_gets_double_quotes(monkeypatch):
 
 def unquoted_commands(source):
     """F-strings in which a command, in backticks, goes on with a value."""
+    if not re.search(rf"`(pipeline )?({COMMANDS}) ", source):
+        return
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.JoinedStr):
             text = "".join(part.value if isinstance(part, ast.Constant) else "\0" for part in node.values)

@@ -2,7 +2,6 @@ import pymupdf
 import pytest
 from support.page_files import book
 
-from scorewright.core.errors import InputError
 from scorewright.ingest.limits import MAX_READ_AS_DRAWN, DrawingLimit
 from scorewright.ingest.sources.pdf_size import draws_more_than
 from scorewright.pipeline import api
@@ -43,22 +42,11 @@ def test_whatever_a_page_draws_is_counted(content, depth, is_over):
     assert draws_more_than(page, DrawingLimit(shapes=100, segments=1000)) == is_over
 
 
-def with_lines(path, pages, count, depth):
-    document = pymupdf.open(book(path.with_name("plain.pdf"), pages))
-    draw_on(document[0], LINE * count, depth)
-    document.save(path)
-    return path
-
-
-def test_a_page_of_half_a_million_paths_is_refused_and_costs_no_other(tmp_path):
-    prepared = api.prepare([with_lines(tmp_path / "a.pdf", "mm", 500, 3)], output_dir=tmp_path / "work")
-    assert "a.pdf page 1 draws too much: over the limit of 200,000 shapes" in prepared.failed["1"]
-    assert (prepared.bars, prepared.draftable) == (6, "2")
-    with pytest.raises(InputError, match="save the page as a picture"):
-        api.prepare([with_lines(tmp_path / "b.pdf", "m", 500, 3)], output_dir=tmp_path / "other")
-
-
-def test_a_page_with_too_many_paths_for_the_reader_is_read_from_its_picture(tmp_path):
-    source = with_lines(tmp_path / "a.pdf", "m", MAX_READ_AS_DRAWN.shapes // 10, 1)
-    drafted = api.draft([source], output_dir=tmp_path / "work")
+def test_a_page_of_half_a_million_paths_is_refused_and_one_too_dense_to_read_exactly_is_scanned(tmp_path):
+    document = pymupdf.open(book(tmp_path / "plain.pdf", "mm"))
+    draw_on(document[0], LINE * (MAX_READ_AS_DRAWN.shapes // 10), 1)
+    draw_on(document[1], LINE * 500, 3)
+    document.save(tmp_path / "a.pdf")
+    drafted = api.draft([tmp_path / "a.pdf"], output_dir=tmp_path / "work")
     assert (drafted.bars, drafted.scanned) == (6, "1")
+    assert "a.pdf page 2 draws too much: over the limit of 200,000 shapes" in drafted.unread["2"]

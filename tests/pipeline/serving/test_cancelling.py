@@ -31,6 +31,7 @@ class Held:
     async def started(self):
         await until(lambda: self._ids.exists() and self._ids.read_text())
         self.id, self.server_id = map(int, self._ids.read_text().split())
+        self._ids.unlink()
 
     def has_ended(self):
         try:
@@ -54,8 +55,7 @@ async def cancelled(client, name, arguments, when):
         tasks.cancel_scope.cancel()
 
 
-@pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
-def test_a_cancelled_build_ends_musescore_and_writes_nothing(tmp_path, options):
+def test_a_cancelled_build_ends_musescore_and_writes_nothing(tmp_path):
     held, out = Held(tmp_path / "held", real_musescore().command), tmp_path / "out"
     build = {
         "input_path": str(saved(tmp_path, plan("C4/1"))),
@@ -68,37 +68,42 @@ def test_a_cancelled_build_ends_musescore_and_writes_nothing(tmp_path, options):
         before = files_in(out)
         await until(held.has_ended)
         held.let_go()
-        await until_complete(client, "score_compile", build | {"output_path": str(tmp_path / "other.mscz")})
+        await until_complete(client, "score_compile", build | {"output_path": str(tmp_path / "other.musicxml")})
         assert files_in(out).items() <= before.items()
         assert not (out / "a.mscz").exists()
         return await until_complete(client, "score_compile", build)
 
-    assert status_of(converse(conversation, **options)) == "pass"
+    assert status_of(converse(conversation)) == "pass"
     assert len(read_score_xml(out / "a.mscz").findall(".//Note")) == 1
 
 
-@pytest.mark.parametrize("ending", ["cancel", "close", "terminate"])
-def test_work_that_went_on_between_calls_can_be_ended(tmp_path, ending):
+@pytest.mark.parametrize("ending", ["close", "terminate"])
+def test_work_that_goes_on_between_calls_ends_with_a_cancel_or_with_the_server(tmp_path, ending):
     held, work = Held(tmp_path / "held"), tmp_path / "work"
     pages = numbered_pages(tmp_path / "pages.pdf", 1)
     run = {"input_path": str(pages), "output_dir": str(work), "executable": held.path}
 
     async def conversation(client):
-        assert status_of(await client.call_tool("omr_run", run)) == "incomplete"
-        await held.started()
-        if ending == "cancel":
+        async def leave_running():
+            assert status_of(await client.call_tool("omr_run", run)) == "incomplete"
+            await held.started()
+
+        async def joined():
             # Requests are taken in order, so the call has joined the work once a later one is answered.
-            async def joined():
-                await anyio.wait_all_tasks_blocked()
-                await client.list_prompts()
+            await anyio.wait_all_tasks_blocked()
+            await client.list_prompts()
 
-            await cancelled(client, "omr_run", run, joined)
-        elif ending == "terminate":
+        await leave_running()
+        if ending == "terminate":
             os.kill(held.server_id, signal.SIGTERM)
-        if ending != "close":
             await until(held.has_ended)
+        else:
+            await cancelled(client, "omr_run", run, joined)
+            await until(held.has_ended)
+            await leave_running()
+            assert not held.has_ended()
 
-    converse(conversation, "--patience", "1")
+    converse(conversation, "--patience", "1", mode="legacy")
     assert held.has_ended()
     assert not (work / "plan.json").exists()
     assert files_in(work / "audiveris") == {}

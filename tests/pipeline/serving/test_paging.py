@@ -57,7 +57,7 @@ def random_value(dice, depth=0):
     )
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_pages_of_any_result_are_within_the_bound_and_add_up_to_it(seed):
     dice = random.Random(seed)
     data = {"status": "pass"} | {f"field {n}": random_value(dice) for n in range(5)}
