@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import stat
 import sys
 from collections.abc import Iterator
@@ -74,6 +75,21 @@ def _take_access(path: Path, model: os.stat_result, added_mode: int = 0) -> None
         mode &= ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3
     with suppress(PermissionError):
         path.chmod(mode)
+
+
+@contextmanager
+def scratch_folder(parent: Path, prefix: str = ".scorewright-") -> Iterator[Path]:
+    """A folder that is gone afterwards, for making files that are then moved to their places on the same disk.
+
+    On Windows a file keeps its folder's access list when it is moved, so there the folder takes its parent's, and
+    not the owner-only list that `tempfile` would give it.
+    """
+    folder = parent.absolute() / f"{prefix}{secrets.token_hex(6)}"
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def hidden_folder(parent: Path) -> Path:

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from lxml import etree
 
 from scorewright.core.archive import SCORE_SUFFIXES, is_archive, read_score_xml
 from scorewright.core.errors import InputError, ProgramError
+from scorewright.core.files import scratch_folder
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.audit import identify_part
 from scorewright.editor.finish import apply_techniques, set_instruments
@@ -53,8 +53,8 @@ def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score
     catch_up_with_editor(source)
     zipped = is_archive(source)
     root = None if source.suffix.lower() in OTHER_INPUT_SUFFIXES else _read_checked(source)
-    with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=folder.absolute()) as temporary:
-        scratch, path, warnings = Path(temporary), source, list[str]()
+    with scratch_folder(folder) as scratch:
+        path, warnings = source, list[str]()
         with _naming(source, scratch):
             if root is not None:
                 parts = read_parts_of(root, source)

@@ -6,7 +6,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import UsageError
-from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, move_over, replacing, restrict_like
+from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, move_over, replacing, restrict_like, scratch_folder
 from scorewright.core.progress import cancelled_by, raise_if_cancelled, uninterrupted
 from scorewright.core.shell import shell_command
 from scorewright.editor.history.store import History, locked_history
@@ -58,11 +57,11 @@ class Output:
 
     @contextmanager
     def drafting(self) -> Iterator[Path]:
-        """Yield a path with the output's name, in a private folder on its disk that is gone afterwards."""
+        """Yield a path with the output's name, in a scratch folder on its disk that is gone afterwards."""
         raise_if_cancelled()
         _check_place(self)
         self.place.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=self.place.parent) as scratch:
+        with scratch_folder(self.place.parent) as scratch:
             yield Path(scratch, self.path.name)
 
     @contextmanager

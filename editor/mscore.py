@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from scorewright.core.archive import is_archive, read_archive, read_score_xml
 from scorewright.core.errors import InputError, ProgramError, UsageError
-from scorewright.core.files import move_over
+from scorewright.core.files import move_over, scratch_folder
 from scorewright.core.process import Finished, ProgramTimeoutError, run_program
 from scorewright.core.programs import stated_seconds
 from scorewright.editor.mscz import format_version
@@ -113,11 +112,11 @@ class MuseScore:
         size = max(map(_unpacked_size, {source for source, _ in jobs}))
         timeout = _timeout(size, [target for _, target in jobs])
         # Beside the target, because a Flatpak or Snap cannot see our /tmp, and so that moving is a rename.
-        with tempfile.TemporaryDirectory(prefix=".scorewright-", dir=first_target.parent.absolute()) as scratch:
+        with scratch_folder(first_target.parent) as scratch:
             drafts = [(job[0], Path(scratch, str(n), _draft_name(job[1]))) for n, job in enumerate(jobs)]
             for _, draft in drafts:
                 draft.parent.mkdir()
-            finished = self._run_job(drafts, options, Path(scratch), timeout)
+            finished = self._run_job(drafts, options, scratch, timeout)
             complaints = [line.strip() for line in finished.stderr.splitlines() if _BROKEN_INPUT.search(line)]
             if finished.exit_code:
                 raise ProgramError(f"{source}: MuseScore {finished.ending}; {_remedy(source)}", _details(finished))

@@ -3,7 +3,6 @@
 import os
 import shutil
 import stat
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import HIDDEN_FOLDER, hidden_folder
+from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, scratch_folder
 from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.draft_record import discard_draft, holds_own_plan
@@ -111,8 +110,7 @@ class _Run:
             return Prepared(self._fill(folder, inputs, keep_without_music=True))
         _check_replaceable(folder, earlier, inputs)
         # The earlier pages stay until the new ones are known to be usable.
-        with tempfile.TemporaryDirectory(prefix="new-", dir=hidden_folder(folder)) as scratch:
-            staging = Path(scratch)
+        with scratch_folder(hidden_folder(folder), "new-") as staging:
             manifest = self._fill(staging, inputs, keep_without_music).manifest
             with manifest_lock(folder), uninterrupted():
                 _check_replaceable(folder, read_manifest(folder), inputs)

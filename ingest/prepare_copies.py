@@ -1,11 +1,10 @@
 """WORKDIR/originals: a copy of each input file's chosen pages, as private as the file itself."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import hidden_folder, move_over, restrict_like
+from scorewright.core.files import hidden_folder, move_over, restrict_like, scratch_folder
 from scorewright.core.progress import uninterrupted
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Source, write_manifest
 from scorewright.ingest.own_files import digest_of, is_own_copy
@@ -26,7 +25,7 @@ def store_with_copies(
     """
     due = [s for s in manifest.sources if s.sha256 in files and _is_due(folder, s, manifest, earlier, files[s.sha256])]
     (folder / "originals").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=hidden_folder(folder)) as scratch:
+    with scratch_folder(hidden_folder(folder)) as scratch:
         drafts = [Path(scratch, Path(source.original).name).absolute() for source in due]
         calls = [
             (files[source.sha256], source, _numbers(manifest, source), password, draft)

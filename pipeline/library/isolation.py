@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -79,9 +80,21 @@ def _kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-def _hold_lifeline() -> None:
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGINT)
+def _take_lifeline() -> int:
+    """Off standard input: on Windows, loading a library such as numpy's hangs while a thread is reading that."""
+    lifeline = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return lifeline
+
+
+def _hold_lifeline(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    if sys.platform == "win32":
+        # There `kill` would end the process before it has ended its children.
+        signal.raise_signal(signal.SIGINT)
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
     time.sleep(GRACE_S)
     _kill_group(os.getpid())
 
@@ -90,7 +103,7 @@ def _serve() -> None:
     job: Job = pickle.load(sys.stdin.buffer)
     # A shell starts background commands with this signal ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Thread(target=_hold_lifeline, daemon=True).start()
+    threading.Thread(target=_hold_lifeline, args=(_take_lifeline(),), daemon=True).start()
     from scorewright.pipeline.library.work import work_on
 
     # The process of a run or a worker that was killed may still be leaving.

@@ -1,10 +1,9 @@
 """Looking at a built score."""
 
-import tempfile
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.files import hidden_folder, scratch_folder, write_atomically
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.pipeline.operations.results import Picture, Pictures
@@ -33,7 +32,7 @@ def preview(input_path: Path, *, page: int = 1, region: str | None = None, muses
         raise UsageError(f"{input_path}: is not a score file; name the one that `build` wrote")
     catch_up_with_editor(input_path)
     folder = hidden_folder(input_path.absolute().parent)
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+    with scratch_folder(folder) as scratch:
         pdf = program.convert(input_path, Path(scratch, "pages.pdf"), strict=False)[0].read_bytes()
     with pymupdf.open(stream=pdf, filetype="pdf") as document:
         count = document.page_count

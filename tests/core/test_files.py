@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from scorewright.core.files import move_over, replacing, write_atomically
+from scorewright.core.files import move_over, replacing, scratch_folder, write_atomically
 from scorewright.core.progress import Cancelled, cancelled_by
 
 
@@ -61,3 +61,15 @@ def test_nothing_lasts_of_a_write_that_is_cancelled_midway(tmp_path):
     with pytest.raises(Cancelled):
         write()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(("platform", "is_owner_only"), [("linux", True), ("win32", False)])
+def test_a_scratch_folder_is_owner_only_except_where_its_files_would_stay_so(
+    tmp_path, monkeypatch, platform, is_owner_only
+):
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", platform)
+        with scratch_folder(tmp_path) as folder:
+            (folder / "left behind").touch()
+            mode = folder.stat().st_mode & 0o777
+    assert (mode == 0o700, list(tmp_path.iterdir())) == (is_owner_only, [])

@@ -122,7 +122,10 @@ def test_a_crash_and_a_hang_cost_only_their_scores(library, tmp_path):
         os.mkfifo(library / f"{name}.pdf")
     with local_runner(1) as run, ThreadPoolExecutor() as threads:
         ended = threads.submit(list, run([crashing, replace(hanging, settings=replace(PREPARING, timeout=1.5)), sound]))
-        eventually(lambda: scores_at_work(os.getpid()))[0].kill()
+        first = eventually(lambda: scores_at_work(os.getpid()))[0]
+        # The lifeline has left standard input, where it would hang Windows as numpy loads.
+        eventually(lambda: sys.platform != "linux" or Path(f"/proc/{first.pid}/fd/0").resolve() == Path(os.devnull))
+        first.kill()
         crashed, hung, prepared = (outcome for _, outcome in ended.result())
     assert (crashed.state, hung.state, prepared.state) == ("failed", "failed", "prepared")
     assert "crashed (Killed" in crashed.remarks[0]
