@@ -12,10 +12,11 @@ from scorewright.core.musicxml.read_notes import read_looks, read_lyrics, read_n
 from scorewright.core.musicxml.read_parts import read_transposition
 from scorewright.core.musicxml.read_rhythm import Rhythm, read_rhythm
 from scorewright.core.musicxml.read_voices import VoiceSorter
+from scorewright.core.musicxml.unmodelled import content_of
 from scorewright.core.score.marks import MARKS, Mark
-from scorewright.core.score.model import Bar, Direction, Event, Grace, Part
+from scorewright.core.score.model import Bar, Direction, Event, Grace, Part, Unmodelled
 from scorewright.core.score.players import change_to
-from scorewright.core.score.time import QUARTER, Ticks
+from scorewright.core.score.time import QUARTER, Ticks, format_beat
 
 _MOST_DRIFT = QUARTER // 48
 _IGNORED = ("listening", "link", "bookmark")
@@ -43,6 +44,8 @@ class PartReader:
         self.volta = ""
         self.repeating: set[int] = set()
         self.has_beams = body.getroottree().find("part/measure/note/beam") is not None
+        # What is being read.
+        self.element = body
         self._start(bars[0])
 
     def _start(self, bar: Bar) -> None:
@@ -61,16 +64,21 @@ class PartReader:
 
     def lose(self, what: str) -> None:
         self.losses.add(what, self.bar.number)
+        staff = self.part.first_staff + self._staff(integer(self.element, "staff", 1)) - 1
+        beat = "" if self.element.tag == "measure" else format_beat(self.now, self.bar.metre.beat)
+        self.bar.staves[staff].unmodelled += (Unmodelled(what, beat, " ".join(content_of(self.element))),)
 
     def read(self) -> None:
         for bar, measure in zip(self.bars, self.body.iterfind("measure"), strict=False):
             self._start(bar)
             bar.pickup = bar.pickup or measure.get("implicit") == "yes"
             for element in measure:
+                self.element = element
                 if reader := getattr(self, f"_read_{str(element.tag).replace('-', '_')}", None):
                     reader(element)
                 elif element.tag not in _IGNORED:
                     self.lose(f"<{element.tag!s}>")
+            self.element = measure
             self.voices.onto([bar.staves[staff] for staff in self.part.staves], self.lose)
             for staff in self.repeating:
                 bar.staves[staff].repeats_bar = True

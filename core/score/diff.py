@@ -1,6 +1,6 @@
 """How two scores differ as music. Parts and bars are matched first, so one inserted bar is one difference."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,16 +11,18 @@ from scorewright.core.memory import without_collection
 from scorewright.core.score.alignment import Features, Pair, align, likeness
 from scorewright.core.score.digest import StaffDigest, bar_fields, digest_staves
 from scorewright.core.score.interval import common_interval, interval_name, transposed
-from scorewright.core.score.model import CREDITS, Part, Score
+from scorewright.core.score.model import CREDITS, Part, Score, Unmodelled
 
 # Two parts are one where their likeness in music, name and instrument adds up to this.
 _MUSIC_WEIGHT, _NAME_WEIGHT, _INSTRUMENT_WEIGHT, _SAME_PART = 2.0, 1.0, 0.5, 0.5
 _MOST_TEXT_OF_BARS = 300
+_MOST_DETAIL = 80
 
 
 @dataclass(frozen=True)
 class Difference:
-    # "notes" are pitches and rhythms; "marks" is all else on a staff. Otherwise "part", "bars", or a plan's field.
+    # "notes" are pitches and rhythms; "marks" is all else that a plan has on a staff, and "other notation" what no plan
+    # can hold. Otherwise "part", "bars", or a plan's field.
     what: str
     change: Literal["changed", "added", "removed"] = "changed"
     # In the plan's language.
@@ -171,6 +173,7 @@ def _part_fields(part: Part) -> dict[str, str]:
         "program": str(instrument.program) * (not instrument.unpitched),
         "transpose": str([instrument.transposition.diatonic, instrument.transposition.chromatic]),
         "staves": str(len(part.clefs)),
+        "strings": " ".join(instrument.strings) if any(clef.sign == "TAB" for clef in part.clefs) else "",
     }
 
 
@@ -197,12 +200,50 @@ def _bar_differences(old: _Side, new: _Side, staves: list[tuple[int, int]], bars
             yield Difference("bars", "removed", old.text_of_bars(olds), "", new_next, old_next, len(run))
         for place in zip(olds, news, strict=False):
             yield from _sign_differences(old, new, staves, place, in_force)
-            old_fields, new_fields = old.fields[place[0]], new.fields[place[1]]
+            old_fields, new_fields = _comparable_fields(old, new, place)
             for name in old_fields | new_fields:
                 yield from _changed(name, old_fields.get(name, ""), new_fields.get(name, ""), place)
             for a, b in staves:
                 yield from _staff_differences(old.staves[a][place[0]], new.staves[b][place[1]], place, new.ids[b])
+                was, now = old.score.bars[place[0]].staves[a], new.score.bars[place[1]].staves[b]
+                yield from _unmodelled_differences(was.unmodelled, now.unmodelled, place, new.ids[b])
         old_next, new_next = old_next + len(olds), new_next + len(news)
+
+
+def _comparable_fields(old: _Side, new: _Side, place: tuple[int, int]) -> tuple[dict[str, str], dict[str, str]]:
+    """The final barline moves with the end of the piece, so it counts only where both scores end."""
+    fields = dict(old.fields[place[0]]), dict(new.fields[place[1]])
+    ends = [index == len(side.score.bars) - 1 for side, index in zip((old, new), place, strict=True)]
+    if all(ends) and any("barline" in each for each in fields):
+        for side, each in zip((old, new), fields, strict=True):
+            each.setdefault("barline", "" if side.score.bars[-1].repeat_times else "final")
+    elif any(ends):
+        for each in fields:
+            if each.get("barline") == "single":
+                del each["barline"]
+    return fields
+
+
+def _unmodelled_differences(
+    before: tuple[Unmodelled, ...], after: tuple[Unmodelled, ...], place: tuple[int, int], staff_id: str
+) -> list[Difference]:
+    gone, come = (list((Counter(one) - Counter(other)).elements()) for one, other in ((before, after), (after, before)))
+    in_both = {each[:2] for each in gone} & {each[:2] for each in come}
+
+    def text(things: list[Unmodelled], others: list[Unmodelled]) -> str:
+        """With their content only where the name and the beat do not tell them from the others."""
+        texts = []
+        for what, beat, content in things:
+            shared = {word for other in others if other[:2] == (what, beat) for word in other.content.split()}
+            own = " ".join(word for word in content.split() if word not in shared) or content
+            detail = f" ({own[:_MOST_DETAIL]})" if (what, beat) in in_both and own else ""
+            texts.append(f"{what}{f' @{beat}' if beat else ''}{detail}")
+        return ", ".join(texts)
+
+    texts = text(gone, come), text(come, gone)
+    if gone and texts[0] == texts[1]:
+        texts = texts[0], f"{texts[1]}, altered"
+    return _changed("other notation", *texts, place, (staff_id,))
 
 
 def _sign_differences(
@@ -229,7 +270,7 @@ def _sign_differences(
 def _staff_differences(old: StaffDigest, new: StaffDigest, place: tuple[int, int], staff_id: str) -> list[Difference]:
     if old.notes == new.notes:
         return _changed("marks", old.text, new.text, place, (staff_id,))
-    # The same print may mean other pitches, after a change of key.
+    # The same print may mean other pitches, after a change of key, or other drums.
     if old.text == new.text:
-        return _changed("notes", old.text_with_every_accidental(), new.text_with_every_accidental(), place, (staff_id,))
+        return _changed("notes", old.text_with_every_sound(), new.text_with_every_sound(), place, (staff_id,))
     return _changed("notes", old.text, new.text, place, (staff_id,))

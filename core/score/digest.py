@@ -33,8 +33,13 @@ class StaffDigest:
     clef: str
     key: str
 
-    def text_with_every_accidental(self) -> str:
-        return _text(format_staff_bar(self.music, self.bar, lambda note: note.name))
+    def text_with_every_sound(self) -> str:
+        return _text(format_staff_bar(self.music, self.bar, _sound_of))
+
+
+def _sound_of(note: Note) -> str:
+    """Two drums may share a position and a notehead."""
+    return f"{note.name}(drum {note.drum.key})" if note.drum else note.name
 
 
 def digest_staves(score: Score) -> list[list[StaffDigest]]:
@@ -50,13 +55,13 @@ def bar_fields(bar: Bar, is_last: bool) -> dict[str, str]:
     """What the bar has for all its staves, but for the metre, by the names that a plan gives them."""
     wholes = Fraction(bar.length, WHOLE)
     repeats = {(True, True): "both", (True, False): "start", (False, True): "end"}
-    usual_barlines = ("single", "final") if is_last or bar.repeat_times else ("single",)
+    usual_barline = "final" if is_last else "single"
     fields = {
         "length": f"{wholes.numerator}/{wholes.denominator}" * (bar.length != bar.metre.length),
         "repeat": repeats.get((bar.repeat_start, bool(bar.repeat_times)), ""),
         "times": str(bar.repeat_times) * (bar.repeat_times > 2),
         "volta": bar.volta,
-        "barline": bar.barline * (bar.barline not in usual_barlines),
+        "barline": "" if bar.repeat_times or bar.barline == usual_barline else bar.barline,
         "sign": ", ".join(sorted(bar.signs)),
         "jump": ", ".join(sorted(bar.jumps)),
         "movement": "" if bar.movement is None or bar.number == 1 else bar.movement or "untitled",
@@ -102,7 +107,7 @@ def _digest_staff(bars: list[Bar], staff: int, clef: Clef) -> list[StaffDigest]:
             voices = digests[-1].music.voices
         music = StaffBar(voices, sorted(directions))
         notes = sorted(
-            (event.onset, 0 if event.grace else event.length, note.name, note.tie)
+            (event.onset, 0 if event.grace else event.length, _sound_of(note), note.tie)
             for events in voices
             for event in events
             for note in event.notes

@@ -7,7 +7,7 @@ from pathlib import Path
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars, parse_ranges
 from scorewright.core.score.diff import Difference, diff_scores
-from scorewright.pipeline.any_score import read_any_score
+from scorewright.pipeline.any_score import ReadScore, read_any_score
 from scorewright.pipeline.operations.results import Result
 
 
@@ -18,11 +18,13 @@ class ScoreDiff(Result):
     # How many more there are than are listed, and then where all of them lie, by staff or by kind.
     unlisted: int
     summary: dict[str, str]
-    # What either file has that a plan cannot hold.
+    # What could not be read in either file. Where it may hide a difference, `same` is false.
     not_compared: list[str]
 
     def text(self) -> str:
         lines = ["The music is the same; engraving and layout are not compared."] * self.same
+        if not (self.same or self.differences or self.unlisted):
+            lines.append("The scores may differ in what could not be compared; the rest is the same.")
         lines += map(str, self.differences)
         lines += [f"and {self.unlisted:,} more; in all:"] * bool(self.unlisted)
         lines += [f"  {name}: {bars}" for name, bars in self.summary.items()]
@@ -44,6 +46,10 @@ def diff(
     if limit < 0:
         raise UsageError(f"the limit is {limit}; give 0 or more")
     before, after = read_any_score(input_path, musescore), read_any_score(other_path, musescore)
+    for read in (before, after):
+        # A plan and MuseScore end with a final barline unasked, and MusicXML does not.
+        if read.format.startswith("MusicXML") and not read.score.bars[-1].barline:
+            read.score.bars[-1].barline = "single"
     last = len(after.score.bars)
     wanted = set(parse_ranges(bars, last, "bars")) if bars else None
     found = [d for d in diff_scores(before.score, after.score) if not wanted or wanted.intersection(_bars_of(d, last))]
@@ -54,18 +60,26 @@ def diff(
             places[f"{difference.staves[0]} {name}" if len(difference.staves) == 1 else name].update(
                 _bars_of(difference, last)
             )
+    left_out = _not_compared(before), _not_compared(after)
+    has_gaps = any(read.format == "plan" and read.not_read for read in (before, after))
+    is_same = not found and not has_gaps and left_out[0] == left_out[1]
     return ScoreDiff(
-        status="needs_review" if found else "pass",
-        same=not found,
+        status="pass" if is_same else "needs_review",
+        same=is_same,
         differences=found[:limit],
         unlisted=max(0, len(found) - limit),
         summary={name: name_bars(numbers) for name, numbers in places.items()},
         not_compared=[
             f"{path.name}: {line}"
-            for path, read in ((input_path, before), (other_path, after))
-            for line in read.not_read
+            for path, lines in zip((input_path, other_path), left_out, strict=True)
+            for line in lines
         ],
     )
+
+
+def _not_compared(read: ReadScore) -> list[str]:
+    compared = {each.what for bar in read.score.bars for staff_bar in bar.staves for each in staff_bar.unmodelled}
+    return [line for line in read.not_read if line.rpartition(" (bar")[0] not in compared]
 
 
 def _bars_of(difference: Difference, last: int) -> range:

@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from lxml import etree
 from support.converted_plans import mscz_file, musicxml_file
-from support.plans import plan, saved
+from support.decorated_scores import chord, mscx
+from support.plans import musicxml, plan, saved
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.pipeline.cli import main
@@ -69,3 +71,69 @@ def test_other_files_are_refused(tmp_path, name, cause):
         (tmp_path / present).write_text("%PDF")
     with pytest.raises(InputError, match=cause):
         overview(tmp_path / name)
+
+
+def mscx_file(path, root):
+    root.getroottree().write(path)
+    return path
+
+
+KIT = "<useDrumset>1</useDrumset>" + "".join(
+    f"<Drum pitch='{key}'><head>normal</head><line>3</line></Drum>" for key in (35, 38, 40)
+)
+HALF = chord(72, value="half")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "line"),
+    [
+        (HALF, HALF + "<BarLine/>", "bar 1, barline: final -> single"),
+        (
+            HALF,
+            chord(72, value="half", on_note="<ChordLine><subtype>1</subtype></ChordLine>"),
+            "bar 1, flute, marks: C5/2 -> C5/2!fall",
+        ),
+        (
+            chord(72) + chord(74, on_chord="<ChordBracket/>"),
+            chord(72) + chord(74),
+            "bar 1, flute, other notation removed: a ChordBracket @2",
+        ),
+        (
+            f"<Sticking><text>R</text></Sticking>{HALF}",
+            f"<Sticking><text>L</text></Sticking>{HALF}",
+            "bar 1, flute, other notation: a Sticking @1 (text=R) -> a Sticking @1 (text=L)",
+        ),
+        (
+            chord(72) + chord(74),
+            chord(72) + "<BarLine><subtype>dashed</subtype></BarLine>" + chord(74),
+            "bar 1, flute, other notation added: a barline within a bar @2",
+        ),
+        (f"<Sticking><text>R</text></Sticking>{HALF}", f"<Sticking><offset x='1'/><text>R</text></Sticking>{HALF}", ""),
+    ],
+)
+def test_what_no_plan_holds_is_compared_too(tmp_path, before, after, line):
+    found = diff(mscx_file(tmp_path / "a.mscx", mscx(before)), mscx_file(tmp_path / "b.mscx", mscx(after)))
+    assert ("\n".join(map(str, found.differences)), found.same) == (line, not line)
+
+
+def test_two_drums_on_one_line_differ(tmp_path):
+    paths = [mscx_file(tmp_path / f"{key}.mscx", mscx(chord(key, value="half"), instrument=KIT)) for key in (38, 35)]
+    assert str(diff(*paths).differences[0]).endswith("notes: C5(drum 38)/2 -> C5(drum 35)/2")
+
+
+def test_what_no_plan_holds_is_compared_in_musicxml(tmp_path):
+    paths = []
+    for semitones in (1, 2):
+        root = musicxml(plan("C4/1", "D4/2 E4"))
+        bend = f"<notations><technical><bend><bend-alter>{semitones}</bend-alter></bend></technical></notations>"
+        root.findall(".//note")[-1].append(etree.fromstring(bend))
+        paths.append(mscx_file(tmp_path / f"{semitones}.musicxml", root))
+    (found,) = diff(*paths).differences
+    assert (found.bar, found.before, found.after) == (2, "<bend> @3 (bend-alter=1)", "<bend> @3 (bend-alter=2)")
+
+
+def test_bars_that_could_not_be_compared_are_not_called_the_same(tmp_path):
+    paths = [saved(tmp_path, plan("C4/1", f"{letter}4/2"), f"{letter}.json") for letter in "DE"]
+    found = diff(*paths)
+    assert (found.same, found.status, found.differences) == (False, "needs_review", [])
+    assert found.text().startswith("The scores may differ")
