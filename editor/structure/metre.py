@@ -1,11 +1,14 @@
 """Changing the time signature."""
 
+from collections import Counter
+
 from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.score.signs import Metre
 from scorewright.core.score.time import format_wholes
 from scorewright.editor.linked.following import reshaping
+from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.walk import Element, add, is_staffs_own, remove
 from scorewright.editor.structure.bars import drop_stale_locks
 from scorewright.editor.structure.rebarring import rebar
@@ -23,8 +26,15 @@ def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = 
     Music is barred anew with ties, so later bars may get other numbers. Empty bars stay as many as they were.
     """
     signature = _signature(metre)
+    before = _unread(root)
     with reshaping(root) as staves:
-        return _set_metre(root, staves, metre, signature, bar, last_bar)
+        remarks = _set_metre(root, staves, metre, signature, bar, last_bar)
+    return [*remarks, *(f"dropped: {what} ({count:,} in all)" for what, count in (before - _unread(root)).items())]
+
+
+def _unread(root: Element) -> Counter[str]:
+    """New bars are made, and a linked staff's are copies of its leader's, so not all of this comes through."""
+    return Counter(each.what for each in read_mscx(root, "the score").unread)
 
 
 def _set_metre(

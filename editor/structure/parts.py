@@ -38,6 +38,7 @@ from scorewright.editor.structure.timeline import (
     changes,
     concert_key,
     empty_bar,
+    free_stems,
     in_force,
     is_custom,
     key_bearer,
@@ -289,7 +290,8 @@ def _restyle(staff: Staff, instrument: Instrument, clef: str) -> None:
     if (opening or [staff.setup.findtext("defaultClef", "G")])[0] != clef:
         for sign in signs:
             remove(sign.element)
-        put_clef(staff, clef, 1, 0)
+        for bar in put_clef(staff, clef, 1, 0):
+            free_stems(staff.measures[bar - 1])
     if instrument.unpitched:
         for sign in staff.signs("KeySig"):
             remove(sign.element)

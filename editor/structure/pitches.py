@@ -1,6 +1,6 @@
 """Changing a saved note or chord symbol. A note has its sounding pitch, a concert spelling and a written one."""
 
-from scorewright.editor.mscx.walk import Element, remove
+from scorewright.editor.mscx.walk import Element
 from scorewright.editor.structure.intervals import CHORD_SPELLINGS, NOTE_SPELLINGS, alteration, respelt
 from scorewright.editor.structure.staves import Staff, put
 
@@ -23,19 +23,18 @@ def is_microtone(note: Element) -> bool:
 
 
 def set_pitch(note: Element, staff: Staff, pitch: int, concert: int, written: int) -> None:
-    """MuseScore works out again which notes need an accidental, and keeps those that a person added."""
+    """It stays on its string if it can. MuseScore removes an accidental that is neither needed nor a person's own."""
     concert, written = respelt(concert, NOTE_SPELLINGS), respelt(written, NOTE_SPELLINGS)
-    if pitch != pitch_of(note):
-        put(note, "fret", None)
-        put(note, "string", None)
+    if pitch != pitch_of(note) and (old_fret := note.findtext("fret")) is not None:
+        fret = int(old_fret) + pitch - pitch_of(note)
+        is_on_string = 0 <= fret <= int(staff.part.findtext("Instrument/StringData/frets") or -1)
+        put(note, "fret", fret if is_on_string else None)
+        put(note, "string", note.findtext("string") if is_on_string else None)
     put(note, "pitch", pitch)
     put(note, "tpc", concert)
     put(note, "tpc2", written if written != concert or note.find("tpc2") is not None else None)
     for sign in note.findall("Accidental") if not is_microtone(note) else ():
-        if sign.findtext("role") == "1":
-            put(sign, "subtype", f"accidental{_SIGNS[alteration(concert if staff.at_concert_pitch else written)]}")
-        else:
-            remove(sign)
+        put(sign, "subtype", f"accidental{_SIGNS[alteration(concert if staff.at_concert_pitch else written)]}")
 
 
 def chord_letters(holder: Element) -> list[Element]:

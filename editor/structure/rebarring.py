@@ -12,7 +12,7 @@ from scorewright.core.score.model import MAX_BARS, MAX_VOICES
 from scorewright.core.score.signs import Metre
 from scorewright.core.score.time import Ticks, format_wholes
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
-from scorewright.editor.mscx.walk import Element, add, remove, step, timed
+from scorewright.editor.mscx.walk import Element, add, is_grace, remove, step, timed
 from scorewright.editor.structure.splitting import note_values, rest_of, tied_pieces
 from scorewright.editor.structure.staves import LINK_TAGS, Staff, score_of
 from scorewright.editor.structure.timeline import bar_lengths, bar_rest, length_of, time_signatures
@@ -156,7 +156,8 @@ def _blocks(measures: list[Element], voice_number: int, staff: int, grid: _Grid)
     for measure, (start, end) in zip(measures, pairwise(grid.old), strict=True):
         for voice in measure.findall("voice")[voice_number : voice_number + 1]:
             for unwanted in voice.xpath("Beam | Segment | TimeSig | */BeamMode"):
-                remove(unwanted)
+                if not is_grace(next(unwanted.iterancestors())):
+                    remove(unwanted)
             for element, onset, length, tuplets in timed(voice):
                 time = start + onset
                 if tuplets:

@@ -12,10 +12,10 @@ from scorewright.core.score.time import Ticks
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.structure.staves import Staff, check_number, chosen, put
+from scorewright.editor.structure.stems import FixedStems
 from scorewright.editor.structure.timeline import (
     MAX_SHOWN_FIFTHS,
     changes,
-    free_stems,
     in_force,
     is_custom,
     key_for_player,
@@ -78,6 +78,7 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
 def set_clef(root: Element, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
     """Up to the next change. Staves of the same kind that are linked with this one follow it."""
     kind = clef_type(clef)
+    stems = FixedStems(root)
     with reshaping(root) as every:
         linked = chosen(every, [staff])
         check_number(bar, len(every[0].measures), "bar")
@@ -85,8 +86,9 @@ def set_clef(root: Element, clef: Clef, staff: int, bar: int = 1, onset: Ticks =
             raise UsageError(f"staff {staff} is a {group} staff, which takes no {clef} clef; replace its instrument")
         for each in linked:
             if each.group == group:
-                put_clef(each, kind, bar, onset)
-    return []
+                for number in put_clef(each, kind, bar, onset):
+                    stems.free(each, number)
+    return stems.remarks()
 
 
 def clef_type(clef: Clef) -> str:
@@ -96,7 +98,8 @@ def clef_type(clef: Clef) -> str:
     return kind + _CLEF_OCTAVES[clef.octave]
 
 
-def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> None:
+def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> range:
+    """Returns the bars that it holds for."""
     signs = changes(staff, "Clef")
     if not (own := standing_at(signs, bar, onset)):
         own = [etree.Element("Clef")]
@@ -109,8 +112,7 @@ def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> None:
             put(staff.setup, tag, None)
         put(staff.setup, "defaultClef", kind)
     until = next((sign.bar + bool(sign.onset) for sign in signs if sign[:2] > (bar, onset)), len(staff.measures) + 1)
-    for measure in staff.measures[bar - 1 : until - 1]:
-        free_stems(measure)
+    return range(bar, until)
 
 
 def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[str]:

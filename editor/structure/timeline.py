@@ -147,11 +147,13 @@ def timed_children(staff: Staff, bar: int, *tags: str) -> Iterator[Sign]:
         yield from (Sign(bar, item.onset, item.element) for item in timed(voice) if item.element.tag in tags)
 
 
-def free_stems(measure: Element) -> None:
-    """Stems and beams that were set by hand suit the notes where they stood. With two voices, stems tell them apart."""
-    voices = [voice for voice in measure.iterchildren("voice") if voice.find("Chord") is not None]
-    if measure.find(".//staffMove") is None:
-        for setting in measure.findall("voice/Beam/Fragment"):
-            remove(setting)
-        for setting in measure.findall("voice/*/StemDirection") if len(voices) == 1 else ():
-            remove(setting)
+def free_stems(measure: Element) -> bool:
+    """Says whether any stem or beam was fixed. With two voices, stems tell them apart, and stay."""
+    if measure.find(".//staffMove") is not None:
+        return False
+    settings = measure.findall("voice/Beam/Fragment")
+    if len(measure.xpath("voice[Chord]")) == 1:
+        settings += measure.findall("voice/*/StemDirection")
+    for setting in settings:
+        remove(setting)
+    return bool(settings)

@@ -1,7 +1,7 @@
 """Transposition, whole or by range: notes, key signatures and chord symbols."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from scorewright.core.errors import UsageError
@@ -16,11 +16,11 @@ from scorewright.editor.mscx.walk import Element
 from scorewright.editor.structure import intervals, pitches
 from scorewright.editor.structure.signs import key_signature_at
 from scorewright.editor.structure.staves import Sign, Staff, check_number, chosen, staves_of
+from scorewright.editor.structure.stems import FixedStems
 from scorewright.editor.structure.timeline import (
     MAX_SHOWN_FIFTHS,
     changes,
     concert_key,
-    free_stems,
     in_force,
     is_custom,
     key_bearer,
@@ -54,6 +54,9 @@ class _Move:
     moves_keys: bool
     # The signatures of the staff that tells the concert keys, as they were.
     concert_keys: list[tuple[tuple[int, Ticks], int]]
+    stems: FixedStems
+    # The bars where a note of a tablature had to leave its string.
+    restrung: set[int] = field(default_factory=set)
 
     def shift(self, staff: Staff, key: int, spelling: int, bar: int, onset: Ticks) -> _Shift:
         """`key` and `spelling` are as the staff shows them. Where a key would pass seven signs, all is respelt."""
@@ -100,7 +103,9 @@ def transpose(
         if keys is None:
             is_whole = (first, last) == (1, count) and len(pitched) == sum(staff.is_pitched for staff in every)
             keys = is_whole or to_key is not None
-        move = _Move(interval, steps or 0, range(first, last + 1), keys and steps is None, _concert_keys(main))
+        move = _Move(
+            interval, steps or 0, range(first, last + 1), keys and steps is None, _concert_keys(main), FixedStems(root)
+        )
         key = move.concert_key(first, 0)
         if to_key:
             move.interval = intervals.of_fifths(to_key.fifths - key, direction)
@@ -179,10 +184,13 @@ def _move_notes(move: _Move, staff: Staff, signs: list[Sign], tied: dict[Element
                 while note is not None:
                     concert, written = pitches.spellings_of(note)
                     pitch = pitches.pitch_of(note) + shift.semitones
+                    has_string = staff.group == "tablature" and note.find("string") is not None
                     pitches.set_pitch(note, staff, pitch, concert + shift.concert, written + shift.shown)
+                    if has_string and note.find("string") is None:
+                        move.restrung.add(bar)
                     note = tied.get(note)
         if move.steps or (move.interval and move.interval.diatonic):
-            free_stems(staff.measures[bar - 1])
+            move.stems.free(staff, bar)
 
 
 def _check(note: Element, shift: _Shift, staff: Staff, bar: int) -> None:
@@ -219,6 +227,9 @@ def _remarks(move: _Move, staves: list[Staff], tied: dict[Element, Element]) -> 
     bars = ([next(note.iterancestors("Measure")) in inside for note in pair] for pair in tied.items())
     if any(start != end for start, end in bars):
         yield "notes tied across an edge of the range have the pitch of the note that they are tied from"
+    yield from move.stems.remarks()
+    if move.restrung:
+        yield f"notes that no longer lie on their strings are fretted again by MuseScore: {name_bars(move.restrung)}"
     if move.interval and not fifths_to_concert(move.interval):
         return
     for tag, what in _NOT_MOVED.items():

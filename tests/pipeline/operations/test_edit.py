@@ -65,7 +65,7 @@ def test_one_edit_that_cannot_be_made_stops_them_all(score, source, words, messa
 def test_a_damaged_score_is_named(score):
     with edit_score(score, "damage") as root:
         root.find(".//Chord/durationType").text = "crotchet"
-    with pytest.raises(InputError, match=r"cannot read.*crotchet"):
+    with pytest.raises(InputError, match=r"is damaged.*crotchet"):
         edit(score, ["time=2/4"])
 
 
