@@ -1,5 +1,6 @@
 """Handing a user's own file to MuseScore, with the checks and repairs that MuseScore's command line lacks."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from scorewright.editor.audit import identify_part
 from scorewright.editor.finish import apply_techniques, set_instruments
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscore import MuseScore
-from scorewright.editor.mscz import KNOWN_VERSIONS, editing_mscz, format_version
+from scorewright.editor.mscz import KNOWN_VERSIONS, editing_mscz, format_version, is_old_format
 from scorewright.editor.saved_parts import SavedPart, read_parts_of
 
 # What MuseScore imports besides scores in XML: MIDI, Guitar Pro, Capella, Band-in-a-Box, Overture, Power Tab, MEI.
@@ -57,7 +58,7 @@ def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score
         path, warnings = source, list[str]()
         with _naming(source, scratch):
             if root is not None:
-                parts = read_parts_of(root, source)
+                parts = [] if is_old_format(root) else read_parts_of(root, source)
                 # MuseScore goes by the suffix, and files get renamed.
                 suffix = ((".mscx", ".mscz") if root.tag == "museScore" else (".musicxml", ".mxl"))[zipped]
                 if source.suffix.lower().replace(".xml", ".musicxml") != suffix:
@@ -67,6 +68,14 @@ def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score
                     with editing_mscz(path) as saved:
                         warnings += _finish(saved, root, parts)
             yield OpenedScore(musescore, source, path, scratch, warnings, root is not None and root.tag != "museScore")
+
+
+def read_as_imported(musescore: MuseScore, source: Path) -> etree._Element:
+    """The `<museScore>` root that MuseScore makes of a file which only it can read."""
+    # Beside the file where that can be, because a Flatpak or Snap cannot see our /tmp.
+    folder = source.absolute().parent
+    with opening(musescore, source, folder if os.access(folder, os.W_OK) else Path(tempfile.gettempdir())) as opened:
+        return read_score_xml(opened.mscz)
 
 
 def _read_checked(source: Path) -> etree._Element:

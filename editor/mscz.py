@@ -4,7 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from lxml import etree
@@ -12,6 +12,7 @@ from lxml import etree
 from scorewright.core.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
 from scorewright.core.errors import InputError
 from scorewright.core.files import replacing
+from scorewright.core.shell import shell_command
 
 KNOWN_VERSIONS = (3, 4)
 STYLE_MEMBER = "score_style.mss"
@@ -24,13 +25,7 @@ def editing_mscz(path: Path) -> Iterator[etree._Element]:
     members = read_archive(path) if is_archive(path) else {}
     score_name = score_member(members, str(path)) if members else ""
     root = parse_xml(members[score_name], str(path)) if members else read_score_xml(path)
-    if root.tag != "museScore" or root.find("Score") is None:
-        raise InputError(f"{path}: not a MuseScore file; convert it to .mscz first")
-    if format_version(root) not in KNOWN_VERSIONS:
-        raise InputError(
-            f"{path}: has MuseScore's format {root.get('version')}, and only 3 and 4 can be edited; "
-            "save it from one of those"
-        )
+    check_format(root, path)
     yield root
     content = etree.tostring(root, xml_declaration=True, encoding="UTF-8")
     with replacing(path) as temporary:
@@ -41,6 +36,33 @@ def editing_mscz(path: Path) -> Iterator[etree._Element]:
         else:
             temporary.write_bytes(content)
         shutil.copymode(path, temporary)
+
+
+def check_format(root: etree._Element, path: Path | str) -> None:
+    """Refuse what is no score of MuseScore 3 or 4, and say how to make it one."""
+    if root.tag != "museScore":
+        raise InputError(f"{path}: not a MuseScore file; make one of it with: {converting_command(Path(path))}")
+    if is_old_format(root):
+        raise InputError(
+            f"{path}: is from MuseScore {format_version(root)}, and this needs a file of 3 or 4; "
+            f"make one with: {converting_command(Path(path))}"
+        )
+    if format_version(root) not in KNOWN_VERSIONS:
+        raise InputError(f"{path}: has MuseScore's format {root.get('version')}; save it from MuseScore 3 or 4")
+    if root.find("Score") is None:
+        raise InputError(f"{path}: has no score in it; save it from MuseScore again")
+
+
+def converting_command(path: Path) -> str:
+    """Its output has a name that is free."""
+    names = (f"{path.stem}-converted{f'-{n}' if n > 1 else ''}.mscz" for n in count(1))
+    output = next(free for name in names if not (free := path.with_name(name)).exists())
+    source, target = (f"./{each}" if str(each).startswith("-") else each for each in (path, output))
+    return shell_command("pipeline", "convert", source, "-o", target)
+
+
+def is_old_format(root: etree._Element) -> bool:
+    return root.tag == "museScore" and 0 < format_version(root) < min(KNOWN_VERSIONS)
 
 
 def format_version(root: etree._Element) -> int:

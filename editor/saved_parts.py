@@ -8,7 +8,7 @@ from lxml import etree
 from scorewright.core.errors import InputError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.editor.mscz import parts_with_staves
+from scorewright.editor.mscz import check_format, is_old_format, parts_with_staves
 from scorewright.editor.techniques import TEXT_TAGS, plain_text
 
 
@@ -45,6 +45,9 @@ def read_parts(root: etree._Element) -> list[SavedPart]:
 
 def read_parts_of(root: etree._Element, path: Path) -> list[SavedPart]:
     """As `read_parts`, for a file that the user named."""
+    # MuseScore 1 has its parts elsewhere, and says little of them.
+    if is_old_format(root) and root.find("Score") is None:
+        check_format(root, path)
     try:
         parts = read_parts(root)
     except InputError as error:

@@ -9,8 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from scorewright.core.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
-from scorewright.core.errors import InputError
-from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.mscz import check_format
 
 _open_files: dict[int, "ScoreFile"] = {}
 
@@ -22,13 +21,7 @@ class ScoreFile:
         self.members = read_archive(path) if is_archive(path) else {}
         self.score_name = score_member(self.members, str(path)) if self.members else ""
         self.root = parse_xml(self.members[self.score_name], str(path)) if self.members else read_score_xml(path)
-        if self.root.tag != "museScore" or self.root.find("Score") is None:
-            raise InputError(f"{path}: not a MuseScore file; convert it to .mscz first")
-        if format_version(self.root) not in KNOWN_VERSIONS:
-            raise InputError(
-                f"{path}: has MuseScore's format {self.root.get('version')}, and only 3 and 4 can be edited; "
-                "save it from one of those"
-            )
+        check_format(self.root, path)
 
     def contents(self) -> dict[str, bytes]:
         return self.members | {self.score_name: to_xml(self.root)}

@@ -61,6 +61,9 @@ def run_on_file(
                     outcome.results.append(_carry_out(work, call, brief=brief, one_by_one=one_by_one))
                 outcome.cursors.append(work.cursor)
             work.commit()
+            if work.dropped:
+                last_edit = max(index for index, call in enumerate(calls) if call.edits)
+                outcome.results[last_edit]["dropped"] = work.dropped
             if before_saving:
                 before_saving(outcome, root)
         return outcome

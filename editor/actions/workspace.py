@@ -39,6 +39,8 @@ class Workspace:
         # At the end of the tree, but not of `score`.
         self._spare_bars = 0
         self.may_differ = False
+        # What the actions cannot express, and that went with the notes which they removed.
+        self.dropped: list[str] = []
         self.serial_numbers = count()
 
     @property
@@ -82,6 +84,7 @@ class Workspace:
                 self._read[0].commit()
             except ScorewrightError as error:
                 raise SpliceError(str(error), error.details) from None
+            self.dropped += self._read[0].dropped
             self._read, self.may_differ = None, False
         if self._spare_bars:
             last = bar_count(self._root)

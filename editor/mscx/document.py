@@ -25,7 +25,7 @@ from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.relink import Relinker
 from scorewright.editor.mscx.splice import VoiceSplicer, onsets_in, voices_key
 from scorewright.editor.mscx.splice_directions import loose_directions, splice_directions
-from scorewright.editor.mscx.unread import Unread
+from scorewright.editor.mscx.unread import Unread, describe_unread
 from scorewright.editor.mscx.walk import Element, is_staffs_own
 from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
 from scorewright.editor.mscx.write_frame import frame_of, write_frame
@@ -52,7 +52,7 @@ class ScoreDocument:
         """With `bars`, only those may be changed; a large score is then read several times faster."""
         self.root, self.name, self._bars = root, name, bars
         # What the last `commit` had to drop, as it hung on a note that is gone.
-        self.dropped: list[Unread] = []
+        self.dropped: list[str] = []
         self._load()
 
     @without_collection()
@@ -104,7 +104,7 @@ class ScoreDocument:
         voices, directions = self._changed_staff_bars()
         frames = [bar for bar, old in zip(score.bars, before.bars, strict=True) if frame_of(bar) != frame_of(old)]
         touched = voices | directions | {(end.bar + 1, end.staff) for span in gone | new for end in span[1:]}
-        self.dropped = []
+        self.dropped, dropped = [], list[Unread]()
         if not touched and not frames:
             return []
         self._refuse_own_metres(touched)
@@ -112,14 +112,16 @@ class ScoreDocument:
         with reshaping(self.root, {leader + 1 for leader in leaders.values()}):
             relinker = Relinker(reading, self.root.findall("Score")[0])
             for part in score.parts:
-                self._splice_voices(part, sorted(place for place in touched if place[1] in part.staves), voices, new)
+                places = sorted(place for place in touched if place[1] in part.staves)
+                dropped += self._splice_voices(part, places, voices, new)
             for number, staff in sorted(directions):
                 splice_directions(reading, before.bars[number - 1].staves[staff], score.bars[number - 1], staff)
             for bar in frames:
                 measures = [staff[bar.number - 1] for staff in reading.measures]
                 write_frame(bar, before.bars[bar.number - 1], measures, reading.contexts[0][0].version)
-            self.dropped += relinker.relink(gone, new)
-            self.dropped += [each for each in reading.unread if self.root not in each.element.iterancestors()]
+            dropped += relinker.relink(gone, new)
+            dropped += [each for each in reading.unread if self.root not in each.element.iterancestors()]
+        self.dropped = describe_unread(dropped, score.staff_ids)
         changed = sorted({number for number, _ in touched} | {bar.number for bar in frames})
         self._read_back(changed, [staff for staff, leader in leaders.items() if staff != leader])
         return changed
@@ -138,7 +140,9 @@ class ScoreDocument:
 
     def _splice_voices(
         self, part: Part, places: list[StaffBarPlace], changed: set[StaffBarPlace], new: set[Wanted]
-    ) -> None:
+    ) -> list[Unread]:
+        """Returns the stem directions that had to go."""
+        freed: list[Unread] = []
         courtesies = courtesy_notes(self.score, part) | courtesy_notes(self._before, part) if places else set()
         syllables: dict[Event, dict[int, Syllable]] = {}
         for staff in {staff for _, staff in places}:
@@ -161,9 +165,10 @@ class ScoreDocument:
                     self._refuse_unwritable(number, staff)
                     splicer.splice(self._before.bars[number - 1].staves[staff], staff_bar, self._chords)
                 splicer.anchor_lines(staff_bar, anchored)
-                self.dropped += [Unread(_FREED_STEM, number, staff, setting) for setting in splicer.freed_stems]
+                freed += [Unread(_FREED_STEM, number, staff, setting) for setting in splicer.freed_stems]
             except UsageError as error:
                 raise UsageError(f"{self.name}: bar {number}, {self.score.staff_ids[staff]}: {error}") from None
+        return freed
 
     def _refuse_unwritable(self, number: int, staff: int) -> None:
         context = self._reading.contexts[staff][number - 1]

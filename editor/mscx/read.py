@@ -21,7 +21,7 @@ from scorewright.editor.mscx.read_voices import read_voice
 from scorewright.editor.mscx.spanners import find_spans, places_of
 from scorewright.editor.mscx.unread import Lose, Unread, as_unmodelled, find_unknown, with_article
 from scorewright.editor.mscx.walk import Element, Timed, is_staffs_own, measures_of, timed
-from scorewright.editor.mscz import KNOWN_VERSIONS, format_version, parts_with_staves
+from scorewright.editor.mscz import check_format, parts_with_staves
 
 _MARGIN_BARS = 2
 _SIGN_TAGS = ("Clef", "KeySig")
@@ -47,10 +47,9 @@ class Reading:
 
 def bar_count(root: Element, name: str) -> int:
     """Also refuses what is no score of version 3 or 4."""
-    if root.tag != "museScore" or root.find("Score/Staff/Measure") is None:
-        raise InputError(f"{name}: is no MuseScore score with bars; name an .mscz file")
-    if format_version(root) not in KNOWN_VERSIONS:
-        raise InputError(f"{name}: has MuseScore's format {root.get('version')}; save it from MuseScore 3 or 4")
+    check_format(root, name)
+    if root.find("Score/Staff/Measure") is None:
+        raise InputError(f"{name}: is a score with no bars; add some in MuseScore")
     return len(measures_of(root.findall("Score/Staff")[0]))
 
 

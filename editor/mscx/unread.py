@@ -1,11 +1,13 @@
 """What a bar holds beyond the score model. Anything that is neither known here nor a matter of looks counts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Bar, Unmodelled
 from scorewright.core.score.time import format_beat
 from scorewright.editor.mscx import names
@@ -112,6 +114,13 @@ def find_unknown(element: Element, lost: Container[Element], lose: Lose) -> None
             find_unknown(child, lost, lose)
         elif (tag, child.tag) in _EXACT and child.text not in _EXACT[tag, child.tag]:
             lose(f"the {tag} {child.text}, shown as the nearest kind", child)
+
+
+def describe_unread(unread: list[Unread], staff_ids: list[str]) -> list[str]:
+    bars: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for each in unread:
+        bars[each.what, each.staff].add(each.bar)
+    return [f"{what} ({name_bars(numbers)}, {staff_ids[staff]})" for (what, staff), numbers in bars.items()]
 
 
 def as_unmodelled(unread: Unread, bar: Bar) -> Unmodelled:

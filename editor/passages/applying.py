@@ -4,18 +4,15 @@ The language cannot say all that a file holds, so even that text, written back, 
 therefore put in first and taken to stand for the file; the passage is then compared with it, like with like.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
 from scorewright.core.findings import Finding
 from scorewright.core.plan.passages import staff_numbers
-from scorewright.core.ranges import name_bars
 from scorewright.core.score.excerpt import StaffBarPlace
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscx.unread import Unread
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.passages.checking import Checked, check_passage, compile_passage
 from scorewright.editor.passages.placing import PlacedPassage, place_passage
@@ -54,7 +51,7 @@ def apply_passage(root: Element, passage: dict[str, Any], at: int | None, name: 
     document.take_as_saved()
     warnings = [warning for warning in put_passage(document.score, checked) if warning not in known]
     changed = document.commit()
-    return Applied(changed, warnings, _describe(document.dropped, document.score.staff_ids))
+    return Applied(changed, warnings, document.dropped)
 
 
 def _places(placed: PlacedPassage, score: Score) -> dict[StaffBarPlace, Any]:
@@ -125,10 +122,3 @@ def _echo(document: ScoreDocument, placed: PlacedPassage) -> tuple[Checked, set[
         if unsayable == wanted:
             return echo, unsayable
         unsayable = wanted if faulty <= unsayable else unsayable | faulty
-
-
-def _describe(dropped: list[Unread], staff_ids: list[str]) -> list[str]:
-    bars: dict[tuple[str, int], set[int]] = defaultdict(set)
-    for each in dropped:
-        bars[each.what, each.staff].add(each.bar)
-    return [f"{what} ({name_bars(numbers)}, {staff_ids[staff]})" for (what, staff), numbers in bars.items()]

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from scorewright.core.language.printer import format_staff_bar
-from scorewright.core.musicxml.losses import Losses
 from scorewright.core.plan.from_score import frame_fields, staff_text
 from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.score.defaults import drop_defaults
@@ -14,7 +13,6 @@ from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
 from scorewright.core.score.signs import parse_clef
 from scorewright.core.score.spans import mark_octave_shifts, unlabel_slurs
 from scorewright.core.score.time import format_beat
-from scorewright.editor.mscx.unread import Unread
 
 FORMAT = "scorewright-passage"
 VERSION = 1
@@ -65,14 +63,6 @@ def describe_crossings(score: Score, numbers: range, staves: list[int]) -> list[
         f"bar {number}, {ids[staff]}, @{format_beat(onset, score.bars[number - 1].metre.beat)}: {what}"
         for number, staff, onset, what in sorted(found)
     ]
-
-
-def describe_unread(unread: list[Unread], numbers: range, staves: list[int]) -> list[str]:
-    losses = Losses()
-    for each in unread:
-        if each.bar in numbers and each.staff in staves:
-            losses.add(each.what, each.bar)
-    return losses.lines()
 
 
 def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:

@@ -10,9 +10,13 @@ from scorewright.core.findings import describe
 from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import format_ranges, parse_ranges
+from scorewright.editor.convert import read_as_imported
 from scorewright.editor.editing import edit_score
 from scorewright.editor.live.sync import catch_up_with_editor
+from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.read import bar_count, read_mscx
+from scorewright.editor.mscx.unread import describe_unread
+from scorewright.editor.mscz import converting_command, format_version, is_old_format
 from scorewright.editor.passages import reading
 from scorewright.editor.passages.applying import apply_passage
 from scorewright.editor.passages.placing import first_bar
@@ -36,7 +40,13 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
         staves: Part ids, staff ids or numbers, such as "violin, piano.2"; by default all.
     """
     catch_up_with_editor(input_path)
-    root = read_score_xml(input_path)
+    root, remarks = read_score_xml(input_path), []
+    if is_old_format(root):
+        remarks.append(
+            f"whatever MuseScore drops from a file of version {format_version(root)}; "
+            f"to write to this score, first run: {converting_command(input_path)}"
+        )
+        root = read_as_imported(find_musescore(), input_path)
     numbers = parse_ranges(bars, bar_count(root, str(input_path)), "bars")
     run = range(numbers[0], numbers[0] + len(numbers))
     if numbers != list(run):
@@ -47,7 +57,8 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
     passage = reading.read_passage(read.score, run, chosen)
     if crossing:
         passage["crossing"] = crossing
-    if not_read := reading.describe_unread(read.unread, run, chosen):
+    unread = [each for each in read.unread if each.bar in run and each.staff in chosen]
+    if not_read := [*describe_unread(unread, read.score.staff_ids), *remarks]:
         passage["not_read"] = not_read
     return PassageRead(passage=passage)
 

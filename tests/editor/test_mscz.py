@@ -48,7 +48,7 @@ def test_a_failed_edit_changes_nothing(mscz):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("<score-partwise/>", "not a MuseScore file"), (SCORE.replace("4.20", "2.06"), "format 2.06")],
+    [("<score-partwise/>", "not a MuseScore file"), (SCORE.replace("4.20", "2.06"), "is from MuseScore 2")],
 )
 def test_other_formats_are_refused(tmp_path, content, cause):
     path = tmp_path / "a.mscx"

@@ -25,6 +25,11 @@ def _voice(dice, beats, octaves, with_lines):
     return "".join(_chord(dice, octaves) if c == "*" else _pitch(dice, octaves) if c == "?" else c for c in text)
 
 
+def random_voices(dice, beats, octaves):
+    late = [f"@2 {_voice(dice, beats - 1, octaves, False)}"] * (dice.random() < 0.4)
+    return [_voice(dice, beats, octaves, True), *late]
+
+
 def random_plan(dice, bar_count=6):
     bars, beats = [], 0
     for number in range(1, bar_count + 1):
@@ -33,7 +38,6 @@ def random_plan(dice, bar_count=6):
             beats = dice.randint(2, 5)
             bar |= {"time": f"{beats}/4", "key": dice.randint(-7, 7)}
         for staff, octaves in (("p.1", "45"), ("p.2", "23")):
-            late = [f"@2 {_voice(dice, beats - 1, octaves, False)}"] * (dice.random() < 0.4)
-            bar[staff] = [_voice(dice, beats, octaves, True), *late]
+            bar[staff] = random_voices(dice, beats, octaves)
         bars.append(bar)
     return {"parts": [{"id": "p", "instrument": "piano"}], "bars": bars}

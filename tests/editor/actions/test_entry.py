@@ -1,10 +1,15 @@
 import random
 
 import pytest
-from support.actions import BAR, act, bars, note, step
+from support.actions import BAR, act, bars, fraction, note, step
 
+from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
+from scorewright.editor.actions.run import run_on_file
+from scorewright.editor.actions.table import check_action
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.mscx.walk import add
+from scorewright.editor.mscz import editing_mscz
 
 TRIPLET = {"ratio": "3/2", "duration": "1/4"}
 
@@ -135,3 +140,13 @@ def test_random_entry_sounds_like_a_piano_roll_that_was_painted_over(score, seed
             assert event.onset == len(found) % 16 * bar.length // 16
             found += [event.notes[0].midi if event.notes else None] * (16 * event.length // bar.length)
     assert found == roll
+
+
+def test_what_went_with_an_overwritten_note_is_listed(score):
+    act(score, note(60), note(62))
+    with editing_mscz(score) as root:
+        for head in root.iter("Note"):
+            add(head, "tuning", 14)
+    outcome = run_on_file(score, [check_action("addRest", {"duration": fraction("1/4"), "startTick": 0})])
+    assert outcome.results[0]["dropped"] == [f"the setting tuning of a Note (bar 1, {read_mscz(score).staff_ids[0]})"]
+    assert read_score_xml(score).xpath("Score/Staff[1]/Measure[1]//Note[tuning]/pitch/text()") == ["62"]

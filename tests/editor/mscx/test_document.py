@@ -1,7 +1,7 @@
 """MSCX trees written out here, for forms that no MuseScore on this side of 4.0 saves."""
 
 import pytest
-from lxml import etree
+from support.decorated_scores import mscx
 
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.editor.mscx.document import ScoreDocument
@@ -12,14 +12,6 @@ REST = "<Rest><durationType>measure</durationType><duration>2/4</duration></Rest
 CLARINET = (
     "<longName>Clarinet</longName><transposeDiatonic>-1</transposeDiatonic><transposeChromatic>-2</transposeChromatic>"
 )
-
-
-def mscx(*voices, version="3.01", instrument="<longName>Flute</longName>", staff="", style=""):
-    time = "<TimeSig><sigN>2</sigN><sigD>4</sigD></TimeSig>"
-    measures = "".join(f"<Measure><voice>{time * (n == 0)}{voice}</voice></Measure>" for n, voice in enumerate(voices))
-    part = f"<Part><Staff id='1'>{staff}</Staff><Instrument>{instrument}</Instrument></Part>"
-    score = f"<Score><Style>{style}</Style>{part}<Staff id='1'>{measures}</Staff></Score>"
-    return etree.fromstring(f"<museScore version='{version}'>{score}</museScore>")
 
 
 def write(root, *texts, at=1):

@@ -2,11 +2,13 @@
 
 import json
 import random
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 from lxml import etree
+from support.old_scores import old_score
 from support.plans import PIANO, musicxml, notes, plan
 from support.programs import corruption, real_musescore
 from support.random_music import random_plan
@@ -179,7 +181,7 @@ def test_what_a_passage_cannot_hold_is_listed_and_stays(score):
         voice = root.find("Score/Staff/Measure[2]/voice")
         voice.insert(0, etree.fromstring("<Symbol><name>keyboardPedalUp</name></Symbol>"))
         etree.SubElement(voice.findall("Chord")[-1].find("Note"), "color", r="255", g="0", b="0", a="255")
-    assert read_passage(score, bars="2").passage["not_read"] == ["a Symbol (bar 2)"]
+    assert read_passage(score, bars="2").passage["not_read"] == ["a Symbol (bar 2, clarinet_in_a)"]
     write_passage(score, {"bar": 2, "clarinet_in_a": "G5/2 B4"})
     measure = read_score_xml(score).find("Score/Staff/Measure[2]")
     assert (measure.findtext(".//Symbol/name"), measure.find(".//Note/color") is not None) == ("keyboardPedalUp", True)
@@ -223,3 +225,25 @@ def test_slurs_and_lines_that_cross_an_edge_are_listed(tmp_path):
         "5: !end of a line from an earlier bar",
     ]
     assert write_passage(path, passage).changed == ""
+
+
+def test_a_copy_between_staves_keeps_its_sounding_pitches(score):
+    # To a staff under an 8va line, from under that line, and from a staff of the same passage.
+    bars = [{"bar": 2, "piano.1": "=1:clarinet_in_a notes"}, {"bar": 5, "clarinet_in_a": "=3:piano.1 notes"}]
+    write_passage(score, {"bars": [*bars, {"bar": 6, "clarinet_in_a": "F5/2 Bb4", "piano.2": "=clarinet_in_a"}]})
+    assert texts(score, "2", "piano.1") == ["G4/2 (A4/4 B4)"]
+    heard = [(part, bar, name) for part, bar, _, name, _ in notes(exported(score)) if bar >= 5]
+    assert [name for part, bar, name in heard if (part, bar) == (1, 5)] == ["E7", "A4", "C5"]
+    assert [name for part, bar, name in heard if (part, bar) == (2, 6)] == ["D4", "D5", "G4"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_file_is_read_and_its_refusal_names_a_command_that_works(tmp_path, version):
+    real_musescore()
+    old = old_score(tmp_path / "it's $old.mscx", version)
+    assert texts(old, "1", "flute") == ["C5/4 D5"]
+    with pytest.raises(InputError, match=f"is from MuseScore {version}") as raised:
+        write_passage(old, {"bar": 1, "flute": "E5/2"})
+    program, *words = shlex.split(str(raised.value).rpartition("with: ")[2])
+    assert (program, main(words)) == ("pipeline", 0)
+    assert write_passage(Path(words[-1]), {"bar": 1, "flute": "E5/2"}).changed == "1"
