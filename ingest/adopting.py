@@ -23,15 +23,19 @@ def detected_piece(workdir: Path) -> Piece:
     return number_piece(manifest, read_corrections(workdir))
 
 
-def adopt_systems(workdir: Path, read: Mapping[str, list[System]]) -> None:
-    """`read` is by page id, in pixels. A page that somebody has corrected stays as it is."""
+def adopt_systems(workdir: Path, read: Mapping[str, list[System]], barless: Mapping[str, str]) -> None:
+    """By page id: the systems in pixels, and why a page has no bars. One that somebody has corrected stays as it is."""
+
+    def adopted(page: Page) -> Page:
+        if page.id not in barless:
+            return _with_systems(page, read.get(page.id))
+        detected = PageLayout(page.layout.kind, page.systems, page.doubts)
+        return replace(page, kind="unreadable", systems=[], doubts=[barless[page.id]], detected=detected)
+
     with manifest_lock(workdir):
         manifest = read_manifest(workdir)
         corrected = _corrected_pages(workdir, manifest)
-        pages = [
-            page if page.id in corrected else _with_systems(_as_detected(page), read.get(page.id))
-            for page in manifest.pages
-        ]
+        pages = [page if page.id in corrected else adopted(_as_detected(page)) for page in manifest.pages]
         if pages != manifest.pages:
             write_manifest(workdir, Manifest(manifest.sources, pages))
 

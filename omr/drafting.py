@@ -52,10 +52,11 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     if read.reading is None:
         return Draft(read.unread)
     plan = read.reading.plan
+    read.unread |= read.reading.unread
     assumed = settle_header(read.reading, instruments)
     with locked(workdir.path / PLAN_NAME):
         refuse_own_plan(workdir.path)
-        adopt_systems(workdir.path, read.reading.systems)
+        adopt_systems(workdir.path, read.reading.systems, read.reading.unread)
         after = read_piece(workdir.path)
         _doubt_gaps(plan, before, after, read)
         _follow_pages(plan, workdir.path)

@@ -22,6 +22,8 @@ class Reading:
     findings: list[Finding] = field(default_factory=list)
     # By page id, in the coordinates of its symbols.
     systems: dict[str, list[System]] = field(default_factory=dict)
+    # By page id, why a page whose symbols were given adds no bars.
+    unread: dict[str, str] = field(default_factory=dict)
 
     @property
     def remarks(self) -> list[Finding]:

@@ -68,6 +68,10 @@ class Box(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
     def joined(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
@@ -75,6 +79,10 @@ class Box(NamedTuple):
 class Point(NamedTuple):
     x: float
     y: float
+
+
+def spanning(start: Point, end: Point) -> Box:
+    return Box(*start, *start).joined(Box(*end, *end))
 
 
 @dataclass(slots=True, eq=False)
@@ -166,7 +174,7 @@ class PageSymbols:
     words: list[Word] = field(default_factory=list)
     # Then a detector made the symbols, and some are wrong.
     is_scanned: bool = False
-    # Ink on a staff that none of the symbols accounts for.
+    # Ink on or near a staff that none of the symbols accounts for.
     unexplained: list[Box] = field(default_factory=list)
     # Where the page draws a staff or a symbol, and something hides it.
     covered: list[Box] = field(default_factory=list)

@@ -3,16 +3,19 @@
 from itertools import groupby
 
 from scorewright.core.score.marks import Mark
+from scorewright.core.score.pitch import STEPS
 from scorewright.omr.assemble.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
 from scorewright.omr.assemble.model import Head
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import ACCIDENTALS, Box, Glyph
 
 SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True))
+_ALTERS = {"#": 1, "b": -1, "n": 0, "##": 2, "bb": -2}
 # An accidental stands this near to its chord or to the chord's other accidentals; a key signature stands further.
 SNUG_GAP = 0.8
 MAX_REACH = 6.5
 LOOSE_REACH = 4.0
+MAX_NUDGE = 0.55
 MISPLACED_CONFIDENCE = 0.7
 
 
@@ -39,12 +42,26 @@ def read_accidentals(sheet: Sheet) -> None:
     by_row = sorted(((sheet.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
     for row, pairs in groupby(by_row, lambda pair: pair[0]):
         for sign in read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
-            found = _heads_for(sign, heads, LOOSE_REACH) or ([] if sheet.is_exact else _heads_beside(sign, heads))
+            found = _heads_for(sign, heads, LOOSE_REACH) or (_heads_snug if sheet.is_exact else _heads_beside)(
+                sign, heads
+            )
             if found and not _crosses_barline(sign, found[0]):
                 _attach(sheet, sign, found, brackets)
             else:
                 sheet.glyphs.append(sign)
     _bracketed_heads(sheet, heads)
+
+
+def sounding_alter(head: Head) -> int:
+    """By the signs so far in its bar, or else the key. A tie from the bar before is not followed."""
+    row, x = head.row, head.box.x
+    chords = (chord for chord in row.system.measure_at(x).chords if chord.row is row and chord.x < x)
+    signs = [each.accidental for chord in chords for each in chord.heads if each.step == head.step and each.accidental]
+    if signs:
+        return _ALTERS.get(signs[-1], 0)
+    letter = STEPS[(row.clef_at(x).middle_step + head.step) % 7]
+    fifths = next((key for at, key in reversed(row.keys) if at < x), 0)
+    return (fifths - "FCGDAEB".index(letter) + 6) // 7
 
 
 def _doubled(signs: list[Glyph]) -> list[Glyph]:
@@ -64,6 +81,13 @@ def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
     level = [h for h in heads.between(y - MAX_RISE, y + MAX_RISE) if -0.4 < h.box.left - sign.box.right < reach]
     best = min(level, key=lambda head: head.box.left + 8 * max(abs(head.box.y - y), 0.15), default=None)
     return [head for head in level if best and abs(head.box.left - best.box.left) < 0.1 and head.step == best.step]
+
+
+def _heads_snug(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:
+    """An engraver may nudge a sign off its step. It is believed where only one head stands close by."""
+    y = height_of(sign)
+    near = [h for h in heads.between(y - MAX_NUDGE, y + MAX_NUDGE) if -0.2 < h.box.left - sign.box.right < SNUG_GAP]
+    return near if len(near) == 1 and not near[0].accidental else []
 
 
 def _heads_beside(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:

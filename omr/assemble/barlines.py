@@ -34,6 +34,7 @@ def cut_measures(sheet: Sheet, system: System) -> None:
         barlines.append(_Barline(box.right, box.right, "none"))
     if not sheet.is_exact:
         _close_scanned_line(sheet, system, barlines)
+    system.barlines = [(barline.left, barline.right) for barline in barlines]
     contents = [chord.x for row in system.rows for chord in row.chords]
     starts_repeat, left = False, None
     for before, after in pairwise(barlines):

@@ -14,6 +14,8 @@ MAX_TIP_DISTANCE = 0.75
 MAX_BEAM_PITCH = 1.2
 MAX_TREMOLO_WIDTH = 2.2
 MAX_BEAMS = 6
+# A thicker bar is a blot, such as one that blacks out notes.
+MAX_BEAM_THICKNESS = 1.15
 
 
 def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
@@ -27,7 +29,9 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
         touched = [chord for chord in near if _touches(beam, chord)]
         if len(touched) > 2 and not touched[0].is_small and not touched[-1].is_small:
             touched = [chord for chord in touched if not chord.is_small]
-        if len(touched) == 1 and _is_tremolo_stroke(beam, touched[0]):
+        if beam.thickness > MAX_BEAM_THICKNESS:
+            loose.append(beam)
+        elif len(touched) == 1 and _is_tremolo_stroke(beam, touched[0]):
             strokes[touched[0]] += 1
         elif not touched:
             loose.append(beam)
@@ -46,7 +50,7 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
     for chord, count in strokes.items():
         chord.marks.append(Mark("trem", str(min(count, 8))))
     by_x = ByPlace(chords, lambda chord: chord.x)
-    sheet.beams = [beam for beam in loose if not _floating_tremolo(beam, by_x)]
+    sheet.beams = [beam for beam in loose if beam.thickness > MAX_BEAM_THICKNESS or not _floating_tremolo(beam, by_x)]
     _tremolo_glyphs(sheet, by_x)
     _slashes(sheet, stemmed)
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count, pairwise
 
 from scorewright.core.score.marks import Mark
+from scorewright.omr.assemble.accidentals import sounding_alter
 from scorewright.omr.assemble.model import Chord, Head, Measure, Row, System
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import Curve, Point
@@ -161,7 +162,7 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
         other.accidental and other.accidental != head.accidental and last.measure is first.measure
     ):
         return False
-    if _are_detached(first, last):
+    if _are_detached(first, last) or _changes_pitch(first, head, other):
         return False
     between = [chord for chord in head.row.chords if first.x + 0.5 < chord.x < last.x - 0.5]
     if not between or first.grace or (first.measure is last.measure and first.end == last.onset):
@@ -175,6 +176,12 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
         and not any(each.step == head.step for chord in between for each in chord.heads)
         and len(between) < len(last.heads)
     )
+
+
+def _changes_pitch(first: Chord, head: Head, other: Head) -> bool:
+    """Over a barline, by the second note's accidental. A bar's first note may have its own through an earlier tie."""
+    is_known = head.row.system.sheet.is_exact and bool(head.accidental or (first.onset and head.row.clefs))
+    return bool(other.accidental) and is_known and sounding_alter(head) != sounding_alter(other)
 
 
 def _arc(sheet: Sheet, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None:

@@ -2,6 +2,7 @@
 
 from scorewright.core.score.time import beam_count, value_length
 from scorewright.omr.assemble.model import Chord
+from scorewright.omr.assemble.other_notation import NOT_READ
 from scorewright.omr.assemble.sheet import Sheet
 
 LEAST_HEAD, LEAST_ACCIDENTAL, LEAST_DOT, LEAST_HOOKS = 0.75, 0.85, 0.7, 0.8
@@ -17,8 +18,12 @@ def doubt_unclear_notes(sheet: Sheet) -> None:
             sheet.remark(chord.box, "a notehead is unclear", chord.row, kind="unclear")
         elif not sheet.is_exact and (doubt := _doubt(chord, chord in followed)):
             sheet.remark(chord.box, doubt, chord.row, kind="unclear")
-    for row in (row for row in sheet.rows if row.is_tablature and not sheet.is_exact):
-        sheet.remark(row.box, "a scanned tablature is not read, so this line of it is empty", row, kind="unread")
+    for row in sheet.rows:
+        if row.is_tablature and not sheet.is_exact:
+            sheet.remark(row.box, "a scanned tablature is not read, so this line of it is empty", row, kind="unread")
+        elif row.is_other_notation:
+            for measure in row.system.measures:
+                sheet.remark(row.box_in(measure), f"this staff is not to be trusted: {NOT_READ}", row, kind="unread")
     if not sheet.is_exact:
         _doubt_blank_bars(sheet)
 

@@ -1,36 +1,40 @@
-"""The symbols and words that no step has taken."""
+"""The ink, symbols and words that no step has taken."""
 
 import textwrap
+from itertools import pairwise
 
 from scorewright.omr.assemble.findings import MAX_DISTANCE
 from scorewright.omr.assemble.phrases import phrases_of
 from scorewright.omr.assemble.plain_words import name_of
 from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.symbols import ACCIDENTALS, FLAGS, HEADS, RESTS, UNKNOWN
+from scorewright.omr.assemble.unexplained import UNKNOWN_SYMBOL, unexplained_ink
+from scorewright.omr.symbols import UNKNOWN
 
 MAX_QUOTED = 80
-# This near to a staff, a symbol may be a note or bear on one.
-UNKNOWN_REACH, NOTE_SYMBOL_REACH = 1, 2
-_NOTE_SYMBOLS = {*HEADS, *RESTS, *FLAGS, *ACCIDENTALS}
 _MEANINGLESS_ALONE = ("decoration", "dot", "paren-left", "paren-right")
 
 
+def doubt_unexplained_ink(sheet: Sheet) -> None:
+    """Before the words are read, since a sign of an unknown font would pass for one."""
+    found = unexplained_ink(sheet)
+    for ink in found:
+        for start, end in pairwise([0, *(measure.right for measure in ink.row.system.measures)]):
+            if ink.reaches(start, end):
+                part = ink.box._replace(left=max(ink.box.left, start), right=min(ink.box.right, end))
+                sheet.remark(part, ink.message, ink.row, kind="ink")
+    sheet.use(ink.symbol for ink in found if ink.symbol)
+    doubted = {ink.box for ink in found}
+    for box in (box for box in sheet.unexplained if sheet.is_exact and box not in doubted):
+        sheet.remark(box, "a picture or an annotation beside the staff is left out", kind="marks", severity="note")
+
+
 def remark_on_leftovers(sheet: Sheet) -> None:
+    """What is left by now bears on no note."""
     for glyph in sheet.glyphs:
         box = glyph.box
-        row = sheet.nearest_row(box.x, box.y)
-        distance = row.distance(box.y)
-        if distance >= MAX_DISTANCE or glyph.name in _MEANINGLESS_ALONE:
-            continue
-        if glyph.name == UNKNOWN:
-            message, reach = "an unknown symbol is left out", UNKNOWN_REACH
-        else:
+        if sheet.nearest_row(box.x, box.y).distance(box.y) < MAX_DISTANCE and glyph.name not in _MEANINGLESS_ALONE:
             message = f"{name_of(glyph.name)} that belongs to no note is left out"
-            reach = NOTE_SYMBOL_REACH if glyph.name in _NOTE_SYMBOLS else 0
-        if distance < reach:
-            sheet.remark(box, message, row, kind="ink")
-        else:
-            sheet.remark(box, message, kind="marks", severity="note")
+            sheet.remark(box, UNKNOWN_SYMBOL if glyph.name == UNKNOWN else message, kind="marks", severity="note")
     if phrases := [phrase for phrase in phrases_of(sheet.words) if not phrase.text.isdecimal()]:
         text = " / ".join(phrase.text for phrase in phrases)
         quoted = textwrap.shorten(text, MAX_QUOTED, placeholder="…")

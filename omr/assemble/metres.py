@@ -38,14 +38,22 @@ def _find_printed(systems: list[System]) -> None:
         printed = [entry for row in system.rows for entry in row.metres]
         # On a scan, a change that few of the staves show is a misread note.
         quorum = 1 if system.sheet.is_exact else min((len(system.rows) + 2) // 2, 3)
+        left = 0.0
         for measure in system.measures:
-            left = measure.left if measure is not system.measures[0] else 0
-            votes = Counter(each for x, each in printed if left <= x < measure.right)
+            right = _end_of_own_signs(measure)
+            votes, left = Counter(each for x, each in printed if left <= x < right), right
             is_first = measure is systems[0].measures[0]
             found = votes.most_common(1)[0][0] if votes.total() >= (1 if is_first else quorum) else announced
             measure.metre, measure.shows_metre, announced = found or Metre(), found is not None, None
-        ahead = [each for x, each in printed if x >= system.measures[-1].right]
+        ahead = [each for x, each in printed if x >= left]
         announced = ahead[0] if len(ahead) >= quorum else None
+
+
+def _end_of_own_signs(measure: Measure) -> float:
+    """A metre between the last note and a repeat sign announces the bar that follows."""
+    if measure.repeat_end and measure.system.sheet.is_exact:
+        return max((chord.x for chord in measure.chords), default=measure.right)
+    return measure.right
 
 
 def _by_solving(measures: list[Measure]) -> Metre:

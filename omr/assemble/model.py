@@ -63,6 +63,8 @@ class Row:
     verses: list[float] = field(default_factory=list)
     # Its staff in the full score, from 0.
     staff: int = -1
+    # Of a kind that is not read, such as chant.
+    is_other_notation: bool = False
 
     @property
     def is_tablature(self) -> bool:
@@ -244,6 +246,8 @@ class System:
     # The rows whose barlines run on to the next row.
     barred_to_next: list[Row] = field(default_factory=list)
     measures: list[Measure] = field(default_factory=list)
+    # The left and right of each, with those that bound no bar.
+    barlines: list[tuple[float, float]] = field(default_factory=list)
     # Where the opening clefs and keys end.
     header_right: float = 0
     # The words centred over it, if any: a movement's title.

@@ -7,6 +7,7 @@ from scorewright.omr.assemble.chords import gather_chords
 from scorewright.omr.assemble.dots import read_dots
 from scorewright.omr.assemble.graces import mark_graces
 from scorewright.omr.assemble.heads import place_heads
+from scorewright.omr.assemble.other_notation import NOT_READ, mark_other_notation, without_systems
 from scorewright.omr.assemble.phrases import take_signs_into_words
 from scorewright.omr.assemble.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
 from scorewright.omr.assemble.roster import read_labels
@@ -17,6 +18,23 @@ from scorewright.omr.assemble.systems import find_systems
 from scorewright.omr.assemble.tablature import find_frets
 from scorewright.omr.assemble.weeding import weed, weed_chords
 from scorewright.omr.symbols import PageSymbols
+
+
+def read_usual_notation(symbols: PageSymbols) -> Sheet | None:
+    """Systems in another notation, such as chant, add no bars. None if the page has only those."""
+    sheet = read_page(symbols)
+    if not (left_out := [sheet.on_page(box) for box in sheet.other_notation]):
+        return sheet
+    rest = without_systems(symbols, left_out)
+    if not rest.staves or not (sheet := read_page(rest)).systems:
+        return None
+    for box in left_out:
+        following = next((system for system in sheet.systems if system.box.y > box.y / sheet.scale), None)
+        system = following or sheet.systems[-1]
+        side, measure = ("before", system.measures[0]) if following else ("after", system.measures[-1])
+        message = f"a line of music {side} this bar is left out: {NOT_READ}"
+        sheet.remark(system.rows[0].box_in(measure), message, system.rows[0], kind="unread")
+    return sheet
 
 
 def read_page(symbols: PageSymbols) -> Sheet:
@@ -31,6 +49,8 @@ def read_page(symbols: PageSymbols) -> Sheet:
     for chord in sheet.chords:
         chord.row.chords.append(chord)
     find_systems(sheet)
+    mark_other_notation(sheet)
+    sheet.other_notation = [s.box for s in sheet.systems if all(row.is_other_notation for row in s.rows)]
     for system in sheet.systems:
         system.header_right = max([system.box.left, *(x + 1.5 for row in system.rows for x, _ in row.clefs[:1])])
         cut_measures(sheet, system)

@@ -20,12 +20,13 @@ from scorewright.omr.assemble.doubts import doubt_unclear_notes
 from scorewright.omr.assemble.findings import findings_of
 from scorewright.omr.assemble.geometry import layout_of, page_geometry
 from scorewright.omr.assemble.keys import settle_keys
-from scorewright.omr.assemble.leftovers import remark_on_leftovers
+from scorewright.omr.assemble.leftovers import doubt_unexplained_ink, remark_on_leftovers
 from scorewright.omr.assemble.lengths import settle_rhythms
 from scorewright.omr.assemble.lyrics import read_lyrics
 from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.note_marks import read_fingerings, read_note_marks
-from scorewright.omr.assemble.page import read_page
+from scorewright.omr.assemble.other_notation import NOT_READ
+from scorewright.omr.assemble.page import read_usual_notation
 from scorewright.omr.assemble.parts import make_groups, make_parts
 from scorewright.omr.assemble.roster import follow_staves, read_names_above
 from scorewright.omr.assemble.sheet import Sheet
@@ -38,13 +39,11 @@ from scorewright.omr.symbols import PageSymbols
 @without_collection()
 def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
     """Raises InputError if the pages hold no bar, or more than a plan can."""
-    read = [
-        page if isinstance(page, UnreadPage) else read_page(page)
-        for page in pages
-        if isinstance(page, UnreadPage) or page.staves
-    ]
+    read, unread = _read_each(pages)
     sheets = [page for page in read if isinstance(page, Sheet) and page.systems]
     systems = [system for sheet in sheets for system in sheet.systems]
+    if not systems:
+        raise InputError(NOT_READ if unread else "no bar of music was found; check that it is the right file")
     _check_size(systems)
     for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():
         read_names_above(first_of_size, first_of_size is systems[0])
@@ -70,12 +69,24 @@ def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
         marks = (mark for bar in score.bars for staff in part.staves for _, mark in bar.staves[staff].directions)
         part.pedal_signs = any(mark.name == "ped" for mark in marks)
     findings = [finding for sheet in sheets for finding in findings_of(sheet, score)]
-    return Reading(_plan(score), findings, {sheet.id: layout_of(sheet) for sheet in sheets})
+    return Reading(_plan(score), findings, {sheet.id: layout_of(sheet) for sheet in sheets}, unread)
+
+
+def _read_each(pages: Sequence[PageSymbols | UnreadPage]) -> tuple[list[Sheet | UnreadPage], dict[str, str]]:
+    """Apart, by id, the pages that are all in a notation that is not read."""
+    read: list[Sheet | UnreadPage] = []
+    unread = {}
+    for page in pages:
+        if isinstance(page, UnreadPage):
+            read.append(page)
+        elif page.staves and (sheet := read_usual_notation(page)):
+            read.append(sheet)
+        elif page.staves:
+            unread[page.id] = NOT_READ
+    return read, unread
 
 
 def _check_size(systems: list[System]) -> None:
-    if not systems:
-        raise InputError("no bar of music was found; check that it is the right file")
     bars = sum(measure.count for system in systems for measure in system.measures)
     if bars > MAX_BARS or max(len(system.rows) for system in systems) > MAX_PARTS:
         raise InputError(f"it is past the limit of {MAX_BARS:,} bars and {MAX_PARTS} staves; read it by --pages")
@@ -91,6 +102,7 @@ def _read_marks(sheets: list[Sheet], systems: list[System]) -> None:
         lines.read_hairpins(sheet)
         read_note_marks(sheet)
         read_fingerings(sheet)
+        doubt_unexplained_ink(sheet)
         read_texts(sheet)
         remark_on_leftovers(sheet)
         doubt_unclear_notes(sheet)

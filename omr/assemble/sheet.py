@@ -57,6 +57,7 @@ class Sheet:
         ]
         self.curves = [replace(c, start=point(c.start), middle=point(c.middle), end=point(c.end)) for c in page.curves]
         self.hairpins = [replace(hairpin, box=box(hairpin.box)) for hairpin in page.hairpins]
+        self.unexplained, self.covered = list(map(box, page.unexplained)), list(map(box, page.covered))
         self.uprights: list[Upright] = []
         # Level or slanted.
         self.lines: list[Stroke] = []
@@ -69,6 +70,8 @@ class Sheet:
             else:
                 self.lines.append(Stroke(min(start, end), max(start, end), width, stroke.dashed))
         self.systems: list[System] = []
+        # Around each system that has nothing but notation of a kind that is not read.
+        self.other_notation: list[Box] = []
         self.chords: list[Chord] = []
         self.remarks: list[Remark] = []
 

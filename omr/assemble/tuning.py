@@ -8,10 +8,9 @@ from statistics import mode
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.pitch import STEPS, midi_number, pitch_name, spell
 from scorewright.core.score.sounds import open_string
+from scorewright.omr.assemble.accidentals import sounding_alter
 from scorewright.omr.assemble.model import Head, Row
 from scorewright.omr.assemble.tablature import doubled_row
-
-_ALTERS = {"#": 1, "b": -1, "n": 0, "##": 2, "bb": -2}
 
 
 def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
@@ -44,10 +43,5 @@ def _doubled_frets(row: Row) -> Iterator[tuple[tuple[int, int], int]]:
 
 
 def _pitch(head: Head) -> int:
-    row, x = head.row, head.box.x
-    octave, letter = divmod(row.clef_at(x).middle_step + head.step, 7)
-    fifths = next((key for at, key in reversed(row.keys) if at < x), 0)
-    chords = (chord for chord in row.system.measure_at(x).chords if chord.row is row and chord.x < x)
-    signs = [each.accidental for chord in chords for each in chord.heads if each.step == head.step and each.accidental]
-    alter = _ALTERS.get(signs[-1], 0) if signs else (fifths - "FCGDAEB".index(STEPS[letter]) + 6) // 7
-    return int(midi_number(STEPS[letter], alter, octave))
+    octave, letter = divmod(head.row.clef_at(head.box.x).middle_step + head.step, 7)
+    return int(midi_number(STEPS[letter], sounding_alter(head), octave))

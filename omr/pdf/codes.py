@@ -86,7 +86,7 @@ E650 ped ped - - - ped-end
 E870 {_texts("° ø + Δ - ( ) [ ]")}
 E880 {_texts("0 1 2 3 4 5 6 7 8 9 :")}
 EA50 {_texts("0 1 2 2 3 4 4 5 5 5 5 6 6 7 7 7 8 9 9 ♭♭ ♭ ♮ ♯ ♯♯ [ ] ( ) +")}
-EAA0 {"wiggle " * 13} - - wiggle wiggle wiggle wiggle wiggle wiggle
+EAA0 {"wiggle " * 13} arpeggio arpeggio wiggle wiggle wiggle wiggle wiggle wiggle
 ECA2 metronome-1 metronome-2 metronome-2 metronome-4 metronome-4 metronome-8 metronome-8 metronome-16 metronome-16
 ECB7 dot
 ED10 digit-0 digit-1 digit-2 digit-3 digit-4 digit-5

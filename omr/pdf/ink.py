@@ -68,6 +68,8 @@ class Ink:
     characters: list[Character] = field(default_factory=list)
     # Opaque pictures and pale boxes, each with its place in the order of painting.
     covers: list[tuple[Box, int]] = field(default_factory=list)
+    # Pictures, patterns, or pale paint over ink: the page may not look as its paths and characters say.
+    has_other_paint: bool = False
 
 
 def read_ink(page: pymupdf.Page) -> Ink:
@@ -96,9 +98,11 @@ class _Reader:
                 self._path(element, matrix, clip, opacity)
             elif tag == "use" and element.get(_LINK, "").startswith("#font_"):
                 self._character(element, matrix, clip, opacity)
-            elif tag in ("image", "use") and opacity == 1 and parent.get("mask") is None:
-                size = Box(0, 0, float(element.get("width", 0)), float(element.get("height", 0)))
-                self._cover(_mapped_box(size, matrix), clip)
+            elif tag in ("image", "use", "rect"):
+                self.ink.has_other_paint = True
+                if tag != "rect" and opacity == 1 and parent.get("mask") is None:
+                    size = Box(0, 0, float(element.get("width", 0)), float(element.get("height", 0)))
+                    self._cover(_mapped_box(size, matrix), clip)
             elif tag == "g":
                 shown = opacity * float(element.get("opacity", 1))
                 # What is blended with the page does not hide it.
@@ -122,6 +126,8 @@ class _Reader:
         filled = element.get("stroke") is None
         lightness, opacity = _paint(element, opacity)
         if lightness > PALEST_INK:
+            is_pattern = element.get("fill", "").startswith("url")
+            self.ink.has_other_paint |= is_pattern or bool(self.ink.paths or self.ink.characters)
             if filled and opacity == 1:
                 for contour in contours:
                     if _is_upright_box(contour) and len(contours) == 1:
@@ -150,6 +156,8 @@ class _Reader:
                 box = _mapped_box(face.box, matrix)
             if overlaps(grown(box, -min(box.width, box.height) / 2), clip):
                 self.ink.characters.append(Character(face, matrix, box, self._order, self._after_space))
+        elif face.contours:
+            self.ink.has_other_paint = True
         self._after_space = not face.contours
 
     def _face(self, element: etree._Element, origin: complex) -> Face:

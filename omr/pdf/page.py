@@ -14,6 +14,7 @@ from scorewright.omr.pdf.hairpins import take_hairpins
 from scorewright.omr.pdf.ink import Path, read_ink
 from scorewright.omr.pdf.lettering import add_figures
 from scorewright.omr.pdf.lines import add_lines
+from scorewright.omr.pdf.rendering import compare_with_rendering
 from scorewright.omr.pdf.slabs import Slab, slab_of
 from scorewright.omr.pdf.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
 from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
@@ -26,7 +27,7 @@ MILLIMETRES_A_POINT = MM_PER_INCH / 72
 def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     """In points, as a viewer shows the page. None where it has no drawn music."""
     ink = read_ink(page)
-    drop_covered(ink)
+    painted_over = drop_covered(ink)
     symbols = PageSymbols(page_id, page.rect.width, page.rect.height, MILLIMETRES_A_POINT)
     bars = [
         [(s := slab_of(contour, path)) and trimmed(s, ink.covers) for contour in path.contours] for path in ink.paths
@@ -57,7 +58,10 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     symbols.hairpins = take_hairpins(symbols.strokes, scale)
     # Where the notes are pictures over drawn lines, the page must be read as a scan.
     has_notes = any(glyph.name in (*HEADS, *RESTS, *CLEFS) for glyph in symbols.glyphs)
-    return symbols if has_notes or any(staff.lines != 5 for staff in staves) else None
+    if not has_notes and all(staff.lines == 5 for staff in staves):
+        return None
+    compare_with_rendering(page, ink, painted_over, symbols, scale.usual)
+    return symbols
 
 
 def _is_staff_line(slab: Slab, staves: Sequence[Staff]) -> bool:

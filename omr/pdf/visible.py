@@ -17,12 +17,16 @@ T = TypeVar("T")
 Painted = TypeVar("Painted", Path, Character)
 
 
-def drop_covered(ink: Ink) -> None:
+def drop_covered(ink: Ink) -> list[Box]:
+    """Returns where the dropped things were."""
+    painted: list[Path | Character] = [*ink.paths, *ink.characters]
     orders = [path.order for path in ink.paths[:1]] + [character.order for character in ink.characters[:1]]
     covers = [(box, order) for box, order in ink.covers if order > min(orders, default=0)]
     if covers:
         ink.paths, ink.characters = _uncovered(ink.paths, covers), _uncovered(ink.characters, covers)
     ink.covers = [(box, order) for box, order in covers if box.width > LEAST_REDACTION]
+    shown = {*ink.paths, *ink.characters}
+    return [item.box for item in painted if item not in shown]
 
 
 def _uncovered(items: list[Painted], covers: Sequence[tuple[Box, int]]) -> list[Painted]:

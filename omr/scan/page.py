@@ -23,6 +23,7 @@ from scorewright.omr.scan.stems import find_stems
 from scorewright.omr.scan.straighten import Rail
 from scorewright.omr.scan.support import supported
 from scorewright.omr.scan.tremolos import tremolo_bars
+from scorewright.omr.scan.unexplained import find_unexplained
 from scorewright.omr.scan.vocabulary import HEADS
 from scorewright.omr.symbols import PageSymbols
 
@@ -62,4 +63,5 @@ def symbols_of(
     symbols.curves = find_curves(sighting, rails)
     symbols.hairpins = find_hairpins(sighting)
     set_lines(ink, sighting, rails, symbols)
+    symbols.unexplained = find_unexplained(image, space, rails, symbols)
     return Placement(space, space).symbols(symbols, width, height)

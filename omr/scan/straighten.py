@@ -51,6 +51,11 @@ class Rail:
         inside = min(max(away, self.top - self.middle), self.bottom - self.middle)
         return self.middle + away - inside * (1 - 1 / self._stretch)
 
+    def printed(self, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+        """The reverse, for a grid: the printed height in each row `ys` and column `xs`."""
+        inside = np.clip(ys, self.top, self.bottom) - self.middle
+        return np.asarray((ys + inside * (self._stretch - 1))[:, None] + np.interp(xs, self._stations, self._shifts))
+
     def distance(self, y: float) -> float:
         return max(self.top - y, y - self.bottom, 0)
 

@@ -14,6 +14,7 @@ from scorewright.omr.assemble.model import Chord, Head, Placed, Row
 from scorewright.omr.assemble.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
+from scorewright.omr.assemble.unexplained import unexplained_ink
 from scorewright.omr.symbols import Box, Curve, Glyph, PageSymbols
 from scorewright.omr.verify.labels import labels_on
 
@@ -87,6 +88,10 @@ class Cell:
         return self.row in self.row.system.measure_at((self.left + self.right) / 2).repeated_rows
 
     @property
+    def has_unexplained_ink(self) -> bool:
+        return any(ink.row is self.row and ink.reaches(self.left, self.right) for ink in self.page.unexplained)
+
+    @property
     def box(self) -> Box:
         return self.row.box._replace(left=self.left, right=self.right)
 
@@ -104,6 +109,7 @@ class PrintedPage:
             lines.read_dynamics(sheet)
             lines.read_hairpins(sheet)
             read_note_marks(sheet)
+        self.unexplained = unexplained_ink(sheet) if sheet.systems else []
         for placed in (each for system in sheet.systems for measure in system.measures for each in measure.placed):
             self.placed[placed.row].append(placed)
         self._cells: dict[tuple[Row, float, float], Cell] = {}

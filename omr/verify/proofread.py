@@ -35,6 +35,7 @@ UNWRITTEN = "not written yet, or in error"
 UNPLACED = "not among the bars found on the pages"
 UNREAD = "its staff was not read"
 UNCLEAR_PRINT = "the print is unclear"
+UNEXPLAINED_INK = "its staff has ink that was not read"
 
 # For each staff of a system, the plan's staves that it carries, from 0.
 Carrying = list[tuple[int, ...]]
@@ -182,7 +183,12 @@ class _Proofreading:
             is_known = all(bar.staves[staff].known for bar in bars for staff in staves)
             if len(own) < len(cells[staves]) or any(claims[staff] > 1 for staff in staves) or not is_known:
                 unread += staves
-            elif not self._repeats_bar(bars[0], staves, own):
+                continue
+            if inked := [cell for cell in own if cell.has_unexplained_ink]:
+                for place in ((bar.number, staff) for bar in bars for staff in staves):
+                    self.proof.unchecked.setdefault(place, UNEXPLAINED_INK)
+            # A picture may be all that a bar has, and then there is nothing to hold the notes against.
+            if all(cell.heads for cell in inked) and not self._repeats_bar(bars[0], staves, own):
                 if _can_check(own, notes):
                     overlays.append(lay_over(bars, staves, own, notes))
                 else:
@@ -247,6 +253,8 @@ def _by_bar(outlines: list[Outline]) -> Outline:
 
 def _can_check(cells: list[Cell], notes: list[WrittenNote]) -> bool:
     row = cells[0].row
+    if row.is_other_notation:
+        return False
     if not row.is_tablature:
         return not any(note.clef.sign == "TAB" for note in notes) and (row.lines % 2 == 1 or not notes)
     # A scan's frets are not read.

@@ -7,7 +7,7 @@ import re
 import pymupdf
 import pytest
 from support.plans import PIANO, compiled, musicxml, notes, plan, saved
-from support.printed_plans import printed_symbols
+from support.printed_plans import printed_symbols, signs
 
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.pdf.page import read_symbols
@@ -127,3 +127,29 @@ def test_black_heads_are_not_small_beside_the_taller_half_heads_of_a_jazz_font(t
             glyph.box = glyph.box._replace(top=glyph.box.top - spare, bottom=glyph.box.bottom + spare)
     read = assemble([page]).plan
     assert (notes(musicxml(read)), "small" in str(read)) == (notes(musicxml(hymn)), False)
+
+
+def test_a_curve_over_the_barline_to_another_pitch_is_a_slur(tmp_path):
+    tune = plan({"key": -3, "s": "G4/2. (A4/4"}, "An4/2) F#4/2~", "F#4/1")
+    (page,) = printed_symbols(tmp_path, {"tune": tune})["tune"]
+    read = assemble([page]).plan
+    assert (compiled(read).problems, signs(musicxml(read))) == ([], signs(musicxml(tune)))
+
+
+def test_an_accidental_that_was_nudged_off_its_step_keeps_its_note(printed):
+    page = copy.deepcopy(printed["busy"][0])
+    rise = 0.45 * page.staves[0].space
+    for sharp in (glyph for glyph in page.glyphs if glyph.name == "sharp"):
+        sharp.box = sharp.box._replace(top=sharp.box.top - rise, bottom=sharp.box.bottom - rise)
+    reading = assemble([page])
+    assert (reading.plan, reading.findings) == (assemble(printed["busy"]).plan, [])
+
+
+def test_a_metre_before_a_repeat_sign_is_the_next_bars(tmp_path):
+    tune = plan("C5/1", {"s": "D5/2 E5", "repeat": "end"}, {"time": "3/4", "s": "F5/2."}, "G5/2.")
+    (page,) = printed_symbols(tmp_path, {"tune": tune})["tune"]
+    shift = 5 * page.staves[0].space
+    for digit in sorted((glyph for glyph in page.glyphs if "digit" in glyph.name), key=lambda glyph: glyph.box.x)[2:]:
+        digit.box = digit.box._replace(left=digit.box.left - shift, right=digit.box.right - shift)
+    reading = assemble([page])
+    assert ([bar.get("time") for bar in reading.plan["bars"]], reading.findings) == (["4/4", None, "3/4", None], [])
