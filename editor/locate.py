@@ -9,6 +9,7 @@ from scorewright.core.errors import MissingProgramError
 from scorewright.core.programs import find_program, flatpak_command, program_files_folders, stated_command
 from scorewright.editor.install_steps import install_step
 from scorewright.editor.mscore import MuseScore
+from scorewright.editor.mscore_log import FLATPAK_ID
 
 ENVIRONMENT_VARIABLE = "SCOREWRIGHT_MUSESCORE"
 
@@ -18,7 +19,6 @@ _NAMES_ON_PATH = (
     *("mscore3", "musescore3", "MuseScore3", "mscore-portable"),
     *("mscore", "musescore"),
 )
-_FLATPAK_ID = "org.musescore.MuseScore"
 _MAC_PROGRAM = "Contents/MacOS/mscore"
 _ROOT = Path("/")
 
@@ -42,7 +42,7 @@ def _installed() -> Iterator[tuple[str, ...]]:
         for path in sorted(folder.glob(pattern), key=lambda path: _newest_first(path.relative_to(folder))):
             if program := find_program(str(path)):
                 yield (program,)
-    if flatpak := flatpak_command(_FLATPAK_ID, _ROOT):
+    if flatpak := flatpak_command(FLATPAK_ID, _ROOT):
         yield flatpak
 
 

@@ -1,9 +1,10 @@
-"""MuseScore's command line. It exits 0 on broken input, so nothing that it writes is believed unopened."""
+"""MuseScore's command line. It exits 0 on broken input and may crash after good work, so its outputs are the proof."""
 
 import json
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,11 +15,14 @@ from scorewright.core.errors import InputError, ProgramError, UsageError
 from scorewright.core.files import move_over, scratch_folder
 from scorewright.core.process import Finished, ProgramTimeoutError, run_program
 from scorewright.core.programs import stated_seconds
+from scorewright.editor.mscore_log import Log, find_log
 from scorewright.editor.mscz import format_version
 from scorewright.editor.outputs import (
     AUDIO_SUFFIXES,
+    BRAILLE_SUFFIX,
     OUTPUT_SUFFIXES,
     PAGED_SUFFIXES,
+    POSITIONS_SUFFIX,
     Content,
     FaultyOutputError,
     content_of,
@@ -40,6 +44,21 @@ _NOISE = re.compile(
     r"|^Loading soundfont|^SoundFont\(|^QMutex"
 )
 _MAX_DETAILS = 8
+# MuseScore 4's exit codes, of which POSIX keeps one byte.
+_FAILURES = {1310: "cannot write that kind of file", 1320: "could not open it"}
+_FAILURES |= dict.fromkeys((1330, 1331), "could not write the output")
+# An abort or a bad address as a launcher's shell reports it, and the first of Windows' exceptions.
+_LAUNCHER_CRASHES = (128 + 6, 128 + 11)
+_WINDOWS_CRASH = 0xC0000000
+# Nothing in these shows that a page or the end is missing.
+_OPEN_ENDED = (*PAGED_SUFFIXES, *AUDIO_SUFFIXES, BRAILLE_SUFFIX)
+
+
+def headless_environment() -> dict[str, str]:
+    """With no screen. MuseScore 4 insists on X11 unless its own variable is set too."""
+    if sys.platform in ("darwin", "win32"):
+        return {}
+    return {"QT_QPA_PLATFORM": "offscreen", "MU_QT_QPA_PLATFORM": "offscreen"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +76,39 @@ class Draft:
 
 
 @dataclass(frozen=True)
+class _Run:
+    finished: Finished
+    log: Log
+
+    @property
+    def crashed(self) -> bool:
+        code = self.finished.exit_code
+        return code < 0 or code in _LAUNCHER_CRASHES or code >= _WINDOWS_CRASH or self.log.crashed
+
+    @property
+    def complaints(self) -> list[str]:
+        lines = (line.strip() for line in self.finished.stderr.splitlines())
+        return [*filter(_BROKEN_INPUT.search, lines), *self.log.complaints]
+
+    @property
+    def details(self) -> list[str]:
+        said = [line[:300] for line in dict.fromkeys((*self.log.causes, *self.complaints))]
+        lines = [line.strip()[:300] for line in self.finished.stderr.splitlines() if not _NOISE.search(line)]
+        return said[:_MAX_DETAILS] or lines[-_MAX_DETAILS:]
+
+    def failure(self, source: Path) -> ProgramError:
+        ending = self.finished.ending
+        if self.log.crashed:
+            ending = "crashed"
+        elif known := [words for code, words in _FAILURES.items() if self.finished.exit_code in (code, code % 256)]:
+            ending = f"{known[0]} (it {ending})"
+        if not self.log.causes:
+            return ProgramError(f"{source}: MuseScore {ending}; {_remedy(source)}", self.details)
+        cause, remedy = self.log.causes[0].rstrip("."), "mend that in MuseScore, or in the program that made the file"
+        return ProgramError(f"{source}: MuseScore {ending}: {cause}; {remedy}", self.details)
+
+
+@dataclass(frozen=True)
 class MuseScore:
     """`convert` and `write_all` are for our own scratch files. A user's output is drafted, and goes to the gate."""
 
@@ -67,9 +119,10 @@ class MuseScore:
         """Such as "3.2.3". Starts the program, so it also shows that it runs."""
         finished = self._run(["--version"], _timeout(0, []))
         found = re.search(r"(?i)m(?:use)?score\S*\s+(?:studio\s+)?(\d+(?:\.\d+)+)", finished.stdout + finished.stderr)
-        if finished.exit_code or not found:
+        if not found:
             cause = finished.ending if finished.exit_code else "did not give a MuseScore version"
-            raise ProgramError(f"{self.command[0]}: {cause}; check that it is MuseScore 3 or 4", _details(finished))
+            details = _Run(finished, Log()).details
+            raise ProgramError(f"{self.command[0]}: {cause}; check that it is MuseScore 3 or 4", details)
         return found[1]
 
     def major_version(self) -> int:
@@ -84,14 +137,15 @@ class MuseScore:
         PNG and SVG give one file a page: `x-1.png`, `x-2.png`. Unless `strict` is off, MusicXML that MuseScore
         complains of is a failure, since it imports such a file with guesses.
         """
-        return self.convert_noting(source, targets, strict=strict)[0]
-
-    def convert_noting(
-        self, source: Path, targets: Sequence[Path], *, strict: bool = False
-    ) -> tuple[list[Path], list[str]]:
-        """As `convert_many`, and also return MuseScore's complaints about the source."""
         check_targets(source, targets)
-        written, complaints = self.write_all([(source, target) for target in targets], strict=strict)
+        return [output.path for output in self.write_all([(source, target) for target in targets], strict=strict)[0]]
+
+    def convert_noting(self, source: Path, targets: Sequence[Path]) -> tuple[list[Path], list[str]]:
+        """Import MusicXML as `convert_many` does, and also return what MuseScore had to guess."""
+        check_targets(source, targets)
+        # MuseScore 4 tells only when debugging, which in MuseScore 3 changes the output.
+        options = ["-d"] if self.major_version() >= 4 else []
+        written, complaints = self.write_all([(source, target) for target in targets], options=options)
         return [output.path for output in written], complaints
 
     def write_all(
@@ -116,21 +170,32 @@ class MuseScore:
             drafts = [(job[0], Path(scratch, str(n), _draft_name(job[1]))) for n, job in enumerate(jobs)]
             for _, draft in drafts:
                 draft.parent.mkdir()
-            finished = self._run_job(drafts, options, scratch, timeout)
-            complaints = [line.strip() for line in finished.stderr.splitlines() if _BROKEN_INPUT.search(line)]
-            if finished.exit_code:
-                raise ProgramError(f"{source}: MuseScore {finished.ending}; {_remedy(source)}", _details(finished))
-            if complaints and strict:
+            run = self._run_job(drafts, options, scratch, timeout)
+            if run.crashed and drafts[-1][1].suffix in _OPEN_ENDED:
+                run = self._run_with_witness(drafts, options, scratch, timeout)
+            if run.finished.exit_code and not run.crashed:
+                raise run.failure(source)
+            if run.complaints and strict:
                 raise ProgramError(
-                    f"{source}: MuseScore found it faulty and would have guessed; mend what it names",
-                    _details(finished),
+                    f"{source}: MuseScore found it faulty and would have guessed; mend what it names", run.details
                 )
             pairs = zip(drafts, jobs, strict=True)
-            yield [made for (_, draft), (_, target) in pairs for made in _verified(draft, target, finished)], complaints
+            yield [made for (_, draft), job in pairs for made in _verified(draft, *job, run)], run.complaints
+
+    def _run_with_witness(
+        self, drafts: list[tuple[Path, Path]], options: Sequence[str | Path], scratch: Path, timeout: float
+    ) -> _Run:
+        """Jobs run in order, so a whole file written after them shows that a crash came only at the exit."""
+        for stale in [file for _, draft in drafts for file in draft.parent.iterdir() if file.is_file()]:
+            stale.unlink()
+        source, witness = drafts[-1][0], scratch / f"witness{POSITIONS_SUFFIX}"
+        run = self._run_job([*drafts, (source, witness)], options, scratch, timeout)
+        _verified(witness, source, source, run)
+        return run
 
     def _run_job(
         self, drafts: list[tuple[Path, Path]], options: Sequence[str | Path], scratch: Path, timeout: float
-    ) -> Finished:
+    ) -> _Run:
         source, first_draft = drafts[0]
         arguments: list[str | Path] = ["-o", first_draft, *options, source.absolute()]
         if len(drafts) > 1:
@@ -138,8 +203,9 @@ class MuseScore:
             job = scratch / "job.json"
             job.write_text(json.dumps([{"in": str(path.absolute()), "out": str(draft)} for path, draft in drafts]))
             arguments = ["-j", job, *options]
+        started = time.time()
         try:
-            return self._run(arguments, timeout)
+            return _Run(self._run(arguments, timeout), find_log(scratch, source, started))
         except ProgramTimeoutError:
             raise ProgramError(
                 f"{source}: MuseScore did not finish within {timeout:g} s and was ended; "
@@ -147,9 +213,7 @@ class MuseScore:
             ) from None
 
     def _run(self, arguments: Sequence[str | Path], timeout: float) -> Finished:
-        headless = {"QT_QPA_PLATFORM": "offscreen", "MU_QT_QPA_PLATFORM": "offscreen"}
-        environment = headless if sys.platform not in ("darwin", "win32") else {}
-        return run_program([*self.command, *arguments], timeout=timeout, environment=environment)
+        return run_program([*self.command, *arguments], timeout=timeout, environment=headless_environment())
 
 
 def check_targets(source: Path, targets: Sequence[Path]) -> None:
@@ -180,7 +244,8 @@ def page_name(target: Path, number: int) -> Path:
 
 def _draft_name(target: Path) -> str:
     # An MSCZ names its inner file after itself, and MuseScore knows suffixes in lower case only, and not .midi.
-    return (target.stem.lstrip(".") or "score") + target.suffix.lower().replace(".midi", ".mid")
+    # To MuseScore 4 a star asks for the parts.
+    return (target.stem.lstrip(".").replace("*", "_") or "score") + target.suffix.lower().replace(".midi", ".mid")
 
 
 def _timeout(size: int, targets: Sequence[Path]) -> float:
@@ -190,7 +255,7 @@ def _timeout(size: int, targets: Sequence[Path]) -> float:
     return round((BASE_TIMEOUT_S + TIMEOUT_S_PER_MB * size / 1e6) * max(1, work))
 
 
-def _verified(draft: Path, target: Path, finished: Finished) -> list[Draft]:
+def _verified(draft: Path, source: Path, target: Path, run: _Run) -> list[Draft]:
     """Each file that MuseScore wrote for `draft`, with the name it is to have."""
     moves = [(draft, target)] if draft.exists() else []
     if draft.suffix in PAGED_SUFFIXES and not moves:
@@ -198,13 +263,17 @@ def _verified(draft: Path, target: Path, finished: Finished) -> list[Draft]:
         pages = sorted(draft.parent.glob(f"*{draft.suffix}"), key=lambda page: (len(page.name), page.name))
         moves = [(page, page_name(target, n)) for n, page in enumerate(pages, 1)]
     if not moves:
-        raise ProgramError(f"{target}: MuseScore wrote nothing; run `pipeline doctor`", _details(finished))
+        if run.crashed:
+            raise run.failure(source)
+        raise ProgramError(f"{target}: MuseScore wrote nothing; run `pipeline doctor`", run.details)
     verified = []
     for written, final in moves:
         try:
             verified.append(Draft(written, Written(final, content_of(written))))
         except FaultyOutputError as fault:
-            raise ProgramError(f"{final}: what MuseScore wrote {fault}; check the input", _details(finished)) from None
+            if run.crashed:
+                raise run.failure(source) from None
+            raise ProgramError(f"{final}: what MuseScore wrote {fault}; check the input", run.details) from None
     return verified
 
 
@@ -220,9 +289,3 @@ def _remedy(source: Path) -> str:
     if root is not None and format_version(root) >= 4:
         return f"the file has format {root.get('version')}, which only that MuseScore or a newer one opens"
     return "check that the file opens in MuseScore, and run `pipeline doctor`"
-
-
-def _details(finished: Finished) -> list[str]:
-    lines = [line.strip()[:300] for line in finished.stderr.splitlines() if not _NOISE.search(line)]
-    complaints = [line for line in lines if _BROKEN_INPUT.search(line)]
-    return list(dict.fromkeys(complaints))[:_MAX_DETAILS] or lines[-_MAX_DETAILS:]

@@ -65,6 +65,44 @@ def test_a_failing_musescore_gives_one_line_and_keeps_earlier_work(source, tmp_p
     assert [(path, path.read_text()) for path in target.parent.iterdir()] == [(target, "earlier work")]
 
 
+# It does as many jobs as `done` says, each page counting as one, and then ends as `ending` says.
+CRASHING = """
+    import json, shutil
+    jobs = json.load(open(sys.argv[2])) if out is None else [{{"in": sys.argv[-1], "out": str(out)}}]
+    steps = []
+    for job in jobs:
+        path = pathlib.Path(job["out"])
+        if path.suffix == ".svg":
+            steps += [(path.with_stem(f"{{path.stem}}-{{n}}"), "<svg><path/></svg>") for n in (1, 2)]
+        else:
+            steps.append((path, pathlib.Path(job["in"]).read_text()))
+    for path, text in steps[:{done}]:
+        path.write_text(text)
+    {ending}
+"""
+KILLED = "os.kill(os.getpid(), 9)"
+
+
+@pytest.mark.parametrize("ending", [KILLED, "sys.exit(134)"])
+def test_a_crash_after_good_outputs_is_a_success(source, tmp_path, ending):
+    musescore = faulty(tmp_path, CRASHING.format(done=None, ending=ending))
+    assert musescore.convert(source, tmp_path / "a*.musicxml")[0].read_text() == source.read_text()
+    assert [page.name for page in musescore.convert(source, tmp_path / "a.svg")] == ["a-1.svg", "a-2.svg"]
+
+
+@pytest.mark.parametrize("names", [["a.svg"], ["a.musicxml", "b.musicxml"], ["a.svg", "b.musicxml"]])
+def test_a_crash_between_pages_or_files_is_a_failure(source, tmp_path, names):
+    musescore = faulty(tmp_path, CRASHING.format(done=1, ending=KILLED))
+    with pytest.raises(ProgramError, match="MuseScore crashed"):
+        musescore.convert_many(source, [tmp_path / "out" / name for name in names])
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_an_output_does_not_excuse_a_failure_that_musescore_reports(source, tmp_path):
+    with pytest.raises(ProgramError, match="could not write the output"):
+        faulty(tmp_path, CRASHING.format(done=None, ending="sys.exit(1331)")).convert(source, tmp_path / "a.musicxml")
+
+
 @pytest.mark.parametrize(("suffix", "start"), [(".pdf", b"%PDF-1.4"), (".png", b"\x89PNG"), (".mid", b"MThd")])
 def test_a_file_that_stops_halfway_is_damaged(source, tmp_path, suffix, start):
     with pytest.raises(ProgramError, match="is damaged"):

@@ -9,6 +9,7 @@ from support.plans import musicxml
 from support.programs import real_musescore
 
 from scorewright.core.process import run_program
+from scorewright.editor.mscore import headless_environment
 from scorewright.omr.pdf.page import read_symbols
 
 _SIGNS = """.//tied[@type='start'] | .//slur[@type='start'] | .//articulations/* | .//ornaments/* | .//technical/*
@@ -25,7 +26,7 @@ def printed_symbols(folder, documents):
         (folder / f"{n}.musicxml").write_bytes(etree.tostring(musicxml(document)))
     (folder / "jobs.json").write_text(json.dumps(jobs))
     command = [*real_musescore().command, "-j", folder / "jobs.json"]
-    run_program(command, timeout=300, environment={"QT_QPA_PLATFORM": "offscreen"})
+    run_program(command, timeout=300, environment=headless_environment())
     return {
         name: [read_symbols(page, str(page.number + 1)) for page in pymupdf.open(job["out"])]
         for name, job in zip(documents, jobs, strict=True)

@@ -10,6 +10,9 @@ import pytest
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.process import run_program
 from scorewright.editor.locate import find_musescore
+from scorewright.editor.mscore import headless_environment
+
+MUSESCORE_4_VARIABLE = "SCOREWRIGHT_TEST_MUSESCORE4"
 
 
 def unavailable(reason):
@@ -24,10 +27,21 @@ def real_musescore():
         unavailable(str(error))
 
 
+def named_musescore_4():
+    """The MuseScore 4 application that the variable names, or None."""
+    command = os.environ.get(MUSESCORE_4_VARIABLE)
+    return find_musescore(command) if command else None
+
+
+def real_musescore_4():
+    """Debian has no package of it, so this skips in CI too. There, the files in `saved_by_4` stand for it."""
+    return named_musescore_4() or pytest.skip(f"{MUSESCORE_4_VARIABLE} names no MuseScore 4")
+
+
 def corruption(path):
     """What MuseScore 3 would complain of on opening the file."""
     log = path.with_suffix(".mlog")
-    run_program([*real_musescore().command, "-o", log, path], timeout=60, environment={"QT_QPA_PLATFORM": "offscreen"})
+    run_program([*real_musescore().command, "-o", log, path], timeout=60, environment=headless_environment())
     return json.loads(log.read_text()).get("error")
 
 

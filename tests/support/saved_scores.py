@@ -13,6 +13,7 @@ from support.programs import real_musescore, unavailable
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.process import run_program
+from scorewright.editor.mscore import headless_environment
 
 _SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _SIGNS = {-2: "bb", -1: "b", 0: "", 1: "#", 2: "##"}
@@ -90,7 +91,7 @@ def run_musescore(jobs, folder):
     job = folder / "job.json"
     job.write_text(json.dumps([{"in": str(source), "out": list(map(str, outs))} for source, outs in jobs]))
     command = [*real_musescore().command, "-j", job]
-    finished = run_program(command, timeout=900, environment={"QT_QPA_PLATFORM": "offscreen"})
+    finished = run_program(command, timeout=900, environment=headless_environment())
     assert finished.exit_code == 0, finished.stderr[-2000:]
     return finished.stderr
 

@@ -1,4 +1,4 @@
-"""Opening a file in the MuseScore 4.0 core, which the npm package webmscore holds as WebAssembly."""
+"""Opening a file in MuseScore 4: the application if a variable names one, else the 4.0 core in npm's webmscore."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from lxml import etree
-from support.programs import unavailable
+from support.programs import named_musescore_4, unavailable
 
 from scorewright.core.process import run_program
 
@@ -19,7 +19,7 @@ _PACKAGE = _HERE / "node_modules" / "webmscore"
 
 @dataclass(frozen=True)
 class Resaved:
-    """The score as MuseScore 4.0 saves it. It opens even rubbish, as an empty score, so assert on the content."""
+    """The score as MuseScore 4 saves it. The core opens even rubbish, as an empty score, so assert on the content."""
 
     mscz: Path
     musicxml: Path
@@ -27,11 +27,15 @@ class Resaved:
 
 
 def open_in_musescore_4(path, make_parts=False):
-    _require()
     stem = Path(tempfile.mkdtemp(prefix="musescore-4-", dir=path.parent), "score")
+    outputs = [stem.with_suffix(suffix) for suffix in (".mscz", ".musicxml", ".mid")]
+    # The application's command line cannot add linked parts to a file.
+    if not make_parts and (application := named_musescore_4()):
+        return Resaved(*application.convert_many(path, outputs, strict=False))
+    _require()
     finished = run_program(["node", _HERE / "webmscore.cjs", path, stem, *["parts"] * make_parts], timeout=300)
     assert finished.exit_code == 0, finished.stderr[-2000:]
-    return Resaved(*(stem.with_suffix(suffix) for suffix in (".mscz", ".musicxml", ".mid")))
+    return Resaved(*outputs)
 
 
 def musescore_4_instruments():

@@ -18,6 +18,7 @@ from support.plans import musicxml, plan
 from support.programs import real_musescore
 
 from scorewright.core.process import run_program
+from scorewright.editor.mscore import headless_environment
 from scorewright.omr.pdf.page import read_symbols
 from scorewright.omr.pdf.probe import has_drawn_music
 
@@ -58,7 +59,7 @@ def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("exported")
 
     def musescore(*arguments):
-        run_program([*real_musescore().command, *arguments], timeout=90, environment={"QT_QPA_PLATFORM": "offscreen"})
+        run_program([*real_musescore().command, *arguments], timeout=90, environment=headless_environment())
 
     (folder / "song.musicxml").write_bytes(etree.tostring(musicxml(MUSIC), encoding="UTF-8", xml_declaration=True))
     musescore("-o", folder / "song.mscx", folder / "song.musicxml")

@@ -63,7 +63,7 @@ def test_musescores_guesses_are_warnings(source, tmp_path):
 
 def test_lost_notes_are_counted(source, tmp_path):
     saved = "<museScore version='3.01'><Score><Part/><Staff><Measure><Note/></Measure></Staff></Score></museScore>"
-    forgetful = stand_in(tmp_path / "mscore", f"out.write_text({saved!r})")
+    forgetful = stand_in(tmp_path / "mscore", f"out.write_text({saved!r}) if out else print('MuseScore3 3.6.2')")
     converted = musescore_convert(source, output_path=tmp_path / "a.mscx", musescore=str(forgetful))
     assert converted.warnings[0] == "MuseScore kept 1 of 6 notes"
 
@@ -76,8 +76,9 @@ def test_musescore_3_cannot_open_a_file_of_4(source, tmp_path):
 
 
 def test_a_failure_names_the_users_file(source, tmp_path):
+    idle = stand_in(tmp_path / "mscore", "print('MuseScore3 3.6.2')")
     with pytest.raises(ProgramError, match=f"^{source}: MuseScore wrote nothing"):
-        musescore_convert(source, output_path=tmp_path / "a.pdf", musescore=str(stand_in(tmp_path / "mscore")))
+        musescore_convert(source, output_path=tmp_path / "a.pdf", musescore=str(idle))
 
 
 @pytest.mark.parametrize(
