@@ -56,6 +56,8 @@ def _unsigned_beside(overlay: Overlay, note: WrittenNote) -> list[WrittenNote]:
 
 def _dispute(note: WrittenNote, head: PrintedHead, alter: float, remark: str, certainty: float) -> Dispute:
     text = f"the plan has {note.note.name}, the page {pitch_name(note.note.step, alter, note.note.octave)}{remark}"
-    printed, written = (pitch_words(note.note.step, each) for each in (alter, note.note.alter))
+    printed, written = (
+        pitch_words(note.note.step, each) if each else f"{note.note.step} natural" for each in (alter, note.note.alter)
+    )
     account = f"the page has {printed}{remark}, the score {written}"
     return note_dispute(note, head.spot, "notes", "accidental", certainty, text=text, account=account)

@@ -32,7 +32,7 @@ def said(song):
         (8, {"fl": "D6/2.!fermata"}, "beat 1: the page has D an octave lower than the score"),
         (1, {"pf.1": "[D4 A4]/2 [E4 G4]"}, "beat 1: the page has F sharp, which the score lacks"),
         (1, {"pf.2": "[D3 F3]/2 A2"}, "beat 1: the score has F sharp, which is not on the page"),
-        (2, {"fl": "(B5/4. A5/8) G5/4!stacc G5"}, "beat 3: the page has G sharp, the score G"),
+        (2, {"fl": "(B5/4. A5/8) G5/4!stacc G5"}, "beat 3: the page has G sharp, the score G natural"),
         (
             7,
             {"pf.1": ["F5/2", "r/4 C5 A#4"]},
