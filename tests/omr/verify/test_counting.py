@@ -6,13 +6,18 @@ import random
 
 import pymupdf
 import pytest
+from PIL import Image
 from support.counted_pages import is_bar_number, is_letter, is_page_number, proof_of, relabelled, without, word_at
 from support.plans import plan
 from support.printed_plans import printed_symbols
 from support.proofreading import changed, reordered
 
+from scorewright.ingest.numbering import number_piece
+from scorewright.ingest.prepare_inputs import read_inputs
+from scorewright.ingest.prepare_workers import Workers
 from scorewright.omr.assemble.geometry import layout_of
 from scorewright.omr.assemble.page import read_page
+from scorewright.pipeline.account.gathering import check
 from scorewright.pipeline.api import draft, verify
 from scorewright.pipeline.operations.correct import correct
 
@@ -256,6 +261,19 @@ def test_verify_names_swapped_pages_of_a_file_and_its_remedy_works(printed, fold
     correct(work, [found.message.split('"')[1]])
     draft([work], instruments="flute")
     assert verify(work).findings == []
+    correct(work, ["page 3: skip"])
+    draft([work], instruments="flute")
+    proof = check(work).comparison.proof
+    assert miscounts(proof) == []
+    assert [note.detail.split(",")[0] for note in proof.notes] == ["a correction skips page 3"]
+
+
+def test_files_that_pages_leaves_out_keep_their_numbers(tmp_path):
+    for n in range(1, 5):
+        Image.new("L", (60, 60 + n), 255).save(tmp_path / f"{n}.png")
+    with Workers() as workers:
+        inputs = read_inputs(sorted(tmp_path.iterdir()), "4,1,3", None, workers)
+    assert [page.input_page for page in number_piece(inputs.manifest, []).pages] == [4, 1, 3]
 
 
 def test_scans_show_a_missing_page_and_a_page_that_was_scanned_twice(printed, folder, tmp_path):
