@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 _DOWNLOAD = "download MuseScore Studio from https://musescore.org/download"
 
@@ -29,16 +28,6 @@ class InstallStep:
     @property
     def instruction(self) -> str:
         return f"install it with `{' && '.join(self.commands)}`" if self.commands else _DOWNLOAD
-
-
-def websockets_step() -> "InstallStep | None":
-    """Debian's MuseScore 3 comes without the QML module that our plugin listens through. None if nothing is missing."""
-    if not Path("/usr/bin/mscore3").exists() or any(Path("/usr/lib").glob("*/qt5/qml/QtWebSockets")):
-        return None
-    if not shutil.which("apt-get"):
-        return None
-    prefix = "sudo " if os.geteuid() != 0 else ""
-    return InstallStep((f"{prefix}apt-get update", f"{prefix}apt-get install -y qml-module-qtwebsockets"))
 
 
 def install_step() -> InstallStep:

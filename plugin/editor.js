@@ -3,36 +3,67 @@
 var SELECTION_START = 1;
 var SELECTION_END = 2;
 
-function commands(host, positions, edits) {
+function commands(host, positions, state, edits) {
     var isVersion3 = host.version[0] < 4;
-    // readScore and closeScore are stubs from 4.0 until 4.7.
-    var canReload = isVersion3 || host.version[0] > 4 || host.version[1] >= 7;
+    // readScore and closeScore are stubs from 4.0 until 4.7, which leaves the File menu's commands.
+    var reloadsByMenu = host.version[0] === 4 && host.version[1] < 7;
     var playing = false;
+
+    function openScores() {
+        var open = isVersion3 ? host.openScores() : [host.score()];
+        var names = [];
+        for (var i = 0; i < open.length && open[i]; i++)
+            names.push(open[i].scoreName);
+        return names;
+    }
 
     function getCapabilities() {
         var score = host.score();
-        var open = [];
-        for (var i = 0; isVersion3 && i < host.openScores().length; i++)
-            open.push(host.openScores()[i].scoreName);
         return {
             museScoreVersion: host.version.join("."),
-            commands: Object.keys(table),
+            reloadsByMenu: reloadsByMenu,
+            file: state.file(),
+            isTyping: state.isTyping(),
             edits: Object.keys(edits),
             score: score ? identity(score) : null,
-            openScores: score && !isVersion3 ? [score.scoreName] : open
+            openScores: openScores()
         };
     }
     getCapabilities.needsNoScore = true;
+    getCapabilities.keepsTyping = true;
 
     function save() {
         host.cmd("file-save");
         return {};
     }
+    save.keepsTyping = isVersion3;
 
     // The caller saves first: closing a changed score opens a dialog.
+    // The menu's command also ends this window if another is empty, which the caller has looked into.
     function close() {
-        host.closeScore(host.score());
+        if (reloadsByMenu)
+            host.cmd("file-close");
+        else
+            host.closeScore(host.score());
         return {};
+    }
+
+    // Only for version 3: in version 4 this command ends every window.
+    function quit() {
+        if (!isVersion3 || host.score())
+            throw { code: "declined", message: "only an empty MuseScore 3 is ended" };
+        host.cmd("quit");
+        return {};
+    }
+    quit.needsNoScore = true;
+
+    function open(path) {
+        // This opens the file that was saved last, in any window, so the caller has just saved.
+        if (reloadsByMenu)
+            host.cmd("continue-last-session");
+        else
+            host.readScore(path);
+        return host.score();
     }
 
     function reload(params) {
@@ -42,10 +73,11 @@ function commands(host, positions, edits) {
             throw { code: "path", message: "only the open score's own file can be reloaded" };
         close();
         // Still open if the person cancelled a dialog, and MuseScore 4 would then start a second process.
-        if (getCapabilities().openScores.indexOf(name) >= 0 || !host.readScore(params.path))
+        var score = openScores().indexOf(name) < 0 && open(params.path);
+        if (!score || score.scoreName !== name)
             throw { code: "reload", message: "MuseScore did not open the file again" };
         playing = false;
-        return identity(host.score());
+        return identity(score);
     }
 
     function selectedRange(score) {
@@ -90,11 +122,17 @@ function commands(host, positions, edits) {
         }
         return { selection: range };
     }
+    getSelection.keepsTyping = true;
 
     function selectDirectly(score, measure, staff) {
         function select() {
             score.startCmd();
-            score.selection.selectRange(positions.startOf(measure), positions.endOf(measure), staff, staff + 1);
+            // A range that ends within a multi-bar rest is refused, and the last bar ends one tick past the score.
+            for (var last = measure; last; last = last.nextMeasure) {
+                var end = positions.endOf(last) + (last.nextMeasure ? 0 : 1);
+                if (score.selection.selectRange(positions.startOf(measure), end, staff, staff + 1))
+                    break;
+            }
             score.endCmd();
         }
         select();
@@ -152,19 +190,17 @@ function commands(host, positions, edits) {
         return {};
     }
 
-    var table = {
+    return {
         getCapabilities: getCapabilities,
         getSelection: getSelection,
         showMeasure: showMeasure,
         play: play,
         stop: stop,
-        save: save
+        save: save,
+        reload: reload,
+        close: close,
+        quit: quit
     };
-    if (canReload) {
-        table.reload = reload;
-        table.close = close;
-    }
-    return table;
 }
 
 function identity(score) {

@@ -42,11 +42,11 @@ function commands(host, positions) {
     }
 
     // MuseScore would drop the words and slurs of a note that is written over, which the file's route keeps.
-    function demandRoom(cursor, params, start, end) {
+    function demandRoom(cursor, start, end) {
         var barEnd = positions.endOf(cursor.measure);
         demand(end <= barEnd, "it crosses a barline");
         for (var reached = start; reached < end;) {
-            demand(cursor.element.type === host.types.REST || params.overNotes, "it covers a note");
+            demand(cursor.element.type === host.types.REST, "it covers a note");
             reached += cursor.element.duration.ticks;
             demand(Math.min(cursor.next() ? cursor.tick : barEnd, barEnd) === reached, "it touches a tuplet or a gap");
         }
@@ -67,7 +67,7 @@ function commands(host, positions) {
         var fifths = cursor.keySignature;
         demand(isOneValue(ticks), "the duration is not one note value");
         demand(isPitchedStaff(params.staff), "the staff is for drums or tablature");
-        demandRoom(cursor, params, start, start + ticks);
+        demandRoom(cursor, start, start + ticks);
         return transaction(function () {
             // Anew, since in MuseScore 3.2 notes go where any cursor last moved.
             cursor = positions.cursorAt(host.score(), params.staff, params.voice, start);

@@ -7,17 +7,13 @@ from importlib.resources import files
 from itertools import count
 from pathlib import Path
 
-from lxml import etree
-
-from scorewright.core.archive import parse_xml
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.files import write_atomically
 from scorewright.core.progress import uninterrupted
-from scorewright.plugin.connection import DEFAULT_PORT, Connection, read_connection
-from scorewright.plugin.places import enabled_plugins_file, plugins_folder, state_folder
+from scorewright.plugin.autostart import FOLDER_NAME, MAIN_FILE, Changes, autostart_changes
+from scorewright.plugin.connection import Connection, read_connection
+from scorewright.plugin.places import data_folder, plugins_folder, state_folder
 
-FOLDER_NAME = "Scorewright"
-MAIN_FILE = "scorewright.qml"
 MAJOR_VERSIONS = (3, 4)
 FORMAT = 1
 
@@ -37,6 +33,11 @@ class Installation:
     def is_current(self) -> bool:
         paths = plugin_files(Path(self.folder))
         return bool(self.connection) and all(path.is_file() and path.read_bytes() == paths[path] for path in paths)
+
+    def autostart(self, *, enabled: bool) -> Changes:
+        return autostart_changes(
+            self.major_version, Path(self.folder), data_folder(self.major_version), enabled=enabled
+        )
 
 
 def installations() -> list[Installation]:
@@ -67,23 +68,17 @@ def planned_installation(major_version: int, plugins: Path | None = None) -> Ins
     return installation
 
 
-def install(major_version: int, plugins: Path | None = None, port: int | None = None) -> Installation:
-    """Installing again keeps the folder, the port and the token, so that a running MuseScore stays in reach."""
-    if port is not None and not 1024 <= port <= 65535:
-        raise UsageError(f"port {port} cannot be used; choose one from 1024 to 65535")
+def install(major_version: int, plugins: Path | None = None) -> Installation:
+    """Installing again keeps the folder and the token."""
     installation = planned_installation(major_version, plugins)
     folder = Path(installation.folder)
-    old = installation.connection or Connection(DEFAULT_PORT)
-    connection = Connection(port or old.port, old.token)
-    # Read first, so that a damaged list stops us before anything is written.
-    enabled = _enabled_plugins(enabled_plugins_file()) if major_version == 3 else None
+    autostart = installation.autostart(enabled=True)
     with uninterrupted():
-        if not (installation.backups and installation.is_current and connection == old):
+        if not (installation.backups and installation.is_current):
             installation.backups.append(back_up(folder, major_version))
             _store(installation)
-            write_plugin(folder, connection)
-        if enabled is not None:
-            enable(folder, enabled_plugins_file())
+            write_plugin(folder, installation.connection or Connection())
+        apply_changes(autostart)
     return installation
 
 
@@ -97,12 +92,13 @@ def restore(major_version: int) -> tuple[Path, bool]:
         raise InputError(
             f"{backup}: this backup is gone, so nothing was restored; delete {folder} to remove the plugin"
         )
+    no_autostart = installation.autostart(enabled=False)
     if folder.exists():
         shutil.rmtree(folder)
     if backup:
         shutil.move(backup, folder)
-    if major_version == 3 and not (folder / MAIN_FILE).exists() and enabled_plugins_file().exists():
-        _write_xml(enabled_plugins_file(), _without(folder, _enabled_plugins(enabled_plugins_file())))
+    if not (folder / MAIN_FILE).exists():
+        apply_changes(no_autostart)
     if installation.backups:
         _store(installation)
     else:
@@ -116,30 +112,12 @@ def write_plugin(folder: Path, connection: Connection) -> None:
     connection.write(folder)
 
 
-def enable(folder: Path, list_file: Path) -> None:
-    """Have MuseScore 3 load the plugin at launch. MuseScore 4 asks the person once."""
-    root = _without(folder, _enabled_plugins(list_file))
-    entry = etree.SubElement(root, "Plugin")
-    etree.SubElement(entry, "path").text = (folder / MAIN_FILE).as_posix()
-    etree.SubElement(entry, "load").text = "1"
-    _write_xml(list_file, root)
-
-
-def _enabled_plugins(list_file: Path) -> etree._Element:
-    if list_file.exists():
-        return parse_xml(list_file.read_bytes(), str(list_file))
-    return etree.Element("museScore", version="3.01")
-
-
-def _without(folder: Path, root: etree._Element) -> etree._Element:
-    for entry in root.findall("Plugin"):
-        if Path(entry.findtext("path", "")) == folder / MAIN_FILE:
-            root.remove(entry)
-    return root
-
-
-def _write_xml(path: Path, root: etree._Element) -> None:
-    write_atomically(path, etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))
+def apply_changes(changes: Changes) -> None:
+    for path, content in changes.items():
+        if content is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_atomically(path, content)
 
 
 def plugin_files(folder: Path) -> dict[Path, bytes]:

@@ -13,6 +13,6 @@ def plugins_folder(major_version: int) -> Path:
     return user_documents_path() / f"MuseScore{major_version}" / "Plugins"
 
 
-def enabled_plugins_file() -> Path:
-    """MuseScore 3's list of the plugins that it loads at launch."""
-    return user_data_path("MuseScore", appauthor=False) / "MuseScore3" / "plugins.xml"
+def data_folder(major_version: int) -> Path:
+    """Where MuseScore keeps its lists of enabled plugins."""
+    return user_data_path("MuseScore", appauthor=False) / f"MuseScore{major_version}"

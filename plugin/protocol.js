@@ -1,23 +1,14 @@
 // One request in, one reply out, in the `action` format with ids and a token.
 
-var PROTOCOL = 1;
+var PROTOCOL = 2;
 var MAX_REQUEST_CHARACTERS = 1000000;
 var MAX_ID_CHARACTERS = 64;
 var REMEMBERED_IDS = 1000;
 
 // A command that throws {code, message} refuses; anything else that it throws is a fault.
-function answerer(host, connection, editorCommands, editCommands) {
+function answerer(host, state, editorCommands, editCommands) {
     var running = null;
     var seen = [];
-
-    function ping(request) {
-        var reply = { status: "success", result: "pong", plugin: "scorewright", protocol: PROTOCOL };
-        var challenge = request.params && request.params.challenge;
-        // Shows that we hold the token without giving it away. With the port in it, no other server can pass it on.
-        if (typeof challenge === "string" && /^[0-9a-f]{32}$/.test(challenge))
-            reply.proof = host.md5([connection.token, connection.port, challenge, connection.token].join(":"));
-        return reply;
-    }
 
     function commandFor(action) {
         var table = has(editorCommands, action) ? editorCommands : editCommands;
@@ -34,10 +25,8 @@ function answerer(host, connection, editorCommands, editCommands) {
             throw { code: "wrong_score", message: "the score in front is " + score.scoreName };
     }
 
-    function carryOut(request) {
-        if (request.action === "ping")
-            return ping(request);
-        if (typeof request.token !== "string" || !sameSecret(request.token, connection.token))
+    function carryOut(request, token) {
+        if (typeof request.token !== "string" || !sameSecret(request.token, token))
             throw { code: "token", message: "the token is missing or wrong" };
         // A dialog runs its own event loop, so requests arrive inside the call that opened it.
         if (running)
@@ -45,6 +34,9 @@ function answerer(host, connection, editorCommands, editCommands) {
         var command = commandFor(request.action);
         if (!command.needsNoScore)
             checkScore(request.score);
+        // Anything else would end the text, and the person's next keys would enter notes.
+        if (!command.keepsTyping && state.isTyping())
+            throw { code: "typing", message: "a text is being typed in MuseScore" };
         if (request.id !== undefined) {
             if (seen.indexOf(request.id) >= 0)
                 throw { code: "repeated", message: "this request id has been carried out already" };
@@ -58,16 +50,17 @@ function answerer(host, connection, editorCommands, editCommands) {
         }
     }
 
-    return function (text) {
+    return function (text, token) {
         var request = {};
         var reply;
         try {
             request = parse(text);
-            reply = carryOut(request);
+            reply = carryOut(request, token);
         } catch (error) {
             reply = { status: "error", code: error.code || "fault", message: String(error.message || error) };
         }
         reply.id = request.id;
+        reply.protocol = PROTOCOL;
         return JSON.stringify(reply);
     };
 }

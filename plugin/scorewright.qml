@@ -7,6 +7,7 @@ import "positions.js" as Positions
 import "protocol.js" as Protocol
 import "resident.js" as Resident
 import "transport.js" as Transport
+import "window.js" as WindowState
 
 // Only the wiring is here. With no pluginType there is no window; an open one makes MuseScore 4 refuse edits.
 MuseScore {
@@ -14,13 +15,19 @@ MuseScore {
     //4.4 title: "Scorewright"
     menuPath: "Plugins.Scorewright"
     description: "Lets Scorewright read and edit the open score."
-    version: "1"
+    version: "2"
     requiresScore: false
 
     property bool resident: false
 
     FileIO {
         id: file
+    }
+
+    Timer {
+        id: looking
+        interval: 30
+        repeat: true
     }
 
     function serve() {
@@ -34,21 +41,22 @@ MuseScore {
             closeScore: function (score) { closeScore(score) },
             readScore: function (path) { return readScore(path) },
             exists: function (path) { file.source = path; return file.exists() },
+            read: function (name) { file.source = Qt.resolvedUrl(name); return file.read() },
             md5: function (text) { return Qt.md5(text) },
-            warn: function (text) { console.warn("Scorewright: " + text) },
-            socketApi: typeof api === "undefined" ? undefined : api.websocketserver,
+            hasCaret: function () { return Qt.inputMethod.cursorRectangle.height > 0 },
+            newRequest: function () { return new XMLHttpRequest() },
             createQml: function (source) { return Qt.createQmlObject(source, root) }
         }
-        file.source = Qt.resolvedUrl("connection.json")
-        var connection = JSON.parse(file.read())
+        var state = WindowState.observer(host)
         var edits = Edits.commands(host, Positions)
-        var answer = Protocol.answerer(host, connection, Editor.commands(host, Positions, edits), edits)
-        Transport.listen(host, connection.port, answer)
+        var answer = Protocol.answerer(host, state, Editor.commands(host, Positions, state, edits), edits)
+        looking.triggered.connect(Transport.callTaker(host, answer))
+        looking.start()
     }
 
-    // Running it again is harmless, and gets a port that was taken the first time.
+    // MuseScore 4 makes a new instance at each start, as after every reload, and keeps them all.
     onRun: {
-        if (mscoreMajorVersion >= 4)
+        if (mscoreMajorVersion >= 4 && Resident.isFirst())
             serve()
     }
 

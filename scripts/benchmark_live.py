@@ -36,7 +36,7 @@ def measure(score: Path) -> float:
         assert session
         native = median_ms(
             f"a native edit with its read-back (target {TARGET_MS} ms)",
-            lambda bar: session.client.request("addNote", NOTE | {"staff": 0, "measure": bar}),
+            lambda bar: session.plugin.request("addNote", NOTE | {"staff": 0, "measure": bar}),
         )
     median_ms(
         "the whole native command, with saves and history",

@@ -69,32 +69,25 @@ def install_musescore() -> bool:
     return False
 
 
-def install_websockets_module() -> None:
-    """Only live editing in Debian's MuseScore 3 needs it."""
-    step = runpy.run_path(str(ROOT / "editor" / "install_steps.py"))["websockets_step"]()
-    if step and _may_install(step.commands[0]):
-        say(f"MuseScore lacks the QML module QtWebSockets. Installing it with: {' && '.join(step.commands)}")
-        for command in step.commands:
-            succeeds(*shlex.split(command))
-    elif step:
-        say(f"MuseScore lacks the QML module QtWebSockets, so it cannot be edited live; {step.instruction}")
-
-
 def install_chromium() -> None:
-    """Only the tests of the review page need it."""
-    if shutil.which("chromedriver"):
+    _install_for_tests("chromedriver", "chromium chromium-driver", "the review page")
+
+
+def install_virtual_screen() -> None:
+    _install_for_tests("xdotool", "xvfb xdotool", "typing in MuseScore")
+
+
+def _install_for_tests(program: str, packages: str, subject: str) -> None:
+    if shutil.which(program):
         return
     prefix = "sudo " * (sys.platform == "linux" and os.geteuid() != 0)
-    commands = [
-        f"{prefix}apt-get update",
-        f"{prefix}apt-get install -y --no-install-recommends chromium chromium-driver",
-    ]
+    commands = [f"{prefix}apt-get update", f"{prefix}apt-get install -y --no-install-recommends {packages}"]
     if shutil.which("apt-get") and _may_install(commands[0]):
-        say(f"Chromium's driver is missing. Installing it with: {' && '.join(commands)}")
+        say(f"{program} is missing. Installing it with: {' && '.join(commands)}")
         for command in commands:
             succeeds(*shlex.split(command))
-    if not shutil.which("chromedriver"):
-        say("Without Chromium and chromedriver on PATH, the tests of the review page are skipped")
+    if not shutil.which(program):
+        say(f"Without {program} on PATH, the tests of {subject} are skipped")
 
 
 def _may_install(command: str) -> bool:

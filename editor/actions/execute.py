@@ -19,9 +19,9 @@ from scorewright.editor.actions.run import Outcome, reading_score, run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call
 from scorewright.editor.history.store import digest, locked_history
 from scorewright.editor.live.client import Client
-from scorewright.editor.live.commands import run_call, working_actions
+from scorewright.editor.live.commands import run_call
 from scorewright.editor.live.errors import EditorError
-from scorewright.editor.live.session import Session, session_for
+from scorewright.editor.live.session import session_for
 from scorewright.editor.score_file import ScoreFile
 from scorewright.plugin.places import state_folder
 
@@ -65,9 +65,6 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
         with reading_score(path) as root:
             identity, state = identity_of(path, root), _state_of(root)
 
-        if session:
-            _refuse_what_it_cannot(plan, session, calls)
-
         def send(step: PlanStep, cursor: Cursor) -> tuple[Any, Cursor]:
             if session is None:
                 outcome = run_on_file(path, [calls[step.id]], cursor, brief=True)
@@ -90,18 +87,6 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
 
         folder = path.parent / HIDDEN_FOLDER / "plans" / path.name if any(map(_changes, calls.values())) else None
         return _execute(plan, folder, identity, state, run, restart=restart, score=path)
-
-
-def _refuse_what_it_cannot(plan: EditPlan, session: Session, calls: dict[str, Call]) -> None:
-    refused = working_actions(session.capabilities)["refused"]
-    cause = f"cannot be done while MuseScore {session.capabilities['museScoreVersion']} has the score open; close it"
-    plan.refuse(
-        {
-            n: f"{name!r}: {call.name} {cause}"
-            for n, (name, call) in enumerate(calls.items())
-            if call.name in refused and _changes(call)
-        }
-    )
 
 
 def execute_elsewhere(plan: EditPlan, client: Client, *, restart: bool = False) -> Progress:

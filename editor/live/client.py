@@ -1,107 +1,57 @@
-"""A connection to a MuseScore plugin: ours, or another project's in either wire format. Nothing is ever resent."""
+"""A connection to another project's MuseScore plugin, in either wire format. Nothing is ever resent."""
 
 import json
-import secrets
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Literal
-from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from scorewright.core.errors import UsageError
-from scorewright.core.programs import stated_seconds
 from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
-from scorewright.plugin.connection import Connection
+from scorewright.editor.live.limits import NOT_RESENT, request_text, timeout
+from scorewright.editor.live.window import REINSTALL
 
-TIMEOUT_VARIABLE = "SCOREWRIGHT_EDITOR_TIMEOUT"
-DEFAULT_TIMEOUT_S = 30
-PROTOCOL = 1
-# As in protocol.js.
-MAX_REQUEST_CHARACTERS = 1_000_000
 MAX_REPLY_BYTES = 32_000_000
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _MAX_CAUSE = 300
 
 Wire = Literal["action", "command"]
-
-_REMEDIES = {
-    "busy": "answer the dialog that is open in MuseScore, then try again",
-    "token": "restart MuseScore, so that the plugin reads its token again",
-    "wrong_score": "bring the bound score to the front, or run bind-score",
-    "unknown": "run `pipeline install-plugin` and restart MuseScore",
-    "reload": "open it in MuseScore by hand; the file itself is whole",
-}
 
 
 class Client:
     def __init__(self, url: str, socket: ClientConnection) -> None:
         self.url, self._socket = url, socket
         self.wire: Wire = "action"
-        # Set only for our own plugin.
-        self.connection: Connection | None = None
-        # The name of the score that requests are meant for. Our plugin refuses them if another is in front.
-        self.score_name = ""
-
-    @property
-    def is_ours(self) -> bool:
-        return self.connection is not None
 
     def request(self, action: str, params: dict[str, Any] | None = None) -> Any:
         """The result, or an EditorError for a failure in any of the forms that plugins use."""
-        message: dict[str, Any] = {self.wire: action, "params": params or {}}
-        if self.connection:
-            message |= {"id": secrets.token_hex(8), "token": self.connection.token, "score": self.score_name}
-        reply = self._exchange(action, message)
+        reply = self._exchange(action, {self.wire: action, "params": params or {}})
         if (cause := _failure_in(reply)) is None:
             return reply.get("result")
-        code = str(reply.get("code", "")) if self.is_ours else ""
-        remedy = _REMEDIES.get(code, "look at the score in MuseScore before going on")
-        raise EditorError(f"{self.url}: {action} failed: {cause}; {remedy}", code, _progress_in(reply))
+        remedy = "look at the score in MuseScore before going on"
+        raise EditorError(f"{self.url}: {action} failed: {cause}; {remedy}", details=_progress_in(reply))
 
-    def greet(self, connections: Sequence[Connection]) -> None:
-        """Learn the wire format by pings. The token is used only once the plugin has shown that it holds it too."""
-        challenge = secrets.token_hex(16)
-        reply = self._exchange("ping", {"action": "ping", "params": {"challenge": challenge}})
+    def greet(self) -> None:
+        """Learn the wire format by pings."""
+        reply = self._exchange("ping", {"action": "ping", "params": {}})
         if reply.get("plugin") == "scorewright":
-            self.connection = self._proven(reply, challenge, connections)
-        elif not _is_pong(reply):
+            raise EditorError(f"{self.url}: our plugin of an earlier release listens there; {REINSTALL}")
+        if not _is_pong(reply):
             self.wire = "command"
             if not _is_pong(self._exchange("ping", {"command": "ping"})):
-                raise port_taken(self.url)
-
-    def _proven(self, reply: dict[str, Any], challenge: str, connections: Sequence[Connection]) -> Connection:
-        address = urlsplit(self.url)
-        for known in connections if address.hostname in _LOOPBACK else ():
-            if known.port == address.port and reply.get("proof") == known.proof(challenge):
-                if reply.get("protocol") != PROTOCOL:
-                    raise EditorError(f"{self.url}: the plugin is of another release; {_REMEDIES['unknown']}")
-                return known
-        raise EditorError(
-            f"{self.url}: the plugin there holds a wrong token, so nothing was sent; {_REMEDIES['unknown']}", "token"
-        )
+                raise _port_taken(self.url)
 
     def _exchange(self, action: str, message: dict[str, Any]) -> dict[str, Any]:
-        text = json.dumps(message)
-        if len(text) > MAX_REQUEST_CHARACTERS:
-            raise UsageError(f"{action}: is past the limit of {MAX_REQUEST_CHARACTERS:,} characters; send it in parts")
-        outcome = "" if action == "ping" else "; it may have been carried out, and was not sent again"
-        deadline = time.monotonic() + timeout()
+        text, outcome = request_text(action, message), "" if action == "ping" else NOT_RESENT
         try:
             self._socket.send(text)
-            while True:
-                reply = json.loads(self._socket.recv(max(0, deadline - time.monotonic())))
-                if not isinstance(reply, dict):
-                    raise ValueError
-                # Ours answers a request that timed out earlier once its dialog is closed.
-                if not self.is_ours or reply.get("id") in (message["id"], None):
-                    return reply
+            if not isinstance(reply := json.loads(self._socket.recv(timeout())), dict):
+                raise ValueError
+            return reply
         except TimeoutError:
             # With no ids, a late reply would pass for the next request's.
-            if not self.is_ours:
-                self.close()
+            self.close()
             cause = f"no answer to {action} within {timeout():g} s{outcome}; look for an open dialog in MuseScore"
             raise EditorError(f"{self.url}: {cause}", "timeout") from None
         except ConnectionClosed as error:
@@ -114,7 +64,7 @@ class Client:
             raise EditorError(f"{self.url}: {cause}", "closed") from None
         except (ValueError, RecursionError):
             if action == "ping":
-                raise port_taken(self.url) from None
+                raise _port_taken(self.url) from None
             cause = f"the reply to {action} is not a JSON object{outcome}; look at the score in MuseScore"
             raise EditorError(f"{self.url}: {cause}", "malformed") from None
 
@@ -123,10 +73,9 @@ class Client:
 
 
 @contextmanager
-def connected(url: str, connections: Sequence[Connection] = ()) -> Iterator[Client]:
-    """`connections` are those of our own copies of the plugin, one of which may be what answers."""
+def connected(url: str) -> Iterator[Client]:
     try:
-        # No proxy, which would see the token; no keep-alive, which a long save would trip.
+        # No keep-alive, which a long save would trip.
         opening = connect(
             url, proxy=None, open_timeout=timeout(), close_timeout=1, ping_interval=None, max_size=MAX_REPLY_BYTES
         )
@@ -139,27 +88,20 @@ def connected(url: str, connections: Sequence[Connection] = ()) -> Iterator[Clie
         )
         raise EditorError(f"{url}: {cause}", "timeout") from None
     except (WebSocketException, ConnectionResetError):
-        raise port_taken(url) from None
+        raise _port_taken(url) from None
     except OSError:
         raise NoEditorError(f"{url}: no editor is listening; run open-score, or editor-connect") from None
     try:
         client = Client(url, socket)
-        client.greet(connections)
+        client.greet()
         yield client
     finally:
         with suppress(OSError):
             socket.close()
 
 
-def port_taken(url: str) -> PortTakenError:
-    return PortTakenError(
-        f"{url}: the port is taken by another program or plugin; "
-        "close that, or move ours with `pipeline install-plugin --port NUMBER`"
-    )
-
-
-def timeout() -> float:
-    return stated_seconds(TIMEOUT_VARIABLE) or DEFAULT_TIMEOUT_S
+def _port_taken(url: str) -> PortTakenError:
+    return PortTakenError(f"{url}: what listens there is no MuseScore plugin; give the plugin's address in --url")
 
 
 def _is_pong(reply: dict[str, Any]) -> bool:

@@ -15,7 +15,7 @@ from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call, check_action, describe_faults
 from scorewright.editor.editing import record_step
 from scorewright.editor.live.errors import EditorError
-from scorewright.editor.live.session import Session, stepping
+from scorewright.editor.live.session import Session, changing, reading
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.passages.reading import read_passage
 from scorewright.editor.score_file import ScoreFile
@@ -48,10 +48,7 @@ class Answer:
 def working_actions(capabilities: dict[str, Any]) -> dict[str, list[str]]:
     """By route. A native action takes the file's route where the case is not a plain one."""
     native = [*EDITOR_ACTIONS, *capabilities["edits"]]
-    can_reload = "reload" in capabilities["commands"]
-    others = [action for action in ACTIONS.values() if action.name not in native]
-    refused = [a.name for a in others if not can_reload and (a.kind == "edit" or a.name == "undo")]
-    return {"native": native, "file": [a.name for a in others if a.name not in refused], "refused": refused}
+    return {"native": native, "file": [name for name in ACTIONS if name not in native], "refused": []}
 
 
 def run_command(session: Session, action: str, params: dict[str, Any] | None) -> Answer:
@@ -70,9 +67,7 @@ def run_command(session: Session, action: str, params: dict[str, Any] | None) ->
 def run_call(session: Session, call: Call, cursor: Cursor, *, brief: bool = False) -> Answer:
     """An edit is one undo step, and is in the file when this returns."""
     is_native = call.name in session.capabilities["edits"]
-    if not is_native and (call.edits or call.name == "undo"):
-        session.require_reload()
-    with stepping(session):
+    with changing(session) if call.edits or call.name == "undo" else reading(session):
         if call.name == "syncStateToSelection" and (selection := _selection(session)):
             cursor = Cursor.from_wire(selection | {"totalDuration": selection["endTick"] - selection["startTick"]})
         if is_native and (answer := _try_natively(session, call, cursor, brief=brief)):
@@ -86,18 +81,17 @@ def run_call(session: Session, call: Call, cursor: Cursor, *, brief: bool = Fals
 
 
 def _try_natively(session: Session, call: Call, cursor: Cursor, *, brief: bool) -> Answer | None:
-    params = _placed(call, cursor) | {"overNotes": not session.can_reload}
+    if _needs_the_file(session, call, cursor):
+        return None
+    params = _placed(call, cursor)
     try:
-        if cause := _needs_the_file(session, call, cursor):
-            raise EditorError(cause, "declined")
         with uninterrupted(), record_step(session.path, call.name):
-            reply = session.client.request(call.name, params)
+            reply = session.plugin.request(call.name, params)
             if reply["result"]["changed"]:
                 session.save_native_edit()
     except EditorError as error:
         if error.code != "declined":
             raise
-        session.require_reload(details=[str(error).partition(";")[0]])
         return None
     if "cursorTick" in reply:
         cursor = Cursor(params["staff"], params["voice"], reply["cursorTick"])
@@ -114,24 +108,23 @@ def _placed(call: Call, cursor: Cursor) -> dict[str, Any]:
     return place | ({} if "measure" in params else {"startTick": cursor.tick}) | params
 
 
-def _needs_the_file(session: Session, call: Call, cursor: Cursor) -> str:
-    if call.name == "addDynamic" and cursor.staves > 1:
-        return "several staves are selected"
-    if isinstance(call.params, p.AddText) and names_a_technique(call.params.text):
-        return "the text may change the sound"
-    return "a part is in front, and not the score" if _shows_a_part(session) else ""
+def _needs_the_file(session: Session, call: Call, cursor: Cursor) -> bool:
+    on_several_staves = call.name == "addDynamic" and cursor.staves > 1
+    changes_the_sound = isinstance(call.params, p.AddText) and names_a_technique(call.params.text)
+    return on_several_staves or changes_the_sound or session.is_behind or _shows_a_part(session)
 
 
 def _shows_a_part(session: Session) -> bool:
     """Its staves count differently."""
     in_file = identity_of(session.path, ScoreFile(session.path).root)["numStaves"]
-    return bool(in_file != session.client.request("getCapabilities")["score"]["numStaves"])
+    return bool(in_file != session.plugin.request("getCapabilities")["score"]["numStaves"])
 
 
 def _selection(session: Session) -> dict[str, int] | None:
     if _shows_a_part(session):
-        raise UsageError(f"{session.path}: the editor shows a part; select in the full score")
-    selection: dict[str, int] | None = session.client.request("getSelection")["selection"]
+        cause = "an earlier state of the file; run showMeasure" if session.is_behind else "a part"
+        raise UsageError(f"{session.path}: the editor shows {cause}; select in the full score")
+    selection: dict[str, int] | None = session.plugin.request("getSelection")["selection"]
     return selection
 
 
@@ -140,15 +133,19 @@ def _ask_editor(session: Session, action: str, params: dict[str, Any]) -> dict[s
         checked = EDITOR_ACTIONS[action].model_validate(params)
     except ValidationError as error:
         raise UsageError(f"{action}: {describe_faults(error, EDITOR_ACTIONS[action])}") from None
+    if action in ("showMeasure", "play") and session.is_behind:
+        session.check_can_reload()
+        with changing(session):
+            pass
     if action != "getSelection":
-        reply = session.client.request(action, checked.model_dump(by_alias=True))
+        reply = session.plugin.request(action, checked.model_dump(by_alias=True))
         shown = reply.get("selection") or {}
         if isinstance(checked, _Shown) and not shown.get("startMeasure", 0) <= checked.measure <= shown.get(
             "endMeasure", 0
         ):
             raise EditorError(f"{session.path}: the editor did not select bar {checked.measure}; name it to the person")
         return {"success": True, **reply}
-    with stepping(session):
+    with reading(session):
         if (selection := _selection(session)) is None:
             return {"success": True, "selection": None, "passage": None}
         score = read_mscx(ScoreFile(session.path).root, str(session.path)).score

@@ -14,8 +14,8 @@ class EditorError(ProgramError):
 
 
 class NoEditorError(EditorError):
-    """Nothing listens on the port."""
+    """The editor is closed, or there never was one."""
 
 
 class PortTakenError(EditorError):
-    """What listens on the port is not the plugin that was looked for."""
+    """What listens on the port is no plugin."""

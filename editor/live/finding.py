@@ -1,53 +1,64 @@
 """Which editor a request is meant for."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from scorewright.editor.live.bindings import Binding, all_bindings
-from scorewright.editor.live.client import Client, connected
-from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
-from scorewright.editor.live.session import connected_to, release
-from scorewright.plugin.connection import DEFAULT_PORT, read_connection
-from scorewright.plugin.install import Installation, installations
+from scorewright.editor.live.errors import EditorError, NoEditorError
+from scorewright.editor.live.processes import window_processes
+from scorewright.editor.live.session import release
+from scorewright.editor.live.window import URL_PREFIX, Window, capabilities_of, roll_call
+from scorewright.plugin.install import installations
 
 URL_VARIABLE = "SCOREWRIGHT_MUSESCORE_WS"
+# Where other projects' plugins listen.
+USUAL_URL = "ws://localhost:8765"
 
 
-def usual_url(preferred: Installation | None = None) -> str:
-    """Where a person's editor listens: the environment's address, else the installed plugin's."""
+def is_ours(url: str) -> bool:
+    return url.startswith(URL_PREFIX)
+
+
+def persons_windows() -> list[Window]:
+    """Those that run an installed copy of our plugin, the newest MuseScore's first."""
+    windows: list[Window] = []
+    for installation in installations()[::-1]:
+        with suppress(NoEditorError):
+            silent = window_processes() - {window.process for window in windows}
+            windows += roll_call(Path(installation.folder), silent)
+    return windows
+
+
+def window_at(url: str) -> Window:
+    for window in [binding.window for binding in all_bindings() if binding.url == url] or persons_windows():
+        if window.url == url:
+            return window
+    raise NoEditorError(f"{url[:100]}: this editor is closed; editor-status gives the address of one that is open")
+
+
+def likeliest_url() -> str:
+    # A person's editor before a headless one.
+    bound = sorted(open_bindings(), key=lambda binding: bool(binding.private_folder))
+    return bound[0].url if bound else unbound_url()
+
+
+def unbound_url() -> str:
     if setting := os.environ.get(URL_VARIABLE, "").strip():
         return setting
-    connections = [installation.connection for installation in ([preferred] if preferred else installations()[::-1])]
-    return next((connection.url for connection in connections if connection), f"ws://localhost:{DEFAULT_PORT}")
-
-
-@contextmanager
-def connected_at(url: str) -> Iterator[tuple[Client, str]]:
-    """Also yields the folder of the copy of our plugin that answered, if one did."""
-    folders = [installation.folder for installation in installations()] + [b.plugin_folder for b in all_bindings()]
-    known = {connection: folder for folder in folders if (connection := read_connection(Path(folder)))}
-    with connected(url, list(known)) as client:
-        yield client, known[client.connection] if client.connection else ""
+    return next((window.url for window in persons_windows()), USUAL_URL)
 
 
 def open_bindings(url: str | None = None) -> list[Binding]:
-    """The bindings whose editor still listens, at `url` if one is given. The others are ended."""
-    return [binding for binding in all_bindings() if is_at(binding, url) and _still_listens(binding)]
+    """The bindings whose editor still has the score, at `url` if one is given. The others are ended."""
+    return [binding for binding in all_bindings() if url in (None, binding.url) and _is_open(binding)]
 
 
-def is_at(binding: Binding, url: str | None) -> bool:
-    return url is None or urlsplit(binding.url).netloc == urlsplit(url).netloc.replace("localhost", "127.0.0.1")
-
-
-def _still_listens(binding: Binding) -> bool:
+def _is_open(binding: Binding) -> bool:
     try:
-        with connected_to(binding) as client:
-            if client.is_ours and binding.score_name in client.request("getCapabilities")["openScores"]:
-                return True
-    except (NoEditorError, PortTakenError):
+        if binding.is_open_in(capabilities_of(binding.window)):
+            return True
+    except NoEditorError:
         pass
     except EditorError:
         # It is there but in trouble, which the next request to it will report.

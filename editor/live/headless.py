@@ -1,9 +1,8 @@
-"""A MuseScore 3 with no window, its own settings and its own port, which disturbs no one's editor."""
+"""A MuseScore with no window, and its own settings and plugin, which disturbs no one's editor."""
 
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -13,13 +12,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.files import write_atomically
+from scorewright.editor.mscore import headless_environment
+from scorewright.plugin.autostart import FOLDER_NAME, autostart_changes
 from scorewright.plugin.connection import Connection
-from scorewright.plugin.install import FOLDER_NAME, enable, write_plugin
+from scorewright.plugin.install import apply_changes, write_plugin
 
 # Each of these would otherwise open a dialog that no one can answer, or go online.
-QUIET_SETTINGS = r"""[application]
+_QUIET_SETTINGS_3 = r"""[application]
 startup\firstStart=false
 startup\sessionStart=EMPTY
 autosave\useAutosave=false
@@ -30,6 +33,18 @@ application\startup\showTours=false
 application\startup\checkUpdate=false
 application\startup\checkExtensionsUpdate=false
 """
+_QUIET_SETTINGS_4 = """[application]
+hasCompletedFirstLaunchSetup=true
+welcomeDialogShowOnStartup=false
+welcomeDialogLastShownVersion={version}
+checkForUpdate=false
+paths\\myPlugins={plugins}
+[musesounds]
+checkForUpdate=false
+[project]
+autoSaveEnabled=false
+"""
+_PLUGINS = "Plugins"
 _FOLDER_PREFIX = "scorewright-editor-"
 _END_TIMEOUT_S = 5
 
@@ -41,28 +56,34 @@ _started: dict[int, subprocess.Popen[bytes]] = {}
 class Headless:
     process: subprocess.Popen[bytes]
     folder: Path
-    connection: Connection
 
     @property
     def plugin_folder(self) -> Path:
-        return self.folder / FOLDER_NAME
+        return self.folder / _PLUGINS / FOLDER_NAME
 
     def log(self) -> list[str]:
         return (self.folder / "log").read_text(errors="replace").splitlines()
 
 
-def start_headless(command: Sequence[str], score: Path) -> Headless:
-    folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX))
-    connection = Connection(free_port())
-    settings = folder / "settings"
-    write_atomically(settings / "MuseScore" / "MuseScore3.ini", QUIET_SETTINGS)
-    write_plugin(folder / FOLDER_NAME, connection)
-    enable(folder / FOLDER_NAME, settings / "plugins.xml")
+def start_headless(command: Sequence[str], version: str, score: Path) -> Headless:
+    folder, major = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX)), int(version.partition(".")[0])
+    environment = private_settings(folder, version)
+    plugin = folder / _PLUGINS / FOLDER_NAME
+    write_plugin(plugin, Connection())
+    apply_changes(autostart_changes(major, plugin, folder / "MuseScore" / f"MuseScore{major}", enabled=True))
+    # No MIDI input and no web view.
+    options = ["-m", "-w"] if major == 3 else []
+    return Headless(start_editor([*command, *options, str(score)], environment, folder / "log"), folder)
+
+
+def private_settings(folder: Path, version: str) -> dict[str, str]:
+    """Write them, and return the environment in which MuseScore uses them."""
+    major = int(version.partition(".")[0])
+    text = _QUIET_SETTINGS_3 if major == 3 else _QUIET_SETTINGS_4.format(version=version, plugins=folder / _PLUGINS)
+    write_atomically(folder / "MuseScore" / f"MuseScore{major}.ini", text)
     # With a shared TMPDIR, MuseScore would hand the score to an editor that is already running.
     places = ("HOME", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
-    environment = dict.fromkeys(places, str(folder)) | {"QT_QPA_PLATFORM": "offscreen"}
-    arguments = [*command, "-c", str(settings), "-m", "-w", str(score)]
-    return Headless(start_editor(arguments, environment, folder / "log"), folder, connection)
+    return dict.fromkeys(places, str(folder)) | headless_environment()
 
 
 def start_editor(
@@ -99,15 +120,9 @@ def end_headless(process_id: int, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
-
-
 def _runs_in(process_id: int, folder: Path) -> bool:
     """The number alone is not enough: the system may have given it to another program since."""
     try:
-        return os.fsencode(folder) in Path(f"/proc/{process_id}/cmdline").read_bytes()
-    except OSError:
+        return psutil.Process(process_id).environ().get("XDG_CONFIG_HOME") == str(folder)
+    except psutil.Error:
         return False

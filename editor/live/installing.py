@@ -11,13 +11,13 @@ from scorewright.editor.gate import ForeignFileError, is_ours, write_outputs
 from scorewright.plugin import connection, install
 
 
-def install_plugin(major_version: int, plugins: Path | None, port: int | None, *, force: bool) -> tuple[Path, str]:
+def install_plugin(major_version: int, plugins: Path | None, *, force: bool) -> tuple[Path, str]:
     """The plugin's folder, and where somebody's files are kept if any were replaced."""
     folder = Path(install.planned_installation(major_version, plugins).folder)
     files = install.plugin_files(folder)
     foreign = _foreign(folder, list(files), force=force)
     with uninterrupted():
-        installation = install.install(major_version, plugins, port)
+        installation = install.install(major_version, plugins)
         # The files have these bytes by now, so this only enters them in the ledger.
         write_outputs(files)
     return folder, installation.backups[-1] if foreign else ""

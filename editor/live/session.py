@@ -1,111 +1,133 @@
 """A bound score and its editor, held for the length of one command."""
 
-import hashlib
 import logging
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from scorewright.core.archive import is_archive, read_archive
-from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import hidden_folder, replacing, write_atomically
+from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.progress import cancelled_by
 from scorewright.editor.history.store import digest, locked_history
 from scorewright.editor.live.bindings import Binding, binding_of
-from scorewright.editor.live.client import Client, connected
-from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
+from scorewright.editor.live.empty_windows import one_window_at_a_time, refuse_if_a_window_may_be_empty
+from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.live.headless import end_headless
-from scorewright.plugin.connection import read_connection
-
-# What MuseScore rewrites when a person only looks at a score.
-_NOT_THE_SCORE = ("Thumbnails/", "viewsettings.json")
+from scorewright.editor.live.loadable import loadable
+from scorewright.editor.live.snapshot import Snapshot, digest_of_score
+from scorewright.editor.live.window import Conversation, talking_to
 
 _held = threading.local()
 _log = logging.getLogger(__name__)
 
 
 class Session:
-    def __init__(self, binding: Binding, client: Client) -> None:
-        self.binding, self.client, self.path = binding, client, binding.path
-        client.score_name = binding.score_name
-        self.capabilities: dict[str, Any] = client.request("getCapabilities")
-        self.is_in_step = False
+    def __init__(self, binding: Binding, plugin: Conversation) -> None:
+        self.binding, self.plugin, self.path = binding, plugin, binding.path
+        plugin.score_name = binding.score_name
+        self.capabilities: dict[str, Any] = plugin.request("getCapabilities")
+        self.step: Literal["reading", "writing"] | None = None
 
     @property
-    def can_reload(self) -> bool:
-        return "reload" in self.capabilities["commands"]
+    def is_behind(self) -> bool:
+        """Whether the file has changed since the editor last loaded or saved it."""
+        return digest(self.path.read_bytes()) != self.binding.file_digest
 
-    def require_reload(self, details: Sequence[str] = ()) -> None:
-        if not self.can_reload:
-            raise UsageError(
-                f"{self.path}: is open in MuseScore {self.capabilities['museScoreVersion']}, where a plugin cannot "
-                "load a changed file, so nothing was written; close the score there and try again, or use 4.7",
-                details,
-            )
-
-    def take_editors_state(self, *, showing_file: bool = True) -> None:
+    def take_editors_state(self) -> None:
         """Make the file hold a person's unsaved edits. With none, it keeps its bytes, which the history goes by.
 
-        No MuseScore tells a plugin whether there are any, so the editor saves and we compare.
+        Unless MuseScore says that there are none, it saves and we compare.
         """
-        before = _Version(self.path)
-        changed_on_disk = digest(before.content) != self.binding.file_digest
-        aside = hidden_folder(self.path.parent) / f"{self.path.stem}.{digest(before.content)[:8]}{self.path.suffix}"
-        if changed_on_disk:
-            write_atomically(aside, before.content, like=self.path)
+        before, changed_on_disk = Snapshot(self.path), self.is_behind
+        if not changed_on_disk and self._is_unmodified():
+            return
+        aside = before.keep_aside() if changed_on_disk else None
         # Binding always rewrites the file, so then the copy is kept without a word.
         level = logging.WARNING if self.binding.editor_digest else logging.INFO
-        saved = self._save()
+        try:
+            saved = self._save()
+        except ScorewrightError:
+            if aside and self.path.read_bytes() == before.content:
+                aside.unlink()
+            raise
         edited = saved != self.binding.editor_digest
-        if edited:
-            self._agree(saved)
-        else:
+        is_persons_save = aside is not None and _holds(aside, saved)
+        if is_persons_save or not edited:
             before.put_back()
-        if changed_on_disk and edited and _digest_of_score(aside) != saved:
+        if is_persons_save or edited:
+            self._agree(saved)
+        if aside and edited and not is_persons_save:
             _log.log(level, "%s: now holds what the editor shows; what was on disk is kept as %s", self.path, aside)
-        elif changed_on_disk:
+        elif aside:
             aside.unlink()
-        if changed_on_disk and not edited and showing_file:
-            self.require_reload()
-            self.reload()
 
     def save_native_edit(self) -> None:
         self._agree(self._save())
 
-    def reload_if_changed(self) -> None:
-        if digest(self.path.read_bytes()) != self.binding.file_digest:
+    def check_can_change(self) -> None:
+        """Before anything is written."""
+        if self.plugin.request("getCapabilities")["isTyping"]:
+            cause = "a text is being typed in MuseScore, so nothing was written"
+            raise UsageError(f"{self.path}: {cause}; try again when the person has pressed Escape")
+
+    def check_can_reload(self) -> None:
+        if self.capabilities["reloadsByMenu"]:
+            with one_window_at_a_time(self.plugin.window):
+                refuse_if_a_window_may_be_empty(self.path, self.plugin.window, "nothing was written")
+
+    def reload_if_behind(self) -> None:
+        if self.is_behind:
             self.reload()
 
     def reload(self) -> None:
-        content = self.path.read_bytes()
         try:
-            self.client.request("reload", {"path": str(self.path)})
-        except EditorError as error:
-            raise EditorError(
-                f"{self.path}: is changed, but the editor does not show it: {error}", error.code
-            ) from None
-        was_overwritten = self.path.read_bytes() != content
+            with loadable(self.path, self.capabilities["museScoreVersion"], self.binding.command):
+                content = self.path.read_bytes()
+                if self.capabilities["reloadsByMenu"]:
+                    self._reload_by_menu()
+                else:
+                    self.plugin.request("reload", {"path": str(self.path)})
+                was_overwritten = self.path.read_bytes() != content
+        except ScorewrightError as error:
+            code = error.code if isinstance(error, EditorError) else ""
+            cause = str(error).removeprefix(f"{self.path}: ")
+            raise EditorError(f"{self.path}: is changed, but the editor does not show it: {cause}", code) from None
         self.note_fresh_load()
         # The person edited meanwhile, was asked about it on closing, and saved.
         if was_overwritten:
             raise EditorError(f"{self.path}: was saved in the editor over this change; make the change again")
 
+    def _reload_by_menu(self) -> None:
+        with one_window_at_a_time(self.plugin.window):
+            refuse_if_a_window_may_be_empty(self.path, self.plugin.window, "it was left as it is")
+            # MuseScore will open the file that was saved last, in any window.
+            ours, was_unmodified = Snapshot(self.path), self._is_unmodified()
+            kept = ours.keep_aside()
+            if self._save() != self.binding.editor_digest and not was_unmodified:
+                self._agree(digest_of_score(self.path))
+                raise EditorError(f"the person has edited meanwhile, so their version is back; ours is kept as {kept}")
+            ours.put_back()
+            kept.unlink()
+            self.plugin.request("reload", {"path": str(self.path)})
+
     def note_fresh_load(self) -> None:
         """Learn how the editor writes the file that it has just loaded."""
-        before = _Version(self.path)
+        before = Snapshot(self.path)
         saved = self._save()
         before.put_back()
         self._agree(saved)
 
     def as_the_editor_saves_it(self) -> bytes:
-        before = _Version(self.path)
+        before = Snapshot(self.path)
         self._save()
         content = self.path.read_bytes()
         before.put_back()
         return content
+
+    def _is_unmodified(self) -> bool:
+        return self.plugin.request("getCapabilities")["file"]["modified"] is False
 
     def _agree(self, editor_digest: str) -> None:
         self.binding.editor_digest, self.binding.file_digest = editor_digest, digest(self.path.read_bytes())
@@ -115,7 +137,7 @@ class Session:
         if not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)):
             raise InputError(f"{self.path}: it or its folder is read-only, so the editor cannot save; use a copy")
         before, mode = _stamp(self.path), self.path.stat().st_mode
-        self.client.request("save")
+        self.plugin.request("save")
         # MuseScore 3.2 does not tell a plugin a score's path, so this is what shows that it is this file.
         if _stamp(self.path) == before:
             raise EditorError(
@@ -126,20 +148,7 @@ class Session:
         # MuseScore saves to a new file, which everybody may read.
         with suppress(PermissionError):
             self.path.chmod(mode)
-        return _digest_of_score(self.path)
-
-
-class _Version:
-    """A file as it is now."""
-
-    def __init__(self, path: Path) -> None:
-        self.path, self.content, self.status = path, path.read_bytes(), path.stat()
-
-    def put_back(self) -> None:
-        # Taking back our own save is no new work, so a cancellation does not stop it.
-        with cancelled_by(None), replacing(self.path) as temporary:
-            temporary.write_bytes(self.content)
-            os.utime(temporary, ns=(self.status.st_atime_ns, self.status.st_mtime_ns))
+        return digest_of_score(self.path)
 
 
 @contextmanager
@@ -163,32 +172,45 @@ def session_for(path: Path) -> Iterator[Session | None]:
 def in_step(path: Path, *, writing: bool) -> Iterator[None]:
     with session_for(path) as session:
         if session and writing:
-            session.require_reload()
-        with stepping(session) if session else nullcontext():
+            session.check_can_reload()
+        with (changing(session) if writing else reading(session)) if session else nullcontext():
             yield
 
 
 @contextmanager
-def stepping(session: Session) -> Iterator[None]:
-    """`in_step` for a session that is at hand. Nested, it does nothing more."""
-    if session.is_in_step:
+def reading(session: Session) -> Iterator[None]:
+    """The block finds a person's edits in the file. The editor is not reloaded, and a text goes on being typed."""
+    if session.step:
         yield
         return
-    session.take_editors_state()
-    session.is_in_step = True
+    try:
+        session.take_editors_state()
+    except EditorError as error:
+        if error.code != "typing":
+            raise
+        _log.warning("%s: a text is being typed in MuseScore, so this is the score as last saved", session.path)
+    session.step = "reading"
     try:
         yield
     finally:
-        session.is_in_step = False
-        with cancelled_by(None):
-            session.reload_if_changed()
+        session.step = None
 
 
 @contextmanager
-def connected_to(binding: Binding) -> Iterator[Client]:
-    connection = read_connection(Path(binding.plugin_folder))
-    with connected(binding.url, [connection] if connection else []) as client:
-        yield client
+def changing(session: Session) -> Iterator[None]:
+    """The block finds a person's edits in the file, and the editor shows the file afterwards."""
+    if (outer := session.step) == "writing":
+        yield
+        return
+    session.check_can_change()
+    session.take_editors_state()
+    session.step = "writing"
+    try:
+        yield
+    finally:
+        session.step = outer
+        with cancelled_by(None):
+            session.reload_if_behind()
 
 
 def release(binding: Binding) -> None:
@@ -198,25 +220,21 @@ def release(binding: Binding) -> None:
 
 
 def _resume(binding: Binding, stack: ExitStack) -> Session | None:
-    try:
-        client = stack.enter_context(connected_to(binding))
-        if client.is_ours and binding.score_name in (session := Session(binding, client)).capabilities["openScores"]:
+    with suppress(NoEditorError):
+        session = Session(binding, stack.enter_context(talking_to(binding.window)))
+        if binding.is_open_in(session.capabilities):
             return session
-    except (NoEditorError, PortTakenError):
-        pass
     release(binding)
     return None
+
+
+def _holds(path: Path, score_digest: str) -> bool:
+    try:
+        return digest_of_score(path) == score_digest
+    except InputError:
+        return False
 
 
 def _stamp(path: Path) -> tuple[int, int, int]:
     status = path.stat()
     return status.st_ino, status.st_mtime_ns, status.st_ctime_ns
-
-
-def _digest_of_score(path: Path) -> str:
-    members = read_archive(path) if is_archive(path) else {"": path.read_bytes()}
-    total = hashlib.sha256()
-    for name in sorted(members):
-        if not any(word in name for word in _NOT_THE_SCORE):
-            total.update(hashlib.sha256(members[name]).digest())
-    return total.hexdigest()

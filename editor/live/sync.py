@@ -12,7 +12,8 @@ def in_step_with_editor(path: Path, *, writing: bool = True) -> Iterator[None]:
     """Do nothing unless `path` is open in a bound editor. Then the block sees a person's unsaved edits in the file,
     and the editor shows the block's change afterwards. The file's bytes change first only if there were such edits.
 
-    Where the editor cannot reload, this refuses at once, unless `writing` is off. It may be nested.
+    Where a change would disturb the person, this refuses at once. With `writing` off it disturbs no one: the editor
+    is not reloaded, and while a text is being typed the block sees the file as last saved. It may be nested.
     """
     if binding_of(path) is None:
         yield

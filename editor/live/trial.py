@@ -11,7 +11,7 @@ from scorewright.core.score.diff import describe_differences, diff_scores
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
-from scorewright.editor.live.commands import EDITOR_ACTIONS, run_command, working_actions
+from scorewright.editor.live.commands import EDITOR_ACTIONS, run_command
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import Session
 from scorewright.editor.mscx.document import read_mscz
@@ -95,16 +95,15 @@ STEPS: tuple[tuple[str, dict[str, Any]], ...] = (
 @dataclass(frozen=True)
 class Tried:
     action: str
-    outcome: Literal["native", "file", "refused", "failed"]
+    outcome: Literal["native", "file", "failed"]
     cause: str = ""
 
 
 def try_actions(session: Session) -> Iterator[Tried]:
     """Stops early if the editor does not answer."""
-    refused = working_actions(session.capabilities)["refused"]
     for action, params in STEPS:
         try:
-            yield Tried(action, "refused") if action in refused else _try(session, action, params)
+            yield _try(session, action, params)
         except ScorewrightError as error:
             yield Tried(action, "failed", str(error).removeprefix(f"{session.path}: "))
             if isinstance(error, EditorError) and error.code in ("timeout", "closed", "busy"):

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.shell import shell_command
-from scorewright.editor.install_steps import websockets_step
-from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import MuseScore
 from scorewright.omr.audiveris.locate import (
     HOW_TO_INSTALL,
@@ -34,7 +32,8 @@ _LIBRARIES = (
     ("cv2", "opencv-python-headless", "cleans pages and finds bars"),
     ("onnxruntime", "onnxruntime", "reads scans"),
     ("verovio", "verovio", "draws previews"),
-    ("websockets.sync.client", "websockets", "talks to a running MuseScore"),
+    ("websockets.sync.client", "websockets", "talks to other projects' plugins"),
+    ("psutil", "psutil", "finds MuseScore's windows"),
     ("mcp.server", "mcp", "serves agents"),
 )
 _ONE_NOTE = """<?xml version="1.0" encoding="UTF-8"?>
@@ -133,10 +132,6 @@ def _musescore(command: str | None) -> Check:
 def _plugin() -> Check:
     remedy = "run `pipeline install-plugin`"
     installed = installations()
-    if step := websockets_step():
-        needed = any(installation.major_version == 3 for installation in installed)
-        detail = "live editing in MuseScore 3 needs the QML module QtWebSockets"
-        return Check("plugin", "problem" if needed else "absent", detail, step.instruction)
     if not installed:
         return Check("plugin", "absent", "optional; only editing in an open MuseScore window needs it", remedy)
     if stale := [installation.folder for installation in installed if not installation.is_current]:
@@ -152,7 +147,7 @@ def _live(musescore: str | None) -> list[Check]:
 
     checks = []
     try:
-        headless = can_be_headless(find_musescore(musescore).version())
+        headless = can_be_headless()
         # A Flatpak or a Snap cannot see the system's temporary folder.
         with tempfile.TemporaryDirectory(prefix="scorewright-", dir=None if headless else Path.home()) as scratch:
             score = Path(scratch, "scorewright-trial.mscz")
@@ -162,7 +157,7 @@ def _live(musescore: str | None) -> list[Check]:
                 with session_for(score) as session:
                     checks += [_tried(tried) for tried in try_actions(session)] if session else []
             finally:
-                close_score(score)
+                close_score(score, quitting=True)
     except ScorewrightError as error:
         checks.append(Check("live editing", "problem", str(error)))
     return checks
@@ -171,8 +166,6 @@ def _live(musescore: str | None) -> list[Check]:
 def _tried(tried: "Tried") -> Check:
     if tried.outcome == "failed":
         return Check(tried.action, "problem", tried.cause)
-    if tried.outcome == "refused":
-        return Check(tried.action, "absent", "not in this MuseScore while the score is open")
     if tried.action in ("play", "stop"):
         return Check(tried.action, "ok", "sent; a plugin cannot tell whether it sounds")
     return Check(tried.action, "ok", "native" if tried.outcome == "native" else "through the file")

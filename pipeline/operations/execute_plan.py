@@ -46,7 +46,7 @@ def execute_plan(
         input_path: A JSON file, or the JSON: {target?, steps: [{id, action, params}]}. The target is create-score's.
             Staves count from 0, with 480 ticks a quarter. getCapabilities lists the actions.
         score_path: By default the open score with the target's id, or else <scoreName>.mscz beside the plan.
-        url: A plugin's WebSocket, in place of a score_path.
+        url: An editor's address, in place of a score_path.
         restart: Run every step, even those that have run.
     """
     from scorewright.editor.actions.errors import StepError
@@ -69,10 +69,11 @@ def execute_plan(
 
 def _at_address(plan: "EditPlan", url: str, *, restart: bool) -> Executed:
     from scorewright.editor.actions.execute import execute_elsewhere, execute_on_score
-    from scorewright.editor.live.finding import connected_at, open_bindings
+    from scorewright.editor.live.client import connected
+    from scorewright.editor.live.finding import is_ours, open_bindings
 
-    with connected_at(url) as (client, _):
-        if not client.is_ours:
+    if not is_ours(url):
+        with connected(url) as client:
             return _outcome(url, execute_elsewhere(plan, client, restart=restart))
     paths = [binding.path for binding in open_bindings(url)]
     path = _with_target(plan, paths) or (paths[0] if len(paths) == 1 else None)

@@ -53,7 +53,7 @@ def open_score(input_path: Path, *, headless: bool = False, musescore: str | Non
 
     Args:
         input_path: An .mscz or .mscx file.
-        headless: With no window; MuseScore 3 on Linux.
+        headless: With no window; Linux only.
         musescore: Its path or command.
     """
     from scorewright.editor.live import opening
@@ -69,18 +69,16 @@ def bind_score(
     Args:
         input_path: Its file.
         target: From create-score; it must match.
-        url: The plugin's WebSocket.
+        url: The editor's address.
         musescore: Its path or command.
     """
     from scorewright.editor.live import opening
-    from scorewright.editor.live.finding import usual_url
 
-    old = binding_of(input_path)
-    address = url or (old.url if old else usual_url())
     if mismatches := _mismatches(input_path, target or {}):
-        return EditorStatus(status="wrong_target", url=address, mismatches=mismatches)
+        old = binding_of(input_path)
+        return EditorStatus(status="wrong_target", url=url or (old.url if old else ""), mismatches=mismatches)
     try:
-        binding = opening.bind_score(input_path, address)
+        binding = opening.bind_score(input_path, url)
     except NoEditorError:
         if url:
             raise
@@ -94,32 +92,38 @@ def editor_connect(*, url: str | None = None) -> EditorStatus:
     """Wait up to 20 s for a person to start MuseScore's plugin, then report as editor-status does.
 
     Args:
-        url: The plugin's WebSocket.
+        url: The editor's address.
     """
-    from scorewright.editor.live.opening import wait_for_plugin
+    from scorewright.editor.live.opening import START_PLUGIN, within
+    from scorewright.plugin.install import installations
 
-    address = url or _likeliest_url()
-    wait_for_plugin(address, CONNECT_WAIT_S)
-    return _status(address, listing=True)
+    if status := within(CONNECT_WAIT_S, lambda: editor_status(url=url)):
+        return status
+    remedy = f"open a score in MuseScore; {START_PLUGIN}" if installations() else "run `pipeline install-plugin`"
+    raise NoEditorError(f"no editor has answered{f' at {url}' if url else ''}; {remedy}")
 
 
 def editor_status(*, url: str | None = None) -> EditorStatus:
     """Report the running MuseScore's version and score, and which actions work there.
 
     Args:
-        url: The plugin's WebSocket.
+        url: The editor's address.
     """
-    return _status(url or _likeliest_url(), listing=True)
+    from scorewright.editor.live.finding import likeliest_url
+
+    return _status(url or likeliest_url(), listing=True)
 
 
 @dataclass(kw_only=True)
 class Closed(Result):
     score: Path
-    # False where this MuseScore lets only a person close a score.
-    closed: bool
+    closed: bool = True
+    # Whether the editor saved: the file holds what it showed.
+    saved: bool
+    message: str
 
     def text(self) -> str:
-        return f"{self.score}: saved and " + ("closed" if self.closed else "unbound; close it in MuseScore by hand")
+        return f"{self.score}: {self.message}"
 
 
 def close_score(input_path: Path) -> Closed:
@@ -130,8 +134,13 @@ def close_score(input_path: Path) -> Closed:
     """
     from scorewright.editor.live import opening
 
-    closed = opening.close_score(input_path)
-    return Closed(status="pass" if closed else "needs_review", score=input_path, closed=closed)
+    closing = opening.close_score(input_path)
+    messages = {
+        "saved": "saved and closed",
+        "newer": "closed without saving; the editor had no edits, and the file keeps another program's change",
+        "gone": "unbound without saving; the editor no longer had it, or did not answer",
+    }
+    return Closed(status="pass", score=input_path, saved=closing == "saved", message=messages[closing])
 
 
 @dataclass(kw_only=True)
@@ -154,16 +163,16 @@ def editor_command(
         action: Any of execute-plan's; or getSelection (the person's, as a passage), showMeasure, play or stop.
         params: As in execute-plan. showMeasure takes {measure, staff}.
         input_path: Which score, if several are bound.
-        url: The plugin's WebSocket.
+        url: The editor's address.
     """
     from scorewright.editor.live.commands import run_command
-    from scorewright.editor.live.finding import usual_url
+    from scorewright.editor.live.finding import unbound_url
     from scorewright.editor.live.session import session_for
 
     if input_path and url:
         raise UsageError("give input_path or url, not both")
     if (path := input_path or _only_bound_score(url)) is None:
-        return _pass_on(action, params or {}, url or usual_url())
+        return _pass_on(action, params or {}, url or unbound_url())
     with session_for(path) as session:
         if session is None:
             raise NoEditorError(f"{path}: its editor is closed, or it was never bound; run open-score")
@@ -185,7 +194,6 @@ class PluginInstalled(Result):
 def install_plugin(
     *,
     restore: bool = False,
-    port: int | None = None,
     folder: Path | None = None,
     force: bool = False,
     musescore: str | None = None,
@@ -194,22 +202,22 @@ def install_plugin(
 
     Args:
         restore: Undo the last install.
-        port: In place of 8765.
         folder: MuseScore's plugins folder, if you have moved it.
         force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
     from scorewright.editor.live import installing
-    from scorewright.editor.live.opening import START_PLUGIN
+    from scorewright.plugin.install import planned_installation
 
     major = int(find_musescore(musescore).version().partition(".")[0])
     if restore:
         place, is_back, kept = installing.restore_plugin(major, force=force)
         done = f"{'the earlier copy is back' if is_back else 'removed'}; restart MuseScore"
     else:
-        place, kept = installing.install_plugin(major, folder, port, force=force)
-        then = f"; then, {START_PLUGIN}" if major > 3 else ", and it starts by itself"
-        done = f"installed; restart MuseScore{then}"
+        place, kept = installing.install_plugin(major, folder, force=force)
+        done = "installed; restart MuseScore, and it starts by itself"
+        if not planned_installation(major).autostart(enabled=True):
+            done = "installed; restart MuseScore, enable Scorewright under Home > Plugins, and run this again"
     return PluginInstalled(folder=place, next=done, notes=[f"the old folder is kept as {kept}"] if kept else [])
 
 
@@ -227,18 +235,10 @@ def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]
     }
 
 
-def _likeliest_url() -> str:
-    from scorewright.editor.live.finding import open_bindings, usual_url
-
-    # A person's editor before a headless one.
-    bound = sorted(open_bindings(), key=lambda binding: bool(binding.private_folder))
-    return bound[0].url if bound else usual_url()
-
-
 def _only_bound_score(url: str | None) -> Path | None:
-    from scorewright.editor.live.finding import is_at, open_bindings
+    from scorewright.editor.live.finding import open_bindings
 
-    bound = [binding for binding in all_bindings() if is_at(binding, url)]
+    bound = [binding for binding in all_bindings() if url in (None, binding.url)]
     # A single one is kept even if its editor has closed, so that the action never goes to some other editor.
     if len(bound) > 1:
         bound = open_bindings(url) or bound[:1]
@@ -248,21 +248,29 @@ def _only_bound_score(url: str | None) -> Path | None:
 
 
 def _pass_on(action: str, params: dict[str, Any], url: str) -> Answered:
-    from scorewright.editor.live.finding import connected_at
+    from scorewright.editor.live.client import connected
+    from scorewright.editor.live.finding import is_ours, window_at
+    from scorewright.editor.live.window import capabilities_of
 
-    with connected_at(url) as (client, _):
-        if client.is_ours and action != "ping":
-            raise UsageError(f"{url}: no score is bound there, so nothing was sent; run bind-score with its file")
-        return Answered(route="plugin", result=client.request(action, params))
+    if not is_ours(url):
+        with connected(url) as client:
+            return Answered(route="plugin", result=client.request(action, params))
+    if action != "ping":
+        raise UsageError(f"{url}: no score is bound there, so nothing was sent; run bind-score with its file")
+    capabilities_of(window_at(url))
+    return Answered(route="plugin", result="pong")
 
 
 def _status(url: str, *, listing: bool) -> EditorStatus:
-    from scorewright.editor.live.finding import connected_at
+    from scorewright.editor.live.finding import is_ours, window_at
+    from scorewright.editor.live.window import capabilities_of
 
-    with connected_at(url) as (client, _):
-        if not client.is_ours:
+    if not is_ours(url):
+        from scorewright.editor.live.client import connected
+
+        with connected(url) as client:
             return _status_of_other(client)
-        capabilities = client.request("getCapabilities")
+    capabilities = capabilities_of(window_at(url))
     status = EditorStatus(url=url, musescore_version=capabilities["museScoreVersion"], open_score=capabilities["score"])
     status.bound_scores = [binding.score for binding in all_bindings()]
     if listing:

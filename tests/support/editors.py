@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from support.programs import real_musescore, unavailable
 from websockets.sync.server import serve
 
-from scorewright.editor.install_steps import websockets_step
 from scorewright.editor.live.opening import can_be_headless
 from scorewright.editor.live.session import session_for
 
@@ -15,17 +14,16 @@ QUARTER = {"numerator": 1, "denominator": 4}
 
 
 def require_headless_editor():
-    if not can_be_headless(real_musescore().version()):
-        unavailable("a headless editor needs MuseScore 3 on Linux")
-    if step := websockets_step():
-        unavailable(f"QtWebSockets is missing; {step.instruction}")
+    real_musescore()
+    if not can_be_headless():
+        unavailable("a headless editor needs Linux")
 
 
 def person_enters(path, pitch, measure):
     """An edit that is in the editor and in no file."""
     with session_for(path) as session:
         place = {"staff": 0, "voice": 0, "measure": measure}
-        session.client.request("addNote", place | {"pitch": pitch, "duration": QUARTER})
+        session.plugin.request("addNote", place | {"pitch": pitch, "duration": QUARTER})
 
 
 @contextmanager

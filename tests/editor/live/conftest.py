@@ -1,6 +1,9 @@
+import os
+
 import pytest
 from support.actions import built
 from support.editors import require_headless_editor
+from support.programs import MUSESCORE_4_VARIABLE, real_musescore, real_musescore_4
 
 PLAN = {
     "parts": [{"id": "fl", "name": "Flute"}, {"id": "cl", "name": "Clarinet in Bb"}],
@@ -9,12 +12,23 @@ PLAN = {
 }
 
 
-@pytest.fixture(scope="session")
-def pristine(tmp_path_factory):
-    require_headless_editor()
+@pytest.fixture(scope="module", params=["usual", "named4"])
+def version(request):
+    """Each test runs in the MuseScore that is installed, and in the MuseScore 4 that the variable names."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "named4":
+            real_musescore_4()
+            patch.setenv("SCOREWRIGHT_MUSESCORE", os.environ[MUSESCORE_4_VARIABLE])
+        require_headless_editor()
+        yield real_musescore().version()
+
+
+@pytest.fixture(scope="module")
+def pristine(version, tmp_path_factory):
     return built(PLAN, tmp_path_factory.mktemp("pristine") / "duet.mscz").read_bytes()
 
 
 @pytest.fixture
 def own_state(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))

@@ -1,6 +1,5 @@
-"""Against stand-ins for other projects' plugins, which need a MuseScore 4."""
+"""Against stand-ins for other projects' plugins."""
 
-import json
 import socketserver
 import threading
 
@@ -12,7 +11,6 @@ from scorewright.editor.live import client
 from scorewright.editor.live.client import connected
 from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
 from scorewright.pipeline.operations import live
-from scorewright.plugin.connection import Connection
 
 pytestmark = pytest.mark.usefixtures("own_state")
 
@@ -78,21 +76,11 @@ def test_an_oversized_request_is_not_sent():
     assert len(heard) == 1
 
 
-def test_the_token_goes_to_no_other_plugin_even_one_that_claims_to_be_ours():
-    with speaking("action", {"result": 1}) as (url, heard):
-        ours = Connection(int(url.rpartition(":")[2]))
-        with connected(url, [ours]) as editor:
-            editor.request("save")
-
-    def claim(request, _):
-        # What our plugin on another port would answer.
-        return {"result": "pong", "plugin": "scorewright", "proof": ours.proof(request["params"]["challenge"])}
-
-    with other_plugin(claim) as (url, claimed):
-        known = [ours, Connection(int(url.rpartition(":")[2]), ours.token)]
-        with pytest.raises(EditorError, match="wrong token"), connected(url, known):
-            pass
-    assert ours.token not in json.dumps(heard + claimed)
+def test_our_plugin_of_an_earlier_release_is_named_and_gets_no_request():
+    with other_plugin(lambda *_: {"result": "pong", "plugin": "scorewright"}) as (url, heard):
+        with pytest.raises(EditorError, match=r"earlier release.*install-plugin"):
+            live.editor_command("getScore", url=url)
+        assert len(heard) == 1
 
 
 def test_a_port_that_another_program_has_is_named():
@@ -103,7 +91,7 @@ def test_a_port_that_another_program_has_is_named():
 
     with socketserver.TCPServer(("127.0.0.1", 0), Web) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
-        with pytest.raises(PortTakenError, match="install-plugin --port"):
+        with pytest.raises(PortTakenError, match="is no MuseScore plugin"):
             live.editor_status(url=f"ws://127.0.0.1:{server.server_address[1]}")
     with other_plugin(lambda *_: {"jsonrpc": "2.0"}) as (url, _), pytest.raises(PortTakenError):
         live.editor_status(url=url)

@@ -1,24 +1,25 @@
-"""The real plugin in one real, offscreen MuseScore 3."""
+"""The real plugin in one real, offscreen MuseScore."""
 
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import anyio
 import mcp
+import psutil
 import pytest
 from support.actions import act, bars, note, step
 from support.editors import QUARTER, person_enters
-from websockets.sync.client import connect
 
 from scorewright.core.errors import UsageError
 from scorewright.core.score.diff import diff_scores
 from scorewright.editor.editing import edit_score
 from scorewright.editor.history.travel import undo_steps
 from scorewright.editor.live.bindings import binding_of
-from scorewright.editor.live.client import Client
 from scorewright.editor.live.errors import EditorError
-from scorewright.editor.live.session import Session, session_for
+from scorewright.editor.live.session import session_for
+from scorewright.editor.live.window import Conversation
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations import live
@@ -40,8 +41,10 @@ def opened(pristine, tmp_path_factory):
 def score(opened, pristine):
     read_passage(opened)
     opened.write_bytes(pristine)
+    with session_for(opened) as session:
+        session.reload_if_behind()
     send(opened, step("goToBeginningOfScore"))
-    shutil.rmtree(opened.parent / ".scorewright")
+    shutil.rmtree(opened.parent / ".scorewright", ignore_errors=True)
     return opened
 
 
@@ -163,7 +166,7 @@ def test_when_file_and_editor_both_changed_neither_is_lost(score, pristine, tmp_
 
 
 def test_a_save_over_our_change_is_reported(score, monkeypatch):
-    request = Client.request
+    request = Conversation.request
 
     def saving_on_close(client, action, params=None):
         # As when a person answers "Save" in the dialog that closing a changed score opens.
@@ -171,7 +174,7 @@ def test_a_save_over_our_change_is_reported(score, monkeypatch):
             request(client, "save")
         return request(client, action, params)
 
-    monkeypatch.setattr(Client, "request", saving_on_close)
+    monkeypatch.setattr(Conversation, "request", saving_on_close)
     with pytest.raises(EditorError, match="saved in the editor over this change"):
         write_passage(score, {"bars": [{"bar": 3, "flute": "A4/1"}]})
 
@@ -186,18 +189,34 @@ def test_a_shown_bar_is_the_selection_and_reads_as_a_passage(score):
         send(score, step("showMeasure", measure=7))
 
 
-def test_where_the_editor_cannot_reload_nothing_is_written(score, pristine, monkeypatch):
-    monkeypatch.setattr(Session, "can_reload", False)
-    for attempt in (
-        lambda: write_passage(score, {"bars": [{"bar": 3, "flute": "A4/1"}]}),
-        lambda: send(score, step("addSlur", measure=2, ticks=640)),
-        lambda: send(score, note(60, measure=3, voice=1)),
-    ):
-        with pytest.raises(UsageError, match="nothing was written; close the score"):
-            attempt()
-    assert score.read_bytes() == pristine
-    assert send(score, note(60, startTick=960)).route == "native"
-    assert "C4" in json.dumps(read_passage(score, bars="1").passage)
+def test_another_programs_change_is_read_at_once_and_loaded_with_the_next_edit(score, pristine, tmp_path):
+    (other := tmp_path / "other.mscz").write_bytes(pristine)
+    act(other, note(60, measure=3))
+    send(score, step("showMeasure", measure=2))
+    shutil.copy(other, score)
+    assert "C4" in json.dumps(read_passage(score, bars="3").passage)
+    assert send(score, step("getSelection")).result["selection"]["startMeasure"] == 2
+    assert score.read_bytes() == other.read_bytes()
+    send(score, note(62, measure=4))
+    assert [bar[:2] for bar in bars(shown(score), 3, 4).split(" | ")] == ["C4", "D4"]
+
+
+def test_a_persons_own_save_is_no_conflict(score, caplog):
+    person_enters(score, 79, measure=5)
+    with session_for(score) as session:
+        session.plugin.request("save")
+    saved = score.read_bytes()
+    read_passage(score)
+    assert (score.read_bytes(), caplog.text, list(score.parent.glob(".scorewright/*.mscz"))) == (saved, "", [])
+
+
+def test_the_editor_listens_on_nothing_and_serves_several_callers_at_once(score):
+    with session_for(score), ThreadPoolExecutor(4) as pool:
+        statuses = list(pool.map(lambda url: live.editor_status(url=url).status, [binding_of(score).url] * 4))
+        ours = {held.laddr.ip for held in psutil.Process().net_connections() if held.status == psutil.CONN_LISTEN}
+    theirs = psutil.Process(binding_of(score).process_id).net_connections()
+    assert (statuses, ours) == (["connected"] * 4, {"127.0.0.1"})
+    assert [held for held in theirs if held.status == psutil.CONN_LISTEN] == []
 
 
 def test_the_plugin_refuses_bad_requests_and_goes_on(score, pristine):
@@ -217,9 +236,9 @@ def test_the_plugin_refuses_bad_requests_and_goes_on(score, pristine):
         (None, good | {"action": "getSelection", "id": "once"}),
         ("repeated", good | {"id": "once"}),
     ]
-    with connect(binding.url, proxy=None) as socket:
+    with session_for(score) as session:
         for code, request in requests:
-            socket.send(request if isinstance(request, str) else json.dumps(request))
-            assert json.loads(socket.recv(20)).get("code") == code
+            reply = session.plugin.exchange("test", request if isinstance(request, str) else json.dumps(request))
+            assert reply.get("code") == code
     read_passage(score)
     assert score.read_bytes() == pristine

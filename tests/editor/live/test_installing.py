@@ -9,13 +9,13 @@ from scorewright.plugin import install
 
 @pytest.fixture
 def folder(own_state, tmp_path):
-    return install_plugin(4, tmp_path / "Plugins", None, force=False)[0]
+    return install_plugin(4, tmp_path / "Plugins", force=False)[0]
 
 
 def test_a_later_release_replaces_our_own_plugin_and_is_undone(folder, monkeypatch):
     main, files = folder / install.MAIN_FILE, install.plugin_files(folder)
     monkeypatch.setattr(install, "plugin_files", lambda _: files | {main: b"// later"})
-    assert install_plugin(4, None, None, force=False) == (folder, "")
+    assert install_plugin(4, None, force=False) == (folder, "")
     assert main.read_bytes() == b"// later"
     assert restore_plugin(4, force=False) == (folder, True, "")
     assert main.read_bytes() == files[main]

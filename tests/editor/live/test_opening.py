@@ -1,23 +1,27 @@
 """Editors of their own, for the tests that end or block one."""
 
+import io
+import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
-from support.actions import bars
-from support.editors import person_enters, require_headless_editor
+from support.actions import act, note
+from support.editors import person_enters
+from support.programs import real_musescore
 
-from scorewright.core.errors import MissingProgramError, UsageError
+from scorewright.core.errors import UsageError
 from scorewright.editor.actions.table import ACTIONS
 from scorewright.editor.live import headless
 from scorewright.editor.live.bindings import all_bindings, binding_of
 from scorewright.editor.live.commands import EDITOR_ACTIONS
 from scorewright.editor.live.errors import EditorError, NoEditorError
+from scorewright.editor.live.loadable import check_opens
 from scorewright.editor.live.session import session_for
+from scorewright.editor.mscore import MuseScore
 from scorewright.pipeline.operations import live
 from scorewright.pipeline.operations.doctor import doctor
 from scorewright.pipeline.operations.passages import write_passage
-from scorewright.plugin.connection import Connection, read_connection
 
 pytestmark = pytest.mark.usefixtures("own_state")
 PASSAGE = {"bars": [{"bar": 3, "flute": "A4/1"}]}
@@ -40,8 +44,7 @@ def end(process_id):
     process.wait()
 
 
-def test_doctor_tries_every_action_and_checks_what_the_editor_saves():
-    require_headless_editor()
+def test_doctor_tries_every_action_and_checks_what_the_editor_saves(version):
     checks = {check.name: check for check in doctor(live=True).checks}
     assert [check for check in checks.values() if check.state == "problem"] == []
     assert {checks[name].state for name in (*ACTIONS, *EDITOR_ACTIONS)} == {"ok"}
@@ -56,7 +59,7 @@ def test_a_dialog_is_an_error_and_the_editor_can_still_be_ended(score, monkeypat
     monkeypatch.setenv("SCOREWRIGHT_EDITOR_TIMEOUT", "2")
     # MuseScore asks whether to save.
     with session_for(score) as session, pytest.raises(EditorError, match="not sent again; look for an open dialog"):
-        session.reload()
+        session.plugin.request("close")
     monkeypatch.delenv("SCOREWRIGHT_EDITOR_TIMEOUT")
     with pytest.raises(EditorError, match="answer the dialog"):
         write_passage(score, PASSAGE)
@@ -66,47 +69,46 @@ def test_a_dialog_is_an_error_and_the_editor_can_still_be_ended(score, monkeypat
     assert not Path(f"/proc/{binding.process_id}").exists()
 
 
-def test_the_installed_plugin_in_a_persons_own_musescore(score, tmp_path, monkeypatch):
-    for name in ("HOME", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(tmp_path))
-    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
-    (tmp_path / "MuseScore").mkdir()
-    (tmp_path / "MuseScore" / "MuseScore3.ini").write_text(headless.QUIET_SETTINGS)
-    with pytest.raises(MissingProgramError, match="install-plugin"):
-        live.open_score(score)
-    folder = live.install_plugin(port=headless.free_port(), folder=tmp_path / "Plugins").folder
-    connection, others = read_connection(folder), set(headless._started)
-    monkeypatch.setenv("SCOREWRIGHT_MUSESCORE_WS", connection.url)
-    assert live.open_score(score).status == live.editor_connect().status == "connected"
-    (process_id,) = set(headless._started) - others
+def test_closing_says_that_another_programs_change_was_not_saved_over(score, tmp_path):
+    live.open_score(score, headless=True)
+    act(other := shutil.copy(score, tmp_path / "other.mscz"), note(60, measure=3))
+    shutil.copy(other, score)
+    closed = live.close_score(score)
+    assert (closed.saved, "without saving" in closed.text(), score.read_bytes()) == (False, True, other.read_bytes())
 
-    assert live.bind_score(score, target={"numStaves": 9}).mismatches == {"numStaves": {"expected": 9, "actual": 2}}
-    assert live.bind_score(score, target={"target": {"numStaves": 2}}).status == "bound"
-    (namesake := tmp_path / "elsewhere" / score.name).parent.mkdir()
-    namesake.write_bytes(before := score.read_bytes())
-    with pytest.raises(EditorError, match="but not to this file"):
-        live.bind_score(namesake)
-    assert (namesake.read_bytes(), binding_of(namesake)) == (before, None)
 
-    Connection(connection.port).write(folder)
-    with pytest.raises(EditorError, match="wrong token"):
-        write_passage(score, PASSAGE)
-    connection.write(folder)
-
-    person_enters(score, 79, measure=5)
-    assert live.close_score(score).closed
-    assert (bars(score, 5)[:2], live.editor_status().open_score) == ("G5", None)
-
-    live.open_score(score)
-    end(process_id)
+def test_an_editor_that_has_died_ends_the_binding(score):
+    live.open_score(score, headless=True)
+    end(binding_of(score).process_id)
     with pytest.raises(NoEditorError, match="its editor is closed"):
         live.editor_command("getScore")
     assert write_passage(score, PASSAGE).changed == "3"
 
 
-def test_a_file_that_is_too_new_is_refused_before_a_dialog_asks(score):
-    with zipfile.ZipFile(score) as archive:
-        (name,) = (name for name in archive.namelist() if name.endswith(".mscx"))
-        (newer := score.with_suffix(".mscx")).write_bytes(archive.read(name).replace(b'"3.01"', b'"4.20"'))
-    with pytest.raises(UsageError, match=r"format 4\.20, which is too new"):
-        live.open_score(newer, headless=True)
+def test_musescore_4_edits_a_file_of_format_3_with_no_dialog(score, version, tmp_path):
+    if version < "4":
+        pytest.skip("only MuseScore 4 asks about it")
+    real_musescore().convert(score, melody := tmp_path / "duet.musicxml")
+    MuseScore((shutil.which("mscore3") or pytest.skip("MuseScore 3 is missing"),)).convert(melody, score)
+    old = score.read_bytes()
+    live.open_score(score, headless=True)
+    assert score.read_bytes() == old
+    assert live.editor_command("addStaffText", {"measure": 1, "text": "dolce"}).route == "native"
+    assert live.editor_command("undo").result["undone"] == "addStaffText"
+    with session_for(score) as session:
+        assert "dolce" not in zipfile.ZipFile(io.BytesIO(session.as_the_editor_saves_it())).read("duet.mscx").decode()
+    assert (live.close_score(score).saved, score.read_bytes()) == (True, old)
+
+
+@pytest.mark.parametrize(
+    ("name", "file_format", "version", "cause"),
+    [
+        ("a.mscz", "4.20", "3.2.3", r"format 4\.20, which is too new"),
+        ("a.mscz", "3.02", "3.5.0", "too new"),
+        ("a.mscz", "4.70", "4.6.5", "too new"),
+        ("a.mscx", "4.60", "4.6.5", "pipeline convert a.mscx -o a.mscz"),
+    ],
+)
+def test_what_musescore_would_ask_about_is_refused_first(name, file_format, version, cause):
+    with pytest.raises(UsageError, match=cause):
+        check_opens(Path(name), file_format, version)

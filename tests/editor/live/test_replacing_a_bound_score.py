@@ -26,7 +26,7 @@ def test_unsaved_work_is_seen_and_kept_and_the_editor_shows_the_new_score(pristi
         person_enters(path, 74, 5)
         claim(path, force=True).write(longer.read_bytes())
         with session_for(path) as session:
-            assert session.client.request("getCapabilities")["score"]["numMeasures"] == 8
+            assert session.plugin.request("getCapabilities")["score"]["numMeasures"] == 8
         undo_steps(path)
     finally:
         close_score(path)

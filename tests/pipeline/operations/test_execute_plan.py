@@ -13,9 +13,9 @@ from support.programs import real_musescore
 from scorewright.core.errors import InputError, UsageError
 from scorewright.editor.history.travel import undo_steps
 from scorewright.editor.live import opening
-from scorewright.editor.live.client import Client
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
+from scorewright.editor.live.window import Conversation
 from scorewright.pipeline.operations.create_score import create_score
 from scorewright.pipeline.operations.execute_plan import execute_plan
 
@@ -222,7 +222,7 @@ def test_a_plan_does_the_same_in_the_editor_as_on_a_file(created, score, open_sc
 
 @pytest.mark.parametrize("arrives", [True, False])
 def test_an_edit_whose_answer_is_lost_is_sent_again_only_if_the_score_lacks_it(score, open_score, plan_of, arrives):
-    request = Client.request
+    request = Conversation.request
 
     def losing(client, action, params=None):
         if action != "addNote":
@@ -233,7 +233,7 @@ def test_an_edit_whose_answer_is_lost_is_sent_again_only_if_the_score_lacks_it(s
 
     plan = plan_of(a=note(60), b=GRACE)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Client, "request", losing)
+        patch.setattr(Conversation, "request", losing)
         assert execute_plan(plan).failed_step == "a"
     assert execute_plan(plan).status == ("incomplete" if arrives else "executed")
     assert music(score) == ("C4/4 r r/2" if arrives else "slash{B3/8} C4/4 r r/2")
