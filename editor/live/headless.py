@@ -123,6 +123,6 @@ def end_headless(process_id: int, folder: Path) -> None:
 def _runs_in(process_id: int, folder: Path) -> bool:
     """The number alone is not enough: the system may have given it to another program since."""
     try:
-        return psutil.Process(process_id).environ().get("XDG_CONFIG_HOME") == str(folder)
+        return bool(psutil.Process(process_id).environ().get("XDG_CONFIG_HOME") == str(folder))
     except psutil.Error:
         return False

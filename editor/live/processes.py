@@ -28,7 +28,7 @@ class Process:
     def is_running(self) -> bool:
         try:
             process = psutil.Process(self.id)
-            return process.name() == self.name and process.status() != psutil.STATUS_ZOMBIE
+            return bool(process.name() == self.name and process.status() != psutil.STATUS_ZOMBIE)
         except psutil.Error:
             return False
 
