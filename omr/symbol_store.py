@@ -52,12 +52,7 @@ def save(workdir: Path, name: str, made_from: str, symbols: PageSymbols | None) 
 @cache
 def _reader_digest(reader: str) -> str:
     here, digest = Path(__file__).parent, hashlib.sha256()
-    for path in (
-        *sorted((here / reader).iterdir()),
-        here / "symbols.py",
-        here / "staff_ink.py",
-        *sorted(here.glob("*_worker.py")),
-    ):
+    for path in (*sorted((here / reader).iterdir()), here / "symbols.py", *sorted(here.glob("*_worker.py"))):
         if path.suffix in _READER_SUFFIXES:
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -20,8 +20,8 @@ def doubt_unexplained_ink(sheet: Sheet) -> None:
     for ink in found:
         for start, end in pairwise([0, *(measure.right for measure in ink.row.system.measures)]):
             if ink.reaches(start, end):
-                part = ink.box._replace(left=max(ink.box.left, start), right=min(ink.box.right, end))
-                sheet.remark(part, ink.message, ink.row, kind="ink")
+                left, right = (min(max(x, start), end) for x in (ink.box.left, ink.box.right))
+                sheet.remark(ink.box._replace(left=left, right=right), ink.message, ink.row, kind="ink")
     sheet.use(ink.symbol for ink in found if ink.symbol)
     doubted = {ink.box for ink in found}
     for box in (box for box in sheet.unexplained if sheet.is_exact and box not in doubted):

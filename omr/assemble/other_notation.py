@@ -24,10 +24,10 @@ def mark_other_notation(sheet: Sheet) -> None:
 
 def _has_usual_clef(row: Row, sheet: Sheet) -> bool:
     """Chant has C and F clefs too."""
-    signs = ("G", "F", "C", "percussion") if row.lines == 5 else ("G", "percussion")
+    signs = {"G", "F", "C", "percussion"} if row.lines == 5 else {"G", "percussion"}
     if not sheet.is_exact:
         # A faint line may have been missed.
-        signs += ("F",)
+        signs.add("F")
     return any(clef.sign in signs and row.clef_confidences.get(x, 1) > SURE_CLEF for x, clef in row.clefs)
 
 

@@ -9,11 +9,14 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 import pymupdf
+from numpy.typing import NDArray
 
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.pdf.ink import Ink
-from scorewright.omr.staff_ink import Mask, blobs, on_staves
+from scorewright.omr.pdf.outline import grown, overlaps
 from scorewright.omr.symbols import HEADS, Box, PageSymbols, Point, spanning
+
+Mask = NDArray[np.uint8]
 
 PIXELS_A_SPACE = 10
 MOST_PIXELS = 12_000_000
@@ -54,8 +57,9 @@ def compare_with_rendering(
         foreign |= dark & (_rendered(page, zoom, annotations=False) > PALE * paper)
     # The staff lines cut it into pieces.
     whole = cv2.morphologyEx(foreign.view(np.uint8), cv2.MORPH_CLOSE, np.ones((round(0.7 * space * zoom) | 1, 1)))
-    found = blobs(np.asarray(whole, np.uint8), zoom, LEAST_AREA * space**2)
-    symbols.unexplained = on_staves(found, symbols.staves, REACH_SP * space)
+    found = _blobs(np.asarray(whole, np.uint8), zoom, LEAST_AREA * space**2)
+    found += _cut_ends(found, [box for box, _ in ink.covers], symbols.staves)
+    symbols.unexplained = _near_staves(found, symbols.staves, REACH_SP * space)
     shown = _Shown(gray < PALE * paper, zoom, symbols.staves)
     hidden = [
         glyph
@@ -80,7 +84,30 @@ def compare_with_rendering(
         ),
         *(blank for staff in symbols.staves for blank in shown.blanks(staff)),
     ]
-    symbols.covered = on_staves(covered, symbols.staves, REACH_SP * space)
+    symbols.covered = _near_staves(covered, symbols.staves, REACH_SP * space)
+
+
+def _blobs(mask: Mask, zoom: float, least_area: float) -> list[Box]:
+    _, _, stats, _ = cv2.connectedComponentsWithStats(mask)
+    large = stats[1:][stats[1:, cv2.CC_STAT_AREA] >= least_area * zoom**2]
+    return [Box(x, y, x + width, y + height) for x, y, width, height in (large[:, :4] / zoom).tolist()]
+
+
+def _cut_ends(found: list[Box], covers: list[Box], staves: list[Staff]) -> list[Box]:
+    """A picture over a line's first or last bars hides the staff there, which then stops at the picture's edge."""
+    ends = []
+    for cover in covers:
+        for staff in staves:
+            hidden = cover._replace(top=staff.top, bottom=staff.bottom)
+            for x, edge in ((staff.left, cover.right), (staff.right, cover.left)):
+                if abs(x - edge) < staff.space and overlaps(cover, hidden) and any(overlaps(b, hidden) for b in found):
+                    ends.append(Box(x - staff.space, staff.top, x + staff.space, staff.bottom))
+    return ends
+
+
+def _near_staves(boxes: list[Box], staves: list[Staff], reach: float) -> list[Box]:
+    areas = [grown(Box(staff.left, staff.top, staff.right, staff.bottom), reach) for staff in staves]
+    return [box for box in boxes if any(overlaps(box, area) for area in areas)]
 
 
 def _rendered(page: pymupdf.Page, zoom: float, annotations: bool) -> Mask:

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from scorewright.omr.scan.ink import DARK
 from scorewright.omr.scan.straighten import Rail
-from scorewright.omr.staff_ink import Mask
 from scorewright.omr.symbols import CLEFS, FLAGS, HEADS, Box, PageSymbols, Point
+
+Mask = NDArray[np.uint8]
 
 PIXELS_A_SPACE = 10
 REACH_SP = 1.0
@@ -20,11 +22,14 @@ GLYPH_SLACK_SP, LARGE_GLYPH_SLACK_SP, LINE_SLACK_SP, CURVE_SLACK_SP = 0.3, 0.8, 
 BEAM_SLACK_SP = 0.8
 # Thinner ink is a slur, a bracket or a staff line, and pieces nearer than the second are of one mark.
 SOLID_SP, JOINED_SP = 0.5, 0.7
+# A level run of this length may be a staff line. No note holds a disc of the second size.
+LEAST_LINE_SP, BLOT_SP = 0.9, 2.0
 # Of the staff lines' usual thickness.
 THICKEST_LINE_SHARE = 2.0
 # In square spaces and in spaces: the least area and height of a blot or a missed head, and of a scrawl.
 LEAST_SOLID_AREA, LEAST_SOLID_HEIGHT = 0.5, 0.75
 LEAST_SCRAWL_AREA, LEAST_SCRAWL_HEIGHT = 1.2, 1.5
+_SYMBOL, _BEAM = 1, 2
 
 
 def find_unexplained(image: np.ndarray, space: float, rails: Sequence[Rail], symbols: PageSymbols) -> list[Box]:
@@ -32,13 +37,14 @@ def find_unexplained(image: np.ndarray, space: float, rails: Sequence[Rail], sym
     zoom = PIXELS_A_SPACE / space
     page = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
     explained = _explained(symbols, page.shape)
-    return [box for rail in rails for box in _on_rail(page, explained, rail)]
+    return [box for rail in rails for box in _on_rail(np.asarray(page, np.uint8), explained, rail)]
 
 
 def _on_rail(page: Mask, explained: Mask, rail: Rail) -> Iterator[Box]:
     sides = (rail.left, rail.top - REACH_SP, rail.right, rail.bottom + REACH_SP)
     left, top, right, bottom = (max(round(side * PIXELS_A_SPACE), 0) for side in sides)
-    is_free = explained[top:bottom, left:right] == 0
+    known = explained[top:bottom, left:right]
+    is_free = known == 0
     if not is_free.size:
         return
     columns, rows = left + np.arange(is_free.shape[1]), top + np.arange(len(is_free))
@@ -46,11 +52,14 @@ def _on_rail(page: Mask, explained: Mask, rail: Rail) -> Iterator[Box]:
     lines = ((rows + 0.5) / PIXELS_A_SPACE - rail.top) / rail.space
     is_at_line = np.abs(lines - np.round(lines)) < LINE_SLACK_SP
     # In a blurred or worn print the lines themselves are thick.
-    line_thickness = np.quantile(ink[is_at_line].sum(axis=0), 0.5) / rail.lines
+    line_thickness = float(np.median(ink[is_at_line].sum(axis=0))) / rail.lines
     size = max(round(SOLID_SP * PIXELS_A_SPACE), round(THICKEST_LINE_SHARE * line_thickness)) | 1
-    loose = np.where(is_at_line[:, None], cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((size, 1))), ink) & is_free
-    solid = cv2.morphologyEx(ink, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))) & is_free
-    joined = cv2.morphologyEx(loose, cv2.MORPH_CLOSE, np.ones((round(JOINED_SP * PIXELS_A_SPACE),) * 2))
+    staff_lines = _opened(ink, 1, _pixels_of(LEAST_LINE_SP)) & is_at_line[:, None] & ~_opened(ink, size, 1)
+    # Where the detector sees heads in a blot, it is still too large for any. Beams may be clogged into one.
+    blots = _opened_round(ink, _pixels_of(BLOT_SP)) & (known != _BEAM)
+    loose = (ink & ~staff_lines & is_free) | blots
+    solid = (_opened_round(ink, size) & is_free) | blots
+    joined = cv2.morphologyEx(loose, cv2.MORPH_CLOSE, np.ones((_pixels_of(JOINED_SP),) * 2, np.uint8))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
     areas, solids = (np.bincount(labels[each > 0], minlength=count) / PIXELS_A_SPACE**2 for each in (loose, solid))
     for n, (x, y, width, height) in enumerate((stats[1:, :4] / PIXELS_A_SPACE).tolist(), 1):
@@ -58,6 +67,20 @@ def _on_rail(page: Mask, explained: Mask, rail: Rail) -> Iterator[Box]:
         if is_blot or (areas[n] > LEAST_SCRAWL_AREA and height > LEAST_SCRAWL_HEIGHT):
             x, y = x + left / PIXELS_A_SPACE, y + top / PIXELS_A_SPACE
             yield Box(x, y, x + width, y + height)
+
+
+def _pixels_of(length: float) -> int:
+    return round(length * PIXELS_A_SPACE) | 1
+
+
+def _opened(ink: Mask, height: int, width: int) -> Mask:
+    """Where a box of this size fits into the ink."""
+    return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((height, width), np.uint8)), np.uint8)
+
+
+def _opened_round(ink: Mask, size: int) -> Mask:
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
+    return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, disc, borderValue=(0,)), np.uint8)
 
 
 def _straight_ink(page: Mask, rail: Rail, columns: np.ndarray, rows: np.ndarray) -> Mask:
@@ -72,28 +95,28 @@ def _explained(symbols: PageSymbols, shape: tuple[int, ...]) -> Mask:
     mask = np.zeros(shape, np.uint8)
 
     def fill(box: Box, slack: float) -> None:
-        corners = _pixels([Point(box.left - slack, box.top - slack), Point(box.right + slack, box.bottom + slack)])
-        cv2.rectangle(mask, *corners.tolist(), (1,), cv2.FILLED)
+        first, last = _pixels([Point(box.left - slack, box.top - slack), Point(box.right + slack, box.bottom + slack)])
+        cv2.rectangle(mask, first.tolist(), last.tolist(), (_SYMBOL,), cv2.FILLED)
 
-    def trace(points: Sequence[Point], half_width: float) -> None:
-        cv2.polylines(mask, [_pixels(points)], False, (1,), max(round(2 * half_width * PIXELS_A_SPACE), 1))
+    def trace(points: Sequence[Point], half_width: float, value: int = _SYMBOL) -> None:
+        cv2.polylines(mask, [_pixels(points)], False, (value,), max(round(2 * half_width * PIXELS_A_SPACE), 1))
 
     for glyph in symbols.glyphs:
         if glyph.confidence >= LEAST_CONFIDENCE or glyph.name in (*HEADS, *FLAGS):
             fill(glyph.box, LARGE_GLYPH_SLACK_SP if glyph.name in (*CLEFS, *FLAGS) else GLYPH_SLACK_SP)
-    for boxed in (*symbols.words, *symbols.hairpins):
-        fill(boxed.box, GLYPH_SLACK_SP)
+    for box in (*(word.box for word in symbols.words), *(hairpin.box for hairpin in symbols.hairpins)):
+        fill(box, GLYPH_SLACK_SP)
     for stroke in symbols.strokes:
         trace([stroke.start, stroke.end], stroke.width / 2 + LINE_SLACK_SP)
-    for beam in symbols.beams:
-        trace([beam.start, beam.end], beam.thickness / 2 + BEAM_SLACK_SP)
     shares = np.linspace(0, 1, 12)[:, None]
     for curve in symbols.curves:
         start, middle, end = np.array([curve.start, curve.middle, curve.end])
         arc = start + shares * (end - start) + 4 * shares * (1 - shares) * (middle - (start + end) / 2)
         trace([Point(*point) for point in arc], CURVE_SLACK_SP)
+    for beam in symbols.beams:
+        trace([beam.start, beam.end], beam.thickness / 2 + BEAM_SLACK_SP, _BEAM)
     return mask
 
 
 def _pixels(points: Sequence[Point]) -> np.ndarray:
-    return np.round(np.array(points) * PIXELS_A_SPACE).astype(np.int32)
+    return np.asarray(np.round(np.array(points) * PIXELS_A_SPACE), np.int32)

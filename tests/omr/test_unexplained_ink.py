@@ -143,6 +143,14 @@ def test_a_white_out_beside_a_note_far_above_the_staff_is_a_doubt(pdf):
     assert bars_with_ink(page.reading().findings) == {4}
 
 
+@pytest.mark.parametrize(("side", "bar"), [("x0", 1), ("x1", 2)])
+def test_a_picture_over_the_end_of_a_line_is_a_doubt_in_the_nearest_bar(pdf, side, bar):
+    page = Page(pdf)
+    setattr(page.bar, side, getattr(page.page.rect, side))
+    paste_bar(page)
+    assert bar in bars_with_ink(page.reading().findings)
+
+
 @pytest.mark.parametrize("change", [highlight, tint_paper, add_logo])
 def test_what_hides_and_adds_no_music_is_no_doubt(pdf, change):
     before = Page(pdf).reading()
