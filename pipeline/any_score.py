@@ -9,7 +9,7 @@ from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
-from scorewright.editor.convert import OTHER_INPUT_SUFFIXES, opening
+from scorewright.editor.convert import OTHER_INPUT_SUFFIXES, read_as_imported
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import ScoreDocument
@@ -58,9 +58,7 @@ def _read_plan(path: Path) -> ReadScore:
 
 
 def _read_through_musescore(path: Path, kind: str, musescore: str | None) -> ReadScore:
-    program = find_musescore(musescore)
-    with opening(program, path, path.absolute().parent) as opened:
-        document = ScoreDocument(read_score_xml(opened.mscz))
+    document = ScoreDocument(read_as_imported(find_musescore(musescore), path))
     return ReadScore(document.score, f"{kind}, as MuseScore imports it", list(document.not_read))
 
 

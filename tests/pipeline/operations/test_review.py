@@ -65,10 +65,10 @@ def test_each_bar_comes_with_its_picture_a_few_at_a_time(tmp_path, capsys):
     assert [(item.bar, len(item.pictures)) for item in first.items] == [(bar, 1) for bar in range(1, 7)]
     assert "bars-6-6" in first.pictures[5].path.name
     assert '"piano.1": "C5/2."' in first.pictures[5].caption
-    assert "bars 10-12: unchecked: not written yet" in first.note
     assert [item.bar for item in api.review_create(work, bars="7-").items] == [7, 8, 9]
     assert main(["review-apply", str(work), '{"accept": "1-8"}']) == 0
     assert "bars 9 are still in doubt" in capsys.readouterr().out
+    assert "bars 10-12: unchecked: not written yet" in api.review_create(work).note
 
 
 def test_decisions_take_all_that_a_patch_takes(path):
