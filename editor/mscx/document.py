@@ -81,7 +81,7 @@ class ScoreDocument:
         This is for a score that has been through a language which cannot say all that the file does.
         """
         chords = {}
-        for before, bar in zip(self._before.bars, self.score.bars, strict=True):
+        for before, bar in zip(self._before.busy_bars, self.score.busy_bars, strict=True):
             for was, staff_bar in zip(before.staves, bar.staves, strict=True):
                 for event, old in pair_events(was.voices, staff_bar.voices).items():
                     if old in self._chords and len(old.notes) == len(event.notes):
@@ -196,19 +196,18 @@ class ScoreDocument:
                 )
 
     def _read_back(self, numbers: list[int], followers: list[int]) -> None:
-        meant = self.score
-        # What `take_as_saved` let pass is still in the file as it was.
-        passed = lost_in(self._as_read, self._before, numbers) if self._before is not self._as_read else []
+        meant, as_read, before = self.score, self._as_read, self._before
         self._load()
         for bar, read in zip(meant.bars, self.score.bars, strict=True):
             for staff in followers:
                 bar.staves[staff] = read.staves[staff]
-        losses = lost_in(self.score, meant, numbers)
-        for loss, known in product(losses, passed):
+        # A beam that an edit has cut into is closed by MuseScore, and is no reason to refuse.
+        losses = [loss for loss in lost_in(self.score, meant, numbers) if loss.what != "beaming"]
+        # What `take_as_saved` let pass is still in the file as it was.
+        for loss, known in product(losses, lost_in(as_read, before, numbers) if losses else ()):
             if loss.what == known.what and (loss.part and loss.part.id) == (known.part and known.part.id):
                 loss.bars.difference_update(known.bars)
-        # A beam that an edit has cut into is closed by MuseScore, and is no reason to refuse.
-        if missing := [str(loss) for loss in losses if loss.bars and loss.what != "beaming"]:
+        if missing := [str(loss) for loss in losses if loss.bars]:
             raise ProgramError(f"{self.name}: did not read back as it was meant, so nothing was changed", missing)
 
 

@@ -10,7 +10,7 @@ from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.marks import Mark, find_mark
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.core.score.pitch import midi_number
-from scorewright.core.score.sounds import open_string
+from scorewright.core.score.sounds import head_of, open_string
 from scorewright.core.score.time import QUARTER, VALUES, Ticks, format_wholes, value_length
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext
@@ -212,10 +212,13 @@ def unwritable_marks(event: Event, context: StaffContext) -> list[Mark]:
     marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
     if not event.notes:
         return [mark for mark in marks if mark.name not in (*_ELSEWHERE, "hidden", "small", "staff", "stem")]
+    # MuseScore draws a drum as its kit says.
+    has_its_drums_heads = all(head_of(note, event) in ("", note.drum.head) for note in event.notes if note.drum)
     return [
         mark
         for mark in marks
         if mark.name in ("ornament-accidental", "at", "delayed-turn", "delayed-inverted-turn")
         or (mark.name == "fret" and not context.is_tablature)
         or (mark.name == "head" and mark.value not in (*names.NOTEHEADS, "none"))
+        or (mark.name == "head" and not has_its_drums_heads)
     ]

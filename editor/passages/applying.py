@@ -4,7 +4,9 @@ The language cannot say all that a file holds, so even that text, written back, 
 therefore put in first and taken to stand for the file; the passage is then compared with it, like with like.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 from scorewright.core.findings import Finding
@@ -36,7 +38,8 @@ def apply_passage(root: Element, passage: dict[str, Any], at: int | None, name: 
     placed = place_passage(passage, at, root, name)
     document = ScoreDocument(root, name, placed.bars)
     places = _places(placed, document.score)
-    shown = _show(document, placed.bars, set(places))
+    show = cache(partial(_show, document, placed.bars))
+    shown = show(frozenset(places))
     placed = _without_same_fields(placed, shown)
     same = {place for place, text in places.items() if text == _text_at(shown, place, document.score)}
     if not _is_in_same_keys(placed, shown):
@@ -45,7 +48,7 @@ def apply_passage(root: Element, passage: dict[str, Any], at: int | None, name: 
     for part in document.score.parts:
         if (own := {place for place in places if place[1] in part.staves}) <= same:
             placed = _without(placed, own, document.score)
-    echo, unsayable = _echo(document, placed)
+    echo, unsayable = _echo(document, placed, show)
     checked = check_passage(_without(placed, unsayable & same, document.score), document, name)
     known = put_passage(document.score, echo)
     document.take_as_saved()
@@ -65,8 +68,8 @@ def _places(placed: PlacedPassage, score: Score) -> dict[StaffBarPlace, Any]:
     }
 
 
-def _show(document: ScoreDocument, bars: range, places: set[StaffBarPlace]) -> dict[str, Any]:
-    return read_places(read_mscx(document.root, document.name, bars).score, bars, places)
+def _show(document: ScoreDocument, bars: range, places: frozenset[StaffBarPlace]) -> dict[str, Any]:
+    return read_places(read_mscx(document.root, document.name, bars).score, bars, set(places))
 
 
 def _entry(shown: dict[str, Any], number: int) -> dict[str, Any]:
@@ -108,12 +111,14 @@ def _without(placed: PlacedPassage, places: set[StaffBarPlace], score: Score) ->
     return replace(placed, entries=entries)
 
 
-def _echo(document: ScoreDocument, placed: PlacedPassage) -> tuple[Checked, set[StaffBarPlace]]:
+def _echo(
+    document: ScoreDocument, placed: PlacedPassage, show: Callable[[frozenset[StaffBarPlace]], dict[str, Any]]
+) -> tuple[Checked, set[StaffBarPlace]]:
     """What `read` gives for the same staves and bars, compiled; and the places where that is no valid text."""
     score, wanted = document.score, set(_places(placed, document.score))
     ids, unsayable = score.staff_ids, set[StaffBarPlace]()
     while True:
-        shown = _show(document, placed.bars, wanted - unsayable)
+        shown = show(frozenset(wanted - unsayable))
         entries = {bar["bar"]: {key: bar[key] for key in ("bar", *ids) if key in bar} for bar in shown["bars"]}
         echo, errors = compile_passage(PlacedPassage(entries, None), document, document.name)
         if not errors:

@@ -9,6 +9,7 @@ from lxml import etree
 from support.decorated_scores import chord, mscx, random_decorated_score, spanner_ends
 from support.random_music import random_voices
 
+from scorewright.core.errors import UsageError
 from scorewright.core.score.diff import diff_scores
 from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.mscx.spanners import find_spans, places_of
@@ -111,6 +112,8 @@ def test_a_drum_that_shares_its_line_stays_and_is_listed():
     assert [each.what for each in read_mscx(root, "score").unread] == ["the drum Snare, shown as Bass Drum"]
     write(root, "C5/4!accent E5")
     assert [pitch.text for pitch in root.iter("pitch")] == ["38", "47"]
+    with pytest.raises(UsageError, match="!head cannot be written"):
+        write(root, "C5/4!accent E5!head:x")
 
 
 @pytest.mark.parametrize("barline", ["", "<BarLine/>", "<BarLine><subtype>double</subtype><span>1</span></BarLine>"])
