@@ -41,12 +41,15 @@ _BROKEN_INPUT = re.compile(
 # What every headless run prints.
 _NOISE = re.compile(
     r"^\s*$|XDG_RUNTIME_DIR|^convert |^\s*to <|^\.\.\. (success|failed)|ALSA|[Jj]ack|propagateSizeHints"
-    r"|^Loading soundfont|^SoundFont\(|^QMutex"
+    r"|^Loading soundfont|^SoundFont\(|^QMutex|^qt\.qml\.typeregistration"
 )
 _MAX_DETAILS = 8
-# MuseScore 4's exit codes, of which POSIX keeps one byte.
-_FAILURES = {1310: "cannot write that kind of file", 1320: "could not open it"}
-_FAILURES |= dict.fromkeys((1330, 1331), "could not write the output")
+# MuseScore 4's errors by their numbers, of which a POSIX exit code keeps one byte: what happened, and the remedy.
+_FAILURES = {
+    1310: ("cannot write that kind of file", "choose another, or install the full MuseScore Studio"),
+    1320: ("could not open it", "see what MuseScore says when you open it there"),
+    **dict.fromkeys((1330, 1331), ("could not write the output", "check the disk's free space")),
+}
 # An abort or a bad address as a launcher's shell reports it, and the first of Windows' exceptions.
 _LAUNCHER_CRASHES = (128 + 6, 128 + 11)
 _WINDOWS_CRASH = 0xC0000000
@@ -97,15 +100,11 @@ class _Run:
         return said[:_MAX_DETAILS] or lines[-_MAX_DETAILS:]
 
     def failure(self, source: Path) -> ProgramError:
-        ending = self.finished.ending
-        if self.log.crashed:
-            ending = "crashed"
-        elif known := [words for code, words in _FAILURES.items() if self.finished.exit_code in (code, code % 256)]:
-            ending = f"{known[0]} (it {ending})"
-        if not self.log.causes:
-            return ProgramError(f"{source}: MuseScore {ending}; {_remedy(source)}", self.details)
-        cause, remedy = self.log.causes[0].rstrip("."), "mend that in MuseScore, or in the program that made the file"
-        return ProgramError(f"{source}: MuseScore {ending}: {cause}; {remedy}", self.details)
+        codes = (*self.log.codes, self.finished.exit_code)
+        known = (failure for code, failure in _FAILURES.items() if code in codes or code % 256 == codes[-1])
+        ending, remedy = next(known, None) or ("crashed" if self.log.crashed else self.finished.ending, _remedy(source))
+        cause = f" ({self.log.causes[0].rstrip('.')})" if self.log.causes else ""
+        return ProgramError(f"{source}: MuseScore {ending}{cause}; {remedy}", self.details)
 
 
 @dataclass(frozen=True)
@@ -207,6 +206,11 @@ class MuseScore:
         try:
             return _Run(self._run(arguments, timeout), find_log(scratch, source, started))
         except ProgramTimeoutError:
+            if question := find_log(scratch, source, started).question:
+                raise ProgramError(
+                    f"{source}: MuseScore stopped to ask a question ({question.rstrip('.')}); "
+                    "open the file in MuseScore, answer it there and save the score"
+                ) from None
             raise ProgramError(
                 f"{source}: MuseScore did not finish within {timeout:g} s and was ended; "
                 f"try again, or allow more seconds in {TIMEOUT_VARIABLE}"

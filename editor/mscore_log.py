@@ -17,11 +17,13 @@ _CLOCK_MARGIN_S = 5
 _ENTRY = re.compile(r"^\d{4}-\d\d-\d\dT\S+ \| (\w+) *\|[^|]*\|[^|]*\| ", re.MULTILINE)
 _STARTED = "=== Started"
 _CRASHED = "Application crashed"
-# An error's number and text. The file's name may follow.
-_CAUSE = re.compile(r"\[-?\d+\] (.*?)(?:, (?:path|in): [^\n]*|\Z)", re.DOTALL)
-_INNER_NUMBER = re.compile(r".*\[-?\d+\] ")
+# Other errors, such as a missing list of recent files, are logged in good runs too.
+_FAILED = re.compile(r"failed (?:to )?(?:load|convert|save|write)", re.IGNORECASE)
+_NUMBER = re.compile(r"\[(-?\d+)\] ")
+_FILE_NAMES = re.compile(r", (?:path|in): .*")
 _MARKUP = re.compile(r"</?(?:a|b|i|br|p)\b[^<>]*>")
-_IMPORT_ERROR = re.compile(r"Error(?: at [^:]*)?: ")
+_IMPORT_ERROR = re.compile(r'"?(Error(?: at [^:]*)?: .*?)"? *')
+_DIALOG = re.compile(r"muse://interactive/\S*contentTitle=([^&]+)")
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,14 @@ class Log:
     """It is empty for MuseScore 3."""
 
     causes: tuple[str, ...] = ()
+    # The errors' numbers. A job's exit code does not tell them.
+    codes: tuple[int, ...] = ()
     # What it guessed in MusicXML. These are logged only with the option -d.
     complaints: tuple[str, ...] = ()
     # Some builds catch a crash, log it and exit with 1.
     crashed: bool = False
+    # The title of a dialog that it tried to show. With no window, it then waits for ever.
+    question: str = ""
 
 
 def find_log(scratch: Path, source: Path, started: float) -> Log:
@@ -53,18 +59,23 @@ def parse_log(text: str, scratch_name: str, source_name: str) -> Log:
         # Programs that start in the same second share a file.
         entries = [(level, message) for level, message in entries if scratch_name in message or source_name in message]
     errors = [message for level, message in entries if level == "ERROR"]
+    failures = [_FILE_NAMES.sub("", error) for error in errors if _FAILED.match(error)]
+    guesses = (_IMPORT_ERROR.fullmatch(message) for level, message in entries if level == "DEBUG")
     return Log(
-        causes=tuple(dict.fromkeys(cause for error in errors for cause in _causes(error))),
-        complaints=tuple(message for level, message in entries if level == "DEBUG" and _IMPORT_ERROR.match(message)),
+        causes=tuple(dict.fromkeys(cause for failure in failures for cause in _causes(failure))),
+        codes=tuple(int(number) for failure in failures for number in _NUMBER.findall(failure)),
+        complaints=tuple(dict.fromkeys(found[1] for found in guesses if found)),
         crashed=any(_CRASHED in error for error in errors),
+        question=next((found[1] for error in errors if (found := _DIALOG.search(error))), ""),
     )
 
 
-def _causes(error: str) -> Iterator[str]:
-    for text in _CAUSE.findall(error):
-        for line in text.splitlines():
-            if plain := html.unescape(_MARKUP.sub("", _INNER_NUMBER.sub("", line))).strip():
-                yield plain
+def _causes(failure: str) -> Iterator[str]:
+    """A cause follows an error's number, and each further line is another."""
+    lines = failure.splitlines() if _NUMBER.search(failure) else []
+    for line in lines:
+        if plain := html.unescape(_MARKUP.sub("", _NUMBER.split(line)[-1])).strip():
+            yield plain
 
 
 def _logs_since(started: float) -> Iterator[str]:

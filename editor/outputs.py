@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scorewright.core.archive import SCORE_SUFFIXES, parse_xml, read_score_xml
 from scorewright.core.errors import InputError
+from scorewright.editor.mscz import format_version
 
 AUDIO_SUFFIXES = (".wav", ".mp3", ".ogg", ".flac")
 PAGED_SUFFIXES = (".png", ".svg")
@@ -47,7 +48,10 @@ def _score(path: Path) -> Content:
     if not (bars := len(root.xpath("Score/Staff[1]/Measure[not(multiMeasureRest)] | part[1]/measure"))):
         raise FaultyOutputError("has no bars")
     notes = len(root.xpath("Score/Staff/Measure//Note | part/measure/note[not(rest)]"))
-    return Content(f"{_counted(bars, 'bar')}, {_counted(notes, 'note')}")
+    summary = f"{_counted(bars, 'bar')}, {_counted(notes, 'note')}"
+    if path.suffix.lower() == ".mscx" and format_version(root) >= 4:
+        return Content(summary, "lacks the style, mixer and linked parts, which MuseScore 4 keeps only in an .mscz")
+    return Content(summary)
 
 
 def _pdf(path: Path) -> Content:

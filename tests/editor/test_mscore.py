@@ -36,6 +36,8 @@ def test_the_real_version():
     ids=["empty", "not XML", "cut short", "type against duration"],
 )
 def test_broken_input_fails_although_musescore_exits_0(source, tmp_path, content):
+    if real_musescore().major_version() > 3:
+        pytest.skip("needs MuseScore 3")
     source.write_text(content)
     with pytest.raises(ProgramError):
         real_musescore().convert(source, tmp_path / "out.mscz")
@@ -45,7 +47,7 @@ def test_broken_input_fails_although_musescore_exits_0(source, tmp_path, content
 FAILURES = {
     "hangs": ("time.sleep(60)", "did not finish within 0.5 s"),
     "crashes": ("out.write_text('half'); os.kill(os.getpid(), 9)", r"MuseScore crashed \(Killed"),
-    "fails": (r"os.write(2, b'\xff bad'); sys.exit(40)", "exited with code 40"),
+    "fails": (r"os.write(2, b'\xff bad'); sys.exit(7)", "exited with code 7"),
     "writes nothing": ("", "wrote nothing"),
     "writes an empty file": ("out.touch()", "is empty"),
     "writes rubbish": ("out.write_bytes(b'PK rubbish')", "is damaged"),
