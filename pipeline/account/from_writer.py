@@ -9,7 +9,7 @@ from scorewright.omr.verify.written import Place
 
 Texts = Mapping[Place, list[str]]
 # Longer, it would crowd the music.
-MAX_RED_TEXT = 140
+MAX_RED_TEXT = 200
 
 
 def red_text(finding: Finding) -> str:

@@ -78,6 +78,16 @@ class Accounted(Result):
     def musicians_lines(self) -> list[str]:
         return self._listed(lambda finding: finding.musicians_message)
 
+    @property
+    def numbering_hint(self) -> str:
+        """To go with `musicians_lines` in a terminal, where the next thing typed may be a bar's position."""
+        differs = any(finding.in_musescore for finding in (*self.findings, *self.remarks))
+        return (
+            "Bars are numbered as in MuseScore; commands count from the very first, as `verify` does."
+            if differs
+            else ""
+        )
+
     def _listed(self, line: Callable[[Finding], str]) -> list[str]:
         findings, remarks = self.findings[:MAX_LISTED], self.remarks[:MOST_REMARKS_PRINTED]
         lines = [line(finding) for finding in (*findings, *remarks)]

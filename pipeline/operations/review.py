@@ -11,9 +11,10 @@ from scorewright.core.findings import Finding
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import parse_ranges
+from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
-from scorewright.pipeline.account.subject import open_subject
+from scorewright.pipeline.account.subject import Subject, open_subject
 from scorewright.pipeline.operations.results import Accounted, Picture, Pictures
 from scorewright.pipeline.operations.view import plan_so_far
 
@@ -63,7 +64,7 @@ def review_create(score_path: Path, *, bars: str | None = None) -> Review:
     chosen = sorted(by_bar.keys() & wanted)
     items = [_item(account, bar, by_bar[bar]) for bar in chosen[:BARS_AT_A_TIME]]
     if subject.workdir:
-        items, pictures, notes = _illustrated(subject.workdir, items, account.score.staff_ids)
+        items, pictures, notes = _illustrated(subject, items)
     else:
         pictures, notes = [], [item.text() for item in items]
     notes += [f"{finding.id}  {finding.message}" for finding in by_bar[0]]
@@ -93,9 +94,7 @@ def _item(account: Account, bar: int, findings: list[Finding]) -> ReviewItem:
     return ReviewItem(bar=bar, staves=shown, findings=findings, written=without_doubts(written))
 
 
-def _illustrated(
-    folder: Path, items: list[ReviewItem], staff_ids: list[str]
-) -> tuple[list[ReviewItem], list[Picture], list[str]]:
+def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[ReviewItem], list[Picture], list[str]]:
     """As many of the items as one result has room for, their pictures, and what must be said beside them."""
     from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
     from scorewright.ingest.views.request import MOST_PICTURES, Request
@@ -103,16 +102,20 @@ def _illustrated(
     from scorewright.ingest.workdir import Workdir
     from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 
-    workdir, plan = Workdir.open(folder), plan_so_far(folder)
+    workdir, score = Workdir.open(subject.pages), subject.compiled.score
+    staff_ids = score.staff_ids
+    if subject.is_score:
+        # Its staves have other ids than the plan's.
+        own_staves = [ScoreStaff(each, p.id, p.name, p.instrument.name) for p in score.parts for each in p.staff_ids]
+        plan = PlanSoFar(own_staves, score=score)
+    else:
+        plan = plan_so_far(subject.pages)
     changes = PrintedChanges(workdir, plan)
     pictures: list[Picture] = []
     notes: list[str] = []
     for index, item in enumerate(items):
-        staves = (
-            ",".join(str(staff_ids.index(each) + 1) for each in item.staves)
-            if len(staff_ids) > MOST_STAVES_SHOWN
-            else None
-        )
+        numbers = [str(staff_ids.index(each) + 1) for each in item.staves]
+        staves = ",".join(numbers) if len(staff_ids) > MOST_STAVES_SHOWN else None
         try:
             shown = show(workdir, Request(bars=str(item.bar), staves=staves), plan, changes)
         except (InputError, UsageError) as error:

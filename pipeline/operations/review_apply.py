@@ -63,6 +63,11 @@ class _Decisions:
     def replaced(self) -> set[int]:
         return {entry["bar"] for entry in self.entries}
 
+    @property
+    def doubted(self) -> set[int]:
+        """Those that are replaced with a doubt of their own."""
+        return {entry["bar"] for entry in self.entries if entry.get("doubt") or "!doubt" in str(entry)}
+
 
 def review_apply(
     score_path: Path,
@@ -163,7 +168,8 @@ def _settle(subject: Subject, decided: _Decisions) -> Settled:
     with uninterrupted():
         account = account_of(subject)
         accepted, replaced, ids = decided.accepted - decided.replaced, decided.replaced, account.score.staff_ids
-        cases = [c for c in account.open_cases if c.bar in accepted or (c.bar in replaced and c.is_written)]
+        settled = replaced - decided.doubted
+        cases = [c for c in account.open_cases if c.bar in accepted or (c.bar in settled and c.is_written)]
         places = {(bar, staff) for bar in accepted for staff in staves_shown(account, bar)}
         places |= {(entry["bar"], ids.index(key)) for entry in decided.entries for key in entry if key in ids}
         return settle(account, cases, places)

@@ -16,7 +16,7 @@ class ReviewPage(Accounted):
 
     def text(self) -> str:
         summary = f"{self.output_path}: {self.counts}; open it in a browser"
-        return "\n".join([*self.musicians_lines(), *self.notes, summary])
+        return "\n".join(filter(None, [*self.musicians_lines(), self.numbering_hint, *self.notes, summary]))
 
 
 def review(

@@ -38,7 +38,9 @@ class Transcribed(Drafted):
         """For a musician, who goes on in MuseScore."""
         head = f"{self.output_path}: {self.bars} bars, {len(self.staves)} staves, {self.note_count} notes"
         lines = [head, f"Pages and plan: {self.workdir}", self.layout, *self.page_lines(), *self.musicians_lines()]
-        return "\n".join(filter(None, [*lines, *self.last_lines(), self.next and f"Next: {self.next}"]))
+        return "\n".join(
+            filter(None, [*lines, self.numbering_hint, *self.last_lines(), self.next and f"Next: {self.next}"])
+        )
 
 
 def transcribe(
@@ -175,5 +177,5 @@ def _built(stored: StoredDraft, output: Output, musescore: str | None, is_for_ag
         result.next = ""
     elif not is_for_agent:
         review = shell_command("pipeline", "review", output.path)
-        result.next = f"`{review}` shows each bar beside the page. Mend the score in MuseScore, and run it again."
+        result.next = f"`{review}` shows each bar beside the page, also after you have mended the score in MuseScore."
     return result

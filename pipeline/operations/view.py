@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
 from scorewright.pipeline.operations.results import Picture, Pictures
@@ -26,7 +27,7 @@ def view(
     """Picture bars at reading size, numbered, with the line's clef and key joined on. With no options: whole pages.
 
     Args:
-        workdir: The working directory.
+        workdir: The working directory, or a score built from one.
         page: 2 or "1-3". Alone: the whole page, then its bars.
         system: Of the page, from 1.
         bars: 17 or "17-19", counted through the piece. "5:4, 6:violas" gives close-ups of bar:staff.
@@ -44,6 +45,10 @@ def view(
     from scorewright.ingest.views.show import show
     from scorewright.ingest.workdir import Workdir
 
+    if workdir.suffix.lower() in SCORE_SUFFIXES and not workdir.is_dir():
+        from scorewright.pipeline.account.subject import open_with_pages
+
+        workdir, plan = open_with_pages(workdir).pages, plan or (workdir if compare else None)
     opened = Workdir.open(workdir)
     request = Request(_text(page), _text(system), _text(bars), _text(staves), _text(region), next, overlay, skip, whole)
     if plan and not compare:

@@ -80,6 +80,12 @@ def test_decisions_take_all_that_a_patch_takes(path):
     assert "title" not in json.loads(path.read_text())
 
 
+@pytest.mark.parametrize("entry", [{"doubt": "or E?"}, {"s": "D5/1!doubt'or E?'"}])
+def test_a_doubt_that_comes_with_a_decision_is_kept(path, entry):
+    decided = api.review_apply(path, {"bars": [{"bar": 2} | entry]})
+    assert [each.message for each in decided.findings] == ["bar 2, s: or E?"]
+
+
 def test_a_header_that_spoils_bars_is_not_stored(path):
     before = path.read_text()
     with pytest.raises(ScorewrightError, match="no decision was stored"):
