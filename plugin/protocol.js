@@ -4,10 +4,13 @@ var PROTOCOL = 2;
 var MAX_REQUEST_CHARACTERS = 1000000;
 var MAX_ID_CHARACTERS = 64;
 var REMEMBERED_IDS = 1000;
+// A request that takes longer has probably opened a dialog.
+var LONG_REQUEST_MS = 5000;
 
 // A command that throws {code, message} refuses; anything else that it throws is a fault.
 function answerer(host, state, editorCommands, editCommands) {
     var running = null;
+    var runningSince = 0;
     var seen = [];
 
     function commandFor(action) {
@@ -43,6 +46,7 @@ function answerer(host, state, editorCommands, editCommands) {
             seen = seen.slice(1 - REMEMBERED_IDS).concat(request.id);
         }
         running = request.action;
+        runningSince = Date.now();
         try {
             return { status: "success", result: command(request.params || {}) };
         } finally {
@@ -50,7 +54,7 @@ function answerer(host, state, editorCommands, editCommands) {
         }
     }
 
-    return function (text, token) {
+    function answer(text, token) {
         var request = {};
         var reply;
         try {
@@ -62,7 +66,13 @@ function answerer(host, state, editorCommands, editCommands) {
         reply.id = request.id;
         reply.protocol = PROTOCOL;
         return JSON.stringify(reply);
+    }
+
+    // Another caller then waits its turn, and is not refused as busy.
+    answer.willSoonBeFree = function () {
+        return running !== null && Date.now() - runningSince < LONG_REQUEST_MS;
     };
+    return answer;
 }
 
 function parse(text) {

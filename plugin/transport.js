@@ -32,7 +32,7 @@ function callTaker(host, answer) {
 
     return function () {
         var text = host.read(CALLS_FILE);
-        if (text === lastText)
+        if (text === lastText || answer.willSoonBeFree())
             return;
         var calls, token;
         try {

@@ -178,11 +178,11 @@ def _open_in_window(path: Path, command: tuple[str, ...], version: str) -> Bindi
         raise MissingProgramError(f"{path}: MuseScore {version} lacks our plugin; run `pipeline install-plugin`")
     if not installation.is_current:
         raise MissingProgramError(f"{installation.folder}: the plugin is of another release; {REINSTALL}")
-    folder, earlier, seconds = Path(installation.folder), window_processes(), max(START_TIMEOUT_S, timeout())
-    if window := _showing(path, roll_call(folder, earlier)):
+    folder, seconds = Path(installation.folder), max(START_TIMEOUT_S, timeout())
+    if window := _showing(path, roll_call(folder, window_processes())):
         return _bind(path, window, command)
     with loadable(path, version, command):
-        start_editor([*command, str(path)])
+        started = start_editor([*command, str(path)])
         window = within(seconds, lambda: _showing(path, roll_call(folder)))
     if not window:
         remedy = START_PLUGIN if installation.major_version > 3 else "restart it"
@@ -190,7 +190,9 @@ def _open_in_window(path: Path, command: tuple[str, ...], version: str) -> Bindi
             f"{path}: MuseScore was started, but its plugin did not report this score within {seconds:g} s; "
             f"answer any dialog, {remedy}, and run bind-score"
         )
-    return _bind(path, window, command, is_our_window=window.process not in earlier)
+    return _bind(
+        path, window, command, is_our_window=bool(window.process and window.process.descends_from(started.pid))
+    )
 
 
 def _showing(path: Path, windows: list[Window]) -> Window | None:

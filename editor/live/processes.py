@@ -1,6 +1,7 @@
 """MuseScore's processes. A plugin that is silent may be busy or gone, and only its process tells which."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +32,11 @@ class Process:
             return bool(process.name() == self.name and process.status() != psutil.STATUS_ZOMBIE)
         except psutil.Error:
             return False
+
+    def descends_from(self, process_id: int) -> bool:
+        with suppress(psutil.Error):
+            return process_id in (self.id, *(parent.pid for parent in psutil.Process(self.id).parents()))
+        return False
 
     def end(self) -> None:
         if self.is_running:
@@ -68,10 +74,9 @@ def sibling_processes(editor: Process) -> set[Process]:
 
 
 def _windows(like: psutil.Process) -> Iterator[psutil.Process]:
-    """MuseScore's windows know each other through a socket in TMPDIR, so a headless editor belongs to no one's."""
     for process in filter(_is_musescore, psutil.process_iter(["name"])):
         with suppress(psutil.Error):
-            is_near = process.username() == like.username() and _temporary_folder(process) == _temporary_folder(like)
+            is_near = process.username() == like.username() and _meeting_place(process) == _meeting_place(like)
             words = process.cmdline()
             if is_near and words and not any(map(_CONSOLE_OPTION.match, words)):
                 yield process
@@ -81,5 +86,6 @@ def _is_musescore(process: psutil.Process) -> bool:
     return bool(_MUSESCORE.match(process.info["name"] or ""))
 
 
-def _temporary_folder(process: psutil.Process) -> Path:
-    return Path(process.environ().get("TMPDIR") or "/tmp")
+def _meeting_place(process: psutil.Process) -> Path | None:
+    """On Linux, MuseScore's windows know each other through a socket in TMPDIR, and a headless editor has its own."""
+    return Path(process.environ().get("TMPDIR") or "/tmp") if sys.platform == "linux" else None

@@ -1,6 +1,7 @@
 """The installed plugin in a person's own MuseScore, which has windows on a virtual screen and gets real keys."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ from support.editors import person_enters
 from support.programs import real_musescore, unavailable
 
 from scorewright.core.errors import MissingProgramError, UsageError
-from scorewright.editor.live import headless, opening, trial
+from scorewright.editor.live import finding, headless, opening, trial
 from scorewright.editor.live.bindings import binding_of
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
@@ -43,6 +44,7 @@ def score(pristine, version, screen, tmp_path, tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, "xcb" if value == "offscreen" else value)
     for name, value in {"DISPLAY": screen, "XDG_STATE_HOME": str(home), "QT_QUICK_BACKEND": "software"}.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr(finding, "USUAL_URL", os.environ["SCOREWRIGHT_MUSESCORE_WS"])
     monkeypatch.delenv("SCOREWRIGHT_MUSESCORE_WS")
     (path := tmp_path / "duet.mscz").write_bytes(pristine)
     with pytest.raises(MissingProgramError, match="install-plugin"):
