@@ -27,7 +27,7 @@ class Binding:
     window_id: str = ""
     # 0 where the system does not say which process the editor is.
     process_id: int = 0
-    process_name: str = ""
+    program: str = ""
     # MuseScore's own name for the open score, which the plugin checks on every request.
     score_name: str = ""
     # How this MuseScore is started; empty where a person did that.
@@ -45,7 +45,7 @@ class Binding:
     def to(path: Path, window: "Window", command: Sequence[str]) -> "Binding":
         binding = Binding(str(path), str(window.plugin_folder), window.id, score_name=path.stem, command=list(command))
         if window.process:
-            binding.process_id, binding.process_name = window.process.id, window.process.name
+            binding.process_id, binding.program = window.process.id, window.process.program
         return binding
 
     @property
@@ -57,7 +57,7 @@ class Binding:
         from scorewright.editor.live.processes import Process
         from scorewright.editor.live.window import Window
 
-        process = Process(self.process_id, self.process_name) if self.process_id else None
+        process = Process(self.process_id, self.program) if self.process_id else None
         return Window(Path(self.plugin_folder), self.window_id, process)
 
     @property

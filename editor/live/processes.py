@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-_MUSESCORE = re.compile(r"(?i)m(use)?score")
+# An AppImage's own process only mounts the program.
+_MUSESCORE = re.compile(r"(?i)m(use)?score(?!.*\.appimage)")
 # With one of these, MuseScore has no window.
 _CONSOLE_OPTION = re.compile(r"-[ojv]$|--(export-to|job|version|score-(?!display)|register-)")
 _END_TIMEOUT_S = 5
@@ -18,20 +19,20 @@ _END_TIMEOUT_S = 5
 @dataclass(frozen=True)
 class Process:
     id: int
-    # The number alone is not enough: the system may have given it to another program since.
-    name: str
+    # Its executable's name, since the system may give the number to another. MuseScore 4 calls its process "main".
+    program: str
 
     @staticmethod
-    def numbered(process_id: int) -> "Process":
-        return Process(process_id, psutil.Process(process_id).name())
+    def numbered(process_id: int) -> "Process | None":
+        try:
+            process = psutil.Process(process_id)
+            return None if process.status() == psutil.STATUS_ZOMBIE else Process(process_id, Path(process.exe()).name)
+        except psutil.Error:
+            return None
 
     @property
     def is_running(self) -> bool:
-        try:
-            process = psutil.Process(self.id)
-            return bool(process.name() == self.name and process.status() != psutil.STATUS_ZOMBIE)
-        except psutil.Error:
-            return False
+        return Process.numbered(self.id) == self
 
     def descends_from(self, process_id: int) -> bool:
         with suppress(psutil.Error):
@@ -49,41 +50,38 @@ class Process:
 def process_at(port: int) -> Process | None:
     """The one that holds a connection from this port."""
     # Only root may list all connections on macOS, so each process is asked, the likely ones first.
-    for process in sorted(psutil.process_iter(["name"]), key=lambda found: not _is_musescore(found)):
+    for process in sorted(_all_processes(), key=lambda found: not _MUSESCORE.match(found.program)):
         with suppress(psutil.Error):
-            if any(held.laddr and held.laddr.port == port for held in process.net_connections("tcp4")):
-                return Process(process.pid, process.name())
+            if any(
+                held.laddr and held.laddr.port == port for held in psutil.Process(process.id).net_connections("tcp")
+            ):
+                return process
     return None
 
 
 def window_processes() -> set[Process]:
     """This user's MuseScores that have a window, whether or not they run our plugin."""
-    return {Process(process.pid, process.info["name"]) for process in _windows(psutil.Process())}
+    own = psutil.Process().pid
+    return {found for found in _all_processes() if _MUSESCORE.match(found.program) and _is_window_near(found, own)}
 
 
 def sibling_processes(editor: Process) -> set[Process]:
     """The other windows of the same MuseScore."""
-    siblings = set()
-    with suppress(psutil.Error):
-        own = psutil.Process(editor.id)
-        for process in _windows(own):
-            with suppress(psutil.Error):
-                if process != own and Path(process.exe()).name == Path(own.exe()).name:
-                    siblings.add(Process(process.pid, process.info["name"]))
-    return siblings
+    others = (found for found in _all_processes() if found.program == editor.program and found != editor)
+    return {found for found in others if _is_window_near(found, editor.id)}
 
 
-def _windows(like: psutil.Process) -> Iterator[psutil.Process]:
-    for process in filter(_is_musescore, psutil.process_iter(["name"])):
-        with suppress(psutil.Error):
-            is_near = process.username() == like.username() and _meeting_place(process) == _meeting_place(like)
-            words = process.cmdline()
-            if is_near and words and not any(map(_CONSOLE_OPTION.match, words)):
-                yield process
+def _all_processes() -> Iterator[Process]:
+    return filter(None, map(Process.numbered, psutil.pids()))
 
 
-def _is_musescore(process: psutil.Process) -> bool:
-    return bool(_MUSESCORE.match(process.info["name"] or ""))
+def _is_window_near(found: Process, other_id: int) -> bool:
+    try:
+        process, other = psutil.Process(found.id), psutil.Process(other_id)
+        is_near = process.username() == other.username() and _meeting_place(process) == _meeting_place(other)
+        return is_near and not any(map(_CONSOLE_OPTION.match, process.cmdline()))
+    except psutil.Error:
+        return False
 
 
 def _meeting_place(process: psutil.Process) -> Path | None:
