@@ -153,7 +153,7 @@ class _Counting:
 
     def _note(self, text: str, page: PiecePage) -> None:
         plain = text.replace("chosen with --pages", "chosen by number")
-        note = Finding(text, severity="note", kind="page", source="proofreader", plain=plain, page=page.id)
+        note = Finding(text, severity="note", kind="bars", source="proofreader", plain=plain, page=page.id)
         self.count.notes.append(note)
 
 

@@ -124,4 +124,4 @@ def _record_path(workdir: Path) -> Path:
 
 
 def _write(workdir: Path, builds: Builds) -> None:
-    write_atomically(_record_path(workdir), json.dumps(builds.model_dump()))
+    write_atomically(_record_path(workdir), json.dumps(builds.model_dump()), like=workdir / MANIFEST_NAME)

@@ -14,6 +14,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.store import locked
+from scorewright.ingest.manifest import MANIFEST_NAME
 
 FILE_NAME = "dismissed.json"
 FORMAT = "scorewright-dismissed"
@@ -56,7 +57,7 @@ def change_dismissals(
             "findings": {key: text for key, text in stored.findings.items() if key not in removed} | dict(added),
             "accepted": sorted(stored.accepted.difference(removed).union(accepted)),
         }
-        write_atomically(path, json.dumps(record, indent=1) + "\n")
+        write_atomically(path, json.dumps(record, indent=1) + "\n", like=path.with_name(MANIFEST_NAME))
 
 
 def accepted_warnings(plan_path: Path, compiled: Compiled) -> list[Finding]:

@@ -56,6 +56,7 @@ def said_of_pages(subject: Subject, comparison: Comparison) -> Iterator[Finding]
             yield Finding(text, severity="warning", kind="page", source="proofreader", page=page.id)
         elif why := evidence.unread.get(page.id):
             yield Finding(f"was not read: {why}", severity="note", kind="page", source="proofreader", page=page.id)
+    yield from comparison.proof.notes
     if draft:
         yield from _still_true(subject, draft)
 
