@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
+from scorewright.core.cautions import collecting_cautions
 from scorewright.core.documents import parse_document
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.problems import suggest
@@ -18,7 +19,7 @@ from scorewright.core.progress import raise_if_cancelled
 from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 from scorewright.pipeline.serving.passage_pages import read_passage_page
-from scorewright.pipeline.serving.replies import Reply, failure, reply_with
+from scorewright.pipeline.serving.replies import Reply, failure, reply_with, with_cautions
 
 # Results that are cut where the music allows. `Pager` cuts any other.
 _PAGED = {"read_passage": read_passage_page}
@@ -66,8 +67,8 @@ class Tool:
     def run(self, checked: dict[str, Any]) -> Reply:
         try:
             raise_if_cancelled()
-            with attaching_pictures():
-                return reply_with(self._function(**checked))
+            with attaching_pictures(), collecting_cautions() as cautions:
+                return with_cautions(reply_with(self._function(**checked)), cautions)
         except ScorewrightError as error:
             return failure(error)
         except OSError as error:

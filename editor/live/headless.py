@@ -1,6 +1,7 @@
 """A MuseScore with no window, and its own settings and plugin, which disturbs no one's editor."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -44,6 +45,7 @@ checkForUpdate=false
 [project]
 autoSaveEnabled=false
 """
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PLUGINS = "Plugins"
 _FOLDER_PREFIX = "scorewright-editor-"
 _END_TIMEOUT_S = 5
@@ -61,8 +63,10 @@ class Headless:
     def plugin_folder(self) -> Path:
         return self.folder / _PLUGINS / FOLDER_NAME
 
-    def log(self) -> list[str]:
-        return (self.folder / "log").read_text(errors="replace").splitlines()
+    def last_words(self) -> list[str]:
+        text = _COLOUR.sub("", (self.folder / "log").read_text(errors="replace"))
+        lines = [line for line in text.splitlines() if line.strip()]
+        return ([line for line in lines if "| ERROR |" in line] or lines)[-3:]
 
 
 def start_headless(command: Sequence[str], version: str, score: Path) -> Headless:

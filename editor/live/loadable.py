@@ -47,12 +47,14 @@ def loadable(path: Path, version: str, command: Sequence[str] = ()) -> Iterator[
         (converted,) = program.convert(path, scratch / path.name)
         if format_version(ScoreFile(converted).root) < 4:
             raise UsageError(f"{path}: has format 3; name the editor's MuseScore in SCOREWRIGHT_MUSESCORE")
-        write_atomically(path, converted.read_bytes())
+        write_atomically(path, content := converted.read_bytes())
     try:
         yield
     finally:
-        original.put_back()
-        kept.unlink()
+        # Otherwise a person's edit has been saved there meanwhile.
+        if path.read_bytes() == content:
+            original.put_back()
+            kept.unlink()
 
 
 def _numbers(version: str) -> tuple[int, int]:

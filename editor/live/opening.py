@@ -167,7 +167,9 @@ def _open_headless(path: Path, command: tuple[str, ...], version: str) -> Bindin
 
 def _loaded(editor: Headless, path: Path) -> Window | None:
     if editor.process.poll() is not None:
-        raise EditorError(f"{path}: MuseScore ended as it started; run `pipeline doctor`", "closed", editor.log()[-3:])
+        raise EditorError(
+            f"{path}: MuseScore ended as it started; run `pipeline doctor`", "closed", editor.last_words()
+        )
     window = _showing(path, roll_call(editor.plugin_folder))
     return replace(window, process=Process.numbered(editor.process.pid)) if window else None
 

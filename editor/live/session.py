@@ -1,6 +1,5 @@
 """A bound score and its editor, held for the length of one command."""
 
-import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from scorewright.core.cautions import caution
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.progress import cancelled_by
 from scorewright.editor.history.store import digest, locked_history
@@ -20,7 +20,6 @@ from scorewright.editor.live.snapshot import Snapshot, digest_of_score
 from scorewright.editor.live.window import Conversation, talking_to
 
 _held = threading.local()
-_log = logging.getLogger(__name__)
 
 
 class Session:
@@ -45,7 +44,7 @@ class Session:
             return
         aside = before.keep_aside() if changed_on_disk else None
         # Binding always rewrites the file, so then the copy is kept without a word.
-        level = logging.WARNING if self.binding.editor_digest else logging.INFO
+        was_bound = bool(self.binding.editor_digest)
         try:
             saved = self._save()
         except ScorewrightError:
@@ -58,10 +57,10 @@ class Session:
             before.put_back()
         if is_persons_save or edited:
             self._agree(saved)
-        if aside and edited and not is_persons_save:
-            _log.log(level, "%s: now holds what the editor shows; what was on disk is kept as %s", self.path, aside)
-        elif aside:
+        if aside and (is_persons_save or not edited):
             aside.unlink()
+        elif aside and was_bound:
+            caution(f"{self.path}: now holds what the editor shows; what was on disk is kept as {aside}")
 
     def save_native_edit(self) -> None:
         self._agree(self._save())
@@ -188,7 +187,7 @@ def reading(session: Session) -> Iterator[None]:
     except EditorError as error:
         if error.code != "typing":
             raise
-        _log.warning("%s: a text is being typed in MuseScore, so this is the score as last saved", session.path)
+        caution(f"{session.path}: a text is being typed in MuseScore, so this is the score as last saved")
     session.step = "reading"
     try:
         yield

@@ -43,6 +43,14 @@ def text_block(text: str) -> types.TextContent:
     return types.TextContent(type="text", text=text.encode(errors="backslashreplace").decode())
 
 
+def with_cautions(reply: Reply, cautions: list[str]) -> Reply:
+    if not cautions:
+        return reply
+    if reply.structured_content is None:
+        return Reply(content=[*reply.content, *map(text_block, cautions)], is_error=reply.is_error)
+    return json_reply(reply.structured_content | {"cautions": cautions}, is_error=reply.is_error)
+
+
 def marked_outdated(reply: Reply, warning: str) -> Reply:
     if reply.structured_content is None:
         return Reply(content=[*reply.content, text_block(warning)], is_error=reply.is_error)

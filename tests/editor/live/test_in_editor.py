@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import anyio
 import mcp
@@ -25,6 +26,8 @@ from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations import live
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 from scorewright.pipeline.operations.setup import mcp_config
+from scorewright.pipeline.registry import OPERATIONS
+from scorewright.pipeline.tools import Tool
 from scorewright.plugin.connection import read_connection
 
 
@@ -164,6 +167,16 @@ def test_when_file_and_editor_both_changed_neither_is_lost(score, pristine, tmp_
     (kept,) = (score.parent / ".scorewright").glob("*.mscz")
     assert (bars(score, 5)[:2], kept.read_bytes()) == ("G5", other.read_bytes())
     assert str(kept) in caplog.text
+
+
+def test_an_agent_is_told_where_the_other_version_is_kept(score, pristine, tmp_path):
+    (other := tmp_path / "other.mscz").write_bytes(pristine)
+    act(other, note(60, measure=3))
+    person_enters(score, 79, measure=5)
+    shutil.copy(other, score)
+    (tool,) = (Tool(operation) for operation in OPERATIONS if operation.tool == "read_passage")
+    (told,) = tool.run({"input_path": score, "bars": "1"}).structured_content["cautions"]
+    assert Path(told.partition("kept as ")[2]).read_bytes() == other.read_bytes()
 
 
 def test_a_save_over_our_change_is_reported(score, monkeypatch):

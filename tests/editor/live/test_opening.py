@@ -6,12 +6,13 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support.actions import act, note
+from support.actions import act, bars, note
 from support.editors import person_enters
 from support.programs import real_musescore
 
 from scorewright.core.errors import UsageError
 from scorewright.editor.actions.table import ACTIONS
+from scorewright.editor.editing import edit_score
 from scorewright.editor.live import headless
 from scorewright.editor.live.bindings import all_bindings, binding_of
 from scorewright.editor.live.commands import EDITOR_ACTIONS
@@ -97,7 +98,16 @@ def test_musescore_4_edits_a_file_of_format_3_with_no_dialog(score, version, tmp
     assert live.editor_command("undo").result["undone"] == "addStaffText"
     with session_for(score) as session:
         assert "dolce" not in zipfile.ZipFile(io.BytesIO(session.as_the_editor_saves_it())).read("duet.mscx").decode()
-    assert (live.close_score(score).saved, score.read_bytes()) == (True, old)
+    assert score.read_bytes() == old
+
+    def edit_while_the_person_does():
+        with edit_score(score, "rename") as root:
+            root.find("Score/metaTag").text = "ours"
+            person_enters(score, 79, measure=5)
+
+    with pytest.raises(EditorError, match="edited meanwhile"):
+        edit_while_the_person_does()
+    assert (live.close_score(score).saved, bars(score, 5)[:2]) == (True, "G5")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,26 @@
+"""What a caller must know of a result, from code too deep to put it there. An agent never sees stderr."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_collected: ContextVar[list[str] | None] = ContextVar("cautions", default=None)
+
+
+def caution(text: str) -> None:
+    if (collected := _collected.get()) is not None:
+        if text in collected:
+            return
+        collected.append(text)
+    logging.getLogger(__name__).warning("%s", text)
+
+
+@contextmanager
+def collecting_cautions() -> Iterator[list[str]]:
+    collected: list[str] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
