@@ -43,6 +43,11 @@ class Made:
         return replace(summary, status="needs_review") if summary.status == "awaiting_agent" else summary
 
 
+def describe_size(bars: int, staves: int, notes: int) -> str:
+    counts = ((bars, "bar", "bars"), (staves, "staff", "staves"), (notes, "note", "notes"))
+    return ", ".join(f"{count} {one if count == 1 else several}" for count, one, several in counts)
+
+
 def claim_score(target: Path, *, force: bool, inputs: Iterable[Path], vouch: Vouch | None = None) -> Output:
     if target.suffix.lower() not in SUFFIXES or target.is_dir():
         raise UsageError(f"{target}: cannot be built; name a file that ends in .mscz, .musicxml or .mxl")

@@ -47,6 +47,7 @@ def why_unchecked(subject: Subject, comparison: Comparison) -> dict[Place, Findi
 def said_of_pages(subject: Subject, comparison: Comparison) -> Iterator[Finding]:
     evidence, draft = comparison.evidence, read_draft(comparison.workdir.path)
     unread = (draft.unread if draft else {}) | evidence.unread
+    unwritten = set(subject.compiled.unwritten)
     for page in evidence.piece.pages:
         if page.kind in ("pending", "skip"):
             continue
@@ -54,8 +55,10 @@ def said_of_pages(subject: Subject, comparison: Comparison) -> Iterator[Finding]
         if page.lacks_bars or (page.id in unread and not page.bar_count):
             text = f"was not read, so the score may lack its music: {unread.get(page.id, 'no bars were found on it')}"
             yield Finding(text, severity="warning", kind="page", source="proofreader", page=page.id)
-        elif why := evidence.unread.get(page.id):
-            yield Finding(f"was not read: {why}", severity="note", kind="page", source="proofreader", page=page.id)
+        elif page.id in evidence.unread or (page.id in unread and not unwritten.isdisjoint(page.bar_numbers)):
+            yield Finding(
+                f"was not read: {unread[page.id]}", severity="note", kind="page", source="proofreader", page=page.id
+            )
     yield from comparison.proof.notes
     if draft:
         yield from _still_true(subject, draft)

@@ -7,7 +7,7 @@ from pathlib import Path
 from scorewright.core.memory import without_collection
 from scorewright.core.plan.store import plan_file
 from scorewright.pipeline.account.subject import Subject, open_plan_subject
-from scorewright.pipeline.building import build_score, claim_score
+from scorewright.pipeline.building import build_score, claim_score, describe_size
 from scorewright.pipeline.operations.results import Accounted
 
 
@@ -26,7 +26,7 @@ class Built(Accounted):
     replaced: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        summary = f"{self.output_path}: {self.bars} bars, {self.staves} staves, {self.notes} notes"
+        summary = f"{self.output_path}: {describe_size(self.bars, self.staves, self.notes)}"
         left_open = f"open at the end: {'; '.join(self.open_ends)}" if self.open_ends else ""
         return "\n".join(filter(None, [summary, *self.replaced, *self.lines(), left_open, self.layout, self.counts]))
 

@@ -62,9 +62,7 @@ class Drafted(Accounted):
         return [*hint, *self.notes, self.counts]
 
     def page_lines(self) -> list[str]:
-        lines = [f"NOT READ, page {pages}: {reason}" for pages, reason in self.unread.items()]
-        lines += [f"Skipped page {pages}: {reason}" for pages, reason in self.skipped.items()]
-        return lines
+        return [f"Skipped page {pages}: {reason}" for pages, reason in self.skipped.items()]
 
 
 @dataclass

@@ -14,7 +14,7 @@ from scorewright.ingest.manifest import read_manifest
 from scorewright.ingest.prepare import OccupiedError, is_workdir
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
-from scorewright.pipeline.building import build_score, claim_score
+from scorewright.pipeline.building import build_score, claim_score, describe_size
 from scorewright.pipeline.operations.draft import (
     PAGE_TIMEOUT_S,
     Drafted,
@@ -36,7 +36,7 @@ class Transcribed(Drafted):
 
     def text(self) -> str:
         """For a musician, who goes on in MuseScore."""
-        head = f"{self.output_path}: {self.bars} bars, {len(self.staves)} staves, {self.note_count} notes"
+        head = f"{self.output_path}: {describe_size(self.bars, len(self.staves), self.note_count)}"
         lines = [head, f"Pages and plan: {self.workdir}", self.layout, *self.page_lines(), *self.musicians_lines()]
         return "\n".join(
             filter(None, [*lines, self.numbering_hint, *self.last_lines(), self.next and f"Next: {self.next}"])

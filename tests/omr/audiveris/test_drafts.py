@@ -73,7 +73,7 @@ def test_a_failed_page_keeps_its_bars_and_the_score_is_still_built(tmp_path):
     done = api.transcribe([job.source], output_path=score, workdir=job.work, engine="audiveris", audiveris=job.command)
     assert job.runs == [[1, 2, 3, 4], [1], [2], [3, 4]]
     assert (done.status, done.bars, done.remaining, done.note_count) == ("needs_review", 24, "7-12", 36)
-    assert "NOT READ, page 2: Audiveris exited with code 1" in done.text()
+    assert "Page 2: was not read: Audiveris exited with code 1" in done.text()
     assert job.plan["bars"][6] == {"bar": 13, "key": 0, "violin": "F5/2.", "cello": "C3/2."}
     assert corruption(score) is None
 

@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 from support.audiveris import numbered_pages, stand_in_for
 from support.mcp_client import converse
-from support.page_files import book, first_system, save, scan_pdf
+from support.page_files import book, first_system, save, scan_pdf, waltz
 from support.pdf_variants import turned_and_cropped, with_outlines
 from support.plans import musicxml, notes
 from support.programs import real_musescore
@@ -70,8 +70,9 @@ def test_a_picture_gives_its_notes_and_words_and_asks_to_be_proofread(tmp_path):
 
 
 def test_each_page_of_a_mixed_pdf_is_read_in_its_own_way(tmp_path):
+    second_system = waltz()[round(0.28 * len(waltz())) : round(0.44 * len(waltz()))]
     mixed = pymupdf.open(book(tmp_path / "drawn.pdf", "tm"))
-    mixed.insert_pdf(pymupdf.open(scan_pdf(tmp_path / "scan.pdf", [first_system()])))
+    mixed.insert_pdf(pymupdf.open(scan_pdf(tmp_path / "scan.pdf", [second_system])))
     mixed.save(tmp_path / "mixed.pdf")
 
     prepared = api.prepare([tmp_path / "mixed.pdf"], output_dir=tmp_path / "work")
