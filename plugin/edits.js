@@ -177,6 +177,8 @@ function commands(host, positions) {
                 var follows = i > 0 && /-$/.test(syllables[i - 1]);
                 var text = escaped(syllables[i].replace(/-$/, ""));
                 var lyric = host.newElement(host.types.LYRICS);
+                // Without its track it would be missing from the parts.
+                lyric.track = chord.track;
                 lyric.text = text;
                 lyric.verse = params.verse;
                 lyric.syllabic = follows ? (goesOn ? SYLLABIC.middle : SYLLABIC.end) : (goesOn ? SYLLABIC.begin : SYLLABIC.single);

@@ -6,10 +6,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support.actions import act, bars, note
+from support.actions import act, bars, note, step
 from support.editors import person_enters
 from support.programs import real_musescore
+from support.saved_scores import shipped_with_musescore
 
+from scorewright.core.archive import read_archive
 from scorewright.core.errors import UsageError
 from scorewright.editor.actions.table import ACTIONS
 from scorewright.editor.editing import edit_score
@@ -20,6 +22,7 @@ from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.live.loadable import check_opens
 from scorewright.editor.live.session import session_for
 from scorewright.editor.mscore import MuseScore
+from scorewright.editor.mscx.document import read_mscz
 from scorewright.pipeline.operations import live
 from scorewright.pipeline.operations.doctor import doctor
 from scorewright.pipeline.operations.passages import write_passage
@@ -76,6 +79,18 @@ def test_closing_says_that_another_programs_change_was_not_saved_over(score, tmp
     shutil.copy(other, score)
     closed = live.close_score(score)
     assert (closed.saved, "without saving" in closed.text(), score.read_bytes()) == (False, True, other.read_bytes())
+
+
+def test_native_edits_reach_a_linked_part(score, tmp_path):
+    real_musescore().convert(shipped_with_musescore("Fugue_1.mscx", tmp_path), score)
+    act(score, step("appendMeasure", count=1))
+    live.open_score(score, headless=True)
+    place = {"staff": 1, "measure": len(read_mscz(score).bars)}
+    edits = note(107, **place), step("addStaffText", text="Fin!", **place), step("addLyrics", lyrics=["Amen"], **place)
+    routes = [live.editor_command(edit["action"], edit["params"]).route for edit in edits]
+    whole = b"".join(read_archive(score).values())
+    assert routes[:2] == ["native", "native"]
+    assert [whole.count(text) for text in (b"<pitch>107<", b">Fin!<", b">Amen<")] == [2, 2, 2]
 
 
 def test_an_editor_that_has_died_ends_the_binding(score):
