@@ -52,7 +52,7 @@ def built(request, tmp_path_factory):
     instruments, plan = SCORES[request.param], tmp_path_factory.mktemp(request.param) / "plan.json"
     plan.write_text(json.dumps(plan_for(instruments)))
     result = build(plan, output_path=plan.with_name("score.mscz"))
-    assert (result.problems, result.dropped) == ([], [])
+    assert (result.findings, result.dropped) == ([], [])
     return instruments, result.output_path
 
 

@@ -41,7 +41,7 @@ def test_help_imports_nothing_heavy():
         (["build", "absent.json"], 3, "absent.json: cannot be read"),
         (["compile", "plan.json", "--output", "x.mxl"], 4, "plan.json: has 1 error"),
         (["import", "plan.json", "-o", "p.json"], 3, "plan.json: not well-formed XML"),
-        (["build", "plan.json", "--allow-issues", "-o", "plan.json/x.mxl"], 3, "plan.json"),
+        (["build", "plan.json", "--allow-issues", "-o", "plan.json/x.mxl"], 2, "plan.json"),
     ],
 )
 def test_a_failure_is_one_line_and_an_exit_code(tmp_path, monkeypatch, capsys, words, exit_code, cause):

@@ -58,7 +58,9 @@ def test_every_format_is_opened_and_described(original, duet, tmp_path):
 
 
 def only_lost_the_flute(score, part):
-    return [(found.what, found.change) for found in diff(score, part).differences] == [("part", "removed")]
+    """A part also gains its name, in the title's frame."""
+    differences = [found for found in diff(score, part).differences if "the page text 'Clarinet" not in str(found)]
+    return [(found.what, found.change) for found in differences] == [("part", "removed")]
 
 
 def test_a_part_keeps_what_stood_above_the_top_staff(original, duet, tmp_path):
