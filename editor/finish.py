@@ -1,4 +1,4 @@
-"""What MuseScore's command line leaves out of an imported score. Each function edits the root from `editing_mscz`."""
+"""Setting the instruments, the sounds and the properties of an MSCX, which MuseScore's import leaves out."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,12 @@ from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.mscz import format_version, parts_with_staves
-from scorewright.editor.techniques import TEXT_TAGS, channel_for, channels_of, plain_text
+from scorewright.editor.techniques import TEXT_TAGS, channel_for, channels_of, plain_text, play_by_technique
 
 _VOICES = 4
 _FRETS = 24
 _DRUM_CHANNEL = 9
 _PITCHED_CHANNELS = [number for number in range(16) if number != _DRUM_CHANNEL]
-# MuseScore 4 plays by technique, and calls two of the channels otherwise.
-_PLAYING_TECHNIQUES = {"arco": "natural", "normal": "natural"}
 
 
 def set_instruments(root: etree._Element, instruments: Sequence[Instrument | None]) -> None:
@@ -127,8 +125,7 @@ def _switch(text: etree._Element, channel: str, version: int) -> None:
     for voice in range(_VOICES):
         text.insert(voice, etree.Element("channelSwitch", voice=str(voice), name=channel))
     if version >= 4:
-        text.tag = "PlayTechAnnotation"
-        _child(text, "playTechType").text = _PLAYING_TECHNIQUES.get(channel, channel)
+        play_by_technique(text, channel)
 
 
 def _child(parent: etree._Element, tag: str) -> etree._Element:

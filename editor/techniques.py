@@ -43,6 +43,13 @@ def channel_for(text: str, instrument: Instrument) -> str | None:
     return next((name for name in asked if name in channels), None)
 
 
+def play_by_technique(text: etree._Element, channel: str) -> None:
+    """MuseScore 4 follows a switch of channel only in a file of format 3."""
+    text.tag = "PlayTechAnnotation"
+    etree.strip_elements(text, "playTechType")
+    etree.SubElement(text, "playTechType").text = "natural" if channel in ("arco", "normal") else channel
+
+
 def names_a_technique(text: str) -> bool:
     """Whether these words could change the sound of any instrument."""
     return _WORDS.search(" ".join(words_of(text))) is not None

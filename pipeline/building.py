@@ -1,21 +1,22 @@
 """Writing a plan as a score file, and remembering where its pages are."""
 
+import os
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
 from scorewright.core.findings import describe
 from scorewright.core.musicxml.write import compress_musicxml, write_musicxml
-from scorewright.core.plan.compile import compile_plan
 from scorewright.core.progress import cancelled_by
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Direction, Score
+from scorewright.core.score.snapshot import snapshot
 from scorewright.editor.building.build import BuiltScore, build_mscz
-from scorewright.editor.gate import ForeignFileError, Output, Vouch, claim, write_output
-from scorewright.editor.locate import find_musescore
+from scorewright.editor.gate import Output, Vouch, claim
+from scorewright.editor.locate import ENVIRONMENT_VARIABLE, find_musescore
+from scorewright.editor.mscore import MuseScore
 from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import PAGES_TAG, forget_build, key_of, record_build
@@ -24,8 +25,6 @@ from scorewright.pipeline.account.from_writer import red_text, texts_in
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import Subject, open_score
 from scorewright.pipeline.operations.results import Accounted
-from scorewright.pipeline.plans import source_of
-from scorewright.pipeline.verovio_preview import preview_html
 
 SUFFIXES = (".mscz", ".musicxml", ".mxl", ".xml")
 
@@ -62,7 +61,7 @@ def build_score(
     workdir, score = subject.workdir, subject.compiled.score
     if mark_doubts or allow_issues or output.path.suffix.lower() == ".mscz":
         # These change the score, and the account is of the plan as it is.
-        score = compile_plan(subject.plan, source_of(subject.path)).score
+        score = snapshot(score)[0]
     echoes = _mark_findings(score, account_of(subject)) if mark_doubts else []
     _mark_unwritten(score)
     output.like = workdir / MANIFEST_NAME if workdir else subject.path
@@ -129,27 +128,15 @@ def _write(score: Score, output: Output, musescore: str | None, tags: dict[str, 
     if suffix != ".mscz":
         xml = write_musicxml(score)
         output.write(compress_musicxml(xml) if suffix == ".mxl" else xml)
-        return BuiltScore(output.path)
+        return BuiltScore()
+    return build_mscz(score, output, musescore_if_any(musescore), tags)
+
+
+def musescore_if_any(command: str | None) -> MuseScore | None:
+    """One that the user names must be there."""
     try:
-        program = find_musescore(musescore)
-    except MissingProgramError as error:
-        raise _written_without_musescore(score, output.path, error) from None
-    return build_mscz(score, output, program, tags)
-
-
-def _written_without_musescore(score: Score, target: Path, error: MissingProgramError) -> MissingProgramError:
-    xml = write_musicxml(score)
-    contents = {".musicxml": xml, ".preview.html": preview_html(xml, score.credits.get("title", target.stem))}
-    written = [str(path) for suffix, content in contents.items() if (path := _write_beside(target, suffix, content))]
-    instead = f"so {' and '.join(written)} {'were' if len(written) > 1 else 'was'} written instead"
-    return MissingProgramError(
-        f"{target}: an MSCZ needs MuseScore, {instead if written else 'which is missing'}. {error}"
-    )
-
-
-def _write_beside(target: Path, suffix: str, content: str) -> Path | None:
-    """A file of the plain name that is not ours is likely the one that the plan was imported from."""
-    for path in (target.with_suffix(suffix), target.with_suffix(f".built{suffix}")):
-        with suppress(ForeignFileError):
-            return write_output(path, content).path
-    return None
+        return find_musescore(command)
+    except MissingProgramError:
+        if command or os.environ.get(ENVIRONMENT_VARIABLE):
+            raise
+        return None

@@ -9,7 +9,7 @@ from scorewright.core.musicxml.read_notes import read_dynamics
 from scorewright.core.musicxml.write_directions import usual_side
 from scorewright.core.score.harmony import FIGURE_SIGNS, KINDS, NO_CHORD, parse_chord, parse_figures
 from scorewright.core.score.jumps import SIGNS, find_jump
-from scorewright.core.score.marks import MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.score.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Part
 from scorewright.core.score.tempo import parse_tempo
 
@@ -101,6 +101,8 @@ def _marks(element: Element, lose: Lose) -> Iterator[Mark]:
         return
     elif tag == "wedge" and kind in _WEDGES:
         yield Mark(_WEDGES[kind])
+    elif tag == "pedal" and (kind, element.get("line"), element.get("sign")) == ("stop", "no", "no"):
+        yield Mark("ped-end", LONE_PEDAL)
     elif tag == "pedal" and kind in _PEDALS:
         yield from map(Mark, _PEDALS[kind])
     elif tag in ("dashes", "bracket"):
@@ -154,9 +156,12 @@ def read_figures(element: Element, lose: Lose) -> Mark | None:
         for figure in element.iterfind("figure")
     ]
     text = " ".join(filter(None, figures))
+    if text and element.get("parentheses") == "yes":
+        text = f"({text[:-1]})_" if text.endswith("_") else f"({text})"
     try:
         parse_figures(text)
     except ValueError:
         lose(f"the figures {text!r}")
         return None
-    return Mark("figures", text) if text else None
+    is_above = element.get("placement") == "above" or element.get("default-y", "-")[:1] not in ("-", "0", "")
+    return Mark("figures", text, "above" if is_above else "") if text else None

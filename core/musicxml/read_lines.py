@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from scorewright.core.musicxml.losses import Losses
-from scorewright.core.score.marks import LINE_ENDS, Mark
+from scorewright.core.score.marks import LINE_ENDS, LONE_PEDAL, Mark
 from scorewright.core.score.model import Bar, Direction, Part
 from scorewright.core.score.time import Ticks
 
@@ -94,6 +94,9 @@ def _paired(ends: list[LineEnd], losses: Losses) -> list[_Line]:
             line = opened.pop((end.kind, end.number), None)
             if line and (end.mark.name not in LINE_ENDS or end.kind == "ped-end"):
                 line.end = end.moment
+                if end.mark.name == "ped-end" and end.mark.value == LONE_PEDAL:
+                    # Its release is not printed.
+                    line.start.mark = line.start.mark._replace(value=LONE_PEDAL)
             if end.mark.name in LINE_ENDS:
                 lines.append(opened.setdefault((end.kind, end.number), _Line(end)))
             elif line is None:

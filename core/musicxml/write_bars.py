@@ -9,6 +9,7 @@ from scorewright.core.musicxml.markup import element, optional, text, yes
 from scorewright.core.musicxml.write_directions import DirectionWriter, figures_xml
 from scorewright.core.musicxml.write_notes import NoteWriter
 from scorewright.core.score.beams import default_beams
+from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Part, Score
 from scorewright.core.score.players import instrument_changes
 from scorewright.core.score.signs import parse_clef, parse_key
@@ -142,12 +143,12 @@ class PartWriter:
 
     def _write_figures(self, event: Event, figures: list[Direction], end: Ticks) -> None:
         """MusicXML puts all of a note's figures before it, each with its length."""
-        under = [(max(onset, event.onset), mark.value) for onset, mark in figures if onset < end]
+        under = [(max(onset, event.onset), mark) for onset, mark in figures if onset < end]
         del figures[: len(under)]
         if under and under[0][0] > event.onset:
-            under.insert(0, (event.onset, ""))
-        for (onset, value), (following, _) in zip(under, [*under[1:], (end, "")], strict=False):
-            self.pieces.append(figures_xml(value, (following - onset) // self.unit if len(under) > 1 else None))
+            under.insert(0, (event.onset, Mark("figures")))
+        for (onset, mark), following in zip(under, [*(onset for onset, _ in under[1:]), end], strict=False):
+            self.pieces.append(figures_xml(mark, (following - onset) // self.unit if len(under) > 1 else None))
 
     def _move_to(self, onset: Ticks) -> None:
         if onset != self.now:

@@ -1,14 +1,17 @@
 """Marks that belong to a moment, as MusicXML."""
 
+import re
+
 from scorewright.core.musicxml.markup import DOUBT_LABELS, NOTE_TYPES, doubt_text, element, number, optional, text, yes
 from scorewright.core.musicxml.write_signs import clef_xml, key_xml
-from scorewright.core.score.harmony import FIGURE_SIGNS, parse_chord, parse_figures
-from scorewright.core.score.marks import MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.score.harmony import FIGURE_SIGNS, Figure, parse_chord, parse_figures
+from scorewright.core.score.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Part
 from scorewright.core.score.signs import parse_clef, parse_key
 from scorewright.core.score.tempo import parse_tempo
 
 DOUBT_COLOUR = "#C0392B"
+_FIGURES_ABOVE_TENTHS = 40
 _JUMP_SOUNDS = {
     "D.C.": {"dacapo": "yes"},
     "D.S.": {"dalsegno": "segno"},
@@ -34,11 +37,12 @@ class DirectionWriter:
         self.number = index + 1
         self.staff = self.number if len(part.clefs) > 1 else None
         self.octave_size = 8
+        self.is_pedal_alone = False
         self.written: dict[Mark, str] = {}
 
     def write(self, mark: Mark) -> str:
-        # The end of an 8va line depends on its start.
-        if mark not in self.written or mark.name in OCTAVE_SHIFTS or mark.name == "8-end":
+        # The end of an 8va line or a pedal depends on its start.
+        if mark not in self.written or mark.name in OCTAVE_SHIFTS or mark.name in ("8-end", "ped", "ped-end"):
             self.written[mark] = self._write(mark)
         return self.written[mark]
 
@@ -73,8 +77,12 @@ class DirectionWriter:
         if name in OCTAVE_SHIFTS:
             self.octave_size = 7 * abs(OCTAVE_SHIFTS[name]) + 1
             return [self._line("octave-shift", "down" if OCTAVE_SHIFTS[name] > 0 else "up", size=self.octave_size)]
-        if name in ("ped", "ped-end"):
-            return [self._line("pedal", "start" if name == "ped" else "stop", line="yes", sign="yes")]
+        if name == "ped":
+            self.is_pedal_alone = mark.value == LONE_PEDAL
+            return [self._line("pedal", "start", line="no" if self.is_pedal_alone else "yes", sign="yes")]
+        if name == "ped-end":
+            shown = "no" if self.is_pedal_alone else "yes"
+            return [self._line("pedal", "stop", line=shown, sign=shown)]
         if name in ("<", ">", "end"):
             return [self._line("wedge", {"<": "crescendo", ">": "diminuendo", "end": "stop"}[name])]
         if name == "8-end":
@@ -124,15 +132,19 @@ class DirectionWriter:
         )
 
 
-def figures_xml(value: str, duration: int | None) -> str:
-    figures = "".join(
-        element(
-            "figure",
-            optional("prefix", FIGURE_SIGNS.get(before))
-            + optional("figure-number", figure)
-            + optional("suffix", FIGURE_SIGNS.get(after))
-            + (element("extend", type="start") if extends else ""),
-        )
-        for before, figure, after, extends in parse_figures(value)
-    )
-    return element("figured-bass", figures + optional("duration", duration))
+def figures_xml(mark: Mark, duration: int | None) -> str:
+    """MusicXML has only round brackets round all the figures. Others are written as part of the number."""
+    is_enclosed = re.fullmatch(r"\([^()\[\]]*\)_?", mark.value.strip()) is not None
+    figures = "".join(_figure(figure, is_enclosed) for figure in parse_figures(mark.value))
+    content = figures + optional("duration", duration)
+    # By height, since MuseScore 3 finds a placement here invalid.
+    height = _FIGURES_ABOVE_TENTHS if mark.side == "above" else None
+    return element("figured-bass", content, default_y=height, parentheses=yes(is_enclosed))
+
+
+def _figure(figure: Figure, is_enclosed: bool) -> str:
+    extend = element("extend", type="start") if figure.extends else ""
+    if any(figure.brackets) and not is_enclosed:
+        return element("figure", text("figure-number", figure._replace(extends=False)) + extend)
+    signs = optional("prefix", FIGURE_SIGNS.get(figure.before)), optional("suffix", FIGURE_SIGNS.get(figure.after))
+    return element("figure", optional("figure-number", figure.number).join(signs) + extend)

@@ -31,7 +31,8 @@ def _loose(mark: Mark) -> str:
     if tag == "fermata":
         return text(tag, mark.value, type="inverted" if mark.side == "below" else "upright")
     if tag == "arpeggiate":
-        return element(tag, direction=mark.value)
+        # Signs that share a number are one.
+        return element(tag, number=1) if mark.value == "across" else element(tag, direction=mark.value)
     if mark.name == "lv":
         return element("tied", type="let-ring")
     return element(tag, type="start", number=1, line_type="wavy" if tag == "glissando" else "solid")

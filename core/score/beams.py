@@ -31,6 +31,19 @@ def default_beams(events: list[Event], given: list[Beam], bar: Bar, manual: bool
     return beams
 
 
+def beam_groups(events: list[Event], bar: Bar, manual: bool) -> list[list[Event]]:
+    """A voice's events but its grace notes: those under one beam together, and each of the others alone."""
+    groups: list[list[Event]] = []
+    for event, beam in zip(events, default_beams(events, [e.beam for e in events], bar, manual), strict=True):
+        if event.grace:
+            continue
+        if beam in ("continue", "end") and groups:
+            groups[-1].append(event)
+        else:
+            groups.append([event])
+    return groups
+
+
 def _grace_runs(events: list[Event], graces: list[int]) -> list[list[int]]:
     beamable = enumerate(n for n in graces if beam_count(events[n].value))
     runs = groupby(beamable, lambda pair: (pair[1] - pair[0], events[pair[1]].grace == "after"))

@@ -50,10 +50,13 @@ def lost_in(copy: Score, original: Score, bars: Container[int] | None = None) ->
     for index, (part, copied_part) in enumerate(zip(original.parts, copy.parts, strict=True)):
         wanted, got = _part_facts(original, part, bars, copy), _part_facts(copy, copied_part, bars, copy)
         for number, (ours_, theirs_) in enumerate(zip(wanted, got, strict=True), 1):
-            for what, _ in ours_ - theirs_:
-                found[what, index].add(number)
-            if any(what == "notes" for what, _ in theirs_ - ours_):
-                found["notes", index].add(number)
+            if ours_ == theirs_:
+                continue
+            surplus = Counter(ours_)
+            surplus.subtract(Counter(theirs_))
+            for (what, _), count in surplus.items():
+                if count > 0 or (count and what == "notes"):
+                    found[what, index].add(number)
     losses = [Loss(what, None if n is None else original.parts[n], bars) for (what, n), bars in found.items()]
     return sorted(losses, key=lambda loss: loss.what != "notes")
 
@@ -69,38 +72,40 @@ def _frame_facts(bar: Bar) -> Counter[_Fact]:
     return Counter([*facts, *((word, "") for word in (*bar.signs, *bar.jumps))])
 
 
-def _part_facts(score: Score, part: Part, numbers: Container[int], saved: Score) -> list[Counter[_Fact]]:
-    bars: list[Counter[_Fact]] = []
+def _part_facts(score: Score, part: Part, numbers: Container[int], saved: Score) -> list[list[_Fact]]:
+    bars: list[list[_Fact]] = []
     signs = {(staff, "clef"): str(clef) for staff, clef in zip(part.staves, part.clefs, strict=True)}
     for bar in score.bars:
-        facts: Counter[_Fact] = Counter()
+        facts: list[_Fact] = []
         if bar.number not in numbers and not any(bar.staves[staff].directions for staff in part.staves):
             bars.append(facts)
             continue
-        repeats = [staff_bar.repeats_bar for staff_bar in saved.bars[bar.number - 1].staves]
         for staff in part.staves:
+            is_repeat = saved.bars[bar.number - 1].staves[staff].repeats_bar
             # A bar repeat plays the bar before, which is compared in its own place.
-            for events in bar.staves[staff].voices if bar.number in numbers and not repeats[staff] else ():
+            for events in bar.staves[staff].voices if bar.number in numbers and not is_repeat else ():
                 for event in events:
-                    facts.update(_event_facts(event, part))
+                    facts.extend(_event_facts(event, part))
                 if part.clefs[staff - part.first_staff].sign != "TAB":
-                    facts.update(_beam_facts(events, bar, part))
+                    facts.extend(_beam_facts(events, bar, part))
             for onset, mark in bar.staves[staff].directions:
                 if mark.name not in ("clef", "key"):
-                    facts.update(_mark_facts(mark))
+                    facts.extend(_mark_facts(mark))
                 elif onset < bar.length:
                     signs[staff, mark.name] = mark.value
             # Clefs and keys count by what is in force, since a change may be put on either side of a barline.
             clef, key = signs[staff, "clef"], parse_key(signs.get((staff, "key"), "0"))
             if not clef.startswith(("unstated", "percussion", "tab")):
-                facts.update([("the clef", (staff - part.first_staff, clef))])
-                facts.update([("the key", (staff - part.first_staff, key.fifths, key.custom))])
+                facts.extend([("the clef", (staff - part.first_staff, clef))])
+                facts.extend([("the key", (staff - part.first_staff, key.fifths, key.custom))])
             signs |= {(staff, m.name): m.value for _, m in bar.staves[staff].directions if m.name in ("clef", "key")}
-        bars.append(facts if bar.number in numbers else Counter())
+        bars.append(facts if bar.number in numbers else [])
     return bars
 
 
 def _beam_facts(events: list[Event], bar: Bar, part: Part) -> list[_Fact]:
+    if not any(beam_count(event.value) for event in events):
+        return []
     beams = default_beams(events, [event.beam for event in events], bar, part.manual_beams)
     beamable = (
         (e, beam) for e, beam in zip(events, beams, strict=True) if e.notes and beam_count(e.value) and not e.grace
@@ -109,6 +114,8 @@ def _beam_facts(events: list[Event], bar: Bar, part: Part) -> list[_Fact]:
 
 
 def _event_facts(event: Event, part: Part) -> list[_Fact]:
+    if not (event.notes or event.marks or event.tuplets):
+        return []
     facts: list[_Fact] = [
         ("lyrics", "".join(filter(str.isalnum, "".join(lyric.syllables)))) for lyric in event.lyrics if event.notes
     ]
@@ -128,6 +135,11 @@ def _event_facts(event: Event, part: Part) -> list[_Fact]:
         ]
         facts += [("printed accidentals", note.name)] * (note.accidental in ("#", "b", "n", "##", "bb"))
         marks.update(note.marks)
+    if len(event.notes) == 1 and not (marks or event.tuplets):
+        return facts
+    if {"stacc", "tenuto"} <= {mark.name for mark in marks}:
+        # MuseScore 4 holds a portato as these two.
+        marks = {mark for mark in marks if mark.name not in ("stacc", "tenuto")} | {Mark("portato")}
     if Mark("trill-line") in marks:
         marks = {mark for mark in marks if mark.name != "trill"}
     facts += [("a chord's division between two staves", "")] * (len({note.staff for note in event.notes}) > 1)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from scorewright.core.score.marks import LINE_ENDS, MARKS, Mark
 from scorewright.core.score.model import Direction, Part, Placed, Score
+from scorewright.core.score.signs import Clef, parse_clef
+from scorewright.core.score.time import Ticks
 
 # A bar's number, and a staff from 0.
 StaffBarPlace = tuple[int, int]
@@ -23,6 +25,16 @@ def opening_sign(score: Score, staff: int, name: str, number: int) -> str:
     """The "clef" or "key" in which the bar begins."""
     changes = [m.value for onset, m in score.bars[number - 1].staves[staff].directions if not onset and m.name == name]
     return changes[-1] if changes else sign_in_force(score, staff, name, number)
+
+
+def clefs_by_bar(score: Score, part: Part, staff: int) -> list[list[tuple[Ticks, Clef]]]:
+    """For each bar, the clef that it inherits and then its own, each with the time from which it holds."""
+    clef, bars = part.clefs[staff - part.first_staff], []
+    for bar in score.bars:
+        changes = ((onset, mark) for onset, mark in bar.staves[staff].directions if mark.name == "clef")
+        bars.append([(0, clef), *((onset, parse_clef(mark.value)) for onset, mark in changes)])
+        clef = bars[-1][-1][1]
+    return bars
 
 
 class SlurEnd(NamedTuple):

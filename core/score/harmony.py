@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scorewright.core.score.pitch import ACCIDENTAL_SYNONYMS
 
@@ -88,12 +89,27 @@ def _quality(text: str) -> tuple[str, tuple[tuple[int, int, str], ...]]:
 
 FIGURE_SIGNS = {"#": "sharp", "b": "flat", "n": "natural", "##": "double-sharp", "bb": "flat-flat"}
 FIGURE_SIGNS |= {"+": "cross", "/": "slash", "\\": "backslash"}
-_FIGURE = re.compile(r"(##?|bb?|n|\+|)(\d{0,2})(##?|bb?|n|[+/\\]|)(_?)")
+_FIGURE = re.compile(r"([(\[]?)(##?|bb?|n|\+|)([()\[\]]?)(\d{0,2})([()\[\]]?)(##?|bb?|n|[+/\\]|)([)\]]?)(_?)")
 
 
-def parse_figures(text: str) -> list[tuple[str, ...]]:
-    """Top to bottom: the sign before, the number, the sign after, and "_" for a continuation line."""
+class Figure(NamedTuple):
+    before: str
+    number: str
+    after: str
+    # A continuation line follows.
+    extends: bool
+    # What stands before, between and after its three parts: a round or square bracket, or "".
+    brackets: tuple[str, ...] = ("", "", "", "")
+
+    def __str__(self) -> str:
+        parts = (self.before, self.number, self.after, "_" if self.extends else "")
+        return "".join(bracket + part for bracket, part in zip(self.brackets, parts, strict=True))
+
+
+def parse_figures(text: str) -> list[Figure]:
+    """From the top. A bracket may close on a later figure, as in "(6 4)"."""
     found = [_FIGURE.fullmatch(word) for word in re.split(r"[\s,]+", text.strip().translate(ACCIDENTAL_SYNONYMS))]
-    if not all(found):
-        raise ValueError(f"{text!r} is no figured bass; write the figures from the top, as in '6 #4 2'")
-    return [figure.groups() for figure in found if figure]
+    brackets = "".join(re.findall(r"[()\[\]]", text))
+    if not all(found) or not re.fullmatch(r"(\(\)|\[\])*", brackets):
+        raise ValueError(f"{text!r} is no figured bass; write the figures from the top, as in '6 #4 2' or '(6) [#]4'")
+    return [Figure(each[2], each[4], each[6], bool(each[8]), each.group(1, 3, 5, 7)) for each in found if each]

@@ -67,7 +67,7 @@ MARKS: dict[str, MarkKind] = {
     "string": MarkKind("technical", "string", "required", tuple(map(str, range(1, 15)))),
     "fret": MarkKind("technical", "fret", "required", tuple(map(str, range(37)))),
     "fermata": MarkKind("notation", "fermata", "optional", ("angled", "square")),
-    "arp": MarkKind("notation", "arpeggiate", "optional", ("up", "down")),
+    "arp": MarkKind("notation", "arpeggiate", "optional", ("up", "down", "across")),
     **_plain("notation", "gliss=glissando slide lv"),
     **dict.fromkeys(("slur", "dashed-slur", "slur-end"), MarkKind("notation", "slur", "optional")),
     "head": MarkKind("look", value="required", choices=NOTEHEADS),
@@ -75,7 +75,8 @@ MARKS: dict[str, MarkKind] = {
     "staff": MarkKind("look", value="required", choices=tuple("1234")),
     "at": MarkKind("look", value="required", choices=tuple(f"{step}{n}" for n in range(10) for step in "CDEFGAB")),
     **_plain("look", "paren hidden small"),
-    **_plain("line", f"< > ped {' '.join(OCTAVE_SHIFTS)}"),
+    **_plain("line", f"< > {' '.join(OCTAVE_SHIFTS)}"),
+    "ped": MarkKind("line", "ped", "optional", ("alone",)),
     **dict.fromkeys(("dashes", "bracket"), MarkKind("line", value="optional")),
     **_plain("line-end", "end ped-end 8-end dashes-end bracket-end"),
     **dict.fromkeys(
@@ -84,6 +85,8 @@ MARKS: dict[str, MarkKind] = {
     ),
 }
 
+# A "Ped." that is printed with no line and no release.
+LONE_PEDAL = "alone"
 # Each line -> the mark that ends it. Lines with one end exclude each other on a staff.
 LINE_ENDS = {"<": "end", ">": "end", "ped": "ped-end", "dashes": "dashes-end", "bracket": "bracket-end"}
 LINE_ENDS |= dict.fromkeys(OCTAVE_SHIFTS, "8-end")

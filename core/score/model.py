@@ -185,6 +185,15 @@ class Part:
         return range(self.first_staff, self.first_staff + len(self.clefs))
 
     @property
+    def has_tablature(self) -> bool:
+        return any(clef.sign == "TAB" for clef in self.clefs)
+
+    @property
+    def doubles_in_tablature(self) -> bool:
+        """A tablature beside a staff has the same notes, which are not to sound twice."""
+        return self.has_tablature and any(clef.sign != "TAB" for clef in self.clefs)
+
+    @property
     def staff_ids(self) -> list[str]:
         return [self.id] if len(self.clefs) == 1 else [f"{self.id}.{n + 1}" for n in range(len(self.clefs))]
 

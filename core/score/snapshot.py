@@ -1,8 +1,11 @@
 """A copy of a score's music, to compare it with later. Several times quicker than `deepcopy`."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from operator import attrgetter
 
 from scorewright.core.score.model import Event, Note, Score, StaffBar
+
+_NOTE_FIELDS, _EVENT_FIELDS = (attrgetter(*(field.name for field in fields(kind))) for kind in (Note, Event))
 
 
 def snapshot(score: Score) -> tuple[Score, dict[Event, Event]]:
@@ -11,12 +14,14 @@ def snapshot(score: Score) -> tuple[Score, dict[Event, Event]]:
     notes: dict[Note, Note] = {}
 
     def note_copy(note: Note) -> Note:
-        notes[note] = replace(note, marks=[*note.marks])
+        notes[note] = Note(*_NOTE_FIELDS(note))
+        notes[note].marks = [*note.marks]
         return notes[note]
 
     def event_copy(event: Event) -> Event:
-        events[event] = replace(event, notes=list(map(note_copy, event.notes)), marks=[*event.marks])
-        return events[event]
+        events[event] = copy = Event(*_EVENT_FIELDS(event))
+        copy.notes, copy.marks = list(map(note_copy, event.notes)), [*event.marks]
+        return copy
 
     def staff_copy(staff_bar: StaffBar) -> StaffBar:
         voices = [list(map(event_copy, voice)) for voice in staff_bar.voices]

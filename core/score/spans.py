@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scorewright.core.score.marks import LINE_ENDS, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.score.marks import LINE_ENDS, LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Bar, Direction, Flaw, Part, Placed, Score
 from scorewright.core.score.open_ends import OpenEnds
 
@@ -136,7 +136,7 @@ def pair_lines(score: Score, staff: int, open_ends: OpenEnds | None = None) -> I
                 lines[LINE_ENDS[mark.name]] = _OpenLine(bar, mark, onset)
     for end_name, line in lines.items():
         has_room = line.bar is not score.bars[-1] or line.onset < line.bar.length
-        is_open = has_room and not line.dynamic
+        is_open = has_room and not line.dynamic and not _is_lone_pedal(line.mark)
         if open_ends and is_open and open_ends.may_run_off(line.bar, staff, is_held=line.mark.name == "ped"):
             added.append((score.bars[-1], Direction(score.bars[-1].length, Mark(end_name))))
             open_ends.add(f"!{line.mark.name}, drawn to the last barline", line.bar.number, staff)
@@ -158,6 +158,11 @@ def _end_unended(
         line.bar.staves[staff].directions.remove(Direction(line.onset, line.mark))
         yield Flaw(first, staff, f"!{name} starts together with another line of its kind; keep one")
         return
+    if _is_lone_pedal(line.mark):
+        # Nothing says how long it is held: to the next one, or to the barline if that comes first.
+        onset = end[1] if end and end[0] is line.bar else line.bar.length
+        added.append((line.bar, Direction(onset, Mark("ped-end"))))
+        return
     is_near = end is not None and end[0].number <= first + 1
     if not (end and (is_near or name == "ped")):
         unknown = (bar for bar in score.bars[first : first + REACH_BARS] if not bar.staves[staff].known)
@@ -170,6 +175,10 @@ def _end_unended(
                 first, staff, f"!{name} never ends, so it covers this bar only; put !{LINE_ENDS[name]} on its last note"
             )
     added.append((end[0], Direction(end[1], Mark(LINE_ENDS[name]))))
+
+
+def _is_lone_pedal(mark: Mark) -> bool:
+    return mark.name == "ped" and mark.value == LONE_PEDAL
 
 
 def mark_octave_shifts(score: Score, part: Part) -> bool:

@@ -1,7 +1,6 @@
 """Tuplets and hidden rests: what a tuplet counts, and the padding that notation programs insist on."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from math import prod
 
 from scorewright.core.score.marks import MARKS, Mark
@@ -20,9 +19,9 @@ def counted_length(tuplet: Tuplet, events: list[Event]) -> Ticks:
 
 
 def spacers(start: Ticks, end: Ticks, tuplet: Tuplet | None = None) -> Iterator[Event]:
-    scale = Fraction(tuplet.normal, tuplet.actual) if tuplet else Fraction(1)
-    for value, printed in VALUES.items():
-        while start + (length := int(printed * scale)) <= end and printed >= FINEST:
+    normal, actual = (tuplet.normal, tuplet.actual) if tuplet else (1, 1)
+    for value, printed in VALUES.items() if start < end else ():
+        while start + (length := printed * normal // actual) <= end and printed >= FINEST:
             yield Event(start, length, value, tuplets=(tuplet,) if tuplet else (), marks=[Mark("hidden")])
             start += length
 

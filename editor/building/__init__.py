@@ -1,1 +1,1 @@
-"""From a score to a checked MSCZ, by way of MuseScore's MusicXML import."""
+"""From a score to an MSCZ: written as MSCX, opened and saved by MuseScore, and compared with what comes back."""

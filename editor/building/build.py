@@ -1,4 +1,4 @@
-"""Making the MSCZ, then opening it again to see what it holds and how it lies on the page."""
+"""Making the MSCZ, then having MuseScore open and save it, to see what it holds and how it lies on the page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,41 +6,40 @@ from pathlib import Path
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
-from scorewright.core.files import hidden_folder, write_atomically
 from scorewright.core.findings import Finding
-from scorewright.core.musicxml.read import read_musicxml
-from scorewright.core.musicxml.write import A4_PAGE, write_musicxml
-from scorewright.core.progress import cancelled_by, report_progress
-from scorewright.core.score.compare import Loss, lost_in, missing_from
+from scorewright.core.progress import report_progress
+from scorewright.core.score.compare import Loss
 from scorewright.core.score.model import Score
-from scorewright.editor.audit import audit_parts
 from scorewright.editor.building.adapt import adapt_for_musescore
-from scorewright.editor.building.fitting import Breaks, breaks_in, fit_lines
-from scorewright.editor.building.frames import set_frames
-from scorewright.editor.building.mscx import measures_by_staff
-from scorewright.editor.building.notation import restore_notation
-from scorewright.editor.building.style import set_style, style_of
-from scorewright.editor.finish import apply_techniques, set_instruments, set_meta_tag
+from scorewright.editor.building.checking import losses_in, read_saved, require_whole
+from scorewright.editor.building.fitting import fit_lines, plans_its_lines
+from scorewright.editor.building.version_4 import finish_version_4
+from scorewright.editor.building.writing import packed, write_mscx
 from scorewright.editor.gate import Output
 from scorewright.editor.mscore import MuseScore
-from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscz import editing_mscz, format_version
-from scorewright.editor.saved_parts import read_parts
+from scorewright.editor.mscx.walk import Element
+from scorewright.editor.mscz import format_version
+from scorewright.editor.outputs import POSITIONS_SUFFIX
 
-# Beyond this and a tenth of all, the result is no score to hand over with a list.
-_MOST_NOTES_LOST = 20
 _STEPS = 3
 # These change how the music is drawn, and neither what is read nor what is heard.
-_LOOKS_ONLY = ("beaming", "a chord's division", "the hiding of a tuplet", "the metre's sign")
+_LOOKS_ONLY = ("beaming", "stems", "a chord's division", "the hiding of a tuplet", "the metre's sign", "a maxima")
+_NOT_OPENED = Finding(
+    "the score was not opened in MuseScore, which is not installed, so its lines may break otherwise than planned; "
+    "`pipeline doctor` says how to get it",
+    severity="note",
+    kind="unopened",
+    source="musescore",
+    plain="the score was not opened in MuseScore, so its lines may break otherwise than on the pages",
+)
 
 
 @dataclass(frozen=True)
 class BuiltScore:
-    # The MusicXML that MuseScore was given.
-    musicxml: Path
     # What the saved file lacks or has changed.
     losses: Sequence[Loss] = ()
     layout_note: str = ""
+    is_unopened: bool = False
 
     @property
     def dropped(self) -> list[str]:
@@ -48,38 +47,63 @@ class BuiltScore:
 
     @property
     def findings(self) -> list[Finding]:
-        return [_finding(loss) for loss in self.losses]
+        findings = [_finding(loss) for loss in self.losses]
+        return [*findings, _NOT_OPENED] if self.is_unopened else findings
 
 
 def build_mscz(
-    score: Score, output: Output, musescore: MuseScore, meta_tags: Mapping[str, str] | None = None
+    score: Score, output: Output, musescore: MuseScore | None, meta_tags: Mapping[str, str] | None = None
 ) -> BuiltScore:
-    """The output is written only once the new file has been opened and found to hold the score's bars and staves."""
-    target, reworded = output.path, adapt_for_musescore(score)
-    xml = write_musicxml(score)
+    """Changes `score`. The output is written only once the new file has been found to hold its bars and staves.
+
+    With no MuseScore, the file is compared as we read it ourselves.
+    """
+    report_progress(0, _STEPS, "Writing the score")
+    adapted = adapt_for_musescore(score)
+    root = write_mscx(score, adapted.halves, meta_tags or {})
     with output.writing() as draft:
-        source = draft.with_suffix(".musicxml")
-        write_atomically(source, xml)
+        draft.write_bytes(packed(root))
         try:
-            report_progress(0, _STEPS, "MuseScore is importing the score")
-            musescore.convert(source, draft, strict=False)
-            _finish(draft, score, meta_tags or {})
-            report_progress(1, _STEPS, "Opening the result to check it")
-            reopened, breaks = _reopen(draft, musescore)
-            _require_whole(reopened, score, target)
-            audited = audit_parts(read_parts(read_score_xml(draft)), [part.instrument for part in score.parts])
-            report_progress(2, _STEPS, "Fitting the lines to the page")
-            layout_note = fit_lines(draft, score, breaks, musescore)
+            if musescore:
+                saved, layout_note = _open_and_save(draft, root, score, musescore)
+            else:
+                saved, layout_note = read_saved(root, str(draft)), ""
+                require_whole(saved, score, draft)
         except ProgramError as error:
-            message = str(error).replace(str(source), str(target)).replace(str(draft), str(target))
-            raise ProgramError(message, error.details) from None
+            raise ProgramError(_naming(error, draft, output.path), error.details) from None
+        losses = [*losses_in(saved, score), *adapted.losses]
         report_progress(_STEPS, _STEPS, "Done")
-    kept = hidden_folder(target.absolute().parent) / f"{target.stem}.musicxml"
-    with cancelled_by(None):
-        write_atomically(kept, xml, like=target)
-    # Ranges are the plan's own to warn of.
-    sounds = [Loss(each.message, None, set()) for part in audited for each in part.findings if each.kind != "range"]
-    return BuiltScore(kept, [*lost_in(reopened, score), *sounds, *reworded], layout_note)
+    return BuiltScore(losses, layout_note, is_unopened=not musescore)
+
+
+def _open_and_save(draft: Path, written: Element, score: Score, musescore: MuseScore) -> tuple[Score, str]:
+    """Returns what MuseScore saved, and what is to be said of the layout.
+
+    MuseScore 3's copy is only compared, since it has lost what version 4 needs to know the instruments.
+    """
+    report_progress(1, _STEPS, "MuseScore is opening the score")
+    (folder := draft.parent / "saved").mkdir()
+    copy, positions = folder / draft.name, folder / f"bars{POSITIONS_SUFFIX}"
+    targets = [copy, positions] if plans_its_lines(score) else [copy]
+    musescore.write_all([(draft, target) for target in targets])
+    root = read_score_xml(copy)
+    if format_version(root) >= 4:
+        finished = finish_version_4(copy, written, score)
+        draft.write_bytes(finished.packed())
+        root = finished.root
+        if positions in targets:
+            # Its style is another now.
+            musescore.write_all([(draft, positions)])
+    saved = read_saved(root, str(draft))
+    require_whole(saved, score, draft)
+    report_progress(2, _STEPS, "Fitting the lines to the page")
+    return saved, fit_lines(draft, score, saved, positions, musescore) if positions in targets else ""
+
+
+def _naming(error: ProgramError, draft: Path, target: Path) -> str:
+    """A failure names the user's file, and not one of ours beside the draft."""
+    name, _, cause = str(error).partition(": ")
+    return f"{target}: {cause}" if name.startswith(str(draft.parent)) else str(error)
 
 
 def _finding(loss: Loss) -> Finding:
@@ -96,42 +120,3 @@ def _finding(loss: Loss) -> Finding:
         staff=loss.part.first_staff + 1 if loss.part else None,
         later_bars=tuple(later),
     )
-
-
-def _finish(draft: Path, score: Score, meta_tags: Mapping[str, str]) -> None:
-    instruments = [part.instrument for part in score.parts]
-    with editing_mscz(draft) as root:
-        set_instruments(root, instruments)
-        if format_version(root) == 3:
-            measures = measures_by_staff(root)
-            if [len(staff) for staff in measures] != [len(score.bars)] * score.staff_count:
-                raise ProgramError(f"{draft}: MuseScore did not keep every bar and staff; build to .musicxml instead")
-            set_frames(root, score, measures, (score.page or A4_PAGE).staff_space)
-            restore_notation(root, score, measures)
-        apply_techniques(root, instruments)
-        for name, value in meta_tags.items():
-            set_meta_tag(root, name, value)
-    set_style(draft, style_of(score))
-
-
-def _reopen(draft: Path, musescore: MuseScore) -> tuple[Score, Breaks]:
-    """What MuseScore keeps of the file when it saves it again, and where it breaks the lines."""
-    again, exported = draft.with_suffix(".again.mscz"), draft.with_suffix(".again.musicxml")
-    musescore.convert_many(draft, [again, exported], strict=False)
-    root, xml = read_score_xml(again), read_score_xml(exported)
-    # Version 3's export loses things that the file has; version 4's file format moves with every release.
-    score = read_mscx(root, str(draft)).score if format_version(root) == 3 else read_musicxml(xml, str(draft))[0]
-    return score, breaks_in(xml)
-
-
-def _require_whole(reopened: Score, score: Score, target: Path) -> None:
-    def shape(other: Score) -> tuple[int, list[int]]:
-        return len(other.bars), [len(part.clefs) for part in other.parts]
-
-    if shape(reopened) != shape(score):
-        raise ProgramError(f"{target}: MuseScore did not keep every bar and staff; build to .musicxml instead")
-    if score.note_count - reopened.note_count > max(_MOST_NOTES_LOST, score.note_count // 10):
-        raise ProgramError(
-            f"{target}: MuseScore kept only {reopened.note_count} of {score.note_count} notes; build to .musicxml",
-            missing_from(reopened, score)[:5],
-        )

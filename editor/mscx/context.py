@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.score.model import Part
+from scorewright.core.score.model import MAX_VOICES, Part
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element
 
@@ -34,6 +34,11 @@ class StaffContext:
     @property
     def is_tablature(self) -> bool:
         return self.part.clefs[self.staff - self.part.first_staff].sign == "TAB"
+
+    @property
+    def arpeggio_span(self) -> int:
+        """Of one that reaches the next staff. Format 4.2 began to count in voices."""
+        return MAX_VOICES + 1 if self.version >= 4.2 else 2
 
     @property
     def articulations(self) -> dict[str, tuple[str, ...]]:

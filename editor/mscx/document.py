@@ -28,7 +28,7 @@ from scorewright.editor.mscx.splice_directions import loose_directions, splice_d
 from scorewright.editor.mscx.unread import Unread, describe_unread
 from scorewright.editor.mscx.walk import Element, is_staffs_own
 from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
-from scorewright.editor.mscx.write_frame import frame_of, write_frame
+from scorewright.editor.mscx.write_frame import frame_of, refuse_later_barline, write_frame
 from scorewright.editor.mscx.write_spans import Wanted, wanted_spans
 from scorewright.editor.mscx.write_voices import syllables_of
 from scorewright.editor.structure.staves import staves_of
@@ -118,6 +118,7 @@ class ScoreDocument:
                 splice_directions(reading, before.bars[number - 1].staves[staff], score.bars[number - 1], staff)
             for bar in frames:
                 measures = [staff[bar.number - 1] for staff in reading.measures]
+                refuse_later_barline(bar, reading.contexts[0][0].version)
                 write_frame(bar, before.bars[bar.number - 1], measures, reading.contexts[0][0].version)
             dropped += relinker.relink(gone, new)
             dropped += [each for each in reading.unread if self.root not in each.element.iterancestors()]

@@ -46,7 +46,7 @@ COMBINED_ARTICULATIONS = {
 FERMATAS = {"": "fermata", "angled": "fermataShort", "square": "fermataLong"}
 BREATHS = {"breath": "breathMarkComma", "caesura": "caesura"}
 CHORD_LINES = {"fall": "1", "doit": "2", "plop": "3", "scoop": "4"}
-ARPEGGIOS = {"": "0", "up": "1", "down": "2"}
+ARPEGGIOS = {"across": "0", "": "0", "up": "1", "down": "2"}
 NOTEHEADS = {"x": "cross", "cross": "plus", "circle-x": "xcircle", "triangle": "triangle-up", "square": "la"}
 NOTEHEADS |= {"inverted-triangle": "triangle-down", "slashed": "slashed1", "back-slashed": "slashed2", "so": "sol"}
 NOTEHEADS |= {name: name for name in ("diamond", "slash", "do", "re", "mi", "fa", "la", "ti", "normal")}
@@ -70,6 +70,12 @@ BEAM_MODES = {"begin": "begin", "continue": "mid", "end": "mid", "none": "no"}
 BARLINES = {"double": "double", "final": "end", "dashed": "dashed", "dotted": "dotted", "single": "normal"}
 # From format 3.02.
 LATER_BARLINES = {"heavy": "heavy", "heavy-light": "reverse-end", "heavy-heavy": "double-heavy"}
+# Short barlines, by how far their ends lie from the staff's outer lines, in half spaces.
+BARLINE_ENDS = ("spanFromOffset", "spanToOffset")
+SHORT_BARLINES = {"tick": ("-1", "-7"), "short": ("2", "-2")}
+# From the top line of the staff to its figures.
+FIGURES_DROP_SP = 6
+FIGURE_BRACKETS = {"(": "1", ")": "2", "[": "3", "]": "4"}
 FIGURE_SIGNS = {"bb": "1", "b": "2", "n": "3", "#": "4", "##": "5", "+": "6", "\\": "7", "/": "8"}
 VELOCITIES = {"pppppp": 1, "ppppp": 5, "pppp": 10, "ppp": 16, "pp": 33, "p": 49, "mp": 64, "mf": 80, "f": 96, "fp": 96}
 VELOCITIES |= {"ff": 112, "fff": 126, "ffff": 127, "fffff": 127, "ffffff": 127, "sffz": 126}
@@ -79,7 +85,12 @@ METRONOME_NOTES["32"] = "32ndUp"
 # Label, and the text shown.
 MARKERS = {"segno": ("segno", "segno"), "coda": ("codab", "coda"), "Fine": ("fine", ""), "To Coda": ("coda", "")}
 
-_CLEFS = {"G": "treble", "F": "bass", "G1": "french", "F_B": "baritone", "F_C": "F5", "F3": "baritone", "F5": "F5"}
+BRACKETS = {"bracket": "0", "brace": "1", "square": "2", "line": "3"}
+# The score's properties -> the credits that they hold.
+PROPERTIES = {"workTitle": "title", "composer": "composer", "lyricist": "lyricist", "arranger": "arranger"}
+PROPERTIES |= {"workNumber": "opus", "copyright": "rights"}
+
+_CLEFS = {"G": "treble", "F": "bass", "G1": "french", "F3": "baritone", "F5": "F5", "F_B": "baritone", "F_C": "F5"}
 _CLEFS |= {f"C{line}": f"C{line}" for line in range(1, 6)} | {"PERC": "percussion", "TAB": "tab"}
 _CLEFS |= {f"{sign}{octave}": _CLEFS[sign] + octave for sign in "GF" for octave in ("8va", "8vb", "15ma", "15mb")}
 _CLEFS |= {"G8vbo": "treble8vb", "G8vbp": "treble8vb", "C_19C": "treble", "F_F18C": "bass", "F_19C": "bass"}

@@ -19,7 +19,7 @@ from scorewright.editor.mscx.walk import GRACE_TAGS, Element, add, after_identit
 from scorewright.editor.mscx.write_chords import Syllable, write_event, write_note
 
 _CHORD_SETTINGS = ("visible", "small", "dots", "staffMove", "durationType", "duration", *GRACE_TAGS)
-_NOTE_SETTINGS = ("visible", "head", "play", "fret", "string")
+_NOTE_SETTINGS = ("visible", "small", "head", "play", "fret", "string")
 _PITCH_TAGS = ("pitch", "tpc", "tpc2")
 _HIGHEST_FRET = 24
 # They are spanners, or stand beside the chord.

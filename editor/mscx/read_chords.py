@@ -97,7 +97,8 @@ def marks_of(element: Element, context: StaffContext) -> list[Mark] | None:
         found = _marks_by_symbol(context.version < 3.02).get(subtype.replace("Below", "Above"))
         return [Mark(name) for name in found] if found else None
     if element.tag == "Arpeggio" and subtype in _ARPEGGIOS:
-        return [Mark("arp", _ARPEGGIOS[subtype])]
+        is_across = subtype == "0" and int(element.findtext("span") or 1) >= context.arpeggio_span
+        return [Mark("arp", "across" if is_across else _ARPEGGIOS[subtype])]
     if element.tag in TREMOLO_TAGS and subtype[1:] in STROKES:
         return [Mark("trem", str(STROKES[subtype[1:]]))] if subtype.startswith("r") else []
     if element.tag == "ChordLine":
@@ -135,6 +136,8 @@ def _read_note(element: Element, context: StaffContext, lose: Lose) -> Note:
         note.marks.append(Mark("head", _HEADS[head]))
     if own.get("visible") == "0":
         note.marks.append(Mark("hidden"))
+    if own.get("small") == "1":
+        note.marks.append(Mark("small"))
     for child in element.iterchildren(*_MARK_TAGS) if not _MARK_TAGS.isdisjoint(own) else ():
         note.marks += [m for m in _read_marks(child, context, lose) if m not in note.marks or m.name == "finger"]
     return note

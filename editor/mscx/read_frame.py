@@ -54,7 +54,10 @@ def _is_last(measure: Element) -> bool:
 
 
 def _style_of(barline: Element) -> str | None:
-    return "none" if barline.findtext("visible") == "0" else _BARLINES.get(barline.findtext("subtype", "normal"))
+    if barline.findtext("visible") == "0":
+        return "none"
+    style, ends = _BARLINES.get(barline.findtext("subtype", "normal")), tuple(map(barline.findtext, names.BARLINE_ENDS))
+    return next((name for name, short in names.SHORT_BARLINES.items() if style == "single" and ends == short), style)
 
 
 def check_barlines(measure: Element, bar: Bar, lose: Lose) -> None:

@@ -16,8 +16,6 @@ from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.unread import Lose
 from scorewright.editor.mscx.walk import Element
 
-_PROPERTIES = {"workTitle": "title", "composer": "composer", "lyricist": "lyricist", "arranger": "arranger"}
-_PROPERTIES |= {"workNumber": "opus", "copyright": "rights"}
 _TEXT_STYLES = {
     "title": "title",
     "subtitle": "subtitle",
@@ -25,7 +23,7 @@ _TEXT_STYLES = {
     "lyricist": "lyricist",
     "poet": "lyricist",
 }
-_BRACKETS = {"0": "bracket", "1": "brace", "2": "square", "3": "line"}
+_BRACKETS = names.inverse(names.BRACKETS)
 _HEADS = names.inverse(names.NOTEHEADS)
 
 
@@ -54,6 +52,8 @@ def _opening_clef(part: Element, index: int, staff: Element) -> Clef:
     settings = part.findall("Staff")[index]
     if (kind := settings.find("StaffType")) is not None and kind.get("group") in ("tablature", "percussion"):
         return parse_clef("tab" if kind.get("group") == "tablature" else "percussion")
+    if settings.findtext("StaffType/clef") == "0" and settings.findtext("defaultClef", "G") == "G":
+        return parse_clef("none")
     header = staff.find("Measure/voice")
     clef = None if header is None else next(header.iterchildren("Clef", "Chord", "Rest"), None)
     stated = None if clef is None else clef.findtext("transposingClefType")
@@ -91,9 +91,9 @@ def _drum(entry: Element, lines: int) -> Drum:
 def read_credits(score: Element, lose: Lose) -> dict[str, str]:
     """What is printed outranks the file's properties."""
     stated = {
-        _PROPERTIES[name]: tag.text
+        names.PROPERTIES[name]: tag.text
         for tag in score.iterchildren("metaTag")
-        if (name := tag.get("name")) in _PROPERTIES and tag.text
+        if (name := tag.get("name")) in names.PROPERTIES and tag.text
     }
     printed: dict[str, str] = {}
     for text in score.xpath("Staff[1]/VBox[not(preceding-sibling::Measure)]/Text"):

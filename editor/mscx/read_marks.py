@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from scorewright.core.musicxml.markup import number, read_doubt
 from scorewright.core.musicxml.write_directions import usual_side
-from scorewright.core.score.harmony import NO_CHORD
+from scorewright.core.score.harmony import NO_CHORD, Figure
 from scorewright.core.score.marks import MARKS, Mark
 from scorewright.core.score.players import change_to
 from scorewright.core.score.signs import MODES, Key, Metre, parse_metre
@@ -17,6 +17,7 @@ from scorewright.editor.mscx.unread import Lose
 from scorewright.editor.mscx.walk import Element
 
 _FIGURE_SIGNS = names.inverse(names.FIGURE_SIGNS)
+_FIGURE_BRACKETS = names.inverse(names.FIGURE_BRACKETS)
 _LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 _WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
 
@@ -129,15 +130,22 @@ def _chord(element: Element, context: StaffContext) -> Mark | None:
 
 
 def _figures(element: Element) -> Mark | None:
-    figures = [
-        _FIGURE_SIGNS.get(item.findtext("prefix", ""), "").strip("/\\")
-        + item.findtext("digit", "").replace("-1", "")
-        + _FIGURE_SIGNS.get(item.findtext("suffix", ""), "")
-        + "_" * (item.findtext("continuationLine", "0") != "0")
-        for item in element.iterchildren("FiguredBassItem")
-    ]
-    text = " ".join(filter(None, figures))
-    return Mark("figures", text) if text else None
+    text = " ".join(filter(None, (str(_figure(item)) for item in element.iterchildren("FiguredBassItem"))))
+    # MuseScore has no side for figures, only an offset.
+    is_above = any(float(offset.get("y", 0)) < -names.FIGURES_DROP_SP for offset in element.iterchildren("offset"))
+    return Mark("figures", text, "above" if is_above else "") if text else None
+
+
+def _figure(item: Element) -> Figure:
+    stated = item.find("brackets")
+    brackets = ["" if stated is None else _FIGURE_BRACKETS.get(stated.get(f"b{n}", ""), "") for n in range(5)]
+    return Figure(
+        _FIGURE_SIGNS.get(item.findtext("prefix", ""), "").strip("/\\"),
+        item.findtext("digit", "").replace("-1", ""),
+        _FIGURE_SIGNS.get(item.findtext("suffix", ""), ""),
+        item.findtext("continuationLine", "0") != "0",
+        (*brackets[:3], brackets[3] or brackets[4]),
+    )
 
 
 def read_metre(element: Element) -> Metre:

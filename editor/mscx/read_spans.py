@@ -1,10 +1,11 @@
 """MSCX spanners as a score's slurs, ties, lines and endings."""
 
 from dataclasses import dataclass, field
+from html import unescape
 
 from scorewright.core.musicxml.read_lines import LineEnd
 from scorewright.core.score.jumps import volta_numbers
-from scorewright.core.score.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
+from scorewright.core.score.marks import LINE_ENDS, LONE_PEDAL, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Event, Note, Score
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.read_marks import with_side
@@ -91,7 +92,7 @@ def closed_end(score: Score, end: Place) -> Place:
 
 
 def _line(body: Element, context: StaffContext) -> Mark | None:
-    subtype, words = body.findtext("subtype", "0"), body.findtext("beginText", "").strip()
+    subtype, words = body.findtext("subtype", "0"), unescape(body.findtext("beginText", "")).strip()
     if body.tag == "HairPin" and subtype in ("0", "1"):
         return with_side(Mark("<>"[int(subtype)]), body, "below", context)
     if body.tag == "HairPin":
@@ -101,4 +102,7 @@ def _line(body: Element, context: StaffContext) -> Mark | None:
         return with_side(Mark("bracket" if is_solid else "dashes", words), body, "above", context)
     if body.tag == "Ottava":
         return Mark(subtype if subtype in OCTAVE_SHIFTS else "8va")
-    return Mark("ped") if body.tag == "Pedal" else None
+    if body.tag != "Pedal":
+        return None
+    is_alone = body.findtext("lineVisible") == "0" and not body.findtext("endText") and "Ped" in words
+    return Mark("ped", LONE_PEDAL if is_alone else "")

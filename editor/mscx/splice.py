@@ -3,24 +3,30 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from lxml import etree
-
 from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, StaffBar, Tuplet
 from scorewright.core.score.signs import Clef
-from scorewright.core.score.time import Ticks, format_wholes
+from scorewright.core.score.time import Ticks
 from scorewright.core.score.tuplets import anchoring_rests, complete_tuplets
 from scorewright.editor.mscx.pairing import pair_events
 from scorewright.editor.mscx.patch_chords import ChordWriter, chord_key, has_moved
 from scorewright.editor.mscx.read_voices import is_padding, mark_beside, owner_of
 from scorewright.editor.mscx.restem import free_stems, set_beams
-from scorewright.editor.mscx.walk import TIMED_TAGS, TREMOLO_TAGS, Element, add, insert_at, remove, step, timed
+from scorewright.editor.mscx.walk import TIMED_TAGS, TREMOLO_TAGS, Element, add, insert_at, remove, timed
 from scorewright.editor.mscx.write_chords import add_tremolo
-from scorewright.editor.mscx.write_voices import Item, Pieces, tuplet_element, voice_items, without_gaps, write_beside
-
-_BESIDE = ("fermata", "breath", "caesura")
-# They come straight after a note, before anything else at that time.
-_CLOSING = ("endTuplet", "Breath")
+from scorewright.editor.mscx.write_voices import (
+    BESIDE,
+    CLOSING_TAGS,
+    Item,
+    Pieces,
+    bar_repeat,
+    fill_voice,
+    strokes_from,
+    tuplet_element,
+    voice_items,
+    without_gaps,
+    write_beside,
+)
 
 
 def voices_key(staff_bar: StaffBar) -> object:
@@ -39,7 +45,7 @@ def _layout(event: Event, events: list[Event]) -> Hashable:
         (next(other.onset for other in events if t in other.tuplets), t.actual, t.normal, t.style, t.strokes)
         for t in event.tuplets
     )
-    beside = frozenset(mark for mark in event.marks if mark.name in _BESIDE)
+    beside = frozenset(mark for mark in event.marks if mark.name in BESIDE)
     return event.onset, event.length, event.value, event.grace, bool(event.notes), tuplets, beside
 
 
@@ -70,7 +76,7 @@ class VoiceSplicer:
         for number, (voice, (padding, others)) in enumerate(zip(voices, standing, strict=True)):
             old, new = (each[number] if number < len(each) else [] for each in (olds, news))
             if not number and after.repeats_bar:
-                _fill(voice, _merged([self._bar_repeat()], others, voice))
+                fill_voice(voice, _merged([self._bar_repeat()], others, voice))
             elif number and not new and (old or after.repeats_bar):
                 voice[:] = []
                 for item in others:
@@ -82,7 +88,7 @@ class VoiceSplicer:
                 events = self._completed(new, padding, is_first=not number)
                 self._write_events(events)
                 self._set_looks(old, events, number, (len(olds), len(news)))
-                _fill(voice, _merged(list(voice_items(events, self._pieces, self._tuplet_element)), others, voice))
+                fill_voice(voice, _merged(list(voice_items(events, self._pieces, self._tuplet_element)), others, voice))
         while len(voices) > 1 and not len(voices[-1]):
             remove(voices.pop())
         if before.repeats_bar:
@@ -97,7 +103,7 @@ class VoiceSplicer:
         if len(voices) > len(staff_bar.voices) and all(child.tag in ("Rest", "location") for child in voices[-1]):
             remove(voices.pop())
         if len(voices) < MAX_VOICES and (rests := anchoring_rests(staff_bar, self.bar.length)):
-            _fill(add(self.measure, "voice"), [Item(self.writer.write(r), r.onset, r.length) for r in rests])
+            fill_voice(add(self.measure, "voice"), [Item(self.writer.write(r), r.onset, r.length) for r in rests])
 
     def _find_saved(self, voices: list[list[Event]], chords: dict[Event, Element]) -> None:
         for events, voice in zip(voices, self.measure.iterchildren("voice"), strict=False):
@@ -161,8 +167,8 @@ class VoiceSplicer:
         if _beaming(old) != _beaming(new):
             set_beams(new, self._pieces, saved, self.bar)
         for event in new:
-            strokes = _strokes_from(event, new)
-            if strokes != (_strokes_from(self._pairs[event], old) if event in saved else 0):
+            strokes = strokes_from(event, new)
+            if strokes != (strokes_from(self._pairs[event], old) if event in saved else 0):
                 self._set_tremolo(self._pieces[event].chord, strokes)
         was_alone, is_alone = (count == 1 for count in voice_counts)
         stayed = {e for e in saved if self._pairs[e] in old and not has_moved(self._pairs[e], e)}
@@ -191,14 +197,9 @@ class VoiceSplicer:
         return new
 
     def _bar_repeat(self) -> Item:
-        is_new_format = self.writer.context.version >= 4
-        sign = etree.Element("MeasureRepeat" if is_new_format else "RepeatMeasure")
-        if is_new_format:
+        if self.writer.context.version >= 4:
             add(self.measure, "measureRepeatCount", 1, at=self.measure.index(self.measure.findall("voice")[0]))
-            add(sign, "subtype", 1)
-        add(sign, "durationType", "measure")
-        add(sign, "duration", format_wholes(self.bar.length))
-        return Item(sign, 0, self.bar.length)
+        return bar_repeat(self.bar, self.writer.context.version)
 
 
 def onsets_in(measure: Element) -> set[Ticks]:
@@ -207,7 +208,7 @@ def onsets_in(measure: Element) -> set[Ticks]:
 
 def _beside(event: Event, saved: list[Element]) -> list[Element]:
     elements = []
-    for mark in (mark for mark in event.marks if mark.name in _BESIDE):
+    for mark in (mark for mark in event.marks if mark.name in BESIDE):
         alike = (each for each in saved if mark_beside(each) == mark and each not in elements)
         elements.append(found if (found := next(alike, None)) is not None else write_beside(mark))
     return elements
@@ -216,14 +217,6 @@ def _beside(event: Event, saved: list[Element]) -> list[Element]:
 def _beaming(events: list[Event]) -> list[Hashable]:
     main = (event for event in events if not event.grace and not is_padding(event))
     return [(event.onset, event.length, event.value, bool(event.notes), event.beam) for event in main]
-
-
-def _strokes_from(event: Event, events: list[Event]) -> int:
-    """Of a tremolo between two notes that starts at this one."""
-    for tuplet in (tuplet for tuplet in event.tuplets if tuplet.strokes):
-        if next((other for other in events if tuplet in other.tuplets), event) is event:
-            return tuplet.strokes
-    return 0
 
 
 def _merged(notes: list[Item], others: list[Item], voice: Element) -> list[Item]:
@@ -236,7 +229,7 @@ def _merged(notes: list[Item], others: list[Item], voice: Element) -> list[Item]
             return other.onset < note.onset
         if note.element in was and was[note.element][0] == note.onset:
             return was[other.element] < was[note.element] or note.length > 0
-        return note.element.tag not in _CLOSING
+        return note.element.tag not in CLOSING_TAGS
 
     merged = []
     for note in notes:
@@ -244,13 +237,3 @@ def _merged(notes: list[Item], others: list[Item], voice: Element) -> list[Item]
             merged.append(waiting.pop(0))
         merged.append(note)
     return merged + waiting
-
-
-def _fill(voice: Element, items: list[Item]) -> None:
-    children, now = [], 0
-    for element, onset, length in items:
-        if element.tag != "endTuplet":
-            children += [step(onset - now)] if onset != now else []
-            now = onset + length
-        children.append(element)
-    voice[:] = children

@@ -46,7 +46,7 @@ _KNOWN_CHILDREN = {
     "Chord": _CHORD,
     "Rest": _CHORD,
     "Note": "pitch tpc tpc2 Accidental fret string head Fingering Symbol Spanner LaissezVib parentheses Parenthesis "
-    "ChordLine veloType play",
+    "ChordLine veloType play small",
     "Accidental": "subtype role bracket small",
     "Articulation": "subtype ornamentStyle",
     "Ornament": "subtype ornamentStyle",

@@ -11,6 +11,8 @@ from scorewright.core.score.time import MAX_DOTS, WHOLE, Ticks, format_wholes, v
 
 Element = etree._Element
 
+# MuseScore's own ticks in a quarter.
+DIVISION = 480
 GRACE_TAGS = (
     "acciaccatura",
     "appoggiatura",
@@ -36,11 +38,10 @@ class Timed(NamedTuple):
 
 
 def add(parent: Element, tag: str, text: object = None, at: int | None = None) -> Element:
-    child = etree.Element(tag)
-    child.text = None if text is None else str(text)
-    if at is None:
-        parent.append(child)
-    else:
+    child = etree.SubElement(parent, tag)
+    if text is not None:
+        child.text = str(text)
+    if at is not None:
         parent.insert(at, child)
     return child
 
@@ -57,7 +58,7 @@ def after_identity(element: Element) -> int:
 
 def fields(element: Element) -> dict[str, str]:
     """The text of each child, by tag; quicker than a search for each."""
-    return {str(child.tag): child.text or "" for child in element}
+    return {child.tag: child.text or "" for child in element}  # type: ignore[misc]
 
 
 def is_grace(element: Element) -> bool:

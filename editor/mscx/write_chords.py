@@ -11,14 +11,13 @@ from scorewright.core.score.marks import Mark, find_mark
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.core.score.pitch import midi_number
 from scorewright.core.score.sounds import head_of, open_string
-from scorewright.core.score.time import QUARTER, VALUES, Ticks, format_wholes, value_length
+from scorewright.core.score.time import QUARTER, Ticks, beam_count, format_wholes, value_length
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.spelling import fifths_to_concert, spelling_of, within
-from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscx.walk import DIVISION, Element, add
 
-# MuseScore's own ticks in a quarter.
-_DIVISION = 480
+HIDDEN, _SMALL, _PAREN, _NO_HEAD = Mark("hidden"), Mark("small"), Mark("paren"), Mark("head", "none")
 _ANCHORS, _OLD_ANCHORS = {"above": 0, "below": 1}, {"above": 3, "below": 4}
 # Written as spanners, or beside the chord.
 _ELSEWHERE = (
@@ -45,13 +44,13 @@ class Syllable(NamedTuple):
 def write_event(
     event: Event, context: StaffContext, courtesies: Container[Note], syllables: dict[int, Syllable]
 ) -> Element:
-    if event.value and not VALUES["long"] >= VALUES[event.value] >= VALUES["128" if context.version < 3.02 else "1024"]:
-        raise UsageError(f"this MuseScore file cannot hold the value /{event.value}; use a value from /long to /128")
+    if event.value == "maxima":
+        raise UsageError("a MuseScore file cannot hold the value /maxima; tie two of /long")
     element = etree.Element("Chord" if event.notes else "Rest")
     marks = list(dict.fromkeys([*event.marks, *(mark for note in event.notes for mark in note.marks)]))
-    if not event.notes and Mark("hidden") in marks:
+    if not event.notes and HIDDEN in marks:
         add(element, "visible", 0)
-    if event.cue or Mark("small") in marks:
+    if _is_small(event):
         add(element, "small", 1)
     if event.dots:
         add(element, "dots", event.dots)
@@ -59,16 +58,33 @@ def write_event(
     if move := staff and staff - 1 - (context.staff - context.part.first_staff):
         add(element, "staffMove", move)
     add(element, "durationType", NOTE_TYPES.get(event.value, "measure"))
-    if not event.value or any(tuplet.strokes for tuplet in event.tuplets):
-        add(
-            element,
-            "duration",
-            format_wholes(value_length(event.value, event.dots) // 2 if event.value else event.length),
-        )
+    length = _length_outside_tuplets(event)
+    if not event.value or (not event.grace and length != value_length(event.value, event.dots)):
+        add(element, "duration", format_wholes(length))
     element.extend(_lyric(lyric, syllables[lyric.verse]) for lyric in event.lyrics)
     if event.notes:
         _fill_chord(element, event, marks, context, courtesies)
+    elif HIDDEN in marks:
+        _hide(element, ["NoteDot"] * event.dots)
     return element
+
+
+def _length_outside_tuplets(event: Event) -> Ticks:
+    """It differs from its value in a whole-bar rest and a tremolo, which MuseScore takes for no tuplet."""
+    length = event.length
+    for tuplet in event.tuplets:
+        if not tuplet.strokes:
+            length = length * tuplet.actual // tuplet.normal
+    return length
+
+
+def _is_small(event: Event) -> bool:
+    return event.cue or has_look(event, _SMALL)
+
+
+def has_look(event: Event, mark: Mark) -> bool:
+    """On the whole chord or rest, or on each of its heads."""
+    return mark in event.marks or (bool(event.notes) and all(mark in note.marks for note in event.notes))
 
 
 def _fill_chord(
@@ -79,22 +95,31 @@ def _fill_chord(
     for mark in marks:
         if mark.name in context.articulations and not (mark.name == "trill" and Mark("trill-line") in marks):
             add(articulation := add(element, "Articulation"), "subtype", context.articulations[mark.name][0])
-            set_side(articulation, mark.side, context.version)
+            # A marcato stands above the staff, wherever the stem points.
+            _set_side(articulation, mark.side or ("above" if mark.name == "marcato" else ""), context.version)
+    if HIDDEN in marks and has_look(event, HIDDEN):
+        _hide(element, ["Stem", "Hook"] if beam_count(event.value) else ["Stem"])
     element.extend(write_note(note, event, context, note in courtesies) for note in by_pitch(event))
     for mark in marks:
         if mark.name == "arp":
-            add(add(element, "Arpeggio"), "subtype", names.ARPEGGIOS[mark.value])
+            add(arpeggio := add(element, "Arpeggio"), "subtype", names.ARPEGGIOS[mark.value])
+            if mark.value == "across" and context.staff + 1 in context.part.staves:
+                add(arpeggio, "span", context.arpeggio_span)
         elif mark.name == "trem":
             add_tremolo(element, f"r{4 << min(int(mark.value), 4)}", context)
         elif mark.name in names.CHORD_LINES:
             add(add(element, "ChordLine"), "subtype", names.CHORD_LINES[mark.name])
 
 
-def set_side(articulation: Element, side: str, version: float) -> None:
+def _hide(element: Element, tags: list[str]) -> None:
+    """MuseScore draws a stem, a flag or a dot even where its note is unseen."""
+    for tag in tags:
+        add(add(element, tag), "visible", 0)
+
+
+def _set_side(articulation: Element, side: str, version: float) -> None:
     """MuseScore goes by the anchor, and turns the symbol to suit."""
     if side:
-        for old in articulation.findall("anchor"):
-            remove(old)
         add(articulation, "anchor", (_ANCHORS if version >= 4.1 else _OLD_ANCHORS)[side])
 
 
@@ -127,13 +152,13 @@ def _lyric(lyric: Lyric, syllable: Syllable) -> Element:
     if syllable.syllabic:
         add(element, "syllabic", syllable.syllabic)
     if syllable.melisma:
-        add(element, "ticks", round(syllable.melisma * _DIVISION / QUARTER))
+        add(element, "ticks", round(syllable.melisma * DIVISION / QUARTER))
         add(element, "ticks_f", format_wholes(syllable.melisma))
-    set_syllables(add(element, "text"), lyric.syllables)
+    _set_syllables(add(element, "text"), lyric.syllables)
     return element
 
 
-def set_syllables(text: Element, syllables: Sequence[str]) -> None:
+def _set_syllables(text: Element, syllables: Sequence[str]) -> None:
     text.text = syllables[0]
     for syllable in syllables[1:]:
         add(text, "sym", "lyricsElision").tail = syllable
@@ -142,32 +167,29 @@ def set_syllables(text: Element, syllables: Sequence[str]) -> None:
 def write_note(note: Note, event: Event, context: StaffContext, is_courtesy: bool) -> Element:
     element = etree.Element("Note")
     marks = [*note.marks, *event.marks]
-    if Mark("hidden") in marks or Mark("head", "none") in marks:
+    if HIDDEN in marks or _NO_HEAD in marks:
         add(element, "visible", 0)
     if note.accidental in names.ACCIDENTALS and not context.is_tablature:
-        element.append(_accidental(note, is_courtesy))
-    element.extend(
-        _attachments(
-            marks if note is event.notes[0] else [*note.marks, *[Mark("paren")] * (Mark("paren") in marks)], context
-        )
-    )
+        element.append(accidental := _accidental(note, is_courtesy))
+        if HIDDEN in marks:
+            add(accidental, "visible", 0)
+    if marks:
+        shared = [_PAREN] if _PAREN in marks else []
+        element.extend(_attachments(marks if note is event.notes[0] else [*note.marks, *shared], context))
     _add_pitch(element, note, context)
+    if HIDDEN in marks:
+        _hide(element, ["NoteDot"] * event.dots)
+    if _SMALL in note.marks and not _is_small(event):
+        add(element, "small", 1)
     if (head := find_mark(marks, "head")) and head.value in names.NOTEHEADS and not note.drum:
         add(element, "head", names.NOTEHEADS[head.value])
-    if event.cue:
+    if event.cue or (context.is_tablature and context.part.doubles_in_tablature):
         add(element, "play", 0)
     if context.is_tablature and (string := find_mark(marks, "string")):
         fret = _printed_midi(note) - (open_string(context.part.instrument, int(string.value)) or 0)
         add(element, "fret", (find_mark(marks, "fret") or Mark("", str(fret))).value)
         add(element, "string", int(string.value) - 1)
     return element
-
-
-def keep_accidental(note: Note, head: Element) -> None:
-    """As the user's own, which MuseScore shows even where the pitch does not need it."""
-    for old in head.findall("Accidental"):
-        remove(old)
-    head.insert(0, _accidental(note, is_courtesy=True))
 
 
 def _accidental(note: Note, is_courtesy: bool) -> Element:
@@ -201,8 +223,10 @@ def _attachments(marks: list[Mark], context: StaffContext) -> Iterator[Element]:
             yield (fingering := etree.Element("Fingering"))
             if mark.name in names.FINGERINGS:
                 add(fingering, "style", names.FINGERINGS[mark.name][context.version >= 4])
+            if mark.side:
+                add(fingering, "placement", mark.side)
             add(fingering, "text", mark.value)
-    for side in ("Left", "Right") if Mark("paren") in marks else ():
+    for side in ("Left", "Right") if _PAREN in marks else ():
         yield (symbol := etree.Element("Symbol"))
         add(symbol, "name", f"noteheadParenthesis{side}")
 

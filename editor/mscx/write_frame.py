@@ -30,7 +30,7 @@ def write_frame(bar: Bar, old: Bar, measures: list[Element], version: float) -> 
             add(top, "startRepeat", at=0)
     if frame_of(bar)[1:3] != frame_of(old)[1:3]:
         for measure in measures:
-            _write_barline(measure, bar, version)
+            _write_barline(measure, bar)
     wanted = [*bar.signs, *bar.jumps]
     for element in top.xpath("Marker | Jump"):
         if (word := word_of(element)) in wanted:
@@ -41,16 +41,27 @@ def write_frame(bar: Bar, old: Bar, measures: list[Element], version: float) -> 
         top.insert(0, _marker(word, version) if word in names.MARKERS else _jump(word, version))
 
 
-def _write_barline(measure: Element, bar: Bar, version: float) -> None:
+def refuse_later_barline(bar: Bar, version: float) -> None:
+    """A build leaves this to MuseScore, whose later versions read such a barline from any format."""
+    if bar.barline in names.LATER_BARLINES and version < 3.02 and not bar.repeat_times:
+        styles = ", ".join([*names.BARLINES, *names.SHORT_BARLINES, "none"])
+        raise UsageError(f"this MuseScore file cannot hold a {bar.barline} barline; use one of {styles}")
+
+
+def _write_barline(measure: Element, bar: Bar) -> None:
     if (old := last_barline(measure)) is not None:
         remove(old)
     if not bar.barline or bar.repeat_times:
         return
-    styles = names.BARLINES | (names.LATER_BARLINES if version >= 3.02 else {})
-    if bar.barline not in (*styles, "none"):
-        raise UsageError(f"this MuseScore file cannot hold a {bar.barline} barline; use one of {', '.join(styles)}")
     barline = etree.Element("BarLine")
-    add(barline, *(("visible", 0) if bar.barline == "none" else ("subtype", styles[bar.barline])))
+    if bar.barline == "none":
+        add(barline, "visible", 0)
+    elif bar.barline in names.SHORT_BARLINES:
+        add(barline, "span", 0)
+        for tag, offset in zip(names.BARLINE_ENDS, names.SHORT_BARLINES[bar.barline], strict=True):
+            add(barline, tag, offset)
+    else:
+        add(barline, "subtype", (names.BARLINES | names.LATER_BARLINES)[bar.barline])
     insert_at(measure, bar.length, barline)
 
 
@@ -67,6 +78,9 @@ def _marker(word: str, version: float) -> Element:
     if symbol:
         add(text, "sym", symbol)
     add(element, "label", label)
+    if version >= 4.6:
+        # Without it, any marker is a Fine.
+        add(element, "markerType", label)
     return element
 
 

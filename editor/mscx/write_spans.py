@@ -47,24 +47,14 @@ def wanted_spans(score: Score, part: Part) -> set[Wanted]:
     }
 
 
-def wanted_lines(score: Score, part: Part) -> set[Wanted]:
-    """Only those that stand at a time and not on a note."""
-    places = {
-        event: Place(staff, voice, bar.number - 1, event.onset) for bar, staff, voice, event in score.events(part)
-    }
-    trills = (wanted for wanted in _onward(places) if wanted.mark.name == "trill-line")
-    return {*trills, *(line for staff in part.staves for line in _lines(score, staff))}
-
-
 def _slurs(places: dict[Event, Place]) -> Iterator[Wanted]:
     ends = {mark.value: place for event, place in places.items() for mark in event.marks if mark.name == "slur-end"}
     for event, place in places.items():
-        slurs = [
-            (mark.name, ends[mark.value]) for mark in event.marks if mark.name in SLUR_STARTS and mark.value in ends
-        ]
-        for n, (name, end) in enumerate(slurs):
+        slurs = [mark for mark in event.marks if mark.name in SLUR_STARTS and mark.value in ends]
+        joins = [(mark.name, ends[mark.value]) for mark in slurs]
+        for n, mark in enumerate(slurs):
             # Two slurs may join the same notes, one above and one below.
-            yield Wanted(Mark(name, str(slurs[:n].count((name, end)))), place, end)
+            yield Wanted(mark._replace(value=str(joins[:n].count(joins[n]))), place, ends[mark.value])
 
 
 def _note_place(note: Note, event: Event, places: dict[Event, Place]) -> Place:
@@ -118,7 +108,8 @@ def _voltas(score: Score) -> Iterator[Wanted]:
     for index, bar in enumerate(score.bars):
         if bar.repeat_times or index + 1 == len(score.bars) or score.bars[index + 1].volta != bar.volta:
             if bar.volta:
-                hook = "closed" if bar.repeat_times else ""
+                ends_piece = bar is score.bars[-1] and bar.barline not in ("", "single")
+                hook = "closed" if bar.repeat_times or ends_piece or bar.barline == "final" else ""
                 yield Wanted(Mark("volta", bar.volta, hook), Place(0, 0, first, 0), Place(0, 0, index, bar.length))
             first = index + 1
 
@@ -139,6 +130,8 @@ def new_span(wanted: Wanted, context: StaffContext) -> Span:
     }
     for tag, value in settings.get(mark.name, {}).items():
         add(body, tag, value)
+    if mark.name in SLUR_STARTS and mark.side:
+        add(body, "up", "up" if mark.side == "above" else "down")
     start, end = (etree.Element("Spanner", type=str(body.tag)) for _ in range(2))
     span = Span(start, end, _HOLDERS.get(str(body.tag), ""))
     span.start.append(body)

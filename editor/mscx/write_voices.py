@@ -9,12 +9,17 @@ from lxml import etree
 from scorewright.core.errors import UsageError
 from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.score.marks import Mark
-from scorewright.core.score.model import Event, Score, Tuplet
-from scorewright.core.score.time import VALUES, Ticks, beam_count
+from scorewright.core.score.model import Bar, Event, Score, Tuplet
+from scorewright.core.score.time import VALUES, Ticks, beam_count, format_wholes
 from scorewright.core.score.tuplets import counted_length, spacers
 from scorewright.editor.mscx import names
-from scorewright.editor.mscx.walk import Element, add, remove
+from scorewright.editor.mscx.walk import Element, add, remove, step
 from scorewright.editor.mscx.write_chords import Syllable
+
+# Marks that are elements of the voice, beside their chord.
+BESIDE = ("fermata", "breath", "caesura")
+# They come straight after a note, before anything else at that time.
+CLOSING_TAGS = ("endTuplet", "Breath")
 
 
 class Item(NamedTuple):
@@ -41,6 +46,9 @@ def voice_items(
     """In the order that MuseScore saves them. The end of a tuplet has the onset of its last note."""
     main = [event for event in events if not event.grace]
     for n, (event, graces) in enumerate(zip(main, _graces_of(events), strict=True)):
+        if not (graces or event.tuplets or any(pieces[event][1:])):
+            yield Item(pieces[event].chord, event.onset, event.length)
+            continue
         earlier, later = (main[other].tuplets if 0 <= other < len(main) else () for other in (n - 1, n + 1))
         tuplets, own = [tuplet for tuplet in event.tuplets if not tuplet.strokes], pieces[event]
         leading = [
@@ -55,15 +63,54 @@ def voice_items(
         yield from (Item(breath, event.end) for breath in own.breaths)
 
 
+def fill_voice(voice: Element, items: list[Item]) -> None:
+    children, now = [], 0
+    for element, onset, length in items:
+        if element.tag != "endTuplet":
+            if onset != now:
+                children.append(step(onset - now))
+            now = onset + length
+        children.append(element)
+    voice[:] = children
+
+
+def bar_repeat(bar: Bar, version: float) -> Item:
+    sign = etree.Element("MeasureRepeat" if version >= 4 else "RepeatMeasure")
+    if version >= 4:
+        add(sign, "subtype", 1)
+    add(sign, "durationType", "measure")
+    add(sign, "duration", format_wholes(bar.length))
+    return Item(sign, 0, bar.length)
+
+
+def strokes_from(event: Event, events: list[Event]) -> int:
+    """Of a tremolo between two notes that starts at this one."""
+    for tuplet in (tuplet for tuplet in event.tuplets if tuplet.strokes):
+        if next((other for other in events if tuplet in other.tuplets), event) is event:
+            return tuplet.strokes
+    return 0
+
+
 def without_gaps(events: list[Event], length: Ticks) -> list[Event]:
     """The first voice of a staff may have no gaps, so it gets hidden rests."""
     if not events:
         return [Event(0, length, "", marks=[Mark("hidden")])]
     filled, now = [], 0
     for event in events:
-        filled += [*spacers(now, event.onset), event]
+        if now < event.onset:
+            filled += _padding(now, event.onset)
+        filled.append(event)
         now = event.end
-    return [*filled, *spacers(now, length)]
+    return filled + _padding(now, length) if now < length else filled
+
+
+def _padding(start: Ticks, end: Ticks) -> list[Event]:
+    rests = list(spacers(start, end))
+    reached = rests[-1].end if rests else start
+    if reached < end:
+        # What no plain value fills. The rest is written with its exact length.
+        rests.append(Event(reached, end - reached, "128", marks=[Mark("hidden")]))
+    return rests
 
 
 def _graces_of(events: list[Event]) -> list[list[Event]]:
@@ -104,8 +151,8 @@ def write_beside(mark: Mark) -> Element:
         return element
     element = etree.Element("Fermata")
     add(element, "subtype", names.FERMATAS[mark.value] + ("Below" if mark.side == "below" else "Above"))
-    if mark.side == "below":
-        add(element, "placement", "below")
+    # Unasked, MuseScore puts a second voice's below.
+    add(element, "placement", mark.side or "above")
     return element
 
 
@@ -125,13 +172,14 @@ def tuplet_base(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
 def tuplet_element(tuplet: Tuplet, events: list[Event]) -> Element:
     if (base := tuplet_base(tuplet, events)) is None:
         raise UsageError(f"MuseScore needs a {tuplet.actual}:{tuplet.normal} tuplet whole; fill it up with s/8")
+    value, multiple = base
     element = etree.Element("Tuplet")
     if tuplet.style == "h":
         add(element, "numberType", 2)
     add(element, "bracketType", {"": 0, "b": 1, "h": 2, "n": 2}[tuplet.style])
-    add(element, "normalNotes", tuplet.normal * base[1])
-    add(element, "actualNotes", tuplet.actual * base[1])
-    add(element, "baseNote", NOTE_TYPES[base[0]])
+    add(element, "normalNotes", tuplet.normal * multiple)
+    add(element, "actualNotes", tuplet.actual * multiple)
+    add(element, "baseNote", NOTE_TYPES[value])
     if tuplet.style != "h":
         add(add(element, "Number"), "text", tuplet.actual)
     return element

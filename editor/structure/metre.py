@@ -2,20 +2,18 @@
 
 from collections import Counter
 
-from lxml import etree
-
 from scorewright.core.errors import UsageError
 from scorewright.core.score.signs import Metre
 from scorewright.core.score.time import format_wholes
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscx.walk import Element, add, is_staffs_own, remove
+from scorewright.editor.mscx.walk import Element, is_staffs_own, remove
+from scorewright.editor.mscx.write_marks import write_metre
 from scorewright.editor.structure.bars import drop_stale_locks
 from scorewright.editor.structure.rebarring import rebar
 from scorewright.editor.structure.staves import Staff, check_number, put, staves_of, unlinked_copy
 from scorewright.editor.structure.timeline import length_of, open_with, time_signatures
 
-_SYMBOLS = {"common": 1, "cut": 2}
 _MAX_UNIT = 128
 _MAX_BEATS = 63
 
@@ -74,16 +72,7 @@ def _set_metre(
 def _signature(metre: Metre) -> Element:
     if len(metre.terms) != 1 or sum(metre.terms[0][0]) > _MAX_BEATS or metre.terms[0][1] > _MAX_UNIT:
         raise UsageError(f"MuseScore has no time signature {metre}; write one such as 3/4, C, cut or 3+2/8")
-    ((counts, unit),) = metre.terms
-    signature = etree.Element("TimeSig")
-    put(signature, "subtype", _SYMBOLS.get(metre.symbol))
-    put(signature, "visible", 0 if metre.hidden else None)
-    add(signature, "sigN", sum(counts))
-    add(signature, "sigD", unit)
-    if len(counts) > 1:
-        add(signature, "textN", "+".join(map(str, counts)))
-        add(signature, "textD", unit)
-    return signature
+    return write_metre(metre)
 
 
 def _same(one: Element, other: Element) -> bool:

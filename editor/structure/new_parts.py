@@ -5,6 +5,7 @@ from lxml import etree
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.pitch import parse_pitch, staff_step
 from scorewright.core.score.signs import parse_clef
+from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element, add
 from scorewright.editor.structure.signs import clef_type
 
@@ -18,8 +19,10 @@ _ARTICULATIONS = (
     ("marcato", 120, 67),
     ("sforzato", 150, 100),
 )
-_DRUM_HEADS = {"x": "cross", "circle-x": "xcircle", "triangle": "triangle-up", "diamond": "diamond", "slash": "slash"}
-_BRACE = "1"
+# Frets on the lines, with plain stems under the staff, and no metre or rests.
+_TABLATURE = {"lineDistance": 1.5, "timesig": 0, "durations": 0, "fretFontName": "MuseScore Tab Serif"}
+_TABLATURE |= {"fretFontSize": 9, "linesThrough": 0, "minimStyle": 1, "onLines": 1, "showRests": 0, "stemsDown": 1}
+_TABLATURE |= {"stemsThrough": 0, "upsideDown": 0, "useNumbers": 1}
 
 
 def clef_types(instrument: Instrument) -> list[str]:
@@ -64,7 +67,7 @@ def staff_setups(instrument: Instrument) -> list[Element]:
         setup.append(staff_type(instrument, kind))
         add(setup, "defaultClef", kind)
     if len(setups) > 1:
-        etree.SubElement(setups[0], "bracket", type=_BRACE, span=str(len(setups)), col="1")
+        etree.SubElement(setups[0], "bracket", type=names.BRACKETS["brace"], span=str(len(setups)), col="1")
     for setup in setups[:-1]:
         add(setup, "barLineSpan", 1)
     return setups
@@ -78,20 +81,19 @@ def staff_type(instrument: Instrument, clef: str) -> Element:
     if clef == "PERC":
         add(element, "keysig", 0)
     if clef == "TAB":
-        for tag, value in (("lineDistance", 1.5), ("durations", 0), ("onLines", 1), ("useNumbers", 1)):
+        for tag, value in _TABLATURE.items():
             add(element, tag, value)
-        add(element, "fretFontName", "MuseScore Tab Serif")
-        add(element, "fretFontSize", 9)
     return element
 
 
 def _add_kit(element: Element, instrument: Instrument) -> None:
     add(element, "useDrumset", 1)
     top_line = staff_step("B", 4) + instrument.lines - 1
-    for drum in instrument.kit:
+    # MuseScore has one place for each sound.
+    for drum in reversed({drum.key: drum for drum in reversed(instrument.kit)}.values()):
         step, _, octave = parse_pitch(drum.position)
         entry = etree.SubElement(element, "Drum", pitch=str(drum.key))
-        add(entry, "head", _DRUM_HEADS.get(drum.head, "normal"))
+        add(entry, "head", names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"))
         add(entry, "line", top_line - staff_step(step, octave))
         add(entry, "voice", 0)
         add(entry, "name", drum.name)

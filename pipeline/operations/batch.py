@@ -10,9 +10,9 @@ from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.progress import report_progress
 from scorewright.editor.gate import ForeignFileError
-from scorewright.editor.locate import find_musescore
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
+from scorewright.pipeline.building import musescore_if_any
 from scorewright.pipeline.library.job import Format, Mode, Settings
 from scorewright.pipeline.library.planning import claimed, plan_jobs
 from scorewright.pipeline.library.records import printable
@@ -88,7 +88,7 @@ def batch(
         folder: The library. A score is a PDF, a picture in the folder itself, or all the pictures of a subfolder.
         output_dir: For the scores, their working directories and the report. Nobody's work in it is replaced.
         mode: transcribe reads the pages with no agent; prepare leaves working directories for one.
-        format: Of the scores. Only mscz needs MuseScore.
+        format: Of the scores.
         each_picture: Take every picture for a score of its own, in subfolders too.
         engine: The reader, as for `transcribe`.
         instruments: For every score, one for each part from the top: "flute, piano".
@@ -153,10 +153,7 @@ def _check(settings: Settings, is_local: bool) -> None:
     if is_local and settings.engine == "audiveris":
         find_audiveris(settings.audiveris)
     if is_local and settings.format == "mscz":
-        try:
-            find_musescore(settings.musescore)
-        except ScorewrightError as error:
-            raise type(error)(str(error), [*error.details, "--format musicxml needs no MuseScore."]) from None
+        musescore_if_any(settings.musescore)
 
 
 def _shelf(library: Path, out: Path, each_picture: bool) -> Shelf:

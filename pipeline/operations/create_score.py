@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import PlanError, UsageError
+from scorewright.core.files import hidden_folder, write_atomically
 from scorewright.core.findings import describe
+from scorewright.core.musicxml.write import write_musicxml
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.seed import read_seed, seed_plan
+from scorewright.core.progress import cancelled_by
 from scorewright.editor.actions.identity import TARGET_TAG
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.gate import claim
-from scorewright.editor.locate import find_musescore
+from scorewright.pipeline.building import musescore_if_any
 from scorewright.pipeline.operations.results import Result
 
 
@@ -57,7 +60,10 @@ def create_score(
     if compiled.errors:
         raise PlanError("the specification cannot be built; mend what is listed", describe(compiled.errors))
     score, target_id = compiled.score, secrets.token_hex(16)
-    built = build_mscz(score, output, find_musescore(musescore), {TARGET_TAG: target_id})
+    built = build_mscz(score, output, musescore_if_any(musescore), {TARGET_TAG: target_id})
+    as_musicxml = hidden_folder(output_path.absolute().parent) / f"{output_path.stem}.musicxml"
+    with cancelled_by(None):
+        write_atomically(as_musicxml, write_musicxml(score), like=output_path)
     return Created(
         mscz_path=output_path,
         title=seed.title,
@@ -73,8 +79,8 @@ def create_score(
             for part in score.parts
         ],
         instrument_steps=[],
-        notes=output.notes,
-        internal_musicxml=built.musicxml,
+        notes=[*output.notes, *(finding.detail for finding in built.findings)],
+        internal_musicxml=as_musicxml,
         target={
             "targetId": target_id,
             "scoreName": output_path.stem,

@@ -111,7 +111,7 @@ def _text_model() -> Check:
 
 def _musescore(command: str | None) -> Check:
     status = musescore_status(musescore=command)
-    without = "`build` writes MusicXML and a preview, but no MSCZ"
+    without = "`build` writes an MSCZ that is not opened, and nothing can be engraved or played"
     if not status.available or not status.command:
         return Check("MuseScore", "problem", without, status.problem)
     # A Flatpak or a Snap cannot see the system's temporary folder.

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from scorewright.core.score.model import Note, Part, Score
 from scorewright.ingest.views.lettering import MUPDF_LOCK, Gray
 from scorewright.omr.symbols import Box
 from scorewright.pipeline.proofreading.excerpt import excerpt
-from scorewright.pipeline.verovio_preview import new_toolkit
 
 # A staff space in the units of Verovio's options, and in those of its drawing.
 OPTION_UNITS, DRAWING_UNITS = 18, 180
@@ -82,11 +82,22 @@ def engrave(score: Score, bars: range, parts: Sequence[Part], width: float) -> E
     return Engraving(root, size[0], size[1], boxes, heads, _staff_middles(groups.get(f"bar-{bars[0]}")))
 
 
+def _new_toolkit(options: dict[str, object]) -> Any:
+    import verovio
+
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    # Verovio keeps its default font folder for one thread only.
+    toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))
+    toolkit.setOptions(options)
+    return toolkit
+
+
 @cache
 def _toolkit() -> Any:
     margins = {f"pageMargin{side}": round(MARGIN_SP * OPTION_UNITS) for side in ("Left", "Right", "Top", "Bottom")}
     layout = {"breaks": "encoded", "adjustPageHeight": True, "pageHeight": 60_000, "minLastJustification": 0}
-    return new_toolkit(
+    return _new_toolkit(
         {**margins, **layout, "header": "none", "footer": "none", "svgViewBox": True, "mnumInterval": 64}
     )
 

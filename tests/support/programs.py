@@ -38,6 +38,11 @@ def real_musescore_4():
     return named_musescore_4() or pytest.skip(f"{MUSESCORE_4_VARIABLE} names no MuseScore 4")
 
 
+def uninstall_musescore(monkeypatch):
+    monkeypatch.delenv("SCOREWRIGHT_MUSESCORE", raising=False)
+    monkeypatch.setattr("scorewright.editor.locate._installed", lambda: iter(()))
+
+
 def corruption(path):
     """What MuseScore 3 would complain of on opening the file."""
     log = path.with_suffix(".mlog")

@@ -12,7 +12,6 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
-from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.diff import diff_scores
 from scorewright.core.source_layout import SourceLayout
@@ -35,31 +34,6 @@ def exported(path, suffix):
     return musescore().convert(path, path.with_suffix(suffix))[0]
 
 
-def order_played(folder, *fields):
-    """Bar n holds the nth note of a scale."""
-    scale = {60: 1, 62: 2, 64: 3, 65: 4, 67: 5, 69: 6}
-    bars = [{"s": f"{step}4/1", **bar} for step, bar in zip("CDEFGA", fields, strict=False)]
-    path, result = built(folder, plan(*bars))
-    assert result.dropped == []
-    return "".join(str(scale[note.pitch]) for note in played_notes(exported(path, ".mid"))[0])
-
-
-@pytest.mark.parametrize(
-    ("fields", "expected"),
-    [
-        ([{}, {"repeat": "both", "times": 3}, {}], "12223"),
-        ([{}, {"volta": "1"}, {"volta": "1", "repeat": "end"}, {"volta": "2"}], "12314"),
-        ([{}, {"volta": "1-2", "repeat": "end"}, {"volta": "3"}], "121213"),
-        ([{"jump": "Fine"}, {"jump": "Da Capo al Fine"}], "121"),
-        ([{}, {"sign": "segno", "jump": "To Coda"}, {"jump": "D.S. al Coda"}, {"sign": "coda"}], "12324"),
-        ([{}, {"movement": "II"}, {"repeat": "end"}], "12323"),
-        ([{}, {"s": "%"}, {}], "113"),
-    ],
-)
-def test_repeats_and_jumps_play_in_order(tmp_path, fields, expected):
-    assert order_played(tmp_path, *fields) == expected
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_random_music_is_saved_whole(tmp_path, seed):
     document = random_plan(random.Random(seed), bar_count=10)
@@ -70,7 +44,7 @@ def test_random_music_is_saved_whole(tmp_path, seed):
     )
 
 
-def test_what_the_import_loses_is_put_back(tmp_path):
+def test_spanners_between_voices_and_odd_tuplets_are_kept(tmp_path):
     document = plan(
         {"p.1": ["C5/2 D5)", "(E4/2 F4~"], "p.2": "4:2{C3/4 D3 E3 F3} 5:4{C3/8 3:2{D3 E3 F3} G3 A3}"},
         {"p.1": "F4/1!harmonic!<!>!end", "p.2": ["!clef:tenor C4/1", "@1+1/3 3:2{D3/8}"]},
@@ -84,31 +58,6 @@ def test_what_the_import_loses_is_put_back(tmp_path):
     assert notes(read_score_xml(open_in_musescore_4(path).musicxml)) == notes(musicxml(document))
 
 
-def test_cues_and_a_tablature_under_its_staff_are_silent(tmp_path):
-    parts = [{"id": "gt", "name": "Guitar", "clefs": ["treble8vb", "tab"], "small": True}]
-    path, result = built(tmp_path, plan({"gt.1": "cue{C4/2} E4!trill-line", "gt.2": "r/2 1f0"}, parts=parts))
-    assert (result.dropped, len(read_score_xml(path).findall(".//Trill"))) == ([], 1)
-    played = [note.pitch for track in played_notes(exported(path, ".mid")) for note in track]
-    assert (set(played), played.count(64)) == ({64, 65}, played.count(65))
-    assert read_score_xml(exported(path, ".again.mscz")).findtext(".//StaffType/small") == "1"
-
-
-def test_a_change_of_instrument_changes_the_sound(tmp_path):
-    parts = [{"id": "s", "name": "Clarinet in Bb"}]
-    document = plan("C5/1", "!instrument'clarinet in A' C5/1", "C5/1!instrument:flute", parts=parts)
-    path, result = built(tmp_path, document)
-    assert result.dropped == []
-    for midi in (exported(path, ".mid"), open_in_musescore_4(path).midi):
-        assert [(note.pitch, note.program) for track in played_notes(midi) for note in track] == [
-            (70, 72),
-            (69, 72),
-            (72, 74),
-        ]
-    for score in (read_mscz(path), read_musicxml(musicxml(document), "score")[0]):
-        texts = [bar["clarinet_in_bb"] for bar in plan_of(score)["bars"]]
-        assert texts == ["C5/1", "C5/1!instrument'clarinet in A'", "C5/1!instrument:flute"]
-
-
 def test_beams_and_courtesy_accidentals_are_as_printed(tmp_path):
     document = plan("<C5/8> <D5 r E5> <F#5> F5 <G5 Bb4~", "Bb4/8> <C5> r/4 r/2")
     path, result = built(tmp_path, document)
@@ -119,8 +68,50 @@ def test_beams_and_courtesy_accidentals_are_as_printed(tmp_path):
 
 
 def test_what_musescore_drops_is_listed(tmp_path):
-    _, result = built(tmp_path, plan("C4/1", "C4/1!22ma!8-end", {"time": "3/8+1/4", "s": "R"}))
-    assert result.dropped == ["!22ma in s (bar 2)", "the metre's sign, now plain numbers over one unit (bar 3)"]
+    bars = "C4/1!head:cluster", "C4/1!22ma!8-end", {"time": "3/8+1/4", "s": "R"}, {"time": "8/1", "s": "C5/maxima"}
+    path, result = built(tmp_path, plan(*bars))
+    assert result.dropped == [
+        "!head in s (bar 1)",
+        "!22ma in s (bar 2)",
+        "the metre's sign, now plain numbers over one unit (bar 3)",
+        "a maxima, now tied longs in s (bar 4)",
+    ]
+    assert [note.pitch for note in played_notes(exported(path, ".mid"))[0]] == [60, 96, 72]
+
+
+@pytest.mark.parametrize(
+    ("text", "dropped"),
+    [
+        ("@1+1/3 C4/4 @3 D4/2", []),
+        (["C5/1", "@1+1/3 C4/4"], []),
+        ("3:2{C4/8 D4} E4/4 3:2{F4/8} G4/2", ["a tuplet that is not whole in s (bar 1)"]),
+    ],
+)
+def test_notes_between_the_beats_leave_a_sound_bar(tmp_path, text, dropped):
+    document = plan({"s": text})
+    path, result = built(tmp_path, document)
+    assert (result.dropped, corruption(path)) == (dropped, None)
+    assert notes(read_score_xml(exported(path, ".musicxml"))) == notes(musicxml(document))
+
+
+def test_a_tempo_on_a_lower_staff_is_saved(tmp_path):
+    path, result = built(tmp_path, plan({"p.2": "C3/2 C3!tempo'Presto'!rehearsal:B"}, parts=PIANO))
+    saved = read_score_xml(exported(path, ".again.mscz"))
+    assert (result.dropped, saved.findtext(".//Tempo/text"), saved.findtext(".//RehearsalMark/text")) == (
+        [],
+        "Presto",
+        "B",
+    )
+
+
+def test_words_stay_words(tmp_path):
+    words = "<b>a & b</b>"
+    document = plan(f"C4/2'{words}'!text'{words}'!bracket'{words}' D4!bracket-end", title=words)
+    path, _ = built(tmp_path, document | {"parts": [{"id": "s", "name": words, "instrument": "flute"}]})
+    again = read_mscz(exported(path, ".again.mscz"))
+    (staff_bar,) = again.bars[0].staves
+    said = [again.credits["title"], again.parts[0].name, *staff_bar.voices[0][0].lyrics[0].syllables]
+    assert said + [mark.value for _, mark in staff_bar.directions if mark.value] == [words] * 5
 
 
 def test_the_score_lies_like_its_source(tmp_path):
@@ -224,3 +215,9 @@ def test_a_pedal_released_by_a_star_has_no_line(tmp_path):
     path, result = built(tmp_path, plan({"p.2": "C3/2!ped G3!ped-end"}, parts=[PIANO[0] | {"pedal": "signs"}]))
     (pedal,) = read_score_xml(exported(path, ".mscx")).iter("Pedal")
     assert (pedal.findtext("lineVisible"), "PedalUp" in pedal.findtext("endText"), result.dropped) == ("0", True, [])
+
+
+def test_what_version_3_built_changes_instrument_in_version_4_too(tmp_path):
+    path, _ = built(tmp_path, plan("C5/1", "C5/1!instrument:flute", parts=[{"id": "s", "name": "Clarinet in A"}]))
+    heard = played_notes(open_in_musescore_4(path).midi)
+    assert [(note.pitch, note.program) for track in heard for note in track] == [(69, 72), (72, 74)]

@@ -31,6 +31,7 @@ PLANS = {
         {"p.1": "E5/2 D5/4. C5/8", "p.2": "3:2h{r/8 E3 G3} 3:2h{C3/8 E3 G3} 3:2h{C3/8 E3 G3} C3/4"}, parts=PIANO
     ),
     "graces": plan("slash{D5/8} C5/4 grace{E5/16 D5} C5/4 <G4/8 slash{B4/8} A4 B4 C5>"),
+    "graces that return": plan("grace{(B4/16 C5} B4/2) C5/2"),
     "ties and slurs": plan("(C5/4 D5 E5) F5~", "F5/2 [G4~ B4~ D5~]", "[G4 B4 D5]/2 (A4/4!stacc A4!stacc)"),
     "articulations": plan("C5/4!stacc D5!accent E5!tenuto F5!marcato", "G4/4!trill A4!mordent B4!turn C5!fermata"),
     "dynamics": plan("C5/4!pp!< D5 E5 F5!end", "G5/2!sfz E5!mf", "C5/4!> B4 A4 G4!end"),

@@ -3,7 +3,7 @@ import json
 import pytest
 from PIL import Image
 from support.plans import PIANO, musicxml, notes, plan, saved
-from support.programs import real_musescore
+from support.programs import real_musescore, uninstall_musescore
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
@@ -55,15 +55,24 @@ def test_an_unknown_instrument_is_never_built(tmp_path):
     assert "violin" in raised.value.details[0]
 
 
-def test_without_musescore_there_is_musicxml_and_a_preview(tmp_path):
-    (tmp_path / "s.musicxml").write_text("the user's own")
-    path = saved(tmp_path, SONG | {"title": "<script>"})
-    with pytest.raises(MissingProgramError, match=r"an MSCZ needs MuseScore, so .*s\.built\.musicxml"):
-        build(path, output_path=tmp_path / "s.mscz", musescore=str(tmp_path / "absent"))
-    assert (tmp_path / "s.musicxml").read_text() == "the user's own"
-    assert notes(read_score_xml(tmp_path / "s.built.musicxml")) == notes(musicxml(SONG))
-    preview = (tmp_path / "s.preview.html").read_text()
-    assert (preview.count('class="note"') >= 7, "<script>" in preview) == (True, False)
+def test_without_musescore_there_is_an_mscz_that_is_said_not_to_have_been_opened(tmp_path, monkeypatch):
+    musescore = real_musescore()
+    uninstall_musescore(monkeypatch)
+    path = saved(tmp_path, SONG)
+    for result in (build(path, output_path=tmp_path / "s.mscz"), finalize(path, output_dir=tmp_path / "out")):
+        assert (result.status, result.dropped) == ("pass", [])
+        assert "was not opened in MuseScore" in result.text()
+    (opened,) = musescore.convert(tmp_path / "s.mscz", tmp_path / "s.musicxml")
+    first_bars = [
+        [note[3] for note in notes(root) if note[1] == 1] for root in (read_score_xml(opened), musicxml(SONG))
+    ]
+    assert sorted(first_bars[0]) == sorted(first_bars[1])
+
+
+def test_a_musescore_that_is_named_must_be_there(tmp_path):
+    with pytest.raises(MissingProgramError, match="absent"):
+        build(saved(tmp_path, SONG), output_path=tmp_path / "s.mscz", musescore=str(tmp_path / "absent"))
+    assert not (tmp_path / "s.mscz").exists()
 
 
 def test_finalize_names_the_file_after_the_title_and_lists_doubts(tmp_path):
