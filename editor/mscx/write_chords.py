@@ -19,6 +19,8 @@ from scorewright.editor.mscx.walk import DIVISION, Element, add
 
 HIDDEN, _SMALL, _PAREN, _NO_HEAD = Mark("hidden"), Mark("small"), Mark("paren"), Mark("head", "none")
 _ANCHORS, _OLD_ANCHORS = {"above": 0, "below": 1}, {"above": 3, "below": 4}
+# From this format, laissez vibrer is a tie on a note and not a sign on its chord.
+_FIRST_WITH_LV_TIES = 4.5
 # Written as spanners, or beside the chord.
 _ELSEWHERE = (
     "slur",
@@ -94,7 +96,12 @@ def _fill_chord(
         add(element, _grace_tag(event))
     for mark in marks:
         if mark.name in context.articulations and not (mark.name == "trill" and Mark("trill-line") in marks):
-            add(articulation := add(element, "Articulation"), "subtype", context.articulations[mark.name][0])
+            if mark.name == "lv" and context.version >= _FIRST_WITH_LV_TIES:
+                continue
+            symbol = context.articulations[mark.name][0]
+            # From format 4.1, an ornament that is saved as an articulation is no longer taken for one.
+            is_ornament = context.version >= 4.1 and symbol.startswith("ornament")
+            add(articulation := add(element, "Ornament" if is_ornament else "Articulation"), "subtype", symbol)
             # A marcato stands above the staff, wherever the stem points.
             _set_side(articulation, mark.side or ("above" if mark.name == "marcato" else ""), context.version)
     if HIDDEN in marks and has_look(event, HIDDEN):
@@ -226,6 +233,8 @@ def _attachments(marks: list[Mark], context: StaffContext) -> Iterator[Element]:
             if mark.side:
                 add(fingering, "placement", mark.side)
             add(fingering, "text", mark.value)
+    if context.version >= _FIRST_WITH_LV_TIES and find_mark(marks, "lv"):
+        yield etree.Element("LaissezVib")
     for side in ("Left", "Right") if _PAREN in marks else ():
         yield (symbol := etree.Element("Symbol"))
         add(symbol, "name", f"noteheadParenthesis{side}")

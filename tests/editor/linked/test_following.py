@@ -1,4 +1,4 @@
-"""Linked parts and staves after an edit, judged by what MuseScore 3 and the 4.0 core make of the file."""
+"""Linked parts and staves after an edit, judged by what MuseScore 3 and 4 make of the file."""
 
 import json
 import random
@@ -8,8 +8,10 @@ from shlex import split as words
 import pytest
 from lxml import etree
 from support.plans import plan
+from support.programs import named_musescore_4
 from support.random_music import random_plan
 from support.saved_scores import made_by_musescore, open_in_3, run_musescore, shipped_with_musescore
+from support.serenade import saved_by_4
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.errors import InputError, UsageError
@@ -19,7 +21,6 @@ from scorewright.editor.linked.sheets import Sheets, drop_multirests, every_staf
 from scorewright.editor.linked.spans import spans_in
 from scorewright.editor.mscx.walk import add, timed
 from scorewright.editor.score_file import ScoreFile
-from scorewright.editor.structure.staves import put
 from scorewright.editor.structure.timeline import concert_key
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.passages import read_passage, write_passage
@@ -143,6 +144,8 @@ def copied(source, folder, name="score"):
 
 @pytest.mark.parametrize("version", [3, 4])
 def test_links_are_written_as_musescore_writes_them(fugues, tmp_path, version):
+    if version == 4 and named_musescore_4():
+        pytest.skip("from 4.6 links go by identifier")
     with edit_score(path := copied(fugues[version], tmp_path), "no multi-bar rests") as root:
         etree.strip_elements(root, "createMultiMeasureRests")
         for score in root.iter("Score"):
@@ -259,25 +262,17 @@ def test_a_staff_and_its_tablature_follow_each_other(tmp_path, written):
         write_passage(path, {"bar": 1, "guitar.1": "E4/1", "guitar.2": "G4/1"})
 
 
-def test_links_by_identifier_are_kept_and_made(fugues, tmp_path):
-    """No MuseScore that saves them runs here, so an older file is recast as its source describes."""
-    path = copied(fugues[4], tmp_path)
-    with edit_score(path, "as from 4.6") as root, open_sheets(root) as (sheets, links):
-        main, *parts = sheets.staves()
-        root.set("version", "4.60")
-        for number, staff in enumerate(main):
-            add(staff.setup, "eid", f"staff_{number}")
-        for (staff,) in parts:
-            put(staff.setup, "linkedTo", f"staff_{staff.origin - 1}")
-        for staff in (*main, *(staff for (staff,) in parts)):
-            etree.strip_elements(staff.body, "linked", "linkedMain")
-        links._is_by_name = True
-    write_passage(path, PASSAGE)
-    edit(path, words(FUGUE_EDITS["bars"] + " " + FUGUE_EDITS["moved"]))
-    assert_alike(path, 4, with_lines=True)
+@pytest.mark.parametrize("name", TRIO_EDITS)
+def test_links_by_identifier_are_kept_and_made(tmp_path, name):
+    path = saved_by_4("trio-with-parts.mscz", tmp_path)
+    write_passage(path, {"bars": [{"bar": 7, "flute": "(F5/4!f!< 3:2{D5/8 E5 F5} G5/2)!end!trill"}]})
+    edit(path, words(TRIO_EDITS[name]))
+    assert_alike(path, 3 - ("removed" in name), with_lines=True)
+    if named_musescore_4():
+        assert_alike(open_in_musescore_4(path).mscz, 3 - ("removed" in name), with_lines=True)
     bodies = [staff.body for staves in sheets_of(path) for staff in staves]
     names = [name for body in bodies for name in body.xpath(".//eid/text()")]
-    assert len(names) == len(set(names)) > 1000
+    assert len(names) == len(set(names)) > 100
     assert not any(body.xpath(".//linked | .//linkedMain") for body in bodies)
 
 

@@ -234,7 +234,8 @@ def test_version_4_keeps_page_and_mixer_in_other_members(source, tmp_path):
     assert (track["partId"], track["instrumentId"]) == ("1", "oboe")
     assert (track["out"]["volumeDb"], track["soloMuteState"]["mute"]) == (-6, True)
     saved = open_in_musescore_4(four)
-    assert read_score_xml(saved.mscz).xpath("//Part/Staff[isStaffVisible=0]/@id") == ["4"]
+    staves = read_score_xml(saved.mscz).iterfind("Score/Part/Staff")
+    assert [n for n, staff in enumerate(staves, 1) if staff.findtext("isStaffVisible") == "0"] == [4]
     check_page(Opened(etree.parse(saved.musicxml).getroot()))
 
 
@@ -263,7 +264,7 @@ def test_linked_parts_follow_or_are_dropped(tmp_path, version):
     for sheet, (linked, pitches) in zip(sheets(saved), before, strict=True):
         assert links(sheet) == linked
         assert [int(pitch) - 2 for pitch in sheet.xpath(".//pitch/text()")] == list(map(int, pitches))
-        assert set(sheet.xpath(".//KeySig/accidental/text()")) == {"1", "3"}
+        assert set(sheet.xpath(".//KeySig/accidental/text() | .//KeySig/concertKey/text()")) == {"1", "3"}
         assert "Fuga" in sheet.xpath(".//Text/text/text()")
     assert edit(path, ["drop_linked_parts", "append_bars"]).bars == 30
     assert sheets(path) == []

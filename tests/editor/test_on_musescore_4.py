@@ -1,0 +1,88 @@
+"""Reading and writing a file that 4.6.5 saved, which is the model for what we write. If named, MuseScore 4 plays it."""
+
+import pytest
+from support.midi import played_notes
+from support.programs import real_musescore_4
+from support.serenade import BARS, STAVES, saved_by_4
+
+from scorewright.core.archive import read_score_xml
+from scorewright.editor.mscx.document import read_mscz
+from scorewright.pipeline.operations.edit import edit
+from scorewright.pipeline.operations.passages import read_passage, write_passage
+
+# Elements that tell how the music is played, and their settings that do.
+PLAYED_BY = {
+    "Marker": "label | markerType",
+    "Jump": "jumpTo | playUntil | continueAt",
+    "PlayTechAnnotation": "playTechType[.!='natural']",
+    "Ornament": "subtype",
+    "Articulation": "subtype",
+    "LaissezVib": "subtype",
+    "TremoloSingleChord": "subtype",
+    "Harmony": "harmonyInfo/*[text()]",
+    "InstrumentChange": "Instrument/instrumentId | Instrument/transposeChromatic",
+    "LayoutBreak": "subtype",
+    "endRepeat": ".",
+    "Note": "pitch | tpc | tpc2 | play | fret | string",
+}
+
+
+def settings(path):
+    root = read_score_xml(path)
+    return sorted(
+        (staff, bar, element.tag, sorted((each.tag, each.text or "") for each in element.xpath(PLAYED_BY[element.tag])))
+        for staff, body in enumerate(root.findall("Score/Staff"), 1)
+        for bar, measure in enumerate(body.findall("Measure"), 1)
+        for element in measure.iter(*PLAYED_BY)
+        if element.getparent().tag != "Instrument"
+    )
+
+
+@pytest.fixture
+def saved(tmp_path):
+    return saved_by_4("serenade.mscz", tmp_path)
+
+
+@pytest.fixture
+def rewritten(tmp_path):
+    (folder := tmp_path / "rewritten").mkdir()
+    path = saved_by_4("serenade.mscz", folder)
+    empty = dict.fromkeys(STAVES, "R") | dict.fromkeys(("sign", "jump", "repeat"))
+    write_passage(path, {"bars": [empty] * len(BARS)}, at=1)
+    assert {tag for _, _, tag, _ in settings(path)} == {"InstrumentChange", "LayoutBreak"}
+    assert write_passage(path, {"bars": BARS}, at=1).status == "pass"
+    return path
+
+
+def test_all_of_it_is_read(saved):
+    assert "not_read" not in read_passage(saved).passage
+    score = read_mscz(saved)
+    assert [(*bar.signs, *bar.jumps) for bar in score.bars[1:4]] == [("segno", "To Coda"), ("D.S. al Coda",), ("coda",)]
+    assert [bar.movement for bar in score.bars[3:5]] == [None, "II. Lento"]
+    assert [part.small for part in score.parts] == [False, True, False, False]
+
+
+def test_what_is_written_has_the_form_that_musescore_gave_it(saved, rewritten):
+    assert settings(rewritten) == settings(saved)
+
+
+def test_musescore_keeps_and_plays_what_is_written(saved, rewritten):
+    again, midi = real_musescore_4().convert_many(rewritten, [saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
+    assert settings(again) == settings(saved)
+    assert read_passage(again).passage == read_passage(saved).passage
+    assert read_mscz(again).parts[1].small
+    violin, clarinet, trumpet, guitar = played_notes(midi)
+    # Bars 1 2 3, back to the segno, on to the coda; then the second movement twice.
+    assert [note.pitch for note in violin] == [72, 72, 74, 76, 74, 77, 79, 81, 79, 81]
+    assert [note.program for note in violin[:3]] == [46, 41, 41]
+    assert [note.program for note in trumpet] == [60, 57, 57]
+    assert [note.pitch for note in clarinet[-5:]] == [72, 71, 73, 71, 73]
+    chord_symbols = {note.channel for note in guitar} - {guitar[-1].channel}
+    assert [note.pitch for note in guitar if note.channel not in chord_symbols] == [64, 65, 65, 67, 67]
+
+
+def test_the_form_outlasts_edits_of_the_structure(saved):
+    edit(saved, ["insert_bars", "before=2", "transpose", "interval=M2", "add_part", "instrument=flute", "position=1"])
+    again, midi = real_musescore_4().convert_many(saved, [saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
+    assert settings(again) == settings(saved)
+    assert [note.pitch for note in played_notes(midi)[0]] == [74, 74, 76, 78, 76, 79, 81, 83, 81, 83]

@@ -1,0 +1,64 @@
+"""A piece with signs that MuseScore 4 keeps otherwise than 3. `saved_by_4` holds it, and a trio, as 4.6.5 saved them.
+
+To save them again, name a MuseScore 4 for the tests and run `python -m support.serenade` in `tests`.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from support.plans import compiled, plan
+from support.programs import real_musescore_4
+from support.saved_scores import made_by_musescore
+from support.webmscore import open_in_musescore_4
+
+from scorewright.editor.building.build import build_mscz
+from scorewright.editor.gate import claim
+
+SAVED_BY_4 = Path(__file__).with_name("saved_by_4")
+
+PARTS = [
+    {"id": "violin", "name": "Violin"},
+    {"id": "clarinet_in_bb", "name": "Clarinet in Bb", "small": True},
+    {"id": "trumpet_in_c", "name": "Trumpet in C"},
+    {"id": "guitar", "name": "Guitar", "clefs": ["treble8vb", "tab"]},
+]
+STAVES = ("violin", "clarinet_in_bb", "trumpet_in_c", "guitar.1", "guitar.2")
+_MUSIC = [
+    ("C5/2!pizz C5!arco", "D5/1!trill", "G4/1!tech'con sord.'", "E4/1!chord:C", "1f0/1"),
+    ("D5/1", "E5/2!mordent E5!turn", "G4/1!tech'senza sord.'", "F4/1!chord:Dm/F", "1f1/1"),
+    ("E5/1", "D5/1!trem:3", "R", "R", "R"),
+    ("F5/1!lv", "D5/1", "R", "R", "R"),
+    ("G5/1", "D5/1", "R", "G4/1", "1f3/1"),
+    ("A5/1", "E5/1", "R", "R", "R"),
+]
+_FORM = [
+    {},
+    {"sign": "segno", "jump": "To Coda"},
+    {"jump": "D.S. al Coda"},
+    {"sign": "coda", "barline": "final"},
+    {},
+    {"repeat": "end"},
+]
+# What a passage can say. The plan adds a second movement, in which the clarinet is in A.
+BARS = [dict(zip(STAVES, music, strict=True)) | form for music, form in zip(_MUSIC, _FORM, strict=True)]
+SERENADE = plan(
+    *BARS[:4],
+    BARS[4] | {"movement": "II. Lento", "clarinet_in_bb": "!instrument'clarinet in A' D5/1"},
+    BARS[5],
+    parts=PARTS,
+    title="Serenade",
+)
+
+
+def saved_by_4(name, folder):
+    return Path(shutil.copyfile(SAVED_BY_4 / name, folder / name))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        built = Path(scratch, "serenade.mscz")
+        build_mscz(compiled(SERENADE).score, claim(built), None)
+        real_musescore_4().convert(built, SAVED_BY_4 / "serenade.mscz")
+        with_parts = open_in_musescore_4(made_by_musescore(Path(scratch)), make_parts=True).mscz
+        real_musescore_4().convert(with_parts, SAVED_BY_4 / "trio-with-parts.mscz")
