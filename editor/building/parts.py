@@ -71,16 +71,24 @@ def _staff(part: Part, staff: int, clef: Clef) -> Element:
     return element
 
 
+def _has_lyrics(score: Score, staff: int) -> bool:
+    return any(event.lyrics for bar in score.bars for events in bar.staves[staff].voices for event in events)
+
+
 def _join_staves(score: Score, staves: list[Element]) -> None:
-    joins = [(part.staves, "brace", True) for part in score.parts if len(part.clefs) > 1]
+    joins = [(part.staves, "brace") for part in score.parts if len(part.clefs) > 1]
+    # Within a part, barlines stop where they would run through words.
+    barred = {staff for covered, _ in joins for staff in covered[:-1] if not _has_lyrics(score, staff)}
     for group in score.groups:
         covered = range(score.parts[group.first].first_staff, score.parts[group.last].staves.stop)
-        joins.append((covered, group.symbol, group.barlines))
-    for staff in sorted({staff for covered, _, barlines in joins if barlines for staff in covered[:-1]}):
+        joins.append((covered, group.symbol))
+        if group.barlines:
+            barred.update(covered[:-1])
+    for staff in barred:
         add(staves[staff], "barLineSpan", 1)
     # The longest bracket stands nearest the staves, and one within it further out.
     columns: list[set[int]] = []
-    for covered, symbol, _ in sorted(joins, key=lambda join: (-len(join[0]), join[1] == "brace")):
+    for covered, symbol in sorted(joins, key=lambda join: (-len(join[0]), join[1] == "brace")):
         if symbol == "none":
             continue
         column = next((n for n, taken in enumerate(columns) if taken.isdisjoint(covered)), len(columns))

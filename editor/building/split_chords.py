@@ -84,14 +84,14 @@ def _part_with(event: Event, notes: list[Note]) -> Event:
 
 
 def _in_their_tuplets(moved: dict[Event, Event], events: list[Event]) -> list[Event]:
-    """The halves as a voice, with unseen copies of the tuplets that they lie in."""
-    needed = {tuplet for event in moved for tuplet in event.tuplets}
+    """The halves as a voice, with unseen copies of the tuplets that they lie in. A tremolo is drawn only once."""
+    needed = {tuplet for event in moved for tuplet in event.tuplets if not tuplet.strokes}
     inside = [e for e in events if e in moved or (not e.grace and not needed.isdisjoint(e.tuplets))]
-    copies = {t: Tuplet(t.actual, t.normal, "h", t.strokes) for event in inside for t in event.tuplets}
+    copies = {t: Tuplet(t.actual, t.normal, "h") for event in inside for t in event.tuplets if not t.strokes}
     voice = []
     for event in inside:
         half = moved.get(event) or Event(event.onset, event.length, event.value, event.dots, marks=[Mark("hidden")])
-        half.tuplets = tuple(copies[tuplet] for tuplet in event.tuplets)
+        half.tuplets = tuple(copies[tuplet] for tuplet in event.tuplets if tuplet in copies)
         voice.append(half)
     return voice
 

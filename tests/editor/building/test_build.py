@@ -221,3 +221,19 @@ def test_what_version_3_built_changes_instrument_in_version_4_too(tmp_path):
     path, _ = built(tmp_path, plan("C5/1", "C5/1!instrument:flute", parts=[{"id": "s", "name": "Clarinet in A"}]))
     heard = played_notes(open_in_musescore_4(path).midi)
     assert [(note.pitch, note.program) for track in heard for note in track] == [(69, 72), (72, 74)]
+
+
+def test_barlines_join_a_parts_staves_except_through_its_words(tmp_path):
+    parts = [{"id": "c", "name": "Choir", "clefs": ["treble", "treble", "bass"]}]
+    path, _ = built(tmp_path, plan({"c.1": "C5/1", "c.2": "E4/1'Ah'", "c.3": "C3/1"}, parts=parts))
+    assert [staff.findtext("barLineSpan") for staff in read_score_xml(path).iterfind("Score/Part/Staff")] == [
+        "1",
+        None,
+        None,
+    ]
+
+
+def test_a_tremolo_between_split_chords_is_drawn_once(tmp_path):
+    document = plan({"p.1": "trem3{[C3!staff:2 E4]/2 [G3!staff:2 G4]} trem2{[C3!staff:2 E4]/2 G4}"}, parts=PIANO)
+    path, result = built(tmp_path, document)
+    assert (result.dropped, corruption(path), len(read_score_xml(path).findall(".//Tremolo"))) == ([], None, 2)
