@@ -184,6 +184,11 @@ class ScoreDocument:
         )
         for mark in wanted - had:
             raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
+        events = (event for events in self.score.bars[number - 1].staves[staff].voices for event in events)
+        if any(len({note.staff for note in event.notes}) > 1 for event in events):
+            raise UsageError(
+                "a chord on two staves can be built from a plan, but not written into a file; write a chord on each"
+            )
 
     def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
         if all(not is_staffs_own(sign) for sign in self.root.iter("TimeSig")):

@@ -104,5 +104,7 @@ def _line(body: Element, context: StaffContext) -> Mark | None:
         return Mark(subtype if subtype in OCTAVE_SHIFTS else "8va")
     if body.tag != "Pedal":
         return None
-    is_alone = body.findtext("lineVisible") == "0" and not body.findtext("endText") and "Ped" in words
+    # Where the line is unseen, MuseScore 4 ends it with a star unasked.
+    release = body.findtext("endText", "*" if context.version >= 4 else "")
+    is_alone = body.findtext("lineVisible") == "0" and not release
     return Mark("ped", LONE_PEDAL if is_alone else "")

@@ -1,6 +1,6 @@
 import pytest
 
-from scorewright.core.score.harmony import parse_chord
+from scorewright.core.score.harmony import parse_chord, parse_figures
 from scorewright.core.score.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.score.tempo import parse_tempo
 from scorewright.core.score.time import WHOLE
@@ -61,3 +61,14 @@ def test_chord_symbols(text, kind, degrees, bass):
 def test_tempos(text, words, printed, pace):
     tempo = parse_tempo(text)
     assert (tempo.words, tempo.per_minute, tempo.quarters_per_minute) == (words, printed, pace)
+
+
+@pytest.mark.parametrize("text", ["6 #4 2", "(6)", "[#]4", "6[b]", "(7 5)", "(4+)_ 2"])
+def test_figures_are_printed_as_they_were_written(text):
+    assert " ".join(map(str, parse_figures(text))) == text
+
+
+@pytest.mark.parametrize("text", ["(6", "6)", "(6]", "((6))", "(q)"])
+def test_figures_with_a_stray_bracket_are_refused(text):
+    with pytest.raises(ValueError, match="is no figured bass"):
+        parse_figures(text)

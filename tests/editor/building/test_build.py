@@ -11,14 +11,14 @@ from support.random_music import random_plan
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
-from scorewright.core.errors import ProgramError
+from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.diff import diff_scores
 from scorewright.core.source_layout import SourceLayout
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.gate import claim
 from scorewright.editor.mscore import MuseScore
-from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.mscx.document import ScoreDocument, read_mscz
 from scorewright.editor.mscx.read_frame import last_barline
 
 musescore = cache(real_musescore)
@@ -237,3 +237,11 @@ def test_a_tremolo_between_split_chords_is_drawn_once(tmp_path):
     document = plan({"p.1": "trem3{[C3!staff:2 E4]/2 [G3!staff:2 G4]} trem2{[C3!staff:2 E4]/2 G4}"}, parts=PIANO)
     path, result = built(tmp_path, document)
     assert (result.dropped, corruption(path), len(read_score_xml(path).findall(".//Tremolo"))) == ([], None, 2)
+
+
+def test_a_split_chord_is_refused_in_a_passage_with_the_way_round(tmp_path):
+    build_mscz(compiled(plan({"p.1": "[G3 E4]/1"}, parts=PIANO)).score, claim(tmp_path / "score.mscz"), None)
+    document = ScoreDocument(read_score_xml(tmp_path / "score.mscz"))
+    document.score.bars[0].staves[0].voices[0][0].notes[0].staff = 2
+    with pytest.raises(UsageError, match="write a chord on each"):
+        document.commit()

@@ -180,7 +180,9 @@ def test_what_would_mix_or_replace_results_is_refused(library, tmp_path):
     assert "cannot take the results" in refusal(library, library)
     assert "holds some of the library's scores" in refusal(library, library / "inner")
     assert "report.csv: exists" in refusal(library, tmp_path)
-    assert "--format musicxml" in refusal(library, tmp_path / "out", mode="transcribe", musescore=str(tmp_path / "no"))
+    assert "--musescore: no program" in refusal(
+        library, tmp_path / "out", mode="transcribe", musescore=str(tmp_path / "no")
+    )
     assert "give 1 or more" in refusal(library, tmp_path / "out", jobs=0)
     with claimed(tmp_path / "out", library):
         assert "another batch" in refusal(library, tmp_path / "out")

@@ -10,10 +10,11 @@ from support.mcp_client import converse
 from support.page_files import book, first_system, save, scan_pdf, waltz
 from support.pdf_variants import turned_and_cropped, with_outlines
 from support.plans import musicxml, notes
-from support.programs import real_musescore
+from support.programs import real_musescore, uninstall_musescore
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, UsageError
+from scorewright.editor.mscx.document import read_mscz
 from scorewright.pipeline import api
 
 DEMO = Path(__file__).parents[3] / "demos" / "first_score"
@@ -127,3 +128,11 @@ def test_an_agent_gets_drafts_from_both_engines_and_settles_their_doubts(tmp_pat
     assert len(calls()) == 1
     assert "image" in [block.type for block in shown.content]
     assert decided.structured_content.get("doubtful_bars", "") == ""
+
+
+def test_without_musescore_the_mscz_is_written_and_finds_its_pages(tmp_path, monkeypatch):
+    uninstall_musescore(monkeypatch)
+    result = api.transcribe([PAGE], output_path=tmp_path / "song.mscz")
+    assert (result.status, read_mscz(result.output_path).note_count) == ("pass", len(notes(PRINTED)))
+    for said in (result.text(), api.verify(result.output_path).text()):
+        assert "was not opened in MuseScore" in said
