@@ -40,6 +40,10 @@ class StaffContext:
         """Of one that reaches the next staff. Format 4.2 began to count in voices."""
         return MAX_VOICES + 1 if self.version >= 4.2 else 2
 
+    def is_placed_by_direction(self, element: Element) -> bool:
+        """From format 4.4 these have a direction like a stem's. With none, they stand above a voice, else below."""
+        return self.version >= 4.4 and element.tag in ("Dynamic", "HairPin", "Expression")
+
     @property
     def articulations(self) -> dict[str, tuple[str, ...]]:
         return names.OLD_ARTICULATIONS if self.version < 3.02 else names.ARTICULATIONS

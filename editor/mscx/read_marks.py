@@ -67,6 +67,9 @@ def check_playing(element: Element, mark: Mark, lose: Lose) -> None:
 
 
 def with_side(mark: Mark, element: Element, otherwise: str, context: StaffContext) -> Mark:
+    if context.is_placed_by_direction(element):
+        automatic = usual_side(Mark("p"), context.part)
+        otherwise = {"up": "above", "down": "below"}.get(element.findtext("direction", ""), automatic)
     side = element.findtext("placement") or otherwise
     return mark if side == usual_side(mark, context.part) else mark._replace(side=side)
 

@@ -46,7 +46,11 @@ def write_mark(mark: Mark, context: StaffContext, length: Ticks) -> Element:
 
 
 def _placed(element: Element, mark: Mark, otherwise: str, context: StaffContext) -> Element:
-    if (side := mark.side or usual_side(mark, context.part)) != otherwise:
+    side = mark.side or usual_side(mark, context.part)
+    if context.is_placed_by_direction(element):
+        if side != usual_side(mark, context.part):
+            add(element, "direction", "up" if side == "above" else "down")
+    elif side != otherwise:
         add(element, "placement", side)
     return element
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from support.other_musicxml import Part, musicxml, write_musicxml
-from support.programs import real_musescore, stand_in
+from support.programs import real_musescore, require_musescore_3, stand_in
 
 from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, ProgramError, UsageError
@@ -36,8 +36,7 @@ def test_the_real_version():
     ids=["empty", "not XML", "cut short", "type against duration"],
 )
 def test_broken_input_fails_although_musescore_exits_0(source, tmp_path, content):
-    if real_musescore().major_version() > 3:
-        pytest.skip("needs MuseScore 3")
+    require_musescore_3()
     source.write_text(content)
     with pytest.raises(ProgramError):
         real_musescore().convert(source, tmp_path / "out.mscz")

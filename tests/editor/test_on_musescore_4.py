@@ -55,15 +55,28 @@ def rewritten(tmp_path):
 
 
 def test_all_of_it_is_read(saved):
-    assert "not_read" not in read_passage(saved).passage
+    passage = read_passage(saved).passage
+    assert "not_read" not in passage
+    assert [bar["violin"] for bar in passage["bars"][2:4]] == ["E5/1!mf^", "F5/1!lv"]
+    assert passage["bars"][4]["violin"].startswith("G5/1!ped:alone")
+    assert passage["bars"][0]["soprano"] == "C5/2!p D5!f_"
     score = read_mscz(saved)
     assert [(*bar.signs, *bar.jumps) for bar in score.bars[1:4]] == [("segno", "To Coda"), ("D.S. al Coda",), ("coda",)]
     assert [bar.movement for bar in score.bars[3:5]] == [None, "II. Lento"]
-    assert [part.small for part in score.parts] == [False, True, False, False]
+    assert [part.small for part in score.parts] == [False, True, False, False, False]
 
 
 def test_what_is_written_has_the_form_that_musescore_gave_it(saved, rewritten):
     assert settings(rewritten) == settings(saved)
+
+
+def test_dynamics_are_written_on_their_side(rewritten):
+    dynamics = read_score_xml(rewritten).iter("Dynamic")
+    assert {each.findtext("subtype"): each.findtext("direction") for each in dynamics} == {
+        "mf": "up",
+        "p": None,
+        "f": "down",
+    }
 
 
 def test_musescore_keeps_and_plays_what_is_written(saved, rewritten):
@@ -71,7 +84,7 @@ def test_musescore_keeps_and_plays_what_is_written(saved, rewritten):
     assert settings(again) == settings(saved)
     assert read_passage(again).passage == read_passage(saved).passage
     assert read_mscz(again).parts[1].small
-    violin, clarinet, trumpet, guitar = played_notes(midi)
+    violin, clarinet, trumpet, _, guitar = played_notes(midi)
     # Bars 1 2 3, back to the segno, on to the coda; then the second movement twice.
     assert [note.pitch for note in violin] == [72, 72, 74, 76, 74, 77, 79, 81, 79, 81]
     assert [note.program for note in violin[:3]] == [46, 41, 41]

@@ -3,7 +3,9 @@ import pymupdf
 import pytest
 import soundfile
 from PIL import Image
+from support.serenade import SAVED_BY_4
 
+from scorewright.core.archive import read_archive
 from scorewright.editor.outputs import FaultyOutputError, content_of
 
 EMPTY_MIDI = b"MThd\0\0\0\6\0\1\0\1\1\xe0MTrk\0\0\0\4\0\xff\x2f\0"
@@ -33,3 +35,9 @@ def test_a_whole_file_with_nothing_in_it_is_doubted_and_half_of_it_is_damaged(tm
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
     with pytest.raises(FaultyOutputError, match="is damaged"):
         content_of(path)
+
+
+def test_an_mscx_of_musescore_4_is_said_to_lack_its_style(tmp_path):
+    saved = SAVED_BY_4 / "serenade.mscz"
+    (tmp_path / "a.mscx").write_bytes(read_archive(saved)["serenade.mscx"])
+    assert (content_of(saved).doubt, content_of(tmp_path / "a.mscx").doubt[:15]) == ("", "lacks the style")

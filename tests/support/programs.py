@@ -7,10 +7,12 @@ import textwrap
 
 import pytest
 
+from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.process import run_program
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import headless_environment
+from scorewright.editor.mscz import format_version
 
 MUSESCORE_4_VARIABLE = "SCOREWRIGHT_TEST_MUSESCORE4"
 
@@ -25,6 +27,12 @@ def real_musescore():
         return find_musescore()
     except MissingProgramError as error:
         unavailable(str(error))
+
+
+def require_musescore_3():
+    """For a test of what only version 3 does or saves."""
+    if real_musescore().major_version() != 3:
+        pytest.skip("needs MuseScore 3")
 
 
 def named_musescore_4():
@@ -44,7 +52,11 @@ def uninstall_musescore(monkeypatch):
 
 
 def corruption(path):
-    """What MuseScore 3 would complain of on opening the file."""
+    """What MuseScore would complain of on opening the file."""
+    if format_version(read_score_xml(path)) >= 4:
+        # It refuses a corrupt file, and the error says why.
+        real_musescore().convert(path, path.with_suffix(".opened.mscz"))
+        return None
     log = path.with_suffix(".mlog")
     run_program([*real_musescore().command, "-o", log, path], timeout=60, environment=headless_environment())
     return json.loads(log.read_text()).get("error")

@@ -21,16 +21,17 @@ PARTS = [
     {"id": "violin", "name": "Violin"},
     {"id": "clarinet_in_bb", "name": "Clarinet in Bb", "small": True},
     {"id": "trumpet_in_c", "name": "Trumpet in C"},
+    {"id": "soprano", "name": "Soprano"},
     {"id": "guitar", "name": "Guitar", "clefs": ["treble8vb", "tab"]},
 ]
-STAVES = ("violin", "clarinet_in_bb", "trumpet_in_c", "guitar.1", "guitar.2")
+STAVES = ("violin", "clarinet_in_bb", "trumpet_in_c", "soprano", "guitar.1", "guitar.2")
 _MUSIC = [
-    ("C5/2!pizz C5!arco", "D5/1!trill", "G4/1!tech'con sord.'", "E4/1!chord:C", "1f0/1"),
-    ("D5/1", "E5/2!mordent E5!turn", "G4/1!tech'senza sord.'", "F4/1!chord:Dm/F", "1f1/1"),
-    ("E5/1", "D5/1!trem:3", "R", "R", "R"),
-    ("F5/1!lv", "D5/1", "R", "R", "R"),
-    ("G5/1", "D5/1", "R", "G4/1", "1f3/1"),
-    ("A5/1", "E5/1", "R", "R", "R"),
+    ("C5/2!pizz C5!arco", "D5/1!trill", "G4/1!tech'con sord.'", "C5/2!p D5!f_", "E4/1!chord:C", "1f0/1"),
+    ("D5/1", "E5/2!mordent E5!turn", "G4/1!tech'senza sord.'", "R", "F4/1!chord:Dm/F", "1f1/1"),
+    ("E5/1!mf^", "D5/1!trem:3", "R", "R", "R", "R"),
+    ("F5/1!lv", "D5/1", "R", "R", "R", "R"),
+    ("G5/1!ped:alone", "D5/1", "R", "R", "G4/1", "1f3/1"),
+    ("A5/1", "E5/1", "R", "R", "R", "R"),
 ]
 _FORM = [
     {},

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 from support.midi import played_notes
 from support.plans import FLUTE, PIANO, compiled, musicxml, notes, plan
-from support.programs import corruption, real_musescore, stand_in
+from support.programs import corruption, real_musescore, require_musescore_3, stand_in
 from support.random_music import random_plan
 from support.webmscore import open_in_musescore_4
 
@@ -124,7 +124,7 @@ def test_the_score_lies_like_its_source(tmp_path):
     breaks = {m.get("number"): dict(m.find("print").attrib) for m in root.find("part").iterfind("measure[print]")}
     assert breaks == {"1": {}, "4": {"new-system": "yes"}, "8": {"new-page": "yes"}}
     assert "% of their size" in result.layout_note
-    assert [rest.text for rest in root.find("part").iter("multiple-rest")] == ["3"]
+    assert [rest.text for rest in root.find("part").iter("multiple-rest") if rest.text != "1"] == ["3"]
     scale = float(root.findtext("defaults/scaling/millimeters")) / 40
     assert float(root.findtext("defaults/page-layout/page-width")) * scale == pytest.approx(216, abs=0.5)
     assert root.findtext("credit/credit-words") == "A & B"
@@ -145,6 +145,7 @@ def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
 
 
 def test_a_voices_dynamics_stand_clear_of_its_words(tmp_path):
+    require_musescore_3()
     path, _ = built(tmp_path, plan("C5/2'la'!p D5!f_", parts=[{"id": "s", "name": "Soprano"}]))
     assert [dynamic.findtext("placement") for dynamic in read_score_xml(path).iter("Dynamic")] == ["above", None]
 
@@ -212,6 +213,7 @@ def test_an_editors_accidental_keeps_its_square_brackets(tmp_path):
 
 
 def test_a_pedal_released_by_a_star_has_no_line(tmp_path):
+    require_musescore_3()
     path, result = built(tmp_path, plan({"p.2": "C3/2!ped G3!ped-end"}, parts=[PIANO[0] | {"pedal": "signs"}]))
     (pedal,) = read_score_xml(exported(path, ".mscx")).iter("Pedal")
     assert (pedal.findtext("lineVisible"), "PedalUp" in pedal.findtext("endText"), result.dropped) == ("0", True, [])

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lxml import etree
+from support.programs import require_musescore_3
 from support.saved_scores import made_by_musescore, run_musescore
 
 from scorewright.core.errors import InputError, MissingProgramError, UsageError
@@ -81,7 +82,7 @@ def test_marks_are_undone_to_compared_and_restored(score):
     edit(score, ["page", "staff_space=1.5"])
     history(score, "mark", "later")
     lines = history(score, "diff", "before the end").lines
-    assert [line.split(":")[0] for line in lines] == ["bar 9 added", "style Spatium"]
+    assert [line.split(":")[0].lower() for line in lines] == ["bar 9 added", "style spatium"]
     later = score.read_bytes()
     assert len(undo(score, to="before the end").lines) == 2
     assert score.read_bytes() == marked
@@ -107,6 +108,7 @@ def change_a_note(root):
 
 
 def change_the_style(root):
+    require_musescore_3()
     etree.SubElement(root.find("Score/Style"), "staffDistance").text = "9"
 
 

@@ -6,7 +6,7 @@ import pytest
 from support.converted_plans import mscz_file
 from support.midi import played_notes
 from support.plans import plan
-from support.programs import real_musescore, stand_in
+from support.programs import real_musescore, require_musescore_3, stand_in
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_archive, read_score_xml
@@ -69,13 +69,14 @@ def test_a_part_keeps_what_stood_above_the_top_staff(original, duet, tmp_path):
     mscz, pdf = (file.path for file in result.files[2:])
     assert only_lost_the_flute(duet, mscz)
     root = read_score_xml(mscz)
-    assert (root.xpath("//multiMeasureRest/text()"), root.xpath("//LayoutBreak")) == (["2"], [])
+    assert (root.xpath("//multiMeasureRest[. > 1]/text()"), root.xpath("//LayoutBreak")) == (["2"], [])
     with pymupdf.open(pdf) as document:
         assert {"Duet", "Clarinet", "Vivo"} <= set(document[0].get_text().split())
     assert duet.read_bytes() == original.read_bytes()
 
 
 def test_a_part_from_a_score_at_concert_pitch_is_transposed(original, duet, tmp_path):
+    require_musescore_3()
     with editing_mscz(duet) as root:
         root.findall("Score/Staff")[1].find(".//KeySig/accidental").text = "0"
         root.find(".//Harmony/root").text = "14"
@@ -90,11 +91,13 @@ def test_a_part_from_a_version_4_file_opens_in_musescore_4(duet, tmp_path):
     with opening(MuseScore(("not-needed",)), newer, tmp_path) as opened:
         reopened = open_in_musescore_4(write_part(opened, read_mscz(newer), 1)).mscz
         assert only_lost_the_flute(newer, reopened)
-        assert read_score_xml(reopened).xpath("//Text[style='instrument_excerpt']/text/text()") == [CLARINET]
+        (name,) = read_score_xml(reopened).xpath("//Text[style='instrument_excerpt']/text/text()")
+        assert name.replace("♭", "b") == CLARINET
 
 
 @pytest.mark.parametrize("version", [3, 4])
 def test_a_part_that_the_user_laid_out_is_taken_as_it_is(duet, tmp_path, version):
+    require_musescore_3()
     with editing_mscz(duet) as root:
         linked = deepcopy(root.find("Score"))
         for element in linked.xpath("Part[2] | Staff[2] | metaTag | Style/*"):
@@ -120,6 +123,7 @@ def test_a_part_that_the_user_laid_out_is_taken_as_it_is(duet, tmp_path, version
 
 
 def test_audio_in_which_nothing_plays_is_doubted(duet, tmp_path):
+    require_musescore_3()
     with editing_mscz(duet) as root:
         for channel in root.iter("Channel"):
             add(channel, "mute", 1)

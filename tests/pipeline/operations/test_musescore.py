@@ -1,7 +1,7 @@
 import pytest
 from support.midi import played_notes
 from support.other_musicxml import Part, musicxml, write_musicxml
-from support.programs import real_musescore, stand_in
+from support.programs import real_musescore, require_musescore_3, stand_in
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
@@ -33,7 +33,7 @@ def test_an_unusable_musescore_is_a_finding(tmp_path, body, problem):
 
 
 def test_conversion_fills_in_missing_sounds_and_keeps_chosen_ones(source, tmp_path):
-    real_musescore()
+    require_musescore_3()
     before = source.read_bytes()
     converted = musescore_convert(source, output_path=tmp_path / "a.mid")
     assert [[note.program for note in track] for track in played_notes(*converted.files)] == [
@@ -69,8 +69,7 @@ def test_lost_notes_are_counted(source, tmp_path):
 
 
 def test_musescore_3_cannot_open_a_file_of_4(source, tmp_path):
-    if not real_musescore().version().startswith("3"):
-        pytest.skip("needs MuseScore 3")
+    require_musescore_3()
     with pytest.raises(ProgramError, match=r"format 4\.00"):
         musescore_convert(open_in_musescore_4(source).mscz, output_path=tmp_path / "a.pdf")
 
