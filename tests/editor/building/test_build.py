@@ -10,7 +10,7 @@ from support.programs import corruption, real_musescore, require_musescore_3, st
 from support.random_music import random_plan
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.archive import read_archive, read_score_xml
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.diff import diff_scores
@@ -128,7 +128,7 @@ def test_the_score_lies_like_its_source(tmp_path):
     scale = float(root.findtext("defaults/scaling/millimeters")) / 40
     assert float(root.findtext("defaults/page-layout/page-width")) * scale == pytest.approx(216, abs=0.5)
     assert root.findtext("credit/credit-words") == "A & B"
-    assert read_score_xml(path).findtext("Score/Style/hideEmptyStaves") == "1"
+    assert b"<hideEmptyStaves>1<" in b"".join(read_archive(path).values())
 
 
 def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
@@ -238,7 +238,8 @@ def test_barlines_join_a_parts_staves_except_through_its_words(tmp_path):
 def test_a_tremolo_between_split_chords_is_drawn_once(tmp_path):
     document = plan({"p.1": "trem3{[C3!staff:2 E4]/2 [G3!staff:2 G4]} trem2{[C3!staff:2 E4]/2 G4}"}, parts=PIANO)
     path, result = built(tmp_path, document)
-    assert (result.dropped, corruption(path), len(read_score_xml(path).findall(".//Tremolo"))) == ([], None, 2)
+    tremolos = read_score_xml(path).xpath("//Tremolo | //TremoloTwoChord")
+    assert (result.dropped, corruption(path), len(tremolos)) == ([], None, 2)
 
 
 def test_a_split_chord_is_refused_in_a_passage_with_the_way_round(tmp_path):
