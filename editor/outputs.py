@@ -47,7 +47,7 @@ def _score(path: Path) -> Content:
     root = read_score_xml(path)
     if not (bars := len(root.xpath("Score/Staff[1]/Measure[not(multiMeasureRest)] | part[1]/measure"))):
         raise FaultyOutputError("has no bars")
-    notes = len(root.xpath("Score/Staff/Measure//Note | part/measure/note[not(rest)]"))
+    notes = int(root.xpath("count(Score/Staff/descendant::Note) + count(part/measure/note[not(rest)])"))
     summary = f"{_counted(bars, 'bar')}, {_counted(notes, 'note')}"
     if path.suffix.lower() == ".mscx" and format_version(root) >= 4:
         return Content(summary, "lacks the style, mixer and linked parts, which MuseScore 4 keeps only in an .mscz")

@@ -27,10 +27,10 @@ def courtesy_notes(score: Score, part: Part) -> set[Note]:
     found: set[Note] = set()
 
     def collect(notes: list[Note], in_force: _InForce, key: Key) -> None:
-        printed = [note for note in notes if note.accidental]
-        # Where two voices print the same one, either would do, so neither is needed.
-        names = [note.name for note in printed]
-        found.update(n for n in printed if _implied(n, in_force, key) == n.alter or names.count(n.name) > 1)
+        if printed := [note for note in notes if note.accidental]:
+            # Where two voices print the same one, either would do, so neither is needed.
+            names = [note.name for note in printed]
+            found.update(n for n in printed if _implied(n, in_force, key) == n.alter or names.count(n.name) > 1)
         in_force.update({(note.step, note.octave - note.shift): note.alter for note in notes if not note.tied_from})
 
     _walk(score, part, collect)
@@ -76,6 +76,8 @@ def _implied(note: Note, in_force: _InForce, key: Key) -> float:
 def _walk(score: Score, part: Part, settle: Callable[[list[Note], _InForce, Key], None]) -> None:
     keys = dict.fromkeys(part.staves, Key())
     for bar in score.busy_bars:
+        if _is_blank(bar, part):
+            continue
         changes = {staff: [d for d in bar.staves[staff].directions if d.mark.name == "key"] for staff in part.staves}
         in_force: dict[int, _InForce] = {staff: {} for staff in part.staves}
         for (onset, _, staff), together in groupby(_in_time_order(bar, part), key=itemgetter(0)):
@@ -83,6 +85,17 @@ def _walk(score: Score, part: Part, settle: Callable[[list[Note], _InForce, Key]
                 keys[staff], in_force[staff] = parse_key(changes[staff].pop(0).mark.value), {}
             settle([note for _, note in together], in_force[staff], keys[staff])
         keys |= {staff: parse_key(rest[-1].mark.value) for staff, rest in changes.items() if rest}
+
+
+def _is_blank(bar: Bar, part: Part) -> bool:
+    for staff in part.staves:
+        if bar.staves[staff].directions:
+            return False
+        for events in bar.staves[staff].voices:
+            for event in events:
+                if event.notes:
+                    return False
+    return True
 
 
 def _in_time_order(bar: Bar, part: Part) -> list[tuple[tuple[int, int, int], Note]]:

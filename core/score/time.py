@@ -1,7 +1,7 @@
 """Musical time, as whole numbers of ticks: exact like fractions, and many times quicker."""
 
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import lcm
 
 Ticks = int
@@ -49,6 +49,7 @@ def format_count(length: Ticks, unit: Ticks) -> str:
     return f"{whole}+{part}" if whole else str(part)
 
 
+@lru_cache(maxsize=4096)
 def format_wholes(length: Ticks) -> str:
     wholes = Fraction(length, WHOLE)
     return f"{wholes.numerator}/{wholes.denominator}"

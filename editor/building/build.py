@@ -1,6 +1,8 @@
 """Making the MSCZ, then having MuseScore open and save it, to see what it holds and how it lies on the page."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,20 +86,23 @@ def _open_and_save(draft: Path, written: Element, score: Score, musescore: MuseS
     report_progress(1, _STEPS, "MuseScore is opening the score")
     (folder := draft.parent / "saved").mkdir()
     copy, positions = folder / draft.name, folder / f"bars{POSITIONS_SUFFIX}"
-    targets = [copy, positions] if plans_its_lines(score) else [copy]
-    musescore.write_all([(draft, target) for target in targets])
+    musescore.write_all([(draft, copy)])
     root = read_score_xml(copy)
     if format_version(root) >= 4:
         finished = finish_version_4(copy, written, score)
         draft.write_bytes(finished.packed())
         root = finished.root
-        if positions in targets:
-            # Its style is another now.
-            musescore.write_all([(draft, positions)])
-    saved = read_saved(root, str(draft))
+    is_fitted = plans_its_lines(score)
+    # MuseScore lays the file out while we read it.
+    with ThreadPoolExecutor(1) as pool:
+        laid_out = pool.submit(copy_context().run, musescore.write_all, [(draft, positions)]) if is_fitted else None
+        saved = read_saved(root, str(draft))
     require_whole(saved, score, draft)
+    if not laid_out:
+        return saved, ""
+    laid_out.result()
     report_progress(2, _STEPS, "Fitting the lines to the page")
-    return saved, fit_lines(draft, score, saved, positions, musescore) if positions in targets else ""
+    return saved, fit_lines(draft, score, saved, positions, musescore)
 
 
 def _naming(error: ProgramError, draft: Path, target: Path) -> str:

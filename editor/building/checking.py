@@ -24,7 +24,7 @@ def read_saved(root: Element, name: str) -> Score:
     for event, chord in reading.chords.items():
         if next(chord.iter("Accidental"), None) is not None or any(note.accidental for note in event.notes):
             for note, head in zip(event.notes, chord.iterchildren("Note"), strict=True):
-                is_printed = head.find("Accidental") is not None
+                is_printed = next(head.iterchildren("Accidental"), None) is not None
                 note.accidental = (note.accidental or SIGN_FOR_ALTER.get(note.alter, "")) if is_printed else ""
     return reading.score
 

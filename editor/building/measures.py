@@ -22,7 +22,7 @@ from scorewright.editor.building.reaching import place_by_height
 from scorewright.editor.building.split_chords import Halves
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.patch_chords import ChordWriter
-from scorewright.editor.mscx.spanners import Place, join
+from scorewright.editor.mscx.spanners import join
 from scorewright.editor.mscx.walk import Element, add
 from scorewright.editor.mscx.write_chords import HIDDEN, Syllable, add_tremolo, has_look
 from scorewright.editor.mscx.write_frame import frame_of, write_frame
@@ -80,9 +80,12 @@ class _PartWriter:
         self.syllables: dict[Event, dict[int, Syllable]] = {}
         # By staff and bar from 0: what stands at a time and not on a note.
         self.standing: dict[tuple[int, int], list[Item]] = defaultdict(list)
-        # The ends of slurs, ties and glissandi by their chord's place, each with its note's number or None.
-        self.hanging: dict[Place, list[tuple[Element, int | None]]] = defaultdict(list)
+        # The ends of slurs, ties and glissandi by their chord's place but for the note, which is given
+        # with each: its number, or None.
+        self.hanging: dict[tuple[int, ...], list[tuple[Element, int | None]]] = defaultdict(list)
+        # Chords, and bars of rest, by what they are written from.
         self.written: dict[Hashable, Element] = {}
+        self.resting: dict[Hashable, list[Element]] = {}
 
     def write(self) -> list[list[Element]]:
         for staff, voice in {(p.staff, p.voice) for p in self.score.events(self.part) if p.event.lyrics}:
@@ -133,13 +136,33 @@ class _PartWriter:
             join(span, wanted.start, wanted.end)
             for spanner, place in zip(span, wanted[1:], strict=True):
                 if span.holder:
-                    self.hanging[place._replace(note=0)].append(
+                    self.hanging[*place[:4], place.grace].append(
                         (spanner, place.note if span.holder == "note" else None)
                     )
                 else:
                     self.standing[place.staff, place.bar].append(Item(spanner, place.time))
 
     def _write_bar(self, bar: Bar, contexts: list[StaffContext]) -> list[Element]:
+        if not self._has_only_rests(bar):
+            return self._write_music(bar, contexts)
+        key = bar.length, bar.pickup, bar.metre
+        if key not in self.resting:
+            self.resting[key] = self._write_music(bar, contexts)
+        return [copy(measure) for measure in self.resting[key]]
+
+    def _has_only_rests(self, bar: Bar) -> bool:
+        """As half of an orchestra's bars have."""
+        for staff in self.part.staves:
+            staff_bar = bar.staves[staff]
+            if staff_bar.repeats_bar or self.standing.get((staff, bar.number - 1)) or len(staff_bar.voices) > 1:
+                return False
+            if any(event.value or event.marks or event.lyrics for events in staff_bar.voices for event in events):
+                return False
+            if staff_bar.voices and bar.pickup:
+                return False
+        return True
+
+    def _write_music(self, bar: Bar, contexts: list[StaffContext]) -> list[Element]:
         own_accidentals = self._own_accidentals(bar)
         voices = {staff: _voices(bar.staves[staff], bar) for staff in self.part.staves}
         pieces: dict[Event, Pieces] = {}
@@ -197,9 +220,8 @@ class _PartWriter:
             if event.tuplets and event.notes and (strokes := strokes_from(event, events)):
                 add_tremolo(chord, f"c{4 << min(strokes, 4)}", writer.context)
             time, grace = graces.get(event, (event.onset, -1))
-            place = Place(writer.context.staff, voice, bar.number - 1, time, 0, grace)
-            for spanner, note in self.hanging.get(place, ()):
-                (chord if note is None else chord.findall("Note")[note]).insert(0, spanner)
+            for spanner, note in self.hanging.get((writer.context.staff, voice, bar.number - 1, time, grace), ()):
+                (chord if note is None else list(chord.iterchildren("Note"))[note]).insert(0, spanner)
             pieces[event] = Pieces(chord, [], [], [])
             for mark in event.marks:
                 if mark.name in BESIDE:

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
@@ -152,7 +153,7 @@ def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
     for bar in reading.score.bars:
         for staff in part.staves:
             measure = reading.measures[staff][bar.number - 1]
-            for changed in measure.iterfind("voice/InstrumentChange/Instrument"):
+            for changed in measure.iter("Instrument"):
                 contexts = {
                     n: replace(old, transposition=header.read_transposition(changed)) for n, old in contexts.items()
                 }
@@ -168,14 +169,15 @@ def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: Staff
         voices = measure.iterchildren("voice") if next(measure.iter(*_SIGN_TAGS), None) is not None else ()
         return [item for voice in voices for item in timed(voice) if item.element.tag in _SIGN_TAGS]
     others = []
-    for voice in measure.findall("voice")[:MAX_VOICES]:
+    for voice in islice(measure.iterchildren("voice"), MAX_VOICES):
         saved = read_voice(voice, bar, context, lose)
         staff_bar.voices.append(saved.events)
         staff_bar.repeats_bar |= saved.repeats_bar and bar.number > 1
         reading.chords |= saved.elements
         others += saved.others
-    for sign in filter(is_staffs_own, measure.iterfind("voice/TimeSig")):
-        lose("a staff's own metre", sign)
+    for sign in (item.element for item in others if item.element.tag == "TimeSig"):
+        if is_staffs_own(sign):
+            lose("a staff's own metre", sign)
     if any(item.element.tag == "BarLine" for item in others):
         check_barlines(measure, bar, lose)
     while staff_bar.voices and not staff_bar.voices[-1]:

@@ -28,6 +28,8 @@ _MARK_TAGS = frozenset(
         "parentheses",
     )
 )
+# A chord with only these has no look of its own.
+_PLAIN_TAGS = {"durationType", "dots", "BeamMode", "Note", "Spanner", "Articulation", "Lyrics", "eid"}
 _HEADS, _SIGNS = names.inverse(names.NOTEHEADS), names.inverse(names.ACCIDENTALS)
 _ENCLOSURES, _CHORD_LINES = names.inverse(names.ACCIDENTAL_BRACKETS), names.inverse(names.CHORD_LINES)
 _ARPEGGIOS = names.inverse(names.ARPEGGIOS) | {"4": "up", "5": "down"}
@@ -48,6 +50,8 @@ def read_event(item: Timed, context: StaffContext, lose: Lose) -> Event:
             event.lyrics += tuple(_read_lyric(child))
         elif child.tag in _MARK_TAGS:
             event.marks += _read_marks(child, context, lose)
+    if own.keys() <= _PLAIN_TAGS and next(element.iter("play"), None) is None:
+        return event
     event.marks += _looks(own, event, "" if staff == home else str(staff))
     if "small" in own and event.notes and all(note.findtext("play") == "0" for note in element.iterchildren("Note")):
         event.cue = True
@@ -62,8 +66,10 @@ def read_event(item: Timed, context: StaffContext, lose: Lose) -> Event:
 
 
 def _grace(own: dict[str, str]) -> Grace:
-    tag = next((tag for tag in GRACE_TAGS if tag in own), "")
-    return "" if not tag else "after" if tag.endswith("after") else "slash" if tag == "acciaccatura" else "grace"
+    if own.keys().isdisjoint(GRACE_TAGS):
+        return ""
+    tag = next(tag for tag in GRACE_TAGS if tag in own)
+    return "after" if tag.endswith("after") else "slash" if tag == "acciaccatura" else "grace"
 
 
 def _looks(own: dict[str, str], event: Event, other_staff: str) -> Iterator[Mark]:

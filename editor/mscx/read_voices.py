@@ -11,7 +11,7 @@ from scorewright.editor.mscx.auto_beams import is_automatic, saved_beams
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.read_chords import STROKES, read_event
 from scorewright.editor.mscx.unread import Lose
-from scorewright.editor.mscx.walk import TIMED_TAGS, TREMOLO_TAGS, Element, Timed, timed
+from scorewright.editor.mscx.walk import TIMED_TAGS, TREMOLO_TAGS, Element, Timed, fields, ticks_of, timed
 
 _FERMATAS = names.inverse(names.FERMATAS)
 
@@ -27,6 +27,12 @@ class SavedVoice:
 
 def read_voice(voice: Element, bar: Bar, context: StaffContext, lose: Lose) -> SavedVoice:
     saved = SavedVoice()
+    own = fields(voice[0]) if len(voice) == 1 and voice[0].tag == "Rest" else {}
+    if own.keys() == {"durationType", "duration"} and own["durationType"] == "measure":
+        # A plain whole-bar rest, as half of an orchestra's bars are.
+        saved.events.append(Event(0, ticks_of(own["duration"]), ""))
+        saved.elements[saved.events[0]] = voice[0]
+        return saved
     tuplets: dict[Element, Tuplet] = {}
     graces: list[Event] = []
     for item in timed(voice):
@@ -48,7 +54,8 @@ def read_voice(voice: Element, bar: Bar, context: StaffContext, lose: Lose) -> S
                 lose("a repeat of several bars, shown as a repeat of one", element)
         elif element.tag != "Beam":
             saved.others.append(item)
-    _pair_tremolos(saved)
+    if next(voice.iter(*TREMOLO_TAGS), None) is not None:
+        _pair_tremolos(saved)
     saved.others = [item for item in saved.others if not _attach(item, saved.events)]
     saved.events = [event for event in saved.events if event.tuplets or not is_padding(event)]
     if all(map(is_padding, saved.events)):
@@ -115,12 +122,16 @@ def mark_beside(element: Element) -> Mark:
     return Mark("fermata", _FERMATAS.get(symbol[:-5], ""), "below" if symbol.endswith("Below") else "")
 
 
+def _beam_mode(chord: Element) -> str:
+    return next((mode.text or "" for mode in chord.iterchildren("BeamMode")), "auto")
+
+
 def _read_beams(saved: SavedVoice, bar: Bar) -> None:
     """They stay blank where the default beaming of a plan is the same."""
     main = [event for event in saved.events if not event.grace]
     if not any(beam_count(event.value) for event in main):
         return
-    modes = [saved.elements[event].findtext("BeamMode", "auto") for event in main]
+    modes = [_beam_mode(saved.elements[event]) for event in main]
     if set(modes) != {"auto"} or not is_automatic(main, bar):
         for event, beam in zip(main, saved_beams(main, modes, bar), strict=True):
             event.beam = beam

@@ -112,9 +112,9 @@ def _holder_of(spanner: Element) -> Holder:
 def join(span: Span, start: Place, end: Place) -> None:
     """Make each end say where the other is."""
     for spanner, way, here, there in ((span.start, "next", start, end), (span.end, "prev", end, start)):
-        if _other_end(spanner, way, here) == there:
-            continue
-        for old in spanner.findall(way):
+        if (old := next(spanner.iterchildren(way), None)) is not None:
+            if _other_end(spanner, way, here) == there:
+                continue
             remove(old)
         location = add(add(spanner, way), "location")
         for tag, own, other in zip(("staves", "voices", "measures", "fractions"), here, there, strict=False):
