@@ -9,7 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from scorewright.core.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
-from scorewright.editor.mscz import check_format
+from scorewright.editor.mscz import STYLE_MEMBER, check_format
 
 _open_files: dict[int, "ScoreFile"] = {}
 
@@ -48,6 +48,22 @@ class ScoreFile:
 def members_beside(root: etree._Element) -> dict[str, bytes]:
     """The archive around a root that is being edited; changes to it are saved with the score."""
     return _open_files[id(root)].members if id(root) in _open_files else {}
+
+
+def is_at_concert_pitch(score: etree._Element, style: bytes | None) -> bool:
+    return (parse_xml(style, STYLE_MEMBER) if style else score).findtext("Style/concertPitch") == "1"
+
+
+def read_for_viewing(path: Path) -> etree._Element:
+    """The root of any score, never to be saved.
+
+    Keys and chord symbols are saved as they are shown, and MuseScore 4 says in another member how that is.
+    """
+    root = read_score_xml(path)
+    sheet = read_archive(path).get(STYLE_MEMBER) if is_archive(path) else None
+    if sheet and (score := root.find("Score")) is not None and is_at_concert_pitch(score, sheet):
+        etree.SubElement(etree.SubElement(score, "Style"), "concertPitch").text = "1"
+    return root
 
 
 def to_xml(root: etree._Element) -> bytes:

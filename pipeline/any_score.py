@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.archive import SCORE_SUFFIXES, read_score_xml
+from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import InputError
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.schema import PlanBar
@@ -15,6 +15,7 @@ from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.score_file import read_for_viewing
 from scorewright.pipeline.plans import open_plan
 
 
@@ -36,7 +37,7 @@ def read_any_score(path: Path, musescore: str | None = None) -> ReadScore:
     if path.suffix.lower() not in SCORE_SUFFIXES and path.exists():
         raise InputError(f"{path}: is neither a score ({', '.join(SCORE_SUFFIXES)}, .mid) nor a plan; name one")
     catch_up_with_editor(path)
-    root = read_score_xml(path)
+    root = read_for_viewing(path)
     if root.tag != "museScore":
         score, not_read = read_musicxml(root, str(path), PlanBar.model_fields)
         return ReadScore(score, f"MusicXML {root.get('version', '1.0')}", not_read, _musicxml_metadata(root))

@@ -9,12 +9,11 @@ from scorewright.core.errors import InputError
 from scorewright.editor.linked.links import Links
 from scorewright.editor.linked.multirests import without_multirests
 from scorewright.editor.mscx.walk import Element, remove
-from scorewright.editor.score_file import members_beside, to_xml
+from scorewright.editor.score_file import is_at_concert_pitch, members_beside, to_xml
 from scorewright.editor.structure.staves import (
     LINK_TAGS,
     Staff,
     find_origins,
-    is_at_concert_pitch,
     score_of,
     staves_in,
     staves_of,

@@ -18,7 +18,7 @@ from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import Session, changing, reading
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.passages.reading import read_passage
-from scorewright.editor.score_file import ScoreFile
+from scorewright.editor.score_file import ScoreFile, read_for_viewing
 from scorewright.editor.techniques import names_a_technique
 
 Route = Literal["native", "file"]
@@ -148,7 +148,7 @@ def _ask_editor(session: Session, action: str, params: dict[str, Any]) -> dict[s
     with reading(session):
         if (selection := _selection(session)) is None:
             return {"success": True, "selection": None, "passage": None}
-        score = read_mscx(ScoreFile(session.path).root, str(session.path)).score
+        score = read_mscx(read_for_viewing(session.path), str(session.path)).score
     staves = choose_staves(score, f"{selection['startStaff'] + 1}-{selection['endStaff']}")
     passage = read_passage(score, range(selection["startMeasure"], selection["endMeasure"] + 1), staves)
     return {"success": True, "selection": selection, "passage": passage}

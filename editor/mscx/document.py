@@ -4,7 +4,6 @@ from collections import Counter
 from itertools import product
 from pathlib import Path
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.memory import without_collection
@@ -31,6 +30,7 @@ from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
 from scorewright.editor.mscx.write_frame import frame_of, refuse_later_barline, write_frame
 from scorewright.editor.mscx.write_spans import Wanted, wanted_spans
 from scorewright.editor.mscx.write_voices import syllables_of
+from scorewright.editor.score_file import read_for_viewing
 from scorewright.editor.structure.staves import staves_of
 from scorewright.editor.structure.timeline import time_signatures
 
@@ -38,7 +38,7 @@ _FREED_STEM = "a fixed stem direction that no longer suits its notes"
 
 
 def read_mscz(path: Path) -> Score:
-    return read_mscx(read_score_xml(path), str(path)).score
+    return read_mscx(read_for_viewing(path), str(path)).score
 
 
 class ScoreDocument:

@@ -22,7 +22,8 @@ from scorewright.editor.mscx.read_voices import read_voice
 from scorewright.editor.mscx.spanners import find_spans, places_of
 from scorewright.editor.mscx.unread import Lose, Unread, as_unmodelled, find_unknown, with_article
 from scorewright.editor.mscx.walk import Element, Timed, is_staffs_own, measures_of, timed
-from scorewright.editor.mscz import check_format, parts_with_staves
+from scorewright.editor.mscz import STYLE_MEMBER, check_format, parts_with_staves
+from scorewright.editor.score_file import is_at_concert_pitch, members_beside
 
 _MARGIN_BARS = 2
 _SIGN_TAGS = ("Clef", "KeySig")
@@ -82,7 +83,8 @@ def _read(root: Element, bars: range | None) -> Reading:
         score.bars.append(read_frame(of_bar, number, before, metre, _loser(unread, number, 0)))
         score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
     reading = Reading(score, losses, measures, _around(bars, measures), unread)
-    version, is_concert = float(root.get("version", "3")), root.findtext("Score/Style/concertPitch") == "1"
+    version = float(root.get("version", "3"))
+    is_concert = is_at_concert_pitch(element, members_beside(root).get(STYLE_MEMBER))
     for part in parts:
         _read_part(reading, part, StaffContext(version, part, 0, part.instrument.transposition, is_concert))
     _read_spans(reading, element)

@@ -110,7 +110,7 @@ def _key(element: Element, context: StaffContext) -> Mark | None:
         return None
     stated = element.findtext("actualKey") or element.findtext("accidental")
     fifths = int(stated or element.findtext("concertKey") or 0)
-    if context.shows_concert_keys and stated and context.version < 4.1:
+    if context.shows_concert_keys and (stated or context.version >= 4.1):
         fifths = within(fifths - fifths_to_concert(context.transposition), -7, 7)
     mode = element.findtext("mode", "")
     return Mark("key", str(Key(fifths, mode if mode in MODES else "")))

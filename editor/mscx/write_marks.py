@@ -95,7 +95,7 @@ def write_key(key: Key, context: StaffContext) -> Element:
     concert = within(fifths + fifths_to_concert(context.transposition), -_MOST_FIFTHS, _MOST_FIFTHS)
     if context.version >= 4.1:
         add(element, "concertKey", concert)
-        add(element, "actualKey", fifths)
+        add(element, "actualKey", concert if context.shows_concert_keys else fifths)
     else:
         add(element, "accidental", concert if context.shows_concert_keys else fifths)
     if key.mode:

@@ -7,14 +7,13 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from scorewright.core.archive import parse_xml
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.score.time import Ticks
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, measures_of, remove, timed
 from scorewright.editor.mscz import STYLE_MEMBER
-from scorewright.editor.score_file import members_beside
+from scorewright.editor.score_file import is_at_concert_pitch, members_beside
 from scorewright.editor.techniques import plain_text
 
 LINK_TAGS = ("linkedMain", "linked", "linkedTo")
@@ -166,10 +165,6 @@ def unlinked_copy(element: Element) -> Element:
 
 def _plain(name: str) -> str:
     return " ".join(name.replace("♭", "b").replace("♯", "#").casefold().split())
-
-
-def is_at_concert_pitch(score: Element, style: bytes | None) -> bool:
-    return (parse_xml(style, STYLE_MEMBER) if style else score).findtext("Style/concertPitch") == "1"
 
 
 def staves_in(score: Element, version: tuple[int, int], is_concert: bool) -> list[Staff]:

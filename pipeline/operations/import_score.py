@@ -20,6 +20,7 @@ from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.score_file import read_for_viewing
 from scorewright.ingest.draft_record import holds_own_plan
 from scorewright.pipeline.operations.results import Result
 
@@ -75,7 +76,7 @@ def import_score(
 
 def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[str]]:
     catch_up_with_editor(path)
-    root = read_score_xml(path)
+    root = read_for_viewing(path)
     if root.tag != "museScore":
         return read_musicxml(root, str(path), PlanBar.model_fields)
     if format_version(root) < min(KNOWN_VERSIONS):

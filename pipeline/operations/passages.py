@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
 from scorewright.core.findings import describe
 from scorewright.core.plan.passages import choose_staves
@@ -20,6 +19,7 @@ from scorewright.editor.mscz import converting_command, format_version, is_old_f
 from scorewright.editor.passages import reading
 from scorewright.editor.passages.applying import apply_passage
 from scorewright.editor.passages.placing import first_bar
+from scorewright.editor.score_file import read_for_viewing
 from scorewright.pipeline.operations.results import Result
 
 
@@ -40,7 +40,7 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
         staves: Part ids, staff ids or numbers, such as "violin, piano.2"; by default all.
     """
     catch_up_with_editor(input_path)
-    root, remarks = read_score_xml(input_path), []
+    root, remarks = read_for_viewing(input_path), []
     if is_old_format(root):
         remarks.append(
             f"whatever MuseScore drops from a file of version {format_version(root)}; "

@@ -2,8 +2,9 @@
 
 import pytest
 from support.midi import played_notes
-from support.programs import real_musescore_4
+from support.programs import named_musescore_4, real_musescore_4
 from support.serenade import BARS, STAVES, saved_by_4
+from support.webmscore import open_in_musescore_4
 
 from scorewright.core.archive import read_score_xml
 from scorewright.editor.mscx.document import read_mscz
@@ -99,3 +100,16 @@ def test_the_form_outlasts_edits_of_the_structure(saved):
     again, midi = real_musescore_4().convert_many(saved, [saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
     assert settings(again) == settings(saved)
     assert [note.pitch for note in played_notes(midi)[0]] == [74, 74, 76, 78, 76, 79, 81, 83, 81, 83]
+
+
+def test_a_score_shown_at_concert_pitch_is_read_and_written_as_the_player_has_it(tmp_path):
+    path = saved_by_4("concert-pitch.mscz", tmp_path)
+    passage = read_passage(path).passage
+    assert passage["in_force"]["key"] == {"flute": 0, "clarinet_in_bb": 2}
+    assert [bar["clarinet_in_bb"] for bar in passage["bars"]] == ["F4/2!chord:D C5", "!key:0 C5/1!chord:C/E"]
+    write_passage(path, {"bars": [{"bar": 2, "clarinet_in_bb": "!key:1 F5/1!chord:G"}]})
+    root = read_score_xml(open_in_musescore_4(path).mscz if named_musescore_4() else path)
+    bar = root.findall("Score/Staff")[1].findall("Measure")[1]
+    # F major, an F chord and an E, as they sound.
+    assert [bar.findtext(f".//{tag}") for tag in ("concertKey", "root", "pitch")] == ["-1", "13", "76"]
+    assert bar.findtext(".//actualKey", "-1") == "-1"

@@ -1,6 +1,7 @@
 """A piece with signs that MuseScore 4 keeps otherwise than 3. `saved_by_4` holds it, and a trio, as 4.6.5 saved them.
 
 To save them again, name a MuseScore 4 for the tests and run `python -m support.serenade` in `tests`.
+`concert-pitch.mscz` was saved from its window, with Concert pitch on.
 """
 
 import shutil
