@@ -49,7 +49,8 @@ _KNOWN_CHILDREN = {
     "ChordLine veloType play small",
     "Accidental": "subtype role bracket small",
     "Articulation": "subtype ornamentStyle",
-    "Ornament": "subtype ornamentStyle",
+    # MuseScore 4 makes its accidental anew from its intervals, each time it lays the score out.
+    "Ornament": "subtype ornamentStyle Accidental",
     "Arpeggio": "subtype",
     "ChordLine": "subtype",
     **dict.fromkeys(TREMOLO_TAGS, "subtype strokeStyle"),
