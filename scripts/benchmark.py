@@ -24,7 +24,7 @@ from pathlib import Path
 from scorewright.pipeline.operations.build import build
 start = time.perf_counter()
 built = build(Path(sys.argv[1]), output_path=Path(sys.argv[2]))
-assert built.notes == 16000 and not built.problems
+assert built.notes == 16000 and not built.findings
 print(time.perf_counter() - start)
 """
 
