@@ -42,6 +42,10 @@ class PlanSoFar:
     problem: str | None = None
 
 
+def score_staves(score: Score) -> list[ScoreStaff]:
+    return [ScoreStaff(each, p.id, p.name, p.instrument.name) for p in score.parts for each in p.staff_ids]
+
+
 def staves_named(text: str, staves: Sequence[ScoreStaff], count: int) -> list[int]:
     """The staff numbers of a list such as `1-3, violas, piano.2`, in its order. `staves` is empty without a plan."""
     if whole := _exactly(text, staves):

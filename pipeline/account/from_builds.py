@@ -50,7 +50,7 @@ def split_doubts(subject: Subject) -> tuple[dict[Place, list[str]], list[Finding
     still_open: dict[Place, list[str]] = {}
     mended = set()
     for (bar, staff), texts in doubts.items():
-        digest = notes_digest(score.bars[bar - 1].staves[staff])
+        digest = subject.notes_at(bar, staff)
         for text in texts:
             if digest not in build.doubts.get(text, [digest]):
                 mended.add(bar)

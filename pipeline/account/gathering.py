@@ -7,7 +7,6 @@ from pathlib import Path
 from scorewright.core.errors import InputError, PlanError, ScorewrightError
 from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.store import PLAN_NAME
-from scorewright.omr.fingerprints import notes_digest
 from scorewright.omr.verify.written import Place
 from scorewright.pipeline.account.account import Account, Comparison
 from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of, ranked
@@ -71,7 +70,7 @@ def _account(
 
 def place_key(subject: Subject, place: Place) -> str:
     """What accepting a staff's bar stores. It lapses when the notes change."""
-    return f"{place[0]}:{place[1] + 1}:{_notes_at(subject, place)}"
+    return f"{place[0]}:{place[1] + 1}:{subject.notes_at(*place)}"
 
 
 def _is_comparable(subject: Subject) -> bool:
@@ -118,11 +117,6 @@ def _with_ids_of(plan: Subject, subject: Subject, cases: list[Case]) -> list[Cas
 
     def is_shared(case: Case) -> bool:
         place = case.bar, case.staff
-        return case.gist in ids and (not case.bar or _notes_at(plan, place) == _notes_at(subject, place))
+        return case.gist in ids and (not case.bar or plan.notes_at(*place) == subject.notes_at(*place))
 
     return [replace(c, finding=replace(c.finding, id=ids[c.gist])) if is_shared(c) else c for c in cases]
-
-
-def _notes_at(subject: Subject, place: Place) -> str:
-    bar, staff = place
-    return notes_digest(subject.compiled.score.bars[bar - 1].staves[staff])

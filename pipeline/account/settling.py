@@ -10,7 +10,6 @@ from scorewright.core.progress import uninterrupted
 from scorewright.editor.editing import edit_score
 from scorewright.editor.gate import is_ours, staying_ours
 from scorewright.editor.structure.doubts import clear_doubts
-from scorewright.omr.fingerprints import notes_digest
 from scorewright.omr.verify.written import Place
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores
@@ -84,14 +83,11 @@ def _settled_texts(
     """Only over the very notes that were looked at."""
     is_same = target is subject or _is_build_of(target, subject) or _is_build_of(subject, target)
 
-    def digest(of: Subject, bar: int, staff: int) -> str:
-        return notes_digest(of.compiled.score.bars[bar - 1].staves[staff])
-
     return {
         (bar, staff, text)
         for (bar, staff), texts in texts_in(target.compiled.score, "doubt").items()
         if (bar, staff) in places and _is_written(subject, (bar, staff))
-        if is_same or digest(target, bar, staff) == digest(subject, bar, staff)
+        if is_same or target.notes_at(bar, staff) == subject.notes_at(bar, staff)
         for text in texts
     } - kept
 

@@ -12,6 +12,7 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import PLAN_NAME, plan_from_document, read_plan
 from scorewright.core.shell import shell_command
+from scorewright.omr.fingerprints import notes_digest
 from scorewright.pipeline.account.builds import PAGES_TAG, built_scores, find_pages, music_digest
 from scorewright.pipeline.plans import open_plan, workdir_of
 
@@ -39,6 +40,10 @@ class Subject:
     @cached_property
     def digest(self) -> str:
         return music_digest(self.plan)
+
+    def notes_at(self, bar: int, staff: int) -> str:
+        """A digest of that staff's bar. Staves count from 0."""
+        return notes_digest(self.compiled.score.bars[bar - 1].staves[staff])
 
 
 def is_score(path: Path) -> bool:

@@ -11,7 +11,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import parse_ranges
-from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
+from scorewright.ingest.views.parts import PlanSoFar, score_staves
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import Subject, open_subject
@@ -104,12 +104,8 @@ def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[Review
 
     workdir, score = Workdir.open(subject.pages), subject.compiled.score
     staff_ids = score.staff_ids
-    if subject.is_score:
-        # Its staves have other ids than the plan's.
-        own_staves = [ScoreStaff(each, p.id, p.name, p.instrument.name) for p in score.parts for each in p.staff_ids]
-        plan = PlanSoFar(own_staves, score=score)
-    else:
-        plan = plan_so_far(subject.pages)
+    # A score's staves have other ids than its plan's.
+    plan = PlanSoFar(score_staves(score), score=score) if subject.is_score else plan_so_far(subject.pages)
     changes = PrintedChanges(workdir, plan)
     pictures: list[Picture] = []
     notes: list[str] = []

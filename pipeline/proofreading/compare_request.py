@@ -8,7 +8,7 @@ from scorewright.core.ranges import name_bars, parse_ranges
 from scorewright.core.score.model import Score
 from scorewright.ingest.views.allowance import callers_allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
-from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff, staves_named
+from scorewright.ingest.views.parts import PlanSoFar, score_staves, staves_named
 from scorewright.ingest.views.request import Request
 from scorewright.ingest.views.show import Shown
 from scorewright.pipeline.account.account import Account
@@ -64,5 +64,5 @@ def _so_far(score: Score) -> PlanSoFar:
 
 
 def _staves(score: Score, named: str | None) -> list[int]:
-    staves = [ScoreStaff(each, p.id, p.name, p.instrument.name) for p in score.parts for each in p.staff_ids]
+    staves = score_staves(score)
     return [number - 1 for number in staves_named(named, staves, len(staves))] if named else list(range(len(staves)))
