@@ -3,9 +3,9 @@
 import itertools
 
 from scorewright.omr.scan.vocabulary import HEADS, MOST_HOOKS, MOST_LEDGERS
-from scorewright.omr.training.painter import Painter
-from scorewright.omr.training.rebeam import rebeamed
-from scorewright.omr.training.scene import Group, Head, Note
+from training.detector.painter import Painter
+from training.detector.rebeam import rebeamed
+from training.detector.scene import Group, Head, Note
 
 # Another voice's head this near is the same head.
 SAME_HEAD_SP = 0.3

@@ -1,6 +1,6 @@
 """How `prepare` grows with the length of a book: its time, and the memory of its largest process.
 
-python scripts/benchmark_prepare.py [PDF...] [--pages 20 200]
+python benchmarks/speed/prepare.py [PDF...] [--pages 20 200]
 
 The books repeat the pages of the PDFs given, by default a drawn page and a skewed, shadowed scan of it.
 """

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from PIL import ImageFont
 
-from scorewright.omr.training.old_shapes import old_shape
-from scorewright.omr.training.punches import SPACE, Picture, Punches, lettered, text_fonts, trimmed
+from training.detector.glyph_shapes import SPACE, Picture, Punches, lettered, text_fonts, trimmed
+from training.detector.old_shapes import old_shape
 
 # Of the houses, this share has a drawn shape in place of a font's.
 OLD_SHARE, OLD_HEAD_SHARE = 0.3, 0.5

@@ -1,4 +1,4 @@
-"""Any text given as a plan or a patch earns messages, never a traceback: `python scripts/fuzz_plans.py [SECONDS]`.
+"""Any text given as a plan or a patch earns messages, never a traceback: `python tests/fuzz_plans.py [SECONDS]`.
 
 Needs atheris (the `fuzz` extra). It starts from the guide's examples and runs for SECONDS of processor time, 600 by
 default. Each input that fails in a new place is saved in out/fuzz, and then the exit code is 1.

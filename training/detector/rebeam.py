@@ -1,8 +1,8 @@
 """Beams as old engravers cut them: steeper, heavier, further apart and nearer to the heads."""
 
 from scorewright.omr.symbols import Beam, Point
-from scorewright.omr.training.house import House
-from scorewright.omr.training.scene import Group
+from training.detector.house_style import House
+from training.detector.scene import Group
 
 STEEPEST = 0.65
 USUAL_PITCH_SP = 0.78

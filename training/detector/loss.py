@@ -10,9 +10,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from scorewright.omr.scan.vocabulary import CHOICES, COLUMNS, MEASURE_COLUMNS, MEASURES, PEAK_STRIDE, PEAKS
-from scorewright.omr.training.network import Detector
-from scorewright.omr.training.samples import Sample
-from scorewright.omr.training.tile import HEIGHT, WIDTH, Label
+from training.detector.network import Detector
+from training.detector.samples import Sample
+from training.detector.tile import HEIGHT, WIDTH, Label
 
 # In cells. A peak is wider under a large glyph, whose middle is less plain.
 NARROWEST_PEAK, WIDEST_PEAK = 0.65, 1.2

@@ -5,8 +5,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from scorewright.omr.training.punches import FINENESS, Picture
-from scorewright.omr.training.tile import HEIGHT, WIDTH, Tile
+from training.detector.glyph_shapes import FINENESS, Picture
+from training.detector.tile import HEIGHT, WIDTH, Tile
 
 _FINE = (HEIGHT * FINENESS, WIDTH * FINENESS)
 # Across and down, in fine pixels.

@@ -14,13 +14,13 @@ import cv2
 import torch
 
 from scorewright.omr.scan.sighting import MODEL
-from scorewright.omr.training.engrave import engrave_scores
-from scorewright.omr.training.export import export, load_exported
-from scorewright.omr.training.network import Detector
-from scorewright.omr.training.punches import cut_punches
-from scorewright.omr.training.samples import Samples
-from scorewright.omr.training.scene import load_scenes, write_scenes
-from scorewright.omr.training.train import train
+from training.detector.engrave import engrave_scores
+from training.detector.export import export, load_exported
+from training.detector.glyph_shapes import cut_punches
+from training.detector.network import Detector
+from training.detector.samples import Samples
+from training.detector.scene import load_scenes, write_scenes
+from training.detector.train import train
 
 SHIPPED = Path(__file__).resolve().parents[1] / "scan" / MODEL
 

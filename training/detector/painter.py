@@ -8,10 +8,10 @@ import numpy as np
 
 from scorewright.omr.scan.vocabulary import BOWL_HEIGHT_SP, CLASSES, FLATS
 from scorewright.omr.symbols import Box, Curve, Glyph, Hairpin, Stroke, Word
-from scorewright.omr.training.house import House
-from scorewright.omr.training.punches import SPACE, Picture
-from scorewright.omr.training.scene import Scene
-from scorewright.omr.training.tile import Place, Tile
+from training.detector.glyph_shapes import SPACE, Picture
+from training.detector.house_style import House
+from training.detector.scene import Scene
+from training.detector.tile import Place, Tile
 
 _NUMBERS = {name: number for number, name in enumerate(CLASSES)}
 _ALIASES = {"clef-g8va": "clef-g", "clef-f8vb": "clef-f", "inverted-turn": "turn", "rest-128": "rest-64"}

@@ -1,6 +1,6 @@
 """Spoil real pages in known ways, clean them, and count how many come back level and with the same layout.
 
-python scripts/benchmark_clean.py FILE... [--kinds photo book_page] [--seed 1] [--keep FOLDER]
+python benchmarks/cleaning.py FILE... [--kinds photo book_page] [--seed 1] [--keep FOLDER]
 """
 
 import argparse

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scorewright.core.files import write_atomically
-from scorewright.omr.training.network import Detector
+from training.detector.network import Detector
 
 # A peak any weaker is not worth describing.
 LEAST_PEAK = 0.1

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from scorewright.omr.training.network import Detector
+from training.detector.network import Detector
 
 MUON_RATE, ADAM_RATE = 0.012, 0.004
 MOMENTUM, DECAY = 0.92, 0.03

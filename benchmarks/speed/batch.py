@@ -1,6 +1,6 @@
 """How `batch` grows with the size of a library: its time, its own memory, and that of the largest process it starts.
 
-python scripts/benchmark_batch.py [PDF...] [--scores 10 100] [--format mscz] [--jobs 1]
+python benchmarks/speed/batch.py [PDF...] [--scores 10 100] [--format mscz] [--jobs 1]
 
 The libraries repeat the PDFs given, by default the demo's song of one page. Unix only.
 """

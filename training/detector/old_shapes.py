@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from scorewright.omr.training.punches import SPACE, Picture, trimmed
+from training.detector.glyph_shapes import SPACE, Picture, trimmed
 
 _HALF_SIDE_SP = 4
 # Across, down and the pen's width there, in staff spaces.

@@ -6,15 +6,15 @@ from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple
 
-from scorewright.omr.training.ageing import Ager
-from scorewright.omr.training.extras import add_extras
-from scorewright.omr.training.house import Foundry, House
-from scorewright.omr.training.note_painter import paint_notes
-from scorewright.omr.training.painter import Painter
-from scorewright.omr.training.punches import Picture, Punches
-from scorewright.omr.training.scene import Note, Scene
-from scorewright.omr.training.squeeze import squeezed
-from scorewright.omr.training.tile import Label, Tile
+from training.detector.ageing import Ager
+from training.detector.extras import add_extras
+from training.detector.glyph_shapes import Picture, Punches
+from training.detector.house_style import Foundry, House
+from training.detector.note_painter import paint_notes
+from training.detector.painter import Painter
+from training.detector.scene import Note, Scene
+from training.detector.squeeze import squeezed
+from training.detector.tile import Label, Tile
 
 # A kind of place is visited in proportion to this power of how often it occurs.
 EVENNESS = 0.55

@@ -10,7 +10,7 @@ import numpy as np
 
 from scorewright.omr.scan.vocabulary import MASK_STRIDE, MASKS, PIXELS_A_SPACE
 from scorewright.omr.symbols import Box
-from scorewright.omr.training.punches import FINENESS, SPACE, Picture
+from training.detector.glyph_shapes import FINENESS, SPACE, Picture
 
 HEIGHT, WIDTH = 160, 192
 _SHIFT = 4

@@ -8,9 +8,9 @@ import numpy as np
 
 from scorewright.omr.scan.vocabulary import CLASSES
 from scorewright.omr.symbols import Box, Curve, Hairpin, Point, Stroke
-from scorewright.omr.training.painter import Painter
-from scorewright.omr.training.punches import SPACE
-from scorewright.omr.training.scene import Note
+from training.detector.glyph_shapes import SPACE
+from training.detector.painter import Painter
+from training.detector.scene import Note
 
 # Of the tiles, this share has every chord rolled, and this has tremolos between its long notes.
 ARPEGGIO_SHARE, TREMOLO_SHARE = 0.2, 0.15

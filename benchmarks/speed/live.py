@@ -1,4 +1,4 @@
-"""How quick live edits are in a headless MuseScore 3: `python scripts/benchmark_live.py`. Exits 1 past the target."""
+"""How quick live edits are in a headless MuseScore 3: `python benchmarks/speed/live.py`. Exits 1 past the target."""
 
 import statistics
 import sys

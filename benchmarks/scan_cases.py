@@ -1,6 +1,6 @@
 """Turn cases of exported PDFs into scans, for measuring the scan reader on modern prints.
 
-    python scripts/print_cases.py CASES OUTPUT [--every 3]
+    python benchmarks/scan_cases.py CASES OUTPUT [--every 3]
 
 Each page is drawn at 200 dpi, turned by up to a degree, blurred, given noise and saved as a JPEG. The seed is the
 case's name.

@@ -1,6 +1,6 @@
 """How long a page takes from its file to a plan, and how much memory, in one process.
 
-python scripts/benchmark_reader.py [PDF or picture...]
+python benchmarks/speed/reader.py [PDF or picture...]
 
 By default the demo's page, as it was exported and as a picture. Starting up and preparing the page are not counted.
 """

@@ -1,6 +1,6 @@
 """How many marks does the view of one bar of one staff show whole and at full strength?
 
-Usage: python scripts/benchmark_views.py SCORE.mxl...
+Usage: python benchmarks/views.py SCORE.mxl...
 
 Verovio engraves the first page of each score and knows whose mark each is, so no labels are needed.
 """

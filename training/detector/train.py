@@ -7,10 +7,10 @@ from pathlib import Path
 import torch
 
 from scorewright.core.files import replacing
-from scorewright.omr.training.loss import batch_of, losses
-from scorewright.omr.training.network import Detector
-from scorewright.omr.training.optimiser import Optimiser
-from scorewright.omr.training.samples import Samples
+from training.detector.loss import batch_of, losses
+from training.detector.network import Detector
+from training.detector.optimiser import Optimiser
+from training.detector.samples import Samples
 
 TILES_A_STEP = 8
 WARM_UP_STEPS = 60

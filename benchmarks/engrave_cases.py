@@ -1,6 +1,6 @@
 """Engrave the openings of MusicXML scores as PDFs, each with its truth, for measuring the PDF reader.
 
-    python scripts/engrave_cases.py SCORES OUTPUT --split dev --cases 60
+    python benchmarks/engrave_cases.py SCORES OUTPUT --split dev --cases 60
 
 A score's kind is the first word of its file name: lied, quartet, orchestra or psalm. The seed deals the scores of
 each kind into three splits that share none. A case whose page does not show its truth is dropped, noted in

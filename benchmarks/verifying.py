@@ -1,8 +1,8 @@
 """How many slips does `verify` catch, how many right bars does it flag, and how quick is it?
 
-Usage: python scripts/benchmark_verify.py [--keep FOLDER] [--rounds N] CASE...
+Usage: python benchmarks/verifying.py [--keep FOLDER] [--rounds N] CASE...
 
-A case is a folder with its pages, input*, and their truth.musicxml, as scripts/engrave_cases.py makes them. Each
+A case is a folder with its pages, input*, and their truth.musicxml, as benchmarks/engrave_cases.py makes them. Each
 round plants a slip in the notes of one staff-bar in eight, then in their marks, then one wrong key, clef or bar at a
 time. A slip is flagged only by a finding of its own kind.
 """
