@@ -6,13 +6,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 
-from scorewright.core.score.accidentals import add_needed_accidentals, resolve_pitches
-from scorewright.core.score.marks import DYNAMICS, Mark
+from scorewright.core.notation.marks import DYNAMICS, Mark
+from scorewright.core.notation.pitch import moved
+from scorewright.core.notation.signs import parse_clef
+from scorewright.core.notation.time import value_of
+from scorewright.core.rules.accidentals import add_needed_accidentals, resolve_pitches
+from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import Direction, Event, Note, Score, StaffBar
-from scorewright.core.score.pitch import moved
-from scorewright.core.score.signs import parse_clef
-from scorewright.core.score.spans import SLUR_STARTS
-from scorewright.core.score.time import value_of
 from scorewright.omr.verify.written import Place, WrittenNote, written_notes
 
 SLIP_SHARE = 1 / 8

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from lxml import etree
 
-from scorewright.core.archive import SCORE_SUFFIXES, is_archive, read_score_xml
 from scorewright.core.errors import InputError, ProgramError
-from scorewright.core.files import scratch_folder
 from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.storage.archive import SCORE_SUFFIXES, is_archive, read_score_xml
+from scorewright.core.storage.files import scratch_folder
 from scorewright.editor.audit import identify_part
 from scorewright.editor.finish import apply_techniques, set_instruments
 from scorewright.editor.live.sync import catch_up_with_editor

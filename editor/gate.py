@@ -11,11 +11,18 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import UsageError
-from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, move_over, replacing, restrict_like, scratch_folder
 from scorewright.core.progress import cancelled_by, raise_if_cancelled, uninterrupted
 from scorewright.core.shell import shell_command
+from scorewright.core.storage.archive import SCORE_SUFFIXES
+from scorewright.core.storage.files import (
+    HIDDEN_FOLDER,
+    hidden_folder,
+    move_over,
+    replacing,
+    restrict_like,
+    scratch_folder,
+)
 from scorewright.editor.history.store import History, locked_history
 from scorewright.editor.ledger import file_digest, locked_ledger, record_digests, recorded_digests
 from scorewright.editor.live.sync import in_step_with_editor

@@ -9,7 +9,7 @@ import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from scorewright.core.files import HIDDEN_FOLDER, holding, write_atomically
+from scorewright.core.storage.files import HIDDEN_FOLDER, holding, write_atomically
 
 FORMAT = "scorewright-output"
 VERSION = 1

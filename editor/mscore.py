@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.archive import is_archive, read_archive, read_score_xml
 from scorewright.core.errors import InputError, ProgramError, UsageError
-from scorewright.core.files import move_over, scratch_folder
 from scorewright.core.process import Finished, ProgramTimeoutError, run_program
 from scorewright.core.programs import stated_seconds
+from scorewright.core.storage.archive import is_archive, read_archive, read_score_xml
+from scorewright.core.storage.files import move_over, scratch_folder
 from scorewright.editor.mscore_log import Log, find_log
 from scorewright.editor.mscz import format_version
 from scorewright.editor.outputs import (

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from lxml import etree
 
-from scorewright.core.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
 from scorewright.core.errors import InputError
-from scorewright.core.files import replacing
 from scorewright.core.shell import shell_command
+from scorewright.core.storage.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
+from scorewright.core.storage.files import replacing
 
 KNOWN_VERSIONS = (3, 4)
 STYLE_MEMBER = "score_style.mss"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scorewright.core.archive import SCORE_SUFFIXES, parse_xml, read_score_xml
 from scorewright.core.errors import InputError
+from scorewright.core.storage.archive import SCORE_SUFFIXES, parse_xml, read_score_xml
 from scorewright.editor.mscz import format_version
 
 AUDIO_SUFFIXES = (".wav", ".mp3", ".ogg", ".flac")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from scorewright.core.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
+from scorewright.core.storage.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
 from scorewright.editor.mscz import STYLE_MEMBER, check_format
 
 _open_files: dict[int, "ScoreFile"] = {}

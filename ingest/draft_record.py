@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError
-from scorewright.core.files import write_atomically
 from scorewright.core.findings import Finding
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.manifest import MANIFEST_NAME
 
 FILE_NAME = "draft.json"

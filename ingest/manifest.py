@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.layout.model import PageKind, PageLayout, System
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from scorewright.core.source_layout import SourceLayout
+from scorewright.core.score.source_layout import SourceLayout
 from scorewright.ingest.corrections.apply import apply_corrections
 from scorewright.ingest.corrections.store import FILE_NAME, Correction, read_corrections
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest

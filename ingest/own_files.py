@@ -5,7 +5,7 @@ import re
 from itertools import count
 from pathlib import Path
 
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.manifest import Manifest, Page, Source
 
 _DIGEST_LENGTH = 16

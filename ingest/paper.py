@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
-from scorewright.core.source_layout import MM_PER_INCH, PageGeometry
+from scorewright.core.score.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.ingest.piece import PiecePage
 
 # A5, A4, Letter, 9x12 inches, B4, Tabloid and A3, upright.

@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import HIDDEN_FOLDER, hidden_folder, scratch_folder
 from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import parse_ranges
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import HIDDEN_FOLDER, hidden_folder, scratch_folder
 from scorewright.ingest.draft_record import discard_draft, holds_own_plan
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.own_files import changed_files, foreign_files

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import hidden_folder, move_over, restrict_like, scratch_folder
 from scorewright.core.progress import uninterrupted
+from scorewright.core.storage.files import hidden_folder, move_over, restrict_like, scratch_folder
 from scorewright.ingest.manifest import MANIFEST_NAME, Manifest, Source, write_manifest
 from scorewright.ingest.own_files import digest_of, is_own_copy
 from scorewright.ingest.prepare_inputs import problem_with

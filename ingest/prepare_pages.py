@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import hidden_folder
 from scorewright.core.progress import report_progress
+from scorewright.core.storage.files import hidden_folder
 from scorewright.ingest.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
 from scorewright.ingest.sources.files import PasswordError

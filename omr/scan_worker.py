@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from scorewright.core.source_layout import MM_PER_INCH
+from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import System
 from scorewright.ingest.manifest import Page
 from scorewright.ingest.workdir import Workdir

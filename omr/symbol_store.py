@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.omr.symbols import PageSymbols
 

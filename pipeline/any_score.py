@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import InputError
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
+from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.editor.convert import OTHER_INPUT_SUFFIXES, read_as_imported
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore

@@ -8,9 +8,9 @@ from pathlib import Path
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
 from scorewright.core.findings import describe
 from scorewright.core.musicxml.write import compress_musicxml, write_musicxml
+from scorewright.core.notation.marks import Mark
 from scorewright.core.progress import cancelled_by
 from scorewright.core.ranges import name_bars
-from scorewright.core.score.marks import Mark
 from scorewright.core.score.model import Direction, Score
 from scorewright.core.score.snapshot import snapshot
 from scorewright.editor.building.build import BuiltScore, build_mscz

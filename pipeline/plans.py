@@ -11,7 +11,7 @@ from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import plan_bytes, plan_file, plan_from_document, read_plan, write_plan_document
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
-from scorewright.core.source_layout import SourceLayout
+from scorewright.core.score.source_layout import SourceLayout
 from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.ingest.numbering import source_layout
 from scorewright.pipeline.operations.results import Result, Status

@@ -8,9 +8,9 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.documents import parse_document, read_document_file
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.progress import listening
+from scorewright.core.storage.documents import parse_document, read_document_file
 from scorewright.pipeline.operations.results import Result
 
 

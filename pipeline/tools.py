@@ -12,10 +12,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from scorewright.core.cautions import collecting_cautions
-from scorewright.core.documents import parse_document
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.problems import suggest
 from scorewright.core.progress import raise_if_cancelled
+from scorewright.core.storage.documents import parse_document
 from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 from scorewright.pipeline.serving.passage_pages import read_passage_page

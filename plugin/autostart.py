@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml import etree
 
-from scorewright.core.archive import parse_xml
 from scorewright.core.errors import InputError
+from scorewright.core.storage.archive import parse_xml
 
 FOLDER_NAME = "Scorewright"
 MAIN_FILE = "scorewright.qml"

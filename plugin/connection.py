@@ -6,7 +6,7 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.files import replacing
+from scorewright.core.storage.files import replacing
 
 FILE_NAME = "connection.json"
 FORMAT = 2

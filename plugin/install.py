@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import write_atomically
 from scorewright.core.progress import uninterrupted
+from scorewright.core.storage.files import write_atomically
 from scorewright.plugin.autostart import FOLDER_NAME, MAIN_FILE, Changes, autostart_changes
 from scorewright.plugin.connection import Connection, read_connection
 from scorewright.plugin.places import data_folder, plugins_folder, state_folder

@@ -20,7 +20,6 @@ import atheris
 from lxml import etree
 
 with atheris.instrument_imports(include=["scorewright"]):
-    from scorewright.core.documents import parse_document
     from scorewright.core.errors import ScorewrightError
     from scorewright.core.findings import describe
     from scorewright.core.musicxml.write import write_musicxml
@@ -30,6 +29,7 @@ with atheris.instrument_imports(include=["scorewright"]):
     from scorewright.core.plan.patching import apply_patch
     from scorewright.core.plan.schema import Plan, PlanBar, PlanGroup, PlanPage, PlanPart
     from scorewright.core.plan.store import format_document, plan_from_document
+    from scorewright.core.storage.documents import parse_document
 
 ROOT = Path(__file__).parents[1]
 OUT = ROOT / "out" / "fuzz"

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.live.session import session_for
 from scorewright.pipeline.operations.create_score import create_score
 from scorewright.pipeline.operations.live import close_score, editor_command, open_score

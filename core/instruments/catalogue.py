@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
-from scorewright.core.score import pitch
+from scorewright.core.notation import pitch
 
 # In score order.
 FAMILIES = ("woodwind", "brass", "percussion", "plucked", "keyboard", "voice", "strings")

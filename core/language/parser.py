@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from scorewright.core.language.marks import MARK, parse_mark
 from scorewright.core.language.text import QUOTED, parse_lyrics
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.pitch import ACCIDENTAL_SYNONYMS, ACCIDENTALS
+from scorewright.core.notation.time import MAX_DOTS, VALUES, Ticks, format_beat, value_length
 from scorewright.core.score.model import Direction, Event, Grace, Note, Tuplet
-from scorewright.core.score.pitch import ACCIDENTAL_SYNONYMS, ACCIDENTALS
-from scorewright.core.score.time import MAX_DOTS, VALUES, Ticks, format_beat, value_length
 
 MAX_VOICE_CHARACTERS = 20_000
 MAX_NESTING = 6

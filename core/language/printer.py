@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from scorewright.core.language.marks import format_mark
 from scorewright.core.language.text import format_lyrics
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.time import Ticks, format_beat
 from scorewright.core.score.model import Bar, Direction, Event, Note, StaffBar, Tuplet
-from scorewright.core.score.time import Ticks, format_beat
 
 _Group = Tuplet | str
 _ENCLOSED = {"": "{}", "(": "({})", "[": "[{}]"}

@@ -3,8 +3,8 @@
 import textwrap
 from html import escape
 
-from scorewright.core.score.marks import Mark
-from scorewright.core.score.time import VALUES
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import VALUES
 
 _LONG_TYPES = {"1": "whole", "2": "half", "4": "quarter", "8": "eighth", "32": "32nd"}
 NOTE_TYPES = {value: _LONG_TYPES.get(value, f"{value}th" if value.isdecimal() else value) for value in VALUES}

@@ -7,18 +7,18 @@ from lxml import etree
 
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
-from scorewright.core.musicxml.fields import Element
-from scorewright.core.musicxml.losses import Losses
-from scorewright.core.musicxml.read_bars import Extent, PartReader
-from scorewright.core.musicxml.read_header import read_credits, read_groups, read_page
-from scorewright.core.musicxml.read_lines import place_lines
-from scorewright.core.musicxml.read_parts import read_part
-from scorewright.core.musicxml.settle import settle_bar, settle_signs, snap
-from scorewright.core.score.accidentals import add_needed_accidentals
+from scorewright.core.musicxml.reading.bars import Extent, PartReader
+from scorewright.core.musicxml.reading.fields import Element
+from scorewright.core.musicxml.reading.header import read_credits, read_groups, read_page
+from scorewright.core.musicxml.reading.lines import place_lines
+from scorewright.core.musicxml.reading.losses import Losses
+from scorewright.core.musicxml.reading.parts import read_part
+from scorewright.core.musicxml.reading.settle import settle_bar, settle_signs, snap
+from scorewright.core.notation.signs import Metre
+from scorewright.core.rules.accidentals import add_needed_accidentals
+from scorewright.core.rules.spans import mark_octave_shifts, pair_lines, pair_slurs
+from scorewright.core.rules.ties import link_ties
 from scorewright.core.score.model import MAX_BARS, MAX_PART_STAVES, MAX_PARTS, Bar, Part, Score, StaffBar
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.spans import mark_octave_shifts, pair_lines, pair_slurs
-from scorewright.core.score.ties import link_ties
 
 
 def read_musicxml(root: Element, name: str, reserved_ids: Collection[str] = ()) -> tuple[Score, list[str]]:

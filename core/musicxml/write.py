@@ -5,9 +5,9 @@ import zipfile
 
 from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.markup import element, number, optional, text
-from scorewright.core.musicxml.write_bars import PartWriter
+from scorewright.core.musicxml.writing.bars import PartWriter
 from scorewright.core.score.model import Group, Part, Score
-from scorewright.core.source_layout import PageGeometry
+from scorewright.core.score.source_layout import PageGeometry
 
 A4_PAGE = PageGeometry(width=210, height=297, left=15, right=15, top=15, bottom=15, staff_space=1.75)
 

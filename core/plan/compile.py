@@ -14,14 +14,14 @@ from scorewright.core.plan.parts import read_groups, read_parts
 from scorewright.core.plan.passages import Passages, read_passages
 from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
-from scorewright.core.score.accidentals import resolve_pitches
+from scorewright.core.rules.accidentals import resolve_pitches
+from scorewright.core.rules.open_ends import OpenEnds
+from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
+from scorewright.core.rules.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
+from scorewright.core.rules.ties import check_ties, link_ties
 from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Placed, Score, StaffBar
-from scorewright.core.score.open_ends import OpenEnds
-from scorewright.core.score.players import instrument_changes
-from scorewright.core.score.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
-from scorewright.core.score.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
-from scorewright.core.score.ties import check_ties, link_ties
-from scorewright.core.source_layout import PageGeometry, SourceLayout
+from scorewright.core.score.source_layout import PageGeometry, SourceLayout
 
 # What it means that a rule is broken, for those who never see the plan.
 _FOR_MUSICIANS = {

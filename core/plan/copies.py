@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
+from scorewright.core.comparing.transposition import move_note, moved_mark
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.language.parser import parse_voice
+from scorewright.core.notation.pitch import SIGN_FOR_ALTER
+from scorewright.core.notation.signs import parse_key
 from scorewright.core.plan.measuring import measure
 from scorewright.core.plan.passages import Copy, Passages
-from scorewright.core.score.accidentals import add_needed_accidentals, courtesy_notes, resolve_pitches
-from scorewright.core.score.interval import move_note, moved_mark
+from scorewright.core.rules.accidentals import add_needed_accidentals, courtesy_notes, resolve_pitches
+from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.sounds import drop_tablature_accidentals
+from scorewright.core.rules.spans import REACH_BARS, direction_order
+from scorewright.core.rules.ties import link_ties
 from scorewright.core.score.model import Direction, Event, Note, Part, Score
-from scorewright.core.score.pitch import SIGN_FOR_ALTER
-from scorewright.core.score.players import instrument_changes
-from scorewright.core.score.signs import parse_key
-from scorewright.core.score.sounds import drop_tablature_accidentals
-from scorewright.core.score.spans import REACH_BARS, direction_order
-from scorewright.core.score.ties import link_ties
 
 # From a bar's number and a staff, counted from 0.
 TranspositionAt = Callable[[int, int], Transposition]

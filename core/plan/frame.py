@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from scorewright.core.findings import Finding
+from scorewright.core.notation.jumps import JUMPS, SIGNS, find_jump, volta_numbers
+from scorewright.core.notation.signs import Metre, parse_metre
+from scorewright.core.notation.time import Ticks, to_ticks
 from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import Plan, PlanBar
-from scorewright.core.score.jumps import JUMPS, SIGNS, find_jump, volta_numbers
 from scorewright.core.score.model import BARLINES, Bar
-from scorewright.core.score.signs import Metre, parse_metre
-from scorewright.core.score.time import Ticks, to_ticks
-from scorewright.core.source_layout import SourceLayout
+from scorewright.core.score.source_layout import SourceLayout
 
 # Bars whose length is that of their notes have this one until they are measured.
 UNMEASURED: Ticks = 0

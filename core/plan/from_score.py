@@ -6,13 +6,13 @@ from typing import Any
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.language.marks import format_mark
 from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.notation.time import format_beat, format_wholes
 from scorewright.core.plan.parts import default_groups, usual_transposition
 from scorewright.core.plan.passages import BAR_REPEAT
 from scorewright.core.plan.schema import FORMAT, VERSION
-from scorewright.core.score.defaults import drop_defaults
+from scorewright.core.rules.defaults import drop_defaults
+from scorewright.core.rules.spans import unlabel_slurs
 from scorewright.core.score.model import Bar, Part, Score, StaffBar
-from scorewright.core.score.spans import unlabel_slurs
-from scorewright.core.score.time import format_beat, format_wholes
 
 
 def plan_of(score: Score) -> dict[str, Any]:

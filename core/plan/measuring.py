@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from scorewright.core.findings import Finding
 from scorewright.core.language.parser import Fault, Voice, parse_voice
+from scorewright.core.notation.time import WHOLE, Ticks, format_beat, format_count
 from scorewright.core.plan.frame import UNMEASURED
 from scorewright.core.plan.passages import Passage
 from scorewright.core.score.model import MAX_VOICES, Bar
-from scorewright.core.score.time import WHOLE, Ticks, format_beat, format_count
 
 
 class Measured(NamedTuple):

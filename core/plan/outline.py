@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from scorewright.core.notation.marks import OCTAVE_SHIFTS
+from scorewright.core.notation.signs import parse_key
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.passages import read_passages
 from scorewright.core.plan.store import read_plan
-from scorewright.core.score.marks import OCTAVE_SHIFTS
 from scorewright.core.score.model import Score
-from scorewright.core.score.signs import parse_key
 
 
 @dataclass(frozen=True)

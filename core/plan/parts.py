@@ -7,12 +7,12 @@ from scorewright.core.errors import UsageError
 from scorewright.core.findings import Finding
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.notation.marks import NOTEHEADS
+from scorewright.core.notation.pitch import parse_pitch
+from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar, PlanHeader, PlanPart
-from scorewright.core.score.marks import NOTEHEADS
 from scorewright.core.score.model import Group, Part
-from scorewright.core.score.pitch import parse_pitch
-from scorewright.core.score.signs import Clef, parse_clef
 
 # Holds a part's place while its instrument is in error, so that its bars can still be checked.
 _UNKNOWN = Instrument("unknown", "", 1)

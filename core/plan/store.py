@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, PlanError
-from scorewright.core.files import hidden_folder, holding, write_atomically
 from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.problems import field_names, schema_problems
 from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
 from scorewright.core.plan.upgrade import upgraded
 from scorewright.core.score.model import MAX_BARS
 from scorewright.core.shell import shell_command
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import hidden_folder, holding, write_atomically
 
 PLAN_NAME = "plan.json"
 LOCK_TIMEOUT_S = 30

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from scorewright.core.instruments.instrument import Drum, Instrument
-from scorewright.core.score.marks import Mark
-from scorewright.core.score.pitch import midi_number, pitch_name
-from scorewright.core.score.signs import Clef, Metre
-from scorewright.core.score.time import Ticks
-from scorewright.core.source_layout import PageGeometry
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.pitch import midi_number, pitch_name
+from scorewright.core.notation.signs import Clef, Metre
+from scorewright.core.notation.time import Ticks
+from scorewright.core.score.source_layout import PageGeometry
 
 MAX_BARS = 10_000
 MAX_PARTS = 128

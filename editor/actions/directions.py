@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
 from scorewright.editor.actions.spans import place

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.marks import MARKS
+from scorewright.core.notation.marks import MARKS
+from scorewright.core.notation.time import Ticks, to_ticks, value_of
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Tuplet
-from scorewright.core.score.time import Ticks, to_ticks, value_of
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.overwriting import copy_of, forget, put, tie_together, tuplet_span, tuplets_for
 from scorewright.editor.actions.pitches import find_note, make_note, octave_shift, pitch_of

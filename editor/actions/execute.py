@@ -8,8 +8,8 @@ from typing import Any
 from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.core.files import HIDDEN_FOLDER
 from scorewright.core.progress import raise_if_cancelled, report_progress
+from scorewright.core.storage.files import HIDDEN_FOLDER
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import StepError
 from scorewright.editor.actions.identity import identity_of

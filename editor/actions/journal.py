@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import holding, restrict_like, write_atomically
+from scorewright.core.storage.files import holding, restrict_like, write_atomically
 from scorewright.editor.actions.plan import EditPlan
 
 FORMAT = "scorewright-plan-journal"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import MAX_VOICES, Event, Placed
-from scorewright.core.score.spans import SLUR_STARTS
-from scorewright.core.score.time import Ticks
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
 from scorewright.editor.actions.directions import DYNAMIC_NAMES

@@ -3,9 +3,9 @@
 from itertools import islice
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.pitch import ACCIDENTALS
 from scorewright.core.score.model import Event, Lyric, Note
-from scorewright.core.score.pitch import ACCIDENTALS
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
 from scorewright.editor.actions.pitches import find_note, make_note, tpc_of

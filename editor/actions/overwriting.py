@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.marks import MARKS
+from scorewright.core.notation.marks import MARKS
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Bar, Event, Note, Tuplet
-from scorewright.core.score.time import Ticks
 from scorewright.editor.actions.timeline import Spot, Timeline, events_of, open_voice, sounding_at, with_graces
 from scorewright.editor.actions.values import as_values, is_writable, played_length
 

@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from pydantic.alias_generators import to_camel
 
 from scorewright.core.language.text import MAX_VERSES, clean_text
-from scorewright.core.score.harmony import parse_chord
+from scorewright.core.notation.harmony import parse_chord
+from scorewright.core.notation.signs import MODES, parse_clef, parse_key
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
-from scorewright.core.score.signs import MODES, parse_clef, parse_key
 from scorewright.editor.actions import vocabulary
 
 MAX_STEPS = 20_000

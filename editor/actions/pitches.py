@@ -4,10 +4,10 @@ As in MuseScore, a MIDI pitch is the sounding one but for 8va lines, and a tpc s
 """
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.marks import OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.marks import OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.pitch import midi_number, parse_pitch, pitch_name
+from scorewright.core.notation.signs import parse_key
 from scorewright.core.score.model import Event, Note, Part
-from scorewright.core.score.pitch import midi_number, parse_pitch, pitch_name
-from scorewright.core.score.signs import parse_key
 from scorewright.editor.actions.timeline import Spot, Timeline
 
 _BY_FIFTHS = "FCGDAEB"

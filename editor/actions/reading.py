@@ -1,8 +1,8 @@
 """The score, the selection and the instruments, in the shapes that the wire has for them."""
 
 from scorewright.core.errors import UsageError
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import MAX_VOICES, Placed
-from scorewright.core.score.time import Ticks
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.identity import identity_of
 from scorewright.editor.actions.pitches import pitch_of, tpc_of

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.marks import LINE_ENDS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, Mark
+from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.spans import SLUR_STARTS, direction_order
 from scorewright.core.score.model import Direction, Event, Placed
-from scorewright.core.score.spans import SLUR_STARTS, direction_order
-from scorewright.core.score.time import Ticks
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.pitches import find_note, pitch_of
 from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire, with_graces

@@ -11,7 +11,7 @@ from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import all_instruments
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.core.score.signs import Key, parse_clef, parse_key, parse_metre
+from scorewright.core.notation.signs import Key, parse_clef, parse_key, parse_metre
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.pitches import in_force
 from scorewright.editor.actions.timeline import Spot, to_wire

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from scorewright.core.notation.time import QUARTER, Ticks
 from scorewright.core.score.model import Bar, Event, Part, Placed, Score
-from scorewright.core.score.time import QUARTER, Ticks
 
 WIRE_TICK = QUARTER // 480
 

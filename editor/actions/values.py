@@ -3,8 +3,8 @@
 from math import prod
 
 from scorewright.core.errors import UsageError
+from scorewright.core.notation.time import VALUES, WHOLE, Ticks, value_of
 from scorewright.core.score.model import Bar, Event, Tuplet
-from scorewright.core.score.time import VALUES, WHOLE, Ticks, value_of
 from scorewright.editor.actions.parameters import SHORTEST_NOTE
 
 _SHORTEST = WHOLE // SHORTEST_NOTE

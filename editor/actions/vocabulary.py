@@ -1,6 +1,6 @@
 """The wire's words for marks, and what each is in a score."""
 
-from scorewright.core.score.marks import DYNAMICS, Mark
+from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.score.model import Grace
 
 DYNAMIC_TYPES = {name: Mark(name) for name in DYNAMICS.split()}

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Event, Placed, Score
-from scorewright.core.score.time import Ticks
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import SpliceError
 from scorewright.editor.actions.parameters import Position

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import replacing
+from scorewright.core.storage.files import replacing
 from scorewright.editor.audio.levels import Samples, blocks_of
 
 # A file, and what its samples are multiplied by.

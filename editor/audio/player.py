@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from scorewright.core.errors import MissingProgramError, ProgramError
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 
 PLAYER_VARIABLE = "SCOREWRIGHT_PLAYER"
 _FILE_VARIABLE = "SCOREWRIGHT_PLAYING"

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from scorewright.core.archive import read_score_xml
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.archive import read_score_xml
+from scorewright.core.storage.files import write_atomically
 from scorewright.editor.audio.selection import sound_only_bars, sound_only_parts
 from scorewright.editor.convert import OpenedScore
 from scorewright.editor.exporting.copies import changed_copy

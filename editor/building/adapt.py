@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from scorewright.core.score.compare import Loss
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.comparing.compare import Loss
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.pitch import spell
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.tempo import parse_tempo
+from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.spans import SLUR_STARTS, direction_order
+from scorewright.core.rules.tuplets import anchoring_rests, complete_tuplets
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
-from scorewright.core.score.pitch import spell
-from scorewright.core.score.players import instrument_changes
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.spans import SLUR_STARTS, direction_order
-from scorewright.core.score.tempo import parse_tempo
-from scorewright.core.score.tuplets import anchoring_rests, complete_tuplets
 from scorewright.editor.building.graces import lean_graces
 from scorewright.editor.building.measures import whole_rest
 from scorewright.editor.building.split_chords import Halves, split_chords

@@ -6,12 +6,12 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.comparing.compare import Loss
 from scorewright.core.errors import ProgramError
 from scorewright.core.findings import Finding
 from scorewright.core.progress import report_progress
-from scorewright.core.score.compare import Loss
 from scorewright.core.score.model import Score
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.building.adapt import adapt_for_musescore
 from scorewright.editor.building.checking import losses_in, read_saved, require_whole
 from scorewright.editor.building.fitting import fit_lines, plans_its_lines

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
+from scorewright.core.comparing.compare import Loss, lost_in, missing_from
 from scorewright.core.errors import ProgramError
-from scorewright.core.score.compare import Loss, lost_in, missing_from
-from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.notation.marks import Mark, find_mark
+from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.score.model import Event, Part, Score, StaffBar
-from scorewright.core.score.pitch import SIGN_FOR_ALTER
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.walk import Element
 

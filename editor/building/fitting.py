@@ -3,9 +3,9 @@
 from itertools import pairwise
 from pathlib import Path
 
-from scorewright.core.archive import parse_xml, read_score_xml
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
+from scorewright.core.storage.archive import parse_xml, read_score_xml
 from scorewright.editor.building.style import set_style, tight_style
 from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscz import format_version

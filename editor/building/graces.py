@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import groupby
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import VALUES, Ticks
+from scorewright.core.rules.tuplets import FINEST
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, StaffBar
-from scorewright.core.score.time import VALUES, Ticks
-from scorewright.core.score.tuplets import FINEST
 from scorewright.editor.building.split_chords import add_voice
 
 

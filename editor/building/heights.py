@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from scorewright.core.score.excerpt import clefs_by_bar
-from scorewright.core.score.marks import MARKS
+from scorewright.core.notation.marks import MARKS
+from scorewright.core.notation.pitch import staff_step
+from scorewright.core.notation.signs import Clef
+from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.excerpt import clefs_by_bar
 from scorewright.core.score.model import Bar, Event, Part, Score
-from scorewright.core.score.pitch import staff_step
-from scorewright.core.score.signs import Clef
-from scorewright.core.score.time import Ticks
 
 MIDDLE_LINE_SP = 2
 STEM_SP = 3.5

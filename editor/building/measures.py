@@ -8,14 +8,14 @@ from operator import attrgetter
 
 from lxml import etree
 
-from scorewright.core.score.accidentals import courtesy_notes
-from scorewright.core.score.beams import beam_groups, default_beams
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
+from scorewright.core.notation.time import Ticks, format_wholes, value_of
+from scorewright.core.rules.accidentals import courtesy_notes
+from scorewright.core.rules.beams import beam_groups, default_beams
+from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.tuplets import FINEST
 from scorewright.core.score.model import Bar, Direction, Event, Note, Part, Score, StaffBar
-from scorewright.core.score.players import instrument_changes
-from scorewright.core.score.signs import parse_clef, parse_key, parse_metre
-from scorewright.core.score.time import Ticks, format_wholes, value_of
-from scorewright.core.score.tuplets import FINEST
 from scorewright.editor.building.heights import Heights
 from scorewright.editor.building.parts import instrument_change
 from scorewright.editor.building.reaching import place_by_height

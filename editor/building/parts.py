@@ -5,8 +5,8 @@ from dataclasses import replace
 from lxml import etree
 
 from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.notation.signs import Clef
 from scorewright.core.score.model import MAX_VOICES, Part, Score
-from scorewright.core.score.signs import Clef
 from scorewright.editor.finish import describe_instrument
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element, add

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from scorewright.core.score.beams import beam_groups
-from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.notation.marks import Mark, find_mark
+from scorewright.core.notation.pitch import parse_pitch, staff_step
+from scorewright.core.notation.time import Ticks, beam_count
+from scorewright.core.rules.beams import beam_groups
 from scorewright.core.score.model import Bar, Event, Part
-from scorewright.core.score.pitch import parse_pitch, staff_step
-from scorewright.core.score.time import Ticks, beam_count
 from scorewright.editor.building.heights import MIDDLE_LINE_SP, STEM_SP, Heights, drawn_on
 from scorewright.editor.building.split_chords import Halves
 from scorewright.editor.mscx.walk import Element, add, remove

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from scorewright.core.score.beams import beam_groups
-from scorewright.core.score.defaults import usual_stems
-from scorewright.core.score.excerpt import clefs_by_bar
-from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.notation.marks import Mark, find_mark
+from scorewright.core.notation.signs import Clef
+from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.beams import beam_groups
+from scorewright.core.rules.defaults import usual_stems
+from scorewright.core.rules.excerpt import clefs_by_bar
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, Part, Score, StaffBar, Tuplet
-from scorewright.core.score.signs import Clef
-from scorewright.core.score.time import Ticks
 
 # Each half that was moved to a spare voice -> the half that stayed in its own.
 Halves = dict[Event, Event]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from lxml import etree
 
-from scorewright.core.archive import parse_xml, read_archive
-from scorewright.core.files import replacing
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
-from scorewright.core.source_layout import MM_PER_INCH
+from scorewright.core.score.source_layout import MM_PER_INCH
+from scorewright.core.storage.archive import parse_xml, read_archive
+from scorewright.core.storage.files import replacing
 from scorewright.editor.mscx.walk import Element, add
 from scorewright.editor.mscz import STYLE_MEMBER, editing_mscz
 

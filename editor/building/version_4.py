@@ -3,8 +3,8 @@
 from copy import copy
 from pathlib import Path
 
-from scorewright.core.archive import parse_xml
 from scorewright.core.score.model import Score
+from scorewright.core.storage.archive import parse_xml
 from scorewright.editor.building.style import put_style, style_of
 from scorewright.editor.finish import apply_techniques
 from scorewright.editor.mscx.walk import Element, after_identity

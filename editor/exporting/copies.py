@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.editor.building.style import set_style
 from scorewright.editor.linked.sheets import drop_linked_parts, drop_multirests
 from scorewright.editor.mscx.walk import Element

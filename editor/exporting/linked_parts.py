@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.editor.finish import set_meta_tag
 from scorewright.editor.linked.sheets import PARTS_FOLDER, drop_linked_parts, every_staff
 from scorewright.editor.mscx.walk import Element, remove

@@ -3,9 +3,9 @@
 import tempfile
 from pathlib import Path
 
+from scorewright.core.comparing.diff import describe_differences, diff_scores
 from scorewright.core.errors import MissingProgramError, ProgramError, ScorewrightError
-from scorewright.core.files import hidden_folder
-from scorewright.core.score.diff import describe_differences, diff_scores
+from scorewright.core.storage.files import hidden_folder
 from scorewright.editor.history.settings import describe_settings, settings_of
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import read_mscz

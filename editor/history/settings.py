@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from scorewright.core.archive import parse_xml
-from scorewright.core.documents import parse_document
 from scorewright.core.ranges import name_bars
+from scorewright.core.storage.archive import parse_xml
+from scorewright.core.storage.documents import parse_document
 from scorewright.editor.history.store import digest
 from scorewright.editor.mscx.walk import Element, measures_of
 from scorewright.editor.score_file import ScoreFile

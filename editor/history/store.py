@@ -15,10 +15,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.archive import is_archive
 from scorewright.core.errors import InputError
-from scorewright.core.files import HIDDEN_FOLDER, holding, move_over, restrict_like, write_atomically
 from scorewright.core.progress import uninterrupted
+from scorewright.core.storage.archive import is_archive
+from scorewright.core.storage.files import HIDDEN_FOLDER, holding, move_over, restrict_like, write_atomically
 
 FORMAT = "scorewright-history"
 VERSION = 1

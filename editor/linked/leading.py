@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.excerpt import StaffBarPlace
+from scorewright.core.rules.excerpt import StaffBarPlace
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.structure.staves import staves_of

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from scorewright.core.score.time import Ticks, format_wholes
+from scorewright.core.notation.time import Ticks, format_wholes
 from scorewright.editor.mscx.walk import Element, add, remove, ticks_of, timed
 from scorewright.editor.structure.staves import LINK_TAGS, Staff
 from scorewright.editor.structure.timeline import bar_lengths

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from copy import deepcopy
 
-from scorewright.core.score.time import Ticks
+from scorewright.core.notation.time import Ticks
 from scorewright.editor.linked.links import Links
 from scorewright.editor.linked.projection import Projection
 from scorewright.editor.mscx.walk import TIMED_TAGS, Element, after_identity, insert_at, remove, timed

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from scorewright.core.archive import parse_xml
 from scorewright.core.errors import InputError
+from scorewright.core.storage.archive import parse_xml
 from scorewright.editor.linked.links import Links
 from scorewright.editor.linked.multirests import without_multirests
 from scorewright.editor.mscx.walk import Element, remove

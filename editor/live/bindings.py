@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import write_atomically
 from scorewright.core.progress import cancelled_by
+from scorewright.core.storage.files import write_atomically
 from scorewright.plugin.places import state_folder
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.files import hidden_folder, holding
+from scorewright.core.storage.files import hidden_folder, holding
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.limits import timeout
 from scorewright.editor.live.processes import sibling_processes

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from scorewright.core.errors import MissingProgramError
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.editor.mscore import headless_environment
 from scorewright.plugin.autostart import FOLDER_NAME, autostart_changes
 from scorewright.plugin.connection import Connection

@@ -5,8 +5,8 @@ What `force` replaces is kept in a backup of the whole folder: MuseScore would t
 
 from pathlib import Path
 
-from scorewright.core.files import HIDDEN_FOLDER
 from scorewright.core.progress import uninterrupted
+from scorewright.core.storage.files import HIDDEN_FOLDER
 from scorewright.editor.gate import ForeignFileError, is_ours, write_outputs
 from scorewright.plugin import connection, install
 

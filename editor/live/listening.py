@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.files import hidden_folder, holding
+from scorewright.core.storage.files import hidden_folder, holding
 from scorewright.editor.live.errors import NoEditorError
 from scorewright.plugin.connection import read_connection
 

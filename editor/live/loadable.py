@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.core.files import scratch_folder, write_atomically
 from scorewright.core.shell import shell_command
+from scorewright.core.storage.files import scratch_folder, write_atomically
 from scorewright.editor.live.snapshot import Snapshot
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import MuseScore

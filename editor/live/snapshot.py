@@ -4,9 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
-from scorewright.core.archive import is_archive, read_archive
-from scorewright.core.files import hidden_folder, replacing, write_atomically
 from scorewright.core.progress import cancelled_by
+from scorewright.core.storage.archive import is_archive, read_archive
+from scorewright.core.storage.files import hidden_folder, replacing, write_atomically
 from scorewright.editor.history.store import digest
 
 # What MuseScore rewrites when a person only looks at a score.

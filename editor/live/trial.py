@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from scorewright.core.comparing.diff import describe_differences, diff_scores
 from scorewright.core.errors import ScorewrightError
-from scorewright.core.score.diff import describe_differences, diff_scores
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action

@@ -1,8 +1,8 @@
 """The beams that MuseScore draws where a file says nothing, which are not quite a plan's default."""
 
-from scorewright.core.score.beams import beat_ends, default_beams
+from scorewright.core.notation.time import QUARTER, Ticks, beam_count
+from scorewright.core.rules.beams import beat_ends, default_beams
 from scorewright.core.score.model import Bar, Beam, Event
-from scorewright.core.score.time import QUARTER, Ticks, beam_count
 
 # Metre -> how many quarters of plain eighths share a beam.
 _EIGHTH_GROUPS: dict[object, int] = {((4,), 4): 2, ((6,), 4): 3, ((9,), 4): 3, ((12,), 4): 3}

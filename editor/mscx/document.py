@@ -4,18 +4,18 @@ from collections import Counter
 from itertools import product
 from pathlib import Path
 
+from scorewright.core.comparing.compare import lost_in
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.memory import without_collection
-from scorewright.core.score.accidentals import courtesy_notes
-from scorewright.core.score.compare import lost_in
-from scorewright.core.score.excerpt import StaffBarPlace, opening_sign
-from scorewright.core.score.marks import LINE_ENDS, MARKS
+from scorewright.core.notation.marks import LINE_ENDS, MARKS
+from scorewright.core.notation.signs import parse_clef
+from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.accidentals import courtesy_notes
+from scorewright.core.rules.excerpt import StaffBarPlace, opening_sign
+from scorewright.core.rules.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.model import Event, Part, Score
-from scorewright.core.score.signs import parse_clef
 from scorewright.core.score.snapshot import snapshot
-from scorewright.core.score.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
-from scorewright.core.score.time import Ticks
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.linked.leading import LinkedStaves
 from scorewright.editor.mscx.pairing import pair_events

@@ -1,6 +1,6 @@
 """What MuseScore calls our marks, clefs and signs. Where it has several names, the first is the one to write."""
 
-from scorewright.core.score.signs import Clef, parse_clef
+from scorewright.core.notation.signs import Clef, parse_clef
 
 ARTICULATIONS = {
     "stacc": ("articStaccatoAbove",),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.score.model import Event, Note
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.pairing import pair_notes

@@ -6,13 +6,13 @@ from itertools import islice
 
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
-from scorewright.core.musicxml.losses import Losses
-from scorewright.core.musicxml.read_lines import place_lines
-from scorewright.core.score.accidentals import add_needed_accidentals
-from scorewright.core.score.marks import Mark
+from scorewright.core.musicxml.reading.lines import place_lines
+from scorewright.core.musicxml.reading.losses import Losses
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import parse_metre
+from scorewright.core.rules.accidentals import add_needed_accidentals
+from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
-from scorewright.core.score.signs import parse_metre
-from scorewright.core.score.spans import direction_order, mark_octave_shifts
 from scorewright.editor.mscx import read_header as header
 from scorewright.editor.mscx.context import StaffContext, words_of
 from scorewright.editor.mscx.read_frame import check_barlines, read_frame

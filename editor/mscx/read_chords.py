@@ -5,9 +5,9 @@ from functools import cache
 
 from scorewright.core.instruments.instrument import Drum
 from scorewright.core.musicxml.markup import VALUE_OF_TYPE
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.pitch import ACCIDENTALS, parse_pitch
 from scorewright.core.score.model import Event, Grace, Lyric, Note
-from scorewright.core.score.pitch import ACCIDENTALS, parse_pitch
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext, words_of
 from scorewright.editor.mscx.spelling import fifths_to_concert, within, written_pitch

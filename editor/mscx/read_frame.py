@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from scorewright.core.score.jumps import find_jump
+from scorewright.core.notation.jumps import find_jump
+from scorewright.core.notation.signs import Metre
 from scorewright.core.score.model import Bar
-from scorewright.core.score.signs import Metre
 from scorewright.editor.bar_numbering import read_numbering
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of

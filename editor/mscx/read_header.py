@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument, identify_instrument
-from scorewright.core.musicxml.losses import Losses
-from scorewright.core.musicxml.read_parts import part_id_for, pitched_instrument
+from scorewright.core.musicxml.reading.losses import Losses
+from scorewright.core.musicxml.reading.parts import part_id_for, pitched_instrument
+from scorewright.core.notation.pitch import moved, pitch_name, spell
+from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Group, Part
-from scorewright.core.score.pitch import moved, pitch_name, spell
-from scorewright.core.score.signs import Clef, parse_clef
-from scorewright.core.source_layout import MM_PER_INCH, PageGeometry
+from scorewright.core.score.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import words_of
 from scorewright.editor.mscx.unread import Lose

@@ -4,12 +4,12 @@ import re
 from contextlib import suppress
 
 from scorewright.core.musicxml.markup import number, read_doubt
-from scorewright.core.musicxml.write_directions import usual_side
-from scorewright.core.score.harmony import NO_CHORD, Figure
-from scorewright.core.score.marks import MARKS, Mark
-from scorewright.core.score.players import change_to
-from scorewright.core.score.signs import MODES, Key, Metre, parse_metre
-from scorewright.core.score.tempo import parse_tempo
+from scorewright.core.musicxml.writing.directions import usual_side
+from scorewright.core.notation.harmony import NO_CHORD, Figure
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.signs import MODES, Key, Metre, parse_metre
+from scorewright.core.notation.tempo import parse_tempo
+from scorewright.core.rules.players import change_to
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext, words_of
 from scorewright.editor.mscx.spelling import fifths_to_concert, step_and_alter, within

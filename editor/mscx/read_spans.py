@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from html import unescape
 
-from scorewright.core.musicxml.read_lines import LineEnd
-from scorewright.core.score.jumps import volta_numbers
-from scorewright.core.score.marks import LINE_ENDS, LONE_PEDAL, OCTAVE_SHIFTS, Mark
+from scorewright.core.musicxml.reading.lines import LineEnd
+from scorewright.core.notation.jumps import volta_numbers
+from scorewright.core.notation.marks import LINE_ENDS, LONE_PEDAL, OCTAVE_SHIFTS, Mark
 from scorewright.core.score.model import Event, Note, Score
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.read_marks import with_side

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import beam_count
 from scorewright.core.score.model import Bar, Event, Tuplet
-from scorewright.core.score.time import beam_count
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.auto_beams import is_automatic, saved_beams
 from scorewright.editor.mscx.context import StaffContext

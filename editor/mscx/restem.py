@@ -2,11 +2,11 @@
 
 from collections.abc import Container
 
-from scorewright.core.score.beams import default_beams
-from scorewright.core.score.defaults import usual_stems
-from scorewright.core.score.marks import find_mark
+from scorewright.core.notation.marks import find_mark
+from scorewright.core.notation.signs import Clef
+from scorewright.core.rules.beams import default_beams
+from scorewright.core.rules.defaults import usual_stems
 from scorewright.core.score.model import Bar, Event
-from scorewright.core.score.signs import Clef
 from scorewright.editor.mscx.auto_beams import is_automatic, saved_beams
 from scorewright.editor.mscx.walk import Element, remove
 from scorewright.editor.mscx.write_voices import Pieces, set_beam

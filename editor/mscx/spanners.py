@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from scorewright.core.score.time import Ticks, format_wholes
+from scorewright.core.notation.time import Ticks, format_wholes
 from scorewright.editor.mscx.walk import (
     Element,
     add,

@@ -1,7 +1,7 @@
 """MuseScore spells a pitch by its place on the line of fifths, where C is 14, and keeps it at concert pitch."""
 
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.score.pitch import midi_number
+from scorewright.core.notation.pitch import midi_number
 
 _FIFTHS = "FCGDAEB"
 

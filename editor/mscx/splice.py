@@ -3,11 +3,11 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import Clef
+from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.tuplets import anchoring_rests, complete_tuplets
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, StaffBar, Tuplet
-from scorewright.core.score.signs import Clef
-from scorewright.core.score.time import Ticks
-from scorewright.core.score.tuplets import anchoring_rests, complete_tuplets
 from scorewright.editor.mscx.pairing import pair_events
 from scorewright.editor.mscx.patch_chords import ChordWriter, chord_key, has_moved
 from scorewright.editor.mscx.read_voices import is_padding, mark_beside, owner_of

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from scorewright.core.score.marks import MARKS
+from scorewright.core.notation.marks import MARKS
 from scorewright.core.score.model import Bar, Direction, StaffBar
 from scorewright.editor.mscx.read import Reading
 from scorewright.editor.mscx.walk import Element, insert_at, remove, timed

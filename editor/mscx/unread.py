@@ -7,9 +7,9 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from scorewright.core.notation.time import format_beat
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Bar, Unmodelled
-from scorewright.core.score.time import format_beat
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import GRACE_TAGS, IDENTITY_TAGS, TREMOLO_TAGS, Element, timed
 

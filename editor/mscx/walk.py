@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from scorewright.core.musicxml.markup import VALUE_OF_TYPE
-from scorewright.core.score.time import MAX_DOTS, WHOLE, Ticks, format_wholes, value_length
+from scorewright.core.notation.time import MAX_DOTS, WHOLE, Ticks, format_wholes, value_length
 
 Element = etree._Element
 

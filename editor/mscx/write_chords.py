@@ -7,11 +7,11 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.musicxml.markup import NOTE_TYPES
-from scorewright.core.score.marks import Mark, find_mark
+from scorewright.core.notation.marks import Mark, find_mark
+from scorewright.core.notation.pitch import midi_number
+from scorewright.core.notation.time import QUARTER, Ticks, beam_count, format_wholes, value_length
+from scorewright.core.rules.sounds import head_of, open_string
 from scorewright.core.score.model import Event, Lyric, Note
-from scorewright.core.score.pitch import midi_number
-from scorewright.core.score.sounds import head_of, open_string
-from scorewright.core.score.time import QUARTER, Ticks, beam_count, format_wholes, value_length
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.spelling import fifths_to_concert, spelling_of, within

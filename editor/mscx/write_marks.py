@@ -6,13 +6,13 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text
-from scorewright.core.musicxml.write_directions import DOUBT_COLOUR, usual_side
-from scorewright.core.score.harmony import parse_chord, parse_figures
-from scorewright.core.score.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
-from scorewright.core.score.pitch import SIGN_FOR_ALTER
-from scorewright.core.score.signs import Clef, Key, Metre, parse_clef, parse_key
-from scorewright.core.score.tempo import parse_tempo
-from scorewright.core.score.time import QUARTER, Ticks, format_wholes
+from scorewright.core.musicxml.writing.directions import DOUBT_COLOUR, usual_side
+from scorewright.core.notation.harmony import parse_chord, parse_figures
+from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.pitch import SIGN_FOR_ALTER
+from scorewright.core.notation.signs import Clef, Key, Metre, parse_clef, parse_key
+from scorewright.core.notation.tempo import parse_tempo
+from scorewright.core.notation.time import QUARTER, Ticks, format_wholes
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.spelling import fifths_to_concert, spelling_of, within

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from scorewright.core.score.marks import LINE_ENDS, MARKS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, MARKS, Mark
+from scorewright.core.rules.spans import SLUR_STARTS, direction_order
 from scorewright.core.score.model import Event, Note, Part, Score
-from scorewright.core.score.spans import SLUR_STARTS, direction_order
 from scorewright.editor.mscx.context import StaffContext
 from scorewright.editor.mscx.spanners import Holder, Place, Span
 from scorewright.editor.mscx.walk import add

@@ -8,10 +8,10 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.musicxml.markup import NOTE_TYPES
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import VALUES, Ticks, beam_count, format_wholes
+from scorewright.core.rules.tuplets import counted_length, spacers
 from scorewright.core.score.model import Bar, Event, Score, Tuplet
-from scorewright.core.score.time import VALUES, Ticks, beam_count, format_wholes
-from scorewright.core.score.tuplets import counted_length, spacers
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element, add, remove, step
 from scorewright.editor.mscx.write_chords import Syllable

@@ -11,7 +11,7 @@ from typing import Any
 
 from scorewright.core.findings import Finding
 from scorewright.core.plan.passages import staff_numbers
-from scorewright.core.score.excerpt import StaffBarPlace
+from scorewright.core.rules.excerpt import StaffBarPlace
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.read import read_mscx

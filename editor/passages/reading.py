@@ -4,15 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.notation.marks import LINE_ENDS, Mark
+from scorewright.core.notation.signs import parse_clef
+from scorewright.core.notation.time import format_beat
 from scorewright.core.plan.from_score import frame_fields, staff_text
-from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
-from scorewright.core.score.defaults import drop_defaults
-from scorewright.core.score.excerpt import StaffBarPlace, crossing_lines, crossing_slurs, opening_sign
-from scorewright.core.score.marks import LINE_ENDS, Mark
+from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
+from scorewright.core.rules.defaults import drop_defaults
+from scorewright.core.rules.excerpt import StaffBarPlace, crossing_lines, crossing_slurs, opening_sign
+from scorewright.core.rules.spans import mark_octave_shifts, unlabel_slurs
 from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
-from scorewright.core.score.signs import parse_clef
-from scorewright.core.score.spans import mark_octave_shifts, unlabel_slurs
-from scorewright.core.score.time import format_beat
 
 FORMAT = "scorewright-passage"
 VERSION = 1

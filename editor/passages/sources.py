@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from scorewright.core.errors import PlanError
+from scorewright.core.notation.time import format_wholes
 from scorewright.core.plan.passages import REFERENCE, staff_numbers
 from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar
-from scorewright.core.score.excerpt import opening_sign
-from scorewright.core.score.time import format_wholes
+from scorewright.core.rules.excerpt import opening_sign
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.passages.reading import read_passage

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scorewright.core.findings import Finding
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.plan.checks import broken_roadmap
-from scorewright.core.score.accidentals import add_needed_accidentals, drop_needed_accidentals
-from scorewright.core.score.excerpt import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
-from scorewright.core.score.marks import MARKS, Mark
+from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
+from scorewright.core.rules.excerpt import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
+from scorewright.core.rules.spans import direction_order, mark_octave_shifts
+from scorewright.core.rules.ties import check_ties, link_ties
 from scorewright.core.score.model import Direction, Part, Score, StaffBar
-from scorewright.core.score.signs import parse_clef, parse_key
-from scorewright.core.score.spans import direction_order, mark_octave_shifts
-from scorewright.core.score.ties import check_ties, link_ties
 from scorewright.editor.passages.checking import Checked
 
 # A bar's field -> the attributes that it sets.

@@ -9,12 +9,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.language.text import clean_text
-from scorewright.core.musicxml.losses import Losses
+from scorewright.core.musicxml.reading.losses import Losses
+from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.problems import suggest
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
-from scorewright.core.score.signs import parse_clef, parse_key, parse_metre
 from scorewright.editor.linked.sheets import drop_linked_parts
 from scorewright.editor.mscx.read_header import read_parts
 from scorewright.editor.mscx.walk import Element

@@ -4,7 +4,7 @@ import re
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.score.pitch import natural_semitones
+from scorewright.core.notation.pitch import natural_semitones
 from scorewright.editor.structure.timeline import ENHARMONIC_FIFTHS
 
 # F double flat to B double sharp; C is 14.

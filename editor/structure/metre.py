@@ -3,8 +3,8 @@
 from collections import Counter
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.time import format_wholes
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.time import format_wholes
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.walk import Element, is_staffs_own, remove

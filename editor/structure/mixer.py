@@ -5,8 +5,8 @@ from typing import Any
 
 from lxml import etree
 
-from scorewright.core.documents import parse_document
 from scorewright.core.errors import UsageError
+from scorewright.core.storage.documents import parse_document
 from scorewright.editor.mscx.walk import Element, remove
 from scorewright.editor.score_file import members_beside
 from scorewright.editor.structure.staves import find_part, put, version_of

@@ -3,8 +3,8 @@
 from lxml import etree
 
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.score.pitch import parse_pitch, staff_step
-from scorewright.core.score.signs import parse_clef
+from scorewright.core.notation.pitch import parse_pitch, staff_step
+from scorewright.core.notation.signs import parse_clef
 from scorewright.editor.mscx import names
 from scorewright.editor.mscx.walk import Element, add
 from scorewright.editor.structure.signs import clef_type

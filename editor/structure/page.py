@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from scorewright.core.archive import parse_xml
 from scorewright.core.errors import UsageError
-from scorewright.core.source_layout import MM_PER_INCH
+from scorewright.core.score.source_layout import MM_PER_INCH
+from scorewright.core.storage.archive import parse_xml
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.linked.sheets import drop_multirests
 from scorewright.editor.mscx.walk import Element, add, remove

@@ -4,8 +4,8 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.notation.time import format_wholes
 from scorewright.core.score.model import MAX_PARTS
-from scorewright.core.score.time import format_wholes
 from scorewright.editor.finish import apply_techniques, set_instruments
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.linked.sheets import every_staff

@@ -7,10 +7,10 @@ from itertools import accumulate, pairwise
 from lxml import etree
 
 from scorewright.core.errors import UsageError
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.time import Ticks, format_wholes
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.time import Ticks, format_wholes
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
 from scorewright.editor.mscx.walk import Element, add, is_grace, remove, step, timed
 from scorewright.editor.structure.splitting import note_values, rest_of, tied_pieces

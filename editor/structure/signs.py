@@ -6,9 +6,9 @@ from collections.abc import Collection
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.signs import Clef, Key
-from scorewright.core.score.tempo import Tempo, parse_tempo
-from scorewright.core.score.time import Ticks
+from scorewright.core.notation.signs import Clef, Key
+from scorewright.core.notation.tempo import Tempo, parse_tempo
+from scorewright.core.notation.time import Ticks
 from scorewright.editor.linked.following import reshaping
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.structure.staves import Staff, check_number, chosen, put

@@ -5,8 +5,8 @@ from itertools import pairwise
 from lxml import etree
 
 from scorewright.core.musicxml.markup import NOTE_TYPES
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.time import WHOLE, Ticks, value_of
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.time import WHOLE, Ticks, value_of
 from scorewright.editor.mscx.spanners import Span
 from scorewright.editor.mscx.walk import Element, add, remove
 from scorewright.editor.structure.staves import put, unlinked_copy

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.score.time import Ticks
+from scorewright.core.notation.time import Ticks
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.mscx.walk import Element, add, measures_of, remove, timed
 from scorewright.editor.mscz import STYLE_MEMBER

@@ -1,8 +1,8 @@
 """Stem directions and beam positions that a file fixes, when their notes move on the staff."""
 
+from scorewright.core.notation.marks import find_mark
 from scorewright.core.ranges import name_bars
-from scorewright.core.score.defaults import drop_defaults
-from scorewright.core.score.marks import find_mark
+from scorewright.core.rules.defaults import drop_defaults
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.structure.staves import Staff

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.score.time import WHOLE, Ticks, format_count, format_wholes
+from scorewright.core.notation.time import WHOLE, Ticks, format_count, format_wholes
 from scorewright.editor.mscx.walk import Element, add, insert_at, remove, ticks_of, timed
 from scorewright.editor.structure.staves import Sign, Staff, put
 

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
+from scorewright.core.notation.signs import Key
+from scorewright.core.notation.time import Ticks
 from scorewright.core.ranges import name_bars
-from scorewright.core.score.signs import Key
-from scorewright.core.score.time import Ticks
 from scorewright.editor.linked.sheets import every_staff
 from scorewright.editor.mscx.spanners import Span, find_spans, join, places_of
 from scorewright.editor.mscx.spelling import fifths_to_concert

@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from scorewright.core.errors import InputError
-from scorewright.core.files import hidden_folder, write_atomically
+from scorewright.core.storage.files import hidden_folder, write_atomically
 from scorewright.ingest.manifest import MANIFEST_NAME
 
 FILE_NAME = "corrections.json"

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from scorewright.core.score.marks import Mark
-from scorewright.core.score.pitch import STEPS
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.pitch import STEPS
 from scorewright.omr.assemble.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
 from scorewright.omr.assemble.model import Head
 from scorewright.omr.assemble.sheet import ByPlace, Sheet

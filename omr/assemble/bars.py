@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.time import WHOLE
 from scorewright.core.score.model import Bar, Direction, Event, Part, Score, StaffBar
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.time import WHOLE
 from scorewright.omr.assemble.directions import sign_changes, timed_marks
 from scorewright.omr.assemble.events import events_of
 from scorewright.omr.assemble.model import Measure, System

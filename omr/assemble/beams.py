@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Tuplet
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.assemble.sheet import ByPlace, Sheet, height_at

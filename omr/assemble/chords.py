@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.model import Chord, Head, Upright
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import Box

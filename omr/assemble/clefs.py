@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from scorewright.core.score.signs import Clef
+from scorewright.core.notation.signs import Clef
 from scorewright.omr.assemble.model import Cost, Row, cost_to_deny
 
 # Of a line that opens in another clef than the one before it ended in.

@@ -3,7 +3,7 @@
 import re
 
 from scorewright.core.instruments.matching import match_name
-from scorewright.core.score.jumps import find_jump
+from scorewright.core.notation.jumps import find_jump
 from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.phrases import Phrase, phrases_of
 from scorewright.omr.assemble.sheet import Sheet

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count, pairwise
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.accidentals import sounding_alter
 from scorewright.omr.assemble.model import Chord, Head, Measure, Row, System
 from scorewright.omr.assemble.sheet import ByPlace, Sheet

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from scorewright.core.score.marks import LINE_ENDS, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Direction, Score
-from scorewright.core.score.time import Ticks
 from scorewright.omr.assemble.model import Chord, Measure, Placed, Row
 
 # A mark this near to a note of its own staff is that note's.

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from scorewright.core.score.time import MAX_DOTS
+from scorewright.core.notation.time import MAX_DOTS
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.assemble.sheet import ByPlace, Sheet
 from scorewright.omr.symbols import Glyph

@@ -1,6 +1,6 @@
 """Notes that fit their bar and still deserve a look, because what they rest on was not plain to see."""
 
-from scorewright.core.score.time import beam_count, value_length
+from scorewright.core.notation.time import beam_count, value_length
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.assemble.other_notation import NOT_READ
 from scorewright.omr.assemble.sheet import Sheet

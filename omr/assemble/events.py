@@ -1,11 +1,11 @@
 """Chords as the score's events, with the pitch that each head's place has under its clef."""
 
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.pitch import STEPS, spell
+from scorewright.core.notation.time import beam_count
+from scorewright.core.rules.sounds import open_string
 from scorewright.core.score.model import Beam, Event, Note, Part
-from scorewright.core.score.pitch import STEPS, spell
-from scorewright.core.score.sounds import open_string
-from scorewright.core.score.time import beam_count
 from scorewright.omr.assemble.model import Chord, Head, Row
 
 HIGHEST_STEP = 69

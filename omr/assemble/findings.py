@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scorewright.core.findings import Finding
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction, Score
 from scorewright.omr.assemble.sheet import Sheet
 from scorewright.omr.symbols import Box

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from scorewright.core.source_layout import PageGeometry
+from scorewright.core.score.source_layout import PageGeometry
 from scorewright.ingest.layout import model as layout
 from scorewright.omr.assemble.model import System
 from scorewright.omr.assemble.sheet import Sheet

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from scorewright.core.score.pitch import STEPS
+from scorewright.core.notation.pitch import STEPS
 from scorewright.omr.assemble.model import Cost, Head, Row, System
 from scorewright.omr.symbols import Glyph
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from scorewright.core.score.time import WHOLE, Ticks
+from scorewright.core.notation.time import WHOLE, Ticks
 from scorewright.omr.assemble.metres import settle_metres
 from scorewright.omr.assemble.model import Chord, Measure, System
 from scorewright.omr.assemble.plain_words import beats_in_bar

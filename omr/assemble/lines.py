@@ -2,8 +2,8 @@
 
 import re
 
-from scorewright.core.score.jumps import volta_numbers
-from scorewright.core.score.marks import DYNAMICS, Mark
+from scorewright.core.notation.jumps import volta_numbers
+from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.omr.assemble.model import Measure, Row, System
 from scorewright.omr.assemble.numbers import Number, numbers_on
 from scorewright.omr.assemble.sheet import Sheet

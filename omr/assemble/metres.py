@@ -3,8 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
-from scorewright.core.score.signs import Metre, parse_metre
-from scorewright.core.score.time import QUARTER, WHOLE, Ticks
+from scorewright.core.notation.signs import Metre, parse_metre
+from scorewright.core.notation.time import QUARTER, WHOLE, Ticks
 from scorewright.omr.assemble.model import Chord, Measure, System, is_compound
 from scorewright.omr.assemble.rhythm import players_of, solve
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import Clef, Metre, parse_clef
+from scorewright.core.notation.time import QUARTER, Ticks, value_length
 from scorewright.core.score.model import Grace, Lyric, Tuplet
-from scorewright.core.score.signs import Clef, Metre, parse_clef
-from scorewright.core.score.time import QUARTER, Ticks, value_length
 from scorewright.omr.symbols import Box, Glyph, Word
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Articulations, ornaments, fingerings, arpeggios and glissandi, each on its chord."""
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.accidentals import SIGNS
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.assemble.numbers import numbers_on

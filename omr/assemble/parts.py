@@ -8,12 +8,12 @@ from scorewright.core.instruments.index import entry_of
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.instruments.matching import match_name
-from scorewright.core.musicxml.read_parts import part_id_for
+from scorewright.core.musicxml.reading.parts import part_id_for
+from scorewright.core.notation.pitch import moved
+from scorewright.core.notation.signs import Clef
 from scorewright.core.plan.parts import usual_transposition
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import MAX_PART_STAVES, Group, Part
-from scorewright.core.score.pitch import moved
-from scorewright.core.score.signs import Clef
 from scorewright.omr.assemble.model import Head, Row
 from scorewright.omr.assemble.roster import Staff
 from scorewright.omr.assemble.tablature import doubled_row

@@ -6,10 +6,10 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
-from scorewright.core.musicxml.settle import settle_signs
+from scorewright.core.musicxml.reading.settle import settle_signs
 from scorewright.core.plan.from_score import plan_of
+from scorewright.core.rules.spans import pair_lines, pair_slurs
 from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
-from scorewright.core.score.spans import pair_lines, pair_slurs
 from scorewright.omr.assemble import lines
 from scorewright.omr.assemble.bars import fill_score
 from scorewright.omr.assemble.clefs import settle_clefs

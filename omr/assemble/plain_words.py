@@ -1,7 +1,7 @@
 """Symbols and lengths, as a musician names them."""
 
-from scorewright.core.score.signs import Metre
-from scorewright.core.score.time import Ticks, format_count
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.time import Ticks, format_count
 
 _BY_NAME = {
     "bar-repeat": "a bar repeat sign",

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from scorewright.core.notation.time import WHOLE, Ticks
 from scorewright.core.score.model import Tuplet
-from scorewright.core.score.time import WHOLE, Ticks
 from scorewright.omr.assemble.model import Chord, Cost, Measure, TupletGuess
 from scorewright.omr.assemble.plain_words import beats_in_bar
 from scorewright.omr.assemble.rhythm_search import COLUMN, Columns, Step, Timing, search

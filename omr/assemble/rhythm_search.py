@@ -12,7 +12,7 @@ from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
-from scorewright.core.score.time import QUARTER, WHOLE, Ticks, value_length
+from scorewright.core.notation.time import QUARTER, WHOLE, Ticks, value_length
 from scorewright.omr.assemble.model import Chord, Cost, TupletGuess, is_compound
 
 # Chords nearer than this are in one column.

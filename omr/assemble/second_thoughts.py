@@ -2,7 +2,7 @@
 
 from math import log
 
-from scorewright.core.score.time import beam_count
+from scorewright.core.notation.time import beam_count
 from scorewright.omr.assemble.model import Chord, Cost, cost_to_deny
 from scorewright.omr.assemble.sheet import Sheet
 

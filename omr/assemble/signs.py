@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from scorewright.core.score.signs import Clef, parse_clef, parse_metre
+from scorewright.core.notation.signs import Clef, parse_clef, parse_metre
 from scorewright.omr.assemble.model import Row
 from scorewright.omr.assemble.numbers import Number, numbers_on
 from scorewright.omr.assemble.sheet import Sheet

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import reduce
 
-from scorewright.core.score.time import VALUES, WHOLE, value_of
+from scorewright.core.notation.time import VALUES, WHOLE, value_of
 from scorewright.omr.assemble.model import Chord, Head, Measure, Row, Upright
 from scorewright.omr.assemble.numbers import numbers_on
 from scorewright.omr.assemble.rhythm import adopt, solve

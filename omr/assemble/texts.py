@@ -3,10 +3,10 @@
 import re
 from contextlib import suppress
 
-from scorewright.core.score.harmony import parse_chord
-from scorewright.core.score.jumps import find_jump
-from scorewright.core.score.marks import DYNAMICS, Mark
-from scorewright.core.score.tempo import parse_tempo
+from scorewright.core.notation.harmony import parse_chord
+from scorewright.core.notation.jumps import find_jump
+from scorewright.core.notation.marks import DYNAMICS, Mark
+from scorewright.core.notation.tempo import parse_tempo
 from scorewright.omr.assemble.model import Row
 from scorewright.omr.assemble.phrases import Phrase, phrases_of
 from scorewright.omr.assemble.sheet import Sheet

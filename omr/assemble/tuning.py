@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import mode
 
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.score.pitch import STEPS, midi_number, pitch_name, spell
-from scorewright.core.score.sounds import open_string
+from scorewright.core.notation.pitch import STEPS, midi_number, pitch_name, spell
+from scorewright.core.rules.sounds import open_string
 from scorewright.omr.assemble.accidentals import sounding_alter
 from scorewright.omr.assemble.model import Head, Row
 from scorewright.omr.assemble.tablature import doubled_row

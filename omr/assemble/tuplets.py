@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from scorewright.core.score.time import value_of
+from scorewright.core.notation.time import value_of
 from scorewright.omr.assemble.lines import starts_octave_line
 from scorewright.omr.assemble.model import Chord, Cost, Measure, Row, TupletGuess
 from scorewright.omr.assemble.numbers import Number, numbers_on

@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from scorewright.core.score.marks import DYNAMICS
+from scorewright.core.notation.marks import DYNAMICS
 
 _TEMPOS = """
     tempo grave largo larghetto lento adagio adagietto andante andantino moderato allegretto allegro vivace vivo presto

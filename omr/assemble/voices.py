@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import pairwise
 
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import value_of
 from scorewright.core.score.model import MAX_VOICES
-from scorewright.core.score.time import value_of
 from scorewright.omr.assemble.graces import host_of
 from scorewright.omr.assemble.model import Chord, Measure, Row
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.archive import parse_xml, read_archive
 from scorewright.core.errors import InputError
-from scorewright.core.musicxml.fields import Element
+from scorewright.core.musicxml.reading.fields import Element
+from scorewright.core.storage.archive import parse_xml, read_archive
 from scorewright.ingest.layout.model import Bar, Staff, System
 from scorewright.omr.symbols import Box
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Bar, Direction, Event, Score, StaffBar
-from scorewright.core.score.time import Ticks
 from scorewright.omr.assemble.plain_words import beats_in_bar
 from scorewright.omr.verify.plain_words import value_words, valued_note_words
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.core.musicxml.read_parts import part_id_for
+from scorewright.core.musicxml.reading.parts import part_id_for
+from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.plan.parts import default_groups, usual_transposition
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Part, Score
-from scorewright.core.score.signs import Clef, parse_clef
 
 _BY_STAVES = {2: "piano", 3: "organ", 4: "organ"}
 _BY_CLEF = {"alto": "viola", "tenor": "cello", "bass": "cello", "treble8vb": "guitar"}

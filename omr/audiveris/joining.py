@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 from lxml import etree
 
-from scorewright.core.musicxml.fields import Element, words
-from scorewright.core.musicxml.read_parts import staff_count
+from scorewright.core.musicxml.reading.fields import Element, words
+from scorewright.core.musicxml.reading.parts import staff_count
 
 # What it calls a part whose name it has not read.
 _STOCK_NAMES = ("Voice", "Piano")

@@ -7,9 +7,9 @@ from io import BytesIO
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from scorewright.core.archive import read_archive
 from scorewright.core.errors import InputError
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.archive import read_archive
+from scorewright.core.storage.files import write_atomically
 
 
 def remove_private_paths(folder: Path, workdir: Path) -> None:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scorewright.core.findings import Finding
-from scorewright.core.musicxml.losses import Losses
 from scorewright.core.musicxml.read import read_with_losses
+from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.layout.model import System

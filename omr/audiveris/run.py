@@ -11,13 +11,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError
-from scorewright.core.files import hidden_folder, restrict_like, write_atomically
-from scorewright.core.musicxml.fields import Element
 from scorewright.core.musicxml.read import read_musicxml
+from scorewright.core.musicxml.reading.fields import Element
 from scorewright.core.process import ProgramTimeoutError, run_program
 from scorewright.core.progress import Cancelled, raise_if_cancelled, report_progress
+from scorewright.core.storage.archive import read_score_xml
+from scorewright.core.storage.files import hidden_folder, restrict_like, write_atomically
 from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.ingest.piece import PiecePage, name_pages
 from scorewright.ingest.workdir import Workdir

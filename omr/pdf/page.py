@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pymupdf
 
 from scorewright.core.memory import without_collection
-from scorewright.core.source_layout import MM_PER_INCH
+from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.pdf.characters import read_characters
 from scorewright.omr.pdf.composites import join_composites

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterator
 
-from scorewright.core.score.pitch import ACCIDENTALS, pitch_name
-from scorewright.core.score.signs import Key
+from scorewright.core.notation.pitch import ACCIDENTALS, pitch_name
+from scorewright.core.notation.signs import Key
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute, note_dispute
 from scorewright.omr.verify.heads import printed_alter

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from scorewright.core.score.bar_labels import BarLabels
+from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.ingest.piece import name_bars
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.landmarks import Landmark, MusicPage, steps_between

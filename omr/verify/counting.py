@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.findings import Finding
-from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.ingest.piece import Piece, PiecePage, name_bars, name_pages
 from scorewright.omr.verify.bar_alignment import Span

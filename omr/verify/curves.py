@@ -4,8 +4,8 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from math import dist
 
+from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import Event, Score, Tuplet
-from scorewright.core.score.spans import SLUR_STARTS
 from scorewright.omr.symbols import Curve
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute, note_dispute

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scorewright.core.score.marks import DYNAMICS, Mark
+from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.score.model import Score
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify import weighing

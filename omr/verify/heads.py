@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from scorewright.core.score.marks import find_mark
-from scorewright.core.score.pitch import ACCIDENTALS, STEPS, pitch_name, spell
-from scorewright.core.score.signs import Clef, Key
+from scorewright.core.notation.marks import find_mark
+from scorewright.core.notation.pitch import ACCIDENTALS, STEPS, pitch_name, spell
+from scorewright.core.notation.signs import Clef, Key
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute, note_dispute

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from scorewright.core.score.bar_labels import BarLabels
+from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.ingest.piece import name_bars
 from scorewright.omr.verify.bar_alignment import Side, Span

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
+from scorewright.core.rules.sounds import open_string
 from scorewright.core.score.model import Bar
-from scorewright.core.score.sounds import open_string
 from scorewright.omr.verify.printed import Cell, PrintedHead
 from scorewright.omr.verify.written import Moment, WrittenNote, columns_of
 

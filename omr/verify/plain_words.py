@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from scorewright.core.score.marks import MARKS
+from scorewright.core.notation.marks import MARKS
+from scorewright.core.notation.signs import Clef, Metre
+from scorewright.core.notation.time import format_beat
 from scorewright.core.score.model import Note, Part
-from scorewright.core.score.signs import Clef, Metre
-from scorewright.core.score.time import format_beat
 from scorewright.ingest.piece import PiecePage, name_pages
 from scorewright.omr.verify.written import WrittenNote
 

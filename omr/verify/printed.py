@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from scorewright.core.score.signs import Clef
+from scorewright.core.notation.signs import Clef
 from scorewright.ingest.layout import model as layout
 from scorewright.omr.assemble import lines
 from scorewright.omr.assemble.geometry import layout_of

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
-from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.piece import Piece, PieceSystem
 from scorewright.omr.verify.accidentals import check_accidentals

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import inf, prod
 from typing import NamedTuple
 
-from scorewright.core.score.signs import Clef
+from scorewright.core.notation.signs import Clef
 from scorewright.omr.assemble.model import Row
 from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.weighing import OPEN, UPHELD, above

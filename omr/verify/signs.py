@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from scorewright.core.score.bar_labels import BarLabels
-from scorewright.core.score.signs import Clef, Metre
+from scorewright.core.describing.bar_labels import BarLabels
+from scorewright.core.notation.signs import Clef, Metre
 from scorewright.omr.symbols import Box
 from scorewright.omr.verify.disputes import Dispute, Kind
 from scorewright.omr.verify.note_alignment import Overlay

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
-from scorewright.core.score.marks import OCTAVE_SHIFTS
+from scorewright.core.notation.marks import OCTAVE_SHIFTS
 from scorewright.omr.verify.note_alignment import Match, Overlay
 from scorewright.omr.verify.printed import PrintedHead
 from scorewright.omr.verify.written import WrittenNote

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from scorewright.core.notation.time import format_beat
 from scorewright.core.score.model import Event
-from scorewright.core.score.time import format_beat
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay
 from scorewright.omr.verify.plain_words import note_words, place_words, staff_words

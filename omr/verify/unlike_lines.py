@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.ranges import name_bars
-from scorewright.core.score.bar_labels import BarLabels
 from scorewright.omr.assemble.model import System
 from scorewright.omr.verify.disputes import Dispute
 from scorewright.omr.verify.note_alignment import Overlay

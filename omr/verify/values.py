@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from scorewright.core.score.marks import find_mark
+from scorewright.core.notation.marks import find_mark
+from scorewright.core.notation.time import Ticks, value_length
 from scorewright.core.score.model import Event
-from scorewright.core.score.time import Ticks, value_length
 from scorewright.omr.assemble.model import Chord
 from scorewright.omr.verify import weighing
 from scorewright.omr.verify.disputes import Dispute, Kind, note_dispute

@@ -3,8 +3,8 @@
 from math import inf
 from typing import TYPE_CHECKING
 
-from scorewright.core.score.marks import find_mark
-from scorewright.core.score.pitch import ACCIDENTALS
+from scorewright.core.notation.marks import find_mark
+from scorewright.core.notation.pitch import ACCIDENTALS
 from scorewright.omr.assemble.accidentals import SIGNS
 from scorewright.omr.assemble.keys import height_of
 from scorewright.omr.assemble.model import Chord, Row

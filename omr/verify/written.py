@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from scorewright.core.notation.pitch import staff_step
+from scorewright.core.notation.signs import Clef, Key, parse_clef, parse_key
 from scorewright.core.score.model import Bar, Event, Note, Part, Score
-from scorewright.core.score.pitch import staff_step
-from scorewright.core.score.signs import Clef, Key, parse_clef, parse_key
 
 # A bar's number, and a staff from 0.
 Place = tuple[int, int]

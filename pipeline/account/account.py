@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, TypedDict
 
+from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.errors import InputError
 from scorewright.core.findings import Finding
 from scorewright.core.ranges import format_ranges
-from scorewright.core.score.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.omr.verify.written import Place
 from scorewright.pipeline.account.cases import Case

@@ -10,11 +10,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from scorewright.core.files import HIDDEN_FOLDER, write_atomically
 from scorewright.core.findings import Finding
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import locked
+from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
 from scorewright.ingest.draft_record import plan_digest
 from scorewright.ingest.manifest import MANIFEST_NAME
 

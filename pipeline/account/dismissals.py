@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError
-from scorewright.core.files import HIDDEN_FOLDER, write_atomically
 from scorewright.core.findings import Finding
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.store import locked
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
 from scorewright.ingest.manifest import MANIFEST_NAME
 
 FILE_NAME = "dismissed.json"

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import InputError
 from scorewright.core.findings import Finding
 from scorewright.core.plan.compile import Compiled, compile_plan
@@ -12,6 +11,7 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import PLAN_NAME, plan_from_document, read_plan
 from scorewright.core.shell import shell_command
+from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.omr.fingerprints import notes_digest
 from scorewright.pipeline.account.builds import PAGES_TAG, built_scores, find_pages, music_digest
 from scorewright.pipeline.plans import open_plan, workdir_of

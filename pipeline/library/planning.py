@@ -8,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import write_atomically
 from scorewright.core.progress import report_progress
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.prepare import is_workdir
 from scorewright.pipeline.library.job import Job, Settings
 from scorewright.pipeline.library.naming import free_name

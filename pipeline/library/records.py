@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import InputError
-from scorewright.core.files import HIDDEN_FOLDER, write_atomically
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
 from scorewright.editor.gate import is_ours
 
 VERSION = 1

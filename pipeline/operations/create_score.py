@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import PlanError, UsageError
-from scorewright.core.files import hidden_folder, write_atomically
 from scorewright.core.findings import describe
 from scorewright.core.musicxml.write import write_musicxml
 from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.seed import read_seed, seed_plan
 from scorewright.core.progress import cancelled_by
+from scorewright.core.storage.files import hidden_folder, write_atomically
 from scorewright.editor.actions.identity import TARGET_TAG
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.gate import claim

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from scorewright.core.comparing.diff import Difference, diff_scores
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars, parse_ranges
-from scorewright.core.score.diff import Difference, diff_scores
 from scorewright.pipeline.any_score import ReadScore, read_any_score
 from scorewright.pipeline.operations.results import Result
 

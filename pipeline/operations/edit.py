@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from scorewright.core.documents import parse_document
 from scorewright.core.errors import InputError, UsageError
+from scorewright.core.storage.documents import parse_document
 from scorewright.pipeline.operations.results import Result
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from scorewright.core.documents import parse_document, read_document_file
 from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.core.storage.documents import parse_document, read_document_file
 from scorewright.pipeline.operations.results import Result
 
 if TYPE_CHECKING:

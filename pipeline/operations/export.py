@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.core.archive import is_archive
 from scorewright.core.errors import MissingProgramError, ScorewrightError, UsageError
 from scorewright.core.progress import report_progress
+from scorewright.core.storage.archive import is_archive
 from scorewright.editor.exporting.batch import ExportOrder, export_one, parse_formats
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.outputs import OUTPUT_SUFFIXES

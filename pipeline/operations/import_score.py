@@ -4,9 +4,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
-from scorewright.core.files import hidden_folder
 from scorewright.core.findings import describe
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.compile import compile_plan
@@ -14,6 +12,8 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score
+from scorewright.core.storage.archive import read_score_xml
+from scorewright.core.storage.files import hidden_folder
 from scorewright.editor.gate import claim
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.core.files import hidden_folder, move_over
 from scorewright.core.ranges import parse_ranges
+from scorewright.core.storage.files import hidden_folder, move_over
 from scorewright.editor.audio.player import start_playing, stop_playing
 from scorewright.editor.audio.report import Heard
 from scorewright.editor.convert import opening

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.score.overview import Overview, PartOverview, overview_of
+from scorewright.core.describing.overview import Overview, PartOverview, overview_of
 from scorewright.pipeline.any_score import read_any_score
 from scorewright.pipeline.operations.results import Result
 

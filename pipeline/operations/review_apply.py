@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.documents import read_document_file
 from scorewright.core.errors import PlanError, UsageError
 from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.compile import Compiled
@@ -15,6 +14,7 @@ from scorewright.core.plan.schema import PlanHeader
 from scorewright.core.plan.store import locked, plan_file, read_plan_document
 from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import format_ranges, parse_ranges
+from scorewright.core.storage.documents import read_document_file
 from scorewright.editor.editing import record_step
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.settling import Settled, settle

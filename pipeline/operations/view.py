@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import InputError, PlanError, UsageError
+from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
 from scorewright.pipeline.operations.results import Picture, Pictures
 

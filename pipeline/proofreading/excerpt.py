@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scorewright.core.score.excerpt import sign_in_force
-from scorewright.core.score.marks import LINE_ENDS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, Mark
+from scorewright.core.notation.signs import parse_clef
+from scorewright.core.rules.excerpt import sign_in_force
 from scorewright.core.score.model import Bar, Direction, Part, Score
-from scorewright.core.score.signs import parse_clef
 
 # These go on pages of their own, so that ties, slurs and lines run off the excerpt's edges as they should.
 NEIGHBOUR_BARS = 2

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from scorewright.core.notation.tempo import parse_tempo
+from scorewright.core.notation.time import QUARTER
+from scorewright.core.rules.players import instrument_changes
 from scorewright.core.score.model import Note, Score
-from scorewright.core.score.players import instrument_changes
-from scorewright.core.score.tempo import parse_tempo
-from scorewright.core.score.time import QUARTER
 
 USUAL_QUARTERS_PER_MINUTE = 96
 GRACE_SECONDS = 0.07

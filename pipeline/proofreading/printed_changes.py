@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from scorewright.core.errors import ScorewrightError
-from scorewright.core.score.excerpt import sign_in_force
+from scorewright.core.notation.signs import Clef
+from scorewright.core.rules.excerpt import sign_in_force
 from scorewright.core.score.model import Score
-from scorewright.core.score.signs import Clef
 from scorewright.ingest.piece import Carried, PiecePage, PieceSystem
 from scorewright.ingest.views.opening import Sign, SignKind
 from scorewright.ingest.views.parts import PlanSoFar

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import ScorewrightError
-from scorewright.core.files import HIDDEN_FOLDER
-from scorewright.core.own_writes import observing_writes
+from scorewright.core.storage.archive import SCORE_SUFFIXES
+from scorewright.core.storage.files import HIDDEN_FOLDER
+from scorewright.core.storage.own_writes import observing_writes
 from scorewright.editor.gate import is_ours
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.ingest.manifest import MANIFEST_NAME

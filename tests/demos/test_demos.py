@@ -7,7 +7,7 @@ import pytest
 from support.editors import require_headless_editor
 from support.programs import real_musescore
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 
 DEMOS = Path(__file__).parents[2] / "demos"
 

@@ -7,9 +7,9 @@ from support.plans import compiled, plan
 from support.programs import real_musescore
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import ProgramError
 from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.finish import apply_techniques, set_instruments, set_meta_tag
 from scorewright.editor.mscz import editing_mscz
 

@@ -4,8 +4,8 @@ import pytest
 from support.other_musicxml import Part, musicxml, write_musicxml
 from support.programs import real_musescore, require_musescore_3, stand_in
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, ProgramError, UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscore import TIMEOUT_VARIABLE, MuseScore
 
 

@@ -2,8 +2,8 @@ import zipfile
 
 import pytest
 
-from scorewright.core.archive import read_archive, read_score_xml
 from scorewright.core.errors import InputError, UsageError
+from scorewright.core.storage.archive import read_archive, read_score_xml
 from scorewright.editor.finish import set_meta_tag
 from scorewright.editor.mscz import editing_mscz
 

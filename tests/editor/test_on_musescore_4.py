@@ -6,7 +6,7 @@ from support.programs import named_musescore_4, real_musescore_4
 from support.serenade import BARS, STAVES, saved_by_4
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.passages import read_passage, write_passage

@@ -5,7 +5,7 @@ import soundfile
 from PIL import Image
 from support.serenade import SAVED_BY_4
 
-from scorewright.core.archive import read_archive
+from scorewright.core.storage.archive import read_archive
 from scorewright.editor.outputs import FaultyOutputError, content_of
 
 EMPTY_MIDI = b"MThd\0\0\0\6\0\1\0\1\1\xe0MTrk\0\0\0\4\0\xff\x2f\0"

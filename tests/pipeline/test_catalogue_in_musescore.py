@@ -7,8 +7,8 @@ from support.midi import DRUM_CHANNEL, played_notes
 from support.programs import real_musescore
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.instruments.catalogue import all_instruments, as_tablature, midi_number, pitch_name
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline.operations.audit import instrument_audit
 from scorewright.pipeline.operations.build import build
 

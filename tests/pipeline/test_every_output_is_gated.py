@@ -21,10 +21,10 @@ from support.editors import QUARTER, require_headless_editor
 from support.plans import plan, saved
 from support.programs import stand_in
 
-from scorewright.core.archive import SCORE_SUFFIXES
 from scorewright.core.errors import ScorewrightError
-from scorewright.core.files import HIDDEN_FOLDER, write_atomically
 from scorewright.core.progress import Cancelled, cancelled_by
+from scorewright.core.storage.archive import SCORE_SUFFIXES
+from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
 from scorewright.editor.audio.player import PLAYER_VARIABLE
 from scorewright.editor.gate import claim, is_ours
 from scorewright.editor.history.travel import read_log, undo_steps

@@ -11,7 +11,7 @@ import pytest
 from support.plans import PIANO, compiled, musicxml, plan, problems
 from support.programs import real_musescore
 
-from scorewright.core.score.marks import MARKS
+from scorewright.core.notation.marks import MARKS
 from scorewright.pipeline import api, cli
 from scorewright.pipeline.operations.guide import guide
 from scorewright.pipeline.operations.patch import patch

@@ -7,7 +7,7 @@ import pytest
 from support.mcp_client import converse
 from support.programs import real_musescore
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline.operations.guide import guide
 
 DEMO = Path(__file__).parents[2] / "demos" / "first_score"

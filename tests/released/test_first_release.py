@@ -8,7 +8,7 @@ import pytest
 from support.page_files import WALTZ
 from support.plans import FLUTE, notes, plan, saved
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline import api
 from scorewright.pipeline.library.records import digest_files, read_records
 

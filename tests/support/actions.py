@@ -6,7 +6,7 @@ from support.plans import compiled
 from support.programs import real_musescore
 
 from scorewright.core.language.printer import format_staff_bar
-from scorewright.core.score.spans import unlabel_slurs
+from scorewright.core.rules.spans import unlabel_slurs
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
 from scorewright.editor.building.build import build_mscz

@@ -7,9 +7,9 @@ import textwrap
 
 import pytest
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.process import run_program
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import headless_environment
 from scorewright.editor.mscz import format_version

@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from training.detector.network import Detector
 
 # A peak any weaker is not worth describing.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pymupdf
 
-from scorewright.core.files import write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.omr.assemble.beams import read_stems
 from scorewright.omr.assemble.chords import gather_chords
 from scorewright.omr.assemble.heads import place_heads

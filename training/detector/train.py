@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from scorewright.core.files import replacing
+from scorewright.core.storage.files import replacing
 from training.detector.loss import batch_of, losses
 from training.detector.network import Detector
 from training.detector.optimiser import Optimiser

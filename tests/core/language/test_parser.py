@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scorewright.core.language.marks import format_mark, parse_mark
 from scorewright.core.language.parser import parse_voice
 from scorewright.core.language.text import format_lyrics
-from scorewright.core.score.marks import Mark
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import QUARTER
 from scorewright.core.score.model import Lyric
-from scorewright.core.score.time import QUARTER
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 

@@ -2,7 +2,7 @@ import pytest
 from support.plans import FLUTE, PIANO, compiled, musicxml, notes, pitches, plan, problems
 
 from scorewright.core.errors import PlanError
-from scorewright.core.source_layout import SourceLayout
+from scorewright.core.score.source_layout import SourceLayout
 
 CLARINET = [*FLUTE, {"id": "cl", "name": "Kl. in B"}]
 

@@ -3,8 +3,8 @@ import random
 import pytest
 from support.actions import BAR, act, bars, fraction, note, step
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
 from scorewright.editor.mscx.document import read_mscz

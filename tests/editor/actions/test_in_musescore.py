@@ -11,7 +11,7 @@ from support.plans import notes
 from support.programs import real_musescore
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.actions.table import ACTIONS
 from scorewright.pipeline.operations.create_score import create_score
 

@@ -5,9 +5,9 @@ from support.midi import played_notes
 from support.plans import PIANO, compiled, musicxml, plan
 from support.programs import real_musescore, real_musescore_4
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.from_score import plan_of
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.gate import claim
 from scorewright.editor.mscx.document import read_mscz

@@ -10,11 +10,11 @@ from support.programs import corruption, real_musescore, require_musescore_3, st
 from support.random_music import random_plan
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_archive, read_score_xml
+from scorewright.core.comparing.diff import diff_scores
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.plan.from_score import plan_of
-from scorewright.core.score.diff import diff_scores
-from scorewright.core.source_layout import SourceLayout
+from scorewright.core.score.source_layout import SourceLayout
+from scorewright.core.storage.archive import read_archive, read_score_xml
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.gate import claim
 from scorewright.editor.mscore import MuseScore

@@ -13,8 +13,8 @@ import pytest
 from support.actions import act, bars, note, step
 from support.editors import QUARTER, person_enters
 
+from scorewright.core.comparing.diff import diff_scores
 from scorewright.core.errors import UsageError
-from scorewright.core.score.diff import diff_scores
 from scorewright.editor.editing import edit_score
 from scorewright.editor.history.travel import undo_steps
 from scorewright.editor.live.bindings import binding_of

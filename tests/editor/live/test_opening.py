@@ -11,8 +11,8 @@ from support.editors import person_enters
 from support.programs import real_musescore
 from support.saved_scores import shipped_with_musescore
 
-from scorewright.core.archive import read_archive
 from scorewright.core.errors import UsageError
+from scorewright.core.storage.archive import read_archive
 from scorewright.editor.actions.table import ACTIONS
 from scorewright.editor.editing import edit_score
 from scorewright.editor.live import headless

@@ -9,8 +9,8 @@ from lxml import etree
 from support.decorated_scores import chord, mscx, random_decorated_score, spanner_ends
 from support.random_music import random_voices
 
+from scorewright.core.comparing.diff import diff_scores
 from scorewright.core.errors import UsageError
-from scorewright.core.score.diff import diff_scores
 from scorewright.editor.mscx.read import bar_count, read_mscx
 from scorewright.editor.mscx.spanners import find_spans, places_of
 from scorewright.editor.passages.applying import apply_passage

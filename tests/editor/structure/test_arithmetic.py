@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.score.signs import parse_metre
-from scorewright.core.score.time import WHOLE, value_of
+from scorewright.core.notation.signs import parse_metre
+from scorewright.core.notation.time import WHOLE, value_of
 from scorewright.editor.mscx.spelling import fifths_to_concert
 from scorewright.editor.structure.intervals import name_interval, of_fifths, of_semitones, parse_interval
 from scorewright.editor.structure.splitting import note_values

@@ -18,7 +18,7 @@ from support.saved_scores import (
 )
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_archive, read_score_xml
+from scorewright.core.storage.archive import read_archive, read_score_xml
 from scorewright.editor.editing import edit_score
 from scorewright.pipeline.operations.edit import edit, score_edit
 

@@ -7,7 +7,7 @@ from lxml import etree
 from support.decorated_scores import chord, mscx, random_decorated_score
 
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.score.signs import parse_clef
+from scorewright.core.notation.signs import parse_clef
 from scorewright.editor.structure.bars import append_bars, delete_bars
 from scorewright.editor.structure.signs import set_clef
 from scorewright.editor.structure.transposing import transpose

@@ -7,7 +7,7 @@ from support.plans import compiled, saved
 from support.proofreading import SONG, changed, findings, prepared, reordered
 from support.random_music import random_plan
 
-from scorewright.core.score.pitch import moved
+from scorewright.core.notation.pitch import moved
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.verify.evidence import gather_evidence
 from scorewright.omr.verify.proofread import proofread

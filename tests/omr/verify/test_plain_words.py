@@ -6,7 +6,7 @@ import pytest
 from support.plans import compiled
 from support.proofreading import SONG, changed, reordered
 
-from scorewright.core.score.signs import parse_clef
+from scorewright.core.notation.signs import parse_clef
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.verify.evidence import gather_evidence
 from scorewright.omr.verify.plain_words import clef_words, pitch_words, value_words

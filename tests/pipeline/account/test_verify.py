@@ -10,8 +10,8 @@ from support.plans import saved
 from support.programs import corruption
 from support.proofreading import SONG, changed
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, PlanError, UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline.api import patch, undo, verify
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.build import finalize

@@ -3,9 +3,9 @@ from support.audit import audit_instruments
 from support.other_musicxml import Part, musicxml, write_musicxml
 from support.programs import real_musescore
 
-from scorewright.core.archive import parse_xml, read_score_xml
 from scorewright.core.errors import InputError
 from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.storage.archive import parse_xml, read_score_xml
 from scorewright.editor.finish import set_instruments
 from scorewright.pipeline.operations.audit import instrument_audit
 

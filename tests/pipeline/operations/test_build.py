@@ -5,8 +5,8 @@ from PIL import Image
 from support.plans import PIANO, musicxml, notes, plan, saved
 from support.programs import real_musescore, uninstall_musescore
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline.operations.build import build, finalize
 from scorewright.pipeline.operations.create_score import create_score
 from scorewright.pipeline.operations.import_score import import_score

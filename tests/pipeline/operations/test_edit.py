@@ -5,8 +5,8 @@ from shlex import split
 import pytest
 from support.saved_scores import made_by_musescore
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.editing import edit_score
 from scorewright.editor.structure.edits import EDITS
 from scorewright.pipeline.cli import main

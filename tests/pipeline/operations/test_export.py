@@ -9,8 +9,8 @@ from support.plans import plan
 from support.programs import real_musescore, require_musescore_3, stand_in
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_archive, read_score_xml
 from scorewright.core.errors import InputError, UsageError
+from scorewright.core.storage.archive import read_archive, read_score_xml
 from scorewright.editor.building.style import set_style
 from scorewright.editor.convert import opening
 from scorewright.editor.exporting.parts import write_part

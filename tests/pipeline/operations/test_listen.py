@@ -6,9 +6,9 @@ from support.midi import played_notes
 from support.plans import plan
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import UsageError
 from scorewright.core.progress import listening
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.audio.levels import measure
 from scorewright.editor.audio.selection import sound_only_bars, sound_only_parts
 from scorewright.editor.exporting.copies import changed_copy

@@ -4,8 +4,8 @@ from support.other_musicxml import Part, musicxml, write_musicxml
 from support.programs import real_musescore, require_musescore_3, stand_in
 from support.webmscore import open_in_musescore_4
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, ProgramError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline.operations.audit import instrument_audit
 from scorewright.pipeline.operations.musescore import musescore_convert, musescore_status
 

@@ -12,8 +12,8 @@ from support.pdf_variants import turned_and_cropped, with_outlines
 from support.plans import musicxml, notes
 from support.programs import real_musescore, uninstall_musescore
 
-from scorewright.core.archive import read_score_xml
 from scorewright.core.errors import InputError, UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.pipeline import api
 

@@ -10,7 +10,7 @@ from support.mcp_client import converse, status_of, until, until_complete
 from support.plans import plan, saved
 from support.programs import real_musescore, stand_in
 
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 
 
 class Held:

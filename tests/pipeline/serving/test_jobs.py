@@ -9,8 +9,8 @@ from support.mcp_client import converse_in_process, status_of, until, until_comp
 from support.page_files import book
 from support.plans import plan, saved
 
-from scorewright.core import files
-from scorewright.core.archive import read_score_xml
+from scorewright.core.storage import files
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.ingest.prepare_workers import Workers
 from scorewright.pipeline import api
 from scorewright.pipeline.serving import jobs

@@ -1,0 +1,68 @@
+"""What holds at the edges of some bars: the signs in force, and the slurs and lines that cross."""
+
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from scorewright.core.notation.marks import LINE_ENDS, MARKS, Mark
+from scorewright.core.notation.signs import Clef, parse_clef
+from scorewright.core.notation.time import Ticks
+from scorewright.core.score.model import Direction, Part, Placed, Score
+
+# A bar's number, and a staff from 0.
+StaffBarPlace = tuple[int, int]
+
+
+def sign_in_force(score: Score, staff: int, name: str, before_bar: int) -> str:
+    """The "clef" or "key" that the bars before `before_bar` leave in force."""
+    for bar in reversed(score.bars[: before_bar - 1]):
+        for _, mark in reversed(bar.staves[staff].directions):
+            if mark.name == name:
+                return mark.value
+    return "0" if name == "key" else str([clef for part in score.parts for clef in part.clefs][staff])
+
+
+def opening_sign(score: Score, staff: int, name: str, number: int) -> str:
+    """The "clef" or "key" in which the bar begins."""
+    changes = [m.value for onset, m in score.bars[number - 1].staves[staff].directions if not onset and m.name == name]
+    return changes[-1] if changes else sign_in_force(score, staff, name, number)
+
+
+def clefs_by_bar(score: Score, part: Part, staff: int) -> list[list[tuple[Ticks, Clef]]]:
+    """For each bar, the clef that it inherits and then its own, each with the time from which it holds."""
+    clef, bars = part.clefs[staff - part.first_staff], []
+    for bar in score.bars:
+        changes = ((onset, mark) for onset, mark in bar.staves[staff].directions if mark.name == "clef")
+        bars.append([(0, clef), *((onset, parse_clef(mark.value)) for onset, mark in changes)])
+        clef = bars[-1][-1][1]
+    return bars
+
+
+class SlurEnd(NamedTuple):
+    placed: Placed
+    mark: Mark
+
+
+def crossing_slurs(score: Score, part: Part, inside: Container[StaffBarPlace]) -> Iterator[tuple[SlurEnd, SlurEnd]]:
+    """Each slur with just one end inside: that end, then the other."""
+    ends: dict[str, list[SlurEnd]] = {}
+    for placed in score.events(part):
+        for mark in placed.event.marks:
+            if MARKS[mark.name].tag == "slur":
+                ends.setdefault(mark.value, []).append(SlurEnd(placed, mark))
+    for pair in ends.values():
+        within = [end for end in pair if (end.placed.bar.number, end.placed.staff) in inside]
+        if len(within) == 1 and len(pair) == 2:
+            yield within[0], pair[pair[0] is within[0]]
+
+
+def crossing_lines(score: Score, staff: int, inside: Container[StaffBarPlace]) -> Iterator[tuple[int, Direction]]:
+    """The inner end of each line that has just one inside, with its bar."""
+    opened: dict[str, tuple[int, Direction]] = {}
+    for bar in score.bars:
+        for direction in bar.staves[staff].directions:
+            if direction.mark.name in LINE_ENDS:
+                opened[LINE_ENDS[direction.mark.name]] = bar.number, direction
+            elif direction.mark.name in opened:
+                ends = opened.pop(direction.mark.name), (bar.number, direction)
+                within = [end for end in ends if (end[0], staff) in inside]
+                yield from within if len(within) == 1 else ()

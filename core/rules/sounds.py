@@ -1,0 +1,65 @@
+"""Notes whose sound is not their position: frets in a tablature, and drums."""
+
+from collections.abc import Iterator
+
+from scorewright.core.instruments.instrument import Drum, Instrument
+from scorewright.core.notation.marks import find_mark
+from scorewright.core.notation.pitch import midi_number, parse_pitch, spell
+from scorewright.core.score.model import Event, Flaw, Note, Part, Placed
+
+
+def open_string(instrument: Instrument, string: int) -> int | None:
+    """The written pitch of a string, counted from the top line; None if there is no such string."""
+    if not 1 <= string <= len(instrument.strings):
+        return None
+    return int(midi_number(*parse_pitch(instrument.strings[-string]))) - instrument.transposition.chromatic
+
+
+def pitch_frets(part: Part, events: list[Placed]) -> Iterator[Flaw]:
+    """Give a pitch to each note that was written as a string and a fret."""
+    for bar, staff, voice, event in events:
+        for note in event.notes:
+            if note.step:
+                continue
+            string, fret = (int(mark.value) for mark in note.marks[:2])
+            if (pitch := open_string(part.instrument, string)) is None:
+                message = (
+                    f'{part.id} has {len(part.instrument.strings)} strings; count from the top line, or set "strings"'
+                )
+                yield Flaw(bar.number, staff, message, voice, event.token)
+            note.step, alter, note.octave = spell((pitch or 0) + fret)
+            # A tablature prints no accidentals, but this keeps the key from altering the note.
+            note.accidental = "#" if alter else "n"
+
+
+def drop_tablature_accidentals(part: Part, events: list[Placed]) -> None:
+    if part.instrument.strings:
+        for placed in events:
+            for note in placed.event.notes:
+                if part.clefs[placed.staff - part.first_staff].sign == "TAB":
+                    note.accidental = ""
+
+
+def head_of(note: Note, event: Event) -> str:
+    """The MusicXML notehead, or "" if the plan gives none."""
+    mark = find_mark(note.marks, "head") or find_mark(event.marks, "head")
+    return "" if mark is None else mark.value if mark.value == "circle-x" else mark.value.replace("-", " ")
+
+
+def assign_drums(part: Part, events: list[Placed]) -> Iterator[Flaw]:
+    kit = part.instrument.kit
+    for bar, staff, voice, event in events:
+        for note in event.notes:
+            position, head = f"{note.step}{note.octave}", head_of(note, event)
+            note.accidental, note.drum = "", _find_drum(kit, position, head)
+            if note.drum is None:
+                known = ", ".join(f"{d.position}{'' if d.head == 'normal' else f' {d.head}'} {d.name}" for d in kit)
+                message = f'no drum is written on {position} {head}; add it to the part\'s "kit", which has {known}'
+                yield Flaw(bar.number, staff, message, voice, event.token)
+
+
+def _find_drum(kit: tuple[Drum, ...], position: str, head: str) -> Drum | None:
+    there = [drum for drum in kit if drum.position == position]
+    exact = [drum for drum in there if drum.head == (head or "normal")]
+    # An instrument with one sound makes it wherever the note stands.
+    return next(iter(exact or there or (kit if len(kit) == 1 else ())), None)
