@@ -27,7 +27,7 @@ from scorewright.omr.verify.evidence import gather_evidence
 from scorewright.omr.verify.proofread import Proof, proofread
 from scorewright.omr.verify.written import Place
 from scorewright.pipeline.api import import_score, patch, prepare, verify, view
-from scorewright.pipeline.plans import open_plan
+from scorewright.pipeline.inputs.plans import open_plan
 
 OUTCOMES = ("flagged", "unchecked", "passed")
 

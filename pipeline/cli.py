@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.pipeline import terminal
+from scorewright.pipeline.command_line import terminal
 from scorewright.pipeline.registry import OPERATIONS
 
 _BY_COMMAND = {operation.command: operation for operation in OPERATIONS if operation.command}
@@ -62,11 +62,11 @@ def _run(words: list[str]) -> ScorewrightError | None:
         guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, _SUMMARIES, n=1))
         raise UsageError(f"there is no command {name!r}; {guess}`pipeline --help` lists them")
     else:
-        from scorewright.pipeline.commands import run_function, run_operation
+        from scorewright.pipeline.command_line.commands import run_function, run_operation
 
         if name != "mcp":
             return run_operation(_BY_COMMAND[name], rest)
-        from scorewright.pipeline.server import serve
+        from scorewright.pipeline.serving.server import serve
 
         run_function(serve, name, rest)
     return None

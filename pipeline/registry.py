@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scorewright.pipeline.operations.results import Result
+    from scorewright.pipeline.results import Result
 
 # A parameter of these types is a JSON object, which each face lets its caller give in its own ways.
 DOCUMENT_TYPES = (dict[str, Any], dict[str, Any] | None)

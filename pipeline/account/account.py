@@ -14,7 +14,7 @@ from scorewright.core.score.model import Score
 from scorewright.omr.verify.written import Place
 from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.account.subject import Subject
-from scorewright.pipeline.operations.results import Accounted, Status
+from scorewright.pipeline.results import Accounted, Status
 
 if TYPE_CHECKING:
     from scorewright.ingest.workdir import Workdir

@@ -14,7 +14,7 @@ from scorewright.core.shell import shell_command
 from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.omr.fingerprints import notes_digest
 from scorewright.pipeline.account.builds import PAGES_TAG, built_scores, find_pages, music_digest
-from scorewright.pipeline.plans import open_plan, workdir_of
+from scorewright.pipeline.inputs.plans import open_plan, workdir_of
 
 
 @dataclass
@@ -89,7 +89,7 @@ def open_with_pages(path: Path, plan: Path | None = None) -> Subject:
 
 
 def open_score(path: Path, workdir: Path | None = None) -> Subject:
-    from scorewright.pipeline.any_score import read_any_score
+    from scorewright.pipeline.inputs.any_score import read_any_score
 
     read = read_any_score(path)
     numberings = [bar.numbering for bar in read.score.bars]

@@ -7,7 +7,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.audit import audit_parts
 from scorewright.editor.saved_parts import read_parts_of
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 @dataclass(frozen=True)

@@ -12,15 +12,15 @@ from scorewright.core.progress import report_progress
 from scorewright.editor.gate import ForeignFileError
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
-from scorewright.pipeline.building import musescore_if_any
-from scorewright.pipeline.library.job import Format, Mode, Settings
-from scorewright.pipeline.library.planning import claimed, plan_jobs
-from scorewright.pipeline.library.records import printable
-from scorewright.pipeline.library.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
-from scorewright.pipeline.library.runners import Runner, cluster_runner, local_runner
-from scorewright.pipeline.library.shelf import Shelf, find_scores
+from scorewright.pipeline.batch.job import Format, Mode, Settings
+from scorewright.pipeline.batch.planning import claimed, plan_jobs
+from scorewright.pipeline.batch.records import printable
+from scorewright.pipeline.batch.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
+from scorewright.pipeline.batch.runners import Runner, cluster_runner, local_runner
+from scorewright.pipeline.batch.shelf import Shelf, find_scores
 from scorewright.pipeline.operations.draft import EngineName
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
+from scorewright.pipeline.steps.building import musescore_if_any
 
 # Each score also spreads its pages over the cores.
 MAX_DEFAULT_JOBS = 4

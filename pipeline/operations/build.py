@@ -7,8 +7,8 @@ from pathlib import Path
 from scorewright.core.memory import without_collection
 from scorewright.core.plan.store import plan_file
 from scorewright.pipeline.account.subject import Subject, open_plan_subject
-from scorewright.pipeline.building import build_score, claim_score, describe_size
-from scorewright.pipeline.operations.results import Accounted
+from scorewright.pipeline.results import Accounted
+from scorewright.pipeline.steps.building import build_score, claim_score, describe_size
 
 
 @dataclass(kw_only=True)

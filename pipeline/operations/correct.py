@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.pipeline.operations.results import Result
 from scorewright.pipeline.operations.view import plan_so_far
+from scorewright.pipeline.results import Result
 
 
 @dataclass(frozen=True)

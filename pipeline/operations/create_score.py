@@ -15,8 +15,8 @@ from scorewright.core.storage.files import hidden_folder, write_atomically
 from scorewright.editor.actions.identity import TARGET_TAG
 from scorewright.editor.building.build import build_mscz
 from scorewright.editor.gate import claim
-from scorewright.pipeline.building import musescore_if_any
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
+from scorewright.pipeline.steps.building import musescore_if_any
 
 
 @dataclass(kw_only=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from scorewright.core.comparing.diff import Difference, diff_scores
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars, parse_ranges
-from scorewright.pipeline.any_score import ReadScore, read_any_score
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.inputs.any_score import ReadScore, read_any_score
+from scorewright.pipeline.results import Result
 
 
 @dataclass(kw_only=True)

@@ -18,7 +18,7 @@ from scorewright.omr.audiveris.locate import (
     stated_version,
 )
 from scorewright.pipeline.operations.musescore import musescore_status
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 from scorewright.plugin.install import installations
 
 if TYPE_CHECKING:

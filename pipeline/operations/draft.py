@@ -20,9 +20,9 @@ from scorewright.omr.drafting import Draft, Engine, make_draft, refuse_own_plan
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
+from scorewright.pipeline.inputs.plans import describe_staves
 from scorewright.pipeline.operations.prepare import by_reason, prepare_pages, skipped_pages
-from scorewright.pipeline.operations.results import Accounted
-from scorewright.pipeline.plans import describe_staves
+from scorewright.pipeline.results import Accounted
 
 EngineName = Literal["builtin", "audiveris"]
 

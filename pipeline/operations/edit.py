@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.storage.documents import parse_document
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 @dataclass(kw_only=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.storage.documents import parse_document, read_document_file
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 if TYPE_CHECKING:
     from scorewright.editor.actions.execute import Progress

@@ -10,7 +10,7 @@ from scorewright.core.storage.archive import is_archive
 from scorewright.editor.exporting.batch import ExportOrder, export_one, parse_formats
 from scorewright.editor.locate import find_musescore
 from scorewright.editor.outputs import OUTPUT_SUFFIXES
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 @dataclass(frozen=True)

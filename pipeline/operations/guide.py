@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Literal
 
 from scorewright.core.plan.schema import Plan
-from scorewright.pipeline.operations.results import Prose
+from scorewright.pipeline.results import Prose
 
 Topic = Literal["workflow", "reference", "editing", "schema"]
 SKILL_FILES = {"workflow": "SKILL.md", "reference": "reference.md", "editing": "editing.md"}

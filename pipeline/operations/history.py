@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from scorewright.core.errors import UsageError
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 _MOST_LISTED = 20
 

@@ -22,7 +22,7 @@ from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
 from scorewright.editor.score_file import read_for_viewing
 from scorewright.ingest.draft_record import holds_own_plan
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 @dataclass(kw_only=True)

@@ -10,7 +10,7 @@ from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import parse_ranges
-from scorewright.pipeline.plans import PlanReport, describe_staves, doubts_in, open_plan, report_on
+from scorewright.pipeline.inputs.plans import PlanReport, describe_staves, doubts_in, open_plan, report_on
 
 
 @dataclass(kw_only=True)

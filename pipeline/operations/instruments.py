@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scorewright.core.instruments.catalogue import FAMILIES, Entry, entries, pitch_name
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 @dataclass(kw_only=True)

@@ -15,7 +15,7 @@ from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscore import prepare_folder
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.outputs import AUDIO_SUFFIXES, FaultyOutputError, content_of
-from scorewright.pipeline.operations.results import Result, Status
+from scorewright.pipeline.results import Result, Status
 
 
 @dataclass(kw_only=True)

@@ -8,7 +8,7 @@ from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.live.bindings import all_bindings, binding_of
 from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.locate import find_musescore
-from scorewright.pipeline.operations.results import Result, Status
+from scorewright.pipeline.results import Result, Status
 
 if TYPE_CHECKING:
     from scorewright.editor.live.client import Client

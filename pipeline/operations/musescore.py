@@ -7,7 +7,7 @@ from scorewright.core.errors import MissingProgramError, ProgramError
 from scorewright.core.shell import shell_command
 from scorewright.editor.exporting.export import Replacing, export_score
 from scorewright.editor.locate import find_musescore
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 OLDEST_MAJOR_VERSION = 3
 

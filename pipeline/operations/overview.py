@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.describing.overview import Overview, PartOverview, overview_of
-from scorewright.pipeline.any_score import read_any_score
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.inputs.any_score import read_any_score
+from scorewright.pipeline.results import Result
 
 
 @dataclass(kw_only=True)

@@ -20,7 +20,7 @@ from scorewright.editor.passages import reading
 from scorewright.editor.passages.applying import apply_passage
 from scorewright.editor.passages.placing import first_bar
 from scorewright.editor.score_file import read_for_viewing
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 @dataclass(kw_only=True)

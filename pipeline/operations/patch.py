@@ -13,7 +13,14 @@ from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, read_plan_document
 from scorewright.core.ranges import format_ranges
 from scorewright.ingest.draft_record import discard_draft
-from scorewright.pipeline.plans import PlanReport, compile_document, describe_staves, report_on, store_plan, workdir_of
+from scorewright.pipeline.inputs.plans import (
+    PlanReport,
+    compile_document,
+    describe_staves,
+    report_on,
+    store_plan,
+    workdir_of,
+)
 
 
 @dataclass(kw_only=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.ranges import format_ranges
-from scorewright.pipeline.operations.results import Result, Status
+from scorewright.pipeline.results import Result, Status
 
 if TYPE_CHECKING:
     from scorewright.ingest.manifest import Page

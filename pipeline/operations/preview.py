@@ -6,7 +6,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.storage.files import hidden_folder, scratch_folder, write_atomically
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.locate import find_musescore
-from scorewright.pipeline.operations.results import Picture, Pictures
+from scorewright.pipeline.results import Picture, Pictures
 
 # Hosts shrink anything larger.
 MAX_PIXELS = 1_100_000

@@ -15,8 +15,8 @@ from scorewright.ingest.views.parts import PlanSoFar, score_staves
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import Subject, open_subject
-from scorewright.pipeline.operations.results import Accounted, Picture, Pictures
 from scorewright.pipeline.operations.view import plan_so_far
+from scorewright.pipeline.results import Accounted, Picture, Pictures
 
 BARS_AT_A_TIME = 6
 # In a larger score only the doubtful staves are shown.

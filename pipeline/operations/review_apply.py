@@ -19,10 +19,10 @@ from scorewright.editor.editing import record_step
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.settling import Settled, settle
 from scorewright.pipeline.account.subject import Subject, is_score, open_file, score_ahead_of_plan
+from scorewright.pipeline.inputs.plans import compile_document, store_plan
 from scorewright.pipeline.operations.passages import write_passage
-from scorewright.pipeline.operations.results import Accounted
 from scorewright.pipeline.operations.review import HOW_TO_DECIDE, staves_shown
-from scorewright.pipeline.plans import compile_document, store_plan
+from scorewright.pipeline.results import Accounted
 
 _PATCH_FIELDS = (*PlanHeader.model_fields, *RESTRUCTURING)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.pipeline.operations.results import Accounted
+from scorewright.pipeline.results import Accounted
 
 
 @dataclass(kw_only=True)

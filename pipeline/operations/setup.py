@@ -9,7 +9,7 @@ from typing import Any, Literal
 from scorewright.core.shell import shell_command
 from scorewright.editor.gate import write_outputs
 from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
-from scorewright.pipeline.operations.results import Prose, Result
+from scorewright.pipeline.results import Prose, Result
 
 NAME = "scorewright"
 _SKILL_FOLDERS = {"claude": "~/.claude/skills", "codex": "~/.codex/skills"}

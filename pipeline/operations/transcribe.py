@@ -14,7 +14,6 @@ from scorewright.ingest.manifest import read_manifest
 from scorewright.ingest.prepare import OccupiedError, is_workdir
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
-from scorewright.pipeline.building import build_score, claim_score, describe_size
 from scorewright.pipeline.operations.draft import (
     PAGE_TIMEOUT_S,
     Drafted,
@@ -24,6 +23,7 @@ from scorewright.pipeline.operations.draft import (
     store_draft,
 )
 from scorewright.pipeline.operations.prepare import PreparedPages, prepare
+from scorewright.pipeline.steps.building import build_score, claim_score, describe_size
 
 
 @dataclass(kw_only=True)

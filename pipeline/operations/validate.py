@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scorewright.pipeline.plans import PlanReport, open_plan, report_on
+from scorewright.pipeline.inputs.plans import PlanReport, open_plan, report_on
 
 
 def validate(input_path: Path) -> PlanReport:

@@ -8,7 +8,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.ranges import parse_ranges
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import check
-from scorewright.pipeline.operations.results import Accounted
+from scorewright.pipeline.results import Accounted
 
 
 @dataclass(kw_only=True)

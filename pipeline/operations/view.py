@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
-from scorewright.pipeline.operations.results import Picture, Pictures
+from scorewright.pipeline.results import Picture, Pictures
 
 
 def view(

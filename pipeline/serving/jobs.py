@@ -15,8 +15,8 @@ from anyio.abc import TaskGroup
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.progress import Cancelled, cancelled_by, listening
 from scorewright.pipeline.serving.replies import Reply, failure, json_reply, marked_outdated
+from scorewright.pipeline.serving.tools import Tool
 from scorewright.pipeline.serving.watch import Watch
-from scorewright.pipeline.tools import Tool
 
 # More wait their turn.
 MOST_AT_ONCE = 32

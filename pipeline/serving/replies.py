@@ -8,7 +8,7 @@ from typing import Any
 from mcp import types
 
 from scorewright.core.errors import ScorewrightError
-from scorewright.pipeline.operations.results import Pictures, Prose, Result
+from scorewright.pipeline.results import Pictures, Prose, Result
 
 Reply = types.CallToolResult
 

@@ -10,7 +10,7 @@ from support.plans import FLUTE, notes, plan, saved
 
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline import api
-from scorewright.pipeline.library.records import digest_files, read_records
+from scorewright.pipeline.batch.records import digest_files, read_records
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import anyio
 import mcp
 
 from scorewright.pipeline.operations.setup import mcp_config
-from scorewright.pipeline.server import make_server
+from scorewright.pipeline.serving.server import make_server
 
 
 def converse(conversation, *server_options, **options):

@@ -27,7 +27,7 @@ from scorewright.pipeline.operations import live
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 from scorewright.pipeline.operations.setup import mcp_config
 from scorewright.pipeline.registry import OPERATIONS
-from scorewright.pipeline.tools import Tool
+from scorewright.pipeline.serving.tools import Tool
 from scorewright.plugin.connection import read_connection
 
 

@@ -18,7 +18,7 @@ from scorewright.pipeline.operations.build import finalize
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.review_page import review
 from scorewright.pipeline.registry import OPERATIONS
-from scorewright.pipeline.tools import Tool
+from scorewright.pipeline.serving.tools import Tool
 
 
 def counts(result):

@@ -13,7 +13,7 @@ from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.edit import edit, score_edit
 from scorewright.pipeline.operations.history import history
 from scorewright.pipeline.registry import OPERATIONS
-from scorewright.pipeline.tools import Tool
+from scorewright.pipeline.serving.tools import Tool
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.operations.correct import correct
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.view import view
-from scorewright.pipeline.server import make_server
+from scorewright.pipeline.serving.server import make_server
 
 DUO = ["flute", "viola"]
 

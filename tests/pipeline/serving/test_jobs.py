@@ -14,7 +14,7 @@ from scorewright.core.storage.archive import read_score_xml
 from scorewright.ingest.prepare_workers import Workers
 from scorewright.pipeline import api
 from scorewright.pipeline.serving import jobs
-from scorewright.pipeline.tools import Tool
+from scorewright.pipeline.serving.tools import Tool
 
 PATIENCE = 0.05
 

@@ -13,9 +13,9 @@ from scorewright.core.progress import report_progress
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.prepare import is_workdir
-from scorewright.pipeline.library.job import Job, Settings
-from scorewright.pipeline.library.naming import free_name
-from scorewright.pipeline.library.records import (
+from scorewright.pipeline.batch.job import Job, Settings
+from scorewright.pipeline.batch.naming import free_name
+from scorewright.pipeline.batch.records import (
     VERSION,
     Outcome,
     Record,
@@ -24,8 +24,8 @@ from scorewright.pipeline.library.records import (
     records_folder,
     write_record,
 )
-from scorewright.pipeline.library.shelf import Source
-from scorewright.pipeline.library.work import conflict
+from scorewright.pipeline.batch.shelf import Source
+from scorewright.pipeline.batch.work import conflict
 
 
 @contextmanager

@@ -4,8 +4,8 @@ from itertools import count
 from pathlib import Path
 
 from scorewright.ingest.sources.files import portable_name
-from scorewright.pipeline.building import SUFFIXES
-from scorewright.pipeline.library.shelf import Source
+from scorewright.pipeline.batch.shelf import Source
+from scorewright.pipeline.steps.building import SUFFIXES
 
 WORK_ENDING = "-work"
 # File systems allow 255, and the endings and locks need some.

@@ -7,8 +7,8 @@ from lxml import html
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 
-from scorewright.pipeline.library.effort import DOUBT_POINTS, UNREAD_PAGE_POINTS
-from scorewright.pipeline.library.report import Entry, Report
+from scorewright.pipeline.batch.effort import DOUBT_POINTS, UNREAD_PAGE_POINTS
+from scorewright.pipeline.batch.report import Entry, Report
 
 _STATE_NAMES = {"needs_review": "to check", "pass": "confirmed"}
 _NUMBERS = {"Pages": "pages", "Bars": "bars", "Doubted": "doubted", "Unchecked": "unchecked"}

@@ -8,9 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from scorewright.core.errors import MissingProgramError, ProgramError, UsageError
-from scorewright.pipeline.library.isolation import run_isolated
-from scorewright.pipeline.library.job import Job
-from scorewright.pipeline.library.records import Outcome
+from scorewright.pipeline.batch.isolation import run_isolated
+from scorewright.pipeline.batch.job import Job
+from scorewright.pipeline.batch.records import Outcome
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -12,13 +12,13 @@ from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores
 from scorewright.pipeline.account.gathering import check, plan_behind
 from scorewright.pipeline.account.subject import open_plan_subject
-from scorewright.pipeline.building import build_score, claim_score
-from scorewright.pipeline.library.effort import outcome_of, outcome_of_pages
-from scorewright.pipeline.library.job import Job
-from scorewright.pipeline.library.records import Outcome, Record
+from scorewright.pipeline.batch.effort import outcome_of, outcome_of_pages
+from scorewright.pipeline.batch.job import Job
+from scorewright.pipeline.batch.records import Outcome, Record
 from scorewright.pipeline.operations.draft import store_draft
 from scorewright.pipeline.operations.prepare import prepare, skipped_pages
 from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
+from scorewright.pipeline.steps.building import build_score, claim_score
 
 
 def work_on(job: Job, record: Record) -> Outcome:

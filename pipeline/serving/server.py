@@ -21,7 +21,7 @@ from scorewright.pipeline.registry import OPERATIONS
 from scorewright.pipeline.serving.jobs import Jobs, running_jobs
 from scorewright.pipeline.serving.paging import READ_MORE, Pager
 from scorewright.pipeline.serving.replies import Reply, failure
-from scorewright.pipeline.tools import Tool
+from scorewright.pipeline.serving.tools import Tool
 
 # Some hosts give up on a call after 30 s, and `editor-connect` waits for 20.
 PATIENCE_S = 25.0

@@ -18,8 +18,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from scorewright.core.process import Finished
-from scorewright.pipeline.library.job import Job
-from scorewright.pipeline.library.records import Outcome, Record, read_record, write_record
+from scorewright.pipeline.batch.job import Job
+from scorewright.pipeline.batch.records import Outcome, Record, read_record, write_record
 
 # For a process to end its own children, before it is killed.
 GRACE_S = 5.0
@@ -104,7 +104,7 @@ def _serve() -> None:
     # A shell starts background commands with this signal ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=_hold_lifeline, args=(_take_lifeline(),), daemon=True).start()
-    from scorewright.pipeline.library.work import work_on
+    from scorewright.pipeline.batch.work import work_on
 
     # The process of a run or a worker that was killed may still be leaving.
     with FileLock(job.record_path.with_suffix(".lock")):

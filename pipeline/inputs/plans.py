@@ -14,7 +14,7 @@ from scorewright.core.score.model import Score
 from scorewright.core.score.source_layout import SourceLayout
 from scorewright.ingest.manifest import MANIFEST_NAME
 from scorewright.ingest.numbering import source_layout
-from scorewright.pipeline.operations.results import Result, Status
+from scorewright.pipeline.results import Result, Status
 
 
 def workdir_of(plan_path: Path) -> Path | None:

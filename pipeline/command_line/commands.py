@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_type_hints
 from cyclopts import App, CycloptsError, Parameter
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.pipeline import terminal
+from scorewright.pipeline.command_line import terminal
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 
 _SHORT_NAMES = {"output_dir": ("-o", "--output"), "output_path": ("-o", "--output")}

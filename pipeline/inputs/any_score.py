@@ -16,7 +16,7 @@ from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.walk import Element
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
 from scorewright.editor.score_file import read_for_viewing
-from scorewright.pipeline.plans import open_plan
+from scorewright.pipeline.inputs.plans import open_plan
 
 
 @dataclass(frozen=True)

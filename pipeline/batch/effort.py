@@ -3,7 +3,7 @@
 from scorewright.core.ranges import name_bars
 from scorewright.ingest.piece import Piece
 from scorewright.pipeline.account.account import Account
-from scorewright.pipeline.library.records import Outcome
+from scorewright.pipeline.batch.records import Outcome
 
 # A convention for ranking, not a measure of time.
 DOUBT_POINTS = 5

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from scorewright.ingest.prepare import is_workdir
 from scorewright.ingest.sources.files import PAGE_SUFFIXES, natural_order
-from scorewright.pipeline.library.records import is_batch_output
+from scorewright.pipeline.batch.records import is_batch_output
 
 # What Windows and macOS leave in folders and archives.
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}

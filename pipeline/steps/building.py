@@ -24,7 +24,7 @@ from scorewright.pipeline.account.from_builds import describe_build
 from scorewright.pipeline.account.from_writer import red_text, texts_in
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import Subject, open_score
-from scorewright.pipeline.operations.results import Accounted
+from scorewright.pipeline.results import Accounted
 
 SUFFIXES = (".mscz", ".musicxml", ".mxl", ".xml")
 

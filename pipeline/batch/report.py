@@ -11,8 +11,8 @@ from typing import get_args
 
 from scorewright.editor.gate import Output, claim_all
 from scorewright.editor.ledger import recorded_digests
-from scorewright.pipeline.library.job import Job
-from scorewright.pipeline.library.records import Outcome, State, is_batch_output, printable
+from scorewright.pipeline.batch.job import Job
+from scorewright.pipeline.batch.records import Outcome, State, is_batch_output, printable
 
 FORMAT = "scorewright-batch-report"
 VERSION = 1
@@ -86,7 +86,7 @@ def claim_report(out: Path, force: bool = False) -> list[Output]:
 
 
 def write_report(outputs: list[Output], report: Report) -> None:
-    from scorewright.pipeline.library.report_html import report_html
+    from scorewright.pipeline.batch.report_html import report_html
 
     document = {"format": FORMAT, "version": VERSION, "counts": report.counts, **asdict(report)}
     page, table, data = outputs

@@ -6,10 +6,10 @@ from urllib.parse import unquote, urlsplit
 
 from support.browser import chromium
 
-from scorewright.pipeline.library.job import Job, Settings
-from scorewright.pipeline.library.records import Outcome
-from scorewright.pipeline.library.report import Report, claim_report, ranked, write_report
-from scorewright.pipeline.library.shelf import Source
+from scorewright.pipeline.batch.job import Job, Settings
+from scorewright.pipeline.batch.records import Outcome
+from scorewright.pipeline.batch.report import Report, claim_report, ranked, write_report
+from scorewright.pipeline.batch.shelf import Source
 
 SETTINGS = Settings("transcribe", "mscz", "builtin", None, 60, None, None)
 MARKUP = "<img src=x onerror=alert(1)> & #1?"

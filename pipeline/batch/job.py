@@ -8,9 +8,9 @@ from typing import Literal
 from scorewright.core.plan.store import PLAN_NAME
 from scorewright.ingest.corrections.store import FILE_NAME as CORRECTIONS_NAME
 from scorewright.pipeline.account.dismissals import FILE_NAME as DISMISSALS_NAME
-from scorewright.pipeline.library.naming import WORK_ENDING
-from scorewright.pipeline.library.records import Basis, digest_files, record_path
-from scorewright.pipeline.library.shelf import Source
+from scorewright.pipeline.batch.naming import WORK_ENDING
+from scorewright.pipeline.batch.records import Basis, digest_files, record_path
+from scorewright.pipeline.batch.shelf import Source
 from scorewright.pipeline.operations.draft import EngineName
 
 Mode = Literal["transcribe", "prepare"]

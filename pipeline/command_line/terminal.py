@@ -11,7 +11,7 @@ from typing import Any
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.progress import listening
 from scorewright.core.storage.documents import parse_document, read_document_file
-from scorewright.pipeline.operations.results import Result
+from scorewright.pipeline.results import Result
 
 
 def read_document(argument: str) -> dict[str, Any]:
