@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from scorewright.ingest.numbering import read_piece
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.page_symbols import symbols_of_pages
-from scorewright.omr.symbols import UNKNOWN, Box, PageSymbols, Point
+from scorewright.omr.model.symbols import UNKNOWN, Box, PageSymbols, Point
+from scorewright.omr.pages.page_symbols import symbols_of_pages
 
 STAFF, STROKE, DASHED, BEAM, CURVE, HAIRPIN = "#00b0b0", "#0040ff", "#ff00ff", "#ff8000", "#00a000", "#9000d0"
 GLYPH, DOUBTED, WORD = "#e00000", "#ff00ff", "#806000"

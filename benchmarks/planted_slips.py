@@ -13,7 +13,7 @@ from scorewright.core.notation.time import value_of
 from scorewright.core.rules.accidentals import add_needed_accidentals, resolve_pitches
 from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import Direction, Event, Note, Score, StaffBar
-from scorewright.omr.verify.written import Place, WrittenNote, written_notes
+from scorewright.omr.verify.evidence.written import Place, WrittenNote, written_notes
 
 SLIP_SHARE = 1 / 8
 ARTICULATIONS = ("stacc", "staccatissimo", "accent", "marcato", "tenuto", "fermata", "trill")

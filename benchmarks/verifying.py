@@ -23,9 +23,9 @@ from planted_slips import MARK_SLIPS, NOTE_SLIPS, WIDE_SLIPS, plant_in_marks, pl
 
 from scorewright.core.score.model import Score
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.verify.evidence import gather_evidence
+from scorewright.omr.verify.evidence.gather import gather_evidence
+from scorewright.omr.verify.evidence.written import Place
 from scorewright.omr.verify.proofread import Proof, proofread
-from scorewright.omr.verify.written import Place
 from scorewright.pipeline.api import import_score, patch, prepare, verify, view
 from scorewright.pipeline.inputs.plans import open_plan
 

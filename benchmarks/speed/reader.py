@@ -16,8 +16,8 @@ from statistics import median
 import pymupdf
 
 from scorewright.ingest.prepare import prepare_workdir
-from scorewright.omr import export_worker, scan_worker
 from scorewright.omr.assemble.piece import assemble
+from scorewright.omr.pages import export_worker, scan_worker
 
 DEMO = Path(__file__).parents[1] / "demos/first_score/lamplight.pdf"
 MOST_SECONDS = {"drawn": 0.5, "scanned": 5.0}

@@ -1,23 +1,23 @@
 """One page's symbols as systems, measures and chords: all that can be read without the pages around it."""
 
-from scorewright.omr.assemble.accidentals import read_accidentals
-from scorewright.omr.assemble.barlines import cut_measures
-from scorewright.omr.assemble.beams import read_stems
-from scorewright.omr.assemble.chords import gather_chords
-from scorewright.omr.assemble.dots import read_dots
-from scorewright.omr.assemble.graces import mark_graces
-from scorewright.omr.assemble.heads import place_heads
-from scorewright.omr.assemble.other_notation import NOT_READ, mark_other_notation, without_systems
-from scorewright.omr.assemble.phrases import take_signs_into_words
-from scorewright.omr.assemble.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
-from scorewright.omr.assemble.roster import read_labels
-from scorewright.omr.assemble.second_thoughts import add_second_thoughts
-from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.assemble.signs import read_clefs, read_metres
-from scorewright.omr.assemble.systems import find_systems
-from scorewright.omr.assemble.tablature import find_frets
-from scorewright.omr.assemble.weeding import weed, weed_chords
-from scorewright.omr.symbols import PageSymbols
+from scorewright.omr.assemble.common.phrases import take_signs_into_words
+from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.notes.accidentals import read_accidentals
+from scorewright.omr.assemble.notes.alternatives import add_second_thoughts
+from scorewright.omr.assemble.notes.beams import read_stems
+from scorewright.omr.assemble.notes.chords import gather_chords
+from scorewright.omr.assemble.notes.dots import read_dots
+from scorewright.omr.assemble.notes.false_positives import weed, weed_chords
+from scorewright.omr.assemble.notes.graces import mark_graces
+from scorewright.omr.assemble.notes.heads import place_heads
+from scorewright.omr.assemble.notes.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
+from scorewright.omr.assemble.rhythm.tablature import find_frets
+from scorewright.omr.assemble.staves.barlines import cut_measures
+from scorewright.omr.assemble.staves.other_notation import NOT_READ, mark_other_notation, without_systems
+from scorewright.omr.assemble.staves.signs import read_clefs, read_metres
+from scorewright.omr.assemble.staves.staff_tracking import read_labels
+from scorewright.omr.assemble.staves.systems import find_systems
+from scorewright.omr.model.symbols import PageSymbols
 
 
 def read_usual_notation(symbols: PageSymbols) -> Sheet | None:

@@ -10,30 +10,30 @@ from scorewright.core.musicxml.reading.settle import settle_signs
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.rules.spans import pair_lines, pair_slurs
 from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
-from scorewright.omr.assemble import lines
-from scorewright.omr.assemble.bars import fill_score
-from scorewright.omr.assemble.clefs import settle_clefs
-from scorewright.omr.assemble.credits import find_movement, read_credits
-from scorewright.omr.assemble.curves import read_curves
-from scorewright.omr.assemble.directions import join_broken_lines, tidy_lines
-from scorewright.omr.assemble.doubts import doubt_unclear_notes
-from scorewright.omr.assemble.findings import findings_of
-from scorewright.omr.assemble.geometry import layout_of, page_geometry
-from scorewright.omr.assemble.keys import settle_keys
-from scorewright.omr.assemble.leftovers import doubt_unexplained_ink, remark_on_leftovers
-from scorewright.omr.assemble.lengths import settle_rhythms
-from scorewright.omr.assemble.lyrics import read_lyrics
-from scorewright.omr.assemble.model import System
-from scorewright.omr.assemble.note_marks import read_fingerings, read_note_marks
-from scorewright.omr.assemble.other_notation import NOT_READ
+from scorewright.omr.assemble.common.geometry import layout_of, page_geometry
+from scorewright.omr.assemble.common.model import System
+from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.doubts.findings import findings_of
+from scorewright.omr.assemble.doubts.uncertain_notes import doubt_unclear_notes
+from scorewright.omr.assemble.doubts.unused_symbols import doubt_unexplained_ink, remark_on_leftovers
+from scorewright.omr.assemble.marks import lines
+from scorewright.omr.assemble.marks.curves import read_curves
+from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_lines
+from scorewright.omr.assemble.marks.note_marks import read_fingerings, read_note_marks
 from scorewright.omr.assemble.page import read_usual_notation
-from scorewright.omr.assemble.parts import make_groups, make_parts
-from scorewright.omr.assemble.roster import follow_staves, read_names_above
-from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.assemble.texts import read_texts
-from scorewright.omr.assemble.tuplets import guess_printed_tuplets
-from scorewright.omr.reading import Reading, UnreadPage
-from scorewright.omr.symbols import PageSymbols
+from scorewright.omr.assemble.rhythm.lengths import settle_rhythms
+from scorewright.omr.assemble.rhythm.tuplets import guess_printed_tuplets
+from scorewright.omr.assemble.score.bars import fill_score
+from scorewright.omr.assemble.score.parts import make_groups, make_parts
+from scorewright.omr.assemble.staves.clefs import settle_clefs
+from scorewright.omr.assemble.staves.keys import settle_keys
+from scorewright.omr.assemble.staves.other_notation import NOT_READ
+from scorewright.omr.assemble.staves.staff_tracking import follow_staves, read_names_above
+from scorewright.omr.assemble.words.credits import find_movement, read_credits
+from scorewright.omr.assemble.words.lyrics import read_lyrics
+from scorewright.omr.assemble.words.texts import read_texts
+from scorewright.omr.model.reading import Reading, UnreadPage
+from scorewright.omr.model.symbols import PageSymbols
 
 
 @without_collection()

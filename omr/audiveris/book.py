@@ -8,7 +8,7 @@ from scorewright.core.errors import InputError
 from scorewright.core.musicxml.reading.fields import Element
 from scorewright.core.storage.archive import parse_xml, read_archive
 from scorewright.ingest.layout.model import Bar, Staff, System
-from scorewright.omr.symbols import Box
+from scorewright.omr.model.symbols import Box
 
 # A clean print gives 0.72 or more in context, and Audiveris itself discards what is under 0.5.
 LOW_GRADE = 0.65

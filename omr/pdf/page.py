@@ -7,18 +7,18 @@ import pymupdf
 from scorewright.core.memory import without_collection
 from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.pdf.characters import read_characters
-from scorewright.omr.pdf.composites import join_composites
+from scorewright.omr.model.symbols import CLEFS, HEADS, RESTS, PageSymbols
+from scorewright.omr.pdf.content.ink import Path, read_ink
 from scorewright.omr.pdf.drawings import Sorter
-from scorewright.omr.pdf.hairpins import take_hairpins
-from scorewright.omr.pdf.ink import Path, read_ink
-from scorewright.omr.pdf.lettering import add_figures
-from scorewright.omr.pdf.lines import add_lines
+from scorewright.omr.pdf.glyphs.characters import read_characters
+from scorewright.omr.pdf.glyphs.lettering import add_figures
+from scorewright.omr.pdf.lines.classify import add_lines
+from scorewright.omr.pdf.lines.composites import join_composites
+from scorewright.omr.pdf.lines.hairpins import take_hairpins
+from scorewright.omr.pdf.lines.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
+from scorewright.omr.pdf.lines.strokes import Slab, slab_of
 from scorewright.omr.pdf.rendering import compare_with_rendering
-from scorewright.omr.pdf.slabs import Slab, slab_of
-from scorewright.omr.pdf.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
 from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
-from scorewright.omr.symbols import CLEFS, HEADS, RESTS, PageSymbols
 
 MILLIMETRES_A_POINT = MM_PER_INCH / 72
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pymupdf
 
-from scorewright.omr.pdf.staves import SAME_HEIGHT, Rule, rows_of, ruled_staves
+from scorewright.omr.pdf.lines.staves import SAME_HEIGHT, Rule, rows_of, ruled_staves
 
 # Points. Staff lines are thinner, even those of a poster.
 THICKEST_RULE = 3.0

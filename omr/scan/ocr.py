@@ -7,13 +7,13 @@ from statistics import fmean, median
 
 from scorewright.ingest.clean.warp import Gray
 from scorewright.ingest.layout.model import Staff
+from scorewright.omr.model.symbols import Box, Word
 from scorewright.omr.scan.ocr_blobs import Blobs, find_blobs
 from scorewright.omr.scan.ocr_lines import Line, find_lines
 from scorewright.omr.scan.ocr_network import Character, recognise
 from scorewright.omr.scan.ocr_spelling import respelled, with_beat
 from scorewright.omr.scan.ocr_strips import GAP, LETTER_HEIGHT, Chunk, chunk_of, part_line, strips_of
 from scorewright.omr.scan.ocr_style import is_bold, is_italic, make_alike, size_of
-from scorewright.omr.symbols import Box, Word
 
 # For a word alone, and for one in a line of others that are sure.
 LEAST_CONFIDENCE, LEAST_CONFIDENCE_IN_COMPANY = 0.8, 0.3

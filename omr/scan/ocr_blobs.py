@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scorewright.ingest.clean.warp import Gray
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.symbols import Box
+from scorewright.omr.model.symbols import Box
 
 DARKEST_PAPER = 150
 STAFF_MARGIN_SP = 0.25

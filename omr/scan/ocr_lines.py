@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
+from scorewright.omr.model.symbols import Box
 from scorewright.omr.scan.ocr_blobs import Blob
-from scorewright.omr.symbols import Box
 
 LEAST_LETTER_SP = 0.5
 # Of a broken stem or barline.

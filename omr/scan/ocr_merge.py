@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.assemble.vocabulary import is_direction
+from scorewright.omr.model.performance_words import is_direction
+from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word
 from scorewright.omr.scan.ocr_spelling import as_part_name
 from scorewright.omr.scan.ocr_syllables import part_syllables
-from scorewright.omr.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word
 
 _DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")

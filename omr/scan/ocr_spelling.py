@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scorewright.core.instruments.matching import match_name
-from scorewright.omr.assemble.vocabulary import is_direction
+from scorewright.omr.model.performance_words import is_direction
 
 # What it may have read -> what is printed.
 _LOOKALIKES = {

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.ingest.clean.warp import Gray
+from scorewright.omr.model.symbols import Box
 from scorewright.omr.scan.ocr_blobs import Blob
 from scorewright.omr.scan.ocr_lines import Line
 from scorewright.omr.scan.ocr_network import STRIP_HEIGHT
-from scorewright.omr.symbols import Box
 
 # In heights of the line's tall letters. A gap so wide is a space, whatever the recogniser thinks.
 SURE_SPACE = 0.62

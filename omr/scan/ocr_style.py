@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.clean.warp import Gray
-from scorewright.omr.symbols import Word
+from scorewright.omr.model.symbols import Word
 
 # In ems.
 TALL_LETTER, SHORT_LETTER, CAPITAL_WIDTH = 0.68, 0.45, 0.7

@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import accumulate, combinations, pairwise
 
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.assemble.vocabulary import is_direction
-from scorewright.omr.symbols import HEADS, Glyph, Word
+from scorewright.omr.model.performance_words import is_direction
+from scorewright.omr.model.symbols import HEADS, Glyph, Word
 
 # Below its staff: a line with a hyphen, and one without.
 FARTHEST_VERSE_SP, FARTHEST_PLAIN_VERSE_SP = 20.0, 9.0

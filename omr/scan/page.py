@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorewright.ingest.layout.model import Staff, System
-from scorewright.omr.page_reading import Placement
-from scorewright.omr.scan.barlines import set_barlines
-from scorewright.omr.scan.beam_counts import pool_counts
-from scorewright.omr.scan.beams import beamed_groups
-from scorewright.omr.scan.curves import find_curves
-from scorewright.omr.scan.details import tell_tenor_clefs, twin_dots
-from scorewright.omr.scan.finds import distinct
-from scorewright.omr.scan.hairpins import find_hairpins
-from scorewright.omr.scan.heads import place_heads
-from scorewright.omr.scan.ink import Ink
-from scorewright.omr.scan.lines import set_lines
-from scorewright.omr.scan.notes import set_notes
-from scorewright.omr.scan.sighting import Sighting, look
-from scorewright.omr.scan.signs import set_signs
-from scorewright.omr.scan.stems import find_stems
-from scorewright.omr.scan.straighten import Rail
-from scorewright.omr.scan.support import supported
-from scorewright.omr.scan.tremolos import tremolo_bars
+from scorewright.omr.model.page_reading import Placement
+from scorewright.omr.model.symbols import PageSymbols
+from scorewright.omr.scan.measuring.ink import Ink
+from scorewright.omr.scan.measuring.straighten import Rail
+from scorewright.omr.scan.network.candidates import distinct
+from scorewright.omr.scan.network.classes import HEADS
+from scorewright.omr.scan.network.detections import Sighting, look
+from scorewright.omr.scan.notes.beam_counts import pool_counts
+from scorewright.omr.scan.notes.beams import beamed_groups
+from scorewright.omr.scan.notes.false_heads import supported
+from scorewright.omr.scan.notes.heads import place_heads
+from scorewright.omr.scan.notes.note_symbols import set_notes
+from scorewright.omr.scan.notes.stems import find_stems
+from scorewright.omr.scan.notes.tremolos import tremolo_bars
+from scorewright.omr.scan.signs.barlines import set_barlines
+from scorewright.omr.scan.signs.curves import find_curves
+from scorewright.omr.scan.signs.details import tell_tenor_clefs, twin_dots
+from scorewright.omr.scan.signs.glyphs import set_signs
+from scorewright.omr.scan.signs.hairpins import find_hairpins
+from scorewright.omr.scan.signs.lines import set_lines
 from scorewright.omr.scan.unexplained import find_unexplained
-from scorewright.omr.scan.vocabulary import HEADS
-from scorewright.omr.symbols import PageSymbols
 
 
 def read_symbols(image: np.ndarray, systems: Sequence[System], page_id: str, unit: float) -> PageSymbols:

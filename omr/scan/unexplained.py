@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.omr.scan.ink import DARK
-from scorewright.omr.scan.straighten import Rail
-from scorewright.omr.symbols import CLEFS, FLAGS, HEADS, Box, PageSymbols, Point
+from scorewright.omr.model.symbols import CLEFS, FLAGS, HEADS, Box, PageSymbols, Point
+from scorewright.omr.scan.measuring.ink import DARK
+from scorewright.omr.scan.measuring.straighten import Rail
 
 Mask = NDArray[np.uint8]
 

@@ -9,27 +9,27 @@ from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.piece import Piece, PieceSystem
-from scorewright.omr.verify.accidentals import check_accidentals
-from scorewright.omr.verify.bar_alignment import Side, align_bars
-from scorewright.omr.verify.counting import check_count
-from scorewright.omr.verify.curves import check_curves, events_under_slurs
-from scorewright.omr.verify.directions import check_directions
-from scorewright.omr.verify.disputes import REPORTED, UNCLEAR, Dispute
-from scorewright.omr.verify.heads import check_heads
-from scorewright.omr.verify.marks import check_marks, check_repeats
-from scorewright.omr.verify.miscounts import check_bar_counts
-from scorewright.omr.verify.note_alignment import Overlay, lay_over, with_neighbours
-from scorewright.omr.verify.outlines import Outline, printed_outline, written_outline
-from scorewright.omr.verify.page_bars import PageBar, Stretch, page_bars
-from scorewright.omr.verify.plain_words import page_words
-from scorewright.omr.verify.printed import Cell, PrintedPage
-from scorewright.omr.verify.signs import check_metre, check_signs
-from scorewright.omr.verify.staff_alignment import align_staves
-from scorewright.omr.verify.strays import match_strays
-from scorewright.omr.verify.timing import check_timing
-from scorewright.omr.verify.unlike_lines import check_likeness
-from scorewright.omr.verify.values import check_rests, check_values
-from scorewright.omr.verify.written import Place, WrittenNote, written_notes
+from scorewright.omr.verify.alignment.bars import Side, align_bars
+from scorewright.omr.verify.alignment.notes import Overlay, lay_over, with_neighbours
+from scorewright.omr.verify.alignment.outlines import Outline, printed_outline, written_outline
+from scorewright.omr.verify.alignment.staves import align_staves
+from scorewright.omr.verify.alignment.strays import match_strays
+from scorewright.omr.verify.checks.accidentals import check_accidentals
+from scorewright.omr.verify.checks.curves import check_curves, events_under_slurs
+from scorewright.omr.verify.checks.directions import check_directions
+from scorewright.omr.verify.checks.heads import check_heads
+from scorewright.omr.verify.checks.marks import check_marks, check_repeats
+from scorewright.omr.verify.checks.signs import check_metre, check_signs
+from scorewright.omr.verify.checks.timing import check_timing
+from scorewright.omr.verify.checks.unlike_lines import check_likeness
+from scorewright.omr.verify.checks.values import check_rests, check_values
+from scorewright.omr.verify.counting.check import check_count
+from scorewright.omr.verify.counting.miscounts import check_bar_counts
+from scorewright.omr.verify.disputes.dispute import REPORTED, UNCLEAR, Dispute
+from scorewright.omr.verify.disputes.plain_words import page_words
+from scorewright.omr.verify.evidence.page_bars import PageBar, Stretch, page_bars
+from scorewright.omr.verify.evidence.printed import Cell, PrintedPage
+from scorewright.omr.verify.evidence.written import Place, WrittenNote, written_notes
 
 UNWRITTEN = "not written yet, or in error"
 UNPLACED = "not among the bars found on the pages"

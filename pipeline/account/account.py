@@ -11,14 +11,14 @@ from scorewright.core.errors import InputError
 from scorewright.core.findings import Finding
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
-from scorewright.omr.verify.written import Place
+from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.account.subject import Subject
 from scorewright.pipeline.results import Accounted, Status
 
 if TYPE_CHECKING:
     from scorewright.ingest.workdir import Workdir
-    from scorewright.omr.verify.evidence import Evidence
+    from scorewright.omr.verify.evidence.gather import Evidence
     from scorewright.omr.verify.proofread import Proof
 
 Standing = Literal["confirmed", "doubted", "unchecked"]

@@ -12,7 +12,7 @@ from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.score.model import Score
 
 if TYPE_CHECKING:
-    from scorewright.omr.verify.disputes import Dispute
+    from scorewright.omr.verify.disputes.dispute import Dispute
 
 MOST_CLAUSES = 5
 ID_LENGTH = 6

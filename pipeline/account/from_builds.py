@@ -7,8 +7,8 @@ from scorewright.core.findings import Finding
 from scorewright.core.plan.store import PLAN_NAME
 from scorewright.core.score.model import Score
 from scorewright.core.shell import shell_command
-from scorewright.omr.fingerprints import notes_digest
-from scorewright.omr.verify.written import Place
+from scorewright.omr.drafts.fingerprints import notes_digest
+from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.builds import Build, built_scores, read_builds
 from scorewright.pipeline.account.from_writer import texts_in
 from scorewright.pipeline.account.subject import Subject, changed_scores

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from scorewright.core.findings import Finding
 from scorewright.ingest.draft_record import DraftRecord, read_draft
-from scorewright.omr.fingerprints import shapes
-from scorewright.omr.verify.written import Place
+from scorewright.omr.drafts.fingerprints import shapes
+from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Comparison
 from scorewright.pipeline.account.subject import Subject
 
@@ -16,7 +16,7 @@ _SELF_CHECKED_PLAIN = "unchecked: read from a picture, so any note may be wrong;
 
 def compare_with_pages(subject: Subject) -> Comparison:
     from scorewright.ingest.workdir import Workdir
-    from scorewright.omr.verify.evidence import gather_evidence
+    from scorewright.omr.verify.evidence.gather import gather_evidence
     from scorewright.omr.verify.proofread import proofread
 
     workdir, score = Workdir.open(subject.pages), subject.compiled.score

@@ -5,7 +5,7 @@ from textwrap import shorten
 
 from scorewright.core.findings import Finding
 from scorewright.core.score.model import Score
-from scorewright.omr.verify.written import Place
+from scorewright.omr.verify.evidence.written import Place
 
 Texts = Mapping[Place, list[str]]
 # Longer, it would crowd the music.

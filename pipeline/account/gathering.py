@@ -7,7 +7,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError, PlanError, ScorewrightError
 from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.store import PLAN_NAME
-from scorewright.omr.verify.written import Place
+from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Account, Comparison
 from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of, ranked
 from scorewright.pipeline.account.dismissals import accepted_warnings, dismissals_path, read_dismissals

@@ -10,7 +10,7 @@ from scorewright.core.progress import uninterrupted
 from scorewright.editor.editing import edit_score
 from scorewright.editor.gate import is_ours, staying_ours
 from scorewright.editor.structure.doubts import clear_doubts
-from scorewright.omr.verify.written import Place
+from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores
 from scorewright.pipeline.account.cases import Case

@@ -12,7 +12,7 @@ from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import PLAN_NAME, plan_from_document, read_plan
 from scorewright.core.shell import shell_command
 from scorewright.core.storage.archive import SCORE_SUFFIXES
-from scorewright.omr.fingerprints import notes_digest
+from scorewright.omr.drafts.fingerprints import notes_digest
 from scorewright.pipeline.account.builds import PAGES_TAG, built_scores, find_pages, music_digest
 from scorewright.pipeline.inputs.plans import open_plan, workdir_of
 

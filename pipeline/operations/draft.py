@@ -14,9 +14,9 @@ from scorewright.ingest.piece import name_pages
 from scorewright.ingest.prepare import default_folder, is_workdir
 from scorewright.ingest.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
-from scorewright.omr.builtin import read_pages
-from scorewright.omr.corrected_symbols import not_followed
-from scorewright.omr.drafting import Draft, Engine, make_draft, refuse_own_plan
+from scorewright.omr.drafts.builtin import read_pages
+from scorewright.omr.drafts.drafting import Draft, Engine, make_draft, refuse_own_plan
+from scorewright.omr.pages.corrected_symbols import not_followed
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject

@@ -111,7 +111,7 @@ def prepare_pages(
 ) -> "Prepared":
     """The first step of every operation that takes pages."""
     from scorewright.ingest.prepare import prepare_workdir
-    from scorewright.omr.builtin import pages_with_drawn_music
+    from scorewright.omr.drafts.builtin import pages_with_drawn_music
 
     prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
     if prepared.has_replaced and (review_page := prepared.workdir.path / "review.html").exists():

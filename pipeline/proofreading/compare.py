@@ -11,9 +11,9 @@ from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX, MAX_SPACE_
 from scorewright.ingest.views.lettering import numerals
 from scorewright.ingest.views.opening import unfound_changes
 from scorewright.ingest.views.surroundings import Surroundings
-from scorewright.omr.symbols import Box
-from scorewright.omr.verify.evidence import page_image
-from scorewright.omr.verify.page_bars import Stretch
+from scorewright.omr.model.symbols import Box
+from scorewright.omr.verify.evidence.gather import page_image
+from scorewright.omr.verify.evidence.page_bars import Stretch
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave

@@ -16,7 +16,7 @@ from scorewright.core.errors import ProgramError
 from scorewright.core.musicxml.write import write_musicxml
 from scorewright.core.score.model import Note, Part, Score
 from scorewright.ingest.views.lettering import MUPDF_LOCK, Gray
-from scorewright.omr.symbols import Box
+from scorewright.omr.model.symbols import Box
 from scorewright.pipeline.proofreading.excerpt import excerpt
 
 # A staff space in the units of Verovio's options, and in those of its drawing.

@@ -13,13 +13,13 @@ from scorewright.ingest.piece import Carried, PiecePage, PieceSystem
 from scorewright.ingest.views.opening import Sign, SignKind
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.assemble.clefs import settle_clefs
-from scorewright.omr.assemble.keys import MAX_KEY_GAP, settle_keys
-from scorewright.omr.assemble.model import Row
+from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.assemble.page import read_page
-from scorewright.omr.assemble.sheet import Sheet
-from scorewright.omr.page_symbols import symbols_of_pages
-from scorewright.omr.symbols import CLEFS, DIGITS, Glyph
+from scorewright.omr.assemble.staves.clefs import settle_clefs
+from scorewright.omr.assemble.staves.keys import MAX_KEY_GAP, settle_keys
+from scorewright.omr.model.symbols import CLEFS, DIGITS, Glyph
+from scorewright.omr.pages.page_symbols import symbols_of_pages
 
 # How far the layout's staff may lie from the reader's, and how far before its bar a change may be printed.
 SAME_STAFF_SP = 1.5

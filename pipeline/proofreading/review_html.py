@@ -14,7 +14,7 @@ from scorewright.core.plan.store import PLAN_NAME
 from scorewright.core.shell import shell_command
 from scorewright.editor.gate import Output, claim
 from scorewright.ingest.manifest import MANIFEST_NAME
-from scorewright.omr.symbols import Box
+from scorewright.omr.model.symbols import Box
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores
 from scorewright.pipeline.account.cases import Case

@@ -9,10 +9,10 @@ from scorewright.core.progress import report_progress
 from scorewright.ingest.piece import name_bars
 from scorewright.ingest.views.canvas import Canvas
 from scorewright.ingest.views.surroundings import Surroundings
-from scorewright.omr.symbols import Box
-from scorewright.omr.verify.evidence import page_image
-from scorewright.omr.verify.page_bars import Stretch
-from scorewright.omr.verify.printed import Spot
+from scorewright.omr.model.symbols import Box
+from scorewright.omr.verify.evidence.gather import page_image
+from scorewright.omr.verify.evidence.page_bars import Stretch
+from scorewright.omr.verify.evidence.printed import Spot
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.proofreading.compare import MAX_BARS_WIDTH_SP, ring_around, runs_of

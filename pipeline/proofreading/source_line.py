@@ -7,8 +7,8 @@ from functools import cached_property
 from scorewright.ingest.views.canvas import Canvas, Pen, resized
 from scorewright.ingest.views.opening import Opening, Sign
 from scorewright.ingest.views.surroundings import Surroundings
-from scorewright.omr.symbols import Box
-from scorewright.omr.verify.printed import Spot
+from scorewright.omr.model.symbols import Box
+from scorewright.omr.verify.evidence.printed import Spot
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP
 
 

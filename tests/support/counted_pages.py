@@ -8,8 +8,8 @@ from support.plans import compiled
 from scorewright.ingest.manifest import Manifest, Page, Source
 from scorewright.ingest.numbering import number_piece
 from scorewright.omr.assemble.piece import assemble
-from scorewright.omr.symbols import Box, Word
-from scorewright.omr.verify.printed import PrintedPage
+from scorewright.omr.model.symbols import Box, Word
+from scorewright.omr.verify.evidence.printed import PrintedPage
 from scorewright.omr.verify.proofread import proofread
 
 

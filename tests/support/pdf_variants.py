@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pymupdf
 
-from scorewright.omr.pdf.ink import read_ink
+from scorewright.omr.pdf.content.ink import read_ink
 
 BITMAP_DPI = 600
 

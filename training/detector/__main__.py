@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import torch
 
-from scorewright.omr.scan.sighting import MODEL
+from scorewright.omr.scan.network.detections import MODEL
 from training.detector.engrave import engrave_scores
 from training.detector.export import export, load_exported
 from training.detector.glyph_shapes import cut_punches

@@ -6,8 +6,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from scorewright.omr.scan.vocabulary import CLASSES
-from scorewright.omr.symbols import Box, Curve, Hairpin, Point, Stroke
+from scorewright.omr.model.symbols import Box, Curve, Hairpin, Point, Stroke
+from scorewright.omr.scan.network.classes import CLASSES
 from training.detector.glyph_shapes import SPACE
 from training.detector.painter import Painter
 from training.detector.scene import Note

@@ -15,7 +15,7 @@ import numpy as np
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
-from scorewright.omr.scan.vocabulary import DYNAMICS, PIXELS_A_SPACE
+from scorewright.omr.scan.network.classes import DYNAMICS, PIXELS_A_SPACE
 
 # Pages are painted this much finer than the network sees them.
 FINENESS = 3

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scorewright.omr.scan.vocabulary import CHOICES, COLUMNS, MEASURE_COLUMNS, MEASURES, PEAK_STRIDE, PEAKS
+from scorewright.omr.scan.network.classes import CHOICES, COLUMNS, MEASURE_COLUMNS, MEASURES, PEAK_STRIDE, PEAKS
 from training.detector.network import Detector
 from training.detector.samples import Sample
 from training.detector.tile import HEIGHT, WIDTH, Label

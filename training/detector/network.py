@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from scorewright.omr.scan.vocabulary import MASK_STRIDE, MASKS, MEASURE_COLUMNS, PEAK_STRIDE, PEAKS
+from scorewright.omr.scan.network.classes import MASK_STRIDE, MASKS, MEASURE_COLUMNS, PEAK_STRIDE, PEAKS
 
 FIRST, FINE, MIDDLE, COARSE, HIDDEN = 16, 48, 80, 128, 256
 # Most cells hold nothing, and the maps start out saying so.

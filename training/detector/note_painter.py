@@ -2,7 +2,7 @@
 
 import itertools
 
-from scorewright.omr.scan.vocabulary import HEADS, MOST_HOOKS, MOST_LEDGERS
+from scorewright.omr.scan.network.classes import HEADS, MOST_HOOKS, MOST_LEDGERS
 from training.detector.painter import Painter
 from training.detector.rebeam import rebeamed
 from training.detector.scene import Group, Head, Note

@@ -6,8 +6,8 @@ import re
 import cv2
 import numpy as np
 
-from scorewright.omr.scan.vocabulary import BOWL_HEIGHT_SP, CLASSES, FLATS
-from scorewright.omr.symbols import Box, Curve, Glyph, Hairpin, Stroke, Word
+from scorewright.omr.model.symbols import Box, Curve, Glyph, Hairpin, Stroke, Word
+from scorewright.omr.scan.network.classes import BOWL_HEIGHT_SP, CLASSES, FLATS
 from training.detector.glyph_shapes import SPACE, Picture
 from training.detector.house_style import House
 from training.detector.scene import Scene

@@ -1,6 +1,6 @@
 """Beams as old engravers cut them: steeper, heavier, further apart and nearer to the heads."""
 
-from scorewright.omr.symbols import Beam, Point
+from scorewright.omr.model.symbols import Beam, Point
 from training.detector.house_style import House
 from training.detector.scene import Group
 

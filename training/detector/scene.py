@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pymupdf
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.omr.assemble.beams import read_stems
-from scorewright.omr.assemble.chords import gather_chords
-from scorewright.omr.assemble.heads import place_heads
-from scorewright.omr.assemble.model import Chord
-from scorewright.omr.assemble.sheet import Sheet, height_at
+from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.assemble.common.working_page import Sheet, height_at
+from scorewright.omr.assemble.notes.beams import read_stems
+from scorewright.omr.assemble.notes.chords import gather_chords
+from scorewright.omr.assemble.notes.heads import place_heads
+from scorewright.omr.model.symbols import DYNAMIC, Beam, Box, Curve, Glyph, Hairpin, PageSymbols, Point, Stroke, Word
 from scorewright.omr.pdf.page import read_symbols
-from scorewright.omr.symbols import DYNAMIC, Beam, Box, Curve, Glyph, Hairpin, PageSymbols, Point, Stroke, Word
 
 MAX_LETTER_GAP_SP = 0.25
 MAX_LEDGER_LENGTH_SP = 4.0

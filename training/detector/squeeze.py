@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import replace
 
-from scorewright.omr.symbols import Beam, Box, Curve, Point, Stroke
+from scorewright.omr.model.symbols import Beam, Box, Curve, Point, Stroke
 from training.detector.scene import Group, Note, Scene
 
 # How far across and down the part reaches, in staff spaces.

@@ -8,8 +8,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from scorewright.omr.scan.vocabulary import MASK_STRIDE, MASKS, PIXELS_A_SPACE
-from scorewright.omr.symbols import Box
+from scorewright.omr.model.symbols import Box
+from scorewright.omr.scan.network.classes import MASK_STRIDE, MASKS, PIXELS_A_SPACE
 from training.detector.glyph_shapes import FINENESS, SPACE, Picture
 
 HEIGHT, WIDTH = 160, 192

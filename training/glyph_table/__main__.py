@@ -1,4 +1,4 @@
-"""Build omr/pdf/shapes.npz from open fonts, or with --measure say how well each font is read without itself.
+"""Build omr/pdf/glyphs/shapes.npz from open fonts, or with --measure say how well each font is read without itself.
 
 Needs the test extra, `scripts/environment.py` to have installed webmscore, and LilyPond, abcm2ps and Ghostscript.
 """
@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from glyph_sources import Sample, all_samples
 
-from scorewright.omr.pdf.descriptor import describe
-from scorewright.omr.pdf.outline import Contour, union
-from scorewright.omr.pdf.shapes import TABLE, Likeness, Table
+from scorewright.omr.pdf.content.outline import Contour, union
+from scorewright.omr.pdf.glyphs.descriptor import describe
+from scorewright.omr.pdf.glyphs.shapes import TABLE, Likeness, Table
 
 SEED = 5
 VARIANTS = 4

@@ -10,9 +10,9 @@ from support.plans import PIANO, compiled, musicxml, notes, plan, saved
 from support.printed_plans import printed_symbols, signs
 
 from scorewright.omr.assemble.piece import assemble
+from scorewright.omr.model.reading import UnreadPage
+from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, Word
 from scorewright.omr.pdf.page import read_symbols
-from scorewright.omr.reading import UnreadPage
-from scorewright.omr.symbols import UNKNOWN, Box, Glyph, Word
 from scorewright.pipeline.operations.build import build
 from scorewright.pipeline.operations.musescore import musescore_convert
 

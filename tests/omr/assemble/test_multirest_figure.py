@@ -8,7 +8,7 @@ from support.plans import plan
 from support.printed_plans import printed_symbols
 
 from scorewright.omr.assemble.page import read_page
-from scorewright.omr.symbols import Point, Stroke
+from scorewright.omr.model.symbols import Point, Stroke
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from support.plans import musicxml, notes, plan
 from support.printed_plans import printed_symbols, signs
 
 from scorewright.omr.assemble.piece import assemble
-from scorewright.omr.symbols import Box, Glyph, Point
+from scorewright.omr.model.symbols import Box, Glyph, Point
 
 PLANS = {
     "three lines": plan(

@@ -4,10 +4,10 @@ import pymupdf
 import pytest
 
 from scorewright.ingest.layout.model import Staff
+from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Word
 from scorewright.omr.scan.ocr import read_words
 from scorewright.omr.scan.ocr_merge import add_words
 from scorewright.omr.scan.ocr_spelling import as_part_name, respelled, with_beat
-from scorewright.omr.symbols import Box, Glyph, PageSymbols, Word
 
 ZOOM, SPACE = 4, 20
 STAFF = Staff(360, 2200, 400, 480, 5, SPACE)

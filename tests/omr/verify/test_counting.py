@@ -15,7 +15,7 @@ from support.proofreading import changed, reordered
 from scorewright.ingest.numbering import number_piece
 from scorewright.ingest.prepare_inputs import read_inputs
 from scorewright.ingest.prepare_workers import Workers
-from scorewright.omr.assemble.geometry import layout_of
+from scorewright.omr.assemble.common.geometry import layout_of
 from scorewright.omr.assemble.page import read_page
 from scorewright.pipeline.account.gathering import check
 from scorewright.pipeline.api import draft, verify

@@ -9,7 +9,7 @@ from support.random_music import random_plan
 
 from scorewright.core.notation.pitch import moved
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.verify.evidence import gather_evidence
+from scorewright.omr.verify.evidence.gather import gather_evidence
 from scorewright.omr.verify.proofread import proofread
 from scorewright.pipeline.api import verify
 

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 import pytest
 from support.plans import compiled
 
-from scorewright.omr.assemble.sheet import ByPlace
-from scorewright.omr.symbols import Box, Glyph
-from scorewright.omr.verify.disputes import REPORTED
-from scorewright.omr.verify.timing import check_timing
-from scorewright.omr.verify.weighing import unwritten_mark
-from scorewright.omr.verify.written import written_notes
+from scorewright.omr.assemble.common.working_page import ByPlace
+from scorewright.omr.model.symbols import Box, Glyph
+from scorewright.omr.verify.checks.timing import check_timing
+from scorewright.omr.verify.disputes.dispute import REPORTED
+from scorewright.omr.verify.disputes.weighing import unwritten_mark
+from scorewright.omr.verify.evidence.written import written_notes
 
 STAFF = Box(0, 10, 100, 14)
 

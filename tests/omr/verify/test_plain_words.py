@@ -8,8 +8,8 @@ from support.proofreading import SONG, changed, reordered
 
 from scorewright.core.notation.signs import parse_clef
 from scorewright.ingest.workdir import Workdir
-from scorewright.omr.verify.evidence import gather_evidence
-from scorewright.omr.verify.plain_words import clef_words, pitch_words, value_words
+from scorewright.omr.verify.disputes.plain_words import clef_words, pitch_words, value_words
+from scorewright.omr.verify.evidence.gather import gather_evidence
 from scorewright.omr.verify.proofread import proofread
 
 PLAN_CODE = re.compile(r"plan|`|!|[A-G][#b]?\d|/\d|\bpf\b|\bfl\b")

@@ -1,0 +1,269 @@
+"""What the assembler knows of a page as it goes. All lengths are in the page's usual staff space."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import Clef, Metre, parse_clef
+from scorewright.core.notation.time import QUARTER, Ticks, value_length
+from scorewright.core.score.model import Grace, Lyric, Tuplet
+from scorewright.omr.model.symbols import Box, Glyph, Word
+
+if TYPE_CHECKING:
+    from scorewright.omr.assemble.common.working_page import Sheet
+
+# The scores that rank readings: lower is likelier.
+Cost = float
+
+
+def is_compound(metre: Metre) -> bool:
+    """Its beats divide in three."""
+    count = metre.length // metre.beat
+    return count > 0 and count % 3 == 0 and (count > 3 or metre.beat < QUARTER)
+
+
+def cost_to_deny(confidence: float) -> Cost:
+    """Of saying that a symbol is not there."""
+    return max(6 * (confidence - 0.42), 0.1)
+
+
+class Upright(NamedTuple):
+    x: float
+    top: float
+    bottom: float
+    width: float
+    dashed: bool = False
+    confidence: float = 1.0
+    hooks: tuple[float, ...] = ()
+
+
+@dataclass(eq=False)
+class Row:
+    """One staff of one system."""
+
+    box: Box
+    lines: int
+    space: float
+    system: "System" = field(init=False, repr=False)
+    # Each under its x, from the left.
+    clefs: list[tuple[float, Clef]] = field(default_factory=list)
+    keys: list[tuple[float, int]] = field(default_factory=list)
+    metres: list[tuple[float, Metre]] = field(default_factory=list)
+    # On a scan: how sure the clef at each x is, and what it would cost to open in each key.
+    clef_confidences: dict[float, float] = field(default_factory=dict)
+    key_costs: dict[int, Cost] = field(default_factory=dict)
+    # The heads whose accidentals may be the key's last signs instead, under their places in it from 1.
+    heads_after_key: dict[int, "Head"] = field(default_factory=dict)
+    # From the line before, where this one opens with none.
+    carried_clef: Clef | None = None
+    # Those drawn on it, from the left.
+    chords: list["Chord"] = field(default_factory=list)
+    label: str = ""
+    # The baselines of its verses, from the top.
+    verses: list[float] = field(default_factory=list)
+    # Its staff in the full score, from 0.
+    staff: int = -1
+    # Of a kind that is not read, such as chant.
+    is_other_notation: bool = False
+
+    @property
+    def is_tablature(self) -> bool:
+        return self.clefs[0][1].sign == "TAB" if self.clefs else self.lines in (4, 6) and self.space > 1.15
+
+    @property
+    def has_lyrics(self) -> bool:
+        return bool(self.verses)
+
+    @property
+    def opening_clef(self) -> Clef:
+        if self.carried_clef or self.clefs:
+            return self.carried_clef or self.clefs[0][1]
+        return parse_clef("tab" if self.is_tablature else "percussion" if self.lines == 1 else "treble")
+
+    def clef_at(self, x: float) -> Clef:
+        return next((clef for at, clef in reversed(self.clefs) if at < x), None) or self.opening_clef
+
+    def step_at(self, y: float) -> float:
+        """Lines and spaces above the middle."""
+        return 2 * (self.box.y - y) / self.space
+
+    def distance(self, y: float) -> float:
+        return max(self.box.top - y, y - self.box.bottom, 0)
+
+    def box_in(self, measure: "Measure") -> Box:
+        """Clear of the barlines."""
+        room = min((measure.right - measure.left) / 4, 1)
+        return self.box._replace(left=measure.left + room, right=measure.right - room)
+
+
+@dataclass(eq=False)
+class Head:
+    glyph: Glyph
+    row: Row
+    step: int
+    accidental: str = ""
+    accidental_confidence: float = 1.0
+    enclosure: str = ""
+    tie: bool = False
+    marks: list[Mark] = field(default_factory=list)
+    # In a tablature: string from the top, and fret.
+    fret: tuple[int, int] | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.glyph.box
+
+
+@dataclass(eq=False)
+class TupletGuess:
+    """Chords that may be a tuplet. The bar's rhythm chooses among the ratios; (1, 1) is none."""
+
+    chords: list["Chord"]
+    ratios: list[tuple[int, int, Cost]]
+    style: str = ""
+    # The printed number.
+    number: list[Glyph | Word] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Chord:
+    """The heads of one stem, from the top; with no heads, a rest."""
+
+    row: Row
+    # Around its heads, or the rest.
+    box: Box
+    # The left edge of the heads that are on the usual side of the stem: what lines up between staves.
+    x: float
+    value: str
+    heads: list[Head] = field(default_factory=list)
+    stem: Upright | None = None
+    # 1 for a stem up or a raised rest, -1 for the opposite, and 0 where nothing says.
+    lean: int = 0
+    # Its stem is another chord's, and so are the beams on that.
+    borrows_stem: bool = False
+    dots: int = 0
+    # They are given back, to be staccatos, if the rhythm has no use for them.
+    dot_glyphs: list[Glyph] = field(default_factory=list, repr=False)
+    # What else it may be, as (value, dots, cost).
+    other_values: list[tuple[str, int, Cost]] = field(default_factory=list)
+    # Of a rest, or of the last beam or flag on a stem.
+    confidence: float = 1.0
+    # Of reading the bar without it, where it may be a detector's mistake.
+    cost_to_drop: Cost | None = None
+    # All the chords on its beam, from the left; empty with no beam.
+    beam: list["Chord"] = field(default_factory=list, repr=False)
+    is_small: bool = False
+    grace: Grace = ""
+    # Outermost first.
+    guesses: list[TupletGuess] = field(default_factory=list, repr=False)
+    tremolo: Tuplet | None = None
+    marks: list[Mark] = field(default_factory=list)
+    lyrics: list[Lyric] = field(default_factory=list)
+    measure: "Measure" = field(init=False, repr=False)
+    # How far right of its column it is printed: old plates centre a note that fills its bar.
+    indent: float = 0
+    # What the bar's rhythm settles.
+    onset: Ticks = 0
+    length: Ticks = 0
+    tuplets: tuple[Tuplet, ...] = ()
+    follows: "Chord | None" = field(default=None, repr=False)
+    rests_whole_bar: bool = False
+
+    @property
+    def printed_length(self) -> Ticks:
+        return value_length(self.value, self.dots) // (2 if self.tremolo else 1)
+
+    @property
+    def column(self) -> float:
+        return self.x - self.indent
+
+    @property
+    def end(self) -> Ticks:
+        return self.onset + self.length
+
+    @property
+    def middle(self) -> float:
+        """Across the heads that are on the usual side of the stem."""
+        return self.x + (self.heads[0].box.width if self.heads else self.box.width) / 2
+
+    @property
+    def tip(self) -> float:
+        """The height of its stem's free end."""
+        return self.box.y if self.stem is None else self.stem.top if self.lean > 0 else self.stem.bottom
+
+    def distance(self, y: float) -> float:
+        """From its heads and stem."""
+        return max(min(self.box.top, self.tip) - y, y - max(self.box.bottom, self.tip), 0)
+
+
+class Placed(NamedTuple):
+    """A mark that belongs to a moment of a staff, which is found from `x` once the rhythm is known."""
+
+    row: Row
+    x: float
+    mark: Mark
+
+
+@dataclass(eq=False)
+class Measure:
+    """The stretch of one system between two barlines."""
+
+    system: "System" = field(repr=False)
+    left: float
+    right: float
+    # At its right, by the plan's names.
+    barline: str = ""
+    repeat_start: bool = False
+    repeat_end: bool = False
+    volta: str = ""
+    signs: list[str] = field(default_factory=list)
+    jumps: list[str] = field(default_factory=list)
+    # More than 1 for a multi-bar rest.
+    count: int = 1
+    chords: list[Chord] = field(default_factory=list)
+    placed: list[Placed] = field(default_factory=list)
+    repeated_rows: list[Row] = field(default_factory=list)
+    metre: Metre = field(default_factory=Metre)
+    shows_metre: bool = False
+    length: Ticks = 0
+    is_pickup: bool = False
+    # Its bar, from 1, and where in that bar it starts: past 0 if the bar was split by a line break.
+    number: int = 0
+    offset: Ticks = 0
+    is_continued: bool = False
+
+
+class RowGroup(NamedTuple):
+    symbol: Literal["brace", "bracket"]
+    rows: list[Row]
+
+
+@dataclass(eq=False)
+class System:
+    sheet: "Sheet" = field(repr=False)
+    rows: list[Row]
+    groups: list[RowGroup] = field(default_factory=list)
+    # The rows whose barlines run on to the next row.
+    barred_to_next: list[Row] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
+    # The left and right of each, with those that bound no bar.
+    barlines: list[tuple[float, float]] = field(default_factory=list)
+    # Where the opening clefs and keys end.
+    header_right: float = 0
+    # The words centred over it, if any: a movement's title.
+    heading: str = ""
+    starts_movement: bool = False
+
+    @property
+    def box(self) -> Box:
+        return self.rows[0].box.joined(self.rows[-1].box)
+
+    def measure_at(self, x: float) -> Measure:
+        return next((measure for measure in self.measures if x < measure.right), self.measures[-1])
+
+    def mates(self, row: Row) -> list[Row]:
+        """The rows that share a brace with this one, itself included."""
+        return next((rows for symbol, rows in self.groups if symbol == "brace" and row in rows), [row])
+
+    def place(self, row: Row, x: float, mark: Mark) -> None:
+        self.measure_at(x).placed.append(Placed(row, x, mark))

@@ -1,0 +1,83 @@
+"""Words on one baseline, joined into phrases."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.model.symbols import Box, Glyph, Word
+
+# In ems.
+MAX_WORD_GAP = 0.7
+MIN_SPACE = 0.12
+_IN_TEXT = {"flat": "♭", "sharp": "♯", "natural": "♮"} | {f"metronome-{n}": str(n) for n in (1, 2, 4, 8, 16)}
+
+
+@dataclass(eq=False)
+class Phrase:
+    words: list[Word]
+
+    @property
+    def text(self) -> str:
+        text = self.words[0].text
+        for before, word in zip(self.words, self.words[1:], strict=False):
+            text += " " * (word.box.left - before.box.right > MIN_SPACE * max(word.size, before.size) * 1.4) + word.text
+        return text
+
+    @property
+    def box(self) -> Box:
+        return reduce(Box.joined, (word.box for word in self.words))
+
+    @property
+    def main(self) -> Word:
+        return max(self.words, key=lambda word: word.box.width)
+
+
+def baselines(words: list[Word]) -> list[list[Word]]:
+    """From the top, each from the left."""
+    lines: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.baseline):
+        if lines and word.baseline - lines[-1][0].baseline < 0.15:
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return [sorted(line, key=lambda word: word.box.left) for line in lines]
+
+
+def phrases_of(words: list[Word]) -> list[Phrase]:
+    phrases: list[Phrase] = []
+    for word in sorted(words, key=lambda word: word.box.left):
+        if phrase := next((phrase for phrase in reversed(phrases) if _goes_on(phrase.words[-1], word)), None):
+            phrase.words.append(word)
+        else:
+            phrases.append(Phrase([word]))
+    return sorted(phrases, key=lambda phrase: (round(phrase.words[0].baseline), phrase.box.left))
+
+
+def _goes_on(before: Word, word: Word) -> bool:
+    size, gap, rise = max(before.size, word.size), word.box.left - before.box.right, before.baseline - word.baseline
+    if abs(rise) < 0.2 * size:
+        return -0.3 * size < gap < MAX_WORD_GAP * size
+    # A raised figure or sign.
+    return abs(rise) < 0.6 * size and -0.1 * size < gap < 0.25 * size
+
+
+def take_signs_into_words(sheet: Sheet) -> None:
+    """An accidental or a note that stands in a line of text is one of its letters."""
+    used: list[Glyph] = []
+    for glyph in sorted(sheet.named({*_IN_TEXT, "dot", "head-black", "head-half"}), key=lambda glyph: glyph.box.left):
+        box = glyph.box
+        level = [word for word in sheet.words if word.box.top - 1 < box.y < word.baseline + 0.5]
+        before = [word for word in level if -0.3 < box.left - word.box.right < 0.8]
+        after = [word for word in level if word.text.startswith("=") and -0.3 < word.box.left - box.right < 3]
+        if after and glyph.name not in ("flat", "sharp", "natural"):
+            host, text = (
+                after[0],
+                {"dot": ".", "head-black": "4", "head-half": "2"}.get(glyph.name) or _IN_TEXT[glyph.name],
+            )
+        elif before and glyph.name in ("flat", "sharp", "natural"):
+            host, text = before[0], _IN_TEXT[glyph.name]
+        else:
+            continue
+        sheet.words.append(Word(text, box, host.baseline, host.size, host.italic, host.bold))
+        used.append(glyph)
+    sheet.use(used)

@@ -1,0 +1,106 @@
+"""The moment that each clef, key, dynamic, word and line's end belongs to."""
+
+from collections.abc import Iterator
+
+from scorewright.core.notation.marks import LINE_ENDS, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.time import Ticks
+from scorewright.core.score.model import Direction, Score
+from scorewright.omr.assemble.common.model import Chord, Measure, Placed, Row
+
+# A mark this near to a note of its own staff is that note's.
+OWN_NOTE_REACH = 1.6
+
+
+def timed_marks(measure: Measure) -> Iterator[tuple[Row, Direction]]:
+    timed = [chord for chord in measure.chords if not chord.grace and not chord.rests_whole_bar]
+    for placed in measure.placed:
+        yield placed.row, Direction(measure.offset + _onset(measure, placed, timed), placed.mark)
+
+
+def _onset(measure: Measure, placed: Placed, timed: list[Chord]) -> Ticks:
+    row, x, mark = placed
+    own = [chord for chord in timed if chord.row in row.system.mates(row)]
+    if MARKS[mark.name].group == "line-end":
+        # It ends with the last note that it covers.
+        covered = [
+            c for c in (own if mark.name != "8-end" else [c for c in own if c.row is row]) or timed if c.x < x - 0.3
+        ]
+        last = max((chord.onset for chord in covered), default=None)
+        return measure.length if not timed else min((c.end for c in covered if c.onset == last), default=0)
+    if mark.name in OCTAVE_SHIFTS:
+        covered = [chord for chord in own if chord.row is row and chord.box.right > x - 0.3]
+        # A figure that stands over the barline is the next bar's.
+        return min((chord.onset for chord in covered), default=measure.length if own else 0)
+    nearest = min(own, key=lambda chord: abs(chord.x - x), default=None)
+    if nearest is None or abs(nearest.x - x) > OWN_NOTE_REACH:
+        nearest = min(timed, key=lambda chord: abs(chord.x - x), default=None)
+    return nearest.onset if nearest else 0
+
+
+def sign_changes(row: Row) -> Iterator[tuple[Measure, Direction]]:
+    """Every clef and key printed on the row. One with no note after it in its bar comes with the next bar."""
+    measures = row.system.measures
+    keys = row.keys if row.clefs or row.keys else []
+    if row.clefs and not any(
+        x < min((c.x for c in row.chords), default=measures[0].right) and x < measures[0].right for x, _ in keys
+    ):
+        keys = [(row.box.left, 0), *keys]
+    signs = [*((x, Mark("clef", str(clef))) for x, clef in row.clefs), *((x, Mark("key", str(key))) for x, key in keys)]
+    for x, mark in sorted(signs, key=lambda sign: sign[0]):
+        if x > measures[-1].right or (mark.name == "key" and not row.clefs[:1] and not mark.value):
+            continue
+        measure = row.system.measure_at(x)
+        timed = [chord for chord in measure.chords if not chord.grace and not chord.rests_whole_bar]
+        later = [chord.onset for chord in timed if chord.x > x and chord.row is row] or [
+            c.onset for c in timed if c.x > x
+        ]
+        is_opening = not any(chord.x < x for chord in measure.chords) and (
+            measure is measures[0] or x - measure.left < measure.right - x
+        )
+        if later or is_opening:
+            yield measure, Direction(measure.offset + (0 if is_opening else min(later)), mark)
+        elif measure is not measures[-1]:
+            yield measures[measures.index(measure) + 1], Direction(0, mark)
+
+
+def join_broken_lines(score: Score) -> None:
+    """A line that ends with one system and starts again with the next is one line."""
+    for before, bar in zip(score.bars, score.bars[1:], strict=False):
+        for earlier, staff_bar in zip(before.staves, bar.staves, strict=True) if bar.starts else ():
+            for start in [d for d in staff_bar.directions if not d.onset and d.mark.name in ("<", ">", *OCTAVE_SHIFTS)]:
+                end = Direction(before.length, Mark(LINE_ENDS[start.mark.name]))
+                if (
+                    end in earlier.directions
+                    and _open_line(score, before.number, bar.staves.index(staff_bar), end.mark.name) == start.mark.name
+                ):
+                    earlier.directions.remove(end)
+                    staff_bar.directions.remove(start)
+
+
+def _open_line(score: Score, number: int, staff: int, end: str) -> str:
+    for bar in reversed(score.bars[:number]):
+        if starts := [d for d in bar.staves[staff].directions if LINE_ENDS.get(d.mark.name) == end]:
+            return max(starts, key=lambda direction: direction.onset).mark.name
+    return ""
+
+
+def tidy_lines(score: Score) -> None:
+    """Starts and ends of each kind of line alternate, and every line lasts for some time."""
+    for staff in range(score.staff_count):
+        running: dict[str, tuple[int, Direction]] = {}
+        for bar in score.bars:
+            directions = bar.staves[staff].directions
+            for direction in sorted(directions, key=lambda d: (d.onset, MARKS[d.mark.name].group != "line-end")):
+                onset, mark = direction
+                if MARKS[mark.name].group == "line-end" and running.pop(mark.name, None) is None:
+                    directions.remove(direction)
+                elif end := LINE_ENDS.get(mark.name):
+                    if (earlier := running.get(end)) and (earlier[0], earlier[1].onset) == (bar.number, onset):
+                        directions.remove(direction)
+                        continue
+                    if earlier:
+                        directions.append(Direction(onset, Mark(end)))
+                    running[end] = bar.number, direction
+        for end, (number, _) in running.items():
+            bar = score.bars[number - 1]
+            bar.staves[staff].directions.append(Direction(bar.length, Mark(end)))

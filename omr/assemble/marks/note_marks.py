@@ -1,0 +1,155 @@
+"""Articulations, ornaments, fingerings, arpeggios and glissandi, each on its chord."""
+
+from scorewright.core.notation.marks import Mark
+from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.assemble.common.numbers import numbers_on
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.notes.accidentals import SIGNS
+from scorewright.omr.model.symbols import NOTE_MARKS, Box, Glyph, Stroke, Word
+
+MAX_MARK_DISTANCE = 7.0
+MAX_DOT_DISTANCE = 3.5
+TENUTO_WIDTHS = (0.8, 1.6)
+_PLAN_NAMES = {"dot": "stacc"}
+_AFTER_THEIR_NOTE = ("breath", "caesura")
+_ORNAMENTS = ("trill", "turn", "inverted-turn", "mordent", "prall")
+
+
+def read_note_marks(sheet: Sheet) -> None:
+    chords = sheet.chords_by_x()
+    found: list[tuple[str, Box, Glyph | Stroke | Word]] = [
+        (g.name, g.box, g) for g in sheet.named({*NOTE_MARKS, "dot"})
+    ]
+    found += [("trill", word.box, word) for word in sheet.words if word.text in ("tr", "tr.")]
+    for line in sheet.lines if sheet.is_exact else ():
+        if TENUTO_WIDTHS[0] < line.end.x - line.start.x < TENUTO_WIDTHS[1] and abs(line.start.y - line.end.y) < 0.05:
+            found.append(("tenuto", Box(*line.start, *line.end), line))
+    used = []
+    for name, box, symbol in found:
+        if chord := _chord_for(name, box, chords):
+            used.append(symbol)
+            mark = Mark(_PLAN_NAMES.get(name, name))
+            if name == "fermata" and box.y > chord.row.box.bottom:
+                mark = mark._replace(side="below")
+            if mark not in chord.marks:
+                chord.marks.append(mark)
+    sheet.use(used)
+    for chord in sheet.chords:
+        if Mark("stacc") in chord.marks and Mark("tenuto") in chord.marks:
+            chord.marks = [Mark("portato"), *(mark for mark in chord.marks if mark.name not in ("stacc", "tenuto"))]
+    _small_accidentals(sheet, chords)
+    _wavy_lines(sheet, chords)
+    _glissandi(sheet, chords)
+
+
+def _chord_for(name: str, box: Box, chords: ByPlace[Chord]) -> Chord | None:
+    if name in _AFTER_THEIR_NOTE:
+        earlier = [c for c in chords.between(box.x - 15, box.x - 0.8) if c.row.distance(box.y) < 3.5]
+        return max(earlier, key=lambda chord: chord.x - chord.row.distance(box.y), default=None)
+    is_snug = name in ("dot", "tenuto", "staccatissimo")
+    width = 0.4 if is_snug else 3.5 if name in ("fermata", "turn") else 1.3
+    reach = MAX_DOT_DISTANCE if is_snug else MAX_MARK_DISTANCE
+    fits = []
+    for chord in chords.between(box.x - width - 2.5, box.x + width):
+        off = min(abs(chord.middle - box.x), abs(chord.stem.x - box.x) + 0.05 if chord.stem else 9)
+        distance = min(chord.distance(box.y), chord.row.distance(box.y) + 2 * is_snug + 0.5)
+        is_beside = chord.box.top < box.y < chord.box.bottom
+        if off < width and distance < reach and (chord.heads or name == "fermata") and not is_beside:
+            # Ornaments and bowings stand above their note.
+            is_under = box.y > chord.box.y and name in (*_ORNAMENTS, "up-bow", "down-bow", "fermata")
+            fits.append((2 * off + distance + chord.distance(box.y) / 3 + 2.5 * is_under, chord))
+    return min(fits, key=lambda fit: fit[0])[1] if fits else None
+
+
+def read_fingerings(sheet: Sheet) -> None:
+    chords = sheet.chords_by_x()
+    used = []
+    for number in numbers_on(sheet):
+        box = number.box
+        if number.value <= 5 and len(number.text) == 1 and box.height < 1.6 and not number.is_italic:
+            # A metronome mark's note is written as a number.
+            if any(
+                w.text.startswith("=") and 0 < w.box.left - box.left < 4 and abs(w.box.y - box.y) < 2
+                for w in sheet.words
+            ):
+                continue
+            near = [c for c in chords.between(box.x - 1.6, box.x + 0.4) if c.heads and c.distance(box.y) < 4.5]
+            if near:
+                min(near, key=lambda chord: chord.distance(box.y)).marks.append(Mark("finger", number.text))
+                used += number.symbols
+    sheet.use(used)
+
+
+def _small_accidentals(sheet: Sheet, chords: ByPlace[Chord]) -> None:
+    """Over a note, an accidental is its ornament's or an editor's."""
+    used = []
+    for sign in sheet.named(SIGNS):
+        box = sign.box
+        near = [c for c in chords.between(box.x - 3, box.x + 0.3) if c.heads and c.distance(box.y) < MAX_MARK_DISTANCE]
+        if ornamented := [chord for chord in near if any(mark.name in _ORNAMENTS for mark in chord.marks)]:
+            ornamented[0].marks.append(Mark("ornament-accidental", SIGNS[sign.name]))
+        elif under := [c for c in near if abs(c.middle - box.x) < 0.8 and box.y < c.box.top and len(c.heads) == 1]:
+            head = min(under, key=lambda chord: chord.distance(box.y)).heads[0]
+            head.accidental, head.enclosure = SIGNS[sign.name], "["
+        else:
+            continue
+        used.append(sign)
+    sheet.use(used)
+
+
+def _merged(boxes: list[Box]) -> list[Box]:
+    """The waves of one line as one box."""
+    lines: list[Box] = []
+    for box in sorted(boxes, key=lambda box: box.left + box.top):
+        for n, line in enumerate(lines):
+            if max(box.left - line.right, line.left - box.right, box.top - line.bottom, line.top - box.bottom) < 0.3:
+                lines[n] = line.joined(box)
+                break
+        else:
+            lines.append(box)
+    return lines
+
+
+def _wavy_lines(sheet: Sheet, chords: ByPlace[Chord]) -> None:
+    for box in _merged([glyph.box for glyph in sheet.take({"wiggle", "arpeggio"})]):
+        if box.height > 1.5 * box.width:
+            beside = [
+                c
+                for c in chords.between(box.right - 0.3, box.right + 5)
+                if c.heads and c.box.bottom > box.top and c.box.top < box.bottom
+            ]
+            rolled = [c for c in beside if (c.measure, c.onset) == (beside[0].measure, beside[0].onset) and not c.grace]
+            is_snug = bool(rolled) and any(
+                h.accidental or c.box.left - box.right < 1.5 for c in rolled for h in c.heads
+            )
+            if sheet.is_exact or (is_snug and sum(len(chord.heads) for chord in rolled) > 1):
+                for chord in rolled:
+                    chord.marks.append(Mark("arp"))
+        elif box.height > 1.3:
+            _glide(chords, box.left, [box.top, box.bottom], "gliss")
+        elif under := [
+            c
+            for c in chords.between(box.left - 3.5, box.right - 1)
+            if c.heads and c.distance(box.y) < 7 and c.box.y > box.y
+        ]:
+            first = min(under, key=lambda c: (Mark("trill") not in c.marks, c.row.distance(box.y), c.x))
+            last = [chord for chord in under if chord.row is first.row and not chord.grace][-1:]
+            first.marks.append(Mark("trill-line"))
+            if last and last[0].x > first.x:
+                last[0].marks.append(Mark("trill-end"))
+
+
+def _glissandi(sheet: Sheet, chords: ByPlace[Chord]) -> None:
+    slanted = [line for line in sheet.lines if abs(line.start.y - line.end.y) > 0.3 and line.end.x - line.start.x > 1]
+    ending = [
+        s for s in slanted if any(abs(c.box.y - s.end.y) < 1 for c in chords.between(s.end.x, s.end.x + 2.5) if c.heads)
+    ]
+    sheet.use([line for line in ending if _glide(chords, line.start.x, [line.start.y], "slide")])
+
+
+def _glide(chords: ByPlace[Chord], x: float, heights: list[float], name: str) -> bool:
+    for chord in reversed(chords.between(x - 3, x - 0.5)):
+        if any(abs(head.box.y - y) < 1 for head in chord.heads for y in heights):
+            chord.marks.append(Mark(name))
+            return True
+    return False

@@ -1,0 +1,133 @@
+"""Each accidental goes to its note, or into a key signature."""
+
+from itertools import groupby
+
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.pitch import STEPS
+from scorewright.omr.assemble.common.model import Head
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.staves.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
+from scorewright.omr.model.symbols import ACCIDENTALS, Box, Glyph
+
+SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True))
+_ALTERS = {"#": 1, "b": -1, "n": 0, "##": 2, "bb": -2}
+# An accidental stands this near to its chord or to the chord's other accidentals; a key signature stands further.
+SNUG_GAP = 0.8
+MAX_REACH = 6.5
+LOOSE_REACH = 4.0
+MAX_NUDGE = 0.55
+MISPLACED_CONFIDENCE = 0.7
+
+
+def read_accidentals(sheet: Sheet) -> None:
+    heads = ByPlace((head for chord in sheet.chords for head in chord.heads if not head.fret), lambda h: h.box.y)
+    signs = sheet.take(ACCIDENTALS)
+    if not sheet.is_exact:
+        in_keys = {sign for row in sheet.rows for sign in weigh_opening_key(row, signs)}
+        signs = [sign for sign in signs if sign not in in_keys]
+    signs = _doubled(signs)
+    brackets = sheet.named({"paren-left", "paren-right"})
+    # What stands left of a chord and pushes its accidentals away.
+    crowd = ByPlace([*(h.box for h in heads.items), *(b.box for b in brackets)], lambda box: box.left)
+    attached: list[Box] = []
+    loose, gap = [], SNUG_GAP if sheet.is_exact else MAX_SCANNED_SIGN_GAP
+    for sign in sorted(signs, key=lambda sign: -sign.box.right):
+        found = _heads_for(sign, heads, MAX_REACH)
+        others = [*crowd.between(sign.box.x, sign.box.right + gap), *attached[-60:]]
+        if found and any(_is_snug(sign.box, other, gap) for other in others) and not _crosses_barline(sign, found[0]):
+            _attach(sheet, sign, found, brackets)
+            attached.append(sign.box)
+        else:
+            loose.append(sign)
+    by_row = sorted(((sheet.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
+    for row, pairs in groupby(by_row, lambda pair: pair[0]):
+        for sign in read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
+            found = _heads_for(sign, heads, LOOSE_REACH) or (_heads_snug if sheet.is_exact else _heads_beside)(
+                sign, heads
+            )
+            if found and not _crosses_barline(sign, found[0]):
+                _attach(sheet, sign, found, brackets)
+            else:
+                sheet.glyphs.append(sign)
+    _bracketed_heads(sheet, heads)
+
+
+def sounding_alter(head: Head) -> int:
+    """By the signs so far in its bar, or else the key. A tie from the bar before is not followed."""
+    row, x = head.row, head.box.x
+    chords = (chord for chord in row.system.measure_at(x).chords if chord.row is row and chord.x < x)
+    signs = [each.accidental for chord in chords for each in chord.heads if each.step == head.step and each.accidental]
+    if signs:
+        return _ALTERS.get(signs[-1], 0)
+    letter = STEPS[(row.clef_at(x).middle_step + head.step) % 7]
+    fifths = next((key for at, key in reversed(row.keys) if at < x), 0)
+    return (fifths - "FCGDAEB".index(letter) + 6) // 7
+
+
+def _doubled(signs: list[Glyph]) -> list[Glyph]:
+    """Two flats that touch are a double flat."""
+    flats = ByPlace((sign for sign in signs if sign.name == "flat"), lambda sign: sign.box.left)
+    for flat in flats.items:
+        for other in flats.between(flat.box.x, flat.box.right + 0.15):
+            if abs(other.box.y - flat.box.y) < 0.1 and flat in signs and other in signs:
+                signs.remove(other)
+                flat.name, flat.box = "double-flat", flat.box.joined(other.box)
+    return signs
+
+
+def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
+    """The nearest on its line or space; two where voices share the head."""
+    y = height_of(sign)
+    level = [h for h in heads.between(y - MAX_RISE, y + MAX_RISE) if -0.4 < h.box.left - sign.box.right < reach]
+    best = min(level, key=lambda head: head.box.left + 8 * max(abs(head.box.y - y), 0.15), default=None)
+    return [head for head in level if best and abs(head.box.left - best.box.left) < 0.1 and head.step == best.step]
+
+
+def _heads_snug(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:
+    """An engraver may nudge a sign off its step. It is believed where only one head stands close by."""
+    y = height_of(sign)
+    near = [h for h in heads.between(y - MAX_NUDGE, y + MAX_NUDGE) if -0.2 < h.box.left - sign.box.right < SNUG_GAP]
+    return near if len(near) == 1 and not near[0].accidental else []
+
+
+def _heads_beside(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:
+    """A scanned sign with no head on its step was most likely found a step off."""
+    y = height_of(sign)
+    near = [
+        h for h in heads.between(y - 0.8, y + 0.8) if 0 < h.box.left - sign.box.x < LOOSE_REACH and not h.accidental
+    ]
+    sign.confidence *= MISPLACED_CONFIDENCE
+    return sorted(near, key=lambda head: head.box.left + abs(head.box.y - y))[:1]
+
+
+def _is_snug(sign: Box, other: Box, gap: float) -> bool:
+    return sign.x < other.x and other.left - sign.right < gap and abs(sign.y - other.y) < 4.2
+
+
+def _crosses_barline(sign: Glyph, head: Head) -> bool:
+    return any(sign.box.x < measure.right < head.box.x for measure in head.row.system.measures)
+
+
+def _attach(sheet: Sheet, sign: Glyph, heads: list[Head], brackets: list[Glyph]) -> None:
+    around = _brackets_around(sign.box._replace(top=height_of(sign), bottom=height_of(sign)), brackets)
+    for head in heads:
+        # Signs come from the right, so a natural that only cancels comes second.
+        head.accidental = head.accidental or SIGNS[sign.name]
+        head.accidental_confidence = min(head.accidental_confidence, sign.confidence)
+        head.enclosure = "(" if around else head.enclosure
+    sheet.use(around)
+
+
+def _brackets_around(box: Box, brackets: list[Glyph]) -> list[Glyph]:
+    level = [bracket for bracket in brackets if abs(bracket.box.y - box.y) < 0.8]
+    left = [b for b in level if b.name == "paren-left" and -0.3 < box.left - b.box.right < 0.6]
+    right = [b for b in level if b.name == "paren-right" and -0.3 < b.box.left - box.right < 0.6]
+    return [left[0], right[0]] if left and right else []
+
+
+def _bracketed_heads(sheet: Sheet, heads: ByPlace[Head]) -> None:
+    if brackets := sheet.named({"paren-left", "paren-right"}):
+        for head in heads.items:
+            if around := _brackets_around(head.box, brackets):
+                head.marks.append(Mark("paren"))
+                sheet.use(around)

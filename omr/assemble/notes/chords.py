@@ -1,0 +1,217 @@
+"""Heads gathered on their stems."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+from scorewright.core.notation.marks import Mark
+from scorewright.omr.assemble.common.model import Chord, Head, Upright
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.model.symbols import Box
+
+MAX_STEM_WIDTH = 0.28
+MIN_STEM_LENGTH = 1.1
+# How far a stem's middle may lie inside and outside a head's edge.
+STEM_INSIDE, STEM_OUTSIDE = 0.27, 0.16
+# A stem stops short of an oval head's middle by less than this. The head a second away is further.
+STEM_SHORTFALL = 0.42
+SURE_HEAD = 0.9
+SMALL_SHARE = 0.87
+# Jazz fonts draw black heads a fifth lower than half heads, so each kind has its own size, down to this share.
+MIN_KIND_SHARE = 0.88
+
+_VALUES = {"head-half": "2", "head-whole": "1", "head-breve": "breve"}
+_OVALS = ("head-black", "head-half")
+_STEMLESS = ("head-whole", "head-breve")
+
+
+class _Touch(NamedTuple):
+    head: Head
+    # 1 if the stem is at the head's right, as a stem up is; -1 at its left.
+    side: int
+    miss: float
+
+
+def gather_chords(sheet: Sheet, heads: list[Head]) -> list[Chord]:
+    thin = (u for u in sheet.uprights if u.width < MAX_STEM_WIDTH and not u.dashed)
+    stemmed = ByPlace((head for head in heads if head.glyph.name != "head-whole"), lambda head: head.box.x)
+    stems: dict[Upright, tuple[int, list[_Touch]]] = {}
+    used: set[Upright] = set()
+    for stem, pieces in _whole_stems(sorted(set(thin)), stemmed):
+        touches = _touching(stem, stemmed)
+        if lean := _lean(stem, touches):
+            stems[stem] = lean, touches
+            used.update(pieces)
+    sheet.uprights = [upright for upright in sheet.uprights if upright not in used]
+    chords = [chord for stem, own in _share_out(stems).items() for chord in _chords(stem, stems[stem][0], own)]
+    on_stems = {head.glyph for chord in chords for head in chord.heads}
+    chords += _stemless([head for head in heads if head.glyph not in on_stems])
+    _tell_small(chords)
+    return chords
+
+
+def _whole_stems(uprights: list[Upright], heads: ByPlace[Head]) -> list[tuple[Upright, list[Upright]]]:
+    """Some programs draw a stem twice, or in pieces. Each comes with its pieces."""
+    columns: list[list[Upright]] = []
+    for piece in uprights:
+        if columns and piece.x - columns[-1][0].x < 0.02:
+            columns[-1].append(piece)
+        else:
+            columns.append([piece])
+    joined: list[tuple[Upright, list[Upright]]] = []
+    for column in columns:
+        for n, piece in enumerate(sorted(column, key=lambda upright: upright.top)):
+            if n and _is_one_stem(last := joined[-1][0], piece, heads):
+                whole = last._replace(bottom=max(last.bottom, piece.bottom), width=max(last.width, piece.width))
+                joined[-1] = whole, [*joined[-1][1], piece]
+            else:
+                joined.append((piece, [piece]))
+    return [(stem, pieces) for stem, pieces in joined if stem.bottom - stem.top > MIN_STEM_LENGTH]
+
+
+def _is_one_stem(upper: Upright, lower: Upright, heads: ByPlace[Head]) -> bool:
+    if lower.top > upper.bottom + 0.02:
+        return False
+    if max(lower.top - upper.top, abs(lower.bottom - upper.bottom)) < 0.15:
+        return True
+    leans = [_lean(each, _touching(each, heads)) for each in (upper, lower)]
+    # Two voices' stems may lie on each other, each with a head at its root.
+    is_overlaid = min(upper.bottom, lower.bottom) - lower.top > MIN_STEM_LENGTH
+    return any(leans) and leans[0] != -leans[1] and not (all(leans) and is_overlaid)
+
+
+def _touching(stem: Upright, heads: ByPlace[Head]) -> list[_Touch]:
+    touches = []
+    for head in heads.between(stem.x - 1.4, stem.x + 1.4):
+        box = head.box
+        reach = STEM_SHORTFALL * head.row.space if head.glyph.name in _OVALS else box.height / 2 + 0.15
+        if stem.top - reach < box.y < stem.bottom + reach:
+            for side, inside in ((1, box.right - stem.x), (-1, stem.x - box.left)):
+                if -STEM_OUTSIDE < inside < STEM_INSIDE:
+                    touches.append(_Touch(head, side, abs(inside - stem.width / 2)))
+    return touches
+
+
+def _lean(stem: Upright, touches: list[_Touch]) -> int:
+    """1 or -1 if a head sits at one end as a stem up or down has it; 0 if this is no stem."""
+    fits = []
+    for head, side, miss in touches:
+        root, tip = (stem.bottom, stem.top) if side > 0 else (stem.top, stem.bottom)
+        if abs(root - head.box.y) < 0.75 and abs(tip - head.box.y) > MIN_STEM_LENGTH:
+            fits.append((miss + abs(root - head.box.y) / 4, side))
+        # A long has its stem down on the right.
+        elif head.glyph.name in ("head-breve", "head-square-white") and abs(tip - head.box.y) < 0.9:
+            fits.append((miss + 1, -side))
+    return min(fits)[1] if fits else 0
+
+
+def _share_out(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Upright, list[_Touch]]:
+    """A head goes to the stem that it fits best, and to two if they share it."""
+    claims: dict[Head, list[tuple[float, Upright, _Touch]]] = defaultdict(list)
+    for stem, (lean, touches) in stems.items():
+        usual = [touch for touch in touches if touch.side == lean] or touches
+        root = max(usual, key=lambda touch: lean * touch.head.box.y - touch.miss).head
+        for touch in touches:
+            head = touch.head
+            is_unlike = _is_filled(head) != _is_filled(root) or abs(head.box.height - root.box.height) > 0.15
+            if head is root:
+                claims[head].append((0, stem, touch))
+            elif touch.side == lean:
+                claims[head].append((max(0.0, touch.miss - 0.05) + is_unlike / 2, stem, touch))
+            elif any(abs(other.head.box.y - head.box.y) < 0.65 for other in usual):
+                claims[head].append((0.2 + touch.miss + is_unlike / 2, stem, touch))
+    shares: dict[Upright, list[_Touch]] = defaultdict(list)
+    for rivals in claims.values():
+        best = min(miss for miss, _, _ in rivals)
+        for n, (_, stem, touch) in enumerate(rival for rival in rivals if rival[0] < best + 0.02):
+            shares[stem].append(touch._replace(head=replace(touch.head, marks=[])) if n else touch)
+    return shares
+
+
+def _is_filled(head: Head) -> bool:
+    return head.glyph.name not in _VALUES and not head.glyph.name.endswith("white")
+
+
+def _chords(stem: Upright, lean: int, touches: list[_Touch]) -> list[Chord]:
+    """Hollow heads among filled ones are held on, as a voice of their own."""
+    filled = [touch for touch in touches if _is_filled(touch.head)]
+    places = {(touch.head.row, touch.head.step) for touch in filled}
+    hollow = [t for t in touches if not _is_filled(t.head) and (t.head.row, t.head.step) not in places]
+    if not filled or not hollow or any(touch.head.glyph.confidence < SURE_HEAD for touch in touches):
+        return [_chord(stem, lean, touches)]
+    held = _chord(stem, lean, hollow)
+    held.borrows_stem = True
+    return [_chord(stem, lean, filled), held]
+
+
+def _chord(stem: Upright, lean: int, touches: list[_Touch]) -> Chord:
+    root = max(touches, key=lambda touch: (touch.side == lean, lean * touch.head.box.y)).head
+    # Where one voice's hollow head lies on another's filled one, each stem takes its own kind.
+    by_place = {(t.head.row, t.head.step, t.side): t.head for t in sorted(touches, key=lambda t: t.head is root)}
+    heads = sorted(by_place.values(), key=lambda head: head.box.y)
+    value = "4" if _is_filled(root) else "long" if root.glyph.name in ("head-breve", "head-square-white") else "2"
+    chord = Chord(root.row, _around(heads), root.box.left, value, heads, stem, lean)
+    if len({_is_filled(touch.head) for touch in touches}) > 1 or root.glyph.name in ("head-x", "head-circle-x"):
+        chord.other_values.append(("2" if value == "4" else "4", 0, 0.5))
+    _note_looks(chord)
+    return chord
+
+
+def _stemless(heads: list[Head]) -> list[Chord]:
+    stacks: list[list[Head]] = []
+    for head in sorted(heads, key=lambda head: head.box.left):
+        stack = next((stack for stack in reversed(stacks[-40:]) if _stacks_on(head, stack)), None)
+        if stack is None:
+            stacks.append([head])
+        else:
+            stack.append(head)
+    chords = []
+    for stack in stacks:
+        name = stack[0].glyph.name
+        value = _VALUES.get(name) or ("4" if _is_filled(stack[0]) else "breve" if "square" in name else "1")
+        chord = Chord(stack[0].row, _around(stack), stack[0].box.left, value, sorted(stack, key=lambda h: h.box.y))
+        if value in ("2", "4"):
+            chord.marks.append(Mark("stem", "none"))
+        _note_looks(chord)
+        chords.append(chord)
+    return chords
+
+
+def _stacks_on(head: Head, stack: list[Head]) -> bool:
+    first = stack[0]
+    if head.row is not first.row or head.glyph.name != first.glyph.name:
+        return False
+    if head.box.left - first.box.left < 0.3:
+        return True
+    return head.box.left < first.box.right + 0.3 and any(abs(other.step - head.step) == 1 for other in stack)
+
+
+def _around(heads: list[Head]) -> Box:
+    return reduce(Box.joined, (head.box for head in heads))
+
+
+def _note_looks(chord: Chord) -> None:
+    for head in chord.heads:
+        if head.glyph.name not in (*_OVALS, *_STEMLESS) and chord.value not in ("breve", "long"):
+            shape = head.glyph.name.removeprefix("head-").removesuffix("-black").removesuffix("-white")
+            head.marks.append(Mark("head", shape))
+        if head.glyph.confidence < 0.9:
+            others = ((_VALUES.get(name, "4"), sure) for name, sure in head.glyph.alternatives if "head-" in name)
+            chord.other_values += [(value, 0, 2 - 2 * sure) for value, sure in others if value != chord.value]
+
+
+def _tell_small(chords: list[Chord]) -> None:
+    def size(chord: Chord) -> float:
+        return max(head.box.height / head.row.space for head in chord.heads)
+
+    def usual_size(some: list[Chord]) -> float:
+        """Most heads are of full size, and those are about a space high in every font."""
+        return max(sorted(map(size, some))[len(some) * 3 // 4], 0.95) if some else 1
+
+    least = MIN_KIND_SHARE * usual_size([chord for chord in chords if chord.heads[0].glyph.name in _OVALS])
+    for name in _OVALS:
+        alike = [chord for chord in chords if chord.heads[0].glyph.name == name]
+        usual = max(usual_size(alike), least)
+        for chord in alike:
+            chord.is_small = size(chord) < SMALL_SHARE * usual

@@ -1,0 +1,112 @@
+"""Dots that lengthen a note or a rest. The others are left, to be staccatos."""
+
+from collections import defaultdict
+
+from scorewright.core.notation.time import MAX_DOTS
+from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.model.symbols import Glyph
+
+# From the right of the heads, which may be another voice's, or of a flag.
+MAX_DOT_GAP = 1.45
+MAX_DOT_PITCH = 1.1
+# Old plates set a dot further off, even over the next note of another voice.
+MAX_SCANNED_DOT_GAP = 2.4
+
+
+def read_dots(sheet: Sheet) -> None:
+    chords = sheet.chords_by_x()
+    dots = ByPlace(sheet.named({"dot"}), lambda dot: dot.box.x)
+    used: set[Glyph] = set()
+    # Under each chord: for each of its dotted heads, the number of dots and whether they may be another chord's.
+    found: dict[Chord, list[tuple[int, bool]]] = defaultdict(list)
+    for dot in dots.items:
+        if dot in used:
+            continue
+        near = [c for c in chords.between(dot.box.x - 6, dot.box.x + 1) if c.distance(dot.box.y) < 3]
+        fits = sorted(((miss, n) for n, c in enumerate(near) if (miss := _miss(dot, c, near)) is not None))
+        if not fits:
+            continue
+        is_far = fits[0][0] > 0.6 and (sheet.is_exact or _has_staccato_beside(dot, near, dots))
+        if _is_staccato(dot, near) and (
+            is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 2 - sheet.is_exact])
+        ):
+            continue
+        run = [dot]
+        for other in dots.between(dot.box.x + 0.2, dot.box.x + MAX_DOTS * MAX_DOT_PITCH):
+            if abs(other.box.y - dot.box.y) < 0.1 and other.box.x - run[-1].box.x < MAX_DOT_PITCH:
+                run.append(other)
+        used.update(run)
+        owners = [near[n] for miss, n in fits if miss < fits[0][0] + 0.25]
+        for chord in owners:
+            found[chord].append((min(len(run), MAX_DOTS), len(owners) > 1 or _is_staccato(dot, near)))
+            chord.dot_glyphs += run if len(owners) == 1 else []
+    for chord, counts in found.items():
+        chord.dots = max(count for count, _ in counts)
+        chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
+        if all(is_shared for _, is_shared in counts):
+            chord.other_values.append((chord.value, 0, 0.15))
+        elif 2 * len(counts) <= len(chord.heads):
+            chord.other_values.append((chord.value, 0, 0.5))
+    sheet.use(used)
+    _even_tremolos(sheet.chords)
+
+
+def _even_tremolos(chords: list[Chord]) -> None:
+    """Both notes of a tremolo have one value."""
+    paired = [chord for chord in chords if chord.tremolo]
+    for chord in paired:
+        chord.dots = max(other.dots for other in paired if other.tremolo is chord.tremolo)
+        chord.other_values = []
+
+
+def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
+    """How badly the dot fits the chord, or None if it cannot be its."""
+    x, y = dot.box.x, dot.box.y
+    if x < chord.box.right:
+        return None
+    beside = [c for c in near if c.row is chord.row and c.box.right < x and c.box.left < chord.box.right + 0.5]
+    edge = max(other.box.right for other in (chord, *beside))
+    has_flag = chord.lean > 0 and chord.heads and not chord.beam and chord.value not in ("2", "4")
+    gap = dot.box.left - edge
+    is_exact = chord.row.system.sheet.is_exact
+    if gap > (MAX_DOT_GAP if is_exact else MAX_SCANNED_DOT_GAP) + (0.6 if has_flag else 0) - (
+        0.3 if chord.is_small else 0
+    ):
+        return None
+    pushed = max(0.0, gap - (1.3 if has_flag else 0.75)) * 1.5 + (0.3 if edge > chord.box.right + 0.5 else 0)
+    if not chord.heads:
+        return pushed + 0.2 if chord.box.top - 0.7 < y < chord.box.y + 0.6 else None
+    misses = []
+    for head in chord.heads:
+        rise = round(2 * (head.box.y - y) / head.row.space, 1)
+        if abs(rise) < 0.4:
+            misses.append(0.0)
+        elif abs(rise) < 1.4:
+            # A head on a line has its dot above, but below in a lower voice.
+            misses.append(0.1 if rise > 0 else 0.2 if chord.lean < 0 or len(chord.heads) > 1 else 0.5)
+        elif abs(rise) < 2.4 and len(beside) + len(chord.heads) > 2:
+            misses.append(0.9)
+    return min(misses) + pushed if misses else None
+
+
+def _is_staccato(dot: Glyph, near: list[Chord]) -> bool:
+    return any(chord.heads and abs(chord.middle - dot.box.x) < 0.25 for chord in near)
+
+
+def _has_staccato_beside(dot: Glyph, near: list[Chord], dots: ByPlace[Glyph]) -> bool:
+    """Staccatos come in runs."""
+    others = [
+        d
+        for d in dots.between(dot.box.x - 5, dot.box.x + 1)
+        if dot.box.x - d.box.x > 1 and abs(d.box.y - dot.box.y) < 2
+    ]
+    return any(_is_staccato(other, near) for other in others)
+
+
+def _is_past_next(dot: Glyph, chord: Chord, near: list[Chord]) -> bool:
+    """A dot stands before the next note of its voice."""
+    return any(
+        other.heads and chord.box.right <= other.x < dot.box.x and other.row is chord.row and other.lean == chord.lean
+        for other in near
+    )

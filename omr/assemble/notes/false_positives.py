@@ -1,0 +1,131 @@
+"""A detector's false finds, known by where they lie: inside a clef, a word or a beam."""
+
+from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet, height_at
+from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word
+
+# A find that lies where another symbol has its ink is kept only if it is surer than this.
+SURE = 0.85
+# The rhythm and the key weigh the weak finds that bear on them. Nothing would test a weak mark.
+LEAST_MARK_CONFIDENCE = 0.55
+MAX_OPENING_CLEF_INDENT = 4.5
+MAX_ACCENT_WIDTH = 3.5
+_WEIGHED = {*HEADS, *RESTS, *ACCIDENTALS, *CLEFS, "dot"}
+# Any speck or stray line looks like one of these, and a false jump would spoil the playback.
+_OFTEN_IMAGINED = ("tenuto", "staccatissimo", "marcato", "segno", "coda", "bar-repeat")
+_DYNAMIC_LETTERS = set("pmfszr.")
+
+
+def weed(sheet: Sheet) -> None:
+    beams = ByPlace(sheet.beams, lambda beam: beam.start.y)
+    words = ByPlace(filter(_is_text, sheet.words), lambda word: word.box.y)
+    glyphs = ByPlace(sheet.glyphs, lambda glyph: glyph.box.x)
+    openings = _opening_clefs(sheet)
+
+    def is_false(glyph: Glyph) -> bool:
+        name, box = glyph.name, glyph.box
+        if name in ("brace", "bracket") or name.startswith("flag-") or glyph in openings:
+            return False
+        if any(_holds(clef.box._replace(left=clef.box.left - 2), box, 0.1) for clef in openings):
+            return name != "digit-8" and not _is_in_key(glyph, openings)
+        if any(_holds(word.box, box, 0.2) for word in words.between(box.y - 3, box.y + 3)):
+            return glyph.confidence < SURE or name in ("dot", "head-whole") or name.startswith(DYNAMIC)
+        if glyph.confidence >= SURE:
+            return False
+        if any(_outshines(other, glyph) for other in glyphs.between(box.x - 2, box.x + 2)):
+            return True
+        if name not in _WEIGHED and not name.startswith(("digit-", "time-")):
+            return name in _OFTEN_IMAGINED or glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
+        return name not in ACCIDENTALS and is_on_beam(box)
+
+    def is_on_beam(box: Box) -> bool:
+        near = (beam for beam in beams.between(box.y - 6, box.y + 6) if beam.start.x + 0.2 < box.x < beam.end.x - 0.2)
+        return any(abs(height_at(beam.start, beam.end, box.x) - box.y) < 0.45 for beam in near)
+
+    sheet.use([glyph for glyph in sheet.glyphs if is_false(glyph)])
+    figures = (word for word in sheet.words if word.text.isdecimal() or word.text == "8va")
+    sheet.use([f for f in figures if any(w is not f and _holds(w.box, f.box, 0.1) for w in words.items)])
+    _weed_curves_and_hairpins(sheet, words)
+    for row in (row for row in sheet.rows if row.is_tablature):
+        _clear(sheet, row)
+
+
+def _clear(sheet: Sheet, row: Row) -> None:
+    """The detector does not know frets, and takes them for other things."""
+    found: list[Glyph | Word] = [*sheet.glyphs, *sheet.words]
+    sheet.use(each for each in found if _holds(row.box, each.box, 1.5) and each.box.left > row.box.left)
+    sheet.curves = [curve for curve in sheet.curves if row.distance(curve.middle.y) > 1]
+    sheet.hairpins = [hairpin for hairpin in sheet.hairpins if row.distance(hairpin.box.y) > 1]
+
+
+def _outshines(other: Glyph, glyph: Glyph) -> bool:
+    """A part of one sign is taken for another."""
+    is_sign = other.name in (*ACCIDENTALS, *RESTS, *FLAGS, "fermata", "ped") or other.name.startswith(
+        ("digit-", DYNAMIC)
+    )
+    is_stacked = glyph.name in (
+        ACCIDENTALS if other.name in ACCIDENTALS else ("dot", *HEADS) if other.name in FLAGS else ()
+    )
+    return is_sign and not is_stacked and other.confidence > glyph.confidence + 0.15 and _holds(other.box, glyph.box, 0)
+
+
+def _weed_curves_and_hairpins(sheet: Sheet, words: ByPlace[Word]) -> None:
+    covers = [*(glyph.box for glyph in sheet.named({"fermata", "ped"})), *(word.box for word in words.items)]
+    sheet.curves = [
+        curve
+        for curve in sheet.curves
+        if not any(all(_holds(box, Box(*end, *end), 0.5) for end in (curve.start, curve.end)) for box in covers)
+    ]
+    accents = [glyph.box for glyph in sheet.named({"accent"})]
+    swells = [hairpin.box for hairpin in sheet.hairpins if hairpin.grows]
+    for hairpin in [hairpin for hairpin in sheet.hairpins if hairpin.box.width < MAX_ACCENT_WIDTH]:
+        box = hairpin.box
+        ends_swell = any(abs(box.left - swell.right) < 2 and abs(box.y - swell.y) < 1 for swell in swells)
+        if any(_holds(box, accent, 0.3) for accent in accents):
+            sheet.hairpins.remove(hairpin)
+        elif not hairpin.grows and not ends_swell:
+            # Old accents are long, and start at their note.
+            sheet.hairpins.remove(hairpin)
+            sheet.glyphs.append(Glyph("accent", box._replace(right=box.left + 1.5), hairpin.confidence))
+
+
+def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:
+    """A key's first sign may touch the clef."""
+    return glyph.name in ACCIDENTALS and not any(_holds(clef.box, glyph.box, -0.7) for clef in clefs)
+
+
+def weed_chords(sheet: Sheet) -> None:
+    """No note stands before a line's metre, or on a barline."""
+    for row in sheet.rows:
+        measures = row.system.measures
+        metre = max((x for each in row.system.rows for x, _ in each.metres[:1] if x < each.box.left + 14), default=0)
+        metre = metre if metre < measures[0].right else 0
+        for chord in list(row.chords):
+            is_sure = max((head.glyph.confidence for head in chord.heads), default=chord.confidence) > SURE
+            is_on_barline = any(chord.box.left - 0.1 < measure.right < chord.box.right + 0.1 for measure in measures)
+            if (chord.x < metre + 0.8 and 2 * _rows_with_metre(row) >= len(row.system.rows)) or (
+                is_on_barline and not is_sure and not chord.beam
+            ):
+                sheet.drop(chord)
+
+
+def _rows_with_metre(row: Row) -> int:
+    return sum(bool(each.metres) for each in row.system.rows)
+
+
+def _is_text(word: Word) -> bool:
+    letters = [letter for letter in word.text.lower() if letter.isalpha()]
+    return len(letters) > 1 and not set(letters) <= _DYNAMIC_LETTERS and not word.text.startswith(("Ped", "tr"))
+
+
+def _opening_clefs(sheet: Sheet) -> list[Glyph]:
+    clefs = sheet.named(CLEFS)
+    found = []
+    for row in sheet.rows:
+        near = [c for c in clefs if not row.distance(c.box.y) and 0 < c.box.x - row.box.left < MAX_OPENING_CLEF_INDENT]
+        found += sorted(near, key=lambda clef: clef.confidence)[-1:]
+    return found
+
+
+def _holds(outer: Box, box: Box, slack: float) -> bool:
+    return outer.left - slack < box.x < outer.right + slack and outer.top - slack < box.y < outer.bottom + slack

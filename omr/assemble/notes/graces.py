@@ -1,0 +1,51 @@
+"""Telling grace notes from small notes that take their time."""
+
+from scorewright.omr.assemble.common.model import Chord, Measure
+
+MAX_COLUMN_MISS = 0.35
+# A grace note huddles against the next note.
+MAX_GRACE_GAP = 4.5
+
+
+def mark_graces(measure: Measure) -> None:
+    full = [chord for chord in measure.chords if not chord.is_small and (chord.heads or chord.value != "1")]
+    for chord in measure.chords:
+        if chord.is_small and (not chord.beam or chord is chord.beam[0] or chord.beam[0] not in measure.chords):
+            group = [other for other in chord.beam or [chord] if other.measure is measure]
+            is_slashed = any(other.grace for other in group)
+            is_grace = is_slashed or _is_grace(group, full)
+            for other in group:
+                other.grace = "" if not is_grace or not other.is_small else "slash" if is_slashed else "grace"
+
+
+def _is_grace(group: list[Chord], full: list[Chord]) -> bool:
+    mates = group[0].row.system.mates(group[0].row)
+    if not any(other.row in mates for other in full):
+        return False
+    in_column = [chord for chord in group if any(_line_up(chord, other) for other in full)]
+    # One grace note of a long run may line up with another staff's note by chance.
+    return 2 * len(in_column) < len(group) and (len(group) < 3 or group[0] not in in_column)
+
+
+def _line_up(small: Chord, other: Chord) -> bool:
+    # Stems up are lined up by the right of their heads.
+    return abs(small.x - other.x) < MAX_COLUMN_MISS - 0.2 or abs(small.box.right - other.box.right) < 0.05
+
+
+def host_of(grace: Chord, candidates: list[Chord]) -> tuple[Chord, bool] | None:
+    """The chord that it leads into, or that it follows, with True, if it ends the bar."""
+    last = grace.beam[-1] if grace.beam else grace
+
+    def miss(chord: Chord) -> float:
+        return (
+            abs(chord.x - last.x)
+            + chord.distance(last.box.y) / 3
+            + (chord.row is not grace.row)
+            + 2 * (not chord.heads)
+        )
+
+    later = [chord for chord in candidates if chord.x > last.x]
+    if later and (any(chord.row is grace.row for chord in later) or min(c.x for c in later) < last.x + MAX_GRACE_GAP):
+        return min(later, key=miss), False
+    earlier = [chord for chord in candidates if chord.x <= last.x and chord.row is grace.row]
+    return (min(earlier, key=miss), True) if earlier else None

@@ -1,0 +1,166 @@
+"""The rhythm of one measure, for all its players together, from its metre and from what lines up."""
+
+from typing import NamedTuple
+
+from scorewright.core.notation.time import WHOLE, Ticks
+from scorewright.core.score.model import Tuplet
+from scorewright.omr.assemble.common.model import Chord, Cost, Measure, TupletGuess
+from scorewright.omr.assemble.common.plain_words import beats_in_bar
+from scorewright.omr.assemble.notes.alternatives import UNSEEN_DOT
+from scorewright.omr.assemble.notes.false_positives import SURE
+from scorewright.omr.assemble.rhythm.search import COLUMN, Columns, Step, Timing, search
+
+# A reading this cheap is taken at once.
+PLAIN = 0.45
+NARROW, WIDE = 4, 24
+# Above this, a reading had to overrule something that the page shows.
+DOUBTFUL = 4.0
+MAX_CHORDS = 600
+_GRID = WHOLE // 1024
+
+
+class Solution(NamedTuple):
+    cost: Cost
+    length: Ticks
+    timings: list[Timing]
+    # All that were offered; those in no timing are dropped.
+    chords: list[Chord]
+
+
+def players_of(measure: Measure) -> list[list[Chord]]:
+    """The chords that take time, by the staves that voices may move between."""
+    system = measure.system
+    players: dict[int, list[Chord]] = {}
+    for chord in measure.chords:
+        if not chord.grace and not chord.rests_whole_bar and not chord.row.is_tablature:
+            first = chord.beam[0] if chord.beam else chord
+            players.setdefault(id(system.mates(first.row)[0]), []).append(chord)
+    return [sorted(chords, key=lambda c: (round(c.column, 1), c.box.y)) for chords in players.values()]
+
+
+def mark_bar_rests(measure: Measure) -> None:
+    """A whole rest fills a bar of any length, unless it is one of several notes in a long bar."""
+    full = measure.metre.length
+    for rest in measure.chords:
+        if not rest.heads and rest.value in ("1", "breve", "long") and not rest.dots:
+            others = [chord for chord in measure.chords if chord.row is rest.row and chord is not rest]
+            opening = min(chord.x for chord in measure.chords)
+            is_centred = abs(rest.box.x - (opening + measure.right) / 2) < 2.5
+            in_column = any(abs(chord.x - rest.x) < COLUMN and chord.heads for chord in measure.chords)
+            is_one_of_several = not full or full > rest.printed_length
+            rest.rests_whole_bar = (
+                not others or not is_one_of_several or (is_centred and not in_column and _has_voices(others, full))
+            )
+
+
+def mark_centred_notes(measure: Measure) -> None:
+    opening = min((c.x for c in measure.chords if not c.grace and not c.rests_whole_bar), default=0)
+    for chord in measure.chords:
+        if chord.heads and not chord.grace and chord.printed_length == measure.metre.length:
+            chord.indent = chord.x - opening
+
+
+def _has_voices(others: list[Chord], full: Ticks) -> bool:
+    return bool(full) and sum(chord.printed_length for chord in others) >= full
+
+
+def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
+    """Those who are plain to read go first, and fix the columns for the others."""
+    columns = Columns()
+    timings: list[Timing] = []
+    waiting = []
+    for chords in sorted(players, key=_voice_count):
+        timing = search(chords, length, columns, 1)
+        if timing.cost < PLAIN:
+            columns.add(timing)
+            timings.append(timing)
+        else:
+            waiting.append((chords, timing))
+    for chords, timing in sorted(waiting, key=lambda pair: pair[1].cost):
+        timing = search(chords, length, columns, NARROW)
+        if timing.cost > 2 * PLAIN and len(chords) < MAX_CHORDS:
+            tries = [search(chords, length, columns, WIDE)]
+            if any(chord.beam for chord in chords):
+                tries.append(search(chords, length, columns, WIDE // 2, hopeful=True))
+            timing = min(timing, *tries, key=lambda each: each.cost)
+        if timing.cost < DOUBTFUL:
+            columns.add(timing)
+        timings.append(timing)
+    longest = max((timing.end for timing in timings), default=0)
+    uneven = 0 if length else sum(timing.end != longest for timing in timings)
+    cost = sum(timing.cost for timing in timings) + 2 * uneven
+    return Solution(cost, length or longest, timings, [chord for chords in players for chord in chords])
+
+
+def _voice_count(chords: list[Chord]) -> float:
+    """Roughly: above 1 where chords share columns."""
+    return len(chords) / len({round(chord.x) for chord in chords})
+
+
+def adopt(measure: Measure, solution: Solution) -> None:
+    measure.length = solution.length
+    kept = {step.chord for timing in solution.timings for step in timing.steps}
+    for chord in [chord for chord in solution.chords if chord not in kept]:
+        _drop(chord)
+    for timing in (timing for timing in solution.timings if timing.steps):
+        if doubt := _doubt(measure, timing):
+            measure.system.sheet.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
+        tuplets: dict[TupletGuess, Tuplet] = {}
+        for step in timing.steps:
+            _adopt_step(step, tuplets)
+
+
+def _drop(chord: Chord) -> None:
+    sheet = chord.row.system.sheet
+    sheet.drop(chord)
+    if chord.heads and (chord.stem or any(head.glyph.confidence > SURE for head in chord.heads)):
+        sheet.remark(
+            chord.box, "what looks like a note has no room in the bar, and is left out", chord.row, kind="rhythm"
+        )
+
+
+def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
+    last, sheet = timing.steps[-1].chord, measure.system.sheet
+    if timing.end > measure.length:
+        # That has a message of its own.
+        return None
+    for step in timing.steps:
+        chord = step.chord
+        costs = (cost for value, dots, cost in chord.other_values if (value, dots) == (step.value, step.dots))
+        # On a scan, one change that makes the whole bar plain is nearly always right.
+        if (cost := next(costs, 0)) > 0.9 and (sheet.is_exact or timing.cost - cost > PLAIN or cost > UNSEEN_DOT - 0.1):
+            return chord, "a note's value is changed from what it looks like, to fill the bar"
+        if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
+            return chord, "a triplet with no number is assumed, to fit the bar"
+    mates = measure.system.mates(last.row)
+    if timing.end < measure.length and not any(c.rests_whole_bar and c.row in mates for c in measure.chords):
+        return last, f"the notes fill only {beats_in_bar(timing.end, measure.length, measure.metre)}"
+    if timing.cost > DOUBTFUL + len(timing.voices) - 2:
+        return timing.steps[0].chord, "the rhythm does not fit the spacing or the metre"
+    return None
+
+
+def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:
+    chord, sheet = step.chord, step.chord.row.system.sheet
+    chord.onset, chord.length = step.onset, step.end - step.onset
+    chord.value, chord.dots = step.value, step.dots
+    if not chord.dots:
+        sheet.glyphs += chord.dot_glyphs
+    chord.follows = step.follows.chord if step.follows else None
+    found = []
+    for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):
+        if actual != normal:
+            if guess not in tuplets:
+                tuplets[guess] = Tuplet(actual, normal, guess.style)
+                sheet.use(guess.number)
+            found.append(tuplets[guess])
+    if step.is_triplet:
+        found.append(_open_triplet(step) or Tuplet(3, 2, "h"))
+    chord.tuplets = (*found, *filter(None, [chord.tremolo]))
+
+
+def _open_triplet(step: Step) -> Tuplet | None:
+    before = step.follows
+    if before and before.is_triplet and step.onset % _GRID:
+        return next(tuplet for tuplet in reversed(before.chord.tuplets) if not tuplet.strokes)
+    return None

@@ -1,0 +1,109 @@
+"""The metre of each measure: as printed, or by the notes where a page prints none or a scan's is misread."""
+
+from collections import Counter
+from itertools import pairwise
+
+from scorewright.core.notation.signs import Metre, parse_metre
+from scorewright.core.notation.time import QUARTER, WHOLE, Ticks
+from scorewright.omr.assemble.common.model import Chord, Measure, System, is_compound
+from scorewright.omr.assemble.rhythm.measure import players_of, solve
+
+MAX_SAMPLED_BARS = 24
+# A scan's printed metre gives way to a length that this many times as many staves have.
+OUTVOTED = 2.5
+_USUAL = ("4/4", "3/4", "2/4", "6/8", "3/8", "2/2", "9/8", "6/4", "12/8", "3/2", "5/4", "4/2", "2/8", "4/8", "7/8")
+
+
+def settle_metres(systems: list[System]) -> None:
+    measures = [measure for system in systems for measure in system.measures]
+    _find_printed(systems)
+    stretches: list[list[Measure]] = []
+    for measure in measures:
+        if measure.shows_metre or not stretches:
+            stretches.append([])
+        stretches[-1].append(measure)
+    for stretch in stretches:
+        first = stretch[0]
+        if not first.system.sheet.is_exact:
+            first.metre = _by_counting(stretch)
+        elif len(stretches) == 1 and not first.shows_metre:
+            first.metre = _by_solving(stretch)
+        for measure in stretch:
+            measure.metre = first.metre
+
+
+def _find_printed(systems: list[System]) -> None:
+    announced: Metre | None = None
+    for system in systems:
+        printed = [entry for row in system.rows for entry in row.metres]
+        # On a scan, a change that few of the staves show is a misread note.
+        quorum = 1 if system.sheet.is_exact else min((len(system.rows) + 2) // 2, 3)
+        left = 0.0
+        for measure in system.measures:
+            right = _end_of_own_signs(measure)
+            votes, left = Counter(each for x, each in printed if left <= x < right), right
+            is_first = measure is systems[0].measures[0]
+            found = votes.most_common(1)[0][0] if votes.total() >= (1 if is_first else quorum) else announced
+            measure.metre, measure.shows_metre, announced = found or Metre(), found is not None, None
+        ahead = [each for x, each in printed if x >= left]
+        announced = ahead[0] if len(ahead) >= quorum else None
+
+
+def _end_of_own_signs(measure: Measure) -> float:
+    """A metre between the last note and a repeat sign announces the bar that follows."""
+    if measure.repeat_end and measure.system.sheet.is_exact:
+        return max((chord.x for chord in measure.chords), default=measure.right)
+    return measure.right
+
+
+def _by_solving(measures: list[Measure]) -> Metre:
+    """For a page from the middle of a piece, or a hymn that prints none."""
+    sample = (players for measure in measures[:MAX_SAMPLED_BARS] if (players := players_of(measure)))
+    lengths = Counter(solve(players, None).length for players in sample)
+    if lengths and 2 * (usual := lengths.most_common(1)[0])[1] > lengths.total():
+        unit = next((unit for unit in (4, 8, 16) if usual[0] % (WHOLE // unit) == 0), None)
+        if unit and usual[0] <= 4 * WHOLE:
+            return parse_metre(f"({usual[0] * unit // WHOLE}/{unit})")
+    return Metre()
+
+
+def _by_counting(measures: list[Measure]) -> Metre:
+    first = measures[0]
+    lengths = Counter(length for measure in measures for length in _lengths(measure))
+    metres = [parse_metre(text) for text in _USUAL]
+    if _moves_in_threes(measures):
+        metres.sort(key=lambda metre: not is_compound(metre))
+    best = max(metres, key=lambda metre: lengths[metre.length])
+    printed = [metre for row in first.system.rows for x, metre in row.metres if first.left - 9 < x < first.right]
+    fitting = max([first.metre, *printed], key=lambda metre: lengths[metre.length])
+    if lengths[best.length] < 3 or (fitting.length and lengths[best.length] < OUTVOTED * lengths[fitting.length]):
+        return fitting
+    if first.shows_metre:
+        row, message = first.system.rows[0], f"the time signature is unclear, and {best} is taken from the notes"
+        first.system.sheet.remark(row.box_in(first), message, row, kind="unclear")
+    return best if first.shows_metre else parse_metre(f"({best})")
+
+
+def _lengths(measure: Measure) -> list[Ticks]:
+    """Of each staff that holds one voice, and of each direction of stem on the others."""
+    found = []
+    for row in measure.system.rows:
+        chords = [chord for chord in measure.chords if chord.row is row and not chord.grace]
+        is_single = all(later.x - chord.x > 1 for chord, later in pairwise(chords))
+        for voice in [chords] if is_single else [[c for c in chords if c.lean != -lean] for lean in (1, -1)]:
+            if any(chord.heads for chord in voice):
+                found.append(sum(_scaled_length(chord) for chord in voice))
+    return found
+
+
+def _scaled_length(chord: Chord) -> Ticks:
+    actual, normal, _ = chord.guesses[0].ratios[0] if chord.guesses else (1, 1, 0)
+    return chord.printed_length * normal // actual
+
+
+def _moves_in_threes(measures: list[Measure]) -> bool:
+    """By its beams and its dotted quarters, which tell 6/8 from 3/4."""
+    chords = [chord for measure in measures for chord in measure.chords if chord.heads and not chord.grace]
+    spans = Counter(sum(each.printed_length for each in c.beam) for c in chords if c.beam and c is c.beam[0])
+    dotted = sum(chord.printed_length == 3 * QUARTER // 2 for chord in chords)
+    return spans[3 * QUARTER // 2] + dotted / 2 > spans[QUARTER] + spans[2 * QUARTER] + spans[3 * QUARTER]

@@ -1,0 +1,375 @@
+"""The likeliest onsets and lengths for one player's chords in one measure.
+
+Chords are taken from the left. Each goes on from the end of a voice or starts a new one, and pays for whatever the
+page would not look like if that were so. Only the cheapest partial readings are kept.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+from operator import attrgetter
+from typing import NamedTuple
+
+from scorewright.core.notation.time import QUARTER, WHOLE, Ticks, value_length
+from scorewright.omr.assemble.common.model import Chord, Cost, TupletGuess, is_compound
+
+# Chords nearer than this are in one column.
+COLUMN = 0.35
+# Plates were punched by eye, so a scan's columns are this much wider.
+HAND_SPACING = 0.3
+# How far a chord may be moved aside for another voice.
+MAX_SHIFT = 3.4
+
+OUT_OF_ORDER = 6.0
+OFF_COLUMN = 4.0
+OFF_OTHER_PLAYERS = 2.0
+LATE_VOICE = 0.6
+EARLY_END = 0.4
+UNHEARD_GAP = 1.5
+GAP_IN_BEAM = 2.0
+UNFILLED_BAR = 2.5
+OVERFULL_BAR = 6.0
+TURNED_STEM = 0.35
+CHANGED_STAFF = 0.5
+UNNUMBERED_TRIPLET = 1.0
+PLAIN_OFF_THE_BEAT = 1.6
+SYNCOPATION = 0.5
+# On a scan, where a misread value is likelier than these.
+SCANNED_TRIPLET = 1.2
+LONE_VOICE_BROKEN = 2.1
+UNFILLED_STAFF = 2.3
+# Beams are miscounted all along their length, so each further note pays this share.
+SAME_MISCOUNT = 0.25
+
+# The finest plain note value; a time off this grid lies within a tuplet.
+_GRID = WHOLE // 1024
+Ratio = tuple[int, int]
+
+
+class Step(NamedTuple):
+    """One chord as read."""
+
+    chord: Chord
+    onset: Ticks
+    end: Ticks
+    value: str
+    dots: int
+    # One for each of its guesses.
+    ratios: tuple[Ratio, ...]
+    is_triplet: bool
+    follows: "Step | None"
+    # The chord that must come next in this voice, but for rests: the next on its beam or in its tuplet.
+    awaits: Chord | None
+
+
+class Timing(NamedTuple):
+    cost: Cost
+    steps: tuple[Step, ...]
+    # The last step of each voice.
+    voices: tuple[Step, ...]
+    # The latest onset, and the x of its first chord.
+    now: Ticks
+    now_x: float
+    # Added to the cost while searching, and no part of the result's.
+    bias: Cost = 0
+
+    @property
+    def end(self) -> Ticks:
+        return max((voice.end for voice in self.voices), default=0)
+
+    @property
+    def rank(self) -> Cost:
+        return self.cost + self.bias
+
+
+class Columns:
+    """The onsets that other players' chords have fixed, by their x."""
+
+    def __init__(self) -> None:
+        self._xs: list[float] = []
+        self._onsets: list[Ticks] = []
+
+    def add(self, timing: Timing) -> None:
+        for step in timing.steps:
+            x, onset = step.chord.column, step.onset
+            at = bisect_left(self._onsets, onset)
+            is_known = self._onsets[at : at + 1] == [onset]
+            fits = (not at or self._xs[at - 1] < x) and all(x < later for later in self._xs[at:][:1])
+            if not is_known and fits and (step.chord.heads or step.value not in ("1", "breve")):
+                self._xs.insert(at, x)
+                self._onsets.insert(at, onset)
+
+    def around(self, x: float) -> list[tuple[float, Ticks]]:
+        at = bisect_left(self._xs, x)
+        return list(zip(self._xs[max(at - 2, 0) : at + 2], self._onsets[max(at - 2, 0) : at + 2], strict=True))
+
+
+@dataclass
+class _Facts:
+    """What is true of a chord whatever the reading."""
+
+    chord: Chord
+    # The neighbours that are so close that it, or they, may have been moved aside.
+    colliding: list[Chord]
+    is_crowded: bool
+    columns: list[tuple[float, Ticks]]
+    awaits: Chord | None
+    is_awaited: bool
+    slack: float
+    in_threes: bool
+    # Each value with its dots, its length and its cost; the likeliest first.
+    values: list[tuple[str, int, Ticks, Cost]]
+    is_exact: bool
+
+
+def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
+    """With no `length` the bar is as long as its notes. A `hopeful` search tries triplets first on beams of three."""
+    timings = [Timing(0, (), (), 0, chords[0].column)]
+    # How far behind the best a partial reading may be.
+    margin = min(width - 1, OUT_OF_ORDER + 2)
+    for facts in _facts(chords, columns):
+        best: dict[object, Timing] = {}
+        ceiling = inf
+        for timing in timings:
+            for later in _extend(timing, facts, length, hopeful, ceiling):
+                ceiling = min(ceiling, later.rank + margin)
+                key = later.now, frozenset((v.chord, v.end, v.ratios, v.is_triplet) for v in later.voices)
+                if key not in best or later.rank < best[key].rank:
+                    best[key] = later
+        timings = sorted(best.values(), key=attrgetter("rank"))[:width]
+        timings = [timing for timing in timings if timing.rank <= ceiling]
+    return min((t._replace(cost=t.cost + _ending_cost(t, length)) for t in timings), key=attrgetter("cost"))
+
+
+def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
+    present, is_exact = set(chords), chords[0].row.system.sheet.is_exact
+    awaits: dict[Chord, Chord] = {}
+    for chord in chords:
+        pair = [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
+        for group in (*(guess.chords for guess in chord.guesses), chord.beam, pair):
+            later = [other for other in group if other in present and other.column > chord.column + COLUMN]
+            if later and (chord not in awaits or later[0].column < awaits[chord].column):
+                awaits[chord] = later[0]
+    awaited = set(awaits.values())
+    by_row = sorted(chords, key=lambda chord: id(chord.row))
+    crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and _are_abreast(c, other)}
+    return [
+        _Facts(
+            chord,
+            [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
+            chord.row in crowded,
+            columns.around(chord.column),
+            awaits.get(chord),
+            chord in awaited,
+            # Whole notes and rests are centred on their column by some engravers.
+            COLUMN + (0.3 if chord.stem is None or chord.is_small else 0) + (0 if is_exact else HAND_SPACING),
+            _is_in_threes(chord, chords[n + 1 : n + 6]),
+            _values(chord),
+            is_exact,
+        )
+        for n, chord in enumerate(chords)
+    ]
+
+
+def _are_abreast(chord: Chord, later: Chord) -> bool:
+    return later.column - chord.column < 1.3 or _collide(chord, later)
+
+
+def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:
+    values = sorted(((chord.value, chord.dots, 0.0), *chord.other_values), key=lambda each: each[2])
+    return [
+        (value, dots, value_length(value, dots) // (2 if chord.tremolo else 1), cost) for value, dots, cost in values
+    ]
+
+
+def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
+    """Its beam holds threes; or it is a rest, and makes threes with the beam after it."""
+    group = chord.beam
+    if not chord.heads and (
+        beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.column > chord.column), None)
+    ):
+        group = [chord, *beam] if chord.value == beam[0].value else []
+    if len(group) % 3 and not chord.row.system.sheet.is_exact:
+        return False
+    return bool(group) and sum(each.printed_length for each in group) // _GRID % 3 == 0
+
+
+def _collide(chord: Chord, other: Chord) -> bool:
+    if chord.row is not other.row or other in chord.beam or not 0.1 < abs(chord.column - other.column) < MAX_SHIFT:
+        return False
+    left, right = sorted((chord, other), key=lambda each: each.column)
+    gap = right.box.left - left.box.right - left.dots * 0.9
+    gap -= 1.1 * (bool(left.heads) and chord.lean != other.lean and any(head.accidental for head in right.heads))
+    is_level = min(chord.distance(y) for y in (other.box.top, other.box.bottom)) < 0.6 or not other.distance(
+        chord.box.y
+    )
+    return is_level and gap < (0.75 if chord.lean != other.lean else 0.3)
+
+
+def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, ceiling: Cost) -> Iterator[Timing]:
+    chord, allowed = facts.chord, ceiling - timing.rank
+    if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses:
+        yield timing._replace(cost=timing.cost + chord.cost_to_drop)
+    for voice, onset, cost in _starts(timing, facts, length):
+        if (cost := cost + _place_cost(timing, facts, onset)) > allowed:
+            continue
+        others = tuple(other for other in timing.voices if other is not voice)
+        now = (onset, chord.column) if onset > timing.now or not timing.steps else (timing.now, timing.now_x)
+        awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
+        for value, dots, printed, value_cost in _values_after(voice, facts):
+            if cost + value_cost > allowed:
+                continue
+            for ratios, ratio_cost in _ratios(chord.guesses, timing):
+                scaled = printed
+                for actual, normal in ratios:
+                    scaled = scaled * normal // actual
+                for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, hopeful):
+                    if is_triplet and value_cost > 0.6:
+                        continue
+                    end = onset + (scaled * 2 // 3 if is_triplet else scaled)
+                    added = cost + value_cost + ratio_cost + triplet_cost
+                    if length and end > length:
+                        added += OVERFULL_BAR if onset < length or not voice else 1
+                    if not facts.is_exact and end - onset == printed and length:
+                        added += _oddness(facts, onset, end, dots)
+                    if added + bias <= allowed:
+                        step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits)
+                        yield Timing(
+                            timing.cost + added, (*timing.steps, step), (*others, step), *now, timing.bias + bias
+                        )
+
+
+def _values_after(voice: Step | None, facts: _Facts) -> list[tuple[str, int, Ticks, Cost]]:
+    chord = facts.chord
+    if voice is None or voice.value == chord.value or voice.chord.value != chord.value or voice.chord not in chord.beam:
+        return facts.values
+    return [
+        (v, dots, length, cost * (SAME_MISCOUNT if v == voice.value else 1)) for v, dots, length, cost in facts.values
+    ]
+
+
+def _oddness(facts: _Facts, onset: Ticks, end: Ticks, dots: int) -> Cost:
+    """Most notes start on a multiple of their value, and most beams end on one of their longest."""
+    chord, length = facts.chord, end - onset
+    unit = min(length * 2 // 3 if dots else length, QUARTER // 2)
+    cost = SYNCOPATION * bool(onset % unit) * (dots < 2)
+    if chord.beam and chord is chord.beam[-1]:
+        cost += SYNCOPATION * bool(end % (QUARTER // 2))
+    return cost
+
+
+def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tuple[Step | None, Ticks, Cost]]:
+    """The voices that the chord may go on from, or None for a new one, each with an onset."""
+    chord = facts.chord
+    heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
+    seen = {onset for x, onset in facts.columns if abs(x - chord.column) < (MAX_SHIFT if facts.colliding else 1)}
+    if facts.is_awaited and (bound := next((v for v in timing.voices if v.awaits is chord), None)):
+        yield bound, bound.end, 0
+        yield from ((bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
+        return
+    for voice in timing.voices:
+        if (
+            voice.end >= timing.now
+            and voice.chord.column < chord.column - COLUMN
+            and not (voice.awaits and chord.heads)
+        ):
+            yield voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded)
+    opens_row = not timing.now and not any(step.chord.row is chord.row for step in timing.steps)
+    is_opening = not timing.now and (facts.is_crowded or opens_row)
+    late = LATE_VOICE + (0 if facts.is_crowded or facts.is_exact else LONE_VOICE_BROKEN)
+    for onset in heard | seen:
+        yield None, onset, 0.05 if is_opening and not onset else late
+    # After a silence that nothing shows, the notes run to the bar's end or stand on a beat.
+    if length and (not timing.steps or timing.end < length):
+        rest = sum(other.printed_length for other in chord.beam or [chord])
+        later = {length - rest, (timing.now // QUARTER + 1) * QUARTER, timing.now + min(rest, QUARTER // 2)}
+        yield from ((None, onset, late + UNHEARD_GAP) for onset in later - heard - seen if onset > timing.now)
+
+
+def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
+    cost = min(abs(before.box.y - chord.box.y), 8) / 200
+    if before.row is not chord.row:
+        return cost + CHANGED_STAFF
+    return cost + (TURNED_STEM if is_crowded else 0.01) * (before.lean * chord.lean < 0)
+
+
+def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
+    x, cost = facts.chord.column, 0.0
+    if timing.steps:
+        previous = timing.steps[-1].chord
+        if onset < timing.now:
+            cost = OUT_OF_ORDER
+        elif onset > timing.now:
+            gap = x - previous.column
+            # Three against four puts notes of two staves very near, in time and on the page.
+            is_cross_rhythm = previous.row is not facts.chord.row and onset - timing.now < QUARTER // 8
+            cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 and not is_cross_rhythm else 0
+            cost *= 1 if facts.is_exact or previous.row is facts.chord.row else 0.7
+        elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
+            is_pushed = any(step.onset == onset and step.chord in facts.colliding for step in timing.steps[-5:])
+            is_excused = (is_pushed or x - previous.column < COLUMN) and shift < MAX_SHIFT
+            cost = 0.1 if is_excused else min(0.5 + 1.2 * shift, OUT_OF_ORDER)
+    worst = 0.0
+    for column, time in facts.columns:
+        shift = x - column
+        if onset == time:
+            if abs(shift) > facts.slack and not (facts.colliding and abs(shift) < MAX_SHIFT):
+                worst = max(worst, min(abs(shift) * 0.7, OFF_OTHER_PLAYERS))
+        elif (onset > time) != (shift > 0) or abs(shift) < 0.15:
+            worst = OFF_OTHER_PLAYERS
+    return cost + worst
+
+
+def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Ratio, ...], Cost]]:
+    """A tuplet's first chord chooses its ratio."""
+    found: list[tuple[tuple[Ratio, ...], Cost]] = [((), 0)]
+    for guess in guesses:
+        earlier = next((step for step in reversed(timing.steps) if guess in step.chord.guesses), None)
+        options = [(*earlier.ratios[earlier.chord.guesses.index(guess)], 0.0)] if earlier else guess.ratios
+        found = [((*ratios, (a, n)), cost + more) for ratios, cost in found for a, n, more in options]
+    return found
+
+
+def _triplets(
+    facts: _Facts, voice: Step | None, onset: Ticks, is_tuplet: bool, hopeful: bool
+) -> Iterator[tuple[bool, Cost, Cost]]:
+    """Whether the chord is in a triplet with no number, with the cost and the bias."""
+    chord = facts.chord
+    if is_tuplet:
+        yield False, 0, 0
+        return
+    if onset % _GRID:
+        # Within a triplet, which must be finished.
+        if voice is None or not voice.is_triplet:
+            yield False, PLAIN_OFF_THE_BEAT, 0
+        yield True, 0 if voice and voice.is_triplet else 0.3, 0
+        return
+    in_threes = facts.in_threes
+    is_opening = not chord.beam or chord is chord.beam[0]
+    goes_on = voice is not None and voice.is_triplet
+    yield False, 0.4 * (goes_on and not is_opening), 1.5 * (hopeful and in_threes and (is_opening or goes_on))
+    if not facts.is_exact:
+        is_usual = is_compound(chord.measure.metre) and chord.printed_length >= QUARTER // 2
+        if in_threes and (is_opening or goes_on) and not is_usual:
+            yield True, 0.3 if goes_on else SCANNED_TRIPLET, 0
+    elif chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
+        cost = 0.1 if goes_on else UNNUMBERED_TRIPLET / 2 if in_threes and is_opening else UNNUMBERED_TRIPLET
+        yield (
+            True,
+            cost + (0 if in_threes else 0.3) + (chord.printed_length >= QUARTER) * 0.6,
+            0,
+        )
+
+
+def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
+    end = length or timing.end
+    cost = UNFILLED_BAR * (timing.end < end)
+    if timing.voices and not timing.voices[0].chord.row.system.sheet.is_exact:
+        rows = {voice.chord.row for voice in timing.voices}
+        filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
+        cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
+    for voice in timing.voices:
+        cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % _GRID))
+    return cost

@@ -1,0 +1,167 @@
+"""The chords that each printed tuplet number may govern, and beams that may be tuplets with no number."""
+
+import re
+from collections.abc import Iterator
+
+from scorewright.core.notation.time import value_of
+from scorewright.omr.assemble.common.model import Chord, Cost, Measure, Row, TupletGuess
+from scorewright.omr.assemble.common.numbers import Number, numbers_on
+from scorewright.omr.assemble.common.working_page import Sheet, height_at
+from scorewright.omr.assemble.marks.lines import starts_octave_line
+from scorewright.omr.model.symbols import Box, Stroke
+
+MAX_NUMBER_DISTANCE = 4.5
+MAX_BRACKET_GAP = 1.6
+MAX_OFF_CENTRE = 1.6
+MAX_TUPLET = 32
+# In the time of so many; the first is the usual one.
+_NORMALS = {2: (3,), 3: (2, 4), 4: (3, 6), 5: (4, 3, 6), 6: (4,), 7: (4, 6, 8), 8: (6, 12), 9: (8, 6), 10: (8, 6, 12)}
+
+
+def _normals(actual: int) -> tuple[int, ...]:
+    lower = 1 << (actual - 1).bit_length() - 1
+    return _NORMALS.get(actual) or tuple(dict.fromkeys(n for n in (lower, lower * 3 // 2, lower * 2) if n != actual))
+
+
+def guess_printed_tuplets(sheet: Sheet) -> None:
+    numbers = [(number, 0) for number in numbers_on(sheet) if 1 < number.value <= MAX_TUPLET]
+    numbers = [(number, normal) for number, normal in numbers if not starts_octave_line(sheet, number)]
+    for word in sheet.words:
+        if ratio := re.fullmatch(r"([1-9]\d?):([1-9]\d?)", word.text):
+            numbers.append((Number(ratio[1], word.box, [word]), int(ratio[2])))
+    bracketed = [(number, normal, _bracket(sheet, number.box)) for number, normal in numbers]
+    # Inner tuplets first, as an outer one counts their shortened length.
+    for number, normal, bracket in sorted(bracketed, key=lambda e: e[2][-1].end.x - e[2][0].start.x if e[2] else 0):
+        box = number.box
+        rows = [r for r in sheet.rows_around(box.x, box.y) if r and r.box.left + 2 < box.x < r.box.right]
+        number = number if sheet.is_exact else _as_counted(number, rows)
+        found = [fit for row in rows for fit in _runs(number, bracket, row)]
+        if not found:
+            continue
+        miss, chords = min(found, key=lambda fit: fit[0])
+        is_plain = not bracket and not number.is_italic
+        ratios: list[tuple[int, int, Cost]] = [
+            (number.value, each, (2.5 if number.value == 3 else 0.3) * n + is_plain * (0.3 + miss / 4))
+            for n, each in enumerate((normal,) if normal else _normals(number.value))
+        ]
+        # An upright number may be a fingering.
+        ratios.append((1, 1, 0 if is_plain else 2.5))
+        guess = TupletGuess(chords, ratios, "b" if bracket and chords == chords[0].beam else "", number.symbols)
+        for chord in chords:
+            chord.guesses.insert(0, guess)
+        sheet.use(bracket)
+
+
+def _as_counted(number: Number, rows: list[Row]) -> Number:
+    """A small, worn figure is easily misread. Five, seven or nine like notes on a beam under it are not."""
+    for chord in (chord for row in rows for chord in row.chords if len(chord.beam) in (5, 7, 9) and not chord.grace):
+        beam, box = chord.beam, number.box
+        is_over = chord is beam[len(beam) // 2] and abs(chord.middle - box.x) < MAX_OFF_CENTRE
+        is_even = len({each.printed_length for each in beam}) == 1
+        if is_over and is_even and number.value > 4 and chord.distance(box.y) < MAX_NUMBER_DISTANCE:
+            return number._replace(text=str(len(beam)))
+    return number
+
+
+def _bracket(sheet: Sheet, box: Box) -> list[Stroke]:
+    """Its two halves, or the one line that runs by the number."""
+    near = [
+        line for line in sheet.lines if line.start.x < box.right + 2 and line.end.x > box.left - 2 and not line.dashed
+    ]
+    level = [line for line in near if abs(height_at(line.start, line.end, box.x) - box.y) < 0.75]
+    left = [line for line in level if -0.2 < box.left - line.end.x < MAX_BRACKET_GAP]
+    right = [line for line in level if -0.2 < line.start.x - box.right < MAX_BRACKET_GAP]
+    if left and right:
+        return [max(left, key=lambda line: line.end.x), min(right, key=lambda line: line.start.x)]
+    for line in near:
+        is_centred = abs((line.start.x + line.end.x) / 2 - box.x) < 0.7 and line.end.x - line.start.x > 2.5
+        if is_centred and abs(height_at(line.start, line.end, box.x) - box.y) < 1.5:
+            hooks = (u for u in sheet.uprights if abs(u.x - line.end.x) < 0.15 and u.bottom - u.top < 1.5)
+            if any(hook.top - 0.2 < line.end.y < hook.bottom + 0.2 for hook in hooks):
+                return [line]
+    return []
+
+
+def _runs(number: Number, bracket: list[Stroke], row: Row) -> Iterator[tuple[float, list[Chord]]]:
+    """Stretches of one voice that the number would divide, each with how badly it lies under the number."""
+    box = number.box
+    measure = row.system.measure_at(box.x)
+    mates = row.system.mates(row)
+    for voice in _voices(measure, row, mates, box):
+        for first in range(len(voice)):
+            if voice[first].x > box.x + 0.5:
+                break
+            for last in range(first, min(len(voice), first + 3 * number.value + 2)):
+                run = voice[first : last + 1]
+                if len(run) > 1 and run[-1].x - run[-2].x < 0.5:
+                    break
+                if (miss := _miss(run, number, bracket)) is not None and _divides(run, number.value, bool(bracket)):
+                    yield miss, run
+
+
+def _voices(measure: Measure, row: Row, mates: list[Row], box: Box) -> list[list[Chord]]:
+    timed = [chord for chord in measure.chords if not chord.grace and chord.row in mates]
+    own = [c for c in timed if c.row is row or any(other.row is row for other in c.beam)]
+    voices = [own, *([c for c in own if c.lean == lean or (not c.heads and c.lean != -lean)] for lean in (1, -1))]
+    for chord in own:
+        if chord.beam and chord is chord.beam[0] and chord.x - 5 < box.x < chord.beam[-1].x + 5:
+            voices.append([c for c in own if c in chord.beam])
+            voices.append([c for c in own if c in chord.beam or not c.heads])
+    return [voice for n, voice in enumerate(voices) if voice not in voices[:n]]
+
+
+def _divides(run: list[Chord], actual: int, has_bracket: bool) -> bool:
+    total = 0
+    for chord in run:
+        length = chord.printed_length
+        for guess in chord.guesses:
+            if len(guess.chords) >= len(run) or not set(guess.chords) <= set(run):
+                return False
+            length = length * guess.ratios[0][1] // guess.ratios[0][0]
+        total += length
+    unit = value_of(total // actual)
+    if len(run) == 1:
+        return unit is not None and not unit[1] and (has_bracket or any(m.name == "trem" for m in run[0].marks))
+    return unit is not None and (not unit[1] or len(run) == actual)
+
+
+def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | None:
+    box, first, last = number.box, run[0], run[-1]
+    if bracket:
+        # A bracket may run on to the end of its last note's time.
+        overhang = bracket[-1].end.x - last.box.right
+        off = abs(bracket[0].start.x - first.middle) + (abs(overhang) if overhang < 1 else 1 + overhang / 4)
+        if off > 4 or overhang < -1.6:
+            return None
+    else:
+        stems = [chord.stem.x if chord.stem else chord.middle for chord in (first, last)]
+        off = min(abs(sum(stems) / 2 - box.x), abs((first.middle + last.middle) / 2 - box.x))
+        if off > MAX_OFF_CENTRE:
+            return None
+    distance = min(chord.distance(box.y) for chord in run)
+    if distance > MAX_NUMBER_DISTANCE + (2 if bracket else 0):
+        return None
+    cuts = (bool(first.beam) and first is not first.beam[0]) + (bool(last.beam) and last is not last.beam[-1])
+    is_whole_beam = run == first.beam and len(run) % number.value == 0
+    is_at_heads = all((chord.box.y - box.y) * chord.lean < 0 for chord in run if chord.heads)
+    return off + distance / 3 + cuts / 2 + is_at_heads / 2 + (len(run) != number.value) / 2 - is_whole_beam
+
+
+def guess_unnumbered_tuplets(measure: Measure) -> None:
+    """Beams of five, seven and so on. The search for the rhythm tries triplets by itself."""
+    # On a scan, a miscounted beam is far likelier.
+    rarity = 1.2 if measure.system.sheet.is_exact else 1.8
+    for chord in measure.chords:
+        beam = chord.beam
+        if beam and chord is beam[0] and not chord.grace and not any(other.guesses for other in beam):
+            count, odd = divmod(sum(each.printed_length for each in beam), min(each.printed_length for each in beam))
+            is_even = count.bit_count() == 1
+            may_be_duplet = measure.metre.length // measure.metre.beat % 3 == 0 and count == len(beam)
+            if odd or count > MAX_TUPLET or count in (3, 6, 12, 24) or (is_even and not may_be_duplet):
+                continue
+            if count != len(beam) and not measure.system.sheet.is_exact:
+                continue
+            ratios = [(count, each, rarity + 0.2 * n + is_even) for n, each in enumerate(_normals(count))]
+            guess = TupletGuess(beam, [(1, 1, 0), *ratios], "h")
+            for each in beam:
+                each.guesses.append(guess)

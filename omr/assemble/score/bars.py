@@ -1,0 +1,100 @@
+"""The score's bars, filled from the measures."""
+
+from collections.abc import Sequence
+
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import Metre
+from scorewright.core.notation.time import WHOLE
+from scorewright.core.score.model import Bar, Direction, Event, Part, Score, StaffBar
+from scorewright.omr.assemble.common.model import Measure, System
+from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.marks.directions import sign_changes, timed_marks
+from scorewright.omr.assemble.rhythm.voices import sort_voices
+from scorewright.omr.assemble.score.events import events_of
+from scorewright.omr.model.reading import UnreadPage
+
+
+def fill_score(pages: Sequence[Sheet | UnreadPage], parts: list[Part]) -> Score:
+    score = Score(parts, [])
+    for page in pages:
+        first = len(score.bars)
+        if isinstance(page, UnreadPage):
+            metre = score.bars[-1].metre if score.bars else Metre()
+            for _ in range(page.bars):
+                _add_bar(score, metre, metre.length or WHOLE, known=False)
+        else:
+            for system in page.systems:
+                _add_system(score, system)
+        if 0 < first < len(score.bars):
+            score.bars[first].starts = "page"
+    _place_coda_jumps(score)
+    return score
+
+
+def _add_bar(score: Score, metre: Metre, length: int, known: bool = True) -> Bar:
+    score.bars.append(
+        Bar(len(score.bars) + 1, metre, length, [StaffBar(known=known) for _ in range(score.staff_count)])
+    )
+    return score.bars[-1]
+
+
+def _add_system(score: Score, system: System) -> None:
+    first = len(score.bars)
+    for measure in system.measures:
+        if measure.offset and score.bars:
+            bar = score.bars[-1]
+            bar.length += measure.length
+        else:
+            bar = _add_bar(score, measure.metre, measure.length)
+            bar.shows_metre, bar.pickup, bar.repeat_start = measure.shows_metre, measure.is_pickup, measure.repeat_start
+            bar.signs, bar.multirest = tuple(dict.fromkeys(measure.signs)), measure.count if measure.count > 1 else 0
+        measure.number, bar.volta = bar.number, measure.volta
+        _fill_bar(score, bar, measure)
+        for _ in range(measure.count - 1):
+            bar = _add_bar(score, measure.metre, measure.length)
+            bar.volta = measure.volta
+        bar.barline, bar.repeat_times, bar.jumps = (
+            measure.barline,
+            2 * measure.repeat_end,
+            tuple(dict.fromkeys(measure.jumps)),
+        )
+    for row in system.rows:
+        for measure, direction in sign_changes(row):
+            part = next(part for part in score.parts if row.staff in part.staves)
+            if direction.mark.name == "clef" or not (part.instrument.kit or row.is_tablature):
+                score.bars[measure.number - 1].staves[row.staff].directions.append(direction)
+    if 0 < first < len(score.bars):
+        score.bars[first].starts = "line"
+        score.bars[first].movement = system.heading if system.starts_movement else None
+    if len(system.rows) < score.staff_count:
+        score.hide_empty_staves = True
+
+
+def _fill_bar(score: Score, bar: Bar, measure: Measure) -> None:
+    part_of = {staff: n for n, part in enumerate(score.parts) for staff in part.staves}
+    for row, voices in sort_voices(measure, part_of).items():
+        staff_bar = bar.staves[row.staff]
+        found = [events_of(voice, row, score.parts[part_of[row.staff]]) for voice in voices]
+        if measure.offset:
+            earlier = [[event for event in events if event.value] for events in staff_bar.voices]
+            found = [[event for event in events if event.value] for events in found]
+            count = max(len(earlier), len(found))
+            found = [[*(earlier[n:] or [[]])[0], *(found[n:] or [[]])[0]] for n in range(count)]
+        staff_bar.voices = [events for events in found if events]
+        staff_bar.repeats_bar = row in measure.repeated_rows
+        is_elsewhere = any(chord.row is row for chord in measure.chords)
+        if not staff_bar.voices and not staff_bar.repeats_bar and measure.count == 1 and not is_elsewhere:
+            staff_bar.voices = [[Event(0, bar.length, "", marks=[Mark("hidden")])]]
+    for row, direction in timed_marks(measure):
+        directions = bar.staves[row.staff].directions
+        if direction not in directions:
+            directions.append(Direction(min(direction.onset, bar.length), direction.mark))
+
+
+def _place_coda_jumps(score: Score) -> None:
+    """Of two coda signs, the first is where one leaves for the second."""
+    codas = [bar for bar in score.bars if "coda" in bar.signs]
+    if len(codas) == 2 and codas[0].number > 1:
+        codas[0].signs = tuple(sign for sign in codas[0].signs if sign != "coda")
+        before = score.bars[codas[0].number - 2]
+        before.jumps = tuple(dict.fromkeys((*before.jumps, "To Coda")))

@@ -1,0 +1,68 @@
+"""Chords as the score's events, with the pitch that each head's place has under its clef."""
+
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.pitch import STEPS, spell
+from scorewright.core.notation.time import beam_count
+from scorewright.core.rules.sounds import open_string
+from scorewright.core.score.model import Beam, Event, Note, Part
+from scorewright.omr.assemble.common.model import Chord, Head, Row
+
+HIGHEST_STEP = 69
+
+
+def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
+    events = []
+    for chord in voice:
+        marks = list(chord.marks)
+        if chord.stem and not chord.row.is_tablature:
+            marks.append(Mark("stem", "up" if chord.lean > 0 else "down"))
+        if chord.is_small and not chord.grace:
+            marks.append(Mark("small"))
+        notes = [_note(head, home, part) for head in reversed(chord.heads)]
+        value, dots = ("", 0) if chord.rests_whole_bar else (chord.value, chord.dots)
+        onset = chord.measure.offset + chord.onset
+        lyrics = tuple(sorted(chord.lyrics))
+        events.append(
+            Event(
+                onset,
+                chord.length,
+                value,
+                dots,
+                notes,
+                chord.grace,
+                False,
+                chord.tuplets,
+                _beam(chord, voice),
+                marks,
+                lyrics,
+            )
+        )
+    return events
+
+
+def _note(head: Head, home: Row, part: Part) -> Note:
+    if head.fret:
+        return _fretted(head, part.instrument)
+    octave, letter = divmod(min(max(head.row.clef_at(head.box.x).middle_step + head.step, 0), HIGHEST_STEP), 7)
+    is_elsewhere = head.row is not home and head.row.staff in part.staves
+    staff = head.row.staff - part.first_staff + 1 if is_elsewhere else 0
+    return Note(
+        STEPS[letter], octave, 0, head.accidental, head.enclosure, tie=head.tie, staff=staff, marks=list(head.marks)
+    )
+
+
+def _fretted(head: Head, instrument: Instrument) -> Note:
+    assert head.fret
+    string, fret = head.fret
+    step, alter, octave = spell((open_string(instrument, min(string, len(instrument.strings))) or 0) + fret)
+    marks = [Mark("string", str(string)), Mark("fret", str(fret))]
+    return Note(step, octave, alter, "#" if alter else "n", tie=head.tie, marks=marks)
+
+
+def _beam(chord: Chord, voice: list[Chord]) -> Beam:
+    if not chord.heads or not beam_count(chord.value) or chord.row.is_tablature:
+        return ""
+    # A beam over a barline is cut there, as the two bars may number their voices differently.
+    beam = [each for each in chord.beam if each in voice and bool(each.grace) == bool(chord.grace)]
+    return "none" if len(beam) < 2 else "begin" if chord is beam[0] else "end" if chord is beam[-1] else "continue"

@@ -1,0 +1,150 @@
+"""A system cut into measures, with their barlines and repeat signs."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from scorewright.omr.assemble.common.model import Measure, Row, System, Upright
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.staves.systems import covers
+
+MIN_THICK_WIDTH = 0.33
+# Lines nearer than this make one double, final or repeat barline.
+MAX_LINE_GAP = 1.3
+MAX_DOT_DISTANCE = 1.3
+# With nothing in it, a narrower stretch is no bar.
+MIN_EMPTY_WIDTH = 3.0
+MAX_CLOSING_WIDTH = 4.0
+
+
+@dataclass
+class _Barline:
+    left: float
+    right: float
+    style: str
+    ends_repeat: bool = False
+    starts_repeat: bool = False
+
+
+def cut_measures(sheet: Sheet, system: System) -> None:
+    box = system.box
+    barlines = [_barline(sheet, system, lines) for lines in _line_groups(sheet, system)]
+    if not barlines or barlines[0].left > box.left + MAX_LINE_GAP:
+        barlines.insert(0, _Barline(box.left, box.left, ""))
+    if barlines[-1].right < box.right - MAX_LINE_GAP:
+        barlines.append(_Barline(box.right, box.right, "none"))
+    if not sheet.is_exact:
+        _close_scanned_line(sheet, system, barlines)
+    system.barlines = [(barline.left, barline.right) for barline in barlines]
+    contents = [chord.x for row in system.rows for chord in row.chords]
+    starts_repeat, left = False, None
+    for before, after in pairwise(barlines):
+        starts_repeat |= before.starts_repeat
+        is_opening = after.starts_repeat or (before is barlines[0] and after.right - box.left < 9)
+        is_margin = is_opening or after.style == "none" or after.left - before.right < MIN_EMPTY_WIDTH
+        if is_margin and not any(before.right - 0.5 < x < after.left for x in contents):
+            if system.measures and after.ends_repeat:
+                system.measures[-1].repeat_end = True
+            # A key or a metre before a repeat sign is the next bar's.
+            left = before.right if system.measures and after.starts_repeat else None
+            continue
+        style = "" if after.ends_repeat or after.starts_repeat else after.style
+        measure = Measure(system, left or before.right, after.right, style, starts_repeat, after.ends_repeat)
+        system.measures.append(measure)
+        starts_repeat, left = False, None
+    if not system.measures:
+        return
+    for row in system.rows:
+        for chord in row.chords:
+            chord.measure = system.measure_at(chord.x + 0.3)
+            chord.measure.chords.append(chord)
+    for measure in system.measures:
+        measure.chords.sort(key=lambda chord: chord.x)
+
+
+def _close_scanned_line(sheet: Sheet, system: System, barlines: list[_Barline]) -> None:
+    """Old closing signs take many forms, and their last strokes are found as rests and digits."""
+    closing = barlines[-2] if barlines[-1].style == "none" else barlines[-1]
+    if closing.style.startswith("heavy") and system.box.right - closing.right < MAX_CLOSING_WIDTH:
+        closing.style = "final"
+        for row in system.rows:
+            row.metres = [(x, metre) for x, metre in row.metres if x < closing.right]
+            row.chords = [chord for chord in row.chords if chord.x < closing.right]
+        sheet.chords = [chord for chord in sheet.chords if chord in chord.row.chords]
+
+
+def _line_groups(sheet: Sheet, system: System) -> list[list[Upright]]:
+    box = system.box
+    near = (u for u in sheet.uprights if u.bottom > box.top - 0.5 and u.top < box.bottom + 0.5)
+    pieces = ByPlace(near, lambda upright: upright.x)
+    groups: list[list[Upright]] = []
+    done = -1.0
+    for piece in pieces.between(box.left - 0.2, box.right + 0.5):
+        if piece.x > done and _is_barline(system, column := pieces.between(piece.x - 0.01, piece.x + 0.15)):
+            done = piece.x + 0.15
+            line = max(column, key=lambda upright: upright.width)
+            if groups and line.x - groups[-1][-1].x < MAX_LINE_GAP:
+                groups[-1].append(line)
+            else:
+                groups.append([line])
+    return groups
+
+
+def _is_barline(system: System, column: list[Upright]) -> bool:
+    rows = system.rows
+    crossed = [row for row in rows if _crosses(row, column)]
+    if len(rows) == 1:
+        return bool(crossed) and all(
+            rows[0].distance(y) < 2.3 for u in column for y in (u.top, u.bottom) if not u.dashed
+        )
+    # Early music may be barred between the staves alone.
+    between = all(covers(column, upper.box.bottom, lower.box.top) for upper, lower in pairwise(rows))
+    return between or 2 * len(crossed) > len(rows)
+
+
+def _crosses(row: Row, column: list[Upright]) -> bool:
+    if row.lines == 1:
+        return any(piece.top < row.box.y - 0.3 < row.box.y + 0.3 < piece.bottom for piece in column)
+    is_dashed = len(column) > 2 or any(piece.dashed for piece in column)
+    if not covers(column, row.box.top, row.box.bottom, 0.7 if is_dashed else 0.25):
+        return False
+    # A tablature's stems cross its lines too, but stop short of the next staff.
+    ends = [row.distance(y) for piece in column for y in (piece.top, piece.bottom)]
+    return not row.is_tablature or len(row.system.rows) > 1 or max(ends) < 0.4
+
+
+def _barline(sheet: Sheet, system: System, lines: list[Upright]) -> _Barline:
+    left, right = lines[0].x - lines[0].width / 2, lines[-1].x + lines[-1].width / 2
+    weights = "".join("H" if line.width > MIN_THICK_WIDTH else "l" for line in lines)
+    styles = {
+        "l": "dashed" if lines[0].dashed else "",
+        "ll": "double",
+        "H": "heavy",
+        "Hl": "heavy-light",
+        "HH": "heavy-heavy",
+    }
+    barline = _Barline(left, right, styles.get(weights, "final" if "H" in weights else "double"))
+    is_plain = weights == "l" and left > system.box.left + 1
+    # A scan's thick line may be missed; then the dots must be on every staff.
+    if not is_plain or (not sheet.is_exact and len(system.rows) > 1):
+        quorum = len(system.rows) if is_plain else (len(system.rows) + 1) // 2
+        reach = MAX_DOT_DISTANCE + (0 if sheet.is_exact else 0.5)
+        barline.ends_repeat = _take_dots(sheet, system, left - reach, left, quorum)
+        barline.starts_repeat = _take_dots(sheet, system, right, right + reach, quorum)
+    return barline
+
+
+def _take_dots(sheet: Sheet, system: System, left: float, right: float, quorum: int) -> bool:
+    dots = [glyph for glyph in sheet.named({"dot"}) if left < glyph.box.x < right]
+    if not sheet.is_exact:
+        heads = [
+            head.box for row in system.rows for chord in row.chords for head in chord.heads if head.box.x > left - 3
+        ]
+        dots = [d for d in dots if not any(0 < d.box.x - h.right < 1.2 and abs(d.box.y - h.y) < 0.7 for h in heads)]
+    pairs = [[dot for dot in dots if 0.5 < abs(row.step_at(dot.box.y)) < 3.5] for row in system.rows]
+    paired = [
+        pair for row, pair in zip(system.rows, pairs, strict=True) if len({d.box.y > row.box.y for d in pair}) == 2
+    ]
+    if len(paired) < quorum:
+        return False
+    sheet.use(dot for pair in paired for dot in pair)
+    return True

@@ -1,0 +1,72 @@
+"""Each staff's clefs from line to line: one that a line leaves out goes on, and a scan's must follow from the last."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from scorewright.core.notation.signs import Clef
+from scorewright.omr.assemble.common.model import Cost, Row, cost_to_deny
+
+# Of a line that opens in another clef than the one before it ended in.
+UNANNOUNCED_CHANGE = 2.0
+# Of reading a clef with or without an 8, or a line higher or lower, than the detector did.
+OTHER_OCTAVE = 0.8
+OTHER_LINE = 1.0
+# Changes within a line are rare, and small clefs are easily imagined.
+CHANGE_IN_LINE = 1.2
+MAX_OPENING_INDENT = 6.0
+_OLD_CLEFS = ("soprano", "mezzo", "baritone", "french", "C5")
+
+
+class _Path(NamedTuple):
+    cost: Cost
+    clefs: tuple[tuple[Row, float, Clef], ...]
+
+
+def settle_clefs(rows: list[Row]) -> None:
+    seen = {clef for row in rows for _, clef in row.clefs}
+    if seen and not all(row.system.sheet.is_exact for row in rows):
+        paths = {
+            clef: _Path(0.3 * bool(clef.octave) + 1.2 * (str(clef) in _OLD_CLEFS), ()) for clef in sorted(seen, key=str)
+        }
+        for row in rows:
+            paths = _through(row, paths)
+        for row in rows:
+            row.clefs.clear()
+        for row, x, clef in min(paths.values(), key=_cost).clefs:
+            row.clefs.append((x, clef))
+    for before, row in pairwise(rows):
+        if not _opening(row) and before.clefs + row.clefs:
+            row.carried_clef = before.clef_at(before.box.right + 1)
+
+
+def _cost(path: _Path) -> Cost:
+    return path.cost
+
+
+def _opening(row: Row) -> list[tuple[float, Clef]]:
+    first = min((chord.x for chord in row.chords), default=row.box.right)
+    return [(x, clef) for x, clef in row.clefs[:1] if x < min(first, row.box.left + MAX_OPENING_INDENT)]
+
+
+def _through(row: Row, paths: dict[Clef, _Path]) -> dict[Clef, _Path]:
+    """The cheapest paths to the row's end, under the clef then in force."""
+    opening = _opening(row)
+    x, printed = opening[0] if opening else (row.box.left + 2, None)
+    best = min(paths.values(), key=_cost)
+    later = {}
+    for clef, path in paths.items():
+        cost, clefs = min(path, best._replace(cost=best.cost + UNANNOUNCED_CHANGE), key=_cost)
+        later[clef] = _Path(cost + (_misread(row, x, printed, clef) if printed else 0), (*clefs, (row, x, clef)))
+    for x, printed in row.clefs[len(opening) :]:
+        best = min(later.values(), key=_cost)
+        denial = cost_to_deny(row.clef_confidences.get(x, 1))
+        for clef, path in later.items():
+            taken = _Path(best.cost + CHANGE_IN_LINE + _misread(row, x, printed, clef), (*best.clefs, (row, x, clef)))
+            later[clef] = min(path._replace(cost=path.cost + denial), taken, key=_cost)
+    return later
+
+
+def _misread(row: Row, x: float, printed: Clef, clef: Clef) -> Cost:
+    if clef.sign != printed.sign:
+        return 1 + 1.5 * cost_to_deny(row.clef_confidences.get(x, 1))
+    return OTHER_OCTAVE * (clef.octave != printed.octave) + OTHER_LINE * abs(clef.line - printed.line)

@@ -1,0 +1,93 @@
+"""Staves whose notation is not read, such as chant in square notes or a lute's letters."""
+
+from dataclasses import replace
+
+from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.model.symbols import UNKNOWN, Box, PageSymbols, spanning
+
+NOT_READ = "its notation is of a kind that is not read, such as chant in square notes"
+# Fewer strange signs on a staff are a stray picture or a few ornaments. Five lines speak for usual notation.
+LEAST_SIGNS, LEAST_SIGNS_ON_FIVE_LINES = 3, 6
+SURE_CLEF = 0.7
+# In staff spaces, of a square note or a ligature of a few.
+NEUME_SIZES = (0.4, 3.2)
+# What stands further from such a staff is the page's own, as a title is.
+MAX_DISTANCE = 7
+
+
+def mark_other_notation(sheet: Sheet) -> None:
+    """For a sheet whose clefs, notes and rests have been read."""
+    for row in sheet.rows:
+        row.is_other_notation = row.lines > 1 and not _has_usual_clef(row, sheet) and _has_other_signs(row, sheet)
+
+
+def _has_usual_clef(row: Row, sheet: Sheet) -> bool:
+    """Chant has C and F clefs too."""
+    signs = {"G", "F", "C", "percussion"} if row.lines == 5 else {"G", "percussion"}
+    if not sheet.is_exact:
+        # A faint line may have been missed.
+        signs.add("F")
+    return any(clef.sign in signs and row.clef_confidences.get(x, 1) > SURE_CLEF for x, clef in row.clefs)
+
+
+def _has_other_signs(row: Row, sheet: Sheet) -> bool:
+    if row.is_tablature and not sheet.is_exact:
+        # What was found on it has been cleared away. Six lines are surely a tablature, whose bars are true bars.
+        return row.lines == 4
+    notes = [chord for chord in row.chords if chord.heads]
+    usual = [chord for chord in notes if chord.heads[0].fret or chord.stem or chord.value in ("1", "breve")]
+    signs = len(notes) - len(usual) + sum(_is_neume(box, row) for box in _loose_ink(sheet))
+    if row.lines == 5:
+        return signs >= max(LEAST_SIGNS_ON_FIVE_LINES, 2 * len(usual))
+    # A muted string is a cross.
+    letters = [word for word in sheet.words if _is_on(word.box, row) and word.text.lower().strip("x()")]
+    return signs + len(letters) >= max(LEAST_SIGNS, len(usual))
+
+
+def _loose_ink(sheet: Sheet) -> list[Box]:
+    """A square may have been taken for a short beam, a thick line or a rest. A slash is none of these."""
+    level = [beam for beam in sheet.beams if abs(beam.start.y - beam.end.y) < 0.1]
+    return [
+        *(glyph.box for glyph in sheet.named({UNKNOWN})),
+        *(Box(b.start.x, b.start.y - b.thickness / 2, b.end.x, b.end.y + b.thickness / 2) for b in level),
+        *(Box(u.x - u.width / 2, u.top, u.x + u.width / 2, u.bottom) for u in sheet.uprights),
+        *sheet.unexplained,
+    ]
+
+
+def _is_neume(box: Box, row: Row) -> bool:
+    least, most = (size * row.space for size in NEUME_SIZES)
+    is_upright_enough = row.lines != 5 or box.height < 1.4 * box.width
+    return _is_on(box, row) and least < box.width < most and least < box.height < most and is_upright_enough
+
+
+def _is_on(box: Box, row: Row) -> bool:
+    return row.box.left < box.x < row.box.right and row.distance(box.y) < 0.8 * row.space
+
+
+def without_systems(page: PageSymbols, systems: list[Box]) -> PageSymbols:
+    """Their staves go, and all that is nearer to those than to any other."""
+
+    def distance(box: Box, staff: Box) -> float:
+        return max(staff.top - box.y, box.y - staff.bottom, 0) + max(staff.left - box.x, box.x - staff.right, 0) / 2
+
+    staves = [(Box(staff.left, staff.top, staff.right, staff.bottom), staff) for staff in page.staves]
+    gone = {box for box, staff in staves if any(distance(box, system) < staff.space for system in systems)}
+
+    def stays(box: Box) -> bool:
+        nearest, staff = min(staves, key=lambda pair: distance(box, pair[0]))
+        return nearest not in gone or distance(box, nearest) > MAX_DISTANCE * staff.space
+
+    return replace(
+        page,
+        staves=[staff for box, staff in staves if box not in gone],
+        glyphs=[glyph for glyph in page.glyphs if stays(glyph.box)],
+        strokes=[stroke for stroke in page.strokes if stays(spanning(stroke.start, stroke.end))],
+        beams=[beam for beam in page.beams if stays(spanning(beam.start, beam.end))],
+        curves=[curve for curve in page.curves if stays(spanning(curve.start, curve.end))],
+        hairpins=[hairpin for hairpin in page.hairpins if stays(hairpin.box)],
+        words=[word for word in page.words if stays(word.box)],
+        unexplained=list(filter(stays, page.unexplained)),
+        covered=list(filter(stays, page.covered)),
+    )

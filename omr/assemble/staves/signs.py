@@ -1,0 +1,102 @@
+"""Clefs and metres."""
+
+from contextlib import suppress
+
+from scorewright.core.notation.signs import Clef, parse_clef, parse_metre
+from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.numbers import Number, numbers_on
+from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.model.symbols import CLEFS, Glyph, Word
+
+# Where a clef's line lies in its ink, from the top.
+_LINE_SHARES = {"g": 0.63, "g8vb": 0.555, "g8va": 0.67, "g15ma": 0.67, "f": 0.3, "f8vb": 0.25, "f8va": 0.44, "c": 0.5}
+_OCTAVES = {"": 0, "8vb": -1, "8va": 1, "15ma": 2}
+_USUAL_LINES = {"G": 2, "F": 4}
+MIN_METRE_DIGIT_HEIGHT = 1.35
+
+
+def read_clefs(sheet: Sheet) -> None:
+    figures = [number for number in numbers_on(sheet) if number.text in ("8", "15")]
+    for glyph in sheet.take(CLEFS):
+        box = glyph.box
+        row = sheet.nearest_row(box.x, box.y)
+        if row.distance(box.y) > 1.5 or box.x < row.box.left:
+            continue
+        clef = _clef(glyph, row)
+        for figure in figures:
+            gap = max(box.top - figure.box.bottom, figure.box.top - box.bottom)
+            if (
+                clef.is_pitched
+                and box.left < figure.box.x < box.right
+                and -0.9 < gap < 0.35
+                and figure.box.height < 1.5
+            ):
+                octaves = (1 if figure.text == "8" else 2) * (1 if figure.box.y < box.y else -1)
+                clef = Clef(clef.sign, clef.line, octaves)
+                sheet.use(figure.symbols)
+        if clef.sign == "F":
+            sheet.use(
+                d for d in sheet.named({"dot"}) if box.x < d.box.x < box.right + 0.7 and box.top < d.box.y < box.y + 0.3
+            )
+        row.clefs.append((box.x, clef))
+        row.clefs.sort(key=lambda entry: entry[0])
+        row.clef_confidences[box.x] = glyph.confidence
+    for row in sheet.rows:
+        letters = [w for w in sheet.words if not row.distance(w.box.y) and 0 < w.box.left - row.box.left < 3]
+        if not row.clefs and "".join(word.text for word in sorted(letters, key=lambda word: word.box.y)) == "TAB":
+            row.clefs.append((letters[0].box.x, parse_clef("tab")))
+            sheet.use(letters)
+
+
+def _clef(glyph: Glyph, row: Row) -> Clef:
+    kind = glyph.name.removeprefix("clef-")
+    if kind not in _LINE_SHARES:
+        return parse_clef(kind)
+    sign = kind[0].upper()
+    line = 3 + row.step_at(glyph.box.top + _LINE_SHARES[kind] * glyph.box.height) / 2
+    # Fonts differ in their proportions, and the unusual G and F clefs are rare.
+    is_usual = sign in _USUAL_LINES and abs(line - _USUAL_LINES[sign]) < 0.7
+    return Clef(sign, _USUAL_LINES[sign] if is_usual else min(max(round(line), 1), 5), _OCTAVES[kind[1:]])
+
+
+def read_metres(sheet: Sheet) -> None:
+    for glyph in sheet.named({"time-common", "time-cut"}):
+        box = glyph.box
+        row = sheet.nearest_row(box.x, box.y)
+        if row.distance(box.y) < 0.5:
+            strokes = [u for u in sheet.uprights if abs(u.x - box.x) < 0.4 and u.top < box.y < u.bottom]
+            sheet.uprights = [upright for upright in sheet.uprights if upright not in strokes]
+            row.metres.append((box.x, parse_metre("cut" if strokes or glyph.name == "time-cut" else "C")))
+            sheet.use([glyph])
+    tall = [number for number in numbers_on(sheet) if number.box.height > MIN_METRE_DIGIT_HEIGHT * 0.7]
+    for row in sheet.rows:
+        least = MIN_METRE_DIGIT_HEIGHT * (1.15 if row.is_tablature else min(row.space, 1))
+        on_row = [n for n in tall if abs(n.box.y - row.box.y) < 2 * row.space and n.box.height > least]
+        _stacked_numbers(sheet, row, [number for number in on_row if row.box.left < number.box.x < row.box.right + 1])
+        row.metres.sort(key=lambda entry: entry[0])
+
+
+def _stacked_numbers(sheet: Sheet, row: Row, numbers: list[Number]) -> None:
+    signatures: list[list[Number]] = []
+    for number in sorted(numbers, key=lambda number: number.box.left):
+        if signatures and number.box.left < max(other.box.right for other in signatures[-1]) + 2.2:
+            signatures[-1].append(number)
+        else:
+            signatures.append([number])
+    for signature in signatures:
+        lower = [number for number in signature if number.box.y > row.box.y + 0.4]
+        upper = [number for number in signature if number not in lower]
+        if len(lower) > 1 and len(lower) == len(upper):
+            text = "+".join(f"{count.text}/{unit.text}" for count, unit in zip(upper, lower, strict=True))
+        elif lower:
+            text = f"{'+'.join(number.text for number in upper)}/{lower[0].text}"
+        elif len(upper) == 1 and abs(upper[0].box.y - row.box.y) < 0.4 and not row.is_tablature:
+            text = f"single {upper[0].text}/4"
+        else:
+            continue
+        with suppress(ValueError):
+            row.metres.append((signature[0].box.x, parse_metre(text)))
+            left, right = signature[0].box.left, signature[-1].box.right
+            within: list[Glyph | Word] = [*sheet.named({"stopped"}), *(w for w in sheet.words if w.text == "+")]
+            sheet.use(s for s in within if left < s.box.x < right and not row.distance(s.box.y))
+            sheet.use(symbol for number in signature for symbol in number.symbols)

@@ -1,0 +1,72 @@
+"""Which staves are played together, and the braces and brackets at their left."""
+
+from itertools import pairwise
+
+from scorewright.omr.assemble.common.model import Row, RowGroup, System, Upright
+from scorewright.omr.assemble.common.working_page import Sheet
+
+MIN_BRACKET_WIDTH = 0.3
+MAX_GROUP_DISTANCE = 6
+
+
+def covers(uprights: list[Upright], top: float, bottom: float, slack: float = 0.3) -> bool:
+    """The pieces, end to end, reach from `top` to `bottom`."""
+    reached = top
+    for piece in sorted(uprights, key=lambda piece: piece.top):
+        if piece.top <= reached + slack:
+            reached = max(reached, piece.bottom)
+    return reached >= bottom - slack and reached > top
+
+
+def find_systems(sheet: Sheet) -> None:
+    braces = [glyph.box for glyph in sheet.take({"brace"})]
+    brackets = [glyph.box for glyph in sheet.take({"bracket"})]
+    stacks: list[list[Row]] = []
+    for row in sorted(sheet.rows, key=lambda row: row.box.top):
+        over = next((s for s in reversed(stacks) if s[-1].box.left < row.box.x < s[-1].box.right), None)
+        at_left = [box for box in (*braces, *brackets) if -1 < row.box.left - box.right < MAX_GROUP_DISTANCE]
+        if over and (
+            _are_joined(sheet, over[-1], row) or any(b.top < over[-1].box.y and b.bottom > row.box.y for b in at_left)
+        ):
+            over.append(row)
+        else:
+            stacks.append([row])
+    sheet.systems = _in_reading_order([System(sheet, rows) for rows in stacks])
+    for system in sheet.systems:
+        left = system.box.left
+        spines = [u for u in sheet.uprights if u.width > MIN_BRACKET_WIDTH and 0.1 < left - u.x < MAX_GROUP_DISTANCE]
+        spans = [
+            *(("brace", b.top, b.bottom) for b in braces if -1 < left - b.right < MAX_GROUP_DISTANCE),
+            *(("bracket", b.top, b.bottom) for b in brackets if -2 < left - b.right < MAX_GROUP_DISTANCE),
+            *(("bracket", spine.top, spine.bottom) for spine in spines),
+        ]
+        for symbol, top, bottom in spans:
+            group = RowGroup(
+                "brace" if symbol == "brace" else "bracket", [r for r in system.rows if top < r.box.y < bottom]
+            )
+            if len(group.rows) > 1 and group not in system.groups:
+                system.groups.append(group)
+        for row in system.rows:
+            row.system = system
+        for row, below in pairwise(system.rows):
+            inner = [u for u in sheet.uprights if u.x > left + 3 and not u.dashed]
+            if any(u.top < row.box.bottom + 0.5 and u.bottom > below.box.top - 0.5 for u in inner):
+                system.barred_to_next.append(row)
+
+
+def _are_joined(sheet: Sheet, upper: Row, lower: Row) -> bool:
+    top, bottom = upper.box.bottom, lower.box.top
+    left = max(upper.box.left, lower.box.left)
+    in_gap = [u for u in sheet.uprights if u.bottom > top and u.top < bottom and left - 3 < u.x < upper.box.right + 1]
+    return covers([u for u in in_gap if u.x < left + 0.5], top, bottom) or any(covers([u], top, bottom) for u in in_gap)
+
+
+def _in_reading_order(systems: list[System]) -> list[System]:
+    """A coda may stand beside the system before it."""
+    lines: list[list[System]] = []
+    for system in systems:
+        if lines and system.box.y < lines[-1][0].box.bottom + 1:
+            lines[-1].append(system)
+        else:
+            lines.append([system])
+    return [system for line in lines for system in sorted(line, key=lambda system: system.box.left)]

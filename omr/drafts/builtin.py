@@ -1,0 +1,53 @@
+"""The built-in reader over a working directory: drawn pages and scanned ones, assembled as one piece."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from scorewright.core.errors import ScorewrightError
+from scorewright.ingest.piece import PiecePage
+from scorewright.ingest.prepare_pages import password_of
+from scorewright.ingest.prepare_workers import Workers
+from scorewright.ingest.workdir import Workdir
+from scorewright.omr.model.page_reading import PagesRead
+from scorewright.omr.model.reading import Reading, UnreadPage
+from scorewright.omr.model.symbols import PageSymbols
+from scorewright.omr.pages.page_symbols import symbols_of_pages
+
+
+def pages_with_drawn_music(workdir: Workdir, workers: Workers) -> set[str]:
+    """Only a hint, so a page that cannot be probed is passed over."""
+    sourced = [(page, workdir.manifest.source_of(page)) for page in workdir.pages if page.state == "ready"]
+    calls = [(workdir.path.absolute(), page, password_of(source)) for page, source in sourced if source.type == "pdf"]
+    found = set()
+    for index, outcome in workers.run("scorewright.omr.pages.export_worker:draws_music", calls):
+        with suppress(ScorewrightError, RuntimeError, OSError):
+            found |= {calls[index][1].id} if outcome.result() else set()
+    return found
+
+
+def read_pages(workdir: Workdir, pages: Sequence[PiecePage]) -> PagesRead:
+    read = symbols_of_pages(workdir, pages)
+    music = [page for page in pages if page.id in read.symbols or page.id in read.unread]
+    return PagesRead(_assembled(music, read.symbols, read.unread), read.unread, exact=read.drawn)
+
+
+def _assembled(pages: Sequence[PiecePage], symbols: dict[str, PageSymbols], unread: dict[str, str]) -> Reading | None:
+    """A page that trips the assembler joins the unread ones, so that the rest are still read."""
+    from scorewright.omr.assemble.piece import assemble
+
+    def attempt(chosen: Sequence[PiecePage]) -> Reading | str:
+        try:
+            return assemble([UnreadPage(p.id, p.bar_count) if p.id in unread else symbols[p.id] for p in chosen])
+        except ScorewrightError as error:
+            return str(error)
+        except Exception as error:
+            return f"it met a fault in Scorewright ({error!r}); please report it"
+
+    if len(unread) == len(pages):
+        return None
+    if isinstance(outcome := attempt(pages), Reading):
+        return outcome
+    read = [page for page in pages if page.id not in unread]
+    faults = {page.id: fault for page in read if isinstance(fault := attempt([page]), str)}
+    unread |= faults or {page.id: outcome for page in read}
+    return _assembled(pages, symbols, unread)

@@ -1,0 +1,85 @@
+"""What each engine makes of a working directory's pages."""
+
+from dataclasses import dataclass, field, replace
+
+from scorewright.ingest.layout.model import Staff, System
+from scorewright.omr.model.reading import Reading
+from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Hairpin, PageSymbols, Point, Stroke, Word
+
+
+@dataclass
+class PagesRead:
+    # In pixels of the clean pages. None if no page could be read.
+    reading: Reading | None
+    # The id of each page that may hold music and was not read -> why.
+    unread: dict[str, str] = field(default_factory=dict)
+    # The pages that a notation program drew. Their bars outrank those found in the picture.
+    exact: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """From a reader's coordinates to pixels of the clean page, which lies the same way up."""
+
+    scale_x: float
+    scale_y: float
+    left: float = 0.0
+    top: float = 0.0
+
+    def box(self, box: Box) -> Box:
+        return Box(self._x(box.left), self._y(box.top), self._x(box.right), self._y(box.bottom))
+
+    def system(self, system: System) -> System:
+        x = self._x
+        bars = [replace(bar, left=x(bar.left), right=x(bar.right)) for bar in system.bars]
+        carried_from = None if system.carried_from is None else x(system.carried_from)
+        return System(list(map(self._staff, system.staves)), bars, system.groups, x(system.header_right), carried_from)
+
+    def symbols(self, page: PageSymbols, width: float, height: float) -> PageSymbols:
+        """`width` and `height` are the clean page's. The result holds plain numbers, whatever the reader used."""
+        box, at, size = self.box, self._point, self._size
+        return PageSymbols(
+            page.id,
+            width,
+            height,
+            float(page.unit / self.scale_y),
+            [self._staff(staff) for staff in page.staves],
+            [
+                Glyph(g.name, box(g.box), _share(g.confidence), tuple((n, _share(c)) for n, c in g.alternatives))
+                for g in page.glyphs
+            ],
+            [
+                Stroke(at(s.start), at(s.end), size(s.width), bool(s.dashed), _share(s.confidence), s.hooks)
+                for s in page.strokes
+            ],
+            [Beam(at(b.start), at(b.end), size(b.thickness), _share(b.confidence)) for b in page.beams],
+            [Curve(at(c.start), at(c.middle), at(c.end), bool(c.dashed), _share(c.confidence)) for c in page.curves],
+            [Hairpin(box(h.box), bool(h.grows), _share(h.narrow_end), _share(h.confidence)) for h in page.hairpins],
+            [
+                Word(w.text, box(w.box), self._y(w.baseline), size(w.size), w.italic, w.bold, _share(w.confidence))
+                for w in page.words
+            ],
+            page.is_scanned,
+            list(map(box, page.unexplained)),
+            list(map(box, page.covered)),
+        )
+
+    def _staff(self, staff: Staff) -> Staff:
+        x, y = self._x, self._y
+        return Staff(x(staff.left), x(staff.right), y(staff.top), y(staff.bottom), staff.lines, self._size(staff.space))
+
+    def _point(self, point: Point) -> Point:
+        return Point(self._x(point.x), self._y(point.y))
+
+    def _size(self, size: float) -> float:
+        return round(float(size * self.scale_y), 3)
+
+    def _x(self, x: float) -> float:
+        return round(float(self.left + x * self.scale_x), 2)
+
+    def _y(self, y: float) -> float:
+        return round(float(self.top + y * self.scale_y), 2)
+
+
+def _share(share: float) -> float:
+    return round(float(share), 4)

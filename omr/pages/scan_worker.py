@@ -1,0 +1,24 @@
+"""One scanned page, read in a worker process, where a crash or a hang costs only that page."""
+
+from statistics import median
+
+from scorewright.core.score.source_layout import MM_PER_INCH
+from scorewright.ingest.layout.model import System
+from scorewright.ingest.manifest import Page
+from scorewright.ingest.workdir import Workdir
+from scorewright.omr.model.page_reading import Placement
+from scorewright.omr.model.symbols import PageSymbols
+from scorewright.omr.scan.ocr import read_words
+from scorewright.omr.scan.ocr_merge import add_words
+from scorewright.omr.scan.page import read_symbols
+
+# For a photo, which has no size of its own.
+USUAL_SPACE_MM = 1.75
+
+
+def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbols:
+    image, staves = workdir.image(page), [staff for system in systems for staff in system.staves]
+    unit = MM_PER_INCH / page.dpi if page.dpi else USUAL_SPACE_MM / median(staff.space for staff in staves)
+    symbols = read_symbols(image, systems, page.id, unit)
+    add_words(symbols, read_words(image, staves))
+    return Placement(1, 1).symbols(symbols, page.width, page.height)

@@ -1,0 +1,255 @@
+"""Characters set in fonts. A font's codes are believed as far as the shapes of its glyphs bear them out."""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+from scorewright.omr.model.symbols import DYNAMIC, UNKNOWN, PageSymbols
+from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font
+from scorewright.omr.pdf.content.ink import Character, Face, Path
+from scorewright.omr.pdf.content.outline import Contour, Matrix, union
+from scorewright.omr.pdf.glyphs import codes
+from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
+from scorewright.omr.pdf.glyphs.descriptor import describe
+from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, stands_before_system
+from scorewright.omr.pdf.glyphs.shapes import FARTHEST, Guess, Likeness
+from scorewright.omr.pdf.glyphs.words import Letter, join_words
+from scorewright.omr.pdf.lines.staves import Scale
+
+Family = Callable[[Code], tuple[str, ...]]
+
+# In the table's distances: how much farther than the nearest glyph a claim may be and still agree with the shape.
+AGREEING = 0.7
+# A shape this near to a glyph is that glyph.
+SURE = 1.5
+# The glyphs looked at to learn what a font is.
+SAMPLED = 8
+# The height of a font's middling glyph in ems: what is believable, and what it is in text.
+BELIEVABLE_HEIGHTS, LETTER_HEIGHT = (0.06, 2.5), 0.62
+_MUSIC_FONT = re.compile(
+    r"opus|maestro|petrucci|engraver|helsinki|inkpen|reprise|sonata|emmentaler|feta|aybabtu|leland|bravura|^jazz$",
+    re.IGNORECASE,
+)
+_TEXT_FONT = re.compile(r"chord|script|figured|roman|function|title|rehearsal", re.IGNORECASE)
+_TEXT_ACCIDENTALS = {"flat": "♭", "sharp": "♯", "natural": "♮"}
+
+
+class _Spelling(NamedTuple):
+    text: str
+    italic: bool
+    confidence: float = 1.0
+
+
+class _Sort:
+    """A face in one orientation and size, with every place where it is set."""
+
+    def __init__(self, first: Character, space: float) -> None:
+        self.face, self.code, self.first, self.space = first.face, first.face.code, first, space
+        self.characters: list[Character] = []
+
+    @cached_property
+    def contours(self) -> list[Contour]:
+        """As on the page, but level if it is set at an angle."""
+        a, b, c, d, _, _ = self.first.matrix
+        matrix = Matrix(a, b, c, d)
+        if abs(b) > 0.01 * abs(a):
+            matrix = Matrix(
+                a / math.hypot(a, b), -b / math.hypot(a, b), b / math.hypot(a, b), a / math.hypot(a, b)
+            ).after(matrix)
+        return [contour.mapped(matrix) for contour in self.face.contours]
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        box = union(contour.box for contour in self.contours)
+        return Likeness(describe(self.contours), math.hypot(box.width, box.height) / self.space)
+
+    def excess(self, label: str) -> float | None:
+        """How much less it is like `label` than like anything else. None where the table cannot say."""
+        distance = self.likeness.distance("rest-block" if label in ("rest-1", "rest-2") else label)
+        return None if distance is None else distance - min(self.likeness.music_distance, self.likeness.letter_distance)
+
+    def agrees(self, label: str) -> bool:
+        excess = self.excess(label)
+        return excess is not None and excess <= AGREEING
+
+
+def read_characters(characters: Sequence[Character], scale: Scale, symbols: PageSymbols) -> list[Path]:
+    """Adds glyphs and words to `symbols`, and returns the characters that are only lines, as paths."""
+    letters: list[Letter] = []
+    paths: list[Path] = []
+    for font, sorts in _by_font(characters, scale).items():
+        family = _family(sorts)
+        music = _is_music(font, sorts, family, scale)
+        spelled = music or _spells_truly(sorts)
+        for sort in sorts:
+            reading = _as_music(sort, family) if music else _as_text(sort, spelled)
+            for character in sort.characters:
+                if stands_before_system(character.box, scale) and not _is_named(reading, "bracket", DRAWN):
+                    add_named(symbols, Guess("brace"), character.box)
+                elif music and family is not codes.smufl and is_bracket_tip(character.box, scale):
+                    add_named(symbols, Guess("bracket"), character.box)
+                elif isinstance(reading, _Spelling):
+                    letters.append(_letter(character, *reading))
+                elif reading.label == DRAWN:
+                    paths.append(Path(_placed(character), character.box, character.order, character.box, True))
+                else:
+                    add_named(symbols, reading, character.box, _placed(character) if "+" in reading.label else ())
+    symbols.words += join_words(letters)
+    return paths
+
+
+def _is_named(reading: Guess | _Spelling, *labels: str) -> bool:
+    return isinstance(reading, Guess) and reading.label in labels and reading.confidence == 1
+
+
+def _placed(character: Character) -> list[Contour]:
+    return [contour.mapped(character.matrix) for contour in character.face.contours]
+
+
+def _by_font(characters: Sequence[Character], scale: Scale) -> dict[Font, list[_Sort]]:
+    sorts: dict[tuple[Face, bool, bool, int], _Sort] = {}
+    fonts: dict[Font, list[_Sort]] = defaultdict(list)
+    for character in characters:
+        matrix, space = character.matrix, scale.space_at(character.box.y)
+        key = (character.face, matrix.a > 0, matrix.d > 0, round(4 * math.log(matrix.scale / space)))
+        if key not in sorts:
+            sorts[key] = _Sort(character, space)
+            fonts[character.face.font].append(sorts[key])
+        sorts[key].characters.append(character)
+    for font, group in fonts.items():
+        group.sort(key=lambda sort: -len(sort.characters))
+        height = median(sort.face.box.height for sort in group)
+        if len(group) > 2 and height and not BELIEVABLE_HEIGHTS[0] < height < BELIEVABLE_HEIGHTS[1]:
+            font.em = height / LETTER_HEIGHT
+    return fonts
+
+
+def _family(sorts: list[_Sort]) -> Family | None:
+    """The encoding that most of the font's commonest glyphs look as they should in."""
+    sample = sorts[:SAMPLED]
+
+    def support(family: Family) -> float:
+        excesses = [[sort.excess(label) for label in family(sort.code)] for sort in sample]
+        return sum(max((0.6 if e is None else e <= AGREEING for e in each), default=0) for each in excesses)
+
+    family = max(codes.FAMILIES, key=support)
+    return family if support(family) >= 0.55 * len(sample) else None
+
+
+def _is_music(font: Font, sorts: list[_Sort], family: Family | None, scale: Scale) -> bool:
+    if family is codes.smufl or (family is codes.lilypond and any("." in sort.code.name for sort in sorts)):
+        return True
+    if _MUSIC_FONT.search(font.name):
+        return not _TEXT_FONT.search(font.name)
+    votes = 0
+    for sort in sorts[:SAMPLED]:
+        likeness = sort.likeness
+        claimed = family is not None and any(map(sort.agrees, family(sort.code)))
+        nearer = likeness.music_distance < likeness.letter_distance
+        alike = nearer and likeness.music_distance < (FARTHEST if claimed else SURE + 0.3)
+        votes += 1 if alike or _stands_as_music(sort, scale) else -1
+    return votes > 0
+
+
+def _stands_as_music(sort: _Sort, scale: Scale) -> bool:
+    """For shapes that say little: Sibelius keeps dots and the tips of brackets in a font of their own."""
+    boxes = [character.box for character in sort.characters[:SAMPLED]]
+    if all(is_bracket_tip(box, scale) for box in boxes):
+        return True
+    staves = [scale.staff_at(box.y) for box in boxes]
+    within = sum(s.top - s.space < box.y < s.bottom + s.space for box, s in zip(boxes, staves, strict=True))
+    return 2 * within > len(boxes) and sort.likeness.guess.label in ("dot", "rest-block", "rest-breve", "rest-long")
+
+
+def _spells_truly(sorts: list[_Sort]) -> bool:
+    """False for a text font whose codes are scrambled."""
+    excesses = [
+        excess
+        for sort in sorts[:SAMPLED]
+        if sort.likeness.letter_distance < FARTHEST and (excess := sort.excess(TEXT + sort.code.text)) is not None
+    ]
+    return 2 * sum(excess > 2 * AGREEING for excess in excesses) <= len(excesses)
+
+
+def _as_music(sort: _Sort, family: Family | None) -> Guess | _Spelling:
+    likeness = sort.likeness
+    label = min(family(sort.code) if family else (), key=lambda claim: sort.excess(claim) or 0, default=None)
+    if label and _is_believed(sort, label, family):
+        if not label.startswith(TEXT):
+            return Guess(label)
+        is_tuplet_digit = "\ue880" <= sort.code.text < "\ue88b"
+        return _Spelling(label.removeprefix(TEXT), is_tuplet_digit or label[-1].isalpha())
+    if likeness.letter_distance < likeness.music_distance - 0.2 and likeness.letter_distance < FARTHEST:
+        text, _, confidence = _spelling(sort, sort.agrees(TEXT + sort.code.text))
+        return _Spelling(text, bool(likeness.table.italic[likeness.letter_row]), confidence)
+    guess = likeness.guess
+    if family is codes.smufl and "\ue000" <= sort.code.text < "\uf400" and likeness.music_distance > SURE - 0.4:
+        return Guess(UNKNOWN, 0.0, ((guess.label, guess.confidence / 2),))
+    return _Spelling(guess.label.removeprefix(TEXT), True, guess.confidence) if guess.label.startswith(TEXT) else guess
+
+
+def _is_believed(sort: _Sort, label: str, family: Family | None) -> bool:
+    likeness, excess = sort.likeness, sort.excess(label) or 0
+    # Fonts in Sonata's layout differ in its corners; the others are standards.
+    if excess <= (AGREEING if family is codes.sonata else 4 * AGREEING):
+        return True
+    if label.startswith((DYNAMIC, TEXT)):
+        # Lettering varies too much to judge, but a re-encoded font can put a notehead at a dynamic's code.
+        is_plainly_a_sign = likeness.music_distance <= SURE and not likeness.guess.label.startswith((DYNAMIC, TEXT))
+        return excess <= 2 * AGREEING or not is_plainly_a_sign
+    return likeness.music_distance > SURE and excess <= 2 * AGREEING
+
+
+def _as_text(sort: _Sort, spelled: bool) -> Guess | _Spelling:
+    """Text fonts hold a few music glyphs too."""
+    italic = sort.face.font.italic
+    for label in codes.smufl(sort.code):
+        if (sort.excess(label) or 0) <= 2 * AGREEING or label in _TEXT_ACCIDENTALS:
+            text = _TEXT_ACCIDENTALS.get(label, label[len(TEXT) :] if label.startswith(TEXT) else None)
+            return Guess(label) if text is None else _Spelling(text, italic)
+    if sort.code.text in ("b", "#") and _TEXT_FONT.search(sort.face.font.name):
+        name = "flat" if sort.code.text == "b" else "sharp"
+        if sort.likeness.guess.label == name and sort.likeness.music_distance < sort.likeness.letter_distance:
+            return _Spelling(_TEXT_ACCIDENTALS[name], italic)
+    if not (spelled and _has_text(sort.code)) and sort.likeness.music_distance < min(
+        SURE, sort.likeness.letter_distance - AGREEING
+    ):
+        return sort.likeness.guess
+    return _spelling(sort, spelled)
+
+
+def _has_text(code: Code) -> bool:
+    return NO_TEXT not in code.text and unicodedata.category(code.text[0]) not in ("Co", "Cc")
+
+
+def _spelling(sort: _Sort, spelled: bool) -> _Spelling:
+    text, italic = sort.code.text, sort.face.font.italic
+    if spelled and _has_text(sort.code):
+        return _Spelling(text, italic)
+    likeness, em = sort.likeness, sort.first.matrix.scale * sort.face.font.em
+    if likeness.letter_distance > FARTHEST:
+        return _Spelling(NO_TEXT, italic, 0.0)
+    box = union(contour.box for contour in sort.contours)
+    # Its place in the em tells o from O, and a comma from an apostrophe.
+    table = likeness.table
+    row, _ = min(
+        likeness.letter_rows(AGREEING),
+        key=lambda pair: (
+            pair[1] + 3 * (abs(table.boxes[pair[0], 1] - box.top / em) + abs(table.boxes[pair[0], 3] - box.bottom / em))
+        ),
+    )
+    return _Spelling(str(table.labels[row]).removeprefix(TEXT), italic, 0.7)
+
+
+def _letter(character: Character, text: str, italic: bool, confidence: float) -> Letter:
+    matrix, face = character.matrix, character.face
+    origin, advance = complex(matrix.e, matrix.f), face.code.advance or face.box.right
+    size = face.font.em * abs(matrix.a * matrix.d - matrix.b * matrix.c) / math.hypot(matrix.a, matrix.b)
+    end = origin + matrix.turn(advance)
+    style = (size, italic, face.font.bold)
+    return Letter(text, character.box, character.order, origin, end, *style, confidence, character.after_space)

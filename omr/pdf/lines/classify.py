@@ -1,0 +1,59 @@
+"""Tells what each straight bar of ink is, by its thickness and by what it touches."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from scorewright.omr.model.symbols import Beam, Glyph, PageSymbols
+from scorewright.omr.pdf.content.outline import as_point
+from scorewright.omr.pdf.lines.staves import Scale
+from scorewright.omr.pdf.lines.strokes import Slab
+
+# Ledger lines reach 0.2, and the beams of grace notes start at 0.28.
+THINNEST_BEAM_SP = 0.26
+LARGEST_DOT_SP = 0.65
+BLOCK_LENGTHS_SP, BLOCK_HEIGHTS_SP = (0.75, 2.2), (0.33, 0.78)
+STEM_REACH_SP = 0.25
+
+
+def add_lines(slabs: Sequence[Slab], scale: Scale, symbols: PageSymbols) -> None:
+    stems = sorted((slab for slab in slabs if slab.upright), key=lambda slab: slab.start.real)
+    for slab in slabs:
+        space = scale.space_at(slab.start.imag)
+        length, width = slab.length / space, slab.width / space
+        if width < THINNEST_BEAM_SP:
+            if length > 0.05:
+                symbols.strokes.append(slab.stroke())
+        elif max(length, width) < LARGEST_DOT_SP and length < 1.3 * width and not _meets_stem(slab, stems, space):
+            symbols.glyphs.append(Glyph("dot", slab.box))
+        elif slab.upright:
+            if name := _long_rest(slab, scale):
+                symbols.glyphs.append(Glyph(name, slab.box))
+            else:
+                symbols.strokes.append(slab.stroke())
+        elif slab.level and _is_block(length, width) and not _meets_stem(slab, stems, space):
+            symbols.glyphs.append(Glyph("rest-block", slab.box))
+        else:
+            symbols.beams.append(Beam(as_point(slab.start), as_point(slab.end), slab.width))
+
+
+def _is_block(length: float, height: float) -> bool:
+    return BLOCK_LENGTHS_SP[0] < length < BLOCK_LENGTHS_SP[1] and BLOCK_HEIGHTS_SP[0] < height < BLOCK_HEIGHTS_SP[1]
+
+
+def _long_rest(slab: Slab, scale: Scale) -> str | None:
+    """A breve's rest fills one space and a long's two. On a lone line, that is a thick barline."""
+    staff = scale.staff_at(slab.start.imag)
+    spaces = slab.length / staff.space
+    if staff.lines == 1 or slab.width > 0.9 * staff.space or slab.start.real < staff.left:
+        return None
+    return "rest-breve" if abs(spaces - 1) < 0.2 else "rest-long" if abs(spaces - 2) < 0.2 else None
+
+
+def _meets_stem(slab: Slab, stems: Sequence[Slab], space: float) -> bool:
+    reach, y = STEM_REACH_SP * space, slab.start.imag
+    first = bisect_left(stems, slab.start.real - reach, key=lambda stem: stem.start.real)
+    last = bisect_right(stems, slab.end.real + reach, key=lambda stem: stem.start.real)
+    return any(
+        stem is not slab and stem.length > space and stem.start.imag - reach < y < stem.end.imag + reach
+        for stem in stems[first:last]
+    )

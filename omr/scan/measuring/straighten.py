@@ -1,0 +1,88 @@
+"""Follows the printed staff lines, which wander, so that symbols can be placed on the layout's straight ones."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.layout.model import Staff
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+
+STATION_SP = 3.0
+MOST_WANDER_SP = 0.7
+# Each step away from the station before costs this share of a perfect match for each space.
+WANDER_COST = 0.8
+_SHIFTS = np.arange(-MOST_WANDER_SP, MOST_WANDER_SP + 0.01, 0.05)
+_STRETCHES = (0.97, 0.985, 1.0, 1.015, 1.03)
+
+
+class Rail:
+    """One staff, in the page's usual staff space."""
+
+    def __init__(self, staff: Staff, sighting: Sighting) -> None:
+        unit = sighting.space
+        self.left, self.right, self.top, self.bottom = (
+            v / unit for v in (staff.left, staff.right, staff.top, staff.bottom)
+        )
+        self.lines, self.space, self.middle = staff.lines, staff.space / unit, (self.top + self.bottom) / 2
+        count = max(round((self.right - self.left) / STATION_SP), 1)
+        self._stations = self.left + (np.arange(count) + 0.5) * (self.right - self.left) / count
+        self._shifts, self._stretch = self._follow(sighting.masks["staff"])
+
+    def _follow(self, mask: np.ndarray) -> tuple[np.ndarray, float]:
+        first = max(int((self.top - 2) * CELLS_A_SPACE), 0)
+        columns = slice(max(int(self.left * CELLS_A_SPACE), 0), int(self.right * CELLS_A_SPACE) + 1)
+        band = mask[first : int((self.bottom + 2) * CELLS_A_SPACE), columns]
+        if not band.size:
+            return np.zeros(len(self._stations)), 1.0
+        profiles = cv2.resize(band, (len(self._stations), len(band)), interpolation=cv2.INTER_AREA)
+        profiles = cv2.GaussianBlur(profiles.astype(np.float32) / 255, (1, 3), 0)
+        heights = (first + 0.5 + np.arange(len(band))) / CELLS_A_SPACE
+        lines = (np.arange(self.lines) - (self.lines - 1) / 2) * self.space
+        fits = []
+        for stretch in _STRETCHES:
+            places = self.middle + _SHIFTS[:, None] + stretch * lines
+            fits.append(np.array([np.interp(places, heights, profile).mean(axis=1) for profile in profiles.T]))
+        best = int(np.argmax([fit.max(axis=1).sum() for fit in fits]))
+        return _SHIFTS[_smoothest(fits[best] - 0.03 * np.abs(_SHIFTS))], _STRETCHES[best]
+
+    def straightened(self, x: float, y: float) -> float:
+        away = y - self.middle - float(np.interp(x, self._stations, self._shifts))
+        inside = min(max(away, self.top - self.middle), self.bottom - self.middle)
+        return self.middle + away - inside * (1 - 1 / self._stretch)
+
+    def printed(self, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+        """The reverse, for a grid: the printed height in each row `ys` and column `xs`."""
+        inside = np.clip(ys, self.top, self.bottom) - self.middle
+        return np.asarray((ys + inside * (self._stretch - 1))[:, None] + np.interp(xs, self._stations, self._shifts))
+
+    def distance(self, y: float) -> float:
+        return max(self.top - y, y - self.bottom, 0)
+
+    def step_at(self, y: float) -> float:
+        """Lines and spaces above the middle, at a height that is straightened."""
+        return 2 * (self.middle - y) / self.space
+
+    def height_of(self, step: float) -> float:
+        return self.middle - step * self.space / 2
+
+
+def _smoothest(fits: np.ndarray) -> list[int]:
+    """For each station, the shift on the best path through them all."""
+    moves = WANDER_COST * np.abs(_SHIFTS[:, None] - _SHIFTS) ** 1.5
+    totals, came_from = fits[0], []
+    for fit in fits[1:]:
+        came_from.append((totals - moves).argmax(axis=1))
+        totals = (totals - moves).max(axis=1) + fit
+    path = [int(totals.argmax())]
+    for earlier in reversed(came_from):
+        path.append(int(earlier[path[-1]]))
+    return path[::-1]
+
+
+def nearest_rail(rails: Sequence[Rail], x: float, y: float) -> Rail:
+    return min(rails, key=lambda rail: rail.distance(y) + max(rail.left - x, x - rail.right, 0) / 2)
+
+
+def straightened(rails: Sequence[Rail], x: float, y: float) -> float:
+    return nearest_rail(rails, x, y).straightened(x, y)

@@ -1,0 +1,46 @@
+"""The peaks that are worth believing, each once."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from scorewright.omr.scan.network.classes import CLASSES
+from scorewright.omr.scan.network.detections import Peak
+
+# Under this belief a peak is no symbol; down to the second it is still a candidate for the proofreader.
+LEAST_BELIEF, LEAST_CANDIDATE = 0.45, 0.12
+LEAST_ALTERNATIVE = 0.03
+# A peak of this strength is as sure as peaks get.
+FULL_STRENGTH = 0.55
+# Two peaks nearer than this share of the smaller's size, both across and down, are one symbol.
+SAME_SHARE = 0.45
+
+
+def belief(peak: Peak, choice: str = "name") -> float:
+    """That something is there: the peak's strength and the head's verdict count alike."""
+    return float((min(peak.strength / FULL_STRENGTH, 1) * (1 - peak.chance(choice, 0))) ** 0.5)
+
+
+def confidence(peak: Peak) -> float:
+    names = peak.chances["name"][1:]
+    return belief(peak) * float(names.max() / max(names.sum(), 1e-9))
+
+
+def alternatives(peak: Peak) -> tuple[tuple[str, float], ...]:
+    chances = peak.chances["name"]
+    ranked = (chances[1:].argsort()[::-1][1:4] + 1).tolist()
+    return tuple((CLASSES[n], float(chances[n])) for n in ranked if chances[n] > LEAST_ALTERNATIVE)
+
+
+def distinct(peaks: Iterable[Peak], least: float = LEAST_BELIEF) -> list[Peak]:
+    """From the left."""
+    kept: dict[int, list[Peak]] = defaultdict(list)
+    for peak in sorted((peak for peak in peaks if belief(peak) >= least), key=lambda peak: -peak.strength):
+        column = int(peak.x // 2)
+        if not any(_is_same(peak, other) for near in (column - 1, column, column + 1) for other in kept[near]):
+            kept[column].append(peak)
+    return sorted((peak for column in kept.values() for peak in column), key=lambda peak: peak.x)
+
+
+def _is_same(peak: Peak, other: Peak) -> bool:
+    across, down = min(peak.width, other.width), min(peak.height, other.height)
+    return abs(peak.x - other.x) < SAME_SHARE * max(across, 1) and abs(peak.y - other.y) < SAME_SHARE * max(down, 1)

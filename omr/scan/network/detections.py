@@ -1,0 +1,156 @@
+"""What the network sees on a page. Places are in the page's usual staff space, from its top left."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from statistics import median_high
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from scorewright.ingest.layout.model import Staff
+from scorewright.omr.scan.network import classes as vocabulary
+from scorewright.omr.scan.network.classes import (
+    CLASSES,
+    COARSEST_STRIDE,
+    COLUMNS,
+    MASKS,
+    PEAK_STRIDE,
+    PEAKS,
+    PIXELS_A_SPACE,
+)
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+MODEL = "detector.onnx"
+CELLS_A_SPACE = PIXELS_A_SPACE / vocabulary.MASK_STRIDE
+# Staves that differ more in size are looked at apart, each at its own scale.
+MOST_SIZE_RATIO = 1.1
+# How far above and below the music the network looks.
+REACH_SP = 12
+# A page is seen in strips of about this many pixels, which bounds the memory, with these rows of overlap.
+STRIP_PIXELS, OVERLAP = 1_200_000, 64
+
+
+@dataclass(slots=True, eq=False)
+class Peak:
+    x: float
+    y: float
+    width: float
+    height: float
+    strength: float
+    # For each of the vocabulary's choices, the chance of each answer.
+    chances: dict[str, np.ndarray]
+
+    @property
+    def name(self) -> str:
+        """The likeliest, if it is anything."""
+        return CLASSES[1 + int(self.chances["name"][1:].argmax())]
+
+    def chance(self, choice: str, answer: int = 1) -> float:
+        return float(self.chances[choice][answer])
+
+
+@dataclass
+class Sighting:
+    # The page's pixels in one space.
+    space: float
+    peaks: dict[str, list[Peak]]
+    # From 0 to 255, with `CELLS_A_SPACE`.
+    masks: dict[str, np.ndarray]
+
+    def along(self, mask: str, start: tuple[float, float], end: tuple[float, float], slack: int = 1) -> np.ndarray:
+        """From 0 to 1 for each cell of a straight line: the most that the mask has within `slack` cells aside."""
+        cells = self.masks[mask]
+        across, down = end[0] - start[0], end[1] - start[1]
+        count = max(int(max(abs(across), abs(down)) * CELLS_A_SPACE), 2)
+        shares, aside = (np.arange(count) + 0.5) / count, np.arange(-slack, slack + 1)[:, None]
+        columns = ((start[0] + shares * across) * CELLS_A_SPACE).astype(int) + aside * (abs(down) > abs(across))
+        rows = ((start[1] + shares * down) * CELLS_A_SPACE).astype(int) + aside * (abs(down) <= abs(across))
+        found = cells[rows.clip(0, cells.shape[0] - 1), columns.clip(0, cells.shape[1] - 1)]
+        return np.asarray(found.max(axis=0) / 255)
+
+
+@cache
+def _session() -> "InferenceSession":
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.enable_cpu_mem_arena = False
+    # Waiting threads would otherwise spin, and take the cores from the other pages.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    model = (files("scorewright.omr.scan") / MODEL).read_bytes()
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def look(image: np.ndarray, staves: Sequence[Staff]) -> Sighting:
+    space = median_high([staff.space for staff in staves if staff.lines == 5] or [staff.space for staff in staves])
+    shape = [int(side / space * CELLS_A_SPACE) + 1 for side in image.shape]
+    sighting = Sighting(space, {peak: [] for peak in PEAKS}, {mask: np.zeros(shape, np.uint8) for mask in MASKS})
+    for top, bottom, own_space in _bands(staves, space):
+        _look_at_band(image, max(top, 0), min(bottom, len(image)), own_space, sighting)
+    return sighting
+
+
+def _bands(staves: Sequence[Staff], usual: float) -> Iterator[tuple[float, float, float]]:
+    """The page's heights, cut between staves of different sizes, each stretch with its staff space."""
+
+    def size(staff: Staff) -> float:
+        is_usual = staff.lines != 5 or 1 / MOST_SIZE_RATIO < staff.space / usual < MOST_SIZE_RATIO
+        return usual if is_usual else staff.space
+
+    ordered = sorted(staves, key=lambda staff: staff.top)
+    top = ordered[0].top - REACH_SP * usual
+    for staff, below in itertools.pairwise(ordered):
+        if size(staff) != size(below):
+            cut = (staff.bottom + below.top) / 2
+            yield top, cut, size(staff)
+            top = cut
+    yield top, ordered[-1].bottom + REACH_SP * usual, size(ordered[-1])
+
+
+def _look_at_band(image: np.ndarray, top: float, bottom: float, space: float, sighting: Sighting) -> None:
+    zoom = PIXELS_A_SPACE / space
+    ink = 255 - cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+    # Spaces of the page for each of the network's pixels.
+    unit = 1 / zoom / sighting.space
+    first, last = round(top * zoom), round(bottom * zoom)
+    step = max(STRIP_PIXELS // ink.shape[1], 4 * OVERLAP)
+    for start in range(first, last, step):
+        end, origin = min(start + step, last), max(start - OVERLAP, 0) // PEAK_STRIDE * PEAK_STRIDE
+        strip = ink[origin : end + OVERLAP]
+        strip = np.pad(strip, [(0, -side % COARSEST_STRIDE) for side in strip.shape])
+        peaks, masks, cells, answers = _session().run(None, {"ink": strip[None, None].astype(np.float32) / 255})
+        for kind, peak in _peaks(peaks[0], cells, answers):
+            if start <= peak.y + origin < end:
+                peak.x, peak.y = peak.x * unit, (peak.y + origin) * unit
+                peak.width, peak.height = (side * space / sighting.space for side in (peak.width, peak.height))
+                sighting.peaks[kind].append(peak)
+        scale, cells_a_pixel = space / sighting.space, unit * CELLS_A_SPACE
+        low, high = round(start * cells_a_pixel), round(end * cells_a_pixel)
+        placing = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2 + origin * cells_a_pixel - low]])
+        for name, mask in zip(MASKS, masks[0], strict=True):
+            if (target := sighting.masks[name][low:high]).size:
+                target[:] = cv2.warpAffine(cv2.convertScaleAbs(mask, alpha=255), placing, target.shape[::-1])
+
+
+def _peaks(maps: np.ndarray, cells: np.ndarray, answers: np.ndarray) -> Iterator[tuple[str, Peak]]:
+    """In the network's pixels."""
+    chances = {}
+    for choice, columns in COLUMNS.items():
+        odds = np.exp(answers[:, columns] - answers[:, columns].max(axis=1, keepdims=True))
+        chances[choice] = odds / odds.sum(axis=1, keepdims=True)
+    for number, (_, plane, row, column) in enumerate(cells.tolist()):
+        across, down, width, height, tip_across, tip_down = answers[number, vocabulary.MEASURE_COLUMNS].tolist()
+        across, down = {"glyph": (across, down), "tip": (tip_across, tip_down)}.get(PEAKS[plane], (0, 0))
+        x, y = (column + 0.5 + across) * PEAK_STRIDE, (row + 0.5 + down) * PEAK_STRIDE
+        own = {choice: each[number] for choice, each in chances.items()}
+        yield (
+            PEAKS[plane],
+            Peak(x, y, float(np.exp(width)), float(np.exp(height)), float(maps[plane, row, column]), own),
+        )

@@ -1,0 +1,49 @@
+"""How many beams each stem of a group has. Neighbours whose beams are equally deep vote together."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.notes.stems import Stem
+
+# The depth of the beams is taken this far to each side of a stem, and up to this far from its tip.
+ASIDE_SP, DEEPEST_SP = 0.4, 3.4
+# Depths that differ by this much are as likely to be of different counts as not.
+SAME_DEPTH_SP = 0.45
+# As natural logarithms of odds: a change of count between equally deep beams, and none between unequal ones.
+CHANGE_COST, SAMENESS_COST = 4.0, 1.0
+
+
+def pool_counts(group: Sequence[Stem], sighting: Sighting) -> None:
+    """Revises each stem's `hooks` in the light of the others."""
+    slope = (group[-1].y - group[0].y) / (group[-1].x - group[0].x)
+    depths = [_depth(stem, slope, group, sighting) for stem in group]
+    own = [np.concatenate([[0], stem.hooks[1:] + 0.004]) for stem in group]
+    same = np.eye(len(own[0]))
+    links = []
+    for before, after in pairwise(depths):
+        cost = max(CHANGE_COST * (1 - (abs(before - after) / SAME_DEPTH_SP) ** 2), -SAMENESS_COST)
+        links.append(same + (1 - same) * np.exp(-cost))
+    from_left, from_right = _passed_along(own, links), _passed_along(own[::-1], links[::-1])[::-1]
+    for stem, *parts in zip(group, own, from_left, from_right, strict=True):
+        chances = np.prod(parts, axis=0)
+        stem.hooks = chances / chances.sum()
+
+
+def _passed_along(own: list[np.ndarray], links: list[np.ndarray]) -> list[np.ndarray]:
+    """For each stem, what all those before it say of its count."""
+    said = [np.ones(len(own[0]))]
+    for chances, link in zip(own, links, strict=False):
+        message = link @ (said[-1] * chances)
+        said.append(message / message.sum())
+    return said
+
+
+def _depth(stem: Stem, slope: float, group: Sequence[Stem], sighting: Sighting) -> float:
+    """How much beam there is beside the stem, on its fuller side."""
+    sides = [side for side, end in ((-ASIDE_SP, group[0]), (ASIDE_SP, group[-1])) if stem is not end]
+    starts = [(stem.x + side, stem.y + slope * side - stem.lean * 0.7) for side in sides]
+    covers = [sighting.along("beam", (x, y), (x, y + stem.lean * (DEEPEST_SP + 0.7)), 0) for x, y in starts]
+    return max(float(cover.sum()) for cover in covers) / CELLS_A_SPACE

@@ -1,0 +1,54 @@
+"""Which stems share a beam."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from scorewright.omr.scan.network.detections import Sighting
+from scorewright.omr.scan.notes.stems import Stem
+
+GAPS_SP = (0.6, 22.0)
+STEEPEST = 1.0
+# From a stem's tip to the middle of its first beam.
+BEAM_DEPTH_SP = 0.1
+LEAST_COVER, LEAST_SCORE = 0.6, 1.15
+# A grace note may reach up to the beam of the notes around it.
+UNLIKE_SIZES = 0.75
+
+
+def beamed_groups(stems: Sequence[Stem], sighting: Sighting) -> list[list[Stem]]:
+    """Every stem is in one group, perhaps alone. Both are in order from the left."""
+    following: dict[Stem, Stem] = {}
+    joined: set[Stem] = set()
+    pairs = []
+    for number, stem in enumerate(stems):
+        for other in stems[number + 1 :]:
+            gap = other.x - stem.x
+            if gap > GAPS_SP[1]:
+                break
+            if gap > GAPS_SP[0] and abs(other.y - stem.y) < STEEPEST * gap + 0.3 and _are_beamed(stem, other, sighting):
+                pairs.append((gap, stem, other))
+                break
+    for _, stem, other in sorted(pairs, key=lambda pair: pair[0]):
+        if other not in joined:
+            following[stem] = other
+            joined.add(other)
+    groups = [[stem] for stem in stems if stem not in joined]
+    for group in groups:
+        while group[-1] in following:
+            group.append(following[group[-1]])
+    return groups
+
+
+def _smallness(stem: Stem) -> float:
+    return fmean(head.peak.chance("small") for head, _ in stem.heads)
+
+
+def _are_beamed(left: Stem, right: Stem, sighting: Sighting) -> bool:
+    if abs(_smallness(left) - _smallness(right)) > UNLIKE_SIZES:
+        return False
+    said = sum(s.tip.chance(side) if s.tip else 0.4 for s, side in ((left, "beam-right"), (right, "beam-left"))) / 2
+    if said < LEAST_SCORE - 1:
+        return False
+    start, end = ((stem.x, stem.y + stem.lean * BEAM_DEPTH_SP) for stem in (left, right))
+    cover = float((sighting.along("beam", start, end, 2) > 0.4).mean())
+    return cover > LEAST_COVER and cover**2 + said > LEAST_SCORE

@@ -1,0 +1,100 @@
+"""The staff and step of each head, from its height, whether a line runs through it, and its ledger lines."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from scorewright.omr.scan.measuring.straighten import Rail, nearest_rail
+from scorewright.omr.scan.network.classes import MOST_LEDGERS
+from scorewright.omr.scan.network.detections import Peak, Sighting
+
+# How far a head usually lies from its step, on the staff and more for each ledger line.
+SCATTER_SP, SCATTER_A_LEDGER_SP = 0.11, 0.06
+LEDGER_SPACINGS = (0.82, 1.25)
+MOST_COUNTED_LEDGERS = 8
+# As natural logarithms of odds.
+MISSING_LEDGER_COST, WORST_COST = 2.0, 14.0
+
+
+@dataclass(eq=False)
+class Head:
+    peak: Peak
+    rail: Rail
+    step: int
+    # On its step of the straight staff.
+    y: float
+    # That the step is right.
+    sureness: float
+    # Of the printed ledger lines, from the staff outwards.
+    ledgers: list[float]
+    left: float = 0.0
+    right: float = 0.0
+    is_small: bool = False
+    # How much of its ledger lines was seen.
+    ledger_cover: float = 1.0
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+
+def place_heads(peaks: Sequence[Peak], rails: Sequence[Rail], sighting: Sighting) -> list[Head]:
+    """Those that fit no staff are left out."""
+    spacing = _ledger_spacing(peaks, rails)
+    return [head for peak in peaks if (head := _placed(peak, rails, spacing, sighting))]
+
+
+def _ledger_spacing(peaks: Sequence[Peak], rails: Sequence[Rail]) -> float:
+    """In spaces of the staff. Old engravers made it wider than 1."""
+    spacings = [1.0] * 3
+    for peak in peaks:
+        count = abs(int(peak.chances["ledgers"].argmax()) - MOST_LEDGERS)
+        if 0 < count < MOST_LEDGERS and peak.chances["ledgers"].max() > 0.8:
+            rail = nearest_rail(rails, peak.x, peak.y)
+            beyond = rail.distance(rail.straightened(peak.x, peak.y)) / rail.space
+            spacings += [(beyond - 0.5 * (peak.chance("on-line") < 0.5)) / count] * count
+    return min(max(median(spacings), LEDGER_SPACINGS[0]), LEDGER_SPACINGS[1])
+
+
+def _placed(peak: Peak, rails: Sequence[Rail], spacing: float, sighting: Sighting) -> Head | None:
+    beside = [rail for rail in rails if rail.left < peak.x < rail.right + 1]
+    fits = []
+    for rail in sorted(beside, key=lambda rail: rail.distance(peak.y))[:2]:
+        y = rail.straightened(peak.x, peak.y)
+        edge, seen = rail.lines - 1, rail.step_at(y)
+        guess = round(seen if abs(seen) < edge else math.copysign(edge + (abs(seen) - edge) / spacing, seen))
+        for step in range(guess - 1, guess + 2) if abs(guess) <= edge + 2 * MOST_COUNTED_LEDGERS else ():
+            head = _on_step(peak, rail, step, spacing)
+            head.ledger_cover = _ledger_cover(head, peak.y - y, sighting)
+            fits.append((_cost(head, y), head))
+    if not fits:
+        return None
+    least, head = min(fits, key=lambda fit: fit[0])
+    head.sureness = 1 / sum(math.exp(least - cost) for cost, _ in fits)
+    return head if least < WORST_COST else None
+
+
+def _on_step(peak: Peak, rail: Rail, step: int, spacing: float) -> Head:
+    count, is_beyond = divmod(max(abs(step) - (rail.lines - 1), 0), 2)
+    edge, outwards = (rail.top, -rail.space) if step > 0 else (rail.bottom, rail.space)
+    ledgers = [edge + outwards * spacing * (line + 1) for line in range(count)]
+    y = ledgers[-1] + outwards * is_beyond / 2 if ledgers else rail.height_of(step)
+    return Head(peak, rail, step, y, 1.0, ledgers, peak.x - peak.width / 2, peak.x + peak.width / 2)
+
+
+def _cost(head: Head, y: float) -> float:
+    peak, count = head.peak, len(head.ledgers)
+    outside = count + bool(head.rail.distance(head.y)) * 1.5
+    off = abs(y - head.y) / head.rail.space / (SCATTER_SP + SCATTER_A_LEDGER_SP * outside)
+    cost = off**2 / 2 if off < 3 else 3 * off - 4.5
+    cost -= math.log(peak.chance("on-line", (head.step + head.rail.lines) % 2) + 0.003)
+    counted = MOST_LEDGERS + min(count, MOST_LEDGERS) * (1 if head.step > 0 else -1)
+    cost -= 0.7 * math.log(peak.chance("ledgers", counted) + 0.003)
+    return cost + MISSING_LEDGER_COST * count * (1 - head.ledger_cover)
+
+
+def _ledger_cover(head: Head, shift: float, sighting: Sighting) -> float:
+    x = head.peak.x
+    covers = [sighting.along("ledger", (x - 0.4, y + shift), (x + 0.4, y + shift), 2).mean() for y in head.ledgers]
+    return fmean(covers or [1])

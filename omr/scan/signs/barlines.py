@@ -1,0 +1,117 @@
+"""Barlines, braces, brackets and multi-bar rests: where the layout has them, drawn as the page shows them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean, median
+from typing import NamedTuple
+
+import numpy as np
+
+from scorewright.ingest.layout.model import System
+from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke
+from scorewright.omr.scan.measuring.straighten import Rail
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+
+# The lines of a double or repeat barline lie this near to where the layout has it.
+REACH_SP = 1.7
+THIN_SP, THICK_SP = 0.15, 0.5
+# A thick line is at least this wide, and this many times as wide as the page's usual barline.
+LEAST_THICK_SP, LEAST_THICK_RATIO = 0.36, 1.7
+LEAST_MASK = 0.3
+LEAST_BAR_SP = 3.0
+
+
+class _Line(NamedTuple):
+    x: float
+    width: float
+
+
+def set_barlines(
+    systems: Sequence[tuple[System, list[Rail]]], image: np.ndarray, sighting: Sighting, symbols: PageSymbols
+) -> None:
+    unit = sighting.space
+    printed = {rail: _printed_lines(rail, image, sighting) for _, rails in systems for rail in rails}
+    usual = median([line.width for lines in printed.values() for line in lines] or [THIN_SP])
+    thick = max(LEAST_THICK_SP, LEAST_THICK_RATIO * usual)
+    for system, rails in systems:
+        left = min(rail.left for rail in rails)
+        symbols.strokes.append(Stroke(Point(left, rails[0].top), Point(left, rails[-1].bottom), THIN_SP))
+        places = [bar.right / unit for bar in system.bars]
+        if system.carried_from is not None:
+            places[-1] = system.carried_from / unit
+        barlines = [_agreed(x, [printed[rail] for rail in rails], thick) for x in places]
+        # A line may break in the middle of a bar.
+        if not any(abs(line.x - places[-1]) < REACH_SP for rail in rails for line in printed[rail]):
+            barlines.pop()
+        # A repeat sign that follows a key or a metre ends no bar, so the layout does not have it.
+        for line in printed[rails[0]]:
+            if line.width > thick and all(abs(line.x - x) > LEAST_BAR_SP for x in (left, *places)):
+                lines = _agreed(line.x, [printed[rail] for rail in rails], thick)
+                barlines += [lines] if len(lines) > 1 else []
+        _draw(barlines, rails, sighting, symbols)
+        for group in system.groups:
+            box = Box(left - 1.3, rails[group.first - 1].top, left - 0.3, rails[group.last - 1].bottom)
+            symbols.glyphs.append(Glyph(group.symbol, box))
+        for bar in system.bars:
+            if bar.count > 1:
+                _set_multirest(max(bar.left, system.header_right) / unit, bar.right / unit, bar.count, rails, symbols)
+
+
+def _printed_lines(rail: Rail, image: np.ndarray, sighting: Sighting) -> list[_Line]:
+    """Uprights of ink that cross the whole staff, where the network sees a barline."""
+    unit = sighting.space
+    top, bottom = (rail.top, rail.bottom) if rail.lines > 1 else (rail.top - 0.8, rail.top + 0.8)
+    band = image[max(round(top * unit), 0) : round(bottom * unit)]
+    cells = sighting.masks["barline"][max(round(top * CELLS_A_SPACE), 0) : round(bottom * CELLS_A_SPACE)]
+    if not band.size or not cells.size:
+        return []
+    is_ink = np.concatenate([[False], (band < 150).mean(axis=0) > 0.7, [False]])
+    seen = cells.mean(axis=0) / 255
+    lines = []
+    for start, end in (np.flatnonzero(np.diff(is_ink)).reshape(-1, 2) / unit).tolist():
+        near = seen[max(int((start - 0.1) * CELLS_A_SPACE), 0) : int((end + 0.1) * CELLS_A_SPACE) + 1]
+        if near.size and near.max() > LEAST_MASK:
+            lines.append(_Line((start + end) / 2, end - start))
+    return lines
+
+
+def _agreed(x: float, staves: list[list[_Line]], thick: float) -> list[_Line]:
+    """The pattern of thin and thick lines that most of the staves show here."""
+    near = [[line for line in lines if abs(line.x - x) < REACH_SP] for lines in staves]
+    patterns = [tuple(line.width > thick for line in lines) for lines in near]
+    pattern = max(Counter(filter(None, patterns)).items(), key=lambda item: (item[1], len(item[0])), default=((), 0))[0]
+    if len(pattern) < 2 and not any(pattern):
+        return [_Line(x, THIN_SP)]
+    alike = [lines for lines, own in zip(near, patterns, strict=True) if own == pattern]
+    return [
+        _Line(fmean(lines[n].x for lines in alike), THICK_SP if is_thick else THIN_SP)
+        for n, is_thick in enumerate(pattern)
+    ]
+
+
+def _draw(barlines: list[list[_Line]], rails: list[Rail], sighting: Sighting, symbols: PageSymbols) -> None:
+    spans = [(rail.top, rail.bottom) if rail.lines > 1 else (rail.top - 1, rail.top + 1) for rail in rails]
+    for upper, lower in pairwise(rails):
+        covers = [sighting.along("barline", (each[0].x, upper.bottom), (each[0].x, lower.top), 3) for each in barlines]
+        if covers and fmean(float((cover > LEAST_MASK).mean()) for cover in covers) > 0.7:
+            spans.append((upper.bottom, lower.top))
+    for line in (line for lines in barlines for line in lines):
+        symbols.strokes += [Stroke(Point(line.x, top), Point(line.x, bottom), line.width) for top, bottom in spans]
+
+
+def _set_multirest(left: float, right: float, count: int, rails: list[Rail], symbols: PageSymbols) -> None:
+    """The layout has read its number. Whatever the network made of it gives way to a whole rest under digits."""
+
+    def is_part(name: str, box: Box) -> bool:
+        is_inside = left < box.x < right and rails[0].top - 4 < box.y < rails[-1].bottom
+        return is_inside and (
+            name.startswith(("rest-", "head-")) or (name.startswith("digit-") and box.y < rails[0].top)
+        )
+
+    symbols.glyphs = [glyph for glyph in symbols.glyphs if not is_part(glyph.name, glyph.box)]
+    x, digits, top = (left + right) / 2, str(count), rails[0].top
+    symbols.glyphs += [Glyph("rest-1", Box(x - 0.6, rail.middle - 1, x + 0.6, rail.middle - 0.5)) for rail in rails]
+    for number, digit in enumerate(digits):
+        start = x + 1.4 * (number - len(digits) / 2)
+        symbols.glyphs.append(Glyph(f"digit-{digit}", Box(start, top - 2.8, start + 1.4, top - 0.8)))

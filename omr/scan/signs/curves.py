@@ -1,0 +1,73 @@
+"""Slurs and ties."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from scorewright.omr.model.symbols import Curve, Point
+from scorewright.omr.scan.measuring.straighten import Rail, straightened
+from scorewright.omr.scan.measuring.tracing import trace
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+
+LEAST_LENGTH_SP = 0.9
+LEAST_STRENGTH, LEAST_END = 0.42, 0.2
+END_REACH_SP = 0.7
+# A line of this length that sags by less was ruled.
+LEAST_RULED_SP, MOST_SAG_SP, MOST_SAG_A_SPACE = 3.5, 0.07, 0.006
+LEVEL_SLOPE = 0.02
+
+
+def find_curves(sighting: Sighting, rails: Sequence[Rail]) -> list[Curve]:
+    """Ruled lines that the network took for curves are moved to their own masks."""
+    starts, ends = (
+        np.array([(p.x, p.y) for p in sighting.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
+        for kind in ("curve-start", "curve-end")
+    )
+    curves = []
+    for path in trace(sighting.masks["curve"]):
+        for first, last in pairwise([0, *_joints(path, starts, ends), len(path)]):
+            piece = path[first:last]
+            if len(piece) < LEAST_LENGTH_SP * CELLS_A_SPACE:
+                continue
+            if _is_straight(piece):
+                _hand_over(piece, sighting)
+                continue
+            seen_ends = int(_is_near(piece[0], starts)) + int(_is_near(piece[-1], ends))
+            strength = float(piece[:, 2].mean())
+            if strength + 0.12 * (seen_ends - 1) > LEAST_STRENGTH and (seen_ends or len(piece) > 4 * CELLS_A_SPACE):
+                points = (Point(x, straightened(rails, x, y)) for x, y, _ in piece[[0, len(piece) // 2, -1]].tolist())
+                curves.append(Curve(next(points), next(points), next(points), confidence=min(strength + 0.2, 1)))
+    return curves
+
+
+def _is_straight(path: np.ndarray) -> bool:
+    length = path[-1, 0] - path[0, 0]
+    if length < LEAST_RULED_SP:
+        return False
+    sag = abs(np.polyfit(path[:, 0] - path[0, 0], path[:, 1], 2)[0]) * length**2 / 4
+    return bool(sag < MOST_SAG_SP + MOST_SAG_A_SPACE * length)
+
+
+def _hand_over(path: np.ndarray, sighting: Sighting) -> None:
+    """A ruled line is a bracket's if it is level, and else one arm of a hairpin."""
+    is_level = abs(path[-1, 1] - path[0, 1]) < LEVEL_SLOPE * (path[-1, 0] - path[0, 0])
+    cells = (path[:, :2] * CELLS_A_SPACE).astype(np.int32)
+    cv2.polylines(sighting.masks["line" if is_level else "hairpin"], [cells], False, 255)
+
+
+def _is_near(place: np.ndarray, peaks: np.ndarray) -> bool:
+    return bool((np.abs(peaks - place[:2]).max(axis=1) < END_REACH_SP * 1.5).any())
+
+
+def _joints(path: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[int]:
+    """Where one curve ends and the next begins, so near that they were traced as one."""
+
+    def passed(peaks: np.ndarray) -> list[float]:
+        inside = peaks[(peaks[:, 0] > path[0, 0] + LEAST_LENGTH_SP) & (peaks[:, 0] < path[-1, 0] - LEAST_LENGTH_SP)]
+        is_on = np.abs(np.interp(inside[:, 0], path[:, 0], path[:, 1]) - inside[:, 1]) < END_REACH_SP
+        return list(inside[is_on, 0].tolist())
+
+    places = [(start + end) / 2 for end in passed(ends) for start in passed(starts) if -0.6 < start - end < 1.8]
+    return sorted({int(np.searchsorted(path[:, 0], x)) for x in places})

@@ -1,0 +1,33 @@
+"""The outline of some music: its steps and their successions, by which bars and staves are told apart."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from itertools import pairwise
+
+from scorewright.omr.verify.evidence.printed import Cell
+from scorewright.omr.verify.evidence.written import WrittenNote, columns_of
+
+Outline = Counter[Hashable]
+
+
+def written_outline(staves: Iterable[list[WrittenNote]]) -> Outline:
+    return _outline(
+        [{0} if column[0].clef.sign == "TAB" else {note.step for note in column} for column in columns_of(notes)]
+        for notes in staves
+    )
+
+
+def printed_outline(cells: Iterable[Cell]) -> Outline:
+    return _outline([{0 if head.head.fret else head.step for head in stack} for stack in cell.stacks] for cell in cells)
+
+
+def _outline(staves: Iterable[list[set[int]]]) -> Outline:
+    features: list[Hashable] = []
+    for columns in staves:
+        features += [step for column in columns for step in column]
+        features += pairwise(map(max, columns))
+    return Counter(features)
+
+
+def shared(first: Outline, second: Outline) -> int:
+    return sum(min(first[feature], second[feature]) for feature in first.keys() & second.keys())

@@ -1,0 +1,86 @@
+"""Articulations, ornaments and repeat signs that the page prints and the plan lacks."""
+
+from collections.abc import Iterator, Sequence
+
+from scorewright.core.score.model import Event
+from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.model.symbols import NOTE_MARKS, Box
+from scorewright.omr.verify.alignment.notes import Overlay
+from scorewright.omr.verify.disputes import weighing
+from scorewright.omr.verify.disputes.dispute import Dispute, note_dispute
+from scorewright.omr.verify.disputes.plain_words import mark_words
+
+# Each printed mark -> the plan's marks that may stand for it.
+_ON_NOTES: dict[str, tuple[str, ...]] = {name: (name,) for name in NOTE_MARKS} | {
+    "stacc": ("stacc", "portato", "staccatissimo", "spiccato"),
+    "staccatissimo": ("staccatissimo", "spiccato"),
+    "tenuto": ("tenuto", "portato"),
+    "portato": ("portato", "stacc", "tenuto"),
+    "harmonic": ("harmonic", "open", "finger"),
+    "trill": ("trill", "trill-line"),
+    "turn": ("turn", "delayed-turn"),
+    "trem": ("trem",),
+    "arp": ("arp",),
+}
+# These may stand between notes or over a rest, so anywhere in the bar will do.
+_IN_THE_BAR = ("fermata", "breath", "caesura", "turn", "inverted-turn")
+
+
+def _names(event: Event) -> set[str]:
+    return {mark.name for marks in (event.marks, *(note.marks for note in event.notes)) for mark in marks}
+
+
+def check_marks(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
+    """`near` is the overlay with those above and below it: whose mark one is between two is left to the plan."""
+    if overlay.cells[0].row.is_tablature:
+        return
+    staves = [staff for other in near for staff in other.staves]
+    chords = {chord: match for match in overlay.matches for head in match.heads for chord in head.chords if chord.marks}
+    for chord, match in chords.items():
+        note, head = match.notes[0], match.heads[0]
+        events = [event for staff in staves for voice in note.bar.staves[staff].voices for event in voice]
+        for name in (mark.name for mark in chord.marks if mark.name in _ON_NOTES):
+            owners = {event for event in events if name in _IN_THE_BAR or event.onset == note.event.onset}
+            owners -= {event for other in near if other is not overlay for event in _printed_with(name, other)}
+            is_written_out = name == "trem" and note.event.value != chord.value
+            # On an old plate the dot of a long note may stand over a later one.
+            is_dotted = any(
+                each.event.dots and each.event.onset < note.event.onset <= each.event.end for each in overlay.notes
+            )
+            # The chord symbol A looks like a marcato.
+            is_lettered = any(mark.name == "chord" for _, mark in note.bar.staves[note.staff].directions)
+            if ((name == "stacc" and is_dotted) or (name == "marcato" and is_lettered)) and not overlay.is_exact:
+                continue
+            if not is_written_out and not any(_names(event).intersection(_ON_NOTES[name]) for event in owners):
+                certainty = weighing.unwritten_mark(overlay.cell_of(head), name, _with_stem(chord), overlay.is_sung)
+                text = f"the page has !{name}, which the plan lacks"
+                account = f"the page has {mark_words(name)}, which the score lacks"
+                yield note_dispute(note, head.spot, "marks", name, certainty, text=text, account=account)
+
+
+def _with_stem(chord: Chord) -> Box:
+    return chord.box._replace(top=min(chord.box.top, chord.tip), bottom=max(chord.box.bottom, chord.tip))
+
+
+def _printed_with(name: str, overlay: Overlay) -> Iterator[Event]:
+    for match in overlay.matches:
+        if any(mark.name == name for head in match.heads for chord in head.chords for mark in chord.marks):
+            yield from (note.event for note in match.notes if note.home == note.staff)
+
+
+def check_repeats(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
+    """`overlays` are those of one bar."""
+    overlay = overlays[0]
+    for cell, bar, side in ((overlay.cells[0], overlay.bars[0], "start"), (overlay.cells[-1], overlay.bars[-1], "end")):
+        measure = cell.row.system.measure_at((cell.left + cell.right) / 2)
+        x = measure.left if side == "start" else measure.right
+        is_printed = measure.repeat_start if side == "start" else measure.repeat_end
+        is_written = bar.repeat_start if side == "start" else bar.repeat_times
+        # A multi-bar rest has one stretch for all its bars.
+        if is_printed and not is_written and any(each.notes for each in overlays):
+            text = f'the page has a repeat sign that the plan lacks; add "repeat": "{side}"'
+            spots = [cell.page.spot(cell.row.box._replace(left=x - 1.5, right=x + 1.5))]
+            certainty = 1.0 if cell.page.is_exact else 0.6
+            account = f"the page has a repeat sign at the {side} of this bar, which the score lacks"
+            staff = overlay.staves[0]
+            yield Dispute(bar.number, staff, "marks", "repeat", text, certainty, spots=spots, account=account)

@@ -1,0 +1,63 @@
+"""One disagreement between the plan and the page, with how sure it is."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scorewright.core.score.model import Note
+from scorewright.omr.verify.disputes.plain_words import place_words
+from scorewright.omr.verify.evidence.printed import Spot
+from scorewright.omr.verify.evidence.written import WrittenNote
+
+# From the most pressing down.
+Kind = Literal["bars", "staves", "clef", "key", "notes", "metre", "timing", "plan", "range", "tie", "doubt", "marks"]
+
+# A dispute this sure is reported. One that is less sure, but above UNCLEAR, leaves its staff-bar unchecked.
+REPORTED = 0.5
+UNCLEAR = 0.2
+
+
+@dataclass
+class Dispute:
+    bar: int
+    # From 0.
+    staff: int
+    kind: Kind
+    # What differs, in a word: "step", "accidental", "dot"...
+    cause: str
+    text: str
+    certainty: float = 1.0
+    # Where in the bar, such as "voice 2, note 3".
+    label: str = ""
+    # What the pictures ring: on the page, and in the plan's engraving.
+    spots: list[Spot] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    # The further bars that it casts doubt on.
+    later_bars: list[int] = field(default_factory=list)
+    # It concerns every staff of its bars.
+    is_whole_bar: bool = False
+    # A mark that was detected in a scan, where a blot or a ledger line may pass for one.
+    is_apparent: bool = False
+    # `text` and `label` in a musician's words.
+    account: str = ""
+
+    @property
+    def wording(self) -> str:
+        """`text` for a reader. A finding's id rests on `text` itself."""
+        return self._hedged(self.text)
+
+    @property
+    def plain(self) -> str:
+        """For a musician, who knows its bar and staff: no plan code or ids, and bars as MuseScore numbers them."""
+        return self._hedged(self.account or self.text)
+
+    def _hedged(self, text: str) -> str:
+        if not self.is_apparent:
+            return text
+        return text.replace("page has", "page seems to have").replace("page starts", "page seems to start")
+
+
+def note_dispute(
+    note: WrittenNote, spot: Spot, kind: Kind, cause: str, certainty: float, *, text: str, account: str
+) -> Dispute:
+    account = f"{place_words(note)}: {account}"
+    return Dispute(*note.place, kind, cause, text, certainty, note.label, [spot], [note.note], account=account)

@@ -1,0 +1,92 @@
+"""How sure it is that the pages have another clef or key. Every line that prints the sign is a witness."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import inf, prod
+from typing import NamedTuple
+
+from scorewright.core.notation.signs import Clef
+from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.verify.disputes.weighing import OPEN, UPHELD, above
+from scorewright.omr.verify.evidence.printed import PrintedHead
+
+# A row, and the x of a sign on it.
+SignPlace = tuple[Row, float]
+
+LEAST_CLEF = 0.4
+# A clef's shape is surer than its line.
+OTHER_LINE = 0.6
+# Evidence for a key is in the assembler's costs, where one sign of one signature counts about 1.
+HALF_SURE = 0.9
+# Of supposing a change of key where the plan has none.
+UNWRITTEN_CHANGE = 0.7
+# A change within a line is printed on all its staves; on some alone, it is a few accidentals.
+CHANGE_ON_ALL_STAVES, CHANGE_ON_SOME = 2.2, 0.3
+SAME_CHANGE_SP = 4.0
+
+
+def other_clef(written: Clef, witnesses: Mapping[SignPlace, PrintedHead]) -> float:
+    """`witnesses` are the printed clefs, each with a head under it."""
+    doubts = (
+        1 - above(row.clef_confidences.get(x, 1), LEAST_CLEF) * (OTHER_LINE if is_alike else UPHELD)
+        for (row, x), head in witnesses.items()
+        for is_alike in [head.clef and head.clef.sign == written.sign]
+    )
+    return 1 - prod(doubts) if witnesses else OPEN
+
+
+class Signature(NamedTuple):
+    """One that is printed, by the first head under it."""
+
+    head: PrintedHead
+    x: float
+    # It was the plan's up to a change, which may have escaped the detector.
+    is_spent: bool
+
+    def favours(self, fifths: int, written: int) -> float:
+        """By how much it is more like this key than like the plan's."""
+        head, row = self.head, self.head.row
+        if head.page.is_exact:
+            return inf if head.fifths == fifths else -inf
+        if self.is_spent or not row.clefs:
+            return 0
+        if row.key_costs and self.x <= row.keys[0][0]:
+            return row.key_costs.get(written, inf) - row.key_costs[fifths]
+        rows = row.system.rows
+        is_everywhere = all(any(abs(x - self.x) < SAME_CHANGE_SP for x, _ in each.keys[1:]) for each in rows)
+        is_sure = is_everywhere and (len(rows) > 1 or abs((head.fifths or 0) - written) > 1)
+        return (CHANGE_ON_ALL_STAVES if is_sure else CHANGE_ON_SOME) * (
+            (head.fifths == fifths) - (head.fifths == written)
+        )
+
+
+class OtherKey(NamedTuple):
+    fifths: int
+    # Of the signatures that are in it.
+    indexes: range
+    certainty: float
+
+
+def other_keys(written: int, signatures: Sequence[Signature]) -> Iterator[OtherKey]:
+    """`signatures` are all those of one staff under one key of the plan, in order."""
+    waiting = [range(len(signatures))]
+    while waiting:
+        within = waiting.pop()
+        seen = {signatures[n].head.fifths or 0 for n in within} - {written}
+        runs = [(*_best_run(written, fifths, signatures, within), fifths) for fifths in sorted(seen)]
+        evidence, indexes, fifths = max(runs, key=lambda run: run[0], default=(0, within, written))
+        if evidence > 0:
+            yield OtherKey(fifths, indexes, 1 - 0.5 ** (evidence / HALF_SURE))
+            waiting += [range(within.start, indexes.start), range(indexes.stop, within.stop)]
+
+
+def _best_run(written: int, fifths: int, signatures: Sequence[Signature], within: range) -> tuple[float, range]:
+    """The neighbours that together speak most for this key."""
+    best, start, total = (0.0, within), within.start, -inf
+    for n in within:
+        if total <= (anew := -UNWRITTEN_CHANGE * (n > 0)):
+            start, total = n, anew
+        favour = signatures[n].favours(fifths, written)
+        total = total + favour if favour > -inf else -inf
+        if (evidence := total - UNWRITTEN_CHANGE * (n + 1 < len(signatures))) >= best[0]:
+            best = evidence, range(start, n + 1)
+    return best

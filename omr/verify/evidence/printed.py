@@ -1,0 +1,178 @@
+"""What one page prints, as evidence. Lengths are in the page's staff spaces, and nothing here depends on rhythm."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from scorewright.core.notation.signs import Clef
+from scorewright.ingest.layout import model as layout
+from scorewright.omr.assemble.common.geometry import layout_of
+from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row
+from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
+from scorewright.omr.assemble.marks import lines
+from scorewright.omr.assemble.marks.note_marks import read_note_marks
+from scorewright.omr.assemble.page import read_page
+from scorewright.omr.model.symbols import Box, Curve, Glyph, PageSymbols
+from scorewright.omr.verify.evidence.labels import labels_on
+
+if TYPE_CHECKING:
+    from scorewright.ingest.views.lettering import Gray
+
+# Two heads this near on one step are one head with two stems.
+SAME_HEAD_SP = 0.35
+# The chords of one stack start this near to each other.
+SAME_STACK_SP = 0.5
+# How far the layout's staff may lie from the reader's.
+SAME_STAFF_SP = 1.5
+
+
+class Spot(NamedTuple):
+    """A place on a page, in pixels of the clean page."""
+
+    page: str
+    box: Box
+
+
+@dataclass(eq=False)
+class PrintedHead:
+    page: "PrintedPage" = field(repr=False)
+    head: Head
+    # More than one where voices share it.
+    chords: list[Chord]
+
+    def __post_init__(self) -> None:
+        self.row, self.step, self.box, self.x = self.head.row, self.head.step, self.head.box, self.chords[0].x
+        self.confidence = self.head.glyph.confidence
+
+    @property
+    def spot(self) -> Spot:
+        return self.page.spot(self.box)
+
+    @property
+    def clef(self) -> Clef | None:
+        return next((clef for x, clef in reversed(self.row.clefs) if x < self.box.x), None)
+
+    @property
+    def fifths(self) -> int | None:
+        """None on a line that prints neither clef nor key."""
+        return next((key for x, key in reversed(self.row.keys) if x < self.box.x), 0 if self.row.clefs else None)
+
+
+@dataclass(eq=False)
+class Cell:
+    """One staff between two barlines."""
+
+    page: "PrintedPage"
+    row: Row
+    left: float
+    right: float
+
+    def __post_init__(self) -> None:
+        self.heads = self.page.heads[self.row].between(self.left, self.right)
+        self.stacks: list[list[PrintedHead]] = []
+        for head in sorted(self.heads, key=lambda head: head.x):
+            if self.stacks and head.x - self.stacks[-1][0].x < SAME_STACK_SP:
+                self.stacks[-1].append(head)
+            else:
+                self.stacks.append([head])
+
+    @property
+    def rests(self) -> list[Chord]:
+        return [chord for chord in self.row.chords if not chord.heads and self.left < chord.box.x < self.right]
+
+    @property
+    def repeats_bar(self) -> bool:
+        return self.row in self.row.system.measure_at((self.left + self.right) / 2).repeated_rows
+
+    @property
+    def has_unexplained_ink(self) -> bool:
+        return any(ink.row is self.row and ink.reaches(self.left, self.right) for ink in self.page.unexplained)
+
+    @property
+    def box(self) -> Box:
+        return self.row.box._replace(left=self.left, right=self.right)
+
+
+class PrintedPage:
+    def __init__(self, symbols: PageSymbols, is_exact: bool, image: Callable[[], "Gray"]) -> None:
+        """An exact page was drawn by a notation program; the symbols of any other were detected in its `image`."""
+        self.id, self.is_exact, self.image, self._symbols = symbols.id, is_exact, image, symbols
+        self.sheet = sheet = read_page(symbols)
+        self.labels = labels_on(sheet)
+        self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
+        self.placed: dict[Row, list[Placed]] = defaultdict(list)
+        if sheet.systems:
+            lines.read_octave_lines(sheet, {})
+            lines.read_dynamics(sheet)
+            lines.read_hairpins(sheet)
+            read_note_marks(sheet)
+        self.unexplained = unexplained_ink(sheet) if sheet.systems else []
+        for placed in (each for system in sheet.systems for measure in system.measures for each in measure.placed):
+            self.placed[placed.row].append(placed)
+        self._cells: dict[tuple[Row, float, float], Cell] = {}
+
+    def _heads(self) -> dict[Row, list[PrintedHead]]:
+        found: dict[Row, list[PrintedHead]] = {row: [] for row in self.sheet.rows}
+        for chord in self.sheet.chords:
+            for head in (head for head in chord.heads if head.row in found):
+                twins = (
+                    other
+                    for other in found[head.row][-12:]
+                    if other.step == head.step and abs(other.box.x - head.box.x) < SAME_HEAD_SP
+                )
+                if twin := next(twins, None):
+                    twin.chords.append(chord)
+                else:
+                    found[head.row].append(PrintedHead(self, head, [chord]))
+        return found
+
+    @cached_property
+    def glyphs(self) -> ByPlace[Glyph]:
+        """All of them, whatever the assembler made of each."""
+        return ByPlace(Sheet(self._symbols).glyphs, lambda glyph: glyph.box.x)
+
+    @cached_property
+    def curves(self) -> dict[Row, ByPlace[Curve]]:
+        """Under the row nearest to each one's start."""
+        found: dict[Row, list[Curve]] = {row: [] for row in self.sheet.rows}
+        for curve in self.sheet.curves:
+            found[self.sheet.nearest_row(*curve.start)].append(curve)
+        return {row: ByPlace(curves, lambda curve: curve.start.x) for row, curves in found.items()}
+
+    @cached_property
+    def words(self) -> Counter[Hashable]:
+        return Counter(word.text for word in self._symbols.words)
+
+    @cached_property
+    def runs(self) -> Counter[Hashable]:
+        """Each three successive steps of each row, by which the page is known again."""
+        found: Counter[Hashable] = Counter()
+        for number, row in enumerate(self.sheet.rows):
+            steps = [chord.heads[0].step for chord in row.chords if chord.heads]
+            found.update((number, *steps[n : n + 3]) for n in range(len(steps)))
+        return found
+
+    @cached_property
+    def systems(self) -> list[layout.System]:
+        """As the symbols have them, in pixels. A line with no last barline ends in the middle of a bar."""
+        for system in self.sheet.systems[:-1]:
+            system.measures[-1].is_continued = system.measures[-1].barline == "none"
+        return layout_of(self.sheet)
+
+    def row_at(self, x: float, y: float) -> Row | None:
+        """The one whose middle line passes through this pixel."""
+        x, y = x / self.sheet.scale, y / self.sheet.scale
+        rows = (row for row in self.sheet.rows if row.box.left < x < row.box.right)
+        return next((row for row in rows if abs(row.box.y - y) < SAME_STAFF_SP), None)
+
+    def cell(self, row: Row, left: float, right: float) -> Cell:
+        """Between these pixels."""
+        if (key := (row, left, right)) not in self._cells:
+            self._cells[key] = Cell(self, row, left / self.sheet.scale, right / self.sheet.scale)
+        return self._cells[key]
+
+    def spot(self, box: Box) -> Spot:
+        return Spot(self.id, self.sheet.on_page(box))
