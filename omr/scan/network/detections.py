@@ -84,7 +84,7 @@ def _session() -> "InferenceSession":
     options.enable_cpu_mem_arena = False
     # Waiting threads would otherwise spin, and take the cores from the other pages.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    model = (files("scorewright.omr.scan") / MODEL).read_bytes()
+    model = (files("scorewright.omr.scan.network") / MODEL).read_bytes()
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
