@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from scorewright.ingest.prepare_sheet import laid_out
-from scorewright.ingest.sources.decode import inspect_source, read_sheet
-from scorewright.ingest.sources.sheet import Sheet
+from scorewright.ingest.preparing.decode import inspect_source, read_sheet
+from scorewright.ingest.preparing.page import laid_out
+from scorewright.ingest.sources.source_page import Sheet
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from support.distortions import KINDS, straying

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from scorewright.ingest.numbering import read_piece
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.symbols import UNKNOWN, Box, PageSymbols, Point
 from scorewright.omr.pages.page_symbols import symbols_of_pages
 

@@ -22,7 +22,7 @@ from statistics import median
 from planted_slips import MARK_SLIPS, NOTE_SLIPS, WIDE_SLIPS, plant_in_marks, plant_in_notes
 
 from scorewright.core.score.model import Score
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.verify.evidence.gather import gather_evidence
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.omr.verify.proofread import Proof, proofread

@@ -17,7 +17,7 @@ import verovio
 from lxml import etree
 
 from scorewright.ingest.layout.model import Staff
-from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
 from scorewright.ingest.views.passage import Passage, StaffLabel
 from scorewright.ingest.views.strips import Span, Strip
 from scorewright.ingest.views.surroundings import Surroundings

@@ -15,7 +15,7 @@ from statistics import median
 
 import pymupdf
 
-from scorewright.ingest.prepare import prepare_workdir
+from scorewright.ingest.preparing.prepare import prepare_workdir
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.pages import export_worker, scan_worker
 

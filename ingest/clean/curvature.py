@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scorewright.ingest.clean.lines import link
-from scorewright.ingest.clean.sightings import MAX_STEP_SP, Sightings
+from scorewright.ingest.clean.staff_samples import MAX_STEP_SP, Sightings
 from scorewright.ingest.clean.warp import Floats
 
 KNOT_SPACING_SP = (5.0, 12.0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from scorewright.ingest.clean.curvature import fit_bow, off_level
 from scorewright.ingest.clean.perspective import find_strokes, projected, squaring
-from scorewright.ingest.clean.sightings import Sightings, sight_staves
+from scorewright.ingest.clean.staff_samples import Sightings, sight_staves
 from scorewright.ingest.clean.warp import Box, Floats, Gray, Warp, grid
 
 # Pages are measured at this staff space, through strips this wide.

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.clean.borders import paper_box
+from scorewright.ingest.clean.estimate import Survey, survey_picture
 from scorewright.ingest.clean.level import NOTABLE_SKEW_DEGREES, VIEW_SPACE_PX, Levelled, level_page
 from scorewright.ingest.clean.light import Lighting, evened, is_dithered, measure_lighting, on_white, with_full_contrast
 from scorewright.ingest.clean.spread import find_gutter
-from scorewright.ingest.clean.survey import Survey, survey_picture
 from scorewright.ingest.clean.warp import Gray, Warp, shrink
-from scorewright.ingest.sources.sheet import Sheet
+from scorewright.ingest.sources.source_page import Sheet
 
 # A page keeps its size if its staff space is in the first range, and is otherwise brought into the second.
 KEPT_SPACE_PX = (16, 28)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.clean.lines import Segments, cut_strips, find_lines, fit_segments, link, weighted_median
-from scorewright.ingest.clean.sightings import Sightings
+from scorewright.ingest.clean.staff_samples import Sightings
 from scorewright.ingest.clean.warp import Floats, Gray
 
 STROKE_STRIP_SP = 0.45

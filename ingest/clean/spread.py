@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.clean.level import STRIP_PX, Levelled
-from scorewright.ingest.clean.sightings import Sightings, sight_staves
+from scorewright.ingest.clean.staff_samples import Sightings, sight_staves
 from scorewright.ingest.clean.warp import Box, Floats, Gray
 
 # No staff is sighted across a gutter this wide, and along some of it there is next to no ink.

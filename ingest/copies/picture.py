@@ -15,7 +15,7 @@ from scorewright.ingest.copies.chunks import bare_png, bare_webp
 from scorewright.ingest.copies.heif import bare_heif
 from scorewright.ingest.copies.jpeg2000 import bare_jpeg2000
 from scorewright.ingest.copies.tiff import Frame, damaged_frame, stored_frame, write_tiff
-from scorewright.ingest.limits import check_pixels
+from scorewright.ingest.sources.limits import check_pixels
 from scorewright.ingest.sources.raster import DECODER_ERRORS, opened, page_frames, shown_dpi
 
 _EXIF_HEADER = b"Exif\0\0"

@@ -9,19 +9,19 @@ from typing import get_args
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.ingest.corrections.placing import Placing, with_matching_staves
-from scorewright.ingest.corrections.store import (
+from scorewright.ingest.corrections.statements import FORMS, Statement, read_statement
+from scorewright.ingest.numbered.numbering import number_piece
+from scorewright.ingest.numbered.on_demand import GrowingPiece
+from scorewright.ingest.numbered.piece import Piece
+from scorewright.ingest.records.corrections import (
     Action,
     Correction,
     corrections_locked,
     read_corrections,
     write_corrections,
 )
-from scorewright.ingest.corrections.wording import FORMS, Statement, read_statement
-from scorewright.ingest.growing import GrowingPiece
-from scorewright.ingest.numbering import number_piece
-from scorewright.ingest.piece import Piece
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.ingest.workdir import Workdir
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from scorewright.core.ranges import format_ranges
-from scorewright.ingest.corrections.apply import SAME_PLACE_SP
-from scorewright.ingest.piece import Carried, Piece, PiecePage, name_pages
+from scorewright.ingest.numbered.apply_corrections import SAME_PLACE_SP
+from scorewright.ingest.numbered.piece import Carried, Piece, PiecePage, name_pages
 
 PAGES_DESCRIBED = 6
 

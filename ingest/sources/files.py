@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.ingest.limits import MAX_FILE_BYTES, MAX_PAGES
+from scorewright.ingest.sources.limits import MAX_FILE_BYTES, MAX_PAGES
 
 PAGE_SUFFIXES = {".pdf", ".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".webp", ".heic", ".heif", ".hif"}
 PAGE_SUFFIXES |= {".avif", ".bmp", ".gif", ".jp2", ".pbm", ".pgm", ".ppm", ".pnm"}

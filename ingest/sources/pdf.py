@@ -9,10 +9,10 @@ import numpy as np
 import pymupdf
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.limits import MAX_DRAWN, check_pixels
+from scorewright.ingest.sources.limits import MAX_DRAWN, check_pixels
 from scorewright.ingest.sources.pdf_file import opened
 from scorewright.ingest.sources.pdf_size import draws_more_than
-from scorewright.ingest.sources.sheet import Sheet
+from scorewright.ingest.sources.source_page import Sheet
 
 DRAWN_DPI = 300
 # The first look at a page is this large at most; a second is taken if its staves turn out small.

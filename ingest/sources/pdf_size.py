@@ -5,7 +5,7 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from scorewright.ingest.limits import DrawingLimit
+from scorewright.ingest.sources.limits import DrawingLimit
 
 _PATH_CALLS = ("fill_path", "stroke_path", "clip_path", "clip_stroke_path")
 _TEXT_CALLS = ("fill_text", "stroke_text", "clip_text", "clip_stroke_text", "ignore_text")

@@ -13,9 +13,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.limits import check_pixels
 from scorewright.ingest.sources.files import ACCEPTED
-from scorewright.ingest.sources.sheet import Sheet
+from scorewright.ingest.sources.limits import check_pixels
+from scorewright.ingest.sources.source_page import Sheet
 
 # Larger pictures are averaged down as they are read. A3 at 600 dpi stays whole.
 MAX_KEPT_PIXELS = 72_000_000

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from scorewright.ingest.records.workdir import Box
 from scorewright.ingest.views.lettering import Gray
-from scorewright.ingest.workdir import Box
 
 MAX_SIDE_PX = 1568
 MAX_AREA_PX = 1_100_000

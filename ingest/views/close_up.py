@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from scorewright.ingest.piece import PieceBar
+from scorewright.ingest.numbered.piece import PieceBar
 from scorewright.ingest.views.canvas import CLOSE_SPACE_PX
 from scorewright.ingest.views.regions import Window, fitted
 from scorewright.ingest.views.surroundings import Surroundings

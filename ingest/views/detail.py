@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.clean.warp import Warp
-from scorewright.ingest.manifest import Page
+from scorewright.ingest.records.manifest import Page
+from scorewright.ingest.records.workdir import Box, Workdir
 from scorewright.ingest.views.canvas import resized
 from scorewright.ingest.views.lettering import Gray
-from scorewright.ingest.workdir import Box, Workdir
 
 # The clean page has under this many pixels for one of the picture's.
 COARSE_SCALE = 0.8

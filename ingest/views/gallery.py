@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.manifest import MANIFEST_NAME
-from scorewright.ingest.own_files import is_own_view, write_beside
+from scorewright.ingest.records.manifest import MANIFEST_NAME
+from scorewright.ingest.records.own_files import is_own_view, write_beside
 
 FOLDER = "views"
 KEPT = 400

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from scorewright.ingest.piece import Carried, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import Carried, PiecePage, PieceSystem
 from scorewright.ingest.views.lettering import Gray
 from scorewright.ingest.views.surroundings import Surroundings, make_pale
 

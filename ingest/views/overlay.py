@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.records.workdir import Box
 from scorewright.ingest.views.canvas import Canvas, Pen
 from scorewright.ingest.views.lettering import Gray, numerals
 from scorewright.ingest.views.regions import RIGHT_MARGIN_PX, RULER_LEFT_PX, RULER_TOP_PX, Window
-from scorewright.ingest.workdir import Box
 
 LEGEND = (
     "Overlay: each bar is one tint with its number in red; S2 is system 2, its staves numbered beside it. "

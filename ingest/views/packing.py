@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil
 
-from scorewright.ingest.piece import PieceBar
+from scorewright.ingest.numbered.piece import PieceBar
 from scorewright.ingest.views.canvas import MIN_SPACE_PX, fits
 from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.strips import Span, Strip, stack_size

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
 from scorewright.ingest.views.opening import Sign
 
 

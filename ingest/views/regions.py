@@ -9,7 +9,8 @@ from statistics import median
 import numpy as np
 
 from scorewright.core.errors import UsageError
-from scorewright.ingest.piece import PiecePage
+from scorewright.ingest.numbered.piece import PiecePage
+from scorewright.ingest.records.workdir import Box
 from scorewright.ingest.views.canvas import (
     CLOSE_SPACE_PX,
     MAX_AREA_PX,
@@ -25,7 +26,6 @@ from scorewright.ingest.views.canvas import (
 )
 from scorewright.ingest.views.lettering import Gray, numerals
 from scorewright.ingest.views.surroundings import INK_BELOW
-from scorewright.ingest.workdir import Box
 
 RULER_TOP_PX = 24
 RULER_LEFT_PX = 32

@@ -7,16 +7,16 @@ from itertools import groupby, takewhile
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import format_ranges, parse_ranges
-from scorewright.ingest.growing import GrowingPiece
-from scorewright.ingest.piece import Piece, PiecePage, PieceSystem, name_pages
+from scorewright.ingest.numbered.on_demand import GrowingPiece
+from scorewright.ingest.numbered.piece import Piece, PiecePage, PieceSystem, name_pages
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.allowance import MOST_PICTURES
 from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar, staves_named
 from scorewright.ingest.views.passage import Passage
+from scorewright.ingest.views.pictures import Camera, Shot
 from scorewright.ingest.views.regions import parse_region
 from scorewright.ingest.views.selection import Selection
-from scorewright.ingest.views.shots import Camera, Shot
-from scorewright.ingest.workdir import Workdir
 
 __all__ = ["MOST_PICTURES", "Request", "Viewing"]
 

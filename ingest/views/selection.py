@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import groupby
 
-from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
 from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.passage import Passage, StaffLabel

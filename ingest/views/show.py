@@ -6,13 +6,13 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import format_ranges
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.allowance import ATTACHED, Allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar
+from scorewright.ingest.views.pictures import Shot
 from scorewright.ingest.views.request import Request, Viewing
-from scorewright.ingest.views.shots import Shot
-from scorewright.ingest.workdir import Workdir
 
 # Where pictures are attached, unwritten bars come in helpings that end with a system, or failing that with a bar.
 ENOUGH_AT_SYSTEM = 4

@@ -9,7 +9,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.piece import PieceBar
+from scorewright.ingest.numbered.piece import PieceBar
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits, resized
 from scorewright.ingest.views.lettering import Gray, name_block, numerals
 from scorewright.ingest.views.neighbours import Mask

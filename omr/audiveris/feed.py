@@ -7,8 +7,8 @@ from statistics import median
 
 from PIL import Image
 
-from scorewright.ingest.piece import PiecePage
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.piece import PiecePage
+from scorewright.ingest.records.workdir import Workdir
 
 # It rejects a page outside these.
 MAX_PIXELS = 20_000_000

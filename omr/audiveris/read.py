@@ -12,8 +12,8 @@ from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.layout.model import System
-from scorewright.ingest.piece import PiecePage
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.piece import PiecePage
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.audiveris.book import BookSystem
 from scorewright.omr.audiveris.fitting import fit_bars
 from scorewright.omr.audiveris.instruments import assign_instruments

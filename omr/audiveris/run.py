@@ -18,9 +18,9 @@ from scorewright.core.process import ProgramTimeoutError, run_program
 from scorewright.core.progress import Cancelled, raise_if_cancelled, report_progress
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.core.storage.files import hidden_folder, restrict_like, write_atomically
-from scorewright.ingest.manifest import MANIFEST_NAME
-from scorewright.ingest.piece import PiecePage, name_pages
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.piece import PiecePage, name_pages
+from scorewright.ingest.records.manifest import MANIFEST_NAME
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.audiveris.book import Book, BookSystem, read_book
 from scorewright.omr.audiveris.feed import obstacle, write_book
 from scorewright.omr.audiveris.locate import FLATPAK_ID, Command

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from scorewright.core.errors import ScorewrightError
-from scorewright.ingest.piece import PiecePage
-from scorewright.ingest.prepare_pages import password_of
-from scorewright.ingest.prepare_workers import Workers
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.piece import PiecePage
+from scorewright.ingest.preparing.pending import password_of
+from scorewright.ingest.preparing.workers import Workers
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.page_reading import PagesRead
 from scorewright.omr.model.reading import Reading, UnreadPage
 from scorewright.omr.model.symbols import PageSymbols

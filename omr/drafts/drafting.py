@@ -8,13 +8,13 @@ from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.doubts import add_doubt
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_from_document, write_plan_document
 from scorewright.core.progress import uninterrupted
-from scorewright.ingest.adopting import adopt_systems, detected_piece
-from scorewright.ingest.draft_record import DraftRecord, discard_draft, holds_own_plan, record_draft
-from scorewright.ingest.manifest import MANIFEST_NAME
-from scorewright.ingest.numbering import read_piece, source_layout
-from scorewright.ingest.piece import Piece, PiecePage
-from scorewright.ingest.prepare import OccupiedError
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.draft_systems import adopt_systems, detected_piece
+from scorewright.ingest.numbered.numbering import read_piece, source_layout
+from scorewright.ingest.numbered.piece import Piece, PiecePage
+from scorewright.ingest.preparing.prepare import OccupiedError
+from scorewright.ingest.records.draft_record import DraftRecord, discard_draft, holds_own_plan, record_draft
+from scorewright.ingest.records.manifest import MANIFEST_NAME
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.draft_header import Document, parts_of, settle_header
 from scorewright.omr.drafts.fingerprints import shapes
 from scorewright.omr.model.page_reading import PagesRead

@@ -9,9 +9,9 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from scorewright.ingest.corrections.apply import SAME_PLACE_SP
-from scorewright.ingest.corrections.store import Action, Correction, Edit, read_corrections
-from scorewright.ingest.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.numbered.apply_corrections import SAME_PLACE_SP
+from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.records.corrections import Action, Correction, Edit, read_corrections
 from scorewright.omr.model.symbols import RESTS, Box, Glyph, PageSymbols, Point, Stroke
 
 _OF_BARS: tuple[Action, ...] = ("add_barline", "remove_barline", "set_barlines", "rest")

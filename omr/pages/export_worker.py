@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pymupdf
 
-from scorewright.ingest.limits import MAX_READ_AS_DRAWN
-from scorewright.ingest.manifest import Page
+from scorewright.ingest.records.manifest import Page
+from scorewright.ingest.sources.limits import MAX_READ_AS_DRAWN
 from scorewright.ingest.sources.pdf_file import opened
 from scorewright.ingest.sources.pdf_size import draws_more_than
 from scorewright.omr.model.page_reading import Placement

@@ -6,14 +6,14 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
-from scorewright.ingest.adopting import detected_piece
 from scorewright.ingest.layout.model import Bar, System
-from scorewright.ingest.manifest import Page
-from scorewright.ingest.piece import PiecePage, PieceSystem
-from scorewright.ingest.prepare_pages import password_of
-from scorewright.ingest.prepare_workers import WorkerLostError, Workers, describe_failure
+from scorewright.ingest.numbered.draft_systems import detected_piece
+from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
+from scorewright.ingest.preparing.pending import password_of
+from scorewright.ingest.preparing.workers import WorkerLostError, Workers, describe_failure
+from scorewright.ingest.records.manifest import Page
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.sources.files import PasswordError
-from scorewright.ingest.workdir import Workdir
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.pages import symbol_store
 from scorewright.omr.pages.corrected_symbols import follow_corrections

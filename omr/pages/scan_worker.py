@@ -4,13 +4,13 @@ from statistics import median
 
 from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import System
-from scorewright.ingest.manifest import Page
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.records.manifest import Page
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.page_reading import Placement
 from scorewright.omr.model.symbols import PageSymbols
-from scorewright.omr.scan.ocr import read_words
-from scorewright.omr.scan.ocr_merge import add_words
 from scorewright.omr.scan.page import read_symbols
+from scorewright.omr.text.merge import add_words
+from scorewright.omr.text.words import read_words
 
 # For a photo, which has no size of its own.
 USUAL_SPACE_MM = 1.75

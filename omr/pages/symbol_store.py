@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.omr.model.symbols import PageSymbols
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.score.model import Bar, Score
-from scorewright.ingest.piece import Piece, PieceSystem
+from scorewright.ingest.numbered.piece import Piece, PieceSystem
 from scorewright.omr.verify.alignment.bars import Side, align_bars
 from scorewright.omr.verify.alignment.notes import Overlay, lay_over, with_neighbours
 from scorewright.omr.verify.alignment.outlines import Outline, printed_outline, written_outline

@@ -17,7 +17,7 @@ from scorewright.pipeline.account.subject import Subject
 from scorewright.pipeline.results import Accounted, Status
 
 if TYPE_CHECKING:
-    from scorewright.ingest.workdir import Workdir
+    from scorewright.ingest.records.workdir import Workdir
     from scorewright.omr.verify.evidence.gather import Evidence
     from scorewright.omr.verify.proofread import Proof
 

@@ -15,8 +15,8 @@ from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import locked
 from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
-from scorewright.ingest.draft_record import plan_digest
-from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.records.draft_record import plan_digest
+from scorewright.ingest.records.manifest import MANIFEST_NAME
 
 # The score's property that holds its working directory's key. It outlasts saving under another name, and is no path.
 PAGES_TAG = "scorewrightPages"

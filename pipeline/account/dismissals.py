@@ -14,7 +14,7 @@ from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.store import locked
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
-from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.records.manifest import MANIFEST_NAME
 
 FILE_NAME = "dismissed.json"
 FORMAT = "scorewright-dismissed"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scorewright.core.findings import Finding
-from scorewright.ingest.draft_record import DraftRecord, read_draft
+from scorewright.ingest.records.draft_record import DraftRecord, read_draft
 from scorewright.omr.drafts.fingerprints import shapes
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Comparison
@@ -15,7 +15,7 @@ _SELF_CHECKED_PLAIN = "unchecked: read from a picture, so any note may be wrong;
 
 
 def compare_with_pages(subject: Subject) -> Comparison:
-    from scorewright.ingest.workdir import Workdir
+    from scorewright.ingest.records.workdir import Workdir
     from scorewright.omr.verify.evidence.gather import gather_evidence
     from scorewright.omr.verify.proofread import proofread
 

@@ -73,7 +73,7 @@ def open_plan_subject(path: Path, workdir: Path | None = None) -> Subject:
 
 def open_with_pages(path: Path, plan: Path | None = None) -> Subject:
     """For the commands that compare. `plan` is a plan or a score to hold against the pages of `path`."""
-    from scorewright.ingest.workdir import Workdir
+    from scorewright.ingest.records.workdir import Workdir
 
     if not is_score(path):
         workdir = Workdir.open(path).path

@@ -1,7 +1,7 @@
 """How much checking a score needs, in points. One is the proofreading of a bar that nothing speaks against."""
 
 from scorewright.core.ranges import name_bars
-from scorewright.ingest.piece import Piece
+from scorewright.ingest.numbered.piece import Piece
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.batch.records import Outcome
 

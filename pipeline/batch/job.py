@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from scorewright.core.plan.store import PLAN_NAME
-from scorewright.ingest.corrections.store import FILE_NAME as CORRECTIONS_NAME
+from scorewright.ingest.records.corrections import FILE_NAME as CORRECTIONS_NAME
 from scorewright.pipeline.account.dismissals import FILE_NAME as DISMISSALS_NAME
 from scorewright.pipeline.batch.naming import WORK_ENDING
 from scorewright.pipeline.batch.records import Basis, digest_files, record_path

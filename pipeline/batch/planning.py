@@ -12,7 +12,7 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import report_progress
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import write_atomically
-from scorewright.ingest.prepare import is_workdir
+from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.pipeline.batch.job import Job, Settings
 from scorewright.pipeline.batch.naming import free_name
 from scorewright.pipeline.batch.records import (

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from scorewright.ingest.prepare import is_workdir
+from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.ingest.sources.files import PAGE_SUFFIXES, natural_order
 from scorewright.pipeline.batch.records import is_batch_output
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.plan.store import PLAN_NAME
 from scorewright.editor.gate import ForeignFileError
-from scorewright.ingest.draft_record import holds_own_plan
-from scorewright.ingest.numbering import read_piece
-from scorewright.ingest.prepare import OccupiedError
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.preparing.prepare import OccupiedError
+from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores
 from scorewright.pipeline.account.gathering import check, plan_behind

@@ -12,8 +12,8 @@ from scorewright.core.plan.store import plan_bytes, plan_file, plan_from_documen
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
 from scorewright.core.score.source_layout import SourceLayout
-from scorewright.ingest.manifest import MANIFEST_NAME
-from scorewright.ingest.numbering import source_layout
+from scorewright.ingest.numbered.numbering import source_layout
+from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.pipeline.results import Result, Status
 
 

@@ -49,8 +49,8 @@ def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int 
     """
     from scorewright.ingest.corrections.change import change_corrections
     from scorewright.ingest.corrections.effects import changed_pages, disturbed_bars
-    from scorewright.ingest.draft_record import holds_own_plan
-    from scorewright.ingest.workdir import Workdir
+    from scorewright.ingest.records.draft_record import holds_own_plan
+    from scorewright.ingest.records.workdir import Workdir
 
     opened = Workdir.open(workdir)
     plan = plan_so_far(opened.path)

@@ -102,7 +102,7 @@ def _library(module: str, distribution: str, purpose: str) -> Check:
 
 
 def _text_model() -> Check:
-    from scorewright.omr.scan.ocr_model import REMEDY, find_model
+    from scorewright.omr.text.model import REMEDY, find_model
 
     if find_model():
         return Check("rapidocr", "ok", f"{metadata.version('rapidocr')}; its model reads the words of scans")

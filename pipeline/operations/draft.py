@@ -9,10 +9,10 @@ from scorewright.core.errors import InputError, ProgramError, UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.ranges import format_ranges
 from scorewright.core.shell import shell_command
-from scorewright.ingest.numbering import read_piece
-from scorewright.ingest.piece import name_pages
-from scorewright.ingest.prepare import default_folder, is_workdir
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.numbered.piece import name_pages
+from scorewright.ingest.preparing.prepare import default_folder, is_workdir
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.omr.drafts.builtin import read_pages
 from scorewright.omr.drafts.drafting import Draft, Engine, make_draft, refuse_own_plan

@@ -21,7 +21,7 @@ from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.read import read_mscx
 from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
 from scorewright.editor.score_file import read_for_viewing
-from scorewright.ingest.draft_record import holds_own_plan
+from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.pipeline.results import Result
 
 

@@ -12,7 +12,7 @@ from scorewright.core.plan.patching import Patched, apply_patch
 from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, read_plan_document
 from scorewright.core.ranges import format_ranges
-from scorewright.ingest.draft_record import discard_draft
+from scorewright.ingest.records.draft_record import discard_draft
 from scorewright.pipeline.inputs.plans import (
     PlanReport,
     compile_document,

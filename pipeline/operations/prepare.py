@@ -9,9 +9,9 @@ from scorewright.core.ranges import format_ranges
 from scorewright.pipeline.results import Result, Status
 
 if TYPE_CHECKING:
-    from scorewright.ingest.manifest import Page
-    from scorewright.ingest.piece import Piece, PiecePage
-    from scorewright.ingest.prepare import Prepared
+    from scorewright.ingest.numbered.piece import Piece, PiecePage
+    from scorewright.ingest.preparing.prepare import Prepared
+    from scorewright.ingest.records.manifest import Page
 
 # An agent pays for every line, and a book can have hundreds of pages with the same remark.
 MAX_REMARKS = 12
@@ -77,8 +77,8 @@ def prepare(
         password: Of a locked PDF; never stored.
         turn: All the pages that came out upside down, to be turned over: 2,5 or none.
     """
-    from scorewright.ingest.numbering import read_piece
-    from scorewright.ingest.piece import name_pages
+    from scorewright.ingest.numbered.numbering import read_piece
+    from scorewright.ingest.numbered.piece import name_pages
 
     prepared = prepare_pages(input_path, output_dir, pages, password, turn)
     workdir = prepared.workdir
@@ -110,7 +110,7 @@ def prepare_pages(
     input_path: list[Path], output_dir: Path | None, pages: str | None, password: str | None, turn: str | None = None
 ) -> "Prepared":
     """The first step of every operation that takes pages."""
-    from scorewright.ingest.prepare import prepare_workdir
+    from scorewright.ingest.preparing.prepare import prepare_workdir
     from scorewright.omr.drafts.builtin import pages_with_drawn_music
 
     prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
@@ -136,7 +136,7 @@ def _failure(page: "PiecePage", record: "Page") -> str | None:
 
 
 def by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
-    from scorewright.ingest.piece import name_pages
+    from scorewright.ingest.numbered.piece import name_pages
 
     grouped: dict[str, list[PiecePage]] = {}
     for page, reason in remarks:

@@ -40,10 +40,10 @@ def view(
         plan: To compare, if not the directory's own.
         skip: Pictures of this request already seen.
     """
+    from scorewright.ingest.records.workdir import Workdir
     from scorewright.ingest.views.allowance import callers_allowance
     from scorewright.ingest.views.request import Request
     from scorewright.ingest.views.show import show
-    from scorewright.ingest.workdir import Workdir
 
     if workdir.suffix.lower() in SCORE_SUFFIXES and not workdir.is_dir():
         from scorewright.pipeline.account.subject import open_with_pages

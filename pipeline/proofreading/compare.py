@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 
 from scorewright.core.score.model import Part
-from scorewright.ingest.piece import PieceSystem, name_bars
+from scorewright.ingest.numbered.piece import PieceSystem, name_bars
 from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX, MAX_SPACE_PX, Canvas, Pen
 from scorewright.ingest.views.lettering import numerals
 from scorewright.ingest.views.opening import unfound_changes

@@ -9,10 +9,10 @@ from scorewright.core.errors import ScorewrightError
 from scorewright.core.notation.signs import Clef
 from scorewright.core.rules.excerpt import sign_in_force
 from scorewright.core.score.model import Score
-from scorewright.ingest.piece import Carried, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import Carried, PiecePage, PieceSystem
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.opening import Sign, SignKind
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.ingest.workdir import Workdir
 from scorewright.omr.assemble.common.model import Row
 from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.assemble.page import read_page

@@ -6,7 +6,7 @@ from math import inf
 
 from scorewright.core.errors import ProgramError
 from scorewright.core.progress import report_progress
-from scorewright.ingest.piece import name_bars
+from scorewright.ingest.numbered.piece import name_bars
 from scorewright.ingest.views.canvas import Canvas
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.model.symbols import Box

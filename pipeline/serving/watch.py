@@ -12,7 +12,7 @@ from scorewright.core.storage.files import HIDDEN_FOLDER
 from scorewright.core.storage.own_writes import observing_writes
 from scorewright.editor.gate import is_ours
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.pipeline.account.builds import built_scores, find_pages
 
 # Inode, time of writing and size. A rename keeps all three.

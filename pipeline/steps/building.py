@@ -17,7 +17,7 @@ from scorewright.editor.building.build import BuiltScore, build_mscz
 from scorewright.editor.gate import Output, Vouch, claim
 from scorewright.editor.locate import ENVIRONMENT_VARIABLE, find_musescore
 from scorewright.editor.mscore import MuseScore
-from scorewright.ingest.manifest import MANIFEST_NAME
+from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import PAGES_TAG, forget_build, key_of, record_build
 from scorewright.pipeline.account.from_builds import describe_build

@@ -30,7 +30,7 @@ from scorewright.editor.gate import claim, is_ours
 from scorewright.editor.history.travel import read_log, undo_steps
 from scorewright.editor.live.bindings import binding_of
 from scorewright.editor.mscore import MuseScore
-from scorewright.ingest.prepare import is_workdir
+from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.pipeline.registry import OPERATIONS
 
 FUNCTIONS = {operation.target.partition(":")[2]: operation for operation in OPERATIONS}

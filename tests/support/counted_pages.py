@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from support.plans import compiled
 
-from scorewright.ingest.manifest import Manifest, Page, Source
-from scorewright.ingest.numbering import number_piece
+from scorewright.ingest.numbered.numbering import number_piece
+from scorewright.ingest.records.manifest import Manifest, Page, Source
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.model.symbols import Box, Word
 from scorewright.omr.verify.evidence.printed import PrintedPage

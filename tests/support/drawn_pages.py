@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from scorewright.ingest.layout.model import Bar, Staff, System
-from scorewright.ingest.manifest import Manifest, Page, Source, write_manifest
+from scorewright.ingest.records.manifest import Manifest, Page, Source, write_manifest
 
 SPACE = 16
 WIDTH, HEIGHT = 1700, 2400

@@ -6,7 +6,7 @@ import numpy as np
 import pymupdf
 from PIL import Image
 
-from scorewright.ingest.sources.decode import copy_source, inspect_source, read_sheet
+from scorewright.ingest.preparing.decode import copy_source, inspect_source, read_sheet
 
 SECRET = b"SecretOfTheOwner"
 

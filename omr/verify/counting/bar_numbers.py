@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from scorewright.core.describing.bar_labels import BarLabels
-from scorewright.ingest.piece import name_bars
+from scorewright.ingest.numbered.piece import name_bars
 from scorewright.omr.verify.counting.landmarks import Landmark, MusicPage, steps_between
 from scorewright.omr.verify.counting.page_order import Turn, by_page_numbers
 from scorewright.omr.verify.counting.tally import Step, TalliedBar, count_to

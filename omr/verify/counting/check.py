@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.findings import Finding
 from scorewright.core.score.model import Score
-from scorewright.ingest.piece import Piece, PiecePage, name_bars, name_pages
+from scorewright.ingest.numbered.piece import Piece, PiecePage, name_bars, name_pages
 from scorewright.omr.verify.alignment.bars import Span
 from scorewright.omr.verify.counting.bar_numbers import check_bar_numbers, count_dispute, rests_rightly_counted
 from scorewright.omr.verify.counting.doubled_pages import find_doubles

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal, NamedTuple, TypeVar
 
-from scorewright.ingest.piece import PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
 from scorewright.omr.verify.counting.tally import Step, TalliedBar, count_to, miss_of
 from scorewright.omr.verify.evidence.labels import Label
 from scorewright.omr.verify.evidence.printed import PrintedPage, Spot

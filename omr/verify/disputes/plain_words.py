@@ -6,7 +6,7 @@ from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.signs import Clef, Metre
 from scorewright.core.notation.time import format_beat
 from scorewright.core.score.model import Note, Part
-from scorewright.ingest.piece import PiecePage, name_pages
+from scorewright.ingest.numbered.piece import PiecePage, name_pages
 from scorewright.omr.verify.evidence.written import WrittenNote
 
 _ALTERATIONS = {

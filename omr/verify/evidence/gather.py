@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.memory import without_collection
-from scorewright.ingest.adopting import piece_if_adopted
-from scorewright.ingest.corrections.store import FILE_NAME
-from scorewright.ingest.growing import GrowingPiece
-from scorewright.ingest.manifest import MANIFEST_NAME
-from scorewright.ingest.piece import Piece, PiecePage
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.draft_systems import piece_if_adopted
+from scorewright.ingest.numbered.on_demand import GrowingPiece
+from scorewright.ingest.numbered.piece import Piece, PiecePage
+from scorewright.ingest.records.corrections import FILE_NAME
+from scorewright.ingest.records.manifest import MANIFEST_NAME
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.pages.page_symbols import symbols_of_pages
 from scorewright.omr.verify.evidence.printed import PrintedPage
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scorewright.ingest.piece import Piece, PieceBar, PiecePage, PieceSystem
+from scorewright.ingest.numbered.piece import Piece, PieceBar, PiecePage, PieceSystem
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.evidence.printed import Cell, PrintedPage, Spot
 

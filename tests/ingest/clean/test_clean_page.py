@@ -9,9 +9,9 @@ from support.page_files import WALTZ, WALTZ_SHAPE, first_system, shape, waltz
 
 from scorewright.ingest.clean.page import FACING_PAGE, clean_sheet
 from scorewright.ingest.layout.detect import find_layout
-from scorewright.ingest.prepare_sheet import laid_out
-from scorewright.ingest.sources.decode import inspect_source, read_sheet
-from scorewright.ingest.sources.sheet import Sheet
+from scorewright.ingest.preparing.decode import inspect_source, read_sheet
+from scorewright.ingest.preparing.page import laid_out
+from scorewright.ingest.sources.source_page import Sheet
 
 SPACE = 18
 

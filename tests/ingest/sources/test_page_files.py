@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.limits import MAX_FILE_BYTES
 from scorewright.ingest.sources.files import file_type, list_inputs, natural_order
+from scorewright.ingest.sources.limits import MAX_FILE_BYTES
 
 
 def test_names_sort_as_people_count():

@@ -2,7 +2,7 @@ import pymupdf
 import pytest
 from support.page_files import book
 
-from scorewright.ingest.limits import MAX_READ_AS_DRAWN, DrawingLimit
+from scorewright.ingest.sources.limits import MAX_READ_AS_DRAWN, DrawingLimit
 from scorewright.ingest.sources.pdf_size import draws_more_than
 from scorewright.pipeline import api
 

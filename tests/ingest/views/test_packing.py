@@ -5,7 +5,7 @@ import pytest
 from support.drawn_pages import LEFT, RIGHT, DrawnPage, make_workdir, plain_page
 
 from scorewright.ingest.layout.model import StaffGroup
-from scorewright.ingest.numbering import read_piece
+from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.views.canvas import fits
 from scorewright.ingest.views.packing import pack
 from scorewright.ingest.views.parts import PlanSoFar

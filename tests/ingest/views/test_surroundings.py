@@ -4,7 +4,7 @@ import pytest
 from support.drawn_pages import SPACE, DrawnPage, make_workdir
 
 from scorewright.ingest.layout.model import StaffGroup
-from scorewright.ingest.numbering import read_piece
+from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.views.surroundings import Surroundings
 
 

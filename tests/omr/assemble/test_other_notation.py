@@ -9,7 +9,7 @@ from support.plans import FLUTE, musicxml, notes, plan
 from support.proofreading import printed
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.numbering import read_piece
+from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.pdf.page import read_symbols
 from scorewright.pipeline import api

@@ -10,8 +10,8 @@ from support.audiveris import numbered_pages, stand_in_for
 from support.programs import corruption, real_musescore
 
 from scorewright.core.errors import ProgramError
-from scorewright.ingest.numbering import read_piece
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.audiveris import feed, run
 from scorewright.pipeline import api
 

@@ -1,9 +1,9 @@
 import pytest
 from support.page_files import book, first_system, save
 
-from scorewright.ingest.numbering import read_piece
-from scorewright.ingest.prepare_workers import Workers
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.preparing.workers import Workers
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.pages import symbol_store
 from scorewright.omr.pages.page_symbols import symbols_of_pages
 from scorewright.pipeline import api

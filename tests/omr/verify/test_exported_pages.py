@@ -8,7 +8,7 @@ from support.proofreading import SONG, changed, findings, prepared, reordered
 from support.random_music import random_plan
 
 from scorewright.core.notation.pitch import moved
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.verify.evidence.gather import gather_evidence
 from scorewright.omr.verify.proofread import proofread
 from scorewright.pipeline.api import verify

@@ -8,10 +8,10 @@ import pytest
 from support.drawn_pages import BARLINES, HEIGHT, LEFT, RIGHT, WIDTH, DrawnPage, make_workdir, plain_page, write_plan
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.ingest.corrections.wording import read_statement
+from scorewright.ingest.corrections.statements import read_statement
 from scorewright.ingest.layout.model import Bar, System
-from scorewright.ingest.manifest import read_manifest, write_manifest
-from scorewright.ingest.numbering import read_piece, source_layout
+from scorewright.ingest.numbered.numbering import read_piece, source_layout
+from scorewright.ingest.records.manifest import read_manifest, write_manifest
 from scorewright.pipeline.operations.correct import correct
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.view import view

@@ -9,8 +9,9 @@ from support.page_files import WALTZ, WALTZ_SHAPE, book, first_system, save, sca
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import listening
-from scorewright.ingest import prepare_inputs, prepare_pages
-from scorewright.ingest.workdir import Workdir
+from scorewright.ingest.preparing import inputs as prepare_inputs
+from scorewright.ingest.preparing import pending as prepare_pages
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.pipeline.operations.prepare import prepare
 
 

@@ -13,8 +13,8 @@ from support.private_files import SECRET, everything_in, tagged_jpeg
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.gate import write_output
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views import gallery
-from scorewright.ingest.workdir import Workdir
 from scorewright.pipeline.operations.prepare import prepare
 from scorewright.pipeline.operations.view import view
 

@@ -19,7 +19,7 @@ from support.drawn_pages import (
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import parse_ranges
-from scorewright.ingest.manifest import Page, read_manifest, write_manifest
+from scorewright.ingest.records.manifest import Page, read_manifest, write_manifest
 from scorewright.ingest.views import allowance, gallery
 from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.operations.correct import correct

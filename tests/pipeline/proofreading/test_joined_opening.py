@@ -7,9 +7,9 @@ from PIL import Image
 from support.plans import compiled, saved
 from support.proofreading import changed, copied, prepared
 
-from scorewright.ingest.numbering import read_piece
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.ingest.workdir import Workdir
 from scorewright.pipeline.api import view
 from scorewright.pipeline.proofreading.engraving import engrave
 from scorewright.pipeline.proofreading.printed_changes import PrintedChanges

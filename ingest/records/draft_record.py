@@ -1,0 +1,84 @@
+"""WORKDIR/draft.json: what a reader wrote and said, so that its work can be told from anybody else's."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from scorewright.core.errors import InputError
+from scorewright.core.findings import Finding
+from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.files import write_atomically
+from scorewright.ingest.records.manifest import MANIFEST_NAME
+
+FILE_NAME = "draft.json"
+FORMAT = "scorewright-draft"
+VERSION = 2
+_PLAN_NAME = "plan.json"
+
+
+@dataclass
+class DraftRecord:
+    engine: str
+    # Page id -> why it was not read.
+    unread: dict[str, str] = field(default_factory=dict)
+    # What the reader said, besides the doubts that it wrote into the plan.
+    findings: list[Finding] = field(default_factory=list)
+    # Of the parts, from the top.
+    instruments: list[str] | None = None
+    # The digest of each staff's bar as it was drafted. Where it is not known, any bar may be the reader's.
+    shapes: list[str] | None = None
+
+
+def record_draft(workdir: Path, plan: dict[str, Any], draft: DraftRecord) -> None:
+    record = {"format": FORMAT, "version": VERSION, "plan_sha256": plan_digest(plan), **asdict(draft)}
+    write_atomically(workdir / FILE_NAME, json.dumps(record), like=workdir / MANIFEST_NAME)
+
+
+def read_draft(workdir: Path) -> DraftRecord | None:
+    path = workdir / FILE_NAME
+    if not path.exists():
+        return None
+    record = read_document_file(path)
+    if record.get("version") not in (1, VERSION):
+        raise InputError(f"{path}: is version {record.get('version')}, from a newer Scorewright; upgrade to open it")
+    try:
+        return TypeAdapter(DraftRecord).validate_python(_from_version_1(record) if record["version"] == 1 else record)
+    except (ValidationError, KeyError, TypeError):
+        raise InputError(f"{path}: is damaged; restore it, or draft the pages again in another folder") from None
+
+
+def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
+    """Its findings have no severity. Those that need a look were also written into the plan, so these are notes."""
+    said = {"severity": "note", "source": "reader", "kind": "symbol"}
+    findings = [
+        each | said | {"detail": each["message"], "plain": each["message"].partition("; set ")[0]}
+        for each in record["findings"]
+    ]
+    return record | {"findings": findings}
+
+
+def holds_own_plan(workdir: Path) -> bool:
+    """Whether there is a plan that is not known to be an untouched draft."""
+    if not (workdir / _PLAN_NAME).exists():
+        return False
+    try:
+        record, plan = read_document_file(workdir / FILE_NAME), read_document_file(workdir / _PLAN_NAME)
+    except InputError:
+        return True
+    return record.get("plan_sha256") != plan_digest(plan)
+
+
+def discard_draft(workdir: Path) -> None:
+    """Its record goes with it, and also where the plan has been deleted."""
+    if not holds_own_plan(workdir):
+        (workdir / _PLAN_NAME).unlink(missing_ok=True)
+        (workdir / FILE_NAME).unlink(missing_ok=True)
+
+
+def plan_digest(plan: dict[str, Any]) -> str:
+    """Of the content, so that a file which was only saved again is the same plan."""
+    return hashlib.sha256(json.dumps(plan, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,165 @@
+"""Lines of text, found from the sizes and places of blobs alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+
+import numpy as np
+
+from scorewright.omr.model.symbols import Box
+from scorewright.omr.text.blobs import Blob
+
+LEAST_LETTER_SP = 0.5
+# Of a broken stem or barline.
+WIDEST_STUB_SP = 0.4
+# The share of its box that a letter inks, which a slur or a hairpin does not.
+LEAST_FILL = 0.17
+# In heights of a letter: letters that have run together, and the gap within a run.
+WIDEST_BLOB, WIDEST_GAP = 7.0, 0.9
+SAME_BASELINE_SP = 0.3
+# In heights of a line's tall letters: how far it reaches above and below its baseline.
+HIGHEST, DEEPEST = 1.6, 0.55
+# A line of so many letters is known to be text, and may take in ink that touches the music.
+LEAST_SURE_LETTERS = 4
+
+
+@dataclass(eq=False)
+class Run:
+    """Letters that stand close together."""
+
+    blobs: list[Blob]
+    box: Box
+    baseline: float = 0.0
+    # Of its tallest letters, above the baseline.
+    height: float = 0.0
+
+
+@dataclass(eq=False)
+class Line:
+    """Runs on one baseline, however far apart: a verse under a staff is one line."""
+
+    runs: list[Run]
+    # With dots, accents and hyphens, from the left.
+    blobs: list[Blob] = field(default_factory=list)
+
+    @property
+    def letters(self) -> int:
+        return sum(max(1, round(run.box.width / run.height / 0.7)) for run in self.runs)
+
+    @property
+    def height(self) -> float:
+        return float(np.percentile([run.height for run in self.runs for _ in run.blobs], 70))
+
+    def baseline_at(self, x: float) -> float:
+        """A scan's lines bend a little."""
+        runs = sorted((run for run in self.runs if len(run.blobs) > 2), key=lambda run: run.box.x) or self.runs[:1]
+        return float(np.interp(x, [run.box.x for run in runs], [run.baseline for run in runs]))
+
+
+def find_lines(blobs: Sequence[Blob], space: float) -> list[Line]:
+    runs = _runs([blob for blob in blobs if not blob.attached and _may_be_letter(blob, space)])
+    lines = [line for line in _lines(runs, space) if max(run.box.width for run in line.runs) > WIDEST_STUB_SP * space]
+    lines.sort(key=lambda line: -line.letters)
+    boxes = np.array([blob.box for blob in blobs]).reshape(-1, 4)
+    taken: set[Blob] = set()
+    for line in lines:
+        line.runs = [run for run in line.runs if not taken.issuperset(run.blobs)]
+        if line.runs:
+            line.blobs = sorted(_members(line, blobs, boxes, taken), key=lambda blob: blob.box.left)
+            taken.update(line.blobs)
+    return [line for line in lines if line.blobs]
+
+
+def _may_be_letter(blob: Blob, space: float) -> bool:
+    box = blob.box
+    return (
+        box.height >= LEAST_LETTER_SP * space
+        and box.width <= WIDEST_BLOB * box.height
+        and blob.area >= LEAST_FILL * box.width * box.height
+    )
+
+
+def _runs(letters: Sequence[Blob]) -> list[Run]:
+    runs: list[Run] = []
+    open_runs: list[Run] = []
+    for blob in sorted(letters, key=lambda blob: blob.box.left):
+        open_runs = [run for run in open_runs if blob.box.left - run.box.right < 3 * run.box.height]
+        fits = [(fit, run) for run in open_runs if (fit := _fit(run, blob.box)) > 0]
+        if fits:
+            run = max(fits, key=lambda pair: pair[0])[1]
+            run.blobs.append(blob)
+            run.box = run.box.joined(blob.box)
+        else:
+            runs.append(Run([blob], blob.box))
+            open_runs.append(runs[-1])
+    for run in runs:
+        run.baseline = _baseline(run)
+        run.height = max(1.0, float(np.percentile([run.baseline - blob.box.top for blob in run.blobs], 90)))
+    return runs
+
+
+def _fit(run: Run, box: Box) -> float:
+    last = reduce(Box.joined, (blob.box for blob in run.blobs[-2:]))
+    small, large = sorted((last.height, box.height))
+    shared = (min(last.bottom, box.bottom) - max(last.top, box.top)) / small
+    return shared if shared > 0.6 and large < 3 * small and box.left - run.box.right < WIDEST_GAP * small else 0
+
+
+def _baseline(run: Run) -> float:
+    """The bottom that most of its width shares. Of two, the upper: the other is a descender's."""
+    bottoms, widths = (np.array([getattr(b.box, side) for b in run.blobs], float) for side in ("bottom", "width"))
+    near = np.abs(bottoms[:, None] - bottoms) <= 0.1 * run.box.height
+    support = near @ widths * (1 + 0.5 * (bottoms.max() - bottoms) / run.box.height)
+    return float(np.median(bottoms[near[support.argmax()]]))
+
+
+def _lines(runs: Sequence[Run], space: float) -> list[Line]:
+    lines: list[Line] = []
+    for run in sorted(runs, key=lambda run: (-len(run.blobs), -run.box.width)):
+        for line in lines:
+            nearest = min(line.runs, key=lambda other: abs(other.box.x - run.box.x) / len(other.blobs))
+            if _stands_on(run, nearest.baseline, line.runs[0].height, space):
+                line.runs.append(run)
+                break
+        else:
+            lines.append(Line([run]))
+    return lines
+
+
+def _stands_on(run: Run, baseline: float, height: float, space: float) -> bool:
+    drop = run.baseline - baseline
+    # A lone letter, or two that have run together, may have a tail.
+    deepest = DEEPEST * height if len(run.blobs) < 3 and run.box.top < baseline - 0.5 * height else 0
+    level = -SAME_BASELINE_SP * space < drop < max(SAME_BASELINE_SP * space, deepest)
+    return level and 0.5 * height < run.height - max(drop, 0) < 1.65 * height
+
+
+def _members(line: Line, blobs: Sequence[Blob], boxes: np.ndarray, taken: set[Blob]) -> set[Blob]:
+    own = {blob for run in line.runs for blob in run.blobs} - taken
+    height, is_sure = line.height, line.letters >= LEAST_SURE_LETTERS
+    top, bottom = min(run.box.top for run in line.runs), max(run.box.bottom for run in line.runs)
+    for index in np.flatnonzero((boxes[:, 3] > top - height) & (boxes[:, 1] < bottom + height)).tolist():
+        blob = blobs[index]
+        if blob in taken or blob in own:
+            continue
+        box, baseline = blob.box, line.baseline_at(blob.box.x)
+        gap = min(max(run.box.left - box.right, box.left - run.box.right) for run in line.runs) / height
+        if box.top < baseline - HIGHEST * height or box.bottom > baseline + DEEPEST * height:
+            continue
+        if blob.attached:
+            stands = box.top < baseline - 0.45 * height and box.bottom > baseline - 0.15 * height
+            belongs = is_sure and stands and gap < 0.45 and box.width < WIDEST_BLOB * box.height
+        elif box.bottom < baseline - 0.6 * height:
+            belongs = gap < 0.3 and box.width < height
+        elif box.top > baseline + 0.1 * height and gap < 0 and box.width < 0.6 * height:
+            # The end of a y, whose hairline has faded.
+            belongs = True
+        elif box.top > baseline - 0.1 * height and box.height > 0.25 * height:
+            # The tail of a g, broken off.
+            belongs = gap < 0.3 and box.width < height and box.top < baseline + 0.2 * height
+        else:
+            is_dash = is_sure and box.height < 0.3 * height and box.width > box.height
+            belongs = box.top < baseline + 0.15 * height and (gap < 0.7 or is_dash)
+        if belongs:
+            own.add(blob)
+    return own

@@ -1,0 +1,167 @@
+"""Where the detector and the recogniser both claim some ink, which of them keeps it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scorewright.ingest.layout.model import Staff
+from scorewright.omr.model.performance_words import is_direction
+from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word
+from scorewright.omr.text.spelling import as_part_name
+from scorewright.omr.text.syllables import part_syllables
+
+_DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
+_CHORD = re.compile(r"[A-G][#b]?m?\d?")
+_SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
+# The share of a thing's box that must lie in a word's for them to be the same ink.
+SAME_INK = 0.5
+# In ems.
+NEIGHBOUR_GAP, BODY_HEIGHT = 0.8, 0.7
+PLAIN = 0.95
+# A note and its accidental may be read as this many letters.
+MOST_NOTE_LETTERS = 3
+LEAST_LINE_WORDS = 3
+NAME_REACH_SP = 1.0
+
+
+def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
+    names, words = _part_names(words, symbols.staves)
+    kept, notes = [], _plain_notes(symbols)
+    words = [w for w in words if len(w.text) > MOST_NOTE_LETTERS or not any(_within(n.box, w.box) for n in notes)]
+    for word in (_after_dynamic(word, symbols.glyphs) for word in words):
+        glyphs = [glyph for glyph in symbols.glyphs if _same_ink(glyph.box, word.box)]
+        figures = [other for other in symbols.words if _same_ink(other.box, word.box)]
+        sign = next((name for pattern, name in _SIGNS.items() if pattern.fullmatch(word.text)), None)
+        if word.text in "-_":
+            kept.append(word)
+        elif sign and (word.text[0] in "Pt" or any(glyph.name == sign for glyph in glyphs)):
+            symbols.glyphs += [Glyph(sign, word.box, word.confidence)] * all(glyph.name != sign for glyph in glyphs)
+        elif (dynamic := _DYNAMIC.fullmatch(word.text)) and (word.italic or not _has_company(word, words)):
+            if word.italic and not glyphs:
+                symbols.glyphs.append(Glyph(DYNAMIC + dynamic[1].lower(), word.box, word.confidence / 2))
+        elif (
+            _is_plainly_text(word, words)
+            or _is_among_chords(word, words)
+            or (not glyphs and not figures and _may_stand_alone(word))
+        ):
+            kept.append(word)
+    _remove_under(symbols, kept := names + _without_stray_dashes(kept), notes)
+    symbols.words += part_syllables(kept, symbols.glyphs, symbols.staves)
+
+
+def _plain_notes(symbols: PageSymbols) -> set[Glyph]:
+    """The sure heads on sure stems, and their accidentals. No letter looks so much like a note."""
+    stems = [each for each in symbols.strokes if each.hooks and each.confidence > PLAIN]
+    sure = [glyph for glyph in symbols.glyphs if glyph.confidence > PLAIN]
+
+    def is_stemmed(box: Box) -> bool:
+        level = (stem for stem in stems if stem.start.y < box.bottom and box.top < stem.end.y)
+        return any(abs(stem.start.x - box.x) < 0.6 * box.width for stem in level)
+
+    heads = {glyph for glyph in sure if glyph.name in HEADS and is_stemmed(glyph.box)}
+
+    def is_before_a_head(box: Box) -> bool:
+        return any(0 < head.box.x - box.x < 2 * head.box.width and box.top < head.box.y < box.bottom for head in heads)
+
+    return heads | {glyph for glyph in sure if glyph.name in ACCIDENTALS and is_before_a_head(glyph.box)}
+
+
+def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Word], list[Word]]:
+    """Each line in the margin before a staff as one word, and the other words."""
+    lines: dict[float, list[Word]] = defaultdict(list)
+    others: list[Word] = []
+    for word in words:
+        staff = min(staves, key=lambda staff: abs(word.box.y - (staff.top + staff.bottom) / 2))
+        is_beside = max(staff.top - word.box.y, word.box.y - staff.bottom) < NAME_REACH_SP * staff.space
+        (lines[word.baseline] if is_beside and word.box.right < staff.left else others).append(word)
+    names = []
+    for line in lines.values():
+        text = as_part_name([word.text for word in line if word.text not in "-_"])
+        if sum(map(str.isalpha, text)) > 1:
+            names.append(replace(line[0], text=text, box=line[0].box.joined(line[-1].box)))
+        else:
+            others += line
+    return names, others
+
+
+def _after_dynamic(word: Word, glyphs: Sequence[Glyph]) -> Word:
+    """What is left of it, if it is a direction that has run into the dynamic before it."""
+    for glyph in glyphs:
+        letters = glyph.name.removeprefix(DYNAMIC)
+        starts = glyph.name.startswith(DYNAMIC) and word.text.lower().startswith(letters)
+        if (
+            starts
+            and is_direction(rest := word.text[len(letters) :])
+            and rest.strip("pf.")
+            and _within(glyph.box, word.box)
+        ):
+            return replace(word, text=rest, box=word.box._replace(left=glyph.box.right))
+    return word
+
+
+def _is_plainly_text(word: Word, words: Sequence[Word]) -> bool:
+    letters = sum(map(str.isalpha, word.text))
+    if letters > 2 or "=" in word.text or any(o.text[0] == "=" and _has_company(o, [word], 1) for o in words):
+        return True
+    line = [other for other in words if other.baseline == word.baseline and sum(map(str.isalpha, other.text)) > 1]
+    return _has_company(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_company(word, line)
+
+
+def _is_among_chords(word: Word, words: Sequence[Word]) -> bool:
+    level = (other for other in words if other is not word and abs(other.baseline - word.baseline) < word.size / 3)
+    return bool(_CHORD.fullmatch(word.text)) and any(_CHORD.fullmatch(other.text) for other in level)
+
+
+def _has_company(word: Word, words: Sequence[Word], least_length: int = 2) -> bool:
+    return any(
+        max(other.box.left - word.box.right, word.box.left - other.box.right) < NEIGHBOUR_GAP * word.size
+        for other in words
+        if other.box.right != word.box.right and other.baseline == word.baseline and len(other.text) >= least_length
+    )
+
+
+def _may_stand_alone(word: Word) -> bool:
+    """A chord, a rehearsal letter or a short syllable may. The stub of a stem reads as 1 or T, and an accent as V."""
+    return len(word.text) > 1 or word.text in "ABCDEFGH"
+
+
+def _without_stray_dashes(words: Sequence[Word]) -> list[Word]:
+    starts: dict[float, float] = {}
+    for word in sorted(words, key=lambda word: word.box.left):
+        if word.text not in "-_":
+            starts.setdefault(word.baseline, word.box.left)
+    return [
+        word for word in words if word.text not in "-_" or word.box.left > starts.get(word.baseline, word.box.right)
+    ]
+
+
+def _remove_under(symbols: PageSymbols, words: Sequence[Word], notes: set[Glyph]) -> None:
+    """The detector takes an o for a whole note, a full stop for a staccato, and a hyphen for a tenuto."""
+    letters = [word.box for word in words if word.text not in "-_"]
+    dashes = [word.box for word in words if word.text == "-"]
+    symbols.glyphs = [
+        glyph
+        for glyph in symbols.glyphs
+        if (glyph in notes or not any(_within(glyph.box, box) for box in letters))
+        and not (glyph.name in ("dot", "tenuto") and any(_same_ink(glyph.box, box) for box in dashes))
+    ]
+    # A tuplet's number may touch the tops of the letters.
+    bodies = [
+        w.box._replace(top=max(w.box.top, w.baseline - BODY_HEIGHT * w.size)) for w in words if w.text not in "-_"
+    ]
+    symbols.words = [
+        word
+        for word in symbols.words
+        if not any(_within(word.box, box) for box in (bodies if word.confidence > PLAIN else letters))
+    ]
+
+
+def _within(inner: Box, outer: Box) -> bool:
+    across = min(inner.right, outer.right) - max(inner.left, outer.left)
+    down = min(inner.bottom, outer.bottom) - max(inner.top, outer.top)
+    return min(across, down) > 0 and across * down > SAME_INK * inner.width * inner.height
+
+
+def _same_ink(one: Box, other: Box) -> bool:
+    return _within(one, other) or _within(other, one)
