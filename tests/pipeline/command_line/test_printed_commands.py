@@ -16,7 +16,7 @@ from scorewright.core.shell import shell_command
 from scorewright.pipeline import api
 from scorewright.pipeline.registry import OPERATIONS
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 AWKWARD = """Bach's "Air" & $HOME; (2) *"""
 COMMANDS = "|".join(operation.command for operation in OPERATIONS if operation.command)
 

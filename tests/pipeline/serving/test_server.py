@@ -10,7 +10,7 @@ from support.programs import real_musescore
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.pipeline.operations.guide import guide
 
-DEMO = Path(__file__).parents[2] / "demos" / "first_score"
+DEMO = Path(__file__).parents[3] / "demos" / "first_score"
 
 
 @pytest.mark.parametrize("options", [{}, {"mode": "legacy"}])
