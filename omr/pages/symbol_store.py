@@ -51,8 +51,9 @@ def save(workdir: Path, name: str, made_from: str, symbols: PageSymbols | None) 
 
 @cache
 def _reader_digest(reader: str) -> str:
-    here, digest = Path(__file__).parent, hashlib.sha256()
-    for path in (*sorted((here / reader).iterdir()), here / "symbols.py", *sorted(here.glob("*_worker.py"))):
+    omr, digest = Path(__file__).parents[1], hashlib.sha256()
+    shared = [*(omr / "model").iterdir(), *(omr / "pages").glob("*_worker.py")]
+    for path in sorted([*(omr / reader).rglob("*"), *shared]):
         if path.suffix in _READER_SUFFIXES:
             digest.update(path.read_bytes())
     return digest.hexdigest()
