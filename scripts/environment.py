@@ -17,7 +17,7 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
 
 _NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 11))"
-_FIND_MUSESCORE = "from scorewright.editor.locate import find_musescore; find_musescore()"
+_FIND_MUSESCORE = "from scorewright.editor.musescore.locate import find_musescore; find_musescore()"
 
 
 def say(message: str) -> None:

@@ -13,16 +13,16 @@ from scorewright.core.storage.files import HIDDEN_FOLDER
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import StepError
 from scorewright.editor.actions.identity import identity_of
+from scorewright.editor.actions.in_editor import run_call
 from scorewright.editor.actions.journal import Batch, Done, Journal, journal_for
 from scorewright.editor.actions.plan import EditPlan, PlanStep
 from scorewright.editor.actions.run import Outcome, reading_score, run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call
-from scorewright.editor.history.store import digest, locked_history
+from scorewright.editor.edits.history.store import digest, locked_history
 from scorewright.editor.live.client import Client
-from scorewright.editor.live.commands import run_call
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
-from scorewright.editor.score_file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.plugin.places import state_folder
 
 _NO_ANSWER = ("timeout", "closed", "oversized", "malformed")

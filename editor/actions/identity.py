@@ -5,7 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from scorewright.editor.mscx.walk import measures_of
+from scorewright.editor.mscx.elements.walk import measures_of
 
 # The name that ScoreBridge's plans and plugin look for.
 TARGET_TAG = "scorebridgeTargetId"

@@ -16,10 +16,10 @@ from scorewright.editor.actions.errors import SpliceError, StepError
 from scorewright.editor.actions.reading import current_selection
 from scorewright.editor.actions.table import ACTIONS, RESERVED, Call
 from scorewright.editor.actions.workspace import Reply, Workspace
-from scorewright.editor.editing import edit_score
-from scorewright.editor.history.travel import undo_steps
+from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.undo import undo_steps
 from scorewright.editor.live.sync import in_step_with_editor
-from scorewright.editor.score_file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile
 
 _LABELLED_CALLS = 4
 

@@ -16,10 +16,10 @@ from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.pitches import in_force
 from scorewright.editor.actions.timeline import Spot, to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
-from scorewright.editor.finish import set_instruments
-from scorewright.editor.mscx.walk import measures_of
-from scorewright.editor.score_file import members_beside, to_xml
-from scorewright.editor.structure import bars, metre, mixer, page, parts, signs, transposing
+from scorewright.editor.mscx.elements.finish import set_instruments
+from scorewright.editor.mscx.elements.walk import measures_of
+from scorewright.editor.mscx.file import members_beside, to_xml
+from scorewright.editor.mscx.structure import bars, metre, mixer, page, parts, signs, transposing
 
 _STAFF_NUMBER = re.compile(r"(?<=\bstaff )\d+")
 _PAGE_TOLERANCE_MM = 0.1

@@ -15,7 +15,7 @@ from scorewright.editor.actions.errors import SpliceError
 from scorewright.editor.actions.parameters import Position
 from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.structure.bars import append_bars, bar_count, delete_bars
+from scorewright.editor.mscx.structure.bars import append_bars, bar_count, delete_bars
 
 # What an action answers, as the wire has it.
 Reply = dict[str, Any]

@@ -17,7 +17,7 @@ import psutil
 
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.storage.files import write_atomically
-from scorewright.editor.mscore import headless_environment
+from scorewright.editor.musescore.program import headless_environment
 from scorewright.plugin.autostart import FOLDER_NAME, autostart_changes
 from scorewright.plugin.connection import Connection
 from scorewright.plugin.install import apply_changes, write_plugin

@@ -8,10 +8,10 @@ from scorewright.core.errors import UsageError
 from scorewright.core.shell import shell_command
 from scorewright.core.storage.files import scratch_folder, write_atomically
 from scorewright.editor.live.snapshot import Snapshot
-from scorewright.editor.locate import find_musescore
-from scorewright.editor.mscore import MuseScore
-from scorewright.editor.mscz import format_version
-from scorewright.editor.score_file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.musescore.program import MuseScore
 
 
 def check_opens(path: Path, file_format: str, version: str) -> None:

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 
 from scorewright.core.errors import MissingProgramError, UsageError
 from scorewright.core.progress import raise_if_cancelled
-from scorewright.editor.history.store import locked_history
+from scorewright.editor.edits.history.store import locked_history
 from scorewright.editor.live.bindings import Binding, all_bindings, binding_of, has_in_front
 from scorewright.editor.live.empty_windows import one_window_at_a_time
 from scorewright.editor.live.errors import EditorError, NoEditorError
@@ -21,8 +21,8 @@ from scorewright.editor.live.loadable import check_opens, loadable
 from scorewright.editor.live.processes import Process, window_processes
 from scorewright.editor.live.session import Session, release, session_for
 from scorewright.editor.live.window import REINSTALL, Window, capabilities_of, roll_call, talking_to
-from scorewright.editor.locate import find_musescore
-from scorewright.editor.score_file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.musescore.locate import find_musescore
 from scorewright.plugin.install import installation_for
 
 # Under the minute that some agents' hosts allow a call.

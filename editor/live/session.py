@@ -10,7 +10,7 @@ from typing import Any, Literal
 from scorewright.core.cautions import caution
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.progress import cancelled_by
-from scorewright.editor.history.store import digest, locked_history
+from scorewright.editor.edits.history.store import digest, locked_history
 from scorewright.editor.live.bindings import Binding, binding_of
 from scorewright.editor.live.empty_windows import one_window_at_a_time, refuse_if_a_window_may_be_empty
 from scorewright.editor.live.errors import EditorError, NoEditorError

@@ -16,23 +16,23 @@ from scorewright.core.rules.excerpt import StaffBarPlace, opening_sign
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.model import Event, Part, Score
 from scorewright.core.score.snapshot import snapshot
-from scorewright.editor.linked.following import reshaping
-from scorewright.editor.linked.leading import LinkedStaves
-from scorewright.editor.mscx.pairing import pair_events
-from scorewright.editor.mscx.patch_chords import ChordWriter
-from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscx.relink import Relinker
-from scorewright.editor.mscx.splice import VoiceSplicer, onsets_in, voices_key
-from scorewright.editor.mscx.splice_directions import loose_directions, splice_directions
-from scorewright.editor.mscx.unread import Unread, describe_unread
-from scorewright.editor.mscx.walk import Element, is_staffs_own
-from scorewright.editor.mscx.write_chords import Syllable, unwritable_marks
-from scorewright.editor.mscx.write_frame import frame_of, refuse_later_barline, write_frame
-from scorewright.editor.mscx.write_spans import Wanted, wanted_spans
-from scorewright.editor.mscx.write_voices import syllables_of
-from scorewright.editor.score_file import read_for_viewing
-from scorewright.editor.structure.staves import staves_of
-from scorewright.editor.structure.timeline import time_signatures
+from scorewright.editor.mscx.elements.staves import staves_of
+from scorewright.editor.mscx.elements.timeline import time_signatures
+from scorewright.editor.mscx.elements.walk import Element, is_staffs_own
+from scorewright.editor.mscx.file import read_for_viewing
+from scorewright.editor.mscx.linked.following import reshaping
+from scorewright.editor.mscx.linked.leading import LinkedStaves
+from scorewright.editor.mscx.reading.score import read_mscx
+from scorewright.editor.mscx.reading.unread import Unread, describe_unread
+from scorewright.editor.mscx.writing.chords import Syllable, unwritable_marks
+from scorewright.editor.mscx.writing.frame import frame_of, refuse_later_barline, write_frame
+from scorewright.editor.mscx.writing.pairing import pair_events
+from scorewright.editor.mscx.writing.patch_chords import ChordWriter
+from scorewright.editor.mscx.writing.relink import Relinker
+from scorewright.editor.mscx.writing.spans import Wanted, wanted_spans
+from scorewright.editor.mscx.writing.splice import VoiceSplicer, onsets_in, voices_key
+from scorewright.editor.mscx.writing.splice_directions import loose_directions, splice_directions
+from scorewright.editor.mscx.writing.voices import syllables_of
 
 _FREED_STEM = "a fixed stem direction that no longer suits its notes"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.store import PLAN_NAME, locked, read_plan_document, write_plan_document
 from scorewright.core.progress import uninterrupted
-from scorewright.editor.editing import edit_score
-from scorewright.editor.gate import is_ours, staying_ours
-from scorewright.editor.structure.doubts import clear_doubts
+from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.gate import is_ours, staying_ours
+from scorewright.editor.mscx.structure.doubts import clear_doubts
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores

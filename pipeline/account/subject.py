@@ -110,7 +110,7 @@ def _of_a_score(problem: Finding) -> Finding:
 
 def changed_scores(workdir: Path) -> list[Path]:
     """Those built here that somebody has worked on, the one that was saved last at the end."""
-    from scorewright.editor.gate import is_ours
+    from scorewright.editor.edits.gate import is_ours
     from scorewright.editor.live.sync import catch_up_with_editor
 
     scores = list(built_scores(workdir))

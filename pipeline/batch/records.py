@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from scorewright.core.errors import InputError
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
-from scorewright.editor.gate import is_ours
+from scorewright.editor.edits.gate import is_ours
 
 VERSION = 1
 

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import get_args
 
-from scorewright.editor.gate import Output, claim_all
-from scorewright.editor.ledger import recorded_digests
+from scorewright.editor.edits.gate import Output, claim_all
+from scorewright.editor.edits.ledger import recorded_digests
 from scorewright.pipeline.batch.job import Job
 from scorewright.pipeline.batch.records import Outcome, State, is_batch_output, printable
 

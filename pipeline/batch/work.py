@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.plan.store import PLAN_NAME
-from scorewright.editor.gate import ForeignFileError
+from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.preparing.prepare import OccupiedError
 from scorewright.ingest.records.draft_record import holds_own_plan

@@ -9,13 +9,13 @@ from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
 from scorewright.core.storage.archive import SCORE_SUFFIXES
-from scorewright.editor.convert import OTHER_INPUT_SUFFIXES, read_as_imported
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.mscx.walk import Element
-from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
-from scorewright.editor.score_file import read_for_viewing
+from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import read_for_viewing
+from scorewright.editor.mscx.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.outputs.convert import OTHER_INPUT_SUFFIXES, read_as_imported
 from scorewright.pipeline.inputs.plans import open_plan
 
 

@@ -41,7 +41,7 @@ def store_plan(
     if target.resolve() == path.resolve():
         write_plan_document(target, document, like=path.with_name(MANIFEST_NAME) if workdir_of(path) else None)
         return []
-    from scorewright.editor.gate import write_output
+    from scorewright.editor.edits.gate import write_output
 
     like = path if path.exists() else None
     return write_output(target, plan_bytes(document), force=force, inputs=[path, *inputs], like=like).notes

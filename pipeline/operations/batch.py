@@ -9,7 +9,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.progress import report_progress
-from scorewright.editor.gate import ForeignFileError
+from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.pipeline.batch.job import Format, Mode, Settings

@@ -13,8 +13,8 @@ from scorewright.core.plan.seed import read_seed, seed_plan
 from scorewright.core.progress import cancelled_by
 from scorewright.core.storage.files import hidden_folder, write_atomically
 from scorewright.editor.actions.identity import TARGET_TAG
-from scorewright.editor.building.build import build_mscz
-from scorewright.editor.gate import claim
+from scorewright.editor.edits.gate import claim
+from scorewright.editor.outputs.building.build import build_mscz
 from scorewright.pipeline.results import Result
 from scorewright.pipeline.steps.building import musescore_if_any
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.shell import shell_command
-from scorewright.editor.mscore import MuseScore
+from scorewright.editor.musescore.program import MuseScore
 from scorewright.omr.audiveris.locate import (
     HOW_TO_INSTALL,
     NotInstalledError,
@@ -22,7 +22,7 @@ from scorewright.pipeline.results import Result
 from scorewright.plugin.install import installations
 
 if TYPE_CHECKING:
-    from scorewright.editor.live.trial import Tried
+    from scorewright.editor.actions.trial import Tried
 
 # The libraries that can be installed and still fail to load: module, distribution, purpose.
 _LIBRARIES = (
@@ -140,9 +140,9 @@ def _plugin() -> Check:
 
 
 def _live(musescore: str | None) -> list[Check]:
+    from scorewright.editor.actions.trial import SCRATCH_SCORE, try_actions
     from scorewright.editor.live.opening import can_be_headless, close_score, open_score
     from scorewright.editor.live.session import session_for
-    from scorewright.editor.live.trial import SCRATCH_SCORE, try_actions
     from scorewright.pipeline.operations.create_score import create_score
 
     checks = []

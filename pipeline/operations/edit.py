@@ -39,11 +39,11 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
             page(any of paper:"A4",landscape,width,height,left,right,top,bottom,staff_space in mm,hide_empty_staves,
             multirests); breaks(after:bars,kind?:line|page|section|none or every:4); drop_linked_parts; clear_doubts.
     """
-    from scorewright.editor.editing import edit_score
-    from scorewright.editor.history.store import locked_history
-    from scorewright.editor.structure.bars import bar_count
-    from scorewright.editor.structure.edits import check_edits
-    from scorewright.editor.structure.staves import part_name
+    from scorewright.editor.edits.editing import edit_score
+    from scorewright.editor.edits.history.store import locked_history
+    from scorewright.editor.edits.structure import check_edits
+    from scorewright.editor.mscx.elements.staves import part_name
+    from scorewright.editor.mscx.structure.bars import bar_count
 
     checked, remarks = check_edits(edits, str(input_path)), []
     with locked_history(input_path) as history:
@@ -125,7 +125,7 @@ def transpose(
 
 
 def _read_words(words: list[str], path: Path) -> list[dict[str, Any]]:
-    from scorewright.editor.structure.edits import EDITS
+    from scorewright.editor.edits.structure import EDITS
 
     if len(words) == 1 and words[0].lstrip().startswith(("[", "{")):
         given = parse_document(f'{{"edits": {words[0]}}}', "the edits")["edits"]

@@ -7,9 +7,9 @@ from pathlib import Path
 from scorewright.core.errors import MissingProgramError, ScorewrightError, UsageError
 from scorewright.core.progress import report_progress
 from scorewright.core.storage.archive import is_archive
-from scorewright.editor.exporting.batch import ExportOrder, export_one, parse_formats
-from scorewright.editor.locate import find_musescore
-from scorewright.editor.outputs import OUTPUT_SUFFIXES
+from scorewright.editor.musescore.contents import OUTPUT_SUFFIXES
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.outputs.exporting.batch import ExportOrder, export_one, parse_formats
 from scorewright.pipeline.results import Result
 
 

@@ -31,7 +31,7 @@ def undo(input_path: Path, *, steps: int = 1, to: str | None = None) -> HistoryR
         steps: How many edits.
         to: Instead, every edit since this mark.
     """
-    from scorewright.editor.history import travel
+    from scorewright.editor.edits import undo as travel
 
     if to is not None and steps != 1:
         raise UsageError(f"{input_path}: give either steps or a mark to undo to, not both")
@@ -46,7 +46,7 @@ def redo(input_path: Path, *, steps: int = 1) -> HistoryReport:
         input_path: An MSCZ or MSCX file.
         steps: How many edits.
     """
-    from scorewright.editor.history import travel
+    from scorewright.editor.edits import undo as travel
 
     return _report(input_path, [f"redone: {step.label}" for step in travel.redo_steps(input_path, steps)])
 
@@ -65,7 +65,7 @@ def history(
         name: A mark. For diff and restore also a step's number: the score before that step.
         other: For diff, the later state; by default the score as it is.
     """
-    from scorewright.editor.history import travel
+    from scorewright.editor.edits import undo as travel
 
     if (name is None) != (action in ("list", "redo")) or (other is not None and action != "diff"):
         wanted = {"list": "no name", "redo": "no name", "diff": "one or two names"}.get(action, "one name")
@@ -84,7 +84,7 @@ def history(
 
 
 def _listing(path: Path) -> list[str]:
-    from scorewright.editor.history.travel import read_log
+    from scorewright.editor.edits.undo import read_log
 
     log = read_log(path)
     lines = [f"{step.number}. {step.label} ({step.time})" for step in log.done[-_MOST_LISTED:]]
@@ -92,7 +92,7 @@ def _listing(path: Path) -> list[str]:
 
 
 def _report(path: Path, lines: list[str]) -> HistoryReport:
-    from scorewright.editor.history.travel import read_log
+    from scorewright.editor.edits.undo import read_log
 
     log = read_log(path)
     return HistoryReport(lines=lines, can_undo=len(log.done), can_redo=len(log.undone), marks=list(log.marks))

@@ -14,13 +14,13 @@ from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_
 from scorewright.core.score.model import Score
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.core.storage.files import hidden_folder
-from scorewright.editor.gate import claim
+from scorewright.editor.edits.gate import claim
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.editor.locate import find_musescore
 from scorewright.editor.mscx.document import settle
-from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscz import KNOWN_VERSIONS, format_version
-from scorewright.editor.score_file import read_for_viewing
+from scorewright.editor.mscx.file import read_for_viewing
+from scorewright.editor.mscx.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.mscx.reading.score import read_mscx
+from scorewright.editor.musescore.locate import find_musescore
 from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.pipeline.results import Result
 

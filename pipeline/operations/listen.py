@@ -6,15 +6,15 @@ from pathlib import Path
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.storage.files import hidden_folder, move_over
-from scorewright.editor.audio.player import start_playing, stop_playing
-from scorewright.editor.audio.report import Heard
-from scorewright.editor.convert import opening
-from scorewright.editor.exporting.choice import ALL_PARTS, choose_parts
-from scorewright.editor.gate import Output, claim, publish
-from scorewright.editor.locate import find_musescore
-from scorewright.editor.mscore import prepare_folder
+from scorewright.editor.edits.gate import Output, claim, publish
 from scorewright.editor.mscx.document import read_mscz
-from scorewright.editor.outputs import AUDIO_SUFFIXES, FaultyOutputError, content_of
+from scorewright.editor.musescore.contents import AUDIO_SUFFIXES, FaultyOutputError, content_of
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.musescore.program import prepare_folder
+from scorewright.editor.outputs.audio.player import start_playing, stop_playing
+from scorewright.editor.outputs.audio.report import Heard
+from scorewright.editor.outputs.convert import opening
+from scorewright.editor.outputs.exporting.choice import ALL_PARTS, choose_parts
 from scorewright.pipeline.results import Result, Status
 
 
@@ -124,7 +124,7 @@ def stop() -> Stopped:
 def _rendered(
     source: Path, bars: str | None, parts: str, output: Output | None, musescore: str | None, by_part: bool
 ) -> Listened:
-    from scorewright.editor.audio.hearing import hear
+    from scorewright.editor.outputs.audio.hearing import hear
 
     program = find_musescore(musescore)
     if not source.is_file():
@@ -158,7 +158,7 @@ def _kept_sound(source: Path) -> Path:
 
 def _as_wav(audio: Path) -> Path:
     """WAV is the one format that every system's player takes."""
-    from scorewright.editor.audio.mixing import write_mix
+    from scorewright.editor.outputs.audio.mixing import write_mix
 
     try:
         content_of(audio)

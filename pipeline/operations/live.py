@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.live.bindings import all_bindings, binding_of
 from scorewright.editor.live.errors import EditorError, NoEditorError
-from scorewright.editor.locate import find_musescore
+from scorewright.editor.musescore.locate import find_musescore
 from scorewright.pipeline.results import Result, Status
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ def editor_command(
         input_path: Which score, if several are bound.
         url: The editor's address.
     """
-    from scorewright.editor.live.commands import run_command
+    from scorewright.editor.actions.in_editor import run_command
     from scorewright.editor.live.finding import unbound_url
     from scorewright.editor.live.session import session_for
 
@@ -206,7 +206,7 @@ def install_plugin(
         force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
-    from scorewright.editor.live import installing
+    from scorewright.editor.outputs import installing
     from scorewright.plugin.install import planned_installation
 
     major = int(find_musescore(musescore).version().partition(".")[0])
@@ -223,7 +223,7 @@ def install_plugin(
 
 def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]:
     from scorewright.editor.actions.identity import identity_of
-    from scorewright.editor.score_file import ScoreFile
+    from scorewright.editor.mscx.file import ScoreFile
 
     identity = identity_of(path, ScoreFile(path).root)
     # The whole result of create-score may be given.
@@ -274,7 +274,7 @@ def _status(url: str, *, listing: bool) -> EditorStatus:
     status = EditorStatus(url=url, musescore_version=capabilities["museScoreVersion"], open_score=capabilities["score"])
     status.bound_scores = [binding.score for binding in all_bindings()]
     if listing:
-        from scorewright.editor.live.commands import working_actions
+        from scorewright.editor.actions.in_editor import working_actions
 
         status.commands = working_actions(capabilities)
     return status

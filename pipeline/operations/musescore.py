@@ -5,8 +5,8 @@ from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, ProgramError
 from scorewright.core.shell import shell_command
-from scorewright.editor.exporting.export import Replacing, export_score
-from scorewright.editor.locate import find_musescore
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.outputs.exporting.export import Replacing, export_score
 from scorewright.pipeline.results import Result
 
 OLDEST_MAJOR_VERSION = 3

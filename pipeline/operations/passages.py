@@ -9,17 +9,17 @@ from scorewright.core.findings import describe
 from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import format_ranges, parse_ranges
-from scorewright.editor.convert import read_as_imported
-from scorewright.editor.editing import edit_score
+from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.passages import reading
+from scorewright.editor.edits.passages.applying import apply_passage
+from scorewright.editor.edits.passages.placing import first_bar
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.editor.locate import find_musescore
-from scorewright.editor.mscx.read import bar_count, read_mscx
-from scorewright.editor.mscx.unread import describe_unread
-from scorewright.editor.mscz import converting_command, format_version, is_old_format
-from scorewright.editor.passages import reading
-from scorewright.editor.passages.applying import apply_passage
-from scorewright.editor.passages.placing import first_bar
-from scorewright.editor.score_file import read_for_viewing
+from scorewright.editor.mscx.file import read_for_viewing
+from scorewright.editor.mscx.mscz import converting_command, format_version, is_old_format
+from scorewright.editor.mscx.reading.score import bar_count, read_mscx
+from scorewright.editor.mscx.reading.unread import describe_unread
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.outputs.convert import read_as_imported
 from scorewright.pipeline.results import Result
 
 

@@ -115,7 +115,7 @@ def prepare_pages(
 
     prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
     if prepared.has_replaced and (review_page := prepared.workdir.path / "review.html").exists():
-        from scorewright.editor.gate import is_ours
+        from scorewright.editor.edits.gate import is_ours
 
         # It holds pictures of the earlier pages.
         if is_ours(review_page):

@@ -5,7 +5,7 @@ from pathlib import Path
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.files import hidden_folder, scratch_folder, write_atomically
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.editor.locate import find_musescore
+from scorewright.editor.musescore.locate import find_musescore
 from scorewright.pipeline.results import Picture, Pictures
 
 # Hosts shrink anything larger.

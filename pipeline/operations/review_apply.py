@@ -15,7 +15,7 @@ from scorewright.core.plan.store import locked, plan_file, read_plan_document
 from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.core.storage.documents import read_document_file
-from scorewright.editor.editing import record_step
+from scorewright.editor.edits.editing import record_step
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.settling import Settled, settle
 from scorewright.pipeline.account.subject import Subject, is_score, open_file, score_ahead_of_plan

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from scorewright.core.shell import shell_command
-from scorewright.editor.gate import write_outputs
+from scorewright.editor.edits.gate import write_outputs
 from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
 from scorewright.pipeline.results import Prose, Result
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from scorewright.core.errors import MissingProgramError, ProgramError, UsageError
 from scorewright.core.shell import shell_command
-from scorewright.editor.gate import Output
+from scorewright.editor.edits.gate import Output
 from scorewright.ingest.preparing.prepare import OccupiedError, is_workdir
 from scorewright.ingest.records.manifest import read_manifest
 from scorewright.pipeline.account.gathering import account_of

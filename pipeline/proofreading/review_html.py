@@ -12,7 +12,7 @@ from lxml.html.builder import E
 
 from scorewright.core.plan.store import PLAN_NAME
 from scorewright.core.shell import shell_command
-from scorewright.editor.gate import Output, claim
+from scorewright.editor.edits.gate import Output, claim
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.omr.model.symbols import Box
 from scorewright.pipeline.account.account import Account

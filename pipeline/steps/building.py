@@ -13,10 +13,10 @@ from scorewright.core.progress import cancelled_by
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Direction, Score
 from scorewright.core.score.snapshot import snapshot
-from scorewright.editor.building.build import BuiltScore, build_mscz
-from scorewright.editor.gate import Output, Vouch, claim
-from scorewright.editor.locate import ENVIRONMENT_VARIABLE, find_musescore
-from scorewright.editor.mscore import MuseScore
+from scorewright.editor.edits.gate import Output, Vouch, claim
+from scorewright.editor.musescore.locate import ENVIRONMENT_VARIABLE, find_musescore
+from scorewright.editor.musescore.program import MuseScore
+from scorewright.editor.outputs.building.build import BuiltScore, build_mscz
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import PAGES_TAG, forget_build, key_of, record_build

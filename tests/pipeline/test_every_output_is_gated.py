@@ -25,11 +25,11 @@ from scorewright.core.errors import ScorewrightError
 from scorewright.core.progress import Cancelled, cancelled_by
 from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
-from scorewright.editor.audio.player import PLAYER_VARIABLE
-from scorewright.editor.gate import claim, is_ours
-from scorewright.editor.history.travel import read_log, undo_steps
+from scorewright.editor.edits.gate import claim, is_ours
+from scorewright.editor.edits.undo import read_log, undo_steps
 from scorewright.editor.live.bindings import binding_of
-from scorewright.editor.mscore import MuseScore
+from scorewright.editor.musescore.program import MuseScore
+from scorewright.editor.outputs.audio.player import PLAYER_VARIABLE
 from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.pipeline.registry import OPERATIONS
 

@@ -9,9 +9,9 @@ from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.rules.spans import unlabel_slurs
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
-from scorewright.editor.building.build import build_mscz
-from scorewright.editor.gate import claim
+from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.outputs.building.build import build_mscz
 
 BAR = 1920
 

@@ -3,8 +3,8 @@
 from lxml import etree
 from support.random_music import random_plan
 
-from scorewright.editor.mscx.walk import add, remove
-from scorewright.editor.passages.applying import apply_passage
+from scorewright.editor.edits.passages.applying import apply_passage
+from scorewright.editor.mscx.elements.walk import add, remove
 
 _ON_NOTES = (
     "<ghost>1</ghost>",

@@ -9,7 +9,7 @@ from support.plans import musicxml
 from support.programs import real_musescore
 
 from scorewright.core.process import run_program
-from scorewright.editor.mscore import headless_environment
+from scorewright.editor.musescore.program import headless_environment
 from scorewright.omr.pdf.page import read_symbols
 
 _SIGNS = """.//tied[@type='start'] | .//slur[@type='start'] | .//articulations/* | .//ornaments/* | .//technical/*

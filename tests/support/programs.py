@@ -10,9 +10,9 @@ import pytest
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.process import run_program
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.locate import find_musescore
-from scorewright.editor.mscore import headless_environment
-from scorewright.editor.mscz import format_version
+from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.musescore.program import headless_environment
 
 MUSESCORE_4_VARIABLE = "SCOREWRIGHT_TEST_MUSESCORE4"
 
@@ -48,7 +48,7 @@ def real_musescore_4():
 
 def uninstall_musescore(monkeypatch):
     monkeypatch.delenv("SCOREWRIGHT_MUSESCORE", raising=False)
-    monkeypatch.setattr("scorewright.editor.locate._installed", lambda: iter(()))
+    monkeypatch.setattr("scorewright.editor.musescore.locate._installed", lambda: iter(()))
 
 
 def corruption(path):

@@ -13,7 +13,7 @@ from support.programs import real_musescore, unavailable
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.process import run_program
-from scorewright.editor.mscore import headless_environment
+from scorewright.editor.musescore.program import headless_environment
 
 _SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 _SIGNS = {-2: "bb", -1: "b", 0: "", 1: "#", 2: "##"}

@@ -13,8 +13,8 @@ from support.programs import real_musescore_4
 from support.saved_scores import made_by_musescore
 from support.webmscore import open_in_musescore_4
 
-from scorewright.editor.building.build import build_mscz
-from scorewright.editor.gate import claim
+from scorewright.editor.edits.gate import claim
+from scorewright.editor.outputs.building.build import build_mscz
 
 SAVED_BY_4 = Path(__file__).with_name("saved_by_4")
 

@@ -7,12 +7,12 @@ from support.programs import real_musescore
 
 from scorewright.core.describing.bar_labels import BarLabels, bar_labels, shown_numbers
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.bar_numbering import read_numbering
-from scorewright.editor.building.build import build_mscz
-from scorewright.editor.gate import claim
-from scorewright.editor.mscx.read import read_mscx
-from scorewright.editor.mscx.walk import add
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.edits.gate import claim
+from scorewright.editor.mscx.elements.bar_numbering import read_numbering
+from scorewright.editor.mscx.elements.walk import add
+from scorewright.editor.mscx.mscz import editing_mscz
+from scorewright.editor.mscx.reading.score import read_mscx
+from scorewright.editor.outputs.building.build import build_mscz
 
 WHOLE = {"s": "C5/1"}
 SUITE = [

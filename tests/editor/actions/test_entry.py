@@ -8,8 +8,8 @@ from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
 from scorewright.editor.mscx.document import read_mscz
-from scorewright.editor.mscx.walk import add
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.mscx.elements.walk import add
+from scorewright.editor.mscx.mscz import editing_mscz
 
 TRIPLET = {"ratio": "3/2", "duration": "1/4"}
 

@@ -15,8 +15,8 @@ from support.editors import QUARTER, person_enters
 
 from scorewright.core.comparing.diff import diff_scores
 from scorewright.core.errors import UsageError
-from scorewright.editor.editing import edit_score
-from scorewright.editor.history.travel import undo_steps
+from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.undo import undo_steps
 from scorewright.editor.live.bindings import binding_of
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for

@@ -13,16 +13,16 @@ from support.saved_scores import shipped_with_musescore
 
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.archive import read_archive
+from scorewright.editor.actions.in_editor import EDITOR_ACTIONS
 from scorewright.editor.actions.table import ACTIONS
-from scorewright.editor.editing import edit_score
+from scorewright.editor.edits.editing import edit_score
 from scorewright.editor.live import headless
 from scorewright.editor.live.bindings import all_bindings, binding_of
-from scorewright.editor.live.commands import EDITOR_ACTIONS
 from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.live.loadable import check_opens
 from scorewright.editor.live.session import session_for
-from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.musescore.program import MuseScore
 from scorewright.pipeline.operations import live
 from scorewright.pipeline.operations.doctor import doctor
 from scorewright.pipeline.operations.passages import write_passage

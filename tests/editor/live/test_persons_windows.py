@@ -13,7 +13,8 @@ from support.editors import person_enters
 from support.programs import real_musescore, unavailable
 
 from scorewright.core.errors import MissingProgramError, UsageError
-from scorewright.editor.live import finding, headless, opening, trial
+from scorewright.editor.actions import trial
+from scorewright.editor.live import finding, headless, opening
 from scorewright.editor.live.bindings import binding_of
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for

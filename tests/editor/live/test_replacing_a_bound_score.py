@@ -3,8 +3,8 @@ import stat
 import pytest
 from support.editors import person_enters
 
-from scorewright.editor.gate import ForeignFileError, claim
-from scorewright.editor.history.travel import undo_steps
+from scorewright.editor.edits.gate import ForeignFileError, claim
+from scorewright.editor.edits.undo import undo_steps
 from scorewright.editor.live.opening import close_score, open_score
 from scorewright.editor.live.session import session_for
 from scorewright.editor.mscx.document import read_mscz

@@ -4,9 +4,9 @@ import pytest
 from support.decorated_scores import mscx
 
 from scorewright.core.language.printer import format_staff_bar
+from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.mscx.spanners import find_spans, keeping_spanners, places_of
-from scorewright.editor.passages.applying import apply_passage
+from scorewright.editor.mscx.elements.spanners import find_spans, keeping_spanners, places_of
 
 REST = "<Rest><durationType>measure</durationType><duration>2/4</duration></Rest>"
 CLARINET = (

@@ -11,10 +11,10 @@ from support.random_music import random_voices
 
 from scorewright.core.comparing.diff import diff_scores
 from scorewright.core.errors import UsageError
-from scorewright.editor.mscx.read import bar_count, read_mscx
-from scorewright.editor.mscx.spanners import find_spans, places_of
-from scorewright.editor.passages.applying import apply_passage
-from scorewright.editor.passages.reading import read_passage
+from scorewright.editor.edits.passages.applying import apply_passage
+from scorewright.editor.edits.passages.reading import read_passage
+from scorewright.editor.mscx.elements.spanners import find_spans, places_of
+from scorewright.editor.mscx.reading.score import bar_count, read_mscx
 
 DRUMS = {
     "instrument": "<useDrumset>1</useDrumset>"

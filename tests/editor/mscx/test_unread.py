@@ -1,6 +1,6 @@
 from lxml import etree
 
-from scorewright.editor.mscx.unread import find_unknown
+from scorewright.editor.mscx.reading.unread import find_unknown
 
 
 def test_an_ornaments_interval_is_unread_and_the_accidental_that_musescore_derives_is_not():

@@ -18,7 +18,7 @@ from support.plans import musicxml, plan
 from support.programs import real_musescore
 
 from scorewright.core.process import run_program
-from scorewright.editor.mscore import headless_environment
+from scorewright.editor.musescore.program import headless_environment
 from scorewright.omr.pdf.page import read_symbols
 from scorewright.omr.pdf.probe import has_drawn_music
 

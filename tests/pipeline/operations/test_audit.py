@@ -6,7 +6,7 @@ from support.programs import real_musescore
 from scorewright.core.errors import InputError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.storage.archive import parse_xml, read_score_xml
-from scorewright.editor.finish import set_instruments
+from scorewright.editor.mscx.elements.finish import set_instruments
 from scorewright.pipeline.operations.audit import instrument_audit
 
 CLARINET = {"sound": "wind.reed.clarinet.bflat", "program": 72}

@@ -7,8 +7,8 @@ from support.saved_scores import made_by_musescore
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.editing import edit_score
-from scorewright.editor.structure.edits import EDITS
+from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.structure import EDITS
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.edit import edit, score_edit
 from scorewright.pipeline.operations.history import history

@@ -11,7 +11,7 @@ from support.editors import other_plugin, person_enters, require_headless_editor
 from support.programs import real_musescore
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.editor.history.travel import undo_steps
+from scorewright.editor.edits.undo import undo_steps
 from scorewright.editor.live import opening
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
@@ -148,7 +148,7 @@ def killed(plan, moment):
     """The process dies just before the score is replaced, or just after."""
     program = (
         "import os, sys\n"
-        "from scorewright.editor.history.store import History\n"
+        "from scorewright.editor.edits.history.store import History\n"
         "from scorewright.pipeline.operations.execute_plan import execute_plan\n"
         "change = History.change_score\n"
         "History.change_score = lambda *given: (sys.argv[2] == 'after' and change(*given), os._exit(9))\n"

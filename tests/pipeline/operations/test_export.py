@@ -11,13 +11,13 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.storage.archive import read_archive, read_score_xml
-from scorewright.editor.building.style import set_style
-from scorewright.editor.convert import opening
-from scorewright.editor.exporting.parts import write_part
-from scorewright.editor.mscore import MuseScore
 from scorewright.editor.mscx.document import read_mscz
-from scorewright.editor.mscx.walk import add
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.mscx.elements.walk import add
+from scorewright.editor.mscx.mscz import editing_mscz
+from scorewright.editor.musescore.program import MuseScore
+from scorewright.editor.outputs.building.style import set_style
+from scorewright.editor.outputs.convert import opening
+from scorewright.editor.outputs.exporting.parts import write_part
 from scorewright.pipeline.operations.diff import diff
 from scorewright.pipeline.operations.export import export
 

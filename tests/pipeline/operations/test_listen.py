@@ -9,11 +9,11 @@ from support.webmscore import open_in_musescore_4
 from scorewright.core.errors import UsageError
 from scorewright.core.progress import listening
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.audio.levels import measure
-from scorewright.editor.audio.selection import sound_only_bars, sound_only_parts
-from scorewright.editor.exporting.copies import changed_copy
-from scorewright.editor.mscx.walk import add
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.mscx.elements.walk import add
+from scorewright.editor.mscx.mscz import editing_mscz
+from scorewright.editor.musescore.levels import measure
+from scorewright.editor.outputs.audio.selection import sound_only_bars, sound_only_parts
+from scorewright.editor.outputs.copies import changed_copy
 from scorewright.pipeline.operations.export import practice
 from scorewright.pipeline.operations.listen import listen
 

@@ -16,7 +16,7 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.mscz import editing_mscz
+from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 

@@ -13,7 +13,7 @@ from support.plans import plan
 from support.programs import stand_in
 
 from scorewright.core.errors import InputError, MissingProgramError, ProgramError
-from scorewright.editor.audio.player import PLAYER_VARIABLE
+from scorewright.editor.outputs.audio.player import PLAYER_VARIABLE
 from scorewright.pipeline.operations.listen import listen, play, stop
 
 

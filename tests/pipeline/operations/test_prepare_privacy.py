@@ -12,7 +12,7 @@ from support.page_files import book, first_system, save
 from support.private_files import SECRET, everything_in, tagged_jpeg
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.editor.gate import write_output
+from scorewright.editor.edits.gate import write_output
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views import gallery
 from scorewright.pipeline.operations.prepare import prepare

@@ -1,7 +1,7 @@
 import pytest
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.editor.gate import write_output
+from scorewright.editor.edits.gate import write_output
 from scorewright.pipeline.account.builds import Build, record_build
 from scorewright.pipeline.serving.watch import Watch
 

@@ -1,0 +1,129 @@
+"""Writing a passage into a file, such that only what differs from the text that `read` gives is changed.
+
+The language cannot say all that a file holds, so even that text, written back, would give another score. It is
+therefore put in first and taken to stand for the file; the passage is then compared with it, like with like.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from scorewright.core.findings import Finding
+from scorewright.core.plan.passages import staff_numbers
+from scorewright.core.rules.excerpt import StaffBarPlace
+from scorewright.core.score.model import Score
+from scorewright.editor.edits.passages.checking import Checked, check_passage, compile_passage
+from scorewright.editor.edits.passages.placing import PlacedPassage, place_passage
+from scorewright.editor.edits.passages.reading import read_places
+from scorewright.editor.edits.passages.writing import put_passage
+from scorewright.editor.mscx.document import ScoreDocument
+from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.reading.score import read_mscx
+
+# One of each group means nothing without the others.
+_FRAME_FIELDS = (("repeat", "times"), ("volta",), ("barline",), ("sign",), ("jump",))
+
+
+@dataclass
+class Applied:
+    changed: list[int]
+    warnings: list[Finding]
+    # What the language cannot hold, and that went with a note which was removed or changed.
+    dropped: list[str]
+
+
+def apply_passage(root: Element, passage: dict[str, Any], at: int | None, name: str) -> Applied:
+    """On an error, `root` may be half changed and must not be saved."""
+    placed = place_passage(passage, at, root, name)
+    document = ScoreDocument(root, name, placed.bars)
+    places = _places(placed, document.score)
+    show = cache(partial(_show, document, placed.bars))
+    shown = show(frozenset(places))
+    placed = _without_same_fields(placed, shown)
+    same = {place for place, text in places.items() if text == _text_at(shown, place, document.score)}
+    if not _is_in_same_keys(placed, shown):
+        same = set()
+    # A slur or a tie may join a bar that is the same to one that is not, but never to another part.
+    for part in document.score.parts:
+        if (own := {place for place in places if place[1] in part.staves}) <= same:
+            placed = _without(placed, own, document.score)
+    echo, unsayable = _echo(document, placed, show)
+    checked = check_passage(_without(placed, unsayable & same, document.score), document, name)
+    known = put_passage(document.score, echo)
+    document.take_as_saved()
+    warnings = [warning for warning in put_passage(document.score, checked) if warning not in known]
+    changed = document.commit()
+    return Applied(changed, warnings, document.dropped)
+
+
+def _places(placed: PlacedPassage, score: Score) -> dict[StaffBarPlace, Any]:
+    """The text of each staff's bar that the passage writes."""
+    numbers = staff_numbers(score.parts)
+    return {
+        (number, numbers[key]): text
+        for number, entry in placed.entries.items()
+        for key, text in entry.items()
+        if key in numbers and text is not None
+    }
+
+
+def _show(document: ScoreDocument, bars: range, places: frozenset[StaffBarPlace]) -> dict[str, Any]:
+    return read_places(read_mscx(document.root, document.name, bars).score, bars, set(places))
+
+
+def _entry(shown: dict[str, Any], number: int) -> dict[str, Any]:
+    entry: dict[str, Any] = shown["bars"][number - shown["bars"][0]["bar"]]
+    return entry
+
+
+def _text_at(shown: dict[str, Any], place: StaffBarPlace, score: Score) -> Any:
+    return _entry(shown, place[0])[score.staff_ids[place[1]]]
+
+
+def _is_in_same_keys(placed: PlacedPassage, shown: dict[str, Any]) -> bool:
+    if any("key" in entry for entry in placed.entries.values()):
+        return False
+    stated = placed.in_force.get("key") if isinstance(placed.in_force, dict) else None
+    own = shown["in_force"]["key"]
+    return stated is None or all(
+        (stated.get(staff_id) if isinstance(stated, dict) else stated)
+        == (own[staff_id] if isinstance(own, dict) else own)
+        for staff_id in shown["in_force"]["clefs"]
+    )
+
+
+def _without_same_fields(placed: PlacedPassage, shown: dict[str, Any]) -> PlacedPassage:
+    entries = {}
+    for number, entry in placed.entries.items():
+        own = _entry(shown, number)
+        same = [key for keys in _FRAME_FIELDS if all(entry.get(k) == own.get(k) for k in keys) for key in keys]
+        entries[number] = {key: value for key, value in entry.items() if key not in same}
+    return replace(placed, entries=entries)
+
+
+def _without(placed: PlacedPassage, places: set[StaffBarPlace], score: Score) -> PlacedPassage:
+    numbers = staff_numbers(score.parts)
+    entries = {
+        number: {key: value for key, value in entry.items() if (number, numbers.get(key)) not in places}
+        for number, entry in placed.entries.items()
+    }
+    return replace(placed, entries=entries)
+
+
+def _echo(
+    document: ScoreDocument, placed: PlacedPassage, show: Callable[[frozenset[StaffBarPlace]], dict[str, Any]]
+) -> tuple[Checked, set[StaffBarPlace]]:
+    """What `read` gives for the same staves and bars, compiled; and the places where that is no valid text."""
+    score, wanted = document.score, set(_places(placed, document.score))
+    ids, unsayable = score.staff_ids, set[StaffBarPlace]()
+    while True:
+        shown = show(frozenset(wanted - unsayable))
+        entries = {bar["bar"]: {key: bar[key] for key in ("bar", *ids) if key in bar} for bar in shown["bars"]}
+        echo, errors = compile_passage(PlacedPassage(entries, None), document, document.name)
+        if not errors:
+            return echo, unsayable
+        faulty = {(error.bar or 0, ids.index(error.staff_id)) for error in errors if error.staff_id} & wanted
+        if unsayable == wanted:
+            return echo, unsayable
+        unsayable = wanted if faulty <= unsayable else unsayable | faulty

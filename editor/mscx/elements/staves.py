@@ -1,0 +1,184 @@
+"""The staves of a saved score. Numbers count from 1."""
+
+from collections.abc import Collection
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from scorewright.core.errors import UsageError
+from scorewright.core.instruments.instrument import Transposition
+from scorewright.core.notation.time import Ticks
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.elements.techniques import plain_text
+from scorewright.editor.mscx.elements.walk import Element, add, measures_of, remove, timed
+from scorewright.editor.mscx.file import is_at_concert_pitch, members_beside
+from scorewright.editor.mscx.mscz import STYLE_MEMBER
+
+LINK_TAGS = ("linkedMain", "linked", "linkedTo")
+
+
+class Sign(NamedTuple):
+    bar: int
+    onset: Ticks
+    element: Element
+
+
+@dataclass(eq=False)
+class Staff:
+    # In the full score. A linked staff has the number of the first that it is linked with.
+    origin: int
+    part: Element
+    # `Part/Staff`, and the `Score/Staff` with its bars.
+    setup: Element
+    body: Element
+    is_top: bool
+    at_concert_pitch: bool
+    version: tuple[int, int]
+
+    @cached_property
+    def measures(self) -> list[Element]:
+        return measures_of(self.body)
+
+    @property
+    def sheet(self) -> Element:
+        """The `<Score>` that it is in: the full score, or a linked part."""
+        score = self.body.getparent()
+        assert score is not None
+        return score
+
+    @property
+    def opening_frames(self) -> list[Element]:
+        return [frame for frame in takewhile(lambda child: child.tag != "Measure", self.body) if frame.tag == "VBox"]
+
+    @property
+    def group(self) -> str:
+        """pitched, percussion or tablature."""
+        kind = self.setup.find("StaffType")
+        return "pitched" if kind is None else kind.get("group", "pitched")
+
+    @property
+    def is_pitched(self) -> bool:
+        return self.group != "percussion" and self.part.findtext("Instrument/useDrumset") != "1"
+
+    def signs(self, tag: str) -> list[Sign]:
+        """Every child of a voice with this tag, in order of time."""
+        found = [
+            Sign(bar, item.onset, item.element)
+            for bar, measure in enumerate(self.measures, 1)
+            for voice in measure.iterchildren("voice")
+            if voice.find(tag) is not None
+            for item in timed(voice)
+            if item.element.tag == tag
+        ]
+        return sorted(found, key=lambda sign: sign[:2])
+
+    def instrument_at(self, bar: int, onset: Ticks = 0) -> Element:
+        changes = [sign.element for sign in self._instrument_changes if sign[:2] <= (bar, onset)]
+        return (changes[-1] if changes else self.part).findall("Instrument")[0]
+
+    def shown_above_concert(self, bar: int, onset: Ticks = 0) -> int:
+        """In fifths: 2 for a clarinet in B flat, unless the score is shown at concert pitch."""
+        return 0 if self.at_concert_pitch else self.written_above_concert(bar, onset)
+
+    def written_above_concert(self, bar: int, onset: Ticks = 0) -> int:
+        return -fifths_to_concert(transposition_of(self.instrument_at(bar, onset)))
+
+    @cached_property
+    def _instrument_changes(self) -> list[Sign]:
+        own = [staff for staff in staves_in(self.sheet, self.version, False) if staff.part is self.part]
+        return sorted((sign for staff in own for sign in staff.signs("InstrumentChange")), key=lambda sign: sign[:2])
+
+
+def version_of(root: Element) -> tuple[int, int]:
+    major, _, minor = root.get("version", "").partition(".")
+    return int(major), int(minor) if minor.isdecimal() else 0
+
+
+def score_of(root: Element) -> Element:
+    return root.findall("Score")[0]
+
+
+def staves_of(root: Element) -> list[Staff]:
+    """Of the full score."""
+    score = score_of(root)
+    staves = staves_in(score, version_of(root), is_at_concert_pitch(score, members_beside(root).get(STYLE_MEMBER)))
+    if not staves or not staves[0].measures:
+        raise UsageError("the score has no bars; add an instrument and a bar in MuseScore first")
+    find_origins(staves, staves)
+    return staves
+
+
+def chosen(staves: list[Staff], numbers: Collection[int] | None) -> list[Staff]:
+    """The staves with these numbers in the full score, and all that are linked with them."""
+    if numbers is None:
+        return staves
+    count = sum(staff.body.getparent() is staves[0].body.getparent() for staff in staves)
+    origins = {staves[check_number(number, count, "staff") - 1].origin for number in numbers}
+    return [staff for staff in staves if staff.origin in origins]
+
+
+def check_number(number: int, last: int, what: str) -> int:
+    if not 1 <= number <= last:
+        raise UsageError(f"there is no {what} {number}; give one within 1-{last}")
+    return number
+
+
+def part_name(part: Element) -> str:
+    return " ".join((plain_text(part.find("Instrument/longName")).strip() or part.findtext("trackName", "")).split())
+
+
+def find_part(root: Element, wanted: int | str) -> Element:
+    """By its number, or by a name or the beginning of one."""
+    parts, words = root.findall("Score/Part"), _plain(str(wanted))
+    if words.isdecimal():
+        return parts[check_number(int(words), len(parts), "part") - 1]
+    names = [_plain(part_name(part)) for part in parts]
+    found = [n for n, name in enumerate(names) if name == words]
+    found = found or [n for n, name in enumerate(names) if words and f" {words}" in f" {name}"]
+    if len(found) != 1:
+        listed = ", ".join(f"{n + 1} {part_name(parts[n])}" for n in found or range(len(parts)))
+        raise UsageError(f"{'several parts are' if found else 'no part is'} called {wanted!r}; give one of {listed}")
+    return parts[found[0]]
+
+
+def transposition_of(instrument: Element) -> Transposition:
+    return Transposition(*(int(instrument.findtext(tag) or 0) for tag in ("transposeDiatonic", "transposeChromatic")))
+
+
+def put(parent: Element, tag: str, value: object | None) -> None:
+    """Give `parent` one such child with this text, or none."""
+    old = parent.findall(tag)
+    for extra in old[value is not None :]:
+        remove(extra)
+    if value is not None:
+        (old[0] if old else add(parent, tag)).text = str(value)
+
+
+def unlinked_copy(element: Element) -> Element:
+    copy = deepcopy(element)
+    for tie in list(copy.iter(*LINK_TAGS, "eid")):
+        remove(tie)
+    return copy
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.replace("♭", "b").replace("♯", "#").casefold().split())
+
+
+def staves_in(score: Element, version: tuple[int, int], is_concert: bool) -> list[Staff]:
+    bodies = enumerate(score.iterchildren("Staff"), 1)
+    return [
+        Staff(number, part, setup, body, number == 1, is_concert, version)
+        for part in score.iterchildren("Part")
+        for setup in part.iterchildren("Staff")
+        for number, body in islice(bodies, 1)
+    ]
+
+
+def find_origins(staves: list[Staff], main: list[Staff]) -> None:
+    by_name = {name: staff for n, staff in enumerate(main, 1) for name in (str(n), staff.setup.findtext("eid") or "")}
+    for staff in staves:
+        links = [by_name[link.text].origin for link in staff.setup.findall("linkedTo") if link.text in by_name]
+        staff.origin = min([*links, staff.origin] if staves is main else links, default=0)

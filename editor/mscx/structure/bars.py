@@ -1,0 +1,174 @@
+"""Adding and deleting bars. Like every edit in this package, each returns remarks for the user."""
+
+from collections.abc import Collection
+from itertools import groupby
+
+from scorewright.core.errors import UsageError
+from scorewright.core.ranges import name_bars
+from scorewright.core.score.model import MAX_BARS
+from scorewright.editor.mscx.elements.spanners import keeping_spanners
+from scorewright.editor.mscx.elements.staves import Staff, check_number, score_of, staves_of, unlinked_copy
+from scorewright.editor.mscx.elements.timeline import (
+    bar_lengths,
+    changes,
+    empty_bar,
+    in_force,
+    length_of,
+    open_with,
+    place,
+    standing_at,
+    time_signatures,
+    timed_children,
+)
+from scorewright.editor.mscx.elements.walk import Element, insert_at, remove
+from scorewright.editor.mscx.linked.following import reshaping
+
+# What stays in force after its bar.
+_LASTING = ("TimeSig", "KeySig", "Clef", "Tempo", "InstrumentChange")
+_FORM = {
+    "startRepeat": "a repeat sign",
+    "endRepeat": "a repeat sign",
+    "Marker": "a segno, coda or Fine",
+    "Jump": "a D.C. or D.S.",
+    "StaffTypeChange": "a change of staff type",
+}
+
+
+def bar_count(root: Element) -> int:
+    return len(staves_of(root)[0].measures)
+
+
+def append_bars(root: Element, count: int = 1) -> list[str]:
+    return insert_bars(root, bar_count(root) + 1, count)
+
+
+def insert_bars(root: Element, before: int, count: int = 1) -> list[str]:
+    """Empty bars, in the key and metre of the bar that they are put before, as in MuseScore."""
+    with reshaping(root) as staves:
+        last = len(staves[0].measures)
+        check_number(before, last + 1, "bar")
+        if not 1 <= count <= MAX_BARS - last:
+            raise UsageError(f"cannot add {count} bars to {last}; a score has at most {MAX_BARS:,}")
+        remarks = _check_edge(staves, before)
+        ties = _tie_count(root)
+        with keeping_spanners(score_of(root)):
+            for staff in staves:
+                length = length_of(time_signatures(staff)[min(before, last) - 1])
+                new = [empty_bar(length) for _ in range(count)]
+                if before > last:
+                    for measure in reversed(new):
+                        staff.measures[-1].addnext(measure)
+                    _pass_final_barline(staff.measures[-1], new[-1], length)
+                    continue
+                for measure in new:
+                    staff.measures[before - 1].addprevious(measure)
+                _pass_opening(staff, before, new[0])
+        return remarks + [f"{cut} tie(s) across that barline were cut" for cut in [ties - _tie_count(root)] if cut]
+
+
+def delete_bars(root: Element, bars: Collection[int]) -> list[str]:
+    """Changes of key, metre, clef, tempo and instrument in them still hold for the music that follows."""
+    with reshaping(root) as staves:
+        last = len(staves[0].measures)
+        numbers = sorted({check_number(bar, last, "bar") for bar in bars})
+        if len(numbers) == last:
+            raise UsageError("a score needs one bar at least; append a bar first")
+        remarks = _lost_form(staves, numbers)
+        runs = [[bar for _, bar in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+        for run in reversed(runs):
+            staves = staves_of(root)
+            _check_edge(staves, run[0])
+            remarks += _check_edge(staves, run[-1] + 1)
+            with keeping_spanners(score_of(root)):
+                for staff in staves:
+                    _delete_run(staff, run[0], run[-1])
+        drop_stale_locks(root)
+        return remarks
+
+
+def _lost_form(staves: list[Staff], bars: list[int]) -> list[str]:
+    return [
+        f"{what} went with {name_bars(where)}; check the form"
+        for what in dict.fromkeys(_FORM.values())
+        if (where := {n for n in bars for s in staves for e in s.measures[n - 1] if _FORM.get(str(e.tag)) == what})
+    ]
+
+
+def drop_stale_locks(root: Element) -> None:
+    """From 4.5, a system may be locked to its first and last bars."""
+    if locks := root.findall("Score/SystemLocks/systemLock"):
+        present = {name.text for name in root.findall("Score/Staff/*/eid")}
+        for lock in locks:
+            if not {lock.findtext("startMeasure"), lock.findtext("endMeasure")} <= present:
+                remove(lock)
+
+
+def _delete_run(staff: Staff, first: int, last: int) -> None:
+    gone, has_next = staff.measures[first - 1 : last], last < len(staff.measures)
+    carried = [sign for tag in _LASTING if has_next for sign in _carried(staff, tag, first, last)]
+    if first > 1:
+        before = staff.measures[first - 2]
+        if not has_next:
+            _pass_final_barline(gone[-1], before, bar_lengths(staff)[first - 2])
+        elif (ending := gone[-1].find("LayoutBreak[subtype='section']")) is not None:
+            for old in before.findall("LayoutBreak"):
+                remove(old)
+            before.insert(0, ending)
+    for measure in gone:
+        remove(measure)
+    del staff.measures[first - 1 : last]
+    for sign in carried:
+        place(staff, sign, first)
+
+
+def _carried(staff: Staff, tag: str, first: int, last: int) -> list[Element]:
+    """The signs that the bar after `last` needs once these bars are gone."""
+    signs = changes(staff, tag)
+    gone = set(staff.measures[first - 1 : last])
+    kept = [sign for sign in signs if next(sign.element.iterancestors("Measure")) not in gone]
+    needed = in_force(signs, last + 1)
+    if needed is None or any(sign.element is needed and sign.bar > last for sign in kept):
+        return []
+    # A clef that opened the deleted bars stands at the end of the bar before them.
+    for opening in standing_at(kept, first):
+        if opening is not needed:
+            remove(opening)
+    earlier = in_force([sign for sign in kept if sign.bar < first or sign.element is needed], first)
+    if earlier is not None and _content(earlier) == _content(needed):
+        return []
+    # A tempo is often two marks: words, and a hidden speed.
+    return standing_at(signs, *next(sign[:2] for sign in signs if sign.element is needed))
+
+
+def _content(sign: Element) -> list[tuple[object, str]]:
+    return [(child.tag, (child.text or "").strip()) for child in unlinked_copy(sign).iter()]
+
+
+def _pass_opening(staff: Staff, bar: int, new: Element) -> None:
+    for sign in list(timed_children(staff, bar, "Clef", "KeySig", "TimeSig", *(["Tempo"] if bar == 1 else []))):
+        if sign.onset:
+            continue
+        if sign.element.tag == "Tempo":
+            insert_at(new, 0, sign.element)
+        else:
+            open_with(new, sign.element)
+
+
+def _pass_final_barline(old: Element, new: Element, length: int) -> None:
+    for barline in old.findall("voice/BarLine[subtype='end']")[-1:]:
+        if new.find("endRepeat") is None and new.find("voice/BarLine") is None:
+            insert_at(new, length, barline)
+
+
+def _check_edge(staves: list[Staff], bar: int) -> list[str]:
+    """What precedes `bar` is about to change."""
+    measures = [measure for staff in staves for measure in staff.measures[bar - 1 : bar]]
+    if any(int(measure.findtext("measureRepeatCount") or 0) > 1 for measure in measures):
+        raise UsageError(f"bar {bar} is inside a sign that repeats several bars; take the whole group, or write it out")
+    if any(next(measure.iter("RepeatMeasure", "MeasureRepeat"), None) is not None for measure in measures):
+        return [f"what was bar {bar} has a bar repeat sign, and now repeats another bar"]
+    return []
+
+
+def _tie_count(root: Element) -> int:
+    return len(root.findall("Score/Staff//Tie"))

@@ -1,0 +1,28 @@
+"""Taking the doubts out of a score once they are settled. Notes of misprints stay."""
+
+from collections.abc import Container
+
+from scorewright.core.musicxml.markup import read_doubt
+from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.linked.scores import every_staff
+from scorewright.editor.mscx.reading.context import words_of
+
+
+def clear_doubts(root: Element, only: Container[tuple[int, int, str]] | None = None) -> list[str]:
+    """All of them, or `only` these: each a bar, a staff from 0 and the doubt's words."""
+    with every_staff(root) as every:
+        doubts = [
+            text
+            for staff in every
+            for bar, measure in enumerate(staff.measures, 1)
+            for text in measure.iter("StaffText")
+            if (words := _doubt_in(text)) is not None and (only is None or (bar, staff.origin - 1, words) in only)
+        ]
+        for text in doubts:
+            remove(text)
+    return [f"{len(doubts)} removed"] * bool(doubts)
+
+
+def _doubt_in(text: Element) -> str | None:
+    mark = read_doubt(words_of(text.find("text")))
+    return mark.value if mark and mark.name == "doubt" else None

@@ -1,0 +1,150 @@
+"""The paper, its margins, the size of the staves, and breaks. Sizes are in millimetres."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from scorewright.core.errors import UsageError
+from scorewright.core.score.source_layout import MM_PER_INCH
+from scorewright.core.storage.archive import parse_xml
+from scorewright.editor.mscx.elements.staves import (
+    check_number,
+    put,
+    score_of,
+    version_of,
+)
+from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.file import members_beside, to_xml
+from scorewright.editor.mscx.linked.following import reshaping
+from scorewright.editor.mscx.linked.scores import drop_multirests
+from scorewright.editor.mscx.mscz import STYLE_MEMBER
+
+BreakKind = Literal["line", "page", "section", "none"]
+PAPERS = {"a3": (297.0, 420.0), "a4": (210.0, 297.0), "a5": (148.0, 210.0), "b4": (250.0, 353.0)}
+PAPERS |= {"letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}
+_MIN_PRINTABLE_MM, _MAX_PAPER_MM = 40, 2000
+_MIN_STAFF_SPACE_MM, _MAX_STAFF_SPACE_MM = 0.5, 10
+_WIDER_MARGINS = (3, 2)
+
+
+def set_page(
+    root: Element,
+    *,
+    paper: str | None = None,
+    landscape: bool | None = None,
+    width: float | None = None,
+    height: float | None = None,
+    left: float | None = None,
+    right: float | None = None,
+    top: float | None = None,
+    bottom: float | None = None,
+    staff_space: float | None = None,
+    hide_empty_staves: bool | None = None,
+    multirests: bool | None = None,
+) -> list[str]:
+    """Of the full score. None leaves a setting as it is."""
+    if paper and paper.lower() not in PAPERS:
+        raise UsageError(f"unknown paper {paper!r}; use {', '.join(map(str.title, PAPERS))}, or give width and height")
+    if staff_space is not None and not _MIN_STAFF_SPACE_MM <= staff_space <= _MAX_STAFF_SPACE_MM:
+        raise UsageError(f"staff_space {staff_space:g} is not the millimetres between two lines; 1.75 is usual")
+    given = {"width": width, "height": height, "left": left, "right": right, "top": top, "bottom": bottom}
+    sizes = {name: size for name, size in given.items() if size is not None}
+    page = page_sizes(root)
+    if paper or landscape is not None:
+        short, long = PAPERS[paper.lower()] if paper else sorted((page["width"], page["height"]))
+        is_wide = page["width"] > page["height"] if landscape is None else landscape
+        sizes = {"width": long if is_wide else short, "height": short if is_wide else long} | sizes
+    with _style(root) as style:
+        if sizes:
+            _write_sizes(style, page | sizes, sizes.keys())
+        if staff_space is not None:
+            put(style, "spatium" if style.find("spatium") is not None else "Spatium", f"{staff_space:g}")
+        for tag, value in (("hideEmptyStaves", hide_empty_staves), ("createMultiMeasureRests", multirests)):
+            if value is not None:
+                put(style, tag, int(value))
+    if multirests is False:
+        drop_multirests(score_of(root))
+    return []
+
+
+def page_sizes(root: Element) -> dict[str, float]:
+    """width, height, and the margins left, right, top and bottom of a right-hand page."""
+    sheet = members_beside(root).get(STYLE_MEMBER)
+    holder = parse_xml(sheet, STYLE_MEMBER) if sheet else score_of(root)
+
+    def size(tag: str, default: float) -> float:
+        return float(text) * MM_PER_INCH if (text := holder.findtext(f"Style/{tag}")) else default
+
+    side, foot = (15, 15) if version_of(root) >= _WIDER_MARGINS else (10, 20)
+    width, left = size("pageWidth", 210), size("pageOddLeftMargin", side)
+    sizes = {"width": width, "height": size("pageHeight", 297), "left": left}
+    sizes["right"] = width - left - size("pagePrintableWidth", 210 - 2 * side)
+    sizes |= {"top": size("pageOddTopMargin", side), "bottom": size("pageOddBottomMargin", foot)}
+    return {name: round(value, 2) for name, value in sizes.items()}
+
+
+def set_breaks(root: Element, bars: Collection[int], kind: BreakKind = "line") -> list[str]:
+    """After each of these bars. A section break is only ever replaced by "none"."""
+    with reshaping(root) as staves:
+        measures = staves[0].measures
+        for bar in bars:
+            measure = measures[check_number(bar, len(measures), "bar") - 1]
+            for old in measure.findall("LayoutBreak"):
+                if kind == "none" or old.findtext("subtype") not in ("section", kind):
+                    remove(old)
+            present = {old.findtext("subtype") for old in measure.findall("LayoutBreak")}
+            if kind not in (*present, "none") and not (kind == "line" and "section" in present):
+                add(add(measure, "LayoutBreak", at=len(measure.findall("eid"))), "subtype", kind)
+        return []
+
+
+def break_every(root: Element, count: int) -> list[str]:
+    """Lines of `count` bars in place of all line and page breaks. A pickup is not counted."""
+    if count < 1:
+        raise UsageError("give 1 or more bars to a line")
+    for locks in root.findall("Score/SystemLocks"):
+        remove(locks)
+    ends, filled = [], 0
+    with reshaping(root) as (top, *_):
+        for bar, measure in enumerate(top.measures, 1):
+            for old in measure.xpath("LayoutBreak[subtype != 'section']"):
+                remove(old)
+            filled += measure.findtext("irregular") != "1" and not (bar == 1 and measure.get("len"))
+            if measure.find("LayoutBreak") is not None:
+                filled = 0
+            elif filled == count and bar < len(top.measures):
+                ends.append(bar)
+                filled = 0
+    return set_breaks(root, ends)
+
+
+def _write_sizes(style: Element, page: dict[str, float], changed: Collection[str]) -> None:
+    across, down = page["width"] - page["left"] - page["right"], page["height"] - page["top"] - page["bottom"]
+    if min(across, down) < _MIN_PRINTABLE_MM or not all(0 <= round(size) <= _MAX_PAPER_MM for size in page.values()):
+        raise UsageError(
+            f"a page of {page['width']:g} by {page['height']:g} with these margins leaves {across:g} by {down:g} "
+            f"for the music; give millimetres, at most {_MAX_PAPER_MM}, that leave at least {_MIN_PRINTABLE_MM}"
+        )
+    sizes = {"pageWidth": page["width"], "pageHeight": page["height"], "pagePrintableWidth": across}
+    if "left" in changed or "right" in changed:
+        is_mirrored = style.findtext("pageTwosided", "1") == "1"
+        sizes |= {"pageOddLeftMargin": page["left"], "pageEvenLeftMargin": page["right" if is_mirrored else "left"]}
+    for edge in (edge for edge in ("top", "bottom") if edge in changed):
+        sizes |= {f"page{side}{edge.title()}Margin": page[edge] for side in ("Odd", "Even")}
+    for tag, size in sizes.items():
+        put(style, tag, f"{size / MM_PER_INCH:.6g}")
+
+
+@contextmanager
+def _style(root: Element) -> Iterator[Element]:
+    members, score = members_beside(root), score_of(root)
+    if STYLE_MEMBER in members:
+        sheet = parse_xml(members[STYLE_MEMBER], STYLE_MEMBER)
+        yield sheet.findall("Style")[0]
+        members[STYLE_MEMBER] = to_xml(sheet)
+    elif (style := score.find("Style")) is not None:
+        yield style
+    elif version_of(root)[0] >= 4:
+        raise UsageError("MuseScore 4 keeps the page settings outside an .mscx; save the score as .mscz first")
+    else:
+        yield add(score, "Style", at=0)

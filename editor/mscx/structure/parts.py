@@ -1,0 +1,323 @@
+"""Adding, removing, moving, renaming and replacing instruments. A part is given by its number from 1, or its name."""
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.notation.time import format_wholes
+from scorewright.core.score.model import MAX_PARTS
+from scorewright.editor.mscx.elements import pitches
+from scorewright.editor.mscx.elements.finish import apply_techniques, set_instruments
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.elements.staves import (
+    Staff,
+    check_number,
+    find_part,
+    part_name,
+    put,
+    staves_of,
+    transposition_of,
+    unlinked_copy,
+    version_of,
+)
+from scorewright.editor.mscx.elements.system import rearranging
+from scorewright.editor.mscx.elements.techniques import plain_text
+from scorewright.editor.mscx.elements.timeline import (
+    bar_lengths,
+    changes,
+    concert_key,
+    empty_bar,
+    free_stems,
+    in_force,
+    is_custom,
+    key_bearer,
+    key_for_player,
+    place,
+    shown_key,
+    standing_at,
+    timed_children,
+    write_key,
+)
+from scorewright.editor.mscx.elements.walk import Element, add, insert_at, remove
+from scorewright.editor.mscx.linked.following import reshaping
+from scorewright.editor.mscx.linked.scores import every_staff
+from scorewright.editor.mscx.structure.mixer import forget_sound
+from scorewright.editor.mscx.structure.new_parts import (
+    clef_types,
+    instrument_element,
+    printed_name,
+    staff_setups,
+    staff_type,
+)
+from scorewright.editor.mscx.structure.signs import put_clef
+from scorewright.editor.mscx.structure.transposing import range_remarks
+
+# What a linked part is called, and the name at the head of its first page.
+_PART_NAME_STYLE = "style='instrument_excerpt' or style='Instrument Name (Part)'"
+_HEADINGS = f"name | metaTag[@name='partName'] | Staff/VBox/Text[{_PART_NAME_STYLE}]/text"
+
+
+def add_part(
+    root: Element, instrument: Instrument, position: int | None = None, name: str = "", short_name: str = ""
+) -> list[str]:
+    """An empty part, which becomes part number `position`, or else the last."""
+    parts = root.findall("Score/Part")
+    with reshaping(root) as staves:
+        if len(parts) >= MAX_PARTS:
+            raise UsageError(f"a score has at most {MAX_PARTS} parts; remove one first")
+        position = check_number(len(parts) + 1 if position is None else position, len(parts) + 1, "position")
+        part = etree.Element("Part")
+        if version_of(root)[0] >= 4:
+            part.set("id", str(1 + max(int(other.get("id", n)) for n, other in enumerate(parts, 1))))
+        part.extend(staff_setups(instrument))
+        add(part, "trackName", name or printed_name(instrument))
+        part.append(instrument_element(instrument, name or printed_name(instrument), short_name))
+        top = staves[0]
+        new = [
+            Staff(0, part, setup, etree.Element("Staff"), False, top.at_concert_pitch, top.version)
+            for setup in part.findall("Staff")
+        ]
+        bearer = key_bearer(staves)
+        with rearranging(staves):
+            _put_part(new, staves, parts[position - 1 : position])
+            for staff in new:
+                _fill(staff, top, bearer)
+        set_instruments(root, [instrument if other is part else None for other in root.findall("Score/Part")])
+        numbers = [str(n) for n, staff in enumerate(staves_of(root), 1) if staff.part is part]
+        return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(root, part)]
+
+
+def remove_part(root: Element, part: int | str) -> list[str]:
+    element = find_part(root, part)
+    with reshaping(root) as staves:
+        if len(root.findall("Score/Part")) == 1:
+            raise UsageError("a score needs one part at least; add another first")
+        own = [staff for staff in staves if staff.part is element]
+        symbols = sum(len(staff.body.findall(".//Harmony")) for staff in own)
+        with rearranging(staves):
+            for gone in (element, *(staff.body for staff in own)):
+                remove(gone)
+        forget_sound(root, element)
+        if not any(_is_visible(staff) for staff in staves_of(root)):
+            raise UsageError("only hidden staves would be left; show one first")
+        return [f"{part_name(element)} was removed" + f", with its {symbols} chord symbols" * bool(symbols)]
+
+
+def move_part(root: Element, part: int | str, position: int) -> list[str]:
+    element = find_part(root, part)
+    with reshaping(root) as staves:
+        others = [other for other in root.findall("Score/Part") if other is not element]
+        check_number(position, len(others) + 1, "position")
+        own = [staff for staff in staves if staff.part is element]
+        if others:
+            with rearranging(staves, [staff.setup for staff in own]):
+                _put_part(own, [staff for staff in staves if staff not in own], others[position - 1 : position])
+        return ["the order is " + ", ".join(part_name(each) for each in root.findall("Score/Part"))]
+
+
+def rename_part(root: Element, part: int | str, name: str | None = None, short_name: str | None = None) -> list[str]:
+    element = find_part(root, part)
+    old_names = {part_name(element), element.findtext("trackName", "")}
+    with every_staff(root) as every:
+        origins = {staff.origin for staff in every if staff.part is element}
+        for sheet in {staff.sheet for staff in every if staff.origin in origins and name}:
+            for heading in sheet.xpath(_HEADINGS):
+                if plain_text(heading).strip() in old_names:
+                    heading[:], heading.text = [], name
+        for each in {staff.part for staff in every if staff.origin in origins}:
+            _name(each, name, short_name)
+    return []
+
+
+def _name(part: Element, name: str | None, short_name: str | None) -> None:
+    for tag, text in (("longName", name), ("shortName", short_name)):
+        if text is not None:
+            put(part.findall("Instrument")[0], tag, None)
+            add(part.findall("Instrument")[0], tag, text, at=0)
+    if name:
+        put(part, "trackName", name)
+
+
+def replace_instrument(
+    root: Element, part: int | str, instrument: Instrument, name: str = "", short_name: str = ""
+) -> list[str]:
+    """The music sounds at the same pitch, and is written for the new instrument: its key, clef and transposition."""
+    element, name = find_part(root, part), name or printed_name(instrument)
+    _check_replaceable([staff for staff in staves_of(root) if staff.part is element], instrument)
+    rename_part(root, part, name)
+    with reshaping(root) as staves:
+        own = [staff for staff in staves if staff.part is element]
+        bearer, count = key_bearer(staves), len(own[0].measures)
+        old, new = (
+            element.findall("Instrument")[0],
+            instrument_element(instrument, name, ""),
+        )
+        concert_keys = {staff: _concert_keys(staff, bearer if staff.shown_above_concert(1) else None) for staff in own}
+        if not own[0].is_pitched and bearer:
+            concert_keys = dict.fromkeys(own, _concert_keys(bearer, None))
+        element.replace(old, new)
+        _name(element, name, short_name)
+        for staff, clef in zip(own, clef_types(instrument), strict=False):
+            if staff.group != "tablature" and (len(own) == len(instrument.clefs) or len(own) == 1):
+                _restyle(staff, instrument, clef)
+        for staff in own:
+            if staff.is_pitched:
+                _rewrite(staff, new, fifths_to_concert(transposition_of(old)), concert_keys[staff])
+            for stale in staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"):
+                remove(stale)
+        instruments = [instrument if other is element else None for other in root.findall("Score/Part")]
+        set_instruments(root, instruments)
+        apply_techniques(root, instruments)
+        _keep_mix(old, new)
+        forget_sound(root, element, new.get("id"))
+        has_other_count = len({staff.origin for staff in own}) != len(instrument.clefs)
+        remarks = [f"the part keeps its {len(own)} staff(s); add_part gives the usual number"] * has_other_count
+        remarks += _unlabelled(root, element)
+        return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
+
+
+def set_staff_visible(root: Element, staff: int, visible: bool) -> list[str]:
+    """A hidden staff still plays. In format 3, only a part's one and only staff can be hidden alone."""
+    staves = staves_of(root)
+    one = staves[check_number(staff, len(staves), "staff") - 1]
+    siblings = [other for other in staves if other.part is one.part and other is not one]
+    if not siblings or (one.version[0] < 4 and visible):
+        return set_part_visible(root, root.findall("Score/Part").index(one.part) + 1, visible)
+    if one.version[0] < 4:
+        raise UsageError(f"MuseScore 3 cannot hide one staff of {part_name(one.part)}; hide the whole part")
+    if visible and one.part.findtext("show") == "0":
+        put(one.part, "show", None)
+        for other in siblings:
+            put(other.setup, "isStaffVisible", 0)
+    put(one.setup, "isStaffVisible", None if visible else 0)
+    return _check_something_shows(root)
+
+
+def set_part_visible(root: Element, part: int | str, visible: bool) -> list[str]:
+    element = find_part(root, part)
+    put(element, "show", None if visible else 0)
+    for setup in element.findall("Staff") if visible else ():
+        put(setup, "isStaffVisible", None)
+    return _check_something_shows(root)
+
+
+def _unlabelled(root: Element, part: Element) -> list[str]:
+    is_alone = not part.findtext("Instrument/shortName") and any(root.xpath("Score/Part/Instrument/shortName/text()"))
+    return ["it has no label after the first system, as others do; give it a short_name"] * is_alone
+
+
+def _is_visible(staff: Staff) -> bool:
+    return staff.part.findtext("show") != "0" and staff.setup.findtext("isStaffVisible") != "0"
+
+
+def _check_something_shows(root: Element) -> list[str]:
+    if not any(_is_visible(staff) for staff in staves_of(root)):
+        raise UsageError("that would hide every staff; show another first")
+    return []
+
+
+def _put_part(own: list[Staff], others: list[Staff], before: list[Element]) -> None:
+    """Before the one part in `before`, or else last."""
+    if before:
+        before[0].addprevious(own[0].part)
+        for staff in own:
+            next(other for other in others if other.part is before[0]).body.addprevious(staff.body)
+    else:
+        others[-1].part.addnext(own[0].part)
+        for staff in reversed(own):
+            others[-1].body.addnext(staff.body)
+
+
+def _fill(staff: Staff, top: Staff, bearer: Staff | None) -> None:
+    for model, length in zip(top.measures, bar_lengths(top), strict=True):
+        staff.body.append(measure := empty_bar(length))
+        if model.get("len"):
+            measure.set("len", format_wholes(length))
+    for bar, _, sign in changes(top, "TimeSig"):
+        place(staff, unlinked_copy(sign), bar)
+    for bar, onset, sign in top.signs("BarLine"):
+        barline = etree.Element("BarLine")
+        barline.extend(unlinked_copy(child) for child in sign.iterchildren("subtype", "visible"))
+        if len(barline):
+            insert_at(staff.measures[bar - 1], onset, barline)
+    if staff.is_pitched:
+        _write_keys(staff, _concert_keys(bearer, None) if bearer else {(1, 0): 0})
+
+
+def _concert_keys(staff: Staff, bearer: Staff | None) -> dict[tuple[int, int], int]:
+    """By bar and onset. A transposing staff does not tell F sharp major from G flat, but `bearer` does."""
+    signs = changes(staff, "KeySig")
+    known = changes(bearer, "KeySig") if bearer else []
+    keys = {}
+    for bar, onset in {(1, 0): None, **{(sign.bar, sign.onset): None for sign in signs}}:
+        if not is_custom(signature := in_force(signs, bar, onset)):
+            own = concert_key(staff, signature, bar, onset)
+            other = concert_key(bearer, in_force(known, bar, onset), bar, onset) if bearer else own
+            keys[bar, onset] = other if (other - own) % 12 == 0 else own
+    return keys
+
+
+def _write_keys(staff: Staff, concert_keys: dict[tuple[int, int], int]) -> None:
+    signs = changes(staff, "KeySig")
+    for (bar, onset), concert in concert_keys.items():
+        shown = key_for_player(concert, staff.shown_above_concert(bar, onset))
+        if not (own := standing_at(signs, bar, onset)) and (shown or concert or bar > 1):
+            own = [etree.Element("KeySig")]
+            place(staff, own[0], bar, onset)
+        for signature in own:
+            write_key(signature, staff, shown, concert)
+
+
+def _check_replaceable(own: list[Staff], instrument: Instrument) -> None:
+    name, way_round = part_name(own[0].part), "add the new instrument as a part, and remove this one"
+    if own[0].is_pitched == instrument.unpitched and any(staff.body.find(".//Note") is not None for staff in own):
+        raise UsageError(f"the notes of {name} cannot pass between pitched and unpitched instruments; {way_round}")
+    if any(staff.group == "tablature" for staff in own) and not instrument.strings:
+        raise UsageError(f"{name} has a tablature, and {instrument.name} has no strings for it; {way_round}")
+    played = {pitches.pitch_of(note) for staff in own for note in staff.body.iter("Note")}
+    if instrument.unpitched and not played <= {drum.key for drum in instrument.kit}:
+        raise UsageError(f"{name} plays sounds that {instrument.name} lacks; {way_round}")
+
+
+def _restyle(staff: Staff, instrument: Instrument, clef: str) -> None:
+    """Changes of clef stay only if the staff opens with the same clef as before."""
+    kind = staff_type(instrument, clef)
+    if kind.get("group") != staff.group or instrument.unpitched:
+        put(staff.setup, "StaffType", None)
+        staff.setup.insert(len(staff.setup.findall("linkedTo")), kind)
+    signs = changes(staff, "Clef")
+    opening = [sign.findtext("transposingClefType") for sign in standing_at(signs, 1)]
+    if (opening or [staff.setup.findtext("defaultClef", "G")])[0] != clef:
+        for sign in signs:
+            remove(sign.element)
+        for bar in put_clef(staff, clef, 1, 0):
+            free_stems(staff.measures[bar - 1])
+    if instrument.unpitched:
+        for sign in staff.signs("KeySig"):
+            remove(sign.element)
+
+
+def _rewrite(staff: Staff, instrument: Element, old_fifths: int, concert_keys: dict[tuple[int, int], int]) -> None:
+    """Up to any change of instrument."""
+    signs = changes(staff, "KeySig")
+    old_keys = {sign[:2]: shown_key(sign.element) for sign in signs}
+    above = -fifths_to_concert(transposition_of(instrument))
+    _write_keys(staff, {at: key for at, key in concert_keys.items() if staff.instrument_at(*at) is instrument})
+    for bar in range(1, len(staff.measures) + 1):
+        for _, onset, element in timed_children(staff, bar, "Chord", "Harmony", "FretDiagram"):
+            if staff.instrument_at(bar, onset) is not instrument:
+                continue
+            at = max((at for at in concert_keys if at <= (bar, onset)), default=(1, 0))
+            concert = concert_keys.get(at, 0)
+            shift = key_for_player(concert, above) - concert
+            for note in element.iterchildren("Note"):
+                spelling = pitches.spellings_of(note)[0]
+                pitches.set_pitch(note, staff, pitches.pitch_of(note), spelling, spelling + shift)
+            for letter in pitches.chord_letters(element) if not staff.at_concert_pitch else ():
+                pitches.move_letter(letter, concert + shift - old_keys.get(at, concert - old_fifths))
+
+
+def _keep_mix(old: Element, new: Element) -> None:
+    for channel in new.findall("Channel"):
+        kept = old.xpath("Channel[1]/controller[@ctrl='7' or @ctrl='10'] | Channel[1]/mute")
+        channel.extend(unlinked_copy(setting) for setting in kept)

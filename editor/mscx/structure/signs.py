@@ -1,0 +1,165 @@
+"""Setting a key, a clef or a tempo from some place on. No note changes its pitch."""
+
+import re
+from collections.abc import Collection
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.core.notation.signs import Clef, Key
+from scorewright.core.notation.tempo import Tempo, parse_tempo
+from scorewright.core.notation.time import Ticks
+from scorewright.editor.mscx.elements.staves import Staff, check_number, chosen, put
+from scorewright.editor.mscx.elements.timeline import (
+    MAX_SHOWN_FIFTHS,
+    changes,
+    in_force,
+    is_custom,
+    key_for_player,
+    place,
+    shown_key,
+    standing_at,
+    write_key,
+)
+from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.linked.following import reshaping
+from scorewright.editor.mscx.structure.stems import FixedStems
+
+_CLEF_TYPES = {("G", 2): "G", ("G", 1): "G1", ("F", 4): "F", ("F", 3): "F3", ("F", 5): "F5"}
+_CLEF_TYPES |= {("C", line): f"C{line}" for line in range(1, 6)} | {("percussion", 0): "PERC", ("TAB", 5): "TAB"}
+_CLEF_OCTAVES = {0: "", -1: "8vb", 1: "8va", -2: "15mb", 2: "15ma"}
+_CLEF_GROUPS = {"PERC": "percussion", "TAB": "tablature"}
+_METRONOME_NOTES = {"breve": "DoubleWhole", "1": "Whole", "2": "HalfUp", "4": "QuarterUp", "8": "8thUp"}
+_METRONOME_NOTES |= {"16": "16thUp", "32": "32ndUp", "64": "64thUp"}
+_DEFAULT_QUARTERS_PER_SECOND = 2.0
+
+
+def set_key(
+    root: Element, key: Key, bar: int = 1, staves: Collection[int] | None = None, *, written: bool = False
+) -> list[str]:
+    """Up to the next change. `key` is the concert key, unless `written`; percussion staves are passed over."""
+    if key.custom or abs(key.fifths) > MAX_SHOWN_FIFTHS:
+        raise UsageError(f"the key {key} needs a custom signature; give one of at most 7 sharps or flats")
+    with reshaping(root) as every:
+        check_number(bar, len(every[0].measures), "bar")
+        pitched = [staff for staff in chosen(every, staves) if staff.is_pitched]
+        if not pitched:
+            raise UsageError("percussion staves have no key; name a pitched staff")
+        for staff in pitched:
+            named = every[staff.origin - 1]
+            concert = key_for_player(key.fifths, -named.shown_above_concert(bar)) if written else key.fifths
+            above = staff.shown_above_concert(bar)
+            is_as_given = written and above == named.shown_above_concert(bar)
+            shown = key.fifths if is_as_given else key_for_player(concert, above)
+            if (signature := key_signature_at(staff, bar, shown)) is not None:
+                put(write_key(signature, staff, shown, concert), "mode", key.mode or None)
+        later = [sign.bar for sign in changes(pitched[0], "KeySig") if sign.bar > bar]
+    return [f"it holds until the key signature in bar {number}" for number in later[:1]]
+
+
+def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
+    """The signature that opens the bar, which is added if needed; None where the key before it already is `shown`."""
+    signs = changes(staff, "KeySig")
+    own = standing_at(signs, bar)
+    earlier = in_force([sign for sign in signs if sign.bar < bar], bar)
+    starts_section = bar == 1 or any(
+        ending.findtext("subtype") == "section" for ending in _top_measure(staff, bar - 1).iterchildren("LayoutBreak")
+    )
+    if not starts_section and shown_key(earlier) == shown and not is_custom(earlier):
+        for signature in own:
+            remove(signature)
+        return None
+    if not own:
+        own = [etree.Element("KeySig")]
+        place(staff, own[0], bar)
+    return own[0]
+
+
+def set_clef(root: Element, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
+    """Up to the next change. Staves of the same kind that are linked with this one follow it."""
+    kind = clef_type(clef)
+    stems = FixedStems(root)
+    with reshaping(root) as every:
+        linked = chosen(every, [staff])
+        check_number(bar, len(every[0].measures), "bar")
+        if (group := every[staff - 1].group) != _CLEF_GROUPS.get(kind, "pitched"):
+            raise UsageError(f"staff {staff} is a {group} staff, which takes no {clef} clef; replace its instrument")
+        for each in linked:
+            if each.group == group:
+                for number in put_clef(each, kind, bar, onset):
+                    stems.free(each, number)
+    return stems.remarks()
+
+
+def clef_type(clef: Clef) -> str:
+    kind = _CLEF_TYPES.get((clef.sign, clef.line), "")
+    if not kind or (clef.octave and (kind not in ("G", "F") or clef.octave not in _CLEF_OCTAVES)):
+        raise UsageError(f"MuseScore has no clef {clef}; use treble, bass, alto, tenor, treble8vb or one like C1")
+    return kind + _CLEF_OCTAVES[clef.octave]
+
+
+def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> range:
+    """Returns the bars that it holds for."""
+    signs = changes(staff, "Clef")
+    if not (own := standing_at(signs, bar, onset)):
+        own = [etree.Element("Clef")]
+        place(staff, own[0], bar, onset)
+    for sign in own:
+        put(sign, "concertClefType", kind)
+        put(sign, "transposingClefType", kind)
+    if (bar, onset) == (1, 0):
+        for tag in ("defaultConcertClef", "defaultTransposingClef"):
+            put(staff.setup, tag, None)
+        put(staff.setup, "defaultClef", kind)
+    until = next((sign.bar + bool(sign.onset) for sign in signs if sign[:2] > (bar, onset)), len(staff.measures) + 1)
+    return range(bar, until)
+
+
+def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[str]:
+    """`text` is as in a plan ("Allegro 4=120", "[4=90]"), or a number of quarters a minute; "" removes the mark."""
+    try:
+        tempo = parse_tempo(f"4={text.strip()}" if re.fullmatch(r"\s*\d+(\.\d+)?\s*", text) else text.strip())
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    if tempo.value and tempo.value not in _METRONOME_NOTES:
+        raise UsageError(f"{text!r} counts in a note that has no metronome sign; write one such as 4=120")
+    with reshaping(root) as every:
+        check_number(bar, len(every[0].measures), "bar")
+        signs = sorted((sign for staff in every for sign in staff.signs("Tempo")), key=lambda sign: sign[:2])
+        own = standing_at(signs, bar, onset)
+        if not text.strip():
+            return _remove_tempo(own, bar)
+        before = in_force(signs, bar, onset)
+        pace = _DEFAULT_QUARTERS_PER_SECOND if before is None else float(before.findtext("tempo") or 2)
+        if not own:
+            own.append(etree.Element("Tempo"))
+            place(every[0], own[0], bar, onset)
+        for mark in own:
+            _write_tempo(mark, tempo, tempo.quarters_per_minute / 60 if tempo.quarters_per_minute else pace)
+    if tempo.value or not tempo.words:
+        return []
+    return [f"it plays at 4={tempo.quarters_per_minute or pace * 60:g}; add a metronome mark to choose the speed"]
+
+
+def _remove_tempo(marks: list[Element], bar: int) -> list[str]:
+    for mark in marks:
+        remove(mark)
+    return [] if marks else [f"there was no tempo mark at that place in bar {bar}"]
+
+
+def _write_tempo(mark: Element, tempo: Tempo, quarters_per_second: float) -> None:
+    is_printed = bool(tempo.words or tempo.value)
+    put(mark, "tempo", f"{quarters_per_second:.6g}")
+    put(mark, "followText", None)
+    put(mark, "visible", None if is_printed else 0)
+    put(mark, "text", None)
+    text = add(mark, "text", tempo.words)
+    if tempo.value or not is_printed:
+        text.text = (f"{tempo.words} " if tempo.words else "") + "(" * tempo.in_brackets
+        symbols = [f"metNote{_METRONOME_NOTES[tempo.value or '4']}", *["space", "metAugmentationDot"] * tempo.dots]
+        last = [add(text, "sym", symbol) for symbol in symbols][-1]
+        last.tail = f" = {tempo.per_minute or f'{quarters_per_second * 60:g}'}" + ")" * tempo.in_brackets
+
+
+def _top_measure(staff: Staff, bar: int) -> Element:
+    return staff.sheet.findall("Staff")[0].findall("Measure")[bar - 1]

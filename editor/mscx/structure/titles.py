@@ -1,0 +1,59 @@
+"""The title and credits: in the frame above the music, and in the score's properties."""
+
+from collections.abc import Mapping
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.editor.mscx.elements.finish import set_meta_tag
+from scorewright.editor.mscx.elements.staves import Staff, put
+from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.linked.scores import every_staff
+
+_PROPERTIES = {
+    "title": "workTitle",
+    "subtitle": "subtitle",
+    "composer": "composer",
+    "lyricist": "lyricist",
+    "arranger": "arranger",
+    "rights": "copyright",
+}
+# The text style in formats 3 and 4.
+_STYLES = {
+    "title": ("Title", "title"),
+    "subtitle": ("Subtitle", "subtitle"),
+    "composer": ("Composer", "composer"),
+    "lyricist": ("Lyricist", "poet"),
+}
+_FRAME_HEIGHT_SP = 15
+
+
+def set_titles(root: Element, texts: Mapping[str, str]) -> list[str]:
+    """By the names title, subtitle, composer, lyricist, arranger and rights; an empty text removes one."""
+    if unknown := texts.keys() - _PROPERTIES.keys():
+        raise UsageError(f"there is no credit {min(unknown)!r}; use {', '.join(_PROPERTIES)}")
+    for name, text in texts.items():
+        set_meta_tag(root, _PROPERTIES[name], text)
+    with every_staff(root) as every:
+        for top in (staff for staff in every if staff.is_top):
+            for name in (name for name in _STYLES if name in texts):
+                _print(top, name, texts[name])
+    return ["the arranger is kept as a property; to print it, add it to the composer"] * bool(texts.get("arranger"))
+
+
+def _print(top: Staff, name: str, words: str) -> None:
+    frames = top.opening_frames
+    styles = [style.lower() for style in _STYLES[name]]
+    found = [text for frame in frames for text in frame.iter("Text") if text.findtext("style", "").lower() in styles]
+    if not found and words:
+        if not frames:
+            top.body.insert(0, frame := etree.Element("VBox"))
+            frames = [frame]
+        put(frames[0], "height", f"{max(float(frames[0].findtext('height') or 0), _FRAME_HEIGHT_SP):g}")
+        found = [add(frames[0], "Text")]
+        add(found[0], "style", _STYLES[name][top.version[0] >= 4])
+    for text in found[:1]:
+        put(text, "text", None)
+        add(text, "text", words)
+        if not words:
+            remove(text)

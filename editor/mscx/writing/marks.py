@@ -1,0 +1,251 @@
+"""A direction as an element of a voice, and a line as the body of a spanner."""
+
+from html import escape
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text
+from scorewright.core.musicxml.writing.directions import DOUBT_COLOUR, usual_side
+from scorewright.core.notation.harmony import parse_chord, parse_figures
+from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.pitch import SIGN_FOR_ALTER
+from scorewright.core.notation.signs import Clef, Key, Metre, parse_clef, parse_key
+from scorewright.core.notation.tempo import parse_tempo
+from scorewright.core.notation.time import QUARTER, Ticks, format_wholes
+from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of, within
+from scorewright.editor.mscx.elements.techniques import channel_for, play_by_technique
+from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
+from scorewright.editor.mscx.reading.context import StaffContext
+
+_VOICES = 4
+_MOST_FIFTHS = 7
+_PLAIN_CLEFS = {"F": "F", "C": "C3"}
+_METRE_SYMBOLS = {"common": 1, "cut": 2}
+_KEY_SIGN_WIDTH_SP = 1.4
+_FIGURE_HEIGHT_SP, _FIGURES_CLEARANCE_SP = 1.7, 1.5
+_DOUBT_SIZE_PT = 8
+
+
+def write_mark(mark: Mark, context: StaffContext, length: Ticks) -> Element:
+    """`length` is how long the note under it lasts, which a figure needs."""
+    if MARKS[mark.name].group == "dynamics":
+        element = etree.Element("Dynamic")
+        add(element, "subtype", "other-dynamics" if mark.name == "dyn" else mark.name)
+        add(element, *(("text", mark.value) if mark.name == "dyn" else ("velocity", names.VELOCITIES[mark.name])))
+        return _placed(element, mark, "below", context)
+    if mark.name == "instrument":
+        raise UsageError(
+            "!instrument can be built from a plan, but not written into a file; make the change in MuseScore"
+        )
+    if mark.name == "figures":
+        return _figures(mark, length, context.version)
+    writers = {"clef": _clef, "key": _key, "chord": _chord, "tempo": _tempo}
+    return writers.get(mark.name, _words)(mark, context)
+
+
+def _placed(element: Element, mark: Mark, otherwise: str, context: StaffContext) -> Element:
+    side = mark.side or usual_side(mark, context.part)
+    if context.is_placed_by_direction(element):
+        if side != usual_side(mark, context.part):
+            add(element, "direction", "up" if side == "above" else "down")
+    elif side != otherwise:
+        add(element, "placement", side)
+    return element
+
+
+def _clef(mark: Mark, _context: StaffContext) -> Element:
+    if (name := names.CLEF_NAMES.get(parse_clef(mark.value))) is None:
+        raise UsageError(f"MuseScore has no {mark.value} clef; use a common one")
+    return write_clef(name)
+
+
+def nearest_clef(clef: Clef) -> str:
+    """MuseScore's name for it. Notes keep their pitches under any clef."""
+    return (
+        names.CLEF_NAMES.get(clef)
+        or names.CLEF_NAMES.get(Clef(clef.sign, clef.line))
+        or _PLAIN_CLEFS.get(clef.sign, "G")
+    )
+
+
+def write_clef(name: str) -> Element:
+    element = etree.Element("Clef")
+    add(element, "concertClefType", name)
+    add(element, "transposingClefType", name)
+    return element
+
+
+def _key(mark: Mark, context: StaffContext) -> Element:
+    key = parse_key(mark.value)
+    if key.custom or abs(key.fifths) > _MOST_FIFTHS:
+        raise UsageError(
+            f"the key {mark.value} can be built from a plan, but not written into a file; set it in MuseScore"
+        )
+    return write_key(key, context)
+
+
+def write_key(key: Key, context: StaffContext) -> Element:
+    element = etree.Element("KeySig")
+    if key.custom:
+        _list_signs(element, key)
+        return element
+    fifths = max(-_MOST_FIFTHS, min(key.fifths, _MOST_FIFTHS))
+    concert = within(fifths + fifths_to_concert(context.transposition), -_MOST_FIFTHS, _MOST_FIFTHS)
+    if context.version >= 4.1:
+        add(element, "concertKey", concert)
+        add(element, "actualKey", concert if context.shows_concert_keys else fifths)
+    else:
+        add(element, "accidental", concert if context.shows_concert_keys else fifths)
+    if key.mode:
+        add(element, "mode", key.mode)
+    return element
+
+
+def _list_signs(element: Element, key: Key) -> None:
+    """As format 3 has them: each where it stands in the treble clef."""
+    add(element, "custom", 1)
+    for n, (step, alter) in enumerate(key.custom):
+        sign = add(element, "KeySym")
+        add(sign, "sym", names.ACCIDENTALS[SIGN_FOR_ALTER[alter]])
+        half_spaces = "GFEDCBA".index(step) - 1 if alter > 0 else "EDCBAGF".index(step) + 1
+        add(sign, "pos").attrib.update({"x": f"{n * _KEY_SIGN_WIDTH_SP:g}", "y": f"{half_spaces / 2:g}"})
+
+
+def write_metre(metre: Metre) -> Element:
+    """It has one term."""
+    ((counts, unit),) = metre.terms
+    signature = etree.Element("TimeSig")
+    if metre.symbol in _METRE_SYMBOLS:
+        add(signature, "subtype", _METRE_SYMBOLS[metre.symbol])
+    if metre.hidden:
+        add(signature, "visible", 0)
+    add(signature, "sigN", sum(counts))
+    add(signature, "sigD", unit)
+    if len(counts) > 1:
+        add(signature, "textN", "+".join(map(str, counts)))
+        add(signature, "textD", unit)
+    return signature
+
+
+def _chord(mark: Mark, context: StaffContext) -> Element:
+    chord, element = parse_chord(mark.value), etree.Element("Harmony")
+    is_nested = context.version >= 4.6
+    info = add(element, "harmonyInfo") if is_nested else element
+    shift = fifths_to_concert(context.transposition) * context.shows_concert_keys
+    if chord.kind != "none":
+        add(info, "root", spelling_of(*chord.root) + shift)
+    add(info, "name", chord.text)
+    if chord.bass:
+        add(info, "bass" if is_nested else "base", spelling_of(*chord.bass) + shift)
+    return _placed(element, mark, "above", context)
+
+
+def _figures(mark: Mark, length: Ticks, version: float) -> Element:
+    element, figures = etree.Element("FiguredBass"), parse_figures(mark.value)
+    # Above the staff, figures that fill their whole length would be stacked to keep clear of one another.
+    if mark.side != "above" or any(figure.extends for figure in figures):
+        # MuseScore 3.2 writes a fraction here, but reads only a count of its ticks.
+        add(element, "ticks", round(length * DIVISION / QUARTER) if version < 3.02 else format_wholes(length))
+    for figure in figures:
+        item = add(element, "FiguredBassItem")
+        if any(figure.brackets):
+            codes = [names.FIGURE_BRACKETS.get(bracket, "0") for bracket in (*figure.brackets, "")]
+            add(item, "brackets").attrib.update({f"b{n}": code for n, code in enumerate(codes)})
+        given = {
+            "prefix": names.FIGURE_SIGNS.get(figure.before),
+            "digit": figure.number,
+            "suffix": names.FIGURE_SIGNS.get(figure.after),
+            "continuationLine": "2" if figure.extends else "",
+        }
+        for tag, text in given.items():
+            if text:
+                add(item, tag, text)
+    if mark.side == "above":
+        add(element, "placement", "above")
+        rise = names.FIGURES_DROP_SP + _FIGURES_CLEARANCE_SP + _FIGURE_HEIGHT_SP * len(figures)
+        add(element, "offset").attrib.update({"x": "0", "y": f"{-rise:g}"})
+    return element
+
+
+def _tempo(mark: Mark, context: StaffContext) -> Element:
+    tempo = parse_tempo(mark.value)
+    if tempo.quarters_per_minute is None:
+        words = _words(mark, context)
+        if context.staff == 0:
+            _make_system_tempo(words, context.version)
+        return words
+    element = etree.Element("Tempo")
+    add(element, "tempo", round(tempo.quarters_per_minute / 60, 6))
+    if not tempo.words and not tempo.value:
+        add(element, "visible", 0)
+        tempo = parse_tempo(f"4={tempo.quarters_per_minute:g}")
+    add(element, "followText", int(bool(tempo.value)))
+    text = add(element, "text", tempo.words + " " * bool(tempo.words and tempo.value) + "(" * tempo.in_brackets)
+    if tempo.value in names.METRONOME_NOTES:
+        for symbol in (f"metNote{names.METRONOME_NOTES[tempo.value]}", *["metAugmentationDot"] * tempo.dots):
+            add(text, "sym", symbol)
+        text[-1].tail = f" = {tempo.per_minute}" + ")" * tempo.in_brackets
+    return _placed(element, mark, "above", context)
+
+
+def _make_system_tempo(staff_text: Element, version: float) -> None:
+    """A tempo with no pace: it looks like any other and is in every part, but leaves the speed alone."""
+    staff_text.tag = "SystemText"
+    add(staff_text, "style", "tempo" if version >= 4 else "Tempo", at=0)
+
+
+def _words(mark: Mark, context: StaffContext) -> Element:
+    element = etree.Element("RehearsalMark" if mark.name == "rehearsal" else "StaffText")
+    if channel := mark.name in ("text", "tech") and channel_for(mark.value, context.part.instrument):
+        for voice in range(_VOICES):
+            add(element, "channelSwitch").attrib.update({"voice": str(voice), "name": channel})
+        if context.version >= 4:
+            play_by_technique(element, channel)
+    if mark.name in DOUBT_LABELS:
+        colour = dict(zip("rgba", map(str, bytes.fromhex(f"{DOUBT_COLOUR[1:]}FF")), strict=True))
+        add(element, "color").attrib.update(colour)
+        add(element, "size", _DOUBT_SIZE_PT)
+    text = add(_placed(element, mark, "above", context), "text")
+    style = {"text": "i", "tempo": "b"}.get(mark.name)
+    (add(text, style) if style else text).text = doubt_text(mark) if mark.name in DOUBT_LABELS else mark.value
+    return element
+
+
+def write_line(mark: Mark, context: StaffContext) -> Element:
+    if mark.name in ("<", ">"):
+        add(body := etree.Element("HairPin"), "subtype", "<>".index(mark.name))
+        return _placed(body, mark, "below", context)
+    if mark.name in OCTAVE_SHIFTS:
+        add(body := etree.Element("Ottava"), "subtype", mark.name)
+        return _placed(body, mark, usual_side(mark, context.part), context)
+    if mark.name == "ped":
+        return _placed(_pedal(mark, context), mark, "below", context)
+    body = etree.Element("TextLine")
+    if mark.name != "dashes":
+        add(body, "endHookType", 1)
+    if mark.value:
+        # MuseScore reads it as markup.
+        add(body, "beginText", escape(mark.value, quote=False))
+    if mark.name == "dashes":
+        add(body, "lineStyle", "dashed" if context.version >= 4 else 2)
+    return _placed(body, mark, "above", context)
+
+
+def _pedal(mark: Mark, context: StaffContext) -> Element:
+    """Where only signs are printed it is still a line, unseen, because only those are played."""
+    body = etree.Element("Pedal")
+    add(body, "beginText", "<sym>keyboardPedalPed</sym>")
+    if mark.value == LONE_PEDAL:
+        add(body, "lineVisible", 0)
+        add(body, "continueText")
+        add(body, "endText")
+    elif context.part.pedal_signs:
+        add(body, "lineVisible", 0)
+        add(body, "endText", "<sym>keyboardPedalUp</sym>")
+        # Clear of a Ped. on the next note.
+        add(body, "endTextOffset").attrib.update({"x": "-0.7", "y": "0"})
+    else:
+        add(body, "endHookType", 1)
+    return body

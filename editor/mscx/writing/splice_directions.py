@@ -1,0 +1,62 @@
+"""Changing the signs, dynamics, words and chord symbols of one staff's bar, and leaving the others."""
+
+import re
+from collections import Counter
+
+from scorewright.core.notation.marks import MARKS
+from scorewright.core.score.model import Bar, Direction, StaffBar
+from scorewright.editor.mscx.elements.walk import Element, insert_at, remove, timed
+from scorewright.editor.mscx.reading.score import Reading
+from scorewright.editor.mscx.writing.marks import write_mark
+
+# What a reworded mark takes over from the one that it replaces.
+_PLACE_AND_FONT = re.compile("eid|offset|color|autoplace|minDistance|align|family|size|frame.*|z")
+
+
+def loose_directions(staff_bar: StaffBar) -> Counter[Direction]:
+    return Counter(d for d in staff_bar.directions if MARKS[d.mark.name].group not in ("line", "line-end"))
+
+
+def splice_directions(reading: Reading, before: StaffBar, bar: Bar, staff: int) -> None:
+    was, wanted = loose_directions(before), loose_directions(bar.staves[staff])
+    saved = list(reading.directions.get((bar.number, staff), ()))
+    gone = [pair for direction in (was - wanted).elements() if (pair := _take_saved(direction, saved))]
+    events = [event for events in bar.staves[staff].voices[:1] for event in events]
+    for onset, mark in (wanted - was).elements():
+        length = next((event.end - onset for event in events if event.onset <= onset < event.end), bar.length - onset)
+        element = write_mark(mark, reading.contexts[staff][bar.number - 1], length)
+        if old := next((pair for pair in gone if (pair[0].onset, pair[1].tag) == (onset, element.tag)), None):
+            gone.remove(old)
+            element[:0] = [
+                child
+                for child in old[1]
+                if _PLACE_AND_FONT.fullmatch(str(child.tag)) and element.find(str(child.tag)) is None
+            ]
+            old[1].addnext(element)
+            remove(old[1])
+        else:
+            _insert(reading, element, Direction(onset, mark), bar, staff)
+    for _, element in gone:
+        remove(element)
+
+
+def _take_saved(direction: Direction, saved: list[tuple[Direction, Element]]) -> tuple[Direction, Element] | None:
+    """A passage may have shown it a little otherwise than it was read, so the closest is taken."""
+    alike = [pair for pair in saved if (pair[0].onset, pair[0].mark.name) == (direction.onset, direction.mark.name)]
+    if found := max(reversed(alike), key=lambda pair: pair[0] == direction, default=None):
+        saved.remove(found)
+    return found
+
+
+def _insert(reading: Reading, element: Element, direction: Direction, bar: Bar, staff: int) -> None:
+    time, mark = direction
+    # A change of clef stands before the barline.
+    if mark.name == "clef" and not time and bar.number > 1:
+        bar = reading.score.bars[bar.number - 2]
+        time = bar.length
+    measure = reading.measures[staff][bar.number - 1]
+    if mark.name in ("clef", "key"):
+        for item in list(timed(measure.findall("voice")[0])):
+            if (item.element.tag, item.onset) == (element.tag, time):
+                remove(item.element)
+    insert_at(measure, time, element)

@@ -1,0 +1,222 @@
+"""A voice's events as the children of a `<voice>`."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from lxml import etree
+
+from scorewright.core.errors import UsageError
+from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.time import VALUES, Ticks, beam_count, format_wholes
+from scorewright.core.rules.tuplets import counted_length, spacers
+from scorewright.core.score.model import Bar, Event, Score, Tuplet
+from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.walk import Element, add, remove, step
+from scorewright.editor.mscx.writing.chords import Syllable
+
+# Marks that are elements of the voice, beside their chord.
+BESIDE = ("fermata", "breath", "caesura")
+# They come straight after a note, before anything else at that time.
+CLOSING_TAGS = ("endTuplet", "Breath")
+
+
+class Item(NamedTuple):
+    """A child of a voice, with the time at which it stands and the time that it takes."""
+
+    element: Element
+    onset: Ticks
+    length: Ticks = 0
+
+
+class Pieces(NamedTuple):
+    """The elements of one event."""
+
+    chord: Element
+    fermatas: list[Element]
+    breaths: list[Element]
+    # The settings of a beam that starts here.
+    beams: list[Element]
+
+
+def voice_items(
+    events: list[Event], pieces: dict[Event, Pieces], element_of: Callable[[Tuplet, list[Event]], Element]
+) -> Iterator[Item]:
+    """In the order that MuseScore saves them. The end of a tuplet has the onset of its last note."""
+    main = [event for event in events if not event.grace]
+    for n, (event, graces) in enumerate(zip(main, _graces_of(events), strict=True)):
+        if not (graces or event.tuplets or any(pieces[event][1:])):
+            yield Item(pieces[event].chord, event.onset, event.length)
+            continue
+        earlier, later = (main[other].tuplets if 0 <= other < len(main) else () for other in (n - 1, n + 1))
+        tuplets, own = [tuplet for tuplet in event.tuplets if not tuplet.strokes], pieces[event]
+        leading = [
+            *own.fermatas,
+            *(element_of(tuplet, main) for tuplet in tuplets if tuplet not in earlier),
+            *(element for grace in graces for element in (*pieces[grace].beams, pieces[grace].chord)),
+            *own.beams,
+        ]
+        yield from (Item(element, event.onset) for element in leading)
+        yield Item(own.chord, event.onset, event.length)
+        yield from (Item(etree.Element("endTuplet"), event.onset) for tuplet in tuplets if tuplet not in later)
+        yield from (Item(breath, event.end) for breath in own.breaths)
+
+
+def fill_voice(voice: Element, items: list[Item]) -> None:
+    children, now = [], 0
+    for element, onset, length in items:
+        if element.tag != "endTuplet":
+            if onset != now:
+                children.append(step(onset - now))
+            now = onset + length
+        children.append(element)
+    voice[:] = children
+
+
+def bar_repeat(bar: Bar, version: float) -> Item:
+    sign = etree.Element("MeasureRepeat" if version >= 4 else "RepeatMeasure")
+    if version >= 4:
+        add(sign, "subtype", 1)
+    add(sign, "durationType", "measure")
+    add(sign, "duration", format_wholes(bar.length))
+    return Item(sign, 0, bar.length)
+
+
+def strokes_from(event: Event, events: list[Event]) -> int:
+    """Of a tremolo between two notes that starts at this one."""
+    for tuplet in (tuplet for tuplet in event.tuplets if tuplet.strokes):
+        if next((other for other in events if tuplet in other.tuplets), event) is event:
+            return tuplet.strokes
+    return 0
+
+
+def without_gaps(events: list[Event], length: Ticks) -> list[Event]:
+    """The first voice of a staff may have no gaps, so it gets hidden rests."""
+    if not events:
+        return [Event(0, length, "", marks=[Mark("hidden")])]
+    filled, now = [], 0
+    for event in events:
+        if now < event.onset:
+            filled += _padding(now, event.onset)
+        filled.append(event)
+        now = event.end
+    return filled + _padding(now, length) if now < length else filled
+
+
+def _padding(start: Ticks, end: Ticks) -> list[Event]:
+    rests = list(spacers(start, end))
+    reached = rests[-1].end if rests else start
+    if reached < end:
+        # What no plain value fills. The rest is written with its exact length.
+        rests.append(Event(reached, end - reached, "128", marks=[Mark("hidden")]))
+    return rests
+
+
+def _graces_of(events: list[Event]) -> list[list[Event]]:
+    """For each main event, its grace notes as MuseScore keeps them: those after it come last to first."""
+    groups: list[list[Event]] = []
+    owners: list[Event] = []
+    waiting: list[Event] = []
+    for event in events:
+        if not event.grace:
+            groups.append(waiting)
+            owners.append(event)
+            waiting = []
+        elif event.grace == "after" and groups:
+            groups[-1].insert(sum(grace.grace != "after" for grace in groups[-1]), event)
+        else:
+            waiting.append(event)
+    if waiting or any(graces and not owner.notes for owner, graces in zip(owners, groups, strict=True)):
+        raise UsageError(
+            "in MuseScore a grace note needs a note to lean on; use after{…} at the end of a bar or before a rest"
+        )
+    return groups
+
+
+def grace_numbers(events: list[Event]) -> dict[Event, tuple[Ticks, int]]:
+    """Each grace note's main note's onset, and its place among that note's grace notes."""
+    main = (event for event in events if not event.grace)
+    return {
+        grace: (owner.onset, n)
+        for owner, graces in zip(main, _graces_of(events), strict=True)
+        for n, grace in enumerate(graces)
+    }
+
+
+def write_beside(mark: Mark) -> Element:
+    """A fermata, a breath or a caesura."""
+    if mark.name in names.BREATHS:
+        add(element := etree.Element("Breath"), "symbol", names.BREATHS[mark.name])
+        return element
+    element = etree.Element("Fermata")
+    add(element, "subtype", names.FERMATAS[mark.value] + ("Below" if mark.side == "below" else "Above"))
+    # Unasked, MuseScore puts a second voice's below.
+    add(element, "placement", mark.side or "above")
+    return element
+
+
+def set_beam(element: Element, event: Event, beam: str) -> None:
+    for old in element.findall("BeamMode"):
+        remove(old)
+    if beam and beam_count(event.value) and (event.notes or beam != "none"):
+        add(element, "BeamMode", names.BEAM_MODES[beam], at=0)
+
+
+def tuplet_base(tuplet: Tuplet, events: list[Event]) -> tuple[str, int] | None:
+    """An undotted value, and how many of it make one of the tuplet's notes."""
+    unit = counted_length(tuplet, [event for event in events if tuplet in event.tuplets])
+    return next(((value, unit // length) for value, length in VALUES.items() if unit and unit % length == 0), None)
+
+
+def tuplet_element(tuplet: Tuplet, events: list[Event]) -> Element:
+    if (base := tuplet_base(tuplet, events)) is None:
+        raise UsageError(f"MuseScore needs a {tuplet.actual}:{tuplet.normal} tuplet whole; fill it up with s/8")
+    value, multiple = base
+    element = etree.Element("Tuplet")
+    if tuplet.style == "h":
+        add(element, "numberType", 2)
+    add(element, "bracketType", {"": 0, "b": 1, "h": 2, "n": 2}[tuplet.style])
+    add(element, "normalNotes", tuplet.normal * multiple)
+    add(element, "actualNotes", tuplet.actual * multiple)
+    add(element, "baseNote", NOTE_TYPES[value])
+    if tuplet.style != "h":
+        add(add(element, "Number"), "text", tuplet.actual)
+    return element
+
+
+def syllables_of(score: Score, staff: int, voice: int) -> dict[Event, dict[int, Syllable]]:
+    """For each event with lyrics, by verse."""
+    starts = [0]
+    for bar in score.bars:
+        starts.append(starts[-1] + bar.length)
+    line = [
+        (starts[bar.number - 1] + event.onset, event)
+        for bar in score.bars
+        for events in bar.staves[staff].voices[voice : voice + 1]
+        for event in events
+    ]
+    found: dict[Event, dict[int, Syllable]] = {}
+    in_word: set[int] = set()
+    for n, (time, event) in enumerate(line):
+        for lyric in event.lyrics:
+            syllabic = {(False, True): "begin", (True, True): "middle", (True, False): "end"}.get(
+                (lyric.verse in in_word, lyric.hyphen), ""
+            )
+            (in_word.add if lyric.hyphen else in_word.discard)(lyric.verse)
+            found.setdefault(event, {})[lyric.verse] = Syllable(
+                syllabic, _melisma_end(line, n, lyric.verse) - time if lyric.extends else 0
+            )
+    return found
+
+
+def _melisma_end(line: list[tuple[Ticks, Event]], start: int, verse: int) -> Ticks:
+    """When the last note that is sung to the syllable begins."""
+    for (time, event), (following_time, following) in pairwise(line[start:]):
+        if (
+            not following.notes
+            or following_time > time + event.length
+            or any(lyric.verse == verse for lyric in following.lyrics)
+        ):
+            return time
+    return line[-1][0]

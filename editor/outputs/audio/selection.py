@@ -1,0 +1,78 @@
+"""Making a copy of a score sound only some parts, or only some bars."""
+
+from collections.abc import Container
+
+from lxml import etree
+
+from scorewright.editor.mscx.elements.spanners import keeping_spanners
+from scorewright.editor.mscx.elements.walk import Element, add, insert_at, measures_of, remove, timed
+from scorewright.editor.mscx.mscz import parts_with_staves
+
+# In quarters a second: MuseScore's default, and the fastest that it takes.
+_DEFAULT_TEMPO, _FASTEST_TEMPO = "2", "16.6"
+_ROADMAP = "startRepeat | endRepeat | Jump | Marker | voice/Spanner[@type='Volta']"
+_DELAYS = "voice/Tempo | voice/Fermata | voice/Breath | LayoutBreak | voice/Spanner[@type='GradualTempoChange']"
+_NEEDS_THE_BAR_BEFORE = (
+    "measureRepeatCount | voice/RepeatMeasure | voice/MeasureRepeat"
+    " | voice/Chord/Note/Spanner[@type='Tie']/prev/location[measures < 0]"
+)
+
+
+def sound_only_parts(root: Element, indexes: Container[int]) -> None:
+    """Note by note, since the mixer is kept differently by every version; tempo and dynamics stay as they are."""
+    for index, (_, staves) in enumerate(parts_with_staves(root)):
+        if index not in indexes:
+            for staff in staves:
+                _silence(staff)
+
+
+def sound_only_bars(root: Element, bars: range) -> None:
+    """The bars, from 1, play once through. Earlier ones rush by in silence, leaving their dynamics and sounds."""
+    staves = [measures_of(staff) for staff in root.findall("Score/Staff")]
+    with keeping_spanners(root.findall("Score")[0]):
+        for measures in staves:
+            for measure in measures[bars[-1] :]:
+                remove(measure)
+    for measures in staves:
+        for element in [element for measure in measures[: bars[-1]] for element in measure.xpath(_ROADMAP)]:
+            remove(element)
+    first = bars[0] - 1
+    while first and any(measures[first].xpath(_NEEDS_THE_BAR_BEFORE) for measures in staves):
+        first -= 1
+    if not first:
+        return
+    tempos = _tempos(staves, first + 1)
+    for measure in (measure for measures in staves for measure in measures[:first]):
+        _silence(measure)
+        for element in measure.xpath(_DELAYS):
+            remove(element)
+    insert_at(staves[0][0], 0, _tempo(_FASTEST_TEMPO))
+    if (first, 0) not in tempos:
+        earlier = [place for place in tempos if place[0] < first]
+        insert_at(staves[0][first], 0, _tempo(tempos[max(earlier)] if earlier else _DEFAULT_TEMPO))
+
+
+def _tempos(staves: list[list[Element]], count: int) -> dict[tuple[int, int], str]:
+    """By bar and time, in the first `count` bars."""
+    return {
+        (bar, item.onset): item.element.findtext("tempo") or _DEFAULT_TEMPO
+        for measures in staves
+        for bar, measure in enumerate(measures[:count])
+        for voice in measure.xpath("voice[Tempo]")
+        for item in timed(voice)
+        if item.element.tag == "Tempo"
+    }
+
+
+def _tempo(quarters_per_second: str) -> Element:
+    tempo = etree.Element("Tempo")
+    add(tempo, "tempo", quarters_per_second)
+    add(tempo, "text", "tempo")
+    return tempo
+
+
+def _silence(music: Element) -> None:
+    for element in list(music.iter("Note", "Harmony")):
+        for old in element.findall("play"):
+            remove(old)
+        add(element, "play", 0)
