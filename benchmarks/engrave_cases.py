@@ -16,11 +16,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engravers.case import ENGRAVERS, Engraver, case_name, write_case
-from engravers.content import Element, staff_count
-from engravers.excerpt import MARGIN_MM, cut_excerpt, read_score
-from engravers.job import GarbledError, Look
-
+from benchmarks.engravers.case import ENGRAVERS, Engraver, case_name, write_case
+from benchmarks.engravers.content import Element, staff_count
+from benchmarks.engravers.excerpt import MARGIN_MM, cut_excerpt, read_score
+from benchmarks.engravers.job import GarbledError, Look
 from scorewright.core.process import ProgramTimeoutError
 
 # Each split's stretch of the shuffled scores of a kind.

@@ -3,7 +3,8 @@
     python benchmarks/figures.py CASES... --scorer accuracy.py [--only reading verifying speed] [--keep FOLDER]
 
 Each of CASES is a folder of cases, and a case is a folder with its pages, input*, and their truth.musicxml, as
-benchmarks/engrave_cases.py makes them. The scorer is the corpus's own: `SCORER TRUTH RESULT --json` prints notes, pitch,
+benchmarks/engrave_cases.py makes them.
+The scorer is the corpus's own: `SCORER TRUTH RESULT --json` prints notes, pitch,
 bars, marks, truth_notes and the wrong bars. Needs the figures extra, and MuseScore.
 """
 

@@ -19,8 +19,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-from planted_slips import MARK_SLIPS, NOTE_SLIPS, WIDE_SLIPS, plant_in_marks, plant_in_notes
-
+from benchmarks.planted_slips import MARK_SLIPS, NOTE_SLIPS, WIDE_SLIPS, plant_in_marks, plant_in_notes
 from scorewright.core.score.model import Score
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.verify.evidence.gather import gather_evidence

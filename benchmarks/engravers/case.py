@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pymupdf
 
-from engravers import with_lilypond, with_musescore, with_verovio
-from engravers.content import Element, count_marks
-from engravers.excerpt import read_score, set_paper, write_score
-from engravers.job import Engraved, GarbledError, Look
+from benchmarks.engravers import with_lilypond, with_musescore, with_verovio
+from benchmarks.engravers.content import Element, count_marks
+from benchmarks.engravers.excerpt import read_score, set_paper, write_score
+from benchmarks.engravers.job import Engraved, GarbledError, Look
 
 # With a greater share of its marks lost or added by the engraver, a case does not count towards the marks figure.
 MAX_MARK_DIFFERENCE = 0.05

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from engravers.job import GarbledError
+from benchmarks.engravers.job import GarbledError
 
 Element = etree._Element
 

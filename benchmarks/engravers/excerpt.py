@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from engravers.content import Element, timed_elements, written_pitch
-from engravers.job import Look
+from benchmarks.engravers.content import Element, timed_elements, written_pitch
+from benchmarks.engravers.job import Look
 
 MARGIN_MM = 14
 # Positions were made for the pages of the source, and mean nothing on ours.

@@ -6,9 +6,17 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
-from engravers.content import Note, bar_starts, mark_differences, pitch_name, plain, printed_notes, require_same_notes
-from engravers.excerpt import MARGIN_MM, read_score, remove, write_score
-from engravers.job import Engraved, GarbledError, Look, produce
+from benchmarks.engravers.content import (
+    Note,
+    bar_starts,
+    mark_differences,
+    pitch_name,
+    plain,
+    printed_notes,
+    require_same_notes,
+)
+from benchmarks.engravers.excerpt import MARGIN_MM, read_score, remove, write_score
+from benchmarks.engravers.job import Engraved, GarbledError, Look, produce
 
 FONTS = ("Emmentaler",)
 LISTENER = Path(__file__).resolve().with_name("listener.ly")

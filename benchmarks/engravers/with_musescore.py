@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from engravers.content import printed_notes, require_same_notes
-from engravers.excerpt import MARGIN_MM, read_score
-from engravers.job import Engraved, GarbledError, Look, produce
+from benchmarks.engravers.content import printed_notes, require_same_notes
+from benchmarks.engravers.excerpt import MARGIN_MM, read_score
+from benchmarks.engravers.job import Engraved, GarbledError, Look, produce
 
 FONTS_3 = ("Emmentaler", "Bravura", "Gonville", "MuseJazz")
 FONTS_4 = ("Leland", "Petaluma", "Finale Maestro", "Finale Broadway")

@@ -10,7 +10,7 @@ from pathlib import Path
 import verovio
 from lxml import etree
 
-from engravers.content import (
+from benchmarks.engravers.content import (
     Element,
     Note,
     mark_differences,
@@ -20,8 +20,8 @@ from engravers.content import (
     printed_notes,
     require_same_notes,
 )
-from engravers.excerpt import MARGIN_MM, read_score
-from engravers.job import Engraved, GarbledError, Look, produce
+from benchmarks.engravers.excerpt import MARGIN_MM, read_score
+from benchmarks.engravers.job import Engraved, GarbledError, Look, produce
 
 FONTS = ("Leipzig", "Bravura", "Leland", "Gootville", "Petaluma")
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"

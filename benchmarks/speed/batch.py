@@ -18,7 +18,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 
-SONG = Path(__file__).parents[1] / "demos" / "first_score" / "lamplight.pdf"
+SONG = Path(__file__).parents[2] / "demos" / "first_score" / "lamplight.pdf"
 # Of the time a score, and of the memory.
 MAX_GROWTH = 1.1
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10

@@ -1,4 +1,4 @@
-"""How quick plans and passages are on 16,000 notes: `python benchmarks/speed/plans.py`. Exits 1 if a target is missed."""
+"""How quick plans and passages are on 16,000 notes. Exits 1 if a target is missed."""
 
 import json
 import random

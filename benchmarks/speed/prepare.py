@@ -23,7 +23,7 @@ def make_books(folder, sources, lengths):
     import numpy as np
     import pymupdf
 
-    sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+    sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
     from support import distortions, page_files
 
     if not sources:

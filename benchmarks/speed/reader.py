@@ -19,7 +19,7 @@ from scorewright.ingest.preparing.prepare import prepare_workdir
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.pages import export_worker, scan_worker
 
-DEMO = Path(__file__).parents[1] / "demos/first_score/lamplight.pdf"
+DEMO = Path(__file__).parents[2] / "demos/first_score/lamplight.pdf"
 MOST_SECONDS = {"drawn": 0.5, "scanned": 5.0}
 MOST_MEGABYTES = 1000
 

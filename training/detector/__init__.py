@@ -1,1 +1,1 @@
-"""Builds the scan detector. Not part of the wheel; see docs/model-card.md."""
+"""Trains the scan detector. See docs/model-card.md."""

@@ -1,6 +1,6 @@
 """Train the scan detector and write it as ONNX.
 
-    python -m scorewright.omr.training SCORES WORK --minutes 120
+    python -m training.detector SCORES WORK --minutes 120
 
 Needs the train extra, mscore3, LilyPond's and Ghostscript's fonts, and `npm install` in tests/support. WORK keeps the
 engraved pages and a checkpoint. The seed fixes the pages and the tiles; the number of steps follows the clock.
@@ -8,6 +8,7 @@ engraved pages and a checkpoint. The seed fixes the pages and the tiles; the num
 
 import argparse
 import gc
+from importlib.resources import files
 from pathlib import Path
 
 import cv2
@@ -16,13 +17,13 @@ import torch
 from scorewright.omr.scan.network.detections import MODEL
 from training.detector.engrave import engrave_scores
 from training.detector.export import export, load_exported
-from training.detector.glyph_shapes import cut_punches
+from training.detector.glyph_shapes import load_glyph_shapes
 from training.detector.network import Detector
 from training.detector.samples import Samples
 from training.detector.scene import load_scenes, write_scenes
 from training.detector.train import train
 
-SHIPPED = Path(__file__).resolve().parents[1] / "scan" / MODEL
+SHIPPED = Path(str(files("scorewright.omr.scan") / MODEL))
 
 
 def main() -> None:
@@ -49,7 +50,7 @@ def main() -> None:
     network = load_exported(options.resume) if options.resume and options.resume.suffix == ".onnx" else Detector()
     if options.resume and options.resume.suffix != ".onnx":
         network.load_state_dict(torch.load(options.resume))
-    samples = Samples(scenes, cut_punches(), options.seed)
+    samples = Samples(scenes, load_glyph_shapes(), options.seed)
     gc.freeze()
     train(network, samples, 60 * options.minutes, options.pace, options.work / "checkpoint.pt")
     export(network, options.output)

@@ -17,7 +17,7 @@ class Ager:
     def __init__(self, seed: int) -> None:
         noise = np.random.default_rng(seed)
         side = 3 * max(_FINE)
-        # Making noise costs more than the rest, so windows are cut from a few large sheets.
+        # Making noise costs more than the rest, so windows are cut from a few large arrays.
         self._sheets = {}
         for name, (across, down) in _GRAINS.items():
             coarse = noise.normal(128, 40, (side // down, side // across)).clip(0, 255).astype(np.uint8)
@@ -25,13 +25,13 @@ class Ager:
         self._overleaf: Picture = np.zeros((HEIGHT, WIDTH), np.uint8)
 
     def _noise(self, name: str, dice: Random, shape: tuple[int, int] = _FINE) -> Picture:
-        """About 128, give or take 35."""
+        """A window of noise with a mean of 128 and a spread of about 35."""
         sheet = self._sheets[name]
         top, left = (dice.randrange(len(sheet) - length) for length in shape)
         return sheet[top : top + shape[0], left : left + shape[1]]
 
     def aged(self, tile: Tile, dice: Random) -> Picture:
-        """At the network's size, with ink at 255."""
+        """The aged tile at the network's size, with ink at 255."""
         staves, rules = (self._worn(layer, dice) for layer in (tile.staves, tile.rules))
         ink = cv2.max(cv2.max(staves, rules), tile.signs)
         _soil(ink, dice)

@@ -20,7 +20,7 @@ _PAPER = """<defaults><scaling><millimeters>6</millimeters><tenths>40</tenths></
 
 
 def engrave_scores(scores: Sequence[Path], folder: Path, seed: int) -> None:
-    """One PDF for each score. Those that are there already are kept."""
+    """Engrave one PDF for each score. Those that are there already are kept."""
     folder.mkdir(parents=True, exist_ok=True)
     wanted = [score for score in scores if not (folder / f"{score.stem}.pdf").exists()]
     random.Random(seed).shuffle(wanted)

@@ -49,7 +49,7 @@ def _add_to_all(painter: Painter, notes: list[Note]) -> None:
         _arpeggio(painter, note)
     for note in (note for note in notes if note.small and dice.random() < 0.4):
         head, name = note.heads[0], dice.choice(("sharp", "natural", "flat"))
-        _try(painter, name, head.x - dice.uniform(0.9, 1.2), painter.spread(head.y), painter.house.grace_size)
+        _try(painter, name, head.x - dice.uniform(0.9, 1.2), painter.spread(head.y), painter.style.grace_size)
     for note, later in pairwise(sorted(notes, key=lambda note: note.x) if dice.random() < TREMOLO_SHARE else ()):
         _tremolo_between(painter, note, later)
 
@@ -104,21 +104,21 @@ def _metre(painter: Painter, x: float, middle: float) -> None:
 
 def _words(painter: Painter, x: float, y: float) -> None:
     """A direction, a metronome mark or a few syllables, none of which holds a symbol."""
-    dice, tile, foundry = painter.dice, painter.tile, painter.house.foundry
+    dice, tile, fonts = painter.dice, painter.tile, painter.style.fonts
     lot = dice.random()
     if lot < 0.15:
-        pictures = [dice.choice(foundry.punches["metronome"]), foundry.word(dice.choice(_SPEEDS), False, dice)]
+        pictures = [dice.choice(fonts.shapes["metronome"]), fonts.word(dice.choice(_SPEEDS), False, dice)]
     elif lot < 0.5:
-        pictures = [foundry.word(dice.choice(_WORDS), dice.random() < 0.7, dice)]
+        pictures = [fonts.word(dice.choice(_WORDS), dice.random() < 0.7, dice)]
     else:
         italic = dice.random() < 0.2
-        pictures = [foundry.word(dice.choice(_SYLLABLES), italic, dice) for _ in range(3)]
+        pictures = [fonts.word(dice.choice(_SYLLABLES), italic, dice) for _ in range(3)]
     size = dice.uniform(0.8, 1.0 if lot < 0.15 else 1.5)
     for picture in pictures:
         picture = cv2.resize(picture, None, fx=size * dice.uniform(0.9, 1.1), fy=size)
         width, height = tile.size(picture)
         if tile.is_free(picture, (x + width / 2, y - height / 2 + 0.8)):
-            tile.strike(picture, (x + width / 2, y - height / 2 + 0.8))
+            tile.stamp(picture, (x + width / 2, y - height / 2 + 0.8))
         x += width + dice.uniform(0.3, 1.2)
 
 
@@ -135,7 +135,7 @@ def _heavy_barline(painter: Painter, x: float, staff: Box) -> None:
             tile.band(tile.signs, [(x - 0.7, staff.y + y), (x + 0.7, staff.y + y + math.copysign(0.6, y))], 0.3)
     for side in dice.choice(((-1,), (1,), (-1, 1))):
         thin = x + side * (width / 2 + gap)
-        tile.band(tile.rules, [(thin, staff.top), (thin, staff.bottom)], painter.house.barline, "barline")
+        tile.band(tile.rules, [(thin, staff.top), (thin, staff.bottom)], painter.style.barline, "barline")
         for y in dice.choice(((), (-0.5, 0.5), (-0.5, 0.5), (-0.5, 0.5), (-1.5, -0.5, 0.5, 1.5))):
             painter.sign("dot", painter.picture("dot"), (thin + side * (0.3 + gap), staff.y + y))
 
@@ -179,7 +179,7 @@ def _tremolo_between(painter: Painter, note: Note, later: Note) -> None:
     for stroke in range(painter.dice.randint(1, 3)):
         y = painter.spread(note.tip) + note.lean * (0.3 + 0.78 * stroke)
         path = [(note.x + along, y + slope * along) for along in (inset, gap - inset)]
-        painter.tile.band(painter.tile.signs, path, painter.house.beam, "beam")
+        painter.tile.band(painter.tile.signs, path, painter.style.beam, "beam")
 
 
 def _volta(painter: Painter, x: float, y: float) -> None:

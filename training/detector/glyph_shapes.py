@@ -1,4 +1,4 @@
-"""Pictures of each glyph in every design that we have, like an engraver's sets of punches."""
+"""Pictures of each glyph in every music font that we have."""
 
 import base64
 import io
@@ -24,9 +24,9 @@ SHARE = Path("/usr/share")
 WEBMSCORE = Path(__file__).resolve().parents[2] / "tests/support/node_modules/webmscore"
 
 Picture = np.ndarray
-Punches = dict[str, list[Picture]]
+GlyphShapes = dict[str, list[Picture]]
 
-# How many times each counts: the handwritten designs are the least like old prints.
+# The weight of each font: the handwritten ones are the least like old prints.
 _DESIGNS = {
     **{"Leland": 2, "Bravura": 3, "mscore": 2, "Gootville": 2, "FinaleMaestro": 2, "Leipzig": 2},
     **{"Petaluma": 1, "MuseJazz": 2, "FinaleBroadway": 1},
@@ -70,13 +70,13 @@ _ITALIC = ("C059-Italic", "C059-BdIta", "NimbusRoman-Italic", "NimbusRoman-BoldI
 
 
 def text_fonts(italic: bool) -> list[ImageFont.FreeTypeFont]:
-    """Each with an em of two staff spaces."""
+    """The text fonts, each at an em of two staff spaces."""
     paths = (next(SHARE.glob(f"fonts/**/{name}.otf")) for name in (_ITALIC if italic else _UPRIGHT))
     return [ImageFont.truetype(path, 2 * SPACE, layout_engine=ImageFont.Layout.BASIC) for path in paths]
 
 
 def lettered(font: ImageFont.FreeTypeFont, text: str) -> Picture:
-    """Cut close to its ink, which is 255."""
+    """A picture of the text, cropped to its ink, which is 255."""
     left, top, right, bottom = font.getbbox(text)
     paper = Image.new("L", (int(right - left) + 1, int(bottom - top) + 1))
     ImageDraw.Draw(paper).text((-left, -top), text, 255, font)
@@ -88,21 +88,21 @@ def trimmed(picture: Picture) -> Picture:
     return picture[y : y + height, x : x + width].copy() if width else np.zeros((1, 1), np.uint8)
 
 
-def cut_punches() -> Punches:
-    punches: Punches = defaultdict(list)
+def load_glyph_shapes() -> GlyphShapes:
+    shapes: GlyphShapes = defaultdict(list)
     for design, font in (*_musescore_fonts(), ("Leipzig", _verovio_font("Leipzig"))):
         for name, picture in _pictures(font, _SMUFL):
-            punches[name] += [picture] * _DESIGNS[design]
+            shapes[name] += [picture] * _DESIGNS[design]
         for name, picture in _pictures(font, _BRAVURA_OLD if design == "Bravura" else {}):
-            punches[name].append(picture)
+            shapes[name].append(picture)
     for size in (11, 26):
         font = TTFont(next(SHARE.glob(f"lilypond/*/fonts/otf/emmentaler-{size}.otf")))
         codes = {glyph: chr(code) for code, glyph in font.getBestCmap().items()}
         texts = {name: " ".join(codes[glyph] for glyph in glyphs.split()) for name, glyphs in _EMMENTALER.items()}
         for name, picture in _pictures(font, texts):
-            punches[name].append(picture)
-    _add_letters(punches)
-    return dict(punches)
+            shapes[name].append(picture)
+    _add_letters(shapes)
+    return dict(shapes)
 
 
 def _pictures(font: TTFont, texts: dict[str, str]) -> Iterator[tuple[str, Picture]]:
@@ -116,11 +116,11 @@ def _pictures(font: TTFont, texts: dict[str, str]) -> Iterator[tuple[str, Pictur
                 yield name, picture
 
 
-def _add_letters(punches: Punches) -> None:
+def _add_letters(shapes: GlyphShapes) -> None:
     """Old prints take many signs from a text face."""
 
     def add(name: str, picture: Picture, scale: float) -> None:
-        punches.setdefault(name, []).append(cv2.resize(picture, None, fx=scale, fy=scale))
+        shapes.setdefault(name, []).append(cv2.resize(picture, None, fx=scale, fy=scale))
 
     for face in text_fonts(italic=True):
         for word in DYNAMICS:

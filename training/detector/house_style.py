@@ -1,4 +1,4 @@
-"""An imagined publisher: one set of punches, line weights and habits, drawn by lot for each tile."""
+"""A random house style for each tile: one set of glyph shapes, line weights and engraving habits."""
 
 import math
 from collections import deque
@@ -8,22 +8,22 @@ import cv2
 import numpy as np
 from PIL import ImageFont
 
-from training.detector.glyph_shapes import SPACE, Picture, Punches, lettered, text_fonts, trimmed
+from training.detector.glyph_shapes import SPACE, GlyphShapes, Picture, lettered, text_fonts, trimmed
 from training.detector.old_shapes import old_shape
 
-# Of the houses, this share has a drawn shape in place of a font's.
+# The share of glyphs that get a drawn shape in place of a font's.
 OLD_SHARE, OLD_HEAD_SHARE = 0.3, 0.5
-SHARED_PUNCHES, NEW_SHARE = 24, 0.3
+SHARED_SHAPES, NEW_SHARE = 24, 0.3
 FADED_SHARE = 0.2
 _OFTEN_SMALL = ("fermata", "prall", "mordent", "turn", "trill", "accent", "staccatissimo")
 _BENDS = 3
 
 
-class Foundry:
-    """What all houses draw on."""
+class FontLibrary:
+    """The glyph shapes and text fonts that all house styles share."""
 
-    def __init__(self, punches: Punches) -> None:
-        self.punches = punches
+    def __init__(self, shapes: GlyphShapes) -> None:
+        self.shapes = shapes
         self.faces = {italic: text_fonts(italic) for italic in (False, True)}
         self.latest: dict[str, deque[Picture]] = {}
         self._letters: dict[tuple[ImageFont.FreeTypeFont, str], Picture] = {}
@@ -37,11 +37,11 @@ class Foundry:
         return self._letters[key]
 
 
-class House:
+class HouseStyle:
     """Lengths are in staff spaces."""
 
-    def __init__(self, foundry: Foundry, dice: Random) -> None:
-        self.foundry, self.dice = foundry, dice
+    def __init__(self, fonts: FontLibrary, dice: Random) -> None:
+        self.fonts, self.dice = fonts, dice
         between = dice.uniform
         weight = between(0, 1) ** 1.3
         self.staff_line, self.stem = (0.05 + 0.13 * weight + between(0, 0.06) for _ in range(2))
@@ -56,43 +56,43 @@ class House:
         self.dot_shift = between(0, 0.9) if dice.random() < 0.3 else 0.0
         self.ledger_overhang = between(0.12, 0.5)
         self.ledger_spacing = between(0.83, 1.25) if dice.random() < 0.65 else 1.0
-        # How far from their places the punches are struck.
+        # How far the glyphs stray from their places.
         self.unsteadiness = between(0, 0.06)
         self.grace_size = between(0.58, 0.76)
         self.stems_on_wrong_side = dice.random() < 0.05
         self.flags_for_beams = dice.random() < 0.12
         self.hollows = 0.4 if dice.random() < 0.25 else 0.02
         self._head_size = (between(0.88, 1.12), between(0.9, 1.16))
-        self._punches: dict[str, Picture] = {}
+        self._shapes: dict[str, Picture] = {}
 
-    def punch(self, name: str) -> Picture:
-        if name not in self._punches:
-            self._punches[name] = self._cut(name) if name.startswith("head-") else self._borrowed(name)
-        return self._punches[name]
+    def shape(self, name: str) -> Picture:
+        if name not in self._shapes:
+            self._shapes[name] = self._new_variant(name) if name.startswith("head-") else self._recent_variant(name)
+        return self._shapes[name]
 
-    def _borrowed(self, name: str) -> Picture:
-        """Cutting is slow, so houses mostly share the latest punches."""
-        latest = self.foundry.latest.setdefault(name, deque(maxlen=SHARED_PUNCHES))
-        if len(latest) < SHARED_PUNCHES or self.dice.random() < NEW_SHARE:
-            latest.append(self._cut(name))
+    def _recent_variant(self, name: str) -> Picture:
+        """Making a variant is slow, so house styles mostly reuse the latest ones."""
+        latest = self.fonts.latest.setdefault(name, deque(maxlen=SHARED_SHAPES))
+        if len(latest) < SHARED_SHAPES or self.dice.random() < NEW_SHARE:
+            latest.append(self._new_variant(name))
         return self.dice.choice(latest)
 
-    def _cut(self, name: str) -> Picture:
+    def _new_variant(self, name: str) -> Picture:
         dice, is_head = self.dice, name.startswith("head-")
         old_share = OLD_HEAD_SHARE if name.startswith(("head-", "flag-")) else OLD_SHARE
         picture = old_shape(name, dice) if dice.random() < old_share else None
         if picture is None:
-            picture = dice.choice(self.foundry.punches[name])
+            picture = dice.choice(self.fonts.shapes[name])
         if is_head:
             picture = cv2.resize(picture, None, fx=self._head_size[0], fy=self._head_size[1])
             return _faded(picture, dice) if name != "head-black" and dice.random() < FADED_SHARE else picture
         if name == "rest-4" and dice.random() < 0.1:
-            picture = dice.choice(self.foundry.punches["rest-8"])[:, ::-1]
+            picture = dice.choice(self.fonts.shapes["rest-8"])[:, ::-1]
         is_tall = name.startswith(("clef", "digit", "flag"))
         size = math.exp(dice.gauss(0, 0.05 if is_tall else 0.1))
         size *= dice.uniform(0.65, 1) if name in _OFTEN_SMALL and dice.random() < 0.5 else 1
         slant = 0 if name.startswith("flag") else dice.gauss(0, 0.14 if name.startswith(("rest", "dyn")) else 0.04)
-        picture = _recut(picture, size * math.exp(dice.gauss(0, 0.11)), size, slant, dice)
+        picture = _distorted(picture, size * math.exp(dice.gauss(0, 0.11)), size, slant, dice)
         return _faded(picture, dice) if dice.random() < FADED_SHARE else picture
 
 
@@ -105,8 +105,8 @@ def _faded(picture: Picture, dice: Random) -> Picture:
     return cv2.max(solid, cv2.convertScaleAbs(picture, alpha=dice.uniform(0, 0.7)))
 
 
-def _recut(picture: Picture, across: float, down: float, slant: float, dice: Random) -> Picture:
-    """The same glyph by another hand: stretched, slanted, bent, and bolder or lighter."""
+def _distorted(picture: Picture, across: float, down: float, slant: float, dice: Random) -> Picture:
+    """A variant of the glyph: stretched, slanted, bent, and bolder or lighter."""
     margin = SPACE // 4 + round(abs(slant) * len(picture) / 2)
     padded = cv2.copyMakeBorder(np.ascontiguousarray(picture), 6, 6, margin, margin, cv2.BORDER_CONSTANT)
     height, width = padded.shape

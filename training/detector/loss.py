@@ -1,4 +1,4 @@
-"""What the network should have said of a batch of tiles, and how far off it was."""
+"""The training targets of a batch of tiles, and the losses against them."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from training.detector.tile import HEIGHT, WIDTH, Label
 
 # In cells. A peak is wider under a large glyph, whose middle is less plain.
 NARROWEST_PEAK, WIDEST_PEAK = 0.65, 1.2
-# The cells this near a symbol are asked what it is.
+# The cells this near a symbol are trained to classify it.
 ASKED_WITHIN = 0.95
 FALSE_PEAKS_A_TILE = 4
 PEAK_WEIGHT, MASK_WEIGHT, MEASURE_WEIGHT = 1.5, 40.0, 0.6
@@ -71,7 +71,7 @@ def _measures(label: Label, across: float, down: float) -> list[float]:
 
 
 def losses(network: Detector, batch: Batch) -> dict[str, Tensor]:
-    """Weighted, to be summed."""
+    """The weighted losses, to be summed."""
     peaks, masks, features = network(batch.ink)
     asked = max(len(batch.cells), 100)
     missed = functional.binary_cross_entropy_with_logits(peaks, batch.peaks, reduction="none")

@@ -1,4 +1,4 @@
-"""A U-Net that says where things are, and a small head that says what each is."""
+"""A U-Net that locates symbols, and a small head that classifies each."""
 
 import torch
 from torch import Tensor, nn

@@ -17,7 +17,7 @@ def paint_notes(painter: Painter, groups: list[Group]) -> None:
         for head in note.heads:
             stems.setdefault(_place(head), {})[("down", "", "up")[note.lean + 1]] = _side(head, note)
     for group in groups:
-        _paint_group(painter, rebeamed(group, painter.house) if painter.house.recuts_beams else group, stems)
+        _paint_group(painter, rebeamed(group, painter.style) if painter.style.recuts_beams else group, stems)
 
 
 def _place(head: Head) -> tuple[int, int]:
@@ -29,19 +29,19 @@ def _side(head: Head, note: Note) -> int:
 
 
 def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], dict[str, int]]) -> None:
-    house, dice, tile, notes = painter.house, painter.dice, painter.tile, group.notes
+    style, dice, tile, notes = painter.style, painter.dice, painter.tile, group.notes
     is_loose = all(after.x - note.x > 2.2 for note, after in itertools.pairwise(notes))
-    is_beamed = len(notes) > 1 and not (house.flags_for_beams and is_loose)
+    is_beamed = len(notes) > 1 and not (style.flags_for_beams and is_loose)
     level = sum(note.tip for note in notes) / len(notes)
     lift = painter.spread(level) - level + notes[0].lean * dice.uniform(-0.3, 0.45)
     for number, note in enumerate(notes):
         if not tile.view.left - 3 < note.x < tile.view.right + 3:
             continue
-        size = house.grace_size if note.small else 1.0
+        size = style.grace_size if note.small else 1.0
         hooks = note.hooks
         if hooks and not is_beamed and dice.random() < 0.2:
             hooks = dice.choice((2, 2, 2, 3, 3, MOST_HOOKS))
-        is_hollowed = not hooks and not note.small and dice.random() < house.hollows
+        is_hollowed = not hooks and not note.small and dice.random() < style.hollows
         if is_hollowed and len(stems.get(_place(note.heads[0]), "")) == 1 and dice.random() < 0.25:
             note = _as_whole(note)
         ends = [_paint_head(painter, note, head, size, is_hollowed, stems) for head in note.heads]
@@ -52,7 +52,7 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
             tip = min(tip, ends[0] - 2.2 * size) if note.lean > 0 else max(tip, ends[-1] + 2.2 * size)
             tip -= note.lean * 0.6 * max(hooks - max(note.hooks, 2), 0)
         tile.band(
-            tile.rules, [(note.x, root - 0.1 * note.lean), (note.x, tip)], house.stem * dice.uniform(0.8, 1.2), "stem"
+            tile.rules, [(note.x, root - 0.1 * note.lean), (note.x, tip)], style.stem * dice.uniform(0.8, 1.2), "stem"
         )
         is_slashed = note.small and not is_beamed and dice.random() < 0.5
         choices = {"lean": 1 if note.lean > 0 else 2, "hooks": hooks, "slash": int(is_slashed)}
@@ -64,7 +64,7 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
         if hooks and not is_beamed:
             flag = painter.picture(f"flag-{'up' if note.lean > 0 else 'down'}-{hooks}", size)
             width, height = tile.size(flag)
-            tile.strike(flag, (note.x + width / 2 - 0.03, tip + note.lean * height / 2))
+            tile.stamp(flag, (note.x + width / 2 - 0.03, tip + note.lean * height / 2))
         if is_slashed:
             y = tip + note.lean * 1.1
             tile.band(tile.rules, [(note.x - 0.5, y + note.lean * 0.5), (note.x + 0.9, y - note.lean * 0.6)], 0.15)
@@ -73,8 +73,8 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
             near = ends[0 if note.lean > 0 else -1]
             _paint_strokes(painter, note.x, (near + tip + note.lean * (0.7 * hooks - 0.5)) / 2, strokes)
     for beam in group.beams if is_beamed else ():
-        width = house.beam * beam.thickness / 0.5 * dice.uniform(0.93, 1.07)
-        path = [(end.x, end.y + lift + dice.gauss(0, house.unsteadiness / 2)) for end in (beam.start, beam.end)]
+        width = style.beam * beam.thickness / 0.5 * dice.uniform(0.93, 1.07)
+        path = [(end.x, end.y + lift + dice.gauss(0, style.unsteadiness / 2)) for end in (beam.start, beam.end)]
         middle = ((path[0][0] + path[1][0]) / 2, (path[0][1] + path[1][1]) / 2)
         tile.band(tile.signs, [path[0], middle, path[1]], width, "beam")
 
@@ -92,17 +92,17 @@ def _paint_head(
     stems: dict[tuple[int, int], dict[str, int]],
 ) -> float:
     """Returns the height at which it is painted."""
-    house, tile = painter.house, painter.tile
+    style, tile = painter.style, painter.tile
     step = round(2 * (head.middle - head.y))
     ledgers = max(abs(step) // 2 - 2, 0)
     outwards = -1 if step > 0 else 1
 
     def height(spaces: float) -> float:
-        return head.middle + outwards * (min(spaces, 2) + max(spaces - 2, 0) * house.ledger_spacing)
+        return head.middle + outwards * (min(spaces, 2) + max(spaces - 2, 0) * style.ledger_spacing)
 
     y = height(abs(step) / 2)
     if abs(step) > 4 and step % 2:
-        y = height(abs(step) // 2) + outwards * house.hang
+        y = height(abs(step) // 2) + outwards * style.hang
     # A head that two voices share is painted once.
     own = stems.pop(_place(head), None)
     if own is None:
@@ -113,12 +113,12 @@ def _paint_head(
     half_width, x = tile.size(picture)[0] / 2, head.x
     if note.lean and len(own) == 1:
         side = 1 if head.x > note.x else -1
-        if house.stems_on_wrong_side and len(note.heads) == 1 and note.lean < 0:
+        if style.stems_on_wrong_side and len(note.heads) == 1 and note.lean < 0:
             side, own = -1, {"down": 2}
-        x = note.x + side * (half_width - house.stem / 2)
+        x = note.x + side * (half_width - style.stem / 2)
     for line in range(3, 3 + ledgers):
-        reach = half_width + house.ledger_overhang * size
-        tile.band(tile.rules, [(x - reach, height(line)), (x + reach, height(line))], house.ledger, "ledger")
+        reach = half_width + style.ledger_overhang * size
+        tile.band(tile.rules, [(x - reach, height(line)), (x + reach, height(line))], style.ledger, "ledger")
     up, down = (own.get(way, 0) if note.lean else 0 for way in ("up", "down"))
     counted = MOST_LEDGERS - outwards * min(ledgers, MOST_LEDGERS)
     painter.sign(name, picture, (x, y), up=up, down=down, on_line=1 - step % 2, ledgers=counted, small=int(note.small))

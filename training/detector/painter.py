@@ -1,4 +1,4 @@
-"""Paints a scene's staves, signs and lines onto a tile in one house's manner."""
+"""Paints a scene's staves, signs and lines onto a tile in one house style."""
 
 import math
 import re
@@ -9,7 +9,7 @@ import numpy as np
 from scorewright.omr.model.symbols import Box, Curve, Glyph, Hairpin, Stroke, Word
 from scorewright.omr.scan.network.classes import BOWL_HEIGHT_SP, CLASSES, FLATS
 from training.detector.glyph_shapes import SPACE, Picture
-from training.detector.house_style import House
+from training.detector.house_style import HouseStyle
 from training.detector.scene import Scene
 from training.detector.tile import Place, Tile
 
@@ -28,8 +28,8 @@ _FLIPPED_BELOW = ("fermata", "marcato", "staccatissimo")
 
 
 class Painter:
-    def __init__(self, scene: Scene, tile: Tile, house: House) -> None:
-        self.scene, self.tile, self.house, self.dice = scene, tile, house, house.dice
+    def __init__(self, scene: Scene, tile: Tile, style: HouseStyle) -> None:
+        self.scene, self.tile, self.style, self.dice = scene, tile, style, style.dice
         self.staves = [staff for staff in scene.staves if tile.shows(staff, 8)]
 
     def spread(self, y: float) -> float:
@@ -41,7 +41,7 @@ class Painter:
         outwards = y - above if y - above < below - y else y - below
         # It falls back to nothing halfway between two staves.
         reach = min(abs(outwards), 5, 3 * ((below - above) / 2 - abs(outwards)))
-        return y + math.copysign(reach, outwards) * (self.house.ledger_spacing - 1)
+        return y + math.copysign(reach, outwards) * (self.style.ledger_spacing - 1)
 
     def paint_staves(self) -> None:
         tile, dice = self.tile, self.dice
@@ -50,11 +50,11 @@ class Painter:
             if left < right and tile.shows(staff):
                 places = np.linspace(left, right, 8).tolist()
                 for line in range(5):
-                    y = staff.top + line + dice.gauss(0, self.house.unsteadiness / 2)
-                    width = self.house.staff_line * dice.uniform(0.8, 1.25)
+                    y = staff.top + line + dice.gauss(0, self.style.unsteadiness / 2)
+                    width = self.style.staff_line * dice.uniform(0.8, 1.25)
                     tile.band(tile.staves, [(x, y) for x in places], width, "staff")
         for box in filter(tile.shows, self.scene.barlines):
-            width = self.house.barline if box.width < 0.3 else box.width * dice.uniform(0.7, 1.4)
+            width = self.style.barline if box.width < 0.3 else box.width * dice.uniform(0.7, 1.4)
             tile.band(
                 tile.signs if width > 0.3 else tile.rules, [(box.x, box.top), (box.x, box.bottom)], width, "barline"
             )
@@ -86,14 +86,14 @@ class Painter:
         if name in ("rest-1", "rest-2", "tenuto"):
             height = dice.uniform(0.12, 0.22) if name == "tenuto" else dice.uniform(0.42, 0.62)
             return np.full((round(SPACE * height), round(SPACE * dice.uniform(0.9, 1.5))), 255, np.uint8)
-        picture = self.house.punch(name)
+        picture = self.style.shape(name)
         return picture if size == 1 else cv2.resize(picture, None, fx=size, fy=size, interpolation=cv2.INTER_AREA)
 
     def sign(self, name: str, picture: Picture, place: Place, **choices: int) -> None:
         """`place` is its middle, or the middle of a flat's bowl."""
-        x, y = (each + self.dice.gauss(0, self.house.unsteadiness) for each in place)
+        x, y = (each + self.dice.gauss(0, self.style.unsteadiness) for each in place)
         rise = self.tile.size(picture)[1] / 2 - BOWL_HEIGHT_SP if name in FLATS else 0
-        self.tile.strike(picture, (x, y - rise))
+        self.tile.stamp(picture, (x, y - rise))
         self.name(name, (x, y), (picture.shape[1] / SPACE, picture.shape[0] / SPACE), **choices)
 
     def name(self, name: str, place: Place, size: Place, **choices: int) -> None:
@@ -119,8 +119,8 @@ class Painter:
                 picture = picture[::-1]
             if name in ("sharp", "natural", "double-sharp", *FLATS):
                 x = box.right - self.tile.size(picture)[0] / 2 + dice.uniform(-0.1, 0.1)
-            if name == "dot" and self.tile.is_free(picture, (x + self.house.dot_shift, y)):
-                x += self.house.dot_shift
+            if name == "dot" and self.tile.is_free(picture, (x + self.style.dot_shift, y)):
+                x += self.style.dot_shift
             self.sign(name, picture, (x, y + (dice.gauss(0, 0.1) if name.startswith(("dot", "rest")) else 0)))
 
     def _size(self, name: str, box: Box) -> float:
@@ -140,7 +140,7 @@ class Painter:
         picture = self.picture(name)
         self.sign(name, picture, (box.x, line + self.tile.size(picture)[1] * (0.5 if name == "rest-1" else -0.5)))
         if abs(line - staff.y) > 2.5:
-            self.tile.band(self.tile.rules, [(box.x - 1, line), (box.x + 1, line)], self.house.ledger)
+            self.tile.band(self.tile.rules, [(box.x - 1, line), (box.x + 1, line)], self.style.ledger)
 
     def _furniture(self, name: str, box: Box) -> None:
         """Not labelled: the layout finds braces and brackets, and a metronome's note is no note."""
@@ -148,7 +148,7 @@ class Painter:
             self.tile.band(self.tile.signs, [(box.left, box.top), (box.left, box.bottom)], 0.5, "barline")
         else:
             size = (max(round(box.width * SPACE), 1), max(round(box.height * SPACE * self.tile.down), 1))
-            self.tile.strike(cv2.resize(self.dice.choice(self.house.foundry.punches[name]), size), (box.x, box.y))
+            self.tile.stamp(cv2.resize(self.dice.choice(self.style.fonts.shapes[name]), size), (box.x, box.y))
 
     def wave(self, box: Box, upright: bool) -> None:
         """An arpeggio is labelled at each space of its height, so that it can be of any length."""
@@ -177,7 +177,7 @@ class Painter:
         share = np.linspace(0, 1, max(10, min(int(abs(end - start)), 40)))
         arch = 1 - np.abs(2 * share - 1) ** dice.uniform(2, 3)
         path = [(point.real, point.imag) for point in (start + (end - start) * share + bow * arch).tolist()]
-        self.tile.band(self.tile.signs, path, (0.06 + (self.house.curve - 0.04) * arch).tolist(), "curve")
+        self.tile.band(self.tile.signs, path, (0.06 + (self.style.curve - 0.04) * arch).tolist(), "curve")
         self.tile.label("curve-start", path[0], {})
         self.tile.label("curve-end", path[-1], {})
 
@@ -188,13 +188,13 @@ class Painter:
         rise = dice.gauss(0, 0.16) * min(box.width, 12) if dice.random() < 0.35 else 0
         for side in (-opening, opening):
             path = [(narrow, y + side * hairpin.narrow_end), (wide + dice.gauss(0, 0.1), y + side + rise)]
-            self.tile.band(self.tile.rules, path, self.house.hairline * dice.uniform(1, 1.3), "hairpin")
+            self.tile.band(self.tile.rules, path, self.style.hairline * dice.uniform(1, 1.3), "hairpin")
 
     def line(self, line: Stroke) -> None:
         tile = self.tile
         start, end = (complex(p.x, self.spread(p.y)) for p in (line.start, line.end))
         if not line.dashed:
-            tile.band(tile.rules, [(start.real, start.imag), (end.real, end.imag)], self.house.hairline, "line")
+            tile.band(tile.rules, [(start.real, start.imag), (end.real, end.imag)], self.style.hairline, "line")
             return
         tile.band(None, [(start.real, start.imag), (end.real, end.imag)], 0, "line")
         period, width = self.dice.uniform(0.5, 1.5), self.dice.uniform(0.1, 0.25)
@@ -213,7 +213,7 @@ class Painter:
         elif re.fullmatch("8(v[ab])?", text):
             self.sign("8va", self.picture("8va"), place)
         elif text.strip():
-            picture = self.house.foundry.word(text, word.italic, self.dice)
+            picture = self.style.fonts.word(text, word.italic, self.dice)
             size = min(word.size, 5) / 2 * self.dice.uniform(0.9, 1.45)
             width = min(picture.shape[1] * size, 1.15 * word.box.width * SPACE * self.tile.across)
-            self.tile.strike(cv2.resize(picture, (max(round(width), 1), max(round(len(picture) * size), 1))), place)
+            self.tile.stamp(cv2.resize(picture, (max(round(width), 1), max(round(len(picture) * size), 1))), place)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from training.detector.ageing import Ager
 from training.detector.extras import add_extras
-from training.detector.glyph_shapes import Picture, Punches
-from training.detector.house_style import Foundry, House
+from training.detector.glyph_shapes import GlyphShapes, Picture
+from training.detector.house_style import FontLibrary, HouseStyle
 from training.detector.note_painter import paint_notes
 from training.detector.painter import Painter
 from training.detector.scene import Note, Scene
@@ -32,8 +32,8 @@ class Sample(NamedTuple):
 
 
 class Samples:
-    def __init__(self, scenes: Sequence[Scene], punches: Punches, seed: int) -> None:
-        self._dice, self._foundry, self._ager = Random(seed), Foundry(punches), Ager(seed)
+    def __init__(self, scenes: Sequence[Scene], shapes: GlyphShapes, seed: int) -> None:
+        self._dice, self._fonts, self._ager = Random(seed), FontLibrary(shapes), Ager(seed)
         self._places: list[tuple[Scene, float, float]] = []
         kinds = []
         crowds: list[int] = []
@@ -55,7 +55,7 @@ class Samples:
         tile = Tile((x + dice.uniform(-WANDER_SP, WANDER_SP), y + dice.uniform(-WANDER_SP, WANDER_SP) * 0.7), dice)
         is_sparse = dice.random() < SPARSE_SHARE
         scene = squeezed(scene, x, y, dice.uniform(0.15, 0.7), 1.0 if is_sparse else dice.random() ** 2)
-        painter = Painter(scene, tile, House(self._foundry, dice))
+        painter = Painter(scene, tile, HouseStyle(self._fonts, dice))
         groups = [group for group in scene.groups if tile.shows(group.box, 2.5)]
         groups = [group for group in groups if not is_sparse or dice.random() < 0.4]
         painter.paint_staves()

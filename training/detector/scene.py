@@ -66,7 +66,7 @@ class Scene:
 
 
 def write_scenes(pdfs: Iterable[Path], folder: Path) -> None:
-    """One file for each PDF. Those that are there already are kept."""
+    """Write one file of scenes for each PDF. Those that are there already are kept."""
     folder.mkdir(parents=True, exist_ok=True)
     for pdf in pdfs:
         target = folder / f"{pdf.parent.name}-{pdf.stem}.pickle"

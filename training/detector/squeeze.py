@@ -46,7 +46,7 @@ class _Squeeze:
         width, squeezed = max(last.x - first.x, 0.1), max(self(last.x) - self(first.x), 0.1)
 
         def point(x: float, y: float) -> Point:
-            """The beam stays straight."""
+            """Move a beam, and keep it straight."""
             slid = (self(x) - self(first.x)) / squeezed - (x - first.x) / width
             return Point(self(x), y + (last.tip - first.tip) * slid)
 

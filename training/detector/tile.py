@@ -1,4 +1,4 @@
-"""A small piece of a page being painted, with what the network should say of it."""
+"""A small piece of a page being painted, with its labels."""
 
 import math
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ class Tile:
         self._bend = (dice.uniform(0, 0.12), dice.uniform(0.1, 0.4), dice.uniform(0, 7))
         reach_x, reach_y = WIDTH / PIXELS_A_SPACE / self.across / 2, HEIGHT / PIXELS_A_SPACE / self.down / 2
         self.view = Box(centre[0] - reach_x, centre[1] - reach_y, centre[0] + reach_x, centre[1] + reach_y)
-        # Ruled lines wear differently from punched signs.
+        # Ruled lines wear differently from glyphs.
         self.staves, self.rules, self.signs = np.zeros((3, HEIGHT * FINENESS, WIDTH * FINENESS), np.uint8)
         self.masks = np.zeros((len(MASKS), HEIGHT // MASK_STRIDE, WIDTH // MASK_STRIDE), np.uint8)
         self.labels: list[Label] = []
@@ -66,7 +66,7 @@ class Tile:
         """In the scene's spaces."""
         return picture.shape[1] / SPACE / self.across, picture.shape[0] / SPACE / self.down
 
-    def strike(self, picture: Picture, middle: Place) -> None:
+    def stamp(self, picture: Picture, middle: Place) -> None:
         window, part = self._overlap(picture.shape, middle)
         np.maximum(self.signs[window], picture[part], out=self.signs[window])
 

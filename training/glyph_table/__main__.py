@@ -10,11 +10,12 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from glyph_sources import Sample, all_samples
 
 from scorewright.omr.pdf.content.outline import Contour, union
+from scorewright.omr.pdf.glyphs import shapes
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.shapes import TABLE, Likeness, Table
+from training.glyph_table.sources import Sample, all_samples
 
 SEED = 5
 VARIANTS = 4
@@ -89,7 +90,7 @@ def main() -> None:
         measure(samples, plain, variants)
         return
     arrays = dataclasses.asdict(build(samples, plain, variants))
-    target = Path(__file__).parents[1] / "omr" / "pdf" / TABLE
+    target = Path(shapes.__file__).with_name(TABLE)
     np.savez_compressed(
         target, **{key: a.astype(np.float16) if a.dtype.kind == "f" else a for key, a in arrays.items()}
     )

@@ -23,7 +23,7 @@ from scorewright.omr.pdf.content.ink import read_ink
 from scorewright.omr.pdf.content.outline import Contour, Matrix, grown, parse_path, pieces, union
 from scorewright.omr.pdf.glyphs.codes import DRAWN, SMUFL, TEXT, lilypond
 
-WEBMSCORE = Path(__file__).parents[1] / "tests/support/node_modules/webmscore"
+WEBMSCORE = Path(__file__).parents[2] / "tests/support/node_modules/webmscore"
 SHARE = Path("/usr/share")
 # MuseScore's fonts, each under the name of the design that it belongs to.
 MUSESCORE_FONTS = {

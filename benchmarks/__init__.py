@@ -1,0 +1,1 @@
+"""Measures Scorewright. Not installed; run `python -m benchmarks` from the checkout."""

@@ -1,0 +1,1 @@
+"""Builds the models that Scorewright ships. Not installed; run its programs from the checkout."""
