@@ -1,1 +1,1 @@
-"""MuseScore's command line and its files."""
+"""MuseScore's files and the program itself: reading, editing, building, exporting and live editing."""

@@ -57,7 +57,7 @@ def install_musescore() -> bool:
     if setting := os.environ.get("SCOREWRIGHT_MUSESCORE", "").strip():
         say(f"SCOREWRIGHT_MUSESCORE names no program ({setting}); correct it or unset it")
         return False
-    step = runpy.run_path(str(ROOT / "editor" / "install_steps.py"))["install_step"]()
+    step = runpy.run_path(str(ROOT / "editor" / "musescore" / "install_steps.py"))["install_step"]()
     if step.commands and _may_install(step.commands[0]):
         say(f"MuseScore is missing. Installing it with: {' && '.join(step.commands)}")
         # One unreachable package source fails the update and need not stop the install, so only the outcome counts.

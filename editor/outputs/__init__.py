@@ -1,0 +1,1 @@
+"""What is made from a score: built files, conversions, exports and audio."""

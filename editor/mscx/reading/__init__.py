@@ -1,0 +1,1 @@
+"""Reading an MSCX tree into a `Score`."""

@@ -12,7 +12,7 @@ from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.editor.musescore.log import parse_log
 from scorewright.editor.musescore.program import TIMEOUT_VARIABLE, MuseScore
 
-SAVED = Path(__file__).parents[1] / "support" / "saved_by_4"
+SAVED = Path(__file__).parents[2] / "support" / "saved_by_4"
 INCOMPLETE = r"MuseScore could not open it \(Incomplete measure: Full score, measure \d, staff 1\. Found: .*\); see"
 GUESSED = r"Error at byte offset \d+: calculated duration \(1/2\) not equal .* using calculated duration$"
 
