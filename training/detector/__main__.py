@@ -23,7 +23,7 @@ from training.detector.samples import Samples
 from training.detector.scene import load_scenes, write_scenes
 from training.detector.train import train
 
-SHIPPED = Path(str(files("scorewright.omr.scan") / MODEL))
+SHIPPED = Path(str(files("scorewright.omr.scan.network") / MODEL))
 
 
 def main() -> None:
