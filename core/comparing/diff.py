@@ -8,9 +8,9 @@ from itertools import groupby, product
 from typing import Literal
 
 from scorewright.core.comparing.alignment import Features, Pair, align, likeness
-from scorewright.core.comparing.digest import StaffDigest, bar_fields, digest_staves
-from scorewright.core.comparing.transposition import common_interval, interval_name, transposed
+from scorewright.core.comparing.canonical import StaffDigest, bar_fields, digest_staves
 from scorewright.core.memory import without_collection
+from scorewright.core.rules.transposing import common_interval, interval_name, transposed
 from scorewright.core.score.model import CREDITS, Part, Score, Unmodelled
 
 # Two parts are one where their likeness in music, name and instrument adds up to this.

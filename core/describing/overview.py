@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from scorewright.core.comparing.digest import StaffDigest, bar_fields, digest_staves
+from scorewright.core.comparing.canonical import StaffDigest, bar_fields, digest_staves
 from scorewright.core.memory import without_collection
 from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.tempo import parse_tempo

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from scorewright.core.comparing.transposition import move_note, moved_mark
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.language.parser import parse_voice
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
@@ -15,6 +14,7 @@ from scorewright.core.rules.players import instrument_changes
 from scorewright.core.rules.sounds import drop_tablature_accidentals
 from scorewright.core.rules.spans import REACH_BARS, direction_order
 from scorewright.core.rules.ties import link_ties
+from scorewright.core.rules.transposing import move_note, moved_mark
 from scorewright.core.score.model import Direction, Event, Note, Part, Score
 
 # From a bar's number and a staff, counted from 0.

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import product
 from pathlib import Path
 
-from scorewright.core.comparing.compare import lost_in
+from scorewright.core.comparing.losses import lost_in
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.memory import without_collection

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from scorewright.core.comparing.compare import Loss
+from scorewright.core.comparing.losses import Loss
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.pitch import spell
 from scorewright.core.notation.signs import Metre

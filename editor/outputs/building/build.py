@@ -6,7 +6,7 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.comparing.compare import Loss
+from scorewright.core.comparing.losses import Loss
 from scorewright.core.errors import ProgramError
 from scorewright.core.findings import Finding
 from scorewright.core.progress import report_progress

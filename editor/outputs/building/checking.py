@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from scorewright.core.comparing.compare import Loss, lost_in, missing_from
+from scorewright.core.comparing.losses import Loss, lost_in, missing_from
 from scorewright.core.errors import ProgramError
 from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
