@@ -1,0 +1,1 @@
+"""Describing a score to a person: its overview and its bar numbers."""

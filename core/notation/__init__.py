@@ -1,0 +1,1 @@
+"""The values of notation: pitch, time, clefs, keys, metres, marks, chord symbols, tempos and jumps."""

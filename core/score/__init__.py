@@ -1,1 +1,1 @@
-"""The score in memory, and the rules of notation that work on it."""
+"""The score in memory."""

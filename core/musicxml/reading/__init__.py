@@ -1,0 +1,1 @@
+"""The parts of the MusicXML reader. Its entry point is `musicxml/read.py`."""

@@ -1,0 +1,1 @@
+"""The parts of the MusicXML writer. Its entry point is `musicxml/write.py`."""
