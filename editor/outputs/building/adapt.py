@@ -14,10 +14,10 @@ from scorewright.core.rules.players import instrument_changes
 from scorewright.core.rules.spans import SLUR_STARTS, direction_order
 from scorewright.core.rules.tuplets import anchoring_rests, complete_tuplets
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
+from scorewright.editor.mscx.writing.split_chords import Halves, split_chords
 from scorewright.editor.mscx.writing.voices import tuplet_base
 from scorewright.editor.outputs.building.graces import lean_graces
 from scorewright.editor.outputs.building.measures import whole_rest
-from scorewright.editor.outputs.building.split_chords import Halves, split_chords
 
 _PLAIN_SYMBOLS = {("common", 4, 4), ("cut", 2, 2)}
 _NEAREST_MARKS = {"delayed-turn": "turn", "delayed-inverted-turn": "inverted-turn", "22ma": "15ma", "22mb": "15mb"}

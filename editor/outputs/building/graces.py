@@ -7,7 +7,7 @@ from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.time import VALUES, Ticks
 from scorewright.core.rules.tuplets import FINEST
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, StaffBar
-from scorewright.editor.outputs.building.split_chords import add_voice
+from scorewright.editor.mscx.writing.split_chords import add_voice
 
 
 def lean_graces(staff_bar: StaffBar, bar: Bar, report: Callable[[str], None]) -> None:

@@ -21,9 +21,12 @@ from scorewright.editor.mscx.elements.walk import Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
 from scorewright.editor.mscx.writing.chords import HIDDEN, Syllable, add_tremolo, has_look
 from scorewright.editor.mscx.writing.frame import frame_of, write_frame
+from scorewright.editor.mscx.writing.heights import Heights
+from scorewright.editor.mscx.writing.joins import place_by_height
 from scorewright.editor.mscx.writing.marks import nearest_clef, write_clef, write_key, write_mark, write_metre
 from scorewright.editor.mscx.writing.patch_chords import ChordWriter
 from scorewright.editor.mscx.writing.spans import new_span, wanted_spans
+from scorewright.editor.mscx.writing.split_chords import Halves
 from scorewright.editor.mscx.writing.voices import (
     BESIDE,
     CLOSING_TAGS,
@@ -40,10 +43,7 @@ from scorewright.editor.mscx.writing.voices import (
     without_gaps,
     write_beside,
 )
-from scorewright.editor.outputs.building.heights import Heights
 from scorewright.editor.outputs.building.parts import instrument_change
-from scorewright.editor.outputs.building.reaching import place_by_height
-from scorewright.editor.outputs.building.split_chords import Halves
 
 # That of MuseScore 3.0 to 3.5, which open no later one.
 FORMAT = 3.01

@@ -13,9 +13,9 @@ from scorewright.core.rules.beams import beam_groups
 from scorewright.core.score.model import Bar, Event, Part
 from scorewright.editor.mscx.elements.walk import Element, add, remove
 from scorewright.editor.mscx.writing.chords import HIDDEN, has_look
+from scorewright.editor.mscx.writing.heights import MIDDLE_LINE_SP, STEM_SP, Heights, drawn_on
+from scorewright.editor.mscx.writing.split_chords import Halves
 from scorewright.editor.mscx.writing.voices import Pieces
-from scorewright.editor.outputs.building.heights import MIDDLE_LINE_SP, STEM_SP, Heights, drawn_on
-from scorewright.editor.outputs.building.split_chords import Halves
 
 _FURTHER_BEAM_SP = 0.75
 # How far a lengthened stem runs along the one that it joins.
