@@ -20,7 +20,7 @@ from scorewright.omr.audiveris.instruments import assign_instruments
 from scorewright.omr.audiveris.joining import Section, join
 from scorewright.omr.audiveris.locate import Command
 from scorewright.omr.audiveris.run import Movement, Recognition
-from scorewright.omr.model.page_reading import PagesRead, Placement
+from scorewright.omr.model.placement import PagesRead, Placement
 from scorewright.omr.model.reading import Reading
 
 # Bar and staff from 0 -> the kind and the text of each doubt there.

@@ -17,7 +17,7 @@ from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.draft_header import Document, parts_of, settle_header
 from scorewright.omr.drafts.fingerprints import shapes
-from scorewright.omr.model.page_reading import PagesRead
+from scorewright.omr.model.placement import PagesRead
 
 
 @dataclass(frozen=True)

@@ -178,7 +178,7 @@ def _upright(system: PieceSystem, x: float) -> Stroke:
 
 
 def _drawn_systems(symbols: PageSymbols) -> list[PieceSystem]:
-    from scorewright.omr.assemble.common.geometry import layout_of
+    from scorewright.omr.assemble.common.page_layout import layout_of
     from scorewright.omr.assemble.page import read_page
 
     return [

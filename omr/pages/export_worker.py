@@ -11,7 +11,7 @@ from scorewright.ingest.records.manifest import Page
 from scorewright.ingest.sources.limits import MAX_READ_AS_DRAWN
 from scorewright.ingest.sources.pdf_file import opened
 from scorewright.ingest.sources.pdf_size import draws_more_than
-from scorewright.omr.model.page_reading import Placement
+from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import Box, PageSymbols
 
 

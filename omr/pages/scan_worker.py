@@ -6,7 +6,7 @@ from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import System
 from scorewright.ingest.records.manifest import Page
 from scorewright.ingest.records.workdir import Workdir
-from scorewright.omr.model.page_reading import Placement
+from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.scan.page import read_symbols
 from scorewright.omr.text.merge import add_words

@@ -7,12 +7,12 @@ from itertools import pairwise
 from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph
 from scorewright.omr.pdf.content.ink import Path
 from scorewright.omr.pdf.content.outline import Contour, grown, overlaps, pieces, signed_area, union
-from scorewright.omr.pdf.glyphs.figures import Figure, Figures
 from scorewright.omr.pdf.glyphs.naming import is_bracket_tip, stands_before_system
+from scorewright.omr.pdf.glyphs.outlined import Figure, Figures
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST
 from scorewright.omr.pdf.lines.curves import curve_of
+from scorewright.omr.pdf.lines.segments import Slab, corners, stroked
 from scorewright.omr.pdf.lines.staves import Scale
-from scorewright.omr.pdf.lines.strokes import Slab, corners, stroked
 
 LARGEST_GLYPH_SP = 10.0
 # In the table's distances. Several contours that are this near to one glyph are not tried apart.

@@ -15,8 +15,8 @@ from scorewright.omr.pdf.glyphs.lettering import add_figures
 from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
 from scorewright.omr.pdf.lines.hairpins import take_hairpins
+from scorewright.omr.pdf.lines.segments import Slab, slab_of
 from scorewright.omr.pdf.lines.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
-from scorewright.omr.pdf.lines.strokes import Slab, slab_of
 from scorewright.omr.pdf.rendering import compare_with_rendering
 from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
 

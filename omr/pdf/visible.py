@@ -8,7 +8,7 @@ import numpy as np
 from scorewright.omr.model.symbols import Box, PageSymbols
 from scorewright.omr.pdf.content.ink import Character, Ink, Path
 from scorewright.omr.pdf.content.outline import contains, grown
-from scorewright.omr.pdf.lines.strokes import Slab
+from scorewright.omr.pdf.lines.segments import Slab
 
 # Points. A smaller white box only makes room for a number on a line, which goes on behind it.
 LEAST_REDACTION = 25.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorewright.ingest.layout.model import Staff, System
-from scorewright.omr.model.page_reading import Placement
+from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.scan.measuring.ink import Ink
 from scorewright.omr.scan.measuring.straighten import Rail

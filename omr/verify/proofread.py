@@ -9,6 +9,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.numbered.piece import Piece, PieceSystem
+from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.alignment.bars import Side, align_bars
 from scorewright.omr.verify.alignment.notes import Overlay, lay_over, with_neighbours
 from scorewright.omr.verify.alignment.outlines import Outline, printed_outline, written_outline
@@ -26,7 +27,6 @@ from scorewright.omr.verify.checks.values import check_rests, check_values
 from scorewright.omr.verify.counting.check import check_count
 from scorewright.omr.verify.counting.miscounts import check_bar_counts
 from scorewright.omr.verify.disputes.dispute import REPORTED, UNCLEAR, Dispute
-from scorewright.omr.verify.disputes.plain_words import page_words
 from scorewright.omr.verify.evidence.page_bars import PageBar, Stretch, page_bars
 from scorewright.omr.verify.evidence.printed import Cell, PrintedPage
 from scorewright.omr.verify.evidence.written import Place, WrittenNote, written_notes

@@ -5,7 +5,7 @@ from itertools import pairwise
 from scorewright.core.notation.time import WHOLE, Ticks
 from scorewright.omr.assemble.common.model import Chord, Measure, System
 from scorewright.omr.assemble.common.plain_words import beats_in_bar
-from scorewright.omr.assemble.rhythm.measure import (
+from scorewright.omr.assemble.rhythm.bar_rhythm import (
     PLAIN,
     Solution,
     adopt,

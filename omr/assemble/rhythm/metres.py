@@ -6,7 +6,7 @@ from itertools import pairwise
 from scorewright.core.notation.signs import Metre, parse_metre
 from scorewright.core.notation.time import QUARTER, WHOLE, Ticks
 from scorewright.omr.assemble.common.model import Chord, Measure, System, is_compound
-from scorewright.omr.assemble.rhythm.measure import players_of, solve
+from scorewright.omr.assemble.rhythm.bar_rhythm import players_of, solve
 
 MAX_SAMPLED_BARS = 24
 # A scan's printed metre gives way to a length that this many times as many staves have.

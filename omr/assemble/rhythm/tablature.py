@@ -7,7 +7,7 @@ from scorewright.core.notation.time import VALUES, WHOLE, value_of
 from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, Upright
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.common.working_page import Sheet
-from scorewright.omr.assemble.rhythm.measure import adopt, solve
+from scorewright.omr.assemble.rhythm.bar_rhythm import adopt, solve
 from scorewright.omr.model.symbols import Box, Glyph
 
 MAX_FRET = 36

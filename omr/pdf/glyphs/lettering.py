@@ -7,8 +7,8 @@ from statistics import median
 from scorewright.omr.model.symbols import PageSymbols, Word
 from scorewright.omr.pdf.content.fonts import NO_TEXT
 from scorewright.omr.pdf.glyphs.codes import TEXT
-from scorewright.omr.pdf.glyphs.figures import Figure
 from scorewright.omr.pdf.glyphs.naming import add_named
+from scorewright.omr.pdf.glyphs.outlined import Figure
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST
 from scorewright.omr.pdf.glyphs.words import Letter, word_of
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from scorewright.omr.model.symbols import Beam, Glyph, PageSymbols
 from scorewright.omr.pdf.content.outline import as_point
+from scorewright.omr.pdf.lines.segments import Slab
 from scorewright.omr.pdf.lines.staves import Scale
-from scorewright.omr.pdf.lines.strokes import Slab
 
 # Ledger lines reach 0.2, and the beams of grace notes start at 0.28.
 THINNEST_BEAM_SP = 0.26

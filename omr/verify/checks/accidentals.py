@@ -4,11 +4,11 @@ from collections.abc import Container, Iterator
 
 from scorewright.core.notation.pitch import ACCIDENTALS, pitch_name
 from scorewright.core.notation.signs import Key
+from scorewright.omr.model.plain_words import pitch_words
 from scorewright.omr.verify.alignment.notes import Match, Overlay
 from scorewright.omr.verify.checks.heads import printed_alter
 from scorewright.omr.verify.disputes import weighing
 from scorewright.omr.verify.disputes.dispute import Dispute, note_dispute
-from scorewright.omr.verify.disputes.plain_words import pitch_words
 from scorewright.omr.verify.evidence.printed import PrintedHead
 from scorewright.omr.verify.evidence.written import Place, WrittenNote
 

@@ -6,11 +6,11 @@ from math import dist
 
 from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import Event, Score, Tuplet
+from scorewright.omr.model.plain_words import note_words
 from scorewright.omr.model.symbols import Curve
 from scorewright.omr.verify.alignment.notes import Match, Overlay
 from scorewright.omr.verify.disputes import weighing
 from scorewright.omr.verify.disputes.dispute import Dispute, note_dispute
-from scorewright.omr.verify.disputes.plain_words import note_words
 from scorewright.omr.verify.evidence.printed import Cell, PrintedHead
 from scorewright.omr.verify.evidence.written import Moment
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.score.model import Score
+from scorewright.omr.model.plain_words import mark_words
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.alignment.notes import Overlay, with_neighbours
 from scorewright.omr.verify.disputes import weighing
 from scorewright.omr.verify.disputes.dispute import Dispute
-from scorewright.omr.verify.disputes.plain_words import mark_words
 from scorewright.omr.verify.evidence.printed import Cell
 from scorewright.omr.verify.evidence.written import Place
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.pitch import ACCIDENTALS, STEPS, pitch_name, spell
 from scorewright.core.notation.signs import Clef, Key
+from scorewright.omr.model.plain_words import note_words, pitch_words, place_words
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.alignment.notes import Overlay, fretted_pitch
 from scorewright.omr.verify.alignment.strays import MAX_CHORD_SPREAD_SP, is_under_octave_line
 from scorewright.omr.verify.disputes import weighing
 from scorewright.omr.verify.disputes.dispute import Dispute, note_dispute
-from scorewright.omr.verify.disputes.plain_words import note_words, pitch_words, place_words
 from scorewright.omr.verify.evidence.printed import Cell, PrintedHead
 from scorewright.omr.verify.evidence.written import WrittenNote
 

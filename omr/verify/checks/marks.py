@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from scorewright.core.score.model import Event
 from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.model.plain_words import mark_words
 from scorewright.omr.model.symbols import NOTE_MARKS, Box
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.disputes import weighing
 from scorewright.omr.verify.disputes.dispute import Dispute, note_dispute
-from scorewright.omr.verify.disputes.plain_words import mark_words
 
 # Each printed mark -> the plan's marks that may stand for it.
 _ON_NOTES: dict[str, tuple[str, ...]] = {name: (name,) for name in NOTE_MARKS} | {

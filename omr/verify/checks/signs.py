@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.notation.signs import Clef, Metre
+from scorewright.omr.model.plain_words import clef_words, metre_words, place_words
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.alignment.strays import is_under_octave_line
 from scorewright.omr.verify.disputes.dispute import Dispute, Kind
-from scorewright.omr.verify.disputes.plain_words import clef_words, metre_words, place_words
 from scorewright.omr.verify.disputes.sign_weighing import Signature, SignPlace, other_clef, other_keys
 from scorewright.omr.verify.evidence.printed import PrintedHead
 from scorewright.omr.verify.evidence.written import WrittenNote

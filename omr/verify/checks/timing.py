@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from scorewright.core.notation.time import format_beat
 from scorewright.core.score.model import Event
+from scorewright.omr.model.plain_words import note_words, place_words, staff_words
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.disputes.dispute import Dispute
-from scorewright.omr.verify.disputes.plain_words import note_words, place_words, staff_words
 from scorewright.omr.verify.evidence.printed import PrintedHead
 from scorewright.omr.verify.evidence.written import WrittenNote
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.ranges import name_bars
 from scorewright.omr.assemble.common.model import System
+from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.disputes.dispute import Dispute
-from scorewright.omr.verify.disputes.plain_words import page_words
 
 # Of the notes and the heads together.
 LEAST_SHARE_MATCHED = 0.5

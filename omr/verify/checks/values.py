@@ -8,10 +8,10 @@ from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.time import Ticks, value_length
 from scorewright.core.score.model import Event
 from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.model.plain_words import note_words, value_words, valued_note_words
 from scorewright.omr.verify.alignment.notes import Match, Overlay
 from scorewright.omr.verify.disputes import weighing
 from scorewright.omr.verify.disputes.dispute import Dispute, Kind, note_dispute
-from scorewright.omr.verify.disputes.plain_words import note_words, value_words, valued_note_words
 from scorewright.omr.verify.evidence.printed import PrintedHead
 from scorewright.omr.verify.evidence.written import WrittenNote
 

@@ -5,11 +5,11 @@ from itertools import groupby, pairwise
 
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.ingest.numbered.piece import name_bars
+from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.counting.landmarks import Landmark, MusicPage, steps_between
 from scorewright.omr.verify.counting.page_order import Turn, by_page_numbers
 from scorewright.omr.verify.counting.tally import Step, TalliedBar, count_to
 from scorewright.omr.verify.disputes.dispute import Dispute
-from scorewright.omr.verify.disputes.plain_words import page_words
 from scorewright.omr.verify.evidence.printed import Spot
 
 ON_A_SCAN = 0.8

@@ -8,6 +8,7 @@ from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.findings import Finding
 from scorewright.core.score.model import Score
 from scorewright.ingest.numbered.piece import Piece, PiecePage, name_bars, name_pages
+from scorewright.omr.model.plain_words import page_words, pages_words
 from scorewright.omr.verify.alignment.bars import Span
 from scorewright.omr.verify.counting.bar_numbers import check_bar_numbers, count_dispute, rests_rightly_counted
 from scorewright.omr.verify.counting.doubled_pages import find_doubles
@@ -15,7 +16,6 @@ from scorewright.omr.verify.counting.landmarks import MusicPage, find_landmarks
 from scorewright.omr.verify.counting.page_order import PageOrder, Turn
 from scorewright.omr.verify.counting.tally import TalliedBar, tally_bars
 from scorewright.omr.verify.disputes.dispute import Dispute
-from scorewright.omr.verify.disputes.plain_words import page_words, pages_words
 from scorewright.omr.verify.evidence.page_bars import PageBar
 from scorewright.omr.verify.evidence.printed import PrintedPage
 

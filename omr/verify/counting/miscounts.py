@@ -6,9 +6,9 @@ from itertools import groupby
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.ingest.numbered.piece import name_bars
+from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.alignment.bars import Side, Span
 from scorewright.omr.verify.disputes.dispute import Dispute
-from scorewright.omr.verify.disputes.plain_words import page_words
 from scorewright.omr.verify.evidence.page_bars import PageBar
 
 

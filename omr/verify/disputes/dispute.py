@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scorewright.core.score.model import Note
-from scorewright.omr.verify.disputes.plain_words import place_words
+from scorewright.omr.model.plain_words import place_words
 from scorewright.omr.verify.evidence.printed import Spot
 from scorewright.omr.verify.evidence.written import WrittenNote
 

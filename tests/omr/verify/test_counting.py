@@ -15,7 +15,7 @@ from support.proofreading import changed, reordered
 from scorewright.ingest.numbered.numbering import number_piece
 from scorewright.ingest.preparing.inputs import read_inputs
 from scorewright.ingest.preparing.workers import Workers
-from scorewright.omr.assemble.common.geometry import layout_of
+from scorewright.omr.assemble.common.page_layout import layout_of
 from scorewright.omr.assemble.page import read_page
 from scorewright.pipeline.account.gathering import check
 from scorewright.pipeline.api import draft, verify

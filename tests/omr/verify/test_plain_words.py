@@ -8,7 +8,7 @@ from support.proofreading import SONG, changed, reordered
 
 from scorewright.core.notation.signs import parse_clef
 from scorewright.ingest.records.workdir import Workdir
-from scorewright.omr.verify.disputes.plain_words import clef_words, pitch_words, value_words
+from scorewright.omr.model.plain_words import clef_words, pitch_words, value_words
 from scorewright.omr.verify.evidence.gather import gather_evidence
 from scorewright.omr.verify.proofread import proofread
 
