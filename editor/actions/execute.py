@@ -16,13 +16,14 @@ from scorewright.editor.actions.identity import identity_of
 from scorewright.editor.actions.in_editor import run_call
 from scorewright.editor.actions.journal import Batch, Done, Journal, journal_for
 from scorewright.editor.actions.plan import EditPlan, PlanStep
-from scorewright.editor.actions.run import Outcome, reading_score, run_on_file
+from scorewright.editor.actions.run import Outcome, run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call
+from scorewright.editor.edits.editing import read_current
 from scorewright.editor.edits.history.store import digest, locked_history
 from scorewright.editor.live.client import Client
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.plugin.places import state_folder
 
 _NO_ANSWER = ("timeout", "closed", "oversized", "malformed")
@@ -62,8 +63,8 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
     calls, path = plan.calls(), path.resolve()
     undoes = any(call.name == "undo" for call in calls.values())
     with locked_history(path), session_for(path) as session:
-        with reading_score(path) as root:
-            identity, state = identity_of(path, root), _state_of(root)
+        file = read_current(path)
+        identity, state = identity_of(file), _state_of(file)
 
         def send(step: PlanStep, cursor: Cursor) -> tuple[Any, Cursor]:
             if session is None:
@@ -83,7 +84,7 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
                 _all_at_once(path, calls, state, journal, steps, cursor)
             else:
                 changing = {name for name, call in calls.items() if _changes(call)}
-                _one_by_one(send, changing, lambda: _state_of(ScoreFile(path).root), journal, steps, cursor)
+                _one_by_one(send, changing, lambda: _state_of(load_file(path)), journal, steps, cursor)
 
         folder = path.parent / HIDDEN_FOLDER / "plans" / path.name if any(map(_changes, calls.values())) else None
         return _execute(plan, folder, identity, state, run, restart=restart, score=path)
@@ -139,9 +140,9 @@ def _changes(call: Call) -> bool:
     return call.edits or call.name == "undo"
 
 
-def _state_of(root: etree._Element) -> str:
+def _state_of(file: ScoreFile) -> str:
     """The same before a file is saved and after it is read again."""
-    return digest(etree.tostring(root, method="c14n"))
+    return digest(etree.tostring(file.root, method="c14n"))
 
 
 def _execute(
@@ -192,10 +193,10 @@ def _refuse_doubtful(journal: Journal, steps: list[PlanStep]) -> None:
 def _all_at_once(
     path: Path, calls: dict[str, Call], state: str, journal: Journal, steps: list[PlanStep], cursor: Cursor
 ) -> None:
-    def announce(outcome: Outcome, root: etree._Element) -> None:
+    def announce(outcome: Outcome, file: ScoreFile) -> None:
         rows = zip(steps, outcome.results, outcome.cursors, strict=True)
         done = [Done(step.id, step.fingerprint, result, after.to_wire()) for step, result, after in rows]
-        journal.begin(Batch(done, state, _state_of(root)))
+        journal.begin(Batch(done, state, _state_of(file)))
 
     stop = None
     while steps:
@@ -205,9 +206,8 @@ def _all_at_once(
             # Nothing was written. Those before it are run again without it, since it may have been half done.
             stop, steps = _StoppedError(steps[error.index].id, error), steps[: error.index]
         except (ScorewrightError, OSError):
-            with reading_score(path) as root:
-                if journal.begun and _state_of(root) != journal.begun.after:
-                    journal.fail(steps[0].id)
+            if journal.begun and _state_of(read_current(path)) != journal.begun.after:
+                journal.fail(steps[0].id)
             raise
         else:
             assert journal.begun

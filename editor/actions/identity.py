@@ -3,20 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
-
 from scorewright.editor.mscx.elements.walk import measures_of
+from scorewright.editor.mscx.file import ScoreFile
 
 # The name that ScoreBridge's plans and plugin look for.
 TARGET_TAG = "scorebridgeTargetId"
 
 
-def identity_of(path: Path, root: etree._Element) -> dict[str, Any]:
-    tags = {tag.get("name"): tag.text or "" for tag in root.iterfind("Score/metaTag")}
-    staves = root.findall("Score/Staff")
+def identity_of(file: ScoreFile) -> dict[str, Any]:
+    tags = {tag.get("name"): tag.text or "" for tag in file.root.iterfind("Score/metaTag")}
+    staves = file.root.findall("Score/Staff")
     return {
         "targetId": tags.get(TARGET_TAG, ""),
-        "scoreName": path.stem,
+        "scoreName": Path(file.name).stem,
         "title": tags.get("workTitle") or tags.get("movementTitle", ""),
         "numMeasures": len(measures_of(staves[0])) if staves else 0,
         "numStaves": len(staves),

@@ -17,9 +17,9 @@ from scorewright.editor.edits.editing import record_step
 from scorewright.editor.edits.passages.reading import read_passage
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import Session, changing, reading
+from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.mscx.elements.techniques import names_a_technique
-from scorewright.editor.mscx.file import ScoreFile, read_for_viewing
-from scorewright.editor.mscx.reading.score import read_mscx
+from scorewright.editor.mscx.file import load_file
 
 Route = Literal["native", "file"]
 
@@ -116,7 +116,7 @@ def _needs_the_file(session: Session, call: Call, cursor: Cursor) -> bool:
 
 def _shows_a_part(session: Session) -> bool:
     """Its staves count differently."""
-    in_file = identity_of(session.path, ScoreFile(session.path).root)["numStaves"]
+    in_file = identity_of(load_file(session.path))["numStaves"]
     return bool(in_file != session.plugin.request("getCapabilities")["score"]["numStaves"])
 
 
@@ -148,7 +148,7 @@ def _ask_editor(session: Session, action: str, params: dict[str, Any]) -> dict[s
     with reading(session):
         if (selection := _selection(session)) is None:
             return {"success": True, "selection": None, "passage": None}
-        score = read_mscx(read_for_viewing(session.path), str(session.path)).score
+        score = read_mscz(session.path)
     staves = choose_staves(score, f"{selection['startStaff'] + 1}-{selection['endStaff']}")
     passage = read_passage(score, range(selection["startMeasure"], selection["endMeasure"] + 1), staves)
     return {"success": True, "selection": selection, "passage": passage}

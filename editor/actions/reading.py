@@ -12,7 +12,7 @@ from scorewright.editor.actions.workspace import Region, Reply, Workspace
 
 
 def get_identity(work: Workspace, _: p.Parameters) -> Reply:
-    return identity_of(work.path, work.root)
+    return identity_of(work.file)
 
 
 def get_score(work: Workspace, params: p.Bars) -> Reply:
@@ -26,13 +26,13 @@ def get_score(work: Workspace, params: p.Bars) -> Reply:
         measures.append(
             {"measure": bar.number, "startTick": to_wire(start), "numElements": count, "elements": elements}
         )
-    visible = visible_staves(work.root)
+    visible = visible_staves(work.file)
     staves = [
         {"name": f"staff{n}", "shortName": part.short_name, "part": index, "partName": part.name, "visible": visible[n]}
         for index, part in enumerate(score.parts)
         for n in part.staves
     ]
-    title = identity_of(work.path, work.root)["title"]
+    title = identity_of(work.file)["title"]
     return {"analysis": {"title": title, "numMeasures": len(score.bars), "staves": staves, "measures": measures}}
 
 
@@ -94,7 +94,7 @@ def _element(timeline: Timeline, placed: Placed) -> Reply:
 
 def get_channels(work: Workspace, _: p.AtTick) -> Reply:
     parts = []
-    for index, (part, element) in enumerate(zip(work.score.parts, work.root.findall("Score/Part"), strict=True)):
+    for index, (part, element) in enumerate(zip(work.score.parts, work.file.parts, strict=True)):
         channels = [
             {
                 "name": channel.get("name", "normal"),

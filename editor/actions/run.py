@@ -1,14 +1,12 @@
 """Carrying out actions on a file, with no MuseScore."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.actions.cursor import Cursor
@@ -16,9 +14,8 @@ from scorewright.editor.actions.errors import SpliceError, StepError
 from scorewright.editor.actions.reading import current_selection
 from scorewright.editor.actions.table import ACTIONS, RESERVED, Call
 from scorewright.editor.actions.workspace import Reply, Workspace
-from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.editing import edit_score, read_current
 from scorewright.editor.edits.undo import undo_steps
-from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.file import ScoreFile
 
 _LABELLED_CALLS = 4
@@ -41,7 +38,7 @@ def run_on_file(
     cursor: Cursor | None = None,
     *,
     brief: bool = False,
-    before_saving: Callable[[Outcome, etree._Element], None] | None = None,
+    before_saving: Callable[[Outcome, ScoreFile], None] | None = None,
 ) -> Outcome:
     """All or nothing, and one undo step. A StepError says which call failed. `undo` must be the only call.
 
@@ -54,8 +51,8 @@ def run_on_file(
     label = ", ".join(edits) if len(edits) <= _LABELLED_CALLS else f"{edits[0]} and {len(edits) - 1} more actions"
 
     def attempt(*, one_by_one: bool) -> Outcome:
-        with edit_score(path, label) if edits else reading_score(path) as root:
-            work, outcome = Workspace(path, root, cursor), Outcome()
+        with edit_score(path, label) if edits else nullcontext(read_current(path)) as file:
+            work, outcome = Workspace(file, cursor), Outcome()
             for index, call in enumerate(calls):
                 with _as_step(index, f"{path}: ", one_by_one=one_by_one):
                     outcome.results.append(_carry_out(work, call, brief=brief, one_by_one=one_by_one))
@@ -65,7 +62,7 @@ def run_on_file(
                 last_edit = max(index for index, call in enumerate(calls) if call.edits)
                 outcome.results[last_edit]["dropped"] = work.dropped
             if before_saving:
-                before_saving(outcome, root)
+                before_saving(outcome, file)
         return outcome
 
     try:
@@ -73,12 +70,6 @@ def run_on_file(
     except SpliceError:
         # Slower, but it shows which call is at fault.
         return attempt(one_by_one=True)
-
-
-@contextmanager
-def reading_score(path: Path) -> Iterator[etree._Element]:
-    with in_step_with_editor(path, writing=False), ScoreFile(path).lending_root() as root:
-        yield root
 
 
 @contextmanager

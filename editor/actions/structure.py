@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from lxml import etree
-
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import all_instruments
 from scorewright.core.instruments.instrument import Instrument
@@ -18,21 +16,21 @@ from scorewright.editor.actions.timeline import Spot, to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
 from scorewright.editor.mscx.elements.finish import set_instruments
 from scorewright.editor.mscx.elements.walk import measures_of
-from scorewright.editor.mscx.file import members_beside, to_xml
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.structure import bars, metre, mixer, page, parts, signs, transposing
 
 _STAFF_NUMBER = re.compile(r"(?<=\bstaff )\d+")
 _PAGE_TOLERANCE_MM = 0.1
 
 
-def _reshape(work: Workspace, edit: Callable[[etree._Element], list[str]]) -> Reply:
-    root = work.tree()
-    before = to_xml(root), dict(members_beside(root))
+def _reshape(work: Workspace, edit: Callable[[ScoreFile], list[str]]) -> Reply:
+    file = work.tree()
+    before = file.contents()
     try:
-        remarks = [_from_zero(remark) for remark in edit(root)]
+        remarks = [_from_zero(remark) for remark in edit(file)]
     except UsageError as error:
         raise UsageError(_from_zero(str(error)), error.details) from None
-    changed = (to_xml(root), members_beside(root)) != before
+    changed = file.contents() != before
     return {"changed": changed, "remarks": remarks} if remarks else {"changed": changed}
 
 
@@ -46,7 +44,7 @@ def _read_back(what: str, found: object, meant: object) -> None:
 
 
 def append_bars(work: Workspace, params: p.AppendBars) -> Reply:
-    return _insert(work, bars.bar_count(work.root) + 1, params.count)
+    return _insert(work, bars.bar_count(work.file) + 1, params.count)
 
 
 def insert_bars(work: Workspace, params: p.InsertBars) -> Reply:
@@ -54,8 +52,8 @@ def insert_bars(work: Workspace, params: p.InsertBars) -> Reply:
 
 
 def _insert(work: Workspace, before: int, count: int) -> Reply:
-    total = bars.bar_count(work.root) + count
-    reply = _reshape(work, lambda root: bars.insert_bars(root, before, count))
+    total = bars.bar_count(work.file) + count
+    reply = _reshape(work, lambda file: bars.insert_bars(file, before, count))
     _read_back("the number of measures", len(work.score.bars), total)
     return reply | {"numMeasures": total}
 
@@ -64,7 +62,7 @@ def set_metre(work: Workspace, params: p.SetMetre) -> Reply:
     wanted, bar = parse_metre(f"{params.numerator}/{params.denominator}"), work.bar(params.measure)
     if bar.metre == wanted:
         return {"changed": False}
-    reply = _reshape(work, lambda root: metre.set_metre(root, wanted, bar.number))
+    reply = _reshape(work, lambda file: metre.set_metre(file, wanted, bar.number))
     _read_back("the time signature", work.bar(bar.number).metre, wanted)
     return reply | {"numMeasures": len(work.score.bars)}
 
@@ -76,7 +74,7 @@ def set_key(work: Workspace, params: p.SetKey | p.AddKey) -> Reply:
         work.bar(params.measure).number,
     )
     staves = None if params.staff is None else [work.staff(params.staff) + 1]
-    reply = _reshape(work, lambda root: signs.set_key(root, key, number, staves, written=staves is not None))
+    reply = _reshape(work, lambda file: signs.set_key(file, key, number, staves, written=staves is not None))
     for part in work.score.parts:
         transposition = part.instrument.transposition
         shift = 0 if staves else 7 * transposition.chromatic - 12 * transposition.diatonic
@@ -99,7 +97,7 @@ def add_clef(work: Workspace, params: p.AddClef) -> Reply:
     if clef_there() == params.type:
         return {"changed": False}
     clef = parse_clef(params.type)
-    reply = _reshape(work, lambda root: signs.set_clef(root, clef, spot.staff + 1, spot.bar.number, spot.onset))
+    reply = _reshape(work, lambda file: signs.set_clef(file, clef, spot.staff + 1, spot.bar.number, spot.onset))
     _read_back("the clef", clef_there(), params.type)
     return reply
 
@@ -114,12 +112,12 @@ def _part_number(work: Workspace, staff: int) -> int:
 
 
 def _sound_of(work: Workspace, number: int) -> str | None:
-    return work.root.findall("Score/Part")[number - 1].findtext("Instrument/instrumentId")
+    return work.file.parts[number - 1].findtext("Instrument/instrumentId")
 
 
 def add_instrument(work: Workspace, params: p.AddInstrument) -> Reply:
     instrument, count = _instrument(params.instrument_id), len(work.score.parts)
-    _reshape(work, lambda root: parts.add_part(root, instrument))
+    _reshape(work, lambda file: parts.add_part(file, instrument))
     _read_back("the instrument", (len(work.score.parts), _sound_of(work, count + 1)), (count + 1, instrument.sound))
     return {"part": count, "name": work.score.parts[-1].name, "staves": list(work.score.parts[-1].staves)}
 
@@ -131,7 +129,7 @@ def set_instrument(work: Workspace, params: p.SetPartInstrument) -> Reply:
     old = work.score.parts[params.part].instrument
     if (_sound_of(work, number), old.transposition) == (instrument.sound, instrument.transposition):
         return {"changed": False}
-    reply = _reshape(work, lambda root: parts.replace_instrument(root, number, instrument))
+    reply = _reshape(work, lambda file: parts.replace_instrument(file, number, instrument))
     _read_back("the instrument", _sound_of(work, number), instrument.sound)
     return reply
 
@@ -141,12 +139,12 @@ def set_sound(work: Workspace, params: p.SetStaffInstrument) -> Reply:
     if instrument.kit or work.score.parts[number - 1].instrument.kit:
         raise UsageError("a drum's sound goes with its notation; use setPartInstrument")
 
-    def edit(root: etree._Element) -> list[str]:
-        elements = root.findall("Score/Part")
+    def edit(file: ScoreFile) -> list[str]:
+        elements = file.parts
         if _sound_of(work, number) != instrument.sound:
             sound = replace(instrument, range=None, strings=())
-            set_instruments(root, [sound if n == number else None for n in range(1, len(elements) + 1)])
-            mixer.forget_sound(root, elements[number - 1], instrument.template)
+            set_instruments(file.root, [sound if n == number else None for n in range(1, len(elements) + 1)])
+            mixer.forget_sound(file, elements[number - 1], instrument.template)
         return []
 
     reply = _reshape(work, edit)
@@ -156,32 +154,32 @@ def set_sound(work: Workspace, params: p.SetStaffInstrument) -> Reply:
 
 def set_visible(work: Workspace, params: p.SetVisible) -> Reply:
     staff = work.staff(params.staff)
-    reply = _reshape(work, lambda root: parts.set_staff_visible(root, staff + 1, params.visible))
-    _read_back("the staff's visibility", visible_staves(work.root)[staff], params.visible)
+    reply = _reshape(work, lambda file: parts.set_staff_visible(file, staff + 1, params.visible))
+    _read_back("the staff's visibility", visible_staves(work.file)[staff], params.visible)
     return reply
 
 
-def visible_staves(root: etree._Element) -> list[bool]:
+def visible_staves(file: ScoreFile) -> list[bool]:
     return [
         part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
-        for part in root.iterfind("Score/Part")
+        for part in file.root.iterfind("Score/Part")
         for staff in part.iterfind("Staff")
     ]
 
 
 def set_mute(work: Workspace, params: p.SetMute) -> Reply:
     number = _part_number(work, params.staff)
-    return _reshape(work, lambda root: mixer.set_mix(root, number, mute=params.mute))
+    return _reshape(work, lambda file: mixer.set_mix(file, number, mute=params.mute))
 
 
 def get_page(work: Workspace, _: p.Parameters) -> Reply:
-    return {f"{name}Mm": size for name, size in page.page_sizes(work.root).items()}
+    return {f"{name}Mm": size for name, size in page.page_sizes(work.file).items()}
 
 
 def set_page(work: Workspace, params: p.SetPage) -> Reply:
     sizes: dict[str, Any] = {name.removesuffix("_mm"): size for name, size in params}
-    reply = _reshape(work, lambda root: page.set_page(root, **sizes))
-    found = page.page_sizes(work.root)
+    reply = _reshape(work, lambda file: page.set_page(file, **sizes))
+    found = page.page_sizes(work.file)
     wrong = {name: found[name] for name, size in sizes.items() if abs(found[name] - size) > _PAGE_TOLERANCE_MM}
     _read_back("the page", sizes | wrong, sizes)
     return reply
@@ -189,12 +187,12 @@ def set_page(work: Workspace, params: p.SetPage) -> Reply:
 
 def set_break(work: Workspace, params: p.SetBreak) -> Reply:
     def kinds() -> list[str | None]:
-        after = measures_of(work.root.findall("Score/Staff")[0])[params.measure - 1 : params.measure]
+        after = measures_of(work.file.root.findall("Score/Staff")[0])[params.measure - 1 : params.measure]
         return [found.findtext("subtype") for measure in after for found in measure.iterfind("LayoutBreak")]
 
     if "section" in kinds():
         return {"changed": False, "remarks": ["a section ends there, and its break stays"]}
-    reply = _reshape(work, lambda root: page.set_breaks(root, [params.measure], params.type))
+    reply = _reshape(work, lambda file: page.set_breaks(file, [params.measure], params.type))
     _read_back("the break", kinds() or ["none"], [params.type])
     return reply
 
@@ -226,6 +224,6 @@ def _transpose(work: Workspace, params: p.Transposed, **how_far: Any) -> Reply:
                 f"only whole measures are transposed; select ticks {' to '.join(str(to_wire(t)) for t in whole)}"
             )
     count, span, numbers = work.score.note_count, (first.number, last.number), [staff + 1 for staff in staves]
-    reply = _reshape(work, lambda root: transposing.transpose(root, bars=span, staves=numbers, **how_far))
+    reply = _reshape(work, lambda file: transposing.transpose(file, bars=span, staves=numbers, **how_far))
     _read_back("the number of notes", work.score.note_count, count)
     return reply | {"startMeasure": span[0], "endMeasure": span[1], "staves": list(staves)}

@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
 from typing import Any, NamedTuple
-
-from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.notation.time import Ticks
@@ -15,6 +12,7 @@ from scorewright.editor.actions.errors import SpliceError
 from scorewright.editor.actions.parameters import Position
 from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire
 from scorewright.editor.mscx.document import ScoreDocument
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.structure.bars import append_bars, bar_count, delete_bars
 
 # What an action answers, as the wire has it.
@@ -33,8 +31,8 @@ class Region(NamedTuple):
 class Workspace:
     """Actions change either `score` or `tree()`. Changes to the first are spliced in together, when they must be."""
 
-    def __init__(self, path: Path, root: etree._Element, cursor: Cursor) -> None:
-        self.path, self.cursor, self._root = path, cursor, root
+    def __init__(self, file: ScoreFile, cursor: Cursor) -> None:
+        self.cursor, self._file = cursor, file
         self._read: tuple[ScoreDocument, Timeline] | None = None
         # At the end of the tree, but not of `score`.
         self._spare_bars = 0
@@ -46,7 +44,7 @@ class Workspace:
     @property
     def timeline(self) -> Timeline:
         if self._read is None:
-            return self._show(ScoreDocument(self._root))
+            return self._show(ScoreDocument(self._file))
         return self._read[1]
 
     def _show(self, document: ScoreDocument) -> Timeline:
@@ -57,22 +55,22 @@ class Workspace:
     def add_bar(self) -> None:
         """An empty one, at the end. Bars and events found before this call may no longer belong to `score`."""
         if not (self._spare_bars and self._read):
-            root = self.tree()
-            spare = max(1, min(_SPARE_BARS, MAX_BARS - bar_count(root)))
-            append_bars(root, spare)
+            file = self.tree()
+            spare = max(1, min(_SPARE_BARS, MAX_BARS - bar_count(file)))
+            append_bars(file, spare)
             self._spare_bars = spare
         self._spare_bars -= 1
-        self._show(self._read[0] if self._read else ScoreDocument(self._root))
+        self._show(self._read[0] if self._read else ScoreDocument(self._file))
 
     @property
     def score(self) -> Score:
         return self.timeline.score
 
     @property
-    def root(self) -> etree._Element:
+    def file(self) -> ScoreFile:
         """For reading what `score` does not hold; its notes may be behind."""
         self.drop_spare_bars()
-        return self._root
+        return self._file
 
     def drop_spare_bars(self) -> None:
         if self._spare_bars:
@@ -87,15 +85,15 @@ class Workspace:
             self.dropped += self._read[0].dropped
             self._read, self.may_differ = None, False
         if self._spare_bars:
-            last = bar_count(self._root)
-            delete_bars(self._root, range(last - self._spare_bars + 1, last + 1))
+            last = bar_count(self._file)
+            delete_bars(self._file, range(last - self._spare_bars + 1, last + 1))
             self._read, self._spare_bars = None, 0
 
-    def tree(self) -> etree._Element:
+    def tree(self) -> ScoreFile:
         """For changing. Bars and events found before this call no longer belong to `score`."""
         self.commit()
         self._read = None
-        return self._root
+        return self._file
 
     def staff(self, index: int | None) -> int:
         staff, last = self.cursor.staff if index is None else index, self.score.staff_count - 1

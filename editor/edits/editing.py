@@ -5,13 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lxml import etree
-
 from scorewright.core.errors import InputError
 from scorewright.core.progress import cancelled_by
 from scorewright.editor.edits.history.store import History, Log, digest, locked_history
 from scorewright.editor.live.sync import in_step_with_editor
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile, load_file
 
 
 @dataclass(frozen=True)
@@ -34,17 +32,16 @@ _open_steps: dict[Path, _OpenStep] = {}
 
 
 @contextmanager
-def edit_score(path: Path, label: str) -> Iterator[etree._Element]:
-    """Yield the `<museScore>` root of a version 3 or 4 file, and save it if the block succeeds and changed it.
+def edit_score(path: Path, label: str) -> Iterator[ScoreFile]:
+    """Yield the file, and save it if the block succeeds and changed it.
 
-    `score_file.members_beside(root)` is the rest of the archive. Inside `record_step`, the edit joins that step.
+    Inside `record_step`, the edit joins that step.
     """
     with locked_history(path) as history, in_step_with_editor(path):
         before = path.read_bytes()
-        file = ScoreFile(path)
+        file = load_file(path)
         unchanged = file.contents()
-        with file.lending_root() as root:
-            yield root
+        yield file
         if file.contents() == unchanged:
             return
         step = _open_steps.get(history.score) or _OpenStep(label, before, history.log.next_step)
@@ -81,3 +78,9 @@ def is_recording(history: History) -> bool:
 def refuse_if_saved_since(path: Path, state: str) -> None:
     if digest(path.read_bytes()) != state:
         raise InputError(f"{path}: another program saved it during this edit, so nothing was written; try again")
+
+
+def read_current(path: Path) -> ScoreFile:
+    """The file with any edits that a person has not yet saved in a bound editor."""
+    with in_step_with_editor(path, writing=False):
+        return load_file(path)

@@ -18,9 +18,8 @@ from scorewright.core.score.model import Score
 from scorewright.editor.mscx.elements import staves
 from scorewright.editor.mscx.elements.intervals import parse_interval
 from scorewright.editor.mscx.elements.timeline import onset_of_beat
-from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 from scorewright.editor.mscx.linked.scores import drop_linked_parts
-from scorewright.editor.mscx.mscz import parts_with_staves
 from scorewright.editor.mscx.reading.header import read_parts
 from scorewright.editor.mscx.structure import bars, doubts, metre, mixer, page, parts, signs, titles, transposing
 
@@ -51,7 +50,7 @@ class Edit(BaseModel):
     needs_one_of: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
-    def apply(self, root: Element) -> list[str]: ...
+    def apply(self, file: ScoreFile) -> list[str]: ...
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(exclude_unset=True)
@@ -65,22 +64,22 @@ class InsertBars(Edit):
     before: int
     count: int = 1
 
-    def apply(self, root: Element) -> list[str]:
-        return bars.insert_bars(root, self.before, self.count)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return bars.insert_bars(file, self.before, self.count)
 
 
 class AppendBars(Edit):
     count: int = 1
 
-    def apply(self, root: Element) -> list[str]:
-        return bars.append_bars(root, self.count)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return bars.append_bars(file, self.count)
 
 
 class DeleteBars(Edit):
     bars: Ranges
 
-    def apply(self, root: Element) -> list[str]:
-        return bars.delete_bars(root, _bars(root, self.bars))
+    def apply(self, file: ScoreFile) -> list[str]:
+        return bars.delete_bars(file, _bars(file, self.bars))
 
 
 class SetKey(Edit):
@@ -88,8 +87,8 @@ class SetKey(Edit):
     bar: int = 1
     staves: Ranges | None = None
 
-    def apply(self, root: Element) -> list[str]:
-        return signs.set_key(root, parse_key(self.key), self.bar, _staves(root, self.staves))
+    def apply(self, file: ScoreFile) -> list[str]:
+        return signs.set_key(file, parse_key(self.key), self.bar, _staves(file, self.staves))
 
 
 class SetTime(Edit):
@@ -97,16 +96,16 @@ class SetTime(Edit):
     bar: int = 1
     last_bar: int | None = None
 
-    def apply(self, root: Element) -> list[str]:
-        return metre.set_metre(root, parse_metre(self.time), self.bar, self.last_bar)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return metre.set_metre(file, parse_metre(self.time), self.bar, self.last_bar)
 
 
 class _AtBeat(Edit):
     bar: int = 1
     beat: float = 1
 
-    def onset(self, root: Element) -> int:
-        top = staves.staves_of(root)[0]
+    def onset(self, file: ScoreFile) -> int:
+        top = staves.staves_of(file)[0]
         return onset_of_beat(top, staves.check_number(self.bar, len(top.measures), "bar"), self.beat)
 
 
@@ -114,15 +113,15 @@ class SetClef(_AtBeat):
     clef: Annotated[str, _readable_by(parse_clef)]
     staff: str
 
-    def apply(self, root: Element) -> list[str]:
-        return signs.set_clef(root, parse_clef(self.clef), _staff(root, self.staff), self.bar, self.onset(root))
+    def apply(self, file: ScoreFile) -> list[str]:
+        return signs.set_clef(file, parse_clef(self.clef), _staff(file, self.staff), self.bar, self.onset(file))
 
 
 class SetTempo(_AtBeat):
     tempo: Text
 
-    def apply(self, root: Element) -> list[str]:
-        return signs.set_tempo(root, self.tempo, self.bar, self.onset(root))
+    def apply(self, file: ScoreFile) -> list[str]:
+        return signs.set_tempo(file, self.tempo, self.bar, self.onset(file))
 
 
 class Transpose(Edit):
@@ -136,21 +135,21 @@ class Transpose(Edit):
     staves: Ranges | None = None
     keys: bool | None = None
 
-    def apply(self, root: Element) -> list[str]:
-        numbers = _if_given(self.bars, lambda text: sorted(_bars(root, text)))
+    def apply(self, file: ScoreFile) -> list[str]:
+        numbers = _if_given(self.bars, lambda text: sorted(_bars(file, text)))
         if numbers and len(numbers) != numbers[-1] - numbers[0] + 1:
             raise UsageError(f"bars {self.bars} are not one range; transpose each range in an edit of its own")
         if self.direction != "nearest" and self.to_key is None:
             raise UsageError("direction goes with to_key; to go down otherwise, write a minus, as in -M2")
         return transposing.transpose(
-            root,
+            file,
             interval=_if_given(self.interval, parse_interval),
             semitones=self.semitones,
             steps=self.steps,
             to_key=_if_given(self.to_key, parse_key),
             direction=self.direction,
             bars=(numbers[0], numbers[-1]) if numbers else None,
-            staves=_staves(root, self.staves),
+            staves=_staves(file, self.staves),
             keys=self.keys,
         )
 
@@ -161,15 +160,15 @@ class AddPart(Edit):
     name: Text = ""
     short_name: Text = ""
 
-    def apply(self, root: Element) -> list[str]:
-        return parts.add_part(root, find_instrument(self.instrument), self.position, self.name, self.short_name)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return parts.add_part(file, find_instrument(self.instrument), self.position, self.name, self.short_name)
 
 
 class RemovePart(Edit):
     part: str
 
-    def apply(self, root: Element) -> list[str]:
-        return parts.remove_part(root, self.part)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return parts.remove_part(file, self.part)
 
 
 class SetPart(Edit):
@@ -184,26 +183,26 @@ class SetPart(Edit):
     pan: float | None = None
     mute: bool | None = None
 
-    def apply(self, root: Element) -> list[str]:
-        number, remarks = root.findall("Score/Part").index(staves.find_part(root, self.part)) + 1, []
+    def apply(self, file: ScoreFile) -> list[str]:
+        number, remarks = file.parts.index(staves.find_part(file, self.part)) + 1, []
         if self.instrument is not None:
             names = self.name or "", self.short_name or ""
-            remarks += parts.replace_instrument(root, number, find_instrument(self.instrument), *names)
+            remarks += parts.replace_instrument(file, number, find_instrument(self.instrument), *names)
         if (self.name, self.short_name) != (None, None):
-            remarks += parts.rename_part(root, number, self.name, self.short_name)
+            remarks += parts.rename_part(file, number, self.name, self.short_name)
         if self.visible is not None:
-            remarks += parts.set_part_visible(root, number, self.visible)
+            remarks += parts.set_part_visible(file, number, self.visible)
         if (self.volume_db, self.pan, self.mute) != (None, None, None):
-            remarks += mixer.set_mix(root, number, volume_db=self.volume_db, pan=self.pan, mute=self.mute)
-        return remarks + ([] if self.position is None else parts.move_part(root, number, self.position))
+            remarks += mixer.set_mix(file, number, volume_db=self.volume_db, pan=self.pan, mute=self.mute)
+        return remarks + ([] if self.position is None else parts.move_part(file, number, self.position))
 
 
 class SetStaff(Edit):
     staff: str
     visible: bool
 
-    def apply(self, root: Element) -> list[str]:
-        return parts.set_staff_visible(root, _staff(root, self.staff), self.visible)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return parts.set_staff_visible(file, _staff(file, self.staff), self.visible)
 
 
 class SetTitles(Edit):
@@ -215,8 +214,8 @@ class SetTitles(Edit):
     arranger: Text = ""
     rights: Text = ""
 
-    def apply(self, root: Element) -> list[str]:
-        return titles.set_titles(root, self.given())
+    def apply(self, file: ScoreFile) -> list[str]:
+        return titles.set_titles(file, self.given())
 
 
 class SetPage(Edit):
@@ -232,8 +231,8 @@ class SetPage(Edit):
     hide_empty_staves: bool | None = None
     multirests: bool | None = None
 
-    def apply(self, root: Element) -> list[str]:
-        return page.set_page(root, **self.given())
+    def apply(self, file: ScoreFile) -> list[str]:
+        return page.set_page(file, **self.given())
 
 
 class SetBreaks(Edit):
@@ -242,21 +241,21 @@ class SetBreaks(Edit):
     kind: page.BreakKind = "line"
     every: int | None = None
 
-    def apply(self, root: Element) -> list[str]:
+    def apply(self, file: ScoreFile) -> list[str]:
         if self.after is None and self.kind != "line":
             raise UsageError(f"every makes line breaks; for the kind {self.kind}, name the bars in after")
-        remarks = [] if self.every is None else page.break_every(root, self.every)
-        return remarks + ([] if self.after is None else page.set_breaks(root, _bars(root, self.after), self.kind))
+        remarks = [] if self.every is None else page.break_every(file, self.every)
+        return remarks + ([] if self.after is None else page.set_breaks(file, _bars(file, self.after), self.kind))
 
 
 class DropLinkedParts(Edit):
-    def apply(self, root: Element) -> list[str]:
-        return drop_linked_parts(root)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return drop_linked_parts(file)
 
 
 class ClearDoubts(Edit):
-    def apply(self, root: Element) -> list[str]:
-        return doubts.clear_doubts(root)
+    def apply(self, file: ScoreFile) -> list[str]:
+        return doubts.clear_doubts(file)
 
 
 EDITS: dict[str, type[Edit]] = {
@@ -318,21 +317,21 @@ def _if_given(text: str | None, read: Callable[[str], _T]) -> _T | None:
     return None if text is None else read(text)
 
 
-def _bars(root: Element, text: str) -> list[int]:
-    return parse_ranges(text, bars.bar_count(root), "bars")
+def _bars(file: ScoreFile, text: str) -> list[int]:
+    return parse_ranges(text, bars.bar_count(file), "bars")
 
 
-def _staves(root: Element, text: str | None) -> list[int] | None:
-    return _if_given(text, lambda given: [staff + 1 for staff in choose_staves(_outline(root), given)])
+def _staves(file: ScoreFile, text: str | None) -> list[int] | None:
+    return _if_given(text, lambda given: [staff + 1 for staff in choose_staves(_outline(file), given)])
 
 
-def _staff(root: Element, text: str) -> int:
-    chosen = choose_staves(_outline(root), text)
+def _staff(file: ScoreFile, text: str) -> int:
+    chosen = choose_staves(_outline(file), text)
     if len(chosen) != 1:
         raise UsageError(f"{text!r} is {len(chosen)} staves; name one, such as piano.2")
     return chosen[0] + 1
 
 
-def _outline(root: Element) -> Score:
+def _outline(file: ScoreFile) -> Score:
     """Only the parts, for their ids."""
-    return Score(read_parts(parts_with_staves(root), Losses()), [])
+    return Score(read_parts(parts_with_staves(file.root), Losses()), [])

@@ -10,7 +10,7 @@ from scorewright.editor.edits.editing import is_recording, refuse_if_saved_since
 from scorewright.editor.edits.history.changes import changes_between
 from scorewright.editor.edits.history.store import History, Log, Mark, Step, digest, locked_history, now
 from scorewright.editor.live.sync import in_step_with_editor
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import load_file
 
 MAX_MARKS = 50
 MAX_NAME_LENGTH = 60
@@ -68,7 +68,7 @@ def set_mark(path: Path, name: str) -> None:
         log = history.log
         if len(log.marks.keys() | {name}) > MAX_MARKS:
             raise UsageError(f"{path}: has {MAX_MARKS} marks, which is the limit; forget one first")
-        ScoreFile(path)  # Refuses what is no score.
+        load_file(path)  # Refuses what is no score.
         history.save(replace(log, marks=log.marks | {name: Mark(history.keep_current(), now(), log.next_step)}))
 
 

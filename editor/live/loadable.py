@@ -8,8 +8,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.shell import shell_command
 from scorewright.core.storage.files import scratch_folder, write_atomically
 from scorewright.editor.live.snapshot import Snapshot
-from scorewright.editor.mscx.file import ScoreFile
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version, load_file
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.editor.musescore.program import MuseScore
 
@@ -35,7 +34,7 @@ def check_opens(path: Path, file_format: str, version: str) -> None:
 @contextmanager
 def loadable(path: Path, version: str, command: Sequence[str] = ()) -> Iterator[None]:
     """MuseScore 4 takes a file of format 3 for an unsaved import. So the file has format 4 for the block alone."""
-    root = ScoreFile(path).root
+    root = load_file(path).root
     check_opens(path, root.get("version", ""), version)
     if _numbers(version)[0] < 4 or format_version(root) >= 4:
         yield
@@ -45,7 +44,7 @@ def loadable(path: Path, version: str, command: Sequence[str] = ()) -> Iterator[
     kept = original.keep_aside()
     with scratch_folder(kept.parent) as scratch:
         (converted,) = program.convert(path, scratch / path.name)
-        if format_version(ScoreFile(converted).root) < 4:
+        if format_version(load_file(converted).root) < 4:
             raise UsageError(f"{path}: has format 3; name the editor's MuseScore in SCOREWRIGHT_MUSESCORE")
         write_atomically(path, content := converted.read_bytes())
     try:

@@ -21,7 +21,7 @@ from scorewright.editor.live.loadable import check_opens, loadable
 from scorewright.editor.live.processes import Process, window_processes
 from scorewright.editor.live.session import Session, release, session_for
 from scorewright.editor.live.window import REINSTALL, Window, capabilities_of, roll_call, talking_to
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.plugin.install import installation_for
 
@@ -42,7 +42,7 @@ def open_score(path: Path, *, headless: bool = False, musescore: str | None = No
     """Returns once the plugin has shown that it has this very file open."""
     path = path.resolve()
     with locked_history(path):
-        file_format = ScoreFile(path).root.get("version", "")
+        file_format = load_file(path).root.get("version", "")
         with session_for(path) as session:
             if session:
                 return session.binding

@@ -19,7 +19,7 @@ from scorewright.core.score.snapshot import snapshot
 from scorewright.editor.mscx.elements.staves import staves_of
 from scorewright.editor.mscx.elements.timeline import time_signatures
 from scorewright.editor.mscx.elements.walk import Element, is_staffs_own
-from scorewright.editor.mscx.file import read_for_viewing
+from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.linked.leading import LinkedStaves
 from scorewright.editor.mscx.reading.score import read_mscx
@@ -38,7 +38,7 @@ _FREED_STEM = "a fixed stem direction that no longer suits its notes"
 
 
 def read_mscz(path: Path) -> Score:
-    return read_mscx(read_for_viewing(path), str(path)).score
+    return read_mscx(load_file(path)).score
 
 
 class ScoreDocument:
@@ -48,16 +48,16 @@ class ScoreDocument:
     octave is where it sounds under an 8va line. Accidentals that a pitch needs may be left out.
     """
 
-    def __init__(self, root: Element, name: str = "the score", bars: range | None = None) -> None:
+    def __init__(self, file: ScoreFile, bars: range | None = None) -> None:
         """With `bars`, only those may be changed; a large score is then read several times faster."""
-        self.root, self.name, self._bars = root, name, bars
+        self.file, self.name, self._bars = file, file.name, bars
         # What the last `commit` had to drop, as it hung on a note that is gone.
         self.dropped: list[str] = []
         self._load()
 
     @without_collection()
     def _load(self) -> None:
-        self._reading = read_mscx(self.root, self.name, self._bars)
+        self._reading = read_mscx(self.file, self._bars)
         self.score = self._reading.score
         # What the file has and `score` cannot hold. It stays in the file, unless it is on a note that is removed.
         self.not_read = self._reading.losses.lines()
@@ -68,7 +68,7 @@ class ScoreDocument:
             settle(self.score, part)
         self._before, copies = snapshot(self.score)
         self._chords = {copies[event]: chord for event, chord in chords.items() if event in copies}
-        self._linked = LinkedStaves(self.root, self.score)
+        self._linked = LinkedStaves(self.file, self.score)
         return self._before
 
     def transposition_at(self, bar: int, staff: int) -> Transposition:
@@ -90,9 +90,9 @@ class ScoreDocument:
 
     @without_collection()
     def commit(self) -> list[int]:
-        """Returns the bars that changed. Afterwards `score` is a new one, read back from `root`.
+        """Returns the bars that changed. Afterwards `score` is a new one, read back from `file`.
 
-        On an error, `root` may be half changed and must not be saved.
+        On an error, `file` may be half changed and must not be saved.
         """
         score, before, reading = self.score, self._before, self._reading
         if [bar.length for bar in score.bars] != [bar.length for bar in before.bars]:
@@ -109,8 +109,8 @@ class ScoreDocument:
             return []
         self._refuse_own_metres(touched)
         leaders = self._linked.leaders(touched, self.name)
-        with reshaping(self.root, {leader + 1 for leader in leaders.values()}):
-            relinker = Relinker(reading, self.root.findall("Score")[0])
+        with reshaping(self.file, {leader + 1 for leader in leaders.values()}):
+            relinker = Relinker(reading, self.file.score)
             for part in score.parts:
                 places = sorted(place for place in touched if place[1] in part.staves)
                 dropped += self._splice_voices(part, places, voices, new)
@@ -121,7 +121,7 @@ class ScoreDocument:
                 refuse_later_barline(bar, reading.contexts[0][0].version)
                 write_frame(bar, before.bars[bar.number - 1], measures, reading.contexts[0][0].version)
             dropped += relinker.relink(gone, new)
-            dropped += [each for each in reading.unread if self.root not in each.element.iterancestors()]
+            dropped += [each for each in reading.unread if self.file.root not in each.element.iterancestors()]
         self.dropped = describe_unread(dropped, score.staff_ids)
         changed = sorted({number for number, _ in touched} | {bar.number for bar in frames})
         self._read_back(changed, [staff for staff, leader in leaders.items() if staff != leader])
@@ -191,9 +191,9 @@ class ScoreDocument:
             )
 
     def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
-        if all(not is_staffs_own(sign) for sign in self.root.iter("TimeSig")):
+        if all(not is_staffs_own(sign) for sign in self.file.root.iter("TimeSig")):
             return
-        signatures = [time_signatures(staff) for staff in staves_of(self.root)]
+        signatures = [time_signatures(staff) for staff in staves_of(self.file)]
         for number, staff in sorted(places):
             if is_staffs_own(signatures[staff][number - 1]):
                 raise UsageError(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scorewright.core.errors import InputError
 from scorewright.core.storage.archive import SCORE_SUFFIXES, parse_xml, read_score_xml
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version
 
 AUDIO_SUFFIXES = (".wav", ".mp3", ".ogg", ".flac")
 PAGED_SUFFIXES = (".png", ".svg")

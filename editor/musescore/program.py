@@ -15,7 +15,7 @@ from scorewright.core.process import Finished, ProgramTimeoutError, run_program
 from scorewright.core.programs import stated_seconds
 from scorewright.core.storage.archive import is_archive, read_archive, read_score_xml
 from scorewright.core.storage.files import move_over, scratch_folder
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version
 from scorewright.editor.musescore.contents import (
     AUDIO_SUFFIXES,
     BRAILLE_SUFFIX,

@@ -18,7 +18,7 @@ from scorewright.core.storage.archive import SCORE_SUFFIXES, is_archive, read_sc
 from scorewright.core.storage.files import scratch_folder
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.elements.finish import apply_techniques, set_instruments
-from scorewright.editor.mscx.mscz import KNOWN_VERSIONS, editing_mscz, format_version, is_old_format
+from scorewright.editor.mscx.file import KNOWN_VERSIONS, ScoreFile, format_version, is_old_format, load_file
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.audit import identify_part
 from scorewright.editor.outputs.saved_parts import SavedPart, read_parts_of
@@ -66,17 +66,18 @@ def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score
                     path = Path(shutil.copyfile(source, scratch / (source.stem + suffix)))
                 if root.tag != "museScore":
                     (path,), warnings = musescore.convert_noting(path, [scratch / "imported" / name])
-                    with editing_mscz(path) as saved:
-                        warnings += _finish(saved, root, parts)
+                    saved = load_file(path)
+                    warnings += _finish(saved.root, root, parts)
+                    path.write_bytes(saved.packed())
             yield OpenedScore(musescore, source, path, scratch, warnings, root is not None and root.tag != "museScore")
 
 
-def read_as_imported(musescore: MuseScore, source: Path) -> etree._Element:
-    """The `<museScore>` root that MuseScore makes of a file which only it can read."""
+def read_as_imported(musescore: MuseScore, source: Path) -> ScoreFile:
+    """What MuseScore makes of a file that only it can read."""
     # Beside the file where that can be, because a Flatpak or Snap cannot see our /tmp.
     folder = source.absolute().parent
     with opening(musescore, source, folder if os.access(folder, os.W_OK) else Path(tempfile.gettempdir())) as opened:
-        return read_score_xml(opened.mscz)
+        return replace(load_file(opened.mscz), name=str(source))
 
 
 def _read_checked(source: Path) -> etree._Element:

@@ -5,20 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.editor.mscx.elements.staves import score_of
-from scorewright.editor.mscx.elements.walk import Element
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.mscx.linked.scores import drop_linked_parts, drop_multirests
-from scorewright.editor.outputs.building.style import set_style
+from scorewright.editor.outputs.building.style import put_style
 
 
 @contextmanager
-def changed_copy(mscz: Path, copy: Path, style: dict[str, float]) -> Iterator[Element]:
-    """Yield the root of the full score alone, without its linked parts, and then save it as `copy`."""
-    file = ScoreFile(mscz)
-    with file.lending_root() as root:
-        drop_linked_parts(root)
-        drop_multirests(score_of(root))
-        yield root
+def changed_copy(mscz: Path, copy: Path, style: dict[str, float]) -> Iterator[ScoreFile]:
+    """Yield the full score without its linked parts, and then save it as `copy` with these style settings."""
+    file = load_file(mscz)
+    drop_linked_parts(file)
+    drop_multirests(file.score)
+    yield file
+    with file.changing_style() as settings:
+        put_style(settings, style)
     write_atomically(copy, file.packed())
-    set_style(copy, style)

@@ -9,7 +9,7 @@ from scorewright.core.errors import InputError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, plain_text
-from scorewright.editor.mscx.mscz import check_format, is_old_format, parts_with_staves
+from scorewright.editor.mscx.file import ScoreFile, is_old_format, parts_with_staves
 
 
 @dataclass
@@ -47,7 +47,7 @@ def read_parts_of(root: etree._Element, path: Path) -> list[SavedPart]:
     """As `read_parts`, for a file that the user named."""
     # MuseScore 1 has its parts elsewhere, and says little of them.
     if is_old_format(root) and root.find("Score") is None:
-        check_format(root, path)
+        ScoreFile(root, str(path)).check_format()
     try:
         parts = read_parts(root)
     except InputError as error:

@@ -102,8 +102,8 @@ def _is_build_of(score: Subject, plan: Subject) -> bool:
 def _clear_score(path: Path, subject: Subject, places: set[Place], kept: set[tuple[int, int, str]]) -> bool:
     target = subject if subject.is_score else open_file(path, subject.workdir)
     if texts := _settled_texts(target, subject, places, kept):
-        with staying_ours(path), edit_score(path, "accept doubts") as root:
-            clear_doubts(root, texts)
+        with staying_ours(path), edit_score(path, "accept doubts") as file:
+            clear_doubts(file, texts)
     return bool(texts)
 
 

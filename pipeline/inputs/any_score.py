@@ -12,8 +12,7 @@ from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.elements.walk import Element
-from scorewright.editor.mscx.file import read_for_viewing
-from scorewright.editor.mscx.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.mscx.file import KNOWN_VERSIONS, format_version, load_file
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.editor.outputs.convert import OTHER_INPUT_SUFFIXES, read_as_imported
 from scorewright.pipeline.inputs.plans import open_plan
@@ -37,14 +36,15 @@ def read_any_score(path: Path, musescore: str | None = None) -> ReadScore:
     if path.suffix.lower() not in SCORE_SUFFIXES and path.exists():
         raise InputError(f"{path}: is neither a score ({', '.join(SCORE_SUFFIXES)}, .mid) nor a plan; name one")
     catch_up_with_editor(path)
-    root = read_for_viewing(path)
+    file = load_file(path, any_format=True)
+    root = file.root
     if root.tag != "museScore":
         score, not_read = read_musicxml(root, str(path), PlanBar.model_fields)
         return ReadScore(score, f"MusicXML {root.get('version', '1.0')}", not_read, _musicxml_metadata(root))
     kind = f"MuseScore {root.get('version')}"
     if format_version(root) not in KNOWN_VERSIONS:
         return _read_through_musescore(path, kind, musescore)
-    document = ScoreDocument(root)
+    document = ScoreDocument(file)
     tags = {tag.get("name", ""): tag.text for tag in root.iterfind("Score/metaTag")}
     return ReadScore(
         document.score, kind, list(document.not_read), _stated({"software": root.findtext("programVersion"), **tags})

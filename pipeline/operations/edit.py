@@ -48,11 +48,11 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
     checked, remarks = check_edits(edits, str(input_path)), []
     with locked_history(input_path) as history:
         next_step = history.log.next_step
-        with edit_score(input_path, "; ".join(map(str, checked))) as root:
+        with edit_score(input_path, "; ".join(map(str, checked))) as file:
             for number, (entry, each) in enumerate(zip(edits, checked, strict=True), 1):
                 place = f"edit {number} ({entry['op']})" if len(edits) > 1 else entry["op"]
                 try:
-                    remarks += [f"{place}: {remark}" for remark in each.apply(root)]
+                    remarks += [f"{place}: {remark}" for remark in each.apply(file)]
                 except (UsageError, InputError) as error:
                     raise type(error)(f"{input_path}: nothing was changed; {place}: {error}") from None
                 except (ValueError, LookupError, ZeroDivisionError) as error:
@@ -60,7 +60,7 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
                         f"{input_path}: nothing was changed; {place} met something that it cannot read ({error!r}); "
                         "open the score in MuseScore and save it again"
                     ) from error
-            bars, parts = bar_count(root), [part_name(part) for part in root.findall("Score/Part")]
+            bars, parts = bar_count(file), [part_name(part) for part in file.parts]
         changed = history.log.next_step != next_step
     return Edited(path=input_path, changed=changed, bars=bars, parts=parts, remarks=remarks)
 

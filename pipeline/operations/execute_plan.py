@@ -100,10 +100,10 @@ def _find_score(plan: "EditPlan", folder: Path) -> Path:
 
 def _with_target(plan: "EditPlan", paths: list[Path]) -> Path | None:
     from scorewright.editor.actions.identity import identity_of
-    from scorewright.editor.mscx.file import ScoreFile
+    from scorewright.editor.mscx.file import load_file
 
     named = [path for path in paths if plan.target and path.stem == plan.target["scoreName"] and path.is_file()]
-    return next((p for p in named if not plan.mismatches(identity_of(p, ScoreFile(p).root), resumed=True)), None)
+    return next((p for p in named if not plan.mismatches(identity_of(load_file(p)), resumed=True)), None)
 
 
 def _outcome(score: str, progress: "Progress") -> Executed:

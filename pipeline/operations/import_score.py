@@ -1,7 +1,7 @@
 """Making a plan from a score file."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
@@ -12,13 +12,11 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score
-from scorewright.core.storage.archive import read_score_xml
 from scorewright.core.storage.files import hidden_folder
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.document import settle
-from scorewright.editor.mscx.file import read_for_viewing
-from scorewright.editor.mscx.mscz import KNOWN_VERSIONS, format_version
+from scorewright.editor.mscx.file import KNOWN_VERSIONS, load_file
 from scorewright.editor.mscx.reading.score import read_mscx
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.ingest.records.draft_record import holds_own_plan
@@ -76,13 +74,13 @@ def import_score(
 
 def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[str]]:
     catch_up_with_editor(path)
-    root = read_for_viewing(path)
-    if root.tag != "museScore":
-        return read_musicxml(root, str(path), PlanBar.model_fields)
-    if format_version(root) < min(KNOWN_VERSIONS):
+    file = load_file(path, any_format=True)
+    if file.root.tag != "museScore":
+        return read_musicxml(file.root, str(path), PlanBar.model_fields)
+    if file.version[0] < min(KNOWN_VERSIONS):
         with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
-            root = read_score_xml(find_musescore(musescore).convert(path, Path(scratch, "newer.mscz"))[0])
-    reading = read_mscx(root, str(path))
+            file = load_file(find_musescore(musescore).convert(path, Path(scratch, "newer.mscz"))[0])
+    reading = read_mscx(replace(file, name=str(path)))
     for part in reading.score.parts:
         settle(reading.score, part)
     return reading.score, reading.losses.lines()

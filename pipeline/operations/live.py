@@ -223,9 +223,9 @@ def install_plugin(
 
 def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]:
     from scorewright.editor.actions.identity import identity_of
-    from scorewright.editor.mscx.file import ScoreFile
+    from scorewright.editor.mscx.file import load_file
 
-    identity = identity_of(path, ScoreFile(path).root)
+    identity = identity_of(load_file(path))
     # The whole result of create-score may be given.
     wanted = inner if isinstance(inner := target.get("target"), dict) else target
     if unknown := wanted.keys() - identity.keys():

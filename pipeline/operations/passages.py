@@ -14,8 +14,7 @@ from scorewright.editor.edits.passages import reading
 from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.edits.passages.placing import first_bar
 from scorewright.editor.live.sync import catch_up_with_editor
-from scorewright.editor.mscx.file import read_for_viewing
-from scorewright.editor.mscx.mscz import converting_command, format_version, is_old_format
+from scorewright.editor.mscx.file import converting_command, format_version, is_old_format, load_file
 from scorewright.editor.mscx.reading.score import bar_count, read_mscx
 from scorewright.editor.mscx.reading.unread import describe_unread
 from scorewright.editor.musescore.locate import find_musescore
@@ -40,18 +39,18 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
         staves: Part ids, staff ids or numbers, such as "violin, piano.2"; by default all.
     """
     catch_up_with_editor(input_path)
-    root, remarks = read_for_viewing(input_path), []
-    if is_old_format(root):
+    file, remarks = load_file(input_path, any_format=True), []
+    if is_old_format(file.root):
         remarks.append(
-            f"whatever MuseScore drops from a file of version {format_version(root)}; "
+            f"whatever MuseScore drops from a file of version {format_version(file.root)}; "
             f"to write to this score, first run: {converting_command(input_path)}"
         )
-        root = read_as_imported(find_musescore(), input_path)
-    numbers = parse_ranges(bars, bar_count(root, str(input_path)), "bars")
+        file = read_as_imported(find_musescore(), input_path)
+    numbers = parse_ranges(bars, bar_count(file), "bars")
     run = range(numbers[0], numbers[0] + len(numbers))
     if numbers != list(run):
         raise UsageError(f"{input_path}: bars {bars} are not one run; read each run by itself")
-    read = read_mscx(root, str(input_path), run)
+    read = read_mscx(file, run)
     chosen = choose_staves(read.score, staves)
     crossing = reading.describe_crossings(read.score, run, chosen)
     passage = reading.read_passage(read.score, run, chosen)
@@ -85,8 +84,8 @@ def write_passage(input_path: Path, passage: dict[str, Any], *, at: int | None =
         at: Move the passage so that it starts at this bar.
     """
     name = str(input_path)
-    with edit_score(input_path, f"write at bar {at or first_bar(passage, name)}") as root:
-        applied = apply_passage(root, passage, at, name)
+    with edit_score(input_path, f"write at bar {at or first_bar(passage, name)}") as file:
+        applied = apply_passage(file, passage, at, name)
     return PassageWritten(
         status="needs_review" if applied.warnings or applied.dropped else "pass",
         changed=format_ranges(applied.changed),

@@ -5,6 +5,7 @@ from support.random_music import random_plan
 
 from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.mscx.elements.walk import add, remove
+from scorewright.editor.mscx.file import ScoreFile
 
 _ON_NOTES = (
     "<ghost>1</ghost>",
@@ -51,7 +52,9 @@ def spanner_ends(kind, distance):
 def random_decorated_score(dice, bar_count=3):
     bars = random_plan(dice, bar_count)["bars"]
     root = _empty_piano_score(bars)
-    apply_passage(root, {"bars": [{k.replace("p.", "piano."): v for k, v in bar.items()} for bar in bars]}, 1, "score")
+    apply_passage(
+        ScoreFile(root), {"bars": [{k.replace("p.", "piano."): v for k, v in bar.items()} for bar in bars]}, 1, "score"
+    )
     for element in list(root.iter("Note", "Chord")):
         if dice.random() < 0.4:
             element.append(etree.fromstring(dice.choice(_ON_NOTES if element.tag == "Note" else _ON_CHORDS)))

@@ -10,7 +10,7 @@ import pytest
 from scorewright.core.errors import MissingProgramError
 from scorewright.core.process import run_program
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.editor.musescore.program import headless_environment
 

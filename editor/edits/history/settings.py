@@ -11,7 +11,7 @@ from scorewright.core.storage.archive import parse_xml
 from scorewright.core.storage.documents import parse_document
 from scorewright.editor.edits.history.store import digest
 from scorewright.editor.mscx.elements.walk import Element, measures_of
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import load_file
 
 # A name, and the bar if it is about one.
 Settings = dict[tuple[str, int], str]
@@ -28,7 +28,7 @@ _MOST_SHOWN = 40
 
 
 def settings_of(path: Path) -> Settings:
-    file = ScoreFile(path)
+    file = load_file(path)
     found = dict(_of_score(file.root.findall("Score")[0], ""))
     for name, content in file.members.items():
         prefix = f"part {Path(name).stem}: " if name.startswith("Excerpts/") else ""

@@ -18,7 +18,7 @@ from scorewright.editor.edits.passages.placing import PlacedPassage, place_passa
 from scorewright.editor.edits.passages.reading import read_places
 from scorewright.editor.edits.passages.writing import put_passage
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import read_mscx
 
 # One of each group means nothing without the others.
@@ -33,10 +33,10 @@ class Applied:
     dropped: list[str]
 
 
-def apply_passage(root: Element, passage: dict[str, Any], at: int | None, name: str) -> Applied:
-    """On an error, `root` may be half changed and must not be saved."""
-    placed = place_passage(passage, at, root, name)
-    document = ScoreDocument(root, name, placed.bars)
+def apply_passage(file: ScoreFile, passage: dict[str, Any], at: int | None, name: str) -> Applied:
+    """On an error, `file` may be half changed and must not be saved."""
+    placed = place_passage(passage, at, file, name)
+    document = ScoreDocument(file, placed.bars)
     places = _places(placed, document.score)
     show = cache(partial(_show, document, placed.bars))
     shown = show(frozenset(places))
@@ -69,7 +69,7 @@ def _places(placed: PlacedPassage, score: Score) -> dict[StaffBarPlace, Any]:
 
 
 def _show(document: ScoreDocument, bars: range, places: frozenset[StaffBarPlace]) -> dict[str, Any]:
-    return read_places(read_mscx(document.root, document.name, bars).score, bars, set(places))
+    return read_places(read_mscx(document.file, bars).score, bars, set(places))
 
 
 def _entry(shown: dict[str, Any], number: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from scorewright.core.plan.patching import spread_entry
 from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.renumbering import renumbered
 from scorewright.editor.edits.passages.reading import FORMAT, VERSION
-from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import bar_count, read_mscx
 
 _FIELDS = ("format", "version", "in_force", "not_read", "crossing", "bars")
@@ -26,15 +26,15 @@ class PlacedPassage:
         return range(min(self.entries), max(self.entries) + 1)
 
 
-def place_passage(passage: dict[str, Any], at: int | None, root: Element, name: str) -> PlacedPassage:
-    passage, count = _unwrapped(passage, name), bar_count(root, name)
+def place_passage(passage: dict[str, Any], at: int | None, file: ScoreFile, name: str) -> PlacedPassage:
+    passage, count = _unwrapped(passage, name), bar_count(file)
     entries = _numbered(passage["bars"], at, count, name)
     shift = 0 if at is None else at - min(entries)
     placed = PlacedPassage(renumbered(entries, lambda n: n + shift * (n in entries)), passage.get("in_force"))
     if placed.bars[0] < 1 or placed.bars[-1] > count:
         wanted = f"{placed.bars[0]}-{placed.bars[-1]}"
         raise PlanError(f"{name}: has bars 1-{count}, and the passage needs {wanted}; add bars with `edit`")
-    _spread_same_as(placed.entries, root, name)
+    _spread_same_as(placed.entries, file, name)
     return placed
 
 
@@ -71,9 +71,9 @@ def _numbered(bars: list[dict[str, Any]], at: int | None, count: int, name: str)
     return entries
 
 
-def _spread_same_as(entries: dict[int, dict[str, Any]], root: Element, name: str) -> None:
+def _spread_same_as(entries: dict[int, dict[str, Any]], file: ScoreFile, name: str) -> None:
     copying = [entry for entry in entries.values() if type(entry.get("same_as")) is int]
-    staff_ids = read_mscx(root, name, range(1, 2)).score.staff_ids if copying else []
+    staff_ids = read_mscx(file, range(1, 2)).score.staff_ids if copying else []
     for entry in copying:
         source = entry.pop("same_as")
         entry.update({staff_id: entry.get(staff_id, f"={source}") for staff_id in staff_ids})

@@ -46,7 +46,7 @@ def read_sources(entries: _Entries, document: ScoreDocument) -> Sources:
     if not (references := _references(entries, document)):
         return Sources([], [], [])
     run = range(min(each.bar for each in references), max(each.bar for each in references) + 1)
-    score, staves = read_mscx(document.root, document.name, run).score, sorted({each.staff for each in references})
+    score, staves = read_mscx(document.file, run).score, sorted({each.staff for each in references})
     ids = score.staff_ids
     keys = {staff_id: opening_sign(score, staff, "key", run[0]) for staff, staff_id in enumerate(ids)}
     for staff_bar in (staff_bar for bar in score.bars for staff_bar in bar.staves):

@@ -14,7 +14,7 @@ from scorewright.editor.mscx.elements.techniques import (
     plain_text,
     play_by_technique,
 )
-from scorewright.editor.mscx.mscz import format_version, parts_with_staves
+from scorewright.editor.mscx.file import format_version, parts_with_staves
 
 _VOICES = 4
 _FRETS = 24

@@ -13,8 +13,7 @@ from scorewright.core.notation.time import Ticks
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.techniques import plain_text
 from scorewright.editor.mscx.elements.walk import Element, add, measures_of, remove, timed
-from scorewright.editor.mscx.file import is_at_concert_pitch, members_beside
-from scorewright.editor.mscx.mscz import STYLE_MEMBER
+from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch
 
 LINK_TAGS = ("linkedMain", "linked", "linkedTo")
 
@@ -42,7 +41,7 @@ class Staff:
         return measures_of(self.body)
 
     @property
-    def sheet(self) -> Element:
+    def score(self) -> Element:
         """The `<Score>` that it is in: the full score, or a linked part."""
         score = self.body.getparent()
         assert score is not None
@@ -87,23 +86,13 @@ class Staff:
 
     @cached_property
     def _instrument_changes(self) -> list[Sign]:
-        own = [staff for staff in staves_in(self.sheet, self.version, False) if staff.part is self.part]
+        own = [staff for staff in staves_in(self.score, self.version, False) if staff.part is self.part]
         return sorted((sign for staff in own for sign in staff.signs("InstrumentChange")), key=lambda sign: sign[:2])
 
 
-def version_of(root: Element) -> tuple[int, int]:
-    major, _, minor = root.get("version", "").partition(".")
-    return int(major), int(minor) if minor.isdecimal() else 0
-
-
-def score_of(root: Element) -> Element:
-    return root.findall("Score")[0]
-
-
-def staves_of(root: Element) -> list[Staff]:
+def staves_of(file: ScoreFile) -> list[Staff]:
     """Of the full score."""
-    score = score_of(root)
-    staves = staves_in(score, version_of(root), is_at_concert_pitch(score, members_beside(root).get(STYLE_MEMBER)))
+    staves = staves_in(file.score, file.version, is_at_concert_pitch(file.style))
     if not staves or not staves[0].measures:
         raise UsageError("the score has no bars; add an instrument and a bar in MuseScore first")
     find_origins(staves, staves)
@@ -129,9 +118,9 @@ def part_name(part: Element) -> str:
     return " ".join((plain_text(part.find("Instrument/longName")).strip() or part.findtext("trackName", "")).split())
 
 
-def find_part(root: Element, wanted: int | str) -> Element:
+def find_part(file: ScoreFile, wanted: int | str) -> Element:
     """By its number, or by a name or the beginning of one."""
-    parts, words = root.findall("Score/Part"), _plain(str(wanted))
+    parts, words = file.parts, _plain(str(wanted))
     if words.isdecimal():
         return parts[check_number(int(words), len(parts), "part") - 1]
     names = [_plain(part_name(part)) for part in parts]

@@ -18,7 +18,7 @@ _SYSTEM_LINES = ("Volta", "GradualTempoChange")
 @contextmanager
 def rearranging(staves: list[Staff], moved: Collection[Element] = ()) -> Iterator[None]:
     """Within the block, Parts and their Staves may be added, removed and moved; `moved` are the setups that move."""
-    score = staves[0].sheet
+    score = staves[0].score
     _drop_system_copies(score, staves)
     setups = [staff.setup for staff in staves]
     brackets = [

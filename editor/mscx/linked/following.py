@@ -9,31 +9,32 @@ from itertools import pairwise, takewhile
 from lxml import etree
 
 from scorewright.core.score.model import MAX_VOICES
-from scorewright.editor.mscx.elements.staves import Staff, score_of, staves_in, staves_of
+from scorewright.editor.mscx.elements.staves import Staff, staves_in, staves_of
 from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.links import Links
 from scorewright.editor.mscx.linked.merging import merge
 from scorewright.editor.mscx.linked.multirests import without_multirests
 from scorewright.editor.mscx.linked.part_staves import following_staves, voices_of
 from scorewright.editor.mscx.linked.projection import View, project
-from scorewright.editor.mscx.linked.scores import has_links, open_sheets
+from scorewright.editor.mscx.linked.scores import has_links, open_scores
 from scorewright.editor.mscx.linked.spans import SpanFollower, spans_in
 
 _ALL_VOICES = {voice: voice for voice in range(MAX_VOICES)}
 
 
 @contextmanager
-def reshaping(root: Element, leading: Collection[int] = ()) -> Iterator[list[Staff]]:
+def reshaping(file: ScoreFile, leading: Collection[int] = ()) -> Iterator[list[Staff]]:
     """Yield the full score's staves. Whatever the block does to their music, the linked copies then have too.
 
     Of staves that are linked within the full score, the first leads, unless another's number is in `leading`.
     """
-    if not has_links(root):
-        with without_multirests(score_of(root)):
-            yield staves_of(root)
+    if not has_links(file):
+        with without_multirests(file.score):
+            yield staves_of(file)
         return
-    with open_sheets(root) as (sheets, links):
-        main, *parts = sheets.staves()
+    with open_scores(file) as (scores, links):
+        main, *parts = scores.staves()
         before = _Before(main)
         leaders = {main[number - 1].origin: main[number - 1] for number in leading}
         within = [
@@ -47,10 +48,10 @@ def reshaping(root: Element, leading: Collection[int] = ()) -> Iterator[list[Sta
             for staff in staves
             if staff.origin
         ]
-        with following_staves(sheets, {each.view.staff: each.leader for each in beside}):
-            yield staves_of(root)
+        with following_staves(scores, {each.view.staff: each.leader for each in beside}):
+            yield staves_of(file)
         for followers in (within, beside):
-            _follow(followers, staves_of(root), links)
+            _follow(followers, staves_of(file), links)
 
 
 def _counterpart(staff: Staff, main: list[Staff]) -> Staff:
@@ -63,7 +64,7 @@ class _Before:
     """The full score as it was."""
 
     def __init__(self, main: list[Staff]) -> None:
-        score, copy = main[0].sheet, etree.Element("Score")
+        score, copy = main[0].score, etree.Element("Score")
         copy.extend(deepcopy(child) for child in score.iterchildren("Part", "Staff"))
         self.staves = staves_in(copy, main[0].version, main[0].at_concert_pitch)
         self.numbers = {staff.body: number for number, staff in enumerate(main)}
@@ -76,7 +77,7 @@ class _Follower:
     def __init__(self, view: View, leader: Staff, before: _Before) -> None:
         self.view, self.leader, self._before = view, leader, before
         self._twins = dict(zip(leader.measures, view.staff.measures, strict=True))
-        self.spans = SpanFollower(view, before.numbers[leader.body], before.spans, before.spans_in(view.staff.sheet))
+        self.spans = SpanFollower(view, before.numbers[leader.body], before.spans, before.spans_in(view.staff.score))
 
     def follow_bars(self, leader: Staff, top: Staff, links: Links) -> None:
         view, before = self.view, self._before
@@ -102,7 +103,7 @@ def _follow(followers: list[_Follower], main: list[Staff], links: Links) -> None
         each.follow_bars(main[numbers[each.leader.body]], main[0], links)
     spans_now = cache(spans_in)
     for each in left:
-        each.spans.follow(numbers[each.leader.body], spans_now(main[0].sheet), spans_now(each.view.staff.sheet), links)
+        each.spans.follow(numbers[each.leader.body], spans_now(main[0].score), spans_now(each.view.staff.score), links)
 
 
 def _is_same(one: Element, other: Element) -> bool:

@@ -6,14 +6,14 @@ from scorewright.core.errors import UsageError
 from scorewright.core.rules.excerpt import StaffBarPlace
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.elements.staves import staves_of
-from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 
 
 class LinkedStaves:
     """Made before `score` is changed. Staves count from 0."""
 
-    def __init__(self, root: Element, score: Score) -> None:
-        origins = [staff.origin for staff in staves_of(root)] if root.xpath("Score/Part/Staff/linkedTo") else []
+    def __init__(self, file: ScoreFile, score: Score) -> None:
+        origins = [staff.origin for staff in staves_of(file)] if file.root.xpath("Score/Part/Staff/linkedTo") else []
         groups = ([staff for staff, other in enumerate(origins) if other == origin] for origin in set(origins))
         self._score, self._groups = score, [group for group in groups if len(group) > 1]
         places = [(bar.number, staff) for bar in score.bars for group in self._groups for staff in group]

@@ -83,20 +83,20 @@ class _Register:
 
 
 class Links:
-    """Read from a file's sheets before an edit, and written anew after it. The full score is the first sheet."""
+    """Read from a file's scores before an edit, and written anew after it. The full score is the first score."""
 
-    def __init__(self, sheets: Sequence[list[Staff]]) -> None:
+    def __init__(self, scores: Sequence[list[Staff]]) -> None:
         # Elements that are linked have the same value here.
         self._groups: dict[Element, Element] = {}
-        names = [link.text or "" for staves in sheets for staff in staves for link in staff.setup.iterfind("linkedTo")]
+        names = [link.text or "" for staves in scores for staff in staves for link in staff.setup.iterfind("linkedTo")]
         self._is_by_name = not all(map(str.isdecimal, names)) or any(
-            staff.body.find(".//linkedTo") is not None for staff in sheets[0]
+            staff.body.find(".//linkedTo") is not None for staff in scores[0]
         )
-        (self._read_names if self._is_by_name else self._read_counts)(sheets)
+        (self._read_names if self._is_by_name else self._read_counts)(scores)
         # Links that join nothing to the full score, and that upset no count, are left as they are.
-        shared = {self._groups[each] for staff in sheets[0] for each in staff.body.iter() if each in self._groups}
-        named = (staff.body.iter("linkedTo") for staves in sheets for staff in staves)
-        links = chain(*named, *(staff.body.iter("linkedMain") for staff in sheets[0]))
+        shared = {self._groups[each] for staff in scores[0] for each in staff.body.iter() if each in self._groups}
+        named = (staff.body.iter("linkedTo") for staves in scores for staff in staves)
+        links = chain(*named, *(staff.body.iter("linkedMain") for staff in scores[0]))
         self._lone = {link for link in links if self._groups.get(_owner(link)) not in shared}
 
     def original_of(self, element: Element) -> Element | None:
@@ -116,15 +116,15 @@ class Links:
             for pair in zip(original.iterchildren(tag), twin.iterchildren(tag), strict=False):
                 self.join_whole(*pair)
 
-    def _read_names(self, sheets: Sequence[list[Staff]]) -> None:
-        bodies = [staff.body for staves in sheets for staff in staves]
+    def _read_names(self, scores: Sequence[list[Staff]]) -> None:
+        bodies = [staff.body for staves in scores for staff in staves]
         named = {name.text: _owner(name) for body in bodies for name in body.iter("eid")}
         for link in (link for body in bodies for link in body.iter("linkedTo") if link.text in named):
             self.join(named[link.text], _owner(link))
 
-    def _read_counts(self, sheets: Sequence[list[Staff]]) -> None:
+    def _read_counts(self, scores: Sequence[list[Staff]]) -> None:
         register = _Register()
-        for is_full_score, (link, place, staff) in _as_loaded(sheets, register, "linkedMain", "linked"):
+        for is_full_score, (link, place, staff) in _as_loaded(scores, register, "linkedMain", "linked"):
             if link.tag == "linkedMain":
                 register.enter(_owner(link), place) if is_full_score else register.count.at(place)
                 continue
@@ -138,22 +138,22 @@ class Links:
             if is_in_full_score and original is not None and original.tag == _owner(link).tag:
                 self.join(original, _owner(link))
 
-    def write(self, sheets: Sequence[list[Staff]]) -> None:
+    def write(self, scores: Sequence[list[Staff]]) -> None:
         members: dict[Element, list[Element]] = defaultdict(list)
-        for number, staves in enumerate(sheets):
+        for number, staves in enumerate(scores):
             for element in (element for staff in staves for element in staff.body.iter()):
                 # What is gone from the full score links nothing any more.
                 if (group := self._groups.get(element)) is not None and (not number or group in members):
                     members[group].append(element)
         originals = {element: group[0] for group in members.values() if len(group) > 1 for element in group}
-        for staves in sheets:
+        for staves in scores:
             for link in [link for staff in staves for link in staff.body.iter(*LINK_TAGS)]:
                 if _owner(link) not in originals and link not in self._lone:
                     remove(link)
         if self._is_by_name:
             _write_names(originals)
         else:
-            _write_counts(sheets, originals)
+            _write_counts(scores, originals)
 
 
 def _write_names(originals: dict[Element, Element]) -> None:
@@ -172,11 +172,11 @@ def _name_of(element: Element) -> str:
     return name
 
 
-def _write_counts(sheets: Sequence[list[Staff]], originals: dict[Element, Element]) -> None:
+def _write_counts(scores: Sequence[list[Staff]], originals: dict[Element, Element]) -> None:
     for element, original in originals.items():
         _link_tag(element, "linkedMain" if element is original else "linked")
     register = _Register()
-    for is_full_score, (link, place, staff) in _as_loaded(sheets, register, "linkedMain", "linked"):
+    for is_full_score, (link, place, staff) in _as_loaded(scores, register, "linkedMain", "linked"):
         was_in_same_score = link.find("score") is not None
         link[:], link.text = [], None
         if link.tag == "linkedMain":
@@ -208,18 +208,18 @@ def _owner(tag: Element) -> Element:
     return owner
 
 
-def _as_loaded(sheets: Sequence[list[Staff]], register: _Register, *tags: str) -> Iterator[tuple[bool, _Seen]]:
-    starts = list(accumulate(bar_lengths(sheets[0][0]), initial=0))
-    yield from ((True, seen) for seen in _in_sheet(sheets[0], starts, tags))
+def _as_loaded(scores: Sequence[list[Staff]], register: _Register, *tags: str) -> Iterator[tuple[bool, _Seen]]:
+    starts = list(accumulate(bar_lengths(scores[0][0]), initial=0))
+    yield from ((True, seen) for seen in _in_score(scores[0], starts, tags))
     after_full_score = copy(register.count)
-    for staves in sheets[1:]:
+    for staves in scores[1:]:
         # From 4.0 each part is a file of its own, and counts on from the end of the full score.
-        if sheets[0][0].version[0] >= 4:
+        if scores[0][0].version[0] >= 4:
             register.count = copy(after_full_score)
-        yield from ((False, seen) for seen in _in_sheet(staves, starts, tags))
+        yield from ((False, seen) for seen in _in_score(staves, starts, tags))
 
 
-def _in_sheet(staves: list[Staff], starts: list[Ticks], tags: Sequence[str]) -> Iterator[_Seen]:
+def _in_score(staves: list[Staff], starts: list[Ticks], tags: Sequence[str]) -> Iterator[_Seen]:
     for number, staff in enumerate(staves):
         bar, voice = 0, 0
         for child in staff.body:

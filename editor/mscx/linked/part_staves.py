@@ -9,7 +9,7 @@ from scorewright.core.score.model import MAX_VOICES
 from scorewright.editor.mscx.elements.staves import Staff, staves_of, unlinked_copy
 from scorewright.editor.mscx.elements.system import rearranging
 from scorewright.editor.mscx.elements.walk import Element, remove
-from scorewright.editor.mscx.linked.scores import LinkedPart, Sheets
+from scorewright.editor.mscx.linked.scores import LinkedPart, LinkedScores
 
 _OF_A_PART = ("trackName", "Instrument")
 _OF_A_STAFF = ("StaffType", "defaultClef", "defaultConcertClef", "defaultTransposingClef")
@@ -24,9 +24,9 @@ def voices_of(staff: Staff) -> dict[int, int]:
 
 
 @contextmanager
-def following_staves(sheets: Sheets, leaders: dict[Staff, Staff]) -> Iterator[None]:
+def following_staves(scores: LinkedScores, leaders: dict[Staff, Staff]) -> Iterator[None]:
     """`leaders` gives the full score's staff for each staff of a part. A part with no staff left is dropped."""
-    before = [staff.setup for staff in staves_of(sheets.root)]
+    before = [staff.setup for staff in staves_of(scores.file)]
     settings = [
         (own, model, tag, _saved(model, tag))
         for staff, leader in leaders.items()
@@ -37,15 +37,15 @@ def following_staves(sheets: Sheets, leaders: dict[Staff, Staff]) -> Iterator[No
     for own, model, tag, saved in settings:
         if _saved(model, tag) != saved:
             _copy_setting(model, own, tag)
-    now = {staff.setup: number for number, staff in enumerate(staves_of(sheets.root))}
+    now = {staff.setup: number for number, staff in enumerate(staves_of(scores.file))}
     if list(now) == before:
         return
     numbers = {number: now.get(setup) for number, setup in enumerate(before)}
-    for part in list(sheets.parts):
+    for part in list(scores.parts):
         staves = [staff for staff in leaders if staff.body.getparent() is part.score]
         gone = [staff for staff in staves if leaders[staff].setup not in now]
         if gone and gone == staves:
-            sheets.drop(part)
+            scores.drop(part)
             for staff in gone:
                 remove(staff.body)
         else:

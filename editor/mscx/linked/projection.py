@@ -19,7 +19,7 @@ from scorewright.editor.mscx.elements.timeline import (
 )
 from scorewright.editor.mscx.elements.walk import TIMED_TAGS, Element, add, insert_at, remove, timed
 
-# Of a `<Measure>`'s own children. The rest, such as line breaks and spacing, are each sheet's own.
+# Of a `<Measure>`'s own children. The rest, such as line breaks and spacing, are each score's own.
 _OF_THE_SYSTEM = ("startRepeat", "endRepeat", "irregular", "breakMultiMeasureRest", "noOffset", "Marker", "Jump")
 _SIGNS = ("Clef", "KeySig", "TimeSig", "BarLine")
 

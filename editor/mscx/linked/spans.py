@@ -13,27 +13,27 @@ from scorewright.editor.mscx.linked.projection import View
 _Ends = tuple[Place, Place]
 
 
-class SheetSpans(NamedTuple):
+class ScoreSpans(NamedTuple):
     places: dict[Element, Place]
     ends: dict[Span, _Ends]
     bodies: list[Element]
     measures: list[list[Element]]
 
 
-def spans_in(score: Element) -> SheetSpans:
+def spans_in(score: Element) -> ScoreSpans:
     places, bodies = places_of(score), score.findall("Staff")
     ends = {span: (places[span.start], places[span.end]) for span in find_spans(places)}
-    return SheetSpans(places, ends, bodies, [measures_of(body) for body in bodies])
+    return ScoreSpans(places, ends, bodies, [measures_of(body) for body in bodies])
 
 
 class SpanFollower:
     """Made before an edit. Staves are counted from 0."""
 
-    def __init__(self, view: View, leader: int, main: SheetSpans, sheet: SheetSpans) -> None:
-        self._view, self._old = view, sheet
-        staff = sheet.bodies.index(view.staff.body)
+    def __init__(self, view: View, leader: int, main: ScoreSpans, score: ScoreSpans) -> None:
+        self._view, self._old = view, score
+        staff = score.bodies.index(view.staff.body)
         unclaimed: dict[object, list[Span]] = defaultdict(list)
-        for span, ends in sheet.ends.items():
+        for span, ends in score.ends.items():
             if ends[0].staff == staff:
                 unclaimed[_likeness(span, ends)].append(span)
         # None for one that the staff does not show.
@@ -43,8 +43,8 @@ class SpanFollower:
         }
         self._own = [span for alike in unclaimed.values() for span in alike]
 
-    def follow(self, leader: int, main: SheetSpans, sheet: SheetSpans, links: Links) -> None:
-        staff = sheet.bodies.index(self._view.staff.body)
+    def follow(self, leader: int, main: ScoreSpans, score: ScoreSpans, links: Links) -> None:
+        staff = score.bodies.index(self._view.staff.body)
         wanted: dict[Span, _Ends] = {}
         for span, ends in self._shown(leader, main, staff).items():
             twin = self._twins[span] if span in self._twins else _copy_of(span)
@@ -52,18 +52,18 @@ class SpanFollower:
                 wanted[twin] = ends
                 for pair in zip(span.start.findall(span.kind), twin.start.findall(span.kind), strict=False):
                     links.join_whole(*pair)
-        wanted |= {span: moved for span in self._own if (moved := self._moved(span, sheet))}
+        wanted |= {span: moved for span in self._own if (moved := self._moved(span, score))}
         kept = {end: place for span, ends in wanted.items() for end, place in zip(span, ends, strict=True)}
         # The edit may have given a linked staff of the full score new ones of its own.
-        new = [end for end, place in sheet.places.items() if place.staff == staff and end not in self._old.places]
+        new = [end for end, place in score.places.items() if place.staff == staff and end not in self._old.places]
         for end in (*new, *(end for span in (*filter(None, self._twins.values()), *self._own) for end in span)):
-            if sheet.places.get(end, False) != kept.get(end):
+            if score.places.get(end, False) != kept.get(end):
                 remove(end)
-        present = {end for end, place in kept.items() if sheet.places.get(end) == place}
+        present = {end for end, place in kept.items() if score.places.get(end) == place}
         for span, ends in wanted.items():
-            attach(span, ends, present, sheet.measures)
+            attach(span, ends, present, score.measures)
 
-    def _shown(self, leader: int, main: SheetSpans, staff: int) -> dict[Span, _Ends]:
+    def _shown(self, leader: int, main: ScoreSpans, staff: int) -> dict[Span, _Ends]:
         shown, voices = {}, self._view.voices
         for span, (start, end) in main.ends.items():
             if is_system_line(span.start):
@@ -76,15 +76,15 @@ class SpanFollower:
                 )
         return shown
 
-    def _moved(self, span: Span, sheet: SheetSpans) -> _Ends | None:
+    def _moved(self, span: Span, score: ScoreSpans) -> _Ends | None:
         """Where one that only this staff has is now, if both of its bars are left."""
         ends = []
         for place in self._old.ends[span]:
             measure = self._old.measures[place.staff][place.bar]
-            if (body := measure.getparent()) not in sheet.bodies:
+            if (body := measure.getparent()) not in score.bodies:
                 return None
-            staff = sheet.bodies.index(body)
-            ends.append(place._replace(staff=staff, bar=sheet.measures[staff].index(measure)))
+            staff = score.bodies.index(body)
+            ends.append(place._replace(staff=staff, bar=score.measures[staff].index(measure)))
         return ends[0], ends[1]
 
 

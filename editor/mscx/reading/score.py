@@ -15,8 +15,7 @@ from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
 from scorewright.editor.mscx.elements.spanners import find_spans, places_of
 from scorewright.editor.mscx.elements.walk import Element, Timed, is_staffs_own, measures_of, timed
-from scorewright.editor.mscx.file import is_at_concert_pitch, members_beside
-from scorewright.editor.mscx.mscz import STYLE_MEMBER, check_format, parts_with_staves
+from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch, parts_with_staves
 from scorewright.editor.mscx.reading import header
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
 from scorewright.editor.mscx.reading.frame import check_barlines, read_frame
@@ -47,44 +46,42 @@ class Reading:
     directions: dict[tuple[int, int], list[tuple[Direction, Element]]] = field(default_factory=dict)
 
 
-def bar_count(root: Element, name: str) -> int:
+def bar_count(file: ScoreFile) -> int:
     """Also refuses what is no score of version 3 or 4."""
-    check_format(root, name)
-    if root.find("Score/Staff/Measure") is None:
-        raise InputError(f"{name}: is a score with no bars; add some in MuseScore")
-    return len(measures_of(root.findall("Score/Staff")[0]))
+    file.check_format()
+    if file.root.find("Score/Staff/Measure") is None:
+        raise InputError(f"{file.name}: is a score with no bars; add some in MuseScore")
+    return len(measures_of(file.root.findall("Score/Staff")[0]))
 
 
 @without_collection()
-def read_mscx(root: Element, name: str, bars: range | None = None) -> Reading:
-    """`name` is for messages. With `bars`, notes are read only there and around; other bars are not `known`."""
-    bar_count(root, name)
+def read_mscx(file: ScoreFile, bars: range | None = None) -> Reading:
+    """With `bars`, notes are read only there and around; other bars are not `known`."""
+    bar_count(file)
     try:
-        return _read(root, bars)
+        return _read(file, bars)
     except (ValueError, KeyError, IndexError, ZeroDivisionError) as error:
-        raise InputError(f"{name}: is damaged ({error!r}); open it in MuseScore and save it again") from None
+        raise InputError(f"{file.name}: is damaged ({error!r}); open it in MuseScore and save it again") from None
 
 
-def _read(root: Element, bars: range | None) -> Reading:
-    element, pairs, losses = root.findall("Score")[0], parts_with_staves(root), Losses()
+def _read(file: ScoreFile, bars: range | None) -> Reading:
+    element, pairs, losses = file.score, parts_with_staves(file.root), Losses()
     parts = header.read_parts(pairs, losses)
     measures = [measures_of(staff) for _, staves in pairs for staff in staves]
     if len({len(staff) for staff in measures}) != 1 or len(measures[0]) > MAX_BARS:
         raise ValueError(f"its staves must all have the same number of bars, and at most {MAX_BARS}")
     unread: list[Unread] = []
     score = Score(parts, [], header.read_credits(element, _loser(unread, 1, 0)), header.read_groups(pairs, parts))
-    score.page, score.hide_empty_staves = (
-        header.read_page(element.find("Style")),
-        root.findtext("Score/Style/hideEmptyStaves") == "1",
-    )
+    score.page = header.read_page(file.style)
+    score.hide_empty_staves = file.style.findtext("hideEmptyStaves") == "1"
     metre = parse_metre("(4/4)")
     for number, of_bar in enumerate(zip(*measures, strict=True), 1):
         before = measures[0][number - 2] if number > 1 else None
         score.bars.append(read_frame(of_bar, number, before, metre, _loser(unread, number, 0)))
         score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
     reading = Reading(score, losses, measures, _around(bars, measures), unread)
-    version = float(root.get("version", "3"))
-    is_concert = is_at_concert_pitch(element, members_beside(root).get(STYLE_MEMBER))
+    version = float(file.root.get("version", "3"))
+    is_concert = is_at_concert_pitch(file.style)
     for part in parts:
         _read_part(reading, part, StaffContext(version, part, 0, part.instrument.transposition, is_concert))
     _read_spans(reading, element)

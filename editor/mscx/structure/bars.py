@@ -7,7 +7,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
-from scorewright.editor.mscx.elements.staves import Staff, check_number, score_of, staves_of, unlinked_copy
+from scorewright.editor.mscx.elements.staves import Staff, check_number, staves_of, unlinked_copy
 from scorewright.editor.mscx.elements.timeline import (
     bar_lengths,
     changes,
@@ -21,6 +21,7 @@ from scorewright.editor.mscx.elements.timeline import (
     timed_children,
 )
 from scorewright.editor.mscx.elements.walk import Element, insert_at, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 
 # What stays in force after its bar.
@@ -34,24 +35,24 @@ _FORM = {
 }
 
 
-def bar_count(root: Element) -> int:
-    return len(staves_of(root)[0].measures)
+def bar_count(file: ScoreFile) -> int:
+    return len(staves_of(file)[0].measures)
 
 
-def append_bars(root: Element, count: int = 1) -> list[str]:
-    return insert_bars(root, bar_count(root) + 1, count)
+def append_bars(file: ScoreFile, count: int = 1) -> list[str]:
+    return insert_bars(file, bar_count(file) + 1, count)
 
 
-def insert_bars(root: Element, before: int, count: int = 1) -> list[str]:
+def insert_bars(file: ScoreFile, before: int, count: int = 1) -> list[str]:
     """Empty bars, in the key and metre of the bar that they are put before, as in MuseScore."""
-    with reshaping(root) as staves:
+    with reshaping(file) as staves:
         last = len(staves[0].measures)
         check_number(before, last + 1, "bar")
         if not 1 <= count <= MAX_BARS - last:
             raise UsageError(f"cannot add {count} bars to {last}; a score has at most {MAX_BARS:,}")
         remarks = _check_edge(staves, before)
-        ties = _tie_count(root)
-        with keeping_spanners(score_of(root)):
+        ties = _tie_count(file)
+        with keeping_spanners(file.score):
             for staff in staves:
                 length = length_of(time_signatures(staff)[min(before, last) - 1])
                 new = [empty_bar(length) for _ in range(count)]
@@ -63,12 +64,12 @@ def insert_bars(root: Element, before: int, count: int = 1) -> list[str]:
                 for measure in new:
                     staff.measures[before - 1].addprevious(measure)
                 _pass_opening(staff, before, new[0])
-        return remarks + [f"{cut} tie(s) across that barline were cut" for cut in [ties - _tie_count(root)] if cut]
+        return remarks + [f"{cut} tie(s) across that barline were cut" for cut in [ties - _tie_count(file)] if cut]
 
 
-def delete_bars(root: Element, bars: Collection[int]) -> list[str]:
+def delete_bars(file: ScoreFile, bars: Collection[int]) -> list[str]:
     """Changes of key, metre, clef, tempo and instrument in them still hold for the music that follows."""
-    with reshaping(root) as staves:
+    with reshaping(file) as staves:
         last = len(staves[0].measures)
         numbers = sorted({check_number(bar, last, "bar") for bar in bars})
         if len(numbers) == last:
@@ -76,13 +77,13 @@ def delete_bars(root: Element, bars: Collection[int]) -> list[str]:
         remarks = _lost_form(staves, numbers)
         runs = [[bar for _, bar in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
         for run in reversed(runs):
-            staves = staves_of(root)
+            staves = staves_of(file)
             _check_edge(staves, run[0])
             remarks += _check_edge(staves, run[-1] + 1)
-            with keeping_spanners(score_of(root)):
+            with keeping_spanners(file.score):
                 for staff in staves:
                     _delete_run(staff, run[0], run[-1])
-        drop_stale_locks(root)
+        drop_stale_locks(file)
         return remarks
 
 
@@ -94,10 +95,10 @@ def _lost_form(staves: list[Staff], bars: list[int]) -> list[str]:
     ]
 
 
-def drop_stale_locks(root: Element) -> None:
+def drop_stale_locks(file: ScoreFile) -> None:
     """From 4.5, a system may be locked to its first and last bars."""
-    if locks := root.findall("Score/SystemLocks/systemLock"):
-        present = {name.text for name in root.findall("Score/Staff/*/eid")}
+    if locks := file.root.findall("Score/SystemLocks/systemLock"):
+        present = {name.text for name in file.root.findall("Score/Staff/*/eid")}
         for lock in locks:
             if not {lock.findtext("startMeasure"), lock.findtext("endMeasure")} <= present:
                 remove(lock)
@@ -170,5 +171,5 @@ def _check_edge(staves: list[Staff], bar: int) -> list[str]:
     return []
 
 
-def _tie_count(root: Element) -> int:
-    return len(root.findall("Score/Staff//Tie"))
+def _tie_count(file: ScoreFile) -> int:
+    return len(file.root.findall("Score/Staff//Tie"))

@@ -4,13 +4,14 @@ from collections.abc import Container
 
 from scorewright.core.musicxml.markup import read_doubt
 from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
 from scorewright.editor.mscx.reading.context import words_of
 
 
-def clear_doubts(root: Element, only: Container[tuple[int, int, str]] | None = None) -> list[str]:
+def clear_doubts(file: ScoreFile, only: Container[tuple[int, int, str]] | None = None) -> list[str]:
     """All of them, or `only` these: each a bar, a staff from 0 and the doubt's words."""
-    with every_staff(root) as every:
+    with every_staff(file) as every:
         doubts = [
             text
             for staff in every

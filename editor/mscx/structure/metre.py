@@ -8,6 +8,7 @@ from scorewright.core.notation.time import format_wholes
 from scorewright.editor.mscx.elements.staves import Staff, check_number, put, staves_of, unlinked_copy
 from scorewright.editor.mscx.elements.timeline import length_of, open_with, time_signatures
 from scorewright.editor.mscx.elements.walk import Element, is_staffs_own, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.reading.score import read_mscx
 from scorewright.editor.mscx.structure.bars import drop_stale_locks
@@ -18,25 +19,25 @@ _MAX_UNIT = 128
 _MAX_BEATS = 63
 
 
-def set_metre(root: Element, metre: Metre, bar: int = 1, last_bar: int | None = None) -> list[str]:
+def set_metre(file: ScoreFile, metre: Metre, bar: int = 1, last_bar: int | None = None) -> list[str]:
     """Up to `last_bar`, after which the old metre returns, or else up to the next change or section.
 
     Music is barred anew with ties, so later bars may get other numbers. Empty bars stay as many as they were.
     """
     signature = _signature(metre)
-    before = _unread(root)
-    with reshaping(root) as staves:
-        remarks = _set_metre(root, staves, metre, signature, bar, last_bar)
-    return [*remarks, *(f"dropped: {what} ({count:,} in all)" for what, count in (before - _unread(root)).items())]
+    before = _unread(file)
+    with reshaping(file) as staves:
+        remarks = _set_metre(file, staves, metre, signature, bar, last_bar)
+    return [*remarks, *(f"dropped: {what} ({count:,} in all)" for what, count in (before - _unread(file)).items())]
 
 
-def _unread(root: Element) -> Counter[str]:
+def _unread(file: ScoreFile) -> Counter[str]:
     """New bars are made, and a linked staff's are copies of its leader's, so not all of this comes through."""
-    return Counter(each.what for each in read_mscx(root, "the score").unread)
+    return Counter(each.what for each in read_mscx(file).unread)
 
 
 def _set_metre(
-    root: Element, staves: list[Staff], metre: Metre, signature: Element, bar: int, last_bar: int | None
+    file: ScoreFile, staves: list[Staff], metre: Metre, signature: Element, bar: int, last_bar: int | None
 ) -> list[str]:
     top, count = staves[0], len(staves[0].measures)
     check_number(bar, count, "bar")
@@ -57,10 +58,10 @@ def _set_metre(
         if all(_is_empty(measure) for staff in staves for measure in staff.measures[bar - 1 : last_bar]):
             _resize(staves, bar, last_bar, metre)
         else:
-            last_bar, remarks = rebar(root, staves, bar, last_bar, metre)
-            drop_stale_locks(root)
+            last_bar, remarks = rebar(file, staves, bar, last_bar, metre)
+            drop_stale_locks(file)
     is_news = bar - 1 in (0, *sections) or not _same(old[bar - 2], signature)
-    for staff in staves_of(root):
+    for staff in staves_of(file):
         for measure in staff.measures[bar - 1 : last_bar]:
             for sign in measure.findall("voice/TimeSig"):
                 remove(sign)

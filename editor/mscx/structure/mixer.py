@@ -7,9 +7,9 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.documents import parse_document
-from scorewright.editor.mscx.elements.staves import find_part, put, version_of
+from scorewright.editor.mscx.elements.staves import find_part, put
 from scorewright.editor.mscx.elements.walk import Element, remove
-from scorewright.editor.mscx.file import members_beside
+from scorewright.editor.mscx.file import ScoreFile
 
 AUDIO_MEMBER = "audiosettings.json"
 MIN_DB, MAX_DB = -60, 12
@@ -18,7 +18,7 @@ _USUAL_VOLUME, _CENTRE, _MAX_CONTROL = 100, 64, 127
 
 
 def set_mix(
-    root: Element,
+    file: ScoreFile,
     part: int | str,
     *,
     volume_db: float | None = None,
@@ -28,8 +28,8 @@ def set_mix(
     """0 dB is MuseScore's usual level; pan runs from -1 (left) to 1 (right). None leaves a setting as it is."""
     if not (MIN_DB <= (volume_db or 0) <= MAX_DB and -1 <= (pan or 0) <= 1):
         raise UsageError(f"give volume_db within {MIN_DB} to {MAX_DB}, and pan within -1 (left) to 1 (right)")
-    element, is_3 = find_part(root, part), version_of(root)[0] < 4
-    bodies = dict(zip(root.findall("Score/Part/Staff"), root.findall("Score/Staff"), strict=False))
+    element, is_3 = find_part(file, part), file.version[0] < 4
+    bodies = dict(zip(file.root.findall("Score/Part/Staff"), file.root.findall("Score/Staff"), strict=False))
     changes = [new for setup in element.findall("Staff") for new in bodies[setup].iter("Instrument")]
     instruments = [*element.findall("Instrument"), *changes]
     # General MIDI's curve.
@@ -43,11 +43,11 @@ def set_mix(
             put(channel, "mute", 1 if mute else None)
     if is_3:
         return ["MuseScore 3 goes no louder than +4 dB; lower the other parts instead"] * (level > _MAX_CONTROL)
-    if not (members := members_beside(root)):
+    if not (members := file.members):
         raise UsageError("MuseScore 4 keeps its mixer outside an .mscx; save the score as .mscz first")
     settings = _settings(members)
     for name in {instrument.get("id", "") for instrument in instruments}:
-        track = _track(settings, element.get("id") or str(root.findall("Score/Part").index(element) + 1), name)
+        track = _track(settings, element.get("id") or str(file.parts.index(element) + 1), name)
         levels = {"volumeDb": volume_db, "balance": pan}
         track.setdefault("out", {}).update({key: value for key, value in levels.items() if value is not None})
         if mute is not None:
@@ -56,9 +56,9 @@ def set_mix(
     return []
 
 
-def forget_sound(root: Element, part: Element, successor: str | None = None) -> None:
+def forget_sound(file: ScoreFile, part: Element, successor: str | None = None) -> None:
     """Drop the sound chosen for a part in MuseScore 4. Its levels pass to the instrument `successor`, if any."""
-    if AUDIO_MEMBER not in (members := members_beside(root)):
+    if AUDIO_MEMBER not in (members := file.members):
         return
     settings = _settings(members)
     own = [track for track in settings["tracks"] if track.get("partId") == part.get("id")]

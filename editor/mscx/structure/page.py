@@ -1,23 +1,15 @@
 """The paper, its margins, the size of the staves, and breaks. Sizes are in millimetres."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Literal
 
 from scorewright.core.errors import UsageError
 from scorewright.core.score.source_layout import MM_PER_INCH
-from scorewright.core.storage.archive import parse_xml
-from scorewright.editor.mscx.elements.staves import (
-    check_number,
-    put,
-    score_of,
-    version_of,
-)
+from scorewright.editor.mscx.elements.staves import check_number, put
 from scorewright.editor.mscx.elements.walk import Element, add, remove
-from scorewright.editor.mscx.file import members_beside, to_xml
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.linked.scores import drop_multirests
-from scorewright.editor.mscx.mscz import STYLE_MEMBER
 
 BreakKind = Literal["line", "page", "section", "none"]
 PAPERS = {"a3": (297.0, 420.0), "a4": (210.0, 297.0), "a5": (148.0, 210.0), "b4": (250.0, 353.0)}
@@ -28,7 +20,7 @@ _WIDER_MARGINS = (3, 2)
 
 
 def set_page(
-    root: Element,
+    file: ScoreFile,
     *,
     paper: str | None = None,
     landscape: bool | None = None,
@@ -49,12 +41,12 @@ def set_page(
         raise UsageError(f"staff_space {staff_space:g} is not the millimetres between two lines; 1.75 is usual")
     given = {"width": width, "height": height, "left": left, "right": right, "top": top, "bottom": bottom}
     sizes = {name: size for name, size in given.items() if size is not None}
-    page = page_sizes(root)
+    page = page_sizes(file)
     if paper or landscape is not None:
         short, long = PAPERS[paper.lower()] if paper else sorted((page["width"], page["height"]))
         is_wide = page["width"] > page["height"] if landscape is None else landscape
         sizes = {"width": long if is_wide else short, "height": short if is_wide else long} | sizes
-    with _style(root) as style:
+    with file.changing_style() as style:
         if sizes:
             _write_sizes(style, page | sizes, sizes.keys())
         if staff_space is not None:
@@ -63,19 +55,17 @@ def set_page(
             if value is not None:
                 put(style, tag, int(value))
     if multirests is False:
-        drop_multirests(score_of(root))
+        drop_multirests(file.score)
     return []
 
 
-def page_sizes(root: Element) -> dict[str, float]:
+def page_sizes(file: ScoreFile) -> dict[str, float]:
     """width, height, and the margins left, right, top and bottom of a right-hand page."""
-    sheet = members_beside(root).get(STYLE_MEMBER)
-    holder = parse_xml(sheet, STYLE_MEMBER) if sheet else score_of(root)
 
     def size(tag: str, default: float) -> float:
-        return float(text) * MM_PER_INCH if (text := holder.findtext(f"Style/{tag}")) else default
+        return float(text) * MM_PER_INCH if (text := file.style.findtext(tag)) else default
 
-    side, foot = (15, 15) if version_of(root) >= _WIDER_MARGINS else (10, 20)
+    side, foot = (15, 15) if file.version >= _WIDER_MARGINS else (10, 20)
     width, left = size("pageWidth", 210), size("pageOddLeftMargin", side)
     sizes = {"width": width, "height": size("pageHeight", 297), "left": left}
     sizes["right"] = width - left - size("pagePrintableWidth", 210 - 2 * side)
@@ -83,9 +73,9 @@ def page_sizes(root: Element) -> dict[str, float]:
     return {name: round(value, 2) for name, value in sizes.items()}
 
 
-def set_breaks(root: Element, bars: Collection[int], kind: BreakKind = "line") -> list[str]:
+def set_breaks(file: ScoreFile, bars: Collection[int], kind: BreakKind = "line") -> list[str]:
     """After each of these bars. A section break is only ever replaced by "none"."""
-    with reshaping(root) as staves:
+    with reshaping(file) as staves:
         measures = staves[0].measures
         for bar in bars:
             measure = measures[check_number(bar, len(measures), "bar") - 1]
@@ -98,14 +88,14 @@ def set_breaks(root: Element, bars: Collection[int], kind: BreakKind = "line") -
         return []
 
 
-def break_every(root: Element, count: int) -> list[str]:
+def break_every(file: ScoreFile, count: int) -> list[str]:
     """Lines of `count` bars in place of all line and page breaks. A pickup is not counted."""
     if count < 1:
         raise UsageError("give 1 or more bars to a line")
-    for locks in root.findall("Score/SystemLocks"):
+    for locks in file.root.findall("Score/SystemLocks"):
         remove(locks)
     ends, filled = [], 0
-    with reshaping(root) as (top, *_):
+    with reshaping(file) as (top, *_):
         for bar, measure in enumerate(top.measures, 1):
             for old in measure.xpath("LayoutBreak[subtype != 'section']"):
                 remove(old)
@@ -115,7 +105,7 @@ def break_every(root: Element, count: int) -> list[str]:
             elif filled == count and bar < len(top.measures):
                 ends.append(bar)
                 filled = 0
-    return set_breaks(root, ends)
+    return set_breaks(file, ends)
 
 
 def _write_sizes(style: Element, page: dict[str, float], changed: Collection[str]) -> None:
@@ -133,18 +123,3 @@ def _write_sizes(style: Element, page: dict[str, float], changed: Collection[str
         sizes |= {f"page{side}{edge.title()}Margin": page[edge] for side in ("Odd", "Even")}
     for tag, size in sizes.items():
         put(style, tag, f"{size / MM_PER_INCH:.6g}")
-
-
-@contextmanager
-def _style(root: Element) -> Iterator[Element]:
-    members, score = members_beside(root), score_of(root)
-    if STYLE_MEMBER in members:
-        sheet = parse_xml(members[STYLE_MEMBER], STYLE_MEMBER)
-        yield sheet.findall("Style")[0]
-        members[STYLE_MEMBER] = to_xml(sheet)
-    elif (style := score.find("Style")) is not None:
-        yield style
-    elif version_of(root)[0] >= 4:
-        raise UsageError("MuseScore 4 keeps the page settings outside an .mscx; save the score as .mscz first")
-    else:
-        yield add(score, "Style", at=0)

@@ -18,7 +18,6 @@ from scorewright.editor.mscx.elements.staves import (
     staves_of,
     transposition_of,
     unlinked_copy,
-    version_of,
 )
 from scorewright.editor.mscx.elements.system import rearranging
 from scorewright.editor.mscx.elements.techniques import plain_text
@@ -39,6 +38,7 @@ from scorewright.editor.mscx.elements.timeline import (
     write_key,
 )
 from scorewright.editor.mscx.elements.walk import Element, add, insert_at, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.linked.scores import every_staff
 from scorewright.editor.mscx.structure.mixer import forget_sound
@@ -58,16 +58,16 @@ _HEADINGS = f"name | metaTag[@name='partName'] | Staff/VBox/Text[{_PART_NAME_STY
 
 
 def add_part(
-    root: Element, instrument: Instrument, position: int | None = None, name: str = "", short_name: str = ""
+    file: ScoreFile, instrument: Instrument, position: int | None = None, name: str = "", short_name: str = ""
 ) -> list[str]:
     """An empty part, which becomes part number `position`, or else the last."""
-    parts = root.findall("Score/Part")
-    with reshaping(root) as staves:
+    parts = file.parts
+    with reshaping(file) as staves:
         if len(parts) >= MAX_PARTS:
             raise UsageError(f"a score has at most {MAX_PARTS} parts; remove one first")
         position = check_number(len(parts) + 1 if position is None else position, len(parts) + 1, "position")
         part = etree.Element("Part")
-        if version_of(root)[0] >= 4:
+        if file.version[0] >= 4:
             part.set("id", str(1 + max(int(other.get("id", n)) for n, other in enumerate(parts, 1))))
         part.extend(staff_setups(instrument))
         add(part, "trackName", name or printed_name(instrument))
@@ -82,46 +82,46 @@ def add_part(
             _put_part(new, staves, parts[position - 1 : position])
             for staff in new:
                 _fill(staff, top, bearer)
-        set_instruments(root, [instrument if other is part else None for other in root.findall("Score/Part")])
-        numbers = [str(n) for n, staff in enumerate(staves_of(root), 1) if staff.part is part]
-        return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(root, part)]
+        set_instruments(file.root, [instrument if other is part else None for other in file.parts])
+        numbers = [str(n) for n, staff in enumerate(staves_of(file), 1) if staff.part is part]
+        return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(file, part)]
 
 
-def remove_part(root: Element, part: int | str) -> list[str]:
-    element = find_part(root, part)
-    with reshaping(root) as staves:
-        if len(root.findall("Score/Part")) == 1:
+def remove_part(file: ScoreFile, part: int | str) -> list[str]:
+    element = find_part(file, part)
+    with reshaping(file) as staves:
+        if len(file.parts) == 1:
             raise UsageError("a score needs one part at least; add another first")
         own = [staff for staff in staves if staff.part is element]
         symbols = sum(len(staff.body.findall(".//Harmony")) for staff in own)
         with rearranging(staves):
             for gone in (element, *(staff.body for staff in own)):
                 remove(gone)
-        forget_sound(root, element)
-        if not any(_is_visible(staff) for staff in staves_of(root)):
+        forget_sound(file, element)
+        if not any(_is_visible(staff) for staff in staves_of(file)):
             raise UsageError("only hidden staves would be left; show one first")
         return [f"{part_name(element)} was removed" + f", with its {symbols} chord symbols" * bool(symbols)]
 
 
-def move_part(root: Element, part: int | str, position: int) -> list[str]:
-    element = find_part(root, part)
-    with reshaping(root) as staves:
-        others = [other for other in root.findall("Score/Part") if other is not element]
+def move_part(file: ScoreFile, part: int | str, position: int) -> list[str]:
+    element = find_part(file, part)
+    with reshaping(file) as staves:
+        others = [other for other in file.parts if other is not element]
         check_number(position, len(others) + 1, "position")
         own = [staff for staff in staves if staff.part is element]
         if others:
             with rearranging(staves, [staff.setup for staff in own]):
                 _put_part(own, [staff for staff in staves if staff not in own], others[position - 1 : position])
-        return ["the order is " + ", ".join(part_name(each) for each in root.findall("Score/Part"))]
+        return ["the order is " + ", ".join(part_name(each) for each in file.parts)]
 
 
-def rename_part(root: Element, part: int | str, name: str | None = None, short_name: str | None = None) -> list[str]:
-    element = find_part(root, part)
+def rename_part(file: ScoreFile, part: int | str, name: str | None = None, short_name: str | None = None) -> list[str]:
+    element = find_part(file, part)
     old_names = {part_name(element), element.findtext("trackName", "")}
-    with every_staff(root) as every:
+    with every_staff(file) as every:
         origins = {staff.origin for staff in every if staff.part is element}
-        for sheet in {staff.sheet for staff in every if staff.origin in origins and name}:
-            for heading in sheet.xpath(_HEADINGS):
+        for score in {staff.score for staff in every if staff.origin in origins and name}:
+            for heading in score.xpath(_HEADINGS):
                 if plain_text(heading).strip() in old_names:
                     heading[:], heading.text = [], name
         for each in {staff.part for staff in every if staff.origin in origins}:
@@ -139,13 +139,13 @@ def _name(part: Element, name: str | None, short_name: str | None) -> None:
 
 
 def replace_instrument(
-    root: Element, part: int | str, instrument: Instrument, name: str = "", short_name: str = ""
+    file: ScoreFile, part: int | str, instrument: Instrument, name: str = "", short_name: str = ""
 ) -> list[str]:
     """The music sounds at the same pitch, and is written for the new instrument: its key, clef and transposition."""
-    element, name = find_part(root, part), name or printed_name(instrument)
-    _check_replaceable([staff for staff in staves_of(root) if staff.part is element], instrument)
-    rename_part(root, part, name)
-    with reshaping(root) as staves:
+    element, name = find_part(file, part), name or printed_name(instrument)
+    _check_replaceable([staff for staff in staves_of(file) if staff.part is element], instrument)
+    rename_part(file, part, name)
+    with reshaping(file) as staves:
         own = [staff for staff in staves if staff.part is element]
         bearer, count = key_bearer(staves), len(own[0].measures)
         old, new = (
@@ -165,24 +165,24 @@ def replace_instrument(
                 _rewrite(staff, new, fifths_to_concert(transposition_of(old)), concert_keys[staff])
             for stale in staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"):
                 remove(stale)
-        instruments = [instrument if other is element else None for other in root.findall("Score/Part")]
-        set_instruments(root, instruments)
-        apply_techniques(root, instruments)
+        instruments = [instrument if other is element else None for other in file.parts]
+        set_instruments(file.root, instruments)
+        apply_techniques(file.root, instruments)
         _keep_mix(old, new)
-        forget_sound(root, element, new.get("id"))
+        forget_sound(file, element, new.get("id"))
         has_other_count = len({staff.origin for staff in own}) != len(instrument.clefs)
         remarks = [f"the part keeps its {len(own)} staff(s); add_part gives the usual number"] * has_other_count
-        remarks += _unlabelled(root, element)
+        remarks += _unlabelled(file, element)
         return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
 
 
-def set_staff_visible(root: Element, staff: int, visible: bool) -> list[str]:
+def set_staff_visible(file: ScoreFile, staff: int, visible: bool) -> list[str]:
     """A hidden staff still plays. In format 3, only a part's one and only staff can be hidden alone."""
-    staves = staves_of(root)
+    staves = staves_of(file)
     one = staves[check_number(staff, len(staves), "staff") - 1]
     siblings = [other for other in staves if other.part is one.part and other is not one]
     if not siblings or (one.version[0] < 4 and visible):
-        return set_part_visible(root, root.findall("Score/Part").index(one.part) + 1, visible)
+        return set_part_visible(file, file.parts.index(one.part) + 1, visible)
     if one.version[0] < 4:
         raise UsageError(f"MuseScore 3 cannot hide one staff of {part_name(one.part)}; hide the whole part")
     if visible and one.part.findtext("show") == "0":
@@ -190,19 +190,21 @@ def set_staff_visible(root: Element, staff: int, visible: bool) -> list[str]:
         for other in siblings:
             put(other.setup, "isStaffVisible", 0)
     put(one.setup, "isStaffVisible", None if visible else 0)
-    return _check_something_shows(root)
+    return _check_something_shows(file)
 
 
-def set_part_visible(root: Element, part: int | str, visible: bool) -> list[str]:
-    element = find_part(root, part)
+def set_part_visible(file: ScoreFile, part: int | str, visible: bool) -> list[str]:
+    element = find_part(file, part)
     put(element, "show", None if visible else 0)
     for setup in element.findall("Staff") if visible else ():
         put(setup, "isStaffVisible", None)
-    return _check_something_shows(root)
+    return _check_something_shows(file)
 
 
-def _unlabelled(root: Element, part: Element) -> list[str]:
-    is_alone = not part.findtext("Instrument/shortName") and any(root.xpath("Score/Part/Instrument/shortName/text()"))
+def _unlabelled(file: ScoreFile, part: Element) -> list[str]:
+    is_alone = not part.findtext("Instrument/shortName") and any(
+        file.root.xpath("Score/Part/Instrument/shortName/text()")
+    )
     return ["it has no label after the first system, as others do; give it a short_name"] * is_alone
 
 
@@ -210,8 +212,8 @@ def _is_visible(staff: Staff) -> bool:
     return staff.part.findtext("show") != "0" and staff.setup.findtext("isStaffVisible") != "0"
 
 
-def _check_something_shows(root: Element) -> list[str]:
-    if not any(_is_visible(staff) for staff in staves_of(root)):
+def _check_something_shows(file: ScoreFile) -> list[str]:
+    if not any(_is_visible(staff) for staff in staves_of(file)):
         raise UsageError("that would hide every staff; show another first")
     return []
 

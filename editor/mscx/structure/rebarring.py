@@ -12,9 +12,10 @@ from scorewright.core.notation.time import Ticks, format_wholes
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
 from scorewright.editor.mscx.elements.spanners import Span, find_spans, join, places_of
-from scorewright.editor.mscx.elements.staves import LINK_TAGS, Staff, score_of
+from scorewright.editor.mscx.elements.staves import LINK_TAGS, Staff
 from scorewright.editor.mscx.elements.timeline import bar_lengths, bar_rest, length_of, time_signatures
 from scorewright.editor.mscx.elements.walk import Element, add, is_grace, remove, step, timed
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.structure.splitting import note_values, rest_of, tied_pieces
 
 # These suited the old bars only.
@@ -56,9 +57,9 @@ class _Grid:
         return self.first_bar + bisect_right(self.old, time) - 1
 
 
-def rebar(root: Element, staves: list[Staff], first: int, last: int, metre: Metre) -> tuple[int, list[str]]:
+def rebar(file: ScoreFile, staves: list[Staff], first: int, last: int, metre: Metre) -> tuple[int, list[str]]:
     """Returns the number that the passage's last bar now has, and remarks."""
-    score = score_of(root)
+    score = file.score
     spans = find_spans(places_of(score))
     grid = _grid(staves, first, last, metre)
     count = len(grid.new) - 1

@@ -22,6 +22,7 @@ from scorewright.editor.mscx.elements.timeline import (
     write_key,
 )
 from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.structure.stems import FixedStems
 
@@ -35,12 +36,12 @@ _DEFAULT_QUARTERS_PER_SECOND = 2.0
 
 
 def set_key(
-    root: Element, key: Key, bar: int = 1, staves: Collection[int] | None = None, *, written: bool = False
+    file: ScoreFile, key: Key, bar: int = 1, staves: Collection[int] | None = None, *, written: bool = False
 ) -> list[str]:
     """Up to the next change. `key` is the concert key, unless `written`; percussion staves are passed over."""
     if key.custom or abs(key.fifths) > MAX_SHOWN_FIFTHS:
         raise UsageError(f"the key {key} needs a custom signature; give one of at most 7 sharps or flats")
-    with reshaping(root) as every:
+    with reshaping(file) as every:
         check_number(bar, len(every[0].measures), "bar")
         pitched = [staff for staff in chosen(every, staves) if staff.is_pitched]
         if not pitched:
@@ -75,11 +76,11 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
     return own[0]
 
 
-def set_clef(root: Element, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
+def set_clef(file: ScoreFile, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
     """Up to the next change. Staves of the same kind that are linked with this one follow it."""
     kind = clef_type(clef)
-    stems = FixedStems(root)
-    with reshaping(root) as every:
+    stems = FixedStems(file)
+    with reshaping(file) as every:
         linked = chosen(every, [staff])
         check_number(bar, len(every[0].measures), "bar")
         if (group := every[staff - 1].group) != _CLEF_GROUPS.get(kind, "pitched"):
@@ -115,7 +116,7 @@ def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> range:
     return range(bar, until)
 
 
-def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[str]:
+def set_tempo(file: ScoreFile, text: str, bar: int = 1, onset: Ticks = 0) -> list[str]:
     """`text` is as in a plan ("Allegro 4=120", "[4=90]"), or a number of quarters a minute; "" removes the mark."""
     try:
         tempo = parse_tempo(f"4={text.strip()}" if re.fullmatch(r"\s*\d+(\.\d+)?\s*", text) else text.strip())
@@ -123,7 +124,7 @@ def set_tempo(root: Element, text: str, bar: int = 1, onset: Ticks = 0) -> list[
         raise UsageError(str(error)) from None
     if tempo.value and tempo.value not in _METRONOME_NOTES:
         raise UsageError(f"{text!r} counts in a note that has no metronome sign; write one such as 4=120")
-    with reshaping(root) as every:
+    with reshaping(file) as every:
         check_number(bar, len(every[0].measures), "bar")
         signs = sorted((sign for staff in every for sign in staff.signs("Tempo")), key=lambda sign: sign[:2])
         own = standing_at(signs, bar, onset)
@@ -162,4 +163,4 @@ def _write_tempo(mark: Element, tempo: Tempo, quarters_per_second: float) -> Non
 
 
 def _top_measure(staff: Staff, bar: int) -> Element:
-    return staff.sheet.findall("Staff")[0].findall("Measure")[bar - 1]
+    return staff.score.findall("Staff")[0].findall("Measure")[bar - 1]

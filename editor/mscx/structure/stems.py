@@ -5,7 +5,7 @@ from scorewright.core.ranges import name_bars
 from scorewright.core.rules.defaults import drop_defaults
 from scorewright.editor.mscx.elements.staves import Staff
 from scorewright.editor.mscx.elements.timeline import free_stems
-from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import read_mscx
 
 
@@ -16,12 +16,12 @@ class FixedStems:
     that has a stem against the usual way was set so by a person, and stays.
     """
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, file: ScoreFile) -> None:
         self._chosen: set[tuple[int, int]] = set()
         self._freed: set[int] = set()
-        if root.find("Score/Staff/Measure/voice/Chord/StemDirection") is None:
+        if file.root.find("Score/Staff/Measure/voice/Chord/StemDirection") is None:
             return
-        score = read_mscx(root, "the score").score
+        score = read_mscx(file).score
         for part in score.parts:
             drop_defaults(score, part)
             for bar, staff, _, event in score.events(part):

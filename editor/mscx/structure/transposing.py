@@ -28,6 +28,7 @@ from scorewright.editor.mscx.elements.timeline import (
     write_key,
 )
 from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
 from scorewright.editor.mscx.structure.signs import key_signature_at
 from scorewright.editor.mscx.structure.stems import FixedStems
@@ -74,7 +75,7 @@ class _Move:
 
 
 def transpose(
-    root: Element,
+    file: ScoreFile,
     *,
     interval: Transposition | None = None,
     semitones: int | None = None,
@@ -93,18 +94,18 @@ def transpose(
         raise UsageError("say how far to transpose with exactly one of interval, semitones, steps and to_key")
     if to_key and (to_key.custom or abs(to_key.fifths) > MAX_SHOWN_FIFTHS):
         raise UsageError(f"the key {to_key} has no usual signature; give one of at most 7 sharps or flats")
-    with every_staff(root) as every:
+    with every_staff(file) as every:
         count = len(every[0].measures)
         first, last = (check_number(bar, count, "bar") for bar in bars or (1, count))
         pitched = [staff for staff in chosen(every, staves) if staff.is_pitched]
         if not pitched:
             raise UsageError("percussion is not transposed; name a pitched staff")
-        main = staves_of(root)
+        main = staves_of(file)
         if keys is None:
             is_whole = (first, last) == (1, count) and len(pitched) == sum(staff.is_pitched for staff in every)
             keys = is_whole or to_key is not None
         move = _Move(
-            interval, steps or 0, range(first, last + 1), keys and steps is None, _concert_keys(main), FixedStems(root)
+            interval, steps or 0, range(first, last + 1), keys and steps is None, _concert_keys(main), FixedStems(file)
         )
         key = move.concert_key(first, 0)
         if to_key:

@@ -34,11 +34,11 @@ class Renderer:
         """`parts` are indexes; None is all."""
         copy = self.opened.scratch / f"sound-{next(self._numbers)}.mscz"
         # A multi-bar rest would have one position for all its bars.
-        with changed_copy(self.opened.mscz, copy, {"createMultiMeasureRests": 0}) as root:
+        with changed_copy(self.opened.mscz, copy, {"createMultiMeasureRests": 0}) as file:
             if parts is not None:
-                sound_only_parts(root, parts)
+                sound_only_parts(file, parts)
             if self.bars:
-                sound_only_bars(root, self.bars)
+                sound_only_bars(file, self.bars)
         wav, positions = copy.with_suffix(".wav"), copy.with_suffix(POSITIONS_SUFFIX)
         self.opened.musescore.write_all([(copy, wav), (copy, positions)], options=self._options)
         events = read_score_xml(positions).iterfind("events/event")

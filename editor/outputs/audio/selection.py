@@ -6,7 +6,7 @@ from lxml import etree
 
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
 from scorewright.editor.mscx.elements.walk import Element, add, insert_at, measures_of, remove, timed
-from scorewright.editor.mscx.mscz import parts_with_staves
+from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 
 # In quarters a second: MuseScore's default, and the fastest that it takes.
 _DEFAULT_TEMPO, _FASTEST_TEMPO = "2", "16.6"
@@ -18,18 +18,18 @@ _NEEDS_THE_BAR_BEFORE = (
 )
 
 
-def sound_only_parts(root: Element, indexes: Container[int]) -> None:
+def sound_only_parts(file: ScoreFile, indexes: Container[int]) -> None:
     """Note by note, since the mixer is kept differently by every version; tempo and dynamics stay as they are."""
-    for index, (_, staves) in enumerate(parts_with_staves(root)):
+    for index, (_, staves) in enumerate(parts_with_staves(file.root)):
         if index not in indexes:
             for staff in staves:
                 _silence(staff)
 
 
-def sound_only_bars(root: Element, bars: range) -> None:
+def sound_only_bars(file: ScoreFile, bars: range) -> None:
     """The bars, from 1, play once through. Earlier ones rush by in silence, leaving their dynamics and sounds."""
-    staves = [measures_of(staff) for staff in root.findall("Score/Staff")]
-    with keeping_spanners(root.findall("Score")[0]):
+    staves = [measures_of(staff) for staff in file.root.findall("Score/Staff")]
+    with keeping_spanners(file.score):
         for measures in staves:
             for measure in measures[bars[-1] :]:
                 remove(measure)

@@ -14,7 +14,7 @@ from scorewright.core.score.model import Score
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.edits.gate import Output
 from scorewright.editor.mscx.elements.walk import Element
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version
 from scorewright.editor.musescore.contents import POSITIONS_SUFFIX
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.adapt import adapt_for_musescore

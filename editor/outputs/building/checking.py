@@ -11,6 +11,7 @@ from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.score.model import Event, Part, Score, StaffBar
 from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import read_mscx
 
 # Beyond this and a tenth of all, the result is no score to hand over with a list.
@@ -20,7 +21,7 @@ _HIDDEN = Mark("hidden")
 
 def read_saved(root: Element, name: str) -> Score:
     """The reader prints the accidentals that a player needs. Here those count that the file has."""
-    reading = read_mscx(root, name)
+    reading = read_mscx(ScoreFile(root, name))
     for event, chord in reading.chords.items():
         if next(chord.iter("Accidental"), None) is not None or any(note.accidental for note in event.notes):
             for note, head in zip(event.notes, chord.iterchildren("Note"), strict=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
 from scorewright.core.storage.archive import parse_xml, read_score_xml
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.style import set_style, tight_style
 

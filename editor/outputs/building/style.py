@@ -1,17 +1,12 @@
 """The page and the spacing of a saved score."""
 
-import zipfile
 from pathlib import Path
-
-from lxml import etree
 
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
 from scorewright.core.score.source_layout import MM_PER_INCH
-from scorewright.core.storage.archive import parse_xml, read_archive
-from scorewright.core.storage.files import replacing
 from scorewright.editor.mscx.elements.walk import Element, add
-from scorewright.editor.mscx.mscz import STYLE_MEMBER, editing_mscz
+from scorewright.editor.mscx.file import load_file
 
 # Old engravings are tighter than MuseScore's defaults; full lines and pages are stretched out again.
 _TIGHT = {"measureSpacing": 1.0, "minSystemDistance": 6, "staffDistance": 5.5, "akkoladeDistance": 5.5}
@@ -48,17 +43,10 @@ def tight_style(score: Score, scale: float, version: int) -> dict[str, float]:
 
 
 def set_style(path: Path, values: dict[str, float]) -> None:
-    members = read_archive(path)
-    if STYLE_MEMBER not in members:
-        with editing_mscz(path) as root:
-            put_style(root.findall("Score/Style")[0], values)
-        return
-    sheet = parse_xml(members[STYLE_MEMBER], str(path))
-    put_style(sheet.findall("Style")[0], values)
-    members[STYLE_MEMBER] = etree.tostring(sheet, xml_declaration=True, encoding="UTF-8")
-    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
+    file = load_file(path)
+    with file.changing_style() as style:
+        put_style(style, values)
+    path.write_bytes(file.packed())
 
 
 def put_style(style: Element, values: dict[str, float]) -> None:

@@ -4,11 +4,9 @@ from copy import copy
 from pathlib import Path
 
 from scorewright.core.score.model import Score
-from scorewright.core.storage.archive import parse_xml
 from scorewright.editor.mscx.elements.finish import apply_techniques
 from scorewright.editor.mscx.elements.walk import Element, after_identity
-from scorewright.editor.mscx.file import ScoreFile, to_xml
-from scorewright.editor.mscx.mscz import STYLE_MEMBER
+from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.outputs.building.style import put_style, style_of
 
 # Elements, and the setting of theirs that MuseScore 4 does not carry over from format 3.
@@ -17,7 +15,7 @@ _NOT_CARRIED = {"Score/Staff/Measure/voice/Chord/Stem[autoplace='0']": "userLen"
 
 def finish_version_4(saved: Path, written: Element, score: Score) -> ScoreFile:
     """`written` is what MuseScore was given."""
-    file = ScoreFile(saved)
+    file = load_file(saved)
     for path, tag in _NOT_CARRIED.items():
         ours, theirs = written.findall(path), file.root.findall(path)
         for element, saved_element in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
@@ -26,9 +24,7 @@ def finish_version_4(saved: Path, written: Element, score: Score) -> ScoreFile:
     # It saves pizz. and mutes without the switches of channel that its own MIDI export needs.
     apply_techniques(file.root, [part.instrument for part in score.parts])
     # It has spelt out all of MuseScore 3's style. With only our settings left, it uses its own fonts and spacing.
-    sheet = parse_xml(file.members[STYLE_MEMBER], str(saved))
-    style = sheet.findall("Style")[0]
-    style.clear()
-    put_style(style, style_of(score))
-    file.members[STYLE_MEMBER] = to_xml(sheet)
+    with file.changing_style() as style:
+        style.clear()
+        put_style(style, style_of(score))
     return file

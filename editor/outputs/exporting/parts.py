@@ -9,7 +9,8 @@ from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import Staff, put, staves_of, transposition_of
 from scorewright.editor.mscx.elements.system import rearranging
 from scorewright.editor.mscx.elements.timeline import is_custom, key_for_player, open_with, shown_key, write_key
-from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.elements.walk import add, remove
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.outputs.convert import OpenedScore
 from scorewright.editor.outputs.copies import changed_copy
 from scorewright.editor.outputs.exporting.linked_parts import write_linked_part
@@ -29,21 +30,21 @@ def write_part(opened: OpenedScore, score: Score, index: int) -> Path:
     copy = opened.scratch / f"part-{index}.mscz"
     if write_linked_part(opened.mscz, index, copy):
         return copy
-    with changed_copy(opened.mscz, copy, _STYLE) as root:
-        staves, kept = staves_of(root), root.findall("Score/Part")[index]
+    with changed_copy(opened.mscz, copy, _STYLE) as file:
+        staves, kept = staves_of(file), file.parts[index]
         with rearranging(staves):
             for staff in staves:
                 if staff.part is not kept:
                     remove(staff.part)
                     remove(staff.body)
-        for element in root.xpath(_FULL_SCORE_LAYOUT):
+        for element in file.root.xpath(_FULL_SCORE_LAYOUT):
             remove(element)
-        staves = staves_of(root)
+        staves = staves_of(file)
         for staff in staves:
             if staff.at_concert_pitch and staff.is_pitched:
                 _write_for_the_player(staff)
         part = score.parts[index]
-        _print_name(root, staves[0], " ".join(part.name.split()) or part.instrument.name)
+        _print_name(file, staves[0], " ".join(part.name.split()) or part.instrument.name)
     return copy
 
 
@@ -69,9 +70,9 @@ def _write_for_the_player(staff: Staff) -> None:
             remove(sign)
 
 
-def _print_name(root: Element, top: Staff, name: str) -> None:
+def _print_name(file: ScoreFile, top: Staff, name: str) -> None:
     """MuseScore prints no name beside the only part of a score."""
-    set_meta_tag(root, "partName", name)
+    set_meta_tag(file.root, "partName", name)
     frames = top.opening_frames
     if not frames:
         frames = [add(top.body, "VBox", at=0)]

@@ -2,15 +2,15 @@
 
 import pymupdf
 from lxml import etree
+from support.other_programs import editing_mscz
 from support.plans import compiled, plan
 from support.programs import real_musescore
 
 from scorewright.core.describing.bar_labels import BarLabels, bar_labels, shown_numbers
-from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.elements.bar_numbering import read_numbering
 from scorewright.editor.mscx.elements.walk import add
-from scorewright.editor.mscx.mscz import editing_mscz
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.mscx.reading.score import read_mscx
 from scorewright.editor.outputs.building.build import build_mscz
 
@@ -44,7 +44,7 @@ def counted(score):
 
 
 def read(path):
-    reading = read_mscx(read_score_xml(path), "score")
+    reading = read_mscx(load_file(path))
     for bar, measure in zip(reading.score.bars, reading.measures[0], strict=True):
         bar.numbering = read_numbering(measure)
     return reading.score

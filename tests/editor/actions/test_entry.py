@@ -2,6 +2,7 @@ import random
 
 import pytest
 from support.actions import BAR, act, bars, fraction, note, step
+from support.other_programs import editing_mscz
 
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.archive import read_score_xml
@@ -9,7 +10,6 @@ from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.mscx.elements.walk import add
-from scorewright.editor.mscx.mscz import editing_mscz
 
 TRIPLET = {"ratio": "3/2", "duration": "1/4"}
 

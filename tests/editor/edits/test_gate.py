@@ -65,8 +65,8 @@ def test_one_refusal_lists_every_file_in_the_way(tmp_path):
 
 def test_our_editors_change_is_a_persons_work(tmp_path):
     claim(path := tmp_path / "song.mscx").write(score("built"))
-    with edit_score(path, "retitle") as root:
-        root.find("Score/metaTag").text = "edited"
+    with edit_score(path, "retitle") as file:
+        file.root.find("Score/metaTag").text = "edited"
     assert not is_ours(path)
     undo_steps(path)
     assert is_ours(path)
@@ -210,8 +210,8 @@ def test_an_edit_that_a_rebuild_would_make_too_changes_no_ownership(tmp_path, is
     claim(path := tmp_path / "song.mscx").write(score("built"))
     if is_mended:
         path.write_text(score("mended"))
-    with staying_ours(path), edit_score(path, "clear a doubt") as root:
-        root.find("Score/metaTag").text = "cleared"
+    with staying_ours(path), edit_score(path, "clear a doubt") as file:
+        file.root.find("Score/metaTag").text = "cleared"
     assert is_ours(path) != is_mended
     undo_steps(path)
     assert is_ours(path) != is_mended
@@ -221,8 +221,8 @@ def test_an_edit_makes_private_the_history_of_a_score_that_has_become_so(tmp_pat
     (path := tmp_path / "song.mscx").write_text(score("theirs"))
     for title, permissions in (("one", 0o644), ("two", 0o600)):
         path.chmod(permissions)
-        with edit_score(path, "retitle") as root:
-            root.find("Score/metaTag").text = title
+        with edit_score(path, "retitle") as file:
+            file.root.find("Score/metaTag").text = title
     files = [path, *(tmp_path / ".scorewright" / "history" / path.name).iterdir()]
     assert [stat.S_IMODE(file.stat().st_mode) for file in files] == [0o600] * 5
 
@@ -231,8 +231,8 @@ def test_what_was_edited_before_a_cancellation_can_be_undone(tmp_path):
     (path := tmp_path / "song.mscx").write_text(score("theirs"))
     with suppress(Cancelled), cancelled_by(cancel := Event()), record_step(path, "two edits"):
         for title in ("one", "two"):
-            with edit_score(path, "retitle") as root:
-                root.find("Score/metaTag").text = title
+            with edit_score(path, "retitle") as file:
+                file.root.find("Score/metaTag").text = title
             cancel.set()
     assert ">one<" in path.read_text()
     undo_steps(path)

@@ -96,8 +96,8 @@ def test_either_route_gives_what_the_action_gives_on_a_file(score, pristine, tmp
 
 
 def test_bars_are_appended_natively_where_the_last_barline_is_musescores_own(score):
-    with edit_score(score, "plain end") as root:
-        for barline in root.xpath("Score/Staff/Measure[last()]/voice/BarLine"):
+    with edit_score(score, "plain end") as file:
+        for barline in file.root.xpath("Score/Staff/Measure[last()]/voice/BarLine"):
             barline.getparent().remove(barline)
     assert send(score, step("appendMeasure", count=2)).route == "native"
     assert len(read_mscz(score).bars) == 8

@@ -116,8 +116,8 @@ def test_musescore_4_edits_a_file_of_format_3_with_no_dialog(score, version, tmp
     assert score.read_bytes() == old
 
     def edit_while_the_person_does():
-        with edit_score(score, "rename") as root:
-            root.find("Score/metaTag").text = "ours"
+        with edit_score(score, "rename") as file:
+            file.root.find("Score/metaTag").text = "ours"
             person_enters(score, 79, measure=5)
 
     with pytest.raises(EditorError, match="edited meanwhile"):

@@ -7,6 +7,7 @@ from scorewright.core.language.printer import format_staff_bar
 from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.elements.spanners import find_spans, keeping_spanners, places_of
+from scorewright.editor.mscx.file import ScoreFile
 
 REST = "<Rest><durationType>measure</durationType><duration>2/4</duration></Rest>"
 CLARINET = (
@@ -15,12 +16,12 @@ CLARINET = (
 
 
 def write(root, *texts, at=1):
-    passage = {"bars": [{ScoreDocument(root).score.staff_ids[0]: text} for text in texts]}
-    return apply_passage(root, passage, at, "score")
+    passage = {"bars": [{ScoreDocument(ScoreFile(root)).score.staff_ids[0]: text} for text in texts]}
+    return apply_passage(ScoreFile(root), passage, at, "score")
 
 
 def text(root, number=1):
-    bar = ScoreDocument(root).score.bars[number - 1]
+    bar = ScoreDocument(ScoreFile(root)).score.bars[number - 1]
     return " | ".join(format_staff_bar(bar.staves[0], bar))
 
 

@@ -3,6 +3,7 @@ from lxml import etree
 from support.audit import audit_instruments
 from support.midi import played_notes
 from support.other_musicxml import Part, write_musicxml
+from support.other_programs import editing_mscz
 from support.plans import compiled, plan
 from support.programs import real_musescore
 from support.webmscore import open_in_musescore_4
@@ -11,7 +12,6 @@ from scorewright.core.errors import ProgramError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscx.elements.finish import apply_techniques, set_instruments, set_meta_tag
-from scorewright.editor.mscx.mscz import editing_mscz
 
 PARTS = [
     Part("Tromba", ("C5", ("con sord.", "D5"), "E5", ("ohne Dämpfer", "F5")), transpose=(-1, -2)),

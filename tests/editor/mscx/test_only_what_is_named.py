@@ -14,6 +14,7 @@ from scorewright.core.errors import UsageError
 from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.edits.passages.reading import read_passage
 from scorewright.editor.mscx.elements.spanners import find_spans, places_of
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import bar_count, read_mscx
 
 DRUMS = {
@@ -29,13 +30,15 @@ PITCH = re.compile(r"(?<![\w'!])[A-G]\d")
 
 
 def read(root):
-    bars = range(1, bar_count(root, "score") + 1)
-    score = read_mscx(root, "score", bars).score
+    bars = range(1, bar_count(ScoreFile(root)) + 1)
+    score = read_mscx(ScoreFile(root), bars).score
     return read_passage(score, bars, list(range(score.staff_count)))
 
 
 def write(root, text, at=1):
-    return apply_passage(root, {"bars": [{read_mscx(root, "score").score.staff_ids[0]: text}]}, at, "score")
+    return apply_passage(
+        ScoreFile(root), {"bars": [{read_mscx(ScoreFile(root)).score.staff_ids[0]: text}]}, at, "score"
+    )
 
 
 def xml(element):
@@ -56,7 +59,7 @@ def test_the_same_music_in_other_words_changes_nothing(seed):
     before, passage = xml(root), read(root)
     for texts, n in voices_of(passage):
         texts[n] = f" {texts[n]}"
-    applied = apply_passage(root, passage, None, "score")
+    applied = apply_passage(ScoreFile(root), passage, None, "score")
     assert (applied.changed, applied.warnings, applied.dropped, xml(root)) == ([], [], [], before)
 
 
@@ -69,7 +72,7 @@ def test_changing_one_note_changes_nothing_else(seed):
     texts, n, found = dice.choice([(t, n, found) for t, n in voices_of(passage) for found in PITCH.finditer(t[n])])
     texts[n] = f"{texts[n][: found.start()]}{dice.choice('ABCDEFG')}{dice.choice('17')}{texts[n][found.end() :]}"
 
-    applied = apply_passage(root, passage, None, "score")
+    applied = apply_passage(ScoreFile(root), passage, None, "score")
 
     old, new = ({note.findtext("eid"): note for note in each.iter("Note")} for each in (before, root))
     (changed,) = [eid for eid in old if old[eid].findtext("pitch") != new[eid].findtext("pitch")]
@@ -87,11 +90,11 @@ def test_changing_one_note_changes_nothing_else(seed):
 def test_whatever_a_write_drops_is_listed(seed):
     dice = random.Random(seed)
     root = random_decorated_score(dice, bar_count=1)
-    unread, beats = read_mscx(root, "score").unread, int(root.findtext(".//sigN"))
+    unread, beats = read_mscx(ScoreFile(root)).unread, int(root.findtext(".//sigN"))
     applied = write(root, " ".join(dice.choice(["r/4", "C5/4", "[C5 E5]/8 D5", "r/8 D5"]) for _ in range(beats)))
     gone = {each.what for each in unread if root not in each.element.iterancestors()}
     assert gone == {line.rpartition(" (")[0] for line in applied.dropped}
-    assert len(read_mscx(root, "score").unread) == sum(root in each.element.iterancestors() for each in unread)
+    assert len(read_mscx(ScoreFile(root)).unread) == sum(root in each.element.iterancestors() for each in unread)
     places = places_of(root.find("Score"))
     assert 2 * len(find_spans(places)) == len(places)
 
@@ -109,7 +112,7 @@ def test_nothing_of_the_old_music_shows_in_the_new(seed):
 
 def test_a_drum_that_shares_its_line_stays_and_is_listed():
     root = mscx(chord(38) + chord(35), **DRUMS)
-    assert [each.what for each in read_mscx(root, "score").unread] == ["the drum Snare, shown as Bass Drum"]
+    assert [each.what for each in read_mscx(ScoreFile(root)).unread] == ["the drum Snare, shown as Bass Drum"]
     write(root, "C5/4!accent E5")
     assert [pitch.text for pitch in root.iter("pitch")] == ["38", "47"]
     with pytest.raises(UsageError, match="!head cannot be written"):
@@ -121,7 +124,7 @@ def test_the_last_barline_stays(barline):
     root = mscx(chord(72) + chord(74) + barline)
     passage = read(root)
     passage["bars"][0]["flute"] = "C5/8 C5 D5/4"
-    apply_passage(root, passage, None, "score")
+    apply_passage(ScoreFile(root), passage, None, "score")
     assert "".join(map(xml, root.iter("BarLine"))) == barline
 
 
@@ -195,7 +198,7 @@ def test_a_bar_that_the_language_refuses_does_not_stop_a_write_beside_it():
     root = mscx(chord(72) + chord(74) + chord(76), chord(72, value="half"))
     overfull, passage = xml(root.find(".//Measure")), read(root)
     passage["bars"][1]["flute"] = "D5/2"
-    assert apply_passage(root, passage, None, "score").changed == [2]
+    assert apply_passage(ScoreFile(root), passage, None, "score").changed == [2]
     assert xml(root.find(".//Measure")) == overfull
 
 
@@ -203,10 +206,10 @@ def test_a_bar_that_the_language_refuses_does_not_stop_a_write_beside_it():
 def test_diff_sees_the_loss_of_anything_that_is_not_read(seed):
     dice = random.Random(seed)
     root = random_decorated_score(dice)
-    before = read_mscx(deepcopy(root), "score").score
-    lost = dice.choice(read_mscx(root, "score").unread)
+    before = read_mscx(ScoreFile(deepcopy(root))).score
+    lost = dice.choice(read_mscx(ScoreFile(root)).unread)
     lost.element.getparent().remove(lost.element)
-    found = diff_scores(before, read_mscx(root, "score").score)
+    found = diff_scores(before, read_mscx(ScoreFile(root)).score)
     assert {(each.what, each.bar, each.staves) for each in found} == {
         ("other notation", lost.bar, (before.staff_ids[lost.staff],))
     }

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 from support.other_musicxml import Part, musicxml, write_musicxml
+from support.other_programs import editing_mscz
 from support.programs import real_musescore_4, stand_in
 
 from scorewright.core.errors import ProgramError
-from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.editor.musescore.log import parse_log
 from scorewright.editor.musescore.program import TIMEOUT_VARIABLE, MuseScore
 

@@ -63,8 +63,8 @@ def test_one_edit_that_cannot_be_made_stops_them_all(score, source, words, messa
 
 
 def test_a_damaged_score_is_named(score):
-    with edit_score(score, "damage") as root:
-        root.find(".//Chord/durationType").text = "crotchet"
+    with edit_score(score, "damage") as file:
+        file.root.find(".//Chord/durationType").text = "crotchet"
     with pytest.raises(InputError, match=r"is damaged.*crotchet"):
         edit(score, ["time=2/4"])
 
@@ -75,11 +75,11 @@ def test_an_edit_that_changes_nothing_is_no_step(score):
 
 
 def test_later_formats_store_both_keys(score):
-    with edit_score(score, "as MuseScore 4.1 and later write keys") as root:
-        root.set("version", "4.20")
-        for key in root.iter("accidental"):
+    with edit_score(score, "as MuseScore 4.1 and later write keys") as file:
+        file.root.set("version", "4.20")
+        for key in file.root.iter("accidental"):
             key.tag = "concertKey"
-        for key in root.findall("Score/Staff[2]//concertKey"):
+        for key in file.root.findall("Score/Staff[2]//concertKey"):
             key.addnext(key.makeelement("actualKey"))
             key.getnext().text, key.text = key.text, str(int(key.text) - 2)
     edit(score, split("transpose interval=M3 add_part instrument='alto saxophone'"))

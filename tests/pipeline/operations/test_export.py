@@ -5,6 +5,7 @@ import pymupdf
 import pytest
 from support.converted_plans import mscz_file
 from support.midi import played_notes
+from support.other_programs import editing_mscz
 from support.plans import plan
 from support.programs import real_musescore, require_musescore_3, stand_in
 from support.webmscore import open_in_musescore_4
@@ -13,7 +14,6 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.storage.archive import read_archive, read_score_xml
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.mscx.elements.walk import add
-from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.style import set_style
 from scorewright.editor.outputs.convert import opening

@@ -3,6 +3,7 @@ import pytest
 import soundfile
 from support.converted_plans import mscz_file
 from support.midi import played_notes
+from support.other_programs import editing_mscz
 from support.plans import plan
 from support.webmscore import open_in_musescore_4
 
@@ -10,7 +11,6 @@ from scorewright.core.errors import UsageError
 from scorewright.core.progress import listening
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscx.elements.walk import add
-from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.editor.musescore.levels import measure
 from scorewright.editor.outputs.audio.selection import sound_only_bars, sound_only_parts
 from scorewright.editor.outputs.copies import changed_copy

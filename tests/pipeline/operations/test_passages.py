@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from lxml import etree
 from support.old_scores import old_score
+from support.other_programs import editing_mscz
 from support.plans import PIANO, musicxml, notes, plan
 from support.programs import corruption, real_musescore
 from support.random_music import random_plan
@@ -16,7 +17,6 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lxml import etree
+from support.other_programs import editing_mscz
 from support.programs import require_musescore_3
 from support.saved_scores import made_by_musescore, run_musescore
 
@@ -13,7 +14,6 @@ from scorewright.core.errors import InputError, MissingProgramError, UsageError
 from scorewright.editor.edits.editing import edit_score, record_step
 from scorewright.editor.edits.history import changes, store
 from scorewright.editor.edits.undo import ChangedMeanwhileError
-from scorewright.editor.mscx.mscz import editing_mscz
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.history import history, redo, undo
 
@@ -32,8 +32,8 @@ sys.addaudithook(die)
 if sys.argv[3] == "undo":
     undo_steps(Path(sys.argv[1]))
 else:
-    with edit_score(Path(sys.argv[1]), "killed") as root:
-        root.find("Score/metaTag").text = "killed"
+    with edit_score(Path(sys.argv[1]), "killed") as file:
+        file.root.find("Score/metaTag").text = "killed"
 """
 
 
@@ -48,8 +48,8 @@ def score(source, tmp_path):
 
 
 def step(score, text):
-    with edit_score(score, text) as root:
-        root.find("Score/metaTag").text = text
+    with edit_score(score, text) as file:
+        file.root.find("Score/metaTag").text = text
     return score.read_bytes()
 
 
@@ -169,8 +169,8 @@ def test_a_sequence_is_one_step_even_if_it_fails(score, source):
 
 def test_a_save_during_an_edit_is_not_overwritten(score):
     def overtaken():
-        with edit_score(score, "slow") as root:
-            change_a_note(root)
+        with edit_score(score, "slow") as file:
+            change_a_note(file.root)
             with editing_mscz(score) as theirs:
                 change_the_style(theirs)
 

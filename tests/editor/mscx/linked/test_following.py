@@ -18,9 +18,9 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.editor.edits.editing import edit_score
 from scorewright.editor.mscx.elements.timeline import concert_key
 from scorewright.editor.mscx.elements.walk import add, timed
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.mscx.linked.links import Links
-from scorewright.editor.mscx.linked.scores import Sheets, drop_multirests, every_staff, open_sheets
+from scorewright.editor.mscx.linked.scores import LinkedScores, drop_multirests, every_staff, open_scores
 from scorewright.editor.mscx.linked.spans import spans_in
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.passages import read_passage, write_passage
@@ -49,9 +49,7 @@ PASSAGE = {
 
 
 def sheets_of(path):
-    file = ScoreFile(path)
-    with file.lending_root() as root:
-        return Sheets(root).staves()
+    return LinkedScores(load_file(path)).staves()
 
 
 def resaved(paths):
@@ -86,7 +84,7 @@ def form(staff):
 
 
 def spans(staff, kinds):
-    found = spans_in(staff.sheet)
+    found = spans_in(staff.score)
     own = [(span.kind, *ends) for span, ends in found.ends.items() if found.bodies[ends[0].staff] is staff.body]
     return sorted((kind, start[2:], end[2:]) for kind, start, end in own if kind in kinds)
 
@@ -99,10 +97,10 @@ def assert_in_step(path, saved, part_count):
 
 def assert_alike(path, part_count, with_lines):
     own_spans = ("Slur", "Tie", *("HairPin", "Ottava", "Trill", "Pedal") * with_lines)
-    main, *parts = sheets = sheets_of(path)
-    links = Links(sheets)
+    main, *parts = scores = sheets_of(path)
+    links = Links(scores)
     assert len(parts) == part_count
-    for staff in (staff for staves in sheets for staff in staves if staff is not main[staff.origin - 1]):
+    for staff in (staff for staves in scores for staff in staves if staff is not main[staff.origin - 1]):
         leader = main[staff.origin - 1]
         assert (music(staff), spans(staff, own_spans)) == (music(leader), spans(leader, own_spans))
         if staff.is_top:
@@ -123,7 +121,7 @@ def linked_ones(staff):
 def fugues(tmp_path_factory):
     """The second violin's part has a layout of its own."""
     path = shipped_with_musescore("Fugue_1.mscx", tmp_path_factory.mktemp("linked"))
-    with edit_score(path, "lay out") as root, every_staff(root) as every:
+    with edit_score(path, "lay out") as file, every_staff(file) as every:
         violin = every[5]
         for bar in (4, 20):
             add(add(violin.measures[bar - 1], "LayoutBreak", at=0), "subtype", "page")
@@ -132,8 +130,8 @@ def fugues(tmp_path_factory):
             etree.SubElement(chord.find("Note"), "color", r="255", g="0", b="0", a="255")
     laid_out = {3: path, 4: shutil.copy(open_in_musescore_4(path).mscz, path.with_suffix(".mscz"))}
     plain = shipped_with_musescore("Fugue_1.mscx", tmp_path_factory.mktemp("plain"))
-    with edit_score(plain, "the 4.0 core loses an older part's hairpins") as root, every_staff(root):
-        for line in root.xpath("//Spanner[@type='HairPin']"):
+    with edit_score(plain, "the 4.0 core loses an older part's hairpins") as file, every_staff(file):
+        for line in file.root.xpath("//Spanner[@type='HairPin']"):
             line.getparent().remove(line)
     return {3: plain, 4: shutil.copy(open_in_musescore_4(plain).mscz, plain.with_suffix(".mscz")), "laid out": laid_out}
 
@@ -146,9 +144,9 @@ def copied(source, folder, name="score"):
 def test_links_are_written_as_musescore_writes_them(fugues, tmp_path, version):
     if version == 4 and named_musescore_4():
         pytest.skip("from 4.6 links go by identifier")
-    with edit_score(path := copied(fugues[version], tmp_path), "no multi-bar rests") as root:
-        etree.strip_elements(root, "createMultiMeasureRests")
-        for score in root.iter("Score"):
+    with edit_score(path := copied(fugues[version], tmp_path), "no multi-bar rests") as file:
+        etree.strip_elements(file.root, "createMultiMeasureRests")
+        for score in file.root.iter("Score"):
             drop_multirests(score)
     (path,) = resaved([path])
 
@@ -158,8 +156,8 @@ def test_links_are_written_as_musescore_writes_them(fugues, tmp_path, version):
         return [[(e.tag, e.text.strip()) for e in link.iter("staves", "voices", "indexDiff")] for link in found]
 
     before = tags()
-    with edit_score(path, "anew") as root, open_sheets(root) as (sheets, _):
-        for staff in (staff for staves in sheets.staves() for staff in staves):
+    with edit_score(path, "anew") as file, open_scores(file) as (scores, _):
+        for staff in (staff for staves in scores.staves() for staff in staves):
             etree.strip_elements(staff.body, "linked", "linkedMain")
     assert tags() == before
     assert any(before)
@@ -214,23 +212,23 @@ def test_a_part_is_transposed_under_a_score_at_concert_pitch(fugues, tmp_path):
 
 def test_a_part_of_one_voice_takes_that_voice(fugues, tmp_path):
     path = copied(fugues[3], tmp_path)
-    with edit_score(path, "second voice only") as root:
-        score = root.findall("Score/Score")[1]
+    with edit_score(path, "second voice only") as file:
+        score = file.root.findall("Score/Score")[1]
         score.insert(0, etree.Element("Tracklist", sTrack="5", dstTrack="0"))
     write_passage(path, PASSAGE)
     edit(path, words("add_part instrument=flute position=1"))
     part = sheets_of(*resaved([path]))[2][0]
     assert [measure.xpath(".//pitch/text()") for measure in part.measures[2:4]] == [["60"], []]
-    assert part.sheet.xpath("Tracklist/@sTrack") == ["9"]
+    assert part.score.xpath("Tracklist/@sTrack") == ["9"]
 
 
 def test_a_part_of_two_instruments_loses_the_one_that_is_removed(fugues, tmp_path):
     path = copied(fugues[3], tmp_path)
-    with edit_score(path, "violins together") as root, every_staff(root) as every:
+    with edit_score(path, "violins together") as file, every_staff(file) as every:
         first, second = every[4:6]
         for own in (*second.opening_frames, *second.body.iter("Tempo")):
             own.getparent().remove(own)
-        root.find("Score").remove(second.sheet)
+        file.root.find("Score").remove(second.score)
         first.part.addnext(second.part)
         first.body.addnext(second.body)
         for element in (second.setup, second.body):
@@ -278,8 +276,8 @@ def test_links_by_identifier_are_kept_and_made(tmp_path, name):
 
 def test_a_part_that_is_out_of_step_is_refused(fugues, tmp_path):
     path = copied(fugues[3], tmp_path)
-    with edit_score(path, "damage") as root:
-        root.find("Score/Score/Staff").remove(root.find("Score/Score/Staff/Measure"))
+    with edit_score(path, "damage") as file:
+        file.root.find("Score/Score/Staff").remove(file.root.find("Score/Score/Staff/Measure"))
     with pytest.raises(InputError, match=r"Violin I has not as many bars.*drop_linked_parts"):
         edit(path, ["append_bars"])
     assert edit(path, ["drop_linked_parts", "append_bars"]).bars == 30

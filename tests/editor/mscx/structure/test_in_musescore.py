@@ -272,8 +272,8 @@ def test_linked_parts_follow_or_are_dropped(tmp_path, version):
 
 def test_a_linked_tablature_follows_its_staff(tmp_path):
     path = shipped_with_musescore("02-Guitar_+_Tablature.mscx", tmp_path)
-    with edit_score(path, "a note") as root:
-        for rest, link in zip(root.xpath("//Measure[1]//Rest"), ("linkedMain", "linked"), strict=True):
+    with edit_score(path, "a note") as file:
+        for rest, link in zip(file.root.xpath("//Measure[1]//Rest"), ("linkedMain", "linked"), strict=True):
             note = f"<Note><{link}/><pitch>64</pitch><tpc>18</tpc><fret>0</fret><string>0</string></Note>"
             chord = etree.fromstring(f"<Chord><{link}/><durationType>whole</durationType>{note}</Chord>")
             rest.getparent().replace(rest, chord)
@@ -287,9 +287,9 @@ def test_a_linked_tablature_follows_its_staff(tmp_path):
 
 def test_a_score_at_concert_pitch_keeps_its_players_spelling(tmp_path):
     path = shipped_with_musescore("Brassed_Up.mscx", tmp_path)
-    with edit_score(path, "concert pitch") as root:
-        etree.SubElement(root.find("Score/Style"), "concertPitch").text = "1"
-        root.find("Score/Staff//KeySig/accidental").text = "-4"
+    with edit_score(path, "concert pitch") as file:
+        etree.SubElement(file.root.find("Score/Style"), "concertPitch").text = "1"
+        file.root.find("Score/Staff//KeySig/accidental").text = "-4"
     edit(path, words("transpose to_key=-1"))
     (score,) = open_in_3(path)
     assert (keys(score)[1], keys(score, 2)[1]) == ("-1", "-1")
@@ -300,8 +300,8 @@ def test_a_score_at_concert_pitch_keeps_its_players_spelling(tmp_path):
 def test_added_drums_play_on_the_drum_channel(source, tmp_path):
     path = shutil.copy(source, tmp_path / "drums.mscz")
     score_edit(path, [{"op": "add_part", "instrument": "drum set"}])
-    with edit_score(path, "a snare") as root:
-        rest = root.findall("Score/Staff")[-1].findall(".//Rest")[1]
+    with edit_score(path, "a snare") as file:
+        rest = file.root.findall("Score/Staff")[-1].findall(".//Rest")[1]
         chord = "<Chord><durationType>whole</durationType><Note><pitch>38</pitch><tpc>16</tpc></Note></Chord>"
         rest.getparent().replace(rest, etree.fromstring(chord))
     run_musescore([(path, [midi := tmp_path / "drums.mid"])], tmp_path)

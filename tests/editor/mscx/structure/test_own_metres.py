@@ -20,8 +20,8 @@ QUARTER = "<Chord><durationType>quarter</durationType><Note><pitch>72</pitch><tp
 @pytest.fixture
 def three_against_two(tmp_path):
     path = made_by_musescore(tmp_path, plan(*[{"flute": "R", "oboe": "D5/2"}] * 3, parts=PARTS, time="2/4"))
-    with edit_score(path, "the flute in 3/4") as root:
-        flute = staves_of(root)[0]
+    with edit_score(path, "the flute in 3/4") as file:
+        flute = staves_of(file)[0]
         for tag, value in (("sigN", 3), ("stretchN", 3), ("stretchD", 2)):
             put(flute.body.find(".//TimeSig"), tag, value)
         for rest in flute.body.findall(".//Rest"):

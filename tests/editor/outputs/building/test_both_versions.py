@@ -10,7 +10,7 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.document import read_mscz
-from scorewright.editor.mscx.mscz import format_version
+from scorewright.editor.mscx.file import format_version
 from scorewright.editor.outputs.building.build import build_mscz
 
 

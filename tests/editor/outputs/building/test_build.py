@@ -17,6 +17,7 @@ from scorewright.core.score.source_layout import SourceLayout
 from scorewright.core.storage.archive import read_archive, read_score_xml
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.document import ScoreDocument, read_mscz
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.mscx.reading.frame import last_barline
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.build import build_mscz
@@ -244,7 +245,7 @@ def test_a_tremolo_between_split_chords_is_drawn_once(tmp_path):
 
 def test_a_split_chord_is_refused_in_a_passage_with_the_way_round(tmp_path):
     build_mscz(compiled(plan({"p.1": "[G3 E4]/1"}, parts=PIANO)).score, claim(tmp_path / "score.mscz"), None)
-    document = ScoreDocument(read_score_xml(tmp_path / "score.mscz"))
+    document = ScoreDocument(load_file(tmp_path / "score.mscz"))
     document.score.bars[0].staves[0].voices[0][0].notes[0].staff = 2
     with pytest.raises(UsageError, match="write a chord on each"):
         document.commit()
