@@ -1,31 +1,117 @@
-"""Write docs/commands.md from the operations: `python scripts/document_commands.py`."""
+"""Write docs/commands.md and docs/reference.md from the source: `python scripts/document_commands.py`."""
 
 import inspect
+from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import docstring_parser
+from pydantic import AfterValidator
+from pydantic.fields import FieldInfo
 
+from scorewright.core.errors import ScorewrightError
+from scorewright.core.language.parser import MAX_VOICE_CHARACTERS
+from scorewright.core.language.text import MAX_VERSES
+from scorewright.core.plan.schema import MAX_STAFF_BARS
+from scorewright.core.score.model import MAX_BARS, MAX_PART_STAVES, MAX_PARTS, MAX_VOICES
+from scorewright.core.storage.archive import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS, MAX_XML_BYTES
+from scorewright.core.storage.documents import MAX_DOCUMENT_BYTES
 from scorewright.core.storage.files import write_atomically
+from scorewright.editor.actions.journal import MAX_JOURNALS
+from scorewright.editor.actions.parameters import Choices, Position
+from scorewright.editor.actions.table import ACTIONS, RESERVED, Action
+from scorewright.editor.edits.history.store import MAX_STEP_BYTES, MAX_STEPS
+from scorewright.editor.edits.undo import MAX_MARKS
+from scorewright.editor.live.client import MAX_REPLY_BYTES
+from scorewright.editor.live.limits import DEFAULT_TIMEOUT_S, MAX_REQUEST_CHARACTERS
+from scorewright.editor.musescore.program import AUDIO_TIMEOUT_FACTOR, BASE_TIMEOUT_S, TIMEOUT_S_PER_MB
+from scorewright.ingest.sources import limits
+from scorewright.ingest.views.allowance import MOST_PICTURES
+from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX
 from scorewright.pipeline import api
 from scorewright.pipeline.registry import OPERATIONS, Operation
+from scorewright.pipeline.results import Result
+from scorewright.pipeline.serving.paging import MAX_CHARACTERS, MOST_RESULTS_HELD
 
-PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
-INTRODUCTION = """\
+DOCS = Path(__file__).parents[1] / "docs"
+MB = 1_000_000
+COMMANDS_INTRODUCTION = """\
 # Commands and tools
 
 <!-- Written by scripts/document_commands.py from the operations' signatures and docstrings. Change those. -->
 
 A command is run as `pipeline COMMAND`. The MCP tool and the Python function take the same arguments, with names such as
 `input_path` and `allow_issues`. `--output-dir` and `--output-path` are also `-o`. `pipeline mcp` serves the tools.
-See also [`--json`, exit codes and set-up](agents.md), and [other projects' names](other-projects.md).
+Every result also has a `status`. See also [`--json` and set-up](connect-an-agent.md), and
+[other projects' names](other-projects.md).
 
 | Command | MCP tool | Python | Does |
 |---|---|---|---|"""
+REFERENCE = """\
+# Actions, limits and exit codes
+
+<!-- Written by scripts/document_commands.py from the source's tables and constants. Change those. -->
+
+## Actions
+
+[Run a list of actions](run-actions.md) gives their units and what they do. A `?` marks what may be left out. POSITION
+stands for `staff?`, `voice?`, and `startTick?` or `measure?`. A `duration` or `ratio` is `{{numerator, denominator}}`.
+
+| Action | Kind | Parameters |
+|---|---|---|
+{actions}
+
+These names are reserved, and fail with the way round: {reserved}.
+
+## Limits
+
+| What | Limit |
+|---|---|
+{limits}
+
+## Exit codes
+
+| Code | Meaning |
+|---|---|
+{exit_codes}
+"""
+LIMITS = {
+    "An input file": f"{limits.MAX_FILE_BYTES // MB:,} MB",
+    "Pages in a working directory": f"{limits.MAX_PAGES:,}",
+    "Pixels in an input picture": f"{limits.MAX_PIXELS:,}",
+    "Preparing or reading a page": f"{limits.MAX_SECONDS_A_PAGE:g} s; the page is then reported, and the others go on",
+    "What a PDF page draws": f"{limits.MAX_DRAWN.shapes:,} shapes or {limits.MAX_DRAWN.segments:,} lines and curves",
+    "The same, to be read from its glyphs and not as a scan": (
+        f"{limits.MAX_READ_AS_DRAWN.shapes:,} shapes or {limits.MAX_READ_AS_DRAWN.segments:,} lines and curves"
+    ),
+    "A plan, patch or passage": f"{MAX_DOCUMENT_BYTES // MB} MB",
+    "A score": f"{MAX_BARS:,} bars, {MAX_PARTS} parts, and {MAX_STAFF_BARS:,} bars times staves",
+    "A part; a staff; a note": f"{MAX_PART_STAVES} staves; {MAX_VOICES} voices; {MAX_VERSES} verses",
+    "One voice of one bar": f"{MAX_VOICE_CHARACTERS:,} characters",
+    "An XML document": f"{MAX_XML_BYTES // MB} MB",
+    "An MXL or MSCZ archive, unpacked": f"{MAX_ARCHIVE_BYTES // MB} MB and {MAX_ARCHIVE_MEMBERS:,} files",
+    "One run of MuseScore": (
+        f"{BASE_TIMEOUT_S} s and {TIMEOUT_S_PER_MB} s for each MB of unpacked input, times {AUDIO_TIMEOUT_FACTOR} for "
+        "audio; `SCOREWRIGHT_MUSESCORE_TIMEOUT` sets it in seconds"
+    ),
+    "A score's history": f"The last {MAX_STEPS} steps or {MAX_STEP_BYTES // MB} MB, and {MAX_MARKS} marks",
+    "Action lists that can be resumed": f"The last {MAX_JOURNALS}",
+    "One MCP result": f"{MAX_CHARACTERS:,} characters and {MOST_PICTURES} pictures; the rest is paged",
+    "Long results that `read_more` can continue": f"The last {MOST_RESULTS_HELD}",
+    "A picture from `view`": f"{MAX_SIDE_PX:,} pixels a side, and {MAX_AREA_PX:,} in all",
+    "A request to a live editor": f"{MAX_REQUEST_CHARACTERS:,} characters",
+    "The wait for its reply": f"{DEFAULT_TIMEOUT_S} s; `SCOREWRIGHT_EDITOR_TIMEOUT` sets it",
+    "The reply of another project's plugin": f"{MAX_REPLY_BYTES // MB} MB",
+}
 
 
-def page() -> str:
-    return "\n".join([INTRODUCTION, *map(index_row, OPERATIONS), *map(section, OPERATIONS)]) + "\n"
+def pages() -> dict[Path, str]:
+    return {DOCS / "commands.md": commands_page(), DOCS / "reference.md": reference_page()}
+
+
+def commands_page() -> str:
+    return "\n".join([COMMANDS_INTRODUCTION, *map(index_row, OPERATIONS), *map(section, OPERATIONS)]) + "\n"
 
 
 def index_row(operation: Operation) -> str:
@@ -49,7 +135,15 @@ def section(operation: Operation) -> str:
     for name, parameter in parameters.items():
         shown = spelling(parameter, hints[name]) if operation.command else name
         lines.append(row(f"`{shown}`", values(parameter, hints[name]), plain(helps.get(name, ""))))
+    if keys := result_keys(hints["return"]):
+        lines += ["", f"The result has {', '.join(keys)}."]
     return "\n".join(lines)
+
+
+def result_keys(hint: Any) -> list[str]:
+    kinds: tuple[type[Result], ...] = get_args(hint) or (hint,)
+    names = dict.fromkeys(field.name for kind in kinds for field in fields(kind))
+    return [f"`{name}`" for name in names if name != "status"]
 
 
 def spelling(parameter: inspect.Parameter, hint: Any) -> str:
@@ -69,6 +163,47 @@ def values(parameter: inspect.Parameter, hint: Any) -> str:
     return ", ".join(words)
 
 
+def reference_page() -> str:
+    errors = sorted(ScorewrightError.__subclasses__(), key=lambda error: error.exit_code)
+    own_errors = [error for error in errors if error.__module__ == ScorewrightError.__module__]
+    return REFERENCE.format(
+        actions="\n".join(map(action_row, ACTIONS.values())),
+        reserved=", ".join(f"`{name}`" for name in RESERVED),
+        limits="\n".join(row(what, limit) for what, limit in LIMITS.items()),
+        exit_codes="\n".join(row(str(error.exit_code), error.__doc__ or "") for error in own_errors),
+    )
+
+
+def action_row(action: Action) -> str:
+    own = dict(action.parameters.model_fields)
+    shown = []
+    if issubclass(action.parameters, Position):
+        shown.append("POSITION")
+        own = {name: field for name, field in own.items() if name not in Position.model_fields}
+    shown += map(action_parameter, sorted(own.values(), key=lambda field: not field.is_required()))
+    return row(f"`{action.name}`", action.kind, ", ".join(shown))
+
+
+def action_parameter(field: FieldInfo) -> str:
+    name = f"`{field.alias}`" if field.is_required() else f"`{field.alias}?`"
+    notes = []
+    if words := list(allowed_words(field.annotation, *field.metadata)):
+        notes.append(", ".join(words))
+    if not field.is_required() and field.default is not None:
+        notes.append(f"default {str(field.default).lower()}")
+    return f"{name} ({'; '.join(notes)})" if notes else name
+
+
+def allowed_words(*hints: Any) -> Iterator[str]:
+    for hint in hints:
+        if isinstance(hint, AfterValidator) and isinstance(hint.func, Choices):
+            yield from hint.func.words
+        elif get_origin(hint) is Literal:
+            yield from map(str, get_args(hint))
+        else:
+            yield from allowed_words(*get_args(hint))
+
+
 def plain(text: str) -> str:
     """Help is plain text but for its backticks."""
     pieces = " ".join(text.split()).split("`")
@@ -81,4 +216,5 @@ def row(*cells: str) -> str:
 
 
 if __name__ == "__main__":
-    write_atomically(PAGE, page())
+    for path, text in pages().items():
+        write_atomically(path, text)

@@ -1,6 +1,7 @@
 """The parameters of every action. On the wire their names are in camel case."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
@@ -19,13 +20,20 @@ SHORTEST_NOTE = 128
 LONGEST_NOTE = 64
 
 
-def _one_of(choices: Iterable[str]) -> AfterValidator:
-    def check(word: str) -> str:
-        if word not in choices:
-            raise ValueError(f"should be one of {', '.join(choices)}")
+@dataclass(frozen=True)
+class Choices:
+    """The words that a parameter may be. The manual's reference lists them from here."""
+
+    words: tuple[str, ...]
+
+    def __call__(self, word: str) -> str:
+        if word not in self.words:
+            raise ValueError(f"should be one of {', '.join(self.words)}")
         return word
 
-    return AfterValidator(check)
+
+def _one_of(choices: Iterable[str]) -> AfterValidator:
+    return AfterValidator(Choices(tuple(choices)))
 
 
 def _words(text: str) -> str:

@@ -110,12 +110,12 @@ def test_the_published_schema_is_current():
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec(re.findall(r"```python\n(.*?)```", (DOCS / "agents.md").read_text(), re.DOTALL)[0])
+    exec(re.findall(r"```python\n(.*?)```", (DOCS / "connect-an-agent.md").read_text(), re.DOTALL)[0])
     assert capsys.readouterr().out == "2\n"
 
 
 def test_the_manual_names_the_whole_public_api():
-    section = (DOCS / "agents.md").read_text().partition("## Python")[2].partition("```")[0]
+    section = (DOCS / "connect-an-agent.md").read_text().partition("## Python")[2].partition("```")[0]
     assert set(re.findall(r"`(\w+)`", section)) - {"Path"} == set(api.__all__)
 
 

@@ -4,6 +4,7 @@ import re
 import runpy
 from pathlib import Path
 
+from scorewright.editor.actions.table import ACTIONS
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.registry import OPERATIONS
 
@@ -14,6 +15,18 @@ SCRIPT = runpy.run_path(str(ROOT / "scripts" / "document_commands.py"))
 def words_of_help(command, capsys):
     assert main([command, "--help"]) == 0
     return set(re.findall(r"[\w-]+", capsys.readouterr().out))
+
+
+def test_the_generated_pages_are_current():
+    for path, text in SCRIPT["pages"]().items():
+        assert path.read_text("utf-8") == text, "run `python scripts/document_commands.py`"
+
+
+def test_an_actions_row_has_its_parameters_with_their_words_and_defaults():
+    assert SCRIPT["action_row"](ACTIONS["addFermata"]) == (
+        "| `addFermata` | edit | POSITION, `type?` (normal, short, long; default normal), `below?` (default false) |"
+    )
+    assert "`kind?` (dynamic, articulation, " in SCRIPT["action_row"](ACTIONS["getNotations"])
 
 
 def test_each_argument_is_spelt_as_its_command_takes_it(capsys):

@@ -232,9 +232,9 @@ def test_identifying_an_imported_part(name, sound, program, transposition, expec
 
 
 def test_the_manual_is_right():
-    manual = (Path(__file__).parents[3] / "docs" / "instruments.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "transcribe.md").read_text(encoding="utf-8")
     clear, ambiguous = (
-        re.findall(r"^\| `(.+?)` \| (.+?) \|", part.partition("## Words")[0], re.MULTILINE)
+        re.findall(r"^\| `(.+?)` \| (.+?) \|", part.partition("## What")[0], re.MULTILINE)
         for part in manual.split("These are ambiguous")
     )
     assert len(clear) > len(ambiguous) > 0

@@ -1,13 +1,10 @@
-import re
-from pathlib import Path
-
 import pytest
 from support.actions import BAR, act, bars, note, step
 
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.run import run_on_file
-from scorewright.editor.actions.table import ACTIONS, RESERVED, check_action
+from scorewright.editor.actions.table import check_action
 from scorewright.editor.mscx.document import ScoreDocument
 
 QUARTER = {"numerator": 1, "denominator": 4}
@@ -41,18 +38,6 @@ QUARTER = {"numerator": 1, "denominator": 4}
 def test_parameters_are_checked(name, params, cause):
     with pytest.raises(UsageError, match=cause):
         check_action(name, params)
-
-
-def test_the_manual_lists_every_action_with_its_parameters():
-    manual = (Path(__file__).parents[3] / "docs" / "actions.md").read_text()
-    rows = [line.split("|")[1:3] for line in manual.partition("## Units")[2].splitlines() if line.startswith("| `")]
-    listed = {name: cell for names, cell in rows for name in re.findall(r"`(\w+)`", names)}
-    assert set(listed) == set(ACTIONS)
-    for name, cell in listed.items():
-        cell = cell.replace("POS", "`staff?` `voice?` `startTick?` `measure?`")
-        cell = cell.replace("BARS", "`startMeasure?` `endMeasure?`").replace("ADV", "`advanceCursorAfterAction?`")
-        assert set(re.findall(r"`([\w?]+)`", cell)) == set(ACTIONS[name].signature.split()), name
-    assert all(f"`{name}`" in manual for name in RESERVED)
 
 
 def test_navigation_reads_without_writing(score):

@@ -73,7 +73,7 @@ def test_a_plan_finds_its_score_and_is_one_undo_step(score, plan_of):
 
 
 def test_the_plan_in_the_manual_runs(score):
-    manual = (Path(__file__).parents[3] / "docs" / "actions.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs" / "run-actions.md").read_text()
     assert execute_plan(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1], score_path=score).status == "executed"
     assert music(score, 2) == "(C5/2!p D5~) | D5/1"
 
