@@ -1,6 +1,8 @@
 """The one way Scorewright runs another program."""
 
+import logging
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -14,9 +16,13 @@ from typing import IO
 
 from scorewright.core.errors import MissingProgramError, ProgramError
 from scorewright.core.progress import CANCEL_POLL_S, raise_if_cancelled
+from scorewright.core.verbose import stage
 
 # Only the end of a very talkative program's output is kept.
 MAX_OUTPUT_BYTES = 4_000_000
+MAX_LOGGED_CHARACTERS = 2000
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,14 @@ class Finished:
 
     @property
     def ending(self) -> str:
-        """How the program ended, to follow its name in a message."""
-        if self.exit_code < 0:
-            return f"crashed ({signal.strsignal(-self.exit_code) or f'signal {-self.exit_code}'})"
-        return f"exited with code {self.exit_code}"
+        return describe_exit(self.exit_code)
+
+
+def describe_exit(code: int) -> str:
+    """How a process ended, to follow its name in a message."""
+    if code < 0:
+        return f"crashed ({signal.strsignal(-code) or f'signal {-code}'})"
+    return f"exited with code {code}"
 
 
 class ProgramTimeoutError(ProgramError):
@@ -49,7 +59,8 @@ def run_program(
     Output goes to files, not pipes, so a child that outlives the program cannot keep us waiting.
     """
     raise_if_cancelled()
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+    log_command(command)
+    with stage(Path(command[0]).name), tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
             process = subprocess.Popen(
                 command,
@@ -74,15 +85,27 @@ def run_program(
             # Also reached on cancelling, and on Ctrl-C, which a program in its own session does not hear.
             if process.returncode is None:
                 _end_tree(process)
-        return Finished(process.returncode, _tail(stdout), _tail(stderr))
+        finished = Finished(process.returncode, _tail(stdout), _tail(stderr))
+    _log.debug("%s", f"it {finished.ending}\n{finished.stderr[-MAX_LOGGED_CHARACTERS:]}".strip())
+    return finished
+
+
+def log_command(command: Sequence[str | Path]) -> None:
+    """Secrets reach a program through its environment or a file, and those are never logged."""
+    _log.debug("running %s", shlex.join(map(str, command)))
+
+
+def kill_group(leader: int) -> None:
+    """Kill the process group that this process leads, if there is one."""
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)
 
 
 def _end_tree(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+    kill_group(process.pid)
     process.kill()
     process.wait()
 

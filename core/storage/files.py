@@ -12,6 +12,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError
 from scorewright.core.progress import raise_if_cancelled
 from scorewright.core.storage.own_writes import note_own_write
+from scorewright.core.verbose import keep_files
 
 HIDDEN_FOLDER = ".scorewright"
 _OWNER_ONLY = 0o600
@@ -89,6 +90,7 @@ def scratch_folder(parent: Path, prefix: str = ".scorewright-") -> Iterator[Path
     try:
         yield folder
     finally:
+        keep_files(folder)
         shutil.rmtree(folder, ignore_errors=True)
 
 

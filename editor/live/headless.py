@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from scorewright.core.errors import MissingProgramError
+from scorewright.core.process import log_command
 from scorewright.core.storage.files import write_atomically
 from scorewright.editor.musescore.program import headless_environment
 from scorewright.plugin.autostart import FOLDER_NAME, autostart_changes
@@ -94,6 +95,7 @@ def start_editor(
     command: Sequence[str], environment: Mapping[str, str] | None = None, log: Path = Path(os.devnull)
 ) -> subprocess.Popen[bytes]:
     """Start a program that goes on after we end."""
+    log_command(command)
     with log.open("wb") as output:
         try:
             process = subprocess.Popen(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import parse_ranges
-from scorewright.ingest.preparing.workers import WorkerLostError, Workers, describe_failure
+from scorewright.ingest.preparing.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Manifest, Page, Source
 from scorewright.ingest.sources.files import PasswordError, portable_name
 from scorewright.ingest.sources.limits import MAX_PAGES
@@ -82,7 +82,7 @@ def _inspect(paths: list[Path], password: str | None, workers: Workers) -> tuple
             sources.append(outcomes[index].result())
         except PasswordError:
             raise
-        except (InputError, WorkerLostError, RuntimeError) as error:
+        except (InputError, WorkerError) as error:
             problems[index] = error
             sources.append(Source(portable_name(path), "", "", "image", page_count=0))
     return sources, problems

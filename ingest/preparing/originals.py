@@ -7,7 +7,7 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import uninterrupted
 from scorewright.core.storage.files import hidden_folder, move_over, restrict_like, scratch_folder
 from scorewright.ingest.preparing.inputs import problem_with
-from scorewright.ingest.preparing.workers import WorkerLostError, Workers
+from scorewright.ingest.preparing.workers import WorkerError, Workers
 from scorewright.ingest.records.manifest import MANIFEST_NAME, Manifest, Source, write_manifest
 from scorewright.ingest.records.own_files import digest_of, is_own_copy
 
@@ -36,7 +36,7 @@ def store_with_copies(
             source = due[index]
             try:
                 outcome.result()
-            except (InputError, WorkerLostError, RuntimeError) as error:
+            except (InputError, WorkerError) as error:
                 _give_up(folder, manifest, source, files[source.sha256], error)
             else:
                 _check_place(folder, source, drafts[index])

@@ -11,7 +11,7 @@ from filelock import FileLock
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
 from scorewright.core.storage.files import hidden_folder
-from scorewright.ingest.preparing.workers import WorkerLostError, Workers, describe_failure
+from scorewright.ingest.preparing.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.sources.files import PasswordError
 
@@ -71,7 +71,7 @@ def _pages_of(outcome: Future[list[Page]], page: Page) -> list[Page]:
         return outcome.result()
     except PasswordError:
         raise
-    except (InputError, WorkerLostError, RuntimeError) as error:
+    except (InputError, WorkerError) as error:
         return [replace(page, state="damaged", problem=describe_failure(page.origin, error))]
 
 

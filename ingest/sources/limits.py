@@ -8,8 +8,6 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_PAGES = 2000
 # A3 at 600 dpi is 70 million pixels, A4 at 1200 dpi is 139 million, and the largest phone photos are 200 million.
 MAX_PIXELS = 210_000_000
-# A page that takes longer has hung its decoder, and is reported as damaged.
-MAX_SECONDS_A_PAGE = 120.0
 
 
 class DrawingLimit(NamedTuple):

@@ -20,7 +20,7 @@ def pages_with_drawn_music(workdir: Workdir, workers: Workers) -> set[str]:
     calls = [(workdir.path.absolute(), page, password_of(source)) for page, source in sourced if source.type == "pdf"]
     found = set()
     for index, outcome in workers.run("scorewright.omr.pages.export_worker:draws_music", calls):
-        with suppress(ScorewrightError, RuntimeError, OSError):
+        with suppress(ScorewrightError, OSError):
             found |= {calls[index][1].id} if outcome.result() else set()
     return found
 

@@ -10,7 +10,7 @@ from scorewright.ingest.layout.model import Bar, System
 from scorewright.ingest.numbered.draft_systems import detected_piece
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
 from scorewright.ingest.preparing.pending import password_of
-from scorewright.ingest.preparing.workers import WorkerLostError, Workers, describe_failure
+from scorewright.ingest.preparing.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Page
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.sources.files import PasswordError
@@ -109,7 +109,7 @@ def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRea
                 symbols = outcome.result()
             except PasswordError:
                 raise
-            except (InputError, WorkerLostError, RuntimeError) as error:
+            except (InputError, WorkerError) as error:
                 read.unread[job.page.id] = describe_failure("it", error)
                 continue
             symbol_store.save(workdir.path, job.name, job.fingerprint, symbols)

@@ -1,9 +1,13 @@
 """Taking one score as far as it goes. Every step may be cut short and done again."""
 
+import time
 from pathlib import Path
+
+from filelock import FileLock
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.plan.store import PLAN_NAME
+from scorewright.core.verbose import stage
 from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.preparing.prepare import OccupiedError
@@ -14,14 +18,25 @@ from scorewright.pipeline.account.gathering import check, plan_behind
 from scorewright.pipeline.account.subject import open_plan_subject
 from scorewright.pipeline.batch.effort import outcome_of, outcome_of_pages
 from scorewright.pipeline.batch.job import Job
-from scorewright.pipeline.batch.records import Outcome, Record
+from scorewright.pipeline.batch.records import Outcome, Record, printable, read_record, write_record
 from scorewright.pipeline.operations.draft import store_draft
 from scorewright.pipeline.operations.prepare import prepare, skipped_pages
 from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
 from scorewright.pipeline.steps.building import build_score, claim_score
 
 
-def work_on(job: Job, record: Record) -> Outcome:
+def work_on(job: Job) -> Outcome:
+    """Runs in a worker process, and records the outcome."""
+    # The process of a run or a worker that was killed may still be leaving.
+    with FileLock(job.record_path.with_suffix(".lock")), stage(printable(job.name), subfolder=job.name):
+        record, started = read_record(job.record_path) or Record(name=job.name), time.monotonic()
+        record.outcome = _work(job, record)
+        record.outcome.seconds = round(time.monotonic() - started, 1)
+        write_record(job.record_path, record)
+    return record.outcome
+
+
+def _work(job: Job, record: Record) -> Outcome:
     """`record` gets the basis of the outcome, unless that is a failure or a conflict."""
     if job.settings.mode == "transcribe" and record.is_foreign(job.score_file):
         record.checked = job.edited_digest()

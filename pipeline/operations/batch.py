@@ -106,7 +106,7 @@ def batch(
     shelf = _shelf(library, out, each_picture)
     left_out = {printable(place): why for place, why in shelf.left_out.items()}
     outputs = claim_report(out, force)
-    with _runner(jobs, scheduler) as run, claimed(out, library):
+    with _runner(jobs, scheduler, timeout) as run, claimed(out, library):
         outcomes, due, orphans = plan_jobs(shelf.sources, out, settings, redo)
 
         def save_report() -> Report:
@@ -173,9 +173,10 @@ def _shelf(library: Path, out: Path, each_picture: bool) -> Shelf:
     return shelf
 
 
-def _runner(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Runner]:
+def _runner(jobs: int | None, scheduler: str | None, timeout: float) -> AbstractContextManager[Runner]:
     if scheduler and jobs is not None:
         raise UsageError("--jobs is for this machine; on a cluster each worker's thread takes a score, so leave it out")
     if jobs is not None and jobs < 1:
         raise UsageError(f"--jobs is {jobs}; give 1 or more")
-    return cluster_runner(scheduler) if scheduler else local_runner(jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS))
+    processes = jobs or min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
+    return cluster_runner(scheduler) if scheduler else local_runner(processes, timeout)

@@ -46,7 +46,7 @@ def eventually(find):
 def scores_at_work(parent):
     """The processes that `parent` has started for scores."""
     try:
-        return [child for child in psutil.Process(parent).children() if child.cmdline()[-1].endswith(".isolation")]
+        return [child for child in psutil.Process(parent).children() if child.cmdline()[-1].endswith("_serve()")]
     except (psutil.Error, IndexError):
         return []
 
@@ -116,17 +116,20 @@ def test_a_crash_and_a_hang_cost_only_their_scores(library, tmp_path):
     for name in "abc":
         book(library / f"{name}.pdf", "m")
     _, (crashing, hanging, sound), _ = plan_jobs(find_scores(library).sources, tmp_path / "out", PREPARING, False)
+    hanging = replace(hanging, settings=replace(PREPARING, timeout=1.5))
     # Opening a pipe that nobody writes to never ends.
     for name in "ab":
         (library / f"{name}.pdf").unlink()
         os.mkfifo(library / f"{name}.pdf")
-    with local_runner(1) as run, ThreadPoolExecutor() as threads:
-        ended = threads.submit(list, run([crashing, replace(hanging, settings=replace(PREPARING, timeout=1.5)), sound]))
+    with local_runner(1, 120) as run, ThreadPoolExecutor() as threads:
+        ended = threads.submit(list, run([crashing, sound]))
         first = eventually(lambda: scores_at_work(os.getpid()))[0]
         # The lifeline has left standard input, where it would hang Windows as numpy loads.
         eventually(lambda: sys.platform != "linux" or Path(f"/proc/{first.pid}/fd/0").resolve() == Path(os.devnull))
         first.kill()
-        crashed, hung, prepared = (outcome for _, outcome in ended.result())
+        crashed, prepared = (outcome for _, outcome in ended.result())
+    with local_runner(1, 1.5) as run:
+        [(_, hung)] = run([hanging])
     assert (crashed.state, hung.state, prepared.state) == ("failed", "failed", "prepared")
     assert "crashed (Killed" in crashed.remarks[0]
     assert "took over 1.5 s" in hung.remarks[0]
