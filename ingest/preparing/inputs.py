@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import parse_ranges
-from scorewright.ingest.preparing.workers import WorkerError, Workers, describe_failure
+from scorewright.core.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Manifest, Page, Source
 from scorewright.ingest.sources.files import PasswordError, portable_name
 from scorewright.ingest.sources.limits import MAX_PAGES

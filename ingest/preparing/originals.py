@@ -6,8 +6,8 @@ from pathlib import Path
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import uninterrupted
 from scorewright.core.storage.files import hidden_folder, move_over, restrict_like, scratch_folder
+from scorewright.core.workers import WorkerError, Workers
 from scorewright.ingest.preparing.inputs import problem_with
-from scorewright.ingest.preparing.workers import WorkerError, Workers
 from scorewright.ingest.records.manifest import MANIFEST_NAME, Manifest, Source, write_manifest
 from scorewright.ingest.records.own_files import digest_of, is_own_copy
 

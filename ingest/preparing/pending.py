@@ -11,7 +11,7 @@ from filelock import FileLock
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
 from scorewright.core.storage.files import hidden_folder
-from scorewright.ingest.preparing.workers import WorkerError, Workers, describe_failure
+from scorewright.core.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.sources.files import PasswordError
 

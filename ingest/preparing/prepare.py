@@ -13,10 +13,10 @@ from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import HIDDEN_FOLDER, hidden_folder, scratch_folder
+from scorewright.core.workers import Workers
 from scorewright.ingest.preparing.inputs import Inputs, read_inputs
 from scorewright.ingest.preparing.originals import OccupiedError, store_with_copies
 from scorewright.ingest.preparing.pending import SHEET_MODULE, manifest_lock, prepare_pending, remember_password
-from scorewright.ingest.preparing.workers import Workers
 from scorewright.ingest.records.draft_record import discard_draft, holds_own_plan
 from scorewright.ingest.records.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.records.own_files import changed_files, foreign_files

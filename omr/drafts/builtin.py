@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.core.workers import Workers
 from scorewright.ingest.numbered.piece import PiecePage
 from scorewright.ingest.preparing.pending import password_of
-from scorewright.ingest.preparing.workers import Workers
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.placement import PagesRead
 from scorewright.omr.model.reading import Reading, UnreadPage

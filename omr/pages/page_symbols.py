@@ -6,11 +6,11 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
+from scorewright.core.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.layout.model import Bar, System
 from scorewright.ingest.numbered.draft_systems import detected_piece
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
 from scorewright.ingest.preparing.pending import password_of
-from scorewright.ingest.preparing.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Page
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.sources.files import PasswordError

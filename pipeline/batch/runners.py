@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from scorewright.core.errors import MissingProgramError, ProgramError, ScorewrightError, UsageError
-from scorewright.ingest.preparing.workers import WorkerError, Workers
+from scorewright.core.workers import WorkerError, Workers
 from scorewright.pipeline.batch.job import Job
 from scorewright.pipeline.batch.records import Outcome, Record, read_record, write_record
 

@@ -1,8 +1,8 @@
 import pytest
 from support.page_files import book, first_system, save
 
+from scorewright.core.workers import Workers
 from scorewright.ingest.numbered.numbering import read_piece
-from scorewright.ingest.preparing.workers import Workers
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.pages import symbol_store
 from scorewright.omr.pages.page_symbols import symbols_of_pages

@@ -12,9 +12,9 @@ from support.plans import plan
 from support.printed_plans import printed_symbols
 from support.proofreading import changed, reordered
 
+from scorewright.core.workers import Workers
 from scorewright.ingest.numbered.numbering import number_piece
 from scorewright.ingest.preparing.inputs import read_inputs
-from scorewright.ingest.preparing.workers import Workers
 from scorewright.omr.assemble.common.page_layout import layout_of
 from scorewright.omr.assemble.page import read_page
 from scorewright.pipeline.account.gathering import check

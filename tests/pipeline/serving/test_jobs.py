@@ -11,7 +11,7 @@ from support.plans import plan, saved
 
 from scorewright.core.storage import files
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.ingest.preparing.workers import Workers
+from scorewright.core.workers import Workers
 from scorewright.pipeline import api
 from scorewright.pipeline.serving import jobs
 from scorewright.pipeline.serving.tools import Tool

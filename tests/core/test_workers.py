@@ -11,7 +11,7 @@ import pytest
 
 from scorewright.core.progress import Cancelled, cancelled_by
 from scorewright.core.verbose import verbosely
-from scorewright.ingest.preparing.workers import WorkerError, WorkerLostError, Workers, describe_failure
+from scorewright.core.workers import WorkerError, WorkerLostError, Workers, describe_failure
 
 
 def call(workers, function, *arguments):
@@ -58,7 +58,7 @@ def test_an_unforeseen_error_is_told_in_one_line():
 
 def test_a_script_without_a_main_guard_runs_once(tmp_path):
     (script := tmp_path / "script.py").write_text(
-        "from scorewright.ingest.preparing.workers import Workers\n"
+        "from scorewright.core.workers import Workers\n"
         "with Workers() as workers:\n"
         "    print([outcome.result() for _, outcome in workers.run('operator:add', [(1, 2)])])\n"
     )
@@ -71,7 +71,7 @@ def test_a_killed_caller_leaves_neither_a_busy_worker_nor_its_program(tmp_path, 
         "from scorewright.core.process import run_program\ndef run(): run_program(['sleep', '600'], timeout=600)"
     )
     script = (
-        "from scorewright.ingest.preparing.workers import Workers\n"
+        "from scorewright.core.workers import Workers\n"
         f"list(Workers(whole_scores={whole_scores}).run('slow:run', [()]))"
     )
     with subprocess.Popen([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": str(tmp_path)}) as caller:
