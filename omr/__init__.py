@@ -1,1 +1,1 @@
-"""Reading pages with no agent."""
+"""Optical music recognition: reading pages into a draft plan, and checking a plan against its pages."""

@@ -1,1 +1,1 @@
-"""From symbols, whatever found them, to a score plan."""
+"""The assembler: turns the symbols of any reader into a plan. `page.py` and `piece.py` list its steps."""

@@ -1,7 +1,7 @@
 """One page's symbols as systems, measures and chords: all that can be read without the pages around it."""
 
+from scorewright.omr.assemble.common.model import Sheet
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.assemble.notes.accidentals import read_accidentals
 from scorewright.omr.assemble.notes.alternatives import add_second_thoughts
 from scorewright.omr.assemble.notes.beams import read_stems

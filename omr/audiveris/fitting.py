@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Bar, Direction, Event, Score, StaffBar
-from scorewright.omr.assemble.common.plain_words import beats_in_bar
-from scorewright.omr.model.plain_words import value_words, valued_note_words
+from scorewright.omr.model.plain_words import beats_in_bar, value_words, valued_note_words
 
 
 def fit_bars(score: Score) -> Iterator[tuple[int, int, str]]:

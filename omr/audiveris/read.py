@@ -20,8 +20,8 @@ from scorewright.omr.audiveris.instruments import assign_instruments
 from scorewright.omr.audiveris.joining import Section, join
 from scorewright.omr.audiveris.locate import Command
 from scorewright.omr.audiveris.run import Movement, Recognition
-from scorewright.omr.model.placement import PagesRead, Placement
-from scorewright.omr.model.reading import Reading
+from scorewright.omr.model.placement import Placement
+from scorewright.omr.model.reading import PagesRead, Reading
 
 # Bar and staff from 0 -> the kind and the text of each doubt there.
 _Doubts = dict[tuple[int, int], list[tuple[str, str]]]

@@ -8,8 +8,7 @@ from scorewright.core.workers import Workers
 from scorewright.ingest.numbered.piece import PiecePage
 from scorewright.ingest.preparing.pending import password_of
 from scorewright.ingest.records.workdir import Workdir
-from scorewright.omr.model.placement import PagesRead
-from scorewright.omr.model.reading import Reading, UnreadPage
+from scorewright.omr.model.reading import PagesRead, Reading, UnreadPage
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.pages.page_symbols import symbols_of_pages
 

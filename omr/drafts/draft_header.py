@@ -93,13 +93,13 @@ def set_instruments(plan: Document, names: Sequence[str]) -> None:
         parts = parts_of(plan)
     if len(names) != len(parts):
         found = ", ".join(part.instrument.name for part in parts)
-        other_way = f", or each of the {staff_count} staves" * (staff_count > len(parts) and not has_crossings)
+        other_way = f", or each of the {staff_count} staves" if staff_count > len(parts) and not has_crossings else ""
         raise UsageError(
             f"instruments: {len(names)} are named, and the pages have {len(parts)} ({found}); name each{other_way}"
         )
     for entry, part, name in zip(plan["parts"], parts, names, strict=True):
         if name and (instrument := find_instrument(name)).name != part.instrument.name:
-            kept = (*_PRINTED, "strings", *["kit"] * instrument.unpitched)
+            kept = (*_PRINTED, "strings", "kit") if instrument.unpitched else (*_PRINTED, "strings")
             printed = {key: value for key, value in entry.items() if key in kept}
             entry.clear()
             entry.update(printed | {"instrument": instrument.name, "clefs": [str(clef) for clef in part.clefs]})

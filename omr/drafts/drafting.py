@@ -17,7 +17,8 @@ from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.draft_header import Document, parts_of, settle_header
 from scorewright.omr.drafts.fingerprints import shapes
-from scorewright.omr.model.placement import PagesRead
+from scorewright.omr.model.plain_words import counted
+from scorewright.omr.model.reading import PagesRead
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _doubt_gaps(plan: Document, before: Piece, after: Piece, read: PagesRead) ->
 
 
 def _extent(page: PiecePage) -> str:
-    return f"{page.bar_count} bars in {len(page.systems)} system{'s' * (len(page.systems) != 1)}"
+    return f"{page.bar_count} bars in {counted(len(page.systems), 'system')}"
 
 
 def _bars_alike(old: PiecePage, page: PiecePage) -> int:

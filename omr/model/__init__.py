@@ -1,0 +1,1 @@
+"""The types and helpers that the readers, the assembler and the checks share."""

@@ -1,20 +1,9 @@
 """What each engine makes of a working directory's pages."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from scorewright.ingest.layout.model import Staff, System
-from scorewright.omr.model.reading import Reading
 from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Hairpin, PageSymbols, Point, Stroke, Word
-
-
-@dataclass
-class PagesRead:
-    # In pixels of the clean pages. None if no page could be read.
-    reading: Reading | None
-    # The id of each page that may hold music and was not read -> why.
-    unread: dict[str, str] = field(default_factory=dict)
-    # The pages that a notation program drew. Their bars outrank those found in the picture.
-    exact: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.signs import Clef, Metre
-from scorewright.core.notation.time import format_beat
+from scorewright.core.notation.time import Ticks, format_count
 from scorewright.core.score.model import Note, Part
 from scorewright.ingest.numbered.piece import PiecePage, name_pages
-from scorewright.omr.verify.evidence.written import WrittenNote
 
 _ALTERATIONS = {
     1: "sharp",
@@ -30,6 +29,27 @@ _MARKS = {
     "inverted-turn": "inverted turn",
 }
 _CLEF_OCTAVES = {0: "", 1: "an 8", 2: "a 15", 3: "a 22"}
+_BY_NAME = {
+    "bar-repeat": "a bar repeat sign",
+    "grace-slash": "a grace note's slash",
+    "ped": "a pedal mark",
+    "ped-end": "a pedal mark",
+    "prall": "a short trill",
+    "wiggle": "a wavy line",
+    **{name: f"a {name} sign" for name in ("coda", "portato", "staccatissimo", "stopped", "snap", "thumb")},
+}
+# By what a glyph's name starts with.
+_BY_FAMILY = {
+    "head": "a notehead",
+    "rest": "a rest",
+    "flag": "a flag",
+    "clef": "a clef",
+    "digit": "a figure",
+    "dyn": "a dynamic",
+    "time": "a time signature",
+    "trem": "a tremolo",
+    "metronome": "a metronome mark's note",
+}
 
 
 def with_article(words: str) -> str:
@@ -80,18 +100,6 @@ def metre_words(metre: Metre) -> str:
     return f"{metre.symbol} time" if metre.symbol in ("common", "cut") else str(Metre(metre.terms))
 
 
-def beat_words(note: WrittenNote) -> str:
-    return f"beat {format_beat(note.event.onset, note.bar.metre.beat)}"
-
-
-def place_words(note: WrittenNote) -> str:
-    """Where in its bar, as in "voice 2, beat 3"."""
-    place = f"grace note at {beat_words(note)}" if note.event.grace else beat_words(note)
-    if len(note.bar.staves[note.home].voices) > 1:
-        return f"voice {note.voice + 1}, {place}"
-    return place
-
-
 def staff_words(part: Part, staff: int) -> str:
     """`staff` is of the full score, from 0."""
     name = part.name or part.instrument.name
@@ -105,3 +113,20 @@ def page_words(page_id: str) -> str:
 
 def pages_words(pages: Sequence[PiecePage]) -> str:
     return page_words(pages[0].id) if len(pages) == 1 else f"pages {name_pages(pages).replace(',', ', ')}"
+
+
+def name_of(glyph_name: str) -> str:
+    """With its article."""
+    known = _BY_NAME.get(glyph_name) or _BY_FAMILY.get(glyph_name.partition("-")[0])
+    return known or with_article(glyph_name.replace("-", " "))
+
+
+def beats_in_bar(length: Ticks, full: Ticks, metre: Metre) -> str:
+    """As in "2.5 beats in a bar of 3"."""
+    beats = "beat" if length == metre.beat else "beats"
+    return f"{format_count(length, metre.beat)} {beats} in a bar of {format_count(full, metre.beat)}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 bar" or "3 bars"."""
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

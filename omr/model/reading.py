@@ -29,3 +29,13 @@ class Reading:
     def remarks(self) -> list[Finding]:
         """The findings that are not doubts in the plan."""
         return [finding for finding in self.findings if not (finding.needs_a_look and finding.bar)]
+
+
+@dataclass
+class PagesRead:
+    # In pixels of the clean pages. None if no page could be read.
+    reading: Reading | None
+    # The id of each page that may hold music and was not read -> why.
+    unread: dict[str, str] = field(default_factory=dict)
+    # The pages that a notation program drew. Their bars outrank those found in the picture.
+    exact: set[str] = field(default_factory=set)

@@ -3,6 +3,7 @@
 Coordinates are of the upright page from its top left, in any one unit: PDF points, or pixels.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -83,6 +84,27 @@ class Point(NamedTuple):
 
 def spanning(start: Point, end: Point) -> Box:
     return Box(*start, *start).joined(Box(*end, *end))
+
+
+def union(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def grown(box: Box, margin: float) -> Box:
+    return Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
+
+
+def contains(outer: Box, inner: Box) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
+
+
+def overlaps(one: Box, other: Box) -> bool:
+    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
+
+
+def height_at(start: Point, end: Point, x: float) -> float:
+    return start.y + (end.y - start.y) * (x - start.x) / max(end.x - start.x, 1e-6)
 
 
 @dataclass(slots=True, eq=False)
@@ -178,3 +200,13 @@ class PageSymbols:
     unexplained: list[Box] = field(default_factory=list)
     # Where the page draws a staff or a symbol, and something hides it.
     covered: list[Box] = field(default_factory=list)
+
+
+def multirest_glyphs(count: int, x: float, top: float, middles: Iterable[float], space: float) -> list[Glyph]:
+    """A whole rest at `x` on each staff, given by its middle line, and the count above the system's `top`."""
+    glyphs = [Glyph("rest-1", Box(x - 0.6 * space, y - space, x + 0.6 * space, y - space / 2)) for y in middles]
+    digits = str(count) if count > 1 else ""
+    for index, digit in enumerate(digits):
+        start = x + 1.4 * space * (index - len(digits) / 2)
+        glyphs.append(Glyph(f"digit-{digit}", Box(start, top - 2.8 * space, start + 1.4 * space, top - 0.8 * space)))
+    return glyphs

@@ -1,0 +1,1 @@
+"""Reading the symbols of a working directory's pages, storing them, and applying layout corrections to them."""

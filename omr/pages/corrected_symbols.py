@@ -12,7 +12,7 @@ from pathlib import Path
 from scorewright.ingest.numbered.apply_corrections import SAME_PLACE_SP
 from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
 from scorewright.ingest.records.corrections import Action, Correction, Edit, read_corrections
-from scorewright.omr.model.symbols import RESTS, Box, Glyph, PageSymbols, Point, Stroke
+from scorewright.omr.model.symbols import RESTS, Box, Glyph, PageSymbols, Point, Stroke, multirest_glyphs
 
 _OF_BARS: tuple[Action, ...] = ("add_barline", "remove_barline", "set_barlines", "rest")
 # The plan takes these from the working directory, whoever wrote it.
@@ -157,14 +157,8 @@ def _with_rest(symbols: PageSymbols, system: PieceSystem, bar: PieceBar) -> Page
         return glyph.name in RESTS or (glyph.name.startswith("digit-") and is_over_staff)
 
     glyphs = [glyph for glyph in symbols.glyphs if not (is_count(glyph) and is_inside(glyph.box))]
-    x, digits = (left + bar.right) / 2, str(bar.count) if bar.count > 1 else ""
-    for staff in system.staves:
-        y = (staff.top + staff.bottom) / 2 - space
-        glyphs.append(Glyph("rest-1", Box(x - 0.6 * space, y, x + 0.6 * space, y + space / 2)))
-    for index, digit in enumerate(digits):
-        start = x + 1.4 * space * (index - len(digits) / 2)
-        box = Box(start, system.top - 2.8 * space, start + 1.4 * space, system.top - 0.8 * space)
-        glyphs.append(Glyph(f"digit-{digit}", box))
+    middles = [(staff.top + staff.bottom) / 2 for staff in system.staves]
+    glyphs += multirest_glyphs(bar.count, (left + bar.right) / 2, system.top, middles, space)
     return replace(
         symbols,
         glyphs=glyphs,

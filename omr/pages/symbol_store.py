@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FOLDER = "symbols"
 FORMAT = "scorewright-symbols"
 VERSION = 1
+_READER_FOLDERS = {"pdf": ("pdf",), "scan": ("scan", "text")}
 _READER_SUFFIXES = (".py", ".npz", ".onnx", ".json")
 
 
@@ -53,7 +54,7 @@ def save(workdir: Path, name: str, made_from: str, symbols: PageSymbols | None) 
 def _reader_digest(reader: str) -> str:
     omr, digest = Path(__file__).parents[1], hashlib.sha256()
     shared = [*(omr / "model").iterdir(), *(omr / "pages").glob("*_worker.py")]
-    for path in sorted([*(omr / reader).rglob("*"), *shared]):
+    for path in sorted([*shared, *(path for folder in _READER_FOLDERS[reader] for path in (omr / folder).rglob("*"))]):
         if path.suffix in _READER_SUFFIXES:
             digest.update(path.read_bytes())
     return digest.hexdigest()

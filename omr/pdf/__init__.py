@@ -1,1 +1,1 @@
-"""The symbols that an exported PDF holds."""
+"""Reads the symbols of a PDF page that a notation program exported."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph
+from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph, grown, overlaps, union
 from scorewright.omr.pdf.content.ink import Path
-from scorewright.omr.pdf.content.outline import Contour, grown, overlaps, pieces, signed_area, union
+from scorewright.omr.pdf.content.outline import Contour, pieces, signed_area
 from scorewright.omr.pdf.glyphs.naming import is_bracket_tip, stands_before_system
 from scorewright.omr.pdf.glyphs.outlined import Figure, Figures
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST
@@ -94,8 +94,9 @@ class Sorter:
             self._add_filled([contour], path, space)
         elif max(box.width, box.height) > LARGEST_PENNED_SP * space or not self._taken_as([contour], path, _OF_LINES):
             points = corners(contour)
-            closed = contour.closed or abs(contour.points[0] - contour.points[-1]) < 0.02
-            self.found.slabs += [stroked(a, b, path) for a, b in pairwise(points + points[:1] * closed)]
+            if contour.closed or abs(contour.points[0] - contour.points[-1]) < 0.02:
+                points = [*points, points[0]]
+            self.found.slabs += [stroked(a, b, path) for a, b in pairwise(points)]
 
     def _add_filled(self, contours: Sequence[Contour], path: Path, space: float) -> None:
         box = union(contour.box for contour in contours) if contours is not path.contours else path.box

@@ -12,9 +12,8 @@ import pymupdf
 from numpy.typing import NDArray
 
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.model.symbols import HEADS, Box, PageSymbols, Point, spanning
+from scorewright.omr.model.symbols import HEADS, Box, PageSymbols, Point, grown, overlaps, spanning
 from scorewright.omr.pdf.content.ink import Ink
-from scorewright.omr.pdf.content.outline import grown, overlaps
 
 Mask = NDArray[np.uint8]
 

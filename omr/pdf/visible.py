@@ -5,9 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from scorewright.omr.model.symbols import Box, PageSymbols
+from scorewright.omr.model.symbols import Box, PageSymbols, contains, grown
 from scorewright.omr.pdf.content.ink import Character, Ink, Path
-from scorewright.omr.pdf.content.outline import contains, grown
 from scorewright.omr.pdf.lines.segments import Slab
 
 # Points. A smaller white box only makes room for a number on a line, which goes on behind it.

@@ -1,1 +1,1 @@
-"""The symbols of a scanned page, seen by a small network."""
+"""Reads the symbols of a scanned page with a small neural network."""

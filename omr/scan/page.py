@@ -11,7 +11,7 @@ from scorewright.omr.scan.measuring.ink import Ink
 from scorewright.omr.scan.measuring.straighten import Rail
 from scorewright.omr.scan.network.candidates import distinct
 from scorewright.omr.scan.network.classes import HEADS
-from scorewright.omr.scan.network.detections import Sighting, look
+from scorewright.omr.scan.network.detections import look
 from scorewright.omr.scan.notes.beam_counts import pool_counts
 from scorewright.omr.scan.notes.beams import beamed_groups
 from scorewright.omr.scan.notes.false_heads import supported
@@ -36,12 +36,7 @@ def read_symbols(image: np.ndarray, systems: Sequence[System], page_id: str, uni
     staves = [staff for system in systems for staff in system.staves]
     if not staves:
         return PageSymbols(page_id, image.shape[1], image.shape[0], unit)
-    return symbols_of(look(image, staves), image, systems, page_id, unit)
-
-
-def symbols_of(
-    sighting: Sighting, image: np.ndarray, systems: Sequence[System], page_id: str, unit: float
-) -> PageSymbols:
+    sighting = look(image, staves)
     space, (height, width) = sighting.space, image.shape
     railed = [(system, [Rail(staff, sighting) for staff in system.staves]) for system in systems]
     rails = sorted((rail for _, own in railed for rail in own), key=lambda rail: rail.top)

@@ -1,1 +1,1 @@
-"""Holding a plan against its pages."""
+"""Checks a plan against its pages. `proofread.py` lists the steps."""

@@ -111,7 +111,8 @@ class _Proofreading:
             indexes = [count.rests[span]] if span in count.rests else span.printed
             stretches = list(dict.fromkeys(each for n in indexes for each in self.page_bars[n].stretches))
             self.proof.stretches |= {bar.number: stretches for bar in own}
-            pairs += [(own, stretches)] * bool(stretches)
+            if stretches:
+                pairs.append((own, stretches))
             for bar, staff in ((bar, staff) for bar in own for staff in self.staves):
                 if not bar.staves[staff].known or not stretches:
                     self.proof.unchecked[bar.number, staff] = UNPLACED if bar.staves[staff].known else UNWRITTEN

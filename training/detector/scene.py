@@ -9,12 +9,23 @@ from typing import NamedTuple
 import pymupdf
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import Sheet, height_at
+from scorewright.omr.assemble.common.model import Chord, Sheet
 from scorewright.omr.assemble.notes.beams import read_stems
 from scorewright.omr.assemble.notes.chords import gather_chords
 from scorewright.omr.assemble.notes.heads import place_heads
-from scorewright.omr.model.symbols import DYNAMIC, Beam, Box, Curve, Glyph, Hairpin, PageSymbols, Point, Stroke, Word
+from scorewright.omr.model.symbols import (
+    DYNAMIC,
+    Beam,
+    Box,
+    Curve,
+    Glyph,
+    Hairpin,
+    PageSymbols,
+    Point,
+    Stroke,
+    Word,
+    height_at,
+)
 from scorewright.omr.pdf.page import read_symbols
 
 MAX_LETTER_GAP_SP = 0.25

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scorewright.omr.pdf.content.outline import Contour, union
+from scorewright.omr.model.symbols import union
+from scorewright.omr.pdf.content.outline import Contour
 from scorewright.omr.pdf.glyphs import shapes
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.shapes import TABLE, Likeness, Table

@@ -17,10 +17,10 @@ from fontTools.svgLib.path import parse_path as draw_svg_path
 from fontTools.ttLib import TTFont
 from lxml import etree
 
-from scorewright.omr.model.symbols import UNKNOWN, Box
+from scorewright.omr.model.symbols import UNKNOWN, Box, grown, union
 from scorewright.omr.pdf.content.fonts import NO_TEXT, Code
 from scorewright.omr.pdf.content.ink import read_ink
-from scorewright.omr.pdf.content.outline import Contour, Matrix, grown, parse_path, pieces, union
+from scorewright.omr.pdf.content.outline import Contour, Matrix, parse_path, pieces
 from scorewright.omr.pdf.glyphs.codes import DRAWN, SMUFL, TEXT, lilypond
 
 WEBMSCORE = Path(__file__).parents[2] / "tests/support/node_modules/webmscore"

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Row, Sheet
 from scorewright.omr.model.symbols import DIGITS, Box, Glyph, Word
 
 MAX_DIGIT_GAP = 0.45

@@ -1,10 +1,10 @@
 """Words on one baseline, joined into phrases."""
 
 from dataclasses import dataclass
-from functools import reduce
 
-from scorewright.omr.assemble.common.working_page import Sheet
-from scorewright.omr.model.symbols import Box, Glyph, Word
+from scorewright.omr.assemble.common.model import Sheet
+from scorewright.omr.model.grouping import clusters
+from scorewright.omr.model.symbols import Box, Glyph, Word, union
 
 # In ems.
 MAX_WORD_GAP = 0.7
@@ -20,12 +20,14 @@ class Phrase:
     def text(self) -> str:
         text = self.words[0].text
         for before, word in zip(self.words, self.words[1:], strict=False):
-            text += " " * (word.box.left - before.box.right > MIN_SPACE * max(word.size, before.size) * 1.4) + word.text
+            if word.box.left - before.box.right > MIN_SPACE * max(word.size, before.size) * 1.4:
+                text += " "
+            text += word.text
         return text
 
     @property
     def box(self) -> Box:
-        return reduce(Box.joined, (word.box for word in self.words))
+        return union(word.box for word in self.words)
 
     @property
     def main(self) -> Word:
@@ -34,12 +36,7 @@ class Phrase:
 
 def baselines(words: list[Word]) -> list[list[Word]]:
     """From the top, each from the left."""
-    lines: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.baseline):
-        if lines and word.baseline - lines[-1][0].baseline < 0.15:
-            lines[-1].append(word)
-        else:
-            lines.append([word])
+    lines = clusters(words, lambda word: word.baseline, 0.15)
     return [sorted(line, key=lambda word: word.box.left) for line in lines]
 
 
@@ -70,10 +67,8 @@ def take_signs_into_words(sheet: Sheet) -> None:
         before = [word for word in level if -0.3 < box.left - word.box.right < 0.8]
         after = [word for word in level if word.text.startswith("=") and -0.3 < word.box.left - box.right < 3]
         if after and glyph.name not in ("flat", "sharp", "natural"):
-            host, text = (
-                after[0],
-                {"dot": ".", "head-black": "4", "head-half": "2"}.get(glyph.name) or _IN_TEXT[glyph.name],
-            )
+            host = after[0]
+            text = {"dot": ".", "head-black": "4", "head-half": "2"}.get(glyph.name) or _IN_TEXT[glyph.name]
         elif before and glyph.name in ("flat", "sharp", "natural"):
             host, text = before[0], _IN_TEXT[glyph.name]
         else:

@@ -1,0 +1,1 @@
+"""Reports what was unclear or left out."""

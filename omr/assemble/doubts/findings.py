@@ -5,7 +5,7 @@ from dataclasses import replace
 from scorewright.core.findings import Finding
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction, Score
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Sheet
 from scorewright.omr.model.symbols import Box
 
 # Further from every staff, a symbol is no part of the music.

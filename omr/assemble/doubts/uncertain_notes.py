@@ -1,8 +1,7 @@
 """Notes that fit their bar and still deserve a look, because what they rest on was not plain to see."""
 
 from scorewright.core.notation.time import beam_count, value_length
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Chord, Sheet
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
 
 LEAST_HEAD, LEAST_ACCIDENTAL, LEAST_DOT, LEAST_HOOKS = 0.75, 0.85, 0.7, 0.8

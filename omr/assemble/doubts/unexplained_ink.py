@@ -3,13 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import reduce
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.model import Measure, Row, Upright
-from scorewright.omr.assemble.common.plain_words import name_of
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Measure, Row, Sheet, Upright
 from scorewright.omr.assemble.staves.signs import MIN_METRE_DIGIT_HEIGHT
+from scorewright.omr.model.plain_words import name_of
 from scorewright.omr.model.symbols import (
     ACCIDENTALS,
     DIGITS,
@@ -22,6 +20,7 @@ from scorewright.omr.model.symbols import (
     Stroke,
     Word,
     spanning,
+    union,
 )
 
 # This near to a staff, ink may be a note or bear on one. A known part of a note is believed from further off.
@@ -188,7 +187,7 @@ def _scrawls(sheet: Sheet) -> Iterator[UnexplainedInk]:
                 by_bar[row, row.system.measure_at(box.x)].append(box)
     for (row, _), boxes in by_bar.items():
         if sum(box.height + RUN_SHARE * box.width for box in boxes) > LEAST_SCRAWL:
-            yield UnexplainedInk(row, reduce(Box.joined, boxes), LOOSE_LINE)
+            yield UnexplainedInk(row, union(boxes), LOOSE_LINE)
 
 
 def _leads_to(line: Stroke, figure: Box) -> bool:

@@ -3,11 +3,11 @@
 import textwrap
 from itertools import pairwise
 
+from scorewright.omr.assemble.common.model import Sheet
 from scorewright.omr.assemble.common.phrases import phrases_of
-from scorewright.omr.assemble.common.plain_words import name_of
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.assemble.doubts.findings import MAX_DISTANCE
 from scorewright.omr.assemble.doubts.unexplained_ink import UNKNOWN_SYMBOL, unexplained_ink
+from scorewright.omr.model.plain_words import name_of
 from scorewright.omr.model.symbols import UNKNOWN
 
 MAX_QUOTED = 80

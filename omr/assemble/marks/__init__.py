@@ -1,0 +1,1 @@
+"""Marks on notes, and directions: articulations, slurs, dynamics, hairpins and other lines."""

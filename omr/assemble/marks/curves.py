@@ -6,9 +6,9 @@ from functools import partial
 from itertools import count, pairwise
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, System
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, Sheet, System
 from scorewright.omr.assemble.notes.accidentals import sounding_alter
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Curve, Point
 
 # How far a tie's end may lie from its head: across, past dots, and up or down.

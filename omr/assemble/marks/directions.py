@@ -40,7 +40,7 @@ def _onset(measure: Measure, placed: Placed, timed: list[Chord]) -> Ticks:
 def sign_changes(row: Row) -> Iterator[tuple[Measure, Direction]]:
     """Every clef and key printed on the row. One with no note after it in its bar comes with the next bar."""
     measures = row.system.measures
-    keys = row.keys if row.clefs or row.keys else []
+    keys = row.keys
     if row.clefs and not any(
         x < min((c.x for c in row.chords), default=measures[0].right) and x < measures[0].right for x, _ in keys
     ):

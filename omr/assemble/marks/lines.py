@@ -4,9 +4,8 @@ import re
 
 from scorewright.core.notation.jumps import volta_numbers
 from scorewright.core.notation.marks import DYNAMICS, Mark
-from scorewright.omr.assemble.common.model import Measure, Row, System
+from scorewright.omr.assemble.common.model import Measure, Row, Sheet, System
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.words.texts import owner_of
 from scorewright.omr.model.symbols import DYNAMIC, Box, Glyph, Stroke, Word
@@ -160,7 +159,8 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
                     if 0 < row.distance(line.start.y) < 8 and (line.start.y < row.box.y) == name.endswith("a"):
                         _place_line(row, system.header_right, line.end.x + 0.3, Mark(name), "8-end")
                         sheet.use([line])
-                        open_now |= {row.staff: name} if line.end.x > row.box.right - 2 else {}
+                        if line.end.x > row.box.right - 2:
+                            open_now[row.staff] = name
                         break
         _unlabelled_octave_lines(sheet, system)
         open_staves.clear()
@@ -269,12 +269,10 @@ def read_signs(sheet: Sheet) -> None:
     for glyph in sheet.take({"segno", "coda"}):
         box = glyph.box
         system = owner_of(sheet, box, -2).system
-        start = min(
-            system.measures,
-            key=lambda m: min(
-                abs(m.left - box.x), abs(system.header_right - box.x) + 99 * (m is not system.measures[0])
-            ),
-        )
+        offsets = [abs(measure.left - box.x) for measure in system.measures]
+        # Over the first bar, the sign may stand after the clef and the key.
+        offsets[0] = min(offsets[0], abs(system.header_right - box.x))
+        start = system.measures[offsets.index(min(offsets))]
         if glyph.name == "coda" and abs(system.measures[-1].right - box.x) < abs(start.left - box.x):
             system.measures[-1].jumps.append("To Coda")
         elif not any(

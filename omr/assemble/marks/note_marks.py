@@ -1,10 +1,10 @@
 """Articulations, ornaments, fingerings, arpeggios and glissandi, each on its chord."""
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.assemble.common.model import Chord, Sheet
 from scorewright.omr.assemble.common.numbers import numbers_on
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
 from scorewright.omr.assemble.notes.accidentals import SIGNS
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import NOTE_MARKS, Box, Glyph, Stroke, Word
 
 MAX_MARK_DISTANCE = 7.0

@@ -1,0 +1,1 @@
+"""Chords and rests, with their stems, beams, dots and accidentals."""

@@ -4,9 +4,9 @@ from itertools import groupby
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import STEPS
-from scorewright.omr.assemble.common.model import Head
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.common.model import Head, Sheet
 from scorewright.omr.assemble.staves.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import ACCIDENTALS, Box, Glyph
 
 SIGNS = dict(zip(ACCIDENTALS, ("#", "b", "n", "##", "bb", "+", "d"), strict=True))
@@ -42,9 +42,8 @@ def read_accidentals(sheet: Sheet) -> None:
     by_row = sorted(((sheet.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
     for row, pairs in groupby(by_row, lambda pair: pair[0]):
         for sign in read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
-            found = _heads_for(sign, heads, LOOSE_REACH) or (_heads_snug if sheet.is_exact else _heads_beside)(
-                sign, heads
-            )
+            fallback = _heads_snug if sheet.is_exact else _heads_beside
+            found = _heads_for(sign, heads, LOOSE_REACH) or fallback(sign, heads)
             if found and not _crosses_barline(sign, found[0]):
                 _attach(sheet, sign, found, brackets)
             else:

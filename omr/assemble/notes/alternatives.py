@@ -3,8 +3,7 @@
 from math import log
 
 from scorewright.core.notation.time import beam_count
-from scorewright.omr.assemble.common.model import Chord, Cost, cost_to_deny
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Chord, Cost, Sheet, cost_to_deny
 
 # For what the detector gave no sign of.
 UNSEEN_DOT = 2.3
@@ -56,12 +55,8 @@ def _values(chord: Chord) -> list[tuple[str, Cost]]:
     if chord.beam:
         return hooked
     # A tremolo's strokes look like flags.
-    return [
-        *hooked,
-        ("4", 0.3 if any(m.name == "trem" for m in chord.marks) else 3),
-        ("2", OTHER_FILL + count),
-        ("16", 3),
-    ]
+    has_tremolo = any(mark.name == "trem" for mark in chord.marks)
+    return [*hooked, ("4", 0.3 if has_tremolo else 3), ("2", OTHER_FILL + count), ("16", 3)]
 
 
 def _hook_cost(chord: Chord, count: int, other: int) -> Cost:

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Tuplet
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet, height_at
-from scorewright.omr.model.symbols import FLAGS, Beam, Box, Glyph, Stroke
+from scorewright.omr.assemble.common.model import Chord, Sheet
+from scorewright.omr.model.grouping import ByPlace
+from scorewright.omr.model.symbols import FLAGS, Beam, Box, Glyph, Stroke, height_at
 
 # How far a beam may stop short of a stem, and its middle lie from the stem's end.
 BEAM_SHORTFALL = 0.2

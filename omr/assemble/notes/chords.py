@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, Upright
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.assemble.common.model import Chord, Head, Sheet, Upright
+from scorewright.omr.model.grouping import ByPlace, clusters
+from scorewright.omr.model.symbols import union
 
 MAX_STEM_WIDTH = 0.28
 MIN_STEM_LENGTH = 1.1
@@ -53,14 +52,8 @@ def gather_chords(sheet: Sheet, heads: list[Head]) -> list[Chord]:
 
 def _whole_stems(uprights: list[Upright], heads: ByPlace[Head]) -> list[tuple[Upright, list[Upright]]]:
     """Some programs draw a stem twice, or in pieces. Each comes with its pieces."""
-    columns: list[list[Upright]] = []
-    for piece in uprights:
-        if columns and piece.x - columns[-1][0].x < 0.02:
-            columns[-1].append(piece)
-        else:
-            columns.append([piece])
     joined: list[tuple[Upright, list[Upright]]] = []
-    for column in columns:
+    for column in clusters(uprights, lambda upright: upright.x, 0.02):
         for n, piece in enumerate(sorted(column, key=lambda upright: upright.top)):
             if n and _is_one_stem(last := joined[-1][0], piece, heads):
                 whole = last._replace(bottom=max(last.bottom, piece.bottom), width=max(last.width, piece.width))
@@ -151,7 +144,7 @@ def _chord(stem: Upright, lean: int, touches: list[_Touch]) -> Chord:
     by_place = {(t.head.row, t.head.step, t.side): t.head for t in sorted(touches, key=lambda t: t.head is root)}
     heads = sorted(by_place.values(), key=lambda head: head.box.y)
     value = "4" if _is_filled(root) else "long" if root.glyph.name in ("head-breve", "head-square-white") else "2"
-    chord = Chord(root.row, _around(heads), root.box.left, value, heads, stem, lean)
+    chord = Chord(root.row, union(head.box for head in heads), root.box.left, value, heads, stem, lean)
     if len({_is_filled(touch.head) for touch in touches}) > 1 or root.glyph.name in ("head-x", "head-circle-x"):
         chord.other_values.append(("2" if value == "4" else "4", 0, 0.5))
     _note_looks(chord)
@@ -170,7 +163,8 @@ def _stemless(heads: list[Head]) -> list[Chord]:
     for stack in stacks:
         name = stack[0].glyph.name
         value = _VALUES.get(name) or ("4" if _is_filled(stack[0]) else "breve" if "square" in name else "1")
-        chord = Chord(stack[0].row, _around(stack), stack[0].box.left, value, sorted(stack, key=lambda h: h.box.y))
+        box = union(head.box for head in stack)
+        chord = Chord(stack[0].row, box, stack[0].box.left, value, sorted(stack, key=lambda h: h.box.y))
         if value in ("2", "4"):
             chord.marks.append(Mark("stem", "none"))
         _note_looks(chord)
@@ -185,10 +179,6 @@ def _stacks_on(head: Head, stack: list[Head]) -> bool:
     if head.box.left - first.box.left < 0.3:
         return True
     return head.box.left < first.box.right + 0.3 and any(abs(other.step - head.step) == 1 for other in stack)
-
-
-def _around(heads: list[Head]) -> Box:
-    return reduce(Box.joined, (head.box for head in heads))
 
 
 def _note_looks(chord: Chord) -> None:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from scorewright.core.notation.time import MAX_DOTS
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.common.model import Chord, Sheet
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Glyph
 
 # From the right of the heads, which may be another voice's, or of a flag.
@@ -29,7 +29,7 @@ def read_dots(sheet: Sheet) -> None:
             continue
         is_far = fits[0][0] > 0.6 and (sheet.is_exact or _has_staccato_beside(dot, near, dots))
         if _is_staccato(dot, near) and (
-            is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 2 - sheet.is_exact])
+            is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 1 if sheet.is_exact else 2])
         ):
             continue
         run = [dot]
@@ -40,7 +40,8 @@ def read_dots(sheet: Sheet) -> None:
         owners = [near[n] for miss, n in fits if miss < fits[0][0] + 0.25]
         for chord in owners:
             found[chord].append((min(len(run), MAX_DOTS), len(owners) > 1 or _is_staccato(dot, near)))
-            chord.dot_glyphs += run if len(owners) == 1 else []
+            if len(owners) == 1:
+                chord.dot_glyphs += run
     for chord, counts in found.items():
         chord.dots = max(count for count, _ in counts)
         chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
@@ -69,10 +70,8 @@ def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
     edge = max(other.box.right for other in (chord, *beside))
     has_flag = chord.lean > 0 and chord.heads and not chord.beam and chord.value not in ("2", "4")
     gap = dot.box.left - edge
-    is_exact = chord.row.system.sheet.is_exact
-    if gap > (MAX_DOT_GAP if is_exact else MAX_SCANNED_DOT_GAP) + (0.6 if has_flag else 0) - (
-        0.3 if chord.is_small else 0
-    ):
+    reach = MAX_DOT_GAP if chord.row.system.sheet.is_exact else MAX_SCANNED_DOT_GAP
+    if gap > reach + (0.6 if has_flag else 0) - (0.3 if chord.is_small else 0):
         return None
     pushed = max(0.0, gap - (1.3 if has_flag else 0.75)) * 1.5 + (0.3 if edge > chord.box.right + 0.5 else 0)
     if not chord.heads:

@@ -1,8 +1,8 @@
 """A detector's false finds, known by where they lie: inside a clef, a word or a beam."""
 
-from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet, height_at
-from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word
+from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.model.grouping import ByPlace
+from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word, height_at
 
 # A find that lies where another symbol has its ink is kept only if it is surer than this.
 SURE = 0.85

@@ -2,9 +2,8 @@
 
 from statistics import mode
 
-from scorewright.omr.assemble.common.model import Chord, Row, System
+from scorewright.omr.assemble.common.model import Chord, Row, Sheet, System
 from scorewright.omr.assemble.common.numbers import multirest_figure
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.model.symbols import RESTS, Box, Glyph
 
 MAX_REST_DISTANCE = 7

@@ -1,0 +1,1 @@
+"""Metres, tuplets, the onset of each chord, and voices."""

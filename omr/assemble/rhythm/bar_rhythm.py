@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from scorewright.core.notation.time import WHOLE, Ticks
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Tuplet
 from scorewright.omr.assemble.common.model import Chord, Cost, Measure, TupletGuess
-from scorewright.omr.assemble.common.plain_words import beats_in_bar
 from scorewright.omr.assemble.notes.alternatives import UNSEEN_DOT
 from scorewright.omr.assemble.notes.false_positives import SURE
-from scorewright.omr.assemble.rhythm.search import COLUMN, Columns, Step, Timing, search
+from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, search
+from scorewright.omr.model.plain_words import beats_in_bar
 
 # A reading this cheap is taken at once.
 PLAIN = 0.45
@@ -16,7 +16,6 @@ NARROW, WIDE = 4, 24
 # Above this, a reading had to overrule something that the page shows.
 DOUBTFUL = 4.0
 MAX_CHORDS = 600
-_GRID = WHOLE // 1024
 
 
 class Solution(NamedTuple):
@@ -161,6 +160,6 @@ def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:
 
 def _open_triplet(step: Step) -> Tuplet | None:
     before = step.follows
-    if before and before.is_triplet and step.onset % _GRID:
+    if before and before.is_triplet and step.onset % GRID:
         return next(tuplet for tuplet in reversed(before.chord.tuplets) if not tuplet.strokes)
     return None

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 from scorewright.core.notation.time import WHOLE, Ticks
 from scorewright.omr.assemble.common.model import Chord, Measure, System
-from scorewright.omr.assemble.common.plain_words import beats_in_bar
 from scorewright.omr.assemble.rhythm.bar_rhythm import (
     PLAIN,
     Solution,
@@ -17,6 +16,7 @@ from scorewright.omr.assemble.rhythm.bar_rhythm import (
 from scorewright.omr.assemble.rhythm.metres import settle_metres
 from scorewright.omr.assemble.rhythm.tablature import time_tablature
 from scorewright.omr.assemble.rhythm.tuplets import guess_unnumbered_tuplets
+from scorewright.omr.model.plain_words import beats_in_bar
 
 # What it costs to call a bar longer or shorter than its metre, where nothing explains that.
 IRREGULAR_BAR = 2.0

@@ -7,6 +7,7 @@ from scorewright.core.notation.signs import Metre, parse_metre
 from scorewright.core.notation.time import QUARTER, WHOLE, Ticks
 from scorewright.omr.assemble.common.model import Chord, Measure, System, is_compound
 from scorewright.omr.assemble.rhythm.bar_rhythm import players_of, solve
+from scorewright.omr.model.grouping import split_runs
 
 MAX_SAMPLED_BARS = 24
 # A scan's printed metre gives way to a length that this many times as many staves have.
@@ -17,11 +18,7 @@ _USUAL = ("4/4", "3/4", "2/4", "6/8", "3/8", "2/2", "9/8", "6/4", "12/8", "3/2",
 def settle_metres(systems: list[System]) -> None:
     measures = [measure for system in systems for measure in system.measures]
     _find_printed(systems)
-    stretches: list[list[Measure]] = []
-    for measure in measures:
-        if measure.shows_metre or not stretches:
-            stretches.append([])
-        stretches[-1].append(measure)
+    stretches = split_runs(measures, lambda _, measure: not measure.shows_metre)
     for stretch in stretches:
         first = stretch[0]
         if not first.system.sheet.is_exact:

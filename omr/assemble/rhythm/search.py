@@ -44,7 +44,7 @@ UNFILLED_STAFF = 2.3
 SAME_MISCOUNT = 0.25
 
 # The finest plain note value; a time off this grid lies within a tuplet.
-_GRID = WHOLE // 1024
+GRID = WHOLE // 1024
 Ratio = tuple[int, int]
 
 
@@ -193,7 +193,7 @@ def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
         group = [chord, *beam] if chord.value == beam[0].value else []
     if len(group) % 3 and not chord.row.system.sheet.is_exact:
         return False
-    return bool(group) and sum(each.printed_length for each in group) // _GRID % 3 == 0
+    return bool(group) and sum(each.printed_length for each in group) // GRID % 3 == 0
 
 
 def _collide(chord: Chord, other: Chord) -> bool:
@@ -340,7 +340,7 @@ def _triplets(
     if is_tuplet:
         yield False, 0, 0
         return
-    if onset % _GRID:
+    if onset % GRID:
         # Within a triplet, which must be finished.
         if voice is None or not voice.is_triplet:
             yield False, PLAIN_OFF_THE_BEAT, 0
@@ -356,11 +356,7 @@ def _triplets(
             yield True, 0.3 if goes_on else SCANNED_TRIPLET, 0
     elif chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
         cost = 0.1 if goes_on else UNNUMBERED_TRIPLET / 2 if in_threes and is_opening else UNNUMBERED_TRIPLET
-        yield (
-            True,
-            cost + (0 if in_threes else 0.3) + (chord.printed_length >= QUARTER) * 0.6,
-            0,
-        )
+        yield True, cost + (0 if in_threes else 0.3) + (0.6 if chord.printed_length >= QUARTER else 0), 0
 
 
 def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
@@ -371,5 +367,5 @@ def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
         filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
         cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
     for voice in timing.voices:
-        cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % _GRID))
+        cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % GRID))
     return cost

@@ -1,14 +1,13 @@
 """Frets on a tablature, and their rhythm: from the staff that it doubles, else from its stems, else from spacing."""
 
 from collections import defaultdict
-from functools import reduce
 
 from scorewright.core.notation.time import VALUES, WHOLE, value_of
-from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, Upright
+from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, Sheet, Upright
 from scorewright.omr.assemble.common.numbers import numbers_on
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.assemble.rhythm.bar_rhythm import adopt, solve
-from scorewright.omr.model.symbols import Box, Glyph
+from scorewright.omr.model.grouping import clusters
+from scorewright.omr.model.symbols import Glyph, union
 
 MAX_FRET = 36
 MAX_COLUMN_MISS = 0.6
@@ -31,18 +30,13 @@ def find_frets(sheet: Sheet) -> list[Chord]:
             sheet.use(number.symbols)
     chords = []
     for row, frets in heads.items():
-        columns: list[list[Head]] = []
-        for head in sorted(frets, key=lambda head: head.box.x):
-            if columns and head.box.x - columns[-1][0].box.x < MAX_COLUMN_MISS:
-                columns[-1].append(head)
-            else:
-                columns.append([head])
+        columns = clusters(frets, lambda head: head.box.x, MAX_COLUMN_MISS)
         chords += [_chord(sheet, row, sorted(column, key=lambda head: head.box.y)) for column in columns]
     return chords
 
 
 def _chord(sheet: Sheet, row: Row, heads: list[Head]) -> Chord:
-    box = reduce(Box.joined, (head.box for head in heads))
+    box = union(head.box for head in heads)
     chord = Chord(row, box, box.x - heads[0].box.width / 2, "1", heads)
 
     def is_stem(upright: Upright) -> bool:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from scorewright.core.notation.time import value_of
-from scorewright.omr.assemble.common.model import Chord, Cost, Measure, Row, TupletGuess
+from scorewright.omr.assemble.common.model import Chord, Cost, Measure, Row, Sheet, TupletGuess
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
-from scorewright.omr.assemble.common.working_page import Sheet, height_at
 from scorewright.omr.assemble.marks.lines import starts_octave_line
-from scorewright.omr.model.symbols import Box, Stroke
+from scorewright.omr.model.symbols import Box, Stroke, height_at
 
 MAX_NUMBER_DISTANCE = 4.5
 MAX_BRACKET_GAP = 1.6

@@ -1,0 +1,1 @@
+"""Builds the score's parts, bars and events from the assembled pages."""

@@ -6,8 +6,7 @@ from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import WHOLE
 from scorewright.core.score.model import Bar, Direction, Event, Part, Score, StaffBar
-from scorewright.omr.assemble.common.model import Measure, System
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Measure, Sheet, System
 from scorewright.omr.assemble.marks.directions import sign_changes, timed_marks
 from scorewright.omr.assemble.rhythm.voices import sort_voices
 from scorewright.omr.assemble.score.events import events_of
@@ -53,11 +52,8 @@ def _add_system(score: Score, system: System) -> None:
         for _ in range(measure.count - 1):
             bar = _add_bar(score, measure.metre, measure.length)
             bar.volta = measure.volta
-        bar.barline, bar.repeat_times, bar.jumps = (
-            measure.barline,
-            2 * measure.repeat_end,
-            tuple(dict.fromkeys(measure.jumps)),
-        )
+        bar.barline, bar.jumps = measure.barline, tuple(dict.fromkeys(measure.jumps))
+        bar.repeat_times = 2 if measure.repeat_end else 0
     for row in system.rows:
         for measure, direction in sign_changes(row):
             part = next(part for part in score.parts if row.staff in part.staves)

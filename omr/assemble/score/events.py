@@ -23,20 +23,9 @@ def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
         value, dots = ("", 0) if chord.rests_whole_bar else (chord.value, chord.dots)
         onset = chord.measure.offset + chord.onset
         lyrics = tuple(sorted(chord.lyrics))
+        beam = _beam(chord, voice)
         events.append(
-            Event(
-                onset,
-                chord.length,
-                value,
-                dots,
-                notes,
-                chord.grace,
-                False,
-                chord.tuplets,
-                _beam(chord, voice),
-                marks,
-                lyrics,
-            )
+            Event(onset, chord.length, value, dots, notes, chord.grace, False, chord.tuplets, beam, marks, lyrics)
         )
     return events
 

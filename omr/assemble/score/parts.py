@@ -18,18 +18,14 @@ from scorewright.omr.assemble.common.model import Head, Row
 from scorewright.omr.assemble.rhythm.tablature import doubled_row
 from scorewright.omr.assemble.score.tuning import tuned
 from scorewright.omr.assemble.staves.staff_tracking import Staff
+from scorewright.omr.model.grouping import split_runs
 
 SMALL_STAFF = 0.88
 _SNARE = 38
 
 
 def make_parts(roster: list[Staff]) -> list[Part]:
-    runs: list[list[Staff]] = []
-    for staff in roster:
-        if runs and len(runs[-1]) < MAX_PART_STAVES and _share_a_player(runs[-1][-1], staff):
-            runs[-1].append(staff)
-        else:
-            runs.append([staff])
+    runs = split_runs(roster, lambda run, staff: len(run) < MAX_PART_STAVES and _share_a_player(run[-1], staff))
     parts: list[Part] = []
     for run, string in zip(runs, _unnamed_strings(runs), strict=True):
         first = run[0].rows[0]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from scorewright.omr.assemble.common.model import Measure, Row, System, Upright
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
+from scorewright.omr.assemble.common.model import Measure, Row, Sheet, System, Upright
 from scorewright.omr.assemble.staves.systems import covers
+from scorewright.omr.model.grouping import ByPlace, split_runs
 
 MIN_THICK_WIDTH = 0.33
 # Lines nearer than this make one double, final or repeat barline.
@@ -76,17 +76,13 @@ def _line_groups(sheet: Sheet, system: System) -> list[list[Upright]]:
     box = system.box
     near = (u for u in sheet.uprights if u.bottom > box.top - 0.5 and u.top < box.bottom + 0.5)
     pieces = ByPlace(near, lambda upright: upright.x)
-    groups: list[list[Upright]] = []
+    lines: list[Upright] = []
     done = -1.0
     for piece in pieces.between(box.left - 0.2, box.right + 0.5):
         if piece.x > done and _is_barline(system, column := pieces.between(piece.x - 0.01, piece.x + 0.15)):
             done = piece.x + 0.15
-            line = max(column, key=lambda upright: upright.width)
-            if groups and line.x - groups[-1][-1].x < MAX_LINE_GAP:
-                groups[-1].append(line)
-            else:
-                groups.append([line])
-    return groups
+            lines.append(max(column, key=lambda upright: upright.width))
+    return split_runs(lines, lambda group, line: line.x - group[-1].x < MAX_LINE_GAP)
 
 
 def _is_barline(system: System, column: list[Upright]) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from scorewright.core.notation.pitch import STEPS
 from scorewright.omr.assemble.common.model import Cost, Head, Row, System
+from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import Glyph
 
 # A flat's bowl lies this share of its height above its foot.
@@ -36,16 +37,9 @@ def height_of(sign: Glyph) -> float:
 
 def read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
     """Returns the signs that are in no key signature."""
-    runs: list[list[Glyph]] = []
-    left_over = []
-    for sign in signs:
-        if not _is_on_staff(row, sign):
-            left_over.append(sign)
-        elif runs and sign.box.left - runs[-1][-1].box.right < MAX_KEY_GAP:
-            runs[-1].append(sign)
-        else:
-            runs.append([sign])
-    for run in runs:
+    left_over = [sign for sign in signs if not _is_on_staff(row, sign)]
+    on_staff = [sign for sign in signs if sign not in left_over]
+    for run in split_runs(on_staff, lambda run, sign: sign.box.left - run[-1].box.right < MAX_KEY_GAP):
         x = run[0].box.left
         openings = [row.box.left, *(at for at, _ in row.clefs), *(m.right for m in row.system.measures)]
         opening = max((at for at in openings if at < x), default=x)

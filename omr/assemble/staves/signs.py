@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from scorewright.core.notation.signs import Clef, parse_clef, parse_metre
-from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.model import Row, Sheet
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import CLEFS, Glyph, Word
 
 # Where a clef's line lies in its ink, from the top.
@@ -77,13 +77,8 @@ def read_metres(sheet: Sheet) -> None:
 
 
 def _stacked_numbers(sheet: Sheet, row: Row, numbers: list[Number]) -> None:
-    signatures: list[list[Number]] = []
-    for number in sorted(numbers, key=lambda number: number.box.left):
-        if signatures and number.box.left < max(other.box.right for other in signatures[-1]) + 2.2:
-            signatures[-1].append(number)
-        else:
-            signatures.append([number])
-    for signature in signatures:
+    ordered = sorted(numbers, key=lambda number: number.box.left)
+    for signature in split_runs(ordered, lambda run, number: number.box.left < max(n.box.right for n in run) + 2.2):
         lower = [number for number in signature if number.box.y > row.box.y + 0.4]
         upper = [number for number in signature if number not in lower]
         if len(lower) > 1 and len(lower) == len(upper):

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from scorewright.core.instruments.matching import match_name
-from scorewright.omr.assemble.common.model import Cost, Row, System
+from scorewright.omr.assemble.common.model import Cost, Row, Sheet, System
 from scorewright.omr.assemble.common.phrases import phrases_of
-from scorewright.omr.assemble.common.working_page import Sheet
 
 # What it costs to say that a row is a staff which no other system has shown.
 NEW_STAFF = 7.0
@@ -29,14 +28,8 @@ def read_labels(sheet: Sheet) -> None:
     """A name stands left of its staff, or centred on the staves that share it."""
     for system in sheet.systems:
         box = system.box
-        wall = max(
-            (
-                s.box.right
-                for s in sheet.systems
-                if s.box.right < box.left and s.box.top < box.bottom and s.box.bottom > box.top
-            ),
-            default=0,
-        )
+        level = (s.box for s in sheet.systems if s.box.top < box.bottom and s.box.bottom > box.top)
+        wall = max((other.right for other in level if other.right < box.left), default=0)
         words = [
             w for w in sheet.words if wall < w.box.right < box.left + 0.2 and box.top - 1.5 < w.box.y < box.bottom + 2
         ]

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from scorewright.omr.assemble.common.model import Row, RowGroup, System, Upright
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.assemble.common.model import Row, RowGroup, Sheet, System, Upright
+from scorewright.omr.model.grouping import split_runs
 
 MIN_BRACKET_WIDTH = 0.3
 MAX_GROUP_DISTANCE = 6
@@ -63,10 +63,5 @@ def _are_joined(sheet: Sheet, upper: Row, lower: Row) -> bool:
 
 def _in_reading_order(systems: list[System]) -> list[System]:
     """A coda may stand beside the system before it."""
-    lines: list[list[System]] = []
-    for system in systems:
-        if lines and system.box.y < lines[-1][0].box.bottom + 1:
-            lines[-1].append(system)
-        else:
-            lines.append([system])
+    lines = split_runs(systems, lambda line, system: system.box.y < line[0].box.bottom + 1)
     return [system for line in lines for system in sorted(line, key=lambda system: system.box.left)]

@@ -1,0 +1,1 @@
+"""Lyrics, titles and other text."""

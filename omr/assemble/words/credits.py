@@ -4,9 +4,8 @@ import re
 
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.notation.jumps import find_jump
-from scorewright.omr.assemble.common.model import System
+from scorewright.omr.assemble.common.model import Sheet, System
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.model.performance_words import NOTICE, is_direction
 
 # Words nearer to a staff than this are directions, unless they are centred or flush right.

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scorewright.core.score.model import Lyric
-from scorewright.omr.assemble.common.model import Chord, Row
+from scorewright.omr.assemble.common.model import Chord, Row, Sheet
 from scorewright.omr.assemble.common.phrases import baselines
-from scorewright.omr.assemble.common.working_page import Sheet
+from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.performance_words import NOTICE, is_direction
 from scorewright.omr.model.symbols import Stroke, Word
 
@@ -136,13 +136,8 @@ def _holds(word: Word, piece: Word) -> bool:
 
 def _one_a_column(row: Row) -> list[Chord]:
     """Where voices sing together the upper carries the words."""
-    chords: list[Chord] = []
-    for chord in _singers(row):
-        if chords and chords[-1].measure is chord.measure and chords[-1].onset == chord.onset:
-            chords[-1] = max(chords[-1], chord, key=lambda each: (each.lean, -each.box.y))
-        else:
-            chords.append(chord)
-    return chords
+    columns = split_runs(_singers(row), lambda run, c: run[0].measure is c.measure and run[0].onset == c.onset)
+    return [max(column, key=lambda chord: (chord.lean, -chord.box.y)) for column in columns]
 
 
 def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:

@@ -7,9 +7,9 @@ from scorewright.core.notation.harmony import parse_chord
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.notation.tempo import parse_tempo
-from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.numbers import is_framed
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.assemble.common.working_page import Sheet
 from scorewright.omr.model.performance_words import TEMPO_WORDS, is_direction, mended_direction
 from scorewright.omr.model.symbols import Box
 
@@ -89,7 +89,7 @@ def _read(sheet: Sheet, phrase: Phrase, is_chord: bool) -> None:
     at_barline = abs(box.x - measure.left) < 1.3 or box.right < system.header_right or abs(box.x - measure.right) < 1.3
     if jump := find_jump(text):
         system.measure_at(min(box.right - 2, box.x + 2)).jumps.append(jump)
-    elif _is_boxed(sheet, box) or (is_over_system and word.bold and at_barline and re.fullmatch(r"[A-Z]{1,2}", text)):
+    elif is_framed(sheet, box) or (is_over_system and word.bold and at_barline and re.fullmatch(r"[A-Z]{1,2}", text)):
         if len(text) < 12:
             start = min(system.measures, key=lambda m: abs(max(m.left, system.header_right) - box.x))
             system.place(system.rows[0], start.left, Mark("rehearsal", text))
@@ -120,10 +120,3 @@ def _words(text: str, phrase: Phrase, row: Row, is_over_system: bool) -> Mark:
     if word.italic:
         return Mark("text", text, "above" if is_above else "")
     return Mark("tech", text, "" if is_above else "below")
-
-
-def _is_boxed(sheet: Sheet, box: Box) -> bool:
-    sides = [
-        u.x for u in sheet.uprights if u.top < box.top and u.bottom > box.bottom and u.bottom - u.top < box.height + 3
-    ]
-    return any(0 < box.left - x < 1.3 for x in sides) and any(0 < x - box.right < 1.3 for x in sides)

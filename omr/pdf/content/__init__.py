@@ -1,0 +1,1 @@
+"""What a PDF page paints: its paths, fonts and characters."""

@@ -11,10 +11,10 @@ from functools import cached_property, lru_cache
 import pymupdf
 from lxml import etree
 
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import Box, grown, overlaps, union
 from scorewright.omr.pdf.content.bitmaps import traced
 from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font, fonts_in_order
-from scorewright.omr.pdf.content.outline import Contour, Matrix, bounds, grown, overlaps, parse_path, union
+from scorewright.omr.pdf.content.outline import Contour, Matrix, bounds, parse_path
 
 # Ink paler than this, where 1 is white, is a backdrop or a watermark.
 PALEST_INK = 0.8

@@ -1,11 +1,11 @@
 """Outlines as a PDF draws them. A point is a complex number, x + yj, with y running down the page."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from scorewright.omr.model.symbols import Box, Point
+from scorewright.omr.model.symbols import Box, Point, contains
 
 _COMMAND = re.compile(r"([MLHVCZ])([^MLHVCZ]*)")
 _NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?")
@@ -85,23 +85,6 @@ def parse_path(data: str) -> list[Contour]:
 def bounds(points: Sequence[complex]) -> Box:
     xs, ys = [p.real for p in points], [p.imag for p in points]
     return Box(min(xs), min(ys), max(xs), max(ys))
-
-
-def union(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
-
-
-def grown(box: Box, margin: float) -> Box:
-    return Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
-
-
-def contains(outer: Box, inner: Box) -> bool:
-    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
-
-
-def overlaps(one: Box, other: Box) -> bool:
-    return one[0] <= other[2] and other[0] <= one[2] and one[1] <= other[3] and other[1] <= one[3]
 
 
 def signed_area(points: Sequence[complex]) -> float:

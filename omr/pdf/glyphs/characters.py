@@ -9,10 +9,10 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
-from scorewright.omr.model.symbols import DYNAMIC, UNKNOWN, PageSymbols
+from scorewright.omr.model.symbols import DYNAMIC, UNKNOWN, PageSymbols, union
 from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font
 from scorewright.omr.pdf.content.ink import Character, Face, Path
-from scorewright.omr.pdf.content.outline import Contour, Matrix, union
+from scorewright.omr.pdf.content.outline import Contour, Matrix
 from scorewright.omr.pdf.glyphs import codes
 from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
 from scorewright.omr.pdf.glyphs.descriptor import describe
@@ -58,9 +58,8 @@ class _Sort:
         a, b, c, d, _, _ = self.first.matrix
         matrix = Matrix(a, b, c, d)
         if abs(b) > 0.01 * abs(a):
-            matrix = Matrix(
-                a / math.hypot(a, b), -b / math.hypot(a, b), b / math.hypot(a, b), a / math.hypot(a, b)
-            ).after(matrix)
+            cos, sin = a / math.hypot(a, b), b / math.hypot(a, b)
+            matrix = Matrix(cos, -sin, sin, cos).after(matrix)
         return [contour.mapped(matrix) for contour in self.face.contours]
 
     @cached_property

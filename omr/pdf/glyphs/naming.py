@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from scorewright.omr.model.symbols import DYNAMIC, NAMES, UNKNOWN, Box, Glyph, PageSymbols, Word
-from scorewright.omr.pdf.content.outline import Contour, pieces, union
+from scorewright.omr.model.symbols import DYNAMIC, NAMES, UNKNOWN, Box, Glyph, PageSymbols, Word, union
+from scorewright.omr.pdf.content.outline import Contour, pieces
 from scorewright.omr.pdf.glyphs.codes import TEXT
 from scorewright.omr.pdf.glyphs.shapes import Guess
 from scorewright.omr.pdf.lines.staves import Scale

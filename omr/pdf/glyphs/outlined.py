@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import Box, grown, union
 from scorewright.omr.pdf.content.ink import Path
-from scorewright.omr.pdf.content.outline import Contour, grown, union
+from scorewright.omr.pdf.content.outline import Contour
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.shapes import Likeness
 from scorewright.omr.pdf.lines.staves import Scale

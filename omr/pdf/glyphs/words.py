@@ -4,8 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scorewright.omr.model.symbols import Box, Word
-from scorewright.omr.pdf.content.outline import union
+from scorewright.omr.model.symbols import Box, Word, union
 
 # In ems. A word space is a quarter, and kerning seldom opens a tenth.
 WIDEST_GAP = 0.115

@@ -4,10 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
 from scorewright.ingest.layout.model import Staff
+from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import Box
 
 # These are in points on a page of ordinary size: the staff space is not known yet.
@@ -48,12 +50,7 @@ class Row:
 
 def rows_of(rules: Iterable[Rule], page_size: float) -> list[Row]:
     scale = max(1.0, page_size / ORDINARY_PAGE)
-    levels: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if levels and rule.y - levels[-1][0].y <= SAME_HEIGHT:
-            levels[-1].append(rule)
-        else:
-            levels.append([rule])
+    levels = split_runs(sorted(rules), lambda level, rule: rule.y - level[0].y <= SAME_HEIGHT)
     rows: list[Row] = []
     for level in levels:
         row, longest = None, 0.0
@@ -105,14 +102,10 @@ def lone_staves(rows: Iterable[Row], staves: Sequence[Staff], uprights: Sequence
             yield Staff(row.left, row.right, row.y, row.y, 1, space)
 
 
-def _alike(rows: Sequence[Row], end: str, tolerance: float) -> Iterator[list[Row]]:
-    group: list[Row] = []
-    for row in sorted(rows, key=lambda row: getattr(row, end)):
-        if group and getattr(row, end) - getattr(group[-1], end) > tolerance:
-            yield group
-            group = []
-        group.append(row)
-    yield group
+def _alike(rows: Sequence[Row], end: str, tolerance: float) -> list[list[Row]]:
+    """Group the rows whose `end`, "left" or "right", lies at about the same x."""
+    x = attrgetter(end)
+    return split_runs(sorted(rows, key=x), lambda group, row: x(row) - x(group[-1]) <= tolerance)
 
 
 def _evenly_spaced(rows: list[Row], most_space: float) -> Iterator[list[Row]]:

@@ -1,0 +1,1 @@
+"""Measurements on the page image and on the network's masks."""

@@ -1,0 +1,1 @@
+"""Running the network, and what its outputs mean."""

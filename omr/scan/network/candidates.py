@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from scorewright.omr.scan.network.classes import CLASSES
 from scorewright.omr.scan.network.detections import Peak
 
-# Under this belief a peak is no symbol; down to the second it is still a candidate for the proofreader.
-LEAST_BELIEF, LEAST_CANDIDATE = 0.45, 0.12
+# A peak with a lower `belief` is not a symbol.
+LEAST_BELIEF = 0.45
 LEAST_ALTERNATIVE = 0.03
 # A peak of this strength is as sure as peaks get.
 FULL_STRENGTH = 0.55
@@ -31,10 +31,10 @@ def alternatives(peak: Peak) -> tuple[tuple[str, float], ...]:
     return tuple((CLASSES[n], float(chances[n])) for n in ranked if chances[n] > LEAST_ALTERNATIVE)
 
 
-def distinct(peaks: Iterable[Peak], least: float = LEAST_BELIEF) -> list[Peak]:
+def distinct(peaks: Iterable[Peak]) -> list[Peak]:
     """From the left."""
     kept: dict[int, list[Peak]] = defaultdict(list)
-    for peak in sorted((peak for peak in peaks if belief(peak) >= least), key=lambda peak: -peak.strength):
+    for peak in sorted((peak for peak in peaks if belief(peak) >= LEAST_BELIEF), key=lambda peak: -peak.strength):
         column = int(peak.x // 2)
         if not any(_is_same(peak, other) for near in (column - 1, column, column + 1) for other in kept[near]):
             kept[column].append(peak)

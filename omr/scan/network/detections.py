@@ -12,12 +12,13 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.scan.network import classes as vocabulary
 from scorewright.omr.scan.network.classes import (
     CLASSES,
     COARSEST_STRIDE,
     COLUMNS,
+    MASK_STRIDE,
     MASKS,
+    MEASURE_COLUMNS,
     PEAK_STRIDE,
     PEAKS,
     PIXELS_A_SPACE,
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 MODEL = "detector.onnx"
-CELLS_A_SPACE = PIXELS_A_SPACE / vocabulary.MASK_STRIDE
+CELLS_A_SPACE = PIXELS_A_SPACE / MASK_STRIDE
 # Staves that differ more in size are looked at apart, each at its own scale.
 MOST_SIZE_RATIO = 1.1
 # How far above and below the music the network looks.
@@ -43,7 +44,7 @@ class Peak:
     width: float
     height: float
     strength: float
-    # For each of the vocabulary's choices, the chance of each answer.
+    # For each of `CHOICES`, the chance of each answer.
     chances: dict[str, np.ndarray]
 
     @property
@@ -146,11 +147,9 @@ def _peaks(maps: np.ndarray, cells: np.ndarray, answers: np.ndarray) -> Iterator
         odds = np.exp(answers[:, columns] - answers[:, columns].max(axis=1, keepdims=True))
         chances[choice] = odds / odds.sum(axis=1, keepdims=True)
     for number, (_, plane, row, column) in enumerate(cells.tolist()):
-        across, down, width, height, tip_across, tip_down = answers[number, vocabulary.MEASURE_COLUMNS].tolist()
+        across, down, width, height, tip_across, tip_down = answers[number, MEASURE_COLUMNS].tolist()
         across, down = {"glyph": (across, down), "tip": (tip_across, tip_down)}.get(PEAKS[plane], (0, 0))
         x, y = (column + 0.5 + across) * PEAK_STRIDE, (row + 0.5 + down) * PEAK_STRIDE
         own = {choice: each[number] for choice, each in chances.items()}
-        yield (
-            PEAKS[plane],
-            Peak(x, y, float(np.exp(width)), float(np.exp(height)), float(maps[plane, row, column]), own),
-        )
+        strength = float(maps[plane, row, column])
+        yield PEAKS[plane], Peak(x, y, float(np.exp(width)), float(np.exp(height)), strength, own)

@@ -1,0 +1,1 @@
+"""Turns detections into noteheads, stems, beams and flags."""

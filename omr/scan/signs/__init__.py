@@ -1,0 +1,1 @@
+"""Turns detections into every symbol that is not part of a note."""

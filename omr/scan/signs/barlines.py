@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scorewright.ingest.layout.model import System
-from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke
+from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke, multirest_glyphs
 from scorewright.omr.scan.measuring.straighten import Rail
 from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
 
@@ -48,7 +48,8 @@ def set_barlines(
         for line in printed[rails[0]]:
             if line.width > thick and all(abs(line.x - x) > LEAST_BAR_SP for x in (left, *places)):
                 lines = _agreed(line.x, [printed[rail] for rail in rails], thick)
-                barlines += [lines] if len(lines) > 1 else []
+                if len(lines) > 1:
+                    barlines.append(lines)
         _draw(barlines, rails, sighting, symbols)
         for group in system.groups:
             box = Box(left - 1.3, rails[group.first - 1].top, left - 0.3, rails[group.last - 1].bottom)
@@ -110,8 +111,4 @@ def _set_multirest(left: float, right: float, count: int, rails: list[Rail], sym
         )
 
     symbols.glyphs = [glyph for glyph in symbols.glyphs if not is_part(glyph.name, glyph.box)]
-    x, digits, top = (left + right) / 2, str(count), rails[0].top
-    symbols.glyphs += [Glyph("rest-1", Box(x - 0.6, rail.middle - 1, x + 0.6, rail.middle - 0.5)) for rail in rails]
-    for number, digit in enumerate(digits):
-        start = x + 1.4 * (number - len(digits) / 2)
-        symbols.glyphs.append(Glyph(f"digit-{digit}", Box(start, top - 2.8, start + 1.4, top - 0.8)))
+    symbols.glyphs += multirest_glyphs(count, (left + right) / 2, rails[0].top, [rail.middle for rail in rails], 1)

@@ -1,0 +1,1 @@
+"""Pairs the plan's bars, staves and notes with the printed ones."""

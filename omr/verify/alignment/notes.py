@@ -158,7 +158,8 @@ def _cheapest(
     taken, i, j = [], len(columns), len(stacks)
     while i:
         _, down, across = best[i][j]
-        taken += [range(j - across, j)] * down
+        if down:
+            taken.append(range(j - across, j))
         i, j = i - down, j - across
     return taken[::-1]
 

@@ -70,7 +70,8 @@ def _in_place(
     for each in overlays:
         for match in each.matches:
             x, moment = each.along(match.heads[0]), match.notes[0].moment
-            together += [x] * (moment == note.moment)
+            if moment == note.moment:
+                together.append(x)
             if any((other.home, other.voice) == (note.home, note.voice) for other in match.notes):
                 slack = MAX_CHORD_SPREAD_SP if moment == note.moment else -0.3
                 low = max(low, x - slack) if moment <= note.moment else low

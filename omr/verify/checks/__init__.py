@@ -1,0 +1,1 @@
+"""One check for each kind of notation, run on aligned bars."""

@@ -113,11 +113,8 @@ def _dispute(printed: _Printed) -> Dispute:
     if mark.name in _HAIRPINS:
         cause, name, certainty = "hairpin", f"a {_HAIRPINS[mark.name]}", weighing.unwritten_hairpin(cell, x)
     else:
-        cause, name, certainty = (
-            "dynamic",
-            f"!{mark.name}",
-            weighing.unwritten_mark(cell, mark.name, box, overlay.is_sung),
-        )
+        cause, name = "dynamic", f"!{mark.name}"
+        certainty = weighing.unwritten_mark(cell, mark.name, box, overlay.is_sung)
     text = f"the page has {name}, which the plan lacks"
     account = f"the page has {name if mark.name in _HAIRPINS else mark_words(mark.name)}, which the score lacks"
     bar, staff = overlay.bars[0].number, overlay.staves[0]

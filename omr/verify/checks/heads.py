@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.pitch import ACCIDENTALS, STEPS, pitch_name, spell
 from scorewright.core.notation.signs import Clef, Key
-from scorewright.omr.model.plain_words import note_words, pitch_words, place_words
+from scorewright.omr.model.plain_words import note_words, pitch_words
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.alignment.notes import Overlay, fretted_pitch
 from scorewright.omr.verify.alignment.strays import MAX_CHORD_SPREAD_SP, is_under_octave_line
@@ -47,7 +47,8 @@ def check_heads(overlay: Overlay) -> Iterator[Dispute]:
         account = f"the score has {note_words(note.note)}, which is not on the page"
         yield note_dispute(note, cell.page.spot(box), "notes", "extra", certainty, text=text, account=account)
     yield from (_unwritten(overlay, head) for head in heads)
-    yield from _lost_voices(overlay) if overlay.is_exact else ()
+    if overlay.is_exact:
+        yield from _lost_voices(overlay)
 
 
 def _other_step_words(overlay: Overlay, head: PrintedHead, note: WrittenNote) -> str:
@@ -84,7 +85,7 @@ def _unwritten(overlay: Overlay, head: PrintedHead) -> Dispute:
     if near and note:
         side = "after" if x > overlay.along(near.heads[0]) else "before"
         label = f"{'with' if head in overlay.beside[note.moment] else side} {note.label}"
-        place = f"{place_words(note)}: " if head in overlay.beside[note.moment] else f"{side} {place_words(note)}: "
+        place = f"{note.place_words}: " if head in overlay.beside[note.moment] else f"{side} {note.place_words}: "
     bar, staff = note.place if note else (overlay.bars[0].number, overlay.staves[0])
     text = f"the page has {printed_name(overlay, head, note)}, which the plan lacks"
     is_in_chord = any(abs(match.heads[0].x - head.x) < MAX_CHORD_SPREAD_SP for match in overlay.matches)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.notation.signs import Clef, Metre
-from scorewright.omr.model.plain_words import clef_words, metre_words, place_words
+from scorewright.omr.model.plain_words import clef_words, counted, metre_words
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.alignment.strays import is_under_octave_line
@@ -115,7 +115,7 @@ def _octave_lines(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dis
             outcome = "the pitches are right" if is_right else "so the notes sound in the wrong octave"
             text = f"the page has an octave line that the plan lacks{_extent(run)}; {outcome}"
             lack = f"the page has an octave line that the score lacks{_plain_extent(run, labels)}"
-            account = f"{place_words(note)}: {lack}; {outcome}"
+            account = f"{note.place_words}: {lack}; {outcome}"
             dispute = _dispute(run, "marks" if is_right else "notes", text, account, 1.0, head.box)
             dispute.cause, dispute.label = "octave", note.label
             yield dispute
@@ -139,8 +139,7 @@ def _plain_extent(run: list[_Sighting], labels: BarLabels) -> str:
 
 
 def _signature(fifths: int) -> str:
-    count = abs(fifths)
-    return f"{count} {'sharp' if fifths > 0 else 'flat'}{'s' * (count > 1)}" if count else "no sharps or flats"
+    return counted(abs(fifths), "sharp" if fifths > 0 else "flat") if fifths else "no sharps or flats"
 
 
 def check_metre(overlays: Sequence[Overlay]) -> Iterator[Dispute]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from scorewright.core.notation.time import format_beat
 from scorewright.core.score.model import Event
-from scorewright.omr.model.plain_words import note_words, place_words, staff_words
+from scorewright.omr.model.grouping import clusters
+from scorewright.omr.model.plain_words import note_words, staff_words
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.disputes.dispute import Dispute
 from scorewright.omr.verify.evidence.printed import PrintedHead
@@ -52,15 +53,9 @@ def _conflicts(timed: list[_Timed]) -> Iterator[Dispute]:
         others = (other for other in together[each.note.event.onset] if other.note.staff == each.note.staff)
         return any(IN_LINE_SP < each.head.x - other.head.x < PUSHED_SP for other in others)
 
-    columns: list[list[_Timed]] = []
-    for each in timed:
-        if columns and each.head.x - columns[-1][0].head.x < IN_LINE_SP:
-            columns[-1].append(each)
-        else:
-            columns.append([each])
     pairs = [
         (first, second)
-        for column in columns
+        for column in clusters(timed, lambda each: each.head.x, IN_LINE_SP)
         if len({each.note.event.onset for each in column}) > 1
         for first, second in combinations(column, 2)
         if first.note.event.onset != second.note.event.onset and not is_pushed(first) and not is_pushed(second)
@@ -84,7 +79,7 @@ def _conflicts(timed: list[_Timed]) -> Iterator[Dispute]:
     is_sure = head.page.is_exact or len({pair[0].note.event for pair in own}) >= LEAST_PAIRS_ON_A_SCAN
     spots, notes = [head.spot, other_head.spot], [note.note, other.note]
     account = (
-        f"{place_words(note)}: {note_words(note.note)} is printed in line with {note_words(other.note)} "
+        f"{note.place_words}: {note_words(note.note)} is printed in line with {note_words(other.note)} "
         f"({staff_words(other.part, other.staff)}), which the score has on beat {beats[1]}; "
         "check the values and rests before both"
     )

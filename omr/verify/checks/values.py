@@ -50,7 +50,8 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
         for note in match.notes:
             if (found := _difference(overlay, match, note)) is None or note.event not in by_event:
                 by_event[note.event] = found
-            of_heads += [found] if found else []
+            if found:
+                of_heads.append(found)
     yield from _on_other_stems(overlay, [each for each in of_heads if by_event[each.note.event] is None])
     differences = [each for each in by_event.values() if each]
     for each in differences:

@@ -1,0 +1,1 @@
+"""Finds missing, doubled and misordered pages and bars."""

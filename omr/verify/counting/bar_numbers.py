@@ -5,7 +5,8 @@ from itertools import groupby, pairwise
 
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.ingest.numbered.piece import name_bars
-from scorewright.omr.model.plain_words import page_words
+from scorewright.omr.model.grouping import split_runs
+from scorewright.omr.model.plain_words import counted, page_words
 from scorewright.omr.verify.counting.landmarks import Landmark, MusicPage, steps_between
 from scorewright.omr.verify.counting.page_order import Turn, by_page_numbers
 from scorewright.omr.verify.counting.tally import Step, TalliedBar, count_to
@@ -21,14 +22,12 @@ _Miss = tuple[Step, Landmark]
 
 def check_bar_numbers(pages: Sequence[MusicPage], labels: BarLabels) -> Iterator[Dispute]:
     """Where the score departs from the pages' bars, `check_bar_counts` says so, and nothing is added here."""
-    runs: list[list[_Miss]] = []
-    for step, number in _misses(pages):
-        if any(bar.mismatches for bar in step.bars[:-1]) or _is_an_excerpt(step):
-            continue
-        if runs and _has_same_cause(runs[-1][-1][0], step):
-            runs[-1].append((step, number))
-        else:
-            runs.append([(step, number)])
+    misses = [
+        (step, number)
+        for step, number in _misses(pages)
+        if not any(bar.mismatches for bar in step.bars[:-1]) and not _is_an_excerpt(step)
+    ]
+    runs = split_runs(misses, lambda run, miss: _has_same_cause(run[-1][0], miss[0]))
     yield from (_miscounted(run, pages, labels) for run in runs)
 
 
@@ -62,11 +61,11 @@ def _misses(pages: Sequence[MusicPage]) -> list[_Miss]:
 
 def _is_an_excerpt(step: Step) -> bool:
     """One may start at any bar without saying so, and a sheet of them jumps at a double barline."""
-    counted = step.bars[:-1]
-    if abs(step.miss) <= MOST_BARLINES or any(bar.is_multirest for bar in counted):
+    between = step.bars[:-1]
+    if abs(step.miss) <= MOST_BARLINES or any(bar.is_multirest for bar in between):
         return False
     if step.start is None:
-        return step.miss > 0 and not any(bar.printed.is_silent for bar in counted)
+        return step.miss > 0 and not any(bar.printed.is_silent for bar in between)
     return any(bar.starts_section and bar.starts_line for bar in step.bars[1:])
 
 
@@ -81,9 +80,9 @@ def _suspect_rests(bars: Sequence[TalliedBar], miss: int) -> list[list[TalliedBa
     silent = (bar for bar in bars if bar.printed.is_silent)
     rests = [list(own) for _, own in groupby(silent, lambda bar: bar.printed.stretches[0])]
     long_enough = [rest for rest in rests if len(rest) + miss > 0]
-    counted = [rest for rest in long_enough if len(rest) > 1]
+    multirests = [rest for rest in long_enough if len(rest) > 1]
     # A rest whose figure was not read is one silent bar.
-    return long_enough if miss > 0 and (counted or miss > 1) else counted
+    return long_enough if miss > 0 and (multirests or miss > 1) else multirests
 
 
 def _miscounted(run: list[_Miss], pages: Sequence[MusicPage], labels: BarLabels) -> Dispute:
@@ -97,7 +96,7 @@ def _miscounted(run: list[_Miss], pages: Sequence[MusicPage], labels: BarLabels)
         cause, remedy = "a multi-bar rest probably has the wrong length", '`correct` with "bar N: rest COUNT"'
         if len(rests) == 1:
             length = len(rests[0]) + miss
-            cause = f"the rest here should probably last {_bars(length)}"
+            cause = f"the rest here should probably last {counted(length, 'bar')}"
             remedy = f'`correct` with "bar {bars[0].printed.number}: rest {length}"'
     elif abs(miss) == 1:
         cause = "a barline was probably missed" if miss > 0 else "a barline is probably false"
@@ -111,11 +110,7 @@ def _miscounted(run: list[_Miss], pages: Sequence[MusicPage], labels: BarLabels)
         f"bar number {number.value} is printed on {page_words(number.spot.page)} where the count gives "
         f"{number.value - miss}"
     )
-    amount = f"{_bars(abs(miss))} too {'few' if miss > 0 else 'many'}"
+    amount = f"{counted(abs(miss), 'bar')} too {'few' if miss > 0 else 'many'}"
     text = f"{fact}, so the plan has {amount} in {name_bars(positions)}: {cause}; {remedy}"
     account = f"{fact}, so the score has {amount} in {labels.names(positions)}: {cause}"
     return count_dispute(bars, "bar number", text, account, [*bars[0].printed.spots, number.spot], pages)
-
-
-def _bars(count: int) -> str:
-    return "1 bar" if count == 1 else f"{count} bars"

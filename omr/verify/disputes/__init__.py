@@ -1,0 +1,1 @@
+"""A disagreement between plan and page, and how certain it is."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from scorewright.core.score.model import Note
-from scorewright.omr.model.plain_words import place_words
 from scorewright.omr.verify.evidence.printed import Spot
 from scorewright.omr.verify.evidence.written import WrittenNote
 
@@ -59,5 +58,5 @@ class Dispute:
 def note_dispute(
     note: WrittenNote, spot: Spot, kind: Kind, cause: str, certainty: float, *, text: str, account: str
 ) -> Dispute:
-    account = f"{place_words(note)}: {account}"
+    account = f"{note.place_words}: {account}"
     return Dispute(*note.place, kind, cause, text, certainty, note.label, [spot], [note.note], account=account)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scorewright.core.notation.signs import Clef
 from scorewright.ingest.layout import model as layout
-from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row
+from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row, Sheet
 from scorewright.omr.assemble.common.page_layout import layout_of
-from scorewright.omr.assemble.common.working_page import ByPlace, Sheet
 from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
+from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.symbols import Box, Curve, Glyph, PageSymbols
 from scorewright.omr.verify.evidence.labels import labels_on
 
@@ -72,12 +72,7 @@ class Cell:
 
     def __post_init__(self) -> None:
         self.heads = self.page.heads[self.row].between(self.left, self.right)
-        self.stacks: list[list[PrintedHead]] = []
-        for head in sorted(self.heads, key=lambda head: head.x):
-            if self.stacks and head.x - self.stacks[-1][0].x < SAME_STACK_SP:
-                self.stacks[-1].append(head)
-            else:
-                self.stacks.append([head])
+        self.stacks = clusters(self.heads, lambda head: head.x, SAME_STACK_SP)
 
     @property
     def rests(self) -> list[Chord]:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from scorewright.core.notation.pitch import staff_step
 from scorewright.core.notation.signs import Clef, Key, parse_clef, parse_key
+from scorewright.core.notation.time import format_beat
 from scorewright.core.score.model import Bar, Event, Note, Part, Score
 
 # A bar's number, and a staff from 0.
@@ -47,9 +48,20 @@ class WrittenNote:
     @property
     def label(self) -> str:
         """How to find it in the plan's text."""
-        home = f"written in {self.part.staff_ids[self.home - self.part.first_staff]}, " * (self.home != self.staff)
-        voice = f"voice {self.voice + 1}, " * (len(self.bar.staves[self.home].voices) > 1)
-        return f"{home}{voice}note {self.number}"
+        words = f"note {self.number}"
+        if len(self.bar.staves[self.home].voices) > 1:
+            words = f"voice {self.voice + 1}, {words}"
+        if self.home != self.staff:
+            words = f"written in {self.part.staff_ids[self.home - self.part.first_staff]}, {words}"
+        return words
+
+    @property
+    def place_words(self) -> str:
+        """Its place in its bar for a musician, as in "voice 2, beat 3"."""
+        words = f"beat {format_beat(self.event.onset, self.bar.metre.beat)}"
+        if self.event.grace:
+            words = f"grace note at {words}"
+        return f"voice {self.voice + 1}, {words}" if len(self.bar.staves[self.home].voices) > 1 else words
 
     @property
     def is_filled(self) -> bool:

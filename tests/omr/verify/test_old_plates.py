@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from support.plans import compiled
 
-from scorewright.omr.assemble.common.working_page import ByPlace
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Glyph
 from scorewright.omr.verify.checks.timing import check_timing
 from scorewright.omr.verify.disputes.dispute import REPORTED
