@@ -6,8 +6,8 @@ from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
 from scorewright.editor.actions.spans import place
-from scorewright.editor.actions.timeline import Spot
 from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.timeline import Spot
 
 DYNAMIC_NAMES = tuple(name for name, kind in MARKS.items() if kind.group == "dynamics")
 

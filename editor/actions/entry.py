@@ -7,13 +7,13 @@ from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.time import Ticks, to_ticks, value_of
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Tuplet
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.overwriting import copy_of, forget, put, tie_together, tuplet_span, tuplets_for
-from scorewright.editor.actions.pitches import find_note, make_note, octave_shift, pitch_of
 from scorewright.editor.actions.spans import hairpins_of, remove_line
-from scorewright.editor.actions.timeline import Spot, events_of, open_voice, to_wire, with_graces
-from scorewright.editor.actions.values import as_values, played_length
 from scorewright.editor.actions.vocabulary import GRACES
 from scorewright.editor.actions.workspace import Region, Reply, Workspace
+from scorewright.editor.edits.notes.overwriting import copy_of, forget, put, tie_together, tuplet_span, tuplets_for
+from scorewright.editor.edits.notes.spelling import find_note, make_note, octave_shift, pitch_of
+from scorewright.editor.edits.notes.timeline import Spot, events_of, open_voice, to_wire, with_graces
+from scorewright.editor.edits.notes.values import as_values, played_length
 
 # A pitch, and its spelling if one was given.
 Spelling = tuple[int, int | None]

@@ -10,12 +10,12 @@ from lxml import etree
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.progress import raise_if_cancelled, report_progress
 from scorewright.core.storage.files import HIDDEN_FOLDER
+from scorewright.editor.actions.action_list import EditPlan, PlanStep
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import StepError
 from scorewright.editor.actions.identity import identity_of
 from scorewright.editor.actions.in_editor import run_call
 from scorewright.editor.actions.journal import Batch, Done, Journal, journal_for
-from scorewright.editor.actions.plan import EditPlan, PlanStep
 from scorewright.editor.actions.run import Outcome, run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call
 from scorewright.editor.edits.editing import read_current

@@ -14,7 +14,7 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.storage.files import holding, restrict_like, write_atomically
-from scorewright.editor.actions.plan import EditPlan
+from scorewright.editor.actions.action_list import EditPlan
 
 FORMAT = "scorewright-plan-journal"
 VERSION = 1

@@ -10,11 +10,11 @@ from scorewright.core.score.model import MAX_VOICES, Event, Placed
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
 from scorewright.editor.actions.directions import DYNAMIC_NAMES
-from scorewright.editor.actions.overwriting import forget, unslur, untie
-from scorewright.editor.actions.pitches import pitch_of
 from scorewright.editor.actions.spans import hairpins_of, remove_line
-from scorewright.editor.actions.timeline import Timeline, events_of, open_voice, to_wire, with_graces
 from scorewright.editor.actions.workspace import Region, Reply, Workspace
+from scorewright.editor.edits.notes.overwriting import forget, unslur, untie
+from scorewright.editor.edits.notes.spelling import pitch_of
+from scorewright.editor.edits.notes.timeline import Timeline, events_of, open_voice, to_wire, with_graces
 
 _KINDS = {name: "articulation" for name, kind in MARKS.items() if kind.group in ("articulations", "technical")}
 _KINDS |= {name: "ornament" for name, kind in MARKS.items() if kind.group == "ornaments" and kind.tag != "wavy-line"}

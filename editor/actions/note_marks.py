@@ -8,9 +8,9 @@ from scorewright.core.notation.pitch import ACCIDENTALS
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
-from scorewright.editor.actions.pitches import find_note, make_note, tpc_of
-from scorewright.editor.actions.timeline import open_voice
 from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.spelling import find_note, make_note, tpc_of
+from scorewright.editor.edits.notes.timeline import open_voice
 
 
 def add_lyrics(work: Workspace, params: p.AddLyrics) -> Reply:

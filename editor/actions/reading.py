@@ -5,10 +5,10 @@ from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import MAX_VOICES, Placed
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.identity import identity_of
-from scorewright.editor.actions.pitches import pitch_of, tpc_of
 from scorewright.editor.actions.structure import visible_staves
-from scorewright.editor.actions.timeline import Spot, Timeline, sounding_at, to_wire
 from scorewright.editor.actions.workspace import Region, Reply, Workspace
+from scorewright.editor.edits.notes.spelling import pitch_of, tpc_of
+from scorewright.editor.edits.notes.timeline import Spot, Timeline, sounding_at, to_wire
 
 
 def get_identity(work: Workspace, _: p.Parameters) -> Reply:

@@ -8,10 +8,10 @@ from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.spans import SLUR_STARTS, direction_order
 from scorewright.core.score.model import Direction, Event, Placed
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.pitches import find_note, pitch_of
-from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire, with_graces
 from scorewright.editor.actions.vocabulary import HAIRPINS
 from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.spelling import find_note, pitch_of
+from scorewright.editor.edits.notes.timeline import Spot, Timeline, open_voice, sounding_at, to_wire, with_graces
 
 _HAIRPIN_WORDS = ("cresc", "decresc", "dim")
 

@@ -11,9 +11,9 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.notation.signs import Key, parse_clef, parse_key, parse_metre
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.pitches import in_force
-from scorewright.editor.actions.timeline import Spot, to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.spelling import in_force
+from scorewright.editor.edits.notes.timeline import Spot, to_wire
 from scorewright.editor.mscx.elements.finish import set_instruments
 from scorewright.editor.mscx.elements.walk import measures_of
 from scorewright.editor.mscx.file import ScoreFile

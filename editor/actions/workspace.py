@@ -10,7 +10,7 @@ from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Event, Place
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.errors import SpliceError
 from scorewright.editor.actions.parameters import Position
-from scorewright.editor.actions.timeline import Spot, Timeline, open_voice, sounding_at, to_wire
+from scorewright.editor.edits.notes.timeline import Spot, Timeline, open_voice, sounding_at, to_wire
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.structure.bars import append_bars, bar_count, delete_bars

@@ -16,12 +16,12 @@ from scorewright.core.plan.problems import suggest
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.elements import staves
-from scorewright.editor.mscx.elements.intervals import parse_interval
 from scorewright.editor.mscx.elements.timeline import onset_of_beat
 from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 from scorewright.editor.mscx.linked.scores import drop_linked_parts
 from scorewright.editor.mscx.reading.header import read_parts
 from scorewright.editor.mscx.structure import bars, doubts, metre, mixer, page, parts, signs, titles, transposing
+from scorewright.editor.mscx.structure.intervals import parse_interval
 
 MAX_EDITS = 500
 _T = TypeVar("_T")

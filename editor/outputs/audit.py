@@ -11,7 +11,7 @@ from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
 from scorewright.core.ranges import format_ranges
 from scorewright.editor.mscx.elements.techniques import channel_for, channels_of
-from scorewright.editor.outputs.saved_parts import SavedPart
+from scorewright.editor.outputs.stated_parts import SavedPart
 
 # Ranges are what good players reach; a step more is allowed for extensions, scordatura and exceptional voices.
 RANGE_TOLERANCE_SEMITONES = 2

@@ -21,7 +21,7 @@ from scorewright.editor.mscx.elements.finish import apply_techniques, set_instru
 from scorewright.editor.mscx.file import KNOWN_VERSIONS, ScoreFile, format_version, is_old_format, load_file
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.audit import identify_part
-from scorewright.editor.outputs.saved_parts import SavedPart, read_parts_of
+from scorewright.editor.outputs.stated_parts import SavedPart, read_parts_of
 
 # What MuseScore imports besides scores in XML: MIDI, Guitar Pro, Capella, Band-in-a-Box, Overture, Power Tab, MEI.
 OTHER_INPUT_SUFFIXES = (

@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.findings import Finding
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.outputs.audit import audit_parts
-from scorewright.editor.outputs.saved_parts import read_parts_of
+from scorewright.editor.outputs.stated_parts import read_parts_of
 from scorewright.pipeline.results import Result
 
 

@@ -9,8 +9,8 @@ from scorewright.core.storage.documents import parse_document, read_document_fil
 from scorewright.pipeline.results import Result
 
 if TYPE_CHECKING:
+    from scorewright.editor.actions.action_list import EditPlan
     from scorewright.editor.actions.execute import Progress
-    from scorewright.editor.actions.plan import EditPlan
 
 
 @dataclass(kw_only=True)
@@ -49,9 +49,9 @@ def execute_plan(
         url: An editor's address, in place of a score_path.
         restart: Run every step, even those that have run.
     """
+    from scorewright.editor.actions.action_list import EditPlan
     from scorewright.editor.actions.errors import StepError
     from scorewright.editor.actions.execute import execute_on_score
-    from scorewright.editor.actions.plan import EditPlan
 
     if score_path and url:
         raise UsageError("give score_path or url, not both")

@@ -1,5 +1,5 @@
 from scorewright.editor.outputs.audit import audit_parts
-from scorewright.editor.outputs.saved_parts import read_parts
+from scorewright.editor.outputs.stated_parts import read_parts
 
 
 def audit_instruments(root, instruments=None):

@@ -1,8 +1,8 @@
 """Changing a saved note or chord symbol. A note has its sounding pitch, a concert spelling and a written one."""
 
-from scorewright.editor.mscx.elements.intervals import CHORD_SPELLINGS, NOTE_SPELLINGS, alteration, respelt
 from scorewright.editor.mscx.elements.staves import Staff, put
 from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.structure.intervals import CHORD_SPELLINGS, NOTE_SPELLINGS, alteration, respelt
 
 _SIGNS = {-2: "DoubleFlat", -1: "Flat", 0: "Natural", 1: "Sharp", 2: "DoubleSharp"}
 _USUAL_SIGNS = {f"accidental{name}" for name in (*_SIGNS.values(), "NaturalFlat", "NaturalSharp", "SharpSharp")}

@@ -9,7 +9,7 @@ from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.signs import Key
 from scorewright.core.notation.time import Ticks
 from scorewright.core.ranges import name_bars
-from scorewright.editor.mscx.elements import intervals, pitches
+from scorewright.editor.mscx.elements import pitches
 from scorewright.editor.mscx.elements.spanners import Span, find_spans, join, places_of
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import Sign, Staff, check_number, chosen, staves_of
@@ -30,6 +30,7 @@ from scorewright.editor.mscx.elements.timeline import (
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
+from scorewright.editor.mscx.structure import intervals
 from scorewright.editor.mscx.structure.signs import key_signature_at
 from scorewright.editor.mscx.structure.stems import FixedStems
 

@@ -8,8 +8,8 @@ from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.signs import parse_metre
 from scorewright.core.notation.time import WHOLE, value_of
-from scorewright.editor.mscx.elements.intervals import name_interval, of_fifths, of_semitones, parse_interval
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.structure.intervals import name_interval, of_fifths, of_semitones, parse_interval
 from scorewright.editor.mscx.structure.splitting import note_values
 
 

@@ -8,7 +8,7 @@ from scorewright.core.notation.marks import OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.pitch import midi_number, parse_pitch, pitch_name
 from scorewright.core.notation.signs import parse_key
 from scorewright.core.score.model import Event, Note, Part
-from scorewright.editor.actions.timeline import Spot, Timeline
+from scorewright.editor.edits.notes.timeline import Spot, Timeline
 
 _BY_FIFTHS = "FCGDAEB"
 _TPC_OF_F = 13

@@ -8,8 +8,8 @@ from scorewright.core.errors import UsageError
 from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Bar, Event, Note, Tuplet
-from scorewright.editor.actions.timeline import Spot, Timeline, events_of, open_voice, sounding_at, with_graces
-from scorewright.editor.actions.values import as_values, is_writable, played_length
+from scorewright.editor.edits.notes.timeline import Spot, Timeline, events_of, open_voice, sounding_at, with_graces
+from scorewright.editor.edits.notes.values import as_values, is_writable, played_length
 
 
 def tuplet_span(events: list[Event], tuplet: Tuplet) -> tuple[Ticks, Ticks]:
