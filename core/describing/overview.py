@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from scorewright.core.comparing.canonical import StaffDigest, bar_fields, digest_staves
+from scorewright.core.comparing.canonical import CanonicalScore, CanonicalStaff
 from scorewright.core.memory import without_collection
 from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.tempo import parse_tempo
@@ -65,8 +65,9 @@ class Overview:
 
 @without_collection()
 def overview_of(score: Score) -> Overview:
-    staves = digest_staves(score)
-    fields = [bar_fields(bar, bar is score.bars[-1]) for bar in score.bars]
+    canonical, indexes = CanonicalScore(score), range(len(score.bars))
+    staves = [[canonical.staff(index, staff) for index in indexes] for staff in range(score.staff_count)]
+    fields = [canonical.bar(index).fields for index in indexes]
     music = _music(staves, len(score.bars))
     return Overview(
         credits={name: " ".join(text.split()) for name, text in score.credits.items()},
@@ -87,7 +88,7 @@ def overview_of(score: Score) -> Overview:
     )
 
 
-def _part(score: Score, part: Part, staves: list[list[StaffDigest]]) -> PartOverview:
+def _part(score: Score, part: Part, staves: list[list[CanonicalStaff]]) -> PartOverview:
     events = [placed.event for placed in score.events(part)]
     notes = sorted((note for event in events for note in event.notes), key=lambda note: note.midi)
     music = _music(staves, len(score.bars))
@@ -106,13 +107,13 @@ def _part(score: Score, part: Part, staves: list[list[StaffDigest]]) -> PartOver
     )
 
 
-def _music(staves: list[list[StaffDigest]], count: int) -> list[Hashable]:
+def _music(staves: list[list[CanonicalStaff]], count: int) -> list[Hashable]:
     """For each bar, its pitches and rhythms; None if it has none."""
-    bars = (tuple(tuple(staff[index].notes) for staff in staves) for index in range(count))
+    bars = (tuple(staff[index].sounds() for staff in staves) for index in range(count))
     return [bar if any(bar) else None for bar in bars]
 
 
-def _keys(score: Score, staves: list[list[StaffDigest]]) -> list[str]:
+def _keys(score: Score, staves: list[list[CanonicalStaff]]) -> list[str]:
     """The key of the instruments at concert pitch, then the staves that have another."""
     pitched = [(part, staff) for part in score.parts if not part.instrument.unpitched for staff in part.staves]
     concert = [staff for part, staff in pitched if not part.instrument.transposition.chromatic % 12]

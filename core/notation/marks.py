@@ -10,6 +10,10 @@ class Mark(NamedTuple):
     # "above", "below", or "" for the usual side.
     side: str = ""
 
+    @property
+    def ends_line(self) -> bool:
+        return MARKS[self.name].group == "line-end"
+
 
 @dataclass(frozen=True)
 class MarkKind:

@@ -27,6 +27,20 @@ def opening_sign(score: Score, staff: int, name: str, number: int) -> str:
     return changes[-1] if changes else sign_in_force(score, staff, name, number)
 
 
+def opening_signs(score: Score, staff: int) -> list[tuple[str, str]]:
+    """The clef and the key in which each bar begins."""
+    clef, key, openings = sign_in_force(score, staff, "clef", 1), "0", []
+    for bar in score.bars:
+        openings.append((clef, key))
+        if directions := bar.staves[staff].directions:
+            for onset, mark in sorted(directions, key=lambda direction: direction.onset):
+                clef = mark.value if mark.name == "clef" else clef
+                key = mark.value if mark.name == "key" else key
+                if not onset:
+                    openings[-1] = clef, key
+    return openings
+
+
 def clefs_by_bar(score: Score, part: Part, staff: int) -> list[list[tuple[Ticks, Clef]]]:
     """For each bar, the clef that it inherits and then its own, each with the time from which it holds."""
     clef, bars = part.clefs[staff - part.first_staff], []

@@ -133,6 +133,10 @@ class StaffBar:
     known: bool = True
     unmodelled: tuple[Unmodelled, ...] = ()
 
+    @property
+    def has_notes(self) -> bool:
+        return any(event.notes for events in self.voices for event in events)
+
 
 class Numbering(NamedTuple):
     """A bar's part in the numbers that MuseScore shows."""
@@ -165,6 +169,13 @@ class Bar:
     multirest: int = 0
     # As a MuseScore file has it. None where it follows from `pickup` and `movement`, as in a score that we build.
     numbering: Numbering | None = None
+
+    @property
+    def repeat(self) -> str:
+        """Its repeat signs as a plan names them: "start", "end", "both" or ""."""
+        if self.repeat_start:
+            return "both" if self.repeat_times else "start"
+        return "end" if self.repeat_times else ""
 
 
 @dataclass

@@ -208,7 +208,7 @@ class ScoreDocument:
             for staff in followers:
                 bar.staves[staff] = read.staves[staff]
         # A beam that an edit has cut into is closed by MuseScore, and is no reason to refuse.
-        losses = [loss for loss in lost_in(self.score, meant, numbers) if loss.what != "beaming"]
+        losses = lost_in(self.score, meant, numbers, engraving=False)
         # What `take_as_saved` let pass is still in the file as it was.
         for loss, known in product(losses, lost_in(as_read, before, numbers) if losses else ()):
             if loss.what == known.what and (loss.part and loss.part.id) == (known.part and known.part.id):

@@ -6,7 +6,7 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
-from scorewright.core.comparing.losses import Loss
+from scorewright.core.comparing.losses import Loss, lost_in
 from scorewright.core.errors import ProgramError
 from scorewright.core.findings import Finding
 from scorewright.core.progress import report_progress
@@ -18,7 +18,7 @@ from scorewright.editor.mscx.file import format_version
 from scorewright.editor.musescore.contents import POSITIONS_SUFFIX
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.adapt import adapt_for_musescore
-from scorewright.editor.outputs.building.checking import losses_in, read_saved, require_whole
+from scorewright.editor.outputs.building.checking import read_saved, require_whole
 from scorewright.editor.outputs.building.fitting import fit_lines, plans_its_lines
 from scorewright.editor.outputs.building.version_4 import finish_version_4
 from scorewright.editor.outputs.building.writing import packed, write_mscx
@@ -73,7 +73,7 @@ def build_mscz(
                 require_whole(saved, score, draft)
         except ProgramError as error:
             raise ProgramError(_naming(error, draft, output.path), error.details) from None
-        losses = [*losses_in(saved, score), *adapted.losses]
+        losses = [*lost_in(saved, score), *adapted.losses]
         report_progress(_STEPS, _STEPS, "Done")
     return BuiltScore(losses, layout_note, is_unopened=not musescore)
 

@@ -6,9 +6,10 @@ import pytest
 from support.plans import PIANO, compiled, plan
 from support.random_music import random_plan
 
+from scorewright.core.comparing.losses import lost_in
 from scorewright.editor.mscx.elements.walk import add, remove
 from scorewright.editor.outputs.building.adapt import adapt_for_musescore
-from scorewright.editor.outputs.building.checking import losses_in, read_saved
+from scorewright.editor.outputs.building.checking import read_saved
 from scorewright.editor.outputs.building.writing import write_mscx
 
 BARS = [
@@ -21,7 +22,7 @@ def losses(document, spoil=lambda root: None):
     score = compiled(document).score
     root = write_mscx(score, adapt_for_musescore(score).halves, {})
     spoil(root)
-    return [str(loss) for loss in losses_in(read_saved(root, "score"), score)]
+    return [str(loss) for loss in lost_in(read_saved(root, "score"), score)]
 
 
 def without(path):
