@@ -3,8 +3,9 @@
 import textwrap
 from html import escape
 
-from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.marks import MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.time import VALUES
+from scorewright.core.score.model import Part
 
 _LONG_TYPES = {"1": "whole", "2": "half", "4": "quarter", "8": "eighth", "32": "32nd"}
 NOTE_TYPES = {value: _LONG_TYPES.get(value, f"{value}th" if value.isdecimal() else value) for value in VALUES}
@@ -27,6 +28,16 @@ def read_doubt(words: str) -> Mark | None:
     return next(
         (Mark(name, text.removeprefix(label)) for name, label in DOUBT_LABELS.items() if text.startswith(label)), None
     )
+
+
+def usual_side(mark: Mark, part: Part) -> str:
+    """The placement that a direction has unless it states one."""
+    if mark.name in OCTAVE_SHIFTS:
+        return "above" if OCTAVE_SHIFTS[mark.name] > 0 else "below"
+    if MARKS[mark.name].group == "dynamics" or mark.name in ("<", ">", "text", "dashes"):
+        # Under a voice they would meet the words.
+        return "above" if part.instrument.family == "voice" else "below"
+    return "below" if mark.name == "ped" else "above"
 
 
 def element(tag: str, content: str = "", /, **attributes: object) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from scorewright.core.musicxml.markup import NOTE_TYPES, number, read_doubt
+from scorewright.core.musicxml.markup import NOTE_TYPES, number, read_doubt, usual_side
 from scorewright.core.musicxml.reading.fields import Element, integer, numeric_attribute, words
 from scorewright.core.musicxml.reading.losses import Lose
 from scorewright.core.musicxml.reading.notes import read_dynamics
-from scorewright.core.musicxml.writing.directions import usual_side
 from scorewright.core.notation.harmony import FIGURE_SIGNS, KINDS, NO_CHORD, parse_chord, parse_figures
 from scorewright.core.notation.jumps import SIGNS, find_jump
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark

@@ -2,7 +2,17 @@
 
 import re
 
-from scorewright.core.musicxml.markup import DOUBT_LABELS, NOTE_TYPES, doubt_text, element, number, optional, text, yes
+from scorewright.core.musicxml.markup import (
+    DOUBT_LABELS,
+    NOTE_TYPES,
+    doubt_text,
+    element,
+    number,
+    optional,
+    text,
+    usual_side,
+    yes,
+)
 from scorewright.core.musicxml.writing.signs import clef_xml, key_xml
 from scorewright.core.notation.harmony import FIGURE_SIGNS, Figure, parse_chord, parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
@@ -18,15 +28,6 @@ _JUMP_SOUNDS = {
     "Fine": {"fine": "yes"},
     "To": {"tocoda": "coda"},
 }
-
-
-def usual_side(mark: Mark, part: Part) -> str:
-    if mark.name in OCTAVE_SHIFTS:
-        return "above" if OCTAVE_SHIFTS[mark.name] > 0 else "below"
-    if MARKS[mark.name].group == "dynamics" or mark.name in ("<", ">", "text", "dashes"):
-        # Under a voice they would meet the words.
-        return "above" if part.instrument.family == "voice" else "below"
-    return "below" if mark.name == "ped" else "above"
 
 
 class DirectionWriter:
