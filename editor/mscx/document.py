@@ -57,11 +57,11 @@ class ScoreDocument:
 
     @without_collection()
     def _load(self) -> None:
-        self._reading = read_mscx(self.file, self._bars)
-        self.score = self._reading.score
+        self.reading = read_mscx(self.file, self._bars)
+        self.score = self.reading.score
         # What the file has and `score` cannot hold. It stays in the file, unless it is on a note that is removed.
-        self.not_read = self._reading.losses.lines()
-        self._as_read = self._remember(self._reading.chords)
+        self.not_read = self.reading.losses.lines()
+        self._as_read = self._remember(self.reading.chords)
 
     def _remember(self, chords: dict[Event, Element]) -> Score:
         for part in self.score.parts:
@@ -72,7 +72,7 @@ class ScoreDocument:
         return self._before
 
     def transposition_at(self, bar: int, staff: int) -> Transposition:
-        return self._reading.contexts[staff][bar - 1].transposition
+        return self.reading.contexts[staff][bar - 1].transposition
 
     @without_collection()
     def take_as_saved(self) -> None:
@@ -94,7 +94,7 @@ class ScoreDocument:
 
         On an error, `file` may be half changed and must not be saved.
         """
-        score, before, reading = self.score, self._before, self._reading
+        score, before, reading = self.score, self._before, self.reading
         if [bar.length for bar in score.bars] != [bar.length for bar in before.bars]:
             raise UsageError(f"{self.name}: bars cannot be added or change their length here; use `edit`")
         for part in score.parts:
@@ -153,11 +153,11 @@ class ScoreDocument:
         for end in (end for span in new if span.mark.name in LINE_ENDS for end in span[1:]):
             new_ends.setdefault((end.bar + 1, end.staff), set()).add(end.time)
         for number, staff in places:
-            bar, measure = self.score.bars[number - 1], self._reading.measures[staff][number - 1]
+            bar, measure = self.score.bars[number - 1], self.reading.measures[staff][number - 1]
             staff_bar = bar.staves[staff]
             clefs = [(0, parse_clef(opening_sign(self.score, staff, "clef", number)))]
             clefs += [(onset, parse_clef(mark.value)) for onset, mark in staff_bar.directions if mark.name == "clef"]
-            writer = ChordWriter(self._reading.contexts[staff][number - 1], courtesies, syllables)
+            writer = ChordWriter(self.reading.contexts[staff][number - 1], courtesies, syllables)
             splicer = VoiceSplicer(measure, bar, writer, clefs)
             ends = {onset for onset, mark in staff_bar.directions if MARKS[mark.name].group in ("line", "line-end")}
             anchored = ends & onsets_in(measure) | new_ends.get((number, staff), set())
@@ -172,7 +172,7 @@ class ScoreDocument:
         return freed
 
     def _refuse_unwritable(self, number: int, staff: int) -> None:
-        context = self._reading.contexts[staff][number - 1]
+        context = self.reading.contexts[staff][number - 1]
         had, wanted = (
             Counter(
                 m
@@ -186,9 +186,7 @@ class ScoreDocument:
             raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
         events = (event for events in self.score.bars[number - 1].staves[staff].voices for event in events)
         if any(len({note.staff for note in event.notes}) > 1 for event in events):
-            raise UsageError(
-                "a chord on two staves can be built from a plan, but not written into a file; write a chord on each"
-            )
+            raise UsageError("a chord on two staves needs a free voice on the other staff, and cannot be a grace note")
 
     def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
         if all(not is_staffs_own(sign) for sign in self.file.root.iter("TimeSig")):

@@ -14,10 +14,10 @@ from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_
 from scorewright.core.score.model import Score
 from scorewright.core.storage.files import hidden_folder
 from scorewright.editor.edits.gate import claim
+from scorewright.editor.edits.passages.reading import read_with_whole_chords
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.file import KNOWN_VERSIONS, load_file
-from scorewright.editor.mscx.reading.score import read_mscx
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.pipeline.results import Result
@@ -80,7 +80,7 @@ def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[
     if file.version[0] < min(KNOWN_VERSIONS):
         with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
             file = load_file(find_musescore(musescore).convert(path, Path(scratch, "newer.mscz"))[0])
-    reading = read_mscx(replace(file, name=str(path)))
+    reading = read_with_whole_chords(replace(file, name=str(path)))
     for part in reading.score.parts:
         settle(reading.score, part)
     return reading.score, reading.losses.lines()

@@ -15,7 +15,7 @@ from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.edits.passages.placing import first_bar
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.file import converting_command, format_version, is_old_format, load_file
-from scorewright.editor.mscx.reading.score import bar_count, read_mscx
+from scorewright.editor.mscx.reading.score import bar_count
 from scorewright.editor.mscx.reading.unread import describe_unread
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.editor.outputs.convert import read_as_imported
@@ -50,7 +50,7 @@ def read_passage(input_path: Path, *, bars: str = "1-", staves: str | None = Non
     run = range(numbers[0], numbers[0] + len(numbers))
     if numbers != list(run):
         raise UsageError(f"{input_path}: bars {bars} are not one run; read each run by itself")
-    read = read_mscx(file, run)
+    read = reading.read_with_whole_chords(file, run)
     chosen = choose_staves(read.score, staves)
     crossing = reading.describe_crossings(read.score, run, chosen)
     passage = reading.read_passage(read.score, run, chosen)

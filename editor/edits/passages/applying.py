@@ -11,15 +11,19 @@ from typing import Any
 
 from scorewright.core.findings import Finding
 from scorewright.core.plan.passages import staff_numbers
+from scorewright.core.ranges import name_bars
 from scorewright.core.rules.excerpt import StaffBarPlace
+from scorewright.core.rules.players import instrument_changes
 from scorewright.core.score.model import Score
 from scorewright.editor.edits.passages.checking import Checked, check_passage, compile_passage
+from scorewright.editor.edits.passages.joining import chords_by_place, find_joins, update_joins
 from scorewright.editor.edits.passages.placing import PlacedPassage, place_passage
-from scorewright.editor.edits.passages.reading import read_places
+from scorewright.editor.edits.passages.reading import read_places, read_with_whole_chords
 from scorewright.editor.edits.passages.writing import put_passage
 from scorewright.editor.mscx.document import ScoreDocument
 from scorewright.editor.mscx.file import ScoreFile
-from scorewright.editor.mscx.reading.score import read_mscx
+from scorewright.editor.mscx.structure.instrument_changes import change_instrument
+from scorewright.editor.mscx.writing.split_chords import Halves, find_halves, join_halves, split_chords
 
 # One of each group means nothing without the others.
 _FRAME_FIELDS = (("repeat", "times"), ("volta",), ("barline",), ("sign",), ("jump",))
@@ -37,6 +41,9 @@ def apply_passage(file: ScoreFile, passage: dict[str, Any], at: int | None, name
     """On an error, `file` may be half changed and must not be saved."""
     placed = place_passage(passage, at, file, name)
     document = ScoreDocument(file, placed.bars)
+    retuned, warnings = _change_instruments(placed, document)
+    if retuned:
+        document = ScoreDocument(file, placed.bars)
     places = _places(placed, document.score)
     show = cache(partial(_show, document, placed.bars))
     shown = show(frozenset(places))
@@ -50,11 +57,47 @@ def apply_passage(file: ScoreFile, passage: dict[str, Any], at: int | None, name
             placed = _without(placed, own, document.score)
     echo, unsayable = _echo(document, placed, show)
     checked = check_passage(_without(placed, unsayable & same, document.score), document, name)
-    known = put_passage(document.score, echo)
+    changed, own_warnings = _write(document, echo, checked, placed.bars)
+    return Applied(sorted({*retuned, *changed}), [*warnings, *own_warnings], document.dropped)
+
+
+def _change_instruments(placed: PlacedPassage, document: ScoreDocument) -> tuple[set[int], list[Finding]]:
+    """They come first, since they decide how the passage sounds. Returns the bars that changed, and warnings."""
+    changed: set[int] = set()
+    warnings: list[Finding] = []
+    if "!instrument" not in str(placed.entries):
+        return changed, warnings
+    checked, _ = compile_passage(placed, document, document.name)
+    for part in (part for part in document.score.parts if not part.instrument.kit):
+        saved, bars = instrument_changes(document.score, part), set[int]()
+        for number, instrument in instrument_changes(checked.excerpt, part).items():
+            if instrument != saved.get(bar := checked.first + number - 2):
+                bars |= change_instrument(document.file, part, bar, instrument)
+        if others := {bar for bar in bars if (bar, part.first_staff) not in _places(placed, document.score)}:
+            message = f"the notes of {name_bars(others)} are written as before, and now sound at another pitch"
+            warnings.append(Finding(message, min(others), part.staff_ids[0], severity="warning"))
+        changed |= bars
+    return changed, warnings
+
+
+def _write(document: ScoreDocument, echo: Checked, checked: Checked, bars: range) -> tuple[list[int], list[Finding]]:
+    """Returns the bars that changed, and the warnings that the file did not already give."""
+    score, halves, chords = document.score, find_halves(document.reading), chords_by_place(document.reading)
+    known, halves = _put(score, echo, halves)
     document.take_as_saved()
-    warnings = [warning for warning in put_passage(document.score, checked) if warning not in known]
-    changed = document.commit()
-    return Applied(changed, warnings, document.dropped)
+    joins = find_joins(score, halves, bars, document.reading, chords)
+    warnings, halves = _put(score, checked, halves)
+    if changed := document.commit():
+        reading = document.reading
+        update_joins(document, joins, find_joins(score, halves, bars, reading, chords_by_place(reading)))
+    return changed, [warning for warning in warnings if warning not in known]
+
+
+def _put(score: Score, checked: Checked, halves: Halves) -> tuple[list[Finding], Halves]:
+    """A passage has whole chords where the file has halves."""
+    join_halves(score, halves)
+    warnings = put_passage(score, checked)
+    return warnings, {half: chord for part in score.parts for half, chord in split_chords(score, part).items()}
 
 
 def _places(placed: PlacedPassage, score: Score) -> dict[StaffBarPlace, Any]:
@@ -69,7 +112,7 @@ def _places(placed: PlacedPassage, score: Score) -> dict[StaffBarPlace, Any]:
 
 
 def _show(document: ScoreDocument, bars: range, places: frozenset[StaffBarPlace]) -> dict[str, Any]:
-    return read_places(read_mscx(document.file, bars).score, bars, set(places))
+    return read_places(read_with_whole_chords(document.file, bars).score, bars, set(places))
 
 
 def _entry(shown: dict[str, Any], number: int) -> dict[str, Any]:

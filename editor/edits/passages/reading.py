@@ -11,13 +11,24 @@ from scorewright.core.plan.from_score import frame_fields, staff_text
 from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.rules.defaults import drop_defaults
 from scorewright.core.rules.excerpt import StaffBarPlace, crossing_lines, crossing_slurs, opening_sign
+from scorewright.core.rules.players import instrument_changes
 from scorewright.core.rules.spans import mark_octave_shifts, unlabel_slurs
 from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
+from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.reading.score import Reading, read_mscx
+from scorewright.editor.mscx.writing.split_chords import find_halves, join_halves
 
 FORMAT = "scorewright-passage"
 VERSION = 1
 # They belong to the place in the score, not to the music.
 LAYOUT_FIELDS = ("starts", "movement", "multirest")
+
+
+def read_with_whole_chords(file: ScoreFile, bars: range | None = None) -> Reading:
+    """As `read_mscx`, but a chord on two staves is one chord, as in a plan."""
+    reading = read_mscx(file, bars)
+    join_halves(reading.score, find_halves(reading))
+    return reading
 
 
 def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, Any]:
@@ -75,11 +86,13 @@ def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
 
 
 def parts_at(score: Score, number: int) -> list[Part]:
-    """With the clefs that are in force there."""
-    return [
-        replace(part, clefs=tuple(parse_clef(opening_sign(score, staff, "clef", number)) for staff in part.staves))
-        for part in score.parts
-    ]
+    """With the clefs and instruments that are in force there."""
+    parts = []
+    for part in score.parts:
+        clefs = tuple(parse_clef(opening_sign(score, staff, "clef", number)) for staff in part.staves)
+        taken_up = [instrument for bar, instrument in instrument_changes(score, part).items() if bar <= number]
+        parts.append(replace(part, clefs=clefs, instrument=[part.instrument, *taken_up][-1]))
+    return parts
 
 
 def _cut(score: Score, numbers: range, inside: set[StaffBarPlace]) -> Score:
@@ -120,8 +133,6 @@ def _stand_alone(excerpt: Score, part: Part) -> None:
     for note in notes:
         note.shift, note.tied_from = 0, note.tied_from if note.tied_from in notes else None
     for staff in part.staves:
-        for staff_bar in (bar.staves[staff] for bar in excerpt.bars):
-            staff_bar.directions = [d for d in staff_bar.directions if d.mark.name != "instrument"]
         first = excerpt.bars[1].staves[staff]
         first.repeats_bar = False
         first.directions = [d for d in first.directions if d.onset or d.mark.name not in ("clef", "key")]

@@ -9,9 +9,8 @@ from scorewright.core.plan.passages import REFERENCE, staff_numbers
 from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.rules.excerpt import opening_sign
-from scorewright.editor.edits.passages.reading import read_passage
+from scorewright.editor.edits.passages.reading import read_passage, read_with_whole_chords
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.mscx.reading.score import read_mscx
 
 _Entries = dict[int, dict[str, Any]]
 
@@ -46,7 +45,7 @@ def read_sources(entries: _Entries, document: ScoreDocument) -> Sources:
     if not (references := _references(entries, document)):
         return Sources([], [], [])
     run = range(min(each.bar for each in references), max(each.bar for each in references) + 1)
-    score, staves = read_mscx(document.file, run).score, sorted({each.staff for each in references})
+    score, staves = read_with_whole_chords(document.file, run).score, sorted({each.staff for each in references})
     ids = score.staff_ids
     keys = {staff_id: opening_sign(score, staff, "key", run[0]) for staff, staff_id in enumerate(ids)}
     for staff_bar in (staff_bar for bar in score.bars for staff_bar in bar.staves):

@@ -92,11 +92,11 @@ def _put_part(
 
 
 def _replacing(old: StaffBar, new: StaffBar, is_first: bool) -> StaffBar:
-    # A new key or instrument, and the opening clef, belong to the place unless the passage has its own.
-    standing = ({"key", "clef"} if is_first else {"key"}).union({"instrument"}) - {
-        mark.name for onset, mark in new.directions if not onset
-    }
-    new.directions[:0] = [d for d in old.directions if not d.onset and d.mark.name in standing]
+    # A new key and the opening clef belong to the place, unless the passage has its own.
+    standing = ({"key", "clef"} if is_first else {"key"}) - {mark.name for onset, mark in new.directions if not onset}
+    kept = [d for d in old.directions if not d.onset and d.mark.name in (*standing, "instrument")]
+    # The passage's changes of instrument are in the file already.
+    new.directions = [*kept, *(d for d in new.directions if d.mark.name != "instrument")]
     for events in new.voices:
         for event in events:
             event.marks = [

@@ -64,6 +64,8 @@ def project(view: View, leader: Staff, top: Staff, bar: int) -> Projection:
     if view.shows_system:
         measure.extend(map(copied, first.xpath("|".join([*_OF_THE_SYSTEM, "LayoutBreak[subtype='section']"]))))
     measure.extend(map(copied, own.findall("measureRepeatCount")))
+    # Stems that reach another staff count on its distance.
+    measure.extend(map(copied, own.findall("vspacerFixed")))
     old_voices = dict(enumerate(own.iterchildren("voice")))
     shown = {view.voices[number]: voice for number, voice in old_voices.items() if number in view.voices}
     for number in range(max(shown, default=0) + 1):

@@ -93,6 +93,8 @@ def _marks_by_symbol(is_old: bool) -> dict[str, tuple[str, ...]]:
 def _read_marks(element: Element, context: StaffContext, lose: Lose) -> list[Mark]:
     if (marks := marks_of(element, context)) is None:
         lose(name_of(element), element)
+    elif element.tag == "Arpeggio" and marks[0].value != "across" and (span := element.find("span")) is not None:
+        lose("an arpeggio's reach to other notes", span)
     return marks or []
 
 

@@ -25,7 +25,7 @@ from scorewright.editor.mscx.reading.unread import Lose, Unread, as_unmodelled, 
 from scorewright.editor.mscx.reading.voices import read_voice
 
 _MARGIN_BARS = 2
-_SIGN_TAGS = ("Clef", "KeySig")
+_SIGN_TAGS = ("Clef", "KeySig", "InstrumentChange")
 # Read elsewhere, or nothing but layout.
 _PASSED_OVER = ("Spanner", "TimeSig", "BarLine", "Segment", "eid")
 

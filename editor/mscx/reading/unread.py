@@ -51,7 +51,7 @@ _KNOWN_CHILDREN = {
     "Articulation": "subtype ornamentStyle",
     # MuseScore 4 makes its accidental anew from its intervals, each time it lays the score out.
     "Ornament": "subtype ornamentStyle Accidental",
-    "Arpeggio": "subtype",
+    "Arpeggio": "subtype span",
     "ChordLine": "subtype",
     **dict.fromkeys(TREMOLO_TAGS, "subtype strokeStyle"),
     "Lyrics": "no syllabic ticks ticks_f text",

@@ -9,7 +9,10 @@ from scorewright.core.notation.signs import Clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.excerpt import clefs_by_bar
 from scorewright.core.score.model import Bar, Event, Part, Score
+from scorewright.editor.mscx.elements.walk import Element
 
+# Holds the distance to the next staff, on the line that its bar is in.
+SPACER = "vspacerFixed"
 MIDDLE_LINE_SP = 2
 STEM_SP = 3.5
 _STAFF_SP = 4
@@ -24,6 +27,8 @@ class Heights:
 
     score: Score
     part: Part
+    # A file's, by staff and then bar. A distance that it has fixed on a line stays.
+    measures: list[list[Element]] | None = None
     # By the number of a line's first bar, and the upper staff.
     _gaps: dict[tuple[int, int], float] = field(default_factory=dict)
 
@@ -49,6 +54,9 @@ class Heights:
         if (key := (line[0].number, staff)) not in self._gaps:
             needed = max(self._needed_gap(other, staff) for other in line)
             self._gaps[key] = min(max(needed, _USUAL_GAP_SP), _WIDEST_GAP_SP)
+            for other in line:
+                if self.measures and (fixed := self.measures[staff][other.number - 1].findtext(SPACER)):
+                    self._gaps[key] = float(fixed) / self.scale
         return self._gaps[key]
 
     @cached_property

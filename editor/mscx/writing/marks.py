@@ -35,10 +35,6 @@ def write_mark(mark: Mark, context: StaffContext, length: Ticks) -> Element:
         add(element, "subtype", "other-dynamics" if mark.name == "dyn" else mark.name)
         add(element, *(("text", mark.value) if mark.name == "dyn" else ("velocity", names.VELOCITIES[mark.name])))
         return _placed(element, mark, "below", context)
-    if mark.name == "instrument":
-        raise UsageError(
-            "!instrument can be built from a plan, but not written into a file; make the change in MuseScore"
-        )
     if mark.name == "figures":
         return _figures(mark, length, context.version)
     writers = {"clef": _clef, "key": _key, "chord": _chord, "tempo": _tempo}

@@ -1,6 +1,7 @@
 """A chord with heads on two staves. MuseScore has none, so it becomes two chords whose stems are made to meet."""
 
 from dataclasses import replace
+from itertools import product, takewhile
 
 from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.signs import Clef
@@ -9,6 +10,10 @@ from scorewright.core.rules.beams import beam_groups
 from scorewright.core.rules.defaults import usual_stems
 from scorewright.core.rules.excerpt import clefs_by_bar
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, Part, Score, StaffBar, Tuplet
+from scorewright.editor.mscx.reading.score import Reading
+from scorewright.editor.mscx.reading.voices import is_padding
+from scorewright.editor.mscx.writing.chords import HIDDEN
+from scorewright.editor.mscx.writing.heights import drawn_on
 
 # Each half that was moved to a spare voice -> the half that stayed in its own.
 Halves = dict[Event, Event]
@@ -33,19 +38,70 @@ def split_chords(score: Score, part: Part) -> Halves:
         events = bar.staves[home].voices[voice]
         for staff, parted in _partings(events, bar, home, part).items():
             target = bar.staves[staff]
-            if target.repeats_bar or (len(target.voices) == MAX_VOICES and all(target.voices)):
+            if target.repeats_bar or (len(target.voices) == MAX_VOICES and all(target.voices[1:])):
                 continue
             moved = {event: _part_with(event, notes) for event, notes in parted.items()}
             _hold_stems(target, bar, part, clefs[staff][number - 1])
+            target.voices = target.voices or [[Event(0, bar.length, "", marks=[HIDDEN])]]
             add_voice(target, _in_their_tuplets(moved, events))
             halves |= {half: event for event, half in moved.items()}
     return halves
 
 
+def find_halves(reading: Reading) -> Halves:
+    """Those that `split_chords` made: a later voice of nothing but chords whose stems are set to meet another's."""
+    halves: Halves = {}
+    for part in (part for part in reading.score.parts if len(part.clefs) > 1):
+        for bar, staff in product(reading.score.busy_bars, part.staves):
+            unpaired = [(home, events) for home in part.staves for events in bar.staves[home].voices]
+            # Splitting again fills the first free voice, so none past one can be joined.
+            for events in takewhile(bool, bar.staves[staff].voices[1:]):
+                own = [event for event in events if not is_padding(event)]
+                if not all(e in reading.chords and reading.chords[e].findtext("Stem/autoplace") == "0" for e in own):
+                    continue
+                for home, others in unpaired:
+                    pairs = {
+                        a: b for a, b in product(own, others) if _is_half_of(a, b, staff - drawn_on(b, home, part))
+                    }
+                    if len(pairs) == len(own):
+                        halves |= pairs
+                        unpaired.remove((home, others))
+                        break
+    return halves
+
+
+def _is_half_of(half: Event, chord: Event, staves_below: int) -> bool:
+    stem, names = Mark("stem", "up" if staves_below > 0 else "down"), {mark.name for mark in chord.marks}
+    return (
+        (half.onset, half.length, half.value, half.cue) == (chord.onset, chord.length, chord.value, chord.cue)
+        and bool(staves_below and half.notes and chord.notes and not half.lyrics and not half.notes[0].staff)
+        and stem in half.marks
+        and stem in chord.marks
+        and all(mark.name in _SHARED and mark.name in names for mark in half.marks)
+    )
+
+
+def join_halves(score: Score, halves: Halves) -> None:
+    """Undoes `split_chords`."""
+    for part in score.parts if halves else ():
+        events = score.events(part)
+        homes = {placed.event: placed.staff for placed in events}
+        for bar, staff, voice, half in (placed for placed in events if placed.event in halves):
+            chord, voices = halves[half], bar.staves[staff].voices
+            for note in half.notes:
+                note.staff = 0 if staff == homes[chord] else staff - part.first_staff + 1
+            chord.notes = sorted([*chord.notes, *half.notes], key=lambda note: note.midi)
+            voices[voice : voice + 1] = [[]]
+            while voices and not voices[-1]:
+                voices.pop()
+            if not voices:
+                voices.append([Event(0, bar.length, "", marks=[HIDDEN])])
+
+
 def add_voice(staff_bar: StaffBar, events: list[Event]) -> None:
     """In the first place that is free."""
-    if [] in staff_bar.voices:
-        staff_bar.voices[staff_bar.voices.index([])] = events
+    if [] in staff_bar.voices[1:]:
+        staff_bar.voices[staff_bar.voices.index([], 1)] = events
     else:
         staff_bar.voices.append(events)
 
@@ -90,7 +146,7 @@ def _in_their_tuplets(moved: dict[Event, Event], events: list[Event]) -> list[Ev
     copies = {t: Tuplet(t.actual, t.normal, "h") for event in inside for t in event.tuplets if not t.strokes}
     voice = []
     for event in inside:
-        half = moved.get(event) or Event(event.onset, event.length, event.value, event.dots, marks=[Mark("hidden")])
+        half = moved.get(event) or Event(event.onset, event.length, event.value, event.dots, marks=[HIDDEN])
         half.tuplets = tuple(copies[tuplet] for tuplet in event.tuplets if tuplet in copies)
         voice.append(half)
     return voice

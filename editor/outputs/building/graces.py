@@ -31,7 +31,7 @@ def lean_graces(staff_bar: StaffBar, bar: Bar, report: Callable[[str], None]) ->
                     grace.grace, grace.onset = "after", graces[0].onset
             elif not can_lead:
                 del events[first : last + 1]
-                if len(staff_bar.voices) < MAX_VOICES or not all(staff_bar.voices):
+                if len(staff_bar.voices) < MAX_VOICES or not all(staff_bar.voices[1:]):
                     add_voice(staff_bar, _with_unseen_note(graces, bar.length))
                 else:
                     report("grace notes beside a rest, for want of a free voice")

@@ -8,7 +8,8 @@ from operator import attrgetter
 
 from lxml import etree
 
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import MARKS, Mark, find_mark
+from scorewright.core.notation.pitch import parse_pitch, staff_step
 from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.notation.time import Ticks, format_wholes, value_of
 from scorewright.core.rules.accidentals import courtesy_notes
@@ -19,10 +20,11 @@ from scorewright.core.score.model import Bar, Direction, Event, Note, Part, Scor
 from scorewright.editor.mscx.elements.spanners import join
 from scorewright.editor.mscx.elements.walk import Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
+from scorewright.editor.mscx.structure.instrument_changes import instrument_change
 from scorewright.editor.mscx.writing.chords import HIDDEN, Syllable, add_tremolo, has_look
 from scorewright.editor.mscx.writing.frame import frame_of, write_frame
-from scorewright.editor.mscx.writing.heights import Heights
-from scorewright.editor.mscx.writing.joins import place_by_height
+from scorewright.editor.mscx.writing.heights import SPACER, Heights
+from scorewright.editor.mscx.writing.joins import Joins, apply_setting
 from scorewright.editor.mscx.writing.marks import nearest_clef, write_clef, write_key, write_mark, write_metre
 from scorewright.editor.mscx.writing.patch_chords import ChordWriter
 from scorewright.editor.mscx.writing.spans import new_span, wanted_spans
@@ -43,7 +45,6 @@ from scorewright.editor.mscx.writing.voices import (
     without_gaps,
     write_beside,
 )
-from scorewright.editor.outputs.building.parts import instrument_change
 
 # That of MuseScore 3.0 to 3.5, which open no later one.
 FORMAT = 3.01
@@ -170,7 +171,12 @@ class _PartWriter:
             writer = ChordWriter(context, own_accidentals, self.syllables)
             for number, events in enumerate(voices[context.staff]):
                 pieces |= self._write_events(events, bar, writer, number)
-        spans_staves = place_by_height(bar, self.part, pieces, self.heights, self.halves)
+        joins = Joins(bar, {event: own.chord for event, own in pieces.items()}, self.heights, self.halves, FORMAT)
+        for (element, path), text in joins.settings.items():
+            apply_setting(element, path, text)
+        for own in pieces.values():
+            if own.chord in joins.beams:
+                own.beams.append(joins.beams[own.chord])
         measures = []
         for staff in self.part.staves:
             items = [list(voice_items(events, pieces, tuplet_element)) for events in voices[staff]]
@@ -180,8 +186,8 @@ class _PartWriter:
                 _raise_tuplets(items[0])
             items[0] = _merged(items[0], self.standing[staff, bar.number - 1])
             measures.append(measure := etree.Element("Measure"))
-            if spans_staves and staff + 1 in self.part.staves:
-                add(measure, "vspacerFixed", f"{self.heights.gap_below(bar, staff) * self.heights.scale:g}")
+            if joins.spans_staves and staff + 1 in self.part.staves:
+                add(measure, SPACER, joins.spacer_below(staff))
             for of_voice in items:
                 fill_voice(add(measure, "voice"), of_voice)
         return measures
@@ -222,6 +228,10 @@ class _PartWriter:
             time, grace = graces.get(event, (event.onset, -1))
             for spanner, note in self.hanging.get((writer.context.staff, voice, bar.number - 1, time, grace), ()):
                 (chord if note is None else list(chord.iterchildren("Note"))[note]).insert(0, spanner)
+            if not event.notes and (position := find_mark(event.marks, "at")):
+                step, _, octave = parse_pitch(position.value)
+                drop = self.heights.below_middle(bar, writer.context.staff, event.onset, staff_step(step, octave))
+                add(chord, "offset", at=0).attrib.update({"x": "0", "y": f"{drop:g}"})
             pieces[event] = Pieces(chord, [], [], [])
             for mark in event.marks:
                 if mark.name in BESIDE:

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from lxml import etree
 
-from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.notation.signs import Clef
 from scorewright.core.score.model import MAX_VOICES, Part, Score
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.finish import describe_instrument
 from scorewright.editor.mscx.elements.walk import Element, add
-from scorewright.editor.mscx.structure.new_parts import instrument_element, staff_type
+from scorewright.editor.mscx.structure.instrument_changes import part_instrument
+from scorewright.editor.mscx.structure.new_parts import staff_type
 from scorewright.editor.mscx.writing.marks import nearest_clef
 
 _USUAL_LINES = 5
@@ -24,28 +23,13 @@ def write_parts(score: Score) -> list[Element]:
     return parts
 
 
-def instrument_change(part: Part, instrument: Instrument) -> Element:
-    change = etree.Element("InstrumentChange")
-    change.append(_instrument(part, instrument))
-    describe_instrument(change[0], instrument)
-    # What is printed there, such as "muta in A", is a text of its own.
-    add(change, "visible", 0)
-    add(change, "text", instrument.name)
-    return change
-
-
 def _part(part: Part) -> Element:
     element = etree.Element("Part")
     for staff, clef in zip(part.staves, part.clefs, strict=True):
         element.append(_staff(part, staff, clef))
     add(element, "trackName", part.name or part.instrument.name)
-    element.append(_instrument(part, part.instrument))
+    element.append(part_instrument(part, part.instrument))
     return element
-
-
-def _instrument(part: Part, instrument: Instrument) -> Element:
-    clefs = tuple(str(names.CLEFS[nearest_clef(clef)]) for clef in part.clefs)
-    return instrument_element(replace(instrument, clefs=clefs), part.name, part.short_name)
 
 
 def _staff(part: Part, staff: int, clef: Clef) -> Element:
