@@ -18,7 +18,7 @@ from scorewright.core.notation.pitch import pitch_name
 from scorewright.core.notation.signs import Metre, parse_clef, parse_key
 from scorewright.core.notation.time import Ticks, beam_count, format_beat, format_wholes
 from scorewright.core.rules.beams import default_beams
-from scorewright.core.rules.excerpt import opening_signs
+from scorewright.core.rules.boundaries import opening_signs
 from scorewright.core.score.model import (
     Bar,
     Beam,

@@ -10,7 +10,7 @@ from scorewright.core.notation.harmony import parse_chord, parse_figures
 from scorewright.core.notation.marks import MARKS, SYNONYMS, Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.notation.tempo import parse_tempo
-from scorewright.core.rules.players import parse_instrument
+from scorewright.core.rules.instrument_changes import parse_instrument
 
 _BARE_VALUE = r"[\w#+/.,=°øΔ♯♭♮-]+"
 # Only marks that take a value read a quote, so that `!p'la'` is a dynamic and a syllable.

@@ -6,8 +6,8 @@ from itertools import groupby
 from scorewright.core.findings import Finding
 from scorewright.core.notation.pitch import pitch_name, spell, staff_step
 from scorewright.core.notation.signs import parse_clef, parse_key
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.open_ends import OpenEnds
-from scorewright.core.rules.players import instrument_changes
 from scorewright.core.score.model import Bar, Flaw, Part, Placed, Score
 
 # Seven ledger lines: further than a piccolo or a tuba is ever printed.

@@ -7,17 +7,17 @@ from scorewright.core.errors import PlanError
 from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.plan import checks
+from scorewright.core.plan.bar_fields import frame_bars
 from scorewright.core.plan.copies import TranspositionAt, keep_copied_pitches, with_sources
-from scorewright.core.plan.frame import frame_bars
 from scorewright.core.plan.measuring import Parsed, measure_bar
 from scorewright.core.plan.parts import read_groups, read_parts
-from scorewright.core.plan.passages import Passages, read_passages
 from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
+from scorewright.core.plan.staff_texts import Passages, read_passages
 from scorewright.core.rules.accidentals import resolve_pitches
+from scorewright.core.rules.frets_and_drums import assign_drums, drop_tablature_accidentals, pitch_frets
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.open_ends import OpenEnds
-from scorewright.core.rules.players import instrument_changes
-from scorewright.core.rules.sounds import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.rules.spans import REACH_BARS, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.rules.ties import check_ties, link_ties
 from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Placed, Score, StaffBar

@@ -8,10 +8,10 @@ from scorewright.core.language.parser import parse_voice
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.notation.signs import parse_key
 from scorewright.core.plan.measuring import measure
-from scorewright.core.plan.passages import Copy, Passages
+from scorewright.core.plan.staff_texts import Copy, Passages
 from scorewright.core.rules.accidentals import add_needed_accidentals, courtesy_notes, resolve_pitches
-from scorewright.core.rules.players import instrument_changes
-from scorewright.core.rules.sounds import drop_tablature_accidentals
+from scorewright.core.rules.frets_and_drums import drop_tablature_accidentals
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.spans import REACH_BARS, direction_order
 from scorewright.core.rules.ties import link_ties
 from scorewright.core.rules.transposing import move_note, moved_mark

@@ -8,8 +8,8 @@ from scorewright.core.language.marks import format_mark
 from scorewright.core.language.printer import format_staff_bar
 from scorewright.core.notation.time import format_beat, format_wholes
 from scorewright.core.plan.parts import default_groups, usual_transposition
-from scorewright.core.plan.passages import BAR_REPEAT
 from scorewright.core.plan.schema import FORMAT, VERSION
+from scorewright.core.plan.staff_texts import BAR_REPEAT
 from scorewright.core.rules.defaults import drop_defaults
 from scorewright.core.rules.spans import unlabel_slurs
 from scorewright.core.score.model import Bar, Part, Score, StaffBar

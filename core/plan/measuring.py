@@ -7,8 +7,8 @@ from typing import NamedTuple
 from scorewright.core.findings import Finding
 from scorewright.core.language.parser import Fault, Voice, parse_voice
 from scorewright.core.notation.time import WHOLE, Ticks, format_beat, format_count
-from scorewright.core.plan.frame import UNMEASURED
-from scorewright.core.plan.passages import Passage
+from scorewright.core.plan.bar_fields import UNMEASURED
+from scorewright.core.plan.staff_texts import Passage
 from scorewright.core.score.model import MAX_VOICES, Bar
 
 

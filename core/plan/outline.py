@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.notation.marks import OCTAVE_SHIFTS
 from scorewright.core.notation.signs import parse_key
 from scorewright.core.plan.compile import compile_plan
-from scorewright.core.plan.passages import read_passages
+from scorewright.core.plan.staff_texts import read_passages
 from scorewright.core.plan.store import read_plan
 from scorewright.core.score.model import Score
 

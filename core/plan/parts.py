@@ -10,8 +10,8 @@ from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.notation.marks import NOTEHEADS
 from scorewright.core.notation.pitch import parse_pitch
 from scorewright.core.notation.signs import Clef, parse_clef
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar, PlanHeader, PlanPart
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.score.model import Group, Part
 
 # Holds a part's place while its instrument is in error, so that its bars can still be checked.

@@ -9,11 +9,11 @@ from pydantic import ValidationError
 from scorewright.core.errors import PlanError, UsageError
 from scorewright.core.findings import Finding
 from scorewright.core.plan.parts import read_parts
-from scorewright.core.plan.passages import staff_numbers, unknown_staff
-from scorewright.core.plan.problems import schema_problems
 from scorewright.core.plan.renaming import rename_parts
 from scorewright.core.plan.renumbering import delete_bars, insert_bars
 from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.schema_errors import schema_problems
+from scorewright.core.plan.staff_texts import staff_numbers, unknown_staff
 from scorewright.core.plan.store import plan_from_document
 from scorewright.core.plan.upgrade import upgraded
 from scorewright.core.ranges import parse_ranges

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from scorewright.core.errors import PlanError
-from scorewright.core.plan.passages import REFERENCE
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar, PlanHeader
+from scorewright.core.plan.schema_errors import suggest
+from scorewright.core.plan.staff_texts import REFERENCE
 
 _BY_STAFF = ("key", "doubt", "misprint")
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from scorewright.core.errors import PlanError
-from scorewright.core.plan.passages import REFERENCE
 from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.staff_texts import REFERENCE
 from scorewright.core.score.model import MAX_BARS
 
 _Bars = dict[int, dict[str, Any]]

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from scorewright.core.errors import PlanError
 from scorewright.core.findings import describe
 from scorewright.core.plan.parts import read_parts
-from scorewright.core.plan.problems import field_names, schema_problems
 from scorewright.core.plan.schema import ForeignId, Plan, PlanBar, PlanPart, Text
+from scorewright.core.plan.schema_errors import field_names, schema_problems
 from scorewright.core.score.model import MAX_BARS, MAX_PART_STAVES, MAX_PARTS, Part
 
 

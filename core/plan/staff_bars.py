@@ -7,8 +7,8 @@ from scorewright.core.language.marks import check_value
 from scorewright.core.language.parser import END_OF_BAR, parse_voice
 from scorewright.core.notation.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
 from scorewright.core.plan.measuring import Parsed
-from scorewright.core.plan.passages import Passage, Passages, unknown_staff
 from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.staff_texts import Passage, Passages, unknown_staff
 from scorewright.core.score.model import Bar, Direction, Event, Part, StaffBar
 
 EVERY_STAFF = "*"

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from scorewright.core.errors import InputError, PlanError
 from scorewright.core.findings import Finding, describe
-from scorewright.core.plan.problems import field_names, schema_problems
 from scorewright.core.plan.schema import FORMAT, VERSION, Plan, PlanBar, PlanGroup, PlanPage, PlanPart
+from scorewright.core.plan.schema_errors import field_names, schema_problems
 from scorewright.core.plan.upgrade import upgraded
 from scorewright.core.score.model import MAX_BARS
 from scorewright.core.shell import shell_command

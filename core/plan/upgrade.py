@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from scorewright.core.plan.passages import REFERENCE
 from scorewright.core.plan.schema import VERSION, PlanBar
+from scorewright.core.plan.staff_texts import REFERENCE
 
 
 def upgraded(document: dict[str, Any]) -> dict[str, Any]:

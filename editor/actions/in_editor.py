@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from scorewright.core.errors import UsageError
-from scorewright.core.plan.passages import choose_staves
+from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.progress import uninterrupted
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.cursor import Cursor

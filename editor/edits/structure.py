@@ -11,8 +11,8 @@ from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.language.text import clean_text
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
-from scorewright.core.plan.passages import choose_staves
-from scorewright.core.plan.problems import suggest
+from scorewright.core.plan.schema_errors import suggest
+from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.elements import staves

@@ -12,7 +12,7 @@ from scorewright.core.notation.marks import LINE_ENDS, MARKS
 from scorewright.core.notation.signs import parse_clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.accidentals import courtesy_notes
-from scorewright.core.rules.excerpt import StaffBarPlace, opening_sign
+from scorewright.core.rules.boundaries import StaffBarPlace, opening_sign
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.model import Event, Part, Score
 from scorewright.core.score.snapshot import snapshot

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.plan.echo import echo_pitches
-from scorewright.core.plan.passages import choose_staves
 from scorewright.core.plan.schema import PlanBar
+from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import parse_ranges
 from scorewright.pipeline.inputs.plans import PlanReport, describe_staves, doubts_in, open_plan, report_on

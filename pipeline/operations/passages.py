@@ -6,7 +6,7 @@ from typing import Any
 
 from scorewright.core.errors import UsageError
 from scorewright.core.findings import describe
-from scorewright.core.plan.passages import choose_staves
+from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.editor.edits.editing import edit_score

@@ -9,8 +9,8 @@ from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.compile import Compiled
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.patching import RESTRUCTURING, apply_patch, spread_entry
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanHeader
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.plan.store import locked, plan_file, read_plan_document
 from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import format_ranges, parse_ranges

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.notation.signs import parse_clef
-from scorewright.core.rules.excerpt import sign_in_force
+from scorewright.core.rules.boundaries import sign_in_force
 from scorewright.core.score.model import Bar, Direction, Part, Score
 
 # These go on pages of their own, so that ties, slurs and lines run off the excerpt's edges as they should.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import QUARTER
-from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.score.model import Note, Score
 
 USUAL_QUARTERS_PER_MINUTE = 96

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.notation.signs import Clef
-from scorewright.core.rules.excerpt import sign_in_force
+from scorewright.core.rules.boundaries import sign_in_force
 from scorewright.core.score.model import Score
 from scorewright.ingest.numbered.piece import Carried, PiecePage, PieceSystem
 from scorewright.ingest.records.workdir import Workdir

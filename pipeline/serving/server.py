@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.core.plan.problems import suggest
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.pipeline.operations.guide import Topic, guide
 from scorewright.pipeline.registry import OPERATIONS
 from scorewright.pipeline.serving.jobs import Jobs, running_jobs

@@ -13,7 +13,7 @@ from pydantic_core import core_schema
 
 from scorewright.core.cautions import collecting_cautions
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.core.plan.problems import suggest
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.progress import raise_if_cancelled
 from scorewright.core.storage.documents import parse_document
 from scorewright.ingest.views.allowance import attaching_pictures

@@ -14,7 +14,7 @@ from scorewright.core.musicxml.reading.unmodelled import content_of
 from scorewright.core.musicxml.reading.voices import VoiceSorter
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.time import QUARTER, Ticks, format_beat
-from scorewright.core.rules.players import change_to
+from scorewright.core.rules.instrument_changes import change_to
 from scorewright.core.score.model import Bar, Direction, Event, Grace, Part, Unmodelled
 
 _MOST_DRIFT = QUARTER // 48

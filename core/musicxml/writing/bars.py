@@ -12,7 +12,7 @@ from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.notation.time import QUARTER, Ticks, value_of
 from scorewright.core.rules.beams import default_beams
-from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Part, Score
 
 # Past this, each bar has divisions of its own, since readers keep them in small integers.

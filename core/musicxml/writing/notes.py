@@ -9,7 +9,7 @@ from scorewright.core.musicxml.writing.marks import marks_xml
 from scorewright.core.notation.marks import MARKS, Mark, find_mark
 from scorewright.core.notation.pitch import ACCIDENTALS, moved
 from scorewright.core.notation.time import Ticks, beam_count, value_of
-from scorewright.core.rules.sounds import head_of, open_string
+from scorewright.core.rules.frets_and_drums import head_of, open_string
 from scorewright.core.rules.tuplets import counted_length
 from scorewright.core.score.model import Beam, Event, Lyric, Note, Part, Tuplet
 

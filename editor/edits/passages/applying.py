@@ -10,10 +10,10 @@ from functools import cache, partial
 from typing import Any
 
 from scorewright.core.findings import Finding
-from scorewright.core.plan.passages import staff_numbers
+from scorewright.core.plan.staff_texts import staff_numbers
 from scorewright.core.ranges import name_bars
-from scorewright.core.rules.excerpt import StaffBarPlace
-from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.boundaries import StaffBarPlace
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.score.model import Score
 from scorewright.editor.edits.passages.checking import Checked, check_passage, compile_passage
 from scorewright.editor.edits.passages.joining import chords_by_place, find_joins, update_joins

@@ -8,10 +8,10 @@ from scorewright.core.findings import Finding, describe
 from scorewright.core.notation.signs import parse_metre
 from scorewright.core.notation.time import format_wholes
 from scorewright.core.plan.compile import compile_plan
-from scorewright.core.plan.passages import BAR_REPEAT
 from scorewright.core.plan.renumbering import renumbered
+from scorewright.core.plan.staff_texts import BAR_REPEAT
 from scorewright.core.plan.store import plan_from_document
-from scorewright.core.rules.excerpt import opening_sign
+from scorewright.core.rules.boundaries import opening_sign
 from scorewright.core.score.model import Bar, Score
 from scorewright.editor.edits.passages.placing import PlacedPassage
 from scorewright.editor.edits.passages.reading import LAYOUT_FIELDS, parts_at, plain_text

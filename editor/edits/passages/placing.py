@@ -6,8 +6,8 @@ from typing import Any
 from scorewright.core.errors import InputError, PlanError
 from scorewright.core.findings import Finding, describe
 from scorewright.core.plan.patching import spread_entry
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.renumbering import renumbered
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.editor.edits.passages.reading import FORMAT, VERSION
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import bar_count, read_mscx

@@ -9,9 +9,9 @@ from scorewright.core.notation.signs import parse_clef
 from scorewright.core.notation.time import format_beat
 from scorewright.core.plan.from_score import frame_fields, staff_text
 from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
+from scorewright.core.rules.boundaries import StaffBarPlace, crossing_lines, crossing_slurs, opening_sign
 from scorewright.core.rules.defaults import drop_defaults
-from scorewright.core.rules.excerpt import StaffBarPlace, crossing_lines, crossing_slurs, opening_sign
-from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.spans import mark_octave_shifts, unlabel_slurs
 from scorewright.core.score.model import Bar, Direction, Part, Score, StaffBar
 from scorewright.editor.mscx.file import ScoreFile

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from scorewright.core.errors import PlanError
 from scorewright.core.notation.time import format_wholes
-from scorewright.core.plan.passages import REFERENCE, staff_numbers
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import PlanBar
-from scorewright.core.rules.excerpt import opening_sign
+from scorewright.core.plan.schema_errors import suggest
+from scorewright.core.plan.staff_texts import REFERENCE, staff_numbers
+from scorewright.core.rules.boundaries import opening_sign
 from scorewright.editor.edits.passages.reading import read_passage, read_with_whole_chords
 from scorewright.editor.mscx.document import ScoreDocument
 

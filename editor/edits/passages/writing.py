@@ -8,7 +8,7 @@ from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.plan.checks import broken_roadmap
 from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
-from scorewright.core.rules.excerpt import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
+from scorewright.core.rules.boundaries import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.rules.ties import check_ties, link_ties
 from scorewright.core.score.model import Direction, Part, Score, StaffBar

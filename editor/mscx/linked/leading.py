@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 
 from scorewright.core.errors import UsageError
-from scorewright.core.rules.excerpt import StaffBarPlace
+from scorewright.core.rules.boundaries import StaffBarPlace
 from scorewright.core.score.model import Score
 from scorewright.editor.mscx.elements.staves import staves_of
 from scorewright.editor.mscx.file import ScoreFile

@@ -9,7 +9,7 @@ from scorewright.core.notation.harmony import NO_CHORD, Figure
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.signs import MODES, Key, Metre, parse_metre
 from scorewright.core.notation.tempo import parse_tempo
-from scorewright.core.rules.players import change_to
+from scorewright.core.rules.instrument_changes import change_to
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, step_and_alter, within
 from scorewright.editor.mscx.elements.walk import Element

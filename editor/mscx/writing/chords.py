@@ -10,7 +10,7 @@ from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.pitch import midi_number
 from scorewright.core.notation.time import QUARTER, Ticks, beam_count, format_wholes, value_length
-from scorewright.core.rules.sounds import head_of, open_string
+from scorewright.core.rules.frets_and_drums import head_of, open_string
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of, within

@@ -7,7 +7,7 @@ from scorewright.core.notation.marks import MARKS
 from scorewright.core.notation.pitch import staff_step
 from scorewright.core.notation.signs import Clef
 from scorewright.core.notation.time import Ticks
-from scorewright.core.rules.excerpt import clefs_by_bar
+from scorewright.core.rules.boundaries import clefs_by_bar
 from scorewright.core.score.model import Bar, Event, Part, Score
 from scorewright.editor.mscx.elements.walk import Element
 

@@ -7,8 +7,8 @@ from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.signs import Clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.beams import beam_groups
+from scorewright.core.rules.boundaries import clefs_by_bar
 from scorewright.core.rules.defaults import usual_stems
-from scorewright.core.rules.excerpt import clefs_by_bar
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, Part, Score, StaffBar, Tuplet
 from scorewright.editor.mscx.reading.score import Reading
 from scorewright.editor.mscx.reading.voices import is_padding

@@ -10,7 +10,7 @@ from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.pitch import spell
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.tempo import parse_tempo
-from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.spans import SLUR_STARTS, direction_order
 from scorewright.core.rules.tuplets import anchoring_rests, complete_tuplets
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar

@@ -14,7 +14,7 @@ from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.notation.time import Ticks, format_wholes, value_of
 from scorewright.core.rules.accidentals import courtesy_notes
 from scorewright.core.rules.beams import beam_groups, default_beams
-from scorewright.core.rules.players import instrument_changes
+from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.tuplets import FINEST
 from scorewright.core.score.model import Bar, Direction, Event, Note, Part, Score, StaffBar
 from scorewright.editor.mscx.elements.spanners import join

@@ -4,7 +4,7 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import STEPS, spell
 from scorewright.core.notation.time import beam_count
-from scorewright.core.rules.sounds import open_string
+from scorewright.core.rules.frets_and_drums import open_string
 from scorewright.core.score.model import Beam, Event, Note, Part
 from scorewright.omr.assemble.common.model import Chord, Head, Row
 

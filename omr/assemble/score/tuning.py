@@ -7,7 +7,7 @@ from statistics import mode
 
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.notation.pitch import STEPS, midi_number, pitch_name, spell
-from scorewright.core.rules.sounds import open_string
+from scorewright.core.rules.frets_and_drums import open_string
 from scorewright.omr.assemble.common.model import Head, Row
 from scorewright.omr.assemble.notes.accidentals import sounding_alter
 from scorewright.omr.assemble.rhythm.tablature import doubled_row

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
-from scorewright.core.rules.sounds import open_string
+from scorewright.core.rules.frets_and_drums import open_string
 from scorewright.core.score.model import Bar
 from scorewright.omr.verify.evidence.printed import Cell, PrintedHead
 from scorewright.omr.verify.evidence.written import Moment, WrittenNote, columns_of

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from scorewright.core.errors import UsageError
 from scorewright.core.findings import Finding
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import Plan, PlanBar
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Part, Score
 

@@ -8,8 +8,8 @@ from scorewright.core.findings import Finding
 from scorewright.core.notation.jumps import JUMPS, SIGNS, find_jump, volta_numbers
 from scorewright.core.notation.signs import Metre, parse_metre
 from scorewright.core.notation.time import Ticks, to_ticks
-from scorewright.core.plan.problems import suggest
 from scorewright.core.plan.schema import Plan, PlanBar
+from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.score.model import BARLINES, Bar
 from scorewright.core.score.source_layout import SourceLayout
 
