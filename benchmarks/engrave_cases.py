@@ -17,10 +17,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.engravers.case import ENGRAVERS, Engraver, case_name, write_case
-from benchmarks.engravers.content import Element, staff_count
-from benchmarks.engravers.excerpt import MARGIN_MM, cut_excerpt, read_score
+from benchmarks.engravers.excerpt import MARGIN_MM, cut_excerpt
 from benchmarks.engravers.job import GarbledError, Look
+from benchmarks.musicxml import Element, staff_count
 from scorewright.core.process import ProgramTimeoutError
+from scorewright.core.storage.archive import read_score_xml
 
 # Each split's stretch of the shuffled scores of a kind.
 SPLITS = {"dev": (0.0, 0.42), "held": (0.42, 0.71), "fresh": (0.71, 1.0)}
@@ -77,7 +78,7 @@ class CaseSet:
         name = case_name(engraver, font, path.stem)
         if name in self.dropped or (self.output / name).exists():
             return name not in self.dropped
-        score = read_score(path)
+        score = read_score_xml(path)
         cut_excerpt(score, BARS[kind])
         look = choose_look(score, font, random.Random(f"{self.seed} {name}"))
         try:

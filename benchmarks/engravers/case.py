@@ -10,9 +10,11 @@ from pathlib import Path
 import pymupdf
 
 from benchmarks.engravers import with_lilypond, with_musescore, with_verovio
-from benchmarks.engravers.content import Element, count_marks
-from benchmarks.engravers.excerpt import read_score, set_paper, write_score
+from benchmarks.engravers.content import count_marks
+from benchmarks.engravers.excerpt import set_paper, write_score
 from benchmarks.engravers.job import Engraved, GarbledError, Look
+from benchmarks.musicxml import Element
+from scorewright.core.storage.archive import read_score_xml
 
 # With a greater share of its marks lost or added by the engraver, a case does not count towards the marks figure.
 MAX_MARK_DIFFERENCE = 0.05
@@ -70,7 +72,7 @@ def _page_facts(pdf: Path) -> dict[str, object]:
 
 
 def _truth_facts(engraved: Engraved) -> dict[str, object]:
-    truth = read_score(engraved.truth)
+    truth = read_score_xml(engraved.truth)
     differing = sum(abs(wanted - typeset) for wanted, typeset in engraved.mark_differences.values())
     return {
         "title": truth.findtext("movement-title") or truth.findtext("work/work-title"),

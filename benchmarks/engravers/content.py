@@ -1,20 +1,15 @@
-"""A score's notes and marks, in a form that can be compared with what an engraver typeset.
-
-This shares no code with Scorewright's own importer, so that a fault there cannot hide in a truth.
-"""
+"""A score's notes and marks, in a form that can be compared with what an engraver typeset."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
-from lxml import etree
-
 from benchmarks.engravers.job import GarbledError
+from benchmarks.musicxml import UNPLACED, Element, is_printed, rounded_time, staff_count, timed_elements, written_pitch
 
-Element = etree._Element
-
+MIDDLE_LINE = "B4"
 MARK_PATHS = {
     "ties": "//tied[@type='start']",
     "slurs": "//slur[@type='start']",
@@ -39,57 +34,21 @@ class Note(NamedTuple):
         return f"bar {self.bar} staff {self.staff} {self.pitch}@{self.onset}+{self.length}"
 
 
-class Timed(NamedTuple):
-    bar: int
-    onset: Fraction
-    length: Fraction
-    element: Element
-
-
-def timed_elements(part: Element) -> Iterator[Timed]:
-    """Every child of every bar of a part, in the file's order."""
-    divisions = Fraction(1)
-    for bar, measure in enumerate(part.findall("measure"), 1):
-        now = onset = Fraction(0)
-        for element in list(measure):
-            divisions = Fraction(element.findtext("divisions") or divisions)
-            length = Fraction(element.findtext("duration") or 0) / divisions
-            if element.tag == "backup":
-                length = -length
-            if element.find("chord") is None:
-                onset, now = now, now + length
-            yield Timed(bar, onset, length, element)
-
-
-def staff_count(part: Element) -> int:
-    return max((int(staves.text or 1) for staves in part.iter("staves")), default=1)
-
-
-def pitch_name(step: str, alter: int, octave: int) -> str:
-    return f"{step.upper()}{'#' * alter}{'b' * -alter}{octave}"
-
-
-def plain(time: Fraction) -> Fraction:
-    """Files round the times of tuplets that their divisions cannot express."""
-    return time.limit_denominator(48)
-
-
-def written_pitch(note: Element) -> str | None:
-    if (pitch := note.find("pitch")) is not None:
-        alter = round(float(pitch.findtext("alter") or 0))
-        return pitch_name(pitch.findtext("step", ""), alter, int(pitch.findtext("octave", "")))
-    if (drum := note.find("unpitched")) is not None:
-        return pitch_name(drum.findtext("display-step", "B"), 0, int(drum.findtext("display-octave", "4")))
-    return None
-
-
 def printed_notes(score: Element) -> set[Note]:
     notes, staves_above = set(), 0
     for part in score.findall("part"):
         for bar, onset, length, element in timed_elements(part):
-            if element.get("print-object") != "no" and (pitch := written_pitch(element)):
+            if is_printed(element) and (pitch := written_pitch(element)):
                 staff = staves_above + int(element.findtext("staff") or 1)
-                notes.add(Note(bar, staff, plain(onset), pitch, plain(length)))
+                notes.add(
+                    Note(
+                        bar,
+                        staff,
+                        rounded_time(onset),
+                        MIDDLE_LINE if pitch == UNPLACED else pitch,
+                        rounded_time(length),
+                    )
+                )
         staves_above += staff_count(part)
     return notes
 
@@ -100,7 +59,7 @@ def notes_under_octave_lines(score: Element) -> set[Note]:
         starts: dict[str, tuple[int, tuple[int, Fraction]]] = {}
         for bar, onset, _, element in sorted(timed_elements(part), key=lambda event: event[:2]):
             for line in element.iter("octave-shift"):
-                number, now = line.get("number", "1"), (bar, plain(onset))
+                number, now = line.get("number", "1"), (bar, rounded_time(onset))
                 if line.get("type") in ("up", "down"):
                     starts[number] = (staves_above + int(element.findtext("staff") or 1), now)
                 elif line.get("type") == "stop" and number in starts:
@@ -115,7 +74,7 @@ def bar_starts(score: Element) -> list[Fraction]:
     lengths: dict[int, Fraction] = {}
     for part in score.findall("part"):
         for bar, onset, length, _ in timed_elements(part):
-            lengths[bar] = max(lengths.get(bar, Fraction(0)), plain(onset + length))
+            lengths[bar] = max(lengths.get(bar, Fraction(0)), rounded_time(onset + length))
     return list(accumulate((lengths[bar] for bar in sorted(lengths)), initial=Fraction(0)))
 
 

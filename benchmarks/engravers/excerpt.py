@@ -1,14 +1,13 @@
 """Cutting the start out of a score, and leaving in it nothing that one engraver would print and another hide."""
 
 import re
-import zipfile
 from collections import defaultdict
 from pathlib import Path
 
 from lxml import etree
 
-from benchmarks.engravers.content import Element, timed_elements, written_pitch
 from benchmarks.engravers.job import Look
+from benchmarks.musicxml import Element, timed_elements, written_pitch
 
 MARGIN_MM = 14
 # Positions were made for the pages of the source, and mean nothing on ours.
@@ -18,15 +17,6 @@ ORDER_OF_SHARPS = "FCGDAEB"
 # A part with syllables on fewer of its notes is not sung.
 MIN_SUNG_SHARE = 0.1
 LINES = ("wedge", "octave-shift", "pedal", "dashes", "bracket")
-
-
-def read_score(path: Path) -> Element:
-    parser = etree.XMLParser(remove_comments=True, remove_pis=True, resolve_entities=False)
-    if not zipfile.is_zipfile(path):
-        return etree.parse(path, parser).getroot()
-    with zipfile.ZipFile(path) as archive:
-        (name, *_) = etree.fromstring(archive.read("META-INF/container.xml")).xpath("//@full-path")
-        return etree.fromstring(archive.read(name), parser)
 
 
 def write_score(score: Element, path: Path) -> None:

@@ -6,17 +6,11 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.engravers.content import (
-    Note,
-    bar_starts,
-    mark_differences,
-    pitch_name,
-    plain,
-    printed_notes,
-    require_same_notes,
-)
-from benchmarks.engravers.excerpt import MARGIN_MM, read_score, remove, write_score
+from benchmarks.engravers.content import Note, bar_starts, mark_differences, printed_notes, require_same_notes
+from benchmarks.engravers.excerpt import MARGIN_MM, remove, write_score
 from benchmarks.engravers.job import Engraved, GarbledError, Look, produce
+from benchmarks.musicxml import pitch_name, rounded_time
+from scorewright.core.storage.archive import read_score_xml
 
 FONTS = ("Emmentaler",)
 LISTENER = Path(__file__).resolve().with_name("listener.ly")
@@ -34,7 +28,7 @@ MARK_KINDS = {
 
 def engrave(source: Path, look: Look) -> Engraved:
     converted, main, pdf = map(source.with_name, ("converted.ly", "score.ly", "score.pdf"))
-    score = read_score(source)
+    score = read_score_xml(source)
     # musicxml2ly turns the dashes after "cresc." into a trill.
     remove(score, "//direction-type[dashes]")
     remove(score, "//direction[not(direction-type)]")
@@ -50,8 +44,8 @@ def engrave(source: Path, look: Look) -> Engraved:
     starts = bar_starts(score)
     rows = [line.split("\t") for line in source.with_name("typeset.tsv").read_text().splitlines()]
     require_same_notes(printed_notes(score), {_note(row[1:], starts) for row in rows if row[0] == "note"})
-    barlines = {plain(4 * Fraction(row[1])) for row in rows if row[0] == "barline"}
-    if misplaced := (barlines ^ {*map(plain, starts)}) - {starts[0], plain(starts[-1])}:
+    barlines = {rounded_time(4 * Fraction(row[1])) for row in rows if row[0] == "barline"}
+    if misplaced := (barlines ^ {*map(rounded_time, starts)}) - {starts[0], rounded_time(starts[-1])}:
         raise GarbledError(f"a barline is missing or added in bar {bisect_right(starts, min(misplaced))}")
     marks = Counter(MARK_KINDS.get(row[1], "signs") for row in rows if row[0] == "mark")
     return Engraved(pdf, source, "LilyPond, from musicxml2ly", mark_differences(score, marks))
@@ -77,4 +71,4 @@ def _note(fields: list[str], starts: list[Fraction]) -> Note:
     staff, time, length, step, alter, octave = map(Fraction, fields)
     bar = bisect_right(starts, 4 * time)
     pitch = pitch_name("CDEFGAB"[int(step)], round(alter), int(octave) + 4)
-    return Note(bar, int(staff), plain(4 * time - starts[bar - 1]), pitch, plain(4 * length))
+    return Note(bar, int(staff), rounded_time(4 * time - starts[bar - 1]), pitch, rounded_time(4 * length))

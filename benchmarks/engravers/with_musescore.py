@@ -7,8 +7,10 @@ from pathlib import Path
 from lxml import etree
 
 from benchmarks.engravers.content import printed_notes, require_same_notes
-from benchmarks.engravers.excerpt import MARGIN_MM, read_score
+from benchmarks.engravers.excerpt import MARGIN_MM
 from benchmarks.engravers.job import Engraved, GarbledError, Look, produce
+from scorewright.core.errors import InputError
+from scorewright.core.storage.archive import read_score_xml
 
 FONTS_3 = ("Emmentaler", "Bravura", "Gonville", "MuseJazz")
 FONTS_4 = ("Leland", "Petaluma", "Finale Maestro", "Finale Broadway")
@@ -59,9 +61,9 @@ def _restyled(document: bytes, look: Look) -> bytes:
 
 def _checked(source: Path, pdf: Path, truth: Path) -> Engraved:
     try:
-        exported = read_score(truth)
-    except etree.XMLSyntaxError as error:
-        raise GarbledError(f"MuseScore's export is not XML: {error.msg}") from error
+        exported = read_score_xml(truth)
+    except InputError as error:
+        raise GarbledError(f"MuseScore's export cannot be read: {error}") from error
     # A bar that MuseScore imports wrongly is corrupt, and then its export and its page need not agree.
-    require_same_notes(printed_notes(read_score(source)), printed_notes(exported))
+    require_same_notes(printed_notes(read_score_xml(source)), printed_notes(exported))
     return Engraved(pdf, truth, exported.findtext(".//software", "MuseScore"), {})

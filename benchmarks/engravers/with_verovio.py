@@ -11,17 +11,16 @@ import verovio
 from lxml import etree
 
 from benchmarks.engravers.content import (
-    Element,
     Note,
     mark_differences,
     notes_under_octave_lines,
-    pitch_name,
-    plain,
     printed_notes,
     require_same_notes,
 )
-from benchmarks.engravers.excerpt import MARGIN_MM, read_score
+from benchmarks.engravers.excerpt import MARGIN_MM
 from benchmarks.engravers.job import Engraved, GarbledError, Look, produce
+from benchmarks.musicxml import Element, pitch_name, rounded_time
+from scorewright.core.storage.archive import read_score_xml
 
 FONTS = ("Leipzig", "Bravura", "Leland", "Gootville", "Petaluma")
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -51,7 +50,7 @@ def engrave(source: Path, look: Look) -> Engraved:
         for group in _parse(page).iter("g")
         if group.xpath(".//use | .//path | .//text | .//polyline")
     ]
-    score = read_score(source)
+    score = read_score_xml(source)
     typeset = dict(_typeset_notes(_parse(toolkit.getMEI()), {group.get("id") for group in drawn}))
     require_same_notes(printed_notes(score), set(typeset))
     shifted = {note for note, element in typeset.items() if element.get("oct.ges") not in (None, element.get("oct"))}
@@ -122,7 +121,7 @@ def _typeset_notes(mei: Element, drawn_ids: set[str | None]) -> Iterator[tuple[N
                 for note in event.iter("note"):
                     if note.get(XML_ID) in drawn_ids:
                         staff = note.xpath("ancestor-or-self::*/@staff | ancestor::staff/@n")[-1]
-                        yield Note(bar, int(staff), plain(now), _pitch(note), plain(length)), note
+                        yield Note(bar, int(staff), rounded_time(now), _pitch(note), rounded_time(length)), note
                 now += length
 
 

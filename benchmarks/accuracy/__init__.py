@@ -1,0 +1,1 @@
+"""Measures the reader on folders of cases, and compares runs."""
