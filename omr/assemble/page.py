@@ -1,4 +1,4 @@
-"""One page's symbols as systems, measures and chords: all that can be read without the pages around it."""
+"""The steps that need only one page: from its symbols to systems, bars and chords."""
 
 from scorewright.omr.assemble.common.model import Sheet
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
@@ -21,7 +21,7 @@ from scorewright.omr.model.symbols import PageSymbols
 
 
 def read_usual_notation(symbols: PageSymbols) -> Sheet | None:
-    """Systems in another notation, such as chant, add no bars. None if the page has only those."""
+    """Read the page without its systems in another notation, such as chant. None if it has only those."""
     sheet = read_page(symbols)
     if not (left_out := [sheet.on_page(box) for box in sheet.other_notation]):
         return sheet

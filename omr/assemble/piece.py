@@ -1,4 +1,4 @@
-"""The symbols of all the pages as one plan. The steps run in a fixed order, each taking what it understands."""
+"""The steps that span pages: from the symbols of all the pages to one plan, in a fixed order."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -37,7 +37,7 @@ from scorewright.omr.model.symbols import PageSymbols
 
 @without_collection()
 def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
-    """Raises InputError if the pages hold no bar, or more than a plan can."""
+    """Assemble the pages into a plan. Raises InputError if they hold no bar, or more than a plan can."""
     read, unread = _read_each(pages)
     sheets = [page for page in read if isinstance(page, Sheet) and page.systems]
     systems = [system for sheet in sheets for system in sheet.systems]
@@ -72,7 +72,7 @@ def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
 
 
 def _read_each(pages: Sequence[PageSymbols | UnreadPage]) -> tuple[list[Sheet | UnreadPage], dict[str, str]]:
-    """Apart, by id, the pages that are all in a notation that is not read."""
+    """The pages as read, and apart from them, by id, those that are wholly in a notation that is not read."""
     read: list[Sheet | UnreadPage] = []
     unread = {}
     for page in pages:
@@ -113,7 +113,7 @@ def _plan(score: Score) -> dict[str, Any]:
     tidy_lines(score)
     for part in score.parts:
         settle_signs(score, part)
-        # Pairing puts the marks in order and drops a lone end; what it reports is then no longer there.
+        # Pairing orders the marks and drops each lone end, so the problems that it reports are already mended.
         for staff in part.staves:
             list(pair_lines(score, staff))
         list(pair_slurs(score, score.events(part)))

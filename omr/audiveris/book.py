@@ -33,9 +33,9 @@ class WeakSymbol:
 
 @dataclass
 class BookSystem:
-    # From 1.
+    # The page's number in Audiveris's book, from 1.
     sheet: int
-    # Of the picture whose pixels the coordinates are.
+    # The size of the image that the coordinates refer to.
     size: tuple[float, float]
     layout: System
     weak: list[WeakSymbol] = field(default_factory=list)
@@ -43,7 +43,7 @@ class BookSystem:
 
 @dataclass
 class Book:
-    # The sheets that went through every step.
+    # The numbers of the pages that went through every step.
     finished: set[int]
     # One for each exported file.
     movements: list[list[BookSystem]]

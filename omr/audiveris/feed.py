@@ -10,20 +10,20 @@ from PIL import Image
 from scorewright.ingest.numbered.piece import PiecePage
 from scorewright.ingest.records.workdir import Workdir
 
-# It rejects a page outside these.
+# Audiveris rejects a page outside these limits.
 MAX_PIXELS = 20_000_000
 MIN_STAFF_SPACE_PX = 11
 
 
 def obstacle(page: PiecePage) -> str | None:
-    """Why no size of this page would be accepted."""
+    """Why Audiveris would reject this page at any size, or None."""
     if page.systems and median(system.space for system in page.systems) * _scale(page) < MIN_STAFF_SPACE_PX:
         return "within Audiveris's 20 million pixels its staves are too small; cut the page in two"
     return None
 
 
 def write_book(workdir: Workdir, pages: Sequence[PiecePage], path: Path) -> None:
-    """A TIFF, whose frames Audiveris takes as they are, where it would render a PDF again."""
+    """Write the pages as a TIFF, whose frames Audiveris takes as they are. It would render a PDF again."""
     first, *rest = (_fitted(workdir, page) for page in pages)
     first.save(path, save_all=True, append_images=rest, compression="tiff_lzw")
 

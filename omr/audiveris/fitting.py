@@ -29,7 +29,7 @@ def fit_bars(score: Score) -> Iterator[tuple[int, int, str]]:
 
 
 def _is_part_of_a_bar(score: Score, bar: Bar, lengths: list[Ticks]) -> bool:
-    """A pickup, or the bar that it completes."""
+    """Whether the bar is a pickup, or the short bar that a pickup completes."""
     if bar.length >= bar.metre.length:
         return False
     following = score.bars[bar.number] if bar.number < len(score.bars) else None
@@ -39,12 +39,12 @@ def _is_part_of_a_bar(score: Score, bar: Bar, lengths: list[Ticks]) -> bool:
 
 
 def _end(staff_bar: StaffBar) -> Ticks:
-    """0 for a whole-bar rest, which fits any length."""
+    """The time at which the staff's notes end; 0 for a whole-bar rest, which fits any length."""
     return max((events[-1].end for events in staff_bar.voices if events and events[-1].value), default=0)
 
 
 def _cut_to(staff_bar: StaffBar, length: Ticks) -> list[Event]:
-    """Returns what was cut off. A tuplet goes as a whole."""
+    """Cut the staff's bar to `length`, and return the events that were cut off. A tuplet goes as a whole."""
     cut: list[Event] = []
     for events in staff_bar.voices:
         if events and not events[0].value:

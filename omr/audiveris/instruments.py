@@ -32,7 +32,7 @@ def assign_instruments(score: Score) -> None:
 
 
 def _opening_clef(score: Score, staff: int, stated: str) -> Clef:
-    """A part that enters late has its first clef there."""
+    """The staff's first clef. A part that enters late has it in a later bar, from which it is removed."""
     if stated != "unstated":
         return parse_clef(stated)
     for bar in score.bars:

@@ -10,7 +10,7 @@ from lxml import etree
 from scorewright.core.musicxml.reading.fields import Element, words
 from scorewright.core.musicxml.reading.parts import staff_count
 
-# What it calls a part whose name it has not read.
+# What Audiveris calls a part whose name it has not read.
 _STOCK_NAMES = ("Voice", "Piano")
 _STOCK_TITLE = "[Audiveris detected movement]"
 
@@ -34,7 +34,7 @@ class Section:
 
 
 def join(sections: Sequence[Element | int]) -> tuple[Element, list[Section]]:
-    """A number stands for so many empty bars. Titles are those of the first file."""
+    """Join the files into one score, with the first one's titles. A number stands for so many empty bars."""
     files = {place: root for place, root in enumerate(sections) if not isinstance(root, int)}
     parts: list[_Part] = []
     for place in sorted(files, key=lambda place: -len(files[place].findall("part"))):
@@ -77,7 +77,7 @@ def _measures(body: Element) -> list[Element]:
 
 
 def _merged(known: list[_Part], new: list[_Part]) -> list[_Part]:
-    """Parts are matched in their order: by their numbers of staves, and by name where that is not enough."""
+    """Match parts in their order: by their numbers of staves, and by name where that is not enough."""
     sizes = [[part.staves for part in parts] for parts in (known, new)]
     names = {part.name for part in known} & {part.name for part in new} if sizes[0] != sizes[1] else set()
     keys = [[(part.staves, part.name if part.name in names else "") for part in parts] for parts in (known, new)]
@@ -103,7 +103,7 @@ def _header(root: Element) -> Element:
 
 
 def _start_part(joined: Element, listing: Element, part: _Part, part_id: str) -> Element:
-    """With no sound, since Audiveris knows only piano and voice."""
+    """Add an empty part, with no sound, since Audiveris knows only piano and voice."""
     entry = etree.SubElement(listing, "score-part", id=part_id)
     etree.SubElement(entry, "part-name").text = part.name
     etree.SubElement(entry, "part-abbreviation").text = part.short_name

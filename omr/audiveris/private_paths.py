@@ -42,5 +42,5 @@ def remove_private_paths(folder: Path, workdir: Path) -> None:
 
 
 def _spellings(text: str) -> list[str]:
-    """In a log, in XML's text and in its attributes."""
+    """The ways that a path is spelled in a log, in XML text and in an XML attribute."""
     return [text, escape(text), escape(text, {'"': "&quot;"})]

@@ -122,7 +122,7 @@ def _weak_places(
 
 
 def _mark_movements(score: Score) -> None:
-    """A true one follows a final barline and states its metre; where the files divide says nothing."""
+    """Start a movement after a final barline where the metre is stated. Where the files divide says nothing."""
     for before, bar in pairwise(score.bars):
         if before.barline == "final" and not before.jumps and bar.starts and bar.shows_metre and not bar.signs:
             bar.movement = ""

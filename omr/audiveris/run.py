@@ -68,7 +68,7 @@ class Recognition:
         report_progress(len(pages), len(pages), "Audiveris has finished")
 
     def _unbroken_runs(self, pages: Sequence[PiecePage]) -> list[list[PiecePage]]:
-        """Pages are run together only where they adjoin."""
+        """The runs of adjoining pages that have not failed."""
         runs = groupby(pages, lambda page: page.id in self.failed)
         return [list(run) for has_failed, run in runs if not has_failed]
 
@@ -102,7 +102,7 @@ class Recognition:
                 self._read_together([page])
 
     def _folder(self, pages: Sequence[PiecePage]) -> Path:
-        """Named by all that decides the result, so that a finished run is used again."""
+        """The run's folder, named by all that decides its result, so that a finished run is used again."""
         digest = hashlib.sha256(repr(self._options(pages)).encode())
         for page in pages:
             digest.update(self.workdir.image(self.workdir.page(page.id)).tobytes())
@@ -117,7 +117,7 @@ class Recognition:
         return [*self.command, "-batch", "-export", *constants]
 
     def _run(self, pages: Sequence[PiecePage], folder: Path) -> str | None:
-        """Returns how it failed, if it did."""
+        """Run Audiveris on the pages. Returns how it failed, or None."""
         raise_if_cancelled()
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
@@ -154,7 +154,7 @@ def _book_in(folder: Path) -> Book | None:
 
 
 def _movements(folder: Path, book: Book | None, pages: list[PiecePage]) -> list[Movement]:
-    """A failure to export is only logged, so every file is opened and counted."""
+    """Open and count the exported files, since Audiveris only logs a failure to export."""
     paths = [path for path in folder.rglob(f"{_STEM}*") if path.suffix in (".mxl", ".xml")]
     paths.sort(key=lambda path: [int(number) for number in re.findall(r"\d+", path.name)])
     if not paths or (len(paths) != len(book.movements) if book else len(pages) > 1):

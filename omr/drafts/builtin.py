@@ -14,7 +14,7 @@ from scorewright.omr.pages.page_symbols import symbols_of_pages
 
 
 def pages_with_drawn_music(workdir: Workdir, workers: Workers) -> set[str]:
-    """Only a hint, so a page that cannot be probed is passed over."""
+    """The ids of the pages that draw staves. It is only a hint, so a page that cannot be probed is passed over."""
     sourced = [(page, workdir.manifest.source_of(page)) for page in workdir.pages if page.state == "ready"]
     calls = [(workdir.path.absolute(), page, password_of(source)) for page, source in sourced if source.type == "pdf"]
     found = set()
@@ -31,7 +31,7 @@ def read_pages(workdir: Workdir, pages: Sequence[PiecePage]) -> PagesRead:
 
 
 def _assembled(pages: Sequence[PiecePage], symbols: dict[str, PageSymbols], unread: dict[str, str]) -> Reading | None:
-    """A page that trips the assembler joins the unread ones, so that the rest are still read."""
+    """Assemble the pages. One that makes the assembler fail is added to `unread`, so that the rest are still read."""
     from scorewright.omr.assemble.piece import assemble
 
     def attempt(chosen: Sequence[PiecePage]) -> Reading | str:

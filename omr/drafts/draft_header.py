@@ -24,7 +24,7 @@ _PRINTED = ("id", "name", "short_name", "small", "beaming", "pedal", "lines")
 
 
 def settle_header(reading: Reading, instruments: Sequence[str] = ()) -> dict[str, str]:
-    """Adds what there is to say of the header to the findings, and returns the assumed instruments by part id."""
+    """Make the header valid and add findings about it. Returns the assumed instruments, by part id."""
     plan = reading.plan
     reset_staves = _reset_faulty_parts(plan)
     reading.findings += _drop_faulty_fields(plan)
@@ -43,7 +43,7 @@ def settle_header(reading: Reading, instruments: Sequence[str] = ()) -> dict[str
 
 
 def _reset_faulty_parts(plan: Document) -> set[int]:
-    """No bar can be built under a faulty part, so it becomes a piano. Returns the first staff of each, from 0."""
+    """Turn each faulty part into a piano, so that its bars can be built. Returns the first staff of each, from 0."""
     reset = []
     for index, part in enumerate(plan["parts"] if _fault(plan) else ()):
         if _fault({"parts": [part]}):
@@ -84,7 +84,7 @@ def parts_of(plan: Document) -> list[Part]:
 
 
 def set_instruments(plan: Document, names: Sequence[str]) -> None:
-    """One for each part from the top down, or one for each staff; "" leaves a part as it is."""
+    """Set one instrument for each part from the top down, or one for each staff. "" leaves a part as it is."""
     parts = parts_of(plan)
     has_crossings = any("!staff:" in str(entry) for entry in plan["bars"])
     staff_count = sum(len(part.staves) for part in parts)
@@ -106,7 +106,7 @@ def set_instruments(plan: Document, names: Sequence[str]) -> None:
 
 
 def _make_each_staff_a_part(plan: Document, parts: list[Part]) -> None:
-    """Old hymn books brace their voices like a piano's staves."""
+    """Split every part into one part for each staff. Old hymn books brace their voices like a piano's staves."""
     new_ids = {old: f"staff_{n + 1}" for part in parts for old, n in zip(part.staff_ids, part.staves, strict=True)}
     by_part = {part.id: [new_ids[old] for old in part.staff_ids] for part in parts}
     plan["parts"] = [
@@ -126,7 +126,7 @@ def _is_instruments_name(printed: str) -> bool:
 
 
 def _assumption(plan: Document, part: Part, parts: list[Part], is_reset: bool) -> Finding:
-    """The notes are as printed whoever plays them, so this is a warning only where they may sound wrong."""
+    """A finding that an instrument was assumed. It is a warning only where the notes may then sound wrong."""
     printed = next(entry.get("name") for entry in plan["parts"] if entry["id"] == part.id)
     if is_reset:
         cause = f"the instrument that was read for staff {part.first_staff + 1} could not be used"
@@ -158,6 +158,6 @@ def _seems_to_transpose(plan: Document, part: Part, parts: list[Part]) -> bool:
 
 
 def _withdraw_drum_remarks(reading: Reading, part: Part) -> None:
-    """For a staff that was read as drums, and that the user has given another instrument."""
+    """Drop the findings about drums for a part that the user has given another instrument."""
     settled = [each for each in reading.findings if each.kind == "drums" and (each.staff or 0) - 1 in part.staves]
     reading.findings = [finding for finding in reading.findings if finding not in settled]

@@ -8,6 +8,7 @@ from scorewright.core.plan.compile import compile_plan
 from scorewright.core.plan.doubts import add_doubt
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_from_document, write_plan_document
 from scorewright.core.progress import uninterrupted
+from scorewright.core.wording import counted
 from scorewright.ingest.numbered.draft_systems import adopt_systems, detected_piece
 from scorewright.ingest.numbered.numbering import read_piece, source_layout
 from scorewright.ingest.numbered.piece import Piece, PiecePage
@@ -17,7 +18,6 @@ from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.draft_header import Document, parts_of, settle_header
 from scorewright.omr.drafts.fingerprints import shapes
-from scorewright.omr.model.plain_words import counted
 from scorewright.omr.model.reading import PagesRead
 
 
@@ -35,7 +35,7 @@ class Draft:
     is_stored: bool = False
     # Part id -> instrument.
     assumed: dict[str, str] = field(default_factory=dict)
-    # Those that were recognised from their pictures.
+    # The ids of the pages that were read as scans.
     scanned: Sequence[str] = ()
 
 
@@ -82,7 +82,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
 
 
 def _doubt_gaps(plan: Document, before: Piece, after: Piece, read: PagesRead) -> None:
-    """Music that the draft may lack and that has no bars to leave unwritten is marked at the nearest bar."""
+    """Put a doubt at the nearest bar where the draft may lack music and has no bars to leave unwritten for it."""
     entries, top_staff = plan["bars"], parts_of(plan)[0].staff_ids[0]
 
     def doubt(number: int, text: str) -> None:
@@ -107,7 +107,7 @@ def _extent(page: PiecePage) -> str:
 
 
 def _bars_alike(old: PiecePage, page: PiecePage) -> int:
-    """Those of the systems before the first that differs."""
+    """The number of bars before the first system that differs between two layouts of a page."""
     count = 0
     for ours, theirs in zip(old.systems, page.systems, strict=False):
         if len(ours.bar_numbers) != len(theirs.bar_numbers) or abs(ours.top - theirs.top) > 4 * ours.space:
@@ -117,7 +117,7 @@ def _bars_alike(old: PiecePage, page: PiecePage) -> int:
 
 
 def _follow_pages(plan: Document, folder: Path) -> None:
-    """Where the pages say the same, the plan leaves its breaks and its length to them, so corrections reach it."""
+    """Drop the plan's line breaks and bar count where the pages say the same, so that corrections reach it."""
     source = source_layout(folder)
     count = plan.get("bar_count") or max((e["bar"] + e.get("multirest", 1) - 1 for e in plan["bars"]), default=0)
     starts = {entry["bar"] for entry in plan["bars"] if "starts" in entry}

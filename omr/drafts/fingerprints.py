@@ -10,7 +10,7 @@ _LENGTH = 10
 
 
 def notes_digest(staff_bar: StaffBar) -> str:
-    """It changes with any pitch, onset or length."""
+    """A digest of a staff's bar that changes with any pitch, onset or length."""
     events = [event for events in staff_bar.voices for event in events if event.value and not event.grace]
     notes = [(event.onset, event.length, note.name) for event in events for note in event.notes]
     graces = [note.name for events in staff_bar.voices for event in events if event.grace for note in event.notes]
@@ -18,7 +18,7 @@ def notes_digest(staff_bar: StaffBar) -> str:
 
 
 def shapes(score: Score) -> dict[Place, str]:
-    """Of where the heads stand and how long they last, so another clef, key or instrument changes none."""
+    """Digests of each staff's bar by head positions and rhythm, which no change of clef, key or instrument alters."""
     notes = written_notes(score)
     return {
         place: _digest((n.event.onset, n.event.length, n.step) for n in notes.get(place, ()) if not n.event.grace)

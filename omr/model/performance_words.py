@@ -1,4 +1,4 @@
-"""Words that tell a player how, and so are not sung."""
+"""Tempo and expression words, which must not be taken for lyrics."""
 
 import re
 from difflib import get_close_matches
@@ -27,7 +27,7 @@ _DIRECTIONS = frozenset(f"{_TEMPOS} {_OTHERS} {DYNAMICS}".split())
 
 
 def mended_direction(text: str) -> str:
-    """A recogniser garbles the commonest ones most, as they are small and stand among slurs."""
+    """Correct a garbled "cresc.", "pizz." or the like. They are small and stand among slurs, so OCR misreads them."""
     letters = re.sub(r"[\W\d_]", "", text.lower())
     is_garbled = not is_direction(letters) and " " not in text.strip(" -") and 2 < len(letters) < 8
     if is_garbled and (match := get_close_matches(letters.translate(_ALIKE), _SHAPES, 1, LEAST_LIKENESS)):

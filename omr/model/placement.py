@@ -1,4 +1,4 @@
-"""What each engine makes of a working directory's pages."""
+"""Mapping a reader's coordinates to pixels of the clean page."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Hairpin, Page
 
 @dataclass(frozen=True)
 class Placement:
-    """From a reader's coordinates to pixels of the clean page, which lies the same way up."""
+    """A scale and an offset from a reader's coordinates to the clean page, which lies the same way up."""
 
     scale_x: float
     scale_y: float
@@ -25,7 +25,7 @@ class Placement:
         return System(list(map(self._staff, system.staves)), bars, system.groups, x(system.header_right), carried_from)
 
     def symbols(self, page: PageSymbols, width: float, height: float) -> PageSymbols:
-        """`width` and `height` are the clean page's. The result holds plain numbers, whatever the reader used."""
+        """Map all the symbols, as plain Python numbers. `width` and `height` are the clean page's."""
         box, at, size = self.box, self._point, self._size
         return PageSymbols(
             page.id,

@@ -1,4 +1,4 @@
-"""Notes, signs and places as a musician says them."""
+"""Notes, symbols, lengths and places in a musician's words, for messages."""
 
 from collections.abc import Sequence
 
@@ -57,7 +57,7 @@ def with_article(words: str) -> str:
 
 
 def pitch_words(step: str, alter: float) -> str:
-    """As in "F sharp"."""
+    """A pitch without its octave, as in "F sharp"."""
     if not alter:
         return step
     sign = _ALTERATIONS[abs(alter)]
@@ -69,7 +69,7 @@ def note_words(note: Note) -> str:
 
 
 def value_words(value: str, dots: int, of: str = "note") -> str:
-    """As in "a dotted quarter F sharp", or "an eighth rest"."""
+    """A note value with its article, as in "a dotted quarter F sharp" or "an eighth rest"."""
     name = _VALUES.get(value, f"{value}th" if value.isdecimal() else value)
     return with_article(f"{_DOTS[min(dots, len(_DOTS) - 1)]}{name} {of}")
 
@@ -101,7 +101,7 @@ def metre_words(metre: Metre) -> str:
 
 
 def staff_words(part: Part, staff: int) -> str:
-    """`staff` is of the full score, from 0."""
+    """The part's name, and which of its staves this is. `staff` counts through the full score, from 0."""
     name = part.name or part.instrument.name
     return f"{name}, staff {staff - part.first_staff + 1}" if len(part.staves) > 1 else name
 
@@ -116,17 +116,12 @@ def pages_words(pages: Sequence[PiecePage]) -> str:
 
 
 def name_of(glyph_name: str) -> str:
-    """With its article."""
+    """A glyph's everyday name with its article, as in "a notehead"."""
     known = _BY_NAME.get(glyph_name) or _BY_FAMILY.get(glyph_name.partition("-")[0])
     return known or with_article(glyph_name.replace("-", " "))
 
 
 def beats_in_bar(length: Ticks, full: Ticks, metre: Metre) -> str:
-    """As in "2.5 beats in a bar of 3"."""
+    """A wrong bar length in words, as in "2.5 beats in a bar of 3"."""
     beats = "beat" if length == metre.beat else "beats"
     return f"{format_count(length, metre.beat)} {beats} in a bar of {format_count(full, metre.beat)}"
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun, as in "1 bar" or "3 bars"."""
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

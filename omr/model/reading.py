@@ -1,4 +1,4 @@
-"""What a reader gives back, and how it is told of pages that it cannot read."""
+"""A reader's result: the draft plan, its findings, and the pages that were not read."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +9,7 @@ from scorewright.ingest.layout.model import System
 
 @dataclass(frozen=True)
 class UnreadPage:
-    """Its bars keep their numbers and stay unwritten in the plan."""
+    """A page that could not be read. Its bars keep their numbers and stay unwritten in the plan."""
 
     id: str
     bars: int
@@ -18,7 +18,7 @@ class UnreadPage:
 @dataclass
 class Reading:
     plan: dict[str, Any]
-    # All that the reader has to say. A warning that has a bar also stands in the plan, as a doubt with the same text.
+    # A warning that has a bar also stands in the plan, as a doubt with the same text.
     findings: list[Finding] = field(default_factory=list)
     # By page id, in the coordinates of its symbols.
     systems: dict[str, list[System]] = field(default_factory=dict)
@@ -37,5 +37,5 @@ class PagesRead:
     reading: Reading | None
     # The id of each page that may hold music and was not read -> why.
     unread: dict[str, str] = field(default_factory=dict)
-    # The pages that a notation program drew. Their bars outrank those found in the picture.
+    # The ids of the exported pages. Their bars replace those that were found in the page image.
     exact: set[str] = field(default_factory=set)

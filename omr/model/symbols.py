@@ -1,4 +1,4 @@
-"""What is printed on a page, by shape and place alone. What it means is for the assembler to say.
+"""The symbols on a page, by shape and position only, and their geometry. The assembler decides what they mean.
 
 Coordinates are of the upright page from its top left, in any one unit: PDF points, or pixels.
 """
@@ -13,7 +13,7 @@ HEADS = (
     *("head-black", "head-half", "head-whole", "head-breve", "head-x", "head-circle-x", "head-slash"),
     *(f"head-{shape}-{fill}" for shape in ("diamond", "triangle", "square") for fill in ("black", "white")),
 )
-# A block is a whole or a half rest, where only its place tells which.
+# "rest-block" is a whole or a half rest; only its position on the staff tells which.
 RESTS = ("rest-block", *(f"rest-{value}" for value in ("long", "breve", 1, 2, 4, 8, 16, 32, 64, 128)))
 # By the number of hooks. Some fonts stack single ones.
 FLAGS = tuple(f"flag-{count}" for count in range(1, 6))
@@ -28,7 +28,7 @@ NOTE_MARKS = (
     *("up-bow", "down-bow", "harmonic", "stopped", "snap", "thumb"),
 )
 OTHERS = (
-    # Of a dotted note, a staccato or a repeat sign; a repeat's pair is given as two.
+    # The dot of a dotted note, a staccato or a repeat sign. A repeat's pair is given as two.
     "dot",
     *("time-common", "time-cut", "paren-left", "paren-right", "segno", "coda", "ped", "ped-end", "bar-repeat"),
     *("trem-1", "trem-2", "trem-3", "trem-4", "grace-slash"),
@@ -38,7 +38,7 @@ OTHERS = (
     *("brace", "bracket"),
     # A whole note, stem and all, as in a metronome mark.
     *(f"metronome-{value}" for value in (1, 2, 4, 8, 16)),
-    # Known, and of no musical meaning: a system divider, say.
+    # A known glyph with no musical meaning, such as a system divider.
     "decoration",
 )
 NAMES = frozenset((*HEADS, *RESTS, *FLAGS, *ACCIDENTALS, *CLEFS, *DIGITS, *NOTE_MARKS, *OTHERS))
@@ -104,6 +104,7 @@ def overlaps(one: Box, other: Box) -> bool:
 
 
 def height_at(start: Point, end: Point, x: float) -> float:
+    """The y at `x` of the line through two points."""
     return start.y + (end.y - start.y) * (x - start.x) / max(end.x - start.x, 1e-6)
 
 
@@ -113,7 +114,7 @@ class Glyph:
     # Tight around the ink.
     box: Box
     confidence: float = 1.0
-    # What else it may be, likeliest first, each with its confidence.
+    # The other names that it may have, likeliest first, each with its confidence.
     alternatives: tuple[tuple[str, float], ...] = ()
 
 
@@ -130,7 +131,7 @@ class Stroke:
     width: float
     dashed: bool = False
     confidence: float = 1.0
-    # Of a detector's stem: the chances that it has no beam or flag, one, two and so on.
+    # For a detected stem, the probabilities that it has no beam or flag, one, two and so on.
     hooks: tuple[float, ...] = ()
 
 
@@ -180,7 +181,7 @@ class Word:
 
 @dataclass
 class PageSymbols:
-    # As in the working directory.
+    # The page's id in the working directory.
     id: str
     width: float
     height: float
@@ -194,7 +195,7 @@ class PageSymbols:
     curves: list[Curve] = field(default_factory=list)
     hairpins: list[Hairpin] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
-    # Then a detector made the symbols, and some are wrong.
+    # The symbols of a scan come from the detector, and some are wrong.
     is_scanned: bool = False
     # Ink on or near a staff that none of the symbols accounts for.
     unexplained: list[Box] = field(default_factory=list)

@@ -19,13 +19,13 @@ _OF_BARS: tuple[Action, ...] = ("add_barline", "remove_barline", "set_barlines",
 _NEED_NO_READER: tuple[Action, ...] = ("order", "kind", "movement")
 _FOLLOWED_ON_EXPORTS: tuple[Action, ...] = (*_OF_BARS, "drop_bar", "drop_staff", "drop_system", "join_systems")
 _FOLLOWED_ON_SCANS: tuple[Action, ...] = (*_FOLLOWED_ON_EXPORTS, "split_system", "add_staff", "add_system")
-# What belongs to a system reaches so far above and below it.
+# How far above and below a system its symbols may lie.
 _REACH_SP = 4
 _BARLINE_WIDTH_SP = 0.15
 
 
 def follow_corrections(workdir: Path, pages: Sequence[PiecePage], symbols: dict[str, PageSymbols]) -> None:
-    """`pages` are as corrected, and `symbols` is by their ids."""
+    """Apply the corrections to `symbols`, which is by page id. `pages` are as corrected."""
     edits = [edit for correction in read_corrections(workdir) for edit in correction.edits]
     for page in pages:
         if page.id in symbols and (own := [edit for edit in edits if edit.page == page.key]):
@@ -33,7 +33,7 @@ def follow_corrections(workdir: Path, pages: Sequence[PiecePage], symbols: dict[
 
 
 def not_followed(workdir: Path, pages: Sequence[PiecePage], scanned: Sequence[str] | None) -> list[Correction]:
-    """`scanned` has the ids of the pages that were read as pictures, or is None for a reader that follows nothing."""
+    """The corrections that a draft ignores. `scanned` has the scans' ids, or is None for a reader that follows none."""
     followed = {
         page.key: () if scanned is None else _FOLLOWED_ON_SCANS if page.id in scanned else _FOLLOWED_ON_EXPORTS
         for page in pages
@@ -82,7 +82,7 @@ def _is_beside(system: PieceSystem, y: float) -> bool:
 
 
 def _without_bar(symbols: PageSymbols, system: PieceSystem, x: float) -> PageSymbols:
-    """From the barline before it to the one after it, which goes too. A line keeps its opening signs."""
+    """Remove the symbols of a dropped bar, with its right barline. A line keeps its opening clef and key."""
     if any(bar.left <= x <= bar.right for bar in system.bars):
         return symbols
     slack = system.space / 2
@@ -146,7 +146,7 @@ def _with_bars_of(symbols: PageSymbols, system: PieceSystem) -> PageSymbols:
 
 
 def _with_rest(symbols: PageSymbols, system: PieceSystem, bar: PieceBar) -> PageSymbols:
-    """Whatever the bar holds gives way to a whole rest on each staff, under the figure."""
+    """Replace the bar's rests and figures with a whole rest on each staff, under the corrected count."""
     space, left = system.space, max(bar.left, system.header_right)
 
     def is_inside(box: Box) -> bool:

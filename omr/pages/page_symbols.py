@@ -24,7 +24,7 @@ NOT_PREPARED = "it is not prepared yet"
 
 @dataclass
 class SymbolsRead:
-    """By page id. A page with no music is in none of these."""
+    """The result of reading pages, by page id. A page with no music is in none of the fields."""
 
     symbols: dict[str, PageSymbols] = field(default_factory=dict)
     # Those of `symbols` that a notation program drew, and that are therefore exact.
@@ -36,14 +36,14 @@ class SymbolsRead:
 @dataclass(frozen=True)
 class _Job:
     page: Page
-    # Of its file in the store.
+    # The name of its file in the symbol store.
     name: str
     fingerprint: str
     arguments: tuple[Any, ...]
 
 
 def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage]) -> SymbolsRead:
-    """Each page is read once and then kept in the working directory."""
+    """Read the pages' symbols, or load those that the working directory has kept."""
     chosen = [page for page in pages if page.kind != "skip"]
     records = [workdir.page(page.id) for page in chosen]
     read = SymbolsRead(unread={page.id: NOT_PREPARED for page in records if page.state == "pending"})

@@ -25,19 +25,19 @@ _READER_SUFFIXES = (".py", ".npz", ".onnx", ".json")
 class Stored:
     format: str
     version: int
-    # Of everything that the reading depends on.
+    # A digest of everything that the reading depends on.
     fingerprint: str
     # None where the reader found no music.
     symbols: PageSymbols | None
 
 
 def fingerprint(reader: str, *inputs: object) -> str:
-    """`reader` is a folder of this package; a change to its code or its model gives a new fingerprint."""
+    """A digest of the inputs and of the code and models of `reader`, which is "pdf" or "scan"."""
     return hashlib.sha256(json.dumps([_reader_digest(reader), *inputs], default=vars).encode()).hexdigest()
 
 
 def load(workdir: Path, name: str, expected: str) -> Stored | None:
-    """None where it is missing, damaged or out of date: it can always be made again."""
+    """The stored symbols, or None if they are missing, damaged or out of date. They can always be made again."""
     try:
         stored = _adapter().validate_json((workdir / FOLDER / f"{name}.json").read_bytes())
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Sorts a page's paths into lines, curves, braces and figures."""
+"""Classifies a page's paths as straight segments, curves, braces and outlined glyphs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,9 +15,9 @@ from scorewright.omr.pdf.lines.segments import Slab, corners, stroked
 from scorewright.omr.pdf.lines.staves import Scale
 
 LARGEST_GLYPH_SP = 10.0
-# In the table's distances. Several contours that are this near to one glyph are not tried apart.
+# A path of several contours within this shape distance of one glyph is not split up.
 WHOLE = 1.5
-# What is drawn of nothing but straight bars, or with a pen alone.
+# The glyphs that may be drawn as straight segments alone, and those drawn as stroked lines.
 _OF_BARS = {"sharp", "natural", "quarter-sharp", "clef-percussion", "stopped", "head-x", "double-sharp", "head-breve"}
 _OF_LINES = {"accent", "marcato", "up-bow", "head-x", "stopped", "double-sharp", "prall", "mordent"}
 LARGEST_PENNED_SP = 2.2
@@ -42,7 +42,7 @@ class Sorter:
         self._scale = scale
 
     def add(self, path: Path, slabs: Sequence[Slab | None]) -> None:
-        """`slabs` has, for each contour, the straight bar that it is."""
+        """Classify one path. `slabs` has, for each contour, its straight segment or None."""
         if all(slabs) and self._goes_on_with_word(path):
             self.found.figures.append(self.figures.of(path.contours, path))
             return
@@ -125,7 +125,7 @@ class Sorter:
         self.found.glyphs.append(Glyph(name, box))
 
     def _add_compound(self, path: Path, slabs: Sequence[Slab | None], space: float) -> None:
-        """One glyph in several pieces, or several things painted at once."""
+        """Classify a path of several contours: one glyph in pieces, or several things painted at once."""
         whole = None
         if stands_before_system(path.box, self._scale):
             self._add_brace(path.contours, path.box, space)
@@ -147,7 +147,7 @@ class Sorter:
 
 
 def _is_frame(contour: Contour, space: float) -> bool:
-    """A rounded box or a ring, as around a rehearsal mark."""
+    """Whether the contour is a rounded box or a ring, as around a rehearsal mark."""
     box = contour.box
     return (
         contour.curved
@@ -158,7 +158,7 @@ def _is_frame(contour: Contour, space: float) -> bool:
 
 
 def _stacked(parts: list[list[Contour]], space: float) -> list[list[Contour]]:
-    """Left to right, with a small piece joined to the one that it stands over: the dot of an i, an accent."""
+    """Sort pieces from the left, and join a small one, such as an i's dot or an accent, to the one below it."""
     groups: list[list[Contour]] = []
     for part in sorted(parts, key=lambda part: part[0].box.left):
         box = part[0].box

@@ -25,7 +25,7 @@ MILLIMETRES_A_POINT = MM_PER_INCH / 72
 
 @without_collection()
 def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
-    """In points, as a viewer shows the page. None where it has no drawn music."""
+    """The page's symbols in points, as a viewer shows the page. None if it has no drawn music."""
     ink = read_ink(page)
     painted_over = drop_covered(ink)
     symbols = PageSymbols(page_id, page.rect.width, page.rect.height, MILLIMETRES_A_POINT)

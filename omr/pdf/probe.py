@@ -7,7 +7,7 @@ import pymupdf
 
 from scorewright.omr.pdf.lines.staves import SAME_HEIGHT, Rule, rows_of, ruled_staves
 
-# Points. Staff lines are thinner, even those of a poster.
+# In points. Staff lines are thinner, even those of a poster.
 THICKEST_RULE = 3.0
 
 

@@ -1,4 +1,4 @@
-"""Holds what was taken from a page's drawing commands against the page as a viewer renders it.
+"""Compares the symbols read from a page's drawing commands with the page as a viewer renders it.
 
 That finds whatever the commands do not tell, of any kind: pictures, shadings, annotations and patches of any shape.
 """
@@ -52,9 +52,9 @@ def compare_with_rendering(
     dark = gray < DARK * paper
     foreign = dark & (_drawn(ink, gray.shape, zoom) == 0)
     if page.first_annot or page.first_widget:
-        # These are among the drawing commands, and what a reader wrote on the page may be taken for the engraver's.
+        # Annotations are among the drawing commands, so a user's markings could be taken for the engraver's.
         foreign |= dark & (_rendered(page, zoom, annotations=False) > PALE * paper)
-    # The staff lines cut it into pieces.
+    # Staff lines cut foreign ink into pieces, which this joins again.
     whole = cv2.morphologyEx(foreign.view(np.uint8), cv2.MORPH_CLOSE, np.ones((round(0.7 * space * zoom) | 1, 1)))
     found = _blobs(np.asarray(whole, np.uint8), zoom, LEAST_AREA * space**2)
     found += _cut_ends(found, [box for box, _ in ink.covers], symbols.staves)
@@ -93,7 +93,7 @@ def _blobs(mask: Mask, zoom: float, least_area: float) -> list[Box]:
 
 
 def _cut_ends(found: list[Box], covers: list[Box], staves: list[Staff]) -> list[Box]:
-    """A picture over a line's first or last bars hides the staff there, which then stops at the picture's edge."""
+    """The places where a staff stops at the edge of a picture that hides its first or last bars."""
     ends = []
     for cover in covers:
         for staff in staves:
@@ -115,7 +115,7 @@ def _rendered(page: pymupdf.Page, zoom: float, annotations: bool) -> Mask:
 
 
 def _drawn(ink: Ink, shape: tuple[int, ...], zoom: float) -> Mask:
-    """Where the paths and characters have their ink, with a pixel or so to spare."""
+    """A mask of the ink of the paths and characters, with a pixel or so to spare."""
     mask = np.zeros(shape, np.uint8)
     for character in ink.characters:
         mask[_window(character.box, zoom)] = 1
@@ -166,7 +166,7 @@ class _Shown:
         return float(np.any([self._inked[rows, columns + aside] for aside in (-1, 0, 1)], axis=0).mean())
 
     def blanks(self, staff: Staff) -> Iterator[Box]:
-        """The stretches where not even its lines show."""
+        """The stretches of a staff where not even its lines show."""
         box = Box(staff.left, staff.top - staff.space / 2, staff.right, staff.bottom + staff.space / 2)
         is_blank = ~self._inked[_window(box, self._zoom)].any(axis=0)
         edges = staff.left + np.flatnonzero(np.diff(is_blank, prepend=False, append=False)) / self._zoom

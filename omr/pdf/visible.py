@@ -9,7 +9,7 @@ from scorewright.omr.model.symbols import Box, PageSymbols, contains, grown
 from scorewright.omr.pdf.content.ink import Character, Ink, Path
 from scorewright.omr.pdf.lines.segments import Slab
 
-# Points. A smaller white box only makes room for a number on a line, which goes on behind it.
+# In points. A smaller white box only makes room for a number on a line, which goes on behind it.
 LEAST_REDACTION = 25.0
 SAME_PLACE_SP = 0.1
 T = TypeVar("T")
@@ -17,7 +17,7 @@ Painted = TypeVar("Painted", Path, Character)
 
 
 def drop_covered(ink: Ink) -> list[Box]:
-    """Returns where the dropped things were."""
+    """Remove the paths and characters that were painted over, and return their boxes."""
     painted: list[Path | Character] = [*ink.paths, *ink.characters]
     orders = [path.order for path in ink.paths[:1]] + [character.order for character in ink.characters[:1]]
     covers = [(box, order) for box, order in ink.covers if order > min(orders, default=0)]
@@ -66,7 +66,7 @@ def drop_doubles(symbols: PageSymbols, space: float) -> None:
 
 
 def distinct(items: Sequence[T], key: Callable[[T], tuple[Hashable, Sequence[float]]], near: float) -> list[T]:
-    """The first of each kind at each place. `key` gives the kind, and coordinates that start with a point."""
+    """The first item of each kind at each place. `key` gives the kind, and coordinates that start with a point."""
     kept = []
     cells: dict[tuple[Hashable, int], list[Sequence[float]]] = {}
     for item in items:

@@ -29,7 +29,7 @@ from scorewright.omr.scan.unexplained import find_unexplained
 
 
 def read_symbols(image: np.ndarray, systems: Sequence[System], page_id: str, unit: float) -> PageSymbols:
-    """In pixels of `image`, a grey clean page whose layout is `systems`. `unit` is millimetres for each pixel.
+    """The symbols in pixels of `image`, a clean page whose layout is `systems`. `unit` is millimetres for each pixel.
 
     Symbols are set on the layout's straight staves, and so may lie a little off their ink. Text is not read.
     """

@@ -14,9 +14,9 @@ Mask = NDArray[np.uint8]
 
 PIXELS_A_SPACE = 10
 REACH_SP = 1.0
-# The detector gives any scrawl the name of the nearest sign, faintly. A faint note is doubted for itself.
+# The detector gives any stray ink some name, weakly. A weak note has a doubt of its own.
 LEAST_CONFIDENCE = 0.6
-# How far a symbol's ink may lie outside of where it is set.
+# How far a symbol's ink may lie outside its box or line.
 GLYPH_SLACK_SP, LARGE_GLYPH_SLACK_SP, LINE_SLACK_SP, CURVE_SLACK_SP = 0.3, 0.8, 0.3, 0.4
 # Old plates set their beams further apart than we do.
 BEAM_SLACK_SP = 0.8
@@ -33,7 +33,7 @@ _SYMBOL, _BEAM = 1, 2
 
 
 def find_unexplained(image: np.ndarray, space: float, rails: Sequence[Rail], symbols: PageSymbols) -> list[Box]:
-    """`space` is in the image's pixels."""
+    """The boxes of the unexplained ink. `space` is the staff space in the image's pixels."""
     zoom = PIXELS_A_SPACE / space
     page = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
     explained = _explained(symbols, page.shape)
@@ -74,7 +74,7 @@ def _pixels_of(length: float) -> int:
 
 
 def _opened(ink: Mask, height: int, width: int) -> Mask:
-    """Where a box of this size fits into the ink."""
+    """The parts of the ink that a box of this size fits into."""
     return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((height, width), np.uint8)), np.uint8)
 
 
@@ -84,7 +84,7 @@ def _opened_round(ink: Mask, size: int) -> Mask:
 
 
 def _straight_ink(page: Mask, rail: Rail, columns: np.ndarray, rows: np.ndarray) -> Mask:
-    """As if the printed lines ran where the symbols are set."""
+    """The ink around a staff, warped so that the printed lines lie on the layout's straight ones."""
     heights = rail.printed((columns + 0.5) / PIXELS_A_SPACE, (rows + 0.5) / PIXELS_A_SPACE) * PIXELS_A_SPACE - 0.5
     across = np.broadcast_to(columns, heights.shape)
     gray = cv2.remap(page, across.astype(np.float32), heights.astype(np.float32), cv2.INTER_LINEAR, borderValue=(255,))

@@ -1,4 +1,4 @@
-"""A score held against its pages: bars are paired, then staves, then notes, and then each is checked."""
+"""Compares a score with its pages: bars are paired, then staves, then notes, and then each check runs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,9 +43,9 @@ Carrying = list[tuple[int, ...]]
 
 @dataclass
 class Proof:
-    # Those sure enough to report.
+    # The disputes that are certain enough to report.
     disputes: list[Dispute] = field(default_factory=list)
-    # What is worth knowing of the pages, and asks for nothing.
+    # Findings about the pages that are only for information.
     notes: list[Finding] = field(default_factory=list)
     # Why each of these could not be checked in full.
     unchecked: dict[Place, str] = field(default_factory=dict)
@@ -56,7 +56,7 @@ class Proof:
 
 @without_collection()
 def proofread(score: Score, piece: Piece, printed: Mapping[str, PrintedPage]) -> Proof:
-    """`printed` is by page id, and lacks the pages that were not read."""
+    """Compare the score with the pages. `printed` is by page id, and lacks the pages that were not read."""
     return _Proofreading(score, piece, printed).run()
 
 
@@ -201,7 +201,7 @@ class _Proofreading:
         return overlays
 
     def _excuse_crossings(self, bar: Bar, overlays: list[Overlay]) -> None:
-        """A lone head may be a note of the part's other staff, if that is not written yet."""
+        """Ignore lone heads that may be notes of the part's other staff, if that staff is not written yet."""
         waiting = {
             s for part in self.score.parts if not all(bar.staves[n].known for n in part.staves) for s in part.staves
         }

@@ -1,4 +1,4 @@
-"""What the assembler knows of a page as it goes. All lengths are in the page's usual staff space."""
+"""The assembler's model: a page, its systems, rows, bars and chords. Lengths are in the page's usual staff space."""
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
@@ -13,24 +13,26 @@ from scorewright.core.score.model import Grace, Lyric, Tuplet
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke, Word
 
-# The scores that rank readings: lower is likelier.
+# A penalty that ranks readings: lower is likelier.
 Cost = float
 # How far apart the two ends of an upright stroke may lie horizontally.
 MAX_UPRIGHT_SLANT = 0.12
 
 
 def is_compound(metre: Metre) -> bool:
-    """Its beats divide in three."""
+    """Whether the metre's beats divide in three."""
     count = metre.length // metre.beat
     return count > 0 and count % 3 == 0 and (count > 3 or metre.beat < QUARTER)
 
 
 def cost_to_deny(confidence: float) -> Cost:
-    """Of saying that a symbol is not there."""
+    """The cost of a reading that treats a detected symbol as absent."""
     return max(6 * (confidence - 0.42), 0.1)
 
 
 class Upright(NamedTuple):
+    """A vertical stroke, such as a stem or a barline."""
+
     x: float
     top: float
     bottom: float
@@ -48,25 +50,25 @@ class Row:
     lines: int
     space: float
     system: "System" = field(init=False, repr=False)
-    # Each under its x, from the left.
+    # The signs on the staff as (x, sign), from the left.
     clefs: list[tuple[float, Clef]] = field(default_factory=list)
     keys: list[tuple[float, int]] = field(default_factory=list)
     metres: list[tuple[float, Metre]] = field(default_factory=list)
     # On a scan: how sure the clef at each x is, and what it would cost to open in each key.
     clef_confidences: dict[float, float] = field(default_factory=dict)
     key_costs: dict[int, Cost] = field(default_factory=dict)
-    # The heads whose accidentals may be the key's last signs instead, under their places in it from 1.
+    # The first heads, whose accidentals may really end the key signature, by that sign's position from 1.
     heads_after_key: dict[int, "Head"] = field(default_factory=dict)
-    # From the line before, where this one opens with none.
+    # The clef of the line before, where this line opens with none.
     carried_clef: Clef | None = None
-    # Those drawn on it, from the left.
+    # The chords drawn on this staff, from the left.
     chords: list["Chord"] = field(default_factory=list)
     label: str = ""
     # The baselines of its verses, from the top.
     verses: list[float] = field(default_factory=list)
     # Its staff in the full score, from 0.
     staff: int = -1
-    # Of a kind that is not read, such as chant.
+    # Whether the staff is in a notation that is not read, such as chant.
     is_other_notation: bool = False
 
     @property
@@ -87,14 +89,14 @@ class Row:
         return next((clef for at, clef in reversed(self.clefs) if at < x), None) or self.opening_clef
 
     def step_at(self, y: float) -> float:
-        """Lines and spaces above the middle."""
+        """How many lines and spaces `y` lies above the middle line."""
         return 2 * (self.box.y - y) / self.space
 
     def distance(self, y: float) -> float:
         return max(self.box.top - y, y - self.box.bottom, 0)
 
     def box_in(self, measure: "Measure") -> Box:
-        """Clear of the barlines."""
+        """The staff's box within a bar, clear of the barlines."""
         room = min((measure.right - measure.left) / 4, 1)
         return self.box._replace(left=measure.left + room, right=measure.right - room)
 
@@ -130,7 +132,7 @@ class TupletGuess:
 
 @dataclass(eq=False)
 class Chord:
-    """The heads of one stem, from the top; with no heads, a rest."""
+    """The heads of one stem, from the top. A chord with no heads is a rest."""
 
     row: Row
     # Around its heads, or the rest.
@@ -145,19 +147,19 @@ class Chord:
     # Its stem is another chord's, and so are the beams on that.
     borrows_stem: bool = False
     dots: int = 0
-    # They are given back, to be staccatos, if the rhythm has no use for them.
+    # These return to the page, to be read as staccatos, if the rhythm needs no dots.
     dot_glyphs: list[Glyph] = field(default_factory=list, repr=False)
-    # What else it may be, as (value, dots, cost).
+    # The other values that it may have, as (value, dots, cost).
     other_values: list[tuple[str, int, Cost]] = field(default_factory=list)
-    # Of a rest, or of the last beam or flag on a stem.
+    # The confidence of a rest's glyph, or of the last beam or flag on a stem.
     confidence: float = 1.0
-    # Of reading the bar without it, where it may be a detector's mistake.
+    # The cost of reading the bar without this chord, where it may be a false positive.
     cost_to_drop: Cost | None = None
     # All the chords on its beam, from the left; empty with no beam.
     beam: list["Chord"] = field(default_factory=list, repr=False)
     is_small: bool = False
     grace: Grace = ""
-    # Outermost first.
+    # The tuplets that it may be in, outermost first.
     guesses: list[TupletGuess] = field(default_factory=list, repr=False)
     tremolo: Tuplet | None = None
     marks: list[Mark] = field(default_factory=list)
@@ -165,7 +167,7 @@ class Chord:
     measure: "Measure" = field(init=False, repr=False)
     # How far right of its column it is printed: old plates centre a note that fills its bar.
     indent: float = 0
-    # What the bar's rhythm settles.
+    # The remaining fields are set when the bar's rhythm is solved.
     onset: Ticks = 0
     length: Ticks = 0
     tuplets: tuple[Tuplet, ...] = ()
@@ -186,21 +188,21 @@ class Chord:
 
     @property
     def middle(self) -> float:
-        """Across the heads that are on the usual side of the stem."""
+        """The x of the middle of the heads that are on the usual side of the stem."""
         return self.x + (self.heads[0].box.width if self.heads else self.box.width) / 2
 
     @property
     def tip(self) -> float:
-        """The height of its stem's free end."""
+        """The y of the stem's free end."""
         return self.box.y if self.stem is None else self.stem.top if self.lean > 0 else self.stem.bottom
 
     def distance(self, y: float) -> float:
-        """From its heads and stem."""
+        """The vertical distance of `y` from the heads and the stem."""
         return max(min(self.box.top, self.tip) - y, y - max(self.box.bottom, self.tip), 0)
 
 
 class Placed(NamedTuple):
-    """A mark that belongs to a moment of a staff, which is found from `x` once the rhythm is known."""
+    """A direction at an x on a staff. Its time is found from `x` once the rhythm is known."""
 
     row: Row
     x: float
@@ -209,12 +211,12 @@ class Placed(NamedTuple):
 
 @dataclass(eq=False)
 class Measure:
-    """The stretch of one system between two barlines."""
+    """The stretch of one system between two barlines: a bar of the score, a part of one, or a multi-bar rest."""
 
     system: "System" = field(repr=False)
     left: float
     right: float
-    # At its right, by the plan's names.
+    # The style of the right barline, as the plan names it.
     barline: str = ""
     repeat_start: bool = False
     repeat_end: bool = False
@@ -230,7 +232,7 @@ class Measure:
     shows_metre: bool = False
     length: Ticks = 0
     is_pickup: bool = False
-    # Its bar, from 1, and where in that bar it starts: past 0 if the bar was split by a line break.
+    # Its bar of the score, from 1, and where in that bar it starts: past 0 if a line break split the bar.
     number: int = 0
     offset: Ticks = 0
     is_continued: bool = False
@@ -249,7 +251,7 @@ class System:
     # The rows whose barlines run on to the next row.
     barred_to_next: list[Row] = field(default_factory=list)
     measures: list[Measure] = field(default_factory=list)
-    # The left and right of each, with those that bound no bar.
+    # The left and right edge of every barline, including those that bound no bar.
     barlines: list[tuple[float, float]] = field(default_factory=list)
     # Where the opening clefs and keys end.
     header_right: float = 0
@@ -265,7 +267,7 @@ class System:
         return next((measure for measure in self.measures if x < measure.right), self.measures[-1])
 
     def mates(self, row: Row) -> list[Row]:
-        """The rows that share a brace with this one, itself included."""
+        """The rows that share a brace with this row, itself included."""
         return next((rows for symbol, rows in self.groups if symbol == "brace" and row in rows), [row])
 
     def place(self, row: Row, x: float, mark: Mark) -> None:
@@ -275,13 +277,15 @@ class System:
 class Remark(NamedTuple):
     box: Box
     message: str
-    # None for the nearest, if any is near.
+    # None stands for the nearest row, if any is near.
     row: Row | None
     kind: str
     severity: Severity
 
 
 class Sheet:
+    """A page while it is being assembled. Each step removes the symbols that it reads, so the rest is unexplained."""
+
     def __init__(self, page: PageSymbols) -> None:
         self.id = page.id
         # A tablature's lines lie further apart, and a single line has no spacing of its own.
@@ -305,7 +309,7 @@ class Sheet:
         self.hairpins = [replace(hairpin, box=box(hairpin.box)) for hairpin in page.hairpins]
         self.unexplained, self.covered = list(map(box, page.unexplained)), list(map(box, page.covered))
         self.uprights: list[Upright] = []
-        # Level or slanted.
+        # The strokes that are horizontal or slanted.
         self.lines: list[Stroke] = []
         for stroke in page.strokes:
             start, end, width = point(stroke.start), point(stroke.end), stroke.width / self.scale
@@ -316,7 +320,7 @@ class Sheet:
             else:
                 self.lines.append(Stroke(min(start, end), max(start, end), width, stroke.dashed))
         self.systems: list[System] = []
-        # Around each system that has nothing but notation of a kind that is not read.
+        # The box of each system that is wholly in a notation that is not read.
         self.other_notation: list[Box] = []
         self.chords: list[Chord] = []
         self.remarks: list[Remark] = []
@@ -329,6 +333,7 @@ class Sheet:
         return Point(point.x / self.scale, point.y / self.scale)
 
     def on_page(self, box: Box) -> Box:
+        """Convert a box from staff spaces back to the coordinates of the page's symbols."""
         return Box(*(side * self.scale for side in box))
 
     def named(self, names: Container[str]) -> list[Glyph]:
@@ -340,6 +345,7 @@ class Sheet:
         return taken
 
     def use(self, used: Iterable[Glyph | Word | Stroke]) -> None:
+        """Remove symbols that have been read, so that no later step sees them."""
         if gone := set(used):
             self.glyphs = [glyph for glyph in self.glyphs if glyph not in gone]
             self.words = [word for word in self.words if word not in gone]
@@ -354,7 +360,7 @@ class Sheet:
         return min(self.rows, key=lambda row: row.distance(y) + max(row.box.left - x, x - row.box.right, 0) / 2)
 
     def rows_around(self, x: float, y: float) -> tuple[Row | None, Row | None]:
-        """The nearest whose middle is above the point, and below it."""
+        """The nearest row whose middle is above the point, and the nearest below it."""
         near = [row for row in self.rows if row.box.left - 8 < x < row.box.right + 4] or self.rows
         above = max((row for row in near if row.box.y <= y), key=lambda row: row.box.y, default=None)
         below = min((row for row in near if row.box.y > y), key=lambda row: row.box.y, default=None)
@@ -366,5 +372,5 @@ class Sheet:
     def remark(
         self, box: Box, message: str, row: Row | None = None, *, kind: str, severity: Severity = "warning"
     ) -> None:
-        """For a musician to read. A warning says that the music may be wrong, and makes its bar doubtful."""
+        """Record a message for a musician. A warning says that the music may be wrong, and makes its bar doubtful."""
         self.remarks.append(Remark(box, message, row, kind, severity))

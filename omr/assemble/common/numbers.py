@@ -10,7 +10,7 @@ MAX_DIGITS = 4
 MAX_RESTED_BARS = 500
 # A multi-bar rest's figure: how far its middle lies from the rest's and above the staff, and its height.
 MAX_FIGURE_OFFSET, MAX_FIGURE_RISE, MIN_FIGURE_HEIGHT = 1.5, 4, 1.1
-# From the equals sign of a metronome mark, with room for "ca." or the first figure of a range.
+# How far a tempo's figure may lie from the equals sign, with room for "ca." or the start of a range.
 MAX_TEMPO_REACH = 8
 MAX_FRAME_GAP = 1.3
 
@@ -34,7 +34,7 @@ class Number(NamedTuple):
 
 
 def numbers_on(sheet: Sheet) -> list[Number]:
-    """Of those symbols that are still unexplained."""
+    """The numbers among the symbols that no step has used yet."""
     numbers: list[Number] = []
     for glyph in sorted(sheet.named(DIGITS), key=lambda glyph: glyph.box.left):
         box, digit = glyph.box, glyph.name[-1]
@@ -75,7 +75,7 @@ def _is_of_a_tempo(sheet: Sheet, box: Box) -> bool:
 
 
 def is_framed(sheet: Sheet, box: Box) -> bool:
-    """Whether a box or a ring is drawn around it."""
+    """Whether a frame or a ring is drawn around the box."""
     around = (u for u in sheet.uprights if u.top < box.top and u.bottom > box.bottom)
     sides = [upright.x for upright in around if upright.bottom - upright.top < box.height + 3]
     return any(0 < box.left - x < MAX_FRAME_GAP for x in sides) and any(

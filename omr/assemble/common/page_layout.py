@@ -1,4 +1,4 @@
-"""Where the music lies on its pages, in the terms of a working directory and of a plan."""
+"""The assembler's systems as a working directory's layout, and its page size as a plan's."""
 
 from statistics import median
 
@@ -35,7 +35,7 @@ def _system(sheet: Sheet, system: System) -> layout.System:
 
 
 def page_geometry(sheets: list[Sheet]) -> PageGeometry | None:
-    """None with a scan, whose size may be anything; the working directory then chooses the paper."""
+    """The paper size, margins and staff size. None if a page is scanned, since its size may be anything."""
     if not all(sheet.is_exact for sheet in sheets):
         return None
     first = sheets[0]

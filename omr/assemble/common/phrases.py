@@ -35,7 +35,7 @@ class Phrase:
 
 
 def baselines(words: list[Word]) -> list[list[Word]]:
-    """From the top, each from the left."""
+    """Group words into lines, from the top, each sorted from the left."""
     lines = clusters(words, lambda word: word.baseline, 0.15)
     return [sorted(line, key=lambda word: word.box.left) for line in lines]
 
@@ -59,7 +59,7 @@ def _goes_on(before: Word, word: Word) -> bool:
 
 
 def take_signs_into_words(sheet: Sheet) -> None:
-    """An accidental or a note that stands in a line of text is one of its letters."""
+    """Turn accidentals and notes that stand in a line of text into words of that text."""
     used: list[Glyph] = []
     for glyph in sorted(sheet.named({*_IN_TEXT, "dot", "head-black", "head-half"}), key=lambda glyph: glyph.box.left):
         box = glyph.box

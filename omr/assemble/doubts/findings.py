@@ -8,14 +8,14 @@ from scorewright.core.score.model import Direction, Score
 from scorewright.omr.assemble.common.model import Sheet
 from scorewright.omr.model.symbols import Box
 
-# Further from every staff, a symbol is no part of the music.
+# A symbol further than this from every staff belongs to no bar.
 MAX_DISTANCE = 6
-# Around a finding, so that its picture shows where it is.
+# The margin around a finding's region, so that its picture shows where it is.
 REGION_ROOM_PERCENT = 5
 
 
 def findings_of(sheet: Sheet, score: Score) -> list[Finding]:
-    """One for each thing that is said of a staff's bar. A warning is put in the score too, as a doubt."""
+    """One finding for each distinct remark on a staff's bar. A warning is also put in the score, as a doubt."""
     findings: dict[Finding, Box] = {}
     for box, message, own_row, kind, severity in sheet.remarks:
         finding = Finding(message, severity=severity, kind=kind, source="reader", page=sheet.id)

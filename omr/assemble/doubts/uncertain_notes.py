@@ -1,4 +1,4 @@
-"""Notes that fit their bar and still deserve a look, because what they rest on was not plain to see."""
+"""Doubts on notes that fit their bar but were detected with low confidence."""
 
 from scorewright.core.notation.time import beam_count, value_length
 from scorewright.omr.assemble.common.model import Chord, Sheet
@@ -28,7 +28,7 @@ def doubt_unclear_notes(sheet: Sheet) -> None:
 
 
 def _doubt_blank_bars(sheet: Sheet) -> None:
-    """A player who is silent while others play has a rest."""
+    """Doubt a staff's bar that is empty while others play, since a silent staff prints a rest."""
     for system in sheet.systems:
         for measure in (each for each in system.measures if any(chord.heads for chord in each.chords)):
             filled = {*measure.repeated_rows, *(chord.row for chord in measure.chords)}
@@ -42,7 +42,7 @@ def _doubt(chord: Chord, is_followed: bool) -> str:
         return "an accidental is unclear"
     if chord.grace or chord.rests_whole_bar or not chord.heads:
         return ""
-    # Where a voice goes on, or ends with its bar, the sum has tested its values.
+    # Where a voice goes on, or ends with its bar, the bar's length has confirmed the value.
     if is_followed or chord.end == chord.measure.length:
         return ""
     if chord.dots and max((dot.confidence for dot in chord.dot_glyphs), default=1) < LEAST_DOT:

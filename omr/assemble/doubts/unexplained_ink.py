@@ -23,9 +23,9 @@ from scorewright.omr.model.symbols import (
     union,
 )
 
-# This near to a staff, ink may be a note or bear on one. A known part of a note is believed from further off.
+# Ink this near to a staff may be a note or affect one. A known part of a note counts from further off.
 REACH, NOTE_SYMBOL_REACH = 1.0, 2.0
-# Beyond a staff's reach, this near beside a head stand its accidental and its dots.
+# Outside that reach, ink this near beside a head may be its accidental or its dots.
 HEAD_REACH = 2.0
 # Shorter uprights are ticks, the hooks of brackets, and the sides of a breve.
 LEAST_UPRIGHT = 1.5
@@ -48,11 +48,11 @@ class UnexplainedInk(NamedTuple):
     row: Row
     box: Box
     message: str
-    # Where it is one of the sheet's own.
+    # The page's symbol, if the ink was read as one.
     symbol: Glyph | Word | None = None
 
     def reaches(self, left: float, right: float) -> bool:
-        """Whether it lies well into this stretch of its staff. What stands before the first bar is that bar's."""
+        """Whether the ink lies well into this stretch of its staff. Ink before the first bar counts as that bar's."""
         measures, room = self.row.system.measures, min(self.box.width / 2, REACH)
         start, end = (
             min(max(x, measures[0].left + EDGE), measures[-1].right - EDGE)
@@ -62,7 +62,7 @@ class UnexplainedInk(NamedTuple):
 
 
 def unexplained_ink(sheet: Sheet) -> list[UnexplainedInk]:
-    """For a sheet whose notes and their marks have been read."""
+    """Find the unexplained ink of a page whose notes and marks have been read."""
     found = [*_outside_symbols(sheet), *_glyphs(sheet)]
     # A detector's loose lines and letters are its own mistakes more often than the page's ink.
     if sheet.is_exact:
@@ -72,7 +72,7 @@ def unexplained_ink(sheet: Sheet) -> list[UnexplainedInk]:
 
 
 def _rows_under(sheet: Sheet, box: Box, reach: float) -> list[Row]:
-    """A one-line staff counts as high as its notes' heads."""
+    """The rows within `reach` of the box. A one-line staff counts as high as its noteheads."""
 
     def is_under(row: Row) -> bool:
         spare = reach if row.lines > 1 else reach + 1
@@ -83,7 +83,7 @@ def _rows_under(sheet: Sheet, box: Box, reach: float) -> list[Row]:
 
 
 def _rows_touched(sheet: Sheet, box: Box, reach: float) -> list[Row]:
-    """Those that it lies on, has its middle within `reach` of, or has stood beside a note of."""
+    """The rows that the box lies on, that are within `reach` of its middle, or that have a note beside it."""
     if rows := _rows_under(sheet, box, 0) or _rows_under(sheet, box._replace(top=box.y, bottom=box.y), reach):
         return rows[:1] if box.height < 4 else rows
     for row in filter(None, sheet.rows_around(box.x, box.y)):
@@ -106,7 +106,7 @@ def _outside_symbols(sheet: Sheet) -> Iterator[UnexplainedInk]:
 
 
 def _is_explained_by_place(sheet: Sheet, row: Row, box: Box) -> bool:
-    """On a scan: a multi-bar rest, a heavy barline, a word, or a key's sign, which the other lines make up for."""
+    """Whether scanned ink is a multi-bar rest, a heavy barline, a word, or a key's sign that other lines supply."""
     system, words = row.system, (word.box for word in sheet.words)
     return (
         row.is_tablature
@@ -143,7 +143,7 @@ def _figures(sheet: Sheet) -> list[Box]:
 
 
 def _inside(sheet: Sheet, box: Box) -> list[Row]:
-    """The staves that its middle is on. A tablature has letters and lines of many kinds."""
+    """The rows that the box's middle is on, except tablatures, which have letters and lines of many kinds."""
     return [row for row in _rows_under(sheet, box._replace(top=box.y, bottom=box.y), 0.1) if not row.is_tablature]
 
 
@@ -191,6 +191,6 @@ def _scrawls(sheet: Sheet) -> Iterator[UnexplainedInk]:
 
 
 def _leads_to(line: Stroke, figure: Box) -> bool:
-    """As a tuplet's bracket does, or the slide between two fingerings."""
+    """Whether the line runs to a figure, as a tuplet's bracket or the slide between two fingerings does."""
     middle = spanning(line.start, line.end)
     return any(abs(x - figure.x) < 2 and abs(y - figure.y) < 2 for x, y in (line.start, line.end, (middle.x, middle.y)))

@@ -1,4 +1,4 @@
-"""The ink, symbols and words that no step has taken."""
+"""Remarks on the ink, symbols and words that no step has used."""
 
 import textwrap
 from itertools import pairwise
@@ -15,7 +15,7 @@ _MEANINGLESS_ALONE = ("decoration", "dot", "paren-left", "paren-right")
 
 
 def doubt_unexplained_ink(sheet: Sheet) -> None:
-    """Before the words are read, since a sign of an unknown font would pass for one."""
+    """Doubt bars with unexplained ink. Runs before text is read, since a sign of an unknown font passes for a word."""
     found = unexplained_ink(sheet)
     for ink in found:
         for start, end in pairwise([0, *(measure.right for measure in ink.row.system.measures)]):
@@ -29,7 +29,7 @@ def doubt_unexplained_ink(sheet: Sheet) -> None:
 
 
 def remark_on_leftovers(sheet: Sheet) -> None:
-    """What is left by now bears on no note."""
+    """List the glyphs and words that are still unused. None of them affects a note."""
     for glyph in sheet.glyphs:
         box = glyph.box
         if sheet.nearest_row(box.x, box.y).distance(box.y) < MAX_DISTANCE and glyph.name not in _MEANINGLESS_ALONE:

@@ -1,4 +1,4 @@
-"""Each curve is a tie between two heads or a slur between two chords, perhaps across a line break."""
+"""Reads each curve as a tie between two heads or a slur between two chords, perhaps across a line break."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ def read_curves(systems: list[System]) -> None:
 
 
 def _loose_tie(arc: _Arc, following: dict[Measure, Measure]) -> bool:
-    """Old plates draw a tie as freely as a slur, so there the notes at its ends decide."""
+    """Tie the arc's heads if a scanned curve joins successive notes on one step. Old plates draw ties like slurs."""
     first, last = arc.first, arc.last
     assert first
     assert last
@@ -97,7 +97,7 @@ def _is_beside(head: Head, end: Point) -> bool:
 
 
 def _are_detached(first: Chord, last: Chord) -> bool:
-    """Under a slur, repeated notes with dots or lines are played apart."""
+    """Whether both chords have staccato or tenuto marks, which make a curve between equal notes a slur."""
     return all(any(mark.name in _DETACHING for mark in chord.marks) for chord in (first, last))
 
 
@@ -111,7 +111,7 @@ def _unlike(arc: _Arc, other: _Arc) -> float:
 
 
 def _heads_at(point: Point, chords: ByPlace[Chord], side: int) -> list[tuple[float, Chord, Head]]:
-    """Those that a tie could start (`side` -1) or end (1) at, each with how far off it is."""
+    """The heads at which a tie could start (`side` -1) or end (1), each with how far off it is."""
     found = []
     for chord in chords.between(point.x - MAX_TIE_GAP - 3, point.x + MAX_TIE_GAP + 3):
         for head in chord.heads:
@@ -122,7 +122,7 @@ def _heads_at(point: Point, chords: ByPlace[Chord], side: int) -> list[tuple[flo
 
 
 def _room_beside(chord: Chord, side: int) -> float:
-    """A tie starts after the dots, and stops before the accidentals."""
+    """The extra gap between a chord and its tie, which starts after the dots and stops before the accidentals."""
     signs = sum(1.1 + bool(head.enclosure) for head in chord.heads if head.accidental)
     return (0.6 * chord.dots if side < 0 else min(signs, 3)) + 0.5 * (chord.stem is None)
 
@@ -132,7 +132,7 @@ def _bow(curve: Curve) -> int:
 
 
 def _rise_miss(head: Head, point: Point, bow: int) -> float:
-    """A tie starts a little to the side that it bows to."""
+    """How far off in height a tie's end is from the head. It should lie a little to the side that it bows to."""
     rise = bow * (head.box.y - point.y)
     return abs(rise - 0.45) + (rise < -0.15)
 
@@ -182,7 +182,7 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
 
 
 def _changes_pitch(first: Chord, head: Head, other: Head) -> bool:
-    """Over a barline, by the second note's accidental. A bar's first note may have its own through an earlier tie."""
+    """Whether the second head's accidental changes the pitch. Unknown if the first may be tied into its bar."""
     is_known = head.row.system.sheet.is_exact and bool(head.accidental or (first.onset and head.row.clefs))
     return bool(other.accidental) and is_known and sounding_alter(head) != sounding_alter(other)
 

@@ -1,4 +1,4 @@
-"""The moment that each clef, key, dynamic, word and line's end belongs to."""
+"""Gives each clef, key, dynamic, text and end of a line its time in the bar."""
 
 from collections.abc import Iterator
 
@@ -38,7 +38,7 @@ def _onset(measure: Measure, placed: Placed, timed: list[Chord]) -> Ticks:
 
 
 def sign_changes(row: Row) -> Iterator[tuple[Measure, Direction]]:
-    """Every clef and key printed on the row. One with no note after it in its bar comes with the next bar."""
+    """Every clef and key printed on the row. One with no note after it in its bar goes to the next bar."""
     measures = row.system.measures
     keys = row.keys
     if row.clefs and not any(
@@ -64,7 +64,7 @@ def sign_changes(row: Row) -> Iterator[tuple[Measure, Direction]]:
 
 
 def join_broken_lines(score: Score) -> None:
-    """A line that ends with one system and starts again with the next is one line."""
+    """Join a hairpin or an octave line that ends with one system and starts again with the next."""
     for before, bar in zip(score.bars, score.bars[1:], strict=False):
         for earlier, staff_bar in zip(before.staves, bar.staves, strict=True) if bar.starts else ():
             for start in [d for d in staff_bar.directions if not d.onset and d.mark.name in ("<", ">", *OCTAVE_SHIFTS)]:
@@ -85,7 +85,7 @@ def _open_line(score: Score, number: int, staff: int, end: str) -> str:
 
 
 def tidy_lines(score: Score) -> None:
-    """Starts and ends of each kind of line alternate, and every line lasts for some time."""
+    """Make the starts and ends of each kind of line alternate, and drop lines of no length."""
     for staff in range(score.staff_count):
         running: dict[str, tuple[int, Direction]] = {}
         for bar in score.bars:

@@ -40,7 +40,7 @@ def read_dynamics(sheet: Sheet) -> None:
 
 
 def read_hairpins(sheet: Sheet) -> None:
-    """Each piece is placed whole; `join_broken_lines` mends those that a line break cut."""
+    """Place each printed hairpin. `join_broken_lines` later joins those that a line break cut."""
     for hairpin in sheet.hairpins:
         box = hairpin.box
         row = owner_of(sheet, box, HANGING)
@@ -89,7 +89,7 @@ def read_voltas(sheet: Sheet, system: System, before: System | None) -> None:
 
 
 def _volta_by_place(under: list[Measure], before: System | None) -> str:
-    """For a bracket whose number was not read."""
+    """Infer the number of a volta bracket, where it was not read, from the repeat signs around it."""
     measures = [*(before.measures if before else ()), *under[0].system.measures]
     earlier = measures[: measures.index(under[0])][-1:]
     if earlier and earlier[0].repeat_end and earlier[0].volta:
@@ -118,7 +118,7 @@ def _volta_label(sheet: Sheet, area: Box) -> list[tuple[str, list[Glyph | Word]]
 
 
 def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
-    """`open_staves` has the lines that ran off the end of the system before, by staff."""
+    """Read 8va lines. `open_staves` holds, by staff, the lines that ran off the end of the system before."""
     for system in sheet.systems:
         running, open_now = dict(open_staves), {}
         words = [word for word in sheet.words if _OCTAVE.fullmatch(word.text)]
@@ -168,7 +168,7 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
 
 
 def _unlabelled_octave_lines(sheet: Sheet, system: System) -> None:
-    """On a scan, dashes that hook down to a staff are an 8va whose figure was missed, unless words lead into them."""
+    """On a scan, read dashes that hook down to a staff as an 8va whose figure was missed, unless they follow words."""
     for line in [line for line in sheet.lines if line.dashed and not sheet.is_exact and _has_hook(sheet, line) > 0]:
         row, (x, y) = sheet.rows_around(*line.start)[1], line.start
         is_worded = any(-1 < x - w.box.right < 4 and abs(w.box.y - y) < 1.5 and len(w.text) > 2 for w in sheet.words)
@@ -213,14 +213,14 @@ def _line_from(sheet: Sheet, box: Box) -> Stroke | None:
 
 
 def _is_lettering(sheet: Sheet, line: Stroke) -> bool:
-    """The tops of a word's letters may pass for dashes."""
+    """Whether a detected dashed line is really the tops of a word's letters."""
     level = (word.box for word in sheet.words if len(word.text) > 3 and word.box.top < line.start.y < word.box.bottom)
     covered = sum(max(min(box.right, line.end.x) - max(box.left, line.start.x), 0) for box in level)
     return covered > (line.end.x - line.start.x) / 2
 
 
 def _has_hook(sheet: Sheet, line: Stroke) -> int:
-    """1 if its end turns down, -1 if up, else 0."""
+    """1 if the line's end turns down, -1 if it turns up, and 0 if it has no hook."""
     x, y = line.end
     for hook in sheet.uprights:
         if (
@@ -265,7 +265,7 @@ def _pedal_brackets(sheet: Sheet) -> None:
 
 
 def read_signs(sheet: Sheet) -> None:
-    """A segno or a coda sign marks the start of a bar. The first coda sign of two is where one leaves for it."""
+    """Put each segno and coda sign at the start of a bar. A coda sign at a line's end means "To Coda"."""
     for glyph in sheet.take({"segno", "coda"}):
         box = glyph.box
         system = owner_of(sheet, box, -2).system

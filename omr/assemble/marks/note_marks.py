@@ -81,7 +81,7 @@ def read_fingerings(sheet: Sheet) -> None:
 
 
 def _small_accidentals(sheet: Sheet, chords: ByPlace[Chord]) -> None:
-    """Over a note, an accidental is its ornament's or an editor's."""
+    """Read an accidental over a note as its ornament's, or else as an editorial accidental."""
     used = []
     for sign in sheet.named(SIGNS):
         box = sign.box
@@ -98,7 +98,7 @@ def _small_accidentals(sheet: Sheet, chords: ByPlace[Chord]) -> None:
 
 
 def _merged(boxes: list[Box]) -> list[Box]:
-    """The waves of one line as one box."""
+    """Merge the touching waves of each wavy line into one box."""
     lines: list[Box] = []
     for box in sorted(boxes, key=lambda box: box.left + box.top):
         for n, line in enumerate(lines):

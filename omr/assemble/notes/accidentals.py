@@ -1,4 +1,4 @@
-"""Each accidental goes to its note, or into a key signature."""
+"""Assigns each accidental to its note, or to a key signature."""
 
 from itertools import groupby
 
@@ -52,7 +52,7 @@ def read_accidentals(sheet: Sheet) -> None:
 
 
 def sounding_alter(head: Head) -> int:
-    """By the signs so far in its bar, or else the key. A tie from the bar before is not followed."""
+    """The head's alteration, by the bar's accidentals so far or else the key. Ties into the bar are not followed."""
     row, x = head.row, head.box.x
     chords = (chord for chord in row.system.measure_at(x).chords if chord.row is row and chord.x < x)
     signs = [each.accidental for chord in chords for each in chord.heads if each.step == head.step and each.accidental]
@@ -64,7 +64,7 @@ def sounding_alter(head: Head) -> int:
 
 
 def _doubled(signs: list[Glyph]) -> list[Glyph]:
-    """Two flats that touch are a double flat."""
+    """Join each two flats that touch into a double flat."""
     flats = ByPlace((sign for sign in signs if sign.name == "flat"), lambda sign: sign.box.left)
     for flat in flats.items:
         for other in flats.between(flat.box.x, flat.box.right + 0.15):
@@ -75,7 +75,7 @@ def _doubled(signs: list[Glyph]) -> list[Glyph]:
 
 
 def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
-    """The nearest on its line or space; two where voices share the head."""
+    """The nearest head on the sign's line or space, or two where voices share it."""
     y = height_of(sign)
     level = [h for h in heads.between(y - MAX_RISE, y + MAX_RISE) if -0.4 < h.box.left - sign.box.right < reach]
     best = min(level, key=lambda head: head.box.left + 8 * max(abs(head.box.y - y), 0.15), default=None)
@@ -83,14 +83,14 @@ def _heads_for(sign: Glyph, heads: ByPlace[Head], reach: float) -> list[Head]:
 
 
 def _heads_snug(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:
-    """An engraver may nudge a sign off its step. It is believed where only one head stands close by."""
+    """The only head close beside a sign that the engraver has nudged off its step, if there is just one."""
     y = height_of(sign)
     near = [h for h in heads.between(y - MAX_NUDGE, y + MAX_NUDGE) if -0.2 < h.box.left - sign.box.right < SNUG_GAP]
     return near if len(near) == 1 and not near[0].accidental else []
 
 
 def _heads_beside(sign: Glyph, heads: ByPlace[Head]) -> list[Head]:
-    """A scanned sign with no head on its step was most likely found a step off."""
+    """The nearest head a step off a scanned sign that has none on its own step. Lowers the sign's confidence."""
     y = height_of(sign)
     near = [
         h for h in heads.between(y - 0.8, y + 0.8) if 0 < h.box.left - sign.box.x < LOOSE_REACH and not h.accidental

@@ -1,16 +1,16 @@
-"""What else a scan's chords may be, and at what cost, for the rhythm to choose among."""
+"""The other values that a scanned chord may have, each with a cost, for the rhythm search to choose among."""
 
 from math import log
 
 from scorewright.core.notation.time import beam_count
 from scorewright.omr.assemble.common.model import Chord, Cost, Sheet, cost_to_deny
 
-# For what the detector gave no sign of.
+# The costs of supposing something that the detector did not see.
 UNSEEN_DOT = 2.3
 UNSEEN_HOOK = 2.4
 OTHER_FILL = 2.8
 OTHER_REST = 2.6
-# On top of denying its glyphs: heads with a stem are seldom invented.
+# The extra cost of dropping a chord with a stem, which is seldom a false positive.
 FALSE_STEM = 1.5
 MOST_COST = 3.4
 
@@ -67,7 +67,7 @@ def _hook_cost(chord: Chord, count: int, other: int) -> Cost:
 
 
 def _towards_even_beam(chord: Chord, other: int) -> float:
-    """The share of a change's cost that is left: most beams join notes of one value."""
+    """The factor on a change's cost: below 1 if it evens out the beam, since most beams join notes of one value."""
     counts = [beam_count(each.value) for each in chord.beam if each is not chord]
     is_plain = bool(counts) and not any(each.dots for each in chord.beam)
     return 0.4 if is_plain and 2 * counts.count(other) >= len(counts) else 1

@@ -1,4 +1,4 @@
-"""What hangs on a stem: beams, flags, tremolo strokes and a grace note's slash."""
+"""Reads what is attached to stems: beams, flags, tremolo strokes and a grace note's slash."""
 
 from collections import defaultdict
 
@@ -56,7 +56,7 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
 
 
 def _drop_outlines(sheet: Sheet) -> None:
-    """LilyPond draws a line around each beam."""
+    """Remove the line that LilyPond draws around each beam."""
     lines = ByPlace(sheet.lines, lambda line: line.start.x)
     sheet.use(
         line
@@ -89,7 +89,7 @@ def _slope(beam: Beam) -> float:
 
 
 def _own_beams(chord: Chord, beams: list[Beam]) -> list[Beam]:
-    """Those stacked at the stem's end. Another voice's beam may cross it lower down."""
+    """The beams stacked at the stem's end, without another voice's beam that crosses it lower down."""
     own: list[Beam] = []
     reached = chord.tip
     for beam in sorted(beams, key=lambda beam: chord.lean * _height(beam, chord)):
@@ -146,7 +146,7 @@ def _shorten(chord: Chord, count: int) -> None:
 
 
 def _floating_tremolo(beam: Beam, chords: ByPlace[Chord]) -> bool:
-    """A stroke that touches no stem stands over a whole note, or between the two notes of a tremolo."""
+    """Read a stroke that touches no stem as a tremolo, over a whole note or between two notes. True if it is one."""
     x, y = (beam.start.x + beam.end.x) / 2, (beam.start.y + beam.end.y) / 2
     near = [c for c in chords.between(beam.start.x - 5, beam.end.x + 4) if c.distance(y) < (1 if c.stem else 4)]
     over = [chord for chord in near if not chord.stem and abs(chord.middle - x) < 0.6]
@@ -170,7 +170,7 @@ def _floating_tremolo(beam: Beam, chords: ByPlace[Chord]) -> bool:
 
 
 def _alternate(first: Chord, second: Chord) -> bool:
-    """They may be the two notes of a tremolo."""
+    """Whether the chords may be the two notes of a tremolo."""
     is_long = first.value in ("1", "2", "4") or first.beam == [first, second]
     return first.value == second.value and is_long and second.x > first.x + 1 and not first.is_small
 

@@ -1,4 +1,4 @@
-"""Heads gathered on their stems."""
+"""Groups noteheads into chords by their stems."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -51,7 +51,7 @@ def gather_chords(sheet: Sheet, heads: list[Head]) -> list[Chord]:
 
 
 def _whole_stems(uprights: list[Upright], heads: ByPlace[Head]) -> list[tuple[Upright, list[Upright]]]:
-    """Some programs draw a stem twice, or in pieces. Each comes with its pieces."""
+    """Join stems that were drawn twice or in pieces. Returns each whole stem with its pieces."""
     joined: list[tuple[Upright, list[Upright]]] = []
     for column in clusters(uprights, lambda upright: upright.x, 0.02):
         for n, piece in enumerate(sorted(column, key=lambda upright: upright.top)):
@@ -87,7 +87,7 @@ def _touching(stem: Upright, heads: ByPlace[Head]) -> list[_Touch]:
 
 
 def _lean(stem: Upright, touches: list[_Touch]) -> int:
-    """1 or -1 if a head sits at one end as a stem up or down has it; 0 if this is no stem."""
+    """1 if the heads make this a stem up, -1 for a stem down, and 0 if it is not a stem."""
     fits = []
     for head, side, miss in touches:
         root, tip = (stem.bottom, stem.top) if side > 0 else (stem.top, stem.bottom)
@@ -100,7 +100,7 @@ def _lean(stem: Upright, touches: list[_Touch]) -> int:
 
 
 def _share_out(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Upright, list[_Touch]]:
-    """A head goes to the stem that it fits best, and to two if they share it."""
+    """Give each head to the stem that it fits best, or to two stems that share it."""
     claims: dict[Head, list[tuple[float, Upright, _Touch]]] = defaultdict(list)
     for stem, (lean, touches) in stems.items():
         usual = [touch for touch in touches if touch.side == lean] or touches
@@ -127,7 +127,7 @@ def _is_filled(head: Head) -> bool:
 
 
 def _chords(stem: Upright, lean: int, touches: list[_Touch]) -> list[Chord]:
-    """Hollow heads among filled ones are held on, as a voice of their own."""
+    """The stem's chord, or two chords where hollow heads stand among filled ones and are held as another voice."""
     filled = [touch for touch in touches if _is_filled(touch.head)]
     places = {(touch.head.row, touch.head.step) for touch in filled}
     hollow = [t for t in touches if not _is_filled(t.head) and (t.head.row, t.head.step) not in places]
@@ -196,7 +196,7 @@ def _tell_small(chords: list[Chord]) -> None:
         return max(head.box.height / head.row.space for head in chord.heads)
 
     def usual_size(some: list[Chord]) -> float:
-        """Most heads are of full size, and those are about a space high in every font."""
+        """The height of a full-size head. Most heads are full size, and about a space high in every font."""
         return max(sorted(map(size, some))[len(some) * 3 // 4], 0.95) if some else 1
 
     least = MIN_KIND_SHARE * usual_size([chord for chord in chords if chord.heads[0].glyph.name in _OVALS])

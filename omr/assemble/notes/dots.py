@@ -1,4 +1,4 @@
-"""Dots that lengthen a note or a rest. The others are left, to be staccatos."""
+"""Reads augmentation dots. Other dots stay on the page, to be read as staccatos."""
 
 from collections import defaultdict
 
@@ -7,7 +7,7 @@ from scorewright.omr.assemble.common.model import Chord, Sheet
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Glyph
 
-# From the right of the heads, which may be another voice's, or of a flag.
+# The gap before a dot, from a flag or from the right of the heads, which may be another voice's.
 MAX_DOT_GAP = 1.45
 MAX_DOT_PITCH = 1.1
 # Old plates set a dot further off, even over the next note of another voice.
@@ -18,7 +18,7 @@ def read_dots(sheet: Sheet) -> None:
     chords = sheet.chords_by_x()
     dots = ByPlace(sheet.named({"dot"}), lambda dot: dot.box.x)
     used: set[Glyph] = set()
-    # Under each chord: for each of its dotted heads, the number of dots and whether they may be another chord's.
+    # By chord, for each of its dotted heads: the number of dots, and whether they may be another chord's.
     found: dict[Chord, list[tuple[int, bool]]] = defaultdict(list)
     for dot in dots.items:
         if dot in used:
@@ -54,7 +54,7 @@ def read_dots(sheet: Sheet) -> None:
 
 
 def _even_tremolos(chords: list[Chord]) -> None:
-    """Both notes of a tremolo have one value."""
+    """Give both notes of a tremolo the same number of dots."""
     paired = [chord for chord in chords if chord.tremolo]
     for chord in paired:
         chord.dots = max(other.dots for other in paired if other.tremolo is chord.tremolo)
@@ -62,7 +62,7 @@ def _even_tremolos(chords: list[Chord]) -> None:
 
 
 def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
-    """How badly the dot fits the chord, or None if it cannot be its."""
+    """How badly the dot fits the chord, or None if it cannot belong to it."""
     x, y = dot.box.x, dot.box.y
     if x < chord.box.right:
         return None
@@ -94,7 +94,7 @@ def _is_staccato(dot: Glyph, near: list[Chord]) -> bool:
 
 
 def _has_staccato_beside(dot: Glyph, near: list[Chord], dots: ByPlace[Glyph]) -> bool:
-    """Staccatos come in runs."""
+    """Whether the note before has a staccato at about this height. Staccatos come in runs."""
     others = [
         d
         for d in dots.between(dot.box.x - 5, dot.box.x + 1)
@@ -104,7 +104,7 @@ def _has_staccato_beside(dot: Glyph, near: list[Chord], dots: ByPlace[Glyph]) ->
 
 
 def _is_past_next(dot: Glyph, chord: Chord, near: list[Chord]) -> bool:
-    """A dot stands before the next note of its voice."""
+    """Whether the dot lies beyond the next note of the chord's voice, which an augmentation dot never does."""
     return any(
         other.heads and chord.box.right <= other.x < dot.box.x and other.row is chord.row and other.lean == chord.lean
         for other in near

@@ -1,12 +1,12 @@
-"""A detector's false finds, known by where they lie: inside a clef, a word or a beam."""
+"""Removes the detector's false positives, which are known by where they lie: inside a clef, a word or a beam."""
 
 from scorewright.omr.assemble.common.model import Row, Sheet
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word, height_at
 
-# A find that lies where another symbol has its ink is kept only if it is surer than this.
+# A glyph that lies on another symbol's ink is kept only above this confidence.
 SURE = 0.85
-# The rhythm and the key weigh the weak finds that bear on them. Nothing would test a weak mark.
+# Later steps test weak notes and accidentals against the rhythm and the key. Nothing tests a weak mark.
 LEAST_MARK_CONFIDENCE = 0.55
 MAX_OPENING_CLEF_INDENT = 4.5
 MAX_ACCENT_WIDTH = 3.5
@@ -51,7 +51,7 @@ def weed(sheet: Sheet) -> None:
 
 
 def _clear(sheet: Sheet, row: Row) -> None:
-    """The detector does not know frets, and takes them for other things."""
+    """Remove all that was detected on a tablature, since the detector takes frets for other things."""
     found: list[Glyph | Word] = [*sheet.glyphs, *sheet.words]
     sheet.use(each for each in found if _holds(row.box, each.box, 1.5) and each.box.left > row.box.left)
     sheet.curves = [curve for curve in sheet.curves if row.distance(curve.middle.y) > 1]
@@ -59,7 +59,7 @@ def _clear(sheet: Sheet, row: Row) -> None:
 
 
 def _outshines(other: Glyph, glyph: Glyph) -> bool:
-    """A part of one sign is taken for another."""
+    """Whether `glyph` is only a part of `other`, a sign that was detected with more confidence."""
     is_sign = other.name in (*ACCIDENTALS, *RESTS, *FLAGS, "fermata", "ped") or other.name.startswith(
         ("digit-", DYNAMIC)
     )
@@ -90,12 +90,12 @@ def _weed_curves_and_hairpins(sheet: Sheet, words: ByPlace[Word]) -> None:
 
 
 def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:
-    """A key's first sign may touch the clef."""
+    """Whether the glyph is a key signature's first sign, which may touch the clef."""
     return glyph.name in ACCIDENTALS and not any(_holds(clef.box, glyph.box, -0.7) for clef in clefs)
 
 
 def weed_chords(sheet: Sheet) -> None:
-    """No note stands before a line's metre, or on a barline."""
+    """Drop chords that stand before a line's time signature, and weak ones that stand on a barline."""
     for row in sheet.rows:
         measures = row.system.measures
         metre = max((x for each in row.system.rows for x, _ in each.metres[:1] if x < each.box.left + 14), default=0)

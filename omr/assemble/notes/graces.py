@@ -3,7 +3,7 @@
 from scorewright.omr.assemble.common.model import Chord, Measure
 
 MAX_COLUMN_MISS = 0.35
-# A grace note huddles against the next note.
+# A grace note stands at most this far before its main note.
 MAX_GRACE_GAP = 4.5
 
 
@@ -33,7 +33,7 @@ def _line_up(small: Chord, other: Chord) -> bool:
 
 
 def host_of(grace: Chord, candidates: list[Chord]) -> tuple[Chord, bool] | None:
-    """The chord that it leads into, or that it follows, with True, if it ends the bar."""
+    """The chord that a grace note leads into, with False; or at a bar's end the chord that it follows, with True."""
     last = grace.beam[-1] if grace.beam else grace
 
     def miss(chord: Chord) -> float:

@@ -43,7 +43,7 @@ def _is_in_metronome_mark(sheet: Sheet, head: Glyph) -> bool:
 
 
 def _by_ledgers(glyph: Glyph, row: Row, ledgers: ByPlace[Stroke]) -> tuple[float, Head, list[Stroke]] | None:
-    """With how badly it fits, if ledger lines lead from the row to the head."""
+    """The misfit, the head and its ledger lines, if ledger lines lead from the row to the glyph."""
     x, y = glyph.box.x, glyph.box.y
     outwards = 1 if y > row.box.y else -1
     reached = row.box.bottom if outwards > 0 else row.box.top

@@ -30,7 +30,7 @@ def find_rests(sheet: Sheet, notes: list[Chord]) -> list[Chord]:
 
 
 def _row_of(sheet: Sheet, box: Box, notes: list[Chord]) -> Row:
-    """A rest between two staves was pushed there by a note of its own staff."""
+    """The row of a rest. One between two staves was pushed there by a note of its own staff."""
     nearest = sheet.nearest_row(box.x, box.y)
     if nearest.distance(box.y) < 1:
         return nearest
@@ -54,7 +54,7 @@ def _value(glyph: Glyph, row: Row) -> str:
 
 
 def add_multirest_bars(sheet: Sheet) -> list[Chord]:
-    """The thick bar of a multi-bar rest stands in as a whole rest."""
+    """A whole rest for the thick bar of each multi-bar rest, to stand in until its count is read."""
     rests = []
     for beam in sheet.beams:
         row = sheet.nearest_row(beam.start.x, beam.start.y)
@@ -66,7 +66,7 @@ def add_multirest_bars(sheet: Sheet) -> list[Chord]:
 
 
 def count_multirests(sheet: Sheet, system: System) -> None:
-    """A measure of long rests alone, with a number centred over it."""
+    """Set the count of each bar that holds only long rests and has a number centred over it."""
     silent = [m for m in system.measures if all(not c.heads and c.value in ("1", "breve", "long") for c in m.chords)]
     for measure in silent:
         if not measure.chords:

@@ -1,4 +1,4 @@
-"""The rhythm of one measure, for all its players together, from its metre and from what lines up."""
+"""The rhythm of one bar for all its players together. A player is a staff, or the staves under one brace."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, search
 from scorewright.omr.model.plain_words import beats_in_bar
 
-# A reading this cheap is taken at once.
+# A reading below this cost is accepted without a wider search.
 PLAIN = 0.45
 NARROW, WIDE = 4, 24
 # Above this, a reading had to overrule something that the page shows.
@@ -22,12 +22,12 @@ class Solution(NamedTuple):
     cost: Cost
     length: Ticks
     timings: list[Timing]
-    # All that were offered; those in no timing are dropped.
+    # All the chords that were searched. Those in no timing are dropped.
     chords: list[Chord]
 
 
 def players_of(measure: Measure) -> list[list[Chord]]:
-    """The chords that take time, by the staves that voices may move between."""
+    """The chords that take time, grouped by the staves between which voices may move."""
     system = measure.system
     players: dict[int, list[Chord]] = {}
     for chord in measure.chords:
@@ -38,7 +38,7 @@ def players_of(measure: Measure) -> list[list[Chord]]:
 
 
 def mark_bar_rests(measure: Measure) -> None:
-    """A whole rest fills a bar of any length, unless it is one of several notes in a long bar."""
+    """Mark the whole rests that fill their bar, as all do but those among other notes in a long bar."""
     full = measure.metre.length
     for rest in measure.chords:
         if not rest.heads and rest.value in ("1", "breve", "long") and not rest.dots:
@@ -64,7 +64,7 @@ def _has_voices(others: list[Chord], full: Ticks) -> bool:
 
 
 def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
-    """Those who are plain to read go first, and fix the columns for the others."""
+    """Time all the players. The unambiguous ones go first, and fix the onsets of columns for the others."""
     columns = Columns()
     timings: list[Timing] = []
     waiting = []
@@ -92,7 +92,7 @@ def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
 
 
 def _voice_count(chords: list[Chord]) -> float:
-    """Roughly: above 1 where chords share columns."""
+    """A rough count of voices, which is above 1 where chords share columns."""
     return len(chords) / len({round(chord.x) for chord in chords})
 
 
@@ -121,12 +121,12 @@ def _drop(chord: Chord) -> None:
 def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
     last, sheet = timing.steps[-1].chord, measure.system.sheet
     if timing.end > measure.length:
-        # That has a message of its own.
+        # An overrun is reported with the bar's length.
         return None
     for step in timing.steps:
         chord = step.chord
         costs = (cost for value, dots, cost in chord.other_values if (value, dots) == (step.value, step.dots))
-        # On a scan, one change that makes the whole bar plain is nearly always right.
+        # On a scan, one change that makes the whole bar fit is nearly always right.
         if (cost := next(costs, 0)) > 0.9 and (sheet.is_exact or timing.cost - cost > PLAIN or cost > UNSEEN_DOT - 0.1):
             return chord, "a note's value is changed from what it looks like, to fill the bar"
         if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):

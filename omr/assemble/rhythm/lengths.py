@@ -1,4 +1,4 @@
-"""Each measure's length, and the bar that it is in."""
+"""Solves the rhythm of every bar, and explains or reports bars that are shorter or longer than their metre."""
 
 from itertools import pairwise
 
@@ -70,7 +70,7 @@ def _is_beamed_cadenza(chords: list[Chord]) -> bool:
 
 
 def _with_small_notes_timed(measure: Measure, best: Solution) -> Solution:
-    """Small notes are read both ways: as grace notes, and as notes that take their time."""
+    """Try the small notes both as grace notes and as notes that take time, and return the better solution."""
     small = {chord: chord.grace for chord in measure.chords if chord.is_small and chord.grace != "slash"}
     for grace in ("", "grace"):
         if any(was != grace for was in small.values()):
@@ -97,7 +97,7 @@ def _may_end_early(measure: Measure, after: Measure | None) -> bool:
 
 
 def _explain_lengths(measures: list[Measure]) -> None:
-    """A short bar is a pickup, one part of a split bar, or the end of a strain. Any other is flagged."""
+    """Accept a short bar that is a pickup, a part of a split bar, or the end of a section. Report any other."""
     explained: set[Measure] = set()
     for before, measure in pairwise([None, *measures]):
         assert measure
@@ -132,7 +132,7 @@ def _flag_length(measure: Measure, full: Ticks) -> None:
 
 
 def _flag_overruns(measure: Measure) -> None:
-    """Notes past the barline are drawn back inside it, as another voice, so that no later bar moves."""
+    """Move notes that run past the barline back inside it, as another voice, so that no later bar moves."""
     late = [chord for chord in measure.chords if not chord.grace and chord.end > measure.length]
     if any(chord.length > measure.length for chord in late):
         measure.length = max(chord.length for chord in late)

@@ -1,4 +1,4 @@
-"""The metre of each measure: as printed, or by the notes where a page prints none or a scan's is misread."""
+"""The metre of each bar: as printed, or from the notes where none is printed or a scanned one is misread."""
 
 from collections import Counter
 from itertools import pairwise
@@ -47,14 +47,14 @@ def _find_printed(systems: list[System]) -> None:
 
 
 def _end_of_own_signs(measure: Measure) -> float:
-    """A metre between the last note and a repeat sign announces the bar that follows."""
+    """The x at which the bar's own signs end. A metre between the last note and a repeat sign is the next bar's."""
     if measure.repeat_end and measure.system.sheet.is_exact:
         return max((chord.x for chord in measure.chords), default=measure.right)
     return measure.right
 
 
 def _by_solving(measures: list[Measure]) -> Metre:
-    """For a page from the middle of a piece, or a hymn that prints none."""
+    """The metre that most bars add up to, for a page from the middle of a piece or a hymn that prints none."""
     sample = (players for measure in measures[:MAX_SAMPLED_BARS] if (players := players_of(measure)))
     lengths = Counter(solve(players, None).length for players in sample)
     if lengths and 2 * (usual := lengths.most_common(1)[0])[1] > lengths.total():
@@ -82,7 +82,7 @@ def _by_counting(measures: list[Measure]) -> Metre:
 
 
 def _lengths(measure: Measure) -> list[Ticks]:
-    """Of each staff that holds one voice, and of each direction of stem on the others."""
+    """The summed length of each staff that holds one voice, and of each stem direction on the other staves."""
     found = []
     for row in measure.system.rows:
         chords = [chord for chord in measure.chords if chord.row is row and not chord.grace]
@@ -99,7 +99,7 @@ def _scaled_length(chord: Chord) -> Ticks:
 
 
 def _moves_in_threes(measures: list[Measure]) -> bool:
-    """By its beams and its dotted quarters, which tell 6/8 from 3/4."""
+    """Whether beams and dotted quarters group the eighths in threes, which tells 6/8 from 3/4."""
     chords = [chord for measure in measures for chord in measure.chords if chord.heads and not chord.grace]
     spans = Counter(sum(each.printed_length for each in c.beam) for c in chords if c.beam and c is c.beam[0])
     dotted = sum(chord.printed_length == 3 * QUARTER // 2 for chord in chords)

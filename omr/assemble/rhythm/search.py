@@ -1,7 +1,7 @@
-"""The likeliest onsets and lengths for one player's chords in one measure.
+"""A beam search for the likeliest onsets and lengths of one player's chords in one bar.
 
-Chords are taken from the left. Each goes on from the end of a voice or starts a new one, and pays for whatever the
-page would not look like if that were so. Only the cheapest partial readings are kept.
+Chords are taken from the left. Each continues a voice or starts a new one, at a cost for every way in which that
+disagrees with the page. Only the cheapest partial readings are kept.
 """
 
 from bisect import bisect_left
@@ -17,11 +17,12 @@ from scorewright.omr.assemble.common.model import Chord, Cost, TupletGuess, is_c
 
 # Chords nearer than this are in one column.
 COLUMN = 0.35
-# Plates were punched by eye, so a scan's columns are this much wider.
+# Old engravers spaced by eye, so a scan's columns are this much wider.
 HAND_SPACING = 0.3
 # How far a chord may be moved aside for another voice.
 MAX_SHIFT = 3.4
 
+# The costs of readings that disagree with the page.
 OUT_OF_ORDER = 6.0
 OFF_COLUMN = 4.0
 OFF_OTHER_PLAYERS = 2.0
@@ -36,7 +37,7 @@ CHANGED_STAFF = 0.5
 UNNUMBERED_TRIPLET = 1.0
 PLAIN_OFF_THE_BEAT = 1.6
 SYNCOPATION = 0.5
-# On a scan, where a misread value is likelier than these.
+# These costs apply on a scan, where a misread value is the likelier explanation.
 SCANNED_TRIPLET = 1.2
 LONE_VOICE_BROKEN = 2.1
 UNFILLED_STAFF = 2.3
@@ -49,18 +50,18 @@ Ratio = tuple[int, int]
 
 
 class Step(NamedTuple):
-    """One chord as read."""
+    """One chord with the onset and the value that a reading gives it."""
 
     chord: Chord
     onset: Ticks
     end: Ticks
     value: str
     dots: int
-    # One for each of its guesses.
+    # One ratio for each of the chord's tuplet guesses.
     ratios: tuple[Ratio, ...]
     is_triplet: bool
     follows: "Step | None"
-    # The chord that must come next in this voice, but for rests: the next on its beam or in its tuplet.
+    # The next chord on its beam or in its tuplet. Only rests may come between them in this voice.
     awaits: Chord | None
 
 
@@ -108,7 +109,7 @@ class Columns:
 
 @dataclass
 class _Facts:
-    """What is true of a chord whatever the reading."""
+    """What is known of a chord before the search, whatever the reading."""
 
     chord: Chord
     # The neighbours that are so close that it, or they, may have been moved aside.
@@ -125,7 +126,7 @@ class _Facts:
 
 
 def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
-    """With no `length` the bar is as long as its notes. A `hopeful` search tries triplets first on beams of three."""
+    """The best timing. With no `length`, the bar is as long as its notes. `hopeful` favours triplets."""
     timings = [Timing(0, (), (), 0, chords[0].column)]
     # How far behind the best a partial reading may be.
     margin = min(width - 1, OUT_OF_ORDER + 2)
@@ -185,7 +186,7 @@ def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:
 
 
 def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
-    """Its beam holds threes; or it is a rest, and makes threes with the beam after it."""
+    """Whether the chord's beam holds a multiple of three, or it is a rest that does so with the beam after it."""
     group = chord.beam
     if not chord.heads and (
         beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.column > chord.column), None)
@@ -251,7 +252,7 @@ def _values_after(voice: Step | None, facts: _Facts) -> list[tuple[str, int, Tic
 
 
 def _oddness(facts: _Facts, onset: Ticks, end: Ticks, dots: int) -> Cost:
-    """Most notes start on a multiple of their value, and most beams end on one of their longest."""
+    """The cost of syncopation: most notes start on a multiple of their value, and most beams end on an eighth."""
     chord, length = facts.chord, end - onset
     unit = min(length * 2 // 3 if dots else length, QUARTER // 2)
     cost = SYNCOPATION * bool(onset % unit) * (dots < 2)
@@ -323,7 +324,7 @@ def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
 
 
 def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Ratio, ...], Cost]]:
-    """A tuplet's first chord chooses its ratio."""
+    """The combinations of tuplet ratios open to a chord, with their costs. A tuplet's first chord fixes its ratio."""
     found: list[tuple[tuple[Ratio, ...], Cost]] = [((), 0)]
     for guess in guesses:
         earlier = next((step for step in reversed(timing.steps) if guess in step.chord.guesses), None)
@@ -335,7 +336,7 @@ def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Rati
 def _triplets(
     facts: _Facts, voice: Step | None, onset: Ticks, is_tuplet: bool, hopeful: bool
 ) -> Iterator[tuple[bool, Cost, Cost]]:
-    """Whether the chord is in a triplet with no number, with the cost and the bias."""
+    """The options for reading the chord in an unnumbered triplet, as (is a triplet, cost, bias)."""
     chord = facts.chord
     if is_tuplet:
         yield False, 0, 0

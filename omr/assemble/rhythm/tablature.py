@@ -61,7 +61,7 @@ def _chord(sheet: Sheet, row: Row, heads: list[Head]) -> Chord:
 
 
 def doubled_row(row: Row) -> Row | None:
-    """The ordinary staff that a tablature repeats."""
+    """The ordinary staff whose notes the tablature repeats, if there is one."""
     rows = row.system.rows
     above = rows[rows.index(row) - 1] if row is not rows[0] else None
     if above is None or above.is_tablature:

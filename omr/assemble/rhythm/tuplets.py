@@ -13,7 +13,7 @@ MAX_NUMBER_DISTANCE = 4.5
 MAX_BRACKET_GAP = 1.6
 MAX_OFF_CENTRE = 1.6
 MAX_TUPLET = 32
-# In the time of so many; the first is the usual one.
+# For each tuplet number, the counts of normal notes that it may replace, the usual one first.
 _NORMALS = {2: (3,), 3: (2, 4), 4: (3, 6), 5: (4, 3, 6), 6: (4,), 7: (4, 6, 8), 8: (6, 12), 9: (8, 6), 10: (8, 6, 12)}
 
 
@@ -52,7 +52,7 @@ def guess_printed_tuplets(sheet: Sheet) -> None:
 
 
 def _as_counted(number: Number, rows: list[Row]) -> Number:
-    """A small, worn figure is easily misread. Five, seven or nine like notes on a beam under it are not."""
+    """Correct a misread tuplet number by counting the five, seven or nine equal notes on the beam under it."""
     for chord in (chord for row in rows for chord in row.chords if len(chord.beam) in (5, 7, 9) and not chord.grace):
         beam, box = chord.beam, number.box
         is_over = chord is beam[len(beam) // 2] and abs(chord.middle - box.x) < MAX_OFF_CENTRE
@@ -63,7 +63,7 @@ def _as_counted(number: Number, rows: list[Row]) -> Number:
 
 
 def _bracket(sheet: Sheet, box: Box) -> list[Stroke]:
-    """Its two halves, or the one line that runs by the number."""
+    """The two halves of a tuplet's bracket, or the one line that runs past its number."""
     near = [
         line for line in sheet.lines if line.start.x < box.right + 2 and line.end.x > box.left - 2 and not line.dashed
     ]
@@ -147,7 +147,7 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
 
 
 def guess_unnumbered_tuplets(measure: Measure) -> None:
-    """Beams of five, seven and so on. The search for the rhythm tries triplets by itself."""
+    """Offer beams of five, seven and so on as tuplets. The rhythm search tries triplets by itself."""
     # On a scan, a miscounted beam is far likelier.
     rarity = 1.2 if measure.system.sheet.is_exact else 1.8
     for chord in measure.chords:

@@ -1,4 +1,4 @@
-"""A measure's chords sorted into the voices of its staves."""
+"""Sorts a bar's chords into the voices of its staves."""
 
 from collections import Counter
 from itertools import pairwise
@@ -11,7 +11,7 @@ from scorewright.omr.assemble.notes.graces import host_of
 
 
 def sort_voices(measure: Measure, part_of: dict[int, int]) -> dict[Row, list[list[Chord]]]:
-    """Each voice is in order, with its grace notes, and the upper comes first."""
+    """The voices of each row, the upper first, each in order of time with its grace notes."""
     timed = [chord for chord in measure.chords if not chord.grace and not chord.rests_whole_bar]
     voices: dict[Row, list[list[Chord]]] = {row: [] for row in measure.system.rows}
     strands = sorted(_strands(timed, part_of), key=lambda strand: strand[0].onset - strand[-1].end)
@@ -43,7 +43,7 @@ def sort_voices(measure: Measure, part_of: dict[int, int]) -> dict[Row, list[lis
 
 
 def _strands(chords: list[Chord], part_of: dict[int, int]) -> list[list[Chord]]:
-    """Chords that follow each other. Only a beam or a tuplet takes a voice to another staff."""
+    """Chains of chords that follow each other. Only a beam or a tuplet takes a chain to another staff."""
     strand_of: dict[Chord, list[Chord]] = {}
     strands = []
     for chord in sorted(chords, key=lambda chord: chord.onset):
@@ -77,7 +77,7 @@ def _has_room(voice: list[Chord], strand: list[Chord]) -> bool:
 
 
 def _part_broken_tremolos(voice: list[Chord]) -> None:
-    """A note whose partner does not follow it keeps its time and its strokes, as a tremolo of one note."""
+    """Turn a note of a two-note tremolo whose partner does not follow it into a one-note tremolo."""
     pairs = [(a, b) for a, b in pairwise(voice) if a.tremolo and a.tremolo is b.tremolo and a.end == b.onset]
     for chord in voice:
         if chord.tremolo and not any(chord in pair and pair[0].value == pair[1].value for pair in pairs):

@@ -1,4 +1,4 @@
-"""The score's bars, filled from the measures."""
+"""Fills the score's bars from the printed bars."""
 
 from collections.abc import Sequence
 
@@ -88,7 +88,7 @@ def _fill_bar(score: Score, bar: Bar, measure: Measure) -> None:
 
 
 def _place_coda_jumps(score: Score) -> None:
-    """Of two coda signs, the first is where one leaves for the second."""
+    """Where there are two coda signs, turn the first into "To Coda"."""
     codas = [bar for bar in score.bars if "coda" in bar.signs]
     if len(codas) == 2 and codas[0].number > 1:
         codas[0].signs = tuple(sign for sign in codas[0].signs if sign != "coda")

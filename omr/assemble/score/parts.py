@@ -43,7 +43,7 @@ def make_parts(roster: list[Staff]) -> list[Part]:
 
 
 def _unnamed_strings(runs: list[list[Staff]]) -> list[str]:
-    """For each part, what its clef says that it is if the strings' clefs stand in their usual order."""
+    """For each part, the string instrument that its clef and its place in the usual order suggest, or ""."""
     clefs = [str(run[0].rows[0].opening_clef) if len(run) == 1 else "" for run in runs]
     names = ["viola" if clef == "alto" else "" for clef in clefs]
     for n in range(2, len(runs) - 1):
@@ -93,7 +93,7 @@ def _instrument(
 
 
 def _fitted(instrument: Instrument, rows: list[Row]) -> Instrument:
-    """With the lines and the drums that its staff has."""
+    """The instrument with the number of lines and the drums that its staff shows."""
     if not instrument.kit:
         return instrument if rows[0].is_tablature else replace(instrument, lines=rows[0].lines)
     kit = list(instrument.kit)
@@ -111,7 +111,7 @@ def drum_place(head: Head) -> tuple[str, str]:
 
 
 def _fit_transpositions(parts: list[Part], roster: list[Staff]) -> None:
-    """A key signature tells which clarinet is meant, or that the score is at concert pitch."""
+    """Use key signatures to tell which clarinet or horn is meant, or that the score is at concert pitch."""
     keys = {part.id: next((key for _, key in roster[part.first_staff].rows[0].keys[:1]), 0) for part in parts}
     plain = Counter(keys[p.id] for p in parts if not p.instrument.transposition.chromatic % 12 and not p.instrument.kit)
     if not plain:

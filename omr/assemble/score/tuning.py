@@ -31,7 +31,7 @@ def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
 
 
 def _doubled_frets(row: Row) -> Iterator[tuple[tuple[int, int], int]]:
-    """Each string and fret with its written pitch, where it is plain which head is which."""
+    """Each string and fret with its written pitch, where the two staves' heads pair off unambiguously."""
     above = doubled_row(row)
     for chord in row.chords if above and above.clefs else ():
         assert above

@@ -1,4 +1,4 @@
-"""A system cut into measures, with their barlines and repeat signs."""
+"""Cuts a system into bars, and reads their barlines and repeat signs."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -62,7 +62,7 @@ def cut_measures(sheet: Sheet, system: System) -> None:
 
 
 def _close_scanned_line(sheet: Sheet, system: System, barlines: list[_Barline]) -> None:
-    """Old closing signs take many forms, and their last strokes are found as rests and digits."""
+    """Read a heavy barline near a scanned line's end as final, and drop what was detected in its flourish."""
     closing = barlines[-2] if barlines[-1].style == "none" else barlines[-1]
     if closing.style.startswith("heavy") and system.box.right - closing.right < MAX_CLOSING_WIDTH:
         closing.style = "final"

@@ -1,4 +1,4 @@
-"""Each staff's clefs from line to line: one that a line leaves out goes on, and a scan's must follow from the last."""
+"""Carries each staff's clef from line to line, and on a scan picks the likeliest sequence of clefs."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 from scorewright.core.notation.signs import Clef
 from scorewright.omr.assemble.common.model import Cost, Row, cost_to_deny
 
-# Of a line that opens in another clef than the one before it ended in.
+# The cost of a line that opens in another clef than the line before ended in.
 UNANNOUNCED_CHANGE = 2.0
-# Of reading a clef with or without an 8, or a line higher or lower, than the detector did.
+# The costs of adding or removing a detected clef's 8, and of moving it by a line.
 OTHER_OCTAVE = 0.8
 OTHER_LINE = 1.0
-# Changes within a line are rare, and small clefs are easily imagined.
+# The cost of a change within a line. These are rare, and small clefs are often false positives.
 CHANGE_IN_LINE = 1.2
 MAX_OPENING_INDENT = 6.0
 _OLD_CLEFS = ("soprano", "mezzo", "baritone", "french", "C5")
@@ -49,7 +49,7 @@ def _opening(row: Row) -> list[tuple[float, Clef]]:
 
 
 def _through(row: Row, paths: dict[Clef, _Path]) -> dict[Clef, _Path]:
-    """The cheapest paths to the row's end, under the clef then in force."""
+    """Extend the paths to the row's end. Returns the cheapest for each clef then in force."""
     opening = _opening(row)
     x, printed = opening[0] if opening else (row.box.left + 2, None)
     best = min(paths.values(), key=_cost)

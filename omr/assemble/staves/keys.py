@@ -15,7 +15,7 @@ MAX_KEY_GAP = 1.2
 MAX_KEY_INDENT = 4.5
 # On a scan a sign may be missing from the run.
 MAX_SCANNED_KEY_GAP = 2.4
-# Between a sign and its note.
+# The gap between an accidental and its note.
 MAX_SCANNED_SIGN_GAP = 1.4
 
 MISSED_SIGN = 1.0
@@ -23,7 +23,7 @@ MISNAMED_SIGN = 0.5
 MISPLACED_SIGN = 0.6
 EXTRA_SIGN = 1.3
 UNANNOUNCED_CHANGE = 3.0
-# Of differing from the system's other staves: in an orchestra some are in other keys.
+# The cost of a key that differs from the other staves'. In an orchestra some parts transpose.
 ODD_STAFF, ODD_ORCHESTRAL_STAFF = 2.2, 0.8
 MAX_CHAMBER_STAVES = 5
 
@@ -36,7 +36,7 @@ def height_of(sign: Glyph) -> float:
 
 
 def read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
-    """Returns the signs that are in no key signature."""
+    """Read the row's key signatures, and return the signs that are in none."""
     left_over = [sign for sign in signs if not _is_on_staff(row, sign)]
     on_staff = [sign for sign in signs if sign not in left_over]
     for run in split_runs(on_staff, lambda run, sign: sign.box.left - run[-1].box.right < MAX_KEY_GAP):
@@ -56,7 +56,7 @@ def read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
 
 
 def _precedes_repeat(row: Row, x: float) -> bool:
-    """Some programs print a new key before the repeat sign that it starts with, and no barline before the key."""
+    """Whether `x` is after a bar's last note and before a start repeat, where some programs print a new key."""
     measure, measures = row.system.measure_at(x), row.system.measures
     is_last = bool(measure.chords) and all(chord.x < x for chord in measure.chords)
     return is_last and any(later.repeat_start for later in measures[measures.index(measure) + 1 :][:1])
@@ -85,14 +85,14 @@ def _signature(row: Row, run: list[Glyph]) -> tuple[int, int]:
 
 
 def _off(row: Row, sign: Glyph, letter: str) -> float:
-    """In steps. Without the clef, which a later line of a lead sheet may leave out, any place will do."""
+    """How many steps the sign is from `letter`. 0 with no clef, which a later line of a lead sheet may leave out."""
     clef = next((clef for x, clef in reversed(row.clefs) if x < sign.box.left), None)
     off = (clef.middle_step + row.step_at(height_of(sign)) - STEPS.index(letter)) % 7 if clef else 0
     return min(off, 7 - off)
 
 
 def weigh_opening_key(row: Row, signs: list[Glyph]) -> list[Glyph]:
-    """Sets what each key would cost on a scanned row, and returns the signs that no note can have."""
+    """Set the cost of each key on a scanned row, and return the signs that cannot belong to a note."""
     first = next((chord for chord in row.chords if chord.heads), None)
     limit = min([first.box.left if first else row.box.right, row.system.measures[0].right, *(x for x, _ in row.metres)])
     reached, run = row.box.left + MAX_KEY_INDENT, []
@@ -111,7 +111,7 @@ def weigh_opening_key(row: Row, signs: list[Glyph]) -> list[Glyph]:
 
 
 def _noted(row: Row, run: list[Glyph], reached: float) -> dict[Glyph, Head]:
-    """From the right, the run's last signs that may be the first notes' instead."""
+    """The run's last signs that may be the first notes' accidentals instead, from the right, with their heads."""
     heads = [head for chord in row.chords if reached - 0.1 < chord.box.left < reached + 1.5 for head in chord.heads]
     noted: dict[Glyph, Head] = {}
     for sign in reversed(run):
@@ -123,7 +123,7 @@ def _noted(row: Row, run: list[Glyph], reached: float) -> dict[Glyph, Head]:
 
 
 def _fit(row: Row, key: int, extra: dict[Glyph, Cost]) -> Cost:
-    """The cheapest way to match the key's signs with those seen, in order."""
+    """The cost of the best match, in order, between the key's signs and those detected."""
     kind = "sharp" if key > 0 else "flat"
     letters = _ORDERS[kind][: abs(key)]
     costs = [MISSED_SIGN * n for n in range(len(letters) + 1)]
@@ -138,7 +138,7 @@ def _fit(row: Row, key: int, extra: dict[Glyph, Cost]) -> Cost:
 
 
 def settle_keys(staves: list[list[Row]], systems: list[System]) -> None:
-    """Each staff's key changes only where a change is printed, and is usually that of the others."""
+    """Choose the keys of scanned rows. A key changes only where a change is printed, and staves usually agree."""
     usual: dict[System, int] = {}
     for system in (system for system in systems if not system.sheet.is_exact):
         _agree_on_changes(system)
@@ -151,7 +151,7 @@ def settle_keys(staves: list[list[Row]], systems: list[System]) -> None:
 
 
 def _agree_on_changes(system: System) -> None:
-    """Within a line, a few loose signs on one staff are no key; a key on most of the staves is on them all."""
+    """Keep a key change within a line only if most staves show it, and then, outside an orchestra, give it to all."""
     changes = [
         (system.measure_at(x), x > system.measures[-1].right, x, key, row)
         for row in system.rows
@@ -171,7 +171,7 @@ def _agree_on_changes(system: System) -> None:
 
 
 def _settle_staff(rows: list[Row], usual: dict[System, int]) -> None:
-    # Under the key in force: the cost, and the opening key of each row so far.
+    # By the key in force: the cost, and the opening key of each row so far.
     paths: dict[int, tuple[Cost, list[int]]] = {key: (0.01 * abs(key), []) for key in KEYS}
     for row in rows:
         odd = ODD_STAFF if len(row.system.rows) <= MAX_CHAMBER_STAVES else ODD_ORCHESTRAL_STAFF

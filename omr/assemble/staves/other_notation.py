@@ -9,20 +9,20 @@ NOT_READ = "its notation is of a kind that is not read, such as chant in square 
 # Fewer strange signs on a staff are a stray picture or a few ornaments. Five lines speak for usual notation.
 LEAST_SIGNS, LEAST_SIGNS_ON_FIVE_LINES = 3, 6
 SURE_CLEF = 0.7
-# In staff spaces, of a square note or a ligature of a few.
+# The least and greatest size of a square note or a short ligature, in staff spaces.
 NEUME_SIZES = (0.4, 3.2)
-# What stands further from such a staff is the page's own, as a title is.
+# Symbols further than this from such a staff, such as a title, stay on the page.
 MAX_DISTANCE = 7
 
 
 def mark_other_notation(sheet: Sheet) -> None:
-    """For a sheet whose clefs, notes and rests have been read."""
+    """Mark the rows in another notation, on a page whose clefs, notes and rests have been read."""
     for row in sheet.rows:
         row.is_other_notation = row.lines > 1 and not _has_usual_clef(row, sheet) and _has_other_signs(row, sheet)
 
 
 def _has_usual_clef(row: Row, sheet: Sheet) -> bool:
-    """Chant has C and F clefs too."""
+    """Whether the row has a clef that rules out chant. Chant has C and F clefs too, on four lines."""
     signs = {"G", "F", "C", "percussion"} if row.lines == 5 else {"G", "percussion"}
     if not sheet.is_exact:
         # A faint line may have been missed.
@@ -45,7 +45,7 @@ def _has_other_signs(row: Row, sheet: Sheet) -> bool:
 
 
 def _loose_ink(sheet: Sheet) -> list[Box]:
-    """A square may have been taken for a short beam, a thick line or a rest. A slash is none of these."""
+    """The boxes of unused symbols that may be square notes: unknown glyphs, short beams and thick lines."""
     level = [beam for beam in sheet.beams if abs(beam.start.y - beam.end.y) < 0.1]
     return [
         *(glyph.box for glyph in sheet.named({UNKNOWN})),
@@ -66,7 +66,7 @@ def _is_on(box: Box, row: Row) -> bool:
 
 
 def without_systems(page: PageSymbols, systems: list[Box]) -> PageSymbols:
-    """Their staves go, and all that is nearer to those than to any other."""
+    """The page without these systems' staves, and without the symbols that are nearest to them."""
 
     def distance(box: Box, staff: Box) -> float:
         return max(staff.top - box.y, box.y - staff.bottom, 0) + max(staff.left - box.x, box.x - staff.right, 0) / 2

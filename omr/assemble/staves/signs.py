@@ -1,4 +1,4 @@
-"""Clefs and metres."""
+"""Reads clefs and time signatures."""
 
 from contextlib import suppress
 

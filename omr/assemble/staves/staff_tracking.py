@@ -1,4 +1,4 @@
-"""Following each staff of the full score through systems that leave some out."""
+"""Tracks each staff of the full score through systems that leave some staves out."""
 
 import re
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ class Staff:
 
 
 def read_labels(sheet: Sheet) -> None:
-    """A name stands left of its staff, or centred on the staves that share it."""
+    """Read instrument names, which stand left of their staff or centred on the staves that share them."""
     for system in sheet.systems:
         box = system.box
         level = (s.box for s in sheet.systems if s.box.top < box.bottom and s.box.bottom > box.top)
@@ -55,7 +55,7 @@ def read_labels(sheet: Sheet) -> None:
 
 
 def read_names_above(system: System, is_first: bool) -> None:
-    """A part may be named at the top of its page, and the staves of a crowded score where they enter."""
+    """Read instrument names above staves: at the top of a part's page, or at an entry in a crowded score."""
     sheet = system.sheet
     if sheet.is_exact and (not is_first or any(row.label for row in system.rows)):
         return
@@ -70,7 +70,7 @@ def read_names_above(system: System, is_first: bool) -> None:
 
 
 def follow_staves(systems: list[System]) -> list[Staff]:
-    """Sets each row's `staff`."""
+    """Set each row's `staff`, and return the staves of the full score."""
     fullest = max(systems, key=lambda system: len(system.rows))
     at = systems.index(fullest)
     roster = [Staff([row]) for row in fullest.rows]
@@ -86,7 +86,7 @@ def follow_staves(systems: list[System]) -> list[Staff]:
 
 def _align(roster: list[Staff], system: System, backwards: bool) -> list[Staff]:
     rows = system.rows
-    # Under (rows placed, staves passed): the cost, and for each row its staff or the place of a new one.
+    # By (rows placed, staves passed): the cost, and for each row its staff or the place of a new one.
     best: dict[tuple[int, int], tuple[Cost, tuple[tuple[int, bool], ...]]] = {(0, 0): (0, ())}
     for placed in range(len(rows) + 1):
         for passed in range(len(roster) + 1):

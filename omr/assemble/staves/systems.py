@@ -10,7 +10,7 @@ MAX_GROUP_DISTANCE = 6
 
 
 def covers(uprights: list[Upright], top: float, bottom: float, slack: float = 0.3) -> bool:
-    """The pieces, end to end, reach from `top` to `bottom`."""
+    """Whether the pieces, end to end, reach from `top` to `bottom`."""
     reached = top
     for piece in sorted(uprights, key=lambda piece: piece.top):
         if piece.top <= reached + slack:
@@ -62,6 +62,6 @@ def _are_joined(sheet: Sheet, upper: Row, lower: Row) -> bool:
 
 
 def _in_reading_order(systems: list[System]) -> list[System]:
-    """A coda may stand beside the system before it."""
+    """Sort systems by line and then from the left, since a coda may stand beside the system before it."""
     lines = split_runs(systems, lambda line, system: system.box.y < line[0].box.bottom + 1)
     return [system for line in lines for system in sorted(line, key=lambda system: system.box.left)]

@@ -75,7 +75,7 @@ def _is_centred(sheet: Sheet, phrase: Phrase) -> bool:
 
 
 def find_movement(before: System, system: System) -> None:
-    """A movement starts where one has ended and the metre is stated afresh. An indent alone may be a coda's."""
+    """Start a movement where one has ended and the metre is stated again. An indent alone may be a coda's."""
     last, first = before.measures[-1], system.measures[0]
     states_metre = any(x < first.right for row in system.rows for x, _ in row.metres)
     is_announced = any(x >= last.right for row in before.rows for x, _ in row.metres)

@@ -28,7 +28,7 @@ _Style = tuple[float, bool, bool]
 
 def read_lyrics(sheets: list[Sheet]) -> None:
     lines = [(sheet, row, words) for sheet in sheets for row, words in _candidates(sheet)]
-    # Long lines show the type that lyrics are set in; short ones are known by it.
+    # Long lines show which font style the lyrics have, and short lines are recognised by it.
     styles = Counter(_style(word) for _, row, words in lines if _is_plainly_sung(row, words) for word in words)
     for sheet, row, line in lines:
         words = [word for word in line if styles[_style(word)] > 2 or word.text in HYPHENS]
@@ -60,7 +60,7 @@ def _candidates(sheet: Sheet) -> list[tuple[Row, list[Word]]]:
 
 
 def _split(word: Word) -> list[Word]:
-    """Syllables that stand close are printed with their hyphen as one word."""
+    """Split a word at its hyphens, since close syllables are printed with their hyphen as one word."""
     pieces = [piece for piece in re.split(f"([{HYPHENS}])", word.text) if piece]
     if len(pieces) == 1:
         return [word]
@@ -81,7 +81,7 @@ def _singers(row: Row) -> list[Chord]:
 
 
 def _miss(word: Word, chord: Chord) -> float:
-    """A syllable is centred on its note, or starts at it if it is held. Its punctuation may hang outside."""
+    """How far a syllable is from centred on the note, or from starting at it. Its punctuation may hang outside."""
     box = word.box
     hanging = box.width * (1 - len(word.text.rstrip(",.;:!?")) / len(word.text)) / 4
     return min(abs(box.x - chord.middle), abs(box.x - hanging - chord.middle), abs(box.left - chord.x) + 0.1)
@@ -135,18 +135,18 @@ def _holds(word: Word, piece: Word) -> bool:
 
 
 def _one_a_column(row: Row) -> list[Chord]:
-    """Where voices sing together the upper carries the words."""
+    """One chord for each onset. Where voices sing together, the upper one carries the words."""
     columns = split_runs(_singers(row), lambda run, c: run[0].measure is c.measure and run[0].onset == c.onset)
     return [max(column, key=lambda chord: (chord.lean, -chord.box.y)) for column in columns]
 
 
 def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:
-    """In order. Words that stand a mere space apart may share a note."""
+    """Assign the words to chords, in order. Words that stand only a space apart may share a note."""
     if not chords:
         return {}
     # Old plates set words by eye, so there a miss says less.
     sharing = SHARED_NOTE if chords[0].row.system.sheet.is_exact else SHARED_NOTE_ON_SCAN
-    # After so many words, under the last chord used: the cost, and the words of each chord.
+    # For each count of words, by the last chord used: the cost, and the words of each chord.
     paths: list[dict[int, tuple[float, dict[Chord, list[Word]]]]] = [{-1: (0, {})}]
     for end in range(1, len(words) + 1):
         found: dict[int, tuple[float, dict[Chord, list[Word]]]] = {}
@@ -163,7 +163,7 @@ def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:
 
 
 def _places(run: list[Word], chords: list[Chord]) -> list[tuple[int, float]]:
-    """The nearest chords by number, each with how far the words are off it."""
+    """The indexes of the nearest chords, each with how far the words are from it."""
     if any(b.box.left - a.box.right > 0.6 * a.size for a, b in pairwise(run)) and not _is_label(run):
         return []
     whole = replace(run[-1], box=run[0].box.joined(run[-1].box))

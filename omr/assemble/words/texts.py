@@ -15,14 +15,14 @@ from scorewright.omr.model.symbols import Box
 
 MAX_TEXT_DISTANCE = 7.5
 MAX_TEXT_LENGTH = 300
-# Fewer on a page are stray letters.
+# Fewer chord symbols than this on a scanned page are taken for stray letters.
 MIN_SCANNED_CHORDS = 3
 _SPECK = re.compile(r"[a-zA-HJ-Z]\W?")
 _CHORD_START = re.compile(r"[A-G](?![a-z]{3})|[A-G][#b]?(maj|min|dim|aug|sus|add)|N\.?C")
 
 
 def owner_of(sheet: Sheet, box: Box, lean: float = 0) -> Row:
-    """The staff of a mark. With a `lean`, the staff above counts as that much nearer, as marks hang below theirs."""
+    """The row that a direction belongs to. The row above counts as nearer by `lean`."""
     above, below = sheet.rows_around(box.x, box.y)
     if above is None or below is None:
         return above or below or sheet.nearest_row(box.x, box.y)
@@ -59,13 +59,13 @@ def read_texts(sheet: Sheet) -> None:
 
 
 def _chord_symbols(sheet: Sheet, phrase: Phrase) -> list[Phrase]:
-    """Several may stand so close as to seem one phrase."""
+    """Split a phrase into chord symbols, which may stand close together. Empty if it is not all chord symbols."""
     pieces: list[Phrase] = []
     for word in phrase.words:
         if not pieces or (word.text[0] in "ABCDEFG" and not pieces[-1].words[-1].text.endswith("/")):
             pieces.append(Phrase([]))
         pieces[-1].words.append(word)
-    # A few scanned letters do not show whether they lean.
+    # A few scanned letters do not show whether they are italic.
     is_italic = phrase.main.italic and sheet.is_exact
     return pieces if not is_italic and all(_chord_text(piece) for piece in pieces) else []
 

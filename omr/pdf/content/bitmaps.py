@@ -9,12 +9,12 @@ from scorewright.omr.pdf.content.outline import Contour
 
 # Tracing runs through the middles of the edge pixels, so it is done on an enlargement.
 ENLARGEMENT = 3
-# At 1200 dpi, the brace of a tall system.
+# Enough for the brace of a tall system at 1200 dpi.
 MOST_PIXELS = 2_000_000
 
 
 def traced(data_address: str, width: float, height: float) -> list[Contour]:
-    """In pixels of a mask that is white where it paints."""
+    """The outlines, in pixels, of an image mask that is white where it paints."""
     data = np.frombuffer(base64.b64decode(data_address.partition(",")[2]), np.uint8)
     mask = cv2.imdecode(data, cv2.IMREAD_GRAYSCALE) if data.size and width * height <= MOST_PIXELS else None
     if mask is None:

@@ -25,7 +25,7 @@ class Font:
     name: str = ""
     italic: bool = False
     bold: bool = False
-    # In the units of its glyphs. A Type 3 font may count in a printer's dots.
+    # The size of the em in the units of its glyphs. A Type 3 font may count in a printer's dots.
     em: float = 1.0
     # By glyph number.
     codes: dict[int, Code] = field(default_factory=dict)

@@ -18,7 +18,7 @@ from scorewright.omr.pdf.content.outline import Contour, Matrix, bounds, parse_p
 
 # Ink paler than this, where 1 is white, is a backdrop or a watermark.
 PALEST_INK = 0.8
-# Points. The same outline filled and then stroked lands in one place to within this.
+# In points. The same outline, filled and then stroked, lands in one place to within this.
 SAME_PLACE = 0.05
 _SVG = "{http://www.w3.org/2000/svg}"
 _LINK = "{http://www.w3.org/1999/xlink}href"
@@ -27,7 +27,7 @@ _LINK = "{http://www.w3.org/1999/xlink}href"
 @dataclass(slots=True, eq=False)
 class Path:
     contours: list[Contour]
-    # Of the contours, without the pen.
+    # The box of the contours, without the width of the stroke.
     box: Box
     order: int
     clip: Box
@@ -183,7 +183,7 @@ class _Reader:
                 yield from (contour.mapped(_matrix(stencil, Matrix())) for contour in contours)
 
     def _font_starting(self, number: int, origin: complex) -> Font:
-        """The SVG only numbers its fonts. Each is known by the first glyph set in it."""
+        """The font whose first glyph is this one. The SVG only numbers its fonts, so that is how they are matched."""
         for index, (font, first, place) in enumerate(self._unmatched):
             if first == number and abs(place - origin) < SAME_PLACE:
                 del self._unmatched[index]
@@ -193,7 +193,7 @@ class _Reader:
 
 @lru_cache(maxsize=1)
 def _outline(data: str, matrix: Matrix) -> tuple[list[Contour], Box]:
-    """A path is often filled and then stroked."""
+    """A path's contours and box. Cached, because a path is often filled and then stroked."""
     contours = [contour.mapped(matrix) for contour in parse_path(data)]
     return contours, bounds([point for contour in contours for point in contour.points] or [0])
 
@@ -216,7 +216,7 @@ def _matrix(element: etree._Element, outer: Matrix) -> Matrix:
 
 
 def _paint(element: etree._Element, opacity: float) -> tuple[float, float]:
-    """Its lightness on white paper, and its opacity."""
+    """The element's lightness on white paper, and its opacity."""
     colour = element.get("stroke") or element.get("fill", "#000000")
     opacity *= float(element.get("stroke-opacity") or element.get("fill-opacity") or 1)
     red, green, blue = bytes.fromhex(colour[1:]) if colour.startswith("#") else (255, 255, 255)

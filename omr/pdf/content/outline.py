@@ -39,7 +39,7 @@ class Matrix(NamedTuple):
 
 
 class Contour(NamedTuple):
-    """One unbroken run of the pen, its curves cut into short chords."""
+    """One unbroken subpath, with its curves cut into short straight pieces."""
 
     points: list[complex]
     curved: bool

@@ -1,4 +1,4 @@
-"""Characters set in fonts. A font's codes are believed as far as the shapes of its glyphs bear them out."""
+"""Reads characters set in fonts. A font's codes are trusted only as far as the shapes of its glyphs agree."""
 
 import math
 import re
@@ -23,13 +23,13 @@ from scorewright.omr.pdf.lines.staves import Scale
 
 Family = Callable[[Code], tuple[str, ...]]
 
-# In the table's distances: how much farther than the nearest glyph a claim may be and still agree with the shape.
+# A code agrees with a shape if its glyph's shape distance exceeds the nearest glyph's by at most this.
 AGREEING = 0.7
 # A shape this near to a glyph is that glyph.
 SURE = 1.5
-# The glyphs looked at to learn what a font is.
+# How many of a font's commonest glyphs are examined to classify it.
 SAMPLED = 8
-# The height of a font's middling glyph in ems: what is believable, and what it is in text.
+# The median height of a font's glyphs in ems: its plausible range, and its usual value in text.
 BELIEVABLE_HEIGHTS, LETTER_HEIGHT = (0.06, 2.5), 0.62
 _MUSIC_FONT = re.compile(
     r"opus|maestro|petrucci|engraver|helsinki|inkpen|reprise|sonata|emmentaler|feta|aybabtu|leland|bravura|^jazz$",
@@ -46,7 +46,7 @@ class _Spelling(NamedTuple):
 
 
 class _Sort:
-    """A face in one orientation and size, with every place where it is set."""
+    """A font's glyph in one orientation and size, with every character that uses it."""
 
     def __init__(self, first: Character, space: float) -> None:
         self.face, self.code, self.first, self.space = first.face, first.face.code, first, space
@@ -54,7 +54,7 @@ class _Sort:
 
     @cached_property
     def contours(self) -> list[Contour]:
-        """As on the page, but level if it is set at an angle."""
+        """The outline as on the page, but level if it is set at an angle."""
         a, b, c, d, _, _ = self.first.matrix
         matrix = Matrix(a, b, c, d)
         if abs(b) > 0.01 * abs(a):
@@ -68,7 +68,7 @@ class _Sort:
         return Likeness(describe(self.contours), math.hypot(box.width, box.height) / self.space)
 
     def excess(self, label: str) -> float | None:
-        """How much less it is like `label` than like anything else. None where the table cannot say."""
+        """How much further the shape is from `label` than from its nearest glyph. None if the table lacks `label`."""
         distance = self.likeness.distance("rest-block" if label in ("rest-1", "rest-2") else label)
         return None if distance is None else distance - min(self.likeness.music_distance, self.likeness.letter_distance)
 
@@ -129,7 +129,7 @@ def _by_font(characters: Sequence[Character], scale: Scale) -> dict[Font, list[_
 
 
 def _family(sorts: list[_Sort]) -> Family | None:
-    """The encoding that most of the font's commonest glyphs look as they should in."""
+    """The music font encoding that agrees with the shapes of most of the font's commonest glyphs, if any does."""
     sample = sorts[:SAMPLED]
 
     def support(family: Family) -> float:
@@ -156,7 +156,7 @@ def _is_music(font: Font, sorts: list[_Sort], family: Family | None, scale: Scal
 
 
 def _stands_as_music(sort: _Sort, scale: Scale) -> bool:
-    """For shapes that say little: Sibelius keeps dots and the tips of brackets in a font of their own."""
+    """Whether a plain shape is placed like music. Sibelius keeps dots and bracket tips in a font of their own."""
     boxes = [character.box for character in sort.characters[:SAMPLED]]
     if all(is_bracket_tip(box, scale) for box in boxes):
         return True
@@ -166,7 +166,7 @@ def _stands_as_music(sort: _Sort, scale: Scale) -> bool:
 
 
 def _spells_truly(sorts: list[_Sort]) -> bool:
-    """False for a text font whose codes are scrambled."""
+    """Whether a text font's codes match its letters, and so are not scrambled."""
     excesses = [
         excess
         for sort in sorts[:SAMPLED]
@@ -194,7 +194,7 @@ def _as_music(sort: _Sort, family: Family | None) -> Guess | _Spelling:
 
 def _is_believed(sort: _Sort, label: str, family: Family | None) -> bool:
     likeness, excess = sort.likeness, sort.excess(label) or 0
-    # Fonts in Sonata's layout differ in its corners; the others are standards.
+    # Fonts in Sonata's layout differ in its rarer codes; the other encodings are standards.
     if excess <= (AGREEING if family is codes.sonata else 4 * AGREEING):
         return True
     if label.startswith((DYNAMIC, TEXT)):
@@ -205,7 +205,7 @@ def _is_believed(sort: _Sort, label: str, family: Family | None) -> bool:
 
 
 def _as_text(sort: _Sort, spelled: bool) -> Guess | _Spelling:
-    """Text fonts hold a few music glyphs too."""
+    """Read a text font's glyph: as a letter, or as one of the few music glyphs that text fonts hold."""
     italic = sort.face.font.italic
     for label in codes.smufl(sort.code):
         if (sort.excess(label) or 0) <= 2 * AGREEING or label in _TEXT_ACCIDENTALS:

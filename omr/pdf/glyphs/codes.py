@@ -15,7 +15,7 @@ DRAWN = "drawn"
 
 
 def _table(rows: str) -> dict[int, str]:
-    """Each row is a code in hex and the labels that run on from it; "-" skips one."""
+    """Parse a table of codes. Each row is a code in hex and the labels that run on from it; "-" skips one."""
     return {
         int(start, 16) + offset: label
         for start, *labels in map(str.split, rows.strip().splitlines())
@@ -216,7 +216,7 @@ def smufl(code: Code) -> tuple[str, ...]:
 
 
 def sonata(code: Code) -> tuple[str, ...]:
-    """The byte reaches us as Mac Roman, as Windows reads it, or moved to the symbol area at U+F000."""
+    """The labels of a Sonata byte, which arrives as Mac Roman, as Windows-1252, or moved to U+F000."""
     character = code.text[0]
     if "\uf020" <= character <= "\uf0ff":
         places = bytes([ord(character) - 0xF000])

@@ -1,4 +1,4 @@
-"""A shape as numbers that do not depend on its size or on how its outline was cut up."""
+"""A shape's feature vector, which depends neither on its size nor on how its outline was cut up."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _SUBPIXEL_BITS = 4
 
 
 def _pooling(cells: int) -> Floats:
-    """Overlapping bells, so that an edge which moves a little changes the numbers a little."""
+    """Overlapping Gaussian weights, so that an edge which moves a little changes the features a little."""
     centres = (np.arange(cells) + 0.5) * SMALL / cells
     weights = np.exp(-(((np.arange(SMALL) + 0.5 - centres[:, None]) / (0.75 * SMALL / cells)) ** 2))
     pooling: Floats = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
@@ -33,7 +33,7 @@ _COS, _SIN = (turn(_ANGLES).astype(np.float32)[:, None, None] for turn in (np.co
 
 
 def describe(contours: Sequence[Contour], filled: bool = True, pen: float = 0.0, even_odd: bool = False) -> Floats:
-    """Where its ink lies, which way its edges face, and its proportions. `pen` is the width of a stroke along it."""
+    """The features of a shape: where its ink lies, its edge directions and its proportions. `pen` is a width."""
     picture, aspect = _picture(contours, filled, pen, even_odd)
     small = cv2.resize(picture, (SMALL, SMALL), interpolation=cv2.INTER_AREA)
     across, down = cv2.Sobel(small, -1, 1, 0), cv2.Sobel(small, -1, 0, 1)

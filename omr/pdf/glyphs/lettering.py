@@ -12,9 +12,9 @@ from scorewright.omr.pdf.glyphs.outlined import Figure
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST
 from scorewright.omr.pdf.glyphs.words import Letter, word_of
 
-# In the table's distances: how much nearer to a letter than to music a shape must be to be taken for one by itself,
+# In shape distances: how much nearer to a letter than to music a lone shape must be to count as one,
 CLEARLY = 0.15
-# and how much farther it may be beside one.
+# and how much further it may be when it stands beside a letter.
 IN_COMPANY = 0.8
 # In ems, between the ink of one letter and the next.
 WIDEST_WORD_GAP, WIDEST_LINE_GAP = 0.2, 0.8
@@ -42,7 +42,7 @@ def _em(figure: Figure, row: int) -> float:
 
 
 def _runs(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """Figures that may be letters, painted one after another along a line."""
+    """Group the shapes that may be letters and were painted one after another along a line."""
     runs: list[list[Figure]] = []
     open_run = False
     for figure in figures:
@@ -76,7 +76,7 @@ def _words(run: list[Figure]) -> list[Word]:
     baseline = median(f.box.bottom - float(table.boxes[row, 3]) * em for f, row in zip(run, rows, strict=True))
 
     def misfit(figure: Figure, row: int) -> float:
-        """Its place in the em tells o from O, and a comma from an apostrophe."""
+        """How badly the shape's height on the line fits this letter. It tells o from O, and , from '."""
         top, bottom = (figure.box.top - baseline) / em, (figure.box.bottom - baseline) / em
         return float(abs(table.boxes[row, 1] - top) + abs(table.boxes[row, 3] - bottom))
 

@@ -16,7 +16,7 @@ FARTHEST_BRACE_SP = 4.0
 
 
 def add_named(symbols: PageSymbols, guess: Guess, box: Box, contours: Sequence[Contour] = ()) -> None:
-    """`contours` are needed only for a label that joins two glyphs."""
+    """Add the glyphs or the word that a label stands for. `contours` are needed only if it joins two glyphs."""
     label = guess.label
     if label.startswith(TEXT):
         size = box.height / DIGIT_HEIGHT
@@ -37,7 +37,7 @@ def add_named(symbols: PageSymbols, guess: Guess, box: Box, contours: Sequence[C
 
 
 def stands_before_system(box: Box, scale: Scale) -> bool:
-    """Whether it is tall and narrow and reaches along the left of a staff, as a brace or half of one does."""
+    """Whether the box is tall and narrow and reaches along the left of a staff, as a brace or half of one does."""
     space = scale.usual
     if box.height < LEAST_BRACE_SP * space or box.height < 2.4 * box.width:
         return False
@@ -49,7 +49,7 @@ def stands_before_system(box: Box, scale: Scale) -> bool:
 
 
 def is_bracket_tip(box: Box, scale: Scale) -> bool:
-    """Whether it curls over the top or bottom left corner of a staff."""
+    """Whether the box curls over the top or bottom left corner of a staff."""
     staff, space = scale.staff_at(box.y), scale.usual
     outside = max(staff.top - box.y, box.y - staff.bottom)
     return (

@@ -11,7 +11,7 @@ from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.shapes import Likeness
 from scorewright.omr.pdf.lines.staves import Scale
 
-# Two outlines with as many points, whose sizes and balance agree to this, are one shape.
+# Two outlines with as many points, whose sizes and centroids agree to this, are one shape.
 SAME_SHAPE_SP = 0.04
 
 
@@ -28,7 +28,7 @@ class Figure:
 
 
 class Figures:
-    """Looks each distinct shape of a page up once."""
+    """Looks each distinct shape of a page up in the table only once."""
 
     def __init__(self, scale: Scale) -> None:
         self._scale = scale

@@ -25,7 +25,7 @@ SIZE_WEIGHT = 2.5
 
 @dataclass
 class Table:
-    """One row a glyph, sorted by label."""
+    """The reference glyphs, one in each row, sorted by label."""
 
     # From a descriptor to the space in which distances are taken.
     projection: Floats
@@ -52,7 +52,7 @@ class Table:
 
     @cached_property
     def log_sizes(self) -> tuple[Floats, Floats]:
-        """The least and the greatest diagonal that each is printed at, in staff spaces."""
+        """The logarithms of the least and the greatest diagonal that each glyph is printed at, in staff spaces."""
         diagonal = np.hypot(*(self.boxes[:, 2:] - self.boxes[:, :2]).T)
         least = np.where(self.letter, LEAST_EM_SP, LEAST_MUSIC_SCALE)
         most = np.where(self.letter, MOST_EM_SP, MOST_MUSIC_SCALE)
@@ -60,7 +60,7 @@ class Table:
 
     @cached_property
     def bars(self) -> tuple[Floats, Floats]:
-        """To add to distances, so that only music is left, or only letters."""
+        """Two arrays to add to distances: one rules out all letters, and the other all music glyphs."""
         return np.where(self.letter, np.inf, 0).astype(np.float32), np.where(self.letter, 0, np.inf).astype(np.float32)
 
 
@@ -92,18 +92,18 @@ class Likeness:
         self.letter_distance = float(self._letters[self.letter_row])
 
     def distance(self, label: str) -> float | None:
-        """By shape alone. None for a label that the table lacks."""
+        """The distance to the label's nearest glyph, ignoring size. None for a label that the table lacks."""
         rows = self.table.rows.get(label)
         return float(self._by_shape[rows].min()) if rows else None
 
     def letter_rows(self, within: float) -> list[tuple[int, float]]:
-        """The letters nearly as near as the nearest, each with how much farther it is."""
+        """The rows of the letters within `within` of the nearest letter, each with how much further it is."""
         rows = np.flatnonzero(self._letters <= self.letter_distance + within)
         return [(int(row), float(self._letters[row]) - self.letter_distance) for row in rows]
 
     @cached_property
     def guess(self) -> Guess:
-        """The music glyph that it is, if it is music."""
+        """The nearest music glyph, with its confidence and its alternatives."""
         rows = np.flatnonzero(self._music <= self.music_distance + 4 * SOFTNESS)
         weights: dict[str, float] = {}
         for row in rows[np.argsort(self._music[rows])]:

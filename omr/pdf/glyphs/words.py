@@ -1,4 +1,4 @@
-"""Letters into words, in the order that they were painted: words that collide on the page stay apart."""
+"""Joins letters into words in the order of painting, so that words which collide on the page stay apart."""
 
 import unicodedata
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Tells what each straight bar of ink is, by its thickness and by what it touches."""
+"""Classifies each straight segment as a stroke, a beam, a dot or a rest, by its thickness and what it touches."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def _is_block(length: float, height: float) -> bool:
 
 
 def _long_rest(slab: Slab, scale: Scale) -> str | None:
-    """A breve's rest fills one space and a long's two. On a lone line, that is a thick barline."""
+    """The name of a rest that fills one space (a breve) or two (a long). On a one-line staff it is a barline."""
     staff = scale.staff_at(slab.start.imag)
     spaces = slab.length / staff.space
     if staff.lines == 1 or slab.width > 0.9 * staff.space or slab.start.real < staff.left:

@@ -6,7 +6,7 @@ from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, PageSymbols, Stro
 from scorewright.omr.pdf.content.outline import bounds
 from scorewright.omr.pdf.lines.staves import Scale
 
-# Across for each step up.
+# The slant of a rest's stem, as run over rise.
 LEAST_REST_SLANT, MOST_REST_SLANT = 0.15, 0.5
 LARGEST_HOOK_SP = 1.4
 HOOK_REACH_SP = 0.2
@@ -34,7 +34,7 @@ def join_composites(symbols: PageSymbols, scale: Scale) -> None:
 
 
 def _hangs_on(hook: Box, stem: Stroke, space: float) -> bool:
-    """Whether it ends on the left of a line that leans as a rest's stem does."""
+    """Whether the hook ends on the left of a line that slants as a rest's stem does."""
     run, rise, reach = stem.end.x - stem.start.x, stem.start.y - stem.end.y, HOOK_REACH_SP * space
     return (
         LEAST_REST_SLANT * rise < run < MOST_REST_SLANT * rise

@@ -22,7 +22,7 @@ _STATIONS = np.linspace(0, 1, 13)
 
 
 def curve_of(contour: Contour, path: Path, space: float, *, is_no_glyph: bool = False) -> Curve | None:
-    """What is known to be no glyph may be as steep and as bowed as a cramped slur gets."""
+    """The contour as a slur or a tie, if it is one. With `is_no_glyph` it may be as steep as a cramped slur."""
     if len(contour.points) < 5:
         return None
     points = np.array(contour.points)
@@ -40,7 +40,7 @@ def curve_of(contour: Contour, path: Path, space: float, *, is_no_glyph: bool = 
     steepest = STEEPEST_CRAMPED if is_no_glyph else STEEPEST_SHORT if short else STEEPEST
     if length < (0.5 if is_no_glyph else 1) * LEAST_LENGTH_SP * space or abs(chord.imag) > steepest * chord.real:
         return None
-    # With the chord from 0 to 1.
+    # Rotated and scaled so that its ends lie at 0 and 1.
     laid = (points - start) / chord
     if open_line:
         sides = [laid if first == 0 else laid[::-1]] * 2
@@ -65,7 +65,7 @@ def curve_of(contour: Contour, path: Path, space: float, *, is_no_glyph: bool = 
 
 
 def _is_smooth(heights: np.ndarray, short: bool) -> bool:
-    """One arch, or for a long slur an S; not a wave."""
+    """Whether the heights form one arch, or for a long slur an S, and not a wave."""
     slopes = np.diff(heights)
     signs = np.sign(slopes[np.abs(slopes) > 0.1 * np.abs(slopes).max()])
     return int(np.count_nonzero(np.diff(signs))) <= (1 if short else 2)

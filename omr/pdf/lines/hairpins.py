@@ -11,7 +11,7 @@ STEEPEST = 0.9
 
 
 def take_hairpins(strokes: list[Stroke], scale: Scale) -> list[Hairpin]:
-    """Their lines are taken out of `strokes`."""
+    """Find the hairpins, and remove their lines from `strokes`."""
     slanted = sorted((s for s in strokes if _may_be_leg(s, scale.usual)), key=lambda stroke: stroke.start.x)
     hairpins, used = [], set()
     for index, one in enumerate(slanted):

@@ -1,4 +1,4 @@
-"""Straight bars of ink, however they were drawn: stroked, filled, or filled with rounded corners."""
+"""Straight segments of ink, however they were drawn: stroked, filled, or filled with rounded corners."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,9 @@ from scorewright.omr.model.symbols import Box, Stroke
 from scorewright.omr.pdf.content.ink import Path
 from scorewright.omr.pdf.content.outline import Contour, as_point, bounds, signed_area
 
-# Points. Producers round coordinates to a printer's dots.
+# In points. Programs round coordinates to a printer's dots.
 ROUNDING = 0.13
-# A bar with rounded corners fills this share of its rectangle; an oval, 0.79.
+# A segment with rounded corners fills this share of its rectangle; an oval fills 0.79.
 LEAST_FILL = 0.9
 # Shorter than this for its width, a tilted rectangle is a diamond head.
 LEAST_TILTED_LENGTH = 2.5
@@ -21,7 +21,7 @@ MOST_ROUNDED_POINTS = 80
 
 @dataclass(slots=True, eq=False)
 class Slab:
-    """Along its middle: downwards if it is upright, and else to the right."""
+    """A straight piece of ink, given by its centre line: downwards if it is upright, and else to the right."""
 
     start: complex
     end: complex
@@ -78,7 +78,7 @@ def stroked(start: complex, end: complex, path: Path) -> Slab:
 
 
 def corners(contour: Contour) -> list[complex]:
-    """Its points, without repeats and without a return to the first."""
+    """The contour's points, without repeats and without a return to the first."""
     if len(contour.points) == 2:
         return contour.points
     points = contour.points[:1]

@@ -1,4 +1,4 @@
-"""Staves from level lines: those that start and end together and are evenly spaced."""
+"""Finds staves: horizontal lines that start and end together and are evenly spaced."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +39,7 @@ class Rule(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Row:
-    """Rules end to end at one height."""
+    """Horizontal rules joined end to end at one height."""
 
     y: float
     left: float
@@ -124,7 +124,7 @@ def _evenly_spaced(rows: list[Row], most_space: float) -> Iterator[list[Row]]:
 
 
 def _completed(run: list[Row], rows: Sequence[Row], tolerance: float) -> list[Row]:
-    """A bracket's hook makes an outer line seem longer than the others."""
+    """The run with any outer line that was left out because a bracket's hook made it seem longer."""
     space, left, right = run[1].y - run[0].y, run[0].left, run[0].right
     longer = [
         row for row in rows if left - MOST_HOOK_SP * space < row.left < left and abs(row.right - right) < tolerance

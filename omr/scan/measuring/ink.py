@@ -1,4 +1,4 @@
-"""The page's own ink, for what the network is too coarse to see. Places are in staff spaces."""
+"""Measures the page image, for details that the network is too coarse to see. Positions are in staff spaces."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Ink:
         return np.asarray(self.within(Box(x - slack, top, x + slack, bottom)).any(axis=1))
 
     def runs(self, is_inked: np.ndarray) -> list[list[float]]:
-        """Where each stretch of a row or a column of pixels starts and ends."""
+        """The start and end of each inked run in a row or a column of pixels."""
         edges = np.flatnonzero(np.diff(is_inked, prepend=False, append=False))
         runs: list[list[float]] = (edges.reshape(-1, 2) / self.space).tolist()
         return runs

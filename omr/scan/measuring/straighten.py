@@ -10,14 +10,14 @@ from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
 
 STATION_SP = 3.0
 MOST_WANDER_SP = 0.7
-# Each step away from the station before costs this share of a perfect match for each space.
+# The cost of a change of offset between two sample points, as a share of a perfect match for each space.
 WANDER_COST = 0.8
 _SHIFTS = np.arange(-MOST_WANDER_SP, MOST_WANDER_SP + 0.01, 0.05)
 _STRETCHES = (0.97, 0.985, 1.0, 1.015, 1.03)
 
 
 class Rail:
-    """One staff, in the page's usual staff space."""
+    """A staff of the layout, with how far its printed lines wander from it. Lengths are in the usual staff space."""
 
     def __init__(self, staff: Staff, sighting: Sighting) -> None:
         unit = sighting.space
@@ -52,7 +52,7 @@ class Rail:
         return self.middle + away - inside * (1 - 1 / self._stretch)
 
     def printed(self, xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
-        """The reverse, for a grid: the printed height in each row `ys` and column `xs`."""
+        """The reverse of `straightened`, for a grid: the printed y for each row in `ys` and column in `xs`."""
         inside = np.clip(ys, self.top, self.bottom) - self.middle
         return np.asarray((ys + inside * (self._stretch - 1))[:, None] + np.interp(xs, self._stations, self._shifts))
 
@@ -60,7 +60,7 @@ class Rail:
         return max(self.top - y, y - self.bottom, 0)
 
     def step_at(self, y: float) -> float:
-        """Lines and spaces above the middle, at a height that is straightened."""
+        """How many lines and spaces a straightened `y` lies above the middle line."""
         return 2 * (self.middle - y) / self.space
 
     def height_of(self, step: float) -> float:
@@ -68,7 +68,7 @@ class Rail:
 
 
 def _smoothest(fits: np.ndarray) -> list[int]:
-    """For each station, the shift on the best path through them all."""
+    """For each sample point along the staff, the index of its shift on the best path through them all."""
     moves = WANDER_COST * np.abs(_SHIFTS[:, None] - _SHIFTS) ** 1.5
     totals, came_from = fits[0], []
     for fit in fits[1:]:

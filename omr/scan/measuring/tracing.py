@@ -8,13 +8,13 @@ from scorewright.omr.scan.network.detections import CELLS_A_SPACE
 
 SEED, FAINTEST = 110, 45
 LONGEST_GAP_SP = 1.3
-# How much of each step's direction is new.
+# How quickly a traced line's slope follows the mask, from 0 to 1.
 AGILITY = 0.3
 _ASIDE = 2
 
 
 def trace(mask: np.ndarray) -> Iterator[np.ndarray]:
-    """Each line as rows of x, y and strength from 0 to 1, one for each cell of its width."""
+    """Yield each line as rows of x, y and strength from 0 to 1, one row for each cell of its width."""
     is_ridge = (mask[1:-1] >= SEED) & (mask[1:-1] >= mask[:-2]) & (mask[1:-1] > mask[2:])
     rows, columns = np.nonzero(is_ridge)
     taken = np.zeros(mask.shape, bool)

@@ -1,4 +1,4 @@
-"""The peaks that are worth believing, each once."""
+"""Turns the network's peaks into candidate symbols: drops the weak and the duplicate ones, and gives confidences."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,14 +9,14 @@ from scorewright.omr.scan.network.detections import Peak
 # A peak with a lower `belief` is not a symbol.
 LEAST_BELIEF = 0.45
 LEAST_ALTERNATIVE = 0.03
-# A peak of this strength is as sure as peaks get.
+# A peak of this strength or more counts as certain.
 FULL_STRENGTH = 0.55
 # Two peaks nearer than this share of the smaller's size, both across and down, are one symbol.
 SAME_SHARE = 0.45
 
 
 def belief(peak: Peak, choice: str = "name") -> float:
-    """That something is there: the peak's strength and the head's verdict count alike."""
+    """The probability that a symbol is there: the geometric mean of the peak's strength and the classifier's vote."""
     return float((min(peak.strength / FULL_STRENGTH, 1) * (1 - peak.chance(choice, 0))) ** 0.5)
 
 
@@ -32,7 +32,7 @@ def alternatives(peak: Peak) -> tuple[tuple[str, float], ...]:
 
 
 def distinct(peaks: Iterable[Peak]) -> list[Peak]:
-    """From the left."""
+    """The strong enough peaks, from the left, with only the strongest of those that overlap."""
     kept: dict[int, list[Peak]] = defaultdict(list)
     for peak in sorted((peak for peak in peaks if belief(peak) >= LEAST_BELIEF), key=lambda peak: -peak.strength):
         column = int(peak.x // 2)

@@ -30,17 +30,17 @@ CLASSES = (
 FLATS, BOWL_HEIGHT_SP = ("flat", "double-flat"), 0.55
 MOST_LEDGERS, MOST_HOOKS = 5, 4
 
-# Each is one choice among so many, made at a peak.
+# The classifications that the network makes at a peak, each with its number of classes.
 CHOICES = {
     "name": len(CLASSES),
-    # Of a head. Its stem up and its stem down: none, on the usual side, or on the other.
+    # For a head, its stem up and its stem down: none, on the usual side, or on the other.
     "up": 3,
     "down": 3,
     "on-line": 2,
     # From `MOST_LEDGERS` below its staff to as many above.
     "ledgers": 2 * MOST_LEDGERS + 1,
     "small": 2,
-    # Of a tip. None, up or down.
+    # For a stem's tip, its direction: none, up or down.
     "lean": 3,
     "hooks": MOST_HOOKS + 1,
     "beam-left": 2,

@@ -1,4 +1,4 @@
-"""What the network sees on a page. Places are in the page's usual staff space, from its top left."""
+"""Runs the network on a page. Positions are in the page's usual staff space, from its top left."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 MODEL = "detector.onnx"
 CELLS_A_SPACE = PIXELS_A_SPACE / MASK_STRIDE
-# Staves that differ more in size are looked at apart, each at its own scale.
+# Staves that differ more in size go through the network separately, each at its own scale.
 MOST_SIZE_RATIO = 1.1
 # How far above and below the music the network looks.
 REACH_SP = 12
@@ -44,12 +44,12 @@ class Peak:
     width: float
     height: float
     strength: float
-    # For each of `CHOICES`, the chance of each answer.
+    # For each of `CHOICES`, the probability of each class.
     chances: dict[str, np.ndarray]
 
     @property
     def name(self) -> str:
-        """The likeliest, if it is anything."""
+        """The likeliest class other than "nothing"."""
         return CLASSES[1 + int(self.chances["name"][1:].argmax())]
 
     def chance(self, choice: str, answer: int = 1) -> float:
@@ -58,14 +58,16 @@ class Peak:
 
 @dataclass
 class Sighting:
+    """The network's output for a page: peaks where it finds symbols, and masks where it finds lines."""
+
     # The page's pixels in one space.
     space: float
     peaks: dict[str, list[Peak]]
-    # From 0 to 255, with `CELLS_A_SPACE`.
+    # Values run from 0 to 255, at `CELLS_A_SPACE` cells to a staff space.
     masks: dict[str, np.ndarray]
 
     def along(self, mask: str, start: tuple[float, float], end: tuple[float, float], slack: int = 1) -> np.ndarray:
-        """From 0 to 1 for each cell of a straight line: the most that the mask has within `slack` cells aside."""
+        """Sample a mask along a straight line: for each cell, its maximum within `slack` cells aside, from 0 to 1."""
         cells = self.masks[mask]
         across, down = end[0] - start[0], end[1] - start[1]
         count = max(int(max(abs(across), abs(down)) * CELLS_A_SPACE), 2)
@@ -99,7 +101,7 @@ def look(image: np.ndarray, staves: Sequence[Staff]) -> Sighting:
 
 
 def _bands(staves: Sequence[Staff], usual: float) -> Iterator[tuple[float, float, float]]:
-    """The page's heights, cut between staves of different sizes, each stretch with its staff space."""
+    """Cut the page between staves of different sizes. Yields each band's top, bottom and staff space."""
 
     def size(staff: Staff) -> float:
         is_usual = staff.lines != 5 or 1 / MOST_SIZE_RATIO < staff.space / usual < MOST_SIZE_RATIO
@@ -141,7 +143,7 @@ def _look_at_band(image: np.ndarray, top: float, bottom: float, space: float, si
 
 
 def _peaks(maps: np.ndarray, cells: np.ndarray, answers: np.ndarray) -> Iterator[tuple[str, Peak]]:
-    """In the network's pixels."""
+    """Decode the network's output into peaks, in the network's pixels."""
     chances = {}
     for choice, columns in COLUMNS.items():
         odds = np.exp(answers[:, columns] - answers[:, columns].max(axis=1, keepdims=True))

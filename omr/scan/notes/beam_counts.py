@@ -17,7 +17,7 @@ CHANGE_COST, SAMENESS_COST = 4.0, 1.0
 
 
 def pool_counts(group: Sequence[Stem], sighting: Sighting) -> None:
-    """Revises each stem's `hooks` in the light of the others."""
+    """Revise each stem's `hooks` with the evidence of the other stems on its beam."""
     slope = (group[-1].y - group[0].y) / (group[-1].x - group[0].x)
     depths = [_depth(stem, slope, group, sighting) for stem in group]
     own = [np.concatenate([[0], stem.hooks[1:] + 0.004]) for stem in group]
@@ -33,7 +33,7 @@ def pool_counts(group: Sequence[Stem], sighting: Sighting) -> None:
 
 
 def _passed_along(own: list[np.ndarray], links: list[np.ndarray]) -> list[np.ndarray]:
-    """For each stem, what all those before it say of its count."""
+    """For each stem, the probabilities of its beam count given all the stems before it."""
     said = [np.ones(len(own[0]))]
     for chances, link in zip(own, links, strict=False):
         message = link @ (said[-1] * chances)
@@ -42,7 +42,7 @@ def _passed_along(own: list[np.ndarray], links: list[np.ndarray]) -> list[np.nda
 
 
 def _depth(stem: Stem, slope: float, group: Sequence[Stem], sighting: Sighting) -> float:
-    """How much beam there is beside the stem, on its fuller side."""
+    """The total thickness of the beams beside the stem, on the side that has more."""
     sides = [side for side, end in ((-ASIDE_SP, group[0]), (ASIDE_SP, group[-1])) if stem is not end]
     starts = [(stem.x + side, stem.y + slope * side - stem.lean * 0.7) for side in sides]
     covers = [sighting.along("beam", (x, y), (x, y + stem.lean * (DEEPEST_SP + 0.7)), 0) for x, y in starts]

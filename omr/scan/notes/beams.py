@@ -16,7 +16,7 @@ UNLIKE_SIZES = 0.75
 
 
 def beamed_groups(stems: Sequence[Stem], sighting: Sighting) -> list[list[Stem]]:
-    """Every stem is in one group, perhaps alone. Both are in order from the left."""
+    """Group the stems by beam, from the left. A stem with no beam is a group of its own."""
     following: dict[Stem, Stem] = {}
     joined: set[Stem] = set()
     pairs = []

@@ -1,4 +1,4 @@
-"""Drops the heads that the ink around them speaks against."""
+"""Drops detected noteheads that have no stem or ledger lines, or that lie on another symbol."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from scorewright.omr.scan.network.detections import Sighting
 from scorewright.omr.scan.notes.heads import Head
 from scorewright.omr.scan.notes.stems import Stem
 
-# A head that is believed this much stands wherever it is.
+# A head with a higher `belief` is kept wherever it lies.
 SURE = 0.9
 # Heads nearer than this, across and down, would overlap.
 OVERLAP_SP = (0.6, 0.75)
@@ -17,7 +17,7 @@ _HALF, _WHOLE = CLASSES.index("head-half"), CLASSES.index("head-whole")
 
 
 def supported(heads: Sequence[Head], stems: Sequence[Stem], sighting: Sighting) -> tuple[list[Head], list[Stem]]:
-    """Also makes a whole note of a half note's head that has no stem."""
+    """The heads and stems that are kept. A half note's head with no stem becomes a whole note."""
     seen = {
         head
         for stem in stems

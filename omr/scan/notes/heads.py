@@ -22,11 +22,11 @@ class Head:
     peak: Peak
     rail: Rail
     step: int
-    # On its step of the straight staff.
+    # The y of its step on the straightened staff.
     y: float
-    # That the step is right.
+    # The probability that the step is right.
     sureness: float
-    # Of the printed ledger lines, from the staff outwards.
+    # The y of each ledger line, from the staff outwards.
     ledgers: list[float]
     left: float = 0.0
     right: float = 0.0
@@ -40,13 +40,13 @@ class Head:
 
 
 def place_heads(peaks: Sequence[Peak], rails: Sequence[Rail], sighting: Sighting) -> list[Head]:
-    """Those that fit no staff are left out."""
+    """Put each head on a staff and a step. Heads that fit no staff are left out."""
     spacing = _ledger_spacing(peaks, rails)
     return [head for peak in peaks if (head := _placed(peak, rails, spacing, sighting))]
 
 
 def _ledger_spacing(peaks: Sequence[Peak], rails: Sequence[Rail]) -> float:
-    """In spaces of the staff. Old engravers made it wider than 1."""
+    """The page's spacing of ledger lines, in staff spaces. Old engravers made it wider than 1."""
     spacings = [1.0] * 3
     for peak in peaks:
         count = abs(int(peak.chances["ledgers"].argmax()) - MOST_LEDGERS)

@@ -1,4 +1,4 @@
-"""Sets heads, stems, beams, flags and ledger lines as an engraver would have, exactly touching."""
+"""Emits heads, stems, beams, flags and ledger lines as symbols that touch exactly, as in an exported PDF."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -39,7 +39,7 @@ def head_glyph(head: Head) -> Glyph:
 
 
 def _align(stems: list[Stem]) -> dict[Stem, float]:
-    """Moves each head's edge onto its stem, and returns where the stems run."""
+    """Move each head's edge onto its stem, and return the x of each stem."""
     places, moved = {}, set()
     for stem in stems:
         # Old plates may have a stem on the wrong side of its heads.

@@ -25,20 +25,20 @@ _STEMLESS = ("head-whole", "head-breve")
 
 @dataclass(eq=False)
 class Stem:
-    # Its free end, as printed.
+    # The position of its free end, as printed.
     x: float
     y: float
-    # 1 for up.
+    # 1 for a stem up, and -1 for a stem down.
     lean: int
     tip: Peak | None
-    # Each with 1 if it is left of the stem, or -1.
+    # Each head with its side: 1 if it is left of the stem, and -1 if it is right.
     heads: list[tuple[Head, int]] = field(default_factory=list)
-    # The chance of each number of beams or flags.
+    # The probability of each number of beams or flags.
     hooks: np.ndarray = field(default_factory=lambda: np.array([0.7, 0.2, 0.1, *[0.0] * (MOST_HOOKS - 2)]))
 
 
 def find_stems(heads: Sequence[Head], sighting: Sighting) -> list[Stem]:
-    """From the left."""
+    """The stems with their heads, from the left."""
     stems = _tips(sighting)
     places = [stem.x for stem in stems]
     links = []
@@ -60,7 +60,7 @@ def find_stems(heads: Sequence[Head], sighting: Sighting) -> list[Stem]:
         is_shared = is_shared and stem.lean not in leans[head]
         if cost < WORST_COST and (not leans[head] or is_shared):
             join(head, stem)
-    # A plain tip with no head has one that another voice took.
+    # A confident tip that is left without a head shares one that another voice took.
     for cost, head, stem in links:
         is_sure = stem.tip is not None and belief(stem.tip, "lean") > SURE_TIP_BELIEF
         if cost < WORST_ORPHAN_COST and is_sure and not stem.heads and stem.lean not in leans[head]:
@@ -115,7 +115,7 @@ def _cost(head: Head, stem: Stem, rivals: list[Stem], sighting: Sighting) -> flo
 
 
 def _untipped(head: Head, lean: int, stems: list[Stem], sighting: Sighting) -> Stem:
-    """Where no tip was seen, the stem ends with its mask."""
+    """A stem for a head whose tip was not detected. It ends where the stem mask does."""
     x, y = _edge(head, lean), head.peak.y
     cover = sighting.along("stem", (x, y - lean * 2), (x, y - lean * 12))
     length = 2 + int(np.argmax(np.append(cover, 0) < 0.25)) / CELLS_A_SPACE

@@ -1,4 +1,4 @@
-"""The bars of a tremolo that float between two stems."""
+"""Finds the strokes of a two-note tremolo, which float between two stems."""
 
 from collections.abc import Sequence
 from statistics import linear_regression, median
@@ -20,7 +20,7 @@ OFF_STEM_SP = 0.8
 
 
 def tremolo_bars(lone_stems: Sequence[Stem], peaks: list[Peak], ink: Ink, sighting: Sighting) -> list[Beam]:
-    """Between two half notes or two quarters. Short bars are seen as a stem's strokes, which then leave `peaks`."""
+    """The strokes between two half notes or two quarters. Short ones were detected as glyphs, and leave `peaks`."""
     plain = [stem for stem in lone_stems if _is_half(stem) or not stem.hooks.argmax()]
     strokes, bars = [peak for peak in peaks if peak.name.startswith("trem-")], []
     for number, stem in enumerate(plain):

@@ -1,4 +1,4 @@
-"""Barlines, braces, brackets and multi-bar rests: where the layout has them, drawn as the page shows them."""
+"""Emits barlines, braces, brackets and multi-bar rests where the layout has them, in the style that the page shows."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ def set_barlines(
 
 
 def _printed_lines(rail: Rail, image: np.ndarray, sighting: Sighting) -> list[_Line]:
-    """Uprights of ink that cross the whole staff, where the network sees a barline."""
+    """The vertical lines of ink that cross the whole staff where the network sees a barline."""
     unit = sighting.space
     top, bottom = (rail.top, rail.bottom) if rail.lines > 1 else (rail.top - 0.8, rail.top + 0.8)
     band = image[max(round(top * unit), 0) : round(bottom * unit)]
@@ -102,7 +102,7 @@ def _draw(barlines: list[list[_Line]], rails: list[Rail], sighting: Sighting, sy
 
 
 def _set_multirest(left: float, right: float, count: int, rails: list[Rail], symbols: PageSymbols) -> None:
-    """The layout has read its number. Whatever the network made of it gives way to a whole rest under digits."""
+    """Replace what was detected in a multi-bar rest with a whole rest under the count that the layout has read."""
 
     def is_part(name: str, box: Box) -> bool:
         is_inside = left < box.x < right and rails[0].top - 4 < box.y < rails[-1].bottom

@@ -1,4 +1,4 @@
-"""Slurs and ties."""
+"""Traces slurs and ties in the network's curve mask."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,13 +14,13 @@ from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
 LEAST_LENGTH_SP = 0.9
 LEAST_STRENGTH, LEAST_END = 0.42, 0.2
 END_REACH_SP = 0.7
-# A line of this length that sags by less was ruled.
+# A line of this length that sags by less is straight.
 LEAST_RULED_SP, MOST_SAG_SP, MOST_SAG_A_SPACE = 3.5, 0.07, 0.006
 LEVEL_SLOPE = 0.02
 
 
 def find_curves(sighting: Sighting, rails: Sequence[Rail]) -> list[Curve]:
-    """Ruled lines that the network took for curves are moved to their own masks."""
+    """Trace the curves. Straight lines that the network took for curves are moved to their own masks."""
     starts, ends = (
         np.array([(p.x, p.y) for p in sighting.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
         for kind in ("curve-start", "curve-end")
@@ -51,7 +51,7 @@ def _is_straight(path: np.ndarray) -> bool:
 
 
 def _hand_over(path: np.ndarray, sighting: Sighting) -> None:
-    """A ruled line is a bracket's if it is level, and else one arm of a hairpin."""
+    """Draw a straight line into the line mask if it is level, and else into the hairpin mask."""
     is_level = abs(path[-1, 1] - path[0, 1]) < LEVEL_SLOPE * (path[-1, 0] - path[0, 0])
     cells = (path[:, :2] * CELLS_A_SPACE).astype(np.int32)
     cv2.polylines(sighting.masks["line" if is_level else "hairpin"], [cells], False, 255)
@@ -62,7 +62,7 @@ def _is_near(place: np.ndarray, peaks: np.ndarray) -> bool:
 
 
 def _joints(path: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> list[int]:
-    """Where one curve ends and the next begins, so near that they were traced as one."""
+    """The indexes at which one curve ends and the next begins, so close that they were traced as one."""
 
     def passed(peaks: np.ndarray) -> list[float]:
         inside = peaks[(peaks[:, 0] > path[0, 0] + LEAST_LENGTH_SP) & (peaks[:, 0] < path[-1, 0] - LEAST_LENGTH_SP)]

@@ -1,4 +1,4 @@
-"""Small things that change a great deal, measured in the ink: a clef's 8 and a second dot."""
+"""Two details that are measured in the page image: the 8 under a clef, and the second dot of a note."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,7 +41,7 @@ def _has_eight(clef: Peak, rail: Rail, ink: Ink) -> bool:
 
 
 def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
-    """The network's peaks lie too far apart to show both dots of a double-dotted note."""
+    """Find the second dots of double-dotted notes, which lie too close for the network to give two peaks."""
     twins = []
     for dot in (peak for peak in peaks if peak.name == "dot"):
         left = dot.x - 1.5
@@ -63,7 +63,7 @@ def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
 
 
 def _covers(peak: Peak, x: float, y: float) -> bool:
-    """The rim of a hollow head is as thick as a dot."""
+    """Whether the point lies on this peak's symbol. The rim of a hollow head is as thick as a dot."""
     return abs(peak.x - x) < max(peak.width / 2, 0.35) and abs(peak.y - y) < peak.height / 2 + 0.2
 
 

@@ -1,4 +1,4 @@
-"""Every glyph but the heads, moved onto the exact place that its meaning depends on."""
+"""Emits every glyph but the heads, snapped to the exact position that its meaning depends on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from scorewright.omr.scan.network.classes import CLASSES, FLATS
 from scorewright.omr.scan.network.detections import Peak
 from scorewright.omr.scan.notes.heads import Head
 
-# The top and bottom of each as the usual fonts have it, in spaces below the line that it names.
+# The top and bottom of each clef in the usual fonts, in spaces below the line that it names.
 _CLEF_REACHES = {"clef-g": (-4.4, 2.6), "clef-g8vb": (-4.4, 3.5), "clef-f": (-1.0, 2.3), "clef-c": (-2.0, 2.0)}
 _CLEF_STEPS = {"clef-g": -2, "clef-g8vb": -2, "clef-f": 2}
 # Where the middle of an F clef on the third line lies.
@@ -47,7 +47,7 @@ def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail
 
 
 def _as_flat(peak: Peak, peaks: Sequence[Peak], rails: Sequence[Rail]) -> Peak:
-    """On the step that it names. A double flat whose right half is a sign of its own is two notes' flats."""
+    """Move a flat onto its step. A double flat whose right half is also detected, at another height, is a flat."""
     flat = replace(peak, y=peak.y - BOWL_DROP_SP * nearest_rail(rails, peak.x, peak.y).space)
     halves = (p for p in peaks if p.name == "flat" and 0 < p.x - peak.x < peak.width / 2 and abs(p.y - peak.y) < 0.8)
     if peak.name == "double-flat" and any(abs(half.y - peak.y) > 0.25 for half in halves):
@@ -58,7 +58,7 @@ def _as_flat(peak: Peak, peaks: Sequence[Peak], rails: Sequence[Rail]) -> Peak:
 
 
 def _continues(wave: Peak, sign: Peak) -> bool:
-    """The end of a wavy line looks like a narrow sharp."""
+    """Whether a detected accidental is the end of a wavy line, which looks like a narrow sharp."""
     return abs(wave.x - sign.x) < 0.3 and abs(wave.y - sign.y) < MOST_WAVE_GAP_SP and sign.width < WIDEST_WAVE_SP
 
 
@@ -95,7 +95,7 @@ def _head_after(sign: Peak, heads: list[Head]) -> Head | None:
 
 
 def _beside_head(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
-    """A mark is centred on its head, and a dot after a head lies in a space."""
+    """Centre a mark on its head, and move a dot that follows a head into a space."""
     x, y = box.x, box.y
     before = [h for h in heads if 0 < peak.x - h.right < MOST_DOT_GAP_SP and abs(peak.y - h.peak.y) < 0.85]
     under = [h for h in heads if abs(h.x - x) < MOST_MARK_OFFSET_SP and 0.7 < abs(h.y - y) < MOST_MARK_DISTANCE_SP]

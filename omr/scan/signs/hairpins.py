@@ -47,14 +47,14 @@ def _has_two_arms(mouth: np.ndarray) -> bool:
 
 
 def _bridged(openings: np.ndarray) -> np.ndarray:
-    """Where one line is broken or ends first, the other alone would look like a point."""
+    """Fill short dips in the opening, where one line is broken or ends first and the other would look like a point."""
     side = int(LONGEST_BREAK_SP * CELLS_A_SPACE) | 1
     row = np.pad(openings.astype(np.float32), side, "reflect")[None]
     return cv2.morphologyEx(row, cv2.MORPH_CLOSE, np.ones((1, side), np.uint8))[0, side:-side]
 
 
 def _wedges(openings: np.ndarray, first: int = 0) -> Iterator[tuple[int, int]]:
-    """Two hairpins may touch, mouth to mouth or point to point."""
+    """Split a blob into the column ranges of single hairpins. Two may touch, mouth to mouth or point to point."""
     margin = int(LEAST_LENGTH_SP * CELLS_A_SPACE)
     if len(openings) > 2 * margin + 2:
         smooth = np.convolve(np.pad(openings, 2, "edge"), np.ones(5) / 5, "valid")

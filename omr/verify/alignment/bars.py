@@ -1,4 +1,4 @@
-"""Which bars of the plan are which of the pages, though the plan skips or doubles one or the layout miscounts."""
+"""Pairs the plan's bars with the printed ones, even where the plan skips or doubles one or the layout miscounts."""
 
 from collections.abc import Iterator, Sequence
 from math import inf
@@ -10,12 +10,12 @@ from scorewright.omr.verify.alignment.outlines import Outline, shared
 GAP, FURTHER_GAP = 1.25, 0.55
 SILENT_GAP = 0.8
 UNKNOWN_PAIR = 0.3
-# Two bars on one side are one on the other.
+# The cost of pairing two bars on one side with one on the other.
 JOIN = GAP
 # A pair that costs less needs no other explanation.
 GOOD_PAIR = 0.3
 POOR_PAIR = 0.5
-# Bars by which the two may drift apart. The search widens while many pairs are poor.
+# How many bars the two sides may drift apart. The search widens while many pairs are poor.
 DRIFTS = (3, 12, 48, 200)
 MOST_POOR_SHARE = 0.1
 MOST_CELLS = 60_000
@@ -29,7 +29,7 @@ class Side(NamedTuple):
 
 
 class Span(NamedTuple):
-    """Indexes from 0. One side is empty where only the other has the bar."""
+    """Paired bars, as indexes from 0. One side is empty where only the other has the bar."""
 
     written: range
     printed: range
@@ -79,7 +79,7 @@ _Step = tuple[int, int]
 
 
 def _align_within(written: Sequence[Side], printed: Sequence[Side], drift: int) -> list[Span]:
-    # Under (bars of the plan, bars of the pages) so far: the cost, the last step and that step's cost.
+    # By (bars of the plan, bars of the pages) so far: the cost, the last step and that step's cost.
     best: dict[_Step, tuple[float, _Step, float]] = {(0, 0): (0, (1, 1), 0)}
     twos = [[_joined(sides[n : n + 2]) for n in range(len(sides) - 1)] for sides in (written, printed)]
 

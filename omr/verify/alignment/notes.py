@@ -1,4 +1,4 @@
-"""The plan's notes laid over the printed heads of one staff, from left to right."""
+"""Pairs the plan's notes with the printed heads of one staff, from left to right."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -31,10 +31,10 @@ class Match:
 
 @dataclass(eq=False)
 class Overlay:
-    """One printed staff over one bar, or over two where the plan and the layout count differently."""
+    """The plan's notes paired with one printed staff: over one bar, or two where plan and layout count differently."""
 
     bars: list[Bar]
-    # The plan's, from 0: more than one where parts share the staff.
+    # The plan's staves, from 0: more than one where parts share the printed staff.
     staves: tuple[int, ...]
     cells: list[Cell]
     notes: list[WrittenNote]
@@ -55,22 +55,22 @@ class Overlay:
         return any(note.event.lyrics for note in self.notes)
 
     def cell_of(self, head: PrintedHead) -> Cell:
-        """The one that holds it, or for a head of another staff the one that it is level with."""
+        """The cell that holds the head, or for a head of another staff the cell that it is in line with."""
         own = (cell for cell in self.cells if cell.row.system is head.row.system and head.box.x <= cell.right)
         return next(own, self.cells[-1])
 
     def along(self, head: PrintedHead) -> float:
-        """From the start of the first cell, as if all stood in one line."""
+        """The head's x from the start of the first cell, as if all the cells stood in one line."""
         cell = self.cell_of(head)
         return sum(each.right - each.left for each in self.cells[: self.cells.index(cell)]) + head.x - cell.left
 
     def steps_above(self, note: WrittenNote, head: PrintedHead) -> int:
-        """How far the note lies above the head."""
+        """How many steps the note lies above the head."""
         return note.height - head.step - ((self.follows_page_clef and head.clef) or note.clef).middle_step
 
 
 def with_neighbours(overlays: Sequence[Overlay]) -> Iterator[tuple[Overlay, Sequence[Overlay]]]:
-    """Each overlay of one bar, and a run of it with those above and below it."""
+    """Each overlay of one bar, with a slice that holds it and the overlays above and below it."""
     return ((overlay, overlays[max(n - 1, 0) : n + 2]) for n, overlay in enumerate(overlays))
 
 
@@ -117,7 +117,7 @@ def _aligned(overlay: Overlay, of_note: Callable[[WrittenNote], int], of_head: C
 
 
 def _is_misread_run(columns: list[list[WrittenNote]], stacks: list[list[PrintedHead]]) -> bool:
-    """One clear head for each note of a melody, and none far off: the notes are misread, not one lost and one added."""
+    """Whether each note of a melody has one clear head nearby, so that notes are misread and not lost or added."""
     return len(columns) == len(stacks) and all(
         len(column) == len(stack) == 1
         and not stack[0].head.fret
@@ -134,7 +134,7 @@ def _cheapest(
     written: list[Counter[int]],
     printed: list[Counter[int]],
 ) -> list[range]:
-    """The stacks that each column takes."""
+    """For each column of the plan's notes, the stacks of heads that the cheapest alignment gives it."""
     xs = [overlay.along(stack[0]) for stack in stacks]
     width = sum(cell.right - cell.left for cell in overlay.cells) - (xs[0] if xs else 0)
     places, times = [(x - xs[0]) / max(width, 1) for x in xs], _times(overlay, columns)

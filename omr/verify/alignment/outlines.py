@@ -1,4 +1,4 @@
-"""The outline of some music: its steps and their successions, by which bars and staves are told apart."""
+"""An outline counts the steps and the pairs of successive steps in some music, to tell bars and staves apart."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable

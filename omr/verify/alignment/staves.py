@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from scorewright.omr.verify.alignment.outlines import Outline, shared
 
-# In features of an outline. Parts share a staff only if that explains clearly more.
+# The cost, in an outline's features, of two parts on one staff. It must explain clearly more.
 SHARING = 2.0
 MOST_SHARING = 3
 
 
 def align_staves(written: Sequence[Outline], printed: Sequence[Outline]) -> list[tuple[int, ...]]:
-    """For each printed staff, the plan's that it carries, from 0. The order is kept."""
-    # Under (printed staves, plan's staves) so far: the features left unexplained, and the choices made.
+    """For each printed staff, the staves of the plan that it carries, from 0. The order is kept."""
+    # By (printed staves, plan's staves) so far: the features left unexplained, and the choices made.
     best: dict[tuple[int, int], tuple[float, tuple[tuple[int, ...], ...]]] = {(0, 0): (0, ())}
 
     def offer(key: tuple[int, int], cost: float, choices: tuple[tuple[int, ...], ...]) -> None:

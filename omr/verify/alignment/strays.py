@@ -1,4 +1,4 @@
-"""A second chance for notes whose head stands out of line with the other voices, or on the next staff."""
+"""Matches the remaining notes whose head stands out of line with the other voices, or on the next staff."""
 
 from collections.abc import Sequence
 from math import inf
@@ -15,7 +15,7 @@ MAX_COLUMN_MISS_SP = 3.0
 
 
 def match_strays(overlays: Sequence[Overlay]) -> None:
-    """`overlays` are those of one bar, from the top down."""
+    """Match lone notes with lone heads. `overlays` are those of one bar, from the top down."""
     for index, overlay in enumerate(overlays):
         if overlay.cells[0].row.is_tablature:
             continue
@@ -31,7 +31,7 @@ def match_strays(overlays: Sequence[Overlay]) -> None:
 
 
 def is_under_octave_line(head: PrintedHead) -> int:
-    """The octaves by which a printed line moves it."""
+    """The octaves by which a printed octave line shifts the head; 0 if there is none."""
     shift = 0
     for _, x, mark in sorted(head.page.placed[head.row], key=lambda placed: placed.x):
         if x < head.box.x + 0.5 and (mark.name in OCTAVE_SHIFTS or (mark.name == "8-end" and x < head.box.left)):
@@ -53,7 +53,7 @@ def _fits(overlay: Overlay, note: WrittenNote, other: Overlay, head: PrintedHead
 
 
 def _is_in_misread_run(overlay: Overlay, note: WrittenNote, head: PrintedHead) -> bool:
-    """The note has a head of its own on another step, and this head stands at another note of its voice."""
+    """Whether the note has its own head on another step, while this head stands at another note of its voice."""
     own_voice = (each for each in overlay.lone_notes if (each.home, each.voice) == (note.home, note.voice))
     return any(each in overlay.lone_heads for each in overlay.beside[note.moment]) and any(
         each.moment != note.moment and head in overlay.beside[each.moment] for each in own_voice

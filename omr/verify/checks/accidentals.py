@@ -14,7 +14,7 @@ from scorewright.omr.verify.evidence.written import Place, WrittenNote
 
 
 def check_accidentals(overlay: Overlay, in_other_key: Container[Place]) -> Iterator[Dispute]:
-    """Where the plan is `in_other_key` than the page, a pitch that is right by the page's key passes."""
+    """Compare accidentals. Where the plan is `in_other_key` than the page, a pitch that suits the page's key passes."""
     if overlay.cells[0].row.is_tablature:
         return
     matches = {note: match for match in overlay.matches for note in match.notes}
@@ -48,7 +48,7 @@ def _check(overlay: Overlay, match: Match, note: WrittenNote, is_needed: bool, i
 
 
 def _unsigned_beside(overlay: Overlay, note: WrittenNote) -> list[WrittenNote]:
-    """Notes a second from it that have an accidental in the plan and none on their heads."""
+    """The notes a second from this one that have an accidental in the plan and none on their heads."""
     bare = (match for match in overlay.matches if not any(head.head.accidental for head in match.heads))
     others = (other for match in bare for other in match.notes if other.note.accidental)
     return [other for other in others if other.moment == note.moment and abs(other.height - note.height) == 1]

@@ -20,7 +20,7 @@ MAX_TIE_RISE_SP = 2.0
 # A slur that ends on another staff is not followed for ever.
 MAX_SLUR_BARS = 8
 BARLINE_SP, SAME_CURVE_SP = 0.4, 0.4
-# From the heads and stem of a chord on another staff.
+# How far a curve may start from the heads and stem of a chord on another staff.
 MAX_FOREIGN_DISTANCE_SP = 7.0
 
 
@@ -33,7 +33,7 @@ class _Start:
 
 
 def events_under_slurs(score: Score) -> set[Event]:
-    """Those that the plan's slurs pass over or end at, in any voice of their staff."""
+    """The events that the plan's slurs pass over or end at, in any voice of their staff."""
     found = set()
     for staff in range(score.staff_count):
         running: dict[str, int] = {}
@@ -51,7 +51,7 @@ def events_under_slurs(score: Score) -> set[Event]:
 
 
 def check_curves(overlays: Sequence[Overlay], under_slurs: Container[Event]) -> Iterator[Dispute]:
-    """`overlays` are those of one bar."""
+    """Report printed curves that the plan lacks, and ties that the page lacks, in the overlays of one bar."""
     overlays = [overlay for overlay in overlays if not overlay.cells[0].row.is_tablature]
     starts = [start for overlay in overlays for start in _starts(overlay)]
     printed = [(overlay, cell, curve) for overlay in overlays for cell in overlay.cells for curve in _curves(cell)]
@@ -90,7 +90,7 @@ def _starts(overlay: Overlay) -> Iterator[_Start]:
 
 
 def _curves(cell: Cell) -> list[Curve]:
-    """Not those that go on from the line or the ending before, and each once though it is drawn twice."""
+    """The curves that start in the cell, each once, without those that go on from the line or the ending before."""
     if not cell.heads:
         return []
     first = cell.page.heads[cell.row].items[0]
@@ -107,7 +107,7 @@ def _may_start_at(curve: Curve, head: PrintedHead) -> bool:
 
 
 def _miss(curve: Curve, cell: Cell, start: _Start) -> float | None:
-    """How badly it fits, or None if it cannot be that one."""
+    """How badly the curve fits this start in the plan, or None if it cannot be that one."""
     x, y = curve.start
     misses = [
         abs(x - head.box.x) + (abs(y - head.box.y) if start.is_tie else distance)
@@ -130,7 +130,7 @@ def _is_along_a_slur(curve: Curve, cell: Cell, overlays: Sequence[Overlay], unde
 
 
 def _is_like_a_tie(curve: Curve, cell: Cell) -> bool:
-    """It joins a head to the next one on that step."""
+    """Whether the curve joins a head to the next head on the same step."""
     heads = cell.page.heads[cell.row]
     for head in heads.between(curve.start.x - CURVE_REACH_SP[1], curve.start.x + 0.5):
         later = [each for each in heads.between(head.box.right, cell.row.box.right) if each.step == head.step][:1]
@@ -171,7 +171,7 @@ def _unwritten(overlay: Overlay, cell: Cell, curve: Curve) -> Iterator[Dispute]:
 
 
 def _unprinted_ties(overlay: Overlay) -> Iterator[Dispute]:
-    """A tie too many silences a note."""
+    """Report the plan's ties that are not printed, since a wrong tie silences a note."""
     for match in overlay.matches:
         head = match.heads[0]
         for note in (note for note in match.notes if note.note.tie):

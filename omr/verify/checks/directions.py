@@ -1,4 +1,4 @@
-"""Dynamics and hairpins that the plan lacks. Whose one is between two staves is left to the plan."""
+"""Dynamics and hairpins that the plan lacks. One between two staves may be on either in the plan."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -24,11 +24,11 @@ class _Printed(NamedTuple):
     x: float
     cell: Cell
     overlay: Overlay
-    # Those of its own staff and of the printed staves above and below.
+    # The plan's staves for its own printed staff and for those above and below.
     near_staves: list[int]
 
     def places(self, on_near_staves: bool, over_barlines: bool) -> list[Place]:
-        """Where the plan may have it."""
+        """The bars and staves in which the plan may have this direction."""
         first = self.overlay.bars[0].number - (over_barlines and self.x < self.cell.left + BARLINE_SLACK_SP)
         last = self.overlay.bars[-1].number + (over_barlines and self.x > self.cell.right - BARLINE_SLACK_SP)
         staves = self.near_staves if on_near_staves else self.overlay.staves
@@ -36,7 +36,7 @@ class _Printed(NamedTuple):
 
 
 def check_directions(score: Score, bars: Sequence[Sequence[Overlay]]) -> Iterator[Dispute]:
-    """Each mark of the plan accounts for one that is printed, so a neighbour's `p` does not hide a lost one."""
+    """Report missing directions. Each in the plan accounts for one printed, so a neighbour's `p` hides no lost one."""
     lacking = [each for overlays in bars for each in _printed(overlays)]
     unclaimed = _written(score)
     for on_near_staves, over_barlines in ((False, False), (False, True), (True, False), (True, True)):
@@ -57,7 +57,7 @@ def _printed(overlays: Sequence[Overlay]) -> Iterator[_Printed]:
 
 
 def _written(score: Score) -> dict[Place, list[str]]:
-    """The names of the marks, and the words of those that have some."""
+    """For each bar and staff, the names of the plan's directions, or their words where they are text."""
     return {
         (bar.number, staff): [
             word

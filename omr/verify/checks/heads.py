@@ -97,7 +97,7 @@ def _unwritten(overlay: Overlay, head: PrintedHead) -> Dispute:
 
 
 def _has_time_for(overlay: Overlay, head: PrintedHead) -> bool:
-    """Where the other notes and rests are as printed and fill the bar, one head more is the detector's mistake."""
+    """Whether the bar has room for an extra head. If the rest is as printed and fills it, the head is a false one."""
     events = [e for bar in overlay.bars for s in overlay.staves for voice in bar.staves[s].voices for e in voice]
     differs = any(
         all(chord.printed_length < note.event.length for each in match.heads for chord in each.chords)
@@ -120,7 +120,7 @@ def _lost_voices(overlay: Overlay) -> Iterator[Dispute]:
 
 
 def printed_alter(overlay: Overlay, head: PrintedHead, letter: str, key: Key) -> float:
-    """What a player makes of the head, by its own accidental, the bar's and the key."""
+    """The head's alteration, by its own accidental, the earlier ones in the bar, or the key."""
     x = overlay.along(head)
     before = [
         other
@@ -151,7 +151,7 @@ def _printed_words(overlay: Overlay, head: PrintedHead, like: WrittenNote | None
 
 
 def _printed_pitch(overlay: Overlay, head: PrintedHead, like: WrittenNote | None) -> tuple[str, float, int]:
-    """Under the clef and key of the note that it is `like`."""
+    """The head's letter, alteration and octave, under the clef and key of the note `like`."""
     clef = (head.clef if overlay.follows_page_clef or not like else like.clef) or Clef("G", 2)
     octave, letter = divmod(clef.middle_step + head.step, 7)
     alter = printed_alter(overlay, head, STEPS[letter], like.key if like else Key(head.fifths or 0))

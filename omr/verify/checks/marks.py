@@ -31,7 +31,7 @@ def _names(event: Event) -> set[str]:
 
 
 def check_marks(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
-    """`near` is the overlay with those above and below it: whose mark one is between two is left to the plan."""
+    """Report printed marks that the plan lacks. One between two staves may be on any overlay in `near`."""
     if overlay.cells[0].row.is_tablature:
         return
     staves = [staff for other in near for staff in other.staves]
@@ -69,7 +69,7 @@ def _printed_with(name: str, overlay: Overlay) -> Iterator[Event]:
 
 
 def check_repeats(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
-    """`overlays` are those of one bar."""
+    """Report printed repeat signs that the plan lacks, in the overlays of one bar."""
     overlay = overlays[0]
     for cell, bar, side in ((overlay.cells[0], overlay.bars[0], "start"), (overlay.cells[-1], overlay.bars[-1], "end")):
         measure = cell.row.system.measure_at((cell.left + cell.right) / 2)

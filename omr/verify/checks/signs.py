@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.notation.signs import Clef, Metre
-from scorewright.omr.model.plain_words import clef_words, counted, metre_words
+from scorewright.core.wording import counted
+from scorewright.omr.model.plain_words import clef_words, metre_words
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.alignment.strays import is_under_octave_line
@@ -18,7 +19,7 @@ from scorewright.omr.verify.evidence.written import WrittenNote
 
 
 class _Sighting(NamedTuple):
-    """A note whose head was found, with the sign that each side has in force there."""
+    """A note with its printed head. Each knows the clef and key in force on its side."""
 
     note: WrittenNote
     head: PrintedHead
@@ -48,7 +49,7 @@ def _has_clef(head: PrintedHead) -> bool:
 def _disagreements(
     sightings: list[_Sighting], written: Callable[[_Sighting], object], printed: Callable[[_Sighting], object]
 ) -> Iterator[list[_Sighting]]:
-    """Each run under one printed sign that is not the plan's."""
+    """Yield each run of notes under one printed sign that differs from the plan's."""
     for (own, other), run in groupby(sightings, lambda each: (written(each), printed(each))):
         if own != other:
             yield list(run)
@@ -143,7 +144,7 @@ def _signature(fifths: int) -> str:
 
 
 def check_metre(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
-    """`overlays` are those of one bar. A metre after the last note is the next bar's."""
+    """Compare the metre printed in one bar with the plan's. A metre after the last note is the next bar's."""
     printed: list[tuple[Metre, Overlay, Box]] = [
         (metre, overlay, cell.row.box._replace(left=x - 1, right=x + 1))
         for overlay in overlays

@@ -27,7 +27,7 @@ class _Timed(NamedTuple):
 
 
 def check_timing(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
-    """`overlays` are those of one bar."""
+    """Report notes of one bar that are printed in line and start at different times in the plan."""
     by_line: dict[object, dict[object, _Timed]] = defaultdict(dict)
     for match in (match for overlay in overlays for match in overlay.matches):
         for note in match.notes:
@@ -39,7 +39,7 @@ def check_timing(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
 
 
 def _is_cross_rhythm(first: Event, second: Event) -> bool:
-    """Old engravers set the second of two notes in line with one of the three that it falls between."""
+    """Whether the notes are two against three, which old engravers set in line although their onsets differ."""
     is_near = abs(first.onset - second.onset) < min(first.length, second.length)
     return is_near and bool(first.tuplets) != bool(second.tuplets)
 

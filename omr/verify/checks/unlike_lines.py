@@ -10,9 +10,9 @@ from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.alignment.notes import Overlay
 from scorewright.omr.verify.disputes.dispute import Dispute
 
-# Of the notes and the heads together.
+# The share of a line's notes and heads together that must be matched.
 LEAST_SHARE_MATCHED = 0.5
-# Fewer may simply be misread, unless their page has a longer such line.
+# A line with fewer faulty bars may simply be misread, unless its page has another line with this many.
 LEAST_BARS = 3
 
 

@@ -17,7 +17,7 @@ from scorewright.omr.verify.evidence.written import WrittenNote
 
 # A reading that the assembler ranks this near to its first is as good.
 MAX_OTHER_COST = 0.6
-# On a scan, of values that differ from the plan's and still fill the same time.
+# The certainty, on a scan, of printed values that differ from the plan's and still fill the same time.
 BALANCED = 0.7
 OTHER_STEM = 0.55
 # A rest this near to a note's column may sound with it.
@@ -35,7 +35,7 @@ class _Difference(NamedTuple):
 
     @property
     def surplus(self) -> Ticks:
-        """By how much the note is printed longer."""
+        """How much longer the note is on the page than in the plan."""
         event = self.note.event
         return value_length(self.chord.value, self.chord.dots) - value_length(event.value, event.dots)
 
@@ -76,7 +76,7 @@ def check_values(overlay: Overlay) -> Iterator[Dispute]:
 
 
 def _on_other_stems(overlay: Overlay, differences: list[_Difference]) -> Iterator[Dispute]:
-    """Where two voices meet, a head between their stems is easily given to the wrong one."""
+    """Report heads that the plan gives to the wrong stem where two voices meet."""
     for note, head, chord, _ in differences:
         on_stem = (m for m in overlay.matches if any(chord in each.chords for each in m.heads))
         others = (other for match in on_stem for other in match.notes if other.event is not note.event)
@@ -115,7 +115,7 @@ def _voice(note: WrittenNote) -> list[Event]:
 
 
 def _rest_surplus(overlay: Overlay) -> Ticks:
-    """By how much the rests of a lone voice are printed longer."""
+    """How much longer the rests of a staff's only voice are on the page than in the plan."""
     voices = [voice for bar in overlay.bars for staff in overlay.staves for voice in bar.staves[staff].voices]
     if len(voices) != 1:
         return 0
@@ -135,7 +135,7 @@ def _is_balanced(difference: _Difference, in_voice: list[_Difference], rest_surp
 
 
 def _is_miscounted_beam(difference: _Difference, in_voice: list[_Difference]) -> bool:
-    """All that differs in the voice is that whole beams have a stroke more, or all a stroke less."""
+    """Whether the voice differs only in that whole beams have a stroke more, or all a stroke less."""
     alike = [each.chord for each in in_voice if each.surplus == difference.surplus and each.chord.beam]
     under_beams = {chord for each in alike for chord in each.beam if chord.value == each.value}
     return len(alike) == len(in_voice) > 1 and under_beams <= set(alike) and not difference.note.event.tuplets
@@ -157,7 +157,7 @@ def _value(of: Event | Chord) -> str:
 
 
 def check_rests(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
-    """A printed rest needs one in the plan between the same notes, on this staff or one `near` it."""
+    """Report printed rests that the plan lacks between the same notes, on this staff and those `near` it."""
     if overlay.lone_notes or overlay.lone_heads or not overlay.matches or len(overlay.bars) > 1:
         return
     bar, staff = overlay.bars[0], overlay.staves[0]

@@ -1,12 +1,13 @@
-"""Printed bar numbers that our count does not reach, on pages that follow each other."""
+"""Printed bar numbers that disagree with our count, on pages that follow each other."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from scorewright.core.describing.bar_labels import BarLabels
+from scorewright.core.wording import counted
 from scorewright.ingest.numbered.piece import name_bars
 from scorewright.omr.model.grouping import split_runs
-from scorewright.omr.model.plain_words import counted, page_words
+from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.counting.landmarks import Landmark, MusicPage, steps_between
 from scorewright.omr.verify.counting.page_order import Turn, by_page_numbers
 from scorewright.omr.verify.counting.tally import Step, TalliedBar, count_to
@@ -21,7 +22,7 @@ _Miss = tuple[Step, Landmark]
 
 
 def check_bar_numbers(pages: Sequence[MusicPage], labels: BarLabels) -> Iterator[Dispute]:
-    """Where the score departs from the pages' bars, `check_bar_counts` says so, and nothing is added here."""
+    """Report miscounts, except where the score departs from the pages' bars, which `check_bar_counts` reports."""
     misses = [
         (step, number)
         for step, number in _misses(pages)
@@ -32,7 +33,7 @@ def check_bar_numbers(pages: Sequence[MusicPage], labels: BarLabels) -> Iterator
 
 
 def rests_rightly_counted(pages: Sequence[MusicPage]) -> list[TalliedBar]:
-    """Where a rest's figure was misread, and the printed numbers bear the score out."""
+    """The multi-bar rests whose figure was misread, and whose length in the score agrees with the bar numbers."""
     found = []
     for step, number in _misses(pages):
         differing = [bar for bar in step.bars[:-1] if bar.mismatches]
@@ -45,7 +46,7 @@ def rests_rightly_counted(pages: Sequence[MusicPage]) -> list[TalliedBar]:
 def count_dispute(
     bars: Sequence[TalliedBar], cause: str, text: str, account: str, spots: list[Spot], pages: Sequence[MusicPage]
 ) -> Dispute:
-    """`pages` are those whose print it rests on."""
+    """A dispute about whole bars. It is certain only if the `pages` that it rests on are all exported."""
     first, *later = sorted({bar.position for bar in bars})
     certainty = 1.0 if all(page.printed.is_exact for page in pages) else ON_A_SCAN
     return Dispute(
@@ -60,7 +61,7 @@ def _misses(pages: Sequence[MusicPage]) -> list[_Miss]:
 
 
 def _is_an_excerpt(step: Step) -> bool:
-    """One may start at any bar without saying so, and a sheet of them jumps at a double barline."""
+    """Whether the jump looks like an excerpt, which may start at any bar, or follow another after a double barline."""
     between = step.bars[:-1]
     if abs(step.miss) <= MOST_BARLINES or any(bar.is_multirest for bar in between):
         return False
@@ -70,7 +71,7 @@ def _is_an_excerpt(step: Step) -> bool:
 
 
 def _has_same_cause(before: Step, step: Step) -> bool:
-    """Barlines of a kind that the reader does not see are missed line after line."""
+    """Whether two successive steps miss the same way, as when one kind of barline is missed line after line."""
     has_rests = any(_suspect_rests(each.bars[:-1], each.miss) for each in (before, step))
     return before.bars[-1] is step.bars[0] and before.miss * step.miss > 0 and not has_rests
 

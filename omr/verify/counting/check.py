@@ -1,4 +1,4 @@
-"""Our count of pages and bars, held against what the pages print. Each cause is one finding."""
+"""Compares our count of pages and bars with the numbers that the pages print. Each cause is one finding."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from scorewright.omr.verify.evidence.printed import PrintedPage
 @dataclass
 class Count:
     disputes: list[Dispute] = field(default_factory=list)
-    # They ask for nothing.
+    # Findings that are only for information.
     notes: list[Finding] = field(default_factory=list)
     # Where the score departs from the pages' bars for a cause that is named here.
     explained: set[Span] = field(default_factory=set)
@@ -97,7 +97,7 @@ class _Counting:
         )
 
     def _joined(self, pages: list[MusicPage]) -> Iterator[list[MusicPage]]:
-        """In their right order, and parted where pages are missing."""
+        """Put the pages in their right order, and split them into runs where pages are missing."""
         order = PageOrder(pages)
         best = order.best()
         if best != pages:
@@ -158,7 +158,7 @@ class _Counting:
 
 
 def _strays(pages: list[MusicPage], doubles: dict[MusicPage, MusicPage]) -> dict[MusicPage, MusicPage]:
-    """Of two like pages, the one that is out of its place, with the other. As a rule that is the later."""
+    """Map the misplaced one of each two equal pages to the other. As a rule the later one is misplaced."""
     order, previous = PageOrder(pages), {page: before for before, page in pairwise(pages)}
     strays = {}
     for copy, first in doubles.items():

@@ -26,7 +26,7 @@ def find_doubles(pages: Sequence[MusicPage]) -> dict[MusicPage, MusicPage]:
 
 
 def _is_same(first: MusicPage, second: MusicPage) -> bool:
-    """Music may be printed again with other words, bar numbers or another part's name."""
+    """Whether the pages are copies. The same music with other words, bar numbers or part name is not a copy."""
     one, other = first.printed, second.printed
     if one.is_exact and other.is_exact:
         return one.words == other.words and one.runs == other.runs and (bool(one.words) or _says_enough(one.runs))

@@ -21,7 +21,7 @@ SAME_SIZE = 0.08
 # Fingerings, tuplets and figures stay below this.
 LEAST_TELLING_NUMBER = 10
 LEAST_AGREEMENTS = 2
-# Numbers further apart do not vouch for each other.
+# Numbers further apart than this do not confirm each other.
 MOST_BARS_APART = 200
 LEAST_RISES, STEADY_SHARE, MOST_BARS_A_LINE = 3, 0.8, 24
 # Two numbers in the margin that lie further apart need others in sequence to be taken for page numbers.
@@ -32,7 +32,7 @@ Zone = Literal["line start", "over", "under"]
 
 
 class Landmark(NamedTuple):
-    # A letter's is its place in the alphabet.
+    # The number, or a letter's position in the alphabet.
     value: int
     label: Label
     bar: TalliedBar
@@ -47,7 +47,7 @@ class MusicPage:
     page: PiecePage
     printed: PrintedPage
     bars: list[TalliedBar]
-    # Those with no bars since the page before: blank, text, or skipped by a correction.
+    # The pages with no bars since the last music page: blank, text, or skipped by a correction.
     passed_over: list[PiecePage]
     # From the left and the top.
     bar_numbers: list[Landmark] = field(default_factory=list)
@@ -120,7 +120,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 def _series(keyed: Iterable[tuple[_Key, Landmark]]) -> Iterator[tuple[_Key, list[Landmark]]]:
-    """Those of one key and one type, in the order of the bars. Of several at a bar, the lowest on the page is kept."""
+    """Group landmarks by key and font, in bar order. Of several at a bar, the lowest on the page is kept."""
     groups: dict[tuple[_Key, object], list[list[Landmark]]] = defaultdict(list)
     for key, each in keyed:
         sizes, size = groups[key, each.label.style], each.label.size
@@ -157,7 +157,7 @@ def _bar_numbers(pages: Sequence[MusicPage], placed: list[tuple[Zone, Landmark]]
 
 
 def _agreements(bars: Sequence[TalliedBar], numbers: list[Landmark], is_exact_start: bool) -> int | None:
-    """None if they are too few. On an exported page, little else than a bar number stands at a line's start."""
+    """How many numbers agree with our count, or None if too few do. Those at exported line starts need fewer."""
     steps = [(step, number) for step, number in zip(steps_between(bars, numbers), numbers, strict=True) if step]
     agreed = sum(not step.miss and (step.start is not None or is_exact_start) for step, _ in steps)
     against = sum(bool(step.miss) and step.is_plain for step, _ in steps)
@@ -170,7 +170,7 @@ def _agreements(bars: Sequence[TalliedBar], numbers: list[Landmark], is_exact_st
 
 
 def _steadily_rising(numbers: list[Landmark]) -> list[Landmark]:
-    """Numbers that rise from line to line as bar numbers do are such, even if our count is wrong in every line."""
+    """The numbers that rise from line to line as bar numbers do, even if our count is wrong in every line."""
     rising = [pair for pair in pairwise(numbers) if 1 < pair[1].value - pair[0].value <= MOST_BARS_A_LINE]
     if len(rising) < max(LEAST_RISES, STEADY_SHARE * (len(numbers) - 1)):
         return []
@@ -178,7 +178,7 @@ def _steadily_rising(numbers: list[Landmark]) -> list[Landmark]:
 
 
 def _name_other_things(numbers: list[Landmark], steps: list[tuple[Step, Landmark]]) -> bool:
-    """Numbers of exercises or verses go up by one, and a page's number stands at its first system alone."""
+    """Whether the numbers go up by one, like exercises or verses, or stand only at first systems, like pages."""
     rises = [number.value - step.start for step, number in steps if step.start is not None]
     if rises and median(rises) in (0, 1):
         return True
@@ -187,7 +187,7 @@ def _name_other_things(numbers: list[Landmark], steps: list[tuple[Step, Landmark
 
 
 def _without_strays(bars: Sequence[TalliedBar], numbers: list[Landmark], needs_support: bool) -> list[Landmark]:
-    """A number is misread or misprinted if its neighbours agree across it. A doubtful one needs a neighbour's word."""
+    """Drop a number whose neighbours agree across it. With `needs_support`, also one that no neighbour confirms."""
     index = {bar: n for n, bar in enumerate(bars)}
 
     def agree(first: Landmark, second: Landmark) -> bool:

@@ -15,7 +15,7 @@ from scorewright.omr.verify.evidence.page_bars import PageBar
 def check_bar_counts(
     score: Score, bars: Sequence[PageBar], spans: Sequence[Span], written: Sequence[Side], are_all_known: bool
 ) -> Iterator[Dispute]:
-    """Unless the pages' bars `are_all_known`, the plan may go on past them."""
+    """Report unpaired bars. Unless the pages' bars `are_all_known`, the plan may go on past them."""
     for (in_plan, on_page), group in groupby(spans, lambda span: (len(span.written), len(span.printed))):
         run = list(group)
         numbers = [n + 1 for span in run for n in span.written]
@@ -37,7 +37,7 @@ def _dispute(numbers: Sequence[int], cause: str, text: str, account: str, printe
 
 
 def _skipped(score: Score, before: int, printed: Sequence[PageBar]) -> Dispute:
-    """`before` is how many of the plan's bars come first."""
+    """A dispute about printed bars that the plan lacks after its first `before` bars."""
     where = "after this bar" if before >= len(score.bars) else "before this bar"
     is_silent = all(bar.cells and not any(cell.heads for cell in bar.cells) for bar in printed)
     remedy = "check the count of rests, or `correct` the layout" if is_silent else "insert what is missing"

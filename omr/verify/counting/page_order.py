@@ -15,7 +15,7 @@ LEAST_MARKS_LOST_ON_A_SCAN = 2
 
 
 class Turn(NamedTuple):
-    """What the print says of going from one page to another."""
+    """Whether the printed numbers say that one page follows another."""
 
     follows: bool
     # Where it does not: why, as in "the page numbers go from 2 to 5", and what shows it.
@@ -36,7 +36,7 @@ class PageOrder:
         self._marks = [mark.value for page in pages for mark in page.rehearsal_marks]
 
     def turn(self, before: Sequence[MusicPage], page: MusicPage) -> Turn | None:
-        """From the last of `before`, whose earlier pages stand in for one with no number. None if nothing tells."""
+        """The turn from the last of `before`, or an earlier page if that has no number. None if nothing tells."""
         step = _bar_step(before[-1], page)
         if step and (not step.miss or _is_mended(before[-1], page, step)):
             return Turn(True)
@@ -128,7 +128,7 @@ def _is_between_pieces(before: MusicPage, page: MusicPage) -> bool:
 
 
 def _bar_step(before: MusicPage, page: MusicPage, surplus: int = 0) -> Step | None:
-    """The count from the last number of one page to the first of the other, unless it starts again on that."""
+    """The count from the last bar number of one page to the first of the other, unless the count restarts there."""
     if not page.bar_numbers:
         return None
     last, number = before.bar_numbers[-1] if before.bar_numbers else None, page.bar_numbers[0]

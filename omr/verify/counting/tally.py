@@ -25,7 +25,7 @@ class TalliedBar:
     mismatches: list[Span] = field(default_factory=list)
     # The mismatches concern only bars of rest.
     differs_in_rests: bool = False
-    # By how much less than 1 it may count, and by how much more.
+    # How many fewer than one bar it may count as, and how many more.
     fewer: int = 0
     more: int = 0
     # The length of the repeat that ends here, which some editions count twice.
@@ -38,7 +38,7 @@ class TalliedBar:
 
     @property
     def surplus(self) -> int:
-        """The score's bars less the pages'."""
+        """How many more bars the score has here than the pages."""
         return sum(len(span.written) - len(span.printed) for span in self.mismatches)
 
     @property
@@ -64,7 +64,7 @@ class Step(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """No turn of the page and no rest could account for a miss."""
+        """Whether the step has no page turn and no rest that could account for a miss."""
         is_one_page = self.bars[0].printed.page is self.bars[-1].printed.page
         return is_one_page and not any(bar.printed.is_silent for bar in self.bars[:-1])
 
@@ -106,7 +106,7 @@ def _find_starts(before: TalliedBar | None, bar: TalliedBar) -> None:
 
 
 def _allow_for_customs(bars: Sequence[TalliedBar]) -> None:
-    """Pickups, halves of a split bar, cadenzas and endings are counted by some engravers and not by others."""
+    """Allow for pickups, split bars, cadenzas and endings, which some engravers count and others do not."""
     repeat_start, ending, ending_length = 0, "", 0
     for index, bar in enumerate(bars):
         if len(bar.printed.stretches) > 1:
@@ -127,7 +127,7 @@ def _allow_for_customs(bars: Sequence[TalliedBar]) -> None:
 
 
 def count_to(start: int | None, bars: Sequence[TalliedBar], number: int) -> Step | None:
-    """From the number at the first bar, if it has one, to that at the last. None if there is nothing to count from."""
+    """Count from `start` at the first bar, or from an opening, to `number` at the last. None if there is neither."""
     if start is not None and not miss_of(start, bars, number):
         return Step(0, bars, start)
     for index in reversed(range(len(bars))):
@@ -149,7 +149,7 @@ def count_to(start: int | None, bars: Sequence[TalliedBar], number: int) -> Step
 
 
 def miss_of(start: int, bars: Sequence[TalliedBar], number: int, opens: bool = False) -> int:
-    """The number printed at the last bar less the count from `start` at the first; 0 if some custom gives it."""
+    """The number printed at the last bar less the count from `start`; 0 if some way of counting gives it."""
     fewer, more = sum(bar.fewer for bar in bars), sum(bar.more for bar in bars)
     # An incipit, or a pickup that is filled up with rests. Beside a long rest, its count is the likelier fault.
     if opens and not bars[0].fewer and not any(bar.is_multirest for bar in bars[:-1]):

@@ -7,7 +7,7 @@ from scorewright.core.score.model import Note
 from scorewright.omr.verify.evidence.printed import Spot
 from scorewright.omr.verify.evidence.written import WrittenNote
 
-# From the most pressing down.
+# The kinds of dispute, the most serious first.
 Kind = Literal["bars", "staves", "clef", "key", "notes", "metre", "timing", "plan", "range", "tie", "doubt", "marks"]
 
 # A dispute this sure is reported. One that is less sure, but above UNCLEAR, leaves its staff-bar unchecked.
@@ -27,7 +27,7 @@ class Dispute:
     certainty: float = 1.0
     # Where in the bar, such as "voice 2, note 3".
     label: str = ""
-    # What the pictures ring: on the page, and in the plan's engraving.
+    # What the review pictures circle: on the page, and in the plan's engraving.
     spots: list[Spot] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     # The further bars that it casts doubt on.
@@ -41,12 +41,12 @@ class Dispute:
 
     @property
     def wording(self) -> str:
-        """`text` for a reader. A finding's id rests on `text` itself."""
+        """`text` as it is shown, hedged where the mark is uncertain. A finding's id rests on the unhedged `text`."""
         return self._hedged(self.text)
 
     @property
     def plain(self) -> str:
-        """For a musician, who knows its bar and staff: no plan code or ids, and bars as MuseScore numbers them."""
+        """The message for a musician: no plan code or ids, and bars as MuseScore numbers them."""
         return self._hedged(self.account or self.text)
 
     def _hedged(self, text: str) -> str:

@@ -1,4 +1,4 @@
-"""How sure it is that the pages have another clef or key. Every line that prints the sign is a witness."""
+"""How certain it is that the pages have another clef or key. Every line that prints the sign adds evidence."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import inf, prod
@@ -13,11 +13,11 @@ from scorewright.omr.verify.evidence.printed import PrintedHead
 SignPlace = tuple[Row, float]
 
 LEAST_CLEF = 0.4
-# A clef's shape is surer than its line.
+# The weight of a clef that differs only in its line, which is detected less surely than its shape.
 OTHER_LINE = 0.6
 # Evidence for a key is in the assembler's costs, where one sign of one signature counts about 1.
 HALF_SURE = 0.9
-# Of supposing a change of key where the plan has none.
+# The cost of supposing a change of key where the plan has none.
 UNWRITTEN_CHANGE = 0.7
 # A change within a line is printed on all its staves; on some alone, it is a few accidentals.
 CHANGE_ON_ALL_STAVES, CHANGE_ON_SOME = 2.2, 0.3
@@ -25,7 +25,7 @@ SAME_CHANGE_SP = 4.0
 
 
 def other_clef(written: Clef, witnesses: Mapping[SignPlace, PrintedHead]) -> float:
-    """`witnesses` are the printed clefs, each with a head under it."""
+    """The certainty that the printed clefs, each given with a head under it, are not the plan's."""
     doubts = (
         1 - above(row.clef_confidences.get(x, 1), LEAST_CLEF) * (OTHER_LINE if is_alike else UPHELD)
         for (row, x), head in witnesses.items()
@@ -35,15 +35,15 @@ def other_clef(written: Clef, witnesses: Mapping[SignPlace, PrintedHead]) -> flo
 
 
 class Signature(NamedTuple):
-    """One that is printed, by the first head under it."""
+    """A printed key signature, known by the first head under it."""
 
     head: PrintedHead
     x: float
-    # It was the plan's up to a change, which may have escaped the detector.
+    # It agreed with the plan up to a key change, which the detector may have missed.
     is_spent: bool
 
     def favours(self, fifths: int, written: int) -> float:
-        """By how much it is more like this key than like the plan's."""
+        """How much better the signature fits the key `fifths` than the plan's key."""
         head, row = self.head, self.head.row
         if head.page.is_exact:
             return inf if head.fifths == fifths else -inf
@@ -61,13 +61,13 @@ class Signature(NamedTuple):
 
 class OtherKey(NamedTuple):
     fifths: int
-    # Of the signatures that are in it.
+    # The indexes of the signatures that are in this key.
     indexes: range
     certainty: float
 
 
 def other_keys(written: int, signatures: Sequence[Signature]) -> Iterator[OtherKey]:
-    """`signatures` are all those of one staff under one key of the plan, in order."""
+    """The runs of signatures that are in another key, among all those of one staff under one key of the plan."""
     waiting = [range(len(signatures))]
     while waiting:
         within = waiting.pop()
@@ -80,7 +80,7 @@ def other_keys(written: int, signatures: Sequence[Signature]) -> Iterator[OtherK
 
 
 def _best_run(written: int, fifths: int, signatures: Sequence[Signature], within: range) -> tuple[float, range]:
-    """The neighbours that together speak most for this key."""
+    """The run of signatures that gives the most evidence for this key, with that evidence."""
     best, start, total = (0.0, within), within.start, -inf
     for n in within:
         if total <= (anew := -UNWRITTEN_CHANGE * (n > 0)):

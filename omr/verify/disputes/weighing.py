@@ -1,4 +1,4 @@
-"""How sure a disagreement is. On an exact page it is certain; on a scan the detector's word is tested on the ink."""
+"""How certain a disagreement is. On an exported page it is certain; on a scan the detection is tested on the ink."""
 
 from math import inf
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from scorewright.omr.verify.evidence.written import WrittenNote
 if TYPE_CHECKING:
     from scorewright.omr.verify.evidence.ink import Surface
 
-# What a test on the ink leaves of a dispute: it is upheld, left open, or refuted.
+# The certainty of a dispute that a test on the ink has upheld, left open, or refuted.
 UPHELD, OPEN, REFUTED = 0.9, 0.3, 0.1
 # Shares of ink.
 FILLED_CORE, HOLLOW_RIM, LEDGER, BARE_PAPER, SOME_SIGN = 0.88, 0.9, 0.6, 0.05, 0.12
@@ -37,7 +37,7 @@ MIN_HAIRPIN_SP, MAX_NARROW_END = 2.5, 0.65
 # A curve ends this far past a head's middle or short of it, and this near to its chord.
 CURVE_OVERHANG_SP, CURVE_GAP_SP, MAX_CURVE_DISTANCE_SP = 1.2, 2.2, 2.5
 MIN_BOW_SP = 0.15
-# Below this confidence a find counts for nothing against a plan, and from there it rises to full at 1.
+# Below this confidence a detection counts for nothing against a plan; above, it rises to full at 1.
 LEAST_HEAD, LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.3, 0.8, 0.3, 0.8
 # The assembler's cost of another value at which that value is ruled out.
 RULED_OUT_COST = 3.2
@@ -51,12 +51,12 @@ def _surface(page: PrintedPage, row: Row, box: Box) -> "Surface":
 
 
 def above(confidence: float, least: float) -> float:
-    """From 0 at the least to 1 at full confidence."""
+    """Rescale a confidence so that `least` becomes 0 and 1 stays 1."""
     return max(confidence - least, 0) / (1 - least)
 
 
 def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
-    """That the head is not on the note's step, which is so many above its own."""
+    """The certainty that the head is not on the note's step, which is `steps_above` its own."""
     if head.page.is_exact:
         return 1.0
     box, edge = head.box, head.row.lines - 1
@@ -75,7 +75,7 @@ def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
 
 
 def _is_better_inked(head: PrintedHead, steps_above: int) -> bool:
-    """Whether there is a head on that step, which no other find accounts for, and none where this one is put."""
+    """Whether the ink shows an undetected head on the note's step, and none where this head was detected."""
     box, y = head.box, head.box.y - steps_above * head.row.space / 2
     if any(abs(other.box.y - y) < 0.3 for other in head.page.heads[head.row].between(box.left, box.right)):
         return False
@@ -85,7 +85,7 @@ def _is_better_inked(head: PrintedHead, steps_above: int) -> bool:
 
 
 def no_head(cell: Cell, box: Box, note: WrittenNote, has_column: bool) -> float:
-    """That no head lies in the box, or beside it if that is the place of the note's column."""
+    """The certainty that no head lies in the box, or beside it if the box is the note's column."""
     if cell.page.is_exact:
         return 1.0
     surface, reach = _surface(cell.page, cell.row, box), ASIDE_SP if has_column else 0
@@ -104,7 +104,7 @@ def no_head(cell: Cell, box: Box, note: WrittenNote, has_column: bool) -> float:
 
 
 def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
-    """That it is a head at all. One that `is_in_chord` stands in the column of some note of the plan."""
+    """The certainty that a head which the plan lacks is real. `is_in_chord`: it is in line with a note of the plan."""
     if head.page.is_exact:
         return 1.0
     box, chord, row = head.box, head.chords[0], head.row
@@ -125,7 +125,7 @@ def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
 
 
 def _has_first_ledger(head: PrintedHead) -> bool:
-    """The note of a metronome mark has none."""
+    """Whether a head off the staff has its first ledger line. The note of a metronome mark has none."""
     row, x = head.row, head.box.x
     if abs(head.step) < row.lines + 3:
         return True
@@ -134,20 +134,20 @@ def _has_first_ledger(head: PrintedHead) -> bool:
 
 
 def _signs_before(head: PrintedHead) -> list[Glyph]:
-    """The nearest first, whichever head the assembler gave them to."""
+    """The accidentals before the head, nearest first, whichever head the assembler gave them to."""
     near = head.page.glyphs.between(head.box.left - MAX_SIGN_GAP_SP, head.box.left)
     signs = [sign for sign in near if sign.name in SIGNS and abs(height_of(sign) - head.box.y) < MAX_SIGN_RISE_SP]
     return sorted(signs, key=lambda sign: head.box.left - sign.box.x + 4 * abs(height_of(sign) - head.box.y))
 
 
 def _chance(sign: Glyph, alter: float) -> float:
-    """That it is this alteration's."""
+    """The probability that the glyph is the accidental for this alteration."""
     readings = ((sign.name, sign.confidence), *sign.alternatives)
     return max((sure for name, sure in readings if name in SIGNS and ACCIDENTALS[SIGNS[name]][0] == alter), default=0)
 
 
 def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]) -> float:
-    """That the head has the accidental that was found. `unsigned` are the notes near it whose own was not found."""
+    """The certainty that the head has its detected accidental. `unsigned` are nearby notes whose own was not found."""
     if head.page.is_exact:
         return 1.0
     alter = ACCIDENTALS[head.head.accidental][0]
@@ -168,7 +168,7 @@ def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]
 
 
 def no_sign(head: PrintedHead, note: WrittenNote, neighbours: list[PrintedHead]) -> float:
-    """That no accidental stands before the head or its `neighbours`, the heads of its column."""
+    """The certainty that no accidental stands before the head or its `neighbours`, the heads of its column."""
     if head.page.is_exact:
         return 1.0
     y = head.box.y
@@ -186,7 +186,7 @@ def no_sign(head: PrintedHead, note: WrittenNote, neighbours: list[PrintedHead])
 
 
 def other_value(head: PrintedHead, chord: Chord, note: WrittenNote) -> float:
-    """That the chord has not the note's value and dots."""
+    """The certainty that the printed chord's value or dots differ from the note's."""
     if head.page.is_exact:
         return 1.0
     wanted = note.event.value, note.event.dots
@@ -211,7 +211,7 @@ def unwritten_rest(cell: Cell, rest: Chord) -> float:
 
 
 def unwritten_mark(cell: Cell, name: str, near: Box, is_sung: bool) -> float:
-    """By the surest symbol of that name which lies about the box. Under a staff that `is_sung`, it may be a letter."""
+    """The certainty of a mark, from the best such glyph near the box. Under a sung staff it may be a letter."""
     page = cell.page
     if page.is_exact:
         return 1.0
@@ -225,7 +225,7 @@ def unwritten_mark(cell: Cell, name: str, near: Box, is_sung: bool) -> float:
 
 
 def _is_part_of_a_note(cell: Cell, glyph: Glyph) -> bool:
-    """A dot on a head is its rim, and a dash between the staff and a head is a ledger line."""
+    """Whether a detected dot is really a head's rim, or a detected tenuto a ledger line."""
     x, y, staff = glyph.box.x, glyph.box.y, cell.row.box
     column = [head.box for head in cell.heads if head.box.left < x < head.box.right]
     if glyph.name == "dot":
@@ -234,7 +234,7 @@ def _is_part_of_a_note(cell: Cell, glyph: Glyph) -> bool:
 
 
 def unwritten_hairpin(cell: Cell, x: float) -> float:
-    """That the one which starts at `x` is a wedge, and no pair of rules."""
+    """The certainty that the hairpin which starts at `x` is a wedge, and not two parallel lines."""
     if cell.page.is_exact:
         return 1.0
     starting = (each for each in cell.page.sheet.hairpins if abs(each.box.left - x) < 1)
@@ -252,7 +252,7 @@ def unwritten_hairpin(cell: Cell, x: float) -> float:
 
 
 def unwritten_curve(head: PrintedHead, curve: Curve) -> float:
-    """A bow from one note to another is seldom anything else, however faint."""
+    """The certainty of a curve. One that bows from note to note is believed even at low confidence."""
     if head.page.is_exact:
         return 1.0
     heads = [each for row in head.row.system.rows for each in head.page.heads[row].items]

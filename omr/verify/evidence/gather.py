@@ -39,7 +39,7 @@ class _Kept:
 
 
 def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
-    """For checking these bars."""
+    """Read the pages that are needed to check these bars."""
     growing = GrowingPiece(workdir)
     growing.prepare_until(lambda piece: piece.bar_count >= max(bars, default=0))
     piece, version = growing.piece, _version(workdir.path)
@@ -80,7 +80,7 @@ def _kept(_folder: Path, _stamp: tuple[int, ...]) -> _Kept:
 
 
 def page_image(workdir: Workdir, page_id: str) -> "Gray":
-    """The clean page, of which the last few are kept. It must not be written to."""
+    """The clean page image. The last few are cached, so it must not be written to."""
     return _image(page_id, *_version(workdir.path))
 
 

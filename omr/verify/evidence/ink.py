@@ -27,7 +27,7 @@ MAX_LINE_SP = 0.27
 
 
 class Surface:
-    """The ink of a stretch of one step's height, straightened. Places are in the page's staff spaces."""
+    """A patch of a scan around one height, aligned with the straight staff. Positions are in staff spaces."""
 
     def __init__(self, page: PrintedPage, row: Row, left: float, right: float, y: float) -> None:
         self.left, self.top = left, y - HALF_HEIGHT_SP
@@ -55,16 +55,16 @@ class Surface:
         return float(own.max()), self.left + x, self.top + y
 
     def filled(self, xs: tuple[float, float], ys: tuple[float, float], size: float = 1) -> tuple[float, float, float]:
-        """How fully the best place between these limits is inked like a filled head, and that place."""
+        """The best match for a filled head within these ranges: its share of ink, its x and its y."""
         return self._best(np.asarray(cv2.filter2D(self.cells, -1, _core(size)), np.float32), xs, ys)
 
     def hollow(self, xs: tuple[float, float], ys: tuple[float, float]) -> tuple[float, float, float]:
-        """The same for a hollow head: the share of directions in which ink lies near."""
+        """The best match for a hollow head: the share of directions in which ink lies near, its x and its y."""
         hits = np.mean([cv2.dilate(self.cells, ray, borderValue=(0,)) for ray in _rays()], axis=0)
         return self._best(hits.astype(np.float32), xs, ys)
 
     def share(self, left: float, top: float, right: float, bottom: float) -> float:
-        """Of the box that is ink other than level lines."""
+        """The share of the box that is ink, not counting horizontal lines."""
         own = self._without_lines[self._window(left, top, right, bottom)]
         return float(own.mean()) if own.size else 0.0
 
@@ -74,7 +74,7 @@ class Surface:
         return float(own.max(axis=0).mean()) if own.size else 0.0
 
     def spans(self, left: float, top: float, right: float, bottom: float) -> list[float]:
-        """For each column of the box that has ink, from its highest to its lowest."""
+        """For each column of the box that has ink, the distance from its highest ink to its lowest."""
         columns = (np.flatnonzero(column > 0.4) for column in self.cells[self._window(left, top, right, bottom)].T)
         return [float(np.ptp(rows) + 1) / CELLS_A_SPACE for rows in columns if rows.size]
 

@@ -1,4 +1,4 @@
-"""The numbers and letters of a page that may count its bars or name the page. Which do is decided over all pages."""
+"""The numbers and letters that may be bar numbers, rehearsal marks or page numbers. `landmarks` decides which."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class Label(NamedTuple):
     box: Box
     # What is alike in all of one series: framed, italic, bold. A scan shows only the first.
     style: tuple[bool, bool, bool]
-    # Of its type, in staff spaces; 0 on a scan.
+    # The font size in staff spaces; 0 on a scan.
     size: float
     # No other word goes with it.
     is_alone: bool = True
@@ -48,7 +48,7 @@ class Label(NamedTuple):
 
 
 def labels_on(sheet: Sheet) -> list[Label]:
-    """Of the symbols that clefs, metres and multi-bar rests have not taken."""
+    """The labels among the symbols that clefs, metres and multi-bar rests have not used."""
     if not sheet.systems:
         return []
     found = [(number.text, number.box, number.symbols[0], False) for number in numbers_on(sheet)]

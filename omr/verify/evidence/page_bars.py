@@ -36,7 +36,7 @@ class PageBar:
 
     @property
     def barline(self) -> str:
-        """At its right, by the plan's names, or "repeat"."""
+        """The style of the right barline, as the plan names it, or "repeat"."""
         for cell in self.cells[-1:]:
             measure = cell.row.system.measure_at((cell.left + cell.right) / 2)
             return "repeat" if measure.repeat_end else measure.barline
@@ -55,7 +55,7 @@ class PageBar:
 
 
 def page_bars(piece: Piece, printed: Mapping[str, PrintedPage]) -> list[PageBar]:
-    """The bars of a multi-bar rest share one stretch."""
+    """The bars of all the pages, in order. The bars of a multi-bar rest share one stretch."""
     bars: list[PageBar] = []
     for page in piece.pages:
         bars += [PageBar(number, page) for number in page.counted_bars]

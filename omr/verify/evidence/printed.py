@@ -57,7 +57,7 @@ class PrintedHead:
 
     @property
     def fifths(self) -> int | None:
-        """None on a line that prints neither clef nor key."""
+        """The key signature in force. None on a line that prints neither clef nor key."""
         return next((key for x, key in reversed(self.row.keys) if x < self.box.x), 0 if self.row.clefs else None)
 
 
@@ -126,12 +126,12 @@ class PrintedPage:
 
     @cached_property
     def glyphs(self) -> ByPlace[Glyph]:
-        """All of them, whatever the assembler made of each."""
+        """All the page's glyphs, including those that the assembler has used."""
         return ByPlace(Sheet(self._symbols).glyphs, lambda glyph: glyph.box.x)
 
     @cached_property
     def curves(self) -> dict[Row, ByPlace[Curve]]:
-        """Under the row nearest to each one's start."""
+        """The curves, by the row nearest to their start."""
         found: dict[Row, list[Curve]] = {row: [] for row in self.sheet.rows}
         for curve in self.sheet.curves:
             found[self.sheet.nearest_row(*curve.start)].append(curve)
@@ -143,7 +143,7 @@ class PrintedPage:
 
     @cached_property
     def runs(self) -> Counter[Hashable]:
-        """Each three successive steps of each row, by which the page is known again."""
+        """Every three successive steps of each row, as a fingerprint for finding doubled pages."""
         found: Counter[Hashable] = Counter()
         for number, row in enumerate(self.sheet.rows):
             steps = [chord.heads[0].step for chord in row.chords if chord.heads]
@@ -152,19 +152,19 @@ class PrintedPage:
 
     @cached_property
     def systems(self) -> list[layout.System]:
-        """As the symbols have them, in pixels. A line with no last barline ends in the middle of a bar."""
+        """The systems that the symbols show, in pixels. A line with no last barline ends in the middle of a bar."""
         for system in self.sheet.systems[:-1]:
             system.measures[-1].is_continued = system.measures[-1].barline == "none"
         return layout_of(self.sheet)
 
     def row_at(self, x: float, y: float) -> Row | None:
-        """The one whose middle line passes through this pixel."""
+        """The row whose middle line passes through this pixel."""
         x, y = x / self.sheet.scale, y / self.sheet.scale
         rows = (row for row in self.sheet.rows if row.box.left < x < row.box.right)
         return next((row for row in rows if abs(row.box.y - y) < SAME_STAFF_SP), None)
 
     def cell(self, row: Row, left: float, right: float) -> Cell:
-        """Between these pixels."""
+        """The row's cell between these two x positions in pixels."""
         if (key := (row, left, right)) not in self._cells:
             self._cells[key] = Cell(self, row, left / self.sheet.scale, right / self.sheet.scale)
         return self._cells[key]

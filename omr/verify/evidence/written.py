@@ -38,7 +38,7 @@ class WrittenNote:
 
     @property
     def step(self) -> int:
-        """Above the middle line."""
+        """How many lines and spaces the note lies above the middle line."""
         return self.height - self.clef.middle_step
 
     @property
@@ -47,7 +47,7 @@ class WrittenNote:
 
     @property
     def label(self) -> str:
-        """How to find it in the plan's text."""
+        """Its place in the plan's text, as in "voice 2, note 3"."""
         words = f"note {self.number}"
         if len(self.bar.staves[self.home].voices) > 1:
             words = f"voice {self.voice + 1}, {words}"
@@ -69,7 +69,7 @@ class WrittenNote:
 
 
 def written_notes(score: Score) -> dict[Place, list[WrittenNote]]:
-    """The visible ones, under the staff that they are drawn on, in the order of time."""
+    """The score's visible notes, by the bar and staff that they are drawn on, in order of time."""
     found: dict[Place, list[WrittenNote]] = defaultdict(list)
     for part in score.parts:
         signs = {staff: (clef, Key()) for staff, clef in zip(part.staves, part.clefs, strict=True)}
