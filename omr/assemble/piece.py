@@ -10,11 +10,11 @@ from scorewright.core.musicxml.reading.settle import settle_signs
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.rules.spans import pair_lines, pair_slurs
 from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
-from scorewright.omr.assemble.common.model import Sheet, System
+from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.common.page_layout import layout_of, page_geometry
 from scorewright.omr.assemble.doubts.findings import findings_of
 from scorewright.omr.assemble.doubts.uncertain_notes import doubt_unclear_notes
-from scorewright.omr.assemble.doubts.unused_symbols import doubt_unexplained_ink, remark_on_leftovers
+from scorewright.omr.assemble.doubts.unused_symbols import doubt_unexplained_ink, report_unused_symbols
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
 from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_lines
@@ -27,7 +27,7 @@ from scorewright.omr.assemble.score.parts import make_groups, make_parts
 from scorewright.omr.assemble.staves.clefs import settle_clefs
 from scorewright.omr.assemble.staves.keys import settle_keys
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
-from scorewright.omr.assemble.staves.staff_tracking import follow_staves, read_names_above
+from scorewright.omr.assemble.staves.staff_tracking import read_names_above, track_staves
 from scorewright.omr.assemble.words.credits import find_movement, read_credits
 from scorewright.omr.assemble.words.lyrics import read_lyrics
 from scorewright.omr.assemble.words.texts import read_texts
@@ -36,75 +36,75 @@ from scorewright.omr.model.symbols import PageSymbols
 
 
 @without_collection()
-def assemble(pages: Sequence[PageSymbols | UnreadPage]) -> Reading:
+def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     """Assemble the pages into a plan. Raises InputError if they hold no bar, or more than a plan can."""
-    read, unread = _read_each(pages)
-    sheets = [page for page in read if isinstance(page, Sheet) and page.systems]
-    systems = [system for sheet in sheets for system in sheet.systems]
+    read, unread = _read_each(inputs)
+    pages = [page for page in read if isinstance(page, WorkingPage) and page.systems]
+    systems = [system for page in pages for system in page.systems]
     if not systems:
         raise InputError(NOT_READ if unread else "no bar of music was found; check that it is the right file")
     _check_size(systems)
     for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():
         read_names_above(first_of_size, first_of_size is systems[0])
-    credits = read_credits(sheets[0])
+    credits = read_credits(pages[0])
     for before, system in pairwise([None, *systems]):
         assert system
-        lines.read_voltas(system.sheet, system, before)
+        lines.read_voltas(system.page, system, before)
         if before:
             find_movement(before, system)
-    for sheet in sheets:
-        guess_printed_tuplets(sheet)
+    for page in pages:
+        guess_printed_tuplets(page)
     settle_rhythms(systems)
-    read_lyrics(sheets)
-    roster = follow_staves(systems)
-    for staff in roster:
+    read_lyrics(pages)
+    staves = track_staves(systems)
+    for staff in staves:
         settle_clefs(staff.rows)
-    settle_keys([staff.rows for staff in roster], systems)
-    has_release_signs = any(sheet.named({"ped-end"}) for sheet in sheets)
-    _read_marks(sheets, systems)
-    score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(roster))
-    score.credits, score.groups, score.page = credits, make_groups(score.parts, roster), page_geometry(sheets)
+    settle_keys([staff.rows for staff in staves], systems)
+    has_release_signs = any(page.named({"ped-end"}) for page in pages)
+    _read_marks(pages, systems)
+    score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(staves))
+    score.credits, score.groups, score.page = credits, make_groups(score.parts, staves), page_geometry(pages)
     for part in score.parts if has_release_signs else ():
         marks = (mark for bar in score.bars for staff in part.staves for _, mark in bar.staves[staff].directions)
         part.pedal_signs = any(mark.name == "ped" for mark in marks)
-    findings = [finding for sheet in sheets for finding in findings_of(sheet, score)]
-    return Reading(_plan(score), findings, {sheet.id: layout_of(sheet) for sheet in sheets}, unread)
+    findings = [finding for page in pages for finding in findings_of(page, score)]
+    return Reading(_plan(score), findings, {page.id: layout_of(page) for page in pages}, unread)
 
 
-def _read_each(pages: Sequence[PageSymbols | UnreadPage]) -> tuple[list[Sheet | UnreadPage], dict[str, str]]:
+def _read_each(inputs: Sequence[PageSymbols | UnreadPage]) -> tuple[list[WorkingPage | UnreadPage], dict[str, str]]:
     """The pages as read, and apart from them, by id, those that are wholly in a notation that is not read."""
-    read: list[Sheet | UnreadPage] = []
+    read: list[WorkingPage | UnreadPage] = []
     unread = {}
-    for page in pages:
-        if isinstance(page, UnreadPage):
+    for symbols in inputs:
+        if isinstance(symbols, UnreadPage):
+            read.append(symbols)
+        elif symbols.staves and (page := read_usual_notation(symbols)):
             read.append(page)
-        elif page.staves and (sheet := read_usual_notation(page)):
-            read.append(sheet)
-        elif page.staves:
-            unread[page.id] = NOT_READ
+        elif symbols.staves:
+            unread[symbols.id] = NOT_READ
     return read, unread
 
 
 def _check_size(systems: list[System]) -> None:
-    bars = sum(measure.count for system in systems for measure in system.measures)
+    bars = sum(bar.count for system in systems for bar in system.bars)
     if bars > MAX_BARS or max(len(system.rows) for system in systems) > MAX_PARTS:
         raise InputError(f"it is past the limit of {MAX_BARS:,} bars and {MAX_PARTS} staves; read it by --pages")
 
 
-def _read_marks(sheets: list[Sheet], systems: list[System]) -> None:
+def _read_marks(pages: list[WorkingPage], systems: list[System]) -> None:
     open_octave_lines: dict[int, str] = {}
-    for sheet in sheets:
-        lines.read_octave_lines(sheet, open_octave_lines)
-        lines.read_pedals(sheet)
-        lines.read_signs(sheet)
-        lines.read_dynamics(sheet)
-        lines.read_hairpins(sheet)
-        read_note_marks(sheet)
-        read_fingerings(sheet)
-        doubt_unexplained_ink(sheet)
-        read_texts(sheet)
-        remark_on_leftovers(sheet)
-        doubt_unclear_notes(sheet)
+    for page in pages:
+        lines.read_octave_lines(page, open_octave_lines)
+        lines.read_pedals(page)
+        lines.read_signs(page)
+        lines.read_dynamics(page)
+        lines.read_hairpins(page)
+        read_note_marks(page)
+        read_fingerings(page)
+        doubt_unexplained_ink(page)
+        read_texts(page)
+        report_unused_symbols(page)
+        doubt_unclear_notes(page)
     read_curves(systems)
 
 

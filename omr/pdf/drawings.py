@@ -8,10 +8,10 @@ from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph, grown, overl
 from scorewright.omr.pdf.content.ink import Path
 from scorewright.omr.pdf.content.outline import Contour, pieces, signed_area
 from scorewright.omr.pdf.glyphs.naming import is_bracket_tip, stands_before_system
-from scorewright.omr.pdf.glyphs.outlined import Figure, Figures
+from scorewright.omr.pdf.glyphs.outlined import Shape, ShapeCache
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST
 from scorewright.omr.pdf.lines.curves import curve_of
-from scorewright.omr.pdf.lines.segments import Slab, corners, stroked
+from scorewright.omr.pdf.lines.segments import Segment, corners, stroked
 from scorewright.omr.pdf.lines.staves import Scale
 
 LARGEST_GLYPH_SP = 10.0
@@ -20,7 +20,7 @@ WHOLE = 1.5
 # The glyphs that may be drawn as straight segments alone, and those drawn as stroked lines.
 _OF_BARS = {"sharp", "natural", "quarter-sharp", "clef-percussion", "stopped", "head-x", "double-sharp", "head-breve"}
 _OF_LINES = {"accent", "marcato", "up-bow", "head-x", "stopped", "double-sharp", "prall", "mordent"}
-LARGEST_PENNED_SP = 2.2
+LARGEST_STROKED_SP = 2.2
 LEAST_FRAME_SP = 2.0
 # In heights of the letter before it: the gap to a hyphen or a plain l in the same word, and its size.
 WIDEST_LETTER_GAP, LARGEST_LETTER = 0.4, 1.7
@@ -28,44 +28,46 @@ WIDEST_LETTER_GAP, LARGEST_LETTER = 0.4, 1.7
 
 @dataclass
 class Drawings:
-    slabs: list[Slab] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
-    figures: list[Figure] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
     # Braces and brackets.
     glyphs: list[Glyph] = field(default_factory=list)
 
 
-class Sorter:
+class PathClassifier:
     def __init__(self, scale: Scale) -> None:
         self.found = Drawings()
-        self.figures = Figures(scale)
+        self.shapes = ShapeCache(scale)
         self._scale = scale
 
-    def add(self, path: Path, slabs: Sequence[Slab | None]) -> None:
-        """Classify one path. `slabs` has, for each contour, its straight segment or None."""
-        if all(slabs) and self._goes_on_with_word(path):
-            self.found.figures.append(self.figures.of(path.contours, path))
+    def add(self, path: Path, segments: Sequence[Segment | None]) -> None:
+        """Classify one path. `segments` has, for each contour, its straight segment or None."""
+        if all(segments) and self._goes_on_with_word(path):
+            self.found.shapes.append(self.shapes.of(path.contours, path))
             return
-        if len(slabs) == 1 and slabs[0]:
-            self.found.slabs.append(slabs[0])
+        if len(segments) == 1 and segments[0]:
+            self.found.segments.append(segments[0])
             return
         space = self._scale.space_at(path.box.y)
         size = max(path.box.width, path.box.height) / space
-        if all(slabs):
-            if not (size < (4 if path.filled else LARGEST_PENNED_SP) and self._taken_as(path.contours, path, _OF_BARS)):
-                self.found.slabs += filter(None, slabs)
+        if all(segments):
+            if not (
+                size < (4 if path.filled else LARGEST_STROKED_SP) and self._taken_as(path.contours, path, _OF_BARS)
+            ):
+                self.found.segments += filter(None, segments)
         elif not path.filled:
-            for contour, slab in zip(path.contours, slabs, strict=True):
-                self._add_penned(contour, slab, path, space)
-        elif len(slabs) == 1:
+            for contour, segment in zip(path.contours, segments, strict=True):
+                self._add_stroked(contour, segment, path, space)
+        elif len(segments) == 1:
             self._add_filled(path.contours, path, space)
         else:
-            self._add_compound(path, slabs, space)
+            self._add_compound(path, segments, space)
 
     def _goes_on_with_word(self, path: Path) -> bool:
-        if not (path.filled and self.found.figures and (last := self.found.figures[-1]).order == path.order - 1):
+        if not (path.filled and self.found.shapes and (last := self.found.shapes[-1]).order == path.order - 1):
             return False
-        box, height = path.box, max(figure.box.height for figure in self.found.figures[-2:])
+        box, height = path.box, max(shape.box.height for shape in self.found.shapes[-2:])
         return (
             -0.2 * height < box.left - last.box.right < WIDEST_LETTER_GAP * height
             and max(box.width, box.height) < LARGEST_LETTER * height
@@ -75,28 +77,28 @@ class Sorter:
         )
 
     def _taken_as(self, contours: Sequence[Contour], path: Path, labels: set[str]) -> bool:
-        figure = self.figures.of(contours, path)
-        taken = figure.likeness.guess.label in labels and figure.likeness.music_distance < WHOLE + 0.5
+        shape = self.shapes.of(contours, path)
+        taken = shape.likeness.guess.label in labels and shape.likeness.music_distance < WHOLE + 0.5
         if taken:
-            self.found.figures.append(figure)
+            self.found.shapes.append(shape)
         return taken
 
-    def _add_penned(self, contour: Contour, slab: Slab | None, path: Path, space: float) -> None:
+    def _add_stroked(self, contour: Contour, segment: Segment | None, path: Path, space: float) -> None:
         box = contour.box
-        if slab:
-            self.found.slabs.append(slab)
+        if segment:
+            self.found.segments.append(segment)
         elif curve := curve_of(contour, path, space):
             self.found.curves.append(curve)
         elif _is_frame(contour, space):
             points = [complex(x, y) for x, y in (box[:2], (box.right, box.top), box[2:], (box.left, box.bottom))]
-            self.found.slabs += [stroked(a, b, path) for a, b in pairwise(points + points[:1])]
+            self.found.segments += [stroked(a, b, path) for a, b in pairwise(points + points[:1])]
         elif contour.curved:
             self._add_filled([contour], path, space)
-        elif max(box.width, box.height) > LARGEST_PENNED_SP * space or not self._taken_as([contour], path, _OF_LINES):
+        elif max(box.width, box.height) > LARGEST_STROKED_SP * space or not self._taken_as([contour], path, _OF_LINES):
             points = corners(contour)
             if contour.closed or abs(contour.points[0] - contour.points[-1]) < 0.02:
                 points = [*points, points[0]]
-            self.found.slabs += [stroked(a, b, path) for a, b in pairwise(points)]
+            self.found.segments += [stroked(a, b, path) for a, b in pairwise(points)]
 
     def _add_filled(self, contours: Sequence[Contour], path: Path, space: float) -> None:
         box = union(contour.box for contour in contours) if contours is not path.contours else path.box
@@ -107,13 +109,13 @@ class Sorter:
         elif len(contours) == 1 and box.width > 1.6 * space and (curve := curve_of(contours[0], path, space)):
             self.found.curves.append(curve)
         else:
-            figure = self.figures.of(contours, path)
+            shape = self.shapes.of(contours, path)
             # A short tie is told by its form only where no glyph is much like it.
-            may_be_curve, is_no_glyph = len(contours) == 1 and figure.distance > 1, figure.distance > FARTHEST - 0.4
+            may_be_curve, is_no_glyph = len(contours) == 1 and shape.distance > 1, shape.distance > FARTHEST - 0.4
             if may_be_curve and (curve := curve_of(contours[0], path, space, is_no_glyph=is_no_glyph)):
                 self.found.curves.append(curve)
             else:
-                self.found.figures.append(figure)
+                self.found.shapes.append(shape)
 
     def _add_brace(self, contours: Sequence[Contour], box: Box, space: float) -> None:
         straight = max(abs((b - a).imag) for contour in contours for a, b in pairwise(contour.points))
@@ -124,24 +126,24 @@ class Sorter:
                 return
         self.found.glyphs.append(Glyph(name, box))
 
-    def _add_compound(self, path: Path, slabs: Sequence[Slab | None], space: float) -> None:
+    def _add_compound(self, path: Path, segments: Sequence[Segment | None], space: float) -> None:
         """Classify a path of several contours: one glyph in pieces, or several things painted at once."""
         whole = None
         if stands_before_system(path.box, self._scale):
             self._add_brace(path.contours, path.box, space)
             return
         if max(path.box.width, path.box.height) < LARGEST_GLYPH_SP * space:
-            whole = self.figures.of(path.contours, path)
+            whole = self.shapes.of(path.contours, path)
             if whole.distance < WHOLE:
-                self.found.figures.append(whole)
+                self.found.shapes.append(whole)
                 return
-        slab_by_contour = {id(contour): slab for contour, slab in zip(path.contours, slabs, strict=True)}
+        segment_by_contour = {id(contour): segment for contour, segment in zip(path.contours, segments, strict=True)}
         groups = _stacked(pieces(path.contours), space)
-        if whole and whole.distance < max(self.figures.of(group, path).distance for group in groups):
+        if whole and whole.distance < max(self.shapes.of(group, path).distance for group in groups):
             groups = [path.contours]
         for group in groups:
-            if len(group) == 1 and (slab := slab_by_contour[id(group[0])]):
-                self.found.slabs.append(slab)
+            if len(group) == 1 and (segment := segment_by_contour[id(group[0])]):
+                self.found.segments.append(segment)
             else:
                 self._add_filled(group, path, space)
 

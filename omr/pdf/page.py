@@ -9,16 +9,16 @@ from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.symbols import CLEFS, HEADS, RESTS, PageSymbols
 from scorewright.omr.pdf.content.ink import Path, read_ink
-from scorewright.omr.pdf.drawings import Sorter
+from scorewright.omr.pdf.drawings import PathClassifier
 from scorewright.omr.pdf.glyphs.characters import read_characters
-from scorewright.omr.pdf.glyphs.lettering import add_figures
+from scorewright.omr.pdf.glyphs.lettering import add_shapes
 from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
 from scorewright.omr.pdf.lines.hairpins import take_hairpins
-from scorewright.omr.pdf.lines.segments import Slab, slab_of
+from scorewright.omr.pdf.lines.segments import Segment, segment_of
 from scorewright.omr.pdf.lines.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
 from scorewright.omr.pdf.rendering import compare_with_rendering
-from scorewright.omr.pdf.visible import distinct, drop_covered, drop_doubles, trimmed
+from scorewright.omr.pdf.visible import distinct, drop_covered, drop_duplicates, trimmed
 
 MILLIMETRES_A_POINT = MM_PER_INCH / 72
 
@@ -29,31 +29,31 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     ink = read_ink(page)
     painted_over = drop_covered(ink)
     symbols = PageSymbols(page_id, page.rect.width, page.rect.height, MILLIMETRES_A_POINT)
-    bars = [
-        [(s := slab_of(contour, path)) and trimmed(s, ink.covers) for contour in path.contours] for path in ink.paths
+    segments_by_path = [
+        [(s := segment_of(contour, path)) and trimmed(s, ink.covers) for contour in path.contours] for path in ink.paths
     ]
-    slabs = [slab for each in bars for slab in each if slab]
+    segments = [segment for each in segments_by_path for segment in each if segment]
     size = max(symbols.width, symbols.height)
-    rows = rows_of((Rule(s.start.imag, s.start.real, s.end.real, s.width) for s in slabs if s.level), size)
+    rows = rows_of((Rule(s.start.imag, s.start.real, s.end.real, s.width) for s in segments if s.level), size)
     staves = [staff for staff, _ in ruled_staves(rows, size)]
     if not staves:
         return None
-    staves += list(lone_staves(rows, staves, [s.box for s in slabs if s.upright], usual_space(staves)))
+    staves += list(lone_staves(rows, staves, [s.box for s in segments if s.upright], usual_space(staves)))
     scale = Scale(staves)
     symbols.staves = scale.staves
     characters = distinct(ink.characters, lambda character: (character.face, character.box), 0.1 * scale.usual)
-    sorter = Sorter(scale)
+    classifier = PathClassifier(scale)
     for path in read_characters(characters, scale, symbols):
         for contour in path.contours:
             path_of_one = Path([contour], contour.box, path.order, path.clip, True)
-            sorter.add(path_of_one, [slab_of(contour, path_of_one)])
-    for path, each in zip(ink.paths, bars, strict=True):
-        sorter.add(path, each)
-    drawn = sorter.found
+            classifier.add(path_of_one, [segment_of(contour, path_of_one)])
+    for path, each in zip(ink.paths, segments_by_path, strict=True):
+        classifier.add(path, each)
+    drawn = classifier.found
     symbols.curves, symbols.glyphs = drawn.curves, symbols.glyphs + drawn.glyphs
-    add_figures(drawn.figures, symbols)
-    add_lines([slab for slab in drawn.slabs if not _is_staff_line(slab, staves)], scale, symbols)
-    drop_doubles(symbols, scale.usual)
+    add_shapes(drawn.shapes, symbols)
+    add_lines([segment for segment in drawn.segments if not _is_staff_line(segment, staves)], scale, symbols)
+    drop_duplicates(symbols, scale.usual)
     join_composites(symbols, scale)
     symbols.hairpins = take_hairpins(symbols.strokes, scale)
     # Where the notes are pictures over drawn lines, the page must be read as a scan.
@@ -64,12 +64,12 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     return symbols
 
 
-def _is_staff_line(slab: Slab, staves: Sequence[Staff]) -> bool:
-    if not slab.level:
+def _is_staff_line(segment: Segment, staves: Sequence[Staff]) -> bool:
+    if not segment.level:
         return False
-    y, x = slab.start.imag, (slab.start.real + slab.end.real) / 2
+    y, x = segment.start.imag, (segment.start.real + segment.end.real) / 2
     for staff in staves:
         if staff.top - 0.2 < y < staff.bottom + 0.2 and staff.left < x < staff.right:
             line = (y - staff.top) / staff.space
-            return abs(line - round(line)) < 0.07 and slab.width < 0.26 * staff.space
+            return abs(line - round(line)) < 0.07 and segment.width < 0.26 * staff.space
     return False

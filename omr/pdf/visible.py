@@ -7,7 +7,7 @@ import numpy as np
 
 from scorewright.omr.model.symbols import Box, PageSymbols, contains, grown
 from scorewright.omr.pdf.content.ink import Character, Ink, Path
-from scorewright.omr.pdf.lines.segments import Slab
+from scorewright.omr.pdf.lines.segments import Segment
 
 # In points. A smaller white box only makes room for a number on a line, which goes on behind it.
 LEAST_REDACTION = 25.0
@@ -37,26 +37,28 @@ def _uncovered(items: list[Painted], covers: Sequence[tuple[Box, int]]) -> list[
     return [item for item, gone in zip(items, hidden, strict=True) if not gone]
 
 
-def trimmed(slab: Slab, covers: Sequence[tuple[Box, int]]) -> Slab:
+def trimmed(segment: Segment, covers: Sequence[tuple[Box, int]]) -> Segment:
     """A level or upright line without the ends that are clipped or covered; of no length if nothing is left."""
-    clip = slab.path.clip
-    if (not covers and contains(clip, slab.path.box)) or not (slab.level or slab.upright):
-        return slab
-    along, across = (0, 1) if slab.level else (1, 0)
-    start, end = (slab.start.real, slab.start.imag), (slab.end.real, slab.end.imag)
+    clip = segment.path.clip
+    if (not covers and contains(clip, segment.path.box)) or not (segment.level or segment.upright):
+        return segment
+    along, across = (0, 1) if segment.level else (1, 0)
+    start, end = (segment.start.real, segment.start.imag), (segment.end.real, segment.end.imag)
     low, high = max(start[along], clip[along]), min(end[along], clip[along + 2])
-    if not clip[across] - slab.width <= start[across] <= clip[across + 2] + slab.width:
+    if not clip[across] - segment.width <= start[across] <= clip[across + 2] + segment.width:
         high = low
     for box, order in covers:
-        if order > slab.path.order and box[across] < start[across] < box[across + 2]:
+        if order > segment.path.order and box[across] < start[across] < box[across + 2]:
             low = box[along + 2] if box[along] <= low < box[along + 2] else low
             high = box[along] if box[along] < high <= box[along + 2] else high
-    unit = 1 if slab.level else 1j
-    first = slab.start + (low - start[along]) * unit
-    return Slab(first, slab.end + (high - end[along]) * unit if high > low else first, slab.width, slab.path)
+    unit = 1 if segment.level else 1j
+    first = segment.start + (low - start[along]) * unit
+    return Segment(
+        first, segment.end + (high - end[along]) * unit if high > low else first, segment.width, segment.path
+    )
 
 
-def drop_doubles(symbols: PageSymbols, space: float) -> None:
+def drop_duplicates(symbols: PageSymbols, space: float) -> None:
     near = SAME_PLACE_SP * space
     symbols.glyphs = distinct(symbols.glyphs, lambda glyph: (glyph.name, glyph.box), near)
     symbols.words = distinct(symbols.words, lambda word: (word.text, word.box), near)

@@ -8,23 +8,23 @@ from scorewright.ingest.layout.model import Staff, System
 from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.scan.measuring.ink import Ink
-from scorewright.omr.scan.measuring.straighten import Rail
+from scorewright.omr.scan.measuring.straighten import TracedStaff
 from scorewright.omr.scan.network.candidates import distinct
 from scorewright.omr.scan.network.classes import HEADS
-from scorewright.omr.scan.network.detections import look
-from scorewright.omr.scan.notes.beam_counts import pool_counts
+from scorewright.omr.scan.network.detections import detect
+from scorewright.omr.scan.notes.beam_counts import smooth_beam_counts
 from scorewright.omr.scan.notes.beams import beamed_groups
-from scorewright.omr.scan.notes.false_heads import supported
+from scorewright.omr.scan.notes.false_heads import filter_false_heads
 from scorewright.omr.scan.notes.heads import place_heads
-from scorewright.omr.scan.notes.note_symbols import set_notes
+from scorewright.omr.scan.notes.note_symbols import add_notes
 from scorewright.omr.scan.notes.stems import find_stems
 from scorewright.omr.scan.notes.tremolos import tremolo_bars
-from scorewright.omr.scan.signs.barlines import set_barlines
+from scorewright.omr.scan.signs.barlines import add_barlines
 from scorewright.omr.scan.signs.curves import find_curves
-from scorewright.omr.scan.signs.details import tell_tenor_clefs, twin_dots
-from scorewright.omr.scan.signs.glyphs import set_signs
+from scorewright.omr.scan.signs.details import find_second_dots, resolve_octave_clefs
+from scorewright.omr.scan.signs.glyphs import add_signs
 from scorewright.omr.scan.signs.hairpins import find_hairpins
-from scorewright.omr.scan.signs.lines import set_lines
+from scorewright.omr.scan.signs.lines import add_lines
 from scorewright.omr.scan.unexplained import find_unexplained
 
 
@@ -33,30 +33,32 @@ def read_symbols(image: np.ndarray, systems: Sequence[System], page_id: str, uni
 
     Symbols are set on the layout's straight staves, and so may lie a little off their ink. Text is not read.
     """
-    staves = [staff for system in systems for staff in system.staves]
-    if not staves:
+    laid_out = [staff for system in systems for staff in system.staves]
+    if not laid_out:
         return PageSymbols(page_id, image.shape[1], image.shape[0], unit)
-    sighting = look(image, staves)
-    space, (height, width) = sighting.space, image.shape
-    railed = [(system, [Rail(staff, sighting) for staff in system.staves]) for system in systems]
-    rails = sorted((rail for _, own in railed for rail in own), key=lambda rail: rail.top)
+    detections = detect(image, laid_out)
+    space, (height, width) = detections.space, image.shape
+    traced = [(system, [TracedStaff(staff, detections) for staff in system.staves]) for system in systems]
+    staves = sorted((staff for _, own in traced for staff in own), key=lambda staff: staff.top)
     symbols = PageSymbols(page_id, width / space, height / space, unit * space, is_scanned=True)
-    symbols.staves = [Staff(rail.left, rail.right, rail.top, rail.bottom, rail.lines, rail.space) for rail in rails]
-    ink, peaks = Ink(image, space), distinct(sighting.peaks["glyph"])
-    tell_tenor_clefs(peaks, rails, ink)
-    peaks += twin_dots(peaks, ink)
-    heads = place_heads([peak for peak in peaks if peak.name in HEADS], rails, sighting)
-    heads, stems = supported(heads, find_stems(heads, sighting), sighting)
-    groups = beamed_groups(stems, sighting)
+    symbols.staves = [
+        Staff(staff.left, staff.right, staff.top, staff.bottom, staff.lines, staff.space) for staff in staves
+    ]
+    ink, peaks = Ink(image, space), distinct(detections.peaks["glyph"])
+    resolve_octave_clefs(peaks, staves, ink)
+    peaks += find_second_dots(peaks, ink)
+    heads = place_heads([peak for peak in peaks if peak.name in HEADS], staves, detections)
+    heads, stems = filter_false_heads(heads, find_stems(heads, detections), detections)
+    groups = beamed_groups(stems, detections)
     for group in groups:
         if len(group) > 1:
-            pool_counts(group, sighting)
-    set_notes(heads, groups, symbols)
-    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], peaks, ink, sighting)
-    set_signs([peak for peak in peaks if peak.name not in HEADS], heads, rails, symbols)
-    set_barlines(railed, image, sighting, symbols)
-    symbols.curves = find_curves(sighting, rails)
-    symbols.hairpins = find_hairpins(sighting)
-    set_lines(ink, sighting, rails, symbols)
-    symbols.unexplained = find_unexplained(image, space, rails, symbols)
+            smooth_beam_counts(group, detections)
+    add_notes(heads, groups, symbols)
+    symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], peaks, ink, detections)
+    add_signs([peak for peak in peaks if peak.name not in HEADS], heads, staves, symbols)
+    add_barlines(traced, image, detections, symbols)
+    symbols.curves = find_curves(detections, staves)
+    symbols.hairpins = find_hairpins(detections)
+    add_lines(ink, detections, staves, symbols)
+    symbols.unexplained = find_unexplained(image, space, staves, symbols)
     return Placement(space, space).symbols(symbols, width, height)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scorewright.omr.model.symbols import CLEFS, FLAGS, HEADS, Box, PageSymbols, Point
 from scorewright.omr.scan.measuring.ink import DARK
-from scorewright.omr.scan.measuring.straighten import Rail
+from scorewright.omr.scan.measuring.straighten import TracedStaff
 
 Mask = NDArray[np.uint8]
 
@@ -32,27 +32,27 @@ LEAST_SCRAWL_AREA, LEAST_SCRAWL_HEIGHT = 1.2, 1.5
 _SYMBOL, _BEAM = 1, 2
 
 
-def find_unexplained(image: np.ndarray, space: float, rails: Sequence[Rail], symbols: PageSymbols) -> list[Box]:
+def find_unexplained(image: np.ndarray, space: float, staves: Sequence[TracedStaff], symbols: PageSymbols) -> list[Box]:
     """The boxes of the unexplained ink. `space` is the staff space in the image's pixels."""
     zoom = PIXELS_A_SPACE / space
     page = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
     explained = _explained(symbols, page.shape)
-    return [box for rail in rails for box in _on_rail(np.asarray(page, np.uint8), explained, rail)]
+    return [box for staff in staves for box in _on_staff(np.asarray(page, np.uint8), explained, staff)]
 
 
-def _on_rail(page: Mask, explained: Mask, rail: Rail) -> Iterator[Box]:
-    sides = (rail.left, rail.top - REACH_SP, rail.right, rail.bottom + REACH_SP)
+def _on_staff(page: Mask, explained: Mask, staff: TracedStaff) -> Iterator[Box]:
+    sides = (staff.left, staff.top - REACH_SP, staff.right, staff.bottom + REACH_SP)
     left, top, right, bottom = (max(round(side * PIXELS_A_SPACE), 0) for side in sides)
     known = explained[top:bottom, left:right]
     is_free = known == 0
     if not is_free.size:
         return
     columns, rows = left + np.arange(is_free.shape[1]), top + np.arange(len(is_free))
-    ink = _straight_ink(page, rail, columns, rows)
-    lines = ((rows + 0.5) / PIXELS_A_SPACE - rail.top) / rail.space
+    ink = _straight_ink(page, staff, columns, rows)
+    lines = ((rows + 0.5) / PIXELS_A_SPACE - staff.top) / staff.space
     is_at_line = np.abs(lines - np.round(lines)) < LINE_SLACK_SP
     # In a blurred or worn print the lines themselves are thick.
-    line_thickness = float(np.median(ink[is_at_line].sum(axis=0))) / rail.lines
+    line_thickness = float(np.median(ink[is_at_line].sum(axis=0))) / staff.lines
     size = max(round(SOLID_SP * PIXELS_A_SPACE), round(THICKEST_LINE_SHARE * line_thickness)) | 1
     staff_lines = _opened(ink, 1, _pixels_of(LEAST_LINE_SP)) & is_at_line[:, None] & ~_opened(ink, size, 1)
     # Where the detector sees heads in a blot, it is still too large for any. Beams may be clogged into one.
@@ -83,9 +83,9 @@ def _opened_round(ink: Mask, size: int) -> Mask:
     return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_OPEN, disc, borderValue=(0,)), np.uint8)
 
 
-def _straight_ink(page: Mask, rail: Rail, columns: np.ndarray, rows: np.ndarray) -> Mask:
+def _straight_ink(page: Mask, staff: TracedStaff, columns: np.ndarray, rows: np.ndarray) -> Mask:
     """The ink around a staff, warped so that the printed lines lie on the layout's straight ones."""
-    heights = rail.printed((columns + 0.5) / PIXELS_A_SPACE, (rows + 0.5) / PIXELS_A_SPACE) * PIXELS_A_SPACE - 0.5
+    heights = staff.printed((columns + 0.5) / PIXELS_A_SPACE, (rows + 0.5) / PIXELS_A_SPACE) * PIXELS_A_SPACE - 0.5
     across = np.broadcast_to(columns, heights.shape)
     gray = cv2.remap(page, across.astype(np.float32), heights.astype(np.float32), cv2.INTER_LINEAR, borderValue=(255,))
     return np.asarray(gray < DARK, np.uint8)

@@ -10,7 +10,7 @@ from scorewright.core.memory import without_collection
 from scorewright.core.score.model import Bar, Score
 from scorewright.ingest.numbered.piece import Piece, PieceSystem
 from scorewright.omr.model.plain_words import page_words
-from scorewright.omr.verify.alignment.bars import Side, align_bars
+from scorewright.omr.verify.alignment.bars import BarSummary, align_bars
 from scorewright.omr.verify.alignment.notes import Overlay, lay_over, with_neighbours
 from scorewright.omr.verify.alignment.outlines import Outline, printed_outline, written_outline
 from scorewright.omr.verify.alignment.staves import align_staves
@@ -118,11 +118,11 @@ class _Proofreading:
                     self.proof.unchecked[bar.number, staff] = UNPLACED if bar.staves[staff].known else UNWRITTEN
         return pairs
 
-    def _written_side(self, bar: Bar) -> Side:
+    def _written_side(self, bar: Bar) -> BarSummary:
         known = [staff for staff in self.staves if bar.staves[staff].known]
         printed = [staff for staff in known if not bar.staves[staff].repeats_bar]
         outline = written_outline(self._notes([bar], [staff]) for staff in printed)
-        return Side(outline if known else None, len(printed) < len(self.staves))
+        return BarSummary(outline if known else None, len(printed) < len(self.staves))
 
     def _pair_staves(self, pairs: list[tuple[list[Bar], list[Stretch]]]) -> None:
         by_system: dict[PieceSystem, list[tuple[list[Bar], Stretch]]] = defaultdict(list)
@@ -243,9 +243,9 @@ class _Proofreading:
         yield from check_timing([overlay for overlay in overlays if faulty.isdisjoint(overlay.staves)])
 
 
-def _printed_side(bar: PageBar) -> Side:
+def _printed_side(bar: PageBar) -> BarSummary:
     is_partial = not all(cell for stretch in bar.stretches for cell in stretch.cells)
-    return Side(printed_outline(bar.cells) if bar.cells else None, is_partial)
+    return BarSummary(printed_outline(bar.cells) if bar.cells else None, is_partial)
 
 
 def _by_bar(outlines: list[Outline]) -> Outline:

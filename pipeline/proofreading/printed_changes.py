@@ -13,7 +13,7 @@ from scorewright.ingest.numbered.piece import Carried, PiecePage, PieceSystem
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.opening import Sign, SignKind
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.staves.clefs import settle_clefs
 from scorewright.omr.assemble.staves.keys import MAX_KEY_GAP, settle_keys
@@ -35,8 +35,8 @@ _METRE_GLYPHS = (*DIGITS, "time-common", "time-cut")
 
 class _Read(NamedTuple):
     # With every sign that was detected, and with only those that agree with the other lines and staves.
-    seen: Sheet
-    settled: Sheet
+    seen: WorkingPage
+    settled: WorkingPage
     # All of them, whatever the assembler made of each.
     glyphs: list[Glyph]
 
@@ -73,27 +73,27 @@ class PrintedChanges:
             if symbols := symbols_of_pages(self._workdir, [page]).symbols.get(page.id):
                 # Nor does a page that trips the assembler hide its picture.
                 with suppress(Exception):
-                    return _Read(read_page(symbols), _settled(read_page(symbols)), Sheet(symbols).glyphs)
+                    return _Read(read_page(symbols), _settled(read_page(symbols)), WorkingPage(symbols).glyphs)
         return None
 
 
-def _settled(sheet: Sheet) -> Sheet:
-    for _, alike in groupby(sheet.systems, lambda system: len(system.rows)):
+def _settled(page: WorkingPage) -> WorkingPage:
+    for _, alike in groupby(page.systems, lambda system: len(system.rows)):
         for rows in zip(*(system.rows for system in alike), strict=True):
             settle_clefs(list(rows))
-    settle_keys([], sheet.systems)
-    return sheet
+    settle_keys([], page.systems)
+    return page
 
 
-def _signs(sheet: Sheet, every_glyph: list[Glyph], system: PieceSystem) -> Iterator[Sign]:
-    scale = sheet.scale
+def _signs(page: WorkingPage, every_glyph: list[Glyph], system: PieceSystem) -> Iterator[Sign]:
+    scale = page.scale
     for index, staff in enumerate(system.staves):
         x, y = (staff.left + staff.right) / 2 / scale, (staff.top + staff.bottom) / 2 / scale
-        for row in sheet.rows:
+        for row in page.rows:
             if not (row.box.left < x < row.box.right and abs(row.box.y - y) < SAME_STAFF_SP):
                 continue
             glyphs = sorted((g for g in every_glyph if row.distance(g.box.y) <= 1.5), key=lambda g: g.box.left)
-            music = min([row.system.measures[0].right, *(chord.x for chord in row.chords)])
+            music = min([row.system.bars[0].right, *(chord.x for chord in row.chords)])
             for kind, place, (at, left, right) in _places(row, glyphs):
                 yield Sign(kind, index, left * scale, right * scale, is_change=place > 0 or at > music)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pymupdf
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.omr.assemble.common.model import Chord, Sheet
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.assemble.notes.beams import read_stems
 from scorewright.omr.assemble.notes.chords import gather_chords
 from scorewright.omr.assemble.notes.heads import place_heads
@@ -93,24 +93,24 @@ def load_scenes(folder: Path) -> list[Scene]:
 
 def scene_of(page: PageSymbols) -> Scene | None:
     """None for a page with no notes, or with a staff of another size or number of lines."""
-    sheet = Sheet(page)
-    if any(row.lines != 5 or abs(row.space - 1) > 0.03 for row in sheet.rows):
+    working = WorkingPage(page)
+    if any(row.lines != 5 or abs(row.space - 1) > 0.03 for row in working.rows):
         return None
-    beams = list(sheet.beams)
-    chords = gather_chords(sheet, place_heads(sheet))
-    read_stems(sheet, chords)
+    beams = list(working.beams)
+    chords = gather_chords(working, place_heads(working))
+    read_stems(working, chords)
     if not chords:
         return None
-    staves = [row.box for row in sheet.rows]
-    scene = Scene(staves, _groups(chords, beams), _joined_dynamics(sheet.glyphs), [])
-    for x, top, bottom, width, dashed in (upright[:5] for upright in sheet.uprights):
+    staves = [row.box for row in working.rows]
+    scene = Scene(staves, _groups(chords, beams), _joined_dynamics(working.glyphs), [])
+    for x, top, bottom, width, dashed in (upright[:5] for upright in working.uprights):
         box = Box(x - width / 2, top, x + width / 2, bottom)
         if any(top < staff.top + 0.3 and bottom > staff.y for staff in staves) or _joins_staves(box, staves):
             scene.barlines.append(box)
         elif bottom - top < 2:
             scene.lines.append(Stroke(Point(x, top), Point(x, bottom), width, dashed))
-    scene.lines += [line for line in sheet.lines if not _is_ledger(line, chords)]
-    scene.curves, scene.hairpins, scene.words = sheet.curves, sheet.hairpins, sheet.words
+    scene.lines += [line for line in working.lines if not _is_ledger(line, chords)]
+    scene.curves, scene.hairpins, scene.words = working.curves, working.hairpins, working.words
     return scene
 
 

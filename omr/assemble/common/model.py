@@ -95,10 +95,10 @@ class Row:
     def distance(self, y: float) -> float:
         return max(self.box.top - y, y - self.box.bottom, 0)
 
-    def box_in(self, measure: "Measure") -> Box:
+    def box_in(self, bar: "PrintedBar") -> Box:
         """The staff's box within a bar, clear of the barlines."""
-        room = min((measure.right - measure.left) / 4, 1)
-        return self.box._replace(left=measure.left + room, right=measure.right - room)
+        room = min((bar.right - bar.left) / 4, 1)
+        return self.box._replace(left=bar.left + room, right=bar.right - room)
 
 
 @dataclass(eq=False)
@@ -164,7 +164,7 @@ class Chord:
     tremolo: Tuplet | None = None
     marks: list[Mark] = field(default_factory=list)
     lyrics: list[Lyric] = field(default_factory=list)
-    measure: "Measure" = field(init=False, repr=False)
+    bar: "PrintedBar" = field(init=False, repr=False)
     # How far right of its column it is printed: old plates centre a note that fills its bar.
     indent: float = 0
     # The remaining fields are set when the bar's rhythm is solved.
@@ -210,7 +210,7 @@ class Placed(NamedTuple):
 
 
 @dataclass(eq=False)
-class Measure:
+class PrintedBar:
     """The stretch of one system between two barlines: a bar of the score, a part of one, or a multi-bar rest."""
 
     system: "System" = field(repr=False)
@@ -245,12 +245,12 @@ class RowGroup(NamedTuple):
 
 @dataclass(eq=False)
 class System:
-    sheet: "Sheet" = field(repr=False)
+    page: "WorkingPage" = field(repr=False)
     rows: list[Row]
     groups: list[RowGroup] = field(default_factory=list)
     # The rows whose barlines run on to the next row.
     barred_to_next: list[Row] = field(default_factory=list)
-    measures: list[Measure] = field(default_factory=list)
+    bars: list[PrintedBar] = field(default_factory=list)
     # The left and right edge of every barline, including those that bound no bar.
     barlines: list[tuple[float, float]] = field(default_factory=list)
     # Where the opening clefs and keys end.
@@ -263,15 +263,15 @@ class System:
     def box(self) -> Box:
         return self.rows[0].box.joined(self.rows[-1].box)
 
-    def measure_at(self, x: float) -> Measure:
-        return next((measure for measure in self.measures if x < measure.right), self.measures[-1])
+    def bar_at(self, x: float) -> PrintedBar:
+        return next((bar for bar in self.bars if x < bar.right), self.bars[-1])
 
-    def mates(self, row: Row) -> list[Row]:
+    def braced_rows(self, row: Row) -> list[Row]:
         """The rows that share a brace with this row, itself included."""
         return next((rows for symbol, rows in self.groups if symbol == "brace" and row in rows), [row])
 
     def place(self, row: Row, x: float, mark: Mark) -> None:
-        self.measure_at(x).placed.append(Placed(row, x, mark))
+        self.bar_at(x).placed.append(Placed(row, x, mark))
 
 
 class Remark(NamedTuple):
@@ -283,7 +283,7 @@ class Remark(NamedTuple):
     severity: Severity
 
 
-class Sheet:
+class WorkingPage:
     """A page while it is being assembled. Each step removes the symbols that it reads, so the rest is unexplained."""
 
     def __init__(self, page: PageSymbols) -> None:
@@ -332,7 +332,7 @@ class Sheet:
     def _point(self, point: Point) -> Point:
         return Point(point.x / self.scale, point.y / self.scale)
 
-    def on_page(self, box: Box) -> Box:
+    def unscaled(self, box: Box) -> Box:
         """Convert a box from staff spaces back to the coordinates of the page's symbols."""
         return Box(*(side * self.scale for side in box))
 
@@ -352,7 +352,7 @@ class Sheet:
             self.lines = [line for line in self.lines if line not in gone]
 
     def drop(self, chord: Chord) -> None:
-        for chords in (chord.measure.chords, chord.row.chords, self.chords, chord.beam):
+        for chords in (chord.bar.chords, chord.row.chords, self.chords, chord.beam):
             if chord in chords:
                 chords.remove(chord)
 

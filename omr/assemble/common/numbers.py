@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.model.symbols import DIGITS, Box, Glyph, Word
 
 MAX_DIGIT_GAP = 0.45
@@ -33,10 +33,10 @@ class Number(NamedTuple):
         return any(isinstance(symbol, Word) and symbol.italic for symbol in self.symbols)
 
 
-def numbers_on(sheet: Sheet) -> list[Number]:
+def numbers_on(page: WorkingPage) -> list[Number]:
     """The numbers among the symbols that no step has used yet."""
     numbers: list[Number] = []
-    for glyph in sorted(sheet.named(DIGITS), key=lambda glyph: glyph.box.left):
+    for glyph in sorted(page.named(DIGITS), key=lambda glyph: glyph.box.left):
         box, digit = glyph.box, glyph.name[-1]
         for n, number in enumerate(numbers):
             if (
@@ -47,26 +47,26 @@ def numbers_on(sheet: Sheet) -> list[Number]:
                 break
         else:
             numbers.append(Number(digit, box, [glyph]))
-    numbers += [Number(word.text, word.box, [word]) for word in sheet.words if word.text.isdecimal()]
+    numbers += [Number(word.text, word.box, [word]) for word in page.words if word.text.isdecimal()]
     return [number for number in numbers if len(number.text) <= MAX_DIGITS]
 
 
-def multirest_figure(sheet: Sheet, row: Row, x: float, is_plain_rest: bool) -> Number | None:
+def multirest_figure(page: WorkingPage, row: Row, x: float, is_plain_rest: bool) -> Number | None:
     """The count of the rest whose middle is at `x`. A tempo, a rehearsal number or a bar number may stand there too."""
     figures = [
         number
-        for number in numbers_on(sheet)
+        for number in numbers_on(page)
         if abs(number.box.x - x) < MAX_FIGURE_OFFSET and -0.5 < row.box.top - number.box.y < MAX_FIGURE_RISE
         if number.box.height > MIN_FIGURE_HEIGHT and 0 < number.value <= MAX_RESTED_BARS
-        if not _is_of_a_tempo(sheet, number.box) and not (number.is_text and is_framed(sheet, number.box))
+        if not _is_of_a_tempo(page, number.box) and not (number.is_text and is_framed(page, number.box))
         # Only old plates print a long rest as a whole rest under a figure in ordinary type.
-        if not (is_plain_rest and number.is_text and sheet.is_exact)
+        if not (is_plain_rest and number.is_text and page.is_exact)
     ]
     return min(figures, key=lambda number: (number.is_text, -number.box.y), default=None)
 
 
-def _is_of_a_tempo(sheet: Sheet, box: Box) -> bool:
-    signs = [word.box for word in sheet.words if "=" in word.text or "≈" in word.text]
+def _is_of_a_tempo(page: WorkingPage, box: Box) -> bool:
+    signs = [word.box for word in page.words if "=" in word.text or "≈" in word.text]
     # A rest's own figure stands lower than a tempo beside it.
     return any(
         0 < box.x - sign.right < MAX_TEMPO_REACH + box.width / 2 and abs(sign.y - box.y) < box.height / 3
@@ -74,9 +74,9 @@ def _is_of_a_tempo(sheet: Sheet, box: Box) -> bool:
     )
 
 
-def is_framed(sheet: Sheet, box: Box) -> bool:
+def is_framed(page: WorkingPage, box: Box) -> bool:
     """Whether a frame or a ring is drawn around the box."""
-    around = (u for u in sheet.uprights if u.top < box.top and u.bottom > box.bottom)
+    around = (u for u in page.uprights if u.top < box.top and u.bottom > box.bottom)
     sides = [upright.x for upright in around if upright.bottom - upright.top < box.height + 3]
     return any(0 < box.left - x < MAX_FRAME_GAP for x in sides) and any(
         0 < x - box.right < MAX_FRAME_GAP for x in sides

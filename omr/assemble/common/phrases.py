@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scorewright.omr.assemble.common.model import Sheet
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.model.grouping import clusters
 from scorewright.omr.model.symbols import Box, Glyph, Word, union
 
@@ -58,12 +58,12 @@ def _goes_on(before: Word, word: Word) -> bool:
     return abs(rise) < 0.6 * size and -0.1 * size < gap < 0.25 * size
 
 
-def take_signs_into_words(sheet: Sheet) -> None:
+def take_signs_into_words(page: WorkingPage) -> None:
     """Turn accidentals and notes that stand in a line of text into words of that text."""
     used: list[Glyph] = []
-    for glyph in sorted(sheet.named({*_IN_TEXT, "dot", "head-black", "head-half"}), key=lambda glyph: glyph.box.left):
+    for glyph in sorted(page.named({*_IN_TEXT, "dot", "head-black", "head-half"}), key=lambda glyph: glyph.box.left):
         box = glyph.box
-        level = [word for word in sheet.words if word.box.top - 1 < box.y < word.baseline + 0.5]
+        level = [word for word in page.words if word.box.top - 1 < box.y < word.baseline + 0.5]
         before = [word for word in level if -0.3 < box.left - word.box.right < 0.8]
         after = [word for word in level if word.text.startswith("=") and -0.3 < word.box.left - box.right < 3]
         if after and glyph.name not in ("flat", "sharp", "natural"):
@@ -73,6 +73,6 @@ def take_signs_into_words(sheet: Sheet) -> None:
             host, text = before[0], _IN_TEXT[glyph.name]
         else:
             continue
-        sheet.words.append(Word(text, box, host.baseline, host.size, host.italic, host.bold))
+        page.words.append(Word(text, box, host.baseline, host.size, host.italic, host.bold))
         used.append(glyph)
-    sheet.use(used)
+    page.use(used)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from scorewright.core.findings import Finding
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction, Score
-from scorewright.omr.assemble.common.model import Sheet
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.model.symbols import Box
 
 # A symbol further than this from every staff belongs to no bar.
@@ -14,26 +14,26 @@ MAX_DISTANCE = 6
 REGION_ROOM_PERCENT = 5
 
 
-def findings_of(sheet: Sheet, score: Score) -> list[Finding]:
+def findings_of(page: WorkingPage, score: Score) -> list[Finding]:
     """One finding for each distinct remark on a staff's bar. A warning is also put in the score, as a doubt."""
     findings: dict[Finding, Box] = {}
-    for box, message, own_row, kind, severity in sheet.remarks:
-        finding = Finding(message, severity=severity, kind=kind, source="reader", page=sheet.id)
-        row = own_row or sheet.nearest_row(box.x, box.y)
+    for box, message, own_row, kind, severity in page.remarks:
+        finding = Finding(message, severity=severity, kind=kind, source="reader", page=page.id)
+        row = own_row or page.nearest_row(box.x, box.y)
         if own_row or row.distance(box.y) < MAX_DISTANCE:
-            measure = row.system.measure_at(box.x if box.width < row.box.width else box.left)
-            finding = replace(finding, bar=measure.number, staff=row.staff + 1)
+            bar = row.system.bar_at(box.x if box.width < row.box.width else box.left)
+            finding = replace(finding, bar=bar.number, staff=row.staff + 1)
         findings[finding] = box.joined(findings.get(finding, box))
     for finding in findings:
         if finding.needs_a_look and finding.bar and finding.staff:
             directions = score.bars[finding.bar - 1].staves[finding.staff - 1].directions
             if (doubt := Direction(0, Mark("doubt", finding.detail))) not in directions:
                 directions.append(doubt)
-    return [replace(finding, region=_region(sheet, box)) for finding, box in findings.items()]
+    return [replace(finding, region=_region(page, box)) for finding, box in findings.items()]
 
 
-def _region(sheet: Sheet, box: Box) -> str:
-    sides = zip(box, (sheet.width, sheet.height) * 2, (-1, -1, 1, 1), strict=True)
+def _region(page: WorkingPage, box: Box) -> str:
+    sides = zip(box, (page.width, page.height) * 2, (-1, -1, 1, 1), strict=True)
     return ",".join(
         str(min(max(round(100 * side / size + way * REGION_ROOM_PERCENT), 0), 100)) for side, size, way in sides
     )

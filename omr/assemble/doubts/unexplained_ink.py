@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.model import Measure, Row, Sheet, Upright
+from scorewright.omr.assemble.common.model import PrintedBar, Row, Upright, WorkingPage
 from scorewright.omr.assemble.staves.signs import MIN_METRE_DIGIT_HEIGHT
 from scorewright.omr.model.plain_words import name_of
 from scorewright.omr.model.symbols import (
@@ -30,7 +30,7 @@ HEAD_REACH = 2.0
 # Shorter uprights are ticks, the hooks of brackets, and the sides of a breve.
 LEAST_UPRIGHT = 1.5
 # The loose lines in a bar count by their rise and this share of their run, since level ones are seldom a fault.
-LEAST_SCRAWL, RUN_SHARE = 1.5, 0.25
+LEAST_LOOSE_LINES, RUN_SHARE = 1.5, 0.25
 MAX_MULTIREST_THICKNESS = 1.15
 EDGE = 0.5
 _NOTE_SYMBOLS = {*HEADS, *RESTS, *FLAGS, *ACCIDENTALS}
@@ -53,25 +53,25 @@ class UnexplainedInk(NamedTuple):
 
     def reaches(self, left: float, right: float) -> bool:
         """Whether the ink lies well into this stretch of its staff. Ink before the first bar counts as that bar's."""
-        measures, room = self.row.system.measures, min(self.box.width / 2, REACH)
+        bars, room = self.row.system.bars, min(self.box.width / 2, REACH)
         start, end = (
-            min(max(x, measures[0].left + EDGE), measures[-1].right - EDGE)
+            min(max(x, bars[0].left + EDGE), bars[-1].right - EDGE)
             for x in (self.box.left + room, self.box.right - room)
         )
         return start < right and left <= end
 
 
-def unexplained_ink(sheet: Sheet) -> list[UnexplainedInk]:
+def unexplained_ink(page: WorkingPage) -> list[UnexplainedInk]:
     """Find the unexplained ink of a page whose notes and marks have been read."""
-    found = [*_outside_symbols(sheet), *_glyphs(sheet)]
+    found = [*_outside_symbols(page), *_glyphs(page)]
     # A detector's loose lines and letters are its own mistakes more often than the page's ink.
-    if sheet.is_exact:
-        found += [*_letters(sheet), *_loose_stems_and_beams(sheet), *_scrawls(sheet)]
+    if page.is_exact:
+        found += [*_letters(page), *_loose_stems_and_beams(page), *_loose_lines(page)]
     # Such a staff is reported as a whole.
     return [ink for ink in found if not ink.row.is_other_notation]
 
 
-def _rows_under(sheet: Sheet, box: Box, reach: float) -> list[Row]:
+def _rows_under(page: WorkingPage, box: Box, reach: float) -> list[Row]:
     """The rows within `reach` of the box. A one-line staff counts as high as its noteheads."""
 
     def is_under(row: Row) -> bool:
@@ -79,14 +79,14 @@ def _rows_under(sheet: Sheet, box: Box, reach: float) -> list[Row]:
         is_across = row.box.left < box.right and box.left < row.box.right
         return is_across and row.box.top - spare < box.bottom and box.top < row.box.bottom + spare
 
-    return list(filter(is_under, sheet.rows))
+    return list(filter(is_under, page.rows))
 
 
-def _rows_touched(sheet: Sheet, box: Box, reach: float) -> list[Row]:
+def _rows_touched(page: WorkingPage, box: Box, reach: float) -> list[Row]:
     """The rows that the box lies on, that are within `reach` of its middle, or that have a note beside it."""
-    if rows := _rows_under(sheet, box, 0) or _rows_under(sheet, box._replace(top=box.y, bottom=box.y), reach):
+    if rows := _rows_under(page, box, 0) or _rows_under(page, box._replace(top=box.y, bottom=box.y), reach):
         return rows[:1] if box.height < 4 else rows
-    for row in filter(None, sheet.rows_around(box.x, box.y)):
+    for row in filter(None, page.rows_around(box.x, box.y)):
         for head in (head.box for chord in row.chords for head in chord.heads):
             gap = max(head.left - box.right, box.left - head.right)
             if box.top < head.y < box.bottom and gap < HEAD_REACH:
@@ -94,80 +94,80 @@ def _rows_touched(sheet: Sheet, box: Box, reach: float) -> list[Row]:
     return []
 
 
-def _outside_symbols(sheet: Sheet) -> Iterator[UnexplainedInk]:
-    for box in sheet.unexplained:
-        for row in _rows_touched(sheet, box, REACH):
-            if sheet.is_exact:
+def _outside_symbols(page: WorkingPage) -> Iterator[UnexplainedInk]:
+    for box in page.unexplained:
+        for row in _rows_touched(page, box, REACH):
+            if page.is_exact:
                 yield UnexplainedInk(row, box, FOREIGN_INK)
-            elif not _is_explained_by_place(sheet, row, box):
+            elif not _is_explained_by_place(page, row, box):
                 yield UnexplainedInk(row, box, UNRECOGNISED_INK)
-    for box in sheet.covered:
-        yield from (UnexplainedInk(row, box, COVERED) for row in _rows_touched(sheet, box, REACH))
+    for box in page.covered:
+        yield from (UnexplainedInk(row, box, COVERED) for row in _rows_touched(page, box, REACH))
 
 
-def _is_explained_by_place(sheet: Sheet, row: Row, box: Box) -> bool:
+def _is_explained_by_place(page: WorkingPage, row: Row, box: Box) -> bool:
     """Whether scanned ink is a multi-bar rest, a heavy barline, a word, or a key's sign that other lines supply."""
-    system, words = row.system, (word.box for word in sheet.words)
+    system, words = row.system, (word.box for word in page.words)
     return (
         row.is_tablature
-        or system.measure_at(box.x).count > 1
+        or system.bar_at(box.x).count > 1
         or box.right < system.header_right + 1.5
         or any(left - 1.5 < box.left and box.right < right + 1.5 for left, right in system.barlines)
         or any(w.left - 0.5 < box.x < w.right + 0.5 and w.top - 0.5 < box.y < w.bottom + 0.5 for w in words)
     )
 
 
-def _glyphs(sheet: Sheet) -> Iterator[UnexplainedInk]:
-    for glyph in sheet.glyphs:
+def _glyphs(page: WorkingPage) -> Iterator[UnexplainedInk]:
+    for glyph in page.glyphs:
         box, rows, message = glyph.box, [], UNKNOWN_SYMBOL
         if glyph.name == UNKNOWN:
-            rows = _rows_touched(sheet, box, REACH)
-        elif glyph.name in _NOTE_SYMBOLS and not _is_in_figured_bass(sheet, glyph):
-            rows = _rows_touched(sheet, box, NOTE_SYMBOL_REACH)
+            rows = _rows_touched(page, box, REACH)
+        elif glyph.name in _NOTE_SYMBOLS and not _is_in_figured_bass(page, glyph):
+            rows = _rows_touched(page, box, NOTE_SYMBOL_REACH)
             message = f"{name_of(glyph.name)} that belongs to no note is left out"
-        elif glyph.name in DIGITS and sheet.is_exact and box.height > MIN_METRE_DIGIT_HEIGHT:
-            rows = [row for row in _rows_under(sheet, box, 0) if not row.distance(box.y)]
+        elif glyph.name in DIGITS and page.is_exact and box.height > MIN_METRE_DIGIT_HEIGHT:
+            rows = [row for row in _rows_under(page, box, 0) if not row.distance(box.y)]
             message = "figures on the staff that may be a time signature are left out"
         yield from (UnexplainedInk(row, box, message, glyph) for row in rows)
 
 
-def _is_in_figured_bass(sheet: Sheet, sign: Glyph) -> bool:
+def _is_in_figured_bass(page: WorkingPage, sign: Glyph) -> bool:
     box = sign.box
-    if sign.name not in ACCIDENTALS or not sheet.is_exact or not sheet.nearest_row(box.x, box.y).distance(box.y):
+    if sign.name not in ACCIDENTALS or not page.is_exact or not page.nearest_row(box.x, box.y).distance(box.y):
         return False
-    return any(abs(figure.x - box.x) < 1.4 and abs(figure.y - box.y) < 0.8 for figure in _figures(sheet))
+    return any(abs(figure.x - box.x) < 1.4 and abs(figure.y - box.y) < 0.8 for figure in _figures(page))
 
 
-def _figures(sheet: Sheet) -> list[Box]:
-    return [word.box for word in sheet.words if word.text.isdecimal()] + [glyph.box for glyph in sheet.named(DIGITS)]
+def _figures(page: WorkingPage) -> list[Box]:
+    return [word.box for word in page.words if word.text.isdecimal()] + [glyph.box for glyph in page.named(DIGITS)]
 
 
-def _inside(sheet: Sheet, box: Box) -> list[Row]:
+def _inside(page: WorkingPage, box: Box) -> list[Row]:
     """The rows that the box's middle is on, except tablatures, which have letters and lines of many kinds."""
-    return [row for row in _rows_under(sheet, box._replace(top=box.y, bottom=box.y), 0.1) if not row.is_tablature]
+    return [row for row in _rows_under(page, box._replace(top=box.y, bottom=box.y), 0.1) if not row.is_tablature]
 
 
-def _letters(sheet: Sheet) -> Iterator[UnexplainedInk]:
-    for word in sheet.words:
+def _letters(page: WorkingPage) -> Iterator[UnexplainedInk]:
+    for word in page.words:
         if not _PLAIN_TEXT.fullmatch(word.text):
-            yield from (UnexplainedInk(row, word.box, UNKNOWN_SYMBOL, word) for row in _inside(sheet, word.box))
+            yield from (UnexplainedInk(row, word.box, UNKNOWN_SYMBOL, word) for row in _inside(page, word.box))
 
 
-def _loose_stems_and_beams(sheet: Sheet) -> Iterator[UnexplainedInk]:
+def _loose_stems_and_beams(page: WorkingPage) -> Iterator[UnexplainedInk]:
     multirest_ends = []
-    for beam in sheet.beams:
+    for beam in page.beams:
         box = spanning(beam.start, beam.end)
-        for row in _rows_under(sheet, box, beam.thickness / 2):
-            is_silent = not any(chord.heads for chord in row.system.measure_at(box.x).chords if chord.row is row)
+        for row in _rows_under(page, box, beam.thickness / 2):
+            is_silent = not any(chord.heads for chord in row.system.bar_at(box.x).chords if chord.row is row)
             is_level_in_middle = box.height < 0.1 and abs(row.step_at(box.y)) < 1.2
             if is_silent and is_level_in_middle and beam.thickness < MAX_MULTIREST_THICKNESS < box.width:
                 multirest_ends += [(row, box.left), (row, box.right)]
             else:
                 yield UnexplainedInk(row, box, LOOSE_LINE)
-    for upright in sheet.uprights:
+    for upright in page.uprights:
         box = Box(upright.x, upright.top, upright.x, upright.bottom)
         if box.height > LEAST_UPRIGHT and not upright.dashed:
-            for row in _rows_under(sheet, box, -0.3):
+            for row in _rows_under(page, box, -0.3):
                 is_serif = any(own is row and abs(x - upright.x) < 0.3 for own, x in multirest_ends)
                 if not (is_serif or row.is_tablature or _is_barline(row, upright)):
                     yield UnexplainedInk(row, box, LOOSE_LINE)
@@ -177,16 +177,16 @@ def _is_barline(row: Row, upright: Upright) -> bool:
     return any(left - 0.3 < upright.x < right + 0.3 for left, right in row.system.barlines)
 
 
-def _scrawls(sheet: Sheet) -> Iterator[UnexplainedInk]:
-    figures = _figures(sheet)
-    by_bar: dict[tuple[Row, Measure], list[Box]] = defaultdict(list)
-    for line in sheet.lines:
+def _loose_lines(page: WorkingPage) -> Iterator[UnexplainedInk]:
+    figures = _figures(page)
+    by_bar: dict[tuple[Row, PrintedBar], list[Box]] = defaultdict(list)
+    for line in page.lines:
         box = spanning(line.start, line.end)
-        for row in _inside(sheet, box):
+        for row in _inside(page, box):
             if not line.dashed and not any(_leads_to(line, figure) for figure in figures):
-                by_bar[row, row.system.measure_at(box.x)].append(box)
+                by_bar[row, row.system.bar_at(box.x)].append(box)
     for (row, _), boxes in by_bar.items():
-        if sum(box.height + RUN_SHARE * box.width for box in boxes) > LEAST_SCRAWL:
+        if sum(box.height + RUN_SHARE * box.width for box in boxes) > LEAST_LOOSE_LINES:
             yield UnexplainedInk(row, union(boxes), LOOSE_LINE)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count, pairwise
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, Sheet, System
+from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row, System, WorkingPage
 from scorewright.omr.assemble.notes.accidentals import sounding_alter
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Curve, Point
@@ -32,15 +32,15 @@ class _Arc:
 
 def read_curves(systems: list[System]) -> None:
     by_system: dict[System, list[_Arc]] = defaultdict(list)
-    indexes: dict[Sheet, ByPlace[Chord]] = {}
-    for sheet in dict.fromkeys(system.sheet for system in systems):
-        indexes[sheet] = chords = sheet.chords_by_x()
+    indexes: dict[WorkingPage, ByPlace[Chord]] = {}
+    for page in dict.fromkeys(system.page for system in systems):
+        indexes[page] = chords = page.chords_by_x()
         tied: set[Head] = set()
-        for curve in sorted(sheet.curves, key=lambda curve: curve.end.x - curve.start.x):
-            if not _tie_within(curve, chords, tied) and (arc := _arc(sheet, curve, chords)):
+        for curve in sorted(page.curves, key=lambda curve: curve.end.x - curve.start.x):
+            if not _tie_within(curve, chords, tied) and (arc := _arc(page, curve, chords)):
                 by_system[arc.row.system].append(arc)
     labels = map(str, count(1))
-    following = dict(pairwise(measure for system in systems for measure in system.measures))
+    following = dict(pairwise(bar for system in systems for bar in system.bars))
     leaving: list[_Arc] = []
     for system in systems:
         arriving = [arc for arc in by_system[system] if arc.first is None]
@@ -50,7 +50,7 @@ def read_curves(systems: list[System]) -> None:
                 continue
             mates = [other for other in arriving if other.row.staff in _staves(arc.row)]
             if mates:
-                other = min(mates, key=partial(_unlike, arc))
+                other = min(mates, key=partial(_mismatch, arc))
                 arriving.remove(other)
                 whole.append(_Arc(other.curve, other.row, arc.bow, arc.first, other.last))
             elif arc.first:
@@ -58,24 +58,22 @@ def read_curves(systems: list[System]) -> None:
                 whole += [_Arc(arc.curve, arc.row, arc.bow, arc.first, chord) for chord in later[:1]]
         leaving = [arc for arc in whole if arc.last is None]
         # A scan's curve may be traced twice.
-        for arc in whole if system.sheet.is_exact else {(a.first, a.last, a.bow): a for a in whole}.values():
+        for arc in whole if system.page.is_exact else {(a.first, a.last, a.bow): a for a in whole}.values():
             if arc.first and arc.last and arc.first is not arc.last and not _loose_tie(arc, following):
                 label = next(labels)
                 arc.first.marks.append(Mark("dashed-slur" if arc.curve.dashed else "slur", label))
                 arc.last.marks.append(Mark("slur-end", label))
 
 
-def _loose_tie(arc: _Arc, following: dict[Measure, Measure]) -> bool:
+def _loose_tie(arc: _Arc, following: dict[PrintedBar, PrintedBar]) -> bool:
     """Tie the arc's heads if a scanned curve joins successive notes on one step. Old plates draw ties like slurs."""
     first, last = arc.first, arc.last
     assert first
     assert last
-    if first.row.system.sheet.is_exact or first.row.staff != last.row.staff or _are_detached(first, last):
+    if first.row.system.page.is_exact or first.row.staff != last.row.staff or _are_detached(first, last):
         return False
-    is_at_barline = first.end == first.measure.length
-    if (last.measure, last.onset) != (
-        (following.get(first.measure), 0) if is_at_barline else (first.measure, first.end)
-    ):
+    is_at_barline = first.end == first.bar.length
+    if (last.bar, last.onset) != ((following.get(first.bar), 0) if is_at_barline else (first.bar, first.end)):
         return False
     outermost = slice(1) if arc.bow > 0 else slice(-1, None)
     held = [
@@ -102,10 +100,10 @@ def _are_detached(first: Chord, last: Chord) -> bool:
 
 
 def _staves(row: Row) -> list[int]:
-    return [mate.staff for mate in row.system.mates(row)]
+    return [mate.staff for mate in row.system.braced_rows(row)]
 
 
-def _unlike(arc: _Arc, other: _Arc) -> float:
+def _mismatch(arc: _Arc, other: _Arc) -> float:
     heights = arc.curve.end.y - arc.row.box.y, other.curve.start.y - other.row.box.y
     return abs(heights[0] - heights[1]) + 4 * (arc.bow != other.bow) + 6 * (arc.row.staff != other.row.staff)
 
@@ -158,9 +156,7 @@ def _tie_within(curve: Curve, chords: ByPlace[Chord], tied: set[Head]) -> bool:
 
 
 def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
-    if last.x <= first.x + 0.5 or (
-        other.accidental and other.accidental != head.accidental and last.measure is first.measure
-    ):
+    if last.x <= first.x + 0.5 or (other.accidental and other.accidental != head.accidental and last.bar is first.bar):
         return False
     if _are_detached(first, last) or _changes_pitch(first, head, other):
         return False
@@ -168,11 +164,11 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
     if first.grace and len(last.heads) == 1 and any(chord.grace for chord in between):
         # Grace notes that leave a pitch and come back to it are slurred; only a chord is built up with ties.
         return False
-    if not between or first.grace or (first.measure is last.measure and first.end == last.onset):
+    if not between or first.grace or (first.bar is last.bar and first.end == last.onset):
         return True
-    if first.end == first.measure.length and not last.onset:
-        measures = first.row.system.measures
-        return measures.index(last.measure) == measures.index(first.measure) + 1
+    if first.end == first.bar.length and not last.onset:
+        bars = first.row.system.bars
+        return bars.index(last.bar) == bars.index(first.bar) + 1
     # A chord may be built up note by note, each tied to it.
     return (
         len(last.heads) > 1
@@ -183,23 +179,25 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
 
 def _changes_pitch(first: Chord, head: Head, other: Head) -> bool:
     """Whether the second head's accidental changes the pitch. Unknown if the first may be tied into its bar."""
-    is_known = head.row.system.sheet.is_exact and bool(head.accidental or (first.onset and head.row.clefs))
+    is_known = head.row.system.page.is_exact and bool(head.accidental or (first.onset and head.row.clefs))
     return bool(other.accidental) and is_known and sounding_alter(head) != sounding_alter(other)
 
 
-def _arc(sheet: Sheet, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None:
+def _arc(page: WorkingPage, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None:
     bow = _bow(curve)
-    starts, ends = (_ends(point, bow, side, chords) for point, side in ((curve.start, -1), (curve.end, 1)))
-    row = sheet.nearest_row(curve.middle.x, curve.middle.y + 1.5 * bow)
+    starts, ends = (
+        _slur_end_candidates(point, bow, side, chords) for point, side in ((curve.start, -1), (curve.end, 1))
+    )
+    row = page.nearest_row(curve.middle.x, curve.middle.y + 1.5 * bow)
     system = row.system
-    rows = system.mates(row)
+    rows = system.braced_rows(row)
     before = [chord for each in rows for chord in each.chords if chord.x < curve.start.x + 0.25 and chord.heads]
     arrives = (
         not before
         and curve.start.x < min((c.x for r in system.rows for c in r.chords), default=system.box.right) - 0.25
     )
     after = [chord for each in rows for chord in each.chords if chord.box.right > curve.end.x - 0.8 and chord.heads]
-    leaves = not after and curve.end.x > system.measures[-1].right - MAX_MARGIN
+    leaves = not after and curve.end.x > system.bars[-1].right - MAX_MARGIN
     if arrives or leaves:
         first = None if arrives else min(starts, key=lambda fit: fit[0], default=(0, None))[1]
         last = None if leaves else min(ends, key=lambda fit: fit[0], default=(0, None))[1]
@@ -209,12 +207,12 @@ def _arc(sheet: Sheet, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None:
         (a + b + 0.7 * (first.lean != last.lean) * _has_voices(first) + 0.5 * (first.row is not last.row), first, last)
         for a, first in starts
         for b, last in ends
-        if first.x < last.x - 0.3 and last.row in first.row.system.mates(first.row)
+        if first.x < last.x - 0.3 and last.row in first.row.system.braced_rows(first.row)
     ]
     if fits:
         _, first, last = min(fits, key=lambda fit: fit[0])
         return _Arc(curve, first.row, bow, first, last)
-    may_ring = sheet.is_exact and curve.end.x - curve.start.x < 6
+    may_ring = page.is_exact and curve.end.x - curve.start.x < 6
     for _, chord, head in _heads_at(curve.start, chords, -1)[:1] if may_ring else ():
         if Mark("lv") not in chord.marks and not head.tie:
             chord.marks.append(Mark("lv"))
@@ -223,11 +221,11 @@ def _arc(sheet: Sheet, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None:
 
 def _has_voices(chord: Chord) -> bool:
     return any(
-        o.row is chord.row and o.onset == chord.onset and o is not chord and not o.grace for o in chord.measure.chords
+        o.row is chord.row and o.onset == chord.onset and o is not chord and not o.grace for o in chord.bar.chords
     )
 
 
-def _ends(point: Point, bow: int, side: int, chords: ByPlace[Chord]) -> list[tuple[float, Chord]]:
+def _slur_end_candidates(point: Point, bow: int, side: int, chords: ByPlace[Chord]) -> list[tuple[float, Chord]]:
     fits = []
     for chord in chords.between(point.x - 4, point.x + 3):
         across = min(abs(chord.middle - point.x), abs(chord.stem.x - point.x) if chord.stem else 9)
@@ -245,8 +243,8 @@ def _tie_over_break(arc: _Arc, system: System, arriving: list[_Arc]) -> bool:
     if first is None or first.row.system is not arc.row.system or abs(curve.start.y - curve.end.y) > 0.9:
         return False
     later = [(row, c) for row in system.rows if row.staff == arc.row.staff for c in row.chords]
-    opening = [h for _, chord in later if chord.measure is system.measures[0] and not chord.onset for h in chord.heads]
-    last = first.row.system.measures[-1]
+    opening = [h for _, chord in later if chord.bar is system.bars[0] and not chord.onset for h in chord.heads]
+    last = first.row.system.bars[-1]
     ending = [
         c
         for c in last.chords

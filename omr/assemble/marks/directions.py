@@ -5,62 +5,60 @@ from collections.abc import Iterator
 from scorewright.core.notation.marks import LINE_ENDS, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Direction, Score
-from scorewright.omr.assemble.common.model import Chord, Measure, Placed, Row
+from scorewright.omr.assemble.common.model import Chord, Placed, PrintedBar, Row
 
 # A mark this near to a note of its own staff is that note's.
 OWN_NOTE_REACH = 1.6
 
 
-def timed_marks(measure: Measure) -> Iterator[tuple[Row, Direction]]:
-    timed = [chord for chord in measure.chords if not chord.grace and not chord.rests_whole_bar]
-    for placed in measure.placed:
-        yield placed.row, Direction(measure.offset + _onset(measure, placed, timed), placed.mark)
+def timed_marks(bar: PrintedBar) -> Iterator[tuple[Row, Direction]]:
+    timed = [chord for chord in bar.chords if not chord.grace and not chord.rests_whole_bar]
+    for placed in bar.placed:
+        yield placed.row, Direction(bar.offset + _onset(bar, placed, timed), placed.mark)
 
 
-def _onset(measure: Measure, placed: Placed, timed: list[Chord]) -> Ticks:
+def _onset(bar: PrintedBar, placed: Placed, timed: list[Chord]) -> Ticks:
     row, x, mark = placed
-    own = [chord for chord in timed if chord.row in row.system.mates(row)]
+    own = [chord for chord in timed if chord.row in row.system.braced_rows(row)]
     if MARKS[mark.name].group == "line-end":
         # It ends with the last note that it covers.
         covered = [
             c for c in (own if mark.name != "8-end" else [c for c in own if c.row is row]) or timed if c.x < x - 0.3
         ]
         last = max((chord.onset for chord in covered), default=None)
-        return measure.length if not timed else min((c.end for c in covered if c.onset == last), default=0)
+        return bar.length if not timed else min((c.end for c in covered if c.onset == last), default=0)
     if mark.name in OCTAVE_SHIFTS:
         covered = [chord for chord in own if chord.row is row and chord.box.right > x - 0.3]
         # A figure that stands over the barline is the next bar's.
-        return min((chord.onset for chord in covered), default=measure.length if own else 0)
+        return min((chord.onset for chord in covered), default=bar.length if own else 0)
     nearest = min(own, key=lambda chord: abs(chord.x - x), default=None)
     if nearest is None or abs(nearest.x - x) > OWN_NOTE_REACH:
         nearest = min(timed, key=lambda chord: abs(chord.x - x), default=None)
     return nearest.onset if nearest else 0
 
 
-def sign_changes(row: Row) -> Iterator[tuple[Measure, Direction]]:
+def sign_changes(row: Row) -> Iterator[tuple[PrintedBar, Direction]]:
     """Every clef and key printed on the row. One with no note after it in its bar goes to the next bar."""
-    measures = row.system.measures
+    bars = row.system.bars
     keys = row.keys
     if row.clefs and not any(
-        x < min((c.x for c in row.chords), default=measures[0].right) and x < measures[0].right for x, _ in keys
+        x < min((c.x for c in row.chords), default=bars[0].right) and x < bars[0].right for x, _ in keys
     ):
         keys = [(row.box.left, 0), *keys]
     signs = [*((x, Mark("clef", str(clef))) for x, clef in row.clefs), *((x, Mark("key", str(key))) for x, key in keys)]
     for x, mark in sorted(signs, key=lambda sign: sign[0]):
-        if x > measures[-1].right or (mark.name == "key" and not row.clefs[:1] and not mark.value):
+        if x > bars[-1].right or (mark.name == "key" and not row.clefs[:1] and not mark.value):
             continue
-        measure = row.system.measure_at(x)
-        timed = [chord for chord in measure.chords if not chord.grace and not chord.rests_whole_bar]
+        bar = row.system.bar_at(x)
+        timed = [chord for chord in bar.chords if not chord.grace and not chord.rests_whole_bar]
         later = [chord.onset for chord in timed if chord.x > x and chord.row is row] or [
             c.onset for c in timed if c.x > x
         ]
-        is_opening = not any(chord.x < x for chord in measure.chords) and (
-            measure is measures[0] or x - measure.left < measure.right - x
-        )
+        is_opening = not any(chord.x < x for chord in bar.chords) and (bar is bars[0] or x - bar.left < bar.right - x)
         if later or is_opening:
-            yield measure, Direction(measure.offset + (0 if is_opening else min(later)), mark)
-        elif measure is not measures[-1]:
-            yield measures[measures.index(measure) + 1], Direction(0, mark)
+            yield bar, Direction(bar.offset + (0 if is_opening else min(later)), mark)
+        elif bar is not bars[-1]:
+            yield bars[bars.index(bar) + 1], Direction(0, mark)
 
 
 def join_broken_lines(score: Score) -> None:

@@ -4,7 +4,7 @@ import re
 
 from scorewright.core.notation.jumps import volta_numbers
 from scorewright.core.notation.marks import DYNAMICS, Mark
-from scorewright.omr.assemble.common.model import Measure, Row, Sheet, System
+from scorewright.omr.assemble.common.model import PrintedBar, Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.words.texts import owner_of
@@ -12,7 +12,7 @@ from scorewright.omr.model.symbols import DYNAMIC, Box, Glyph, Stroke, Word
 
 MAX_LETTER_GAP = 0.35
 # Marks below their staff are so much more usual that the staff above counts as this much nearer.
-HANGING = 1.5
+BELOW_STAFF_BIAS = 1.5
 MAX_LINE_GAP = 2.5
 MAX_VOLTA_HEIGHT, MAX_VOLTA_LABEL_WIDTH = 12, 7
 MAX_UNLABELLED_HEIGHT = 6
@@ -20,9 +20,9 @@ LEAST_OCTAVE_SIGN = 0.65
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
 
 
-def read_dynamics(sheet: Sheet) -> None:
+def read_dynamics(page: WorkingPage) -> None:
     runs: list[tuple[str, Box]] = []
-    letters = sheet.take({glyph.name for glyph in sheet.glyphs if glyph.name.startswith(DYNAMIC)})
+    letters = page.take({glyph.name for glyph in page.glyphs if glyph.name.startswith(DYNAMIC)})
     for glyph in sorted(letters, key=lambda glyph: glyph.box.x):
         text, box = glyph.name.removeprefix(DYNAMIC), glyph.box
         for n, (before, around) in enumerate(runs):
@@ -32,18 +32,18 @@ def read_dynamics(sheet: Sheet) -> None:
         else:
             runs.append((text, box))
     for text, box in runs:
-        row = owner_of(sheet, box, HANGING)
+        row = owner_of(page, box, BELOW_STAFF_BIAS)
         side = "above" if box.y < row.box.y else ""
         row.system.place(
             row, box.x - 0.6, Mark(text, "", side) if text in DYNAMICS.split() else Mark("dyn", text, side)
         )
 
 
-def read_hairpins(sheet: Sheet) -> None:
+def read_hairpins(page: WorkingPage) -> None:
     """Place each printed hairpin. `join_broken_lines` later joins those that a line break cut."""
-    for hairpin in sheet.hairpins:
+    for hairpin in page.hairpins:
         box = hairpin.box
-        row = owner_of(sheet, box, HANGING)
+        row = owner_of(page, box, BELOW_STAFF_BIAS)
         side = "above" if box.y < row.box.y else ""
         _place_line(row, box.left, box.right, Mark("<" if hairpin.grows else ">", "", side), "end")
 
@@ -53,48 +53,48 @@ def _place_line(row: Row, left: float, right: float, start: Mark, end: str) -> N
     left = min(left + 0.3, right)
     system.place(row, left, start)
     # A line that overshoots its barline a little still ends there.
-    last = system.measure_at(max(right - 1, left))
+    last = system.bar_at(max(right - 1, left))
     system.place(row, min(right, last.right - 0.01), Mark(end))
 
 
-def read_voltas(sheet: Sheet, system: System, before: System | None) -> None:
+def read_voltas(page: WorkingPage, system: System, before: System | None) -> None:
     top = system.rows[0]
     ceiling = max(
-        [top.box.top - MAX_VOLTA_HEIGHT, *(r.box.bottom + 1 for r in sheet.rows if r.box.bottom < top.box.top)]
+        [top.box.top - MAX_VOLTA_HEIGHT, *(r.box.bottom + 1 for r in page.rows if r.box.bottom < top.box.top)]
     )
-    level = [s for s in sheet.lines if ceiling < s.start.y < top.box.top - 0.8 and abs(s.start.y - s.end.y) < 0.1]
+    level = [s for s in page.lines if ceiling < s.start.y < top.box.top - 0.8 and abs(s.start.y - s.end.y) < 0.1]
     for line in sorted(level, key=lambda line: line.start.x):
         left, right, y = line.start.x, line.end.x, line.start.y
-        under = [m for m in system.measures if left - 1 < (max(m.left, system.header_right) + m.right) / 2 < right + 1]
+        under = [m for m in system.bars if left - 1 < (max(m.left, system.header_right) + m.right) / 2 < right + 1]
         if line.dashed or right - left < 3:
             continue
         # Old plates centre the number.
-        label = _volta_label(sheet, Box(left - 0.3, y, left + 4 if sheet.is_exact else right, y + 3))
-        has_hook = any(abs(u.x - left) < 0.3 and abs(u.top - y) < 0.3 and u.bottom - y > 1 for u in sheet.uprights)
-        under = under or [system.measure_at(left + 2)]
+        label = _volta_label(page, Box(left - 0.3, y, left + 4 if page.is_exact else right, y + 3))
+        has_hook = any(abs(u.x - left) < 0.3 and abs(u.top - y) < 0.3 and u.bottom - y > 1 for u in page.uprights)
+        under = under or [system.bar_at(left + 2)]
         if label and has_hook:
             volta = ",".join(map(str, volta_numbers(" ".join(text for text, _ in label))))
-            sheet.use(symbol for _, symbols in label for symbol in symbols)
-        elif has_hook and not sheet.is_exact and (volta := _volta_by_place(under, before)):
+            page.use(symbol for _, symbols in label for symbol in symbols)
+        elif has_hook and not page.is_exact and (volta := _volta_by_place(under, before)):
             pass
-        elif before and not has_hook and under[0] is system.measures[0] and not before.measures[-1].repeat_end:
-            volta = before.measures[-1].volta if left < system.header_right + 3 else ""
+        elif before and not has_hook and under[0] is system.bars[0] and not before.bars[-1].repeat_end:
+            volta = before.bars[-1].volta if left < system.header_right + 3 else ""
         else:
             continue
-        for measure in under if volta else ():
-            measure.volta = volta
-            sheet.use([line])
+        for bar in under if volta else ():
+            bar.volta = volta
+            page.use([line])
             # On a scan, the next ending's bracket may have run into this one.
-            volta = _next_volta(volta) if measure.repeat_end else volta
+            volta = _next_volta(volta) if bar.repeat_end else volta
 
 
-def _volta_by_place(under: list[Measure], before: System | None) -> str:
+def _volta_by_place(under: list[PrintedBar], before: System | None) -> str:
     """Infer the number of a volta bracket, where it was not read, from the repeat signs around it."""
-    measures = [*(before.measures if before else ()), *under[0].system.measures]
-    earlier = measures[: measures.index(under[0])][-1:]
+    bars = [*(before.bars if before else ()), *under[0].system.bars]
+    earlier = bars[: bars.index(under[0])][-1:]
     if earlier and earlier[0].repeat_end and earlier[0].volta:
         return _next_volta(earlier[0].volta)
-    runs_on = under[-1] is measures[-1] and len(under) > 1
+    runs_on = under[-1] is bars[-1] and len(under) > 1
     return "1" if under[-1].repeat_end or runs_on else ""
 
 
@@ -102,37 +102,37 @@ def _next_volta(volta: str) -> str:
     return str(max(volta_numbers(volta)) + 1)
 
 
-def _volta_label(sheet: Sheet, area: Box) -> list[tuple[str, list[Glyph | Word]]]:
+def _volta_label(page: WorkingPage, area: Box) -> list[tuple[str, list[Glyph | Word]]]:
     def inside(box: Box) -> bool:
         return area.left < box.left < area.right + 3 and area.top < box.y < area.bottom
 
-    found = [(n.box.left, n.text, n.symbols) for n in numbers_on(sheet) if inside(n.box) and n.value < 10]
-    words = (word for word in sheet.words if inside(word.box) and re.fullmatch(r"\d[\d.,–-]*[.,–-]\d?", word.text))
+    found = [(n.box.left, n.text, n.symbols) for n in numbers_on(page) if inside(n.box) and n.value < 10]
+    words = (word for word in page.words if inside(word.box) and re.fullmatch(r"\d[\d.,–-]*[.,–-]\d?", word.text))
     found += [(word.box.left, word.text, [word]) for word in words]
     found.sort(key=lambda entry: entry[0])
     if not found or found[0][0] > area.right:
         return []
     found = [entry for entry in found if entry[0] < found[0][0] + MAX_VOLTA_LABEL_WIDTH]
-    dots: list[Glyph | Word] = [dot for dot in sheet.named({"dot"}) if inside(dot.box)]
+    dots: list[Glyph | Word] = [dot for dot in page.named({"dot"}) if inside(dot.box)]
     return [(text, symbols + dots) for _, text, symbols in found]
 
 
-def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
+def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
     """Read 8va lines. `open_staves` holds, by staff, the lines that ran off the end of the system before."""
-    for system in sheet.systems:
+    for system in page.systems:
         running, open_now = dict(open_staves), {}
-        words = [word for word in sheet.words if _OCTAVE.fullmatch(word.text)]
+        words = [word for word in page.words if _OCTAVE.fullmatch(word.text)]
         for word in words:
-            row, name = _octave_owner(sheet, word)
+            row, name = _octave_owner(page, word)
             if row.system is not system:
                 continue
-            line = _line_from(sheet, word.box)
+            line = _line_from(page, word.box)
             suffixes = [
                 w
-                for w in sheet.words
+                for w in page.words
                 if re.fullmatch(r"\(?(v[ab]|m[ab]|a|bassa)\)?", w.text) and _follows(word.box, w.box)
             ]
-            line = line or (_line_from(sheet, suffixes[0].box) if suffixes else None)
+            line = line or (_line_from(page, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
             if line and word.confidence < LEAST_OCTAVE_SIGN and line.end.x - line.start.x < 2 * MAX_LINE_GAP:
@@ -141,54 +141,54 @@ def read_octave_lines(sheet: Sheet, open_staves: dict[int, str]) -> None:
             is_bar_number = word.box.left < system.header_right
             if (
                 line is None
-                and not sheet.is_exact
+                and not page.is_exact
                 and (word.confidence < SURE or is_bar_number or not row.distance(word.box.y))
             ):
-                sheet.use([word])
+                page.use([word])
                 continue
             first_note = min((c.x for c in row.chords if c.heads and c.box.right > word.box.left), default=0)
             right = line.end.x if line else max(word.box.right, min(first_note, word.box.right + MAX_LINE_GAP) + 0.1)
             _place_line(row, word.box.left - 0.3, right + 0.3, Mark(name), "8-end")
-            sheet.use([word, *suffixes, *filter(None, [line])])
+            page.use([word, *suffixes, *filter(None, [line])])
             running.pop(row.staff, None)
-            if right > row.box.right - 2 and not (line and _has_hook(sheet, line)):
+            if right > row.box.right - 2 and not (line and _has_hook(page, line)):
                 open_now[row.staff] = name
         for row in system.rows:
             if name := running.get(row.staff, ""):
-                for line in [s for s in sheet.lines if s.dashed and s.start.x < system.header_right + 5]:
+                for line in [s for s in page.lines if s.dashed and s.start.x < system.header_right + 5]:
                     if 0 < row.distance(line.start.y) < 8 and (line.start.y < row.box.y) == name.endswith("a"):
                         _place_line(row, system.header_right, line.end.x + 0.3, Mark(name), "8-end")
-                        sheet.use([line])
+                        page.use([line])
                         if line.end.x > row.box.right - 2:
                             open_now[row.staff] = name
                         break
-        _unlabelled_octave_lines(sheet, system)
+        _unlabelled_octave_lines(page, system)
         open_staves.clear()
         open_staves.update(open_now)
 
 
-def _unlabelled_octave_lines(sheet: Sheet, system: System) -> None:
+def _unlabelled_octave_lines(page: WorkingPage, system: System) -> None:
     """On a scan, read dashes that hook down to a staff as an 8va whose figure was missed, unless they follow words."""
-    for line in [line for line in sheet.lines if line.dashed and not sheet.is_exact and _has_hook(sheet, line) > 0]:
-        row, (x, y) = sheet.rows_around(*line.start)[1], line.start
-        is_worded = any(-1 < x - w.box.right < 4 and abs(w.box.y - y) < 1.5 and len(w.text) > 2 for w in sheet.words)
-        is_close = row is sheet.nearest_row(x, y) and row.distance(y) < MAX_UNLABELLED_HEIGHT
+    for line in [line for line in page.lines if line.dashed and not page.is_exact and _has_hook(page, line) > 0]:
+        row, (x, y) = page.rows_around(*line.start)[1], line.start
+        is_worded = any(-1 < x - w.box.right < 4 and abs(w.box.y - y) < 1.5 and len(w.text) > 2 for w in page.words)
+        is_close = row is page.nearest_row(x, y) and row.distance(y) < MAX_UNLABELLED_HEIGHT
         if row and is_close and row.system is system and x > system.header_right + 1 and not is_worded:
             _place_line(row, x - 2, line.end.x + 0.3, Mark("8va"), "8-end")
-            sheet.use([line])
-            sheet.remark(Box(x - 2, y - 1, x + 2, y + 1), "a dashed line is taken for an 8va", row, kind="unclear")
+            page.use([line])
+            page.remark(Box(x - 2, y - 1, x + 2, y + 1), "a dashed line is taken for an 8va", row, kind="unclear")
 
 
-def starts_octave_line(sheet: Sheet, number: Number) -> bool:
-    line = _line_from(sheet, number.box) if number.text in ("8", "15", "22") else None
+def starts_octave_line(page: WorkingPage, number: Number) -> bool:
+    line = _line_from(page, number.box) if number.text in ("8", "15", "22") else None
     return line is not None and line.dashed
 
 
-def _octave_owner(sheet: Sheet, word: Word) -> tuple[Row, str]:
+def _octave_owner(page: WorkingPage, word: Word) -> tuple[Row, str]:
     box = word.box
-    above, below = sheet.rows_around(box.x, box.y)
-    line = _line_from(sheet, box)
-    hook = _has_hook(sheet, line) if line else 0
+    above, below = page.rows_around(box.x, box.y)
+    line = _line_from(page, box)
+    hook = _has_hook(page, line) if line else 0
     left, right = box.left - 1, line.end.x if line else box.right + MAX_LINE_GAP
     is_silent_above = above and not any(chord.heads and left < chord.x < right for chord in above.chords)
     if above and (hook < 0 or "b" in word.text):
@@ -196,7 +196,7 @@ def _octave_owner(sheet: Sheet, word: Word) -> tuple[Row, str]:
     elif below and (hook > 0 or is_silent_above):
         row = below
     else:
-        row = owner_of(sheet, box._replace(right=box.right + 4), -1.5)
+        row = owner_of(page, box._replace(right=box.right + 4), -1.5)
     size = re.findall(r"\d+", word.text)[0]
     return row, size + ("v" if size == "8" else "m") + ("a" if box.y < row.box.y else "b")
 
@@ -205,24 +205,24 @@ def _follows(box: Box, other: Box) -> bool:
     return -0.3 < other.left - box.right < 1 and abs(other.y - box.y) < 1.2
 
 
-def _line_from(sheet: Sheet, box: Box) -> Stroke | None:
-    near = (s for s in sheet.lines if -0.5 < s.start.x - box.right < MAX_LINE_GAP and abs(s.start.y - s.end.y) < 0.1)
-    level = [s for s in near if box.top - 0.5 < s.start.y < box.bottom + 0.5 and (s.dashed or _has_hook(sheet, s))]
+def _line_from(page: WorkingPage, box: Box) -> Stroke | None:
+    near = (s for s in page.lines if -0.5 < s.start.x - box.right < MAX_LINE_GAP and abs(s.start.y - s.end.y) < 0.1)
+    level = [s for s in near if box.top - 0.5 < s.start.y < box.bottom + 0.5 and (s.dashed or _has_hook(page, s))]
     line = min(level, key=lambda line: line.start.x, default=None)
-    return None if line and not sheet.is_exact and _is_lettering(sheet, line) else line
+    return None if line and not page.is_exact and _is_top_of_letters(page, line) else line
 
 
-def _is_lettering(sheet: Sheet, line: Stroke) -> bool:
+def _is_top_of_letters(page: WorkingPage, line: Stroke) -> bool:
     """Whether a detected dashed line is really the tops of a word's letters."""
-    level = (word.box for word in sheet.words if len(word.text) > 3 and word.box.top < line.start.y < word.box.bottom)
+    level = (word.box for word in page.words if len(word.text) > 3 and word.box.top < line.start.y < word.box.bottom)
     covered = sum(max(min(box.right, line.end.x) - max(box.left, line.start.x), 0) for box in level)
     return covered > (line.end.x - line.start.x) / 2
 
 
-def _has_hook(sheet: Sheet, line: Stroke) -> int:
+def _has_hook(page: WorkingPage, line: Stroke) -> int:
     """1 if the line's end turns down, -1 if it turns up, and 0 if it has no hook."""
     x, y = line.end
-    for hook in sheet.uprights:
+    for hook in page.uprights:
         if (
             -0.3 < hook.x - x < 1
             and hook.bottom - hook.top < 2.5
@@ -232,51 +232,51 @@ def _has_hook(sheet: Sheet, line: Stroke) -> int:
     return 0
 
 
-def read_pedals(sheet: Sheet) -> None:
-    presses = [glyph.box.y for glyph in sheet.named({"ped"})]
-    for glyph in sheet.named({"coda"}) if not sheet.is_exact else ():
+def read_pedals(page: WorkingPage) -> None:
+    presses = [glyph.box.y for glyph in page.named({"ped"})]
+    for glyph in page.named({"coda"}) if not page.is_exact else ():
         # An old release sign is a ring with a cross too.
         glyph.name = "ped-end" if any(abs(glyph.box.y - y) < 2 for y in presses) else "coda"
     signs: list[Glyph | Word] = [
-        *sheet.named({"ped", "ped-end"}),
-        *(w for w in sheet.words if w.text in ("Ped.", "Ped")),
+        *page.named({"ped", "ped-end"}),
+        *(w for w in page.words if w.text in ("Ped.", "Ped")),
     ]
     for sign in signs:
         box = sign.box
-        row = sheet.rows_around(box.x, box.y)[0] or sheet.nearest_row(box.x, box.y)
+        row = page.rows_around(box.x, box.y)[0] or page.nearest_row(box.x, box.y)
         if isinstance(sign, Glyph) and sign.name == "ped-end":
             row.system.place(row, box.x, Mark("ped-end"))
-        elif line := _line_from(sheet, box):
+        elif line := _line_from(page, box):
             _place_line(row, box.left, line.end.x, Mark("ped"), "ped-end")
-            sheet.use([line])
+            page.use([line])
         else:
             row.system.place(row, box.left + 0.5, Mark("ped"))
-    sheet.use(signs)
-    _pedal_brackets(sheet)
+    page.use(signs)
+    _pedal_brackets(page)
 
 
-def _pedal_brackets(sheet: Sheet) -> None:
-    for line in [line for line in sheet.lines if not line.dashed and abs(line.start.y - line.end.y) < 0.05]:
-        row = sheet.rows_around(*line.start)[0] if line.end.x - line.start.x > 2 else None
-        is_lowest = row and row.system.mates(row)[1:][-1:] == [row]
-        if row and is_lowest and 1 < row.distance(line.start.y) < 9 and _has_hook(sheet, line) < 0:
+def _pedal_brackets(page: WorkingPage) -> None:
+    for line in [line for line in page.lines if not line.dashed and abs(line.start.y - line.end.y) < 0.05]:
+        row = page.rows_around(*line.start)[0] if line.end.x - line.start.x > 2 else None
+        is_lowest = row and row.system.braced_rows(row)[1:][-1:] == [row]
+        if row and is_lowest and 1 < row.distance(line.start.y) < 9 and _has_hook(page, line) < 0:
             _place_line(row, line.start.x, line.end.x, Mark("ped"), "ped-end")
-            sheet.use([line])
+            page.use([line])
 
 
-def read_signs(sheet: Sheet) -> None:
+def read_signs(page: WorkingPage) -> None:
     """Put each segno and coda sign at the start of a bar. A coda sign at a line's end means "To Coda"."""
-    for glyph in sheet.take({"segno", "coda"}):
+    for glyph in page.take({"segno", "coda"}):
         box = glyph.box
-        system = owner_of(sheet, box, -2).system
-        offsets = [abs(measure.left - box.x) for measure in system.measures]
+        system = owner_of(page, box, -2).system
+        offsets = [abs(bar.left - box.x) for bar in system.bars]
         # Over the first bar, the sign may stand after the clef and the key.
         offsets[0] = min(offsets[0], abs(system.header_right - box.x))
-        start = system.measures[offsets.index(min(offsets))]
-        if glyph.name == "coda" and abs(system.measures[-1].right - box.x) < abs(start.left - box.x):
-            system.measures[-1].jumps.append("To Coda")
+        start = system.bars[offsets.index(min(offsets))]
+        if glyph.name == "coda" and abs(system.bars[-1].right - box.x) < abs(start.left - box.x):
+            system.bars[-1].jumps.append("To Coda")
         elif not any(
             word.text in ("To", "al", "D.S.") and 0 < box.left - word.box.right < 9 and abs(word.box.y - box.y) < 2
-            for word in sheet.words
+            for word in page.words
         ):
             start.signs.append(glyph.name)

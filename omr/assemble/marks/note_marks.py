@@ -1,7 +1,7 @@
 """Articulations, ornaments, fingerings, arpeggios and glissandi, each on its chord."""
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Sheet
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.notes.accidentals import SIGNS
 from scorewright.omr.model.grouping import ByPlace
@@ -15,13 +15,11 @@ _AFTER_THEIR_NOTE = ("breath", "caesura")
 _ORNAMENTS = ("trill", "turn", "inverted-turn", "mordent", "prall")
 
 
-def read_note_marks(sheet: Sheet) -> None:
-    chords = sheet.chords_by_x()
-    found: list[tuple[str, Box, Glyph | Stroke | Word]] = [
-        (g.name, g.box, g) for g in sheet.named({*NOTE_MARKS, "dot"})
-    ]
-    found += [("trill", word.box, word) for word in sheet.words if word.text in ("tr", "tr.")]
-    for line in sheet.lines if sheet.is_exact else ():
+def read_note_marks(page: WorkingPage) -> None:
+    chords = page.chords_by_x()
+    found: list[tuple[str, Box, Glyph | Stroke | Word]] = [(g.name, g.box, g) for g in page.named({*NOTE_MARKS, "dot"})]
+    found += [("trill", word.box, word) for word in page.words if word.text in ("tr", "tr.")]
+    for line in page.lines if page.is_exact else ():
         if TENUTO_WIDTHS[0] < line.end.x - line.start.x < TENUTO_WIDTHS[1] and abs(line.start.y - line.end.y) < 0.05:
             found.append(("tenuto", Box(*line.start, *line.end), line))
     used = []
@@ -33,13 +31,13 @@ def read_note_marks(sheet: Sheet) -> None:
                 mark = mark._replace(side="below")
             if mark not in chord.marks:
                 chord.marks.append(mark)
-    sheet.use(used)
-    for chord in sheet.chords:
+    page.use(used)
+    for chord in page.chords:
         if Mark("stacc") in chord.marks and Mark("tenuto") in chord.marks:
             chord.marks = [Mark("portato"), *(mark for mark in chord.marks if mark.name not in ("stacc", "tenuto"))]
-    _small_accidentals(sheet, chords)
-    _wavy_lines(sheet, chords)
-    _glissandi(sheet, chords)
+    _small_accidentals(page, chords)
+    _wavy_lines(page, chords)
+    _glissandi(page, chords)
 
 
 def _chord_for(name: str, box: Box, chords: ByPlace[Chord]) -> Chord | None:
@@ -61,29 +59,29 @@ def _chord_for(name: str, box: Box, chords: ByPlace[Chord]) -> Chord | None:
     return min(fits, key=lambda fit: fit[0])[1] if fits else None
 
 
-def read_fingerings(sheet: Sheet) -> None:
-    chords = sheet.chords_by_x()
+def read_fingerings(page: WorkingPage) -> None:
+    chords = page.chords_by_x()
     used = []
-    for number in numbers_on(sheet):
+    for number in numbers_on(page):
         box = number.box
         if number.value <= 5 and len(number.text) == 1 and box.height < 1.6 and not number.is_italic:
             # A metronome mark's note is written as a number.
             if any(
                 w.text.startswith("=") and 0 < w.box.left - box.left < 4 and abs(w.box.y - box.y) < 2
-                for w in sheet.words
+                for w in page.words
             ):
                 continue
             near = [c for c in chords.between(box.x - 1.6, box.x + 0.4) if c.heads and c.distance(box.y) < 4.5]
             if near:
                 min(near, key=lambda chord: chord.distance(box.y)).marks.append(Mark("finger", number.text))
                 used += number.symbols
-    sheet.use(used)
+    page.use(used)
 
 
-def _small_accidentals(sheet: Sheet, chords: ByPlace[Chord]) -> None:
+def _small_accidentals(page: WorkingPage, chords: ByPlace[Chord]) -> None:
     """Read an accidental over a note as its ornament's, or else as an editorial accidental."""
     used = []
-    for sign in sheet.named(SIGNS):
+    for sign in page.named(SIGNS):
         box = sign.box
         near = [c for c in chords.between(box.x - 3, box.x + 0.3) if c.heads and c.distance(box.y) < MAX_MARK_DISTANCE]
         if ornamented := [chord for chord in near if any(mark.name in _ORNAMENTS for mark in chord.marks)]:
@@ -94,7 +92,7 @@ def _small_accidentals(sheet: Sheet, chords: ByPlace[Chord]) -> None:
         else:
             continue
         used.append(sign)
-    sheet.use(used)
+    page.use(used)
 
 
 def _merged(boxes: list[Box]) -> list[Box]:
@@ -110,23 +108,23 @@ def _merged(boxes: list[Box]) -> list[Box]:
     return lines
 
 
-def _wavy_lines(sheet: Sheet, chords: ByPlace[Chord]) -> None:
-    for box in _merged([glyph.box for glyph in sheet.take({"wiggle", "arpeggio"})]):
+def _wavy_lines(page: WorkingPage, chords: ByPlace[Chord]) -> None:
+    for box in _merged([glyph.box for glyph in page.take({"wiggle", "arpeggio"})]):
         if box.height > 1.5 * box.width:
             beside = [
                 c
                 for c in chords.between(box.right - 0.3, box.right + 5)
                 if c.heads and c.box.bottom > box.top and c.box.top < box.bottom
             ]
-            rolled = [c for c in beside if (c.measure, c.onset) == (beside[0].measure, beside[0].onset) and not c.grace]
+            rolled = [c for c in beside if (c.bar, c.onset) == (beside[0].bar, beside[0].onset) and not c.grace]
             is_snug = bool(rolled) and any(
                 h.accidental or c.box.left - box.right < 1.5 for c in rolled for h in c.heads
             )
-            if sheet.is_exact or (is_snug and sum(len(chord.heads) for chord in rolled) > 1):
+            if page.is_exact or (is_snug and sum(len(chord.heads) for chord in rolled) > 1):
                 for chord in rolled:
                     chord.marks.append(Mark("arp"))
         elif box.height > 1.3:
-            _glide(chords, box.left, [box.top, box.bottom], "gliss")
+            _add_glissando(chords, box.left, [box.top, box.bottom], "gliss")
         elif under := [
             c
             for c in chords.between(box.left - 3.5, box.right - 1)
@@ -139,15 +137,15 @@ def _wavy_lines(sheet: Sheet, chords: ByPlace[Chord]) -> None:
                 last[0].marks.append(Mark("trill-end"))
 
 
-def _glissandi(sheet: Sheet, chords: ByPlace[Chord]) -> None:
-    slanted = [line for line in sheet.lines if abs(line.start.y - line.end.y) > 0.3 and line.end.x - line.start.x > 1]
+def _glissandi(page: WorkingPage, chords: ByPlace[Chord]) -> None:
+    slanted = [line for line in page.lines if abs(line.start.y - line.end.y) > 0.3 and line.end.x - line.start.x > 1]
     ending = [
         s for s in slanted if any(abs(c.box.y - s.end.y) < 1 for c in chords.between(s.end.x, s.end.x + 2.5) if c.heads)
     ]
-    sheet.use([line for line in ending if _glide(chords, line.start.x, [line.start.y], "slide")])
+    page.use([line for line in ending if _add_glissando(chords, line.start.x, [line.start.y], "slide")])
 
 
-def _glide(chords: ByPlace[Chord], x: float, heights: list[float], name: str) -> bool:
+def _add_glissando(chords: ByPlace[Chord], x: float, heights: list[float], name: str) -> bool:
     for chord in reversed(chords.between(x - 3, x - 0.5)):
         if any(abs(head.box.y - y) < 1 for head in chord.heads for y in heights):
             chord.marks.append(Mark(name))

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import STEPS
-from scorewright.omr.assemble.common.model import Head, Sheet
+from scorewright.omr.assemble.common.model import Head, WorkingPage
 from scorewright.omr.assemble.staves.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import ACCIDENTALS, Box, Glyph
@@ -19,42 +19,42 @@ MAX_NUDGE = 0.55
 MISPLACED_CONFIDENCE = 0.7
 
 
-def read_accidentals(sheet: Sheet) -> None:
-    heads = ByPlace((head for chord in sheet.chords for head in chord.heads if not head.fret), lambda h: h.box.y)
-    signs = sheet.take(ACCIDENTALS)
-    if not sheet.is_exact:
-        in_keys = {sign for row in sheet.rows for sign in weigh_opening_key(row, signs)}
+def read_accidentals(page: WorkingPage) -> None:
+    heads = ByPlace((head for chord in page.chords for head in chord.heads if not head.fret), lambda h: h.box.y)
+    signs = page.take(ACCIDENTALS)
+    if not page.is_exact:
+        in_keys = {sign for row in page.rows for sign in weigh_opening_key(row, signs)}
         signs = [sign for sign in signs if sign not in in_keys]
-    signs = _doubled(signs)
-    brackets = sheet.named({"paren-left", "paren-right"})
+    signs = _join_double_flats(signs)
+    brackets = page.named({"paren-left", "paren-right"})
     # What stands left of a chord and pushes its accidentals away.
     crowd = ByPlace([*(h.box for h in heads.items), *(b.box for b in brackets)], lambda box: box.left)
     attached: list[Box] = []
-    loose, gap = [], SNUG_GAP if sheet.is_exact else MAX_SCANNED_SIGN_GAP
+    loose, gap = [], SNUG_GAP if page.is_exact else MAX_SCANNED_SIGN_GAP
     for sign in sorted(signs, key=lambda sign: -sign.box.right):
         found = _heads_for(sign, heads, MAX_REACH)
         others = [*crowd.between(sign.box.x, sign.box.right + gap), *attached[-60:]]
         if found and any(_is_snug(sign.box, other, gap) for other in others) and not _crosses_barline(sign, found[0]):
-            _attach(sheet, sign, found, brackets)
+            _attach(page, sign, found, brackets)
             attached.append(sign.box)
         else:
             loose.append(sign)
-    by_row = sorted(((sheet.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
+    by_row = sorted(((page.nearest_row(s.box.x, height_of(s)), s) for s in loose), key=lambda pair: id(pair[0]))
     for row, pairs in groupby(by_row, lambda pair: pair[0]):
         for sign in read_keys(row, sorted((sign for _, sign in pairs), key=lambda sign: sign.box.left)):
-            fallback = _heads_snug if sheet.is_exact else _heads_beside
+            fallback = _heads_snug if page.is_exact else _heads_beside
             found = _heads_for(sign, heads, LOOSE_REACH) or fallback(sign, heads)
             if found and not _crosses_barline(sign, found[0]):
-                _attach(sheet, sign, found, brackets)
+                _attach(page, sign, found, brackets)
             else:
-                sheet.glyphs.append(sign)
-    _bracketed_heads(sheet, heads)
+                page.glyphs.append(sign)
+    _bracketed_heads(page, heads)
 
 
 def sounding_alter(head: Head) -> int:
     """The head's alteration, by the bar's accidentals so far or else the key. Ties into the bar are not followed."""
     row, x = head.row, head.box.x
-    chords = (chord for chord in row.system.measure_at(x).chords if chord.row is row and chord.x < x)
+    chords = (chord for chord in row.system.bar_at(x).chords if chord.row is row and chord.x < x)
     signs = [each.accidental for chord in chords for each in chord.heads if each.step == head.step and each.accidental]
     if signs:
         return _ALTERS.get(signs[-1], 0)
@@ -63,7 +63,7 @@ def sounding_alter(head: Head) -> int:
     return (fifths - "FCGDAEB".index(letter) + 6) // 7
 
 
-def _doubled(signs: list[Glyph]) -> list[Glyph]:
+def _join_double_flats(signs: list[Glyph]) -> list[Glyph]:
     """Join each two flats that touch into a double flat."""
     flats = ByPlace((sign for sign in signs if sign.name == "flat"), lambda sign: sign.box.left)
     for flat in flats.items:
@@ -104,17 +104,17 @@ def _is_snug(sign: Box, other: Box, gap: float) -> bool:
 
 
 def _crosses_barline(sign: Glyph, head: Head) -> bool:
-    return any(sign.box.x < measure.right < head.box.x for measure in head.row.system.measures)
+    return any(sign.box.x < bar.right < head.box.x for bar in head.row.system.bars)
 
 
-def _attach(sheet: Sheet, sign: Glyph, heads: list[Head], brackets: list[Glyph]) -> None:
+def _attach(page: WorkingPage, sign: Glyph, heads: list[Head], brackets: list[Glyph]) -> None:
     around = _brackets_around(sign.box._replace(top=height_of(sign), bottom=height_of(sign)), brackets)
     for head in heads:
         # Signs come from the right, so a natural that only cancels comes second.
         head.accidental = head.accidental or SIGNS[sign.name]
         head.accidental_confidence = min(head.accidental_confidence, sign.confidence)
         head.enclosure = "(" if around else head.enclosure
-    sheet.use(around)
+    page.use(around)
 
 
 def _brackets_around(box: Box, brackets: list[Glyph]) -> list[Glyph]:
@@ -124,9 +124,9 @@ def _brackets_around(box: Box, brackets: list[Glyph]) -> list[Glyph]:
     return [left[0], right[0]] if left and right else []
 
 
-def _bracketed_heads(sheet: Sheet, heads: ByPlace[Head]) -> None:
-    if brackets := sheet.named({"paren-left", "paren-right"}):
+def _bracketed_heads(page: WorkingPage, heads: ByPlace[Head]) -> None:
+    if brackets := page.named({"paren-left", "paren-right"}):
         for head in heads.items:
             if around := _brackets_around(head.box, brackets):
                 head.marks.append(Mark("paren"))
-                sheet.use(around)
+                page.use(around)

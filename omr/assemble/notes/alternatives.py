@@ -3,7 +3,7 @@
 from math import log
 
 from scorewright.core.notation.time import beam_count
-from scorewright.omr.assemble.common.model import Chord, Cost, Sheet, cost_to_deny
+from scorewright.omr.assemble.common.model import Chord, Cost, WorkingPage, cost_to_deny
 
 # The costs of supposing something that the detector did not see.
 UNSEEN_DOT = 2.3
@@ -15,8 +15,8 @@ FALSE_STEM = 1.5
 MOST_COST = 3.4
 
 
-def add_second_thoughts(sheet: Sheet) -> None:
-    for chord in sheet.chords:
+def add_alternatives(page: WorkingPage) -> None:
+    for chord in page.chords:
         if chord.tremolo or chord.row.is_tablature:
             continue
         costs: dict[tuple[str, int], Cost] = {}
@@ -51,7 +51,9 @@ def _values(chord: Chord) -> list[tuple[str, Cost]]:
     if not chord.stem:
         return [("8", 1.0), ("2", OTHER_FILL)]
     counts = [other for other in (count - 1, count + 1) if bool(chord.beam) <= other <= 4]
-    hooked = [(str(4 << other), _hook_cost(chord, count, other) * _towards_even_beam(chord, other)) for other in counts]
+    hooked = [
+        (str(4 << other), _hook_cost(chord, count, other) * _even_beam_discount(chord, other)) for other in counts
+    ]
     if chord.beam:
         return hooked
     # A tremolo's strokes look like flags.
@@ -66,7 +68,7 @@ def _hook_cost(chord: Chord, count: int, other: int) -> Cost:
     return UNSEEN_HOOK if other > count else 0.7 * cost_to_deny(chord.confidence)
 
 
-def _towards_even_beam(chord: Chord, other: int) -> float:
+def _even_beam_discount(chord: Chord, other: int) -> float:
     """The factor on a change's cost: below 1 if it evens out the beam, since most beams join notes of one value."""
     counts = [beam_count(each.value) for each in chord.beam if each is not chord]
     is_plain = bool(counts) and not any(each.dots for each in chord.beam)

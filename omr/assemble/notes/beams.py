@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Tuplet
-from scorewright.omr.assemble.common.model import Chord, Sheet
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import FLAGS, Beam, Box, Glyph, Stroke, height_at
 
@@ -18,13 +18,13 @@ MAX_BEAMS = 6
 MAX_BEAM_THICKNESS = 1.15
 
 
-def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
+def read_stems(page: WorkingPage, chords: list[Chord]) -> None:
     stemmed = ByPlace((chord for chord in chords if chord.stem and not chord.borrows_stem), _stem_x)
     crossing: dict[Chord, list[Beam]] = defaultdict(list)
     strokes: dict[Chord, int] = defaultdict(int)
     loose = []
-    _drop_outlines(sheet)
-    for beam in sheet.beams:
+    _drop_outlines(page)
+    for beam in page.beams:
         near = stemmed.between(beam.start.x - BEAM_SHORTFALL, beam.end.x + BEAM_SHORTFALL)
         touched = [chord for chord in near if _touches(beam, chord)]
         if len(touched) > 2 and not touched[0].is_small and not touched[-1].is_small:
@@ -38,7 +38,7 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
         else:
             for chord in touched:
                 crossing[chord].append(beam)
-    hooks = _flags(sheet, stemmed)
+    hooks = _flags(page, stemmed)
     # A flagged stem may run into another voice's beam.
     own = {chord: _own_beams(chord, beams) for chord, beams in crossing.items() if chord not in hooks}
     _join(own)
@@ -50,17 +50,17 @@ def read_stems(sheet: Sheet, chords: list[Chord]) -> None:
     for chord, count in strokes.items():
         chord.marks.append(Mark("trem", str(min(count, 8))))
     by_x = ByPlace(chords, lambda chord: chord.x)
-    sheet.beams = [beam for beam in loose if beam.thickness > MAX_BEAM_THICKNESS or not _floating_tremolo(beam, by_x)]
-    _tremolo_glyphs(sheet, by_x)
-    _slashes(sheet, stemmed)
+    page.beams = [beam for beam in loose if beam.thickness > MAX_BEAM_THICKNESS or not _floating_tremolo(beam, by_x)]
+    _tremolo_glyphs(page, by_x)
+    _slashes(page, stemmed)
 
 
-def _drop_outlines(sheet: Sheet) -> None:
+def _drop_outlines(page: WorkingPage) -> None:
     """Remove the line that LilyPond draws around each beam."""
-    lines = ByPlace(sheet.lines, lambda line: line.start.x)
-    sheet.use(
+    lines = ByPlace(page.lines, lambda line: line.start.x)
+    page.use(
         line
-        for beam in sheet.beams
+        for beam in page.beams
         for line in lines.between(beam.start.x - 0.1, beam.start.x + 0.1)
         if abs(line.end.x - beam.end.x) < 0.1 and abs(line.start.y - beam.start.y) < 0.6 * beam.thickness
     )
@@ -117,10 +117,10 @@ def _join(own: dict[Chord, list[Beam]]) -> None:
             chord.beam = []
 
 
-def _flags(sheet: Sheet, stemmed: ByPlace[Chord]) -> dict[Chord, int]:
+def _flags(page: WorkingPage, stemmed: ByPlace[Chord]) -> dict[Chord, int]:
     hooks: dict[Chord, int] = defaultdict(int)
     used = []
-    for flag in sheet.named(FLAGS):
+    for flag in page.named(FLAGS):
         box = flag.box
 
         def miss(chord: Chord, flag: Glyph = flag) -> float:
@@ -132,7 +132,7 @@ def _flags(sheet: Sheet, stemmed: ByPlace[Chord]) -> dict[Chord, int]:
             hooks[chord] += int(flag.name[-1])
             chord.confidence = flag.confidence
             used.append(flag)
-    sheet.use(used)
+    page.use(used)
     return hooks
 
 
@@ -180,25 +180,25 @@ def _add_strokes(chord: Chord, count: int) -> None:
     chord.marks = [mark for mark in chord.marks if mark.name != "trem"] + [Mark("trem", str(min(earlier + count, 8)))]
 
 
-def _tremolo_glyphs(sheet: Sheet, chords: ByPlace[Chord]) -> None:
+def _tremolo_glyphs(page: WorkingPage, chords: ByPlace[Chord]) -> None:
     used = []
-    for glyph in sheet.named({f"trem-{count}" for count in range(1, 5)}):
+    for glyph in page.named({f"trem-{count}" for count in range(1, 5)}):
         x, y = glyph.box.x, glyph.box.y
         near = [c for c in chords.between(x - 2, x + 1) if abs(_stem_x(c) - x) < 0.6 and c.distance(y) < 3.5]
         if near:
             _add_strokes(min(near, key=lambda chord: chord.distance(y)), int(glyph.name[-1]))
             used.append(glyph)
-    sheet.use(used)
+    page.use(used)
 
 
-def _slashes(sheet: Sheet, stemmed: ByPlace[Chord]) -> None:
-    slanted = [line for line in sheet.lines if 0.4 < abs(line.start.y - line.end.y) < 3 > line.end.x - line.start.x]
+def _slashes(page: WorkingPage, stemmed: ByPlace[Chord]) -> None:
+    slanted = [line for line in page.lines if 0.4 < abs(line.start.y - line.end.y) < 3 > line.end.x - line.start.x]
     slashes: dict[Glyph | Stroke, Box] = {line: Box(*line.start, *line.end) for line in slanted}
-    slashes.update((glyph, glyph.box) for glyph in sheet.named({"grace-slash"}))
+    slashes.update((glyph, glyph.box) for glyph in page.named({"grace-slash"}))
     used = []
     for symbol, box in slashes.items():
         for chord in stemmed.between(box.left, box.right):
             if chord.is_small and not chord.distance(box.y):
                 chord.grace = "slash"
                 used.append(symbol)
-    sheet.use(used)
+    page.use(used)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, Sheet, Upright
+from scorewright.omr.assemble.common.model import Chord, Head, Upright, WorkingPage
 from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.symbols import union
 
@@ -32,8 +32,8 @@ class _Touch(NamedTuple):
     miss: float
 
 
-def gather_chords(sheet: Sheet, heads: list[Head]) -> list[Chord]:
-    thin = (u for u in sheet.uprights if u.width < MAX_STEM_WIDTH and not u.dashed)
+def gather_chords(page: WorkingPage, heads: list[Head]) -> list[Chord]:
+    thin = (u for u in page.uprights if u.width < MAX_STEM_WIDTH and not u.dashed)
     stemmed = ByPlace((head for head in heads if head.glyph.name != "head-whole"), lambda head: head.box.x)
     stems: dict[Upright, tuple[int, list[_Touch]]] = {}
     used: set[Upright] = set()
@@ -42,11 +42,11 @@ def gather_chords(sheet: Sheet, heads: list[Head]) -> list[Chord]:
         if lean := _lean(stem, touches):
             stems[stem] = lean, touches
             used.update(pieces)
-    sheet.uprights = [upright for upright in sheet.uprights if upright not in used]
-    chords = [chord for stem, own in _share_out(stems).items() for chord in _chords(stem, stems[stem][0], own)]
+    page.uprights = [upright for upright in page.uprights if upright not in used]
+    chords = [chord for stem, own in _assign_heads(stems).items() for chord in _chords(stem, stems[stem][0], own)]
     on_stems = {head.glyph for chord in chords for head in chord.heads}
     chords += _stemless([head for head in heads if head.glyph not in on_stems])
-    _tell_small(chords)
+    _mark_small_chords(chords)
     return chords
 
 
@@ -99,7 +99,7 @@ def _lean(stem: Upright, touches: list[_Touch]) -> int:
     return min(fits)[1] if fits else 0
 
 
-def _share_out(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Upright, list[_Touch]]:
+def _assign_heads(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Upright, list[_Touch]]:
     """Give each head to the stem that it fits best, or to two stems that share it."""
     claims: dict[Head, list[tuple[float, Upright, _Touch]]] = defaultdict(list)
     for stem, (lean, touches) in stems.items():
@@ -147,7 +147,7 @@ def _chord(stem: Upright, lean: int, touches: list[_Touch]) -> Chord:
     chord = Chord(root.row, union(head.box for head in heads), root.box.left, value, heads, stem, lean)
     if len({_is_filled(touch.head) for touch in touches}) > 1 or root.glyph.name in ("head-x", "head-circle-x"):
         chord.other_values.append(("2" if value == "4" else "4", 0, 0.5))
-    _note_looks(chord)
+    _read_head_shapes(chord)
     return chord
 
 
@@ -167,7 +167,7 @@ def _stemless(heads: list[Head]) -> list[Chord]:
         chord = Chord(stack[0].row, box, stack[0].box.left, value, sorted(stack, key=lambda h: h.box.y))
         if value in ("2", "4"):
             chord.marks.append(Mark("stem", "none"))
-        _note_looks(chord)
+        _read_head_shapes(chord)
         chords.append(chord)
     return chords
 
@@ -181,7 +181,7 @@ def _stacks_on(head: Head, stack: list[Head]) -> bool:
     return head.box.left < first.box.right + 0.3 and any(abs(other.step - head.step) == 1 for other in stack)
 
 
-def _note_looks(chord: Chord) -> None:
+def _read_head_shapes(chord: Chord) -> None:
     for head in chord.heads:
         if head.glyph.name not in (*_OVALS, *_STEMLESS) and chord.value not in ("breve", "long"):
             shape = head.glyph.name.removeprefix("head-").removesuffix("-black").removesuffix("-white")
@@ -191,7 +191,7 @@ def _note_looks(chord: Chord) -> None:
             chord.other_values += [(value, 0, 2 - 2 * sure) for value, sure in others if value != chord.value]
 
 
-def _tell_small(chords: list[Chord]) -> None:
+def _mark_small_chords(chords: list[Chord]) -> None:
     def size(chord: Chord) -> float:
         return max(head.box.height / head.row.space for head in chord.heads)
 

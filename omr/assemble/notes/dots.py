@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from scorewright.core.notation.time import MAX_DOTS
-from scorewright.omr.assemble.common.model import Chord, Sheet
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Glyph
 
@@ -14,9 +14,9 @@ MAX_DOT_PITCH = 1.1
 MAX_SCANNED_DOT_GAP = 2.4
 
 
-def read_dots(sheet: Sheet) -> None:
-    chords = sheet.chords_by_x()
-    dots = ByPlace(sheet.named({"dot"}), lambda dot: dot.box.x)
+def read_dots(page: WorkingPage) -> None:
+    chords = page.chords_by_x()
+    dots = ByPlace(page.named({"dot"}), lambda dot: dot.box.x)
     used: set[Glyph] = set()
     # By chord, for each of its dotted heads: the number of dots, and whether they may be another chord's.
     found: dict[Chord, list[tuple[int, bool]]] = defaultdict(list)
@@ -27,9 +27,9 @@ def read_dots(sheet: Sheet) -> None:
         fits = sorted(((miss, n) for n, c in enumerate(near) if (miss := _miss(dot, c, near)) is not None))
         if not fits:
             continue
-        is_far = fits[0][0] > 0.6 and (sheet.is_exact or _has_staccato_beside(dot, near, dots))
+        is_far = fits[0][0] > 0.6 and (page.is_exact or _has_staccato_beside(dot, near, dots))
         if _is_staccato(dot, near) and (
-            is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 1 if sheet.is_exact else 2])
+            is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 1 if page.is_exact else 2])
         ):
             continue
         run = [dot]
@@ -49,8 +49,8 @@ def read_dots(sheet: Sheet) -> None:
             chord.other_values.append((chord.value, 0, 0.15))
         elif 2 * len(counts) <= len(chord.heads):
             chord.other_values.append((chord.value, 0, 0.5))
-    sheet.use(used)
-    _even_tremolos(sheet.chords)
+    page.use(used)
+    _even_tremolos(page.chords)
 
 
 def _even_tremolos(chords: list[Chord]) -> None:
@@ -70,7 +70,7 @@ def _miss(dot: Glyph, chord: Chord, near: list[Chord]) -> float | None:
     edge = max(other.box.right for other in (chord, *beside))
     has_flag = chord.lean > 0 and chord.heads and not chord.beam and chord.value not in ("2", "4")
     gap = dot.box.left - edge
-    reach = MAX_DOT_GAP if chord.row.system.sheet.is_exact else MAX_SCANNED_DOT_GAP
+    reach = MAX_DOT_GAP if chord.row.system.page.is_exact else MAX_SCANNED_DOT_GAP
     if gap > reach + (0.6 if has_flag else 0) - (0.3 if chord.is_small else 0):
         return None
     pushed = max(0.0, gap - (1.3 if has_flag else 0.75)) * 1.5 + (0.3 if edge > chord.box.right + 0.5 else 0)

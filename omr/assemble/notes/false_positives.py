@@ -1,6 +1,6 @@
 """Removes the detector's false positives, which are known by where they lie: inside a clef, a word or a beam."""
 
-from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word, height_at
 
@@ -12,15 +12,15 @@ MAX_OPENING_CLEF_INDENT = 4.5
 MAX_ACCENT_WIDTH = 3.5
 _WEIGHED = {*HEADS, *RESTS, *ACCIDENTALS, *CLEFS, "dot"}
 # Any speck or stray line looks like one of these, and a false jump would spoil the playback.
-_OFTEN_IMAGINED = ("tenuto", "staccatissimo", "marcato", "segno", "coda", "bar-repeat")
+_OFTEN_FALSE = ("tenuto", "staccatissimo", "marcato", "segno", "coda", "bar-repeat")
 _DYNAMIC_LETTERS = set("pmfszr.")
 
 
-def weed(sheet: Sheet) -> None:
-    beams = ByPlace(sheet.beams, lambda beam: beam.start.y)
-    words = ByPlace(filter(_is_text, sheet.words), lambda word: word.box.y)
-    glyphs = ByPlace(sheet.glyphs, lambda glyph: glyph.box.x)
-    openings = _opening_clefs(sheet)
+def filter_false_positives(page: WorkingPage) -> None:
+    beams = ByPlace(page.beams, lambda beam: beam.start.y)
+    words = ByPlace(filter(_is_text, page.words), lambda word: word.box.y)
+    glyphs = ByPlace(page.glyphs, lambda glyph: glyph.box.x)
+    openings = _opening_clefs(page)
 
     def is_false(glyph: Glyph) -> bool:
         name, box = glyph.name, glyph.box
@@ -32,33 +32,33 @@ def weed(sheet: Sheet) -> None:
             return glyph.confidence < SURE or name in ("dot", "head-whole") or name.startswith(DYNAMIC)
         if glyph.confidence >= SURE:
             return False
-        if any(_outshines(other, glyph) for other in glyphs.between(box.x - 2, box.x + 2)):
+        if any(_is_mistaken_part(other, glyph) for other in glyphs.between(box.x - 2, box.x + 2)):
             return True
         if name not in _WEIGHED and not name.startswith(("digit-", "time-")):
-            return name in _OFTEN_IMAGINED or glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
+            return name in _OFTEN_FALSE or glyph.confidence < LEAST_MARK_CONFIDENCE or is_on_beam(box)
         return name not in ACCIDENTALS and is_on_beam(box)
 
     def is_on_beam(box: Box) -> bool:
         near = (beam for beam in beams.between(box.y - 6, box.y + 6) if beam.start.x + 0.2 < box.x < beam.end.x - 0.2)
         return any(abs(height_at(beam.start, beam.end, box.x) - box.y) < 0.45 for beam in near)
 
-    sheet.use([glyph for glyph in sheet.glyphs if is_false(glyph)])
-    figures = (word for word in sheet.words if word.text.isdecimal() or word.text == "8va")
-    sheet.use([f for f in figures if any(w is not f and _holds(w.box, f.box, 0.1) for w in words.items)])
-    _weed_curves_and_hairpins(sheet, words)
-    for row in (row for row in sheet.rows if row.is_tablature):
-        _clear(sheet, row)
+    page.use([glyph for glyph in page.glyphs if is_false(glyph)])
+    figures = (word for word in page.words if word.text.isdecimal() or word.text == "8va")
+    page.use([f for f in figures if any(w is not f and _holds(w.box, f.box, 0.1) for w in words.items)])
+    _filter_curves_and_hairpins(page, words)
+    for row in (row for row in page.rows if row.is_tablature):
+        _clear_tablature(page, row)
 
 
-def _clear(sheet: Sheet, row: Row) -> None:
+def _clear_tablature(page: WorkingPage, row: Row) -> None:
     """Remove all that was detected on a tablature, since the detector takes frets for other things."""
-    found: list[Glyph | Word] = [*sheet.glyphs, *sheet.words]
-    sheet.use(each for each in found if _holds(row.box, each.box, 1.5) and each.box.left > row.box.left)
-    sheet.curves = [curve for curve in sheet.curves if row.distance(curve.middle.y) > 1]
-    sheet.hairpins = [hairpin for hairpin in sheet.hairpins if row.distance(hairpin.box.y) > 1]
+    found: list[Glyph | Word] = [*page.glyphs, *page.words]
+    page.use(each for each in found if _holds(row.box, each.box, 1.5) and each.box.left > row.box.left)
+    page.curves = [curve for curve in page.curves if row.distance(curve.middle.y) > 1]
+    page.hairpins = [hairpin for hairpin in page.hairpins if row.distance(hairpin.box.y) > 1]
 
 
-def _outshines(other: Glyph, glyph: Glyph) -> bool:
+def _is_mistaken_part(other: Glyph, glyph: Glyph) -> bool:
     """Whether `glyph` is only a part of `other`, a sign that was detected with more confidence."""
     is_sign = other.name in (*ACCIDENTALS, *RESTS, *FLAGS, "fermata", "ped") or other.name.startswith(
         ("digit-", DYNAMIC)
@@ -69,24 +69,24 @@ def _outshines(other: Glyph, glyph: Glyph) -> bool:
     return is_sign and not is_stacked and other.confidence > glyph.confidence + 0.15 and _holds(other.box, glyph.box, 0)
 
 
-def _weed_curves_and_hairpins(sheet: Sheet, words: ByPlace[Word]) -> None:
-    covers = [*(glyph.box for glyph in sheet.named({"fermata", "ped"})), *(word.box for word in words.items)]
-    sheet.curves = [
+def _filter_curves_and_hairpins(page: WorkingPage, words: ByPlace[Word]) -> None:
+    covers = [*(glyph.box for glyph in page.named({"fermata", "ped"})), *(word.box for word in words.items)]
+    page.curves = [
         curve
-        for curve in sheet.curves
+        for curve in page.curves
         if not any(all(_holds(box, Box(*end, *end), 0.5) for end in (curve.start, curve.end)) for box in covers)
     ]
-    accents = [glyph.box for glyph in sheet.named({"accent"})]
-    swells = [hairpin.box for hairpin in sheet.hairpins if hairpin.grows]
-    for hairpin in [hairpin for hairpin in sheet.hairpins if hairpin.box.width < MAX_ACCENT_WIDTH]:
+    accents = [glyph.box for glyph in page.named({"accent"})]
+    swells = [hairpin.box for hairpin in page.hairpins if hairpin.grows]
+    for hairpin in [hairpin for hairpin in page.hairpins if hairpin.box.width < MAX_ACCENT_WIDTH]:
         box = hairpin.box
         ends_swell = any(abs(box.left - swell.right) < 2 and abs(box.y - swell.y) < 1 for swell in swells)
         if any(_holds(box, accent, 0.3) for accent in accents):
-            sheet.hairpins.remove(hairpin)
+            page.hairpins.remove(hairpin)
         elif not hairpin.grows and not ends_swell:
             # Old accents are long, and start at their note.
-            sheet.hairpins.remove(hairpin)
-            sheet.glyphs.append(Glyph("accent", box._replace(right=box.left + 1.5), hairpin.confidence))
+            page.hairpins.remove(hairpin)
+            page.glyphs.append(Glyph("accent", box._replace(right=box.left + 1.5), hairpin.confidence))
 
 
 def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:
@@ -94,19 +94,19 @@ def _is_in_key(glyph: Glyph, clefs: list[Glyph]) -> bool:
     return glyph.name in ACCIDENTALS and not any(_holds(clef.box, glyph.box, -0.7) for clef in clefs)
 
 
-def weed_chords(sheet: Sheet) -> None:
+def filter_false_chords(page: WorkingPage) -> None:
     """Drop chords that stand before a line's time signature, and weak ones that stand on a barline."""
-    for row in sheet.rows:
-        measures = row.system.measures
+    for row in page.rows:
+        bars = row.system.bars
         metre = max((x for each in row.system.rows for x, _ in each.metres[:1] if x < each.box.left + 14), default=0)
-        metre = metre if metre < measures[0].right else 0
+        metre = metre if metre < bars[0].right else 0
         for chord in list(row.chords):
             is_sure = max((head.glyph.confidence for head in chord.heads), default=chord.confidence) > SURE
-            is_on_barline = any(chord.box.left - 0.1 < measure.right < chord.box.right + 0.1 for measure in measures)
+            is_on_barline = any(chord.box.left - 0.1 < bar.right < chord.box.right + 0.1 for bar in bars)
             if (chord.x < metre + 0.8 and 2 * _rows_with_metre(row) >= len(row.system.rows)) or (
                 is_on_barline and not is_sure and not chord.beam
             ):
-                sheet.drop(chord)
+                page.drop(chord)
 
 
 def _rows_with_metre(row: Row) -> int:
@@ -118,10 +118,10 @@ def _is_text(word: Word) -> bool:
     return len(letters) > 1 and not set(letters) <= _DYNAMIC_LETTERS and not word.text.startswith(("Ped", "tr"))
 
 
-def _opening_clefs(sheet: Sheet) -> list[Glyph]:
-    clefs = sheet.named(CLEFS)
+def _opening_clefs(page: WorkingPage) -> list[Glyph]:
+    clefs = page.named(CLEFS)
     found = []
-    for row in sheet.rows:
+    for row in page.rows:
         near = [c for c in clefs if not row.distance(c.box.y) and 0 < c.box.x - row.box.left < MAX_OPENING_CLEF_INDENT]
         found += sorted(near, key=lambda clef: clef.confidence)[-1:]
     return found

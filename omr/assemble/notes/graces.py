@@ -1,17 +1,17 @@
 """Telling grace notes from small notes that take their time."""
 
-from scorewright.omr.assemble.common.model import Chord, Measure
+from scorewright.omr.assemble.common.model import Chord, PrintedBar
 
 MAX_COLUMN_MISS = 0.35
 # A grace note stands at most this far before its main note.
 MAX_GRACE_GAP = 4.5
 
 
-def mark_graces(measure: Measure) -> None:
-    full = [chord for chord in measure.chords if not chord.is_small and (chord.heads or chord.value != "1")]
-    for chord in measure.chords:
-        if chord.is_small and (not chord.beam or chord is chord.beam[0] or chord.beam[0] not in measure.chords):
-            group = [other for other in chord.beam or [chord] if other.measure is measure]
+def mark_graces(bar: PrintedBar) -> None:
+    full = [chord for chord in bar.chords if not chord.is_small and (chord.heads or chord.value != "1")]
+    for chord in bar.chords:
+        if chord.is_small and (not chord.beam or chord is chord.beam[0] or chord.beam[0] not in bar.chords):
+            group = [other for other in chord.beam or [chord] if other.bar is bar]
             is_slashed = any(other.grace for other in group)
             is_grace = is_slashed or _is_grace(group, full)
             for other in group:
@@ -19,7 +19,7 @@ def mark_graces(measure: Measure) -> None:
 
 
 def _is_grace(group: list[Chord], full: list[Chord]) -> bool:
-    mates = group[0].row.system.mates(group[0].row)
+    mates = group[0].row.system.braced_rows(group[0].row)
     if not any(other.row in mates for other in full):
         return False
     in_column = [chord for chord in group if any(_line_up(chord, other) for other in full)]

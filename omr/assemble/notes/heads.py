@@ -1,6 +1,6 @@
 """The staff and step of each notehead, by its printed ledger lines."""
 
-from scorewright.omr.assemble.common.model import Head, Row, Sheet
+from scorewright.omr.assemble.common.model import Head, Row, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import HEADS, Glyph, Stroke
 
@@ -11,20 +11,20 @@ MAX_LEDGER_WIDTH = 0.3
 MAX_BARE_DISTANCE = 1.6
 
 
-def place_heads(sheet: Sheet) -> list[Head]:
-    level = (line for line in sheet.lines if abs(line.start.y - line.end.y) < 0.1 and line.width < MAX_LEDGER_WIDTH)
+def place_heads(page: WorkingPage) -> list[Head]:
+    level = (line for line in page.lines if abs(line.start.y - line.end.y) < 0.1 and line.width < MAX_LEDGER_WIDTH)
     ledgers = ByPlace(level, lambda line: line.start.y)
     heads, used = [], set[Stroke]()
-    for glyph in sheet.take(HEADS):
+    for glyph in page.take(HEADS):
         x, y = glyph.box.x, glyph.box.y
-        nearest = sheet.nearest_row(x, y)
+        nearest = page.nearest_row(x, y)
         if nearest.distance(y) < 0.75 * nearest.space:
             heads.append(Head(glyph, nearest, round(nearest.step_at(y))))
             continue
-        if _is_in_metronome_mark(sheet, glyph):
-            sheet.glyphs.append(glyph)
+        if _is_in_metronome_mark(page, glyph):
+            page.glyphs.append(glyph)
             continue
-        found = [fit for row in sheet.rows_around(x, y) if row and (fit := _by_ledgers(glyph, row, ledgers))]
+        found = [fit for row in page.rows_around(x, y) if row and (fit := _fit_by_ledgers(glyph, row, ledgers))]
         if found:
             _, head, lines = min(found, key=lambda fit: fit[0])
             heads.append(head)
@@ -32,17 +32,17 @@ def place_heads(sheet: Sheet) -> list[Head]:
         elif nearest.distance(y) < MAX_BARE_DISTANCE:
             heads.append(Head(glyph, nearest, round(nearest.step_at(y))))
         else:
-            sheet.glyphs.append(glyph)
-    sheet.use(used)
+            page.glyphs.append(glyph)
+    page.use(used)
     return heads
 
 
-def _is_in_metronome_mark(sheet: Sheet, head: Glyph) -> bool:
-    signs = (word.box for word in sheet.words if "=" in word.text)
+def _is_in_metronome_mark(page: WorkingPage, head: Glyph) -> bool:
+    signs = (word.box for word in page.words if "=" in word.text)
     return any(box.left - 3 < head.box.right < box.right + 3 and abs(box.y - head.box.y) < 1 for box in signs)
 
 
-def _by_ledgers(glyph: Glyph, row: Row, ledgers: ByPlace[Stroke]) -> tuple[float, Head, list[Stroke]] | None:
+def _fit_by_ledgers(glyph: Glyph, row: Row, ledgers: ByPlace[Stroke]) -> tuple[float, Head, list[Stroke]] | None:
     """The misfit, the head and its ledger lines, if ledger lines lead from the row to the glyph."""
     x, y = glyph.box.x, glyph.box.y
     outwards = 1 if y > row.box.y else -1

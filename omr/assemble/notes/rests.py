@@ -2,7 +2,7 @@
 
 from statistics import mode
 
-from scorewright.omr.assemble.common.model import Chord, Row, Sheet, System
+from scorewright.omr.assemble.common.model import Chord, Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import multirest_figure
 from scorewright.omr.model.symbols import RESTS, Box, Glyph
 
@@ -10,13 +10,13 @@ MAX_REST_DISTANCE = 7
 MIN_MULTIREST_WIDTH = 2.0
 
 
-def find_rests(sheet: Sheet, notes: list[Chord]) -> list[Chord]:
+def find_rests(page: WorkingPage, notes: list[Chord]) -> list[Chord]:
     rests = []
-    for glyph in sheet.take(RESTS):
+    for glyph in page.take(RESTS):
         box = glyph.box
-        row = _row_of(sheet, box, notes)
+        row = _row_of(page, box, notes)
         if row.distance(box.y) > MAX_REST_DISTANCE or box.x < row.box.left:
-            sheet.glyphs.append(glyph)
+            page.glyphs.append(glyph)
             continue
         height = row.step_at(box.y)
         rest = Chord(row, box, box.left, _value(glyph, row), lean=(height > 1.9) - (height < -1.9))
@@ -29,9 +29,9 @@ def find_rests(sheet: Sheet, notes: list[Chord]) -> list[Chord]:
     return rests
 
 
-def _row_of(sheet: Sheet, box: Box, notes: list[Chord]) -> Row:
+def _row_of(page: WorkingPage, box: Box, notes: list[Chord]) -> Row:
     """The row of a rest. One between two staves was pushed there by a note of its own staff."""
-    nearest = sheet.nearest_row(box.x, box.y)
+    nearest = page.nearest_row(box.x, box.y)
     if nearest.distance(box.y) < 1:
         return nearest
 
@@ -39,7 +39,7 @@ def _row_of(sheet: Sheet, box: Box, notes: list[Chord]) -> Row:
         pushes = (c.distance(box.y) for c in notes if c.row is row and abs(c.x - box.left) < 6)
         return row.distance(box.y) + min(min(pushes, default=4), 4) / 2
 
-    return min(filter(None, sheet.rows_around(box.x, box.y)), key=miss)
+    return min(filter(None, page.rows_around(box.x, box.y)), key=miss)
 
 
 def _value(glyph: Glyph, row: Row) -> str:
@@ -53,11 +53,11 @@ def _value(glyph: Glyph, row: Row) -> str:
     return "1" if off_line(glyph.box.top) < off_line(glyph.box.bottom) else "2"
 
 
-def add_multirest_bars(sheet: Sheet) -> list[Chord]:
+def add_multirest_bars(page: WorkingPage) -> list[Chord]:
     """A whole rest for the thick bar of each multi-bar rest, to stand in until its count is read."""
     rests = []
-    for beam in sheet.beams:
-        row = sheet.nearest_row(beam.start.x, beam.start.y)
+    for beam in page.beams:
+        row = page.nearest_row(beam.start.x, beam.start.y)
         is_level = abs(beam.start.y - beam.end.y) < 0.1 and abs(row.step_at(beam.start.y)) < 1.2
         if is_level and beam.end.x - beam.start.x > MIN_MULTIREST_WIDTH:
             box = Box(beam.start.x, beam.start.y - 0.5, beam.end.x, beam.end.y + 0.5)
@@ -65,26 +65,26 @@ def add_multirest_bars(sheet: Sheet) -> list[Chord]:
     return rests
 
 
-def count_multirests(sheet: Sheet, system: System) -> None:
+def count_multirests(page: WorkingPage, system: System) -> None:
     """Set the count of each bar that holds only long rests and has a number centred over it."""
-    silent = [m for m in system.measures if all(not c.heads and c.value in ("1", "breve", "long") for c in m.chords)]
-    for measure in silent:
-        if not measure.chords:
+    silent = [m for m in system.bars if all(not c.heads and c.value in ("1", "breve", "long") for c in m.chords)]
+    for bar in silent:
+        if not bar.chords:
             continue
-        left, right = min(c.box.left for c in measure.chords), max(c.box.right for c in measure.chords)
-        is_plain = right - left <= MIN_MULTIREST_WIDTH and all(chord.value == "1" for chord in measure.chords)
-        found = (multirest_figure(sheet, row, (left + right) / 2, is_plain) for row in system.rows)
+        left, right = min(c.box.left for c in bar.chords), max(c.box.right for c in bar.chords)
+        is_plain = right - left <= MIN_MULTIREST_WIDTH and all(chord.value == "1" for chord in bar.chords)
+        found = (multirest_figure(page, row, (left + right) / 2, is_plain) for row in system.rows)
         if figures := [figure for figure in found if figure]:
-            measure.count = mode(figure.value for figure in figures)
-            sheet.use(symbol for figure in figures if figure.value == measure.count for symbol in figure.symbols)
-        if measure.count > 1:
+            bar.count = mode(figure.value for figure in figures)
+            page.use(symbol for figure in figures if figure.value == bar.count for symbol in figure.symbols)
+        if bar.count > 1:
             for row in system.rows:
-                row.chords = [chord for chord in row.chords if chord not in measure.chords]
-            sheet.chords = [chord for chord in sheet.chords if chord not in measure.chords]
-            measure.chords = []
+                row.chords = [chord for chord in row.chords if chord not in bar.chords]
+            page.chords = [chord for chord in page.chords if chord not in bar.chords]
+            bar.chords = []
 
 
-def find_bar_repeats(sheet: Sheet) -> None:
-    for glyph in sheet.take({"bar-repeat"}):
-        row = sheet.nearest_row(glyph.box.x, glyph.box.y)
-        row.system.measure_at(glyph.box.x).repeated_rows.append(row)
+def find_bar_repeats(page: WorkingPage) -> None:
+    for glyph in page.take({"bar-repeat"}):
+        row = page.nearest_row(glyph.box.x, glyph.box.y)
+        row.system.bar_at(glyph.box.x).repeated_rows.append(row)

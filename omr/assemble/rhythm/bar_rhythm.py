@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Tuplet
-from scorewright.omr.assemble.common.model import Chord, Cost, Measure, TupletGuess
+from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, TupletGuess
 from scorewright.omr.assemble.notes.alternatives import UNSEEN_DOT
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, search
@@ -26,36 +26,36 @@ class Solution(NamedTuple):
     chords: list[Chord]
 
 
-def players_of(measure: Measure) -> list[list[Chord]]:
+def players_of(bar: PrintedBar) -> list[list[Chord]]:
     """The chords that take time, grouped by the staves between which voices may move."""
-    system = measure.system
+    system = bar.system
     players: dict[int, list[Chord]] = {}
-    for chord in measure.chords:
+    for chord in bar.chords:
         if not chord.grace and not chord.rests_whole_bar and not chord.row.is_tablature:
             first = chord.beam[0] if chord.beam else chord
-            players.setdefault(id(system.mates(first.row)[0]), []).append(chord)
+            players.setdefault(id(system.braced_rows(first.row)[0]), []).append(chord)
     return [sorted(chords, key=lambda c: (round(c.column, 1), c.box.y)) for chords in players.values()]
 
 
-def mark_bar_rests(measure: Measure) -> None:
+def mark_bar_rests(bar: PrintedBar) -> None:
     """Mark the whole rests that fill their bar, as all do but those among other notes in a long bar."""
-    full = measure.metre.length
-    for rest in measure.chords:
+    full = bar.metre.length
+    for rest in bar.chords:
         if not rest.heads and rest.value in ("1", "breve", "long") and not rest.dots:
-            others = [chord for chord in measure.chords if chord.row is rest.row and chord is not rest]
-            opening = min(chord.x for chord in measure.chords)
-            is_centred = abs(rest.box.x - (opening + measure.right) / 2) < 2.5
-            in_column = any(abs(chord.x - rest.x) < COLUMN and chord.heads for chord in measure.chords)
+            others = [chord for chord in bar.chords if chord.row is rest.row and chord is not rest]
+            opening = min(chord.x for chord in bar.chords)
+            is_centred = abs(rest.box.x - (opening + bar.right) / 2) < 2.5
+            in_column = any(abs(chord.x - rest.x) < COLUMN and chord.heads for chord in bar.chords)
             is_one_of_several = not full or full > rest.printed_length
             rest.rests_whole_bar = (
                 not others or not is_one_of_several or (is_centred and not in_column and _has_voices(others, full))
             )
 
 
-def mark_centred_notes(measure: Measure) -> None:
-    opening = min((c.x for c in measure.chords if not c.grace and not c.rests_whole_bar), default=0)
-    for chord in measure.chords:
-        if chord.heads and not chord.grace and chord.printed_length == measure.metre.length:
+def mark_centred_notes(bar: PrintedBar) -> None:
+    opening = min((c.x for c in bar.chords if not c.grace and not c.rests_whole_bar), default=0)
+    for chord in bar.chords:
+        if chord.heads and not chord.grace and chord.printed_length == bar.metre.length:
             chord.indent = chord.x - opening
 
 
@@ -80,7 +80,7 @@ def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
         if timing.cost > 2 * PLAIN and len(chords) < MAX_CHORDS:
             tries = [search(chords, length, columns, WIDE)]
             if any(chord.beam for chord in chords):
-                tries.append(search(chords, length, columns, WIDE // 2, hopeful=True))
+                tries.append(search(chords, length, columns, WIDE // 2, triplets_first=True))
             timing = min(timing, *tries, key=lambda each: each.cost)
         if timing.cost < DOUBTFUL:
             columns.add(timing)
@@ -96,62 +96,62 @@ def _voice_count(chords: list[Chord]) -> float:
     return len(chords) / len({round(chord.x) for chord in chords})
 
 
-def adopt(measure: Measure, solution: Solution) -> None:
-    measure.length = solution.length
+def adopt(bar: PrintedBar, solution: Solution) -> None:
+    bar.length = solution.length
     kept = {step.chord for timing in solution.timings for step in timing.steps}
     for chord in [chord for chord in solution.chords if chord not in kept]:
         _drop(chord)
     for timing in (timing for timing in solution.timings if timing.steps):
-        if doubt := _doubt(measure, timing):
-            measure.system.sheet.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
+        if doubt := _doubt(bar, timing):
+            bar.system.page.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
         tuplets: dict[TupletGuess, Tuplet] = {}
         for step in timing.steps:
             _adopt_step(step, tuplets)
 
 
 def _drop(chord: Chord) -> None:
-    sheet = chord.row.system.sheet
-    sheet.drop(chord)
+    page = chord.row.system.page
+    page.drop(chord)
     if chord.heads and (chord.stem or any(head.glyph.confidence > SURE for head in chord.heads)):
-        sheet.remark(
+        page.remark(
             chord.box, "what looks like a note has no room in the bar, and is left out", chord.row, kind="rhythm"
         )
 
 
-def _doubt(measure: Measure, timing: Timing) -> tuple[Chord, str] | None:
-    last, sheet = timing.steps[-1].chord, measure.system.sheet
-    if timing.end > measure.length:
+def _doubt(bar: PrintedBar, timing: Timing) -> tuple[Chord, str] | None:
+    last, page = timing.steps[-1].chord, bar.system.page
+    if timing.end > bar.length:
         # An overrun is reported with the bar's length.
         return None
     for step in timing.steps:
         chord = step.chord
         costs = (cost for value, dots, cost in chord.other_values if (value, dots) == (step.value, step.dots))
         # On a scan, one change that makes the whole bar fit is nearly always right.
-        if (cost := next(costs, 0)) > 0.9 and (sheet.is_exact or timing.cost - cost > PLAIN or cost > UNSEEN_DOT - 0.1):
+        if (cost := next(costs, 0)) > 0.9 and (page.is_exact or timing.cost - cost > PLAIN or cost > UNSEEN_DOT - 0.1):
             return chord, "a note's value is changed from what it looks like, to fill the bar"
         if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
             return chord, "a triplet with no number is assumed, to fit the bar"
-    mates = measure.system.mates(last.row)
-    if timing.end < measure.length and not any(c.rests_whole_bar and c.row in mates for c in measure.chords):
-        return last, f"the notes fill only {beats_in_bar(timing.end, measure.length, measure.metre)}"
+    mates = bar.system.braced_rows(last.row)
+    if timing.end < bar.length and not any(c.rests_whole_bar and c.row in mates for c in bar.chords):
+        return last, f"the notes fill only {beats_in_bar(timing.end, bar.length, bar.metre)}"
     if timing.cost > DOUBTFUL + len(timing.voices) - 2:
         return timing.steps[0].chord, "the rhythm does not fit the spacing or the metre"
     return None
 
 
 def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:
-    chord, sheet = step.chord, step.chord.row.system.sheet
+    chord, page = step.chord, step.chord.row.system.page
     chord.onset, chord.length = step.onset, step.end - step.onset
     chord.value, chord.dots = step.value, step.dots
     if not chord.dots:
-        sheet.glyphs += chord.dot_glyphs
+        page.glyphs += chord.dot_glyphs
     chord.follows = step.follows.chord if step.follows else None
     found = []
     for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):
         if actual != normal:
             if guess not in tuplets:
                 tuplets[guess] = Tuplet(actual, normal, guess.style)
-                sheet.use(guess.number)
+                page.use(guess.number)
             found.append(tuplets[guess])
     if step.is_triplet:
         found.append(_open_triplet(step) or Tuplet(3, 2, "h"))

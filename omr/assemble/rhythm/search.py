@@ -108,7 +108,7 @@ class Columns:
 
 
 @dataclass
-class _Facts:
+class _ChordFacts:
     """What is known of a chord before the search, whatever the reading."""
 
     chord: Chord
@@ -125,8 +125,10 @@ class _Facts:
     is_exact: bool
 
 
-def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, hopeful: bool = False) -> Timing:
-    """The best timing. With no `length`, the bar is as long as its notes. `hopeful` favours triplets."""
+def search(
+    chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, triplets_first: bool = False
+) -> Timing:
+    """The best timing. With no `length`, the bar is as long as its notes. `triplets_first` favours triplets."""
     timings = [Timing(0, (), (), 0, chords[0].column)]
     # How far behind the best a partial reading may be.
     margin = min(width - 1, OUT_OF_ORDER + 2)
@@ -134,7 +136,7 @@ def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: i
         best: dict[object, Timing] = {}
         ceiling = inf
         for timing in timings:
-            for later in _extend(timing, facts, length, hopeful, ceiling):
+            for later in _extend(timing, facts, length, triplets_first, ceiling):
                 ceiling = min(ceiling, later.rank + margin)
                 key = later.now, frozenset((v.chord, v.end, v.ratios, v.is_triplet) for v in later.voices)
                 if key not in best or later.rank < best[key].rank:
@@ -144,8 +146,8 @@ def search(chords: list[Chord], length: Ticks | None, columns: Columns, width: i
     return min((t._replace(cost=t.cost + _ending_cost(t, length)) for t in timings), key=attrgetter("cost"))
 
 
-def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
-    present, is_exact = set(chords), chords[0].row.system.sheet.is_exact
+def _facts(chords: list[Chord], columns: Columns) -> list[_ChordFacts]:
+    present, is_exact = set(chords), chords[0].row.system.page.is_exact
     awaits: dict[Chord, Chord] = {}
     for chord in chords:
         pair = [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
@@ -157,7 +159,7 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_Facts]:
     by_row = sorted(chords, key=lambda chord: id(chord.row))
     crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and _are_abreast(c, other)}
     return [
-        _Facts(
+        _ChordFacts(
             chord,
             [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
             chord.row in crowded,
@@ -192,7 +194,7 @@ def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
         beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.column > chord.column), None)
     ):
         group = [chord, *beam] if chord.value == beam[0].value else []
-    if len(group) % 3 and not chord.row.system.sheet.is_exact:
+    if len(group) % 3 and not chord.row.system.page.is_exact:
         return False
     return bool(group) and sum(each.printed_length for each in group) // GRID % 3 == 0
 
@@ -209,7 +211,9 @@ def _collide(chord: Chord, other: Chord) -> bool:
     return is_level and gap < (0.75 if chord.lean != other.lean else 0.3)
 
 
-def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, ceiling: Cost) -> Iterator[Timing]:
+def _extend(
+    timing: Timing, facts: _ChordFacts, length: Ticks | None, triplets_first: bool, ceiling: Cost
+) -> Iterator[Timing]:
     chord, allowed = facts.chord, ceiling - timing.rank
     if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses:
         yield timing._replace(cost=timing.cost + chord.cost_to_drop)
@@ -226,7 +230,7 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
                 scaled = printed
                 for actual, normal in ratios:
                     scaled = scaled * normal // actual
-                for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, hopeful):
+                for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, triplets_first):
                     if is_triplet and value_cost > 0.6:
                         continue
                     end = onset + (scaled * 2 // 3 if is_triplet else scaled)
@@ -234,7 +238,7 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
                     if length and end > length:
                         added += OVERFULL_BAR if onset < length or not voice else 1
                     if not facts.is_exact and end - onset == printed and length:
-                        added += _oddness(facts, onset, end, dots)
+                        added += _syncopation_cost(facts, onset, end, dots)
                     if added + bias <= allowed:
                         step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits)
                         yield Timing(
@@ -242,7 +246,7 @@ def _extend(timing: Timing, facts: _Facts, length: Ticks | None, hopeful: bool, 
                         )
 
 
-def _values_after(voice: Step | None, facts: _Facts) -> list[tuple[str, int, Ticks, Cost]]:
+def _values_after(voice: Step | None, facts: _ChordFacts) -> list[tuple[str, int, Ticks, Cost]]:
     chord = facts.chord
     if voice is None or voice.value == chord.value or voice.chord.value != chord.value or voice.chord not in chord.beam:
         return facts.values
@@ -251,7 +255,7 @@ def _values_after(voice: Step | None, facts: _Facts) -> list[tuple[str, int, Tic
     ]
 
 
-def _oddness(facts: _Facts, onset: Ticks, end: Ticks, dots: int) -> Cost:
+def _syncopation_cost(facts: _ChordFacts, onset: Ticks, end: Ticks, dots: int) -> Cost:
     """The cost of syncopation: most notes start on a multiple of their value, and most beams end on an eighth."""
     chord, length = facts.chord, end - onset
     unit = min(length * 2 // 3 if dots else length, QUARTER // 2)
@@ -261,7 +265,7 @@ def _oddness(facts: _Facts, onset: Ticks, end: Ticks, dots: int) -> Cost:
     return cost
 
 
-def _starts(timing: Timing, facts: _Facts, length: Ticks | None) -> Iterator[tuple[Step | None, Ticks, Cost]]:
+def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterator[tuple[Step | None, Ticks, Cost]]:
     """The voices that the chord may go on from, or None for a new one, each with an onset."""
     chord = facts.chord
     heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
@@ -296,7 +300,7 @@ def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
     return cost + (TURNED_STEM if is_crowded else 0.01) * (before.lean * chord.lean < 0)
 
 
-def _place_cost(timing: Timing, facts: _Facts, onset: Ticks) -> Cost:
+def _place_cost(timing: Timing, facts: _ChordFacts, onset: Ticks) -> Cost:
     x, cost = facts.chord.column, 0.0
     if timing.steps:
         previous = timing.steps[-1].chord
@@ -334,7 +338,7 @@ def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Rati
 
 
 def _triplets(
-    facts: _Facts, voice: Step | None, onset: Ticks, is_tuplet: bool, hopeful: bool
+    facts: _ChordFacts, voice: Step | None, onset: Ticks, is_tuplet: bool, triplets_first: bool
 ) -> Iterator[tuple[bool, Cost, Cost]]:
     """The options for reading the chord in an unnumbered triplet, as (is a triplet, cost, bias)."""
     chord = facts.chord
@@ -350,9 +354,9 @@ def _triplets(
     in_threes = facts.in_threes
     is_opening = not chord.beam or chord is chord.beam[0]
     goes_on = voice is not None and voice.is_triplet
-    yield False, 0.4 * (goes_on and not is_opening), 1.5 * (hopeful and in_threes and (is_opening or goes_on))
+    yield False, 0.4 * (goes_on and not is_opening), 1.5 * (triplets_first and in_threes and (is_opening or goes_on))
     if not facts.is_exact:
-        is_usual = is_compound(chord.measure.metre) and chord.printed_length >= QUARTER // 2
+        is_usual = is_compound(chord.bar.metre) and chord.printed_length >= QUARTER // 2
         if in_threes and (is_opening or goes_on) and not is_usual:
             yield True, 0.3 if goes_on else SCANNED_TRIPLET, 0
     elif chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
@@ -363,7 +367,7 @@ def _triplets(
 def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
     end = length or timing.end
     cost = UNFILLED_BAR * (timing.end < end)
-    if timing.voices and not timing.voices[0].chord.row.system.sheet.is_exact:
+    if timing.voices and not timing.voices[0].chord.row.system.page.is_exact:
         rows = {voice.chord.row for voice in timing.voices}
         filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
         cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from scorewright.core.notation.time import VALUES, WHOLE, value_of
-from scorewright.omr.assemble.common.model import Chord, Head, Measure, Row, Sheet, Upright
+from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row, Upright, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.rhythm.bar_rhythm import adopt, solve
 from scorewright.omr.model.grouping import clusters
@@ -16,10 +16,10 @@ MAX_STEM_DISTANCE = 3.5
 SHORT_STEM = 2.0
 
 
-def find_frets(sheet: Sheet) -> list[Chord]:
-    rows = [row for row in sheet.rows if row.is_tablature]
+def find_frets(page: WorkingPage) -> list[Chord]:
+    rows = [row for row in page.rows if row.is_tablature]
     heads: dict[Row, list[Head]] = defaultdict(list)
-    for number in numbers_on(sheet) if rows else ():
+    for number in numbers_on(page) if rows else ():
         box = number.box
         row = min(rows, key=lambda row: row.distance(box.y))
         line = (box.y - row.box.top) / row.space
@@ -27,15 +27,15 @@ def find_frets(sheet: Sheet) -> list[Chord]:
         if is_on_line and row.box.left < box.x < row.box.right and number.value <= MAX_FRET:
             head = Head(Glyph("head-black", box), row, round(row.step_at(box.y)), fret=(round(line) + 1, number.value))
             heads[row].append(head)
-            sheet.use(number.symbols)
+            page.use(number.symbols)
     chords = []
     for row, frets in heads.items():
         columns = clusters(frets, lambda head: head.box.x, MAX_COLUMN_MISS)
-        chords += [_chord(sheet, row, sorted(column, key=lambda head: head.box.y)) for column in columns]
+        chords += [_chord(page, row, sorted(column, key=lambda head: head.box.y)) for column in columns]
     return chords
 
 
-def _chord(sheet: Sheet, row: Row, heads: list[Head]) -> Chord:
+def _chord(page: WorkingPage, row: Row, heads: list[Head]) -> Chord:
     box = union(head.box for head in heads)
     chord = Chord(row, box, box.x - heads[0].box.width / 2, "1", heads)
 
@@ -44,19 +44,19 @@ def _chord(sheet: Sheet, row: Row, heads: list[Head]) -> Chord:
         is_near = min(row.distance(upright.top), row.distance(upright.bottom)) < MAX_STEM_DISTANCE
         return abs(upright.x - box.x) < MAX_COLUMN_MISS and is_outside and is_near
 
-    if stems := [upright for upright in sheet.uprights if is_stem(upright)]:
+    if stems := [upright for upright in page.uprights if is_stem(upright)]:
         chord.stem = stem = max(stems, key=lambda upright: upright.bottom - upright.top)
         chord.lean = 1 if stem.top + stem.bottom < 2 * row.box.y else -1
         chord.value, other = ("2", "4") if stem.bottom - stem.top < SHORT_STEM else ("4", "2")
         chord.other_values.append((other, 0, 0.2))
-        sheet.uprights = [upright for upright in sheet.uprights if upright not in stems]
+        page.uprights = [upright for upright in page.uprights if upright not in stems]
         # Its dot stands by the stem, not by the fret.
         dots = [
-            d for d in sheet.named({"dot"}) if 0 < d.box.x - stem.x < 1.4 and stem.top - 1 < d.box.y < stem.bottom + 0.5
+            d for d in page.named({"dot"}) if 0 < d.box.x - stem.x < 1.4 and stem.top - 1 < d.box.y < stem.bottom + 0.5
         ]
         chord.dots = len(dots[:2])
         chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
-        sheet.use(dots)
+        page.use(dots)
     return chord
 
 
@@ -71,47 +71,47 @@ def doubled_row(row: Row) -> Row | None:
     return above if matched >= 0.9 * len(frets) else None
 
 
-def time_tablature(measure: Measure) -> None:
-    for row in measure.system.rows:
-        if row.is_tablature and (chords := [c for c in measure.chords if c.row is row and not c.rests_whole_bar]):
+def time_tablature(bar: PrintedBar) -> None:
+    for row in bar.system.rows:
+        if row.is_tablature and (chords := [c for c in bar.chords if c.row is row and not c.rests_whole_bar]):
             above = doubled_row(row)
-            if above and (models := [chord for chord in measure.chords if chord.row is above and chord.heads]):
-                _copy_rhythm(measure, chords, models)
+            if above and (models := [chord for chord in bar.chords if chord.row is above and chord.heads]):
+                _copy_rhythm(bar, chords, models)
             elif any(chord.stem for chord in row.chords):
-                _solve_alone(measure, chords)
+                _solve_alone(bar, chords)
             else:
-                _by_spacing(measure, chords)
+                _by_spacing(bar, chords)
 
 
-def _copy_rhythm(measure: Measure, chords: list[Chord], models: list[Chord]) -> None:
+def _copy_rhythm(bar: PrintedBar, chords: list[Chord], models: list[Chord]) -> None:
     for chord in chords:
         if not chord.heads:
-            measure.chords.remove(chord)
+            bar.chords.remove(chord)
             continue
         model = min(models, key=lambda model: (abs(model.middle - chord.middle) // 0.8, model.length))
         chord.value, chord.dots, chord.onset, chord.length = model.value, model.dots, model.onset, model.length
         chord.tuplets, chord.grace = model.tuplets, model.grace
 
 
-def _solve_alone(measure: Measure, chords: list[Chord]) -> None:
-    has_others = any(not chord.row.is_tablature and not chord.rests_whole_bar for chord in measure.chords)
-    solution = solve([chords], measure.length if has_others else measure.metre.length or None)
+def _solve_alone(bar: PrintedBar, chords: list[Chord]) -> None:
+    has_others = any(not chord.row.is_tablature and not chord.rests_whole_bar for chord in bar.chords)
+    solution = solve([chords], bar.length if has_others else bar.metre.length or None)
     if not has_others and solution.cost > 2 and (free := solve([chords], None)).length < solution.length:
         solution = free
-    adopt(measure, solution)
+    adopt(bar, solution)
 
 
-def _by_spacing(measure: Measure, chords: list[Chord]) -> None:
-    unit = next((unit for unit in VALUES.values() if unit <= WHOLE // 8 and measure.length // unit >= len(chords)), 1)
-    units, left = measure.length // unit, chords[0].x
+def _by_spacing(bar: PrintedBar, chords: list[Chord]) -> None:
+    unit = next((unit for unit in VALUES.values() if unit <= WHOLE // 8 and bar.length // unit >= len(chords)), 1)
+    units, left = bar.length // unit, chords[0].x
     starts: list[int] = []
     for n, chord in enumerate(chords):
-        wanted = round(units * (chord.x - left) / (measure.right - left))
+        wanted = round(units * (chord.x - left) / (bar.right - left))
         starts.append(min(max(wanted, starts[-1] + 1 if starts else 0), units - len(chords) + n))
     for chord, start, end in zip(chords, starts, [*starts[1:], units], strict=True):
         count = next(count for count in range(end - start, 0, -1) if value_of(count * unit))
         chord.onset, chord.length = start * unit, count * unit
         chord.value, chord.dots = value_of(chord.length) or ("4", 0)
-    measure.system.sheet.remark(
+    bar.system.page.remark(
         chords[0].box, "the tablature prints no rhythm, so it is judged by spacing", chords[0].row, kind="rhythm"
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scorewright.core.notation.time import value_of
-from scorewright.omr.assemble.common.model import Chord, Cost, Measure, Row, Sheet, TupletGuess
+from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, Row, TupletGuess, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
 from scorewright.omr.assemble.marks.lines import starts_octave_line
 from scorewright.omr.model.symbols import Box, Stroke, height_at
@@ -22,18 +22,18 @@ def _normals(actual: int) -> tuple[int, ...]:
     return _NORMALS.get(actual) or tuple(dict.fromkeys(n for n in (lower, lower * 3 // 2, lower * 2) if n != actual))
 
 
-def guess_printed_tuplets(sheet: Sheet) -> None:
-    numbers = [(number, 0) for number in numbers_on(sheet) if 1 < number.value <= MAX_TUPLET]
-    numbers = [(number, normal) for number, normal in numbers if not starts_octave_line(sheet, number)]
-    for word in sheet.words:
+def guess_printed_tuplets(page: WorkingPage) -> None:
+    numbers = [(number, 0) for number in numbers_on(page) if 1 < number.value <= MAX_TUPLET]
+    numbers = [(number, normal) for number, normal in numbers if not starts_octave_line(page, number)]
+    for word in page.words:
         if ratio := re.fullmatch(r"([1-9]\d?):([1-9]\d?)", word.text):
             numbers.append((Number(ratio[1], word.box, [word]), int(ratio[2])))
-    bracketed = [(number, normal, _bracket(sheet, number.box)) for number, normal in numbers]
+    bracketed = [(number, normal, _bracket(page, number.box)) for number, normal in numbers]
     # Inner tuplets first, as an outer one counts their shortened length.
     for number, normal, bracket in sorted(bracketed, key=lambda e: e[2][-1].end.x - e[2][0].start.x if e[2] else 0):
         box = number.box
-        rows = [r for r in sheet.rows_around(box.x, box.y) if r and r.box.left + 2 < box.x < r.box.right]
-        number = number if sheet.is_exact else _as_counted(number, rows)
+        rows = [r for r in page.rows_around(box.x, box.y) if r and r.box.left + 2 < box.x < r.box.right]
+        number = number if page.is_exact else _as_counted(number, rows)
         found = [fit for row in rows for fit in _runs(number, bracket, row)]
         if not found:
             continue
@@ -48,7 +48,7 @@ def guess_printed_tuplets(sheet: Sheet) -> None:
         guess = TupletGuess(chords, ratios, "b" if bracket and chords == chords[0].beam else "", number.symbols)
         for chord in chords:
             chord.guesses.insert(0, guess)
-        sheet.use(bracket)
+        page.use(bracket)
 
 
 def _as_counted(number: Number, rows: list[Row]) -> Number:
@@ -62,10 +62,10 @@ def _as_counted(number: Number, rows: list[Row]) -> Number:
     return number
 
 
-def _bracket(sheet: Sheet, box: Box) -> list[Stroke]:
+def _bracket(page: WorkingPage, box: Box) -> list[Stroke]:
     """The two halves of a tuplet's bracket, or the one line that runs past its number."""
     near = [
-        line for line in sheet.lines if line.start.x < box.right + 2 and line.end.x > box.left - 2 and not line.dashed
+        line for line in page.lines if line.start.x < box.right + 2 and line.end.x > box.left - 2 and not line.dashed
     ]
     level = [line for line in near if abs(height_at(line.start, line.end, box.x) - box.y) < 0.75]
     left = [line for line in level if -0.2 < box.left - line.end.x < MAX_BRACKET_GAP]
@@ -75,7 +75,7 @@ def _bracket(sheet: Sheet, box: Box) -> list[Stroke]:
     for line in near:
         is_centred = abs((line.start.x + line.end.x) / 2 - box.x) < 0.7 and line.end.x - line.start.x > 2.5
         if is_centred and abs(height_at(line.start, line.end, box.x) - box.y) < 1.5:
-            hooks = (u for u in sheet.uprights if abs(u.x - line.end.x) < 0.15 and u.bottom - u.top < 1.5)
+            hooks = (u for u in page.uprights if abs(u.x - line.end.x) < 0.15 and u.bottom - u.top < 1.5)
             if any(hook.top - 0.2 < line.end.y < hook.bottom + 0.2 for hook in hooks):
                 return [line]
     return []
@@ -84,9 +84,9 @@ def _bracket(sheet: Sheet, box: Box) -> list[Stroke]:
 def _runs(number: Number, bracket: list[Stroke], row: Row) -> Iterator[tuple[float, list[Chord]]]:
     """Stretches of one voice that the number would divide, each with how badly it lies under the number."""
     box = number.box
-    measure = row.system.measure_at(box.x)
-    mates = row.system.mates(row)
-    for voice in _voices(measure, row, mates, box):
+    bar = row.system.bar_at(box.x)
+    mates = row.system.braced_rows(row)
+    for voice in _voices(bar, row, mates, box):
         for first in range(len(voice)):
             if voice[first].x > box.x + 0.5:
                 break
@@ -98,8 +98,8 @@ def _runs(number: Number, bracket: list[Stroke], row: Row) -> Iterator[tuple[flo
                     yield miss, run
 
 
-def _voices(measure: Measure, row: Row, mates: list[Row], box: Box) -> list[list[Chord]]:
-    timed = [chord for chord in measure.chords if not chord.grace and chord.row in mates]
+def _voices(bar: PrintedBar, row: Row, mates: list[Row], box: Box) -> list[list[Chord]]:
+    timed = [chord for chord in bar.chords if not chord.grace and chord.row in mates]
     own = [c for c in timed if c.row is row or any(other.row is row for other in c.beam)]
     voices = [own, *([c for c in own if c.lean == lean or (not c.heads and c.lean != -lean)] for lean in (1, -1))]
     for chord in own:
@@ -146,19 +146,19 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
     return off + distance / 3 + cuts / 2 + is_at_heads / 2 + (len(run) != number.value) / 2 - is_whole_beam
 
 
-def guess_unnumbered_tuplets(measure: Measure) -> None:
+def guess_unnumbered_tuplets(bar: PrintedBar) -> None:
     """Offer beams of five, seven and so on as tuplets. The rhythm search tries triplets by itself."""
     # On a scan, a miscounted beam is far likelier.
-    rarity = 1.2 if measure.system.sheet.is_exact else 1.8
-    for chord in measure.chords:
+    rarity = 1.2 if bar.system.page.is_exact else 1.8
+    for chord in bar.chords:
         beam = chord.beam
         if beam and chord is beam[0] and not chord.grace and not any(other.guesses for other in beam):
             count, odd = divmod(sum(each.printed_length for each in beam), min(each.printed_length for each in beam))
             is_even = count.bit_count() == 1
-            may_be_duplet = measure.metre.length // measure.metre.beat % 3 == 0 and count == len(beam)
+            may_be_duplet = bar.metre.length // bar.metre.beat % 3 == 0 and count == len(beam)
             if odd or count > MAX_TUPLET or count in (3, 6, 12, 24) or (is_even and not may_be_duplet):
                 continue
-            if count != len(beam) and not measure.system.sheet.is_exact:
+            if count != len(beam) and not bar.system.page.is_exact:
                 continue
             ratios = [(count, each, rarity + 0.2 * n + is_even) for n, each in enumerate(_normals(count))]
             guess = TupletGuess(beam, [(1, 1, 0), *ratios], "h")

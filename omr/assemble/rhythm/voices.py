@@ -6,14 +6,14 @@ from itertools import pairwise
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.time import value_of
 from scorewright.core.score.model import MAX_VOICES
-from scorewright.omr.assemble.common.model import Chord, Measure, Row
+from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row
 from scorewright.omr.assemble.notes.graces import host_of
 
 
-def sort_voices(measure: Measure, part_of: dict[int, int]) -> dict[Row, list[list[Chord]]]:
+def sort_voices(bar: PrintedBar, part_of: dict[int, int]) -> dict[Row, list[list[Chord]]]:
     """The voices of each row, the upper first, each in order of time with its grace notes."""
-    timed = [chord for chord in measure.chords if not chord.grace and not chord.rests_whole_bar]
-    voices: dict[Row, list[list[Chord]]] = {row: [] for row in measure.system.rows}
+    timed = [chord for chord in bar.chords if not chord.grace and not chord.rests_whole_bar]
+    voices: dict[Row, list[list[Chord]]] = {row: [] for row in bar.system.rows}
     strands = sorted(_strands(timed, part_of), key=lambda strand: strand[0].onset - strand[-1].end)
     for strand in strands:
         home = _home(strand, voices)
@@ -26,19 +26,19 @@ def sort_voices(measure: Measure, part_of: dict[int, int]) -> dict[Row, list[lis
             voices[home].append(strand)
         else:
             message = f"a staff holds {MAX_VOICES} voices, and the notes of any more are left out"
-            measure.system.sheet.remark(strand[0].box, message, home, kind="rhythm")
-    for chord in measure.chords:
+            bar.system.page.remark(strand[0].box, message, home, kind="rhythm")
+    for chord in bar.chords:
         if chord.rests_whole_bar and len(voices[chord.row]) < MAX_VOICES:
-            chord.onset, chord.length = 0, measure.length
+            chord.onset, chord.length = 0, bar.length
             voices[chord.row].append([chord])
     for row_voices in voices.values():
         for voice in row_voices:
-            _part_broken_tremolos(voice)
+            _split_broken_tremolos(voice)
         row_voices.sort(key=_height)
         if len(row_voices) > 2:
             # The first and third have their stems up.
             row_voices.insert(1, row_voices.pop())
-    _add_graces(measure, voices, part_of)
+    _add_graces(bar, voices, part_of)
     return voices
 
 
@@ -76,7 +76,7 @@ def _has_room(voice: list[Chord], strand: list[Chord]) -> bool:
     return all(chord.end <= start for chord in earlier) and not is_bound
 
 
-def _part_broken_tremolos(voice: list[Chord]) -> None:
+def _split_broken_tremolos(voice: list[Chord]) -> None:
     """Turn a note of a two-note tremolo whose partner does not follow it into a one-note tremolo."""
     pairs = [(a, b) for a, b in pairwise(voice) if a.tremolo and a.tremolo is b.tremolo and a.end == b.onset]
     for chord in voice:
@@ -94,14 +94,14 @@ def _height(voice: list[Chord]) -> float:
     return sum(chord.box.y for chord in voice) / len(voice) - 8 * _lean(voice)
 
 
-def _add_graces(measure: Measure, voices: dict[Row, list[list[Chord]]], part_of: dict[int, int]) -> None:
+def _add_graces(bar: PrintedBar, voices: dict[Row, list[list[Chord]]], part_of: dict[int, int]) -> None:
     voice_of = {chord: voice for row_voices in voices.values() for voice in row_voices for chord in voice}
-    for grace in (chord for chord in measure.chords if chord.grace):
+    for grace in (chord for chord in bar.chords if chord.grace):
         found = host_of(
             grace, [c for c in voice_of if part_of[c.row.staff] == part_of[grace.row.staff] and not c.rests_whole_bar]
         )
         if found is None:
-            measure.system.sheet.remark(grace.box, "a grace note with no main note is left out", grace.row, kind="ink")
+            bar.system.page.remark(grace.box, "a grace note with no main note is left out", grace.row, kind="ink")
             continue
         host, is_after = found
         voice, at = voice_of[host], voice_of[host].index(host)

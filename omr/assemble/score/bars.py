@@ -6,14 +6,14 @@ from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import WHOLE
 from scorewright.core.score.model import Bar, Direction, Event, Part, Score, StaffBar
-from scorewright.omr.assemble.common.model import Measure, Sheet, System
+from scorewright.omr.assemble.common.model import PrintedBar, System, WorkingPage
 from scorewright.omr.assemble.marks.directions import sign_changes, timed_marks
 from scorewright.omr.assemble.rhythm.voices import sort_voices
 from scorewright.omr.assemble.score.events import events_of
 from scorewright.omr.model.reading import UnreadPage
 
 
-def fill_score(pages: Sequence[Sheet | UnreadPage], parts: list[Part]) -> Score:
+def fill_score(pages: Sequence[WorkingPage | UnreadPage], parts: list[Part]) -> Score:
     score = Score(parts, [])
     for page in pages:
         first = len(score.bars)
@@ -39,26 +39,26 @@ def _add_bar(score: Score, metre: Metre, length: int, known: bool = True) -> Bar
 
 def _add_system(score: Score, system: System) -> None:
     first = len(score.bars)
-    for measure in system.measures:
-        if measure.offset and score.bars:
+    for printed in system.bars:
+        if printed.offset and score.bars:
             bar = score.bars[-1]
-            bar.length += measure.length
+            bar.length += printed.length
         else:
-            bar = _add_bar(score, measure.metre, measure.length)
-            bar.shows_metre, bar.pickup, bar.repeat_start = measure.shows_metre, measure.is_pickup, measure.repeat_start
-            bar.signs, bar.multirest = tuple(dict.fromkeys(measure.signs)), measure.count if measure.count > 1 else 0
-        measure.number, bar.volta = bar.number, measure.volta
-        _fill_bar(score, bar, measure)
-        for _ in range(measure.count - 1):
-            bar = _add_bar(score, measure.metre, measure.length)
-            bar.volta = measure.volta
-        bar.barline, bar.jumps = measure.barline, tuple(dict.fromkeys(measure.jumps))
-        bar.repeat_times = 2 if measure.repeat_end else 0
+            bar = _add_bar(score, printed.metre, printed.length)
+            bar.shows_metre, bar.pickup, bar.repeat_start = printed.shows_metre, printed.is_pickup, printed.repeat_start
+            bar.signs, bar.multirest = tuple(dict.fromkeys(printed.signs)), printed.count if printed.count > 1 else 0
+        printed.number, bar.volta = bar.number, printed.volta
+        _fill_bar(score, bar, printed)
+        for _ in range(printed.count - 1):
+            bar = _add_bar(score, printed.metre, printed.length)
+            bar.volta = printed.volta
+        bar.barline, bar.jumps = printed.barline, tuple(dict.fromkeys(printed.jumps))
+        bar.repeat_times = 2 if printed.repeat_end else 0
     for row in system.rows:
-        for measure, direction in sign_changes(row):
+        for printed, direction in sign_changes(row):
             part = next(part for part in score.parts if row.staff in part.staves)
             if direction.mark.name == "clef" or not (part.instrument.kit or row.is_tablature):
-                score.bars[measure.number - 1].staves[row.staff].directions.append(direction)
+                score.bars[printed.number - 1].staves[row.staff].directions.append(direction)
     if 0 < first < len(score.bars):
         score.bars[first].starts = "line"
         score.bars[first].movement = system.heading if system.starts_movement else None
@@ -66,22 +66,22 @@ def _add_system(score: Score, system: System) -> None:
         score.hide_empty_staves = True
 
 
-def _fill_bar(score: Score, bar: Bar, measure: Measure) -> None:
+def _fill_bar(score: Score, bar: Bar, printed: PrintedBar) -> None:
     part_of = {staff: n for n, part in enumerate(score.parts) for staff in part.staves}
-    for row, voices in sort_voices(measure, part_of).items():
+    for row, voices in sort_voices(printed, part_of).items():
         staff_bar = bar.staves[row.staff]
         found = [events_of(voice, row, score.parts[part_of[row.staff]]) for voice in voices]
-        if measure.offset:
+        if printed.offset:
             earlier = [[event for event in events if event.value] for events in staff_bar.voices]
             found = [[event for event in events if event.value] for events in found]
             count = max(len(earlier), len(found))
             found = [[*(earlier[n:] or [[]])[0], *(found[n:] or [[]])[0]] for n in range(count)]
         staff_bar.voices = [events for events in found if events]
-        staff_bar.repeats_bar = row in measure.repeated_rows
-        is_elsewhere = any(chord.row is row for chord in measure.chords)
-        if not staff_bar.voices and not staff_bar.repeats_bar and measure.count == 1 and not is_elsewhere:
+        staff_bar.repeats_bar = row in printed.repeated_rows
+        is_elsewhere = any(chord.row is row for chord in printed.chords)
+        if not staff_bar.voices and not staff_bar.repeats_bar and printed.count == 1 and not is_elsewhere:
             staff_bar.voices = [[Event(0, bar.length, "", marks=[Mark("hidden")])]]
-    for row, direction in timed_marks(measure):
+    for row, direction in timed_marks(printed):
         directions = bar.staves[row.staff].directions
         if direction not in directions:
             directions.append(Direction(min(direction.onset, bar.length), direction.mark))

@@ -21,7 +21,7 @@ def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
             marks.append(Mark("small"))
         notes = [_note(head, home, part) for head in reversed(chord.heads)]
         value, dots = ("", 0) if chord.rests_whole_bar else (chord.value, chord.dots)
-        onset = chord.measure.offset + chord.onset
+        onset = chord.bar.offset + chord.onset
         lyrics = tuple(sorted(chord.lyrics))
         beam = _beam(chord, voice)
         events.append(

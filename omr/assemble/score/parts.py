@@ -17,15 +17,15 @@ from scorewright.core.score.model import MAX_PART_STAVES, Group, Part
 from scorewright.omr.assemble.common.model import Head, Row
 from scorewright.omr.assemble.rhythm.tablature import doubled_row
 from scorewright.omr.assemble.score.tuning import tuned
-from scorewright.omr.assemble.staves.staff_tracking import Staff
+from scorewright.omr.assemble.staves.staff_tracking import ScoreStaff
 from scorewright.omr.model.grouping import split_runs
 
 SMALL_STAFF = 0.88
 _SNARE = 38
 
 
-def make_parts(roster: list[Staff]) -> list[Part]:
-    runs = split_runs(roster, lambda run, staff: len(run) < MAX_PART_STAVES and _share_a_player(run[-1], staff))
+def make_parts(staves: list[ScoreStaff]) -> list[Part]:
+    runs = split_runs(staves, lambda run, staff: len(run) < MAX_PART_STAVES and _share_a_player(run[-1], staff))
     parts: list[Part] = []
     for run, string in zip(runs, _unnamed_strings(runs), strict=True):
         first = run[0].rows[0]
@@ -38,11 +38,11 @@ def make_parts(roster: list[Staff]) -> list[Part]:
         short_name = next((row.label for row in run[0].rows[1:] if row.label), "")
         part_id = part_id_for(name or instrument.name, {*PlanBar.model_fields, *(part.id for part in parts)})
         parts.append(Part(part_id, name, instrument, clefs, first.staff, short_name, small=first.space < SMALL_STAFF))
-    _fit_transpositions(parts, roster)
+    _fit_transpositions(parts, staves)
     return parts
 
 
-def _unnamed_strings(runs: list[list[Staff]]) -> list[str]:
+def _unnamed_strings(runs: list[list[ScoreStaff]]) -> list[str]:
     """For each part, the string instrument that its clef and its place in the usual order suggest, or ""."""
     clefs = [str(run[0].rows[0].opening_clef) if len(run) == 1 else "" for run in runs]
     names = ["viola" if clef == "alto" else "" for clef in clefs]
@@ -53,11 +53,11 @@ def _unnamed_strings(runs: list[list[Staff]]) -> list[str]:
     return names
 
 
-def _share_a_player(upper: Staff, lower: Staff) -> bool:
+def _share_a_player(upper: ScoreStaff, lower: ScoreStaff) -> bool:
     pairs = [(a, b) for a in upper.rows for b in lower.rows if a.system is b.system]
     if pairs and lower.rows[0].is_tablature:
         return all(doubled_row(b) is a for a, b in pairs if b.chords)
-    if not any(b in a.system.mates(a) for a, b in pairs):
+    if not any(b in a.system.braced_rows(a) for a, b in pairs):
         return False
     if any(chord.row is b and any(each.row is a for each in chord.beam) for a, b in pairs for chord in b.chords):
         return True
@@ -67,7 +67,7 @@ def _share_a_player(upper: Staff, lower: Staff) -> bool:
 
 
 def _instrument(
-    run: list[Staff], labels: list[str], clefs: tuple[Clef, ...], earlier: list[Part], string: str
+    run: list[ScoreStaff], labels: list[str], clefs: tuple[Clef, ...], earlier: list[Part], string: str
 ) -> Instrument:
     rows = [row for staff in run for row in staff.rows]
     is_sung = any(row.has_lyrics for row in rows)
@@ -102,7 +102,7 @@ def _fitted(instrument: Instrument, rows: list[Row]) -> Instrument:
         if len(instrument.kit) > 1 and not any(drum.position == position for drum in kit):
             kit.append(Drum(f"percussion {_SNARE}", _SNARE, position, shape))
             message = f"no usual drum is written where a treble staff has {position}, so those notes play the snare"
-            head.row.system.sheet.remark(head.box, message, head.row, kind="drums", severity="note")
+            head.row.system.page.remark(head.box, message, head.row, kind="drums", severity="note")
     return replace(instrument, kit=tuple(kit), lines=rows[0].lines)
 
 
@@ -110,9 +110,9 @@ def drum_place(head: Head) -> tuple[str, str]:
     return "{}{}".format(*moved("B", 4, head.step)), next((m.value for m in head.marks if m.name == "head"), "normal")
 
 
-def _fit_transpositions(parts: list[Part], roster: list[Staff]) -> None:
+def _fit_transpositions(parts: list[Part], staves: list[ScoreStaff]) -> None:
     """Use key signatures to tell which clarinet or horn is meant, or that the score is at concert pitch."""
-    keys = {part.id: next((key for _, key in roster[part.first_staff].rows[0].keys[:1]), 0) for part in parts}
+    keys = {part.id: next((key for _, key in staves[part.first_staff].rows[0].keys[:1]), 0) for part in parts}
     plain = Counter(keys[p.id] for p in parts if not p.instrument.transposition.chromatic % 12 and not p.instrument.kit)
     if not plain:
         return
@@ -132,9 +132,9 @@ def _fit_transpositions(parts: list[Part], roster: list[Staff]) -> None:
             part.instrument = others[0]
 
 
-def make_groups(parts: list[Part], roster: list[Staff]) -> list[Group]:
+def make_groups(parts: list[Part], staves: list[ScoreStaff]) -> list[Group]:
     part_of = {staff: n for n, part in enumerate(parts) for staff in part.staves}
-    fullest = max((row.system for staff in roster for row in staff.rows), key=lambda system: len(system.rows))
+    fullest = max((row.system for staff in staves for row in staff.rows), key=lambda system: len(system.rows))
     groups = []
     for symbol, rows in fullest.groups:
         members = [number for number, _ in groupby(part_of[row.staff] for row in rows)]

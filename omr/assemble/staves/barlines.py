@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from scorewright.omr.assemble.common.model import Measure, Row, Sheet, System, Upright
+from scorewright.omr.assemble.common.model import PrintedBar, Row, System, Upright, WorkingPage
 from scorewright.omr.assemble.staves.systems import covers
 from scorewright.omr.model.grouping import ByPlace, split_runs
 
@@ -25,15 +25,15 @@ class _Barline:
     starts_repeat: bool = False
 
 
-def cut_measures(sheet: Sheet, system: System) -> None:
+def cut_bars(page: WorkingPage, system: System) -> None:
     box = system.box
-    barlines = [_barline(sheet, system, lines) for lines in _line_groups(sheet, system)]
+    barlines = [_barline(page, system, lines) for lines in _line_groups(page, system)]
     if not barlines or barlines[0].left > box.left + MAX_LINE_GAP:
         barlines.insert(0, _Barline(box.left, box.left, ""))
     if barlines[-1].right < box.right - MAX_LINE_GAP:
         barlines.append(_Barline(box.right, box.right, "none"))
-    if not sheet.is_exact:
-        _close_scanned_line(sheet, system, barlines)
+    if not page.is_exact:
+        _close_scanned_line(page, system, barlines)
     system.barlines = [(barline.left, barline.right) for barline in barlines]
     contents = [chord.x for row in system.rows for chord in row.chords]
     starts_repeat, left = False, None
@@ -42,26 +42,26 @@ def cut_measures(sheet: Sheet, system: System) -> None:
         is_opening = after.starts_repeat or (before is barlines[0] and after.right - box.left < 9)
         is_margin = is_opening or after.style == "none" or after.left - before.right < MIN_EMPTY_WIDTH
         if is_margin and not any(before.right - 0.5 < x < after.left for x in contents):
-            if system.measures and after.ends_repeat:
-                system.measures[-1].repeat_end = True
+            if system.bars and after.ends_repeat:
+                system.bars[-1].repeat_end = True
             # A key or a metre before a repeat sign is the next bar's.
-            left = before.right if system.measures and after.starts_repeat else None
+            left = before.right if system.bars and after.starts_repeat else None
             continue
         style = "" if after.ends_repeat or after.starts_repeat else after.style
-        measure = Measure(system, left or before.right, after.right, style, starts_repeat, after.ends_repeat)
-        system.measures.append(measure)
+        bar = PrintedBar(system, left or before.right, after.right, style, starts_repeat, after.ends_repeat)
+        system.bars.append(bar)
         starts_repeat, left = False, None
-    if not system.measures:
+    if not system.bars:
         return
     for row in system.rows:
         for chord in row.chords:
-            chord.measure = system.measure_at(chord.x + 0.3)
-            chord.measure.chords.append(chord)
-    for measure in system.measures:
-        measure.chords.sort(key=lambda chord: chord.x)
+            chord.bar = system.bar_at(chord.x + 0.3)
+            chord.bar.chords.append(chord)
+    for bar in system.bars:
+        bar.chords.sort(key=lambda chord: chord.x)
 
 
-def _close_scanned_line(sheet: Sheet, system: System, barlines: list[_Barline]) -> None:
+def _close_scanned_line(page: WorkingPage, system: System, barlines: list[_Barline]) -> None:
     """Read a heavy barline near a scanned line's end as final, and drop what was detected in its flourish."""
     closing = barlines[-2] if barlines[-1].style == "none" else barlines[-1]
     if closing.style.startswith("heavy") and system.box.right - closing.right < MAX_CLOSING_WIDTH:
@@ -69,12 +69,12 @@ def _close_scanned_line(sheet: Sheet, system: System, barlines: list[_Barline]) 
         for row in system.rows:
             row.metres = [(x, metre) for x, metre in row.metres if x < closing.right]
             row.chords = [chord for chord in row.chords if chord.x < closing.right]
-        sheet.chords = [chord for chord in sheet.chords if chord in chord.row.chords]
+        page.chords = [chord for chord in page.chords if chord in chord.row.chords]
 
 
-def _line_groups(sheet: Sheet, system: System) -> list[list[Upright]]:
+def _line_groups(page: WorkingPage, system: System) -> list[list[Upright]]:
     box = system.box
-    near = (u for u in sheet.uprights if u.bottom > box.top - 0.5 and u.top < box.bottom + 0.5)
+    near = (u for u in page.uprights if u.bottom > box.top - 0.5 and u.top < box.bottom + 0.5)
     pieces = ByPlace(near, lambda upright: upright.x)
     lines: list[Upright] = []
     done = -1.0
@@ -108,7 +108,7 @@ def _crosses(row: Row, column: list[Upright]) -> bool:
     return not row.is_tablature or len(row.system.rows) > 1 or max(ends) < 0.4
 
 
-def _barline(sheet: Sheet, system: System, lines: list[Upright]) -> _Barline:
+def _barline(page: WorkingPage, system: System, lines: list[Upright]) -> _Barline:
     left, right = lines[0].x - lines[0].width / 2, lines[-1].x + lines[-1].width / 2
     weights = "".join("H" if line.width > MIN_THICK_WIDTH else "l" for line in lines)
     styles = {
@@ -121,17 +121,17 @@ def _barline(sheet: Sheet, system: System, lines: list[Upright]) -> _Barline:
     barline = _Barline(left, right, styles.get(weights, "final" if "H" in weights else "double"))
     is_plain = weights == "l" and left > system.box.left + 1
     # A scan's thick line may be missed; then the dots must be on every staff.
-    if not is_plain or (not sheet.is_exact and len(system.rows) > 1):
+    if not is_plain or (not page.is_exact and len(system.rows) > 1):
         quorum = len(system.rows) if is_plain else (len(system.rows) + 1) // 2
-        reach = MAX_DOT_DISTANCE + (0 if sheet.is_exact else 0.5)
-        barline.ends_repeat = _take_dots(sheet, system, left - reach, left, quorum)
-        barline.starts_repeat = _take_dots(sheet, system, right, right + reach, quorum)
+        reach = MAX_DOT_DISTANCE + (0 if page.is_exact else 0.5)
+        barline.ends_repeat = _take_dots(page, system, left - reach, left, quorum)
+        barline.starts_repeat = _take_dots(page, system, right, right + reach, quorum)
     return barline
 
 
-def _take_dots(sheet: Sheet, system: System, left: float, right: float, quorum: int) -> bool:
-    dots = [glyph for glyph in sheet.named({"dot"}) if left < glyph.box.x < right]
-    if not sheet.is_exact:
+def _take_dots(page: WorkingPage, system: System, left: float, right: float, quorum: int) -> bool:
+    dots = [glyph for glyph in page.named({"dot"}) if left < glyph.box.x < right]
+    if not page.is_exact:
         heads = [
             head.box for row in system.rows for chord in row.chords for head in chord.heads if head.box.x > left - 3
         ]
@@ -142,5 +142,5 @@ def _take_dots(sheet: Sheet, system: System, left: float, right: float, quorum: 
     ]
     if len(paired) < quorum:
         return False
-    sheet.use(dot for pair in paired for dot in pair)
+    page.use(dot for pair in paired for dot in pair)
     return True

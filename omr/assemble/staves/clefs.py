@@ -24,7 +24,7 @@ class _Path(NamedTuple):
 
 def settle_clefs(rows: list[Row]) -> None:
     seen = {clef for row in rows for _, clef in row.clefs}
-    if seen and not all(row.system.sheet.is_exact for row in rows):
+    if seen and not all(row.system.page.is_exact for row in rows):
         paths = {
             clef: _Path(0.3 * bool(clef.octave) + 1.2 * (str(clef) in _OLD_CLEFS), ()) for clef in sorted(seen, key=str)
         }

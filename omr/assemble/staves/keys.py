@@ -41,15 +41,15 @@ def read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
     on_staff = [sign for sign in signs if sign not in left_over]
     for run in split_runs(on_staff, lambda run, sign: sign.box.left - run[-1].box.right < MAX_KEY_GAP):
         x = run[0].box.left
-        openings = [row.box.left, *(at for at, _ in row.clefs), *(m.right for m in row.system.measures)]
+        openings = [row.box.left, *(at for at, _ in row.clefs), *(m.right for m in row.system.bars)]
         opening = max((at for at in openings if at < x), default=x)
         is_first = not any(opening < chord.x < x for chord in row.chords)
-        is_settled = bool(row.key_costs) and x < row.system.measures[0].right
+        is_settled = bool(row.key_costs) and x < row.system.bars[0].right
         is_key = (is_first and not is_settled and x - opening < MAX_KEY_INDENT) or _precedes_repeat(row, x)
         count, fifths = _signature(row, run) if is_key else (0, 0)
         if count:
             row.keys.append((x, fifths))
-            if x < row.system.measures[0].right and opening < row.box.left + 5:
+            if x < row.system.bars[0].right and opening < row.box.left + 5:
                 row.system.header_right = max(row.system.header_right, run[count - 1].box.right)
         left_over += run[count:]
     return left_over
@@ -57,9 +57,9 @@ def read_keys(row: Row, signs: list[Glyph]) -> list[Glyph]:
 
 def _precedes_repeat(row: Row, x: float) -> bool:
     """Whether `x` is after a bar's last note and before a start repeat, where some programs print a new key."""
-    measure, measures = row.system.measure_at(x), row.system.measures
-    is_last = bool(measure.chords) and all(chord.x < x for chord in measure.chords)
-    return is_last and any(later.repeat_start for later in measures[measures.index(measure) + 1 :][:1])
+    bar, bars = row.system.bar_at(x), row.system.bars
+    is_last = bool(bar.chords) and all(chord.x < x for chord in bar.chords)
+    return is_last and any(later.repeat_start for later in bars[bars.index(bar) + 1 :][:1])
 
 
 def _is_on_staff(row: Row, sign: Glyph) -> bool:
@@ -94,13 +94,13 @@ def _off(row: Row, sign: Glyph, letter: str) -> float:
 def weigh_opening_key(row: Row, signs: list[Glyph]) -> list[Glyph]:
     """Set the cost of each key on a scanned row, and return the signs that cannot belong to a note."""
     first = next((chord for chord in row.chords if chord.heads), None)
-    limit = min([first.box.left if first else row.box.right, row.system.measures[0].right, *(x for x, _ in row.metres)])
+    limit = min([first.box.left if first else row.box.right, row.system.bars[0].right, *(x for x, _ in row.metres)])
     reached, run = row.box.left + MAX_KEY_INDENT, []
     for sign in sorted((s for s in signs if s.box.x < limit and _is_on_staff(row, s)), key=lambda s: s.box.x):
         if sign.box.left < reached + MAX_SCANNED_KEY_GAP:
             run.append(sign)
             reached = sign.box.right
-    noted = _noted(row, run, limit)
+    noted = _signs_of_first_notes(row, run, limit)
     extra = {sign: 0.1 if sign in noted else EXTRA_SIGN * sign.confidence for sign in run}
     row.key_costs = {key: _fit(row, key, extra) for key in KEYS}
     row.keys.append((row.box.left + 3.5, min(KEYS, key=lambda key: (row.key_costs[key], abs(key)))))
@@ -110,7 +110,7 @@ def weigh_opening_key(row: Row, signs: list[Glyph]) -> list[Glyph]:
     return own
 
 
-def _noted(row: Row, run: list[Glyph], reached: float) -> dict[Glyph, Head]:
+def _signs_of_first_notes(row: Row, run: list[Glyph], reached: float) -> dict[Glyph, Head]:
     """The run's last signs that may be the first notes' accidentals instead, from the right, with their heads."""
     heads = [head for chord in row.chords if reached - 0.1 < chord.box.left < reached + 1.5 for head in chord.heads]
     noted: dict[Glyph, Head] = {}
@@ -140,7 +140,7 @@ def _fit(row: Row, key: int, extra: dict[Glyph, Cost]) -> Cost:
 def settle_keys(staves: list[list[Row]], systems: list[System]) -> None:
     """Choose the keys of scanned rows. A key changes only where a change is printed, and staves usually agree."""
     usual: dict[System, int] = {}
-    for system in (system for system in systems if not system.sheet.is_exact):
+    for system in (system for system in systems if not system.page.is_exact):
         _agree_on_changes(system)
     for _ in range(2):
         for rows in staves:
@@ -153,16 +153,14 @@ def settle_keys(staves: list[list[Row]], systems: list[System]) -> None:
 def _agree_on_changes(system: System) -> None:
     """Keep a key change within a line only if most staves show it, and then, outside an orchestra, give it to all."""
     changes = [
-        (system.measure_at(x), x > system.measures[-1].right, x, key, row)
-        for row in system.rows
-        for x, key in row.keys[1:]
+        (system.bar_at(x), x > system.bars[-1].right, x, key, row) for row in system.rows for x, key in row.keys[1:]
     ]
     for row in system.rows:
         del row.keys[1:]
     for place in dict.fromkeys(change[:2] for change in changes):
         seen = {row: (x, key) for *at, x, key, row in changes if tuple(at) == place}
         x, commonest = min(x for x, _ in seen.values()), Counter(k for _, k in seen.values()).most_common(1)[0][0]
-        before = system.measure_at(x - MAX_KEY_INDENT)
+        before = system.bar_at(x - MAX_KEY_INDENT)
         is_announced = bool(before.barline) or before.repeat_end or place[1]
         if 2 * len(seen) + is_announced > len(system.rows) and (is_announced or len(seen) > 1 or abs(commonest) > 1):
             is_orchestra = len(system.rows) > MAX_CHAMBER_STAVES

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.model.symbols import UNKNOWN, Box, PageSymbols, spanning
 
 NOT_READ = "its notation is of a kind that is not read, such as chant in square notes"
@@ -15,43 +15,43 @@ NEUME_SIZES = (0.4, 3.2)
 MAX_DISTANCE = 7
 
 
-def mark_other_notation(sheet: Sheet) -> None:
+def mark_other_notation(page: WorkingPage) -> None:
     """Mark the rows in another notation, on a page whose clefs, notes and rests have been read."""
-    for row in sheet.rows:
-        row.is_other_notation = row.lines > 1 and not _has_usual_clef(row, sheet) and _has_other_signs(row, sheet)
+    for row in page.rows:
+        row.is_other_notation = row.lines > 1 and not _has_usual_clef(row, page) and _has_other_signs(row, page)
 
 
-def _has_usual_clef(row: Row, sheet: Sheet) -> bool:
+def _has_usual_clef(row: Row, page: WorkingPage) -> bool:
     """Whether the row has a clef that rules out chant. Chant has C and F clefs too, on four lines."""
     signs = {"G", "F", "C", "percussion"} if row.lines == 5 else {"G", "percussion"}
-    if not sheet.is_exact:
+    if not page.is_exact:
         # A faint line may have been missed.
         signs.add("F")
     return any(clef.sign in signs and row.clef_confidences.get(x, 1) > SURE_CLEF for x, clef in row.clefs)
 
 
-def _has_other_signs(row: Row, sheet: Sheet) -> bool:
-    if row.is_tablature and not sheet.is_exact:
+def _has_other_signs(row: Row, page: WorkingPage) -> bool:
+    if row.is_tablature and not page.is_exact:
         # What was found on it has been cleared away. Six lines are surely a tablature, whose bars are true bars.
         return row.lines == 4
     notes = [chord for chord in row.chords if chord.heads]
     usual = [chord for chord in notes if chord.heads[0].fret or chord.stem or chord.value in ("1", "breve")]
-    signs = len(notes) - len(usual) + sum(_is_neume(box, row) for box in _loose_ink(sheet))
+    signs = len(notes) - len(usual) + sum(_is_neume(box, row) for box in _loose_ink(page))
     if row.lines == 5:
         return signs >= max(LEAST_SIGNS_ON_FIVE_LINES, 2 * len(usual))
     # A muted string is a cross.
-    letters = [word for word in sheet.words if _is_on(word.box, row) and word.text.lower().strip("x()")]
+    letters = [word for word in page.words if _is_on(word.box, row) and word.text.lower().strip("x()")]
     return signs + len(letters) >= max(LEAST_SIGNS, len(usual))
 
 
-def _loose_ink(sheet: Sheet) -> list[Box]:
+def _loose_ink(page: WorkingPage) -> list[Box]:
     """The boxes of unused symbols that may be square notes: unknown glyphs, short beams and thick lines."""
-    level = [beam for beam in sheet.beams if abs(beam.start.y - beam.end.y) < 0.1]
+    level = [beam for beam in page.beams if abs(beam.start.y - beam.end.y) < 0.1]
     return [
-        *(glyph.box for glyph in sheet.named({UNKNOWN})),
+        *(glyph.box for glyph in page.named({UNKNOWN})),
         *(Box(b.start.x, b.start.y - b.thickness / 2, b.end.x, b.end.y + b.thickness / 2) for b in level),
-        *(Box(u.x - u.width / 2, u.top, u.x + u.width / 2, u.bottom) for u in sheet.uprights),
-        *sheet.unexplained,
+        *(Box(u.x - u.width / 2, u.top, u.x + u.width / 2, u.bottom) for u in page.uprights),
+        *page.unexplained,
     ]
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from scorewright.core.notation.signs import Clef, parse_clef, parse_metre
-from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import CLEFS, Glyph, Word
@@ -15,11 +15,11 @@ _USUAL_LINES = {"G": 2, "F": 4}
 MIN_METRE_DIGIT_HEIGHT = 1.35
 
 
-def read_clefs(sheet: Sheet) -> None:
-    figures = [number for number in numbers_on(sheet) if number.text in ("8", "15")]
-    for glyph in sheet.take(CLEFS):
+def read_clefs(page: WorkingPage) -> None:
+    figures = [number for number in numbers_on(page) if number.text in ("8", "15")]
+    for glyph in page.take(CLEFS):
         box = glyph.box
-        row = sheet.nearest_row(box.x, box.y)
+        row = page.nearest_row(box.x, box.y)
         if row.distance(box.y) > 1.5 or box.x < row.box.left:
             continue
         clef = _clef(glyph, row)
@@ -33,19 +33,19 @@ def read_clefs(sheet: Sheet) -> None:
             ):
                 octaves = (1 if figure.text == "8" else 2) * (1 if figure.box.y < box.y else -1)
                 clef = Clef(clef.sign, clef.line, octaves)
-                sheet.use(figure.symbols)
+                page.use(figure.symbols)
         if clef.sign == "F":
-            sheet.use(
-                d for d in sheet.named({"dot"}) if box.x < d.box.x < box.right + 0.7 and box.top < d.box.y < box.y + 0.3
+            page.use(
+                d for d in page.named({"dot"}) if box.x < d.box.x < box.right + 0.7 and box.top < d.box.y < box.y + 0.3
             )
         row.clefs.append((box.x, clef))
         row.clefs.sort(key=lambda entry: entry[0])
         row.clef_confidences[box.x] = glyph.confidence
-    for row in sheet.rows:
-        letters = [w for w in sheet.words if not row.distance(w.box.y) and 0 < w.box.left - row.box.left < 3]
+    for row in page.rows:
+        letters = [w for w in page.words if not row.distance(w.box.y) and 0 < w.box.left - row.box.left < 3]
         if not row.clefs and "".join(word.text for word in sorted(letters, key=lambda word: word.box.y)) == "TAB":
             row.clefs.append((letters[0].box.x, parse_clef("tab")))
-            sheet.use(letters)
+            page.use(letters)
 
 
 def _clef(glyph: Glyph, row: Row) -> Clef:
@@ -59,24 +59,24 @@ def _clef(glyph: Glyph, row: Row) -> Clef:
     return Clef(sign, _USUAL_LINES[sign] if is_usual else min(max(round(line), 1), 5), _OCTAVES[kind[1:]])
 
 
-def read_metres(sheet: Sheet) -> None:
-    for glyph in sheet.named({"time-common", "time-cut"}):
+def read_metres(page: WorkingPage) -> None:
+    for glyph in page.named({"time-common", "time-cut"}):
         box = glyph.box
-        row = sheet.nearest_row(box.x, box.y)
+        row = page.nearest_row(box.x, box.y)
         if row.distance(box.y) < 0.5:
-            strokes = [u for u in sheet.uprights if abs(u.x - box.x) < 0.4 and u.top < box.y < u.bottom]
-            sheet.uprights = [upright for upright in sheet.uprights if upright not in strokes]
+            strokes = [u for u in page.uprights if abs(u.x - box.x) < 0.4 and u.top < box.y < u.bottom]
+            page.uprights = [upright for upright in page.uprights if upright not in strokes]
             row.metres.append((box.x, parse_metre("cut" if strokes or glyph.name == "time-cut" else "C")))
-            sheet.use([glyph])
-    tall = [number for number in numbers_on(sheet) if number.box.height > MIN_METRE_DIGIT_HEIGHT * 0.7]
-    for row in sheet.rows:
+            page.use([glyph])
+    tall = [number for number in numbers_on(page) if number.box.height > MIN_METRE_DIGIT_HEIGHT * 0.7]
+    for row in page.rows:
         least = MIN_METRE_DIGIT_HEIGHT * (1.15 if row.is_tablature else min(row.space, 1))
         on_row = [n for n in tall if abs(n.box.y - row.box.y) < 2 * row.space and n.box.height > least]
-        _stacked_numbers(sheet, row, [number for number in on_row if row.box.left < number.box.x < row.box.right + 1])
+        _stacked_numbers(page, row, [number for number in on_row if row.box.left < number.box.x < row.box.right + 1])
         row.metres.sort(key=lambda entry: entry[0])
 
 
-def _stacked_numbers(sheet: Sheet, row: Row, numbers: list[Number]) -> None:
+def _stacked_numbers(page: WorkingPage, row: Row, numbers: list[Number]) -> None:
     ordered = sorted(numbers, key=lambda number: number.box.left)
     for signature in split_runs(ordered, lambda run, number: number.box.left < max(n.box.right for n in run) + 2.2):
         lower = [number for number in signature if number.box.y > row.box.y + 0.4]
@@ -92,6 +92,6 @@ def _stacked_numbers(sheet: Sheet, row: Row, numbers: list[Number]) -> None:
         with suppress(ValueError):
             row.metres.append((signature[0].box.x, parse_metre(text)))
             left, right = signature[0].box.left, signature[-1].box.right
-            within: list[Glyph | Word] = [*sheet.named({"stopped"}), *(w for w in sheet.words if w.text == "+")]
-            sheet.use(s for s in within if left < s.box.x < right and not row.distance(s.box.y))
-            sheet.use(symbol for number in signature for symbol in number.symbols)
+            within: list[Glyph | Word] = [*page.named({"stopped"}), *(w for w in page.words if w.text == "+")]
+            page.use(s for s in within if left < s.box.x < right and not row.distance(s.box.y))
+            page.use(symbol for number in signature for symbol in number.symbols)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from scorewright.core.instruments.matching import match_name
-from scorewright.omr.assemble.common.model import Cost, Row, Sheet, System
+from scorewright.omr.assemble.common.model import Cost, Row, System, WorkingPage
 from scorewright.omr.assemble.common.phrases import phrases_of
 
 # What it costs to say that a row is a staff which no other system has shown.
@@ -14,7 +14,7 @@ MAX_LABEL_LENGTH = 120
 
 
 @dataclass(eq=False)
-class Staff:
+class ScoreStaff:
     """One staff of the full score."""
 
     rows: list[Row] = field(default_factory=list)
@@ -24,14 +24,14 @@ class Staff:
         return list(dict.fromkeys(row.label for row in self.rows if row.label))
 
 
-def read_labels(sheet: Sheet) -> None:
+def read_labels(page: WorkingPage) -> None:
     """Read instrument names, which stand left of their staff or centred on the staves that share them."""
-    for system in sheet.systems:
+    for system in page.systems:
         box = system.box
-        level = (s.box for s in sheet.systems if s.box.top < box.bottom and s.box.bottom > box.top)
+        level = (s.box for s in page.systems if s.box.top < box.bottom and s.box.bottom > box.top)
         wall = max((other.right for other in level if other.right < box.left), default=0)
         words = [
-            w for w in sheet.words if wall < w.box.right < box.left + 0.2 and box.top - 1.5 < w.box.y < box.bottom + 2
+            w for w in page.words if wall < w.box.right < box.left + 0.2 and box.top - 1.5 < w.box.y < box.bottom + 2
         ]
         for phrase in phrases_of(words):
             y = phrase.box.y
@@ -45,71 +45,71 @@ def read_labels(sheet: Sheet) -> None:
                 owners = (
                     min(shared, key=len) if shared else pair if pair[-1].distance(y) < row.distance(y) + 2 else owners
                 )
-            elif len(mates := system.mates(row)) == 3 and row is mates[1]:
+            elif len(mates := system.braced_rows(row)) == 3 and row is mates[1]:
                 owners = mates
             for owner in owners:
                 is_number = re.fullmatch(r"[\dIV., ]+", owner.label)
                 pieces = (phrase.text, owner.label) if is_number else (owner.label, phrase.text)
                 owner.label = " ".join(pieces).strip()[:MAX_LABEL_LENGTH]
-            sheet.use(phrase.words)
+            page.use(phrase.words)
 
 
 def read_names_above(system: System, is_first: bool) -> None:
     """Read instrument names above staves: at the top of a part's page, or at an entry in a crowded score."""
-    sheet = system.sheet
-    if sheet.is_exact and (not is_first or any(row.label for row in system.rows)):
+    page = system.page
+    if page.is_exact and (not is_first or any(row.label for row in system.rows)):
         return
-    for phrase in sorted(phrases_of(sheet.words), key=lambda phrase: phrase.box.left):
-        box, row = phrase.box, sheet.rows_around(phrase.box.x, phrase.box.y)[1]
+    for phrase in sorted(phrases_of(page.words), key=lambda phrase: phrase.box.left):
+        box, row = phrase.box, page.rows_around(phrase.box.x, phrase.box.y)[1]
         if row is None or row.system is not system or row.label or phrase.main.italic or len(phrase.text) < 3:
             continue
         is_heading = is_first and len(system.rows) == 1 and box.left < row.box.left + 10
         if (is_heading or (len(system.rows) > 3 and row.distance(box.y) < 4.5)) and match_name(phrase.text):
             row.label = phrase.text[:MAX_LABEL_LENGTH]
-            sheet.use(phrase.words)
+            page.use(phrase.words)
 
 
-def follow_staves(systems: list[System]) -> list[Staff]:
+def track_staves(systems: list[System]) -> list[ScoreStaff]:
     """Set each row's `staff`, and return the staves of the full score."""
     fullest = max(systems, key=lambda system: len(system.rows))
     at = systems.index(fullest)
-    roster = [Staff([row]) for row in fullest.rows]
+    staves = [ScoreStaff([row]) for row in fullest.rows]
     for system in reversed(systems[:at]):
-        roster = _align(roster, system, backwards=True)
+        staves = _align(staves, system, backwards=True)
     for system in systems[at + 1 :]:
-        roster = _align(roster, system, backwards=False)
-    for number, staff in enumerate(roster):
+        staves = _align(staves, system, backwards=False)
+    for number, staff in enumerate(staves):
         for row in staff.rows:
             row.staff = number
-    return roster
+    return staves
 
 
-def _align(roster: list[Staff], system: System, backwards: bool) -> list[Staff]:
+def _align(staves: list[ScoreStaff], system: System, backwards: bool) -> list[ScoreStaff]:
     rows = system.rows
     # By (rows placed, staves passed): the cost, and for each row its staff or the place of a new one.
     best: dict[tuple[int, int], tuple[Cost, tuple[tuple[int, bool], ...]]] = {(0, 0): (0, ())}
     for placed in range(len(rows) + 1):
-        for passed in range(len(roster) + 1):
+        for passed in range(len(staves) + 1):
             cost, path = best[placed, passed]
-            steps = [((placed, passed + 1), cost, path)] if passed < len(roster) else []
+            steps = [((placed, passed + 1), cost, path)] if passed < len(staves) else []
             if placed < len(rows):
                 steps.append(((placed + 1, passed), cost + NEW_STAFF, (*path, (passed, True))))
-                if passed < len(roster):
-                    miss = _unlike(roster[passed], rows[placed], backwards) + passed / 1000
+                if passed < len(staves):
+                    miss = _mismatch(staves[passed], rows[placed], backwards) + passed / 1000
                     steps.append(((placed + 1, passed + 1), cost + miss, (*path, (passed, False))))
             for key, total, way in steps:
                 if key not in best or total < best[key][0]:
                     best[key] = total, way
-    grown = list(roster)
-    for row, (place, is_new) in reversed(list(zip(rows, best[len(rows), len(roster)][1], strict=True))):
+    grown = list(staves)
+    for row, (place, is_new) in reversed(list(zip(rows, best[len(rows), len(staves)][1], strict=True))):
         if is_new:
-            grown.insert(place, Staff([row]))
+            grown.insert(place, ScoreStaff([row]))
         else:
-            roster[place].rows.insert(0 if backwards else len(roster[place].rows), row)
+            staves[place].rows.insert(0 if backwards else len(staves[place].rows), row)
     return grown
 
 
-def _unlike(staff: Staff, row: Row, backwards: bool) -> Cost:
+def _mismatch(staff: ScoreStaff, row: Row, backwards: bool) -> Cost:
     near = staff.rows[0] if backwards else staff.rows[-1]
     earlier, later = (row, near) if backwards else (near, row)
     cost = 5.0 * (near.lines != row.lines) + 1.5 * (abs(near.space - row.space) > 0.08)
@@ -125,7 +125,7 @@ def _unlike(staff: Staff, row: Row, backwards: bool) -> Cost:
 
 
 def _place_in_brace(row: Row) -> int | None:
-    mates = row.system.mates(row)
+    mates = row.system.braced_rows(row)
     return mates.index(row) if len(mates) > 1 else None
 
 

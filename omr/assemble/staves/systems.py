@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from scorewright.omr.assemble.common.model import Row, RowGroup, Sheet, System, Upright
+from scorewright.omr.assemble.common.model import Row, RowGroup, System, Upright, WorkingPage
 from scorewright.omr.model.grouping import split_runs
 
 MIN_BRACKET_WIDTH = 0.3
@@ -18,23 +18,23 @@ def covers(uprights: list[Upright], top: float, bottom: float, slack: float = 0.
     return reached >= bottom - slack and reached > top
 
 
-def find_systems(sheet: Sheet) -> None:
-    braces = [glyph.box for glyph in sheet.take({"brace"})]
-    brackets = [glyph.box for glyph in sheet.take({"bracket"})]
+def find_systems(page: WorkingPage) -> None:
+    braces = [glyph.box for glyph in page.take({"brace"})]
+    brackets = [glyph.box for glyph in page.take({"bracket"})]
     stacks: list[list[Row]] = []
-    for row in sorted(sheet.rows, key=lambda row: row.box.top):
+    for row in sorted(page.rows, key=lambda row: row.box.top):
         over = next((s for s in reversed(stacks) if s[-1].box.left < row.box.x < s[-1].box.right), None)
         at_left = [box for box in (*braces, *brackets) if -1 < row.box.left - box.right < MAX_GROUP_DISTANCE]
         if over and (
-            _are_joined(sheet, over[-1], row) or any(b.top < over[-1].box.y and b.bottom > row.box.y for b in at_left)
+            _are_joined(page, over[-1], row) or any(b.top < over[-1].box.y and b.bottom > row.box.y for b in at_left)
         ):
             over.append(row)
         else:
             stacks.append([row])
-    sheet.systems = _in_reading_order([System(sheet, rows) for rows in stacks])
-    for system in sheet.systems:
+    page.systems = _in_reading_order([System(page, rows) for rows in stacks])
+    for system in page.systems:
         left = system.box.left
-        spines = [u for u in sheet.uprights if u.width > MIN_BRACKET_WIDTH and 0.1 < left - u.x < MAX_GROUP_DISTANCE]
+        spines = [u for u in page.uprights if u.width > MIN_BRACKET_WIDTH and 0.1 < left - u.x < MAX_GROUP_DISTANCE]
         spans = [
             *(("brace", b.top, b.bottom) for b in braces if -1 < left - b.right < MAX_GROUP_DISTANCE),
             *(("bracket", b.top, b.bottom) for b in brackets if -2 < left - b.right < MAX_GROUP_DISTANCE),
@@ -49,15 +49,15 @@ def find_systems(sheet: Sheet) -> None:
         for row in system.rows:
             row.system = system
         for row, below in pairwise(system.rows):
-            inner = [u for u in sheet.uprights if u.x > left + 3 and not u.dashed]
+            inner = [u for u in page.uprights if u.x > left + 3 and not u.dashed]
             if any(u.top < row.box.bottom + 0.5 and u.bottom > below.box.top - 0.5 for u in inner):
                 system.barred_to_next.append(row)
 
 
-def _are_joined(sheet: Sheet, upper: Row, lower: Row) -> bool:
+def _are_joined(page: WorkingPage, upper: Row, lower: Row) -> bool:
     top, bottom = upper.box.bottom, lower.box.top
     left = max(upper.box.left, lower.box.left)
-    in_gap = [u for u in sheet.uprights if u.bottom > top and u.top < bottom and left - 3 < u.x < upper.box.right + 1]
+    in_gap = [u for u in page.uprights if u.bottom > top and u.top < bottom and left - 3 < u.x < upper.box.right + 1]
     return covers([u for u in in_gap if u.x < left + 0.5], top, bottom) or any(covers([u], top, bottom) for u in in_gap)
 
 

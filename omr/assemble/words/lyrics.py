@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scorewright.core.score.model import Lyric
-from scorewright.omr.assemble.common.model import Chord, Row, Sheet
+from scorewright.omr.assemble.common.model import Chord, Row, WorkingPage
 from scorewright.omr.assemble.common.phrases import baselines
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.performance_words import NOTICE, is_direction
@@ -26,11 +26,11 @@ SHARED_NOTE, SHARED_NOTE_ON_SCAN = 0.6, 4.0
 _Style = tuple[float, bool, bool]
 
 
-def read_lyrics(sheets: list[Sheet]) -> None:
-    lines = [(sheet, row, words) for sheet in sheets for row, words in _candidates(sheet)]
+def read_lyrics(pages: list[WorkingPage]) -> None:
+    lines = [(page, row, words) for page in pages for row, words in _candidates(page)]
     # Long lines show which font style the lyrics have, and short lines are recognised by it.
     styles = Counter(_style(word) for _, row, words in lines if _is_plainly_sung(row, words) for word in words)
-    for sheet, row, line in lines:
+    for page, row, line in lines:
         words = [word for word in line if styles[_style(word)] > 2 or word.text in HYPHENS]
         syllables = [word for word in words if word.text not in HYPHENS]
         reach = row.verses[-1] + MAX_VERSE_PITCH if row.verses else row.box.bottom + MAX_FIRST_VERSE_DISTANCE
@@ -40,17 +40,17 @@ def read_lyrics(sheets: list[Sheet]) -> None:
         if _sung_share(row, syllables) < MIN_SUNG_SHARE or (is_short and _is_direction(words)):
             continue
         row.verses.append(syllables[0].baseline)
-        _set_line(sheet, row, words, len(row.verses))
+        _set_line(page, row, words, len(row.verses))
 
 
-def _candidates(sheet: Sheet) -> list[tuple[Row, list[Word]]]:
+def _candidates(page: WorkingPage) -> list[tuple[Row, list[Word]]]:
     found: list[tuple[Row, list[Word]]] = []
-    for line in baselines(sheet.words):
+    for line in baselines(page.words):
         if NOTICE.search(" ".join(word.text for word in line)):
             continue
         by_row: dict[Row, list[Word]] = defaultdict(list)
         for word in line:
-            above, below = sheet.rows_around(word.box.x, word.box.y)
+            above, below = page.rows_around(word.box.x, word.box.y)
             if above and word.box.y > above.box.bottom and word.box.right > above.box.left:
                 if below and word.baseline > below.box.top:
                     continue
@@ -76,7 +76,7 @@ def _style(word: Word) -> _Style:
     return round(word.size, 1), word.italic, word.bold
 
 
-def _singers(row: Row) -> list[Chord]:
+def _sung_chords(row: Row) -> list[Chord]:
     return [chord for chord in row.chords if chord.heads and not chord.grace]
 
 
@@ -88,15 +88,15 @@ def _miss(word: Word, chord: Chord) -> float:
 
 
 def _sung_share(row: Row, words: list[Word]) -> float:
-    chords = _singers(row)
+    chords = _sung_chords(row)
     words = [word for word in words if not re.fullmatch(r"\d+\.", word.text)]
-    limit = MAX_MISS if row.system.sheet.is_exact else MAX_MISS_ON_SCAN
+    limit = MAX_MISS if row.system.page.is_exact else MAX_MISS_ON_SCAN
     return sum(any(_miss(word, chord) < limit for chord in chords) for word in words) / max(len(words), 1)
 
 
 def _is_plainly_sung(row: Row, line: list[Word]) -> bool:
     words = [word for word in line if any(letter.isalpha() for letter in word.text)]
-    below = row.system.sheet.rows_around(line[0].box.x, line[0].box.y)[1]
+    below = row.system.page.rows_around(line[0].box.x, line[0].box.y)[1]
     is_near = line[0].baseline < row.box.bottom + MAX_FIRST_VERSE_DISTANCE
     is_chords = below is not None and all(
         re.fullmatch(r"[A-G][^a-z]*(m|maj|dim|sus|aug)?[^a-z]*", w.text) for w in words
@@ -111,32 +111,32 @@ def _is_direction(words: list[Word]) -> bool:
     return not has_hyphen and 2 * sum(is_direction(text) or text.isdecimal() for text in texts) > len(texts)
 
 
-def _set_line(sheet: Sheet, row: Row, words: list[Word], verse: int) -> None:
+def _set_line(page: WorkingPage, row: Row, words: list[Word], verse: int) -> None:
     baseline = words[0].baseline
-    rules = [s for s in sheet.lines if -0.9 < s.start.y - baseline < 0.4 and abs(s.start.y - s.end.y) < 0.05]
+    rules = [s for s in page.lines if -0.9 < s.start.y - baseline < 0.4 and abs(s.start.y - s.end.y) < 0.05]
     hyphens = [w.box.x for w in words if w.text in HYPHENS]
     hyphens += [rule.start.x + 0.1 for rule in rules if rule.start.y < baseline - 0.25]
     extenders = [w.box.left + 0.1 for w in words if not w.text.strip("_")]
     extenders += [rule.start.x + 0.3 for rule in rules if rule.start.y >= baseline - 0.25]
     syllables = [word for word in words if word.text not in HYPHENS and word.text.strip("_")]
-    sung = list(_align(syllables, _one_a_column(row)).items())
+    sung = list(_align(syllables, _chords_with_words(row)).items())
     for (chord, own), later in zip(sung, [*(own[0].box.left for _, own in sung[1:]), row.box.right + 1], strict=True):
         right = own[-1].box.right - 0.2
         text = " ".join(word.text for word in own)
         hyphen = any(right < x < later for x in hyphens)
         extends = not hyphen and (text.endswith("_") or any(right < x < later for x in extenders))
         chord.lyrics.append(Lyric(verse, tuple(text.rstrip("_").split("‿")), hyphen, extends))
-    used: list[Word | Stroke] = [w for w in sheet.words if any(_holds(w, piece) for piece in words)]
-    sheet.use([*used, *rules])
+    used: list[Word | Stroke] = [w for w in page.words if any(_holds(w, piece) for piece in words)]
+    page.use([*used, *rules])
 
 
 def _holds(word: Word, piece: Word) -> bool:
     return word.baseline == piece.baseline and word.box.left <= piece.box.x <= word.box.right
 
 
-def _one_a_column(row: Row) -> list[Chord]:
+def _chords_with_words(row: Row) -> list[Chord]:
     """One chord for each onset. Where voices sing together, the upper one carries the words."""
-    columns = split_runs(_singers(row), lambda run, c: run[0].measure is c.measure and run[0].onset == c.onset)
+    columns = split_runs(_sung_chords(row), lambda run, c: run[0].bar is c.bar and run[0].onset == c.onset)
     return [max(column, key=lambda chord: (chord.lean, -chord.box.y)) for column in columns]
 
 
@@ -145,7 +145,7 @@ def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:
     if not chords:
         return {}
     # Old plates set words by eye, so there a miss says less.
-    sharing = SHARED_NOTE if chords[0].row.system.sheet.is_exact else SHARED_NOTE_ON_SCAN
+    sharing = SHARED_NOTE if chords[0].row.system.page.is_exact else SHARED_NOTE_ON_SCAN
     # For each count of words, by the last chord used: the cost, and the words of each chord.
     paths: list[dict[int, tuple[float, dict[Chord, list[Word]]]]] = [{-1: (0, {})}]
     for end in range(1, len(words) + 1):

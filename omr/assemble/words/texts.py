@@ -7,7 +7,7 @@ from scorewright.core.notation.harmony import parse_chord
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.notation.tempo import parse_tempo
-from scorewright.omr.assemble.common.model import Row, Sheet
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
 from scorewright.omr.model.performance_words import TEMPO_WORDS, is_direction, mended_direction
@@ -21,44 +21,44 @@ _SPECK = re.compile(r"[a-zA-HJ-Z]\W?")
 _CHORD_START = re.compile(r"[A-G](?![a-z]{3})|[A-G][#b]?(maj|min|dim|aug|sus|add)|N\.?C")
 
 
-def owner_of(sheet: Sheet, box: Box, lean: float = 0) -> Row:
-    """The row that a direction belongs to. The row above counts as nearer by `lean`."""
-    above, below = sheet.rows_around(box.x, box.y)
+def owner_of(page: WorkingPage, box: Box, bias: float = 0) -> Row:
+    """The row that a direction belongs to. The row above counts as nearer by `bias`."""
+    above, below = page.rows_around(box.x, box.y)
     if above is None or below is None:
-        return above or below or sheet.nearest_row(box.x, box.y)
+        return above or below or page.nearest_row(box.x, box.y)
 
     def gap(row: Row) -> float:
         near = (c.distance(box.y) for c in row.chords if box.left - 2 < c.middle < box.right + 1)
         return (row.distance(box.y) + min(row.distance(box.y), *near, 99)) / 2
 
-    if lean and below in above.system.mates(above) and box.y < below.box.top:
+    if bias and below in above.system.braced_rows(above) and box.y < below.box.top:
         return above
-    if lean > 0 and above.verses:
+    if bias > 0 and above.verses:
         return above if box.y < above.verses[0] else below
     sounding = [any(c.heads and box.left - 4 < c.x < box.right + 4 for c in row.chords) for row in (above, below)]
-    if lean > 0:
+    if bias > 0:
         # Singers have their marks above, clear of the words; a staff that rests has none.
-        lean += -2 * below.has_lyrics + 4 * (sounding[0] - sounding[1])
-        lean += 1.5 * (above.system is below.system and not below.has_lyrics and below.distance(box.y) > 0.5)
-    return above if gap(above) - lean < gap(below) else below
+        bias += -2 * below.has_lyrics + 4 * (sounding[0] - sounding[1])
+        bias += 1.5 * (above.system is below.system and not below.has_lyrics and below.distance(box.y) > 0.5)
+    return above if gap(above) - bias < gap(below) else below
 
 
-def read_texts(sheet: Sheet) -> None:
-    phrases = phrases_of(sheet.words)
-    chords = {phrase: _chord_symbols(sheet, phrase) for phrase in phrases}
-    if not sheet.is_exact and sum(map(len, chords.values())) < MIN_SCANNED_CHORDS:
+def read_texts(page: WorkingPage) -> None:
+    phrases = phrases_of(page.words)
+    chords = {phrase: _chord_symbols(page, phrase) for phrase in phrases}
+    if not page.is_exact and sum(map(len, chords.values())) < MIN_SCANNED_CHORDS:
         chords = {}
     for phrase in phrases:
         box = phrase.box
-        nearest = sheet.nearest_row(box.x, box.y)
-        is_speck = not sheet.is_exact and not chords.get(phrase) and _SPECK.fullmatch(phrase.text)
+        nearest = page.nearest_row(box.x, box.y)
+        is_speck = not page.is_exact and not chords.get(phrase) and _SPECK.fullmatch(phrase.text)
         if nearest.distance(box.y) < MAX_TEXT_DISTANCE and box.right > nearest.box.left - 3 and not is_speck:
             for piece in chords.get(phrase) or [phrase]:
-                _read(sheet, piece, is_chord=piece is not phrase)
-            sheet.use(phrase.words)
+                _read(page, piece, is_chord=piece is not phrase)
+            page.use(phrase.words)
 
 
-def _chord_symbols(sheet: Sheet, phrase: Phrase) -> list[Phrase]:
+def _chord_symbols(page: WorkingPage, phrase: Phrase) -> list[Phrase]:
     """Split a phrase into chord symbols, which may stand close together. Empty if it is not all chord symbols."""
     pieces: list[Phrase] = []
     for word in phrase.words:
@@ -66,7 +66,7 @@ def _chord_symbols(sheet: Sheet, phrase: Phrase) -> list[Phrase]:
             pieces.append(Phrase([]))
         pieces[-1].words.append(word)
     # A few scanned letters do not show whether they are italic.
-    is_italic = phrase.main.italic and sheet.is_exact
+    is_italic = phrase.main.italic and page.is_exact
     return pieces if not is_italic and all(_chord_text(piece) for piece in pieces) else []
 
 
@@ -78,20 +78,20 @@ def _chord_text(phrase: Phrase) -> str:
     return ""
 
 
-def _read(sheet: Sheet, phrase: Phrase, is_chord: bool) -> None:
+def _read(page: WorkingPage, phrase: Phrase, is_chord: bool) -> None:
     text, box, word = phrase.text[:MAX_TEXT_LENGTH], phrase.box, phrase.main
-    text = text if sheet.is_exact or is_chord or not word.italic else mended_direction(text)
-    above, below = sheet.rows_around(box.x, box.y)
-    row = owner_of(sheet, box, 1.5 if word.italic else -1.5)
+    text = text if page.is_exact or is_chord or not word.italic else mended_direction(text)
+    above, below = page.rows_around(box.x, box.y)
+    row = owner_of(page, box, 1.5 if word.italic else -1.5)
     system = row.system
     is_over_system = row is below and row is system.rows[0]
-    measure = system.measure_at(box.left + 1)
-    at_barline = abs(box.x - measure.left) < 1.3 or box.right < system.header_right or abs(box.x - measure.right) < 1.3
+    bar = system.bar_at(box.left + 1)
+    at_barline = abs(box.x - bar.left) < 1.3 or box.right < system.header_right or abs(box.x - bar.right) < 1.3
     if jump := find_jump(text):
-        system.measure_at(min(box.right - 2, box.x + 2)).jumps.append(jump)
-    elif is_framed(sheet, box) or (is_over_system and word.bold and at_barline and re.fullmatch(r"[A-Z]{1,2}", text)):
+        system.bar_at(min(box.right - 2, box.x + 2)).jumps.append(jump)
+    elif is_framed(page, box) or (is_over_system and word.bold and at_barline and re.fullmatch(r"[A-Z]{1,2}", text)):
         if len(text) < 12:
-            start = min(system.measures, key=lambda m: abs(max(m.left, system.header_right) - box.x))
+            start = min(system.bars, key=lambda m: abs(max(m.left, system.header_right) - box.x))
             system.place(system.rows[0], start.left, Mark("rehearsal", text))
         else:
             system.place(row, box.left, Mark("tech", text))
@@ -110,7 +110,7 @@ def _words(text: str, phrase: Phrase, row: Row, is_over_system: bool) -> Mark:
     is_tempo = (
         "=" in text or (word.bold and not word.italic) or not TEMPO_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
     )
-    opens_page = row.system is row.system.sheet.systems[0] and phrase.box.left < row.system.measures[0].right
+    opens_page = row.system is row.system.page.systems[0] and phrase.box.left < row.system.bars[0].right
     is_heading = opens_page and text[0].isupper() and any(map(is_direction, text.split()))
     if is_over_system and (is_tempo or is_heading):
         with suppress(ValueError):

@@ -45,7 +45,7 @@ class _Spelling(NamedTuple):
     confidence: float = 1.0
 
 
-class _Sort:
+class _Variant:
     """A font's glyph in one orientation and size, with every character that uses it."""
 
     def __init__(self, first: Character, space: float) -> None:
@@ -81,13 +81,13 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
     """Adds glyphs and words to `symbols`, and returns the characters that are only lines, as paths."""
     letters: list[Letter] = []
     paths: list[Path] = []
-    for font, sorts in _by_font(characters, scale).items():
-        family = _family(sorts)
-        music = _is_music(font, sorts, family, scale)
-        spelled = music or _spells_truly(sorts)
-        for sort in sorts:
-            reading = _as_music(sort, family) if music else _as_text(sort, spelled)
-            for character in sort.characters:
+    for font, variants in _by_font(characters, scale).items():
+        family = _family(variants)
+        music = _is_music(font, variants, family, scale)
+        spelled = music or _has_true_codes(variants)
+        for variant in variants:
+            reading = _as_music(variant, family) if music else _as_text(variant, spelled)
+            for character in variant.characters:
                 if stands_before_system(character.box, scale) and not _is_named(reading, "bracket", DRAWN):
                     add_named(symbols, Guess("brace"), character.box)
                 elif music and family is not codes.smufl and is_bracket_tip(character.box, scale):
@@ -110,90 +110,91 @@ def _placed(character: Character) -> list[Contour]:
     return [contour.mapped(character.matrix) for contour in character.face.contours]
 
 
-def _by_font(characters: Sequence[Character], scale: Scale) -> dict[Font, list[_Sort]]:
-    sorts: dict[tuple[Face, bool, bool, int], _Sort] = {}
-    fonts: dict[Font, list[_Sort]] = defaultdict(list)
+def _by_font(characters: Sequence[Character], scale: Scale) -> dict[Font, list[_Variant]]:
+    variants: dict[tuple[Face, bool, bool, int], _Variant] = {}
+    fonts: dict[Font, list[_Variant]] = defaultdict(list)
     for character in characters:
         matrix, space = character.matrix, scale.space_at(character.box.y)
         key = (character.face, matrix.a > 0, matrix.d > 0, round(4 * math.log(matrix.scale / space)))
-        if key not in sorts:
-            sorts[key] = _Sort(character, space)
-            fonts[character.face.font].append(sorts[key])
-        sorts[key].characters.append(character)
+        if key not in variants:
+            variants[key] = _Variant(character, space)
+            fonts[character.face.font].append(variants[key])
+        variants[key].characters.append(character)
     for font, group in fonts.items():
-        group.sort(key=lambda sort: -len(sort.characters))
-        height = median(sort.face.box.height for sort in group)
+        group.sort(key=lambda variant: -len(variant.characters))
+        height = median(variant.face.box.height for variant in group)
         if len(group) > 2 and height and not BELIEVABLE_HEIGHTS[0] < height < BELIEVABLE_HEIGHTS[1]:
             font.em = height / LETTER_HEIGHT
     return fonts
 
 
-def _family(sorts: list[_Sort]) -> Family | None:
+def _family(variants: list[_Variant]) -> Family | None:
     """The music font encoding that agrees with the shapes of most of the font's commonest glyphs, if any does."""
-    sample = sorts[:SAMPLED]
+    sample = variants[:SAMPLED]
 
     def support(family: Family) -> float:
-        excesses = [[sort.excess(label) for label in family(sort.code)] for sort in sample]
+        excesses = [[variant.excess(label) for label in family(variant.code)] for variant in sample]
         return sum(max((0.6 if e is None else e <= AGREEING for e in each), default=0) for each in excesses)
 
     family = max(codes.FAMILIES, key=support)
     return family if support(family) >= 0.55 * len(sample) else None
 
 
-def _is_music(font: Font, sorts: list[_Sort], family: Family | None, scale: Scale) -> bool:
-    if family is codes.smufl or (family is codes.lilypond and any("." in sort.code.name for sort in sorts)):
+def _is_music(font: Font, variants: list[_Variant], family: Family | None, scale: Scale) -> bool:
+    if family is codes.smufl or (family is codes.lilypond and any("." in variant.code.name for variant in variants)):
         return True
     if _MUSIC_FONT.search(font.name):
         return not _TEXT_FONT.search(font.name)
     votes = 0
-    for sort in sorts[:SAMPLED]:
-        likeness = sort.likeness
-        claimed = family is not None and any(map(sort.agrees, family(sort.code)))
+    for variant in variants[:SAMPLED]:
+        likeness = variant.likeness
+        claimed = family is not None and any(map(variant.agrees, family(variant.code)))
         nearer = likeness.music_distance < likeness.letter_distance
         alike = nearer and likeness.music_distance < (FARTHEST if claimed else SURE + 0.3)
-        votes += 1 if alike or _stands_as_music(sort, scale) else -1
+        votes += 1 if alike or _stands_as_music(variant, scale) else -1
     return votes > 0
 
 
-def _stands_as_music(sort: _Sort, scale: Scale) -> bool:
+def _stands_as_music(variant: _Variant, scale: Scale) -> bool:
     """Whether a plain shape is placed like music. Sibelius keeps dots and bracket tips in a font of their own."""
-    boxes = [character.box for character in sort.characters[:SAMPLED]]
+    boxes = [character.box for character in variant.characters[:SAMPLED]]
     if all(is_bracket_tip(box, scale) for box in boxes):
         return True
     staves = [scale.staff_at(box.y) for box in boxes]
     within = sum(s.top - s.space < box.y < s.bottom + s.space for box, s in zip(boxes, staves, strict=True))
-    return 2 * within > len(boxes) and sort.likeness.guess.label in ("dot", "rest-block", "rest-breve", "rest-long")
+    return 2 * within > len(boxes) and variant.likeness.guess.label in ("dot", "rest-block", "rest-breve", "rest-long")
 
 
-def _spells_truly(sorts: list[_Sort]) -> bool:
+def _has_true_codes(variants: list[_Variant]) -> bool:
     """Whether a text font's codes match its letters, and so are not scrambled."""
     excesses = [
         excess
-        for sort in sorts[:SAMPLED]
-        if sort.likeness.letter_distance < FARTHEST and (excess := sort.excess(TEXT + sort.code.text)) is not None
+        for variant in variants[:SAMPLED]
+        if variant.likeness.letter_distance < FARTHEST
+        and (excess := variant.excess(TEXT + variant.code.text)) is not None
     ]
     return 2 * sum(excess > 2 * AGREEING for excess in excesses) <= len(excesses)
 
 
-def _as_music(sort: _Sort, family: Family | None) -> Guess | _Spelling:
-    likeness = sort.likeness
-    label = min(family(sort.code) if family else (), key=lambda claim: sort.excess(claim) or 0, default=None)
-    if label and _is_believed(sort, label, family):
+def _as_music(variant: _Variant, family: Family | None) -> Guess | _Spelling:
+    likeness = variant.likeness
+    label = min(family(variant.code) if family else (), key=lambda claim: variant.excess(claim) or 0, default=None)
+    if label and _is_believed(variant, label, family):
         if not label.startswith(TEXT):
             return Guess(label)
-        is_tuplet_digit = "\ue880" <= sort.code.text < "\ue88b"
+        is_tuplet_digit = "\ue880" <= variant.code.text < "\ue88b"
         return _Spelling(label.removeprefix(TEXT), is_tuplet_digit or label[-1].isalpha())
     if likeness.letter_distance < likeness.music_distance - 0.2 and likeness.letter_distance < FARTHEST:
-        text, _, confidence = _spelling(sort, sort.agrees(TEXT + sort.code.text))
+        text, _, confidence = _spelling(variant, variant.agrees(TEXT + variant.code.text))
         return _Spelling(text, bool(likeness.table.italic[likeness.letter_row]), confidence)
     guess = likeness.guess
-    if family is codes.smufl and "\ue000" <= sort.code.text < "\uf400" and likeness.music_distance > SURE - 0.4:
+    if family is codes.smufl and "\ue000" <= variant.code.text < "\uf400" and likeness.music_distance > SURE - 0.4:
         return Guess(UNKNOWN, 0.0, ((guess.label, guess.confidence / 2),))
     return _Spelling(guess.label.removeprefix(TEXT), True, guess.confidence) if guess.label.startswith(TEXT) else guess
 
 
-def _is_believed(sort: _Sort, label: str, family: Family | None) -> bool:
-    likeness, excess = sort.likeness, sort.excess(label) or 0
+def _is_believed(variant: _Variant, label: str, family: Family | None) -> bool:
+    likeness, excess = variant.likeness, variant.excess(label) or 0
     # Fonts in Sonata's layout differ in its rarer codes; the other encodings are standards.
     if excess <= (AGREEING if family is codes.sonata else 4 * AGREEING):
         return True
@@ -204,36 +205,36 @@ def _is_believed(sort: _Sort, label: str, family: Family | None) -> bool:
     return likeness.music_distance > SURE and excess <= 2 * AGREEING
 
 
-def _as_text(sort: _Sort, spelled: bool) -> Guess | _Spelling:
+def _as_text(variant: _Variant, spelled: bool) -> Guess | _Spelling:
     """Read a text font's glyph: as a letter, or as one of the few music glyphs that text fonts hold."""
-    italic = sort.face.font.italic
-    for label in codes.smufl(sort.code):
-        if (sort.excess(label) or 0) <= 2 * AGREEING or label in _TEXT_ACCIDENTALS:
+    italic = variant.face.font.italic
+    for label in codes.smufl(variant.code):
+        if (variant.excess(label) or 0) <= 2 * AGREEING or label in _TEXT_ACCIDENTALS:
             text = _TEXT_ACCIDENTALS.get(label, label[len(TEXT) :] if label.startswith(TEXT) else None)
             return Guess(label) if text is None else _Spelling(text, italic)
-    if sort.code.text in ("b", "#") and _TEXT_FONT.search(sort.face.font.name):
-        name = "flat" if sort.code.text == "b" else "sharp"
-        if sort.likeness.guess.label == name and sort.likeness.music_distance < sort.likeness.letter_distance:
+    if variant.code.text in ("b", "#") and _TEXT_FONT.search(variant.face.font.name):
+        name = "flat" if variant.code.text == "b" else "sharp"
+        if variant.likeness.guess.label == name and variant.likeness.music_distance < variant.likeness.letter_distance:
             return _Spelling(_TEXT_ACCIDENTALS[name], italic)
-    if not (spelled and _has_text(sort.code)) and sort.likeness.music_distance < min(
-        SURE, sort.likeness.letter_distance - AGREEING
+    if not (spelled and _has_text(variant.code)) and variant.likeness.music_distance < min(
+        SURE, variant.likeness.letter_distance - AGREEING
     ):
-        return sort.likeness.guess
-    return _spelling(sort, spelled)
+        return variant.likeness.guess
+    return _spelling(variant, spelled)
 
 
 def _has_text(code: Code) -> bool:
     return NO_TEXT not in code.text and unicodedata.category(code.text[0]) not in ("Co", "Cc")
 
 
-def _spelling(sort: _Sort, spelled: bool) -> _Spelling:
-    text, italic = sort.code.text, sort.face.font.italic
-    if spelled and _has_text(sort.code):
+def _spelling(variant: _Variant, spelled: bool) -> _Spelling:
+    text, italic = variant.code.text, variant.face.font.italic
+    if spelled and _has_text(variant.code):
         return _Spelling(text, italic)
-    likeness, em = sort.likeness, sort.first.matrix.scale * sort.face.font.em
+    likeness, em = variant.likeness, variant.first.matrix.scale * variant.face.font.em
     if likeness.letter_distance > FARTHEST:
         return _Spelling(NO_TEXT, italic, 0.0)
-    box = union(contour.box for contour in sort.contours)
+    box = union(contour.box for contour in variant.contours)
     # Its place in the em tells o from O, and a comma from an apostrophe.
     table = likeness.table
     row, _ = min(

@@ -16,7 +16,7 @@ SAME_SHAPE_SP = 0.04
 
 
 @dataclass(slots=True, eq=False)
-class Figure:
+class Shape:
     contours: Sequence[Contour]
     box: Box
     order: int
@@ -27,14 +27,14 @@ class Figure:
         return min(self.likeness.music_distance, self.likeness.letter_distance)
 
 
-class Figures:
+class ShapeCache:
     """Looks each distinct shape of a page up in the table only once."""
 
     def __init__(self, scale: Scale) -> None:
         self._scale = scale
         self._seen: dict[tuple[int, ...], Likeness] = {}
 
-    def of(self, contours: Sequence[Contour], path: Path) -> Figure:
+    def of(self, contours: Sequence[Contour], path: Path) -> Shape:
         bare = path.box if len(contours) == len(path.contours) else union(contour.box for contour in contours)
         pen = path.pen or 0.0
         box, space = grown(bare, pen / 2), self._scale.space_at(bare.y)
@@ -45,4 +45,4 @@ class Figures:
         if key not in self._seen:
             descriptor = describe(contours, path.filled, pen, path.even_odd)
             self._seen[key] = Likeness(descriptor, math.hypot(box.width, box.height) / space)
-        return Figure(contours, box, path.order, self._seen[key])
+        return Shape(contours, box, path.order, self._seen[key])

@@ -59,7 +59,7 @@ class Table:
         return np.log(diagonal * least, dtype=np.float32), np.log(diagonal * most, dtype=np.float32)
 
     @cached_property
-    def bars(self) -> tuple[Floats, Floats]:
+    def exclusions(self) -> tuple[Floats, Floats]:
         """Two arrays to add to distances: one rules out all letters, and the other all music glyphs."""
         return np.where(self.letter, np.inf, 0).astype(np.float32), np.where(self.letter, 0, np.inf).astype(np.float32)
 
@@ -86,7 +86,7 @@ class Likeness:
         self._by_shape = np.sqrt(np.maximum(table.squares - 2 * (table.places @ place) + place @ place, 0))
         size, (least, most) = math.log(max(diagonal_sp, 1e-3)), table.log_sizes
         self._distances = self._by_shape + SIZE_WEIGHT * np.maximum(np.maximum(least - size, size - most), 0)
-        self._music, self._letters = (self._distances + bar for bar in table.bars)
+        self._music, self._letters = (self._distances + exclusion for exclusion in table.exclusions)
         self.music_distance = float(self._music.min())
         self.letter_row = int(self._letters.argmin())
         self.letter_distance = float(self._letters[self.letter_row])

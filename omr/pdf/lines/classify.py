@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scorewright.omr.model.symbols import Beam, Glyph, PageSymbols
 from scorewright.omr.pdf.content.outline import as_point
-from scorewright.omr.pdf.lines.segments import Slab
+from scorewright.omr.pdf.lines.segments import Segment
 from scorewright.omr.pdf.lines.staves import Scale
 
 # Ledger lines reach 0.2, and the beams of grace notes start at 0.28.
@@ -15,45 +15,45 @@ BLOCK_LENGTHS_SP, BLOCK_HEIGHTS_SP = (0.75, 2.2), (0.33, 0.78)
 STEM_REACH_SP = 0.25
 
 
-def add_lines(slabs: Sequence[Slab], scale: Scale, symbols: PageSymbols) -> None:
-    stems = sorted((slab for slab in slabs if slab.upright), key=lambda slab: slab.start.real)
-    for slab in slabs:
-        space = scale.space_at(slab.start.imag)
-        length, width = slab.length / space, slab.width / space
+def add_lines(segments: Sequence[Segment], scale: Scale, symbols: PageSymbols) -> None:
+    stems = sorted((segment for segment in segments if segment.upright), key=lambda segment: segment.start.real)
+    for segment in segments:
+        space = scale.space_at(segment.start.imag)
+        length, width = segment.length / space, segment.width / space
         if width < THINNEST_BEAM_SP:
             if length > 0.05:
-                symbols.strokes.append(slab.stroke())
-        elif max(length, width) < LARGEST_DOT_SP and length < 1.3 * width and not _meets_stem(slab, stems, space):
-            symbols.glyphs.append(Glyph("dot", slab.box))
-        elif slab.upright:
-            if name := _long_rest(slab, scale):
-                symbols.glyphs.append(Glyph(name, slab.box))
+                symbols.strokes.append(segment.stroke())
+        elif max(length, width) < LARGEST_DOT_SP and length < 1.3 * width and not _meets_stem(segment, stems, space):
+            symbols.glyphs.append(Glyph("dot", segment.box))
+        elif segment.upright:
+            if name := _long_rest(segment, scale):
+                symbols.glyphs.append(Glyph(name, segment.box))
             else:
-                symbols.strokes.append(slab.stroke())
-        elif slab.level and _is_block(length, width) and not _meets_stem(slab, stems, space):
-            symbols.glyphs.append(Glyph("rest-block", slab.box))
+                symbols.strokes.append(segment.stroke())
+        elif segment.level and _is_block(length, width) and not _meets_stem(segment, stems, space):
+            symbols.glyphs.append(Glyph("rest-block", segment.box))
         else:
-            symbols.beams.append(Beam(as_point(slab.start), as_point(slab.end), slab.width))
+            symbols.beams.append(Beam(as_point(segment.start), as_point(segment.end), segment.width))
 
 
 def _is_block(length: float, height: float) -> bool:
     return BLOCK_LENGTHS_SP[0] < length < BLOCK_LENGTHS_SP[1] and BLOCK_HEIGHTS_SP[0] < height < BLOCK_HEIGHTS_SP[1]
 
 
-def _long_rest(slab: Slab, scale: Scale) -> str | None:
+def _long_rest(segment: Segment, scale: Scale) -> str | None:
     """The name of a rest that fills one space (a breve) or two (a long). On a one-line staff it is a barline."""
-    staff = scale.staff_at(slab.start.imag)
-    spaces = slab.length / staff.space
-    if staff.lines == 1 or slab.width > 0.9 * staff.space or slab.start.real < staff.left:
+    staff = scale.staff_at(segment.start.imag)
+    spaces = segment.length / staff.space
+    if staff.lines == 1 or segment.width > 0.9 * staff.space or segment.start.real < staff.left:
         return None
     return "rest-breve" if abs(spaces - 1) < 0.2 else "rest-long" if abs(spaces - 2) < 0.2 else None
 
 
-def _meets_stem(slab: Slab, stems: Sequence[Slab], space: float) -> bool:
-    reach, y = STEM_REACH_SP * space, slab.start.imag
-    first = bisect_left(stems, slab.start.real - reach, key=lambda stem: stem.start.real)
-    last = bisect_right(stems, slab.end.real + reach, key=lambda stem: stem.start.real)
+def _meets_stem(segment: Segment, stems: Sequence[Segment], space: float) -> bool:
+    reach, y = STEM_REACH_SP * space, segment.start.imag
+    first = bisect_left(stems, segment.start.real - reach, key=lambda stem: stem.start.real)
+    last = bisect_right(stems, segment.end.real + reach, key=lambda stem: stem.start.real)
     return any(
-        stem is not slab and stem.length > space and stem.start.imag - reach < y < stem.end.imag + reach
+        stem is not segment and stem.length > space and stem.start.imag - reach < y < stem.end.imag + reach
         for stem in stems[first:last]
     )

@@ -20,7 +20,7 @@ MOST_ROUNDED_POINTS = 80
 
 
 @dataclass(slots=True, eq=False)
-class Slab:
+class Segment:
     """A straight piece of ink, given by its centre line: downwards if it is upright, and else to the right."""
 
     start: complex
@@ -54,7 +54,7 @@ class Slab:
         return Stroke(as_point(self.start), as_point(self.end), self.width, self.path.dashed)
 
 
-def slab_of(contour: Contour, path: Path) -> Slab | None:
+def segment_of(contour: Contour, path: Path) -> Segment | None:
     pen = path.pen or 0.0
     points = corners(contour)
     if len(points) <= 2:
@@ -68,13 +68,13 @@ def slab_of(contour: Contour, path: Path) -> Slab | None:
         return None
     start, end, width = found
     overshoot = (end - start) / abs(end - start) * pen / 2
-    return Slab(start - overshoot, end + overshoot, width + pen, path)
+    return Segment(start - overshoot, end + overshoot, width + pen, path)
 
 
-def stroked(start: complex, end: complex, path: Path) -> Slab:
+def stroked(start: complex, end: complex, path: Path) -> Segment:
     pen = path.pen or 0.0
     overshoot = ((end - start) / abs(end - start) if end != start else 1) * pen / 2 if path.capped else 0
-    return Slab(start - overshoot, end + overshoot, pen, path)
+    return Segment(start - overshoot, end + overshoot, pen, path)
 
 
 def corners(contour: Contour) -> list[complex]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
 STATION_SP = 3.0
 MOST_WANDER_SP = 0.7
@@ -16,18 +16,18 @@ _SHIFTS = np.arange(-MOST_WANDER_SP, MOST_WANDER_SP + 0.01, 0.05)
 _STRETCHES = (0.97, 0.985, 1.0, 1.015, 1.03)
 
 
-class Rail:
+class TracedStaff:
     """A staff of the layout, with how far its printed lines wander from it. Lengths are in the usual staff space."""
 
-    def __init__(self, staff: Staff, sighting: Sighting) -> None:
-        unit = sighting.space
+    def __init__(self, staff: Staff, detections: Detections) -> None:
+        unit = detections.space
         self.left, self.right, self.top, self.bottom = (
             v / unit for v in (staff.left, staff.right, staff.top, staff.bottom)
         )
         self.lines, self.space, self.middle = staff.lines, staff.space / unit, (self.top + self.bottom) / 2
         count = max(round((self.right - self.left) / STATION_SP), 1)
         self._stations = self.left + (np.arange(count) + 0.5) * (self.right - self.left) / count
-        self._shifts, self._stretch = self._follow(sighting.masks["staff"])
+        self._shifts, self._stretch = self._follow(detections.masks["staff"])
 
     def _follow(self, mask: np.ndarray) -> tuple[np.ndarray, float]:
         first = max(int((self.top - 2) * CELLS_A_SPACE), 0)
@@ -80,9 +80,9 @@ def _smoothest(fits: np.ndarray) -> list[int]:
     return path[::-1]
 
 
-def nearest_rail(rails: Sequence[Rail], x: float, y: float) -> Rail:
-    return min(rails, key=lambda rail: rail.distance(y) + max(rail.left - x, x - rail.right, 0) / 2)
+def nearest_staff(staves: Sequence[TracedStaff], x: float, y: float) -> TracedStaff:
+    return min(staves, key=lambda staff: staff.distance(y) + max(staff.left - x, x - staff.right, 0) / 2)
 
 
-def straightened(rails: Sequence[Rail], x: float, y: float) -> float:
-    return nearest_rail(rails, x, y).straightened(x, y)
+def straightened(staves: Sequence[TracedStaff], x: float, y: float) -> float:
+    return nearest_staff(staves, x, y).straightened(x, y)

@@ -9,7 +9,7 @@ from scorewright.omr.scan.network.detections import CELLS_A_SPACE
 SEED, FAINTEST = 110, 45
 LONGEST_GAP_SP = 1.3
 # How quickly a traced line's slope follows the mask, from 0 to 1.
-AGILITY = 0.3
+TURN_RATE = 0.3
 _ASIDE = 2
 
 
@@ -43,7 +43,7 @@ def _follow(
         strength = max(values[1:-1])
         if strength >= FAINTEST:
             found = first + 0.5 + sum(n * weight for n, weight in enumerate(weights)) / sum(weights)
-            slope, y, unsure = slope + (0.7 if len(path) < 4 else AGILITY) * (found - y), found, 0
+            slope, y, unsure = slope + (0.7 if len(path) < 4 else TURN_RATE) * (found - y), found, 0
             shared = shared + 1 if taken[int(y), column] else 0
         else:
             unsure += 1

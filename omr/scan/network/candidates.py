@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from scorewright.omr.scan.network.classes import CLASSES
 from scorewright.omr.scan.network.detections import Peak
 
-# A peak with a lower `belief` is not a symbol.
-LEAST_BELIEF = 0.45
+# A peak with a lower `presence` is not a symbol.
+LEAST_PRESENCE = 0.45
 LEAST_ALTERNATIVE = 0.03
 # A peak of this strength or more counts as certain.
 FULL_STRENGTH = 0.55
@@ -15,14 +15,14 @@ FULL_STRENGTH = 0.55
 SAME_SHARE = 0.45
 
 
-def belief(peak: Peak, choice: str = "name") -> float:
+def presence(peak: Peak, choice: str = "name") -> float:
     """The probability that a symbol is there: the geometric mean of the peak's strength and the classifier's vote."""
     return float((min(peak.strength / FULL_STRENGTH, 1) * (1 - peak.chance(choice, 0))) ** 0.5)
 
 
 def confidence(peak: Peak) -> float:
     names = peak.chances["name"][1:]
-    return belief(peak) * float(names.max() / max(names.sum(), 1e-9))
+    return presence(peak) * float(names.max() / max(names.sum(), 1e-9))
 
 
 def alternatives(peak: Peak) -> tuple[tuple[str, float], ...]:
@@ -34,7 +34,7 @@ def alternatives(peak: Peak) -> tuple[tuple[str, float], ...]:
 def distinct(peaks: Iterable[Peak]) -> list[Peak]:
     """The strong enough peaks, from the left, with only the strongest of those that overlap."""
     kept: dict[int, list[Peak]] = defaultdict(list)
-    for peak in sorted((peak for peak in peaks if belief(peak) >= LEAST_BELIEF), key=lambda peak: -peak.strength):
+    for peak in sorted((peak for peak in peaks if presence(peak) >= LEAST_PRESENCE), key=lambda peak: -peak.strength):
         column = int(peak.x // 2)
         if not any(_is_same(peak, other) for near in (column - 1, column, column + 1) for other in kept[near]):
             kept[column].append(peak)

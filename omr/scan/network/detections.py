@@ -57,7 +57,7 @@ class Peak:
 
 
 @dataclass
-class Sighting:
+class Detections:
     """The network's output for a page: peaks where it finds symbols, and masks where it finds lines."""
 
     # The page's pixels in one space.
@@ -91,13 +91,13 @@ def _session() -> "InferenceSession":
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def look(image: np.ndarray, staves: Sequence[Staff]) -> Sighting:
+def detect(image: np.ndarray, staves: Sequence[Staff]) -> Detections:
     space = median_high([staff.space for staff in staves if staff.lines == 5] or [staff.space for staff in staves])
     shape = [int(side / space * CELLS_A_SPACE) + 1 for side in image.shape]
-    sighting = Sighting(space, {peak: [] for peak in PEAKS}, {mask: np.zeros(shape, np.uint8) for mask in MASKS})
+    detections = Detections(space, {peak: [] for peak in PEAKS}, {mask: np.zeros(shape, np.uint8) for mask in MASKS})
     for top, bottom, own_space in _bands(staves, space):
-        _look_at_band(image, max(top, 0), min(bottom, len(image)), own_space, sighting)
-    return sighting
+        _detect_in_band(image, max(top, 0), min(bottom, len(image)), own_space, detections)
+    return detections
 
 
 def _bands(staves: Sequence[Staff], usual: float) -> Iterator[tuple[float, float, float]]:
@@ -117,11 +117,11 @@ def _bands(staves: Sequence[Staff], usual: float) -> Iterator[tuple[float, float
     yield top, ordered[-1].bottom + REACH_SP * usual, size(ordered[-1])
 
 
-def _look_at_band(image: np.ndarray, top: float, bottom: float, space: float, sighting: Sighting) -> None:
+def _detect_in_band(image: np.ndarray, top: float, bottom: float, space: float, detections: Detections) -> None:
     zoom = PIXELS_A_SPACE / space
     ink = 255 - cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
     # Spaces of the page for each of the network's pixels.
-    unit = 1 / zoom / sighting.space
+    unit = 1 / zoom / detections.space
     first, last = round(top * zoom), round(bottom * zoom)
     step = max(STRIP_PIXELS // ink.shape[1], 4 * OVERLAP)
     for start in range(first, last, step):
@@ -132,13 +132,13 @@ def _look_at_band(image: np.ndarray, top: float, bottom: float, space: float, si
         for kind, peak in _peaks(peaks[0], cells, answers):
             if start <= peak.y + origin < end:
                 peak.x, peak.y = peak.x * unit, (peak.y + origin) * unit
-                peak.width, peak.height = (side * space / sighting.space for side in (peak.width, peak.height))
-                sighting.peaks[kind].append(peak)
-        scale, cells_a_pixel = space / sighting.space, unit * CELLS_A_SPACE
+                peak.width, peak.height = (side * space / detections.space for side in (peak.width, peak.height))
+                detections.peaks[kind].append(peak)
+        scale, cells_a_pixel = space / detections.space, unit * CELLS_A_SPACE
         low, high = round(start * cells_a_pixel), round(end * cells_a_pixel)
         placing = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2 + origin * cells_a_pixel - low]])
         for name, mask in zip(MASKS, masks[0], strict=True):
-            if (target := sighting.masks[name][low:high]).size:
+            if (target := detections.masks[name][low:high]).size:
                 target[:] = cv2.warpAffine(cv2.convertScaleAbs(mask, alpha=255), placing, target.shape[::-1])
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 from scorewright.omr.scan.notes.stems import Stem
 
 # The depth of the beams is taken this far to each side of a stem, and up to this far from its tip.
@@ -16,23 +16,23 @@ SAME_DEPTH_SP = 0.45
 CHANGE_COST, SAMENESS_COST = 4.0, 1.0
 
 
-def pool_counts(group: Sequence[Stem], sighting: Sighting) -> None:
+def smooth_beam_counts(group: Sequence[Stem], detections: Detections) -> None:
     """Revise each stem's `hooks` with the evidence of the other stems on its beam."""
     slope = (group[-1].y - group[0].y) / (group[-1].x - group[0].x)
-    depths = [_depth(stem, slope, group, sighting) for stem in group]
+    depths = [_depth(stem, slope, group, detections) for stem in group]
     own = [np.concatenate([[0], stem.hooks[1:] + 0.004]) for stem in group]
     same = np.eye(len(own[0]))
     links = []
     for before, after in pairwise(depths):
         cost = max(CHANGE_COST * (1 - (abs(before - after) / SAME_DEPTH_SP) ** 2), -SAMENESS_COST)
         links.append(same + (1 - same) * np.exp(-cost))
-    from_left, from_right = _passed_along(own, links), _passed_along(own[::-1], links[::-1])[::-1]
+    from_left, from_right = _forward_messages(own, links), _forward_messages(own[::-1], links[::-1])[::-1]
     for stem, *parts in zip(group, own, from_left, from_right, strict=True):
         chances = np.prod(parts, axis=0)
         stem.hooks = chances / chances.sum()
 
 
-def _passed_along(own: list[np.ndarray], links: list[np.ndarray]) -> list[np.ndarray]:
+def _forward_messages(own: list[np.ndarray], links: list[np.ndarray]) -> list[np.ndarray]:
     """For each stem, the probabilities of its beam count given all the stems before it."""
     said = [np.ones(len(own[0]))]
     for chances, link in zip(own, links, strict=False):
@@ -41,9 +41,9 @@ def _passed_along(own: list[np.ndarray], links: list[np.ndarray]) -> list[np.nda
     return said
 
 
-def _depth(stem: Stem, slope: float, group: Sequence[Stem], sighting: Sighting) -> float:
+def _depth(stem: Stem, slope: float, group: Sequence[Stem], detections: Detections) -> float:
     """The total thickness of the beams beside the stem, on the side that has more."""
     sides = [side for side, end in ((-ASIDE_SP, group[0]), (ASIDE_SP, group[-1])) if stem is not end]
     starts = [(stem.x + side, stem.y + slope * side - stem.lean * 0.7) for side in sides]
-    covers = [sighting.along("beam", (x, y), (x, y + stem.lean * (DEEPEST_SP + 0.7)), 0) for x, y in starts]
+    covers = [detections.along("beam", (x, y), (x, y + stem.lean * (DEEPEST_SP + 0.7)), 0) for x, y in starts]
     return max(float(cover.sum()) for cover in covers) / CELLS_A_SPACE

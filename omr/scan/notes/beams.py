@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from scorewright.omr.scan.network.detections import Sighting
+from scorewright.omr.scan.network.detections import Detections
 from scorewright.omr.scan.notes.stems import Stem
 
 GAPS_SP = (0.6, 22.0)
@@ -15,7 +15,7 @@ LEAST_COVER, LEAST_SCORE = 0.6, 1.15
 UNLIKE_SIZES = 0.75
 
 
-def beamed_groups(stems: Sequence[Stem], sighting: Sighting) -> list[list[Stem]]:
+def beamed_groups(stems: Sequence[Stem], detections: Detections) -> list[list[Stem]]:
     """Group the stems by beam, from the left. A stem with no beam is a group of its own."""
     following: dict[Stem, Stem] = {}
     joined: set[Stem] = set()
@@ -25,7 +25,11 @@ def beamed_groups(stems: Sequence[Stem], sighting: Sighting) -> list[list[Stem]]
             gap = other.x - stem.x
             if gap > GAPS_SP[1]:
                 break
-            if gap > GAPS_SP[0] and abs(other.y - stem.y) < STEEPEST * gap + 0.3 and _are_beamed(stem, other, sighting):
+            if (
+                gap > GAPS_SP[0]
+                and abs(other.y - stem.y) < STEEPEST * gap + 0.3
+                and _are_beamed(stem, other, detections)
+            ):
                 pairs.append((gap, stem, other))
                 break
     for _, stem, other in sorted(pairs, key=lambda pair: pair[0]):
@@ -43,12 +47,12 @@ def _smallness(stem: Stem) -> float:
     return fmean(head.peak.chance("small") for head, _ in stem.heads)
 
 
-def _are_beamed(left: Stem, right: Stem, sighting: Sighting) -> bool:
+def _are_beamed(left: Stem, right: Stem, detections: Detections) -> bool:
     if abs(_smallness(left) - _smallness(right)) > UNLIKE_SIZES:
         return False
     said = sum(s.tip.chance(side) if s.tip else 0.4 for s, side in ((left, "beam-right"), (right, "beam-left"))) / 2
     if said < LEAST_SCORE - 1:
         return False
     start, end = ((stem.x, stem.y + stem.lean * BEAM_DEPTH_SP) for stem in (left, right))
-    cover = float((sighting.along("beam", start, end, 2) > 0.4).mean())
+    cover = float((detections.along("beam", start, end, 2) > 0.4).mean())
     return cover > LEAST_COVER and cover**2 + said > LEAST_SCORE

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from scorewright.omr.scan.measuring.straighten import Rail, nearest_rail
+from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
 from scorewright.omr.scan.network.classes import MOST_LEDGERS
-from scorewright.omr.scan.network.detections import Peak, Sighting
+from scorewright.omr.scan.network.detections import Detections, Peak
 
 # How far a head usually lies from its step, on the staff and more for each ledger line.
 SCATTER_SP, SCATTER_A_LEDGER_SP = 0.11, 0.06
@@ -20,12 +20,12 @@ MISSING_LEDGER_COST, WORST_COST = 2.0, 14.0
 @dataclass(eq=False)
 class Head:
     peak: Peak
-    rail: Rail
+    staff: TracedStaff
     step: int
     # The y of its step on the straightened staff.
     y: float
     # The probability that the step is right.
-    sureness: float
+    step_confidence: float
     # The y of each ledger line, from the staff outwards.
     ledgers: list[float]
     left: float = 0.0
@@ -39,62 +39,62 @@ class Head:
         return (self.left + self.right) / 2
 
 
-def place_heads(peaks: Sequence[Peak], rails: Sequence[Rail], sighting: Sighting) -> list[Head]:
+def place_heads(peaks: Sequence[Peak], staves: Sequence[TracedStaff], detections: Detections) -> list[Head]:
     """Put each head on a staff and a step. Heads that fit no staff are left out."""
-    spacing = _ledger_spacing(peaks, rails)
-    return [head for peak in peaks if (head := _placed(peak, rails, spacing, sighting))]
+    spacing = _ledger_spacing(peaks, staves)
+    return [head for peak in peaks if (head := _placed(peak, staves, spacing, detections))]
 
 
-def _ledger_spacing(peaks: Sequence[Peak], rails: Sequence[Rail]) -> float:
+def _ledger_spacing(peaks: Sequence[Peak], staves: Sequence[TracedStaff]) -> float:
     """The page's spacing of ledger lines, in staff spaces. Old engravers made it wider than 1."""
     spacings = [1.0] * 3
     for peak in peaks:
         count = abs(int(peak.chances["ledgers"].argmax()) - MOST_LEDGERS)
         if 0 < count < MOST_LEDGERS and peak.chances["ledgers"].max() > 0.8:
-            rail = nearest_rail(rails, peak.x, peak.y)
-            beyond = rail.distance(rail.straightened(peak.x, peak.y)) / rail.space
+            staff = nearest_staff(staves, peak.x, peak.y)
+            beyond = staff.distance(staff.straightened(peak.x, peak.y)) / staff.space
             spacings += [(beyond - 0.5 * (peak.chance("on-line") < 0.5)) / count] * count
     return min(max(median(spacings), LEDGER_SPACINGS[0]), LEDGER_SPACINGS[1])
 
 
-def _placed(peak: Peak, rails: Sequence[Rail], spacing: float, sighting: Sighting) -> Head | None:
-    beside = [rail for rail in rails if rail.left < peak.x < rail.right + 1]
+def _placed(peak: Peak, staves: Sequence[TracedStaff], spacing: float, detections: Detections) -> Head | None:
+    beside = [staff for staff in staves if staff.left < peak.x < staff.right + 1]
     fits = []
-    for rail in sorted(beside, key=lambda rail: rail.distance(peak.y))[:2]:
-        y = rail.straightened(peak.x, peak.y)
-        edge, seen = rail.lines - 1, rail.step_at(y)
+    for staff in sorted(beside, key=lambda staff: staff.distance(peak.y))[:2]:
+        y = staff.straightened(peak.x, peak.y)
+        edge, seen = staff.lines - 1, staff.step_at(y)
         guess = round(seen if abs(seen) < edge else math.copysign(edge + (abs(seen) - edge) / spacing, seen))
         for step in range(guess - 1, guess + 2) if abs(guess) <= edge + 2 * MOST_COUNTED_LEDGERS else ():
-            head = _on_step(peak, rail, step, spacing)
-            head.ledger_cover = _ledger_cover(head, peak.y - y, sighting)
+            head = _on_step(peak, staff, step, spacing)
+            head.ledger_cover = _ledger_cover(head, peak.y - y, detections)
             fits.append((_cost(head, y), head))
     if not fits:
         return None
     least, head = min(fits, key=lambda fit: fit[0])
-    head.sureness = 1 / sum(math.exp(least - cost) for cost, _ in fits)
+    head.step_confidence = 1 / sum(math.exp(least - cost) for cost, _ in fits)
     return head if least < WORST_COST else None
 
 
-def _on_step(peak: Peak, rail: Rail, step: int, spacing: float) -> Head:
-    count, is_beyond = divmod(max(abs(step) - (rail.lines - 1), 0), 2)
-    edge, outwards = (rail.top, -rail.space) if step > 0 else (rail.bottom, rail.space)
+def _on_step(peak: Peak, staff: TracedStaff, step: int, spacing: float) -> Head:
+    count, is_beyond = divmod(max(abs(step) - (staff.lines - 1), 0), 2)
+    edge, outwards = (staff.top, -staff.space) if step > 0 else (staff.bottom, staff.space)
     ledgers = [edge + outwards * spacing * (line + 1) for line in range(count)]
-    y = ledgers[-1] + outwards * is_beyond / 2 if ledgers else rail.height_of(step)
-    return Head(peak, rail, step, y, 1.0, ledgers, peak.x - peak.width / 2, peak.x + peak.width / 2)
+    y = ledgers[-1] + outwards * is_beyond / 2 if ledgers else staff.height_of(step)
+    return Head(peak, staff, step, y, 1.0, ledgers, peak.x - peak.width / 2, peak.x + peak.width / 2)
 
 
 def _cost(head: Head, y: float) -> float:
     peak, count = head.peak, len(head.ledgers)
-    outside = count + bool(head.rail.distance(head.y)) * 1.5
-    off = abs(y - head.y) / head.rail.space / (SCATTER_SP + SCATTER_A_LEDGER_SP * outside)
+    outside = count + bool(head.staff.distance(head.y)) * 1.5
+    off = abs(y - head.y) / head.staff.space / (SCATTER_SP + SCATTER_A_LEDGER_SP * outside)
     cost = off**2 / 2 if off < 3 else 3 * off - 4.5
-    cost -= math.log(peak.chance("on-line", (head.step + head.rail.lines) % 2) + 0.003)
+    cost -= math.log(peak.chance("on-line", (head.step + head.staff.lines) % 2) + 0.003)
     counted = MOST_LEDGERS + min(count, MOST_LEDGERS) * (1 if head.step > 0 else -1)
     cost -= 0.7 * math.log(peak.chance("ledgers", counted) + 0.003)
     return cost + MISSING_LEDGER_COST * count * (1 - head.ledger_cover)
 
 
-def _ledger_cover(head: Head, shift: float, sighting: Sighting) -> float:
+def _ledger_cover(head: Head, shift: float, detections: Detections) -> float:
     x = head.peak.x
-    covers = [sighting.along("ledger", (x - 0.4, y + shift), (x + 0.4, y + shift), 2).mean() for y in head.ledgers]
+    covers = [detections.along("ledger", (x - 0.4, y + shift), (x + 0.4, y + shift), 2).mean() for y in head.ledgers]
     return fmean(covers or [1])

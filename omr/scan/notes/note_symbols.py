@@ -5,7 +5,7 @@ from itertools import groupby
 from statistics import fmean
 
 from scorewright.omr.model.symbols import Beam, Box, Glyph, PageSymbols, Point, Stroke
-from scorewright.omr.scan.network.candidates import alternatives, belief, confidence
+from scorewright.omr.scan.network.candidates import alternatives, confidence, presence
 from scorewright.omr.scan.notes.heads import Head
 from scorewright.omr.scan.notes.stems import Stem
 
@@ -17,7 +17,7 @@ LEAST_STEM_SP = 1.6
 _SLASHED = 0.5
 
 
-def set_notes(heads: Sequence[Head], groups: Sequence[list[Stem]], symbols: PageSymbols) -> None:
+def add_notes(heads: Sequence[Head], groups: Sequence[list[Stem]], symbols: PageSymbols) -> None:
     for group in groups:
         own = [head for stem in group for head, _ in stem.heads]
         is_small = fmean(head.peak.chance("small") for head in own) > 0.5
@@ -25,7 +25,7 @@ def set_notes(heads: Sequence[Head], groups: Sequence[list[Stem]], symbols: Page
             head.is_small = is_small
     places = _align([stem for group in groups for stem in group])
     for group in groups:
-        _set_group(group, places, symbols)
+        _add_group(group, places, symbols)
     ledgers = {(round(head.x, 1), y) for head in heads for y in head.ledgers}
     reach = LEDGER_LENGTH_SP / 2
     symbols.strokes += [Stroke(Point(x - reach, y), Point(x + reach, y), LEDGER_WIDTH_SP) for x, y in sorted(ledgers)]
@@ -33,9 +33,9 @@ def set_notes(heads: Sequence[Head], groups: Sequence[list[Stem]], symbols: Page
 
 
 def head_glyph(head: Head) -> Glyph:
-    half = head.rail.space * (SMALL_SIZE if head.is_small else 1) / 2
+    half = head.staff.space * (SMALL_SIZE if head.is_small else 1) / 2
     box = Box(head.left, head.y - half, head.right, head.y + half)
-    return Glyph(head.peak.name, box, confidence(head.peak) * head.sureness, alternatives(head.peak))
+    return Glyph(head.peak.name, box, confidence(head.peak) * head.step_confidence, alternatives(head.peak))
 
 
 def _align(stems: list[Stem]) -> dict[Stem, float]:
@@ -46,7 +46,7 @@ def _align(stems: list[Stem]) -> dict[Stem, float]:
         if all(side != stem.lean for _, side in stem.heads):
             stem.heads = [(head, stem.lean) for head, _ in stem.heads]
         usual = [head for head, side in stem.heads if side == stem.lean]
-        size = usual[0].rail.space * (SMALL_SIZE if usual[0].is_small else 1)
+        size = usual[0].staff.space * (SMALL_SIZE if usual[0].is_small else 1)
         width = min(max(fmean(h.peak.width for h in usual), HEAD_WIDTHS_SP[0] * size), HEAD_WIDTHS_SP[1] * size)
         places[stem] = fmean(head.x for head in usual) + stem.lean * (width - STEM_WIDTH_SP) / 2
         for head, side in stem.heads:
@@ -57,7 +57,7 @@ def _align(stems: list[Stem]) -> dict[Stem, float]:
     return places
 
 
-def _set_group(group: list[Stem], places: dict[Stem, float], symbols: PageSymbols) -> None:
+def _add_group(group: list[Stem], places: dict[Stem, float], symbols: PageSymbols) -> None:
     first, last = group[0], group[-1]
     slope = (last.y - first.y) / max(last.x - first.x, 0.5)
 
@@ -68,11 +68,11 @@ def _set_group(group: list[Stem], places: dict[Stem, float], symbols: PageSymbol
         x, root = places[stem], stem.lean * max(stem.lean * head.y for head, _ in stem.heads)
         tip = height(x) if len(group) > 1 else root - stem.lean * max(stem.lean * (root - stem.y), LEAST_STEM_SP)
         ends = sorted((root - 0.1 * stem.lean, tip))
-        sure = belief(stem.tip, "lean") if stem.tip else 0.3
+        sure = presence(stem.tip, "lean") if stem.tip else 0.3
         hooks = tuple(round(chance, 4) for chance in stem.hooks.tolist())
         symbols.strokes.append(Stroke(Point(x, ends[0]), Point(x, ends[1]), STEM_WIDTH_SP, False, sure, hooks))
         if len(group) == 1:
-            _set_flag(stem, x, tip, symbols)
+            _add_flag(stem, x, tip, symbols)
     if len(group) == 1:
         return
     counts = {stem: 1 + int(stem.hooks[1:].argmax()) for stem in group}
@@ -90,7 +90,7 @@ def _set_group(group: list[Stem], places: dict[Stem, float], symbols: PageSymbol
                 symbols.beams.append(Beam(*ends_at, BEAM_THICKNESS_SP, sure))
 
 
-def _set_flag(stem: Stem, x: float, tip: float, symbols: PageSymbols) -> None:
+def _add_flag(stem: Stem, x: float, tip: float, symbols: PageSymbols) -> None:
     count = int(stem.hooks.argmax())
     if count and any(head.peak.name != "head-half" for head, _ in stem.heads):
         top, bottom = sorted((tip, tip + stem.lean * 2.4))

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scorewright.omr.scan.network.candidates import belief
+from scorewright.omr.scan.network.candidates import presence
 from scorewright.omr.scan.network.classes import MOST_HOOKS
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Peak, Sighting
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections, Peak
 from scorewright.omr.scan.notes.heads import Head
 
-LEAST_TIP_BELIEF, SURE_TIP_BELIEF = 0.25, 0.6
+LEAST_TIP_PRESENCE, SURE_TIP_PRESENCE = 0.25, 0.6
 LENGTHS_SP, USUAL_LENGTH_SP = (1.2, 22.0), 3.3
 # A stem runs this far inside the edge of its head, give or take the scatter.
 INSET_SP, SCATTER_SP = 0.07, 0.17
@@ -37,16 +37,16 @@ class Stem:
     hooks: np.ndarray = field(default_factory=lambda: np.array([0.7, 0.2, 0.1, *[0.0] * (MOST_HOOKS - 2)]))
 
 
-def find_stems(heads: Sequence[Head], sighting: Sighting) -> list[Stem]:
+def find_stems(heads: Sequence[Head], detections: Detections) -> list[Stem]:
     """The stems with their heads, from the left."""
-    stems = _tips(sighting)
+    stems = _tips(detections)
     places = [stem.x for stem in stems]
     links = []
     for head in heads:
         near = stems[bisect_left(places, head.x - 1.6) : bisect_left(places, head.x + 1.6)]
         reached = [stem for stem in near if LENGTHS_SP[0] < (head.peak.y - stem.y) * stem.lean < LENGTHS_SP[1]]
         if head.peak.name not in _STEMLESS:
-            links += [(_cost(head, stem, reached, sighting), head, stem) for stem in reached]
+            links += [(_cost(head, stem, reached, detections), head, stem) for stem in reached]
     links.sort(key=lambda link: link[0])
     leans: dict[Head, set[int]] = {head: set() for head in heads}
 
@@ -62,26 +62,30 @@ def find_stems(heads: Sequence[Head], sighting: Sighting) -> list[Stem]:
             join(head, stem)
     # A confident tip that is left without a head shares one that another voice took.
     for cost, head, stem in links:
-        is_sure = stem.tip is not None and belief(stem.tip, "lean") > SURE_TIP_BELIEF
+        is_sure = stem.tip is not None and presence(stem.tip, "lean") > SURE_TIP_PRESENCE
         if cost < WORST_ORPHAN_COST and is_sure and not stem.heads and stem.lean not in leans[head]:
             join(head, stem)
     for head in heads:
         lean = max(_WAYS, key=lambda way: _has_stem(head, way))
         if not leans[head] and head.peak.name not in _STEMLESS and _has_stem(head, lean) > 0.3:
-            join(head, _untipped(head, lean, stems, sighting))
+            join(head, _stem_without_tip(head, lean, stems, detections))
     return sorted((stem for stem in stems if stem.heads), key=lambda stem: stem.x)
 
 
-def _tips(sighting: Sighting) -> list[Stem]:
+def _tips(detections: Detections) -> list[Stem]:
     stems: list[Stem] = []
-    for tip in sorted(sighting.peaks["tip"], key=lambda tip: tip.x):
-        if belief(tip, "lean") > LEAST_TIP_BELIEF:
+    for tip in sorted(detections.peaks["tip"], key=lambda tip: tip.x):
+        if presence(tip, "lean") > LEAST_TIP_PRESENCE:
             lean = 1 if tip.chance("lean", 1) > tip.chance("lean", 2) else -1
             stems.append(Stem(tip.x, tip.y, lean, tip, hooks=tip.chances["hooks"]))
-    return [stem for n, stem in enumerate(stems) if not any(_outdoes(s, stem) for s in stems[max(n - 12, 0) : n + 12])]
+    return [
+        stem
+        for n, stem in enumerate(stems)
+        if not any(_is_stronger_duplicate(s, stem) for s in stems[max(n - 12, 0) : n + 12])
+    ]
 
 
-def _outdoes(other: Stem, stem: Stem) -> bool:
+def _is_stronger_duplicate(other: Stem, stem: Stem) -> bool:
     is_same = other.lean == stem.lean and abs(other.x - stem.x) < 0.45 and abs(other.y - stem.y) < 2
     return is_same and other.tip is not None and stem.tip is not None and other.tip.strength > stem.tip.strength
 
@@ -94,30 +98,30 @@ def _edge(head: Head, side: int) -> float:
     return head.peak.x + side * (head.peak.width / 2 - INSET_SP)
 
 
-def _cost(head: Head, stem: Stem, rivals: list[Stem], sighting: Sighting) -> float:
+def _cost(head: Head, stem: Stem, rivals: list[Stem], detections: Detections) -> float:
     assert stem.tip
     side, length = 1 if head.x < stem.x else -1, abs(head.peak.y - stem.y)
     off = abs(_edge(head, side) - stem.x) / (SCATTER_SP + 0.015 * length)
     cost = off**2 / 2 - math.log(head.peak.chance(_WAYS[stem.lean], 1 if side == stem.lean else 2) + 0.01)
     if cost > WORST_ORPHAN_COST:
         return cost
-    cover = sighting.along("stem", (_edge(head, side), head.peak.y - stem.lean * 0.4), (stem.x, stem.y))
+    cover = detections.along("stem", (_edge(head, side), head.peak.y - stem.lean * 0.4), (stem.x, stem.y))
     gaps = float(np.maximum(1 - 2.5 * cover, 0).sum()) / CELLS_A_SPACE
     passed = sum(
-        belief(other.tip, "lean")
+        presence(other.tip, "lean")
         for other in rivals
         if other.tip
         and other.lean == stem.lean
         and abs(other.x - stem.x) < 0.4
         and 2 < abs(head.peak.y - other.y) < length
     )
-    return cost + GAP_COST_A_SPACE * gaps + 2 * passed + 0.05 * length - math.log(belief(stem.tip, "lean"))
+    return cost + GAP_COST_A_SPACE * gaps + 2 * passed + 0.05 * length - math.log(presence(stem.tip, "lean"))
 
 
-def _untipped(head: Head, lean: int, stems: list[Stem], sighting: Sighting) -> Stem:
+def _stem_without_tip(head: Head, lean: int, stems: list[Stem], detections: Detections) -> Stem:
     """A stem for a head whose tip was not detected. It ends where the stem mask does."""
     x, y = _edge(head, lean), head.peak.y
-    cover = sighting.along("stem", (x, y - lean * 2), (x, y - lean * 12))
+    cover = detections.along("stem", (x, y - lean * 2), (x, y - lean * 12))
     length = 2 + int(np.argmax(np.append(cover, 0) < 0.25)) / CELLS_A_SPACE
     end = y - lean * (length if length > 2.3 else USUAL_LENGTH_SP)
     for stem in stems:

@@ -8,8 +8,8 @@ import numpy as np
 
 from scorewright.omr.model.symbols import Beam, Box, Point
 from scorewright.omr.scan.measuring.ink import Ink
-from scorewright.omr.scan.measuring.straighten import Rail
-from scorewright.omr.scan.network.detections import Peak, Sighting
+from scorewright.omr.scan.measuring.straighten import TracedStaff
+from scorewright.omr.scan.network.detections import Detections, Peak
 from scorewright.omr.scan.notes.stems import Stem
 
 GAPS_SP = (1.5, 16.0)
@@ -19,13 +19,13 @@ LEAST_BEAM_MASK, LEAST_LONE_BEAM_MASK = 0.25, 0.7
 OFF_STEM_SP = 0.8
 
 
-def tremolo_bars(lone_stems: Sequence[Stem], peaks: list[Peak], ink: Ink, sighting: Sighting) -> list[Beam]:
+def tremolo_bars(lone_stems: Sequence[Stem], peaks: list[Peak], ink: Ink, detections: Detections) -> list[Beam]:
     """The strokes between two half notes or two quarters. Short ones were detected as glyphs, and leave `peaks`."""
     plain = [stem for stem in lone_stems if _is_half(stem) or not stem.hooks.argmax()]
     strokes, bars = [peak for peak in peaks if peak.name.startswith("trem-")], []
     for number, stem in enumerate(plain):
         mates = (other for other in plain[number + 1 :] if other.x > stem.x + GAPS_SP[0])
-        later = next((other for other in mates if _rail(other) is _rail(stem)), None)
+        later = next((other for other in mates if _staff_of(other) is _staff_of(stem)), None)
         if not later or later.x > stem.x + GAPS_SP[1] or _is_half(later) != _is_half(stem):
             continue
         space = _space_between(stem, later)
@@ -36,7 +36,7 @@ def tremolo_bars(lone_stems: Sequence[Stem], peaks: list[Peak], ink: Ink, sighti
             strokes.remove(peak)
             peaks.remove(peak)
         else:
-            bars += _measured_bars(stem, later, ink, sighting)
+            bars += _measured_bars(stem, later, ink, detections)
     return bars
 
 
@@ -44,8 +44,8 @@ def _is_half(stem: Stem) -> bool:
     return stem.heads[0][0].peak.name == "head-half"
 
 
-def _rail(stem: Stem) -> Rail:
-    return stem.heads[0][0].rail
+def _staff_of(stem: Stem) -> TracedStaff:
+    return stem.heads[0][0].staff
 
 
 def _space_between(stem: Stem, later: Stem) -> Box:
@@ -55,7 +55,7 @@ def _space_between(stem: Stem, later: Stem) -> Box:
     return Box(stem.x, top, later.x, bottom)
 
 
-def _measured_bars(stem: Stem, later: Stem, ink: Ink, sighting: Sighting) -> list[Beam]:
+def _measured_bars(stem: Stem, later: Stem, ink: Ink, detections: Detections) -> list[Beam]:
     space = _space_between(stem, later)
     reach = space.width / 6 + 0.2
     window = ink.within(space._replace(left=space.x - reach, right=space.x + reach)).astype(np.uint8)
@@ -74,7 +74,7 @@ def _measured_bars(stem: Stem, later: Stem, ink: Ink, sighting: Sighting) -> lis
     bars = _bars(space, space.top + median(starts) + BAR_THICKNESS_SP / 2, slope, count)
     # A heavy staff line is as thick as one bar.
     least = LEAST_BEAM_MASK if count > 1 else LEAST_LONE_BEAM_MASK
-    are_beams = all(sighting.along("beam", bar.start, bar.end, 2).mean() > least for bar in bars)
+    are_beams = all(detections.along("beam", bar.start, bar.end, 2).mean() > least for bar in bars)
     return bars if are_beams and (count > 1 or _is_half(stem)) else []
 
 

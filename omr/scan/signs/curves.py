@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from scorewright.omr.model.symbols import Curve, Point
-from scorewright.omr.scan.measuring.straighten import Rail, straightened
+from scorewright.omr.scan.measuring.straighten import TracedStaff, straightened
 from scorewright.omr.scan.measuring.tracing import trace
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
 LEAST_LENGTH_SP = 0.9
 LEAST_STRENGTH, LEAST_END = 0.42, 0.2
@@ -19,25 +19,25 @@ LEAST_RULED_SP, MOST_SAG_SP, MOST_SAG_A_SPACE = 3.5, 0.07, 0.006
 LEVEL_SLOPE = 0.02
 
 
-def find_curves(sighting: Sighting, rails: Sequence[Rail]) -> list[Curve]:
+def find_curves(detections: Detections, staves: Sequence[TracedStaff]) -> list[Curve]:
     """Trace the curves. Straight lines that the network took for curves are moved to their own masks."""
     starts, ends = (
-        np.array([(p.x, p.y) for p in sighting.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
+        np.array([(p.x, p.y) for p in detections.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
         for kind in ("curve-start", "curve-end")
     )
     curves = []
-    for path in trace(sighting.masks["curve"]):
+    for path in trace(detections.masks["curve"]):
         for first, last in pairwise([0, *_joints(path, starts, ends), len(path)]):
             piece = path[first:last]
             if len(piece) < LEAST_LENGTH_SP * CELLS_A_SPACE:
                 continue
             if _is_straight(piece):
-                _hand_over(piece, sighting)
+                _move_to_line_masks(piece, detections)
                 continue
             seen_ends = int(_is_near(piece[0], starts)) + int(_is_near(piece[-1], ends))
             strength = float(piece[:, 2].mean())
             if strength + 0.12 * (seen_ends - 1) > LEAST_STRENGTH and (seen_ends or len(piece) > 4 * CELLS_A_SPACE):
-                points = (Point(x, straightened(rails, x, y)) for x, y, _ in piece[[0, len(piece) // 2, -1]].tolist())
+                points = (Point(x, straightened(staves, x, y)) for x, y, _ in piece[[0, len(piece) // 2, -1]].tolist())
                 curves.append(Curve(next(points), next(points), next(points), confidence=min(strength + 0.2, 1)))
     return curves
 
@@ -50,11 +50,11 @@ def _is_straight(path: np.ndarray) -> bool:
     return bool(sag < MOST_SAG_SP + MOST_SAG_A_SPACE * length)
 
 
-def _hand_over(path: np.ndarray, sighting: Sighting) -> None:
+def _move_to_line_masks(path: np.ndarray, detections: Detections) -> None:
     """Draw a straight line into the line mask if it is level, and else into the hairpin mask."""
     is_level = abs(path[-1, 1] - path[0, 1]) < LEVEL_SLOPE * (path[-1, 0] - path[0, 0])
     cells = (path[:, :2] * CELLS_A_SPACE).astype(np.int32)
-    cv2.polylines(sighting.masks["line" if is_level else "hairpin"], [cells], False, 255)
+    cv2.polylines(detections.masks["line" if is_level else "hairpin"], [cells], False, 255)
 
 
 def _is_near(place: np.ndarray, peaks: np.ndarray) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scorewright.omr.scan.measuring.ink import Ink
-from scorewright.omr.scan.measuring.straighten import Rail, nearest_rail
+from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
 from scorewright.omr.scan.network.classes import CLASSES
 from scorewright.omr.scan.network.detections import Peak
 
@@ -18,29 +18,29 @@ DOT_SP, TWO_DOTS_SP, DOT_PITCHES_SP = (0.25, 0.6), (0.85, 1.25), (0.42, 0.95)
 _PLAIN, _TENOR = CLASSES.index("clef-g"), CLASSES.index("clef-g8vb")
 
 
-def tell_tenor_clefs(peaks: Sequence[Peak], rails: Sequence[Rail], ink: Ink) -> None:
+def resolve_octave_clefs(peaks: Sequence[Peak], staves: Sequence[TracedStaff], ink: Ink) -> None:
     for peak in (peak for peak in peaks if peak.name in ("clef-g", "clef-g8vb")):
         names = peak.chances["name"]
-        is_tenor = names[_TENOR] > LEAST_TENOR_CHANCE and _has_eight(peak, nearest_rail(rails, peak.x, peak.y), ink)
+        is_tenor = names[_TENOR] > LEAST_TENOR_CHANCE and _has_eight(peak, nearest_staff(staves, peak.x, peak.y), ink)
         name, other = (_TENOR, _PLAIN) if is_tenor else (_PLAIN, _TENOR)
         names[name], names[other] = names[name] + names[other], 0
 
 
-def _has_eight(clef: Peak, rail: Rail, ink: Ink) -> bool:
-    foot = rail.bottom + clef.y - rail.straightened(clef.x, clef.y)
-    below = ink.down(foot, foot + 5 * rail.space, clef.x, 0.9)
+def _has_eight(clef: Peak, staff: TracedStaff, ink: Ink) -> bool:
+    foot = staff.bottom + clef.y - staff.straightened(clef.x, clef.y)
+    below = ink.down(foot, foot + 5 * staff.space, clef.x, 0.9)
     depth = 0.0
     for start, end in ink.runs(below):
-        if start - depth > MOST_EIGHT_GAP_SP or depth > EIGHT_DEPTHS_SP[0] * rail.space:
+        if start - depth > MOST_EIGHT_GAP_SP or depth > EIGHT_DEPTHS_SP[0] * staff.space:
             break
         depth = end
-    if not EIGHT_DEPTHS_SP[0] < depth / rail.space < EIGHT_DEPTHS_SP[1]:
+    if not EIGHT_DEPTHS_SP[0] < depth / staff.space < EIGHT_DEPTHS_SP[1]:
         return False
     lowest = ink.across(clef.x - 1.3, clef.x + 1.3, foot + depth - 0.3, 0.3)
-    return EIGHT_WIDTHS_SP[0] < int(lowest.sum()) / ink.space / rail.space < EIGHT_WIDTHS_SP[1]
+    return EIGHT_WIDTHS_SP[0] < int(lowest.sum()) / ink.space / staff.space < EIGHT_WIDTHS_SP[1]
 
 
-def twin_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
+def find_second_dots(peaks: Sequence[Peak], ink: Ink) -> list[Peak]:
     """Find the second dots of double-dotted notes, which lie too close for the network to give two peaks."""
     twins = []
     for dot in (peak for peak in peaks if peak.name == "dot"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scorewright.omr.model.symbols import ACCIDENTALS, NAMES, Box, Glyph, PageSymbols, Word
-from scorewright.omr.scan.measuring.straighten import Rail, nearest_rail
+from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
 from scorewright.omr.scan.network.candidates import alternatives, confidence
 from scorewright.omr.scan.network.classes import CLASSES, FLATS
 from scorewright.omr.scan.network.detections import Peak
@@ -27,12 +27,14 @@ MOST_DOT_GAP_SP = 2.6
 MOST_WAVE_GAP_SP, WIDEST_WAVE_SP = 2.2, 0.85
 
 
-def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail], symbols: PageSymbols) -> None:
+def add_signs(
+    peaks: Sequence[Peak], heads: Sequence[Head], staves: Sequence[TracedStaff], symbols: PageSymbols
+) -> None:
     waves: list[Box] = []
     wavy = [peak for peak in peaks if peak.name == "arpeggio"]
-    for peak in (_as_flat(peak, peaks, rails) if peak.name in FLATS else peak for peak in peaks):
-        name, rail = peak.name, nearest_rail(rails, peak.x, peak.y)
-        y = rail.straightened(peak.x, peak.y)
+    for peak in (_as_flat(peak, peaks, staves) if peak.name in FLATS else peak for peak in peaks):
+        name, staff = peak.name, nearest_staff(staves, peak.x, peak.y)
+        y = staff.straightened(peak.x, peak.y)
         box = Box(peak.x - peak.width / 2, y - peak.height / 2, peak.x + peak.width / 2, y + peak.height / 2)
         if name == "arpeggio" or (name in ACCIDENTALS and any(_continues(wave, peak) for wave in wavy)):
             waves.append(box)
@@ -42,13 +44,13 @@ def set_signs(peaks: Sequence[Peak], heads: Sequence[Head], rails: Sequence[Rail
         elif name != "fingering":
             near = [head for head in heads if abs(head.peak.x - peak.x) < 5 and abs(head.peak.y - peak.y) < 7]
             others = tuple(other for other in alternatives(peak) if other[0] in NAMES or other[0].startswith("dyn-"))
-            symbols.glyphs.append(Glyph(name, _placed(peak, box, rail, near), confidence(peak), others))
+            symbols.glyphs.append(Glyph(name, _placed(peak, box, staff, near), confidence(peak), others))
     symbols.glyphs += _arpeggios(waves)
 
 
-def _as_flat(peak: Peak, peaks: Sequence[Peak], rails: Sequence[Rail]) -> Peak:
+def _as_flat(peak: Peak, peaks: Sequence[Peak], staves: Sequence[TracedStaff]) -> Peak:
     """Move a flat onto its step. A double flat whose right half is also detected, at another height, is a flat."""
-    flat = replace(peak, y=peak.y - BOWL_DROP_SP * nearest_rail(rails, peak.x, peak.y).space)
+    flat = replace(peak, y=peak.y - BOWL_DROP_SP * nearest_staff(staves, peak.x, peak.y).space)
     halves = (p for p in peaks if p.name == "flat" and 0 < p.x - peak.x < peak.width / 2 and abs(p.y - peak.y) < 0.8)
     if peak.name == "double-flat" and any(abs(half.y - peak.y) > 0.25 for half in halves):
         names = peak.chances["name"].copy()
@@ -62,24 +64,24 @@ def _continues(wave: Peak, sign: Peak) -> bool:
     return abs(wave.x - sign.x) < 0.3 and abs(wave.y - sign.y) < MOST_WAVE_GAP_SP and sign.width < WIDEST_WAVE_SP
 
 
-def _placed(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
+def _placed(peak: Peak, box: Box, staff: TracedStaff, heads: list[Head]) -> Box:
     name = peak.name
 
     def around(y: float, reach: tuple[float, float]) -> Box:
-        return box._replace(top=y + reach[0] * rail.space, bottom=y + reach[1] * rail.space)
+        return box._replace(top=y + reach[0] * staff.space, bottom=y + reach[1] * staff.space)
 
-    if name == "clef-f" and BARITONE_STEPS[0] < rail.step_at(box.y) < BARITONE_STEPS[1]:
-        return around(rail.middle, _CLEF_REACHES[name])
-    if name in _CLEF_REACHES and not rail.distance(box.y):
-        return around(rail.height_of(_CLEF_STEPS.get(name, 2 * round(rail.step_at(box.y) / 2))), _CLEF_REACHES[name])
+    if name == "clef-f" and BARITONE_STEPS[0] < staff.step_at(box.y) < BARITONE_STEPS[1]:
+        return around(staff.middle, _CLEF_REACHES[name])
+    if name in _CLEF_REACHES and not staff.distance(box.y):
+        return around(staff.height_of(_CLEF_STEPS.get(name, 2 * round(staff.step_at(box.y) / 2))), _CLEF_REACHES[name])
     if name in ACCIDENTALS:
         head = _head_after(peak, heads)
-        y = head.y if head else rail.height_of(round(rail.step_at(box.y)))
+        y = head.y if head else staff.height_of(round(staff.step_at(box.y)))
         return around(y, _FLAT_REACH if name in FLATS else _OTHER_REACH)
-    if name.startswith("digit-") and not rail.distance(box.y) and abs(rail.step_at(box.y)) > 0.8:
-        return around(rail.height_of(2 if box.y < rail.middle else -2), (-1, 1))
+    if name.startswith("digit-") and not staff.distance(box.y) and abs(staff.step_at(box.y)) > 0.8:
+        return around(staff.height_of(2 if box.y < staff.middle else -2), (-1, 1))
     if name == "dot" or name in _OVER_NOTES:
-        return _beside_head(peak, box, rail, heads)
+        return _beside_head(peak, box, staff, heads)
     return box
 
 
@@ -87,14 +89,14 @@ def _head_after(sign: Peak, heads: list[Head]) -> Head | None:
     fits, after = [], [head for head in heads if head.left - sign.x - sign.width / 2 > -0.5]
     for head in after:
         # Of two heads a step apart, one is pushed aside, and the signs of both stand before the pair.
-        pair = (h for h in after if abs(h.y - head.y) < 0.75 * head.rail.space and h.right > head.left - SECOND_GAP_SP)
+        pair = (h for h in after if abs(h.y - head.y) < 0.75 * head.staff.space and h.right > head.left - SECOND_GAP_SP)
         gap, rise = min(each.left for each in pair) - sign.x - sign.width / 2, abs(head.peak.y - sign.y)
         if gap < MOST_ACCIDENTAL_GAP_SP and rise < (MOST_ACCIDENTAL_RISE_SP if gap < 1 else 0.3):
             fits.append((gap + 5 * rise, head))
     return min(fits, key=lambda fit: fit[0])[1] if fits else None
 
 
-def _beside_head(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
+def _beside_head(peak: Peak, box: Box, staff: TracedStaff, heads: list[Head]) -> Box:
     """Centre a mark on its head, and move a dot that follows a head into a space."""
     x, y = box.x, box.y
     before = [h for h in heads if 0 < peak.x - h.right < MOST_DOT_GAP_SP and abs(peak.y - h.peak.y) < 0.85]
@@ -102,8 +104,8 @@ def _beside_head(peak: Peak, box: Box, rail: Rail, heads: list[Head]) -> Box:
     if peak.name == "dot" and before:
         head = min(before, key=lambda head: abs(peak.y - head.peak.y) + (peak.x - head.right) / 2)
         rise = peak.y - head.peak.y
-        is_on_line = (head.step + head.rail.lines) % 2
-        y = head.y + ((0.5 if rise > 0.15 else -0.5) * rail.space if is_on_line else 0 if abs(rise) < 0.6 else rise)
+        is_on_line = (head.step + head.staff.lines) % 2
+        y = head.y + ((0.5 if rise > 0.15 else -0.5) * staff.space if is_on_line else 0 if abs(rise) < 0.6 else rise)
     if under:
         x = min(under, key=lambda head: abs(head.y - y)).x
     return Box(x - box.width / 2, y - box.height / 2, x + box.width / 2, y + box.height / 2)

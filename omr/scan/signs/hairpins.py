@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from scorewright.omr.model.symbols import Box, Hairpin
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
 LEAST_MASK = 80
 WIDEST_OPENING_SP, LONGEST_GAP_SP = 2.0, 0.9
@@ -20,8 +20,8 @@ CLOSED_SP = 0.55
 LEAST_PARTED_SHARE = 0.35
 
 
-def find_hairpins(sighting: Sighting) -> list[Hairpin]:
-    mask = (sighting.masks["hairpin"] > LEAST_MASK).astype(np.uint8)
+def find_hairpins(detections: Detections) -> list[Hairpin]:
+    mask = (detections.masks["hairpin"] > LEAST_MASK).astype(np.uint8)
     bridge = np.ones([int(side * CELLS_A_SPACE) | 1 for side in (WIDEST_OPENING_SP, LONGEST_GAP_SP)], np.uint8)
     _, labels, blobs, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, bridge))
     hairpins = []

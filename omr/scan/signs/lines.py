@@ -8,9 +8,9 @@ import numpy as np
 
 from scorewright.omr.model.symbols import PageSymbols, Point, Stroke, Word
 from scorewright.omr.scan.measuring.ink import PALE, Ink
-from scorewright.omr.scan.measuring.straighten import Rail, nearest_rail
+from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
 from scorewright.omr.scan.measuring.tracing import trace
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Sighting
+from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
 LEAST_LENGTH_SP, LEAST_STRENGTH = 1.7, 0.4
 LINE_WIDTH_SP = 0.12
@@ -21,17 +21,17 @@ HOOK_SP, LEAST_HOOK_INK = 1.2, 0.75
 LONGEST_DASH_GAP_SP, LONGEST_HIDDEN_SP = 3.0, 10.0
 
 
-def set_lines(ink: Ink, sighting: Sighting, rails: Sequence[Rail], symbols: PageSymbols) -> None:
+def add_lines(ink: Ink, detections: Detections, staves: Sequence[TracedStaff], symbols: PageSymbols) -> None:
     octave_lines = [line for word in symbols.words if word.text in ("8", "8va") if (line := _dashes_after(word, ink))]
     lines, hairlines = list(octave_lines), Ink(ink.image, ink.space, PALE)
-    for path in trace(sighting.masks["line"]):
+    for path in trace(detections.masks["line"]):
         if len(path) < LEAST_LENGTH_SP * CELLS_A_SPACE or path[:, 2].mean() < LEAST_STRENGTH:
             continue
         (left, start, _), (x, y, strength), (right, end, _) = path[0].tolist(), path.mean(axis=0), path[-1].tolist()
         if abs(end - start) < LEVEL_SLOPE * (right - left) + 0.2:
             start = end = float(y)
         is_known = any(abs(line.start.y - y) < 1 and line.start.x < x < line.end.x for line in octave_lines)
-        if not is_known and nearest_rail(rails, x, y).distance(y) > 0.4:
+        if not is_known and nearest_staff(staves, x, y).distance(y) > 0.4:
             # A tuplet's bracket is broken by its number.
             is_numbered = any(left + 1 < w.box.x < right - 1 and abs(w.box.y - y) < 0.75 for w in symbols.words)
             is_dashed = start == end and not is_numbered and hairlines.across(left, right, y, 0.3).mean() < SOLID_SHARE

@@ -21,7 +21,7 @@ MOST_POOR_SHARE = 0.1
 MOST_CELLS = 60_000
 
 
-class Side(NamedTuple):
+class BarSummary(NamedTuple):
     # None where nothing is known.
     outline: Outline | None
     # Some staves are not written, or were not read.
@@ -36,9 +36,9 @@ class Span(NamedTuple):
     cost: float = 0.0
 
 
-def align_bars(written: Sequence[Side], printed: Sequence[Side]) -> list[Span]:
+def align_bars(written: Sequence[BarSummary], printed: Sequence[BarSummary]) -> list[Span]:
     spans = [
-        Span(range(n, n + 1), range(n, n + 1), _unlike(*pair))
+        Span(range(n, n + 1), range(n, n + 1), _mismatch(*pair))
         for n, pair in enumerate(zip(written, printed, strict=False))
     ]
     if len(written) == len(printed) and all(span.cost <= GOOD_PAIR for span in spans):
@@ -53,7 +53,7 @@ def align_bars(written: Sequence[Side], printed: Sequence[Side]) -> list[Span]:
     return spans
 
 
-def _unlike(written: Side, printed: Side) -> float:
+def _mismatch(written: BarSummary, printed: BarSummary) -> float:
     if written.outline is None or printed.outline is None:
         return UNKNOWN_PAIR
     sizes = [
@@ -66,30 +66,30 @@ def _unlike(written: Side, printed: Side) -> float:
     return 1 - len(sizes) * shared(written.outline, printed.outline) / sum(sizes) if sum(sizes) else 0
 
 
-def _joined(sides: Sequence[Side]) -> Side | None:
+def _joined(sides: Sequence[BarSummary]) -> BarSummary | None:
     first, second = sides[0].outline, sides[1].outline
-    return Side(first + second, any(side.is_partial for side in sides)) if first and second else None
+    return BarSummary(first + second, any(side.is_partial for side in sides)) if first and second else None
 
 
-def _gap(side: Side, goes_on: bool) -> float:
+def _gap(side: BarSummary, goes_on: bool) -> float:
     return FURTHER_GAP if goes_on else SILENT_GAP if side.outline is not None and not side.outline else GAP
 
 
 _Step = tuple[int, int]
 
 
-def _align_within(written: Sequence[Side], printed: Sequence[Side], drift: int) -> list[Span]:
+def _align_within(written: Sequence[BarSummary], printed: Sequence[BarSummary], drift: int) -> list[Span]:
     # By (bars of the plan, bars of the pages) so far: the cost, the last step and that step's cost.
     best: dict[_Step, tuple[float, _Step, float]] = {(0, 0): (0, (1, 1), 0)}
     twos = [[_joined(sides[n : n + 2]) for n in range(len(sides) - 1)] for sides in (written, printed)]
 
     def steps(i: int, j: int) -> Iterator[tuple[_Step, float]]:
         if i and j:
-            yield (1, 1), (cost := _unlike(written[i - 1], printed[j - 1]))
+            yield (1, 1), (cost := _mismatch(written[i - 1], printed[j - 1]))
             if cost > GOOD_PAIR / 3 and i > 1 and (two := twos[0][i - 2]) and printed[j - 1].outline:
-                yield (2, 1), JOIN + _unlike(two, printed[j - 1])
+                yield (2, 1), JOIN + _mismatch(two, printed[j - 1])
             if cost > GOOD_PAIR / 3 and j > 1 and (two := twos[1][j - 2]) and written[i - 1].outline:
-                yield (1, 2), JOIN + _unlike(written[i - 1], two)
+                yield (1, 2), JOIN + _mismatch(written[i - 1], two)
         if before := best.get((i - 1, j)):
             yield (1, 0), _gap(written[i - 1], before[1] == (1, 0))
         if before := best.get((i, j - 1)):
@@ -107,7 +107,9 @@ def _align_within(written: Sequence[Side], printed: Sequence[Side], drift: int) 
     return _traced(best, written, len(printed))
 
 
-def _traced(best: dict[_Step, tuple[float, _Step, float]], written: Sequence[Side], printed_count: int) -> list[Span]:
+def _traced(
+    best: dict[_Step, tuple[float, _Step, float]], written: Sequence[BarSummary], printed_count: int
+) -> list[Span]:
     # The bars still to be written at the plan's end cost nothing to leave out.
     last_known = max((n + 1 for n, side in enumerate(written) if side.outline is not None), default=0)
 

@@ -72,9 +72,9 @@ def check_repeats(overlays: Sequence[Overlay]) -> Iterator[Dispute]:
     """Report printed repeat signs that the plan lacks, in the overlays of one bar."""
     overlay = overlays[0]
     for cell, bar, side in ((overlay.cells[0], overlay.bars[0], "start"), (overlay.cells[-1], overlay.bars[-1], "end")):
-        measure = cell.row.system.measure_at((cell.left + cell.right) / 2)
-        x = measure.left if side == "start" else measure.right
-        is_printed = measure.repeat_start if side == "start" else measure.repeat_end
+        printed = cell.row.system.bar_at((cell.left + cell.right) / 2)
+        x = printed.left if side == "start" else printed.right
+        is_printed = printed.repeat_start if side == "start" else printed.repeat_end
         is_written = bar.repeat_start if side == "start" else bar.repeat_times
         # A multi-bar rest has one stretch for all its bars.
         if is_printed and not is_written and any(each.notes for each in overlays):

@@ -18,7 +18,7 @@ from scorewright.omr.verify.evidence.printed import PrintedHead
 from scorewright.omr.verify.evidence.written import WrittenNote
 
 
-class _Sighting(NamedTuple):
+class _MatchedNote(NamedTuple):
     """A note with its printed head. Each knows the clef and key in force on its side."""
 
     note: WrittenNote
@@ -27,18 +27,18 @@ class _Sighting(NamedTuple):
 
 
 def check_signs(overlays: Sequence[Overlay], labels: BarLabels) -> Iterator[Dispute]:
-    by_staff: dict[int, list[_Sighting]] = defaultdict(list)
+    by_staff: dict[int, list[_MatchedNote]] = defaultdict(list)
     for overlay in overlays:
         rows = {cell.row for cell in overlay.cells if not cell.row.is_tablature}
         for match in overlay.matches:
             note, head = match.notes[0], match.heads[0]
             if head.row in rows and note.clef.is_pitched and not note.event.grace:
-                by_staff[note.staff].append(_Sighting(note, head, overlay))
-    for sightings in by_staff.values():
-        yield from _clefs([each for each in sightings if _has_clef(each.head)], labels)
-        keyed = [each for each in sightings if each.head.fifths is not None and not each.note.key.custom]
+                by_staff[note.staff].append(_MatchedNote(note, head, overlay))
+    for matches in by_staff.values():
+        yield from _clefs([each for each in matches if _has_clef(each.head)], labels)
+        keyed = [each for each in matches if each.head.fifths is not None and not each.note.key.custom]
         yield from _keys(keyed, labels)
-        yield from _octave_lines(sightings, labels)
+        yield from _octave_lines(matches, labels)
 
 
 def _has_clef(head: PrintedHead) -> bool:
@@ -47,28 +47,28 @@ def _has_clef(head: PrintedHead) -> bool:
 
 
 def _disagreements(
-    sightings: list[_Sighting], written: Callable[[_Sighting], object], printed: Callable[[_Sighting], object]
-) -> Iterator[list[_Sighting]]:
+    matches: list[_MatchedNote], written: Callable[[_MatchedNote], object], printed: Callable[[_MatchedNote], object]
+) -> Iterator[list[_MatchedNote]]:
     """Yield each run of notes under one printed sign that differs from the plan's."""
-    for (own, other), run in groupby(sightings, lambda each: (written(each), printed(each))):
+    for (own, other), run in groupby(matches, lambda each: (written(each), printed(each))):
         if own != other:
             yield list(run)
 
 
-def _clefs(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
+def _clefs(matches: list[_MatchedNote], labels: BarLabels) -> Iterator[Dispute]:
     def shape(clef: Clef | None, is_exact: bool) -> object:
         # A scan's little 8 is too easily lost.
         return clef if is_exact or not clef else (clef.sign, clef.line)
 
     for run in _disagreements(
-        sightings,
+        matches,
         lambda each: shape(each.note.clef, each.head.page.is_exact),
         lambda each: shape(each.head.clef, each.head.page.is_exact),
     ):
         note, head, overlay = run[0]
         # If a printed clef was right for the notes before, a change may simply have escaped the detector.
-        spent = {_clef_place(each) for each in sightings[: sightings.index(run[0])][-1:]}
-        witnesses = {place: each.head for each in run if (place := _clef_place(each)) not in spent}
+        superseded = {_clef_place(each) for each in matches[: matches.index(run[0])][-1:]}
+        witnesses = {place: each.head for each in run if (place := _clef_place(each)) not in superseded}
         certainty = 1.0 if head.page.is_exact else other_clef(note.clef, witnesses)
         outcome = "the pitches are right" if overlay.follows_page_clef else "so the pitches differ too"
         text = f"the plan has {_named(note.clef)}, the page {_named(head.clef)}{_extent(run)}; {outcome}"
@@ -78,21 +78,21 @@ def _clefs(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
         yield _dispute(run, "clef", text, account, certainty, head.row.box._replace(left=x - 1.5, right=x + 1.5))
 
 
-def _clef_place(sighting: _Sighting) -> SignPlace:
-    row = sighting.head.row
-    return row, max(x for x, _ in row.clefs if x < sighting.head.box.x)
+def _clef_place(matched: _MatchedNote) -> SignPlace:
+    row = matched.head.row
+    return row, max(x for x, _ in row.clefs if x < matched.head.box.x)
 
 
 def _named(clef: Clef | None) -> str:
     return f"{'an' if str(clef)[0] in 'aF' else 'a'} {clef} clef"
 
 
-def _keys(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
-    spent = None
-    for written, under_written in groupby(sightings, lambda each: each.note.key.fifths):
+def _keys(matches: list[_MatchedNote], labels: BarLabels) -> Iterator[Dispute]:
+    superseded = None
+    for written, under_written in groupby(matches, lambda each: each.note.key.fifths):
         stretches = [(place, list(own)) for place, own in groupby(under_written, _key_place)]
-        signatures = [Signature(own[0].head, place[1], is_spent=place == spent) for place, own in stretches]
-        spent = stretches[-1][0]
+        signatures = [Signature(own[0].head, place[1], is_superseded=place == superseded) for place, own in stretches]
+        superseded = stretches[-1][0]
         for fifths, indexes, certainty in other_keys(written, signatures):
             run = [each for n in indexes for each in stretches[n][1]]
             row, x = stretches[indexes[0]][0]
@@ -102,13 +102,13 @@ def _keys(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
             yield _dispute(run, "key", text, keys + _plain_extent(run, labels), certainty, box)
 
 
-def _key_place(sighting: _Sighting) -> SignPlace:
-    row = sighting.head.row
-    return row, max((x for x, _ in row.keys if x < sighting.head.box.x), default=row.box.left + 3)
+def _key_place(matched: _MatchedNote) -> SignPlace:
+    row = matched.head.row
+    return row, max((x for x, _ in row.keys if x < matched.head.box.x), default=row.box.left + 3)
 
 
-def _octave_lines(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dispute]:
-    for run in _disagreements(sightings, lambda each: each.note.note.shift, lambda e: is_under_octave_line(e.head)):
+def _octave_lines(matches: list[_MatchedNote], labels: BarLabels) -> Iterator[Dispute]:
+    for run in _disagreements(matches, lambda each: each.note.note.shift, lambda e: is_under_octave_line(e.head)):
         note, head, overlay = run[0]
         # Only a line that was seen counts: the reader does not follow one onto the next page.
         if not note.note.shift and head.page.is_exact and len(run) > 1:
@@ -122,19 +122,19 @@ def _octave_lines(sightings: list[_Sighting], labels: BarLabels) -> Iterator[Dis
             yield dispute
 
 
-def _dispute(run: list[_Sighting], kind: Kind, text: str, account: str, certainty: float, box: Box) -> Dispute:
+def _dispute(run: list[_MatchedNote], kind: Kind, text: str, account: str, certainty: float, box: Box) -> Dispute:
     note, head, _ = run[0]
     later = sorted({each.note.bar.number for each in run} - {note.bar.number})
     spots = [head.page.spot(box)]
     return Dispute(*note.place, kind, kind, text, certainty, spots=spots, later_bars=later, account=account)
 
 
-def _extent(run: list[_Sighting]) -> str:
+def _extent(run: list[_MatchedNote]) -> str:
     first, last = run[0].note.bar.number, run[-1].note.bar.number
     return f", up to bar {last}" if last > first else ""
 
 
-def _plain_extent(run: list[_Sighting], labels: BarLabels) -> str:
+def _plain_extent(run: list[_MatchedNote], labels: BarLabels) -> str:
     first, last = run[0].note.bar.number, run[-1].note.bar.number
     return f", up to {labels.name(last)}" if last > first else ""
 

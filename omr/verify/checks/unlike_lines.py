@@ -25,7 +25,7 @@ def check_likeness(overlays: Iterable[Overlay], labels: BarLabels) -> Iterator[D
         system for system, own in unlike.items() if len({o.bars[0].number for o in _faulty(own)}) >= LEAST_BARS
     }
     for system, own in unlike.items():
-        if any(system.sheet is other.sheet for other in long_ones):
+        if any(system.page is other.page for other in long_ones):
             bars = {bar.number for overlay in own for bar in overlay.bars}
             first, *later = sorted(bars)
             page = own[0].cells[0].page

@@ -9,7 +9,7 @@ from scorewright.ingest.numbered.piece import name_bars
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.plain_words import page_words
 from scorewright.omr.verify.counting.landmarks import Landmark, MusicPage, steps_between
-from scorewright.omr.verify.counting.page_order import Turn, by_page_numbers
+from scorewright.omr.verify.counting.page_order import PageTurn, by_page_numbers
 from scorewright.omr.verify.counting.tally import Step, TalliedBar, count_to
 from scorewright.omr.verify.disputes.dispute import Dispute
 from scorewright.omr.verify.evidence.printed import Spot
@@ -105,7 +105,7 @@ def _miscounted(run: list[_Miss], pages: Sequence[MusicPage], labels: BarLabels)
         cause = "barlines were probably missed" if miss > 0 else "some barlines are probably false"
     else:
         cause = "barlines or a whole line may be lost" if miss > 0 else "some barlines or a whole line may be false"
-    if any(by_page_numbers([before], page) != Turn(True) for before, page in pairwise(pages)) and miss > 1:
+    if any(by_page_numbers([before], page) != PageTurn(True) for before, page in pairwise(pages)) and miss > 1:
         cause += ", unless a page is missing"
     fact = (
         f"bar number {number.value} is printed on {page_words(number.spot.page)} where the count gives "

@@ -13,7 +13,7 @@ from scorewright.omr.verify.alignment.bars import Span
 from scorewright.omr.verify.counting.bar_numbers import check_bar_numbers, count_dispute, rests_rightly_counted
 from scorewright.omr.verify.counting.doubled_pages import find_doubles
 from scorewright.omr.verify.counting.landmarks import MusicPage, find_landmarks
-from scorewright.omr.verify.counting.page_order import PageOrder, Turn
+from scorewright.omr.verify.counting.page_order import PageOrder, PageTurn
 from scorewright.omr.verify.counting.tally import TalliedBar, tally_bars
 from scorewright.omr.verify.disputes.dispute import Dispute
 from scorewright.omr.verify.evidence.page_bars import PageBar
@@ -128,7 +128,7 @@ class _Counting:
         account = f"{fact}; put them in that order and transcribe again"
         self.count.disputes.append(count_dispute(bars, "page order", text, account, bars[0].printed.spots, given))
 
-    def _gap(self, before: MusicPage, page: MusicPage, turn: Turn) -> None:
+    def _gap(self, before: MusicPage, page: MusicPage, turn: PageTurn) -> None:
         between = f"between {page_words(before.page.id)} and {page_words(page.page.id)}"
         if _is_chosen(before.page, page.page):
             self._note(f"the pages were chosen with --pages, and {between} {turn.evidence}", page.page)

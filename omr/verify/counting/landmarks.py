@@ -162,7 +162,7 @@ def _agreements(bars: Sequence[TalliedBar], numbers: list[Landmark], is_exact_st
     agreed = sum(not step.miss and (step.start is not None or is_exact_start) for step, _ in steps)
     against = sum(bool(step.miss) and step.is_plain for step, _ in steps)
     if is_exact_start:
-        is_trusted = agreed >= against - LEAST_AGREEMENTS and (agreed > 0 or not _name_other_things(numbers, steps))
+        is_trusted = agreed >= against - LEAST_AGREEMENTS and (agreed > 0 or not _are_not_bar_numbers(numbers, steps))
     else:
         is_telling = any(number.value >= LEAST_TELLING_NUMBER for number in numbers)
         is_trusted = agreed >= max(LEAST_AGREEMENTS, against) and is_telling
@@ -177,7 +177,7 @@ def _steadily_rising(numbers: list[Landmark]) -> list[Landmark]:
     return list({number.bar: number for pair in rising for number in pair}.values())
 
 
-def _name_other_things(numbers: list[Landmark], steps: list[tuple[Step, Landmark]]) -> bool:
+def _are_not_bar_numbers(numbers: list[Landmark], steps: list[tuple[Step, Landmark]]) -> bool:
     """Whether the numbers go up by one, like exercises or verses, or stand only at first systems, like pages."""
     rises = [number.value - step.start for step, number in steps if step.start is not None]
     if rises and median(rises) in (0, 1):

@@ -7,13 +7,13 @@ from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.score.model import Score
 from scorewright.ingest.numbered.piece import name_bars
 from scorewright.omr.model.plain_words import page_words
-from scorewright.omr.verify.alignment.bars import Side, Span
+from scorewright.omr.verify.alignment.bars import BarSummary, Span
 from scorewright.omr.verify.disputes.dispute import Dispute
 from scorewright.omr.verify.evidence.page_bars import PageBar
 
 
 def check_bar_counts(
-    score: Score, bars: Sequence[PageBar], spans: Sequence[Span], written: Sequence[Side], are_all_known: bool
+    score: Score, bars: Sequence[PageBar], spans: Sequence[Span], written: Sequence[BarSummary], are_all_known: bool
 ) -> Iterator[Dispute]:
     """Report unpaired bars. Unless the pages' bars `are_all_known`, the plan may go on past them."""
     for (in_plan, on_page), group in groupby(spans, lambda span: (len(span.written), len(span.printed))):
@@ -54,7 +54,7 @@ def _skipped(score: Score, before: int, printed: Sequence[PageBar]) -> Dispute:
     return _dispute([min(before + 1, len(score.bars))], "skipped", text, account, printed)
 
 
-def _surplus(numbers: list[int], written: Sequence[Side], labels: BarLabels) -> Dispute:
+def _surplus(numbers: list[int], written: Sequence[BarSummary], labels: BarLabels) -> Dispute:
     first, count = numbers[0] - 1, len(numbers)
     own = written[first : first + count]
     is_doubled = own[0].outline and own in (written[max(first - count, 0) : first], written[first + count :][:count])

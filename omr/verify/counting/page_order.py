@@ -14,7 +14,7 @@ LEAST_PAGE_BARS = 2
 LEAST_MARKS_LOST_ON_A_SCAN = 2
 
 
-class Turn(NamedTuple):
+class PageTurn(NamedTuple):
     """Whether the printed numbers say that one page follows another."""
 
     follows: bool
@@ -35,11 +35,11 @@ class PageOrder:
         self.pages = pages
         self._marks = [mark.value for page in pages for mark in page.rehearsal_marks]
 
-    def turn(self, before: Sequence[MusicPage], page: MusicPage) -> Turn | None:
+    def turn(self, before: Sequence[MusicPage], page: MusicPage) -> PageTurn | None:
         """The turn from the last of `before`, or an earlier page if that has no number. None if nothing tells."""
         step = _bar_step(before[-1], page)
         if step and (not step.miss or _is_mended(before[-1], page, step)):
-            return Turn(True)
+            return PageTurn(True)
         by_number = by_page_numbers(before, page)
         if by_number and (by_number.follows or not step):
             return by_number
@@ -47,9 +47,9 @@ class PageOrder:
             number = page.bar_numbers[0]
             evidence = f"bar number {number.value} is printed where {number.value - step.miss} is due"
             if by_number:
-                return Turn(False, f"{by_number.evidence}, and {evidence}", number, by_number.goes_back)
+                return PageTurn(False, f"{by_number.evidence}, and {evidence}", number, by_number.goes_back)
             may_be_a_rest = any(bar.is_multirest for bar in step.bars[:-1])
-            return Turn(False, evidence, number, step.miss < 0, may_be_a_rest)
+            return PageTurn(False, evidence, number, step.miss < 0, may_be_a_rest)
         return self._by_rehearsal_marks(before, page)
 
     def best(self) -> list[MusicPage]:
@@ -80,14 +80,14 @@ class PageOrder:
                 order.append(following[order[-1]])
         return order
 
-    def _by_rehearsal_marks(self, before: Sequence[MusicPage], page: MusicPage) -> Turn | None:
+    def _by_rehearsal_marks(self, before: Sequence[MusicPage], page: MusicPage) -> PageTurn | None:
         marked = next((each for each in reversed(before) if each.rehearsal_marks), None)
         if not marked or not page.rehearsal_marks or page.rehearsal_marks[0].value == 1:
             return None
         last, mark = marked.rehearsal_marks[-1], page.rehearsal_marks[0]
         skipped = marks_skipped(last, mark)
         if skipped == []:
-            return Turn(True) if marked is before[-1] else None
+            return PageTurn(True) if marked is before[-1] else None
         # Letters that come again may name the sections of a song.
         is_new = bool(skipped) and set(skipped or ()).isdisjoint(self._marks)
         if not is_new and len(set(self._marks)) < len(self._marks):
@@ -95,10 +95,10 @@ class PageOrder:
         if skipped and not page.printed.is_exact and len(skipped) < LEAST_MARKS_LOST_ON_A_SCAN:
             return None
         evidence = f"the rehearsal marks go from {last.label.text} to {mark.label.text}"
-        return None if _is_between_pieces(before[-1], page) else Turn(False, evidence, mark, not is_new)
+        return None if _is_between_pieces(before[-1], page) else PageTurn(False, evidence, mark, not is_new)
 
 
-def by_page_numbers(before: Sequence[MusicPage], page: MusicPage) -> Turn | None:
+def by_page_numbers(before: Sequence[MusicPage], page: MusicPage) -> PageTurn | None:
     if not (number := page.number):
         return None
     # Blank pages and pages of text have numbers too.
@@ -107,17 +107,17 @@ def by_page_numbers(before: Sequence[MusicPage], page: MusicPage) -> Turn | None
         if earlier.number:
             rise = number.value - earlier.number.value
             if least <= rise <= most:
-                return Turn(True)
+                return PageTurn(True)
             is_new_book = number.value == 1 or earlier is not before[-1] or bool(page.passed_over)
             if rise == 0 or (rise < least and is_new_book):
                 return None
             evidence = f"the page numbers go from {earlier.number.value} to {number.value}"
             is_between = _is_between_pieces(before[-1], page)
             is_selection = is_between and not 0 < rise - most <= MOST_LOST_PAGES
-            return Turn(False, evidence, number, rise < 0, is_between_pieces=is_between, is_selection=is_selection)
+            return PageTurn(False, evidence, number, rise < 0, is_between_pieces=is_between, is_selection=is_selection)
         # A first page seldom prints its number. On a scan any page's may be unread.
         if earlier.bars[0].starts_piece and earlier.printed.is_exact and number.value == least + 1:
-            return Turn(True)
+            return PageTurn(True)
         least, most = least + 1, most + 1 + len(earlier.passed_over)
     return None
 
@@ -155,9 +155,9 @@ def _is_a_page_long(step: Step, before: MusicPage, page: MusicPage) -> bool:
     return abs(step.miss) >= max(LEAST_PAGE_SHARE * min(printed), LEAST_PAGE_BARS)
 
 
-def _follows(turn: Turn | None) -> bool:
+def _follows(turn: PageTurn | None) -> bool:
     return turn is not None and turn.follows
 
 
-def _breaks(turn: Turn | None) -> bool:
+def _breaks(turn: PageTurn | None) -> bool:
     return turn is not None and not turn.follows

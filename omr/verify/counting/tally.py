@@ -81,7 +81,7 @@ def tally_bars(score: Score, printed: Sequence[PageBar], spans: Sequence[Span]) 
         surplus = (score.bars[n] for span in bar.mismatches for n in span.written)
         bar.differs_in_rests = bar.printed.is_silent and not any(map(_sounds, surplus))
         _find_starts(before, bar)
-    _allow_for_customs(bars)
+    _allow_for_conventions(bars)
     return bars
 
 
@@ -105,7 +105,7 @@ def _find_starts(before: TalliedBar | None, bar: TalliedBar) -> None:
     bar.starts_piece = is_said or (before.ends_piece and bar.starts_line and bar.printed.shows_metre)
 
 
-def _allow_for_customs(bars: Sequence[TalliedBar]) -> None:
+def _allow_for_conventions(bars: Sequence[TalliedBar]) -> None:
     """Allow for pickups, split bars, cadenzas and endings, which some engravers count and others do not."""
     repeat_start, ending, ending_length = 0, "", 0
     for index, bar in enumerate(bars):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scorewright.core.notation.signs import Clef
 from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.verify.disputes.weighing import OPEN, UPHELD, above
+from scorewright.omr.verify.disputes.weighing import OPEN, UPHELD, rescaled
 from scorewright.omr.verify.evidence.printed import PrintedHead
 
 # A row, and the x of a sign on it.
@@ -27,7 +27,7 @@ SAME_CHANGE_SP = 4.0
 def other_clef(written: Clef, witnesses: Mapping[SignPlace, PrintedHead]) -> float:
     """The certainty that the printed clefs, each given with a head under it, are not the plan's."""
     doubts = (
-        1 - above(row.clef_confidences.get(x, 1), LEAST_CLEF) * (OTHER_LINE if is_alike else UPHELD)
+        1 - rescaled(row.clef_confidences.get(x, 1), LEAST_CLEF) * (OTHER_LINE if is_alike else UPHELD)
         for (row, x), head in witnesses.items()
         for is_alike in [head.clef and head.clef.sign == written.sign]
     )
@@ -40,14 +40,14 @@ class Signature(NamedTuple):
     head: PrintedHead
     x: float
     # It agreed with the plan up to a key change, which the detector may have missed.
-    is_spent: bool
+    is_superseded: bool
 
     def favours(self, fifths: int, written: int) -> float:
         """How much better the signature fits the key `fifths` than the plan's key."""
         head, row = self.head, self.head.row
         if head.page.is_exact:
             return inf if head.fifths == fifths else -inf
-        if self.is_spent or not row.clefs:
+        if self.is_superseded or not row.clefs:
             return 0
         if row.key_costs and self.x <= row.keys[0][0]:
             return row.key_costs.get(written, inf) - row.key_costs[fifths]

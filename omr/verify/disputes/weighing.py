@@ -13,7 +13,7 @@ from scorewright.omr.verify.evidence.printed import Cell, PrintedHead, PrintedPa
 from scorewright.omr.verify.evidence.written import WrittenNote
 
 if TYPE_CHECKING:
-    from scorewright.omr.verify.evidence.ink import Surface
+    from scorewright.omr.verify.evidence.ink import InkPatch
 
 # The certainty of a dispute that a test on the ink has upheld, left open, or refuted.
 UPHELD, OPEN, REFUTED = 0.9, 0.3, 0.1
@@ -43,14 +43,14 @@ LEAST_HEAD, LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.3, 0.8, 0.3, 0.8
 RULED_OUT_COST = 3.2
 
 
-def _surface(page: PrintedPage, row: Row, box: Box) -> "Surface":
+def _patch(page: PrintedPage, row: Row, box: Box) -> "InkPatch":
     # An exact page, or a scan with no dispute, needs no image library.
-    from scorewright.omr.verify.evidence.ink import Surface
+    from scorewright.omr.verify.evidence.ink import InkPatch
 
-    return Surface(page, row, box.left - 4, box.right + 4, box.y)
+    return InkPatch(page, row, box.left - 4, box.right + 4, box.y)
 
 
-def above(confidence: float, least: float) -> float:
+def rescaled(confidence: float, least: float) -> float:
     """Rescale a confidence so that `least` becomes 0 and 1 stays 1."""
     return max(confidence - least, 0) / (1 - least)
 
@@ -62,16 +62,16 @@ def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
     box, edge = head.box, head.row.lines - 1
     if abs(steps_above) == 1 and max(abs(head.step), abs(head.step + steps_above)) > edge + 1:
         # Off the staff, heights vary with the engraver; what counts is whether a ledger runs through the head.
-        surface = _surface(head.page, head.row, box)
+        patch = _patch(head.page, head.row, box)
         xs, ys = (box.x - 0.2, box.x + 0.2), (box.y - 0.5, box.y + 0.5)
-        _, x, y = surface.filled(xs, ys) if note.is_filled else surface.hollow(xs, ys)
-        sides = [surface.line(x + way * 0.8 - 0.08, x + way * 0.8 + 0.08, y, 0.12) for way in (-1, 1)]
+        _, x, y = patch.filled(xs, ys) if note.is_filled else patch.hollow(xs, ys)
+        sides = [patch.line(x + way * 0.8 - 0.08, x + way * 0.8 + 0.08, y, 0.12) for way in (-1, 1)]
         is_on_line = (head.step + edge) % 2 == 0
         if max(sides) < 1 - LEDGER if is_on_line else min(sides) > LEDGER:
             return OPEN
     if note.is_filled and abs(steps_above) <= 2 and _is_better_inked(head, steps_above):
         return OPEN
-    return max(above(head.confidence, LEAST_HEAD), OPEN)
+    return max(rescaled(head.confidence, LEAST_HEAD), OPEN)
 
 
 def _is_better_inked(head: PrintedHead, steps_above: int) -> bool:
@@ -79,8 +79,8 @@ def _is_better_inked(head: PrintedHead, steps_above: int) -> bool:
     box, y = head.box, head.box.y - steps_above * head.row.space / 2
     if any(abs(other.box.y - y) < 0.3 for other in head.page.heads[head.row].between(box.left, box.right)):
         return False
-    surface, xs = _surface(head.page, head.row, box), (box.x - 0.2, box.x + 0.2)
-    found, written = (surface.filled(xs, (at - 0.1, at + 0.1))[0] for at in (box.y, y))
+    patch, xs = _patch(head.page, head.row, box), (box.x - 0.2, box.x + 0.2)
+    found, written = (patch.filled(xs, (at - 0.1, at + 0.1))[0] for at in (box.y, y))
     return written > FILLED_CORE > found
 
 
@@ -88,14 +88,14 @@ def no_head(cell: Cell, box: Box, note: WrittenNote, has_column: bool) -> float:
     """The certainty that no head lies in the box, or beside it if the box is the note's column."""
     if cell.page.is_exact:
         return 1.0
-    surface, reach = _surface(cell.page, cell.row, box), ASIDE_SP if has_column else 0
+    patch, reach = _patch(cell.page, cell.row, box), ASIDE_SP if has_column else 0
     slack = 0.1 + 0.06 * max(abs(note.step) - cell.row.lines, 0)
     known = [head.box for head in cell.heads if abs(head.box.y - box.y) < 1]
     size = SMALL_SIZE if note.event.grace or note.event.cue else 1
     x = box.left + 0.5 - reach
     while x < max(box.right - 0.5, box.left + 0.6) + reach:
         xs, ys = (x, x + 0.4), (box.y - slack, box.y + slack)
-        share, at, y = surface.filled(xs, ys, size) if note.is_filled else surface.hollow(xs, ys)
+        share, at, y = patch.filled(xs, ys, size) if note.is_filled else patch.hollow(xs, ys)
         is_free = all(abs(complex(at - other.x, y - other.y)) > MIN_HEAD_DISTANCE_SP * size for other in known)
         if is_free and share > (FILLED_CORE if note.is_filled else HOLLOW_RIM):
             return OPEN
@@ -108,20 +108,20 @@ def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
     if head.page.is_exact:
         return 1.0
     box, chord, row = head.box, head.chords[0], head.row
-    walls = [x for measure in row.system.measures for x in (measure.left, measure.right)]
+    walls = [x for bar in row.system.bars for x in (bar.left, bar.right)]
     if not is_in_chord and any(abs(x - box.x) < BARLINE_REACH_SP for x in walls):
         return REFUTED
-    surface, xs, ys = _surface(head.page, row, box), (box.x - 0.3, box.x + 0.3), (box.y - 0.25, box.y + 0.25)
+    patch, xs, ys = _patch(head.page, row, box), (box.x - 0.3, box.x + 0.3), (box.y - 0.25, box.y + 0.25)
     if head.head.glyph.name == "head-black":
-        is_inked = surface.filled(xs, ys, SMALL_SIZE if chord.is_small else 1)[0] > FILLED_CORE
+        is_inked = patch.filled(xs, ys, SMALL_SIZE if chord.is_small else 1)[0] > FILLED_CORE
     else:
-        is_inked = surface.hollow(xs, ys)[0] > HOLLOW_RIM - 0.15
+        is_inked = patch.hollow(xs, ys)[0] > HOLLOW_RIM - 0.15
     if not is_inked or not _has_first_ledger(head):
         return REFUTED
     if is_in_chord and (len(chord.heads) > 1 or chord.stem):
-        return max(above(head.confidence, LEAST_HEAD), OPEN)
+        return max(rescaled(head.confidence, LEAST_HEAD), OPEN)
     has_stem = chord.stem.confidence > 0.6 if chord.stem else chord.value == "1"
-    return above(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
+    return rescaled(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
 
 
 def _has_first_ledger(head: PrintedHead) -> bool:
@@ -130,7 +130,7 @@ def _has_first_ledger(head: PrintedHead) -> bool:
     if abs(head.step) < row.lines + 3:
         return True
     y = row.box.top - 1.05 * row.space if head.step > 0 else row.box.bottom + 1.05 * row.space
-    return _surface(head.page, row, Box(x, y, x, y)).line(x - 0.5, x + 0.5, y, 0.3) > LEDGER
+    return _patch(head.page, row, Box(x, y, x, y)).line(x - 0.5, x + 0.5, y, 0.3) > LEDGER
 
 
 def _signs_before(head: PrintedHead) -> list[Glyph]:
@@ -140,7 +140,7 @@ def _signs_before(head: PrintedHead) -> list[Glyph]:
     return sorted(signs, key=lambda sign: head.box.left - sign.box.x + 4 * abs(height_of(sign) - head.box.y))
 
 
-def _chance(sign: Glyph, alter: float) -> float:
+def _accidental_probability(sign: Glyph, alter: float) -> float:
     """The probability that the glyph is the accidental for this alteration."""
     readings = ((sign.name, sign.confidence), *sign.alternatives)
     return max((sure for name, sure in readings if name in SIGNS and ACCIDENTALS[SIGNS[name]][0] == alter), default=0)
@@ -151,16 +151,16 @@ def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]
     if head.page.is_exact:
         return 1.0
     alter = ACCIDENTALS[head.head.accidental][0]
-    sign = next((sign for sign in _signs_before(head) if _chance(sign, alter)), None)
+    sign = next((sign for sign in _signs_before(head) if _accidental_probability(sign, alter)), None)
     if sign is None or any(other.note.alter == alter for other in unsigned):
         return OPEN
     # A piece of an arpeggio's wavy line looks like a sharp or a natural.
     if alter >= 0 and find_mark(note.event.marks, "arp") and not find_mark(head.chords[0].marks, "arp"):
         return OPEN
-    sure = above(sign.confidence, LEAST_SIGN)
+    sure = rescaled(sign.confidence, LEAST_SIGN)
     if note.note.accidental:
         # Both see a sign, and a detector confuses worn ones more readily than a reader does.
-        sure = above(sign.confidence - _chance(sign, note.note.alter), LEAST_MARK)
+        sure = rescaled(sign.confidence - _accidental_probability(sign, note.note.alter), LEAST_MARK)
         sure *= OPEN if alter * note.note.alter > 0 or note.event.grace or note.event.cue else 1
     # E sharp, B sharp, C flat and F flat are rare outside the keys that have them.
     is_rare = note.note.step in ("EB" if alter > 0 else "CF" if alter else "") and note.key.fifths * alter < 1
@@ -174,14 +174,17 @@ def no_sign(head: PrintedHead, note: WrittenNote, neighbours: list[PrintedHead])
     y = head.box.y
     left = min(other.box.left for other in (head, *neighbours) if abs(other.box.y - y) < 1.3)
     before = head.page.heads[head.row].between(left - MAX_SIGN_GAP_SP - 1, left - 0.5)
-    walls = [measure.left for measure in head.row.system.measures if measure.left < left]
+    walls = [bar.left for bar in head.row.system.bars if bar.left < left]
     start = max([left - MAX_SIGN_GAP_SP, *walls, *(other.box.right for other in before)]) + 0.3
-    if any(_chance(sign, note.note.alter) and sign.box.right > min(start, left - 1) for sign in _signs_before(head)):
+    if any(
+        _accidental_probability(sign, note.note.alter) and sign.box.right > min(start, left - 1)
+        for sign in _signs_before(head)
+    ):
         return OPEN
     # A sign is about a space wide, and stands further off where a chord has several.
-    surface = _surface(head.page, head.row, head.box)
+    patch = _patch(head.page, head.row, head.box)
     rights = [left - gap for gap in (0.25, 0.7, 1.2) if gap < 0.5 or left - gap - 0.85 > start]
-    share = max(surface.share(right - 0.85, y - 0.6, right, y + 0.6) for right in rights)
+    share = max(patch.share(right - 0.85, y - 0.6, right, y + 0.6) for right in rights)
     return UPHELD if share < BARE_PAPER else 0.55 if share < SOME_SIGN else OPEN
 
 
@@ -194,20 +197,20 @@ def other_value(head: PrintedHead, chord: Chord, note: WrittenNote) -> float:
     sure = min(cost / RULED_OUT_COST, 1)
     box = head.box
     if note.is_filled != (head.head.glyph.name == "head-black"):
-        core = _surface(head.page, head.row, box).filled((box.x - 0.2, box.x + 0.2), (box.y - 0.2, box.y + 0.2))[0]
+        core = _patch(head.page, head.row, box).filled((box.x - 0.2, box.x + 0.2), (box.y - 0.2, box.y + 0.2))[0]
         return REFUTED if (core > FILLED_CORE) == note.is_filled or len(head.chords) > 1 else min(sure, 0.6)
     if chord.value == wanted[0] and chord.dots < wanted[1]:
         dots = head.page.glyphs.between(box.right, box.right + MAX_DOT_GAP_SP)
         if any(dot.name == "dot" and abs(dot.box.y - box.y) < 1.1 for dot in dots):
             return REFUTED
-        surface = _surface(head.page, head.row, box)
-        share = surface.share(chord.box.right + 0.25, box.y - 0.8, chord.box.right + 2, box.y + 0.8)
+        patch = _patch(head.page, head.row, box)
+        share = patch.share(chord.box.right + 0.25, box.y - 0.8, chord.box.right + 2, box.y + 0.8)
         return UPHELD if share < BARE_PAPER / 5 and not chord.dots else REFUTED
     return sure
 
 
 def unwritten_rest(cell: Cell, rest: Chord) -> float:
-    return 1.0 if cell.page.is_exact else above(rest.confidence, LEAST_MARK)
+    return 1.0 if cell.page.is_exact else rescaled(rest.confidence, LEAST_MARK)
 
 
 def unwritten_mark(cell: Cell, name: str, near: Box, is_sung: bool) -> float:
@@ -221,7 +224,7 @@ def unwritten_mark(cell: Cell, name: str, near: Box, is_sung: bool) -> float:
     glyphs = (g for g in page.glyphs.between(around.left, around.right) if around.top < g.box.y < around.bottom)
     names = ("dot",) if name == "stacc" else (name, DYNAMIC + name, DYNAMIC + name[0])
     named = (g for g in glyphs if g.name in names and not _is_part_of_a_note(cell, g))
-    return above(max((glyph.confidence for glyph in named), default=0), LEAST_MARK)
+    return rescaled(max((glyph.confidence for glyph in named), default=0), LEAST_MARK)
 
 
 def _is_part_of_a_note(cell: Cell, glyph: Glyph) -> bool:
@@ -237,13 +240,13 @@ def unwritten_hairpin(cell: Cell, x: float) -> float:
     """The certainty that the hairpin which starts at `x` is a wedge, and not two parallel lines."""
     if cell.page.is_exact:
         return 1.0
-    starting = (each for each in cell.page.sheet.hairpins if abs(each.box.left - x) < 1)
+    starting = (each for each in cell.page.assembled.hairpins if abs(each.box.left - x) < 1)
     hairpin = min(starting, key=lambda each: cell.row.distance(each.box.y), default=None)
     if not hairpin or (box := hairpin.box).width < MIN_HAIRPIN_SP:
         return REFUTED
-    surface, quarter = _surface(cell.page, cell.row, box), box.width / 4
+    patch, quarter = _patch(cell.page, cell.row, box), box.width / 4
     ends = [
-        surface.spans(left, box.top - 0.3, left + quarter, box.bottom + 0.3) for left in (box.left, box.right - quarter)
+        patch.spans(left, box.top - 0.3, left + quarter, box.bottom + 0.3) for left in (box.left, box.right - quarter)
     ]
     narrow, wide = (sorted(spans) for spans in (ends if hairpin.grows else ends[::-1]))
     # Stems and letters that reach in only widen a column, so a low rank is taken.
@@ -264,4 +267,4 @@ def unwritten_curve(head: PrintedHead, curve: Curve) -> float:
     is_bowed = abs(curve.middle.y - (curve.start.y + curve.end.y) / 2) > MIN_BOW_SP
     ends_well = is_at_a_note(curve.end, -1) or curve.end.x > head.row.box.right - CURVE_GAP_SP
     least = LEAST_SIGN if is_bowed and ends_well and is_at_a_note(curve.start, 1) else LEAST_MARK
-    return above(curve.confidence, least)
+    return rescaled(curve.confidence, least)

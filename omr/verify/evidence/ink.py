@@ -26,7 +26,7 @@ _RAYS = 16
 MAX_LINE_SP = 0.27
 
 
-class Surface:
+class InkPatch:
     """A patch of a scan around one height, aligned with the straight staff. Positions are in staff spaces."""
 
     def __init__(self, page: PrintedPage, row: Row, left: float, right: float, y: float) -> None:
@@ -80,7 +80,7 @@ class Surface:
 
 
 def _cut(page: PrintedPage, left: float, top: float, width: float, height: float) -> Cells:
-    scale, image = page.sheet.scale, page.image()
+    scale, image = page.assembled.scale, page.image()
     x, y, size = round(left * scale), round(top * scale), (max(round(width * scale), 1), round(height * scale))
     gray = cv2.warpAffine(
         image, np.array([[1.0, 0, -x], [0, 1, -y]]), size, flags=cv2.INTER_NEAREST, borderValue=(255,)

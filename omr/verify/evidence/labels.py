@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from scorewright.omr.assemble.common.model import Sheet
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed, numbers_on
 from scorewright.omr.assemble.common.phrases import MAX_WORD_GAP, phrases_of
 from scorewright.omr.model.symbols import Box, Glyph, Word
@@ -47,38 +47,38 @@ class Label(NamedTuple):
         return self.style[0]
 
 
-def labels_on(sheet: Sheet) -> list[Label]:
+def labels_on(page: WorkingPage) -> list[Label]:
     """The labels among the symbols that clefs, metres and multi-bar rests have not used."""
-    if not sheet.systems:
+    if not page.systems:
         return []
-    found = [(number.text, number.box, number.symbols[0], False) for number in numbers_on(sheet)]
-    for word in sheet.words:
+    found = [(number.text, number.box, number.symbols[0], False) for number in numbers_on(page)]
+    for word in page.words:
         if mark := _MARK.fullmatch(word.text):
             found.append((mark[1] or word.text, word.box, word, bool(mark[1])))
     labels = [
-        _label(sheet, text, box, symbol, is_bracketed)
+        _label(page, text, box, symbol, is_bracketed)
         for text, box, symbol, is_bracketed in found
-        if _is_legible(sheet, symbol) and _is_off_the_staves(sheet, box)
+        if _is_legible(page, symbol) and _is_off_the_staves(page, box)
     ]
-    return [*labels, *_page_numbers(sheet)]
+    return [*labels, *_page_numbers(page)]
 
 
-def _is_legible(sheet: Sheet, symbol: Glyph | Word) -> bool:
-    return sheet.is_exact or symbol.confidence >= LEAST_CONFIDENCE
+def _is_legible(page: WorkingPage, symbol: Glyph | Word) -> bool:
+    return page.is_exact or symbol.confidence >= LEAST_CONFIDENCE
 
 
-def _is_off_the_staves(sheet: Sheet, box: Box) -> bool:
-    return not any(system.box.top < box.y < system.box.bottom for system in sheet.systems)
+def _is_off_the_staves(page: WorkingPage, box: Box) -> bool:
+    return not any(system.box.top < box.y < system.box.bottom for system in page.systems)
 
 
-def _label(sheet: Sheet, text: str, box: Box, symbol: Glyph | Word, is_bracketed: bool) -> Label:
-    framed = is_bracketed or is_framed(sheet, box)
-    is_alone = framed or isinstance(symbol, Glyph) or not any(_adjoins(symbol, other) for other in sheet.words)
-    if not sheet.is_exact:
-        return Label(text, sheet.on_page(box), (framed, False, False), 0, is_alone)
+def _label(page: WorkingPage, text: str, box: Box, symbol: Glyph | Word, is_bracketed: bool) -> Label:
+    framed = is_bracketed or is_framed(page, box)
+    is_alone = framed or isinstance(symbol, Glyph) or not any(_adjoins(symbol, other) for other in page.words)
+    if not page.is_exact:
+        return Label(text, page.unscaled(box), (framed, False, False), 0, is_alone)
     if isinstance(symbol, Glyph):
-        return Label(text, sheet.on_page(box), (framed, False, True), box.height)
-    return Label(text, sheet.on_page(box), (framed, symbol.italic, symbol.bold), symbol.size, is_alone)
+        return Label(text, page.unscaled(box), (framed, False, True), box.height)
+    return Label(text, page.unscaled(box), (framed, symbol.italic, symbol.bold), symbol.size, is_alone)
 
 
 def _adjoins(word: Word, other: Word) -> bool:
@@ -88,18 +88,18 @@ def _adjoins(word: Word, other: Word) -> bool:
     )
 
 
-def _page_numbers(sheet: Sheet) -> Iterator[Label]:
-    top = min(sheet.systems[0].box.top - MIN_MARGIN_GAP_SP, MARGIN_SHARE * sheet.height)
-    bottom = max(sheet.systems[-1].box.bottom + MIN_MARGIN_GAP_SP, (1 - MARGIN_SHARE) * sheet.height)
-    phrases = phrases_of([word for word in sheet.words if word.box.bottom < top or word.box.top > bottom])
+def _page_numbers(page: WorkingPage) -> Iterator[Label]:
+    top = min(page.systems[0].box.top - MIN_MARGIN_GAP_SP, MARGIN_SHARE * page.height)
+    bottom = max(page.systems[-1].box.bottom + MIN_MARGIN_GAP_SP, (1 - MARGIN_SHARE) * page.height)
+    phrases = phrases_of([word for word in page.words if word.box.bottom < top or word.box.top > bottom])
     numbers = [(phrase, found[1]) for phrase in phrases if (found := _PAGE_NUMBER.fullmatch(phrase.text))]
     for phrase, text in numbers:
         box, word = phrase.box, phrase.main
         level = sum(abs(other.box.y - box.y) < box.height for other, _ in numbers)
-        margin = _margin(box.x / sheet.width, is_top=box.bottom < top)
-        if margin and level <= MOST_MARGIN_NUMBERS and _is_legible(sheet, word):
-            size = word.size if sheet.is_exact else 0
-            yield Label(text, sheet.on_page(box), (False, False, False), size, margin=margin)
+        margin = _margin(box.x / page.width, is_top=box.bottom < top)
+        if margin and level <= MOST_MARGIN_NUMBERS and _is_legible(page, word):
+            size = word.size if page.is_exact else 0
+            yield Label(text, page.unscaled(box), (False, False, False), size, margin=margin)
 
 
 def _margin(across: float, is_top: bool) -> Margin | None:

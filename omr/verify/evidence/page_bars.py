@@ -38,8 +38,8 @@ class PageBar:
     def barline(self) -> str:
         """The style of the right barline, as the plan names it, or "repeat"."""
         for cell in self.cells[-1:]:
-            measure = cell.row.system.measure_at((cell.left + cell.right) / 2)
-            return "repeat" if measure.repeat_end else measure.barline
+            bar = cell.row.system.bar_at((cell.left + cell.right) / 2)
+            return "repeat" if bar.repeat_end else bar.barline
         return ""
 
     @property

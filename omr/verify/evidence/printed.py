@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scorewright.core.notation.signs import Clef
 from scorewright.ingest.layout import model as layout
-from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row, Sheet
+from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row, WorkingPage
 from scorewright.omr.assemble.common.page_layout import layout_of
 from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
 from scorewright.omr.assemble.marks import lines
@@ -80,7 +80,7 @@ class Cell:
 
     @property
     def repeats_bar(self) -> bool:
-        return self.row in self.row.system.measure_at((self.left + self.right) / 2).repeated_rows
+        return self.row in self.row.system.bar_at((self.left + self.right) / 2).repeated_rows
 
     @property
     def has_unexplained_ink(self) -> bool:
@@ -95,23 +95,23 @@ class PrintedPage:
     def __init__(self, symbols: PageSymbols, is_exact: bool, image: Callable[[], "Gray"]) -> None:
         """An exact page was drawn by a notation program; the symbols of any other were detected in its `image`."""
         self.id, self.is_exact, self.image, self._symbols = symbols.id, is_exact, image, symbols
-        self.sheet = sheet = read_page(symbols)
-        self.labels = labels_on(sheet)
+        self.assembled = page = read_page(symbols)
+        self.labels = labels_on(page)
         self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
         self.placed: dict[Row, list[Placed]] = defaultdict(list)
-        if sheet.systems:
-            lines.read_octave_lines(sheet, {})
-            lines.read_dynamics(sheet)
-            lines.read_hairpins(sheet)
-            read_note_marks(sheet)
-        self.unexplained = unexplained_ink(sheet) if sheet.systems else []
-        for placed in (each for system in sheet.systems for measure in system.measures for each in measure.placed):
+        if page.systems:
+            lines.read_octave_lines(page, {})
+            lines.read_dynamics(page)
+            lines.read_hairpins(page)
+            read_note_marks(page)
+        self.unexplained = unexplained_ink(page) if page.systems else []
+        for placed in (each for system in page.systems for bar in system.bars for each in bar.placed):
             self.placed[placed.row].append(placed)
         self._cells: dict[tuple[Row, float, float], Cell] = {}
 
     def _heads(self) -> dict[Row, list[PrintedHead]]:
-        found: dict[Row, list[PrintedHead]] = {row: [] for row in self.sheet.rows}
-        for chord in self.sheet.chords:
+        found: dict[Row, list[PrintedHead]] = {row: [] for row in self.assembled.rows}
+        for chord in self.assembled.chords:
             for head in (head for head in chord.heads if head.row in found):
                 twins = (
                     other
@@ -127,14 +127,14 @@ class PrintedPage:
     @cached_property
     def glyphs(self) -> ByPlace[Glyph]:
         """All the page's glyphs, including those that the assembler has used."""
-        return ByPlace(Sheet(self._symbols).glyphs, lambda glyph: glyph.box.x)
+        return ByPlace(WorkingPage(self._symbols).glyphs, lambda glyph: glyph.box.x)
 
     @cached_property
     def curves(self) -> dict[Row, ByPlace[Curve]]:
         """The curves, by the row nearest to their start."""
-        found: dict[Row, list[Curve]] = {row: [] for row in self.sheet.rows}
-        for curve in self.sheet.curves:
-            found[self.sheet.nearest_row(*curve.start)].append(curve)
+        found: dict[Row, list[Curve]] = {row: [] for row in self.assembled.rows}
+        for curve in self.assembled.curves:
+            found[self.assembled.nearest_row(*curve.start)].append(curve)
         return {row: ByPlace(curves, lambda curve: curve.start.x) for row, curves in found.items()}
 
     @cached_property
@@ -145,7 +145,7 @@ class PrintedPage:
     def runs(self) -> Counter[Hashable]:
         """Every three successive steps of each row, as a fingerprint for finding doubled pages."""
         found: Counter[Hashable] = Counter()
-        for number, row in enumerate(self.sheet.rows):
+        for number, row in enumerate(self.assembled.rows):
             steps = [chord.heads[0].step for chord in row.chords if chord.heads]
             found.update((number, *steps[n : n + 3]) for n in range(len(steps)))
         return found
@@ -153,21 +153,21 @@ class PrintedPage:
     @cached_property
     def systems(self) -> list[layout.System]:
         """The systems that the symbols show, in pixels. A line with no last barline ends in the middle of a bar."""
-        for system in self.sheet.systems[:-1]:
-            system.measures[-1].is_continued = system.measures[-1].barline == "none"
-        return layout_of(self.sheet)
+        for system in self.assembled.systems[:-1]:
+            system.bars[-1].is_continued = system.bars[-1].barline == "none"
+        return layout_of(self.assembled)
 
     def row_at(self, x: float, y: float) -> Row | None:
         """The row whose middle line passes through this pixel."""
-        x, y = x / self.sheet.scale, y / self.sheet.scale
-        rows = (row for row in self.sheet.rows if row.box.left < x < row.box.right)
+        x, y = x / self.assembled.scale, y / self.assembled.scale
+        rows = (row for row in self.assembled.rows if row.box.left < x < row.box.right)
         return next((row for row in rows if abs(row.box.y - y) < SAME_STAFF_SP), None)
 
     def cell(self, row: Row, left: float, right: float) -> Cell:
         """The row's cell between these two x positions in pixels."""
         if (key := (row, left, right)) not in self._cells:
-            self._cells[key] = Cell(self, row, left / self.sheet.scale, right / self.sheet.scale)
+            self._cells[key] = Cell(self, row, left / self.assembled.scale, right / self.assembled.scale)
         return self._cells[key]
 
     def spot(self, box: Box) -> Spot:
-        return Spot(self.id, self.sheet.on_page(box))
+        return Spot(self.id, self.assembled.unscaled(box))

@@ -23,7 +23,7 @@ def page(printed):
 
 
 def counts(page):
-    return [measure.count for measure in read_page(page).systems[0].measures]
+    return [bar.count for bar in read_page(page).systems[0].bars]
 
 
 def figure_of(page):
