@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from scorewright.ingest.preparing.decode import inspect_source, read_sheet
+from scorewright.ingest.preparing.decode import inspect_source, read_source_page
 from scorewright.ingest.preparing.page import laid_out
-from scorewright.ingest.sources.source_page import Sheet
+from scorewright.ingest.sources.source_page import SourcePage
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from support.distortions import KINDS, straying
@@ -26,7 +26,7 @@ def shape(layout):
 
 
 def flat_page(path):
-    page, layout = laid_out(read_sheet(path, inspect_source(path, None), 1, None))[1][0]
+    page, layout = laid_out(read_source_page(path, inspect_source(path, None), 1, None))[1][0]
     return (page.image, layout) if layout.systems and page.image.size <= MAX_PIXELS else None
 
 
@@ -45,7 +45,7 @@ def main():
         for kind, results in rows.items():
             name = f"{path.parent.name}-{path.stem}-{kind.__name__}"
             picture = kind(page, np.random.default_rng([arguments.seed, *name.encode()]))
-            found = laid_out(Sheet(picture.image, (1, 1)))[1]
+            found = laid_out(SourcePage(picture.image, (1, 1)))[1]
             level, upright = np.max([straying(clean, picture, truth, page.shape[1]) for clean, _ in found], axis=0)
             same = [shape(layout) for _, layout in found] == [shape(truth)] * picture.pages
             results.append((same, level, upright))

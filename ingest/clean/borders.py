@@ -5,9 +5,10 @@ import math
 import cv2
 import numpy as np
 
+from scorewright.ingest.arrays import Floats, Gray
 from scorewright.ingest.clean.level import Levelled
 from scorewright.ingest.clean.light import DARKEST_PAPER, INK_PERCENTILE, Lighting
-from scorewright.ingest.clean.warp import Floats, Gray, Warp
+from scorewright.ingest.clean.warp import Warp
 
 # Ledger notes, braces and clefs lie this near the staves that were sighted.
 KEEP_AROUND_SP = 6

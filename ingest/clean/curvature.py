@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scorewright.ingest.arrays import Floats
 from scorewright.ingest.clean.lines import link
-from scorewright.ingest.clean.staff_samples import MAX_STEP_SP, Sightings
-from scorewright.ingest.clean.warp import Floats
+from scorewright.ingest.clean.staff_samples import MAX_STEP_SP, StaffSamples
 
 KNOT_SPACING_SP = (5.0, 12.0)
 MAX_KNOT_SPANS = (26, 14)
@@ -48,9 +48,9 @@ class Bow:
         return nodes.reshape(-1, 16), (basis[:, 0, :, None] * basis[:, 1, None, :]).reshape(-1, 16)
 
 
-def fit_bow(seen: Sightings, points: Floats) -> tuple[Bow, Floats]:
+def fit_bow(samples: StaffSamples, points: Floats) -> tuple[Bow, Floats]:
     """The bow of the sightings, which now lie at `points`, and the number of the staff that each is on."""
-    space = seen.space
+    space = samples.space
     # Clefs and final barlines hide the ends of staves, where a page bends most.
     margin = np.array([6, 4]) * space
     low, high = points.min(0) - margin, points.max(0) + margin
@@ -58,11 +58,11 @@ def fit_bow(seen: Sightings, points: Floats) -> tuple[Bow, Floats]:
     bow = Bow(low, (high - low) / spans, np.zeros(spans + 3))
     nodes, shares = bow.shares(points)
     smoothness = _smoothness(*bow.heights.shape)
-    chain, weights = seen.chain, np.ones(len(points))
+    chain, weights = samples.chain, np.ones(len(points))
     for gap in (0, *JOIN_ACROSS_SP, 0):
         if gap:
             level = points[:, 1] - bow.at(points)
-            chain = link(seen.points, level, MAX_STEP_SP * space, round(gap * space / seen.strip_width))
+            chain = link(samples.points, level, MAX_STEP_SP * space, round(gap * space / samples.strip_width))
         heights = _solve(nodes, shares, points[:, 1], chain, weights, smoothness)
         bow = Bow(bow.origin, bow.spacing, heights.reshape(bow.heights.shape))
         misses = off_level(points[:, 1] - bow.at(points), chain)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from scorewright.ingest.arrays import Gray, shrink
 from scorewright.ingest.clean.lines import cut_strips, find_lines, fit_segments, link
-from scorewright.ingest.clean.staff_samples import sight_staves
-from scorewright.ingest.clean.warp import Gray, Warp, shrink
+from scorewright.ingest.clean.staff_samples import sample_staves
+from scorewright.ingest.clean.warp import Warp
 
 LOOK_PIXELS = 10_000_000
 GLANCE_LONG_SIDE = 900
@@ -29,7 +30,7 @@ RULE_STEP_PX = 0.8
 
 
 @dataclass(frozen=True)
-class Survey:
+class Estimate:
     negative: bool
     # Clockwise from level, from -45 to 135. Whether the page is then upside down is for the layout to say.
     degrees: float
@@ -38,7 +39,7 @@ class Survey:
     evidence: float = 0.0
 
 
-def survey_picture(image: Gray) -> Survey:
+def estimate_staves(image: Gray) -> Estimate:
     step = math.ceil(max(image.shape) / GLANCE_LONG_SIDE)
     sample = np.ascontiguousarray(image[::step, ::step])
     rows, columns = (slice(side // 4, side - side // 4) for side in sample.shape)
@@ -63,16 +64,16 @@ def survey_picture(image: Gray) -> Survey:
         return best
     negative = len(polarities) == 2 and _has_light_marks(sample)
     small = shrink(image, usual)
-    return Survey(negative, _direction_of_rules(~small if negative else small, slants[0]), None)
+    return Estimate(negative, _direction_of_rules(~small if negative else small, slants[0]), None)
 
 
-def _look(image: Gray, degrees: float, polarities: tuple[bool, ...], factor: int) -> Survey:
+def _look(image: Gray, degrees: float, polarities: tuple[bool, ...], factor: int) -> Estimate:
     view = Warp.turning(image, degrees).apply(image, outside=None, fine=False) if degrees else image
-    looks = [Survey(False, 0, None)]
+    looks = [Estimate(False, 0, None)]
     for negative in polarities:
-        if seen := sight_staves(np.invert(view) if negative else view, STRIP_PX):
-            direction = (degrees + math.degrees(math.atan(seen.slope)) + 45) % 180 - 45
-            looks.append(Survey(negative, direction, seen.space * factor, seen.evidence))
+        if samples := sample_staves(np.invert(view) if negative else view, STRIP_PX):
+            direction = (degrees + math.degrees(math.atan(samples.slope)) + 45) % 180 - 45
+            looks.append(Estimate(negative, direction, samples.space * factor, samples.evidence))
     return max(looks, key=lambda look: look.evidence)
 
 

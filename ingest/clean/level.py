@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scorewright.ingest.arrays import Box, Floats, Gray
 from scorewright.ingest.clean.curvature import fit_bow, off_level
 from scorewright.ingest.clean.perspective import find_strokes, projected, squaring
-from scorewright.ingest.clean.staff_samples import Sightings, sight_staves
-from scorewright.ingest.clean.warp import Box, Floats, Gray, Warp, grid
+from scorewright.ingest.clean.staff_samples import StaffSamples, sample_staves
+from scorewright.ingest.clean.warp import Warp, grid
 
 # Pages are measured at this staff space, through strips this wide.
 VIEW_SPACE_PX = 11
@@ -51,30 +52,30 @@ def level_page(image: Gray, start: Warp) -> Levelled | None:
 
 def _level_once(image: Gray, start: Warp) -> Levelled | None:
     view = start.apply(image, fine=False)
-    seen = sight_staves(view, STRIP_PX)
-    if not seen:
+    samples = sample_staves(view, STRIP_PX)
+    if not samples:
         return None
-    points = np.column_stack([seen.points.x, seen.points.y])
-    corners = np.array(seen.box)[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
-    square = squaring(seen, find_strokes(view, seen), max(image.shape) * start.scale)
+    points = np.column_stack([samples.points.x, samples.points.y])
+    corners = np.array(samples.box)[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+    square = squaring(samples, find_strokes(view, samples), max(image.shape) * start.scale)
     squared = projected(np.linalg.inv(square), points)
-    bow, staff = fit_bow(seen, squared)
+    bow, staff = fit_bow(samples, squared)
 
     turn = _turning(points, staff, corners.mean(0))
-    slant = float(np.abs(projected(square, corners) - projected(turn, corners)).max()) / seen.space
+    slant = float(np.abs(projected(square, corners) - projected(turn, corners)).max()) / samples.space
     if slant <= SQUARE_ENOUGH_SP:
-        if _straying(points, staff, seen) <= LEVEL_ENOUGH_SP:
-            return Levelled(start, seen.space, seen.box)
-        if _straying(turned := projected(np.linalg.inv(turn), points), staff, seen) <= LEVEL_ENOUGH_SP:
+        if _straying(points, staff, samples) <= LEVEL_ENOUGH_SP:
+            return Levelled(start, samples.space, samples.box)
+        if _straying(turned := projected(np.linalg.inv(turn), points), staff, samples) <= LEVEL_ENOUGH_SP:
             low, size = _canvas(turn, start, turned)
             warp = Warp(*size, projected(turn, grid(*size, 2, 2) + low))
-            return Levelled(start.then(warp), seen.space, _box(turned - low, seen.space))
+            return Levelled(start.then(warp), samples.space, _box(turned - low, samples.space))
 
     flat = squared - bow.at(squared)[:, None] * (0, 1)
     low, size = _canvas(square, start, flat, float(np.abs(bow.at(squared)).max()))
     warp = Warp(*size, projected(square, bow.bent(grid(*size, MESH_NODES, MESH_NODES) + low)))
-    bowed = _straying(squared, staff, seen) > NOTABLE_BOW_SP
-    return Levelled(start.then(warp), seen.space, _box(flat - low, seen.space), slant > NOTABLE_SLANT_SP, bowed)
+    bowed = _straying(squared, staff, samples) > NOTABLE_BOW_SP
+    return Levelled(start.then(warp), samples.space, _box(flat - low, samples.space), slant > NOTABLE_SLANT_SP, bowed)
 
 
 def _turning(points: Floats, staff: Floats, centre: Floats) -> Floats:
@@ -84,8 +85,8 @@ def _turning(points: Floats, staff: Floats, centre: Floats) -> Floats:
     return np.vstack([np.column_stack([rotation, centre - rotation @ centre]), (0, 0, 1)])
 
 
-def _straying(points: Floats, staff: Floats, seen: Sightings) -> float:
-    return float(np.percentile(np.abs(off_level(points[:, 1], staff)), 98)) / seen.space
+def _straying(points: Floats, staff: Floats, samples: StaffSamples) -> float:
+    return float(np.percentile(np.abs(off_level(points[:, 1], staff)), 98)) / samples.space
 
 
 def _canvas(to_view: Floats, view: Warp, music: Floats, bow: float = 0) -> tuple[Floats, tuple[int, int]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from scorewright.ingest.clean.warp import Box, Floats, Gray, shrink
+from scorewright.ingest.arrays import Box, Floats, Gray, shrink
 
 # The paper's brightness is measured in cells of this size.
 CELL_SP = 0.25

@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from scorewright.ingest.clean.warp import Floats, Gray
+from scorewright.ingest.arrays import Floats, Gray
 
 # In pixels, because lines are sought before the staff space is known.
 SURROUNDING_ROWS = 13

@@ -1,4 +1,4 @@
-"""From a decoded sheet to its clean page, or the two of a spread. Each is resampled once, from the sheet itself."""
+"""From a decoded source to its clean page, or the two of a spread. Each is resampled once, from the source itself."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
+from scorewright.ingest.arrays import Gray, shrink
 from scorewright.ingest.clean.borders import paper_box
-from scorewright.ingest.clean.estimate import Survey, survey_picture
+from scorewright.ingest.clean.estimate import Estimate, estimate_staves
 from scorewright.ingest.clean.level import NOTABLE_SKEW_DEGREES, VIEW_SPACE_PX, Levelled, level_page
 from scorewright.ingest.clean.light import Lighting, evened, is_dithered, measure_lighting, on_white, with_full_contrast
 from scorewright.ingest.clean.spread import find_gutter
-from scorewright.ingest.clean.warp import Gray, Warp, shrink
-from scorewright.ingest.sources.source_page import Sheet
+from scorewright.ingest.clean.warp import Warp
+from scorewright.ingest.sources.source_page import SourcePage
 
 # A page keeps its size if its staff space is in the first range, and is otherwise brought into the second.
 KEPT_SPACE_PX = (16, 28)
@@ -38,7 +39,7 @@ FACING_PAGE = "staves that run out of the picture were left out, as part of the 
 @dataclass
 class CleanPage:
     image: Gray
-    # Into the sheet's image.
+    # Into the source's image.
     warp: Warp
     steps: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -54,7 +55,7 @@ class CleanPage:
 
 @dataclass
 class _Evened:
-    """The sheet as dark on white, averaged down by `factor`."""
+    """The source as dark on white, averaged down by `factor`."""
 
     image: Gray
     factor: int
@@ -62,69 +63,69 @@ class _Evened:
     steps: list[str]
 
 
-def clean_sheet(sheet: Sheet) -> tuple[Sheet, list[CleanPage]]:
-    """Returns the sheet that the pages map into: a PDF page is drawn again if its staves need another size."""
-    sheet, survey = _at_best_size(sheet)
-    if _is_clean_already(sheet, survey):
-        height, width = sheet.image.shape
+def clean_source_page(source: SourcePage) -> tuple[SourcePage, list[CleanPage]]:
+    """Returns the source that the pages map into: a PDF page is drawn again if its staves need another size."""
+    source, estimate = _at_best_size(source)
+    if _is_clean_already(source, estimate):
+        height, width = source.image.shape
         warp = Warp.affine(width, height, np.eye(2, 3))
-        return sheet, [CleanPage(sheet.image, warp, shows_staves=survey.evidence >= SURE_EVIDENCE_SP)]
-    space = survey.space or max(sheet.image.shape) / USUAL_LONG_SIDE_SP
-    even = _even(sheet, survey, space)
-    quarter = 90 * round(survey.degrees / 90)
+        return source, [CleanPage(source.image, warp, shows_staves=estimate.evidence >= SURE_EVIDENCE_SP)]
+    space = estimate.space or max(source.image.shape) / USUAL_LONG_SIDE_SP
+    even = _even(source, estimate, space)
+    quarter = 90 * round(estimate.degrees / 90)
     if quarter:
         even.steps.append("turned from its side")
-    if (skew := abs(survey.degrees - quarter)) >= NOTABLE_SKEW_DEGREES:
+    if (skew := abs(estimate.degrees - quarter)) >= NOTABLE_SKEW_DEGREES:
         even.steps.append(f"straightened by {skew:.1f} degrees")
     # Slight skew is left to the levelling, which measures it better and may find that there is none.
-    start = Warp.turning(even.image, survey.degrees if skew > 1 else quarter)
-    whole = level_page(even.image, start.resized(VIEW_SPACE_PX * even.factor / space)) if survey.space else None
+    start = Warp.turning(even.image, estimate.degrees if skew > 1 else quarter)
+    whole = level_page(even.image, start.resized(VIEW_SPACE_PX * even.factor / space)) if estimate.space else None
     if not whole:
-        turned = Warp.turning(even.image, survey.degrees if skew > INVISIBLE_SKEW_DEGREES else quarter)
-        return sheet, [_without_staves(even, turned.resized(max(1, KEPT_SPACE_PX[0] * even.factor / space)))]
+        turned = Warp.turning(even.image, estimate.degrees if skew > INVISIBLE_SKEW_DEGREES else quarter)
+        return source, [_without_staves(even, turned.resized(max(1, KEPT_SPACE_PX[0] * even.factor / space)))]
 
     pages = _pages_of(even, whole)
     for page in pages:
-        page.shows_staves = survey.evidence >= SURE_EVIDENCE_SP
+        page.shows_staves = estimate.evidence >= SURE_EVIDENCE_SP
         page.warnings += [FACING_PAGE] * (FACING_PAGE in page.steps)
         # A fax is as coarse as its coarser direction.
-        if (true_space := space / sheet.stretch) < LOW_SPACE_PX:
+        if (true_space := space / source.stretch) < LOW_SPACE_PX:
             page.warnings.append(
                 f"low resolution ({true_space:.0f} pixels between staff lines): dots and accidentals may be misread; "
                 "a scan at 300 dpi would be safer"
             )
-    return sheet, pages
+    return source, pages
 
 
-def _at_best_size(sheet: Sheet) -> tuple[Sheet, Survey]:
-    if not sheet.drawn and max(sheet.image.shape) >= MIN_DITHERED_SIDE and is_dithered(sheet.image):
-        image = cv2.GaussianBlur(sheet.image, (0, 0), DITHER_BLUR_PX)
-        sheet = replace(sheet, image=image, redraw=None, steps=[*sheet.steps, "dithering smoothed"])
-    survey = survey_picture(sheet.image)
-    if not (sheet.redraw and survey.space):
-        return sheet, survey
-    if survey.space >= KEPT_SPACE_PX[0] and (survey.space <= KEPT_SPACE_PX[1] or not sheet.drawn):
-        return sheet, survey
-    redrawn = sheet.redraw(float(np.clip(survey.space, *TARGET_SPACE_PX)) / survey.space)
-    return redrawn, replace(survey, space=survey.space * len(redrawn.image) / len(sheet.image))
+def _at_best_size(source: SourcePage) -> tuple[SourcePage, Estimate]:
+    if not source.drawn and max(source.image.shape) >= MIN_DITHERED_SIDE and is_dithered(source.image):
+        image = cv2.GaussianBlur(source.image, (0, 0), DITHER_BLUR_PX)
+        source = replace(source, image=image, redraw=None, steps=[*source.steps, "dithering smoothed"])
+    estimate = estimate_staves(source.image)
+    if not (source.redraw and estimate.space):
+        return source, estimate
+    if estimate.space >= KEPT_SPACE_PX[0] and (estimate.space <= KEPT_SPACE_PX[1] or not source.drawn):
+        return source, estimate
+    redrawn = source.redraw(float(np.clip(estimate.space, *TARGET_SPACE_PX)) / estimate.space)
+    return redrawn, replace(estimate, space=estimate.space * len(redrawn.image) / len(source.image))
 
 
-def _is_clean_already(sheet: Sheet, survey: Survey) -> bool:
+def _is_clean_already(source: SourcePage, estimate: Estimate) -> bool:
     """As notation programs export a page: drawn, upright, level, on white and of a good size."""
-    height, width = sheet.image.shape
+    height, width = source.image.shape
     return (
-        sheet.drawn
+        source.drawn
         and height > width
-        and abs(survey.degrees) < INVISIBLE_SKEW_DEGREES
-        and KEPT_SPACE_PX[0] <= (survey.space or 0) <= KEPT_SPACE_PX[1]
-        and bool(np.mean(sheet.image[::16, ::16] == 255) > 0.5)
+        and abs(estimate.degrees) < INVISIBLE_SKEW_DEGREES
+        and KEPT_SPACE_PX[0] <= (estimate.space or 0) <= KEPT_SPACE_PX[1]
+        and bool(np.mean(source.image[::16, ::16] == 255) > 0.5)
     )
 
 
-def _even(sheet: Sheet, survey: Survey, space: float) -> _Evened:
-    factor = max(1, min(int(space / KEPT_SPACE_PX[0]), *sheet.image.shape))
-    image, steps = shrink(sheet.image, factor), []
-    if survey.negative:
+def _even(source: SourcePage, estimate: Estimate, space: float) -> _Evened:
+    factor = max(1, min(int(space / KEPT_SPACE_PX[0]), *source.image.shape))
+    image, steps = shrink(source.image, factor), []
+    if estimate.negative:
         image = np.invert(image)
         steps.append("inverted from a negative")
     lighting = measure_lighting(image, space / factor)

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from scorewright.ingest.arrays import Floats, Gray
 from scorewright.ingest.clean.lines import Segments, cut_strips, find_lines, fit_segments, link, weighted_median
-from scorewright.ingest.clean.staff_samples import Sightings
-from scorewright.ingest.clean.warp import Floats, Gray
+from scorewright.ingest.clean.staff_samples import StaffSamples
 
 STROKE_STRIP_SP = 0.45
 MAX_STROKE_STEP_SP = 0.2
@@ -23,10 +23,10 @@ FOCAL_LENGTH = 0.85
 MAX_CONVERGENCE = 0.4
 
 
-def find_strokes(view: Gray, seen: Sightings) -> Segments:
+def find_strokes(view: Gray, samples: StaffSamples) -> Segments:
     """Barlines and stems among the staves, with x and y exchanged so that they too have small slopes."""
-    space = seen.space
-    left, top, right, bottom = seen.box
+    space = samples.space
+    left, top, right, bottom = samples.box
     strip_width = max(2, round(STROKE_STRIP_SP * space))
     points = find_lines(cut_strips(cv2.transpose(view), strip_width), strip_width)
     points = points.where(
@@ -43,14 +43,14 @@ def find_strokes(view: Gray, seen: Sightings) -> Segments:
     return strokes.where((strokes.points >= 4) & (strokes.scatter <= MAX_STROKE_SCATTER_SP * space))
 
 
-def squaring(seen: Sightings, strokes: Segments, picture_side: float) -> Floats:
+def squaring(samples: StaffSamples, strokes: Segments, picture_side: float) -> Floats:
     """The homography from the square-on page to the view. It leaves the middle of the music where it is."""
-    left, top, right, bottom = seen.box
+    left, top, right, bottom = samples.box
     x, y = (left + right) / 2, (top + bottom) / 2
-    slope, narrowing, _ = _pencil(seen.stretches, x, y, seen.space, right - left)
+    slope, narrowing, _ = _pencil(samples.stretches, x, y, samples.space, right - left)
     lean, tapering = -slope, 0.0
     if len(strokes.x) >= MIN_STROKES:
-        *fitted, disagreement = _pencil(strokes, y, x, seen.space, bottom - top)
+        *fitted, disagreement = _pencil(strokes, y, x, samples.space, bottom - top)
         if disagreement <= MAX_DISAGREEMENT:
             lean, tapering = fitted
     focal = FOCAL_LENGTH * picture_side

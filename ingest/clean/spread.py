@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from scorewright.ingest.arrays import Box, Floats, Gray
 from scorewright.ingest.clean.level import STRIP_PX, Levelled
-from scorewright.ingest.clean.staff_samples import Sightings, sight_staves
-from scorewright.ingest.clean.warp import Box, Floats, Gray
+from scorewright.ingest.clean.staff_samples import StaffSamples, sample_staves
 
 # No staff is sighted across a gutter this wide, and along some of it there is next to no ink.
 MIN_GUTTER_SP = 3.0
@@ -36,24 +36,24 @@ class Gutter:
 
 def find_gutter(even: Gray, page: Levelled, paper: Box) -> Gutter | None:
     view = page.warp.apply(even, fine=False)
-    seen = sight_staves(view, STRIP_PX)
-    if not seen:
+    samples = sample_staves(view, STRIP_PX)
+    if not samples:
         return None
-    columns = np.unique(seen.points.x)
+    columns = np.unique(samples.points.x)
     gaps = [
-        (int(columns[n]), int(columns[n + 1])) for n in np.flatnonzero(np.diff(columns) > MIN_GUTTER_SP * seen.space)
+        (int(columns[n]), int(columns[n + 1])) for n in np.flatnonzero(np.diff(columns) > MIN_GUTTER_SP * samples.space)
     ]
     if not gaps:
         return None
-    _, top, _, bottom = seen.box
+    _, top, _, bottom = samples.box
     # Only changes down the page count, so that the gutter's own shadow is no ink.
     rows = view[max(0, int(top)) : int(bottom)]
-    ink = cv2.blur(cv2.absdiff(rows[2:], rows[:-2]).mean(0)[None], (round(seen.space), 1))[0]
+    ink = cv2.blur(cv2.absdiff(rows[2:], rows[:-2]).mean(0)[None], (round(samples.space), 1))[0]
     bare = ink < BARE_SHARE * np.median(ink[columns.astype(int)])
     for start, stop in sorted(gaps, key=lambda gap: abs(sum(gap) - columns[0] - columns[-1])):
         if bare[start:stop].any():
             x = start + _widest_middle(bare[start:stop])
-            if gutter := _judge(even, page, paper, seen, x):
+            if gutter := _judge(even, page, paper, samples, x):
                 return gutter
     return None
 
@@ -64,21 +64,25 @@ def _widest_middle(bare: Floats) -> int:
     return int(edges[np.diff(edges).argmax()].mean())
 
 
-def _judge(even: Gray, page: Levelled, paper: Box, seen: Sightings, x: int) -> Gutter | None:
-    points = np.column_stack([seen.points.x, seen.points.y])
+def _judge(even: Gray, page: Levelled, paper: Box, samples: StaffSamples, x: int) -> Gutter | None:
+    points = np.column_stack([samples.points.x, samples.points.y])
     left, right = points[points[:, 0] < x], points[points[:, 0] >= x]
     widths, heights = np.array([np.ptp(left, axis=0), np.ptp(right, axis=0)]).T
     if widths.min() < GLIMPSE_SHARE * widths.max():
         left_is_whole = bool(widths[0] > widths[1])
         source = page.warp.to_source(right if left_is_whole else left)
         to_edge = min(source.min(), (even.shape[::-1] - source).min()) * page.warp.scale
-        if to_edge < AT_EDGE_SP * seen.space and heights.min() > 0.3 * heights.max() > 0.1 * widths.max():
+        if to_edge < AT_EDGE_SP * samples.space and heights.min() > 0.3 * heights.max() > 0.1 * widths.max():
             return Gutter(x, keep_left=left_is_whole, keep_right=not left_is_whole)
     is_wide = paper[2] - paper[0] >= MIN_SPREAD_ASPECT * (paper[3] - paper[1])
-    if not is_wide or widths.max() < MIN_PAGE_WIDTH_SP * seen.space or widths.min() < MIN_LAST_LINE_SP * seen.space:
+    if (
+        not is_wide
+        or widths.max() < MIN_PAGE_WIDTH_SP * samples.space
+        or widths.min() < MIN_LAST_LINE_SP * samples.space
+    ):
         return None
     is_full = heights.max() >= MIN_PAGE_HEIGHT * widths.max()
-    has_margins = right[:, 0].min() - left[:, 0].max() >= TWO_MARGINS_SP * seen.space
+    has_margins = right[:, 0].min() - left[:, 0].max() >= TWO_MARGINS_SP * samples.space
     is_even = widths.min() >= GLIMPSE_SHARE * widths.max()
     is_central = abs((x - paper[0]) / (paper[2] - paper[0]) - 0.5) < MAX_OFF_CENTRE
     return Gutter(x) if (is_full and (is_even or is_central)) or (has_margins and is_even and is_central) else None

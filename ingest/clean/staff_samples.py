@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scorewright.ingest.arrays import Box, Floats, Gray
 from scorewright.ingest.clean.lines import (
     Crossings,
     Segments,
@@ -13,7 +14,6 @@ from scorewright.ingest.clean.lines import (
     link,
     weighted_median,
 )
-from scorewright.ingest.clean.warp import Box, Floats, Gray
 
 SPACE_PX = (3.5, 64)
 # Chant and bass tablature have four lines, guitar tablature six. Stripes and wood grain have more.
@@ -41,7 +41,7 @@ SIZE_RANGE = (0.55, 1.9)
 
 
 @dataclass(frozen=True)
-class Sightings:
+class StaffSamples:
     """Points along the middles of staves, and the stretches of staff that they make."""
 
     points: Crossings
@@ -73,7 +73,7 @@ class Sightings:
         return float(x.min()), float(y.min() - half), float(x.max()), float(y.max() + half)
 
 
-def sight_staves(image: Gray, strip_width: int) -> Sightings | None:
+def sample_staves(image: Gray, strip_width: int) -> StaffSamples | None:
     strips = cut_strips(image, strip_width)
     points = _even_runs(find_lines(strips, strip_width))
     if not len(points):
@@ -98,7 +98,7 @@ def sight_staves(image: Gray, strip_width: int) -> Sightings | None:
     if not good.any():
         return None
     kept = good[chain]
-    return Sightings(points.where(kept), (np.cumsum(good) - 1)[chain[kept]], found.where(good), strip_width)
+    return StaffSamples(points.where(kept), (np.cumsum(good) - 1)[chain[kept]], found.where(good), strip_width)
 
 
 def _in_company(stretches: Segments, space: float) -> Floats:

@@ -9,13 +9,8 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-# OpenCV's annotations do not carry element types through, so these two only say what is meant.
-Gray = NDArray[Any]
-Floats = NDArray[Any]
-# Left, top, right, bottom.
-Box = tuple[float, float, float, float]
+from scorewright.ingest.arrays import Floats, Gray, shrink
 
 # Rows resampled at once, which bounds the memory of the coordinate maps.
 _BAND_ROWS = 512
@@ -127,15 +122,6 @@ class Warp:
 
 def grid(width: float, height: float, rows: int, columns: int) -> Floats:
     return np.stack(np.meshgrid(np.linspace(0, width, columns), np.linspace(0, height, rows)), axis=-1)
-
-
-def shrink(image: Gray, factor: int) -> Gray:
-    """Average blocks of `factor` x `factor` pixels, dropping the part blocks at the right and the bottom."""
-    height, width = image.shape[0] // factor, image.shape[1] // factor
-    if factor <= 1:
-        return image
-    whole = image[: max(height, 1) * factor, : max(width, 1) * factor]
-    return cv2.resize(whole, (max(width, 1), max(height, 1)), interpolation=cv2.INTER_AREA)
 
 
 def _interpolation_weights(pixels: int, nodes: int) -> Floats:

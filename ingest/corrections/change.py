@@ -11,7 +11,7 @@ from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.ingest.corrections.placing import Placing, with_matching_staves
 from scorewright.ingest.corrections.statements import FORMS, Statement, read_statement
 from scorewright.ingest.numbered.numbering import number_piece
-from scorewright.ingest.numbered.on_demand import GrowingPiece
+from scorewright.ingest.numbered.on_demand import OnDemandPiece
 from scorewright.ingest.numbered.piece import Piece
 from scorewright.ingest.records.corrections import (
     Action,
@@ -77,13 +77,13 @@ def _refuse(problems: Sequence[str], help_lines: Sequence[str] = ()) -> None:
 
 def _prepare(workdir: Workdir, statements: Sequence[Statement]) -> None:
     """Pages can be ordered or passed over unseen; anything else needs its page."""
-    growing = GrowingPiece(workdir)
+    on_demand = OnDemandPiece(workdir)
     last_bar = max((int(n) for statement in statements for n in re.findall(r"\d{1,9}", statement.bars)), default=0)
-    growing.prepare_until(lambda piece: piece.bar_count >= last_bar)
+    on_demand.prepare_until(lambda piece: piece.bar_count >= last_bar)
     for statement in statements:
         if statement.page and statement.action not in ("order", "kind"):
             with suppress(UsageError):
-                growing.prepare_pages(growing.piece.sheets_named(statement.page), numbered=False)
+                on_demand.prepare_pages(on_demand.piece.page_numbers_named(statement.page), numbered=False)
 
 
 def _without(stored: Sequence[Correction], remove: str | None) -> list[Correction]:

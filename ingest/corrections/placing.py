@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import parse_ranges
+from scorewright.ingest.arrays import Gray
 from scorewright.ingest.corrections.snapping import Strokes, staff_near
 from scorewright.ingest.corrections.statements import Statement
 from scorewright.ingest.layout.model import Staff
@@ -14,7 +15,6 @@ from scorewright.ingest.numbered.apply_corrections import SAME_PLACE_SP
 from scorewright.ingest.numbered.piece import Piece, PieceBar, PiecePage, PieceSystem, name_pages
 from scorewright.ingest.records.corrections import MOST_BARS, Edit, StaffLines
 from scorewright.ingest.records.workdir import Workdir
-from scorewright.ingest.views.lettering import Gray
 from scorewright.ingest.views.parts import PlanSoFar, staves_named
 from scorewright.ingest.views.regions import staff_space
 

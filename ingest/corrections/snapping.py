@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from scorewright.ingest.arrays import Gray, cut_out
 from scorewright.ingest.layout.model import Staff
-from scorewright.ingest.views.canvas import cut_out
-from scorewright.ingest.views.lettering import Gray
 
 INK_BELOW = 170
 # How far from the truth a reading of the rulers may be.

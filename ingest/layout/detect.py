@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray
+from scorewright.ingest.arrays import Gray
 from scorewright.ingest.layout.barlines import find_barlines
-from scorewright.ingest.layout.bars import divide
+from scorewright.ingest.layout.bars import find_bars
 from scorewright.ingest.layout.doubts import barline_doubts, width_doubts
 from scorewright.ingest.layout.groups import find_groups
 from scorewright.ingest.layout.model import PageLayout, System
 from scorewright.ingest.layout.page_kind import kind_without_music
 from scorewright.ingest.layout.rests import count_multi_bar_rests
 from scorewright.ingest.layout.staves import find_staves
-from scorewright.ingest.layout.systems import Stack, Strokes, stack_staves
+from scorewright.ingest.layout.systems import StrokeCache, SystemBands, group_into_systems
 
 # The two parts of a split bar are together narrower than this many of the page's usual bars.
 MAX_SPLIT_BAR = 1.6
@@ -21,8 +21,8 @@ MAX_INCIPIT_SP = 28
 
 
 @dataclass
-class _Found:
-    stack: Stack
+class _FoundSystem:
+    bands: SystemBands
     system: System
     # The last bar has notes and no closing barline.
     open_ended: bool
@@ -32,8 +32,10 @@ class _Found:
 def find_layout(page: Gray) -> PageLayout:
     """Find the systems, staves and bars of an upright grey page whose staff space is about 14 to 30 pixels."""
     darkness = np.invert(page)
-    strokes = Strokes()
-    found = [_read_system(darkness, stack, strokes) for stack in stack_staves(darkness, find_staves(darkness), strokes)]
+    strokes = StrokeCache()
+    found = [
+        _read_system(darkness, bands, strokes) for bands in group_into_systems(darkness, find_staves(darkness), strokes)
+    ]
     # Staves with neither barlines nor notes are unused manuscript paper.
     found = [each for each in found if each.system.bars]
     if not found:
@@ -49,25 +51,25 @@ def find_layout(page: Gray) -> PageLayout:
     return PageLayout("music", systems, doubts)
 
 
-def _read_system(darkness: Gray, stack: Stack, strokes: Strokes) -> _Found:
-    barlines, near_misses = find_barlines(darkness, stack, strokes)
-    division = divide(stack, barlines)
-    staves = [staff.staff() for staff in stack.staves]
-    system = System(staves, division.bars, find_groups(darkness, stack), division.header_right)
+def _read_system(darkness: Gray, bands: SystemBands, strokes: StrokeCache) -> _FoundSystem:
+    barlines, near_misses = find_barlines(darkness, bands, strokes)
+    found = find_bars(bands, barlines)
+    staves = [staff.staff() for staff in bands.staves]
+    system = System(staves, found.bars, find_groups(darkness, bands), found.header_right)
     doubts = (
-        stack.doubts + barline_doubts(system, barlines, near_misses) + count_multi_bar_rests(darkness, stack, system)
+        bands.doubts + barline_doubts(system, barlines, near_misses) + count_multi_bar_rests(darkness, bands, system)
     )
-    return _Found(stack, system, division.open_ended, doubts)
+    return _FoundSystem(bands, system, found.open_ended, doubts)
 
 
-def _is_incipit(first: _Found, second: _Found) -> bool:
-    """Editions of early music show the source's clefs and first notes on staves of their own."""
-    short = first.stack.right - first.stack.left < MAX_INCIPIT_SP * first.stack.space
-    return short and len(first.system.bars) == 1 and first.stack.is_level_with(second.stack)
+def _is_incipit(first: _FoundSystem, second: _FoundSystem) -> bool:
+    """Whether `first` is an incipit: the short staves on which early music shows its original clefs and notes."""
+    short = first.bands.right - first.bands.left < MAX_INCIPIT_SP * first.bands.space
+    return short and len(first.system.bars) == 1 and first.bands.is_level_with(second.bands)
 
 
-def _settle_open_ends(found: list[_Found]) -> None:
-    """Notes after a system's last barline are a bar of their own, or the start of the next system's first."""
+def _settle_open_ends(found: list[_FoundSystem]) -> None:
+    """Decide whether notes after a system's last barline are a bar, or begin the next system's first bar."""
     widths = [bar.right - bar.left for each in found for bar in each.system.bars[1 : -1 if each.open_ended else None]]
     for each, following in zip(found, [*found[1:], None], strict=True):
         if not each.open_ended:

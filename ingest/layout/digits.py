@@ -1,4 +1,4 @@
-"""Reads one printed digit by its likeness to those of the fonts that Verovio and PyMuPDF bring."""
+"""Reading one printed digit by matching it against the fonts that Verovio and PyMuPDF ship."""
 
 from functools import cache
 from importlib.resources import files
@@ -6,21 +6,21 @@ from importlib.resources import files
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Floats, Mask
+from scorewright.ingest.arrays import Floats, Mask
 
 MUSIC_FONTS = ("Bravura", "Gootville", "Leipzig", "Leland", "Petaluma")
 # Times and Helvetica, bold.
 TEXT_FONTS = ("tibo", "hebo")
 SMUFL_ZERO = 0xE080
 SIZE = (16, 24)
-# What a difference in width over height costs, against a likeness of 1 for the same shape.
+# The penalty for a difference in aspect ratio. Identical shapes have a likeness of 1.
 ASPECT_COST = 0.3
 _SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="96" height="96" viewBox="-100 -600 1200 1200">{}</svg>'
 
 
 def read_digit(ink: Mask) -> tuple[int, float]:
     """The likeliest digit, and its likeness up to 1."""
-    digits, shapes, aspects = _models()
+    digits, shapes, aspects = _templates()
     shape, aspect = _normalised(ink)
     likeness = shapes @ shape - ASPECT_COST * np.abs(aspects - aspect)
     return digits[int(likeness.argmax())], float(likeness.max())
@@ -35,7 +35,7 @@ def _normalised(ink: Mask) -> tuple[Floats, float]:
 
 
 @cache
-def _models() -> tuple[list[int], Floats, Floats]:
+def _templates() -> tuple[list[int], Floats, Floats]:
     # Imported here because few pages have a multi-bar rest.
     import pymupdf
 
@@ -48,12 +48,11 @@ def _models() -> tuple[list[int], Floats, Floats]:
             document = pymupdf.open()
             document.new_page(width=96, height=96).insert_text((10, 80), str(digit), fontname=font, fontsize=64)
             documents.append((digit, document))
-    models = []
+    templates = []
     for _, document in documents:
         with document:
             picture = document[0].get_pixmap(colorspace=pymupdf.csGRAY)
-        models.append(
-            _normalised(np.frombuffer(picture.samples, np.uint8).reshape(picture.height, picture.width) < 128)
-        )
-    shapes, aspects = zip(*models, strict=True)
+        gray = np.frombuffer(picture.samples, np.uint8).reshape(picture.height, picture.width)
+        templates.append(_normalised(gray < 128))
+    shapes, aspects = zip(*templates, strict=True)
     return [digit for digit, _ in documents], np.array(shapes), np.array(aspects)

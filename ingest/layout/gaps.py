@@ -1,11 +1,11 @@
-"""The paper between two staves, and the lines that cross it."""
+"""The gap between two staves, and the lines that cross it."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Floats, Gray, Mask, grown
+from scorewright.ingest.arrays import Floats, Gray, Mask, grown
 from scorewright.ingest.layout.band import Band
 
 SWAY_SP = 0.12
@@ -25,7 +25,7 @@ class Gap:
         return min(self.upper.space, self.lower.space)
 
     def height(self, x: float) -> float:
-        """In staff spaces."""
+        """The gap's height at `x`, in staff spaces."""
         return (self.lower.top(x) - self.upper.bottom(x)) / self.space
 
     def ink(self, upper_x: float, lower_x: float, before: int, after: int) -> Mask:
@@ -39,7 +39,7 @@ class Gap:
         return patch > min(self.upper.threshold, self.lower.threshold)
 
     def crossings(self, upper_x: float, lower_x: float, before_sp: float, after_sp: float) -> Floats:
-        """The share of the gap that is covered, along the line between two points and along its parallels."""
+        """The inked share of the line between two points, and of each parallel line beside it."""
         ink = self.ink(upper_x, lower_x, round(before_sp * self.space), round(after_sp * self.space))
         return np.asarray(grown(ink, columns=max(1, round(SWAY_SP * self.space))).mean(0))
 
@@ -47,7 +47,7 @@ class Gap:
         return float(self.crossings(upper_x, lower_x, SWAY_SP, SWAY_SP).max())
 
     def broken_crossing(self, upper_x: float, lower_x: float, reach_sp: float) -> float:
-        """As `crossing`, for the emptier half of the gap: a bar number or a clef's tail covers only one."""
+        """The inked share of a line in the gap's emptier half. A bar number or a clef's tail fills only one half."""
         reach = round(reach_sp * self.space)
         ink = grown(self.ink(upper_x, lower_x, reach, reach), columns=max(1, round(SWAY_SP * self.space)))
         return float(ink.reshape(2, SAMPLES // 2, -1).mean(1).min(0).max())

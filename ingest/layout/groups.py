@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Floats, Gray, Mask, boxes, grown, runs
+from scorewright.ingest.arrays import Floats, Gray, Mask, boxes, grown, runs
 from scorewright.ingest.layout.model import StaffGroup
-from scorewright.ingest.layout.systems import Stack
+from scorewright.ingest.layout.systems import SystemBands
 
 MARGIN_SP = 5.0
 INSIDE_SP = 0.8
@@ -19,15 +19,15 @@ MIN_BRACE_WIDTH_SP = 0.45
 MAX_BREAK_SP = 0.7
 
 
-def find_groups(darkness: Gray, stack: Stack) -> list[StaffGroup]:
+def find_groups(darkness: Gray, bands: SystemBands) -> list[StaffGroup]:
     """The groups of two staves or more, from the top down."""
-    full = stack.full_staves
+    full = bands.full_staves
     if len(full) < 2:
         return []
-    space = stack.space
+    space = bands.space
     spans = np.array([(staff.top(staff.left), staff.bottom(staff.left)) for staff in full])
     top = round(spans[0, 0] - OVERSHOOT_SP * space)
-    ink = _margin(darkness, stack, np.arange(top, spans[-1, 1] + OVERSHOOT_SP * space, dtype=np.float32))
+    ink = _margin(darkness, bands, np.arange(top, spans[-1, 1] + OVERSHOOT_SP * space, dtype=np.float32))
     spans = (spans - top).round().astype(int)
     bracketed = []
     curved = ink.copy()
@@ -35,35 +35,29 @@ def find_groups(darkness: Gray, stack: Stack) -> list[StaffGroup]:
         bracketed.append(_has_bracket(ink[start:stop], space))
         straight = grown(ink[start:stop], columns=1).mean(0) > 0.93
         curved[max(0, start - 2) : stop + 3, grown(straight[None], columns=1)[0]] = False
-    found = [("bracket", first, last) for first, last in runs(np.array(bracketed))]
-    found += [
-        ("brace", first, last) for first, last in _braces(curved[:, : round((MARGIN_SP - 0.15) * space)], spans, space)
-    ]
-    numbers = [stack.staves.index(staff) + 1 for staff in full]
-    groups = [
-        StaffGroup("brace" if symbol == "brace" else "bracket", numbers[first], numbers[last])
-        for symbol, first, last in found
-    ]
+    numbers = [bands.staves.index(staff) + 1 for staff in full]
+    braces = _braces(curved[:, : round((MARGIN_SP - 0.15) * space)], spans, space)
+    groups = [StaffGroup("bracket", numbers[first], numbers[last]) for first, last in runs(np.array(bracketed))]
+    groups += [StaffGroup("brace", numbers[first], numbers[last]) for first, last in braces]
     return sorted(groups, key=lambda group: (group.first, -group.last))
 
 
-def _margin(darkness: Gray, stack: Stack, heights: Floats) -> Mask:
-    """The margin's ink, set upright: the staves begin `MARGIN_SP` from its left."""
-    full = stack.full_staves
+def _margin(darkness: Gray, bands: SystemBands, heights: Floats) -> Mask:
+    """The left margin's ink, sheared upright. The staves begin `MARGIN_SP` from its left edge."""
+    full = bands.full_staves
     middles, lefts = np.array([(staff.middle, staff.left) for staff in full]).T
     half = len(full) // 2
     # Medians, because a bracket that touches the staves moves their left ends.
     lean = float(np.clip(np.median((lefts[-half:] - lefts[:half]) / (middles[-half:] - middles[:half])), -0.05, 0.05))
     left = np.median(lefts - lean * middles) + lean * heights
-    x = np.add.outer(left, np.arange(-round(MARGIN_SP * stack.space), round(INSIDE_SP * stack.space))).astype(
-        np.float32
-    )
+    offsets = np.arange(-round(MARGIN_SP * bands.space), round(INSIDE_SP * bands.space))
+    x = np.add.outer(left, offsets).astype(np.float32)
     patch = cv2.remap(darkness, x, np.repeat(heights[:, None], x.shape[1], 1), cv2.INTER_NEAREST)
     return np.asarray(patch) > min(staff.threshold for staff in full)
 
 
 def _has_bracket(ink: Mask, space: float) -> bool:
-    """A straight line beside two staves and their gap, other than the thin one that opens the system."""
+    """Whether a thick straight line runs beside two staves and their gap, besides the system's opening line."""
     lines = runs(grown(ink, columns=1).mean(0) > 0.93)
     lines = [(start, stop) for start, stop in lines if start > (MARGIN_SP - 2.5) * space]
     thickness = max((np.median(ink[:, start:stop].sum(1)) for start, stop in lines), default=0) / space
@@ -77,17 +71,14 @@ def _braces(ink: Mask, spans: Floats, space: float) -> list[tuple[int, int]]:
         starts, ends = np.abs(spans[:, 0] - box.top - reach), np.abs(spans[:, 1] - box.bottom + reach)
         first, last = int(starts.argmin()), int(ends.argmin())
         fits = first < last and max(starts[first], ends[last]) < BRACE_END_SP * space
-        if (
-            fits
-            and box.width - 4 > MIN_BRACE_WIDTH_SP * space
-            and _has_point(ink[box.top : box.bottom, box.left : box.right], space)
-        ):
+        is_wide = box.width - 4 > MIN_BRACE_WIDTH_SP * space
+        if fits and is_wide and _has_point(ink[box.top : box.bottom, box.left : box.right], space):
             found.add((first, last))
     return sorted(found)
 
 
 def _has_point(ink: Mask, space: float) -> bool:
-    """A brace's middle lies to the left of its ends."""
+    """Whether the shape's middle lies left of its ends, as a brace's does."""
     rows = np.flatnonzero(ink.any(1))
     inner = ink.shape[1] - ink[rows, ::-1].argmax(1)
     tenth = max(1, len(rows) // 10)

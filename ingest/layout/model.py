@@ -1,4 +1,4 @@
-"""What is found on one clean page. Coordinates are pixels of that page, from its top left."""
+"""The layout of one clean page. Coordinates are pixels of that page, from its top left."""
 
 from dataclasses import dataclass, field
 from typing import Literal

@@ -1,10 +1,10 @@
-"""Tells percussion staves of one line from rules, underlining, voltas and pedal lines."""
+"""Telling one-line percussion staves from table rules, underlining, voltas and pedal lines."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray, runs
+from scorewright.ingest.arrays import Gray, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 from scorewright.ingest.layout.strokes import Stroke, find_strokes
 from scorewright.ingest.layout.tracing import Trace
@@ -12,7 +12,7 @@ from scorewright.ingest.layout.tracing import Trace
 MIN_LENGTH_SP = 20
 MAX_CRACK_SP = 1.5
 MIN_COVER = 0.85
-# More is a picture or a photograph.
+# A line with more ink around it is part of a picture.
 MAX_INK_AROUND = 0.35
 # How nearly its two ends must agree with those of a staff beside it.
 MAX_OVERHANG_SP = 2.0
@@ -50,7 +50,7 @@ def _as_staff(line: Band, staves: list[Band]) -> Band | None:
             staff = replace(line, left=max(line.left, other.left))
             if (len(barlines) >= 2 and _has_clef(staff)) or _shares_barlines(barlines, other):
                 return staff
-    # A table's uprights run on to the next rule, and a lone staff's barlines stop short on both sides.
+    # A table's verticals run on to the next rule, but a one-line staff's barlines stop short on both sides.
     ticks = [
         stroke
         for stroke in barlines

@@ -1,8 +1,8 @@
-"""Whether a page is upside down, by which end of its staves looks like a beginning."""
+"""Detecting an upside-down page, from which end of its staves has the clefs."""
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray, Mask, odd, opened
+from scorewright.ingest.arrays import Gray, Mask, odd, opened
 from scorewright.ingest.layout.model import PageLayout, Staff
 
 # Distances run inward from a staff's end.
@@ -12,26 +12,27 @@ BRACE_SP = (-2.8, -0.35)
 CLEF_OVERHANG_SP = 1.5
 MIN_CLEF_WIDTH_SP = 0.9
 # Keeps the clef's vote near 0 where neither end has anything.
-BULK_FLOOR_SP = 0.5
+CLEF_HEIGHT_FLOOR_SP = 0.5
 INK = 190
 
 
 def upside_down_score(page: Gray, layout: PageLayout) -> float:
-    """From -1 to 1: positive where the page is upside down, 0 where there is nothing to tell by."""
+    """A score from -1 to 1: positive if the page is upside down, and 0 if there is no evidence."""
     staves = [staff for system in layout.systems for staff in system.staves]
     if not staves:
         return 0.0
-    # Every staff begins with a clef. The emptier staves say most, since a chord or a new key ends only some.
-    left, right = (np.percentile([_bulk(page, s, end) for s in staves], (15, 50)).mean() for end in (False, True))
-    clefs = (right - left) / (right + left + BULK_FLOOR_SP)
+    # Every staff begins with a clef, but only some end with a chord or a key, so low percentiles are compared.
+    left, right = (
+        np.percentile([_clef_height(page, s, end) for s in staves], (15, 50)).mean() for end in (False, True)
+    )
+    clefs = (right - left) / (right + left + CLEF_HEIGHT_FLOOR_SP)
     # A lone staff begins open and ends with a barline; a system of several begins with a brace or a bracket.
-    ends = [
-        _margin_cover(page, staff, True)
-        - _margin_cover(page, staff, False)
-        + (_is_closed(page, staff, False) - _is_closed(page, staff, True)) * (len(system.staves) == 1)
-        for system in layout.systems
-        for staff in system.staves
-    ]
+    ends = []
+    for system in layout.systems:
+        for staff in system.staves:
+            ends.append(_margin_cover(page, staff, True) - _margin_cover(page, staff, False))
+            if len(system.staves) == 1:
+                ends[-1] += _is_closed(page, staff, False) - _is_closed(page, staff, True)
     return float(clefs + np.clip(np.mean(ends), -1, 1)) / 2
 
 
@@ -44,7 +45,7 @@ def _ink(page: Gray, staff: Staff, at_right: bool, span: tuple[float, float], ov
 
 
 def _is_closed(page: Gray, staff: Staff, at_right: bool) -> float:
-    """By a line that stops at the staff, as the one that joins a system's staves does not."""
+    """1 if a barline closes this end, else 0. A line that runs on to another staff does not count."""
     rows = _ink(page, staff, at_right, BARLINE_SP, CLEF_OVERHANG_SP).max(1)
     overhang = round(CLEF_OVERHANG_SP * staff.space)
     inside = rows[overhang:-overhang]
@@ -55,7 +56,7 @@ def _margin_cover(page: Gray, staff: Staff, at_right: bool) -> float:
     return float(_ink(page, staff, at_right, BRACE_SP, 1).any(1).mean())
 
 
-def _bulk(page: Gray, staff: Staff, at_right: bool) -> float:
+def _clef_height(page: Gray, staff: Staff, at_right: bool) -> float:
     """The height, in spaces, over which the ink at one end is wide. Lines and barlines do not count."""
     ink = opened(_ink(page, staff, at_right, CLEF_SP, CLEF_OVERHANG_SP), np.ones((odd(0.3 * staff.space), 1), np.uint8))
     overhang = round(CLEF_OVERHANG_SP * staff.space)

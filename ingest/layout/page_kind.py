@@ -1,9 +1,9 @@
-"""What a page without music is."""
+"""Telling a blank page from a page of text."""
 
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray, boxes
+from scorewright.ingest.arrays import Gray, boxes
 from scorewright.ingest.layout.model import PageKind
 
 INK = 90
@@ -18,10 +18,8 @@ VIEW_PX = 1200
 
 def kind_without_music(darkness: Gray) -> PageKind:
     """Covers and pictures count as text."""
-    height, width = darkness.shape
-    inner = darkness[
-        round(EDGE * height) : height - round(EDGE * height), round(EDGE * width) : width - round(EDGE * width)
-    ]
+    rows, columns = (slice(round(EDGE * side), side - round(EDGE * side)) for side in darkness.shape)
+    inner = darkness[rows, columns]
     step = max(1, min(max(inner.shape) // VIEW_PX, *inner.shape))
     ink = np.asarray(cv2.resize(inner, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)) > INK
     marks = [box for box in boxes(ink) if box.height > MIN_MARK * max(ink.shape)]

@@ -1,19 +1,19 @@
-"""Multi-bar rests: a beam along the middle line, or the older upright blocks, under a number."""
+"""Multi-bar rests: a thick bar on the middle line, or the older upright blocks, under a number."""
 
 from collections import Counter
 from itertools import pairwise
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Box, Gray, Mask, Span, boxes, opened, runs
+from scorewright.ingest.arrays import Gray, Mask, PixelBox, Span, boxes, opened, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 from scorewright.ingest.layout.digits import read_digit
 from scorewright.ingest.layout.doubts import ordinal
 from scorewright.ingest.layout.model import System
-from scorewright.ingest.layout.systems import Stack
+from scorewright.ingest.layout.systems import SystemBands
 
 MIN_BEAM_SP = 2.2
-# Of the bar, less its signature.
+# The least share of the bar's width, without its signature, that the thick bar spans.
 MIN_BEAM_SHARE = 0.3
 BLOCK_WIDTH_SP = (0.35, 1.1)
 DIGIT_HEIGHT_SP = (1.1, 3.2)
@@ -25,15 +25,13 @@ MIN_LIKENESS = 0.55
 SURE_LIKENESS = 0.75
 
 
-def count_multi_bar_rests(darkness: Gray, stack: Stack, system: System) -> list[str]:
+def count_multi_bar_rests(darkness: Gray, bands: SystemBands, system: System) -> list[str]:
     """Set the count of each bar that is a multi-bar rest on every staff. Returns doubts."""
     doubts = []
-    staves = stack.full_staves
+    staves = bands.full_staves
     for place, bar in enumerate(system.bars, 1):
-        left, right = (
-            round(max(bar.left, system.header_right) + 0.4 * stack.space),
-            round(bar.right - 0.4 * stack.space),
-        )
+        left = round(max(bar.left, system.header_right) + 0.4 * bands.space)
+        right = round(bar.right - 0.4 * bands.space)
         signs = []
         for staff in staves:
             beam = _beam(staff, left, right)
@@ -72,7 +70,7 @@ def _beam(staff: Band, left: int, right: int) -> Span | None:
 
 
 def _blocks(staff: Band, left: int, right: int) -> Span | None:
-    """Rests of two and four bars fill one and two spaces, with nothing else near them but more such rests."""
+    """The extent of old-style rests: blocks one or two spaces high, with nothing else after them."""
     if staff.lines != 5 or right - left < staff.space:
         return None
     ink = staff.symbols[TOP_ROW - 6 : staff.bottom_row + 7, left:right]
@@ -86,7 +84,7 @@ def _blocks(staff: Band, left: int, right: int) -> Span | None:
     return (left + blocks[0].left, left + blocks[-1].right) if blocks[0].height > 0.9 * ROWS_PER_SPACE else None
 
 
-def _is_block(ink: Mask, box: Box) -> bool:
+def _is_block(ink: Mask, box: PixelBox) -> bool:
     within = box.top > ROWS_PER_SPACE and box.bottom < len(ink) - ROWS_PER_SPACE
     return within and bool(ink[box.top : box.bottom, box.left : box.right].mean() > 0.8)
 
@@ -102,14 +100,14 @@ def _number(darkness: Gray, staff: Band, sign: Span) -> tuple[int, float] | None
         piece
         for box in boxes(ink)
         if DIGIT_HEIGHT_SP[0] * space < box.height < DIGIT_HEIGHT_SP[1] * space
-        for piece in _parted(ink, box)
+        for piece in _split_touching(ink, box)
     ]
     central = [box for box in marks if abs(left + (box.left + box.right) / 2 - x) < MAX_OFF_CENTRE_SP * space]
     if not central:
         return None
     lowest = max(central, key=lambda box: box.bottom)
     row = [box for box in marks if abs(box.top - lowest.top) + abs(box.bottom - lowest.bottom) < 0.6 * space]
-    words: list[list[Box]] = []
+    words: list[list[PixelBox]] = []
     for box in row:
         if words and box.left - words[-1][-1].right < MAX_DIGIT_GAP_SP * space:
             words[-1].append(box)
@@ -121,8 +119,8 @@ def _number(darkness: Gray, staff: Band, sign: Span) -> tuple[int, float] | None
     return (count, likeness) if likeness > MIN_LIKENESS and count > 0 and len(digits) <= 3 else None
 
 
-def _parted(ink: Mask, box: Box) -> list[Box]:
-    """Digits that touch are cut near even widths, where they have least ink."""
+def _split_touching(ink: Mask, box: PixelBox) -> list[PixelBox]:
+    """Split touching digits at the columns with least ink near evenly spaced cuts."""
     count = round(box.width / (DIGIT_ASPECT * box.height))
     if count < 2:
         return [box]

@@ -1,4 +1,4 @@
-"""Tells clefs, keys and metres from notes and rests, as far as counting bars needs. Nothing here reads them."""
+"""Telling clefs, keys and metres from notes and rests, as far as counting bars needs. Nothing here reads them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Mask, boxes, grown, odd, opened, runs
+from scorewright.ingest.arrays import Mask, boxes, grown, odd, opened, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 
 CLEF_WIDTH_SP = (2.2, 3.4)
@@ -43,10 +43,9 @@ class Glyph:
 @dataclass
 class Signature:
     key_end: int
-    # Past the metre too.
+    # Where the metre ends, or the key if there is no metre.
     end: int
-    # What follows on the staff.
-    rest: list[Glyph]
+    following: list[Glyph]
 
     @property
     def has_metre(self) -> bool:
@@ -54,7 +53,7 @@ class Signature:
 
     @property
     def has_note(self) -> bool:
-        return any(glyph.kind == "note" for glyph in self.rest)
+        return any(glyph.kind == "note" for glyph in self.following)
 
 
 def opening(staff: Band, stop: float) -> Signature:
@@ -75,18 +74,15 @@ def signature(staff: Band, start: float, stop: float, after_clef: bool = False) 
     glyphs = _glyphs(staff, end, round(min(stop, start + MAX_SIGNATURE_SP * staff.space)))
     if glyphs and glyphs[0].kind == "other" and glyphs[0].right - end < MAX_LEFTOVER_SP * staff.space:
         key_end = end = glyphs.pop(0).right
-    # However blotted it is, what touches the clef is the key: no note stands so close.
+    # Whatever touches the clef is the key, even if blotted: no note stands so close.
     while after_clef and glyphs and glyphs[0].kind != "metre" and glyphs[0].left - end < TOUCHING_SP * staff.space:
         if glyphs[0].right - start > MAX_KEY_SP * staff.space:
             break
         key_end = end = glyphs.pop(0).right
     reach = MAX_KEY_OFFSET_SP
     while glyphs and glyphs[0].kind == "accidentals" and glyphs[0].left - end < reach * staff.space:
-        if (
-            len(glyphs) > 1
-            and glyphs[1].kind == "note"
-            and glyphs[1].left - glyphs[0].right < OWN_ACCIDENTAL_SP * staff.space
-        ):
+        precedes_note = len(glyphs) > 1 and glyphs[1].kind == "note"
+        if precedes_note and glyphs[1].left - glyphs[0].right < OWN_ACCIDENTAL_SP * staff.space:
             break
         key_end = end = glyphs.pop(0).right
         reach = MAX_KEY_GAP_SP
@@ -124,7 +120,7 @@ def _glyphs(staff: Band, start: int, stop: int) -> list[Glyph]:
 
 
 def _kind(staff: Band, ink: Mask, heads: Mask, uprights: Mask) -> Kind | None:
-    """None for dots, specks and the ends of ties."""
+    """Classify a glyph. Returns None for dots, specks and the ends of ties."""
     middle = (TOP_ROW + staff.bottom_row) // 2
     inked = ink.max(1)
     # Words and bar numbers above or below the staff are no part of the symbol.
@@ -141,28 +137,17 @@ def _kind(staff: Band, ink: Mask, heads: Mask, uprights: Mask) -> Kind | None:
     rows = ink[top:bottom].sum(1) / staff.space
     bare_stem = np.count_nonzero((rows > 0) & (rows < 0.3)) / ROWS_PER_SPACE
     has_head = bool(heads[top:bottom].any())
-    if (
-        min(above, below) > 1.5
-        and max(above, below) < 3.6
-        and abs(above - below) < 0.8
-        and 1.05 < width < 4.2
-        and bare_stem < 0.8
-        and area > max(2, 1.2 * width)
-    ):
-        return "metre"
-    if (
-        abs(above - below) < 0.5
-        and 0.8 < above < 1.9
-        and C_WIDTH_SP[0] < width < C_WIDTH_SP[1]
-        and area > 0.7
-        and not has_head
-    ):
+    fills_staff = min(above, below) > 1.5 and max(above, below) < 3.6 and abs(above - below) < 0.8
+    is_digits = fills_staff and 1.05 < width < 4.2 and bare_stem < 0.8 and area > max(2, 1.2 * width)
+    is_centred = abs(above - below) < 0.5 and 0.8 < above < 1.9
+    is_common_time = is_centred and C_WIDTH_SP[0] < width < C_WIDTH_SP[1] and area > 0.7 and not has_head
+    if is_digits or is_common_time:
         return "metre"
     if width <= MAX_ACCIDENTAL_WIDTH_SP and not has_head:
         return "accidentals" if (strokes or height > 2) and height < 3.6 else "other"
     longest = max(strokes, default=0)
-    if len(strokes) >= max(2, width + 1 if has_head else 0.5 * width) and longest < ACCIDENTAL_STROKE_SP[1] + (
-        len(strokes) > 2 and not has_head
-    ):
+    # The strokes of neighbouring accidentals may run into each other.
+    limit = ACCIDENTAL_STROKE_SP[1] + (1 if len(strokes) > 2 and not has_head else 0)
+    if len(strokes) >= max(2, width + 1 if has_head else 0.5 * width) and longest < limit:
         return "accidentals"
     return "note" if has_head or longest > 2.2 else "other"

@@ -1,31 +1,31 @@
-"""The staves of a page: where each trace's lines really begin and end."""
+"""Finding a page's staves, and where each begins and ends."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray, Span, leading, moving_mean, runs
+from scorewright.ingest.arrays import Gray, Span, leading, moving_mean, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
+from scorewright.ingest.layout.missed_lines import MAX_SIZE_DIFFERENCE, find_missed_lines
 from scorewright.ingest.layout.one_line import one_line_staves
-from scorewright.ingest.layout.rules import MAX_SIZE_DIFFERENCE, find_rules
-from scorewright.ingest.layout.strokes import CLEAN, find_strokes
+from scorewright.ingest.layout.strokes import BEST_SCORE, find_strokes
 from scorewright.ingest.layout.tracing import STRIP_PX, Trace, cut_strips, find_traces
 
 MIN_LENGTH_SP = 7
 # Worn type and dropouts leave gaps this wide in all the lines at once.
 MAX_CRACK_SP = 1.0
-# A wider gap parts two staves, as before a coda; a narrower one does so only after a barline.
+# A wider gap separates two staves, as before a coda; a narrower one does so only after a barline.
 MAX_DROPOUT_SP = 8
 # The share of a staff in which some lines stand clear of other ink.
 MIN_CLEAR_SHARE = 0.3
-# A line with less than this share of the longest is taken for lost, and not asked for.
+# A line shorter than this share of the longest is taken to be lost, and is not required.
 LOST_LINE = 0.4
 # How much more of a faded stretch is inked on the lines than between them.
-MIN_TRACES = 0.15
-# From an ossia to tablature, against the page's longest staff.
+MIN_FAINT_LINE_INK = 0.15
+# Staff sizes relative to the page's longest staff, from an ossia to tablature.
 SIZE_RANGE = (0.5, 1.7)
 MIN_SHORT_STAFF_COVER = 0.85
-# Of the columns of a table, those with writing; and of those, the ones where it crosses a rule.
+# A table has writing in at least this share of its columns, and at most this share of those cross a rule.
 MIN_WRITING = 0.15
 MAX_WRITING_ACROSS = 0.06
 
@@ -38,7 +38,7 @@ def find_staves(darkness: Gray) -> list[Band]:
     staves: list[Band] = []
     _add_staves(find_traces(strips), darkness, staves)
     staves = _without_strays(staves)
-    worn, lone = find_rules(strips, staves)
+    worn, lone = find_missed_lines(strips, staves)
     _add_staves(worn, darkness, staves)
     staves = [staff for staff in staves if not _is_table(staff)]
     staves = _to_the_margins(staves)
@@ -62,19 +62,19 @@ def _add_staves(traces: list[Trace], darkness: Gray, staves: list[Band]) -> None
 
 
 def _with_lost_line(trace: Trace, band: Band) -> Trace:
-    """Where an outer line has dropped out, the barlines still reach to it."""
-    barlines = [stroke for stroke in find_strokes(band) if stroke.shape_score > CLEAN / 2]
+    """Restore a four-line trace's lost outer line, on the side where the barlines overshoot."""
+    barlines = [stroke for stroke in find_strokes(band) if stroke.shape_score > BEST_SCORE / 2]
     if not barlines:
         return trace
     above, below = np.median([(stroke.above, stroke.below) for stroke in barlines], axis=0)
     if max(above, below) < 0.5:
         return trace
     lost_top = above > 0.5 and (below < 0.5 or above < below)
-    return Trace(trace.strips, trace.tops - lost_top * trace.spaces, trace.spaces, 5)
+    return Trace(trace.strips, trace.tops - trace.spaces if lost_top else trace.tops, trace.spaces, 5)
 
 
 def _without_strays(staves: list[Band]) -> list[Band]:
-    """Stacked ledger lines, beams, chord grids and hatching make short staves of an odd size or number of lines."""
+    """Drop short staves of an odd size or line count: they are ledger lines, beams, chord grids or hatching."""
     if not staves:
         return []
     main = max(staves, key=lambda staff: staff.width)
@@ -84,37 +84,36 @@ def _without_strays(staves: list[Band]) -> list[Band]:
         if staff.width > 0.6 * main.width:
             return False
         if staff.lines == main.lines or staff.lines == 5:
-            return not SIZE_RANGE[0] < size < SIZE_RANGE[1] or _line_cover(staff) < MIN_SHORT_STAFF_COVER * _line_cover(
-                main
-            )
+            is_patchy = _line_cover(staff) < MIN_SHORT_STAFF_COVER * _line_cover(main)
+            return is_patchy or not SIZE_RANGE[0] < size < SIZE_RANGE[1]
         return not any(other.lines == staff.lines and other.width > 0.6 * main.width for other in staves)
 
     return [staff for staff in staves if not is_stray(staff)]
 
 
 def _to_the_margins(staves: list[Band]) -> list[Band]:
-    """Lengthen a staff whose end has faded as far as the others go, if traces of its lines are there."""
+    """Extend a staff whose end has faded to the page's usual margin, if its lines show faintly there."""
     if len(staves) < 3:
         return staves
     left, right = (int(np.median(ends)) for ends in zip(*((staff.left, staff.right) for staff in staves), strict=True))
     done = []
     for staff in staves:
         alone = not any(other is not staff and abs(other.middle - staff.middle) < staff.space for other in staves)
-        start = left if alone and _has_traces(staff, left, staff.left) else staff.left
-        stop = right if alone and _has_traces(staff, staff.right, right) else staff.right
+        start = left if alone and _has_faint_lines(staff, left, staff.left) else staff.left
+        stop = right if alone and _has_faint_lines(staff, staff.right, right) else staff.right
         done.append(staff if (start, stop) == (staff.left, staff.right) else replace(staff, left=start, right=stop))
     return done
 
 
-def _has_traces(staff: Band, start: int, stop: int) -> bool:
+def _has_faint_lines(staff: Band, start: int, stop: int) -> bool:
     if stop - start < staff.space:
         return False
     between = staff.ink[np.array(staff.line_rows[1:]) - ROWS_PER_SPACE // 2, start:stop]
-    return bool(staff.ink[staff.line_rows, start:stop].mean() - between.mean() > MIN_TRACES)
+    return bool(staff.ink[staff.line_rows, start:stop].mean() - between.mean() > MIN_FAINT_LINE_INK)
 
 
 def _is_table(staff: Band) -> bool:
-    """Writing keeps between its rules, where clefs, notes and fret numbers lie across them."""
+    """Whether the lines are a table's: writing stays between them, while clefs, notes and frets cross them."""
     ink = staff.ink[:, staff.left : staff.right]
     rows = np.array(staff.line_rows)
     between = ink[rows[:-1] + ROWS_PER_SPACE // 2]
@@ -125,7 +124,7 @@ def _is_table(staff: Band) -> bool:
 
 
 def _line_cover(staff: Band) -> float:
-    """How much of its least complete line is there."""
+    """The inked share of the staff's least complete line."""
     return float((staff.line_darkness[:, staff.left : staff.right] > staff.threshold).mean(1).min())
 
 

@@ -1,4 +1,4 @@
-"""Upright strokes across one staff, with what tells a barline from a stem."""
+"""Vertical strokes across one staff, and the measurements that tell a barline from a stem."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.layout.arrays import Floats, Mask, grown, leading, ramp, runs
+from scorewright.ingest.arrays import Floats, Mask, grown, leading, ramp, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 
 # The share of the staff's height that a stroke must cover to be looked at; a dashed barline covers about half.
@@ -29,18 +29,18 @@ HEAD_REACH_SP = 0.6
 ENDLESS_SP = 2.8
 # The barline of a one-line staff reaches at least this far to each side.
 TICK_SP = 0.7
-CLEAN = 3.0
-WORST = -4.0
+BEST_SCORE = 3.0
+WORST_SCORE = -4.0
 
 
 @dataclass
 class Stroke:
-    """Lengths are in staff spaces, except `x`."""
+    """One vertical stroke. `x` is in pixels, and other lengths are in staff spaces."""
 
     x: float
     thickness: float
     cover: float
-    # The cover of the space in which there is least.
+    # `cover` is the inked share of the staff's height; this is the same for the emptiest space.
     least_cover: float
     # How far it stops short of an outer line.
     short: float
@@ -49,12 +49,12 @@ class Stroke:
     below: float
     # The height of the tallest thing joined to one side only, as noteheads, flags and beams are.
     head: float
-    # The height of ink that hems it in on its more crowded side: little beside a barline, much within a digit.
+    # The height of the ink beside it, on its more crowded side: small for a barline, large within a digit.
     crowding: float
 
     @cached_property
     def shape_score(self) -> float:
-        """Above 0 for a barline, wherever it ends."""
+        """Positive if it is shaped like a barline, ignoring how far it overshoots the staff."""
         faults = (
             3.0 * ramp(self.cover, 0.97, 0.4),
             3.0 * ramp(self.least_cover, 0.5, 0.0),
@@ -65,16 +65,16 @@ class Stroke:
             # Gaps are forgiven in a thin, bare line only: they are also what a rest or a digit leaves.
             3.0 * ramp(self.cover, 0.95, 0.75) * ramp(self.crowding + self.thickness, 0.35, 0.7),
         )
-        return max(WORST, CLEAN - sum(faults))
+        return max(WORST_SCORE, BEST_SCORE - sum(faults))
 
     def score(self, runs_up: bool = False, runs_down: bool = False) -> float:
-        """Above 0 for a barline, judged on this staff alone. It may run on where it meets another staff."""
+        """Positive for a barline, on this staff alone. Overshoot is allowed on a side where it meets another staff."""
         overrun = max(0 if runs_up else self.above, 0 if runs_down else self.below)
-        return max(WORST, self.shape_score - (3.5 + 6 * (1 - self.cover)) * ramp(overrun, 0.25, 0.9))
+        return max(WORST_SCORE, self.shape_score - (3.5 + 6 * (1 - self.cover)) * ramp(overrun, 0.25, 0.9))
 
 
 def find_strokes(band: Band) -> list[Stroke]:
-    """From left to right."""
+    """The staff's strokes, from left to right."""
     reach = round(TICK_SP * ROWS_PER_SPACE)
     edges = [TOP_ROW - reach, TOP_ROW, TOP_ROW + reach] if band.lines == 1 else list(band.line_rows)
     spaces = [rows for top, bottom in pairwise(edges) if len(rows := np.flatnonzero(~band.on_line[top:bottom]) + top)]
@@ -91,11 +91,11 @@ def find_strokes(band: Band) -> list[Stroke]:
     above, below = leading(present[edges[0] - 1 :: -1], 0), leading(present[edges[-1] + 1 :], 0)
     first, last = spaces[0][0], spaces[-1][-1]
     short = np.maximum(leading(~present[first : last + 1], 0), leading(~present[last : first - 1 : -1], 0))
-    # What hangs on a barline far outside the staff is a slur or a word; on a stem that ends there, a head or a beam.
+    # Ink joined far outside the staff is a slur or a word, unless the stroke ends there: then it is a head or a beam.
     margin = round(HEAD_REACH_SP * ROWS_PER_SPACE)
     up, down = (np.where(run > ENDLESS_SP * ROWS_PER_SPACE, 0, run) + margin for run in (above, below))
     own = (rows[:, None] >= edges[0] - up) & (rows[:, None] <= edges[-1] + down)
-    thickness, head, crowding = _surroundings(band, path, inside, own)
+    thickness, head, crowding = _measure_sides(band, path, inside, own)
     short, above, below = np.array([short, above, below]) / ROWS_PER_SPACE
     columns = [x, thickness, covers.mean(0), covers.min(0), short, above, below, head, crowding]
     return [Stroke(*values) for values in np.vstack(columns).T.tolist()]
@@ -127,13 +127,13 @@ def _centres(band: Band, upright: Mask, spaces: list[NDArray[np.intp]]) -> tuple
     return x, np.array(LEANS)[by_lean[:, x].argmax(0)]
 
 
-def _surroundings(
+def _measure_sides(
     band: Band, path: NDArray[np.intp], inside: NDArray[np.intp], own: Mask
 ) -> tuple[Floats, Floats, Floats]:
     """Each stroke's thickness, head and crowding."""
     half, core = band.pixels(PATCH_SP), band.pixels(SWAY_SP)
     windows = np.lib.stride_tricks.sliding_window_view(
-        np.pad(band.bodies, ((0, 0), (half, half))), 2 * half + 1, axis=1
+        np.pad(band.filled_symbols, ((0, 0), (half, half))), 2 * half + 1, axis=1
     )
     patches = windows[np.arange(len(path))[:, None], path]
     shares = patches[inside].sum(0, dtype=np.uint8) / len(inside)

@@ -1,4 +1,4 @@
-"""Which staves sound together, and the order in which systems are read."""
+"""Grouping staves into systems, and putting those in reading order."""
 
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Gray, grown
+from scorewright.ingest.arrays import Gray, grown
 from scorewright.ingest.layout.band import Band
 from scorewright.ingest.layout.gaps import Gap
 from scorewright.ingest.layout.strokes import Stroke, find_strokes
@@ -24,13 +24,13 @@ SAME_BARLINE_SP = 0.6
 MAX_GAP_SP = 45
 MAX_OSSIA_GAP_SP = 9
 SMALL_STAFF = 0.88
-# How much taller than the others a system may be that nothing joins.
+# How much taller than the page's other systems one may be, if no line joins its staves.
 MAX_STRETCH = 1.12
 
 
 @dataclass
-class Stack:
-    """The staves of one system, from the top down."""
+class SystemBands:
+    """The straightened staves of one system, from the top down."""
 
     staves: list[Band]
     doubts: list[str] = field(default_factory=list)
@@ -49,16 +49,16 @@ class Stack:
 
     @property
     def full_staves(self) -> list[Band]:
-        """Those that run the length of the system, as an ossia does not."""
+        """The staves that run the system's whole length, which leaves out ossias."""
         longest = max(staff.width for staff in self.staves)
         return [staff for staff in self.staves if staff.width > 0.85 * longest]
 
-    def is_level_with(self, other: "Stack") -> bool:
+    def is_level_with(self, other: "SystemBands") -> bool:
         top = max(self.staves[0].middle, other.staves[0].middle)
         return top < min(self.staves[-1].middle, other.staves[-1].middle) + 2 * self.space
 
 
-class Strokes(dict[Band, list[Stroke]]):
+class StrokeCache(dict[Band, list[Stroke]]):
     """Each staff's strokes, found once."""
 
     def __missing__(self, staff: Band) -> list[Stroke]:
@@ -66,30 +66,30 @@ class Strokes(dict[Band, list[Stroke]]):
         return self[staff]
 
 
-def stack_staves(darkness: Gray, staves: list[Band], strokes: Strokes) -> list[Stack]:
+def group_into_systems(darkness: Gray, staves: list[Band], strokes: StrokeCache) -> list[SystemBands]:
     """Group staves, given from the top down, into systems in reading order."""
-    stacks: list[Stack] = []
-    for staff in _mended(darkness, staves):
-        above = [stack for stack in stacks if _shared_width(stack.staves[-1], staff) > 0]
-        nearest = max(above, key=lambda stack: stack.staves[-1].middle, default=None)
+    systems: list[SystemBands] = []
+    for staff in _join_broken(darkness, staves):
+        above = [bands for bands in systems if _shared_width(bands.staves[-1], staff) > 0]
+        nearest = max(above, key=lambda bands: bands.staves[-1].middle, default=None)
         if nearest and _joined(Gap(darkness, nearest.staves[-1], staff), strokes, nearest):
             nearest.staves.append(staff)
         else:
-            stacks.append(Stack([staff]))
-    return _in_reading_order(_with_ossias(_regular(stacks), darkness))
+            systems.append(SystemBands([staff]))
+    return _in_reading_order(_with_ossias(_join_by_page_pattern(systems), darkness))
 
 
 def _shared_width(one: Band, other: Band) -> int:
     return min(one.right, other.right) - max(one.left, other.left)
 
 
-def _mended(darkness: Gray, staves: list[Band]) -> list[Band]:
+def _join_broken(darkness: Gray, staves: list[Band]) -> list[Band]:
     """Join the pieces of a staff that faded, or was blotted, where it had not closed with a barline."""
     mended: list[Band] = []
     for staff in sorted(staves, key=lambda staff: staff.left):
         for index, before in enumerate(mended):
             in_line = abs(before.top(staff.left) - staff.top(staff.left)) < staff.space and before.lines == staff.lines
-            if in_line and not _is_parted(darkness, before, staff, staves):
+            if in_line and not _is_printed_break(darkness, before, staff, staves):
                 mended[index] = replace(
                     max(before, staff, key=lambda piece: piece.width), left=before.left, right=staff.right
                 )
@@ -99,8 +99,8 @@ def _mended(darkness: Gray, staves: list[Band]) -> list[Band]:
     return sorted(mended, key=lambda staff: staff.middle)
 
 
-def _is_parted(darkness: Gray, before: Band, after: Band, staves: list[Band]) -> bool:
-    """Whether the break was printed: the paper in it is clean, and a barline or a like break nearby confirms it."""
+def _is_printed_break(darkness: Gray, before: Band, after: Band, staves: list[Band]) -> bool:
+    """Whether a break in a staff is intended: its paper is clean, and a barline or an aligned break confirms it."""
     if before.ink[before.line_rows[0] : before.bottom_row + 1, before.right : after.left].mean() > 0.06:
         return False
     for other in staves:
@@ -109,18 +109,21 @@ def _is_parted(darkness: Gray, before: Band, after: Band, staves: list[Band]) ->
         if unbroken and gap.crossings(before.left, before.left, 0.5, 0.5).max() > WHOLE_LINE:
             return False
     last = [s for s in find_strokes(before) if s.x > before.right - 9 * before.space and s.cover > 0.9 and s.head < 0.4]
-    twins = sum(abs(other.left - after.left) < after.space for other in staves if other is not after)
-    return bool(last) or twins > 0
+    aligned = sum(abs(other.left - after.left) < after.space for other in staves if other is not after)
+    return bool(last) or aligned > 0
 
 
-def _joined(gap: Gap, strokes: Strokes, stack: Stack) -> bool:
+def _joined(gap: Gap, strokes: StrokeCache, bands: SystemBands) -> bool:
+    """Whether the staff below the gap belongs to the same system as the one above."""
     upper, lower = gap.upper, gap.lower
     x = max(upper.left, lower.left)
     if gap.height(x) > MAX_GAP_SP:
         return False
     level = abs(upper.left - lower.left) < MAX_LEFT_OFFSET_SP * gap.space
     # Faded print can shorten a staff, so the line is looked for at either's left end, and between the two.
-    ends = [(upper.left, upper.left), (lower.left, lower.left), *[(upper.left, lower.left)] * level]
+    ends = [(upper.left, upper.left), (lower.left, lower.left)]
+    if level:
+        ends.append((upper.left, lower.left))
     if level and any(gap.crossings(*pair, 0.5, BRACKET_WIDTH_SP).max() >= WHOLE_LINE for pair in ends):
         return True
     line = max(gap.broken_crossing(*pair, 0.5) for pair in ends)
@@ -131,20 +134,20 @@ def _joined(gap: Gap, strokes: Strokes, stack: Stack) -> bool:
     curve = gap.winding_crossing(min(upper.left, lower.left), _free_margin(gap), 0.7)
     if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or x < gap.space):
         return True
-    # The slashes that part two systems also fill a gap, so a curve alone makes only a pair.
-    if level and curve >= WHOLE_CURVE and not disagree and len(stack.staves) == 1:
+    # System dividers also fill a gap, so a curve alone may join only two staves.
+    if level and curve >= WHOLE_CURVE and not disagree and len(bands.staves) == 1:
         return True
-    if agree and shared >= 3 and not unshared and gap.height(x) < _widest_gap(stack, x):
-        stack.doubts.append("its barlines line up with those of the staff below, but nothing joins them")
+    if agree and shared >= 3 and not unshared and gap.height(x) < _widest_gap(bands, x):
+        bands.doubts.append("its barlines line up with those of the staff below, but nothing joins them")
     return False
 
 
-def _widest_gap(stack: Stack, x: float) -> float:
-    return max((lower.top(x) - upper.bottom(x) for upper, lower in pairwise(stack.staves)), default=0) / stack.space
+def _widest_gap(bands: SystemBands, x: float) -> float:
+    return max((lower.top(x) - upper.bottom(x) for upper, lower in pairwise(bands.staves)), default=0) / bands.space
 
 
 def _free_margin(gap: Gap) -> float:
-    """How far left a brace may lie, in spaces: not beyond a border, which runs straight on past the staves."""
+    """How far left to look for a brace, in staff spaces. The search stops at a page border."""
     x, space = min(gap.upper.left, gap.lower.left), gap.space
     columns = slice(max(0, round(x - BRACE_REACH_SP * space)), max(1, round(x - MIN_BORDER_DISTANCE_SP * space)))
     rows = slice(max(0, round(gap.upper.top(x) - 2.5 * space)), round(gap.lower.bottom(x) + 2.5 * space), 3)
@@ -153,8 +156,8 @@ def _free_margin(gap: Gap) -> float:
     return (x - columns.start - border[-1]) / space - 0.3 if len(border) else BRACE_REACH_SP
 
 
-def _compare_barlines(gap: Gap, strokes: Strokes) -> tuple[int, int, int]:
-    """Of the inner barlines: how many both staves have, how many only one has, and how many cross the gap."""
+def _compare_barlines(gap: Gap, strokes: StrokeCache) -> tuple[int, int, int]:
+    """Count the inner barlines that both staves have, that only one has, and that cross the gap."""
     left = max(gap.upper.left, gap.lower.left) + 5 * gap.space
     right = min(gap.upper.right, gap.lower.right) - 3 * gap.space
     upper, lower = ([s for s in strokes[staff] if left < s.x < right] for staff in (gap.upper, gap.lower))
@@ -170,32 +173,32 @@ def _compare_barlines(gap: Gap, strokes: Strokes) -> tuple[int, int, int]:
     return len(pairs), unshared, sum(gap.crossing(one.x, other.x) > WHOLE_LINE for one, other in pairs)
 
 
-def _regular(stacks: list[Stack]) -> list[Stack]:
+def _join_by_page_pattern(systems: list[SystemBands]) -> list[SystemBands]:
     """Join two neighbours that together have the staves, and the spacing, of the page's other systems."""
-    sizes = [len(stack.staves) for stack in stacks]
+    sizes = [len(bands.staves) for bands in systems]
     size = max(set(sizes), key=lambda size: size * sizes.count(size), default=0)
-    models = [stack for stack in stacks if len(stack.staves) == size]
-    if len(models) < 2:
-        return stacks
-    heights = [stack.staves[-1].middle - stack.staves[0].middle for stack in models]
-    joined = stacks[:1]
-    for stack in stacks[1:]:
+    typical = [bands for bands in systems if len(bands.staves) == size]
+    if len(typical) < 2:
+        return systems
+    heights = [bands.staves[-1].middle - bands.staves[0].middle for bands in typical]
+    joined = systems[:1]
+    for bands in systems[1:]:
         last = joined[-1]
-        height = stack.staves[-1].middle - last.staves[0].middle
-        alike = abs(stack.left - last.left) + abs(stack.right - last.right) < 2 * MAX_LEFT_OFFSET_SP * stack.space
-        if alike and len(last.staves) + len(stack.staves) == size and height < MAX_STRETCH * max(heights):
-            last.staves += stack.staves
+        height = bands.staves[-1].middle - last.staves[0].middle
+        alike = abs(bands.left - last.left) + abs(bands.right - last.right) < 2 * MAX_LEFT_OFFSET_SP * bands.space
+        if alike and len(last.staves) + len(bands.staves) == size and height < MAX_STRETCH * max(heights):
+            last.staves += bands.staves
             last.doubts = ["no line joins all its staves; they were grouped as the page's other systems are"]
         else:
-            joined.append(stack)
+            joined.append(bands)
     return joined
 
 
-def _with_ossias(stacks: list[Stack], darkness: Gray) -> list[Stack]:
-    """A short, small staff close above or below a system is part of it, and has no bars of its own."""
-    kept = list(stacks)
-    for stack in stacks:
-        small, *more = stack.staves
+def _with_ossias(systems: list[SystemBands], darkness: Gray) -> list[SystemBands]:
+    """Attach each short, small staff to the system close above or below it."""
+    kept = list(systems)
+    for bands in systems:
+        small, *more = bands.staves
         hosts = [
             (Gap(darkness, *sorted((small, staff), key=lambda band: band.middle)).height(small.left), host)
             for host in kept
@@ -206,18 +209,18 @@ def _with_ossias(stacks: list[Stack], darkness: Gray) -> list[Stack]:
             and small.width < 0.85 * staff.width
             and _shared_width(small, staff) > 0.9 * small.width
         ]
-        distance, host = min(hosts, key=lambda pair: pair[0], default=(np.inf, stack))
+        distance, host = min(hosts, key=lambda pair: pair[0], default=(np.inf, bands))
         if distance * small.space < MAX_OSSIA_GAP_SP * host.space:
             host.staves = sorted([*host.staves, small], key=lambda staff: staff.middle)
-            kept.remove(stack)
+            kept.remove(bands)
     return kept
 
 
-def _in_reading_order(stacks: list[Stack]) -> list[Stack]:
-    rows: list[list[Stack]] = []
-    for stack in sorted(stacks, key=lambda stack: stack.staves[0].middle):
-        if rows and stack.is_level_with(rows[-1][0]):
-            rows[-1].append(stack)
+def _in_reading_order(systems: list[SystemBands]) -> list[SystemBands]:
+    rows: list[list[SystemBands]] = []
+    for bands in sorted(systems, key=lambda bands: bands.staves[0].middle):
+        if rows and bands.is_level_with(rows[-1][0]):
+            rows[-1].append(bands)
         else:
-            rows.append([stack])
-    return [stack for row in rows for stack in sorted(row, key=lambda stack: stack.left)]
+            rows.append([bands])
+    return [bands for row in rows for bands in sorted(row, key=lambda bands: bands.left)]

@@ -1,7 +1,7 @@
-"""Follows sets of evenly spaced lines across the page, whatever their size, slope or bow.
+"""Tracing sets of evenly spaced lines across the page, whatever their size, slope or curvature.
 
-The page is cut into narrow upright strips. Wherever a strip shows four or more evenly spaced lines, that is a
-sighting; sightings that continue one another make a trace.
+The page is cut into narrow vertical strips. Four or more evenly spaced lines in one strip are a sample. Samples that
+continue one another form a chain, and a chain is smoothed into a trace.
 """
 
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Floats, Gray, runs
+from scorewright.ingest.arrays import Floats, Gray, runs
 
 # In pixels, because the staff space is not known yet.
 SLICE_PX = 16
@@ -26,22 +26,22 @@ MAX_UNEVENNESS_SP = 0.2
 MAX_STEP_SP = 0.36
 MAX_DRIFT_SP = 0.4
 MAX_SIZE_CHANGE = 0.1
-# How many sightings say where a chain goes next.
+# How many recent samples predict a chain's next one.
 MEMORY = 5
-MIN_SIGHTINGS = 3
-# Of the darkness of the trace's clearest lines.
+MIN_SAMPLES = 3
+# A line is present where it has this share of the darkness of the trace's clearest lines.
 FAINT_LINE = 0.3
 MAX_HIDDEN_STRIPS = 8
-# Pages come nearly level, so a slope that is not seen again fades; else a beam could lead the trace off by a line.
+# Pages are nearly level, so an unconfirmed slope decays. Otherwise a beam could lead the trace off by a line.
 SLOPE_MEMORY = 0.85
 
 
 @dataclass
 class Strips:
-    """The darkness of level ink, as one column a strip."""
+    """The darkness of horizontal ink, with one column for each strip."""
 
     level: Floats
-    # The same with gaps in a line averaged in, for print too worn to be sighted strip by strip.
+    # The same with gaps in a line averaged in, for print too worn to be found strip by strip.
     mean: Floats
     # The same, less whatever is thicker than a line.
     thin: Floats
@@ -52,7 +52,7 @@ class Strips:
 
 @dataclass
 class Trace:
-    """One staff's course: its top line and its space in each strip where they are known."""
+    """One staff's path: its top line and its staff space, in each strip where they are known."""
 
     strips: Floats
     tops: Floats
@@ -71,7 +71,7 @@ class Trace:
 
 
 @dataclass
-class _Sighting:
+class _Sample:
     strip: int
     top: float
     space: float
@@ -80,33 +80,33 @@ class _Sighting:
     first: int = 0
 
     def origin(self, space: float) -> float:
-        """The height of its chain's line 0, were the lines this far apart."""
+        """The y of its chain's line 0, if the lines were `space` apart."""
         return self.top + (self.lines - 1) / 2 * (self.space - space) - self.first * space
 
 
 @dataclass
 class _Chain:
-    seen: list[_Sighting] = field(default_factory=list)
+    seen: list[_Sample] = field(default_factory=list)
     slope: float = 0.0
 
-    def take(self, sighting: _Sighting) -> bool:
-        """Add the sighting if it lies on this chain's lines."""
+    def take(self, sample: _Sample) -> bool:
+        """Add the sample if it lies on this chain's lines."""
         last, recent = self.seen[-1], self.seen[-MEMORY:]
-        # Beams make sightings that are a little off; following the last alone, a few of them would add up to a line.
+        # Beams make samples that are a little off; following the last alone, a few of them would add up to a line.
         space = median(seen.space for seen in recent)
-        if sighting.strip == last.strip or abs(sighting.space - space) > MAX_SIZE_CHANGE * space:
+        if sample.strip == last.strip or abs(sample.space - space) > MAX_SIZE_CHANGE * space:
             return False
         origin = median(seen.origin(space) for seen in recent)
-        steps = sighting.strip - median(seen.strip for seen in recent)
+        steps = sample.strip - median(seen.strip for seen in recent)
         drift = max(-MAX_DRIFT_SP, min(MAX_DRIFT_SP, self.slope * steps / space))
-        shift = (sighting.origin(space) - origin) / space - drift
+        shift = (sample.origin(space) - origin) / space - drift
         first = round(shift)
-        shared = min(last.first + last.lines, first + sighting.lines) - max(last.first, first)
+        shared = min(last.first + last.lines, first + sample.lines) - max(last.first, first)
         if shared < 3 or abs(shift - first) > MAX_STEP_SP:
             return False
-        sighting.first = first
-        self.slope += 0.3 * ((sighting.origin(space) - origin) / steps - self.slope)
-        self.seen.append(sighting)
+        sample.first = first
+        self.slope += 0.3 * ((sample.origin(space) - origin) / steps - self.slope)
+        self.seen.append(sample)
         return True
 
 
@@ -118,11 +118,9 @@ def cut_strips(darkness: Gray) -> Strips:
     parts = [slices[:, n::SLICES_PER_STRIP].astype(np.float32) for n in range(SLICES_PER_STRIP)]
     # The palest slice drops noteheads and words; some of the mean keeps a line that is broken in one slice.
     mean = (parts[0] + parts[1] + parts[2]) / SLICES_PER_STRIP
-    level = 0.7 * np.minimum(np.minimum(parts[0], parts[1]), parts[2]) + 0.3 * mean
-    level = np.asarray(cv2.GaussianBlur(level, (1, 5), 0))
-    thin = np.asarray(
-        cv2.morphologyEx(level, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8)), np.float32
-    )
+    level: Floats = 0.7 * np.minimum(np.minimum(parts[0], parts[1]), parts[2]) + 0.3 * mean
+    level = cv2.GaussianBlur(level, (1, 5), 0)
+    thin: Floats = cv2.morphologyEx(level, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8))
     crest = thin >= cv2.dilate(thin, np.ones((7, 1), np.uint8))
     strong = thin > np.maximum(MIN_CONTRAST, 0.25 * cv2.dilate(thin, np.ones((41, 1), np.uint8)))
     strip, row = np.nonzero((crest & strong).T)
@@ -134,28 +132,28 @@ def cut_strips(darkness: Gray) -> Strips:
 
 
 def find_traces(strips: Strips) -> list[Trace]:
-    """Every run of four to eight lines, the best seen first. One staff may be among them twice."""
+    """Every set of four to eight lines, the best supported first. One staff may appear twice."""
     chains: list[_Chain] = []
-    for sighting in _sightings(strips):
-        reach = 5 * sighting.space
-        near = [chain for chain in chains if -reach < chain.seen[-1].top - sighting.top < reach]
-        if not any(chain.take(sighting) for chain in sorted(near, key=lambda chain: -len(chain.seen))):
-            chains.append(_Chain([sighting]))
-    traces = list(filter(None, (_trace(chain.seen, strips) for chain in chains if len(chain.seen) >= MIN_SIGHTINGS)))
+    for sample in _samples(strips):
+        reach = 5 * sample.space
+        near = [chain for chain in chains if -reach < chain.seen[-1].top - sample.top < reach]
+        if not any(chain.take(sample) for chain in sorted(near, key=lambda chain: -len(chain.seen))):
+            chains.append(_Chain([sample]))
+    traces = list(filter(None, (_trace(chain.seen, strips) for chain in chains if len(chain.seen) >= MIN_SAMPLES)))
     usual = [trace.space for trace in traces if trace.lines == 5 and len(trace.strips) > strips.level.shape[1] / 3]
     traces = [option for trace in traces for option in _five_line_options(trace, usual)]
     return sorted(traces, key=lambda trace: -_support(trace, strips))
 
 
 def _five_line_options(trace: Trace, usual_spaces: list[float]) -> list[Trace]:
-    """Beams or ledger lines can pass for a sixth line. Real tablature is ruled wider than the staves beside it."""
+    """Each five-line subset of a trace with extra lines at the usual spacing. Real tablature is spaced wider."""
     if trace.lines <= 5 or sum(abs(trace.space / space - 1) < 0.08 for space in usual_spaces) < 2:
         return [trace]
     return [Trace(trace.strips, trace.tops + n * trace.spaces, trace.spaces, 5) for n in range(trace.lines - 4)]
 
 
 def _support(trace: Trace, strips: Strips) -> float:
-    """In how many strips all the lines are there. A trace that slips onto ledger lines scores less than a true one."""
+    """A score for how much of the trace is inked. One that slips onto ledger lines scores less than a true one."""
     every = np.arange(trace.strips[0], trace.strips[-1] + 1)
     x = (every + 0.5) * STRIP_PX
     heights = trace.top_at(x)[:, None] + np.arange(trace.lines) * trace.space_at(x)[:, None]
@@ -166,7 +164,7 @@ def _support(trace: Trace, strips: Strips) -> float:
     return float(whole * min(trace.lines, 5) + thin / 2)
 
 
-def _sightings(strips: Strips) -> list[_Sighting]:
+def _samples(strips: Strips) -> list[_Sample]:
     gaps = np.diff(strips.peak_y)
     usable = (np.diff(strips.peak_strip) == 0) & (gaps >= MIN_SPACE_PX) & (gaps <= MAX_SPACE_PX)
     even = usable[1:] & usable[:-1] & (np.abs(np.diff(gaps)) <= MAX_UNEVENNESS_SP * gaps[1:])
@@ -174,13 +172,13 @@ def _sightings(strips: Strips) -> list[_Sighting]:
     for start, stop in runs(even):
         if 4 <= (lines := stop - start + 2) <= 10:
             space = (heights[stop + 1] - heights[start]) / (lines - 1)
-            found.append(_Sighting(int(strips.peak_strip[start]), heights[start], space, lines))
+            found.append(_Sample(int(strips.peak_strip[start]), heights[start], space, lines))
     return found
 
 
-def _trace(seen: list[_Sighting], strips: Strips) -> Trace | None:
+def _trace(seen: list[_Sample], strips: Strips) -> Trace | None:
     at, top, space, lines, first = np.array([(s.strip, s.top, s.space, s.lines, s.first) for s in seen]).T
-    # Ledger lines lie wider apart than the staff's, so the commonest sighting is the one to trust.
+    # Ledger lines lie wider apart than the staff's, so the commonest sample is the one to trust.
     shapes = first * 16 + lines
     values, counts = np.unique(shapes, return_counts=True)
     typical = shapes == values[counts.argmax()]
@@ -201,10 +199,10 @@ def _smoothed(values: Floats) -> Floats:
 
 
 def _staff_lines(strips: Strips, at: Floats, heights: Floats) -> tuple[int, int] | None:
-    """Which lines of the grid run the whole way, as ledger lines, beams and volta brackets do not."""
+    """The range of grid lines that run the whole way, unlike ledger lines, beams and volta brackets."""
     every = np.arange(at[0], at[-1] + 1)
-    course = np.array([np.interp(every, at, line) for line in heights.T]).T
-    rows = np.clip(course.round().astype(int)[..., None] + np.arange(-2, 3), 0, len(strips.level) - 1)
+    grid = np.array([np.interp(every, at, line) for line in heights.T]).T
+    rows = np.clip(grid.round().astype(int)[..., None] + np.arange(-2, 3), 0, len(strips.level) - 1)
     columns = every.astype(int)[:, None, None]
     usual = np.median(np.sort(strips.thin[rows, columns].max(2)[(at - at[0]).astype(int)])[:, -3])
     cover = (strips.level[rows, columns].max(2) > FAINT_LINE * usual).mean(0)
@@ -219,7 +217,7 @@ def _staff_lines(strips: Strips, at: Floats, heights: Floats) -> tuple[int, int]
 
 
 def _extended(trace: Trace, strips: Strips) -> Trace:
-    """Follow the staff beyond its outermost sightings, under clefs and dense notes."""
+    """Follow the staff beyond its outermost samples, under clefs and dense notes."""
     before, after = _follow(trace, strips, 0, -1)[::-1], _follow(trace, strips, -1, 1)
     known = np.array([*before, *zip(trace.strips, trace.tops, strict=True), *after])
     return Trace(known[:, 0], known[:, 1], np.interp(known[:, 0], trace.strips, trace.spaces), trace.lines)

@@ -1,0 +1,1 @@
+"""The layout of a whole piece, with corrections applied and bars numbered."""

@@ -20,7 +20,7 @@ def apply_corrections(piece: Piece, corrections: Sequence[Correction]) -> None:
     waiting = {page.key for page in piece.pages if page.kind == "pending"}
     pages: dict[str, list[PiecePage]] = {}
     for page in piece.pages:
-        # What was said of a sheet before it proved to be a spread holds for both halves.
+        # What was said of a number before it proved to be a spread holds for both halves.
         for key in {page.key, page.key.rstrip("ab")}:
             pages.setdefault(key, []).append(page)
     for correction in corrections:

@@ -23,7 +23,7 @@ def detected_piece(workdir: Path) -> Piece:
     return number_piece(manifest, read_corrections(workdir))
 
 
-def adopt_systems(workdir: Path, read: Mapping[str, list[System]], barless: Mapping[str, str]) -> None:
+def store_draft_systems(workdir: Path, read: Mapping[str, list[System]], barless: Mapping[str, str]) -> None:
     """By page id: the systems in pixels, and why a page has no bars. One that somebody has corrected stays as it is."""
 
     def adopted(page: Page) -> Page:
@@ -40,7 +40,7 @@ def adopt_systems(workdir: Path, read: Mapping[str, list[System]], barless: Mapp
             write_manifest(workdir, Manifest(manifest.sources, pages))
 
 
-def piece_if_adopted(workdir: Path, manifest: Manifest, read: Mapping[str, list[System]]) -> Piece:
+def piece_with_systems(workdir: Path, manifest: Manifest, read: Mapping[str, list[System]]) -> Piece:
     """With these systems on the pages that nobody has corrected or drafted. Nothing is stored."""
     corrected = _corrected_pages(workdir, manifest)
     pages = [p if p.id in corrected or p.detected else _with_systems(p, read.get(p.id)) for p in manifest.pages]

@@ -113,7 +113,7 @@ class PiecePage:
     input_page: int = 0
 
     @property
-    def sheet(self) -> int:
+    def number(self) -> int:
         return int(self.id.rstrip("ab"))
 
     @property
@@ -173,22 +173,22 @@ class Piece:
 
     def pages_named(self, text: str) -> list[PiecePage]:
         """The pages of a list such as `1-3,7a`, in its order. A spread's number names both halves."""
-        last = max(page.sheet for page in self.pages)
+        last = max(page.number for page in self.pages)
         found: dict[str, PiecePage] = {}
         for item in text.lower().strip().rstrip(",").split(","):
             if re.fullmatch(r"\d+[ab]", item.strip()):
                 named = [page for page in self.pages if page.id == item.strip()]
             else:
-                sheets = parse_ranges(item, last, "page")
-                named = [page for sheet in sheets for page in self.pages if page.sheet == sheet]
+                numbers = parse_ranges(item, last, "page")
+                named = [page for number in numbers for page in self.pages if page.number == number]
             if not named:
                 raise UsageError(f"there is no page {item.strip()}; the pages are {name_pages(self.pages)}")
             found.update((page.id, page) for page in named)
         return list(found.values())
 
-    def sheets_named(self, text: str) -> list[int]:
-        """The same for sheets, whose halves have no names until they are prepared."""
-        return list(dict.fromkeys(page.sheet for page in self.pages_named(re.sub(r"(?<=\d)[abAB]", "", text))))
+    def page_numbers_named(self, text: str) -> list[int]:
+        """The same for numbers, whose halves have no names until they are prepared."""
+        return list(dict.fromkeys(page.number for page in self.pages_named(re.sub(r"(?<=\d)[abAB]", "", text))))
 
     def bars_named(self, text: str) -> list[int]:
         """The bars of a list such as `17-19,24`, in its order."""
@@ -221,7 +221,7 @@ def name_pages(pages: Iterable[PiecePage]) -> str:
     """The list that `Piece.pages_named` reads back, in the same order."""
     runs: list[list[str]] = []
     for page in pages:
-        if runs and page.id.isdigit() and runs[-1][-1] == str(page.sheet - 1):
+        if runs and page.id.isdigit() and runs[-1][-1] == str(page.number - 1):
             runs[-1].append(page.id)
         else:
             runs.append([page.id])

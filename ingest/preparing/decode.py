@@ -8,7 +8,7 @@ from scorewright.ingest.records.manifest import Source
 from scorewright.ingest.sources.files import file_type, portable_name
 
 if TYPE_CHECKING:
-    from scorewright.ingest.sources.source_page import Sheet
+    from scorewright.ingest.sources.source_page import SourcePage
 
 
 def inspect_source(path: Path, password: str | None) -> Source:
@@ -39,7 +39,7 @@ def copy_source(path: Path, source: Source, numbers: set[int], password: str | N
         copy_picture(path, source.name, numbers, target)
 
 
-def read_sheet(path: Path, source: Source, number: int, password: str | None) -> "Sheet":
+def read_source_page(path: Path, source: Source, number: int, password: str | None) -> "SourcePage":
     name = source.name if source.page_count == 1 else f"{source.name} page {number}"
     if source.type == "pdf":
         from scorewright.ingest.sources import pdf

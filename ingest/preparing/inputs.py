@@ -27,23 +27,23 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
     if len(problems) == len(paths):
         first, *others = (describe_failure(str(paths[index]), error) for index, error in problems.items())
         raise InputError(first, others[:9])
-    sheets = [(index, number + 1) for index, source in enumerate(sources) for number in range(source.page_count or 1)]
-    for place, (index, number) in enumerate(sheets, 1):
+    wanted = [(index, number + 1) for index, source in enumerate(sources) for number in range(source.page_count or 1)]
+    for place, (index, number) in enumerate(wanted, 1):
         if number == 1:
             sources[index].first_page = place
     if page_range:
         try:
-            sheets = [sheets[number - 1] for number in parse_ranges(page_range, len(sheets), "pages")]
+            wanted = [wanted[number - 1] for number in parse_ranges(page_range, len(wanted), "pages")]
         except UsageError as error:
             raise UsageError(f"{paths[0]}: {error}") from error
-    if len(sheets) > MAX_PAGES:
-        raise InputError(f"{paths[0]}: {len(sheets)} pages are over the limit of {MAX_PAGES}; choose some with --pages")
+    if len(wanted) > MAX_PAGES:
+        raise InputError(f"{paths[0]}: {len(wanted)} pages are over the limit of {MAX_PAGES}; choose some with --pages")
 
     inputs = Inputs(Manifest([], []), {}, [])
     copies: dict[str, Source] = {}
     # Phones export a photo as both HEIC and JPEG.
     stems: dict[Path, Source] = {}
-    for index in dict.fromkeys(index for index, _ in sheets):
+    for index in dict.fromkeys(index for index, _ in wanted):
         source = sources[index]
         if twin := copies.get(source.sha256):
             inputs.notes.append(f"{source.name} is the same file as {twin.name}, so its music is here twice.")
@@ -57,8 +57,8 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
         if index not in problems:
             copies[source.sha256] = source
             inputs.files[source.sha256] = paths[index]
-    for sheet, (index, number) in enumerate(sheets, 1):
-        page = Page(str(sheet), sources[index].name, sources[index].original, number)
+    for place, (index, number) in enumerate(wanted, 1):
+        page = Page(str(place), sources[index].name, sources[index].original, number)
         if index in problems:
             page.state, page.problem = "damaged", problem_with(paths[index], problems[index])
         inputs.manifest.pages.append(page)

@@ -1,4 +1,4 @@
-"""From one sheet of an input file to its page, or a spread's two: images on disk and records for the manifest."""
+"""From one source_page of an input file to its page, or a spread's two: images on disk and records for the manifest."""
 
 import io
 from collections.abc import Callable
@@ -9,15 +9,16 @@ import cv2
 import numpy as np
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.clean.page import CleanPage, clean_sheet
-from scorewright.ingest.clean.warp import Gray, Warp
+from scorewright.ingest.arrays import Gray
+from scorewright.ingest.clean.page import CleanPage, clean_source_page
+from scorewright.ingest.clean.warp import Warp
 from scorewright.ingest.layout.detect import find_layout
 from scorewright.ingest.layout.model import PageLayout
 from scorewright.ingest.layout.orientation import upside_down_score
-from scorewright.ingest.preparing.decode import read_sheet
+from scorewright.ingest.preparing.decode import read_source_page
 from scorewright.ingest.records.manifest import Page, Source, Transform
 from scorewright.ingest.records.own_files import digest_of, write_beside
-from scorewright.ingest.sources.source_page import Sheet
+from scorewright.ingest.sources.source_page import SourcePage
 
 # A picture with less pure white and black than this is a photo or a grey scan, which PNG stores slowly and large.
 PLAIN_SHARE = 0.8
@@ -27,30 +28,34 @@ _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92]
 _Write = Callable[[str, bytes], str]
 
 
-def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | None) -> list[Page]:
+def prepare_source_page(folder: Path, source: Source, pending: Page, password: str | None) -> list[Page]:
     original = folder / source.original
     if not original.is_file():
         raise InputError(
             f"{source.original} is missing from the working directory; prepare {source.name} into it again"
         )
     try:
-        sheet, found = laid_out(read_sheet(original, source, pending.source_page, password), turn=pending.turned)
+        source_page, found = laid_out(
+            read_source_page(original, source, pending.source_page, password), turn=pending.turned
+        )
     except InputError as error:
         # The message goes into the manifest, and a decoder's may quote the path.
         raise type(error)(str(error).replace(str(original), source.original)) from error
-    if sheet.damage and not any(layout.systems for _, layout in found):
-        raise InputError(f"{pending.origin} is damaged ({sheet.damage}); download or copy the file again")
+    if source_page.damage and not any(layout.systems for _, layout in found):
+        raise InputError(f"{pending.origin} is damaged ({source_page.damage}); download or copy the file again")
 
     def write(name: str, content: bytes) -> str:
         return f"pages/{write_beside(folder / 'pages' / name, content, like=original).name}"
 
-    stem = f"{pending.sheet:04}"
-    unchanged = np.array_equal(found[0][0].image, sheet.image) and len(found) == 1
-    rendered = None if unchanged else _write_rendered(write, stem, sheet.image)
+    stem = f"{pending.number:04}"
+    unchanged = np.array_equal(found[0][0].image, source_page.image) and len(found) == 1
+    rendered = None if unchanged else _write_rendered(write, stem, source_page.image)
     pages = []
     for half, (clean, layout) in zip(("a", "b") if len(found) == 2 else ("",), found, strict=True):
         damage = (
-            [f"the file is damaged here ({sheet.damage}), so part of the page may be missing"] if sheet.damage else []
+            [f"the file is damaged here ({source_page.damage}), so part of the page may be missing"]
+            if source_page.damage
+            else []
         )
         enhanced = _write_image(write, f"{stem}{half}.png", clean.image)
         page = replace(
@@ -61,9 +66,9 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
             enhanced=enhanced,
             width=clean.warp.width,
             height=clean.warp.height,
-            dpi=round(sheet.dpi * clean.warp.scale, 2) if sheet.dpi and clean.to_scale else None,
-            transform=_write_transform(write, f"{stem}{half}.mesh.npy", clean.warp, sheet),
-            steps=sheet.steps + clean.steps,
+            dpi=round(source_page.dpi * clean.warp.scale, 2) if source_page.dpi and clean.to_scale else None,
+            transform=_write_transform(write, f"{stem}{half}.mesh.npy", clean.warp, source_page),
+            steps=source_page.steps + clean.steps,
             warnings=damage + (clean.warnings if layout.kind in ("music", "unreadable") else []),
             kind=layout.kind,
             systems=layout.systems,
@@ -74,10 +79,10 @@ def prepare_sheet(folder: Path, source: Source, pending: Page, password: str | N
     return pages
 
 
-def laid_out(sheet: Sheet, *, turn: bool = False) -> tuple[Sheet, list[tuple[CleanPage, PageLayout]]]:
-    """The sheet's clean, upright pages with their layouts, and the rendering of it that they map into."""
-    sheet, cleaned = clean_sheet(sheet)
-    return sheet, _upright([(page, _layout(page)) for page in cleaned], turn)
+def laid_out(source_page: SourcePage, *, turn: bool = False) -> tuple[SourcePage, list[tuple[CleanPage, PageLayout]]]:
+    """The source_page's clean, upright pages with their layouts, and the rendering of it that they map into."""
+    source_page, cleaned = clean_source_page(source_page)
+    return source_page, _upright([(page, _layout(page)) for page in cleaned], turn)
 
 
 def _layout(page: CleanPage) -> PageLayout:
@@ -106,8 +111,8 @@ def _write_image(write: _Write, name: str, image: Gray, options: list[int] | Non
     return write(name, cv2.imencode(Path(name).suffix, image, options or [])[1].tobytes())
 
 
-def _write_transform(write: _Write, name: str, warp: Warp, sheet: Sheet) -> Transform:
-    to_original = Warp(warp.width, warp.height, warp.mesh * sheet.unit)
+def _write_transform(write: _Write, name: str, warp: Warp, source_page: SourcePage) -> Transform:
+    to_original = Warp(warp.width, warp.height, warp.mesh * source_page.unit)
     matrix = (np.round(to_original.matrix, 8) + 0.0).tolist()
     if warp.is_affine:
         return Transform(matrix)

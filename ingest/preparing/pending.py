@@ -15,7 +15,7 @@ from scorewright.core.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.records.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.sources.files import PasswordError
 
-SHEET_MODULE = "scorewright.ingest.preparing.page"
+PAGE_MODULE = "scorewright.ingest.preparing.page"
 # What an interruption can lose. A long book's manifest is saved less often, so that saving stays a small share.
 SAVE_EVERY_SECONDS = 2.0
 SAVE_SHARE = 0.02
@@ -54,7 +54,7 @@ def prepare_pending(folder: Path, manifest: Manifest, pages: list[Page], workers
     report_progress(0, len(pages), "preparing pages")
     try:
         with nullcontext(workers) if workers else Workers() as pool:
-            outcomes = pool.run(f"{SHEET_MODULE}:prepare_sheet", calls)
+            outcomes = pool.run(f"{PAGE_MODULE}:prepare_source_page", calls)
             for done, (index, outcome) in enumerate(outcomes, 1):
                 unsaved[pages[index].id] = _pages_of(outcome, pages[index])
                 report_progress(done, len(pages), pages[index].origin)

@@ -16,7 +16,7 @@ from scorewright.core.storage.files import HIDDEN_FOLDER, hidden_folder, scratch
 from scorewright.core.workers import Workers
 from scorewright.ingest.preparing.inputs import Inputs, read_inputs
 from scorewright.ingest.preparing.originals import OccupiedError, store_with_copies
-from scorewright.ingest.preparing.pending import SHEET_MODULE, manifest_lock, prepare_pending, remember_password
+from scorewright.ingest.preparing.pending import PAGE_MODULE, manifest_lock, prepare_pending, remember_password
 from scorewright.ingest.records.draft_record import discard_draft, holds_own_plan
 from scorewright.ingest.records.manifest import MANIFEST_NAME, Manifest, Page, read_manifest, write_manifest
 from scorewright.ingest.records.own_files import changed_files, foreign_files
@@ -69,7 +69,7 @@ def prepare_workdir(
                 return Prepared(run.finish(given, read_manifest(given), {}), run.notes, run.drawn_music)
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
-            workers.preload(SHEET_MODULE, len(inputs.manifest.pages))
+            workers.preload(PAGE_MODULE, len(inputs.manifest.pages))
             folder = (folder or default_folder(paths[0])).expanduser()
             prepared = run.start(folder, inputs, keep_without_music=bool(page_range))
             prepared.drawn_music = run.drawn_music
@@ -132,8 +132,8 @@ class _Run:
                 manifest = earlier
             manifest = _with_earlier_pages(manifest, earlier, folder, self._turned(manifest))
             store_with_copies(folder, manifest, earlier, files, self.password, self.workers)
-            ready = {page.sheet for page in manifest.pages if page.state == "ready"}
-            self._remove_files(folder, [page for page in earlier.pages if page.sheet not in ready])
+            ready = {page.number for page in manifest.pages if page.state == "ready"}
+            self._remove_files(folder, [page for page in earlier.pages if page.number not in ready])
         pending = [page for page in manifest.pages if page.state == "pending"]
         workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
         if self.probe:
@@ -149,10 +149,10 @@ class _Run:
             (folder / name).unlink(missing_ok=True)
 
     def _turned(self, manifest: Manifest) -> set[int] | None:
-        """The sheets to turn, or None to leave them as they are."""
+        """The numbers to turn, or None to leave them as they are."""
         if self.turn is None:
             return None
-        return set() if self.turn == "none" else set(parse_ranges(self.turn, manifest.pages[-1].sheet, "turn"))
+        return set() if self.turn == "none" else set(parse_ranges(self.turn, manifest.pages[-1].number, "turn"))
 
     def _fill(self, folder: Path, inputs: Inputs, keep_without_music: bool) -> Workdir:
         with manifest_lock(folder):
@@ -187,33 +187,33 @@ def default_folder(first: Path) -> Path:
     return Path(f"{first.expanduser().resolve().stem or 'score'}-work")
 
 
-def _sheets(manifest: Manifest) -> list[tuple[str, int]]:
+def _source_pages(manifest: Manifest) -> list[tuple[str, int]]:
     digests = {source.original: source.sha256 for source in manifest.sources}
-    return list({page.sheet: (digests[page.original], page.source_page) for page in manifest.pages}.values())
+    return list({page.number: (digests[page.original], page.source_page) for page in manifest.pages}.values())
 
 
 def _continues(earlier: Manifest, new: Manifest) -> bool:
     """Whether the new pages are the earlier ones, with any others after them: then no bar changes its number."""
-    before = _sheets(earlier)
-    return _sheets(new)[: len(before)] == before
+    before = _source_pages(earlier)
+    return _source_pages(new)[: len(before)] == before
 
 
 def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path, turned: set[int] | None) -> Manifest:
-    """Keep each sheet that is ready, the right way up, and still has its files; the rest become pending."""
-    by_sheet: dict[int, list[Page]] = {}
+    """Keep each number that is ready, the right way up, and still has its files; the rest become pending."""
+    by_number: dict[int, list[Page]] = {}
     for page in earlier.pages:
-        by_sheet.setdefault(page.sheet, []).append(page)
+        by_number.setdefault(page.number, []).append(page)
     pages = []
-    for sheet, page in {page.sheet: page for page in new.pages}.items():
-        done = by_sheet.get(sheet, [page])
-        turn = done[0].turned if turned is None else sheet in turned
+    for number, page in {page.number: page for page in new.pages}.items():
+        done = by_number.get(number, [page])
+        turn = done[0].turned if turned is None else number in turned
         whole = all(old.state == "ready" and all((folder / name).exists() for name in old.files) for old in done)
         if whole and turn == done[0].turned:
             pages += done
         elif new.source_of(page).page_count == 0:
             pages.append(page)
         else:
-            pages.append(Page(str(sheet), done[0].source, done[0].original, page.source_page, turned=turn))
+            pages.append(Page(str(number), done[0].source, done[0].original, page.source_page, turned=turn))
     return Manifest(earlier.sources + new.sources[len(earlier.sources) :], pages)
 
 

@@ -1,0 +1,1 @@
+"""The files of a working directory: its manifest, corrections and draft record."""

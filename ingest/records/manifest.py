@@ -85,7 +85,7 @@ class Page:
     digests: dict[str, str] = field(default_factory=dict)
 
     @property
-    def sheet(self) -> int:
+    def number(self) -> int:
         return int(self.id.rstrip("ab"))
 
     @property
@@ -151,7 +151,7 @@ def _check_pages(manifest: Manifest) -> None:
         if PureWindowsPath(name).anchor or ".." in PurePosixPath(name.replace("\\", "/")).parts:
             raise ValueError(f"{name} lies outside the working directory")
     for page in manifest.pages:
-        if page.original not in originals or page.sheet < 1:
+        if page.original not in originals or page.number < 1:
             raise ValueError(f"page {page.id} has no source")
 
 

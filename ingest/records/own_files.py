@@ -47,7 +47,7 @@ def foreign_files(folder: Path, manifest: Manifest) -> list[Path]:
     ours = {s.original for s in manifest.sources if (folder / s.original).is_file() and is_own_copy(folder, s)}
     ours |= {name for page in manifest.pages for name in set(page.files) - set(changed_files(folder, page))}
     # An interrupted run leaves files that the manifest does not list yet.
-    unfinished = {page.sheet for page in manifest.pages if page.state != "ready"}
+    unfinished = {page.number for page in manifest.pages if page.state != "ready"}
 
     def is_ours(path: Path) -> bool:
         if path.parent.name == "views":

@@ -1,6 +1,5 @@
 """A working directory: its pages, their images, and the way back to the originals."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,13 +8,8 @@ from scorewright.core.errors import InputError, UsageError
 from scorewright.ingest.records.manifest import MANIFEST_NAME, Manifest, Page, read_manifest
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-# Left, top, right, bottom.
-Box = tuple[float, float, float, float]
-
-_POINTS_AN_EDGE = 9
+    from scorewright.ingest.arrays import Gray
+    from scorewright.ingest.clean.warp import Warp
 
 
 @dataclass
@@ -45,15 +39,7 @@ class Workdir:
                 return page
         raise UsageError(f"{self.path} has no page {page_id}; its pages are {self.pages[0].id}-{self.pages[-1].id}")
 
-    def prepare_pending(self, page_ids: Iterable[str] | None = None) -> None:
-        """Prepare these pages (by default all) if they are pending, in order, and bring `pages` up to date."""
-        from scorewright.ingest.preparing.pending import prepare_pending
-
-        wanted = None if page_ids is None else set(page_ids)
-        if pages := [page for page in self.pending if wanted is None or page.id in wanted]:
-            self.manifest = prepare_pending(self.path, self.manifest, pages)
-
-    def image(self, page: Page) -> "NDArray[np.uint8]":
+    def image(self, page: Page) -> "Gray":
         """The enhanced page: grey, upright, dark ink on white."""
         import cv2
         import numpy as np
@@ -64,24 +50,19 @@ class Workdir:
         image = cv2.imdecode(data, cv2.IMREAD_GRAYSCALE) if data.size else None
         if image is None:
             raise InputError(f"{path} is missing or damaged; delete it and run `prepare` on {self.path} again")
-        return image.astype(np.uint8, copy=False)
+        return image
 
-    def to_original(self, page: Page, box: Box) -> Box:
-        """The box around a box of the enhanced page, in the original's PDF points or pixels as a viewer shows it."""
+    def warp(self, page: Page) -> "Warp":
+        """The map from the enhanced page to the original's PDF points or pixels, as a viewer shows it."""
         import numpy as np
 
         from scorewright.ingest.clean.warp import Warp
 
         self._ready(page)
         assert page.transform
-        xs, ys = np.meshgrid(*(np.linspace(box[axis], box[axis + 2], _POINTS_AN_EDGE) for axis in (0, 1)))
         if page.transform.mesh:
-            warp = Warp(page.width, page.height, np.load(self.path / page.transform.mesh))
-        else:
-            warp = Warp.affine(page.width, page.height, np.array(page.transform.matrix))
-        points = warp.to_source(np.stack([xs, ys], axis=-1)).reshape(-1, 2)
-        (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        return left, top, right, bottom
+            return Warp(page.width, page.height, np.load(self.path / page.transform.mesh))
+        return Warp.affine(page.width, page.height, np.array(page.transform.matrix))
 
     def _ready(self, page: Page) -> str:
         if page.state == "damaged":

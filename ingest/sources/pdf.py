@@ -12,7 +12,7 @@ from scorewright.core.errors import InputError
 from scorewright.ingest.sources.limits import MAX_DRAWN, check_pixels
 from scorewright.ingest.sources.pdf_file import opened
 from scorewright.ingest.sources.pdf_size import draws_more_than
-from scorewright.ingest.sources.source_page import Sheet
+from scorewright.ingest.sources.source_page import SourcePage
 
 DRAWN_DPI = 300
 # The first look at a page is this large at most; a second is taken if its staves turn out small.
@@ -33,7 +33,7 @@ _LOST_CONTENT = re.compile(
 )
 
 
-def read_page(path: Path, name: str, number: int, password: str | None, zoom: float | None = None) -> Sheet:
+def read_page(path: Path, name: str, number: int, password: str | None, zoom: float | None = None) -> SourcePage:
     """`zoom` is in pixels a point, and is lowered to what the page holds."""
     with opened(path, name, password) as (document, _):
         pymupdf.TOOLS.mupdf_warnings(reset=True)
@@ -47,11 +47,11 @@ def read_page(path: Path, name: str, number: int, password: str | None, zoom: fl
         pixmap = page.get_pixmap(matrix=pymupdf.Matrix(across, down), colorspace=pymupdf.csGRAY, alpha=False)
         image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width).copy()
         lost = _LOST_CONTENT.search(pymupdf.TOOLS.mupdf_warnings())
-    sheet = Sheet(image, (1 / across, 1 / down), stated_dpi=72 * used, drawn=scan_zoom is None)
-    sheet.damage = lost[0] if lost else None
+    source = SourcePage(image, (1 / across, 1 / down), stated_dpi=72 * used, drawn=scan_zoom is None)
+    source.damage = lost[0] if lost else None
     if used < 0.99 * most:
-        sheet.redraw = lambda factor: read_page(path, name, number, password, used * factor)
-    return sheet
+        source.redraw = lambda factor: read_page(path, name, number, password, used * factor)
+    return source
 
 
 def _check_size(page: pymupdf.Page, where: str) -> None:

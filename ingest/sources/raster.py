@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from scorewright.core.errors import InputError
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.ingest.sources.limits import check_pixels
-from scorewright.ingest.sources.source_page import Sheet
+from scorewright.ingest.sources.source_page import SourcePage
 
 # Larger pictures are averaged down as they are read. A3 at 600 dpi stays whole.
 MAX_KEPT_PIXELS = 72_000_000
@@ -36,7 +36,7 @@ def count_pages(path: Path, name: str) -> int:
         return len(page_frames(image))
 
 
-def read_page(path: Path, name: str, number: int) -> Sheet:
+def read_page(path: Path, name: str, number: int) -> SourcePage:
     with opened(path, name) as image:
         image.seek(page_frames(image)[number - 1])
         check_pixels(name, *image.size)
@@ -98,7 +98,7 @@ def shown_dpi(image: Image.Image) -> tuple[float, float]:
     return (down, across) if is_sideways else (across, down)
 
 
-def _decode(image: Image.Image) -> Sheet:
+def _decode(image: Image.Image) -> SourcePage:
     steps = []
     dpi_across, dpi_down = shown_dpi(image)
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
@@ -120,7 +120,7 @@ def _decode(image: Image.Image) -> Sheet:
         across, down = across * gray.width / size[0], down * gray.height / size[1]
         gray = gray.resize(size, Image.Resampling.BILINEAR)
         steps.append("stretched to square pixels")
-    return Sheet(
+    return SourcePage(
         np.asarray(gray),
         (across, down),
         stated_dpi=dpi_across / across or None,

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from scorewright.ingest.clean.warp import Gray
+from scorewright.ingest.arrays import Gray
 
 # Sizes outside this come from a default such as 72 dpi, not from paper.
 _BELIEVABLE_LONG_SIDE_INCHES = (4.0, 20.0)
 
 
 @dataclass
-class Sheet:
+class SourcePage:
     """The page as a viewer shows it: grey, on white, with square pixels."""
 
     image: Gray
@@ -22,7 +22,7 @@ class Sheet:
     # How much the coarser direction was enlarged to make the pixels square.
     stretch: float = 1.0
     # Decodes again at up to so many times this size; None if there is no more detail to be had.
-    redraw: "Callable[[float], Sheet] | None" = None
+    redraw: "Callable[[float], SourcePage] | None" = None
     steps: list[str] = field(default_factory=list)
     # The decoder's complaint, if it could draw only part of the page.
     damage: str | None = None

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from scorewright.ingest.records.workdir import Box
-from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.arrays import Box, Gray
 
 MAX_SIDE_PX = 1568
 MAX_AREA_PX = 1_100_000
@@ -51,21 +50,6 @@ def fits(width: float, height: float) -> bool:
 
 def tallest(width: float) -> int:
     return min(MAX_SIDE_PX, int(MAX_AREA_PX / width))
-
-
-def cut_out(image: Gray, box: Box) -> Gray:
-    """A copy of whole pixels, white where the box leaves the page."""
-    left, top, right, bottom = (round(edge) for edge in box)
-    piece = np.full((max(bottom - top, 1), max(right - left, 1)), 255, np.uint8)
-    inside = image[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
-    row, column = max(-top, 0), max(-left, 0)
-    piece[row : row + inside.shape[0], column : column + inside.shape[1]] = inside
-    return piece
-
-
-def resized(gray: Gray, width: int, height: int) -> Gray:
-    method = cv2.INTER_AREA if width < gray.shape[1] else cv2.INTER_CUBIC
-    return cv2.resize(gray, (max(width, 1), max(height, 1)), interpolation=method).astype(np.uint8, copy=False)
 
 
 class Canvas:

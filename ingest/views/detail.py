@@ -3,11 +3,10 @@
 import cv2
 import numpy as np
 
+from scorewright.ingest.arrays import Box, Gray, resized
 from scorewright.ingest.clean.warp import Warp
 from scorewright.ingest.records.manifest import Page
-from scorewright.ingest.records.workdir import Box, Workdir
-from scorewright.ingest.views.canvas import resized
-from scorewright.ingest.views.lettering import Gray
+from scorewright.ingest.records.workdir import Workdir
 
 # The clean page has under this many pixels for one of the picture's.
 COARSE_SCALE = 0.8
@@ -21,10 +20,7 @@ def finer_piece(workdir: Workdir, page: Page, box: Box, clean: Gray, size: tuple
     if not page.transform or not page.rendered or workdir.manifest.source_of(page).type != "image":
         return None
     try:
-        if page.transform.mesh:
-            warp = Warp(page.width, page.height, np.load(workdir.path / page.transform.mesh))
-        else:
-            warp = Warp.affine(page.width, page.height, np.array(page.transform.matrix))
+        warp = workdir.warp(page)
         if warp.scale > COARSE_SCALE:
             return None
         rendered = cv2.imdecode(np.fromfile(workdir.path / page.rendered, np.uint8), cv2.IMREAD_GRAYSCALE)

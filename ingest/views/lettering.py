@@ -5,10 +5,9 @@ import threading
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-Gray = NDArray[np.uint8]
+from scorewright.ingest.arrays import Gray
 
 _LONGEST_NAME = 40
 _MOST_LINES = 3

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
+from scorewright.ingest.arrays import Mask
+
 # The left, right, near and far edge of each label.
 Edges = NDArray[np.float64]
 

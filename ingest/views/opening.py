@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from scorewright.ingest.arrays import Gray
 from scorewright.ingest.numbered.piece import Carried, PiecePage, PieceSystem
-from scorewright.ingest.views.lettering import Gray
 from scorewright.ingest.views.surroundings import Surroundings, make_pale
 
 SignKind = Literal["clef", "key", "metre"]

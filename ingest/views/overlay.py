@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from scorewright.ingest.arrays import Box, Gray
 from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
-from scorewright.ingest.records.workdir import Box
 from scorewright.ingest.views.canvas import Canvas, Pen
-from scorewright.ingest.views.lettering import Gray, numerals
+from scorewright.ingest.views.lettering import numerals
 from scorewright.ingest.views.regions import RIGHT_MARGIN_PX, RULER_LEFT_PX, RULER_TOP_PX, Window
 
 LEGEND = (

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import groupby
 
 from scorewright.core.ranges import format_ranges
+from scorewright.ingest.arrays import Box, Gray
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem, name_bars
-from scorewright.ingest.records.workdir import Box, Workdir
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views import overlay
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, Canvas
 from scorewright.ingest.views.close_up import close_ups
 from scorewright.ingest.views.detail import finer_piece
-from scorewright.ingest.views.lettering import Gray
 from scorewright.ingest.views.opening import unfound_changes
 from scorewright.ingest.views.packing import pack
 from scorewright.ingest.views.parts import PlanSoFar
@@ -42,7 +42,7 @@ _UNASSIGNED = (
 
 
 @dataclass(frozen=True)
-class Shot:
+class Picture:
     page: PiecePage
     name: str
     caption: str
@@ -54,27 +54,27 @@ class Shot:
     starts_bars: bool = False
 
 
-class Camera:
+class PicturePlanner:
     """Keeps the last page's image, since pictures come page by page."""
 
     def __init__(self, workdir: Workdir, plan: PlanSoFar) -> None:
         self._workdir, self._plan = workdir, plan
         self._last: tuple[PiecePage, Gray] | None = None
 
-    def whole_page(self, page: PiecePage, *, marked: bool) -> Shot:
+    def whole_page(self, page: PiecePage, *, marked: bool) -> Picture:
         window = fitted(printed_area(self._image(page), page), staff_space(page))
         caption = f"Page {page.id} ({self._workdir.page(page.id).origin}): {page.contents}."
         caption += "".join(f" Doubt: {doubt.rstrip('.')}." for doubt in dict.fromkeys(page.doubts))
         return self._window(page, window, f"p{page.id}", caption, marked)
 
-    def whole_system(self, page: PiecePage, system: PieceSystem) -> Shot:
+    def whole_system(self, page: PiecePage, system: PieceSystem) -> Picture:
         room = SYSTEM_ROOM_SP * system.space
         left, _, right, _ = printed_area(self._image(page), page)
         box = (left, max(system.top - room, 0), right, min(system.bottom + room, page.height))
         caption = f"Page {page.id}, {system.contents}."
         return self._window(page, fitted(box, system.space), f"p{page.id}-s{system.number}", caption, marked=True)
 
-    def region(self, page: PiecePage, fractions: Box, *, marked: bool = False) -> Iterator[Shot]:
+    def region(self, page: PiecePage, fractions: Box, *, marked: bool = False) -> Iterator[Picture]:
         left, top, right, bottom = fractions
         box = (left * page.width, top * page.height, right * page.width, bottom * page.height)
         for window in tiles(self._image(page), box, staff_space(page)):
@@ -84,7 +84,7 @@ class Camera:
                 caption += f" The page holds bars {format_ranges(page.counted_bars)}."
             yield self._window(page, window, name, caption, marked, () if window.box == box else (_TILES,))
 
-    def passages(self, passages: Iterable[Passage]) -> Iterator[Shot]:
+    def passages(self, passages: Iterable[Passage]) -> Iterator[Picture]:
         for stack in pack(self._with_surroundings(passages)):
             first = stack[0]
             opens_bar = first.spans[0].piece == 1 and not first.spans[0].bar.continues
@@ -93,7 +93,7 @@ class Camera:
             if unassigned := next((strip.passage for strip in stack if not strip.passage.assigned), None):
                 legends.append(_UNASSIGNED.format(page=unassigned.page.id, system=unassigned.system.number))
             numbers = [number for strip in stack for span in strip.spans for number in span.bar.numbers] or [0]
-            yield Shot(
+            yield Picture(
                 first.passage.page,
                 f"p{first.passage.page.id}-bars-{min(numbers)}-{max(numbers)}",
                 self._caption(stack),
@@ -103,7 +103,7 @@ class Camera:
                 starts_bars=starts_bars,
             )
 
-    def close_ups(self, passage: Passage) -> Iterator[Shot]:
+    def close_ups(self, passage: Passage) -> Iterator[Picture]:
         """Of a passage of one bar and one staff."""
         page, bar, index = passage.page, passage.bars[0], passage.staves[0]
         windows = close_ups(Surroundings(self._image(page), page, passage.system), index, bar)
@@ -138,7 +138,7 @@ class Camera:
 
     def _window(
         self, page: PiecePage, window: Window, name: str, caption: str, marked: bool, legends: tuple[str, ...] = ()
-    ) -> Shot:
+    ) -> Picture:
         def draw() -> Canvas:
             is_close = window.scale * staff_space(page) > MAX_SPACE_PX + 1
             finer = partial(finer_piece, self._workdir, self._workdir.page(page.id)) if is_close else None
@@ -149,7 +149,7 @@ class Camera:
 
         if marked:
             name, legends = f"{name}-overlay", (overlay.LEGEND, *legends)
-        return Shot(page, name, caption, draw, (*legends, _RULERS))
+        return Picture(page, name, caption, draw, (*legends, _RULERS))
 
     def _image(self, page: PiecePage) -> Gray:
         if not self._last or self._last[0] is not page:

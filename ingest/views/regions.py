@@ -9,8 +9,8 @@ from statistics import median
 import numpy as np
 
 from scorewright.core.errors import UsageError
+from scorewright.ingest.arrays import Box, Gray, cut_out, resized
 from scorewright.ingest.numbered.piece import PiecePage
-from scorewright.ingest.records.workdir import Box
 from scorewright.ingest.views.canvas import (
     CLOSE_SPACE_PX,
     MAX_AREA_PX,
@@ -19,12 +19,10 @@ from scorewright.ingest.views.canvas import (
     MIN_SPACE_PX,
     Canvas,
     Pen,
-    cut_out,
     fits,
-    resized,
     tallest,
 )
-from scorewright.ingest.views.lettering import Gray, numerals
+from scorewright.ingest.views.lettering import numerals
 from scorewright.ingest.views.surroundings import INK_BELOW
 
 RULER_TOP_PX = 24

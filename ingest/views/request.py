@@ -7,14 +7,14 @@ from itertools import groupby, takewhile
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.ranges import format_ranges, parse_ranges
-from scorewright.ingest.numbered.on_demand import GrowingPiece
+from scorewright.ingest.numbered.on_demand import OnDemandPiece
 from scorewright.ingest.numbered.piece import Piece, PiecePage, PieceSystem, name_pages
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.allowance import MOST_PICTURES
 from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar, staves_named
 from scorewright.ingest.views.passage import Passage
-from scorewright.ingest.views.pictures import Camera, Shot
+from scorewright.ingest.views.pictures import Picture, PicturePlanner
 from scorewright.ingest.views.regions import parse_region
 from scorewright.ingest.views.selection import Selection
 
@@ -74,8 +74,8 @@ class Viewing:
             raise InputError(plan.problem)
         self._workdir, self._request, self._plan, self._find_signs = workdir, request, plan, find_signs
         self._region = parse_region(request.region) if request.region else None
-        self._growing = GrowingPiece(workdir)
-        self._camera = Camera(workdir, plan)
+        self._on_demand = OnDemandPiece(workdir)
+        self._planner = PicturePlanner(workdir, plan)
         self._prepare()
         self._pages = self._named_pages()
         self._selection = self._select()
@@ -84,7 +84,7 @@ class Viewing:
 
     @property
     def piece(self) -> Piece:
-        return self._growing.piece
+        return self._on_demand.piece
 
     @property
     def waits_for_pages(self) -> bool:
@@ -97,26 +97,26 @@ class Viewing:
             pages = self.piece.pages[: max(map(self.piece.pages.index, pages)) + 1]
         return any(page.kind == "pending" for page in pages)
 
-    def shots(self) -> Iterator[Shot]:
+    def pictures(self) -> Iterator[Picture]:
         request = self._request
         # Pictures after a pending page would later change their places, which `skip` counts.
         pages = list(takewhile(lambda page: page.kind != "pending", self._pages))
         if self._region:
             for page in self._showable(pages):
-                yield from self._camera.region(page, self._region, marked=request.overlay)
+                yield from self._planner.region(page, self._region, marked=request.overlay)
         elif request.by_bar and request.overlay:
             for page, system in self._systems(pages):
                 if not system.bars or any(self._selection.passages(page, system)):
-                    yield self._camera.whole_system(page, system)
+                    yield self._planner.whole_system(page, system)
         elif request.by_bar:
             yield from self._reading_size(pages)
         else:
             for page in self._showable(pages):
-                yield self._camera.whole_page(page, marked=request.overlay)
+                yield self._planner.whole_page(page, marked=request.overlay)
                 if request.is_page_with_bars:
                     yield from self._reading_size([page])
                     if page.lacks_bars and not page.systems:
-                        yield from self._camera.region(page, _WHOLE_PAGE)
+                        yield from self._planner.region(page, _WHOLE_PAGE)
 
     def notes(self) -> list[str]:
         """What the pictures planned so far leave out."""
@@ -142,19 +142,21 @@ class Viewing:
         return notes
 
     def _prepare(self) -> None:
-        request, growing = self._request, self._growing
+        request, on_demand = self._request, self._on_demand
         if request.bars:
             numbers = [int(number) for number in re.findall(r"\d{1,9}", request.bars)]
-            growing.prepare_until(lambda piece: piece.bar_count >= max(numbers, default=0))
+            on_demand.prepare_until(lambda piece: piece.bar_count >= max(numbers, default=0))
         elif request.page or not (request.unwritten or request.staves):
-            sheets = (
-                self.piece.sheets_named(request.page) if request.page else [page.sheet for page in self.piece.pages]
+            numbers = (
+                self.piece.page_numbers_named(request.page)
+                if request.page
+                else [page.number for page in self.piece.pages]
             )
             # Each page gives at least one picture.
-            reached = sheets[: request.skip + MOST_PICTURES + 1]
-            growing.prepare_pages(reached, numbered=not self._region or request.overlay)
+            reached = numbers[: request.skip + MOST_PICTURES + 1]
+            on_demand.prepare_pages(reached, numbered=not self._region or request.overlay)
         else:
-            growing.prepare_until(self._has_wanted_bars)
+            on_demand.prepare_until(self._has_wanted_bars)
 
     def _has_wanted_bars(self, piece: Piece) -> bool:
         if not piece.bar_count:
@@ -212,23 +214,23 @@ class Viewing:
                 numbers = parse_ranges(self._request.system, len(page.systems), f"page {page.id}'s system")
                 yield from ((page, page.systems[number - 1]) for number in numbers)
 
-    def _reading_size(self, pages: Sequence[PiecePage]) -> Iterator[Shot]:
+    def _reading_size(self, pages: Sequence[PiecePage]) -> Iterator[Picture]:
         """A page whose bars were only counted is shown whole, in regions."""
         for counted, run in groupby(pages, lambda page: bool(page.counted) and not self._request.system):
             if counted:
                 for page in self._showable([page for page in run if self._selection.numbers(page.counted_bars)]):
-                    for index, shot in enumerate(self._camera.region(page, _WHOLE_PAGE)):
-                        yield replace(shot, starts_system=not index, starts_bars=not index)
+                    for index, picture in enumerate(self._planner.region(page, _WHOLE_PAGE)):
+                        yield replace(picture, starts_system=not index, starts_bars=not index)
             else:
                 systems = self._systems(list(run))
                 passages = (passage for page, system in systems for passage in self._selection.passages(page, system))
                 if self._request.close_up and len(self._selection.bars or ()) == 1 and not self._request.unwritten:
                     yield from self._with_close_ups(list(passages))
                 else:
-                    yield from self._camera.passages(passages)
+                    yield from self._planner.passages(passages)
 
-    def _with_close_ups(self, passages: Sequence[Passage]) -> Iterator[Shot]:
-        yield from self._camera.passages(passages)
+    def _with_close_ups(self, passages: Sequence[Passage]) -> Iterator[Picture]:
+        yield from self._planner.passages(passages)
         for passage in passages:
             if len(passage.staves) == 1 and self._request.staves:
-                yield from self._camera.close_ups(passage)
+                yield from self._planner.close_ups(passage)

@@ -11,7 +11,7 @@ from scorewright.ingest.views.allowance import ATTACHED, Allowance
 from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.ingest.views.pictures import Shot
+from scorewright.ingest.views.pictures import Picture
 from scorewright.ingest.views.request import Request, Viewing
 
 # Where pictures are attached, unwritten bars come in helpings that end with a system, or failing that with a bar.
@@ -39,15 +39,15 @@ def show(
     pictures: list[tuple[Path, str]] = []
     legends: dict[str, str] = {}
     size, unsent, page = 0, None, None
-    for shot in islice((shot for each in viewings for shot in each.shots()), request.skip, None):
-        is_enough = _enough(request, allowance, len(pictures), shot, starts_page=page not in (None, shot.page.id))
-        if is_enough or size + len(png := shot.draw().png()) > allowance.size:
-            unsent = shot
+    for picture in islice((picture for each in viewings for picture in each.pictures()), request.skip, None):
+        is_enough = _enough(request, allowance, len(pictures), picture, starts_page=page not in (None, picture.page.id))
+        if is_enough or size + len(png := picture.draw().png()) > allowance.size:
+            unsent = picture
             break
-        size, page = size + len(png), shot.page.id
-        pictures.append((save_picture(workdir.path, shot.name, png), shot.caption))
+        size, page = size + len(png), picture.page.id
+        pictures.append((save_picture(workdir.path, picture.name, png), picture.caption))
         # Legends that differ only in their example are said once.
-        legends = {legend[:40]: legend for legend in shot.legends} | legends
+        legends = {legend[:40]: legend for legend in picture.legends} | legends
     forget_old_pictures(workdir.path)
     notes = list(dict.fromkeys(note for each in viewings for note in each.notes()))
     if not pictures and not viewing.piece.pending and (request.skip or not request.unwritten):
@@ -60,7 +60,7 @@ def show(
     )
 
 
-def _enough(request: Request, allowance: Allowance, sent: int, coming: Shot, *, starts_page: bool) -> bool:
+def _enough(request: Request, allowance: Allowance, sent: int, coming: Picture, *, starts_page: bool) -> bool:
     if allowance is ATTACHED:
         at_a_break = (coming.starts_system and sent >= ENOUGH_AT_SYSTEM) or (
             coming.starts_bars and sent >= ENOUGH_AT_BAR
@@ -70,7 +70,7 @@ def _enough(request: Request, allowance: Allowance, sent: int, coming: Shot, *, 
     return allowance.is_spent(sent, starts_page) or (request.unwritten and at_a_break)
 
 
-def _what_next(request: Request, viewing: Viewing, plan: PlanSoFar, sent: int, unsent: Shot | None) -> list[str]:
+def _what_next(request: Request, viewing: Viewing, plan: PlanSoFar, sent: int, unsent: Picture | None) -> list[str]:
     if request.unwritten and sent and (not unsent or unsent.starts_bars):
         last = not unsent and not viewing.piece.pending
         return ["These are the last unwritten bars." if last else "Write these bars, then ask for `next` again."]

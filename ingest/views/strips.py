@@ -9,10 +9,10 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
+from scorewright.ingest.arrays import Gray, Mask, resized
 from scorewright.ingest.numbered.piece import PieceBar
-from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits, resized
-from scorewright.ingest.views.lettering import Gray, name_block, numerals
-from scorewright.ingest.views.neighbours import Mask
+from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits
+from scorewright.ingest.views.lettering import name_block, numerals
 from scorewright.ingest.views.opening import Opening
 from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.surroundings import Surroundings, make_pale

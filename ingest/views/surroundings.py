@@ -6,12 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from scorewright.ingest.arrays import Box, Gray, Mask, cut_out
 from scorewright.ingest.layout.model import Staff
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
-from scorewright.ingest.records.workdir import Box
-from scorewright.ingest.views.canvas import cut_out
-from scorewright.ingest.views.lettering import Gray
-from scorewright.ingest.views.neighbours import Mask, blobs_of, clinging, hanging, joined_to_ours, widened
+from scorewright.ingest.views.neighbours import blobs_of, clinging, hanging, joined_to_ours, widened
 
 INK_BELOW = 170
 # Ink this near a staff's outer line hangs on that staff.

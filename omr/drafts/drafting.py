@@ -9,7 +9,7 @@ from scorewright.core.plan.doubts import add_doubt
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_from_document, write_plan_document
 from scorewright.core.progress import uninterrupted
 from scorewright.core.wording import counted
-from scorewright.ingest.numbered.draft_systems import adopt_systems, detected_piece
+from scorewright.ingest.numbered.draft_systems import detected_piece, store_draft_systems
 from scorewright.ingest.numbered.numbering import read_piece, source_layout
 from scorewright.ingest.numbered.piece import Piece, PiecePage
 from scorewright.ingest.preparing.prepare import OccupiedError
@@ -57,7 +57,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     assumed = settle_header(read.reading, instruments)
     with locked(workdir.path / PLAN_NAME):
         refuse_own_plan(workdir.path)
-        adopt_systems(workdir.path, read.reading.systems, read.reading.unread)
+        store_draft_systems(workdir.path, read.reading.systems, read.reading.unread)
         after = read_piece(workdir.path)
         _doubt_gaps(plan, before, after, read)
         _follow_pages(plan, workdir.path)

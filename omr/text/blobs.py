@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.clean.warp import Gray
+from scorewright.ingest.arrays import Gray, Mask
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.symbols import Box
 
@@ -18,8 +18,6 @@ LEAST_STEM_SP, LEAST_RULE_SP = 2.6, 3.0
 THICKEST_RULE_SP = 0.3
 LEAST_SPECK_SP = 0.14
 TALLEST_LETTER_SP = 9.0
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(slots=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.core.errors import MissingProgramError
-from scorewright.ingest.clean.warp import Gray
+from scorewright.ingest.arrays import Gray
 from scorewright.omr.text.model import MODEL, REMEDY, find_model
 
 if TYPE_CHECKING:

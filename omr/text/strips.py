@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.clean.warp import Gray
+from scorewright.ingest.arrays import Gray
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.text.blobs import Blob
 from scorewright.omr.text.lines import Line

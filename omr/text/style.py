@@ -8,7 +8,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from scorewright.ingest.clean.warp import Gray
+from scorewright.ingest.arrays import Gray
 from scorewright.omr.model.symbols import Word
 
 # In ems.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from statistics import fmean, median
 
-from scorewright.ingest.clean.warp import Gray
+from scorewright.ingest.arrays import Gray
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.symbols import Box, Word
 from scorewright.omr.text.blobs import Blobs, find_blobs

@@ -15,7 +15,8 @@ from lxml import etree
 from scorewright.core.errors import ProgramError
 from scorewright.core.musicxml.write import write_musicxml
 from scorewright.core.score.model import Note, Part, Score
-from scorewright.ingest.views.lettering import MUPDF_LOCK, Gray
+from scorewright.ingest.arrays import Gray
+from scorewright.ingest.views.lettering import MUPDF_LOCK
 from scorewright.omr.model.symbols import Box
 from scorewright.pipeline.proofreading.excerpt import excerpt
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from scorewright.ingest.views.canvas import Canvas, Pen, resized
+from scorewright.ingest.arrays import resized
+from scorewright.ingest.views.canvas import Canvas, Pen
 from scorewright.ingest.views.opening import Opening, Sign
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.model.symbols import Box

@@ -6,7 +6,7 @@ import numpy as np
 import pymupdf
 from PIL import Image
 
-from scorewright.ingest.preparing.decode import copy_source, inspect_source, read_sheet
+from scorewright.ingest.preparing.decode import copy_source, inspect_source, read_source_page
 
 SECRET = b"SecretOfTheOwner"
 
@@ -38,7 +38,7 @@ def copied(path, numbers=frozenset({1}), password=None):
 
 
 def read(path, number=1, password=None):
-    return read_sheet(path, inspect_source(path, password), number, password)
+    return read_source_page(path, inspect_source(path, password), number, password)
 
 
 def everything_in(path, password=None):

@@ -173,4 +173,4 @@ def _strays(pages: list[MusicPage], doubles: dict[MusicPage, MusicPage]) -> dict
 
 def _is_chosen(before: PiecePage, page: PiecePage) -> bool:
     """Whether `--pages` left pages out between them, or put them in this order."""
-    return page.input_page - before.input_page != page.sheet - before.sheet
+    return page.input_page - before.input_page != page.number - before.number

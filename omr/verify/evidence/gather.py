@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.memory import without_collection
-from scorewright.ingest.numbered.draft_systems import piece_if_adopted
-from scorewright.ingest.numbered.on_demand import GrowingPiece
+from scorewright.ingest.numbered.draft_systems import piece_with_systems
+from scorewright.ingest.numbered.on_demand import OnDemandPiece
 from scorewright.ingest.numbered.piece import Piece, PiecePage
 from scorewright.ingest.records.corrections import FILE_NAME
 from scorewright.ingest.records.manifest import MANIFEST_NAME
@@ -18,7 +18,7 @@ from scorewright.omr.pages.page_symbols import symbols_of_pages
 from scorewright.omr.verify.evidence.printed import PrintedPage
 
 if TYPE_CHECKING:
-    from scorewright.ingest.views.lettering import Gray
+    from scorewright.ingest.arrays import Gray
 
 # Of a long book, only the pages within this many bars of a written one are read.
 REACH_BARS = 50
@@ -40,9 +40,9 @@ class _Kept:
 
 def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
     """Read the pages that are needed to check these bars."""
-    growing = GrowingPiece(workdir)
-    growing.prepare_until(lambda piece: piece.bar_count >= max(bars, default=0))
-    piece, version = growing.piece, _version(workdir.path)
+    on_demand = OnDemandPiece(workdir)
+    on_demand.prepare_until(lambda piece: piece.bar_count >= max(bars, default=0))
+    piece, version = on_demand.piece, _version(workdir.path)
     wanted = [page for page in piece.pages if page.kind in ("music", "unreadable") and _is_near(page, bars)]
     kept, evidence = _kept(*version), Evidence(piece)
     with kept.lock:
@@ -60,7 +60,7 @@ def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
         evidence.printed = dict(kept.printed)
     # Staves and barlines that a program drew are surer than those found in the picture.
     if drawn := {page.id: page.systems for page in evidence.printed.values() if page.is_exact}:
-        evidence.piece = piece_if_adopted(workdir.path, workdir.manifest, drawn)
+        evidence.piece = piece_with_systems(workdir.path, workdir.manifest, drawn)
     return evidence
 
 

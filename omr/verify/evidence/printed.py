@@ -19,7 +19,7 @@ from scorewright.omr.model.symbols import Box, Curve, Glyph, PageSymbols
 from scorewright.omr.verify.evidence.labels import labels_on
 
 if TYPE_CHECKING:
-    from scorewright.ingest.views.lettering import Gray
+    from scorewright.ingest.arrays import Gray
 
 # Two heads this near on one step are one head with two stems.
 SAME_HEAD_SP = 0.35

@@ -7,21 +7,21 @@ from PIL import Image
 from support import distortions
 from support.page_files import WALTZ, WALTZ_SHAPE, first_system, shape, waltz
 
-from scorewright.ingest.clean.page import FACING_PAGE, clean_sheet
+from scorewright.ingest.clean.page import FACING_PAGE, clean_source_page
 from scorewright.ingest.layout.detect import find_layout
-from scorewright.ingest.preparing.decode import inspect_source, read_sheet
+from scorewright.ingest.preparing.decode import inspect_source, read_source_page
 from scorewright.ingest.preparing.page import laid_out
-from scorewright.ingest.sources.source_page import Sheet
+from scorewright.ingest.sources.source_page import SourcePage
 
 SPACE = 18
 
 
 def cleaned(image):
-    return clean_sheet(Sheet(np.ascontiguousarray(image), (1, 1)))[1]
+    return clean_source_page(SourcePage(np.ascontiguousarray(image), (1, 1)))[1]
 
 
 def upright(image):
-    return laid_out(Sheet(np.ascontiguousarray(image), (1, 1)))[1]
+    return laid_out(SourcePage(np.ascontiguousarray(image), (1, 1)))[1]
 
 
 @cache
@@ -73,10 +73,10 @@ def test_a_close_up_of_two_bars_is_measured():
 
 
 def test_a_drawn_page_with_small_staves_is_drawn_again_rather_than_enlarged():
-    coarse = read_sheet(WALTZ, inspect_source(WALTZ, None), 1, None).redraw(0.4)
-    sheet, [page] = clean_sheet(coarse)
-    assert len(sheet.image) > 2 * len(coarse.image)
-    assert np.array_equal(page.image, sheet.image)
+    coarse = read_source_page(WALTZ, inspect_source(WALTZ, None), 1, None).redraw(0.4)
+    source, [page] = clean_source_page(coarse)
+    assert len(source.image) > 2 * len(coarse.image)
+    assert np.array_equal(page.image, source.image)
 
 
 @cache

@@ -190,10 +190,10 @@ def test_a_hidden_layer_stays_hidden(tmp_path):
 def test_a_copy_never_hides_damage(tmp_path):
     def outcome(path_of):
         try:
-            sheet = read_page(path_of(), "a", 1, None, 0.5)
+            page = read_page(path_of(), "a", 1, None, 0.5)
         except InputError:
             return None, True
-        return sheet.image.tobytes(), bool(sheet.damage)
+        return page.image.tobytes(), bool(page.damage)
 
     whole, dice, path = WALTZ.read_bytes(), random.Random(1), tmp_path / "a.pdf"
     for _ in range(60):

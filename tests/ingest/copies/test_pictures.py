@@ -115,10 +115,10 @@ def test_frames_that_are_left_out_become_blank_and_the_rest_keep_their_numbers(t
 def test_a_copy_of_a_damaged_file_never_reads_as_another_picture(tmp_path, name):
     def outcome(path_of):
         try:
-            sheet = read(path_of())
+            page = read(path_of())
         except InputError:
             return None
-        return sheet.image.tobytes(), sheet.damage
+        return page.image.tobytes(), page.damage
 
     FORMS[name](path := tmp_path / name, small_page())
     whole, dice = path.read_bytes(), random.Random(name)

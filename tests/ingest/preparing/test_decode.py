@@ -10,17 +10,17 @@ from PIL import Image
 from support.page_files import WALTZ, book, first_system, save, scan_pdf
 
 from scorewright.core.errors import InputError
-from scorewright.ingest.preparing.decode import inspect_source, read_sheet
+from scorewright.ingest.preparing.decode import inspect_source, read_source_page
 from scorewright.ingest.sources.files import PasswordError
 
 
 def read(path, number=1, password=None):
-    return read_sheet(path, inspect_source(path, password), number, password)
+    return read_source_page(path, inspect_source(path, password), number, password)
 
 
-def assert_shows(sheet, page):
-    assert sheet.image.shape[1] / len(sheet.image) == pytest.approx(page.shape[1] / len(page), rel=0.01)
-    got, wanted = (cv2.resize(image, (240, 100), interpolation=cv2.INTER_AREA) for image in (sheet.image, page))
+def assert_shows(source, page):
+    assert source.image.shape[1] / len(source.image) == pytest.approx(page.shape[1] / len(page), rel=0.01)
+    got, wanted = (cv2.resize(image, (240, 100), interpolation=cv2.INTER_AREA) for image in (source.image, page))
     assert np.corrcoef(got.ravel(), wanted.ravel())[0, 1] > 0.95
     assert np.median(got) > 245
 
@@ -71,9 +71,9 @@ def test_the_frames_of_a_tiff_are_pages(tmp_path):
 
 
 def test_a_scan_placed_at_72_dpi_keeps_its_pixels_and_claims_no_size(tmp_path):
-    sheet = read(scan_pdf(tmp_path / "poster.pdf", [first_system()], points_a_pixel=1))
-    assert sheet.image.shape == first_system().shape
-    assert sheet.dpi is None
+    source = read(scan_pdf(tmp_path / "poster.pdf", [first_system()], points_a_pixel=1))
+    assert source.image.shape == first_system().shape
+    assert source.dpi is None
 
 
 def test_a_pdf_is_turned_and_cropped_as_a_viewer_shows_it(tmp_path):

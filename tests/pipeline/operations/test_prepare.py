@@ -9,10 +9,15 @@ from support.page_files import WALTZ, WALTZ_SHAPE, book, first_system, save, sca
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import listening
-from scorewright.ingest.preparing import inputs as prepare_inputs
-from scorewright.ingest.preparing import pending as prepare_pages
+from scorewright.ingest.numbered.on_demand import OnDemandPiece
+from scorewright.ingest.preparing.pending import _passwords, prepare_pending
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.pipeline.operations.prepare import prepare
+
+
+def box_in_original(workdir, page):
+    points = workdir.warp(page).mesh.reshape(-1, 2)
+    return (*points.min(axis=0), *points.max(axis=0))
 
 
 @pytest.fixture
@@ -46,7 +51,7 @@ def test_a_pdf_becomes_a_working_directory_that_can_be_moved(work, tmp_path):
     assert pymupdf.open(moved.path / page.original)[0].get_text() == pymupdf.open(WALTZ)[0].get_text()
     assert shape(page.systems) == WALTZ_SHAPE
     assert moved.image(page).shape == (page.height, page.width)
-    assert moved.to_original(page, (0, 0, page.width, page.height)) == pytest.approx(tuple(pymupdf.open(WALTZ)[0].rect))
+    assert box_in_original(moved, page) == pytest.approx(tuple(pymupdf.open(WALTZ)[0].rect))
 
 
 def test_skipped_pages_are_named_and_progress_is_told(work, tmp_path):
@@ -76,7 +81,7 @@ def test_the_halves_of_an_upside_down_spread_map_back_to_their_places(work, tmp_
     prepare([save(tmp_path / "spread.png", spread)], output_dir=work)
     workdir = Workdir.open(work)
     assert [page.id for page in workdir.pages] == ["1a", "1b"]
-    left, right = (workdir.to_original(page, (0, 0, page.width, page.height)) for page in workdir.pages)
+    left, right = (box_in_original(workdir, page) for page in workdir.pages)
     assert left[0] == pytest.approx(right[2], abs=2)
     assert (right[0], left[2]) == pytest.approx((0, spread.shape[1]), abs=2)
 
@@ -101,7 +106,7 @@ def test_input_without_music_is_refused_and_leaves_nothing(work, tmp_path, pages
 
 
 def test_too_many_pages_are_refused_before_any_is_drawn(work, tmp_path, monkeypatch):
-    monkeypatch.setattr(prepare_inputs, "MAX_PAGES", 3)
+    monkeypatch.setattr("scorewright.ingest.preparing.inputs.MAX_PAGES", 3)
     with pytest.raises(InputError, match="4 pages are over the limit of 3; choose some with --pages"):
         prepare([book(tmp_path / "long.pdf", "mmmm")], output_dir=work)
     assert not work.exists()
@@ -111,7 +116,7 @@ def test_pending_pages_are_prepared_as_they_are_needed(work, tmp_path):
     with interrupted():
         prepare([book(tmp_path / "a.pdf", "mmm")], output_dir=work)
     workdir = Workdir.open(work)
-    workdir.prepare_pending(["2"])
+    workdir.manifest = prepare_pending(workdir.path, workdir.manifest, [workdir.page("2")])
     assert [page.state for page in workdir.pages] == ["pending", "ready", "pending"]
     before = stamps(work)
     result = prepare([work])
@@ -159,9 +164,9 @@ def test_the_password_is_never_stored(work, tmp_path):
     locked = book(tmp_path / "a.pdf", "mm", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="o")
     with interrupted():
         prepare([locked], output_dir=work, password="sesame")
-    Workdir.open(work).prepare_pending(["1"])
+    OnDemandPiece(Workdir.open(work)).prepare_pages([1])
     # As in a new process.
-    prepare_pages._passwords.clear()
+    _passwords.clear()
     with pytest.raises(InputError, match="needs the password"):
         prepare([work])
     assert prepare([work], password="sesame").bars == 12

@@ -89,7 +89,7 @@ def test_a_page_that_needs_many_calls_is_read_once(tmp_path, monkeypatch):
     assert drafted["bars"] == 6
     assert {"preparing pages", "reading pages"} <= {wait["progress"].get("step") for wait in waits}
     assert "score_draft again with the same arguments" in waits[0]["next"]
-    assert [sum(name.endswith(step) for name in started) for step in (":prepare_sheet", ":symbols_of")] == [1, 1]
+    assert [sum(name.endswith(step) for name in started) for step in (":prepare_source_page", ":symbols_of")] == [1, 1]
 
 
 @pytest.mark.parametrize("ends_unattended", [False, True])

@@ -1,4 +1,4 @@
-"""A second look for long lines that tracing passed over: staves too worn to sight, and staves of one line.
+"""A second search for long lines that tracing missed: badly worn staves, and one-line staves.
 
 A line that is faint in every strip still shows in their median, once the strips are shifted to follow the staves
 already found.
@@ -9,26 +9,26 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from scorewright.ingest.layout.arrays import Floats, runs
+from scorewright.ingest.arrays import Floats, runs
 from scorewright.ingest.layout.band import Band
 from scorewright.ingest.layout.tracing import MAX_LINE_THICKNESS_PX, MAX_SPACE_PX, MIN_CONTRAST, STRIP_PX, Strips, Trace
 
-# Where no staff gives the scale: cleaned pages come near this.
+# The staff space of a typical clean page, used when no staff has been found.
 USUAL_SPACE_PX = 20.0
-# Of the darkness of the page's staff lines.
+# A line must have this share of the darkness of the page's staff lines.
 MIN_DARKNESS = 0.3
 MAX_UNEVENNESS_SP = 0.2
 # Nearer than this to a staff, a line is a beam, a hairpin or a run of ledger lines.
 MIN_CLEARANCE_SP = 1.7
-MAX_WANDER_PX = 4
-# Between two lines of one staff, with one lost between them.
+MAX_LINE_OFFSET_PX = 4
+# The widest gap within one staff, which allows for a lost line.
 MAX_LINE_GAP_SP = 2.4
 # A longer run of close lines is hatching or ruled paper.
 MAX_LINES = 15
 MAX_SIZE_DIFFERENCE = 0.08
 
 
-def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Trace]]:
+def find_missed_lines(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Trace]]:
     """Sets of five lines, and lone lines, that run for over half the width of the music and belong to no staff."""
     height, count = strips.mean.shape
     x = (np.arange(count) + 0.5) * STRIP_PX
@@ -37,7 +37,7 @@ def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Tr
     if len(at) < 3:
         return [], []
     space = float(np.median([staff.space for staff in staves])) if staves else USUAL_SPACE_PX
-    rows = _following(staves, x[at], height)
+    rows = _rows_along_staves(staves, x[at], height)
     columns = np.tile(at.astype(np.float32), (height, 1))
     thin = cv2.morphologyEx(strips.mean, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8))
     ridges = np.asarray(cv2.remap(thin, columns, rows, cv2.INTER_LINEAR), np.float32)
@@ -53,7 +53,7 @@ def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Tr
     lines = [(start + stop - 1) / 2 for start, stop in runs((profile > floor) & free)]
 
     def trace(heights: list[float], spacing: float) -> Trace:
-        tops = rows[round(heights[0])] + _wander(ridges, heights)
+        tops = rows[round(heights[0])] + _line_offsets(ridges, heights)
         return Trace(at.astype(float), tops, np.full(len(at), spacing), len(heights))
 
     worn, lone = [], []
@@ -67,22 +67,22 @@ def find_rules(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Tr
     return worn, lone
 
 
-def _following(staves: list[Band], x: Floats, height: int) -> Floats:
-    """For each row, the page's heights along a line that runs as the nearest staves do."""
+def _rows_along_staves(staves: list[Band], x: Floats, height: int) -> Floats:
+    """For each row, the y at each `x` of a curve that runs parallel to the nearest staves."""
     rows = np.tile(np.arange(height, dtype=np.float32)[:, None], (1, len(x)))
     widest = max((staff.width for staff in staves), default=0)
     guides = sorted((staff for staff in staves if staff.width > 0.7 * widest), key=lambda staff: staff.middle)
     if guides:
         middles = [staff.middle for staff in guides]
-        bows = np.array([staff.course[x.astype(int)] - staff.top((staff.left + staff.right) / 2) for staff in guides])
+        bows = np.array([staff.top_line[x.astype(int)] - staff.top((staff.left + staff.right) / 2) for staff in guides])
         for column, bow in enumerate(bows.T):
             rows[:, column] += np.interp(rows[:, column], middles, bow)
     return rows
 
 
-def _wander(thin: Floats, heights: list[float]) -> Floats:
+def _line_offsets(thin: Floats, heights: list[float]) -> Floats:
     """How far these lines lie from their expected height in each strip."""
-    shifts = np.arange(-MAX_WANDER_PX, MAX_WANDER_PX + 1)
+    shifts = np.arange(-MAX_LINE_OFFSET_PX, MAX_LINE_OFFSET_PX + 1)
     rows = np.clip(np.add.outer(shifts, np.round(heights).astype(int)), 0, len(thin) - 1)
     response = cv2.blur(thin[rows].sum(1), (5, 3)) + 1e-3
     weights = np.maximum(response - 0.8 * response.max(0), 0)
@@ -90,7 +90,7 @@ def _wander(thin: Floats, heights: list[float]) -> Floats:
 
 
 def _five_lines(heights: Floats, space: float | None) -> list[float]:
-    """A fax can lose a whole line, so three are enough where they have the size of the page's other staves."""
+    """The five-line grid that fits best. Faxes lose whole lines, so three are enough at the page's usual size."""
     best: list[float] = []
     most = 0
     for top, bottom in combinations(heights.tolist(), 2):
