@@ -1,1 +1,1 @@
-"""The score model, the plan's language, MusicXML in and out, instruments, errors and the subprocess runner."""
+"""The score model with its rules, the plan, MusicXML, instruments, and the plumbing that every layer uses."""

@@ -1,4 +1,4 @@
-"""What a caller must know of a result, from code too deep to put it there. An agent never sees stderr."""
+"""Warnings that code at any depth can add to an operation's result, since an agent never sees stderr."""
 
 import logging
 from collections.abc import Iterator

@@ -18,7 +18,7 @@ MAX_LISTED = 60
 
 @dataclass(frozen=True)
 class Finding:
-    # For whoever writes the plan, so it may quote the plan's code. Without the place.
+    # The message without its place. It is for whoever writes the plan, so it may quote the plan's code.
     detail: str
     # By position, from 1.
     bar: int | None = None
@@ -73,7 +73,7 @@ class Finding:
 
     @property
     def named_bars(self) -> tuple[int, ...]:
-        """Those that its place names. A difference from the page is placed where it starts."""
+        """The bars that its place names. A difference from the page is placed where it starts."""
         return self.bars[:1] if self.source == "proofreader" and self.needs_a_look else self.bars
 
     @property
@@ -84,7 +84,7 @@ class Finding:
 
     @property
     def musicians_message(self) -> str:
-        """With no plan code, ids or region figures."""
+        """The message with no plan code, ids or region figures."""
         text, place = self.plain or self.detail, self.musicians_place
         return f"{place}: {text}" if place else text[:1].upper() + text[1:]
 
@@ -101,7 +101,7 @@ class Finding:
         return f"{self.severity}: {self.message}"
 
     def as_record(self) -> dict[str, Any]:
-        """As results show it. What it does not have is left out, since an agent pays for every word."""
+        """The finding as JSON results show it. Empty fields are left out, to save an agent's tokens."""
         names = ("bar", "staff", "kind", "severity", "source", "message", "certainty")
         optional = ("id", "part", "staff_id", "voice", "token", "page", "region", "in_musescore")
         record = {name: getattr(self, name) for name in (*names, *optional) if name in names or getattr(self, name)}
@@ -111,7 +111,7 @@ class Finding:
 
 
 def most_pressing(findings: Iterable[Finding]) -> tuple[list[Finding], int]:
-    """Errors first, in the order of the bars, and not more than a reader can use; then how many are left out."""
+    """At most `MAX_LISTED` findings, by severity and then by bar, and the number left out."""
     ranks = get_args(Severity)
     ordered = sorted(dict.fromkeys(findings), key=lambda finding: (ranks.index(finding.severity), finding.bar or 0))
     return ordered[:MAX_LISTED], len(ordered[MAX_LISTED:])

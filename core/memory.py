@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """A score is many small objects with no cycles; searching them for cycles as they are made doubles the time."""
+    """Pause the garbage collector. A score has many small objects and no cycles, and collecting doubles the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

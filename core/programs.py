@@ -1,4 +1,4 @@
-"""From what a user says about an outside program to the command that starts it, and the time that it may take."""
+"""Finding an outside program's command and time limit from the user's options and environment variables."""
 
 import os
 import shlex
@@ -14,7 +14,7 @@ MAX_SECONDS = 10**6
 
 
 def stated_command(option: str, value: str | None, variables: Sequence[str], in_mac_app: str) -> tuple[str, ...] | None:
-    """From the option's value, else the first of the variables that is set. A wrong setting is never passed over."""
+    """The command in the option's value, or else in the first variable that is set. A wrong one is an error."""
     for origin, setting in ((option, value), *((name, os.environ.get(name)) for name in variables)):
         if setting and setting.strip():
             return read_command(setting.strip(), origin, in_mac_app)
@@ -31,7 +31,7 @@ def stated_seconds(variable: str) -> float | None:
 
 
 def read_command(setting: str, origin: str, in_mac_app: str) -> tuple[str, ...]:
-    """A path, spaces and all, or else a command with arguments. `origin` is the flag or variable that gave it."""
+    """Reads a path, which may have spaces, or a command with arguments. `origin` is its flag or variable."""
     if program := find_program(setting, in_mac_app):
         return (program,)
     try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from scorewright.core.errors import UsageError
+from scorewright.core.wording import plural
 
 _ITEM = re.compile(r"(\d{1,9})(?:\s*([-–—]|\.\.)\s*(\d{1,9})?)?")
 _MAX_BARS_TEXT = 60
@@ -31,7 +32,8 @@ def format_ranges(numbers: Iterable[int]) -> str:
 
 
 def name_bars(bars: set[int]) -> str:
+    """As in "bar 3" or "bars 1-4,7". A long list is cut short."""
     text = format_ranges(bars)
     if len(text) > _MAX_BARS_TEXT:
         text = f"{text[:_MAX_BARS_TEXT].rpartition(',')[0]}…, {len(bars)} in all"
-    return f"bar{'s' * (len(bars) > 1)} {text}"
+    return f"{plural(len(bars), 'bar')} {text}"

@@ -14,7 +14,7 @@ def shell_command(*words: str | Path | int) -> str:
 
 
 def _as_argument(word: str | Path | int) -> str:
-    """Even in quotes, such a file's name would be taken for an option or for a home folder."""
+    """Even in quotes, a file name that starts with - or ~ would be taken for an option or a home folder."""
     if isinstance(word, Path) and str(word).startswith(("-", "~")):
         return f"{os.curdir}{os.sep}{word}"
     return str(word)

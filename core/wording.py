@@ -13,8 +13,8 @@ def counted(count: int, noun: str, many: str = "") -> str:
     return f"{count:,} {plural(count, noun, many)}"
 
 
-def shortened(lines: Sequence[str], limit: int, more: str = "more") -> list[str]:
+def shortened(lines: Sequence[str], limit: int) -> list[str]:
     """The first `limit` lines, then "and 3 more" if any are left out."""
     if len(lines) <= limit:
         return list(lines)
-    return [*lines[:limit], f"and {len(lines) - limit:,} {more}"]
+    return [*lines[:limit], f"and {len(lines) - limit:,} more"]

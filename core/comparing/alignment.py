@@ -15,7 +15,7 @@ Pair = tuple[int | None, int | None]
 _GAP, _FURTHER_GAP = 1.0, 0.99
 _ANY_CHANGE, _WHOLE_CHANGE = 0.2, 1.1
 _FIRST_MARGIN = 2
-# Pairs of bars weighed. Past the first the search stops widening; past the second, bars are paired by position.
+# Limits on pairs of bars compared. Past the first the search stops widening; past the second, bars pair by position.
 _ENOUGH_CELLS, _MOST_CELLS = 150_000, 3_000_000
 # Two parts are one where their likeness in music, name and instrument adds up to `_SAME_PART`.
 _MUSIC_WEIGHT, _NAME_WEIGHT, _INSTRUMENT_WEIGHT, _SAME_PART = 2.0, 1.0, 0.5, 0.5
@@ -27,8 +27,8 @@ def pair_parts(old: CanonicalScore, new: CanonicalScore) -> list[tuple[Part, Par
     old_music, new_music = [_part_music(old, part) for part in olds], [_part_music(new, part) for part in news]
     weights = {
         (i, j): _MUSIC_WEIGHT * _likeness(old_music[i], new_music[j])
-        + _NAME_WEIGHT * (bool(a.name) and a.name == b.name)
-        + _INSTRUMENT_WEIGHT * (a.instrument.name == b.instrument.name)
+        + (_NAME_WEIGHT if a.name and a.name == b.name else 0)
+        + (_INSTRUMENT_WEIGHT if a.instrument.name == b.instrument.name else 0)
         for (i, a), (j, b) in product(enumerate(olds), enumerate(news))
     }
     source: dict[int, int] = {}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from scorewright.core.instruments.instrument import Drum
 from scorewright.core.language.marks import format_mark
 from scorewright.core.language.printer import format_staff_bar, printed_pitch
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import pitch_name
 from scorewright.core.notation.signs import Metre, parse_clef, parse_key
 from scorewright.core.notation.time import Ticks, beam_count, format_beat, format_wholes
@@ -279,7 +279,7 @@ def _note(note: Note, chord_marks: Iterable[Mark]) -> CanonicalNote:
 
 def _marks(marks: Iterable[Mark]) -> tuple[Mark, ...]:
     """A slur's value only pairs its ends, and changes with every slur that is added before it."""
-    return tuple(sorted([Mark(m.name, "", m.side) if MARKS[m.name].tag == "slur" else m for m in marks]))
+    return tuple(sorted([Mark(m.name, "", m.side) if m.is_slur else m for m in marks]))
 
 
 def _is_one_plain_rest(events: list[Event], bar: Bar) -> bool:

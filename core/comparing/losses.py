@@ -13,7 +13,7 @@ from scorewright.core.comparing.canonical import CanonicalBar, CanonicalEvent, C
 from scorewright.core.comparing.changes import StaffChange, list_changes
 from scorewright.core.memory import without_collection
 from scorewright.core.notation.harmony import parse_chord
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Part, Score
 
@@ -145,7 +145,7 @@ def _event_facts(event: CanonicalEvent, part: Part, staff: int) -> Iterator[_Fac
         yield "a chord's division between two staves", ""
     if any(tuplet.strokes for tuplet in event.tuplets):
         yield "a tremolo", ""
-    elif event.beam and not event.grace and part.clefs[staff - part.first_staff].sign != "TAB":
+    elif event.beam and not event.grace and not part.is_tablature(staff):
         yield "beaming", (event.onset, event.beam)
     if any(tuplet.style == "h" and not tuplet.strokes for tuplet in event.tuplets):
         yield "the hiding of a tuplet's number", ""
@@ -156,7 +156,7 @@ def _event_facts(event: CanonicalEvent, part: Part, staff: int) -> Iterator[_Fac
 def _counted_marks(event: CanonicalEvent) -> list[Mark]:
     """Each mark of the event or its notes once, but every slur."""
     every = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
-    marks = [mark for n, mark in enumerate(every) if MARKS[mark.name].tag == "slur" or mark not in every[:n]]
+    marks = [mark for n, mark in enumerate(every) if mark.is_slur or mark not in every[:n]]
     if {"stacc", "tenuto"} <= {mark.name for mark in marks}:
         # MuseScore 4 holds a portato as these two.
         marks = [mark for mark in marks if mark.name not in ("stacc", "tenuto", "portato")] + [Mark("portato")]
@@ -174,7 +174,7 @@ def _mark_facts(mark: Mark) -> list[_Fact]:
         return [("words", "")]
     if mark.name == "chord":
         return [("chord symbols", parse_chord(mark.value).root)]
-    return [("slurs" if MARKS[mark.name].tag == "slur" else f"!{mark.name}", "")]
+    return [("slurs" if mark.is_slur else f"!{mark.name}", "")]
 
 
 def _moved(events: tuple[CanonicalEvent, ...], saved: tuple[CanonicalEvent, ...], home: int) -> Iterator[str]:

@@ -19,7 +19,7 @@ def shown_numbers(score: Score) -> list[int | None]:
 
 
 class BarLabels:
-    """Every method takes positions, from 1."""
+    """Names for the bars of a score. Every method takes positions, from 1."""
 
     def __init__(self, score: Score) -> None:
         self._labels = _labels_of(score)
@@ -64,11 +64,6 @@ class BarLabels:
 
     def _last_number(self) -> int:
         return next((int(label) for label in reversed(self._labels) if label.isdecimal()), 0)
-
-
-def bar_labels(score: Score) -> list[str]:
-    """`BarLabels.label` of every bar."""
-    return _labels_of(score)
 
 
 def _numbering_of(bar: Bar) -> Numbering:

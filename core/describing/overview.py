@@ -12,12 +12,13 @@ from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import QUARTER
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Part, Score
+from scorewright.core.wording import shortened
 
 _MOST_ITEMS, _MOST_ITEMS_OF_A_PART = 16, 4
 # In a large score, each part has less room.
 _MANY_PARTS, _MOST_ITEMS_AMONG_MANY = 8, 2
 _SHORTEST_REPEAT_BARS = 2
-# Of the earlier bars that equal a bar, so many are tried as the start of a repeated stretch.
+# Of the earlier bars that equal a bar, this many are tried as the start of a repeated stretch.
 _MOST_SOURCES = 16
 _DEFAULT_QUARTERS_PER_MINUTE = 120.0
 _COUNTED = {"slur": "slurs", "dashed-slur": "slurs", "<": "hairpins", ">": "hairpins", "chord": "chord symbols"}
@@ -121,7 +122,7 @@ def _keys(score: Score, staves: list[list[CanonicalStaff]]) -> list[str]:
     for index in range(len(score.bars) if pitched else 0):
         ((main, _),) = Counter(staves[staff][index].key for staff in concert or [pitched[0][1]]).most_common(1)
         others = [f"{ids[staff]} {key}" for _, staff in pitched if (key := staves[staff][index].key) != main]
-        keys.append(main + f" ({', '.join(_cut(others, _MOST_ITEMS_OF_A_PART))})" * bool(others))
+        keys.append(f"{main} ({', '.join(_cut(others, _MOST_ITEMS_OF_A_PART))})" if others else main)
     return keys
 
 
@@ -136,20 +137,21 @@ def _changes(values: Sequence[str]) -> list[str]:
 
 def _listed(fields: list[dict[str, str]], *names: str) -> list[str]:
     labelled = ("repeat", "times", "volta", "movement")
-    texts = [" ".join(f"{f'{n} ' * (n in labelled)}{own[n]}" for n in names if n in own) for own in fields]
+    texts = [" ".join(f"{n} {own[n]}" if n in labelled else own[n] for n in names if n in own) for own in fields]
     items = [f"{format_ranges(numbers)}: {' '.join(text.split())}" for text, numbers in _runs(texts) if text]
     return _cut(items, _MOST_ITEMS)
 
 
 def _cut(items: list[str], most: int) -> list[str]:
-    return items if len(items) <= most + 1 else [*items[:most], f"and {len(items) - most} more"]
+    return items if len(items) <= most + 1 else shortened(items, most)
 
 
 def _empty(music: list[Hashable], most: int) -> str:
     runs = [numbers for value, numbers in _runs(["" if bar else "empty" for bar in music]) if value]
     longest = sorted(runs, key=len, reverse=True)[: 2 * most]
     rest = sum(map(len, runs)) - sum(map(len, longest))
-    return format_ranges(number for run in longest for number in run) + f" and {rest} more" * bool(rest)
+    text = format_ranges(number for run in longest for number in run)
+    return f"{text} and {rest} more" if rest else text
 
 
 def _repeated(music: list[Hashable], most: int) -> list[str]:
@@ -169,7 +171,7 @@ def _repeated(music: list[Hashable], most: int) -> list[str]:
         f"{start + 1}-{start + length} = {format_ranges(range(source + 1, min(source + length, start) + 1))}"
         for start, length, source in longest
     ]
-    return texts + [f"and {len(stretches) - most} shorter"] * (len(stretches) > most)
+    return [*texts, f"and {len(stretches) - most} shorter"] if len(stretches) > most else texts
 
 
 def _match_length(music: list[Hashable], source: int, start: int) -> int:

@@ -57,7 +57,7 @@ def all_instruments() -> list[Instrument]:
 
 
 def as_tablature(instrument: Instrument) -> Instrument:
-    """A tablature gives frets, so its pitches are the sounding ones."""
+    """The instrument as written in tablature, which gives frets and so does not transpose."""
     return replace(
         instrument,
         name=f"{instrument.name} tablature",
@@ -72,6 +72,7 @@ def midi_number(name: str) -> int:
 
 
 def pitch_name(number: int) -> str:
+    """A MIDI pitch as instruments' ranges are usually spelt: Bb1, not A#1."""
     return f"{_USUAL_KEYS[number % 12].removesuffix(' natural')}{number // 12 - 1}"
 
 

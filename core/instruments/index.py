@@ -20,7 +20,7 @@ def instrument_of_sound(sound: str) -> Instrument | None:
 
 @cache
 def printed_names() -> list[tuple[Entry, str, str]]:
-    """Instrument, language and name, the name in plain lower-case words."""
+    """Each printed name in plain lower-case words, after its instrument and its language."""
     return [
         (entry, language, " ".join(words_of(name)))
         for entry in entries()
@@ -38,7 +38,7 @@ def by_name() -> dict[str, dict[Entry, set[str]]]:
     return dict(index)
 
 
-# Sound ids that no instrument of ours has, or that several share and the first is not the plainest.
+# Sound ids that no instrument of ours has, or that several share and the first is not the usual one.
 _SOUNDS = {
     "wind.reed.clarinet": "clarinet",
     "wind.reed.saxophone": "alto saxophone",

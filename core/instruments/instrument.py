@@ -10,6 +10,11 @@ class Transposition:
     diatonic: int = 0
     chromatic: int = 0
 
+    @property
+    def fifths(self) -> int:
+        """How far it moves a key signature round the circle of fifths."""
+        return 7 * self.chromatic - 12 * self.diatonic
+
 
 @dataclass(frozen=True)
 class Drum:

@@ -85,7 +85,7 @@ def _in_register(voice: Entry, heard: Instrument | None, by_sound: bool) -> Inst
 
 
 def _in_key(entry: Entry, found: Instrument, transposition: Transposition | None, *, stated: bool) -> Instrument:
-    """`found` in the key that the file transposes to. A stated key outlasts a score at concert pitch."""
+    """`found` in the key that the file transposes to. A stated key is kept in a score at concert pitch."""
     if transposition is None or "tab" in found.clefs or (stated and transposition == Transposition()):
         return found
     fitting = (other for other in entry.keys.values() if other.transposition.chromatic == transposition.chromatic)

@@ -38,7 +38,7 @@ def match_name(name: str) -> Match | None:
 def _read(reading: Reading, shortened: set[str]) -> Match | None:
     spelling = next((spelling for spelling in spellings(reading.words) if spelling in by_name()), "")
     languages = by_name()[spelling] if spelling else _completions(reading.words, shortened)
-    candidates = [entry for entry in languages if _takes(entry, reading)]
+    candidates = [entry for entry in languages if _suits(entry, reading)]
     if not candidates:
         return None
     if reading.key:
@@ -49,12 +49,12 @@ def _read(reading: Reading, shortened: set[str]) -> Match | None:
         candidates = [entry for entry in candidates if entry.usual.strings]
     else:
         candidates = [entry for entry in candidates if "".join(words_of(entry.name)) == spelling] or candidates
-    found = [each for entry in candidates for each in _built_in(entry, reading, languages[entry] == {"en"})]
+    found = [each for entry in candidates for each in _in_named_key(entry, reading, languages[entry] == {"en"})]
     return Match(tuple(map(as_tablature, found) if reading.tablature else found), tuple(languages), bool(reading.key))
 
 
 def _completions(words: tuple[str, ...], shortened: set[str]) -> dict[Entry, set[str]]:
-    """Engravers cut a word anywhere: "Tamb. mil." is whatever has a name that begins so."""
+    """The instruments whose names begin with the abbreviated words, as in "Tamb. mil."."""
     found: dict[Entry, set[str]] = {}
     if shortened.isdisjoint(words) or len("".join(words)) < MIN_ABBREVIATION_LETTERS:
         return found
@@ -65,14 +65,14 @@ def _completions(words: tuple[str, ...], shortened: set[str]) -> dict[Entry, set
     return found
 
 
-def _takes(entry: Entry, reading: Reading) -> bool:
+def _suits(entry: Entry, reading: Reading) -> bool:
     """Whether the key and the words after it suit the instrument: "Violoncello e Basso" is no cello in low E."""
     if reading.key and entry.usual.family == "voice":
         return False
     return (entry.any_key or not reading.rest) and (entry.name == "horn" or not reading.register)
 
 
-def _built_in(entry: Entry, reading: Reading, english: bool) -> list[Instrument]:
+def _in_named_key(entry: Entry, reading: Reading, english: bool) -> list[Instrument]:
     if not reading.key or entry.any_key:
         return [entry.usual]
     # German B is B-flat, also after the Italian names of German editions. After an English name it may be either.

@@ -63,7 +63,7 @@ class Reading:
 
 
 def words_of(name: str) -> list[str]:
-    """Lower case, without accents or punctuation."""
+    """The words of a name in lower case, without accents or punctuation."""
     plain = unicodedata.normalize("NFKD", name.casefold().translate(_SYMBOLS))
     plain = "".join(character for character in plain if not unicodedata.combining(character))
     # "12-string" is a name, where any other number counts players.
@@ -74,7 +74,7 @@ def words_of(name: str) -> list[str]:
 
 
 def readings(name: str) -> Iterator[Reading]:
-    """The likeliest first: "E. Hn." is an English horn before it is a horn in E."""
+    """The ways to read a name, likeliest first: "E. Hn." is an English horn before it is a horn in E."""
     words = _without_numbers(words_of(name))
     tablature = any(word in _TABLATURE for word in words)
     words = [word for word in words if word not in _TABLATURE] or (["guitar"] if tablature else [])

@@ -107,7 +107,7 @@ class _Parser:
         # Set aside while grace notes under that beam have one of their own.
         self.beam_around_graces: int | None = None
         self.word_start = 0
-        # R has been read, and no @ since.
+        # True after R, until the next @.
         self.after_bar_rest = False
 
     def parse(self) -> Voice:
@@ -119,7 +119,7 @@ class _Parser:
             try:
                 getattr(self, f"_read_{lexeme.lastgroup}")(lexeme)
             except ValueError as error:
-                # What follows a fault in the same word is mostly its echo.
+                # A second fault in one word mostly follows from the first.
                 if not self.after_fault or lexeme.lastgroup == "mark":
                     self.voice.faults.append(Fault(self._token(lexeme), str(error)))
                 self.after_fault = True
@@ -164,7 +164,8 @@ class _Parser:
             raise ValueError("a chord cannot hold a rest; close it with ]")
         if lexeme["rest"] != "R":
             event = self._add([], lexeme["rest_value"], lexeme["rest_dots"], lexeme)
-            event.marks += [Mark("hidden")] * lexeme["rest"].startswith("s")
+            if lexeme["rest"].startswith("s"):
+                event.marks.append(Mark("hidden"))
         elif self.voice.events or self.groups:
             raise ValueError("R is a rest for the whole bar, alone in its voice; for a shorter rest write r/4")
         else:

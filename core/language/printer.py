@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from scorewright.core.language.marks import format_mark
 from scorewright.core.language.text import format_lyrics
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.time import Ticks, format_beat
 from scorewright.core.score.model import Bar, Direction, Event, Note, StaffBar, Tuplet
 
@@ -25,7 +25,7 @@ def format_staff_bar(staff_bar: StaffBar, bar: Bar, pitch: Callable[[Note], str]
     loose: list[Direction] = []
     for direction in staff_bar.directions:
         is_sign = direction.mark.name in ("clef", "key")
-        if host := _host(direction, voices[:1] if is_sign else voices, is_sign):
+        if host := _carrying_event(direction, voices[:1] if is_sign else voices, is_sign):
             (before if is_sign else after)[host].append(direction.mark)
         else:
             loose.append(direction)
@@ -39,9 +39,9 @@ def format_staff_bar(staff_bar: StaffBar, bar: Bar, pitch: Callable[[Note], str]
     return texts
 
 
-def _host(direction: Direction, voices: list[list[Event]], is_sign: bool) -> Event | None:
+def _carrying_event(direction: Direction, voices: list[list[Event]], is_sign: bool) -> Event | None:
     events = [event for events in voices for event in events if event.grace != "after" and (is_sign or not event.grace)]
-    if MARKS[direction.mark.name].group == "line-end":
+    if direction.mark.ends_line:
         return next((event for event in events if event.end == direction.onset), None)
     return next((event for event in events if event.onset == direction.onset), None)
 
@@ -90,17 +90,18 @@ class _VoicePrinter:
         is_repeated, self.values[bool(event.grace)] = value == self.values[bool(event.grace)], value
         return "".join(
             [
-                "<" * (event.beam in ("begin", "none")) + "(" * starts,
-                head + ("" if is_repeated else value) + "~" * all_tied,
+                "<" if event.beam in ("begin", "none") else "",
+                "(" * starts + head + ("" if is_repeated else value),
+                "~" if all_tied else "",
                 format_lyrics(event.lyrics) if event.lyrics else "",
                 *map(format_mark, marks),
-                ")" * ends + ">" * (event.beam in ("end", "none")),
+                ")" * ends + (">" if event.beam in ("end", "none") else ""),
             ]
         )
 
     def _note(self, note: Note, all_tied: bool, shows_staff: bool) -> str:
         marks = [*note.marks, *([Mark("staff", str(note.staff))] if shows_staff and note.staff else [])]
-        return self.pitch(note) + "~" * (note.tie and not all_tied) + "".join(map(format_mark, marks))
+        return self.pitch(note) + ("~" if note.tie and not all_tied else "") + "".join(map(format_mark, marks))
 
 
 def _groups(events: list[Event], n: int) -> list[_Group]:

@@ -1,4 +1,4 @@
-"""Pieces of XML as strings, which a large score is written from several times faster than from a tree."""
+"""What the reader and writer share, and XML as strings, which is several times faster to write than a tree."""
 
 import textwrap
 from html import escape
@@ -17,7 +17,7 @@ _DOUBT_WIDTH = 36
 
 
 def doubt_text(mark: Mark) -> str:
-    """In short lines, so that it stays on the page."""
+    """A doubt with its label, wrapped in short lines so that it stays on the page."""
     return textwrap.fill(
         DOUBT_LABELS[mark.name] + mark.value, _DOUBT_WIDTH, break_long_words=False, break_on_hyphens=False
     )

@@ -107,7 +107,7 @@ class Figure(NamedTuple):
 
 
 def parse_figures(text: str) -> list[Figure]:
-    """From the top. A bracket may close on a later figure, as in "(6 4)"."""
+    """The figures from the top down. A bracket may close on a later figure, as in "(6 4)"."""
     found = [_FIGURE.fullmatch(word) for word in re.split(r"[\s,]+", text.strip().translate(ACCIDENTAL_SYNONYMS))]
     brackets = "".join(re.findall(r"[()\[\]]", text))
     if not all(found) or not re.fullmatch(r"(\(\)|\[\])*", brackets):

@@ -14,6 +14,11 @@ class Mark(NamedTuple):
     def ends_line(self) -> bool:
         return MARKS[self.name].group == "line-end"
 
+    @property
+    def is_slur(self) -> bool:
+        """It is either end of a slur."""
+        return self.name in ("slur", "dashed-slur", "slur-end")
+
 
 @dataclass(frozen=True)
 class MarkKind:
@@ -25,12 +30,12 @@ class MarkKind:
 
     @property
     def is_direction(self) -> bool:
-        """It belongs to a moment on a staff, and needs no note."""
+        """Whether the mark is attached to a time on a staff, and so needs no note."""
         return self.group in ("dynamics", "line", "line-end", "direction")
 
 
 def _plain(group: str, names: str) -> dict[str, MarkKind]:
-    """`names` holds name or name=tag."""
+    """Marks that take no value. Each word of `names` is a name, or name=tag where MusicXML's tag differs."""
     return {word.split("=")[0]: MarkKind(group, word.split("=")[-1]) for word in names.split()}
 
 

@@ -34,7 +34,7 @@ def midi_number(step: str, alter: float, octave: int) -> float:
 
 
 def natural_semitones(steps: int) -> int:
-    """Of the major or perfect interval that spans so many steps."""
+    """The semitones in the major or perfect interval that spans `steps`."""
     return 12 * (steps // 7) + _MAJOR_SCALE[steps % 7]
 
 

@@ -114,7 +114,7 @@ def _read_key(text: str) -> Key | None:
 _METRE_TERM = re.compile(r"(\d{1,3}(?:\+\d{1,3})*)/(\d{1,3})")
 _METRE_SYMBOLS = {"c": ("common", 4, 4), "common": ("common", 4, 4), "cut": ("cut", 2, 2), "c|": ("cut", 2, 2)}
 _METRE_SYMBOLS["¢"] = _METRE_SYMBOLS["cut"]
-_SYMBOL_WORDS = {"common": "C", "cut": "cut", "single-number": "single"}
+METRE_SYMBOL_WORDS = {"common": "C", "cut": "cut", "single-number": "single"}
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class Metre:
         text = "+".join(f"{'+'.join(map(str, counts))}/{unit}" for counts, unit in self.terms)
         if self.symbol:
             is_usual = (self.symbol, text) in (("common", "4/4"), ("cut", "2/2"))
-            text = _SYMBOL_WORDS[self.symbol] + ("" if is_usual else f" {text}")
+            text = METRE_SYMBOL_WORDS[self.symbol] + ("" if is_usual else f" {text}")
         return f"({text})" if self.hidden else text
 
     @cached_property
@@ -142,7 +142,7 @@ class Metre:
 
     @cached_property
     def beat(self) -> Ticks:
-        """What `@` counts: the lower number."""
+        """The length of the beat that `@` counts, which is the metre's lower number."""
         return WHOLE // max(unit for _, unit in self.terms) if self.terms else QUARTER
 
 
@@ -157,7 +157,7 @@ def parse_metre(text: str) -> Metre:
         symbol, count, unit = _METRE_SYMBOLS[words]
         return Metre((((count,), unit),), symbol, hidden)
     first, _, rest = words.partition(" ")
-    symbol = next((name for name, word in _SYMBOL_WORDS.items() if word.lower() == first), "")
+    symbol = next((name for name, word in METRE_SYMBOL_WORDS.items() if word.lower() == first), "")
     numbers = (rest if symbol else words).replace(" ", "")
     found = _METRE_TERM.findall(numbers)
     terms = tuple((tuple(map(int, counts.split("+"))), int(unit)) for counts, unit in found)

@@ -40,7 +40,7 @@ def to_ticks(wholes: Fraction) -> Ticks:
 
 
 def format_count(length: Ticks, unit: Ticks) -> str:
-    """How many `unit`s, as 3, 2.5 or 2+1/3."""
+    """`length` as a number of `unit`s, such as 3, 2.5 or 2+1/3."""
     whole, part = divmod(Fraction(length, unit), 1)
     if not part:
         return str(whole)

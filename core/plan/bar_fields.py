@@ -13,7 +13,7 @@ from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.score.model import BARLINES, Bar
 from scorewright.core.score.source_layout import SourceLayout
 
-# Bars whose length is that of their notes have this one until they are measured.
+# The length of a pickup or a free bar until its notes are measured.
 UNMEASURED: Ticks = 0
 
 
@@ -22,7 +22,7 @@ def bar_count(plan: Plan, source: SourceLayout | None) -> int:
     return max(written, plan.bar_count or (source.bar_count if source else 0))
 
 
-def frame_bars(plan: Plan, source: SourceLayout | None, problems: list[Finding]) -> list[Bar]:
+def empty_bars(plan: Plan, source: SourceLayout | None, problems: list[Finding]) -> list[Bar]:
     """Every bar of the piece, written or not, with no staves yet."""
     entries = {entry.bar: entry for entry in plan.bars}
     bars: list[Bar] = []
@@ -74,7 +74,7 @@ def _read_entry(entry: PlanBar, bar: Bar) -> Iterator[str]:
 
 
 def _follow_source(bars: list[Bar], source: SourceLayout) -> None:
-    """The page's breaks stand unless the plan has its own."""
+    """Takes the source's system and page breaks, unless the plan has its own, and its movements."""
     if not any(bar.starts for bar in bars):
         for number in source.system_starts:
             if 1 < number <= len(bars):

@@ -14,12 +14,12 @@ from scorewright.core.score.model import Bar, Flaw, Part, Placed, Score
 MAX_STEPS_FROM_MIDDLE = 19
 
 
-def notes_out_of_reach(score: Score, part: Part) -> Iterator[Flaw]:
-    """Mostly a wrong octave, a missed clef or the wrong instrument. One report a staff and bar."""
-    instrument, taken_up = part.instrument, instrument_changes(score, part)
+def notes_out_of_range(score: Score, part: Part) -> Iterator[Flaw]:
+    """The first such note of each staff and bar. The cause is mostly a wrong octave, clef or instrument."""
+    instrument, changes_by_bar = part.instrument, instrument_changes(score, part)
     clefs = dict(zip(part.staves, part.clefs, strict=True))
     for bar in score.busy_bars:
-        instrument = taken_up.get(bar.number, instrument)
+        instrument = changes_by_bar.get(bar.number, instrument)
         lowest, highest = instrument.range or (0, 127)
         for staff in part.staves:
             changes = [parse_clef(d.mark.value) for d in bar.staves[staff].directions if d.mark.name == "clef"]
@@ -144,7 +144,9 @@ def _lone_repeats(bars: list[Bar], open_ends: OpenEnds | None) -> Iterator[tuple
     if opened and open_ends and open_ends.is_mid_piece:
         open_ends.add("a repeat", opened)
     elif opened:
-        otherwise = ', or, if the source stops mid-piece, "barline": "single" to the last bar of all' * bool(open_ends)
+        otherwise = (
+            ', or, if the source stops mid-piece, "barline": "single" to the last bar of all' if open_ends else ""
+        )
         yield opened, f'the repeat that starts here never ends; add "repeat": "end" to its last bar{otherwise}'
     for volta, run in groupby(bars, lambda bar: bar.volta):
         under = list(run)

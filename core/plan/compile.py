@@ -7,13 +7,13 @@ from scorewright.core.errors import PlanError
 from scorewright.core.findings import Finding
 from scorewright.core.memory import without_collection
 from scorewright.core.plan import checks
-from scorewright.core.plan.bar_fields import frame_bars
+from scorewright.core.plan.bar_fields import empty_bars
 from scorewright.core.plan.copies import TranspositionAt, keep_copied_pitches, with_sources
 from scorewright.core.plan.measuring import Parsed, measure_bar
 from scorewright.core.plan.parts import read_groups, read_parts
 from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
-from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, standing_directions
-from scorewright.core.plan.staff_texts import Passages, read_passages
+from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, lasting_directions
+from scorewright.core.plan.staff_texts import StaffTexts, read_staff_texts
 from scorewright.core.rules.accidentals import resolve_pitches
 from scorewright.core.rules.frets_and_drums import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.rules.instrument_changes import instrument_changes
@@ -23,7 +23,7 @@ from scorewright.core.rules.ties import check_ties, link_ties
 from scorewright.core.score.model import CREDITS, Direction, Flaw, Part, Placed, Score, StaffBar
 from scorewright.core.score.source_layout import PageGeometry, SourceLayout
 
-# What it means that a rule is broken, for those who never see the plan.
+# What each broken rule means, in words for a musician who never sees the plan.
 _FOR_MUSICIANS = {
     "line": "a hairpin or another line lacks one of its ends",
     "slur": "a slur lacks one of its ends",
@@ -36,13 +36,13 @@ _FOR_MUSICIANS = {
 
 @dataclass
 class Compiled:
-    """A staff's bar that is unwritten or in error rests in `score`, so it moves no other."""
+    """A plan's score and problems. A staff's bar that is unwritten or has an error is a rest in `score`."""
 
     score: Score
     problems: list[Finding]
     # Bars where some staff is not written yet.
     unwritten: list[int]
-    # What runs past the last barline, which is no problem.
+    # The ties, slurs and lines that run past the last barline. They are not problems.
     open_ends: list[str] = field(default_factory=list)
 
     @property
@@ -65,23 +65,23 @@ def compile_plan(
     """
     problems: list[Finding] = []
     is_passage, parts = bool(parts), parts or read_parts(plan, problems)
-    score = Score(parts, frame_bars(plan, source, problems))
+    score = Score(parts, empty_bars(plan, source, problems))
     open_ends = OpenEnds(score)
     staff_count = score.staff_count
     if len(score.bars) * staff_count > MAX_STAFF_BARS:
         raise PlanError(f"the plan is past the limit of {MAX_STAFF_BARS:,} staff-bars; split it by movement")
     _read_header(plan, source, score, problems)
-    passages = read_passages(plan, parts, problems)
+    staff_texts = read_staff_texts(plan, parts, problems)
     every_bar = range(1, len(score.bars) + 1)
     near = None if focus is None else {number + step for number in focus for step in (-1, 0, 1)}
     built = every_bar if near is None else {n + step for n in near for step in range(-REACH_BARS, REACH_BARS + 1)}
-    built = with_sources(built, passages)
-    _fill_bars(plan, score, passages, built, problems)
+    built = with_sources(built, staff_texts)
+    _fill_bars(plan, score, staff_texts, built, problems)
     if near is not None:
         score.focus = [bar for bar in score.bars if bar.number in built or any(s.directions for s in bar.staves)]
     staff_ids = score.staff_ids
-    worked_out = [_work_out(score, part, None if is_passage else open_ends) for part in parts]
-    keep_copied_pitches(score, passages, transposition_at)
+    worked_out = [_apply_rules(score, part, None if is_passage else open_ends) for part in parts]
+    keep_copied_pitches(score, staff_texts, transposition_at)
     for part, found in zip(parts, worked_out, strict=True):
         for rule, flaws in (found | _check(score, part, None if is_passage else open_ends)).items():
             problems += [
@@ -98,7 +98,7 @@ def compile_plan(
                 for flaw in flaws
                 if rule == "error" or near is None or flaw.bar in near
             ]
-    unwritten = [number for number in every_bar if len(passages.by_bar.get(number, ())) < staff_count]
+    unwritten = [number for number in every_bar if len(staff_texts.by_bar.get(number, ())) < staff_count]
     problems += [p for p in checks.keys_against_transposition(score) if near is None or p.bar in near]
     if not unwritten:
         problems += checks.broken_roadmap(score, open_ends)
@@ -120,35 +120,37 @@ def _read_header(plan: Plan, source: SourceLayout | None, score: Score, problems
     score.hide_empty_staves = bool(source and source.hides_staves) if hides is None else hides
 
 
-def _fill_bars(plan: Plan, score: Score, passages: Passages, built: Container[int], problems: list[Finding]) -> None:
+def _fill_bars(
+    plan: Plan, score: Score, staff_texts: StaffTexts, built: Container[int], problems: list[Finding]
+) -> None:
     parsed: Parsed = {}
     for bar in score.bars:
-        row = passages.row(bar.number)
-        unsound = measure_bar(bar, row, passages.staff_ids, parsed, problems)
+        row = staff_texts.row(bar.number)
+        faulty = measure_bar(bar, row, staff_texts.staff_ids, parsed, problems)
         is_built = bar.number in built
-        for staff, passage in enumerate(row):
-            if passage and is_built and staff not in unsound:
-                bar.staves.append(build_staff_bar(passage, bar, parsed))
+        for staff, staff_text in enumerate(row):
+            if staff_text and is_built and staff not in faulty:
+                bar.staves.append(build_staff_bar(staff_text, bar, parsed))
             else:
-                standing = standing_directions(passage, bar) if passage and passage.governs_later_bars else []
-                bar.staves.append(StaffBar([], standing, False, False))
+                lasting = lasting_directions(staff_text, bar) if staff_text and staff_text.governs_later_bars else []
+                bar.staves.append(StaffBar([], lasting, False, False))
     for entry in plan.bars if score.parts else ():
         staves = score.bars[entry.bar - 1].staves
-        for staff, mark in bar_directions(entry, score.parts, passages, problems):
+        for staff, mark in bar_directions(entry, score.parts, staff_texts, problems):
             directions = staves[staff].directions
             if mark.name != "key" or not any(d.onset == 0 and d.mark.name == "key" for d in directions):
                 directions.insert(0, Direction(0, mark))
         covered = score.bars[entry.bar - 1 : entry.bar - 1 + (entry.multirest or 0)]
-        if any(event.notes for bar in covered for staff_bar in bar.staves for v in staff_bar.voices for event in v):
+        if any(staff_bar.has_notes for bar in covered for staff_bar in bar.staves):
             problems.append(
                 Finding("multirest: is for bars in which every staff rests; remove it, or the notes", entry.bar)
             )
 
 
-def _work_out(score: Score, part: Part, open_ends: OpenEnds | None) -> dict[str, list[Flaw]]:
+def _apply_rules(score: Score, part: Part, open_ends: OpenEnds | None) -> dict[str, list[Flaw]]:
     """The rules of notation, each after those that it depends on. Returns the errors, and each rule's warnings."""
     events = score.events(part)
-    errors = [*pitch_frets(part, events), *_stray_staves(part, events)]
+    errors = [*pitch_frets(part, events), *_missing_staves(part, events)]
     flaws = {
         "error": errors,
         "line": [flaw for staff in part.staves for flaw in pair_lines(score, staff, open_ends)],
@@ -175,14 +177,14 @@ def _check(score: Score, part: Part, open_ends: OpenEnds | None) -> dict[str, li
     """The rules that need the final pitches."""
     events = score.events(part)
     return {
-        "range": [] if part.instrument.kit else list(checks.notes_out_of_reach(score, part)),
+        "range": [] if part.instrument.kit else list(checks.notes_out_of_range(score, part)),
         "tie": list(check_ties(score, part, events, open_ends)),
         "beam": list(checks.broken_beams(score, part)),
         "melisma": list(checks.empty_melismas(events)),
     }
 
 
-def _stray_staves(part: Part, events: list[Placed]) -> Iterable[Flaw]:
+def _missing_staves(part: Part, events: list[Placed]) -> Iterable[Flaw]:
     for bar, staff, voice, event in events:
         for note in event.notes:
             if note.staff > len(part.clefs):

@@ -8,8 +8,9 @@ from scorewright.core.language.parser import parse_voice
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.notation.signs import parse_key
 from scorewright.core.plan.measuring import measure
-from scorewright.core.plan.staff_texts import Copy, Passages
+from scorewright.core.plan.staff_texts import Copy, StaffTexts
 from scorewright.core.rules.accidentals import add_needed_accidentals, courtesy_notes, resolve_pitches
+from scorewright.core.rules.boundaries import opening_signs
 from scorewright.core.rules.frets_and_drums import drop_tablature_accidentals
 from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.spans import REACH_BARS, direction_order
@@ -17,24 +18,24 @@ from scorewright.core.rules.ties import link_ties
 from scorewright.core.rules.transposing import move_note, moved_mark
 from scorewright.core.score.model import Direction, Event, Note, Part, Score
 
-# From a bar's number and a staff, counted from 0.
+# Gives the transposition at a bar's number and a staff, which counts from 0.
 TranspositionAt = Callable[[int, int], Transposition]
 # A tie may carry a copy's accidental into a note that is copied in its turn.
 _MOST_ROUNDS = 4
 
 
-def with_sources(bars: Iterable[int], passages: Passages) -> set[int]:
-    """With the bars that decide the pitches of their copies."""
+def with_sources(bars: Iterable[int], staff_texts: StaffTexts) -> set[int]:
+    """`bars`, and the bars that the pitches of their copies depend on."""
     found = set(bars)
-    for copy in reversed(passages.copies):
+    for copy in reversed(staff_texts.copies):
         if copy.bar in found and copy.source_bar != copy.bar:
             found.update(range(copy.source_bar - REACH_BARS, copy.source_bar + REACH_BARS + 1))
     return found
 
 
-def keep_copied_pitches(score: Score, passages: Passages, transposition_at: TranspositionAt | None = None) -> None:
+def keep_copied_pitches(score: Score, staff_texts: StaffTexts, transposition_at: TranspositionAt | None = None) -> None:
     """Call this once every part's pitches are resolved. By default the score's instruments tell the transpositions."""
-    copies = [copy for copy in passages.copies if _is_built(score, copy)]
+    copies = [copy for copy in staff_texts.copies if _is_built(score, copy)]
     parts = [part for part in score.parts for _ in part.staves]
     sources = {parts[copy.source_staff].id: parts[copy.source_staff] for copy in copies}
     targets = {parts[copy.staff].id: parts[copy.staff] for copy in copies}
@@ -42,10 +43,10 @@ def keep_copied_pitches(score: Score, passages: Passages, transposition_at: Tran
     notes: list[tuple[Note, Note, Transposition]] = []
     for copy, interval in _intervals(score, copies, transposition_at or _transpositions(score, parts)):
         _move_chord_symbols(score, copy, interval)
-        keeps_frets = _fretting(parts, copy.staff) == _fretting(parts, copy.source_staff)
+        tunings = {(parts[n].is_tablature(n), parts[n].instrument.strings) for n in (copy.staff, copy.source_staff)}
         for event, model in _copied_events(score, copy):
             notes += [(note, source, interval) for note, source in zip(event.notes, model.notes, strict=True)]
-            if not keeps_frets:
+            if len(tunings) > 1:
                 _drop_frets(event)
     asked_for = {note for note, source, _ in notes if note.enclosure or (source in courtesies and note.accidental)}
     _move_notes(score, notes, targets.values())
@@ -94,31 +95,22 @@ def _transpositions(score: Score, parts: list[Part]) -> TranspositionAt:
 def _intervals(
     score: Score, copies: list[Copy], transposition_at: TranspositionAt
 ) -> Iterator[tuple[Copy, Transposition]]:
-    """From each source's written pitch to its copy's."""
-    keys = cache(lambda staff: _opening_keys(score, staff))
+    """Each copy, with the interval from its source's written pitch to its own."""
+    keys = cache(lambda staff: [parse_key(key).fifths for _, key in opening_signs(score, staff)])
     for copy in copies:
         if not copy.transposes:
             yield copy, Transposition()
             continue
         source, own = transposition_at(copy.source_bar, copy.source_staff), transposition_at(copy.bar, copy.staff)
         steps, semitones = source.diatonic - own.diatonic, source.chromatic - own.chromatic
-        moved_key = keys(copy.source_staff)[copy.source_bar - 1] + 7 * semitones - 12 * steps
+        moved_key = keys(copy.source_staff)[copy.source_bar - 1] + Transposition(steps, semitones).fifths
         # The copy's staff may have A flat major where the interval leads to G sharp major.
         steps += {12: 1, -12: -1}.get(moved_key - keys(copy.staff)[copy.bar - 1], 0)
         yield copy, Transposition(steps, semitones)
 
 
-def _opening_keys(score: Score, staff: int) -> list[int]:
-    keys, key = [], 0
-    for bar in score.bars:
-        changes = [(onset, parse_key(m.value).fifths) for onset, m in bar.staves[staff].directions if m.name == "key"]
-        keys.append([key, *(fifths for onset, fifths in changes if not onset)][-1])
-        key = changes[-1][1] if changes else key
-    return keys
-
-
 def _copied_events(score: Score, copy: Copy) -> Iterator[tuple[Event, Event]]:
-    """Each with the source's."""
+    """Pairs each event of the copy with the event that it was copied from."""
     bar, source = score.bars[copy.bar - 1], score.bars[copy.source_bar - 1].staves[copy.source_staff]
     # A text of marks alone makes no voice.
     texts = (
@@ -139,11 +131,6 @@ def _move_chord_symbols(score: Score, copy: Copy, interval: Transposition) -> No
             directions.remove(direction)
         directions += [Direction(onset, moved_mark(m, interval)) for onset, m in source.directions if m.name == "chord"]
         directions.sort(key=direction_order)
-
-
-def _fretting(parts: list[Part], staff: int) -> tuple[bool, tuple[str, ...]]:
-    part = parts[staff]
-    return part.clefs[staff - part.first_staff].sign == "TAB", part.instrument.strings
 
 
 def _drop_frets(event: Event) -> None:

@@ -16,7 +16,7 @@ from scorewright.core.score.model import Bar, Part, Score, StaffBar
 
 
 def plan_of(score: Score) -> dict[str, Any]:
-    """Takes the score apart as it goes."""
+    """The plan as a JSON document. This changes `score`, which is of no use afterwards."""
     for part in score.parts:
         drop_defaults(score, part)
         unlabel_slurs(score, part)
@@ -67,15 +67,15 @@ def _part(part: Part) -> dict[str, Any]:
 
 
 def frame_fields(score: Score, bar: Bar) -> dict[str, Any]:
+    """The plan's fields for the bar as a whole: its metre, length, repeats, jumps and breaks."""
     is_last = bar.number == len(score.bars) or score.bars[bar.number].movement is not None
     barline = bar.barline or ("single" if is_last and not bar.repeat_times else "")
     covered = score.bars[bar.number - 1 : bar.number - 1 + max(bar.multirest, 0)]
-    has_notes = any(e.notes for other in covered for staff_bar in other.staves for v in staff_bar.voices for e in v)
-    repeats = {(True, True): "both", (True, False): "start", (False, True): "end"}
+    has_notes = any(staff_bar.has_notes for other in covered for staff_bar in other.staves)
     optional = {
         "time": (bar.shows_metre or bar.number == 1) and str(bar.metre),
         "length": _length(bar),
-        "repeat": repeats.get((bar.repeat_start, bool(bar.repeat_times))),
+        "repeat": bar.repeat,
         "times": bar.repeat_times > 2 and bar.repeat_times,
         "volta": bar.volta,
         "barline": barline != ("final" if is_last else "single") and barline,
@@ -94,7 +94,7 @@ def _length(bar: Bar) -> str:
     ends = [events[-1].end for staff_bar in bar.staves for events in staff_bar.voices if events and events[-1].value]
     if max(ends, default=0) == bar.length:
         return "pickup" if bar.pickup else "free" if bar.metre.terms else ""
-    return "pickup " * bar.pickup + format_wholes(bar.length)
+    return f"pickup {format_wholes(bar.length)}" if bar.pickup else format_wholes(bar.length)
 
 
 def _signs(bar: Bar, staff_ids: list[str]) -> dict[str, Any]:
@@ -138,4 +138,4 @@ def _can_repeat(score: Score, bar: Bar, staff: int) -> bool:
     if bar.number == 1 or (before := score.bars[bar.number - 2]).length != bar.length:
         return False
     own, earlier = (format_staff_bar(StaffBar(other.staves[staff].voices), other) for other in (bar, before))
-    return own == earlier or not any(event.notes for events in bar.staves[staff].voices for event in events)
+    return own == earlier or not bar.staves[staff].has_notes

@@ -8,7 +8,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.language.parser import Fault, Voice, parse_voice
 from scorewright.core.notation.time import WHOLE, Ticks, format_beat, format_count
 from scorewright.core.plan.bar_fields import UNMEASURED
-from scorewright.core.plan.staff_texts import Passage
+from scorewright.core.plan.staff_texts import StaffText
 from scorewright.core.score.model import MAX_VOICES, Bar
 
 
@@ -21,20 +21,20 @@ class Measured(NamedTuple):
     faults: tuple[Fault, ...]
 
 
-# Measuring comes first and building second; what one parsed, the other takes instead of parsing again.
+# The voices that measuring has parsed, which building then takes instead of parsing them again.
 Parsed = dict[tuple[str, Ticks], Voice]
 _measured: dict[tuple[str, Ticks], Measured] = {}
-# Passages known to fill a bar of that beat and length.
-_sound: set[tuple[Passage, Ticks, Ticks]] = set()
-_MAX_REMEMBERED = 100_000
+# Staff texts known to fill a bar of that beat and length.
+_fitting: set[tuple[StaffText, Ticks, Ticks]] = set()
+_MAX_CACHED = 100_000
 
 
 def measure(text: str, beat: Ticks, parsed: Parsed) -> Measured:
-    """Remembered, so that a server checks a whole plan after each patch without reading it all again."""
+    """The result is cached, so that a server checks a whole plan after each patch without reading it all again."""
     if (found := _measured.get((text, beat))) is None:
-        if len(_measured) > _MAX_REMEMBERED:
+        if len(_measured) > _MAX_CACHED:
             _measured.clear()
-            _sound.clear()
+            _fitting.clear()
         voice = parsed[text, beat] = parse_voice(text, beat)
         found = _measured[text, beat] = Measured(
             voice.end,
@@ -48,14 +48,14 @@ def measure(text: str, beat: Ticks, parsed: Parsed) -> Measured:
 
 
 def measure_bar(
-    bar: Bar, row: list[Passage | None], staff_ids: list[str], parsed: Parsed, problems: list[Finding]
+    bar: Bar, row: list[StaffText | None], staff_ids: list[str], parsed: Parsed, problems: list[Finding]
 ) -> set[int]:
-    """Fix the bar's length, report its faults, and return the staves that have any."""
+    """Set the bar's length, report its faults, and return the staves that have any."""
     beat = bar.metre.beat
     staves = {
-        staff: (passage, [measure(voice.text, beat, parsed) for voice in passage.voices])
-        for staff, passage in enumerate(row)
-        if passage and (passage, beat, bar.length) not in _sound
+        staff: (staff_text, [measure(voice.text, beat, parsed) for voice in staff_text.voices])
+        for staff, staff_text in enumerate(row)
+        if staff_text and (staff_text, beat, bar.length) not in _fitting
     }
     is_free = bar.length == UNMEASURED
     if is_free:
@@ -66,29 +66,29 @@ def measure_bar(
                 Finding("has no notes to take its length from; write a rest with its value, as r/4", bar.number)
             )
         bar.length = bar.length or bar.metre.length or WHOLE
-    unsound = set()
-    for staff, (passage, voices) in staves.items():
-        for message, voice, token in _faults(bar, passage, voices, is_free):
+    faulty = set()
+    for staff, (staff_text, voices) in staves.items():
+        for message, voice, token in _faults(bar, staff_text, voices, is_free):
             problems.append(Finding(message, bar.number, staff_ids[staff], voice, token))
-            unsound.add(staff)
-        if staff not in unsound:
-            _sound.add((passage, beat, bar.length))
-    return unsound
+            faulty.add(staff)
+        if staff not in faulty:
+            _fitting.add((staff_text, beat, bar.length))
+    return faulty
 
 
 def _faults(
-    bar: Bar, passage: Passage, voices: list[Measured], is_free: bool
+    bar: Bar, staff_text: StaffText, voices: list[Measured], is_free: bool
 ) -> Iterator[tuple[str, int | None, str | None]]:
     if len(voices) > MAX_VOICES and sum(voice.has_events for voice in voices) > MAX_VOICES:
         yield f"has more than {MAX_VOICES} voices; join two into chords, or move one with !staff:2", None, None
     for index, voice in enumerate(voices):
         number = index + 1 if len(voices) > 1 else None
-        if voice.faults and passage.voices[index].copied:
+        if voice.faults and staff_text.voices[index].copied:
             yield "copies a bar that has an error; mend that one", None, None
         elif voice.faults:
             yield from ((fault.message, number, fault.token) for fault in voice.faults)
         elif voice.end > bar.length:
-            yield _misfit(bar, passage.voices[index].text, voice.end, is_free), number, None
+            yield _misfit(bar, staff_text.voices[index].text, voice.end, is_free), number, None
         elif voice.last_direction > bar.length:
             yield f"a mark lies after the bar's end, which is @{format_beat(bar.length, bar.metre.beat)}", number, None
     longest = max(range(len(voices)), key=lambda index: voices[index].end, default=None)
@@ -96,7 +96,7 @@ def _faults(
         return
     if any(voice.has_events for voice in voices) and not any(v.faults or v.rests_whole_bar for v in voices):
         number = longest + 1 if len(voices) > 1 else None
-        yield _misfit(bar, passage.voices[longest].text, voices[longest].end, is_free), number, None
+        yield _misfit(bar, staff_text.voices[longest].text, voices[longest].end, is_free), number, None
 
 
 def _misfit(bar: Bar, text: str, end: Ticks, is_free: bool) -> str:

@@ -1,4 +1,4 @@
-"""What a plan has so far, for those who show its pages."""
+"""A summary of what a plan has so far, for labelling views of its pages."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.notation.marks import OCTAVE_SHIFTS
 from scorewright.core.notation.signs import parse_key
 from scorewright.core.plan.compile import compile_plan
-from scorewright.core.plan.staff_texts import read_passages
+from scorewright.core.plan.staff_texts import read_staff_texts
 from scorewright.core.plan.store import read_plan
 from scorewright.core.score.model import Score
 
@@ -65,5 +65,5 @@ def read_outline(plan_path: Path) -> Outline | None:
         for part in score.parts
         for staff_id in part.staff_ids
     ]
-    written = {(bar, staff + 1) for bar, row in read_passages(plan, score.parts, []).by_bar.items() for staff in row}
+    written = {(bar, staff + 1) for bar, row in read_staff_texts(plan, score.parts, []).by_bar.items() for staff in row}
     return Outline(staves, written, len(score.bars), score)

@@ -44,7 +44,7 @@ def read_parts(header: PlanHeader, problems: list[Finding]) -> list[Part]:
 
 
 def usual_transposition(instrument: Instrument, clefs: tuple[Clef, ...]) -> Transposition:
-    """An octave lies in the clef or the transposition, not both: a tenor in a plain treble clef sounds lower."""
+    """Counts an octave in the clef or the transposition, not both: a tenor in a plain treble clef sounds lower."""
     usual, given, own = parse_clef(instrument.clefs[0]), clefs[0], instrument.transposition
     is_restated = given.octave * own.chromatic >= 12 or (usual.octave and not given.octave)
     octaves = usual.octave - given.octave if given.sign == usual.sign and is_restated else 0

@@ -20,7 +20,7 @@ from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import MAX_BARS
 
 Entry = dict[str, Any]
-# They take effect first, so the rest of a patch uses the new ids and numbers.
+# These take effect first, so the rest of a patch uses the new ids and numbers.
 RESTRUCTURING = ("rename", "delete", "insert")
 _REMARKS = ("doubt", "misprint")
 
@@ -89,8 +89,8 @@ def spread_entry(entry: Any, last: int, refusals: list[Finding]) -> list[tuple[i
     return [(number, entry | {"bar": number} | shift) for number, shift in zip(numbers, shifted, strict=True)]
 
 
-def _thinned(old: Any, new: Any) -> Any:
-    """Remarks by staff with a null among them remove that staff's, and keep the others."""
+def _merged_remarks(old: Any, new: Any) -> Any:
+    """A null among remarks by staff removes that staff's remark, and keeps those of staves that are not named."""
     if not isinstance(new, dict) or None not in new.values():
         return new
     merged = (old if isinstance(old, dict) else {}) | new
@@ -98,7 +98,9 @@ def _thinned(old: Any, new: Any) -> Any:
 
 
 def _merge(bars: dict[int, Entry], number: int, change: Entry, staff_ids: list[str], patched: Patched) -> None:
-    change = change | {key: _thinned(bars.get(number, {}).get(key), change[key]) for key in _REMARKS if key in change}
+    change = change | {
+        key: _merged_remarks(bars.get(number, {}).get(key), change[key]) for key in _REMARKS if key in change
+    }
     given = {key: value for key, value in change.items() if value is not None}
     unknown = [key for key in given if key not in PlanBar.model_fields and key not in staff_ids]
     problems = [

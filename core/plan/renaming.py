@@ -1,18 +1,19 @@
 """Giving parts other ids, wherever a plan names them."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from scorewright.core.errors import PlanError
 from scorewright.core.plan.schema import PlanBar, PlanHeader
 from scorewright.core.plan.schema_errors import suggest
-from scorewright.core.plan.staff_texts import REFERENCE
+from scorewright.core.plan.staff_texts import rewrite_reference
 
 _BY_STAFF = ("key", "doubt", "misprint")
 
 
 def rename_parts(document: dict[str, Any], header: PlanHeader, new_ids: Any) -> dict[str, Any]:
-    """`header` is the document's, checked. All the ids change at once, so two parts may swap theirs."""
+    """`header` is the document's validated header. All the ids change at once, so two parts may swap theirs."""
     _check(new_ids, [part.id for part in header.parts])
 
     def renamed(name: str) -> str:
@@ -29,18 +30,14 @@ def rename_parts(document: dict[str, Any], header: PlanHeader, new_ids: Any) -> 
 
 
 def rename_in_bars(bars: list[dict[str, Any]], renamed: Callable[[str], str]) -> list[dict[str, Any]]:
-    def follow(value: Any) -> Any:
-        if isinstance(value, list):
-            return [*map(follow, value[:1]), *value[1:]]
-        found = REFERENCE.fullmatch(value.strip()) if isinstance(value, str) else None
-        if not found or not found["staff"]:
-            return value
-        return found.string[: found.start("staff")] + renamed(found["staff"]) + found.string[found.end("staff") :]
+    def follow(found: re.Match[str]) -> str | None:
+        start, end = found.span("staff")
+        return found["staff"] and found.string[:start] + renamed(found["staff"]) + found.string[end:]
 
     def renamed_field(key: str, value: Any) -> tuple[str, Any]:
         if key in _BY_STAFF and isinstance(value, dict):
             return key, {renamed(name): text for name, text in value.items()}
-        return (key, value) if key in PlanBar.model_fields else (renamed(key), follow(value))
+        return (key, value) if key in PlanBar.model_fields else (renamed(key), rewrite_reference(value, follow))
 
     return [dict(renamed_field(*item) for item in entry.items()) for entry in bars]
 

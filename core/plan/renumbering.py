@@ -1,12 +1,13 @@
 """Inserting and deleting bars, for when they were miscounted. "Same as" follows the bars that move."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
 from scorewright.core.errors import PlanError
 from scorewright.core.plan.schema import PlanBar
-from scorewright.core.plan.staff_texts import REFERENCE
+from scorewright.core.plan.staff_texts import rewrite_reference
 from scorewright.core.score.model import MAX_BARS
 
 _Bars = dict[int, dict[str, Any]]
@@ -18,7 +19,7 @@ def insert_bars(bars: _Bars, request: Any) -> _Bars:
         raise PlanError('"insert" takes {"before": 5, "count": 1}; nothing was stored')
     if max(bars, default=0) + fields["count"] > MAX_BARS:
         raise PlanError(f'"insert" would pass the limit of {MAX_BARS:,} bars; nothing was stored')
-    return renumbered(bars, lambda number: number + fields["count"] * (number >= fields["before"]))
+    return renumbered(bars, lambda number: number + fields["count"] if number >= fields["before"] else number)
 
 
 def delete_bars(bars: _Bars, numbers: set[int]) -> _Bars:
@@ -42,18 +43,13 @@ def delete_bars(bars: _Bars, numbers: set[int]) -> _Bars:
 
 
 def renumbered(bars: _Bars, new_number: Callable[[int], int]) -> _Bars:
-    def follow(value: Any) -> Any:
-        if isinstance(value, list):
-            return [*map(follow, value[:1]), *value[1:]]
-        found = REFERENCE.fullmatch(value.strip()) if isinstance(value, str) else None
-        if not found or not found["bar"]:
-            return value
-        return f"={new_number(int(found['bar']))}{found.string[found.end('bar') :]}"
+    def follow(found: re.Match[str]) -> str | None:
+        return found["bar"] and f"={new_number(int(found['bar']))}{found.string[found.end('bar') :]}"
 
     def moved(key: str, value: Any) -> Any:
         if key in ("bar", "same_as") and type(value) is int:
             return new_number(value)
-        return value if key in PlanBar.model_fields else follow(value)
+        return value if key in PlanBar.model_fields else rewrite_reference(value, follow)
 
     return {
         new_number(number): {key: moved(key, value) for key, value in entry.items()} for number, entry in bars.items()

@@ -33,11 +33,11 @@ ForeignId = Annotated[str, Field(pattern=r"^[\w.-]+$", max_length=80)]
 Millimetres = Annotated[float, Field(ge=0, le=2000)]
 
 
-class _Strict(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True)
 
 
-class PlanPart(_Strict):
+class PlanPart(StrictModel):
     id: Annotated[str, Field(pattern=r"^[^\W\d][\w-]*$", max_length=40)]
     """Names the staff in each bar; with several staves they are id.1, id.2..."""
     name: Text | None = None
@@ -66,14 +66,14 @@ class PlanPart(_Strict):
     """With signs, the pedal is released by a star, and has no line."""
 
 
-class PlanGroup(_Strict):
+class PlanGroup(StrictModel):
     parts: Annotated[list[str], Field(min_length=1)]
     """The ids of its parts, or of the first and the last."""
     symbol: Literal["bracket", "brace", "line", "square", "none"] = "bracket"
     barlines: bool = True
 
 
-class PlanPage(_Strict):
+class PlanPage(StrictModel):
     """Millimetres."""
 
     width: Annotated[float, Field(ge=50, le=2000)] = 210
@@ -85,7 +85,7 @@ class PlanPage(_Strict):
     staff_space: Annotated[float, Field(ge=0.3, le=10)] = 1.75
 
 
-class PlanBar(_Strict):
+class PlanBar(StrictModel):
     """Any other key is a staff's id, with one string a voice."""
 
     model_config = ConfigDict(extra="allow")
@@ -133,7 +133,7 @@ class PlanBar(_Strict):
         return self.__pydantic_extra__
 
 
-class PlanHeader(_Strict):
+class PlanHeader(StrictModel):
     format: Literal["scorewright-plan"] = "scorewright-plan"
     version: Literal[2] = 2
     title: Text = ""

@@ -2,26 +2,22 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from scorewright.core.errors import PlanError
 from scorewright.core.findings import describe
 from scorewright.core.plan.parts import read_parts
-from scorewright.core.plan.schema import ForeignId, Plan, PlanBar, PlanPart, Text
+from scorewright.core.plan.schema import ForeignId, Plan, PlanBar, PlanPart, StrictModel, Text
 from scorewright.core.plan.schema_errors import field_names, schema_problems
 from scorewright.core.score.model import MAX_BARS, MAX_PART_STAVES, MAX_PARTS, Part
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-
-class SeedTime(_Strict):
+class SeedTime(StrictModel):
     beats: Annotated[int, Field(ge=1, le=64)] = 4
     beat_type: Literal[1, 2, 4, 8, 16, 32, 64] = 4
 
 
-class SeedPart(_Strict):
+class SeedPart(StrictModel):
     name: Text
     instrument_id: Text
     clef: Text | None = None
@@ -33,7 +29,7 @@ class SeedPart(_Strict):
     midi_program: Annotated[int, Field(ge=1, le=128)] | None = None
 
 
-class Seed(_Strict):
+class Seed(StrictModel):
     title: Text = "Untitled Score"
     measures: Annotated[int, Field(ge=1, le=MAX_BARS)] = 1
     time: SeedTime = SeedTime()
@@ -80,6 +76,5 @@ def _part(part: SeedPart, number: int) -> PlanPart:
 
 
 def _written_key(concert: int, part: Part) -> int:
-    transposition = part.instrument.transposition
-    fifths = concert - (7 * transposition.chromatic - 12 * transposition.diatonic)
+    fifths = concert - part.instrument.transposition.fifths
     return fifths - 12 if fifths > 7 else fifths + 12 if fifths < -7 else fifths

@@ -8,16 +8,16 @@ from scorewright.core.language.parser import END_OF_BAR, parse_voice
 from scorewright.core.notation.marks import LINE_ENDS, OCTAVE_SHIFTS, Mark
 from scorewright.core.plan.measuring import Parsed
 from scorewright.core.plan.schema import PlanBar
-from scorewright.core.plan.staff_texts import Passage, Passages, unknown_staff
+from scorewright.core.plan.staff_texts import StaffText, StaffTexts, unknown_staff
 from scorewright.core.score.model import Bar, Direction, Event, Part, StaffBar
 
 EVERY_STAFF = "*"
 _NEVER_COPIED = ("clef", "key", "instrument", "rehearsal", "doubt", "misprint")
 
 
-def build_staff_bar(passage: Passage, bar: Bar, parsed: Parsed) -> StaffBar:
-    staff_bar = StaffBar(repeats_bar=passage.repeats_bar)
-    for text, copied, notes_only, takes_pitches in passage.voices:
+def build_staff_bar(staff_text: StaffText, bar: Bar, parsed: Parsed) -> StaffBar:
+    staff_bar = StaffBar(repeats_bar=staff_text.repeats_bar)
+    for text, copied, notes_only, takes_pitches in staff_text.voices:
         voice = parsed.pop((text, bar.metre.beat), None) or parse_voice(text, bar.metre.beat)
         if copied:
             strip_copy(voice.directions, voice.events, notes_only)
@@ -47,9 +47,9 @@ def strip_copy(directions: list[Direction], events: Iterable[Event], notes_only:
         event.lyrics = ()
 
 
-def standing_directions(passage: Passage, bar: Bar) -> list[Direction]:
+def lasting_directions(staff_text: StaffText, bar: Bar) -> list[Direction]:
     """The clefs, keys and 8va lines of a staff's bar that is otherwise left out, since they govern later bars."""
-    directions = build_staff_bar(passage, bar, {}).directions
+    directions = build_staff_bar(staff_text, bar, {}).directions
     return [
         Direction(min(onset, bar.length), mark)
         for onset, mark in directions
@@ -58,7 +58,7 @@ def standing_directions(passage: Passage, bar: Bar) -> list[Direction]:
 
 
 def bar_directions(
-    entry: PlanBar, parts: list[Part], passages: Passages, problems: list[Finding]
+    entry: PlanBar, parts: list[Part], staff_texts: StaffTexts, problems: list[Finding]
 ) -> Iterator[tuple[int, Mark]]:
     """The fields of a bar that become marks at its start, each with its staff."""
     for name, value in (
@@ -72,23 +72,25 @@ def bar_directions(
             continue
         try:
             if isinstance(value, str):
-                value = {EVERY_STAFF if name == "key" else passages.staff_ids[0]: value}
-            for staff, text in _by_staff(value, parts, passages).items():
+                value = {EVERY_STAFF if name == "key" else staff_texts.staff_ids[0]: value}
+            for staff, text in _by_staff(value, parts, staff_texts).items():
                 check_value(name, text)
                 yield staff, Mark(name, text)
         except ValueError as error:
             problems.append(Finding(f"{name}: {error}", entry.bar))
 
 
-def _by_staff(values: dict[str, str], parts: list[Part], passages: Passages) -> dict[int, str]:
+def _by_staff(values: dict[str, str], parts: list[Part], staff_texts: StaffTexts) -> dict[int, str]:
     """A staff's own value outranks its part's, and that outranks "*"."""
     part_staves = {part.id: part.staves for part in parts}
     for name in values:
-        if name != EVERY_STAFF and name not in part_staves and name not in passages.staff_numbers:
-            raise ValueError(unknown_staff(name, passages.staff_ids))
+        if name != EVERY_STAFF and name not in part_staves and name not in staff_texts.staff_numbers:
+            raise ValueError(unknown_staff(name, staff_texts.staff_ids))
     found: dict[int, str] = {}
     if EVERY_STAFF in values:
         pitched = (part for part in parts if not part.instrument.kit)
         found = {staff: values[EVERY_STAFF] for part in pitched for staff in part.staves}
     found |= {staff: text for name, text in values.items() for staff in part_staves.get(name, ())}
-    return found | {passages.staff_numbers[name]: values[name] for name in values if name in passages.staff_numbers}
+    return found | {
+        staff_texts.staff_numbers[name]: values[name] for name in values if name in staff_texts.staff_numbers
+    }

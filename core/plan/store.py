@@ -29,7 +29,7 @@ def plan_file(path: Path) -> Path:
 
 
 def read_plan(path: Path) -> tuple[Plan, list[Finding]]:
-    """The plan less any malformed bars, and what is wrong with those."""
+    """The plan without its malformed bars, and what is wrong with those."""
     return plan_from_document(read_plan_document(path), str(path))
 
 

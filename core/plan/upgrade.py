@@ -1,9 +1,10 @@
 """Bringing a plan of an earlier format to the present one, such that it builds the same music."""
 
+import re
 from typing import Any
 
 from scorewright.core.plan.schema import VERSION, PlanBar
-from scorewright.core.plan.staff_texts import REFERENCE
+from scorewright.core.plan.staff_texts import rewrite_reference
 
 
 def upgraded(document: dict[str, Any]) -> dict[str, Any]:
@@ -16,11 +17,9 @@ def upgraded(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bar(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key: value if key in PlanBar.model_fields else _staff(value) for key, value in entry.items()}
+    def as_written(found: re.Match[str]) -> str | None:
+        return f"{found.string} written" if found["staff"] and not found["written"] else None
 
-
-def _staff(value: Any) -> Any:
-    if isinstance(value, list):
-        return [*map(_staff, value[:1]), *value[1:]]
-    found = REFERENCE.fullmatch(value.strip()) if isinstance(value, str) else None
-    return f"{found.string} written" if found and found["staff"] and not found["written"] else value
+    return {
+        k: value if k in PlanBar.model_fields else rewrite_reference(value, as_written) for k, value in entry.items()
+    }

@@ -1,4 +1,4 @@
-"""Between pitches and printed accidentals, in both directions, by one reading of key, bar and tie."""
+"""Pitches from printed accidentals, and printed accidentals from pitches, by the rules of key, bar and tie."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -23,7 +23,7 @@ def add_needed_accidentals(score: Score, part: Part) -> None:
 
 
 def courtesy_notes(score: Score, part: Part) -> set[Note]:
-    """Those whose printed accidental a player would not need."""
+    """The notes whose printed accidental a player would not need."""
     found: set[Note] = set()
 
     def collect(notes: list[Note], in_force: _InForce, key: Key) -> None:
@@ -38,7 +38,7 @@ def courtesy_notes(score: Score, part: Part) -> set[Note]:
 
 
 def drop_needed_accidentals(score: Score, part: Part) -> None:
-    """Leaves the courtesy ones, so that the rest can be worked out again in another key or place."""
+    """Remove all but the courtesy accidentals, so that they can be worked out again in another key or place."""
     courtesies = courtesy_notes(score, part)
     for placed in score.events(part):
         for note in placed.event.notes:
@@ -76,7 +76,7 @@ def _implied(note: Note, in_force: _InForce, key: Key) -> float:
 def _walk(score: Score, part: Part, settle: Callable[[list[Note], _InForce, Key], None]) -> None:
     keys = dict.fromkeys(part.staves, Key())
     for bar in score.busy_bars:
-        if _is_blank(bar, part):
+        if not any(bar.staves[staff].directions or bar.staves[staff].has_notes for staff in part.staves):
             continue
         changes = {staff: [d for d in bar.staves[staff].directions if d.mark.name == "key"] for staff in part.staves}
         in_force: dict[int, _InForce] = {staff: {} for staff in part.staves}
@@ -87,19 +87,8 @@ def _walk(score: Score, part: Part, settle: Callable[[list[Note], _InForce, Key]
         keys |= {staff: parse_key(rest[-1].mark.value) for staff, rest in changes.items() if rest}
 
 
-def _is_blank(bar: Bar, part: Part) -> bool:
-    for staff in part.staves:
-        if bar.staves[staff].directions:
-            return False
-        for events in bar.staves[staff].voices:
-            for event in events:
-                if event.notes:
-                    return False
-    return True
-
-
 def _in_time_order(bar: Bar, part: Part) -> list[tuple[tuple[int, int, int], Note]]:
-    """Each note under (onset, place among that onset's grace notes, the staff it is drawn on)."""
+    """Each note with its sort key: onset, place among that onset's grace notes, and the staff it is drawn on."""
     notes = []
     for home in part.staves:
         for events in bar.staves[home].voices:

@@ -12,7 +12,7 @@ _BEATS_JOINED = {parse_metre(text).terms: beats for text, beats in (("2/4", 2), 
 
 
 def default_beams(events: list[Event], given: list[Beam], bar: Bar, manual: bool) -> list[Beam]:
-    """`given` with each blank filled. Grace notes are beamed together even under `manual`."""
+    """The `given` beams with each blank filled in. With `manual`, only grace notes get a default beam."""
     beams = list(given)
     blank = [n for n, event in enumerate(events) if not given[n]]
     if not blank:
@@ -32,7 +32,7 @@ def default_beams(events: list[Event], given: list[Beam], bar: Bar, manual: bool
 
 
 def beam_groups(events: list[Event], bar: Bar, manual: bool) -> list[list[Event]]:
-    """A voice's events but its grace notes: those under one beam together, and each of the others alone."""
+    """A voice's events without its grace notes, grouped by beam. An unbeamed event is a group of its own."""
     groups: list[list[Event]] = []
     for event, beam in zip(events, default_beams(events, [e.beam for e in events], bar, manual), strict=True):
         if event.grace:

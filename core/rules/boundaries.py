@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from scorewright.core.notation.marks import LINE_ENDS, MARKS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Direction, Part, Placed, Score
@@ -57,11 +57,11 @@ class SlurEnd(NamedTuple):
 
 
 def crossing_slurs(score: Score, part: Part, inside: Container[StaffBarPlace]) -> Iterator[tuple[SlurEnd, SlurEnd]]:
-    """Each slur with just one end inside: that end, then the other."""
+    """Each slur with just one end in the bars `inside`, as its inner and its outer end."""
     ends: dict[str, list[SlurEnd]] = {}
     for placed in score.events(part):
         for mark in placed.event.marks:
-            if MARKS[mark.name].tag == "slur":
+            if mark.is_slur:
                 ends.setdefault(mark.value, []).append(SlurEnd(placed, mark))
     for pair in ends.values():
         within = [end for end in pair if (end.placed.bar.number, end.placed.staff) in inside]

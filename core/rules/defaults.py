@@ -2,25 +2,22 @@
 
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.pitch import staff_step
-from scorewright.core.notation.signs import Clef, parse_clef
+from scorewright.core.notation.signs import Clef
 from scorewright.core.rules.beams import default_beams
+from scorewright.core.rules.boundaries import clefs_by_bar
 from scorewright.core.score.model import Bar, Beam, Event, Part, Score
 
 # Nearer the middle line than this, engravers differ on the stem's direction, and either will do.
 _CLEAR_STEPS = 2
+_STEMLESS = ("1", "breve")
 _SHARED_BY_HEADS = ("hidden", "small", "head", "paren")
 
 
 def drop_defaults(score: Score, part: Part, may_beam_manually: bool = True) -> None:
     voices = []
-    for staff, clef in zip(part.staves, part.clefs, strict=True):
-        for bar in score.bars:
+    for staff in part.staves:
+        for bar, clefs in zip(score.bars, clefs_by_bar(score, part, staff), strict=True):
             staff_bar = bar.staves[staff]
-            clefs = [
-                (0, clef),
-                *((d.onset, parse_clef(d.mark.value)) for d in staff_bar.directions if d.mark.name == "clef"),
-            ]
-            clef = clefs[-1][1]
             for index, events in enumerate(staff_bar.voices):
                 groups = _tidy_beams(events)
                 _drop_usual_stems(groups, clefs, None if len(staff_bar.voices) == 1 else index)
@@ -81,7 +78,7 @@ def _drop_usual_stems(groups: list[list[Event]], clefs: list[tuple[int, Clef]], 
 
 
 def usual_stems(group: list[Event], clefs: list[tuple[int, Clef]], voice: int | None) -> tuple[str, ...]:
-    """The directions that the stems of a beam or a note may take unasked. `voice` is None for a staff's only one."""
+    """The stem directions that a beam or a note may have by default. `voice` is None for a staff's only one."""
     notes = [note for event in group for note in event.notes]
     if not notes or any(note.staff for note in notes):
         return ()
@@ -95,11 +92,8 @@ def usual_stems(group: list[Event], clefs: list[tuple[int, Clef]], voice: int | 
     return ("down",) if lean > 0 else ("up",)
 
 
-_STEMLESS = ("1", "breve")
-
-
 def _needed_beams(events: list[Event], bar: Bar, manual: bool) -> list[Beam]:
-    """The fewest beams to state, by stating each that the default gets wrong until none is."""
+    """The fewest beams that a plan must state. Each round states one that the default beaming gets wrong."""
     wanted = [event.beam for event in events]
     stated: list[Beam] = [""] * len(events)
     while True:

@@ -33,11 +33,10 @@ def pitch_frets(part: Part, events: list[Placed]) -> Iterator[Flaw]:
 
 
 def drop_tablature_accidentals(part: Part, events: list[Placed]) -> None:
-    if part.instrument.strings:
-        for placed in events:
+    for placed in events if part.instrument.strings else ():
+        if part.is_tablature(placed.staff):
             for note in placed.event.notes:
-                if part.clefs[placed.staff - part.first_staff].sign == "TAB":
-                    note.accidental = ""
+                note.accidental = ""
 
 
 def head_of(note: Note, event: Event) -> str:

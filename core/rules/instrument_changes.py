@@ -19,7 +19,7 @@ def parse_instrument(name: str) -> Instrument:
 
 
 def instrument_changes(score: Score, part: Part) -> dict[int, Instrument]:
-    """By the number of the bar that each begins with."""
+    """The part's new instruments, by the number of the bar where each begins."""
     return {
         bar.number: parse_instrument(mark.value)
         for bar in score.busy_bars
@@ -30,7 +30,7 @@ def instrument_changes(score: Score, part: Part) -> dict[int, Instrument]:
 
 
 def change_to(before: Instrument, sound: str | None, program: int | None, transposition: Transposition) -> Mark | None:
-    """For a change that a file states by sound and interval; the same instrument in another key comes first."""
+    """The mark for a change that a file states by sound and interval. It prefers the old instrument in a new key."""
     usual = [
         other for other in all_instruments() if other.name.partition(" in ")[0] == before.name.partition(" in ")[0]
     ]

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 from scorewright.core.score.model import Bar, Score
 
-# A slur or line that began earlier than this more likely lacks its end by a slip.
+# A slur or line that began earlier than this more likely lacks its end by mistake.
 MAX_OPEN_BARS = 4
 
 
 @dataclass
 class OpenEnds:
-    """The rules of notation ask it whether a missing end is a flaw, and it lists those that are not."""
+    """Decides whether a tie, slur or line may run past the last barline, and lists those that do."""
 
     score: Score
     found: list[str] = field(default_factory=list)
@@ -20,7 +20,7 @@ class OpenEnds:
         return bool(self.score.bars) and self.score.bars[-1].barline == "single"
 
     def may_run_off(self, start: Bar, staff: int, is_held: bool = False) -> bool:
-        """`is_held` is for what may last to the close of a piece with no sign to end it, as a pedal does."""
+        """`is_held` is for a line that may last to the end of a piece with no closing sign, as a pedal does."""
         covered = self.score.bars[start.number - 1 :]
         reach = MAX_OPEN_BARS if is_held or self.is_mid_piece else 1
         return len(covered) <= reach and all(bar.staves[staff].known for bar in covered)

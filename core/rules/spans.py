@@ -7,7 +7,7 @@ from scorewright.core.notation.marks import LINE_ENDS, LONE_PEDAL, MARKS, OCTAVE
 from scorewright.core.rules.open_ends import OpenEnds
 from scorewright.core.score.model import Bar, Direction, Flaw, Part, Placed, Score
 
-# A lone end is no flaw while a bar this near, where the other end may be, is unknown.
+# A slur or line with one end is no flaw while an unwritten bar this near may hold the other.
 REACH_BARS = 8
 SLUR_STARTS = ("slur", "dashed-slur")
 
@@ -28,7 +28,7 @@ class _OpenSlur:
 
 
 def pair_slurs(score: Score, events: list[Placed], open_ends: OpenEnds | None = None) -> Iterator[Flaw]:
-    """`events` are one part's. Afterwards the two marks of a slur share a value that no other there has."""
+    """Give the two ends of each slur in one part's `events` a value that no other slur there has."""
     slurred = [placed for placed in events if placed.event.marks]
     open_slurs: list[_OpenSlur] = []
     latest: dict[tuple[int, int], Placed] = {}
@@ -39,7 +39,7 @@ def pair_slurs(score: Score, events: list[Placed], open_ends: OpenEnds | None = 
         starts = [mark for mark in event.marks if mark.name in SLUR_STARTS]
         if not ends and not starts:
             continue
-        event.marks = [mark for mark in event.marks if MARKS[mark.name].tag != "slur"]
+        event.marks = [mark for mark in event.marks if not mark.is_slur]
         for end in ends:
             if slur := _slur_ended_by(placed, [slur for slur in open_slurs if slur.label == end.value]):
                 open_slurs.remove(slur)
@@ -74,7 +74,7 @@ def _end_at_last_note(slur: _OpenSlur, events: list[Placed], open_ends: OpenEnds
 
 
 def _slur_ended_by(end: Placed, candidates: list[_OpenSlur]) -> _OpenSlur | None:
-    """The latest in the same voice; failing that in the staff, then in the part, since voices renumber by bar."""
+    """The latest open slur in the same voice, else in the staff, else in the part, since voices renumber by bar."""
     if len(candidates) == 1:
         return candidates[0]
     return max(
@@ -96,8 +96,8 @@ def _end_in_its_bar(score: Score, slur: _OpenSlur) -> Iterator[Flaw]:
 
 
 def direction_order(direction: Direction) -> tuple[int, bool]:
-    """What ends at a moment comes before what starts there."""
-    return direction.onset, MARKS[direction.mark.name].group != "line-end"
+    """A sort key that puts a line's end before whatever starts at the same time."""
+    return direction.onset, not direction.mark.ends_line
 
 
 @dataclass
@@ -110,7 +110,7 @@ class _OpenLine:
 
 
 def pair_lines(score: Score, staff: int, open_ends: OpenEnds | None = None) -> Iterator[Flaw]:
-    """Afterwards each bar's directions are in order, and starts and ends of each kind of line alternate."""
+    """Sort each bar's directions, and make the starts and ends of each kind of line alternate."""
     lines: dict[str, _OpenLine] = {}
     added: list[tuple[Bar, Direction]] = []
     for bar in score.busy_bars:
@@ -132,7 +132,7 @@ def pair_lines(score: Score, staff: int, open_ends: OpenEnds | None = None) -> I
                     )
             elif group == "line":
                 if earlier := lines.get(LINE_ENDS[mark.name]):
-                    yield from _end_unended(score, staff, earlier, (bar, onset), added)
+                    yield from _add_missing_end(score, staff, earlier, (bar, onset), added)
                 lines[LINE_ENDS[mark.name]] = _OpenLine(bar, mark, onset)
     for end_name, line in lines.items():
         has_room = line.bar is not score.bars[-1] or line.onset < line.bar.length
@@ -141,7 +141,7 @@ def pair_lines(score: Score, staff: int, open_ends: OpenEnds | None = None) -> I
             added.append((score.bars[-1], Direction(score.bars[-1].length, Mark(end_name))))
             open_ends.add(f"!{line.mark.name}, drawn to the last barline", line.bar.number, staff)
         else:
-            yield from _end_unended(score, staff, line, None, added)
+            yield from _add_missing_end(score, staff, line, None, added)
     for bar, direction in added:
         bar.staves[staff].directions.append(direction)
     for bar in score.busy_bars:
@@ -149,7 +149,7 @@ def pair_lines(score: Score, staff: int, open_ends: OpenEnds | None = None) -> I
             bar.staves[staff].directions.sort(key=direction_order)
 
 
-def _end_unended(
+def _add_missing_end(
     score: Score, staff: int, line: _OpenLine, successor: tuple[Bar, int] | None, added: list[tuple[Bar, Direction]]
 ) -> Iterator[Flaw]:
     first, name = line.bar.number, line.mark.name
@@ -223,6 +223,4 @@ def unlabel_slurs(score: Score, part: Part) -> None:
         starts = sorted((m for m in placed.event.marks if m.name in SLUR_STARTS), key=lambda m: -ends.get(m.value, 0))
         open_slurs += [_OpenSlur(placed, mark.value, mark) for mark in starts]
     for *_, event in slurred:
-        event.marks = [
-            m._replace(value="") if MARKS[m.name].tag == "slur" and m.value in plain else m for m in event.marks
-        ]
+        event.marks = [m._replace(value="") if m.is_slur and m.value in plain else m for m in event.marks]

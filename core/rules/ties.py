@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from scorewright.core.rules.open_ends import OpenEnds
 from scorewright.core.score.model import Bar, Event, Flaw, Note, Part, Placed, Score
 
-# A chord that is built up note by note seldom has more between a note and the chord.
+# The most notes that a tie may pass over, as when a chord is built up note by note.
 MAX_NOTES_PASSED = 3
 
 
 def link_ties(score: Score, part: Part, events: list[Placed]) -> None:
-    """By letter and octave alone, because a tied note takes its accidental from the tie."""
+    """Set `tied_from`, matching by letter and octave alone, because a tied note takes its accidental from the tie."""
     tied = [(placed, note) for placed in events for note in placed.event.notes if note.tie]
     # Every near tie first, so that a far one takes no note from it.
     loose = [(placed, note) for placed, note in tied if not _link(note, _followers(score, part, placed))]

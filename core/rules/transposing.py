@@ -1,4 +1,4 @@
-"""Telling that one score is another transposed, so that a diff can say so once and then show what else changed."""
+"""Transposing notes, keys, chord symbols and whole scores, and finding the interval between two scores."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -32,12 +32,12 @@ def common_interval(pairs: Iterable[tuple[StaffBar, StaffBar]]) -> Transposition
 
 
 def interval_name(interval: Transposition) -> str:
-    """As `transpose` takes it: M2, -m3, P8."""
+    """The name as `transpose` takes it: M2, -m3, P8."""
     sign = -1 if (interval.diatonic, interval.chromatic) < (0, 0) else 1
     excess = sign * interval.chromatic - natural_semitones(sign * interval.diatonic)
     names = {0: "P"} if sign * interval.diatonic % 7 in (0, 3, 4) else {0: "M", -1: "m"}
     quality = names.get(excess) or "A" * excess or "d" * (min(names) - excess)
-    return f"{'-' * (sign < 0)}{quality}{sign * interval.diatonic + 1}"
+    return f"{'-' if sign < 0 else ''}{quality}{sign * interval.diatonic + 1}"
 
 
 def transposed(score: Score, interval: Transposition) -> Score:
@@ -50,7 +50,8 @@ def transposed(score: Score, interval: Transposition) -> Score:
                 move_note(note, interval)
         for staff in part.staves:
             opening = copy.bars[0].staves[staff].directions
-            opening[:0] = [Direction(0, Mark("key", "0"))] * all(onset or mark.name != "key" for onset, mark in opening)
+            if all(onset or mark.name != "key" for onset, mark in opening):
+                opening.insert(0, Direction(0, Mark("key", "0")))
             for staff_bar in (bar.staves[staff] for bar in copy.bars):
                 staff_bar.directions = [
                     Direction(onset, moved_mark(mark, interval)) for onset, mark in staff_bar.directions
@@ -60,12 +61,11 @@ def transposed(score: Score, interval: Transposition) -> Score:
 
 
 def move_note(note: Note, interval: Transposition) -> None:
-    """It is respelt where it would need more than a double sharp or flat."""
+    """Transpose the note, and respell it where it would need more than a double sharp or flat."""
     for respelling in (0, 1, -1, 2, -2):
         step, octave = moved(note.step, note.octave, interval.diatonic + respelling)
-        if (alter := note.midi + interval.chromatic - midi_number(step, 0, octave)) in SIGN_FOR_ALTER and abs(
-            alter
-        ) <= max(2, abs(note.alter)):
+        alter = note.midi + interval.chromatic - midi_number(step, 0, octave)
+        if alter in SIGN_FOR_ALTER and abs(alter) <= max(2, abs(note.alter)):
             note.step, note.octave, note.alter = step, octave, alter
             note.accidental = note.accidental and SIGN_FOR_ALTER[alter]
             return
@@ -77,7 +77,7 @@ def moved_mark(mark: Mark, interval: Transposition) -> Mark:
         return note.name.rstrip("-0123456789")
 
     if mark.name == "key":
-        fifths = parse_key(mark.value).fifths + 7 * interval.chromatic - 12 * interval.diatonic
+        fifths = parse_key(mark.value).fifths + interval.fifths
         return mark._replace(value=str(replace(parse_key(mark.value), mode="", fifths=max(-14, min(fifths, 14)))))
     if mark.name == "chord" and (chord := parse_chord(mark.value)).kind != "none":
         return mark._replace(value=name(*chord.root) + chord.text + (f"/{name(*chord.bass)}" if chord.bass else ""))

@@ -1,4 +1,4 @@
-"""Tuplets and hidden rests: what a tuplet counts, and the padding that notation programs insist on."""
+"""Tuplets and hidden rests: what a tuplet counts, and the padding that notation programs need."""
 
 from collections.abc import Iterator
 from math import prod
@@ -19,6 +19,7 @@ def counted_length(tuplet: Tuplet, events: list[Event]) -> Ticks:
 
 
 def spacers(start: Ticks, end: Ticks, tuplet: Tuplet | None = None) -> Iterator[Event]:
+    """Hidden rests that fill the time from `start` to `end`."""
     normal, actual = (tuplet.normal, tuplet.actual) if tuplet else (1, 1)
     for value, printed in VALUES.items() if start < end else ():
         while start + (length := printed * normal // actual) <= end and printed >= FINEST:

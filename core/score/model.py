@@ -47,7 +47,7 @@ class Note:
     shift: int = 0
     tie: bool = False
     tied_from: "Note | None" = None
-    # The staff of its part that it is drawn on, from 1; 0 is its voice's own.
+    # The staff of its part that it is drawn on, from 1, or 0 for the staff that its voice is on.
     staff: int = 0
     drum: Drum | None = None
     marks: list[Mark] = field(default_factory=list)
@@ -63,7 +63,7 @@ class Note:
 
 @dataclass(slots=True, eq=False)
 class Tuplet:
-    """One group; its notes share this object."""
+    """One tuplet group. Its events share this object."""
 
     actual: int
     normal: int
@@ -75,7 +75,7 @@ class Tuplet:
 
 class Lyric(NamedTuple):
     verse: int
-    # Several are elided onto one note.
+    # More than one where syllables are elided onto one note.
     syllables: tuple[str, ...]
     # A hyphen or a melisma line follows.
     hyphen: bool = False
@@ -123,7 +123,7 @@ class Unmodelled(NamedTuple):
 
 @dataclass(slots=True)
 class StaffBar:
-    """With no voices, the staff rests."""
+    """One staff in one bar. With no voices, the staff rests."""
 
     voices: list[list[Event]] = field(default_factory=list)
     directions: list[Direction] = field(default_factory=list)
@@ -139,7 +139,7 @@ class StaffBar:
 
 
 class Numbering(NamedTuple):
-    """A bar's part in the numbers that MuseScore shows."""
+    """How a bar counts in the bar numbers that MuseScore shows."""
 
     is_counted: bool = True
     restarts: bool = False
@@ -195,13 +195,17 @@ class Part:
     def staves(self) -> range:
         return range(self.first_staff, self.first_staff + len(self.clefs))
 
+    def is_tablature(self, staff: int) -> bool:
+        """`staff` counts from 0 at the top of the score."""
+        return self.clefs[staff - self.first_staff].sign == "TAB"
+
     @property
     def has_tablature(self) -> bool:
         return any(clef.sign == "TAB" for clef in self.clefs)
 
     @property
     def doubles_in_tablature(self) -> bool:
-        """A tablature beside a staff has the same notes, which are not to sound twice."""
+        """Whether it has both a tablature and an ordinary staff, whose shared notes must not sound twice."""
         return self.has_tablature and any(clef.sign != "TAB" for clef in self.clefs)
 
     @property
@@ -230,9 +234,9 @@ class Score:
     groups: list[Group] = field(default_factory=list)
     page: PageGeometry | None = None
     hide_empty_staves: bool = False
-    # Its bars start every line and page that there is to be, as when they come from printed pages.
+    # Every system and page break is stated in the bars, as when they come from printed pages.
     has_all_breaks: bool = False
-    # Where only some bars were filled in, those; the rules of notation then pass over the others.
+    # The bars that were filled in, if not all were. The rules of notation skip the others.
     focus: list[Bar] | None = None
 
     @property
@@ -249,6 +253,7 @@ class Score:
 
     @property
     def busy_bars(self) -> list[Bar]:
+        """The bars that the rules of notation work on."""
         return self.bars if self.focus is None else self.focus
 
     def events(self, part: Part) -> list["Placed"]:
@@ -263,6 +268,8 @@ class Score:
 
 
 class Placed(NamedTuple):
+    """An event with its bar, staff and voice."""
+
     bar: Bar
     # From 0, at the top of the score and in the staff.
     staff: int

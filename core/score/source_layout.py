@@ -1,4 +1,4 @@
-"""How the music lies on its source's pages: what the page tells the plan."""
+"""The layout of the source's pages, from which a plan takes its bar count, breaks and page size."""
 
 from dataclasses import dataclass, field
 
@@ -23,7 +23,7 @@ class SourceLayout:
     """Bars count from 1 through the whole source, a multi-bar rest in full."""
 
     bar_count: int
-    # False while pages wait to be prepared or a music page has no bars, so that `bar_count` is only a floor.
+    # False while pages wait to be prepared or a music page has no bars, so that `bar_count` is only a minimum.
     complete: bool
     # The first bar of each system, of each page, and of each movement after the first.
     system_starts: tuple[int, ...] = ()

@@ -1,4 +1,4 @@
-"""Writing files so that neither an interruption nor another writer leaves half of one, and private ones stay so."""
+"""Atomic writes that keep a file's permissions, scratch folders and file locks."""
 
 import os
 import secrets
@@ -46,18 +46,18 @@ def move_over(finished: Path, path: Path, *, like: Path | None = None) -> None:
     """The last step of `replacing`, for a file that was made elsewhere on the same disk."""
     original = like if like and like.exists() else None
     if path.exists():
-        _take_access(finished, path.stat())
+        _copy_permissions(finished, path.stat())
         if original:
             restrict_like(finished, original)
     elif original:
-        _take_access(finished, original.stat(), _OWNER_ONLY)
+        _copy_permissions(finished, original.stat(), _OWNER_ONLY)
     raise_if_cancelled()
     note_own_write(finished, path)
     finished.replace(path)
 
 
 def restrict_like(path: Path, original: Path) -> None:
-    """Take from `path` whatever access `original` denies to other people."""
+    """Remove from `path` the permissions that `original` denies to other people."""
     mode = stat.S_IMODE(path.stat().st_mode)
     if (narrower := mode & (original.stat().st_mode | stat.S_IRWXU)) != mode:
         # Refused for another user's file, and on a disk that has no permissions.
@@ -65,7 +65,7 @@ def restrict_like(path: Path, original: Path) -> None:
             path.chmod(narrower)
 
 
-def _take_access(path: Path, model: os.stat_result, added_mode: int = 0) -> None:
+def _copy_permissions(path: Path, model: os.stat_result, added_mode: int = 0) -> None:
     if sys.platform != "win32":
         # Only root may give a file away, and only a group's member may give it to the group.
         with suppress(OSError):
@@ -103,7 +103,7 @@ def hidden_folder(parent: Path) -> Path:
 
 @contextmanager
 def holding(lock_path: Path, seconds: float, refusal: str) -> Iterator[None]:
-    """Waits so long for the lock, and then fails with the message `refusal`."""
+    """Hold a file lock. After waiting `seconds` for it, fail with the message `refusal`."""
     from filelock import FileLock, Timeout
 
     try:

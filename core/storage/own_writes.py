@@ -1,4 +1,4 @@
-"""Telling a caller which files its own work writes, so that it can tell them from other people's changes."""
+"""Reporting each file that an operation writes, so that its caller can tell them from other people's changes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -19,6 +19,7 @@ from scorewright.core.score.model import Bar, Direction, Event, Grace, Part, Unm
 
 _MOST_DRIFT = QUARTER // 48
 _IGNORED = ("listening", "link", "bookmark")
+_ON_ONE_HEAD = ("finger", "pluck", "string", "fret", "lv")
 _EVENT_WIDE = ("slur", "arpeggiate")
 
 
@@ -43,7 +44,7 @@ class PartReader:
         self.volta = ""
         self.repeating: set[int] = set()
         self.has_beams = body.getroottree().find("part/measure/note/beam") is not None
-        # What is being read.
+        # The element that is being read.
         self.element = body
         self._start(bars[0])
 
@@ -78,7 +79,7 @@ class PartReader:
                 elif element.tag not in _IGNORED:
                     self.lose(f"<{element.tag!s}>")
             self.element = measure
-            self.voices.onto([bar.staves[staff] for staff in self.part.staves], self.lose)
+            self.voices.put_on_staves([bar.staves[staff] for staff in self.part.staves], self.lose)
             for staff in self.repeating:
                 bar.staves[staff].repeats_bar = True
                 self.extent.bar_rests = max(self.extent.bar_rests, bar.metre.length)
@@ -92,7 +93,7 @@ class PartReader:
         return min(max(int(number), 1), len(self.part.clefs))
 
     def _staves_of(self, element: Element) -> range:
-        """Those that the element's `number` names, counted in the score."""
+        """The staves that the element's `number` names, counted from the top of the score."""
         if element.get("number") is None:
             return self.part.staves
         staff = self.part.first_staff + self._staff(numeric_attribute(element, "number")) - 1
@@ -141,15 +142,10 @@ class PartReader:
         is_tremolo = any(tuplet.strokes for tuplet in event.tuplets)
         if not is_tremolo and element.find("notations/ornaments/tremolo[@type='start']") is not None:
             self.lose("a tremolo between two notes that are not each half their printed value")
-        says_whole = element.find("rest[@measure='yes']") is not None or words(element, "type") in ("", "whole")
-        if (
-            not event.notes
-            and not event.onset
-            and says_whole
-            and (
-                self.bar.pickup or duration >= self.bar.metre.length or element.find("rest[@measure='yes']") is not None
-            )
-        ):
+        is_bar_rest = element.find("rest[@measure='yes']") is not None or (
+            words(element, "type") in ("", "whole") and (self.bar.pickup or duration >= self.bar.metre.length)
+        )
+        if is_bar_rest and not event.notes and not event.onset:
             self.extent.whole_rests.add(event)
             self.extent.bar_rests = max(self.extent.bar_rests, duration)
         else:
@@ -169,20 +165,19 @@ class PartReader:
         for mark in read_notations(element, self.lose):
             kind = MARKS[mark.name]
             if kind.is_direction:
-                self._direct(mark, "", staff, event.onset)
+                self._add_direction(mark, "", staff, event.onset)
             elif kind.tag in _EVENT_WIDE:
-                event.marks += [mark] * (kind.tag == "slur" or mark not in event.marks)
+                if mark.is_slur or mark not in event.marks:
+                    event.marks.append(mark)
+            elif is_first and mark.name not in _ON_ONE_HEAD:
+                event.marks.append(mark)
             else:
-                (
-                    event.marks
-                    if is_first and kind.tag not in ("fingering", "pluck", "string", "fret") and mark.name != "lv"
-                    else own
-                ).append(mark)
+                own.append(mark)
         for lyric in read_lyrics(element, self.verses, self.lose):
             taken = {other.verse for other in event.lyrics}
             event.lyrics += (lyric._replace(verse=max(taken) + 1) if lyric.verse in taken else lyric,)
 
-    def _direct(self, mark: Mark, line: str, staff: int, onset: Ticks) -> None:
+    def _add_direction(self, mark: Mark, line: str, staff: int, onset: Ticks) -> None:
         staff = self.part.first_staff + staff - 1
         if MARKS[mark.name].group in ("line", "line-end"):
             self.line_ends.append(LineEnd(self.bar.number, max(onset, 0), staff, mark, line))
@@ -194,18 +189,18 @@ class PartReader:
 
     def _read_direction(self, element: Element) -> None:
         for mark, line in directions.read_direction(element, self.bar, self.part, self.lose):
-            self._direct(mark, line, *self._moment(element))
+            self._add_direction(mark, line, *self._moment(element))
 
     _read_sound = _read_direction
 
     def _read_harmony(self, element: Element) -> None:
         if mark := directions.read_harmony(element, self.lose):
-            self._direct(mark, "", *self._moment(element))
+            self._add_direction(mark, "", *self._moment(element))
 
     def _read_figured_bass(self, element: Element) -> None:
         if mark := directions.read_figures(element, self.lose):
             owner = next(element.itersiblings("note"), element)
-            self._direct(mark, "", self._staff(integer(owner, "staff", 1)), self.now + self.figures_delay)
+            self._add_direction(mark, "", self._staff(integer(owner, "staff", 1)), self.now + self.figures_delay)
         self.figures_delay += self._duration(element)
 
     def _read_print(self, element: Element) -> None:
@@ -241,7 +236,7 @@ class PartReader:
             elif child.tag == "staff-details" and self.bar.number > 1 and child.find("staff-lines") is not None:
                 self.lose("a change in the number of staff lines")
             elif child.tag == "directive" and words(child):
-                self._direct(Mark("tech", words(child)), "", 1, self.now)
+                self._add_direction(Mark("tech", words(child)), "", 1, self.now)
 
     def _read_transpose(self, element: Element, attributes: Element) -> None:
         sound = next(attributes.itersiblings("sound"), attributes)
@@ -250,7 +245,7 @@ class PartReader:
             return
         self.transposition = transposition
         if not self.now and (mark := change_to(self.part.instrument, None, program or None, transposition)):
-            self._direct(mark, "", 1, 0)
+            self._add_direction(mark, "", 1, 0)
         else:
             self.lose(f"a change of transposition in {self.part.id}; its notes are as written, but sound as before")
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from scorewright.core.musicxml.markup import NOTE_TYPES, number, read_doubt, usual_side
+from scorewright.core.musicxml.markup import VALUE_OF_TYPE, number, read_doubt, usual_side
 from scorewright.core.musicxml.reading.fields import Element, integer, numeric_attribute, words
 from scorewright.core.musicxml.reading.losses import Lose
 from scorewright.core.musicxml.reading.notes import read_dynamics
 from scorewright.core.notation.harmony import FIGURE_SIGNS, KINDS, NO_CHORD, parse_chord, parse_figures
 from scorewright.core.notation.jumps import SIGNS, find_jump
-from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.marks import LONE_PEDAL, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.score.model import Bar, Part
 
@@ -41,9 +41,7 @@ def read_direction(element: Element, bar: Bar, part: Part, lose: Lose) -> Iterat
         found.insert(0, (_words(element, text), ""))
     side = element.get("placement", "")
     for mark, line in found:
-        is_usual = (
-            side == usual_side(mark, part) or side not in ("above", "below") or MARKS[mark.name].group == "line-end"
-        )
+        is_usual = side == usual_side(mark, part) or side not in ("above", "below") or mark.ends_line
         yield mark if is_usual else mark._replace(side=side), line
 
 
@@ -54,7 +52,7 @@ def _words(element: Element, text: str) -> Mark:
 
 
 def _read_jumps(element: Element, text: str, bar: Bar) -> bool:
-    """Says whether the words were the jump's own."""
+    """Adds the element's jumps and signs to `bar`, and returns whether `text` names a jump."""
     sound = element if element.tag == "sound" else element.find("sound")
     heard = [jump for name, jump in _SOUND_JUMPS.items() if sound is not None and sound.get(name, "no") != "no"]
     named = find_jump(text)
@@ -70,7 +68,7 @@ def _tempo(element: Element, text: str, lose: Lose) -> str:
     sound = element if element.tag == "sound" else element.find("sound")
     pace = numeric_attribute(sound, "tempo") if sound is not None else 0
     if (metronome := element.find("direction-type/metronome")) is not None:
-        value = next((value for value, kind in NOTE_TYPES.items() if kind == words(metronome, "beat-unit")), "")
+        value = VALUE_OF_TYPE.get(words(metronome, "beat-unit"), "")
         mark = f"{value}{'.' * len(metronome.findall('beat-unit-dot'))}={words(metronome, 'per-minute')}"
         tempo = f"{text} {f'({mark})' if metronome.get('parentheses') == 'yes' else mark}".strip()
         if _is_printed_tempo(tempo):
@@ -94,9 +92,9 @@ def _marks(element: Element, lose: Lose) -> Iterator[Mark]:
     tag, kind = str(element.tag), element.get("type", "")
     if tag == "dynamics":
         yield from read_dynamics(element)
-    elif tag == "rehearsal":
-        yield from [Mark(tag, words(element))] * bool(words(element))
-    elif kind == "continue":
+    elif tag == "rehearsal" and words(element):
+        yield Mark(tag, words(element))
+    elif tag == "rehearsal" or kind == "continue":
         return
     elif tag == "wedge" and kind in _WEDGES:
         yield Mark(_WEDGES[kind])
@@ -151,7 +149,7 @@ def read_figures(element: Element, lose: Lose) -> Mark | None:
         _FIGURE_SIGN_OF.get(words(figure, "prefix"), "")
         + words(figure, "figure-number")
         + _FIGURE_SIGN_OF.get(words(figure, "suffix"), "")
-        + "_" * (figure.find("extend") is not None)
+        + ("" if figure.find("extend") is None else "_")
         for figure in element.iterfind("figure")
     ]
     text = " ".join(filter(None, figures))

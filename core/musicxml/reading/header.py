@@ -10,7 +10,7 @@ _BY_SIDE = {"center": ("title", "subtitle"), "right": ("composer", "opus"), "lef
 
 
 def read_credits(root: Element, losses: Losses) -> dict[str, str]:
-    """What is printed outranks the file's properties."""
+    """The title, composer and so on. Text printed on the page is preferred to the file's properties."""
     printed = _printed_credits(root, losses)
     titles = list(dict.fromkeys(filter(None, (words(root, "work/work-title"), words(root, "movement-title")))))
     stated = dict(zip(("title", "subtitle"), titles, strict=False))
@@ -84,5 +84,6 @@ def read_groups(root: Element, part_ids: list[str]) -> list[Group]:
             first, start = opened.pop(number)
             symbol = words(start, "group-symbol")
             symbol = symbol if symbol in ("bracket", "brace", "line", "square") else "none"
-            groups += [Group(first, passed - 1, symbol, words(start, "group-barline") != "no")] * (passed > first)
+            if passed > first:
+                groups.append(Group(first, passed - 1, symbol, words(start, "group-barline") != "no"))
     return groups

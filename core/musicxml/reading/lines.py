@@ -1,4 +1,4 @@
-"""Lines out of MusicXML, where they pair by number and may overlap, onto staves, where they may not."""
+"""Placing hairpins and other lines on staves. In MusicXML they pair by number and may overlap; here they may not."""
 
 from dataclasses import dataclass
 from itertools import groupby

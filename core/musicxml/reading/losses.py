@@ -20,8 +20,5 @@ class Losses:
         """Each loss with its bars, in order."""
         return [(what, sorted(bars)) for what, bars in self._bars.items()]
 
-    def lines(self, within: range | None = None) -> list[str]:
-        """With `within`, only what was lost in those bars."""
-        if within is None:
-            return [f"{what} ({name_bars(bars)})" if bars else what for what, bars in self._bars.items()]
-        return [f"{what} ({name_bars(there)})" for what, bars in self._bars.items() if (there := bars & set(within))]
+    def lines(self) -> list[str]:
+        return [f"{what} ({name_bars(bars)})" if bars else what for what, bars in self._bars.items()]

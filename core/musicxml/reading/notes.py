@@ -10,8 +10,6 @@ from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.pitch import ACCIDENTALS, SIGN_FOR_ALTER, STEPS
 from scorewright.core.score.model import Lyric, Note, Part
 
-# Takes what could not be carried.
-
 _SIGN_OF = {name: sign for sign, (_, name) in ACCIDENTALS.items()} | {"sharp-sharp": "##"}
 _MARK_OF = {
     (kind.group, kind.tag): name
@@ -51,7 +49,7 @@ def _read_accidental(printed: Element, note: Note, lose: Lose) -> None:
 
 
 def read_looks(element: Element, lose: Lose) -> Iterator[Mark]:
-    """What sets this one notehead apart."""
+    """The marks for a note's appearance: hidden, small, its notehead, or a rest's height."""
     if element.get("print-object") == "no":
         yield Mark("hidden")
     if element.find("type[@size='cue']") is not None and element.find("cue") is None and element.find("grace") is None:
@@ -64,8 +62,8 @@ def read_looks(element: Element, lose: Lose) -> Iterator[Mark]:
             yield Mark("head", shape)
         if head.get("parentheses") == "yes":
             yield Mark("paren")
-    if position := words(element, "rest/display-step") + words(element, "rest/display-octave"):
-        yield from [Mark("at", position)] * (position in MARKS["at"].choices)
+    if (position := words(element, "rest/display-step") + words(element, "rest/display-octave")) in MARKS["at"].choices:
+        yield Mark("at", position)
 
 
 def read_notations(element: Element, lose: Lose) -> Iterator[Mark]:
@@ -76,15 +74,12 @@ def read_notations(element: Element, lose: Lose) -> Iterator[Mark]:
             yield from filter(None, (_grouped_mark(str(tag), inner, lose) for inner in child))
         elif tag == "dynamics":
             yield from read_dynamics(child)
-        elif tag == "slur" and kind in ("start", "stop"):
-            name = (
-                "slur-end"
-                if kind == "stop"
-                else "slur"
-                if child.get("line-type", "solid") == "solid"
-                else "dashed-slur"
+        elif tag == "slur" and kind == "start":
+            yield Mark(
+                "slur" if child.get("line-type", "solid") == "solid" else "dashed-slur", child.get("number", "1")
             )
-            yield Mark(name, child.get("number", "1"))
+        elif tag == "slur" and kind == "stop":
+            yield Mark("slur-end", child.get("number", "1"))
         elif tag in ("fermata", "arpeggiate"):
             name, value = ("fermata", words(child)) if tag == "fermata" else ("arp", child.get("direction", ""))
             if value not in ("", "normal", *MARKS[name].choices):
@@ -127,7 +122,7 @@ def read_dynamics(element: Element) -> Iterator[Mark]:
 
 
 def read_lyrics(element: Element, verses: dict[str, int], lose: Lose) -> Iterator[Lyric]:
-    """`verses` numbers the names that this part gives its verses."""
+    """`verses` holds the number that each of this part's named verses has been given."""
     for lyric in element.iterfind("lyric"):
         syllables = tuple(filter(None, (" ".join((text.text or "").split()) for text in lyric.iterfind("text"))))
         name = lyric.get("number", "1")

@@ -18,9 +18,9 @@ _ONE = Fraction(1)
 class Rhythm:
     value: str
     dots: int
-    # Notes played, to notes' time taken.
+    # The tuplet's ratio, such as 3/2 for a triplet.
     ratio: Fraction
-    # The same as stated, so that 6:4 does not become 3:2.
+    # The ratio as the file states it, so that 6:4 does not become 3:2.
     counts: tuple[int, int] = (1, 1)
 
     @property
@@ -53,14 +53,14 @@ def read_rhythm(note: Element, duration: Ticks, division: Ticks) -> Rhythm:
 
 
 class TupletGrouper:
-    """For one voice in one bar. Brackets are followed where they fit the notes, and hidden tuplets fill in the rest."""
+    """Groups one voice's notes in a bar: by the file's brackets where they fit, and else in hidden tuplets."""
 
     def __init__(self) -> None:
         self.stated: list[tuple[str, Tuplet]] = []
         self.implied: Tuplet | None = None
         self.implied_length: Ticks = 0
 
-    def bridge(self, start: Ticks, end: Ticks) -> Event | None:
+    def fill_gap(self, start: Ticks, end: Ticks) -> Event | None:
         """A hidden rest for a gap within a tuplet; where none fits, the tuplet ends."""
         tuplets = tuple(tuplet for _, tuplet in self.stated)
         self.implied = None

@@ -5,7 +5,7 @@ from scorewright.core.notation.signs import parse_clef
 from scorewright.core.notation.time import QUARTER, WHOLE, Ticks
 from scorewright.core.score.model import Bar, Direction, Part, Score
 
-# A mark off this grid and off every note was only nudged there for the eye.
+# A direction that is neither on this grid nor on a note was only moved there for its looks.
 _GRID = QUARTER // 4
 
 

@@ -4,12 +4,20 @@ from scorewright.core.musicxml.reading.fields import Element, fraction, integer,
 from scorewright.core.musicxml.reading.losses import Lose
 from scorewright.core.notation.jumps import volta_numbers
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
-from scorewright.core.notation.signs import MAX_FIFTHS, MODES, Clef, Key, Metre, parse_clef, parse_metre
+from scorewright.core.notation.signs import (
+    MAX_FIFTHS,
+    METRE_SYMBOL_WORDS,
+    MODES,
+    Clef,
+    Key,
+    Metre,
+    parse_clef,
+    parse_metre,
+)
 from scorewright.core.score.model import BARLINES, Bar
 
 _USUAL_LINES = {"G": 2, "F": 4, "C": 3}
 _BARLINE_OF = {style: name for name, style in BARLINES.items()}
-_SYMBOL_WORDS = {"common": "C ", "cut": "cut ", "single-number": "single "}
 
 
 def read_clef(element: Element, lose: Lose) -> Clef:
@@ -40,7 +48,7 @@ def read_metre(element: Element, lose: Lose) -> Metre:
     text = "+".join(f"{words(beats)}/{words(unit)}" for beats, unit in pairs)
     if not text:
         return Metre()
-    text = _SYMBOL_WORDS.get(element.get("symbol", ""), "") + text
+    text = f"{METRE_SYMBOL_WORDS.get(element.get('symbol', ''), '')} {text}".strip()
     try:
         return parse_metre(f"({text})" if element.get("print-object") == "no" else text)
     except ValueError:
@@ -49,7 +57,7 @@ def read_metre(element: Element, lose: Lose) -> Metre:
 
 
 def read_barline(element: Element, bar: Bar, lose: Lose) -> tuple[str, str]:
-    """Returns the style of a left barline, which is the bar before's, and what the ending does: a number or "stop"."""
+    """Returns the style of a left barline, for the bar before, and the numbers of an ending that starts or "stop"."""
     location, repeat = element.get("location", "right"), element.find("repeat")
     style = _BARLINE_OF.get(words(element, "bar-style"), "")
     if location == "middle":

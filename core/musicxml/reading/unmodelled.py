@@ -1,4 +1,4 @@
-"""What a MusicXML element says beyond the score model, in a form that two files can be compared by."""
+"""The content of a MusicXML element that the score model cannot hold, as words for comparing two files."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from scorewright.core.musicxml.reading.fields import Element
 
 # The model holds these, or they are engraving.
-_PASSED_OVER = {"step", "octave", "duration", "voice", "type", "dot", "stem", "beam", "staff", "time-modification"}
-_PASSED_OVER |= {"tuplet", "tie", "tied", "slur", "divisions", "offset"}
+_IGNORED = {"step", "octave", "duration", "voice", "type", "dot", "stem", "beam", "staff", "time-modification"}
+_IGNORED |= {"tuplet", "tie", "tied", "slur", "divisions", "offset"}
 _LOOKS = re.compile(r"(default|relative|bezier|font)-.*|color|placement|id|[hv]align|justify|width|height")
 
 
@@ -20,5 +20,5 @@ def content_of(element: Element) -> Iterator[str]:
     elif not len(element):
         yield str(element.tag)
     for child in element.iterchildren("*"):
-        if child.tag not in _PASSED_OVER:
+        if child.tag not in _IGNORED:
             yield from content_of(child)

@@ -32,13 +32,13 @@ class VoiceSorter:
         self.has_beams = has_beams
 
     def add(self, element: Element, event: Event, rhythm: Rhythm, staff: int) -> None:
-        """A note that overlaps its own voice starts another."""
+        """Adds the event to its voice, or to a new one if it would overlap a note there."""
         name = words(element, "voice") or "1"
         free = [voice for voice in self.voices if voice.name == name and voice.end <= event.onset]
         voice = max(free, key=lambda voice: (voice.end == event.onset, voice.staves[-1] == staff), default=None)
         if voice is None:
             self.voices.append(voice := _Voice(name))
-        if voice.end < event.onset and (spacer := voice.tuplets.bridge(voice.end, event.onset)):
+        if voice.end < event.onset and (spacer := voice.tuplets.fill_gap(voice.end, event.onset)):
             voice.events.append(spacer)
             voice.staves.append(staff)
         if not event.grace:
@@ -48,7 +48,7 @@ class VoiceSorter:
         voice.events.append(event)
         voice.staves.append(staff)
 
-    def onto(self, staves: list[StaffBar], lose: Lose) -> None:
+    def put_on_staves(self, staves: list[StaffBar], lose: Lose) -> None:
         by_number = sorted(self.voices, key=lambda voice: voice.name.zfill(3))
         # Voices of nothing but padding come last, and only where a staff has no other.
         for voice in sorted(by_number, key=lambda voice: all(map(_is_padding, voice.events))):

@@ -1,4 +1,4 @@
-"""One part as MusicXML measures: its voices in turn, with the directions threaded through each staff's first."""
+"""One part as MusicXML measures: its voices in turn, with each staff's directions in its first voice."""
 
 from math import gcd
 
@@ -67,15 +67,15 @@ class PartWriter:
             )
         self.pieces += [signs.left_barline_xml(bar, before, self.is_top), self._attributes(bar, before, unit)]
         self.unit, self.now = unit, 0
-        if taken_up := self.changes.get(bar.number):
-            player = element("midi-instrument", text("midi-program", taken_up.program), id=f"{self.part_id}-I1")
+        if instrument := self.changes.get(bar.number):
+            player = element("midi-instrument", text("midi-program", instrument.program), id=f"{self.part_id}-I1")
             self.pieces.append(element("sound", player))
         if self.is_top:
             self.pieces.append(self.directions[0].opening(bar))
         for index, staff in enumerate(self.part.staves):
             staff_bar = bar.staves[staff]
             waiting = [d for d in staff_bar.directions if d.onset or d.mark.name not in ("clef", "key")]
-            voices = staff_bar.voices if any(staff_bar.voices) else [[_silence(bar)]]
+            voices = staff_bar.voices if any(staff_bar.voices) else [[_bar_rest(bar)]]
             for voice, events in enumerate(voices):
                 if events:
                     self._write_voice(bar, index, voice, events, waiting)
@@ -122,7 +122,7 @@ class PartWriter:
         return element("attributes", content) if content else ""
 
     def _write_voice(self, bar: Bar, staff: int, voice: int, events: list[Event], waiting: list[Direction]) -> None:
-        """Takes from `waiting` all that it holds, so only a staff's first voice carries directions."""
+        """Writes and empties `waiting` too, so only a staff's first voice carries directions."""
         beams = default_beams(events, [event.beam for event in events], bar, self.part.manual_beams)
         figures = [direction for direction in waiting if direction.mark.name == "figures"]
         for event, xml in zip(events, self.notes[staff][voice].write(events, beams, self.unit), strict=True):
@@ -157,7 +157,7 @@ class PartWriter:
             self.now = onset
 
 
-def _silence(bar: Bar) -> Event:
-    """A pickup shows how long it is; any other empty bar has a whole-bar rest."""
+def _bar_rest(bar: Bar) -> Event:
+    """The rest for an empty staff: one of a pickup's own length, or else a whole-bar rest."""
     value = value_of(bar.length) if bar.pickup and bar.length < bar.metre.length else None
     return Event(0, bar.length, *(value or ("", 0)))

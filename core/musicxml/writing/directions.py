@@ -31,7 +31,7 @@ _JUMP_SOUNDS = {
 
 
 class DirectionWriter:
-    """For one staff, whose marks it must be given in order."""
+    """Writes one staff's directions, which it must be given in order."""
 
     def __init__(self, part: Part, index: int) -> None:
         self.part = part
@@ -54,7 +54,7 @@ class DirectionWriter:
             return element("attributes", key_xml(parse_key(mark.value), self.staff))
         if mark.name == "chord":
             return self._harmony(mark)
-        side = "" if MARKS[mark.name].group == "line-end" else mark.side or usual_side(mark, self.part)
+        side = "" if mark.ends_line else mark.side or usual_side(mark, self.part)
         if mark.name == "tempo":
             return self._tempo(mark.value, side)
         return self.direction(self._types(mark), side)
@@ -96,7 +96,9 @@ class DirectionWriter:
     def _tempo(self, value: str, side: str) -> str:
         tempo = parse_tempo(value)
         sound = element("sound", tempo=number(tempo.quarters_per_minute)) if tempo.quarters_per_minute else ""
-        types = [optional("words", tempo.words + " " * bool(tempo.words and tempo.value), font_weight="bold")]
+        types = [
+            optional("words", f"{tempo.words} " if tempo.words and tempo.value else tempo.words, font_weight="bold")
+        ]
         if tempo.value:
             unit = text("beat-unit", NOTE_TYPES[tempo.value]) + "<beat-unit-dot/>" * tempo.dots
             types.append(

@@ -9,8 +9,8 @@ from scorewright.core.notation.pitch import ACCIDENTALS
 
 @lru_cache(maxsize=4096)
 def marks_xml(marks: tuple[Mark, ...], staff: int) -> str:
-    """A slur's value is its MusicXML number."""
-    content = "".join(_loose(mark) for mark in marks if MARKS[mark.name].group == "notation")
+    """A slur's value must be its MusicXML number."""
+    content = "".join(_ungrouped(mark) for mark in marks if MARKS[mark.name].group == "notation")
     for group in ("ornaments", "technical", "articulations"):
         inside = [mark for mark in marks if MARKS[mark.name].group == group]
         inside.sort(key=lambda mark: mark.name == "ornament-accidental")
@@ -22,7 +22,7 @@ def marks_xml(marks: tuple[Mark, ...], staff: int) -> str:
     return content
 
 
-def _loose(mark: Mark) -> str:
+def _ungrouped(mark: Mark) -> str:
     tag = MARKS[mark.name].tag
     if tag == "slur":
         kind = "stop" if mark.name == "slur-end" else "start"

@@ -15,11 +15,10 @@ from scorewright.core.score.model import Beam, Event, Lyric, Note, Part, Tuplet
 
 _GRACES = {"": "", "grace": "<grace/>", "slash": '<grace slash="yes"/>', "after": '<grace steal-time-previous="25"/>'}
 _LOOKS = {name for name, kind in MARKS.items() if kind.group == "look"}
-_SLURS = {name for name, kind in MARKS.items() if kind.tag == "slur"}
 
 
 class NoteWriter:
-    """For one voice of one staff, bar after bar."""
+    """Writes one voice of one staff, bar after bar."""
 
     def __init__(self, part: Part, part_id: str, staff: int, voice: int, links: Links) -> None:
         self.part, self.part_id, self.staff, self.links = part, part_id, staff, links
@@ -106,7 +105,7 @@ class NoteWriter:
             if is_first and event in self.links.short_trills:
                 marks = [*marks, Mark("trill-end")]
             numbers = self.links.slur_numbers
-            numbered = [Mark(m.name, numbers[m.value], m.side) if m.name in _SLURS else m for m in marks]
+            numbered = [Mark(m.name, numbers[m.value], m.side) if m.is_slur else m for m in marks]
             content += marks_xml(tuple(numbered), self.staff)
         return f"<notations>{content}</notations>" if content else ""
 
@@ -120,7 +119,9 @@ class NoteWriter:
 
     def _lyric(self, lyric: Lyric) -> str:
         continues, last = lyric.verse in self.in_word, len(lyric.syllables) - 1
-        (self.in_word.add if lyric.hyphen else self.in_word.discard)(lyric.verse)
+        self.in_word.discard(lyric.verse)
+        if lyric.hyphen:
+            self.in_word.add(lyric.verse)
         syllables = []
         for index, syllable in enumerate(lyric.syllables):
             before, after = continues and index == 0, lyric.hyphen and index == last

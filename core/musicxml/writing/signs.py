@@ -28,13 +28,20 @@ def staff_details_xml(part: Part, index: int) -> str:
     instrument, tuning = part.instrument, ""
     is_tab = part.clefs[index].sign == "TAB"
     # The staff beside a tablature has five lines, whatever the instrument says.
-    has_tab = any(clef.sign == "TAB" for clef in part.clefs)
-    lines = len(instrument.strings) if is_tab else 5 if has_tab or "tab" in instrument.clefs else instrument.lines
+    lines = (
+        len(instrument.strings)
+        if is_tab
+        else 5
+        if part.has_tablature or "tab" in instrument.clefs
+        else instrument.lines
+    )
     for line, (step, alter, octave) in enumerate(map(parse_pitch, instrument.strings if is_tab else ()), 1):
         pitch = text("tuning-step", step) + optional("tuning-alter", int(alter)) + text("tuning-octave", octave)
         tuning += element("staff-tuning", pitch, line=line)
     content = (
-        (text("staff-lines", lines) if lines != 5 or is_tab else "") + tuning + optional("staff-size", 70 * part.small)
+        (text("staff-lines", lines) if lines != 5 or is_tab else "")
+        + tuning
+        + (text("staff-size", 70) if part.small else "")
     )
     return element("staff-details", content, number=index + 1 if len(part.clefs) > 1 else None) if content else ""
 

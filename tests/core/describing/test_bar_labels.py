@@ -6,7 +6,7 @@ from support.other_programs import editing_mscz
 from support.plans import compiled, plan
 from support.programs import real_musescore
 
-from scorewright.core.describing.bar_labels import BarLabels, bar_labels, shown_numbers
+from scorewright.core.describing.bar_labels import BarLabels, shown_numbers
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.elements.bar_numbering import read_numbering
 from scorewright.editor.mscx.elements.walk import add
@@ -27,6 +27,10 @@ SUITE = [
     {"s": "G4/4", "length": "1/4", "movement": ""},
     *[WHOLE] * 5,
 ]
+
+
+def bar_labels(score):
+    return [BarLabels(score).label(bar.number) for bar in score.bars]
 
 
 def printed_numbers(path):
