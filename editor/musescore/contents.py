@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scorewright.core.errors import InputError
 from scorewright.core.storage.archive import SCORE_SUFFIXES, parse_xml, read_score_xml
+from scorewright.core.wording import counted
 from scorewright.editor.mscx.file import format_version
 
 AUDIO_SUFFIXES = (".wav", ".mp3", ".ogg", ".flac")
@@ -39,16 +40,12 @@ def content_of(path: Path) -> Content:
         raise FaultyOutputError("is damaged") from None
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _score(path: Path) -> Content:
     root = read_score_xml(path)
     if not (bars := len(root.xpath("Score/Staff[1]/Measure[not(multiMeasureRest)] | part[1]/measure"))):
         raise FaultyOutputError("has no bars")
     notes = int(root.xpath("count(Score/Staff/descendant::Note) + count(part/measure/note[not(rest)])"))
-    summary = f"{_counted(bars, 'bar')}, {_counted(notes, 'note')}"
+    summary = f"{counted(bars, 'bar')}, {counted(notes, 'note')}"
     if path.suffix.lower() == ".mscx" and format_version(root) >= 4:
         return Content(summary, "lacks the style, mixer and linked parts, which MuseScore 4 keeps only in an .mscz")
     return Content(summary)
@@ -64,7 +61,7 @@ def _pdf(path: Path) -> Content:
         if not document.page_count:
             raise FaultyOutputError("has no pages")
         blank = [str(n + 1) for n in range(document.page_count) if not document[n].get_bboxlog()]
-        return Content(_counted(document.page_count, "page"), f"is blank on page {', '.join(blank)}" * bool(blank))
+        return Content(counted(document.page_count, "page"), f"is blank on page {', '.join(blank)}" * bool(blank))
 
 
 def _png(path: Path) -> Content:
@@ -79,7 +76,7 @@ def _svg(path: Path) -> Content:
     if not str(root.tag).endswith("svg"):
         raise ValueError
     shapes = sum(1 for _ in root.iter("{*}path", "{*}polyline", "{*}image", "{*}text"))
-    return Content(_counted(shapes, "shape"), "is blank" * (not shapes))
+    return Content(counted(shapes, "shape"), "is blank" * (not shapes))
 
 
 def _midi(path: Path) -> Content:
@@ -93,7 +90,7 @@ def _midi(path: Path) -> Content:
         if data[start - 8 : start - 4] != b"MTrk" or data[position - 3 : position] != b"\xff\x2f\x00":
             raise ValueError
         notes += _notes_in_track(iter(data[start:position]))
-    return Content(f"{_counted(tracks, 'track')}, {_counted(notes, 'note')}", "plays no note" * (not notes))
+    return Content(f"{counted(tracks, 'track')}, {counted(notes, 'note')}", "plays no note" * (not notes))
 
 
 def _notes_in_track(stream: Iterator[int]) -> int:
@@ -133,11 +130,11 @@ def _audio(path: Path) -> Content:
 def _braille(path: Path) -> Content:
     if not (lines := path.read_text(encoding="utf-8").strip().splitlines()):
         raise FaultyOutputError("is empty")
-    return Content(_counted(len(lines), "line"))
+    return Content(counted(len(lines), "line"))
 
 
 def _positions(path: Path) -> Content:
-    return Content(_counted(len(parse_xml(path.read_bytes(), str(path)).findall("elements/element")), "bar"))
+    return Content(counted(len(parse_xml(path.read_bytes(), str(path)).findall("elements/element")), "bar"))
 
 
 _READERS: dict[str, Callable[[Path], Content]] = {

@@ -10,6 +10,7 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
 from scorewright.core.ranges import format_ranges
+from scorewright.core.wording import plural
 from scorewright.editor.mscx.elements.techniques import channel_for, channels_of
 from scorewright.editor.outputs.stated_parts import SavedPart
 
@@ -176,4 +177,4 @@ def _wordless_voice(part: SavedPart, instrument: Instrument) -> _Problems:
 def _bars(numbers: list[int]) -> str:
     bars = sorted(set(numbers))
     more = f" and {len(bars) - MAX_BARS_LISTED} more" if len(bars) > MAX_BARS_LISTED else ""
-    return f"bar{'s' if len(bars) > 1 else ''} {format_ranges(bars[:MAX_BARS_LISTED])}{more}"
+    return f"{plural(len(bars), 'bar')} {format_ranges(bars[:MAX_BARS_LISTED])}{more}"

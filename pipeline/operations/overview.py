@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.describing.overview import Overview, PartOverview, overview_of
+from scorewright.core.wording import counted
 from scorewright.pipeline.inputs.any_score import read_any_score
 from scorewright.pipeline.results import Result
 
@@ -43,7 +44,8 @@ def _part_line(part: PartOverview) -> str:
     facts = [f"{part.name} ({part.instrument})".strip(), ", ".join(part.clefs)]
     facts += [f"sounds {part.transpose:+} semitones"] * bool(part.transpose)
     facts += [f"{part.notes:,} notes {part.range}".strip()]
-    facts += [f"{part.verses} verse{'s' * (part.verses > 1)}"] * bool(part.verses)
+    if part.verses:
+        facts.append(counted(part.verses, "verse"))
     facts += [f"empty {part.empty}"] * bool(part.empty)
     facts += [f"repeated {', '.join(part.repeated)}"] * bool(part.repeated)
     return f"{' '.join(part.staves)}: {'; '.join(facts)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scorewright.core.ranges import format_ranges
+from scorewright.core.wording import counted
 from scorewright.pipeline.results import Result, Status
 
 if TYPE_CHECKING:
@@ -44,12 +45,12 @@ class PreparedPages(Result):
     next: str
 
     def text(self) -> str:
-        head = f"{self.workdir}: {_count(self.pages, 'page')}"
+        head = f"{self.workdir}: {counted(self.pages, 'page')}"
         if self.systems:
             sizes = sorted(map(int, self.staves_per_system))
-            staves = _count(sizes[0], "staff", "staves") if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]} staves"
+            staves = counted(sizes[0], "staff", "staves") if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]} staves"
             floor = " so far" if self.pending or self.failed else ""
-            head += f", {_count(self.systems, 'system')} of {staves}, {_count(self.bars, 'bar')}{floor}"
+            head += f", {counted(self.systems, 'system')} of {staves}, {counted(self.bars, 'bar')}{floor}"
         lines = [head]
         if len(self.files) > 1:
             lines.append(f"Order: {', '.join(self.files)}")
@@ -170,7 +171,3 @@ def _shortened(names: list[str]) -> list[str]:
     if len(names) <= MAX_FILES_NAMED:
         return names
     return [*names[: MAX_FILES_NAMED - 2], f"({len(names) - MAX_FILES_NAMED + 1} more)", names[-1]]
-
-
-def _count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"

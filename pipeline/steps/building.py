@@ -13,6 +13,7 @@ from scorewright.core.progress import cancelled_by
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Direction, Score
 from scorewright.core.score.snapshot import snapshot
+from scorewright.core.wording import counted
 from scorewright.editor.edits.gate import Output, Vouch, claim
 from scorewright.editor.musescore.locate import ENVIRONMENT_VARIABLE, find_musescore
 from scorewright.editor.musescore.program import MuseScore
@@ -95,7 +96,7 @@ def _require_buildable(subject: Subject, allow_issues: bool) -> None:
     path, compiled, errors = subject.path, subject.compiled, subject.compiled.errors
     # No bar can stand in for a part whose instrument is unknown.
     if errors and (not allow_issues or any(error.bar is None for error in errors)):
-        count = f"{len(errors)} error{'s' * (len(errors) > 1)}"
+        count = counted(len(errors), "error")
         raise PlanError(f"{path}: has {count}; mend what is listed with `patch`", describe(compiled.problems))
     if not compiled.score.bars:
         raise PlanError(f"{path}: has no bars; write some with `patch`")

@@ -3,8 +3,7 @@
 import re
 from contextlib import suppress
 
-from scorewright.core.musicxml.markup import number, read_doubt
-from scorewright.core.musicxml.writing.directions import usual_side
+from scorewright.core.musicxml.markup import number, read_doubt, usual_side
 from scorewright.core.notation.harmony import NO_CHORD, Figure
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.signs import MODES, Key, Metre, parse_metre

@@ -5,8 +5,8 @@ from html import escape
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text
-from scorewright.core.musicxml.writing.directions import DOUBT_COLOUR, usual_side
+from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text, usual_side
+from scorewright.core.musicxml.writing.directions import DOUBT_COLOUR
 from scorewright.core.notation.harmony import parse_chord, parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
