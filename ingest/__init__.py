@@ -1,1 +1,1 @@
-"""From users' files to upright, clean pages, their staves and bars, and views of them."""
+"""From users' files to clean pages, their numbered staves and bars, and pictures of them."""

@@ -14,6 +14,9 @@ Span = tuple[int, int]
 # Left, top, right, bottom.
 Box = tuple[float, float, float, float]
 
+# On a clean page, darker pixels are ink.
+INK_BELOW = 170
+
 
 class PixelBox(NamedTuple):
     left: int
@@ -41,6 +44,10 @@ def runs(mask: Mask, bridge: float = 0) -> list[Span]:
             start = found.pop()[0]
         found.append((start, stop))
     return found
+
+
+def longest_run(mask: Mask, bridge: float = 0) -> Span:
+    return max(runs(mask, bridge), key=lambda run: run[1] - run[0], default=(0, 0))
 
 
 def leading(mask: Mask, axis: int = -1) -> NDArray[np.intp]:

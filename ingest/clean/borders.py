@@ -1,4 +1,4 @@
-"""Cutting away the table, the scanner's lid or a viewer's frame. Where in doubt, it stays."""
+"""Cropping away the table, the scanner's lid or a viewer's frame. Anything uncertain is kept."""
 
 import math
 
@@ -10,9 +10,9 @@ from scorewright.ingest.clean.level import Levelled
 from scorewright.ingest.clean.light import DARKEST_PAPER, INK_PERCENTILE, Lighting
 from scorewright.ingest.clean.warp import Warp
 
-# Ledger notes, braces and clefs lie this near the staves that were sighted.
+# Ledger notes, braces and clefs lie this near the staves that were sampled.
 KEEP_AROUND_SP = 6
-# Of the paper's brightness beside the music. Between the two, what is smooth is paper and what is streaked is table.
+# Shares of the paper's brightness beside the music. Between the two, smooth areas are paper and streaked ones table.
 ON_PAPER = 0.93
 OFF_PAPER = 0.7
 # Words in the margin are at least this share as dark as the notes.
@@ -24,7 +24,7 @@ BARE_SHARE = 0.6
 # Nearer than this to a change of light, a mark is the paper's own edge.
 EDGE_SP = 1.0
 PRINT_MARGIN_SP = 2.0
-# Less is not worth changing the page's size for.
+# A narrower border is not cropped.
 SLIVER_SP = 2.0
 
 
@@ -62,7 +62,7 @@ def _around(page: Levelled, spaces: float) -> tuple[int, int, int, int]:
 
 
 def _corners(view: Gray, depth: float) -> Floats:
-    """Letters and notes change in every direction; edges, creases and grain in only one."""
+    """Where the image has corners. Letters and notes do; edges, creases and wood grain do not."""
     # What OpenCV measures at the corner of a square that is 255 darker than its ground.
     full_corner = 0.2
     return np.asarray(cv2.cornerMinEigenVal(view, 5) > full_corner * (depth / 255) ** 2)

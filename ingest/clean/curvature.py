@@ -1,4 +1,4 @@
-"""The bow of a book's page, as one smooth surface fitted to all its staves at once."""
+"""The curvature of a book's page, as one smooth surface fitted to all its staves at once."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from scorewright.ingest.clean.staff_samples import MAX_STEP_SP, StaffSamples
 
 KNOT_SPACING_SP = (5.0, 12.0)
 MAX_KNOT_SPANS = (26, 14)
-# How much bending along a staff, and differing from the staff above, cost against missing a sighting.
+# Penalties for bending along a staff, and for differing from the staff above, relative to the error at a sample.
 STIFFNESS = 0.05
 COHESION = 0.03
 # Each fit shows which stretches belong to one staff, over wider gaps than the fit before.
@@ -19,7 +19,7 @@ OUTLIER_SP = 0.1
 
 
 @dataclass(frozen=True)
-class Bow:
+class Curvature:
     """How far each point lies below where it would on a flat page: a cubic spline, constant past its ends."""
 
     origin: Floats
@@ -31,14 +31,14 @@ class Bow:
         return np.asarray((self.heights.ravel()[nodes] * shares).sum(1).reshape(points.shape[:-1]))
 
     def bent(self, flat: Floats) -> Floats:
-        """Where points of the flat page lie on the bowed one."""
+        """Where points of the flat page lie on the curved one."""
         points = flat.copy()
         for _ in range(6):
             points[..., 1] = flat[..., 1] + self.at(points)
         return points
 
     def shares(self, points: Floats) -> tuple[Floats, Floats]:
-        """The sixteen nodes that bear on each point, and the share of each."""
+        """The sixteen spline nodes that affect each point, and their weights."""
         columns, rows = self.heights.shape
         position = np.clip((points - self.origin) / self.spacing, 0, np.array([columns, rows]) - 3 - 1e-9)
         first, t = position.astype(int), position % 1
@@ -48,26 +48,26 @@ class Bow:
         return nodes.reshape(-1, 16), (basis[:, 0, :, None] * basis[:, 1, None, :]).reshape(-1, 16)
 
 
-def fit_bow(samples: StaffSamples, points: Floats) -> tuple[Bow, Floats]:
-    """The bow of the sightings, which now lie at `points`, and the number of the staff that each is on."""
+def fit_curvature(samples: StaffSamples, points: Floats) -> tuple[Curvature, Floats]:
+    """Fit the samples, which now lie at `points`. Also returns the number of the staff that each is on."""
     space = samples.space
     # Clefs and final barlines hide the ends of staves, where a page bends most.
     margin = np.array([6, 4]) * space
     low, high = points.min(0) - margin, points.max(0) + margin
     spans = np.minimum(np.ceil((high - low) / (np.array(KNOT_SPACING_SP) * space)), MAX_KNOT_SPANS).astype(int)
-    bow = Bow(low, (high - low) / spans, np.zeros(spans + 3))
-    nodes, shares = bow.shares(points)
-    smoothness = _smoothness(*bow.heights.shape)
+    curvature = Curvature(low, (high - low) / spans, np.zeros(spans + 3))
+    nodes, shares = curvature.shares(points)
+    smoothness = _smoothness(*curvature.heights.shape)
     chain, weights = samples.chain, np.ones(len(points))
     for gap in (0, *JOIN_ACROSS_SP, 0):
         if gap:
-            level = points[:, 1] - bow.at(points)
+            level = points[:, 1] - curvature.at(points)
             chain = link(samples.points, level, MAX_STEP_SP * space, round(gap * space / samples.strip_width))
         heights = _solve(nodes, shares, points[:, 1], chain, weights, smoothness)
-        bow = Bow(bow.origin, bow.spacing, heights.reshape(bow.heights.shape))
-        misses = off_level(points[:, 1] - bow.at(points), chain)
+        curvature = Curvature(curvature.origin, curvature.spacing, heights.reshape(curvature.heights.shape))
+        misses = off_level(points[:, 1] - curvature.at(points), chain)
         weights = 1 / (1 + (misses / (OUTLIER_SP * space)) ** 2)
-    return bow, chain
+    return curvature, chain
 
 
 def off_level(heights: Floats, chain: Floats) -> Floats:

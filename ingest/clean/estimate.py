@@ -1,4 +1,4 @@
-"""The first look at a picture: which way its staves run, how large they are, and whether it is a negative."""
+"""A first estimate of a picture: the direction and size of its staves, and whether it is a negative."""
 
 import math
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from scorewright.ingest.clean.lines import cut_strips, find_lines, fit_segments,
 from scorewright.ingest.clean.staff_samples import sample_staves
 from scorewright.ingest.clean.warp import Warp
 
-LOOK_PIXELS = 10_000_000
-GLANCE_LONG_SIDE = 900
+MAX_SEARCH_PIXELS = 10_000_000
+THUMBNAIL_LONG_SIDE = 900
 STRIP_PX = 10
 # Lengths of staff seen. With less than the first there is no music to measure. With the second no other size need
 # be tried, and with the third no other direction.
@@ -32,7 +32,7 @@ RULE_STEP_PX = 0.8
 @dataclass(frozen=True)
 class Estimate:
     negative: bool
-    # Clockwise from level, from -45 to 135. Whether the page is then upside down is for the layout to say.
+    # Clockwise from level, from -45 to 135. The layout decides later whether the page is upside down.
     degrees: float
     # In pixels; None where no staves were seen.
     space: float | None
@@ -40,12 +40,12 @@ class Estimate:
 
 
 def estimate_staves(image: Gray) -> Estimate:
-    step = math.ceil(max(image.shape) / GLANCE_LONG_SIDE)
+    step = math.ceil(max(image.shape) / THUMBNAIL_LONG_SIDE)
     sample = np.ascontiguousarray(image[::step, ::step])
     rows, columns = (slice(side // 4, side - side // 4) for side in sample.shape)
     polarities = (False,) if np.median(sample[rows, columns]) > LIGHT_PAPER else (False, True)
-    usual = math.ceil(math.sqrt(image.size / LOOK_PIXELS))
-    best = _look(shrink(image, usual), 0, polarities, usual)
+    usual = math.ceil(math.sqrt(image.size / MAX_SEARCH_PIXELS))
+    best = _estimate_at(shrink(image, usual), 0, polarities, usual)
     if best.evidence >= CERTAIN_EVIDENCE_SP:
         return best
     slants = _slants(shrink(image, step))
@@ -57,7 +57,7 @@ def estimate_staves(image: Gray) -> Estimate:
         small = shrink(image, factor)
         for degrees in dict.fromkeys(directions):
             if best.evidence < CERTAIN_EVIDENCE_SP and (degrees or factor != usual):
-                best = max(best, _look(small, degrees, polarities, factor), key=lambda look: look.evidence)
+                best = max(best, _estimate_at(small, degrees, polarities, factor), key=lambda each: each.evidence)
         if best.evidence >= AMPLE_EVIDENCE_SP:
             break
     if best.evidence >= MIN_EVIDENCE_SP:
@@ -67,18 +67,18 @@ def estimate_staves(image: Gray) -> Estimate:
     return Estimate(negative, _direction_of_rules(~small if negative else small, slants[0]), None)
 
 
-def _look(image: Gray, degrees: float, polarities: tuple[bool, ...], factor: int) -> Estimate:
+def _estimate_at(image: Gray, degrees: float, polarities: tuple[bool, ...], factor: int) -> Estimate:
     view = Warp.turning(image, degrees).apply(image, outside=None, fine=False) if degrees else image
-    looks = [Estimate(False, 0, None)]
+    estimates = [Estimate(False, 0, None)]
     for negative in polarities:
         if samples := sample_staves(np.invert(view) if negative else view, STRIP_PX):
             direction = (degrees + math.degrees(math.atan(samples.slope)) + 45) % 180 - 45
-            looks.append(Estimate(negative, direction, samples.space * factor, samples.evidence))
-    return max(looks, key=lambda look: look.evidence)
+            estimates.append(Estimate(negative, direction, samples.space * factor, samples.evidence))
+    return max(estimates, key=lambda each: each.evidence)
 
 
 def _direction_of_rules(image: Gray, slant: float) -> float:
-    """Of a page's long lines, which may be one-line staves; 0 if it has too few."""
+    """The angle of a page's long lines, which may be one-line staves; 0 if it has too few."""
     image = Warp.turning(image, slant).apply(image, outside=None, fine=False)
     most, direction = MIN_RULES - 1, 0.0
     for degrees, view in ((slant, image), (slant + 90, cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE))):
@@ -103,6 +103,6 @@ def _slants(image: Gray) -> list[float]:
 
 
 def _has_light_marks(sample: Gray) -> bool:
-    """Print is the minority: it stands out from the median around it, on one side."""
+    """Whether most marks are lighter than their surroundings, as on a negative."""
     marks = sample.astype(np.int16) - cv2.medianBlur(sample, 15)
     return bool((marks > 60).sum() > 3 * (marks < -60).sum() + sample.size / 1000)

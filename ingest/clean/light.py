@@ -1,4 +1,4 @@
-"""Even light and full contrast. Every pixel only moves along one rising curve: nothing is thresholded or despeckled."""
+"""Evening out the light and stretching the contrast. Nothing is thresholded or despeckled."""
 
 from dataclasses import dataclass
 
@@ -11,9 +11,9 @@ from scorewright.ingest.arrays import Box, Floats, Gray, shrink
 CELL_SP = 0.25
 # No symbol holds a square this large, so whatever does is shadow or lies off the page.
 LARGEST_INK_SP = 3.5
-# Of the paper's usual brightness. Darker than this, a place is ink or table; no shadow leaves print legible there.
+# A place darker than this share of the paper's usual brightness is ink or table, and not a shadow.
 DARKEST_PAPER = 0.22
-# Stems one pixel wide are far fewer than this share of a page's pixels.
+# A page with this share of lone black pixels is dithered. Thin stems make far fewer.
 DITHER_SHARE = 0.04
 # Paper that varies by fewer grey levels is even already.
 EVEN_ENOUGH = 6
@@ -99,7 +99,7 @@ def with_full_contrast(page: Gray, music: Box, space: float) -> tuple[Gray, floa
 
 
 def on_white(page: Gray) -> Gray:
-    """Without music there is no telling pale ink from stains, so only the paper's grain goes."""
+    """Whiten the paper only. Without music on the page, pale ink cannot be told from stains."""
     white = max(_ink_and_white(page[::3, ::3])[1], LOWEST_WHITE)
     return cv2.convertScaleAbs(page, alpha=255 / white)
 
@@ -111,7 +111,7 @@ def _ink_and_white(sample: Gray) -> tuple[int, int]:
 
 
 def _local_ink(page: Gray, cell: int, ink: int, white: int) -> Floats:
-    """For each cell, the darkest print near it. Bare paper takes after the print around it."""
+    """For each cell, the darkest print near it. Bare paper takes the value of the print around it."""
     darkest = cv2.erode(shrink(page, cell), np.ones((INK_REACH_CELLS,) * 2, np.uint8))[::4, ::4].astype(np.float32)
     printed = (darkest < white - PALEST_GLARE * (white - ink)).astype(np.float32)
     total, weight = (cv2.GaussianBlur(values, (0, 0), INK_REACH_CELLS / 8) for values in (darkest * printed, printed))

@@ -1,4 +1,4 @@
-"""Thin dark lines that run roughly across a picture, seen through narrow upright strips."""
+"""Finding thin dark lines that run roughly across a picture, by cutting it into narrow vertical strips."""
 
 from dataclasses import dataclass, fields
 from typing import Self
@@ -10,12 +10,12 @@ from scorewright.ingest.arrays import Floats, Gray
 
 # In pixels, because lines are sought before the staff space is known.
 SURROUNDING_ROWS = 13
-RIVAL_ROWS = 31
+NEIGHBOUR_ROWS = 31
 # A line is darker than its surroundings by this share of their brightness, and by these grey levels.
 MIN_DEPTH_SHARE = 0.02
 MIN_DEPTH = 2.5
 # Print that shows through from the back is fainter than this share of the lines near it.
-MIN_SHARE_OF_RIVAL = 0.25
+MIN_SHARE_OF_NEIGHBOUR = 0.25
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,10 @@ def find_lines(strips: Floats, strip_width: int) -> Crossings:
     height = strips.shape[1]
     around = cv2.blur(strips, (SURROUNDING_ROWS, 1))
     depth: Floats = around - strips
-    rival = cv2.dilate(depth, np.ones((1, RIVAL_ROWS), np.uint8))
-    excess = np.maximum(depth - np.maximum(MIN_SHARE_OF_RIVAL * rival, MIN_DEPTH_SHARE * around + MIN_DEPTH), 0)
+    darkest_near = cv2.dilate(depth, np.ones((1, NEIGHBOUR_ROWS), np.uint8))
+    excess = np.maximum(
+        depth - np.maximum(MIN_SHARE_OF_NEIGHBOUR * darkest_near, MIN_DEPTH_SHARE * around + MIN_DEPTH), 0
+    )
     excess[:, [0, -1]] = 0
     inside = np.flatnonzero(excess)
     if not len(inside):
@@ -61,7 +63,7 @@ def find_lines(strips: Floats, strip_width: int) -> Crossings:
 
 
 def link(crossings: Crossings, heights: Floats, tolerance: Floats | float, reach: int) -> Floats:
-    """Number the chains of crossings that have as many lines and lie, within `reach` strips, at the same height."""
+    """Give each crossing a chain number. A chain has one line count and height, with gaps of up to `reach` strips."""
     count = len(crossings)
     if not count:
         return np.empty(0, int)

@@ -1,4 +1,4 @@
-"""From a decoded source to its clean page, or the two of a spread. Each is resampled once, from the source itself."""
+"""From a source page to its clean page, or the two of a spread. Each is resampled only once."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -26,10 +26,10 @@ MIN_DITHERED_SIDE = 2200
 MAX_PAGE_PIXELS = 40_000_000
 # A page without staves is taken to be this many staff spaces long, as A4 is.
 USUAL_LONG_SIDE_SP = 170
-# So much staff is no ornament on a cover.
+# With this length of staff the page has music, and not just an ornament on a cover.
 SURE_EVIDENCE_SP = 60
 INVISIBLE_SKEW_DEGREES = 0.05
-# Smaller changes go without a word.
+# Smaller changes are not reported.
 NOTABLE_GAIN = 1.4
 NOTABLE_CROP = 0.03
 
@@ -39,13 +39,13 @@ FACING_PAGE = "staves that run out of the picture were left out, as part of the 
 @dataclass
 class CleanPage:
     image: Gray
-    # Into the source's image.
+    # Maps this page to the source page's image.
     warp: Warp
     steps: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # False for a photo taken at a slant, whose pixels have no one size on paper.
     to_scale: bool = True
-    # Whatever the layout then makes of them.
+    # Whether cleaning saw staves, even if the layout then finds none.
     shows_staves: bool = False
 
     def upside_down(self) -> "CleanPage":
@@ -55,7 +55,7 @@ class CleanPage:
 
 @dataclass
 class _Evened:
-    """The source as dark on white, averaged down by `factor`."""
+    """The source page as dark on white, reduced by `factor`."""
 
     image: Gray
     factor: int
@@ -64,7 +64,7 @@ class _Evened:
 
 
 def clean_source_page(source: SourcePage) -> tuple[SourcePage, list[CleanPage]]:
-    """Returns the source that the pages map into: a PDF page is drawn again if its staves need another size."""
+    """Returns the clean pages with their source page, which is rendered again if its staves need another size."""
     source, estimate = _at_best_size(source)
     if _is_clean_already(source, estimate):
         height, width = source.image.shape
@@ -87,7 +87,8 @@ def clean_source_page(source: SourcePage) -> tuple[SourcePage, list[CleanPage]]:
     pages = _pages_of(even, whole)
     for page in pages:
         page.shows_staves = estimate.evidence >= SURE_EVIDENCE_SP
-        page.warnings += [FACING_PAGE] * (FACING_PAGE in page.steps)
+        if FACING_PAGE in page.steps:
+            page.warnings.append(FACING_PAGE)
         # A fax is as coarse as its coarser direction.
         if (true_space := space / source.stretch) < LOW_SPACE_PX:
             page.warnings.append(
@@ -111,7 +112,7 @@ def _at_best_size(source: SourcePage) -> tuple[SourcePage, Estimate]:
 
 
 def _is_clean_already(source: SourcePage, estimate: Estimate) -> bool:
-    """As notation programs export a page: drawn, upright, level, on white and of a good size."""
+    """Whether the page is as notation programs export it: drawn, upright, level, on white and of a good size."""
     height, width = source.image.shape
     return (
         source.drawn
@@ -135,10 +136,11 @@ def _even(source: SourcePage, estimate: Estimate, space: float) -> _Evened:
 
 
 def _pages_of(even: _Evened, whole: Levelled) -> list[CleanPage]:
-    """Facing pages lie each in its own way, so each is levelled again alone."""
+    """The page, or the halves of a spread. Each half is levelled again, since facing pages lie differently."""
     paper = paper_box(even.image, even.lighting, whole)
     if gutter := find_gutter(even.image, whole, paper):
-        sides = [(0, gutter.x)] * gutter.keep_left + [(gutter.x, whole.warp.width)] * gutter.keep_right
+        left, right = (0, gutter.x), (gutter.x, whole.warp.width)
+        sides = {"left": [left], "right": [right], "both": [left, right]}[gutter.keep]
         starts = [whole.warp.cropped(left, 0, right, whole.warp.height) for left, right in sides]
         halves = [half.after(whole) for start in starts if (half := level_page(even.image, start))]
         step = "split from a two-page spread" if len(sides) == 2 else FACING_PAGE
@@ -148,7 +150,11 @@ def _pages_of(even: _Evened, whole: Levelled) -> list[CleanPage]:
 
 
 def _finished(even: _Evened, page: Levelled, paper: tuple[int, int, int, int], steps: list[str]) -> CleanPage:
-    steps = [*even.steps, *steps, *["perspective corrected"] * page.slanted, *["curved page flattened"] * page.bowed]
+    steps = [*even.steps, *steps]
+    if page.slanted:
+        steps.append("perspective corrected")
+    if page.curved:
+        steps.append("curved page flattened")
     left, top, right, bottom = paper
     warp = page.warp.cropped(left, top, right, bottom)
     if warp.width * warp.height < (1 - NOTABLE_CROP) * page.warp.width * page.warp.height:

@@ -1,4 +1,4 @@
-"""Undoing a camera's slant, from the points where staves and where barlines would meet. No paper edge need show."""
+"""Correcting perspective, from the vanishing points of the staves and the barlines. No paper edge need show."""
 
 import cv2
 import numpy as np
@@ -43,14 +43,14 @@ def find_strokes(view: Gray, samples: StaffSamples) -> Segments:
     return strokes.where((strokes.points >= 4) & (strokes.scatter <= MAX_STROKE_SCATTER_SP * space))
 
 
-def squaring(samples: StaffSamples, strokes: Segments, picture_side: float) -> Floats:
+def fit_perspective(samples: StaffSamples, strokes: Segments, picture_side: float) -> Floats:
     """The homography from the square-on page to the view. It leaves the middle of the music where it is."""
     left, top, right, bottom = samples.box
     x, y = (left + right) / 2, (top + bottom) / 2
-    slope, narrowing, _ = _pencil(samples.stretches, x, y, samples.space, right - left)
+    slope, narrowing, _ = _fit_converging(samples.stretches, x, y, samples.space, right - left)
     lean, tapering = -slope, 0.0
     if len(strokes.x) >= MIN_STROKES:
-        *fitted, disagreement = _pencil(strokes, y, x, samples.space, bottom - top)
+        *fitted, disagreement = _fit_converging(strokes, y, x, samples.space, bottom - top)
         if disagreement <= MAX_DISAGREEMENT:
             lean, tapering = fitted
     focal = FOCAL_LENGTH * picture_side
@@ -66,8 +66,8 @@ def projected(homography: Floats, points: Floats) -> Floats:
     return np.asarray(mapped[..., :2] / mapped[..., 2:])
 
 
-def _pencil(lines: Segments, x: float, y: float, space: float, extent: float) -> tuple[float, float, float]:
-    """Lines through one far point: their slope at (x, y), its change for each pixel down, and their scatter."""
+def _fit_converging(lines: Segments, x: float, y: float, space: float, extent: float) -> tuple[float, float, float]:
+    """Fit lines with one vanishing point: their slope at (x, y), its change for each pixel down, and the scatter."""
     design = np.column_stack([np.ones(len(lines.x)), lines.y - y - lines.slope * (lines.x - x)])
     votes = np.minimum(lines.length / (FULL_VOTE_SP * space), 1) ** 2 * lines.points
     fit = np.array([weighted_median(lines.slope, votes), 0])

@@ -1,15 +1,16 @@
-"""Where one page ends and the facing page begins."""
+"""Finding the gutter between the two pages of a spread."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import cv2
 import numpy as np
 
-from scorewright.ingest.arrays import Box, Floats, Gray
+from scorewright.ingest.arrays import Box, Floats, Gray, longest_run
 from scorewright.ingest.clean.level import STRIP_PX, Levelled
 from scorewright.ingest.clean.staff_samples import StaffSamples, sample_staves
 
-# No staff is sighted across a gutter this wide, and along some of it there is next to no ink.
+# A gutter is at least this wide, has no staves, and in places has under this share of the usual ink.
 MIN_GUTTER_SP = 3.0
 BARE_SHARE = 0.2
 # Two upright pages side by side are wider than high. A narrower picture is one page with two columns.
@@ -21,8 +22,8 @@ MAX_OFF_CENTRE = 0.12
 TWO_MARGINS_SP = 14
 # A single system that breaks before a coda is lower than this share of either part's width.
 MIN_PAGE_HEIGHT = 0.45
-# Staves this much shorter than their neighbours, and running out of the picture, are a glimpse of another page.
-GLIMPSE_SHARE = 0.7
+# Staves this much shorter than their neighbours, and running out of the picture, belong to the facing page.
+PARTIAL_PAGE_SHARE = 0.7
 AT_EDGE_SP = 1.5
 
 
@@ -30,8 +31,7 @@ AT_EDGE_SP = 1.5
 class Gutter:
     x: int
     # A side is left out if the picture holds only part of its page.
-    keep_left: bool = True
-    keep_right: bool = True
+    keep: Literal["left", "right", "both"] = "both"
 
 
 def find_gutter(even: Gray, page: Levelled, paper: Box) -> Gutter | None:
@@ -53,27 +53,26 @@ def find_gutter(even: Gray, page: Levelled, paper: Box) -> Gutter | None:
     for start, stop in sorted(gaps, key=lambda gap: abs(sum(gap) - columns[0] - columns[-1])):
         if bare[start:stop].any():
             x = start + _widest_middle(bare[start:stop])
-            if gutter := _judge(even, page, paper, samples, x):
+            if gutter := _as_gutter(even, page, paper, samples, x):
                 return gutter
     return None
 
 
 def _widest_middle(bare: Floats) -> int:
-    """Part names stand between the gutter and the right page's staves, with a narrower gap after them."""
-    edges = np.flatnonzero(np.diff(bare, prepend=False, append=False)).reshape(-1, 2)
-    return int(edges[np.diff(edges).argmax()].mean())
+    """The middle of the widest bare stretch. A narrower one may lie between the part names and their staves."""
+    return sum(longest_run(bare)) // 2
 
 
-def _judge(even: Gray, page: Levelled, paper: Box, samples: StaffSamples, x: int) -> Gutter | None:
+def _as_gutter(even: Gray, page: Levelled, paper: Box, samples: StaffSamples, x: int) -> Gutter | None:
     points = np.column_stack([samples.points.x, samples.points.y])
     left, right = points[points[:, 0] < x], points[points[:, 0] >= x]
     widths, heights = np.array([np.ptp(left, axis=0), np.ptp(right, axis=0)]).T
-    if widths.min() < GLIMPSE_SHARE * widths.max():
+    if widths.min() < PARTIAL_PAGE_SHARE * widths.max():
         left_is_whole = bool(widths[0] > widths[1])
         source = page.warp.to_source(right if left_is_whole else left)
         to_edge = min(source.min(), (even.shape[::-1] - source).min()) * page.warp.scale
         if to_edge < AT_EDGE_SP * samples.space and heights.min() > 0.3 * heights.max() > 0.1 * widths.max():
-            return Gutter(x, keep_left=left_is_whole, keep_right=not left_is_whole)
+            return Gutter(x, "left" if left_is_whole else "right")
     is_wide = paper[2] - paper[0] >= MIN_SPREAD_ASPECT * (paper[3] - paper[1])
     if (
         not is_wide
@@ -83,6 +82,6 @@ def _judge(even: Gray, page: Levelled, paper: Box, samples: StaffSamples, x: int
         return None
     is_full = heights.max() >= MIN_PAGE_HEIGHT * widths.max()
     has_margins = right[:, 0].min() - left[:, 0].max() >= TWO_MARGINS_SP * samples.space
-    is_even = widths.min() >= GLIMPSE_SHARE * widths.max()
+    is_even = widths.min() >= PARTIAL_PAGE_SHARE * widths.max()
     is_central = abs((x - paper[0]) / (paper[2] - paper[0]) - 0.5) < MAX_OFF_CENTRE
     return Gutter(x) if (is_full and (is_even or is_central)) or (has_margins and is_even and is_central) else None

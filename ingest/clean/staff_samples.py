@@ -1,4 +1,4 @@
-"""Glimpses of staves: enough to measure a page by, however it lies. Finding every staff is the layout's work."""
+"""Sampling enough of the staves to measure a page's angle and size. Finding every staff is left to `layout`."""
 
 from dataclasses import dataclass
 
@@ -28,15 +28,15 @@ MIN_POINTS = 4
 MAX_SCATTER_SP = 0.25
 # Between a staff's lines lies even paper; between the streaks of a wooden table it does not.
 MAX_BLOTCHINESS = 0.24
-CLEAN = 0.08
+CLEAN_BLOTCHINESS = 0.08
 # A short stretch counts only if it is about as dark as the page's other staves, and clean or near them.
 SURE_LENGTH_SP = 15
 MIN_CONTRAST_SHARE = 0.45
 MIN_ODD_CONTRAST_SHARE = 0.7
-COMPANY_SP = 8
+NEARBY_SP = 8
 # Beams, stems and rows of letters come in fours more often than staves do.
 ODD_COUNT_WEIGHT = 0.3
-# Of the page's commonest space: from cue staves to tablature, each nearer or further in a photo.
+# Staff sizes relative to the page's commonest: from cue staves to tablature, nearer or further in a photo.
 SIZE_RANGE = (0.55, 1.9)
 
 
@@ -68,7 +68,7 @@ class StaffSamples:
 
     @property
     def box(self) -> Box:
-        """Around the staves."""
+        """The bounding box of the staves."""
         x, y, half = self.points.x, self.points.y, 2 * self.space
         return float(x.min()), float(y.min() - half), float(x.max()), float(y.max() + half)
 
@@ -81,7 +81,8 @@ def sample_staves(image: Gray, strip_width: int) -> StaffSamples | None:
     chain = link(points, points.y, MAX_STEP_SP * points.size, REACH_STRIPS)
     found = fit_segments(points.x, points.y, chain)
     space, lines, contrast, blotchiness = (
-        np.bincount(chain, values) / found.points for values in (points.size, points.lines, *_print(strips, points))
+        np.bincount(chain, values) / found.points
+        for values in (points.size, points.lines, *_line_quality(strips, points))
     )
     good = (found.length >= MIN_LENGTH_SP * space) & (found.points >= MIN_POINTS)
     good &= found.scatter <= MAX_SCATTER_SP * space + 0.01 * found.length
@@ -94,22 +95,25 @@ def sample_staves(image: Gray, strip_width: int) -> StaffSamples | None:
     share = contrast / weighted_median(contrast[good], (found.points * contrast)[good])
     strong = share >= np.where(lines == 5, MIN_CONTRAST_SHARE, MIN_ODD_CONTRAST_SHARE)
     good &= sure | (strong & ((lines == 5) | (blotchiness <= MAX_BLOTCHINESS / 2)))
-    good[good] = _in_company(found.where(good), usual) | (strong & (lines == 5) & (blotchiness <= CLEAN))[good]
+    good[good] = (
+        _near_other_stretches(found.where(good), usual)
+        | (strong & (lines == 5) & (blotchiness <= CLEAN_BLOTCHINESS))[good]
+    )
     if not good.any():
         return None
     kept = good[chain]
     return StaffSamples(points.where(kept), (np.cumsum(good) - 1)[chain[kept]], found.where(good), strip_width)
 
 
-def _in_company(stretches: Segments, space: float) -> Floats:
+def _near_other_stretches(stretches: Segments, space: float) -> Floats:
     x, y, length = stretches.x, stretches.y, stretches.length
     across = np.abs(x - x[:, None]) - (length + length[:, None]) / 2
-    near = (across < COMPANY_SP * space) & (np.abs(y - y[:, None]) < 2 * COMPANY_SP * space)
+    near = (across < NEARBY_SP * space) & (np.abs(y - y[:, None]) < 2 * NEARBY_SP * space)
     return np.asarray(near @ length >= SURE_LENGTH_SP * space)
 
 
-def _print(strips: Floats, points: Crossings) -> tuple[Floats, Floats]:
-    """How much darker than the paper the lines are, and how unlike each other the lines and the spaces between."""
+def _line_quality(strips: Floats, points: Crossings) -> tuple[Floats, Floats]:
+    """Each sample's contrast, and its blotchiness: how much its lines and its spaces vary in brightness."""
     # The top four lines and the three spaces, which every kind of staff has.
     steps = np.arange(7) / 2 - (points.lines[:, None] - 1) / 2
     rows = (points.y[:, None] + steps * points.size[:, None]).astype(int).clip(0, strips.shape[1] - 1)

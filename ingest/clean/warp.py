@@ -72,7 +72,7 @@ class Warp:
         return self.then(Warp.affine(right - left, bottom - top, np.array([[1.0, 0, left], [0, 1, top]])))
 
     def snapped(self) -> "Warp":
-        """A warp that all but copies whole pixels is made to copy them exactly."""
+        """Round a warp that is nearly a whole-pixel copy to an exact one, which avoids blur."""
         corners = self.mesh.round()
         size = np.abs([corners[0, -1] - corners[0, 0], corners[-1, 0] - corners[0, 0]])
         if not self.is_affine or size.min(1).any() or np.abs(size.max(1) - (self.width, self.height)).max() > 2:

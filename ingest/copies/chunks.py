@@ -12,7 +12,7 @@ _WEBP_HAS_EXIF, _WEBP_HAS_XMP = 0x08, 0x04
 
 
 def bare_png(data: bytes, exif: bytes) -> bytes:
-    """`exif` is added, if there is any."""
+    """The PNG without its metadata, and with `exif` added if there is any."""
     pieces, at, kind = [data[:_PNG_SIGNATURE_BYTES]], _PNG_SIGNATURE_BYTES, b""
     while at + 8 <= len(data) and kind != b"IEND":
         size, kind = struct.unpack_from(">I4s", data, at)
@@ -25,7 +25,7 @@ def bare_png(data: bytes, exif: bytes) -> bytes:
 
 
 def bare_webp(data: bytes, exif: bytes) -> bytes:
-    """Of a still picture. `exif` is added, if there is any."""
+    """The still WebP without its metadata, and with `exif` added if there is any."""
     pieces, at, end = [b"WEBP"], 12, min(len(data), 8 + int.from_bytes(data[4:8], "little"))
     while at + 8 <= end:
         kind, size = struct.unpack_from("<4sI", data, at)

@@ -16,7 +16,7 @@ _ESSENTIAL = 0x8000
 
 
 def bare_heif(data: bytes) -> bytes | None:
-    """None for a file that is laid out in some rarer way."""
+    """The main picture alone, or None if the file's structure is not one of the usual ones."""
     try:
         return _rebuilt(data)
     except (KeyError, IndexError, ValueError, OverflowError, struct.error):

@@ -1,4 +1,4 @@
-"""A JPEG's picture alone. The compressed pixels are copied, so nothing is lost."""
+"""Stripping a JPEG's metadata. The compressed pixels are copied, so nothing is lost."""
 
 import re
 import struct

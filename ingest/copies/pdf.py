@@ -1,4 +1,4 @@
-"""The copy of a PDF: a new page tree over what the chosen pages draw, saved with nothing that it does not reach.
+"""Copying a PDF's chosen pages: they get a new page tree, and whatever that does not reach is dropped.
 
 The document is changed in memory and not grafted onto a new one, so that a locked PDF keeps its lock.
 """
@@ -56,7 +56,7 @@ def copy_pdf(path: Path, name: str, numbers: Collection[int], password: str | No
 
 
 def _broken_objects(pdf: mupdf.PdfDocument) -> set[int]:
-    """Loads all. A broken one makes MuPDF repair the file, which would undo our changes if it came later."""
+    """Load every object and list the broken ones. Loading one later would start a repair that undoes our changes."""
     broken, numbers, was_repaired = set(), range(1, mupdf.pdf_xref_len(pdf)), mupdf.pdf_was_repaired(pdf)
     for number in numbers:
         try:
@@ -88,12 +88,12 @@ def _page(document: pymupdf.Document, pdf: mupdf.PdfDocument, index: int, broken
 
 
 def _mark_damaged(pdf: mupdf.PdfDocument, page: Object) -> None:
-    """Saving drops a broken object without a trace. Content that is no stream tells whoever draws the page."""
+    """Add invalid content, so that rendering reports the damage. Saving would otherwise drop all trace of it."""
     put(page, "Contents", array_of(pdf, [*items(get(page, "Contents")), mupdf.pdf_new_int(0)]))
 
 
 def _shown_annotations(page: pymupdf.Page) -> list[Object]:
-    """Each as a stamp of its appearance. A link, a pop-up note or a hidden one has none."""
+    """The visible annotations, each as a stamp of its appearance. Links, pop-ups and hidden ones are left out."""
     own = mupdf.pdf_page_from_fz_page(page.this)
     pdf, stamps = own.doc(), []
     for annotation, step in (
@@ -127,7 +127,7 @@ def _stamp(pdf: mupdf.PdfDocument, annotation: mupdf.PdfAnnot) -> Object:
 
 
 def _catalogue(pdf: mupdf.PdfDocument) -> Object:
-    """With what decides how pages look: which layers show, and the colours that they are meant for."""
+    """A new catalogue with only what affects the pages' look: layer visibility and output colours."""
     old, root = get(mupdf.pdf_trailer(pdf), "Root"), _new(pdf, "<</Type/Catalog>>")
     if mupdf.pdf_is_dict(layers := get(old, "OCProperties")):
         keep_only(layers, ("OCGs", "D"))

@@ -28,13 +28,13 @@ def entries(dictionary: Object) -> list[tuple[str, Object]]:
 
 
 def keys(dictionary: Object) -> dict[str, Object]:
-    """MuPDF takes a name that is not UTF-8 only as such an object."""
+    """The keys as MuPDF objects, which is the only form in which it accepts a name that is not UTF-8."""
     found = (mupdf.pdf_dict_get_key(dictionary, index) for index in range(mupdf.pdf_dict_len(dictionary)))
     return {mupdf.pdf_to_name(key): key for key in found}
 
 
 def items(array: Object) -> list[Object]:
-    """A single value stands for an array of one."""
+    """The array's items. A single value counts as an array of one."""
     if not mupdf.pdf_is_array(array):
         return [array] if mupdf.pdf_is_indirect(array) or not mupdf.pdf_is_null(array) else []
     return [mupdf.pdf_array_get(array, index) for index in range(mupdf.pdf_array_len(array))]
@@ -54,7 +54,7 @@ def keep_only(dictionary: Object, names: Container[str]) -> None:
 
 
 def decoded(stream: Object) -> bytes:
-    """As much of it as can be decoded."""
+    """The stream's content, or as much of it as can be decoded."""
     try:
         return bytes(mupdf.fz_buffer_extract_copy(mupdf.pdf_load_stream(stream)))
     except mupdf.FzErrorBase:

@@ -1,4 +1,4 @@
-"""Cutting what a PDF's pages refer to down to what they draw, and taking the metadata out of that."""
+"""Reducing a PDF page's resources to those that it draws, and stripping their metadata."""
 
 import re
 import zlib
@@ -44,7 +44,7 @@ _INLINE_JPEG = re.compile(rb"/DCT(?:Decode)?\b.{0,400}?\bID\s{1,2}(?=\xff\xd8)",
 
 
 class Pruner:
-    """Pages often share one list of resources, which names every page's pictures."""
+    """Removes unused resources. Pages often share one list, which names every page's pictures."""
 
     def __init__(self, pdf: mupdf.PdfDocument, broken: set[int], *, leaves_pages_out: bool) -> None:
         self._pdf, self._broken, self._leaves_pages_out = pdf, broken, leaves_pages_out
@@ -78,7 +78,7 @@ class Pruner:
         return True
 
     def _prune(self, drawing: Object) -> set[str]:
-        """Of a form, a tiling pattern or a Type 3 font. Returns the names that it borrows."""
+        """Prune a form, a tiling pattern or a Type 3 font. Returns the names that it inherits from its user."""
         if name_at(drawing, "Subtype") == "Type3":
             streams = [glyph for _, glyph in entries(get(drawing, "CharProcs"))]
         elif mupdf.pdf_is_stream(drawing) and name_at(drawing, "Subtype") != "Image" and _has(drawing, "BBox"):
@@ -166,7 +166,7 @@ class Pruner:
             self._store_deflated(stream, pixels)
 
     def _stored_picture(self, stream: Object, filters: list[Object]) -> bytes:
-        """With the filters undone that are wrapped around the picture's own."""
+        """The picture's own encoded data, with any outer filters undone."""
         whole = get(stream, "Filter")
         put(stream, "Filter", array_of(self._pdf, filters[:-1]))
         stored = decoded(stream)
@@ -190,7 +190,7 @@ def _has(dictionary: Object, key: str) -> bool:
 
 
 def _drawings(kind: str, resource: Object) -> Iterator[Object]:
-    """What may have content and resources of its own."""
+    """The objects in a resource that may have content and resources of their own."""
     if kind == "ExtGState":
         yield get(get(resource, "SMask"), "G")
         yield from items(get(resource, "Font"))[:1]

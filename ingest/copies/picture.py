@@ -1,4 +1,4 @@
-"""The copy of a picture file: its stored pixels where they can be lifted out, and otherwise its decoded ones."""
+"""Copying a picture file: its compressed pixels where they can be extracted, and otherwise its decoded ones."""
 
 import io
 from collections.abc import Collection
@@ -96,7 +96,7 @@ def _stored_frames(file: BinaryIO, image: TiffImageFile, chosen: list[int | None
 
 
 def _decoded_frame(image: Image.Image, name: str, index: int) -> Frame:
-    """For a TIFF, which holds every kind of pixel and any number of frames without loss."""
+    """The frame encoded again as a TIFF, which holds every kind of pixel without loss."""
     try:
         image.seek(index)
         check_pixels(name, *image.size)

@@ -56,7 +56,7 @@ def stored_frame(file: BinaryIO, image: Tiff.TiffImageFile) -> Frame | None:
 
 
 def damaged_frame() -> Frame:
-    """One that cannot be decoded, for a page that could not be."""
+    """An undecodable frame, to stand for a page that could not be decoded."""
     return replace(_blank_frame(Tiff.II), file=io.BytesIO())
 
 

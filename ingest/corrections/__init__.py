@@ -1,1 +1,1 @@
-"""The agent's corrections to the detected layout: how they are said, kept and applied."""
+"""Turning typed corrections of the layout into stored edits, and reporting their effects."""

@@ -6,8 +6,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import get_args
 
+from filelock import FileLock
+
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import format_ranges, parse_ranges
+from scorewright.core.storage.files import hidden_folder
 from scorewright.ingest.corrections.placing import Placing, with_matching_staves
 from scorewright.ingest.corrections.statements import FORMS, Statement, read_statement
 from scorewright.ingest.numbered.numbering import number_piece
@@ -16,7 +19,6 @@ from scorewright.ingest.numbered.piece import Piece
 from scorewright.ingest.records.corrections import (
     Action,
     Correction,
-    corrections_locked,
     read_corrections,
     write_corrections,
 )
@@ -34,22 +36,22 @@ class Change:
 
 
 def change_corrections(workdir: Workdir, typed: Sequence[str], remove: str | None, plan: PlanSoFar) -> Change:
-    """Every statement counts bars and systems as they stood before the call."""
+    """Add and remove corrections. Each statement counts bars and systems as they stood before the call."""
     problems: list[str] = []
     statements = []
     for line in (line for text in typed for line in text.splitlines() if line.strip()):
-        with _noting(problems, line):
+        with _collecting_problem(problems, line):
             statements.append(read_statement(line))
     _refuse(problems, ["The forms, with X and Y read off the overlay's rulers:", *FORMS])
     _prepare(workdir, statements)
-    with corrections_locked(workdir.path):
+    with FileLock(hidden_folder(workdir.path) / "corrections.lock"):
         stored = read_corrections(workdir.path)
         before = number_piece(workdir.manifest, stored)
         kept = _without(stored, remove)
         first = max((correction.number for correction in stored), default=0) + 1
         added: list[Correction] = []
         for statement in sorted(statements, key=lambda statement: get_args(Action).index(statement.action)):
-            with _noting(problems, statement.said):
+            with _collecting_problem(problems, statement.said):
                 edits = Placing(workdir, before, plan, statement).edits()
                 if statement.action == "parts":
                     edits = with_matching_staves(edits, number_piece(workdir.manifest, kept + added))
@@ -63,7 +65,7 @@ def change_corrections(workdir: Workdir, typed: Sequence[str], remove: str | Non
 
 
 @contextmanager
-def _noting(problems: list[str], said: str) -> Iterator[None]:
+def _collecting_problem(problems: list[str], said: str) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
@@ -76,7 +78,7 @@ def _refuse(problems: Sequence[str], help_lines: Sequence[str] = ()) -> None:
 
 
 def _prepare(workdir: Workdir, statements: Sequence[Statement]) -> None:
-    """Pages can be ordered or passed over unseen; anything else needs its page."""
+    """Prepare the pages that the statements need. Ordering or skipping a page does not need it prepared."""
     on_demand = OnDemandPiece(workdir)
     last_bar = max((int(n) for statement in statements for n in re.findall(r"\d{1,9}", statement.bars)), default=0)
     on_demand.prepare_until(lambda piece: piece.bar_count >= last_bar)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from scorewright.core.ranges import format_ranges
 from scorewright.ingest.numbered.apply_corrections import SAME_PLACE_SP
@@ -64,14 +65,8 @@ def disturbed_bars(before: Piece, after: Piece, written: Iterable[int]) -> list[
 
 
 def _shape(page: PiecePage) -> object:
-    systems = [
-        (
-            system.staves,
-            system.assigned,
-            [(b.left, b.right, b.count, b.continues, b.starts_movement) for b in system.bars],
-        )
-        for system in page.systems
-    ]
+    unnumbered = attrgetter("left", "right", "count", "continues", "starts_movement")
+    systems = [(system.staves, system.assigned, list(map(unnumbered, system.bars))) for system in page.systems]
     return page.kind, page.counted, systems
 
 
@@ -80,11 +75,9 @@ def _places(piece: Piece) -> Iterator[tuple[int, _Place]]:
         yield from ((number, _Place(page.key, index)) for index, number in enumerate(page.counted_bars))
         for system in page.systems:
             for bar in system.bars:
+                edges, rows = (bar.left, bar.right), (system.top, system.bottom)
                 for index, number in enumerate(() if bar.continues else bar.numbers):
-                    yield (
-                        number,
-                        _Place(page.key, index, (bar.left, bar.right), (system.top, system.bottom), system.space),
-                    )
+                    yield number, _Place(page.key, index, edges, rows, system.space)
 
 
 def _carried(piece: Piece) -> dict[int, list[Carried] | None]:

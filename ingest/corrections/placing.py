@@ -1,4 +1,4 @@
-"""From a statement, which counts bars and systems as the overlay does now, to edits that name places on pages."""
+"""Turning a statement's bar and system numbers into edits that name positions on pages."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.arrays import Gray
-from scorewright.ingest.corrections.snapping import Strokes, staff_near
+from scorewright.ingest.corrections.snapping import BarlineFinder, staff_near
 from scorewright.ingest.corrections.statements import Statement
 from scorewright.ingest.layout.model import Staff
 from scorewright.ingest.numbered.apply_corrections import SAME_PLACE_SP
@@ -133,11 +133,11 @@ class Placing:
         return staves
 
     def _barlines(self, page: PiecePage, staves: Sequence[Staff]) -> tuple[float, ...]:
-        """Those given, or else those that the page shows. The line's start is taken for granted."""
-        strokes, space = Strokes(self._image(page), staves), staves[0].space
+        """The line's start, then the barlines given or else those that the page shows, as fractions of its width."""
+        finder, space = BarlineFinder(self._image(page), staves), staves[0].space
         left, right = min(staff.left for staff in staves), max(staff.right for staff in staves)
-        xs = [strokes.nearest(x * page.width) for x in self._statement.xs]
-        xs = xs or [*strokes.between(left, right, opens_line=True), right]
+        xs = [finder.nearest(x * page.width) for x in self._statement.xs]
+        xs = xs or [*finder.between(left, right, opens_line=True), right]
         edges = [left]
         for x in sorted(xs):
             if x - edges[-1] > SAME_PLACE_SP * space * (1 if len(edges) > 1 else 3):
@@ -175,7 +175,7 @@ class Placing:
         return [self._edit(page, system) for page, system in systems[1:] or systems]
 
     def _split_system(self) -> list[Edit]:
-        """Barlines that were sought through two systems at once are no guide, so each gets its own."""
+        """Split a system, and find each half's barlines again, since those found across both are unreliable."""
         page, system = _one(self._systems(), "system")
         if len(system.staves) < 2:
             raise UsageError(f"system {system.number} has one staff")
@@ -213,9 +213,9 @@ class Placing:
 
     def _add_barline(self) -> list[Edit]:
         page, system, bar = _one(self._begun_bars(), "bar")
-        strokes = Strokes(self._image(page), system.staves)
-        xs = [strokes.nearest(x * page.width) for x in self._statement.xs]
-        xs = xs or strokes.between(bar.left, bar.right, opens_line=bar is system.bars[0])[:1]
+        finder = BarlineFinder(self._image(page), system.staves)
+        xs = [finder.nearest(x * page.width) for x in self._statement.xs]
+        xs = xs or finder.between(bar.left, bar.right, opens_line=bar is system.bars[0])[:1]
         room = SAME_PLACE_SP * system.space
         if not xs or not all(bar.left + room < x < bar.right - room for x in xs):
             cause = "that is not inside the bar" if xs else "no barline shows in it"

@@ -1,4 +1,4 @@
-"""From a place read off a ruler to the barline or staff that is printed there."""
+"""Snapping a position read off a ruler to the barline or staff that is printed there."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.arrays import Gray, cut_out
+from scorewright.ingest.arrays import INK_BELOW, Gray, cut_out, grown
 from scorewright.ingest.layout.model import Staff
 
-INK_BELOW = 170
 # How far from the truth a reading of the rulers may be.
 LEEWAY_SP = 2.5
 # The sway of a barline that leans or was drawn by hand.
@@ -26,7 +25,7 @@ SPACE_SHARES = np.geomspace(0.33, 2.2, 128)
 LEAST_STAFF_CONTRAST = 0.08
 
 
-class Strokes:
+class BarlineFinder:
     """How like a barline through these staves each column of the page is, from 0 to 1."""
 
     def __init__(self, image: Gray, staves: Sequence[Staff]) -> None:
@@ -54,9 +53,9 @@ class Strokes:
 
 def _barline_likeness(image: Gray, staff: Staff) -> NDArray[np.float64]:
     space = round(staff.space)
-    grown = 0 if staff.lines > 1 else 0.8 * space
-    ink = cut_out(image, (0, staff.top - grown - space, image.shape[1], staff.bottom + grown + space)) < INK_BELOW
-    swayed = cv2.dilate(ink.astype(np.uint8), np.ones((1, round(SWAY_SP * space) | 1), np.uint8))
+    reach = 0 if staff.lines > 1 else 0.8 * space
+    ink = cut_out(image, (0, staff.top - reach - space, image.shape[1], staff.bottom + reach + space)) < INK_BELOW
+    swayed = grown(ink, columns=round(SWAY_SP * space) // 2)
     # The stroke itself counts a little, so that its middle beats the columns beside it.
     cover = 0.92 * swayed[space:-space].mean(axis=0) + 0.08 * ink[space:-space].mean(axis=0)
     # Staff lines are too thin to count as hanging on a stroke, and the other stroke of a double barline too tall.

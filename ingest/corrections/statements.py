@@ -1,4 +1,4 @@
-"""Reading a correction as it is typed: a place, a colon, and what is true there."""
+"""Parsing a typed correction, such as `bar 17: split`."""
 
 import re
 from dataclasses import dataclass
@@ -23,8 +23,8 @@ _PLACE = re.compile(
 )
 _LINES = r"(?:,?\s+lines\s+(?P<count>\d{1,9}))?"
 
-# The places that each action takes, and its wording.
-_WORDINGS: tuple[tuple[Action, tuple[str, ...], str], ...] = (
+# The places that each action takes, and its pattern.
+_PATTERNS: tuple[tuple[Action, tuple[str, ...], str], ...] = (
     ("order", ("", "page"), r"order\s+(?P<text>.+)"),
     ("kind", ("page",), r"(?P<text>skip|text|blank|music)"),
     ("count_page", ("page",), r"(?P<count>\d{1,9})\s+bars?"),
@@ -66,8 +66,8 @@ def read_statement(typed: str) -> Statement:
     if not colon or not (place := _PLACE.fullmatch(where.lower())):
         raise UsageError("it does not start with a place and a colon, such as `bar 17:` or `page 2 system 3:`")
     kind = next((name for name in ("bars", "system", "page") if place[name]), "")
-    for action, places, wording in _WORDINGS:
-        if kind in places and (found := re.fullmatch(wording, what.rstrip("."), re.IGNORECASE)):
+    for action, places, pattern in _PATTERNS:
+        if kind in places and (found := re.fullmatch(pattern, what.rstrip("."), re.IGNORECASE)):
             given = found.groupdict()
             count = int(given["count"]) if given.get("count") else None
             page, system, bars = (place[name] or "" for name in ("page", "system", "bars"))

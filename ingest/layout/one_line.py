@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scorewright.ingest.arrays import Gray, runs
+from scorewright.ingest.arrays import Gray, longest_run
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 from scorewright.ingest.layout.strokes import Stroke, find_strokes
 from scorewright.ingest.layout.tracing import Trace
@@ -26,7 +26,7 @@ def one_line_staves(traces: list[Trace], darkness: Gray, staves: list[Band]) -> 
     for trace in traces:
         band = Band.along(trace, darkness)
         inked = band.line_darkness[0] > band.threshold
-        left, right = max(runs(inked, MAX_CRACK_SP * band.space), key=lambda run: run[1] - run[0], default=(0, 0))
+        left, right = longest_run(inked, MAX_CRACK_SP * band.space)
         if right - left < MIN_LENGTH_SP * band.space or inked[left:right].mean() < MIN_COVER:
             continue
         line = replace(band, left=left, right=right)

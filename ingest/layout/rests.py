@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scorewright.ingest.arrays import Gray, Mask, PixelBox, Span, boxes, opened, runs
+from scorewright.ingest.arrays import Gray, Mask, PixelBox, Span, boxes, longest_run, opened, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 from scorewright.ingest.layout.digits import read_digit
 from scorewright.ingest.layout.doubts import ordinal
@@ -59,7 +59,7 @@ def _beam(staff: Band, left: int, right: int) -> Span | None:
     thick = ink[middle - 3 : middle + 4].all(0)
     # A beam of notes has stems and heads above or below it.
     alone = ink[middle - 30 : middle - 11].sum(0) + ink[middle + 12 : middle + 31].sum(0) < 4
-    start, stop = max(runs(thick & alone, 2), key=lambda run: run[1] - run[0], default=(0, 0))
+    start, stop = longest_run(thick & alone, 2)
     if stop - start < max(MIN_BEAM_SP * staff.space, MIN_BEAM_SHARE * (right - left)):
         return None
     # Its ends are bare or have serifs, where a stem would reach far to one side.

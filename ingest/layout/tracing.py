@@ -11,7 +11,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from scorewright.ingest.arrays import Floats, Gray, runs
+from scorewright.ingest.arrays import Floats, Gray, longest_run, runs
 
 # In pixels, because the staff space is not known yet.
 SLICE_PX = 16
@@ -206,7 +206,7 @@ def _staff_lines(strips: Strips, at: Floats, heights: Floats) -> tuple[int, int]
     columns = every.astype(int)[:, None, None]
     usual = np.median(np.sort(strips.thin[rows, columns].max(2)[(at - at[0]).astype(int)])[:, -3])
     cover = (strips.level[rows, columns].max(2) > FAINT_LINE * usual).mean(0)
-    start, stop = max(runs(cover > 0.75 * cover.max()), key=lambda run: run[1] - run[0])
+    start, stop = longest_run(cover > 0.75 * cover.max())
     if stop - start == 5:
         return start, stop
     five = int(np.convolve(cover, np.ones(5), "valid").argmax())

@@ -12,7 +12,7 @@ from scorewright.ingest.records.corrections import Correction, Edit, StaffLines
 SAME_PLACE_SP = 1.5
 
 
-class _MisfitError(Exception):
+class _StaleEditError(Exception):
     """The page no longer has what the edit points at."""
 
 
@@ -20,7 +20,7 @@ def apply_corrections(piece: Piece, corrections: Sequence[Correction]) -> None:
     waiting = {page.key for page in piece.pages if page.kind == "pending"}
     pages: dict[str, list[PiecePage]] = {}
     for page in piece.pages:
-        # What was said of a number before it proved to be a spread holds for both halves.
+        # A correction made before a source page proved to be a spread applies to both halves.
         for key in {page.key, page.key.rstrip("ab")}:
             pages.setdefault(key, []).append(page)
     for correction in corrections:
@@ -33,14 +33,14 @@ def apply_corrections(piece: Piece, corrections: Sequence[Correction]) -> None:
                         page.kind = "pending" if edit.kind == "music" and page.key in waiting else edit.kind
                 elif edit.page.rstrip("ab") not in waiting:
                     if len(pages.get(edit.page, [])) != 1:
-                        raise _MisfitError("its page is no longer in the working directory")
+                        raise _StaleEditError("its page is no longer in the working directory")
                     _PAGE_EDITS[edit.action](pages[edit.page][0], edit)
-            except _MisfitError as misfit:
-                piece.stale[correction.number] = str(misfit)
+            except _StaleEditError as error:
+                piece.stale[correction.number] = str(error)
 
 
 def _reorder(piece: Piece, named: Sequence[PiecePage]) -> None:
-    """The named pages take each other's places; the rest stay."""
+    """Put the named pages in this order, in the places that they hold between them."""
     moved = {page.key for page in named}
     in_order = iter(named)
     piece.pages = [next(in_order) if page.key in moved else page for page in piece.pages]
@@ -49,14 +49,14 @@ def _reorder(piece: Piece, named: Sequence[PiecePage]) -> None:
 def _system_at(page: PiecePage, edit: Edit) -> PieceSystem:
     if system := page.system_at(edit.x, edit.y):
         return system
-    raise _MisfitError(f"page {page.id} has no system at y={edit.y * 100:.0f}")
+    raise _StaleEditError(f"page {page.id} has no system at y={edit.y * 100:.0f}")
 
 
 def _bar_at(page: PiecePage, edit: Edit) -> PieceBar:
     for bar in _system_at(page, edit).bars:
         if bar.left <= edit.x * page.width <= bar.right:
             return bar
-    raise _MisfitError(f"page {page.id} has no bar at x={edit.x * 100:.0f}, y={edit.y * 100:.0f}")
+    raise _StaleEditError(f"page {page.id} has no bar at x={edit.x * 100:.0f}, y={edit.y * 100:.0f}")
 
 
 def _staff_at(page: PiecePage, edit: Edit) -> tuple[PieceSystem, int]:
@@ -64,7 +64,7 @@ def _staff_at(page: PiecePage, edit: Edit) -> tuple[PieceSystem, int]:
     for index, staff in enumerate(system.staves):
         if staff.top - staff.space <= edit.y * page.height <= staff.bottom + staff.space:
             return system, index
-    raise _MisfitError(f"page {page.id} has no staff at y={edit.y * 100:.0f}")
+    raise _StaleEditError(f"page {page.id} has no staff at y={edit.y * 100:.0f}")
 
 
 def _count_page(page: PiecePage, edit: Edit) -> None:
@@ -76,10 +76,10 @@ def _set_barlines(page: PiecePage, edit: Edit) -> None:
     old = system.bars
     system.bars = _bars_between(page, edit.barlines)
     for bar in system.bars:
-        for twin in old:
-            if abs(twin.left - bar.left) < SAME_PLACE_SP * system.space:
-                bar.continues, bar.starts_movement = twin.continues, twin.starts_movement
-                bar.count = twin.count if abs(twin.right - bar.right) < SAME_PLACE_SP * system.space else 1
+        for same in old:
+            if abs(same.left - bar.left) < SAME_PLACE_SP * system.space:
+                bar.continues, bar.starts_movement = same.continues, same.starts_movement
+                bar.count = same.count if abs(same.right - bar.right) < SAME_PLACE_SP * system.space else 1
 
 
 def _bars_between(page: PiecePage, barlines: Sequence[float]) -> list[PieceBar]:
@@ -123,7 +123,7 @@ def _movement(page: PiecePage, edit: Edit) -> None:
 def _parts(page: PiecePage, edit: Edit) -> None:
     system = _system_at(page, edit)
     if len(edit.parts) != len(system.staves):
-        raise _MisfitError(f"it names {len(edit.parts)} staves where page {page.id} has {len(system.staves)}")
+        raise _StaleEditError(f"it names {len(edit.parts)} staves where page {page.id} has {len(system.staves)}")
     system.assigned = list(edit.parts)
 
 
@@ -138,7 +138,7 @@ def _overlap(one: Staff, other: Staff) -> bool:
     return level and one.left < other.right and other.left < one.right
 
 
-def _take_staves(page: PiecePage, new: Sequence[Staff]) -> None:
+def _remove_overlapped_staves(page: PiecePage, new: Sequence[Staff]) -> None:
     """Remove the staves that `new` stand on, so that a misread or misplaced staff is replaced and not doubled."""
     for system in list(page.systems):
         for index in reversed(range(len(system.staves))):
@@ -150,7 +150,7 @@ def _add_staff(page: PiecePage, edit: Edit) -> None:
     system = _system_at(page, edit)
     place = page.systems.index(system)
     for staff in [_staff(page, lines, system.left, system.right) for lines in edit.staves]:
-        _take_staves(page, [staff])
+        _remove_overlapped_staves(page, [staff])
         index = sum(other.top < staff.top for other in system.staves)
         system.staves.insert(index, staff)
         system.assigned.insert(index, None)
@@ -191,7 +191,7 @@ def _join_systems(page: PiecePage, edit: Edit) -> None:
     if index:
         return
     if lower is page.systems[0]:
-        raise _MisfitError(f"page {page.id} has no system above y={edit.y * 100:.0f}")
+        raise _StaleEditError(f"page {page.id} has no system above y={edit.y * 100:.0f}")
     upper = page.systems[page.systems.index(lower) - 1]
     if len(lower.staves) > len(upper.staves) or not upper.bars:
         upper.bars = lower.bars
@@ -202,7 +202,7 @@ def _join_systems(page: PiecePage, edit: Edit) -> None:
 
 
 def _split_system(page: PiecePage, edit: Edit) -> None:
-    """This staff begins a system, which starts with the same barlines."""
+    """Start a new system at this staff, with the same barlines."""
     upper, index = _staff_at(page, edit)
     if not index:
         return
@@ -217,7 +217,7 @@ def _split_system(page: PiecePage, edit: Edit) -> None:
 def _add_system(page: PiecePage, edit: Edit) -> None:
     left, right = edit.barlines[0] * page.width, edit.barlines[-1] * page.width
     staves = [_staff(page, lines, left, right) for lines in edit.staves]
-    _take_staves(page, staves)
+    _remove_overlapped_staves(page, staves)
     system = PieceSystem(staves, _bars_between(page, edit.barlines), [None] * len(staves))
     before = [other for other in page.systems if other.bottom < system.top or other.right <= left]
     page.systems.insert(sum(other.top <= system.bottom for other in before), system)

@@ -1,10 +1,10 @@
-"""Giving pages the systems that a draft's reader found, so that views and plan number the bars alike."""
+"""Replacing pages' detected systems with those that a reader found, so that views and plan number the bars alike."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from scorewright.ingest.layout.model import PageLayout, System
+from scorewright.ingest.layout.model import System
 from scorewright.ingest.numbered.numbering import number_piece
 from scorewright.ingest.numbered.piece import Piece
 from scorewright.ingest.preparing.pending import manifest_lock
@@ -16,7 +16,7 @@ SAME_BARLINE_SP = 3.0
 
 
 def detected_piece(workdir: Path) -> Piece:
-    """As corrected, but without what an earlier draft's reader gave."""
+    """The corrected piece, without the systems that an earlier draft stored."""
     manifest = read_manifest(workdir)
     corrected = _corrected_pages(workdir, manifest)
     manifest.pages = [page if page.id in corrected else _as_detected(page) for page in manifest.pages]
@@ -24,24 +24,23 @@ def detected_piece(workdir: Path) -> Piece:
 
 
 def store_draft_systems(workdir: Path, read: Mapping[str, list[System]], barless: Mapping[str, str]) -> None:
-    """By page id: the systems in pixels, and why a page has no bars. One that somebody has corrected stays as it is."""
+    """Store each page's systems, in pixels, or the reason why it has no bars. Corrected pages stay as they are."""
 
-    def adopted(page: Page) -> Page:
+    def updated(page: Page) -> Page:
         if page.id not in barless:
             return _with_systems(page, read.get(page.id))
-        detected = PageLayout(page.layout.kind, page.systems, page.doubts)
-        return replace(page, kind="unreadable", systems=[], doubts=[barless[page.id]], detected=detected)
+        return replace(page, kind="unreadable", systems=[], doubts=[barless[page.id]], detected=page.layout)
 
     with manifest_lock(workdir):
         manifest = read_manifest(workdir)
         corrected = _corrected_pages(workdir, manifest)
-        pages = [page if page.id in corrected else adopted(_as_detected(page)) for page in manifest.pages]
+        pages = [page if page.id in corrected else updated(_as_detected(page)) for page in manifest.pages]
         if pages != manifest.pages:
             write_manifest(workdir, Manifest(manifest.sources, pages))
 
 
 def piece_with_systems(workdir: Path, manifest: Manifest, read: Mapping[str, list[System]]) -> Piece:
-    """With these systems on the pages that nobody has corrected or drafted. Nothing is stored."""
+    """The piece with these systems on the pages that nobody has corrected or drafted. Nothing is stored."""
     corrected = _corrected_pages(workdir, manifest)
     pages = [p if p.id in corrected or p.detected else _with_systems(p, read.get(p.id)) for p in manifest.pages]
     return number_piece(Manifest(manifest.sources, pages), read_corrections(workdir))
@@ -62,8 +61,7 @@ def _as_detected(page: Page) -> Page:
 def _with_systems(page: Page, systems: list[System] | None) -> Page:
     if not systems or (page.kind == "music" and _alike(page.systems, systems)):
         return page
-    detected = PageLayout(page.layout.kind, page.systems, page.doubts)
-    return replace(page, kind="music", systems=systems, doubts=[], detected=detected)
+    return replace(page, kind="music", systems=systems, doubts=[], detected=page.layout)
 
 
 def _alike(ours: Sequence[System], theirs: Sequence[System]) -> bool:
@@ -71,7 +69,7 @@ def _alike(ours: Sequence[System], theirs: Sequence[System]) -> bool:
         return [(len(s.staves), [bar.count for bar in s.bars], s.carried_from is None) for s in systems]
 
     return shape(ours) == shape(theirs) and all(
-        abs(bar.right - twin.right) < SAME_BARLINE_SP * system.staves[0].space
+        abs(bar.right - same.right) < SAME_BARLINE_SP * system.staves[0].space
         for system, other in zip(ours, theirs, strict=True)
-        for bar, twin in zip(system.bars[:-1], other.bars[:-1], strict=True)
+        for bar, same in zip(system.bars[:-1], other.bars[:-1], strict=True)
     )

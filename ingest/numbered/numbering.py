@@ -51,7 +51,7 @@ def _number_page(page: PiecePage, last: int) -> int:
 
 
 def _keys(manifest: Manifest) -> list[str]:
-    """By content, so that renaming or reordering the input files moves no correction."""
+    """A key for each page from its file's content, so that renaming or reordering files moves no correction."""
     digests = {source.original: source.sha256[:12] for source in manifest.sources}
     seen: Counter[str] = Counter()
     keys = []
@@ -93,7 +93,7 @@ def _detected(page: Page, key: str) -> PiecePage:
 
 
 def source_layout(workdir: Path) -> SourceLayout:
-    """What the pages tell the plan. It is worked out again only when the manifest or the corrections change."""
+    """The bar count, breaks and paper that the pages give a plan. Cached until the manifest or corrections change."""
     return _source_layout(workdir.absolute(), _stamp(workdir / MANIFEST_NAME), _stamp(workdir / FILE_NAME))
 
 
@@ -125,11 +125,11 @@ def _source_layout(workdir: Path, *_stamps: tuple[int, ...]) -> SourceLayout:
         movement_starts=tuple(bar.number for bar in bars if bar.starts_movement and bar.number > 1),
         multi_bar_rests={bar.number: bar.count for bar in bars if bar.count > 1},
         most_staves=most_staves,
-        hides_staves=any(_hides(system, most_staves) for _, system in piece.systems()),
+        hides_staves=any(_hides_staves(system, most_staves) for _, system in piece.systems()),
         geometry=paper_geometry([page for page in piece.pages if page.systems]),
     )
 
 
-def _hides(system: PieceSystem, score_staves: int) -> bool:
+def _hides_staves(system: PieceSystem, score_staves: int) -> bool:
     carried = system.carried(score_staves)
     return carried is None or len({number for numbers in carried for number in numbers}) < score_staves

@@ -12,7 +12,7 @@ PAGES_AT_A_TIME = 6
 
 
 class OnDemandPiece:
-    """The numbered piece, which grows as pending pages are prepared."""
+    """A numbered piece that prepares its pending pages when they are needed."""
 
     def __init__(self, workdir: Workdir) -> None:
         self.workdir = workdir
@@ -20,12 +20,12 @@ class OnDemandPiece:
         self.piece = number_piece(workdir.manifest, self.corrections)
 
     def prepare_until(self, enough: Callable[[Piece], bool]) -> None:
-        """Go on in reading order."""
+        """Prepare pages in reading order until `enough` is true or none is left."""
         while not enough(self.piece) and self._prepare(self.piece.pending[:PAGES_AT_A_TIME]):
             pass
 
     def prepare_pages(self, numbers: Iterable[int], *, numbered: bool = True) -> None:
-        """These numbers first, then those before them, on which their bar numbers depend."""
+        """Prepare these source pages and, if `numbered`, the earlier ones on which their bar numbers depend."""
         wanted = set(numbers)
         self._prepare([page.id for page in self.piece.pages if page.number in wanted and page.kind == "pending"])
         if numbered and wanted:

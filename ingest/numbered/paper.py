@@ -1,4 +1,4 @@
-"""The paper, margins and staff size that make a score lie like its source."""
+"""The paper size, margins and staff size that make a score look like its source."""
 
 from collections.abc import Sequence
 from statistics import median
@@ -31,7 +31,7 @@ MARGIN_MM = (7.0, 25.0)
 
 
 def paper_geometry(pages: Sequence[PiecePage]) -> PageGeometry | None:
-    """One geometry for all of `pages`, which have systems: that of the page of middling staff size."""
+    """One geometry for all of `pages`, which have systems: that of the page of median staff size."""
     if not pages:
         return None
     measured = [geometry for page in pages if (geometry := _measured(page))]
@@ -52,7 +52,7 @@ def paper_geometry(pages: Sequence[PiecePage]) -> PageGeometry | None:
 
 
 def _staff_space(page: PiecePage) -> float:
-    """Of ordinary staves: cue staves are smaller, and tablature is spaced one and a half times as wide."""
+    """The staff space of ordinary staves. Tablature is spaced one and a half times as wide."""
     staves = [staff for system in page.systems for staff in system.staves]
     ordinary = [staff.space for staff in staves if staff.lines == 5]
     return median(ordinary or [staff.space / (1.5 if staff.lines > 1 else 1) for staff in staves])

@@ -80,11 +80,14 @@ class PieceSystem:
             staves += f" (parts {', '.join('+'.join(map(str, carried or ())) or 'none' for carried in self.assigned)})"
         words = [f"system {self.number}: {staves}", name_bars(self.bar_numbers) if self.bars else "no bars found"]
         for bar in self.bars:
-            words += [f"rest {bar.label}"] * (bar.count > 1) + [f"movement at {bar.number}"] * bar.starts_movement
+            if bar.count > 1:
+                words.append(f"rest {bar.label}")
+            if bar.starts_movement:
+                words.append(f"movement at {bar.number}")
         return ", ".join(words)
 
     def carried(self, score_staves: int) -> list[Carried] | None:
-        """What each staff carries, or None where only the agent can tell."""
+        """The score staves that each printed staff carries, or None if that needs a correction to say."""
         said = [carried for carried in self.assigned if carried is not None]
         if len(said) == len(self.staves):
             return said if all(number <= score_staves for carried in said for number in carried) else None
@@ -122,7 +125,7 @@ class PiecePage:
 
     @property
     def bar_count(self) -> int:
-        """Those that begin on this page."""
+        """The number of bars that begin on this page."""
         return self.counted + sum(bar.count for system in self.systems for bar in system.bars if not bar.continues)
 
     @property
@@ -136,7 +139,7 @@ class PiecePage:
         return "no staves were found" if self.lacks_bars else f"{self.kind}, which the numbering passes over"
 
     def system_at(self, across: float, down: float) -> PieceSystem | None:
-        """At fractions of the page's width and height."""
+        """The system at a point given in fractions of the page's width and height."""
         x, y = across * self.width, down * self.height
         level = [system for system in self.systems if system.top - system.space <= y <= system.bottom + system.space]
         # A coda may stand beside the system before it.
@@ -168,7 +171,7 @@ class Piece:
 
     @property
     def most_staves(self) -> int:
-        """The full score's staves, as far as the pages tell."""
+        """The number of staves in the full score, as far as the pages show."""
         return max((_staves_implied(system) for _, system in self.systems()), default=0)
 
     def pages_named(self, text: str) -> list[PiecePage]:
@@ -187,7 +190,7 @@ class Piece:
         return list(found.values())
 
     def page_numbers_named(self, text: str) -> list[int]:
-        """The same for numbers, whose halves have no names until they are prepared."""
+        """The source pages' numbers in such a list. A spread's halves have no ids until it is prepared."""
         return list(dict.fromkeys(page.number for page in self.pages_named(re.sub(r"(?<=\d)[abAB]", "", text))))
 
     def bars_named(self, text: str) -> list[int]:

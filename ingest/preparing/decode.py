@@ -1,4 +1,4 @@
-"""Any input file, by the decoder for its content. These run in a worker; each decoder is imported only if needed."""
+"""Inspecting, copying and decoding a file of any type. These run in a worker, and import only the decoder needed."""
 
 import hashlib
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""From input files to the list of pages wanted, by their headers alone and before anything is written."""
+"""Listing the wanted pages from the input files' headers, before anything is written."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,10 +45,10 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
     stems: dict[Path, Source] = {}
     for index in dict.fromkeys(index for index, _ in wanted):
         source = sources[index]
-        if twin := copies.get(source.sha256):
-            inputs.notes.append(f"{source.name} is the same file as {twin.name}, so its music is here twice.")
-        elif twin := stems.get(paths[index].with_suffix("")):
-            inputs.notes.append(f"{source.name} and {twin.name} are both here; check that they are different pages.")
+        if same := copies.get(source.sha256):
+            inputs.notes.append(f"{source.name} is the same file as {same.name}, so its music is here twice.")
+        elif same := stems.get(paths[index].with_suffix("")):
+            inputs.notes.append(f"{source.name} and {same.name} are both here; check that they are different pages.")
         stems[paths[index].with_suffix("")] = source
         suffix = Path(source.name).suffix.lower()[:8]
         suffix = ".tif" if suffix in _COPIED_AS_TIFF else suffix
@@ -66,7 +66,7 @@ def read_inputs(paths: list[Path], page_range: str | None, password: str | None,
 
 
 def problem_with(path: Path, error: Exception) -> str:
-    """For the manifest, which names a file but not its place on the user's machine."""
+    """The error's message for the manifest, with the file's name in place of its path."""
     name = portable_name(path)
     message = describe_failure(name, error)
     return message.replace(str(path), name).replace(repr(str(path)), name)

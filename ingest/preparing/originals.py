@@ -23,13 +23,15 @@ def store_with_copies(
 
     A copy is made again when pages are added, since a blank page stands in it for each that was left out.
     """
-    due = [s for s in manifest.sources if s.sha256 in files and _is_due(folder, s, manifest, earlier, files[s.sha256])]
+    due = [
+        s for s in manifest.sources if s.sha256 in files and _needs_copy(folder, s, manifest, earlier, files[s.sha256])
+    ]
     (folder / "originals").mkdir(exist_ok=True)
     with scratch_folder(hidden_folder(folder)) as scratch:
-        drafts = [Path(scratch, Path(source.original).name).absolute() for source in due]
+        copies = [Path(scratch, Path(source.original).name).absolute() for source in due]
         calls = [
-            (files[source.sha256], source, _numbers(manifest, source), password, draft)
-            for source, draft in zip(due, drafts, strict=True)
+            (files[source.sha256], source, _numbers(manifest, source), password, copy)
+            for source, copy in zip(due, copies, strict=True)
         ]
         made: list[tuple[Source, Path]] = []
         for index, outcome in workers.run("scorewright.ingest.preparing.decode:copy_source", calls):
@@ -37,14 +39,14 @@ def store_with_copies(
             try:
                 outcome.result()
             except (InputError, WorkerError) as error:
-                _give_up(folder, manifest, source, files[source.sha256], error)
+                _mark_damaged(folder, manifest, source, files[source.sha256], error)
             else:
-                _check_place(folder, source, drafts[index])
-                made.append((source, drafts[index]))
+                _check_place(folder, source, copies[index])
+                made.append((source, copies[index]))
         with uninterrupted():
-            for source, draft in made:
-                source.copy_digest = digest_of(draft)
-                move_over(draft, folder / source.original, like=files[source.sha256])
+            for source, copy in made:
+                source.copy_digest = digest_of(copy)
+                move_over(copy, folder / source.original, like=files[source.sha256])
                 restrict_like(folder / MANIFEST_NAME, files[source.sha256])
             write_manifest(folder, manifest)
 
@@ -53,7 +55,7 @@ def _numbers(manifest: Manifest, source: Source) -> set[int]:
     return {page.source_page for page in manifest.pages if page.original == source.original}
 
 
-def _is_due(folder: Path, source: Source, manifest: Manifest, earlier: Manifest, file: Path) -> bool:
+def _needs_copy(folder: Path, source: Source, manifest: Manifest, earlier: Manifest, file: Path) -> bool:
     copy = folder / source.original
     if not copy.exists():
         return True
@@ -64,10 +66,10 @@ def _is_due(folder: Path, source: Source, manifest: Manifest, earlier: Manifest,
     return not _numbers(manifest, source) <= _numbers(earlier, source)
 
 
-def _check_place(folder: Path, source: Source, draft: Path) -> None:
+def _check_place(folder: Path, source: Source, copy: Path) -> None:
     place = folder / source.original
     if place.exists() and not (
-        place.is_file() and (is_own_copy(folder, source) or digest_of(place) == digest_of(draft))
+        place.is_file() and (is_own_copy(folder, source) or digest_of(place) == digest_of(copy))
     ):
         raise OccupiedError(
             f"{place} is not the copy that Scorewright made of {source.name}, so it is not replaced; "
@@ -75,7 +77,7 @@ def _check_place(folder: Path, source: Source, draft: Path) -> None:
         )
 
 
-def _give_up(folder: Path, manifest: Manifest, source: Source, file: Path, error: Exception) -> None:
+def _mark_damaged(folder: Path, manifest: Manifest, source: Source, file: Path, error: Exception) -> None:
     problem = problem_with(file, error)
     if (folder / source.original).exists():
         # The new pages would later be read from their blank stand-ins.

@@ -1,4 +1,4 @@
-"""From one source_page of an input file to its page, or a spread's two: images on disk and records for the manifest."""
+"""Preparing one source page: cleaning it, finding its layout, and writing its images."""
 
 import io
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from scorewright.ingest.layout.model import PageLayout
 from scorewright.ingest.layout.orientation import upside_down_score
 from scorewright.ingest.preparing.decode import read_source_page
 from scorewright.ingest.records.manifest import Page, Source, Transform
-from scorewright.ingest.records.own_files import digest_of, write_beside
+from scorewright.ingest.records.own_files import digest_of, write_without_replacing
 from scorewright.ingest.sources.source_page import SourcePage
 
 # A picture with less pure white and black than this is a photo or a grey scan, which PNG stores slowly and large.
@@ -45,18 +45,15 @@ def prepare_source_page(folder: Path, source: Source, pending: Page, password: s
         raise InputError(f"{pending.origin} is damaged ({source_page.damage}); download or copy the file again")
 
     def write(name: str, content: bytes) -> str:
-        return f"pages/{write_beside(folder / 'pages' / name, content, like=original).name}"
+        return f"pages/{write_without_replacing(folder / 'pages' / name, content, like=original).name}"
 
     stem = f"{pending.number:04}"
     unchanged = np.array_equal(found[0][0].image, source_page.image) and len(found) == 1
     rendered = None if unchanged else _write_rendered(write, stem, source_page.image)
+    warning = f"the file is damaged here ({source_page.damage}), so part of the page may be missing"
+    damage = [warning] if source_page.damage else []
     pages = []
     for half, (clean, layout) in zip(("a", "b") if len(found) == 2 else ("",), found, strict=True):
-        damage = (
-            [f"the file is damaged here ({source_page.damage}), so part of the page may be missing"]
-            if source_page.damage
-            else []
-        )
         enhanced = _write_image(write, f"{stem}{half}.png", clean.image)
         page = replace(
             pending,
@@ -80,19 +77,19 @@ def prepare_source_page(folder: Path, source: Source, pending: Page, password: s
 
 
 def laid_out(source_page: SourcePage, *, turn: bool = False) -> tuple[SourcePage, list[tuple[CleanPage, PageLayout]]]:
-    """The source_page's clean, upright pages with their layouts, and the rendering of it that they map into."""
+    """The source page as finally rendered, and its clean, upright pages with their layouts."""
     source_page, cleaned = clean_source_page(source_page)
     return source_page, _upright([(page, _layout(page)) for page in cleaned], turn)
 
 
 def _layout(page: CleanPage) -> PageLayout:
     layout = find_layout(page.image)
-    # Music is never skipped as text: a page with glimpses of staves is reported, and can be read by region.
+    # Music is never skipped as text: a page on which cleaning saw staves is reported, and can be read by region.
     return replace(layout, kind="unreadable") if page.shows_staves and not layout.systems else layout
 
 
 def _upright(found: list[tuple[CleanPage, PageLayout]], contrary: bool) -> list[tuple[CleanPage, PageLayout]]:
-    """The halves of a spread turn together, and change places when they do."""
+    """Turn the pages if they are upside down, or with `contrary` if not. A spread's halves then change places."""
     score = sum(upside_down_score(page.image, layout) for page, layout in found if layout.systems)
     if (score > 0) == contrary:
         return found

@@ -23,8 +23,6 @@ from scorewright.ingest.records.own_files import changed_files, foreign_files
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.sources.files import list_inputs
 
-__all__ = ["OccupiedError", "Prepared", "default_folder", "is_workdir", "prepare_workdir"]
-
 # Made from the inputs alone, so they can be made again.
 _DERIVED_FOLDERS = ("originals", "pages", "views", "audiveris", "symbols")
 # Later commands write these without asking. Each is known by a key, with its value if that is fixed.
@@ -138,18 +136,18 @@ class _Run:
         workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
         if self.probe:
             self.drawn_music = self.probe(workdir, self.workers)
-            _trust_drawings(workdir, self.drawn_music)
+            _keep_drawn_music(workdir, self.drawn_music)
         return workdir
 
     def _remove_files(self, folder: Path, pages: list[Page]) -> None:
-        """Of pages that are to be prepared again."""
+        """Delete the files of pages that are to be prepared again, but for those that somebody changed."""
         changed = {name for page in pages for name in changed_files(folder, page)}
         self.notes += [f"{name} was changed, so it is kept; its page is made anew." for name in sorted(changed)]
         for name in {name for page in pages for name in page.files} - changed:
             (folder / name).unlink(missing_ok=True)
 
     def _turned(self, manifest: Manifest) -> set[int] | None:
-        """The numbers to turn, or None to leave them as they are."""
+        """The numbers of the source pages to turn, or None to leave them as they are."""
         if self.turn is None:
             return None
         return set() if self.turn == "none" else set(parse_ranges(self.turn, manifest.pages[-1].number, "turn"))
@@ -164,8 +162,8 @@ class _Run:
         return workdir
 
 
-def _trust_drawings(workdir: Workdir, drawn_music: set[str]) -> None:
-    """Music that the PDF draws is never skipped, though its picture showed none."""
+def _keep_drawn_music(workdir: Workdir, drawn_music: set[str]) -> None:
+    """Mark a page as unreadable, and not as text or blank, if its PDF draws music."""
     if overlooked := {page.id for page in workdir.pages if page.kind in ("text", "blank")} & drawn_music:
         with manifest_lock(workdir.path):
             workdir.manifest = read_manifest(workdir.path)
@@ -175,8 +173,11 @@ def _trust_drawings(workdir: Workdir, drawn_music: set[str]) -> None:
 
 
 def _users_work(folder: Path) -> list[str]:
-    """Written against the pages, so it binds a working directory to them. A draft can be made again."""
-    return ["plan.json"] * holds_own_plan(folder) + ["corrections.json"] * (folder / "corrections.json").exists()
+    """The files that somebody wrote for these pages, and which therefore forbid replacing them."""
+    names = ["plan.json"] if holds_own_plan(folder) else []
+    if (folder / "corrections.json").exists():
+        names.append("corrections.json")
+    return names
 
 
 def is_workdir(path: Path) -> bool:
@@ -199,7 +200,7 @@ def _continues(earlier: Manifest, new: Manifest) -> bool:
 
 
 def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path, turned: set[int] | None) -> Manifest:
-    """Keep each number that is ready, the right way up, and still has its files; the rest become pending."""
+    """Keep each source page that is ready, the right way up, and still has its files; the rest become pending."""
     by_number: dict[int, list[Page]] = {}
     for page in earlier.pages:
         by_number.setdefault(page.number, []).append(page)
@@ -237,7 +238,7 @@ def _is_own_record(path: Path) -> bool:
 
 
 def _make_folder(folder: Path, inputs: Inputs) -> None:
-    """Closed to whoever cannot read an input. A folder that was there keeps its permissions."""
+    """Make the folder, closed to whoever cannot read an input. An existing one keeps its permissions."""
     mode = 0o777
     for path in inputs.files.values():
         for readable, access in ((stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO)):
@@ -264,7 +265,7 @@ def _check_replaceable(folder: Path, earlier: Manifest, inputs: Inputs) -> None:
 
 
 def _check_usable(workdir: Workdir, keep_without_music: bool) -> None:
-    """A page that may be music, though no staves were found on it, is usable: it can be read by region."""
+    """Refuse input with no music. An unreadable page counts as music, since it can be viewed by region."""
     pages = workdir.pages
     if workdir.pending or any(page.kind in ("music", "unreadable") for page in pages):
         return

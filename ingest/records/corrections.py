@@ -1,17 +1,15 @@
 """WORKDIR/corrections.json. Edits name places on a page, not bar numbers, so each can be undone alone."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from scorewright.core.errors import InputError
-from scorewright.core.storage.files import hidden_folder, write_atomically
+from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 
 FILE_NAME = "corrections.json"
@@ -95,7 +93,7 @@ def read_corrections(workdir: Path) -> list[Correction]:
         if stored["version"] > FORMAT_VERSION:
             raise InputError(f"{path} was written by a newer Scorewright; upgrade to use it")
         return _adapter().validate_python(stored["corrections"])
-    except (ValueError, ValidationError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged; restore it, or delete it and make the corrections again") from error
 
 
@@ -103,11 +101,3 @@ def write_corrections(workdir: Path, corrections: list[Correction]) -> None:
     stored = {"version": FORMAT_VERSION, "corrections": _adapter().dump_python(corrections, exclude_defaults=True)}
     content = json.dumps(stored, indent=1, ensure_ascii=False)
     write_atomically(workdir / FILE_NAME, content, like=workdir / MANIFEST_NAME)
-
-
-@contextmanager
-def corrections_locked(workdir: Path) -> Iterator[None]:
-    from filelock import FileLock
-
-    with FileLock(hidden_folder(workdir) / "corrections.lock"):
-        yield

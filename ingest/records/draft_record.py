@@ -1,4 +1,4 @@
-"""WORKDIR/draft.json: what a reader wrote and said, so that its work can be told from anybody else's."""
+"""WORKDIR/draft.json: a reader's findings, and digests that show whether its draft has been changed since."""
 
 import hashlib
 import json
@@ -27,7 +27,7 @@ class DraftRecord:
     unread: dict[str, str] = field(default_factory=dict)
     # What the reader said, besides the doubts that it wrote into the plan.
     findings: list[Finding] = field(default_factory=list)
-    # Of the parts, from the top.
+    # The parts' instruments, from the top.
     instruments: list[str] | None = None
     # The digest of each staff's bar as it was drafted. Where it is not known, any bar may be the reader's.
     shapes: list[str] | None = None
@@ -52,7 +52,7 @@ def read_draft(workdir: Path) -> DraftRecord | None:
 
 
 def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
-    """Its findings have no severity. Those that need a look were also written into the plan, so these are notes."""
+    """Version 1 stored no severity. Its warnings were also written into the plan, so all findings become notes."""
     said = {"severity": "note", "source": "reader", "kind": "symbol"}
     findings = [
         each | said | {"detail": each["message"], "plain": each["message"].partition("; set ")[0]}
@@ -73,12 +73,12 @@ def holds_own_plan(workdir: Path) -> bool:
 
 
 def discard_draft(workdir: Path) -> None:
-    """Its record goes with it, and also where the plan has been deleted."""
+    """Delete the plan and its record, unless somebody has written or changed the plan."""
     if not holds_own_plan(workdir):
         (workdir / _PLAN_NAME).unlink(missing_ok=True)
         (workdir / FILE_NAME).unlink(missing_ok=True)
 
 
 def plan_digest(plan: dict[str, Any]) -> str:
-    """Of the content, so that a file which was only saved again is the same plan."""
+    """A digest of the content, which saving the file again does not change."""
     return hashlib.sha256(json.dumps(plan, sort_keys=True).encode()).hexdigest()

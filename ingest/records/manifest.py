@@ -27,14 +27,14 @@ class Source:
     name: str
     # The copy in the working directory, in which a blank page stands for each that was left out.
     original: str
-    # Of the user's file.
+    # The digest of the user's file.
     sha256: str
     type: Literal["pdf", "image"]
     page_count: int
     needs_password: bool = False
     # The number that `--pages` gives its first page; 0 if unknown.
     first_page: int = 0
-    # Of the copy, which changes when pages are added. Empty while there is none, or if it is the whole file.
+    # The copy's digest, which changes when pages are added. Empty while there is no copy, or if it is the whole file.
     copy_digest: str = field(default="", compare=False)
 
 
@@ -50,9 +50,9 @@ class Transform:
 
 @dataclass
 class Page:
-    """Paths are relative to the working directory and written with `/`."""
+    """One page. Paths are relative to the working directory and written with `/`."""
 
-    # The number of the sheet (PDF page, frame or picture) in the order given; "7a" and "7b" are halves of a spread.
+    # The number of its source page, in the order given; "7a" and "7b" are halves of a spread.
     # The id of a page that is ready never changes. A pending "7" may become "7a" and "7b".
     id: str
     # The input file's name, its copy, and the page or frame of it, counted from 1.
@@ -66,10 +66,10 @@ class Page:
     problem: str | None = None
     rendered: str | None = None
     enhanced: str | None = None
-    # Of the enhanced page, whose pixels are the coordinates of `systems`.
+    # The size of the enhanced page, whose pixels are the coordinates of `systems`.
     width: int = 0
     height: int = 0
-    # Of the enhanced page on paper; None where the source gives no believable size.
+    # The enhanced page's resolution; None where the source gives no believable size.
     dpi: float | None = None
     transform: Transform | None = None
     # What was done to the page, and what may make it hard to read.
@@ -79,18 +79,19 @@ class Page:
     kind: PageKind | None = None
     systems: list[System] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
-    # Where the three fields above are a draft's reader's, what they were before.
+    # The detected layout, if a draft's reader has replaced the three fields above.
     detected: PageLayout | None = None
-    # Of each of `files` as it was written, so that one which a person has retouched is never replaced.
+    # The digest of each of `files` as it was written, so that a retouched one is never replaced.
     digests: dict[str, str] = field(default_factory=dict)
 
     @property
     def number(self) -> int:
+        """The source page's number in the working directory, which the halves of a spread share."""
         return int(self.id.rstrip("ab"))
 
     @property
     def layout(self) -> PageLayout:
-        """Before any correction. A page that is not ready is unreadable."""
+        """The layout before corrections. A page that is not ready is unreadable."""
         return PageLayout(self.kind or "unreadable", self.systems, self.doubts)
 
     @property

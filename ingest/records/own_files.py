@@ -20,7 +20,7 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]
 
 
-def write_beside(path: Path, content: bytes, *, like: Path) -> Path:
+def write_without_replacing(path: Path, content: bytes, *, like: Path) -> Path:
     """Write to `path`, or to NAME-2 and so on if something else is there. Returns the place."""
     places = (path if number == 1 else path.with_stem(f"{path.stem}-{number}") for number in count(1))
     place = next(p for p in places if not p.exists() or (p.is_file() and p.read_bytes() == content))
@@ -43,7 +43,7 @@ def is_own_view(path: Path) -> bool:
 
 
 def foreign_files(folder: Path, manifest: Manifest) -> list[Path]:
-    """What lies among the copies, pages and views, and could not be made again."""
+    """The files among the copies, pages and views that somebody else added or changed."""
     ours = {s.original for s in manifest.sources if (folder / s.original).is_file() and is_own_copy(folder, s)}
     ours |= {name for page in manifest.pages for name in set(page.files) - set(changed_files(folder, page))}
     # An interrupted run leaves files that the manifest does not list yet.

@@ -1,4 +1,4 @@
-"""A working directory: its pages, their images, and the way back to the originals."""
+"""An open working directory: its pages and their images."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +26,7 @@ class Workdir:
 
     @property
     def pages(self) -> list[Page]:
-        """In the order given to `prepare`, pending and damaged pages included."""
+        """The pages in the order given to `prepare`, pending and damaged ones included."""
         return self.manifest.pages
 
     @property

@@ -1,1 +1,1 @@
-"""Users' files, opened as pages."""
+"""Opening users' files and decoding their pages."""

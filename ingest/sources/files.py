@@ -1,4 +1,4 @@
-"""Which files the user means, in which order, and what each is by its content rather than its name."""
+"""Listing the input files in order, and telling each one's type from its content."""
 
 import os
 import re
@@ -54,7 +54,7 @@ def natural_order(path: Path) -> tuple[list[tuple[str, int]], str]:
 
 
 def file_type(path: Path) -> Literal["pdf", "image"]:
-    """Refuses what plainly holds no pages. Whether an image is one is for its decoder to say."""
+    """Refuses a file that plainly holds no pages. Anything else that is not a PDF is left to the image decoder."""
     size = path.stat().st_size
     if size == 0:
         raise InputError(f"{path} is empty (0 bytes); download, copy or scan it again")

@@ -17,7 +17,7 @@ class DrawingLimit(NamedTuple):
     segments: int
 
 
-# Of a PDF's page. A dense exported page has some 3,000 shapes and 10,000 segments.
+# The limit for one PDF page. A dense exported page has some 3,000 shapes and 10,000 segments.
 MAX_DRAWN = DrawingLimit(shapes=200_000, segments=1_000_000)
 # A page that draws more, such as a traced scan, is read from its picture.
 MAX_READ_AS_DRAWN = DrawingLimit(shapes=30_000, segments=200_000)

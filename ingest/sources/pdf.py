@@ -15,7 +15,7 @@ from scorewright.ingest.sources.pdf_size import draws_more_than
 from scorewright.ingest.sources.source_page import SourcePage
 
 DRAWN_DPI = 300
-# The first look at a page is this large at most; a second is taken if its staves turn out small.
+# The first rendering is at most this large. A page is rendered again if its staves turn out small.
 FIRST_LONG_SIDE = 5200
 LEAST_DRAWN_LONG_SIDE = 2000
 MAX_RENDERED_PIXELS = 50_000_000

@@ -1,4 +1,4 @@
-"""Opening a PDF: its password, its length, and whether it is all there."""
+"""Opening a PDF, checking its password, and counting its pages."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""How much a PDF's page draws. It is played and nothing is kept, so a form counts each time that it is used."""
+"""Counting what a PDF page draws, without rendering it. A form counts each time that it is used."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _PICTURE_CALLS = ("fill_image", "fill_image_mask", "clip_image_mask", "fill_shad
 
 
 def draws_more_than(page: pymupdf.Page, limit: DrawingLimit) -> bool:
-    """Stops as soon as it is known."""
+    """Whether the page is over the limit. Counting stops as soon as it is."""
     device = _CountingDevice(limit)
     mupdf.fz_run_page(page.this, device, mupdf.FzMatrix(), device.cookie)
     mupdf.fz_close_device(device)

@@ -1,4 +1,4 @@
-"""Picture files, in whatever pixel format, as the grey page that a viewer shows."""
+"""Decoding picture files of any pixel format to grey, as a viewer shows them."""
 
 import math
 import os
@@ -92,7 +92,7 @@ def page_frames(image: Image.Image) -> list[int]:
 
 
 def shown_dpi(image: Image.Image) -> tuple[float, float]:
-    """Across and down the upright picture; 0 where the file does not say."""
+    """The resolution across and down the upright picture; 0 where the file does not say."""
     across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
     is_sideways = image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
     return (down, across) if is_sideways else (across, down)
@@ -149,5 +149,5 @@ def _gray(image: Image.Image) -> Image.Image:
 
 def _is_light_ink(ink: Image.Image, alpha: Image.Image) -> bool:
     """Exports for dark backgrounds are white notes on nothing, which would vanish on white."""
-    shown = ink.histogram(alpha.point(lambda value: 255 * (value > 127)))
+    shown = ink.histogram(alpha.point(lambda value: 255 if value > 127 else 0))
     return sum(shown) < ink.width * ink.height / 2 and sum(shown[:200]) < sum(shown) / 200

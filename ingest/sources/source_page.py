@@ -1,4 +1,4 @@
-"""One PDF page, frame or picture, decoded."""
+"""One decoded page or frame of an input file, which may be a spread of two pages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

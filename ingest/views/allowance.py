@@ -1,4 +1,4 @@
-"""How many pictures one result may hold, which depends on whether they travel in it or only their paths do."""
+"""How many pictures one result may hold, which depends on whether it attaches them or lists their paths."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ class Allowance:
 
 
 ATTACHED = Allowance(MOST_PICTURES, MAX_RESULT_BYTES)
-# No more than the gallery keeps while another reader is at work too.
+# Half of what WORKDIR/views keeps, so that two callers at once lose none.
 AS_PATHS = Allowance(KEPT // 2, inf)
 
 _is_attached: ContextVar[bool] = ContextVar("pictures_are_attached", default=False)
@@ -33,7 +33,7 @@ _is_attached: ContextVar[bool] = ContextVar("pictures_are_attached", default=Fal
 
 @contextmanager
 def attaching_pictures() -> Iterator[None]:
-    """For an MCP host, which is sent the pictures themselves."""
+    """Use the limits for an MCP host, which is sent the pictures themselves."""
     token = _is_attached.set(True)
     try:
         yield

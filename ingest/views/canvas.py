@@ -1,4 +1,4 @@
-"""A picture in a few ramps of colour, which PNG stores small, and the sizes that hosts pass on unshrunk."""
+"""A canvas with a small palette, which keeps PNGs small, and the largest sizes that MCP hosts do not shrink."""
 
 import io
 from enum import IntEnum
@@ -16,7 +16,7 @@ MAX_RESULT_BYTES = 690_000
 # A staff space at reading size.
 MIN_SPACE_PX = 22
 MAX_SPACE_PX = 32
-# In a close-up or a small region. More would only enlarge the blur.
+# A staff space in a close-up or a small region. More would only enlarge the blur.
 CLOSE_SPACE_PX = 64
 
 _LEVELS = 16

@@ -17,7 +17,7 @@ FARTHEST_SP = 9.0
 
 
 def close_ups(around: Surroundings, index: int, bar: PieceBar) -> list[Window]:
-    """From left to right. `index` is into the system's staves."""
+    """The windows that show a bar of the system's staff `index`, from left to right."""
     staff, space = around.system.staves[index], around.system.space
     top, bottom = around.rows(range(index, index + 1), bar.left, bar.right)
     top = max(top, staff.top - FARTHEST_SP * space, 0)

@@ -1,4 +1,4 @@
-"""A piece of the page from the picture as it came, where that holds more than the clean page kept."""
+"""Cropping from the original picture, where it has a higher resolution than the clean page."""
 
 import cv2
 import numpy as np
@@ -14,8 +14,8 @@ COARSE_SCALE = 0.8
 LEAST_LIKENESS = 0.95
 
 
-def finer_piece(workdir: Workdir, page: Page, box: Box, clean: Gray, size: tuple[int, int]) -> Gray | None:
-    """The box, which is `clean` on the clean page, at this size and in the same tones. None if nothing is gained."""
+def high_resolution_crop(workdir: Workdir, page: Page, box: Box, clean: Gray, size: tuple[int, int]) -> Gray | None:
+    """The box from the original, at `size` and in the tones of its `clean` crop. None if that is no better."""
     # A PDF's transform leads to its points, and not to the pixels of its rendering.
     if not page.transform or not page.rendered or workdir.manifest.source_of(page).type != "image":
         return None

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError
 from scorewright.ingest.records.manifest import MANIFEST_NAME
-from scorewright.ingest.records.own_files import is_own_view, write_beside
+from scorewright.ingest.records.own_files import is_own_view, write_without_replacing
 
 FOLDER = "views"
 KEPT = 400
 
 
 def save_picture(workdir: Path, name: str, png: bytes) -> Path:
-    """Named by content too, so that a path which another reader holds never comes to show something else."""
+    """Save under a name that includes a digest, so that a path never comes to show a different picture."""
     path = (workdir / FOLDER / f"{name}.{hashlib.sha256(png).hexdigest()[:6]}.png").absolute()
     try:
-        return write_beside(path, png, like=workdir / MANIFEST_NAME)
+        return write_without_replacing(path, png, like=workdir / MANIFEST_NAME)
     except OSError as error:
         raise InputError(
             f"cannot write to {path.parent}: {error.strerror}; check permissions and free space"
@@ -24,7 +24,7 @@ def save_picture(workdir: Path, name: str, png: bytes) -> Path:
 
 
 def forget_old_pictures(workdir: Path) -> None:
-    """One that somebody has drawn on stays."""
+    """Delete the oldest pictures, but none that somebody has changed."""
     # Another process may be doing the same.
     with suppress(FileNotFoundError):
         pictures = sorted((workdir / FOLDER).glob("p*.png"), key=lambda path: path.stat().st_mtime_ns)

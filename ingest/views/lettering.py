@@ -4,10 +4,11 @@ import html
 import threading
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from scorewright.ingest.arrays import Gray
+from scorewright.ingest.arrays import Gray, cut_out
 
 _LONGEST_NAME = 40
 _MOST_LINES = 3
@@ -40,7 +41,5 @@ def name_block(text: str, size: int, width: int) -> Gray:
 
 
 def _cut_to_ink(gray: Gray) -> Gray:
-    rows, columns = np.nonzero(gray < 240)
-    if not rows.size:
-        return np.full((1, 1), 255, np.uint8)
-    return gray[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1].copy()
+    x, y, width, height = cv2.boundingRect((gray < 240).view(np.uint8))
+    return cut_out(gray, (x, y, x + width, y + height))

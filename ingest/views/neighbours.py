@@ -1,10 +1,10 @@
-"""Telling the facing staff's ink from ours by its shape and company. Rows run outward from our staff."""
+"""Telling the facing staff's ink ("theirs") from the shown staff's ("ours"). Rows run outward from ours."""
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.arrays import Mask
+from scorewright.ingest.arrays import Mask, grown
 
 # The left, right, near and far edge of each label.
 Edges = NDArray[np.float64]
@@ -29,16 +29,11 @@ def blobs_of(mask: Mask) -> tuple[NDArray[np.int32], Edges]:
     return np.asarray(labels, np.int32), np.stack([left, left + width, near, near + height], axis=1)
 
 
-def widened(mask: Mask, by: float, taller: float = 0) -> Mask:
-    kernel = np.ones((round(taller) | 1, round(by) | 1), np.uint8)
-    return cv2.dilate(np.ascontiguousarray(mask, np.uint8), kernel) > 0
-
-
-def hanging(ink: Mask, words: Edges, space: float, *, in_lines: bool) -> Mask:
-    """Which of these marks above us hang under the other staff: alone, or `in_lines` as pedal marks do."""
+def marks_of_staff_above(ink: Mask, words: Edges, space: float, *, in_lines: bool) -> Mask:
+    """Which of these marks belong to the staff above: singly, or `in_lines` as pedal marks do."""
     middles, heights = words[:, 2:].mean(axis=1), words[:, 3] - words[:, 2]
     is_far = middles > len(ink) / 2
-    to_us, to_them = np.array([_whites(ink, word, space) for word in words]).reshape(-1, 2).T
+    to_us, to_them = np.array([_gaps_around(ink, word, space) for word in words]).reshape(-1, 2).T
     alone = is_far & (to_us > np.maximum(HANGING_RATIO * to_them, LEAST_WHITE_SP * space))
     found: Mask = alone.copy()
     for index in np.flatnonzero(alone & in_lines & (heights > LEAST_LINE_HEIGHT_SP * space)):
@@ -49,14 +44,16 @@ def hanging(ink: Mask, words: Edges, space: float, *, in_lines: bool) -> Mask:
     return found
 
 
-def _whites(ink: Mask, word: Edges, space: float) -> tuple[int, int]:
-    """Between the word and the next ink, towards us and away."""
+def _gaps_around(ink: Mask, word: Edges, space: float) -> tuple[int, int]:
+    """The white rows between the word and the next ink, towards our staff and away from it."""
     left, right, near, far = word.round().astype(int).tolist()
     inked = np.flatnonzero(ink[:, max(left - round(space), 0) : right + round(space)].any(axis=1))
     return near - inked[inked < near].max(initial=0), inked[inked >= far].min(initial=len(ink)) - far
 
 
-def clinging(labels: NDArray[np.int32], blobs: Edges, loose: Mask, ours: Mask, theirs: Mask, space: float) -> Mask:
+def their_slurs_and_dots(
+    labels: NDArray[np.int32], blobs: Edges, loose: Mask, ours: Mask, theirs: Mask, space: float
+) -> Mask:
     """Which of the `loose` blobs are slurs and dots of the other staff's notes. The masks are by label."""
     found = np.zeros(len(blobs), np.bool_)
     far = np.flatnonzero(loose & (blobs[:, 2:].mean(axis=1) > len(labels) / 2))
@@ -79,7 +76,7 @@ def clinging(labels: NDArray[np.int32], blobs: Edges, loose: Mask, ours: Mask, t
 
 
 def _arches_towards_us(shape: Mask, space: float) -> bool:
-    """A slur's ends point to its notes, so ours arch the other way."""
+    """Whether the shape is a slur whose ends point away from our staff, and so to the other's notes."""
     thickness = len(shape) - shape[::-1].argmax(axis=0) - shape.argmax(axis=0)
     if shape.shape[1] < LEAST_SLUR_SP * space or np.percentile(thickness, 90) > THICKEST_SLUR_SP * space:
         return False
@@ -90,7 +87,7 @@ def _arches_towards_us(shape: Mask, space: float) -> bool:
 
 def joined_to_ours(labels: NDArray[np.int32], ours: Mask, theirs: Mask, space: float) -> Mask:
     """Which of their blobs go on from one of ours across a break in a stem."""
-    below_ours = widened(ours[labels], 3, 2 * BREAK_SP * space)
+    below_ours = grown(ours[labels], rows=round(2 * BREAK_SP * space) // 2, columns=1)
     found = np.zeros(len(theirs), np.bool_)
     found[labels[below_ours]] = True
     return found & theirs

@@ -1,4 +1,4 @@
-"""What is joined to bars from the middle of a line: the line's start, then each clef, key and metre changed since."""
+"""The strip shown before bars from the middle of a line: its start, then each clef, key and metre changed since."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Opening:
 
     @cached_property
     def changes(self) -> list[Sign]:
-        """Those between the line's start and the bars, from the left."""
+        """The changes between the line's start and the bars shown, from the left."""
         passed = (sign for sign in self.signs if sign.is_change and (sign.left + sign.right) / 2 < self.bars_left)
         return sorted((sign for sign in passed if sign.staff in self.staves), key=lambda sign: sign.left)
 
@@ -66,7 +66,7 @@ class Opening:
 
     @property
     def width(self) -> int:
-        """In pixels of the page."""
+        """The strip's width in pixels of the page."""
         return _pixels((self.left, self.around.opening_right)) + sum(self._gap + _pixels(cut) for cut in self._cuts)
 
     def place(self, x: float) -> float | None:
@@ -82,7 +82,7 @@ class Opening:
         return None
 
     def crop(self, run: range, rows: tuple[float, float]) -> Gray:
-        """Of these neighbouring staves. A sign that no longer holds is pale."""
+        """The strip's image for these neighbouring staves. A sign that no longer holds is pale."""
         pieces = [self._start(run, rows)]
         for cut in self._cuts:
             pieces += [self._ruled(run, rows, self._gap), self._signs_in(cut, run, rows)]
@@ -102,7 +102,7 @@ class Opening:
 
     @cached_property
     def _cuts(self) -> list[Columns]:
-        """Signs that stand above each other stay so."""
+        """The column ranges to cut out, merged where they overlap so that aligned signs stay aligned."""
         cuts: list[Columns] = []
         for left, right in sorted(self._joined.values()):
             if cuts and left < cuts[-1][1]:
@@ -124,7 +124,7 @@ class Opening:
         return gray
 
     def _opening_columns(self, change: Sign) -> Columns:
-        """Those of the opening sign that `change` replaces."""
+        """The columns of the opening sign that `change` replaces."""
         system, end = self.around.system, self.around.opening_right
         own = {sign.kind: sign for sign in self.signs if sign.staff == change.staff and not sign.is_change}
         room = SIGN_ROOM_SP * system.space
@@ -135,7 +135,7 @@ class Opening:
         return (clef_end, key_end) if change.kind == "key" else (key_end, end)
 
     def _signs_in(self, cut: Columns, run: range, rows: tuple[float, float]) -> Gray:
-        """Bare staves but for the signs, since the other staves have notes there."""
+        """The signs in this cut, on blank staves, since other staves have notes in the same columns."""
         printed, gray = self.around.crop(run, (cut[0], rows[0], cut[1], rows[1])), self._ruled(run, rows, _pixels(cut))
         for sign, columns in self._joined.items():
             if sign.staff in run and cut[0] <= columns[0] < cut[1]:
@@ -158,7 +158,7 @@ class Opening:
         return _within((staff.top - reach_sp * staff.space, staff.bottom + reach_sp * staff.space), rows[0])
 
 
-def unfound_changes(opening: Opening) -> str:
+def missing_changes_caption(opening: Opening) -> str:
     """For a caption: a sentence for each change in force that the picture lacks."""
     system, sentences = opening.around.system, []
     for sign in (sign for sign in opening.in_force if not sign.is_found):

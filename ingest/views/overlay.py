@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scorewright.ingest.arrays import Box, Gray
+from scorewright.ingest.arrays import Box
 from scorewright.ingest.numbered.piece import PieceBar, PiecePage, PieceSystem
 from scorewright.ingest.views.canvas import Canvas, Pen
 from scorewright.ingest.views.lettering import numerals
@@ -34,7 +34,7 @@ def _placed(window: Window, box: Box) -> Box:
 
 
 def _tint_bars(canvas: Canvas, window: Window, system: PieceSystem) -> None:
-    """Tints leave the ink as it is, so that a true barline can be told from a false one."""
+    """Tint the bars in alternate colours. The ink stays visible, so a false barline can be seen."""
     for index, bar in enumerate(system.bars):
         pen = Pen.PAGE_ON_YELLOW if index % 2 else Pen.PAGE_ON_BLUE
         for staff in system.staves:
@@ -56,12 +56,11 @@ def _number_staves(canvas: Canvas, window: Window, system: PieceSystem) -> None:
 
 
 def _number_bar(canvas: Canvas, window: Window, system: PieceSystem, bar: PieceBar) -> None:
-    """Above the bar, where it hides least."""
+    """Put the bar's number above it, where it covers least ink."""
     left, top, right, _ = _placed(window, (bar.left, system.top - system.space / 2, bar.right, system.bottom))
     size = round(min(max(2.2 * system.space * window.scale, 15), 24))
-    label: Gray = np.pad(
-        numerals(bar.label + (" new mvt" if bar.starts_movement else ""), size), 1, constant_values=255
-    )
+    text = f"{bar.label} new mvt" if bar.starts_movement else bar.label
+    label = np.pad(numerals(text, size), 1, constant_values=255)
     height, width = label.shape
     xs = range(round(left) + 2, max(round(right) - width, round(left) + 3), 4)
     outward = sorted(xs, key=lambda x: abs(2 * x + width - left - right))[: len(xs) * 2 // 3 + 1]

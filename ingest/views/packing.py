@@ -17,15 +17,15 @@ SMALL_ENSEMBLE = 4
 CUT_LEEWAY_SP = 3.0
 NARROWEST_PIECE_SP = 4 * CUT_LEEWAY_SP
 
-# Of the ways to reach a barline, this many of the best are followed further.
-WAYS_KEPT = 3
+# How many of the best packings up to each barline are extended further.
+PACKINGS_KEPT = 3
 
 Stack = list[Strip]
 
 
 @dataclass(frozen=True)
-class _Way:
-    """One way to show a passage up to some barline."""
+class _Packing:
+    """One way to pack a passage into pictures, up to some barline."""
 
     # The stack that was still open before the passage, and those after it.
     stacks: list[Stack]
@@ -33,7 +33,7 @@ class _Way:
     # Cuts between staves that belong together.
     bad_cuts: int = 0
 
-    def then(self, bands: Sequence[Strip]) -> "_Way":
+    def then(self, bands: Sequence[Strip]) -> "_Packing":
         stacks = list(self.stacks)
         for band in bands:
             if not stacks[-1] or fits(*stack_size([*stacks[-1], band])):
@@ -43,7 +43,7 @@ class _Way:
         passage = bands[0].passage
         cuts = [(upper.staves[-1], lower.staves[0]) for upper, lower in pairwise(bands)]
         bad_cuts = sum(_one_part(passage, *cut) + (len(passage.staves) <= SMALL_ENSEMBLE) for cut in cuts)
-        return _Way(stacks, self.strips + len(bands), self.bad_cuts + bad_cuts)
+        return _Packing(stacks, self.strips + len(bands), self.bad_cuts + bad_cuts)
 
     @property
     def cost(self) -> tuple[int, ...]:
@@ -55,24 +55,24 @@ def pack(passages: Iterable[tuple[Passage, Surroundings]]) -> Iterator[Stack]:
     """Stacks in reading order: bars from left to right, and for the same bars, staves from the top."""
     last: Stack = []
     for passage, around in passages:
-        *full, last = _best_way(passage, around, last).stacks
+        *full, last = _best_packing(passage, around, last).stacks
         yield from full
     if last:
         yield last
 
 
-def _best_way(passage: Passage, around: Surroundings, open_stack: Stack) -> _Way:
+def _best_packing(passage: Passage, around: Surroundings, open_stack: Stack) -> _Packing:
     spans = [span for bar in passage.bars for span in _spans(passage, around, bar)]
-    ways = [[_Way([open_stack])]]
+    packings = [[_Packing([open_stack])]]
     for end in range(1, len(spans) + 1):
         reaching = []
         for start in reversed(range(end)):
             if end - start > 1 and not _can_be_shown(passage, around, spans[start:end]):
                 break
             bands = _bands(passage, around, spans[start:end])
-            reaching += [way.then(bands) for way in ways[start]]
-        ways.append(sorted(reaching, key=lambda way: way.cost)[:WAYS_KEPT])
-    return ways[-1][0]
+            reaching += [packing.then(bands) for packing in packings[start]]
+        packings.append(sorted(reaching, key=lambda packing: packing.cost)[:PACKINGS_KEPT])
+    return packings[-1][0]
 
 
 def _spans(passage: Passage, around: Surroundings, bar: PieceBar) -> list[Span]:

@@ -73,7 +73,7 @@ def _exactly(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
 
 
 def _by_words(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
-    """`violins` is Violin I and Violin II, and `2nd violin` the latter."""
+    """Match by words: `violins` finds Violin I and Violin II, and `2nd violin` the latter."""
     typed = _words(text)
     names = [[_words(name) for name in (staff.id, staff.part_name, staff.instrument)] for staff in staves]
     same = [n for n, own in enumerate(names, 1) if any(typed in (name, _unnumbered(name)) for name in own)]
@@ -82,7 +82,7 @@ def _by_words(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
 
 
 def _by_instrument(text: str, staves: Sequence[ScoreStaff]) -> list[int]:
-    """By a printed name in another language, such as `Bratschen` or `Vcl.`, or by family, such as `strings`."""
+    """Match a name in another language, such as `Bratschen` or `Vcl.`, or a family, such as `strings`."""
     from scorewright.core.instruments.matching import match_name
 
     def meanings(name: str) -> list[Instrument]:

@@ -21,7 +21,7 @@ class StaffLabel:
 class Passage:
     page: PiecePage
     system: PieceSystem
-    # Neighbours.
+    # Consecutive bars.
     bars: tuple[PieceBar, ...]
     # Indexes into the system's staves, rising.
     staves: tuple[int, ...]

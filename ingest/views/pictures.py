@@ -1,4 +1,4 @@
-"""The pictures that a request comes to, in order. Each is planned when it is reached and drawn only if it is sent."""
+"""Planning a request's pictures and captions. A picture is drawn only if it is sent."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views import overlay
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, Canvas
 from scorewright.ingest.views.close_up import close_ups
-from scorewright.ingest.views.detail import finer_piece
-from scorewright.ingest.views.opening import unfound_changes
+from scorewright.ingest.views.detail import high_resolution_crop
+from scorewright.ingest.views.opening import missing_changes_caption
 from scorewright.ingest.views.packing import pack
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.passage import Passage
@@ -55,7 +55,7 @@ class Picture:
 
 
 class PicturePlanner:
-    """Keeps the last page's image, since pictures come page by page."""
+    """Plans each kind of picture. It keeps the last page's image, since pictures come page by page."""
 
     def __init__(self, workdir: Workdir, plan: PlanSoFar) -> None:
         self._workdir, self._plan = workdir, plan
@@ -104,7 +104,7 @@ class PicturePlanner:
             )
 
     def close_ups(self, passage: Passage) -> Iterator[Picture]:
-        """Of a passage of one bar and one staff."""
+        """The close-ups of a passage of one bar and one staff."""
         page, bar, index = passage.page, passage.bars[0], passage.staves[0]
         windows = close_ups(Surroundings(self._image(page), page, passage.system), index, bar)
         for number, window in enumerate(windows, 1):
@@ -121,7 +121,7 @@ class PicturePlanner:
     def _caption(self, stack: Sequence[Strip]) -> str:
         caption = "; below it, ".join(_strip_contents(strip) for strip in stack)
         caption = f"{caption[0].upper()}{caption[1:]}."
-        caption += "".join(dict.fromkeys(unfound_changes(strip.opening) for strip in stack if strip.opening))
+        caption += "".join(dict.fromkeys(missing_changes_caption(strip.opening) for strip in stack if strip.opening))
         # Once for each run of bars, beside its top staves.
         joined = [strip for strip in stack if strip.opening and strip.staves[0] == strip.passage.staves[0]]
         for strip in joined:
@@ -141,7 +141,7 @@ class PicturePlanner:
     ) -> Picture:
         def draw() -> Canvas:
             is_close = window.scale * staff_space(page) > MAX_SPACE_PX + 1
-            finer = partial(finer_piece, self._workdir, self._workdir.page(page.id)) if is_close else None
+            finer = partial(high_resolution_crop, self._workdir, self._workdir.page(page.id)) if is_close else None
             canvas = draw_window(self._image(page), window, finer)
             if marked:
                 overlay.draw_layout(canvas, window, page)
@@ -173,6 +173,6 @@ def _strip_contents(strip: Strip) -> str:
             text += f", where bar {span.bar.number} goes on in the next line"
         if span.bar.count > 1 and span.bar.number:
             text += f", where {span.bar.label} is a multi-bar rest"
-    if strip.leaves_a_tail:
+    if strip.has_unnumbered_end:
         text += ", after which the staves run on unnumbered: if notes follow, `correct` the system's barlines"
     return text

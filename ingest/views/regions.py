@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from scorewright.core.errors import UsageError
-from scorewright.ingest.arrays import Box, Gray, cut_out, resized
+from scorewright.ingest.arrays import INK_BELOW, Box, Gray, cut_out, resized
 from scorewright.ingest.numbered.piece import PiecePage
 from scorewright.ingest.views.canvas import (
     CLOSE_SPACE_PX,
@@ -23,7 +23,6 @@ from scorewright.ingest.views.canvas import (
     tallest,
 )
 from scorewright.ingest.views.lettering import numerals
-from scorewright.ingest.views.surroundings import INK_BELOW
 
 RULER_TOP_PX = 24
 RULER_LEFT_PX = 32

@@ -1,4 +1,4 @@
-"""What a request for pictures means: which pages must be ready, what is shown, and what is said beside it."""
+"""A request for pictures, and its resolution into pages to prepare, pictures to show, and notes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,6 @@ from scorewright.ingest.views.passage import Passage
 from scorewright.ingest.views.pictures import Picture, PicturePlanner
 from scorewright.ingest.views.regions import parse_region
 from scorewright.ingest.views.selection import Selection
-
-__all__ = ["MOST_PICTURES", "Request", "Viewing"]
 
 _WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
 
@@ -67,7 +65,7 @@ class Request:
             raise UsageError("`whole` shows pages without their bar views; give it with `page` alone")
 
 
-class Viewing:
+class ResolvedRequest:
     def __init__(self, workdir: Workdir, request: Request, plan: PlanSoFar, find_signs: FindSigns) -> None:
         request.check()
         if plan.problem and request.unwritten:
@@ -79,7 +77,7 @@ class Viewing:
         self._prepare()
         self._pages = self._named_pages()
         self._selection = self._select()
-        # Pages that the walk has passed and could not show.
+        # Pages that were reached and could not be shown.
         self._passed: list[PiecePage] = []
 
     @property

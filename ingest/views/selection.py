@@ -13,7 +13,7 @@ from scorewright.ingest.views.passage import Passage, StaffLabel
 
 @dataclass(frozen=True)
 class Selection:
-    """None stands for all."""
+    """The bars and staves that a request wants. None stands for all."""
 
     plan: PlanSoFar
     score_staves: int
@@ -23,7 +23,7 @@ class Selection:
     only_unwritten: bool = False
     # In a system whose parts are not known, whether `staves` count its printed staves; if not, all are shown.
     by_place: bool = False
-    # The bars of systems that print none of `staves`, as far as the walk has come.
+    # The bars of systems that print none of `staves`, among those visited so far.
     hidden: list[int] = field(default_factory=list)
 
     def numbers(self, numbers: Sequence[int]) -> list[int]:

@@ -12,9 +12,9 @@ from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.opening import FindSigns
 from scorewright.ingest.views.parts import PlanSoFar
 from scorewright.ingest.views.pictures import Picture
-from scorewright.ingest.views.request import Request, Viewing
+from scorewright.ingest.views.request import Request, ResolvedRequest
 
-# Where pictures are attached, unwritten bars come in helpings that end with a system, or failing that with a bar.
+# Where pictures are attached, unwritten bars come in batches that end with a system, or failing that with a bar.
 ENOUGH_AT_SYSTEM = 4
 ENOUGH_AT_BAR = 8
 
@@ -34,12 +34,12 @@ class Shown:
 def show(
     workdir: Workdir, request: Request, plan: PlanSoFar, find_signs: FindSigns, allowance: Allowance = ATTACHED
 ) -> Shown:
-    viewings = [Viewing(workdir, place, plan, find_signs) for place in request.places()]
-    viewing = viewings[-1]
+    resolved_places = [ResolvedRequest(workdir, place, plan, find_signs) for place in request.places()]
+    resolved = resolved_places[-1]
     pictures: list[tuple[Path, str]] = []
     legends: dict[str, str] = {}
     size, unsent, page = 0, None, None
-    for picture in islice((picture for each in viewings for picture in each.pictures()), request.skip, None):
+    for picture in islice((picture for each in resolved_places for picture in each.pictures()), request.skip, None):
         is_enough = _enough(request, allowance, len(pictures), picture, starts_page=page not in (None, picture.page.id))
         if is_enough or size + len(png := picture.draw().png()) > allowance.size:
             unsent = picture
@@ -49,14 +49,14 @@ def show(
         # Legends that differ only in their example are said once.
         legends = {legend[:40]: legend for legend in picture.legends} | legends
     forget_old_pictures(workdir.path)
-    notes = list(dict.fromkeys(note for each in viewings for note in each.notes()))
-    if not pictures and not viewing.piece.pending and (request.skip or not request.unwritten):
+    notes = list(dict.fromkeys(note for each in resolved_places for note in each.notes()))
+    if not pictures and not resolved.piece.pending and (request.skip or not request.unwritten):
         why = f"there are no more than {request.skip} pictures" if request.skip else "no bar matches the request"
         raise UsageError(f"nothing to show in {workdir.path}: {why}", notes)
     if request.is_page_with_bars and len(pictures) > 1 and not request.skip:
         notes.insert(0, _PAGE_THEN_BARS)
     return Shown(
-        pictures, [*sorted(legends.values()), *notes, *_what_next(request, viewing, plan, len(pictures), unsent)]
+        pictures, [*sorted(legends.values()), *notes, *_what_next(request, resolved, plan, len(pictures), unsent)]
     )
 
 
@@ -70,20 +70,22 @@ def _enough(request: Request, allowance: Allowance, sent: int, coming: Picture, 
     return allowance.is_spent(sent, starts_page) or (request.unwritten and at_a_break)
 
 
-def _what_next(request: Request, viewing: Viewing, plan: PlanSoFar, sent: int, unsent: Picture | None) -> list[str]:
+def _what_next(
+    request: Request, resolved: ResolvedRequest, plan: PlanSoFar, sent: int, unsent: Picture | None
+) -> list[str]:
     if request.unwritten and sent and (not unsent or unsent.starts_bars):
-        last = not unsent and not viewing.piece.pending
+        last = not unsent and not resolved.piece.pending
         return ["These are the last unwritten bars." if last else "Write these bars, then ask for `next` again."]
     if unsent and request.unwritten:
         return [
             f"These bars have more to show. See it now with `next` and `skip` {request.skip + sent}; or write the "
             'staves seen, in bars marked "partial": true, and ask for `next` with no skip.'
         ]
-    if request.unwritten and viewing.waits_for_pages:
+    if request.unwritten and resolved.waits_for_pages:
         return ["Ask for `next` again."]
-    if unsent or viewing.waits_for_pages:
+    if unsent or resolved.waits_for_pages:
         return [f"More follows: make the same request with `skip` {request.skip + sent}."]
-    return [_nothing_unwritten(request, viewing.piece.bar_count, plan)] if request.unwritten else []
+    return [_nothing_unwritten(request, resolved.piece.bar_count, plan)] if request.unwritten else []
 
 
 def _nothing_unwritten(request: Request, bar_count: int, plan: PlanSoFar) -> str:

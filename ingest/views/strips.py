@@ -97,8 +97,8 @@ class Strip:
         return left, right
 
     @cached_property
-    def worded(self) -> tuple[float, float]:
-        """The same for what lies between the staves, where words may overhang the bars."""
+    def word_columns(self) -> tuple[float, float]:
+        """The same between the staves, where words may overhang the bars."""
         widened = [self.around.columns(run, self.spans[0].left, self.spans[-1].right) for run in self.runs]
         lefts, rights = zip(self.clear, *widened, strict=True)
         return min(lefts), max(rights)
@@ -106,14 +106,16 @@ class Strip:
     @cached_property
     def columns(self) -> tuple[float, float]:
         context = CONTEXT_SP * self.passage.system.space
-        return min(self.worded[0], self.spans[0].left - context), max(self.worded[1], self.spans[-1].right + context)
+        return min(self.word_columns[0], self.spans[0].left - context), max(
+            self.word_columns[1], self.spans[-1].right + context
+        )
 
     @cached_property
     def rows(self) -> list[tuple[float, float]]:
         return [self.around.rows(run, *self.clear) for run in self.runs]
 
     @property
-    def leaves_a_tail(self) -> bool:
+    def has_unnumbered_end(self) -> bool:
         """Whether the line goes on, in no bar, past what is shown."""
         system = self.passage.system
         return self.spans[-1].right == system.bars[-1].right and system.right > self.columns[1]
@@ -189,7 +191,7 @@ def _music(strip: Strip, run: range, rows: tuple[float, float]) -> Gray:
     left, right = strip.columns
     gray = strip.around.crop(run, (left, rows[0], right, rows[1]))
     xs = left + np.arange(gray.shape[1])
-    beyond_bars, beyond_words = ((xs < start) | (xs > end) for start, end in (strip.clear, strip.worded))
+    beyond_bars, beyond_words = ((xs < start) | (xs > end) for start, end in (strip.clear, strip.word_columns))
     on_staves = _near_staves(strip, run, rows[0] + np.arange(len(gray)), BARLINE_ROOM_SP)
     make_pale(gray, np.where(on_staves[:, None], beyond_bars, beyond_words))
     return gray
@@ -215,7 +217,7 @@ def _draw_bar_numbers(canvas: Canvas, strip: Strip, x: int, y: int, scale: float
 
 
 def _within(text: str, room: float, sizes: Sequence[int] = (23, 19, 15, 12)) -> Gray:
-    """In the first size that is narrow enough, or the last."""
+    """The text in the first size that is narrow enough, or else the last."""
     return numerals(text, next((size for size in sizes if numerals(text, size).shape[1] <= room), sizes[-1]))
 
 

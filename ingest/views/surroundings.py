@@ -1,4 +1,4 @@
-"""Which ink around a system's staves goes with them. In doubt it does: a stray mark costs less than a lost one."""
+"""Deciding which ink around a staff belongs to it. Uncertain ink is kept: a stray mark costs less than a lost one."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.arrays import Box, Gray, Mask, cut_out
+from scorewright.ingest.arrays import INK_BELOW, Box, Gray, Mask, cut_out, grown
 from scorewright.ingest.layout.model import Staff
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
-from scorewright.ingest.views.neighbours import blobs_of, clinging, hanging, joined_to_ours, widened
+from scorewright.ingest.views.neighbours import (
+    blobs_of,
+    joined_to_ours,
+    marks_of_staff_above,
+    their_slurs_and_dots,
+)
 
-INK_BELOW = 170
 # Ink this near a staff's outer line hangs on that staff.
 TOUCH_SP = 0.3
 # Letters this close make one word, which is shown whole or not at all.
@@ -55,8 +59,8 @@ PALE = 0.35
 
 
 @dataclass(frozen=True)
-class _Fringe:
-    """The room on one side of a staff."""
+class _Side:
+    """The ink above or below one staff."""
 
     # Left, right, and distance from the staff to the far edge, of each mark that must be shown.
     marks: NDArray[np.float64]
@@ -72,7 +76,7 @@ class _Fringe:
 class Surroundings:
     def __init__(self, image: Gray, page: PiecePage, system: PieceSystem) -> None:
         self.image, self.page, self.system = image, page, system
-        self._fringes: dict[tuple[int, bool], _Fringe] = {}
+        self._sides: dict[tuple[int, bool], _Side] = {}
 
     def rows(self, staves: range, left: float, right: float) -> tuple[float, float]:
         """The top and bottom of a crop of these neighbouring staves."""
@@ -81,8 +85,8 @@ class Surroundings:
 
     def columns(self, staves: range, left: float, right: float) -> tuple[float, float]:
         """`left` and `right`, moved out past the words that straddle them."""
-        fringes = [self._fringe(staves[0], False), *(self._fringe(index, True) for index in staves)]
-        words = np.concatenate([fringe.words for fringe in fringes])
+        sides = [self._side(staves[0], False), *(self._side(index, True) for index in staves)]
+        words = np.concatenate([side.words for side in sides])
         words = words[(words[:, 1] > left) & (words[:, 0] < right)]
         space = self.system.space
         starts = words[words[:, 0] > left - OVERHANG_SP * space, 0]
@@ -93,15 +97,15 @@ class Surroundings:
         """The box, with the ink of the staves above and below made pale."""
         gray = cut_out(self.image, box)
         left, top, right, bottom = (round(edge) for edge in box)
-        above, below = self._fringe(staves[0], False), self._fringe(staves[-1], True)
+        above, below = self._side(staves[0], False), self._side(staves[-1], True)
         make_pale(gray, np.s_[: max(above.top - top, 0), :])
         make_pale(gray, np.s_[max(below.top + len(below.foreign) - top, 0) :, :])
-        for fringe in (above, below):
-            ours = np.invert(fringe.foreign).astype(np.uint8)
-            make_pale(gray, cut_out(ours, (left, top - fringe.top, right, bottom - fringe.top)) == 0)
+        for side in (above, below):
+            ours = np.invert(side.foreign).astype(np.uint8)
+            make_pale(gray, cut_out(ours, (left, top - side.top, right, bottom - side.top)) == 0)
         plain, middle = cut_out(self.image, box), max(round(self.system.staves[staves[0]].top) - top, 0)
-        for fringe, rows in ((above, np.s_[:middle]), (below, np.s_[middle:])):
-            for start, end in (fringe.crossings - left).clip(0).astype(int):
+        for side, rows in ((above, np.s_[:middle]), (below, np.s_[middle:])):
+            for start, end in (side.crossings - left).clip(0).astype(int):
                 gray[rows, start:end] = plain[rows, start:end]
         return gray
 
@@ -150,24 +154,24 @@ class Surroundings:
         ]
 
     def _room(self, index: int, below: bool, left: float, right: float) -> float:
-        fringe, space = self._fringe(index, below), self.system.space
-        reach = fringe.marks[(fringe.marks[:, 1] > left) & (fringe.marks[:, 0] < right), 2]
-        least = LEAST_ROOM_SP + (self.system.staves[index].lines == 1)
+        side, space = self._side(index, below), self.system.space
+        reach = side.marks[(side.marks[:, 1] > left) & (side.marks[:, 0] < right), 2]
+        least = LEAST_ROOM_SP + 1 if self.system.staves[index].lines == 1 else LEAST_ROOM_SP
         return max(float(reach.max(initial=0)) + PADDING_SP * space, least * space)
 
-    def _fringe(self, index: int, below: bool) -> _Fringe:
-        if (index, below) not in self._fringes:
-            self._fringes[index, below] = self._measure(index, below)
-        return self._fringes[index, below]
+    def _side(self, index: int, below: bool) -> _Side:
+        if (index, below) not in self._sides:
+            self._sides[index, below] = self._measure(index, below)
+        return self._sides[index, below]
 
     def _gap(self, staff: Staff, below: bool) -> float:
-        """To the next staff of the page that way."""
+        """The distance to the next staff above or below."""
         others = [other for system in self.page.systems for other in system.staves]
         facing = [other for other in others if other.left < staff.right and staff.left < other.right]
         gaps = [other.top - staff.bottom if below else staff.top - other.bottom for other in facing]
         return min((gap for gap in gaps if gap > 0), default=np.inf)
 
-    def _measure(self, index: int, below: bool) -> _Fringe:
+    def _measure(self, index: int, below: bool) -> _Side:
         staff, space = self.system.staves[index], self.system.space
         touch, farthest = TOUCH_SP * space, (FARTHEST_BELOW_SP if below else FARTHEST_ABOVE_SP) * space
         gap = self._gap(staff, below)
@@ -182,14 +186,14 @@ class Surroundings:
         if inner:
             # Brackets and barlines join the staves, and would make one mark of everything they cross.
             ink[:, : max(round(self.system.left + touch), 0)] = False
-            through = widened(ink, touch).mean(axis=0) > 0.9
+            through = grown(ink, columns=round(touch) // 2).mean(axis=0) > 0.9
             ink[:, through] = False
-        marks, words, foreign, joined = _sort_ink(ink, space, faces_staff=gap < farthest, below=below, inner=inner)
+        marks, words, foreign, joined = _assign_ink(ink, space, faces_staff=gap < farthest, below=below, inner=inner)
         crossings = np.concatenate([joined, self._stems_among(through)]) if is_braced else joined[:0]
         marks = np.concatenate([marks, np.c_[crossings, np.full(len(crossings), depth + CROSSING_DEPTH_SP * space)]])
         marks[:, 2] += touch
         crossings = crossings + np.array([-1, 1]) * CROSSING_SIDE_SP * space
-        return _Fringe(marks, words, foreign[outward], round(top), crossings)
+        return _Side(marks, words, foreign[outward], round(top), crossings)
 
     def _is_braced(self, upper: int) -> bool:
         return any(group.symbol == "brace" and group.first <= upper + 1 < group.last for group in self.system.groups)
@@ -205,7 +209,7 @@ def make_pale(gray: Gray, where: Mask | tuple[slice, slice]) -> None:
     gray[where] = np.maximum(gray[where], 255 - ((255 - gray[where]) * PALE).astype(np.uint8))
 
 
-def _sort_ink(
+def _assign_ink(
     ink: Mask, space: float, *, faces_staff: bool, below: bool, inner: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], Mask, NDArray[np.float64]]:
     """Our marks, our words, the neighbour's ink, and the columns of ink that joins both. Rows run outward."""
@@ -219,10 +223,10 @@ def _sort_ink(
     # Only within a system may a stem cross.
     joined = (joined_to_ours(labels, attached, theirs, space) | (attached & (blobs[:, 3] == depth))) & inner
     attached, theirs = attached | joined, theirs & ~joined
-    clings = clinging(labels, blobs, unattached, attached, theirs, space)
-    loose = (unattached & ~clings)[labels]
+    their_marks = their_slurs_and_dots(labels, blobs, unattached, attached, theirs, space)
+    loose = (unattached & ~their_marks)[labels]
 
-    word_labels, words = blobs_of(widened(loose, WORD_GAP_SP * space))
+    word_labels, words = blobs_of(grown(loose, columns=round(WORD_GAP_SP * space) // 2))
     words[:, :2] += np.array([1, -1]) * WORD_GAP_SP * space / 2
     ours = np.ones(len(words), np.bool_)
     # Within a system, lyrics and dynamics stand below their staff however near the next one is.
@@ -236,7 +240,7 @@ def _sort_ink(
     ours[0] = False
     if faces_staff and not below:
         # Within a system, a line of dynamics may be for both staves.
-        ours[1:] &= ~hanging(ink, words[1:], space, in_lines=not inner)
+        ours[1:] &= ~marks_of_staff_above(ink, words[1:], space, in_lines=not inner)
     width, height = words[:, 1] - words[:, 0] + WORD_GAP_SP * space, words[:, 3] - words[:, 2]
     text = (np.bincount(word_labels[word_labels > 0], minlength=len(words)) > WORD_FILL * width * height) & (
         height > LEAST_WORD_HEIGHT_SP * space
@@ -251,8 +255,8 @@ def _sort_ink(
     marks = np.concatenate([blobs[attached], words[ours], intruding])[:, [0, 1, 3]]
     foreign = theirs[labels]
     foreign[: depth // 2] = False
-    foreign |= (loose & ~ours[word_labels]) | clings[labels]
-    return marks, words[ours & text][:, :2], widened(foreign, 5, 5) & (foreign | ~ink), blobs[joined, :2]
+    foreign |= (loose & ~ours[word_labels]) | their_marks[labels]
+    return marks, words[ours & text][:, :2], grown(foreign, 2, 2) & (foreign | ~ink), blobs[joined, :2]
 
 
 def _end_of_lines(inked_rows: Mask, space: float) -> float:

@@ -12,7 +12,7 @@ from scorewright.core.wording import counted
 from scorewright.ingest.numbered.draft_systems import detected_piece, store_draft_systems
 from scorewright.ingest.numbered.numbering import read_piece, source_layout
 from scorewright.ingest.numbered.piece import Piece, PiecePage
-from scorewright.ingest.preparing.prepare import OccupiedError
+from scorewright.ingest.preparing.originals import OccupiedError
 from scorewright.ingest.records.draft_record import DraftRecord, discard_draft, holds_own_plan, record_draft
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.ingest.records.workdir import Workdir

@@ -10,7 +10,7 @@ from scorewright.core.plan.store import PLAN_NAME
 from scorewright.core.verbose import stage
 from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.numbered.numbering import read_piece
-from scorewright.ingest.preparing.prepare import OccupiedError
+from scorewright.ingest.preparing.originals import OccupiedError
 from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.builds import built_scores

@@ -97,8 +97,9 @@ def _item(account: Account, bar: int, findings: list[Finding]) -> ReviewItem:
 def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[ReviewItem], list[Picture], list[str]]:
     """As many of the items as one result has room for, their pictures, and what must be said beside them."""
     from scorewright.ingest.records.workdir import Workdir
+    from scorewright.ingest.views.allowance import MOST_PICTURES
     from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
-    from scorewright.ingest.views.request import MOST_PICTURES, Request
+    from scorewright.ingest.views.request import Request
     from scorewright.ingest.views.show import show
     from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 

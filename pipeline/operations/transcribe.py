@@ -10,7 +10,8 @@ from typing import Literal
 from scorewright.core.errors import MissingProgramError, ProgramError, UsageError
 from scorewright.core.shell import shell_command
 from scorewright.editor.edits.gate import Output
-from scorewright.ingest.preparing.prepare import OccupiedError, is_workdir
+from scorewright.ingest.preparing.originals import OccupiedError
+from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.ingest.records.manifest import read_manifest
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject

@@ -9,7 +9,7 @@ from scorewright.core.score.model import Part
 from scorewright.ingest.numbered.piece import PieceSystem, name_bars
 from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX, MAX_SPACE_PX, Canvas, Pen
 from scorewright.ingest.views.lettering import numerals
-from scorewright.ingest.views.opening import unfound_changes
+from scorewright.ingest.views.opening import missing_changes_caption
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.evidence.gather import page_image
@@ -63,7 +63,7 @@ class Comparison:
         unchecked = dict.fromkeys(why for place in places if (why := self.checked.proof.unchecked.get(place)))
         lines = [f"{case.finding.id} {case.finding.message}" for case in self.cases]
         lines += [f"Not all is checked: {why}." for why in unchecked]
-        if self._source and self._source.opening and (unfound := unfound_changes(self._source.opening)):
+        if self._source and self._source.opening and (unfound := missing_changes_caption(self._source.opening)):
             lines.append(unfound.strip())
         return (
             "\n".join([f"{title}:", *lines]) if lines else f"{title}: no finding; words and extra marks are unchecked."
