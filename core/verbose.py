@@ -5,6 +5,7 @@ Modules log with the standard `logging` at debug level. Never log a password, a 
 
 import logging
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,24 @@ _folder: ContextVar[Path | None] = ContextVar("verbose_folder", default=None)
 def verbose_folder() -> Path | None:
     """The folder for pictures and intermediate files, or None without `--verbose`."""
     return _folder.get()
+
+
+@contextmanager
+def verbose_run(name: str) -> Iterator[None]:
+    """A whole command under `--verbose`. Its folder holds the user's pages, so only that user may open it."""
+    folder = Path(tempfile.mkdtemp(prefix="scorewright-verbose-"))
+    with verbosely(folder):
+        _log.debug("overlays and intermediate files go to %s", folder)
+        try:
+            with stage(name):
+                yield
+        except Exception:
+            _log.debug("%s failed", name, exc_info=True)
+            raise
+        finally:
+            with suppress(OSError):
+                folder.rmdir()
+            _log.debug("%s", f"files are kept in {folder}" if folder.exists() else "there were no files to keep")
 
 
 @contextmanager
@@ -57,6 +76,6 @@ def keep_files(scratch: Path) -> None:
     if folder := _folder.get():
         # This runs during clean-up, and must not hide the error that is being reported.
         with suppress(OSError):
-            if any(scratch.iterdir()):
+            if any(path.is_file() for path in scratch.rglob("*")):
                 kept = shutil.copytree(scratch, folder / "intermediate" / scratch.name.lstrip("."), symlinks=True)
                 _log.debug("kept %s as %s", scratch, kept)

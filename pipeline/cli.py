@@ -6,26 +6,25 @@ import os
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
+from itertools import takewhile
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.pipeline.command_line import terminal
-from scorewright.pipeline.registry import OPERATIONS
+from scorewright.pipeline.registry import GROUPS, OPERATIONS, OTHER_NAMES
 
 _BY_COMMAND = {operation.command: operation for operation in OPERATIONS if operation.command}
-_SUMMARIES = {name: operation.summary for name, operation in _BY_COMMAND.items()} | {"mcp": "Serve MCP over stdio."}
-# ScoreBridge's name for it.
-_OTHER_NAMES = {"compile": "build"}
+_COMMANDS = (*_BY_COMMAND, "mcp")
 _INTERRUPTED = 130
-_OBJECTS_A_COLLECTION = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        _start_lightly()
+        _speed_up_start()
     words = list(sys.argv[1:] if argv is None else argv)
     as_json = "--json" in words
     try:
-        # A failure that is returned belongs to a result, which was the one object on stdout.
+        # A failure that is returned belongs to a result, which has been printed as the one JSON object.
         failure, as_json = _run(words), False
     except ScorewrightError as error:
         failure = error
@@ -41,25 +40,26 @@ def main(argv: Sequence[str] | None = None) -> int:
     return failure.exit_code if failure else 0
 
 
-def _start_lightly() -> None:
+def _speed_up_start() -> None:
     """Most of a short command's time would go to collecting what it imports, and to NumPy's idle threads."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
 
 
 def _run(words: list[str]) -> ScorewrightError | None:
-    # --json may also come before the command.
-    first, *rest = [*words[1:], words[0]] if len(words) > 1 and words[0] == "--json" else words or ["--help"]
-    name = _OTHER_NAMES.get(first, first)
+    # These options may also come before the command.
+    leading = list(takewhile(("--json", "--verbose").__contains__, words))
+    first, *rest = (words[len(leading) :] or ["--help"]) + leading
+    name = OTHER_NAMES.get(first, first)
     if name in ("--help", "-h"):
         print(_help())
     elif name == "--version":
         from importlib.metadata import version
 
         print(version("scorewright"))
-    elif name not in _SUMMARIES:
-        guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, _SUMMARIES, n=1))
+    elif name not in _COMMANDS:
+        guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, _COMMANDS, n=1))
         raise UsageError(f"there is no command {name!r}; {guess}`pipeline --help` lists them")
     else:
         from scorewright.pipeline.command_line.commands import run_function, run_operation
@@ -73,13 +73,19 @@ def _run(words: list[str]) -> ScorewrightError | None:
 
 
 def _help() -> str:
-    width = max(map(len, _SUMMARIES))
-    commands = "\n".join(f"  {name:{width}}  {summary}" for name, summary in _SUMMARIES.items())
-    return (
-        "Usage: pipeline COMMAND [ARGUMENTS]\n\n"
-        "Scorewright turns sheet music into a MuseScore file, and edits any such file.\n"
-        f"`pipeline guide` shows how. Each command has --help, and all but mcp have --json.\n\n{commands}"
-    )
+    aliases = OTHER_NAMES | {name: each.alias_of for name, each in _BY_COMMAND.items() if each.alias_of}
+    lines = [
+        "Usage: pipeline COMMAND [ARGUMENTS]\n",
+        "Scorewright turns sheet music into a MuseScore file, and edits any such file.",
+        "Each command has --help and --verbose, and all but mcp have --json.",
+        "An alias does the same work, and its --help gives its arguments.",
+    ]
+    for title, operations in GROUPS.items():
+        lines.append(f"\n{title}:")
+        for operation in (each for each in operations if each.command and not each.alias_of):
+            others = ", ".join(alias for alias, command in aliases.items() if command == operation.command)
+            lines.append(f"  {operation.command:17} {operation.summary}" + (f" Alias: {others}." if others else ""))
+    return "\n".join([*lines, f"  {'mcp':17} Serve the tools over stdio."])
 
 
 if __name__ == "__main__":

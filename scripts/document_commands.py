@@ -18,6 +18,7 @@ from scorewright.core.score.model import MAX_BARS, MAX_PART_STAVES, MAX_PARTS, M
 from scorewright.core.storage.archive import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS, MAX_XML_BYTES
 from scorewright.core.storage.documents import MAX_DOCUMENT_BYTES
 from scorewright.core.storage.files import write_atomically
+from scorewright.core.workers import MAX_SECONDS_A_PAGE
 from scorewright.editor.actions.journal import MAX_JOURNALS
 from scorewright.editor.actions.parameters import Choices, Position
 from scorewright.editor.actions.table import ACTIONS, RESERVED, Action
@@ -30,7 +31,7 @@ from scorewright.ingest.sources import limits
 from scorewright.ingest.views.allowance import MOST_PICTURES
 from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX
 from scorewright.pipeline import api
-from scorewright.pipeline.registry import OPERATIONS, Operation
+from scorewright.pipeline.registry import GROUPS, OTHER_NAMES, Operation
 from scorewright.pipeline.results import Result
 from scorewright.pipeline.serving.paging import MAX_CHARACTERS, MOST_RESULTS_HELD
 
@@ -44,10 +45,9 @@ COMMANDS_INTRODUCTION = """\
 A command is run as `pipeline COMMAND`. The MCP tool and the Python function take the same arguments, with names such as
 `input_path` and `allow_issues`. `--output-dir` and `--output-path` are also `-o`. `pipeline mcp` serves the tools.
 Every result also has a `status`. See also [`--json` and set-up](connect-an-agent.md), and
-[other projects' names](other-projects.md).
-
-| Command | MCP tool | Python | Does |
-|---|---|---|---|"""
+[other projects' names](other-projects.md). Every command takes `--verbose`, which logs what runs to stderr and keeps
+overlays and intermediate files."""
+INDEX_HEAD = "| Command | MCP tool | Python | Does |\n|---|---|---|---|"
 REFERENCE = """\
 # Actions, limits and exit codes
 
@@ -80,7 +80,7 @@ LIMITS = {
     "An input file": f"{limits.MAX_FILE_BYTES // MB:,} MB",
     "Pages in a working directory": f"{limits.MAX_PAGES:,}",
     "Pixels in an input picture": f"{limits.MAX_PIXELS:,}",
-    "Preparing or reading a page": f"{limits.MAX_SECONDS_A_PAGE:g} s; the page is then reported, and the others go on",
+    "Preparing or reading a page": f"{MAX_SECONDS_A_PAGE:g} s; the page is then reported, and the others go on",
     "What a PDF page draws": f"{limits.MAX_DRAWN.shapes:,} shapes or {limits.MAX_DRAWN.segments:,} lines and curves",
     "The same, to be read from its glyphs and not as a scan": (
         f"{limits.MAX_READ_AS_DRAWN.shapes:,} shapes or {limits.MAX_READ_AS_DRAWN.segments:,} lines and curves"
@@ -111,7 +111,12 @@ def pages() -> dict[Path, str]:
 
 
 def commands_page() -> str:
-    return "\n".join([COMMANDS_INTRODUCTION, *map(index_row, OPERATIONS), *map(section, OPERATIONS)]) + "\n"
+    lines = [COMMANDS_INTRODUCTION]
+    for title, operations in GROUPS.items():
+        lines += [f"\n**{title}**\n", INDEX_HEAD, *map(index_row, operations)]
+    for title, operations in GROUPS.items():
+        lines += [f"\n## {title}", *map(section, operations)]
+    return "\n".join(lines) + "\n"
 
 
 def index_row(operation: Operation) -> str:
@@ -120,14 +125,17 @@ def index_row(operation: Operation) -> str:
     cells = [f"`{name}`" if name else "" for name in names]
     linked = 0 if operation.command else 1
     cells[linked] = f"[{cells[linked]}](#{names[linked]})"
-    return row(*cells, operation.summary)
+    remarks = [f"Also named `{name}`." for name, command in OTHER_NAMES.items() if command == operation.command]
+    if operation.alias_of:
+        remarks.append(f"An alias of `{operation.alias_of}`.")
+    return row(*cells, " ".join([operation.summary, *remarks]))
 
 
 def section(operation: Operation) -> str:
     function = operation.load()
     doc, hints = docstring_parser.parse(function.__doc__ or ""), get_type_hints(function)
     helps = {parameter.arg_name: parameter.description or "" for parameter in doc.params}
-    lines = ["", f"## {operation.command or operation.tool}", "", plain(doc.short_description or "")]
+    lines = ["", f"### {operation.command or operation.tool}", "", plain(doc.short_description or "")]
     if doc.long_description:
         lines += ["", "```text", doc.long_description, "```"]
     if parameters := inspect.signature(function).parameters:

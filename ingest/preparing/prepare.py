@@ -13,6 +13,7 @@ from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import HIDDEN_FOLDER, hidden_folder, scratch_folder
+from scorewright.core.verbose import verbose_folder
 from scorewright.core.workers import Workers
 from scorewright.ingest.preparing.inputs import Inputs, read_inputs
 from scorewright.ingest.preparing.originals import OccupiedError, store_with_copies
@@ -134,6 +135,10 @@ class _Run:
             self._remove_files(folder, [page for page in earlier.pages if page.number not in ready])
         pending = [page for page in manifest.pages if page.state == "pending"]
         workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
+        if verbose_folder():
+            from scorewright.ingest.preparing.overlays import draw_prepared
+
+            draw_prepared(workdir)
         if self.probe:
             self.drawn_music = self.probe(workdir, self.workers)
             _keep_drawn_music(workdir, self.drawn_music)

@@ -1,9 +1,11 @@
 """The built-in reader over a working directory: drawn pages and scanned ones, assembled as one piece."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
 from scorewright.core.errors import ScorewrightError
+from scorewright.core.verbose import stage
 from scorewright.core.workers import Workers
 from scorewright.ingest.numbered.piece import PiecePage
 from scorewright.ingest.preparing.pending import password_of
@@ -30,6 +32,7 @@ def read_pages(workdir: Workdir, pages: Sequence[PiecePage]) -> PagesRead:
     return PagesRead(_assembled(music, read.symbols, read.unread), read.unread, exact=read.drawn)
 
 
+@stage("assembling the bars")
 def _assembled(pages: Sequence[PiecePage], symbols: dict[str, PageSymbols], unread: dict[str, str]) -> Reading | None:
     """Assemble the pages. One that makes the assembler fail is added to `unread`, so that the rest are still read."""
     from scorewright.omr.assemble.piece import assemble
@@ -40,6 +43,7 @@ def _assembled(pages: Sequence[PiecePage], symbols: dict[str, PageSymbols], unre
         except ScorewrightError as error:
             return str(error)
         except Exception as error:
+            logging.getLogger(__name__).debug("the assembler failed", exc_info=True)
             return f"it met a fault in Scorewright ({error!r}); please report it"
 
     if len(unread) == len(pages):

@@ -6,6 +6,7 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
+from scorewright.core.verbose import verbose_folder
 from scorewright.core.workers import WorkerError, Workers, describe_failure
 from scorewright.ingest.layout.model import Bar, System
 from scorewright.ingest.numbered.draft_systems import detected_piece
@@ -57,6 +58,11 @@ def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage]) -> SymbolsRea
         scans = [_scan_job(workdir, page) for page in laid_out]
         _run("scorewright.omr.pages.scan_worker:symbols_of", scans, workdir, read)
     follow_corrections(workdir.path, chosen, read.symbols)
+    if verbose_folder():
+        from scorewright.omr.pages.overlays import draw_symbols
+
+        for symbols in read.symbols.values():
+            draw_symbols(workdir, symbols)
     read.unread = {
         page_id: read.unread.get(page_id) or workdir.page(page_id).problem or NO_STAVES
         for page_id in dict.fromkeys([*others, *read.unread])

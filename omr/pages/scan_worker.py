@@ -2,12 +2,17 @@
 
 from statistics import median
 
+from PIL import Image
+
 from scorewright.core.score.source_layout import MM_PER_INCH
+from scorewright.core.verbose import stage, verbose_folder
 from scorewright.ingest.layout.model import System
 from scorewright.ingest.records.manifest import Page
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
+from scorewright.omr.pages.overlays import draw_detections
+from scorewright.omr.scan.network.detections import detect
 from scorewright.omr.scan.page import read_symbols
 from scorewright.omr.text.merge import add_words
 from scorewright.omr.text.words import read_words
@@ -19,6 +24,12 @@ USUAL_SPACE_MM = 1.75
 def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbols:
     image, staves = workdir.image(page), [staff for system in systems for staff in system.staves]
     unit = MM_PER_INCH / page.dpi if page.dpi else USUAL_SPACE_MM / median(staff.space for staff in staves)
-    symbols = read_symbols(image, systems, page.id, unit)
-    add_words(symbols, read_words(image, staves))
+    with stage(f"page {page.id}: detecting"):
+        detections = detect(image, staves)
+    if verbose_folder():
+        draw_detections(page.id, Image.fromarray(image), detections)
+    with stage(f"page {page.id}: finding the symbols"):
+        symbols = read_symbols(detections, image, systems, page.id, unit)
+    with stage(f"page {page.id}: reading the words"):
+        add_words(symbols, read_words(image, staves))
     return Placement(1, 1).symbols(symbols, page.width, page.height)

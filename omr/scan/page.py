@@ -11,7 +11,7 @@ from scorewright.omr.scan.measuring.ink import Ink
 from scorewright.omr.scan.measuring.straighten import TracedStaff
 from scorewright.omr.scan.network.candidates import distinct
 from scorewright.omr.scan.network.classes import HEADS
-from scorewright.omr.scan.network.detections import detect
+from scorewright.omr.scan.network.detections import Detections
 from scorewright.omr.scan.notes.beam_counts import smooth_beam_counts
 from scorewright.omr.scan.notes.beams import beamed_groups
 from scorewright.omr.scan.notes.false_heads import filter_false_heads
@@ -28,15 +28,13 @@ from scorewright.omr.scan.signs.lines import add_lines
 from scorewright.omr.scan.unexplained import find_unexplained
 
 
-def read_symbols(image: np.ndarray, systems: Sequence[System], page_id: str, unit: float) -> PageSymbols:
+def read_symbols(
+    detections: Detections, image: np.ndarray, systems: Sequence[System], page_id: str, unit: float
+) -> PageSymbols:
     """The symbols in pixels of `image`, a clean page whose layout is `systems`. `unit` is millimetres for each pixel.
 
     Symbols are set on the layout's straight staves, and so may lie a little off their ink. Text is not read.
     """
-    laid_out = [staff for system in systems for staff in system.staves]
-    if not laid_out:
-        return PageSymbols(page_id, image.shape[1], image.shape[0], unit)
-    detections = detect(image, laid_out)
     space, (height, width) = detections.space, image.shape
     traced = [(system, [TracedStaff(staff, detections) for staff in system.staves]) for system in systems]
     staves = sorted((staff for _, own in traced for staff in own), key=lambda staff: staff.top)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scorewright.core.findings import Finding
+from scorewright.core.verbose import stage
 from scorewright.ingest.records.draft_record import DraftRecord, read_draft
 from scorewright.omr.drafts.fingerprints import shapes
 from scorewright.omr.verify.evidence.written import Place
@@ -14,6 +15,7 @@ _SELF_CHECKED = "only the reader that drafted it has seen this scan; compare it 
 _SELF_CHECKED_PLAIN = "unchecked: read from a picture, so any note may be wrong; compare them with the page"
 
 
+@stage("comparing with the pages")
 def compare_with_pages(subject: Subject) -> Comparison:
     from scorewright.ingest.records.workdir import Workdir
     from scorewright.omr.verify.evidence.gather import gather_evidence

@@ -11,7 +11,7 @@ from scorewright.pipeline.account.dismissals import FILE_NAME as DISMISSALS_NAME
 from scorewright.pipeline.batch.naming import WORK_ENDING
 from scorewright.pipeline.batch.records import Basis, digest_files, record_path
 from scorewright.pipeline.batch.shelf import Source
-from scorewright.pipeline.operations.draft import EngineName
+from scorewright.pipeline.steps.drafting import EngineName
 
 Mode = Literal["transcribe", "prepare"]
 Format = Literal["mscz", "musicxml", "mxl"]

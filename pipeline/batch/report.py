@@ -85,12 +85,10 @@ def claim_report(out: Path, force: bool = False) -> list[Output]:
     return claim_all(paths, force=force or is_older)
 
 
-def write_report(outputs: list[Output], report: Report) -> None:
-    from scorewright.pipeline.batch.report_html import report_html
-
+def write_report(outputs: list[Output], report: Report, html: str) -> None:
     document = {"format": FORMAT, "version": VERSION, "counts": report.counts, **asdict(report)}
     page, table, data = outputs
-    page.write(report_html(report))
+    page.write(html)
     data.write(json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n")
     table.write(_as_csv(report.scores))
 

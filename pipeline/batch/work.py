@@ -19,10 +19,10 @@ from scorewright.pipeline.account.subject import open_plan_subject
 from scorewright.pipeline.batch.effort import outcome_of, outcome_of_pages
 from scorewright.pipeline.batch.job import Job
 from scorewright.pipeline.batch.records import Outcome, Record, printable, read_record, write_record
-from scorewright.pipeline.operations.draft import store_draft
-from scorewright.pipeline.operations.prepare import prepare, skipped_pages
 from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
 from scorewright.pipeline.steps.building import build_score, claim_score
+from scorewright.pipeline.steps.drafting import store_draft
+from scorewright.pipeline.steps.preparing import doubted_pages, failed_pages, prepare_pages, skipped_pages
 
 
 def work_on(job: Job) -> Outcome:
@@ -85,9 +85,10 @@ def _told(job: Job, error: ScorewrightError | OSError) -> list[str]:
 
 
 def _prepare(job: Job) -> Outcome:
-    prepared = prepare(list(job.source.files), output_dir=job.workdir)
-    remarks = [*_by_page(prepared.failed), *_by_page(prepared.warnings), *_by_page(prepared.skipped), *prepared.notes]
-    return outcome_of_pages(read_piece(job.workdir), remarks)
+    prepared = prepare_pages(list(job.source.files), job.workdir, None, None)
+    piece, workdir = read_piece(job.workdir), prepared.workdir
+    lists = failed_pages(piece, workdir), doubted_pages(piece, workdir), skipped_pages(piece)
+    return outcome_of_pages(piece, [*(line for each in lists for line in _by_page(each)), *prepared.notes])
 
 
 def _draft(job: Job) -> list[str]:

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
 from cyclopts import App, CycloptsError, Parameter
 
 from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.core.verbose import verbose_run
 from scorewright.pipeline.command_line import terminal
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 
@@ -18,6 +20,7 @@ _MAY_BE_NEGATIVE = ("interval",)
 _REPEATABLE = ("dismiss", "restore")
 # These can run for hours, with stderr in a log.
 _LOGGED = ("batch",)
+VERBOSE_HELP = "Log what runs to stderr, and keep overlays and intermediate files in a folder that the log names."
 
 
 def run_operation(operation: Operation, words: list[str]) -> ScorewrightError | None:
@@ -62,18 +65,19 @@ def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
     function = operation.load()
     hints = get_type_hints(function, include_extras=True)
     parameters = [_as_parameter(old, hints[old.name]) for old in inspect.signature(function).parameters.values()]
-    as_json = Annotated[bool, Parameter(name="--json", negative=(), help="Print one JSON object.")]
-    parameters.append(inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=as_json))
+    parameters += [_flag("as_json", "--json", "Print one JSON object."), _flag("verbose", "--verbose", VERBOSE_HELP)]
     signature = inspect.Signature(parameters)
 
-    def command(*args: Any, as_json: bool = False, **kwargs: Any) -> ScorewrightError | None:
+    def command(*args: Any, as_json: bool = False, verbose: bool = False, **kwargs: Any) -> ScorewrightError | None:
         arguments = signature.bind(*args, **kwargs).arguments
         for name, value in arguments.items():
             if hints[name] in DOCUMENT_TYPES and value is not None:
                 arguments[name] = terminal.read_document(value)
             elif isinstance(value, Path):
                 arguments[name] = value.expanduser()
-        with terminal.progress_bar(or_lines=operation.command in _LOGGED):
+        # A progress bar would be drawn over the log.
+        progress = terminal.progress_lines() if verbose else terminal.progress_bar(operation.command in _LOGGED)
+        with verbose_run(operation.command or "") if verbose else nullcontext(), progress:
             result = function(**arguments)
         terminal.show(result, as_json)
         return result.failure
@@ -82,6 +86,11 @@ def _as_command(operation: Operation) -> Callable[..., ScorewrightError | None]:
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__doc__ = function.__doc__
     return command
+
+
+def _flag(name: str, option: str, meaning: str) -> inspect.Parameter:
+    hint = Annotated[bool, Parameter(name=option, negative=(), help=meaning)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=hint)
 
 
 def _as_parameter(parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:

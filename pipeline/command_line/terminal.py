@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -35,15 +35,15 @@ def show_failure(error: ScorewrightError, as_json: bool) -> None:
         print(json.dumps({"status": "error", "message": str(error), "details": error.details}))
 
 
-def _print_step(done: int, total: int, message: str) -> None:
-    print(f"{done}/{total} {message}", file=sys.stderr, flush=True)
+def progress_lines() -> AbstractContextManager[None]:
+    return listening(lambda done, total, message: print(f"{done}/{total} {message}", file=sys.stderr, flush=True))
 
 
 @contextmanager
-def progress_bar(or_lines: bool = False) -> Iterator[None]:
-    """Off a terminal there is no bar, but with `or_lines` a line for each step."""
+def progress_bar(or_lines: bool) -> Iterator[None]:
+    """Off a terminal there is no bar, but with `or_lines` there is a line for each step."""
     if not sys.stderr.isatty():
-        with listening(_print_step) if or_lines else nullcontext():
+        with progress_lines() if or_lines else nullcontext():
             yield
         return
     from rich.console import Console

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
-from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.progress import report_progress
 from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.sources.files import ACCEPTED
@@ -16,11 +15,12 @@ from scorewright.pipeline.batch.job import Format, Mode, Settings
 from scorewright.pipeline.batch.planning import claimed, plan_jobs
 from scorewright.pipeline.batch.records import printable
 from scorewright.pipeline.batch.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
+from scorewright.pipeline.batch.report_html import report_html
 from scorewright.pipeline.batch.runners import Runner, cluster_runner, local_runner
 from scorewright.pipeline.batch.shelf import Shelf, find_scores
-from scorewright.pipeline.operations.draft import EngineName
 from scorewright.pipeline.results import Result
 from scorewright.pipeline.steps.building import musescore_if_any
+from scorewright.pipeline.steps.drafting import EngineName, instrument_names
 
 # Each score also spreads its pages over the cores.
 MAX_DEFAULT_JOBS = 4
@@ -111,7 +111,7 @@ def batch(
 
         def save_report() -> Report:
             report = Report(printable(library.name), ranked(outcomes), left_out, list(map(printable, orphans)))
-            write_report(outputs, report)
+            write_report(outputs, report, report_html(report))
             return report
 
         next_save = 0.0
@@ -148,8 +148,7 @@ def _check(settings: Settings, is_local: bool) -> None:
         raise UsageError(f"--timeout is {settings.timeout:g}; give the seconds that one score may take")
     if settings.mode == "prepare":
         return
-    for name in filter(None, map(str.strip, (settings.instruments or "").split(","))):
-        find_instrument(name)
+    instrument_names(settings.instruments)
     if is_local and settings.engine == "audiveris":
         find_audiveris(settings.audiveris)
     if is_local and settings.format == "mscz":

@@ -3,23 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from scorewright.core.ranges import format_ranges
 from scorewright.core.wording import counted
+from scorewright.ingest.numbered.numbering import read_piece
+from scorewright.ingest.numbered.piece import name_pages
 from scorewright.pipeline.results import Result, Status
+from scorewright.pipeline.steps.preparing import doubted_pages, failed_pages, prepare_pages, skipped_pages, with_records
 
-if TYPE_CHECKING:
-    from scorewright.ingest.numbered.piece import Piece, PiecePage
-    from scorewright.ingest.preparing.prepare import Prepared
-    from scorewright.ingest.records.manifest import Page
-
-# An agent pays for every line, and a book can have hundreds of pages with the same remark.
-MAX_REMARKS = 12
 MAX_FILES_NAMED = 12
-
-_SKIPPED_BECAUSE = {"blank": "blank", "text": "no music, only text or pictures", "skip": "left out by a correction"}
-_NO_BARS = "no bars were found; read it with `view` by page and region, and give its bars with `correct`"
 
 
 @dataclass(kw_only=True)
@@ -78,76 +70,28 @@ def prepare(
         password: Of a locked PDF; never stored.
         turn: All the pages that came out upside down, to be turned over: 2,5 or none.
     """
-    from scorewright.ingest.numbered.numbering import read_piece
-    from scorewright.ingest.numbered.piece import name_pages
-
     prepared = prepare_pages(input_path, output_dir, pages, password, turn)
     workdir = prepared.workdir
     piece = read_piece(workdir.path)
-    records = {page.id: page for page in workdir.pages}
-    # Another process may have prepared more pages since.
-    paired = [(page, records[page.id]) for page in piece.pages if page.id in records]
+    in_order = [record for _, record in with_records(piece, workdir)]
     sizes = Counter(len(system.staves) for _, system in piece.systems())
     draftable = name_pages(page for page in piece.pages if page.id in prepared.drawn_music and page.kind != "skip")
     has_plan = (workdir.path / "plan.json").exists()
     return PreparedPages(
         workdir=workdir.path.absolute(),
-        files=_shortened(list(dict.fromkeys(record.source for _, record in paired))),
+        files=_shortened(list(dict.fromkeys(page.source for page in in_order))),
         pages=len(piece.pages),
         systems=sizes.total(),
         staves_per_system={str(staves): systems for staves, systems in sorted(sizes.items())},
         bars=piece.bar_count,
         skipped=skipped_pages(piece),
-        failed=by_reason([(page, _failure(page, record)) for page, record in paired]),
-        warnings=by_reason([(page, "; ".join(page.doubts)) for page, record in paired if not record.problem]),
+        failed=failed_pages(piece, workdir),
+        warnings=doubted_pages(piece, workdir),
         pending=format_ranges(map(int, piece.pending)),
         draftable=draftable,
         notes=prepared.notes,
         next=_next_steps(draftable, has_plan=has_plan, pending=bool(piece.pending)),
     )
-
-
-def prepare_pages(
-    input_path: list[Path], output_dir: Path | None, pages: str | None, password: str | None, turn: str | None = None
-) -> "Prepared":
-    """The first step of every operation that takes pages."""
-    from scorewright.ingest.preparing.prepare import prepare_workdir
-    from scorewright.omr.drafts.builtin import pages_with_drawn_music
-
-    prepared = prepare_workdir(input_path, output_dir, pages, password, turn, pages_with_drawn_music)
-    if prepared.has_replaced and (review_page := prepared.workdir.path / "review.html").exists():
-        from scorewright.editor.edits.gate import is_ours
-
-        # It holds pictures of the earlier pages.
-        if is_ours(review_page):
-            review_page.unlink()
-        else:
-            prepared.notes.append(f"{review_page.name} may show the earlier pages, and is left as it is.")
-    return prepared
-
-
-def skipped_pages(piece: "Piece") -> dict[str, str]:
-    return by_reason([(page, _SKIPPED_BECAUSE.get(page.kind)) for page in piece.pages])
-
-
-def _failure(page: "PiecePage", record: "Page") -> str | None:
-    if page.kind == "pending" or not page.lacks_bars:
-        return None
-    return record.problem or _NO_BARS
-
-
-def by_reason(remarks: "list[tuple[PiecePage, str | None]]") -> dict[str, str]:
-    from scorewright.ingest.numbered.piece import name_pages
-
-    grouped: dict[str, list[PiecePage]] = {}
-    for page, reason in remarks:
-        if reason:
-            grouped.setdefault(reason, []).append(page)
-    reasons = list(grouped)
-    result = {name_pages(grouped[reason]): reason for reason in reasons[:MAX_REMARKS]}
-    if rest := [page for reason in reasons[MAX_REMARKS:] for page in grouped[reason]]:
-        result[name_pages(rest)] = "see each page's entry in manifest.json"
-    return result
 
 
 def _next_steps(draftable: str, *, has_plan: bool, pending: bool) -> str:

@@ -15,16 +15,10 @@ from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.ingest.records.manifest import read_manifest
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
-from scorewright.pipeline.operations.draft import (
-    PAGE_TIMEOUT_S,
-    Drafted,
-    EngineName,
-    StoredDraft,
-    describe_draft,
-    store_draft,
-)
+from scorewright.pipeline.operations.draft import Drafted, describe_draft
 from scorewright.pipeline.operations.prepare import PreparedPages, prepare
 from scorewright.pipeline.steps.building import build_score, claim_score, describe_size
+from scorewright.pipeline.steps.drafting import PAGE_TIMEOUT_S, EngineName, StoredDraft, store_draft
 
 
 @dataclass(kw_only=True)

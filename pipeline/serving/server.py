@@ -3,11 +3,13 @@
 import signal
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from math import inf
+from typing import Annotated
 
 import anyio
+from cyclopts import Parameter
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -16,6 +18,7 @@ from mcp.shared.exceptions import MCPError
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.schema_errors import suggest
+from scorewright.core.verbose import verbose_run
 from scorewright.pipeline.operations.guide import Topic, guide
 from scorewright.pipeline.registry import OPERATIONS
 from scorewright.pipeline.serving.jobs import Jobs, running_jobs
@@ -125,11 +128,12 @@ async def _read_resource(_context: _Context, params: types.ReadResourceRequestPa
     return types.ReadResourceResult(contents=[contents])
 
 
-def serve(*, patience: float = PATIENCE_S) -> None:
+def serve(*, patience: float = PATIENCE_S, verbose: Annotated[bool, Parameter(negative=())] = False) -> None:
     """Serve MCP over stdio, until the client closes it.
 
     Args:
         patience: The seconds after which a call answers `incomplete`, while its work goes on.
+        verbose: Log what runs to stderr, and keep each call's overlays and intermediate files.
     """
     if not 0 < patience < inf:
         raise UsageError(f"--patience is {patience:g}; give a number of seconds below the host's time limit")
@@ -139,4 +143,5 @@ def serve(*, patience: float = PATIENCE_S) -> None:
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
-    anyio.run(run)
+    with verbose_run("mcp") if verbose else nullcontext():
+        anyio.run(run)

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -16,6 +17,7 @@ from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.progress import raise_if_cancelled
 from scorewright.core.storage.documents import parse_document
+from scorewright.core.verbose import stage
 from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 from scorewright.pipeline.serving.passage_pages import read_passage_page
@@ -23,6 +25,7 @@ from scorewright.pipeline.serving.replies import Reply, failure, reply_with, wit
 
 # Results that are cut where the music allows. `Pager` cuts any other.
 _PAGED = {"read_passage": read_passage_page}
+_call_numbers = count(1)
 
 
 class _TerseSchema(GenerateJsonSchema):
@@ -43,7 +46,7 @@ class Tool:
         assert operation.tool
         self.name, function = operation.tool, operation.load()
         self._function = _PAGED.get(self.name, function)
-        self.is_repeatable = operation.read_only or operation.repeatable
+        self.is_repeatable = operation.effect != "edits"
         doc, hints = docstring_parser.parse(function.__doc__ or ""), get_type_hints(function)
         helps = {parameter.arg_name: " ".join((parameter.description or "").split()) for parameter in doc.params}
         fields: dict[str, Any] = {
@@ -61,13 +64,14 @@ class Tool:
             name=self.name,
             description=" ".join((doc.description or "").split()),
             input_schema=schema,
-            annotations=types.ToolAnnotations(read_only_hint=operation.read_only, open_world_hint=False),
+            annotations=types.ToolAnnotations(read_only_hint=operation.effect == "reads", open_world_hint=False),
         )
 
     def run(self, checked: dict[str, Any]) -> Reply:
         try:
             raise_if_cancelled()
-            with attaching_pictures(), collecting_cautions() as cautions:
+            call = stage(self.name, subfolder=f"{next(_call_numbers):03}-{self.name}")
+            with call, attaching_pictures(), collecting_cautions() as cautions:
                 return with_cautions(reply_with(self._function(**checked)), cautions)
         except ScorewrightError as error:
             return failure(error)

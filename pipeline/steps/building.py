@@ -13,6 +13,7 @@ from scorewright.core.progress import cancelled_by
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Direction, Score
 from scorewright.core.score.snapshot import snapshot
+from scorewright.core.verbose import stage
 from scorewright.core.wording import counted
 from scorewright.editor.edits.gate import Output, Vouch, claim
 from scorewright.editor.musescore.locate import ENVIRONMENT_VARIABLE, find_musescore
@@ -54,6 +55,7 @@ def claim_score(target: Path, *, force: bool, inputs: Iterable[Path], vouch: Vou
     return claim(target, force=force, inputs=inputs, vouch=vouch)
 
 
+@stage("building the score")
 def build_score(
     subject: Subject, output: Output, *, allow_issues: bool, mark_doubts: bool, musescore: str | None
 ) -> Made:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -11,9 +12,9 @@ from scorewright.pipeline.registry import OPERATIONS
 
 
 @pytest.mark.parametrize("command", [operation.command for operation in OPERATIONS if operation.command])
-def test_every_command_has_help_and_json(capsys, command):
+def test_every_command_has_help_json_and_verbose(capsys, command):
     assert main([command, "--help"]) == 0
-    assert "--json" in capsys.readouterr().out
+    assert {"--json", "--verbose"} <= set(re.findall(r"--\w+", capsys.readouterr().out))
 
 
 def test_help_imports_nothing_heavy():
@@ -71,3 +72,12 @@ def test_a_plan_that_stops_halfway_fails_and_still_says_how_far_it_came(tmp_path
     )
     out, err = capsys.readouterr()
     assert (json.loads(out)["status"], json.loads(out)["failed_step"], len(err.splitlines())) == ("incomplete", "9", 1)
+
+
+def test_help_names_every_command_once_and_an_alias_beside_its_command(capsys):
+    assert main(["--help"]) == 0
+    rows = dict(line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines() if line.startswith("  "))
+    aliases = {name: row for row, text in rows.items() for name in re.findall(r"\w+", text.partition("Alias:")[2])}
+    commands = [operation.command for operation in OPERATIONS if operation.command]
+    assert sorted([*rows, *aliases]) == sorted([*commands, "compile", "mcp"])
+    assert (next(iter(rows)), aliases["compile"], aliases["practice"]) == ("transcribe", "build", "export")
