@@ -150,13 +150,13 @@ def test_a_large_page_is_brought_within_the_limit(tmp_path, monkeypatch):
     workdir = Workdir.open(
         api.prepare([numbered_pages(tmp_path / "song.pdf", 1)], output_dir=tmp_path / "work").workdir
     )
-    [sheet] = read_piece(workdir.path).pages
+    [page] = read_piece(workdir.path).pages
     monkeypatch.setattr(feed, "MAX_PIXELS", 1_000_000)
-    feed.write_book(workdir, [sheet], tmp_path / "book.tif")
+    feed.write_book(workdir, [page], tmp_path / "book.tif")
     assert 990_000 < np.array(Image.open(tmp_path / "book.tif")).size <= 1_000_000
-    assert feed.obstacle(sheet) is None
+    assert feed.obstacle(page) is None
     monkeypatch.setattr(feed, "MAX_PIXELS", 500_000)
-    assert "too small" in feed.obstacle(sheet)
+    assert "too small" in feed.obstacle(page)
 
 
 def test_what_audiveris_leaves_is_as_private_as_the_pages_and_names_no_folder(tmp_path):
