@@ -1,1 +1,1 @@
-"""The commands of the `action` wire format, carried out on a file, and plans made of them."""
+"""The commands of the `action` wire format, translated into edits of a file or requests to a live editor."""

@@ -1,4 +1,4 @@
-"""An edit plan: actions with stable ids, and the score that they are meant for."""
+"""An action list: actions with stable ids, and the score that they are meant for."""
 
 import hashlib
 import json
@@ -8,8 +8,7 @@ from pydantic import Field, ValidationError
 
 from scorewright.core.errors import UsageError
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.errors import StepError
-from scorewright.editor.actions.table import Call, check_action, describe_faults
+from scorewright.editor.actions.table import Call, StepError, check_action, describe_faults
 
 MAX_LISTED = 30
 
@@ -22,7 +21,7 @@ class Target(p.Parameters):
     num_staves: int
 
 
-class PlanStep(p.Step):
+class ListedStep(p.Step):
     id: Annotated[str, Field(min_length=1, max_length=200)]
 
     @property
@@ -35,7 +34,7 @@ class _Header(p.Parameters):
     steps: Annotated[list[Any], Field(min_length=1, max_length=p.MAX_STEPS)]
 
 
-class EditPlan:
+class ActionList:
     """Raises a StepError for the first malformed step, with any others in its details."""
 
     def __init__(self, document: dict[str, Any], name: str) -> None:
@@ -43,17 +42,17 @@ class EditPlan:
         try:
             header = _Header.model_validate(document)
         except ValidationError as error:
-            raise UsageError(f"{name}: not an edit plan: {describe_faults(error, _Header)}") from None
+            raise UsageError(f"{name}: not an action list: {describe_faults(error, _Header)}") from None
         self.target = header.target.model_dump(by_alias=True) if header.target else None
-        by_id: dict[str, PlanStep] = {}
+        by_id: dict[str, ListedStep] = {}
         faults: dict[int, str] = {}
         for index, given in enumerate(header.steps):
             try:
-                step = PlanStep.model_validate(given)
+                step = ListedStep.model_validate(given)
                 if by_id.setdefault(step.id, step) is not step:
                     faults[index] = f"the id {step.id!r} stands twice; give each step its own"
             except ValidationError as error:
-                faults[index] = describe_faults(error, PlanStep)
+                faults[index] = describe_faults(error, ListedStep)
         self.refuse(faults)
         self.steps = list(by_id.values())
 

@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from scorewright.core.notation.time import QUARTER, Ticks
+from scorewright.editor.edits.notes.timeline import Timeline
+
+_WIRE_TICK = QUARTER // 480
+
 
 @dataclass(frozen=True)
 class Cursor:
@@ -34,3 +39,15 @@ class Cursor:
             int(selection.get("totalDuration", 0)),
             max(1, int(selection.get("endStaff", 0)) - staff),
         )
+
+
+def to_wire(time: Ticks) -> int:
+    return (time + _WIRE_TICK // 2) // _WIRE_TICK
+
+
+def from_wire(timeline: Timeline, tick: int, staff: int) -> Ticks:
+    """A septuplet's notes lie between whole ticks, so either neighbouring tick means such a note."""
+    time = tick * _WIRE_TICK
+    bar, onset = timeline.locate(time)
+    onsets = (event.onset for events in bar.staves[staff].voices for event in events)
+    return time + min((other - onset for other in onsets if abs(other - onset) < _WIRE_TICK), key=abs, default=0)

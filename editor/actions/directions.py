@@ -1,51 +1,29 @@
 """What is written at a moment: dynamics, words, tempos and barlines."""
 
-from collections.abc import Iterable
-
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
-from scorewright.editor.actions.spans import place
 from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.directions import marks_at, remove_directions, set_direction
 from scorewright.editor.edits.notes.timeline import Spot
 
 DYNAMIC_NAMES = tuple(name for name, kind in MARKS.items() if kind.group == "dynamics")
 
 
-def take_away(spot: Spot, names: Iterable[str]) -> list[Mark]:
-    staff_bar = spot.bar.staves[spot.staff]
-    found = [d for d in staff_bar.directions if d.onset == spot.onset and d.mark.name in names]
-    staff_bar.directions = [direction for direction in staff_bar.directions if direction not in found]
-    return [direction.mark for direction in found]
-
-
-def _marks_at(spot: Spot) -> list[Mark]:
-    return [mark for onset, mark in spot.bar.staves[spot.staff].directions if onset == spot.onset]
-
-
-def _set(spot: Spot, mark: Mark, rivals: Iterable[str] = ()) -> bool:
-    """Unless it is there already, put it in place of the marks named in `rivals`."""
-    if mark in (other._replace(side="") for other in _marks_at(spot)):
-        return False
-    take_away(spot, rivals)
-    place(spot, mark)
-    return True
-
-
 def add_dynamic(work: Workspace, params: p.AddDynamic) -> Reply:
     spot, mark = work.spot(params), vocabulary.DYNAMIC_TYPES[params.type]
-    changes = [_set(spot._replace(staff=staff), mark, DYNAMIC_NAMES) for staff in work.region(params).staves]
+    changes = [set_direction(spot._replace(staff=staff), mark, DYNAMIC_NAMES) for staff in work.region(params).staves]
     return {"changed": any(changes)}
 
 
 def add_text(work: Workspace, params: p.AddText) -> Reply:
     spot = work.spot(params)
-    is_there = any(mark.name in ("text", "tech") and mark.value == params.text for mark in _marks_at(spot))
-    return {"changed": not is_there and _set(spot, Mark("tech", params.text))}
+    is_there = any(mark.name in ("text", "tech") and mark.value == params.text for mark in marks_at(spot))
+    return {"changed": not is_there and set_direction(spot, Mark("tech", params.text))}
 
 
 def add_chord_symbol(work: Workspace, params: p.AddChordSymbol) -> Reply:
-    return {"changed": _set(work.spot(params), Mark("chord", params.text), ("chord",))}
+    return {"changed": set_direction(work.spot(params), Mark("chord", params.text), ("chord",))}
 
 
 def add_rehearsal_mark(work: Workspace, params: p.AddText) -> Reply:
@@ -60,8 +38,8 @@ def set_tempo(work: Workspace, params: p.SetTempo) -> Reply:
 
 
 def _set_for_all_staves(work: Workspace, spot: Spot, mark: Mark) -> Reply:
-    lower = [take_away(spot._replace(staff=staff), (mark.name,)) for staff in range(1, work.score.staff_count)]
-    return {"changed": _set(spot._replace(staff=0), mark, (mark.name,)) or any(lower)}
+    lower = [remove_directions(spot._replace(staff=staff), (mark.name,)) for staff in range(1, work.score.staff_count)]
+    return {"changed": set_direction(spot._replace(staff=0), mark, (mark.name,)) or any(lower)}
 
 
 def set_barline(work: Workspace, params: p.SetBarline) -> Reply:

@@ -1,4 +1,4 @@
-"""Running an edit plan, or what is left of it, on a file, in our editor, or through another project's plugin."""
+"""Running an action list, or what is left of it, on a file, in our editor, or through another project's plugin."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,14 +10,13 @@ from lxml import etree
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.progress import raise_if_cancelled, report_progress
 from scorewright.core.storage.files import HIDDEN_FOLDER
-from scorewright.editor.actions.action_list import EditPlan, PlanStep
+from scorewright.editor.actions.action_list import ActionList, ListedStep
 from scorewright.editor.actions.cursor import Cursor
-from scorewright.editor.actions.errors import StepError
 from scorewright.editor.actions.identity import identity_of
 from scorewright.editor.actions.in_editor import run_call
 from scorewright.editor.actions.journal import Batch, Done, Journal, journal_for
 from scorewright.editor.actions.run import Outcome, run_on_file
-from scorewright.editor.actions.table import ACTIONS, Call
+from scorewright.editor.actions.table import ACTIONS, Call, StepError
 from scorewright.editor.edits.editing import read_current
 from scorewright.editor.edits.history.store import digest, locked_history
 from scorewright.editor.live.client import Client
@@ -26,14 +25,13 @@ from scorewright.editor.live.session import session_for
 from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.plugin.places import state_folder
 
-_NO_ANSWER = ("timeout", "closed", "oversized", "malformed")
 _IN_DOUBT = (
     "may or may not have been carried out, and is not sent again; look at the score, "
     "then remove the step if it is there, or give it a new id if it is not"
 )
 
 # Carries out one step at a cursor, and returns its result and the new cursor.
-_Send = Callable[[PlanStep, Cursor], tuple[Any, Cursor]]
+_Send = Callable[[ListedStep, Cursor], tuple[Any, Cursor]]
 
 
 @dataclass
@@ -58,15 +56,15 @@ class _StoppedError(Exception):
         self.step_id, self.error = step_id, error
 
 
-def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Progress:
+def execute_on_score(actions: ActionList, path: Path, *, restart: bool = False) -> Progress:
     """In its editor if the score is open in a bound one, and otherwise on the file."""
-    calls, path = plan.calls(), path.resolve()
+    calls, path = actions.calls(), path.resolve()
     undoes = any(call.name == "undo" for call in calls.values())
     with locked_history(path), session_for(path) as session:
         file = read_current(path)
         identity, state = identity_of(file), _state_of(file)
 
-        def send(step: PlanStep, cursor: Cursor) -> tuple[Any, Cursor]:
+        def send(step: ListedStep, cursor: Cursor) -> tuple[Any, Cursor]:
             if session is None:
                 outcome = run_on_file(path, [calls[step.id]], cursor, brief=True)
                 return outcome.results[0], outcome.cursor
@@ -79,7 +77,7 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
                 raise _UnansweredError(str(error), error.details) from None
             return answer.result, answer.cursor
 
-        def run(journal: Journal, steps: list[PlanStep], cursor: Cursor) -> None:
+        def run(journal: Journal, steps: list[ListedStep], cursor: Cursor) -> None:
             if not session and not undoes:
                 _all_at_once(path, calls, state, journal, steps, cursor)
             else:
@@ -87,53 +85,43 @@ def execute_on_score(plan: EditPlan, path: Path, *, restart: bool = False) -> Pr
                 _one_by_one(send, changing, lambda: _state_of(load_file(path)), journal, steps, cursor)
 
         folder = path.parent / HIDDEN_FOLDER / "plans" / path.name if any(map(_changes, calls.values())) else None
-        return _execute(plan, folder, identity, state, run, restart=restart, score=path)
+        return _execute(actions, folder, identity, state, run, restart=restart, score=path)
 
 
-def execute_elsewhere(plan: EditPlan, client: Client, *, restart: bool = False) -> Progress:
+def execute_elsewhere(actions: ActionList, client: Client, *, restart: bool = False) -> Progress:
     """The steps go to another project's plugin as they are."""
-    commands = _ask(client, "getCapabilities").get("commands")
+    commands = client.ask("getCapabilities").get("commands")
     if isinstance(commands, list):
-        lacking = {n: step for n, step in enumerate(plan.steps) if step.action not in commands}
-        plan.refuse({n: f"{step.id!r}: {client.url} has no action {step.action!r}" for n, step in lacking.items()})
-    identity = _ask(client, "getScoreIdentity")
-    if plan.target and "targetId" not in identity:
+        lacking = {n: step for n, step in enumerate(actions.steps) if step.action not in commands}
+        actions.refuse({n: f"{step.id!r}: {client.url} has no action {step.action!r}" for n, step in lacking.items()})
+    identity = client.ask("getScoreIdentity")
+    if actions.target and "targetId" not in identity:
         raise UsageError(
             f"{client.url}: the plugin cannot say which score is open, so the target cannot be checked; "
-            "remove it from the plan to edit whichever that is"
+            "remove it from the action list to edit whichever that is"
         )
 
     # Its cursor is not ours to put back, so a move counts.
     harmless = {name for name, action in ACTIONS.items() if action.kind in ("read", "session") and name != "undo"}
-    changing = {step.id for step in plan.steps if step.action not in harmless}
+    changing = {step.id for step in actions.steps if step.action not in harmless}
 
-    def send(step: PlanStep, cursor: Cursor) -> tuple[Any, Cursor]:
+    def send(step: ListedStep, cursor: Cursor) -> tuple[Any, Cursor]:
         try:
             return client.request(step.action, step.params), cursor
         except EditorError as error:
-            # In the `action` format, a sequence that fails keeps its first steps.
-            if error.code in _NO_ANSWER or (step.action, client.wire) == ("processSequence", "action"):
+            # An error with a code means that no answer came. In the `action` format, a sequence that fails keeps
+            # its first steps.
+            if error.code or (step.action, client.wire) == ("processSequence", "action"):
                 raise _UnansweredError(str(error), error.details) from None
             raise
 
-    def run(journal: Journal, steps: list[PlanStep], cursor: Cursor) -> None:
+    def run(journal: Journal, steps: list[ListedStep], cursor: Cursor) -> None:
         _one_by_one(send, changing, lambda: "", journal, steps, cursor)
 
     key = digest(str(identity.get("targetId") or client.url).encode(errors="replace"))
     folder = state_folder() / "plans" / key if changing else None
     identity = {name: identity.get(name) for name in ("targetId", "scoreName", "title", "numMeasures", "numStaves")}
-    return _execute(plan, folder, identity, "", run, restart=restart)
-
-
-def _ask(client: Client, action: str) -> dict[str, Any]:
-    """Empty if the plugin does not know the action."""
-    try:
-        answer = client.request(action)
-    except EditorError as error:
-        if error.code in _NO_ANSWER:
-            raise
-        return {}
-    return answer if isinstance(answer, dict) else {}
+    return _execute(actions, folder, identity, "", run, restart=restart)
 
 
 def _changes(call: Call) -> bool:
@@ -146,30 +134,30 @@ def _state_of(file: ScoreFile) -> str:
 
 
 def _execute(
-    plan: EditPlan,
+    actions: ActionList,
     folder: Path | None,
     identity: dict[str, Any],
     state: str,
-    run: Callable[[Journal, list[PlanStep], Cursor], None],
+    run: Callable[[Journal, list[ListedStep], Cursor], None],
     *,
     restart: bool,
     score: Path | None = None,
 ) -> Progress:
-    with journal_for(plan, folder, identity, restart=restart) as journal:
+    with journal_for(actions, folder, identity, restart=restart) as journal:
         journal.score = score
-        journal.settle(state, plan)
+        journal.settle(state, actions)
         done = journal.done
-        if mismatches := plan.mismatches(identity, resumed=bool(done or journal.begun)):
+        if mismatches := actions.mismatches(identity, resumed=bool(done or journal.begun)):
             return Progress(mismatches=mismatches)
-        plan.refuse(
+        actions.refuse(
             {
                 n: f"{step.id!r} has run already with other contents; put it back and add a new step, or use restart"
-                for n, step in enumerate(plan.steps)
+                for n, step in enumerate(actions.steps)
                 if step.id in done and done[step.id].fingerprint != step.fingerprint
             }
         )
-        steps = [step for step in plan.steps if step.id not in done]
-        progress = Progress(already_done=len(plan.steps) - len(steps))
+        steps = [step for step in actions.steps if step.id not in done]
+        progress = Progress(already_done=len(actions.steps) - len(steps))
         try:
             _refuse_doubtful(journal, steps)
             if steps:
@@ -179,11 +167,11 @@ def _execute(
         except _StoppedError as stop:
             progress.failed_step, progress.error = stop.step_id, stop.error
         done = journal.done
-        progress.completed = [done[step.id] for step in plan.steps if step.id in done]
+        progress.completed = [done[step.id] for step in actions.steps if step.id in done]
         return progress
 
 
-def _refuse_doubtful(journal: Journal, steps: list[PlanStep]) -> None:
+def _refuse_doubtful(journal: Journal, steps: list[ListedStep]) -> None:
     begun = {step.id for step in journal.begun.steps} if journal.begun else set()
     if doubtful := [step.id for step in steps if step.id in begun]:
         others = [f"the same holds for {', '.join(doubtful[1:])}"] * (len(doubtful) > 1)
@@ -191,7 +179,7 @@ def _refuse_doubtful(journal: Journal, steps: list[PlanStep]) -> None:
 
 
 def _all_at_once(
-    path: Path, calls: dict[str, Call], state: str, journal: Journal, steps: list[PlanStep], cursor: Cursor
+    path: Path, calls: dict[str, Call], state: str, journal: Journal, steps: list[ListedStep], cursor: Cursor
 ) -> None:
     def announce(outcome: Outcome, file: ScoreFile) -> None:
         rows = zip(steps, outcome.results, outcome.cursors, strict=True)
@@ -219,7 +207,12 @@ def _all_at_once(
 
 
 def _one_by_one(
-    send: _Send, changing: set[str], observe: Callable[[], str], journal: Journal, steps: list[PlanStep], cursor: Cursor
+    send: _Send,
+    changing: set[str],
+    observe: Callable[[], str],
+    journal: Journal,
+    steps: list[ListedStep],
+    cursor: Cursor,
 ) -> None:
     """`changing` are the ids of the steps that must not run twice, and `observe` gives the score's state."""
     state = observe()

@@ -1,4 +1,4 @@
-"""Telling one score from another, so that a plan never runs on the wrong one."""
+"""Telling one score from another, so that an action list never runs on the wrong one."""
 
 from pathlib import Path
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from scorewright.editor.mscx.elements.walk import measures_of
 from scorewright.editor.mscx.file import ScoreFile
 
-# The name that ScoreBridge's plans and plugin look for.
+# The name that ScoreBridge's action lists and plugin look for.
 TARGET_TAG = "scorebridgeTargetId"
 
 

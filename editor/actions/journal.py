@@ -1,4 +1,4 @@
-"""Which steps of a plan have run, kept so that none runs twice.
+"""Which steps of an action list have run, kept so that none runs twice.
 
 A journal is a file of JSON lines, one for each thing that happened. Work is announced before it is done, so after a
 kill the journal ends in a batch that has begun; whether it came about is then told from the score's state, if at all.
@@ -14,7 +14,7 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.storage.files import holding, restrict_like, write_atomically
-from scorewright.editor.actions.action_list import EditPlan
+from scorewright.editor.actions.action_list import ActionList
 
 FORMAT = "scorewright-plan-journal"
 VERSION = 1
@@ -43,11 +43,11 @@ class Batch:
 
 class Journal:
     def __init__(self, path: Path | None, identity: dict[str, Any]) -> None:
-        """With no path nothing is kept, as suits a plan that only reads."""
+        """With no path nothing is kept, as suits an action list that only reads."""
         self.path = path
         # The journal tells of the score's music, so it is as private as that.
         self.score: Path | None = None
-        # The score's, when the plan first ran.
+        # The score's, when the action list first ran.
         self.identity = identity
         self.batches: list[Batch] = []
         self.begun: Batch | None = None
@@ -72,9 +72,9 @@ class Journal:
     def finish(self) -> None:
         self._record({"finished": True})
 
-    def settle(self, state: str, plan: EditPlan) -> None:
+    def settle(self, state: str, actions: ActionList) -> None:
         """Agree with a score that is now in `state`: a kill may have cut a batch short, or undo taken some back."""
-        ids = {step.id for step in plan.steps}
+        ids = {step.id for step in actions.steps}
         if state and self.begun and self.begun.before == state:
             self.fail(self.begun.steps[0].id)
         elif state and self.begun and self.begun.after == state:
@@ -85,12 +85,12 @@ class Journal:
         if starts:
             self._record({"kept": starts[-1]})
 
-    def is_continued_by(self, plan: EditPlan) -> bool:
+    def is_continued_by(self, actions: ActionList) -> bool:
         ran = [*self.done.values(), *(self.begun.steps if self.begun else ())]
-        earlier, steps = [(s.id, s.fingerprint) for s in ran], [(s.id, s.fingerprint) for s in plan.steps]
+        earlier, steps = [(s.id, s.fingerprint) for s in ran], [(s.id, s.fingerprint) for s in actions.steps]
         if self.is_finished:
-            return plan.target in (None, self.identity) and steps[: len(earlier)] == earlier
-        ids = {step.id for step in plan.steps}
+            return actions.target in (None, self.identity) and steps[: len(earlier)] == earlier
+        ids = {step.id for step in actions.steps}
         is_the_rest = self.failed_step in ids and ids.isdisjoint(self.done)
         return is_the_rest or not set(earlier).isdisjoint(steps)
 
@@ -131,7 +131,7 @@ class Journal:
                 journal._apply(record)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(
-                f"{path}: this record of a plan's steps is damaged; look at the score, then delete the record"
+                f"{path}: this record of an action list's steps is damaged; look at the score, then delete the record"
             ) from None
         if torn:
             os.truncate(path, len(whole) + 1)
@@ -143,13 +143,15 @@ def _batch(fields: dict[str, Any]) -> Batch:
 
 
 @contextmanager
-def journal_for(plan: EditPlan, folder: Path | None, identity: dict[str, Any], *, restart: bool) -> Iterator[Journal]:
-    """The journal of the latest run on this score that `plan` continues, or a new one. `folder` is the score's."""
+def journal_for(
+    actions: ActionList, folder: Path | None, identity: dict[str, Any], *, restart: bool
+) -> Iterator[Journal]:
+    """The journal of the latest run on this score that `actions` continues, or a new one. `folder` is the score's."""
     if folder is None:
         yield Journal(None, identity)
         return
     folder.mkdir(parents=True, exist_ok=True)
-    refusal = f"{plan.name}: another plan is running on its score; try again when that ends"
+    refusal = f"{actions.name}: another action list is running on its score; try again when that ends"
     with holding(folder / "lock", LOCK_TIMEOUT_S, refusal):
         files = sorted(folder.glob("[0-9]" * 8 + ".jsonl"), reverse=True)
         for old in files[MAX_JOURNALS:]:
@@ -157,4 +159,4 @@ def journal_for(plan: EditPlan, folder: Path | None, identity: dict[str, Any], *
         earlier = (Journal.read(file) for file in ([] if restart else files[:MAX_JOURNALS]))
         own = (journal for journal in earlier if journal.identity.get("targetId") == identity.get("targetId"))
         new = Journal(folder / f"{int(files[0].stem) + 1 if files else 1:08}.jsonl", identity)
-        yield next((journal for journal in own if journal.is_continued_by(plan)), new)
+        yield next((journal for journal in own if journal.is_continued_by(actions)), new)

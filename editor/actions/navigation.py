@@ -5,9 +5,8 @@ from itertools import islice
 from scorewright.core.errors import UsageError
 from scorewright.core.score.model import Bar
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.cursor import Cursor
+from scorewright.editor.actions.cursor import Cursor, to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
-from scorewright.editor.edits.notes.timeline import to_wire
 
 
 def go_to_bar(work: Workspace, params: p.GoToMeasure) -> Reply:

@@ -9,12 +9,13 @@ from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import MAX_VOICES, Event, Placed
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions import vocabulary
+from scorewright.editor.actions.cursor import to_wire
 from scorewright.editor.actions.directions import DYNAMIC_NAMES
-from scorewright.editor.actions.spans import hairpins_of, remove_line
-from scorewright.editor.actions.workspace import Region, Reply, Workspace
+from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.directions import hairpins_of, remove_line
 from scorewright.editor.edits.notes.overwriting import forget, unslur, untie
 from scorewright.editor.edits.notes.spelling import pitch_of
-from scorewright.editor.edits.notes.timeline import Timeline, events_of, open_voice, to_wire, with_graces
+from scorewright.editor.edits.notes.timeline import Region, Timeline, events_of, open_voice, with_graces
 
 _KINDS = {name: "articulation" for name, kind in MARKS.items() if kind.group in ("articulations", "technical")}
 _KINDS |= {name: "ornament" for name, kind in MARKS.items() if kind.group == "ornaments" and kind.tag != "wavy-line"}

@@ -13,10 +13,10 @@ from scorewright.core.notation.harmony import parse_chord
 from scorewright.core.notation.signs import MODES, parse_clef, parse_key
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
 from scorewright.editor.actions import vocabulary
+from scorewright.editor.edits.notes.values import SHORTEST_NOTE
 
 MAX_STEPS = 20_000
 MAX_TEXT = 2_000
-SHORTEST_NOTE = 128
 LONGEST_NOTE = 64
 
 
@@ -122,7 +122,7 @@ class Step(Parameters):
     params: dict[str, Any] | None = None
 
 
-class Sequence(Parameters):
+class ProcessSequence(Parameters):
     sequence: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
 
 

@@ -4,11 +4,12 @@ from scorewright.core.errors import UsageError
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import MAX_VOICES, Placed
 from scorewright.editor.actions import parameters as p
+from scorewright.editor.actions.cursor import from_wire, to_wire
 from scorewright.editor.actions.identity import identity_of
-from scorewright.editor.actions.structure import visible_staves
-from scorewright.editor.actions.workspace import Region, Reply, Workspace
+from scorewright.editor.actions.workspace import Reply, Workspace
 from scorewright.editor.edits.notes.spelling import pitch_of, tpc_of
-from scorewright.editor.edits.notes.timeline import Spot, Timeline, sounding_at, to_wire
+from scorewright.editor.edits.notes.timeline import Region, Spot, Timeline, sounding_at
+from scorewright.editor.mscx.elements.staves import staves_of
 
 
 def get_identity(work: Workspace, _: p.Parameters) -> Reply:
@@ -26,7 +27,7 @@ def get_score(work: Workspace, params: p.Bars) -> Reply:
         measures.append(
             {"measure": bar.number, "startTick": to_wire(start), "numElements": count, "elements": elements}
         )
-    visible = visible_staves(work.file)
+    visible = [staff.is_visible for staff in staves_of(work.file)]
     staves = [
         {"name": f"staff{n}", "shortName": part.short_name, "part": index, "partName": part.name, "visible": visible[n]}
         for index, part in enumerate(score.parts)
@@ -49,11 +50,11 @@ def current_selection(work: Workspace) -> Reply:
     """Never fails, although an edit may have left the cursor outside the score."""
     cursor, timeline = work.cursor, work.timeline
     staves = range(cursor.staff, min(cursor.staff + cursor.staves, work.score.staff_count))
-    start = timeline.from_wire(cursor.tick, cursor.staff if staves else 0)
+    start = from_wire(timeline, cursor.tick, cursor.staff if staves else 0)
     bar, onset = timeline.locate(start)
     selection: Reply = {**cursor.to_wire(), "measure": bar.number, "elements": {}}
     if staves and cursor.ticks:
-        end = timeline.from_wire(cursor.tick + cursor.ticks, cursor.staff)
+        end = from_wire(timeline, cursor.tick + cursor.ticks, cursor.staff)
         selection["elements"] = _elements(work, staves, start, end)
     elif staves and (event := sounding_at(Spot(bar, onset, cursor.staff, cursor.voice))):
         element = _element(timeline, Placed(bar, cursor.staff, cursor.voice, event))

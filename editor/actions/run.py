@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.actions.cursor import Cursor
-from scorewright.editor.actions.errors import SpliceError, StepError
 from scorewright.editor.actions.reading import current_selection
-from scorewright.editor.actions.table import ACTIONS, RESERVED, Call
+from scorewright.editor.actions.table import ACTIONS, RESERVED, Call, StepError
 from scorewright.editor.actions.workspace import Reply, Workspace
 from scorewright.editor.edits.editing import edit_score, read_current
+from scorewright.editor.edits.notes.editor import SpliceError
 from scorewright.editor.edits.undo import undo_steps
 from scorewright.editor.mscx.file import ScoreFile
 
@@ -94,14 +93,13 @@ def _carry_out(work: Workspace, call: Call, *, brief: bool, one_by_one: bool) ->
             ):
                 results.append(_carry_out(work, step, brief=True, one_by_one=one_by_one))
         reply |= {"completedIndices": list(range(len(results))), "results": results}
-    elif call.action.kind == "session":
+    elif call.action.handler is None:
         reply |= _answer(call.name)
     else:
-        module, _, name = call.action.handler.partition(":")
         with _as_step(0, f"{call.name}: ", one_by_one=one_by_one):
             reply |= {"changed": True} if call.edits else {}
-            reply |= getattr(import_module(f"{__package__}.{module}"), name)(work, call.params)
-            work.may_differ |= call.edits
+            reply |= call.action.handler(work, call.params)
+            work.has_changes |= call.edits
             if one_by_one:
                 work.commit()
     if call.action.kind in ("move", "edit") and not brief:

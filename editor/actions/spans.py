@@ -1,25 +1,16 @@
 """Ties, slurs and hairpins."""
 
-from typing import NamedTuple
-
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.marks import LINE_ENDS, Mark
-from scorewright.core.notation.time import Ticks
-from scorewright.core.rules.spans import SLUR_STARTS, direction_order
-from scorewright.core.score.model import Direction, Event, Placed
+from scorewright.core.rules.spans import SLUR_STARTS
+from scorewright.core.score.model import Event, Placed
 from scorewright.editor.actions import parameters as p
+from scorewright.editor.actions.cursor import to_wire
 from scorewright.editor.actions.vocabulary import HAIRPINS
 from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.edits.notes.directions import Line, add_direction, lines_of, remove_line
 from scorewright.editor.edits.notes.spelling import find_note, pitch_of
-from scorewright.editor.edits.notes.timeline import Spot, Timeline, open_voice, sounding_at, to_wire, with_graces
-
-_HAIRPIN_WORDS = ("cresc", "decresc", "dim")
-
-
-class Line(NamedTuple):
-    mark: Mark
-    start: Ticks
-    end: Ticks
+from scorewright.editor.edits.notes.timeline import Spot, open_voice, sounding_at, with_graces
 
 
 def add_tie(work: Workspace, params: p.AddTie) -> Reply:
@@ -79,7 +70,7 @@ def add_grace_slur(work: Workspace, params: p.AddGraceSlur) -> Reply:
 def _slur(work: Workspace, first: Event, last: Event) -> Reply:
     if any(Mark("slur-end", mark.value) in last.marks for mark in first.marks if mark.name in SLUR_STARTS):
         return {"changed": False}
-    label = f"new{next(work.serial_numbers)}"
+    label = f"new{next(work.slur_numbers)}"
     first.marks.append(Mark("slur", label))
     last.marks.append(Mark("slur-end", label))
     return {}
@@ -100,37 +91,6 @@ def add_hairpin(work: Workspace, params: p.AddHairpin) -> Reply:
         return {"changed": False}
     for other in rivals:
         remove_line(timeline, spot.staff, other)
-    place(spot, line.mark)
-    place(Spot(last.bar, last.event.end, spot.staff, spot.voice), Mark(LINE_ENDS[line.mark.name]))
+    add_direction(spot, line.mark)
+    add_direction(Spot(last.bar, last.event.end, spot.staff, spot.voice), Mark(LINE_ENDS[line.mark.name]))
     return {"startTick": to_wire(line.start), "endTick": to_wire(line.end), "replaced": len(rivals)}
-
-
-def place(spot: Spot, mark: Mark) -> None:
-    directions = spot.bar.staves[spot.staff].directions
-    directions.append(Direction(spot.onset, mark))
-    directions.sort(key=direction_order)
-
-
-def lines_of(timeline: Timeline, staff: int, ending: str) -> list[Line]:
-    """Those that the mark `ending` ends."""
-    lines, started = [], None
-    for bar in timeline.score.bars:
-        for onset, mark in bar.staves[staff].directions:
-            if mark.name == ending and started:
-                lines.append(Line(*started, timeline.time_of(bar, onset)))
-                started = None
-            elif LINE_ENDS.get(mark.name) == ending:
-                started = mark, timeline.time_of(bar, onset)
-    return lines
-
-
-def hairpins_of(timeline: Timeline, staff: int) -> list[Line]:
-    dashed = lines_of(timeline, staff, "dashes-end")
-    return lines_of(timeline, staff, "end") + [line for line in dashed if line.mark.value.startswith(_HAIRPIN_WORDS)]
-
-
-def remove_line(timeline: Timeline, staff: int, line: Line) -> None:
-    ends = {(line.start, line.mark.name), (line.end, LINE_ENDS[line.mark.name])}
-    for bar in timeline.bars(max(line.start - 1, 0), line.end + 1):
-        directions = bar.staves[staff].directions
-        directions[:] = [d for d in directions if (timeline.time_of(bar, d.onset), d.mark.name) not in ends]

@@ -1,8 +1,6 @@
-"""The actions that reshape a score, in the wire's units: each calls `editor.structure`, then reads its work back."""
+"""The actions that reshape a score, in the wire's units: each calls `mscx.structure`, then reads its work back."""
 
-import re
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from scorewright.core.errors import ProgramError, UsageError
@@ -11,31 +9,32 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.notation.signs import Key, parse_clef, parse_key, parse_metre
 from scorewright.editor.actions import parameters as p
+from scorewright.editor.actions.cursor import to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
 from scorewright.editor.edits.notes.spelling import in_force
-from scorewright.editor.edits.notes.timeline import Spot, to_wire
-from scorewright.editor.mscx.elements.finish import set_instruments
-from scorewright.editor.mscx.elements.walk import measures_of
+from scorewright.editor.edits.notes.timeline import Spot
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.elements.staves import staves_of
+from scorewright.editor.mscx.elements.walk import Element, measures_of
 from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.reading.score import bar_count
 from scorewright.editor.mscx.structure import bars, metre, mixer, page, parts, signs, transposing
+from scorewright.editor.mscx.structure.remarks import Remark, StaffError
 
-_STAFF_NUMBER = re.compile(r"(?<=\bstaff )\d+")
 _PAGE_TOLERANCE_MM = 0.1
 
 
-def _reshape(work: Workspace, edit: Callable[[ScoreFile], list[str]]) -> Reply:
-    file = work.tree()
-    before = file.contents()
+def _reshape(work: Workspace, edit: Callable[[ScoreFile], Sequence[Remark] | None]) -> Reply:
+    """Run an edit of `mscx.structure`. What it says of a staff is given with the wire's number for that staff."""
+    before = work.restructure(ScoreFile.contents)
     try:
-        remarks = [_from_zero(remark) for remark in edit(file)]
-    except UsageError as error:
-        raise UsageError(_from_zero(str(error)), error.details) from None
-    changed = file.contents() != before
-    return {"changed": changed, "remarks": remarks} if remarks else {"changed": changed}
-
-
-def _from_zero(message: str) -> str:
-    return _STAFF_NUMBER.sub(lambda found: str(int(found[0]) - 1), message)
+        remarks = work.restructure(edit)
+    except StaffError as error:
+        raise UsageError(error.about.counted_from(0)) from None
+    reply: Reply = {"changed": work.file.contents() != before}
+    if remarks:
+        reply["remarks"] = [remark if isinstance(remark, str) else remark.counted_from(0) for remark in remarks]
+    return reply
 
 
 def _read_back(what: str, found: object, meant: object) -> None:
@@ -44,7 +43,7 @@ def _read_back(what: str, found: object, meant: object) -> None:
 
 
 def append_bars(work: Workspace, params: p.AppendBars) -> Reply:
-    return _insert(work, bars.bar_count(work.file) + 1, params.count)
+    return _insert(work, bar_count(work.file) + 1, params.count)
 
 
 def insert_bars(work: Workspace, params: p.InsertBars) -> Reply:
@@ -52,7 +51,7 @@ def insert_bars(work: Workspace, params: p.InsertBars) -> Reply:
 
 
 def _insert(work: Workspace, before: int, count: int) -> Reply:
-    total = bars.bar_count(work.file) + count
+    total = bar_count(work.file) + count
     reply = _reshape(work, lambda file: bars.insert_bars(file, before, count))
     _read_back("the number of measures", len(work.score.bars), total)
     return reply | {"numMeasures": total}
@@ -69,15 +68,12 @@ def set_metre(work: Workspace, params: p.SetMetre) -> Reply:
 
 def set_key(work: Workspace, params: p.SetKey | p.AddKey) -> Reply:
     """The written key of one staff, or the concert key of all."""
-    key, number = (
-        Key(params.fifths, params.mode if isinstance(params, p.AddKey) else ""),
-        work.bar(params.measure).number,
-    )
+    key = Key(params.fifths, params.mode if isinstance(params, p.AddKey) else "")
+    number = work.bar(params.measure).number
     staves = None if params.staff is None else [work.staff(params.staff) + 1]
     reply = _reshape(work, lambda file: signs.set_key(file, key, number, staves, written=staves is not None))
     for part in work.score.parts:
-        transposition = part.instrument.transposition
-        shift = 0 if staves else 7 * transposition.chromatic - 12 * transposition.diatonic
+        shift = 0 if staves else fifths_to_concert(part.instrument.transposition)
         for staff in (staff for staff in part.staves if params.staff in (None, staff)):
             if part.clefs[staff - part.first_staff].is_pitched:
                 mark = in_force(work.timeline, Spot(work.bar(number), 0, staff, 0), ("key",))
@@ -107,69 +103,52 @@ def _instrument(name: str) -> Instrument:
     return next((known for known in all_instruments() if known.template == name), None) or find_instrument(name)
 
 
-def _part_number(work: Workspace, staff: int) -> int:
-    return 1 + work.score.parts.index(work.timeline.part_of(work.staff(staff)))
+def _part_of(work: Workspace, staff: int) -> Element:
+    return staves_of(work.file)[work.staff(staff)].part
 
 
-def _sound_of(work: Workspace, number: int) -> str | None:
-    return work.file.parts[number - 1].findtext("Instrument/instrumentId")
+def _sound_of(part: Element) -> str | None:
+    return part.findtext("Instrument/instrumentId")
 
 
 def add_instrument(work: Workspace, params: p.AddInstrument) -> Reply:
     instrument, count = _instrument(params.instrument_id), len(work.score.parts)
     _reshape(work, lambda file: parts.add_part(file, instrument))
-    _read_back("the instrument", (len(work.score.parts), _sound_of(work, count + 1)), (count + 1, instrument.sound))
+    _read_back("the instrument", (len(work.score.parts), _sound_of(work.file.parts[-1])), (count + 1, instrument.sound))
     return {"part": count, "name": work.score.parts[-1].name, "staves": list(work.score.parts[-1].staves)}
 
 
 def set_instrument(work: Workspace, params: p.SetPartInstrument) -> Reply:
-    instrument, number, count = _instrument(params.instrument_id), params.part + 1, len(work.score.parts)
-    if number > count:
+    instrument, count = _instrument(params.instrument_id), len(work.score.parts)
+    if params.part >= count:
         raise UsageError(f"there is no part {params.part}; parts count from 0, and the last is {count - 1}")
-    old = work.score.parts[params.part].instrument
-    if (_sound_of(work, number), old.transposition) == (instrument.sound, instrument.transposition):
+    part, old = work.file.parts[params.part], work.score.parts[params.part].instrument
+    if (_sound_of(part), old.transposition) == (instrument.sound, instrument.transposition):
         return {"changed": False}
-    reply = _reshape(work, lambda file: parts.replace_instrument(file, number, instrument))
-    _read_back("the instrument", _sound_of(work, number), instrument.sound)
+    reply = _reshape(work, lambda file: parts.replace_instrument(file, part, instrument))
+    _read_back("the instrument", _sound_of(part), instrument.sound)
     return reply
 
 
 def set_sound(work: Workspace, params: p.SetStaffInstrument) -> Reply:
-    number, instrument = _part_number(work, params.staff), _instrument(params.instrument_id)
-    if instrument.kit or work.score.parts[number - 1].instrument.kit:
+    part, instrument = _part_of(work, params.staff), _instrument(params.instrument_id)
+    if instrument.kit or work.timeline.part_of(params.staff).instrument.kit:
         raise UsageError("a drum's sound goes with its notation; use setPartInstrument")
-
-    def edit(file: ScoreFile) -> list[str]:
-        elements = file.parts
-        if _sound_of(work, number) != instrument.sound:
-            sound = replace(instrument, range=None, strings=())
-            set_instruments(file.root, [sound if n == number else None for n in range(1, len(elements) + 1)])
-            mixer.forget_sound(file, elements[number - 1], instrument.template)
-        return []
-
-    reply = _reshape(work, edit)
-    _read_back("the sound", _sound_of(work, number), instrument.sound)
+    reply = _reshape(work, lambda file: parts.set_sound(file, part, instrument))
+    _read_back("the sound", _sound_of(part), instrument.sound)
     return reply
 
 
 def set_visible(work: Workspace, params: p.SetVisible) -> Reply:
     staff = work.staff(params.staff)
     reply = _reshape(work, lambda file: parts.set_staff_visible(file, staff + 1, params.visible))
-    _read_back("the staff's visibility", visible_staves(work.file)[staff], params.visible)
+    _read_back("the staff's visibility", staves_of(work.file)[staff].is_visible, params.visible)
     return reply
 
 
-def visible_staves(file: ScoreFile) -> list[bool]:
-    return [
-        part.findtext("show") != "0" and staff.findtext("isStaffVisible") != "0"
-        for part in file.root.iterfind("Score/Part")
-        for staff in part.iterfind("Staff")
-    ]
-
-
 def set_mute(work: Workspace, params: p.SetMute) -> Reply:
-    number = _part_number(work, params.staff)
-    return _reshape(work, lambda file: mixer.set_mix(file, number, mute=params.mute))
+    part = _part_of(work, params.staff)
+    return _reshape(work, lambda file: mixer.set_mix(file, part, mute=params.mute))
 
 
 def get_page(work: Workspace, _: p.Parameters) -> Reply:

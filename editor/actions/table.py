@@ -1,6 +1,6 @@
 """Every action: its wire name, its parameters, and the function that carries it out on a file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal
@@ -8,7 +8,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from scorewright.core.errors import UsageError
+from scorewright.editor.actions import directions, entry, navigation, notations, note_marks, reading, spans, structure
 from scorewright.editor.actions import parameters as p
+from scorewright.editor.actions.workspace import Reply, Workspace
 
 # A "read" changes nothing, a "move" only the cursor, and an "edit" the score. A "session" action needs no score.
 Kind = Literal["read", "move", "edit", "session"]
@@ -19,8 +21,8 @@ class Action:
     name: str
     kind: Kind
     parameters: type[p.Parameters]
-    # module:function in this package; empty where `run` does the work itself.
-    handler: str = ""
+    # None where `run` does the work itself.
+    handler: Callable[[Workspace, Any], Reply] | None = None
 
     @property
     def signature(self) -> str:
@@ -34,70 +36,70 @@ _TABLE = (
     Action("getCapabilities", "session", p.Parameters),
     Action("save", "session", p.Parameters),
     Action("undo", "session", p.Parameters),
-    Action("processSequence", "edit", p.Sequence),
-    Action("getScore", "read", p.Bars, "reading:get_score"),
-    Action("getScoreIdentity", "read", p.Parameters, "reading:get_identity"),
-    Action("getCursorInfo", "read", p.CursorInfo, "reading:get_cursor"),
-    Action("syncStateToSelection", "read", p.Parameters, "reading:get_selection"),
-    Action("getNotations", "read", p.Notations, "notations:get_notations"),
-    Action("getMidiChannels", "read", p.AtTick, "reading:get_channels"),
-    Action("getDrumset", "read", p.Drumset, "reading:get_drumset"),
-    Action("getPageLayout", "read", p.Parameters, "structure:get_page"),
-    Action("goToMeasure", "move", p.GoToMeasure, "navigation:go_to_bar"),
-    Action("goToStaff", "move", p.GoToStaff, "navigation:go_to_staff"),
-    Action("goToBeginningOfScore", "move", p.Parameters, "navigation:go_to_start"),
-    Action("goToFinalMeasure", "move", p.Parameters, "navigation:go_to_last_bar"),
-    Action("nextElement", "move", p.Elements, "navigation:next_element"),
-    Action("prevElement", "move", p.Elements, "navigation:previous_element"),
-    Action("nextStaff", "move", p.Parameters, "navigation:next_staff"),
-    Action("prevStaff", "move", p.Parameters, "navigation:previous_staff"),
-    Action("selectCurrentMeasure", "move", p.Parameters, "navigation:select_bar"),
-    Action("selectCustomRange", "move", p.Range, "navigation:select_range"),
-    Action("addNote", "edit", p.AddNote, "entry:add_note"),
-    Action("addChord", "edit", p.AddChord, "entry:add_chord"),
-    Action("addPercussionNote", "edit", p.AddDrums, "entry:add_drums"),
-    Action("addRest", "edit", p.Entry, "entry:add_rest"),
-    Action("addTuplet", "edit", p.AddTuplet, "entry:add_tuplet"),
-    Action("addTupletRun", "edit", p.AddTupletRun, "entry:add_tuplet_run"),
-    Action("addGraceNote", "edit", p.AddGraceNote, "entry:add_grace_note"),
-    Action("addGraceNotes", "edit", p.AddGraceNotes, "entry:add_grace_notes"),
-    Action("deleteSelection", "edit", p.AtBar, "entry:delete_selection"),
-    Action("addTie", "edit", p.AddTie, "spans:add_tie"),
-    Action("addSlur", "edit", p.Span, "spans:add_slur"),
-    Action("addGraceSlur", "edit", p.AddGraceSlur, "spans:add_grace_slur"),
-    Action("addHairpin", "edit", p.AddHairpin, "spans:add_hairpin"),
-    Action("addLyrics", "edit", p.AddLyrics, "note_marks:add_lyrics"),
-    Action("addArticulation", "edit", p.AddArticulation, "note_marks:add_articulation"),
-    Action("addOrnament", "edit", p.AddOrnament, "note_marks:add_ornament"),
-    Action("addTremolo", "edit", p.AddTremolo, "note_marks:add_tremolo"),
-    Action("addArpeggio", "edit", p.AddArpeggio, "note_marks:add_arpeggio"),
-    Action("addFermata", "edit", p.AddFermata, "note_marks:add_fermata"),
-    Action("setAccidental", "edit", p.SetAccidental, "note_marks:set_accidental"),
-    Action("setNoteHead", "edit", p.SetNoteHead, "note_marks:set_head"),
-    Action("addDynamic", "edit", p.AddDynamic, "directions:add_dynamic"),
-    Action("addStaffText", "edit", p.AddText, "directions:add_text"),
-    Action("addTechniqueText", "edit", p.AddText, "directions:add_text"),
-    Action("addRehearsalMark", "edit", p.AddText, "directions:add_rehearsal_mark"),
-    Action("addChordSymbol", "edit", p.AddChordSymbol, "directions:add_chord_symbol"),
-    Action("addClef", "edit", p.AddClef, "structure:add_clef"),
-    Action("setTempo", "edit", p.SetTempo, "directions:set_tempo"),
-    Action("setKeySignature", "edit", p.SetKey, "structure:set_key"),
-    Action("addKeySignature", "edit", p.AddKey, "structure:set_key"),
-    Action("setBarline", "edit", p.SetBarline, "directions:set_barline"),
-    Action("deleteNotation", "edit", p.DeleteNotation, "notations:delete_notation"),
-    Action("setTimeSignature", "edit", p.SetMetre, "structure:set_metre"),
-    Action("appendMeasure", "edit", p.AppendBars, "structure:append_bars"),
-    Action("insertMeasure", "edit", p.InsertBars, "structure:insert_bars"),
-    Action("addInstrument", "edit", p.AddInstrument, "structure:add_instrument"),
-    Action("setPartInstrument", "edit", p.SetPartInstrument, "structure:set_instrument"),
-    Action("setInstrumentSound", "edit", p.SetStaffInstrument, "structure:set_sound"),
-    Action("setStaffVisible", "edit", p.SetVisible, "structure:set_visible"),
-    Action("setStaffMute", "edit", p.SetMute, "structure:set_mute"),
-    Action("setPageLayout", "edit", p.SetPage, "structure:set_page"),
-    Action("setLayoutBreak", "edit", p.SetBreak, "structure:set_break"),
-    Action("transposeChromatic", "edit", p.TransposeChromatic, "structure:transpose_chromatic"),
-    Action("transposeDiatonic", "edit", p.TransposeDiatonic, "structure:transpose_diatonic"),
-    Action("transposeToKey", "edit", p.TransposeToKey, "structure:transpose_to_key"),
+    Action("processSequence", "edit", p.ProcessSequence),
+    Action("getScore", "read", p.Bars, reading.get_score),
+    Action("getScoreIdentity", "read", p.Parameters, reading.get_identity),
+    Action("getCursorInfo", "read", p.CursorInfo, reading.get_cursor),
+    Action("syncStateToSelection", "read", p.Parameters, reading.get_selection),
+    Action("getNotations", "read", p.Notations, notations.get_notations),
+    Action("getMidiChannels", "read", p.AtTick, reading.get_channels),
+    Action("getDrumset", "read", p.Drumset, reading.get_drumset),
+    Action("getPageLayout", "read", p.Parameters, structure.get_page),
+    Action("goToMeasure", "move", p.GoToMeasure, navigation.go_to_bar),
+    Action("goToStaff", "move", p.GoToStaff, navigation.go_to_staff),
+    Action("goToBeginningOfScore", "move", p.Parameters, navigation.go_to_start),
+    Action("goToFinalMeasure", "move", p.Parameters, navigation.go_to_last_bar),
+    Action("nextElement", "move", p.Elements, navigation.next_element),
+    Action("prevElement", "move", p.Elements, navigation.previous_element),
+    Action("nextStaff", "move", p.Parameters, navigation.next_staff),
+    Action("prevStaff", "move", p.Parameters, navigation.previous_staff),
+    Action("selectCurrentMeasure", "move", p.Parameters, navigation.select_bar),
+    Action("selectCustomRange", "move", p.Range, navigation.select_range),
+    Action("addNote", "edit", p.AddNote, entry.add_note),
+    Action("addChord", "edit", p.AddChord, entry.add_chord),
+    Action("addPercussionNote", "edit", p.AddDrums, entry.add_drums),
+    Action("addRest", "edit", p.Entry, entry.add_rest),
+    Action("addTuplet", "edit", p.AddTuplet, entry.add_tuplet),
+    Action("addTupletRun", "edit", p.AddTupletRun, entry.add_tuplet_run),
+    Action("addGraceNote", "edit", p.AddGraceNote, entry.add_grace_note),
+    Action("addGraceNotes", "edit", p.AddGraceNotes, entry.add_grace_notes),
+    Action("deleteSelection", "edit", p.AtBar, entry.delete_selection),
+    Action("addTie", "edit", p.AddTie, spans.add_tie),
+    Action("addSlur", "edit", p.Span, spans.add_slur),
+    Action("addGraceSlur", "edit", p.AddGraceSlur, spans.add_grace_slur),
+    Action("addHairpin", "edit", p.AddHairpin, spans.add_hairpin),
+    Action("addLyrics", "edit", p.AddLyrics, note_marks.add_lyrics),
+    Action("addArticulation", "edit", p.AddArticulation, note_marks.add_articulation),
+    Action("addOrnament", "edit", p.AddOrnament, note_marks.add_ornament),
+    Action("addTremolo", "edit", p.AddTremolo, note_marks.add_tremolo),
+    Action("addArpeggio", "edit", p.AddArpeggio, note_marks.add_arpeggio),
+    Action("addFermata", "edit", p.AddFermata, note_marks.add_fermata),
+    Action("setAccidental", "edit", p.SetAccidental, note_marks.set_accidental),
+    Action("setNoteHead", "edit", p.SetNoteHead, note_marks.set_head),
+    Action("addDynamic", "edit", p.AddDynamic, directions.add_dynamic),
+    Action("addStaffText", "edit", p.AddText, directions.add_text),
+    Action("addTechniqueText", "edit", p.AddText, directions.add_text),
+    Action("addRehearsalMark", "edit", p.AddText, directions.add_rehearsal_mark),
+    Action("addChordSymbol", "edit", p.AddChordSymbol, directions.add_chord_symbol),
+    Action("addClef", "edit", p.AddClef, structure.add_clef),
+    Action("setTempo", "edit", p.SetTempo, directions.set_tempo),
+    Action("setKeySignature", "edit", p.SetKey, structure.set_key),
+    Action("addKeySignature", "edit", p.AddKey, structure.set_key),
+    Action("setBarline", "edit", p.SetBarline, directions.set_barline),
+    Action("deleteNotation", "edit", p.DeleteNotation, notations.delete_notation),
+    Action("setTimeSignature", "edit", p.SetMetre, structure.set_metre),
+    Action("appendMeasure", "edit", p.AppendBars, structure.append_bars),
+    Action("insertMeasure", "edit", p.InsertBars, structure.insert_bars),
+    Action("addInstrument", "edit", p.AddInstrument, structure.add_instrument),
+    Action("setPartInstrument", "edit", p.SetPartInstrument, structure.set_instrument),
+    Action("setInstrumentSound", "edit", p.SetStaffInstrument, structure.set_sound),
+    Action("setStaffVisible", "edit", p.SetVisible, structure.set_visible),
+    Action("setStaffMute", "edit", p.SetMute, structure.set_mute),
+    Action("setPageLayout", "edit", p.SetPage, structure.set_page),
+    Action("setLayoutBreak", "edit", p.SetBreak, structure.set_break),
+    Action("transposeChromatic", "edit", p.TransposeChromatic, structure.transpose_chromatic),
+    Action("transposeDiatonic", "edit", p.TransposeDiatonic, structure.transpose_diatonic),
+    Action("transposeToKey", "edit", p.TransposeToKey, structure.transpose_to_key),
 )
 ACTIONS = {action.name: action for action in _TABLE}
 
@@ -144,10 +146,10 @@ def check_action(name: str, params: object = None) -> Call:
         checked = action.parameters.model_validate({} if params is None else params)
     except ValidationError as error:
         raise UsageError(f"{name}: {describe_faults(error, action.parameters)}") from None
-    return Call(action, checked, tuple(_steps(checked)) if isinstance(checked, p.Sequence) else ())
+    return Call(action, checked, tuple(_steps(checked)) if isinstance(checked, p.ProcessSequence) else ())
 
 
-def _steps(sequence: p.Sequence) -> Iterator[Call]:
+def _steps(sequence: p.ProcessSequence) -> Iterator[Call]:
     for index, step in enumerate(sequence.sequence):
         try:
             if step.action in ("undo", "processSequence"):
@@ -182,3 +184,11 @@ def _suggest(word: str, choices: list[str]) -> str:
     if close := get_close_matches(word[:60].lower().replace("_", ""), by_letters, n=2, cutoff=0.7):
         return f"did you mean {' or '.join(by_letters[choice] for choice in close)}?"
     return f"use {', '.join(choices)}" if choices else "the action takes no parameters"
+
+
+class StepError(UsageError):
+    """One of several calls could not be carried out, and the score is as it was before the first."""
+
+    def __init__(self, message: str, index: int, details: Sequence[str] = ()) -> None:
+        super().__init__(message, details)
+        self.index = index

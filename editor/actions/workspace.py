@@ -1,99 +1,26 @@
 """A score while actions are carried out on it, and the places that their parameters name."""
 
-from dataclasses import replace
-from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
-from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.core.errors import UsageError
 from scorewright.core.notation.time import Ticks
-from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Event, Placed, Score
-from scorewright.editor.actions.cursor import Cursor
-from scorewright.editor.actions.errors import SpliceError
+from scorewright.core.score.model import MAX_VOICES, Bar, Event, Placed
+from scorewright.editor.actions.cursor import Cursor, from_wire, to_wire
 from scorewright.editor.actions.parameters import Position
-from scorewright.editor.edits.notes.timeline import Spot, Timeline, open_voice, sounding_at, to_wire
-from scorewright.editor.mscx.document import ScoreDocument
+from scorewright.editor.edits.notes.editor import NoteEditor
+from scorewright.editor.edits.notes.timeline import Region, Spot, open_voice, sounding_at
 from scorewright.editor.mscx.file import ScoreFile
-from scorewright.editor.mscx.structure.bars import append_bars, bar_count, delete_bars
 
 # What an action answers, as the wire has it.
 Reply = dict[str, Any]
-# Appending means reading the whole score again, so notes that run past the end are given bars ahead of their need.
-_SPARE_BARS = 64
 
 
-class Region(NamedTuple):
-    staves: range
-    voices: range
-    start: Ticks
-    end: Ticks
-
-
-class Workspace:
-    """Actions change either `score` or `tree()`. Changes to the first are spliced in together, when they must be."""
+class Workspace(NoteEditor):
+    """Turns the staves, measures and ticks of the wire into places in the score."""
 
     def __init__(self, file: ScoreFile, cursor: Cursor) -> None:
-        self.cursor, self._file = cursor, file
-        self._read: tuple[ScoreDocument, Timeline] | None = None
-        # At the end of the tree, but not of `score`.
-        self._spare_bars = 0
-        self.may_differ = False
-        # What the actions cannot express, and that went with the notes which they removed.
-        self.dropped: list[str] = []
-        self.serial_numbers = count()
-
-    @property
-    def timeline(self) -> Timeline:
-        if self._read is None:
-            return self._show(ScoreDocument(self._file))
-        return self._read[1]
-
-    def _show(self, document: ScoreDocument) -> Timeline:
-        bars = document.score.bars
-        self._read = document, Timeline(replace(document.score, bars=bars[: len(bars) - self._spare_bars]))
-        return self._read[1]
-
-    def add_bar(self) -> None:
-        """An empty one, at the end. Bars and events found before this call may no longer belong to `score`."""
-        if not (self._spare_bars and self._read):
-            file = self.tree()
-            spare = max(1, min(_SPARE_BARS, MAX_BARS - bar_count(file)))
-            append_bars(file, spare)
-            self._spare_bars = spare
-        self._spare_bars -= 1
-        self._show(self._read[0] if self._read else ScoreDocument(self._file))
-
-    @property
-    def score(self) -> Score:
-        return self.timeline.score
-
-    @property
-    def file(self) -> ScoreFile:
-        """For reading what `score` does not hold; its notes may be behind."""
-        self.drop_spare_bars()
-        return self._file
-
-    def drop_spare_bars(self) -> None:
-        if self._spare_bars:
-            self.commit()
-
-    def commit(self) -> None:
-        if self._read and self.may_differ:
-            try:
-                self._read[0].commit()
-            except ScorewrightError as error:
-                raise SpliceError(str(error), error.details) from None
-            self.dropped += self._read[0].dropped
-            self._read, self.may_differ = None, False
-        if self._spare_bars:
-            last = bar_count(self._file)
-            delete_bars(self._file, range(last - self._spare_bars + 1, last + 1))
-            self._read, self._spare_bars = None, 0
-
-    def tree(self) -> ScoreFile:
-        """For changing. Bars and events found before this call no longer belong to `score`."""
-        self.commit()
-        self._read = None
-        return self._file
+        super().__init__(file)
+        self.cursor = cursor
 
     def staff(self, index: int | None) -> int:
         staff, last = self.cursor.staff if index is None else index, self.score.staff_count - 1
@@ -104,7 +31,7 @@ class Workspace:
     def bar(self, number: int | None) -> Bar:
         bars = self.score.bars
         if number is None:
-            return self.timeline.locate(self.timeline.from_wire(self.cursor.tick, 0))[0]
+            return self.timeline.locate(from_wire(self.timeline, self.cursor.tick, 0))[0]
         if number > len(bars):
             raise UsageError(f"there is no measure {number}; the last is {len(bars)}, and appendMeasure adds more")
         return bars[number - 1]
@@ -114,13 +41,13 @@ class Workspace:
         if position.measure is not None:
             time = timeline.time_of(self.bar(position.measure))
         else:
-            time = timeline.from_wire(self.cursor.tick if position.start_tick is None else position.start_tick, staff)
-        if time >= timeline.end + or_end:
+            time = from_wire(timeline, self.cursor.tick if position.start_tick is None else position.start_tick, staff)
+        if time > timeline.end or (time == timeline.end and not or_end):
             raise UsageError(
                 f"tick {to_wire(time)} is not within the score, which ends at {to_wire(timeline.end)}; "
                 "give an earlier startTick, or call appendMeasure"
             )
-        # A staff of its own is not in the voice that the cursor has on another.
+        # The cursor's voice counts only on the cursor's staff.
         usual = self.cursor.voice if position.staff is None else 0
         return Spot(*timeline.locate(time), staff, usual if position.voice is None else position.voice)
 
@@ -131,7 +58,7 @@ class Workspace:
         if event is None or event.onset != spot.onset or not (event.notes or or_rest):
             tick = to_wire(self.timeline.time_of(spot.bar, spot.onset))
             raise UsageError(
-                f"{spot}: no note{' or rest' * or_rest} starts at tick {tick}; "
+                f"{spot}: no {'note or rest' if or_rest else 'note'} starts at tick {tick}; "
                 "write it first, or give the startTick that getScore shows"
             )
         return event
@@ -143,7 +70,7 @@ class Workspace:
         if position.start_tick is not None or position.measure is not None or not cursor.ticks:
             return Region(range(spot.staff, spot.staff + 1), voices, start, start + 1)
         last = min(spot.staff + (cursor.staves if position.staff is None else 1), self.score.staff_count)
-        end = min(self.timeline.from_wire(cursor.tick + cursor.ticks, spot.staff), self.timeline.end)
+        end = min(from_wire(self.timeline, cursor.tick + cursor.ticks, spot.staff), self.timeline.end)
         return Region(range(spot.staff, last), range(MAX_VOICES) if position.voice is None else voices, start, end)
 
     def events_in(self, region: Region) -> list[Placed]:

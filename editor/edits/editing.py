@@ -1,15 +1,20 @@
-"""The one way to change a user's score: under a lock, as one undo step, whole or not at all."""
+"""The one way to change a user's score: lock, load, change, check, record in the history, save.
+
+The change itself is made on the `Score` (`passages`, `notes`) or on the XML (`mscx.structure`). Both carry it into
+linked parts through `mscx.linked`. A bound editor saves before the edit, and shows the file after it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scorewright.core.errors import InputError
+from scorewright.core.errors import InputError, ProgramError
 from scorewright.core.progress import cancelled_by
 from scorewright.editor.edits.history.store import History, Log, digest, locked_history
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.file import ScoreFile, load_file
+from scorewright.editor.mscx.reading.score import read_mscx
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ _open_steps: dict[Path, _OpenStep] = {}
 
 @contextmanager
 def edit_score(path: Path, label: str) -> Iterator[ScoreFile]:
-    """Yield the file, and save it if the block succeeds and changed it.
+    """Yield the loaded file, and save it as one undo step if the block succeeds and has changed it.
 
     Inside `record_step`, the edit joins that step.
     """
@@ -41,14 +46,28 @@ def edit_score(path: Path, label: str) -> Iterator[ScoreFile]:
         before = path.read_bytes()
         file = load_file(path)
         unchanged = file.contents()
-        yield file
+        with refusing_damage(file, "the edit"):
+            yield file
         if file.contents() == unchanged:
             return
+        _check_still_readable(file, path)
         step = _open_steps.get(history.score) or _OpenStep(label, before, history.log.next_step)
         content = file.packed()
         log = step.ending_in(history, content)
         refuse_if_saved_since(path, digest(before))
         history.change_score(content, log)
+
+
+@contextmanager
+def refusing_damage(file: ScoreFile, edit: str) -> Iterator[None]:
+    """Edits take numbers and elements from the XML as they find them, so damage shows as one of these errors."""
+    try:
+        yield
+    except (ValueError, LookupError, ZeroDivisionError) as error:
+        raise InputError(
+            f"{file.name}: nothing was changed; {edit} met something that it cannot read ({error!r}); "
+            "open the score in MuseScore and save it again"
+        ) from error
 
 
 @contextmanager
@@ -84,3 +103,18 @@ def read_current(path: Path) -> ScoreFile:
     """The file with any edits that a person has not yet saved in a bound editor."""
     with in_step_with_editor(path, writing=False):
         return load_file(path)
+
+
+def _check_still_readable(file: ScoreFile, path: Path) -> None:
+    """An edit must not damage a score that was whole. Changed notes have been read back already."""
+    if (fault := _fault_in(file)) and not _fault_in(load_file(path)):
+        raise ProgramError(f"{path}: the edit would leave it unreadable, so nothing was changed", [fault])
+
+
+def _fault_in(file: ScoreFile) -> str:
+    try:
+        # With one bar asked for, this reads the parts and every bar's frame and signs, but few notes.
+        read_mscx(file, range(1, 2))
+    except InputError as error:
+        return str(error)
+    return ""

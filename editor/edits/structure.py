@@ -1,12 +1,13 @@
-"""The edits that `score_edit` takes: each class is one, with its checked fields."""
+"""The edits that `score_edit` takes: each is one typed function, whose parameters are its fields."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, ClassVar, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from inspect import signature
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from scorewright.core.errors import UsageError
+from scorewright.core.errors import InputError, UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.language.text import clean_text
 from scorewright.core.musicxml.reading.losses import Losses
@@ -15,16 +16,19 @@ from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
-from scorewright.editor.mscx.elements import staves
+from scorewright.editor.edits.editing import refusing_damage
+from scorewright.editor.mscx.elements.staves import check_number, find_part, staves_of
 from scorewright.editor.mscx.elements.timeline import onset_of_beat
 from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 from scorewright.editor.mscx.linked.scores import drop_linked_parts
 from scorewright.editor.mscx.reading.header import read_parts
-from scorewright.editor.mscx.structure import bars, doubts, metre, mixer, page, parts, signs, titles, transposing
+from scorewright.editor.mscx.reading.score import bar_count
+from scorewright.editor.mscx.structure import doubts, metre, mixer, page, parts, signs, titles, transposing
+from scorewright.editor.mscx.structure.bars import append_bars, delete_bars, insert_bars
 from scorewright.editor.mscx.structure.intervals import parse_interval
+from scorewright.editor.mscx.structure.remarks import Remark
 
 MAX_EDITS = 500
-_T = TypeVar("_T")
 
 
 def _readable_by(parse: Callable[[str], object]) -> AfterValidator:
@@ -41,242 +45,181 @@ def _readable_by(parse: Callable[[str], object]) -> AfterValidator:
 Text = Annotated[str, Field(max_length=2000), _readable_by(clean_text)]
 Ranges = Annotated[str, BeforeValidator(lambda given: ",".join(map(str, given)) if isinstance(given, list) else given)]
 KeyName = Annotated[str, _readable_by(parse_key)]
+MetreName = Annotated[str, _readable_by(parse_metre)]
+ClefName = Annotated[str, _readable_by(parse_clef)]
+IntervalName = Annotated[str, _readable_by(parse_interval)]
 InstrumentName = Annotated[Text, _readable_by(find_instrument)]
 
 
-class Edit(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
-    # At least one of these fields must be given.
-    needs_one_of: ClassVar[tuple[str, ...]] = ()
+def _delete_bars(file: ScoreFile, bars: Ranges) -> list[str]:
+    return delete_bars(file, _bars(file, bars))
 
-    @abstractmethod
-    def apply(self, file: ScoreFile) -> list[str]: ...
 
-    def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_unset=True)
+def _key(file: ScoreFile, key: KeyName, bar: int = 1, staves: Ranges | None = None) -> list[str]:
+    return signs.set_key(file, parse_key(key), bar, _staves(file, staves))
+
+
+def _time(file: ScoreFile, time: MetreName, bar: int = 1, last_bar: int | None = None) -> list[str]:
+    return metre.set_metre(file, parse_metre(time), bar, last_bar)
+
+
+def _clef(file: ScoreFile, *, bar: int = 1, beat: float = 1, clef: ClefName, staff: str) -> list[str]:
+    return signs.set_clef(file, parse_clef(clef), _staff(file, staff), bar, _onset(file, bar, beat))
+
+
+def _tempo(file: ScoreFile, *, bar: int = 1, beat: float = 1, tempo: Text) -> list[str]:
+    return signs.set_tempo(file, tempo, bar, _onset(file, bar, beat))
+
+
+def _transpose(
+    file: ScoreFile,
+    interval: IntervalName | None = None,
+    semitones: int | None = None,
+    steps: int | None = None,
+    to_key: KeyName | None = None,
+    direction: transposing.Direction = "nearest",
+    bars: Ranges | None = None,
+    staves: Ranges | None = None,
+    keys: bool | None = None,
+) -> list[Remark]:
+    numbers = [] if bars is None else sorted(_bars(file, bars))
+    if numbers and len(numbers) != numbers[-1] - numbers[0] + 1:
+        raise UsageError(f"bars {bars} are not one range; transpose each range in an edit of its own")
+    if direction != "nearest" and to_key is None:
+        raise UsageError("direction goes with to_key; to go down otherwise, write a minus, as in -M2")
+    return transposing.transpose(
+        file,
+        interval=None if interval is None else parse_interval(interval),
+        semitones=semitones,
+        steps=steps,
+        to_key=None if to_key is None else parse_key(to_key),
+        direction=direction,
+        bars=(numbers[0], numbers[-1]) if numbers else None,
+        staves=_staves(file, staves),
+        keys=keys,
+    )
+
+
+def _add_part(
+    file: ScoreFile, instrument: InstrumentName, position: int | None = None, name: Text = "", short_name: Text = ""
+) -> list[str]:
+    return parts.add_part(file, find_instrument(instrument), position, name, short_name)
+
+
+def _remove_part(file: ScoreFile, part: str) -> list[str]:
+    return parts.remove_part(file, find_part(file, part))
+
+
+def _part(
+    file: ScoreFile,
+    part: str,
+    instrument: InstrumentName | None = None,
+    name: Text | None = None,
+    short_name: Text | None = None,
+    position: int | None = None,
+    visible: bool | None = None,
+    volume_db: float | None = None,
+    pan: float | None = None,
+    mute: bool | None = None,
+) -> Iterator[Remark]:
+    element = find_part(file, part)
+    if instrument is not None:
+        yield from parts.replace_instrument(file, element, find_instrument(instrument), name or "", short_name or "")
+    if (name, short_name) != (None, None):
+        parts.rename_part(file, element, name, short_name)
+    if visible is not None:
+        parts.set_part_visible(file, element, visible)
+    if (volume_db, pan, mute) != (None, None, None):
+        yield from mixer.set_mix(file, element, volume_db=volume_db, pan=pan, mute=mute)
+    if position is not None:
+        yield from parts.move_part(file, element, position)
+
+
+def _set_staff(file: ScoreFile, staff: str, visible: bool) -> None:
+    parts.set_staff_visible(file, _staff(file, staff), visible)
+
+
+def _breaks(
+    file: ScoreFile, after: Ranges | None = None, kind: page.BreakKind = "line", every: int | None = None
+) -> None:
+    if after is None and kind != "line":
+        raise UsageError(f"every makes line breaks; for the kind {kind}, name the bars in after")
+    if every is not None:
+        page.break_every(file, every)
+    if after is not None:
+        page.set_breaks(file, _bars(file, after), kind)
+
+
+def _titles(
+    file: ScoreFile,
+    title: Text | None = None,
+    subtitle: Text | None = None,
+    composer: Text | None = None,
+    lyricist: Text | None = None,
+    arranger: Text | None = None,
+    rights: Text | None = None,
+) -> list[str]:
+    texts = zip(titles.PROPERTIES, (title, subtitle, composer, lyricist, arranger, rights), strict=True)
+    return titles.set_titles(file, {name: text for name, text in texts if text is not None})
+
+
+# An edit's fields are its function's parameters after the file. It returns any remarks for the user.
+EDITS: dict[str, Callable[..., Iterable[Remark] | None]] = {
+    "insert_bars": insert_bars,
+    "append_bars": append_bars,
+    "delete_bars": _delete_bars,
+    "key": _key,
+    "time": _time,
+    "clef": _clef,
+    "tempo": _tempo,
+    "transpose": _transpose,
+    "add_part": _add_part,
+    "remove_part": _remove_part,
+    "part": _part,
+    "staff": _set_staff,
+    "titles": _titles,
+    "page": page.set_page,
+    "breaks": _breaks,
+    "drop_linked_parts": drop_linked_parts,
+    "clear_doubts": lambda file: doubts.clear_doubts(file),
+}
+_NEEDS_ONE_OF = {
+    "transpose": ("interval", "semitones", "steps", "to_key"),
+    "part": ("instrument", "name", "short_name", "position", "visible", "volume_db", "pan", "mute"),
+    "titles": tuple(titles.PROPERTIES),
+    "breaks": ("after", "every"),
+}
+
+
+class Edit(NamedTuple):
+    op: str
+    # Those that were given, checked.
+    fields: dict[str, Any]
 
     def __str__(self) -> str:
-        name = next(name for name, kind in EDITS.items() if kind is type(self))
-        return " ".join([name, *(f"{field}={value}" for field, value in self.given().items())])
+        return " ".join([self.op, *(f"{field}={value}" for field, value in self.fields.items())])
 
 
-class InsertBars(Edit):
-    before: int
-    count: int = 1
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return bars.insert_bars(file, self.before, self.count)
-
-
-class AppendBars(Edit):
-    count: int = 1
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return bars.append_bars(file, self.count)
+@cache
+def model_of(op: str) -> type[BaseModel]:
+    _, *parameters = signature(EDITS[op]).parameters.values()
+    fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    return create_model(op, __config__=config, **fields)
 
 
-class DeleteBars(Edit):
-    bars: Ranges
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return bars.delete_bars(file, _bars(file, self.bars))
-
-
-class SetKey(Edit):
-    key: KeyName
-    bar: int = 1
-    staves: Ranges | None = None
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return signs.set_key(file, parse_key(self.key), self.bar, _staves(file, self.staves))
-
-
-class SetTime(Edit):
-    time: Annotated[str, _readable_by(parse_metre)]
-    bar: int = 1
-    last_bar: int | None = None
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return metre.set_metre(file, parse_metre(self.time), self.bar, self.last_bar)
-
-
-class _AtBeat(Edit):
-    bar: int = 1
-    beat: float = 1
-
-    def onset(self, file: ScoreFile) -> int:
-        top = staves.staves_of(file)[0]
-        return onset_of_beat(top, staves.check_number(self.bar, len(top.measures), "bar"), self.beat)
-
-
-class SetClef(_AtBeat):
-    clef: Annotated[str, _readable_by(parse_clef)]
-    staff: str
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return signs.set_clef(file, parse_clef(self.clef), _staff(file, self.staff), self.bar, self.onset(file))
-
-
-class SetTempo(_AtBeat):
-    tempo: Text
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return signs.set_tempo(file, self.tempo, self.bar, self.onset(file))
-
-
-class Transpose(Edit):
-    needs_one_of = ("interval", "semitones", "steps", "to_key")
-    interval: Annotated[str, _readable_by(parse_interval)] | None = None
-    semitones: int | None = None
-    steps: int | None = None
-    to_key: KeyName | None = None
-    direction: transposing.Direction = "nearest"
-    bars: Ranges | None = None
-    staves: Ranges | None = None
-    keys: bool | None = None
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        numbers = _if_given(self.bars, lambda text: sorted(_bars(file, text)))
-        if numbers and len(numbers) != numbers[-1] - numbers[0] + 1:
-            raise UsageError(f"bars {self.bars} are not one range; transpose each range in an edit of its own")
-        if self.direction != "nearest" and self.to_key is None:
-            raise UsageError("direction goes with to_key; to go down otherwise, write a minus, as in -M2")
-        return transposing.transpose(
-            file,
-            interval=_if_given(self.interval, parse_interval),
-            semitones=self.semitones,
-            steps=self.steps,
-            to_key=_if_given(self.to_key, parse_key),
-            direction=self.direction,
-            bars=(numbers[0], numbers[-1]) if numbers else None,
-            staves=_staves(file, self.staves),
-            keys=self.keys,
-        )
-
-
-class AddPart(Edit):
-    instrument: InstrumentName
-    position: int | None = None
-    name: Text = ""
-    short_name: Text = ""
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return parts.add_part(file, find_instrument(self.instrument), self.position, self.name, self.short_name)
-
-
-class RemovePart(Edit):
-    part: str
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return parts.remove_part(file, self.part)
-
-
-class SetPart(Edit):
-    needs_one_of = ("instrument", "name", "short_name", "position", "visible", "volume_db", "pan", "mute")
-    part: str
-    instrument: InstrumentName | None = None
-    name: Text | None = None
-    short_name: Text | None = None
-    position: int | None = None
-    visible: bool | None = None
-    volume_db: float | None = None
-    pan: float | None = None
-    mute: bool | None = None
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        number, remarks = file.parts.index(staves.find_part(file, self.part)) + 1, []
-        if self.instrument is not None:
-            names = self.name or "", self.short_name or ""
-            remarks += parts.replace_instrument(file, number, find_instrument(self.instrument), *names)
-        if (self.name, self.short_name) != (None, None):
-            remarks += parts.rename_part(file, number, self.name, self.short_name)
-        if self.visible is not None:
-            remarks += parts.set_part_visible(file, number, self.visible)
-        if (self.volume_db, self.pan, self.mute) != (None, None, None):
-            remarks += mixer.set_mix(file, number, volume_db=self.volume_db, pan=self.pan, mute=self.mute)
-        return remarks + ([] if self.position is None else parts.move_part(file, number, self.position))
-
-
-class SetStaff(Edit):
-    staff: str
-    visible: bool
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return parts.set_staff_visible(file, _staff(file, self.staff), self.visible)
-
-
-class SetTitles(Edit):
-    needs_one_of = ("title", "subtitle", "composer", "lyricist", "arranger", "rights")
-    title: Text = ""
-    subtitle: Text = ""
-    composer: Text = ""
-    lyricist: Text = ""
-    arranger: Text = ""
-    rights: Text = ""
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return titles.set_titles(file, self.given())
-
-
-class SetPage(Edit):
-    paper: str | None = None
-    landscape: bool | None = None
-    width: float | None = None
-    height: float | None = None
-    left: float | None = None
-    right: float | None = None
-    top: float | None = None
-    bottom: float | None = None
-    staff_space: float | None = None
-    hide_empty_staves: bool | None = None
-    multirests: bool | None = None
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        return page.set_page(file, **self.given())
-
-
-class SetBreaks(Edit):
-    needs_one_of = ("after", "every")
-    after: Ranges | None = None
-    kind: page.BreakKind = "line"
-    every: int | None = None
-
-    def apply(self, file: ScoreFile) -> list[str]:
-        if self.after is None and self.kind != "line":
-            raise UsageError(f"every makes line breaks; for the kind {self.kind}, name the bars in after")
-        remarks = [] if self.every is None else page.break_every(file, self.every)
-        return remarks + ([] if self.after is None else page.set_breaks(file, _bars(file, self.after), self.kind))
-
-
-class DropLinkedParts(Edit):
-    def apply(self, file: ScoreFile) -> list[str]:
-        return drop_linked_parts(file)
-
-
-class ClearDoubts(Edit):
-    def apply(self, file: ScoreFile) -> list[str]:
-        return doubts.clear_doubts(file)
-
-
-EDITS: dict[str, type[Edit]] = {
-    "insert_bars": InsertBars,
-    "append_bars": AppendBars,
-    "delete_bars": DeleteBars,
-    "key": SetKey,
-    "time": SetTime,
-    "clef": SetClef,
-    "tempo": SetTempo,
-    "transpose": Transpose,
-    "add_part": AddPart,
-    "remove_part": RemovePart,
-    "part": SetPart,
-    "staff": SetStaff,
-    "titles": SetTitles,
-    "page": SetPage,
-    "breaks": SetBreaks,
-    "drop_linked_parts": DropLinkedParts,
-    "clear_doubts": ClearDoubts,
-}
+def apply_edits(file: ScoreFile, edits: Sequence[Edit]) -> list[str]:
+    """Returns their remarks. A remark or an error names the edit that it comes from."""
+    remarks = []
+    for number, (op, fields) in enumerate(edits, 1):
+        place = f"edit {number} ({op})" if len(edits) > 1 else op
+        with refusing_damage(file, place):
+            try:
+                remarks += [f"{place}: {remark}" for remark in EDITS[op](file, **fields) or ()]
+            except (UsageError, InputError) as error:
+                kind = UsageError if isinstance(error, UsageError) else InputError
+                raise kind(f"{file.name}: nothing was changed; {place}: {error}") from None
+    return remarks
 
 
 def check_edits(entries: Sequence[Mapping[str, Any]], name: str) -> list[Edit]:
@@ -286,43 +229,41 @@ def check_edits(entries: Sequence[Mapping[str, Any]], name: str) -> list[Edit]:
     edits, problems = [], []
     for number, entry in enumerate(entries, 1):
         op = str(entry.get("op", ""))
-        if (kind := EDITS.get(op)) is None:
+        if op not in EDITS:
             problems.append(f'edit {number}: "op" is {op or "missing"}; use one of {", ".join(EDITS)}, or `write`')
             continue
         fields = {field: value for field, value in entry.items() if field != "op" and value is not None}
         try:
-            edits.append(kind.model_validate(fields))
+            edits.append(Edit(op, model_of(op).model_validate(fields).model_dump(exclude_unset=True)))
         except ValidationError as error:
-            problems += [f"edit {number} ({op}): {_problem(detail, kind)}" for detail in error.errors()]
+            problems += [f"edit {number} ({op}): {_problem(detail, op)}" for detail in error.errors()]
         else:
-            if kind.needs_one_of and fields.keys().isdisjoint(kind.needs_one_of):
-                problems.append(f"edit {number} ({op}): give one of {', '.join(kind.needs_one_of)}")
+            if op in _NEEDS_ONE_OF and fields.keys().isdisjoint(_NEEDS_ONE_OF[op]):
+                problems.append(f"edit {number} ({op}): give one of {', '.join(_NEEDS_ONE_OF[op])}")
     if problems:
         raise UsageError(f"{name}: nothing was changed; mend what is listed", problems)
     return edits
 
 
-def _problem(detail: Mapping[str, Any], kind: type[Edit]) -> str:
+def _problem(detail: Mapping[str, Any], op: str) -> str:
     field = str(detail["loc"][0]) if detail["loc"] else "a field"
     if detail["type"] == "extra_forbidden":
-        return f"unknown field {field}; {suggest(field, kind.model_fields)}"
-    return (
-        f"{field} is missing"
-        if detail["type"] == "missing"
-        else f"{field}: {detail['msg']}".replace("Value error, ", "")
-    )
+        return f"unknown field {field}; {suggest(field, model_of(op).model_fields)}"
+    if detail["type"] == "missing":
+        return f"{field} is missing"
+    return f"{field}: {detail['msg'].removeprefix('Value error, ')}"
 
 
-def _if_given(text: str | None, read: Callable[[str], _T]) -> _T | None:
-    return None if text is None else read(text)
+def _onset(file: ScoreFile, bar: int, beat: float) -> int:
+    return onset_of_beat(staves_of(file)[0], check_number(bar, bar_count(file), "bar"), beat)
 
 
 def _bars(file: ScoreFile, text: str) -> list[int]:
-    return parse_ranges(text, bars.bar_count(file), "bars")
+    return parse_ranges(text, bar_count(file), "bars")
 
 
 def _staves(file: ScoreFile, text: str | None) -> list[int] | None:
-    return _if_given(text, lambda given: [staff + 1 for staff in choose_staves(_outline(file), given)])
+    return None if text is None else [staff + 1 for staff in choose_staves(_outline(file), text)]
 
 
 def _staff(file: ScoreFile, text: str) -> int:

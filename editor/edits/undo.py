@@ -8,7 +8,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError, UsageError
 from scorewright.editor.edits.editing import is_recording, refuse_if_saved_since
 from scorewright.editor.edits.history.changes import changes_between
-from scorewright.editor.edits.history.store import History, Log, Mark, Step, digest, locked_history, now
+from scorewright.editor.edits.history.store import Bookmark, History, Log, Step, digest, locked_history, now
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.file import load_file
 
@@ -69,7 +69,7 @@ def set_mark(path: Path, name: str) -> None:
         if len(log.marks.keys() | {name}) > MAX_MARKS:
             raise UsageError(f"{path}: has {MAX_MARKS} marks, which is the limit; forget one first")
         load_file(path)  # Refuses what is no score.
-        history.save(replace(log, marks=log.marks | {name: Mark(history.keep_current(), now(), log.next_step)}))
+        history.save(replace(log, marks=log.marks | {name: Bookmark(history.keep_current(), now(), log.next_step)}))
 
 
 def forget_mark(path: Path, name: str) -> None:
@@ -132,7 +132,7 @@ def _check_count(path: Path, count: int, available: int, verb: str) -> None:
         raise UsageError(f"{path}: cannot {verb} {count} steps; give a number within 1-{available}")
 
 
-def _mark(history: History, name: str) -> Mark:
+def _mark(history: History, name: str) -> Bookmark:
     if name not in history.log.marks:
         known = ", ".join(map(repr, history.log.marks))
         remedy = f"give one of {known}" if known else "set one first, with `history` mark"

@@ -32,6 +32,16 @@ class Client:
         remedy = "look at the score in MuseScore before going on"
         raise EditorError(f"{self.url}: {action} failed: {cause}; {remedy}", details=_progress_in(reply))
 
+    def ask(self, action: str) -> dict[str, Any]:
+        """The answer to a question, which is empty if the plugin does not know the action."""
+        try:
+            answer = self.request(action)
+        except EditorError as error:
+            if error.code:
+                raise
+            return {}
+        return answer if isinstance(answer, dict) else {}
+
     def greet(self) -> None:
         """Learn the wire format by pings."""
         reply = self._exchange("ping", {"action": "ping", "params": {}})

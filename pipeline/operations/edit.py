@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from scorewright.core.errors import InputError, UsageError
+from scorewright.core.errors import UsageError
 from scorewright.core.storage.documents import parse_document
 from scorewright.pipeline.results import Result
 
@@ -41,25 +41,15 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
     """
     from scorewright.editor.edits.editing import edit_score
     from scorewright.editor.edits.history.store import locked_history
-    from scorewright.editor.edits.structure import check_edits
+    from scorewright.editor.edits.structure import apply_edits, check_edits
     from scorewright.editor.mscx.elements.staves import part_name
-    from scorewright.editor.mscx.structure.bars import bar_count
+    from scorewright.editor.mscx.reading.score import bar_count
 
-    checked, remarks = check_edits(edits, str(input_path)), []
+    checked = check_edits(edits, str(input_path))
     with locked_history(input_path) as history:
         next_step = history.log.next_step
         with edit_score(input_path, "; ".join(map(str, checked))) as file:
-            for number, (entry, each) in enumerate(zip(edits, checked, strict=True), 1):
-                place = f"edit {number} ({entry['op']})" if len(edits) > 1 else entry["op"]
-                try:
-                    remarks += [f"{place}: {remark}" for remark in each.apply(file)]
-                except (UsageError, InputError) as error:
-                    raise type(error)(f"{input_path}: nothing was changed; {place}: {error}") from None
-                except (ValueError, LookupError, ZeroDivisionError) as error:
-                    raise InputError(
-                        f"{input_path}: nothing was changed; {place} met something that it cannot read ({error!r}); "
-                        "open the score in MuseScore and save it again"
-                    ) from error
+            remarks = apply_edits(file, checked)
             bars, parts = bar_count(file), [part_name(part) for part in file.parts]
         changed = history.log.next_step != next_step
     return Edited(path=input_path, changed=changed, bars=bars, parts=parts, remarks=remarks)
@@ -125,7 +115,7 @@ def transpose(
 
 
 def _read_words(words: list[str], path: Path) -> list[dict[str, Any]]:
-    from scorewright.editor.edits.structure import EDITS
+    from scorewright.editor.edits.structure import EDITS, model_of
 
     if len(words) == 1 and words[0].lstrip().startswith(("[", "{")):
         given = parse_document(f'{{"edits": {words[0]}}}', "the edits")["edits"]
@@ -137,8 +127,8 @@ def _read_words(words: list[str], path: Path) -> list[dict[str, Any]]:
     for word in words:
         name, equals, value = word.partition("=")
         name = name.replace("-", "_")
-        current = EDITS.get(edits[-1]["op"]) if edits else None
-        has_room = current is not None and name in current.model_fields and name not in edits[-1]
+        op = edits[-1]["op"] if edits else ""
+        has_room = op in EDITS and name in model_of(op).model_fields and name not in edits[-1]
         if not equals or not edits or (name in EDITS and not has_room):
             edits.append({"op": name})
         if equals and name in edits[-1]:

@@ -1,4 +1,4 @@
-"""Running a plan of editor actions."""
+"""Running an action list."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from scorewright.core.storage.documents import parse_document, read_document_fil
 from scorewright.pipeline.results import Result
 
 if TYPE_CHECKING:
-    from scorewright.editor.actions.action_list import EditPlan
+    from scorewright.editor.actions.action_list import ActionList
     from scorewright.editor.actions.execute import Progress
 
 
@@ -49,61 +49,61 @@ def execute_plan(
         url: An editor's address, in place of a score_path.
         restart: Run every step, even those that have run.
     """
-    from scorewright.editor.actions.action_list import EditPlan
-    from scorewright.editor.actions.errors import StepError
+    from scorewright.editor.actions.action_list import ActionList
     from scorewright.editor.actions.execute import execute_on_score
+    from scorewright.editor.actions.table import StepError
 
     if score_path and url:
         raise UsageError("give score_path or url, not both")
     file = None if input_path.lstrip().startswith("{") else Path(input_path).expanduser()
-    document = read_document_file(file) if file else parse_document(input_path, "the plan")
+    document = read_document_file(file) if file else parse_document(input_path, "the action list")
     try:
-        plan = EditPlan(document, str(file or "the plan"))
+        actions = ActionList(document, str(file or "the action list"))
         if url:
-            return _at_address(plan, url, restart=restart)
-        path = score_path or _find_score(plan, file.parent if file else Path())
-        return _outcome(str(path), execute_on_score(plan, path, restart=restart))
+            return _at_address(actions, url, restart=restart)
+        path = score_path or _find_score(actions, file.parent if file else Path())
+        return _outcome(str(path), execute_on_score(actions, path, restart=restart))
     except StepError as error:
         return Executed(status="error", failed_index=error.index, error=str(error), details=list(error.details))
 
 
-def _at_address(plan: "EditPlan", url: str, *, restart: bool) -> Executed:
+def _at_address(actions: "ActionList", url: str, *, restart: bool) -> Executed:
     from scorewright.editor.actions.execute import execute_elsewhere, execute_on_score
     from scorewright.editor.live.client import connected
     from scorewright.editor.live.finding import is_ours, open_bindings
 
     if not is_ours(url):
         with connected(url) as client:
-            return _outcome(url, execute_elsewhere(plan, client, restart=restart))
+            return _outcome(url, execute_elsewhere(actions, client, restart=restart))
     paths = [binding.path for binding in open_bindings(url)]
-    path = _with_target(plan, paths) or (paths[0] if len(paths) == 1 else None)
+    path = _with_target(actions, paths) or (paths[0] if len(paths) == 1 else None)
     if path is None:
         raise UsageError(f"{url}: {len(paths)} scores are bound there; name one in score_path, or run bind-score")
-    return _outcome(str(path), execute_on_score(plan, path, restart=restart))
+    return _outcome(str(path), execute_on_score(actions, path, restart=restart))
 
 
-def _find_score(plan: "EditPlan", folder: Path) -> Path:
+def _find_score(actions: "ActionList", folder: Path) -> Path:
     from scorewright.editor.live.finding import open_bindings
 
-    if plan.target is None:
-        raise UsageError(f"{plan.name}: has no target; add the one from create-score, or give score_path")
+    if actions.target is None:
+        raise UsageError(f"{actions.name}: has no target; add the one from create-score, or give score_path")
     paths, beside = (
         [binding.path for binding in open_bindings()],
-        folder / f"{Path(plan.target['scoreName']).name}.mscz",
+        folder / f"{Path(actions.target['scoreName']).name}.mscz",
     )
     # Failing the right one, an open score is taken so that the answer says how it differs.
-    found = _with_target(plan, paths) or (beside if beside.is_file() else next(iter(paths), None))
+    found = _with_target(actions, paths) or (beside if beside.is_file() else next(iter(paths), None))
     if found is None:
-        raise UsageError(f"{plan.name}: no score is open, and there is no {beside}; give score_path")
+        raise UsageError(f"{actions.name}: no score is open, and there is no {beside}; give score_path")
     return found
 
 
-def _with_target(plan: "EditPlan", paths: list[Path]) -> Path | None:
+def _with_target(actions: "ActionList", paths: list[Path]) -> Path | None:
     from scorewright.editor.actions.identity import identity_of
     from scorewright.editor.mscx.file import load_file
 
-    named = [path for path in paths if plan.target and path.stem == plan.target["scoreName"] and path.is_file()]
-    return next((p for p in named if not plan.mismatches(identity_of(load_file(p)), resumed=True)), None)
+    named = [path for path in paths if actions.target and path.stem == actions.target["scoreName"] and path.is_file()]
+    return next((p for p in named if not actions.mismatches(identity_of(load_file(p)), resumed=True)), None)
 
 
 def _outcome(score: str, progress: "Progress") -> Executed:
@@ -112,7 +112,7 @@ def _outcome(score: str, progress: "Progress") -> Executed:
             status="wrong_target",
             score=score,
             mismatches=progress.mismatches,
-            error=f"{score}: is not the plan's target, so nothing was done; name the right score, or update the target",
+            error=f"{score}: is not the target, so nothing was done; name the right score, or update the target",
             details=[
                 f"{name}: expected {m['expected']!r}, found {m['actual']!r}" for name, m in progress.mismatches.items()
             ],

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.live.bindings import all_bindings, binding_of
-from scorewright.editor.live.errors import EditorError, NoEditorError
+from scorewright.editor.live.errors import NoEditorError
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.pipeline.results import Result, Status
 
@@ -281,16 +281,9 @@ def _status(url: str, *, listing: bool) -> EditorStatus:
 
 
 def _status_of_other(client: "Client") -> EditorStatus:
-    def ask(action: str) -> dict[str, Any]:
-        try:
-            return answer if isinstance(answer := client.request(action), dict) else {}
-        except EditorError as error:
-            if error.code:
-                raise
-            return {}
 
-    declared = ask("getCapabilities")
+    declared = client.ask("getCapabilities")
     names = {"declared": "commands", "refused": "reserved_commands"}
     commands = {ours: [*map(str, declared[key])] for ours, key in names.items() if isinstance(declared.get(key), list)}
-    score = ask("getScoreIdentity") or None
+    score = client.ask("getScoreIdentity") or None
     return EditorStatus(url=client.url, plugin="other", wire=client.wire, open_score=score, commands=commands)

@@ -42,7 +42,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Bookmark:
     state: str
     time: str
     # Steps from this number on came after the mark.
@@ -54,7 +54,7 @@ class Log:
     done: tuple[Step, ...] = ()
     # The next to redo is first.
     undone: tuple[Step, ...] = ()
-    marks: dict[str, Mark] = field(default_factory=dict)
+    marks: dict[str, Bookmark] = field(default_factory=dict)
     next_step: int = 1
 
     def with_step(self, label: str, before: str, after: str) -> "Log":
@@ -148,7 +148,7 @@ class History:
             if "coming" in fields and fields["coming"]["score"] == digest(self.score.read_bytes()):
                 fields = fields["coming"]
             done, undone = (tuple(Step(**step) for step in fields[name]) for name in ("done", "undone"))
-            marks = {name: Mark(**mark) for name, mark in fields["marks"].items()}
+            marks = {name: Bookmark(**mark) for name, mark in fields["marks"].items()}
             return Log(done, undone, marks, int(fields["next_step"]))
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(

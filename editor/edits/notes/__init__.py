@@ -1,0 +1,1 @@
+"""Edits of notes, marks and directions, made on the `Score`."""

@@ -5,14 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from scorewright.core.notation.time import QUARTER, Ticks
+from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Bar, Event, Part, Placed, Score
-
-WIRE_TICK = QUARTER // 480
-
-
-def to_wire(time: Ticks) -> int:
-    return (time + WIRE_TICK // 2) // WIRE_TICK
 
 
 class Spot(NamedTuple):
@@ -38,13 +32,6 @@ class Timeline:
         """The end of the score lies in its last bar."""
         index = min(bisect_right(self.starts, time), len(self.score.bars)) - 1
         return self.score.bars[index], time - self.starts[index]
-
-    def from_wire(self, tick: int, staff: int) -> Ticks:
-        """A septuplet's notes lie between whole ticks, so either neighbouring tick means such a note."""
-        time = tick * WIRE_TICK
-        bar, onset = self.locate(time)
-        onsets = (event.onset for events in bar.staves[staff].voices for event in events)
-        return time + min((other - onset for other in onsets if abs(other - onset) < WIRE_TICK), key=abs, default=0)
 
     def part_of(self, staff: int) -> Part:
         return next(part for part in self.score.parts if staff in part.staves)
@@ -90,3 +77,10 @@ def with_graces(events: list[Event], main: Event) -> slice:
     while last + 1 < len(events) and events[last + 1].grace == "after":
         last += 1
     return slice(first, last + 1)
+
+
+class Region(NamedTuple):
+    staves: range
+    voices: range
+    start: Ticks
+    end: Ticks

@@ -5,8 +5,8 @@ from math import prod
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.time import VALUES, WHOLE, Ticks, value_of
 from scorewright.core.score.model import Bar, Event, Tuplet
-from scorewright.editor.actions.parameters import SHORTEST_NOTE
 
+SHORTEST_NOTE = 128
 _SHORTEST = WHOLE // SHORTEST_NOTE
 _PLAIN = [length for length in VALUES.values() if _SHORTEST <= length <= VALUES["long"]]
 _MOST_DOTS = 3

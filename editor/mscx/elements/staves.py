@@ -61,6 +61,10 @@ class Staff:
     def is_pitched(self) -> bool:
         return self.group != "percussion" and self.part.findtext("Instrument/useDrumset") != "1"
 
+    @property
+    def is_visible(self) -> bool:
+        return self.part.findtext("show") != "0" and self.setup.findtext("isStaffVisible") != "0"
+
     def signs(self, tag: str) -> list[Sign]:
         """Every child of a voice with this tag, in order of time."""
         found = [
@@ -118,9 +122,9 @@ def part_name(part: Element) -> str:
     return " ".join((plain_text(part.find("Instrument/longName")).strip() or part.findtext("trackName", "")).split())
 
 
-def find_part(file: ScoreFile, wanted: int | str) -> Element:
+def find_part(file: ScoreFile, wanted: str) -> Element:
     """By its number, or by a name or the beginning of one."""
-    parts, words = file.parts, _plain(str(wanted))
+    parts, words = file.parts, _plain(wanted)
     if words.isdecimal():
         return parts[check_number(int(words), len(parts), "part") - 1]
     names = [_plain(part_name(part)) for part in parts]

@@ -23,6 +23,7 @@ from scorewright.editor.mscx.elements.timeline import (
 from scorewright.editor.mscx.elements.walk import Element, insert_at, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
+from scorewright.editor.mscx.reading.score import bar_count
 
 # What stays in force after its bar.
 _LASTING = ("TimeSig", "KeySig", "Clef", "Tempo", "InstrumentChange")
@@ -33,10 +34,6 @@ _FORM = {
     "Jump": "a D.C. or D.S.",
     "StaffTypeChange": "a change of staff type",
 }
-
-
-def bar_count(file: ScoreFile) -> int:
-    return len(staves_of(file)[0].measures)
 
 
 def append_bars(file: ScoreFile, count: int = 1) -> list[str]:

@@ -7,7 +7,7 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.documents import parse_document
-from scorewright.editor.mscx.elements.staves import find_part, put
+from scorewright.editor.mscx.elements.staves import put
 from scorewright.editor.mscx.elements.walk import Element, remove
 from scorewright.editor.mscx.file import ScoreFile
 
@@ -19,7 +19,7 @@ _USUAL_VOLUME, _CENTRE, _MAX_CONTROL = 100, 64, 127
 
 def set_mix(
     file: ScoreFile,
-    part: int | str,
+    element: Element,
     *,
     volume_db: float | None = None,
     pan: float | None = None,
@@ -28,7 +28,7 @@ def set_mix(
     """0 dB is MuseScore's usual level; pan runs from -1 (left) to 1 (right). None leaves a setting as it is."""
     if not (MIN_DB <= (volume_db or 0) <= MAX_DB and -1 <= (pan or 0) <= 1):
         raise UsageError(f"give volume_db within {MIN_DB} to {MAX_DB}, and pan within -1 (left) to 1 (right)")
-    element, is_3 = find_part(file, part), file.version[0] < 4
+    is_3 = file.version[0] < 4
     bodies = dict(zip(file.root.findall("Score/Part/Staff"), file.root.findall("Score/Staff"), strict=False))
     changes = [new for setup in element.findall("Staff") for new in bodies[setup].iter("Instrument")]
     instruments = [*element.findall("Instrument"), *changes]

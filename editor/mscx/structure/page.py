@@ -33,7 +33,7 @@ def set_page(
     staff_space: float | None = None,
     hide_empty_staves: bool | None = None,
     multirests: bool | None = None,
-) -> list[str]:
+) -> None:
     """Of the full score. None leaves a setting as it is."""
     if paper and paper.lower() not in PAPERS:
         raise UsageError(f"unknown paper {paper!r}; use {', '.join(map(str.title, PAPERS))}, or give width and height")
@@ -56,7 +56,6 @@ def set_page(
                 put(style, tag, int(value))
     if multirests is False:
         drop_multirests(file.score)
-    return []
 
 
 def page_sizes(file: ScoreFile) -> dict[str, float]:
@@ -73,7 +72,7 @@ def page_sizes(file: ScoreFile) -> dict[str, float]:
     return {name: round(value, 2) for name, value in sizes.items()}
 
 
-def set_breaks(file: ScoreFile, bars: Collection[int], kind: BreakKind = "line") -> list[str]:
+def set_breaks(file: ScoreFile, bars: Collection[int], kind: BreakKind = "line") -> None:
     """After each of these bars. A section break is only ever replaced by "none"."""
     with reshaping(file) as staves:
         measures = staves[0].measures
@@ -85,10 +84,9 @@ def set_breaks(file: ScoreFile, bars: Collection[int], kind: BreakKind = "line")
             present = {old.findtext("subtype") for old in measure.findall("LayoutBreak")}
             if kind not in (*present, "none") and not (kind == "line" and "section" in present):
                 add(add(measure, "LayoutBreak", at=len(measure.findall("eid"))), "subtype", kind)
-        return []
 
 
-def break_every(file: ScoreFile, count: int) -> list[str]:
+def break_every(file: ScoreFile, count: int) -> None:
     """Lines of `count` bars in place of all line and page breaks. A pickup is not counted."""
     if count < 1:
         raise UsageError("give 1 or more bars to a line")
@@ -105,7 +103,7 @@ def break_every(file: ScoreFile, count: int) -> list[str]:
             elif filled == count and bar < len(top.measures):
                 ends.append(bar)
                 filled = 0
-    return set_breaks(file, ends)
+    set_breaks(file, ends)
 
 
 def _write_sizes(style: Element, page: dict[str, float], changed: Collection[str]) -> None:

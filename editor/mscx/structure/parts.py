@@ -1,4 +1,6 @@
-"""Adding, removing, moving, renaming and replacing instruments. A part is given by its number from 1, or its name."""
+"""Adding, removing, moving, renaming and replacing instruments. A part is given as its `<Part>` element."""
+
+from dataclasses import replace
 
 from lxml import etree
 
@@ -12,7 +14,6 @@ from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import (
     Staff,
     check_number,
-    find_part,
     part_name,
     put,
     staves_of,
@@ -49,6 +50,7 @@ from scorewright.editor.mscx.structure.new_parts import (
     staff_setups,
     staff_type,
 )
+from scorewright.editor.mscx.structure.remarks import Remark
 from scorewright.editor.mscx.structure.signs import put_clef
 from scorewright.editor.mscx.structure.transposing import range_remarks
 
@@ -87,8 +89,7 @@ def add_part(
         return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(file, part)]
 
 
-def remove_part(file: ScoreFile, part: int | str) -> list[str]:
-    element = find_part(file, part)
+def remove_part(file: ScoreFile, element: Element) -> list[str]:
     with reshaping(file) as staves:
         if len(file.parts) == 1:
             raise UsageError("a score needs one part at least; add another first")
@@ -98,13 +99,12 @@ def remove_part(file: ScoreFile, part: int | str) -> list[str]:
             for gone in (element, *(staff.body for staff in own)):
                 remove(gone)
         forget_sound(file, element)
-        if not any(_is_visible(staff) for staff in staves_of(file)):
+        if not any(staff.is_visible for staff in staves_of(file)):
             raise UsageError("only hidden staves would be left; show one first")
         return [f"{part_name(element)} was removed" + f", with its {symbols} chord symbols" * bool(symbols)]
 
 
-def move_part(file: ScoreFile, part: int | str, position: int) -> list[str]:
-    element = find_part(file, part)
+def move_part(file: ScoreFile, element: Element, position: int) -> list[str]:
     with reshaping(file) as staves:
         others = [other for other in file.parts if other is not element]
         check_number(position, len(others) + 1, "position")
@@ -115,8 +115,7 @@ def move_part(file: ScoreFile, part: int | str, position: int) -> list[str]:
         return ["the order is " + ", ".join(part_name(each) for each in file.parts)]
 
 
-def rename_part(file: ScoreFile, part: int | str, name: str | None = None, short_name: str | None = None) -> list[str]:
-    element = find_part(file, part)
+def rename_part(file: ScoreFile, element: Element, name: str | None = None, short_name: str | None = None) -> None:
     old_names = {part_name(element), element.findtext("trackName", "")}
     with every_staff(file) as every:
         origins = {staff.origin for staff in every if staff.part is element}
@@ -126,7 +125,6 @@ def rename_part(file: ScoreFile, part: int | str, name: str | None = None, short
                     heading[:], heading.text = [], name
         for each in {staff.part for staff in every if staff.origin in origins}:
             _name(each, name, short_name)
-    return []
 
 
 def _name(part: Element, name: str | None, short_name: str | None) -> None:
@@ -139,12 +137,12 @@ def _name(part: Element, name: str | None, short_name: str | None) -> None:
 
 
 def replace_instrument(
-    file: ScoreFile, part: int | str, instrument: Instrument, name: str = "", short_name: str = ""
-) -> list[str]:
+    file: ScoreFile, element: Element, instrument: Instrument, name: str = "", short_name: str = ""
+) -> list[Remark]:
     """The music sounds at the same pitch, and is written for the new instrument: its key, clef and transposition."""
-    element, name = find_part(file, part), name or printed_name(instrument)
+    name = name or printed_name(instrument)
     _check_replaceable([staff for staff in staves_of(file) if staff.part is element], instrument)
-    rename_part(file, part, name)
+    rename_part(file, element, name)
     with reshaping(file) as staves:
         own = [staff for staff in staves if staff.part is element]
         bearer, count = key_bearer(staves), len(own[0].measures)
@@ -170,19 +168,29 @@ def replace_instrument(
         apply_techniques(file.root, instruments)
         _keep_mix(old, new)
         forget_sound(file, element, new.get("id"))
-        has_other_count = len({staff.origin for staff in own}) != len(instrument.clefs)
-        remarks = [f"the part keeps its {len(own)} staff(s); add_part gives the usual number"] * has_other_count
+        remarks: list[Remark] = []
+        if len({staff.origin for staff in own}) != len(instrument.clefs):
+            remarks.append(f"the part keeps its {len(own)} staff(s); add_part gives the usual number")
         remarks += _unlabelled(file, element)
         return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
 
 
-def set_staff_visible(file: ScoreFile, staff: int, visible: bool) -> list[str]:
+def set_sound(file: ScoreFile, element: Element, instrument: Instrument) -> None:
+    """Change only how the part sounds; its name, range and notation stay."""
+    if element.findtext("Instrument/instrumentId") != instrument.sound:
+        sound = replace(instrument, range=None, strings=())
+        set_instruments(file.root, [sound if other is element else None for other in file.parts])
+        forget_sound(file, element, instrument.template)
+
+
+def set_staff_visible(file: ScoreFile, staff: int, visible: bool) -> None:
     """A hidden staff still plays. In format 3, only a part's one and only staff can be hidden alone."""
     staves = staves_of(file)
     one = staves[check_number(staff, len(staves), "staff") - 1]
     siblings = [other for other in staves if other.part is one.part and other is not one]
     if not siblings or (one.version[0] < 4 and visible):
-        return set_part_visible(file, file.parts.index(one.part) + 1, visible)
+        set_part_visible(file, one.part, visible)
+        return
     if one.version[0] < 4:
         raise UsageError(f"MuseScore 3 cannot hide one staff of {part_name(one.part)}; hide the whole part")
     if visible and one.part.findtext("show") == "0":
@@ -190,15 +198,14 @@ def set_staff_visible(file: ScoreFile, staff: int, visible: bool) -> list[str]:
         for other in siblings:
             put(other.setup, "isStaffVisible", 0)
     put(one.setup, "isStaffVisible", None if visible else 0)
-    return _check_something_shows(file)
+    _check_something_shows(file)
 
 
-def set_part_visible(file: ScoreFile, part: int | str, visible: bool) -> list[str]:
-    element = find_part(file, part)
+def set_part_visible(file: ScoreFile, element: Element, visible: bool) -> None:
     put(element, "show", None if visible else 0)
     for setup in element.findall("Staff") if visible else ():
         put(setup, "isStaffVisible", None)
-    return _check_something_shows(file)
+    _check_something_shows(file)
 
 
 def _unlabelled(file: ScoreFile, part: Element) -> list[str]:
@@ -208,14 +215,9 @@ def _unlabelled(file: ScoreFile, part: Element) -> list[str]:
     return ["it has no label after the first system, as others do; give it a short_name"] * is_alone
 
 
-def _is_visible(staff: Staff) -> bool:
-    return staff.part.findtext("show") != "0" and staff.setup.findtext("isStaffVisible") != "0"
-
-
-def _check_something_shows(file: ScoreFile) -> list[str]:
-    if not any(_is_visible(staff) for staff in staves_of(file)):
+def _check_something_shows(file: ScoreFile) -> None:
+    if not any(staff.is_visible for staff in staves_of(file)):
         raise UsageError("that would hide every staff; show another first")
-    return []
 
 
 def _put_part(own: list[Staff], others: list[Staff], before: list[Element]) -> None:

@@ -16,6 +16,7 @@ from scorewright.editor.mscx.elements.staves import LINK_TAGS, Staff
 from scorewright.editor.mscx.elements.timeline import bar_lengths, bar_rest, length_of, time_signatures
 from scorewright.editor.mscx.elements.walk import Element, add, is_grace, remove, step, timed
 from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.structure.remarks import StaffError
 from scorewright.editor.mscx.structure.splitting import note_values, rest_of, tied_pieces
 
 # These suited the old bars only.
@@ -171,10 +172,8 @@ def _blocks(measures: list[Element], voice_number: int, staff: int, grid: _Grid)
                     blocks.append(_Block(grid.new[-1] if is_last else time, length, [element], closes))
     for block in blocks:
         if what := _uncuttable(block, grid):
-            raise UsageError(
-                f"in {grid.metre} a barline would cut {what} in bar {grid.old_number(block.time)}, staff {staff}; "
-                "rewrite it first, or change the metre of other bars"
-            )
+            cause = f"in {grid.metre} a barline would cut {what} in bar {grid.old_number(block.time)}, "
+            raise StaffError(cause, staff, "; rewrite it first, or change the metre of other bars")
     return blocks
 
 

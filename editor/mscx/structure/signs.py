@@ -24,6 +24,7 @@ from scorewright.editor.mscx.elements.timeline import (
 from scorewright.editor.mscx.elements.walk import Element, add, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
+from scorewright.editor.mscx.structure.remarks import StaffError
 from scorewright.editor.mscx.structure.stems import FixedStems
 
 _CLEF_TYPES = {("G", 2): "G", ("G", 1): "G1", ("F", 4): "F", ("F", 3): "F3", ("F", 5): "F5"}
@@ -84,7 +85,7 @@ def set_clef(file: ScoreFile, clef: Clef, staff: int, bar: int = 1, onset: Ticks
         linked = chosen(every, [staff])
         check_number(bar, len(every[0].measures), "bar")
         if (group := every[staff - 1].group) != _CLEF_GROUPS.get(kind, "pitched"):
-            raise UsageError(f"staff {staff} is a {group} staff, which takes no {clef} clef; replace its instrument")
+            raise StaffError("", staff, f" is a {group} staff, which takes no {clef} clef; replace its instrument")
         for each in linked:
             if each.group == group:
                 for number in put_clef(each, kind, bar, onset):

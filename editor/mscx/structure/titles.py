@@ -4,14 +4,13 @@ from collections.abc import Mapping
 
 from lxml import etree
 
-from scorewright.core.errors import UsageError
 from scorewright.editor.mscx.elements.finish import set_meta_tag
 from scorewright.editor.mscx.elements.staves import Staff, put
 from scorewright.editor.mscx.elements.walk import add, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
 
-_PROPERTIES = {
+PROPERTIES = {
     "title": "workTitle",
     "subtitle": "subtitle",
     "composer": "composer",
@@ -30,11 +29,9 @@ _FRAME_HEIGHT_SP = 15
 
 
 def set_titles(file: ScoreFile, texts: Mapping[str, str]) -> list[str]:
-    """By the names title, subtitle, composer, lyricist, arranger and rights; an empty text removes one."""
-    if unknown := texts.keys() - _PROPERTIES.keys():
-        raise UsageError(f"there is no credit {min(unknown)!r}; use {', '.join(_PROPERTIES)}")
+    """`texts` are by the names in PROPERTIES; an empty text removes one."""
     for name, text in texts.items():
-        set_meta_tag(file.root, _PROPERTIES[name], text)
+        set_meta_tag(file.root, PROPERTIES[name], text)
     with every_staff(file) as every:
         for top in (staff for staff in every if staff.is_top):
             for name in (name for name in _STYLES if name in texts):

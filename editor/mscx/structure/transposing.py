@@ -31,6 +31,7 @@ from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
 from scorewright.editor.mscx.structure import intervals
+from scorewright.editor.mscx.structure.remarks import AboutStaff, Remark, StaffError
 from scorewright.editor.mscx.structure.signs import key_signature_at
 from scorewright.editor.mscx.structure.stems import FixedStems
 
@@ -86,7 +87,7 @@ def transpose(
     bars: tuple[int, int] | None = None,
     staves: Collection[int] | None = None,
     keys: bool | None = None,
-) -> list[str]:
+) -> list[Remark]:
     """Give one of `interval`, `semitones`, `steps` (within the key) and `to_key` (the first bar's new concert key).
 
     Key signatures move if `keys`; by default they do for the whole score and for `to_key`.
@@ -117,14 +118,14 @@ def transpose(
     remarks += range_remarks([staff for staff in chosen(main, staves) if staff.is_pitched], move.bars)
     if not move.interval:
         return remarks
-    new_key = (
-        f", from {_name_key(key)} to {_name_key(printable(key + fifths_to_concert(move.interval)))}" * move.moves_keys
-    )
-    return [f"{intervals.name_interval(move.interval)}{new_key}", *remarks]
+    summary = intervals.name_interval(move.interval)
+    if move.moves_keys:
+        summary += f", from {_name_key(key)} to {_name_key(printable(key + fifths_to_concert(move.interval)))}"
+    return [summary, *remarks]
 
 
-def range_remarks(staves: list[Staff], bars: range) -> list[str]:
-    remarks = []
+def range_remarks(staves: list[Staff], bars: range) -> list[Remark]:
+    remarks: list[Remark] = []
     for staff in {staff.origin: staff for staff in staves}.values():
         outside = set()
         for bar in bars:
@@ -132,7 +133,8 @@ def range_remarks(staves: list[Staff], bars: range) -> list[str]:
             low, high = int(instrument.findtext("minPitchP") or 0), int(instrument.findtext("maxPitchP") or 127)
             if any(not low <= pitches.pitch_of(note) <= high for note in staff.measures[bar - 1].iter("Note")):
                 outside.add(bar)
-        remarks += [f"staff {staff.origin} is beyond its instrument's range in {name_bars(outside)}"] * bool(outside)
+        if outside:
+            remarks.append(AboutStaff("", staff.origin, f" is beyond its instrument's range in {name_bars(outside)}"))
     return remarks
 
 
@@ -148,7 +150,7 @@ def _concert_keys(staves: list[Staff]) -> list[tuple[tuple[int, Ticks], int]]:
     return [((1, 0), concert_key(bearer, None, 1)), *found]
 
 
-def _apply(move: _Move, staves: list[Staff]) -> list[str]:
+def _apply(move: _Move, staves: list[Staff]) -> list[Remark]:
     scores = {score for staff in staves if (score := staff.body.getparent()) is not None}
     spans = {score: find_spans(places_of(score)) for score in scores}
     tied = _tied_notes([span for own in spans.values() for span in own])
@@ -196,11 +198,13 @@ def _move_notes(move: _Move, staff: Staff, signs: list[Sign], tied: dict[Element
 
 
 def _check(note: Element, shift: _Shift, staff: Staff, bar: int) -> None:
-    place = f"bar {bar}, staff {staff.origin}"
     if pitches.pitch_of(note) + shift.semitones not in _MIDI_PITCHES:
-        raise UsageError(f"{place}: a note would go beyond the pitches that MuseScore has; transpose less far")
-    if shift.shown and pitches.is_microtone(note):
-        raise UsageError(f"{place}: a microtonal accidental can only move by octaves; leave that bar out")
+        cause = "a note would go beyond the pitches that MuseScore has; transpose less far"
+    elif shift.shown and pitches.is_microtone(note):
+        cause = "a microtonal accidental can only move by octaves; leave that bar out"
+    else:
+        return
+    raise StaffError(f"bar {bar}, ", staff.origin, f": {cause}")
 
 
 def _move_keys(move: _Move, staff: Staff, signs: list[Sign]) -> None:

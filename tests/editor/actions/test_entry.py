@@ -150,3 +150,9 @@ def test_what_went_with_an_overwritten_note_is_listed(score):
     outcome = run_on_file(score, [check_action("addRest", {"duration": fraction("1/4"), "startTick": 0})])
     assert outcome.results[0]["dropped"] == [f"the setting tuning of a Note (bar 1, {read_mscz(score).staff_ids[0]})"]
     assert read_score_xml(score).xpath("Score/Staff[1]/Measure[1]//Note[tuning]/pitch/text()") == ["62"]
+
+
+def test_a_run_of_tuplets_past_the_end_keeps_its_first_groups(score):
+    act(score, step("addTupletRun", measure=6, pitches=[60, 62, 64] * 4, **TRIPLET))
+    last, appended = read_mscz(score).bars[5:]
+    assert [sum(len(event.notes) for event in bar.staves[0].voices[0]) for bar in (last, appended)] == [9, 3]

@@ -5,7 +5,9 @@ from scorewright.core.errors import ProgramError, UsageError
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.run import run_on_file
 from scorewright.editor.actions.table import check_action
+from scorewright.editor.edits.editing import edit_score
 from scorewright.editor.mscx.document import ScoreDocument
+from scorewright.editor.mscx.structure.parts import rename_part
 
 QUARTER = {"numerator": 1, "denominator": 4}
 
@@ -181,3 +183,14 @@ def test_transposing_takes_its_range_or_else_the_selection(score):
             step("selectCustomRange", startTick=0, endTick=480, startStaff=0, endStaff=1),
             step("transposeDiatonic", steps=1),
         )
+
+
+def test_staves_are_named_from_0_and_a_name_that_looks_like_one_is_left_alone(score):
+    (reply,) = act(score, step("transposeChromatic", staff=1, semitones=-24))
+    assert reply["remarks"][-1].startswith("staff 1 is beyond")
+    with pytest.raises(UsageError, match="staff 2 is a percussion staff"):
+        act(score, step("addClef", staff=2, measure=2, type="bass"))
+    with edit_score(score, "rename") as file:
+        rename_part(file, file.parts[0], "Upper staff 1")
+    with pytest.raises(UsageError, match="the notes of Upper staff 1 cannot"):
+        act(score, step("setPartInstrument", part=0, instrumentId="drumset"))

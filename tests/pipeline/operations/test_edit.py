@@ -3,12 +3,13 @@ import shutil
 from shlex import split
 
 import pytest
+from support.other_programs import editing_mscz
 from support.saved_scores import made_by_musescore
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.edits.editing import edit_score
-from scorewright.editor.edits.structure import EDITS
+from scorewright.editor.edits.structure import EDITS, model_of
 from scorewright.pipeline.cli import main
 from scorewright.pipeline.operations.edit import edit, score_edit
 from scorewright.pipeline.operations.history import history
@@ -63,8 +64,8 @@ def test_one_edit_that_cannot_be_made_stops_them_all(score, source, words, messa
 
 
 def test_a_damaged_score_is_named(score):
-    with edit_score(score, "damage") as file:
-        file.root.find(".//Chord/durationType").text = "crotchet"
+    with editing_mscz(score) as root:
+        root.find(".//Chord/durationType").text = "crotchet"
     with pytest.raises(InputError, match=r"is damaged.*crotchet"):
         edit(score, ["time=2/4"])
 
@@ -99,10 +100,10 @@ def test_the_command_line(score, source, capsys):
 
 def test_the_tool_and_the_help_name_every_edit_and_field(score):
     tool = Tool(next(operation for operation in OPERATIONS if operation.tool == "score_edit"))
-    for name, kind in EDITS.items():
+    for name in EDITS:
         (line,) = [line for line in edit.__doc__.splitlines() if line.split()[:1] == [name]]
-        assert {word.rstrip("=") for word in line.split()[1:]} == set(kind.model_fields)
+        assert {word.rstrip("=") for word in line.split()[1:]} == set(model_of(name).model_fields)
         described = tool.listing.input_schema["properties"]["edits"]["description"].partition(f" {name}")[2]
-        assert all(field in described for field in kind.model_fields)
+        assert all(field in described for field in model_of(name).model_fields)
     reply = tool.run(tool.checked({"input_path": str(score), "edits": [{"op": "delete_bars", "bars": [7, 8]}]}))
     assert reply.structured_content["bars"] == 6

@@ -10,7 +10,7 @@ from support.other_programs import editing_mscz
 from support.programs import require_musescore_3
 from support.saved_scores import made_by_musescore, run_musescore
 
-from scorewright.core.errors import InputError, MissingProgramError, UsageError
+from scorewright.core.errors import InputError, MissingProgramError, ProgramError, UsageError
 from scorewright.editor.edits.editing import edit_score, record_step
 from scorewright.editor.edits.history import changes, store
 from scorewright.editor.edits.undo import ChangedMeanwhileError
@@ -227,3 +227,12 @@ def test_a_history_that_cannot_be_used_says_why(score):
         with pytest.raises(InputError, match=message):
             undo(score)
     assert score.read_bytes() == edited
+
+
+def test_an_edit_that_would_damage_the_score_is_not_saved(score):
+    before = score.read_bytes()
+    with pytest.raises(ProgramError, match="would leave it unreadable"), edit_score(score, "faulty") as file:
+        file.root.find("Score/Staff/Measure").set("len", "long")
+    with pytest.raises(InputError, match="met something that it cannot read"), edit_score(score, "faulty") as file:
+        int(file.root.findtext(".//durationType"))
+    assert score.read_bytes() == before
