@@ -18,11 +18,12 @@ from scorewright.editor.actions.journal import Batch, Done, Journal, journal_for
 from scorewright.editor.actions.run import Outcome, run_on_file
 from scorewright.editor.actions.table import ACTIONS, Call, StepError
 from scorewright.editor.edits.editing import read_current
-from scorewright.editor.edits.history.store import digest, locked_history
+from scorewright.editor.edits.history.store import locked_history
 from scorewright.editor.live.client import Client
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
 from scorewright.editor.mscx.file import ScoreFile, load_file
+from scorewright.editor.mscx.lock import digest
 from scorewright.plugin.places import state_folder
 
 _IN_DOUBT = (

@@ -11,6 +11,7 @@ from scorewright.editor.actions import vocabulary
 from scorewright.editor.actions.workspace import Reply, Workspace
 from scorewright.editor.edits.notes.spelling import find_note, make_note, tpc_of
 from scorewright.editor.edits.notes.timeline import open_voice
+from scorewright.editor.mscx.elements.spelling import NOTE_SPELLINGS
 
 
 def add_lyrics(work: Workspace, params: p.AddLyrics) -> Reply:
@@ -79,7 +80,7 @@ def set_accidental(work: Workspace, params: p.SetAccidental) -> Reply:
         return {"changed": False}
     if ACCIDENTALS[sign][0] != note.alter:
         # Spellings of one pitch lie twelve fifths apart.
-        tpcs = (tpc for tpc in range(tpc_of(note) % 12 - 12, 34, 12) if tpc >= -1)
+        tpcs = (tpc for tpc in NOTE_SPELLINGS if (tpc - tpc_of(note)) % 12 == 0)
         spellings = (make_note(work.timeline, spot, params.pitch, tpc) for tpc in tpcs)
         other = next((other for other in spellings if other.alter == ACCIDENTALS[sign][0]), None)
         if other is None:

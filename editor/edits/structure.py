@@ -12,13 +12,13 @@ from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.language.text import clean_text
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
+from scorewright.core.notation.time import WHOLE, format_count
 from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
 from scorewright.editor.edits.editing import refusing_damage
 from scorewright.editor.mscx.elements.staves import check_number, find_part, staves_of
-from scorewright.editor.mscx.elements.timeline import onset_of_beat
 from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 from scorewright.editor.mscx.linked.scores import drop_linked_parts
 from scorewright.editor.mscx.reading.header import read_parts
@@ -255,7 +255,13 @@ def _problem(detail: Mapping[str, Any], op: str) -> str:
 
 
 def _onset(file: ScoreFile, bar: int, beat: float) -> int:
-    return onset_of_beat(staves_of(file)[0], check_number(bar, bar_count(file), "bar"), beat)
+    """Beats count from 1, in the time signature's lower number."""
+    top, index = staves_of(file)[0], check_number(bar, bar_count(file), "bar") - 1
+    unit = WHOLE // int(top.time_signatures()[index].findtext("sigD") or 4)
+    onset, length = round((beat - 1) * 48) * unit // 48, top.bar_lengths()[index]
+    if not 0 <= onset < length:
+        raise UsageError(f"bar {bar} has {format_count(length, unit)} beats, so there is no beat {beat:g}")
+    return onset
 
 
 def _bars(file: ScoreFile, text: str) -> list[int]:

@@ -10,7 +10,6 @@ from typing import Literal, TypeVar
 
 from scorewright.core.errors import MissingProgramError, UsageError
 from scorewright.core.progress import raise_if_cancelled
-from scorewright.editor.edits.history.store import locked_history
 from scorewright.editor.live.bindings import Binding, all_bindings, binding_of, has_in_front
 from scorewright.editor.live.empty_windows import one_window_at_a_time
 from scorewright.editor.live.errors import EditorError, NoEditorError
@@ -22,6 +21,7 @@ from scorewright.editor.live.processes import Process, window_processes
 from scorewright.editor.live.session import Session, release, session_for
 from scorewright.editor.live.window import REINSTALL, Window, capabilities_of, roll_call, talking_to
 from scorewright.editor.mscx.file import load_file
+from scorewright.editor.mscx.lock import locked_score
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.plugin.install import installation_for
 
@@ -41,7 +41,7 @@ Closing = Literal["saved", "newer", "gone"]
 def open_score(path: Path, *, headless: bool = False, musescore: str | None = None) -> Binding:
     """Returns once the plugin has shown that it has this very file open."""
     path = path.resolve()
-    with locked_history(path):
+    with locked_score(path):
         file_format = load_file(path).root.get("version", "")
         with session_for(path) as session:
             if session:
@@ -59,7 +59,7 @@ def bind_score(path: Path, url: str | None = None) -> Binding:
     path = path.resolve()
     if url and not is_ours(url):
         raise UsageError(f"{url[:100]}: is no address of our plugin; leave it out, or give editor-status's")
-    with locked_history(path):
+    with locked_score(path):
         with session_for(path) as session:
             if session and url in (None, session.binding.url):
                 session.take_editors_state()

@@ -1,7 +1,6 @@
 """A bound score and its editor, held for the length of one command."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any, Literal
 from scorewright.core.cautions import caution
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.progress import cancelled_by
-from scorewright.editor.edits.history.store import digest, locked_history
 from scorewright.editor.live.bindings import Binding, binding_of
 from scorewright.editor.live.empty_windows import one_window_at_a_time, refuse_if_a_window_may_be_empty
 from scorewright.editor.live.errors import EditorError, NoEditorError
@@ -18,8 +16,7 @@ from scorewright.editor.live.headless import end_headless
 from scorewright.editor.live.loadable import loadable
 from scorewright.editor.live.snapshot import Snapshot, digest_of_score
 from scorewright.editor.live.window import Conversation, talking_to
-
-_held = threading.local()
+from scorewright.editor.mscx.lock import digest, locked_score
 
 
 class Session:
@@ -153,18 +150,11 @@ class Session:
 @contextmanager
 def session_for(path: Path) -> Iterator[Session | None]:
     """None if the score is not bound, or if its editor has closed it since, which ends the binding."""
-    sessions: dict[Path, Session] = vars(_held).setdefault("sessions", {})
-    path = path.resolve()
-    if path in sessions:
-        yield sessions[path]
-        return
-    with locked_history(path), ExitStack() as stack:
-        binding = binding_of(path)
-        session = _resume(binding, stack) if binding else None
-        if session:
-            sessions[path] = session
-            stack.callback(sessions.pop, path)
-        yield session
+    with locked_score(path) as shared, ExitStack() as stack:
+        if "session" not in shared and (binding := binding_of(path)) and (session := _resume(binding, stack)):
+            shared["session"] = session
+            stack.callback(shared.pop, "session")
+        yield shared.get("session")
 
 
 @contextmanager

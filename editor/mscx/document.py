@@ -17,7 +17,6 @@ from scorewright.core.rules.spans import direction_order, mark_octave_shifts, pa
 from scorewright.core.score.model import Event, Part, Score
 from scorewright.core.score.snapshot import snapshot
 from scorewright.editor.mscx.elements.staves import staves_of
-from scorewright.editor.mscx.elements.timeline import time_signatures
 from scorewright.editor.mscx.elements.walk import Element, is_staffs_own
 from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.mscx.linked.following import reshaping
@@ -191,7 +190,7 @@ class ScoreDocument:
     def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
         if all(not is_staffs_own(sign) for sign in self.file.root.iter("TimeSig")):
             return
-        signatures = [time_signatures(staff) for staff in staves_of(self.file)]
+        signatures = [staff.time_signatures() for staff in staves_of(self.file)]
         for number, staff in sorted(places):
             if is_staffs_own(signatures[staff][number - 1]):
                 raise UsageError(

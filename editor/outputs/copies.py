@@ -6,7 +6,8 @@ from pathlib import Path
 
 from scorewright.core.storage.files import write_atomically
 from scorewright.editor.mscx.file import ScoreFile, load_file
-from scorewright.editor.mscx.linked.scores import drop_linked_parts, drop_multirests
+from scorewright.editor.mscx.linked.multirests import drop_multirests
+from scorewright.editor.mscx.linked.scores import drop_linked_parts
 from scorewright.editor.outputs.building.style import put_style
 
 

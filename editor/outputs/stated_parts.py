@@ -8,7 +8,8 @@ from lxml import etree
 from scorewright.core.errors import InputError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, plain_text
+from scorewright.editor.mscx.elements.techniques import TEXT_TAGS
+from scorewright.editor.mscx.elements.walk import plain_text
 from scorewright.editor.mscx.file import ScoreFile, is_old_format, parts_with_staves
 
 

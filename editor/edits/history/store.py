@@ -4,10 +4,8 @@ A change of the score and of the log cannot be one rename. So the log first says
 certain content, and whoever reads it next sees from the score whether that came about.
 """
 
-import hashlib
 import json
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -17,18 +15,15 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.progress import uninterrupted
-from scorewright.core.storage.archive import is_archive
-from scorewright.core.storage.files import HIDDEN_FOLDER, holding, move_over, restrict_like, write_atomically
+from scorewright.core.storage.files import HIDDEN_FOLDER, move_over, restrict_like, write_atomically
+from scorewright.editor.mscx.lock import digest, locked_score
 
 FORMAT = "scorewright-history"
 VERSION = 1
 MAX_STEPS = 100
 # The oldest steps go first; the newest is kept whatever its size.
 MAX_STEP_BYTES = 200_000_000
-LOCK_TIMEOUT_S = 60
 _LOG_NAME, _DRAFT_NAME = "log.json", "draft"
-
-_held = threading.local()
 
 
 @dataclass(frozen=True)
@@ -158,26 +153,11 @@ class History:
 
 @contextmanager
 def locked_history(score: Path) -> Iterator[History]:
-    """One process or thread at a time has a score's history, and may ask for it again while it does."""
-    is_archive(score)  # Refuses a missing file before a folder is made beside it.
-    score = score.resolve()
-    held: dict[Path, History] = vars(_held).setdefault("histories", {})
-    if score in held:
-        yield held[score]
-        return
-    folder = score.parent / HIDDEN_FOLDER / "history"
-    folder.mkdir(parents=True, exist_ok=True)
-    refusal = f"{score}: another edit has held it for {LOCK_TIMEOUT_S} s; try again"
-    with holding(folder / f"{digest(os.fsencode(score.name.lower()))}.lock", LOCK_TIMEOUT_S, refusal):
-        try:
-            held[score] = History(score)
-            yield held[score]
-        finally:
-            held.pop(score, None)
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+    """Hold the score's lock. Nested calls get the same history."""
+    with locked_score(score) as shared:
+        if "history" not in shared:
+            shared["history"] = History(score.resolve())
+        yield shared["history"]
 
 
 def now() -> str:

@@ -8,7 +8,14 @@ from scorewright.core.notation.time import Ticks, value_of
 from scorewright.core.score.model import Bar, Event, Tuplet
 from scorewright.editor.edits.notes.directions import hairpins_of, remove_line
 from scorewright.editor.edits.notes.editor import NoteEditor
-from scorewright.editor.edits.notes.overwriting import copy_of, forget, put, tie_together, tuplet_span, tuplets_for
+from scorewright.editor.edits.notes.overwriting import (
+    copy_of,
+    forget,
+    overwrite,
+    tie_together,
+    tuplet_span,
+    tuplets_for,
+)
 from scorewright.editor.edits.notes.spelling import make_note, octave_shift
 from scorewright.editor.edits.notes.timeline import Region, Spot, Timeline, events_of
 from scorewright.editor.edits.notes.values import as_values, played_length
@@ -38,7 +45,7 @@ def enter_chord(editor: NoteEditor, spot: Spot, written: Ticks, pitches: list[Sp
             shift = octave_shift(timeline, Spot(bar, event.onset, spot.staff, spot.voice))
             for note in event.notes:
                 note.octave, note.shift = note.octave + shift - note.shift, shift
-        put(timeline, Spot(bar, first, spot.staff, spot.voice), new, within)
+        overwrite(timeline, Spot(bar, first, spot.staff, spot.voice), new, within)
         pieces += new
     tie_together(pieces)
     return end
@@ -64,7 +71,7 @@ def enter_tuplets(
         members = [Event(spot.onset + n * length, length, *value, tuplets=tuplets) for n in range(count)]
         for event, pitch in zip(members, pitches[group : group + count], strict=True):
             event.notes = [] if pitch is None else [make_note(editor.timeline, spot._replace(onset=event.onset), pitch)]
-        put(editor.timeline, spot, members, within)
+        overwrite(editor.timeline, spot, members, within)
         starts += range(time, time + count * length, length)
         time += count * length
     return [*starts, time]
@@ -119,4 +126,4 @@ def _silence(timeline: Timeline, spot: Spot, event: Event, start: Ticks, end: Ti
         span = tuplet_span(events_of(spot.bar, spot.staff, spot.voice), tuplet)
         if tuplet.strokes or (start <= span[0] and span[1] <= end):
             (first, last), within = span, event.tuplets[:depth]
-    put(timeline, spot, as_values(spot.bar, first, last, within, whole=True), within)
+    overwrite(timeline, spot, as_values(spot.bar, first, last, within, whole=True), within)

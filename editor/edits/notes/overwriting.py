@@ -31,7 +31,7 @@ def tuplets_for(spot: Spot, written: Ticks) -> tuple[Tuplet, ...]:
     return tuplets
 
 
-def put(timeline: Timeline, spot: Spot, new: list[Event], within: tuple[Tuplet, ...] = ()) -> None:
+def overwrite(timeline: Timeline, spot: Spot, new: list[Event], within: tuple[Tuplet, ...] = ()) -> None:
     """`new` follow on each other in one bar. As in MuseScore, what they do not cover of a longer note stays."""
     bar, start, end = spot.bar, new[0].onset, new[-1].end
     events = open_voice(bar, spot.staff, spot.voice)
@@ -83,7 +83,7 @@ def _keep_words_and_slurs(old: Event, heir: Event) -> None:
 
 
 def _fill_gaps(bar: Bar, events: list[Event], start: Ticks, end: Ticks) -> None:
-    """With a rest that has no value yet, since `put` writes out what is left of it."""
+    """With a rest that has no value yet, since `overwrite` writes out what is left of it."""
     reached = 0
     for event in [*(event for event in events if event.grace != "after"), Event(bar.length, 0, "")]:
         if reached < min(event.onset, end) and event.onset > max(reached, start):

@@ -1,19 +1,15 @@
-"""Between the wire's pitches and a score's notes.
+"""Between MIDI pitches and a score's notes.
 
 As in MuseScore, a MIDI pitch is the sounding one but for 8va lines, and a tpc spells the written one.
 """
 
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.marks import OCTAVE_SHIFTS, Mark
-from scorewright.core.notation.pitch import midi_number, parse_pitch, pitch_name
+from scorewright.core.notation.pitch import parse_pitch, pitch_name
 from scorewright.core.notation.signs import parse_key
 from scorewright.core.score.model import Event, Note, Part
 from scorewright.editor.edits.notes.timeline import Spot, Timeline
-
-_BY_FIFTHS = "FCGDAEB"
-_TPC_OF_F = 13
-# With no signature MuseScore spells from E flat up to G sharp.
-_FLATTEST_TPC = 11
+from scorewright.editor.mscx.elements.spelling import NOTE_SPELLINGS, spelling_of, usual_spelling, written_pitch
 
 
 def pitch_of(note: Note, part: Part) -> int:
@@ -23,7 +19,7 @@ def pitch_of(note: Note, part: Part) -> int:
 
 
 def tpc_of(note: Note) -> int:
-    return _TPC_OF_F + _BY_FIFTHS.index(note.step) + 7 * int(note.alter)
+    return spelling_of(note.step, int(note.alter))
 
 
 def in_force(timeline: Timeline, spot: Spot, names: tuple[str, ...]) -> Mark | None:
@@ -46,15 +42,14 @@ def make_note(timeline: Timeline, spot: Spot, pitch: int, tpc: int | None = None
         return _drum_note(part, pitch)
     written = pitch - part.instrument.transposition.chromatic
     key = in_force(timeline, spot, ("key",))
-    flattest = _FLATTEST_TPC + (parse_key(key.value).fifths if key else 0)
-    usual = flattest + (7 * written + 2 - flattest) % 12
+    usual = usual_spelling(written, parse_key(key.value).fifths if key else 0)
     if tpc is not None and (tpc - usual) % 12:
-        fitting = " or ".join(str(other) for other in range(-1, 34) if (other - usual) % 12 == 0)
+        fitting = " or ".join(str(other) for other in NOTE_SPELLINGS if (other - usual) % 12 == 0)
         transposed = f", which {part.name} writes as {written}" if written != pitch else ""
         raise UsageError(f"tpc {tpc} does not spell pitch {pitch}{transposed}; use {fitting}")
-    alter, letter = divmod((usual if tpc is None else tpc) - _TPC_OF_F, 7)
-    step, shift = _BY_FIFTHS[letter], octave_shift(timeline, spot)
-    octave = (written - int(midi_number(step, alter, 0))) // 12 + shift
+    step, alter, octave = written_pitch(pitch, usual if tpc is None else tpc, part.instrument.transposition)
+    shift = octave_shift(timeline, spot)
+    octave += shift
     if not 0 <= octave <= 9:
         raise UsageError(f"pitch {pitch} would be written {pitch_name(step, alter, octave)}; keep within C0 to B9")
     return Note(step, octave, alter, shift=shift)

@@ -9,8 +9,7 @@ from lxml import etree
 
 from scorewright.core.score.model import Bar, Event, Score
 from scorewright.editor.mscx.document import ScoreDocument
-from scorewright.editor.mscx.elements.staves import put
-from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.elements.walk import Element, put, remove
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.reading.score import Reading
 from scorewright.editor.mscx.writing.heights import SPACER, Heights

@@ -7,13 +7,8 @@ from lxml import etree
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.editor.mscx.elements.techniques import (
-    TEXT_TAGS,
-    channel_for,
-    channels_of,
-    plain_text,
-    play_by_technique,
-)
+from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, channel_for, channels_of, play_by_technique
+from scorewright.editor.mscx.elements.walk import plain_text
 from scorewright.editor.mscx.file import format_version, parts_with_staves
 
 _VOICES = 4

@@ -81,7 +81,7 @@ VELOCITIES = {"pppppp": 1, "ppppp": 5, "pppp": 10, "ppp": 16, "pp": 33, "p": 49,
 VELOCITIES |= {"ff": 112, "fff": 126, "ffff": 127, "fffff": 127, "ffffff": 127, "sffz": 126}
 VELOCITIES |= dict.fromkeys(("sf", "sfp", "sfpp", "rf", "rfz", "sfz", "fz"), 112)
 METRONOME_NOTES = {"breve": "DoubleWhole", "1": "Whole", "2": "HalfUp", "4": "QuarterUp", "8": "8thUp", "16": "16thUp"}
-METRONOME_NOTES["32"] = "32ndUp"
+METRONOME_NOTES |= {"32": "32ndUp", "64": "64thUp"}
 # Label, and the text shown.
 MARKERS = {"segno": ("segno", "segno"), "coda": ("codab", "coda"), "Fine": ("fine", ""), "To Coda": ("coda", "")}
 

@@ -3,6 +3,10 @@
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.pitch import midi_number
 
+# F double flat to B double sharp.
+NOTE_SPELLINGS = range(-1, 34)
+# G flat to A sharp, and C flat.
+CHORD_SPELLINGS = range(7, 26)
 _FIFTHS = "FCGDAEB"
 
 
@@ -19,9 +23,16 @@ def fifths_to_concert(transposition: Transposition) -> int:
     return 7 * transposition.chromatic - 12 * transposition.diatonic
 
 
-def within(fifths: int, lowest: int, highest: int) -> int:
-    """The same sound, respelt if need be."""
-    return fifths - 12 if fifths > highest else fifths + 12 if fifths < lowest else fifths
+def respelt(fifths: int, allowed: range) -> int:
+    """The same sound, spelt within `allowed`. Spellings of one sound lie twelve fifths apart."""
+    while fifths not in allowed:
+        fifths += 12 if fifths < allowed.start else -12
+    return fifths
+
+
+def usual_spelling(pitch: int, key: int = 0) -> int:
+    """MuseScore's own choice, which with no signature runs from E flat to G sharp."""
+    return respelt(14 + 7 * pitch, range(11 + key, 23 + key))
 
 
 def written_pitch(concert_midi: int, spelling: int, transposition: Transposition) -> tuple[str, int, int]:

@@ -1,27 +1,49 @@
 """The staves of a saved score. Numbers count from 1."""
 
-from collections.abc import Collection
-from copy import deepcopy
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from lxml import etree
+
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.time import Ticks
+from scorewright.editor.mscx.elements.measures import OPENING_ORDER, length_of, open_with
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
-from scorewright.editor.mscx.elements.techniques import plain_text
-from scorewright.editor.mscx.elements.walk import Element, add, measures_of, remove, timed
+from scorewright.editor.mscx.elements.walk import (
+    Element,
+    insert_at,
+    measures_of,
+    plain_text,
+    ticks_of,
+    timed,
+)
 from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch
-
-LINK_TAGS = ("linkedMain", "linked", "linkedTo")
 
 
 class Sign(NamedTuple):
     bar: int
     onset: Ticks
     element: Element
+
+
+class Signs(list[Sign]):
+    """Signs of one kind, in order of time."""
+
+    def in_force(self, bar: int, onset: Ticks = 0) -> Element | None:
+        return next((sign.element for sign in reversed(self) if sign[:2] <= (bar, onset)), None)
+
+    def at(self, bar: int, onset: Ticks = 0) -> list[Element]:
+        return [sign.element for sign in self if sign[:2] == (bar, onset)]
+
+
+def signs_of(staves: list["Staff"], tag: str) -> Signs:
+    """Every child of these staves' voices that has this tag."""
+    found = (sign for staff in staves for bar in staff.bars for sign in staff.children(bar, tag))
+    return Signs(sorted(found, key=lambda sign: sign[:2]))
 
 
 @dataclass(eq=False)
@@ -41,6 +63,10 @@ class Staff:
         return measures_of(self.body)
 
     @property
+    def bars(self) -> range:
+        return range(1, len(self.measures) + 1)
+
+    @property
     def score(self) -> Element:
         """The `<Score>` that it is in: the full score, or a linked part."""
         score = self.body.getparent()
@@ -53,7 +79,7 @@ class Staff:
 
     @property
     def group(self) -> str:
-        """pitched, percussion or tablature."""
+        """The kind of staff: "pitched", "percussion" or "tablature"."""
         kind = self.setup.find("StaffType")
         return "pitched" if kind is None else kind.get("group", "pitched")
 
@@ -65,21 +91,49 @@ class Staff:
     def is_visible(self) -> bool:
         return self.part.findtext("show") != "0" and self.setup.findtext("isStaffVisible") != "0"
 
-    def signs(self, tag: str) -> list[Sign]:
-        """Every child of a voice with this tag, in order of time."""
-        found = [
-            Sign(bar, item.onset, item.element)
-            for bar, measure in enumerate(self.measures, 1)
-            for voice in measure.iterchildren("voice")
-            if voice.find(tag) is not None
-            for item in timed(voice)
-            if item.element.tag == tag
-        ]
-        return sorted(found, key=lambda sign: sign[:2])
+    def children(self, bar: int, *tags: str) -> Iterator[Sign]:
+        """The children of the bar's voices that have one of these tags."""
+        for voice in self.measures[bar - 1].iterchildren("voice"):
+            if next(voice.iterchildren(*tags), None) is not None:
+                yield from (Sign(bar, item.onset, item.element) for item in timed(voice) if item.element.tag in tags)
+
+    def signs(self, tag: str) -> Signs:
+        return signs_of([self], tag)
+
+    def changes(self, tag: str) -> Signs:
+        """As `signs`, but a clef that ends a bar counts as opening the next, and courtesy signatures are left out."""
+        if not (signs := self.signs(tag)):
+            return signs
+        lengths = self.bar_lengths()
+        return Signs(
+            sign if sign.onset < lengths[sign.bar - 1] else Sign(sign.bar + 1, 0, sign.element)
+            for sign in signs
+            if sign.element.findtext("isCourtesy") != "1" and (tag == "Clef" or sign.onset < lengths[sign.bar - 1])
+        )
+
+    def time_signatures(self) -> list[Element]:
+        """The one in force in each bar."""
+        current = etree.fromstring("<TimeSig><sigN>4</sigN><sigD>4</sigD></TimeSig>")
+        own = {sign.bar: sign.element for sign in self.signs("TimeSig") if not sign.onset}
+        return [current := own.get(bar, current) for bar in self.bars]
+
+    def bar_lengths(self) -> list[Ticks]:
+        pairs = zip(self.measures, self.time_signatures(), strict=True)
+        return [ticks_of(measure.get("len")) or length_of(signature) for measure, signature in pairs]
+
+    def place(self, sign: Element, bar: int, onset: Ticks = 0) -> Element:
+        """Insert the sign and return it. A clef that opens a bar goes before its barline."""
+        if sign.tag == "Clef" and bar > 1 and not onset:
+            insert_at(self.measures[bar - 2], self.bar_lengths()[bar - 2], sign)
+        elif sign.tag in OPENING_ORDER and not onset:
+            open_with(self.measures[bar - 1], sign)
+        else:
+            insert_at(self.measures[bar - 1], onset, sign)
+        return sign
 
     def instrument_at(self, bar: int, onset: Ticks = 0) -> Element:
-        changes = [sign.element for sign in self._instrument_changes if sign[:2] <= (bar, onset)]
-        return (changes[-1] if changes else self.part).findall("Instrument")[0]
+        change = self._instrument_changes.in_force(bar, onset)
+        return (self.part if change is None else change).findall("Instrument")[0]
 
     def shown_above_concert(self, bar: int, onset: Ticks = 0) -> int:
         """In fifths: 2 for a clarinet in B flat, unless the score is shown at concert pitch."""
@@ -89,13 +143,13 @@ class Staff:
         return -fifths_to_concert(transposition_of(self.instrument_at(bar, onset)))
 
     @cached_property
-    def _instrument_changes(self) -> list[Sign]:
+    def _instrument_changes(self) -> Signs:
         own = [staff for staff in staves_in(self.score, self.version, False) if staff.part is self.part]
-        return sorted((sign for staff in own for sign in staff.signs("InstrumentChange")), key=lambda sign: sign[:2])
+        return signs_of(own, "InstrumentChange")
 
 
 def staves_of(file: ScoreFile) -> list[Staff]:
-    """Of the full score."""
+    """The staves of the full score."""
     staves = staves_in(file.score, file.version, is_at_concert_pitch(file.style))
     if not staves or not staves[0].measures:
         raise UsageError("the score has no bars; add an instrument and a bar in MuseScore first")
@@ -138,22 +192,6 @@ def find_part(file: ScoreFile, wanted: str) -> Element:
 
 def transposition_of(instrument: Element) -> Transposition:
     return Transposition(*(int(instrument.findtext(tag) or 0) for tag in ("transposeDiatonic", "transposeChromatic")))
-
-
-def put(parent: Element, tag: str, value: object | None) -> None:
-    """Give `parent` one such child with this text, or none."""
-    old = parent.findall(tag)
-    for extra in old[value is not None :]:
-        remove(extra)
-    if value is not None:
-        (old[0] if old else add(parent, tag)).text = str(value)
-
-
-def unlinked_copy(element: Element) -> Element:
-    copy = deepcopy(element)
-    for tie in list(copy.iter(*LINK_TAGS, "eid")):
-        remove(tie)
-    return copy
 
 
 def _plain(name: str) -> str:

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
-from scorewright.editor.mscx.elements.staves import Staff, put, staves_in
-from scorewright.editor.mscx.elements.walk import Element, insert_at, measures_of, remove, timed
+from scorewright.editor.mscx.elements.staves import Staff, staves_in
+from scorewright.editor.mscx.elements.walk import Element, insert_at, measures_of, put, remove, timed
 
 # All else in the top staff's bars is the system's: repeats, jumps, breaks.
 _OF_ONE_STAFF = {"voice", "vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "visible", "slashStyle", "stemless"}

@@ -53,22 +53,3 @@ def play_by_technique(text: etree._Element, channel: str) -> None:
 def names_a_technique(text: str) -> bool:
     """Whether these words could change the sound of any instrument."""
     return _WORDS.search(" ".join(words_of(text))) is not None
-
-
-def plain_text(element: etree._Element | None) -> str:
-    """The words of an MSCX text without its formatting; an accidental's symbol becomes its character."""
-    if element is None:
-        return ""
-    accidentals = {"accidentalFlat": "♭", "accidentalSharp": "♯", "accidentalNatural": "♮"}
-    inner = (
-        (
-            accidentals.get(child.text or "", " ")
-            if child.tag == "sym"
-            else "\n"
-            if child.tag == "br"
-            else plain_text(child)
-        )
-        + (child.tail or "")
-        for child in element
-    )
-    return (element.text or "") + "".join(inner)

@@ -1,6 +1,7 @@
 """Time in an MSCX voice, which is a stream: each chord or rest moves it on, and `<location>` moves it anywhere."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,7 +25,9 @@ GRACE_TAGS = (
     "grace32after",
 )
 TREMOLO_TAGS = ("Tremolo", "TremoloSingleChord", "TremoloTwoChord")
-IDENTITY_TAGS = ("eid", "linked", "linkedMain", "linkedTo")
+LINK_TAGS = ("linkedMain", "linked", "linkedTo")
+IDENTITY_TAGS = ("eid", *LINK_TAGS)
+ACCIDENTAL_CHARACTERS = {"accidentalFlat": "♭", "accidentalSharp": "♯", "accidentalNatural": "♮"}
 TIMED_TAGS = ("Chord", "Rest", "RepeatMeasure", "MeasureRepeat")
 
 
@@ -143,3 +146,36 @@ def insert_at(measure: Element, time: Ticks, element: Element) -> None:
             voice.append(piece)
         else:
             before.addprevious(piece)
+
+
+def put(parent: Element, tag: str, value: object | None) -> None:
+    """Give `parent` one such child with this text, or none."""
+    old = parent.findall(tag)
+    for extra in old if value is None else old[1:]:
+        remove(extra)
+    if value is not None:
+        (old[0] if old else add(parent, tag)).text = str(value)
+
+
+def unlinked_copy(element: Element) -> Element:
+    copy = deepcopy(element)
+    for tag in list(copy.iter(*IDENTITY_TAGS)):
+        remove(tag)
+    return copy
+
+
+def flat_text(element: Element, symbols: Mapping[str, str], other_symbol: str = "") -> str:
+    """A text without its formatting. `symbols` gives the characters for the names in `<sym>`."""
+    pieces = [element.text or ""]
+    for child in element:
+        if child.tag == "sym":
+            pieces.append(symbols.get(child.text or "", other_symbol))
+        else:
+            pieces.append("\n" if child.tag == "br" else flat_text(child, symbols, other_symbol))
+        pieces.append(child.tail or "")
+    return "".join(pieces)
+
+
+def plain_text(element: Element | None) -> str:
+    """The words of a text or a name. Of its symbols only accidentals are kept."""
+    return "" if element is None else flat_text(element, ACCIDENTAL_CHARACTERS, " ")

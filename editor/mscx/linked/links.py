@@ -14,9 +14,8 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from scorewright.core.notation.time import Ticks, format_wholes
-from scorewright.editor.mscx.elements.staves import LINK_TAGS, Staff
-from scorewright.editor.mscx.elements.timeline import bar_lengths
-from scorewright.editor.mscx.elements.walk import Element, add, remove, ticks_of, timed
+from scorewright.editor.mscx.elements.staves import Staff
+from scorewright.editor.mscx.elements.walk import LINK_TAGS, Element, add, remove, ticks_of, timed
 
 # Each of these reads a link tag in every version. One that passed over it would upset the count.
 _LINKABLE = {
@@ -209,7 +208,7 @@ def _owner(tag: Element) -> Element:
 
 
 def _as_loaded(scores: Sequence[list[Staff]], register: _Register, *tags: str) -> Iterator[tuple[bool, _Seen]]:
-    starts = list(accumulate(bar_lengths(scores[0][0]), initial=0))
+    starts = list(accumulate(scores[0][0].bar_lengths(), initial=0))
     yield from ((True, seen) for seen in _in_score(scores[0], starts, tags))
     after_full_score = copy(register.count)
     for staves in scores[1:]:

@@ -38,3 +38,9 @@ def _state(covered: list[list[Element]]) -> list[object]:
         for run in covered
         for measure in run
     ]
+
+
+def drop_multirests(score: Element) -> None:
+    """They are copies of what the bars under them hold, and MuseScore makes them again on loading."""
+    for stand_in in score.findall("Staff/Measure[multiMeasureRest]"):
+        remove(stand_in)

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from lxml import etree
 
 from scorewright.core.score.model import MAX_VOICES
-from scorewright.editor.mscx.elements.staves import Staff, staves_of, unlinked_copy
+from scorewright.editor.mscx.elements.staves import Staff, staves_of
 from scorewright.editor.mscx.elements.system import rearranging
-from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.elements.walk import Element, remove, unlinked_copy
 from scorewright.editor.mscx.linked.scores import LinkedPart, LinkedScores
 
 _OF_A_PART = ("trackName", "Instrument")

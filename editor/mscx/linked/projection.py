@@ -5,19 +5,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from scorewright.editor.mscx.elements import pitches
-from scorewright.editor.mscx.elements.staves import Staff, unlinked_copy
+from scorewright.editor.mscx.elements.measures import bar_rest
+from scorewright.editor.mscx.elements.pitches import show_at_own_pitch
+from scorewright.editor.mscx.elements.staves import Staff
 from scorewright.editor.mscx.elements.system import is_system_mark
-from scorewright.editor.mscx.elements.timeline import (
-    bar_lengths,
-    bar_rest,
-    concert_key,
-    free_stems,
-    is_custom,
-    key_for_player,
-    write_key,
-)
-from scorewright.editor.mscx.elements.walk import TIMED_TAGS, Element, add, insert_at, remove, timed
+from scorewright.editor.mscx.elements.walk import TIMED_TAGS, Element, add, insert_at, remove, timed, unlinked_copy
 
 # Of a `<Measure>`'s own children. The rest, such as line breaks and spacing, are each score's own.
 _OF_THE_SYSTEM = ("startRepeat", "endRepeat", "irregular", "breakMultiMeasureRest", "noOffset", "Marker", "Jump")
@@ -71,7 +63,7 @@ def project(view: View, leader: Staff, top: Staff, bar: int) -> Projection:
     for number in range(max(shown, default=0) + 1):
         add(measure, "voice").extend(map(copied, filter(is_shown, shown.get(number, ()))))
     if next(measure.findall("voice")[0].iterchildren(*TIMED_TAGS), None) is None and 0 not in view.voices:
-        measure.findall("voice")[0][:] = [bar_rest(bar_lengths(leader)[bar - 1])]
+        measure.findall("voice")[0][:] = [bar_rest(leader.bar_lengths()[bar - 1])]
     borrowed = [item for item in timed(old_voices[0]) if item.element.tag in _SIGNS] if 0 not in view.voices else []
     if view.shows_system and (leader is not top or 0 not in view.voices):
         marks = (item for voice in first.iterchildren("voice") for item in timed(voice))
@@ -79,22 +71,5 @@ def project(view: View, leader: Staff, top: Staff, bar: int) -> Projection:
     for item in borrowed:
         insert_at(measure, item.onset, copied(item.element))
     if leader.at_concert_pitch != view.staff.at_concert_pitch:
-        _show_at_own_pitch(measure, leader, view.staff, bar)
+        show_at_own_pitch(measure, leader, view.staff, bar)
     return Projection(measure, sources)
-
-
-def _show_at_own_pitch(measure: Element, leader: Staff, staff: Staff, bar: int) -> None:
-    """Notes hold both spellings. Keys, chord symbols and accidentals are stored as shown."""
-    for element, onset, _, _ in [item for voice in measure.iterchildren("voice") for item in timed(voice)]:
-        above = 0 if staff.at_concert_pitch else leader.written_above_concert(bar, onset)
-        shift = above - leader.shown_above_concert(bar, onset)
-        if not shift:
-            continue
-        if element.tag == "KeySig" and not is_custom(element):
-            concert = concert_key(leader, element, bar, onset)
-            write_key(element, staff, key_for_player(concert, above), concert)
-        for note in element.iterchildren("Note"):
-            pitches.set_pitch(note, staff, pitches.pitch_of(note), *pitches.spellings_of(note))
-        for letter in pitches.chord_letters(element):
-            pitches.move_letter(letter, shift)
-        free_stems(measure)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from scorewright.core.errors import InputError
 from scorewright.core.storage.archive import parse_xml
-from scorewright.editor.mscx.elements.staves import LINK_TAGS, Staff, find_origins, staves_in, staves_of
-from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.elements.staves import Staff, find_origins, staves_in, staves_of
+from scorewright.editor.mscx.elements.walk import LINK_TAGS, Element, remove
 from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch, style_in, to_xml
 from scorewright.editor.mscx.linked.links import Links
 from scorewright.editor.mscx.linked.multirests import without_multirests
@@ -106,9 +106,3 @@ def drop_linked_parts(file: ScoreFile) -> list[str]:
     for part in list(scores.parts):
         scores.drop(part)
     return [f"{count} linked part(s) were dropped, with their layout" if count else "the score has no linked parts"]
-
-
-def drop_multirests(score: Element) -> None:
-    """They are copies of what the bars under them hold, and MuseScore makes them again on loading."""
-    for stand_in in score.findall("Staff/Measure[multiMeasureRest]"):
-        remove(stand_in)

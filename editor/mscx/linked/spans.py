@@ -4,9 +4,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from scorewright.editor.mscx.elements.spanners import Place, Span, attach, find_spans, places_of
-from scorewright.editor.mscx.elements.staves import unlinked_copy
 from scorewright.editor.mscx.elements.system import is_system_line
-from scorewright.editor.mscx.elements.walk import Element, measures_of, remove
+from scorewright.editor.mscx.elements.walk import Element, measures_of, remove, unlinked_copy
 from scorewright.editor.mscx.linked.links import Links
 from scorewright.editor.mscx.linked.projection import View
 

@@ -9,7 +9,7 @@ from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.pitch import ACCIDENTALS, parse_pitch
 from scorewright.core.score.model import Event, Grace, Lyric, Note
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, within, written_pitch
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, written_pitch
 from scorewright.editor.mscx.elements.walk import GRACE_TAGS, TREMOLO_TAGS, Element, Timed, fields
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
 from scorewright.editor.mscx.reading.unread import Lose, name_of
@@ -167,7 +167,7 @@ def _drum_note(element: Element, context: StaffContext, lose: Lose) -> Note:
 def _pitch(own: dict[str, str], context: StaffContext) -> Note:
     pitch = int(own["pitch"])
     concert = int(own.get("tpc", 14 + (7 * pitch + 5) % 12 - 5))
-    spelling = int(own["tpc2"]) if "tpc2" in own else within(concert - fifths_to_concert(context.transposition), -8, 40)
+    spelling = int(own.get("tpc2") or respelt(concert - fifths_to_concert(context.transposition), range(-8, 41)))
     step, alter, octave = written_pitch(pitch, spelling, context.transposition)
     return Note(step, octave, alter)
 

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.score.model import MAX_VOICES, Part
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.elements.walk import ACCIDENTAL_CHARACTERS, Element, flat_text
 
-_SYMBOL_TEXTS = {"accidentalFlat": "♭", "accidentalSharp": "♯", "accidentalNatural": "♮", "space": " "}
+_SYMBOL_TEXTS = ACCIDENTAL_CHARACTERS | {"space": " ", "metAugmentationDot": "."}
 _SYMBOL_TEXTS |= dict.fromkeys(("lyricsElision", "lyricsElisionNarrow", "lyricsElisionWide"), "‿")
-_SYMBOL_TEXTS |= {f"metNote{name}": value for value, name in names.METRONOME_NOTES.items()} | {
-    "metAugmentationDot": "."
-}
+_SYMBOL_TEXTS |= {f"metNote{name}": value for value, name in names.METRONOME_NOTES.items()}
 _SYMBOL_TEXTS |= {
     f"dynamic{name}": name[0].lower() for name in ("Piano", "Mezzo", "Forte", "Rinforzando", "Sforzando", "Z")
 }
@@ -51,13 +49,8 @@ class StaffContext:
 
 def words_of(element: Element | None) -> str:
     """A text without its formatting. Notes of a metronome mark become their values, as a plan has them."""
-    return re.sub(r"(?<=\d) +\.", ".", _flat(element).translate(_GLYPHS)).strip() if element is not None else ""
-
-
-def _flat(element: Element) -> str:
-    inner = (
-        (_SYMBOL_TEXTS.get(child.text or "", "") if child.tag == "sym" else "\n" if child.tag == "br" else _flat(child))
-        + (child.tail or "")
-        for child in element
+    return (
+        re.sub(r"(?<=\d) +\.", ".", flat_text(element, _SYMBOL_TEXTS).translate(_GLYPHS)).strip()
+        if element is not None
+        else ""
     )
-    return (element.text or "") + "".join(inner)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.signs import Metre
-from scorewright.core.score.model import Bar
+from scorewright.core.score.model import Bar, Numbering
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.bar_numbering import read_numbering
 from scorewright.editor.mscx.elements.walk import Element, is_staffs_own, ticks_of
 from scorewright.editor.mscx.reading.context import words_of
 from scorewright.editor.mscx.reading.marks import read_metre
 from scorewright.editor.mscx.reading.unread import Lose
 
 _OPENING_METRE = "voice/TimeSig[not(preceding-sibling::Chord or preceding-sibling::Rest)]"
+_RESTART = "LayoutBreak[subtype = 'section' and not(startWithMeasureOne = '0')]"
 _BARLINES = names.inverse(names.BARLINES | names.LATER_BARLINES)
 _MARKERS = {label: word for word, (label, _) in names.MARKERS.items()} | {"varsegno": "segno", "varcoda": "coda"}
 _MARKERS["codetta"] = "coda"
@@ -92,3 +92,16 @@ def _read_break(bar: Bar, measure: Element, before: Element) -> None:
     if "section" in breaks:
         frame = measure.getprevious()
         bar.movement = words_of(frame.find("Text/text")) if frame is not None and frame.tag == "VBox" else ""
+
+
+def read_numbering(measure: Element) -> Numbering:
+    """`measure` is the top staff's. A section break counts on the measure before it, or on a frame between them."""
+    restarts = False
+    for before in measure.itersiblings(preceding=True):
+        if before.find("multiMeasureRest") is not None:
+            continue
+        restarts = restarts or bool(before.xpath(_RESTART))
+        if before.tag == "Measure":
+            break
+    is_counted = measure.findtext("irregular") in (None, "0")
+    return Numbering(is_counted, restarts, int(measure.findtext("noOffset") or 0))

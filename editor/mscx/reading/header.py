@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
+from scorewright.core.instruments.instrument import Drum, Instrument
 from scorewright.core.instruments.lookup import find_instrument, identify_instrument
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.musicxml.reading.parts import part_id_for, pitched_instrument
@@ -12,6 +12,7 @@ from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Group, Part
 from scorewright.core.score.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.staves import transposition_of
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.reading.context import words_of
 from scorewright.editor.mscx.reading.unread import Lose
@@ -25,10 +26,6 @@ _TEXT_STYLES = {
 }
 _BRACKETS = names.inverse(names.BRACKETS)
 _HEADS = names.inverse(names.NOTEHEADS)
-
-
-def read_transposition(instrument: Element) -> Transposition:
-    return Transposition(*(int(instrument.findtext(f"transpose{size}") or 0) for size in ("Diatonic", "Chromatic")))
 
 
 def read_parts(pairs: list[tuple[Element, list[Element]]], losses: Losses) -> list[Part]:
@@ -63,7 +60,7 @@ def _opening_clef(part: Element, index: int, staff: Element) -> Clef:
 
 def _instrument(part: Element, name: str, staves: list[Element], clefs: tuple[Clef, ...], losses: Losses) -> Instrument:
     element = part.findall("Instrument")[0]
-    transposition, sound = read_transposition(element), element.findtext("instrumentId")
+    transposition, sound = transposition_of(element), element.findtext("instrumentId")
     program = next((int(found.get("value", 0)) + 1 for found in element.iterfind("Channel/program")), None)
     found = identify_instrument(name, sound, program, transposition)
     lines = int(part.findtext("Staff/StaffType/lines") or 5)

@@ -10,7 +10,8 @@ from scorewright.core.notation.signs import MODES, Key, Metre, parse_metre
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.rules.instrument_changes import change_to
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, step_and_alter, within
+from scorewright.editor.mscx.elements.keys import printable
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert, step_and_alter
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
 from scorewright.editor.mscx.reading.unread import Lose
@@ -110,7 +111,7 @@ def _key(element: Element, context: StaffContext) -> Mark | None:
     stated = element.findtext("actualKey") or element.findtext("accidental")
     fifths = int(stated or element.findtext("concertKey") or 0)
     if context.shows_concert_keys and (stated or context.version >= 4.1):
-        fifths = within(fifths - fifths_to_concert(context.transposition), -7, 7)
+        fifths = printable(fifths - fifths_to_concert(context.transposition))
     mode = element.findtext("mode", "")
     return Mark("key", str(Key(fifths, mode if mode in MODES else "")))
 

@@ -14,6 +14,7 @@ from scorewright.core.rules.accidentals import add_needed_accidentals
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
 from scorewright.editor.mscx.elements.spanners import find_spans, places_of
+from scorewright.editor.mscx.elements.staves import transposition_of
 from scorewright.editor.mscx.elements.walk import Element, Timed, is_staffs_own, measures_of, timed
 from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch, parts_with_staves
 from scorewright.editor.mscx.reading import header
@@ -153,9 +154,7 @@ def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
         for staff in part.staves:
             measure = reading.measures[staff][bar.number - 1]
             for changed in measure.iter("Instrument"):
-                contexts = {
-                    n: replace(old, transposition=header.read_transposition(changed)) for n, old in contexts.items()
-                }
+                contexts = {n: replace(old, transposition=transposition_of(changed)) for n, old in contexts.items()}
             reading.contexts[staff].append(contexts[staff])
             for item in _read_staff_bar(reading, bar, measure, contexts[staff]):
                 _read_other(reading, bar, item, contexts[staff], signs)

@@ -6,21 +6,10 @@ from itertools import groupby
 from scorewright.core.errors import UsageError
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS
+from scorewright.editor.mscx.elements.measures import empty_bar, length_of, open_with
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
-from scorewright.editor.mscx.elements.staves import Staff, check_number, staves_of, unlinked_copy
-from scorewright.editor.mscx.elements.timeline import (
-    bar_lengths,
-    changes,
-    empty_bar,
-    in_force,
-    length_of,
-    open_with,
-    place,
-    standing_at,
-    time_signatures,
-    timed_children,
-)
-from scorewright.editor.mscx.elements.walk import Element, insert_at, remove
+from scorewright.editor.mscx.elements.staves import Signs, Staff, check_number, staves_of
+from scorewright.editor.mscx.elements.walk import Element, insert_at, remove, unlinked_copy
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.reading.score import bar_count
@@ -51,7 +40,7 @@ def insert_bars(file: ScoreFile, before: int, count: int = 1) -> list[str]:
         ties = _tie_count(file)
         with keeping_spanners(file.score):
             for staff in staves:
-                length = length_of(time_signatures(staff)[min(before, last) - 1])
+                length = length_of(staff.time_signatures()[min(before, last) - 1])
                 new = [empty_bar(length) for _ in range(count)]
                 if before > last:
                     for measure in reversed(new):
@@ -107,7 +96,7 @@ def _delete_run(staff: Staff, first: int, last: int) -> None:
     if first > 1:
         before = staff.measures[first - 2]
         if not has_next:
-            _pass_final_barline(gone[-1], before, bar_lengths(staff)[first - 2])
+            _pass_final_barline(gone[-1], before, staff.bar_lengths()[first - 2])
         elif (ending := gone[-1].find("LayoutBreak[subtype='section']")) is not None:
             for old in before.findall("LayoutBreak"):
                 remove(old)
@@ -116,26 +105,26 @@ def _delete_run(staff: Staff, first: int, last: int) -> None:
         remove(measure)
     del staff.measures[first - 1 : last]
     for sign in carried:
-        place(staff, sign, first)
+        staff.place(sign, first)
 
 
 def _carried(staff: Staff, tag: str, first: int, last: int) -> list[Element]:
     """The signs that the bar after `last` needs once these bars are gone."""
-    signs = changes(staff, tag)
+    signs = staff.changes(tag)
     gone = set(staff.measures[first - 1 : last])
-    kept = [sign for sign in signs if next(sign.element.iterancestors("Measure")) not in gone]
-    needed = in_force(signs, last + 1)
+    kept = Signs(sign for sign in signs if next(sign.element.iterancestors("Measure")) not in gone)
+    needed = signs.in_force(last + 1)
     if needed is None or any(sign.element is needed and sign.bar > last for sign in kept):
         return []
     # A clef that opened the deleted bars stands at the end of the bar before them.
-    for opening in standing_at(kept, first):
+    for opening in kept.at(first):
         if opening is not needed:
             remove(opening)
-    earlier = in_force([sign for sign in kept if sign.bar < first or sign.element is needed], first)
+    earlier = Signs(sign for sign in kept if sign.bar < first or sign.element is needed).in_force(first)
     if earlier is not None and _content(earlier) == _content(needed):
         return []
     # A tempo is often two marks: words, and a hidden speed.
-    return standing_at(signs, *next(sign[:2] for sign in signs if sign.element is needed))
+    return signs.at(*next(sign[:2] for sign in signs if sign.element is needed))
 
 
 def _content(sign: Element) -> list[tuple[object, str]]:
@@ -143,7 +132,7 @@ def _content(sign: Element) -> list[tuple[object, str]]:
 
 
 def _pass_opening(staff: Staff, bar: int, new: Element) -> None:
-    for sign in list(timed_children(staff, bar, "Clef", "KeySig", "TimeSig", *(["Tempo"] if bar == 1 else []))):
+    for sign in list(staff.children(bar, "Clef", "KeySig", "TimeSig", *(["Tempo"] if bar == 1 else []))):
         if sign.onset:
             continue
         if sign.element.tag == "Tempo":

@@ -8,18 +8,9 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.score.model import Part
 from scorewright.editor.mscx.elements import names, pitches
 from scorewright.editor.mscx.elements.finish import describe_instrument
+from scorewright.editor.mscx.elements.keys import is_custom, key_for_player, printable, shown_key, write_key
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import Staff, staves_of, transposition_of
-from scorewright.editor.mscx.elements.timeline import (
-    changes,
-    in_force,
-    is_custom,
-    key_for_player,
-    printable,
-    shown_key,
-    timed_children,
-    write_key,
-)
 from scorewright.editor.mscx.elements.walk import Element, add, insert_at, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
@@ -48,7 +39,7 @@ def change_instrument(file: ScoreFile, part: Part, bar: int, instrument: Instrum
     """Returns the bars that changed. Naming the instrument that the player already has removes the bar's change."""
     with reshaping(file):
         before = [staves_of(file)[staff] for staff in part.staves]
-        own = [sign.element for staff in before for sign in timed_children(staff, bar, "InstrumentChange")]
+        own = [sign.element for staff in before for sign in staff.children(bar, "InstrumentChange")]
         held = before[0].instrument_at(bar, -1)
         if _is_same(own[-1].findall("Instrument")[0] if own else held, part, instrument):
             return set()
@@ -79,8 +70,8 @@ def _keep_written_music(before: Staff, staff: Staff) -> set[int]:
         old, new = (transposition_of(each.instrument_at(bar, onset)) for each in (before, staff))
         return new.chromatic - old.chromatic, fifths_to_concert(new) - fifths_to_concert(old)
 
-    bars, moved = range(1, len(staff.measures) + 1), set()
-    for bar, onset, element in (sign for n in bars for sign in timed_children(staff, n, "Chord", "Harmony")):
+    bars, moved = staff.bars, set()
+    for bar, onset, element in (sign for n in bars for sign in staff.children(n, "Chord", "Harmony")):
         semitones, fifths = shift(bar, onset)
         for note in element.iterchildren("Note") if semitones or fifths else ():
             concert, written = pitches.spellings_of(note)
@@ -88,16 +79,16 @@ def _keep_written_music(before: Staff, staff: Staff) -> set[int]:
             moved.add(bar)
         for letter in pitches.chord_letters(element) if staff.at_concert_pitch else ():
             pitches.move_letter(letter, fifths)
-    signs = changes(staff, "KeySig")
+    signs = staff.changes("KeySig")
     places = {sign[:2] for sign in signs if shift(*sign[:2])[1]}
     if staff.at_concert_pitch:
         # The written key goes on, so the one that is shown changes with the instrument.
         places |= {(bar, 0) for bar in bars if shift(bar)[1] != shift(bar - 1)[1]}
-    keys = {place: shown_key(key) for place in sorted(places) if not is_custom(key := in_force(signs, *place))}
+    keys = {place: shown_key(key) for place in sorted(places) if not is_custom(key := signs.in_force(*place))}
     for (bar, onset), shown in keys.items():
         if staff.at_concert_pitch:
             shown = printable(shown + shift(bar, onset)[1])
-        signature = next((sign.element for sign in signs if sign[:2] == (bar, onset)), None)
+        signature = next(iter(signs.at(bar, onset)), None)
         if signature is not None or (signature := key_signature_at(staff, bar, shown)) is not None:
             write_key(signature, staff, shown, key_for_player(shown, -staff.shown_above_concert(bar, onset)))
     return moved

@@ -5,12 +5,7 @@ import re
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.pitch import natural_semitones
-from scorewright.editor.mscx.elements.timeline import ENHARMONIC_FIFTHS
 
-# F double flat to B double sharp; C is 14.
-NOTE_SPELLINGS = range(-1, 34)
-# G flat to A sharp, and C flat.
-CHORD_SPELLINGS = range(7, 26)
 _C = 14
 _PERFECT = {"d": -1, "P": 0, "A": 1}
 _IMPERFECT = {"d": -2, "m": -1, "M": 0, "A": 1}
@@ -67,16 +62,6 @@ def along_scale(spelling: int, key: int, steps: int) -> Transposition:
     degree = (spelling - _C - key + 1) % 7
     fifths = (degree + 2 * steps) % 7 - degree
     return Transposition(steps, (fifths + 12 * steps) // 7)
-
-
-def respelt(spelling: int, allowed: range) -> int:
-    while spelling not in allowed:
-        spelling += ENHARMONIC_FIFTHS if spelling < allowed.start else -ENHARMONIC_FIFTHS
-    return spelling
-
-
-def alteration(spelling: int) -> int:
-    return (spelling - _C + 1) // 7
 
 
 def _qualities(steps: int) -> dict[str, int]:

@@ -5,9 +5,9 @@ from collections import Counter
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import format_wholes
-from scorewright.editor.mscx.elements.staves import Staff, check_number, put, staves_of, unlinked_copy
-from scorewright.editor.mscx.elements.timeline import length_of, open_with, time_signatures
-from scorewright.editor.mscx.elements.walk import Element, is_staffs_own, remove
+from scorewright.editor.mscx.elements.measures import length_of, open_with
+from scorewright.editor.mscx.elements.staves import Staff, check_number, staves_of
+from scorewright.editor.mscx.elements.walk import Element, is_staffs_own, put, remove, unlinked_copy
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.reading.score import read_mscx
@@ -41,7 +41,7 @@ def _set_metre(
 ) -> list[str]:
     top, count = staves[0], len(staves[0].measures)
     check_number(bar, count, "bar")
-    old = time_signatures(top)
+    old = top.time_signatures()
     sections = [n for n in range(1, count) if top.measures[n - 1].xpath("LayoutBreak[subtype='section']")]
     section_end = min([*(n for n in sections if n >= bar), count])
     if last_bar is None:
@@ -49,7 +49,7 @@ def _set_metre(
     elif not bar <= check_number(last_bar, count, "bar") <= section_end:
         raise UsageError(f"bars {bar}-{last_bar} are not a rising range within one section; change each in turn")
     for staff in staves:
-        if any(map(is_staffs_own, time_signatures(staff)[bar - 1 : last_bar + 1])):
+        if any(map(is_staffs_own, staff.time_signatures()[bar - 1 : last_bar + 1])):
             raise UsageError("a staff has a time signature of its own there; make this change in MuseScore")
         if last_bar < count and old[last_bar] is old[last_bar - 1] and not _same(old[last_bar], signature):
             open_with(staff.measures[last_bar], unlinked_copy(old[last_bar]))

@@ -7,8 +7,7 @@ from lxml import etree
 
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.documents import parse_document
-from scorewright.editor.mscx.elements.staves import put
-from scorewright.editor.mscx.elements.walk import Element, remove
+from scorewright.editor.mscx.elements.walk import Element, put, remove
 from scorewright.editor.mscx.file import ScoreFile
 
 AUDIO_MEMBER = "audiosettings.json"

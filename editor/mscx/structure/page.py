@@ -5,11 +5,11 @@ from typing import Literal
 
 from scorewright.core.errors import UsageError
 from scorewright.core.score.source_layout import MM_PER_INCH
-from scorewright.editor.mscx.elements.staves import check_number, put
-from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.elements.staves import check_number
+from scorewright.editor.mscx.elements.walk import Element, add, put, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
-from scorewright.editor.mscx.linked.scores import drop_multirests
+from scorewright.editor.mscx.linked.multirests import drop_multirests
 
 BreakKind = Literal["line", "page", "section", "none"]
 PAPERS = {"a3": (297.0, 420.0), "a4": (210.0, 297.0), "a5": (148.0, 210.0), "b4": (250.0, 353.0)}

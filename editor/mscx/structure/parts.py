@@ -10,35 +10,19 @@ from scorewright.core.notation.time import format_wholes
 from scorewright.core.score.model import MAX_PARTS
 from scorewright.editor.mscx.elements import pitches
 from scorewright.editor.mscx.elements.finish import apply_techniques, set_instruments
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
-from scorewright.editor.mscx.elements.staves import (
-    Staff,
-    check_number,
-    part_name,
-    put,
-    staves_of,
-    transposition_of,
-    unlinked_copy,
-)
-from scorewright.editor.mscx.elements.system import rearranging
-from scorewright.editor.mscx.elements.techniques import plain_text
-from scorewright.editor.mscx.elements.timeline import (
-    bar_lengths,
-    changes,
+from scorewright.editor.mscx.elements.keys import (
     concert_key,
-    empty_bar,
-    free_stems,
-    in_force,
     is_custom,
-    key_bearer,
     key_for_player,
-    place,
+    key_reference,
     shown_key,
-    standing_at,
-    timed_children,
     write_key,
 )
-from scorewright.editor.mscx.elements.walk import Element, add, insert_at, remove
+from scorewright.editor.mscx.elements.measures import empty_bar, free_stems
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.elements.staves import Signs, Staff, check_number, part_name, staves_of, transposition_of
+from scorewright.editor.mscx.elements.system import rearranging
+from scorewright.editor.mscx.elements.walk import Element, add, insert_at, plain_text, put, remove, unlinked_copy
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.linked.scores import every_staff
@@ -79,11 +63,11 @@ def add_part(
             Staff(0, part, setup, etree.Element("Staff"), False, top.at_concert_pitch, top.version)
             for setup in part.findall("Staff")
         ]
-        bearer = key_bearer(staves)
+        reference = key_reference(staves)
         with rearranging(staves):
             _put_part(new, staves, parts[position - 1 : position])
             for staff in new:
-                _fill(staff, top, bearer)
+                _fill(staff, top, reference)
         set_instruments(file.root, [instrument if other is part else None for other in file.parts])
         numbers = [str(n) for n, staff in enumerate(staves_of(file), 1) if staff.part is part]
         return [f"{part_name(part)} is part {position}, staff {' and '.join(numbers)}", *_unlabelled(file, part)]
@@ -145,14 +129,13 @@ def replace_instrument(
     rename_part(file, element, name)
     with reshaping(file) as staves:
         own = [staff for staff in staves if staff.part is element]
-        bearer, count = key_bearer(staves), len(own[0].measures)
-        old, new = (
-            element.findall("Instrument")[0],
-            instrument_element(instrument, name, ""),
-        )
-        concert_keys = {staff: _concert_keys(staff, bearer if staff.shown_above_concert(1) else None) for staff in own}
-        if not own[0].is_pitched and bearer:
-            concert_keys = dict.fromkeys(own, _concert_keys(bearer, None))
+        reference = key_reference(staves)
+        old, new = element.findall("Instrument")[0], instrument_element(instrument, name, "")
+        concert_keys = {
+            staff: _concert_keys(staff, reference if staff.shown_above_concert(1) else None) for staff in own
+        }
+        if not own[0].is_pitched and reference:
+            concert_keys = dict.fromkeys(own, _concert_keys(reference, None))
         element.replace(old, new)
         _name(element, name, short_name)
         for staff, clef in zip(own, clef_types(instrument), strict=False):
@@ -172,7 +155,7 @@ def replace_instrument(
         if len({staff.origin for staff in own}) != len(instrument.clefs):
             remarks.append(f"the part keeps its {len(own)} staff(s); add_part gives the usual number")
         remarks += _unlabelled(file, element)
-        return remarks + range_remarks([staff for staff in own if staff.is_pitched], range(1, count + 1))
+        return remarks + range_remarks([staff for staff in own if staff.is_pitched], own[0].bars)
 
 
 def set_sound(file: ScoreFile, element: Element, instrument: Instrument) -> None:
@@ -232,42 +215,41 @@ def _put_part(own: list[Staff], others: list[Staff], before: list[Element]) -> N
             others[-1].body.addnext(staff.body)
 
 
-def _fill(staff: Staff, top: Staff, bearer: Staff | None) -> None:
-    for model, length in zip(top.measures, bar_lengths(top), strict=True):
+def _fill(staff: Staff, top: Staff, reference: Staff | None) -> None:
+    for model, length in zip(top.measures, top.bar_lengths(), strict=True):
         staff.body.append(measure := empty_bar(length))
         if model.get("len"):
             measure.set("len", format_wholes(length))
-    for bar, _, sign in changes(top, "TimeSig"):
-        place(staff, unlinked_copy(sign), bar)
+    for bar, _, sign in top.changes("TimeSig"):
+        staff.place(unlinked_copy(sign), bar)
     for bar, onset, sign in top.signs("BarLine"):
         barline = etree.Element("BarLine")
         barline.extend(unlinked_copy(child) for child in sign.iterchildren("subtype", "visible"))
         if len(barline):
             insert_at(staff.measures[bar - 1], onset, barline)
     if staff.is_pitched:
-        _write_keys(staff, _concert_keys(bearer, None) if bearer else {(1, 0): 0})
+        _write_keys(staff, _concert_keys(reference, None) if reference else {(1, 0): 0})
 
 
-def _concert_keys(staff: Staff, bearer: Staff | None) -> dict[tuple[int, int], int]:
-    """By bar and onset. A transposing staff does not tell F sharp major from G flat, but `bearer` does."""
-    signs = changes(staff, "KeySig")
-    known = changes(bearer, "KeySig") if bearer else []
+def _concert_keys(staff: Staff, reference: Staff | None) -> dict[tuple[int, int], int]:
+    """By bar and onset. A transposing staff does not tell F sharp major from G flat, but `reference` does."""
+    signs = staff.changes("KeySig")
+    known = reference.changes("KeySig") if reference else Signs()
     keys = {}
     for bar, onset in {(1, 0): None, **{(sign.bar, sign.onset): None for sign in signs}}:
-        if not is_custom(signature := in_force(signs, bar, onset)):
+        if not is_custom(signature := signs.in_force(bar, onset)):
             own = concert_key(staff, signature, bar, onset)
-            other = concert_key(bearer, in_force(known, bar, onset), bar, onset) if bearer else own
+            other = concert_key(reference, known.in_force(bar, onset), bar, onset) if reference else own
             keys[bar, onset] = other if (other - own) % 12 == 0 else own
     return keys
 
 
 def _write_keys(staff: Staff, concert_keys: dict[tuple[int, int], int]) -> None:
-    signs = changes(staff, "KeySig")
+    signs = staff.changes("KeySig")
     for (bar, onset), concert in concert_keys.items():
         shown = key_for_player(concert, staff.shown_above_concert(bar, onset))
-        if not (own := standing_at(signs, bar, onset)) and (shown or concert or bar > 1):
-            own = [etree.Element("KeySig")]
-            place(staff, own[0], bar, onset)
+        if not (own := signs.at(bar, onset)) and (shown or concert or bar > 1):
+            own = [staff.place(etree.Element("KeySig"), bar, onset)]
         for signature in own:
             write_key(signature, staff, shown, concert)
 
@@ -289,8 +271,8 @@ def _restyle(staff: Staff, instrument: Instrument, clef: str) -> None:
     if kind.get("group") != staff.group or instrument.unpitched:
         put(staff.setup, "StaffType", None)
         staff.setup.insert(len(staff.setup.findall("linkedTo")), kind)
-    signs = changes(staff, "Clef")
-    opening = [sign.findtext("transposingClefType") for sign in standing_at(signs, 1)]
+    signs = staff.changes("Clef")
+    opening = [sign.findtext("transposingClefType") for sign in signs.at(1)]
     if (opening or [staff.setup.findtext("defaultClef", "G")])[0] != clef:
         for sign in signs:
             remove(sign.element)
@@ -303,12 +285,12 @@ def _restyle(staff: Staff, instrument: Instrument, clef: str) -> None:
 
 def _rewrite(staff: Staff, instrument: Element, old_fifths: int, concert_keys: dict[tuple[int, int], int]) -> None:
     """Up to any change of instrument."""
-    signs = changes(staff, "KeySig")
+    signs = staff.changes("KeySig")
     old_keys = {sign[:2]: shown_key(sign.element) for sign in signs}
     above = -fifths_to_concert(transposition_of(instrument))
     _write_keys(staff, {at: key for at, key in concert_keys.items() if staff.instrument_at(*at) is instrument})
-    for bar in range(1, len(staff.measures) + 1):
-        for _, onset, element in timed_children(staff, bar, "Chord", "Harmony", "FretDiagram"):
+    for bar in staff.bars:
+        for _, onset, element in staff.children(bar, "Chord", "Harmony", "FretDiagram"):
             if staff.instrument_at(bar, onset) is not instrument:
                 continue
             at = max((at for at in concert_keys if at <= (bar, onset)), default=(1, 0))

@@ -11,10 +11,10 @@ from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import Ticks, format_wholes
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
+from scorewright.editor.mscx.elements.measures import bar_rest, length_of
 from scorewright.editor.mscx.elements.spanners import Span, find_spans, join, places_of
-from scorewright.editor.mscx.elements.staves import LINK_TAGS, Staff
-from scorewright.editor.mscx.elements.timeline import bar_lengths, bar_rest, length_of, time_signatures
-from scorewright.editor.mscx.elements.walk import Element, add, is_grace, remove, step, timed
+from scorewright.editor.mscx.elements.staves import Staff
+from scorewright.editor.mscx.elements.walk import LINK_TAGS, Element, add, is_grace, remove, step, timed
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.structure.remarks import StaffError
 from scorewright.editor.mscx.structure.splitting import note_values, rest_of, tied_pieces
@@ -82,8 +82,8 @@ def rebar(file: ScoreFile, staves: list[Staff], first: int, last: int, metre: Me
 
 def _grid(staves: list[Staff], first: int, last: int, metre: Metre) -> _Grid:
     top = staves[0]
-    old = [0, *accumulate(bar_lengths(top)[first - 1 : last])]
-    is_pickup = old[1] < length_of(time_signatures(top)[first - 1]) and last > first
+    old = [0, *accumulate(top.bar_lengths()[first - 1 : last])]
+    is_pickup = old[1] < length_of(top.time_signatures()[first - 1]) and last > first
     downbeat = old[1] % metre.length if is_pickup else 0
     fixed = {
         old[n + 1]

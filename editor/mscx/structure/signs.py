@@ -6,33 +6,19 @@ from collections.abc import Collection
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.notation.signs import Clef, Key
+from scorewright.core.notation.signs import Clef, Key, parse_clef
 from scorewright.core.notation.tempo import Tempo, parse_tempo
 from scorewright.core.notation.time import Ticks
-from scorewright.editor.mscx.elements.staves import Staff, check_number, chosen, put
-from scorewright.editor.mscx.elements.timeline import (
-    MAX_SHOWN_FIFTHS,
-    changes,
-    in_force,
-    is_custom,
-    key_for_player,
-    place,
-    shown_key,
-    standing_at,
-    write_key,
-)
-from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.keys import MAX_SHOWN_FIFTHS, is_custom, key_for_player, shown_key, write_key
+from scorewright.editor.mscx.elements.staves import Staff, check_number, chosen, signs_of
+from scorewright.editor.mscx.elements.walk import Element, add, put, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.structure.remarks import StaffError
 from scorewright.editor.mscx.structure.stems import FixedStems
 
-_CLEF_TYPES = {("G", 2): "G", ("G", 1): "G1", ("F", 4): "F", ("F", 3): "F3", ("F", 5): "F5"}
-_CLEF_TYPES |= {("C", line): f"C{line}" for line in range(1, 6)} | {("percussion", 0): "PERC", ("TAB", 5): "TAB"}
-_CLEF_OCTAVES = {0: "", -1: "8vb", 1: "8va", -2: "15mb", 2: "15ma"}
 _CLEF_GROUPS = {"PERC": "percussion", "TAB": "tablature"}
-_METRONOME_NOTES = {"breve": "DoubleWhole", "1": "Whole", "2": "HalfUp", "4": "QuarterUp", "8": "8thUp"}
-_METRONOME_NOTES |= {"16": "16thUp", "32": "32ndUp", "64": "64thUp"}
 _DEFAULT_QUARTERS_PER_SECOND = 2.0
 
 
@@ -55,15 +41,15 @@ def set_key(
             shown = key.fifths if is_as_given else key_for_player(concert, above)
             if (signature := key_signature_at(staff, bar, shown)) is not None:
                 put(write_key(signature, staff, shown, concert), "mode", key.mode or None)
-        later = [sign.bar for sign in changes(pitched[0], "KeySig") if sign.bar > bar]
+        later = [sign.bar for sign in pitched[0].changes("KeySig") if sign.bar > bar]
     return [f"it holds until the key signature in bar {number}" for number in later[:1]]
 
 
 def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
     """The signature that opens the bar, which is added if needed; None where the key before it already is `shown`."""
-    signs = changes(staff, "KeySig")
-    own = standing_at(signs, bar)
-    earlier = in_force([sign for sign in signs if sign.bar < bar], bar)
+    signs = staff.changes("KeySig")
+    own = signs.at(bar)
+    earlier = signs.in_force(bar, -1)
     starts_section = bar == 1 or any(
         ending.findtext("subtype") == "section" for ending in _top_measure(staff, bar - 1).iterchildren("LayoutBreak")
     )
@@ -71,10 +57,7 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
         for signature in own:
             remove(signature)
         return None
-    if not own:
-        own = [etree.Element("KeySig")]
-        place(staff, own[0], bar)
-    return own[0]
+    return own[0] if own else staff.place(etree.Element("KeySig"), bar)
 
 
 def set_clef(file: ScoreFile, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
@@ -94,19 +77,17 @@ def set_clef(file: ScoreFile, clef: Clef, staff: int, bar: int = 1, onset: Ticks
 
 
 def clef_type(clef: Clef) -> str:
-    kind = _CLEF_TYPES.get((clef.sign, clef.line), "")
-    if not kind or (clef.octave and (kind not in ("G", "F") or clef.octave not in _CLEF_OCTAVES)):
+    kind = names.CLEF_NAMES.get(clef)
+    # Only MuseScore 4 has a C clef with an octave sign.
+    if not kind or clef == parse_clef("unstated") or (clef.octave and clef.sign == "C"):
         raise UsageError(f"MuseScore has no clef {clef}; use treble, bass, alto, tenor, treble8vb or one like C1")
-    return kind + _CLEF_OCTAVES[clef.octave]
+    return kind
 
 
 def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> range:
     """Returns the bars that it holds for."""
-    signs = changes(staff, "Clef")
-    if not (own := standing_at(signs, bar, onset)):
-        own = [etree.Element("Clef")]
-        place(staff, own[0], bar, onset)
-    for sign in own:
+    signs = staff.changes("Clef")
+    for sign in signs.at(bar, onset) or [staff.place(etree.Element("Clef"), bar, onset)]:
         put(sign, "concertClefType", kind)
         put(sign, "transposingClefType", kind)
     if (bar, onset) == (1, 0):
@@ -123,20 +104,17 @@ def set_tempo(file: ScoreFile, text: str, bar: int = 1, onset: Ticks = 0) -> lis
         tempo = parse_tempo(f"4={text.strip()}" if re.fullmatch(r"\s*\d+(\.\d+)?\s*", text) else text.strip())
     except ValueError as error:
         raise UsageError(str(error)) from None
-    if tempo.value and tempo.value not in _METRONOME_NOTES:
+    if tempo.value and tempo.value not in names.METRONOME_NOTES:
         raise UsageError(f"{text!r} counts in a note that has no metronome sign; write one such as 4=120")
     with reshaping(file) as every:
         check_number(bar, len(every[0].measures), "bar")
-        signs = sorted((sign for staff in every for sign in staff.signs("Tempo")), key=lambda sign: sign[:2])
-        own = standing_at(signs, bar, onset)
+        signs = signs_of(every, "Tempo")
+        own = signs.at(bar, onset)
         if not text.strip():
             return _remove_tempo(own, bar)
-        before = in_force(signs, bar, onset)
+        before = signs.in_force(bar, onset)
         pace = _DEFAULT_QUARTERS_PER_SECOND if before is None else float(before.findtext("tempo") or 2)
-        if not own:
-            own.append(etree.Element("Tempo"))
-            place(every[0], own[0], bar, onset)
-        for mark in own:
+        for mark in own or [every[0].place(etree.Element("Tempo"), bar, onset)]:
             _write_tempo(mark, tempo, tempo.quarters_per_minute / 60 if tempo.quarters_per_minute else pace)
     if tempo.value or not tempo.words:
         return []
@@ -157,10 +135,11 @@ def _write_tempo(mark: Element, tempo: Tempo, quarters_per_second: float) -> Non
     put(mark, "text", None)
     text = add(mark, "text", tempo.words)
     if tempo.value or not is_printed:
-        text.text = (f"{tempo.words} " if tempo.words else "") + "(" * tempo.in_brackets
-        symbols = [f"metNote{_METRONOME_NOTES[tempo.value or '4']}", *["space", "metAugmentationDot"] * tempo.dots]
+        opening, closing = ("(", ")") if tempo.in_brackets else ("", "")
+        text.text = f"{tempo.words} {opening}".lstrip()
+        symbols = [f"metNote{names.METRONOME_NOTES[tempo.value or '4']}", *["space", "metAugmentationDot"] * tempo.dots]
         last = [add(text, "sym", symbol) for symbol in symbols][-1]
-        last.tail = f" = {tempo.per_minute or f'{quarters_per_second * 60:g}'}" + ")" * tempo.in_brackets
+        last.tail = f" = {tempo.per_minute or f'{quarters_per_second * 60:g}'}{closing}"
 
 
 def _top_measure(staff: Staff, bar: int) -> Element:

@@ -8,8 +8,7 @@ from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import WHOLE, Ticks, value_of
 from scorewright.editor.mscx.elements.spanners import Span
-from scorewright.editor.mscx.elements.staves import put, unlinked_copy
-from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.elements.walk import Element, add, put, remove, unlinked_copy
 
 _PLAIN_VALUES = [2 * WHOLE >> halvings for halvings in range(10)]
 # What every piece shows, as opposed to accents, words and accidentals, which only the first does.

@@ -3,8 +3,8 @@
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.ranges import name_bars
 from scorewright.core.rules.defaults import drop_defaults
+from scorewright.editor.mscx.elements.measures import free_stems
 from scorewright.editor.mscx.elements.staves import Staff
-from scorewright.editor.mscx.elements.timeline import free_stems
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.score import read_mscx
 

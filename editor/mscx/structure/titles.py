@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from lxml import etree
 
 from scorewright.editor.mscx.elements.finish import set_meta_tag
-from scorewright.editor.mscx.elements.staves import Staff, put
-from scorewright.editor.mscx.elements.walk import add, remove
+from scorewright.editor.mscx.elements.staves import Staff
+from scorewright.editor.mscx.elements.walk import add, put, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
 

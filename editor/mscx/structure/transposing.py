@@ -10,23 +10,19 @@ from scorewright.core.notation.signs import Key
 from scorewright.core.notation.time import Ticks
 from scorewright.core.ranges import name_bars
 from scorewright.editor.mscx.elements import pitches
-from scorewright.editor.mscx.elements.spanners import Span, find_spans, join, places_of
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
-from scorewright.editor.mscx.elements.staves import Sign, Staff, check_number, chosen, staves_of
-from scorewright.editor.mscx.elements.timeline import (
+from scorewright.editor.mscx.elements.keys import (
     MAX_SHOWN_FIFTHS,
-    changes,
     concert_key,
-    in_force,
     is_custom,
-    key_bearer,
     key_for_player,
+    key_reference,
     printable,
     shown_key,
-    standing_at,
-    timed_children,
     write_key,
 )
+from scorewright.editor.mscx.elements.spanners import Span, find_spans, join, places_of
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.elements.staves import Signs, Staff, check_number, chosen, staves_of
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.scores import every_staff
@@ -143,11 +139,11 @@ def _name_key(fifths: int) -> str:
 
 
 def _concert_keys(staves: list[Staff]) -> list[tuple[tuple[int, Ticks], int]]:
-    bearer = key_bearer(staves)
-    assert bearer
-    signs = changes(bearer, "KeySig")
-    found = [((sign.bar, sign.onset), concert_key(bearer, sign.element, sign.bar, sign.onset)) for sign in signs]
-    return [((1, 0), concert_key(bearer, None, 1)), *found]
+    reference = key_reference(staves)
+    assert reference
+    signs = reference.changes("KeySig")
+    found = [((sign.bar, sign.onset), concert_key(reference, sign.element, sign.bar, sign.onset)) for sign in signs]
+    return [((1, 0), concert_key(reference, None, 1)), *found]
 
 
 def _apply(move: _Move, staves: list[Staff]) -> list[Remark]:
@@ -156,7 +152,7 @@ def _apply(move: _Move, staves: list[Staff]) -> list[Remark]:
     tied = _tied_notes([span for own in spans.values() for span in own])
     held = set(tied.values())
     for staff in staves:
-        signs = changes(staff, "KeySig")
+        signs = staff.changes("KeySig")
         _move_notes(move, staff, signs, tied, held)
         if move.moves_keys:
             _move_keys(move, staff, signs)
@@ -173,11 +169,11 @@ def _tied_notes(spans: list[Span]) -> dict[Element, Element]:
     return {start: end for start, end in ends if start is not None and end is not None and start is not end}
 
 
-def _move_notes(move: _Move, staff: Staff, signs: list[Sign], tied: dict[Element, Element], held: set[Element]) -> None:
+def _move_notes(move: _Move, staff: Staff, signs: Signs, tied: dict[Element, Element], held: set[Element]) -> None:
     """A tied note goes with the one that it is tied from."""
     for bar in move.bars:
-        for _, onset, element in timed_children(staff, bar, "Chord", "Harmony", "FretDiagram"):
-            key = shown_key(in_force(signs, bar, onset))
+        for _, onset, element in staff.children(bar, "Chord", "Harmony", "FretDiagram"):
+            key = shown_key(signs.in_force(bar, onset))
             for letter in pitches.chord_letters(element):
                 pitches.move_letter(letter, move.shift(staff, key, int(letter.text or 0), bar, onset).shown)
             for first in (note for note in element.iterchildren("Note") if note not in held):
@@ -207,7 +203,7 @@ def _check(note: Element, shift: _Shift, staff: Staff, bar: int) -> None:
     raise StaffError(f"bar {bar}, ", staff.origin, f": {cause}")
 
 
-def _move_keys(move: _Move, staff: Staff, signs: list[Sign]) -> None:
+def _move_keys(move: _Move, staff: Staff, signs: Signs) -> None:
     def moved(signature: Element | None, bar: int, onset: Ticks) -> tuple[int, int]:
         key, above = shown_key(signature), staff.shown_above_concert(bar, onset)
         shift = move.shift(staff, key, 0, bar, onset)
@@ -216,9 +212,9 @@ def _move_keys(move: _Move, staff: Staff, signs: list[Sign]) -> None:
         return shown, concert if above and (concert + above - shown) % 12 == 0 else key_for_player(shown, -above)
 
     first, after = move.bars.start, move.bars.stop
-    opening, closing = in_force(signs, first), in_force(signs, after)
-    edges = [] if standing_at(signs, first) or is_custom(opening) else [(first, moved(opening, first, 0))]
-    if after <= len(staff.measures) and not standing_at(signs, after) and not is_custom(closing):
+    opening, closing = signs.in_force(first), signs.in_force(after)
+    edges = [] if signs.at(first) or is_custom(opening) else [(first, moved(opening, first, 0))]
+    if after <= len(staff.measures) and not signs.at(after) and not is_custom(closing):
         edges.append((after, (shown_key(closing), concert_key(staff, closing, after))))
     for bar, onset, signature in signs:
         if bar in move.bars and not is_custom(signature):

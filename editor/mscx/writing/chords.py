@@ -13,7 +13,7 @@ from scorewright.core.notation.time import QUARTER, Ticks, beam_count, format_wh
 from scorewright.core.rules.frets_and_drums import head_of, open_string
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of, within
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, spelling_of
 from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
 
@@ -217,7 +217,7 @@ def _add_pitch(element: Element, note: Note, context: StaffContext) -> None:
     written = (
         14 + (7 * pitch + 5) % 12 - 5 if note.drum else spelling_of(note.step, 0 if note.alter % 1 else int(note.alter))
     )
-    concert = within(written + fifths_to_concert(context.transposition), -1, 33)
+    concert = respelt(written + fifths_to_concert(context.transposition), range(-1, 34))
     add(element, "pitch", pitch)
     add(element, "tpc", concert)
     if concert != written:

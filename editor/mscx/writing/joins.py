@@ -9,8 +9,7 @@ from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.time import Ticks, beam_count
 from scorewright.core.rules.beams import beam_groups
 from scorewright.core.score.model import MAX_VOICES, Bar, Event
-from scorewright.editor.mscx.elements.staves import put
-from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.elements.walk import Element, add, put, remove
 from scorewright.editor.mscx.writing.chords import HIDDEN, has_look
 from scorewright.editor.mscx.writing.heights import MIDDLE_LINE_SP, STEM_SP, Heights, drawn_on
 from scorewright.editor.mscx.writing.split_chords import Halves

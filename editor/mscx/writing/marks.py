@@ -14,7 +14,8 @@ from scorewright.core.notation.signs import Clef, Key, Metre, parse_clef, parse_
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import QUARTER, Ticks, format_wholes
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of, within
+from scorewright.editor.mscx.elements.keys import printable
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of
 from scorewright.editor.mscx.elements.techniques import channel_for, play_by_technique
 from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
@@ -88,7 +89,7 @@ def write_key(key: Key, context: StaffContext) -> Element:
         _list_signs(element, key)
         return element
     fifths = max(-_MOST_FIFTHS, min(key.fifths, _MOST_FIFTHS))
-    concert = within(fifths + fifths_to_concert(context.transposition), -_MOST_FIFTHS, _MOST_FIFTHS)
+    concert = printable(fifths + fifths_to_concert(context.transposition))
     if context.version >= 4.1:
         add(element, "concertKey", concert)
         add(element, "actualKey", concert if context.shows_concert_keys else fifths)

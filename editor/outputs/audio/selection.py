@@ -5,7 +5,8 @@ from collections.abc import Container
 from lxml import etree
 
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
-from scorewright.editor.mscx.elements.walk import Element, add, insert_at, measures_of, remove, timed
+from scorewright.editor.mscx.elements.staves import signs_of, staves_of
+from scorewright.editor.mscx.elements.walk import Element, add, insert_at, measures_of, put, remove
 from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 
 # In quarters a second: MuseScore's default, and the fastest that it takes.
@@ -41,27 +42,16 @@ def sound_only_bars(file: ScoreFile, bars: range) -> None:
         first -= 1
     if not first:
         return
-    tempos = _tempos(staves, first + 1)
+    tempos = signs_of(staves_of(file), "Tempo")
+    last = tempos.in_force(first + 1)
+    pace = _DEFAULT_TEMPO if last is None else last.findtext("tempo") or _DEFAULT_TEMPO
     for measure in (measure for measures in staves for measure in measures[:first]):
         _silence(measure)
         for element in measure.xpath(_DELAYS):
             remove(element)
     insert_at(staves[0][0], 0, _tempo(_FASTEST_TEMPO))
-    if (first, 0) not in tempos:
-        earlier = [place for place in tempos if place[0] < first]
-        insert_at(staves[0][first], 0, _tempo(tempos[max(earlier)] if earlier else _DEFAULT_TEMPO))
-
-
-def _tempos(staves: list[list[Element]], count: int) -> dict[tuple[int, int], str]:
-    """By bar and time, in the first `count` bars."""
-    return {
-        (bar, item.onset): item.element.findtext("tempo") or _DEFAULT_TEMPO
-        for measures in staves
-        for bar, measure in enumerate(measures[:count])
-        for voice in measure.xpath("voice[Tempo]")
-        for item in timed(voice)
-        if item.element.tag == "Tempo"
-    }
+    if not tempos.at(first + 1):
+        insert_at(staves[0][first], 0, _tempo(pace))
 
 
 def _tempo(quarters_per_second: str) -> Element:
@@ -73,6 +63,4 @@ def _tempo(quarters_per_second: str) -> Element:
 
 def _silence(music: Element) -> None:
     for element in list(music.iter("Note", "Harmony")):
-        for old in element.findall("play"):
-            remove(old)
-        add(element, "play", 0)
+        put(element, "play", 0)

@@ -1,19 +1,19 @@
 """One player's part, cut out of the full score with the tempos, rehearsal marks and repeats that stood above it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.score.model import Score
+from scorewright.core.storage.files import write_atomically
 from scorewright.editor.mscx.elements.finish import set_meta_tag
-from scorewright.editor.mscx.elements.pitches import chord_letters, move_letter
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
-from scorewright.editor.mscx.elements.staves import Staff, put, staves_of, transposition_of
+from scorewright.editor.mscx.elements.pitches import show_at_own_pitch
+from scorewright.editor.mscx.elements.staves import Staff, staves_of
 from scorewright.editor.mscx.elements.system import rearranging
-from scorewright.editor.mscx.elements.timeline import is_custom, key_for_player, open_with, shown_key, write_key
-from scorewright.editor.mscx.elements.walk import add, remove
-from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.elements.walk import add, put, remove, unlinked_copy
+from scorewright.editor.mscx.file import STYLE_MEMBER, ScoreFile, load_file
+from scorewright.editor.mscx.linked.scores import LinkedScores, drop_linked_parts
 from scorewright.editor.outputs.convert import OpenedScore
 from scorewright.editor.outputs.copies import changed_copy
-from scorewright.editor.outputs.exporting.linked_parts import write_linked_part
 
 # A full score's staves are often too small to play from.
 _STYLE = {"createMultiMeasureRests": 1, "concertPitch": 0, "hideEmptyStaves": 0, "Spatium": 1.75}
@@ -23,12 +23,13 @@ _FULL_SCORE_LAYOUT = (
     " | Score/Part/show | Score/Part/Staff/isStaffVisible | Score/Part/Staff/small | Score/Part/Staff/StaffType/small"
 )
 _FRAME_HEIGHT_SP = 6
+_OF_A_LINKED_PART = ("Tracklist", "name", "initialPartId")
 
 
 def write_part(opened: OpenedScore, score: Score, index: int) -> Path:
     """A temporary MSCZ with the part of `score` that has this index: the file's own, if it has one."""
     copy = opened.scratch / f"part-{index}.mscz"
-    if write_linked_part(opened.mscz, index, copy):
+    if _write_linked_part(opened.mscz, index, copy):
         return copy
     with changed_copy(opened.mscz, copy, _STYLE) as file:
         staves, kept = staves_of(file), file.parts[index]
@@ -49,25 +50,11 @@ def write_part(opened: OpenedScore, score: Score, index: int) -> Path:
 
 
 def _write_for_the_player(staff: Staff) -> None:
-    """Notes and clefs are saved both ways; key signatures and chord symbols only as they are shown."""
-
-    def fifths_up(bar: int, onset: int) -> int:
-        return -fifths_to_concert(transposition_of(staff.instrument_at(bar, onset)))
-
-    if fifths_up(1, 0) and (1, 0) not in [sign[:2] for sign in staff.signs("KeySig")]:
-        open_with(staff.measures[0], staff.body.makeelement("KeySig"))
-    for bar, onset, signature in staff.signs("KeySig"):
-        if (above := fifths_up(bar, onset)) and not is_custom(signature):
-            concert = int(signature.findtext("concertKey") or shown_key(signature))
-            write_key(signature, staff, key_for_player(concert, above), concert)
-    for bar, onset, holder in [*staff.signs("Harmony"), *staff.signs("FretDiagram")]:
-        for letter in chord_letters(holder):
-            move_letter(letter, fifths_up(bar, onset))
-    for note in staff.body.xpath(".//Note[tpc2 != tpc]"):
-        for sign in note.xpath(
-            "Accidental[contains('Sharp Flat Natural DoubleSharp DoubleFlat', substring(subtype, 11))]"
-        ):
-            remove(sign)
+    if staff.written_above_concert(1) and not staff.signs("KeySig").at(1):
+        staff.place(staff.body.makeelement("KeySig"), 1)
+    written = replace(staff, at_concert_pitch=False)
+    for bar, measure in enumerate(staff.measures, 1):
+        show_at_own_pitch(measure, staff, written, bar)
 
 
 def _print_name(file: ScoreFile, top: Staff, name: str) -> None:
@@ -80,3 +67,29 @@ def _print_name(file: ScoreFile, top: Staff, name: str) -> None:
     text = add(frames[0], "Text")
     add(text, "style", "instrument_excerpt" if top.version[0] >= 4 else "Instrument Name (Part)")
     add(text, "text", name)
+
+
+def _write_linked_part(mscz: Path, index: int, copy: Path) -> bool:
+    """Write the linked part that holds just the part with this index. Returns False if the file has none."""
+    file = load_file(mscz)
+    scores = LinkedScores(file)
+    main, *linked = scores.staves()
+    wanted = {staff.origin for staff in main if staff.part is file.parts[index]}
+    matching = (
+        part for part, staves in zip(scores.parts, linked, strict=True) if {each.origin for each in staves} == wanted
+    )
+    if (part := next(matching, None)) is None:
+        return False
+    full, alone = file.score, unlinked_copy(part.score)
+    if part.style_member is not None:
+        file.members[STYLE_MEMBER] = part.style_member
+    drop_linked_parts(file)
+    file.root.replace(full, alone)
+    for element in list(alone.iterchildren(*_OF_A_LINKED_PART)):
+        remove(element)
+    # A linked part takes the title and copyright in its headers and footers from the full score.
+    for tag in full.iterchildren("metaTag"):
+        if tag.text and not alone.xpath("metaTag[@name=$name]/text()", name=tag.get("name", "")):
+            set_meta_tag(file.root, tag.get("name", ""), tag.text)
+    write_atomically(copy, file.packed())
+    return True

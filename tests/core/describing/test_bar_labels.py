@@ -8,9 +8,9 @@ from support.programs import real_musescore
 
 from scorewright.core.describing.bar_labels import BarLabels, shown_numbers
 from scorewright.editor.edits.gate import claim
-from scorewright.editor.mscx.elements.bar_numbering import read_numbering
 from scorewright.editor.mscx.elements.walk import add
 from scorewright.editor.mscx.file import load_file
+from scorewright.editor.mscx.reading.frame import read_numbering
 from scorewright.editor.mscx.reading.score import read_mscx
 from scorewright.editor.outputs.building.build import build_mscz
 

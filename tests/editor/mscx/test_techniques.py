@@ -2,7 +2,8 @@ import pytest
 from lxml import etree
 
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.editor.mscx.elements.techniques import channel_for, plain_text
+from scorewright.editor.mscx.elements.techniques import channel_for
+from scorewright.editor.mscx.elements.walk import plain_text
 
 
 @pytest.mark.parametrize(

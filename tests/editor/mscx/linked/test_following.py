@@ -16,11 +16,12 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.editor.edits.editing import edit_score
-from scorewright.editor.mscx.elements.timeline import concert_key
+from scorewright.editor.mscx.elements.keys import concert_key
 from scorewright.editor.mscx.elements.walk import add, timed
 from scorewright.editor.mscx.file import load_file
 from scorewright.editor.mscx.linked.links import Links
-from scorewright.editor.mscx.linked.scores import LinkedScores, drop_multirests, every_staff, open_scores
+from scorewright.editor.mscx.linked.multirests import drop_multirests
+from scorewright.editor.mscx.linked.scores import LinkedScores, every_staff, open_scores
 from scorewright.editor.mscx.linked.spans import spans_in
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.passages import read_passage, write_passage

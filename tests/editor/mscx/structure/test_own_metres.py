@@ -9,7 +9,8 @@ from support.saved_scores import made_by_musescore, open_in_3
 
 from scorewright.core.errors import UsageError
 from scorewright.editor.edits.editing import edit_score
-from scorewright.editor.mscx.elements.staves import put, staves_of
+from scorewright.editor.mscx.elements.staves import staves_of
+from scorewright.editor.mscx.elements.walk import put
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.passages import write_passage
 

@@ -1,0 +1,42 @@
+"""The lock that keeps our own commands from changing one score at the same time."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from scorewright.core.storage.archive import is_archive
+from scorewright.core.storage.files import HIDDEN_FOLDER, holding
+
+LOCK_TIMEOUT_S = 60
+
+_held = threading.local()
+
+
+@contextmanager
+def locked_score(score: Path) -> Iterator[dict[str, Any]]:
+    """One process or thread at a time holds a score, and may ask for it again while it does.
+
+    Yields a dictionary that nested holders share, for what is valid only while the lock is held.
+    """
+    is_archive(score)  # Refuses a missing file before a folder is made beside it.
+    score = score.resolve()
+    held: dict[Path, dict[str, Any]] = vars(_held).setdefault("scores", {})
+    if score in held:
+        yield held[score]
+        return
+    folder = score.parent / HIDDEN_FOLDER / "history"
+    folder.mkdir(parents=True, exist_ok=True)
+    refusal = f"{score}: another edit has held it for {LOCK_TIMEOUT_S} s; try again"
+    with holding(folder / f"{digest(os.fsencode(score.name.lower()))}.lock", LOCK_TIMEOUT_S, refusal):
+        try:
+            yield held.setdefault(score, {})
+        finally:
+            del held[score]
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
