@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from scorewright.core.errors import UsageError
+from scorewright.core.wording import shortened
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.table import Call, StepError, check_action, describe_faults
 
@@ -69,8 +70,7 @@ class ActionList:
 
     def refuse(self, faults: dict[int, str]) -> None:
         if lines := [f"step at index {index}: {fault}" for index, fault in faults.items()]:
-            more = [f"and {len(lines) - MAX_LISTED} more"] * (len(lines) > MAX_LISTED)
-            raise StepError(f"{self.name}: nothing was done: {lines[0]}", min(faults), lines[1:MAX_LISTED] + more)
+            raise StepError(f"{self.name}: nothing was done: {lines[0]}", min(faults), shortened(lines, MAX_LISTED)[1:])
 
     def mismatches(self, identity: dict[str, Any], *, resumed: bool) -> dict[str, dict[str, Any]]:
         """Once some steps have run, they may have added bars and staves."""

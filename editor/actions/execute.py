@@ -175,7 +175,7 @@ def _execute(
 def _refuse_doubtful(journal: Journal, steps: list[ListedStep]) -> None:
     begun = {step.id for step in journal.begun.steps} if journal.begun else set()
     if doubtful := [step.id for step in steps if step.id in begun]:
-        others = [f"the same holds for {', '.join(doubtful[1:])}"] * (len(doubtful) > 1)
+        others = [f"the same holds for {', '.join(doubtful[1:])}"] if doubtful[1:] else []
         raise _StoppedError(doubtful[0], UsageError(f"it {_IN_DOUBT}", others))
 
 

@@ -171,8 +171,9 @@ def describe_faults(error: ValidationError, model: type[BaseModel]) -> str:
         elif detail["type"] == "missing":
             message = "is missing"
         elif detail["type"] == "model_type":
-            is_fraction = path[-1:] in (["duration"], ["ratio"])
-            message = "should be an object" + ' such as {"numerator": 3, "denominator": 2}' * is_fraction
+            message = "should be an object"
+            if path[-1:] in (["duration"], ["ratio"]):
+                message += ' such as {"numerator": 3, "denominator": 2}'
         elif not isinstance(detail["input"], dict | list) and message.startswith("should"):
             message += f", not {repr(detail['input'])[:40]}"
         faults.setdefault(".".join(path), message)

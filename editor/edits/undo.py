@@ -114,7 +114,7 @@ def _go_back(history: History, steps: Sequence[Step]) -> list[Step]:
     started = digest(content)
     for possible, step in enumerate(reversed(steps)):
         if changes := changes_between(history.content(step.after), content, history.score):
-            fewer = f"undo only {possible} step(s), or " * bool(possible)
+            fewer = f"undo only {possible} step(s), or " if possible else ""
             raise ChangedMeanwhileError(
                 f"{history.score}: someone changed it after our step {step.number} ({step.label}), so nothing was "
                 f"undone; {fewer}edit it back, or give up their change with `history` restore {step.number}",

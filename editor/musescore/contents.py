@@ -61,14 +61,14 @@ def _pdf(path: Path) -> Content:
         if not document.page_count:
             raise FaultyOutputError("has no pages")
         blank = [str(n + 1) for n in range(document.page_count) if not document[n].get_bboxlog()]
-        return Content(counted(document.page_count, "page"), f"is blank on page {', '.join(blank)}" * bool(blank))
+        return Content(counted(document.page_count, "page"), f"is blank on page {', '.join(blank)}" if blank else "")
 
 
 def _png(path: Path) -> Content:
     from PIL import Image
 
     with Image.open(path, formats=["PNG"]) as image:
-        return Content(f"{image.width} x {image.height} pixels", "is blank" * (image.getcolors(1) is not None))
+        return Content(f"{image.width} x {image.height} pixels", "is blank" if image.getcolors(1) else "")
 
 
 def _svg(path: Path) -> Content:
@@ -76,7 +76,7 @@ def _svg(path: Path) -> Content:
     if not str(root.tag).endswith("svg"):
         raise ValueError
     shapes = sum(1 for _ in root.iter("{*}path", "{*}polyline", "{*}image", "{*}text"))
-    return Content(counted(shapes, "shape"), "is blank" * (not shapes))
+    return Content(counted(shapes, "shape"), "" if shapes else "is blank")
 
 
 def _midi(path: Path) -> Content:
@@ -90,7 +90,7 @@ def _midi(path: Path) -> Content:
         if data[start - 8 : start - 4] != b"MTrk" or data[position - 3 : position] != b"\xff\x2f\x00":
             raise ValueError
         notes += _notes_in_track(iter(data[start:position]))
-    return Content(f"{counted(tracks, 'track')}, {counted(notes, 'note')}", "plays no note" * (not notes))
+    return Content(f"{counted(tracks, 'track')}, {counted(notes, 'note')}", "" if notes else "plays no note")
 
 
 def _notes_in_track(stream: Iterator[int]) -> int:
@@ -106,8 +106,9 @@ def _notes_in_track(stream: Iterator[int]) -> int:
         # An event with no status byte has the one before.
         if first & 0x80:
             status, _ = first >> 4, next(stream)
-        if status not in (_PROGRAM_CHANGE, _CHANNEL_PRESSURE):
-            notes += next(stream) > 0 and status == _NOTE_ON
+        velocity = 0 if status in (_PROGRAM_CHANGE, _CHANNEL_PRESSURE) else next(stream)
+        if velocity and status == _NOTE_ON:
+            notes += 1
 
 
 def _quantity(stream: Iterator[int]) -> int:

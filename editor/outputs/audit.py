@@ -9,10 +9,10 @@ from scorewright.core.instruments.index import by_program, entry_of, instrument_
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
-from scorewright.core.ranges import format_ranges
-from scorewright.core.wording import plural
+from scorewright.core.ranges import name_bars
+from scorewright.core.score.model import Note, Score
 from scorewright.editor.mscx.elements.techniques import channel_for, channels_of
-from scorewright.editor.outputs.stated_parts import SavedPart
+from scorewright.editor.outputs.stated_parts import StatedPart
 
 # Ranges are what good players reach; a step more is allowed for extensions, scordatura and exceptional voices.
 RANGE_TOLERANCE_SEMITONES = 2
@@ -23,35 +23,48 @@ _KINDRED_PROGRAMS = (range(1, 5), range(17, 22), (22, 24), range(25, 32), range(
 _STRING_SECTIONS = (49, 50)
 _BASSO_AND_ALTO = {"alto": "viola", "bass": "double bass"}
 
+# Each is a kind of finding and its message.
 _Problems = Iterator[tuple[str, str]]
+# Each note with its bar.
+_Notes = list[tuple[int, Note]]
 
 
 @dataclass(frozen=True)
 class AuditedPart:
-    saved: SavedPart
+    stated: StatedPart
     instrument: Instrument | None
     findings: tuple[Finding, ...]
 
 
-def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | None = None) -> list[AuditedPart]:
-    """`instruments`, one a part, say what was meant; otherwise the names do."""
-    meant = [identify_part(part) for part in parts] if instruments is None else list(instruments)
+def audit_parts(parts: Sequence[StatedPart], score: Score) -> list[AuditedPart]:
+    """`parts` and `score` are read from the same file."""
+    meant = [identify_part(part) for part in parts]
     among_strings = any(instrument and instrument.name == "violin" for instrument in meant)
     audited = []
-    for number, (part, instrument) in enumerate(zip(parts, meant, strict=True), 1):
+    for number, (part, read, instrument) in enumerate(zip(parts, score.parts, meant, strict=True), 1):
         if instrument is None:
             sound = "as a piano" if part.program in (None, 1) else f"program {part.program}"
             problems = [("unknown", f"nothing says which instrument it is, and it plays {sound}; name one")]
         else:
+            changes = (
+                bar.number
+                for bar in score.bars
+                for staff in read.staves
+                if any(mark.name == "instrument" for _, mark in bar.staves[staff].directions)
+            )
+            # After a change of instrument, the music is no longer this one's.
+            bars, events = range(1, next(changes, len(score.bars) + 1)), score.events(read)
+            notes = [(bar.number, n) for bar, _, _, e in events if bar.number in bars and not e.cue for n in e.notes]
             problems = [
                 *_sound_id(part, instrument),
                 *_program(part, instrument),
-                *_transposition(part, instrument, exact=instruments is not None),
-                *_range(part, instrument),
-                *_kit(part, instrument),
-                *_techniques(part, instrument),
-                *(_wordless_voice(part, instrument) if among_strings else ()),
+                *_transposition(part, instrument),
+                *_range(part, instrument, notes),
+                *_kit(part, instrument, notes),
+                *_techniques(part, instrument, bars),
             ]
+            if among_strings and notes and not any(placed.event.lyrics for placed in events):
+                problems += _wordless_voice(instrument)
         label = f"part {number} ({' '.join(part.name.split())[:60]})" if part.name else f"part {number}"
         findings = tuple(
             Finding(f"{label}: {message}", severity="warning", kind=kind, source="musescore", part=number)
@@ -61,7 +74,7 @@ def audit_parts(parts: Sequence[SavedPart], instruments: Sequence[Instrument] | 
     return audited
 
 
-def identify_part(part: SavedPart) -> Instrument | None:
+def identify_part(part: StatedPart) -> Instrument | None:
     """By the printed name, unless the file's own name for the instrument says more of the same."""
     printed, inner = match_name(part.name), match_name(part.instrument_name)
     name, match = part.name, printed
@@ -81,7 +94,7 @@ def _narrows(inner: Match, printed: Match) -> bool:
     )
 
 
-def _sound_id(part: SavedPart, instrument: Instrument) -> _Problems:
+def _sound_id(part: StatedPart, instrument: Instrument) -> _Problems:
     if not part.sound:
         yield "sound_id", f"has no sound id, so MuseScore 4 will guess its instrument; set {instrument.sound}"
     elif part.sound != instrument.sound and (heard := instrument_of_sound(part.sound)) and not _kin(heard, instrument):
@@ -102,7 +115,7 @@ def _passes_for(program: int, instrument: Instrument) -> bool:
     )
 
 
-def _program(part: SavedPart, instrument: Instrument) -> _Problems:
+def _program(part: StatedPart, instrument: Instrument) -> _Problems:
     if instrument.unpitched or part.has_kit or _passes_for(part.program or 1, instrument):
         return
     remedy = f"set program {instrument.program} for {instrument.name}"
@@ -114,13 +127,13 @@ def _program(part: SavedPart, instrument: Instrument) -> _Problems:
         yield "program", f"plays as {sound} (program {part.program}); {remedy}"
 
 
-def _transposition(part: SavedPart, instrument: Instrument, *, exact: bool) -> _Problems:
+def _transposition(part: StatedPart, instrument: Instrument) -> _Problems:
     saved, meant = part.transposition.chromatic, instrument.transposition.chromatic
     # An octave may be in the clef instead, and then the range tells.
     if instrument.unpitched or (saved - meant) % 12 == 0:
         return
     # Brass bands write their low brass in the treble clef, transposed.
-    if not exact and saved and not meant and instrument.family == "brass":
+    if saved and not meant and instrument.family == "brass":
         return
     if saved:
         yield "transposition", f"transposes by {saved:+} semitones, and {instrument.name} by {meant:+}; correct one"
@@ -132,12 +145,13 @@ def _transposition(part: SavedPart, instrument: Instrument, *, exact: bool) -> _
         )
 
 
-def _range(part: SavedPart, instrument: Instrument) -> _Problems:
+def _range(part: StatedPart, instrument: Instrument, notes: _Notes) -> _Problems:
     if instrument.range is None:
         return
     low, high = instrument.range
+    pitches = [(bar, round(note.midi) + part.transposition.chromatic) for bar, note in notes if not note.drum]
     for side, limit, sign in (("below", low, -1), ("above", high, 1)):
-        outside = [(bar, pitch) for bar, pitch in part.pitches if sign * (pitch - limit) > RANGE_TOLERANCE_SEMITONES]
+        outside = [(bar, pitch) for bar, pitch in pitches if sign * (pitch - limit) > RANGE_TOLERANCE_SEMITONES]
         if outside:
             furthest = sign * max(sign * pitch for _, pitch in outside)
             yield (
@@ -147,18 +161,22 @@ def _range(part: SavedPart, instrument: Instrument) -> _Problems:
             )
 
 
-def _kit(part: SavedPart, instrument: Instrument) -> _Problems:
+def _kit(part: StatedPart, instrument: Instrument, notes: _Notes) -> _Problems:
+    silent = [bar for bar, note in notes if note.drum and note.drum.key not in part.drum_keys]
     if instrument.unpitched and not part.has_kit:
         yield "kit", f"has no drum map, so {instrument.name} plays as pitched notes; write unpitched notes with a kit"
     elif part.has_kit and not instrument.unpitched:
         yield "kit", f"has a drum map, and {instrument.name} is pitched; write pitched notes"
-    elif part.silent_bars:
-        yield "kit", f"has notes that are not in its drum map, in {_bars(part.silent_bars)}; add them to the kit"
+    # With an empty drum map, MuseScore uses its own.
+    elif silent and (part.drum_keys or not part.has_kit):
+        yield "kit", f"has notes that are not in its drum map, in {_bars(silent)}; add them to the kit"
 
 
-def _techniques(part: SavedPart, instrument: Instrument) -> _Problems:
+def _techniques(part: StatedPart, instrument: Instrument, bars: range) -> _Problems:
     others = dict(instrument.techniques)
-    if idle := [(bar, text) for bar, text in part.idle_texts if channel_for(text, instrument) in others]:
+    if idle := [
+        (bar, text) for bar, text in part.idle_texts if bar in bars and channel_for(text, instrument) in others
+    ]:
         words = " ".join(idle[0][1].split())[:40]
         yield (
             "technique",
@@ -166,8 +184,8 @@ def _techniques(part: SavedPart, instrument: Instrument) -> _Problems:
         )
 
 
-def _wordless_voice(part: SavedPart, instrument: Instrument) -> _Problems:
-    if (other := _BASSO_AND_ALTO.get(instrument.name)) and part.pitches and not part.has_lyrics:
+def _wordless_voice(instrument: Instrument) -> _Problems:
+    if other := _BASSO_AND_ALTO.get(instrument.name):
         yield (
             "unknown",
             f'is a singer with no words, among violins; if it is the {other}, name the instrument "{other}"',
@@ -177,4 +195,4 @@ def _wordless_voice(part: SavedPart, instrument: Instrument) -> _Problems:
 def _bars(numbers: list[int]) -> str:
     bars = sorted(set(numbers))
     more = f" and {len(bars) - MAX_BARS_LISTED} more" if len(bars) > MAX_BARS_LISTED else ""
-    return f"{plural(len(bars), 'bar')} {format_ranges(bars[:MAX_BARS_LISTED])}{more}"
+    return name_bars(set(bars[:MAX_BARS_LISTED])) + more

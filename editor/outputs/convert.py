@@ -21,7 +21,7 @@ from scorewright.editor.mscx.elements.finish import apply_techniques, set_instru
 from scorewright.editor.mscx.file import KNOWN_VERSIONS, ScoreFile, format_version, is_old_format, load_file
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.audit import identify_part
-from scorewright.editor.outputs.stated_parts import SavedPart, read_parts_of
+from scorewright.editor.outputs.stated_parts import StatedPart, stated_parts
 
 # What MuseScore imports besides scores in XML: MIDI, Guitar Pro, Capella, Band-in-a-Box, Overture, Power Tab, MEI.
 OTHER_INPUT_SUFFIXES = (
@@ -59,7 +59,7 @@ def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score
         path, warnings = source, list[str]()
         with _naming(source, scratch):
             if root is not None:
-                parts = [] if is_old_format(root) else read_parts_of(root, source)
+                parts = [] if is_old_format(root) else stated_parts(ScoreFile(root, str(source)))
                 # MuseScore goes by the suffix, and files get renamed.
                 suffix = ((".mscx", ".mscz") if root.tag == "museScore" else (".musicxml", ".mxl"))[zipped]
                 if source.suffix.lower().replace(".xml", ".musicxml") != suffix:
@@ -103,7 +103,7 @@ def _naming(source: Path, scratch: Path) -> Iterator[None]:
         raise type(error)(message, error.details) from None
 
 
-def _finish(saved: etree._Element, source: etree._Element, parts: list[SavedPart]) -> list[str]:
+def _finish(saved: etree._Element, source: etree._Element, parts: list[StatedPart]) -> list[str]:
     warnings = []
     written, kept = len(source.xpath("part/measure/note[not(rest)]")), len(saved.xpath("Score/Staff//Note"))
     if kept < written:
@@ -116,7 +116,7 @@ def _finish(saved: etree._Element, source: etree._Element, parts: list[SavedPart
     return warnings
 
 
-def _as_stated(part: SavedPart) -> Instrument | None:
+def _as_stated(part: StatedPart) -> Instrument | None:
     """The sound and program that the file's author chose stand; only what is missing is filled in."""
     instrument = identify_part(part)
     if instrument is None or instrument.unpitched != part.has_kit:

@@ -1,20 +1,19 @@
-"""What a saved MuseScore or MusicXML file says about each part's instrument."""
+"""What a MuseScore or MusicXML file states of each part's instrument, before our readers fill the gaps."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
-
-from lxml import etree
+from dataclasses import dataclass
 
 from scorewright.core.errors import InputError
-from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Transposition
+from scorewright.core.musicxml.reading.fields import integer, words
+from scorewright.core.musicxml.reading.parts import read_transposition
+from scorewright.editor.mscx.elements.staves import part_name, transposition_of
 from scorewright.editor.mscx.elements.techniques import TEXT_TAGS
-from scorewright.editor.mscx.elements.walk import plain_text
+from scorewright.editor.mscx.elements.walk import Element, measures_of, plain_text
 from scorewright.editor.mscx.file import ScoreFile, is_old_format, parts_with_staves
 
 
-@dataclass
-class SavedPart:
+@dataclass(frozen=True)
+class StatedPart:
     name: str
     instrument_name: str
     sound: str
@@ -22,119 +21,63 @@ class SavedPart:
     program: int | None
     transposition: Transposition
     has_kit: bool
-    has_lyrics: bool = False
-    # Bar and sounding MIDI pitch, up to any change of instrument.
-    pitches: list[tuple[int, int]] = field(default_factory=list)
-    # Bars with a percussion note that no sound belongs to.
-    silent_bars: list[int] = field(default_factory=list)
+    # The MIDI keys of its drum map.
+    drum_keys: frozenset[int]
     # Bar and words of each staff text that switches to no channel. MuseScore files only.
-    idle_texts: list[tuple[int, str]] = field(default_factory=list)
+    idle_texts: tuple[tuple[int, str], ...] = ()
 
 
-def read_parts(root: etree._Element) -> list[SavedPart]:
-    if root.tag == "museScore":
-        return [_musescore_part(part, staves) for part, staves in parts_with_staves(root)]
-    if root.tag not in ("score-partwise", "score-timewise"):
-        raise InputError("not a MuseScore or MusicXML score; name an .mscz, .musicxml or .mxl file")
-    bars: dict[str | None, list[etree._Element]] = {}
-    for part in root.iterfind("part"):
-        bars[part.get("id")] = part.findall("measure")
-    for bar in root.iterfind("measure/part"):
-        bars.setdefault(bar.get("id"), []).append(bar)
-    return [_musicxml_part(part, bars.get(part.get("id"), [])) for part in root.iterfind("part-list/score-part")]
-
-
-def read_parts_of(root: etree._Element, path: Path) -> list[SavedPart]:
-    """As `read_parts`, for a file that the user named."""
+def stated_parts(file: ScoreFile) -> list[StatedPart]:
+    """One for each part that has bars. The file may be MusicXML."""
+    root = file.root
+    if root.tag not in ("museScore", "score-partwise", "score-timewise"):
+        raise InputError(f"{file.name}: not a MuseScore or MusicXML score; name an .mscz, .musicxml or .mxl file")
     # MuseScore 1 has its parts elsewhere, and says little of them.
     if is_old_format(root) and root.find("Score") is None:
-        ScoreFile(root, str(path)).check_format()
+        file.check_format()
+    entries = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     try:
-        parts = read_parts(root)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        parts = [_musescore_part(part, staves) for part, staves in parts_with_staves(root)]
+        for body in root.xpath("part[measure] | measure[1]/part"):
+            entry = entries.get(body.get("id", next(iter(entries), None)), root.makeelement("score-part"))
+            parts.append(_musicxml_part(entry, body))
+    except ValueError as error:
+        raise InputError(f"{file.name}: is damaged ({error}); save or export the score again") from None
     if not parts:
-        raise InputError(f"{path}: the score has no parts; save or export it again")
+        raise InputError(f"{file.name}: the score has no parts; save or export it again")
     return parts
 
 
-def _musescore_part(element: etree._Element, staves: list[etree._Element]) -> SavedPart:
-    program = element.find("Instrument/Channel/program")
-    part = SavedPart(
-        name=plain_text(element.find("Instrument/longName")).strip() or element.findtext("trackName", "").strip(),
-        instrument_name=element.findtext("Instrument/trackName", "").strip(),
-        sound=element.findtext("Instrument/instrumentId", "").strip(),
-        program=1 + max(0, 0 if program is None else _number(program.get("value"))),
-        transposition=Transposition(
-            _number(element.findtext("Instrument/transposeDiatonic")),
-            _number(element.findtext("Instrument/transposeChromatic")),
+def _musescore_part(part: Element, staves: list[Element]) -> StatedPart:
+    instrument = next(part.iterchildren("Instrument"), part)
+    channels = set(instrument.xpath("Channel/@name"))
+    return StatedPart(
+        name=part_name(part),
+        instrument_name=words(instrument, "trackName"),
+        sound=words(instrument, "instrumentId"),
+        program=1 + max(0, int(instrument.xpath("string(Channel/program/@value)") or 0)),
+        transposition=transposition_of(instrument),
+        has_kit=words(instrument, "useDrumset") == "1",
+        drum_keys=frozenset(map(int, instrument.xpath("Drum/@pitch"))),
+        idle_texts=tuple(
+            (bar, plain_text(text.find("text")))
+            for staff in staves
+            for bar, measure in enumerate(measures_of(staff), 1)
+            for text in measure.iter(*TEXT_TAGS)
+            if text.tag != "PlayTechAnnotation" and channels.isdisjoint(text.xpath("channelSwitch/@name"))
         ),
-        has_kit=element.findtext("Instrument/useDrumset") == "1",
-        has_lyrics=any(staff.find(".//Lyrics") is not None for staff in staves),
     )
-    channels = {channel.get("name") for channel in element.iterfind("Instrument/Channel")}
-    drums = {_number(drum.get("pitch")) for drum in element.iterfind("Instrument/Drum")}
-    for staff in staves:
-        for number, bar in enumerate(staff.iterfind("Measure"), 1):
-            if bar.find(".//InstrumentChange") is not None:
-                break
-            pitches = [_number(note.findtext("pitch")) for note in bar.iter("Note") if note.findtext("play") != "0"]
-            if not part.has_kit:
-                part.pitches += [(number, pitch) for pitch in pitches]
-            elif drums and not drums.issuperset(pitches):
-                part.silent_bars.append(number)
-            part.idle_texts += [
-                (number, plain_text(text.find("text")))
-                for text in bar.iter(*TEXT_TAGS)
-                if text.tag != "PlayTechAnnotation"
-                and not any(switch.get("name") in channels for switch in text.iterfind("channelSwitch"))
-            ]
-    return part
 
 
-def _musicxml_part(element: etree._Element, bars: list[etree._Element]) -> SavedPart:
-    drums = {each.get("id") for each in element.iterfind("midi-instrument") if each.find("midi-unpitched") is not None}
-    part = SavedPart(
-        name=element.findtext("part-name", "").strip(),
-        instrument_name=element.findtext("score-instrument/instrument-name", "").strip(),
-        sound=element.findtext("score-instrument/instrument-sound", "").strip(),
-        program=_number(element.findtext("midi-instrument/midi-program")) or None,
-        transposition=_transposition(bars[0].find("attributes/transpose") if bars else None),
+def _musicxml_part(entry: Element, body: Element) -> StatedPart:
+    drums = frozenset(integer(key, ".") - 1 for key in entry.iterfind("midi-instrument/midi-unpitched"))
+    transpose = body.xpath("measure[1]/attributes/transpose | attributes/transpose")
+    return StatedPart(
+        name=words(entry, "part-name"),
+        instrument_name=words(entry, "score-instrument/instrument-name"),
+        sound=words(entry, "score-instrument/instrument-sound"),
+        program=integer(entry, "midi-instrument/midi-program") or None,
+        transposition=read_transposition(transpose[0] if transpose else None),
         has_kit=bool(drums),
-        has_lyrics=any(bar.find("note/lyric") is not None for bar in bars),
+        drum_keys=drums,
     )
-    shift = 0
-    for number, bar in enumerate(bars, 1):
-        for item in bar.iter("transpose", "note"):
-            if item.tag == "transpose":
-                shift = _transposition(item).chromatic
-            elif item.find("unpitched") is not None:
-                played = item.find("instrument")
-                if not drums or (played is not None and played.get("id") not in drums):
-                    part.silent_bars.append(number)
-            elif (pitch := item.find("pitch")) is not None and item.find("cue") is None and not drums:
-                part.pitches.append((number, _written_pitch(pitch) + shift))
-    return part
-
-
-def _written_pitch(pitch: etree._Element) -> int:
-    step = pitch.findtext("step", "").strip()
-    if step not in tuple("ABCDEFG"):
-        raise InputError(f"line {pitch.sourceline} has the note name {step[:20]!r}; export the score again")
-    return midi_number(f"{step}0") + 12 * _number(pitch.findtext("octave")) + _number(pitch.findtext("alter"))
-
-
-def _transposition(element: etree._Element | None) -> Transposition:
-    if element is None:
-        return Transposition()
-    octaves = _number(element.findtext("octave-change"))
-    return Transposition(
-        _number(element.findtext("diatonic")) + 7 * octaves, _number(element.findtext("chromatic")) + 12 * octaves
-    )
-
-
-def _number(text: str | None) -> int:
-    try:
-        return round(float(text)) if text and text.strip() else 0
-    except (ValueError, OverflowError):
-        raise InputError(f"has {str(text).strip()[:20]!r} where a number belongs; export the score again") from None

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.findings import Finding
-from scorewright.core.storage.archive import read_score_xml
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.outputs.audit import audit_parts
-from scorewright.editor.outputs.stated_parts import read_parts_of
+from scorewright.editor.outputs.stated_parts import stated_parts
+from scorewright.pipeline.inputs.any_score import read_any_score
 from scorewright.pipeline.results import Result
 
 
@@ -37,15 +38,15 @@ def instrument_audit(input_path: Path) -> Audit:
     Args:
         input_path: An MSCZ or MusicXML file.
     """
-    audited = audit_parts(read_parts_of(read_score_xml(input_path), input_path))
+    audited = audit_parts(stated_parts(load_file(input_path, any_format=True)), read_any_score(input_path).score)
     findings = [each for part in audited for each in part.findings]
     parts = [
         PartReport(
-            " ".join(part.saved.name.split()),
+            " ".join(part.stated.name.split()),
             part.instrument.name if part.instrument else None,
-            part.saved.sound or None,
-            part.saved.program,
-            part.saved.transposition.chromatic,
+            part.stated.sound or None,
+            part.stated.program,
+            part.stated.transposition.chromatic,
         )
         for part in audited
     ]

@@ -32,8 +32,8 @@ class Executed(Result):
         return None if self.error is None else UsageError(self.error, self.details)
 
     def text(self) -> str:
-        earlier = f", {self.already_done} of them by an earlier run" * bool(self.already_done)
-        stop = f"; stopped at {self.failed_step!r}" * bool(self.failed_step)
+        earlier = f", {self.already_done} of them by an earlier run" if self.already_done else ""
+        stop = f"; stopped at {self.failed_step!r}" if self.failed_step else ""
         return f"{self.status}: {len(self.completed)} steps done{earlier}{stop}"
 
 

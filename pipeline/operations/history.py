@@ -19,7 +19,7 @@ class HistoryReport(Result):
     marks: list[str]
 
     def text(self) -> str:
-        marks = f"; marks: {', '.join(self.marks)}" * bool(self.marks)
+        marks = f"; marks: {', '.join(self.marks)}" if self.marks else ""
         return "\n".join([*self.lines, f"{self.can_undo} to undo, {self.can_redo} to redo{marks}"])
 
 

@@ -39,11 +39,14 @@ class Listened(Heard, Result):
             + " ".join(f"{level:4}" for level in part.rms_over_time)
             for part in self.parts
         ]
-        lines += [f"no notes: {', '.join(self.resting)}"] * bool(self.resting)
+        if self.resting:
+            lines.append(f"no notes: {', '.join(self.resting)}")
         lines += [f"check: {finding.message}" for finding in self.findings]
         lines += [f"warning: {warning}" for warning in self.warnings]
         lines += self.notes
-        return "\n".join(lines + [f"Playing through {self.player}; `pipeline stop` ends it."] * bool(self.player))
+        if self.player:
+            lines.append(f"Playing through {self.player}; `pipeline stop` ends it.")
+        return "\n".join(lines)
 
 
 @dataclass(kw_only=True)

@@ -1,6 +1,10 @@
+from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.reading.score import read_mscx
 from scorewright.editor.outputs.audit import audit_parts
-from scorewright.editor.outputs.stated_parts import read_parts
+from scorewright.editor.outputs.stated_parts import stated_parts
 
 
-def audit_instruments(root, instruments=None):
-    return [finding.message for part in audit_parts(read_parts(root), instruments) for finding in part.findings]
+def audit_instruments(root):
+    file = ScoreFile(root)
+    audited = audit_parts(stated_parts(file), read_mscx(file).score)
+    return [finding.message for part in audited for finding in part.findings]

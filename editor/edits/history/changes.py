@@ -6,6 +6,7 @@ from pathlib import Path
 from scorewright.core.comparing.diff import describe_differences, diff_scores
 from scorewright.core.errors import MissingProgramError, ProgramError, ScorewrightError
 from scorewright.core.storage.files import hidden_folder
+from scorewright.core.wording import shortened
 from scorewright.editor.edits.history.settings import describe_settings, settings_of
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.musescore.locate import find_musescore
@@ -45,8 +46,7 @@ def _changes(before: Path, after: Path) -> list[str]:
         old, new, doubts = settings_of(before), settings_of(after), [_UNSURE]
     music = describe_differences(diff_scores(read_mscz(before), read_mscz(after)), _MOST_LINES)
     others = describe_settings(old, new, with_bars=not music)
-    rest = len(others) - _MOST_LINES
-    return [*music, *others[:_MOST_LINES], *[f"and {rest:,} more settings"] * (rest > 0), *doubts]
+    return [*music, *shortened(others, _MOST_LINES, "more settings"), *doubts]
 
 
 def _resaved(path: Path) -> Path:

@@ -6,6 +6,8 @@ from scorewright.editor.mscx.elements.staves import Staff
 from scorewright.editor.mscx.elements.walk import Element, put, remove
 
 MAX_SHOWN_FIFTHS = 7
+# A transposing instrument reads five flats rather than seven sharps.
+MAX_TRANSPOSED_FIFTHS = 6
 _STORES_CONCERT_KEY = (4, 10)
 
 
@@ -36,8 +38,8 @@ def printable(fifths: int, limit: int = MAX_SHOWN_FIFTHS) -> int:
 
 
 def key_for_player(concert: int, above: int) -> int:
-    """A transposing instrument reads five flats rather than seven sharps."""
-    return printable(concert + above, MAX_SHOWN_FIFTHS - bool(above))
+    """The written key of an instrument that is written `above` fifths above concert pitch."""
+    return printable(concert + above, MAX_TRANSPOSED_FIFTHS if above else MAX_SHOWN_FIFTHS)
 
 
 def concert_key(staff: Staff, signature: Element | None, bar: int, onset: Ticks = 0) -> int:

@@ -206,7 +206,8 @@ def _shorten(
     first, last = old[span.start], old[span.end]
     # A line that ends with a bar has its end at the start of the next, which it does not cover.
     ends_at_barline = not span.holder and not last.time
-    covered = [measure for measure in measures[first.bar : last.bar + (not ends_at_barline)] if measure in numbers]
+    stop = last.bar if ends_at_barline else last.bar + 1
+    covered = [measure for measure in measures[first.bar : stop] if measure in numbers]
     if span.holder == "note" or not covered:
         return False
     end = places.get(span.end)
@@ -217,9 +218,9 @@ def _shorten(
         and span.end in measures[last.bar].iter("Spanner")
         and end.bar != numbers[covered[-1]] + 1
     )
-    lost = [(span.start, covered[0], 0)] * (span.start not in places) + [(span.end, covered[-1], -1)] * bool(
-        not end or was_parted
-    )
+    lost = [] if span.start in places else [(span.start, covered[0], 0)]
+    if not end or was_parted:
+        lost.append((span.end, covered[-1], -1))
     for spanner, measure, side in lost:
         items = [item for item in timed(measure.findall("voice")[0]) if item.length]
         chords = [item.element for item in items if item.element.tag == "Chord" and not is_grace(item.element)]

@@ -102,7 +102,8 @@ def timed(voice: Element) -> Iterator[Timed]:
             length = _length(child, tuplets) if child.tag in TIMED_TAGS else 0
             yield Timed(child, now, length, tuplets)
             now += length
-            tuplets += (child,) if child.tag == "Tuplet" else ()
+            if child.tag == "Tuplet":
+                tuplets += (child,)
 
 
 def _length(element: Element, tuplets: tuple[Element, ...]) -> Ticks:

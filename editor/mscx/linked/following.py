@@ -89,7 +89,7 @@ class _Follower:
             if links_measures:
                 links.join(top.measures[bar - 1], twin)
             old_bar = before.bars.get(measure) if measure in self._twins else None
-            compared = [(leader, old_leader), *[(top, old_top)] * view.shows_system]
+            compared = [(leader, old_leader), (top, old_top)] if view.shows_system else [(leader, old_leader)]
             if old_bar and all(_is_same(new.measures[bar - 1], old.measures[old_bar - 1]) for new, old in compared):
                 continue
             old = project(view, old_leader, old_top, old_bar) if old_bar else None

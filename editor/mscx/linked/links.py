@@ -125,7 +125,10 @@ class Links:
         register = _Register()
         for is_full_score, (link, place, staff) in _as_loaded(scores, register, "linkedMain", "linked"):
             if link.tag == "linkedMain":
-                register.enter(_owner(link), place) if is_full_score else register.count.at(place)
+                if is_full_score:
+                    register.enter(_owner(link), place)
+                else:
+                    register.count.at(place)
                 continue
             meant = _Place(
                 staff.origin - 1 + int(link.findtext("location/staves", "0")),
@@ -227,7 +230,8 @@ def _in_score(staves: list[Staff], starts: list[Ticks], tags: Sequence[str]) -> 
                 yield from (_Seen(link, _Place(number, voice, starts[bar]), staff) for link in child.iter(*tags))
                 continue
             # The stand-in for a multi-bar rest follows the first of its bars.
-            bar += child.find("multiMeasureRest") is None
+            if child.find("multiMeasureRest") is None:
+                bar += 1
             voices, voice = 0, 0
             for item in child:
                 if item.tag == "voice":

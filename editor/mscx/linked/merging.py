@@ -33,7 +33,10 @@ def merge(twin: Element, before: Projection | None, after: Projection, links: Li
             if shown is element or (is_linked and (key not in standing or links.has_lost_original(shown))):
                 links.join_whole(after.sources[element], shown)
         if not is_in_place and shown is not element and (parent := element.getparent()) is not None:
-            parent.remove(element) if shown is None else parent.replace(element, shown)
+            if shown is None:
+                parent.remove(element)
+            else:
+                parent.replace(element, shown)
     if is_in_place:
         return
     for key, element in reversed(own.items()):

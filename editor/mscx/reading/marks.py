@@ -121,9 +121,8 @@ def _chord(element: Element, context: StaffContext) -> Mark | None:
         if (stated := next(filter(None, (element.findtext(f".//{tag}") for tag in tags)), None)) is None:
             return ""
         # Saved as it is shown.
-        step, alter = step_and_alter(
-            int(stated) - fifths_to_concert(context.transposition) * context.shows_concert_keys
-        )
+        shift = fifths_to_concert(context.transposition) if context.shows_concert_keys else 0
+        step, alter = step_and_alter(int(stated) - shift)
         return step + "#" * alter + "b" * -alter
 
     name, root, bass = element.findtext(".//name", "").lstrip("="), note("root"), note("base", "bass")

@@ -118,7 +118,8 @@ def _find_frames(reading: Reading, top: Element) -> None:
     bars, number = reading.score.bars, 1
     for frame in top:
         if frame.tag == "Measure":
-            number = min(number + (frame.find("multiMeasureRest") is None), len(bars) + 1)
+            if frame.find("multiMeasureRest") is None:
+                number += 1
             continue
         bar = bars[min(number, len(bars)) - 1]
         for child in frame.iter("Text", "Image", "FretDiagram"):

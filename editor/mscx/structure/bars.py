@@ -50,7 +50,9 @@ def insert_bars(file: ScoreFile, before: int, count: int = 1) -> list[str]:
                 for measure in new:
                     staff.measures[before - 1].addprevious(measure)
                 _pass_opening(staff, before, new[0])
-        return remarks + [f"{cut} tie(s) across that barline were cut" for cut in [ties - _tie_count(file)] if cut]
+        if cut := ties - _tie_count(file):
+            remarks.append(f"{cut} tie(s) across that barline were cut")
+        return remarks
 
 
 def delete_bars(file: ScoreFile, bars: Collection[int]) -> list[str]:

@@ -21,7 +21,7 @@ def clear_doubts(file: ScoreFile, only: Container[tuple[int, int, str]] | None =
         ]
         for text in doubts:
             remove(text)
-    return [f"{len(doubts)} removed"] * bool(doubts)
+    return [f"{len(doubts)} removed"] if doubts else []
 
 
 def _doubt_in(text: Element) -> str | None:

@@ -42,11 +42,11 @@ def of_fifths(fifths: int, direction: str = "nearest") -> Transposition:
     steps = 4 * fifths % 7
     semitones = (fifths + 12 * steps) // 7
     if direction == "up":
-        octaves = (semitones < 0) - (semitones >= 12)
+        octaves = -(semitones // 12)
     elif direction == "down":
-        octaves = -(semitones > 0) - (semitones > 12)
+        octaves = -semitones // 12
     else:
-        octaves = -(semitones > 6)
+        octaves = -1 if semitones > 6 else 0
     return Transposition(steps + 7 * octaves, semitones + 12 * octaves)
 
 

@@ -41,7 +41,7 @@ def set_mix(
         if mute is not None and is_3:
             put(channel, "mute", 1 if mute else None)
     if is_3:
-        return ["MuseScore 3 goes no louder than +4 dB; lower the other parts instead"] * (level > _MAX_CONTROL)
+        return ["MuseScore 3 goes no louder than +4 dB; lower the other parts instead"] if level > _MAX_CONTROL else []
     if not (members := file.members):
         raise UsageError("MuseScore 4 keeps its mixer outside an .mscx; save the score as .mscz first")
     settings = _settings(members)
@@ -62,9 +62,9 @@ def forget_sound(file: ScoreFile, part: Element, successor: str | None = None) -
     settings = _settings(members)
     own = [track for track in settings["tracks"] if track.get("partId") == part.get("id")]
     settings["tracks"] = [track for track in settings["tracks"] if track not in own]
-    for track in [track for track in own if track.get("instrumentId") != "chord_symbols"][: bool(successor)]:
-        settings["tracks"].append({key: value for key, value in track.items() if key != "in"})
-        settings["tracks"][-1]["instrumentId"] = successor
+    if successor and (first := next((track for track in own if track.get("instrumentId") != "chord_symbols"), None)):
+        levels = {key: value for key, value in first.items() if key != "in"}
+        settings["tracks"].append(levels | {"instrumentId": successor})
     members[AUDIO_MEMBER] = json.dumps(settings, indent=1).encode()
 
 

@@ -97,7 +97,8 @@ def break_every(file: ScoreFile, count: int) -> None:
         for bar, measure in enumerate(top.measures, 1):
             for old in measure.xpath("LayoutBreak[subtype != 'section']"):
                 remove(old)
-            filled += measure.findtext("irregular") != "1" and not (bar == 1 and measure.get("len"))
+            if measure.findtext("irregular") != "1" and not (bar == 1 and measure.get("len")):
+                filled += 1
             if measure.find("LayoutBreak") is not None:
                 filled = 0
             elif filled == count and bar < len(top.measures):

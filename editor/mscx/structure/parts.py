@@ -85,7 +85,8 @@ def remove_part(file: ScoreFile, element: Element) -> list[str]:
         forget_sound(file, element)
         if not any(staff.is_visible for staff in staves_of(file)):
             raise UsageError("only hidden staves would be left; show one first")
-        return [f"{part_name(element)} was removed" + f", with its {symbols} chord symbols" * bool(symbols)]
+        removed = f"{part_name(element)} was removed"
+        return [f"{removed}, with its {symbols} chord symbols" if symbols else removed]
 
 
 def move_part(file: ScoreFile, element: Element, position: int) -> list[str]:
@@ -192,10 +193,9 @@ def set_part_visible(file: ScoreFile, element: Element, visible: bool) -> None:
 
 
 def _unlabelled(file: ScoreFile, part: Element) -> list[str]:
-    is_alone = not part.findtext("Instrument/shortName") and any(
-        file.root.xpath("Score/Part/Instrument/shortName/text()")
-    )
-    return ["it has no label after the first system, as others do; give it a short_name"] * is_alone
+    if part.findtext("Instrument/shortName") or not any(file.score.xpath("Part/Instrument/shortName/text()")):
+        return []
+    return ["it has no label after the first system, as others do; give it a short_name"]
 
 
 def _check_something_shows(file: ScoreFile) -> None:

@@ -74,9 +74,12 @@ def rebar(file: ScoreFile, staves: list[Staff], first: int, last: int, metre: Me
         join(span, places[span.start], places[span.end])
     short = {first + n for n, (start, end) in enumerate(pairwise(grid.new)) if n and end - start != metre.length}
     remarks = [f"bars {first}-{last} are now bars {first}-{first + count - 1}"]
-    remarks += ["the last of them is filled up with rests"] * (grid.new[-1] > grid.old[-1])
-    remarks += [f"{name_bars(short)}: short, to keep a repeat, key or double barline in its place"] * bool(short)
-    remarks += ["their line and page breaks were removed"] * had_breaks
+    if grid.new[-1] > grid.old[-1]:
+        remarks.append("the last of them is filled up with rests")
+    if short:
+        remarks.append(f"{name_bars(short)}: short, to keep a repeat, key or double barline in its place")
+    if had_breaks:
+        remarks.append("their line and page breaks were removed")
     return first + count - 1, remarks
 
 
@@ -96,7 +99,7 @@ def _grid(staves: list[Staff], first: int, last: int, metre: Metre) -> _Grid:
         measure.xpath("endRepeat | Jump | voice/Chord[last()]/Note/Spanner[@type='Tie']/next")
         for measure in (staff.measures[last - 1] for staff in staves)
     )
-    end = old[-1] + (downbeat - old[-1]) % metre.length * may_fill
+    end = old[-1] + (downbeat - old[-1]) % metre.length if may_fill else old[-1]
     return _Grid(first, metre, old, sorted({0, *range(downbeat, end, metre.length), *fixed, end}), downbeat)
 
 
@@ -186,7 +189,7 @@ def _whole_tuplet(start: Element) -> list[Element]:
     elements, depth = [start], 1
     for element in start.itersiblings():
         elements.append(element)
-        depth += (element.tag == "Tuplet") - (element.tag == "endTuplet")
+        depth += {"Tuplet": 1, "endTuplet": -1}.get(str(element.tag), 0)
         if not depth:
             break
     return elements
@@ -200,9 +203,9 @@ def _uncuttable(block: _Block, grid: _Grid) -> str:
     if element.tag in ("RepeatMeasure", "MeasureRepeat"):
         return "a bar repeat sign"
     if element.tag == "Tuplet":
-        return "a tuplet" * is_cut(block.length)
+        return "a tuplet" if is_cut(block.length) else ""
     if element.tag == "Chord" and element.xpath("Tremolo[starts-with(subtype, 'c')] | TremoloTwoChord"):
-        return "a tremolo between two notes" * is_cut(2 * block.length)
+        return "a tremolo between two notes" if is_cut(2 * block.length) else ""
     return ""
 
 

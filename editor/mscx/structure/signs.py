@@ -94,8 +94,8 @@ def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> range:
         for tag in ("defaultConcertClef", "defaultTransposingClef"):
             put(staff.setup, tag, None)
         put(staff.setup, "defaultClef", kind)
-    until = next((sign.bar + bool(sign.onset) for sign in signs if sign[:2] > (bar, onset)), len(staff.measures) + 1)
-    return range(bar, until)
+    ends = (sign.bar + 1 if sign.onset else sign.bar for sign in signs if sign[:2] > (bar, onset))
+    return range(bar, next(ends, staff.bars.stop))
 
 
 def set_tempo(file: ScoreFile, text: str, bar: int = 1, onset: Ticks = 0) -> list[str]:

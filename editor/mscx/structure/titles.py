@@ -36,7 +36,7 @@ def set_titles(file: ScoreFile, texts: Mapping[str, str]) -> list[str]:
         for top in (staff for staff in every if staff.is_top):
             for name in (name for name in _STYLES if name in texts):
                 _print(top, name, texts[name])
-    return ["the arranger is kept as a property; to print it, add it to the composer"] * bool(texts.get("arranger"))
+    return ["the arranger is kept as a property; to print it, add it to the composer"] if texts.get("arranger") else []
 
 
 def _print(top: Staff, name: str, words: str) -> None:
@@ -49,7 +49,7 @@ def _print(top: Staff, name: str, words: str) -> None:
             frames = [frame]
         put(frames[0], "height", f"{max(float(frames[0].findtext('height') or 0), _FRAME_HEIGHT_SP):g}")
         found = [add(frames[0], "Text")]
-        add(found[0], "style", _STYLES[name][top.version[0] >= 4])
+        add(found[0], "style", _STYLES[name][1 if top.version[0] >= 4 else 0])
     for text in found[:1]:
         put(text, "text", None)
         add(text, "text", words)

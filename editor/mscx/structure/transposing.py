@@ -12,6 +12,7 @@ from scorewright.core.ranges import name_bars
 from scorewright.editor.mscx.elements import pitches
 from scorewright.editor.mscx.elements.keys import (
     MAX_SHOWN_FIFTHS,
+    MAX_TRANSPOSED_FIFTHS,
     concert_key,
     is_custom,
     key_for_player,
@@ -66,7 +67,8 @@ class _Move:
         transposes = bool(staff.shown_above_concert(bar, onset))
         concert = self.concert_key(bar, onset) if transposes else key
         fifths = printable(concert + fifths) - concert
-        return _Shift(interval.chromatic, fifths, printable(key + fifths, MAX_SHOWN_FIFTHS - transposes) - key)
+        limit = MAX_TRANSPOSED_FIFTHS if transposes else MAX_SHOWN_FIFTHS
+        return _Shift(interval.chromatic, fifths, printable(key + fifths, limit) - key)
 
     def concert_key(self, bar: int, onset: Ticks) -> int:
         return next(key for place, key in reversed(self.concert_keys) if place <= (bar, onset))
@@ -177,7 +179,7 @@ def _move_notes(move: _Move, staff: Staff, signs: Signs, tied: dict[Element, Ele
             for letter in pitches.chord_letters(element):
                 pitches.move_letter(letter, move.shift(staff, key, int(letter.text or 0), bar, onset).shown)
             for first in (note for note in element.iterchildren("Note") if note not in held):
-                spelling = pitches.spellings_of(first)[not staff.at_concert_pitch]
+                spelling = pitches.spellings_of(first)[0 if staff.at_concert_pitch else 1]
                 shift = move.shift(staff, key, spelling, bar, onset)
                 _check(first, shift, staff, bar)
                 note: Element | None = first

@@ -33,7 +33,7 @@ def hear(
     renderer, wanted = Renderer(opened, bars), bars or range(1, len(score.bars) + 1)
     struck = {index: _bars_with_notes(score, score.parts[index]).intersection(wanted) for index in parts}
     playing = [index for index in parts if struck[index] and by_part]
-    steps = 1 + len(playing) * (len(playing) > 1)
+    steps = 1 + len(playing) if len(playing) > 1 else 1
     report_progress(0, steps, "Rendering all parts together")
     rendering = renderer.render(parts)
     mix = measure(rendering.wav)
@@ -99,7 +99,7 @@ def _findings_in_mix(mix: Levels, played: list[_Played], wanted: range, struck: 
         if is_silent and (run[-1].time[1] - run[0].time[0] >= _LONG_SILENCE_S or len(run) == len(played)):
             rests.update(bar.bar for bar in run if bar.bar not in struck)
     unheard = {bar.bar for bar in played if bar.bar in struck and mix.between(*bar.time).is_silent}
-    hint = "; check the mixer, and that MuseScore has a sound font" * mix.between().is_silent
+    hint = "; check the mixer, and that MuseScore has a sound font" if mix.between().is_silent else ""
     for bars, cause in ((unheard, f"although there are notes{hint}"), (rests, "where no note starts")):
         if bars:
             findings.append(_finding("silence", bars, f"silence, {cause}"))

@@ -26,7 +26,9 @@ _SOUNDING_DB = -30
 def draft_practice_tracks(opened: OpenedScore, score: Score, targets: Mapping[int, Sequence[Path]]) -> list[Draft]:
     """`targets` are by the index of their part. Each part is rendered once, and the tracks are mixed from those."""
     renderer, others = Renderer(opened), [n for n in range(len(score.parts)) if n not in targets]
-    groups = [[index] for index in targets] + [others] * bool(others)
+    groups = [[index] for index in targets]
+    if others:
+        groups.append(others)
     stems: list[tuple[Path, Levels]] = []
     for group in groups:
         report_progress(len(stems), len(groups) + len(targets), f"Rendering {opened.source.name}")

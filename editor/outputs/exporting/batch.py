@@ -66,12 +66,8 @@ def _export_parts(opened: OpenedScore, order: ExportOrder) -> Delivery:
     score = read_mscz(opened.mscz)
     chosen = choose_parts(score, ALL_PARTS if order.parts is None else order.parts, str(opened.source))
     is_named = order.stem is not None and len(chosen) == 1
-    targets = {
-        index: order.targets(
-            opened.source, "" if is_named else f"-{score.parts[index].id}{'-practice' * order.practice}"
-        )
-        for index in chosen
-    }
+    ending = "-practice" if order.practice else ""
+    targets = {n: order.targets(opened.source, "" if is_named else f"-{score.parts[n].id}{ending}") for n in chosen}
     order.replacing.check([target for own in targets.values() for target in own])
     if order.practice:
         from scorewright.editor.outputs.audio.practice import draft_practice_tracks

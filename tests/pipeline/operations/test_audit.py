@@ -5,7 +5,7 @@ from support.programs import real_musescore
 
 from scorewright.core.errors import InputError
 from scorewright.core.instruments.lookup import find_instrument
-from scorewright.core.storage.archive import parse_xml, read_score_xml
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscx.elements.finish import set_instruments
 from scorewright.pipeline.operations.audit import instrument_audit
 
@@ -83,12 +83,6 @@ def test_the_instruments_own_name_counts_where_it_agrees_with_the_printed_one(tm
     content = musicxml(Part(instrument, sound=find_instrument(instrument).sound, transpose=(-4, -7)))
     (tmp_path / "a.xml").write_text(content.replace(f"<part-name>{instrument}", f"<part-name>{printed}"))
     assert instrument_audit(tmp_path / "a.xml").parts[0].instrument == found
-
-
-def test_the_plans_instruments_outrank_the_names():
-    root = parse_xml(musicxml(Part("Canto", ("C5",), "wind.flutes.flute", 74)).encode(), "score")
-    assert len(audit_instruments(root)) == 2
-    assert audit_instruments(root, [find_instrument("flute")]) == []
 
 
 @pytest.mark.parametrize(
