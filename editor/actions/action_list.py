@@ -58,7 +58,7 @@ class ActionList:
         self.steps = list(by_id.values())
 
     def calls(self) -> dict[str, Call]:
-        """By id, checked against our own actions."""
+        """The steps as calls, by id, checked against our own actions."""
         calls, faults = {}, {}
         for index, step in enumerate(self.steps):
             try:

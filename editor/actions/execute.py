@@ -58,7 +58,7 @@ class _StoppedError(Exception):
 
 
 def execute_on_score(actions: ActionList, path: Path, *, restart: bool = False) -> Progress:
-    """In its editor if the score is open in a bound one, and otherwise on the file."""
+    """Run the actions in the score's bound editor if it has one, and otherwise on the file."""
     calls, path = actions.calls(), path.resolve()
     undoes = any(call.name == "undo" for call in calls.values())
     with locked_history(path), session_for(path) as session:

@@ -46,13 +46,13 @@ class Answer:
 
 
 def working_actions(capabilities: dict[str, Any]) -> dict[str, list[str]]:
-    """By route. A native action takes the file's route where the case is not a plain one."""
+    """The actions by route. A native action goes through the file where the plugin declines it."""
     native = [*EDITOR_ACTIONS, *capabilities["edits"]]
     return {"native": native, "file": [name for name in ACTIONS if name not in native], "refused": []}
 
 
 def run_command(session: Session, action: str, params: dict[str, Any] | None) -> Answer:
-    """At the cursor that the last command left, in whichever process."""
+    """Run one action at the cursor that the last command left, in this process or another."""
     cursor = Cursor.from_wire(session.binding.cursor)
     if action in EDITOR_ACTIONS:
         answer = Answer(_ask_editor(session, action, params or {}), "native", cursor)
@@ -115,7 +115,7 @@ def _needs_the_file(session: Session, call: Call, cursor: Cursor) -> bool:
 
 
 def _shows_a_part(session: Session) -> bool:
-    """Its staves count differently."""
+    """Whether the editor shows a linked part, whose staves are numbered differently."""
     in_file = identity_of(load_file(session.path))["numStaves"]
     return bool(in_file != session.plugin.request("getCapabilities")["score"]["numStaves"])
 

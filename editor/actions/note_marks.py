@@ -63,7 +63,7 @@ def _mark_all(events: list[Event], marks: list[Mark]) -> Reply:
 
 
 def _set(owner: Event | Note, mark: Mark) -> bool:
-    """In place of any other of its name. A mark with no side is content with either."""
+    """Add the mark in place of any other of its name. A mark with no side matches one on either side."""
     if any(mark in (other, other._replace(side="")) for other in owner.marks):
         return False
     owner.marks = [*(other for other in owner.marks if other.name != mark.name), mark]

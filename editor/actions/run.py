@@ -39,7 +39,7 @@ def run_on_file(
     brief: bool = False,
     before_saving: Callable[[Outcome, ScoreFile], None] | None = None,
 ) -> Outcome:
-    """All or nothing, and one undo step. A StepError says which call failed. `undo` must be the only call.
+    """Run all the calls as one undo step, or none. A StepError says which failed. `undo` must be the only call.
 
     With `brief`, only the actions that ask for `currentSelection` are given it.
     """

@@ -99,7 +99,7 @@ def add_clef(work: Workspace, params: p.AddClef) -> Reply:
 
 
 def _instrument(name: str) -> Instrument:
-    """By MuseScore's id, or by any name that we know."""
+    """The instrument with this id in MuseScore, or with any name that we know."""
     return next((known for known in all_instruments() if known.template == name), None) or find_instrument(name)
 
 

@@ -130,7 +130,7 @@ class Call:
         return any(step.edits for step in self.steps) if self.steps else self.action.kind == "edit"
 
     def wire_params(self) -> dict[str, Any]:
-        """With the defaults filled in."""
+        """The parameters as the wire has them, with the defaults filled in."""
         if self.steps:
             return {"sequence": [{"action": step.name, "params": step.wire_params()} for step in self.steps]}
         return self.params.model_dump(by_alias=True, exclude_none=True)
@@ -160,7 +160,7 @@ def _steps(sequence: p.ProcessSequence) -> Iterator[Call]:
 
 
 def describe_faults(error: ValidationError, model: type[BaseModel]) -> str:
-    """One line, with one clause for each field at fault."""
+    """The error as one line, with a clause for each field at fault."""
     names = [field.alias or name for name, field in model.model_fields.items()]
     faults: dict[str, str] = {}
     for detail in error.errors(include_url=False):

@@ -82,7 +82,7 @@ class Workspace(NoteEditor):
         ]
 
     def notes_in(self, position: Position) -> list[Event]:
-        """To be changed; there is at least one."""
+        """The chords at the position or in the selection, ready to be changed. There is at least one."""
         found = [placed for placed in self.events_in(self.region(position)) if placed.event.notes]
         for placed in found:
             open_voice(placed.bar, placed.staff, placed.voice)

@@ -6,35 +6,15 @@ linked parts through `mscx.linked`. A bound editor saves before the edit, and sh
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, ProgramError
 from scorewright.core.progress import cancelled_by
-from scorewright.editor.edits.history.store import History, Log, locked_history
+from scorewright.editor.edits.history.store import OpenStep, locked_history
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.mscx.lock import digest
 from scorewright.editor.mscx.reading.score import read_mscx
-
-
-@dataclass(frozen=True)
-class _OpenStep:
-    label: str
-    before: bytes
-    number: int
-
-    def ending_in(self, history: History, content: bytes) -> Log:
-        """Any earlier edit within this step has been logged as the step, which this replaces."""
-        earlier = tuple(step for step in history.log.done if step.number < self.number)
-        log = replace(history.log, done=earlier, next_step=self.number)
-        if content == self.before:
-            return log
-        return log.with_step(self.label, history.keep(self.before), history.keep(content))
-
-
-# Guarded by each score's lock.
-_open_steps: dict[Path, _OpenStep] = {}
 
 
 @contextmanager
@@ -52,7 +32,7 @@ def edit_score(path: Path, label: str) -> Iterator[ScoreFile]:
         if file.contents() == unchanged:
             return
         _check_still_readable(file, path)
-        step = _open_steps.get(history.score) or _OpenStep(label, before, history.log.next_step)
+        step = history.open_step or OpenStep(label, before, history.log.next_step)
         content = file.packed()
         log = step.ending_in(history, content)
         refuse_if_saved_since(path, digest(before))
@@ -78,21 +58,17 @@ def record_step(path: Path, label: str) -> Iterator[None]:
     If the score is open in an editor, save it first: otherwise a person's unsaved edits would count as ours.
     """
     with locked_history(path) as history:
-        if history.score in _open_steps:
+        if history.open_step:
             yield
             return
-        step = _open_steps[history.score] = _OpenStep(label, path.read_bytes(), history.log.next_step)
+        step = history.open_step = OpenStep(label, path.read_bytes(), history.log.next_step)
         try:
             yield
         finally:
-            del _open_steps[history.score]
+            history.open_step = None
             # What was changed before a cancellation must stay undoable.
             with cancelled_by(None):
                 history.save(step.ending_in(history, path.read_bytes()))
-
-
-def is_recording(history: History) -> bool:
-    return history.score in _open_steps
 
 
 def refuse_if_saved_since(path: Path, state: str) -> None:

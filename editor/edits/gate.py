@@ -91,7 +91,7 @@ def claim(
     vouch: Vouch | None = None,
     like: Path | None = None,
 ) -> Output:
-    """Call before the long work. It writes nothing. `inputs` are never replaced, even with `force`."""
+    """Check an output before the long work. It writes nothing. `inputs` are never replaced, even with `force`."""
     output = Output(path, force, tuple(inputs), vouch, like)
     _check_early([output])
     return output
@@ -114,7 +114,7 @@ def write_output(
     vouch: Vouch | None = None,
     like: Path | None = None,
 ) -> Output:
-    """For content that is quickly made. With no early check, a file that holds the same bytes is no obstacle."""
+    """Write content that is quickly made. With no early check, a file that holds the same bytes is no obstacle."""
     output = Output(path, force, tuple(inputs), vouch, like)
     output.write(content)
     return output
@@ -133,7 +133,7 @@ def write_outputs(contents: Mapping[Path, bytes], *, force: bool = False) -> lis
 
 @contextmanager
 def staying_ours(path: Path) -> Iterator[None]:
-    """For an edit that a rebuild would make too: if the score is ours before the block, it is ours afterwards."""
+    """Keep a score that we wrote counting as ours after the block, for an edit that a rebuild would make too."""
     with locked_history(path) as history, in_step_with_editor(path):
         was_ours, next_step = is_ours(path), history.log.next_step
         yield
@@ -191,7 +191,7 @@ def _check_early(outputs: Sequence[Output]) -> None:
 
 
 def _check_place(output: Output) -> None:
-    """What no force can mend."""
+    """Refuse a place that cannot be written even with `force`."""
     path, place = output.path, output.place
     if place.is_dir():
         raise UsageError(f"{path}: is a folder; name a file")

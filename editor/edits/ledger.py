@@ -23,7 +23,7 @@ def file_digest(path: Path) -> str:
 
 
 def recorded_digests(path: Path) -> list[str]:
-    """Of what we wrote at `path`. A record that is missing, damaged or from a later release vouches for nothing."""
+    """The digests of what we wrote at `path`; none if the record is missing, damaged or from a later release."""
     try:
         record = json.loads(_record_path(path).read_bytes())
         return list(record["digests"]) if record["version"] == VERSION else []

@@ -280,5 +280,5 @@ def _staff(file: ScoreFile, text: str) -> int:
 
 
 def _outline(file: ScoreFile) -> Score:
-    """Only the parts, for their ids."""
+    """A score with the file's parts and no bars, for looking up staff ids."""
     return Score(read_parts(parts_with_staves(file.root), Losses()), [])

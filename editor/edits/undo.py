@@ -1,4 +1,4 @@
-"""Undo, redo and marks. Only our own steps are taken back: a change by anyone else stops the way."""
+"""Undo, redo and marks. Only our own steps are taken back, and not past a change by anyone else."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
-from scorewright.editor.edits.editing import is_recording, refuse_if_saved_since
+from scorewright.editor.edits.editing import refuse_if_saved_since
 from scorewright.editor.edits.history.changes import changes_between
 from scorewright.editor.edits.history.store import Bookmark, History, Log, Step, locked_history, now
 from scorewright.editor.live.sync import in_step_with_editor
@@ -23,13 +23,13 @@ class ChangedMeanwhileError(InputError):
 
 def undo_steps(path: Path, count: int = 1) -> list[Step]:
     """Returns the steps that were taken back, newest first."""
-    with _travelling(path) as history:
+    with _outside_a_step(path) as history:
         _check_count(path, count, len(history.log.done), "undo")
         return _go_back(history, history.log.done[-count:])
 
 
 def undo_to_mark(path: Path, name: str) -> list[Step]:
-    with _travelling(path) as history:
+    with _outside_a_step(path) as history:
         mark = _mark(history, name)
         steps = [step for step in history.log.done if step.number >= mark.next_step]
         reached = history.content(steps[0].before) if steps else path.read_bytes()
@@ -43,7 +43,7 @@ def undo_to_mark(path: Path, name: str) -> list[Step]:
 
 
 def redo_steps(path: Path, count: int = 1) -> list[Step]:
-    with _travelling(path) as history:
+    with _outside_a_step(path) as history:
         log = history.log
         _check_count(path, count, len(log.undone), "redo")
         steps, content = log.undone[:count], path.read_bytes()
@@ -81,7 +81,7 @@ def forget_mark(path: Path, name: str) -> None:
 
 def restore(path: Path, name: str) -> None:
     """Bring back a state, whoever changed the score since. This is a step, so `undo` returns to what was there."""
-    with _travelling(path) as history:
+    with _outside_a_step(path) as history:
         state = _state(history, name)
         content, current = history.content(state), history.keep_current()
         label = f"restore the state before step {name}" if name.isdecimal() else f"restore {name}"
@@ -89,7 +89,7 @@ def restore(path: Path, name: str) -> None:
 
 
 def compare(path: Path, name: str, other: str | None = None) -> list[str]:
-    """From the state `name` to `other`, or to the score as it is."""
+    """The changes from the state `name` to `other`, or to the score as it is."""
     with locked_history(path) as history, in_step_with_editor(path, writing=False):
         new = history.content(_state(history, other)) if other else path.read_bytes()
         return changes_between(history.content(_state(history, name)), new, history.score)
@@ -101,9 +101,9 @@ def read_log(path: Path) -> Log:
 
 
 @contextmanager
-def _travelling(path: Path) -> Iterator[History]:
+def _outside_a_step(path: Path) -> Iterator[History]:
     with locked_history(path) as history:
-        if is_recording(history):
+        if history.open_step:
             raise UsageError(f"{path}: undo and redo cannot be part of a sequence; send them on their own")
         with in_step_with_editor(path):
             yield history

@@ -77,7 +77,7 @@ class Binding:
 
 
 def has_in_front(path: Path, capabilities: dict[str, Any]) -> bool:
-    """By the name alone, where MuseScore does not give the path."""
+    """Whether the editor shows this score. Where MuseScore does not give the path, the name decides."""
     return (capabilities["score"] or {}).get("scoreName") == path.stem and _may_be(path, capabilities)
 
 

@@ -9,7 +9,7 @@ from scorewright.core.storage.files import hidden_folder, holding
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.limits import timeout
 from scorewright.editor.live.processes import sibling_processes
-from scorewright.editor.live.window import Window, capabilities_of, roll_call
+from scorewright.editor.live.window import Window, answering_windows, capabilities_of
 
 # One reload: a save, the load and another save.
 _REQUESTS_IN_A_RELOAD = 3
@@ -28,7 +28,7 @@ def refuse_if_a_window_may_be_empty(score: Path, window: Window, outcome: str) -
         raise UsageError(f"{score}: MuseScore's other windows cannot be counted, so {outcome}; close the score there")
     if not (siblings := sibling_processes(window.process)):
         return
-    answering = [other for other in roll_call(window.plugin_folder, siblings) if other.process in siblings]
+    answering = [other for other in answering_windows(window.plugin_folder, siblings) if other.process in siblings]
     with_score = {other.process for other in answering if _has_a_score(other)}
     if any(process.is_running for process in siblings - with_score):
         raise UsageError(

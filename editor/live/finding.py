@@ -8,7 +8,7 @@ from scorewright.editor.live.bindings import Binding, all_bindings
 from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.live.processes import window_processes
 from scorewright.editor.live.session import release
-from scorewright.editor.live.window import URL_PREFIX, Window, capabilities_of, roll_call
+from scorewright.editor.live.window import URL_PREFIX, Window, answering_windows, capabilities_of
 from scorewright.plugin.install import installations
 
 URL_VARIABLE = "SCOREWRIGHT_MUSESCORE_WS"
@@ -21,12 +21,12 @@ def is_ours(url: str) -> bool:
 
 
 def persons_windows() -> list[Window]:
-    """Those that run an installed copy of our plugin, the newest MuseScore's first."""
+    """The windows that run an installed copy of our plugin, the newest MuseScore's first."""
     windows: list[Window] = []
     for installation in installations()[::-1]:
         with suppress(NoEditorError):
             silent = window_processes() - {window.process for window in windows}
-            windows += roll_call(Path(installation.folder), silent)
+            windows += answering_windows(Path(installation.folder), silent)
     return windows
 
 

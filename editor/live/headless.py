@@ -64,7 +64,7 @@ class Headless:
     def plugin_folder(self) -> Path:
         return self.folder / _PLUGINS / FOLDER_NAME
 
-    def last_words(self) -> list[str]:
+    def last_log_lines(self) -> list[str]:
         text = _COLOUR.sub("", (self.folder / "log").read_text(errors="replace"))
         lines = [line for line in text.splitlines() if line.strip()]
         return ([line for line in lines if "| ERROR |" in line] or lines)[-3:]

@@ -1,4 +1,4 @@
-"""What holds for a request to any plugin."""
+"""The time and size limits of a request to any plugin."""
 
 import json
 from typing import Any

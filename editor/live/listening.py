@@ -35,7 +35,7 @@ class Post:
     _socket: socket.socket
 
     def respond(self, text: str = "") -> None:
-        """With no text, the plugin hangs up."""
+        """Send the response. With no text, the plugin hangs up."""
         content = text.encode()
         head = f"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n"
         # A plugin that has gone is found out by waiting for its next post.
@@ -53,7 +53,7 @@ class Listener:
 
     @contextmanager
     def calling(self, window: str, seconds: float) -> Iterator[None]:
-        """`seconds` is for a call that outlives its caller, who was killed."""
+        """Ask a window to connect. The call expires after `seconds`, in case this process is killed."""
         call = {"window": window, "port": self.port, "challenge": self._challenge, "expires": time.time() + seconds}
         self._write_calls([call])
         try:
@@ -62,7 +62,7 @@ class Listener:
             self._write_calls([])
 
     def accept(self, seconds: float) -> Post | None:
-        """None if nothing came, or something that did not prove that it holds the token."""
+        """The next post; None if nothing came, or if the sender did not prove that it holds the token."""
         self._server.settimeout(seconds)
         try:
             peer, (_, peer_port) = self._server.accept()

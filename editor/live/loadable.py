@@ -1,4 +1,4 @@
-"""Seeing to it that MuseScore loads a file without asking about it in a dialog."""
+"""Making sure that MuseScore loads a file without asking about it in a dialog."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

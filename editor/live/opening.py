@@ -19,7 +19,7 @@ from scorewright.editor.live.limits import timeout
 from scorewright.editor.live.loadable import check_opens, loadable
 from scorewright.editor.live.processes import Process, window_processes
 from scorewright.editor.live.session import Session, release, session_for
-from scorewright.editor.live.window import REINSTALL, Window, capabilities_of, roll_call, talking_to
+from scorewright.editor.live.window import REINSTALL, Window, answering_windows, capabilities_of, talking_to
 from scorewright.editor.mscx.file import load_file
 from scorewright.editor.mscx.lock import locked_score
 from scorewright.editor.musescore.locate import find_musescore
@@ -168,9 +168,9 @@ def _open_headless(path: Path, command: tuple[str, ...], version: str) -> Bindin
 def _loaded(editor: Headless, path: Path) -> Window | None:
     if editor.process.poll() is not None:
         raise EditorError(
-            f"{path}: MuseScore ended as it started; run `pipeline doctor`", "closed", editor.last_words()
+            f"{path}: MuseScore ended as it started; run `pipeline doctor`", "closed", editor.last_log_lines()
         )
-    window = _showing(path, roll_call(editor.plugin_folder))
+    window = _showing(path, answering_windows(editor.plugin_folder))
     return replace(window, process=Process.numbered(editor.process.pid)) if window else None
 
 
@@ -181,11 +181,11 @@ def _open_in_window(path: Path, command: tuple[str, ...], version: str) -> Bindi
     if not installation.is_current:
         raise MissingProgramError(f"{installation.folder}: the plugin is of another release; {REINSTALL}")
     folder, seconds = Path(installation.folder), max(START_TIMEOUT_S, timeout())
-    if window := _showing(path, roll_call(folder, window_processes())):
+    if window := _showing(path, answering_windows(folder, window_processes())):
         return _bind(path, window, command)
     with loadable(path, version, command):
         started = start_editor([*command, str(path)])
-        window = within(seconds, lambda: _showing(path, roll_call(folder)))
+        window = within(seconds, lambda: _showing(path, answering_windows(folder)))
     if not window:
         remedy = START_PLUGIN if installation.major_version > 3 else "restart it"
         raise NoEditorError(
@@ -198,7 +198,7 @@ def _open_in_window(path: Path, command: tuple[str, ...], version: str) -> Bindi
 
 
 def _showing(path: Path, windows: list[Window]) -> Window | None:
-    """Where MuseScore gives only the name, a window that is bound to a namesake comes last."""
+    """The window that has the score in front. One that is bound to another file of the same name is tried last."""
     taken = {binding.url for binding in all_bindings() if binding.score_name == path.stem and binding.path != path}
     for window in sorted(windows, key=lambda window: window.url in taken):
         try:

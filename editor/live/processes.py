@@ -48,7 +48,7 @@ class Process:
 
 
 def process_at(port: int) -> Process | None:
-    """The one that holds a connection from this port."""
+    """The process that holds a connection from this port."""
     # Only root may list all connections on macOS, so each process is asked, the likely ones first.
     for process in sorted(_all_processes(), key=lambda found: not _MUSESCORE.match(found.program)):
         with suppress(psutil.Error):

@@ -63,7 +63,7 @@ class Session:
         self._agree(self._save())
 
     def check_can_change(self) -> None:
-        """Before anything is written."""
+        """Refuse, before anything is written, while a person is typing a text."""
         if self.plugin.request("getCapabilities")["isTyping"]:
             cause = "a text is being typed in MuseScore, so nothing was written"
             raise UsageError(f"{self.path}: {cause}; try again when the person has pressed Escape")
@@ -149,7 +149,7 @@ class Session:
 
 @contextmanager
 def session_for(path: Path) -> Iterator[Session | None]:
-    """None if the score is not bound, or if its editor has closed it since, which ends the binding."""
+    """The score's session; None if it is not bound, or if its editor has closed it, which ends the binding."""
     with locked_score(path) as shared, ExitStack() as stack:
         if "session" not in shared and (binding := binding_of(path)) and (session := _resume(binding, stack)):
             shared["session"] = session

@@ -25,6 +25,6 @@ def in_step_with_editor(path: Path, *, writing: bool = True) -> Iterator[None]:
 
 
 def catch_up_with_editor(path: Path) -> None:
-    """Before only reading a file: have a bound editor save what a person has changed."""
+    """Have a bound editor save what a person has changed, before the file is read."""
     with in_step_with_editor(path, writing=False):
         pass

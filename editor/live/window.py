@@ -19,8 +19,8 @@ PROTOCOL = 2
 URL_PREFIX = "scorewright://"
 REINSTALL = "run `pipeline install-plugin` and restart MuseScore"
 # The plugin looks for calls every 30 ms, unless MuseScore is at work or the system has put it to sleep.
-SHORTEST_ROLL_CALL_S = 0.15
-LONGEST_ROLL_CALL_S = 3
+SHORTEST_SEARCH_S = 0.15
+LONGEST_SEARCH_S = 3
 _TURN_S = 0.05
 
 _REMEDIES = {
@@ -56,7 +56,7 @@ class Conversation:
 
     def begin(self) -> None:
         process, url = self.window.process, self.window.url
-        seconds = timeout() if process else LONGEST_ROLL_CALL_S
+        seconds = timeout() if process else LONGEST_SEARCH_S
         if not process or process.is_running:
             with self._listener.calling(self.window.id, seconds):
                 self._waiting = self._next_post(seconds)
@@ -124,10 +124,10 @@ def capabilities_of(window: Window) -> dict[str, Any]:
         return dict(conversation.request("getCapabilities"))
 
 
-def roll_call(plugin_folder: Path, expected: Collection[Process] = ()) -> list[Window]:
+def answering_windows(plugin_folder: Path, expected: Collection[Process] = ()) -> list[Window]:
     """The windows that run this copy of the plugin. The `expected` ones are given longer to answer."""
     windows: list[Window] = []
-    with listening(plugin_folder) as listener, listener.calling(EVERY_WINDOW, LONGEST_ROLL_CALL_S):
+    with listening(plugin_folder) as listener, listener.calling(EVERY_WINDOW, LONGEST_SEARCH_S):
         start = time.monotonic()
         while True:
             if post := listener.accept(_TURN_S):
@@ -135,5 +135,5 @@ def roll_call(plugin_folder: Path, expected: Collection[Process] = ()) -> list[W
                 post.respond()
                 continue
             missing = set(expected) - {window.process for window in windows}
-            if time.monotonic() - start > (LONGEST_ROLL_CALL_S if missing else SHORTEST_ROLL_CALL_S):
+            if time.monotonic() - start > (LONGEST_SEARCH_S if missing else SHORTEST_SEARCH_S):
                 return windows

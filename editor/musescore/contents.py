@@ -1,4 +1,4 @@
-"""Opening an output file, to tell a finished one from an empty or broken one, and to say what it holds."""
+"""Opening a file that MuseScore wrote, to tell a finished one from a broken one, and to say what it holds."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

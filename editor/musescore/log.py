@@ -28,7 +28,7 @@ _DIALOG = re.compile(r"muse://interactive/\S*contentTitle=([^&]+)")
 
 @dataclass(frozen=True)
 class Log:
-    """It is empty for MuseScore 3."""
+    """What the log says of one run. It is empty for MuseScore 3."""
 
     causes: tuple[str, ...] = ()
     # The errors' numbers. A job's exit code does not tell them.

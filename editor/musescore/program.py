@@ -58,7 +58,7 @@ _OPEN_ENDED = (*PAGED_SUFFIXES, *AUDIO_SUFFIXES, BRAILLE_SUFFIX)
 
 
 def headless_environment() -> dict[str, str]:
-    """With no screen. MuseScore 4 insists on X11 unless its own variable is set too."""
+    """The variables for running with no screen. MuseScore 4 insists on X11 unless its own is set too."""
     if sys.platform in ("darwin", "win32"):
         return {}
     return {"QT_QPA_PLATFORM": "offscreen", "MU_QT_QPA_PLATFORM": "offscreen"}
@@ -115,7 +115,7 @@ class MuseScore:
     command: tuple[str, ...]
 
     def version(self) -> str:
-        """Such as "3.2.3". Starts the program, so it also shows that it runs."""
+        """The version, such as "3.2.3". This starts the program, so it also shows that it runs."""
         finished = self._run(["--version"], _timeout(0, []))
         found = re.search(r"(?i)m(?:use)?score\S*\s+(?:studio\s+)?(\d+(?:\.\d+)+)", finished.stdout + finished.stderr)
         if not found:
@@ -127,10 +127,7 @@ class MuseScore:
     def major_version(self) -> int:
         return int(self.version().partition(".")[0])
 
-    def convert(self, source: Path, target: Path, *, strict: bool = True) -> list[Path]:
-        return self.convert_many(source, [target], strict=strict)
-
-    def convert_many(self, source: Path, targets: Sequence[Path], *, strict: bool = True) -> list[Path]:
+    def convert(self, source: Path, *targets: Path, strict: bool = True) -> list[Path]:
         """Write every target in one run, or change none, and return the files written.
 
         PNG and SVG give one file a page: `x-1.png`, `x-2.png`. Unless `strict` is off, MusicXML that MuseScore
@@ -140,7 +137,7 @@ class MuseScore:
         return [output.path for output in self.write_all([(source, target) for target in targets], strict=strict)[0]]
 
     def convert_noting(self, source: Path, targets: Sequence[Path]) -> tuple[list[Path], list[str]]:
-        """Import MusicXML as `convert_many` does, and also return what MuseScore had to guess."""
+        """Import MusicXML as `convert` does, and also return what MuseScore had to guess."""
         check_targets(source, targets)
         # MuseScore 4 tells only when debugging, which in MuseScore 3 changes the output.
         options = ["-d"] if self.major_version() >= 4 else []
@@ -150,7 +147,7 @@ class MuseScore:
     def write_all(
         self, jobs: Sequence[tuple[Path, Path]], *, strict: bool = False, options: Sequence[str | Path] = ()
     ) -> tuple[list[Written], list[str]]:
-        """Each source to its target, which the caller has checked: all in one run, or none."""
+        """Write each source to its target, which the caller has checked: all in one run, or none."""
         with self.drafting(jobs, strict=strict, options=options) as (drafts, complaints):
             for draft in drafts:
                 move_over(draft.file, draft.written.path)

@@ -75,7 +75,7 @@ def audit_parts(parts: Sequence[StatedPart], score: Score) -> list[AuditedPart]:
 
 
 def identify_part(part: StatedPart) -> Instrument | None:
-    """By the printed name, unless the file's own name for the instrument says more of the same."""
+    """The instrument that the printed name means, unless the file's own name for it is more exact."""
     printed, inner = match_name(part.name), match_name(part.instrument_name)
     name, match = part.name, printed
     if printed is None or (inner and not printed.keyed and _narrows(inner, printed)):
@@ -87,7 +87,7 @@ def identify_part(part: StatedPart) -> Instrument | None:
 
 
 def _narrows(inner: Match, printed: Match) -> bool:
-    """As "horn in E" does "Corni", and "bass trombone" does "Trombone 3"."""
+    """Whether `inner` is a kind of `printed`, as "horn in E" is of "Corni"."""
     return len(inner.instruments) == 1 and any(
         entry.usual.family == inner.instruments[0].family and f" {entry.name} " in f" {inner.instruments[0].name} "
         for entry in printed.entries

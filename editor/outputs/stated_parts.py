@@ -28,7 +28,7 @@ class StatedPart:
 
 
 def stated_parts(file: ScoreFile) -> list[StatedPart]:
-    """One for each part that has bars. The file may be MusicXML."""
+    """Each part that has bars, from a MuseScore or MusicXML file."""
     root = file.root
     if root.tag not in ("museScore", "score-partwise", "score-timewise"):
         raise InputError(f"{file.name}: not a MuseScore or MusicXML score; name an .mscz, .musicxml or .mxl file")

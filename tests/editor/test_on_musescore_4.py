@@ -81,7 +81,7 @@ def test_dynamics_are_written_on_their_side(rewritten):
 
 
 def test_musescore_keeps_and_plays_what_is_written(saved, rewritten):
-    again, midi = real_musescore_4().convert_many(rewritten, [saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
+    again, midi = real_musescore_4().convert(rewritten, *[saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
     assert settings(again) == settings(saved)
     assert read_passage(again).passage == read_passage(saved).passage
     assert read_mscz(again).parts[1].small
@@ -97,7 +97,7 @@ def test_musescore_keeps_and_plays_what_is_written(saved, rewritten):
 
 def test_the_form_outlasts_edits_of_the_structure(saved):
     edit(saved, ["insert_bars", "before=2", "transpose", "interval=M2", "add_part", "instrument=flute", "position=1"])
-    again, midi = real_musescore_4().convert_many(saved, [saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
+    again, midi = real_musescore_4().convert(saved, *[saved.with_name(f"again.{s}") for s in ("mscz", "mid")])
     assert settings(again) == settings(saved)
     assert [note.pitch for note in played_notes(midi)[0]] == [74, 74, 76, 78, 76, 79, 81, 83, 81, 83]
 

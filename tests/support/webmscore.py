@@ -31,7 +31,7 @@ def open_in_musescore_4(path, make_parts=False):
     outputs = [stem.with_suffix(suffix) for suffix in (".mscz", ".musicxml", ".mid")]
     # The application's command line cannot add linked parts to a file.
     if not make_parts and (application := named_musescore_4()):
-        return Resaved(*application.convert_many(path, outputs, strict=False))
+        return Resaved(*application.convert(path, *outputs, strict=False))
     _require()
     finished = run_program(["node", _HERE / "webmscore.cjs", path, stem, *["parts"] * make_parts], timeout=300)
     assert finished.exit_code == 0, finished.stderr[-2000:]

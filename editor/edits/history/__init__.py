@@ -1,1 +1,1 @@
-"""Undo, redo and marks, kept beside the score."""
+"""A score's earlier states, kept beside it, and the differences between two of them."""

@@ -87,7 +87,7 @@ def _of_style(holder: Element, prefix: str) -> Iterator[tuple[tuple[str, int], s
 
 
 def _of_mixer(content: bytes) -> Iterator[tuple[tuple[str, int], str]]:
-    """Only what differs from a fresh track, since MuseScore lists the tracks once it has played them."""
+    """The mixer settings that differ from a fresh track's, since MuseScore lists tracks once it has played them."""
     settings = parse_document(content or b"{}", "audiosettings.json")
     for track in [{"partId": "all", "out": settings.get("master", {})}, *settings.get("tracks", [])]:
         values = track.get("out", {}) | track.get("soloMuteState", {})

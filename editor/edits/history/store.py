@@ -64,6 +64,7 @@ class History:
         self.score = score
         self.folder = score.parent / HIDDEN_FOLDER / "history" / score.name
         self.log = self._read()
+        self.open_step: OpenStep | None = None
 
     def keep_current(self) -> str:
         return self.keep(self.score.read_bytes())
@@ -149,6 +150,23 @@ class History:
             raise InputError(
                 f"{self.score}: its history is damaged; to start a new one, delete {self.folder}"
             ) from None
+
+
+@dataclass(frozen=True)
+class OpenStep:
+    """An undo step that is still being made."""
+
+    label: str
+    before: bytes
+    number: int
+
+    def ending_in(self, history: History, content: bytes) -> Log:
+        """The log with this step ending in `content`. It replaces the entry of any earlier edit within the step."""
+        earlier = tuple(step for step in history.log.done if step.number < self.number)
+        log = replace(history.log, done=earlier, next_step=self.number)
+        if content == self.before:
+            return log
+        return log.with_step(self.label, history.keep(self.before), history.keep(content))
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class NoteEditor:
 
     @property
     def file(self) -> ScoreFile:
-        """For reading what `score` does not hold; its notes may be out of date."""
+        """The file, for reading what `score` does not hold. Its notes may be out of date."""
         self.drop_spare_bars()
         return self._file
 

@@ -26,7 +26,10 @@ _DELETED_WITH_NOTES = ("text", "tech", "chord", "figures")
 
 
 def enter_chord(editor: NoteEditor, spot: Spot, written: Ticks, pitches: list[Spelling]) -> Ticks:
-    """With no pitches it is a rest. It is tied over barlines, and bars are appended for it. Returns where it ends."""
+    """Enter a chord, or with no pitches a rest, and return its end.
+
+    It is tied over barlines, and bars are appended for it.
+    """
     within = tuplets_for(spot, written)
     start = editor.timeline.time_of(spot.bar, spot.onset)
     end = start + played_length(written, within)
@@ -120,7 +123,7 @@ def _clear(timeline: Timeline, bar: Bar, staff: int, region: Region) -> None:
 
 
 def _silence(timeline: Timeline, spot: Spot, event: Event, start: Ticks, end: Ticks) -> None:
-    """With the outermost of its tuplets that lies wholly between `start` and `end`."""
+    """Replace the event by rests, with the outermost of its tuplets that lies wholly between `start` and `end`."""
     first, last, within = event.onset, event.end, event.tuplets
     for depth, tuplet in reversed(list(enumerate(event.tuplets))):
         span = tuplet_span(events_of(spot.bar, spot.staff, spot.voice), tuplet)

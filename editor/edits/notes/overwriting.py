@@ -18,7 +18,7 @@ def tuplet_span(events: list[Event], tuplet: Tuplet) -> tuple[Ticks, Ticks]:
 
 
 def tuplets_for(spot: Spot, written: Ticks) -> tuple[Tuplet, ...]:
-    """Those that a value entered here belongs to. One too long for a tuplet that starts here takes its place."""
+    """The tuplets that a value entered here belongs to. A value too long for a tuplet that starts here replaces it."""
     there = sounding_at(spot)
     tuplets = tuple(tuplet for tuplet in there.tuplets if not tuplet.strokes) if there else ()
     while tuplets:
@@ -32,7 +32,10 @@ def tuplets_for(spot: Spot, written: Ticks) -> tuple[Tuplet, ...]:
 
 
 def overwrite(timeline: Timeline, spot: Spot, new: list[Event], within: tuple[Tuplet, ...] = ()) -> None:
-    """`new` follow on each other in one bar. As in MuseScore, what they do not cover of a longer note stays."""
+    """Put `new`, which follow each other in one bar, into the voice.
+
+    As in MuseScore, what they do not cover of a longer note stays.
+    """
     bar, start, end = spot.bar, new[0].onset, new[-1].end
     events = open_voice(bar, spot.staff, spot.voice)
     _fill_gaps(bar, events, start, end)
@@ -83,7 +86,7 @@ def _keep_words_and_slurs(old: Event, heir: Event) -> None:
 
 
 def _fill_gaps(bar: Bar, events: list[Event], start: Ticks, end: Ticks) -> None:
-    """With a rest that has no value yet, since `overwrite` writes out what is left of it."""
+    """Fill each gap with a rest that has no value yet; `overwrite` writes out what is left of it."""
     reached = 0
     for event in [*(event for event in events if event.grace != "after"), Event(bar.length, 0, "")]:
         if reached < min(event.onset, end) and event.onset > max(reached, start):

@@ -37,7 +37,7 @@ class Timeline:
         return next(part for part in self.score.parts if staff in part.staves)
 
     def bars(self, start: Ticks, end: Ticks) -> list[Bar]:
-        """Those that overlap the stretch."""
+        """The bars that overlap the stretch."""
         return self.score.bars[self.locate(start)[0].number - 1 : self.locate(max(start, end - 1))[0].number]
 
     def events(self, staff: int, voice: int, start: Ticks = 0, end: Ticks | None = None) -> Iterator[Placed]:
@@ -50,7 +50,7 @@ class Timeline:
 
 
 def events_of(bar: Bar, staff: int, voice: int) -> list[Event]:
-    """For reading: an empty first voice is given as a rest that is not part of the score."""
+    """A voice's events, for reading. An empty first voice is given as a rest that is not part of the score."""
     voices = bar.staves[staff].voices
     events = voices[voice] if voice < len(voices) else []
     return events if events or voice else [Event(0, bar.length, "")]
@@ -61,7 +61,7 @@ def sounding_at(spot: Spot) -> Event | None:
 
 
 def open_voice(bar: Bar, staff: int, voice: int) -> list[Event]:
-    """For changing: the score's own list."""
+    """The score's own list of a voice's events, for changing."""
     staff_bar = bar.staves[staff]
     staff_bar.repeats_bar = False
     staff_bar.voices += [[] for _ in range(len(staff_bar.voices), voice + 1)]

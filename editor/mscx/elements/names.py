@@ -101,5 +101,5 @@ CLEF_NAMES = {clef: name for name, clef in reversed(CLEFS.items())} | {parse_cle
 
 
 def inverse(names: dict[str, str]) -> dict[str, str]:
-    """Of two that share a name, the later is what it reads as."""
+    """Our names by MuseScore's. Where two of ours share one, the later wins."""
     return {theirs: ours for ours, theirs in names.items()}

@@ -21,7 +21,7 @@ def pitch_of(note: Element) -> int:
 
 
 def spellings_of(note: Element) -> tuple[int, int]:
-    """At concert pitch, and as the player reads it."""
+    """The note's spelling at concert pitch, and as the player reads it."""
     concert = int(note.findtext("tpc") or usual_spelling(pitch_of(note)))
     return concert, int(note.findtext("tpc2") or concert)
 
@@ -31,7 +31,10 @@ def is_microtone(note: Element) -> bool:
 
 
 def set_pitch(note: Element, staff: Staff, pitch: int, concert: int, written: int) -> None:
-    """It stays on its string if it can. MuseScore removes an accidental that is neither needed nor a person's own."""
+    """Set the pitch, keeping the note on its string if it can stay.
+
+    MuseScore removes an accidental that is neither needed nor a person's own.
+    """
     concert, written = respelt(concert, NOTE_SPELLINGS), respelt(written, NOTE_SPELLINGS)
     if pitch != pitch_of(note) and (old_fret := note.findtext("fret")) is not None:
         fret = int(old_fret) + pitch - pitch_of(note)

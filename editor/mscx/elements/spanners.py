@@ -25,7 +25,7 @@ _HOLDERS: dict[object, Holder] = {"Chord": "chord", "Rest": "chord", "Note": "no
 
 
 class Place(NamedTuple):
-    """All from 0."""
+    """Where an end of a spanner stands. All numbers count from 0."""
 
     staff: int
     voice: int
@@ -202,7 +202,10 @@ def _shorten(
     measures: list[Element],
     numbers: dict[Element, int],
 ) -> bool:
-    """Says whether an end was moved. `measures` are the staff's as they were, and `numbers` where they are now."""
+    """Move lost ends into the bars that are left, and say whether any moved.
+
+    `measures` are the staff's as they were, and `numbers` where they are now.
+    """
     first, last = old[span.start], old[span.end]
     # A line that ends with a bar has its end at the start of the next, which it does not cover.
     ends_at_barline = not span.holder and not last.time

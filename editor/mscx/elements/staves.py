@@ -136,7 +136,7 @@ class Staff:
         return (self.part if change is None else change).findall("Instrument")[0]
 
     def shown_above_concert(self, bar: int, onset: Ticks = 0) -> int:
-        """In fifths: 2 for a clarinet in B flat, unless the score is shown at concert pitch."""
+        """How many fifths above concert pitch it is shown: 2 for a clarinet in B flat, and 0 at concert pitch."""
         return 0 if self.at_concert_pitch else self.written_above_concert(bar, onset)
 
     def written_above_concert(self, bar: int, onset: Ticks = 0) -> int:
@@ -177,7 +177,7 @@ def part_name(part: Element) -> str:
 
 
 def find_part(file: ScoreFile, wanted: str) -> Element:
-    """By its number, or by a name or the beginning of one."""
+    """The part with this number or name, or whose name has a word that begins so."""
     parts, words = file.parts, _plain(wanted)
     if words.isdecimal():
         return parts[check_number(int(words), len(parts), "part") - 1]

@@ -70,18 +70,18 @@ def is_grace(element: Element) -> bool:
 
 @lru_cache(maxsize=4096)
 def ticks_of(fraction: str | None) -> Ticks:
-    """Of whole notes, such as "-3/8"."""
+    """The length of a fraction of a whole note, such as "-3/8"."""
     numerator, _, denominator = (fraction or "0").partition("/")
     return int(numerator) * WHOLE // int(denominator or 1)
 
 
 def is_staffs_own(signature: Element) -> bool:
-    """A `<TimeSig>` that fits another number of beats into the bar than the other staves have."""
+    """Whether a `<TimeSig>` fits another number of beats into the bar than the other staves have."""
     return signature.findtext("stretchN") != signature.findtext("stretchD")
 
 
 def measures_of(staff: Element) -> list[Element]:
-    """Without the stand-ins for multi-bar rests."""
+    """A staff's measures, without the stand-ins for multi-bar rests."""
     return [
         measure
         for measure in staff.iterchildren("Measure")

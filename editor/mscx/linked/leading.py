@@ -1,4 +1,4 @@
-"""Of staves that are linked within one score, such as a guitar's and its tablature, the one that was written."""
+"""Choosing which of two linked staves, such as a guitar's and its tablature, an edit was written to."""
 
 from collections.abc import Hashable
 
@@ -10,7 +10,7 @@ from scorewright.editor.mscx.file import ScoreFile
 
 
 class LinkedStaves:
-    """Made before `score` is changed. Staves count from 0."""
+    """The groups of linked staves, and their notes before `score` is changed. Staves count from 0."""
 
     def __init__(self, file: ScoreFile, score: Score) -> None:
         origins = [staff.origin for staff in staves_of(file)] if file.root.xpath("Score/Part/Staff/linkedTo") else []

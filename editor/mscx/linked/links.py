@@ -82,7 +82,7 @@ class _Register:
 
 
 class Links:
-    """Read from a file's scores before an edit, and written anew after it. The full score is the first score."""
+    """The links between a file's scores, read before an edit and written anew after it. The full score comes first."""
 
     def __init__(self, scores: Sequence[list[Staff]]) -> None:
         # Elements that are linked have the same value here.
@@ -108,7 +108,7 @@ class Links:
         self._groups[twin] = self._groups.setdefault(original, original)
 
     def join_whole(self, original: Element, twin: Element) -> None:
-        """With what is inside them, but for the slurs and ties that they hold."""
+        """Link two elements and their children, except the slurs and ties that they hold."""
         if original.tag in _LINKABLE or original in self._groups:
             self.join(original, twin)
         for tag in {str(child.tag) for child in original if len(child)} - {"Spanner", "Instrument", *LINK_TAGS}:

@@ -10,7 +10,10 @@ from scorewright.editor.mscx.elements.walk import Element, measures_of, remove
 
 @contextmanager
 def without_multirests(score: Element) -> Iterator[None]:
-    """Afterwards those whose bars have not changed are back. MuseScore makes the others again on loading."""
+    """Take the stand-ins out for the block, and put back those whose bars have not changed.
+
+    MuseScore makes the others again on loading.
+    """
     bodies = score.findall("Staff")
     by_staff = [body.findall("Measure[multiMeasureRest]") for body in bodies]
     measures = [measures_of(body) for body in bodies] if any(by_staff) else []
@@ -32,7 +35,7 @@ def without_multirests(score: Element) -> Iterator[None]:
 
 
 def _state(covered: list[list[Element]]) -> list[object]:
-    """Of each bar: its staff, the bar that follows it within the rest, and what it holds."""
+    """For each bar: its staff, the bar that follows it within the rest, and what it holds."""
     return [
         (measure.getparent(), measure is run[-1] or measure.getnext(), etree.tostring(measure, with_tail=False))
         for run in covered
@@ -41,6 +44,6 @@ def _state(covered: list[list[Element]]) -> list[object]:
 
 
 def drop_multirests(score: Element) -> None:
-    """They are copies of what the bars under them hold, and MuseScore makes them again on loading."""
+    """Remove the stand-ins, which MuseScore makes again on loading."""
     for stand_in in score.findall("Staff/Measure[multiMeasureRest]"):
         remove(stand_in)

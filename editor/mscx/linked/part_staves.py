@@ -16,7 +16,7 @@ _OF_A_STAFF = ("StaffType", "defaultClef", "defaultConcertClef", "defaultTranspo
 
 
 def voices_of(staff: Staff) -> dict[int, int]:
-    """From the voices of the full score's staff to those of this one, in a part."""
+    """This linked staff's voice for each voice of the full score's staff that it shows."""
     number = len(staff.body.xpath("preceding-sibling::Staff"))
     tracks = [(int(t.get("sTrack", 0)), int(t.get("dstTrack", 0))) for t in staff.body.xpath("../Tracklist")]
     voices = {source % MAX_VOICES: own % MAX_VOICES for source, own in tracks if own // MAX_VOICES == number}

@@ -26,7 +26,7 @@ def spans_in(score: Element) -> ScoreSpans:
 
 
 class SpanFollower:
-    """Made before an edit. Staves are counted from 0."""
+    """One linked staff's spanners, matched with the full score's before an edit. Staves count from 0."""
 
     def __init__(self, view: View, leader: int, main: ScoreSpans, score: ScoreSpans) -> None:
         self._view, self._old = view, score
@@ -76,7 +76,7 @@ class SpanFollower:
         return shown
 
     def _moved(self, span: Span, score: ScoreSpans) -> _Ends | None:
-        """Where one that only this staff has is now, if both of its bars are left."""
+        """The new ends of a spanner that only this staff has, if both of its bars are left."""
         ends = []
         for place in self._old.ends[span]:
             measure = self._old.measures[place.staff][place.bar]

@@ -35,11 +35,14 @@ class StaffContext:
 
     @property
     def arpeggio_span(self) -> int:
-        """Of one that reaches the next staff. Format 4.2 began to count in voices."""
+        """The `<span>` of an arpeggio that reaches the next staff. Format 4.2 began to count it in voices."""
         return MAX_VOICES + 1 if self.version >= 4.2 else 2
 
     def is_placed_by_direction(self, element: Element) -> bool:
-        """From format 4.4 these have a direction like a stem's. With none, they stand above a voice, else below."""
+        """Whether the element has a direction like a stem's, as from format 4.4.
+
+        With none, it stands above a voice, and below other staves.
+        """
         return self.version >= 4.4 and element.tag in ("Dynamic", "HairPin", "Expression")
 
     @property

@@ -19,7 +19,10 @@ _MARKERS["codetta"] = "coda"
 
 
 def read_frame(measures: Sequence[Element], number: int, before: Element | None, metre: Metre, lose: Lose) -> Bar:
-    """From the bar's measure in each staff. `metre` is the one in force, and `before` the top measure before."""
+    """A bar with no music yet, from its measure in each staff.
+
+    `metre` is the one in force, and `before` the top measure before.
+    """
     bar, measure = Bar(number, metre, 0), measures[0]
     signs = measure.xpath(_OPENING_METRE)
     if any(map(is_staffs_own, signs)):

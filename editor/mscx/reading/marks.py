@@ -23,7 +23,7 @@ _WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
 
 
 def read_mark(element: Element, context: StaffContext) -> Mark | None:
-    """None for what a plan cannot hold."""
+    """The element as a direction's mark; None if the model cannot hold it."""
     tag = element.tag
     if tag == "Clef":
         clef = names.CLEFS.get(element.findtext("transposingClefType") or element.findtext("subtype") or "")

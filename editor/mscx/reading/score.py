@@ -48,7 +48,7 @@ class Reading:
 
 
 def bar_count(file: ScoreFile) -> int:
-    """Also refuses what is no score of version 3 or 4."""
+    """The number of bars. It refuses what is no score of version 3 or 4."""
     file.check_format()
     if file.root.find("Score/Staff/Measure") is None:
         raise InputError(f"{file.name}: is a score with no bars; add some in MuseScore")
@@ -57,7 +57,7 @@ def bar_count(file: ScoreFile) -> int:
 
 @without_collection()
 def read_mscx(file: ScoreFile, bars: range | None = None) -> Reading:
-    """With `bars`, notes are read only there and around; other bars are not `known`."""
+    """Read the full score. With `bars`, notes are read only there and around; other bars are not `known`."""
     bar_count(file)
     try:
         return _read(file, bars)
@@ -72,13 +72,15 @@ def _read(file: ScoreFile, bars: range | None) -> Reading:
     if len({len(staff) for staff in measures}) != 1 or len(measures[0]) > MAX_BARS:
         raise ValueError(f"its staves must all have the same number of bars, and at most {MAX_BARS}")
     unread: list[Unread] = []
-    score = Score(parts, [], header.read_credits(element, _loser(unread, 1, 0)), header.read_groups(pairs, parts))
+    score = Score(
+        parts, [], header.read_credits(element, _loss_recorder(unread, 1, 0)), header.read_groups(pairs, parts)
+    )
     score.page = header.read_page(file.style)
     score.hide_empty_staves = file.style.findtext("hideEmptyStaves") == "1"
     metre = parse_metre("(4/4)")
     for number, of_bar in enumerate(zip(*measures, strict=True), 1):
         before = measures[0][number - 2] if number > 1 else None
-        score.bars.append(read_frame(of_bar, number, before, metre, _loser(unread, number, 0)))
+        score.bars.append(read_frame(of_bar, number, before, metre, _loss_recorder(unread, number, 0)))
         score.bars[-1].staves, metre = [StaffBar() for _ in measures], score.bars[-1].metre
     reading = Reading(score, losses, measures, _around(bars, measures), unread)
     version = float(file.root.get("version", "3"))
@@ -91,14 +93,14 @@ def _read(file: ScoreFile, bars: range | None) -> Reading:
             bar for bar in score.bars if bar.number in reading.loaded or any(s.directions for s in bar.staves)
         ]
     for part in parts:
-        _work_out(score, part)
+        _apply_rules(score, part)
     _read_multirests(score, element.findall("Staff")[0])
     _find_frames(reading, element.findall("Staff")[0])
     _list_unread(reading)
     return reading
 
 
-def _loser(unread: list[Unread], bar: int, staff: int) -> Lose:
+def _loss_recorder(unread: list[Unread], bar: int, staff: int) -> Lose:
     return lambda what, element: unread.append(Unread(what, bar, staff, element))
 
 
@@ -106,7 +108,7 @@ def _list_unread(reading: Reading) -> None:
     lost = {each.element for each in reading.unread}
     for staff, measures in enumerate(reading.measures):
         for number in reading.loaded:
-            find_unknown(measures[number - 1], lost, _loser(reading.unread, number, staff))
+            find_unknown(measures[number - 1], lost, _loss_recorder(reading.unread, number, staff))
     for each in reading.unread:
         bar = reading.score.bars[each.bar - 1]
         reading.losses.add(each.what, each.bar)
@@ -131,7 +133,9 @@ def _find_frames(reading: Reading, top: Element) -> None:
 
 
 def _around(bars: range | None, measures: list[list[Element]]) -> range:
-    """Wide enough for the other ends of their slurs and ties, the syllable before, and what a bar repeat repeats."""
+    """The bars to read for `bars`: enough for the other ends of slurs and ties, the syllable before, and what a bar
+    repeat repeats.
+    """
     count = len(measures[0])
     if bars is None:
         return range(1, count + 1)
@@ -162,7 +166,7 @@ def _read_part(reading: Reading, part: Part, context: StaffContext) -> None:
 
 
 def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: StaffContext) -> list[Timed]:
-    staff_bar, lose = bar.staves[context.staff], _loser(reading.unread, bar.number, context.staff)
+    staff_bar, lose = bar.staves[context.staff], _loss_recorder(reading.unread, bar.number, context.staff)
     if bar.number not in reading.loaded:
         staff_bar.known = False
         voices = measure.iterchildren("voice") if next(measure.iter(*_SIGN_TAGS), None) is not None else ()
@@ -212,7 +216,7 @@ def _read_other(
 ) -> None:
     if item.element.tag in _PASSED_OVER:
         return
-    lose = _loser(reading.unread, bar.number, context.staff)
+    lose = _loss_recorder(reading.unread, bar.number, context.staff)
     if (mark := read_mark(item.element, context)) is None:
         lose(with_article(str(item.element.tag)), item.element)
         return
@@ -263,7 +267,7 @@ class _CrowdedLines(Losses):
                 self._reading.unread.append(Unread(what, bar, staff, body))
 
 
-def _work_out(score: Score, part: Part) -> None:
+def _apply_rules(score: Score, part: Part) -> None:
     for bar in score.busy_bars:
         for staff in part.staves:
             bar.staves[staff].directions.sort(key=direction_order)

@@ -83,7 +83,7 @@ def _tuplet(element: Element) -> Tuplet:
 
 
 def _with_graces(event: Event, graces: list[Event]) -> list[Event]:
-    """Those after the note are saved before it too, from the last to the first."""
+    """A note among its grace notes, in playing order. Those after it are saved before it too, from last to first."""
     after = [grace for grace in reversed(graces) if grace.grace == "after"]
     for grace in after:
         grace.onset = event.end
@@ -115,7 +115,7 @@ def owner_of(item: Timed, events: list[Event]) -> Event | None:
 
 
 def mark_beside(element: Element) -> Mark:
-    """Of a `<Fermata>` or a `<Breath>`."""
+    """The mark for a `<Fermata>` or a `<Breath>`."""
     if element.tag == "Breath":
         return Mark("caesura" if element.findtext("symbol", "").startswith("caesura") else "breath")
     symbol = element.findtext("subtype", "")
@@ -127,7 +127,7 @@ def _beam_mode(chord: Element) -> str:
 
 
 def _read_beams(saved: SavedVoice, bar: Bar) -> None:
-    """They stay blank where the default beaming of a plan is the same."""
+    """Set the events' beams. They stay blank where a plan's default beaming is the same."""
     main = [event for event in saved.events if not event.grace]
     if not any(beam_count(event.value) for event in main):
         return

@@ -1,4 +1,4 @@
-"""Adding and deleting bars. Like every edit in this package, each returns remarks for the user."""
+"""Adding and deleting bars."""
 
 from collections.abc import Collection
 from itertools import groupby
@@ -30,7 +30,7 @@ def append_bars(file: ScoreFile, count: int = 1) -> list[str]:
 
 
 def insert_bars(file: ScoreFile, before: int, count: int = 1) -> list[str]:
-    """Empty bars, in the key and metre of the bar that they are put before, as in MuseScore."""
+    """Insert empty bars, in the key and metre of the bar that they are put before, as MuseScore does."""
     with reshaping(file) as staves:
         last = len(staves[0].measures)
         check_number(before, last + 1, "bar")
@@ -84,7 +84,7 @@ def _lost_form(staves: list[Staff], bars: list[int]) -> list[str]:
 
 
 def drop_stale_locks(file: ScoreFile) -> None:
-    """From 4.5, a system may be locked to its first and last bars."""
+    """Remove the system locks (from 4.5) whose first or last bar is gone."""
     if locks := file.root.findall("Score/SystemLocks/systemLock"):
         present = {name.text for name in file.root.findall("Score/Staff/*/eid")}
         for lock in locks:
@@ -150,7 +150,7 @@ def _pass_final_barline(old: Element, new: Element, length: int) -> None:
 
 
 def _check_edge(staves: list[Staff], bar: int) -> list[str]:
-    """What precedes `bar` is about to change."""
+    """Refuse, or remark, if a bar repeat sign in `bar` depends on the bars before it, which are about to change."""
     measures = [measure for staff in staves for measure in staff.measures[bar - 1 : bar]]
     if any(int(measure.findtext("measureRepeatCount") or 0) > 1 for measure in measures):
         raise UsageError(f"bar {bar} is inside a sign that repeats several bars; take the whole group, or write it out")

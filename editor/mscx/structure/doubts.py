@@ -10,7 +10,7 @@ from scorewright.editor.mscx.reading.context import words_of
 
 
 def clear_doubts(file: ScoreFile, only: Container[tuple[int, int, str]] | None = None) -> list[str]:
-    """All of them, or `only` these: each a bar, a staff from 0 and the doubt's words."""
+    """Remove all doubts, or `only` these: each a bar, a staff from 0 and the doubt's words."""
     with every_staff(file) as every:
         doubts = [
             text

@@ -51,7 +51,7 @@ def of_fifths(fifths: int, direction: str = "nearest") -> Transposition:
 
 
 def of_semitones(semitones: int, key: int) -> Transposition:
-    """Spelt so that `key` becomes the key with the fewest accidentals; an octave stays one."""
+    """The interval that turns `key` into the key with the fewest accidentals. An octave stays an octave."""
     choices = [fifths for fifths in range(-13, 14) if (fifths - 7 * semitones) % 12 == 0]
     fifths = min(choices, key=lambda fifths: (abs(key + fifths), abs(fifths))) if semitones % 12 else 0
     return Transposition((7 * semitones - fifths) // 12, semitones)

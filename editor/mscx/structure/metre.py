@@ -1,4 +1,9 @@
-"""Changing the time signature."""
+"""Changing the time signature.
+
+A passage of empty bars keeps its count, and a pickup stays one. Repeat signs, voltas, jumps, key signatures and double
+barlines stay between the same notes, and divide a bar where they have to. The last bar is filled with rests, unless a
+tie or a repeat leaves it.
+"""
 
 from collections import Counter
 
@@ -20,9 +25,9 @@ _MAX_BEATS = 63
 
 
 def set_metre(file: ScoreFile, metre: Metre, bar: int = 1, last_bar: int | None = None) -> list[str]:
-    """Up to `last_bar`, after which the old metre returns, or else up to the next change or section.
+    """Set the metre up to `last_bar`, after which the old one returns, or else up to the next change or section.
 
-    Music is barred anew with ties, so later bars may get other numbers. Empty bars stay as many as they were.
+    Music is barred anew with ties, so later bars may get other numbers.
     """
     signature = _signature(metre)
     before = _unread(file)
@@ -32,7 +37,7 @@ def set_metre(file: ScoreFile, metre: Metre, bar: int = 1, last_bar: int | None 
 
 
 def _unread(file: ScoreFile) -> Counter[str]:
-    """New bars are made, and a linked staff's are copies of its leader's, so not all of this comes through."""
+    """Count the notation outside the model, since not all of it comes through when bars are made anew."""
     return Counter(each.what for each in read_mscx(file).unread)
 
 
@@ -60,12 +65,12 @@ def _set_metre(
         else:
             last_bar, remarks = rebar(file, staves, bar, last_bar, metre)
             drop_stale_locks(file)
-    is_news = bar - 1 in (0, *sections) or not _same(old[bar - 2], signature)
+    is_change = bar - 1 in (0, *sections) or not _same(old[bar - 2], signature)
     for staff in staves_of(file):
         for measure in staff.measures[bar - 1 : last_bar]:
             for sign in measure.findall("voice/TimeSig"):
                 remove(sign)
-        if is_news:
+        if is_change:
             open_with(staff.measures[bar - 1], unlinked_copy(signature))
     return remarks
 

@@ -73,7 +73,7 @@ def _settings(members: dict[str, bytes]) -> dict[str, Any]:
 
 
 def _track(settings: dict[str, Any], part: str, instrument: str) -> dict[str, Any]:
-    """One that names no sound gets MuseScore's own choice."""
+    """The instrument's track, which is added if need be. A new one names no sound, so MuseScore chooses."""
     tracks: list[dict[str, Any]] = settings["tracks"]
     for track in tracks:
         if (track.get("partId"), track.get("instrumentId")) == (part, instrument):

@@ -75,8 +75,8 @@ def staff_setups(instrument: Instrument) -> list[Element]:
 
 def staff_type(instrument: Instrument, clef: str) -> Element:
     element = etree.Element("StaffType", group={"PERC": "percussion", "TAB": "tablature"}.get(clef, "pitched"))
-    names = {"PERC": f"perc{instrument.lines}Line", "TAB": f"tab{instrument.lines}StrCommon"}
-    add(element, "name", names.get(clef, "stdNormal"))
+    presets = {"PERC": f"perc{instrument.lines}Line", "TAB": f"tab{instrument.lines}StrCommon"}
+    add(element, "name", presets.get(clef, "stdNormal"))
     add(element, "lines", instrument.lines)
     if clef == "PERC":
         add(element, "keysig", 0)

@@ -34,7 +34,7 @@ def set_page(
     hide_empty_staves: bool | None = None,
     multirests: bool | None = None,
 ) -> None:
-    """Of the full score. None leaves a setting as it is."""
+    """Set the full score's page. None leaves a setting as it is."""
     if paper and paper.lower() not in PAPERS:
         raise UsageError(f"unknown paper {paper!r}; use {', '.join(map(str.title, PAPERS))}, or give width and height")
     if staff_space is not None and not _MIN_STAFF_SPACE_MM <= staff_space <= _MAX_STAFF_SPACE_MM:
@@ -73,7 +73,7 @@ def page_sizes(file: ScoreFile) -> dict[str, float]:
 
 
 def set_breaks(file: ScoreFile, bars: Collection[int], kind: BreakKind = "line") -> None:
-    """After each of these bars. A section break is only ever replaced by "none"."""
+    """Put a break after each of these bars. A section break is only ever replaced by "none"."""
     with reshaping(file) as staves:
         measures = staves[0].measures
         for bar in bars:

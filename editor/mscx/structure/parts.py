@@ -204,7 +204,7 @@ def _check_something_shows(file: ScoreFile) -> None:
 
 
 def _put_part(own: list[Staff], others: list[Staff], before: list[Element]) -> None:
-    """Before the one part in `before`, or else last."""
+    """Put the part of `own` before the one part in `before`, or else last."""
     if before:
         before[0].addprevious(own[0].part)
         for staff in own:
@@ -232,7 +232,10 @@ def _fill(staff: Staff, top: Staff, reference: Staff | None) -> None:
 
 
 def _concert_keys(staff: Staff, reference: Staff | None) -> dict[tuple[int, int], int]:
-    """By bar and onset. A transposing staff does not tell F sharp major from G flat, but `reference` does."""
+    """The concert keys by bar and onset.
+
+    A transposing staff does not tell F sharp major from G flat, but `reference` does.
+    """
     signs = staff.changes("KeySig")
     known = reference.changes("KeySig") if reference else Signs()
     keys = {}
@@ -284,7 +287,7 @@ def _restyle(staff: Staff, instrument: Instrument, clef: str) -> None:
 
 
 def _rewrite(staff: Staff, instrument: Element, old_fifths: int, concert_keys: dict[tuple[int, int], int]) -> None:
-    """Up to any change of instrument."""
+    """Respell keys, notes and chord symbols for the new instrument, up to any change of instrument."""
     signs = staff.changes("KeySig")
     old_keys = {sign[:2]: shown_key(sign.element) for sign in signs}
     above = -fifths_to_concert(transposition_of(instrument))

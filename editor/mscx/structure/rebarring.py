@@ -140,7 +140,7 @@ def _rebar_staff(staff: Staff, number: int, grid: _Grid) -> list[Span]:
 
 
 def _new_measures(old: list[Element], staff: Staff, grid: _Grid) -> list[Element]:
-    """With the repeats, jumps and other settings of the old ones, but no voices yet."""
+    """The new measures, with the repeats, jumps and other settings of the old ones, but no voices yet."""
     new = [etree.Element("Measure") for _ in grid.new[1:]]
     for measure, (start, end) in zip(new, pairwise(grid.new), strict=True):
         if end - start != grid.metre.length:
@@ -169,7 +169,7 @@ def _blocks(measures: list[Element], voice_number: int, staff: int, grid: _Grid)
                     blocks[-1].length = max(blocks[-1].length, time + length - blocks[-1].time)
                 elif element.tag == "Tuplet":
                     blocks.append(_Block(time, 0, _whole_tuplet(element)))
-                elif time < end or not _is_spent(element):
+                elif time < end or not _served_old_barline(element):
                     closes = not length and (time == end or element.tag in ("Clef", "Breath"))
                     is_last = closes and time == grid.old[-1] and element.tag in ("BarLine", "Clef")
                     blocks.append(_Block(grid.new[-1] if is_last else time, length, [element], closes))
@@ -180,8 +180,8 @@ def _blocks(measures: list[Element], voice_number: int, staff: int, grid: _Grid)
     return blocks
 
 
-def _is_spent(element: Element) -> bool:
-    """Of what stood at the end of an old bar."""
+def _served_old_barline(element: Element) -> bool:
+    """Whether something at the end of an old bar served only that barline."""
     return element.tag == "KeySig" or (element.tag == "BarLine" and element.findtext("subtype", "normal") == "normal")
 
 
@@ -217,7 +217,7 @@ def _cut(block: _Block, grid: _Grid, ties: list[Span]) -> list[_Block]:
     pieces = [
         _Block(time, length, [])
         for start, stop in pairwise([block.time, *inside, end])
-        for time, length in _valued(start, stop, grid, is_rest=element.tag == "Rest")
+        for time, length in _as_values(start, stop, grid, is_rest=element.tag == "Rest")
     ]
     elements = tied_pieces(element, [piece.length for piece in pieces], ties)
     for piece, own in zip(pieces, elements, strict=True):
@@ -225,7 +225,7 @@ def _cut(block: _Block, grid: _Grid, ties: list[Span]) -> list[_Block]:
     return pieces
 
 
-def _valued(start: Ticks, end: Ticks, grid: _Grid, is_rest: bool) -> list[tuple[Ticks, Ticks]]:
+def _as_values(start: Ticks, end: Ticks, grid: _Grid, is_rest: bool) -> list[tuple[Ticks, Ticks]]:
     lengths = note_values(grid.within_bar(start), end - start, grid.metre, is_rest)
     if sum(lengths) != end - start:
         raise UsageError(f"bar {grid.old_number(start)} has a rhythm that no note values add up to; rewrite it first")
@@ -235,10 +235,10 @@ def _valued(start: Ticks, end: Ticks, grid: _Grid, is_rest: bool) -> list[tuple[
 def _filled(blocks: list[_Block], start: Ticks, end: Ticks, grid: _Grid) -> list[_Block]:
     """A first voice, with rests where the old music has ended, and one sign for a whole bar's rest."""
     if end > grid.old[-1]:
-        spare = _valued(grid.old[-1], end, grid, is_rest=True)
+        spare = _as_values(grid.old[-1], end, grid, is_rest=True)
         blocks = blocks + [_Block(time, length, [rest_of(length)]) for time, length in spare]
-    timed_ones = [block.elements[0] for block in blocks if block.length]
-    is_plain = all(rest.tag == "Rest" and not rest.xpath("Spanner | Lyrics | visible") for rest in timed_ones)
+    notes_and_rests = [block.elements[0] for block in blocks if block.length]
+    is_plain = all(rest.tag == "Rest" and not rest.xpath("Spanner | Lyrics | visible") for rest in notes_and_rests)
     # What stands within the bar keeps the rest that it stands over.
     if is_plain and all(block.length or block.time in (start, end) for block in blocks):
         blocks = [*(block for block in blocks if not block.length), _Block(start, end - start, [])]

@@ -25,7 +25,7 @@ _DEFAULT_QUARTERS_PER_SECOND = 2.0
 def set_key(
     file: ScoreFile, key: Key, bar: int = 1, staves: Collection[int] | None = None, *, written: bool = False
 ) -> list[str]:
-    """Up to the next change. `key` is the concert key, unless `written`; percussion staves are passed over."""
+    """Set the key up to the next change. It is the concert key, unless `written`. Percussion staves are passed over."""
     if key.custom or abs(key.fifths) > MAX_SHOWN_FIFTHS:
         raise UsageError(f"the key {key} needs a custom signature; give one of at most 7 sharps or flats")
     with reshaping(file) as every:
@@ -61,7 +61,7 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
 
 
 def set_clef(file: ScoreFile, clef: Clef, staff: int, bar: int = 1, onset: Ticks = 0) -> list[str]:
-    """Up to the next change. Staves of the same kind that are linked with this one follow it."""
+    """Set the clef up to the next change. Linked staves of the same kind follow."""
     kind = clef_type(clef)
     stems = FixedStems(file)
     with reshaping(file) as every:
@@ -85,7 +85,7 @@ def clef_type(clef: Clef) -> str:
 
 
 def put_clef(staff: Staff, kind: str, bar: int, onset: Ticks) -> range:
-    """Returns the bars that it holds for."""
+    """Put the clef on one staff, and return the bars that it holds for."""
     signs = staff.changes("Clef")
     for sign in signs.at(bar, onset) or [staff.place(etree.Element("Clef"), bar, onset)]:
         put(sign, "concertClefType", kind)

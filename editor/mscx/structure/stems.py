@@ -10,7 +10,7 @@ from scorewright.editor.mscx.reading.score import read_mscx
 
 
 class FixedStems:
-    """Made before the notes move.
+    """The file's fixed stems, read before the notes move.
 
     A file from another program fixes every stem the usual way, which would be the wrong way for the moved notes. A bar
     that has a stem against the usual way was set so by a person, and stays.

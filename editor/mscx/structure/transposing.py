@@ -1,4 +1,9 @@
-"""Transposition, whole or by range: notes, key signatures and chord symbols."""
+"""Transposition, whole or by range: notes, key signatures and chord symbols.
+
+Where a key would pass seven sharps or flats, or a transposing instrument's six, key and notes are respelt. A tied note
+follows the note that it is tied from, even over the edge of the range. A note of a tablature stays on its string if
+that has the fret. Microtonal accidentals move by octaves only.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -46,7 +51,7 @@ class _Shift(NamedTuple):
 
 @dataclass
 class _Move:
-    """By `interval`, or else by `steps` of the scale."""
+    """One transposition: by `interval`, or else by `steps` of the scale."""
 
     interval: Transposition | None
     steps: int

@@ -17,7 +17,7 @@ Layer = tuple[Path, float]
 
 
 def write_mix(target: Path, layers: Sequence[Layer], start_s: float = 0, *, like: Path | None = None) -> None:
-    """In the format of the target's suffix."""
+    """Write the sum of the layers, in the format of the target's suffix."""
     info = soundfile.info(layers[0][0])
     try:
         with (

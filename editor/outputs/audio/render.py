@@ -25,7 +25,7 @@ class Rendering:
 
 
 class Renderer:
-    """Its files lie in the opened score's scratch folder, and all share one time line."""
+    """Renders an opened score into its scratch folder. All renderings share one time line."""
 
     def __init__(self, opened: OpenedScore, bars: range | None = None) -> None:
         self.opened, self.bars, self._numbers = opened, bars, count()

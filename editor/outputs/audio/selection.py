@@ -20,7 +20,10 @@ _NEEDS_THE_BAR_BEFORE = (
 
 
 def sound_only_parts(file: ScoreFile, indexes: Container[int]) -> None:
-    """Note by note, since the mixer is kept differently by every version; tempo and dynamics stay as they are."""
+    """Silence the other parts note by note, since every version keeps its mixer differently.
+
+    Tempo and dynamics stay.
+    """
     for index, (_, staves) in enumerate(parts_with_staves(file.root)):
         if index not in indexes:
             for staff in staves:

@@ -46,7 +46,7 @@ class ExportOrder:
 
 
 def parse_formats(text: str) -> list[str]:
-    """As suffixes."""
+    """The formats that `text` names, as suffixes."""
     typed = [f".{word}" for word in re.findall(r"[^\s,;.]+", text.lower())]
     suffixes = list(dict.fromkeys(_OTHER_NAMES.get(suffix, suffix) for suffix in typed))
     if not suffixes or not set(suffixes) <= set(OUTPUT_SUFFIXES):

@@ -32,11 +32,14 @@ class Replacing:
     inputs: tuple[Path, ...] = ()
 
     def check(self, targets: Sequence[Path]) -> None:
-        """Before the long work, when the number of pages is not known: any file that may be a page counts."""
+        """Claim the targets before the long work.
+
+        The number of pages is not known, so any file that may be a page counts.
+        """
         claim_all((path for target in targets for path in _places(target)), force=self.force, inputs=self.inputs)
 
     def deliver(self, drafts: Sequence[Draft], warnings: list[str]) -> Delivery:
-        """All of the files, or none."""
+        """Move all the files into place, or none."""
         moves = [(draft.file, Output(draft.written.path, self.force, self.inputs)) for draft in drafts]
         publish(moves)
         return Delivery([draft.written for draft in drafts], warnings, [note for _, to in moves for note in to.notes])
@@ -73,7 +76,7 @@ def write_files(
     dpi: int | None,
     finished: Sequence[Draft] = (),
 ) -> Delivery:
-    """From each source its targets, in one run of MuseScore. They are delivered together with `finished`."""
+    """Write each source's targets in one run of MuseScore, and deliver them together with `finished`."""
     if not (jobs := [(source, target) for source, own in targets.items() for target in own]):
         return replacing.deliver(finished, opened.warnings)
     with opened.musescore.drafting(jobs, options=["-r", str(dpi)] if dpi else []) as (drafts, complaints):

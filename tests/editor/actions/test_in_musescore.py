@@ -141,7 +141,7 @@ def judged(request, tmp_path_factory):
         path = open_in_musescore_4(path).mscz
     act(path, *STEPS)
     if request.param.endswith("3"):
-        exported = musescore.convert_many(path, [path.with_name(f"out.{kind}") for kind in ("mscz", "musicxml", "mid")])
+        exported = musescore.convert(path, *[path.with_name(f"out.{kind}") for kind in ("mscz", "musicxml", "mid")])
     else:
         exported = vars(open_in_musescore_4(path)).values()
     resaved, musicxml, midi = exported

@@ -48,7 +48,7 @@ def found(path, xpath):
 
 def saved_and_played(path):
     musescore = real_musescore_4() if read_score_xml(path).get("version") >= "4" else real_musescore()
-    again, midi = musescore.convert_many(path, [path.with_name(f"again.{suffix}") for suffix in ("mscz", "mid")])
+    again, midi = musescore.convert(path, *[path.with_name(f"again.{suffix}") for suffix in ("mscz", "mid")])
     return again, played_notes(midi)
 
 

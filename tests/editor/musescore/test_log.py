@@ -83,4 +83,4 @@ def test_the_real_one_names_an_incomplete_bar(source, suffixes):
     with editing_mscz(score) as root:
         root.find(".//Chord/durationType").text = "breve"
     with pytest.raises(ProgramError, match=INCOMPLETE):
-        real_musescore_4().convert_many(score, [score.with_suffix(suffix) for suffix in suffixes])
+        real_musescore_4().convert(score, *[score.with_suffix(suffix) for suffix in suffixes])

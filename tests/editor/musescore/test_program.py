@@ -20,7 +20,7 @@ def faulty(tmp_path, body):
 
 def test_writes_several_formats_in_one_run_and_leaves_nothing_else(source, tmp_path):
     out = tmp_path / "new folder"
-    written = real_musescore().convert_many(source, [out / name for name in ("é.MSCZ", "a.pdf", "a.midi", "a.png")])
+    written = real_musescore().convert(source, *[out / name for name in ("é.MSCZ", "a.pdf", "a.midi", "a.png")])
     assert [path.name for path in written] == ["é.MSCZ", "a.pdf", "a.midi", "a-1.png"]
     assert set(out.iterdir()) == set(written)
     assert read_score_xml(written[0]).xpath("//Note/pitch/text()") == ["60", "64"]
@@ -95,7 +95,7 @@ def test_a_crash_after_good_outputs_is_a_success(source, tmp_path, ending):
 def test_a_crash_between_pages_or_files_is_a_failure(source, tmp_path, names):
     musescore = faulty(tmp_path, CRASHING.format(done=1, ending=KILLED))
     with pytest.raises(ProgramError, match="MuseScore crashed"):
-        musescore.convert_many(source, [tmp_path / "out" / name for name in names])
+        musescore.convert(source, *[tmp_path / "out" / name for name in names])
     assert list((tmp_path / "out").iterdir()) == []
 
 
@@ -113,7 +113,7 @@ def test_a_file_that_stops_halfway_is_damaged(source, tmp_path, suffix, start):
 def test_no_target_changes_unless_all_were_written(source, tmp_path):
     body = f"import json, shutil; shutil.copy({json.dumps(str(source))}, json.load(open(sys.argv[2]))[0]['out'])"
     with pytest.raises(ProgramError, match=r"b\.pdf: MuseScore wrote nothing"):
-        faulty(tmp_path, body).convert_many(source, [tmp_path / "a.musicxml", tmp_path / "b.pdf"])
+        faulty(tmp_path, body).convert(source, *[tmp_path / "a.musicxml", tmp_path / "b.pdf"])
     assert not (tmp_path / "a.musicxml").exists()
 
 

@@ -49,7 +49,7 @@ PASSAGE = {
 }
 
 
-def sheets_of(path):
+def scores_of(path):
     return LinkedScores(load_file(path)).staves()
 
 
@@ -98,7 +98,7 @@ def assert_in_step(path, saved, part_count):
 
 def assert_alike(path, part_count, with_lines):
     own_spans = ("Slur", "Tie", *("HairPin", "Ottava", "Trill", "Pedal") * with_lines)
-    main, *parts = scores = sheets_of(path)
+    main, *parts = scores = scores_of(path)
     links = Links(scores)
     assert len(parts) == part_count
     for staff in (staff for staves in scores for staff in staves if staff is not main[staff.origin - 1]):
@@ -152,7 +152,7 @@ def test_links_are_written_as_musescore_writes_them(fugues, tmp_path, version):
     (path,) = resaved([path])
 
     def tags():
-        measures = (measure for staves in sheets_of(path) for staff in staves for measure in staff.measures)
+        measures = (measure for staves in scores_of(path) for staff in staves for measure in staff.measures)
         found = (link for measure in measures for link in measure.iter("linked"))
         return [[(e.tag, e.text.strip()) for e in link.iter("staves", "voices", "indexDiff")] for link in found]
 
@@ -172,10 +172,10 @@ def test_parts_follow_every_edit(fugues, tmp_path, version):
     write_passage(paths["written"], PASSAGE)
     for name, saved in zip(paths, resaved(list(paths.values())), strict=True):
         assert_in_step(paths[name], saved, 4 - (name == "removed"))
-    clarinet = sheets_of(paths["replaced"])[2][0]
+    clarinet = scores_of(paths["replaced"])[2][0]
     assert clarinet.part.findtext("Instrument/transposeChromatic") == "-2"
     assert "Clarinet in B♭" in clarinet.opening_frames[0].xpath("Text/text/text()")
-    assert music(sheets_of(paths["signs"])[4][0], ("Clef",))
+    assert music(scores_of(paths["signs"])[4][0], ("Clef",))
 
 
 def test_a_part_of_two_staves_follows_with_its_voltas(tmp_path):
@@ -188,12 +188,12 @@ def test_a_part_of_two_staves_follows_with_its_voltas(tmp_path):
 @pytest.mark.parametrize("version", [3, 4])
 def test_a_part_keeps_its_own_layout(fugues, tmp_path, version):
     path = copied(fugues["laid out"][version], tmp_path)
-    notes = len(sheets_of(path)[2][0].measures[2].findall("voice/Chord"))
+    notes = len(scores_of(path)[2][0].measures[2].findall("voice/Chord"))
     passage = json.loads(read_passage(path, bars="3", staves="violin_ii").text())
     passage["bars"][0]["violin_ii"] = passage["bars"][0]["violin_ii"].rpartition(" ")[0] + " C6"
     write_passage(path, passage)
     edit(path, words("insert_bars before=2 count=2 delete_bars bars=10"))
-    violin = sheets_of(*resaved([path]))[2][0]
+    violin = scores_of(*resaved([path]))[2][0]
     pages = [bar for bar, measure in enumerate(violin.measures, 1) if measure.xpath("LayoutBreak[subtype='page']")]
     assert pages == [6, 21]
     assert violin.measures[4].findtext("voice/StaffText/text") == "V.S."
@@ -206,7 +206,7 @@ def test_a_part_is_transposed_under_a_score_at_concert_pitch(fugues, tmp_path):
     path = copied(fugues[3], tmp_path)
     edit(path, words("part=2 instrument='clarinet in Bb' key=2 bar=6"))
     write_passage(path, {"bar": 3, "clarinet_in_b": "C5/1!chord:Bb"})
-    main, _, (part,), *_ = sheets_of(*resaved([path]))
+    main, _, (part,), *_ = scores_of(*resaved([path]))
     shown = [[staff.body.xpath(f".//{tag}/text()") for tag in ("accidental", "root")] for staff in (main[1], part)]
     assert shown == [[["-1", "2"], ["10"]], [["1", "4"], ["12"]]]
 
@@ -218,7 +218,7 @@ def test_a_part_of_one_voice_takes_that_voice(fugues, tmp_path):
         score.insert(0, etree.Element("Tracklist", sTrack="5", dstTrack="0"))
     write_passage(path, PASSAGE)
     edit(path, words("add_part instrument=flute position=1"))
-    part = sheets_of(*resaved([path]))[2][0]
+    part = scores_of(*resaved([path]))[2][0]
     assert [measure.xpath(".//pitch/text()") for measure in part.measures[2:4]] == [["60"], []]
     assert part.score.xpath("Tracklist/@sTrack") == ["9"]
 
@@ -256,7 +256,7 @@ def test_a_staff_and_its_tablature_follow_each_other(tmp_path, written):
     write_passage(path, {"bar": 3, written: "F#4/1"})
     (saved,) = resaved([path])
     assert_in_step(path, saved, 0)
-    assert sheets_of(saved)[0][1].measures[0].xpath(".//fret/text()")[:3] == ["0", "2", "3"]
+    assert scores_of(saved)[0][1].measures[0].xpath(".//fret/text()")[:3] == ["0", "2", "3"]
     with pytest.raises(UsageError, match=r"bar 1: guitar\.1 and guitar\.2 are linked"):
         write_passage(path, {"bar": 1, "guitar.1": "E4/1", "guitar.2": "G4/1"})
 
@@ -269,7 +269,7 @@ def test_links_by_identifier_are_kept_and_made(tmp_path, name):
     assert_alike(path, 3 - ("removed" in name), with_lines=True)
     if named_musescore_4():
         assert_alike(open_in_musescore_4(path).mscz, 3 - ("removed" in name), with_lines=True)
-    bodies = [staff.body for staves in sheets_of(path) for staff in staves]
+    bodies = [staff.body for staves in scores_of(path) for staff in staves]
     names = [name for body in bodies for name in body.xpath(".//eid/text()")]
     assert len(names) == len(set(names)) > 100
     assert not any(body.xpath(".//linked | .//linkedMain") for body in bodies)
