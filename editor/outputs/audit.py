@@ -146,7 +146,7 @@ def _transposition(part: StatedPart, instrument: Instrument) -> _Problems:
 
 
 def _range(part: StatedPart, instrument: Instrument, notes: _Notes) -> _Problems:
-    if instrument.range is None:
+    if instrument.range is None or part.has_kit:
         return
     low, high = instrument.range
     pitches = [(bar, round(note.midi) + part.transposition.chromatic) for bar, note in notes if not note.drum]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.findings import Finding
+from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.file import load_file
 from scorewright.editor.outputs.audit import audit_parts
 from scorewright.editor.outputs.stated_parts import stated_parts
@@ -38,6 +39,7 @@ def instrument_audit(input_path: Path) -> Audit:
     Args:
         input_path: An MSCZ or MusicXML file.
     """
+    catch_up_with_editor(input_path)
     audited = audit_parts(stated_parts(load_file(input_path, any_format=True)), read_any_score(input_path).score)
     findings = [each for part in audited for each in part.findings]
     parts = [

@@ -46,7 +46,7 @@ def _changes(before: Path, after: Path) -> list[str]:
         old, new, doubts = settings_of(before), settings_of(after), [_UNSURE]
     music = describe_differences(diff_scores(read_mscz(before), read_mscz(after)), _MOST_LINES)
     others = describe_settings(old, new, with_bars=not music)
-    return [*music, *shortened(others, _MOST_LINES, "more settings"), *doubts]
+    return [*music, *shortened(others, _MOST_LINES), *doubts]
 
 
 def _resaved(path: Path) -> Path:

@@ -90,8 +90,8 @@ def test_the_instruments_own_name_counts_where_it_agrees_with_the_printed_one(tm
     [
         ("<html/>", "not a MuseScore or MusicXML score"),
         ("<score-partwise/>", "no parts"),
-        (musicxml(Part(notes=("H4",))), "note name 'H'"),
-        (musicxml(Part(notes=("Cnan",))), "'nan' where a number belongs"),
+        (musicxml(Part(notes=("H4",))), "has the pitch H4"),
+        (musicxml(Part(notes=("Cnan",))), "'nan', not a number"),
     ],
     ids=["other XML", "no parts", "note name", "number"],
 )
