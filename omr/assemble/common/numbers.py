@@ -39,10 +39,8 @@ def numbers_on(page: WorkingPage) -> list[Number]:
     for glyph in sorted(page.named(DIGITS), key=lambda glyph: glyph.box.left):
         box, digit = glyph.box, glyph.name[-1]
         for n, number in enumerate(numbers):
-            if (
-                -0.3 < box.left - number.box.right < MAX_DIGIT_GAP * box.height / 2 + 0.1
-                and abs(box.y - number.box.y) < 0.3
-            ):
+            is_next = -0.3 < box.left - number.box.right < MAX_DIGIT_GAP * box.height / 2 + 0.1
+            if is_next and abs(box.y - number.box.y) < 0.3:
                 numbers[n] = Number(number.text + digit, number.box.joined(box), [*number.symbols, glyph])
                 break
         else:

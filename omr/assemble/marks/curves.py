@@ -192,10 +192,8 @@ def _arc(page: WorkingPage, curve: Curve, chords: ByPlace[Chord]) -> _Arc | None
     system = row.system
     rows = system.braced_rows(row)
     before = [chord for each in rows for chord in each.chords if chord.x < curve.start.x + 0.25 and chord.heads]
-    arrives = (
-        not before
-        and curve.start.x < min((c.x for r in system.rows for c in r.chords), default=system.box.right) - 0.25
-    )
+    first_x = min((chord.x for each in system.rows for chord in each.chords), default=system.box.right)
+    arrives = not before and curve.start.x < first_x - 0.25
     after = [chord for each in rows for chord in each.chords if chord.box.right > curve.end.x - 0.8 and chord.heads]
     leaves = not after and curve.end.x > system.bars[-1].right - MAX_MARGIN
     if arrives or leaves:
@@ -245,21 +243,15 @@ def _tie_over_break(arc: _Arc, system: System, arriving: list[_Arc]) -> bool:
     later = [(row, c) for row in system.rows if row.staff == arc.row.staff for c in row.chords]
     opening = [h for _, chord in later if chord.bar is system.bars[0] and not chord.onset for h in chord.heads]
     last = first.row.system.bars[-1]
-    ending = [
-        c
-        for c in last.chords
-        if c.row is first.row and c.end == last.length and -1 < curve.start.x - c.x < MAX_TIE_GAP + 2
-    ]
+    closing = (chord for chord in last.chords if chord.row is first.row and chord.end == last.length)
+    ending = [chord for chord in closing if -1 < curve.start.x - chord.x < MAX_TIE_GAP + 2]
     heads = [h for c in ending for h in c.heads if abs(h.box.y - curve.start.y) < MAX_TIE_RISE and not h.tie]
     for head in sorted(heads, key=lambda head: _rise_miss(head, curve.start, arc.bow)):
         for other in opening:
             if other.step != head.step:
                 continue
-            stubs = [
-                a
-                for a in arriving
-                if abs(a.curve.end.y - other.box.y) < MAX_TIE_RISE and -3 < a.curve.end.x - other.box.x < 0.6
-            ]
+            level = (a for a in arriving if abs(a.curve.end.y - other.box.y) < MAX_TIE_RISE)
+            stubs = [a for a in level if -3 < a.curve.end.x - other.box.x < 0.6]
             if stubs or not any(a.row is other.row for a in arriving):
                 for stub in sorted(stubs, key=lambda a: _rise_miss(other, a.curve.end, a.bow))[:1]:
                     arriving.remove(stub)

@@ -127,11 +127,8 @@ def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
             if row.system is not system:
                 continue
             line = _line_from(page, word.box)
-            suffixes = [
-                w
-                for w in page.words
-                if re.fullmatch(r"\(?(v[ab]|m[ab]|a|bassa)\)?", w.text) and _follows(word.box, w.box)
-            ]
+            following = (other for other in page.words if _follows(word.box, other.box))
+            suffixes = [other for other in following if re.fullmatch(r"\(?(v[ab]|m[ab]|a|bassa)\)?", other.text)]
             line = line or (_line_from(page, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
@@ -139,11 +136,8 @@ def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
                 # The other figures of a plate's number may pass for a few dashes.
                 line = None
             is_bar_number = word.box.left < system.header_right
-            if (
-                line is None
-                and not page.is_exact
-                and (word.confidence < SURE or is_bar_number or not row.distance(word.box.y))
-            ):
+            is_doubtful = word.confidence < SURE or is_bar_number or not row.distance(word.box.y)
+            if line is None and not page.is_exact and is_doubtful:
                 page.use([word])
                 continue
             first_note = min((c.x for c in row.chords if c.heads and c.box.right > word.box.left), default=0)
@@ -223,11 +217,8 @@ def _has_hook(page: WorkingPage, line: Stroke) -> int:
     """1 if the line's end turns down, -1 if it turns up, and 0 if it has no hook."""
     x, y = line.end
     for hook in page.uprights:
-        if (
-            -0.3 < hook.x - x < 1
-            and hook.bottom - hook.top < 2.5
-            and min(abs(hook.top - y), abs(hook.bottom - y)) < 0.3
-        ):
+        touches_end = -0.3 < hook.x - x < 1 and min(abs(hook.top - y), abs(hook.bottom - y)) < 0.3
+        if touches_end and hook.bottom - hook.top < 2.5:
             return 1 if hook.bottom - y > y - hook.top else -1
     return 0
 

@@ -66,10 +66,8 @@ def read_fingerings(page: WorkingPage) -> None:
         box = number.box
         if number.value <= 5 and len(number.text) == 1 and box.height < 1.6 and not number.is_italic:
             # A metronome mark's note is written as a number.
-            if any(
-                w.text.startswith("=") and 0 < w.box.left - box.left < 4 and abs(w.box.y - box.y) < 2
-                for w in page.words
-            ):
+            signs = (word.box for word in page.words if word.text.startswith("="))
+            if any(0 < sign.left - box.left < 4 and abs(sign.y - box.y) < 2 for sign in signs):
                 continue
             near = [c for c in chords.between(box.x - 1.6, box.x + 0.4) if c.heads and c.distance(box.y) < 4.5]
             if near:
@@ -111,11 +109,8 @@ def _merged(boxes: list[Box]) -> list[Box]:
 def _wavy_lines(page: WorkingPage, chords: ByPlace[Chord]) -> None:
     for box in _merged([glyph.box for glyph in page.take({"wiggle", "arpeggio"})]):
         if box.height > 1.5 * box.width:
-            beside = [
-                c
-                for c in chords.between(box.right - 0.3, box.right + 5)
-                if c.heads and c.box.bottom > box.top and c.box.top < box.bottom
-            ]
+            after = chords.between(box.right - 0.3, box.right + 5)
+            beside = [c for c in after if c.heads and c.box.bottom > box.top and c.box.top < box.bottom]
             rolled = [c for c in beside if (c.bar, c.onset) == (beside[0].bar, beside[0].onset) and not c.grace]
             is_snug = bool(rolled) and any(
                 h.accidental or c.box.left - box.right < 1.5 for c in rolled for h in c.heads

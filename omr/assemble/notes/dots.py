@@ -95,12 +95,8 @@ def _is_staccato(dot: Glyph, near: list[Chord]) -> bool:
 
 def _has_staccato_beside(dot: Glyph, near: list[Chord], dots: ByPlace[Glyph]) -> bool:
     """Whether the note before has a staccato at about this height. Staccatos come in runs."""
-    others = [
-        d
-        for d in dots.between(dot.box.x - 5, dot.box.x + 1)
-        if dot.box.x - d.box.x > 1 and abs(d.box.y - dot.box.y) < 2
-    ]
-    return any(_is_staccato(other, near) for other in others)
+    earlier = (other for other in dots.between(dot.box.x - 5, dot.box.x + 1) if dot.box.x - other.box.x > 1)
+    return any(abs(other.box.y - dot.box.y) < 2 and _is_staccato(other, near) for other in earlier)
 
 
 def _is_past_next(dot: Glyph, chord: Chord, near: list[Chord]) -> bool:

@@ -37,12 +37,8 @@ def host_of(grace: Chord, candidates: list[Chord]) -> tuple[Chord, bool] | None:
     last = grace.beam[-1] if grace.beam else grace
 
     def miss(chord: Chord) -> float:
-        return (
-            abs(chord.x - last.x)
-            + chord.distance(last.box.y) / 3
-            + (chord.row is not grace.row)
-            + 2 * (not chord.heads)
-        )
+        distance = abs(chord.x - last.x) + chord.distance(last.box.y) / 3
+        return distance + (chord.row is not grace.row) + 2 * (not chord.heads)
 
     later = [chord for chord in candidates if chord.x > last.x]
     if later and (any(chord.row is grace.row for chord in later) or min(c.x for c in later) < last.x + MAX_GRACE_GAP):

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from scorewright.core.notation.time import WHOLE, Ticks
-from scorewright.omr.assemble.common.model import Chord, PrintedBar, System
+from scorewright.omr.assemble.common.model import PrintedBar, System
 from scorewright.omr.assemble.rhythm.bar_rhythm import (
     PLAIN,
     Solution,
@@ -55,18 +55,13 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
     if full and any(timing.cost > 2 * PLAIN for timing in best.timings) and (may_be_short or best.cost > irregular):
         free = solve(players, None)
         is_expected = 0 < free.length < full and may_be_short
-        is_slip = (
-            len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not _is_beamed_cadenza(players[0])
-        )
+        is_cadenza = any(chord.is_small for chord in players[0])
+        is_slip = len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not is_cadenza
         if free.length and not is_slip and free.cost + (0.2 if is_expected else irregular) < best.cost:
             best = free
     if best.cost > 2:
         best = _with_small_notes_timed(bar, best)
     return best
-
-
-def _is_beamed_cadenza(chords: list[Chord]) -> bool:
-    return any(chord.is_small for chord in chords)
 
 
 def _with_small_notes_timed(bar: PrintedBar, best: Solution) -> Solution:

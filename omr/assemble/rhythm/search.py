@@ -275,11 +275,8 @@ def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterato
         yield from ((bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
         return
     for voice in timing.voices:
-        if (
-            voice.end >= timing.now
-            and voice.chord.column < chord.column - COLUMN
-            and not (voice.awaits and chord.heads)
-        ):
+        is_free = voice.end >= timing.now and not (voice.awaits and chord.heads)
+        if is_free and voice.chord.column < chord.column - COLUMN:
             yield voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded)
     opens_row = not timing.now and not any(step.chord.row is chord.row for step in timing.steps)
     is_opening = not timing.now and (facts.is_crowded or opens_row)

@@ -1,6 +1,7 @@
 """Carries each staff's clef from line to line, and on a scan picks the likeliest sequence of clefs."""
 
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from scorewright.core.notation.signs import Clef
@@ -15,6 +16,7 @@ OTHER_LINE = 1.0
 CHANGE_IN_LINE = 1.2
 MAX_OPENING_INDENT = 6.0
 _OLD_CLEFS = ("soprano", "mezzo", "baritone", "french", "C5")
+_COST = attrgetter("cost")
 
 
 class _Path(NamedTuple):
@@ -32,15 +34,11 @@ def settle_clefs(rows: list[Row]) -> None:
             paths = _through(row, paths)
         for row in rows:
             row.clefs.clear()
-        for row, x, clef in min(paths.values(), key=_cost).clefs:
+        for row, x, clef in min(paths.values(), key=_COST).clefs:
             row.clefs.append((x, clef))
     for before, row in pairwise(rows):
         if not _opening(row) and before.clefs + row.clefs:
             row.carried_clef = before.clef_at(before.box.right + 1)
-
-
-def _cost(path: _Path) -> Cost:
-    return path.cost
 
 
 def _opening(row: Row) -> list[tuple[float, Clef]]:
@@ -52,17 +50,17 @@ def _through(row: Row, paths: dict[Clef, _Path]) -> dict[Clef, _Path]:
     """Extend the paths to the row's end. Returns the cheapest for each clef then in force."""
     opening = _opening(row)
     x, printed = opening[0] if opening else (row.box.left + 2, None)
-    best = min(paths.values(), key=_cost)
+    best = min(paths.values(), key=_COST)
     later = {}
     for clef, path in paths.items():
-        cost, clefs = min(path, best._replace(cost=best.cost + UNANNOUNCED_CHANGE), key=_cost)
+        cost, clefs = min(path, best._replace(cost=best.cost + UNANNOUNCED_CHANGE), key=_COST)
         later[clef] = _Path(cost + (_misread(row, x, printed, clef) if printed else 0), (*clefs, (row, x, clef)))
     for x, printed in row.clefs[len(opening) :]:
-        best = min(later.values(), key=_cost)
+        best = min(later.values(), key=_COST)
         denial = cost_to_deny(row.clef_confidences.get(x, 1))
         for clef, path in later.items():
             taken = _Path(best.cost + CHANGE_IN_LINE + _misread(row, x, printed, clef), (*best.clefs, (row, x, clef)))
-            later[clef] = min(path._replace(cost=path.cost + denial), taken, key=_cost)
+            later[clef] = min(path._replace(cost=path.cost + denial), taken, key=_COST)
     return later
 
 

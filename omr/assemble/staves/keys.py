@@ -73,12 +73,8 @@ def _signature(row: Row, run: list[Glyph]) -> tuple[int, int]:
         if sign.name == "natural":
             continue
         kind = kind or sign.name
-        if (
-            sign.name != kind
-            or kind not in _ORDERS
-            or count == 7
-            or _off(row, sign, _ORDERS[kind][count]) > 2 * MAX_RISE
-        ):
+        may_be_next = sign.name == kind and kind in _ORDERS and count < 7
+        if not may_be_next or _off(row, sign, _ORDERS[kind][count]) > 2 * MAX_RISE:
             return n, count * (1 if kind == "sharp" else -1)
         count += 1
     return len(run), count * (1 if kind == "sharp" else -1)

@@ -25,12 +25,8 @@ def read_clefs(page: WorkingPage) -> None:
         clef = _clef(glyph, row)
         for figure in figures:
             gap = max(box.top - figure.box.bottom, figure.box.top - box.bottom)
-            if (
-                clef.is_pitched
-                and box.left < figure.box.x < box.right
-                and -0.9 < gap < 0.35
-                and figure.box.height < 1.5
-            ):
+            is_attached = box.left < figure.box.x < box.right and -0.9 < gap < 0.35
+            if clef.is_pitched and is_attached and figure.box.height < 1.5:
                 octaves = (1 if figure.text == "8" else 2) * (1 if figure.box.y < box.y else -1)
                 clef = Clef(clef.sign, clef.line, octaves)
                 page.use(figure.symbols)

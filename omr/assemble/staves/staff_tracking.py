@@ -30,9 +30,8 @@ def read_labels(page: WorkingPage) -> None:
         box = system.box
         level = (s.box for s in page.systems if s.box.top < box.bottom and s.box.bottom > box.top)
         wall = max((other.right for other in level if other.right < box.left), default=0)
-        words = [
-            w for w in page.words if wall < w.box.right < box.left + 0.2 and box.top - 1.5 < w.box.y < box.bottom + 2
-        ]
+        beside = (word for word in page.words if box.top - 1.5 < word.box.y < box.bottom + 2)
+        words = [word for word in beside if wall < word.box.right < box.left + 0.2]
         for phrase in phrases_of(words):
             y = phrase.box.y
             row = min(system.rows, key=lambda row: row.distance(y))

@@ -33,22 +33,16 @@ def read_credits(page: WorkingPage) -> dict[str, str]:
         is_high = box.top - phrase.box.y > MIN_CREDIT_DISTANCE
         role = next((role for role, words in _ROLES.items() if re.search(words, phrase.text, re.IGNORECASE)), "")
         is_metronome_mark = re.search(r"=\s*\d", phrase.text)
-        if (
-            phrase.text.isdecimal()
-            or len(phrase.text) < 2
-            or is_metronome_mark
-            or (not is_high and _is_performance_direction(phrase))
-        ):
+        is_direction_for_staff = not is_high and _is_performance_direction(phrase)
+        if phrase.text.isdecimal() or len(phrase.text) < 2 or is_metronome_mark or is_direction_for_staff:
             continue
+        is_flush_left = phrase.box.left < min(row.box.left for row in page.rows) + 1
+        is_flush_right = phrase.box.right > box.right - (2 if page.is_exact else MAX_SCANNED_INSET)
         if phrase in centred:
             role = "title" if phrase.main.size > 0.97 * largest else "subtitle"
-        elif phrase.box.right > box.right - (2 if page.is_exact else MAX_SCANNED_INSET) and (
-            is_high or len(phrase.text) > 8
-        ):
+        elif is_flush_right and (is_high or len(phrase.text) > 8):
             role = role or "composer"
-        elif (
-            phrase.box.left < min(row.box.left for row in page.rows) + 1 and (role or is_high) and not phrase.main.bold
-        ):
+        elif is_flush_left and (role or is_high) and not phrase.main.bold:
             role = role or "lyricist"
         elif not _CREDIT_WORDS.match(phrase.text):
             continue

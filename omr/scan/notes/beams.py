@@ -25,11 +25,8 @@ def beamed_groups(stems: Sequence[Stem], detections: Detections) -> list[list[St
             gap = other.x - stem.x
             if gap > GAPS_SP[1]:
                 break
-            if (
-                gap > GAPS_SP[0]
-                and abs(other.y - stem.y) < STEEPEST * gap + 0.3
-                and _are_beamed(stem, other, detections)
-            ):
+            is_in_reach = gap > GAPS_SP[0] and abs(other.y - stem.y) < STEEPEST * gap + 0.3
+            if is_in_reach and _are_beamed(stem, other, detections):
                 pairs.append((gap, stem, other))
                 break
     for _, stem, other in sorted(pairs, key=lambda pair: pair[0]):

@@ -113,11 +113,8 @@ class PrintedPage:
         found: dict[Row, list[PrintedHead]] = {row: [] for row in self.assembled.rows}
         for chord in self.assembled.chords:
             for head in (head for head in chord.heads if head.row in found):
-                twins = (
-                    other
-                    for other in found[head.row][-12:]
-                    if other.step == head.step and abs(other.box.x - head.box.x) < SAME_HEAD_SP
-                )
+                on_step = (other for other in found[head.row][-12:] if other.step == head.step)
+                twins = (other for other in on_step if abs(other.box.x - head.box.x) < SAME_HEAD_SP)
                 if twin := next(twins, None):
                     twin.chords.append(chord)
                 else:
