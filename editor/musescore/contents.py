@@ -14,6 +14,7 @@ PAGED_SUFFIXES = (".png", ".svg")
 BRAILLE_SUFFIX = ".brf"
 # Where each bar lies and when it is played. It is asked for by us, and offered to no user.
 POSITIONS_SUFFIX = ".mpos"
+ONSETS_SUFFIX = ".spos"
 # Where nothing plays, MuseScore 3 brings its rounding noise up to full level, and that lies far off centre.
 _MOST_OFFSET = 0.1
 _PROGRAM_CHANGE, _CHANNEL_PRESSURE, _NOTE_ON, _SYSTEM, _META = 0xC, 0xD, 0x9, 0xF0, 0xFF
@@ -142,6 +143,6 @@ _READERS: dict[str, Callable[[Path], Content]] = {
     **dict.fromkeys(SCORE_SUFFIXES, _score),
     **{".pdf": _pdf, ".png": _png, ".svg": _svg, ".mid": _midi, ".midi": _midi},
     **dict.fromkeys(AUDIO_SUFFIXES, _audio),
-    **{BRAILLE_SUFFIX: _braille, POSITIONS_SUFFIX: _positions},
+    **{BRAILLE_SUFFIX: _braille, POSITIONS_SUFFIX: _positions, ONSETS_SUFFIX: _positions},
 }
-OUTPUT_SUFFIXES = tuple(suffix for suffix in _READERS if suffix != POSITIONS_SUFFIX)
+OUTPUT_SUFFIXES = tuple(suffix for suffix in _READERS if suffix not in (POSITIONS_SUFFIX, ONSETS_SUFFIX))

@@ -7,11 +7,10 @@ from lxml import etree
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, channel_for, channels_of, play_by_technique
+from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, channel_for, channels_of, switch_channel
 from scorewright.editor.mscx.elements.walk import plain_text
 from scorewright.editor.mscx.file import format_version, parts_with_staves
 
-_VOICES = 4
 _FRETS = 24
 _DRUM_CHANNEL = 9
 _PITCHED_CHANNELS = [number for number in range(16) if number != _DRUM_CHANNEL]
@@ -47,7 +46,7 @@ def apply_techniques(root: etree._Element, instruments: Sequence[Instrument | No
     for _, staves, instrument in _paired(root, instruments):
         for text in [text for staff in staves for text in staff.iter(*TEXT_TAGS)]:
             if channel := channel_for(plain_text(text.find("text")), instrument):
-                _switch(text, channel, format_version(root))
+                switch_channel(text, channel, format_version(root))
                 switched += 1
     return switched
 
@@ -118,15 +117,6 @@ def _keep_parts_on_one_port(root: etree._Element) -> None:
     for channel, port, number in places:
         _child(channel, "midiPort").text = str(port)
         _child(channel, "midiChannel").text = str(number)
-
-
-def _switch(text: etree._Element, channel: str, version: int) -> None:
-    for old in text.findall("channelSwitch"):
-        text.remove(old)
-    for voice in range(_VOICES):
-        text.insert(voice, etree.Element("channelSwitch", voice=str(voice), name=channel))
-    if version >= 4:
-        play_by_technique(text, channel)
 
 
 def _child(parent: etree._Element, tag: str) -> etree._Element:

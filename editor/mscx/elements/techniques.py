@@ -6,6 +6,8 @@ from lxml import etree
 
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.names import words_of
+from scorewright.core.score.model import MAX_VOICES
+from scorewright.editor.mscx.elements.walk import add
 
 # MuseScore 4 sorts imported words into the last two.
 TEXT_TAGS = ("StaffText", "Expression", "PlayTechAnnotation")
@@ -43,11 +45,14 @@ def channel_for(text: str, instrument: Instrument) -> str | None:
     return next((name for name in asked if name in channels), None)
 
 
-def play_by_technique(text: etree._Element, channel: str) -> None:
-    """MuseScore 4 follows a switch of channel only in a file of format 3."""
-    text.tag = "PlayTechAnnotation"
-    etree.strip_elements(text, "playTechType")
-    etree.SubElement(text, "playTechType").text = "natural" if channel in ("arco", "normal") else channel
+def switch_channel(text: etree._Element, channel: str, version: float) -> None:
+    """MuseScore 4 plays only a technique of its own kind, but its MIDI export still needs the switch."""
+    etree.strip_elements(text, "channelSwitch", "playTechType")
+    text[:0] = [etree.Element("channelSwitch", voice=str(voice), name=channel) for voice in range(MAX_VOICES)]
+    if version >= 4:
+        text.tag = "PlayTechAnnotation"
+        # First, since reading it resets the font.
+        add(text, "playTechType", "natural" if channel in ("arco", "normal") else channel, at=0)
 
 
 def names_a_technique(text: str) -> bool:

@@ -6,11 +6,11 @@ from contextlib import suppress
 from scorewright.core.musicxml.markup import number, read_doubt, usual_side
 from scorewright.core.notation.harmony import NO_CHORD, Figure
 from scorewright.core.notation.marks import MARKS, Mark
-from scorewright.core.notation.signs import MODES, Key, Metre, parse_metre
+from scorewright.core.notation.signs import MODES, Clef, Key, Metre, parse_metre
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.rules.instrument_changes import change_to
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.keys import printable
+from scorewright.editor.mscx.elements.keys import printable, shown_key
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, step_and_alter
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
@@ -18,18 +18,19 @@ from scorewright.editor.mscx.reading.unread import Lose
 
 _FIGURE_SIGNS = names.inverse(names.FIGURE_SIGNS)
 _FIGURE_BRACKETS = names.inverse(names.FIGURE_BRACKETS)
+_KEY_SIGNS = names.inverse(names.ACCIDENTALS)
 _LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 _WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
 
 
-def read_mark(element: Element, context: StaffContext) -> Mark | None:
+def read_mark(element: Element, context: StaffContext, clef_in_force: Clef) -> Mark | None:
     """The element as a direction's mark; None if the model cannot hold it."""
     tag = element.tag
     if tag == "Clef":
         clef = names.CLEFS.get(element.findtext("transposingClefType") or element.findtext("subtype") or "")
         return Mark("clef", str(clef)) if clef else None
     if tag == "KeySig":
-        return _key(element, context)
+        return _key(element, context, clef_in_force)
     if tag == "InstrumentChange":
         program = next(
             (int(found.get("value", 0)) + 1 for found in element.iterfind("Instrument/Channel/program")), None
@@ -105,9 +106,22 @@ def _tempo(words: str, element: Element) -> str:
     return f"{words} [4={number(min(max(round(pace, 1), 1), 4000))}]".strip()
 
 
-def _key(element: Element, context: StaffContext) -> Mark | None:
+def _unusual_key(element: Element, clef: Clef) -> Mark | None:
+    """MuseScore 4 names each sign's letter, and 3 gives its place on the staff."""
+    signs = []
+    for sign in element.iterchildren("KeySym", "CustDef"):
+        below_top = round(2 * float(next(iter(sign.xpath("pos/@y")), 0)))
+        degree = int(next(iter(sign.xpath("def/@degree")), clef.middle_step + 4 - below_top))
+        if (accidental := _KEY_SIGNS.get(sign.findtext("sym", ""))) is None:
+            return None
+        signs.append(f"{'CDEFGAB'[degree % 7]}{accidental},")
+    # MuseScore 4 can add such signs to a usual key, and then counts their letters from its tonic.
+    return None if shown_key(element) else Mark("key", "".join(signs))
+
+
+def _key(element: Element, context: StaffContext, clef: Clef) -> Mark | None:
     if element.findtext("custom") == "1" and element.find(".//sym") is not None:
-        return None
+        return _unusual_key(element, clef)
     stated = element.findtext("actualKey") or element.findtext("accidental")
     fifths = int(stated or element.findtext("concertKey") or 0)
     if context.shows_concert_keys and (stated or context.version >= 4.1):

@@ -9,7 +9,7 @@ from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.reading.lines import place_lines
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.notation.marks import Mark
-from scorewright.core.notation.signs import parse_metre
+from scorewright.core.notation.signs import parse_clef, parse_metre
 from scorewright.core.rules.accidentals import add_needed_accidentals
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
@@ -217,7 +217,7 @@ def _read_other(
     if item.element.tag in _PASSED_OVER:
         return
     lose = _loss_recorder(reading.unread, bar.number, context.staff)
-    if (mark := read_mark(item.element, context)) is None:
+    if (mark := read_mark(item.element, context, parse_clef(signs[context.staff, "clef"]))) is None:
         lose(with_article(str(item.element.tag)), item.element)
         return
     check_playing(item.element, mark, lose)

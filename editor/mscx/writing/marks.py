@@ -13,33 +13,47 @@ from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.notation.signs import Clef, Key, Metre, parse_clef, parse_key
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import QUARTER, Ticks, format_wholes
+from scorewright.core.rules.boundaries import clefs_by_bar
+from scorewright.core.score.model import Bar, Direction, Score, StaffBar
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.keys import printable
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of
-from scorewright.editor.mscx.elements.techniques import channel_for, play_by_technique
+from scorewright.editor.mscx.elements.techniques import channel_for, switch_channel
 from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
 
-_VOICES = 4
 _MOST_FIFTHS = 7
 _PLAIN_CLEFS = {"F": "F", "C": "C3"}
 _METRE_SYMBOLS = {"common": 1, "cut": 2}
+_TREBLE_MIDDLE = parse_clef("treble").middle_step
 _KEY_SIGN_WIDTH_SP = 1.4
 _FIGURE_HEIGHT_SP, _FIGURES_CLEARANCE_SP = 1.7, 1.5
 _DOUBT_SIZE_PT = 8
 
 
-def write_mark(mark: Mark, context: StaffContext, length: Ticks) -> Element:
-    """`length` is how long the note under it lasts, which a figure needs."""
+def write_direction(direction: Direction, score: Score, bar: Bar, context: StaffContext) -> Element:
+    """A clef or a key that MuseScore lacks is written as nearly as can be."""
+    onset, mark = direction
+    if mark.name == "clef":
+        return _clef(parse_clef(mark.value))
+    if mark.name == "key":
+        clefs = clefs_by_bar(score, context.part, context.staff)[bar.number - 1] if parse_key(mark.value).custom else []
+        return _key(parse_key(mark.value), [clef for time, clef in clefs if time <= onset], context)
+    if mark.name == "figures":
+        return _figures(mark, _figures_length(bar.staves[context.staff], onset, bar.length), context.version)
     if MARKS[mark.name].group == "dynamics":
         element = etree.Element("Dynamic")
         add(element, "subtype", "other-dynamics" if mark.name == "dyn" else mark.name)
         add(element, *(("text", mark.value) if mark.name == "dyn" else ("velocity", names.VELOCITIES[mark.name])))
         return _placed(element, mark, "below", context)
-    if mark.name == "figures":
-        return _figures(mark, length, context.version)
-    writers = {"clef": _clef, "key": _key, "chord": _chord, "tempo": _tempo}
-    return writers.get(mark.name, _words)(mark, context)
+    return {"chord": _chord, "tempo": _tempo}.get(mark.name, _words)(mark, context)
+
+
+def refuse_inexact_sign(mark: Mark) -> None:
+    if mark.name == "clef" and parse_clef(mark.value) not in names.CLEF_NAMES:
+        raise UsageError(f"MuseScore has no {mark.value} clef; use a common one")
+    if mark.name == "key" and abs(parse_key(mark.value).fifths) > _MOST_FIFTHS:
+        raise UsageError(f"MuseScore has no key of more than {_MOST_FIFTHS} sharps or flats; respell {mark.value}")
 
 
 def _placed(element: Element, mark: Mark, otherwise: str, context: StaffContext) -> Element:
@@ -52,12 +66,6 @@ def _placed(element: Element, mark: Mark, otherwise: str, context: StaffContext)
     return element
 
 
-def _clef(mark: Mark, _context: StaffContext) -> Element:
-    if (name := names.CLEF_NAMES.get(parse_clef(mark.value))) is None:
-        raise UsageError(f"MuseScore has no {mark.value} clef; use a common one")
-    return write_clef(name)
-
-
 def nearest_clef(clef: Clef) -> str:
     """MuseScore's name for it. Notes keep their pitches under any clef."""
     return (
@@ -67,26 +75,17 @@ def nearest_clef(clef: Clef) -> str:
     )
 
 
-def write_clef(name: str) -> Element:
+def _clef(clef: Clef) -> Element:
     element = etree.Element("Clef")
-    add(element, "concertClefType", name)
-    add(element, "transposingClefType", name)
+    add(element, "concertClefType", nearest_clef(clef))
+    add(element, "transposingClefType", nearest_clef(clef))
     return element
 
 
-def _key(mark: Mark, context: StaffContext) -> Element:
-    key = parse_key(mark.value)
-    if key.custom or abs(key.fifths) > _MOST_FIFTHS:
-        raise UsageError(
-            f"the key {mark.value} can be built from a plan, but not written into a file; set it in MuseScore"
-        )
-    return write_key(key, context)
-
-
-def write_key(key: Key, context: StaffContext) -> Element:
+def _key(key: Key, clefs: list[Clef], context: StaffContext) -> Element:
     element = etree.Element("KeySig")
     if key.custom:
-        _list_signs(element, key)
+        _list_signs(element, key, clefs[-1], context.version)
         return element
     fifths = max(-_MOST_FIFTHS, min(key.fifths, _MOST_FIFTHS))
     concert = printable(fifths + fifths_to_concert(context.transposition))
@@ -100,14 +99,18 @@ def write_key(key: Key, context: StaffContext) -> Element:
     return element
 
 
-def _list_signs(element: Element, key: Key) -> None:
-    """As format 3 has them: each where it stands in the treble clef."""
+def _list_signs(element: Element, key: Key, clef: Clef, version: float) -> None:
+    """MuseScore 3 goes by each sign's place on the staff, and 4 by its letter. A file of format 3 has both."""
     add(element, "custom", 1)
+    lowering = (clef.middle_step - _TREBLE_MIDDLE + 3) % 7 - 3
     for n, (step, alter) in enumerate(key.custom):
-        sign = add(element, "KeySym")
-        add(sign, "sym", names.ACCIDENTALS[SIGN_FOR_ALTER[alter]])
-        half_spaces = "GFEDCBA".index(step) - 1 if alter > 0 else "EDCBAGF".index(step) + 1
-        add(sign, "pos").attrib.update({"x": f"{n * _KEY_SIGN_WIDTH_SP:g}", "y": f"{half_spaces / 2:g}"})
+        sign = add(element, "CustDef" if version >= 4 else "KeySym")
+        add(sign, "sym", names.ACCIDENTALS[SIGN_FOR_ALTER[max(-2, min(alter, 2))]])
+        if version < 4:
+            below_top = lowering + ("GFEDCBA".index(step) - 1 if alter > 0 else "EDCBAGF".index(step) + 1)
+            below_top += 7 if below_top < -1 else 0
+            add(sign, "pos").attrib.update({"x": f"{n * _KEY_SIGN_WIDTH_SP:g}", "y": f"{below_top / 2:g}"})
+        add(sign, "def").set("degree", str("CDEFGAB".index(step)))
 
 
 def write_metre(metre: Metre) -> Element:
@@ -137,6 +140,13 @@ def _chord(mark: Mark, context: StaffContext) -> Element:
     if chord.bass:
         add(info, "bass" if is_nested else "base", spelling_of(*chord.bass) + shift)
     return _placed(element, mark, "above", context)
+
+
+def _figures_length(staff_bar: StaffBar, onset: Ticks, bar_length: Ticks) -> Ticks:
+    """To the next figures, or the end of the note that they stand under."""
+    ends = [later for later, mark in staff_bar.directions if mark.name == "figures"]
+    ends += [event.end for events in staff_bar.voices[:1] for event in events]
+    return min((end for end in ends if end > onset), default=bar_length) - onset
 
 
 def _figures(mark: Mark, length: Ticks, version: float) -> Element:
@@ -196,10 +206,7 @@ def _make_system_tempo(staff_text: Element, version: float) -> None:
 def _words(mark: Mark, context: StaffContext) -> Element:
     element = etree.Element("RehearsalMark" if mark.name == "rehearsal" else "StaffText")
     if channel := mark.name in ("text", "tech") and channel_for(mark.value, context.part.instrument):
-        for voice in range(_VOICES):
-            add(element, "channelSwitch").attrib.update({"voice": str(voice), "name": channel})
-        if context.version >= 4:
-            play_by_technique(element, channel)
+        switch_channel(element, channel, context.version)
     if mark.name in DOUBT_LABELS:
         colour = dict(zip("rgba", map(str, bytes.fromhex(f"{DOUBT_COLOUR[1:]}FF")), strict=True))
         add(element, "color").attrib.update(colour)

@@ -7,7 +7,7 @@ from scorewright.core.notation.marks import MARKS
 from scorewright.core.score.model import Bar, Direction, StaffBar
 from scorewright.editor.mscx.elements.walk import Element, insert_at, remove, timed
 from scorewright.editor.mscx.reading.score import Reading
-from scorewright.editor.mscx.writing.marks import write_mark
+from scorewright.editor.mscx.writing.marks import refuse_inexact_sign, write_direction
 
 # What a reworded mark takes over from the one that it replaces.
 _PLACE_AND_FONT = re.compile("eid|offset|color|autoplace|minDistance|align|family|size|frame.*|z")
@@ -21,10 +21,9 @@ def splice_directions(reading: Reading, before: StaffBar, bar: Bar, staff: int) 
     was, wanted = loose_directions(before), loose_directions(bar.staves[staff])
     saved = list(reading.directions.get((bar.number, staff), ()))
     gone = [pair for direction in (was - wanted).elements() if (pair := _take_saved(direction, saved))]
-    events = [event for events in bar.staves[staff].voices[:1] for event in events]
     for onset, mark in (wanted - was).elements():
-        length = next((event.end - onset for event in events if event.onset <= onset < event.end), bar.length - onset)
-        element = write_mark(mark, reading.contexts[staff][bar.number - 1], length)
+        refuse_inexact_sign(mark)
+        element = write_direction(Direction(onset, mark), reading.score, bar, reading.contexts[staff][bar.number - 1])
         if old := next((pair for pair in gone if (pair[0].onset, pair[1].tag) == (onset, element.tag)), None):
             gone.remove(old)
             element[:0] = [

@@ -19,7 +19,7 @@ from scorewright.editor.musescore.contents import POSITIONS_SUFFIX
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.adapt import adapt_for_musescore
 from scorewright.editor.outputs.building.checking import read_saved, require_whole
-from scorewright.editor.outputs.building.fitting import fit_lines, plans_its_lines
+from scorewright.editor.outputs.building.fitting import fit_lines, needs_fitting
 from scorewright.editor.outputs.building.version_4 import finish_version_4
 from scorewright.editor.outputs.building.writing import packed, write_mscx
 
@@ -92,7 +92,7 @@ def _open_and_save(draft: Path, written: Element, score: Score, musescore: MuseS
         finished = finish_version_4(copy, written, score)
         draft.write_bytes(finished.packed())
         root = finished.root
-    is_fitted = plans_its_lines(score)
+    is_fitted = needs_fitting(score)
     # MuseScore lays the file out while we read it.
     with ThreadPoolExecutor(1) as pool:
         laid_out = pool.submit(copy_context().run, musescore.write_all, [(draft, positions)]) if is_fitted else None

@@ -8,9 +8,8 @@ from operator import attrgetter
 
 from lxml import etree
 
-from scorewright.core.notation.marks import MARKS, Mark, find_mark
-from scorewright.core.notation.pitch import parse_pitch, staff_step
-from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
+from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.signs import parse_metre
 from scorewright.core.notation.time import Ticks, format_wholes, value_of
 from scorewright.core.rules.accidentals import courtesy_notes
 from scorewright.core.rules.beams import beam_groups, default_beams
@@ -25,7 +24,7 @@ from scorewright.editor.mscx.writing.chords import HIDDEN, Syllable, add_tremolo
 from scorewright.editor.mscx.writing.frame import frame_of, write_frame
 from scorewright.editor.mscx.writing.heights import SPACER, Heights
 from scorewright.editor.mscx.writing.joins import Joins, apply_setting
-from scorewright.editor.mscx.writing.marks import nearest_clef, write_clef, write_key, write_mark, write_metre
+from scorewright.editor.mscx.writing.marks import write_direction, write_metre
 from scorewright.editor.mscx.writing.patch_chords import ChordWriter
 from scorewright.editor.mscx.writing.spans import new_span, wanted_spans
 from scorewright.editor.mscx.writing.split_chords import Halves
@@ -122,7 +121,7 @@ class _PartWriter:
                 continue
             if mark.name == "key" and self.part.instrument.kit:
                 continue
-            element = _direction(Direction(onset, mark), bar, context)
+            element = write_direction(Direction(onset, mark), self.score, bar, context)
             if mark.name == "clef" and not onset and index and bar.movement is None:
                 # A change of clef is printed before the barline.
                 self.standing[staff, index - 1].append(Item(element, self.score.bars[index - 1].length))
@@ -228,10 +227,6 @@ class _PartWriter:
             time, grace = graces.get(event, (event.onset, -1))
             for spanner, note in self.hanging.get((writer.context.staff, voice, bar.number - 1, time, grace), ()):
                 (chord if note is None else list(chord.iterchildren("Note"))[note]).insert(0, spanner)
-            if not event.notes and (position := find_mark(event.marks, "at")):
-                step, _, octave = parse_pitch(position.value)
-                drop = self.heights.below_middle(bar, writer.context.staff, event.onset, staff_step(step, octave))
-                add(chord, "offset", at=0).attrib.update({"x": "0", "y": f"{drop:g}"})
             pieces[event] = Pieces(chord, [], [], [])
             for mark in event.marks:
                 if mark.name in BESIDE:
@@ -277,29 +272,11 @@ def whole_rest(bar: Bar) -> Event:
     return Event(0, bar.length, *(value or ("", 0)))
 
 
-def _direction(direction: Direction, bar: Bar, context: StaffContext) -> Element:
-    """A clef or a key that a passage is refused for is written as nearly as can be, and the comparison lists it."""
-    onset, mark = direction
-    if mark.name == "clef":
-        return write_clef(nearest_clef(parse_clef(mark.value)))
-    if mark.name == "key":
-        return write_key(parse_key(mark.value), context)
-    length = _figures_length(bar.staves[context.staff], onset, bar.length) if mark.name == "figures" else 0
-    return write_mark(mark, context, length)
-
-
 def _raise_tuplets(items: list[Item]) -> None:
     """Under a voice they would meet the words."""
     for item in items:
         if item.element.tag == "Tuplet":
             add(item.element, "direction", "up", at=0)
-
-
-def _figures_length(staff_bar: StaffBar, onset: Ticks, bar_length: Ticks) -> Ticks:
-    """To the next figures, or the end of the note that they stand under."""
-    ends = [later for later, mark in staff_bar.directions if mark.name == "figures"]
-    ends += [event.end for events in staff_bar.voices[:1] for event in events]
-    return min((end for end in ends if end > onset), default=bar_length) - onset
 
 
 def _merged(notes: list[Item], standing: list[Item]) -> list[Item]:

@@ -10,8 +10,9 @@ from scorewright.editor.mscx.file import load_file
 
 # Old engravings are tighter than MuseScore's defaults; full lines and pages are stretched out again.
 _TIGHT = {"measureSpacing": 1.0, "minSystemDistance": 6, "staffDistance": 5.5, "akkoladeDistance": 5.5}
-# In MuseScore 4 the first is a ratio, and at 1 would give every note the same room.
-_TIGHT_IN_4 = _TIGHT | {"measureSpacing": 1.3, "minSystemSpread": 6}
+# In MuseScore 4 the first is the ratio between note values, and the density sets their room.
+_TIGHT_IN_4 = _TIGHT | {"measureSpacing": 1.5, "spacingDensity": 2, "minSystemSpread": 6}
+_TIGHT_IN_4["enableIndentationOnFirstSystem"] = 0
 
 # At MuseScore 3's own distance, a thin bracket is lost against the thick one beside it.
 _THIN_BRACKET_DISTANCE_SP = 0.6

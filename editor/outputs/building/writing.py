@@ -17,6 +17,7 @@ from scorewright.editor.mscx.writing.split_chords import Halves
 from scorewright.editor.outputs.building.frames import add_frames
 from scorewright.editor.outputs.building.measures import FORMAT, write_measures
 from scorewright.editor.outputs.building.parts import write_parts
+from scorewright.editor.outputs.building.rests import set_rest_heights
 from scorewright.editor.outputs.building.style import put_style, style_of
 
 # MuseScore goes by this when it decides what an older file meant.
@@ -41,6 +42,7 @@ def write_mscx(score: Score, halves: Halves, meta_tags: Mapping[str, str]) -> El
     for number, of_staff in enumerate(measures, 1):
         etree.SubElement(element, "Staff", id=str(number)).extend(of_staff)
     add_frames(score, measures[0], (score.page or A4_PAGE).staff_space)
+    set_rest_heights(root, score)
     set_instruments(root, [part.instrument for part in score.parts])
     return root
 

@@ -1,6 +1,9 @@
 """What must hold whichever MuseScore builds, judged by the file that it saves again and by its MIDI."""
 
+import json
+
 import pytest
+from lxml import etree
 from support.midi import played_notes
 from support.plans import PIANO, compiled, musicxml, plan
 from support.programs import real_musescore, real_musescore_4
@@ -12,6 +15,7 @@ from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.mscx.file import format_version
 from scorewright.editor.outputs.building.build import build_mscz
+from scorewright.pipeline.api import import_score
 
 
 class Builder:
@@ -144,3 +148,58 @@ def test_lone_pedals_and_figures_in_brackets_or_above_come_back(build):
         assert sorted(score.bars[0].staves[1].directions) == sorted(
             compiled(document).score.bars[0].staves[1].directions
         )
+
+
+def drawn(built, kind):
+    """The (x, y) of each such sign on the first page, from left to right."""
+    page = etree.parse(built.converted(".svg"))
+    matrices = (sign.get("transform").rstrip(")").split(",") for sign in page.iterfind(f".//*[@class='{kind}']"))
+    return sorted((float(matrix[4]), float(matrix[5])) for matrix in matrices)
+
+
+def test_a_rest_stands_at_its_height_beside_any_other_voice(build):
+    bars = [
+        "r/4 r!at:D5 r!at:D5 r!at:D5",
+        {"s": ["r/4!at:D5 r/8!at:D5 r/16!at:D5 r!at:D5 r/4!at:D5 r!at:D5", "@1 C4/2."]},
+        {"s": ["A5/1", "r/2!at:D5 r/4!at:D5 r/4!at:D5"]},
+    ]
+    middle, *others = (y for _, y in drawn(build(plan(*bars)), "Rest"))
+    assert len(others) == 12
+    assert others == pytest.approx([others[0]] * 12, abs=0.1)
+    assert others[0] < middle - 10
+
+
+def test_pizzicato_keeps_its_side(build):
+    built = build(plan("C5/2!tech_'pizz.' C5!text'arco'", parts=[{"id": "s", "name": "Violin"}]))
+    assert plan_of(read_mscz(built.again()))["bars"][0]["violin"] == "C5/2!tech_'pizz.' C5!text'arco'"
+
+
+def test_an_unusual_key_suits_its_clef(build):
+    built = build(plan({"key": "F#,Bb", "p.1": "F4/2 B4", "p.2": "F3/2 B2"}, parts=PIANO))
+    assert plan_of(read_mscz(built.again()))["bars"][0]["key"] == "F#,Bb,"
+    signs = drawn(built, "KeySig")
+    # The sharp on the F line of each staff, and the flat on the B line.
+    heads = [y for _, y in drawn(built, "Note")]
+    assert [y for _, y in signs][1:] == pytest.approx(heads[1:], abs=0.1)
+
+
+def test_the_page_and_hidden_staves_are_imported_again(build):
+    page = {
+        "width": 230.0,
+        "height": 310.0,
+        "left": 11.0,
+        "right": 13.0,
+        "top": 17.0,
+        "bottom": 19.0,
+        "staff_space": 1.5,
+    }
+    imported = import_score(build(plan("C4/1", page=page, hide_empty_staves=True)).again())
+    document = json.loads(imported.plan_path.read_text())
+    assert (document["page"], document["hide_empty_staves"]) == (page, True)
+
+
+def test_a_bar_wider_than_the_line_stays_on_the_page(build):
+    notes = drawn(build(plan({"length": "free", "s": "C#5/16 Db5 E#5 Fb5 " * 10})), "Note")
+    width = float(etree.parse(build.converted(".2.svg")).getroot().get("viewBox").split()[2])
+    assert len(notes) == 40
+    assert notes[-1][0] < width * 195 / 210
