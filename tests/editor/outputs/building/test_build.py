@@ -243,9 +243,9 @@ def test_a_tremolo_between_split_chords_is_drawn_once(tmp_path):
     assert (result.dropped, corruption(path), len(tremolos)) == ([], None, 2)
 
 
-def test_a_split_chord_is_refused_in_a_passage_with_the_way_round(tmp_path):
+def test_a_chord_that_was_not_split_in_two_is_refused(tmp_path):
     build_mscz(compiled(plan({"p.1": "[G3 E4]/1"}, parts=PIANO)).score, claim(tmp_path / "score.mscz"), None)
     document = ScoreDocument(load_file(tmp_path / "score.mscz"))
     document.score.bars[0].staves[0].voices[0][0].notes[0].staff = 2
-    with pytest.raises(UsageError, match="write a chord on each"):
+    with pytest.raises(UsageError, match="needs a free voice"):
         document.commit()
