@@ -9,11 +9,11 @@ from typing import Any, Literal
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.findings import MAX_LISTED, Finding
 
-# The later ones are ScoreBridge's words for the editor and its edit plans.
+# The later ones are ScoreBridge's words for the editor and its action lists.
 Status = Literal[
     "pass", "needs_review", "awaiting_agent", "connected", "bound", "executed", "incomplete", "wrong_target", "error"
 ]
-MOST_REMARKS_PRINTED = 12
+MAX_REMARKS_PRINTED = 12
 
 
 @dataclass(kw_only=True)
@@ -24,7 +24,7 @@ class Result:
 
     @property
     def failure(self) -> ScorewrightError | None:
-        """For work that failed, but whose result still says how far it came."""
+        """The error of work that failed but still has a result, which says how far it came."""
         return None
 
     def text(self) -> str:
@@ -35,8 +35,13 @@ class Result:
         return json.dumps(self, ensure_ascii=False, default=as_data)
 
 
+def text_of(*lines: str) -> str:
+    """The lines that are not empty, as one text."""
+    return "\n".join(filter(None, lines))
+
+
 def as_data(value: Any) -> Any:
-    """What `json` does not know by itself."""
+    """Converts the values that `json` cannot write by itself."""
     if isinstance(value, Finding):
         return value.as_record()
     if is_dataclass(value):
@@ -46,7 +51,7 @@ def as_data(value: Any) -> Any:
 
 @dataclass(kw_only=True)
 class Accounted(Result):
-    """How a whole score stands against its pages. Every command that says so has these fields, with the same values."""
+    """The summary of a score's account. Every command that reports one has these fields, with the same values."""
 
     # Counts of bars.
     confirmed: int
@@ -54,9 +59,9 @@ class Accounted(Result):
     unchecked: int
     # The doubted ones, such as "3,7-8".
     doubtful_bars: str
-    # What asks for a look, the most pressing first.
+    # The open findings, the most pressing first.
     findings: list[Finding]
-    # What is only worth knowing, such as why bars are unchecked.
+    # Information that needs no action, such as why bars are unchecked.
     remarks: list[Finding]
     # How many more of those two there are.
     unlisted: int
@@ -66,7 +71,7 @@ class Accounted(Result):
         return f"{self.confirmed} bars confirmed, {self.doubted} doubted, {self.unchecked} unchecked"
 
     def lines(self) -> list[str]:
-        """For whoever goes on with commands: bars by position, and the ids that `verify` dismisses."""
+        """The findings for an agent: with bars by position, and the ids that `verify` dismisses."""
 
         def line(finding: Finding) -> str:
             head = f"{finding.id}  {finding.kind:6}  " if finding.id else ""
@@ -80,16 +85,13 @@ class Accounted(Result):
 
     @property
     def numbering_hint(self) -> str:
-        """To go with `musicians_lines` in a terminal, where the next thing typed may be a bar's position."""
-        differs = any(finding.in_musescore for finding in (*self.findings, *self.remarks))
-        return (
-            "Bars are numbered as in MuseScore; commands count from the very first, as `verify` does."
-            if differs
-            else ""
-        )
+        """A warning for `musicians_lines` in a terminal, where the next command may need a bar's position."""
+        if not any(finding.in_musescore for finding in (*self.findings, *self.remarks)):
+            return ""
+        return "Bars are numbered as in MuseScore; commands count from the very first, as `verify` does."
 
     def _listed(self, line: Callable[[Finding], str]) -> list[str]:
-        findings, remarks = self.findings[:MAX_LISTED], self.remarks[:MOST_REMARKS_PRINTED]
+        findings, remarks = self.findings[:MAX_LISTED], self.remarks[:MAX_REMARKS_PRINTED]
         lines = [line(finding) for finding in (*findings, *remarks)]
         if more := len(self.findings) + len(self.remarks) + self.unlisted - len(lines):
             lines.append(f"and {more} more, which `review` shows; `verify --bars` chooses some")

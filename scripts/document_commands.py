@@ -33,7 +33,7 @@ from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX
 from scorewright.pipeline import api
 from scorewright.pipeline.registry import GROUPS, OTHER_NAMES, Operation
 from scorewright.pipeline.results import Result
-from scorewright.pipeline.serving.paging import MAX_CHARACTERS, MOST_RESULTS_HELD
+from scorewright.pipeline.serving.paging import MAX_CHARACTERS, MAX_RESULTS_HELD
 
 DOCS = Path(__file__).parents[1] / "docs"
 MB = 1_000_000
@@ -98,7 +98,7 @@ LIMITS = {
     "A score's history": f"The last {MAX_STEPS} steps or {MAX_STEP_BYTES // MB} MB, and {MAX_MARKS} marks",
     "Action lists that can be resumed": f"The last {MAX_JOURNALS}",
     "One MCP result": f"{MAX_CHARACTERS:,} characters and {MOST_PICTURES} pictures; the rest is paged",
-    "Long results that `read_more` can continue": f"The last {MOST_RESULTS_HELD}",
+    "Long results that `read_more` can continue": f"The last {MAX_RESULTS_HELD}",
     "A picture from `view`": f"{MAX_SIDE_PX:,} pixels a side, and {MAX_AREA_PX:,} in all",
     "A request to a live editor": f"{MAX_REQUEST_CHARACTERS:,} characters",
     "The wait for its reply": f"{DEFAULT_TIMEOUT_S} s; `SCOREWRIGHT_EDITOR_TIMEOUT` sets it",

@@ -1,1 +1,1 @@
-"""The one account of a score: what is open, and how each bar stands. Every command shows this and nothing else."""
+"""The account of a score: its open findings, and whether each bar is confirmed, doubted or unchecked."""

@@ -4,39 +4,31 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.describing.bar_labels import BarLabels
 from scorewright.core.errors import InputError
 from scorewright.core.findings import Finding
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.cases import Case
 from scorewright.pipeline.account.subject import Subject
 from scorewright.pipeline.results import Accounted, Status
 
 if TYPE_CHECKING:
-    from scorewright.ingest.records.workdir import Workdir
     from scorewright.omr.verify.evidence.gather import Evidence
     from scorewright.omr.verify.proofread import Proof
 
 Standing = Literal["confirmed", "doubted", "unchecked"]
-MOST_PLACES = 12
-MOST_LISTED = 300
-
-
-class Counts(TypedDict):
-    """Of bars."""
-
-    confirmed: int
-    doubted: int
-    unchecked: int
+MAX_PLACES = 12
+MAX_IN_SUMMARY = 300
 
 
 @dataclass
 class Comparison:
-    workdir: "Workdir"
+    workdir: Workdir
     evidence: "Evidence"
     proof: "Proof"
 
@@ -48,9 +40,9 @@ class Account:
     comparison: Comparison | None
     # The most pressing first.
     cases: list[Case]
-    # Ids.
+    # The ids of the dismissed cases.
     dismissed: set[str]
-    # Why nothing vouches for each of these.
+    # Why each of these places has not been checked.
     unchecked: dict[Place, Finding]
     notes: list[Finding] = field(default_factory=list)
 
@@ -59,7 +51,7 @@ class Account:
         return self.subject.compiled.score
 
     @property
-    def workdir(self) -> "Workdir":
+    def workdir(self) -> Workdir:
         return self._compared.workdir
 
     @property
@@ -79,17 +71,17 @@ class Account:
     @cached_property
     def open_cases(self) -> list[Case]:
         cases = (case for case in self.cases if case.finding.id not in self.dismissed)
-        return [replace(case, finding=self._named(case.finding)) for case in cases]
+        return [replace(case, finding=self._with_names(case.finding)) for case in cases]
 
     @property
     def findings(self) -> list[Finding]:
-        """All that asks for a look."""
+        """The findings that are still open."""
         return [case.finding for case in self.open_cases]
 
     @cached_property
     def remarks(self) -> list[Finding]:
-        """What is worth knowing. It starts with why bars are unchecked."""
-        return [self._named(remark) for remark in dict.fromkeys([*self._why_unchecked(), *self.notes])]
+        """Information that needs no action, starting with why bars are unchecked."""
+        return [self._with_names(remark) for remark in dict.fromkeys([*self._why_unchecked(), *self.notes])]
 
     @cached_property
     def standings(self) -> dict[int, Standing]:
@@ -104,11 +96,6 @@ class Account:
         return {bar for bar, standing in self.standings.items() if standing == "doubted"}
 
     @property
-    def counts(self) -> Counts:
-        count = Counter(self.standings.values())
-        return Counts(confirmed=count["confirmed"], doubted=count["doubted"], unchecked=count["unchecked"])
-
-    @property
     def status(self) -> Status:
         """Where there are pages, it passes only if every bar is confirmed."""
         if self.open_cases:
@@ -120,13 +107,16 @@ class Account:
     def summary(self, bars: Collection[int] | None = None) -> Accounted:
         """With `bars`, only their findings are listed. The counts are always those of the whole."""
         findings = [each for each in self.findings if bars is None or any(bar in bars for bar in each.bars)]
+        counts = Counter(self.standings.values())
         return Accounted(
             status=self.status,
-            **self.counts,
+            confirmed=counts["confirmed"],
+            doubted=counts["doubted"],
+            unchecked=counts["unchecked"],
             doubtful_bars=format_ranges(self.doubted_bars),
-            findings=findings[:MOST_LISTED],
-            remarks=self.remarks[:MOST_LISTED],
-            unlisted=len(findings[MOST_LISTED:]) + len(self.remarks[MOST_LISTED:]),
+            findings=findings[:MAX_IN_SUMMARY],
+            remarks=self.remarks[:MAX_IN_SUMMARY],
+            unlisted=len(findings[MAX_IN_SUMMARY:]) + len(self.remarks[MAX_IN_SUMMARY:]),
         )
 
     @cached_property
@@ -142,7 +132,7 @@ class Account:
             for number in range(1, len(part.staves) + 1)
         ]
 
-    def _named(self, finding: Finding) -> Finding:
+    def _with_names(self, finding: Finding) -> Finding:
         if not finding.bar or not self.score.bars:
             return finding
         name = self.staff_names[finding.staff - 1] if finding.staff_id and finding.staff else ""
@@ -157,7 +147,7 @@ class Account:
         for reason, places in by_reason.items():
             first, *later = dict.fromkeys(bar for bar, _ in places)
             detail = reason.detail
-            if len(places) <= MOST_PLACES and len(places) < len(ids) * (len(later) + 1):
+            if len(places) <= MAX_PLACES and len(places) < len(ids) * (len(later) + 1):
                 detail += f" (as bar:staff, {', '.join(f'{bar}:{ids[staff]}' for bar, staff in places)})"
             remarks.append(replace(reason, detail=detail, bar=first, later_bars=tuple(later)))
         return remarks

@@ -21,7 +21,7 @@ from scorewright.ingest.records.manifest import MANIFEST_NAME
 # The score's property that holds its working directory's key. It outlasts saving under another name, and is no path.
 PAGES_TAG = "scorewrightPages"
 _FILE_NAME = "builds.json"
-_SIGNPOST_SUFFIX = ".pages"
+_LINK_SUFFIX = ".pages"
 
 
 class Build(BaseModel):
@@ -55,9 +55,11 @@ def read_builds(workdir: Path) -> Builds:
 
 
 def built_scores(workdir: Path) -> dict[Path, Build]:
-    """Those that are still there, the newest last."""
+    """The scores built from this working directory that still exist, the newest last."""
     scores = {Path(os.path.normpath(workdir.resolve() / name)): b for name, b in read_builds(workdir).scores.items()}
-    return {path: build for path, build in scores.items() if path.is_file() and _signpost_of(path) == workdir.resolve()}
+    return {
+        path: build for path, build in scores.items() if path.is_file() and _linked_workdir(path) == workdir.resolve()
+    }
 
 
 def key_of(workdir: Path) -> str:
@@ -75,18 +77,18 @@ def record_build(workdir: Path, score: Path, build: Build) -> None:
         builds, name = read_builds(workdir), os.path.relpath(score, workdir)
         builds.scores = {old: each for old, each in builds.scores.items() if old != name} | {name: build}
         _write(workdir, builds)
-    write_atomically(_signpost(score), os.fsencode(os.path.relpath(workdir, score.parent)))
+    write_atomically(_link_file(score), os.fsencode(os.path.relpath(workdir, score.parent)))
 
 
 def forget_build(score: Path) -> None:
-    """For a score that now holds other music than that of its pages."""
-    _signpost(score.resolve()).unlink(missing_ok=True)
+    """Unlink a score from its pages, because it now holds other music."""
+    _link_file(score.resolve()).unlink(missing_ok=True)
 
 
 def find_pages(score: Path, key: str) -> Path | None:
-    """`key` is the score's PAGES_TAG, or "" if it has none."""
+    """The working directory that a score was built from. `key` is its PAGES_TAG, or "" if it has none."""
     score = score.resolve()
-    usual = [_signpost_of(score), score.with_name(f"{score.stem}-work"), score.parent]
+    usual = [_linked_workdir(score), score.with_name(f"{score.stem}-work"), score.parent]
     workdirs = (folder for folder in usual if folder and (folder / MANIFEST_NAME).is_file())
     if not key:
         return next(workdirs, None)
@@ -94,28 +96,28 @@ def find_pages(score: Path, key: str) -> Path | None:
 
 
 def music_digest(plan: Plan) -> str:
-    """Accepting a doubt does not make it another plan."""
+    """A digest of the plan without its doubts, so that accepting one does not change it."""
     document = plan.model_dump(mode="json", exclude_defaults=True)
     return plan_digest(document | {"bars": [without_doubts(entry) for entry in document.get("bars", [])]})
 
 
 def _nearby(folder: Path) -> Iterator[Path]:
-    """Where the pages of a score are that was renamed, or moved one folder up or down."""
-    signposts = (folder / HIDDEN_FOLDER).glob(f"*{_SIGNPOST_SUFFIX}")
-    yield from filter(None, (_signpost_of(folder / signpost.stem) for signpost in signposts))
+    """The working directories to try for a score that was renamed, or moved one folder up or down."""
+    links = (folder / HIDDEN_FOLDER).glob(f"*{_LINK_SUFFIX}")
+    yield from filter(None, (_linked_workdir(folder / link.stem) for link in links))
     for parent in (folder, folder.parent):
         with suppress(OSError):
             records = [_record_path(parent), *parent.glob(f"*/{HIDDEN_FOLDER}/{_FILE_NAME}")]
             yield from (record.parents[1] for record in records)
 
 
-def _signpost(score: Path) -> Path:
-    return score.parent / HIDDEN_FOLDER / f"{score.name}{_SIGNPOST_SUFFIX}"
+def _link_file(score: Path) -> Path:
+    return score.parent / HIDDEN_FOLDER / f"{score.name}{_LINK_SUFFIX}"
 
 
-def _signpost_of(score: Path) -> Path | None:
+def _linked_workdir(score: Path) -> Path | None:
     with suppress(OSError, ValueError):
-        return (score.parent / os.fsdecode(_signpost(score).read_bytes())).resolve()
+        return (score.parent / os.fsdecode(_link_file(score).read_bytes())).resolve()
     return None
 
 

@@ -1,4 +1,4 @@
-"""Gathering what is said of a score into findings: one of each kind for a staff's bar, the most pressing first."""
+"""Merging a score's findings into cases: one of each kind for a staff's bar, the most pressing first."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ from scorewright.core.score.model import Score
 if TYPE_CHECKING:
     from scorewright.omr.verify.disputes.dispute import Dispute
 
-MOST_CLAUSES = 5
+MAX_CLAUSES = 5
 ID_LENGTH = 6
 # From the most pressing down. A reader's other kinds rank with the doubts.
 _KINDS = ("page", "bars", "staves", "clef", "key", "notes", "metre", "timing", "plan", "range", "tie", "doubt", "marks")
@@ -22,7 +22,7 @@ _IN_ERROR = "this could not be written, so the staff rests here"
 
 
 class Clause(NamedTuple):
-    """One thing that is said of a place."""
+    """A finding before it is merged, with the proofreader's dispute if it came from one."""
 
     finding: Finding
     dispute: "Dispute | None" = None
@@ -35,13 +35,13 @@ class Clause(NamedTuple):
 
     @property
     def text(self) -> str:
-        """What an id rests on. It stays as it is when the wording changes."""
+        """The text from which the id is computed. It stays the same when a message is reworded."""
         return self.dispute.text if self.dispute else self.finding.detail
 
 
 @dataclass(frozen=True)
 class Case:
-    """A finding with all that it rests on."""
+    """A finding as it is shown, with the clauses that were merged into it."""
 
     finding: Finding
     clauses: tuple[Clause, ...] = ()
@@ -52,12 +52,12 @@ class Case:
 
     @property
     def bar(self) -> int:
-        """0 if it belongs to none."""
+        """Its bar, or 0 if it has none."""
         return self.finding.bar or 0
 
     @property
     def staff(self) -> int:
-        """From 0."""
+        """Its staff, counted from 0."""
         return (self.finding.staff or 1) - 1
 
     @property
@@ -70,17 +70,17 @@ class Case:
 
     @property
     def is_remark(self) -> bool:
-        """It points to nothing on the page."""
+        """Whether it points to no place on the page."""
         return not self.disputes
 
     @property
     def is_written(self) -> bool:
-        """A doubt that stands in the plan, or as red text in the score."""
+        """Whether it is a doubt written in the plan, or red text in the score."""
         return self.finding.source == "writer"
 
     @property
-    def gist(self) -> tuple[object, ...]:
-        """The same in a plan and in its score, whose texts and ids may differ."""
+    def match_key(self) -> tuple[object, ...]:
+        """A key that matches a case in a plan with the same case in its score, where the id may differ."""
         texts = sorted({" ".join(clause.text.split()) for clause in self.clauses})
         return self.bar, self.staff, self.finding.kind, *(texts or [self.finding.id])
 
@@ -107,7 +107,7 @@ def cases_of(score: Score, clauses: Iterable[Clause]) -> list[Case]:
     for clause in clauses:
         finding = clause.finding
         is_placed = finding.bar and finding.bar <= len(score.bars)
-        # A reader's or MuseScore's word is not merged with the page's, since they lapse for different causes.
+        # A reader's and MuseScore's findings are not merged with the proofreader's: they expire differently.
         apart = finding.source if finding.source in ("reader", "musescore") else ""
         grouped[(finding.bar, finding.staff or 1, finding.kind, apart) if is_placed else finding].append(clause)
     return ranked(_case(score, own) for own in grouped.values())
@@ -141,7 +141,7 @@ def _case(score: Score, clauses: list[Clause]) -> Case:
 
 
 def _id(score: Score, clauses: list[Clause]) -> str:
-    """Stored dismissals rest on every character of this."""
+    """The case's id. Dismissals are stored by id, so the hashed text must never change."""
     first = clauses[0].finding
     texts = _labelled((clause.label, clause.text) for clause in clauses)
     place = f"bar {first.bar}, {first.staff_id}" if first.staff_id else f"bar {first.bar or first.page}"
@@ -160,6 +160,6 @@ def _labelled(labelled: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _joined(texts: list[str]) -> str:
-    if len(texts) > MOST_CLAUSES:
-        texts = [*texts[:MOST_CLAUSES], f"and {len(texts) - MOST_CLAUSES} more, so read the bar again"]
+    if len(texts) > MAX_CLAUSES:
+        texts = [*texts[:MAX_CLAUSES], f"and {len(texts) - MAX_CLAUSES} more, so read the bar again"]
     return "; ".join(texts)

@@ -1,4 +1,4 @@
-"""What somebody has looked at and found right. It is kept in WORKDIR/dismissed.json, or beside a file with no pages."""
+"""Dismissed findings and accepted bars. They are kept in WORKDIR/dismissed.json, or beside a file with no pages."""
 
 import hashlib
 import json

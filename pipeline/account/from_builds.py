@@ -1,4 +1,4 @@
-"""What became of a plan in its scores, and of a score since it was built."""
+"""Findings about built scores: what MuseScore dropped, and what has been changed since."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ from scorewright.pipeline.account.from_writer import texts_in
 from scorewright.pipeline.account.subject import Subject, changed_scores
 
 
-def said_of_builds(subject: Subject) -> Iterator[Finding]:
+def build_findings(subject: Subject) -> Iterator[Finding]:
     score, workdir = subject.compiled.score, subject.workdir
     if subject.is_score:
         if build := _build_of(subject):
@@ -30,8 +30,8 @@ def said_of_builds(subject: Subject) -> Iterator[Finding]:
         yield Finding(text, severity="note", kind="score", source="musescore", plain=f"{plain} version")
 
 
-def strayed_in_build(subject: Subject) -> list[Finding]:
-    """A score shows these by itself. They are kept for its plan, so that both give the same account."""
+def differences_in_build(subject: Subject) -> list[Finding]:
+    """Where the built score differs from the pages and its plan does not, so that both give the same account."""
     return build.strayed if not subject.is_score and (build := _current_build(subject)) else []
 
 

@@ -1,4 +1,4 @@
-"""What the pages and their reader have to say, besides the differences from the score."""
+"""Comparing a score with its pages, and the findings about the pages and from their reader."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 from scorewright.core.findings import Finding
 from scorewright.core.verbose import stage
 from scorewright.ingest.records.draft_record import DraftRecord, read_draft
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.fingerprints import shapes
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Comparison
@@ -17,7 +18,6 @@ _SELF_CHECKED_PLAIN = "unchecked: read from a picture, so any note may be wrong;
 
 @stage("comparing with the pages")
 def compare_with_pages(subject: Subject) -> Comparison:
-    from scorewright.ingest.records.workdir import Workdir
     from scorewright.omr.verify.evidence.gather import gather_evidence
     from scorewright.omr.verify.proofread import proofread
 
@@ -46,7 +46,7 @@ def why_unchecked(subject: Subject, comparison: Comparison) -> dict[Place, Findi
     }
 
 
-def said_of_pages(subject: Subject, comparison: Comparison) -> Iterator[Finding]:
+def page_findings(subject: Subject, comparison: Comparison) -> Iterator[Finding]:
     evidence, draft = comparison.evidence, read_draft(comparison.workdir.path)
     unread = (draft.unread if draft else {}) | evidence.unread
     unwritten = set(subject.compiled.unwritten)
@@ -67,7 +67,7 @@ def said_of_pages(subject: Subject, comparison: Comparison) -> Iterator[Finding]
 
 
 def _still_true(subject: Subject, draft: DraftRecord) -> Iterator[Finding]:
-    """What the reader said of a bar lapses when somebody writes other notes there."""
+    """The reader's findings, without those of bars in which somebody has since written other notes."""
     score = subject.compiled.score
     drafted = _as_drafted(subject, draft) if any(finding.bar for finding in draft.findings) else set()
     has_same_instruments = draft.instruments in (None, [part.instrument.name for part in score.parts])
@@ -81,6 +81,6 @@ def _still_true(subject: Subject, draft: DraftRecord) -> Iterator[Finding]:
 
 
 def _as_drafted(subject: Subject, draft: DraftRecord) -> set[Place]:
-    """By content and not by position, so that a bar does not pass for rewritten because one was inserted before it."""
+    """The places that still hold the drafted notes. They match by content, so inserting a bar changes none."""
     drafted = set(draft.shapes or ())
     return {p for p, shape in shapes(subject.compiled.score).items() if draft.shapes is None or shape in drafted}

@@ -13,13 +13,13 @@ MAX_RED_TEXT = 200
 
 
 def red_text(finding: Finding) -> str:
-    """How a finding is written over its bar."""
+    """The text with which a finding is written over its bar."""
     text = finding.plain or finding.detail if finding.bar else finding.musicians_message
     return shorten(text, MAX_RED_TEXT, placeholder="…")
 
 
 def texts_in(score: Score, name: str) -> dict[Place, list[str]]:
-    """`name` is "doubt" or "misprint"."""
+    """The texts of the directions named "doubt" or "misprint", by place."""
     return {
         (bar.number, staff): texts
         for bar in score.bars

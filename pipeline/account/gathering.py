@@ -1,4 +1,4 @@
-"""Asking every source about a plan or a score, and setting aside what somebody has settled."""
+"""Collecting the findings of every source into an account, and setting aside the dismissed ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +11,8 @@ from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Account, Comparison
 from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of, ranked
 from scorewright.pipeline.account.dismissals import accepted_warnings, dismissals_path, read_dismissals
-from scorewright.pipeline.account.from_builds import said_of_builds, split_doubts, strayed_in_build
-from scorewright.pipeline.account.from_pages import compare_with_pages, said_of_pages, unchecked, why_unchecked
+from scorewright.pipeline.account.from_builds import build_findings, differences_in_build, split_doubts
+from scorewright.pipeline.account.from_pages import compare_with_pages, page_findings, unchecked, why_unchecked
 from scorewright.pipeline.account.from_writer import texts_in, written_findings
 from scorewright.pipeline.account.subject import Subject, open_file, open_with_pages
 
@@ -53,23 +53,23 @@ def _account(
     subject: Subject, comparison: Comparison | None, also: Sequence[Finding], why_not: Finding | None = None
 ) -> Account:
     score, stored = subject.compiled.score, read_dismissals(dismissals_path(subject.path, subject.workdir))
-    twin = plan_behind(subject)
+    plan = plan_behind(subject)
     if comparison:
         reasons = why_unchecked(subject, comparison)
     else:
         reason = why_not or unchecked("there are no pages to compare it with")
         reasons = {(bar.number, staff): reason for bar in score.bars for staff in range(len(bar.staves))}
     accepted = {place for place in reasons if stored.accepted and place_key(subject, place) in stored.accepted}
-    cases, notes = _cases(subject, comparison, twin or subject, also)
-    if twin:
-        cases = _with_ids_of(twin, subject, cases)
+    cases, notes = _cases(subject, comparison, plan or subject, also)
+    if plan:
+        cases = _with_ids_of(plan, subject, cases)
     dismissed = {case.finding.id for case in cases if case.finding.id in stored.findings}
     left = {place: reason for place, reason in reasons.items() if place not in accepted}
     return Account(subject, comparison, cases, dismissed, left, [*subject.remarks, *notes])
 
 
 def place_key(subject: Subject, place: Place) -> str:
-    """What accepting a staff's bar stores. It lapses when the notes change."""
+    """The key under which an accepted staff's bar is stored. It changes when the notes do."""
     return f"{place[0]}:{place[1] + 1}:{subject.notes_at(*place)}"
 
 
@@ -81,7 +81,7 @@ def _is_comparable(subject: Subject) -> bool:
 def _cases(
     subject: Subject, comparison: Comparison | None, plan: Subject, also: Sequence[Finding]
 ) -> tuple[list[Case], list[Finding]]:
-    """The cases, and the remarks that ask for nothing."""
+    """The cases, and the remarks that need no action."""
     compiled = subject.compiled
     score, staff_ids = compiled.score, compiled.score.staff_ids
     misprints = texts_in(score, "misprint")
@@ -91,14 +91,14 @@ def _cases(
         if dispute.kind not in _EXPLAINED_BY_A_MISPRINT or (dispute.bar, dispute.staff) not in misprints
     ]
     settled = {(each.bar, each.staff, each.detail) for each in accepted_warnings(plan.path, plan.compiled)}
-    said = [each for each in dict.fromkeys(compiled.problems) if (each.bar, each.staff, each.detail) not in settled]
+    findings = [each for each in dict.fromkeys(compiled.problems) if (each.bar, each.staff, each.detail) not in settled]
     doubts, left_over = split_doubts(subject)
-    said += [*written_findings(score, doubts, misprints), *left_over, *said_of_builds(subject), *also]
+    findings += [*written_findings(score, doubts, misprints), *left_over, *build_findings(subject), *also]
     if comparison:
-        said += said_of_pages(subject, comparison)
-    clauses += [Clause(finding) for finding in said if finding.needs_a_look]
-    cases = ranked([*cases_of(score, clauses), *map(Case, strayed_in_build(subject))])
-    return cases, [finding for finding in said if not finding.needs_a_look]
+        findings += page_findings(subject, comparison)
+    clauses += [Clause(finding) for finding in findings if finding.needs_a_look]
+    cases = ranked([*cases_of(score, clauses), *map(Case, differences_in_build(subject))])
+    return cases, [finding for finding in findings if not finding.needs_a_look]
 
 
 def plan_behind(subject: Subject) -> Subject | None:
@@ -113,10 +113,10 @@ def plan_behind(subject: Subject) -> Subject | None:
 
 def _with_ids_of(plan: Subject, subject: Subject, cases: list[Case]) -> list[Case]:
     """A score's finding takes the id that it has in the plan, so that one dismissal holds for both."""
-    ids = {case.gist: case.finding.id for case in account_of(plan).cases} if cases else {}
+    ids = {case.match_key: case.finding.id for case in account_of(plan).cases} if cases else {}
 
     def is_shared(case: Case) -> bool:
         place = case.bar, case.staff
-        return case.gist in ids and (not case.bar or plan.notes_at(*place) == subject.notes_at(*place))
+        return case.match_key in ids and (not case.bar or plan.notes_at(*place) == subject.notes_at(*place))
 
-    return [replace(c, finding=replace(c.finding, id=ids[c.gist])) if is_shared(c) else c for c in cases]
+    return [replace(c, finding=replace(c.finding, id=ids[c.match_key])) if is_shared(c) else c for c in cases]

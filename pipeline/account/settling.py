@@ -30,7 +30,7 @@ class Settled:
 
 
 def settle(account: Account, cases: Collection[Case], places: Collection[Place] = ()) -> Settled:
-    """`cases` were found groundless, and the staves' bars at `places` were compared with the page."""
+    """Dismiss `cases`, and accept the staves' bars at `places` as compared with the page."""
     subject = account.subject
     ids = {case.finding.id for case in cases} | account.dismissed
     looked_at = {*places, *((case.bar, case.staff) for case in cases if case.bar and not case.is_whole_bar)}
@@ -41,17 +41,17 @@ def settle(account: Account, cases: Collection[Case], places: Collection[Place] 
         scores = [path for path in _scores_of(subject) if _clear_score(path, subject, cleared, kept)]
         if plan := plan_behind(subject) if subject.is_score else subject:
             _clear_plan(plan, subject, cleared, kept)
-        # Ids rest on the bar's text, which has just lost its doubt, so the findings are known by their gist.
-        gists = {case.gist for case in account.cases if case.finding.id in ids}
+        # An id depends on the bar's text, which has just lost its doubt, so cases are matched by their keys.
+        keys = {case.match_key for case in account.cases if case.finding.id in ids}
         after = account_of(open_file(subject.path, subject.workdir))
-        dismissed = {case.finding.id: case.finding.message for case in after.cases if case.gist in gists}
+        dismissed = {case.finding.id: case.finding.message for case in after.cases if case.match_key in keys}
         accepted = {place_key(subject, place) for place in looked_at if _is_written(subject, place)}
         change_dismissals(dismissals_path(subject.path, subject.workdir), dismissed, accepted)
     return Settled(account_of(after.subject), scores)
 
 
 def reopen(account: Account, ids: Collection[str] | None) -> Account:
-    """None stands for every dismissed finding, and every accepted bar too."""
+    """Restore the dismissed findings with these ids. None restores all of them, and every accepted bar."""
     subject, score = account.subject, account.score
     if ids is None:
         ids, places = account.dismissed, {(bar.number, s) for bar in score.bars for s in range(score.staff_count)}
@@ -80,7 +80,7 @@ def _scores_of(subject: Subject) -> list[Path]:
 def _settled_texts(
     target: Subject, subject: Subject, places: set[Place], kept: set[tuple[int, int, str]]
 ) -> set[tuple[int, int, str]]:
-    """Only over the very notes that were looked at."""
+    """The red texts to remove from `target`: only those over the same notes that were looked at."""
     is_same = target is subject or _is_build_of(target, subject) or _is_build_of(subject, target)
 
     return {

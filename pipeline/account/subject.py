@@ -1,4 +1,4 @@
-"""What an account is given of: a plan or a score, with the working directory of its pages if it has one."""
+"""The subject of an account: a plan or a score, with the working directory of its pages if it has one."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +12,7 @@ from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import PLAN_NAME, plan_from_document, read_plan
 from scorewright.core.shell import shell_command
 from scorewright.core.storage.archive import SCORE_SUFFIXES
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.fingerprints import notes_digest
 from scorewright.pipeline.account.builds import PAGES_TAG, built_scores, find_pages, music_digest
 from scorewright.pipeline.inputs.plans import open_plan, workdir_of
@@ -24,7 +25,7 @@ class Subject:
     plan: Plan
     compiled: Compiled
     workdir: Path | None
-    # What there is to say of the choice of this file.
+    # Why this file was chosen, where it is not the one that was named.
     remarks: list[Finding] = field(default_factory=list)
 
     @property
@@ -51,7 +52,7 @@ def is_score(path: Path) -> bool:
 
 
 def open_subject(path: Path) -> Subject:
-    """A score, a plan or a working directory. The last stands for its score, once that is ahead of its plan."""
+    """Open a score, a plan or a working directory. For the last, a score edited since its build is preferred."""
     if path.is_dir() and (score := score_ahead_of_plan(path)):
         subject = open_score(score, path)
         text = f"{score.name} has been changed since it was built, so it is checked in place of the plan"
@@ -62,7 +63,7 @@ def open_subject(path: Path) -> Subject:
 
 
 def open_file(path: Path, workdir: Path | None = None) -> Subject:
-    """By default it finds its own pages."""
+    """Open a score or a plan. Without `workdir`, its pages are looked for."""
     return open_score(path, workdir) if is_score(path) else open_plan_subject(path, workdir)
 
 
@@ -72,9 +73,7 @@ def open_plan_subject(path: Path, workdir: Path | None = None) -> Subject:
 
 
 def open_with_pages(path: Path, plan: Path | None = None) -> Subject:
-    """For the commands that compare. `plan` is a plan or a score to hold against the pages of `path`."""
-    from scorewright.ingest.records.workdir import Workdir
-
+    """Open a subject that must have pages. `plan` is another plan or score to compare with the pages of `path`."""
     if not is_score(path):
         workdir = Workdir.open(path).path
         return open_file(plan, workdir) if plan else open_subject(workdir)
@@ -97,11 +96,11 @@ def open_score(path: Path, workdir: Path | None = None) -> Subject:
     compiled = compile_plan(plan)
     for bar, numbering in zip(compiled.score.bars, numberings, strict=False):
         bar.numbering = numbering
-    compiled.problems = [_of_a_score(problem) for problem in (*problems, *compiled.problems)]
+    compiled.problems = [_softened(problem) for problem in (*problems, *compiled.problems)]
     return Subject(path, plan, compiled, workdir or find_pages(path, read.metadata.get(PAGES_TAG, "")))
 
 
-def _of_a_score(problem: Finding) -> Finding:
+def _softened(problem: Finding) -> Finding:
     """What is an error in a plan may be notation that only MuseScore has, and that cannot be mended."""
     if problem.severity != "error" or not problem.bar:
         return problem
@@ -109,7 +108,7 @@ def _of_a_score(problem: Finding) -> Finding:
 
 
 def changed_scores(workdir: Path) -> list[Path]:
-    """Those built here that somebody has worked on, the one that was saved last at the end."""
+    """The scores built here that somebody has edited since, the most recently saved last."""
     from scorewright.editor.edits.gate import is_ours
     from scorewright.editor.live.sync import catch_up_with_editor
 

@@ -1,4 +1,4 @@
-"""How much checking a score needs, in points. One is the proofreading of a bar that nothing speaks against."""
+"""How much checking a score needs, in points. Proofreading one bar with no finding is one point."""
 
 from scorewright.core.ranges import name_bars
 from scorewright.ingest.numbered.piece import Piece
@@ -18,7 +18,7 @@ def outcome_of_pages(piece: Piece, remarks: list[str]) -> Outcome:
 
 
 def outcome_of(account: Account, notes: list[str]) -> Outcome:
-    """`notes` are only told."""
+    """`notes` are added to the remarks, and count no points."""
     summary, doubted = account.summary(), account.doubted_bars
     unread = {each.page for each in (*account.findings, *account.remarks) if each.kind == "page" and not each.bar}
     concerns = sum(not each.bar and each.kind != "page" for each in account.findings)

@@ -13,10 +13,10 @@ _MAX_NAME_BYTES = 200
 
 
 def free_name(source: Source, out: Path, taken: set[str]) -> str:
-    """The source's own name, or that with -2, -3... It joins `taken`, which is blind to case as some disks are."""
+    """The source's own name, or that with -2, -3... It is added to `taken`, which ignores case as some disks do."""
     *folders, last = source.place.parts
     # No score may come to lie inside another's working directory.
-    folders = [_portable(part) + "_" * part.casefold().endswith(WORK_ENDING) for part in folders]
+    folders = [_portable(part) + ("_" if part.casefold().endswith(WORK_ENDING) else "") for part in folders]
     stem = "/".join([*folders, _portable(last if source.is_folder else source.place.stem)])
     for number in count(1):
         name = stem if number == 1 else f"{stem}-{number}"

@@ -51,7 +51,7 @@ def claimed(out: Path, library: Path) -> Iterator[None]:
 def plan_jobs(
     sources: Sequence[Source], out: Path, settings: Settings, redo: bool
 ) -> tuple[dict[Job, Outcome], list[Job], list[str]]:
-    """How each score stands, the jobs to run in their order, and the names of earlier scores whose source is gone."""
+    """Each score's outcome so far, the jobs to run in order, and the names of earlier scores whose source is gone."""
     records = read_records(out)
     taken = {record.name.casefold() for record in records.values()}
     outcomes: dict[Job, Outcome] = {}
@@ -61,7 +61,7 @@ def plan_jobs(
     for source in sources:
         record = records.pop(record_path(out, source.place), None) or Record(name=free_name(source, out, taken))
         job = Job(source, out, record.name, settings)
-        outcomes[job] = _standing(job, record, redo)
+        outcomes[job] = _current_outcome(job, record, redo)
         if outcomes[job].state == "waiting":
             # What failed before may hang again, and must not hold up the rest.
             (retries if record.outcome and record.outcome.state == "failed" else fresh).append(job)
@@ -69,7 +69,7 @@ def plan_jobs(
     return outcomes, fresh + retries, sorted(record.name for record in records.values())
 
 
-def _standing(job: Job, record: Record, redo: bool) -> Outcome:
+def _current_outcome(job: Job, record: Record, redo: bool) -> Outcome:
     builds, outcome = job.settings.mode == "transcribe", record.outcome
     if builds and record.is_foreign(job.score_file):
         if record.basis.source not in ("", job.basis().source):

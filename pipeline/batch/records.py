@@ -50,7 +50,7 @@ class Outcome:
 
 
 class Basis(BaseModel):
-    """Digests of what an outcome came from. While they hold, the score needs no work."""
+    """Digests of what an outcome came from. While they match, the score needs no work."""
 
     source: str = ""
     settings: str = ""
@@ -117,7 +117,7 @@ def write_record(path: Path, record: Record) -> None:
 
 
 def digest_files(paths: Iterable[Path]) -> str:
-    """Of their contents in order. One that cannot be read counts as empty, and is for its reader to complain of."""
+    """A digest of the files' contents in order. One that cannot be read is reported later, by its reader."""
     whole = hashlib.sha256()
     for path in paths:
         try:

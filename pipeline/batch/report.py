@@ -68,7 +68,7 @@ def _entry(rank: int, job: Job, outcome: Outcome) -> Entry:
     return Entry(
         **vars(replace(outcome, remarks=[printable(job.without_folders(text)) for text in outcome.remarks])),
         rank=rank,
-        source=printable(str(job.source.place)) + "/" * job.source.is_folder,
+        source=printable(str(job.source.place)) + ("/" if job.source.is_folder else ""),
         files=len(job.source.files),
         score_file=within(job.score_file) if is_current else "",
         workdir=within(job.workdir),
@@ -94,7 +94,7 @@ def write_report(outputs: list[Output], report: Report, html: str) -> None:
 
 
 def _as_csv(entries: list[Entry]) -> bytes:
-    """For a person, so its bars have MuseScore's numbers and its findings are among the remarks."""
+    """The table is for a person, so its bars have MuseScore's numbers and its findings are among the remarks."""
     names = (each.name for each in fields(Entry) if each.name not in ("findings", "doubtful_bars_in_musescore"))
     columns = list(dict.fromkeys(["rank", "source", *names]))
     entries = [replace(entry, doubtful_bars=entry.doubted_for_musicians) for entry in entries]

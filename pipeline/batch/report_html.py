@@ -3,12 +3,12 @@
 from importlib.resources import files
 from urllib.parse import quote
 
-from lxml import html
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 
 from scorewright.pipeline.batch.effort import DOUBT_POINTS, UNREAD_PAGE_POINTS
 from scorewright.pipeline.batch.report import Entry, Report
+from scorewright.pipeline.proofreading.review_html import html_page
 
 _STATE_NAMES = {"needs_review": "to check", "pass": "confirmed"}
 _NUMBERS = {"Pages": "pages", "Bars": "bars", "Doubted": "doubted", "Unchecked": "unchecked"}
@@ -17,13 +17,6 @@ _REMARKS_SHOWN = 2
 
 def report_html(report: Report) -> str:
     title = f"Scores of {report.library}"
-    head = E.head(
-        E.meta(charset="utf-8"),
-        E.meta({"http-equiv": "Content-Security-Policy", "content": "default-src 'none'; style-src 'unsafe-inline'"}),
-        E.meta(name="viewport", content="width=device-width, initial-scale=1"),
-        E.title(title),
-        E.style(files(__package__).joinpath("report.css").read_text("utf-8")),
-    )
     most = max(entry.effort for entry in report.scores) or 1
     headings = [_number("#", "th"), E.th("Score"), E.th("State"), E.th("Effort")]
     headings += [*(_number(name, "th") for name in _NUMBERS), E.th("Remarks"), E.th("Open")]
@@ -38,13 +31,13 @@ def report_html(report: Report) -> str:
         *_folded(f"Left out: {len(report.left_out)}", [f"{place}: {why}" for place, why in report.left_out.items()]),
         *_folded(f"Earlier outputs whose source is gone: {len(report.orphans)}", report.orphans),
     )
-    return html.tostring(E.html(head, body, lang="en"), doctype="<!DOCTYPE html>", encoding="unicode") + "\n"
+    return html_page(title, files(__package__).joinpath("report.css").read_text("utf-8"), body)
 
 
 def _row(entry: Entry, most: int) -> HtmlElement:
-    about = [entry.title] * bool(entry.title) + [f"{entry.files} files"] * (entry.files > 1)
+    about = filter(None, [entry.title, f"{entry.files} files" if entry.files > 1 else ""])
     meter = E.span(E.meter(value=str(entry.effort), max=str(most)), f" {entry.effort}")
-    remarks = [f"Doubts in {entry.doubted_for_musicians}"] * bool(entry.doubtful_bars) + entry.remarks
+    remarks = [f"Doubts in {entry.doubted_for_musicians}", *entry.remarks] if entry.doubtful_bars else entry.remarks
     shown, rest = remarks[:_REMARKS_SHOWN], remarks[_REMARKS_SHOWN:]
     links = {"review": entry.review_page, "score": entry.score_file, "folder": entry.workdir}
     return E.tr(

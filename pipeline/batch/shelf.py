@@ -22,39 +22,39 @@ class Source:
 
 
 @dataclass
-class Shelf:
+class Library:
     sources: list[Source] = field(default_factory=list)
     # Place -> why it is no score.
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def find_scores(library: Path, each_picture: bool = False) -> Shelf:
+def find_scores(library: Path, each_picture: bool = False) -> Library:
     """A PDF is a score. So is a picture in `library` itself, and so are all the pictures of a subfolder together."""
-    shelf, seen = Shelf(), set()
-    # Linked folders wait, so that one which is also here in person is known by its own name.
+    found, seen = Library(), set()
+    # Links are followed last, so that a folder which is also in the library goes by its own name.
     folders, links = [library], list[Path]()
     while folders or links:
         folder = (folders or links).pop()
         place = PurePosixPath(folder.relative_to(library).as_posix())
         if (real := folder.resolve()) in seen:
-            shelf.left_out[str(place)] = "a link to a folder that is read already"
+            found.left_out[str(place)] = "a link to a folder that is read already"
             continue
         seen.add(real)
         try:
             if is_workdir(folder) or (place.name and is_batch_output(folder)):
-                shelf.left_out[str(place)] = "Scorewright's own output"
+                found.left_out[str(place)] = "Scorewright's own output"
                 continue
-            inner = _shelve(folder, place, shelf, joins_pictures=bool(place.name) and not each_picture)
+            inner = _add_files(folder, place, found, joins_pictures=bool(place.name) and not each_picture)
         except OSError as error:
-            shelf.left_out[str(place)] = f"cannot be read ({error.strerror})"
+            found.left_out[str(place)] = f"cannot be read ({error.strerror})"
             continue
         for path in reversed(inner):
             (links if path.is_symlink() else folders).append(path)
-    return shelf
+    return found
 
 
-def _shelve(folder: Path, place: PurePosixPath, shelf: Shelf, joins_pictures: bool) -> list[Path]:
-    """Returns the folders within it."""
+def _add_files(folder: Path, place: PurePosixPath, found: Library, joins_pictures: bool) -> list[Path]:
+    """Add the folder's files to `found`, and return its subfolders."""
     inner, pictures = [], []
     for path in sorted(folder.iterdir(), key=natural_order):
         if path.name.startswith(".") or path.name.lower() in _LITTER:
@@ -63,13 +63,13 @@ def _shelve(folder: Path, place: PurePosixPath, shelf: Shelf, joins_pictures: bo
         if os.path.isdir(path):  # noqa: PTH112
             inner.append(path)
         elif not os.path.isfile(path):  # noqa: PTH113
-            shelf.left_out[str(place / path.name)] = "a broken link, or no regular file"
+            found.left_out[str(place / path.name)] = "a broken link, or no regular file"
         elif path.suffix.lower() not in PAGE_SUFFIXES:
-            shelf.left_out[str(place / path.name)] = "not a PDF or a picture"
+            found.left_out[str(place / path.name)] = "not a PDF or a picture"
         elif joins_pictures and path.suffix.lower() != ".pdf":
             pictures.append(path)
         else:
-            shelf.sources.append(Source(place / path.name, (path,)))
+            found.sources.append(Source(place / path.name, (path,)))
     if pictures:
-        shelf.sources.append(Source(place, tuple(pictures), is_folder=True))
+        found.sources.append(Source(place, tuple(pictures), is_folder=True))
     return inner

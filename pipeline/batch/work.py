@@ -1,4 +1,4 @@
-"""Taking one score as far as it goes. Every step may be cut short and done again."""
+"""The work on one score of a batch. Every step may be cut short and done again."""
 
 import time
 from pathlib import Path
@@ -37,7 +37,7 @@ def work_on(job: Job) -> Outcome:
 
 
 def _work(job: Job, record: Record) -> Outcome:
-    """`record` gets the basis of the outcome, unless that is a failure or a conflict."""
+    """Unless the work fails or meets a conflict, `record` gets the digests of what the outcome came from."""
     if job.settings.mode == "transcribe" and record.is_foreign(job.score_file):
         record.checked = job.edited_digest()
         return _check_edited(job)
@@ -54,7 +54,7 @@ def _work(job: Job, record: Record) -> Outcome:
     except (OccupiedError, ForeignFileError) as error:
         return conflict(error.paths[0] if isinstance(error, ForeignFileError) else job.workdir)
     except (ScorewrightError, OSError) as error:
-        return Outcome("failed", remarks=_told(job, error))
+        return Outcome("failed", remarks=_error_lines(job, error))
     record.basis = basis
     return outcome
 
@@ -74,12 +74,12 @@ def _check_edited(job: Job) -> Outcome:
             notes.append("its plan has changed too; `build` that under another name")
         outcome = _reviewed(job, account, [])
     except (ScorewrightError, OSError) as error:
-        return Outcome("edited", remarks=[*notes, "it could not be checked", *_told(job, error)])
+        return Outcome("edited", remarks=[*notes, "it could not be checked", *_error_lines(job, error)])
     outcome.state, outcome.remarks = "edited", [*notes, *outcome.remarks]
     return outcome
 
 
-def _told(job: Job, error: ScorewrightError | OSError) -> list[str]:
+def _error_lines(job: Job, error: ScorewrightError | OSError) -> list[str]:
     failure = ScorewrightError.from_os_error(error) if isinstance(error, OSError) else error
     return [job.without_folders(text) for text in (str(failure), *failure.details)]
 

@@ -46,15 +46,15 @@ def read_any_score(path: Path, musescore: str | None = None) -> ReadScore:
         return _read_through_musescore(path, kind, musescore)
     document = ScoreDocument(file)
     tags = {tag.get("name", ""): tag.text for tag in root.iterfind("Score/metaTag")}
-    return ReadScore(
-        document.score, kind, list(document.not_read), _stated({"software": root.findtext("programVersion"), **tags})
-    )
+    metadata = _not_empty({"software": root.findtext("programVersion"), **tags})
+    return ReadScore(document.score, kind, list(document.not_read), metadata)
 
 
 def _read_plan(path: Path) -> ReadScore:
     _, _, compiled = open_plan(path)
     not_read = [f"not written yet: {name_bars(set(compiled.unwritten))}"] if compiled.unwritten else []
-    not_read += [f"what has errors ({len(compiled.errors)}; see `validate`)"] * bool(compiled.errors)
+    if compiled.errors:
+        not_read.append(f"what has errors ({len(compiled.errors)}; see `validate`)")
     return ReadScore(compiled.score, "plan", not_read)
 
 
@@ -65,8 +65,8 @@ def _read_through_musescore(path: Path, kind: str, musescore: str | None) -> Rea
 
 def _musicxml_metadata(root: Element) -> dict[str, str]:
     names = ("software", "encoding-date", "encoder", "source", "movement-number", "movement-title")
-    return _stated({e.tag: e.text for head in root.xpath("*[not(self::part)]") for e in head.iter(*names)})
+    return _not_empty({e.tag: e.text for head in root.xpath("*[not(self::part)]") for e in head.iter(*names)})
 
 
-def _stated(values: dict[str, str | None]) -> dict[str, str]:
+def _not_empty(values: dict[str, str | None]) -> dict[str, str]:
     return {name: text[:200] for name, value in values.items() if (text := " ".join((value or "").split()))}

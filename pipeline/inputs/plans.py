@@ -1,4 +1,4 @@
-"""What the operations on plans share: opening one beside its pages, and saying how it stands."""
+"""What the operations on plans share: opening one beside its pages, storing it, and reporting its problems."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,33 +11,25 @@ from scorewright.core.plan.schema import Plan
 from scorewright.core.plan.store import plan_bytes, plan_file, plan_from_document, read_plan, write_plan_document
 from scorewright.core.ranges import format_ranges
 from scorewright.core.score.model import Score
-from scorewright.core.score.source_layout import SourceLayout
 from scorewright.ingest.numbered.numbering import source_layout
 from scorewright.ingest.records.manifest import MANIFEST_NAME
-from scorewright.pipeline.results import Result, Status
+from scorewright.pipeline.results import Result, Status, text_of
 
 
 def workdir_of(plan_path: Path) -> Path | None:
     return plan_path.parent if (plan_path.parent / MANIFEST_NAME).is_file() else None
 
 
-def source_of(plan_path: Path) -> SourceLayout | None:
-    """A plan that lies in a working directory takes its bar count, breaks and page from there."""
-    return source_layout(folder) if (folder := workdir_of(plan_path)) else None
-
-
 def open_plan(input_path: Path) -> tuple[Path, Plan, Compiled]:
     path = plan_file(input_path)
     plan, problems = read_plan(path)
-    compiled = compile_plan(plan, source_of(path))
-    compiled.problems[:0] = problems
-    return path, plan, compiled
+    return path, plan, _compile(plan, problems, path)
 
 
 def store_plan(
     document: dict[str, Any], path: Path, target: Path, force: bool, inputs: Iterable[Path] = ()
 ) -> list[str]:
-    """`document` is the plan at `path` as changed. Under another name it is an output. Returns the gate's notes."""
+    """Store the changed plan of `path`. Another `target` goes through the output gate, whose notes are returned."""
     if target.resolve() == path.resolve():
         write_plan_document(target, document, like=path.with_name(MANIFEST_NAME) if workdir_of(path) else None)
         return []
@@ -48,9 +40,14 @@ def store_plan(
 
 
 def compile_document(document: dict[str, Any], path: Path, focus: Iterable[int] | None = None) -> Compiled:
-    """As if it were stored at `path`."""
-    plan, problems = plan_from_document(document, str(path))
-    compiled = compile_plan(plan, source_of(path), focus)
+    """Compile a plan's JSON as if it were stored at `path`."""
+    return _compile(*plan_from_document(document, str(path)), path, focus)
+
+
+def _compile(plan: Plan, problems: list[Finding], path: Path, focus: Iterable[int] | None = None) -> Compiled:
+    """A plan that lies in a working directory takes its bar count, breaks and page from there."""
+    folder = workdir_of(path)
+    compiled = compile_plan(plan, source_layout(folder) if folder else None, focus)
     compiled.problems[:0] = problems
     return compiled
 
@@ -61,17 +58,6 @@ def describe_staves(score: Score) -> dict[str, str]:
         for part in score.parts
         for staff_id, clef in zip(part.staff_ids, part.clefs, strict=True)
     }
-
-
-def doubts_in(score: Score) -> list[str]:
-    return [
-        f"bar {bar.number}, {staff_id}: {mark.name}: {mark.value}"
-        for staff_ids in [score.staff_ids]
-        for bar in score.bars
-        for staff_id, staff_bar in zip(staff_ids, bar.staves, strict=True)
-        for _, mark in staff_bar.directions
-        if mark.name in ("doubt", "misprint")
-    ]
 
 
 @dataclass(kw_only=True)
@@ -85,15 +71,11 @@ class PlanReport(Result):
     unlisted: int = 0
 
     def text(self) -> str:
-        progress = (
-            f"bars {self.remaining} of {self.bar_count} remain"
-            if self.remaining
-            else f"all {self.bar_count} bars are written"
-        )
-        more = [f"and {self.unlisted} more"] * bool(self.unlisted)
-        return "\n".join(
-            [*map(str, self.problems), *more, f"{self.plan_path}: {progress if self.bar_count else 'no bars yet'}"]
-        )
+        progress = f"all {self.bar_count} bars are written" if self.bar_count else "no bars yet"
+        if self.remaining:
+            progress = f"bars {self.remaining} of {self.bar_count} remain"
+        more = f"and {self.unlisted} more" if self.unlisted else ""
+        return text_of(*map(str, self.problems), more, f"{self.plan_path}: {progress}")
 
 
 def report_on(path: Path, compiled: Compiled, problems: Iterable[Finding]) -> PlanReport:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.progress import report_progress
+from scorewright.core.wording import shortened
 from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
@@ -17,7 +18,7 @@ from scorewright.pipeline.batch.records import printable
 from scorewright.pipeline.batch.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
 from scorewright.pipeline.batch.report_html import report_html
 from scorewright.pipeline.batch.runners import Runner, cluster_runner, local_runner
-from scorewright.pipeline.batch.shelf import Shelf, find_scores
+from scorewright.pipeline.batch.shelf import Library, find_scores
 from scorewright.pipeline.results import Result
 from scorewright.pipeline.steps.building import musescore_if_any
 from scorewright.pipeline.steps.drafting import EngineName, instrument_names
@@ -27,7 +28,7 @@ MAX_DEFAULT_JOBS = 4
 # A long report is written less often, so that writing it stays a small share of the run.
 REPORT_EVERY_S = 10.0
 REPORT_SHARE = 0.02
-MOST_PRINTED = 10
+MAX_PRINTED = 10
 
 
 @dataclass(kw_only=True)
@@ -50,18 +51,16 @@ class Batched(Result):
 
     def text(self) -> str:
         pressing = [entry for entry in self.scores if entry.effort or entry.state in ("failed", "conflict")]
-        lines = [f"{entry.source}: {_reason(entry)}" for entry in pressing[:MOST_PRINTED]]
-        lines += [f"and {len(pressing) - MOST_PRINTED} more"] * (len(pressing) > MOST_PRINTED)
-        lines += self.notes
+        lines = [*shortened([f"{entry.source}: {_reason(entry)}" for entry in pressing], MAX_PRINTED), *self.notes]
         counts = ", ".join(f"{count} {state}" for state, count in self.counts.items())
-        left_out = f"; {len(self.left_out)} left out as no scores" * bool(self.left_out)
+        left_out = f"; {len(self.left_out)} left out as no scores" if self.left_out else ""
         return "\n".join([*lines, f"{counts}; {self.worked_on} worked on now{left_out}", str(self.report_path)])
 
 
 def _reason(entry: Entry) -> str:
     if not entry.effort:
         return f"{entry.state}: {entry.remarks[0]}"
-    doubts = [f"doubts in {entry.doubted_for_musicians}"] * bool(entry.doubtful_bars)
+    doubts = [f"doubts in {entry.doubted_for_musicians}"] if entry.doubtful_bars else []
     return "; ".join([f"effort {entry.effort}", *[*doubts, *entry.remarks][:1]])
 
 
@@ -103,11 +102,11 @@ def batch(
     library, out = folder.expanduser().resolve(), output_dir.expanduser().resolve()
     settings = Settings(mode, format, engine, instruments, timeout, musescore, audiveris)
     _check(settings, is_local=not scheduler)
-    shelf = _shelf(library, out, each_picture)
-    left_out = {printable(place): why for place, why in shelf.left_out.items()}
+    found = _find_sources(library, out, each_picture)
+    left_out = {printable(place): why for place, why in found.left_out.items()}
     outputs = claim_report(out, force)
     with _runner(jobs, scheduler, timeout) as run, claimed(out, library):
-        outcomes, due, orphans = plan_jobs(shelf.sources, out, settings, redo)
+        outcomes, due, orphans = plan_jobs(found.sources, out, settings, redo)
 
         def save_report() -> Report:
             report = Report(printable(library.name), ranked(outcomes), left_out, list(map(printable, orphans)))
@@ -143,7 +142,7 @@ def batch(
 
 
 def _check(settings: Settings, is_local: bool) -> None:
-    """What would fail every score is said once, before any starts."""
+    """Refuse, before any score starts, the settings that would make every one fail."""
     if not settings.timeout > 0:
         raise UsageError(f"--timeout is {settings.timeout:g}; give the seconds that one score may take")
     if settings.mode == "prepare":
@@ -155,21 +154,21 @@ def _check(settings: Settings, is_local: bool) -> None:
         musescore_if_any(settings.musescore)
 
 
-def _shelf(library: Path, out: Path, each_picture: bool) -> Shelf:
+def _find_sources(library: Path, out: Path, each_picture: bool) -> Library:
     if not library.is_dir():
         raise InputError(f"{library}: is no folder; name the library's folder, or use `transcribe` for one score")
     if out == library or out.is_file():
         raise UsageError(f"{out}: cannot take the results; name another folder, which may lie inside the library")
-    shelf = find_scores(library, each_picture)
+    found = find_scores(library, each_picture)
     if out.is_relative_to(library):
-        shelf.left_out.pop(out.relative_to(library).as_posix(), None)
+        found.left_out.pop(out.relative_to(library).as_posix(), None)
         # The next run would pass them over.
-        if any(source.files[0].is_relative_to(out) for source in shelf.sources):
+        if any(source.files[0].is_relative_to(out) for source in found.sources):
             raise UsageError(f"{out}: holds some of the library's scores; name a new folder for the results")
-    if not shelf.sources:
-        details = [f"{place}: {why}" for place, why in shelf.left_out.items()][:MOST_PRINTED]
+    if not found.sources:
+        details = [f"{place}: {why}" for place, why in found.left_out.items()][:MAX_PRINTED]
         raise InputError(f"{library}: holds no {ACCEPTED} files; check the path", details)
-    return shelf
+    return found
 
 
 def _runner(jobs: int | None, scheduler: str | None, timeout: float) -> AbstractContextManager[Runner]:

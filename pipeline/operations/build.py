@@ -7,7 +7,7 @@ from pathlib import Path
 from scorewright.core.memory import without_collection
 from scorewright.core.plan.store import plan_file
 from scorewright.pipeline.account.subject import Subject, open_plan_subject
-from scorewright.pipeline.results import Accounted
+from scorewright.pipeline.results import Accounted, text_of
 from scorewright.pipeline.steps.building import build_score, claim_score, describe_size
 
 
@@ -28,7 +28,7 @@ class Built(Accounted):
     def text(self) -> str:
         summary = f"{self.output_path}: {describe_size(self.bars, self.staves, self.notes)}"
         left_open = f"open at the end: {'; '.join(self.open_ends)}" if self.open_ends else ""
-        return "\n".join(filter(None, [summary, *self.replaced, *self.lines(), left_open, self.layout, self.counts]))
+        return text_of(summary, *self.replaced, *self.lines(), left_open, self.layout, self.counts)
 
 
 @without_collection()
@@ -84,9 +84,12 @@ def _built(
 ) -> Built:
     output = claim_score(target, force=force, inputs=[subject.path])
     made = build_score(subject, output, allow_issues=allow_issues, mark_doubts=mark_doubts, musescore=musescore)
-    score = subject.compiled.score
+    score, summary = subject.compiled.score, made.account.summary()
+    # Rests stand where bars were not written, so a score never awaits an agent.
+    if summary.status == "awaiting_agent":
+        summary.status = "needs_review"
     return Built(
-        **vars(made.summary),
+        **vars(summary),
         output_path=target,
         bars=len(score.bars),
         staves=score.staff_count,

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.pipeline.operations.view import plan_so_far
-from scorewright.pipeline.results import Result
+from scorewright.pipeline.results import Result, text_of
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,9 @@ class StoredCorrection:
     said: str
     # Why it no longer fits the page.
     problem: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.number}. {self.said}" + (f" (not applied: {self.problem})" if self.problem else "")
 
 
 @dataclass(kw_only=True)
@@ -25,12 +29,8 @@ class Corrected(Result):
     warnings: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        listed = [
-            f"{c.number}. {c.said}" + (f" (not applied: {c.problem})" if c.problem else "") for c in self.corrections
-        ]
-        return "\n".join(
-            [*(listed or ["No corrections."]), *self.changes, f"{self.bar_count} bars in all.", *self.warnings]
-        )
+        listed = [str(correction) for correction in self.corrections] or ["No corrections."]
+        return text_of(*listed, *self.changes, f"{self.bar_count} bars in all.", *self.warnings)
 
 
 def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int | str | None = None) -> Corrected:
@@ -50,7 +50,6 @@ def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int 
     from scorewright.ingest.corrections.change import change_corrections
     from scorewright.ingest.corrections.effects import changed_pages, disturbed_bars
     from scorewright.ingest.records.draft_record import holds_own_plan
-    from scorewright.ingest.records.workdir import Workdir
 
     opened = Workdir.open(workdir)
     plan = plan_so_far(opened.path)
@@ -59,10 +58,8 @@ def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int 
     shown = [old for old in change.corrections if old in change.added or old.number in stale or not change.added]
     warnings = disturbed_bars(change.before, change.after, {bar for bar, _ in plan.written})
     if plan.written and not holds_own_plan(opened.path):
-        is_outdated = change.added or remove is not None
-        warnings = (
-            ["The plan is still the earlier draft; `draft` again, to follow the corrections."] if is_outdated else []
-        )
+        outdated = "The plan is still the earlier draft; `draft` again, to follow the corrections."
+        warnings = [outdated] if change.added or remove is not None else []
     elif warnings:
         warnings.append("The plan is unchanged: move or rewrite those bars, or remove the correction.")
     if plan.problem:

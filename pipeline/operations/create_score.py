@@ -29,7 +29,7 @@ class Created(Result):
     # Edits that a live editor must still make to get the instruments right: none, since the file has them.
     instrument_steps: list[dict[str, Any]]
     internal_musicxml: Path
-    # What an edit plan must match before it may change this score.
+    # What an action list must match before it may change this score.
     target: dict[str, Any]
     # Where a replaced file is kept.
     notes: list[str]
@@ -70,13 +70,8 @@ def create_score(
         measures=seed.measures,
         time=seed.time.model_dump(),
         parts=[
-            {
-                "name": part.name,
-                "instrument": part.instrument.name,
-                "sound": part.instrument.sound,
-                "staves": len(part.clefs),
-            }
-            for part in score.parts
+            {"name": p.name, "instrument": p.instrument.name, "sound": p.instrument.sound, "staves": len(p.clefs)}
+            for p in score.parts
         ],
         instrument_steps=[],
         notes=[*output.notes, *(finding.detail for finding in built.findings)],

@@ -22,11 +22,13 @@ class ScoreDiff(Result):
     not_compared: list[str]
 
     def text(self) -> str:
-        lines = ["The music is the same; engraving and layout are not compared."] * self.same
-        if not (self.same or self.differences or self.unlisted):
+        lines = list(map(str, self.differences))
+        if self.same:
+            lines.append("The music is the same; engraving and layout are not compared.")
+        elif self.unlisted:
+            lines.append(f"and {self.unlisted:,} more; in all:")
+        elif not self.differences:
             lines.append("The scores may differ in what could not be compared; the rest is the same.")
-        lines += map(str, self.differences)
-        lines += [f"and {self.unlisted:,} more; in all:"] * bool(self.unlisted)
         lines += [f"  {name}: {bars}" for name, bars in self.summary.items()]
         return "\n".join([*lines, *(f"not compared: {line}" for line in self.not_compared)])
 
@@ -57,23 +59,18 @@ def diff(
     for difference in found if len(found) > limit else ():
         if difference.bar:
             name = f"bars {difference.change}" if difference.what == "bars" else difference.what
-            places[f"{difference.staves[0]} {name}" if len(difference.staves) == 1 else name].update(
-                _bars_of(difference, last)
-            )
-    left_out = _not_compared(before), _not_compared(after)
+            place = f"{difference.staves[0]} {name}" if len(difference.staves) == 1 else name
+            places[place].update(_bars_of(difference, last))
+    left_out = (input_path, _not_compared(before)), (other_path, _not_compared(after))
     has_gaps = any(read.format == "plan" and read.not_read for read in (before, after))
-    is_same = not found and not has_gaps and left_out[0] == left_out[1]
+    is_same = not found and not has_gaps and _not_compared(before) == _not_compared(after)
     return ScoreDiff(
         status="pass" if is_same else "needs_review",
         same=is_same,
         differences=found[:limit],
         unlisted=max(0, len(found) - limit),
         summary={name: name_bars(numbers) for name, numbers in places.items()},
-        not_compared=[
-            f"{path.name}: {line}"
-            for path, lines in zip((input_path, other_path), left_out, strict=True)
-            for line in lines
-        ],
+        not_compared=[f"{path.name}: {line}" for path, lines in left_out for line in lines],
     )
 
 

@@ -176,9 +176,8 @@ def _audiveris(setting: str | None) -> Check:
         command = find_audiveris(setting)
         version = stated_version(command)
     except NotInstalledError:
-        return Check(
-            "Audiveris", "absent", "optional; only --engine audiveris needs it", f"to try it, {HOW_TO_INSTALL}"
-        )
+        remedy = f"to try it, {HOW_TO_INSTALL}"
+        return Check("Audiveris", "absent", "optional; only --engine audiveris needs it", remedy)
     except ScorewrightError as error:
         return Check("Audiveris", "problem", "--engine audiveris will fail", str(error))
     detail = f"{version or 'did not say its version'}, {shell_command(*command)}"

@@ -11,7 +11,7 @@ from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
 from scorewright.pipeline.inputs.plans import describe_staves
-from scorewright.pipeline.results import Accounted
+from scorewright.pipeline.results import Accounted, text_of
 from scorewright.pipeline.steps.drafting import PAGE_TIMEOUT_S, EngineName, StoredDraft, store_draft
 from scorewright.pipeline.steps.preparing import by_reason, skipped_pages
 
@@ -38,10 +38,12 @@ class Drafted(Accounted):
 
     def text(self) -> str:
         head = f"{self.workdir}: a draft of {self.bars} bars; staves {', '.join(self.staves)}"
-        lines = [head, *self.page_lines()]
-        if self.remaining:
-            lines.append(f"NOT WRITTEN: bars {self.remaining} of {self.bars}")
-        return "\n".join([*lines, *self.lines(), *self.last_lines(), f"Next: {self.next}"])
+        lines = [
+            head,
+            *self.page_lines(),
+            f"NOT WRITTEN: bars {self.remaining} of {self.bars}" if self.remaining else "",
+        ]
+        return text_of(*lines, *self.lines(), *self.last_lines(), f"Next: {self.next}")
 
     def last_lines(self) -> list[str]:
         hint = ["--instruments sets the instruments that were assumed."] if self.assumed_instruments else []

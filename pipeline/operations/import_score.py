@@ -1,6 +1,5 @@
 """Making a plan from a score file."""
 
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score
-from scorewright.core.storage.files import hidden_folder
+from scorewright.core.storage.files import hidden_folder, scratch_folder
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.edits.passages.reading import read_with_whole_chords
 from scorewright.editor.live.sync import catch_up_with_editor
@@ -20,7 +19,7 @@ from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.file import KNOWN_VERSIONS, load_file
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.ingest.records.draft_record import holds_own_plan
-from scorewright.pipeline.results import Result
+from scorewright.pipeline.results import Result, text_of
 
 
 @dataclass(kw_only=True)
@@ -35,9 +34,9 @@ class Imported(Result):
     replaced: Path | None = None
 
     def text(self) -> str:
-        lines = [f"{self.plan_path}: {self.bars} bars; staves {', '.join(self.staves)}"]
-        lines += [*(f"not carried: {line}" for line in self.not_carried), *self.problems]
-        return "\n".join(lines + [f"the earlier plan is kept as {self.replaced}"] * bool(self.replaced))
+        head = f"{self.plan_path}: {self.bars} bars; staves {', '.join(self.staves)}"
+        kept = f"the earlier plan is kept as {self.replaced}" if self.replaced else ""
+        return text_of(head, *(f"not carried: {line}" for line in self.not_carried), *self.problems, kept)
 
 
 def import_score(
@@ -78,8 +77,8 @@ def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[
     if file.root.tag != "museScore":
         return read_musicxml(file.root, str(path), PlanBar.model_fields)
     if file.version[0] < min(KNOWN_VERSIONS):
-        with tempfile.TemporaryDirectory(dir=hidden_folder(target.absolute().parent)) as scratch:
-            file = load_file(find_musescore(musescore).convert(path, Path(scratch, "newer.mscz"))[0])
+        with scratch_folder(hidden_folder(target.absolute().parent)) as scratch:
+            file = load_file(find_musescore(musescore).convert(path, scratch / "newer.mscz")[0])
     reading = read_with_whole_chords(replace(file, name=str(path)))
     for part in reading.score.parts:
         settle(reading.score, part)

@@ -10,7 +10,8 @@ from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.plan.store import format_document
 from scorewright.core.ranges import parse_ranges
-from scorewright.pipeline.inputs.plans import PlanReport, describe_staves, doubts_in, open_plan, report_on
+from scorewright.pipeline.inputs.plans import PlanReport, describe_staves, open_plan, report_on
+from scorewright.pipeline.results import text_of
 
 
 @dataclass(kw_only=True)
@@ -28,7 +29,7 @@ class Inspection(PlanReport):
         staves = [f"{staff_id}: {what}" for staff_id, what in self.staves.items()]
         header = [format_document(self.header).rstrip(), *staves] if self.header else []
         bars = [json.dumps(bar, ensure_ascii=False) for bar in self.bars]
-        return "\n".join(filter(None, [*header, *(bars or self.doubts), *self.pitches, super().text()]))
+        return text_of(*header, *(bars or self.doubts), *self.pitches, super().text())
 
 
 def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = None, echo: bool = False) -> Inspection:
@@ -41,9 +42,9 @@ def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = N
         echo: Also give the pitches worked out for those bars.
     """
     path, plan, compiled = open_plan(input_path)
-    score = compiled.score
+    score, ids = compiled.score, compiled.score.staff_ids
     numbers = set(parse_ranges(bars, len(score.bars), "bars")) if bars else set()
-    chosen = {score.staff_ids[staff] for staff in choose_staves(score, staves)}
+    chosen = {ids[staff] for staff in choose_staves(score, staves)}
     entries = [entry.model_dump(exclude_defaults=True) for entry in plan.bars if entry.bar in numbers]
     shown = chosen | set(PlanBar.model_fields)
     header = plan.model_dump(mode="json", exclude_defaults=True, exclude={"bars"})
@@ -52,7 +53,13 @@ def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = N
         title=plan.title,
         header=header if not numbers or 1 in numbers else {},
         staves=describe_staves(score),
-        doubts=doubts_in(score),
+        doubts=[
+            f"bar {bar.number}, {staff_id}: {mark.name}: {mark.value}"
+            for bar in score.bars
+            for staff_id, staff_bar in zip(ids, bar.staves, strict=True)
+            for _, mark in staff_bar.directions
+            if mark.name in ("doubt", "misprint")
+        ],
         bars=[{key: value for key, value in entry.items() if key in shown or not staves} for entry in entries],
         pitches=echo_pitches(score, numbers or range(1, len(score.bars) + 1), chosen) if echo else [],
     )

@@ -1,4 +1,4 @@
-"""MuseScore's command line, as it is."""
+"""Reporting which MuseScore is used, and converting one file with it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,19 +30,17 @@ def musescore_status(*, musescore: str | None = None) -> MuseScoreStatus:
     Args:
         musescore: Its path or command, if it is not in a usual place.
     """
-    command = version = None
+    result = MuseScoreStatus(available=True)
     try:
         found = find_musescore(musescore)
-        command = list(found.command)
-        version = found.version()
-        if int(version.partition(".")[0]) < OLDEST_MAJOR_VERSION:
-            raise ProgramError(f"{command[0]}: is MuseScore {version}; install MuseScore 3 or 4")
+        result.command = list(found.command)
+        result.version = found.version()
+        if int(result.version.partition(".")[0]) < OLDEST_MAJOR_VERSION:
+            raise ProgramError(f"{found.command[0]}: is MuseScore {result.version}; install MuseScore 3 or 4")
     except (MissingProgramError, ProgramError) as error:
-        problem = " ".join([str(error), *(f"({detail})" for detail in error.details[-1:])])
-        return MuseScoreStatus(
-            status="needs_review", available=False, command=command, version=version, problem=problem
-        )
-    return MuseScoreStatus(available=True, command=command, version=version)
+        result.status, result.available = "needs_review", False
+        result.problem = " ".join([str(error), *(f"({detail})" for detail in error.details[-1:])])
+    return result
 
 
 @dataclass(kw_only=True)

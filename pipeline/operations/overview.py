@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.describing.overview import Overview, PartOverview, overview_of
 from scorewright.core.wording import counted
 from scorewright.pipeline.inputs.any_score import read_any_score
-from scorewright.pipeline.results import Result
+from scorewright.pipeline.results import Result, text_of
 
 
 @dataclass(kw_only=True)
@@ -23,32 +23,32 @@ class ScoreOverview(Overview, Result):
             "repeats": self.repeats,
             "sections": self.sections,
             "irregular bars": self.irregular,
-            "empty bars": [self.empty] * bool(self.empty),
+            "empty bars": [self.empty] if self.empty else [],
             "repeated": self.repeated,
             "statistics": [f"{name} {count:,}" for name, count in self.statistics.items()],
             "metadata": [f"{name}: {value}" for name, value in self.metadata.items()],
             "not read": self.not_read,
         }
-        return "\n".join(
-            [
-                *(f"{name}: {text}" for name, text in self.credits.items()),
-                f"{self.format}; {self.bars} bars; {self.seconds // 60}:{self.seconds % 60:02} without repeats",
-                "parts:",
-                *(f"  {_part_line(part)}" for part in self.parts),
-                *(f"{name}: {'; '.join(items)}" for name, items in rows.items() if items),
-            ]
+        return text_of(
+            *(f"{name}: {text}" for name, text in self.credits.items()),
+            f"{self.format}; {self.bars} bars; {self.seconds // 60}:{self.seconds % 60:02} without repeats",
+            "parts:",
+            *(f"  {_part_line(part)}" for part in self.parts),
+            *(f"{name}: {'; '.join(items)}" for name, items in rows.items() if items),
         )
 
 
 def _part_line(part: PartOverview) -> str:
-    facts = [f"{part.name} ({part.instrument})".strip(), ", ".join(part.clefs)]
-    facts += [f"sounds {part.transpose:+} semitones"] * bool(part.transpose)
-    facts += [f"{part.notes:,} notes {part.range}".strip()]
-    if part.verses:
-        facts.append(counted(part.verses, "verse"))
-    facts += [f"empty {part.empty}"] * bool(part.empty)
-    facts += [f"repeated {', '.join(part.repeated)}"] * bool(part.repeated)
-    return f"{' '.join(part.staves)}: {'; '.join(facts)}"
+    facts = [
+        f"{part.name} ({part.instrument})".strip(),
+        ", ".join(part.clefs),
+        f"sounds {part.transpose:+} semitones" if part.transpose else "",
+        f"{part.notes:,} notes {part.range}".strip(),
+        counted(part.verses, "verse") if part.verses else "",
+        f"empty {part.empty}" if part.empty else "",
+        f"repeated {', '.join(part.repeated)}" if part.repeated else "",
+    ]
+    return f"{' '.join(part.staves)}: {'; '.join(filter(None, facts))}"
 
 
 def overview(input_path: Path, *, musescore: str | None = None) -> ScoreOverview:

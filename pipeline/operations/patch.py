@@ -21,6 +21,7 @@ from scorewright.pipeline.inputs.plans import (
     store_plan,
     workdir_of,
 )
+from scorewright.pipeline.results import text_of
 
 
 @dataclass(kw_only=True)
@@ -34,20 +35,10 @@ class PatchReport(PlanReport):
     notes: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        stored = [f"stored bars {self.stored}"] * bool(self.stored)
-        elsewhere = [f"bars {self.errors_elsewhere} still have errors; `validate` lists them"] * bool(
-            self.errors_elsewhere
-        )
-        return "\n".join(
-            [
-                *(f"{staff_id}: {what}" for staff_id, what in self.staves.items()),
-                *stored,
-                *self.pitches,
-                super().text(),
-                *elsewhere,
-                *self.notes,
-            ]
-        )
+        staves = [f"{staff_id}: {what}" for staff_id, what in self.staves.items()]
+        stored = f"stored bars {self.stored}" if self.stored else ""
+        elsewhere = self.errors_elsewhere and f"bars {self.errors_elsewhere} still have errors; `validate` lists them"
+        return text_of(*staves, stored, *self.pitches, super().text(), elsewhere, *self.notes)
 
 
 def patch(

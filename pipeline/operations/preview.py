@@ -8,10 +8,6 @@ from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.musescore.locate import find_musescore
 from scorewright.pipeline.results import Picture, Pictures
 
-# Hosts shrink anything larger.
-MAX_PIXELS = 1_100_000
-MAX_SIDE = 1568
-
 
 def preview(input_path: Path, *, page: int = 1, region: str | None = None, musescore: str | None = None) -> Pictures:
     """Picture one page of a score as MuseScore engraves it, to compare its look with the source.
@@ -24,6 +20,7 @@ def preview(input_path: Path, *, page: int = 1, region: str | None = None, muses
     """
     import pymupdf
 
+    from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX
     from scorewright.ingest.views.regions import parse_region
 
     shares = parse_region(region) if region else (0, 0, 1, 1)
@@ -40,7 +37,7 @@ def preview(input_path: Path, *, page: int = 1, region: str | None = None, muses
             raise UsageError(f"{input_path}: has no page {page}; its pages are 1-{count}")
         whole = document[page - 1].rect
         size = pymupdf.Rect(shares) * pymupdf.Matrix(whole.width, whole.height)
-        zoom = min((MAX_PIXELS / size.get_area()) ** 0.5, MAX_SIDE / max(size.width, size.height)) * 0.99
+        zoom = min((MAX_AREA_PX / size.get_area()) ** 0.5, MAX_SIDE_PX / max(size.width, size.height)) * 0.99
         part = "".join(f"-{100 * share:.0f}" for share in shares) if region else ""
         picture = document[page - 1].get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=size).tobytes("png")
     write_atomically(path := folder / f"{input_path.name}.{page}{part}.png", picture, like=input_path)

@@ -11,6 +11,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.ranges import parse_ranges
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.parts import PlanSoFar, score_staves
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import account_of
@@ -20,7 +21,7 @@ from scorewright.pipeline.results import Accounted, Picture, Pictures
 
 BARS_AT_A_TIME = 6
 # In a larger score only the doubtful staves are shown.
-MOST_STAVES_SHOWN = 4
+MAX_STAVES_SHOWN = 4
 
 HOW_TO_DECIDE = (
     'Decide with `review-apply` (review_apply): {"accept": "3,5", "bars": [{"bar": 4, "STAFF": "its right text"}]}.'
@@ -70,18 +71,17 @@ def review_create(score_path: Path, *, bars: str | None = None) -> Review:
     notes += [f"{finding.id}  {finding.message}" for finding in by_bar[0]]
     notes += [remark.message for remark in summary.remarks if remark.kind in ("unchecked", "score")]
     notes.append(f"{subject.path}: {summary.counts}.")
-    notes.append(
-        f"Doubtful bars: {summary.doubtful_bars}. {HOW_TO_DECIDE}" if summary.doubted else "No bar is in doubt."
-    )
+    doubtful = f"Doubtful bars: {summary.doubtful_bars}. {HOW_TO_DECIDE}"
+    notes.append(doubtful if summary.doubted else "No bar is in doubt.")
     if later := chosen[len(items) :]:
         notes.append(f'Then ask again for the rest, or see them now with `bars` "{later[0]}-".')
     return Review(**vars(summary), pictures=pictures, note="\n".join(notes), items=items)
 
 
 def staves_shown(account: Account, bar: int) -> list[int]:
-    """From 0. Accepting a bar vouches for these and no others."""
+    """The staves, from 0, that a review shows of this bar. Accepting the bar confirms only these."""
     cases, every = [case for case in account.open_cases if case.bar == bar], range(account.score.staff_count)
-    if len(every) <= MOST_STAVES_SHOWN or not cases or any(case.is_whole_bar for case in cases):
+    if len(every) <= MAX_STAVES_SHOWN or not cases or any(case.is_whole_bar for case in cases):
         return list(every)
     return sorted({case.staff for case in cases})
 
@@ -96,7 +96,6 @@ def _item(account: Account, bar: int, findings: list[Finding]) -> ReviewItem:
 
 def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[ReviewItem], list[Picture], list[str]]:
     """As many of the items as one result has room for, their pictures, and what must be said beside them."""
-    from scorewright.ingest.records.workdir import Workdir
     from scorewright.ingest.views.allowance import MOST_PICTURES
     from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
     from scorewright.ingest.views.request import Request
@@ -112,7 +111,7 @@ def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[Review
     notes: list[str] = []
     for index, item in enumerate(items):
         numbers = [str(staff_ids.index(each) + 1) for each in item.staves]
-        staves = ",".join(numbers) if len(staff_ids) > MOST_STAVES_SHOWN else None
+        staves = ",".join(numbers) if len(staff_ids) > MAX_STAVES_SHOWN else None
         try:
             shown = show(workdir, Request(bars=str(item.bar), staves=staves), plan, changes)
         except (InputError, UsageError) as error:
@@ -124,5 +123,7 @@ def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[Review
             return items[:index], pictures, notes
         item.pictures = [picture.path for picture in own]
         pictures += own
-        notes += [item.text()] * (not own) + [note for note in shown.notes if note not in notes]
+        if not own:
+            notes.append(item.text())
+        notes += [note for note in shown.notes if note not in notes]
     return items, pictures, notes

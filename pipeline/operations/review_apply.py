@@ -29,7 +29,7 @@ _PATCH_FIELDS = (*PlanHeader.model_fields, *RESTRUCTURING)
 
 @dataclass(kw_only=True)
 class Decided(Accounted):
-    """Its findings are those of the decided bars."""
+    """The result of `review-apply`. It lists only the findings of the decided bars."""
 
     # The plan or the score that was changed.
     plan_path: Path
@@ -42,12 +42,9 @@ class Decided(Accounted):
     notes: list[str] = field(default_factory=list)
 
     def text(self) -> str:
-        decided = (
-            ("accepted bars", self.accepted),
-            ("replaced bars", self.replaced),
-            ("stored", ", ".join(self.fields)),
-        )
-        done = [f"{what} {which}" for what, which in decided if which]
+        done = [f"accepted bars {self.accepted}"] if self.accepted else []
+        done += [f"replaced bars {self.replaced}"] if self.replaced else []
+        done += [f"stored {', '.join(self.fields)}"] if self.fields else []
         done += [f"{path}: the red text is removed" for path in self.cleared_in]
         left = f"bars {self.doubtful_bars} are still in doubt" if self.doubtful_bars else "no bar is in doubt"
         return "\n".join([*done, *self.notes, *self.lines(), f"{self.plan_path}: {self.counts}; {left}"])
@@ -65,7 +62,7 @@ class _Decisions:
 
     @property
     def doubted(self) -> set[int]:
-        """Those that are replaced with a doubt of their own."""
+        """The bars whose new text has a doubt of its own."""
         return {entry["bar"] for entry in self.entries if entry.get("doubt") or "!doubt" in str(entry)}
 
 
@@ -157,9 +154,7 @@ def _apply_to_plan(
         patched = apply_patch(document, header | {"bars": decided.entries}, str(path))
         after = compile_document(patched.document, path)
         if faults := [*patched.refusals, *_faults(before, after, decided)]:
-            raise PlanError(
-                f"{path}: no decision was stored; mend what is listed, and send all again", describe(faults)
-            )
+            raise _refusal(path, faults)
         return decided, store_plan(patched.document, path, target, force, inputs)
 
 
@@ -188,9 +183,13 @@ def _read_decisions(given: dict[str, Any], bar_count: int, path: Path) -> _Decis
         Finding('has no new text; give it, or put the bar in "accept"', e["bar"]) for e in spread if len(e) == 1
     ]
     if refusals:
-        raise PlanError(f"{path}: no decision was stored; mend what is listed", describe(refusals))
+        raise _refusal(path, refusals)
     text = ",".join(map(str, accept)) if isinstance(accept, list) else str(accept or "")
     return _Decisions(set(parse_ranges(text, bar_count, "the accepted bars")) if text else set(), spread)
+
+
+def _refusal(path: Path, faults: list[Finding]) -> PlanError:
+    return PlanError(f"{path}: no decision was stored; mend what is listed, and send all again", describe(faults))
 
 
 def _faults(before: Compiled, after: Compiled, decided: _Decisions) -> list[Finding]:

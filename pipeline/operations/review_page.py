@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.pipeline.results import Accounted
+from scorewright.pipeline.account.gathering import check_subject
+from scorewright.pipeline.account.subject import open_with_pages
+from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
+from scorewright.pipeline.results import Accounted, text_of
 
 
 @dataclass(kw_only=True)
@@ -16,7 +19,7 @@ class ReviewPage(Accounted):
 
     def text(self) -> str:
         summary = f"{self.output_path}: {self.counts}; open it in a browser"
-        return "\n".join(filter(None, [*self.musicians_lines(), self.numbering_hint, *self.notes, summary]))
+        return text_of(*self.musicians_lines(), self.numbering_hint, *self.notes, summary)
 
 
 def review(
@@ -30,10 +33,6 @@ def review(
         output_path: By default review.html in the working directory.
         force: Replace a file that is not ours; the old one is kept.
     """
-    from scorewright.pipeline.account.gathering import check_subject
-    from scorewright.pipeline.account.subject import open_with_pages
-    from scorewright.pipeline.proofreading.review_html import claim_review_page, review_html
-
     if output_path and (output_path.suffix.lower() not in (".html", ".htm") or output_path.is_dir()):
         raise UsageError(f"{output_path}: cannot be the review page; name a file that ends in .html")
     subject = open_with_pages(workdir, plan)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from scorewright.core.shell import shell_command
 from scorewright.editor.edits.gate import write_outputs
 from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
-from scorewright.pipeline.results import Prose, Result
+from scorewright.pipeline.results import Prose, Result, text_of
 
 NAME = "scorewright"
 _SKILL_FOLDERS = {"claude": "~/.claude/skills", "codex": "~/.codex/skills"}
@@ -22,9 +22,7 @@ class InstalledSkill(Result):
     backups: list[Path]
 
     def text(self) -> str:
-        return "\n".join(
-            [f"installed the skill in {self.path}", *(f"kept the earlier {path}" for path in self.backups)]
-        )
+        return text_of(f"installed the skill in {self.path}", *(f"kept the earlier {path}" for path in self.backups))
 
 
 def install_skill(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -17,6 +16,7 @@ from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import open_plan_subject
 from scorewright.pipeline.operations.draft import Drafted, describe_draft
 from scorewright.pipeline.operations.prepare import PreparedPages, prepare
+from scorewright.pipeline.results import text_of
 from scorewright.pipeline.steps.building import build_score, claim_score, describe_size
 from scorewright.pipeline.steps.drafting import PAGE_TIMEOUT_S, EngineName, StoredDraft, store_draft
 
@@ -30,12 +30,10 @@ class Transcribed(Drafted):
     layout: str = ""
 
     def text(self) -> str:
-        """For a musician, who goes on in MuseScore."""
+        """This text is for a musician, who goes on in MuseScore."""
         head = f"{self.output_path}: {describe_size(self.bars, len(self.staves), self.note_count)}"
         lines = [head, f"Pages and plan: {self.workdir}", self.layout, *self.page_lines(), *self.musicians_lines()]
-        return "\n".join(
-            filter(None, [*lines, self.numbering_hint, *self.last_lines(), self.next and f"Next: {self.next}"])
-        )
+        return text_of(*lines, self.numbering_hint, *self.last_lines(), self.next and f"Next: {self.next}")
 
 
 def transcribe(
@@ -71,16 +69,10 @@ def transcribe(
         raise UsageError("there is no input; name a PDF, or pictures of pages")
     target = output_path or Path(f"{input_path[0].resolve().stem}.mscz")
     output = claim_score(target, force=force, inputs=input_path)
-    draft_in = partial(
-        store_draft,
-        input_path,
-        engine=engine,
-        instruments=instruments,
-        pages=pages,
-        password=password,
-        audiveris=audiveris,
-        page_timeout=page_timeout,
-    )
+
+    def draft_in(folder: Path | None) -> StoredDraft:
+        return store_draft(input_path, folder, engine, instruments, pages, password, audiveris, page_timeout)
+
     if workdir or is_workdir(input_path[0].expanduser()):
         return _built(draft_in(workdir), output, musescore)
     return _built(_draft_beside(target, draft_in), output, musescore)
@@ -110,18 +102,12 @@ def score_transcribe(
         audiveris: Its path or command, if it is not in a usual place.
         musescore: The same for MuseScore.
     """
-    if mode == "agent":
-        return prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
-    if turn:
-        prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
-    stored = store_draft(
-        input_path,
-        output_dir,
-        "audiveris" if mode == "omr" else "builtin",
-        pages=pages,
-        password=password,
-        audiveris=audiveris if mode == "omr" else None,
-    )
+    if mode == "agent" or turn:
+        prepared = prepare(input_path, output_dir=output_dir, pages=pages, password=password, turn=turn)
+        if mode == "agent":
+            return prepared
+    engine: EngineName = "audiveris" if mode == "omr" else "builtin"
+    stored = store_draft(input_path, output_dir, engine, None, pages, password, audiveris if mode == "omr" else None)
     output = claim_score(_new_score_in(stored.workdir), force=False, inputs=input_path)
     return _built(stored, output, musescore, is_for_agent=True)
 
@@ -137,7 +123,7 @@ def _numbered(name: str) -> Iterator[str]:
 
 
 def _draft_beside(target: Path, draft_in: Callable[[Path], StoredDraft]) -> StoredDraft:
-    """In the first of NAME-work, NAME-work-2... that holds nothing of anybody's."""
+    """Draft into the first of NAME-work, NAME-work-2... that nobody has worked on."""
     names, notes = _numbered(f"{target.stem}-work"), []
     while True:
         folder = target.with_name(next(names))

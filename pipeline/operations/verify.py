@@ -53,7 +53,7 @@ def verify(
     wanted = set(parse_ranges(bars, len(account.score.bars), "bars")) if bars else None
     cleared_in: list[Path] = []
     if dismiss or restore:
-        account, cleared_in = _decided(account, _ids(dismiss), _ids(restore))
+        account, cleared_in = _dismiss_and_restore(account, _ids(dismiss), _ids(restore))
     return Verified(
         **vars(account.summary(wanted)),
         plan_path=account.subject.path,
@@ -67,7 +67,7 @@ def _ids(given: str | list[str] | None) -> set[str]:
     return set(re.findall(r"[^\s,;]+", text.lower()))
 
 
-def _decided(account: Account, dismiss: set[str], restore: set[str]) -> tuple[Account, list[Path]]:
+def _dismiss_and_restore(account: Account, dismiss: set[str], restore: set[str]) -> tuple[Account, list[Path]]:
     from scorewright.pipeline.account.settling import reopen, settle
 
     cases = {case.finding.id: case for case in account.cases}

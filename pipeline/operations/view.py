@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.core.storage.archive import SCORE_SUFFIXES
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
 from scorewright.pipeline.results import Picture, Pictures
 
@@ -40,7 +41,6 @@ def view(
         plan: To compare, if not the directory's own.
         skip: Pictures of this request already seen.
     """
-    from scorewright.ingest.records.workdir import Workdir
     from scorewright.ingest.views.allowance import callers_allowance
     from scorewright.ingest.views.request import Request
     from scorewright.ingest.views.show import show

@@ -1,1 +1,1 @@
-"""A plan checked against its pages: the findings, and the pictures and the page that show them."""
+"""Showing a score beside its pages: the compare view and the review page."""

@@ -27,7 +27,7 @@ LEGEND = (
 )
 # With these, a picture stays at reading size.
 MAX_BARS_WIDTH_SP = 48
-MOST_STAVES = 2
+MAX_STAVES = 2
 # Of bars that are not on the pages.
 UNPLACED_AT_A_TIME = 3
 RING_SP = 0.45
@@ -36,10 +36,10 @@ _BAND_PX = LABEL_PX + 8
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """One picture."""
+class ComparePicture:
+    """One picture of the compare view."""
 
-    checked: Account
+    account: Account
     changes: PrintedChanges
     bars: range
     parts: tuple[Part, ...]
@@ -49,31 +49,31 @@ class Comparison:
     @property
     def cases(self) -> list[Case]:
         staves = [staff + 1 for part in self.parts for staff in part.staves]
-        here = (case for case in self.checked.open_cases if case.bar in self.bars)
+        here = (case for case in self.account.open_cases if case.bar in self.bars)
         return [case for case in here if case.is_whole_bar or case.finding.staff in staves]
 
     @property
     def caption(self) -> str:
-        title, shown = name_bars(self.bars).capitalize(), self.checked.labels.name(self.bars[0], self.bars[-1])
+        title, shown = name_bars(self.bars).capitalize(), self.account.labels.name(self.bars[0], self.bars[-1])
         if shown != name_bars(self.bars):
             title += f" (in MuseScore, {shown})"
         title += f", {', '.join(part.id for part in self.parts)}"
         title += "" if self._printed_staves else " (not found on the pages, so only the plan is shown)"
         places = ((bar, staff) for bar in self.bars for part in self.parts for staff in part.staves)
-        unchecked = dict.fromkeys(why for place in places if (why := self.checked.proof.unchecked.get(place)))
+        unchecked = dict.fromkeys(why for place in places if (why := self.account.proof.unchecked.get(place)))
         lines = [f"{case.finding.id} {case.finding.message}" for case in self.cases]
         lines += [f"Not all is checked: {why}." for why in unchecked]
         if self._source and self._source.opening and (unfound := missing_changes_caption(self._source.opening)):
             lines.append(unfound.strip())
-        return (
-            "\n".join([f"{title}:", *lines]) if lines else f"{title}: no finding; words and extra marks are unchecked."
-        )
+        if not lines:
+            return f"{title}: no finding; words and extra marks are unchecked."
+        return "\n".join([f"{title}:", *lines])
 
     @property
     def _printed_staves(self) -> range | None:
         if not self.stretches:
             return None
-        carrying, own = self.checked.proof.carrying[self.stretches[0].system], {s for p in self.parts for s in p.staves}
+        carrying, own = self.account.proof.carrying[self.stretches[0].system], {s for p in self.parts for s in p.staves}
         rows = [row for row, carried in enumerate(carrying) if own.intersection(carried)]
         # Where it is the staves themselves that are in question, all are shown.
         if not rows or any(case.finding.kind == "staves" for case in self.cases):
@@ -85,16 +85,16 @@ class Comparison:
         if not (rows := self._printed_staves):
             return None
         first, last = self.stretches[0], self.stretches[-1]
-        around = Surroundings(page_image(self.checked.workdir, first.page.id), first.page, first.system)
+        around = Surroundings(page_image(self.account.workdir, first.page.id), first.page, first.system)
         # A plan that counts the bars otherwise cannot say where on this line its changes are.
-        carrying = self.checked.proof.carrying[first.system] if self.bars[0] in first.bar.numbers else []
+        carrying = self.account.proof.carrying[first.system] if self.bars[0] in first.bar.numbers else []
         signs = self.changes(first.page, first.system, [tuple(staff + 1 for staff in each) for each in carrying])
         return SourceLine(around, rows, first.bar.left, last.bar.right, signs)
 
     def png(self) -> bytes:
         source = self._source
         length = source.width - 2 * MARGIN_SP if source else MAX_BARS_WIDTH_SP
-        plan = engrave(self.checked.score, self.bars, self.parts, length)
+        plan = engrave(self.account.score, self.bars, self.parts, length)
         width, height = plan.width, plan.height + (source.height if source else 0)
         room = MAX_SIDE_PX - 2 * _BAND_PX - 2, MAX_AREA_PX - 2 * (_BAND_PX + 1) * MAX_SIDE_PX
         space = min(MAX_SPACE_PX, room[0] / max(width, height), (room[1] / (width * height)) ** 0.5)
@@ -128,41 +128,43 @@ def _label(canvas: Canvas, name: str, bottom: float, numbers: dict[str, float]) 
     canvas.paste(word, 4, bottom - LABEL_PX - 2, Pen.BLUE)
 
 
-def of_findings(checked: Account, changes: PrintedChanges, staves: Collection[int]) -> Iterator[Comparison]:
+def pictures_of_findings(
+    account: Account, changes: PrintedChanges, staves: Collection[int]
+) -> Iterator[ComparePicture]:
     """One for each bar and part with an open finding other than a remark, the most pressing first.
 
     `staves` count from 0.
     """
-    part_of = {staff: part for part in checked.score.parts for staff in part.staves}
-    cases = (case for case in checked.open_cases if not case.is_remark)
+    part_of = {staff: part for part in account.score.parts for staff in part.staves}
+    cases = (case for case in account.open_cases if not case.is_remark)
     places = ((case.bar, case.staff, case.is_whole_bar) for case in cases)
     wanted = ((bar, min(staves) if is_whole else staff) for bar, staff, is_whole in places)
     for bar, first in dict.fromkeys((bar, part_of[staff].first_staff) for bar, staff in wanted if staff in staves):
-        yield from of_bars(checked, changes, [bar], [first])
+        yield from pictures_of_bars(account, changes, [bar], [first])
 
 
-def of_bars(
-    checked: Account, changes: PrintedChanges, bars: Sequence[int], staves: Collection[int]
-) -> Iterator[Comparison]:
+def pictures_of_bars(
+    account: Account, changes: PrintedChanges, bars: Sequence[int], staves: Collection[int]
+) -> Iterator[ComparePicture]:
     """A part's staves are shown together."""
     groups: list[list[Part]] = []
-    for part in (part for part in checked.score.parts if any(staff in staves for staff in part.staves)):
+    for part in (part for part in account.score.parts if any(staff in staves for staff in part.staves)):
         is_next = groups and groups[-1][-1].staves.stop == part.first_staff
-        if is_next and part.staves.stop - groups[-1][0].first_staff <= MOST_STAVES:
+        if is_next and part.staves.stop - groups[-1][0].first_staff <= MAX_STAVES:
             groups[-1].append(part)
         else:
             groups.append([part])
-    for numbers, stretches in runs_of(checked, bars, MAX_BARS_WIDTH_SP):
-        yield from (Comparison(checked, changes, numbers, tuple(group), stretches) for group in groups)
+    for numbers, stretches in runs_of(account, bars, MAX_BARS_WIDTH_SP):
+        yield from (ComparePicture(account, changes, numbers, tuple(group), stretches) for group in groups)
 
 
-def runs_of(checked: Account, bars: Sequence[int], max_width: float) -> Iterator[tuple[range, tuple[Stretch, ...]]]:
+def runs_of(account: Account, bars: Sequence[int], max_width: float) -> Iterator[tuple[range, tuple[Stretch, ...]]]:
     """Neighbouring bars of one system, with their stretches. A bar that a line break divides is in two runs."""
 
     def system_of(entry: tuple[int, Stretch | None]) -> PieceSystem | None:
         return entry[1].system if entry[1] else None
 
-    entries = [(bar, stretch) for bar in bars for stretch in (*checked.proof.stretches.get(bar, ()),) or (None,)]
+    entries = [(bar, stretch) for bar in bars for stretch in (*account.proof.stretches.get(bar, ()),) or (None,)]
     for system, group in groupby(entries, system_of):
         numbers: list[int] = []
         stretches: list[Stretch] = []

@@ -13,7 +13,7 @@ from scorewright.ingest.views.request import Request
 from scorewright.ingest.views.show import Shown
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.gathering import check
-from scorewright.pipeline.proofreading.compare import LEGEND, of_bars, of_findings
+from scorewright.pipeline.proofreading.compare import LEGEND, pictures_of_bars, pictures_of_findings
 from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 
 
@@ -21,12 +21,14 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
     request.check()
     if request != Request(bars=request.bars, staves=request.staves, skip=request.skip):
         raise UsageError("the compare view goes by the plan's bars; give it only `bars`, `staves` and `skip`")
-    checked = check(workdir, plan)
-    staves, changes = _staves(checked.score, request.staves), PrintedChanges(checked.workdir, _so_far(checked.score))
+    account = check(workdir, plan)
+    staves, changes = _staves(account.score, request.staves), PrintedChanges(account.workdir, _so_far(account.score))
     if request.bars:
-        comparisons = of_bars(checked, changes, parse_ranges(request.bars, len(checked.score.bars), "bar"), staves)
+        comparisons = pictures_of_bars(
+            account, changes, parse_ranges(request.bars, len(account.score.bars), "bar"), staves
+        )
     else:
-        comparisons = of_findings(checked, changes, staves)
+        comparisons = pictures_of_findings(account, changes, staves)
     pictures: list[tuple[Path, str]] = []
     allowance, size, notes, page = callers_allowance(), 0, [LEGEND], None
     for each in islice(comparisons, request.skip, None):
@@ -36,26 +38,23 @@ def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Show
             notes.append(f"More follows: make the same request with `skip` {request.skip + len(pictures)}.")
             break
         name = f"plan-bar{each.bars[0]}-staff{each.parts[0].first_staff + 1}"
-        pictures.append((save_picture(checked.workdir.path, name, png), each.caption))
-    forget_old_pictures(checked.workdir.path)
+        pictures.append((save_picture(account.workdir.path, name, png), each.caption))
+    forget_old_pictures(account.workdir.path)
     if not pictures and request.skip:
         raise UsageError(f"nothing to show in {workdir}: there are no more than {request.skip} pictures")
-    unpictured = [] if request.bars else _unpictured(checked, staves)
+    unpictured = [] if request.bars else _unpictured(account, staves)
     if pictures:
         return Shown(pictures, [*unpictured, *notes])
-    return Shown(
-        [],
-        [
-            *(unpictured or ["No finding is open; give `bars` to compare any."]),
-            *(remark.message for remark in checked.remarks),
-        ],
-    )
+    notes = unpictured or ["No finding is open; give `bars` to compare any."]
+    return Shown([], [*notes, *(remark.message for remark in account.remarks)])
 
 
-def _unpictured(checked: Account, staves: list[int]) -> list[str]:
-    cases = (case for case in checked.open_cases if case.is_whole_bar or case.staff in staves)
+def _unpictured(account: Account, staves: list[int]) -> list[str]:
+    cases = (case for case in account.open_cases if case.is_whole_bar or case.staff in staves)
     bars = {case.bar for case in cases if case.is_remark and case.bar}
-    return [f"The plan has doubts or warnings of its own in {name_bars(bars)}; give `bars` to see those."] * bool(bars)
+    if not bars:
+        return []
+    return [f"The plan has doubts or warnings of its own in {name_bars(bars)}; give `bars` to see those."]
 
 
 def _so_far(score: Score) -> PlanSoFar:

@@ -48,7 +48,7 @@ class Engraving:
         return etree.tostring(self.root, encoding="utf-8")
 
     def raster(self, space: float) -> Gray:
-        """At this many pixels a staff space."""
+        """The engraving as a picture, with `space` pixels in a staff space."""
         import pymupdf
 
         flat = etree.tostring(_flattened(self.root, self.width * space, self.height * space, space / DRAWING_UNITS))
@@ -83,28 +83,23 @@ def engrave(score: Score, bars: range, parts: Sequence[Part], width: float) -> E
     return Engraving(root, size[0], size[1], boxes, heads, _staff_middles(groups.get(f"bar-{bars[0]}")))
 
 
-def _new_toolkit(options: dict[str, object]) -> Any:
+@cache
+def _toolkit() -> Any:
     import verovio
 
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
     # Verovio keeps its default font folder for one thread only.
     toolkit.setResourcePath(str(Path(verovio.__file__).parent / "data"))
-    toolkit.setOptions(options)
+    margins = {f"pageMargin{side}": round(MARGIN_SP * OPTION_UNITS) for side in ("Left", "Right", "Top", "Bottom")}
+    layout = {"breaks": "encoded", "adjustPageHeight": True, "pageHeight": 60_000, "minLastJustification": 0}
+    page = {"header": "none", "footer": "none", "svgViewBox": True, "mnumInterval": 64}
+    toolkit.setOptions(margins | layout | page)
     return toolkit
 
 
-@cache
-def _toolkit() -> Any:
-    margins = {f"pageMargin{side}": round(MARGIN_SP * OPTION_UNITS) for side in ("Left", "Right", "Top", "Bottom")}
-    layout = {"breaks": "encoded", "adjustPageHeight": True, "pageHeight": 60_000, "minLastJustification": 0}
-    return _new_toolkit(
-        {**margins, **layout, "header": "none", "footer": "none", "svgViewBox": True, "mnumInterval": 64}
-    )
-
-
 def _labelled(score: Score) -> tuple[str, list[Note]]:
-    """Its MusicXML with an id on each bar and note, which Verovio keeps, and the notes in the order of theirs."""
+    """The score's MusicXML with an id on each bar and note, which Verovio keeps, and the notes in order of id."""
     root = etree.fromstring(write_musicxml(score).encode())
     notes = [note for part in score.parts for placed in score.events(part) for note in placed.event.notes]
     for n, element in enumerate(note for note in root.iter("note") if note.find("rest") is None):

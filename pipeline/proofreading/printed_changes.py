@@ -42,7 +42,7 @@ class _Read(NamedTuple):
 
 
 class PrintedChanges:
-    """An exported page is taken at its word. On a scan the plan, if there is one, adds what the detector missed."""
+    """Finds a system's clefs, keys and metres. On a scan, the plan adds those that the detector missed."""
 
     def __init__(self, workdir: Workdir, plan: PlanSoFar) -> None:
         self._workdir, self._plan = workdir, plan
@@ -111,7 +111,7 @@ def _places(row: Row, glyphs: list[Glyph]) -> Iterator[tuple[SignKind, int, tupl
 
 
 def _without_repeats(clefs: list[tuple[float, Clef]]) -> list[tuple[float, Clef]]:
-    """One that changes nothing is often a misread note."""
+    """Drop each clef that changes nothing, since it is often a misread note."""
     return [next(same) for _, same in groupby(clefs, lambda entry: entry[1])]
 
 
@@ -121,7 +121,7 @@ def _around(x: float, glyphs: list[Glyph]) -> tuple[float, float, float]:
 
 
 def _key_end(x: float, fifths: int, glyphs: list[Glyph]) -> float:
-    """Past the key's own signs and the naturals that cancel the one before."""
+    """The x after a key signature's signs, including the naturals that cancel the key before."""
     end, missing = x, abs(fifths)
     for glyph in (glyph for glyph in glyphs if glyph.name in ("sharp", "flat", "natural") and glyph.box.x > x):
         if glyph.box.left - end > MAX_KEY_GAP or (glyph.name != "natural" and not missing):
@@ -167,7 +167,7 @@ def _planned(plan: PlanSoFar, system: PieceSystem, carried: Sequence[Carried]) -
 
 
 def _changes_in(score: Score, number: int, staff: int) -> Iterator[tuple[SignKind, int]]:
-    """With their onsets."""
+    """The kind and onset of each change of metre, clef or key in a staff's bar."""
     bar = score.bars[number - 1]
     if number > 1 and bar.shows_metre and bar.metre != score.bars[number - 2].metre:
         yield "metre", 0

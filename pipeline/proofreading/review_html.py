@@ -3,6 +3,7 @@
 import hashlib
 import json
 from base64 import b64encode
+from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 
@@ -33,7 +34,7 @@ FILE_NAME = "review.html"
 
 
 def claim_review_page(workdir: Path, path: Path | None = None, force: bool = False) -> Output:
-    """It holds the pages, so it is as private as they are."""
+    """Claim the review page's file. It shows the pages, so it is as private as they are."""
 
     def is_from_first_release(page: Path) -> bool:
         return b'<div id="closeup">' in page.read_bytes()
@@ -44,26 +45,31 @@ def claim_review_page(workdir: Path, path: Path | None = None, force: bool = Fal
 def review_html(account: Account) -> str:
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("review.css", "review.js"))
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     title = account.score.credits.get("title") or _printable(account.workdir.path.resolve().name)
-    head = E.head(
-        E.meta(charset="utf-8"),
-        E.meta({"http-equiv": "Content-Security-Policy", "content": policy}),
-        E.meta(name="viewport", content="width=device-width, initial-scale=1"),
-        E.title(f"Review of {title}"),
-        E.style(style),
-    )
     body = E.body(
         _header(account, title),
         _doubts(account),
         E.div(id="closeup"),
         E.main(*(_line(account, line) for line in review_lines(account))),
         E.footer(
-            _storing(account),
+            _dismiss_command(account),
             E.p(*(E.span(E.kbd(key), f" {action}") for key, action in _KEYS), id="keys"),
         ),
         E.script(_data(account), type="application/json", id="data"),
         E.script(script),
+    )
+    return html_page(f"Review of {title}", style, body, f"; img-src data:; script-src 'sha256-{digest}'")
+
+
+def html_page(title: str, style: str, body: HtmlElement, also_allowed: str = "") -> str:
+    """A page that may load and run nothing but what `also_allowed` adds to its content security policy."""
+    policy = f"default-src 'none'; style-src 'unsafe-inline'{also_allowed}"
+    head = E.head(
+        E.meta(charset="utf-8"),
+        E.meta({"http-equiv": "Content-Security-Policy", "content": policy}),
+        E.meta(name="viewport", content="width=device-width, initial-scale=1"),
+        E.title(title),
+        E.style(style),
     )
     return html.tostring(E.html(head, body, lang="en"), doctype="<!DOCTYPE html>", encoding="unicode") + "\n"
 
@@ -79,7 +85,7 @@ def _data(account: Account) -> str:
 
 
 def _arguments(account: Account) -> list[Path | str]:
-    """Names and no folders, since the page may be sent to others."""
+    """The arguments for `verify`, without folders, since the page may be sent to others."""
     subject, workdir = account.subject, account.workdir.path.resolve()
     path = subject.path.resolve()
     if path == workdir / PLAN_NAME:
@@ -90,7 +96,7 @@ def _arguments(account: Account) -> list[Path | str]:
     return [Path(workdir.name), "--plan", nearby]
 
 
-def _storing(account: Account) -> HtmlElement:
+def _dismiss_command(account: Account) -> HtmlElement:
     where = _printable(str(_arguments(account)[0]))
     return E.div(
         E.button("Copy the command that stores your marks", id="copy", type="button"),
@@ -102,8 +108,9 @@ def _storing(account: Account) -> HtmlElement:
 
 
 def _header(account: Account, title: str) -> HtmlElement:
+    bars = Counter(account.standings.values())
     counts = (
-        E.span({"class": f"count {standing}"}, f"{account.counts[standing]} {standing}")
+        E.span({"class": f"count {standing}"}, f"{bars[standing]} {standing}")
         for standing in ("doubted", "unchecked", "confirmed")
     )
     speeds = (E.option(name, value=value) for name, value in (("In tempo", "1"), ("Slower", "0.7"), ("Slow", "0.45")))

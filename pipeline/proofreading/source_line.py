@@ -15,7 +15,7 @@ from scorewright.pipeline.proofreading.engraving import MARGIN_SP
 
 @dataclass
 class SourceLine:
-    """Its own places are in staff spaces from its top left, as an engraving's are."""
+    """A cut-out of a printed system. Places in it are in staff spaces from its top left, as in an engraving."""
 
     around: Surroundings
     # Indexes into the system's staves.
@@ -27,7 +27,7 @@ class SourceLine:
 
     @cached_property
     def opening(self) -> Opening | None:
-        """None if the bars begin with the line's own."""
+        """The clefs and keys to join on, or None if the bars start the line."""
         around = self.around
         if self.left <= around.opening_right:
             return None
@@ -54,7 +54,7 @@ class SourceLine:
         return self._bars.height / self.around.system.space
 
     def place(self, spot: Spot) -> Box | None:
-        """None if it is not in the picture."""
+        """Where a spot of the page lies in this picture, or None if it is outside."""
         box, bars = spot.box, self._bars
         if spot.page != self.around.page.id or box.bottom < bars.top or box.top > bars.bottom:
             return None

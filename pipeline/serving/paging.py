@@ -16,7 +16,7 @@ from scorewright.pipeline.serving.watch import Watch
 MAX_CHARACTERS = 30_000
 # The rest of a page is for saying how to go on.
 ROOM = MAX_CHARACTERS - 1000
-MOST_RESULTS_HELD = 16
+MAX_RESULTS_HELD = 16
 
 READ_MORE = types.Tool(
     name="read_more",
@@ -52,7 +52,7 @@ class Pager:
         name = secrets.token_hex(4)
         pages = _json_pages(reply, name) if reply.structured_content else _text_pages(reply, name)
         self._held.append(_Held({_cursor(name, number): page for number, page in enumerate(pages, 1)}, watch))
-        del self._held[:-MOST_RESULTS_HELD]
+        del self._held[:-MAX_RESULTS_HELD]
         return pages[0]
 
     async def read_more(self, arguments: dict[str, Any]) -> Reply:
@@ -71,7 +71,7 @@ def _cursor(name: str, number: int) -> str:
     return f"{name}-{number}"
 
 
-def _way_on(name: str, number: int, count: int) -> str:
+def _next_page_hint(name: str, number: int, count: int) -> str:
     return f'Page {number} of {count}. Call {READ_MORE.name} with cursor "{_cursor(name, number + 1)}" for the next.'
 
 
@@ -89,12 +89,12 @@ def _text_pages(reply: Reply, name: str) -> list[Reply]:
             pages[-1].append(text_block(text))
             used += len(text)
     for number, page in enumerate(pages[:-1], 1):
-        page.append(text_block(_way_on(name, number, len(pages))))
+        page.append(text_block(_next_page_hint(name, number, len(pages))))
     return [Reply(content=page, is_error=reply.is_error) for page in pages]
 
 
 def _slices(text: str, length: int) -> Iterator[str]:
-    """Cut after a line where there is one."""
+    """Cut the text into slices of at most `length`, at line ends where possible."""
     start = 0
     while len(text) - start > length:
         end = text.rfind("\n", start, start + length) + 1 or start + length
@@ -121,8 +121,8 @@ def _json_pages(reply: Reply, name: str) -> list[Reply]:
         page = {"status": data["status"]} | _assembled(pieces)
         if number < len(pages):
             fields = list(dict.fromkeys(place[0] for later in pages[number:] for place, _ in later))
-            way_on = _way_on(name, number, len(pages))
-            page["more"] = {"cursor": _cursor(name, number + 1), "fields": fields, "next": way_on}
+            hint = _next_page_hint(name, number, len(pages))
+            page["more"] = {"cursor": _cursor(name, number + 1), "fields": fields, "next": hint}
         replies.append(json_reply(page, is_error=reply.is_error))
     return replies
 
@@ -140,7 +140,7 @@ def _pieces(place: _Place, value: Any) -> Iterator[tuple[_Place, Any]]:
 
 
 def _opening_size(place: _Place, previous: _Place) -> int:
-    """Of the keys, brackets and separators that lead from the previous piece to this one."""
+    """The length of the keys, brackets and separators that lead from the previous piece to this one."""
     shared = next((n for n, (one, other) in enumerate(zip(place, previous, strict=False)) if one != other), 0)
     return sum(len(as_json(key)) + 6 if isinstance(key, str) else 4 for key in place[shared:])
 

@@ -43,18 +43,10 @@ def text_block(text: str) -> types.TextContent:
     return types.TextContent(type="text", text=text.encode(errors="backslashreplace").decode())
 
 
-def with_cautions(reply: Reply, cautions: list[str]) -> Reply:
-    if not cautions:
+def with_remarks(reply: Reply, lines: list[str], fields: dict[str, Any]) -> Reply:
+    """Add `fields` to a reply in JSON, or `lines` to any other."""
+    if not lines:
         return reply
     if reply.structured_content is None:
-        return Reply(content=[*reply.content, *map(text_block, cautions)], is_error=reply.is_error)
-    return json_reply(reply.structured_content | {"cautions": cautions}, is_error=reply.is_error)
-
-
-def marked_outdated(reply: Reply, warning: str) -> Reply:
-    if reply.structured_content is None:
-        return Reply(content=[*reply.content, text_block(warning)], is_error=reply.is_error)
-    data = reply.structured_content | {"outdated": warning}
-    if not reply.is_error:
-        data["status"] = "needs_review"
-    return json_reply(data, is_error=reply.is_error)
+        return Reply(content=[*reply.content, *map(text_block, lines)], is_error=reply.is_error)
+    return json_reply(reply.structured_content | fields, is_error=reply.is_error)

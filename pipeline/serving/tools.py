@@ -21,7 +21,7 @@ from scorewright.core.verbose import stage
 from scorewright.ingest.views.allowance import attaching_pictures
 from scorewright.pipeline.registry import DOCUMENT_TYPES, Operation
 from scorewright.pipeline.serving.passage_pages import read_passage_page
-from scorewright.pipeline.serving.replies import Reply, failure, reply_with, with_cautions
+from scorewright.pipeline.serving.replies import Reply, failure, reply_with, with_remarks
 
 # Results that are cut where the music allows. `Pager` cuts any other.
 _PAGED = {"read_passage": read_passage_page}
@@ -72,7 +72,7 @@ class Tool:
             raise_if_cancelled()
             call = stage(self.name, subfolder=f"{next(_call_numbers):03}-{self.name}")
             with call, attaching_pictures(), collecting_cautions() as cautions:
-                return with_cautions(reply_with(self._function(**checked)), cautions)
+                return with_remarks(reply_with(self._function(**checked)), cautions, {"cautions": cautions})
         except ScorewrightError as error:
             return failure(error)
         except OSError as error:

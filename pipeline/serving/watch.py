@@ -23,7 +23,7 @@ class Watch:
     """Watches the files that a call's arguments name, the records of their working directories, and what it writes."""
 
     def __init__(self, arguments: Mapping[str, Any], *, is_edit: bool = False) -> None:
-        # An edit rests on its score or plan alone. A check of a score also rests on its pages, and the other way round.
+        # An edit depends on its score or plan alone. A check depends on both a score and its pages.
         self._follows_builds = not is_edit
         self._named = [(name, path) for name, value in arguments.items() for path in _paths_in(name, value)]
         self._at_start: dict[Path, _Stamp] = {}
@@ -38,7 +38,7 @@ class Watch:
 
     @property
     def changed_while_running(self) -> list[Path]:
-        """By anyone, the call included."""
+        """The files that anyone changed while the call ran, including the call itself."""
         return _differences(self._at_start, self._at_end)
 
     @contextmanager
@@ -54,7 +54,7 @@ class Watch:
             self._at_end = _stamps(inputs | outputs)
 
     def changed_since_end(self) -> list[Path]:
-        """What a person has changed in a bound editor counts, saved or not."""
+        """The files that changed after the call. A change in a bound editor counts, saved or not."""
         for _, path in self._named:
             with suppress(ScorewrightError, OSError):
                 for score in built_scores(path) if path.is_dir() else [path]:

@@ -26,22 +26,15 @@ from scorewright.pipeline.account.from_builds import describe_build
 from scorewright.pipeline.account.from_writer import red_text, texts_in
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import Subject, open_score
-from scorewright.pipeline.results import Accounted
 
 SUFFIXES = (".mscz", ".musicxml", ".mxl", ".xml")
 
 
 @dataclass
-class Made:
+class BuildOutcome:
     account: Account
     dropped: list[str]
     layout: str
-
-    @property
-    def summary(self) -> Accounted:
-        """Rests stand where bars were not written, so a score never awaits an agent."""
-        summary = self.account.summary()
-        return replace(summary, status="needs_review") if summary.status == "awaiting_agent" else summary
 
 
 def describe_size(bars: int, staves: int, notes: int) -> str:
@@ -58,7 +51,7 @@ def claim_score(target: Path, *, force: bool, inputs: Iterable[Path], vouch: Vou
 @stage("building the score")
 def build_score(
     subject: Subject, output: Output, *, allow_issues: bool, mark_doubts: bool, musescore: str | None
-) -> Made:
+) -> BuildOutcome:
     """With `mark_doubts`, every open finding is written over its bar."""
     _require_buildable(subject, allow_issues)
     workdir, score = subject.workdir, subject.compiled.score
@@ -73,23 +66,23 @@ def build_score(
     with cancelled_by(None):
         if not workdir:
             forget_build(output.path)
-            return Made(account_of(subject, built.findings), built.dropped, built.layout_note)
+            return BuildOutcome(account_of(subject, built.findings), built.dropped, built.layout_note)
         _record(subject, output.path, built, echoes, has_red_text=bool(texts_in(score, "doubt")))
-    return Made(account_of(subject), built.dropped, built.layout_note)
+    return BuildOutcome(account_of(subject), built.dropped, built.layout_note)
 
 
 def _record(subject: Subject, path: Path, built: BuiltScore, echoes: list[str], has_red_text: bool) -> None:
-    """An MSCZ has been through MuseScore, so it is held against the pages too."""
+    """Record the build. An MSCZ has been through MuseScore, so it is compared with the pages too."""
     is_mscz = path.suffix.lower() == ".mscz"
     saved = open_score(path, subject.pages) if is_mscz or has_red_text else None
     build = describe_build(subject.digest, built.findings, echoes, saved.compiled.score if saved else None)
     record_build(subject.pages, path, build)
     if saved and is_mscz and not subject.compiled.unwritten:
-        known, ids = {case.gist for case in account_of(subject).cases}, subject.compiled.score.staff_ids
+        known, ids = {case.match_key for case in account_of(subject).cases}, subject.compiled.score.staff_ids
         build.strayed = [
             replace(case.finding, staff_id=None if case.is_whole_bar else ids[case.staff], source="musescore")
             for case in account_of(saved).cases
-            if case.disputes and case.gist not in known
+            if case.disputes and case.match_key not in known
         ]
         record_build(subject.pages, path, build)
 
@@ -136,7 +129,7 @@ def _write(score: Score, output: Output, musescore: str | None, tags: dict[str, 
 
 
 def musescore_if_any(command: str | None) -> MuseScore | None:
-    """One that the user names must be there."""
+    """MuseScore, or None if it is not installed. One that the user has named must exist."""
     try:
         return find_musescore(command)
     except MissingProgramError:

@@ -20,7 +20,7 @@ from scorewright.pipeline.steps.preparing import prepare_pages
 EngineName = Literal["builtin", "audiveris"]
 
 PAGE_TIMEOUT_S = 300.0
-MOST_PAGES_LISTED = 12
+MAX_PAGES_LISTED = 12
 
 
 @dataclass
@@ -86,5 +86,5 @@ def _refusal(workdir: Workdir, engine: EngineName, unread: dict[str, str]) -> Ex
     agent = "have an agent read it (`prepare`, then `guide`)"
     if not unread:
         return InputError(f"{name}: the chosen pages hold no music; choose others")
-    details = [f"page {page_id}: {why}" for page_id, why in unread.items()][:MOST_PAGES_LISTED]
+    details = [f"page {page_id}: {why}" for page_id, why in unread.items()][:MAX_PAGES_LISTED]
     return (ProgramError if engine == "audiveris" else InputError)(f"{name}: no page could be read; {agent}", details)
