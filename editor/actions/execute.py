@@ -102,7 +102,7 @@ def execute_elsewhere(actions: ActionList, client: Client, *, restart: bool = Fa
             "remove it from the action list to edit whichever that is"
         )
 
-    # Its cursor is not ours to put back, so a move counts.
+    # We cannot put another plugin's cursor back, so a move counts as a change.
     harmless = {name for name, action in ACTIONS.items() if action.kind in ("read", "session") and name != "undo"}
     changing = {step.id for step in actions.steps if step.action not in harmless}
 

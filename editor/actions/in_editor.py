@@ -29,7 +29,7 @@ class _Shown(p.Parameters):
     staff: p.Index = 0
 
 
-# Those that mean nothing without an editor.
+# The actions that mean nothing without an editor.
 EDITOR_ACTIONS: dict[str, type[p.Parameters]] = {
     "getSelection": p.Parameters,
     "showMeasure": _Shown,

@@ -193,7 +193,7 @@ _NEEDS_ONE_OF = {
 
 class Edit(NamedTuple):
     op: str
-    # Those that were given, checked.
+    # The fields that were given, with their checked values.
     fields: dict[str, Any]
 
     def __str__(self) -> str:

@@ -10,6 +10,8 @@ from scorewright.core.score.model import Bar, Event, Part, Placed, Score
 
 
 class Spot(NamedTuple):
+    """A moment in one voice. Staves and voices count from 0, in messages too."""
+
     bar: Bar
     onset: Ticks
     staff: int

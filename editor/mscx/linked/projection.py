@@ -11,7 +11,7 @@ from scorewright.editor.mscx.elements.staves import Staff
 from scorewright.editor.mscx.elements.system import is_system_mark
 from scorewright.editor.mscx.elements.walk import TIMED_TAGS, Element, add, insert_at, remove, timed, unlinked_copy
 
-# Of a `<Measure>`'s own children. The rest, such as line breaks and spacing, are each score's own.
+# The children of a `<Measure>` that all scores share. Line breaks and spacing are each score's own.
 _OF_THE_SYSTEM = ("startRepeat", "endRepeat", "irregular", "breakMultiMeasureRest", "noOffset", "Marker", "Jump")
 _SIGNS = ("Clef", "KeySig", "TimeSig", "BarLine")
 
@@ -28,7 +28,7 @@ class View:
 
 
 class Projection(NamedTuple):
-    # With no spanners.
+    # The bar, without its spanners.
     measure: Element
     # For each of its elements, the one in the full score that it copies.
     sources: dict[Element, Element]

@@ -65,7 +65,7 @@ def add_part(
         ]
         reference = key_reference(staves)
         with rearranging(staves):
-            _put_part(new, staves, parts[position - 1 : position])
+            _put_part(new, staves, position)
             for staff in new:
                 _fill(staff, top, reference)
         set_instruments(file.root, [instrument if other is part else None for other in file.parts])
@@ -96,7 +96,7 @@ def move_part(file: ScoreFile, element: Element, position: int) -> list[str]:
         own = [staff for staff in staves if staff.part is element]
         if others:
             with rearranging(staves, [staff.setup for staff in own]):
-                _put_part(own, [staff for staff in staves if staff not in own], others[position - 1 : position])
+                _put_part(own, [staff for staff in staves if staff not in own], position)
         return ["the order is " + ", ".join(part_name(each) for each in file.parts)]
 
 
@@ -203,12 +203,14 @@ def _check_something_shows(file: ScoreFile) -> None:
         raise UsageError("that would hide every staff; show another first")
 
 
-def _put_part(own: list[Staff], others: list[Staff], before: list[Element]) -> None:
-    """Put the part of `own` before the one part in `before`, or else last."""
-    if before:
-        before[0].addprevious(own[0].part)
+def _put_part(own: list[Staff], others: list[Staff], position: int) -> None:
+    """Make the part of `own` number `position` among the parts of `others`."""
+    parts = list(dict.fromkeys(staff.part for staff in others))
+    if position <= len(parts):
+        following = next(staff for staff in others if staff.part is parts[position - 1])
+        following.part.addprevious(own[0].part)
         for staff in own:
-            next(other for other in others if other.part is before[0]).body.addprevious(staff.body)
+            following.body.addprevious(staff.body)
     else:
         others[-1].part.addnext(own[0].part)
         for staff in reversed(own):

@@ -19,7 +19,7 @@ from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.structure.remarks import StaffError
 from scorewright.editor.mscx.structure.splitting import note_values, rest_of, tied_pieces
 
-# These suited the old bars only.
+# Children of a `<Measure>` that suited only the old bars.
 _DROPPED_FROM_BAR = {"voice", "stretch", "irregular", "eid", *LINK_TAGS, "MeasureNumber", "LayoutBreak"}
 _DROPPED_FROM_BAR |= {"vspacer", "vspacerUp", "vspacerDown", "vspacerFixed", "breakMultiMeasureRest"}
 
