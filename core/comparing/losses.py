@@ -12,7 +12,7 @@ from typing import NamedTuple
 from scorewright.core.comparing.canonical import CanonicalBar, CanonicalEvent, CanonicalScore, CanonicalStaff
 from scorewright.core.comparing.changes import StaffChange, list_changes
 from scorewright.core.memory import without_collection
-from scorewright.core.notation.harmony import parse_chord
+from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.marks import Mark
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Part, Score
@@ -173,7 +173,7 @@ def _mark_facts(mark: Mark) -> list[_Fact]:
     if mark.name in _WORDS:
         return [("words", "")]
     if mark.name == "chord":
-        return [("chord symbols", parse_chord(mark.value).root)]
+        return [("chord symbols", parse_chord(mark.value).sound)]
     return [("slurs" if mark.is_slur else f"!{mark.name}", "")]
 
 

@@ -6,7 +6,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from scorewright.core.language.text import QUOTED, quote, unquote
-from scorewright.core.notation.harmony import parse_chord, parse_figures
+from scorewright.core.notation.chord_symbols import parse_chord
+from scorewright.core.notation.diagrams import parse_diagram
+from scorewright.core.notation.harmony import parse_figures
 from scorewright.core.notation.marks import MARKS, SYNONYMS, Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.notation.tempo import parse_tempo
@@ -26,6 +28,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "key": parse_key,
     "instrument": parse_instrument,
     "chord": parse_chord,
+    "diagram": parse_diagram,
     "figures": parse_figures,
     "tempo": parse_tempo,
 }

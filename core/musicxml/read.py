@@ -9,6 +9,7 @@ from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.reading.bars import Extent, PartReader
 from scorewright.core.musicxml.reading.fields import Element
+from scorewright.core.musicxml.reading.harmony import read_naming
 from scorewright.core.musicxml.reading.header import read_credits, read_groups, read_page
 from scorewright.core.musicxml.reading.lines import place_lines
 from scorewright.core.musicxml.reading.losses import Losses
@@ -62,6 +63,7 @@ def _read(root: Element, name: str, taken_ids: set[str], losses: Losses) -> Scor
         parts, bars, read_credits(root, losses), read_groups(root, [b.get("id", "") for b in bodies]), read_page(root)
     )
     score.hide_empty_staves = root.find("part/measure/attributes/staff-details[@print-object='no']") is not None
+    score.chord_names = read_naming(root)
     extents = [Extent() for _ in bars]
     readers = [PartReader(part, body, bars, extents, losses) for part, body in zip(parts, bodies, strict=True)]
     for reader in readers:

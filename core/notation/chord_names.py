@@ -14,7 +14,7 @@ SYLLABIC = ("do-re-mi", "DO-RE-MI", "french")
 _SYLLABLES = dict(zip("CDEFGAB", ("Do", "Re", "Mi", "Fa", "Sol", "La", "Si"), strict=True))
 _STEPS = {syllable.lower(): step for step, syllable in _SYLLABLES.items()}
 _STEPS |= {"ré": "D", "dó": "C", "fá": "F", "lá": "A", "ut": "C", "h": "B"}
-_SIGN = r"##?|bb?|♮|"
+_SIGN = r"##?|bb?(?!lues|ass)|♮|"
 # Asus and Esus start with no As or Es, and Fadd, Faug and Falt with no Fa.
 _LETTER = re.compile(rf"([AE](?=s(?!us))|[A-H])((?:is){{1,2}}|(?:es){{1,2}}|(?<=[AE])s(?!us)(?:es|as)?|{_SIGN})")
 _SYLLABLE = re.compile(rf"(D[oóOÓ]|R[eéEÉ]|M[iI]|F[aáAÁ](?!(?i:dd|ug|lt))|S(?:ol|OL)|L[aáAÁ]|S[iI]|Ut)({_SIGN})")

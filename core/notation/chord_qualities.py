@@ -140,6 +140,9 @@ def _simplest(kind: str, degrees: list[Degree]) -> Quality:
     quality = Quality(kind, tuple(dict.fromkeys(degrees)))
     if not degrees:
         return quality
+    if kind.startswith("minor") and (raised := Degree(7, 1, "alter")) in degrees:
+        upper = [Degree(number, 0, "add") for number in _tones(kind) if number > 7]
+        return Quality("major-minor", tuple(each for each in (*upper, *quality.degrees) if each != raised))
     tones = _changed_tones(quality)
     same = (other for other in KINDS if other.islower() and set(_tones(other).items()) == tones)
     return Quality(found) if (found := next(same, None)) else quality

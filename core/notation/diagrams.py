@@ -87,9 +87,9 @@ def moved_diagram(diagram: Diagram, semitones: int) -> Diagram:
         movable = [_slid(parse_diagram(shape), up) for shape in _MOVABLE_SHAPES.split() for up in range(12)]
         shapes = [*map(parse_diagram, _OPEN_SHAPES.split()), *movable]
         # Only a shape that is known shows that the guitar has its usual tuning.
-        if any(_sound(shape) == _sound(diagram) for shape in shapes):
-            if alike := [shape for shape in shapes if _sound(shape) == _sound(diagram, semitones)]:
-                return min(alike, key=lambda shape: (max(shape.frets), shape.frets.count(MUTED)))
+        is_known = any(_sound(shape) == _sound(diagram) for shape in shapes)
+        if is_known and (alike := [shape for shape in shapes if _sound(shape) == _sound(diagram, semitones)]):
+            return min(alike, key=lambda shape: (max(shape.frets), shape.frets.count(MUTED)))
     lowest = min((fret for fret in diagram.frets if fret >= 0), default=0)
     return _slid(diagram, (lowest + semitones) % 12 - lowest)
 

@@ -92,6 +92,7 @@ MARKS: dict[str, MarkKind] = {
         ("text", "tech", "tempo", "rehearsal", "chord", "figures", "clef", "key", "instrument", "doubt", "misprint"),
         MarkKind("direction", value="required"),
     ),
+    "diagram": MarkKind("direction", value="required"),
 }
 
 # A "Ped." that is printed with no line and no release.

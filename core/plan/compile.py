@@ -15,6 +15,7 @@ from scorewright.core.plan.schema import MAX_STAFF_BARS, Plan
 from scorewright.core.plan.staff_bars import bar_directions, build_staff_bar, lasting_directions
 from scorewright.core.plan.staff_texts import StaffTexts, read_staff_texts
 from scorewright.core.rules.accidentals import resolve_pitches
+from scorewright.core.rules.chord_naming import read_chord_names
 from scorewright.core.rules.frets_and_drums import assign_drums, drop_tablature_accidentals, pitch_frets
 from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.open_ends import OpenEnds
@@ -77,6 +78,7 @@ def compile_plan(
     built = every_bar if near is None else {n + step for n in near for step in range(-REACH_BARS, REACH_BARS + 1)}
     built = with_sources(built, staff_texts)
     _fill_bars(plan, score, staff_texts, built, problems)
+    read_chord_names(score, plan.chord_names)
     if near is not None:
         score.focus = [bar for bar in score.bars if bar.number in built or any(s.directions for s in bar.staves)]
     staff_ids = score.staff_ids

@@ -123,13 +123,13 @@ def _copied_events(score: Score, copy: Copy) -> Iterator[tuple[Event, Event]]:
 
 def _move_chord_symbols(score: Score, copy: Copy, interval: Transposition) -> None:
     bar, source = score.bars[copy.bar - 1], score.bars[copy.source_bar - 1].staves[copy.source_staff]
-    texts = (voice.text for voice in copy.voices if not voice.notes_only and "!chord" in voice.text)
-    typed = [d for text in texts for d in parse_voice(text, bar.metre.beat).directions if d.mark.name == "chord"]
-    if typed:
+    names = ("chord", "diagram")
+    texts = (v.text for v in copy.voices if not v.notes_only and any(f"!{name}" in v.text for name in names))
+    marks = (direction for text in texts for direction in parse_voice(text, bar.metre.beat).directions)
+    if typed := {(onset, mark.name) for onset, mark in marks if mark.name in names}:
         directions = bar.staves[copy.staff].directions
-        for direction in typed:
-            directions.remove(direction)
-        directions += [Direction(onset, moved_mark(m, interval)) for onset, m in source.directions if m.name == "chord"]
+        directions[:] = [each for each in directions if (each.onset, each.mark.name) not in typed]
+        directions += [Direction(onset, moved_mark(m, interval)) for onset, m in source.directions if m.name in names]
         directions.sort(key=direction_order)
 
 

@@ -10,6 +10,7 @@ from scorewright.core.notation.time import format_beat, format_wholes
 from scorewright.core.plan.parts import default_groups, usual_transposition
 from scorewright.core.plan.schema import FORMAT, VERSION
 from scorewright.core.plan.staff_texts import BAR_REPEAT
+from scorewright.core.rules.chord_naming import print_chord_names
 from scorewright.core.rules.defaults import drop_defaults
 from scorewright.core.rules.spans import unlabel_slurs
 from scorewright.core.score.model import Bar, Part, Score, StaffBar
@@ -35,6 +36,9 @@ def plan_of(score: Score) -> dict[str, Any]:
         document["page"] = asdict(score.page)
     if score.hide_empty_staves:
         document["hide_empty_staves"] = True
+    if score.chord_names != "english":
+        document["chord_names"] = score.chord_names
+        print_chord_names(score)
     staff_ids = score.staff_ids
     document["bars"] = [
         frame_fields(score, bar) | _signs(bar, staff_ids) | _staves(score, bar, staff_ids) for bar in score.bars

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 from scorewright.core.language.text import clean_text
+from scorewright.core.notation.chord_names import Naming
 from scorewright.core.score.model import BARLINES, MAX_BARS, MAX_PART_STAVES, MAX_PARTS
 
 FORMAT = "scorewright-plan"
@@ -149,6 +150,8 @@ class PlanHeader(StrictModel):
     page: PlanPage | None = None
     """By default as the source's pages, or A4."""
     hide_empty_staves: bool | None = None
+    chord_names: Naming | None = None
+    """By default as the chord symbols show together. In German, B is B flat."""
     bar_count: BarNumber | None = None
     """By default the count on the source's pages, or the last bar written."""
 

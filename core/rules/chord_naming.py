@@ -25,4 +25,6 @@ def _respell(score: Score, old: Naming, new: Naming) -> None:
 
 def _chord_symbols(score: Score) -> Iterator[tuple[list[Direction], int]]:
     for staff_bar in (staff_bar for bar in score.bars for staff_bar in bar.staves if staff_bar.directions):
-        yield from ((staff_bar.directions, n) for n, each in enumerate(staff_bar.directions) if each.mark.name == "chord")
+        yield from (
+            (staff_bar.directions, n) for n, each in enumerate(staff_bar.directions) if each.mark.name == "chord"
+        )

@@ -6,7 +6,9 @@ from copy import deepcopy
 from dataclasses import replace
 
 from scorewright.core.instruments.instrument import Transposition
-from scorewright.core.notation.harmony import parse_chord
+from scorewright.core.notation.chord_names import NoteName
+from scorewright.core.notation.chord_symbols import parse_chord
+from scorewright.core.notation.diagrams import moved_diagram, parse_diagram
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER, midi_number, moved, natural_semitones, staff_step
 from scorewright.core.notation.signs import parse_key
@@ -72,13 +74,16 @@ def move_note(note: Note, interval: Transposition) -> None:
 
 
 def moved_mark(mark: Mark, interval: Transposition) -> Mark:
-    def name(step: str, alter: int) -> str:
-        move_note(note := Note(step, 4, alter), interval)
-        return note.name.rstrip("-0123456789")
+    def moved_name(name: NoteName) -> NoteName:
+        move_note(note := Note(name[0], 4, name[1]), interval)
+        return note.step, int(note.alter)
 
     if mark.name == "key":
         fifths = parse_key(mark.value).fifths + interval.fifths
         return mark._replace(value=str(replace(parse_key(mark.value), mode="", fifths=max(-14, min(fifths, 14)))))
-    if mark.name == "chord" and (chord := parse_chord(mark.value)).kind != "none":
-        return mark._replace(value=name(*chord.root) + chord.text + (f"/{name(*chord.bass)}" if chord.bass else ""))
+    if mark.name == "chord" and (chord := parse_chord(mark.value)).root:
+        chord = replace(chord, root=moved_name(chord.root), bass=chord.bass and moved_name(chord.bass))
+        return mark._replace(value=chord.spelt())
+    if mark.name == "diagram":
+        return mark._replace(value=str(moved_diagram(parse_diagram(mark.value), interval.chromatic)))
     return mark

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from scorewright.core.instruments.instrument import Drum, Instrument
+from scorewright.core.notation.chord_names import Naming
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import midi_number, pitch_name
 from scorewright.core.notation.signs import Clef, Metre
@@ -234,6 +235,8 @@ class Score:
     groups: list[Group] = field(default_factory=list)
     page: PageGeometry | None = None
     hide_empty_staves: bool = False
+    # How the chord symbols are printed. Their marks always have English letters.
+    chord_names: Naming = "english"
     # Every system and page break is stated in the bars, as when they come from printed pages.
     has_all_breaks: bool = False
     # The bars that were filled in, if not all were. The rules of notation skip the others.

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from pydantic.alias_generators import to_camel
 
 from scorewright.core.language.text import MAX_VERSES, clean_text
-from scorewright.core.notation.harmony import parse_chord
+from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.signs import MODES, parse_clef, parse_key
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
 from scorewright.editor.actions import vocabulary
@@ -43,8 +43,7 @@ def _words(text: str) -> str:
 
 
 def _chord_symbol(text: str) -> str:
-    parse_chord(text)
-    return text
+    return parse_chord(text).spelt()
 
 
 def _clef(text: str) -> str:

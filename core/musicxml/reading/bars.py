@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from scorewright.core.musicxml.reading import directions, signs
 from scorewright.core.musicxml.reading.fields import Element, fraction, integer, numeric_attribute, words
+from scorewright.core.musicxml.reading.harmony import read_harmony
 from scorewright.core.musicxml.reading.lines import LineEnd
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.musicxml.reading.notes import read_looks, read_lyrics, read_notations, read_pitch
@@ -194,7 +195,7 @@ class PartReader:
     _read_sound = _read_direction
 
     def _read_harmony(self, element: Element) -> None:
-        if mark := directions.read_harmony(element, self.lose):
+        for mark in read_harmony(element, self.lose):
             self._add_direction(mark, "", *self._moment(element))
 
     def _read_figured_bass(self, element: Element) -> None:

@@ -1,12 +1,12 @@
-"""MusicXML directions, chord symbols and figures as marks."""
+"""MusicXML directions and figures as marks."""
 
 from collections.abc import Iterator
 
 from scorewright.core.musicxml.markup import VALUE_OF_TYPE, number, read_doubt, usual_side
-from scorewright.core.musicxml.reading.fields import Element, integer, numeric_attribute, words
+from scorewright.core.musicxml.reading.fields import Element, numeric_attribute, words
 from scorewright.core.musicxml.reading.losses import Lose
 from scorewright.core.musicxml.reading.notes import read_dynamics
-from scorewright.core.notation.harmony import FIGURE_SIGNS, KINDS, NO_CHORD, parse_chord, parse_figures
+from scorewright.core.notation.harmony import FIGURE_SIGNS, parse_figures
 from scorewright.core.notation.jumps import SIGNS, find_jump
 from scorewright.core.notation.marks import LONE_PEDAL, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.tempo import parse_tempo
@@ -109,39 +109,6 @@ def _marks(element: Element, lose: Lose) -> Iterator[Mark]:
         yield Mark("8-end" if kind == "stop" else _SHIFT_NAMES[octaves if kind == "down" else -octaves])
     else:
         lose(f"<{tag}>")
-
-
-def read_harmony(element: Element, lose: Lose) -> Mark | None:
-    kind = element.find("kind")
-    if element.find("frame") is not None:
-        lose("a fret diagram")
-    if kind is not None and words(kind) == "none":
-        return Mark("chord", NO_CHORD)
-    if words(element, "root/root-step") not in tuple("ABCDEFG"):
-        lose("a chord symbol with no root")
-        return None
-    root, bass = _chord_note(element, "root"), _chord_note(element, "bass")
-    bass = f"/{bass}" if bass else ""
-    quality = KINDS.get(words(element, "kind"), ("",))[0] + "".join(map(_degree, element.iterfind("degree")))
-    printed = "" if kind is None else kind.get("text", "")
-    meant, shown = parse_chord(root + quality + bass), parse_chord(root + " ".join(printed.split()) + bass)
-    is_same = (shown.kind, sorted(shown.degrees)) == (meant.kind, sorted(meant.degrees)) or words(
-        element, "kind"
-    ) == "other"
-    return Mark("chord", root + (shown.text if is_same and shown.root == meant.root else quality) + bass)
-
-
-def _chord_note(element: Element, tag: str) -> str:
-    step, alter = words(element, f"{tag}/{tag}-step"), max(min(integer(element, f"{tag}/{tag}-alter"), 2), -2)
-    return step and step + "#" * alter + "b" * -alter
-
-
-def _degree(degree: Element) -> str:
-    alter, action = integer(degree, "degree-alter"), words(degree, "degree-type")
-    sign = "#" if alter > 0 else "b" if alter < 0 else ""
-    value = integer(degree, "degree-value")
-    word = "no" if action == "subtract" else "add" if action == "add" and (not sign or value == 5) else ""
-    return f"({word}{sign}{value})"
 
 
 def read_figures(element: Element, lose: Lose) -> Mark | None:

@@ -6,7 +6,14 @@ from dataclasses import replace
 from scorewright.core.musicxml.reading.fields import Element, integer, words
 from scorewright.core.musicxml.reading.losses import Lose
 from scorewright.core.notation.chord_names import Naming, NoteName, naming_of
-from scorewright.core.notation.chord_qualities import KINDS, Degree, Quality, parse_quality, semitones_of, usual_spelling
+from scorewright.core.notation.chord_qualities import (
+    KINDS,
+    Degree,
+    Quality,
+    parse_quality,
+    semitones_of,
+    usual_spelling,
+)
 from scorewright.core.notation.chord_symbols import NO_CHORD, ChordSymbol, plain_signs
 from scorewright.core.notation.diagrams import MUTED, Diagram, diagram_of
 from scorewright.core.notation.marks import Mark

@@ -6,6 +6,7 @@ from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.musicxml.markup import element, optional, text, yes
 from scorewright.core.musicxml.writing import signs
 from scorewright.core.musicxml.writing.directions import DirectionWriter, figures_xml
+from scorewright.core.musicxml.writing.harmony import harmony_xml
 from scorewright.core.musicxml.writing.links import find_links
 from scorewright.core.musicxml.writing.notes import NoteWriter
 from scorewright.core.notation.marks import Mark
@@ -17,6 +18,8 @@ from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Part
 
 # Past this, each bar has divisions of its own, since readers keep them in small integers.
 MAX_DIVISIONS = 10_080
+
+_HARMONY = ("chord", "diagram")
 
 
 class PartWriter:
@@ -127,17 +130,24 @@ class PartWriter:
         figures = [direction for direction in waiting if direction.mark.name == "figures"]
         for event, xml in zip(events, self.notes[staff][voice].write(events, beams, self.unit), strict=True):
             while waiting and waiting[0].onset <= event.onset - (event.grace == "after"):
-                self._write_direction(staff, waiting.pop(0))
+                self._write_next_direction(staff, waiting)
             self._move_to(event.onset)
             if figures and not event.grace:
                 self._write_figures(event, figures, bar.length if event is events[-1] else event.end)
             self.pieces.append(xml)
             self.now += event.length
         while waiting:
-            self._write_direction(staff, waiting.pop(0))
+            self._write_next_direction(staff, waiting)
 
-    def _write_direction(self, staff: int, direction: Direction) -> None:
-        if direction.mark.name not in ("figures", "instrument"):
+    def _write_next_direction(self, staff: int, waiting: list[Direction]) -> None:
+        direction = waiting.pop(0)
+        if direction.mark.name in _HARMONY:
+            others = [each for each in waiting if each.onset == direction.onset and each.mark.name in _HARMONY]
+            waiting[:] = [each for each in waiting if each not in others]
+            marks = [each.mark for each in (direction, *others)]
+            self._move_to(direction.onset)
+            self.pieces.append(harmony_xml(marks, self.score.chord_names, self.directions[staff].staff))
+        elif direction.mark.name not in ("figures", "instrument"):
             self._move_to(direction.onset)
             self.pieces.append(self.directions[staff].write(direction.mark))
 

@@ -14,7 +14,7 @@ from scorewright.core.musicxml.markup import (
     yes,
 )
 from scorewright.core.musicxml.writing.signs import clef_xml, key_xml
-from scorewright.core.notation.harmony import FIGURE_SIGNS, Figure, parse_chord, parse_figures
+from scorewright.core.notation.harmony import FIGURE_SIGNS, Figure, parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.notation.tempo import parse_tempo
@@ -52,8 +52,6 @@ class DirectionWriter:
             return element("attributes", clef_xml(parse_clef(mark.value), self.staff))
         if mark.name == "key":
             return element("attributes", key_xml(parse_key(mark.value), self.staff))
-        if mark.name == "chord":
-            return self._harmony(mark)
         side = "" if mark.ends_line else mark.side or usual_side(mark, self.part)
         if mark.name == "tempo":
             return self._tempo(mark.value, side)
@@ -105,19 +103,6 @@ class DirectionWriter:
                 element("metronome", unit + text("per-minute", tempo.per_minute), parentheses=yes(tempo.in_brackets))
             )
         return self.direction(types, side, sound) if any(types) else sound
-
-    def _harmony(self, mark: Mark) -> str:
-        chord = parse_chord(mark.value)
-        step = text("root-step", chord.root[0]) if chord.kind != "none" else '<root-step text="">C</root-step>'
-        content = element("root", step + optional("root-alter", chord.root[1])) + text(
-            "kind", chord.kind, text=chord.text
-        )
-        if chord.bass:
-            content += element("bass", text("bass-step", chord.bass[0]) + optional("bass-alter", chord.bass[1]))
-        for degree, alter, action in chord.degrees:
-            fields = text("degree-value", degree) + text("degree-alter", alter) + text("degree-type", action)
-            content += element("degree", fields, print_object="no")
-        return element("harmony", content + optional("staff", self.staff), placement=mark.side)
 
     def opening(self, bar: Bar) -> str:
         """What the top staff shows at the start of a bar, for all the parts."""

@@ -17,7 +17,9 @@ def harmony_xml(marks: list[Mark], naming: Naming, staff: int | None) -> str:
     for mark in chords:
         chord = parse_chord(mark.value)
         content = _chord(chord, naming) + (frames.pop(0) if frames else "") + optional("staff", staff)
-        written.append(element("harmony", content, type="alternate" if chord.is_enclosed else None, placement=mark.side))
+        written.append(
+            element("harmony", content, type="alternate" if chord.is_enclosed else None, placement=mark.side)
+        )
     nameless = _NO_ROOT + '<kind text="">none</kind>'
     return "".join(written + [element("harmony", nameless + frame + optional("staff", staff)) for frame in frames])
 

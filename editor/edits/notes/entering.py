@@ -22,7 +22,7 @@ from scorewright.editor.edits.notes.values import as_values, played_length
 
 # A pitch, and its spelling if one was given.
 Spelling = tuple[int, int | None]
-_DELETED_WITH_NOTES = ("text", "tech", "chord", "figures")
+_DELETED_WITH_NOTES = ("text", "tech", "chord", "diagram", "figures")
 
 
 def enter_chord(editor: NoteEditor, spot: Spot, written: Ticks, pitches: list[Spelling]) -> Ticks:

@@ -28,7 +28,8 @@ _SPELLINGS: dict[str, Naming] = {
 # The spellings that MuseScore both prints as they are and plays as they are meant.
 _MAJOR = r"(?:maj|Maj|MAJ|ma|Ma|MA|M|\^)"
 _UNDERSTOOD = re.compile(
-    rf"(?:(?:(?i:min|mi)|m|-)(?:\(?{_MAJOR}(?:7|9|11|13)\)?|6/?9|6|7|9|11|13)?|(?:(?i:dim|aug)|[o+0])[79]?"
+    rf"(?:(?:(?i:min|mi)|m|-)(?:9?\(?{_MAJOR}(?:7|9|11|13)\)?|6/?9|6|7|9|11|13)?"
+    r"|(?:(?i:dim|aug)|[o+0])[79]?"
     rf"|{_MAJOR}?(?:6/?9|6|7|9|11|13)?|[245]|7(?:\+|aug)$)"
     r"(?:[(,]?(?:(?i:sus)[24]?(?!\d)|(?i:add)[#b]?(?:2|4|6|9|11|13)|(?:no|omit)[35]|[#b](?:5|6|9|11|13))\)?"
     r"|(?<=\d)\(?alt\)?|\((?:9|11|13)\))*"

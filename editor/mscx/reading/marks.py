@@ -4,14 +4,15 @@ import re
 from contextlib import suppress
 
 from scorewright.core.musicxml.markup import number, read_doubt, usual_side
-from scorewright.core.notation.harmony import NO_CHORD, Figure
+from scorewright.core.notation.harmony import Figure
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.signs import MODES, Clef, Key, Metre, parse_metre
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.rules.instrument_changes import change_to
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.harmony import read_chord_symbol, read_diagram
 from scorewright.editor.mscx.elements.keys import printable, shown_key
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, step_and_alter
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
 from scorewright.editor.mscx.reading.unread import Lose
@@ -38,6 +39,8 @@ def read_mark(element: Element, context: StaffContext, clef_in_force: Clef) -> M
         return change_to(context.part.instrument, element.findtext(".//instrumentId"), program, context.transposition)
     if tag == "Harmony":
         return _chord(element, context)
+    if tag == "FretDiagram":
+        return Mark("diagram", str(diagram)) if (diagram := read_diagram(element)) else None
     if tag == "FiguredBass":
         return _figures(element)
     words = words_of(element.find("text"))
@@ -131,18 +134,9 @@ def _key(element: Element, context: StaffContext, clef: Clef) -> Mark | None:
 
 
 def _chord(element: Element, context: StaffContext) -> Mark | None:
-    def note(*tags: str) -> str:
-        if (stated := next(filter(None, (element.findtext(f".//{tag}") for tag in tags)), None)) is None:
-            return ""
-        # Saved as it is shown.
-        shift = fifths_to_concert(context.transposition) if context.shows_concert_keys else 0
-        step, alter = step_and_alter(int(stated) - shift)
-        return step + "#" * alter + "b" * -alter
-
-    name, root, bass = element.findtext(".//name", "").lstrip("="), note("root"), note("base", "bass")
-    if name.replace(".", "") == "NC":
-        return Mark("chord", NO_CHORD)
-    return Mark("chord", root + name + (bass and f"/{bass}")) if root else None
+    # It is saved as it is shown.
+    chord = read_chord_symbol(element, fifths_to_concert(context.transposition) if context.shows_concert_keys else 0)
+    return Mark("chord", chord.spelt()) if chord else None
 
 
 def _figures(element: Element) -> Mark | None:

@@ -13,6 +13,7 @@ from scorewright.core.notation.signs import parse_clef, parse_metre
 from scorewright.core.rules.accidentals import add_needed_accidentals
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
+from scorewright.editor.mscx.elements.harmony import read_naming
 from scorewright.editor.mscx.elements.spanners import find_spans, places_of
 from scorewright.editor.mscx.elements.staves import transposition_of
 from scorewright.editor.mscx.elements.walk import Element, Timed, is_staffs_own, measures_of, timed
@@ -77,6 +78,7 @@ def _read(file: ScoreFile, bars: range | None) -> Reading:
     )
     score.page = header.read_page(file.style)
     score.hide_empty_staves = file.style.findtext("hideEmptyStaves") == "1"
+    score.chord_names = read_naming(file.style)
     metre = parse_metre("(4/4)")
     for number, of_bar in enumerate(zip(*measures, strict=True), 1):
         before = measures[0][number - 2] if number > 1 else None
@@ -216,6 +218,8 @@ def _read_other(
 ) -> None:
     if item.element.tag in _PASSED_OVER:
         return
+    if item.element.tag == "FretDiagram" and (name := item.element.find("Harmony")) is not None:
+        _read_other(reading, bar, item._replace(element=name), context, signs)
     lose = _loss_recorder(reading.unread, bar.number, context.staff)
     if (mark := read_mark(item.element, context, parse_clef(signs[context.staff, "clef"]))) is None:
         lose(with_article(str(item.element.tag)), item.element)

@@ -15,6 +15,7 @@ from scorewright.core.notation.signs import Key
 from scorewright.core.notation.time import Ticks
 from scorewright.core.ranges import name_bars
 from scorewright.editor.mscx.elements import pitches
+from scorewright.editor.mscx.elements.harmony import move_diagram
 from scorewright.editor.mscx.elements.keys import (
     MAX_SHOWN_FIFTHS,
     MAX_TRANSPOSED_FIFTHS,
@@ -39,7 +40,7 @@ from scorewright.editor.mscx.structure.stems import FixedStems
 
 Direction = Literal["nearest", "up", "down"]
 _MIDI_PITCHES = range(128)
-_NOT_MOVED = {"FretDiagram": "fret diagrams", "FiguredBass": "the accidentals of figured bass", "Ambitus": "ambitus"}
+_NOT_MOVED = {"FiguredBass": "the accidentals of figured bass", "Ambitus": "ambitus"}
 
 
 class _Shift(NamedTuple):
@@ -62,6 +63,8 @@ class _Move:
     stems: FixedStems
     # The bars where a note of a tablature had to leave its string.
     restrung: set[int] = field(default_factory=set)
+    # The bars with a chord diagram that stayed as it was.
+    kept_diagrams: set[int] = field(default_factory=set)
 
     def shift(self, staff: Staff, key: int, spelling: int, bar: int, onset: Ticks) -> _Shift:
         """`key` and `spelling` are as the staff shows them. Where a key would pass seven signs, all is respelt."""
@@ -181,6 +184,9 @@ def _move_notes(move: _Move, staff: Staff, signs: Signs, tied: dict[Element, Ele
     for bar in move.bars:
         for _, onset, element in staff.children(bar, "Chord", "Harmony", "FretDiagram"):
             key = shown_key(signs.in_force(bar, onset))
+            # Moving along the scale changes a chord's root and keeps its quality, by no one interval.
+            if element.tag == "FretDiagram" and not (move.interval and move_diagram(element, move.interval.chromatic)):
+                move.kept_diagrams.add(bar)
             for letter in pitches.chord_letters(element):
                 pitches.move_letter(letter, move.shift(staff, key, int(letter.text or 0), bar, onset).shown)
             for first in (note for note in element.iterchildren("Note") if note not in held):
@@ -241,6 +247,8 @@ def _remarks(move: _Move, staves: list[Staff], tied: dict[Element, Element]) -> 
         yield f"notes that no longer lie on their strings are fretted again by MuseScore: {name_bars(move.restrung)}"
     if move.interval and not fifths_to_concert(move.interval):
         return
+    if move.kept_diagrams:
+        yield f"chord diagrams did not move: {name_bars(move.kept_diagrams)}"
     for tag, what in _NOT_MOVED.items():
         if found := {bar for measure, bar in inside.items() if measure.find(f"voice/{tag}") is not None}:
             yield f"{what} did not move: {name_bars(found)}"

@@ -7,7 +7,9 @@ from lxml import etree
 from scorewright.core.errors import UsageError
 from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text, usual_side
 from scorewright.core.musicxml.writing.directions import DOUBT_COLOUR
-from scorewright.core.notation.harmony import parse_chord, parse_figures
+from scorewright.core.notation.chord_symbols import parse_chord
+from scorewright.core.notation.diagrams import parse_diagram
+from scorewright.core.notation.harmony import parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.notation.signs import Clef, Key, Metre, parse_clef, parse_key
@@ -16,8 +18,9 @@ from scorewright.core.notation.time import QUARTER, Ticks, format_wholes
 from scorewright.core.rules.boundaries import clefs_by_bar
 from scorewright.core.score.model import Bar, Direction, Score, StaffBar
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.harmony import write_chord_symbol, write_diagram
 from scorewright.editor.mscx.elements.keys import printable
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, spelling_of
+from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.techniques import channel_for, switch_channel
 from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
@@ -39,6 +42,8 @@ def write_direction(direction: Direction, score: Score, bar: Bar, context: Staff
     if mark.name == "key":
         clefs = clefs_by_bar(score, context.part, context.staff)[bar.number - 1] if parse_key(mark.value).custom else []
         return _key(parse_key(mark.value), [clef for time, clef in clefs if time <= onset], context)
+    if mark.name == "diagram":
+        return write_diagram(parse_diagram(mark.value))
     if mark.name == "figures":
         return _figures(mark, _figures_length(bar.staves[context.staff], onset, bar.length), context.version)
     if MARKS[mark.name].group == "dynamics":
@@ -130,15 +135,8 @@ def write_metre(metre: Metre) -> Element:
 
 
 def _chord(mark: Mark, context: StaffContext) -> Element:
-    chord, element = parse_chord(mark.value), etree.Element("Harmony")
-    is_nested = context.version >= 4.6
-    info = add(element, "harmonyInfo") if is_nested else element
-    shift = fifths_to_concert(context.transposition) * context.shows_concert_keys
-    if chord.kind != "none":
-        add(info, "root", spelling_of(*chord.root) + shift)
-    add(info, "name", chord.text)
-    if chord.bass:
-        add(info, "bass" if is_nested else "base", spelling_of(*chord.bass) + shift)
+    fifths = fifths_to_concert(context.transposition) if context.shows_concert_keys else 0
+    element = write_chord_symbol(parse_chord(mark.value), context.version, fifths)
     return _placed(element, mark, "above", context)
 
 

@@ -21,6 +21,10 @@ def splice_directions(reading: Reading, before: StaffBar, bar: Bar, staff: int) 
     was, wanted = loose_directions(before), loose_directions(bar.staves[staff])
     saved = list(reading.directions.get((bar.number, staff), ()))
     gone = [pair for direction in (was - wanted).elements() if (pair := _take_saved(direction, saved))]
+    for _, element in gone:
+        # A chord symbol outlasts the diagram that holds it.
+        for name in element.findall("Harmony"):
+            element.addprevious(name)
     for onset, mark in (wanted - was).elements():
         refuse_inexact_sign(mark)
         element = write_direction(Direction(onset, mark), reading.score, bar, reading.contexts[staff][bar.number - 1])

@@ -5,6 +5,7 @@ from pathlib import Path
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
 from scorewright.core.score.source_layout import MM_PER_INCH
+from scorewright.editor.mscx.elements.harmony import naming_style
 from scorewright.editor.mscx.elements.walk import Element, add
 from scorewright.editor.mscx.file import load_file
 
@@ -36,7 +37,7 @@ def style_of(score: Score, scale: float = 1.0) -> dict[str, float]:
     style["createMultiMeasureRests"] = any(bar.multirest for bar in score.bars)
     if any(group.symbol in ("square", "line") for group in score.groups):
         style["bracketDistance"] = _THIN_BRACKET_DISTANCE_SP
-    return style
+    return style | naming_style(score.chord_names)
 
 
 def tight_style(score: Score, scale: float, version: int) -> dict[str, float]:

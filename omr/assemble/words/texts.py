@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from scorewright.core.notation.harmony import parse_chord
+from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.notation.tempo import parse_tempo
@@ -73,7 +73,7 @@ def _chord_symbols(page: WorkingPage, phrase: Phrase) -> list[Phrase]:
 def _chord_text(phrase: Phrase) -> str:
     text = phrase.text.replace(" ", "").replace("♭", "b").replace("♯", "#").replace("−", "-").replace("–", "-")
     with suppress(ValueError):
-        if _CHORD_START.match(text) and (parse_chord(text).kind != "other" or re.search(r"\d", text)):
+        if _CHORD_START.match(text) and (parse_chord(text).is_understood or re.search(r"\d", text)):
             return text
     return ""
 

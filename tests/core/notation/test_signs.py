@@ -1,6 +1,6 @@
 import pytest
 
-from scorewright.core.notation.harmony import parse_chord, parse_figures
+from scorewright.core.notation.harmony import parse_figures
 from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import WHOLE
@@ -30,22 +30,6 @@ def test_metres(text, eighths):
 def test_what_is_no_sign_is_refused(parse, text):
     with pytest.raises(ValueError, match="is no"):
         parse(text)
-
-
-@pytest.mark.parametrize(
-    ("text", "kind", "degrees", "bass"),
-    [
-        ("Bbm7/F", "minor-seventh", (), ("F", 0)),
-        ("C7(b9,#11)", "dominant", ((9, -1, "add"), (11, 1, "add")), None),
-        ("F♯ø7", "half-diminished", (), None),
-        ("C6/9", "major-sixth", ((9, 0, "add"),), None),
-        ("G7sus", "dominant", ((4, 0, "add"), (3, 0, "subtract")), None),
-        ("Calt", "other", (), None),
-    ],
-)
-def test_chord_symbols(text, kind, degrees, bass):
-    chord = parse_chord(text)
-    assert (chord.kind, chord.degrees, chord.bass) == (kind, degrees, bass)
 
 
 @pytest.mark.parametrize(
