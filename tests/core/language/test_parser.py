@@ -73,7 +73,7 @@ def test_other_ways_of_typing_mean_the_same(typed, plain):
         ("C4/4!stac", "C4/4!stac", "did you mean !stacc"),
         ("C4/4 !stacc", "!stacc", "no space"),
         ("C4/4!head:blob", "C4/4!head:blob", "use one of x"),
-        ("C4/4!chord:H7", "C4/4!chord:H7", "H is B"),
+        ("C4/4!chord:X7", "C4/4!chord:X7", "start with a root"),
         ("C4/4'open", "C4/4'open", "quote is not closed"),
         ("[C4/4 E4]", "[C4/4", "one value"),
         ("[C4 E4", "[C4 E4", "end it with ]"),
