@@ -183,6 +183,7 @@ def _fields(bar: Bar, is_last: bool) -> dict[str, str]:
         "sign": ", ".join(sorted(bar.signs)),
         "jump": ", ".join(sorted(bar.jumps)),
         "movement": "" if bar.movement is None or bar.number == 1 else bar.movement or "untitled",
+        "text_below": " / ".join(" ".join(bar.text_below).split("\n")),
     }
     if directions := sorted(
         d for staff_bar in bar.staves for d in staff_bar.directions if d.mark.name in _SYSTEM_MARKS

@@ -27,7 +27,7 @@ _LEXEME = re.compile(
     | (?P<rest>[rs]{_VALUE.format("rest_")}|R){_ENDS}
     | (?P<chord_end>\]{_VALUE.format("chord_")}){_ENDS}
     | (?P<mark>{MARK})
-    | (?P<lyric>{QUOTED})
+    | (?P<lyric>\^?(?:{QUOTED}))
     | (?P<group>(?:[a-z]+\d?|\d{{1,3}}(?::\d{{1,3}})?[hbn]?)\{{)
     | (?P<beat>@\d{{1,4}}(?:\.\d{{1,8}}|\+\d{{1,9}}/[1-9]\d{{0,8}})?){_ENDS}
     | (?P<symbol>[\[()<>}}~])
@@ -265,9 +265,10 @@ class _Parser:
     def _read_lyric(self, lexeme: re.Match[str]) -> None:
         if self.touching is None:
             raise ValueError("a syllable goes straight after its note, as in C4/4'la'; other words need !text'…'")
-        if self.touching.lyrics:
+        earlier, lyrics = self.touching.lyrics, parse_lyrics(lexeme["lyric"])
+        if any(old.verse == new.verse or old.above == new.above for old in earlier for new in lyrics):
             raise ValueError("the note has a syllable already; part verses with |, as in 'la|lo'")
-        self.touching.lyrics = parse_lyrics(lexeme["lyric"])
+        self.touching.lyrics = tuple(sorted(earlier + lyrics))
 
     def _read_beat(self, lexeme: re.Match[str]) -> None:
         beat = sum(map(Fraction, lexeme["beat"][1:].split("+")))

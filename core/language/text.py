@@ -6,7 +6,7 @@ import unicodedata
 from scorewright.core.score.model import Lyric
 
 # A quote closes only where a token can end, so apostrophes in words need no escape.
-_AFTER_QUOTE = r"[\s)}>~\](<]|![A-Za-z0-9<>]"
+_AFTER_QUOTE = r"[\s)}>~\](<]|![A-Za-z0-9<>]|\^['\"‘“„]"
 _CLOSES = rf"(?={_AFTER_QUOTE}|$)"
 QUOTED = "|".join(
     rf"{left}(?:\\.|[^\\])*?{right}{_CLOSES}" for left, right in ("''", '""', "‘’", "’’", "“”", "””", "„“")
@@ -36,7 +36,9 @@ def _enclose(escaped: str) -> str:
     return "'" + re.sub(rf"'(?={_AFTER_QUOTE})", r"\\'", escaped) + "'"
 
 
-def parse_lyrics(quoted: str) -> tuple[Lyric, ...]:
+def parse_lyrics(token: str) -> tuple[Lyric, ...]:
+    """Read one quoted syllable for each verse. With `^` before the quote, they stand above the staff."""
+    quoted = token.removeprefix("^")
     verses: list[list[str]] = [[]]
     for piece in _PIECE.findall(clean_text(quoted[1:-1])):
         if piece == "|":
@@ -46,7 +48,7 @@ def parse_lyrics(quoted: str) -> tuple[Lyric, ...]:
     if len(verses) > MAX_VERSES:
         raise ValueError(f"there are more than {MAX_VERSES} verses; keep the first {MAX_VERSES}")
     lyrics = (_lyric(number, pieces) for number, pieces in enumerate(verses, 1))
-    return tuple(lyric for lyric in lyrics if lyric.syllables)
+    return tuple(lyric._replace(above=quoted != token) for lyric in lyrics if lyric.syllables)
 
 
 def _lyric(verse: int, pieces: list[str]) -> Lyric:
@@ -62,6 +64,11 @@ def _lyric(verse: int, pieces: list[str]) -> Lyric:
 
 
 def format_lyrics(lyrics: tuple[Lyric, ...]) -> str:
+    below, above = [each for each in lyrics if not each.above], [each for each in lyrics if each.above]
+    return (_format_verses(below) if below else "") + ("^" + _format_verses(above) if above else "")
+
+
+def _format_verses(lyrics: list[Lyric]) -> str:
     verses = [""] * max(lyric.verse for lyric in lyrics)
     for lyric in lyrics:
         text = "~".join(re.sub(r"[\\|~‿]|[-‐_]$|^[-‐]", r"\\\g<0>", syllable) for syllable in lyric.syllables)

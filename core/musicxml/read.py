@@ -10,7 +10,7 @@ from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.reading.bars import Extent, PartReader
 from scorewright.core.musicxml.reading.fields import Element
 from scorewright.core.musicxml.reading.harmony import read_naming
-from scorewright.core.musicxml.reading.header import read_credits, read_groups, read_page
+from scorewright.core.musicxml.reading.header import read_credits, read_footnotes, read_groups, read_page
 from scorewright.core.musicxml.reading.lines import place_lines
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.musicxml.reading.parts import read_part
@@ -70,6 +70,7 @@ def _read(root: Element, name: str, taken_ids: set[str], losses: Losses) -> Scor
         reader.read()
     for bar, extent in zip(bars, extents, strict=True):
         settle_bar(bar, extent)
+    read_footnotes(root, bars)
     for part, reader in zip(parts, readers, strict=True):
         for end in reader.line_ends:
             end.onset = snap(end.onset, bars[end.bar - 1])

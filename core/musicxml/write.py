@@ -2,11 +2,12 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
 
 from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.markup import element, number, optional, text
 from scorewright.core.musicxml.writing.bars import PartWriter
-from scorewright.core.score.model import Group, Part, Score
+from scorewright.core.score.model import Bar, Group, Part, Score
 from scorewright.core.score.source_layout import PageGeometry
 
 A4_PAGE = PageGeometry(width=210, height=297, left=15, right=15, top=15, bottom=15, staff_space=1.75)
@@ -26,6 +27,7 @@ _CREDIT_PLACES = {
     "lyricist": ("left", 90, 11),
     "opus": ("right", 115, 11),
     "arranger": ("left", 115, 11),
+    "part_name": ("left", 0, 14),
 }
 
 
@@ -89,8 +91,24 @@ def _credits(score: Score) -> str:
                 justify=side,
                 valign="top",
             )
-            credits.append(element("credit", text("credit-type", name) + words, page=1))
-    return "".join(credits)
+            credits.append(element("credit", text("credit-type", name.replace("_", " ")) + words, page=1))
+    return "".join([*credits, *_footnotes(score, page)])
+
+
+def _footnotes(score: Score, page: PageGeometry) -> Iterator[str]:
+    """MusicXML has no text between systems, so the text under any of a page's systems goes to its foot."""
+    by_page: list[list[Bar]] = [[]]
+    for bar in score.bars:
+        if bar.starts == "page":
+            by_page.append([])
+        by_page[-1].append(bar)
+    for page_number, bars in enumerate(by_page, 1):
+        columns = [column for bar in bars for column in bar.text_below]
+        for index, column in enumerate(columns):
+            x = page.left + index * (page.width - page.left - page.right) / len(columns)
+            place = {"default_x": _tenths(page, x), "default_y": _tenths(page, page.bottom)}
+            words = text("credit-words", column, **place, font_size=9, justify="left", valign="bottom")
+            yield element("credit", text("credit-type", "footnote") + words, page=page_number)
 
 
 def _part_list(score: Score) -> str:

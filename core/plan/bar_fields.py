@@ -71,6 +71,7 @@ def _read_entry(entry: PlanBar, bar: Bar) -> Iterator[str]:
     bar.signs = tuple(sign.lower() for sign in signs if sign.lower() in SIGNS)
     bar.jumps = tuple(filter(None, map(find_jump, jumps)))
     bar.starts, bar.movement, bar.multirest = entry.starts or "", entry.movement, entry.multirest or 0
+    bar.text_below = tuple(filter(None, map(str.strip, entry.text_below or ())))
 
 
 def _follow_source(bars: list[Bar], source: SourceLayout) -> None:

@@ -86,6 +86,7 @@ def frame_fields(score: Score, bar: Bar) -> dict[str, Any]:
         "sign": list(bar.signs),
         "jump": list(bar.jumps),
         "starts": bar.starts,
+        "text_below": list(bar.text_below),
         "multirest": len(covered) > 1 and not has_notes and len(covered),
     }
     movement = {} if bar.movement is None else {"movement": bar.movement}

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from scorewright.core.language.text import clean_text
 from scorewright.core.notation.chord_names import Naming
-from scorewright.core.score.model import BARLINES, MAX_BARS, MAX_PART_STAVES, MAX_PARTS
+from scorewright.core.score.model import BARLINES, MAX_BARS, MAX_COLUMN_CHARACTERS, MAX_PART_STAVES, MAX_PARTS
 
 FORMAT = "scorewright-plan"
 VERSION = 2
@@ -26,6 +26,8 @@ def _single_spaced(value: Any) -> Any:
 
 
 Text = Annotated[str, Field(max_length=2000), AfterValidator(clean_text)]
+Column = Annotated[str, Field(max_length=MAX_COLUMN_CHARACTERS), AfterValidator(clean_text)]
+Columns = Annotated[list[Column], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 Label = Annotated[Text, BeforeValidator(_number_as_text, json_schema_input_type=str | int)]
 BarNumber = Annotated[int, Field(ge=1, le=MAX_BARS)]
 Names = Annotated[list[Text], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
@@ -113,6 +115,8 @@ class PlanBar(StrictModel):
     starts: Literal["line", "page"] | None = None
     movement: Text | None = None
     """The title, perhaps "", of a movement that starts here."""
+    text_below: Columns | None = None
+    """A poem or footnotes under the system that ends here, a string for each column."""
     multirest: Annotated[int, Field(ge=2, le=MAX_BARS)] | None = None
     same_as: BarNumber | None = None
     """Staves left out are those of that bar."""
@@ -144,6 +148,7 @@ class PlanHeader(StrictModel):
     arranger: Text = ""
     opus: Label = ""
     rights: Text = ""
+    part_name: Text = ""
     parts: Annotated[list[PlanPart], Field(max_length=MAX_PARTS)] = []
     groups: list[PlanGroup] | None = None
     """By default, neighbours of one family share a bracket."""

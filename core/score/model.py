@@ -16,6 +16,7 @@ MAX_BARS = 10_000
 MAX_PARTS = 128
 MAX_VOICES = 4
 MAX_PART_STAVES = 4
+MAX_COLUMN_CHARACTERS = 20_000
 # With their MusicXML names.
 BARLINES = {
     "single": "regular",
@@ -81,6 +82,8 @@ class Lyric(NamedTuple):
     # A hyphen or a melisma line follows.
     hyphen: bool = False
     extends: bool = False
+    # Printed above the staff.
+    above: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -168,6 +171,8 @@ class Bar:
     # A title, perhaps empty, where a movement starts.
     movement: str | None = None
     multirest: int = 0
+    # A poem or footnotes under the system that ends with this bar, column by column.
+    text_below: tuple[str, ...] = ()
     # As a MuseScore file has it. None where it follows from `pickup` and `movement`, as in a score that we build.
     numbering: Numbering | None = None
 
@@ -223,7 +228,7 @@ class Group:
     barlines: bool = True
 
 
-CREDITS = ("title", "subtitle", "composer", "lyricist", "arranger", "opus", "rights")
+CREDITS = ("title", "subtitle", "composer", "lyricist", "arranger", "opus", "rights", "part_name")
 
 
 @dataclass

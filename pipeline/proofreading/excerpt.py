@@ -49,6 +49,7 @@ def _copy(bar: Bar, staves: list[int], shown: range) -> Bar:
         staves=staff_bars,
         starts="page" if bar.number in (shown.start, shown.stop) else "",
         movement=None,
+        text_below=(),
         multirest=bar.multirest if is_whole_rest else 0,
     )
 

@@ -2,7 +2,7 @@
 
 from scorewright.core.musicxml.reading.fields import Element, fraction, numeric_attribute, words
 from scorewright.core.musicxml.reading.losses import Losses
-from scorewright.core.score.model import CREDITS, Group
+from scorewright.core.score.model import CREDITS, MAX_COLUMN_CHARACTERS, Bar, Group
 from scorewright.core.score.source_layout import PageGeometry
 
 _ROLES = {"composer": "composer", "lyricist": "lyricist", "poet": "lyricist", "arranger": "arranger"}
@@ -35,8 +35,8 @@ def _printed_credits(root: Element, losses: Losses) -> dict[str, str]:
     ):
         pieces = credit.findall("credit-words")
         text = "\n".join(filter(None, map(words, pieces)))
-        kind = words(credit, "credit-type")
-        if not text or kind == "page number" or text.isdecimal() or text in credits.values():
+        kind = words(credit, "credit-type").replace(" ", "_")
+        if not text or kind in ("page_number", "footnote") or text.isdecimal() or text in credits.values():
             continue
         names: tuple[str, ...] = ()
         is_low = numeric_attribute(pieces[0], "default-y", height) < height / 2
@@ -51,6 +51,15 @@ def _printed_credits(root: Element, losses: Losses) -> dict[str, str]:
         else:
             losses.add(f"the page text {text[:60]!r}")
     return credits
+
+
+def read_footnotes(root: Element, bars: list[Bar]) -> None:
+    """Put each page's footnotes under its last bar."""
+    last_bars = [bars[bar.number - 2] for bar in bars[1:] if bar.starts == "page"] + bars[-1:]
+    for credit in root.xpath("credit[credit-type='footnote']"):
+        bar = last_bars[min(max(int(numeric_attribute(credit, "page", 1)), 1), len(last_bars)) - 1]
+        if column := "".join(piece.text or "" for piece in credit.iterfind("credit-words")).strip():
+            bar.text_below += (column[:MAX_COLUMN_CHARACTERS],)
 
 
 def read_page(root: Element) -> PageGeometry | None:

@@ -133,4 +133,5 @@ def read_lyrics(element: Element, verses: dict[str, int], lose: Lose) -> Iterato
         elif syllables:
             hyphen = words(lyric, "syllabic[last()]") in ("begin", "middle")
             extend = lyric.find("extend")
-            yield Lyric(verse, syllables, hyphen, not hyphen and extend is not None and extend.get("type") != "stop")
+            extends = not hyphen and extend is not None and extend.get("type") != "stop"
+            yield Lyric(verse, syllables, hyphen, extends, lyric.get("placement") == "above")

@@ -128,7 +128,8 @@ class NoteWriter:
             syllabic = ("middle" if after else "end") if before else ("begin" if after else "single")
             syllables.append(f"<syllabic>{syllabic}</syllabic>{text('text', syllable)}")
         extend = "<extend/>" if lyric.extends else ""
-        return f'<lyric number="{lyric.verse}">{"<elision>‿</elision>".join(syllables)}{extend}</lyric>'
+        placement = ' placement="above"' if lyric.above else ""
+        return f'<lyric number="{lyric.verse}"{placement}>{"<elision>‿</elision>".join(syllables)}{extend}</lyric>'
 
 
 def _value(event: Event, marks: list[Mark]) -> str:

@@ -21,7 +21,7 @@ from scorewright.editor.mscx.writing.split_chords import find_halves, join_halve
 FORMAT = "scorewright-passage"
 VERSION = 1
 # They belong to the place in the score, not to the music.
-LAYOUT_FIELDS = ("starts", "movement", "multirest")
+LAYOUT_FIELDS = ("starts", "movement", "multirest", "text_below")
 
 
 def read_with_whole_chords(file: ScoreFile, bars: range | None = None) -> Reading:

@@ -126,7 +126,8 @@ def _read_lyric(element: Element) -> Iterator[Lyric]:
     if syllables := tuple(filter(None, map(str.strip, words.split("‿")))):
         hyphen = element.findtext("syllabic") in ("begin", "middle")
         extends = not hyphen and int(element.findtext("ticks") or 0) > 1
-        yield Lyric(int(element.findtext("no") or 0) + 1, syllables, hyphen, extends)
+        is_above = element.findtext("placement") == "above"
+        yield Lyric(int(element.findtext("no") or 0) + 1, syllables, hyphen, extends, is_above)
 
 
 def _read_note(element: Element, context: StaffContext, lose: Lose) -> Note:

@@ -1,6 +1,7 @@
 """What the top staff's `<Measure>` says of the whole bar."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.signs import Metre
@@ -90,11 +91,18 @@ def word_of(element: Element) -> str | None:
 
 
 def _read_break(bar: Bar, measure: Element, before: Element) -> None:
-    breaks = {subtype.text for subtype in before.iterfind("LayoutBreak/subtype")}
+    frames = list(takewhile(lambda each: each.tag != "Measure", measure.itersiblings(preceding=True)))
+    breaks = {subtype.text for each in (before, *frames) for subtype in each.iterfind("LayoutBreak/subtype")}
     bar.starts = "page" if "page" in breaks else "line" if "line" in breaks else ""
     if "section" in breaks:
-        frame = measure.getprevious()
-        bar.movement = words_of(frame.find("Text/text")) if frame is not None and frame.tag == "VBox" else ""
+        has_title = frames and frames[0].tag == "VBox" and not is_text_below(frames[0])
+        bar.movement = words_of(frames[0].find("Text/text")) if has_title else ""
+
+
+def is_text_below(frame: Element) -> bool:
+    """Whether a frame after a bar holds plain text, and no title."""
+    styles = {text.findtext("style", "frame").lower() for text in frame.iterchildren("Text")}
+    return frame.tag == "VBox" and styles == {"frame"}
 
 
 def read_numbering(measure: Element) -> Numbering:

@@ -23,6 +23,8 @@ _TEXT_STYLES = {
     "composer": "composer",
     "lyricist": "lyricist",
     "poet": "lyricist",
+    "instrument name (part)": "part_name",
+    "instrument_excerpt": "part_name",
 }
 _BRACKETS = names.inverse(names.BRACKETS)
 _HEADS = names.inverse(names.NOTEHEADS)

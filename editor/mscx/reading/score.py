@@ -12,7 +12,18 @@ from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_clef, parse_metre
 from scorewright.core.rules.accidentals import add_needed_accidentals
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
-from scorewright.core.score.model import MAX_BARS, MAX_VOICES, Bar, Direction, Event, Note, Part, Score, StaffBar
+from scorewright.core.score.model import (
+    MAX_BARS,
+    MAX_COLUMN_CHARACTERS,
+    MAX_VOICES,
+    Bar,
+    Direction,
+    Event,
+    Note,
+    Part,
+    Score,
+    StaffBar,
+)
 from scorewright.editor.mscx.elements.harmony import read_naming
 from scorewright.editor.mscx.elements.spanners import find_spans, places_of
 from scorewright.editor.mscx.elements.staves import transposition_of
@@ -20,7 +31,7 @@ from scorewright.editor.mscx.elements.walk import Element, Timed, is_staffs_own,
 from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch, parts_with_staves
 from scorewright.editor.mscx.reading import header
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
-from scorewright.editor.mscx.reading.frame import check_barlines, read_frame
+from scorewright.editor.mscx.reading.frame import check_barlines, is_text_below, read_frame
 from scorewright.editor.mscx.reading.marks import check_playing, read_mark
 from scorewright.editor.mscx.reading.spans import SpanReader
 from scorewright.editor.mscx.reading.unread import Lose, Unread, as_unmodelled, find_unknown, with_article
@@ -118,7 +129,7 @@ def _list_unread(reading: Reading) -> None:
 
 
 def _find_frames(reading: Reading, top: Element) -> None:
-    """What they hold counts for the bar that follows. Titles have been read."""
+    """Read the text under the music. Anything else counts for the bar that follows; titles have been read."""
     bars, number = reading.score.bars, 1
     for frame in top:
         if frame.tag == "Measure":
@@ -126,10 +137,13 @@ def _find_frames(reading: Reading, top: Element) -> None:
                 number += 1
             continue
         bar = bars[min(number, len(bars)) - 1]
+        is_below = number > 1 and is_text_below(frame)
         for child in frame.iter("Text", "Image", "FretDiagram"):
             words = words_of(child.find("text"))
             is_title = (number == 1 and frame.tag == "VBox") or words == bar.movement
-            if child.tag != "Text" or (words and not is_title):
+            if child.tag == "Text" and words and is_below:
+                bars[min(number - 1, len(bars)) - 1].text_below += (words[:MAX_COLUMN_CHARACTERS],)
+            elif child.tag != "Text" or (words and not is_title):
                 what = f"the page text {words[:60]!r}" if words else f"{with_article(str(child.tag))} in a frame"
                 reading.unread.append(Unread(what, bar.number, 0, child))
 

@@ -161,6 +161,8 @@ def _lyric(lyric: Lyric, syllable: Syllable) -> Element:
     if syllable.melisma:
         add(element, "ticks", round(syllable.melisma * DIVISION / QUARTER))
         add(element, "ticks_f", format_wholes(syllable.melisma))
+    if lyric.above:
+        add(element, "placement", "above")
     _set_syllables(add(element, "text"), lyric.syllables)
     return element
 

@@ -126,10 +126,12 @@ class ChordWriter:
             if verse not in olds:
                 _put_in_order(element, written[verse], meant)
             elif lyric != olds[verse]:
-                is_same_text = lyric.syllables == olds[verse].syllables
-                _take(
-                    saved[verse], written[verse], ("syllabic", "ticks", "ticks_f", *(() if is_same_text else ("text",)))
-                )
+                tags = ["syllabic", "ticks", "ticks_f"]
+                if lyric.above != olds[verse].above:
+                    tags.append("placement")
+                if lyric.syllables != olds[verse].syllables:
+                    tags.append("text")
+                _take(saved[verse], written[verse], tags)
 
     def _patch_note(self, head: Element, before: tuple[Note, Event], after: tuple[Note, Event]) -> None:
         was, meant = (write_note(note, event, self.context, False) for note, event in (before, after))

@@ -4,6 +4,7 @@ from lxml import etree
 
 from scorewright.core.score.model import Bar, Score
 from scorewright.editor.mscx.elements.walk import Element, add
+from scorewright.editor.outputs.building.text_below import add_text_below
 
 # Text style -> the credits that it shows, one under another.
 _STYLES = {
@@ -11,8 +12,9 @@ _STYLES = {
     "Subtitle": ("subtitle",),
     "Composer": ("composer", "opus"),
     "Lyricist": ("lyricist", "arranger"),
+    "Instrument Name (Part)": ("part_name",),
 }
-_LINE_HEIGHTS_MM = {"Title": 11.0, "Subtitle": 6.5, "Composer": 5.0, "Lyricist": 5.0}
+_LINE_HEIGHTS_MM = {"Title": 11.0, "Subtitle": 6.5, "Composer": 5.0, "Lyricist": 5.0, "Instrument Name (Part)": 7.0}
 
 
 def add_frames(score: Score, measures: list[Element], staff_space: float) -> None:
@@ -28,12 +30,14 @@ def add_frames(score: Score, measures: list[Element], staff_space: float) -> Non
         if index:
             _break_before(bar, measures[index - 1])
     _keep_rests_apart(score, measures)
+    add_text_below(score, measures, staff_space)
 
 
 def _frame(texts: dict[str, str], staff_space: float) -> Element:
     frame = etree.Element("VBox")
     heights = {style: _LINE_HEIGHTS_MM[style] * len(texts.get(style, "").splitlines()) for style in _STYLES}
-    total = heights["Title"] + heights["Subtitle"] + max(heights["Composer"], heights["Lyricist"])
+    total = max(heights["Title"] + heights["Subtitle"], heights["Instrument Name (Part)"])
+    total += max(heights["Composer"], heights["Lyricist"])
     add(frame, "height", round(total / staff_space, 2))
     for style, words in texts.items():
         if words:

@@ -1,12 +1,12 @@
 import random
 
 import pytest
+from support.chord_spellings import SPELLINGS
 
 from scorewright.core.notation.chord_names import naming_of
 from scorewright.core.notation.chord_qualities import parse_quality, semitones_of, usual_spelling
 from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.diagrams import moved_diagram, parse_diagram
-from support.chord_spellings import SPELLINGS
 
 
 @pytest.mark.parametrize(("tones", "spellings"), SPELLINGS.items())

@@ -7,9 +7,9 @@ from support.chord_spellings import SPELLINGS
 from support.plans import compiled, musicxml, plan
 from support.programs import real_musescore, real_musescore_4
 
+from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.notation.chord_qualities import semitones_of
 from scorewright.core.notation.chord_symbols import parse_chord
-from scorewright.core.musicxml.read import read_musicxml
 from scorewright.core.plan.from_score import plan_of
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.document import read_mscz
