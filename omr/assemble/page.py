@@ -1,5 +1,8 @@
 """The steps that need only one page: from its symbols to systems, bars and chords."""
 
+from scorewright.omr.assemble.harmony.beats import align_with_notes
+from scorewright.omr.assemble.harmony.diagrams import read_diagrams
+from scorewright.omr.assemble.harmony.finding import find_chord_symbols
 from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.notes.accidentals import read_accidentals
@@ -39,6 +42,7 @@ def read_usual_notation(symbols: PageSymbols) -> WorkingPage | None:
 
 def read_page(symbols: PageSymbols) -> WorkingPage:
     page = WorkingPage(symbols)
+    read_diagrams(page)
     if not page.is_exact:
         filter_false_positives(page)
     read_clefs(page)
@@ -59,6 +63,8 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     page.rows = [row for system in page.systems for row in system.rows]
     if not page.systems:
         return page
+    find_chord_symbols(page)
+    align_with_notes(page)
     if not page.is_exact:
         filter_false_chords(page)
     read_accidentals(page)

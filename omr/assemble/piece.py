@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.reading.settle import settle_signs
@@ -62,8 +63,10 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     settle_keys([staff.rows for staff in staves], systems)
     has_release_signs = any(page.named({"ped-end"}) for page in pages)
     _read_marks(pages, systems)
+    chord_names = place_harmony(pages)
     score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(staves))
     score.credits, score.groups, score.page = credits, make_groups(score.parts, staves), page_geometry(pages)
+    score.chord_names = chord_names
     for part in score.parts if has_release_signs else ():
         marks = (mark for bar in score.bars for staff in part.staves for _, mark in bar.staves[staff].directions)
         part.pedal_signs = any(mark.name == "ped" for mark in marks)

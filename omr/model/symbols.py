@@ -179,6 +179,27 @@ class Word:
     confidence: float = 1.0
 
 
+@dataclass(slots=True, eq=False)
+class Grid:
+    """The strings and frets of a chord diagram, from the nut down."""
+
+    box: Box
+    strings: int
+    fret_gap: float
+
+    @property
+    def string_gap(self) -> float:
+        return self.box.width / (self.strings - 1)
+
+    def string_at(self, x: float) -> int:
+        """The nearest string, from 0 at the left."""
+        return min(max(round((x - self.box.left) / self.string_gap), 0), self.strings - 1)
+
+    def fret_at(self, y: float) -> int:
+        """The fret, from 1 at the top of the grid."""
+        return int((y - self.box.top) // self.fret_gap) + 1
+
+
 @dataclass
 class PageSymbols:
     # The page's id in the working directory.
@@ -195,6 +216,7 @@ class PageSymbols:
     curves: list[Curve] = field(default_factory=list)
     hairpins: list[Hairpin] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    grids: list[Grid] = field(default_factory=list)
     # The symbols of a scan come from the detector, and some are wrong.
     is_scanned: bool = False
     # Ink on or near a staff that none of the symbols accounts for.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pymupdf
 
+from scorewright.omr.pdf.lines.grids import find_grids
 from scorewright.core.memory import without_collection
 from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import Staff
@@ -33,6 +34,9 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
         [(s := segment_of(contour, path)) and trimmed(s, ink.covers) for contour in path.contours] for path in ink.paths
     ]
     segments = [segment for each in segments_by_path for segment in each if segment]
+    symbols.grids, in_grids = find_grids(segments)
+    of_grids = set(map(id, in_grids))
+    segments = [segment for segment in segments if id(segment) not in of_grids]
     size = max(symbols.width, symbols.height)
     rows = rows_of((Rule(s.start.imag, s.start.real, s.end.real, s.width) for s in segments if s.level), size)
     staves = [staff for staff, _ in ruled_staves(rows, size)]
@@ -48,7 +52,8 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
             path_of_one = Path([contour], contour.box, path.order, path.clip, True)
             classifier.add(path_of_one, [segment_of(contour, path_of_one)])
     for path, each in zip(ink.paths, segments_by_path, strict=True):
-        classifier.add(path, each)
+        if not (each and all(id(segment) in of_grids for segment in each)):
+            classifier.add(path, each)
     drawn = classifier.found
     symbols.curves, symbols.glyphs = drawn.curves, symbols.glyphs + drawn.glyphs
     add_shapes(drawn.shapes, symbols)

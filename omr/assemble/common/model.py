@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from statistics import median_high
 from typing import Literal, NamedTuple
 
+from scorewright.core.notation.diagrams import Diagram
+from scorewright.core.score.model import Direction
 from scorewright.core.findings import Severity
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Clef, Metre, parse_clef
@@ -210,6 +212,23 @@ class Placed(NamedTuple):
 
 
 @dataclass(eq=False)
+class Harmony:
+    """The chord symbols and the diagram of one moment over a staff."""
+
+    row: Row
+    # Around the first chord symbol, or the diagram if it has no name.
+    box: Box
+    # As printed, the one that is played first.
+    names: list[str]
+    diagram: Diagram | None = None
+    diagram_box: Box | None = None
+    # Some of its lettering could not be read.
+    is_unclear: bool = False
+    # Where a note of its moment would start.
+    x: float = 0
+
+
+@dataclass(eq=False)
 class PrintedBar:
     """The stretch of one system between two barlines: a bar of the score, a part of one, or a multi-bar rest."""
 
@@ -227,6 +246,8 @@ class PrintedBar:
     count: int = 1
     chords: list[Chord] = field(default_factory=list)
     placed: list[Placed] = field(default_factory=list)
+    # The directions whose time is already known.
+    timed: list[tuple[Row, Direction]] = field(default_factory=list)
     repeated_rows: list[Row] = field(default_factory=list)
     metre: Metre = field(default_factory=Metre)
     shows_metre: bool = False
@@ -307,6 +328,8 @@ class WorkingPage:
         ]
         self.curves = [replace(c, start=point(c.start), middle=point(c.middle), end=point(c.end)) for c in page.curves]
         self.hairpins = [replace(hairpin, box=box(hairpin.box)) for hairpin in page.hairpins]
+        self.grids = [replace(grid, box=box(grid.box), fret_gap=grid.fret_gap / self.scale) for grid in page.grids]
+        self.harmony: list[Harmony] = []
         self.unexplained, self.covered = list(map(box, page.unexplained)), list(map(box, page.covered))
         self.uprights: list[Upright] = []
         # The strokes that are horizontal or slanted.

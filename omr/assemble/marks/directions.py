@@ -13,6 +13,8 @@ OWN_NOTE_REACH = 1.6
 
 def timed_marks(bar: PrintedBar) -> Iterator[tuple[Row, Direction]]:
     timed = [chord for chord in bar.chords if not chord.grace and not chord.rests_whole_bar]
+    for row, (onset, mark) in bar.timed:
+        yield row, Direction(bar.offset + onset, mark)
     for placed in bar.placed:
         yield placed.row, Direction(bar.offset + _onset(bar, placed, timed), placed.mark)
 

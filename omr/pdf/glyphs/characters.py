@@ -9,6 +9,7 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
+from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings
 from scorewright.omr.model.symbols import DYNAMIC, UNKNOWN, PageSymbols, union
 from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font
 from scorewright.omr.pdf.content.ink import Character, Face, Path
@@ -85,8 +86,11 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
         family = _family(variants)
         music = _is_music(font, variants, family, scale)
         spelled = music or _has_true_codes(variants)
+        of_chords = chord_spellings(font)
         for variant in variants:
             reading = _as_music(variant, family) if music else _as_text(variant, spelled)
+            if text := of_chords.get(variant.code.text):
+                reading = _Spelling(text, False)
             for character in variant.characters:
                 if stands_before_system(character.box, scale) and not _is_named(reading, "bracket", DRAWN):
                     add_named(symbols, Guess("brace"), character.box)

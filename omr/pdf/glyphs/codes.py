@@ -83,7 +83,7 @@ E624 thumb thumb
 E630 snap snap - stopped
 E63C arpeggio
 E650 ped ped - - - ped-end
-E870 {_texts("° ø + Δ - ( ) [ ]")}
+E870 {_texts("° ø + Δ - ( ) [ ] ( ) / /")}
 E880 {_texts("0 1 2 3 4 5 6 7 8 9 :")}
 EA50 {_texts("0 1 2 2 3 4 4 5 5 5 5 6 6 7 7 7 8 9 9 ♭♭ ♭ ♮ ♯ ♯♯ [ ] ( ) +")}
 EAA0 {"wiggle " * 13} arpeggio arpeggio wiggle wiggle wiggle wiggle wiggle wiggle
