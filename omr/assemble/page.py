@@ -1,10 +1,10 @@
 """The steps that need only one page: from its symbols to systems, bars and chords."""
 
+from scorewright.omr.assemble.common.model import WorkingPage
+from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.harmony.beats import align_with_notes
 from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.harmony.finding import find_chord_symbols
-from scorewright.omr.assemble.common.model import WorkingPage
-from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.notes.accidentals import read_accidentals
 from scorewright.omr.assemble.notes.alternatives import add_alternatives
 from scorewright.omr.assemble.notes.beams import read_stems

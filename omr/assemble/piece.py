@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.core.errors import InputError
 from scorewright.core.memory import without_collection
 from scorewright.core.musicxml.reading.settle import settle_signs
@@ -16,6 +15,7 @@ from scorewright.omr.assemble.common.page_layout import layout_of, page_geometry
 from scorewright.omr.assemble.doubts.findings import findings_of
 from scorewright.omr.assemble.doubts.uncertain_notes import doubt_unclear_notes
 from scorewright.omr.assemble.doubts.unused_symbols import doubt_unexplained_ink, report_unused_symbols
+from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
 from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_lines

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import pymupdf
 
-from scorewright.omr.pdf.lines.grids import find_grids
 from scorewright.core.memory import without_collection
 from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.ingest.layout.model import Staff
@@ -15,6 +14,7 @@ from scorewright.omr.pdf.glyphs.characters import read_characters
 from scorewright.omr.pdf.glyphs.lettering import add_shapes
 from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
+from scorewright.omr.pdf.lines.grids import find_grids
 from scorewright.omr.pdf.lines.hairpins import take_hairpins
 from scorewright.omr.pdf.lines.segments import Segment, segment_of
 from scorewright.omr.pdf.lines.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space

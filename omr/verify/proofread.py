@@ -18,6 +18,7 @@ from scorewright.omr.verify.alignment.strays import match_strays
 from scorewright.omr.verify.checks.accidentals import check_accidentals
 from scorewright.omr.verify.checks.curves import check_curves, events_under_slurs
 from scorewright.omr.verify.checks.directions import check_directions
+from scorewright.omr.verify.checks.harmony import check_harmony
 from scorewright.omr.verify.checks.heads import check_heads
 from scorewright.omr.verify.checks.marks import check_marks, check_repeats
 from scorewright.omr.verify.checks.signs import check_metre, check_signs
@@ -80,6 +81,7 @@ class _Proofreading:
         for overlays in rows:
             self.disputes += self._check(overlays, in_other_key)
         self.disputes += check_directions(self.score, rows)
+        self.disputes += check_harmony(self.score, rows)
         unlike = list(check_likeness((overlay for overlays in rows for overlay in overlays), self.labels))
         in_unlike_lines = {bar for each in unlike for bar in (each.bar, *each.later_bars)}
         self.proof.unchecked |= {(bar, staff): UNCLEAR_PRINT for bar in in_unlike_lines for staff in self.staves}

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from statistics import median_high
 from typing import Literal, NamedTuple
 
-from scorewright.core.notation.diagrams import Diagram
-from scorewright.core.score.model import Direction
 from scorewright.core.findings import Severity
+from scorewright.core.notation.diagrams import Diagram
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Clef, Metre, parse_clef
 from scorewright.core.notation.time import QUARTER, Ticks, value_length
-from scorewright.core.score.model import Grace, Lyric, Tuplet
+from scorewright.core.score.model import Direction, Grace, Lyric, Tuplet
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke, Word
 

@@ -20,9 +20,10 @@ MIDDLE_COST, BEAT_COST, OFFBEAT_COST = 0.8, 1.0, 1.9
 
 
 def align_with_notes(page: WorkingPage) -> None:
-    """Give each moment the x at which its note would start. A program either centres its symbols or aligns them left."""
+    """Give each moment the x at which its note would start. A program centres its symbols, or aligns them left."""
     columns = {
-        system: ByPlace((chord.x for bar in system.bars for chord in bar.chords), lambda x: x) for system in page.systems
+        system: ByPlace((chord.x for bar in system.bars for chord in bar.chords), lambda x: x)
+        for system in page.systems
     }
 
     def place(each: Harmony, is_centred: bool) -> float:
@@ -45,10 +46,8 @@ def bar_of(harmony: Harmony) -> PrintedBar:
     return harmony.row.system.bar_at(harmony.x + HALF_HEAD_SP)
 
 
-def find_onsets(
-    moments: Sequence[Harmony], notes: dict[Ticks, float], length: Ticks, metre: Metre
-) -> list[Ticks]:
-    """The onsets, each later than the last, of one staff's moments in one bar. `notes` has the x of each note's onset."""
+def find_onsets(moments: Sequence[Harmony], notes: dict[Ticks, float], length: Ticks, metre: Metre) -> list[Ticks]:
+    """The onsets, each later than the last, of one staff's moments in one bar. `notes` gives each onset's x."""
     bar, row = bar_of(moments[0]), moments[0].row
     signs = [x + AFTER_SIGN_SP for x, _ in (*row.clefs, *row.keys, *row.metres) if bar.left <= x < moments[0].x]
     start = max([bar.left + AFTER_BARLINE_SP, *signs])

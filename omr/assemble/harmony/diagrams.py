@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from scorewright.core.notation.diagrams import MUTED, UNMARKED, diagram_of
 from scorewright.omr.assemble.common.model import Harmony, WorkingPage
-from scorewright.omr.model.symbols import Box, Glyph, Grid, Word, contains, grown, spanning, union
+from scorewright.omr.model.symbols import Box, Glyph, Grid, Word, contains, grown, spanning
 
 # In gaps between strings: the room for X and O above the grid, for fingers under it, and for a fret's number beside it.
 ROOM_ABOVE, ROOM_BELOW, ROOM_BESIDE = 1.7, 2.0, 1.6

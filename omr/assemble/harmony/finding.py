@@ -1,4 +1,4 @@
-"""Decides which letterings are chord symbols, and over which staff. One letter alone proves little; its company does."""
+"""Decides which letterings are chord symbols, and over which staff. A letter is judged by its neighbours."""
 
 import re
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ SAME_SIZE = 0.06
 # Two symbols, one above the other, are for one moment if their left edges or their middles are this near.
 SAME_COLUMN_SP = 0.9
 BARLINE_REACH_SP = 0.4
+LID_SP = 2.0
 # No word of a song is like these: they have a figure, a sign, a bass, or a quality in letters.
 _UNMISTAKABLE = re.compile(r".*([\dΔ°ø+#/]|sus|dim|maj|aug)|[A-H]b|[BCDFGH]m$|(Re|Mi|Sol|La|Si)b?m$|N\.?C")
 _WORD = re.compile(r"[^\W\d_]")
@@ -72,14 +73,17 @@ def find_chord_symbols(page: WorkingPage) -> None:
     sure = [each for each in candidates if _is_sure(page, each)]
     if not page.is_exact and len(sure) < LEAST_IN_LINE:
         return
+    # Where no line speaks for itself, a plain letter over a system shows the type of the others.
+    sure = sure or [each for each in candidates if _is_plain_letter_over_system(each)]
     chosen = [each for each in candidates if each in sure or _is_likely(page, each, sure)]
     # Few pieces print their chords under the staff, and those have none over the first.
     are_under = not any(each.above is None for each in chosen) and not any(each.is_over_staff for each in sure)
     placed: list[tuple[Row, Lettering]] = []
     for each in chosen:
-        rows = [each.above] if are_under and not each.is_over_staff else [each.below, each.above]
-        reach = LINE_REACH_SP if len(each.peers) > 1 or _diagram_under(page, each.box) else REACH_SP
-        if row := next((row for row in rows if row and row.distance(each.box.y) < reach), None):
+        row = each.above if (are_under and not each.is_over_staff) or each.below is None else each.below
+        is_in_company = len(each.peers) > 1 or (each.above and len(sure) >= LEAST_IN_LINE)
+        reach = LINE_REACH_SP if is_in_company or _diagram_under(page, each.box) else REACH_SP
+        if row and row.distance(each.box.y) < reach:
             placed.append((row, each.lettering))
     _enclose_runs(placed)
     for row, lettering in sorted(placed, key=lambda pair: (pair[1].opens, pair[1].root.italic, -pair[1].box.bottom)):
@@ -99,7 +103,7 @@ def _candidates(page: WorkingPage, letterings: list[Lettering]) -> list[_Candida
         box, root = lettering.box, lettering.root
         nearest = page.nearest_row(box.x, box.y)
         is_beside = box.right < nearest.box.left or box.left > nearest.box.right
-        if is_beside or not 0 < nearest.distance(box.y) < LINE_REACH_SP or is_framed(page, box):
+        if is_beside or not 0 < nearest.distance(box.y) < LINE_REACH_SP or _is_in_frame(page, box):
             continue
         level = root.baseline - tolerance, root.baseline + tolerance
         peers = [other for other in lines.between(*level) if _is_same_type(page, other.root, root)]
@@ -109,9 +113,17 @@ def _candidates(page: WorkingPage, letterings: list[Lettering]) -> list[_Candida
     return found
 
 
+def _is_in_frame(page: WorkingPage, box: Box) -> bool:
+    """Two stems may stand where a frame's sides would, so there must be a line over it too."""
+    lids = (line for line in page.lines if line.start.x < box.x < line.end.x and 0 < box.top - line.start.y < LID_SP)
+    return is_framed(page, box) and (any(lids) or not page.is_exact)
+
+
 def _is_same_type(page: WorkingPage, one: Word, other: Word) -> bool:
     """A few scanned letters do not show their type."""
-    is_alike = (one.italic, one.bold) == (other.italic, other.bold) and abs(one.size - other.size) < SAME_SIZE * one.size
+    is_alike = (one.italic, one.bold) == (other.italic, other.bold) and abs(
+        one.size - other.size
+    ) < SAME_SIZE * one.size
     return is_alike or not page.is_exact
 
 
@@ -151,14 +163,18 @@ def _is_likely(page: WorkingPage, each: _Candidate, sure: list[_Candidate]) -> b
         return is_in_line and page.is_exact and not each.strangers
     if each.is_in_phrase or each.is_among_lyrics:
         return bool(alike) and each.is_unmistakable
+    is_in_place = each.is_over_staff or any(other.below is each.below for other in alike)
     if not page.is_exact:
-        return is_in_line or each.is_unmistakable or (each.is_over_staff and not each.is_on_barline and not lettering.unread)
-    if alike:
-        is_in_chord_line = each.is_over_staff or any(other.below is each.below for other in alike)
-        return is_in_chord_line or each.is_unmistakable or len({peer.text for peer in each.peers}) > 1 or not each.strangers
+        return is_in_line or each.is_unmistakable or (is_in_place and not each.is_on_barline and not lettering.unread)
+    return bool(alike) and (is_in_place or each.is_unmistakable or not each.strangers)
+
+
+def _is_plain_letter_over_system(each: _Candidate) -> bool:
+    root = each.lettering.root
     is_over_system = each.below is not None and each.is_over_staff and each.below is each.below.system.rows[0]
-    is_plain = re.fullmatch(r"[A-G]m?", lettering.text) and not lettering.root.italic and not each.is_on_barline
-    return is_over_system and bool(is_plain) and (not sure or UNREAD in lettering.unread)
+    is_apart = not (each.is_on_barline or each.is_in_phrase or each.is_among_lyrics or each.lettering.is_small)
+    is_plain = re.fullmatch(r"[A-G]m?", each.lettering.text) and not (root.italic or root.bold or each.lettering.unread)
+    return is_over_system and is_apart and bool(is_plain)
 
 
 def _diagram_under(page: WorkingPage, box: Box) -> Harmony | None:

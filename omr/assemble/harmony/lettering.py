@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from scorewright.core.notation.chord_names import split_note
@@ -25,7 +26,7 @@ _GLYPHS = {"flat": "b", "sharp": "#", "natural": "♮", "double-flat": "bb", "do
 _GLYPHS |= {"paren-left": "(", "paren-right": ")"} | {f"digit-{digit}": str(digit) for digit in range(10)}
 # Music fonts lend these shapes to chord symbols. In a scan they would be false detections.
 _BORROWED = {"harmonic": "°", "stopped": "+", "tenuto": "-", "head-triangle-white": "Δ", UNKNOWN: UNREAD}
-_SMALL_ROOT = re.compile(r"([a-h](?:is|e?s(?!us)|[#b])?)([679]?(?:/.*)?)")
+_SMALL_ROOT = re.compile(r"([a-h](?:is|e?s(?!us)|[#b])?)(?:m|-)?([679]?(?:/.*)?)")
 
 
 class Piece(NamedTuple):
@@ -85,7 +86,9 @@ def _triangles(page: WorkingPage) -> Iterator[Piece]:
         falling = [line for line in slanted if abs(complex(*line.start) - complex(*rising.end)) < CORNER_SP]
         base = [line for line in short if abs(complex(*line.start) - complex(*rising.start)) < CORNER_SP]
         if falling and len(base) > 1:
-            yield Piece("Δ", spanning(rising.start, rising.end).joined(spanning(rising.end, falling[0].end)), (*base, *falling))
+            yield Piece(
+                "Δ", spanning(rising.start, rising.end).joined(spanning(rising.end, falling[0].end)), (*base, *falling)
+            )
 
 
 def _gather(start: Piece, pieces: ByPlace[Piece], used: set[Piece]) -> list[Piece]:
@@ -98,7 +101,9 @@ def _gather(start: Piece, pieces: ByPlace[Piece], used: set[Piece]) -> list[Piec
             break
         # A bass may stand lower, after its slash.
         is_bass = found[-1].text.endswith("/") or piece.text.startswith("/")
-        if piece in used or not -LOWEST * (1 + is_bass) < (root.baseline - piece.box.y) / root.size < HIGHEST:
+        # A sign under the baseline is a note's.
+        lowest = 2 * LOWEST if is_bass else LOWEST if piece.word or piece.text in "b#" else -TOUCHING
+        if piece in used or not -lowest < (root.baseline - piece.box.y) / root.size < HIGHEST:
             continue
         if _has_root(piece.text) and not is_bass and not _goes_on(found, piece):
             if piece.word and abs(piece.word.baseline - root.baseline) > LOWEST * root.size:
@@ -154,7 +159,9 @@ def _read(page: WorkingPage, pieces: list[Piece]) -> Lettering | None:
     # What is left is the rest of an ordinary word.
     if not text or re.search(r"[^\W\d_]{3}", rest) or re.fullmatch(r"([^\W\d_]|[-.,:;!?'’)])+", rest):
         return None
-    is_guessed = page.is_exact and any(piece.word and piece.word.confidence < LEAST_CONFIDENCE for piece in pieces[:end])
+    is_guessed = page.is_exact and any(
+        piece.word and piece.word.confidence < LEAST_CONFIDENCE for piece in pieces[:end]
+    )
     if UNREAD in rest and (bass := re.search(r"/[A-H][#b]?$", rest)):
         text += bass[0]
     return Lettering(text, box, root, pieces[:end], unread=printed if rest or is_guessed else "")
@@ -168,7 +175,7 @@ def _is_unread_part(piece: Piece, before: list[Piece], em: float) -> bool:
 def _joined(pieces: list[Piece]) -> str:
     """The text of the pieces. Figures that would run together are kept apart: 6 9 is 6/9, and 9 13 is 9(13)."""
     text = pieces[0].text
-    for before, piece in zip(pieces, pieces[1:], strict=False):
+    for before, piece in pairwise(pieces):
         if text[-1].isdigit() and piece.text[0].isdigit() and before.text[-1] != "1":
             text += f"/{piece.text}" if (text[-1], piece.text[0]) == ("6", "9") else f",{piece.text}"
         else:

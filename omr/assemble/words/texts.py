@@ -1,9 +1,8 @@
-"""The words among the staves that are not lyrics: tempos, chord symbols, jumps, rehearsal marks and expression."""
+"""The words among the staves that are not lyrics: tempos, jumps, rehearsal marks and expression."""
 
 import re
 from contextlib import suppress
 
-from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.notation.tempo import parse_tempo
@@ -15,10 +14,7 @@ from scorewright.omr.model.symbols import Box
 
 MAX_TEXT_DISTANCE = 7.5
 MAX_TEXT_LENGTH = 300
-# Fewer chord symbols than this on a scanned page are taken for stray letters.
-MIN_SCANNED_CHORDS = 3
 _SPECK = re.compile(r"[a-zA-HJ-Z]\W?")
-_CHORD_START = re.compile(r"[A-G](?![a-z]{3})|[A-G][#b]?(maj|min|dim|aug|sus|add)|N\.?C")
 
 
 def owner_of(page: WorkingPage, box: Box, bias: float = 0) -> Row:
@@ -44,44 +40,19 @@ def owner_of(page: WorkingPage, box: Box, bias: float = 0) -> Row:
 
 
 def read_texts(page: WorkingPage) -> None:
-    phrases = phrases_of(page.words)
-    chords = {phrase: _chord_symbols(page, phrase) for phrase in phrases}
-    if not page.is_exact and sum(map(len, chords.values())) < MIN_SCANNED_CHORDS:
-        chords = {}
-    for phrase in phrases:
+    for phrase in phrases_of(page.words):
         box = phrase.box
         nearest = page.nearest_row(box.x, box.y)
-        is_speck = not page.is_exact and not chords.get(phrase) and _SPECK.fullmatch(phrase.text)
+        is_speck = not page.is_exact and _SPECK.fullmatch(phrase.text)
         if nearest.distance(box.y) < MAX_TEXT_DISTANCE and box.right > nearest.box.left - 3 and not is_speck:
-            for piece in chords.get(phrase) or [phrase]:
-                _read(page, piece, is_chord=piece is not phrase)
+            _read(page, phrase)
             page.use(phrase.words)
 
 
-def _chord_symbols(page: WorkingPage, phrase: Phrase) -> list[Phrase]:
-    """Split a phrase into chord symbols, which may stand close together. Empty if it is not all chord symbols."""
-    pieces: list[Phrase] = []
-    for word in phrase.words:
-        if not pieces or (word.text[0] in "ABCDEFG" and not pieces[-1].words[-1].text.endswith("/")):
-            pieces.append(Phrase([]))
-        pieces[-1].words.append(word)
-    # A few scanned letters do not show whether they are italic.
-    is_italic = phrase.main.italic and page.is_exact
-    return pieces if not is_italic and all(_chord_text(piece) for piece in pieces) else []
-
-
-def _chord_text(phrase: Phrase) -> str:
-    text = phrase.text.replace(" ", "").replace("♭", "b").replace("♯", "#").replace("−", "-").replace("–", "-")
-    with suppress(ValueError):
-        if _CHORD_START.match(text) and (parse_chord(text).is_understood or re.search(r"\d", text)):
-            return text
-    return ""
-
-
-def _read(page: WorkingPage, phrase: Phrase, is_chord: bool) -> None:
+def _read(page: WorkingPage, phrase: Phrase) -> None:
     text, box, word = phrase.text[:MAX_TEXT_LENGTH], phrase.box, phrase.main
-    text = text if page.is_exact or is_chord or not word.italic else mended_direction(text)
-    above, below = page.rows_around(box.x, box.y)
+    text = text if page.is_exact or not word.italic else mended_direction(text)
+    _, below = page.rows_around(box.x, box.y)
     row = owner_of(page, box, 1.5 if word.italic else -1.5)
     system = row.system
     is_over_system = row is below and row is system.rows[0]
@@ -95,9 +66,6 @@ def _read(page: WorkingPage, phrase: Phrase, is_chord: bool) -> None:
             system.place(system.rows[0], start.left, Mark("rehearsal", text))
         else:
             system.place(row, box.left, Mark("tech", text))
-    elif is_chord:
-        row = below if below and (above is None or below.distance(box.y) < above.distance(box.y) + 3) else row
-        row.system.place(row, box.left + min(box.width / 2, 1) - 0.5, Mark("chord", _chord_text(phrase)))
     elif text in DYNAMICS.split() and word.italic:
         system.place(row, box.x - 0.6, Mark(text))
     elif re.search(r"[^\W\d_]|=", text):

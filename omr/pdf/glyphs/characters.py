@@ -9,12 +9,12 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
-from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings
 from scorewright.omr.model.symbols import DYNAMIC, UNKNOWN, PageSymbols, union
 from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font
 from scorewright.omr.pdf.content.ink import Character, Face, Path
 from scorewright.omr.pdf.content.outline import Contour, Matrix
 from scorewright.omr.pdf.glyphs import codes
+from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings
 from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, stands_before_system

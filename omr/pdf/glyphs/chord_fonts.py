@@ -6,7 +6,7 @@ from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font
 
 # Sibelius's Opus, Inkpen2 and Reprise Chords, and the fonts made to replace them. Œ„Š is a raised "maj".
 _SIBELIUS = {"¨": "♭", "b": "♭", "©": "♯", "«": "♯", "#": "♯", "‹": "m", "Œ": "m", "„": "a", "Š": "j", "ˆ": "d"}
-_SIBELIUS |= {"“": "sus", ";": "omit", "&": "+", "^": "Δ", "º": "°", "Ø": "ø", "µ": "N.C."}
+_SIBELIUS |= {"“": "sus", ";": "omit", "&": "+", "^": "Δ", "º": "°", "Ø": "ø", "µ": "N.C.", "£": "%"}
 # Finale's JazzCord. Its other codes past ASCII are whole suffixes, of which only one is known.
 _JAZZ_CORD = {"!": "♭", '"': "♮", "#": "♯", "<": "(", ">": ")", "@": "Δ", "µ": "°", "»": "ø", "ª": "ø", "‹": "ma7(♯11)"}
 _LILYJAZZ = {"<": "♯", ">": "♭", "@": "ø", "^": "Δ", "[": "(", "]": ")"}

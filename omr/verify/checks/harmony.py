@@ -5,7 +5,6 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from scorewright.omr.assemble.harmony.finding import REACH_SP
 from scorewright.core.notation.chord_names import Naming
 from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.diagrams import parse_diagram
@@ -14,6 +13,7 @@ from scorewright.core.notation.time import Ticks, format_beat
 from scorewright.core.score.model import Direction, Score
 from scorewright.omr.assemble.common.model import Harmony
 from scorewright.omr.assemble.harmony.beats import HALF_HEAD_SP, find_onsets
+from scorewright.omr.assemble.harmony.finding import REACH_SP
 from scorewright.omr.assemble.harmony.placing import marks_of, naming_on
 from scorewright.omr.verify.alignment.notes import Overlay, with_neighbours
 from scorewright.omr.verify.disputes.dispute import Dispute
@@ -85,7 +85,9 @@ def _is_on_next_staff(overlay: Overlay, near: Sequence[Overlay], name: str, nami
         printed = [_sound(own.mark, True) for own in _printed(each, name, naming)]
         return printed, [_sound(own.mark, True) for own in _written(each, name)]
 
-    return any(other is not overlay and sides(other) == sides(overlay)[::-1] and not all(sides(other)) for other in near)
+    return any(
+        other is not overlay and sides(other) == sides(overlay)[::-1] and not all(sides(other)) for other in near
+    )
 
 
 def _sound(mark: Mark, is_exact: bool) -> object:
