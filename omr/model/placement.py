@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from scorewright.ingest.layout.model import Staff, System
-from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Hairpin, PageSymbols, Point, Stroke, Word
+from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Grid, Hairpin, PageSymbols, Point, Stroke, Word
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Placement:
                 Word(w.text, box(w.box), self._y(w.baseline), size(w.size), w.italic, w.bold, _share(w.confidence))
                 for w in page.words
             ],
+            [Grid(box(grid.box), grid.strings, size(grid.fret_gap)) for grid in page.grids],
             page.is_scanned,
             list(map(box, page.unexplained)),
             list(map(box, page.covered)),

@@ -36,7 +36,7 @@ class Piece(NamedTuple):
 
     @property
     def word(self) -> Word | None:
-        return self.symbols[0] if isinstance(self.symbols[0], Word) else None
+        return next((symbol for symbol in self.symbols if isinstance(symbol, Word)), None)
 
 
 @dataclass(eq=False)
@@ -63,6 +63,10 @@ def find_letterings(page: WorkingPage) -> list[Lettering]:
         return []
     texts = _GLYPHS | _BORROWED if page.is_exact else _GLYPHS
     glyphs = [Piece(texts[glyph.name], glyph.box, (glyph,)) for glyph in page.named(texts)]
+    if not page.is_exact:
+        # The detector takes a raised 7 for a rest.
+        rests = (chord for chord in page.chords if not chord.heads and chord.value == "8")
+        glyphs += [Piece("7", rest.box, ()) for rest in rests if rest.box.bottom < rest.row.box.top]
     pieces = ByPlace([*words, *glyphs, *_triangles(page)], lambda piece: piece.box.left)
     found: list[Lettering] = []
     used: set[Piece] = set()
@@ -105,6 +109,8 @@ def _gather(start: Piece, pieces: ByPlace[Piece], used: set[Piece]) -> list[Piec
         lowest = 2 * LOWEST if is_bass else LOWEST if piece.word or piece.text in "b#" else -TOUCHING
         if piece in used or not -lowest < (root.baseline - piece.box.y) / root.size < HIGHEST:
             continue
+        if not piece.word and any(other.word and _is_on(piece, other) for other in found):
+            continue
         if _has_root(piece.text) and not is_bass and not _goes_on(found, piece):
             if piece.word and abs(piece.word.baseline - root.baseline) > LOWEST * root.size:
                 continue
@@ -112,6 +118,11 @@ def _gather(start: Piece, pieces: ByPlace[Piece], used: set[Piece]) -> list[Piec
         found.append(piece)
         right = max(right, piece.box.right)
     return [start, *_unstacked(found[1:])]
+
+
+def _is_on(sign: Piece, word: Piece) -> bool:
+    """Whether a sign collides with a word, as a high note's flat may, or is a second reading of its letters."""
+    return word.box.left < sign.box.x < word.box.right and not _is_above(sign, word) and not _is_above(word, sign)
 
 
 def _goes_on(found: list[Piece], piece: Piece) -> bool:

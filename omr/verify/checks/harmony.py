@@ -98,13 +98,13 @@ def _sound(mark: Mark, is_exact: bool) -> object:
 
 
 def _compare(overlay: Overlay, printed: list[_Printed], written: list[Direction], naming: Naming) -> Iterator[Dispute]:
-    sounds = [[_sound(each.mark, overlay.is_exact) for each in side] for side in (printed, written)]
-    for tag, first, last, start, end in SequenceMatcher(None, *sounds, autojunk=False).get_opcodes():
+    shown_sounds, meant_sounds = ([_sound(each.mark, overlay.is_exact) for each in side] for side in (printed, written))
+    for tag, first, last, start, end in SequenceMatcher(None, shown_sounds, meant_sounds, False).get_opcodes():
         for on_page, in_plan in zip_longest(printed[first:last], written[start:end]):
             if tag != "equal":
                 yield from _difference(overlay, on_page, in_plan, naming)
             elif overlay.is_exact and _is_misplaced(overlay, on_page, in_plan):
-                beat, meant = (format_beat(each.onset, overlay.bars[0].metre.beat) for each in (in_plan, on_page))
+                beat, meant = (format_beat(each.onset or 0, overlay.bars[0].metre.beat) for each in (in_plan, on_page))
                 shown = f"the {_WORDS[in_plan.mark.name]} {_shown(in_plan.mark, naming)}"
                 yield _dispute(overlay, on_page, f"the page has {shown} on beat {meant}, and the plan on beat {beat}")
 
