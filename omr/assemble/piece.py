@@ -30,7 +30,9 @@ from scorewright.omr.assemble.staves.keys import settle_keys
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
 from scorewright.omr.assemble.staves.staff_tracking import read_names_above, track_staves
 from scorewright.omr.assemble.words.credits import find_movement, read_credits
-from scorewright.omr.assemble.words.lyrics import read_lyrics
+from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
+from scorewright.omr.assemble.words.lyrics import set_lyrics
+from scorewright.omr.assemble.words.margins import read_text_below, take_other_heads, take_repeated_heads
 from scorewright.omr.assemble.words.texts import read_texts
 from scorewright.omr.model.reading import Reading, UnreadPage
 from scorewright.omr.model.symbols import PageSymbols
@@ -45,19 +47,18 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     if not systems:
         raise InputError(NOT_READ if unread else "no bar of music was found; check that it is the right file")
     _check_size(systems)
-    for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():
-        read_names_above(first_of_size, first_of_size is systems[0])
-    credits = read_credits(pages[0])
     for before, system in pairwise([None, *systems]):
         assert system
         lines.read_voltas(system.page, system, before)
-        if before:
-            find_movement(before, system)
+    lyrics = find_lyric_lines(pages)
+    credits = _read_page_text(pages, systems)
+    for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():
+        read_names_above(first_of_size, first_of_size is systems[0])
     for page in pages:
         guess_printed_tuplets(page)
     settle_rhythms(systems)
-    read_lyrics(pages)
     staves = track_staves(systems)
+    set_lyrics(lyrics)
     for staff in staves:
         settle_clefs(staff.rows)
     settle_keys([staff.rows for staff in staves], systems)
@@ -92,6 +93,18 @@ def _check_size(systems: list[System]) -> None:
     bars = sum(bar.count for system in systems for bar in system.bars)
     if bars > MAX_BARS or max(len(system.rows) for system in systems) > MAX_PARTS:
         raise InputError(f"it is past the limit of {MAX_BARS:,} bars and {MAX_PARTS} staves; read it by --pages")
+
+
+def _read_page_text(pages: list[WorkingPage], systems: list[System]) -> dict[str, str]:
+    """Read the words that belong to the page and to no staff, and return the credits."""
+    take_repeated_heads(pages)
+    credits = read_credits(pages[0])
+    take_other_heads(pages, credits)
+    for before, system in pairwise(systems):
+        find_movement(before, system)
+    if rights := read_text_below(pages):
+        credits["rights"] = "\n".join(filter(None, (credits.get("rights"), rights)))[:2000]
+    return credits
 
 
 def _read_marks(pages: list[WorkingPage], systems: list[System]) -> None:

@@ -21,7 +21,11 @@ _ABBREVIATED = ("cresc", "decresc", "dimin", "ritard", "pizz", "espress")
 _ALIKE = str.maketrans("e", "c")
 _SHAPES = {word.translate(_ALIKE): word for word in _ABBREVIATED}
 LEAST_LIKENESS = 0.66
-NOTICE = re.compile(r"©|copyright|public domain|\bCC(0|[ -]BY)", re.IGNORECASE)
+NOTICE = re.compile(
+    r"©|\(c\) ?\d{4}|copyright|public domain|\bCC(0|[ -]BY)|creative commons|rights reserved|rechte vorbehalten"
+    r"|droits réservés|used by permission",
+    re.IGNORECASE,
+)
 TEMPO_WORDS = frozenset(_TEMPOS.split())
 _DIRECTIONS = frozenset(f"{_TEMPOS} {_OTHERS} {DYNAMICS}".split())
 

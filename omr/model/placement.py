@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from scorewright.ingest.layout.model import Staff, System
-from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Grid, Hairpin, PageSymbols, Point, Stroke, Word
+from scorewright.omr.model.symbols import Beam, Box, Curve, Glyph, Grid, Hairpin, PageSymbols, Point, Stroke
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class Placement:
             [Curve(at(c.start), at(c.middle), at(c.end), bool(c.dashed), _share(c.confidence)) for c in page.curves],
             [Hairpin(box(h.box), bool(h.grows), _share(h.narrow_end), _share(h.confidence)) for h in page.hairpins],
             [
-                Word(w.text, box(w.box), self._y(w.baseline), size(w.size), w.italic, w.bold, _share(w.confidence))
+                replace(
+                    w, box=box(w.box), baseline=self._y(w.baseline), size=size(w.size), confidence=_share(w.confidence)
+                )
                 for w in page.words
             ],
             [Grid(box(grid.box), grid.strings, size(grid.fret_gap)) for grid in page.grids],

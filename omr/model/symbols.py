@@ -177,6 +177,8 @@ class Word:
     italic: bool = False
     bold: bool = False
     confidence: float = 1.0
+    # Where each character starts and ends as it was set, in shares of the box's width. Empty if that is not known.
+    extents: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(slots=True, eq=False)

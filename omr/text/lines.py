@@ -136,6 +136,7 @@ def _stands_on(run: Run, baseline: float, height: float, space: float) -> bool:
 
 def _members(line: Line, blobs: Sequence[Blob], boxes: np.ndarray, taken: set[Blob]) -> set[Blob]:
     own = {blob for run in line.runs for blob in run.blobs} - taken
+    loose: list[Blob] = []
     height, is_sure = line.height, line.letters >= LEAST_SURE_LETTERS
     top, bottom = min(run.box.top for run in line.runs), max(run.box.bottom for run in line.runs)
     for index in np.flatnonzero((boxes[:, 3] > top - height) & (boxes[:, 1] < bottom + height)).tolist():
@@ -162,4 +163,11 @@ def _members(line: Line, blobs: Sequence[Blob], boxes: np.ndarray, taken: set[Bl
             belongs = box.top < baseline + 0.15 * height and (gap < 0.7 or is_dash)
         if belongs:
             own.add(blob)
-    return own
+        elif is_sure and not blob.attached and box.width < height and box.top > baseline - 1.3 * height:
+            loose.append(blob)
+    return own | {blob for blob in loose if any(_is_broken_from(blob.box, other.box, height) for other in own)}
+
+
+def _is_broken_from(top: Box, foot: Box, height: float) -> bool:
+    """Whether two blobs are one letter, parted where a hairline has faded."""
+    return foot.left < top.x < foot.right and foot.width < height and abs(foot.top - top.bottom) < 0.15 * height

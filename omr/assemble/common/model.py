@@ -65,8 +65,9 @@ class Row:
     # The chords drawn on this staff, from the left.
     chords: list["Chord"] = field(default_factory=list)
     label: str = ""
-    # The baselines of its verses, from the top.
+    # The baselines of its verses below it and above it, from the top.
     verses: list[float] = field(default_factory=list)
+    verses_above: list[float] = field(default_factory=list)
     # Its staff in the full score, from 0.
     staff: int = -1
     # Whether the staff is in a notation that is not read, such as chant.
@@ -78,7 +79,7 @@ class Row:
 
     @property
     def has_lyrics(self) -> bool:
-        return bool(self.verses)
+        return bool(self.verses or self.verses_above)
 
     @property
     def opening_clef(self) -> Clef:
@@ -277,6 +278,9 @@ class System:
     header_right: float = 0
     # The words centred over it, if any: a movement's title.
     heading: str = ""
+    heading_top: float = 0
+    # A poem or footnotes under it, column by column.
+    text_below: list[str] = field(default_factory=list)
     starts_movement: bool = False
 
     @property

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from scorewright.omr.assemble.common.model import WorkingPage
-from scorewright.omr.model.grouping import clusters
+from scorewright.omr.model.grouping import split_runs
+from scorewright.omr.model.scripts import is_right_to_left
 from scorewright.omr.model.symbols import Box, Glyph, Word, union
 
 # In ems.
 MAX_WORD_GAP = 0.7
-MIN_SPACE = 0.12
+MAX_LINE_GAP = 1.5
+MIN_SPACE, MIN_INK_SPACE = 0.12, 0.17
 _IN_TEXT = {"flat": "♭", "sharp": "♯", "natural": "♮"} | {f"metronome-{n}": str(n) for n in (1, 2, 4, 8, 16)}
 
 
@@ -18,12 +20,9 @@ class Phrase:
 
     @property
     def text(self) -> str:
-        text = self.words[0].text
-        for before, word in zip(self.words, self.words[1:], strict=False):
-            if word.box.left - before.box.right > MIN_SPACE * max(word.size, before.size) * 1.4:
-                text += " "
-            text += word.text
-        return text
+        runs = split_runs(self.words, lambda run, word: not _is_spaced(run[-1], word))
+        texts = ["".join(word.text for word in run) for run in runs]
+        return " ".join(reversed(texts) if is_right_to_left(self.main.text) else texts)
 
     @property
     def box(self) -> Box:
@@ -32,12 +31,6 @@ class Phrase:
     @property
     def main(self) -> Word:
         return max(self.words, key=lambda word: word.box.width)
-
-
-def baselines(words: list[Word]) -> list[list[Word]]:
-    """Group words into lines, from the top, each sorted from the left."""
-    lines = clusters(words, lambda word: word.baseline, 0.15)
-    return [sorted(line, key=lambda word: word.box.left) for line in lines]
 
 
 def phrases_of(words: list[Word]) -> list[Phrase]:
@@ -50,10 +43,36 @@ def phrases_of(words: list[Word]) -> list[Phrase]:
     return sorted(phrases, key=lambda phrase: (round(phrase.words[0].baseline), phrase.box.left))
 
 
+def lines_of(words: list[Word]) -> list[Phrase]:
+    """The lines of a heading or a poem: phrases that may be spaced widely, or follow a hanging number."""
+    lines: list[Phrase] = []
+    for phrase in sorted(phrases_of(words), key=lambda phrase: phrase.box.left):
+        if line := next((line for line in lines if _is_same_line(line, phrase)), None):
+            line.words += phrase.words
+        else:
+            lines.append(phrase)
+    return sorted(lines, key=lambda line: (round(line.main.baseline), line.box.left))
+
+
+def _is_same_line(line: Phrase, phrase: Phrase) -> bool:
+    last, word = line.words[-1], phrase.words[0]
+    is_alike = abs(last.baseline - word.baseline) < 0.2 * word.size and abs(last.size - word.size) < 0.2 * word.size
+    return is_alike and word.box.left - last.box.right < MAX_LINE_GAP * word.size and not line.text.isdecimal()
+
+
+def _is_spaced(before: Word, word: Word) -> bool:
+    """By the advances where they are known, since an f or a J leans over the space."""
+    right = before.box.left + max((end for _, end in before.extents), default=1) * before.box.width
+    left = word.box.left + min((start for start, _ in word.extents), default=0) * word.box.width
+    return left - right > (MIN_SPACE if word.extents and before.extents else MIN_INK_SPACE) * max(
+        word.size, before.size
+    )
+
+
 def _goes_on(before: Word, word: Word) -> bool:
     size, gap, rise = max(before.size, word.size), word.box.left - before.box.right, before.baseline - word.baseline
     if abs(rise) < 0.2 * size:
-        return -0.3 * size < gap < MAX_WORD_GAP * size
+        return -0.3 * size < gap < MAX_WORD_GAP * min(size, 1.5 * before.size, 1.5 * word.size)
     # A raised figure or sign.
     return abs(rise) < 0.6 * size and -0.1 * size < gap < 0.25 * size
 

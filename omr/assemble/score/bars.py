@@ -62,6 +62,7 @@ def _add_system(score: Score, system: System) -> None:
     if 0 < first < len(score.bars):
         score.bars[first].starts = "line"
         score.bars[first].movement = system.heading if system.starts_movement else None
+    score.bars[-1].text_below += tuple(system.text_below)
     if len(system.rows) < score.staff_count:
         score.hide_empty_staves = True
 

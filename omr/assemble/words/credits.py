@@ -1,61 +1,46 @@
-"""The titles and names over the first system, the notice at its page's foot, and movements' titles."""
+"""The titles and names over the first system, and over each later movement."""
 
 import re
+from collections import defaultdict
 
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.notation.jumps import find_jump
 from scorewright.omr.assemble.common.model import System, WorkingPage
-from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.model.performance_words import NOTICE, is_direction
+from scorewright.omr.assemble.common.phrases import Phrase, lines_of
+from scorewright.omr.model.performance_words import NOTICE, TEMPO_WORDS, is_direction
 
-# Words nearer to a staff than this are directions, unless they are centred or flush right.
-MIN_CREDIT_DISTANCE = 5.5
+# From the staff to the middle of the words. Nearer words are directions, unless their place or wording says otherwise.
+MIN_CREDIT_DISTANCE, MIN_TITLE_DISTANCE = 5.5, 3.5
 MAX_OFF_CENTRE = 2.5
+MAX_INSET, MAX_INSET_ON_SCAN = 2, 7
+# The least type of a title that is not centred, or that alone starts a movement.
+MIN_TITLE_SIZE = 2.9
+# In ems, from one line of a heading to the next.
+MAX_LINE_PITCH = 2.2
 MAX_CREDIT_LENGTH = 1000
-MAX_SCANNED_INSET = 7
-_CREDIT_WORDS = re.compile(r"(words|music|text|musik|paroles|musique|arranged) (by|von|de) ", re.IGNORECASE)
-_NUMBER = re.compile(r"N[or°º]\.? ?\d+\.?")
+# Longer lines at the left are remarks on the piece, and no names.
+MAX_NAME_WORDS, MAX_PART_NAME_WORDS = 11, 6
 _ROLES = {
-    "arranger": r"\b(arr|arranged|arrangement|bearb|harm|transcr\w*)\b",
-    "lyricist": r"\b(words|text|lyrics|paroles|poem|poésie|gedicht)\b",
-    "opus": r"^\(?(op|opus|bwv|kv?|hob|d|woo)\b\.? ?[\w.:, ]{1,16}\)?$",
+    "composer": r"^((words|lyrics|text|paroles) (and|&|und|et) )?(music|musi(k|que|ca)|música|composed|tune|melod\w+)"
+    r"( (and|&|und|et) \w+)?( ?:| (by|von|de|di|par)\b)|^музыка|^муз\.",
+    "arranger": r"\b(arr|arrang\w+|arreglo|bearb\w*|harm|harmoni[sz]\w+|transcri\w+|adapted|satz)\b|^обр",
+    "lyricist": r"\b(words|text|testo|lyrics|letra|paroles|poem|poésie|gedicht|translat\w+)\b|^слова|^сл\.",
+    "opus": r"^\(?(op|opus|bwv|kv?|hob|d|woo|rv|hwv|wq)\b\.? ?[\w.:,/ ]{1,16}\)?$",
 }
+_NAMES_SOMEONE = re.compile(r"\b(by|von|de|di|par)\b|:|^arr\b|\b1\d{3}\b|\b20[0-3]\d\b", re.IGNORECASE)
+_YEARS = re.compile(r"[\W\d]*(c|ca|b|d)?[\W\d]*\d{4}[\W\d]*")
+_NUMBER = re.compile(r"N[or°º]\.? ?\d+\.?")
+_SCORE = re.compile(r"((full|vocal|conductor'?s?|concert) )?score( in C)?|partitura?|conducteur", re.IGNORECASE)
+_FOR_THE_PLAYER = re.compile(r"=|\b(capo|tuning|swing|ballad|medium|intro|bpm)\b", re.IGNORECASE)
 
 
 def read_credits(page: WorkingPage) -> dict[str, str]:
     system = page.systems[0]
-    box = system.box
-    found: dict[str, list[Phrase]] = {}
-    phrases = phrases_of([word for word in page.words if word.baseline < box.top - 1])
-    centred = [phrase for phrase in phrases if _is_centred(page, phrase) and box.top - phrase.box.y > 3.5]
-    largest = max((phrase.main.size for phrase in centred), default=0)
-    for phrase in phrases:
-        is_high = box.top - phrase.box.y > MIN_CREDIT_DISTANCE
-        role = next((role for role, words in _ROLES.items() if re.search(words, phrase.text, re.IGNORECASE)), "")
-        is_metronome_mark = re.search(r"=\s*\d", phrase.text)
-        is_direction_for_staff = not is_high and _is_performance_direction(phrase)
-        if phrase.text.isdecimal() or len(phrase.text) < 2 or is_metronome_mark or is_direction_for_staff:
-            continue
-        is_flush_left = phrase.box.left < min(row.box.left for row in page.rows) + 1
-        is_flush_right = phrase.box.right > box.right - (2 if page.is_exact else MAX_SCANNED_INSET)
-        if phrase in centred:
-            role = "title" if phrase.main.size > 0.97 * largest else "subtitle"
-        elif is_flush_right and (is_high or len(phrase.text) > 8):
-            role = role or "composer"
-        elif is_flush_left and (role or is_high) and not phrase.main.bold:
-            role = role or "lyricist"
-        elif not _CREDIT_WORDS.match(phrase.text):
-            continue
-        found.setdefault(role or "composer", []).append(phrase)
-    foot = page.systems[-1].box.bottom + MIN_CREDIT_DISTANCE + 2
-    notices = phrases_of([word for word in page.words if word.box.top > foot])
-    if notices := [p for p in notices if NOTICE.search(p.text)]:
-        found["rights"] = notices
-    page.use(word for phrases in found.values() for phrase in phrases for word in phrase.words)
+    found = _read_heading(system, 0)
     credits = {role: "\n".join(p.text for p in phrases)[:MAX_CREDIT_LENGTH] for role, phrases in found.items()}
-    # A player's part has its name among the titles.
-    if len(system.rows) == 1 and not system.rows[0].label and match_name(credits.get("subtitle", "")):
-        system.rows[0].label = credits.pop("subtitle")
+    if (name := credits.get("part_name")) and not _SCORE.fullmatch(name):
+        for row in (row for row in system.rows if not row.label):
+            row.label = name
     # Old collections print a piece's number where a part's name would be.
     for row in (row for row in system.rows if _NUMBER.fullmatch(row.label)):
         credits.setdefault("subtitle" if credits.get("title", row.label) != row.label else "title", row.label)
@@ -63,29 +48,159 @@ def read_credits(page: WorkingPage) -> dict[str, str]:
     return credits
 
 
-def _is_performance_direction(phrase: Phrase) -> bool:
-    return bool(find_jump(phrase.text)) or all(is_direction(word.text) for word in phrase.words)
+def find_movement(before: System, system: System) -> None:
+    """Start a movement where one has ended and the metre or a title follows. An indent alone may be a coda's."""
+    last, first, page = before.bars[-1], system.bars[0], system.page
+    is_announced = any(x >= last.right for row in before.rows for x, _ in row.metres)
+    if not (last.barline == "final" or last.repeat_end) or is_announced:
+        return
+    top = max([before.box.bottom + 3, *before.rows[-1].verses]) if before.page is page else 0
+    title = _title(system, _phrases_over(system, top))
+    if any(x < first.right for row in system.rows for x, _ in row.metres):
+        system.starts_movement = last.barline == "final" or title is not None
+    else:
+        system.starts_movement = title is not None and title.main.size > MIN_TITLE_SIZE and page.is_exact
+    if title and system.starts_movement:
+        system.heading, system.heading_top = title.text[:MAX_CREDIT_LENGTH], title.box.top
+        for phrases in _read_heading(system, title.box.top - 1).values():
+            if others := [phrase for phrase in phrases if phrase.words != title.words]:
+                _list(page, others, "a later movement's subtitle or credit is left out")
 
 
-def _is_centred(page: WorkingPage, phrase: Phrase) -> bool:
+def _phrases_over(system: System, top: float) -> list[Phrase]:
+    page = system.page
+    phrases = lines_of([word for word in page.words if top < word.box.y and word.baseline < system.box.top - 1])
+    return [phrase for phrase in phrases if not _is_direction(system, phrase)]
+
+
+def _read_heading(system: System, top: float) -> dict[str, list[Phrase]]:
+    """Take the heading's words off the page, and return them by credit."""
+    page, phrases = system.page, _phrases_over(system, top)
+    title = _title(system, phrases)
+    roles: dict[Phrase, str] = {}
+    for phrase in phrases:
+        over = next((other for other in reversed(roles) if _stands_under(phrase, other)), None)
+        # What stands opposite the composer is a name too, however near to the title.
+        level = (other for other in phrases if abs(other.main.baseline - phrase.main.baseline) < 0.3)
+        if over and roles[over] in ("title", "subtitle") and any(_is_flush_right(system, other) for other in level):
+            over = None
+        if role := _role(system, phrase, title, (over, roles[over]) if over else None):
+            roles[phrase] = role
+    found: dict[str, list[Phrase]] = defaultdict(list)
+    for phrase, role in roles.items():
+        # A score whose name is printed twice has it once.
+        if role != "part_name" or role not in found:
+            found[role].append(phrase)
+        page.use(phrase.words)
+    if remarks := found.pop("remark", None):
+        _list(page, remarks, "text over the music is left out")
+    return found
+
+
+def _title(system: System, phrases: list[Phrase]) -> Phrase | None:
+    """The largest words, if they are centred or large. A part's name may be a little larger than they."""
+    high = [p for p in phrases if _height(system, p) > MIN_TITLE_DISTANCE and re.search(r"[^\W\d]|\d\.", p.text)]
+    centred = max((p for p in high if _is_centred(system, p)), key=_size, default=None)
+    largest = max(
+        (p for p in high if _size(p) > MIN_TITLE_SIZE and not _is_part_name(system, p)), key=_size, default=None
+    )
+    if largest and centred and _size(centred) < 0.75 * _size(largest):
+        return largest
+    return centred or (largest if largest and not _is_named_role(largest) else None)
+
+
+def _role(system: System, phrase: Phrase, title: Phrase | None, over: tuple[Phrase, str] | None) -> str:
+    """`over` is the line of the heading that it follows, with that line's role."""
+    text, height = phrase.text, _height(system, phrase)
+    role = next((role for role, words in _ROLES.items() if re.search(words, text, re.IGNORECASE)), "")
+    if phrase is title:
+        return "title"
+    if title and text.rstrip(".").isdecimal() and _size(phrase) > 0.8 * _size(title):
+        return "opus" if phrase.box.top < title.box.y < phrase.box.bottom else ""
+    if over and over[1] != "title" and (_YEARS.fullmatch(text) or re.search(r"(\bby|[:&,/])$", over[0].text)):
+        return role or over[1]
+    if len(text) < 2 or not any(letter.isalpha() for letter in text):
+        return ""
+    if NOTICE.search(text):
+        return "rights"
+    if height > MIN_TITLE_DISTANCE and _is_part_name(system, phrase):
+        return "part_name"
+    is_left, is_right = _is_flush_left(system, phrase), _is_flush_right(system, phrase)
+    if is_left and (len(phrase.words) > MAX_NAME_WORDS or (over and over[1] == "remark")):
+        return "remark"
+    follows_title = over is not None and over[1] in ("title", "subtitle") and not is_right
+    is_under_it = follows_title and title is not None and abs(phrase.box.left - title.box.left) < 1
+    if is_under_it or (_is_centred(system, phrase) and height > MIN_TITLE_DISTANCE and not is_right):
+        if title and _size(phrase) > 0.97 * _size(title):
+            return "title"
+        return role if _is_named_role(phrase) else "subtitle"
+    is_high = height > MIN_CREDIT_DISTANCE
+    if is_right and (is_high or role or over or len(text) > 8):
+        return role or "composer"
+    is_name = is_high and (not phrase.main.bold or height > 2 * MIN_CREDIT_DISTANCE)
+    if is_left and (role or is_name or _NAMES_SOMEONE.search(text)):
+        return role or "lyricist"
+    if _is_named_role(phrase):
+        return role
+    if height > 2 * MIN_CREDIT_DISTANCE and system.page.is_exact:
+        return "composer" if phrase.box.left > system.page.width / 2 else "subtitle"
+    return ""
+
+
+def _is_named_role(phrase: Phrase) -> bool:
+    """Whether it says who did what, as "Words by" does."""
+    has_role = any(re.search(words, phrase.text, re.IGNORECASE) for words in _ROLES.values())
+    return has_role and bool(_NAMES_SOMEONE.search(phrase.text))
+
+
+def _is_part_name(system: System, phrase: Phrase) -> bool:
+    is_one_player = len(system.braced_rows(system.rows[0])) == len(system.rows) or system.rows[-1].is_tablature
+    may_be_name = is_one_player and len(phrase.text) > 2 and len(phrase.words) <= MAX_PART_NAME_WORDS
+    return bool(_SCORE.fullmatch(phrase.text) or (may_be_name and match_name(phrase.text)))
+
+
+def _is_direction(system: System, phrase: Phrase) -> bool:
+    text, height = phrase.text, _height(system, phrase)
+    if re.search(r"=\s*(ca?\. ?)?\d", text):
+        return True
+    if (_is_centred(system, phrase) and height > MIN_CREDIT_DISTANCE) or height > 2 * MIN_CREDIT_DISTANCE:
+        return False
+    is_tempo = not TEMPO_WORDS.isdisjoint(re.findall(r"\w+", text.lower())) and phrase.box.left < system.bars[0].right
+    is_plain = bool(find_jump(text)) or all(is_direction(word.text) for word in phrase.words)
+    return is_plain or (not _is_centred(system, phrase) and (is_tempo or bool(_FOR_THE_PLAYER.search(text))))
+
+
+def _size(phrase: Phrase) -> float:
+    return phrase.main.size
+
+
+def _height(system: System, phrase: Phrase) -> float:
+    return system.box.top - phrase.box.y
+
+
+def _stands_under(phrase: Phrase, other: Phrase) -> bool:
+    pitch = phrase.main.baseline - other.main.baseline
+    overlaps = phrase.box.left < other.box.right and other.box.left < phrase.box.right
+    return overlaps and 0 < pitch < MAX_LINE_PITCH * max(_size(phrase), _size(other))
+
+
+def _is_centred(system: System, phrase: Phrase) -> bool:
+    page = system.page
     left, right = min(row.box.left for row in page.rows), max(row.box.right for row in page.rows)
-    middles = (page.width / 2, (left + right) / 2)
+    middles = (page.width / 2, (left + right) / 2, system.box.x)
     return any(abs(phrase.box.x - middle) < MAX_OFF_CENTRE for middle in middles)
 
 
-def find_movement(before: System, system: System) -> None:
-    """Start a movement where one has ended and the metre is stated again. An indent alone may be a coda's."""
-    last, first = before.bars[-1], system.bars[0]
-    states_metre = any(x < first.right for row in system.rows for x, _ in row.metres)
-    is_announced = any(x >= last.right for row in before.rows for x, _ in row.metres)
-    if not (last.barline == "final" or last.repeat_end) or not states_metre or is_announced:
-        return
-    page = system.page
-    top = before.box.bottom + 3 if before.page is page else 0
-    over = phrases_of([word for word in page.words if top < word.box.y < system.box.top - 2])
-    titles = [phrase for phrase in over if _is_centred(page, phrase)]
-    system.starts_movement = last.barline == "final" or bool(titles)
-    if titles:
-        title = max(titles, key=lambda phrase: phrase.main.size)
-        system.heading = title.text[:MAX_CREDIT_LENGTH]
-        page.use(title.words)
+def _is_flush_left(system: System, phrase: Phrase) -> bool:
+    if _height(system, phrase) > MIN_CREDIT_DISTANCE:
+        return phrase.box.left < system.box.left + 1
+    return phrase.box.left < min(row.box.left for row in system.page.rows) + 1
+
+
+def _is_flush_right(system: System, phrase: Phrase) -> bool:
+    return phrase.box.right > system.box.right - (MAX_INSET if system.page.is_exact else MAX_INSET_ON_SCAN)
+
+
+def _list(page: WorkingPage, phrases: list[Phrase], what: str) -> None:
+    text = " / ".join(phrase.text for phrase in phrases)[:MAX_CREDIT_LENGTH]
+    page.remark(phrases[0].box, f"{what}: “{text}”", kind="words", severity="note")

@@ -1,175 +1,188 @@
-"""Lines of syllables under a staff, verse by verse, each syllable on its note."""
+"""Sets each line of lyrics on the notes of its voice, with its verse, hyphens and extenders."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
+from scorewright.core.language.text import MAX_VERSES
 from scorewright.core.score.model import Lyric
-from scorewright.omr.assemble.common.model import Chord, Row, WorkingPage
-from scorewright.omr.assemble.common.phrases import baselines
+from scorewright.omr.assemble.common.model import Chord, Row
+from scorewright.omr.assemble.words.lyric_lines import WORD_SPACE, LyricLine, has_two_voices, sung_chords
+from scorewright.omr.assemble.words.syllables import Syllable
 from scorewright.omr.model.grouping import split_runs
-from scorewright.omr.model.performance_words import NOTICE, is_direction
-from scorewright.omr.model.symbols import Stroke, Word
+from scorewright.omr.model.scripts import is_wide
 
-HYPHENS = "-‐‑–\u00ad"
-MAX_FIRST_VERSE_DISTANCE = 9
-MAX_VERSE_PITCH = 4.5
-MAX_VERSES = 20
-# How far a syllable may be off its note, and the share of a line's words that must be nearer.
-MAX_MISS = 0.9
-MIN_SUNG_SHARE = 0.6
-MAX_MISS_ON_SCAN = 1.5
-# The cost of two words under one note, in staff spaces of miss.
-SHARED_NOTE, SHARED_NOTE_ON_SCAN = 0.6, 4.0
-
-_Style = tuple[float, bool, bool]
-
-
-def read_lyrics(pages: list[WorkingPage]) -> None:
-    lines = [(page, row, words) for page in pages for row, words in _candidates(page)]
-    # Long lines show which font style the lyrics have, and short lines are recognised by it.
-    styles = Counter(_style(word) for _, row, words in lines if _is_plainly_sung(row, words) for word in words)
-    for page, row, line in lines:
-        words = [word for word in line if styles[_style(word)] > 2 or word.text in HYPHENS]
-        syllables = [word for word in words if word.text not in HYPHENS]
-        reach = row.verses[-1] + MAX_VERSE_PITCH if row.verses else row.box.bottom + MAX_FIRST_VERSE_DISTANCE
-        if not syllables or syllables[0].baseline > reach or len(row.verses) >= MAX_VERSES:
-            continue
-        is_short = len(syllables) < 4 or syllables[0].italic
-        if _sung_share(row, syllables) < MIN_SUNG_SHARE or (is_short and _is_direction(words)):
-            continue
-        row.verses.append(syllables[0].baseline)
-        _set_line(page, row, words, len(row.verses))
+# The cost of two words under one note, in staff spaces of miss. Old plates set words by eye, so there a miss says less.
+SHARED_NOTE, SHARED_NOTE_ON_SCAN = 0.8, 4.0
+MOST_WORDS_ON_A_NOTE = 3
+# Further than this from its note, a syllable suggests that a note was not read.
+FARTHEST_SYLLABLE = 2.5
+# Voices that sound together are pushed apart by up to this much.
+WIDEST_COLUMN = 1.6
+# In ems. Lines closer than this stand side by side, as a refrain does beside its verses.
+LEAST_VERSE_PITCH = 0.8
+# In ems: the gap between syllables that touch, and the least that programs which leave out hyphens keep between words.
+TOUCHING, LEAST_WORD_GAP = 0.075, 0.165
+ELISION = re.compile(" ?[‿͜] ?")
+_WHOLE_WORDS = re.compile("the|and|of|your?|my|thy|with|that|which|was|when|will|und|ich|dass?|nicht|ist|et")
 
 
-def _candidates(page: WorkingPage) -> list[tuple[Row, list[Word]]]:
-    found: list[tuple[Row, list[Word]]] = []
-    for line in baselines(page.words):
-        if NOTICE.search(" ".join(word.text for word in line)):
-            continue
-        by_row: dict[Row, list[Word]] = defaultdict(list)
-        for word in line:
-            above, below = page.rows_around(word.box.x, word.box.y)
-            if above and word.box.y > above.box.bottom and word.box.right > above.box.left:
-                if below and word.baseline > below.box.top:
-                    continue
-                by_row[above] += _split(word)
-        found += by_row.items()
-    return found
+@dataclass(eq=False)
+class Sung:
+    """A syllable on its note."""
+
+    syllable: Syllable
+    chord: Chord
+    # Whether a printed hyphen or extender follows.
+    hyphen: bool = False
+    extends: bool = False
 
 
-def _split(word: Word) -> list[Word]:
-    """Split a word at its hyphens, since close syllables are printed with their hyphen as one word."""
-    pieces = [piece for piece in re.split(f"([{HYPHENS}])", word.text) if piece]
-    if len(pieces) == 1:
-        return [word]
-    widths = [0.6 if piece in HYPHENS else len(piece) for piece in pieces]
-    scale, left, words = word.box.width / sum(widths), word.box.left, []
-    for piece, width in zip(pieces, widths, strict=True):
-        words.append(replace(word, text=piece, box=word.box._replace(left=left, right=left + width * scale)))
-        left += width * scale
-    return words
+def set_lyrics(lines: Sequence[LyricLine]) -> None:
+    """Runs once each row's staff is known, since words run on from line to line."""
+    sung = {line: on_notes(line) for line in lines}
+    _restore_hyphens([syllables for line, syllables in sung.items() if line.is_exact])
+    by_row: dict[Row, list[LyricLine]] = defaultdict(list)
+    for line in lines:
+        by_row[line.row].append(line)
+    verses = {line: verse for own in by_row.values() for line, verse in _verses(own, sung).items()}
+    last: dict[tuple[int, bool, int], Sung] = {}
+    for line in (line for line in lines if sung[line]):
+        key, start = (line.row.staff, line.is_above, verses[line]), sung[line][0].syllable.left
+        # Some programs print the hyphen or the extender only after the line break.
+        if before := last.get(key):
+            before.hyphen |= any(x < start for x in line.hyphens) and not _ends_word(before.syllable)
+            before.extends |= any(x < start for x in line.extenders)
+        last[key] = sung[line][-1]
+    for line, syllables in sung.items():
+        for each in syllables:
+            if line.is_exact and each.syllable.miss(each.chord) > FARTHEST_SYLLABLE:
+                message = f"the syllable “{each.syllable.text}” stands under no note of its own"
+                box = each.syllable.word.box._replace(left=each.syllable.left, right=each.syllable.right)
+                line.row.system.page.remark(box, message, line.row, kind="words")
+            texts = tuple(filter(None, ELISION.split(each.syllable.text)))
+            extends = each.extends and not each.hyphen
+            each.chord.lyrics.append(Lyric(verses[line], texts, each.hyphen, extends, line.is_above))
 
 
-def _style(word: Word) -> _Style:
-    return round(word.size, 1), word.italic, word.bold
+def on_notes(line: LyricLine) -> list[Sung]:
+    """The line's syllables on the notes of the voice that they fit best, from the left."""
+    columns = split_runs(sung_chords(line.row), _sounds_with)
+    pick = min if _sings_lower_voice(line, columns) else max
+    sung = _align(line, columns, [pick(column, key=lambda chord: (chord.lean, -chord.box.y)) for column in columns])
+    ends = [*(each.syllable.left + 0.2 for each in sung[1:]), line.row.box.right + 3]
+    for each, end in zip(sung, ends, strict=False):
+        start = each.syllable.right - 0.3
+        each.hyphen = any(start < x < end for x in line.hyphens)
+        each.extends = any(start < x < end for x in line.extenders)
+    return sung
 
 
-def _sung_chords(row: Row) -> list[Chord]:
-    return [chord for chord in row.chords if chord.heads and not chord.grace]
+def _sings_lower_voice(line: LyricLine, columns: list[list[Chord]]) -> bool:
+    """Where the words fit both voices, the upper sings them, unless it has words of its own above the staff."""
+    if not has_two_voices(line.row):
+        return False
+    divided = {column[0].bar for column in columns if len(column) > 1}
+    nearest = (min(columns, key=lambda column: min(map(syllable.miss, column))) for syllable in line.syllables)
+    # A note that one voice has alone tells whose the syllable is.
+    leans = [column[0].lean for column in nearest if len(column) == 1 and column[0].bar in divided]
+    if leans.count(1) == leans.count(-1):
+        return not line.is_above and bool(line.row.verses_above)
+    return sum(leans) < 0
 
 
-def _miss(word: Word, chord: Chord) -> float:
-    """How far a syllable is from centred on the note, or from starting at it. Its punctuation may hang outside."""
-    box = word.box
-    hanging = box.width * (1 - len(word.text.rstrip(",.;:!?")) / len(word.text)) / 4
-    return min(abs(box.x - chord.middle), abs(box.x - hanging - chord.middle), abs(box.left - chord.x) + 0.1)
+def _sounds_with(column: list[Chord], chord: Chord) -> bool:
+    first = column[0]
+    # The rhythm is not worked out for a check.
+    if first.length and chord.length:
+        return first.bar is chord.bar and first.onset == chord.onset
+    is_other_voice = first.lean != chord.lean or not first.stem
+    return first.bar is chord.bar and chord.x - first.x < (WIDEST_COLUMN if is_other_voice else 0.5)
 
 
-def _sung_share(row: Row, words: list[Word]) -> float:
-    chords = _sung_chords(row)
-    words = [word for word in words if not re.fullmatch(r"\d+\.", word.text)]
-    limit = MAX_MISS if row.system.page.is_exact else MAX_MISS_ON_SCAN
-    return sum(any(_miss(word, chord) < limit for chord in chords) for word in words) / max(len(words), 1)
-
-
-def _is_plainly_sung(row: Row, line: list[Word]) -> bool:
-    words = [word for word in line if any(letter.isalpha() for letter in word.text)]
-    below = row.system.page.rows_around(line[0].box.x, line[0].box.y)[1]
-    is_near = line[0].baseline < row.box.bottom + MAX_FIRST_VERSE_DISTANCE
-    is_chords = below is not None and all(
-        re.fullmatch(r"[A-G][^a-z]*(m|maj|dim|sus|aug)?[^a-z]*", w.text) for w in words
-    )
-    sung = len(words) > 2 and is_near and not is_chords and _sung_share(row, words) > 0.75
-    return sung and not _is_direction(words)
-
-
-def _is_direction(words: list[Word]) -> bool:
-    texts = [word.text for word in words if word.text not in HYPHENS]
-    has_hyphen = len(texts) < len(words) and not words[0].italic
-    return not has_hyphen and 2 * sum(is_direction(text) or text.isdecimal() for text in texts) > len(texts)
-
-
-def _set_line(page: WorkingPage, row: Row, words: list[Word], verse: int) -> None:
-    baseline = words[0].baseline
-    rules = [s for s in page.lines if -0.9 < s.start.y - baseline < 0.4 and abs(s.start.y - s.end.y) < 0.05]
-    hyphens = [w.box.x for w in words if w.text in HYPHENS]
-    hyphens += [rule.start.x + 0.1 for rule in rules if rule.start.y < baseline - 0.25]
-    extenders = [w.box.left + 0.1 for w in words if not w.text.strip("_")]
-    extenders += [rule.start.x + 0.3 for rule in rules if rule.start.y >= baseline - 0.25]
-    syllables = [word for word in words if word.text not in HYPHENS and word.text.strip("_")]
-    sung = list(_align(syllables, _chords_with_words(row)).items())
-    for (chord, own), later in zip(sung, [*(own[0].box.left for _, own in sung[1:]), row.box.right + 1], strict=True):
-        right = own[-1].box.right - 0.2
-        text = " ".join(word.text for word in own)
-        hyphen = any(right < x < later for x in hyphens)
-        extends = not hyphen and (text.endswith("_") or any(right < x < later for x in extenders))
-        chord.lyrics.append(Lyric(verse, tuple(text.rstrip("_").split("‿")), hyphen, extends))
-    used: list[Word | Stroke] = [w for w in page.words if any(_holds(w, piece) for piece in words)]
-    page.use([*used, *rules])
-
-
-def _holds(word: Word, piece: Word) -> bool:
-    return word.baseline == piece.baseline and word.box.left <= piece.box.x <= word.box.right
-
-
-def _chords_with_words(row: Row) -> list[Chord]:
-    """One chord for each onset. Where voices sing together, the upper one carries the words."""
-    columns = split_runs(_sung_chords(row), lambda run, c: run[0].bar is c.bar and run[0].onset == c.onset)
-    return [max(column, key=lambda chord: (chord.lean, -chord.box.y)) for column in columns]
-
-
-def _align(words: list[Word], chords: list[Chord]) -> dict[Chord, list[Word]]:
-    """Assign the words to chords, in order. Words that stand only a space apart may share a note."""
+def _align(line: LyricLine, columns: list[list[Chord]], chords: list[Chord]) -> list[Sung]:
+    """Assign the syllables in order to chords, one of each column. Words only a space apart may share a note."""
     if not chords:
-        return {}
-    # Old plates set words by eye, so there a miss says less.
-    sharing = SHARED_NOTE if chords[0].row.system.page.is_exact else SHARED_NOTE_ON_SCAN
-    # For each count of words, by the last chord used: the cost, and the words of each chord.
-    paths: list[dict[int, tuple[float, dict[Chord, list[Word]]]]] = [{-1: (0, {})}]
-    for end in range(1, len(words) + 1):
-        found: dict[int, tuple[float, dict[Chord, list[Word]]]] = {}
-        for start in range(max(end - 3, 0), end):
-            run = words[start:end]
-            for n, miss in _places(run, chords):
-                for last, (cost, path) in paths[start].items():
-                    at = max(n, last)
-                    total = cost + miss + sharing * (len(run) - 1 - _is_label(run)) + (3 + sharing) * (n <= last)
-                    if at not in found or total < found[at][0]:
-                        found[at] = total, path | {chords[at]: [*path.get(chords[at], ()), *run]}
-        paths.append(found)
-    return min(paths[-1].values(), key=lambda path: path[0])[1]
-
-
-def _places(run: list[Word], chords: list[Chord]) -> list[tuple[int, float]]:
-    """The indexes of the nearest chords, each with how far the words are from it."""
-    if any(b.box.left - a.box.right > 0.6 * a.size for a, b in pairwise(run)) and not _is_label(run):
         return []
-    whole = replace(run[-1], box=run[0].box.joined(run[-1].box))
-    near = sorted(range(len(chords)), key=lambda n: abs(chords[n].middle - whole.box.x))[:3]
-    return [(n, min(_miss(whole, chords[n]), _miss(run[-1], chords[n]) if _is_label(run) else 9)) for n in near]
+    sharing = SHARED_NOTE if line.is_exact else SHARED_NOTE_ON_SCAN
+    # For each count of syllables, by the last chord used: the cost, and each syllable with its chord's index.
+    paths: list[dict[int, tuple[float, list[tuple[Syllable, int]]]]] = [{-1: (0, [])}]
+    for end in range(1, len(line.syllables) + 1):
+        found: dict[int, tuple[float, list[tuple[Syllable, int]]]] = {}
+        run = line.syllables[end - 1]
+        for start in range(end - 1, max(end - 1 - MOST_WORDS_ON_A_NOTE, -1), -1):
+            if start < end - 1:
+                if line.syllables[start].gap_to(run) > WORD_SPACE + 0.15:
+                    break
+                run = _joined(line, line.syllables[start], run)
+            middle = run.anchors[0][-1]
+            for n in sorted(range(len(chords)), key=lambda n: min(abs(chords[n].x - x) for x in (middle, run.left)))[
+                :3
+            ]:
+                own = min(map(run.miss, columns[n])) + sharing * (end - 1 - start)
+                for last, (cost, path) in paths[start].items():
+                    at, total = max(n, last), cost + own + (3 + sharing if n <= last else 0)
+                    if at not in found or total < found[at][0]:
+                        found[at] = total, [*path, (run, at)]
+        paths.append(found)
+    sung: list[Sung] = []
+    for syllable, index in min(paths[-1].values(), key=lambda path: path[0])[1]:
+        if sung and sung[-1].chord is chords[index]:
+            sung[-1].syllable = _joined(line, sung[-1].syllable, syllable)
+        else:
+            sung.append(Sung(syllable, chords[index]))
+    return sung
 
 
-def _is_label(run: list[Word]) -> bool:
-    return len(run) == 2 and bool(re.fullmatch(r"\d+\.", run[0].text))
+def _joined(line: LyricLine, first: Syllable, second: Syllable) -> Syllable:
+    """Two words on one note, with what the page has between them."""
+    if any(first.right - 0.3 < x < second.left + 0.2 for x in line.hyphens):
+        return first.joined(second, "-")
+    if any(first.right - 0.5 < x < second.left + 0.5 for x in line.elisions):
+        return first.joined(second, "‿")
+    return first.joined(second, " " if first.gap_to(second) > TOUCHING else "")
+
+
+def _restore_hyphens(lines: list[list[Sung]]) -> None:
+    """Join syllables that stand too close for a hyphen. Some programs let words stand as close, and that shows too."""
+    pairs = [(a, b) for sung in lines for a, b in pairwise(sung)]
+    hyphenated = {_letters(a, b) for a, b in pairs if a.hyphen}
+    bare = [(a, b, a.syllable.gap_to(b.syllable)) for a, b in pairs if not a.hyphen and not a.extends]
+    apart = {_letters(a, b) for a, b, gap in bare if gap > WORD_SPACE}
+    close = [(a, b, gap) for a, b, gap in bare if gap < LEAST_WORD_GAP and not is_wide(a.syllable.text)]
+    words = [pair for pair in close if _are_two_words(*pair[:2]) or _letters(*pair[:2]) in apart - hyphenated]
+    others = [pair for pair in close if pair not in words]
+    # LilyPond, Sibelius and Dorico drop the hyphen but keep words apart; Finale and MuseScore let words touch.
+    keeps_words_apart = 8 * len(words) <= len(others) and any(gap < TOUCHING for _, _, gap in others)
+    for a, b, _ in others:
+        a.hyphen = keeps_words_apart or _letters(a, b) in hyphenated
+
+
+def _letters(first: Sung, second: Sung) -> tuple[str, ...]:
+    return tuple("".join(filter(str.isalpha, each.syllable.text.lower())) for each in (first, second))
+
+
+def _are_two_words(first: Sung, second: Sung) -> bool:
+    starts_word = second.syllable.text[0].isupper() and not second.syllable.text.isupper()
+    return _ends_word(first.syllable) or starts_word or any(map(_WHOLE_WORDS.fullmatch, _letters(first, second)))
+
+
+def _ends_word(syllable: Syllable) -> bool:
+    return syllable.text[-1] in ",.;:!?"
+
+
+def _verses(lines: list[LyricLine], sung: dict[LyricLine, list[Sung]]) -> dict[LyricLine, int]:
+    """Count a row's lines from the top on each side. Those above count on from those below if they share notes."""
+    verses: dict[LyricLine, int] = {}
+    for line in sorted(lines, key=lambda line: (line.is_above, line.baseline)):
+        chords, pitch = {each.chord for each in sung[line]}, LEAST_VERSE_PITCH * line.printed[0].word.size
+        earlier = [
+            verse
+            for other, verse in verses.items()
+            if (other.is_above == line.is_above and line.baseline - other.baseline > pitch)
+            or any(each.chord in chords for each in sung[other])
+        ]
+        verses[line] = min(max(earlier, default=0) + 1, MAX_VERSES)
+    return verses

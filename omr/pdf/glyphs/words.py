@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from scorewright.omr.model.scripts import is_right_to_left
 from scorewright.omr.model.symbols import Box, Word, union
 
 # In ems. A word space is a quarter, and kerning seldom opens a tenth.
@@ -51,10 +52,32 @@ def join_words(letters: Iterable[Letter]) -> list[Word]:
 
 
 def word_of(run: list[Letter]) -> Word:
-    text = unicodedata.normalize("NFC", "".join(letter.text for letter in run).translate(_SPELLING))
     first, confidence = run[0], min(letter.confidence for letter in run)
     box = union(letter.box for letter in run)
-    return Word(text, box, first.origin.imag, first.size, first.italic, first.bold, confidence)
+    text, extents = _spelled(run, box)
+    return Word(text, box, first.origin.imag, first.size, first.italic, first.bold, confidence, extents)
+
+
+def _spelled(run: list[Letter], box: Box) -> tuple[str, tuple[tuple[float, float], ...]]:
+    """The text in the order of reading, and the extent of each of its characters."""
+    is_mark = {id(letter): unicodedata.category(letter.text[:1] or " ") == "Mn" for letter in run}
+    bases = [letter for letter in run if not is_mark[id(letter)]] or run[:1]
+    marks: dict[int, str] = {}
+    for mark in (letter for letter in run if is_mark[id(letter)] and letter is not bases[0]):
+        base = min(bases, key=lambda letter: abs(letter.box.x - mark.box.x))
+        marks[id(base)] = marks.get(id(base), "") + mark.text
+    if any(map(is_right_to_left, (letter.text for letter in bases))):
+        bases.sort(key=lambda letter: -letter.box.x)
+    text, extents = "", []
+    for letter in bases:
+        own = unicodedata.normalize("NFC", (letter.text + marks.get(id(letter), "")).translate(_SPELLING))
+        # An outlined letter has no advance.
+        ends = (letter.origin.real, letter.end.real) if letter.end != letter.origin else letter.box[::2]
+        start, end = ((x - box.left) / max(box.width, 1e-6) for x in ends)
+        step = (end - start) / max(len(own), 1)
+        text += own
+        extents += [(round(start + n * step, 3), round(start + (n + 1) * step, 3)) for n in range(len(own))]
+    return text, tuple(extents)
 
 
 def _follows(last: Letter, letter: Letter) -> bool:

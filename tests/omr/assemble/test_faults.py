@@ -62,12 +62,12 @@ def test_an_unknown_glyph_is_a_finding_with_its_place(tune):
 def test_words_and_marks_that_are_left_out_ask_for_no_look(tune):
     staff = tune.staves[0]
     foot = Box(100, tune.height - 40, 160, tune.height - 30)
-    tune.words.append(Word("Songbook", foot, foot.bottom, 10))
+    tune.words.append(Word("A.12", foot, foot.bottom, 10))
     tune.glyphs.append(Glyph("trem-2", Box(staff.right - 30, staff.top - 22, staff.right - 25, staff.top - 18)))
     reading = assemble([tune])
     assert [(finding.severity, finding.detail) for finding in reading.remarks] == [
         ("note", "a tremolo that belongs to no note is left out"),
-        ("note", "words apart from the music are left out: “Songbook”"),
+        ("note", "words apart from the music are left out: “A.12”"),
     ]
     assert "doubt" not in str(reading.plan)
 

@@ -1,0 +1,168 @@
+"""The text around the music: running heads, page numbers, the copyright notice, footnotes and poems."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from scorewright.core.instruments.matching import match_name
+from scorewright.core.notation.jumps import find_jump
+from scorewright.core.score.model import MAX_COLUMN_CHARACTERS
+from scorewright.omr.assemble.common.model import System, WorkingPage
+from scorewright.omr.assemble.common.phrases import Phrase, lines_of
+from scorewright.omr.assemble.words.credits import MAX_CREDIT_LENGTH, MIN_TITLE_SIZE
+from scorewright.omr.assemble.words.texts import MAX_TEXT_DISTANCE
+from scorewright.omr.model.grouping import split_runs
+from scorewright.omr.model.performance_words import NOTICE, is_direction
+from scorewright.omr.model.symbols import Box, union
+
+# From the staff to a running head, to text that says that it is no direction, and to a sentence that does not.
+MIN_HEAD_DISTANCE, MIN_NOTE_DISTANCE, MIN_SENTENCE_DISTANCE = 3.0, 1.5, 5.0
+# In ems: from line to line within a paragraph, and from one stanza to the next.
+MAX_LINE_PITCH, MAX_STANZA_PITCH = 1.7, 3.5
+# The share of the page's height that its footer lies in, and the most lines that a notice has.
+FOOTER_SHARE, MAX_NOTICE_LINES = 0.07, 5
+MIN_ECHOED_LETTERS, MIN_PARAGRAPH_WORDS = 4, 10
+_PAGE_NUMBER = re.compile(r"\W*((p|pp|pg|pag|page|pagina|página|seite|s)\W*)?\d+(\W*(of|von|de|di|/)\W*\d+)?\W*", re.I)
+_FOOTNOTE = re.compile(
+    r"^([*†‡¹²³]|\d?\*?\)|\(\*+\)|N\.?B\b)|www\.|https?:|\.(com|org|net)\b|\b(1[4-9]|20)\d\d\b|^\w+: "
+)
+_PROGRAM = re.compile(r"Music engraving by LilyPond")
+
+Paragraph = list[Phrase]
+
+
+def take_repeated_heads(pages: Sequence[WorkingPage]) -> None:
+    """Remove the heads that several pages print alike. The first page may have one too, over its title."""
+    heads = {page: [p for p in _top_line(page) if p.main.size < MIN_TITLE_SIZE] for page in pages}
+    counts = Counter(key for phrases in heads.values() for key in set(map(_letters, phrases)))
+    for page, phrases in heads.items():
+        repeated = [phrase for phrase in phrases if counts[_letters(phrase)] > 1 and _letters(phrase)]
+        if page is pages[0]:
+            # Only what stands over a title, and is no part's name.
+            titles = [word for word in page.words if word.size > MIN_TITLE_SIZE and word.box.y < page.rows[0].box.top]
+            repeated = [p for p in repeated if any(p.box.bottom < w.box.top for w in titles) and not match_name(p.text)]
+        page.use(word for phrase in repeated for word in phrase.words)
+
+
+def take_other_heads(pages: Sequence[WorkingPage], credits: dict[str, str]) -> None:
+    """Remove the heads of later pages that repeat a credit, or stand in line with the page's number."""
+    said = [_letters(line) for text in credits.values() for line in text.splitlines()]
+    said = [letters for letters in said if len(letters) >= MIN_ECHOED_LETTERS]
+    for page in pages[1:]:
+        line = _top_line(page)
+        numbers = [phrase for phrase in line if _PAGE_NUMBER.fullmatch(phrase.text)]
+        is_high = bool(line) and page.rows[0].box.top - line[0].box.y > MIN_SENTENCE_DISTANCE
+        heads = [
+            phrase
+            for phrase in line
+            if phrase in numbers
+            or any(text in _letters(phrase) or _is_much_of(_letters(phrase), text) for text in said)
+            or (is_high and any(phrase.main.size < 1.3 * number.main.size for number in numbers))
+        ]
+        page.use(word for phrase in heads for word in phrase.words if not phrase.text.isdecimal())
+
+
+def _is_much_of(letters: str, credit: str) -> bool:
+    return len(letters) >= MIN_ECHOED_LETTERS and letters in credit
+
+
+def _top_line(page: WorkingPage) -> list[Phrase]:
+    phrases = lines_of([word for word in page.words if word.baseline < page.rows[0].box.top - MIN_HEAD_DISTANCE])
+    top = min((phrase.main.baseline for phrase in phrases), default=0)
+    return [p for p in phrases if p.main.baseline < top + 1 and not _is_direction(p) and "=" not in p.text]
+
+
+def _letters(words: Phrase | str) -> str:
+    return "".join(filter(str.isalpha, words if isinstance(words, str) else words.text)).casefold()
+
+
+def _is_direction(phrase: Phrase) -> bool:
+    return bool(find_jump(phrase.text)) or 2 * sum(is_direction(w.text) for w in phrase.words) > len(phrase.words)
+
+
+def read_text_below(pages: Sequence[WorkingPage]) -> str:
+    """Keep poems and footnotes under their systems, and return the copyright notice. A footer is kept once."""
+    rights: list[str] = []
+    seen: set[str] = set()
+    for page in pages:
+        for system, following in pairwise([*page.systems, None]):
+            assert system
+            kept = []
+            for paragraph in _paragraphs_under(system, following):
+                page.use(word for phrase in paragraph for word in phrase.words)
+                lines = (phrase.text for phrase in paragraph)
+                text = "\n".join(line for line in lines if not (_PAGE_NUMBER.fullmatch(line) or _PROGRAM.match(line)))
+                foot = max((1 - FOOTER_SHARE) * page.height, system.box.bottom + MIN_SENTENCE_DISTANCE)
+                is_footer = _box(paragraph).bottom > foot
+                is_notice = len(paragraph) <= MAX_NOTICE_LINES and bool(NOTICE.search(text))
+                if not text or ((is_footer or is_notice) and _letters(text) in seen):
+                    continue
+                seen.add(_letters(text))
+                if is_notice or (is_footer and page is pages[0] and len(paragraph) < 3 and not text.startswith("*")):
+                    rights.append(text)
+                else:
+                    kept.append(paragraph)
+            system.text_below = _columns(kept)
+    return "\n".join(rights)[: 2 * MAX_CREDIT_LENGTH]
+
+
+def _paragraphs_under(system: System, following: System | None) -> list[Paragraph]:
+    page, bottom = system.page, system.box.bottom
+    if following is None:
+        end = page.height
+    else:
+        end = following.heading_top if following.heading else following.box.top - MAX_TEXT_DISTANCE
+    is_last = following is None or following.starts_movement
+    words = [word for word in page.words if bottom + MIN_NOTE_DISTANCE < word.box.top and word.baseline < end]
+    paragraphs = _paragraphs([phrase for phrase in lines_of(words) if not _is_direction(phrase)])
+    found = [each for each in paragraphs if _is_page_text(each, each[0].box.y - bottom, is_last)]
+    # Their headings and the numbers of their stanzas.
+    return [each for each in paragraphs if each in found or any(_leads_to(each, other) for other in found)]
+
+
+def _paragraphs(phrases: list[Phrase]) -> list[Paragraph]:
+    paragraphs: list[Paragraph] = []
+    for phrase in phrases:
+        if paragraph := next((each for each in paragraphs if _follows(each[-1], phrase, MAX_LINE_PITCH)), None):
+            paragraph.append(phrase)
+        else:
+            paragraphs.append([phrase])
+    return paragraphs
+
+
+def _follows(line: Phrase, following: Phrase, pitch: float) -> bool:
+    overlaps = following.box.left < line.box.right + 1 and line.box.left < following.box.right
+    return overlaps and 0 < following.main.baseline - line.main.baseline < pitch * line.main.size
+
+
+def _leads_to(heading: Paragraph, paragraph: Paragraph) -> bool:
+    is_heading = bool(re.search(r"[^\W\d]|\d\.", heading[-1].text))
+    return is_heading and len(paragraph) > 2 and _follows(heading[-1], paragraph[0], MAX_STANZA_PITCH)
+
+
+def _is_page_text(paragraph: Paragraph, distance: float, is_last: bool) -> bool:
+    text = " ".join(phrase.text for phrase in paragraph)
+    if not re.search(r"[^\W\d_]{3}", text):
+        return False
+    if distance > MAX_TEXT_DISTANCE or NOTICE.search(text):
+        return True
+    words = len(text.split())
+    is_long = len(paragraph) > 1 and words >= MIN_PARAGRAPH_WORDS
+    is_prose = words >= 3 * len(paragraph) and (is_long or distance > MIN_SENTENCE_DISTANCE)
+    return is_last and (is_prose or bool(_FOOTNOTE.search(text)))
+
+
+def _columns(paragraphs: list[Paragraph]) -> list[str]:
+    def is_in(column: list[Paragraph], paragraph: Paragraph) -> bool:
+        return _box(paragraph).left < median(phrase.box.right for each in column for phrase in each)
+
+    columns = split_runs(sorted(paragraphs, key=lambda each: _box(each).left), is_in)
+    ordered = (sorted(column, key=lambda each: _box(each).top) for column in columns)
+    texts = ("\n\n".join("\n".join(phrase.text for phrase in each) for each in column) for column in ordered)
+    return [text[:MAX_COLUMN_CHARACTERS] for text in texts]
+
+
+def _box(paragraph: Paragraph) -> Box:
+    return union(phrase.box for phrase in paragraph)
