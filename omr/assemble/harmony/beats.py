@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import QUARTER, Ticks
 from scorewright.omr.assemble.common.model import Cost, Harmony, PrintedBar, WorkingPage, is_compound
-from scorewright.omr.model.grouping import ByPlace
 
 HALF_HEAD_SP = 0.6
 # A symbol this far from a note says nothing more about how the page aligns them.
@@ -21,17 +20,15 @@ MIDDLE_COST, BEAT_COST, OFFBEAT_COST = 0.8, 1.0, 1.9
 
 def align_with_notes(page: WorkingPage) -> None:
     """Give each moment the x at which its note would start. A program centres its symbols, or aligns them left."""
-    columns = {
-        system: ByPlace((chord.x for bar in system.bars for chord in bar.chords), lambda x: x)
-        for system in page.systems
-    }
 
     def place(each: Harmony, is_centred: bool) -> float:
         return each.box.x - HALF_HEAD_SP if is_centred else each.box.left
 
     def misfit(each: Harmony, is_centred: bool) -> float:
         x = place(each, is_centred)
-        return min((abs(x - note) for note in columns[each.row.system].between(x - FAR_SP, x + FAR_SP)), default=FAR_SP)
+        notes = [chord.x for chord in each.row.system.bar_at(x + HALF_HEAD_SP).chords]
+        # Among quick notes either alignment meets one, but most chords start their bars.
+        return min([FAR_SP, *(abs(x - note) + (HALF_HEAD_SP if note > min(notes) + 1 else 0) for note in notes)])
 
     page.harmony = [each for each in page.harmony if each.row in page.rows]
     for has_diagram in (False, True):

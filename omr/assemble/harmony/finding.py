@@ -86,8 +86,10 @@ def find_chord_symbols(page: WorkingPage) -> None:
         if row and row.distance(each.box.y) < reach:
             placed.append((row, each.lettering))
     _enclose_runs(placed)
+    # Capo chords go with every chord. A few brackets are optional chords, each on its own beat.
+    has_capo_chords = 3 * sum(lettering.opens for _, lettering in placed) > len(placed)
     for row, lettering in sorted(placed, key=lambda pair: (pair[1].opens, pair[1].root.italic, -pair[1].box.bottom)):
-        _add(page, row, lettering)
+        _add(page, row, lettering, has_capo_chords)
     page.use(symbol for _, lettering in placed for piece in lettering.pieces for symbol in piece.symbols)
     if not page.is_exact:
         _drop_false_detections(page, [lettering.box for _, lettering in placed])
@@ -178,7 +180,7 @@ def _is_plain_letter_over_system(each: _Candidate) -> bool:
 
 
 def _diagram_under(page: WorkingPage, box: Box) -> Harmony | None:
-    reach = box._replace(bottom=box.bottom + REACH_SP / 2)
+    reach = box._replace(bottom=box.bottom + REACH_SP)
     under = [each for each in page.harmony if each.diagram_box and overlaps(reach, each.diagram_box)]
     return min(under, key=lambda each: abs(each.box.x - box.x), default=None)
 
@@ -193,13 +195,14 @@ def _enclose_runs(placed: list[tuple[Row, Lettering]]) -> None:
         opened = lettering if lettering.opens and not lettering.closes else None
 
 
-def _add(page: WorkingPage, row: Row, lettering: Lettering) -> None:
+def _add(page: WorkingPage, row: Row, lettering: Lettering, has_capo_chords: bool) -> None:
     """Add the chord symbol to its moment. The first to come is the one that is played."""
     box, text = lettering.box, lettering.text
     if lettering.unread:
         message = f"the chord symbol “{lettering.unread.replace(UNREAD, '?')}” is unclear, and is taken as {text}"
         page.remark(box, message, row, kind="marks")
-    first = next((each for each in page.harmony if each.names and each.row is row and _is_with(lettering, each)), None)
+    named = (each for each in page.harmony if each.names and each.row is row)
+    first = next((e for e in named if _is_stacked(lettering, e) or (has_capo_chords and _follows(lettering, e))), None)
     if first and _is_fraction(page, box, first.box) and re.fullmatch(r"[A-H][#b]?", first.names[0]):
         first.names[0] = f"{text}/{first.names[0]}"
     elif first:
@@ -212,13 +215,16 @@ def _add(page: WorkingPage, row: Row, lettering: Lettering) -> None:
     first.is_unclear |= bool(lettering.unread)
 
 
-def _is_with(lettering: Lettering, first: Harmony) -> bool:
-    """Whether it is a capo chord or an alternative: over or under the first, or in brackets just after it."""
+def _is_stacked(lettering: Lettering, first: Harmony) -> bool:
     box, other = lettering.box, first.box
-    if box.bottom < other.y or other.bottom < box.y:
-        offsets = (box.left - other.left, box.x - other.x, lettering.root.box.left - other.left)
-        return min(map(abs, offsets)) < SAME_COLUMN_SP
-    return lettering.opens and lettering.closes and -1 < box.left - other.right < WIDEST_CAPO_GAP * lettering.root.size
+    offsets = (box.left - other.left, box.x - other.x, lettering.root.box.left - other.left)
+    return (box.bottom < other.y or other.bottom < box.y) and min(map(abs, offsets)) < SAME_COLUMN_SP
+
+
+def _follows(lettering: Lettering, first: Harmony) -> bool:
+    """Whether it stands in brackets just after the first."""
+    gap = lettering.box.left - first.box.right
+    return lettering.opens and lettering.closes and -1 < gap < WIDEST_CAPO_GAP * lettering.root.size
 
 
 def _is_fraction(page: WorkingPage, upper: Box, lower: Box) -> bool:

@@ -17,6 +17,7 @@ UNREAD = "\ufffd"
 WIDEST_GAP, TOUCHING = 0.45, 0.2
 # In ems of the root: how far above and below its baseline the middle of a piece may lie.
 HIGHEST, LOWEST = 1.35, 0.35
+RAISED_SIZE = 0.8
 WIDEST_SYMBOL_SP = 25.0
 LONGEST_WORD = 30
 LARGEST_TRIANGLE_SP, CORNER_SP = 2.2, 0.2
@@ -105,8 +106,11 @@ def _gather(start: Piece, pieces: ByPlace[Piece], used: set[Piece]) -> list[Piec
             break
         # A bass may stand lower, after its slash.
         is_bass = found[-1].text.endswith("/") or piece.text.startswith("/")
-        # A sign under the baseline is a note's.
-        lowest = 2 * LOWEST if is_bass else LOWEST if piece.word or piece.text in "b#" else -TOUCHING
+        # Signs and figures under the baseline are a note's.
+        may_hang = not piece.text.isdigit() and (piece.word or piece.text in "b#")
+        lowest = 2 * LOWEST if is_bass else LOWEST if may_hang else 0 if piece.word else -TOUCHING
+        if piece.word and _is_of_other_text(piece.word, root):
+            continue
         if piece in used or not -lowest < (root.baseline - piece.box.y) / root.size < HIGHEST:
             continue
         if not piece.word and any(other.word and _is_on(piece, other) for other in found):
@@ -118,6 +122,12 @@ def _gather(start: Piece, pieces: ByPlace[Piece], used: set[Piece]) -> list[Piec
         found.append(piece)
         right = max(right, piece.box.right)
     return [start, *_unstacked(found[1:])]
+
+
+def _is_of_other_text(word: Word, root: Word) -> bool:
+    """Whether it is a tuplet's italic figure, or a word of the line above: what a chord raises that high is small."""
+    is_line_above = word.box.bottom < root.box.top + 0.1 * root.size and word.size > RAISED_SIZE * root.size
+    return (word.text.isdigit() and word.italic and not root.italic) or (is_line_above and word.text[0].isalnum())
 
 
 def _is_on(sign: Piece, word: Piece) -> bool:
@@ -175,7 +185,16 @@ def _read(page: WorkingPage, pieces: list[Piece]) -> Lettering | None:
     )
     if UNREAD in rest and (bass := re.search(r"/[A-H][#b]?$", rest)):
         text += bass[0]
+    if _has_raised_fifth(pieces[:end], root):
+        text, is_guessed = re.sub(r"([#b]5)", r"(\1)", text, count=1), True
     return Lettering(text, box, root, pieces[:end], unread=printed if rest or is_guessed else "")
+
+
+def _has_raised_fifth(pieces: list[Piece], root: Word) -> bool:
+    """Whether the sign after the root is raised with a 5, as in C(b5) without its brackets."""
+    if len(pieces) < 3 or pieces[1].text not in ("b", "#") or not pieces[2].text.startswith("5"):
+        return False
+    return all(root.baseline - piece.box.bottom > TOUCHING * root.size for piece in pieces[1:3])
 
 
 def _is_unread_part(piece: Piece, before: list[Piece], em: float) -> bool:
