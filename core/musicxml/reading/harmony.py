@@ -26,7 +26,8 @@ def read_harmony(element: Element, lose: Lose) -> Iterator[Mark]:
     # A diagram with no name over it is saved as a chord of no kind, with no text.
     is_nameless = frame is not None and (not chord or not (chord.root or element.xpath("kind[@text != '']")))
     if chord and not is_nameless:
-        yield Mark("chord", replace(chord, is_enclosed=element.get("type") == "alternate").spelt())
+        side = "below" if element.get("placement") == "below" else ""
+        yield Mark("chord", replace(chord, is_enclosed=element.get("type") == "alternate").spelt(), side)
     elif not is_nameless:
         lose("a chord symbol with no root")
     if frame is None:

@@ -136,7 +136,7 @@ def _key(element: Element, context: StaffContext, clef: Clef) -> Mark | None:
 def _chord(element: Element, context: StaffContext) -> Mark | None:
     # It is saved as it is shown.
     chord = read_chord_symbol(element, fifths_to_concert(context.transposition) if context.shows_concert_keys else 0)
-    return Mark("chord", chord.spelt()) if chord else None
+    return with_side(Mark("chord", chord.spelt()), element, "above", context) if chord else None
 
 
 def _figures(element: Element) -> Mark | None:

@@ -31,6 +31,8 @@ def read_diagrams(page: WorkingPage) -> None:
         diagram = diagram_of(frets, [fret + first_fret - 1 for fret in barres], first_fret)
         if diagram is None:
             page.remark(box, "a chord diagram could not be read, and is left out", row, kind="marks")
+        elif any(frets[grid.string_at(s.box.x)] == UNMARKED for s in (*words, *glyphs) if _is_marker(grid, s.box)):
+            page.remark(box, "a sign over a string of a chord diagram could not be read", row, kind="marks")
         fingers = [word for word in words if word.box.y > box.top and re.fullmatch(r"[0-5T]+", word.text)]
         if fingers and not has_fingering:
             has_fingering = box
@@ -42,6 +44,10 @@ def read_diagrams(page: WorkingPage) -> None:
 
 def _is_in(area: Box, box: Box) -> bool:
     return contains(area, Box(box.x, box.y, box.x, box.y))
+
+
+def _is_marker(grid: Grid, box: Box) -> bool:
+    return box.y < grid.box.top and box.width < grid.string_gap
 
 
 def _take_first_fret(page: WorkingPage, grid: Grid) -> int:

@@ -69,7 +69,7 @@ def _is_unmistakable(lettering: Lettering) -> bool:
 
 def find_chord_symbols(page: WorkingPage) -> None:
     """Move the chord symbols from the page's words and glyphs to its `harmony`, where the diagrams already are."""
-    candidates = _candidates(page, find_letterings(page))
+    candidates = _candidates(page, _without_legend(page, find_letterings(page)))
     sure = [each for each in candidates if _is_sure(page, each)]
     if not page.is_exact and len(sure) < LEAST_IN_LINE:
         return
@@ -93,6 +93,24 @@ def find_chord_symbols(page: WorkingPage) -> None:
     page.use(symbol for _, lettering in placed for piece in lettering.pieces for symbol in piece.symbols)
     if not page.is_exact:
         _drop_false_detections(page, [lettering.box for _, lettering in placed])
+
+
+def _without_legend(page: WorkingPage, letterings: list[Lettering]) -> list[Lettering]:
+    """Leave out a table of diagrams with its names. It stands apart from the staves, or over a line of chords."""
+    names = {each: diagram for each in letterings if (diagram := _diagram_under(page, each.box))}
+    legend = []
+    for diagram in page.harmony:
+        box, row = diagram.box, diagram.row
+        between = [each for each in letterings if each not in names and box.bottom < each.box.y < row.box.top]
+        is_over_chords = row is page.rows[0] and len(between) > 1 and diagram in names.values()
+        if is_over_chords or not 0 < row.box.top - box.bottom < LINE_REACH_SP:
+            legend.append(diagram)
+    if legend:
+        page.remark(legend[0].box, "a table of chord diagrams is left out", kind="marks", severity="note")
+    left_out = [each for each, diagram in names.items() if diagram in legend]
+    page.use(symbol for each in left_out for piece in each.pieces for symbol in piece.symbols)
+    page.harmony = [each for each in page.harmony if each not in legend]
+    return [each for each in letterings if each not in left_out]
 
 
 def _candidates(page: WorkingPage, letterings: list[Lettering]) -> list[_Candidate]:
@@ -164,9 +182,12 @@ def _is_likely(page: WorkingPage, each: _Candidate, sure: list[_Candidate]) -> b
     if lettering.is_small:
         return is_in_line and page.is_exact and not each.strangers
     if each.is_in_phrase or each.is_among_lyrics:
-        return bool(alike) and each.is_unmistakable
+        return bool(alike) and (each.is_unmistakable or (is_in_line and lettering.opens))
     is_in_place = each.is_over_staff or any(other.below is each.below for other in alike)
     if not page.is_exact:
+        # The recogniser reads a rehearsal mark's frame as brackets.
+        if each.is_on_barline and (lettering.opens or lettering.closes):
+            return False
         return is_in_line or each.is_unmistakable or (is_in_place and not each.is_on_barline and not lettering.unread)
     return bool(alike) and (is_in_place or each.is_unmistakable or not each.strangers)
 
@@ -181,7 +202,9 @@ def _is_plain_letter_over_system(each: _Candidate) -> bool:
 
 def _diagram_under(page: WorkingPage, box: Box) -> Harmony | None:
     reach = box._replace(bottom=box.bottom + REACH_SP)
-    under = [each for each in page.harmony if each.diagram_box and overlaps(reach, each.diagram_box)]
+    near = (each for each in page.harmony if each.diagram_box and overlaps(reach, each.diagram_box))
+    # A staff between the two parts them.
+    under = [each for each in near if not any(box.y < row.box.y < each.box.y for row in page.rows)]
     return min(under, key=lambda each: abs(each.box.x - box.x), default=None)
 
 
@@ -208,8 +231,9 @@ def _add(page: WorkingPage, row: Row, lettering: Lettering, has_capo_chords: boo
     elif first:
         first.names.append(f"({text})")
     else:
-        first = _diagram_under(page, box)
-        if first is None or first.names:
+        # Some styles put the name between the diagram and the staff.
+        first = _diagram_under(page, box) or _diagram_under(page, box._replace(top=box.top - REACH_SP / 2))
+        if first is None or first.names or first.row is not row:
             page.harmony.append(first := Harmony(row, box, []))
         first.box, first.names = box, [f"({text})" if lettering.opens else text]
     first.is_unclear |= bool(lettering.unread)

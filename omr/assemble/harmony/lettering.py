@@ -19,6 +19,7 @@ WIDEST_GAP, TOUCHING = 0.45, 0.2
 HIGHEST, LOWEST = 1.35, 0.35
 RAISED_SIZE = 0.8
 WIDEST_SYMBOL_SP = 25.0
+TALLEST_UNKNOWN_SP = 3.5
 LONGEST_WORD = 30
 LARGEST_TRIANGLE_SP, CORNER_SP = 2.2, 0.2
 # A piece of an exported page that is less sure than this was read by its shape alone.
@@ -63,7 +64,8 @@ def find_letterings(page: WorkingPage) -> list[Lettering]:
     if not starts:
         return []
     texts = _GLYPHS | _BORROWED if page.is_exact else _GLYPHS
-    glyphs = [Piece(texts[glyph.name], glyph.box, (glyph,)) for glyph in page.named(texts)]
+    small = (glyph for glyph in page.named(texts) if glyph.name != UNKNOWN or glyph.box.height < TALLEST_UNKNOWN_SP)
+    glyphs = [Piece(texts[glyph.name], glyph.box, (glyph,)) for glyph in small]
     if not page.is_exact:
         # The detector takes a raised 7 for a rest.
         rests = (chord for chord in page.chords if not chord.heads and chord.value == "8")

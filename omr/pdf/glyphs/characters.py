@@ -14,7 +14,7 @@ from scorewright.omr.pdf.content.fonts import NO_TEXT, Code, Font
 from scorewright.omr.pdf.content.ink import Character, Face, Path
 from scorewright.omr.pdf.content.outline import Contour, Matrix
 from scorewright.omr.pdf.glyphs import codes
-from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings
+from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings, holds_diagrams
 from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, stands_before_system
@@ -91,6 +91,8 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
             reading = _as_music(variant, family) if music else _as_text(variant, spelled)
             if text := of_chords.get(variant.code.text):
                 reading = _Spelling(text, False)
+            elif holds_diagrams(font):
+                reading = Guess(UNKNOWN)
             for character in variant.characters:
                 if stands_before_system(character.box, scale) and not _is_named(reading, "bracket", DRAWN):
                     add_named(symbols, Guess("brace"), character.box)

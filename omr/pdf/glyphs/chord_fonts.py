@@ -45,6 +45,11 @@ def chord_spellings(font: Font) -> dict[str, str]:
     return {text: table.get(own) or (own if _PLAIN.fullmatch(own) else NO_TEXT) for text, own in characters.items()}
 
 
+def holds_diagrams(font: Font) -> bool:
+    """Whether each of the font's letters is a whole chord diagram, as in Finale's Seville."""
+    return bool(re.search(r"^seville|fretboard", font.name, re.IGNORECASE))
+
+
 def _character(code: Code) -> str:
     """A symbol font's bytes arrive moved to U+F000."""
     if len(code.text) == 1 and "\uf020" <= code.text <= "\uf0ff":

@@ -83,6 +83,7 @@ E624 thumb thumb
 E630 snap snap - stopped
 E63C arpeggio
 E650 ped ped - - - ped-end
+E858 dot head-x harmonic
 E870 {_texts("° ø + Δ - ( ) [ ] ( ) / /")}
 E880 {_texts("0 1 2 3 4 5 6 7 8 9 :")}
 EA50 {_texts("0 1 2 2 3 4 4 5 5 5 5 6 6 7 7 7 8 9 9 ♭♭ ♭ ♮ ♯ ♯♯ [ ] ( ) +")}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Grid, contains, grown
 from scorewright.omr.pdf.lines.segments import Segment
 
@@ -19,10 +20,13 @@ def find_grids(segments: Sequence[Segment]) -> tuple[list[Grid], list[Segment]]:
         if segment.upright:
             by_height[round(segment.start.imag), round(segment.end.imag)].append(segment)
     grids, used = [], []
+    from_left = ByPlace(segments, lambda segment: segment.start.real)
     for strings in (run for uprights in by_height.values() for run in _evenly_spaced(uprights)):
         box = Box(strings[0].start.real, strings[0].start.imag, strings[-1].start.real, strings[0].end.imag)
         gap = box.width / (len(strings) - 1)
-        inside = [each for each in segments if contains(grown(box, 2 * SLACK * gap), each.box)]
+        room = grown(box, 2 * SLACK * gap)
+        near = (each for each in from_left.between(room.left, room.right) if room.top < each.start.imag < room.bottom)
+        inside = [each for each in near if contains(room, each.box)]
         across = [each for each in inside if each.level and abs(each.length - box.width) < 2 * SLACK * gap]
         lines = sorted({round(each.start.imag, 1) for each in across if each.width < THICKEST * gap})
         # The nut may be thick, or drawn as several lines.

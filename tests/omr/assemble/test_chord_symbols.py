@@ -10,19 +10,20 @@ from support.printed_plans import printed_symbols
 
 from scorewright.core.notation.time import QUARTER
 from scorewright.omr.assemble.piece import assemble
-from scorewright.omr.model.symbols import Box, Point, Stroke, Word
+from scorewright.omr.model.symbols import Box, Grid, Point, Stroke, Word
 from scorewright.omr.pdf.content.fonts import Code, Font
 from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings
 from scorewright.omr.pdf.page import read_symbols
 
 HERE = Path(__file__).parent
 BLANK = plan(*["C5/4 C5 C5 C5"] * 4)
+IN_F = plan({"s": "C5/4 C5 C5 C5", "key": -1}, *["C5/4 C5 C5 C5"] * 3)
 SUNG = plan("C5/4'A' C5'La' C5'Do' C5'Am'", "C5/2'E' C5'Es'", {"s": "C5/1'A'", "rehearsal": "B"}, title="Song in G")
 
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    return printed_symbols(tmp_path_factory.mktemp("chords"), {"blank": BLANK, "sung": SUNG})
+    return printed_symbols(tmp_path_factory.mktemp("chords"), {"blank": BLANK, "in F": IN_F, "sung": SUNG})
 
 
 def harmony(reading):
@@ -101,6 +102,21 @@ def test_ways_to_letter_a_chord(pages, bars, naming, expected):
 def test_a_chord_over_a_rule_has_the_bass_under_it(pages):
     reading = lettered(pages["blank"][0], [("Am", 0, 1, 1), ("G", 0.2, 0, 1)], "D7", rule=True)
     assert harmony(reading)[0] == "Am/G"
+
+
+def test_a_table_of_diagrams_over_the_music_is_listed_and_gives_no_chords(pages):
+    page = pages["blank"][0]
+    space, top = page.staves[0].space, page.staves[0].top - 10 * page.staves[0].space
+    grid = Grid(Box(200, top, 200 + 5 * space, top + 4 * space), 6, space)
+    name = Word("Em", Box(205, top - 3 * space, 215, top - 1.5 * space), top - 1.5 * space, 2.2 * space)
+    reading = lettered(replace(page, grids=[grid], words=[name]), "C", "G7")
+    assert harmony(reading) == ["C", "G7", "", ""]
+    assert ["a table of chord diagrams" in finding.message for finding in reading.findings] == [True]
+
+
+def test_a_plain_b_in_a_flat_key_is_german_and_doubted(pages):
+    reading = lettered(pages["in F"][0], "F", "B", "C7")
+    assert (harmony(reading)[:3], [finding.bar for finding in reading.findings]) == (["F", "Bb", "C7"], [2])
 
 
 def test_an_unread_glyph_in_a_chord_is_a_doubt(pages):

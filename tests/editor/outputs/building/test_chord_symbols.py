@@ -13,7 +13,10 @@ from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.plan.from_score import plan_of
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.outputs.building.build import build_mscz
+from scorewright.pipeline.operations.edit import transpose
+from scorewright.pipeline.operations.passages import write_passage
 
 GERMAN = [
     "C4/2!chord:Hm!diagram'x24432 barre 2' C4!chord:B!diagram'x 13 15 15 15 13 barre 13'",
@@ -63,3 +66,21 @@ def test_german_names_capo_chords_and_diagrams_are_saved_and_printed(convert):
 def test_musicxml_carries_them():
     score, losses = read_musicxml(musicxml(plan(*GERMAN)), "score")
     assert (marks(score), losses) == (marks(compiled(plan(*GERMAN)).score), [])
+
+
+def test_transposing_gives_diagrams_the_new_chords_shapes(tmp_path):
+    path = tmp_path / "score.mscz"
+    build_mscz(compiled(plan("C4/1!chord:G!diagram:320003")).score, claim(path), real_musescore())
+    transpose(path, semitones=2)
+    assert marks(read_mscz(path)) == (None, [["A", "x02220"]])
+
+
+def test_a_chord_symbol_saved_inside_its_diagram_outlasts_it(tmp_path):
+    path = tmp_path / "score.mscz"
+    build_mscz(compiled(plan("C4/1!chord:G!diagram:320003")).score, claim(path), real_musescore())
+    file = load_file(path)
+    file.root.find(".//FretDiagram").insert(0, file.root.find(".//Harmony"))
+    path.write_bytes(file.packed())
+    assert marks(read_mscz(path)) == (None, [["320003", "G"]])
+    write_passage(path, {"bars": [{"bar": 1, read_mscz(path).staff_ids[0]: "C4/1!chord:G"}]})
+    assert marks(read_mscz(path)) == (None, [["G"]])
