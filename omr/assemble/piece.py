@@ -14,7 +14,11 @@ from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.common.page_layout import layout_of, page_geometry
 from scorewright.omr.assemble.doubts.findings import findings_of
 from scorewright.omr.assemble.doubts.uncertain_notes import doubt_unclear_notes
-from scorewright.omr.assemble.doubts.unused_symbols import doubt_unexplained_ink, report_unused_symbols
+from scorewright.omr.assemble.doubts.unused_symbols import (
+    doubt_unexplained_ink,
+    report_guessed_letters,
+    report_unused_symbols,
+)
 from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
@@ -50,6 +54,8 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     for before, system in pairwise([None, *systems]):
         assert system
         lines.read_voltas(system.page, system, before)
+    for page in pages:
+        report_guessed_letters(page)
     lyrics = find_lyric_lines(pages)
     credits = _read_page_text(pages, systems)
     for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 FOLDER = "symbols"
 FORMAT = "scorewright-symbols"
 VERSION = 1
-_READER_FOLDERS = {"pdf": ("pdf",), "scan": ("scan", "text")}
+_READER_FOLDERS = {"pdf": ("pdf", "text"), "scan": ("scan", "text")}
 _READER_SUFFIXES = (".py", ".npz", ".onnx", ".json")
 
 

@@ -31,14 +31,14 @@ class Character(NamedTuple):
     confidence: float
 
 
-def recognise(strip: Gray) -> list[Character]:
-    """`strip` is dark on white, and `STRIP_HEIGHT` high."""
+def recognise(strip: Gray, *, any_script: bool = False) -> list[Character]:
+    """`strip` is dark on white, and `STRIP_HEIGHT` high. Only a clean strip can be trusted to be in `any_script`."""
     session, alphabet, is_latin = _network()
     pixels = np.broadcast_to(strip.astype(np.float32) / 127.5 - 1, (1, 3, *strip.shape))
     chances = session.run(None, {session.get_inputs()[0].name: np.ascontiguousarray(pixels)})[0][0]
     best = chances.argmax(axis=1)
     foreign = {index for index in best[~is_latin[best] & (chances.max(axis=1) > SURE)] if alphabet[index].isalpha()}
-    if len(foreign) < LEAST_FOREIGN:
+    if len(foreign) < LEAST_FOREIGN and not any_script:
         best = np.flatnonzero(is_latin)[chances[:, is_latin].argmax(axis=1)]
     step = strip.shape[1] / len(best)
     characters: list[Character] = []
@@ -56,7 +56,7 @@ def _network() -> tuple["InferenceSession", list[str], NDArray[np.bool_]]:
     import onnxruntime
 
     if not (model := find_model()):
-        raise MissingProgramError(f"{MODEL} is missing, so a scan's words cannot be read; {REMEDY}")
+        raise MissingProgramError(f"{MODEL} is missing, so words that are only pictures cannot be read; {REMEDY}")
     options = onnxruntime.SessionOptions()
     # The pages are the parallel unit.
     options.intra_op_num_threads = 1

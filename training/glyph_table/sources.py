@@ -124,8 +124,8 @@ def all_samples() -> Iterator[Sample]:
             upright = [contour.mapped(Matrix(0, -1, 1, 0)) for contour in sample.contours]
             yield replace(sample, label="arpeggio", contours=upright)
     for name in TEXT_FONTS:
-        yield from _letters(name, LETTERS)
-    yield from _letters("DroidSansFallbackFull", KANA)
+        yield from letters_of(name, LETTERS)
+    yield from letters_of("DroidSansFallbackFull", KANA)
 
 
 def _outline(font: TTFont, glyphs, name: str, em: float) -> list[Contour]:
@@ -191,7 +191,7 @@ def _abcm2ps() -> Iterator[Sample]:
         yield Sample("abcm2ps", label, contours, path.filled, (path.pen or 0) / ABC_SPACE)
 
 
-def _letters(name: str, letters: str) -> Iterator[Sample]:
+def letters_of(name: str, letters: str) -> Iterator[Sample]:
     font = TTFont(next(SHARE.glob(f"fonts/**/{name}.[ot]tf")))
     glyphs, names = font.getGlyphSet(), font.getBestCmap()
     italic, bold = "Ita" in name, bool(re.search("Bold|Bd", name))

@@ -8,9 +8,10 @@ from scorewright.omr.assemble.common.phrases import phrases_of
 from scorewright.omr.assemble.doubts.findings import MAX_DISTANCE
 from scorewright.omr.assemble.doubts.unexplained_ink import UNKNOWN_SYMBOL, unexplained_ink
 from scorewright.omr.model.plain_words import name_of
-from scorewright.omr.model.symbols import UNKNOWN
+from scorewright.omr.model.symbols import UNKNOWN, Box
 
-MAX_QUOTED = 80
+MAX_QUOTED = 400
+MIN_GUESSED_WORDS = 2
 _MEANINGLESS_ALONE = ("decoration", "dot", "paren-left", "paren-right")
 
 
@@ -26,6 +27,14 @@ def doubt_unexplained_ink(page: WorkingPage) -> None:
     doubted = {ink.box for ink in found}
     for box in (box for box in page.unexplained if page.is_exact and box not in doubted):
         page.remark(box, "a picture or an annotation beside the staff is left out", kind="marks", severity="note")
+
+
+def report_guessed_letters(page: WorkingPage) -> None:
+    """Say so if an exported page does not say what its words are. Runs before any of them is used."""
+    guessed = [word for word in page.words if word.confidence < 1 and sum(map(str.isalpha, word.text)) > 1]
+    if page.is_exact and len(guessed) >= MIN_GUESSED_WORDS:
+        message = "the PDF does not say what its letters are, so its words were read from their shapes; proofread them"
+        page.remark(Box(0, 0, page.width, 0), message, kind="words", severity="note")
 
 
 def report_unused_symbols(page: WorkingPage) -> None:

@@ -99,7 +99,7 @@ def _read_heading(system: System, top: float) -> dict[str, list[Phrase]]:
 
 def _title(system: System, phrases: list[Phrase]) -> Phrase | None:
     """The largest words, if they are centred or large. A part's name may be a little larger than they."""
-    high = [p for p in phrases if _height(system, p) > MIN_TITLE_DISTANCE and re.search(r"[^\W\d]|\d\.", p.text)]
+    high = [p for p in phrases if _height(system, p) > MIN_TITLE_DISTANCE and re.search(r"[^\W\d]|\d\.|\ufffd", p.text)]
     centred = max((p for p in high if _is_centred(system, p)), key=_size, default=None)
     largest = max(
         (p for p in high if _size(p) > MIN_TITLE_SIZE and not _is_part_name(system, p)), key=_size, default=None

@@ -22,12 +22,12 @@ from scorewright.omr.assemble.words.syllables import (
 from scorewright.omr.model.grouping import ByPlace, clusters, split_runs
 from scorewright.omr.model.performance_words import NOTICE, is_direction
 from scorewright.omr.model.scripts import is_wide
-from scorewright.omr.model.symbols import Stroke, Word
+from scorewright.omr.model.symbols import Curve, Point, Stroke, Word
 
 # From the staff to the baseline of its nearest verse, and from one verse to the next.
 MAX_DISTANCE_BELOW, MAX_DISTANCE_ABOVE = 10, 7
 MAX_VERSE_PITCH = 4.5
-SAME_BASELINE, SAME_BASELINE_ON_SCAN = 0.15, 0.6
+SAME_BASELINE, SAME_BASELINE_ON_SCAN = 0.4, 0.6
 # How far a syllable may be off its note, and the share of a line's syllables that must be nearer.
 MAX_MISS, MAX_MISS_ON_SCAN = 0.9, 1.5
 MIN_SUNG_SHARE, PLAIN_SUNG_SHARE = 0.6, 0.75
@@ -43,7 +43,9 @@ SAME_SIZE, SAME_SIZE_ON_SCAN = 0.04, 0.2
 DISTANCE_COST, ABOVE_COST = 0.03, 0.2
 # A drawn hyphen's height over the baseline, and the lowest that an extender lies, in ems.
 HYPHEN_HEIGHTS, LOWEST_EXTENDER = (0.12, 0.5), 0.2
-_WORD = re.compile(r"[^\W\d_]{2}\D*$")
+_WORD = re.compile(r"[^\W\d_][\u0591-\u05c7]*[^\W\d_]\D*$")
+UNDERTIE = "‿"
+LONGEST_UNDERTIE = 3
 
 
 @dataclass(eq=False)
@@ -58,7 +60,7 @@ class LyricLine:
     # The x at which each starts.
     hyphens: list[float]
     extenders: list[float]
-    elisions: list[float]
+    underties: list[Word | Curve]
     symbols: list[Word | Stroke]
 
     @cached_property
@@ -73,8 +75,19 @@ class LyricLine:
             parts = part_under_notes(whole, self.chords) if self.is_exact else [whole]
             if found and self._is_number_of(found[-1], whole):
                 parts[0] = found.pop().joined(parts[0], " ")
+            elif found and self._is_tied(found[-1], whole):
+                parts = [found.pop().joined(whole, UNDERTIE)]
             found += parts
         return found
+
+    def _is_tied(self, first: Syllable, second: Syllable) -> bool:
+        is_between = (first.right - 0.3 < middle_of(tie).x < second.left + 0.3 for tie in self.underties)
+        return first.gap_to(second) < 1 and any(is_between)
+
+    @property
+    def used_underties(self) -> list[Word | Curve]:
+        tied = [syllable for syllable in self.syllables if UNDERTIE in syllable.text]
+        return [tie for tie in self.underties if any(s.left < middle_of(tie).x < s.right for s in tied)]
 
     def _is_number_of(self, number: Syllable, following: Syllable) -> bool:
         if not VERSE_NUMBER.fullmatch(number.text) or not following.letter_count:
@@ -137,6 +150,8 @@ class _Baseline:
     y: float
     pieces: list[Syllable]
     rules: list[Stroke]
+    # Those that join two syllables on one note, as characters or drawn.
+    underties: list[Word | Curve]
 
     @property
     def lettered(self) -> list[Syllable]:
@@ -163,7 +178,11 @@ class _Baseline:
         extenders = [p.left + 0.1 for p in links if p.is_extender] + [rule.start.x + 0.3 for rule in lines]
         symbols = [*(word for piece in (*printed, *links) for word in piece.words), *dashes, *lines]
         sides = ((self.upper, False), (self.lower, True))
-        return [LyricLine(row, above, self.y, printed, hyphens, extenders, [], symbols) for row, above in sides if row]
+        return [
+            LyricLine(row, above, self.y, printed, hyphens, extenders, self.underties, symbols)
+            for row, above in sides
+            if row
+        ]
 
     def _is_number(self, piece: Syllable, chosen: list[Syllable]) -> bool:
         """A verse's number may be in any type. A bare figure in another type may be a tuplet's or a fingering."""
@@ -192,7 +211,9 @@ def find_lyric_lines(pages: Sequence[WorkingPage]) -> list[LyricLine]:
             if possible:
                 line = min(possible, key=lambda line: _cost(line, gap[0], stacked))
                 (line.row.verses_above if line.is_above else line.row.verses).append(line.baseline)
-                line.row.system.page.use(line.symbols)
+                page, ties = line.row.system.page, line.used_underties
+                page.use([*line.symbols, *(tie for tie in ties if isinstance(tie, Word))])
+                page.curves = [curve for curve in page.curves if curve not in ties]
                 found.append(line)
     return found
 
@@ -200,7 +221,9 @@ def find_lyric_lines(pages: Sequence[WorkingPage]) -> list[LyricLine]:
 def _baselines(page: WorkingPage) -> list[_Baseline]:
     """Gap by gap between the staves, from the top."""
     gaps: dict[tuple[Row | None, Row | None], list[Word]] = defaultdict(list)
-    for word in sorted(page.words, key=lambda word: word.baseline):
+    ties: list[Word | Curve] = [word for word in page.words if word.text == UNDERTIE]
+    ties += [c for c in page.curves if c.end.x - c.start.x < LONGEST_UNDERTIE and c.middle.y > c.start.y]
+    for word in sorted((word for word in page.words if word.text != UNDERTIE), key=lambda word: word.baseline):
         upper, lower = page.rows_around(word.box.x, word.box.y)
         is_clear = (not upper or word.box.y > upper.box.bottom) and (not lower or word.baseline < lower.box.top)
         if is_clear and word.size > 0 and any(row and word.box.right > row.box.left for row in (upper, lower)):
@@ -214,8 +237,15 @@ def _baselines(page: WorkingPage) -> list[_Baseline]:
             if not NOTICE.search(" ".join(word.text for word in sorted(line, key=lambda word: word.box.left))):
                 pieces = sorted((piece for word in line for piece in cut_at_hyphens(word)), key=lambda p: p.left)
                 y = line[len(line) // 2].baseline
-                found.append(_Baseline(page, upper, lower, y, with_punctuation(pieces), level.between(y - 2, y + 1)))
+                own = [tie for tie in ties if -0.3 < middle_of(tie).y - y < 1.3]
+                found.append(
+                    _Baseline(page, upper, lower, y, with_punctuation(pieces), level.between(y - 2, y + 1), own)
+                )
     return found
+
+
+def middle_of(undertie: Word | Curve) -> Point:
+    return undertie.middle if isinstance(undertie, Curve) else Point(undertie.box.x, undertie.box.y)
 
 
 def _type_of(word: Word) -> tuple[float, bool, bool]:

@@ -58,13 +58,22 @@ def set_lyrics(lines: Sequence[LyricLine]) -> None:
         last[key] = sung[line][-1]
     for line, syllables in sung.items():
         for each in syllables:
-            if line.is_exact and each.syllable.miss(each.chord) > FARTHEST_SYLLABLE:
-                message = f"the syllable “{each.syllable.text}” stands under no note of its own"
-                box = each.syllable.word.box._replace(left=each.syllable.left, right=each.syllable.right)
-                line.row.system.page.remark(box, message, line.row, kind="words")
+            _doubt(line, each)
             texts = tuple(filter(None, ELISION.split(each.syllable.text)))
             extends = each.extends and not each.hyphen
             each.chord.lyrics.append(Lyric(verses[line], texts, each.hyphen, extends, line.is_above))
+
+
+def _doubt(line: LyricLine, sung: Sung) -> None:
+    syllable = sung.syllable
+    if "\ufffd" in syllable.text:
+        message = f"the syllable “{syllable.text}” has a letter that cannot be read"
+    elif line.is_exact and syllable.miss(sung.chord) > FARTHEST_SYLLABLE:
+        message = f"the syllable “{syllable.text}” stands under no note of its own"
+    else:
+        return
+    box = syllable.word.box._replace(left=syllable.left, right=syllable.right)
+    line.row.system.page.remark(box, message, line.row, kind="words")
 
 
 def on_notes(line: LyricLine) -> list[Sung]:
@@ -140,8 +149,6 @@ def _joined(line: LyricLine, first: Syllable, second: Syllable) -> Syllable:
     """Two words on one note, with what the page has between them."""
     if any(first.right - 0.3 < x < second.left + 0.2 for x in line.hyphens):
         return first.joined(second, "-")
-    if any(first.right - 0.5 < x < second.left + 0.5 for x in line.elisions):
-        return first.joined(second, "‿")
     return first.joined(second, " " if first.gap_to(second) > TOUCHING else "")
 
 

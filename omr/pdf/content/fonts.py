@@ -10,6 +10,9 @@ from pymupdf import mupdf
 NO_TEXT = "\ufffd"
 _ITALIC = re.compile(r"ital|obli|kursiv|[-,]\w*Ita?$|^(CM|SF)(BX)?TI", re.IGNORECASE)
 _BOLD = re.compile(r"bold|black|heavy|demi|-Bd|Medi(Ital)?$|^(CM|SF)BX", re.IGNORECASE)
+_NUMBERED = re.compile(r"[A-Za-z]?\d+")
+# Alphabets and punctuation; then Chinese, Japanese and Korean, which take longer to look up.
+_MAPPED = (range(0x20, 0x700), range(0x1E00, 0x2070), range(0x3000, 0xD7A4))
 
 
 @dataclass(slots=True)
@@ -18,6 +21,14 @@ class Code:
     name: str
     # In ems.
     advance: float
+    number: int = -1
+
+    @property
+    def named(self) -> str:
+        """The text that the glyph's name stands for, as "T_h.alt" does for "Th". Empty if it is no standard name."""
+        codes = [mupdf.fz_unicode_from_glyph_name(part) for part in self.name.partition(".")[0].split("_") if part]
+        text = "".join(map(_character, codes))
+        return "" if NO_TEXT in text or _NUMBERED.fullmatch(self.name) else text
 
 
 @dataclass(eq=False)
@@ -29,6 +40,19 @@ class Font:
     em: float = 1.0
     # By glyph number.
     codes: dict[int, Code] = field(default_factory=dict)
+    # MuPDF's font.
+    handle: Any = field(default=None, repr=False)
+
+    def character_map(self) -> dict[int, str]:
+        """By glyph number, the characters of the embedded font's own map. Many subsets have none."""
+        found: dict[int, str] = {}
+        for codes in _MAPPED if self.handle else ():
+            if found.keys() >= self.codes.keys():
+                break
+            for code in codes:
+                if number := mupdf.ll_fz_encode_character(self.handle.m_internal, code):
+                    found.setdefault(number, chr(code))
+        return found
 
 
 def fonts_in_order(page: pymupdf.Page) -> list[tuple[Font, int, complex]]:
@@ -77,13 +101,17 @@ class _FontDevice(mupdf.FzDevice2):  # type: ignore[misc]
                     origin = mupdf.fz_transform_point(mupdf.FzPoint(item.x, item.y), mupdf.FzMatrix(matrix))
                     self.firsts.append((font, number, complex(origin.x, origin.y)))
                 name, advance = mupdf.fz_get_glyph_name2(handle, number), mupdf.fz_advance_glyph(handle, number, 0)
-                fresh = font.codes[number] = Code(_character(item.ucs), name, advance)
+                fresh = font.codes[number] = Code(_character(item.ucs), name, advance, number)
+                # A PDF may give a ligature only its first letter, or a small capital no text.
+                named = fresh.named
+                if named and (fresh.text == NO_TEXT or ("_" in name and named.startswith(fresh.text))):
+                    fresh.text, fresh = named, None
 
 
 def _described(handle: Any) -> Font:
     name = mupdf.fz_font_name(handle).rpartition("+")[2]
     italic = bool(mupdf.fz_font_is_italic(handle) or _ITALIC.search(name))
-    return Font(name, italic, bool(mupdf.fz_font_is_bold(handle) or _BOLD.search(name)))
+    return Font(name, italic, bool(mupdf.fz_font_is_bold(handle) or _BOLD.search(name)), handle=handle)
 
 
 def _character(code: int) -> str:

@@ -18,6 +18,7 @@ from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings, holds_diagra
 from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, stands_before_system
+from scorewright.omr.pdf.glyphs.scrambled import Spelled, respell
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST, Guess, Likeness
 from scorewright.omr.pdf.glyphs.words import Letter, join_words
 from scorewright.omr.pdf.lines.staves import Scale
@@ -85,10 +86,13 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
     for font, variants in _by_font(characters, scale).items():
         family = _family(variants)
         music = _is_music(font, variants, family, scale)
-        spelled = music or _has_true_codes(variants)
         of_chords = chord_spellings(font)
+        lettering = [] if music else [v for v in variants if v.code.text not in of_chords and not codes.smufl(v.code)]
+        respelled = respell([character for variant in lettering for character in variant.characters])
         for variant in variants:
-            reading = _as_music(variant, family) if music else _as_text(variant, spelled)
+            reading = _as_music(variant, family) if music else _as_text(variant, respelled.get(variant.face))
+            if isinstance(reading, _Spelling) and reading.confidence < 1 and _is_music_among_text(variant, scale):
+                reading = variant.likeness.guess
             if text := of_chords.get(variant.code.text):
                 reading = _Spelling(text, False)
             elif holds_diagrams(font):
@@ -166,20 +170,26 @@ def _stands_as_music(variant: _Variant, scale: Scale) -> bool:
     boxes = [character.box for character in variant.characters[:SAMPLED]]
     if all(is_bracket_tip(box, scale) for box in boxes):
         return True
+    return _stands_on_staves(variant, scale) and variant.likeness.guess.label in (
+        "dot",
+        "rest-block",
+        "rest-breve",
+        "rest-long",
+    )
+
+
+def _stands_on_staves(variant: _Variant, scale: Scale) -> bool:
+    boxes = [character.box for character in variant.characters[:SAMPLED]]
     staves = [scale.staff_at(box.y) for box in boxes]
     within = sum(s.top - s.space < box.y < s.bottom + s.space for box, s in zip(boxes, staves, strict=True))
-    return 2 * within > len(boxes) and variant.likeness.guess.label in ("dot", "rest-block", "rest-breve", "rest-long")
+    return 2 * within > len(boxes)
 
 
-def _has_true_codes(variants: list[_Variant]) -> bool:
-    """Whether a text font's codes match its letters, and so are not scrambled."""
-    excesses = [
-        excess
-        for variant in variants[:SAMPLED]
-        if variant.likeness.letter_distance < FARTHEST
-        and (excess := variant.excess(TEXT + variant.code.text)) is not None
-    ]
-    return 2 * sum(excess > 2 * AGREEING for excess in excesses) <= len(excesses)
+def _is_music_among_text(variant: _Variant, scale: Scale) -> bool:
+    """A printer driver may put all of a page's glyphs in one font, where a notehead passes for a full stop."""
+    likeness = variant.likeness
+    is_sign = likeness.music_distance < SURE and not likeness.guess.label.startswith(("digit", TEXT))
+    return is_sign and _stands_on_staves(variant, scale)
 
 
 def _as_music(variant: _Variant, family: Family | None) -> Guess | _Spelling:
@@ -211,7 +221,7 @@ def _is_believed(variant: _Variant, label: str, family: Family | None) -> bool:
     return likeness.music_distance > SURE and excess <= 2 * AGREEING
 
 
-def _as_text(variant: _Variant, spelled: bool) -> Guess | _Spelling:
+def _as_text(variant: _Variant, respelled: Spelled | None) -> Guess | _Spelling:
     """Read a text font's glyph: as a letter, or as one of the few music glyphs that text fonts hold."""
     italic = variant.face.font.italic
     for label in codes.smufl(variant.code):
@@ -222,11 +232,12 @@ def _as_text(variant: _Variant, spelled: bool) -> Guess | _Spelling:
         name = "flat" if variant.code.text == "b" else "sharp"
         if variant.likeness.guess.label == name and variant.likeness.music_distance < variant.likeness.letter_distance:
             return _Spelling(_TEXT_ACCIDENTALS[name], italic)
-    if not (spelled and _has_text(variant.code)) and variant.likeness.music_distance < min(
-        SURE, variant.likeness.letter_distance - AGREEING
-    ):
+    is_known = respelled.confidence == 1 or respelled.text.isalpha() if respelled else _has_text(variant.code)
+    if not is_known and variant.likeness.music_distance < min(SURE, variant.likeness.letter_distance - AGREEING):
         return variant.likeness.guess
-    return _spelling(variant, spelled)
+    if respelled and respelled.text != NO_TEXT:
+        return _Spelling(respelled.text, italic, respelled.confidence)
+    return _spelling(variant, not respelled)
 
 
 def _has_text(code: Code) -> bool:

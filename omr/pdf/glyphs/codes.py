@@ -74,6 +74,7 @@ E510 {_texts("8 8va 8va 8ba 15 15ma 15ma 22 22ma 22ma ( ) 8vb 15mb 22mb bassa")}
 E520 {_dynamics("p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff")}
 E534 {_dynamics("fp fz sf sfp sfpp sfz sfzp sffz rf rfz")}
 E540 unknown
+E550 {_texts("‿ ‿ ‿")}
 E560 metronome-8 metronome-8 metronome-8 metronome-8 grace-slash grace-slash trill turn inverted-turn inverted-turn
 E56C prall mordent prall
 E5BD mordent
@@ -137,6 +138,7 @@ _LILYPOND = [
         str.split,
         rf"""
 noteheads\.[sud]?2(sol)?$ head-black
+ties\.lyric {TEXT}‿
 noteheads\.[sud]?1(sol)?$ head-half
 noteheads\.[sud]?0(sol)?$ head-whole
 noteheads\.[sud]?[M-][12](double)?$ head-breve

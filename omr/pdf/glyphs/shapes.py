@@ -65,8 +65,8 @@ class Table:
 
 
 @cache
-def shipped_table() -> Table:
-    with files(__package__).joinpath(TABLE).open("rb") as file, np.load(file) as arrays:
+def shipped_table(name: str = TABLE) -> Table:
+    with files(__package__).joinpath(name).open("rb") as file, np.load(file) as arrays:
         return Table(**{key: a.astype(np.float32) if a.dtype.kind == "f" else a for key, a in arrays.items()})
 
 

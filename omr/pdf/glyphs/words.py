@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scorewright.omr.model.scripts import is_right_to_left
+from scorewright.omr.model.scripts import in_one_case, in_one_script, is_right_to_left
 from scorewright.omr.model.symbols import Box, Word, union
 
 # In ems. A word space is a quarter, and kerning seldom opens a tenth.
@@ -13,7 +13,9 @@ DEEPEST_OVERLAP = 0.4
 SAME_BASELINE = 0.08
 # Syllables that touch were painted apart, and do not meet exactly. A letter may be painted twice, for boldness.
 WIDEST_SEAM, MOST_PAINTED_BETWEEN = 0.02, 1
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+MOST_MARKS = 3
+# Latin ligatures, and the variant forms of Hebrew letters.
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB50)}
 _SPELLING = str.maketrans({**_LIGATURES, 0xAD: "-", 0x2010: "-", 0x2011: "-"})
 # TeX sets an accent as a glyph of its own, before its letter.
 _ACCENTS = dict(
@@ -38,39 +40,58 @@ class Letter:
 
 def join_words(letters: Iterable[Letter]) -> list[Word]:
     runs: list[list[Letter]] = []
-    for letter in sorted(letters, key=lambda letter: letter.order):
+    for letter in _with_marks(sorted(letters, key=lambda letter: letter.order)):
         last = runs[-1][-1] if runs else None
         if last and last.text in _ACCENTS and letter.box.left < last.box.x < letter.box.right:
             letter.text = letter.text.replace("ı", "i") + _ACCENTS[last.text]
             letter.box = letter.box.joined(last.box)
             runs[-1][-1] = letter
-        elif last and _follows(last, letter):
+        elif last and (_follows(last, letter) or _precedes(runs[-1], letter)):
             runs[-1].append(letter)
         else:
             runs.append([letter])
     return [word_of(run) for run in runs]
 
 
+def _with_marks(letters: list[Letter]) -> list[Letter]:
+    """Put each combining mark, such as a Hebrew vowel, on the nearest letter that was painted about then."""
+    is_mark = [unicodedata.category(letter.text[:1] or " ") == "Mn" for letter in letters]
+    kept = []
+    for index, letter in enumerate(letters):
+        around = range(max(index - MOST_MARKS, 0), min(index + MOST_MARKS + 1, len(letters))) if is_mark[index] else ()
+        near = [letters[n] for n in around if not is_mark[n] and abs(letters[n].box.y - letter.box.y) < letter.size]
+        if near:
+            min(near, key=lambda base: abs(base.box.x - letter.box.x)).text += letter.text
+        else:
+            kept.append(letter)
+    return kept
+
+
+def _precedes(run: list[Letter], letter: Letter) -> bool:
+    """Hebrew may be painted from the right."""
+    if not (is_right_to_left(letter.text) or is_right_to_left(run[-1].text)):
+        return False
+    first = min(run, key=lambda each: each.origin.real)
+    step = (first.origin - letter.end) / letter.size
+    return -DEEPEST_OVERLAP <= step.real <= WIDEST_GAP and abs(step.imag) <= SAME_BASELINE
+
+
 def word_of(run: list[Letter]) -> Word:
     first, confidence = run[0], min(letter.confidence for letter in run)
     box = union(letter.box for letter in run)
     text, extents = _spelled(run, box)
+    if confidence < 1:
+        text = in_one_case(in_one_script(text))
     return Word(text, box, first.origin.imag, first.size, first.italic, first.bold, confidence, extents)
 
 
 def _spelled(run: list[Letter], box: Box) -> tuple[str, tuple[tuple[float, float], ...]]:
     """The text in the order of reading, and the extent of each of its characters."""
-    is_mark = {id(letter): unicodedata.category(letter.text[:1] or " ") == "Mn" for letter in run}
-    bases = [letter for letter in run if not is_mark[id(letter)]] or run[:1]
-    marks: dict[int, str] = {}
-    for mark in (letter for letter in run if is_mark[id(letter)] and letter is not bases[0]):
-        base = min(bases, key=lambda letter: abs(letter.box.x - mark.box.x))
-        marks[id(base)] = marks.get(id(base), "") + mark.text
-    if any(map(is_right_to_left, (letter.text for letter in bases))):
-        bases.sort(key=lambda letter: -letter.box.x)
+    if any(is_right_to_left(letter.text) for letter in run):
+        run = sorted(run, key=lambda letter: -letter.box.x)
     text, extents = "", []
-    for letter in bases:
-        own = unicodedata.normalize("NFC", (letter.text + marks.get(id(letter), "")).translate(_SPELLING))
+    for letter in run:
+        own = unicodedata.normalize("NFC", letter.text.translate(_SPELLING))
         # An outlined letter has no advance.
         ends = (letter.origin.real, letter.end.real) if letter.end != letter.origin else letter.box[::2]
         start, end = ((x - box.left) / max(box.width, 1e-6) for x in ends)
@@ -85,7 +106,8 @@ def _follows(last: Letter, letter: Letter) -> bool:
         return False
     heading = last.end - last.origin
     step = (letter.origin - last.end) / (heading / abs(heading) if heading else 1) / last.size
-    if (letter.after_space or letter.order - last.order > MOST_PAINTED_BETWEEN + 1) and abs(step) > WIDEST_SEAM:
+    is_painted_apart = letter.order - last.order > MOST_PAINTED_BETWEEN + len(last.text)
+    if (letter.after_space or is_painted_apart) and abs(step) > WIDEST_SEAM:
         return False
     overlap = DEEPEST_OVERLAP + (0.3 if letter.text in _ACCENTS else 0)
     return -overlap <= step.real <= WIDEST_GAP and abs(step.imag) <= SAME_BASELINE
