@@ -22,7 +22,7 @@ from scorewright.omr.assemble.words.syllables import (
 from scorewright.omr.model.grouping import ByPlace, clusters, split_runs
 from scorewright.omr.model.performance_words import NOTICE, is_direction
 from scorewright.omr.model.scripts import is_wide
-from scorewright.omr.model.symbols import Curve, Point, Stroke, Word
+from scorewright.omr.model.symbols import Box, Curve, Point, Stroke, Word
 
 # From the staff to the baseline of its nearest verse, and from one verse to the next.
 MAX_DISTANCE_BELOW, MAX_DISTANCE_ABOVE = 10, 7
@@ -224,7 +224,7 @@ def _baselines(page: WorkingPage) -> list[_Baseline]:
     ties: list[Word | Curve] = [word for word in page.words if word.text == UNDERTIE]
     ties += [c for c in page.curves if c.end.x - c.start.x < LONGEST_UNDERTIE and c.middle.y > c.start.y]
     for word in sorted((word for word in page.words if word.text != UNDERTIE), key=lambda word: word.baseline):
-        upper, lower = page.rows_around(word.box.x, word.box.y)
+        upper, lower = _rows_around(page, word.box)
         is_clear = (not upper or word.box.y > upper.box.bottom) and (not lower or word.baseline < lower.box.top)
         if is_clear and word.size > 0 and any(row and word.box.right > row.box.left for row in (upper, lower)):
             gaps[upper, lower].append(word)
@@ -242,6 +242,20 @@ def _baselines(page: WorkingPage) -> list[_Baseline]:
                     _Baseline(page, upper, lower, y, with_punctuation(pieces), level.between(y - 2, y + 1), own)
                 )
     return found
+
+
+def _rows_around(page: WorkingPage, box: Box) -> tuple[Row | None, Row | None]:
+    """The staves over and under a word. A short staff still counts beyond its end, so that a line stays whole."""
+
+    def nearest(rows: list[Row]) -> Row | None:
+        least = min((row.distance(box.y) for row in rows), default=0)
+        level = [row for row in rows if row.distance(box.y) < least + 1]
+        # Where a coda stands beside another staff, only its own words are parted from that staff's.
+        if least > MAX_DISTANCE_BELOW:
+            return next(iter(level), None)
+        return min(level, key=lambda row: max(row.box.left - box.x, box.x - row.box.right), default=None)
+
+    return nearest([r for r in page.rows if r.box.y <= box.y]), nearest([r for r in page.rows if r.box.y > box.y])
 
 
 def middle_of(undertie: Word | Curve) -> Point:

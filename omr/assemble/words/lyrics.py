@@ -19,6 +19,7 @@ SHARED_NOTE, SHARED_NOTE_ON_SCAN = 0.8, 4.0
 MOST_WORDS_ON_A_NOTE = 3
 # Further than this from its note, a syllable suggests that a note was not read.
 FARTHEST_SYLLABLE = 2.5
+ROOM_FOR_HYPHEN = 3.0
 # Voices that sound together are pushed apart by up to this much.
 WIDEST_COLUMN = 1.6
 # In ems. Lines closer than this stand side by side, as a refrain does beside its verses.
@@ -38,6 +39,8 @@ class Sung:
     # Whether a printed hyphen or extender follows.
     hyphen: bool = False
     extends: bool = False
+    # There is room for a hyphen before the next syllable, and none is printed.
+    ends_word: bool = False
 
 
 def set_lyrics(lines: Sequence[LyricLine]) -> None:
@@ -72,8 +75,7 @@ def _doubt(line: LyricLine, sung: Sung) -> None:
         message = f"the syllable “{syllable.text}” stands under no note of its own"
     else:
         return
-    box = syllable.word.box._replace(left=syllable.left, right=syllable.right)
-    line.row.system.page.remark(box, message, line.row, kind="words")
+    line.row.system.page.remark(syllable.box, message, line.row, kind="words")
 
 
 def on_notes(line: LyricLine) -> list[Sung]:
@@ -86,6 +88,7 @@ def on_notes(line: LyricLine) -> list[Sung]:
         start = each.syllable.right - 0.3
         each.hyphen = any(start < x < end for x in line.hyphens)
         each.extends = any(start < x < end for x in line.extenders)
+        each.ends_word = not each.hyphen and each is not sung[-1] and end - start > ROOM_FOR_HYPHEN
     return sung
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from scorewright.omr.assemble.common.model import Chord
 from scorewright.omr.model.grouping import ByPlace
-from scorewright.omr.model.symbols import Word
+from scorewright.omr.model.symbols import Box, Word
 
 HYPHENS = "-‐‑–\u00ad־"
 # How far off its note a notation program sets a syllable at most, unless someone has moved it.
@@ -49,6 +49,10 @@ class Syllable:
     @property
     def right(self) -> float:
         return max(self.extents[0][1], self.extents[-1][1])
+
+    @property
+    def box(self) -> Box:
+        return self.word.box._replace(left=self.left, right=self.right)
 
     @property
     def is_hyphen(self) -> bool:

@@ -14,6 +14,8 @@ from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
+from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
+from scorewright.omr.assemble.words.lyrics import Sung, on_notes
 from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.symbols import Box, Curve, Glyph, PageSymbols
 from scorewright.omr.verify.evidence.labels import labels_on
@@ -99,6 +101,11 @@ class PrintedPage:
         self.labels = labels_on(page)
         self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
         self.placed: dict[Row, list[Placed]] = defaultdict(list)
+        self.sung: dict[Chord, list[Sung]] = defaultdict(list)
+        for sung in (sung for line in find_lyric_lines([page]) for sung in on_notes(line)):
+            self.sung[sung.chord].append(sung)
+        # The words that were not taken for lyrics.
+        self.unsung = list(page.words)
         if page.systems:
             lines.read_octave_lines(page, {})
             lines.read_dynamics(page)
