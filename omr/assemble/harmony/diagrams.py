@@ -26,12 +26,13 @@ def read_diagrams(page: WorkingPage) -> None:
         first_fret = _take_first_fret(page, grid)
         words = [word for word in page.words if _is_in(area, word.box) and word.box.height < ROOM_BELOW * gap]
         glyphs = [g for g in page.glyphs if _is_in(area._replace(bottom=box.bottom), g.box) and g.box.height < 2 * gap]
-        frets, barres = _read_grid(page, grid, area._replace(bottom=box.bottom), [*words, *glyphs])
+        signs: list[Word | Glyph] = [*words, *glyphs]
+        frets, barres = _read_grid(page, grid, area._replace(bottom=box.bottom), signs)
         frets = [fret + first_fret - 1 if fret > 0 else fret for fret in frets]
         diagram = diagram_of(frets, [fret + first_fret - 1 for fret in barres], first_fret)
         if diagram is None:
             page.remark(box, "a chord diagram could not be read, and is left out", row, kind="marks")
-        elif any(frets[grid.string_at(s.box.x)] == UNMARKED for s in (*words, *glyphs) if _is_marker(grid, s.box)):
+        elif any(frets[grid.string_at(s.box.x)] == UNMARKED for s in signs if _is_marker(grid, s.box)):
             page.remark(box, "a sign over a string of a chord diagram could not be read", row, kind="marks")
         fingers = [word for word in words if word.box.y > box.top and re.fullmatch(r"[0-5T]+", word.text)]
         if fingers and not has_fingering:

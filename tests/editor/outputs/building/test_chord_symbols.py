@@ -4,6 +4,7 @@ import pymupdf
 import pytest
 from lxml import etree
 from support.chord_spellings import SPELLINGS
+from support.midi import played_notes
 from support.plans import compiled, musicxml, plan
 from support.programs import real_musescore, real_musescore_4
 
@@ -84,3 +85,10 @@ def test_a_chord_symbol_saved_inside_its_diagram_outlasts_it(tmp_path):
     assert marks(read_mscz(path)) == (None, [["320003", "G"]])
     write_passage(path, {"bars": [{"bar": 1, read_mscz(path).staff_ids[0]: "C4/1!chord:G"}]})
     assert marks(read_mscz(path)) == (None, [["G"]])
+
+
+def test_a_capo_chord_is_not_played(tmp_path):
+    musescore, path = real_musescore_4(), tmp_path / "score.mscz"
+    build_mscz(compiled(plan("r/1!chord:GΔ!chord'(EΔ)'")).score, claim(path), musescore)
+    tracks = played_notes(musescore.convert(path, path.with_suffix(".mid"))[0])
+    assert {note.pitch % 12 for track in tracks for note in track} == {7, 11, 2, 6}
