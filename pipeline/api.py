@@ -6,6 +6,7 @@ from scorewright.pipeline.operations.build import build
 from scorewright.pipeline.operations.draft import draft
 from scorewright.pipeline.operations.history import undo
 from scorewright.pipeline.operations.import_score import import_score
+from scorewright.pipeline.operations.inspect import validate
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 from scorewright.pipeline.operations.patch import patch
 from scorewright.pipeline.operations.prepare import prepare
@@ -13,7 +14,6 @@ from scorewright.pipeline.operations.review import review_create
 from scorewright.pipeline.operations.review_apply import review_apply
 from scorewright.pipeline.operations.review_page import review
 from scorewright.pipeline.operations.transcribe import transcribe
-from scorewright.pipeline.operations.validate import validate
 from scorewright.pipeline.operations.verify import verify
 from scorewright.pipeline.operations.view import view
 

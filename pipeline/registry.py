@@ -79,7 +79,7 @@ GROUPS = {
         _Op("import", "score_import", "import_score:import_score", "Make a plan from MusicXML or MSCZ.", "writes"),
         _Op("patch", "score_apply_patch", "patch:patch", "Write the header or some bars of a plan."),
         _Op("inspect", "score_inspect", "inspect:inspect", "Read a plan back.", "reads"),
-        _Op("validate", "score_validate", "validate:validate", "List a plan's problems.", "reads"),
+        _Op("validate", "score_validate", "inspect:validate", "List a plan's problems.", "reads"),
         _Op("verify", "score_verify", "verify:verify", "Check a plan or a score against its pages.", "writes"),
         _Op("review-create", "review_create", "review:review_create", "Picture the doubtful bars.", "reads"),
         _Op("review-apply", "review_apply", "review_apply:review_apply", "Accept or replace doubtful bars."),
@@ -96,7 +96,7 @@ GROUPS = {
         _Op("close-score", "musescore_close", "live:close_score", "Save and close a bound score."),
     ),
     "Connect an agent": (
-        _Op("guide", "score_guide", "guide:guide", "Print the workflow, the language or the schema.", "reads"),
+        _Op("guide", "score_guide", "setup:guide", "Print the workflow, the language or the schema.", "reads"),
         _Op("install-skill", None, "setup:install_skill", "Install the agent skill."),
         _Op("mcp-config", None, "setup:mcp_config", "Print the MCP client configuration."),
     ),

@@ -1,9 +1,13 @@
 """What the reader saw on a page, drawn for `--verbose`."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from scorewright.core.language.printer import format_staff_bar
+from scorewright.core.score.model import Score
+from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.preparing.overlays import BLUE, GREEN, MAGENTA, ORANGE, PURPLE, RED, TEAL, Overlay, is_wanted
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.symbols import UNKNOWN, PageSymbols
@@ -15,6 +19,7 @@ SURE = 0.6
 # So common that their names would hide the page.
 _UNLABELLED = ("head-black", "dot")
 _MASK_COLOURS = {"staff": TEAL, "stem": BLUE, "barline": BLUE, "beam": ORANGE, "curve": GREEN, "hairpin": PURPLE}
+CHARACTER_PX = 12
 
 
 def draw_detections(page_id: str, clean: Image.Image, detections: "Detections") -> None:
@@ -63,3 +68,19 @@ def _draw_glyph(overlay: Overlay, box: tuple[float, ...], name: str, confidence:
         overlay.box(MAGENTA, box, f"{name} {confidence:.1f}")
     else:
         overlay.box(RED, box, "" if name in _UNLABELLED else name.removeprefix("head-"))
+
+
+def draw_bars(workdir: Workdir, score: Score) -> None:
+    """The bars that a reader assembled, written over their pages."""
+    for page in (page for page in read_piece(workdir.path).pages if page.systems):
+        overlay = Overlay(page.id, Image.fromarray(workdir.image(workdir.page(page.id))))
+        for system in page.systems:
+            for printed in (each for each in system.bars if 0 < each.number <= len(score.bars)):
+                bar, width = score.bars[printed.number - 1], max(int(printed.right - printed.left) // CHARACTER_PX, 6)
+                is_doubted = any(mark.name == "doubt" for each in bar.staves for _, mark in each.directions)
+                box = printed.left + 2, system.top, printed.right - 2, system.bottom
+                overlay.box(RED if is_doubted else GREEN, box, printed.label)
+                for staff, carried in zip(system.staves, system.carried(score.staff_count) or (), strict=False):
+                    notes = " | ".join(voice for n in carried for voice in format_staff_bar(bar.staves[n - 1], bar))
+                    overlay.text(BLUE, printed.left + 6, staff.bottom + 4, textwrap.fill(notes, width, max_lines=4))
+        overlay.save("7-bars", "Under each staff, the draft's text. Red: the reader doubts the bar.")

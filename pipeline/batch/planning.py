@@ -1,9 +1,10 @@
-"""Opening a batch's output folder, and deciding which scores need work."""
+"""Opening a batch's output folder, naming each score's outputs, and deciding which scores need work."""
 
 import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,8 +14,8 @@ from scorewright.core.progress import report_progress
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.preparing.prepare import is_workdir
-from scorewright.pipeline.batch.job import Job, Settings
-from scorewright.pipeline.batch.naming import free_name
+from scorewright.ingest.sources.files import portable_name
+from scorewright.pipeline.batch.job import WORK_ENDING, Job, Settings
 from scorewright.pipeline.batch.records import (
     VERSION,
     Outcome,
@@ -26,6 +27,10 @@ from scorewright.pipeline.batch.records import (
 )
 from scorewright.pipeline.batch.shelf import Source
 from scorewright.pipeline.batch.work import conflict
+from scorewright.pipeline.steps.building import SUFFIXES
+
+# File systems allow 255, and the endings and locks need some.
+_MAX_NAME_BYTES = 200
 
 
 @contextmanager
@@ -80,3 +85,22 @@ def _current_outcome(job: Job, record: Record, redo: bool) -> Outcome:
     if outcome and outcome.state not in ("failed", "conflict", "edited") and is_whole and not redo:
         return outcome if record.basis == job.basis() else Outcome("waiting")
     return Outcome("waiting")
+
+
+def free_name(source: Source, out: Path, taken: set[str]) -> str:
+    """The source's path in the library, or that with -2, -3... It is added to `taken`, which ignores case."""
+    *folders, last = source.place.parts
+    # No score may come to lie inside another's working directory.
+    folders = [_portable(part) + ("_" if part.casefold().endswith(WORK_ENDING) else "") for part in folders]
+    stem = "/".join([*folders, _portable(last if source.is_folder else source.place.stem)])
+    for number in count(1):
+        name = stem if number == 1 else f"{stem}-{number}"
+        in_the_way = (out / f"{name}{ending}" for ending in (WORK_ENDING, *SUFFIXES))
+        if name.casefold() not in taken and not any(path.exists() for path in in_the_way):
+            break
+    taken.add(name.casefold())
+    return name
+
+
+def _portable(part: str) -> str:
+    return portable_name(Path(part)).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").rstrip(". ") or "score"

@@ -6,13 +6,20 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
+from importlib.resources import files
 from pathlib import Path
 from typing import get_args
+from urllib.parse import quote
+
+from lxml.html import HtmlElement
+from lxml.html.builder import E
 
 from scorewright.editor.edits.gate import Output, claim_all
 from scorewright.editor.edits.ledger import recorded_digests
+from scorewright.pipeline.batch.effort import DOUBT_POINTS, UNREAD_PAGE_POINTS
 from scorewright.pipeline.batch.job import Job
 from scorewright.pipeline.batch.records import Outcome, State, is_batch_output, printable
+from scorewright.pipeline.proofreading.review_html import html_page
 
 FORMAT = "scorewright-batch-report"
 VERSION = 1
@@ -20,6 +27,9 @@ REPORT_NAMES = ("report.html", "report.csv", "report.json")
 STATES: tuple[State, ...] = get_args(State)
 # What a spreadsheet would take for the start of a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_STATE_NAMES = {"needs_review": "to check", "pass": "confirmed"}
+_NUMBERS = {"Pages": "pages", "Bars": "bars", "Doubted": "doubted", "Unchecked": "unchecked"}
+_REMARKS_SHOWN = 2
 
 
 @dataclass(kw_only=True)
@@ -85,10 +95,10 @@ def claim_report(out: Path, force: bool = False) -> list[Output]:
     return claim_all(paths, force=force or is_older)
 
 
-def write_report(outputs: list[Output], report: Report, html: str) -> None:
+def write_report(outputs: list[Output], report: Report) -> None:
     document = {"format": FORMAT, "version": VERSION, "counts": report.counts, **asdict(report)}
     page, table, data = outputs
-    page.write(html)
+    page.write(_as_html(report))
     data.write(json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n")
     table.write(_as_csv(report.scores))
 
@@ -109,3 +119,52 @@ def _as_csv(entries: list[Entry]) -> bytes:
 def _cell(value: object) -> object:
     value = " | ".join(value) if isinstance(value, list) else value
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS) else value
+
+
+def _as_html(report: Report) -> str:
+    """One page with no script. It is built as elements, so no name or title can act as markup."""
+    title = f"Scores of {report.library}"
+    most = max(entry.effort for entry in report.scores) or 1
+    headings = [_number("#", "th"), E.th("Score"), E.th("State"), E.th("Effort")]
+    headings += [*(_number(name, "th") for name in _NUMBERS), E.th("Remarks"), E.th("Open")]
+    body = E.body(
+        E.h1(title),
+        E.p(*(_state(state, f"{count} ") for state, count in report.counts.items()), id="counts"),
+        E.table(E.thead(E.tr(*headings)), E.tbody(*(_row(entry, most) for entry in report.scores))),
+        E.p(
+            f"Effort counts {UNREAD_PAGE_POINTS} for a page that was not read, {DOUBT_POINTS} for a doubted bar or "
+            "another concern, and 1 for a bar that nothing has checked."
+        ),
+        *_folded(f"Left out: {len(report.left_out)}", [f"{place}: {why}" for place, why in report.left_out.items()]),
+        *_folded(f"Earlier outputs whose source is gone: {len(report.orphans)}", report.orphans),
+    )
+    return html_page(title, files(__package__).joinpath("report.css").read_text("utf-8"), body)
+
+
+def _row(entry: Entry, most: int) -> HtmlElement:
+    about = filter(None, [entry.title, f"{entry.files} files" if entry.files > 1 else ""])
+    meter = E.span(E.meter(value=str(entry.effort), max=str(most)), f" {entry.effort}")
+    remarks = [f"Doubts in {entry.doubted_for_musicians}", *entry.remarks] if entry.doubtful_bars else entry.remarks
+    shown, rest = remarks[:_REMARKS_SHOWN], remarks[_REMARKS_SHOWN:]
+    links = {"review": entry.review_page, "score": entry.score_file, "folder": entry.workdir}
+    return E.tr(
+        _number(entry.rank),
+        E.td({"class": "source"}, E.b(entry.source), E.div(", ".join(about))),
+        E.td(_state(entry.state)),
+        E.td({"class": "effort"}, meter if entry.effort else ""),
+        *(_number(getattr(entry, name) or "") for name in _NUMBERS.values()),
+        E.td({"class": "remarks"}, *map(E.div, shown), *_folded(f"{len(rest)} more", rest)),
+        E.td({"class": "links"}, *(E.a(name, href=f"./{quote(path)}") for name, path in links.items() if path)),
+    )
+
+
+def _number(value: object, tag: str = "td") -> HtmlElement:
+    return E(tag, {"class": "number"}, str(value))
+
+
+def _state(state: str, before: str = "") -> HtmlElement:
+    return E.span({"class": f"state {state}"}, before + _STATE_NAMES.get(state, state))
+
+
+def _folded(summary: str, lines: list[str]) -> list[HtmlElement]:
+    return [E.details(E.summary(summary), *map(E.div, lines))] if lines else []

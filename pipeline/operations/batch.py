@@ -15,8 +15,14 @@ from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.pipeline.batch.job import Format, Mode, Settings
 from scorewright.pipeline.batch.planning import claimed, plan_jobs
 from scorewright.pipeline.batch.records import printable
-from scorewright.pipeline.batch.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
-from scorewright.pipeline.batch.report_html import report_html
+from scorewright.pipeline.batch.report import (
+    REPORT_NAMES,
+    Entry,
+    Report,
+    claim_report,
+    ranked,
+    write_report,
+)
 from scorewright.pipeline.batch.runners import Runner, cluster_runner, local_runner
 from scorewright.pipeline.batch.shelf import Library, find_scores
 from scorewright.pipeline.results import Result
@@ -110,7 +116,7 @@ def batch(
 
         def save_report() -> Report:
             report = Report(printable(library.name), ranked(outcomes), left_out, list(map(printable, orphans)))
-            write_report(outputs, report, report_html(report))
+            write_report(outputs, report)
             return report
 
         next_save = 0.0

@@ -1,4 +1,4 @@
-"""Reading a plan back."""
+"""Reading a plan back, and listing its problems."""
 
 import json
 from dataclasses import dataclass, field
@@ -63,3 +63,13 @@ def inspect(input_path: Path, *, bars: str | None = None, staves: str | None = N
         bars=[{key: value for key, value in entry.items() if key in shown or not staves} for entry in entries],
         pitches=echo_pitches(score, numbers or range(1, len(score.bars) + 1), chosen) if echo else [],
     )
+
+
+def validate(input_path: Path) -> PlanReport:
+    """List every error and warning in a plan, and the bars that remain.
+
+    Args:
+        input_path: A plan, or its working directory.
+    """
+    path, _, compiled = open_plan(input_path)
+    return report_on(path, compiled, compiled.problems)

@@ -1,18 +1,21 @@
-"""Connecting an agent: the skill, and the MCP client's configuration."""
+"""Connecting an agent: the guide, the skill, and the MCP client's configuration."""
 
 import json
 import sys
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
+from scorewright.core.plan.schema import Plan
 from scorewright.core.shell import shell_command
 from scorewright.editor.edits.gate import write_outputs
-from scorewright.pipeline.operations.guide import SKILL_FILES, skill_text
 from scorewright.pipeline.results import Prose, Result, text_of
 
 NAME = "scorewright"
 _SKILL_FOLDERS = {"claude": "~/.claude/skills", "codex": "~/.codex/skills"}
+Topic = Literal["workflow", "reference", "editing", "schema"]
+SKILL_FILES = {"workflow": "SKILL.md", "reference": "reference.md", "editing": "editing.md"}
 
 
 @dataclass(kw_only=True)
@@ -62,3 +65,20 @@ def mcp_config(client: Literal["json", "claude-code", "codex", "vscode"] = "json
         "codex": f"[mcp_servers.{NAME}]\ncommand = {quoted}\nargs = {json.dumps(arguments)}",
     }
     return ClientConfiguration(content=texts[client], server=server)
+
+
+def guide(topic: Topic = "workflow") -> Prose:
+    """Learn how to transcribe and edit. Read the workflow before writing a plan or a passage.
+
+    Args:
+        topic: workflow has all that most music needs; reference, every field and mark; editing, changing any MSCZ.
+    """
+    if topic == "schema":
+        schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | Plan.model_json_schema()
+        return Prose(content=json.dumps(schema, indent=1, ensure_ascii=False))
+    text = skill_text(SKILL_FILES[topic])
+    return Prose(content=text.split("---\n", 2)[-1].lstrip() if text.startswith("---") else text)
+
+
+def skill_text(name: str) -> str:
+    return files("scorewright.pipeline.skill").joinpath(name).read_text(encoding="utf-8")

@@ -54,7 +54,7 @@ def view(
     if plan and not compare:
         raise UsageError(f"{plan}: a plan is named only for the compare view; add `compare`")
     if compare:
-        from scorewright.pipeline.proofreading.compare_request import show_comparisons
+        from scorewright.pipeline.proofreading.compare import show_comparisons
 
         shown = show_comparisons(opened.path, plan, request)
     else:

@@ -3,19 +3,28 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
+from pathlib import Path
 
-from scorewright.core.score.model import Part
-from scorewright.ingest.numbered.piece import PieceSystem, name_bars
+from scorewright.core.errors import UsageError
+from scorewright.core.ranges import name_bars, parse_ranges
+from scorewright.core.score.model import Part, Score
+from scorewright.ingest.numbered.piece import PieceSystem
+from scorewright.ingest.views.allowance import callers_allowance
 from scorewright.ingest.views.canvas import MAX_AREA_PX, MAX_SIDE_PX, MAX_SPACE_PX, Canvas, Pen
+from scorewright.ingest.views.gallery import forget_old_pictures, save_picture
 from scorewright.ingest.views.lettering import numerals
 from scorewright.ingest.views.opening import missing_changes_caption
+from scorewright.ingest.views.parts import PlanSoFar, score_staves, staves_named
+from scorewright.ingest.views.request import Request
+from scorewright.ingest.views.show import Shown
 from scorewright.ingest.views.surroundings import Surroundings
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.verify.evidence.gather import page_image
 from scorewright.omr.verify.evidence.page_bars import Stretch
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.cases import Case
+from scorewright.pipeline.account.gathering import check
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave
 from scorewright.pipeline.proofreading.printed_changes import PrintedChanges
 from scorewright.pipeline.proofreading.source_line import SourceLine
@@ -54,8 +63,8 @@ class ComparePicture:
 
     @property
     def caption(self) -> str:
-        title, shown = name_bars(self.bars).capitalize(), self.account.labels.name(self.bars[0], self.bars[-1])
-        if shown != name_bars(self.bars):
+        title, shown = name_bars(set(self.bars)).capitalize(), self.account.labels.name(self.bars[0], self.bars[-1])
+        if shown != name_bars(set(self.bars)):
             title += f" (in MuseScore, {shown})"
         title += f", {', '.join(part.id for part in self.parts)}"
         title += "" if self._printed_staves else " (not found on the pages, so only the plan is shown)"
@@ -181,3 +190,53 @@ def runs_of(account: Account, bars: Sequence[int], max_width: float) -> Iterator
             numbers.append(bar)
             stretches += [stretch] if stretch and stretch not in stretches else []
         yield range(numbers[0], numbers[-1] + 1), tuple(stretches)
+
+
+def show_comparisons(workdir: Path, plan: Path | None, request: Request) -> Shown:
+    request.check()
+    if request != Request(bars=request.bars, staves=request.staves, skip=request.skip):
+        raise UsageError("the compare view goes by the plan's bars; give it only `bars`, `staves` and `skip`")
+    account = check(workdir, plan)
+    staves, changes = _staves(account.score, request.staves), PrintedChanges(account.workdir, _so_far(account.score))
+    if request.bars:
+        comparisons = pictures_of_bars(
+            account, changes, parse_ranges(request.bars, len(account.score.bars), "bar"), staves
+        )
+    else:
+        comparisons = pictures_of_findings(account, changes, staves)
+    pictures: list[tuple[Path, str]] = []
+    allowance, size, notes, page = callers_allowance(), 0, [LEGEND], None
+    for each in islice(comparisons, request.skip, None):
+        before, page = page, each.stretches[0].page if each.stretches else None
+        is_spent = allowance.is_spent(len(pictures), starts_page=page is not before)
+        if is_spent or (size := size + len(png := each.png())) > allowance.size:
+            notes.append(f"More follows: make the same request with `skip` {request.skip + len(pictures)}.")
+            break
+        name = f"plan-bar{each.bars[0]}-staff{each.parts[0].first_staff + 1}"
+        pictures.append((save_picture(account.workdir.path, name, png), each.caption))
+    forget_old_pictures(account.workdir.path)
+    if not pictures and request.skip:
+        raise UsageError(f"nothing to show in {workdir}: there are no more than {request.skip} pictures")
+    unpictured = [] if request.bars else _unpictured(account, staves)
+    if pictures:
+        return Shown(pictures, [*unpictured, *notes])
+    notes = unpictured or ["No finding is open; give `bars` to compare any."]
+    return Shown([], [*notes, *(remark.message for remark in account.remarks)])
+
+
+def _unpictured(account: Account, staves: list[int]) -> list[str]:
+    cases = (case for case in account.open_cases if case.is_whole_bar or case.staff in staves)
+    bars = {case.bar for case in cases if case.is_remark and case.bar}
+    if not bars:
+        return []
+    return [f"The plan has doubts or warnings of its own in {name_bars(bars)}; give `bars` to see those."]
+
+
+def _so_far(score: Score) -> PlanSoFar:
+    written = {(bar.number, staff) for bar in score.bars for staff, each in enumerate(bar.staves, 1) if each.known}
+    return PlanSoFar(written=written, score=score)
+
+
+def _staves(score: Score, named: str | None) -> list[int]:
+    staves = score_staves(score)
+    return [number - 1 for number in staves_named(named, staves, len(staves))] if named else list(range(len(staves)))

@@ -19,7 +19,7 @@ from mcp.shared.exceptions import MCPError
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.verbose import verbose_run
-from scorewright.pipeline.operations.guide import Topic, guide
+from scorewright.pipeline.operations.setup import Topic, guide
 from scorewright.pipeline.registry import OPERATIONS
 from scorewright.pipeline.serving.jobs import Jobs, running_jobs
 from scorewright.pipeline.serving.paging import READ_MORE, Pager

@@ -15,6 +15,7 @@ from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.omr.drafts.builtin import read_pages
 from scorewright.omr.drafts.drafting import Draft, Engine, make_draft, refuse_own_plan
 from scorewright.omr.pages.corrected_symbols import not_followed
+from scorewright.pipeline.inputs.plans import open_plan
 from scorewright.pipeline.steps.preparing import prepare_pages
 
 EngineName = Literal["builtin", "audiveris"]
@@ -51,9 +52,9 @@ def store_draft(
     if not made.is_stored:
         raise _refusal(workdir, engine, made.unread)
     if verbose_folder():
-        from scorewright.pipeline.steps.overlay import draw_bars
+        from scorewright.omr.pages.overlays import draw_bars
 
-        draw_bars(workdir)
+        draw_bars(workdir, open_plan(workdir.path)[2].score)
     scanned = made.scanned if engine == "builtin" else None
     ignored = [
         f'The reader cannot follow the correction "{correction.said}"; mend those bars with `patch`.'

@@ -13,9 +13,8 @@ from support.programs import real_musescore
 
 from scorewright.core.notation.marks import MARKS
 from scorewright.pipeline import api, cli
-from scorewright.pipeline.operations.guide import guide
 from scorewright.pipeline.operations.patch import patch
-from scorewright.pipeline.operations.setup import install_skill, mcp_config
+from scorewright.pipeline.operations.setup import guide, install_skill, mcp_config
 from scorewright.pipeline.registry import OPERATIONS
 
 WORKFLOW, REFERENCE = guide().text(), guide("reference").text()

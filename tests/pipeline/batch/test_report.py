@@ -9,7 +9,6 @@ from support.browser import chromium
 from scorewright.pipeline.batch.job import Job, Settings
 from scorewright.pipeline.batch.records import Outcome
 from scorewright.pipeline.batch.report import Report, claim_report, ranked, write_report
-from scorewright.pipeline.batch.report_html import report_html
 from scorewright.pipeline.batch.shelf import Source
 
 SETTINGS = Settings("transcribe", "mscz", "builtin", None, 60, None, None)
@@ -26,7 +25,7 @@ def reported(out):
     jobs = {Job(Source(PurePosixPath(f"{name}.pdf"), ()), out, name, SETTINGS): each for name, each in OUTCOMES.items()}
     (out / f"{MARKUP}.mscz").touch()
     report = Report(MARKUP, ranked(jobs), {MARKUP: "not a PDF"}, [])
-    write_report(claim_report(out), report, report_html(report))
+    write_report(claim_report(out), report)
 
 
 def test_the_three_forms_rank_alike_and_a_formula_stays_text(tmp_path):

@@ -1,7 +1,7 @@
 import os
 from pathlib import PurePosixPath
 
-from scorewright.pipeline.batch.naming import free_name
+from scorewright.pipeline.batch.planning import free_name
 from scorewright.pipeline.batch.shelf import Source, find_scores
 
 

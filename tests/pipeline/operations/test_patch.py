@@ -6,9 +6,8 @@ import pytest
 from support.plans import PIANO, plan, saved
 
 from scorewright.core.errors import InputError, PlanError
-from scorewright.pipeline.operations.inspect import inspect
+from scorewright.pipeline.operations.inspect import inspect, validate
 from scorewright.pipeline.operations.patch import patch
-from scorewright.pipeline.operations.validate import validate
 
 
 def stored(path, key="s"):

@@ -8,7 +8,7 @@ from support.mcp_client import converse
 from support.programs import real_musescore
 
 from scorewright.core.storage.archive import read_score_xml
-from scorewright.pipeline.operations.guide import guide
+from scorewright.pipeline.operations.setup import guide
 
 DEMO = Path(__file__).parents[3] / "demos" / "first_score"
 
