@@ -8,8 +8,8 @@ from typing import Literal
 from scorewright.core.plan.store import PLAN_NAME
 from scorewright.ingest.records.corrections import FILE_NAME as CORRECTIONS_NAME
 from scorewright.pipeline.account.dismissals import FILE_NAME as DISMISSALS_NAME
+from scorewright.pipeline.batch.library import Source
 from scorewright.pipeline.batch.records import Basis, digest_files, record_path
-from scorewright.pipeline.batch.shelf import Source
 from scorewright.pipeline.steps.drafting import EngineName
 
 Mode = Literal["transcribe", "prepare"]

@@ -16,6 +16,7 @@ from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.preparing.prepare import is_workdir
 from scorewright.ingest.sources.files import portable_name
 from scorewright.pipeline.batch.job import WORK_ENDING, Job, Settings
+from scorewright.pipeline.batch.library import Source
 from scorewright.pipeline.batch.records import (
     VERSION,
     Outcome,
@@ -25,7 +26,6 @@ from scorewright.pipeline.batch.records import (
     records_folder,
     write_record,
 )
-from scorewright.pipeline.batch.shelf import Source
 from scorewright.pipeline.batch.work import conflict
 from scorewright.pipeline.steps.building import SUFFIXES
 

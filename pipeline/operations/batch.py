@@ -13,6 +13,7 @@ from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.pipeline.batch.job import Format, Mode, Settings
+from scorewright.pipeline.batch.library import Library, find_scores
 from scorewright.pipeline.batch.planning import claimed, plan_jobs
 from scorewright.pipeline.batch.records import printable
 from scorewright.pipeline.batch.report import (
@@ -24,7 +25,6 @@ from scorewright.pipeline.batch.report import (
     write_report,
 )
 from scorewright.pipeline.batch.runners import Runner, cluster_runner, local_runner
-from scorewright.pipeline.batch.shelf import Library, find_scores
 from scorewright.pipeline.results import Result
 from scorewright.pipeline.steps.building import musescore_if_any
 from scorewright.pipeline.steps.drafting import EngineName, instrument_names

@@ -16,9 +16,9 @@ from support.programs import real_musescore
 from scorewright.core.errors import InputError, MissingProgramError, UsageError
 from scorewright.pipeline import api
 from scorewright.pipeline.batch.job import Settings
+from scorewright.pipeline.batch.library import find_scores
 from scorewright.pipeline.batch.planning import claimed, plan_jobs
 from scorewright.pipeline.batch.runners import local_runner
-from scorewright.pipeline.batch.shelf import find_scores
 from scorewright.pipeline.cli import main
 
 SONG = Path(__file__).parents[3] / "demos" / "first_score" / "lamplight.pdf"

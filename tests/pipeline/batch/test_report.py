@@ -7,9 +7,9 @@ from urllib.parse import unquote, urlsplit
 from support.browser import chromium
 
 from scorewright.pipeline.batch.job import Job, Settings
+from scorewright.pipeline.batch.library import Source
 from scorewright.pipeline.batch.records import Outcome
 from scorewright.pipeline.batch.report import Report, claim_report, ranked, write_report
-from scorewright.pipeline.batch.shelf import Source
 
 SETTINGS = Settings("transcribe", "mscz", "builtin", None, 60, None, None)
 MARKUP = "<img src=x onerror=alert(1)> & #1?"

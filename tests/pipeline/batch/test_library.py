@@ -1,8 +1,8 @@
 import os
 from pathlib import PurePosixPath
 
+from scorewright.pipeline.batch.library import Source, find_scores
 from scorewright.pipeline.batch.planning import free_name
-from scorewright.pipeline.batch.shelf import Source, find_scores
 
 
 def filled(folder, *names):
