@@ -1,13 +1,20 @@
 """Reading and writing a file that 4.6.5 saved, which is the model for what we write. If named, MuseScore 4 plays it."""
 
+import json
+
 import pytest
 from support.midi import played_notes
+from support.plans import compiled
 from support.programs import named_musescore_4, real_musescore_4
-from support.serenade import BARS, STAVES, saved_by_4
+from support.serenade import BARS, PRELUDE, STAVES, saved_by_4
 from support.webmscore import open_in_musescore_4
 
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.outputs.building.adapt import adapt_for_musescore
+from scorewright.editor.outputs.building.version_4 import finish_version_4
+from scorewright.editor.outputs.building.writing import write_mscx
+from scorewright.pipeline.api import import_score
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 
@@ -113,3 +120,20 @@ def test_a_score_shown_at_concert_pitch_is_read_and_written_as_the_player_has_it
     # F major, an F chord and an E, as they sound.
     assert [bar.findtext(f".//{tag}") for tag in ("concertKey", "root", "pitch")] == ["-1", "13", "76"]
     assert bar.findtext(".//actualKey", "-1") == "-1"
+
+
+def test_the_page_an_unusual_key_and_a_split_chord_are_imported(tmp_path):
+    imported = import_score(saved_by_4("prelude.mscz", tmp_path))
+    document = json.loads(imported.plan_path.read_text())
+    assert (document["page"], document["hide_empty_staves"], imported.not_carried) == (PRELUDE["page"], True, [])
+    bar, meant = document["bars"][0], PRELUDE["bars"][0]
+    assert [bar["key"], bar["piano.1"], bar["piano.2"]] == [meant["key"], meant["p.1"], meant["p.2"]]
+
+
+def test_a_build_restores_what_musescore_dropped(tmp_path):
+    saved, score = saved_by_4("prelude.mscz", tmp_path), compiled(PRELUDE).score
+    paths = ("Rest/offset[@y!=0]/@y", "PlayTechAnnotation/placement/text()", "Stem/userLen/text()")
+    assert [read_score_xml(saved).xpath(f"//{path}") for path in paths] == [[], [], []]
+    written = write_mscx(score, adapt_for_musescore(score).halves, {})
+    finished = finish_version_4(saved, written, score).root
+    assert [finished.xpath(f"//{path}") for path in paths] == [["-2"], ["below"], ["5"]]

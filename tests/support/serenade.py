@@ -1,4 +1,4 @@
-"""A piece with signs that MuseScore 4 keeps otherwise than 3. `saved_by_4` holds it, and a trio, as 4.6.5 saved them.
+"""A piece with signs that MuseScore 4 keeps otherwise than 3. `saved_by_4` holds it, and others, as 4.6.5 saved them.
 
 To save them again, name a MuseScore 4 for the tests and run `python -m support.serenade` in `tests`.
 `concert-pitch.mscz` was saved from its window, with Concert pitch on.
@@ -52,6 +52,14 @@ SERENADE = plan(
     title="Serenade",
 )
 
+# What MuseScore 4 keeps outside the score, or drops when it opens a file of format 3.
+PRELUDE = plan(
+    {"key": "F#,Bb,", "vn": "r/2!at:F5 C5!tech_'pizz.'", "p.1": "[G3!staff:2 E4]/2!stem:up r", "p.2": "F3/1"},
+    parts=[{"id": "vn", "name": "Violin"}, {"id": "p", "name": "Piano"}],
+    page={"width": 230, "height": 310, "left": 11, "right": 13, "top": 17, "bottom": 19, "staff_space": 1.5},
+    hide_empty_staves=True,
+)
+
 
 def saved_by_4(name, folder):
     return Path(shutil.copyfile(SAVED_BY_4 / name, folder / name))
@@ -62,5 +70,7 @@ if __name__ == "__main__":
         built = Path(scratch, "serenade.mscz")
         build_mscz(compiled(SERENADE).score, claim(built), None)
         real_musescore_4().convert(built, SAVED_BY_4 / "serenade.mscz")
+        build_mscz(compiled(PRELUDE).score, claim(built), None)
+        real_musescore_4().convert(built, SAVED_BY_4 / "prelude.mscz")
         with_parts = open_in_musescore_4(made_by_musescore(Path(scratch)), make_parts=True).mscz
         real_musescore_4().convert(with_parts, SAVED_BY_4 / "trio-with-parts.mscz")

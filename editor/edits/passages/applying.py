@@ -41,8 +41,8 @@ def apply_passage(file: ScoreFile, passage: dict[str, Any], at: int | None, name
     """On an error, `file` may be half changed and must not be saved."""
     placed = place_passage(passage, at, file, name)
     document = ScoreDocument(file, placed.bars)
-    retuned, warnings = _change_instruments(placed, document)
-    if retuned:
+    with_new_sound, warnings = _change_instruments(placed, document)
+    if with_new_sound:
         document = ScoreDocument(file, placed.bars)
     places = _places(placed, document.score)
     show = cache(partial(_show, document, placed.bars))
@@ -58,11 +58,11 @@ def apply_passage(file: ScoreFile, passage: dict[str, Any], at: int | None, name
     echo, unsayable = _echo(document, placed, show)
     checked = check_passage(_without(placed, unsayable & same, document.score), document, name)
     changed, own_warnings = _write(document, echo, checked, placed.bars)
-    return Applied(sorted({*retuned, *changed}), [*warnings, *own_warnings], document.dropped)
+    return Applied(sorted({*with_new_sound, *changed}), [*warnings, *own_warnings], document.dropped)
 
 
 def _change_instruments(placed: PlacedPassage, document: ScoreDocument) -> tuple[set[int], list[Finding]]:
-    """They come first, since they decide how the passage sounds. Returns the bars that changed, and warnings."""
+    """Change instruments first, since they decide the pitches. Returns the bars that changed, and warnings."""
     changed: set[int] = set()
     warnings: list[Finding] = []
     if "!instrument" not in str(placed.entries):
@@ -94,7 +94,7 @@ def _write(document: ScoreDocument, echo: Checked, checked: Checked, bars: range
 
 
 def _put(score: Score, checked: Checked, halves: Halves) -> tuple[list[Finding], Halves]:
-    """A passage has whole chords where the file has halves."""
+    """Join the split chords, put the passage in, and split them again."""
     join_halves(score, halves)
     warnings = put_passage(score, checked)
     return warnings, {half: chord for part in score.parts for half, chord in split_chords(score, part).items()}

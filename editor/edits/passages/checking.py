@@ -14,7 +14,7 @@ from scorewright.core.plan.store import plan_from_document
 from scorewright.core.rules.boundaries import opening_sign
 from scorewright.core.score.model import Bar, Score
 from scorewright.editor.edits.passages.placing import PlacedPassage
-from scorewright.editor.edits.passages.reading import LAYOUT_FIELDS, parts_at, plain_text
+from scorewright.editor.edits.passages.reading import LAYOUT_FIELDS, notes_as_text, parts_at
 from scorewright.editor.edits.passages.sources import read_sources
 from scorewright.editor.mscx.document import ScoreDocument
 
@@ -34,7 +34,7 @@ class Checked:
 
 
 def check_passage(passage: PlacedPassage, document: ScoreDocument, name: str) -> Checked:
-    """Raises PlanError with every error, by the score's bar numbers."""
+    """Compile the passage, or raise PlanError with every error, by the score's bar numbers."""
     checked, errors = compile_passage(passage, document, name)
     if errors:
         raise PlanError(
@@ -44,7 +44,7 @@ def check_passage(passage: PlacedPassage, document: ScoreDocument, name: str) ->
 
 
 def compile_passage(passage: PlacedPassage, document: ScoreDocument, name: str) -> tuple[Checked, list[Finding]]:
-    """With its errors. The plan that is compiled has the bars that it copies, the bar before it, and then its own."""
+    """The passage and its errors. It is compiled after the bars that it copies and the bar before it."""
     score, entries, first, last = document.score, passage.entries, passage.bars[0], passage.bars[-1]
     problems = [problem for number, entry in entries.items() for problem in _misfits(entry, score.bars[number - 1])]
     sources = read_sources(entries, document)
@@ -58,7 +58,7 @@ def compile_passage(passage: PlacedPassage, document: ScoreDocument, name: str) 
         fields = {key: value for key, value in given.get(number, {}).items() if key not in LAYOUT_FIELDS}
         if passage.in_force is None and isinstance(own := fields.get("key", {}), dict) and "*" not in own:
             fields["key"] = _keys_of(score, bar, unless=own) | own
-        length = "pickup " * bar.pickup + format_wholes(bar.length)
+        length = f"pickup {format_wholes(bar.length)}" if bar.pickup else format_wholes(bar.length)
         bars.append(fields | {"bar": number, "time": str(bar.metre), "length": length, "partial": True})
     plan, malformed = plan_from_document({"bars": bars}, name)
     in_score = [*sources.numbers, max(first - 1, 1), *passage.bars]
@@ -107,7 +107,7 @@ def _keys_of(score: Score, bar: Bar, unless: dict[str, Any]) -> dict[str, str]:
 
 
 def _bar_before(score: Score, first: int, entries: dict[int, dict[str, Any]], in_force: Any) -> dict[str, Any]:
-    """It brings in the key that the passage was read in, and the notes for a bar repeat to copy."""
+    """A bar that sets the key in which the passage was read, and has the notes for a bar repeat to copy."""
     entry = entries[first]
     before, ids = score.bars[max(first - 2, 0)], score.staff_ids
     keys: dict[str, Any] = {staff_id: opening_sign(score, staff, "key", first) for staff, staff_id in enumerate(ids)}
@@ -122,4 +122,4 @@ def _bar_before(score: Score, first: int, entries: dict[int, dict[str, Any]], in
     repeating = [
         staff for staff, staff_id in enumerate(ids) if first > 1 and BAR_REPEAT in str(entry.get(staff_id))[:4]
     ]
-    return fields | {ids[0]: "R"} | {ids[staff]: plain_text(before.staves[staff], before) for staff in repeating}
+    return fields | {ids[0]: "R"} | {ids[staff]: notes_as_text(before.staves[staff], before) for staff in repeating}

@@ -21,7 +21,7 @@ JoinsByBar = dict[tuple[int, int], Joins]
 
 
 def chords_by_place(reading: Reading) -> dict[tuple[int, ...], Element]:
-    """Call this while the reading's score is still as it was read."""
+    """Each chord's element by its bar, staff, voice and onset. The score must still be as it was read."""
     events = (each for bar in reading.score.busy_bars for each in _events_by_place(bar))
     return {place: reading.chords[event] for place, event in events if event in reading.chords}
 
@@ -29,7 +29,7 @@ def chords_by_place(reading: Reading) -> dict[tuple[int, ...], Element]:
 def find_joins(
     score: Score, halves: Halves, bars: range, reading: Reading, chords: dict[tuple[int, ...], Element]
 ) -> JoinsByBar:
-    """`score` is what the file of this `reading` stands for, and `chords` are that file's."""
+    """The joins that `score` needs in these bars, on the `chords` of the file that `reading` is of."""
     found = {}
     heights = [Heights(score, part, reading.measures) for part in score.parts]
     for bar in (score.bars[number - 1] for number in bars):
@@ -60,7 +60,7 @@ def _events_by_place(bar: Bar) -> Iterator[tuple[tuple[int, ...], Event]]:
 
 
 def _pinned_beams(joins: Joins) -> dict[Element, bytes]:
-    """Any other beam follows the stems of its notes."""
+    """The beams that have a fixed height. Any other follows the stems of its notes."""
     return {chord: etree.tostring(beam) for chord, beam in joins.beams.items() if beam.find("Fragment") is not None}
 
 
@@ -69,7 +69,7 @@ def _state(joins: Joins) -> object:
 
 
 def _update_settings(old: Joins, new: Joins) -> bool:
-    """Says whether any changed. A setting that the old music called for and the file lacks was not wanted."""
+    """Say whether any changed. One that the file lacked, though the old music called for it, stays unset."""
     is_changed = False
     for element, path in old.settings | new.settings:
         was, wanted = old.settings.get((element, path), ""), new.settings.get((element, path), "")

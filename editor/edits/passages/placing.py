@@ -30,7 +30,7 @@ def place_passage(passage: dict[str, Any], at: int | None, file: ScoreFile, name
     passage, count = _unwrapped(passage, name), bar_count(file)
     entries = _numbered(passage["bars"], at, count, name)
     shift = 0 if at is None else at - min(entries)
-    placed = PlacedPassage(renumbered(entries, lambda n: n + shift * (n in entries)), passage.get("in_force"))
+    placed = PlacedPassage(renumbered(entries, lambda n: n + shift if n in entries else n), passage.get("in_force"))
     if placed.bars[0] < 1 or placed.bars[-1] > count:
         wanted = f"{placed.bars[0]}-{placed.bars[-1]}"
         raise PlanError(f"{name}: has bars 1-{count}, and the passage needs {wanted}; add bars with `edit`")
@@ -43,7 +43,7 @@ def first_bar(passage: dict[str, Any], name: str) -> object:
 
 
 def _unwrapped(passage: dict[str, Any], name: str) -> dict[str, Any]:
-    """What `read --json` prints and a single bar are passages too."""
+    """The checked passage, which may have been given as what `read --json` prints or as a single bar."""
     passage = passage["passage"] if isinstance(passage.get("passage"), dict) else passage
     passage = {"bars": [passage]} if "bar" in passage else passage
     if passage.get("format", FORMAT) != FORMAT or passage.get("version", VERSION) != VERSION:
@@ -58,13 +58,14 @@ def _unwrapped(passage: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def _numbered(bars: list[dict[str, Any]], at: int | None, count: int, name: str) -> dict[int, dict[str, Any]]:
-    """A bar with no number follows the one before."""
+    """The entries by bar number. A bar with no number follows the one before."""
     entries: dict[int, dict[str, Any]] = {}
     problems: list[Finding] = []
     for entry in bars:
         following = {"bar": max(entries) + 1} if entries else {"bar": at} if at else {}
         for number, own in spread_entry(following | entry, count, problems):
-            problems += [Finding("has two entries; join them into one", number)] * (number in entries)
+            if number in entries:
+                problems.append(Finding("has two entries; join them into one", number))
             entries[number] = own
     if problems:
         raise PlanError(f"{name}: the passage's bars are misnumbered, so nothing was changed", describe(problems))

@@ -32,7 +32,7 @@ def read_with_whole_chords(file: ScoreFile, bars: range | None = None) -> Readin
 
 
 def read_passage(score: Score, numbers: range, staves: list[int]) -> dict[str, Any]:
-    """Takes `score` apart as it goes. Slurs and lines that cross an edge are left out; writing back keeps them."""
+    """These bars as a passage, without the slurs and lines that cross its edges. This destroys `score`."""
     return read_places(score, numbers, {(number, staff) for number in numbers for staff in staves})
 
 
@@ -64,7 +64,9 @@ def describe_crossings(score: Score, numbers: range, staves: list[int]) -> list[
     for part in (part for part in score.parts if set(part.staves) & set(staves)):
         for (placed, mark), (other, _) in crossing_slurs(score, part, inside):
             way = "from" if mark.name == "slur-end" else "to"
-            place = f"bar {other.bar.number}{f', {ids[other.staff]}' * (other.staff != placed.staff)}"
+            place = f"bar {other.bar.number}"
+            if other.staff != placed.staff:
+                place += f", {ids[other.staff]}"
             found.append((placed.bar.number, placed.staff, placed.event.onset, f"a slur {way} {place}"))
     for staff in staves:
         for number, (onset, mark) in crossing_lines(score, staff, inside):
@@ -76,8 +78,8 @@ def describe_crossings(score: Score, numbers: range, staves: list[int]) -> list[
     ]
 
 
-def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
-    """Only the notes, for a bar repeat to copy."""
+def notes_as_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
+    """The bar's text without slurs, ties and lyrics, for a bar repeat to copy."""
     voices = [
         [replace(e, marks=[m for m in e.marks if "slur" not in m.name], lyrics=()) for e in events]
         for events in staff_bar.voices
@@ -86,7 +88,7 @@ def plain_text(staff_bar: StaffBar, bar: Bar) -> list[str]:
 
 
 def parts_at(score: Score, number: int) -> list[Part]:
-    """With the clefs and instruments that are in force there."""
+    """The parts, with the clefs and instruments that are in force at this bar."""
     parts = []
     for part in score.parts:
         clefs = tuple(parse_clef(opening_sign(score, staff, "clef", number)) for staff in part.staves)
@@ -96,7 +98,7 @@ def parts_at(score: Score, number: int) -> list[Part]:
 
 
 def _cut(score: Score, numbers: range, inside: set[StaffBarPlace]) -> Score:
-    """Its first bar is an extra one, which only holds the keys."""
+    """A score of only these bars, after an extra first bar that holds the keys."""
     staves = {staff for _, staff in inside}
     keys = [opening_sign(score, staff, "key", numbers[0]) for staff in range(score.staff_count)]
     opening = replace(

@@ -41,7 +41,7 @@ class Sources:
 
 
 def read_sources(entries: _Entries, document: ScoreDocument) -> Sources:
-    """For the references to what the passage does not have."""
+    """The bars outside the passage that its copies refer to."""
     if not (references := _references(entries, document)):
         return Sources([], [], [])
     run = range(min(each.bar for each in references), max(each.bar for each in references) + 1)

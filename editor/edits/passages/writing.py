@@ -43,12 +43,10 @@ def put_passage(score: Score, checked: Checked) -> list[Finding]:
             warnings += _put_part(score, part, checked, numbers, inside)
     if any(field in entry for entry in checked.entries.values() for field in _FRAME):
         warnings += broken_roadmap(score)
-    if not any("key" in entry for entry in checked.entries.values()):
-        warnings += _restore_signs(score, after, numbers.stop)
-    else:
-        warnings += _restore_signs(
-            score, {place: sign for place, sign in after.items() if place[1] == "clef"}, numbers.stop
-        )
+    if any("key" in entry for entry in checked.entries.values()):
+        # A bar's key lasts.
+        after = {place: sign for place, sign in after.items() if place[1] == "clef"}
+    warnings += _restore_signs(score, after, numbers.stop)
     return warnings
 
 
@@ -106,7 +104,7 @@ def _replacing(old: StaffBar, new: StaffBar, is_first: bool) -> StaffBar:
 
 
 def _with_fields(old: StaffBar, new: StaffBar) -> StaffBar:
-    """For a staff that is not written, but that the bar's key, tempo or rehearsal mark falls on."""
+    """A staff that the passage leaves out, with the key, tempo or rehearsal mark that its bar gives."""
     given = {mark.name for _, mark in new.directions if mark.name in _FROM_FIELDS}
     kept = [direction for direction in old.directions if direction.onset or direction.mark.name not in given]
     return replace(old, directions=[*new.directions, *kept])

@@ -1,4 +1,8 @@
-"""Setting the instruments, the sounds and the properties of an MSCX, which MuseScore's import leaves out."""
+"""Setting the instruments, the sounds and the properties of an MSCX.
+
+MuseScore 3's import leaves these out: it plays a part with no program as a piano, and prints "pizz." without playing
+it. MuseScore 4 then guesses the instruments, so that a clarinet becomes a duduk.
+"""
 
 from collections.abc import Sequence
 
@@ -81,7 +85,7 @@ def _paired(
 
 
 def _set_strings(data: etree._Element, instrument: Instrument) -> None:
-    """So that the user can add a tablature. MuseScore keeps open strings at written pitch."""
+    """Give the open strings, at written pitch as MuseScore keeps them, so that the user can add a tablature."""
     _child(data, "frets").text = str(_FRETS)
     for string in instrument.strings:
         etree.SubElement(data, "string").text = str(midi_number(string) - instrument.transposition.chromatic)

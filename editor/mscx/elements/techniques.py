@@ -26,7 +26,7 @@ _WORDS = re.compile(
 
 
 def channels_of(instrument: Instrument) -> dict[str, int]:
-    """Name -> program from 1, the usual sound first. The names are those that MuseScore's own palette switches to."""
+    """Each channel's program from 1, by the name that MuseScore's palette switches to. The usual one is first."""
     techniques = dict(instrument.techniques)
     opposites = {"pizzicato": "arco", "arco": "pizzicato", "mute": "open"}
     usual = next((opposites[name] for name in techniques if name in opposites), "normal")

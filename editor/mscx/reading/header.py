@@ -86,7 +86,7 @@ def _drum(entry: Element, lines: int) -> Drum:
 
 
 def read_credits(score: Element, lose: Lose) -> dict[str, str]:
-    """What is printed outranks the file's properties."""
+    """The title and other credits. What is printed outranks the file's properties."""
     stated = {
         names.PROPERTIES[name]: tag.text
         for tag in score.iterchildren("metaTag")

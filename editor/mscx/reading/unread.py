@@ -82,7 +82,7 @@ _EXACT = {
 
 @cache
 def is_look(tag: str) -> bool:
-    """Where a thing stands and how it is drawn, or what identifies it."""
+    """Whether the tag only says where a thing stands, how it is drawn, or what identifies it."""
     return tag in IDENTITY_TAGS or bool(_LOOKS.search(tag))
 
 
@@ -125,7 +125,7 @@ def describe_unread(unread: list[Unread], staff_ids: list[str]) -> list[str]:
 
 
 def as_unmodelled(unread: Unread, bar: Bar) -> Unmodelled:
-    """In a form that is equal in two files wherever they have the same thing at the same place."""
+    """The unread thing in a form that is equal in two files that have it at the same place."""
     line = [unread.element, *unread.element.iterancestors()]
     beat, owners = "", []
     for element, parent in pairwise(line):
@@ -136,11 +136,8 @@ def as_unmodelled(unread: Unread, bar: Bar) -> Unmodelled:
             beat = format_beat(max(onset, 0), bar.metre.beat)
             if element.tag in ("Chord", "Rest"):
                 owners.append(f"voice {len(parent.xpath('preceding-sibling::voice')) + 1}")
-    is_line = line[1].tag == "Spanner"
-    content = [
-        *_content(unread.element),
-        *(word for end in line[1].findall("next") * is_line for word in _content(end)),
-    ]
+    ends = line[1].findall("next") if line[1].tag == "Spanner" else []
+    content = [word for element in (unread.element, *ends) for word in _content(element)]
     return Unmodelled(unread.what, beat, " ".join([*reversed(owners), *content]))
 
 

@@ -14,30 +14,21 @@ from scorewright.core.rules.frets_and_drums import head_of, open_string
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, spelling_of
-from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
+from scorewright.editor.mscx.elements.walk import DIVISION, TREMOLO_TAGS, Element, add, remove
 from scorewright.editor.mscx.reading.context import StaffContext
 
 HIDDEN, _SMALL, _PAREN, _NO_HEAD = Mark("hidden"), Mark("small"), Mark("paren"), Mark("head", "none")
 _ANCHORS, _OLD_ANCHORS = {"above": 0, "below": 1}, {"above": 3, "below": 4}
 # From this format, laissez vibrer is a tie on a note and not a sign on its chord.
 _FIRST_WITH_LV_TIES = 4.5
-# Written as spanners, or beside the chord.
-_ELSEWHERE = (
-    "slur",
-    "dashed-slur",
-    "slur-end",
-    "trill-line",
-    "trill-end",
-    "gliss",
-    "slide",
-    "fermata",
-    "breath",
-    "caesura",
+# Marks that are spanners, stand beside the chord, or are set on it afterwards.
+OUTSIDE_THE_CHORD = frozenset(
+    ("slur", "dashed-slur", "slur-end", "gliss", "slide", "trill-end", "fermata", "breath", "caesura", "stem")
 )
 
 
 class Syllable(NamedTuple):
-    """What a lyric's neighbours decide."""
+    """A lyric's place in its word and the length of its melisma, which depend on its neighbours."""
 
     syllabic: str
     melisma: Ticks
@@ -72,7 +63,7 @@ def write_event(
 
 
 def _length_outside_tuplets(event: Event) -> Ticks:
-    """It differs from its value in a whole-bar rest and a tremolo, which MuseScore takes for no tuplet."""
+    """The length as saved. It differs from the note value in a whole-bar rest and a two-note tremolo."""
     length = event.length
     for tuplet in event.tuplets:
         if not tuplet.strokes:
@@ -85,7 +76,7 @@ def _is_small(event: Event) -> bool:
 
 
 def has_look(event: Event, mark: Mark) -> bool:
-    """On the whole chord or rest, or on each of its heads."""
+    """Whether the mark is on the whole chord or rest, or on each of its heads."""
     return mark in event.marks or (bool(event.notes) and all(mark in note.marks for note in event.notes))
 
 
@@ -113,7 +104,7 @@ def _fill_chord(
             if mark.value == "across" and context.staff + 1 in context.part.staves:
                 add(arpeggio, "span", context.arpeggio_span)
         elif mark.name == "trem":
-            add_tremolo(element, f"r{4 << min(int(mark.value), 4)}", context)
+            _add_tremolo(element, f"r{4 << min(int(mark.value), 4)}", context)
         elif mark.name in names.CHORD_LINES:
             add(add(element, "ChordLine"), "subtype", names.CHORD_LINES[mark.name])
 
@@ -130,7 +121,16 @@ def _set_side(articulation: Element, side: str, version: float) -> None:
         add(articulation, "anchor", (_ANCHORS if version >= 4.1 else _OLD_ANCHORS)[side])
 
 
-def add_tremolo(chord: Element, subtype: str, context: StaffContext) -> None:
+def set_tremolo_to_next(chord: Element, strokes: int, context: StaffContext) -> None:
+    """Give the chord a tremolo with the next one, or with no `strokes` take that away."""
+    for tremolo in list(chord.iterchildren(*TREMOLO_TAGS)):
+        if strokes or tremolo.findtext("subtype", "").startswith("c"):
+            remove(tremolo)
+    if strokes:
+        _add_tremolo(chord, f"c{4 << min(strokes, 4)}", context)
+
+
+def _add_tremolo(chord: Element, subtype: str, context: StaffContext) -> None:
     tag = "Tremolo" if context.version < 4.3 else "TremoloSingleChord" if subtype[0] == "r" else "TremoloTwoChord"
     add(add(chord, tag), "subtype", subtype)
 
@@ -229,7 +229,7 @@ def _attachments(marks: list[Mark], context: StaffContext) -> Iterator[Element]:
         if mark.name in ("finger", "pluck") or (mark.name == "string" and not context.is_tablature):
             yield (fingering := etree.Element("Fingering"))
             if mark.name in names.FINGERINGS:
-                add(fingering, "style", names.FINGERINGS[mark.name][context.version >= 4])
+                add(fingering, "style", names.FINGERINGS[mark.name][1 if context.version >= 4 else 0])
             if mark.side:
                 add(fingering, "placement", mark.side)
             add(fingering, "text", mark.value)
@@ -241,10 +241,12 @@ def _attachments(marks: list[Mark], context: StaffContext) -> Iterator[Element]:
 
 
 def unwritable_marks(event: Event, context: StaffContext) -> list[Mark]:
-    """Those that MuseScore has no place for."""
+    """The event's marks that cannot be written into a file."""
     marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
     if not event.notes:
-        return [mark for mark in marks if mark.name not in (*_ELSEWHERE, "hidden", "small", "staff", "stem")]
+        return [
+            mark for mark in marks if mark.name not in (*OUTSIDE_THE_CHORD, "trill-line", "hidden", "small", "staff")
+        ]
     # MuseScore draws a drum as its kit says.
     has_its_drums_heads = all(head_of(note, event) in ("", note.drum.head) for note in event.notes if note.drum)
     return [

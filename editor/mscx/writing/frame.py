@@ -42,7 +42,7 @@ def write_frame(bar: Bar, old: Bar, measures: list[Element], version: float) -> 
 
 
 def refuse_later_barline(bar: Bar, version: float) -> None:
-    """A build leaves this to MuseScore, whose later versions read such a barline from any format."""
+    """Refuse a barline that this format lacks. A build writes it anyway, for later versions to read."""
     if bar.barline in names.LATER_BARLINES and version < 3.02 and not bar.repeat_times:
         styles = ", ".join([*names.BARLINES, *names.SHORT_BARLINES, "none"])
         raise UsageError(f"this MuseScore file cannot hold a {bar.barline} barline; use one of {styles}")

@@ -23,7 +23,7 @@ _SMALL_STAFF_SCALE = 0.7
 
 @dataclass
 class Heights:
-    """They hold across staves only in a bar that is given `gap_below` as a fixed distance."""
+    """Heights of notes and staves. Across staves they hold only where `gap_below` is set as a fixed distance."""
 
     score: Score
     part: Part
@@ -49,7 +49,7 @@ class Heights:
         return (clef.middle_step - step) / 2
 
     def gap_below(self, bar: Bar, staff: int) -> float:
-        """The same for all the bars that may share a line, and wide enough for each."""
+        """The distance to the next staff, which is wide enough for all the bars that may share the line."""
         line = self._lines[bar.number]
         if (key := (line[0].number, staff)) not in self._gaps:
             needed = max(self._needed_gap(other, staff) for other in line)
@@ -65,7 +65,7 @@ class Heights:
 
     @cached_property
     def _lines(self) -> dict[int, list[Bar]]:
-        """By each of their bars' numbers."""
+        """The bars that may share a line, by the number of each."""
         lines: dict[int, list[Bar]] = {}
         line: list[Bar] = []
         for bar in self.score.bars:
@@ -80,7 +80,7 @@ class Heights:
         return [MIDDLE_LINE_SP + self.below_middle(bar, staff, event.onset, step) for step in steps]
 
     def _needed_gap(self, bar: Bar, upper: int) -> float:
-        """For what hangs below one staff and stands above the next. Only a second voice turns stems that way."""
+        """The room for the notes between two staves. Only a second voice turns stems that way."""
         lowest, highest = float(_STAFF_SP), 0.0
         for home in self.part.staves:
             voices = bar.staves[home].voices

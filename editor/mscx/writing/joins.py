@@ -54,7 +54,7 @@ class Joins:
         return drawn_on(event, self._places[event][0], self._part)
 
     def _join_stem(self, half: Event, chord: Event) -> None:
-        """The flag or the beam is on the `chord`."""
+        """Lengthen the stem of `half` to meet that of `chord`, which has the flag or the beam."""
         element, own, other = self._chords[half], self._notes(half), self._notes(chord)
         gap = max(min(own) - max(other), min(other) - max(own))
         # MuseScore draws a stem at least as far as the middle line.
@@ -100,7 +100,7 @@ class Joins:
         self.beams[self._chords[group[0]]] = beam
 
     def _points_inwards(self, event: Event, way: str, chords: list[Event]) -> bool:
-        """As it does under MuseScore's own beam, which lies between the staves."""
+        """Whether the stem points between the staves, where MuseScore puts such a beam by itself."""
         return (way == "down") == (self._staff(event) == min(map(self._staff, chords)))
 
     def _pin(self, beam: Element, chords: list[Event], height: float) -> None:
@@ -140,7 +140,7 @@ class Joins:
 
 
 def apply_setting(element: Element, path: str, text: str | None) -> None:
-    """`path` names a child or a grandchild. A child that is left empty goes."""
+    """Set or remove the child or grandchild at `path`. A child that is left empty is removed."""
     child_tag, _, tag = path.rpartition("/")
     if not child_tag:
         put(element, tag, text)

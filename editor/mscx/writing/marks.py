@@ -67,7 +67,7 @@ def _placed(element: Element, mark: Mark, otherwise: str, context: StaffContext)
 
 
 def nearest_clef(clef: Clef) -> str:
-    """MuseScore's name for it. Notes keep their pitches under any clef."""
+    """MuseScore's name for the clef, or for the nearest that it has. Notes keep their pitches under any."""
     return (
         names.CLEF_NAMES.get(clef)
         or names.CLEF_NAMES.get(Clef(clef.sign, clef.line))
@@ -114,7 +114,7 @@ def _list_signs(element: Element, key: Key, clef: Clef, version: float) -> None:
 
 
 def write_metre(metre: Metre) -> Element:
-    """It has one term."""
+    """The `<TimeSig>` of a metre that has one term."""
     ((counts, unit),) = metre.terms
     signature = etree.Element("TimeSig")
     if metre.symbol in _METRE_SYMBOLS:
@@ -133,7 +133,7 @@ def _chord(mark: Mark, context: StaffContext) -> Element:
     chord, element = parse_chord(mark.value), etree.Element("Harmony")
     is_nested = context.version >= 4.6
     info = add(element, "harmonyInfo") if is_nested else element
-    shift = fifths_to_concert(context.transposition) * context.shows_concert_keys
+    shift = fifths_to_concert(context.transposition) if context.shows_concert_keys else 0
     if chord.kind != "none":
         add(info, "root", spelling_of(*chord.root) + shift)
     add(info, "name", chord.text)
@@ -143,7 +143,7 @@ def _chord(mark: Mark, context: StaffContext) -> Element:
 
 
 def _figures_length(staff_bar: StaffBar, onset: Ticks, bar_length: Ticks) -> Ticks:
-    """To the next figures, or the end of the note that they stand under."""
+    """The time to the next figures, or to the end of the note that these stand under."""
     ends = [later for later, mark in staff_bar.directions if mark.name == "figures"]
     ends += [event.end for events in staff_bar.voices[:1] for event in events]
     return min((end for end in ends if end > onset), default=bar_length) - onset
@@ -189,11 +189,12 @@ def _tempo(mark: Mark, context: StaffContext) -> Element:
         add(element, "visible", 0)
         tempo = parse_tempo(f"4={tempo.quarters_per_minute:g}")
     add(element, "followText", int(bool(tempo.value)))
-    text = add(element, "text", tempo.words + " " * bool(tempo.words and tempo.value) + "(" * tempo.in_brackets)
+    opening, closing = ("(", ")") if tempo.in_brackets else ("", "")
+    text = add(element, "text", f"{tempo.words} {opening}" if tempo.words and tempo.value else tempo.words + opening)
     if tempo.value in names.METRONOME_NOTES:
         for symbol in (f"metNote{names.METRONOME_NOTES[tempo.value]}", *["metAugmentationDot"] * tempo.dots):
             add(text, "sym", symbol)
-        text[-1].tail = f" = {tempo.per_minute}" + ")" * tempo.in_brackets
+        text[-1].tail = f" = {tempo.per_minute}{closing}"
     return _placed(element, mark, "above", context)
 
 

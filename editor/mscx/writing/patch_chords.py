@@ -15,22 +15,18 @@ from scorewright.core.score.model import Event, Note
 from scorewright.editor.mscx.elements.walk import GRACE_TAGS, Element, add, after_identity, remove
 from scorewright.editor.mscx.reading.chords import marks_of
 from scorewright.editor.mscx.reading.context import StaffContext
-from scorewright.editor.mscx.writing.chords import Syllable, write_event, write_note
+from scorewright.editor.mscx.writing.chords import OUTSIDE_THE_CHORD, Syllable, write_event, write_note
 from scorewright.editor.mscx.writing.pairing import pair_notes
 
 _CHORD_SETTINGS = ("visible", "small", "dots", "staffMove", "durationType", "duration", *GRACE_TAGS)
 _NOTE_SETTINGS = ("visible", "small", "head", "play", "fret", "string")
 _PITCH_TAGS = ("pitch", "tpc", "tpc2")
 _HIGHEST_FRET = 24
-# They are spanners, or stand beside the chord.
-_NOT_IN_A_CHORD = frozenset(
-    ("slur", "dashed-slur", "slur-end", "gliss", "slide", "trill-end", "fermata", "breath", "caesura", "stem")
-)
 
 
 def chord_key(event: Event) -> Hashable:
     """Equal for events whose `<Chord>` or `<Rest>` can be the same but for stem, beam and spanners."""
-    own = frozenset(mark for mark in event.marks if mark.name not in _NOT_IN_A_CHORD)
+    own = frozenset(mark for mark in event.marks if mark.name not in OUTSIDE_THE_CHORD)
     # A mark of the whole chord is the same as that mark on each of its notes.
     notes = tuple(
         (
@@ -38,7 +34,7 @@ def chord_key(event: Event) -> Hashable:
             note.accidental,
             note.enclosure,
             note.staff,
-            own.union(mark for mark in note.marks if mark.name not in _NOT_IN_A_CHORD) if note.marks else own,
+            own.union(mark for mark in note.marks if mark.name not in OUTSIDE_THE_CHORD) if note.marks else own,
         )
         for note in event.notes
     )
@@ -68,7 +64,7 @@ class ChordWriter:
         return element
 
     def patch(self, element: Element, before: Event, after: Event) -> None:
-        """Both are chords, or both are rests."""
+        """Change the element of `before` into that of `after`. Both are chords, or both are rests."""
         heads = dict(zip(before.notes, element.findall("Note"), strict=True))
         notes = pair_notes(before.notes, after.notes)
         for note, old in notes.items():
@@ -159,7 +155,7 @@ class ChordWriter:
             remove(setting)
 
     def _patch_accidental(self, head: Element, old: Note, note: Note, event: Event) -> None:
-        """MuseScore adds and removes those that a pitch needs, so only the ones that were asked for matter."""
+        """Change only an accidental that was asked for. MuseScore adds and removes those that a pitch needs."""
         is_moved, is_courtesy = _position(old) != _position(note), note in self.courtesies
         is_same = (old.accidental, old.enclosure) == (note.accidental, note.enclosure)
         if not is_moved and is_same and (not is_courtesy or old in self.courtesies):

@@ -1,4 +1,4 @@
-"""Changing the voices of one staff's bar in place. Every element that still stands stays as it is, and where it is."""
+"""Changing the voices of one staff's bar in place. Elements that are still wanted stay as they are."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
@@ -8,29 +8,28 @@ from scorewright.core.notation.signs import Clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.tuplets import anchoring_rests, complete_tuplets
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, StaffBar, Tuplet
-from scorewright.editor.mscx.elements.walk import TIMED_TAGS, TREMOLO_TAGS, Element, add, insert_at, remove, timed
-from scorewright.editor.mscx.reading.voices import is_padding, mark_beside, owner_of
-from scorewright.editor.mscx.writing.chords import add_tremolo
+from scorewright.editor.mscx.elements.walk import TIMED_TAGS, Element, add, insert_at, remove, timed
+from scorewright.editor.mscx.reading.voices import is_padding, owner_of
+from scorewright.editor.mscx.writing.chords import set_tremolo_to_next
 from scorewright.editor.mscx.writing.pairing import pair_events
 from scorewright.editor.mscx.writing.patch_chords import ChordWriter, chord_key, has_moved
 from scorewright.editor.mscx.writing.restem import free_stems, set_beams
 from scorewright.editor.mscx.writing.voices import (
     BESIDE,
-    CLOSING_TAGS,
     Item,
     Pieces,
     bar_repeat,
     fill_voice,
+    pieces_of,
     strokes_from,
     tuplet_element,
     voice_items,
     without_gaps,
-    write_beside,
 )
 
 
 def voices_key(staff_bar: StaffBar) -> object:
-    """Equal where the voices need not be written again."""
+    """A key that is equal where the voices need not be written again."""
     if staff_bar.repeats_bar:
         return "%"
     return [
@@ -64,7 +63,7 @@ class VoiceSplicer:
     _pieces: dict[Event, Pieces] = field(default_factory=dict)
 
     def splice(self, before: StaffBar, after: StaffBar, chords: dict[Event, Element]) -> None:
-        """`chords` has the elements of the events in `before`."""
+        """Change the bar from `before` to `after`. `chords` has the elements of the events in `before`."""
         olds = [] if before.repeats_bar else before.voices
         news = [] if after.repeats_bar else after.voices if any(after.voices) else [[Event(0, self.bar.length, "")]]
         self._find_saved(olds, chords)
@@ -76,7 +75,7 @@ class VoiceSplicer:
         for number, (voice, (padding, others)) in enumerate(zip(voices, standing, strict=True)):
             old, new = (each[number] if number < len(each) else [] for each in (olds, news))
             if not number and after.repeats_bar:
-                fill_voice(voice, _merged([self._bar_repeat()], others, voice))
+                fill_voice(voice, [self._bar_repeat()], others)
             elif number and not new and (old or after.repeats_bar):
                 voice[:] = []
                 for item in others:
@@ -88,7 +87,7 @@ class VoiceSplicer:
                 events = self._completed(new, padding, is_first=not number)
                 self._write_events(events)
                 self._set_looks(old, events, number, (len(olds), len(news)))
-                fill_voice(voice, _merged(list(voice_items(events, self._pieces, self._tuplet_element)), others, voice))
+                fill_voice(voice, voice_items(events, self._pieces, self._tuplet_element), others)
         while len(voices) > 1 and not len(voices[-1]):
             remove(voices.pop())
         if before.repeats_bar:
@@ -140,7 +139,7 @@ class VoiceSplicer:
         )
 
     def _completed(self, events: list[Event], padding: list[Item], is_first: bool) -> list[Event]:
-        """With the hidden rests that MuseScore insists on, and those that the voice had and that still have room."""
+        """The events, with the hidden rests that MuseScore needs and those of the voice that still have room."""
         events = list(events)
         complete_tuplets(events, self.bar.length)
         for rest, onset, length in padding:
@@ -158,9 +157,7 @@ class VoiceSplicer:
                 self.writer.patch(chord := saved.chord, old, event)
             else:
                 chord = self.writer.write(event)
-            beside = _beside(event, [*saved.fermatas, *saved.breaths] if saved else [])
-            fermatas, breaths = ([each for each in beside if each.tag == tag] for tag in ("Fermata", "Breath"))
-            self._pieces[event] = Pieces(chord, fermatas, breaths, saved.beams if saved else [])
+            self._pieces[event] = pieces_of(event, chord, saved)
 
     def _set_looks(self, old: list[Event], new: list[Event], number: int, voice_counts: tuple[int, int]) -> None:
         saved = {e for e in new if e in self._pairs and self._pieces[e].chord is self._saved[self._pairs[e]].chord}
@@ -169,22 +166,15 @@ class VoiceSplicer:
         for event in new:
             strokes = strokes_from(event, new)
             if strokes != (strokes_from(self._pairs[event], old) if event in saved else 0):
-                self._set_tremolo(self._pieces[event].chord, strokes)
+                set_tremolo_to_next(self._pieces[event].chord, strokes, self.writer.context)
         was_alone, is_alone = (count == 1 for count in voice_counts)
         stayed = {e for e in saved if self._pairs[e] in old and not has_moved(self._pairs[e], e)}
         moved = set(new) - stayed if was_alone == is_alone else set(new)
         if not self.writer.context.part.instrument.kit and not self.writer.context.is_tablature:
             self.freed_stems += free_stems(new, self._pieces, moved, self.bar, self.clefs, None if is_alone else number)
 
-    def _set_tremolo(self, chord: Element, strokes: int) -> None:
-        for tremolo in list(chord.iterchildren(*TREMOLO_TAGS)):
-            if strokes or tremolo.findtext("subtype", "").startswith("c"):
-                remove(tremolo)
-        if strokes:
-            add_tremolo(chord, f"c{4 << min(strokes, 4)}", self.writer.context)
-
     def _tuplet_element(self, tuplet: Tuplet, events: list[Event]) -> Element:
-        """The saved one, if this is the same kind of tuplet round some of the same notes."""
+        """The saved `<Tuplet>` if it is of the same kind and has some of the same notes, or else a new one."""
         new = tuplet_element(tuplet, events)
         olds = (self._pairs[event] for event in events if tuplet in event.tuplets and event in self._pairs)
         for old in (old for event in olds for old in event.tuplets if old in self._tuplets):
@@ -206,34 +196,6 @@ def onsets_in(measure: Element) -> set[Ticks]:
     return {item.onset for voice in measure.iterchildren("voice") for item in timed(voice) if item.length}
 
 
-def _beside(event: Event, saved: list[Element]) -> list[Element]:
-    elements = []
-    for mark in (mark for mark in event.marks if mark.name in BESIDE):
-        alike = (each for each in saved if mark_beside(each) == mark and each not in elements)
-        elements.append(found if (found := next(alike, None)) is not None else write_beside(mark))
-    return elements
-
-
 def _beaming(events: list[Event]) -> list[Hashable]:
     main = (event for event in events if not event.grace and not is_padding(event))
     return [(event.onset, event.length, event.value, bool(event.notes), event.beam) for event in main]
-
-
-def _merged(notes: list[Item], others: list[Item], voice: Element) -> list[Item]:
-    """In order of time. What stood together at one time keeps its order."""
-    was = {item.element: (item.onset, n) for n, item in enumerate(timed(voice))}
-    waiting = sorted(others, key=lambda item: item.onset)
-
-    def goes_before(other: Item, note: Item) -> bool:
-        if other.onset != note.onset:
-            return other.onset < note.onset
-        if note.element in was and was[note.element][0] == note.onset:
-            return was[other.element] < was[note.element] or note.length > 0
-        return note.element.tag not in CLOSING_TAGS
-
-    merged = []
-    for note in notes:
-        while waiting and goes_before(waiting[0], note):
-            merged.append(waiting.pop(0))
-        merged.append(note)
-    return merged + waiting

@@ -40,7 +40,7 @@ def splice_directions(reading: Reading, before: StaffBar, bar: Bar, staff: int) 
 
 
 def _take_saved(direction: Direction, saved: list[tuple[Direction, Element]]) -> tuple[Direction, Element] | None:
-    """A passage may have shown it a little otherwise than it was read, so the closest is taken."""
+    """Take out the saved direction that is most like this one, which a passage may show a little differently."""
     alike = [pair for pair in saved if (pair[0].onset, pair[0].mark.name) == (direction.onset, direction.mark.name)]
     if found := max(reversed(alike), key=lambda pair: pair[0] == direction, default=None):
         saved.remove(found)

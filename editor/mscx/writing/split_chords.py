@@ -23,7 +23,7 @@ _SHARED = ("arp", "stem", "head", "hidden", "small", "paren", "lv")
 
 
 def split_chords(score: Score, part: Part) -> Halves:
-    """A grace chord stays whole, as does one whose other staff has no voice to spare."""
+    """Split each chord that lies on two staves, unless it is a grace chord or the other staff has no free voice."""
     halves: Halves = {}
     if len(part.clefs) == 1:
         return halves
@@ -49,7 +49,7 @@ def split_chords(score: Score, part: Part) -> Halves:
 
 
 def find_halves(reading: Reading) -> Halves:
-    """Those that `split_chords` made: a later voice of nothing but chords whose stems are set to meet another's."""
+    """The halves in a file: later voices of nothing but chords whose stems are set to meet another chord's."""
     halves: Halves = {}
     for part in (part for part in reading.score.parts if len(part.clefs) > 1):
         for bar, staff in product(reading.score.busy_bars, part.staves):
@@ -99,7 +99,7 @@ def join_halves(score: Score, halves: Halves) -> None:
 
 
 def add_voice(staff_bar: StaffBar, events: list[Event]) -> None:
-    """In the first place that is free."""
+    """Make the events the first free voice after the first."""
     if [] in staff_bar.voices[1:]:
         staff_bar.voices[staff_bar.voices.index([], 1)] = events
     else:

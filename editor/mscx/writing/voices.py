@@ -1,6 +1,6 @@
 """A voice's events as the children of a `<voice>`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,13 +13,14 @@ from scorewright.core.notation.time import VALUES, Ticks, beam_count, format_who
 from scorewright.core.rules.tuplets import counted_length, spacers
 from scorewright.core.score.model import Bar, Event, Score, Tuplet
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.walk import Element, add, remove, step
+from scorewright.editor.mscx.elements.walk import Element, add, remove, step, timed
+from scorewright.editor.mscx.reading.voices import mark_beside
 from scorewright.editor.mscx.writing.chords import Syllable
 
 # Marks that are elements of the voice, beside their chord.
 BESIDE = ("fermata", "breath", "caesura")
 # They come straight after a note, before anything else at that time.
-CLOSING_TAGS = ("endTuplet", "Breath")
+_CLOSING_TAGS = ("endTuplet", "Breath")
 
 
 class Item(NamedTuple):
@@ -43,7 +44,7 @@ class Pieces(NamedTuple):
 def voice_items(
     events: list[Event], pieces: dict[Event, Pieces], element_of: Callable[[Tuplet, list[Event]], Element]
 ) -> Iterator[Item]:
-    """In the order that MuseScore saves them. The end of a tuplet has the onset of its last note."""
+    """The voice's elements in the order that MuseScore saves them. A tuplet's end has its last note's onset."""
     main = [event for event in events if not event.grace]
     for n, (event, graces) in enumerate(zip(main, _graces_of(events), strict=True)):
         if not (graces or event.tuplets or any(pieces[event][1:])):
@@ -63,9 +64,41 @@ def voice_items(
         yield from (Item(breath, event.end) for breath in own.breaths)
 
 
-def fill_voice(voice: Element, items: list[Item]) -> None:
+def pieces_of(event: Event, chord: Element, saved: Pieces | None = None) -> Pieces:
+    """The chord with its fermatas and breaths. Any that are `saved` and still wanted are used again."""
+    spare = [*saved.fermatas, *saved.breaths] if saved else []
+    pieces = Pieces(chord, [], [], saved.beams if saved else [])
+    for mark in (mark for mark in event.marks if mark.name in BESIDE):
+        alike = next((element for element in spare if mark_beside(element) == mark), None)
+        spare = [element for element in spare if element is not alike]
+        beside = pieces.fermatas if mark.name == "fermata" else pieces.breaths
+        beside.append(_write_beside(mark) if alike is None else alike)
+    return pieces
+
+
+def _in_time_order(voice: Element, notes: Iterable[Item], others: Iterable[Item]) -> Iterator[Item]:
+    """Elements that stood together in the voice keep their order."""
+    waiting = sorted(others, key=lambda item: item.onset)
+    was = {item.element: (item.onset, n) for n, item in enumerate(timed(voice))}
+
+    def goes_before(other: Item, note: Item) -> bool:
+        if other.onset != note.onset:
+            return other.onset < note.onset
+        if note.element in was and was[note.element][0] == note.onset:
+            return was[other.element] < was[note.element] or note.length > 0
+        return note.element.tag not in _CLOSING_TAGS
+
+    for note in notes:
+        while waiting and goes_before(waiting[0], note):
+            yield waiting.pop(0)
+        yield note
+    yield from waiting
+
+
+def fill_voice(voice: Element, notes: Iterable[Item], others: Iterable[Item] = ()) -> None:
+    """Make these the voice's children. The `others`, such as dynamics and clefs, go in among the notes."""
     children, now = [], 0
-    for element, onset, length in items:
+    for element, onset, length in _in_time_order(voice, notes, others):
         if element.tag != "endTuplet":
             if onset != now:
                 children.append(step(onset - now))
@@ -84,7 +117,7 @@ def bar_repeat(bar: Bar, version: float) -> Item:
 
 
 def strokes_from(event: Event, events: list[Event]) -> int:
-    """Of a tremolo between two notes that starts at this one."""
+    """The number of strokes of a two-note tremolo that starts at this note, or 0."""
     for tuplet in (tuplet for tuplet in event.tuplets if tuplet.strokes):
         if next((other for other in events if tuplet in other.tuplets), event) is event:
             return tuplet.strokes
@@ -144,7 +177,7 @@ def grace_numbers(events: list[Event]) -> dict[Event, tuple[Ticks, int]]:
     }
 
 
-def write_beside(mark: Mark) -> Element:
+def _write_beside(mark: Mark) -> Element:
     """A fermata, a breath or a caesura."""
     if mark.name in names.BREATHS:
         add(element := etree.Element("Breath"), "symbol", names.BREATHS[mark.name])

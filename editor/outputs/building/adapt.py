@@ -1,4 +1,7 @@
-"""Rewording a score where MuseScore has no way to hold it as it stands."""
+"""Changing the notation that MuseScore cannot hold as a plan has it.
+
+A change is reported only if the result looks or sounds different, which a split chord or a moved grace note does not.
+"""
 
 from bisect import insort
 from collections import defaultdict
@@ -35,7 +38,7 @@ class Adapted:
 
 
 def adapt_for_musescore(score: Score) -> Adapted:
-    """Changes `score`."""
+    """Change `score` in place, and return what was lost and which chords were split."""
     changed: dict[tuple[str, int | None], set[int]] = defaultdict(set)
 
     def reporter(part: int | None, bar: Bar) -> _Report:
@@ -129,7 +132,7 @@ def _adapt_notes(staff_bar: StaffBar, bar: Bar, semitones_to_concert: int, repor
 
 
 def _dissolve_partial_tuplets(events: list[Event], report: _Report) -> None:
-    """Where there was no room to fill one up. Its notes keep their lengths, and MuseScore finds the bar sound."""
+    """Remove a tuplet that had no room to be filled up. Its notes keep their lengths."""
     main = [event for event in events if not event.grace]
     for tuplet in dict.fromkeys(tuplet for event in main for tuplet in event.tuplets if not tuplet.strokes):
         if tuplet_base(tuplet, main) is None:
@@ -158,7 +161,7 @@ def _bring_within_reach(note: Note, semitones_to_concert: int, report: _Report) 
 
 
 def _second_long(maxima: Event) -> Event:
-    """Makes `maxima` the first."""
+    """Turn `maxima` into a long, and return a second long that is tied from it."""
     maxima.value, maxima.length = "long", maxima.length // 2
     second = Event(maxima.end, maxima.length, "long", maxima.dots, cue=maxima.cue, tuplets=maxima.tuplets)
     for index, note in enumerate(list(maxima.notes)):

@@ -1,4 +1,4 @@
-"""Holding the score that MuseScore saved against the one that it was given."""
+"""Comparing the score that MuseScore saved with the one that it was given."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ _MOST_NOTES_LOST = 20
 
 
 def read_saved(root: Element, name: str) -> Score:
-    """The reader prints the accidentals that a player needs. Here those count that the file has."""
+    """The saved score, with only the accidentals that the file itself has."""
     reading = read_mscx(ScoreFile(root, name))
     for event, chord in reading.chords.items():
         if next(chord.iter("Accidental"), None) is not None or any(note.accidental for note in event.notes):

@@ -77,7 +77,7 @@ def _describe(scale: float, wide: set[int], strays: set[int]) -> str:
 
 
 def _boxes_in(positions: Path, saved: Score) -> dict[int, Element]:
-    """By bar. MuseScore gives one box for a whole multi-bar rest."""
+    """Each bar's box on the page, by its number. A multi-bar rest has only one."""
     covered = {bar.number + step for bar in saved.bars for step in range(1, bar.multirest)}
     return dict(zip((bar.number for bar in saved.bars if bar.number not in covered), _boxes(positions), strict=False))
 
@@ -91,7 +91,7 @@ def _line_of(box: Element) -> tuple[str | None, str | None]:
 
 
 def _overflowing_bars(draft: Path, boxes: dict[int, Element], score: Score, musescore: MuseScore) -> set[int]:
-    """The box of such a bar ends at the margin, so the places of its notes are asked for."""
+    """The bars whose notes pass the margin. Their own boxes end at it, so the notes' places are asked for."""
     counts = Counter(map(_line_of, boxes.values()))
     alone = {n: box for n, box in boxes.items() if counts[_line_of(box)] == 1 and _is_crowded(score.bars[n - 1])}
     if not alone:

@@ -16,7 +16,7 @@ _LINE_HEIGHTS_MM = {"Title": 11.0, "Subtitle": 6.5, "Composer": 5.0, "Lyricist":
 
 
 def add_frames(score: Score, measures: list[Element], staff_space: float) -> None:
-    """`measures` lie in the top `<Staff>`."""
+    """Add the titles, headings and breaks to the `measures` of the top staff."""
     texts = {style: "\n".join(filter(None, map(score.credits.get, names))) for style, names in _STYLES.items()}
     if any(texts.values()):
         measures[0].addprevious(_frame(texts, staff_space))

@@ -1,4 +1,4 @@
-"""In MuseScore every grace note belongs to a note of its own voice and bar. These get one where they lack it."""
+"""Giving each grace note a main note in its own voice and bar, as MuseScore requires."""
 
 from collections.abc import Callable
 from itertools import groupby

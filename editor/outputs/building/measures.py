@@ -20,7 +20,7 @@ from scorewright.editor.mscx.elements.spanners import join
 from scorewright.editor.mscx.elements.walk import Element, add
 from scorewright.editor.mscx.reading.context import StaffContext
 from scorewright.editor.mscx.structure.instrument_changes import instrument_change
-from scorewright.editor.mscx.writing.chords import HIDDEN, Syllable, add_tremolo, has_look
+from scorewright.editor.mscx.writing.chords import HIDDEN, Syllable, has_look, set_tremolo_to_next
 from scorewright.editor.mscx.writing.frame import frame_of, write_frame
 from scorewright.editor.mscx.writing.heights import SPACER, Heights
 from scorewright.editor.mscx.writing.joins import Joins, apply_setting
@@ -29,20 +29,18 @@ from scorewright.editor.mscx.writing.patch_chords import ChordWriter
 from scorewright.editor.mscx.writing.spans import new_span, wanted_spans
 from scorewright.editor.mscx.writing.split_chords import Halves
 from scorewright.editor.mscx.writing.voices import (
-    BESIDE,
-    CLOSING_TAGS,
     Item,
     Pieces,
     bar_repeat,
     fill_voice,
     grace_numbers,
+    pieces_of,
     set_beam,
     strokes_from,
     syllables_of,
     tuplet_element,
     voice_items,
     without_gaps,
-    write_beside,
 )
 
 # That of MuseScore 3.0 to 3.5, which open no later one.
@@ -56,7 +54,7 @@ _HEAD_FIELDS = attrgetter("step", "octave", "alter", "accidental", "enclosure", 
 
 
 def write_measures(score: Score, halves: Halves) -> list[list[Element]]:
-    """By staff, then by bar."""
+    """The measures of every staff, by staff and then by bar."""
     measures = [staff for part in score.parts for staff in _PartWriter(score, part, halves).write()]
     metre = _FIRST_METRE
     for bar, of_bar in zip(score.bars, zip(*measures, strict=True), strict=True):
@@ -151,7 +149,7 @@ class _PartWriter:
         return [copy(measure) for measure in self.resting[key]]
 
     def _has_only_rests(self, bar: Bar) -> bool:
-        """As half of an orchestra's bars have."""
+        """Whether the part has nothing but whole-bar rests here, as in half of an orchestra's bars."""
         for staff in self.part.staves:
             staff_bar = bar.staves[staff]
             if staff_bar.repeats_bar or self.standing.get((staff, bar.number - 1)) or len(staff_bar.voices) > 1:
@@ -183,16 +181,18 @@ class _PartWriter:
                 items[0] = [bar_repeat(bar, FORMAT)]
             if self.part.instrument.family == "voice" and len(items) == 1:
                 _raise_tuplets(items[0])
-            items[0] = _merged(items[0], self.standing[staff, bar.number - 1])
             measures.append(measure := etree.Element("Measure"))
             if joins.spans_staves and staff + 1 in self.part.staves:
                 add(measure, SPACER, joins.spacer_below(staff))
-            for of_voice in items:
+            standing = self.standing[staff, bar.number - 1]
+            standing.sort(key=lambda item: _SIGN_ORDER.get(str(item.element.tag), len(_SIGN_ORDER)))
+            fill_voice(add(measure, "voice"), items[0], standing)
+            for of_voice in items[1:]:
                 fill_voice(add(measure, "voice"), of_voice)
         return measures
 
     def _own_accidentals(self, bar: Bar) -> set[Note]:
-        """Those that MuseScore might not print unasked.
+        """The notes whose accidentals MuseScore might not print by itself.
 
         It reads a note on another staff with its own staff's, one under an 8va line with those that sound as high,
         and grace notes after the voices above theirs.
@@ -223,15 +223,11 @@ class _PartWriter:
         for event, beam in zip(events, beams, strict=True):
             chord = self._chord(event, beam if event.beam or not event.grace else "", writer)
             if event.tuplets and event.notes and (strokes := strokes_from(event, events)):
-                add_tremolo(chord, f"c{4 << min(strokes, 4)}", writer.context)
+                set_tremolo_to_next(chord, strokes, writer.context)
             time, grace = graces.get(event, (event.onset, -1))
             for spanner, note in self.hanging.get((writer.context.staff, voice, bar.number - 1, time, grace), ()):
                 (chord if note is None else list(chord.iterchildren("Note"))[note]).insert(0, spanner)
-            pieces[event] = Pieces(chord, [], [], [])
-            for mark in event.marks:
-                if mark.name in BESIDE:
-                    beside = pieces[event].fermatas if mark.name == "fermata" else pieces[event].breaths
-                    beside.append(write_beside(mark))
+            pieces[event] = pieces_of(event, chord)
         if any(has_look(event, HIDDEN) for event in events if event.notes):
             for group in beam_groups(events, bar, self.part.manual_beams):
                 if len(group) > 1 and all(has_look(event, HIDDEN) for event in group):
@@ -241,7 +237,7 @@ class _PartWriter:
 
 
 def _looks(event: Event, writer: ChordWriter) -> Hashable:
-    """All that its `<Chord>` or `<Rest>` is written from, but for lyrics."""
+    """A key that is equal for events whose elements are the same, apart from lyrics."""
     notes = tuple([(*_HEAD_FIELDS(note), note in writer.courtesies, *note.marks) for note in event.notes])
     marks = tuple([mark for mark in event.marks if MARKS[mark.name].tag != "slur"])
     ratios = tuple([(tuplet.actual, tuplet.normal, tuplet.strokes) for tuplet in event.tuplets])
@@ -273,17 +269,7 @@ def whole_rest(bar: Bar) -> Event:
 
 
 def _raise_tuplets(items: list[Item]) -> None:
-    """Under a voice they would meet the words."""
+    """Put tuplet numbers above a singer's staff, clear of the lyrics."""
     for item in items:
         if item.element.tag == "Tuplet":
             add(item.element, "direction", "up", at=0)
-
-
-def _merged(notes: list[Item], standing: list[Item]) -> list[Item]:
-    waiting = sorted(standing, key=lambda item: (item.onset, _SIGN_ORDER.get(str(item.element.tag), len(_SIGN_ORDER))))
-    merged = []
-    for item in notes:
-        while waiting and waiting[0].onset <= item.onset - (item.element.tag in CLOSING_TAGS):
-            merged.append(waiting.pop(0))
-        merged.append(item)
-    return merged + waiting

@@ -16,7 +16,7 @@ _USUAL_LINES = 5
 
 
 def write_parts(score: Score) -> list[Element]:
-    """`finish.set_instruments` adds their identities, ranges and sounds."""
+    """The `<Part>` elements, to which `set_instruments` later adds identities, ranges and sounds."""
     parts = [_part(part) for part in score.parts]
     staves = [staff for part in parts for staff in part.iterchildren("Staff")]
     _join_staves(score, staves)

@@ -1,4 +1,4 @@
-"""Finishing the file that MuseScore 4 saved, which is handed over since that version would ask about an older one."""
+"""Restoring what MuseScore 4 drops when it saves our file. Its copy is the result, as it opens with no question."""
 
 from copy import copy
 from pathlib import Path
@@ -16,7 +16,7 @@ _NOT_CARRIED = {"Score/Staff/Measure/voice/Chord/Stem[autoplace='0']": "userLen"
 
 
 def finish_version_4(saved: Path, written: Element, score: Score) -> ScoreFile:
-    """`written` is what MuseScore was given."""
+    """The `saved` file, completed from the MSCX that was `written` for MuseScore."""
     file = load_file(saved)
     for path, tag in _NOT_CARRIED.items():
         ours, theirs = written.findall(path), file.root.findall(path)

@@ -1,7 +1,5 @@
 """A whole score as an MSCZ of format 3, which MuseScore 3 and 4 both open."""
 
-import io
-import zipfile
 from collections.abc import Mapping
 
 from lxml import etree
@@ -12,7 +10,7 @@ from scorewright.core.score.model import Score
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.finish import set_instruments, set_meta_tag
 from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
-from scorewright.editor.mscx.file import to_xml
+from scorewright.editor.mscx.file import ScoreFile, to_xml
 from scorewright.editor.mscx.writing.split_chords import Halves
 from scorewright.editor.outputs.building.frames import add_frames
 from scorewright.editor.outputs.building.measures import FORMAT, write_measures
@@ -27,7 +25,7 @@ _SCORE_MEMBER = "score.mscx"
 
 @without_collection()
 def write_mscx(score: Score, halves: Halves, meta_tags: Mapping[str, str]) -> Element:
-    """`score` has been through `adapt_for_musescore`, which gave the `halves`."""
+    """The MSCX of a score that has been through `adapt_for_musescore`, which gave the `halves`."""
     root = etree.Element("museScore", version=str(FORMAT))
     add(root, "programVersion", _PROGRAM_VERSION)
     element = add(root, "Score")
@@ -50,8 +48,4 @@ def write_mscx(score: Score, halves: Halves, meta_tags: Mapping[str, str]) -> El
 def packed(root: Element) -> bytes:
     container = etree.Element("container")
     etree.SubElement(add(container, "rootfiles"), "rootfile", {"full-path": _SCORE_MEMBER})
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("META-INF/container.xml", to_xml(container))
-        archive.writestr(_SCORE_MEMBER, to_xml(root))
-    return buffer.getvalue()
+    return ScoreFile(root, members={"META-INF/container.xml": to_xml(container)}, score_member=_SCORE_MEMBER).packed()

@@ -1,5 +1,7 @@
 """What `write` puts into files of formats 3 and 4, judged by the file, and by what MuseScore saves and plays."""
 
+import random
+
 import pytest
 from support.midi import played_notes
 from support.plans import compiled, plan
@@ -9,6 +11,7 @@ from support.serenade import saved_by_4
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.archive import parse_xml, read_archive, read_score_xml
 from scorewright.editor.edits.gate import claim
+from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.outputs.building.build import build_mscz
 from scorewright.pipeline.operations.passages import read_passage, write_passage
 
@@ -134,3 +137,31 @@ def test_stems_on_a_beam_across_the_staves_point_as_written(trio, way):
     write(trio, 7, piano_1=f"<C3/8!staff:2!stem:{way} G3!staff:2!stem:{way} E4!stem:{way} G4!stem:{way}> r/2")
     assert found(trio, ".//Beam[Fragment]/StemDirection")[-1] == [way]
     assert_round_trip(trio)
+
+
+def random_staves(dice):
+    upper = ["[G3!staff:2 E4]/4", "[E3!staff:2 G4]/4!arp", "<[C3!staff:2 C5]/8 D5>", "E4/4", "r/4", "[E4 G4]/4!arp"]
+    lower = ["C3/4", "[C3 E4!staff:1]/4", "r/4", "[C2 G2]/4!arp", "3:2{[C3 G4!staff:1]/8 D3 E3}"]
+    return {
+        staff: [" ".join(dice.choices(choices, k=4)) for _ in range(dice.randint(1, 2))]
+        for staff, choices in (("piano_1", upper), ("piano_2", lower))
+    }
+
+
+def heard(path):
+    bar = read_mscz(path).bars[3]
+    return sorted((e.onset, note.midi) for staff in bar.staves[2:] for v in staff.voices for e in v for note in e.notes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_split_chords_written_over_others_leave_nothing_behind(trio, seed):
+    dice, fresh = random.Random(seed), trio.with_name("fresh.mscz")
+    fresh.write_bytes(trio.read_bytes())
+    last = {}
+    for staff in ("piano_1", "piano_2", "piano_1", dice.choice(["piano_1", "piano_2"])):
+        last[staff] = random_staves(dice)[staff]
+        write(trio, 4, **{staff: last[staff]})
+    assert_round_trip(trio)
+    write(fresh, 4, **last)
+    assert heard(trio) == heard(fresh)
+    assert found(trio, ".//Stem/autoplace") == found(fresh, ".//Stem/autoplace")
