@@ -26,9 +26,3 @@ def version(request):
 @pytest.fixture(scope="module")
 def pristine(version, tmp_path_factory):
     return built(PLAN, tmp_path_factory.mktemp("pristine") / "duet.mscz").read_bytes()
-
-
-@pytest.fixture
-def own_state(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
