@@ -1,4 +1,4 @@
-"""Lines of text, found from the sizes and places of blobs alone."""
+"""Grouping blobs into lines of text, from their sizes and positions alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,11 +10,11 @@ from scorewright.omr.model.symbols import Box
 from scorewright.omr.text.blobs import Blob
 
 LEAST_LETTER_SP = 0.5
-# Of a broken stem or barline.
+# A line of nothing wider than this is the remains of stems or barlines.
 WIDEST_STUB_SP = 0.4
 # The share of its box that a letter inks, which a slur or a hairpin does not.
 LEAST_FILL = 0.17
-# In heights of a letter: letters that have run together, and the gap within a run.
+# In letter heights: the widest blob of touching letters, and the widest gap within a run.
 WIDEST_BLOB, WIDEST_GAP = 7.0, 0.9
 SAME_BASELINE_SP = 0.3
 # In heights of a line's tall letters: how far it reaches above and below its baseline.
@@ -30,7 +30,7 @@ class Run:
     blobs: list[Blob]
     box: Box
     baseline: float = 0.0
-    # Of its tallest letters, above the baseline.
+    # The height of its tallest letters above the baseline.
     height: float = 0.0
 
 
@@ -39,7 +39,7 @@ class Line:
     """Runs on one baseline, however far apart: a verse under a staff is one line."""
 
     runs: list[Run]
-    # With dots, accents and hyphens, from the left.
+    # All its blobs from the left, with dots, accents and hyphens.
     blobs: list[Blob] = field(default_factory=list)
 
     @property
@@ -51,7 +51,7 @@ class Line:
         return float(np.percentile([run.height for run in self.runs for _ in run.blobs], 70))
 
     def baseline_at(self, x: float) -> float:
-        """A scan's lines bend a little."""
+        """The baseline's y at `x`, since a scan's lines bend a little."""
         runs = sorted((run for run in self.runs if len(run.blobs) > 2), key=lambda run: run.box.x) or self.runs[:1]
         return float(np.interp(x, [run.box.x for run in runs], [run.baseline for run in runs]))
 
@@ -106,7 +106,7 @@ def _fit(run: Run, box: Box) -> float:
 
 
 def _baseline(run: Run) -> float:
-    """The bottom that most of its width shares. Of two, the upper: the other is a descender's."""
+    """The bottom edge that most of the run's width shares. The upper wins a tie, since the lower is a descender's."""
     bottoms, widths = (np.array([getattr(b.box, side) for b in run.blobs], float) for side in ("bottom", "width"))
     near = np.abs(bottoms[:, None] - bottoms) <= 0.1 * run.box.height
     support = near @ widths * (1 + 0.5 * (bottoms.max() - bottoms) / run.box.height)
@@ -118,7 +118,7 @@ def _lines(runs: Sequence[Run], space: float) -> list[Line]:
     for run in sorted(runs, key=lambda run: (-len(run.blobs), -run.box.width)):
         for line in lines:
             nearest = min(line.runs, key=lambda other: abs(other.box.x - run.box.x) / len(other.blobs))
-            if _stands_on(run, nearest.baseline, line.runs[0].height, space):
+            if _shares_baseline(run, nearest.baseline, line.runs[0].height, space):
                 line.runs.append(run)
                 break
         else:
@@ -126,7 +126,7 @@ def _lines(runs: Sequence[Run], space: float) -> list[Line]:
     return lines
 
 
-def _stands_on(run: Run, baseline: float, height: float, space: float) -> bool:
+def _shares_baseline(run: Run, baseline: float, height: float, space: float) -> bool:
     drop = run.baseline - baseline
     # A lone letter, or two that have run together, may have a tail.
     deepest = DEEPEST * height if len(run.blobs) < 3 and run.box.top < baseline - 0.5 * height else 0
@@ -135,6 +135,7 @@ def _stands_on(run: Run, baseline: float, height: float, space: float) -> bool:
 
 
 def _members(line: Line, blobs: Sequence[Blob], boxes: np.ndarray, taken: set[Blob]) -> set[Blob]:
+    """The line's letters, and the accents, punctuation and broken pieces that belong with them."""
     own = {blob for run in line.runs for blob in run.blobs} - taken
     height, is_sure = line.height, line.letters >= LEAST_SURE_LETTERS
     top, bottom = min(run.box.top for run in line.runs), max(run.box.bottom for run in line.runs)

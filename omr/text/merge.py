@@ -1,4 +1,4 @@
-"""Where the detector and the recogniser both claim some ink, which of them keeps it."""
+"""Adding recognised words to a page's symbols, and deciding between the two where they claim the same ink."""
 
 import re
 from collections import defaultdict
@@ -8,8 +8,8 @@ from dataclasses import replace
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.performance_words import is_direction
 from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word
-from scorewright.omr.text.spelling import as_part_name
-from scorewright.omr.text.syllables import part_syllables
+from scorewright.omr.text.spelling import as_part_name, count_letters, width_of
+from scorewright.omr.text.syllables import split_syllables
 
 _DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")
@@ -18,7 +18,7 @@ _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*
 SAME_INK = 0.5
 # In ems.
 NEIGHBOUR_GAP, BODY_HEIGHT = 0.8, 0.7
-PLAIN = 0.95
+SURE = 0.95
 # A note and its accidental may be read as this many letters.
 MOST_NOTE_LETTERS = 3
 LEAST_LINE_WORDS = 3
@@ -27,7 +27,7 @@ NAME_REACH_SP = 1.0
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     names, words = _part_names(words, symbols.staves)
-    kept, notes = [], _plain_notes(symbols)
+    kept, notes = [], _sure_notes(symbols)
     words = [w for w in words if len(w.text) > MOST_NOTE_LETTERS or not any(_within(n.box, w.box) for n in notes)]
     for word in (_after_dynamic(word, symbols.glyphs) for word in words):
         glyphs = [glyph for glyph in symbols.glyphs if _same_ink(glyph.box, word.box)]
@@ -36,8 +36,9 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
         if word.text in "-_":
             kept.append(word)
         elif sign and (word.text[0] in "Pt" or any(glyph.name == sign for glyph in glyphs)):
-            symbols.glyphs += [Glyph(sign, word.box, word.confidence)] * all(glyph.name != sign for glyph in glyphs)
-        elif (dynamic := _DYNAMIC.fullmatch(word.text)) and (word.italic or not _has_company(word, words)):
+            if all(glyph.name != sign for glyph in glyphs):
+                symbols.glyphs.append(Glyph(sign, word.box, word.confidence))
+        elif (dynamic := _DYNAMIC.fullmatch(word.text)) and (word.italic or not _has_neighbour(word, words)):
             if word.italic and not glyphs:
                 symbols.glyphs.append(Glyph(DYNAMIC + dynamic[1].lower(), word.box, word.confidence / 2))
         elif (
@@ -47,13 +48,13 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
         ):
             kept.append(word)
     _remove_under(symbols, kept := names + _without_stray_dashes(kept), notes)
-    symbols.words += part_syllables(kept, symbols.glyphs, symbols.staves)
+    symbols.words += split_syllables(kept, symbols.glyphs, symbols.staves)
 
 
-def _plain_notes(symbols: PageSymbols) -> set[Glyph]:
-    """The sure heads on sure stems, and their accidentals. No letter looks so much like a note."""
-    stems = [each for each in symbols.strokes if each.hooks and each.confidence > PLAIN]
-    sure = [glyph for glyph in symbols.glyphs if glyph.confidence > PLAIN]
+def _sure_notes(symbols: PageSymbols) -> set[Glyph]:
+    """The confidently detected heads with stems, and their accidentals. No letter is mistaken for these."""
+    stems = [each for each in symbols.strokes if each.hooks and each.confidence > SURE]
+    sure = [glyph for glyph in symbols.glyphs if glyph.confidence > SURE]
 
     def is_stemmed(box: Box) -> bool:
         level = (stem for stem in stems if stem.start.y < box.bottom and box.top < stem.end.y)
@@ -78,7 +79,7 @@ def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Wo
     names = []
     for line in lines.values():
         text = as_part_name([word.text for word in line if word.text not in "-_"])
-        if sum(map(str.isalpha, text)) > 1:
+        if count_letters(text) > 1:
             names.append(replace(line[0], text=text, box=line[0].box.joined(line[-1].box)))
         else:
             others += line
@@ -86,26 +87,22 @@ def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Wo
 
 
 def _after_dynamic(word: Word, glyphs: Sequence[Glyph]) -> Word:
-    """What is left of it, if it is a direction that has run into the dynamic before it."""
+    """The word without its first letters, if it is a direction that has run into the dynamic before it."""
     for glyph in glyphs:
         letters = glyph.name.removeprefix(DYNAMIC)
         starts = glyph.name.startswith(DYNAMIC) and word.text.lower().startswith(letters)
-        if (
-            starts
-            and is_direction(rest := word.text[len(letters) :])
-            and rest.strip("pf.")
-            and _within(glyph.box, word.box)
-        ):
+        rest = word.text[len(letters) :]
+        if starts and is_direction(rest) and rest.strip("pf.") and _within(glyph.box, word.box):
             return replace(word, text=rest, box=word.box._replace(left=glyph.box.right))
     return word
 
 
 def _is_plainly_text(word: Word, words: Sequence[Word]) -> bool:
-    letters = sum(map(str.isalpha, word.text))
-    if letters > 2 or "=" in word.text or any(o.text[0] == "=" and _has_company(o, [word], 1) for o in words):
+    letters = count_letters(word.text)
+    if letters > 2 or "=" in word.text or any(o.text[0] == "=" and _has_neighbour(o, [word], 1) for o in words):
         return True
-    line = [other for other in words if other.baseline == word.baseline and sum(map(str.isalpha, other.text)) > 1]
-    return _has_company(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_company(word, line)
+    line = [other for other in words if other.baseline == word.baseline and count_letters(other.text) > 1]
+    return _has_neighbour(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_neighbour(word, line)
 
 
 def _is_among_chords(word: Word, words: Sequence[Word]) -> bool:
@@ -113,7 +110,7 @@ def _is_among_chords(word: Word, words: Sequence[Word]) -> bool:
     return bool(_CHORD.fullmatch(word.text)) and any(_CHORD.fullmatch(other.text) for other in level)
 
 
-def _has_company(word: Word, words: Sequence[Word], least_length: int = 2) -> bool:
+def _has_neighbour(word: Word, words: Sequence[Word], least_length: int = 2) -> bool:
     return any(
         max(other.box.left - word.box.right, word.box.left - other.box.right) < NEIGHBOUR_GAP * word.size
         for other in words
@@ -122,8 +119,8 @@ def _has_company(word: Word, words: Sequence[Word], least_length: int = 2) -> bo
 
 
 def _may_stand_alone(word: Word) -> bool:
-    """A chord, a rehearsal letter or a short syllable may. The stub of a stem reads as 1 or T, and an accent as V."""
-    return len(word.text) > 1 or word.text in "ABCDEFGH"
+    """Whether it is believable alone. A single letter must be A to H: a stem reads as 1 or T, an accent as V."""
+    return width_of(word.text) > 1 or word.text in "ABCDEFGH"
 
 
 def _without_stray_dashes(words: Sequence[Word]) -> list[Word]:
@@ -137,7 +134,7 @@ def _without_stray_dashes(words: Sequence[Word]) -> list[Word]:
 
 
 def _remove_under(symbols: PageSymbols, words: Sequence[Word], notes: set[Glyph]) -> None:
-    """The detector takes an o for a whole note, a full stop for a staccato, and a hyphen for a tenuto."""
+    """Remove the symbols that lie in words: an o read as a whole note, a full stop as a dot, a hyphen as a tenuto."""
     letters = [word.box for word in words if word.text not in "-_"]
     dashes = [word.box for word in words if word.text == "-"]
     symbols.glyphs = [
@@ -153,7 +150,7 @@ def _remove_under(symbols: PageSymbols, words: Sequence[Word], notes: set[Glyph]
     symbols.words = [
         word
         for word in symbols.words
-        if not any(_within(word.box, box) for box in (bodies if word.confidence > PLAIN else letters))
+        if not any(_within(word.box, box) for box in (bodies if word.confidence > SURE else letters))
     ]
 
 

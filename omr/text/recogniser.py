@@ -1,27 +1,26 @@
-"""The PP-OCR recogniser that the rapidocr package ships, run on one strip of text at a time.
-
-rapidocr's own engine would give only the likeliest of 18,000 characters, and music makes it see Chinese ones.
-"""
+"""PaddleOCR's PP-OCRv6 recogniser, run on one strip of text at a time. NOTICE.md has its origin and licence."""
 
 import string
+import unicodedata
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scorewright.core.errors import MissingProgramError
-from scorewright.ingest.arrays import Gray
-from scorewright.omr.text.model import MODEL, REMEDY, find_model
+from scorewright.ingest.arrays import Gray, Mask
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
+MODEL = Path(__file__).with_name("recogniser.onnx")
 STRIP_HEIGHT = 48
-_ACCENTED = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýœßąćčďęěłńňőřśšťůűźżž"
-LATIN = frozenset(f"{string.ascii_letters}{string.digits}{_ACCENTED}{_ACCENTED.upper()} .,;:!?'’\"“”«»()[]/&=+-_#°♭♯♩♪")
-# A strip is in another script if it has so many characters of it that are this sure.
-LEAST_FOREIGN, SURE = 4, 0.9
+_SIGNS = f"{string.digits} .,;:!?'’\"“”«»()[]/&=+-_#°♭♯♩♪"
+# Stray notation is read as Chinese characters, so a strip is taken for Latin unless it has this many other letters
+# that are this sure.
+MIN_OTHER_LETTERS, SURE = 2, 0.97
+_LIKE_DASHES = {"一", "ー"}
+SURE_DOTLESS = 0.8
 
 
 class Character(NamedTuple):
@@ -32,13 +31,16 @@ class Character(NamedTuple):
 
 
 def recognise(strip: Gray) -> list[Character]:
-    """`strip` is dark on white, and `STRIP_HEIGHT` high."""
+    """The characters of a strip that is dark on white and `STRIP_HEIGHT` high."""
     session, alphabet, is_latin = _network()
     pixels = np.broadcast_to(strip.astype(np.float32) / 127.5 - 1, (1, 3, *strip.shape))
     chances = session.run(None, {session.get_inputs()[0].name: np.ascontiguousarray(pixels)})[0][0]
+    # A worn r or i looks like the Turkish dotless i, which therefore counts only where it is sure.
+    dotless = chances[:, alphabet.index("ı")]
+    dotless[dotless < SURE_DOTLESS] = 0
     best = chances.argmax(axis=1)
-    foreign = {index for index in best[~is_latin[best] & (chances.max(axis=1) > SURE)] if alphabet[index].isalpha()}
-    if len(foreign) < LEAST_FOREIGN:
+    others = {alphabet[index] for index in best[~is_latin[best] & (chances.max(axis=1) > SURE)]}
+    if sum(map(str.isalpha, others - _LIKE_DASHES)) < MIN_OTHER_LETTERS:
         best = np.flatnonzero(is_latin)[chances[:, is_latin].argmax(axis=1)]
     step = strip.shape[1] / len(best)
     characters: list[Character] = []
@@ -52,15 +54,14 @@ def recognise(strip: Gray) -> list[Character]:
 
 
 @cache
-def _network() -> tuple["InferenceSession", list[str], NDArray[np.bool_]]:
+def _network() -> tuple["InferenceSession", list[str], Mask]:
     import onnxruntime
 
-    if not (model := find_model()):
-        raise MissingProgramError(f"{MODEL} is missing, so a scan's words cannot be read; {REMEDY}")
     options = onnxruntime.SessionOptions()
-    # The pages are the parallel unit.
+    # Pages are already read in parallel.
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(MODEL, options, providers=["CPUExecutionProvider"])
     # The first output stands for no character.
     alphabet = ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
-    return session, alphabet, np.array([not letter or letter in LATIN for letter in alphabet])
+    is_latin = [each in _SIGNS or unicodedata.name(each[0], "").startswith("LATIN") for each in alphabet]
+    return session, alphabet, np.array(is_latin)

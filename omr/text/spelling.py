@@ -1,25 +1,17 @@
-"""The recogniser's usual slips in the words of music."""
+"""Correcting the recogniser's usual misreadings of musical terms and part names."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from scorewright.core.instruments.matching import match_name
 from scorewright.omr.model.performance_words import is_direction
+from scorewright.omr.model.symbols import Word
 
 # What it may have read -> what is printed.
-_LOOKALIKES = {
-    "e": "co",
-    "c": "e",
-    "r": "cg",
-    "o": "ce",
-    "l": "it",
-    "i": "l",
-    "1": "li",
-    "I": "l",
-    "u": "n",
-    "n": "u",
-} | {"U": "O", "0": "O", "G": "C", "F": "E"}
-_MENDED = [
+_LOOKALIKES = {"e": "co", "c": "e", "r": "cg", "o": "ce", "l": "it", "i": "l", "1": "li", "I": "l", "u": "n", "n": "u"}
+_LOOKALIKES |= {"U": "O", "0": "O", "G": "C", "F": "E"}
+_REPLACEMENTS = [
     (re.compile(r"^N[?°']\.?$"), "No."),
     (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l"),
     (re.compile(r"^[ce]r[ce]s[ce]\.$"), "cresc."),
@@ -29,8 +21,24 @@ _BEATS = {"J": 4, "♩": 4, "d": 2, "♪": 8}
 LEAST_LETTERS, LEAST_SUNG_LETTERS = 4, 7
 
 
+def width_of(text: str) -> int:
+    """Its length in Latin letters. A Chinese or Japanese character is a whole syllable, and counts as two."""
+    return sum(2 if unicodedata.east_asian_width(character) == "W" else 1 for character in text)
+
+
+def count_letters(text: str) -> int:
+    return width_of("".join(filter(str.isalpha, text)))
+
+
+def restore_dots(words: Sequence[Word]) -> None:
+    """Read a dotless i as an i that has lost its dot, unless the page has other Turkish letters."""
+    if not any(letter in "ğşĞŞİ" for word in words for letter in word.text):
+        for word in words:
+            word.text = word.text.replace("ı", "i")
+
+
 def with_beat(text: str, following: str) -> str:
-    """The note of a metronome mark reads as a letter. The plan writes its value."""
+    """Replace a metronome mark's note, which is read as a letter, with its value as a plan writes it."""
     found = re.fullmatch(r"(.*\(|)([J♩d♪])(\.?)(=.*|)", text)
     if not found or not (found[4] or following.startswith("=")):
         return text
@@ -38,28 +46,28 @@ def with_beat(text: str, following: str) -> str:
 
 
 def respelled(text: str, *, may_be_sung: bool) -> str:
-    for pattern, right in _MENDED:
+    for pattern, right in _REPLACEMENTS:
         text = pattern.sub(right, text)
-    if is_direction(text) or sum(map(str.isalpha, text)) < (LEAST_SUNG_LETTERS if may_be_sung else LEAST_LETTERS):
+    if is_direction(text) or count_letters(text) < (LEAST_SUNG_LETTERS if may_be_sung else LEAST_LETTERS):
         return text
-    return next(filter(is_direction, _slips(text)), text if may_be_sung else _parted(text))
+    return next(filter(is_direction, _lookalikes(text)), text if may_be_sung else _split(text))
 
 
-def _parted(text: str) -> str:
-    """Italic words lean into the space between them."""
+def _split(text: str) -> str:
+    """Split directions that were read as one word, as happens when italics lean into the space."""
     for cut in range(len(text) - 2, 2, -1):
-        if is_direction(text[:cut]) and all(map(is_direction, (rest := _parted(text[cut:])).split())):
+        if is_direction(text[:cut]) and all(map(is_direction, (rest := _split(text[cut:])).split())):
             return f"{text[:cut]} {rest}"
     return text
 
 
 def as_part_name(words: Sequence[str]) -> str:
-    """Capitals spaced out over a margin read as several words."""
+    """Join the words into a known part name if possible. Widely spaced capitals are read as several words."""
     spaced, closed = " ".join(words), "".join(words)
     first = (closed, f"{closed}.") if closed.isupper() and len(words) > 2 else ()
-    trials = (*first, spaced, closed, *_slips(spaced)) if len(closed) >= LEAST_LETTERS else ()
+    trials = (*first, spaced, closed, *_lookalikes(spaced)) if len(closed) >= LEAST_LETTERS else ()
     return next((trial for trial in trials if match_name(trial)), spaced)
 
 
-def _slips(text: str) -> Iterator[str]:
+def _lookalikes(text: str) -> Iterator[str]:
     return (text[:n] + other + text[n + 1 :] for n, letter in enumerate(text) for other in _LOOKALIKES.get(letter, ""))

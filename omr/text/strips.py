@@ -1,4 +1,4 @@
-"""A line of text as strips for the recogniser: its letters alone, with the wide gaps closed."""
+"""Cutting a line of text into strips for the recogniser: its letters alone, with the wide gaps closed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.ingest.arrays import Gray
+from scorewright.ingest.arrays import Gray, grown
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.text.blobs import Blob
 from scorewright.omr.text.lines import Line
@@ -24,7 +24,7 @@ THICKEST_DASH = 0.3
 LETTER_HEIGHT, BASELINE, GAP = 27, 36, 20
 LONGEST_STRIP = 900
 # Pixels of the page. Hairlines too faint to count as ink still show around a letter.
-HALO = 7
+HALO = 3
 
 
 @dataclass(eq=False)
@@ -45,23 +45,24 @@ class Chunk:
         return self.box.left + (strip_x - self.offset) / len(self.picture.T) * self.box.width
 
 
-def part_line(line: Line) -> tuple[list[list[Blob]], list[Blob]]:
-    """Its groups of letters, and the dashes between them."""
+def split_line(line: Line) -> tuple[list[list[Blob]], list[Blob]]:
+    """The line's groups of letters, and the dashes between them."""
     height = line.height
     groups: list[list[Blob]] = []
     dashes: list[Blob] = []
-    right, parted = -np.inf, True
+    right, split = -np.inf, True
     gaps = [after.box.left - blob.box.right for blob, after in pairwise(line.blobs)]
     usual_gap = float(np.median([gap for gap in gaps if 0 < gap < SURE_SPACE * height] or [height]))
     space = np.clip(SPACE_IN_LETTER_GAPS * usual_gap, NARROWEST_SPACE * height, SURE_SPACE * height)
     for index, blob in enumerate(line.blobs):
         following = line.blobs[index + 1].box.left if index + 1 < len(line.blobs) else np.inf
         if _is_dash(blob.box, line.baseline_at(blob.box.x), height, blob.box.left - right, following - blob.box.right):
-            dashes += [blob] * (not blob.ruled)
-            parted = True
-        elif parted or blob.box.left - right > (space if _is_letter(blob.box, height) else SURE_SPACE * height):
+            if not blob.ruled:
+                dashes.append(blob)
+            split = True
+        elif split or blob.box.left - right > (space if _is_letter(blob.box, height) else SURE_SPACE * height):
             groups.append([blob])
-            parted = False
+            split = False
         else:
             groups[-1].append(blob)
         right = max(right, blob.box.right)
@@ -73,7 +74,7 @@ def _is_letter(box: Box, height: float) -> bool:
 
 
 def _is_dash(box: Box, baseline: float, height: float, before: float, after: float) -> bool:
-    """Engravers of the nineteenth century set a hyphen on the baseline, and cut it as short as a full stop."""
+    """Whether the box is a hyphen. Old prints set one on the baseline, and as short as a full stop."""
     if box.height > THICKEST_DASH * height or box.y < baseline - 0.55 * height or min(before, after) < -0.1 * height:
         return False
     is_centred = before > 0.6 * after or before > SURE_SPACE * height
@@ -83,9 +84,7 @@ def _is_dash(box: Box, baseline: float, height: float, before: float, after: flo
 def chunk_of(blobs: list[Blob], line: Line, image: Gray, labels: NDArray[np.int32]) -> Chunk:
     box, scale = reduce(Box.joined, (blob.box for blob in blobs)), LETTER_HEIGHT / line.height
     window = np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
-    own = cv2.dilate(
-        np.isin(labels[window], [blob.label for blob in blobs]).astype(np.uint8), np.ones((HALO, HALO), np.uint8)
-    )
+    own = grown(np.isin(labels[window], [blob.label for blob in blobs]), HALO, HALO)
     size = max(1, round(box.width * scale)), max(1, round(box.height * scale))
     letters = np.where(own, image[window], 255).astype(np.uint8)
     small = cv2.resize(letters, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)

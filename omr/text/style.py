@@ -1,4 +1,4 @@
-"""The size, slant and weight of scanned words, made alike where the type is alike."""
+"""Estimating the size, slant and weight of scanned words."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _SLANTS = np.linspace(0, 0.4, 9)
 
 
 def size_of(words: Sequence[Word]) -> float:
-    """The em of words in one type."""
+    """The font size, as an em in pixels, of words in one type."""
     tall = [w for w in words if re.search(r"[A-Z\dbdfhkl]", w.text) and not re.search("[À-Ý]", w.text)]
     if tall:
         # The capitals of a heading may be far wider than they are high.
@@ -36,7 +36,7 @@ def size_of(words: Sequence[Word]) -> float:
 
 
 def is_italic(pictures: Sequence[Gray]) -> bool:
-    """The shear that stands its edges upright makes the columns most unlike each other."""
+    """Whether the letters slant. The shear that sets their edges upright gives the sharpest column profile."""
     rows, columns = np.nonzero(np.diff((np.hstack(pictures) < 128).astype(np.int8), axis=1) > 0)
     if not len(rows):
         return False
@@ -47,14 +47,14 @@ def is_italic(pictures: Sequence[Gray]) -> bool:
 
 
 def is_bold(pictures: Sequence[Gray], em: float) -> bool:
-    """`em` is in pixels of the pictures."""
+    """Whether the strokes are thick for the font size. `em` is in pixels of the pictures."""
     ink = (np.hstack(pictures) < 128).astype(np.uint8)
     outline = sum(cv2.arcLength(ring, True) for ring in cv2.findContours(ink, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0])
     return bool(outline and 2 * ink.sum() / outline - 1 >= LEAST_BOLD_STROKE * em)
 
 
-def make_alike(words: Sequence[Word]) -> None:
-    """The assembler knows lyrics by their type, so each takes that of the commonest which is nearly the same."""
+def unify_styles(words: Sequence[Word]) -> None:
+    """Give each word the commonest style that is nearly its own, since lyrics are later known by their style."""
     weights: Counter[tuple[float, bool, bool]] = Counter()
     for word in words:
         weights[word.size, word.italic, word.bold] += len(word.text)

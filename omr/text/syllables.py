@@ -1,4 +1,4 @@
-"""Syllables that a tight line prints with no hyphen between them, parted by the notes that they stand under."""
+"""Splitting a lyric word that is printed without hyphens into syllables, by the notes above it."""
 
 import re
 from collections import Counter
@@ -10,12 +10,12 @@ from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.performance_words import is_direction
 from scorewright.omr.model.symbols import HEADS, Glyph, Word
 
-# Below its staff: a line with a hyphen, and one without.
+# How far below its staff a verse may lie, if it has a hyphen and if it has none.
 FARTHEST_VERSE_SP, FARTHEST_PLAIN_VERSE_SP = 20.0, 9.0
 # How far from its staff a singer's head lies at most, and how far apart those of one chord.
 FARTHEST_HEAD_SP, WIDEST_CHORD_SP = 3.0, 1.2
 MOST_SYLLABLES, MOST_NOTES = 5, 8
-# In staff spaces off the notes: what a cut costs that no language would make, and one that is only less usual.
+# The cost of a cut that no language would make, and of a less usual one, in staff spaces of misalignment.
 ODD_CUT, RARER_CUT = 3.0, 0.7
 
 _VOWELS = "aeiouyàáâãäåæèéêëìíîïòóôõöøùúûüœ"
@@ -27,23 +27,23 @@ _ENGLISH = frozenset({"the", "and", "of", "my", "you", "with", "thy", "to", "tha
 _WIDTHS = {**dict.fromkeys("ijltf.,;:!'’", 0.55), **dict.fromkeys("rs", 0.8), **dict.fromkeys("mwMW", 1.55)}
 
 
-def part_syllables(words: Sequence[Word], glyphs: Sequence[Glyph], staves: Sequence[Staff]) -> list[Word]:
-    """Lyrics are known by being in the type of most of the page's hyphens."""
+def split_syllables(words: Sequence[Word], glyphs: Sequence[Glyph], staves: Sequence[Staff]) -> list[Word]:
+    """Split the lyrics among the words. Lyrics are the words in the style of most of the page's hyphens."""
     styles = Counter((word.size, word.italic) for word in words if word.text == "-")
     is_english = len(_ENGLISH.intersection(word.text.lower() for word in words)) > 1
     sung = max(styles, key=styles.__getitem__, default=None)
     hyphenated = {word.baseline for word in words if word.text == "-"}
-    parted: list[Word] = []
+    split: list[Word] = []
     for word in words:
         above = [staff for staff in staves if staff.bottom < word.box.y and staff.left < word.box.x < staff.right]
         staff = max(above, key=lambda staff: staff.bottom, default=None)
         is_sung = (word.size, word.italic) == sung and not is_direction(word.text)
         reach = FARTHEST_VERSE_SP if word.baseline in hyphenated else FARTHEST_PLAIN_VERSE_SP
         if is_sung and staff and word.baseline - staff.bottom < reach * staff.space:
-            parted += _parted(word, _notes_over(word, glyphs, staff), staff.space, is_english)
+            split += _split(word, _notes_over(word, glyphs, staff), staff.space, is_english)
         else:
-            parted.append(word)
-    return parted
+            split.append(word)
+    return split
 
 
 def _notes_over(word: Word, glyphs: Sequence[Glyph], staff: Staff) -> list[float]:
@@ -58,7 +58,7 @@ def _notes_over(word: Word, glyphs: Sequence[Glyph], staff: Staff) -> list[float
     return [x for before, x in pairwise([-staff.space, *places]) if x - before > WIDEST_CHORD_SP * staff.space]
 
 
-def _parted(word: Word, notes: Sequence[float], space: float, is_english: bool) -> Iterator[Word]:
+def _split(word: Word, notes: Sequence[float], space: float, is_english: bool) -> Iterator[Word]:
     text = word.text
     nuclei = list(_NUCLEUS.finditer(text))
     if is_english and _SILENT_END.search(text):
@@ -71,7 +71,7 @@ def _parted(word: Word, notes: Sequence[float], space: float, is_english: bool) 
     edges = [word.box.left + end / ends[-1] * word.box.width for end in ends]
     # For each place between two vowels: which gap it is, and what cutting there costs.
     places = {
-        cut: (gap, _oddness(text[cut : after.start()], text[before.end() : cut]))
+        cut: (gap, _cut_cost(text[cut : after.start()], text[before.end() : cut]))
         for gap, (before, after) in enumerate(pairwise(nuclei))
         for cut in range(before.end(), after.start() + 1)
     }
@@ -88,8 +88,8 @@ def _parted(word: Word, notes: Sequence[float], space: float, is_english: bool) 
         yield replace(word, text=text[start:end], box=word.box._replace(left=edges[start], right=edges[end]))
 
 
-def _oddness(onset: str, coda: str) -> float:
-    """Of a cut between the consonants that end one syllable and those that start the next."""
+def _cut_cost(onset: str, coda: str) -> float:
+    """The cost of cutting between the consonants that end one syllable and those that start the next."""
     if (onset[:1].isupper() and coda[-1:].islower()) or (coda and coda[-1] == onset):
         return -RARER_CUT
     if (coda[-1:] + onset[:1]).lower() in ("ch", "sh", "th", "ph", "ck"):

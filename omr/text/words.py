@@ -1,4 +1,4 @@
-"""The words of a scanned page: titles, part names, directions, chord symbols and lyrics."""
+"""Reading the words of a scanned page: titles, part names, directions, chord symbols and lyrics."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,14 +11,14 @@ from scorewright.omr.model.symbols import Box, Word
 from scorewright.omr.text.blobs import Blobs, find_blobs
 from scorewright.omr.text.lines import Line, find_lines
 from scorewright.omr.text.recogniser import Character, recognise
-from scorewright.omr.text.spelling import respelled, with_beat
-from scorewright.omr.text.strips import GAP, LETTER_HEIGHT, Chunk, chunk_of, part_line, strips_of
-from scorewright.omr.text.style import is_bold, is_italic, make_alike, size_of
+from scorewright.omr.text.spelling import respelled, restore_dots, width_of, with_beat
+from scorewright.omr.text.strips import GAP, LETTER_HEIGHT, Chunk, chunk_of, split_line, strips_of
+from scorewright.omr.text.style import is_bold, is_italic, size_of, unify_styles
 
 # For a word alone, and for one in a line of others that are sure.
-LEAST_CONFIDENCE, LEAST_CONFIDENCE_IN_COMPANY = 0.8, 0.3
-LEAST_COMPANY = 3
-# In ems. A longer dash holds a syllable on.
+MIN_CONFIDENCE, MIN_CONFIDENCE_IN_LINE = 0.8, 0.3
+MIN_SURE_WORDS = 3
+# In ems. A longer dash is an extender.
 LONGEST_HYPHEN, FARTHEST_HYPHEN = 1.0, 3.0
 WIDEST_FIGURE_GAP = 0.3
 # Fewer letters do not show their own slant.
@@ -26,18 +26,19 @@ LEAST_STYLED_LETTERS = 5
 
 
 def read_words(image: Gray, staves: Sequence[Staff]) -> list[Word]:
-    """In pixels of the clean page. A hyphen is a word of its own, and the words of a line share their baseline."""
+    """The page's words, in its pixels. A hyphen is a word of its own, and a line's words share their baseline."""
     if not staves:
         return []
     space = median(staff.space for staff in staves)
     blobs = find_blobs(image, staves, space)
     words = [word for line in find_lines(blobs.found, space) for word in _read_line(line, image, blobs)]
-    make_alike(words)
+    restore_dots(words)
+    unify_styles(words)
     return words
 
 
 def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
-    groups, dashes = part_line(line)
+    groups, dashes = split_line(line)
     chunks = [chunk_of(group, line, image, blobs.labels) for group in groups]
     read: dict[Chunk, list[Word]] = {}
     for strip, batch in strips_of(chunks):
@@ -45,8 +46,8 @@ def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
         for chunk in batch:
             own = [c for c in characters if -GAP / 2 <= c.x - chunk.offset < chunk.picture.shape[1] + GAP / 2]
             read[chunk] = list(_words_of(chunk, own, line.baseline_at(chunk.box.x)))
-    sure = sum(len(w.text) > 1 and w.confidence > LEAST_CONFIDENCE for words in read.values() for w in words)
-    least = LEAST_CONFIDENCE_IN_COMPANY if sure >= LEAST_COMPANY else LEAST_CONFIDENCE
+    sure = sum(width_of(w.text) > 1 and w.confidence > MIN_CONFIDENCE for words in read.values() for w in words)
+    least = MIN_CONFIDENCE_IN_LINE if sure >= MIN_SURE_WORDS else MIN_CONFIDENCE
     read = {chunk: [word for word in words if word.confidence >= least] for chunk, words in read.items()}
     read = {chunk: words for chunk, words in read.items() if any(map(str.isalnum, _text(words))) or "=" in _text(words)}
     if not read:
@@ -54,7 +55,7 @@ def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
     main = _set_styles(read, line)
     words = _rejoined([word for words in read.values() for word in words])
     for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
-        word.text = respelled(with_beat(word.text, following), may_be_sung=sure >= LEAST_COMPANY and not word.italic)
+        word.text = respelled(with_beat(word.text, following), may_be_sung=sure >= MIN_SURE_WORDS and not word.italic)
     if sure:
         level = [rule for rule in blobs.rules if abs(rule.y - line.baseline_at(rule.left)) < 0.2 * main.size]
         words += _dashes([dash.box for dash in dashes] + level, words, main)
@@ -65,7 +66,7 @@ def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
 
 
 def _rejoined(words: Sequence[Word]) -> list[Word]:
-    """Old type has a space before its punctuation, and wide gaps between figures."""
+    """Join punctuation and digits to the word before, since old type sets them apart."""
     joined = list(words[:1])
     for word in words[1:]:
         last, gap = joined[-1], (word.box.left - joined[-1].box.right) / word.size
@@ -78,7 +79,7 @@ def _rejoined(words: Sequence[Word]) -> list[Word]:
 
 
 def _dashes(boxes: Sequence[Box], words: Sequence[Word], main: Word) -> list[Word]:
-    """The first after each word: hyphens far into a gap add nothing, and may be specks."""
+    """The first hyphen or extender after each word. Later ones add nothing, and may be specks."""
     found = []
     for word, following in zip(words, [*words[1:], None], strict=True):
         end = following.box.left if following else word.box.right + FARTHEST_HYPHEN * main.size
@@ -93,12 +94,12 @@ def _text(words: Sequence[Word]) -> str:
 
 
 def _words_of(chunk: Chunk, characters: Sequence[Character], baseline: float) -> Iterator[Word]:
-    """Parted where the recogniser saw a space, or a hyphen that touches its letters."""
+    """The chunk's words, split where the recogniser saw a space or a hyphen."""
     letters: list[Character] = []
     left = chunk.box.left
     for index, character in enumerate(characters):
         after = characters[index + 1] if index + 1 < len(characters) else None
-        is_hyphen = character.text in "-_" or (character.text == "." and _parts_syllables(letters, after))
+        is_hyphen = character.text in "-_" or (character.text == "." and _is_syllable_break(letters, after))
         if character.text != " " and not is_hyphen:
             letters.append(character)
             if character.text not in ",;!?" or not (after and after.text.isalpha()):
@@ -114,7 +115,7 @@ def _words_of(chunk: Chunk, characters: Sequence[Character], baseline: float) ->
         yield _word(chunk, letters, left, chunk.box.right, baseline)
 
 
-def _parts_syllables(before: Sequence[Character], after: Character | None) -> bool:
+def _is_syllable_break(before: Sequence[Character], after: Character | None) -> bool:
     return bool(before and after and before[-1].text.isalpha() and after.text.islower())
 
 
@@ -136,7 +137,7 @@ def _word(chunk: Chunk, letters: Sequence[Character], left: float, right: float,
 
 
 def _set_styles(read: dict[Chunk, list[Word]], line: Line) -> Word:
-    """A direction in italics may share its baseline with the lyrics. Returns a word in the line's main type."""
+    """Style each chunk, since a direction in italics may share a verse's line. Returns a word in the main style."""
     usual = is_italic([chunk.picture for chunk in read])
     slanted = {
         chunk: is_italic([chunk.picture]) if len(_text(words)) >= LEAST_STYLED_LETTERS else usual

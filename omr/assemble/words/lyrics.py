@@ -16,6 +16,8 @@ HYPHENS = "-‐‑–\u00ad"
 MAX_FIRST_VERSE_DISTANCE = 9
 MAX_VERSE_PITCH = 4.5
 MAX_VERSES = 20
+# A syllable that was recognised with less confidence is doubted.
+SURE_SYLLABLE = 0.9
 # How far a syllable may be off its note, and the share of a line's words that must be nearer.
 MAX_MISS = 0.9
 MIN_SUNG_SHARE = 0.6
@@ -126,6 +128,9 @@ def _set_line(page: WorkingPage, row: Row, words: list[Word], verse: int) -> Non
         hyphen = any(right < x < later for x in hyphens)
         extends = not hyphen and (text.endswith("_") or any(right < x < later for x in extenders))
         chord.lyrics.append(Lyric(verse, tuple(text.rstrip("_").split("‿")), hyphen, extends))
+        for word in own:
+            if word.confidence < SURE_SYLLABLE:
+                page.remark(word.box, f"the syllable “{word.text}” is unclear, and may be misread", row, kind="words")
     used: list[Word | Stroke] = [w for w in page.words if any(_holds(w, piece) for piece in words)]
     page.use([*used, *rules])
 

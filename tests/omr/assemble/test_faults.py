@@ -153,3 +153,15 @@ def test_a_metre_before_a_repeat_sign_is_the_next_bars(tmp_path):
         digit.box = digit.box._replace(left=digit.box.left - shift, right=digit.box.right - shift)
     reading = assemble([page])
     assert ([bar.get("time") for bar in reading.plan["bars"]], reading.findings) == (["4/4", None, "3/4", None], [])
+
+
+def test_a_syllable_that_was_hard_to_read_is_kept_and_doubted(tune):
+    staff = tune.staves[0]
+    heads = sorted((glyph.box for glyph in tune.glyphs if glyph.name.startswith("head")), key=lambda box: box.x)
+    baseline = staff.bottom + 4 * staff.space
+    for head, text in zip(heads, ("Sing", "a", "song", "of", "six"), strict=False):
+        box = head._replace(top=baseline - staff.space, bottom=baseline)
+        tune.words.append(Word(text, box, baseline, 2 * staff.space, confidence=0.6 if text == "six" else 0.99))
+    bars = assemble([tune]).plan["bars"]
+    assert [bar["bar"] for bar in bars if "doubt" in str(bar)] == [2]
+    assert "“six” is unclear" in str(bars[1])

@@ -72,7 +72,7 @@ def test_text_takes_what_the_detector_saw_in_it_and_leaves_it_the_dynamics():
 
 
 @pytest.mark.parametrize(
-    ("text", "others", "parted"),
+    ("text", "others", "split"),
     [
         ("keiner", ("und", "die"), ["kei", "-", "ner"]),
         ("glücklich", ("und", "die"), ["glück", "-", "lich"]),
@@ -81,10 +81,10 @@ def test_text_takes_what_the_detector_saw_in_it_and_leaves_it_the_dynamics():
         ("shine", ("the", "and"), ["shine"]),
     ],
 )
-def test_a_word_under_two_notes_is_parted_if_it_has_two_syllables(text, others, parted):
+def test_a_word_under_two_notes_is_parted_if_it_has_two_syllables(text, others, split):
     words = [word(others[0], 400, 450), word("-", 470, 480), word(others[1], 500, 550), word(text, 600, 720)]
 
-    assert merged(words, [glyph("head-black", 630, 440), glyph("head-black", 695, 450)])[0][3:] == parted
+    assert merged(words, [glyph("head-black", 630, 440), glyph("head-black", 695, 450)])[0][3:] == split
 
 
 def test_usual_slips_are_mended_but_not_in_short_sung_words():
@@ -97,3 +97,26 @@ def test_usual_slips_are_mended_but_not_in_short_sung_words():
         "Viol. I",
     ]
     assert (with_beat("(J.", "="), with_beat("J.", "Brahms")) == ("(4.", "J.")
+
+
+def read_verse(text):
+    page = pymupdf.open().new_page(width=595, height=220)
+    for place, each in enumerate(text.split()):
+        page.insert_htmlbox((110 + 50 * place, 130, 400 + 50 * place, 160), each, css="*{font-size:10px}")
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(ZOOM, ZOOM), colorspace=pymupdf.csGRAY)
+    image = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, -1)
+    return merged(read_words(cv2.GaussianBlur(image, (0, 0), 0.8), [STAFF]), [])[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dağ başını duman almış",
+        "Pūt vējiņi dzen laiviņu",
+        "さ く ら の は な",
+        "荒城の月",
+        "月 下 花 香",
+    ],
+)
+def test_every_script_that_the_model_knows_is_kept(text):
+    assert read_verse(text) == text.split()
