@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 
 import numpy as np
 
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import Box, union
 from scorewright.omr.text.blobs import Blob
 
 LEAST_LETTER_SP = 0.5
@@ -99,7 +98,7 @@ def _runs(letters: Sequence[Blob]) -> list[Run]:
 
 
 def _fit(run: Run, box: Box) -> float:
-    last = reduce(Box.joined, (blob.box for blob in run.blobs[-2:]))
+    last = union(blob.box for blob in run.blobs[-2:])
     small, large = sorted((last.height, box.height))
     shared = (min(last.bottom, box.bottom) - max(last.top, box.top)) / small
     return shared if shared > 0.6 and large < 3 * small and box.left - run.box.right < WIDEST_GAP * small else 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import pairwise
 
 import cv2
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.ingest.arrays import Gray, grown
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import Box, union
 from scorewright.omr.text.blobs import Blob
 from scorewright.omr.text.lines import Line
 from scorewright.omr.text.recogniser import STRIP_HEIGHT
@@ -39,7 +38,7 @@ class Chunk:
 
     @property
     def box(self) -> Box:
-        return reduce(Box.joined, (blob.box for blob in self.blobs))
+        return union(blob.box for blob in self.blobs)
 
     def page_x(self, strip_x: float) -> float:
         return self.box.left + (strip_x - self.offset) / len(self.picture.T) * self.box.width
@@ -82,7 +81,7 @@ def _is_dash(box: Box, baseline: float, height: float, before: float, after: flo
 
 
 def chunk_of(blobs: list[Blob], line: Line, image: Gray, labels: NDArray[np.int32]) -> Chunk:
-    box, scale = reduce(Box.joined, (blob.box for blob in blobs)), LETTER_HEIGHT / line.height
+    box, scale = union(blob.box for blob in blobs), LETTER_HEIGHT / line.height
     window = np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
     own = grown(np.isin(labels[window], [blob.label for blob in blobs]), HALO, HALO)
     size = max(1, round(box.width * scale)), max(1, round(box.height * scale))

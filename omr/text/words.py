@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from scorewright.ingest.arrays import Gray
 from scorewright.ingest.layout.model import Staff
-from scorewright.omr.model.symbols import Box, Word
+from scorewright.omr.model.symbols import Box, Word, union
 from scorewright.omr.text.blobs import Blobs, find_blobs
 from scorewright.omr.text.lines import Line, find_lines
 from scorewright.omr.text.recogniser import Character, recognise
@@ -130,8 +130,8 @@ def _gap_between(chunk: Chunk, low: float, high: float) -> float:
 
 def _word(chunk: Chunk, letters: Sequence[Character], left: float, right: float, baseline: float) -> Word:
     boxes = [blob.box for blob in chunk.blobs if blob.box.left < right and blob.box.right > left] or [chunk.box]
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    box = Box(max(left, min(lefts)), min(tops), min(right, max(rights)), max(bottoms))
+    ink = union(boxes)
+    box = Box(max(left, ink.left), ink.top, min(right, ink.right), ink.bottom)
     confidence = fmean([letter.confidence for letter in letters if letter.text.isalnum()] or [letters[0].confidence])
     return Word("".join(letter.text for letter in letters), box, baseline, 0, confidence=confidence)
 
