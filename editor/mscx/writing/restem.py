@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.signs import Clef
-from scorewright.core.rules.beams import default_beams
+from scorewright.core.rules.beams import beam_groups, default_beams
 from scorewright.core.rules.defaults import usual_stems
 from scorewright.core.score.model import Bar, Event
 from scorewright.editor.mscx.elements.walk import Element, remove
@@ -45,13 +45,7 @@ def free_stems(
 ) -> list[Element]:
     """A file may state stems that a passage does not show, as they look usual. They go where they no longer would."""
     freed: list[Element] = []
-    groups: list[list[Event]] = []
-    for event, beam in zip(events, default_beams(events, [e.beam for e in events], bar, manual=False), strict=True):
-        if beam in _JOINED and groups:
-            groups[-1].append(event)
-        elif not event.grace:
-            groups.append([event])
-    for group in groups:
+    for group in beam_groups(events, bar, manual=False):
         if not any(event in moved for event in group) or any(find_mark(event.marks, "stem") for event in group):
             continue
         owners = [element for event in group for element in (*pieces[event].beams, pieces[event].chord)]

@@ -61,13 +61,7 @@ def fit_lines(draft: Path, score: Score, saved: Score, positions: Path, musescor
         if not wide and not strays:
             break
     draft.write_bytes(best)
-    return _describe(best_scale, wide, strays)
-
-
-def _describe(scale: float, wide: set[int], strays: set[int]) -> str:
-    notes = []
-    if scale < 1:
-        notes.append(f"the staves are at {scale:.0%} of their size, so that the music fits its lines")
+    notes = [f"the staves are at {best_scale:.0%} of their size, so that the music fits"] if best_scale < 1 else []
     if wide:
         notes.append(f"the notes of {name_bars(wide)} run past the margin; divide the bar, or use a wider page")
     if strays:

@@ -282,3 +282,12 @@ def test_a_part_that_is_out_of_step_is_refused(fugues, tmp_path):
     with pytest.raises(InputError, match=r"Violin I has not as many bars.*drop_linked_parts"):
         edit(path, ["append_bars"])
     assert edit(path, ["drop_linked_parts", "append_bars"]).bars == 30
+
+
+def test_a_change_of_instrument_reaches_the_part(fugues, tmp_path):
+    path = copied(fugues[3], tmp_path)
+    write_passage(path, {"bars": [{"bar": 5, "violin_ii": "!instrument'clarinet in A' !key:-3 C5/1"}]})
+    (saved,) = resaved([path])
+    assert_in_step(path, saved, 4)
+    assert [len(staves[0].score.xpath("Staff//InstrumentChange")) for staves in scores_of(saved)] == [1, 0, 1, 0, 0]
+    assert read_passage(saved, bars="5").passage["bars"][0]["violin_ii"] == "C5/1!instrument'clarinet in A'"

@@ -142,7 +142,7 @@ def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
         ("2", "1"),
         ("3", "0"),
     ]
-    assert float(read_score_xml(tmp_path / "score.mscz").findtext("Score/Style/bracketDistance")) > 0.4
+    assert float(load_file(tmp_path / "score.mscz").style.findtext("bracketDistance")) > 0.4
 
 
 def test_a_voices_dynamics_stand_clear_of_its_words(tmp_path):
