@@ -133,6 +133,8 @@ class Workers:
             answer = None
         finally:
             watchdog.cancel()
+        if self._closed:
+            raise Cancelled
         seconds = time.monotonic() - started
         is_late = seconds >= self._seconds
         if answer and not is_late and not self._whole_scores:

@@ -51,6 +51,7 @@ def run_function(
         help_format="plaintext",
         version_flags=(),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
     )
     app.default(function)

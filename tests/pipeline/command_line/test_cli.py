@@ -8,6 +8,7 @@ from support.plans import plan, saved
 from support.programs import real_musescore
 
 from scorewright.pipeline.cli import main
+from scorewright.pipeline.operations import instruments
 from scorewright.pipeline.registry import OPERATIONS
 
 
@@ -81,3 +82,12 @@ def test_help_names_every_command_once_and_an_alias_beside_its_command(capsys):
     commands = [operation.command for operation in OPERATIONS if operation.command]
     assert sorted([*rows, *aliases]) == sorted([*commands, "compile", "mcp"])
     assert (next(iter(rows)), aliases["compile"], aliases["practice"]) == ("transcribe", "build", "export")
+
+
+def test_an_interrupted_command_says_how_to_go_on(monkeypatch, capsys):
+    def interrupt(_name):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(instruments, "find_instrument", interrupt)
+    assert main(["instruments", "flute"]) == 130
+    assert "run the same command to go on" in capsys.readouterr().err
