@@ -1,7 +1,7 @@
 """What an engraver is asked for, and what it hands back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from scorewright.core.process import run_program
@@ -21,6 +21,7 @@ class Look:
     staff_space_mm: float = 1.75
     hide_empty_staves: bool = False
     multi_bar_rests: bool = False
+    musescore_style: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

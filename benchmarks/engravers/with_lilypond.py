@@ -36,7 +36,10 @@ def engrave(source: Path, look: Look) -> Engraved:
     remove(score, "//key/mode[. = 'none']")
     write_score(score, source)
     produce(converted, "musicxml2ly", "--no-page-layout", "-o", converted, source)
-    main.write_text(_preamble(look) + converted.read_text(encoding="utf-8"), encoding="utf-8")
+    music = _with_own_staves(_with_whole_triads(converted.read_text(encoding="utf-8")))
+    # musicxml2ly numbers every verse, whether or not the score does.
+    music = re.sub(r'\\set stanza = "\d+\."', "", music)
+    main.write_text(_preamble(look) + music, encoding="utf-8")
     log = produce(pdf, "lilypond", "-dno-point-and-click", main, environment={"LC_ALL": "C.UTF-8"})
     if failure := re.search(r"bar ?check failed.*", log):
         raise GarbledError(failure[0])
@@ -49,6 +52,17 @@ def engrave(source: Path, look: Look) -> Engraved:
         raise GarbledError(f"a barline is missing or added in bar {bisect_right(starts, min(misplaced))}")
     marks = Counter(MARK_KINDS.get(row[1], "signs") for row in rows if row[0] == "mark")
     return Engraved(pdf, source, "LilyPond, from musicxml2ly", mark_differences(score, marks))
+
+
+def _with_whole_triads(music: str) -> str:
+    """musicxml2ly ends a triad's name in 5, for which LilyPond leaves out the third: E minor would print as E5."""
+    music = music.replace(":dim5m7", ":m7.5-")
+    return re.sub(r":(m|dim|aug)5\b", r":\1", re.sub(r":5(?=[\s/])", "", music))
+
+
+def _with_own_staves(music: str) -> str:
+    """musicxml2ly opens a second staff inside each one-staff part that has several voices."""
+    return re.sub(r'(\\new Staff\s*<<[^<]*\\context Staff) = "1"', r"\1", music)
 
 
 def _preamble(look: Look) -> str:

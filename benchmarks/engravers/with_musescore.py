@@ -51,6 +51,7 @@ def _restyled(document: bytes, look: Look) -> bytes:
         "pageHeight": f"{look.height_mm / MM_PER_INCH:.4f}",
         "pagePrintableWidth": f"{(look.width_mm - 2 * MARGIN_MM) / MM_PER_INCH:.4f}",
         **{f"page{pages}LeftMargin": f"{MARGIN_MM / MM_PER_INCH:.4f}" for pages in ("Odd", "Even")},
+        **look.musescore_style,
     }
     for style in root.iter("Style"):
         etree.strip_elements(style, *settings)

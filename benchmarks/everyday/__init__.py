@@ -1,0 +1,1 @@
+"""Seeded music of the kinds that working musicians read, engraved as cases."""
