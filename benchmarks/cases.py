@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
+from cyclopts import Parameter
 from pydantic import BaseModel, ValidationError
 
 from benchmarks.scoring.expectations import Expectations
 from scorewright.core.errors import InputError, UsageError
+
+# The option that chooses among cases.
+Only = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
 
 
 class Facts(BaseModel):

@@ -1,4 +1,4 @@
-# The README's two commands on each system. This workflow has not run yet.
+# The README's two commands on each system, and the accuracy floor on Linux. This workflow has not run yet.
 name: Checks
 
 on:
@@ -36,3 +36,9 @@ jobs:
         run: |
           if [ "$RUNNER_OS" != Linux ]; then unset CI; fi
           python scripts/test
+      - name: python -m benchmarks floor
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends librsvg2-bin
+          .venv/bin/python -m benchmarks floor

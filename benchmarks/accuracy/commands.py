@@ -12,12 +12,12 @@ from benchmarks.accuracy import reports
 from benchmarks.accuracy.judging import judge
 from benchmarks.accuracy.measuring import Route, by_import, by_reader, measure_all, ready_made
 from benchmarks.accuracy.runs import Run
-from benchmarks.cases import Case, find_cases
+from benchmarks.cases import Case, Only, find_cases
 from benchmarks.musicxml import ScoreFile
-from benchmarks.running import work_folder
+from benchmarks.work_folder import work_folder
 from scorewright.core.errors import InputError, UsageError
 
-Texts = Annotated[tuple[str, ...], Parameter(consume_multiple=True)]
+Jobs = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 ExistingFile = Annotated[Path, Parameter(validator=validators.Path(exists=True, dir_okay=False))]
 
 
@@ -25,14 +25,14 @@ def accuracy(
     folders: list[Path],
     /,
     *,
-    only: Texts = (),
+    only: Only = (),
     wrong: bool = False,
     save: Path | None = None,
     since: Path | None = None,
     keep: Path | None = None,
     imported: bool = False,
     results: Path | None = None,
-    jobs: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 1,
+    jobs: Jobs = 1,
 ) -> None:
     """Transcribe cases, and give their figures by case, by book and pooled.
 

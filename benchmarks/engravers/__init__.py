@@ -1,1 +1,1 @@
-"""Engraving a MusicXML score with other programs, and checking that the page says what the score says."""
+"""Makes cases: engraves MusicXML scores with other programs, checks that the pages show them, and ages the pages."""

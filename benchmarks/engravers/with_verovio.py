@@ -23,6 +23,8 @@ from benchmarks.musicxml import Element, pitch_name, rounded_time
 from scorewright.core.storage.archive import read_score_xml
 
 FONTS = ("Leipzig", "Bravura", "Leland", "Gootville", "Petaluma")
+# Verovio spaces its words for Times. For that name rsvg-convert may take a wider font, and they would collide.
+TEXT_FONTS = "FreeSerif, Times New Roman, Times, serif"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 ALTERS = {"ff": -2, "f": -1, "nf": -1, "n": 0, "s": 1, "ns": 1, "ss": 2, "x": 2}
 LONG_VALUES = {"breve": "1/2", "long": "1/4"}
@@ -103,7 +105,7 @@ def _print(pages: list[str], folder: Path) -> Path:
     fonts.write_text(f"<fontconfig><include>/etc/fonts/fonts.conf</include><dir>{folder}</dir></fontconfig>")
     files = [folder / f"page-{number}.svg" for number in range(len(pages))]
     for file, page in zip(files, pages, strict=True):
-        file.write_text(page, encoding="utf-8")
+        file.write_text(re.sub(r'font-family="Times[^"]*"', f'font-family="{TEXT_FONTS}"', page), encoding="utf-8")
     pdf = folder / "score.pdf"
     produce(pdf, "rsvg-convert", "--format=pdf", "--output", pdf, *files, environment={"FONTCONFIG_FILE": str(fonts)})
     return pdf

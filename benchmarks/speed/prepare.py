@@ -1,71 +1,54 @@
-"""How `prepare` grows with the length of a book: its time, and the memory of its largest process.
+"""How `prepare` grows with the length of a book."""
 
-python benchmarks/speed/prepare.py [PDF...] [--pages 20 200]
-
-The books repeat the pages of the PDFs given, by default a drawn page and a skewed, shadowed scan of it.
-"""
-
-import argparse
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
+
+from benchmarks.speed.meter import Seconds, in_new_process, peak_megabytes, report_figure, run_pipeline, timed
+from benchmarks.work_folder import work_folder
 
 MAX_GROWTH = 1.1
 MAX_MEGABYTES = 600
 
 
-def make_books(folder, sources, lengths):
+def prepare(*sources: Path, pages: tuple[int, int] = (20, 200)) -> bool:
+    """Measure the time of `prepare`, and the memory of its largest process, on a short book and a long one.
+
+    Args:
+        sources: The PDFs whose pages the books repeat; by default a drawn page and a skewed, shadowed scan of it.
+        pages: The lengths of the two books.
+    """
+    with work_folder() as folder:
+        # A child starts out with its parent's peak of memory, so this process makes and measures nothing itself.
+        books = in_new_process(_make_books, folder, sources, pages)
+        (short, short_mb), (long, long_mb) = costs = [in_new_process(_measure, book) for book in books]
+    for length, ((clock, processor), megabytes) in zip(pages, costs, strict=True):
+        print(f"{length:4} pages: {clock:6.1f} s, {processor:6.1f} s of processor time, {megabytes:.0f} MB a process")
+    within = [
+        report_figure("ratio of time", long.clock / short.clock, MAX_GROWTH * pages[1] / pages[0]),
+        report_figure("megabytes", max(short_mb, long_mb), MAX_MEGABYTES),
+    ]
+    return all(within)
+
+
+def _make_books(folder: Path, sources: tuple[Path, ...], lengths: tuple[int, int]) -> list[Path]:
     import numpy as np
     import pymupdf
-
-    sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
     from support import distortions, page_files
 
     if not sources:
         dice = np.random.default_rng(0)
         scan = distortions.lit(distortions.camera(page_files.waltz(300), dice, roll=1.5, frame=1.03), dice)
-        sources = [page_files.WALTZ, page_files.scan_pdf(folder / "scan.pdf", [scan.image], 0.24)]
-    pages = [(document, page.number) for document in map(pymupdf.open, sources) for page in document]
-    for length in lengths:
+        sources = (page_files.WALTZ, page_files.scan_pdf(folder / "scan.pdf", [scan.image], 0.24))
+    pages = [(document, number) for document in map(pymupdf.open, sources) for number in range(len(document))]
+    books = [folder / "short.pdf", folder / "long.pdf"]
+    for path, length in zip(books, lengths, strict=True):
         book = pymupdf.open()
         for document, number in islice(cycle(pages), length):
             book.insert_pdf(document, from_page=number, to_page=number)
-        book.save(folder / f"{length}.pdf")
+        book.save(path)
+    return books
 
 
-def measure(book):
-    """Seconds by the clock and of all processors, and the most megabytes that any one process held."""
-    start = time.perf_counter()
-    command = [Path(sys.executable).with_name("pipeline"), "prepare", book, "-o", book.with_suffix("")]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"prepare failed on {book.name}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sources", nargs="*", type=Path)
-    parser.add_argument("--pages", nargs=2, type=int, default=(20, 200))
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        # In a process of its own, since a child starts out with its parent's peak of memory.
-        with ProcessPoolExecutor(1) as pool:
-            pool.submit(make_books, Path(scratch), arguments.sources, arguments.pages).result()
-        short, long = results = [measure(Path(scratch) / f"{length}.pdf") for length in arguments.pages]
-    for length, (clock, processor, megabytes) in zip(arguments.pages, results, strict=True):
-        print(f"{length:4} pages: {clock:6.1f} s, {processor:6.1f} s of processor time, {megabytes:.0f} MB a process")
-    allowed = MAX_GROWTH * arguments.pages[1] / arguments.pages[0]
-    print(f"{long[0] / short[0]:.1f} times as long (at most {allowed:.0f}); processor: {long[1] / short[1]:.1f}")
-    return int(long[0] / short[0] > allowed or max(short[2], long[2]) >= MAX_MEGABYTES)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def _measure(book: Path) -> tuple[Seconds, float]:
+    seconds = timed(lambda: run_pipeline("prepare", book, "-o", book.with_suffix("")))
+    return seconds, peak_megabytes(of_children=True)

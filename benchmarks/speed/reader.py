@@ -1,68 +1,59 @@
-"""How long a page takes from its file to a plan, and how much memory, in one process.
+"""The time and memory that the reader takes for a page."""
 
-python benchmarks/speed/reader.py [PDF or picture...]
-
-By default the demo's page, as it was exported and as a picture. Starting up and preparing the page are not counted.
-"""
-
-import argparse
-import resource
-import sys
-import tempfile
-import time
+from collections import defaultdict
 from pathlib import Path
-from statistics import median
 
 import pymupdf
 
+from benchmarks.speed.meter import DEMO_PDF, peak_megabytes, report_figure, report_times, timed
+from benchmarks.work_folder import work_folder
 from scorewright.ingest.preparing.prepare import prepare_workdir
+from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.assemble.piece import assemble
+from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.pages import export_worker, scan_worker
 
-DEMO = Path(__file__).parents[2] / "demos/first_score/lamplight.pdf"
-MOST_SECONDS = {"drawn": 0.5, "scanned": 5.0}
+MOST_SECONDS = {"exported": 0.5, "scanned": 5.0}
 MOST_MEGABYTES = 1000
 
 
-def symbols_of(workdir, page):
-    is_pdf = workdir.manifest.source_of(page).type == "pdf"
-    drawn = export_worker.symbols_of(workdir.path, page, None) if is_pdf else None
-    return ("drawn", drawn) if drawn else ("scanned", scan_worker.symbols_of(workdir, page, page.systems))
+def reader(*sources: Path) -> bool:
+    """Measure the processor time a page from symbols to plan, in one process. Starting up and preparing do not count.
 
-
-def read(workdir):
-    """The kind of its pages, and the processor's seconds a page for the symbols and for the plan."""
-    start = time.process_time()
-    kinds, pages = zip(*(symbols_of(workdir, page) for page in workdir.pages if page.systems), strict=True)
-    middle = time.process_time()
-    assemble(pages)
-    return max(kinds), (middle - start) / len(pages), (time.process_time() - middle) / len(pages)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sources", nargs="*", type=Path)
-    sources, seconds = parser.parse_args().sources, {}
-    with tempfile.TemporaryDirectory() as scratch:
+    Args:
+        sources: PDFs or pictures; by default the demo's page, as it was exported and as a picture.
+    """
+    seconds: dict[str, list[float]] = defaultdict(list)
+    with work_folder() as folder:
         if not sources:
-            sources = [DEMO, Path(scratch, "picture.png")]
-            pymupdf.open(DEMO)[0].get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).save(sources[1])
+            sources = (DEMO_PDF, folder / "picture.png")
+            pymupdf.open(DEMO_PDF)[0].get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).save(sources[1])
         for number, source in enumerate(sources):
-            workdir = prepare_workdir([source], Path(scratch, str(number))).workdir
-            kind, reading, assembling = read(workdir)
+            workdir = prepare_workdir([source], folder / str(number)).workdir
+            kind, finding, assembling = _read(workdir)
             if kind not in seconds:
                 # That run loaded the tables and the models.
-                kind, reading, assembling = read(workdir)
-            seconds.setdefault(kind, []).append(reading + assembling)
-            print(f"{source}, {kind}: symbols {reading:.2f} s a page, plan {assembling:.2f} s")
-    for kind, each in seconds.items():
-        over = sum(taken > MOST_SECONDS[kind] for taken in each)
-        print(f"{len(each)} {kind} scores: median {median(each):.2f} s a page, most {max(each):.2f} s", end="; ")
-        print(f"{over} over {MOST_SECONDS[kind]} s")
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{megabytes:.0f} MB at most")
-    return int(megabytes > MOST_MEGABYTES or any(max(each) > MOST_SECONDS[kind] for kind, each in seconds.items()))
+                kind, finding, assembling = _read(workdir)
+            seconds[kind].append(finding + assembling)
+            print(f"{source}, {kind}: symbols {finding:.2f} s a page, plan {assembling:.2f} s")
+    within = [report_figure("megabytes", peak_megabytes(), MOST_MEGABYTES)]
+    for kind, times in seconds.items():
+        report_times(f"a page, {kind}", times)
+        within.append(report_figure(f"seconds for the slowest, {kind}", max(times), MOST_SECONDS[kind]))
+    return all(within)
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def _read(workdir: Workdir) -> tuple[str, float, float]:
+    """The kind of its pages, and the processor's seconds a page for the symbols and for the plan."""
+    kinds, pages = set(), list[PageSymbols]()
+
+    def find_symbols() -> None:
+        for page in (page for page in workdir.pages if page.systems):
+            is_pdf = workdir.manifest.source_of(page).type == "pdf"
+            exported = export_worker.symbols_of(workdir.path, page, None) if is_pdf else None
+            kinds.add("exported" if exported else "scanned")
+            pages.append(exported or scan_worker.symbols_of(workdir, page, page.systems))
+
+    finding, assembling = timed(find_symbols), timed(lambda: assemble(pages))
+    kind = "scanned" if "scanned" in kinds else "exported"
+    return kind, finding.processor / len(pages), assembling.processor / len(pages)

@@ -1,25 +1,17 @@
-"""Engrave the openings of MusicXML scores as PDFs, each with its truth, for measuring the PDF reader.
+"""Engraves the openings of many scores as a set of cases."""
 
-    python benchmarks/engrave_cases.py SCORES OUTPUT --split dev --cases 60
-
-A score's kind is the first word of its file name: lied, quartet, orchestra or psalm. The seed deals the scores of
-each kind into three splits that share none. A case whose page does not show its truth is dropped, noted in
-OUTPUT.dropped.json, and replaced from the same split. Run the same command again to resume.
-
-Needs mscore3, lilypond, rsvg-convert, woff2_decompress, Node.js, and `npm install` in tests/support.
-"""
-
-import argparse
 import json
 import random
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from benchmarks.engravers.case import ENGRAVERS, Engraver, case_name, write_case
 from benchmarks.engravers.excerpt import MARGIN_MM, cut_excerpt
 from benchmarks.engravers.job import GarbledError, Look
 from benchmarks.musicxml import Element, staff_count
+from scorewright.core.errors import InputError
 from scorewright.core.process import ProgramTimeoutError
 from scorewright.core.storage.archive import read_score_xml
 
@@ -92,26 +84,29 @@ class CaseSet:
         return True
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scores", type=Path, help="a folder of MusicXML or MXL files")
-    parser.add_argument("output", type=Path, help="the folder to put the cases in")
-    parser.add_argument("--split", choices=SPLITS, default="dev")
-    parser.add_argument("--seed", type=int, default=1, help="splits share no score only under the same seed")
-    parser.add_argument("--cases", type=int, default=60, help="how many, shared evenly among the engravers")
-    arguments = parser.parse_args()
+def engrave(
+    scores: Path, output: Path, /, *, split: Literal["dev", "held", "fresh"] = "dev", seed: int = 1, cases: int = 60
+) -> None:
+    """Engrave the openings of MusicXML scores as PDFs, each with its truth.
 
-    pools = {kind: deal_scores(arguments.scores, kind, arguments.split, arguments.seed) for kind in BARS}
+    A case whose page does not show its truth is dropped, noted in OUTPUT.dropped.json, and replaced from the same
+    split. Run the same command again to resume. It needs mscore3, lilypond, rsvg-convert, woff2_decompress, Node.js,
+    and `npm install` in tests/support.
+
+    Args:
+        scores: A folder of MusicXML or MXL files. Each name starts with its kind: lied, quartet, orchestra or psalm.
+        output: The folder to put the cases in.
+        split: The scores of each kind are dealt into three splits that share none.
+        seed: For that deal.
+        cases: How many, shared evenly among the engravers.
+    """
+    pools = {kind: deal_scores(scores, kind, split, seed) for kind in BARS}
     if not any(pools.values()):
-        parser.error(f"{arguments.scores} has no scores for this split; their names start with {', '.join(BARS)}")
-    cases = CaseSet(arguments.output.resolve(), arguments.seed)
-    for number in range(arguments.cases):
+        raise InputError(f"{scores}: has no scores for this split; their names start with {', '.join(BARS)}")
+    case_set = CaseSet(output.resolve(), seed)
+    for number in range(cases):
         turn, place = divmod(number, len(ENGRAVERS))
         engraver, kind = ENGRAVERS[place], KINDS[turn % len(KINDS)]
         font = engraver.fonts[turn % len(engraver.fonts)]
-        if not cases.add(engraver, font, kind, pools[kind]):
+        if not case_set.add(engraver, font, kind, pools[kind]):
             print(f"no {kind} is left that {engraver.name} engraves faithfully", flush=True)
-
-
-if __name__ == "__main__":
-    main()

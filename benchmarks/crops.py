@@ -1,15 +1,10 @@
-"""How many marks does the view of one bar of one staff show whole and at full strength?
-
-Usage: python benchmarks/views.py SCORE.mxl...
-
-Verovio engraves the first page of each score and knows whose mark each is, so no labels are needed.
-"""
+"""How many marks the view of one bar of one staff shows whole and at full strength."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pymupdf
@@ -38,11 +33,11 @@ class Mark:
     staff: int
 
 
-def engrave(path: str) -> etree._Element:
+def engrave(path: Path) -> etree._Element:
     toolkit = verovio.toolkit()
     attributes = ["staff@n", *(f"{kind}@staff" for kind in (*KINDS, "chord"))]
     toolkit.setOptions({"svgAdditionalAttribute": attributes, "header": "none", "footer": "none", "breaks": "auto"})
-    toolkit.loadFile(path)
+    toolkit.loadFile(str(path))
     return etree.fromstring(toolkit.renderToSVG(1).encode())
 
 
@@ -102,7 +97,7 @@ def draw(root: etree._Element) -> np.ndarray:
     return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, 3) @ [65536, 256, 1]
 
 
-def outcomes(path: str) -> Iterator[tuple[str, str]]:
+def outcomes(path: Path) -> Iterator[tuple[str, str]]:
     root, page = engrave(path), PiecePage("1", "1", "music")
     marks = colour_marks(root, page)
     colours = draw(root)
@@ -128,13 +123,16 @@ def outcomes(path: str) -> Iterator[tuple[str, str]]:
             yield mark.kind, "pale" if shown.any() else "whole"
 
 
-def main(paths: list[str]) -> None:
+def crops(paths: list[Path], /) -> None:
+    """Count the marks that the view of one bar of one staff shows whole, pale or cut.
+
+    Verovio engraves the first page of each score and knows whose mark each is, so no labels are needed.
+
+    Args:
+        paths: MusicXML or MXL scores.
+    """
     verovio.enableLog(verovio.LOG_OFF)
     counts = Counter(outcome for path in paths for outcome in outcomes(path))
     print(f"{len(paths)} pages\n{'':8}  whole   pale    cut")
     for kind in KINDS:
         print(f"{kind:8}" + "".join(f"{counts[kind, outcome]:7}" for outcome in ("whole", "pale", "cut")))
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

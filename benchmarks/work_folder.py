@@ -1,4 +1,4 @@
-"""What the benchmarks share: a folder to work in, the `pipeline` command, and a stopwatch."""
+"""The folder that a benchmark works in."""
 
 import tempfile
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The slips that a reader makes, planted in a right score. benchmark_verify.py counts how many are found."""
+"""The slips that a reader makes, planted in a right score."""
 
 import copy
 import random
@@ -20,8 +20,8 @@ ARTICULATIONS = ("stacc", "staccatissimo", "accent", "marcato", "tenuto", "ferma
 Voices = list[list[Event]]
 
 
-def plain(event: Event) -> bool:
-    """Printed on its own staff, and bound to no other note."""
+def is_plain(event: Event) -> bool:
+    """Whether it has notes that are printed on their own staff and tied to no other."""
     marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
     is_hidden = any(mark.name in ("hidden", "fret") for mark in marks)
     return (
@@ -34,7 +34,7 @@ def is_rest(event: Event) -> bool:
 
 
 def notes_of(voices: Voices) -> list[tuple[Event, Note]]:
-    return [(event, note) for events in voices for event in events if plain(event) for note in event.notes]
+    return [(event, note) for events in voices for event in events if is_plain(event) for note in event.notes]
 
 
 def wrong_step(voices: Voices, key: dict[str, float], dice: random.Random) -> bool:
@@ -77,7 +77,7 @@ def wrong_values(voices: Voices, _key: dict[str, float], dice: random.Random) ->
         for events in voices
         for first, second in pairwise(events)
         if first.end == second.onset and first.length != second.length
-        if all((plain(each) or is_rest(each)) and not each.grace and not each.tuplets for each in (first, second))
+        if all((is_plain(each) or is_rest(each)) and not each.grace and not each.tuplets for each in (first, second))
         if first.notes or second.notes
     ]
     if pairs:
@@ -93,9 +93,9 @@ def wrong_values(voices: Voices, _key: dict[str, float], dice: random.Random) ->
 
 
 def lost_dot(voices: Voices, _key: dict[str, float], dice: random.Random) -> bool:
-    """Of a held note, beside a voice that fills the bar."""
+    """A held note loses its dot, beside a voice that fills the bar."""
     if held := [
-        e for events in voices for e in events[-1:] if plain(e) and e.dots == 1 and not e.tuplets and voices[1:]
+        e for events in voices for e in events[-1:] if is_plain(e) and e.dots == 1 and not e.tuplets and voices[1:]
     ]:
         event = dice.choice(held)
         event.dots, event.length = 0, event.length * 2 // 3
