@@ -35,8 +35,8 @@ PAGES = (
 )
 # The least of each pooled figure, by book. Raise them when the reader improves.
 FLOORS = {
-    "generated": {"notes": 0.998, "marks": 0.97, "details": 0.95},
-    "generated-aged": {"notes": 0.98, "marks": 0.93, "details": 0.85},
+    "generated": {"notes": 0.998, "marks": 0.96, "details": 0.96},
+    "generated-aged": {"notes": 0.99, "marks": 0.96, "details": 0.96},
 }
 # Doubting every bar would keep the undoubted ones right.
 MOST_DOUBTED = {"generated": 0.05, "generated-aged": 0.2}

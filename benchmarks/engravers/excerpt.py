@@ -87,6 +87,7 @@ def _remove_note(note: Element) -> None:
     following = note.getnext()
     heads_chord = note.find("chord") is None and following is not None and following.find("chord") is not None
     if heads_chord:
+        assert following is not None
         remove(following, "chord")
         for tuplet in note.findall("notations/tuplet"):
             etree.SubElement(following, "notations").append(tuplet)
@@ -117,7 +118,7 @@ def _remove_unfinished_curves(part: Element) -> None:
     for event in events:
         for curve in sorted(event.element.iter("slur", "tied"), key=lambda curve: curve.get("type") != "stop"):
             if curve.tag == "slur":
-                key = (curve.tag, curve.get("number", "1"))
+                key: tuple[str, str | None] = ("slur", curve.get("number", "1"))
             else:
                 key = (event.element.findtext("voice", ""), written_pitch(event.element))
             if curve.get("type") == "start":
@@ -138,7 +139,7 @@ def _finish_lines(part: Element) -> None:
     open_lines: dict[tuple[str, str], str] = {}
     for event in sorted(timed_elements(part), key=lambda event: (event.bar, event.onset)):
         for line in event.element.iter(*LINES):
-            key = (line.tag, line.get("number", "1"))
+            key = (str(line.tag), line.get("number", "1"))
             if line.get("type") == "stop":
                 open_lines.pop(key, None)
             else:
