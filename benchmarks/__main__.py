@@ -18,6 +18,7 @@ COMMANDS = {
     "crops": ("crops", "Count the marks that a view shows whole."),
     "engrave": ("engravers.case_sets", "Make cases by engraving MusicXML scores."),
     "age": ("engravers.ageing", "Copy cases of PDFs as simulated scans."),
+    "everyday": ("everyday.case_set", "Make cases by engraving generated everyday music."),
 }
 SPEED_COMMANDS = {
     "reader": "Reading a page.",

@@ -72,7 +72,7 @@ def with_source_as_truth(engraver: Engraver) -> Engraver:
     return replace(engraver, engrave=lambda source, look: replace(engraver.engrave(source, look), truth=source))
 
 
-def everyday_cases(output: Path, *, cases: int = 64, seed: int = 1, only: str = "") -> int:
+def everyday(output: Path, *, cases: int = 64, seed: int = 1, only: str = "") -> bool:
     """Engrave generated lead sheets, parts, hymns, continuo, drum and guitar music as cases.
 
     Args:
@@ -99,4 +99,4 @@ def everyday_cases(output: Path, *, cases: int = 64, seed: int = 1, only: str = 
             dropped += 1
         else:
             print(f"wrote {folder.name}", flush=True)
-    return 1 if dropped else 0
+    return dropped == 0

@@ -6,7 +6,8 @@ import pytest
 from lxml import etree
 from support.programs import require_musescore_3
 
-from benchmarks.everyday.case_set import SIGNS, TEXTURES, everyday_cases
+from benchmarks.__main__ import main
+from benchmarks.everyday.case_set import SIGNS, TEXTURES
 from benchmarks.musicxml import timed_elements
 
 
@@ -37,7 +38,7 @@ def test_the_seed_decides_the_music(texture):
 
 def test_a_band_parts_truth_keeps_what_is_printed_over_its_rests(tmp_path):
     require_musescore_3()
-    assert everyday_cases(tmp_path / "cases", only="musescore3-emmentaler-band-part-1") == 0
+    assert main(["everyday", str(tmp_path / "cases"), "--only", "musescore3-emmentaler-band-part-1"]) == 0
     (case,) = (tmp_path / "cases").iterdir()
     truth = etree.parse(case / "truth.musicxml")
     with pymupdf.open(case / "input.pdf") as document:
