@@ -13,12 +13,18 @@ from scorewright.editor.edits.gate import ForeignFileError
 from scorewright.ingest.sources.files import ACCEPTED
 from scorewright.omr.audiveris.locate import find_audiveris
 from scorewright.pipeline.batch.job import Format, Mode, Settings
+from scorewright.pipeline.batch.library import Library, find_scores
 from scorewright.pipeline.batch.planning import claimed, plan_jobs
 from scorewright.pipeline.batch.records import printable
-from scorewright.pipeline.batch.report import REPORT_NAMES, Entry, Report, claim_report, ranked, write_report
-from scorewright.pipeline.batch.report_html import report_html
+from scorewright.pipeline.batch.report import (
+    REPORT_NAMES,
+    Entry,
+    Report,
+    claim_report,
+    ranked,
+    write_report,
+)
 from scorewright.pipeline.batch.runners import Runner, cluster_runner, local_runner
-from scorewright.pipeline.batch.shelf import Library, find_scores
 from scorewright.pipeline.results import Result
 from scorewright.pipeline.steps.building import musescore_if_any
 from scorewright.pipeline.steps.drafting import EngineName, instrument_names
@@ -110,7 +116,7 @@ def batch(
 
         def save_report() -> Report:
             report = Report(printable(library.name), ranked(outcomes), left_out, list(map(printable, orphans)))
-            write_report(outputs, report, report_html(report))
+            write_report(outputs, report)
             return report
 
         next_save = 0.0

@@ -8,7 +8,7 @@ from scorewright.core.notation.pitch import staff_step
 from scorewright.core.notation.signs import Clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.boundaries import clefs_by_bar
-from scorewright.core.score.model import Bar, Event, Part, Score
+from scorewright.core.score.model import Bar, Event, Note, Part, Score
 from scorewright.editor.mscx.elements.walk import Element
 
 # Holds the distance to the next staff, on the line that its bar is in.
@@ -23,7 +23,7 @@ _SMALL_STAFF_SCALE = 0.7
 
 @dataclass
 class Heights:
-    """They hold across staves only in a bar that is given `gap_below` as a fixed distance."""
+    """Heights of notes and staves. Across staves they hold only where `gap_below` is set as a fixed distance."""
 
     score: Score
     part: Part
@@ -49,7 +49,7 @@ class Heights:
         return (clef.middle_step - step) / 2
 
     def gap_below(self, bar: Bar, staff: int) -> float:
-        """The same for all the bars that may share a line, and wide enough for each."""
+        """The distance to the next staff, which is wide enough for all the bars that may share the line."""
         line = self._lines[bar.number]
         if (key := (line[0].number, staff)) not in self._gaps:
             needed = max(self._needed_gap(other, staff) for other in line)
@@ -65,7 +65,7 @@ class Heights:
 
     @cached_property
     def _lines(self) -> dict[int, list[Bar]]:
-        """By each of their bars' numbers."""
+        """The bars that may share a line, by the number of each."""
         lines: dict[int, list[Bar]] = {}
         line: list[Bar] = []
         for bar in self.score.bars:
@@ -80,7 +80,7 @@ class Heights:
         return [MIDDLE_LINE_SP + self.below_middle(bar, staff, event.onset, step) for step in steps]
 
     def _needed_gap(self, bar: Bar, upper: int) -> float:
-        """For what hangs below one staff and stands above the next. Only a second voice turns stems that way."""
+        """The room for the notes between two staves. Only a second voice turns stems that way."""
         lowest, highest = float(_STAFF_SP), 0.0
         for home in self.part.staves:
             voices = bar.staves[home].voices
@@ -97,5 +97,9 @@ class Heights:
         return lowest - _STAFF_SP - highest + _CLEARANCE_SP + (_DYNAMICS_SP if has_dynamics else 0)
 
 
+def staff_of(note: Note, home: int, part: Part) -> int:
+    return part.first_staff + note.staff - 1 if note.staff else home
+
+
 def drawn_on(event: Event, home: int, part: Part) -> int:
-    return part.first_staff + event.notes[0].staff - 1 if event.notes and event.notes[0].staff else home
+    return staff_of(event.notes[0], home, part) if event.notes else home

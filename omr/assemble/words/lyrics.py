@@ -20,6 +20,8 @@ MOST_WORDS_ON_A_NOTE = 3
 # Further than this from its note, a syllable suggests that a note was not read.
 FARTHEST_SYLLABLE = 2.5
 ROOM_FOR_HYPHEN = 3.0
+# A syllable that was recognised with less confidence is doubted.
+SURE_SYLLABLE = 0.9
 # Voices that sound together are pushed apart by up to this much.
 WIDEST_COLUMN = 1.6
 # In ems. Lines closer than this stand side by side, as a refrain does beside its verses.
@@ -73,6 +75,8 @@ def _doubt(line: LyricLine, sung: Sung) -> None:
         message = f"the syllable “{syllable.text}” has a letter that cannot be read"
     elif line.is_exact and syllable.miss(sung.chord) > FARTHEST_SYLLABLE:
         message = f"the syllable “{syllable.text}” stands under no note of its own"
+    elif any(word.confidence < SURE_SYLLABLE for word in syllable.words):
+        message = f"the syllable “{syllable.text}” is unclear, and may be misread"
     else:
         return
     line.row.system.page.remark(syllable.box, message, line.row, kind="words")
