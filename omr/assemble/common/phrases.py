@@ -72,7 +72,9 @@ def _is_spaced(before: Word, word: Word) -> bool:
 def _goes_on(before: Word, word: Word) -> bool:
     size, gap, rise = max(before.size, word.size), word.box.left - before.box.right, before.baseline - word.baseline
     if abs(rise) < 0.2 * size:
-        return -0.3 * size < gap < MAX_WORD_GAP * min(size, 1.5 * before.size, 1.5 * word.size)
+        # A piece's large number is no part of the words beside it.
+        is_apart = size > 2 * min(before.size, word.size) and gap > 0.2 * size
+        return -0.3 * size < gap < MAX_WORD_GAP * size and not is_apart
     # A raised figure or sign.
     return abs(rise) < 0.6 * size and -0.1 * size < gap < 0.25 * size
 

@@ -1,5 +1,6 @@
 """Remarks on the ink, symbols and words that no step has used."""
 
+import re
 import textwrap
 from itertools import pairwise
 
@@ -11,7 +12,8 @@ from scorewright.omr.model.plain_words import name_of
 from scorewright.omr.model.symbols import UNKNOWN, Box
 
 MAX_QUOTED = 400
-MIN_GUESSED_WORDS = 2
+MAX_QUOTED_GUESSES = 60
+_MAY_BE_WORD = r"([^\W\d_]|\ufffd){3}|[^\W\d_\x00-\x7f]"
 _MEANINGLESS_ALONE = ("decoration", "dot", "paren-left", "paren-right")
 
 
@@ -31,9 +33,10 @@ def doubt_unexplained_ink(page: WorkingPage) -> None:
 
 def report_guessed_letters(page: WorkingPage) -> None:
     """Say so if an exported page does not say what its words are. Runs before any of them is used."""
-    guessed = [word for word in page.words if word.confidence < 1 and sum(map(str.isalpha, word.text)) > 1]
-    if page.is_exact and len(guessed) >= MIN_GUESSED_WORDS:
-        message = "the PDF does not say what its letters are, so its words were read from their shapes; proofread them"
+    guessed = [word.text for word in page.words if word.confidence < 1 and re.search(_MAY_BE_WORD, word.text)]
+    if page.is_exact and guessed:
+        quoted = textwrap.shorten(" ".join(guessed), MAX_QUOTED_GUESSES, placeholder="…")
+        message = f"the PDF does not say what some letters are, so they were read from their shapes: “{quoted}”"
         page.remark(Box(0, 0, page.width, 0), message, kind="words", severity="note")
 
 

@@ -88,8 +88,10 @@ def _read_heading(system: System, top: float) -> dict[str, list[Phrase]]:
             roles[phrase] = role
     found: dict[str, list[Phrase]] = defaultdict(list)
     for phrase, role in roles.items():
-        # A score whose name is printed twice has it once.
-        if role != "part_name" or role not in found:
+        if role == "part_name" and role in found:
+            role = "subtitle"
+        # A name that is printed twice stands once.
+        if all(other.text != phrase.text for each in found.values() for other in each):
             found[role].append(phrase)
         page.use(phrase.words)
     if remarks := found.pop("remark", None):
@@ -126,10 +128,10 @@ def _role(system: System, phrase: Phrase, title: Phrase | None, over: tuple[Phra
     if height > MIN_TITLE_DISTANCE and _is_part_name(system, phrase):
         return "part_name"
     is_left, is_right = _is_flush_left(system, phrase), _is_flush_right(system, phrase)
-    if is_left and (len(phrase.words) > MAX_NAME_WORDS or (over and over[1] == "remark")):
-        return "remark"
     follows_title = over is not None and over[1] in ("title", "subtitle") and not is_right
     is_under_it = follows_title and title is not None and abs(phrase.box.left - title.box.left) < 1
+    if is_left and not is_under_it and (len(phrase.words) > MAX_NAME_WORDS or (over and over[1] == "remark")):
+        return "remark"
     if is_under_it or (_is_centred(system, phrase) and height > MIN_TITLE_DISTANCE and not is_right):
         if title and _size(phrase) > 0.97 * _size(title):
             return "title"
@@ -155,8 +157,11 @@ def _is_named_role(phrase: Phrase) -> bool:
 
 def _is_part_name(system: System, phrase: Phrase) -> bool:
     is_one_player = len(system.braced_rows(system.rows[0])) == len(system.rows) or system.rows[-1].is_tablature
-    may_be_name = is_one_player and len(phrase.text) > 2 and len(phrase.words) <= MAX_PART_NAME_WORDS
-    return bool(_SCORE.fullmatch(phrase.text) or (may_be_name and match_name(phrase.text)))
+    if not is_one_player or len(phrase.words) > MAX_PART_NAME_WORDS:
+        return bool(_SCORE.fullmatch(phrase.text))
+    # A letter or two in a subtitle may pass for an instrument's short name.
+    has_name = any(map(match_name, re.findall(r"[^\W\d_]{3,}", phrase.text)))
+    return bool(_SCORE.fullmatch(phrase.text) or (has_name and match_name(phrase.text)))
 
 
 def _is_direction(system: System, phrase: Phrase) -> bool:

@@ -176,7 +176,11 @@ class _Baseline:
         lines = [rule for rule in level if (self.y - rule.start.y) / size <= low]
         hyphens = [(p.left + p.right) / 2 for p in links if p.is_hyphen] + [rule.start.x + 0.1 for rule in dashes]
         extenders = [p.left + 0.1 for p in links if p.is_extender] + [rule.start.x + 0.3 for rule in lines]
-        symbols = [*(word for piece in (*printed, *links) for word in piece.words), *dashes, *lines]
+        symbols: list[Word | Stroke] = [
+            *(word for piece in (*printed, *links) for word in piece.words),
+            *dashes,
+            *lines,
+        ]
         sides = ((self.upper, False), (self.lower, True))
         return [
             LyricLine(row, above, self.y, printed, hyphens, extenders, self.underties, symbols)

@@ -24,7 +24,9 @@ MAX_LINE_PITCH, MAX_STANZA_PITCH = 1.7, 3.5
 # The share of the page's height that its footer lies in, and the most lines that a notice has.
 FOOTER_SHARE, MAX_NOTICE_LINES = 0.07, 5
 MIN_ECHOED_LETTERS, MIN_PARAGRAPH_WORDS = 4, 10
-_PAGE_NUMBER = re.compile(r"\W*((p|pp|pg|pag|page|pagina|página|seite|s)\W*)?\d+(\W*(of|von|de|di|/)\W*\d+)?\W*", re.I)
+_PAGE_NUMBER = re.compile(
+    r"\W*((p|pp|pg|pag|page|pagina|página|seite|s)\W*)?\d+(\W*(of|v[ao]n|de|di|sur|/)\W*\d+)?\W*", re.I
+)
 _FOOTNOTE = re.compile(
     r"^([*†‡¹²³]|\d?\*?\)|\(\*+\)|N\.?B\b)|www\.|https?:|\.(com|org|net)\b|\b(1[4-9]|20)\d\d\b|^\w+: "
 )
@@ -117,6 +119,9 @@ def _paragraphs_under(system: System, following: System | None) -> list[Paragrap
     is_last = following is None or following.starts_movement
     words = [word for word in page.words if bottom + MIN_NOTE_DISTANCE < word.box.top and word.baseline < end]
     paragraphs = _paragraphs([phrase for phrase in lines_of(words) if not _is_direction(phrase)])
+    if following and not is_last:
+        # A few words between two systems are a heading or a direction for the second.
+        paragraphs = [each for each in paragraphs if sum(len(p.words) for p in each) >= MIN_PARAGRAPH_WORDS]
     found = [each for each in paragraphs if _is_page_text(each, each[0].box.y - bottom, is_last)]
     # Their headings and the numbers of their stanzas.
     return [each for each in paragraphs if each in found or any(_leads_to(each, other) for other in found)]
@@ -144,7 +149,7 @@ def _leads_to(heading: Paragraph, paragraph: Paragraph) -> bool:
 
 def _is_page_text(paragraph: Paragraph, distance: float, is_last: bool) -> bool:
     text = " ".join(phrase.text for phrase in paragraph)
-    if not re.search(r"[^\W\d_]{3}", text):
+    if not re.search(r"[^\W\d_]{3}|[^\W\d_]{2} \d{4}", text):
         return False
     if distance > MAX_TEXT_DISTANCE or NOTICE.search(text):
         return True

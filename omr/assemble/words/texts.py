@@ -12,9 +12,9 @@ from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
 from scorewright.omr.model.performance_words import TEMPO_WORDS, is_direction, mended_direction
 from scorewright.omr.model.symbols import Box
 
-MAX_TEXT_DISTANCE = 7.5
+MAX_TEXT_DISTANCE, MAX_TEXT_HEIGHT = 7.5, 12
 MAX_TEXT_LENGTH = 300
-_SPECK = re.compile(r"[a-zA-HJ-Z]\W?")
+_SPECK = re.compile(r"[^\W\d_I]\W?")
 
 
 def owner_of(page: WorkingPage, box: Box, bias: float = 0) -> Row:
@@ -43,8 +43,12 @@ def read_texts(page: WorkingPage) -> None:
     for phrase in phrases_of(page.words):
         box = phrase.box
         nearest = page.nearest_row(box.x, box.y)
-        is_speck = not page.is_exact and _SPECK.fullmatch(phrase.text)
-        if nearest.distance(box.y) < MAX_TEXT_DISTANCE and box.right > nearest.box.left - 3 and not is_speck:
+        is_guess = not page.is_exact or phrase.main.confidence < 1
+        is_speck = is_guess and _SPECK.fullmatch(phrase.text)
+        # On an exported page, the titles and the text in the margins have been taken.
+        is_over_staff = page.is_exact and 0 < nearest.box.top - box.y < MAX_TEXT_HEIGHT
+        is_near = is_over_staff or nearest.distance(box.y) < MAX_TEXT_DISTANCE
+        if is_near and box.right > nearest.box.left - 3 and not is_speck:
             _read(page, phrase)
             page.use(phrase.words)
 

@@ -43,14 +43,18 @@ class Font:
     # MuPDF's font.
     handle: Any = field(default=None, repr=False)
 
+    def number_of(self, character: str) -> int:
+        """The glyph that the embedded font's own map has for a character, or 0."""
+        return int(mupdf.ll_fz_encode_character(self.handle.m_internal, ord(character))) if self.handle else 0
+
     def character_map(self) -> dict[int, str]:
         """By glyph number, the characters of the embedded font's own map. Many subsets have none."""
         found: dict[int, str] = {}
-        for codes in _MAPPED if self.handle else ():
+        for codes in _MAPPED:
             if found.keys() >= self.codes.keys():
                 break
             for code in codes:
-                if number := mupdf.ll_fz_encode_character(self.handle.m_internal, code):
+                if number := self.number_of(chr(code)):
                     found.setdefault(number, chr(code))
         return found
 

@@ -57,7 +57,9 @@ def respell(characters: Sequence[Character]) -> dict[Face, Spelled]:
     shapes = {face: sample.get(face) or LetterShape(examples[face]) for face in counts}
     for texts in _other_codes(list(counts)):
         votes = [_agrees(texts[face], face, shapes[face]) for face in counts]
-        if votes.count(False) <= (1 - LEAST_AGREEMENT) * len(votes) and (True in votes or is_wide(str(texts))):
+        if votes.count(False) <= (1 - LEAST_AGREEMENT) * len(votes) and (
+            True in votes or any(map(is_wide, texts.values()))
+        ):
             return {face: Spelled(text) for face, text in texts.items() if text != NO_TEXT}
     script = script_of({shapes[face]: count for face, count in counts.items()})
     has_words = len(counts) > 3 or any(shape.least_distance > FARTHEST for shape in shapes.values())
@@ -75,11 +77,12 @@ def _agrees(text: str, face: Face, shape: LetterShape) -> bool | None:
     if text == NO_TEXT or unicodedata.category(text[0]) in ("Cc", "Cn"):
         return False
     if is_wide(text):
-        return None if not 0 < advance < 0.8 else False
+        is_another = face.font.number_of(text[0]) not in (0, face.code.number)
+        return False if is_another or 0 < advance < 0.8 else None
     excess = shape.excess(text)
     if shape.least_distance > FARTHEST:
         is_square = 0.95 < advance < 1.05 and shape.height > 0.7
-        return False if is_square and excess is not None else None
+        return False if is_square and (excess is not None or text.isalpha()) else None
     if excess is None:
         # Dingbats and private codes, on what is plainly a letter.
         is_letter = shape.least_distance < FARTHEST / 2 and shape.height > LOWEST_LETTER
