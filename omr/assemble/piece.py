@@ -36,7 +36,7 @@ from scorewright.omr.assemble.staves.staff_tracking import read_names_above, tra
 from scorewright.omr.assemble.words.credits import find_movement, read_credits
 from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
 from scorewright.omr.assemble.words.lyrics import set_lyrics
-from scorewright.omr.assemble.words.margins import read_text_below, take_other_heads, take_repeated_heads
+from scorewright.omr.assemble.words.margins import read_text_below, take_first_head, take_running_heads
 from scorewright.omr.assemble.words.texts import read_texts
 from scorewright.omr.model.reading import Reading, UnreadPage
 from scorewright.omr.model.symbols import PageSymbols
@@ -103,9 +103,9 @@ def _check_size(systems: list[System]) -> None:
 
 def _read_page_text(pages: list[WorkingPage], systems: list[System]) -> dict[str, str]:
     """Read the words that belong to the page and to no staff, and return the credits."""
-    take_repeated_heads(pages)
+    first_head = take_first_head(pages)
     credits = read_credits(pages[0])
-    take_other_heads(pages, credits)
+    take_running_heads(pages, credits, first_head)
     for before, system in pairwise(systems):
         find_movement(before, system)
     if rights := read_text_below(pages):

@@ -62,6 +62,9 @@ def _is_same_line(line: Phrase, phrase: Phrase) -> bool:
 
 def _is_spaced(before: Word, word: Word) -> bool:
     """By the advances where they are known, since an f or a J leans over the space."""
+    if before.text.isdecimal() and word.text[0].isupper() and word.baseline - before.baseline > 0.2 * word.size:
+        # A footnote's raised number.
+        return True
     right = before.box.left + max((end for _, end in before.extents), default=1) * before.box.width
     left = word.box.left + min((start for start, _ in word.extents), default=0) * word.box.width
     return left - right > (MIN_SPACE if word.extents and before.extents else MIN_INK_SPACE) * max(

@@ -27,7 +27,9 @@ _ROLES = {
     "lyricist": r"\b(words|text|testo|lyrics|letra|paroles|poem|poésie|gedicht|translat\w+)\b|^слова|^сл\.",
     "opus": r"^\(?(op|opus|bwv|kv?|hob|d|woo|rv|hwv|wq)\b\.? ?[\w.:,/ ]{1,16}\)?$",
 }
-_NAMES_SOMEONE = re.compile(r"\b(by|von|de|di|par)\b|:|^arr\b|\b1\d{3}\b|\b20[0-3]\d\b", re.IGNORECASE)
+_NAMES_SOMEONE = re.compile(
+    r"\b(by|von|de|di|par)\b|:|^(arr|anon\w*|trad\w*)\b|\b1\d{3}\b|\b20[0-3]\d\b", re.IGNORECASE
+)
 _YEARS = re.compile(r"[\W\d]*(c|ca|b|d)?[\W\d]*\d{4}[\W\d]*")
 _NUMBER = re.compile(r"N[or°º]\.? ?\d+\.?")
 _SCORE = re.compile(r"((full|vocal|conductor'?s?|concert) )?score( in C)?|partitura?|conducteur", re.IGNORECASE)
@@ -82,9 +84,13 @@ def _read_heading(system: System, top: float) -> dict[str, list[Phrase]]:
         over = next((other for other in reversed(roles) if _stands_under(phrase, other)), None)
         # What stands opposite the composer is a name too, however near to the title.
         level = (other for other in phrases if abs(other.main.baseline - phrase.main.baseline) < 0.3)
-        if over and roles[over] in ("title", "subtitle") and any(_is_flush_right(system, other) for other in level):
+        is_opposite = any(_is_flush_right(system, other) and len(other.words) > 1 for other in level)
+        if over and roles[over] in ("title", "subtitle") and is_opposite:
             over = None
-        if role := _role(system, phrase, title, (over, roles[over]) if over else None):
+        role = _role(system, phrase, title, (over, roles[over]) if over else None)
+        if not role and is_opposite and _is_flush_left(system, phrase) and phrase.text[:3].isalpha():
+            role = "lyricist"
+        if role:
             roles[phrase] = role
     found: dict[str, list[Phrase]] = defaultdict(list)
     for phrase, role in roles.items():
@@ -133,7 +139,7 @@ def _role(system: System, phrase: Phrase, title: Phrase | None, over: tuple[Phra
     if is_left and not is_under_it and (len(phrase.words) > MAX_NAME_WORDS or (over and over[1] == "remark")):
         return "remark"
     if is_under_it or (_is_centred(system, phrase) and height > MIN_TITLE_DISTANCE and not is_right):
-        if title and _size(phrase) > 0.97 * _size(title):
+        if title and _size(phrase) > 0.97 * _size(title) and phrase.main.italic == title.main.italic:
             return "title"
         return role if _is_named_role(phrase) else "subtitle"
     is_high = height > MIN_CREDIT_DISTANCE

@@ -41,6 +41,8 @@ SAME_SIZE, SAME_SIZE_ON_SCAN = 0.04, 0.2
 # In staff spaces of miss: the cost of each space between a line and its staff, and of taking words between two staves
 # of one system for the lower staff's.
 DISTANCE_COST, ABOVE_COST = 0.03, 0.2
+# The cost of a line that leaves all its voice's notes without words.
+UNSUNG_COST = 0.8
 # A drawn hyphen's height over the baseline, and the lowest that an extender lies, in ems.
 HYPHEN_HEIGHTS, LOWEST_EXTENDER = (0.12, 0.5), 0.2
 _WORD = re.compile(r"[^\W\d_][\u0591-\u05c7]*[^\W\d_]\D*$")
@@ -131,6 +133,22 @@ class LyricLine:
         return self.centred_share(EXACT_MISS if self.is_exact else MAX_MISS) == 1
 
     @property
+    def unsung_share(self) -> float:
+        """The share of its voice's notes that have no syllable, though no slur, tie or beam leads to them."""
+        row, shares = self.row, []
+        curves = [curve for curve in row.system.page.curves if row.distance(curve.start.y) < MAX_VERSE_PITCH]
+        notes = [
+            chord
+            for chord in self.chords.between(self.printed[0].left - 1, self.printed[-1].right)
+            if chord not in chord.beam[1:] and not any(c.start.x < chord.x < c.end.x + 1 for c in curves)
+        ]
+        unsung = {chord for chord in notes if all(each.miss(chord) > MAX_MISS_ON_SCAN for each in self.syllables)}
+        for other_voice in (1, -1) if has_two_voices(row) else (None,):
+            voice = [chord for chord in notes if chord.lean != other_voice]
+            shares.append(len(unsung.intersection(voice)) / max(len(voice), 1))
+        return min(shares)
+
+    @property
     def density(self) -> float:
         spanned = self.chords.between(self.printed[0].left - 1, self.printed[-1].right)
         return len(self.syllables) / max(len(clusters(spanned, lambda chord: chord.x, 1.4)), 1)
@@ -213,7 +231,7 @@ def find_lyric_lines(pages: Sequence[WorkingPage]) -> list[LyricLine]:
             stacked = _stacked_under(candidates[index:])
             possible = [line for line in readings if _may_be_sung(line, gap[0], stacked, has_lines_above)]
             if possible:
-                line = min(possible, key=lambda line: _cost(line, gap[0], stacked))
+                line = min(possible, key=lambda line: _cost(line, gap[0], stacked)) if possible[1:] else possible[0]
                 (line.row.verses_above if line.is_above else line.row.verses).append(line.baseline)
                 page, ties = line.row.system.page, line.used_underties
                 page.use([*line.symbols, *(tie for tie in ties if isinstance(tie, Word))])
@@ -364,15 +382,15 @@ def _may_be_sung(line: LyricLine, gap: _Baseline, stacked: float, has_lines_abov
 
 def _cost(line: LyricLine, gap: _Baseline, stacked: float) -> float:
     """Between the staves of a closed score, words fit both; they are the upper staff's unless they fit worse there."""
-    cost = fmean(min(miss, MAX_MISS_ON_SCAN) for miss in line.misses)
+    cost = fmean(min(miss, MAX_MISS_ON_SCAN) for miss in line.misses) + UNSUNG_COST * line.unsung_share
     upper, row = gap.upper, line.row
     if not line.is_above:
         return cost + DISTANCE_COST * (row.verses[0] - row.box.bottom - 1.5 if row.verses else line.distance)
-    is_shared = upper is not None and upper.system is row.system and not row.verses_above
+    cost += DISTANCE_COST * (line.distance - stacked)
     # Where the staff above has one voice and its words over it, so has this one.
     if upper and upper.verses_above and not has_two_voices(upper):
-        is_shared = False
-    return cost + DISTANCE_COST * (line.distance - stacked) + (ABOVE_COST if is_shared else 0)
+        return cost - ABOVE_COST
+    return cost + ABOVE_COST if upper and upper.system is row.system and not row.verses_above else cost
 
 
 def has_two_voices(row: Row) -> bool:

@@ -188,9 +188,10 @@ def _ends_word(syllable: Syllable) -> bool:
 
 
 def _verses(lines: list[LyricLine], sung: dict[LyricLine, list[Sung]]) -> dict[LyricLine, int]:
-    """Count a row's lines from the top on each side. Those above count on from those below if they share notes."""
+    """Count a row's lines from the top on each side. If the sides share notes, the one with fewer lines counts on."""
+    counts_above_first = 2 * sum(line.is_above for line in lines) > len(lines)
     verses: dict[LyricLine, int] = {}
-    for line in sorted(lines, key=lambda line: (line.is_above, line.baseline)):
+    for line in sorted(lines, key=lambda line: (line.is_above != counts_above_first, line.baseline)):
         chords, pitch = {each.chord for each in sung[line]}, LEAST_VERSE_PITCH * line.printed[0].word.size
         earlier = [
             verse

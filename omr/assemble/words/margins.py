@@ -28,46 +28,55 @@ _PAGE_NUMBER = re.compile(
     r"\W*((p|pp|pg|pag|page|pagina|página|seite|s)\W*)?\d+(\W*(of|v[ao]n|de|di|sur|/)\W*\d+)?\W*", re.I
 )
 _FOOTNOTE = re.compile(
-    r"^([*†‡¹²³]|\d?\*?\)|\(\*+\)|N\.?B\b)|www\.|https?:|\.(com|org|net)\b|\b(1[4-9]|20)\d\d\b|^\w+: "
+    r"^([*†‡¹²³]|\d?\*?\)|\(\*+\)|N\.?B\b|\d [A-Z]\w* \w+ \w)|www\.|https?:|\.(com|org|net)\b|\b(1[4-9]|20)\d\d\b|^\w+: "
 )
 _PROGRAM = re.compile(r"Music engraving by LilyPond")
 
 Paragraph = list[Phrase]
 
 
-def take_repeated_heads(pages: Sequence[WorkingPage]) -> None:
-    """Remove the heads that several pages print alike. The first page may have one too, over its title."""
-    heads = {page: [p for p in _top_line(page) if p.main.size < MIN_TITLE_SIZE] for page in pages}
-    counts = Counter(key for phrases in heads.values() for key in set(map(_letters, phrases)))
-    for page, phrases in heads.items():
-        repeated = [phrase for phrase in phrases if counts[_letters(phrase)] > 1 and _letters(phrase)]
-        if page is pages[0]:
-            # Only what stands over a title, and is no part's name.
-            titles = [word for word in page.words if word.size > MIN_TITLE_SIZE and word.box.y < page.rows[0].box.top]
-            repeated = [p for p in repeated if any(p.box.bottom < w.box.top for w in titles) and not match_name(p.text)]
-        page.use(word for phrase in repeated for word in phrase.words)
+def take_first_head(pages: Sequence[WorkingPage]) -> list[Phrase]:
+    """Remove a running head from over the title, before the credits are read. A part's name may repeat too."""
+    page, line = pages[0], _top_line(pages[0])
+    later = {_letters(phrase) for other in pages[1:] for phrase in _top_line(other)}
+    is_numbered = any(_PAGE_NUMBER.fullmatch(phrase.text) for phrase in line)
+    over_music = [word for word in page.words if word.box.y < page.rows[0].box.top]
+    heads = [
+        phrase
+        for phrase in line
+        if (is_numbered or _letters(phrase) in later) and _letters(phrase) and not match_name(phrase.text)
+        if any(word.size > 1.15 * phrase.main.size and word.box.top > phrase.box.bottom for word in over_music)
+    ]
+    page.use(word for phrase in heads for word in phrase.words)
+    return heads
 
 
-def take_other_heads(pages: Sequence[WorkingPage], credits: dict[str, str]) -> None:
-    """Remove the heads of later pages that repeat a credit, or stand in line with the page's number."""
+def take_running_heads(pages: Sequence[WorkingPage], credits: dict[str, str], first_head: list[Phrase]) -> None:
+    """Remove the heads of later pages: those that repeat, echo a credit or stand in line with the page's number."""
     said = [_letters(line) for text in credits.values() for line in text.splitlines()]
-    said = [letters for letters in said if len(letters) >= MIN_ECHOED_LETTERS]
-    for page in pages[1:]:
-        line = _top_line(page)
+    lines = {page: _top_line(page) for page in pages[1:]}
+    counts = Counter(letters for line in (first_head, *lines.values()) for letters in set(map(_letters, line)))
+
+    def is_echo(phrase: Phrase) -> bool:
+        return any(_is_much_of(text, _letters(phrase)) or _is_much_of(_letters(phrase), text) for text in said)
+
+    heads = [(pages[0], phrase) for phrase in first_head]
+    for page, line in lines.items():
         numbers = [phrase for phrase in line if _PAGE_NUMBER.fullmatch(phrase.text)]
-        is_high = bool(line) and page.rows[0].box.top - line[0].box.y > MIN_SENTENCE_DISTANCE
-        heads = [
-            phrase
-            for phrase in line
-            if phrase in numbers
-            or any(text in _letters(phrase) or _is_much_of(_letters(phrase), text) for text in said)
-            or (is_high and any(phrase.main.size < 1.3 * number.main.size for number in numbers))
-        ]
-        page.use(word for phrase in heads for word in phrase.words if not phrase.text.isdecimal())
+        for phrase in (phrase for phrase in line if _letters(phrase)):
+            is_repeated = counts[_letters(phrase)] > 1 and phrase.main.size < MIN_TITLE_SIZE
+            is_high = page.rows[0].box.top - phrase.box.y > MIN_SENTENCE_DISTANCE
+            is_by_number = is_high and any(phrase.main.size < 1.3 * number.main.size for number in numbers)
+            if phrase in numbers or is_repeated or is_by_number or is_echo(phrase):
+                heads.append((page, phrase))
+                page.use(phrase.words)
+    news = [(page, p) for page, p in heads if not is_echo(p) and not _PAGE_NUMBER.fullmatch(p.text)]
+    for page, phrase in {_letters(phrase): (page, phrase) for page, phrase in reversed(news)}.values():
+        page.remark(phrase.box, f"the running head “{phrase.text}” is left out", kind="words", severity="note")
 
 
-def _is_much_of(letters: str, credit: str) -> bool:
-    return len(letters) >= MIN_ECHOED_LETTERS and letters in credit
+def _is_much_of(letters: str, longer: str) -> bool:
+    return len(letters) >= MIN_ECHOED_LETTERS and letters in longer
 
 
 def _top_line(page: WorkingPage) -> list[Phrase]:
