@@ -1,19 +1,19 @@
-"""PaddleOCR's PP-OCRv6 recogniser, run on one strip of text at a time. NOTICE.md has its origin and licence."""
+"""PaddleOCR's PP-OCRv6 recogniser, run on one strip of text at a time."""
 
 import string
 import unicodedata
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from scorewright.core.errors import MissingProgramError
 from scorewright.ingest.arrays import Gray, Mask
+from scorewright.omr.text.model import MODEL, REMEDY, find_model
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-MODEL = Path(__file__).with_name("recogniser.onnx")
 STRIP_HEIGHT = 48
 _SIGNS = f"{string.digits} .,;:!?'’\"“”«»()[]/&=+-_#°♭♯♩♪"
 # Stray notation is read as Chinese characters, so a strip is taken for Latin unless it has this many other letters
@@ -57,10 +57,12 @@ def recognise(strip: Gray) -> list[Character]:
 def _network() -> tuple["InferenceSession", list[str], Mask]:
     import onnxruntime
 
+    if not (model := find_model()):
+        raise MissingProgramError(f"{MODEL} is missing, so words that are only pictures cannot be read; {REMEDY}")
     options = onnxruntime.SessionOptions()
     # Pages are already read in parallel.
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(MODEL, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     # The first output stands for no character.
     alphabet = ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     is_latin = [each in _SIGNS or unicodedata.name(each[0], "").startswith("LATIN") for each in alphabet]

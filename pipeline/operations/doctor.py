@@ -78,6 +78,7 @@ def doctor(*, live: bool = False, musescore: str | None = None, audiveris: str |
     checks = [
         Check("scorewright", "ok", system),
         *(_library(*library) for library in _LIBRARIES),
+        _text_model(),
         _musescore(musescore),
         _plugin(),
         _audiveris(audiveris),
@@ -98,6 +99,14 @@ def _library(module: str, distribution: str, purpose: str) -> Check:
     except metadata.PackageNotFoundError:
         # Another distribution supplies the module, as opencv-python does cv2.
         return Check(distribution, "ok", purpose)
+
+
+def _text_model() -> Check:
+    from scorewright.omr.text.model import REMEDY, find_model
+
+    if find_model():
+        return Check("rapidocr", "ok", f"{metadata.version('rapidocr')}; its model reads the words of scans")
+    return Check("rapidocr", "problem", "its model is missing, so scans cannot be read", REMEDY)
 
 
 def _musescore(command: str | None) -> Check:
