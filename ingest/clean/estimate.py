@@ -78,15 +78,15 @@ def _estimate_at(image: Gray, degrees: float, polarities: tuple[bool, ...], fact
 
 
 def _direction_of_rules(image: Gray, slant: float) -> float:
-    """The angle of a page's long lines, which may be one-line staves; 0 if it has too few."""
+    """The angle of a page's long lines, which may be one-line staves; 0 if it has none. A few cannot turn it over."""
     image = Warp.turning(image, slant).apply(image, outside=None, fine=False)
-    most, direction = MIN_RULES - 1, 0.0
+    most, direction = 0, 0.0
     for degrees, view in ((slant, image), (slant + 90, cv2.rotate(image, cv2.ROTATE_90_COUNTERCLOCKWISE))):
         points = find_lines(cut_strips(view, STRIP_PX), STRIP_PX)
         if len(points):
             lines = fit_segments(points.x, points.y, link(points, points.y, RULE_STEP_PX, 3))
             rules = lines.where((lines.length > MIN_RULE_SHARE * max(view.shape)) & (lines.scatter < RULE_STEP_PX))
-            if len(rules.x) > most:
+            if len(rules.x) > most and (view is image or len(rules.x) >= MIN_RULES):
                 most, direction = 2 * len(rules.x), degrees + math.degrees(math.atan(np.median(rules.slope)))
     return direction
 

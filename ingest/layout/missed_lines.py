@@ -1,4 +1,4 @@
-"""A second search for long lines that tracing missed: badly worn staves, and one-line staves.
+"""A second search for long lines that tracing missed: badly worn staves, and percussion staves.
 
 A line that is faint in every strip still shows in their median, once the strips are shifted to follow the staves
 already found.
@@ -13,8 +13,8 @@ from scorewright.ingest.arrays import Floats, runs
 from scorewright.ingest.layout.band import Band
 from scorewright.ingest.layout.tracing import MAX_LINE_THICKNESS_PX, MAX_SPACE_PX, MIN_CONTRAST, STRIP_PX, Strips, Trace
 
-# The staff space of a typical clean page, used when no staff has been found.
-USUAL_SPACE_PX = 20.0
+# Where no staff has been found, a page is taken to be as many staff spaces long as A4 is, if it can be a whole page.
+USUAL_LONG_SIDE_SP, USUAL_SPACES_PX = 170, (16, 24)
 # A line must have this share of the darkness of the page's staff lines.
 MIN_DARKNESS = 0.3
 MAX_UNEVENNESS_SP = 0.2
@@ -29,14 +29,15 @@ MAX_SIZE_DIFFERENCE = 0.08
 
 
 def find_missed_lines(strips: Strips, staves: list[Band]) -> tuple[list[Trace], list[Trace]]:
-    """Sets of five lines, and lone lines, that run for over half the width of the music and belong to no staff."""
+    """Sets of five lines, and of up to three, that run for over half the width of the music and belong to no staff."""
     height, count = strips.mean.shape
     x = (np.arange(count) + 0.5) * STRIP_PX
     left, right = min((s.left for s in staves), default=0), max((s.right for s in staves), default=x[-1] + 1)
     at = np.flatnonzero((x > left) & (x < right))
     if len(at) < 3:
         return [], []
-    space = float(np.median([staff.space for staff in staves])) if staves else USUAL_SPACE_PX
+    usual = np.clip(max(height, count * STRIP_PX) / USUAL_LONG_SIDE_SP, *USUAL_SPACES_PX)
+    space = float(np.median([staff.space for staff in staves] or [usual]))
     rows = _rows_along_staves(staves, x[at], height)
     columns = np.tile(at.astype(np.float32), (height, 1))
     thin = cv2.morphologyEx(strips.mean, cv2.MORPH_TOPHAT, np.ones((MAX_LINE_THICKNESS_PX, 1), np.uint8))
@@ -56,15 +57,21 @@ def find_missed_lines(strips: Strips, staves: list[Band]) -> tuple[list[Trace], 
         tops = rows[round(heights[0])] + _line_offsets(ridges, heights)
         return Trace(at.astype(float), tops, np.full(len(at), spacing), len(heights))
 
-    worn, lone = [], []
+    worn, few = [], []
     for group in np.split(np.array(lines), np.flatnonzero(np.diff(lines) > MAX_LINE_GAP_SP * space) + 1):
         if len(group) > MAX_LINES:
             continue
         if five := _five_lines(group, space if staves else None):
             worn.append(trace(five, (five[-1] - five[0]) / 4))
+            continue
+        if 1 < len(group) < 4 and np.ptp(gaps := np.diff(group)) < MAX_UNEVENNESS_SP * space:
+            few.append(trace(group.tolist(), float(gaps.mean())))
+        if len(group) and not staves:
+            # A row of beams may be darker than its staff's line.
+            few += [trace([line], space) for line in group.tolist()]
         elif 0 < len(group) < 4:
-            lone.append(trace([float(group[profile[group.astype(int)].argmax()])], space))
-    return worn, lone
+            few.append(trace([float(group[profile[group.astype(int)].argmax()])], space))
+    return worn, few
 
 
 def _rows_along_staves(staves: list[Band], x: Floats, height: int) -> Floats:

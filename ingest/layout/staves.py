@@ -7,7 +7,7 @@ import numpy as np
 from scorewright.ingest.arrays import Gray, Span, leading, moving_mean, runs
 from scorewright.ingest.layout.band import ROWS_PER_SPACE, TOP_ROW, Band
 from scorewright.ingest.layout.missed_lines import MAX_SIZE_DIFFERENCE, find_missed_lines
-from scorewright.ingest.layout.one_line import one_line_staves
+from scorewright.ingest.layout.percussion import percussion_staves
 from scorewright.ingest.layout.strokes import BEST_SCORE, find_strokes
 from scorewright.ingest.layout.tracing import STRIP_PX, Trace, cut_strips, find_traces
 
@@ -38,11 +38,11 @@ def find_staves(darkness: Gray) -> list[Band]:
     staves: list[Band] = []
     _add_staves(find_traces(strips), darkness, staves)
     staves = _without_strays(staves)
-    worn, lone = find_missed_lines(strips, staves)
+    worn, few = find_missed_lines(strips, staves)
     _add_staves(worn, darkness, staves)
     staves = [staff for staff in staves if not _is_table(staff)]
     staves = _to_the_margins(staves)
-    staves += one_line_staves(lone, darkness, staves)
+    staves += percussion_staves(few, darkness, staves)
     return sorted(staves, key=lambda staff: staff.middle)
 
 

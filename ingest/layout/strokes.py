@@ -27,8 +27,8 @@ PATCH_SP = 1.5
 # A notehead reaches this far past the end of its stem.
 HEAD_REACH_SP = 0.6
 ENDLESS_SP = 2.8
-# The barline of a one-line staff reaches at least this far to each side.
-TICK_SP = 0.7
+# The barline of a one-line staff reaches at least this far to each side, and at most so much further.
+TICK_SP, TICK_SLACK_SP = 0.7, 1.5
 BEST_SCORE = 3.0
 WORST_SCORE = -4.0
 
@@ -97,6 +97,9 @@ def find_strokes(band: Band) -> list[Stroke]:
     own = (rows[:, None] >= edges[0] - up) & (rows[:, None] <= edges[-1] + down)
     thickness, head, crowding = _measure_sides(band, path, inside, own)
     short, above, below = np.array([short, above, below]) / ROWS_PER_SPACE
+    if band.lines == 1:
+        alike = np.minimum(np.minimum(above, below), TICK_SLACK_SP)
+        above, below = above - alike, below - alike
     columns = [x, thickness, covers.mean(0), covers.min(0), short, above, below, head, crowding]
     return [Stroke(*values) for values in np.vstack(columns).T.tolist()]
 

@@ -130,6 +130,9 @@ def _joined(gap: Gap, strokes: StrokeCache, bands: SystemBands) -> bool:
     shared, unshared, crossed = _compare_barlines(gap, strokes)
     if crossed >= 2 and crossed > 0.4 * (shared + unshared):
         return True
+    # Brackets stand out far beyond lone lines, and with a bar number they may fill the gap between two systems.
+    if upper.lines == lower.lines == 1:
+        return False
     agree, disagree = shared >= 1 and shared >= 2 * unshared, unshared >= 3 and unshared > 3 * shared
     curve = gap.winding_crossing(min(upper.left, lower.left), _free_margin(gap), 0.7)
     if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or x < gap.space):

@@ -16,8 +16,9 @@ from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
 from scorewright.omr.pdf.lines.grids import find_grids
 from scorewright.omr.pdf.lines.hairpins import take_hairpins
+from scorewright.omr.pdf.lines.percussion_staves import bears_music, percussion_staves, space_without_ruled_staves
 from scorewright.omr.pdf.lines.segments import Segment, segment_of
-from scorewright.omr.pdf.lines.staves import Rule, Scale, lone_staves, rows_of, ruled_staves, usual_space
+from scorewright.omr.pdf.lines.staves import Rule, Scale, rows_of, ruled_staves, usual_space
 from scorewright.omr.pdf.rendering import compare_with_rendering
 from scorewright.omr.pdf.visible import distinct, drop_covered, drop_duplicates, trimmed
 
@@ -39,10 +40,14 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     segments = [segment for segment in segments if id(segment) not in of_grids]
     size = max(symbols.width, symbols.height)
     rows = rows_of((Rule(s.start.imag, s.start.real, s.end.real, s.width) for s in segments if s.level), size)
-    staves = [staff for staff, _ in ruled_staves(rows, size)]
-    if not staves:
+    ruled = [staff for staff, _ in ruled_staves(rows, size)]
+    uprights = [segment.box for segment in segments if segment.upright]
+    if ruled:
+        space: float | None = usual_space(ruled)
+    else:
+        space = space_without_ruled_staves(rows, uprights, [each.box for each in (*ink.characters, *ink.paths)])
+    if not space or not (staves := ruled + percussion_staves(rows, ruled, uprights, space)):
         return None
-    staves += list(lone_staves(rows, staves, [s.box for s in segments if s.upright], usual_space(staves)))
     scale = Scale(staves)
     symbols.staves = scale.staves
     characters = distinct(ink.characters, lambda character: (character.face, character.box), 0.1 * scale.usual)
@@ -65,6 +70,8 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     has_notes = any(glyph.name in (*HEADS, *RESTS, *CLEFS) for glyph in symbols.glyphs)
     if not has_notes and all(staff.lines == 5 for staff in staves):
         return None
+    if not ruled and not bears_music(staves, symbols.glyphs):
+        return None
     compare_with_rendering(page, ink, painted_over, symbols, scale.usual)
     return symbols
 
@@ -75,6 +82,7 @@ def _is_staff_line(segment: Segment, staves: Sequence[Staff]) -> bool:
     y, x = segment.start.imag, (segment.start.real + segment.end.real) / 2
     for staff in staves:
         if staff.top - 0.2 < y < staff.bottom + 0.2 and staff.left < x < staff.right:
-            line = (y - staff.top) / staff.space
+            gap = (staff.bottom - staff.top) / (staff.lines - 1) if staff.lines > 1 else staff.space
+            line = (y - staff.top) / gap
             return abs(line - round(line)) < 0.07 and segment.width < 0.26 * staff.space
     return False

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.grouping import split_runs
-from scorewright.omr.model.symbols import Box
 
 # These are in points on a page of ordinary size: the staff space is not known yet.
 ORDINARY_PAGE = 842
@@ -24,8 +23,6 @@ LEAST_LENGTH_SP = 5.0
 THICKEST_LINE_SP = 0.3
 # A gap through all its lines parts a staff in two; in tablature, where a full chord makes one, it must be wide.
 LEAST_GAP_SP, LEAST_TABLATURE_GAP_SP = 0.8, 2.5
-# How far a barline stands out on both sides of a lone line.
-LEAST_LONE_BARLINE_SP = 0.4
 MOST_HOOK_SP = 8.0
 TABLATURE_SPACING = 1.5
 
@@ -78,28 +75,6 @@ def ruled_staves(rows: Sequence[Row], page_size: float) -> list[tuple[Staff, lis
         for staff in _split_at_gaps(lines)
     ]
     return [(staff, lines) for staff, lines in found if not any(_are_ledgers(staff, other) for other, _ in found)]
-
-
-def lone_staves(rows: Iterable[Row], staves: Sequence[Staff], uprights: Sequence[Box], space: float) -> Iterator[Staff]:
-    """One-line staves: rules that end at a barline which stands out on both sides, or runs on to another staff."""
-    for row in rows:
-        if row.right - row.left < 2 * LEAST_LENGTH_SP * space or row.width > THICKEST_LINE_SP * space:
-            continue
-        if sum(right - left for left, right in row.gaps) > space or all(abs(s.left - row.left) > space for s in staves):
-            continue
-        if any(
-            s.top - 2 * space < row.y < s.bottom + 2 * space and s.left < row.right and row.left < s.right
-            for s in staves
-        ):
-            continue
-        reach = LEAST_LONE_BARLINE_SP * space
-        closing = [
-            box for box in uprights if abs(box.right - row.right) < 0.7 * space and abs(box.y - row.y) < box.height
-        ]
-        if any(box.top < row.y - reach for box in closing if box.bottom > row.y - reach) and any(
-            box.bottom > row.y + reach for box in closing if box.top < row.y + reach
-        ):
-            yield Staff(row.left, row.right, row.y, row.y, 1, space)
 
 
 def _alike(rows: Sequence[Row], end: str, tolerance: float) -> list[list[Row]]:
@@ -170,5 +145,5 @@ class Scale:
 
 
 def usual_space(staves: Sequence[Staff]) -> float:
-    spaces = [staff.space for staff in staves if staff.lines in (1, 5)]
+    spaces = [staff.space for staff in staves if staff.lines not in (4, 6)]
     return median(spaces or [staff.space / TABLATURE_SPACING for staff in staves])
