@@ -8,7 +8,7 @@ from functools import lru_cache
 from scorewright.core.language.text import QUOTED, quote, unquote
 from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.diagrams import parse_diagram
-from scorewright.core.notation.harmony import parse_figures
+from scorewright.core.notation.figures import parse_figures
 from scorewright.core.notation.marks import MARKS, SYNONYMS, Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.notation.tempo import parse_tempo

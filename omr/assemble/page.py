@@ -2,6 +2,7 @@
 
 from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
+from scorewright.omr.assemble.figures.bass import find_figured_bass
 from scorewright.omr.assemble.harmony.beats import align_with_notes
 from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.harmony.finding import find_chord_symbols
@@ -67,6 +68,7 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     align_with_notes(page)
     if not page.is_exact:
         filter_false_chords(page)
+    find_figured_bass(page)
     read_accidentals(page)
     read_dots(page)
     find_bar_repeats(page)

@@ -19,6 +19,7 @@ from scorewright.omr.assemble.doubts.unused_symbols import (
     report_guessed_letters,
     report_unused_symbols,
 )
+from scorewright.omr.assemble.figures.placing import place_figures
 from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
@@ -123,6 +124,7 @@ def _read_marks(pages: list[WorkingPage], systems: list[System]) -> None:
         lines.read_hairpins(page)
         read_note_marks(page)
         read_fingerings(page)
+        place_figures(page)
         doubt_unexplained_ink(page)
         read_texts(page)
         report_unused_symbols(page)

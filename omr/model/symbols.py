@@ -41,7 +41,19 @@ OTHERS = (
     # A known glyph with no musical meaning, such as a system divider.
     "decoration",
 )
+# Signs that are known to be of a figured bass, fingerings or string numbers, each with its text in the plan.
+FIGURES = {
+    f"figure-{digit}{name}": f"{digit}{stroke}"
+    for digit in range(10)
+    for name, stroke in (("", ""), ("-crossed", "+"), ("-slashed", "/"), ("-backslashed", "\\"))
+}
+FIGURES |= {f"figure-{name}": sign for name, sign in zip(ACCIDENTALS, ("#", "b", "n", "##", "bb"), strict=False)}
+FIGURES |= {"figure-plus": "+", "figure-slash": "/", "figure-backslash": "\\", "figure-paren-left": "("}
+FIGURES |= {"figure-paren-right": ")", "figure-bracket-left": "[", "figure-bracket-right": "]"}
+FINGERS = {f"finger-{finger}": finger for finger in "012345pimac"}
+STRINGS = {f"string-{number}": str(number) for number in range(10)}
 NAMES = frozenset((*HEADS, *RESTS, *FLAGS, *ACCIDENTALS, *CLEFS, *DIGITS, *NOTE_MARKS, *OTHERS))
+NAMES |= {*FIGURES, *FINGERS, *STRINGS}
 # Followed by one letter or several, as the font has them: dyn-p, dyn-m, dyn-sfz.
 DYNAMIC = "dyn-"
 UNKNOWN = "unknown"

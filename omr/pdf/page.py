@@ -11,6 +11,7 @@ from scorewright.omr.model.symbols import CLEFS, HEADS, RESTS, PageSymbols
 from scorewright.omr.pdf.content.ink import Path, read_ink
 from scorewright.omr.pdf.drawings import PathClassifier
 from scorewright.omr.pdf.glyphs.characters import read_characters
+from scorewright.omr.pdf.glyphs.figure_fonts import take_figures
 from scorewright.omr.pdf.glyphs.lettering import add_shapes
 from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
@@ -52,7 +53,7 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     symbols.staves = scale.staves
     characters = distinct(ink.characters, lambda character: (character.face, character.box), 0.1 * scale.usual)
     classifier = PathClassifier(scale)
-    for path in read_characters(characters, scale, symbols):
+    for path in read_characters(take_figures(characters, symbols), scale, symbols):
         for contour in path.contours:
             path_of_one = Path([contour], contour.box, path.order, path.clip, True)
             classifier.add(path_of_one, [segment_of(contour, path_of_one)])

@@ -6,7 +6,7 @@ from scorewright.core.musicxml.markup import VALUE_OF_TYPE, number, read_doubt, 
 from scorewright.core.musicxml.reading.fields import Element, numeric_attribute, words
 from scorewright.core.musicxml.reading.losses import Lose
 from scorewright.core.musicxml.reading.notes import read_dynamics
-from scorewright.core.notation.harmony import FIGURE_SIGNS, parse_figures
+from scorewright.core.notation.figures import FIGURE_SIGNS, parse_figures
 from scorewright.core.notation.jumps import SIGNS, find_jump
 from scorewright.core.notation.marks import LONE_PEDAL, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.tempo import parse_tempo

@@ -14,7 +14,7 @@ from scorewright.core.musicxml.markup import (
     yes,
 )
 from scorewright.core.musicxml.writing.signs import clef_xml, key_xml
-from scorewright.core.notation.harmony import FIGURE_SIGNS, Figure, parse_figures
+from scorewright.core.notation.figures import FIGURE_SIGNS, Figure, parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.notation.tempo import parse_tempo

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from scorewright.core.musicxml.markup import number, read_doubt, usual_side
-from scorewright.core.notation.harmony import Figure
+from scorewright.core.notation.figures import Figure
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.signs import MODES, Clef, Key, Metre, parse_metre
 from scorewright.core.notation.tempo import parse_tempo

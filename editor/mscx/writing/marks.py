@@ -9,7 +9,7 @@ from scorewright.core.musicxml.markup import DOUBT_LABELS, doubt_text, usual_sid
 from scorewright.core.musicxml.writing.directions import DOUBT_COLOUR
 from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.diagrams import parse_diagram
-from scorewright.core.notation.harmony import parse_figures
+from scorewright.core.notation.figures import parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
 from scorewright.core.notation.pitch import SIGN_FOR_ALTER
 from scorewright.core.notation.signs import Clef, Key, Metre, parse_clef, parse_key

@@ -229,6 +229,23 @@ class Harmony:
 
 
 @dataclass(eq=False)
+class Figures:
+    """One stack of a figured bass."""
+
+    row: Row
+    box: Box
+    # As the plan writes them.
+    text: str
+    # Where a note of its moment would start.
+    x: float
+    is_unclear: bool = False
+
+    @property
+    def mark(self) -> Mark:
+        return Mark("figures", self.text, "above" if self.box.y < self.row.box.y else "")
+
+
+@dataclass(eq=False)
 class PrintedBar:
     """The stretch of one system between two barlines: a bar of the score, a part of one, or a multi-bar rest."""
 
@@ -333,6 +350,7 @@ class WorkingPage:
         self.hairpins = [replace(hairpin, box=box(hairpin.box)) for hairpin in page.hairpins]
         self.grids = [replace(grid, box=box(grid.box), fret_gap=grid.fret_gap / self.scale) for grid in page.grids]
         self.harmony: list[Harmony] = []
+        self.figures: list[Figures] = []
         self.unexplained, self.covered = list(map(box, page.unexplained)), list(map(box, page.covered))
         self.uprights: list[Upright] = []
         # The strokes that are horizontal or slanted.

@@ -1,11 +1,11 @@
-"""The beats of a bar's chord symbols, from where they stand among its notes."""
+"""The beats of a bar's chord symbols and figures, from where they stand among its notes."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import QUARTER, Ticks
-from scorewright.omr.assemble.common.model import Cost, Harmony, PrintedBar, WorkingPage, is_compound
+from scorewright.omr.assemble.common.model import Cost, Figures, Harmony, PrintedBar, Row, WorkingPage, is_compound
 
 HALF_HEAD_SP = 0.6
 # A symbol this far from a note says nothing more about how the page aligns them.
@@ -39,11 +39,20 @@ def align_with_notes(page: WorkingPage) -> None:
     page.harmony.sort(key=lambda each: each.x)
 
 
-def bar_of(harmony: Harmony) -> PrintedBar:
-    return harmony.row.system.bar_at(harmony.x + HALF_HEAD_SP)
+def bar_of(moment: Harmony | Figures) -> PrintedBar:
+    return moment.row.system.bar_at(moment.x + HALF_HEAD_SP)
 
 
-def find_onsets(moments: Sequence[Harmony], notes: dict[Ticks, float], length: Ticks, metre: Metre) -> list[Ticks]:
+def note_places(bar: PrintedBar, row: Row) -> dict[Ticks, float]:
+    """The x of each onset in the bar, once the rhythm is known."""
+    timed = [chord for chord in bar.chords if not chord.grace and not chord.rests_whole_bar]
+    # The staff's own notes come last, and so count.
+    return {chord.onset: chord.x for chord in sorted(timed, key=lambda chord: (chord.row is row, -chord.x))}
+
+
+def find_onsets(
+    moments: Sequence[Harmony | Figures], notes: dict[Ticks, float], length: Ticks, metre: Metre
+) -> list[Ticks]:
     """The onsets, each later than the last, of one staff's moments in one bar. `notes` gives each onset's x."""
     bar, row = bar_of(moments[0]), moments[0].row
     signs = [x + AFTER_SIGN_SP for x, _ in (*row.clefs, *row.keys, *row.metres) if bar.left <= x < moments[0].x]

@@ -8,7 +8,7 @@ from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction
 from scorewright.omr.assemble.common.model import Harmony, PrintedBar, Row, WorkingPage
-from scorewright.omr.assemble.harmony.beats import bar_of, find_onsets
+from scorewright.omr.assemble.harmony.beats import bar_of, find_onsets, note_places
 
 
 def naming_on(pages: Sequence[WorkingPage]) -> Naming:
@@ -46,9 +46,7 @@ def place_harmony(pages: Sequence[WorkingPage]) -> Naming:
     for each in (each for page in pages for each in page.harmony):
         by_place[bar_of(each), each.row].append(each)
     for (bar, row), moments in by_place.items():
-        timed = [chord for chord in bar.chords if not chord.grace and not chord.rests_whole_bar]
-        # The staff's own notes come last, and so count.
-        notes = {chord.onset: chord.x for chord in sorted(timed, key=lambda chord: (chord.row is row, -chord.x))}
+        notes = note_places(bar, row)
         for each, onset in zip(moments, find_onsets(moments, notes, bar.length, bar.metre), strict=True):
             bar.timed += [(row, Direction(onset, mark)) for mark in marks_of(each, naming)]
     return naming

@@ -31,7 +31,7 @@ _ONLY_SIBELIUS = re.compile(rf"(?=.*[A-G])(?=.*[¨©‹Œ])[A-H0-9()/ {''.join(_
 
 def chord_spellings(font: Font) -> dict[str, str]:
     """What each of the font's codes spells, for those that belong to chord symbols. Most fonts have none."""
-    characters = {code.text: _character(code) for code in font.codes.values()}
+    characters = {code.text: character_of(code) for code in font.codes.values()}
     table = next((table for name, table in _CHORD_FONTS if name.search(font.name)), None)
     # Some printer drivers rename every font.
     if table is None and _ONLY_SIBELIUS.fullmatch("".join(characters.values())):
@@ -50,7 +50,7 @@ def holds_diagrams(font: Font) -> bool:
     return bool(re.search(r"^seville|fretboard", font.name, re.IGNORECASE))
 
 
-def _character(code: Code) -> str:
+def character_of(code: Code) -> str:
     """A symbol font's bytes arrive moved to U+F000."""
     if len(code.text) == 1 and "\uf020" <= code.text <= "\uf0ff":
         return bytes([ord(code.text) - 0xF000]).decode("cp1252", "replace")

@@ -1,6 +1,6 @@
 import pytest
 
-from scorewright.core.notation.harmony import parse_figures
+from scorewright.core.notation.figures import parse_figures
 from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import WHOLE

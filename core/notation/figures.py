@@ -19,6 +19,12 @@ class Figure(NamedTuple):
     # What stands before, between and after its three parts: a round or square bracket, or "".
     brackets: tuple[str, ...] = ("", "", "", "")
 
+    @classmethod
+    def parse(cls, text: str) -> "Figure":
+        if not (found := _FIGURE.fullmatch(text)):
+            raise ValueError(f"{text!r} is no figure")
+        return cls(found[2], found[4], found[6], bool(found[8]), found.group(1, 3, 5, 7))
+
     def __str__(self) -> str:
         parts = (self.before, self.number, self.after, "_" if self.extends else "")
         return "".join(bracket + part for bracket, part in zip(self.brackets, parts, strict=True))
@@ -26,8 +32,8 @@ class Figure(NamedTuple):
 
 def parse_figures(text: str) -> list[Figure]:
     """The figures from the top down. A bracket may close on a later figure, as in "(6 4)"."""
-    found = [_FIGURE.fullmatch(word) for word in re.split(r"[\s,]+", text.strip().translate(ACCIDENTAL_SYNONYMS))]
+    words = re.split(r"[\s,]+", text.strip().translate(ACCIDENTAL_SYNONYMS))
     brackets = "".join(re.findall(r"[()\[\]]", text))
-    if not all(found) or not re.fullmatch(r"(\(\)|\[\])*", brackets):
+    if not all(map(_FIGURE.fullmatch, words)) or not re.fullmatch(r"(\(\)|\[\])*", brackets):
         raise ValueError(f"{text!r} is no figured bass; write the figures from the top, as in '6 #4 2' or '(6) [#]4'")
-    return [Figure(each[2], each[4], each[6], bool(each[8]), each.group(1, 3, 5, 7)) for each in found if each]
+    return [Figure.parse(word) for word in words]

@@ -1,0 +1,1 @@
+"""Figured bass and fingerings: the small numbers that stand by the notes."""
