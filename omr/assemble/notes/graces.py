@@ -1,5 +1,6 @@
 """Telling grace notes from small notes that take their time."""
 
+from scorewright.core.notation.time import QUARTER
 from scorewright.omr.assemble.common.model import Chord, PrintedBar
 
 MAX_COLUMN_MISS = 0.35
@@ -22,9 +23,20 @@ def _is_grace(group: list[Chord], full: list[Chord]) -> bool:
     mates = group[0].row.system.braced_rows(group[0].row)
     if not any(other.row in mates for other in full):
         return False
+    if _closes_a_note(group, full):
+        return True
     in_column = [chord for chord in group if any(_line_up(chord, other) for other in full)]
     # One grace note of a long run may line up with another staff's note by chance.
     return 2 * len(in_column) < len(group) and (len(group) < 3 or group[0] not in in_column)
+
+
+def _closes_a_note(group: list[Chord], full: list[Chord]) -> bool:
+    """Whether the group is a trill's ending, which is set with no room of its own and so lines up by chance."""
+    first = group[0]
+    own = [chord for chord in first.bar.chords if chord.row is first.row and chord not in group]
+    is_quick = all(chord.printed_length < QUARTER // 2 for chord in group)
+    is_last = all(chord in full and chord.heads and chord.x < first.x for chord in own[-1:])
+    return len(group) == 2 and is_quick and bool(own) and is_last
 
 
 def _line_up(small: Chord, other: Chord) -> bool:

@@ -7,7 +7,7 @@ from scorewright.core.score.model import Tuplet
 from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, TupletGuess
 from scorewright.omr.assemble.notes.alternatives import UNSEEN_DOT
 from scorewright.omr.assemble.notes.false_positives import SURE
-from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, search
+from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, entry_misfit, search
 from scorewright.omr.model.plain_words import beats_in_bar
 
 # A reading below this cost is accepted without a wider search.
@@ -16,6 +16,8 @@ NARROW, WIDE = 4, 24
 # Above this, a reading had to overrule something that the page shows.
 DOUBTFUL = 4.0
 MAX_CHORDS = 600
+# Above this, a late voice does not stand where its onset would put it.
+MAX_ENTRY_MISFIT = 0.5
 
 
 class Solution(NamedTuple):
@@ -131,12 +133,26 @@ def _doubt(bar: PrintedBar, timing: Timing) -> tuple[Chord, str] | None:
             return chord, "a note's value is changed from what it looks like, to fill the bar"
         if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
             return chord, "a triplet with no number is assumed, to fit the bar"
+        if step.enters_alone and not _is_sure_entry(step, timing, bar.length):
+            return chord, "a voice enters with no rest before it, and its beat is judged by the spacing"
     mates = bar.system.braced_rows(last.row)
     if timing.end < bar.length and not any(c.rests_whole_bar and c.row in mates for c in bar.chords):
         return last, f"the notes fill only {beats_in_bar(timing.end, bar.length, bar.metre)}"
     if timing.cost > DOUBTFUL + len(timing.voices) - 2:
         return timing.steps[0].chord, "the rhythm does not fit the spacing or the metre"
     return None
+
+
+def _is_sure_entry(entry: Step, timing: Timing, length: Ticks) -> bool:
+    """Whether a late voice stands where it should, and goes on to the barline or into line with another voice."""
+    voice = [entry]
+    for step in timing.steps:
+        if step.follows is voice[-1]:
+            voice.append(step)
+    own = {step.chord for step in voice}
+    others = {step.onset for step in timing.steps if step.chord not in own}
+    is_anchored = voice[-1].end in (length, *others) or any(step.onset in others for step in voice)
+    return is_anchored and entry_misfit(entry, timing, length) < MAX_ENTRY_MISFIT
 
 
 def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:

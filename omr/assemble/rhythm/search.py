@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from scorewright.core.notation.time import QUARTER, WHOLE, Ticks, value_length
 from scorewright.omr.assemble.common.model import Chord, Cost, TupletGuess, is_compound
+from scorewright.omr.assemble.rhythm.entries import entry_onsets, has_turned_stem, spacing_misfit
 
 # Chords nearer than this are in one column.
 COLUMN = 0.35
@@ -29,6 +30,10 @@ OFF_OTHER_PLAYERS = 2.0
 LATE_VOICE = 0.6
 EARLY_END = 0.4
 UNHEARD_GAP = 1.5
+# The same where the stems show that the staff has several voices, which often enter with no rest.
+HIDDEN_REST = 0.7
+ENTRY_OFF_THE_BEAT = 0.3
+LONE_REST = 1.5
 GAP_IN_BEAM = 2.0
 UNFILLED_BAR = 2.5
 OVERFULL_BAR = 6.0
@@ -63,6 +68,8 @@ class Step(NamedTuple):
     follows: "Step | None"
     # The next chord on its beam or in its tuplet. Only rests may come between them in this voice.
     awaits: Chord | None
+    # It starts a voice at a time that no other note shows.
+    enters_alone: bool
 
 
 class Timing(NamedTuple):
@@ -116,13 +123,24 @@ class _ChordFacts:
     colliding: list[Chord]
     is_crowded: bool
     columns: list[tuple[float, Ticks]]
-    awaits: Chord | None
-    is_awaited: bool
+    # The next chord on its beam, and the next in each of its tuplet guesses.
+    next_on_beam: Chord | None
+    next_in_guesses: list[Chord | None]
+    # Its staff shows more than one voice in this bar.
+    is_in_voices: bool
     slack: float
     in_threes: bool
     # Each value with its dots, its length and its cost; the likeliest first.
     values: list[tuple[str, int, Ticks, Cost]]
     is_exact: bool
+
+
+class _Start(NamedTuple):
+    # The voice that a chord goes on from, or None for a new one.
+    voice: Step | None
+    onset: Ticks
+    cost: Cost
+    enters_alone: bool = False
 
 
 def search(
@@ -148,24 +166,25 @@ def search(
 
 def _facts(chords: list[Chord], columns: Columns) -> list[_ChordFacts]:
     present, is_exact = set(chords), chords[0].row.system.page.is_exact
-    awaits: dict[Chord, Chord] = {}
-    for chord in chords:
-        pair = [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
-        for group in (*(guess.chords for guess in chord.guesses), chord.beam, pair):
-            later = [other for other in group if other in present and other.column > chord.column + COLUMN]
-            if later and (chord not in awaits or later[0].column < awaits[chord].column):
-                awaits[chord] = later[0]
-    awaited = set(awaits.values())
+
+    def next_in(group: list[Chord], chord: Chord) -> Chord | None:
+        return next((other for other in group if other in present and other.column > chord.column + COLUMN), None)
+
+    def tremolo_of(chord: Chord) -> list[Chord]:
+        return [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
+
     by_row = sorted(chords, key=lambda chord: id(chord.row))
     crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and _are_abreast(c, other)}
+    in_voices = crowded | {chord.row for chord in chords if has_turned_stem(chord)}
     return [
         _ChordFacts(
             chord,
             [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
             chord.row in crowded,
             columns.around(chord.column),
-            awaits.get(chord),
-            chord in awaited,
+            next_in(chord.beam, chord) or next_in(tremolo_of(chord), chord),
+            [next_in(guess.chords, chord) for guess in chord.guesses],
+            chord.row in in_voices,
             # Whole notes and rests are centred on their column by some engravers.
             COLUMN + (0.3 if chord.stem is None or chord.is_small else 0) + (0 if is_exact else HAND_SPACING),
             _is_in_threes(chord, chords[n + 1 : n + 6]),
@@ -217,16 +236,16 @@ def _extend(
     chord, allowed = facts.chord, ceiling - timing.rank
     if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses:
         yield timing._replace(cost=timing.cost + chord.cost_to_drop)
-    for voice, onset, cost in _starts(timing, facts, length):
+    for voice, onset, cost, enters_alone in _starts(timing, facts, length):
         if (cost := cost + _place_cost(timing, facts, onset)) > allowed:
             continue
         others = tuple(other for other in timing.voices if other is not voice)
         now = (onset, chord.column) if onset > timing.now or not timing.steps else (timing.now, timing.now_x)
-        awaits = facts.awaits or (voice.awaits if voice and voice.awaits is not chord else None)
         for value, dots, printed, value_cost in _values_after(voice, facts):
             if cost + value_cost > allowed:
                 continue
             for ratios, ratio_cost in _ratios(chord.guesses, timing):
+                awaits = _awaited(facts, ratios) or (voice.awaits if voice and voice.awaits is not chord else None)
                 scaled = printed
                 for actual, normal in ratios:
                     scaled = scaled * normal // actual
@@ -240,10 +259,19 @@ def _extend(
                     if not facts.is_exact and end - onset == printed and length:
                         added += _syncopation_cost(facts, onset, end, dots)
                     if added + bias <= allowed:
-                        step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits)
+                        step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits, enters_alone)
                         yield Timing(
                             timing.cost + added, (*timing.steps, step), (*others, step), *now, timing.bias + bias
                         )
+
+
+def _awaited(facts: _ChordFacts, ratios: tuple[Ratio, ...]) -> Chord | None:
+    """The chord that must come next in the voice. A number that is read as no tuplet, but a fingering, binds none."""
+    awaited = facts.next_on_beam
+    for later, (actual, normal) in zip(facts.next_in_guesses, ratios, strict=True):
+        if later and actual != normal and (awaited is None or later.column < awaited.column):
+            awaited = later
+    return awaited
 
 
 def _values_after(voice: Step | None, facts: _ChordFacts) -> list[tuple[str, int, Ticks, Cost]]:
@@ -265,29 +293,48 @@ def _syncopation_cost(facts: _ChordFacts, onset: Ticks, end: Ticks, dots: int) -
     return cost
 
 
-def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterator[tuple[Step | None, Ticks, Cost]]:
-    """The voices that the chord may go on from, or None for a new one, each with an onset."""
+def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterator[_Start]:
     chord = facts.chord
     heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
     seen = {onset for x, onset in facts.columns if abs(x - chord.column) < (MAX_SHIFT if facts.colliding else 1)}
-    if facts.is_awaited and (bound := next((v for v in timing.voices if v.awaits is chord), None)):
-        yield bound, bound.end, 0
-        yield from ((bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
+    if bound := next((voice for voice in timing.voices if voice.awaits is chord), None):
+        yield _Start(bound, bound.end, 0)
+        yield from (_Start(bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
         return
     for voice in timing.voices:
         is_free = voice.end >= timing.now and not (voice.awaits and chord.heads)
         if is_free and voice.chord.column < chord.column - COLUMN:
-            yield voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded)
+            yield _Start(voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded))
     opens_row = not timing.now and not any(step.chord.row is chord.row for step in timing.steps)
     is_opening = not timing.now and (facts.is_crowded or opens_row)
     late = LATE_VOICE + (0 if facts.is_crowded or facts.is_exact else LONE_VOICE_BROKEN)
     for onset in heard | seen:
-        yield None, onset, 0.05 if is_opening and not onset else late
+        yield _Start(None, onset, 0.05 if is_opening and not onset else late)
+    if not length:
+        return
+    if _may_enter_alone(timing, facts):
+        next_heard = min((onset for onset in heard if onset > timing.now), default=length)
+        beat = min(value_length(chord.value, 0), QUARTER)
+        for onset in entry_onsets(chord, timing.now, min(next_heard, length)):
+            if onset not in seen:
+                gap = HIDDEN_REST if facts.is_exact else UNHEARD_GAP
+                yield _Start(None, onset, LATE_VOICE + gap + (ENTRY_OFF_THE_BEAT if onset % beat else 0), True)
     # After a silence that nothing shows, the notes run to the bar's end or stand on a beat.
-    if length and (not timing.steps or timing.end < length):
+    if not timing.steps or timing.end < length:
         rest = sum(other.printed_length for other in chord.beam or [chord])
         later = {length - rest, (timing.now // QUARTER + 1) * QUARTER, timing.now + min(rest, QUARTER // 2)}
-        yield from ((None, onset, late + UNHEARD_GAP) for onset in later - heard - seen if onset > timing.now)
+        yield from (_Start(None, t, late + UNHEARD_GAP, True) for t in later - heard - seen if t > timing.now)
+
+
+def _may_enter_alone(timing: Timing, facts: _ChordFacts) -> bool:
+    """Whether the chord may start a voice under notes that are held: on the other staff, or stemmed the other way."""
+    chord = facts.chord
+    held = [voice.chord for voice in timing.voices if voice.end > timing.now]
+    if not chord.heads or not held:
+        return False
+    if own := [other for other in held if other.row is chord.row]:
+        return facts.is_in_voices and any(other.lean != chord.lean for other in own)
+    return facts.is_exact
 
 
 def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
@@ -370,4 +417,12 @@ def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
         cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
     for voice in timing.voices:
         cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % GRID))
-    return cost
+        # Nobody prints a rest for a voice that has no note.
+        if voice.end < end and voice.follows is None and not voice.chord.heads:
+            cost += LONE_REST
+    return cost + sum(entry_misfit(step, timing, end) for step in timing.steps if step.enters_alone)
+
+
+def entry_misfit(entry: Step, timing: Timing, length: Ticks) -> float:
+    columns = [(step.chord.column, step.onset) for step in timing.steps]
+    return spacing_misfit((entry.chord.column, entry.onset), [*columns, (entry.chord.bar.right, length)])
