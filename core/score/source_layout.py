@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 
 MM_PER_INCH = 25.4
+# Nothing is printed this near both sides of real paper.
+_CROPPED_MARGIN_MM = 4.0
+_BORDER_MM = 10.0
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,14 @@ class PageGeometry:
     top: float
     bottom: float
     staff_space: float
+
+    def uncropped(self) -> "PageGeometry":
+        """A page that was cut down to its music gets a border, so that margins take no room from the music."""
+        if max(self.left, self.right) >= _CROPPED_MARGIN_MM:
+            return self
+        left, right, top, bottom = (side + _BORDER_MM for side in (self.left, self.right, self.top, self.bottom))
+        width, height = self.width + 2 * _BORDER_MM, self.height + 2 * _BORDER_MM
+        return PageGeometry(width, height, left, right, top, bottom, self.staff_space)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def _measured(page: PiecePage) -> PageGeometry | None:
     for paper in (*PAPERS_MM, *(upright[::-1] for upright in PAPERS_MM)):
         if abs(width / paper[0] - 1) < PAPER_TOLERANCE and abs(height / paper[1] - 1) < PAPER_TOLERANCE:
             width, height = paper
-    return PageGeometry(width, height, left, width - right, top, height - bottom, space)
+    return PageGeometry(width, height, left, width - right, top, height - bottom, space).uncropped()
 
 
 def _fitted(page: PiecePage) -> PageGeometry:

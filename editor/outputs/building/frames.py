@@ -2,8 +2,9 @@
 
 from lxml import etree
 
+from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Bar, Score
-from scorewright.editor.mscx.elements.walk import Element, add
+from scorewright.editor.mscx.elements.walk import Element, add, put
 from scorewright.editor.outputs.building.text_below import add_text_below
 
 # Text style -> the credits that it shows, one under another.
@@ -14,12 +15,51 @@ _STYLES = {
     "Lyricist": ("lyricist", "arranger"),
     "Instrument Name (Part)": ("part_name",),
 }
-_LINE_HEIGHTS_MM = {"Title": 11.0, "Subtitle": 6.5, "Composer": 5.0, "Lyricist": 5.0, "Instrument Name (Part)": 7.0}
+_LINE_HEIGHTS_MM = {"Title": 9.5, "Subtitle": 6.0, "Composer": 4.5, "Lyricist": 4.5, "Instrument Name (Part)": 7.0}
+# Text style -> the setting that holds its size, and its largest size in points.
+_SIZES = {
+    "Title": ("titleFontSize", 22.0),
+    "Subtitle": ("subTitleFontSize", 13.0),
+    "Composer": ("composerFontSize", 10.0),
+    "Lyricist": ("lyricistFontSize", 10.0),
+}
+_SMALLEST_POINTS = 7.0
+# In millimetres for each point of the type's size.
+_LETTER_WIDTH, _CAPITAL_WIDTH = 0.17, 0.26
+
+
+def title_style(score: Score, scale: float = 1) -> dict[str, float]:
+    """The sizes of the title's texts. MuseScore does not wrap text, so a long one is made to fit the page."""
+    page, texts, style = score.page or A4_PAGE, _texts(score), {}
+    for name, (setting, largest) in _SIZES.items():
+        widest = max(map(_width_per_point, texts[name].splitlines()), default=0)
+        fitting = (page.width - page.left - page.right) / widest if widest else largest
+        style[setting] = round(max(min(largest * scale, fitting), _SMALLEST_POINTS), 1)
+    return style
+
+
+def resize_frames(top_staff: Element, title_scale: float, staff_scale: float) -> None:
+    """A frame's height is in staff spaces, and its texts do not shrink with the staves."""
+    for frame in top_staff.iterchildren("VBox"):
+        scale = title_scale if frame.getprevious() is None else 1
+        for offset in frame.iterfind("Text/offset"):
+            offset.set("y", f"{float(offset.get('y', 0)) * scale:g}")
+        if frame.findtext("sizeIsSpatiumDependent") != "0":
+            scale /= staff_scale
+        put(frame, "height", round(float(frame.findtext("height") or 0) * scale, 2))
+
+
+def _texts(score: Score) -> dict[str, str]:
+    return {style: "\n".join(filter(None, map(score.credits.get, names))) for style, names in _STYLES.items()}
+
+
+def _width_per_point(line: str) -> float:
+    return sum(_CAPITAL_WIDTH if letter.isupper() else _LETTER_WIDTH for letter in line)
 
 
 def add_frames(score: Score, measures: list[Element], staff_space: float) -> None:
     """Add the titles, headings and breaks to the `measures` of the top staff."""
-    texts = {style: "\n".join(filter(None, map(score.credits.get, names))) for style, names in _STYLES.items()}
+    texts = _texts(score)
     if any(texts.values()):
         measures[0].addprevious(_frame(texts, staff_space))
     for index, (bar, measure) in enumerate(zip(score.bars, measures, strict=True)):

@@ -48,6 +48,8 @@ def page_geometry(pages: list[WorkingPage]) -> PageGeometry | None:
     width, height = first.width * first.millimetres, first.height * first.millimetres
     if not (50 <= min(width, height) <= max(width, height) <= 2000 and 0.3 <= space <= 10):
         return None
-    sides = [round(max(side * space, 5), 1) for side in (left, right)]
-    ends = [round(min(max(end * space, 5), 15), 1) for end in (top, bottom)]
-    return PageGeometry(round(width, 1), round(height, 1), sides[0], sides[1], ends[0], ends[1], round(space, 3))
+    paper = PageGeometry(width, height, left * space, right * space, top * space, bottom * space, space).uncropped()
+    sides = [round(max(side, 5), 1) for side in (paper.left, paper.right)]
+    ends = [round(min(max(end, 5), 15), 1) for end in (paper.top, paper.bottom)]
+    width, height = round(paper.width, 1), round(paper.height, 1)
+    return PageGeometry(width, height, sides[0], sides[1], ends[0], ends[1], round(space, 3))

@@ -137,7 +137,8 @@ def test_a_source_of_one_line_stays_one_line_and_brackets_nest(tmp_path):
     groups = [{"parts": ["violin", "cello"]}, {"parts": ["violin", "viola"], "symbol": "square"}]
     document = plan(*[{"violin": "C5/8 D5 E5 F5 G5 F5 E5 D5"}] * 7, parts=parts, groups=groups)
     score = compiled(document, SourceLayout(7, True, system_starts=(1,), page_starts=(1,))).score
-    assert "% of their size" in build_mscz(score, claim(tmp_path / "score.mscz"), musescore()).layout_note
+    assert build_mscz(score, claim(tmp_path / "score.mscz"), musescore()).layout_note == ""
+    assert read_score_xml(exported(tmp_path / "score.mscz", ".musicxml")).find(".//print[@new-system]") is None
     assert sorted((b.get("span"), b.get("col")) for b in read_score_xml(tmp_path / "score.mscz").iter("bracket")) == [
         ("2", "1"),
         ("3", "0"),
