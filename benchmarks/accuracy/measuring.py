@@ -10,6 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.accuracy.judging import all_wrong, judge
+from benchmarks.accuracy.look import look_of
 from benchmarks.accuracy.runs import Measurement
 from benchmarks.cases import Case
 from benchmarks.musicxml import ScoreFile
@@ -26,6 +27,8 @@ class Transcription:
     doubted: set[int] | None = None
     # For a book: the titles of the pieces that have notes.
     pieces: list[str] = field(default_factory=list)
+    # The working directory, if pages were read.
+    workdir: Path | None = None
 
 
 # Makes a case's score, given an empty folder to work in.
@@ -40,7 +43,7 @@ def by_reader(case: Case, folder: Path) -> Transcription:
         pieces = [each for each in reply.get("pieces", []) if read_staves(ScoreFile(Path(each["output_path"])).xml)]
         return Transcription(score, pieces=[piece["title"] for piece in pieces])
     doubted = parse_ranges(reply["doubtful_bars"], reply["bars"], "bar") if reply["doubtful_bars"] else []
-    return Transcription(score, set(doubted))
+    return Transcription(score, set(doubted), workdir=Path(reply["workdir"]))
 
 
 def by_import(case: Case, folder: Path) -> Transcription:
@@ -91,6 +94,8 @@ def measure(case: Case, route: Route, parent: Path) -> Measurement:
         measurement = Measurement()
         if case.truth:
             measurement = judge(ScoreFile(case.truth), result, made.doubted, case.facts.ignore)
+        if made.workdir:
+            measurement.look = look_of(result.through_musescore, made.workdir)
         if expect:
             measurement.faults += expect.unmet(result.through_musescore)
     measurement.book = case.book

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from benchmarks.accuracy.runs import SHARES, Measurement, Run, pooled
 from scorewright.core.ranges import format_ranges
 
-_COLUMNS = {name: max(len(name), 6) for name in (*SHARES, "undoubted right", "doubted")}
+_COLUMNS = {name: max(len(name), 6) for name in (*SHARES, "undoubted right", "doubted", "same breaks", "size")}
 # Of the changed lines of one case, unless all are asked for.
 MOST_CHANGES = 12
 
@@ -34,6 +34,8 @@ def summary(run: Run, width: int) -> Iterator[str]:
 
 def what_is_wrong(case: Measurement) -> Iterator[str]:
     yield from map(str, case.all_differences)
+    if (look := case.look) and not look.has_source_breaks:
+        yield f"pages {look.pages}, lines {look.lines}; the source has {look.source_pages} and {look.source_lines}"
     if case.doubts and case.doubts.wrong_undoubted:
         yield f"wrong notes with no doubt in bars {format_ranges(case.doubts.wrong_undoubted)}"
 
@@ -62,6 +64,8 @@ def _row(name: str, cases: Collection[Measurement], width: int) -> str:
 
 
 def _differs(old: Measurement, new: Measurement) -> bool:
+    if old.look and new.look and old.look != new.look:
+        return True
     return (old.shares, old.doubts, old.all_differences) != (new.shares, new.doubts, new.all_differences)
 
 

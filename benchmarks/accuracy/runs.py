@@ -23,6 +23,21 @@ class Doubts(BaseModel):
     wrong_undoubted: list[int] = []
 
 
+class Look(BaseModel):
+    """The score's pages and lines, and the source's pages of music and lines."""
+
+    pages: int
+    lines: int
+    source_pages: int
+    source_lines: int
+    # Of the score's staves, as a share of the source's.
+    size: float
+
+    @property
+    def has_source_breaks(self) -> bool:
+        return (self.pages, self.lines) == (self.source_pages, self.source_lines)
+
+
 class Measurement(BaseModel):
     """How one case came out."""
 
@@ -32,6 +47,7 @@ class Measurement(BaseModel):
     # By the names in SHARES. A share that the case's truth cannot judge is left out.
     shares: dict[str, float] = {}
     doubts: Doubts | None = None
+    look: Look | None = None
     # What makes the score unfit whatever its shares: a failure, a wrong number of bars, an unmet expectation.
     faults: list[str] = []
     differences: list[Difference] = []
@@ -66,7 +82,7 @@ class Run(BaseModel):
 
 
 def pooled(cases: Collection[Measurement]) -> dict[str, float]:
-    """Each share's mean, weighted by the truths' notes, and the doubts' figures over all bars."""
+    """Each share's mean, weighted by the truths' notes, the doubts' figures over all bars, and the look's by case."""
     figures = {}
     for name in SHARES:
         counted = [case for case in cases if name in case.shares]
@@ -77,4 +93,7 @@ def pooled(cases: Collection[Measurement]) -> dict[str, float]:
         figures["undoubted right"] = 1 - sum(len(each.wrong_undoubted) for each in doubts) / undoubted
     if bars := sum(each.bars for each in doubts):
         figures["doubted"] = sum(each.doubted for each in doubts) / bars
+    if looks := [case.look for case in cases if case.look]:
+        figures["same breaks"] = sum(look.has_source_breaks for look in looks) / len(looks)
+        figures["size"] = sum(look.size for look in looks) / len(looks)
     return figures
