@@ -2,8 +2,8 @@
 
 A table's name is the instrument's English name. Its fields are those of `Instrument`, and:
 
-    en, it, de, fr   Printed names and abbreviations, in the singular where the plural is regular. A name that
-                     stands under two instruments is ambiguous, unless it is the table name of one.
+    en, it, de...    Printed names and abbreviations in each of `LANGUAGES`, in the singular where the plural is
+                     regular. A name under two instruments is ambiguous, unless it is the table name of one.
     semitones        From written to sounding pitch.
     key, keys        The usual key, where the name should state it, and the other keys that it is built in.
     any_key          A printed key only describes the tuning, as for timpani and tubas.
@@ -20,7 +20,7 @@ from scorewright.core.notation import pitch
 
 # In score order.
 FAMILIES = ("woodwind", "brass", "percussion", "plucked", "keyboard", "voice", "strings")
-LANGUAGES = ("en", "it", "de", "fr")
+LANGUAGES = ("en", "it", "de", "fr", "es", "pt", "nl", "ru")
 
 _USUAL_KEYS = ("C", "Db", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B natural")
 

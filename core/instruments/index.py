@@ -100,5 +100,38 @@ def by_program() -> dict[int, Instrument]:
 
 
 def entry_of(instrument: Instrument) -> Entry:
-    name = instrument.name.removesuffix(" tablature")
-    return next(entry for entry in entries() if any(other.name == name for other in entry.keys.values()))
+    return _by_instrument_name()[instrument.name.removesuffix(" tablature")]
+
+
+@cache
+def _by_instrument_name() -> dict[str, Entry]:
+    return {instrument.name: entry for entry in reversed(entries()) for instrument in entry.keys.values()}
+
+
+# The instruments that ensembles call by a voice's name alone, the commonest first.
+_IN_REGISTER = {
+    "soprano": ("soprano saxophone", "soprano recorder", "soprano cornet", "treble viol"),
+    "alto": ("viola", "alto saxophone", "alto recorder"),
+    "tenor": ("tenor saxophone", "tenor recorder", "tenor viol"),
+    "baritone": ("baritone saxophone", "baritone horn", "baritone horn treble clef"),
+    "bass": (
+        *("double bass", "bass guitar", "acoustic bass", "fretless bass"),
+        *("tuba", "bass recorder", "viola da gamba", "continuo"),
+    ),
+}
+
+
+def in_register(voice: Entry) -> list[Entry]:
+    """The instruments that a voice's name may stand for: a band's "Tenor" is a saxophone."""
+    return [_by_table_name()[name] for name in _IN_REGISTER.get(voice.name, ())]
+
+
+def other_clefs(entry: Entry) -> list[Entry]:
+    """The instrument as it is written in another clef, where that changes its transposition."""
+    names = (f"{entry.name} {clef} clef" for clef in ("treble", "bass"))
+    return [_by_table_name()[name] for name in names if name in _by_table_name()]
+
+
+@cache
+def _by_table_name() -> dict[str, Entry]:
+    return {entry.name: entry for entry in entries()}

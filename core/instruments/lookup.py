@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.catalogue import Entry
-from scorewright.core.instruments.index import by_program, entry_of, instrument_of_sound
+from scorewright.core.instruments.index import by_program, entry_of, in_register, instrument_of_sound
 from scorewright.core.instruments.instrument import Instrument, Transposition
 from scorewright.core.instruments.matching import match_name, suggestions
 
@@ -67,20 +67,10 @@ def identify_instrument(
     return _in_key(best, found, transposition, stated=match.keyed or same_sound is not None)
 
 
-# The instruments that ensembles call by a voice's name alone.
-_IN_REGISTER = {
-    "soprano": ("soprano saxophone", "soprano recorder", "soprano cornet", "treble viol"),
-    "alto": ("viola", "alto saxophone", "alto recorder"),
-    "tenor": ("tenor saxophone", "tenor recorder", "tenor viol"),
-    "baritone": ("baritone saxophone", "baritone horn"),
-    "bass": ("double bass", "bass guitar", "acoustic bass", "fretless bass", "tuba", "bass recorder", "viola da gamba"),
-}
-
-
 def _in_register(voice: Entry, heard: Instrument | None, by_sound: bool) -> Instrument | None:
     # A program alone is weak evidence, as choirs rehearse with wind sounds; strings are seldom borrowed.
     if heard and (by_sound or heard.family in ("strings", "plucked")):
-        return heard if entry_of(heard).name in _IN_REGISTER.get(voice.name, ()) else None
+        return heard if entry_of(heard) in in_register(voice) else None
     return None
 
 

@@ -3,15 +3,29 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 
-from scorewright.core.instruments.catalogue import Entry, as_tablature
+from scorewright.core.instruments.catalogue import Entry, as_tablature, entries
 from scorewright.core.instruments.index import by_name, entry_of, instrument_of_sound, printed_names, sound_groups
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.instruments.names import Reading, abbreviated_words, alternatives, readings, spellings, words_of
+from scorewright.core.instruments.names import (
+    Reading,
+    abbreviated_words,
+    alternatives,
+    joined_names,
+    readings,
+    spellings,
+    words_of,
+)
 
 MAX_NAME_LENGTH = 200
 MAX_SUGGESTIONS = 4
 MIN_ABBREVIATION_LETTERS = 4
+# Away from the margin, shorter words are more often something else than an instrument's abbreviation.
+MIN_NAME_LETTERS, MIN_LETTERS_IN_TEXT = 3, 4
+MAX_WORDS_IN_TEXT = 4
+_HIGH_VOICES = {"soprano", "mezzo-soprano", "alto", "women"}
+_LOW_VOICES = {"tenor", "baritone", "bass", "men"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class Match:
     keyed: bool = False
 
 
+@lru_cache(maxsize=1024)
 def match_name(name: str) -> Match | None:
     if len(name) > MAX_NAME_LENGTH:
         return None
@@ -35,8 +50,57 @@ def match_name(name: str) -> Match | None:
     return None
 
 
+def is_only_a_name(text: str) -> bool:
+    """Whether the text names instruments and, outside brackets, says nothing else."""
+    plain = re.sub(r"[(\[].*?[)\]]", "", text)
+    if sum(map(str.isalpha, plain)) < MIN_NAME_LETTERS or not match_name(text):
+        return False
+    return all(match_name(piece) or not any(next(readings(piece)).words) for piece in joined_names(plain))
+
+
+def names_within(text: str) -> list[Match]:
+    """The instruments that are named in full among other words, from the left."""
+    found = []
+    for piece in joined_names(text[:MAX_NAME_LENGTH]):
+        words = piece.split()
+        while words:
+            runs = (words[:count] for count in range(min(len(words), MAX_WORDS_IN_TEXT), 0, -1))
+            run = next((run for run in runs if _is_full_name(run)), [])
+            if match := match_name(" ".join(run)):
+                found.append(match)
+            del words[: max(len(run), 1)]
+    return found
+
+
+def _is_full_name(words: list[str]) -> bool:
+    text = " ".join(words)
+    return max(map(len, words_of(text)), default=0) >= MIN_LETTERS_IN_TEXT and match_name(text) is not None
+
+
+def _spelling(words: tuple[str, ...]) -> str:
+    return next((spelling for spelling in spellings(words) if spelling in by_name()), "")
+
+
+def _voices_together(words: tuple[str, ...]) -> Match | None:
+    """The singers of a staff that has several names, such as "T" over "B", or "Coro" beside "Soprano"."""
+    voices: set[str] = set()
+    for word in words:
+        named = {entry.name for entry in by_name().get(_spelling((word,)), ()) if entry.usual.family == "voice"}
+        if not named:
+            return None
+        voices |= named
+    voices -= {"voice", "choir"}
+    name = "women" if voices <= _HIGH_VOICES else "men" if voices <= _LOW_VOICES else "choir"
+    (entry,) = (entry for entry in entries() if entry.name == (min(voices) if len(voices) == 1 else name))
+    return Match((entry.usual,), (entry,)) if voices else None
+
+
 def _read(reading: Reading, shortened: set[str]) -> Match | None:
-    spelling = next((spelling for spelling in spellings(reading.words) if spelling in by_name()), "")
+    spelling = _spelling(reading.words)
+    # "Tb." is a trombone or a tuba, and "T. B." never is.
+    may_be_voices = not spelling or all(len(word) == 1 for word in reading.words)
+    if may_be_voices and len(reading.words) > 1 and not reading.key and (voices := _voices_together(reading.words)):
+        return voices
     languages = by_name()[spelling] if spelling else _completions(reading.words, shortened)
     candidates = [entry for entry in languages if _suits(entry, reading)]
     if not candidates:

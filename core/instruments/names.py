@@ -21,7 +21,7 @@ _FILLER = re.compile(
     r"|quatre|sol[oai]|solos|seule?|tutti|div|divisi|unis|obb?ligat[oaie]?|obbl|principale?|concertante|concertato"
     r"|ripieno|rip|pizz|pizzicato|muted|section|eine|aux|auxiliary|optional|opt|ad|lib|libitum|and|und|et|ed|u"
 )
-_CONJUNCTION = r"(?:or|o|oder|ou|e|ed|and|und|u\.|et|col|con|with|for)"
+_CONJUNCTION = r"(?:or|o|oder|ou|e|ed|and|und|u\.|et|y|col|con|with|for)"
 _TABLATURE = ("tab", "tabs", "tablature", "tabulatur", "tabulature", "intavolatura")
 
 _NOTES = {
@@ -34,7 +34,7 @@ _KEY = (
     r"(?: ?(?:(?P<flat>flat|bemolle|bemol|bem|b)|(?P<sharp>sharp|diesis|diese)|(?P<natural>natural|naturale|naturel)))?"
 )
 _REGISTER = r"(?: (?:(?P<alto>alto|alti|hoch|high|aigu|acuto)|(?P<basso>basso|bassi|tief|low|grave|bas)))?"
-_KEY_AFTER_IN = re.compile(rf"(?P<name>.+?) (?:in|en) {_KEY}{_REGISTER}(?P<rest>(?: .+)?)")
+_KEY_AFTER_IN = re.compile(rf"(?P<name>.+?) (?:in|en|em) {_KEY}{_REGISTER}(?P<rest>(?: .+)?)")
 _KEY_FIRST = re.compile(rf"{_KEY}{_REGISTER} (?P<name>.+)")
 _KEY_FIRST_BARE = re.compile(rf"{_KEY} (?P<name>.+)")
 _KEY_LAST = re.compile(rf"(?P<name>.+?) {_KEY}{_REGISTER}")
@@ -105,9 +105,14 @@ def spellings(words: tuple[str, ...]) -> Iterator[str]:
         yield from map("".join, product(*reversed(forms)))
 
 
+def joined_names(text: str) -> list[str]:
+    """The text, split at what may stand between two names."""
+    return re.split(rf"[\n/,;&+=]|\s{_CONJUNCTION}\s", text)
+
+
 def alternatives(name: str) -> list[str]:
     """A label and the names within it, such as "Singstimme / Voice" or "Piano (or Harp)", in the order to try them."""
-    joined = re.split(rf"[\n/,;&+=]|\s{_CONJUNCTION}\s", name)
+    joined = joined_names(name)
     pieces = [piece for whole in joined for piece in (whole, re.split(r"[(\[]", whole)[0]) if piece.strip()]
     # "Flauto/Piccolo" is a flute that doubles, and "Flauto piccolo" a piccolo.
     return pieces if re.search(r"(?i)[^\W\d]{2}\.? ?/ ?picc", name) else [name, *pieces]

@@ -15,11 +15,11 @@ from scorewright.omr.assemble.notes.false_positives import filter_false_chords, 
 from scorewright.omr.assemble.notes.graces import mark_graces
 from scorewright.omr.assemble.notes.heads import place_heads
 from scorewright.omr.assemble.notes.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
+from scorewright.omr.assemble.players.labels import read_labels
 from scorewright.omr.assemble.rhythm.tablature import find_frets
 from scorewright.omr.assemble.staves.barlines import cut_bars
 from scorewright.omr.assemble.staves.other_notation import NOT_READ, mark_other_notation, without_systems
 from scorewright.omr.assemble.staves.signs import read_clefs, read_metres
-from scorewright.omr.assemble.staves.staff_tracking import read_labels
 from scorewright.omr.assemble.staves.systems import find_systems
 from scorewright.omr.model.symbols import PageSymbols
 

@@ -26,6 +26,7 @@ from scorewright.omr.assemble.marks.curves import read_curves
 from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_lines
 from scorewright.omr.assemble.marks.note_marks import read_fingerings, read_note_marks
 from scorewright.omr.assemble.page import read_usual_notation
+from scorewright.omr.assemble.players.labels import read_names_above
 from scorewright.omr.assemble.rhythm.lengths import settle_rhythms
 from scorewright.omr.assemble.rhythm.tuplets import guess_printed_tuplets
 from scorewright.omr.assemble.score.bars import fill_score
@@ -33,7 +34,7 @@ from scorewright.omr.assemble.score.parts import make_groups, make_parts
 from scorewright.omr.assemble.staves.clefs import settle_clefs
 from scorewright.omr.assemble.staves.keys import settle_keys
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
-from scorewright.omr.assemble.staves.staff_tracking import read_names_above, track_staves
+from scorewright.omr.assemble.staves.staff_tracking import track_staves
 from scorewright.omr.assemble.words.credits import find_movement, read_credits
 from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
 from scorewright.omr.assemble.words.lyrics import set_lyrics
@@ -72,7 +73,8 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     has_release_signs = any(page.named({"ped-end"}) for page in pages)
     _read_marks(pages, systems)
     chord_names = place_harmony(pages)
-    score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], make_parts(staves))
+    parts = make_parts(staves, credits)
+    score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], parts)
     score.credits, score.groups, score.page = credits, make_groups(score.parts, staves), page_geometry(pages)
     score.chord_names = chord_names
     for part in score.parts if has_release_signs else ():

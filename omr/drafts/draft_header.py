@@ -6,6 +6,7 @@ from typing import Any
 
 from scorewright.core.errors import PlanError, UsageError
 from scorewright.core.findings import Finding, Severity
+from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.plan.compile import compile_plan
@@ -34,7 +35,7 @@ def settle_header(reading: Reading, instruments: Sequence[str] = ()) -> dict[str
     parts, assumed = parts_of(plan), {}
     for part, entry in zip(parts, plan["parts"], strict=True):
         is_reset = part.first_staff in reset_staves
-        if part.id not in named and (is_reset or not _is_instruments_name(entry.get("name") or "")):
+        if part.id not in named and (is_reset or not _is_its_name(entry.get("name") or "", part.instrument)):
             assumed[part.id] = part.instrument.name
             reading.findings.append(_assumption(plan, part, parts, is_reset))
         if not part.instrument.kit:
@@ -121,8 +122,12 @@ def _make_each_staff_a_part(plan: Document, parts: list[Part]) -> None:
     plan["bars"] = rename_in_bars(plan["bars"], lambda old: new_ids.get(old, old))
 
 
-def _is_instruments_name(printed: str) -> bool:
-    return (match := match_name(printed)) is not None and len(match.instruments) == 1
+def _is_its_name(printed: str, instrument: Instrument) -> bool:
+    """Whether the printed name means this instrument and no other: "Bass" is a singer's, and a guess for a guitar."""
+    match = match_name(printed)
+    return match is not None and [each.name.removesuffix(" tablature") for each in match.instruments] == [
+        instrument.name.removesuffix(" tablature")
+    ]
 
 
 def _assumption(plan: Document, part: Part, parts: list[Part], is_reset: bool) -> Finding:
@@ -140,7 +145,10 @@ def _assumption(plan: Document, part: Part, parts: list[Part], is_reset: bool) -
     seems_to_transpose = _seems_to_transpose(plan, part, parts)
     if seems_to_transpose:
         text += "; its key differs from the other parts', so it may be one that transposes"
-    severity: Severity = "warning" if is_reset or seems_to_transpose else "note"
+    is_transposed_by_guess = part.instrument.transposition.chromatic % 12 != 0 and not printed and len(parts) > 1
+    if is_transposed_by_guess:
+        text += ", which transposes"
+    severity: Severity = "warning" if is_reset or seems_to_transpose or is_transposed_by_guess else "note"
     return Finding(text, severity=severity, kind="instrument", source="reader", staff=part.first_staff + 1)
 
 

@@ -2,15 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 
 from scorewright.core.instruments.matching import match_name
-from scorewright.omr.assemble.common.model import Cost, Row, System, WorkingPage
-from scorewright.omr.assemble.common.phrases import phrases_of
+from scorewright.omr.assemble.common.model import Cost, Row, System
 
 # What it costs to say that a row is a staff which no other system has shown.
 NEW_STAFF = 7.0
-MAX_LABEL_LENGTH = 120
 
 
 @dataclass(eq=False)
@@ -22,50 +19,6 @@ class ScoreStaff:
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(row.label for row in self.rows if row.label))
-
-
-def read_labels(page: WorkingPage) -> None:
-    """Read instrument names, which stand left of their staff or centred on the staves that share them."""
-    for system in page.systems:
-        box = system.box
-        level = (s.box for s in page.systems if s.box.top < box.bottom and s.box.bottom > box.top)
-        wall = max((other.right for other in level if other.right < box.left), default=0)
-        beside = (word for word in page.words if box.top - 1.5 < word.box.y < box.bottom + 2)
-        words = [word for word in beside if wall < word.box.right < box.left + 0.2]
-        for phrase in phrases_of(words):
-            y = phrase.box.y
-            row = min(system.rows, key=lambda row: row.distance(y))
-            if phrase.text.isdecimal() and y < box.top:
-                continue
-            owners = [row]
-            if row.distance(y) > 1.2:
-                shared = [rows for _, rows in system.groups if abs((rows[0].box.top + rows[-1].box.bottom) / 2 - y) < 3]
-                pair = sorted(system.rows, key=lambda row: row.distance(y))[:2]
-                owners = (
-                    min(shared, key=len) if shared else pair if pair[-1].distance(y) < row.distance(y) + 2 else owners
-                )
-            elif len(mates := system.braced_rows(row)) == 3 and row is mates[1]:
-                owners = mates
-            for owner in owners:
-                is_number = re.fullmatch(r"[\dIV., ]+", owner.label)
-                pieces = (phrase.text, owner.label) if is_number else (owner.label, phrase.text)
-                owner.label = " ".join(pieces).strip()[:MAX_LABEL_LENGTH]
-            page.use(phrase.words)
-
-
-def read_names_above(system: System, is_first: bool) -> None:
-    """Read instrument names above staves: at the top of a part's page, or at an entry in a crowded score."""
-    page = system.page
-    if page.is_exact and (not is_first or any(row.label for row in system.rows)):
-        return
-    for phrase in sorted(phrases_of(page.words), key=lambda phrase: phrase.box.left):
-        box, row = phrase.box, page.rows_around(phrase.box.x, phrase.box.y)[1]
-        if row is None or row.system is not system or row.label or phrase.main.italic or len(phrase.text) < 3:
-            continue
-        is_heading = is_first and len(system.rows) == 1 and box.left < row.box.left + 10
-        if (is_heading or (len(system.rows) > 3 and row.distance(box.y) < 4.5)) and match_name(phrase.text):
-            row.label = phrase.text[:MAX_LABEL_LENGTH]
-            page.use(phrase.words)
 
 
 def track_staves(systems: list[System]) -> list[ScoreStaff]:
@@ -119,7 +72,7 @@ def _mismatch(staff: ScoreStaff, row: Row, backwards: bool) -> Cost:
     cost += 0.5 * (_is_bracketed(near) != _is_bracketed(row))
     cost += 1.0 * (row.has_lyrics and not any(each.has_lyrics for each in staff.rows))
     if row.label and staff.labels:
-        cost += min(_label_cost(row.label, label) for label in staff.labels)
+        cost += min(_label_cost(row.label, label, len(staff.labels) == 1) for label in staff.labels)
     return cost
 
 
@@ -132,7 +85,8 @@ def _is_bracketed(row: Row) -> bool:
     return any(symbol == "bracket" and row in rows for symbol, rows in row.system.groups)
 
 
-def _label_cost(label: str, other: str) -> Cost:
+def _label_cost(label: str, other: str, may_be_shortened: bool) -> Cost:
+    """`may_be_shortened` says that only one of the staff's full and short names has been seen so far."""
     if label == other:
         return -1
     numbers = [_numbers(text) for text in (label, other)]
@@ -140,11 +94,24 @@ def _label_cost(label: str, other: str) -> Cost:
     matches = [match_name(text) for text in (label, other)]
     if matches[0] and matches[1] and set(matches[0].entries) & set(matches[1].entries):
         return cost - 0.5
-    short, long = sorted((re.sub(r"[\W\d]", "", text.lower()) for text in (label, other)), key=len)
-    shared = sum(block.size for block in SequenceMatcher(None, short, long).get_matching_blocks())
-    if short[:1] == long[:1] and shared == len(short):
+    short, long = sorted((re.findall(r"[^\W\d]+", text.lower()) for text in (label, other)), key=_letter_count)
+    if _abbreviates(short, long):
         return cost + 0.3
+    # "Electric Guitar" may go on as "Gtr.", and "Acoustic Bass" as "Bass".
+    if may_be_shortened and any(_abbreviates(short, long[start:]) for start in range(1, len(long))):
+        return cost + 2
     return cost + (NEW_STAFF + 1 if all(matches) else 3)
+
+
+def _letter_count(words: list[str]) -> int:
+    return sum(map(len, words))
+
+
+def _abbreviates(short: list[str], long: list[str]) -> bool:
+    """Whether the words start alike, and the longer have all the letters of the shorter in order."""
+    letters, whole = "".join(short), "".join(long)
+    rest = iter(whole)
+    return letters[:1] == whole[:1] and all(letter in rest for letter in letters)
 
 
 def _numbers(label: str) -> list[int]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from scorewright.core.instruments.matching import match_name
+from scorewright.core.instruments.matching import is_only_a_name
 from scorewright.core.notation.jumps import find_jump
 from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.common.phrases import Phrase, lines_of
@@ -163,11 +163,8 @@ def _is_named_role(phrase: Phrase) -> bool:
 
 def _is_part_name(system: System, phrase: Phrase) -> bool:
     is_one_player = len(system.braced_rows(system.rows[0])) == len(system.rows) or system.rows[-1].is_tablature
-    if not is_one_player or len(phrase.words) > MAX_PART_NAME_WORDS:
-        return bool(_SCORE.fullmatch(phrase.text))
-    # A letter or two in a subtitle may pass for an instrument's short name.
-    has_name = any(map(match_name, re.findall(r"[^\W\d_]{3,}", phrase.text)))
-    return bool(_SCORE.fullmatch(phrase.text) or (has_name and match_name(phrase.text)))
+    may_be_name = is_one_player and len(phrase.words) <= MAX_PART_NAME_WORDS
+    return bool(_SCORE.fullmatch(phrase.text)) or (may_be_name and is_only_a_name(phrase.text))
 
 
 def _is_direction(system: System, phrase: Phrase) -> bool:

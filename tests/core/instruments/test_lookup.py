@@ -9,15 +9,18 @@ from scorewright.core.errors import UsageError
 from scorewright.core.instruments.catalogue import all_instruments, entries
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.instruments.lookup import find_instrument, identify_instrument
+from scorewright.core.instruments.matching import is_only_a_name, names_within
 
 PRINTED = {
     "voice": "Singstimme | Gesang. | Chant | Canto | Voce | Singstimme\nVoice | VOICE",
     "piano": "Pianoforte | PIANO. | Pfte. | Klavier | Piano (or Harp) | Piano\nfor practice only | Piano à 4 mains",
-    "soprano": "S. | Sopran I | Soprani | Soprano 2 solo (sic) | Sopranos | Dessus | superius",
+    "soprano": "S. | Sopran I | Soprani | Soprano 2 solo (sic) | Sopranos | Dessus | superius | Coro Soprano | Сопрано",
     "alto": "Alto | A. | Alt | Contralti | Alti",
-    "tenor": "T. | Tenöre | Tenori | Ténors | Tenor II",
+    "tenor": "T. | Tenöre | Tenori | Ténors | Tenor II | Tenor 1 Tenor 2",
     "bass": "Bass | B. | bassus | Bass 2",
-    "women": "S.A. | Soprano Alto",
+    "women": "S.A. | Soprano Alto | S A | Soprani Contralti | S1 S2 A",
+    "men": "T B | T. B. | T.B. | Tenor Bass | Ténors Basses | Bar. B.",
+    "choir": "S A T B | Alto Tenor | Хор",
     "piccolo": "Kl. Fl. | Kleine Flöte | Kl. Flöte | Flauto piccolo | Ottavino | Pte Fl. | Petite Flûte | Picc.",
     "flute": "2 Flöten | Floete | Flauti I. II. | 2 Grandes Flûtes | Fl.1 | Flauto/Piccolo | Große Flöte | Flute in C",
     "alto flute": "Altflöte in G | Alto Flute | A. Fl.",
@@ -43,7 +46,7 @@ PRINTED = {
     "horn in Bb alto": "Corni in B alto | Horn in B hoch",
     "horn in B natural": "Corni in H",
     "trumpet in D": "Trombe in D | Clarini in D | Trompettes en Ré | Tr. in D | Tromb. in D",
-    "trumpet in Bb": "Trompete in B | Trumpet | B♭ Tpt. 3",
+    "trumpet in Bb": "Trompete in B | Trumpet | B♭ Tpt. 3 | Trompeta en Si♭ | Trompete em Sib | Труба",
     "cornet in A": "Cornets à pistons en La | Cornetti in A",
     "trombone": "3 Posaunen | Tromboni | Tbn. 2",
     "bass trombone": "Trombone basso | Bassposaune | B. Tbn.",
@@ -53,7 +56,7 @@ PRINTED = {
     "snare drum": "Kleine Trommel | Caisse claire | Tamb. mil. | Tamburo militare",
     "cymbals": "Piatti | Becken | Cymbales",
     "harp": "Arpa | Hrf. | 2 Harfen | Harpes",
-    "guitar": "Chitarra | Gitarre | Guitare\nGuitar",
+    "guitar": "Chitarra | Gitarre | Violão | Gitaar | Guitare\nGuitar",
     "12-string guitar": "12-String Guitar | 12 str. guitar",
     "guitar tablature": "Guitar (TAB) | TAB | Gitarre Tabulatur",
     "bass guitar tablature": "Bass tab",
@@ -123,7 +126,7 @@ def test_an_ambiguous_name_lists_choices_that_each_work(name, choices):
     ("name", "advice"),
     [
         ("violn", '"violin"'),
-        ("Klarinete in A", '"clarinet"'),
+        ("Klarnette in A", '"clarinet"'),
         ("wooden trumpet", '"trumpet"'),
         ("Oboe in F", 'not known in that key or notation; write "oboe"'),
         ("Clarinet (F)", "not known in that key"),
@@ -243,3 +246,14 @@ def test_the_manual_is_right():
         with pytest.raises(UsageError, match="ambiguous") as raised:
             find_instrument(printed)
         assert set(str(raised.value).split('"')[1::2]) == set(choices.split(", "))
+
+
+def test_a_name_is_told_from_words_that_hold_one():
+    names = ["Trumpet in B♭ 2", "Flute 1 (Anna)", "Violin or Flute", "Horn 1, 2", "Tpt. 1"]
+    others = ["from John Hatcher, MS", "Drums 4/4 swing", "A 116", "Words, piano and music"]
+    assert [text for text in names + others if is_only_a_name(text)] == names
+
+
+def test_names_within_words_are_taken_whole_and_in_order():
+    found = names_within("a small bass clarinet, two violins and continuo by J. S. B.")
+    assert [match.instruments[0].name for match in found] == ["bass clarinet in Bb", "violin", "continuo"]

@@ -21,4 +21,4 @@ def test_the_list():
 
 def test_an_unknown_name_is_an_error():
     with pytest.raises(UsageError, match='did you mean "trombone"'):
-        instruments("trombon3e")
+        instruments("trombne")
