@@ -10,6 +10,7 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
 from scorewright.core.ranges import name_bars
+from scorewright.core.rules.frets_and_drums import is_slash
 from scorewright.core.score.model import Note, Score
 from scorewright.editor.mscx.elements.techniques import channel_for, channels_of
 from scorewright.editor.outputs.stated_parts import StatedPart
@@ -54,7 +55,8 @@ def audit_parts(parts: Sequence[StatedPart], score: Score) -> list[AuditedPart]:
             )
             # After a change of instrument, the music is no longer this one's.
             bars, events = range(1, next(changes, len(score.bars) + 1)), score.events(read)
-            notes = [(bar.number, n) for bar, _, _, e in events if bar.number in bars and not e.cue for n in e.notes]
+            played = ((bar.number, e) for bar, _, _, e in events if not e.cue and not is_slash(e))
+            notes = [(bar, note) for bar, event in played if bar in bars for note in event.notes]
             problems = [
                 *_sound_id(part, instrument),
                 *_program(part, instrument),

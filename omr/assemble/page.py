@@ -15,6 +15,7 @@ from scorewright.omr.assemble.notes.false_positives import filter_false_chords, 
 from scorewright.omr.assemble.notes.graces import mark_graces
 from scorewright.omr.assemble.notes.heads import place_heads
 from scorewright.omr.assemble.notes.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
+from scorewright.omr.assemble.notes.slashes import allow_any_beat, name_long_slashes
 from scorewright.omr.assemble.players.labels import read_labels
 from scorewright.omr.assemble.rhythm.tablature import find_frets
 from scorewright.omr.assemble.staves.barlines import cut_bars
@@ -48,8 +49,10 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
         filter_false_positives(page)
     read_clefs(page)
     read_metres(page)
+    name_long_slashes(page)
     notes = gather_chords(page, place_heads(page)) + find_frets(page)
     read_stems(page, notes)
+    allow_any_beat(notes)
     page.chords = sorted(notes + find_rests(page, notes) + add_multirest_bars(page), key=lambda chord: chord.x)
     for chord in page.chords:
         chord.row.chords.append(chord)

@@ -24,6 +24,7 @@ from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
 from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_lines
+from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
 from scorewright.omr.assemble.marks.note_marks import read_fingerings, read_note_marks
 from scorewright.omr.assemble.page import read_usual_notation
 from scorewright.omr.assemble.players.labels import read_names_above
@@ -58,6 +59,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
         lines.read_voltas(system.page, system, before)
     for page in pages:
         report_guessed_letters(page)
+        read_drum_letters(page)
     lyrics = find_lyric_lines(pages)
     credits = _read_page_text(pages, systems)
     for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():

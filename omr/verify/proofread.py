@@ -22,6 +22,7 @@ from scorewright.omr.verify.checks.harmony import check_harmony
 from scorewright.omr.verify.checks.heads import check_heads
 from scorewright.omr.verify.checks.lyrics import check_lyrics
 from scorewright.omr.verify.checks.marks import check_marks, check_repeats
+from scorewright.omr.verify.checks.noteheads import check_noteheads
 from scorewright.omr.verify.checks.signs import check_metre, check_signs
 from scorewright.omr.verify.checks.timing import check_timing
 from scorewright.omr.verify.checks.unlike_lines import check_likeness
@@ -239,6 +240,7 @@ class _Proofreading:
         found: list[Dispute] = []
         for overlay, near in with_neighbours(overlays):
             found += [*check_heads(overlay), *check_accidentals(overlay, in_other_key), *check_values(overlay)]
+            found += check_noteheads(overlay)
             found += [*check_rests(overlay, near), *check_marks(overlay, near), *check_lyrics(overlay, near)]
         yield from found
         # Where a value or a note is known to be wrong, that explains the timing.
@@ -260,6 +262,6 @@ def _can_check(cells: list[Cell], notes: list[WrittenNote]) -> bool:
     if row.is_other_notation:
         return False
     if not row.is_tablature:
-        return not any(note.clef.sign == "TAB" for note in notes) and (row.lines % 2 == 1 or not notes)
+        return not any(note.clef.sign == "TAB" for note in notes) and (row.lines not in (4, 6) or not notes)
     # A scan's frets are not read.
     return cells[0].page.is_exact and all(note.part.instrument.strings for note in notes[:1])

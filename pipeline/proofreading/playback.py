@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.notation.time import QUARTER
+from scorewright.core.rules.frets_and_drums import is_slash
 from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.score.model import Note, Score
 
@@ -47,7 +48,7 @@ def bar_sounds(score: Score) -> list[BarSound]:
                 delay = graces.get((staff, event.onset), 0) * GRACE_SECONDS
                 graces[staff, event.onset] = graces.get((staff, event.onset), 0) + bool(event.grace)
                 length = max(event.length * tick - delay, GRACE_SECONDS)
-                for note in event.notes if not event.cue else ():
+                for note in event.notes if not event.cue and not is_slash(event) else ():
                     if note.tied_from in tones and note.tied_from:
                         tones[note] = tones.pop(note.tied_from)
                         tones[note].length += length

@@ -11,6 +11,7 @@ from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.notation.marks import NOTEHEADS
 from scorewright.core.notation.pitch import STEPS, moved, pitch_name
 from scorewright.core.notation.signs import parse_clef
+from scorewright.core.rules.frets_and_drums import HI_HAT, OPEN_HI_HAT
 from scorewright.core.score.model import Part
 
 _SNARE = 38
@@ -132,6 +133,10 @@ def _kit(entry: Element, body: Element, usual: Instrument, lines: int, losses: L
             alike = (drum.key for drum in usual.kit if (drum.position, drum.head) == (position, head))
             key = next(alike, usual.kit[0].key if len(usual.kit) < 3 else _SNARE)
             losses.add(f'the drums of {words(entry, "part-name")!r} have no stated sounds; check its "kit"')
+        if key == OPEN_HI_HAT and head == "x" and note.find("notations/technical/open-string") is not None:
+            # The sign over the note opens the hi-hat, which needs a place of its own in the kit.
+            kit.setdefault((position, "circle-x"), Drum(f"percussion {key}", key, position, "circle-x"))
+            key = HI_HAT
         if kit.setdefault((position, head), Drum(f"percussion {key}", key, position, head)).key != key:
             losses.add(f"a second drum written on {position} with the same notehead sounds as the first")
     return tuple(kit.values())

@@ -9,7 +9,7 @@ from scorewright.core.musicxml.writing.marks import marks_xml
 from scorewright.core.notation.marks import MARKS, Mark, find_mark
 from scorewright.core.notation.pitch import ACCIDENTALS, moved
 from scorewright.core.notation.time import Ticks, beam_count, value_of
-from scorewright.core.rules.frets_and_drums import head_of, open_string
+from scorewright.core.rules.frets_and_drums import head_of, is_slash, open_string
 from scorewright.core.rules.tuplets import counted_length
 from scorewright.core.score.model import Beam, Event, Lyric, Note, Part, Tuplet
 
@@ -43,7 +43,7 @@ class NoteWriter:
             marks = event.marks + note.marks if note.marks else event.marks
             marks = marks and [mark for mark in marks if mark.name in _LOOKS]
             pieces += [
-                '<note print-object="no">' if marks and find_mark(marks, "hidden") else "<note>",
+                _note_tag(event, marks) if marks else "<note>",
                 opening,
                 "<chord/>" if index else "",
                 self._pitch(note),
@@ -135,6 +135,12 @@ class NoteWriter:
 def _value(event: Event, marks: list[Mark]) -> str:
     size = ' size="cue"' if event.cue or (marks and find_mark(marks, "small")) else ""
     return f"<type{size}>{NOTE_TYPES[event.value]}</type>{'<dot/>' * event.dots}"
+
+
+def _note_tag(event: Event, marks: list[Mark]) -> str:
+    if find_mark(marks, "hidden"):
+        return '<note print-object="no">'
+    return '<note dynamics="0">' if is_slash(event) else "<note>"
 
 
 def _accidental(note: Note) -> str:

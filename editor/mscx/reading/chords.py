@@ -7,8 +7,10 @@ from scorewright.core.instruments.instrument import Drum
 from scorewright.core.musicxml.markup import VALUE_OF_TYPE
 from scorewright.core.notation.marks import MARKS, Mark
 from scorewright.core.notation.pitch import ACCIDENTALS, parse_pitch
+from scorewright.core.rules.frets_and_drums import is_slash
 from scorewright.core.score.model import Event, Grace, Lyric, Note
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.drums import drawn_drum
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, written_pitch
 from scorewright.editor.mscx.elements.walk import GRACE_TAGS, TREMOLO_TAGS, Element, Timed, fields
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
@@ -58,7 +60,7 @@ def read_event(item: Timed, context: StaffContext, lose: Lose) -> Event:
     elif "small" in own and not event.grace:
         event.marks.append(Mark("small"))
     # A tablature under its staff is silent so that the notes do not sound twice.
-    if not event.cue and not (context.is_tablature and len(context.part.clefs) > 1):
+    if not event.cue and not is_slash(event) and not (context.is_tablature and len(context.part.clefs) > 1):
         for head in element.iterchildren("Note"):
             if (play := head.find("play")) is not None and play.text == "0":
                 lose("a note that is not played", play)
@@ -143,6 +145,8 @@ def _read_note(element: Element, context: StaffContext, lose: Lose) -> Note:
         lose(f"the notehead {head}", element.findall("head")[0])
     elif head != "normal" and not note.drum:
         note.marks.append(Mark("head", _HEADS[head]))
+    if own.get("fixed") == "1" and head != "slash" and not note.drum:
+        lose("a note that is fixed to a line", element.findall("fixed")[0])
     if own.get("visible") == "0":
         note.marks.append(Mark("hidden"))
     if own.get("small") == "1":
@@ -158,7 +162,9 @@ def _drum_note(element: Element, context: StaffContext, lose: Lose) -> Note:
     key = int(pitch.text or 0)
     drum = next((drum for drum in kit if drum.key == key), None) or Drum("", key, kit[0].position, kit[0].head)
     shown = next(other for other in kit if (other.position, other.head) == (drum.position, drum.head))
-    if shown.key != key:
+    if element.findtext("fixed") == "1":
+        drum = drawn_drum(drum.name, key, element, context.part.instrument.lines)
+    elif shown.key != key:
         lose(f"the drum {drum.name or key}, shown as {shown.name or shown.key}", pitch)
     step, _, octave = parse_pitch(drum.position)
     marks = [] if drum.head == "normal" else [Mark("head", drum.head.replace(" ", "-"))]

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from scorewright.core.instruments.instrument import Drum, Instrument
+from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument, identify_instrument
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.musicxml.reading.parts import part_id_for, pitched_instrument
-from scorewright.core.notation.pitch import moved, pitch_name, spell
+from scorewright.core.notation.pitch import pitch_name, spell
 from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Group, Part
 from scorewright.core.score.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.drums import drawn_drum
 from scorewright.editor.mscx.elements.staves import transposition_of
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.reading.context import words_of
@@ -27,7 +28,6 @@ _TEXT_STYLES = {
     "instrument_excerpt": "part_name",
 }
 _BRACKETS = names.inverse(names.BRACKETS)
-_HEADS = names.inverse(names.NOTEHEADS)
 
 
 def read_parts(pairs: list[tuple[Element, list[Element]]], losses: Losses) -> list[Part]:
@@ -68,7 +68,11 @@ def _instrument(part: Element, name: str, staves: list[Element], clefs: tuple[Cl
     lines = int(part.findtext("Staff/StaffType/lines") or 5)
     if element.findtext("useDrumset") == "1":
         drums = found if found and found.kit else find_instrument("drum set")
-        kit = tuple(_drum(entry, lines) for entry in element.iterchildren("Drum") if entry.findtext("head"))
+        kit = tuple(
+            drawn_drum(entry.findtext("name", ""), int(entry.get("pitch", 0)), entry, lines)
+            for entry in element.iterchildren("Drum")
+            if entry.findtext("head")
+        )
         return replace(drums, kit=kit or drums.kit, lines=lines)
     has_tab = any(clef.sign == "TAB" for clef in clefs)
     is_sung = len(staves) == 1 and next(staves[0].iter("Lyrics"), None) is not None
@@ -78,13 +82,6 @@ def _instrument(part: Element, name: str, staves: list[Element], clefs: tuple[Cl
         strings = tuple(pitch_name(*spell(pitch)) for pitch in pitches)
         found = replace(found, strings=strings or found.strings or find_instrument("guitar").strings)
     return replace(found, transposition=transposition, lines=found.lines if has_tab else lines)
-
-
-def _drum(entry: Element, lines: int) -> Drum:
-    step, octave = moved("B", 4, lines - 1 - int(entry.findtext("line") or 0))
-    head = _HEADS.get(entry.findtext("head", ""), "normal")
-    head = head if head == "circle-x" else head.replace("-", " ")
-    return Drum(entry.findtext("name", ""), int(entry.get("pitch", 0)), f"{step}{octave}", head)
 
 
 def read_credits(score: Element, lose: Lose) -> dict[str, str]:

@@ -11,6 +11,7 @@ from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_clef, parse_metre
 from scorewright.core.rules.accidentals import add_needed_accidentals
+from scorewright.core.rules.frets_and_drums import add_written_drums
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
 from scorewright.core.score.model import (
     MAX_BARS,
@@ -107,6 +108,7 @@ def _read(file: ScoreFile, bars: range | None) -> Reading:
         ]
     for part in parts:
         _apply_rules(score, part)
+        add_written_drums(part, score.events(part) if part.instrument.kit else [])
     _read_multirests(score, element.findall("Staff")[0])
     _find_frames(reading, element.findall("Staff")[0])
     _list_unread(reading)

@@ -3,9 +3,9 @@
 from lxml import etree
 
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.notation.pitch import parse_pitch, staff_step
 from scorewright.core.notation.signs import parse_clef
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.drums import drum_line
 from scorewright.editor.mscx.elements.walk import Element, add
 from scorewright.editor.mscx.structure.signs import clef_type
 
@@ -88,13 +88,11 @@ def staff_type(instrument: Instrument, clef: str) -> Element:
 
 def _add_kit(element: Element, instrument: Instrument) -> None:
     add(element, "useDrumset", 1)
-    top_line = staff_step("B", 4) + instrument.lines - 1
     # MuseScore has one place for each sound.
     for drum in reversed({drum.key: drum for drum in reversed(instrument.kit)}.values()):
-        step, _, octave = parse_pitch(drum.position)
         entry = etree.SubElement(element, "Drum", pitch=str(drum.key))
         add(entry, "head", names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"))
-        add(entry, "line", top_line - staff_step(step, octave))
+        add(entry, "line", drum_line(drum.position, instrument.lines))
         add(entry, "voice", 0)
         add(entry, "name", drum.name)
         add(entry, "stem", 1)

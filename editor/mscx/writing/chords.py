@@ -6,13 +6,15 @@ from typing import NamedTuple
 from lxml import etree
 
 from scorewright.core.errors import UsageError
+from scorewright.core.instruments.instrument import Drum
 from scorewright.core.musicxml.markup import NOTE_TYPES
 from scorewright.core.notation.marks import Mark, find_mark
-from scorewright.core.notation.pitch import midi_number
+from scorewright.core.notation.pitch import midi_number, staff_step
 from scorewright.core.notation.time import QUARTER, Ticks, beam_count, format_wholes, value_length
-from scorewright.core.rules.frets_and_drums import head_of, open_string
+from scorewright.core.rules.frets_and_drums import is_slash, open_string
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.drums import drum_line
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, spelling_of
 from scorewright.editor.mscx.elements.walk import DIVISION, TREMOLO_TAGS, Element, add, remove
 from scorewright.editor.mscx.reading.context import StaffContext
@@ -21,6 +23,8 @@ HIDDEN, _SMALL, _PAREN, _NO_HEAD = Mark("hidden"), Mark("small"), Mark("paren"),
 _ANCHORS, _OLD_ANCHORS = {"above": 0, "below": 1}, {"above": 3, "below": 4}
 # From this format, laissez vibrer is a tie on a note and not a sign on its chord.
 _FIRST_WITH_LV_TIES = 4.5
+# In steps down from the top of five lines.
+_MIDDLE_LINE = 4
 # Marks that are spanners, stand beside the chord, or are set on it afterwards.
 OUTSIDE_THE_CHORD = frozenset(
     ("slur", "dashed-slur", "slur-end", "gliss", "slide", "trill-end", "fermata", "breath", "caesura", "stem")
@@ -190,15 +194,36 @@ def write_note(note: Note, event: Event, context: StaffContext, is_courtesy: boo
         _hide(element, ["NoteDot"] * event.dots)
     if _SMALL in note.marks and not _is_small(event):
         add(element, "small", 1)
-    if (head := find_mark(marks, "head")) and head.value in names.NOTEHEADS and not note.drum:
+    if note.drum:
+        _fix_drum(element, note.drum, context)
+    elif (head := find_mark(marks, "head")) and head.value in names.NOTEHEADS:
         add(element, "head", names.NOTEHEADS[head.value])
-    if event.cue or (context.is_tablature and context.part.doubles_in_tablature):
+        _fix_slash(element, note, event, context)
+    if event.cue or is_slash(event) or (context.is_tablature and context.part.doubles_in_tablature):
         add(element, "play", 0)
     if context.is_tablature and (string := find_mark(marks, "string")):
         fret = _printed_midi(note) - (open_string(context.part.instrument, int(string.value)) or 0)
         add(element, "fret", (find_mark(marks, "fret") or Mark("", str(fret))).value)
         add(element, "string", int(string.value) - 1)
     return element
+
+
+def _fix_drum(element: Element, drum: Drum, context: StaffContext) -> None:
+    """MuseScore draws each sound in one way, as the kit's first entry for it says, unless the note is fixed."""
+    usual = next((each for each in context.part.instrument.kit if each.key == drum.key), drum)
+    if (usual.position, usual.head) != (drum.position, drum.head):
+        add(element, "head", names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"))
+        add(element, "fixed", 1)
+        add(element, "fixedLine", drum_line(drum.position, context.part.instrument.lines))
+
+
+def _fix_slash(element: Element, note: Note, event: Event, context: StaffContext) -> None:
+    """A slash on the middle line stays there, with no accidental, when the part is transposed."""
+    clef = context.part.clefs[context.staff - context.part.first_staff]
+    has_five_lines = context.part.instrument.lines == 5 and not context.is_tablature
+    if is_slash(event) and has_five_lines and staff_step(note.step, note.octave) == clef.middle_step:
+        add(element, "fixed", 1)
+        add(element, "fixedLine", _MIDDLE_LINE)
 
 
 def _accidental(note: Note, is_courtesy: bool) -> Element:
@@ -249,13 +274,10 @@ def unwritable_marks(event: Event, context: StaffContext) -> list[Mark]:
         return [
             mark for mark in marks if mark.name not in (*OUTSIDE_THE_CHORD, "trill-line", "hidden", "small", "staff")
         ]
-    # MuseScore draws a drum as its kit says.
-    has_its_drums_heads = all(head_of(note, event) in ("", note.drum.head) for note in event.notes if note.drum)
     return [
         mark
         for mark in marks
         if mark.name in ("ornament-accidental", "at", "delayed-turn", "delayed-inverted-turn")
         or (mark.name == "fret" and not context.is_tablature)
         or (mark.name == "head" and mark.value not in (*names.NOTEHEADS, "none"))
-        or (mark.name == "head" and not has_its_drums_heads)
     ]

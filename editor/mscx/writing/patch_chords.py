@@ -19,7 +19,7 @@ from scorewright.editor.mscx.writing.chords import OUTSIDE_THE_CHORD, Syllable, 
 from scorewright.editor.mscx.writing.pairing import pair_notes
 
 _CHORD_SETTINGS = ("visible", "small", "dots", "staffMove", "durationType", "duration", *GRACE_TAGS)
-_NOTE_SETTINGS = ("visible", "small", "head", "play", "fret", "string")
+_NOTE_SETTINGS = ("visible", "small", "head", "fixed", "fixedLine", "play", "fret", "string")
 _PITCH_TAGS = ("pitch", "tpc", "tpc2")
 _HIGHEST_FRET = 24
 
@@ -139,7 +139,7 @@ class ChordWriter:
         if semitones and keeps_fret:
             self._fret_again(head, semitones)
         if before[0].drum != after[0].drum:
-            _take(head, meant, ["head"])
+            _take(head, meant, ["head", "fixed", "fixedLine"])
         gone = {*before[0].marks, *before[1].marks} - {*after[0].marks, *after[1].marks}
         self._follow_marks(head, was, meant, gone)
 

@@ -85,14 +85,16 @@ class Row:
     def opening_clef(self) -> Clef:
         if self.carried_clef or self.clefs:
             return self.carried_clef or self.clefs[0][1]
-        return parse_clef("tab" if self.is_tablature else "percussion" if self.lines == 1 else "treble")
+        return parse_clef("tab" if self.is_tablature else "percussion" if self.lines <= 3 else "treble")
 
     def clef_at(self, x: float) -> Clef:
         return next((clef for at, clef in reversed(self.clefs) if at < x), None) or self.opening_clef
 
     def step_at(self, y: float) -> float:
         """How many lines and spaces `y` lies above the middle line."""
-        return 2 * (self.box.y - y) / self.space
+        # Two or three lines may lie further apart than the size of their notes would have them.
+        gap = self.box.height / (self.lines - 1) if self.lines in (2, 3) else self.space
+        return 2 * (self.box.y - y) / gap
 
     def distance(self, y: float) -> float:
         return max(self.box.top - y, y - self.box.bottom, 0)
@@ -331,7 +333,7 @@ class WorkingPage:
         self.id = page.id
         # A tablature's lines lie further apart, and a single line has no spacing of its own.
         usual = [staff.space for staff in page.staves if staff.lines == 5]
-        self.scale = median_high(usual or [staff.space / (1.5 if staff.lines > 1 else 1) for staff in page.staves])
+        self.scale = median_high(usual or [staff.space / (1.5 if staff.lines > 3 else 1) for staff in page.staves])
         self.millimetres = page.unit * self.scale
         self.width, self.height = page.width / self.scale, page.height / self.scale
         self.is_exact = not page.is_scanned

@@ -27,6 +27,8 @@ def read_note_marks(page: WorkingPage) -> None:
         if chord := _chord_for(name, box, chords):
             used.append(symbol)
             mark = Mark(_PLAN_NAMES.get(name, name))
+            if name == "harmonic" and chord.row.opening_clef.sign == "percussion":
+                mark = Mark("open")
             if name == "fermata" and box.y > chord.row.box.bottom:
                 mark = mark._replace(side="below")
             if mark not in chord.marks:

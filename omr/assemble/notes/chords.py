@@ -91,7 +91,8 @@ def _lean(stem: Upright, touches: list[_Touch]) -> int:
     fits = []
     for head, side, miss in touches:
         root, tip = (stem.bottom, stem.top) if side > 0 else (stem.top, stem.bottom)
-        if abs(root - head.box.y) < 0.75 and abs(tip - head.box.y) > MIN_STEM_LENGTH:
+        # A slash is tall, and its stem starts at its end.
+        if abs(root - head.box.y) < max(0.75, head.box.height / 2) and abs(tip - head.box.y) > MIN_STEM_LENGTH:
             fits.append((miss + abs(root - head.box.y) / 4, side))
         # A long has its stem down on the right.
         elif head.glyph.name in ("head-breve", "head-square-white") and abs(tip - head.box.y) < 0.9:

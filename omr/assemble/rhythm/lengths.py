@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from scorewright.core.notation.time import WHOLE, Ticks
 from scorewright.omr.assemble.common.model import PrintedBar, System
+from scorewright.omr.assemble.notes.slashes import time_beat_slashes
 from scorewright.omr.assemble.rhythm.bar_rhythm import (
     PLAIN,
     Solution,
@@ -29,6 +30,7 @@ def settle_rhythms(systems: list[System]) -> None:
     bars = [bar for system in systems for bar in system.bars]
     settle_metres(systems)
     for before, bar, after in zip([None, *bars], bars, [*bars[1:], None], strict=False):
+        time_beat_slashes(bar)
         guess_unnumbered_tuplets(bar)
         mark_bar_rests(bar)
         if not bar.system.page.is_exact:

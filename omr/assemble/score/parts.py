@@ -5,20 +5,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
 
-from scorewright.core.instruments.instrument import Drum, Instrument
+from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.musicxml.reading.parts import part_id_for
-from scorewright.core.notation.pitch import moved
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Group, Part
-from scorewright.omr.assemble.common.model import Head, Row
+from scorewright.omr.assemble.common.model import Row
 from scorewright.omr.assemble.players.choosing import choose_instruments
 from scorewright.omr.assemble.players.evidence import Player
 from scorewright.omr.assemble.players.grouping import find_players
+from scorewright.omr.assemble.score.kits import with_printed_kit
 from scorewright.omr.assemble.score.tuning import tuned
 from scorewright.omr.assemble.staves.staff_tracking import ScoreStaff
 
 SMALL_STAFF = 0.88
-_SNARE = 38
 
 
 def make_parts(staves: list[ScoreStaff], credits: Mapping[str, str]) -> list[Part]:
@@ -45,18 +44,7 @@ def _fitted(instrument: Instrument, rows: list[Row]) -> Instrument:
     """The instrument with the number of lines and the drums that its staff shows."""
     if not instrument.kit:
         return instrument if rows[0].is_tablature else replace(instrument, lines=rows[0].lines)
-    kit = list(instrument.kit)
-    for head in (head for row in rows for chord in row.chords for head in chord.heads):
-        position, shape = drum_place(head)
-        if len(instrument.kit) > 1 and not any(drum.position == position for drum in kit):
-            kit.append(Drum(f"percussion {_SNARE}", _SNARE, position, shape))
-            message = f"no usual drum is written where a treble staff has {position}, so those notes play the snare"
-            head.row.system.page.remark(head.box, message, head.row, kind="drums", severity="note")
-    return replace(instrument, kit=tuple(kit), lines=rows[0].lines)
-
-
-def drum_place(head: Head) -> tuple[str, str]:
-    return "{}{}".format(*moved("B", 4, head.step)), next((m.value for m in head.marks if m.name == "head"), "normal")
+    return with_printed_kit(instrument, rows)
 
 
 def make_groups(parts: list[Part], staves: list[ScoreStaff]) -> list[Group]:

@@ -17,7 +17,7 @@ from scorewright.omr.pdf.glyphs import codes
 from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings, holds_diagrams
 from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
 from scorewright.omr.pdf.glyphs.descriptor import describe
-from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, stands_before_system
+from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, needs_contours, stands_before_system
 from scorewright.omr.pdf.glyphs.scrambled import Spelled, respell
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST, Guess, Likeness
 from scorewright.omr.pdf.glyphs.words import Letter, join_words
@@ -107,7 +107,9 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
                 elif reading.label == DRAWN:
                     paths.append(Path(_placed(character), character.box, character.order, character.box, True))
                 else:
-                    add_named(symbols, reading, character.box, _placed(character) if "+" in reading.label else ())
+                    add_named(
+                        symbols, reading, character.box, _placed(character) if needs_contours(reading.label) else ()
+                    )
     symbols.words += join_words(letters)
     return paths
 

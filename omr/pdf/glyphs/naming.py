@@ -16,7 +16,7 @@ FARTHEST_BRACE_SP = 4.0
 
 
 def add_named(symbols: PageSymbols, guess: Guess, box: Box, contours: Sequence[Contour] = ()) -> None:
-    """Add the glyphs or the word that a label stands for. `contours` are needed only if it joins two glyphs."""
+    """Add the glyphs or the word that a label stands for. `contours` are needed only if `needs_contours`."""
     label = guess.label
     if label.startswith(TEXT):
         size = box.height / DIGIT_HEIGHT
@@ -32,8 +32,28 @@ def add_named(symbols: PageSymbols, guess: Guess, box: Box, contours: Sequence[C
     else:
         if label in ("wiggle", "arpeggio"):
             label = "arpeggio" if box.height > 1.15 * box.width else "wiggle"
+        elif contours:
+            label = _finer_head(label, box, contours)
         others = tuple(pair for pair in guess.alternatives if pair[0] in NAMES or pair[0].startswith(DYNAMIC))
         symbols.glyphs.append(Glyph(label, box, 0.0 if label == UNKNOWN else guess.confidence, others))
+
+
+def needs_contours(label: str) -> bool:
+    return "+" in label or label.startswith(("head-slash", "head-x", "head-triangle"))
+
+
+def _finer_head(label: str, box: Box, contours: Sequence[Contour]) -> str:
+    """Tell apart the noteheads that share a label, by their holes and their points."""
+    if label == "head-slash" and len(contours) > 1:
+        return "head-slash-white"
+    # A ring and a cross leave four holes.
+    if label == "head-x" and len(contours) == 5:
+        return "head-circle-x"
+    if label.startswith("head-triangle"):
+        foot = [p.real for contour in contours for p in contour.points if p.imag > box.bottom - box.height / 8]
+        if foot and all(abs(x - box.x) < box.width / 4 for x in foot):
+            return label.replace("triangle", "inverted-triangle")
+    return label
 
 
 def stands_before_system(box: Box, scale: Scale) -> bool:

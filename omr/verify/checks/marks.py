@@ -17,6 +17,7 @@ _ON_NOTES: dict[str, tuple[str, ...]] = {name: (name,) for name in NOTE_MARKS} |
     "tenuto": ("tenuto", "portato"),
     "portato": ("portato", "stacc", "tenuto"),
     "harmonic": ("harmonic", "open", "finger"),
+    "open": ("open", "harmonic"),
     "trill": ("trill", "trill-line"),
     "turn": ("turn", "delayed-turn"),
     "trem": ("trem",),

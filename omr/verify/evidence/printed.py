@@ -12,6 +12,7 @@ from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row, Work
 from scorewright.omr.assemble.common.page_layout import layout_of
 from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
 from scorewright.omr.assemble.marks import lines
+from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
 from scorewright.omr.assemble.marks.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
@@ -102,10 +103,11 @@ class PrintedPage:
         self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
         self.placed: dict[Row, list[Placed]] = defaultdict(list)
         self.sung: dict[Chord, list[Sung]] = defaultdict(list)
+        drum_letters = read_drum_letters(page) if page.systems else []
         for sung in (sung for line in find_lyric_lines([page]) for sung in on_notes(line)):
             self.sung[sung.chord].append(sung)
         # The words that were not taken for lyrics.
-        self.unsung = list(page.words)
+        self.unsung = page.words + drum_letters
         if page.systems:
             lines.read_octave_lines(page, {})
             lines.read_dynamics(page)
