@@ -37,7 +37,7 @@ from scorewright.omr.assemble.staves.keys import settle_keys
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
 from scorewright.omr.assemble.staves.staff_tracking import track_staves
 from scorewright.omr.assemble.words.credits import find_movement, read_credits
-from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
+from scorewright.omr.assemble.words.lyric_finding import find_lyric_lines
 from scorewright.omr.assemble.words.lyrics import set_lyrics
 from scorewright.omr.assemble.words.margins import read_text_below, take_first_head, take_running_heads
 from scorewright.omr.assemble.words.texts import read_texts

@@ -1,6 +1,7 @@
 """Sets each line of lyrics on the notes of its voice, with its verse, hyphens and extenders."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import pairwise
 from scorewright.core.language.text import MAX_VERSES
 from scorewright.core.score.model import Lyric
 from scorewright.omr.assemble.common.model import Chord, Row
-from scorewright.omr.assemble.words.lyric_lines import WORD_SPACE, LyricLine, has_two_voices, sung_chords
+from scorewright.omr.assemble.words.lyric_line import WORD_SPACE, LyricLine, has_two_voices, sung_chords
 from scorewright.omr.assemble.words.syllables import Syllable
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.scripts import is_wide
@@ -101,7 +102,8 @@ def _sings_lower_voice(line: LyricLine, columns: list[list[Chord]]) -> bool:
     if not has_two_voices(line.row):
         return False
     divided = {column[0].bar for column in columns if len(column) > 1}
-    nearest = (min(columns, key=lambda column: min(map(syllable.miss, column))) for syllable in line.syllables)
+    column_of = {chord: column for column in columns for chord in column}
+    nearest = (column_of[min(near, key=s.miss)] for s in line.syllables if (near := s.chords_near(line.chords)))
     # A note that one voice has alone tells whose the syllable is.
     leans = [column[0].lean for column in nearest if len(column) == 1 and column[0].bar in divided]
     if leans.count(1) == leans.count(-1):
@@ -122,6 +124,7 @@ def _align(line: LyricLine, columns: list[list[Chord]], chords: list[Chord]) -> 
     """Assign the syllables in order to chords, one of each column. Words only a space apart may share a note."""
     if not chords:
         return []
+    xs = [column[0].x for column in columns]
     sharing = SHARED_NOTE if line.is_exact else SHARED_NOTE_ON_SCAN
     # For each count of syllables, by the last chord used: the cost, and each syllable with its chord's index.
     paths: list[dict[int, tuple[float, list[tuple[Syllable, int]]]]] = [{-1: (0, [])}]
@@ -133,10 +136,7 @@ def _align(line: LyricLine, columns: list[list[Chord]], chords: list[Chord]) -> 
                 if line.syllables[start].gap_to(run) > WORD_SPACE + 0.15:
                     break
                 run = _joined(line, line.syllables[start], run)
-            middle = run.anchors[0][-1]
-            for n in sorted(range(len(chords)), key=lambda n: min(abs(chords[n].x - x) for x in (middle, run.left)))[
-                :3
-            ]:
+            for n in range(max(bisect(xs, run.left) - 1, 0), min(bisect(xs, run.anchors[0][0]) + 1, len(xs))):
                 own = min(map(run.miss, columns[n])) + sharing * (end - 1 - start)
                 for last, (cost, path) in paths[start].items():
                     at, total = max(n, last), cost + own + (3 + sharing if n <= last else 0)

@@ -24,12 +24,10 @@ MAX_LINE_PITCH, MAX_STANZA_PITCH = 1.7, 3.5
 # The share of the page's height that its footer lies in, and the most lines that a notice has.
 FOOTER_SHARE, MAX_NOTICE_LINES = 0.07, 5
 MIN_ECHOED_LETTERS, MIN_PARAGRAPH_WORDS = 4, 10
-_PAGE_NUMBER = re.compile(
-    r"\W*((p|pp|pg|pag|page|pagina|página|seite|s)\W*)?\d+(\W*(of|v[ao]n|de|di|sur|/)\W*\d+)?\W*", re.I
-)
-_FOOTNOTE = re.compile(
-    r"^([*†‡¹²³]|\d?\*?\)|\(\*+\)|N\.?B\b|\d [A-Z]\w* \w+ \w)|www\.|https?:|\.(com|org|net)\b|\b(1[4-9]|20)\d\d\b|^\w+: "
-)
+_PAGE_NUMBER = re.compile(r"\W*((pp?|pg|p[aá]g\w*|seite|s)\W*)?\d+(\W*(of|v[ao]n|de|di|sur|/)\W*\d+)?\W*", re.I)
+_FOOTNOTE_SIGN = re.compile(r"[*†‡¹²³]|\(\*+\)|N\.?B\b|\(?\d\)? [A-Z]\w* \w+ \w")
+# What says where the music is from: an address, a year, or a label such as "Text: ".
+_SOURCE = re.compile(r"www\.|https?:|\.(com|org|net)\b|\b(1[4-9]|20)\d\d\b|^\w+: ")
 _PROGRAM = re.compile(r"Music engraving by LilyPond")
 
 Paragraph = list[Phrase]
@@ -111,7 +109,9 @@ def read_text_below(pages: Sequence[WorkingPage]) -> str:
                 if not text or ((is_footer or is_notice) and _letters(text) in seen):
                     continue
                 seen.add(_letters(text))
-                if is_notice or (is_footer and page is pages[0] and len(paragraph) < 3 and not text.startswith("*")):
+                if is_notice or (
+                    is_footer and page is pages[0] and len(paragraph) < 3 and not _FOOTNOTE_SIGN.match(text)
+                ):
                     rights.append(text)
                 else:
                     kept.append(paragraph)
@@ -139,7 +139,11 @@ def _paragraphs_under(system: System, following: System | None) -> list[Paragrap
 def _paragraphs(phrases: list[Phrase]) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
     for phrase in phrases:
-        if paragraph := next((each for each in paragraphs if _follows(each[-1], phrase, MAX_LINE_PITCH)), None):
+        # A notice may stand close under a footnote, and a footnote under a notice.
+        is_new = bool(_FOOTNOTE_SIGN.match(phrase.text))
+        open_ones = (p for p in paragraphs if not (_FOOTNOTE_SIGN.match(p[0].text) and NOTICE.search(phrase.text)))
+        paragraph = next((each for each in open_ones if _follows(each[-1], phrase, MAX_LINE_PITCH)), None)
+        if paragraph and not is_new:
             paragraph.append(phrase)
         else:
             paragraphs.append([phrase])
@@ -165,7 +169,7 @@ def _is_page_text(paragraph: Paragraph, distance: float, is_last: bool) -> bool:
     words = len(text.split())
     is_long = len(paragraph) > 1 and words >= MIN_PARAGRAPH_WORDS
     is_prose = words >= 3 * len(paragraph) and (is_long or distance > MIN_SENTENCE_DISTANCE)
-    return is_last and (is_prose or bool(_FOOTNOTE.search(text)))
+    return is_last and (is_prose or bool(_FOOTNOTE_SIGN.match(text) or _SOURCE.search(text)))
 
 
 def _columns(paragraphs: list[Paragraph]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -36,17 +36,18 @@ class Syllable:
     # The left and right of each character.
     extents: list[tuple[float, float]]
     words: list[Word]
+    _misses: dict[Chord, float] = field(default_factory=dict, repr=False)
 
     @property
     def word(self) -> Word:
         """The word that shows its type."""
         return max(self.words, key=lambda word: sum(map(str.isalpha, word.text))) if self.words[1:] else self.words[0]
 
-    @property
+    @cached_property
     def left(self) -> float:
         return min(self.extents[0][0], self.extents[-1][0])
 
-    @property
+    @cached_property
     def right(self) -> float:
         return max(self.extents[0][1], self.extents[-1][1])
 
@@ -69,6 +70,8 @@ class Syllable:
     @cached_property
     def anchors(self) -> tuple[list[float], list[float]]:
         """Where its middle and its start may be taken to lie, with and without what hangs outside its letters."""
+        if self.text.isalpha():
+            return [(self.left + self.right) / 2], [self.left]
         found = _LETTERS.fullmatch(self.text)
         letters = self.cut(*found.span(1)) if found and found[1] else self
         lefts, rights = [self.left, letters.left], [self.right, letters.right]
@@ -87,12 +90,14 @@ class Syllable:
 
     def off_centre(self, chord: Chord) -> float:
         middle = chord.middle
-        return min(abs(anchor - middle) for anchor in self.anchors[0])
+        return min([abs(anchor - middle) for anchor in self.anchors[0]])
 
     def miss(self, chord: Chord) -> float:
         """How far it is from being centred on the note, or from starting at it."""
-        off_start = min(max(left - chord.x, chord.x - MAX_LEAD - left, 0) for left in self.anchors[1])
-        return min(self.off_centre(chord), off_start + FLUSH_LEFT_COST)
+        if chord not in self._misses:
+            off_start = min([max(left - chord.x, chord.x - MAX_LEAD - left, 0) for left in self.anchors[1]])
+            self._misses[chord] = min(self.off_centre(chord), off_start + FLUSH_LEFT_COST)
+        return self._misses[chord]
 
     def chords_near(self, chords: ByPlace[Chord], reach: float = 2.5) -> list[Chord]:
         return chords.between(self.left - reach, self.right + reach)

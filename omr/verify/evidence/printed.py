@@ -15,7 +15,7 @@ from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
 from scorewright.omr.assemble.marks.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_page
-from scorewright.omr.assemble.words.lyric_lines import find_lyric_lines
+from scorewright.omr.assemble.words.lyric_finding import find_lyric_lines
 from scorewright.omr.assemble.words.lyrics import Sung, on_notes
 from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.symbols import Box, Curve, Glyph, PageSymbols

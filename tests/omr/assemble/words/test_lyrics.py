@@ -1,5 +1,7 @@
 """Lyrics and the text around the music. MuseScore prints the notes, and words are set as other programs set them."""
 
+from pathlib import Path
+
 import pymupdf
 import pytest
 from support.plans import compiled, plan
@@ -222,3 +224,19 @@ def test_hebrew_is_kept_in_the_order_of_reading(tmp_path):
     song = plan("G4/4'עֶ-' A4'רֶב' B4'שָׁ-' C5'קֵט'", "D5/2'שיר,' C5'טוב'", parts=VOICE, title="שיר ערב")
     draft = read(pymupdf.open(printed(tmp_path, song))).plan
     assert (sung(draft), draft["title"]) == (sung(song), "שיר ערב")
+
+
+def test_lilyponds_closed_score_has_three_singers_an_elision_a_footnote_and_a_poem():
+    reading = read(pymupdf.open(Path(__file__).with_name("hymn_lilypond.pdf")))
+    lines = sung(reading.plan)
+    assert list(lines) == [(0, 0, 1, True), (0, 0, 2, True), (0, 1, 1, False), (1, 0, 1, True)]
+    assert lines[0, 0, 1, True].startswith("1. Ev- ery- thing")
+    assert lines[0, 0, 1, True].endswith("glo- ry, and the sil- ver sea~a- round us all._")
+    assert lines[1, 0, 1, True] == "Men sing slow- ly far be- low the wa- ter, row- ing home to shore."
+    footnote, poem = (bar["text_below"] for bar in reading.plan["bars"] if "text_below" in bar)
+    assert (footnote, [column[:7] for column in poem]) == (
+        ["1 Or an octave higher, if you can."],
+        ["3. When", "5. Row,"],
+    )
+    assert (reading.plan["rights"], reading.plan["opus"], staff_texts(reading.plan)) == ("© 2001 Nobody", "Op. 3", [])
+    assert "the running head “Songs of the Shore” is left out" in [finding.detail for finding in reading.remarks]

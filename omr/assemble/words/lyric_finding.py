@@ -1,41 +1,37 @@
 """Finds the lines of lyrics among a page's words, and the staff that sings each. Nothing here depends on rhythm."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from statistics import fmean, median_low
+from statistics import fmean
 
 from scorewright.core.language.text import MAX_VERSES
-from scorewright.core.notation.jumps import find_jump
-from scorewright.omr.assemble.common.model import Chord, Row, WorkingPage
+from scorewright.omr.assemble.common.model import Row, WorkingPage
+from scorewright.omr.assemble.words.lyric_line import (
+    MAX_MISS_ON_SCAN,
+    MIN_SUNG_SHARE,
+    UNDERTIE,
+    WORD_SPACE,
+    LyricLine,
+    has_two_voices,
+    middle_of,
+)
 from scorewright.omr.assemble.words.syllables import (
-    EXACT_MISS,
     VERSE_NUMBER,
     Syllable,
     cut_at_hyphens,
-    part_under_notes,
     with_punctuation,
 )
 from scorewright.omr.model.grouping import ByPlace, clusters, split_runs
 from scorewright.omr.model.performance_words import NOTICE, is_direction
-from scorewright.omr.model.scripts import is_wide
-from scorewright.omr.model.symbols import Box, Curve, Point, Stroke, Word
+from scorewright.omr.model.symbols import Box, Curve, Stroke, Word
 
 # From the staff to the baseline of its nearest verse, and from one verse to the next.
 MAX_DISTANCE_BELOW, MAX_DISTANCE_ABOVE = 10, 7
 MAX_VERSE_PITCH = 4.5
 SAME_BASELINE, SAME_BASELINE_ON_SCAN = 0.4, 0.6
-# How far a syllable may be off its note, and the share of a line's syllables that must be nearer.
-MAX_MISS, MAX_MISS_ON_SCAN = 0.9, 1.5
-MIN_SUNG_SHARE, PLAIN_SUNG_SHARE = 0.6, 0.75
-# With no hyphen or extender, a plain line has a syllable for at least this share of the notes that it spans.
-MIN_DENSITY = 0.5
-# In ems: the least and the widest space between the words of a sentence, and how much those of one line differ.
-WORD_SPACE = 0.45
-WORD_SPACES, WORD_SPACES_ON_SCAN, EVEN_SPACING = (0.16, WORD_SPACE), (-0.1, 0.9), 0.02
 # The share by which two sizes of one type may differ.
 SAME_SIZE, SAME_SIZE_ON_SCAN = 0.04, 0.2
 # In staff spaces of miss: the cost of each space between a line and its staff, and of taking words between two staves
@@ -45,117 +41,7 @@ DISTANCE_COST, ABOVE_COST = 0.03, 0.2
 UNSUNG_COST = 0.8
 # A drawn hyphen's height over the baseline, and the lowest that an extender lies, in ems.
 HYPHEN_HEIGHTS, LOWEST_EXTENDER = (0.12, 0.5), 0.2
-_WORD = re.compile(r"[^\W\d_][\u0591-\u05c7]*[^\W\d_]\D*$")
-UNDERTIE = "‿"
 LONGEST_UNDERTIE = 3
-
-
-@dataclass(eq=False)
-class LyricLine:
-    """The syllables of one baseline, taken as the lyrics of one staff."""
-
-    row: Row
-    is_above: bool
-    baseline: float
-    # Verse numbers are among them.
-    printed: list[Syllable]
-    # The x at which each starts.
-    hyphens: list[float]
-    extenders: list[float]
-    underties: list[Word | Curve]
-    symbols: list[Word | Stroke]
-
-    @cached_property
-    def chords(self) -> ByPlace[Chord]:
-        return ByPlace(sung_chords(self.row), lambda chord: chord.x)
-
-    @cached_property
-    def syllables(self) -> list[Syllable]:
-        """From the left, each verse number joined to the syllable after it."""
-        found: list[Syllable] = []
-        for whole in self.printed:
-            parts = part_under_notes(whole, self.chords) if self.is_exact else [whole]
-            if found and self._is_number_of(found[-1], whole):
-                parts[0] = found.pop().joined(parts[0], " ")
-            elif found and self._is_tied(found[-1], whole):
-                parts = [found.pop().joined(whole, UNDERTIE)]
-            found += parts
-        return found
-
-    def _is_tied(self, first: Syllable, second: Syllable) -> bool:
-        is_between = (first.right - 0.3 < middle_of(tie).x < second.left + 0.3 for tie in self.underties)
-        return first.gap_to(second) < 1 and any(is_between)
-
-    @property
-    def used_underties(self) -> list[Word | Curve]:
-        tied = [syllable for syllable in self.syllables if UNDERTIE in syllable.text]
-        return [tie for tie in self.underties if any(s.left < middle_of(tie).x < s.right for s in tied)]
-
-    def _is_number_of(self, number: Syllable, following: Syllable) -> bool:
-        if not VERSE_NUMBER.fullmatch(number.text) or not following.letter_count:
-            return False
-        # A bare figure under a note is sung, or counted.
-        return not number.text.isdecimal() or self._miss(number) > EXACT_MISS
-
-    @property
-    def is_exact(self) -> bool:
-        return self.row.system.page.is_exact
-
-    @property
-    def distance(self) -> float:
-        return self.row.distance(self.baseline if self.is_above else self.baseline - 0.7 * self.printed[0].word.size)
-
-    @cached_property
-    def misses(self) -> list[float]:
-        return [self._miss(syllable) for syllable in self.syllables]
-
-    def _miss(self, syllable: Syllable) -> float:
-        return min(map(syllable.miss, syllable.chords_near(self.chords)), default=2 * MAX_MISS_ON_SCAN)
-
-    def share_within(self, limit: float) -> float:
-        return fmean(miss < limit for miss in self.misses)
-
-    @property
-    def sung_share(self) -> float:
-        return self.share_within(MAX_MISS if self.is_exact else MAX_MISS_ON_SCAN)
-
-    @cached_property
-    def is_linked(self) -> bool:
-        """Whether a hyphen or an extender follows a syllable."""
-        return any(x > self.printed[0].right - 0.3 for x in (*self.hyphens, *self.extenders))
-
-    def centred_share(self, limit: float) -> float:
-        return fmean(any(s.off_centre(c) < limit for c in s.chords_near(self.chords)) for s in self.syllables)
-
-    @property
-    def is_centred(self) -> bool:
-        """Whether its syllables are centred on notes, as other words seldom are."""
-        return self.centred_share(EXACT_MISS if self.is_exact else MAX_MISS) == 1
-
-    @property
-    def unsung_share(self) -> float:
-        """The share of its voice's notes that have no syllable, though no slur, tie or beam leads to them."""
-        row, shares = self.row, []
-        curves = [curve for curve in row.system.page.curves if row.distance(curve.start.y) < MAX_VERSE_PITCH]
-        notes = [
-            chord
-            for chord in self.chords.between(self.printed[0].left - 1, self.printed[-1].right)
-            if chord not in chord.beam[1:] and not any(c.start.x < chord.x < c.end.x + 1 for c in curves)
-        ]
-        unsung = {chord for chord in notes if all(each.miss(chord) > MAX_MISS_ON_SCAN for each in self.syllables)}
-        for other_voice in (1, -1) if has_two_voices(row) else (None,):
-            voice = [chord for chord in notes if chord.lean != other_voice]
-            shares.append(len(unsung.intersection(voice)) / max(len(voice), 1))
-        return min(shares)
-
-    @property
-    def density(self) -> float:
-        spanned = self.chords.between(self.printed[0].left - 1, self.printed[-1].right)
-        return len(self.syllables) / max(len(clusters(spanned, lambda chord: chord.x, 1.4)), 1)
-
-
-def sung_chords(row: Row) -> list[Chord]:
-    return [chord for chord in row.chords if chord.heads and not chord.grace]
 
 
 @dataclass
@@ -170,13 +56,19 @@ class _Baseline:
     rules: list[Stroke]
     # Those that join two syllables on one note, as characters or drawn.
     underties: list[Word | Curve]
+    _readings: dict[tuple[Syllable, ...], list[LyricLine]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def lettered(self) -> list[Syllable]:
         return [piece for piece in self.pieces if piece.letter_count or "\ufffd" in piece.text]
 
     def readings(self, chosen: list[Syllable]) -> list[LyricLine]:
         """These syllables as lyrics of the staff above them, and of the staff below them."""
+        if (key := tuple(chosen)) not in self._readings:
+            self._readings[key] = self._read(chosen)
+        return self._readings[key]
+
+    def _read(self, chosen: list[Syllable]) -> list[LyricLine]:
         size = chosen[0].word.size
         numbers = [piece for piece in self.pieces if self._is_number(piece, chosen)]
         printed = sorted([*chosen, *numbers], key=lambda piece: piece.left)
@@ -222,22 +114,34 @@ def find_lyric_lines(pages: Sequence[WorkingPage]) -> list[LyricLine]:
     baselines = [baseline for page in pages for baseline in _baselines(page)]
     plain = [line for baseline in baselines for line in _plain_lines(baseline)]
     types = list({_type_of(word): word for line in plain for word in [line.syllables[0].word]}.values())
-    sung_below = {(line.row.system.page, line.baseline) for line in plain if not line.is_above}
-    has_lines_above = any((line.row.system.page, line.baseline) not in sung_below for line in plain)
+    has_lines_above = any(line.is_above for line in plain)
     found: list[LyricLine] = []
+    # Where several lines share a gap, the places of those that were the lower staff's in the system before.
+    were_above: set[tuple[int, int, int]] = set()
     for gap in split_runs(baselines, lambda run, b: (run[0].upper, run[0].lower) == (b.upper, b.lower)):
-        candidates = [each.readings(chosen) for each in gap if (chosen := _in_types(each, types))]
+        first, candidates = gap[0], [each.readings(chosen) for each in gap if (chosen := _in_types(each, types))]
         for index, readings in enumerate(candidates):
             stacked = _stacked_under(candidates[index:])
-            possible = [line for line in readings if _may_be_sung(line, gap[0], stacked, has_lines_above)]
-            if possible:
-                line = min(possible, key=lambda line: _cost(line, gap[0], stacked)) if possible[1:] else possible[0]
-                (line.row.verses_above if line.is_above else line.row.verses).append(line.baseline)
-                page, ties = line.row.system.page, line.used_underties
-                page.use([*line.symbols, *(tie for tie in ties if isinstance(tie, Word))])
-                page.curves = [curve for curve in page.curves if curve not in ties]
+            place = (first.lower.system.rows.index(first.lower) if first.lower else 0, index, len(candidates))
+            possible = [line for line in readings if _may_be_sung(line, first, stacked, has_lines_above)]
+            if len(possible) > 1:
+                below, above = (_cost(line, first, stacked, place in were_above) for line in possible)
+                del possible[0 if above < below else 1]
+            for line in possible:
+                if line.is_above and index:
+                    were_above.add(place)
+                else:
+                    were_above.discard(place)
+                _take(line)
                 found.append(line)
     return found
+
+
+def _take(line: LyricLine) -> None:
+    page, ties = line.row.system.page, line.used_underties
+    (line.row.verses_above if line.is_above else line.row.verses).append(line.baseline)
+    page.use([*line.symbols, *(tie for tie in ties if isinstance(tie, Word))])
+    page.curves = [curve for curve in page.curves if curve not in ties]
 
 
 def _baselines(page: WorkingPage) -> list[_Baseline]:
@@ -280,10 +184,6 @@ def _rows_around(page: WorkingPage, box: Box) -> tuple[Row | None, Row | None]:
     return nearest([r for r in page.rows if r.box.y <= box.y]), nearest([r for r in page.rows if r.box.y > box.y])
 
 
-def middle_of(undertie: Word | Curve) -> Point:
-    return undertie.middle if isinstance(undertie, Curve) else Point(undertie.box.x, undertie.box.y)
-
-
 def _type_of(word: Word) -> tuple[float, bool, bool]:
     return round(word.size, 1), word.italic, word.bold
 
@@ -295,11 +195,16 @@ def _has_type(word: Word, example: Word, page: WorkingPage) -> bool:
 
 
 def _plain_lines(baseline: _Baseline) -> list[LyricLine]:
+    """One for each type that is plainly sung, under its staff if it can be."""
     by_type: dict[object, list[Syllable]] = defaultdict(list)
     for piece in baseline.lettered:
         by_type[_type_of(piece.word)].append(piece)
-    readings = (line for chosen in by_type.values() if len(chosen) > 1 for line in baseline.readings(chosen))
-    return [line for line in readings if line.distance < MAX_DISTANCE_BELOW + 2 * MAX_VERSE_PITCH and _is_plain(line)]
+    found = []
+    for chosen in (chosen for chosen in by_type.values() if len(chosen) > 1):
+        near = (line for line in baseline.readings(chosen) if line.distance < MAX_DISTANCE_BELOW + 2 * MAX_VERSE_PITCH)
+        if line := next((line for line in near if line.is_plain), None):
+            found.append(line)
+    return found
 
 
 def _in_types(baseline: _Baseline, types: list[Word]) -> list[Syllable]:
@@ -312,42 +217,6 @@ def _in_types(baseline: _Baseline, types: list[Word]) -> list[Syllable]:
         others = [p for p in others if abs(p.word.size / chosen[0].word.size - 1) < SAME_SIZE]
     stressed = [p for p in others if not is_direction(p.text) and baseline.readings([p])[0].is_centred]
     return sorted([*chosen, *stressed], key=lambda piece: piece.left)
-
-
-def _is_plain(line: LyricLine) -> bool:
-    """Whether it is lyrics whatever its type. Single letters are fingerings, stickings or chords."""
-    words = [each for each in line.printed if _WORD.search(each.text) or is_wide(each.text)]
-    if len(words) < 2 or line.sung_share < PLAIN_SUNG_SHARE or _is_direction(line) or _is_sentence(line):
-        return False
-    if len(line.printed) < 3:
-        return line.is_linked and line.is_exact and not line.is_above and line.share_within(EXACT_MISS) == 1
-    # Titles and directions stand above the staff too.
-    if line.is_above and not line.is_linked:
-        return len(line.printed) > (3 if line.is_exact else 5) and line.centred_share(MAX_MISS / 2) > PLAIN_SUNG_SHARE
-    return line.is_linked or line.density >= MIN_DENSITY
-
-
-def _is_direction(line: LyricLine) -> bool:
-    texts = [piece.text for piece in line.printed]
-    if find_jump(" ".join(texts)) and not line.is_centred:
-        return True
-    has_hyphen = bool(line.hyphens) and not line.printed[-1].word.italic
-    return not has_hyphen and 2 * sum(is_direction(text) or text.isdecimal() for text in texts) > len(texts)
-
-
-def _is_sentence(line: LyricLine) -> bool:
-    """Whether its words are spaced as a sentence's, and not by the notes."""
-    gaps = [a.gap_to(b) for a, b in pairwise(line.printed)]
-    low, high = WORD_SPACES if line.is_exact else WORD_SPACES_ON_SCAN
-    spaces = [gap for gap in gaps if low < gap < high]
-    if line.is_exact:
-        even = [gap for gap in spaces if abs(gap - median_low(spaces)) < EVEN_SPACING]
-        is_spaced = 2 * len(even) >= max(len(gaps), 1) or len(spaces) > PLAIN_SUNG_SHARE * len(gaps)
-        has_few_hyphens = 4 * len(line.hyphens) < len(line.printed)
-        return is_spaced and has_few_hyphens and line.centred_share(EXACT_MISS / 2) < PLAIN_SUNG_SHARE
-    # A tight line of an old hymn looks the same, but has a note for each word and a word for most notes.
-    is_note_for_note = line.share_within(MAX_MISS) > PLAIN_SUNG_SHARE and 0.7 < line.density <= 1
-    return len(gaps) > 2 and len(spaces) > PLAIN_SUNG_SHARE * len(gaps) and not is_note_for_note
 
 
 def _stacked_under(candidates: list[list[LyricLine]]) -> float:
@@ -366,10 +235,10 @@ def _may_be_sung(line: LyricLine, gap: _Baseline, stacked: float, has_lines_abov
         is_within_reach = line.baseline - row.box.bottom < MAX_DISTANCE_BELOW
     if not is_within_reach or len(row.verses) + len(row.verses_above) >= MAX_VERSES or row.is_other_notation:
         return False
-    if _is_plain(line):
+    if line.is_plain:
         return True
     is_short = len(line.syllables) < 4 or line.printed[-1].word.italic
-    if line.sung_share < MIN_SUNG_SHARE or _is_sentence(line) or (is_short and _is_direction(line)):
+    if line.sung_share < MIN_SUNG_SHARE or line.is_sentence or (is_short and line.is_direction):
         return False
     # Staff text may be in the lyrics' type, and stands over its staff.
     if line.is_above:
@@ -380,7 +249,7 @@ def _may_be_sung(line: LyricLine, gap: _Baseline, stacked: float, has_lines_abov
     return is_nearer or line.is_linked or line.is_centred or not is_short
 
 
-def _cost(line: LyricLine, gap: _Baseline, stacked: float) -> float:
+def _cost(line: LyricLine, gap: _Baseline, stacked: float, was_above: bool) -> float:
     """Between the staves of a closed score, words fit both; they are the upper staff's unless they fit worse there."""
     cost = fmean(min(miss, MAX_MISS_ON_SCAN) for miss in line.misses) + UNSUNG_COST * line.unsung_share
     upper, row = gap.upper, line.row
@@ -388,10 +257,6 @@ def _cost(line: LyricLine, gap: _Baseline, stacked: float) -> float:
         return cost + DISTANCE_COST * (row.verses[0] - row.box.bottom - 1.5 if row.verses else line.distance)
     cost += DISTANCE_COST * (line.distance - stacked)
     # Where the staff above has one voice and its words over it, so has this one.
-    if upper and upper.verses_above and not has_two_voices(upper):
+    if was_above or (upper and upper.verses_above and not has_two_voices(upper)):
         return cost - ABOVE_COST
     return cost + ABOVE_COST if upper and upper.system is row.system and not row.verses_above else cost
-
-
-def has_two_voices(row: Row) -> bool:
-    return any(b.x - a.x < 0.5 and a.lean * b.lean < 0 for a, b in pairwise(row.chords))
