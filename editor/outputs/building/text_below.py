@@ -30,7 +30,7 @@ def _frame(columns: tuple[str, ...], width: float, staff_space: float) -> Elemen
     frame = etree.Element("VBox")
     lines = max(len(column.splitlines()) for column in columns)
     add(frame, "height", round(lines * size * LINE_HEIGHT / staff_space, 2))
-    add(frame, "topGap", 3)
+    add(frame, "topGap", 4.5)
     add(frame, "bottomGap", 3)
     for index, column in enumerate(columns):
         text = add(frame, "Text")

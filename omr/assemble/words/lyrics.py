@@ -76,7 +76,7 @@ def _doubt(line: LyricLine, sung: Sung) -> None:
         message = f"the syllable “{syllable.text}” has a letter that cannot be read"
     elif line.is_exact and syllable.miss(sung.chord) > FARTHEST_SYLLABLE:
         message = f"the syllable “{syllable.text}” stands under no note of its own"
-    elif any(word.confidence < SURE_SYLLABLE for word in syllable.words):
+    elif not line.is_exact and any(word.confidence < SURE_SYLLABLE for word in syllable.words):
         message = f"the syllable “{syllable.text}” is unclear, and may be misread"
     else:
         return

@@ -38,7 +38,9 @@ WORD_GAP, LOWEST_LETTER = 0.15, 0.3
 # How often each glyph is shown to the recogniser, the most words shown in all, and the least confidence that counts.
 SHOWINGS, MOST_WORDS, SURE = 3, 400, 0.6
 STROKES = frozenset("1Il")
-LIGATURES = ("ff", "fi", "fl", "ft", "ffi", "ffl", "Th", "ct", "st")
+LIGATURES = ("ff", "fi", "fl", "ft", "fj", "fb", "fh", "fk", "ffi", "ffl", "Th", "ct", "st", "tt", "ti", "tti")
+# In ems.
+LEAST_LIGATURE = 0.45
 
 
 class Spelled(NamedTuple):
@@ -47,13 +49,13 @@ class Spelled(NamedTuple):
 
 
 def respell(characters: Sequence[Character]) -> dict[Face, Spelled]:
-    """What each glyph of one text font spells. Empty if the font's codes are right."""
+    """What each glyph of one text font spells. Those whose codes are right are left out."""
     counts = Counter(character.face for character in characters)
     examples = {character.face: character for character in characters}
     sample = {face: LetterShape(examples[face]) for face, _ in counts.most_common(SAMPLED)}
     votes = [_agrees(face.code.text, face, shape) for face, shape in sample.items()]
     if votes.count(False) <= votes.count(True):
-        return {}
+        return _ligatures(characters, [face for face in counts if _has_no_text(face)])
     shapes = {face: sample.get(face) or LetterShape(examples[face]) for face in counts}
     for texts in _other_codes(list(counts)):
         votes = [_agrees(texts[face], face, shapes[face]) for face in counts]
@@ -69,6 +71,30 @@ def respell(characters: Sequence[Character]) -> dict[Face, Spelled]:
     if 2 * len(confirmed) > len(recognised):
         return {}
     return {face: _by_shape(shapes[face], script, recognised.get(face)) for face in counts}
+
+
+def _has_no_text(face: Face) -> bool:
+    return unicodedata.category(face.code.text[0]) in ("Co", "Cc") or face.code.text == NO_TEXT
+
+
+def _ligatures(characters: Sequence[Character], unknown: list[Face]) -> dict[Face, Spelled]:
+    """Qt, and so MuseScore and Dorico, give no text for a ligature that has no character of its own."""
+    found: dict[Face, Spelled] = {}
+    for word in _words(characters) if unknown else ():
+        own = [index for index, each in enumerate(word) if each.face in unknown]
+        if len(own) != 1 or (face := word[own[0]].face) in found:
+            continue
+        before, after = ("".join(each.face.code.text for each in part) for part in (word[: own[0]], word[own[0] + 1 :]))
+        if not any(letter.islower() for letter in before[-1:] + after[:1]) or face.code.advance < LEAST_LIGATURE:
+            continue
+        text, distance = LetterShape(word[own[0]]).nearest(LATIN)
+        text = unicodedata.normalize("NFKC", text)
+        if text not in LIGATURES or distance > FARTHEST - 0.6:
+            read = "".join(letter.text for letter in recognise(_strip([word])[0])).strip()
+            text = read[len(before) : len(read) - len(after)]
+        if text in LIGATURES:
+            found[face] = Spelled(text)
+    return found
 
 
 def _agrees(text: str, face: Face, shape: LetterShape) -> bool | None:
@@ -147,9 +173,9 @@ def _em(character: Character) -> float:
     return character.matrix.scale * character.face.font.em
 
 
-def _words_to_show(characters: Sequence[Character]) -> list[list[Character]]:
+def _words(characters: Sequence[Character]) -> list[list[Character]]:
     level = [each for each in characters if abs(each.matrix.b) < 0.01 * abs(each.matrix.a)]
-    words = [
+    return [
         word
         for line in clusters(level, lambda each: each.matrix.f, 0.5)
         for word in split_runs(
@@ -157,9 +183,12 @@ def _words_to_show(characters: Sequence[Character]) -> list[list[Character]]:
             lambda run, each: each.box.left - run[-1].box.right < WORD_GAP * _em(each),
         )
     ]
+
+
+def _words_to_show(characters: Sequence[Character]) -> list[list[Character]]:
     shown: Counter[Face] = Counter()
     chosen = []
-    for word in sorted(words, key=len, reverse=True):
+    for word in sorted(_words(characters), key=len, reverse=True):
         if any(shown[each.face] < SHOWINGS for each in word):
             shown.update(each.face for each in word)
             chosen.append(word)

@@ -220,6 +220,16 @@ def test_cyrillic_at_the_codes_of_accented_latin_letters_is_decoded(tune, no_nam
     assert (sung(reading.plan), reading.findings) == ({(0, 0, 1, False): text}, [])
 
 
+def test_a_ligature_with_no_text_is_spelled_out(tune, no_names_or_map):
+    text, document = "Baﬄ- ed by the ﬁre- light on the snow", pymupdf.open(tune)
+    Setter(document[0]).sing(text)
+    codes = {pymupdf.Font("tiro").has_glyph(ord(c)): ord(c) if c.isascii() else 0xF500 for c in text}
+    ranges = " ".join(f"<{glyph:04X}> <{glyph:04X}> <{code:04X}>" for glyph, code in codes.items())
+    assert sung(read(with_codes(document, "Times", ranges)).plan) == {
+        (0, 0, 1, False): "Baffl- ed by the fire- light on the snow"
+    }
+
+
 def test_hebrew_is_kept_in_the_order_of_reading(tmp_path):
     song = plan("G4/4'עֶ-' A4'רֶב' B4'שָׁ-' C5'קֵט'", "D5/2'שיר,' C5'טוב'", parts=VOICE, title="שיר ערב")
     draft = read(pymupdf.open(printed(tmp_path, song))).plan
