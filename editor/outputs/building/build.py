@@ -19,7 +19,7 @@ from scorewright.editor.musescore.contents import POSITIONS_SUFFIX
 from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.adapt import adapt_for_musescore
 from scorewright.editor.outputs.building.checking import read_saved, require_whole
-from scorewright.editor.outputs.building.fitting import fit_lines, needs_fitting
+from scorewright.editor.outputs.building.fitting import fit_lines, needs_fitting, tighten_unseen
 from scorewright.editor.outputs.building.version_4 import finish_version_4
 from scorewright.editor.outputs.building.writing import packed, write_mscx
 
@@ -71,6 +71,7 @@ def build_mscz(
             else:
                 saved, layout_note = read_saved(root, str(draft)), ""
                 require_whole(saved, score, draft)
+                tighten_unseen(draft, score)
         except ProgramError as error:
             raise ProgramError(_naming(error, draft, output.path), error.details) from None
         losses = [*lost_in(saved, score), *adapted.losses]

@@ -87,12 +87,23 @@ def fit_lines(draft: Path, score: Score, saved: Score, positions: Path, musescor
     return _describe(best, fitter.version[0])
 
 
+def tighten_unseen(draft: Path, score: Score) -> None:
+    """With no MuseScore to say what fits, give a printed source's lines and pages the tightening that hardly shows."""
+    if not score.has_all_breaks:
+        return
+    # MuseScore would not stretch a short last line out again.
+    lines = _planned_lines(score)[:-1]
+    file = load_file(draft)
+    tighten(file, score, Tightening(across=1, down=1, dense_lines=frozenset(lines)))
+    draft.write_bytes(file.packed())
+
+
 class _Fitter:
     def __init__(self, draft: Path, score: Score, saved: Score, positions: Path, musescore: MuseScore) -> None:
         self.draft, self.score, self.saved, self.positions, self.musescore = draft, score, saved, positions, musescore
         self.untouched = draft.read_bytes()
         self.version = load_file(draft).version
-        self.planned_lines = _runs(score, [bar.number for bar in score.bars if bar.starts or bar.movement is not None])
+        self.planned_lines = _planned_lines(score)
         self.planned_pages = _runs(score, [bar.number for bar in score.bars if bar.starts == "page"])
 
     def write(self, tightening: Tightening) -> None:
@@ -202,6 +213,10 @@ class _Fitter:
         page = tightening.page_of(self.score)
         room = _LOCKED_FILL * (page.width - page.left - page.right) / page.staff_space
         return least_line_width(bars) <= room and not any(event.lyrics for event in events)
+
+
+def _planned_lines(score: Score) -> list[range]:
+    return _runs(score, [bar.number for bar in score.bars if bar.starts or bar.movement is not None])
 
 
 def _runs(score: Score, starts: list[int]) -> list[range]:

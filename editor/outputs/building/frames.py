@@ -23,7 +23,8 @@ _SIZES = {
     "Composer": ("composerFontSize", 10.0),
     "Lyricist": ("lyricistFontSize", 10.0),
 }
-_SMALLEST_POINTS = 7.0
+# The least that a scale leaves, and the least for a line that would otherwise leave the page.
+_SMALL_POINTS, _SMALLEST_POINTS = 9.0, 7.0
 # In millimetres for each point of the type's size.
 _LETTER_WIDTH, _CAPITAL_WIDTH = 0.17, 0.26
 
@@ -34,7 +35,7 @@ def title_style(score: Score, scale: float = 1) -> dict[str, float]:
     for name, (setting, largest) in _SIZES.items():
         widest = max(map(_width_per_point, texts[name].splitlines()), default=0)
         fitting = (page.width - page.left - page.right) / widest if widest else largest
-        style[setting] = round(max(min(largest * scale, fitting), _SMALLEST_POINTS), 1)
+        style[setting] = round(max(min(max(largest * scale, _SMALL_POINTS), fitting), _SMALLEST_POINTS), 1)
     return style
 
 

@@ -125,6 +125,9 @@ def _style(score: Score, tightening: Tightening, version: int) -> Style:
         style |= {"lyricsOddFontSize": points, "lyricsEvenFontSize": points}
     if tightening.across and version >= 4:
         style["enableIndentationOnFirstSystem"] = 0
+    elif tightening.across:
+        # For when MuseScore 4 opens the file, since it ignores the stretch of an older file's bars.
+        style["spacingDensity"] = 1 / _DENSE_BAR_STRETCH
     if tightening.down and version >= 4:
         style |= {name: style[same] for name, same in _ALSO_IN_4.items() if same in style}
     elif tightening.down:

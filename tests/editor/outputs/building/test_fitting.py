@@ -71,6 +71,14 @@ def test_only_a_dense_line_gets_less_stretch(build, tmp_path):
     assert [measure.find("stretch") is not None for measure in measures] == [True] * 5 + [False]
 
 
+def test_a_score_built_without_musescore_keeps_a_dense_line_when_opened(musescore, tmp_path):
+    source = SourceLayout(6, True, (1, 6), (1,), geometry=A4)
+    score, path = compiled(plan(*[SIXTEENTHS] * 3, *[QUARTERS] * 3), source).score, tmp_path / "score.mscz"
+    build_mscz(score, claim(path), None)
+    musescore.write_all([(path, positions := tmp_path / "score.mpos")])
+    assert line_starts(boxes_by_bar(positions, score)) == [6]
+
+
 def test_a_hymn_keeps_its_staves_by_smaller_words(build):
     words = "C5/4'Praise' D5'through' E5'night' F5'and'"
     assert build(plan(*[words] * 10), lines=[6]) == Look([6], [], 1, "")
@@ -91,7 +99,7 @@ def test_pages_that_cannot_fit_leave_no_line_on_a_page_of_its_own(build):
     low = PageGeometry(210, 90, 15, 15, 10, 10, 1.75)
     look = build(plan(*[QUARTERS] * 18), lines=range(2, 19), pages=[7, 13], paper=low)
     lines_by_page = [stop - start for start, stop in zip([1, *look.pages], look.pages, strict=False)]
-    assert (look.lines, look.size, len(set(lines_by_page))) == ([*range(2, 19)], 1, 1)
+    assert (look.lines, look.size, min(lines_by_page) > 2) == ([*range(2, 19)], 1, True)
     assert "pages differ from the plan's" in look.note
 
 
