@@ -187,7 +187,7 @@ def _seconds(score: Score) -> float:
         reached = 0
         for onset, mark in sorted(d for staff in bar.staves for d in staff.directions if d.mark.name == "tempo"):
             minutes += (onset - reached) / QUARTER / pace
-            pace, reached = parse_tempo(mark.value).quarters_per_minute or pace, onset
+            pace, reached = parse_tempo(mark.value, bar.metre).quarters_per_minute or pace, onset
         minutes += (bar.length - reached) / QUARTER / pace
     return 60 * minutes
 

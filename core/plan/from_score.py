@@ -132,10 +132,19 @@ def _staves(score: Score, bar: Bar, staff_ids: list[str]) -> dict[str, str | lis
 def staff_text(score: Score, bar: Bar, staff: int) -> str | list[str]:
     staff_bar = bar.staves[staff]
     voices = format_staff_bar(staff_bar, bar)
-    if staff_bar.repeats_bar and _can_repeat(score, bar, staff):
+    if reference := _reference(score, bar, staff):
         marks = " ".join(f"@{format_beat(onset, bar.metre.beat)} {format_mark(m)}" for onset, m in staff_bar.directions)
-        voices = [BAR_REPEAT, *filter(None, [marks])]
+        voices = [reference, *filter(None, [marks])]
     return voices if len(voices) > 1 else voices[0]
+
+
+def _reference(score: Score, bar: Bar, staff: int) -> str:
+    """The text for a bar that has a repeat sign in place of notes, if it has one."""
+    staff_bar = bar.staves[staff]
+    source = bar.number - staff_bar.repeats_bars
+    if 0 < source < bar.number and score.bars[source - 1].length == bar.length and not staff_bar.has_notes:
+        return f"={source} notes"
+    return BAR_REPEAT if staff_bar.repeats_bar and _can_repeat(score, bar, staff) else ""
 
 
 def _can_repeat(score: Score, bar: Bar, staff: int) -> bool:

@@ -133,6 +133,8 @@ class StaffBar:
     directions: list[Direction] = field(default_factory=list)
     # Printed as a bar repeat sign; the voices hold what it plays.
     repeats_bar: bool = False
+    # 2 or 4 where a source has a sign for that many bars and no notes. A plan has it as a copy.
+    repeats_bars: int = 0
     # False where the plan has nothing yet, or nothing readable.
     known: bool = True
     unmodelled: tuple[Unmodelled, ...] = ()

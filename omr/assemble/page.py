@@ -3,6 +3,12 @@
 from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.figures.bass import find_figured_bass
+from scorewright.omr.assemble.form.bar_repeats import gather_drawn_signs, read_bar_repeats
+from scorewright.omr.assemble.form.endings import read_endings
+from scorewright.omr.assemble.form.jumps import read_jumps
+from scorewright.omr.assemble.form.long_rests import add_h_bars, count_long_rests
+from scorewright.omr.assemble.form.metronome import find_metronome_marks
+from scorewright.omr.assemble.form.rehearsals import read_bare_marks, read_framed_marks
 from scorewright.omr.assemble.harmony.beats import align_with_notes
 from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.harmony.finding import find_chord_symbols
@@ -14,9 +20,9 @@ from scorewright.omr.assemble.notes.dots import read_dots
 from scorewright.omr.assemble.notes.false_positives import filter_false_chords, filter_false_positives
 from scorewright.omr.assemble.notes.graces import mark_graces
 from scorewright.omr.assemble.notes.heads import place_heads
-from scorewright.omr.assemble.notes.rests import add_multirest_bars, count_multirests, find_bar_repeats, find_rests
 from scorewright.omr.assemble.notes.slashes import allow_any_beat, name_long_slashes
 from scorewright.omr.assemble.players.labels import read_labels
+from scorewright.omr.assemble.notes.rests import find_rests
 from scorewright.omr.assemble.rhythm.tablature import find_frets
 from scorewright.omr.assemble.staves.barlines import cut_bars
 from scorewright.omr.assemble.staves.other_notation import NOT_READ, mark_other_notation, without_systems
@@ -47,13 +53,15 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     read_diagrams(page)
     if not page.is_exact:
         filter_false_positives(page)
+    find_metronome_marks(page)
+    gather_drawn_signs(page)
     read_clefs(page)
     read_metres(page)
     name_long_slashes(page)
     notes = gather_chords(page, place_heads(page)) + find_frets(page)
     read_stems(page, notes)
     allow_any_beat(notes)
-    page.chords = sorted(notes + find_rests(page, notes) + add_multirest_bars(page), key=lambda chord: chord.x)
+    page.chords = sorted(notes + find_rests(page, notes) + add_h_bars(page), key=lambda chord: chord.x)
     for chord in page.chords:
         chord.row.chords.append(chord)
     find_systems(page)
@@ -65,22 +73,33 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     # Empty manuscript lines, and a lone rule that was taken for a staff.
     page.systems = [system for system in page.systems if system.bars]
     page.rows = [row for system in page.systems for row in system.rows]
+    page.tempos = [tempo for tempo in page.tempos if tempo.row in page.rows]
     if not page.systems:
         return page
+    _read_form(page)
     find_chord_symbols(page)
+    read_bare_marks(page)
     align_with_notes(page)
     if not page.is_exact:
         filter_false_chords(page)
     find_figured_bass(page)
     read_accidentals(page)
     read_dots(page)
-    find_bar_repeats(page)
     take_signs_into_words(page)
     read_labels(page)
     for system in page.systems:
-        count_multirests(page, system)
+        count_long_rests(page, system)
         for bar in system.bars:
             mark_graces(bar)
     if not page.is_exact:
         add_alternatives(page)
     return page
+
+
+def _read_form(page: WorkingPage) -> None:
+    """These stand among the chord symbols, and their letters and figures could pass for one."""
+    read_framed_marks(page)
+    read_bar_repeats(page)
+    read_jumps(page)
+    for system in page.systems:
+        read_endings(page, system)

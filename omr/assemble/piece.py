@@ -20,6 +20,9 @@ from scorewright.omr.assemble.doubts.unused_symbols import (
     report_unused_symbols,
 )
 from scorewright.omr.assemble.figures.placing import place_figures
+from scorewright.omr.assemble.form.endings import join_endings
+from scorewright.omr.assemble.form.jumps import settle_repeats
+from scorewright.omr.assemble.form.metronome import place_tempos
 from scorewright.omr.assemble.harmony.placing import place_harmony
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
@@ -54,9 +57,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     if not systems:
         raise InputError(NOT_READ if unread else "no bar of music was found; check that it is the right file")
     _check_size(systems)
-    for before, system in pairwise([None, *systems]):
-        assert system
-        lines.read_voltas(system.page, system, before)
+    join_endings(systems)
     for page in pages:
         report_guessed_letters(page)
         read_drum_letters(page)
@@ -74,6 +75,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     settle_keys([staff.rows for staff in staves], systems)
     has_release_signs = any(page.named({"ped-end"}) for page in pages)
     _read_marks(pages, systems)
+    settle_repeats(systems)
     chord_names = place_harmony(pages)
     parts = make_parts(staves, credits)
     score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], parts)
@@ -123,7 +125,7 @@ def _read_marks(pages: list[WorkingPage], systems: list[System]) -> None:
     for page in pages:
         lines.read_octave_lines(page, open_octave_lines)
         lines.read_pedals(page)
-        lines.read_signs(page)
+        place_tempos(page)
         lines.read_dynamics(page)
         lines.read_hairpins(page)
         read_note_marks(page)

@@ -31,6 +31,8 @@ _MARKS = {
 _CLEF_OCTAVES = {0: "", 1: "an 8", 2: "a 15", 3: "a 22"}
 _BY_NAME = {
     "bar-repeat": "a bar repeat sign",
+    "bar-repeat-2": "a two-bar repeat sign",
+    "bar-repeat-4": "a four-bar repeat sign",
     "grace-slash": "a grace note's slash",
     "ped": "a pedal mark",
     "ped-end": "a pedal mark",

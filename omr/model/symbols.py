@@ -32,7 +32,9 @@ NOTE_MARKS = (
 OTHERS = (
     # The dot of a dotted note, a staccato or a repeat sign. A repeat's pair is given as two.
     "dot",
-    *("time-common", "time-cut", "paren-left", "paren-right", "segno", "coda", "ped", "ped-end", "bar-repeat"),
+    *("time-common", "time-cut", "paren-left", "paren-right", "segno", "coda", "ped", "ped-end"),
+    # The signs that repeat the last bar, the last two and the last four.
+    *("bar-repeat", "bar-repeat-2", "bar-repeat-4"),
     *("trem-1", "trem-2", "trem-3", "trem-4", "grace-slash"),
     # One wave or a whole wavy line: a trill's or a glissando's, or an upright one.
     *("wiggle", "arpeggio"),

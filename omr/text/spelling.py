@@ -16,7 +16,7 @@ _REPLACEMENTS = [
     (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l"),
     (re.compile(r"^[ce]r[ce]s[ce]\.$"), "cresc."),
 ]
-_BEATS = {"J": 4, "♩": 4, "d": 2, "♪": 8}
+_BEATS = {"J": "♩", "♩": "♩", "d": "\U0001d15e", "♪": "♪"}
 # A shorter word may well be another that differs by one letter.
 LEAST_LETTERS, LEAST_SUNG_LETTERS = 4, 7
 
@@ -38,7 +38,7 @@ def restore_dots(words: Sequence[Word]) -> None:
 
 
 def with_beat(text: str, following: str) -> str:
-    """Replace a metronome mark's note, which is read as a letter, with its value as a plan writes it."""
+    """Replace a metronome mark's note, which is read as a letter, with the sign for that note."""
     found = re.fullmatch(r"(.*\(|)([J♩d♪])(\.?)(=.*|)", text)
     if not found or not (found[4] or following.startswith("=")):
         return text

@@ -35,7 +35,7 @@ def bar_sounds(score: Score) -> list[BarSound]:
     instruments, pace, sounds = [part.instrument for part in score.parts], float(USUAL_QUARTERS_PER_MINUTE), []
     for bar in score.bars:
         tempos = (mark.value for staff_bar in bar.staves for _, mark in staff_bar.directions if mark.name == "tempo")
-        pace = next(filter(None, (parse_tempo(text).quarters_per_minute for text in tempos)), pace)
+        pace = next(filter(None, (parse_tempo(text, bar.metre).quarters_per_minute for text in tempos)), pace)
         tick = 60 / pace / QUARTER
         instruments = [taken.get(bar.number, held) for taken, held in zip(changes, instruments, strict=True)]
         tones: dict[Note, Tone] = {}

@@ -43,7 +43,8 @@ class PartReader:
         self.verses: dict[str, int] = {}
         self.transposition = read_transposition(body.find("measure/attributes/transpose"))
         self.volta = ""
-        self.repeating: set[int] = set()
+        # By staff, how many bars its repeat signs stand for.
+        self.repeating: dict[int, int] = {}
         self.has_beams = body.getroottree().find("part/measure/note/beam") is not None
         # The element that is being read.
         self.element = body
@@ -81,8 +82,8 @@ class PartReader:
                     self.lose(f"<{element.tag!s}>")
             self.element = measure
             self.voices.put_on_staves([bar.staves[staff] for staff in self.part.staves], self.lose)
-            for staff in self.repeating:
-                bar.staves[staff].repeats_bar = True
+            for staff, count in self.repeating.items():
+                bar.staves[staff].repeats_bar, bar.staves[staff].repeats_bars = count == 1, count if count > 1 else 0
                 self.extent.bar_rests = max(self.extent.bar_rests, bar.metre.length)
             bar.volta = bar.volta or self.volta
             self.volta = "" if self.volta_stops or bar.repeat_times else self.volta
@@ -272,9 +273,11 @@ class PartReader:
             if child.tag == "multiple-rest":
                 self.bar.multirest = integer(child, ".")
             elif child.tag == "measure-repeat" and child.get("type") == "stop":
-                self.repeating -= set(self._staves_of(element))
-            elif child.tag == "measure-repeat" and integer(child, ".", 1) == 1:
-                self.repeating |= set(self._staves_of(element))
+                self.repeating = {s: n for s, n in self.repeating.items() if s not in self._staves_of(element)}
+            elif child.tag == "measure-repeat":
+                self.repeating |= dict.fromkeys(self._staves_of(element), count := integer(child, ".", 1))
+                if count > 1:
+                    self.lose("a sign that repeats several bars, whose notes are written out")
             elif child.get("type") != "stop":
                 self.lose(f"<{child.tag!s}>, whose bars keep only the notes that the file has for them")
 

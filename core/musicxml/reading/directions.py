@@ -9,6 +9,7 @@ from scorewright.core.musicxml.reading.notes import read_dynamics
 from scorewright.core.notation.figures import FIGURE_SIGNS, parse_figures
 from scorewright.core.notation.jumps import SIGNS, find_jump
 from scorewright.core.notation.marks import LONE_PEDAL, OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.core.score.model import Bar, Part
 
@@ -26,7 +27,7 @@ def read_direction(element: Element, bar: Bar, part: Part, lose: Lose) -> Iterat
     text = "".join(child.text or "" for child in element.iterfind("direction-type/words")).strip()
     if _read_jumps(element, text, bar):
         text = ""
-    if tempo := _tempo(element, text, lose):
+    if tempo := _tempo(element, text, bar.metre, lose):
         yield Mark("tempo", tempo), ""
         text = ""
     found = [
@@ -64,19 +65,23 @@ def _read_jumps(element: Element, text: str, bar: Bar) -> bool:
     return named is not None
 
 
-def _tempo(element: Element, text: str, lose: Lose) -> str:
+def _tempo(element: Element, text: str, metre: Metre, lose: Lose) -> str:
     sound = element if element.tag == "sound" else element.find("sound")
     pace = numeric_attribute(sound, "tempo") if sound is not None else 0
     if (metronome := element.find("direction-type/metronome")) is not None:
         value = VALUE_OF_TYPE.get(words(metronome, "beat-unit"), "")
         mark = f"{value}{'.' * len(metronome.findall('beat-unit-dot'))}={words(metronome, 'per-minute')}"
-        tempo = f"{text} {f'({mark})' if metronome.get('parentheses') == 'yes' else mark}".strip()
+        mark = f"({mark})" if metronome.get("parentheses") == "yes" else mark
+        after = "".join(metronome.xpath("../following-sibling::direction-type/words/text()")).rstrip()
+        before = text.removesuffix(after.strip()).rstrip()
+        after = f" {after}" if after[:1].isalnum() else after
+        tempo = f"{before}{'' if before.endswith('(') else ' '}{mark}{after}".strip()
         if _is_printed_tempo(tempo):
             return tempo
         lose("a metronome mark that is not a note and a number")
     if not 0 < pace <= 4000:
         return ""
-    if _is_printed_tempo(text) or ("=" not in text and parse_tempo(text).quarters_per_minute == pace):
+    if _is_printed_tempo(text) or ("=" not in text and parse_tempo(text, metre).quarters_per_minute == pace):
         return text
     return f"{text} [4={number(pace)}]".strip()
 

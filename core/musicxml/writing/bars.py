@@ -130,16 +130,16 @@ class PartWriter:
         figures = [direction for direction in waiting if direction.mark.name == "figures"]
         for event, xml in zip(events, self.notes[staff][voice].write(events, beams, self.unit), strict=True):
             while waiting and waiting[0].onset <= event.onset - (event.grace == "after"):
-                self._write_next_direction(staff, waiting)
+                self._write_next_direction(bar, staff, waiting)
             self._move_to(event.onset)
             if figures and not event.grace:
                 self._write_figures(event, figures, bar.length if event is events[-1] else event.end)
             self.pieces.append(xml)
             self.now += event.length
         while waiting:
-            self._write_next_direction(staff, waiting)
+            self._write_next_direction(bar, staff, waiting)
 
-    def _write_next_direction(self, staff: int, waiting: list[Direction]) -> None:
+    def _write_next_direction(self, bar: Bar, staff: int, waiting: list[Direction]) -> None:
         direction = waiting.pop(0)
         if direction.mark.name in _HARMONY:
             others = [each for each in waiting if each.onset == direction.onset and each.mark.name in _HARMONY]
@@ -149,7 +149,7 @@ class PartWriter:
             self.pieces.append(harmony_xml(marks, self.score.chord_names, self.directions[staff].staff))
         elif direction.mark.name not in ("figures", "instrument"):
             self._move_to(direction.onset)
-            self.pieces.append(self.directions[staff].write(direction.mark))
+            self.pieces.append(self.directions[staff].write(direction.mark, bar.metre))
 
     def _write_figures(self, event: Event, figures: list[Direction], end: Ticks) -> None:
         """MusicXML puts all of a note's figures before it, each with its length."""

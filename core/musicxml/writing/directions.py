@@ -16,8 +16,8 @@ from scorewright.core.musicxml.markup import (
 from scorewright.core.musicxml.writing.signs import clef_xml, key_xml
 from scorewright.core.notation.figures import FIGURE_SIGNS, Figure, parse_figures
 from scorewright.core.notation.marks import LONE_PEDAL, MARKS, OCTAVE_SHIFTS, Mark
-from scorewright.core.notation.signs import parse_clef, parse_key
-from scorewright.core.notation.tempo import parse_tempo
+from scorewright.core.notation.signs import Metre, parse_clef, parse_key
+from scorewright.core.notation.tempo import Tempo, parse_tempo
 from scorewright.core.score.model import Bar, Part
 
 DOUBT_COLOUR = "#C0392B"
@@ -41,7 +41,9 @@ class DirectionWriter:
         self.is_pedal_alone = False
         self.written: dict[Mark, str] = {}
 
-    def write(self, mark: Mark) -> str:
+    def write(self, mark: Mark, metre: Metre) -> str:
+        if mark.name == "tempo":
+            return self._tempo(parse_tempo(mark.value, metre), mark.side or usual_side(mark, self.part))
         # The end of an 8va line or a pedal depends on its start.
         if mark not in self.written or mark.name in OCTAVE_SHIFTS or mark.name in ("8-end", "ped", "ped-end"):
             self.written[mark] = self._write(mark)
@@ -53,8 +55,6 @@ class DirectionWriter:
         if mark.name == "key":
             return element("attributes", key_xml(parse_key(mark.value), self.staff))
         side = "" if mark.ends_line else mark.side or usual_side(mark, self.part)
-        if mark.name == "tempo":
-            return self._tempo(mark.value, side)
         return self.direction(self._types(mark), side)
 
     def direction(self, types: list[str], side: str = "above", sound: str = "") -> str:
@@ -91,17 +91,15 @@ class DirectionWriter:
     def _line(self, tag: str, kind: str, **attributes: object) -> str:
         return element(tag, type=kind, number=self.number, **attributes)
 
-    def _tempo(self, value: str, side: str) -> str:
-        tempo = parse_tempo(value)
+    def _tempo(self, tempo: Tempo, side: str) -> str:
         sound = element("sound", tempo=number(tempo.quarters_per_minute)) if tempo.quarters_per_minute else ""
-        types = [
-            optional("words", f"{tempo.words} " if tempo.words and tempo.value else tempo.words, font_weight="bold")
-        ]
+        types = [optional("words", tempo.before, font_weight="bold")]
         if tempo.value:
             unit = text("beat-unit", NOTE_TYPES[tempo.value]) + "<beat-unit-dot/>" * tempo.dots
             types.append(
                 element("metronome", unit + text("per-minute", tempo.per_minute), parentheses=yes(tempo.in_brackets))
             )
+        types.append(optional("words", tempo.after, font_weight="bold"))
         return self.direction(types, side, sound) if any(types) else sound
 
     def opening(self, bar: Bar) -> str:

@@ -24,7 +24,7 @@ _LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
 _WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
 
 
-def read_mark(element: Element, context: StaffContext, clef_in_force: Clef) -> Mark | None:
+def read_mark(element: Element, context: StaffContext, clef_in_force: Clef, metre: Metre) -> Mark | None:
     """The element as a direction's mark; None if the model cannot hold it."""
     tag = element.tag
     if tag == "Clef":
@@ -45,7 +45,7 @@ def read_mark(element: Element, context: StaffContext, clef_in_force: Clef) -> M
         return _figures(element)
     words = words_of(element.find("text"))
     if tag == "Tempo":
-        return Mark("tempo", _tempo(words, element))
+        return Mark("tempo", _tempo(words, element, metre))
     if tag == "SystemText" and words and element.findtext("style", "").lower() == "tempo":
         return _tempo_words(words, element, context)
     if tag == "RehearsalMark":
@@ -57,11 +57,11 @@ def read_mark(element: Element, context: StaffContext, clef_in_force: Clef) -> M
     return _words(element, words, context) if tag in _WORD_TAGS and words else None
 
 
-def check_playing(element: Element, mark: Mark, lose: Lose) -> None:
+def check_playing(element: Element, mark: Mark, metre: Metre, lose: Lose) -> None:
     """A tempo or a dynamic may have been set to play otherwise than it reads."""
     if element.tag == "Tempo":
         with suppress(ValueError):
-            shown = parse_tempo(mark.value).quarters_per_minute or 0
+            shown = parse_tempo(mark.value, metre).quarters_per_minute or 0
             for pace in element.iterchildren("tempo"):
                 if abs(shown - 60 * float(pace.text or 0)) > 1:
                     lose("a tempo that plays at another pace than it shows", pace)
@@ -96,12 +96,12 @@ def _tempo_words(words: str, element: Element, context: StaffContext) -> Mark:
     return _words(element, words, context)
 
 
-def _tempo(words: str, element: Element) -> str:
+def _tempo(words: str, element: Element, metre: Metre) -> str:
     pace = 60 * float(element.findtext("tempo") or 2)
     if element.findtext("visible") == "0":
         words = ""
     try:
-        tempo = parse_tempo(words)
+        tempo = parse_tempo(words, metre)
         if tempo.value or abs((tempo.quarters_per_minute or 0) - pace) < 0.1:
             return re.sub(r" ?= ?", "=", words)
     except ValueError:

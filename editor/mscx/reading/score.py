@@ -237,10 +237,10 @@ def _read_other(
     if item.element.tag == "FretDiagram" and (name := item.element.find("Harmony")) is not None:
         _read_other(reading, bar, item._replace(element=name), context, signs)
     lose = _loss_recorder(reading.unread, bar.number, context.staff)
-    if (mark := read_mark(item.element, context, parse_clef(signs[context.staff, "clef"]))) is None:
+    if (mark := read_mark(item.element, context, parse_clef(signs[context.staff, "clef"]), bar.metre)) is None:
         lose(with_article(str(item.element.tag)), item.element)
         return
-    check_playing(item.element, mark, lose)
+    check_playing(item.element, mark, bar.metre, lose)
     onset, bars = min(max(item.onset, 0), bar.length), reading.score.bars
     # Pitches are read by the bar, so a change within one counts from its start.
     onset = 0 if mark.name == "instrument" else onset

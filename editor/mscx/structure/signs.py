@@ -6,7 +6,7 @@ from collections.abc import Collection
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.notation.signs import Clef, Key, parse_clef
+from scorewright.core.notation.signs import Clef, Key, parse_clef, parse_metre
 from scorewright.core.notation.tempo import Tempo, parse_tempo
 from scorewright.core.notation.time import Ticks
 from scorewright.editor.mscx.elements import names
@@ -108,6 +108,8 @@ def set_tempo(file: ScoreFile, text: str, bar: int = 1, onset: Ticks = 0) -> lis
         raise UsageError(f"{text!r} counts in a note that has no metronome sign; write one such as 4=120")
     with reshaping(file) as every:
         check_number(bar, len(every[0].measures), "bar")
+        if not tempo.value and (metre := signs_of(every, "TimeSig").in_force(bar, 0)) is not None:
+            tempo = parse_tempo(text.strip(), parse_metre(f"{metre.findtext('sigN')}/{metre.findtext('sigD')}"))
         signs = signs_of(every, "Tempo")
         own = signs.at(bar, onset)
         if not text.strip():
@@ -136,10 +138,10 @@ def _write_tempo(mark: Element, tempo: Tempo, quarters_per_second: float) -> Non
     text = add(mark, "text", tempo.words)
     if tempo.value or not is_printed:
         opening, closing = ("(", ")") if tempo.in_brackets else ("", "")
-        text.text = f"{tempo.words} {opening}".lstrip()
+        text.text = tempo.before + opening
         symbols = [f"metNote{names.METRONOME_NOTES[tempo.value or '4']}", *["space", "metAugmentationDot"] * tempo.dots]
         last = [add(text, "sym", symbol) for symbol in symbols][-1]
-        last.tail = f" = {tempo.per_minute or f'{quarters_per_second * 60:g}'}{closing}"
+        last.tail = f" = {tempo.per_minute or f'{quarters_per_second * 60:g}'}{closing}{tempo.after}"
 
 
 def _top_measure(staff: Staff, bar: int) -> Element:

@@ -51,7 +51,9 @@ def write_direction(direction: Direction, score: Score, bar: Bar, context: Staff
         add(element, "subtype", "other-dynamics" if mark.name == "dyn" else mark.name)
         add(element, *(("text", mark.value) if mark.name == "dyn" else ("velocity", names.VELOCITIES[mark.name])))
         return _placed(element, mark, "below", context)
-    return {"chord": _chord, "tempo": _tempo}.get(mark.name, _words)(mark, context)
+    if mark.name == "tempo":
+        return _tempo(mark, bar.metre, context)
+    return _chord(mark, context) if mark.name == "chord" else _words(mark, context)
 
 
 def refuse_inexact_sign(mark: Mark) -> None:
@@ -174,8 +176,8 @@ def _figures(mark: Mark, length: Ticks, version: float) -> Element:
     return element
 
 
-def _tempo(mark: Mark, context: StaffContext) -> Element:
-    tempo = parse_tempo(mark.value)
+def _tempo(mark: Mark, metre: Metre, context: StaffContext) -> Element:
+    tempo = parse_tempo(mark.value, metre)
     if tempo.quarters_per_minute is None:
         words = _words(mark, context)
         if context.staff == 0:
@@ -188,11 +190,11 @@ def _tempo(mark: Mark, context: StaffContext) -> Element:
         tempo = parse_tempo(f"4={tempo.quarters_per_minute:g}")
     add(element, "followText", int(bool(tempo.value)))
     opening, closing = ("(", ")") if tempo.in_brackets else ("", "")
-    text = add(element, "text", f"{tempo.words} {opening}" if tempo.words and tempo.value else tempo.words + opening)
+    text = add(element, "text", tempo.before + opening)
     if tempo.value in names.METRONOME_NOTES:
         for symbol in (f"metNote{names.METRONOME_NOTES[tempo.value]}", *["metAugmentationDot"] * tempo.dots):
             add(text, "sym", symbol)
-        text[-1].tail = f" = {tempo.per_minute}{closing}"
+        text[-1].tail = f" = {tempo.per_minute}{closing}{tempo.after}"
     return _placed(element, mark, "above", context)
 
 

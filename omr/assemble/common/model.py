@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from scorewright.core.findings import Severity
 from scorewright.core.notation.diagrams import Diagram
+from scorewright.core.notation.jumps import volta_numbers
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Clef, Metre, parse_clef
 from scorewright.core.notation.time import QUARTER, Ticks, value_length
@@ -230,6 +231,28 @@ class Harmony:
     x: float = 0
 
 
+class PrintedTempo(NamedTuple):
+    """A metronome mark over a staff, with its words."""
+
+    row: Row
+    box: Box
+    before: str
+    # As in a plan, such as "4."; empty if none is printed or it was not read.
+    note: str
+    # With "c." or a range.
+    figures: str
+    after: str
+    is_note_unread: bool
+
+
+class Rehearsal(NamedTuple):
+    row: Row
+    bar: "PrintedBar"
+    # With its whole text and box.
+    word: Word
+    is_framed: bool
+
+
 @dataclass(eq=False)
 class Figures:
     """One stack of a figured bass."""
@@ -258,7 +281,11 @@ class PrintedBar:
     barline: str = ""
     repeat_start: bool = False
     repeat_end: bool = False
+    # How often the words over it say that its passage is played, or 0.
+    times: int = 0
     volta: str = ""
+    # Its ending's bracket stops here, and does not run on to the next line.
+    ends_volta: bool = False
     signs: list[str] = field(default_factory=list)
     jumps: list[str] = field(default_factory=list)
     # More than 1 for a multi-bar rest.
@@ -267,7 +294,8 @@ class PrintedBar:
     placed: list[Placed] = field(default_factory=list)
     # The directions whose time is already known.
     timed: list[tuple[Row, Direction]] = field(default_factory=list)
-    repeated_rows: list[Row] = field(default_factory=list)
+    # The rows that have a repeat sign in place of notes, each with the number of bars that it repeats.
+    repeated_rows: dict[Row, int] = field(default_factory=dict)
     metre: Metre = field(default_factory=Metre)
     shows_metre: bool = False
     length: Ticks = 0
@@ -276,6 +304,11 @@ class PrintedBar:
     number: int = 0
     offset: Ticks = 0
     is_continued: bool = False
+
+    @property
+    def passes(self) -> int:
+        """How often the passage that ends here is played; 0 with no repeat sign. An ending "1.-3." means 4."""
+        return max(self.times, max(volta_numbers(self.volta), default=1) + 1) if self.repeat_end else 0
 
 
 class RowGroup(NamedTuple):
@@ -301,6 +334,8 @@ class System:
     # A poem or footnotes under it, column by column.
     text_below: list[str] = field(default_factory=list)
     starts_movement: bool = False
+    # A line over its first bars that may carry on an ending.
+    open_bracket: list[Stroke] = field(default_factory=list)
 
     @property
     def box(self) -> Box:
@@ -353,6 +388,8 @@ class WorkingPage:
         self.grids = [replace(grid, box=box(grid.box), fret_gap=grid.fret_gap / self.scale) for grid in page.grids]
         self.harmony: list[Harmony] = []
         self.figures: list[Figures] = []
+        self.tempos: list[PrintedTempo] = []
+        self.rehearsals: list[Rehearsal] = []
         self.unexplained, self.covered = list(map(box, page.unexplained)), list(map(box, page.covered))
         self.uprights: list[Upright] = []
         # The strokes that are horizontal or slanted.

@@ -2,16 +2,11 @@
 
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.model import Row, WorkingPage
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.model.symbols import DIGITS, Box, Glyph, Word
 
 MAX_DIGIT_GAP = 0.45
 MAX_DIGITS = 4
-MAX_RESTED_BARS = 500
-# A multi-bar rest's figure: how far its middle lies from the rest's and above the staff, and its height.
-MAX_FIGURE_OFFSET, MAX_FIGURE_RISE, MIN_FIGURE_HEIGHT = 1.5, 4, 1.1
-# How far a tempo's figure may lie from the equals sign, with room for "ca." or the start of a range.
-MAX_TEMPO_REACH = 8
 MAX_FRAME_GAP = 1.3
 
 
@@ -47,29 +42,6 @@ def numbers_on(page: WorkingPage) -> list[Number]:
             numbers.append(Number(digit, box, [glyph]))
     numbers += [Number(word.text, word.box, [word]) for word in page.words if word.text.isdecimal()]
     return [number for number in numbers if len(number.text) <= MAX_DIGITS]
-
-
-def multirest_figure(page: WorkingPage, row: Row, x: float, is_plain_rest: bool) -> Number | None:
-    """The count of the rest whose middle is at `x`. A tempo, a rehearsal number or a bar number may stand there too."""
-    figures = [
-        number
-        for number in numbers_on(page)
-        if abs(number.box.x - x) < MAX_FIGURE_OFFSET and -0.5 < row.box.top - number.box.y < MAX_FIGURE_RISE
-        if number.box.height > MIN_FIGURE_HEIGHT and 0 < number.value <= MAX_RESTED_BARS
-        if not _is_of_a_tempo(page, number.box) and not (number.is_text and is_framed(page, number.box))
-        # Only old plates print a long rest as a whole rest under a figure in ordinary type.
-        if not (is_plain_rest and number.is_text and page.is_exact)
-    ]
-    return min(figures, key=lambda number: (number.is_text, -number.box.y), default=None)
-
-
-def _is_of_a_tempo(page: WorkingPage, box: Box) -> bool:
-    signs = [word.box for word in page.words if "=" in word.text or "≈" in word.text]
-    # A rest's own figure stands lower than a tempo beside it.
-    return any(
-        0 < box.x - sign.right < MAX_TEMPO_REACH + box.width / 2 and abs(sign.y - box.y) < box.height / 3
-        for sign in signs
-    )
 
 
 def is_framed(page: WorkingPage, box: Box) -> bool:

@@ -11,7 +11,7 @@ from scorewright.omr.model.symbols import Box, Glyph, Word, union
 MAX_WORD_GAP = 0.7
 MAX_LINE_GAP = 1.5
 MIN_SPACE, MIN_INK_SPACE = 0.12, 0.17
-_IN_TEXT = {"flat": "♭", "sharp": "♯", "natural": "♮"} | {f"metronome-{n}": str(n) for n in (1, 2, 4, 8, 16)}
+_IN_TEXT = {"flat": "♭", "sharp": "♯", "natural": "♮"}
 
 
 @dataclass(eq=False)
@@ -83,20 +83,12 @@ def _goes_on(before: Word, word: Word) -> bool:
 
 
 def take_signs_into_words(page: WorkingPage) -> None:
-    """Turn accidentals and notes that stand in a line of text into words of that text."""
+    """Turn accidentals that stand in a line of text into words of that text."""
     used: list[Glyph] = []
-    for glyph in sorted(page.named({*_IN_TEXT, "dot", "head-black", "head-half"}), key=lambda glyph: glyph.box.left):
+    for glyph in sorted(page.named(_IN_TEXT), key=lambda glyph: glyph.box.left):
         box = glyph.box
-        level = [word for word in page.words if word.box.top - 1 < box.y < word.baseline + 0.5]
-        before = [word for word in level if -0.3 < box.left - word.box.right < 0.8]
-        after = [word for word in level if word.text.startswith("=") and -0.3 < word.box.left - box.right < 3]
-        if after and glyph.name not in ("flat", "sharp", "natural"):
-            host = after[0]
-            text = {"dot": ".", "head-black": "4", "head-half": "2"}.get(glyph.name) or _IN_TEXT[glyph.name]
-        elif before and glyph.name in ("flat", "sharp", "natural"):
-            host, text = before[0], _IN_TEXT[glyph.name]
-        else:
-            continue
-        page.words.append(Word(text, box, host.baseline, host.size, host.italic, host.bold))
-        used.append(glyph)
+        level = (word for word in page.words if word.box.top - 1 < box.y < word.baseline + 0.5)
+        if host := next((word for word in level if -0.3 < box.left - word.box.right < 0.8), None):
+            page.words.append(Word(_IN_TEXT[glyph.name], box, host.baseline, host.size, host.italic, host.bold))
+            used.append(glyph)
     page.use(used)

@@ -1,11 +1,10 @@
-"""Dynamics, and the lines that run along a staff: hairpins, voltas, 8va and pedal."""
+"""Dynamics, and the lines that run along a staff: hairpins, 8va and pedal."""
 
 import re
 
-from scorewright.core.notation.jumps import volta_numbers
 from scorewright.core.notation.marks import DYNAMICS, Mark
-from scorewright.omr.assemble.common.model import PrintedBar, Row, System, WorkingPage
-from scorewright.omr.assemble.common.numbers import Number, numbers_on
+from scorewright.omr.assemble.common.model import Row, System, WorkingPage
+from scorewright.omr.assemble.common.numbers import Number
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.words.texts import owner_of
 from scorewright.omr.model.symbols import DYNAMIC, Box, Glyph, Stroke, Word
@@ -14,7 +13,6 @@ MAX_LETTER_GAP = 0.35
 # Marks below their staff are so much more usual that the staff above counts as this much nearer.
 BELOW_STAFF_BIAS = 1.5
 MAX_LINE_GAP = 2.5
-MAX_VOLTA_HEIGHT, MAX_VOLTA_LABEL_WIDTH = 12, 7
 MAX_UNLABELLED_HEIGHT = 6
 LEAST_OCTAVE_SIGN = 0.65
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
@@ -55,66 +53,6 @@ def _place_line(row: Row, left: float, right: float, start: Mark, end: str) -> N
     # A line that overshoots its barline a little still ends there.
     last = system.bar_at(max(right - 1, left))
     system.place(row, min(right, last.right - 0.01), Mark(end))
-
-
-def read_voltas(page: WorkingPage, system: System, before: System | None) -> None:
-    top = system.rows[0]
-    ceiling = max(
-        [top.box.top - MAX_VOLTA_HEIGHT, *(r.box.bottom + 1 for r in page.rows if r.box.bottom < top.box.top)]
-    )
-    level = [s for s in page.lines if ceiling < s.start.y < top.box.top - 0.8 and abs(s.start.y - s.end.y) < 0.1]
-    for line in sorted(level, key=lambda line: line.start.x):
-        left, right, y = line.start.x, line.end.x, line.start.y
-        under = [m for m in system.bars if left - 1 < (max(m.left, system.header_right) + m.right) / 2 < right + 1]
-        if line.dashed or right - left < 3:
-            continue
-        # Old plates centre the number.
-        label = _volta_label(page, Box(left - 0.3, y, left + 4 if page.is_exact else right, y + 3))
-        has_hook = any(abs(u.x - left) < 0.3 and abs(u.top - y) < 0.3 and u.bottom - y > 1 for u in page.uprights)
-        under = under or [system.bar_at(left + 2)]
-        if label and has_hook:
-            volta = ",".join(map(str, volta_numbers(" ".join(text for text, _ in label))))
-            page.use(symbol for _, symbols in label for symbol in symbols)
-        elif has_hook and not page.is_exact and (volta := _volta_by_place(under, before)):
-            pass
-        elif before and not has_hook and under[0] is system.bars[0] and not before.bars[-1].repeat_end:
-            volta = before.bars[-1].volta if left < system.header_right + 3 else ""
-        else:
-            continue
-        for bar in under if volta else ():
-            bar.volta = volta
-            page.use([line])
-            # On a scan, the next ending's bracket may have run into this one.
-            volta = _next_volta(volta) if bar.repeat_end else volta
-
-
-def _volta_by_place(under: list[PrintedBar], before: System | None) -> str:
-    """Infer the number of a volta bracket, where it was not read, from the repeat signs around it."""
-    bars = [*(before.bars if before else ()), *under[0].system.bars]
-    earlier = bars[: bars.index(under[0])][-1:]
-    if earlier and earlier[0].repeat_end and earlier[0].volta:
-        return _next_volta(earlier[0].volta)
-    runs_on = under[-1] is bars[-1] and len(under) > 1
-    return "1" if under[-1].repeat_end or runs_on else ""
-
-
-def _next_volta(volta: str) -> str:
-    return str(max(volta_numbers(volta)) + 1)
-
-
-def _volta_label(page: WorkingPage, area: Box) -> list[tuple[str, list[Glyph | Word]]]:
-    def inside(box: Box) -> bool:
-        return area.left < box.left < area.right + 3 and area.top < box.y < area.bottom
-
-    found = [(n.box.left, n.text, n.symbols) for n in numbers_on(page) if inside(n.box) and n.value < 10]
-    words = (word for word in page.words if inside(word.box) and re.fullmatch(r"\d[\d.,–-]*[.,–-]\d?", word.text))
-    found += [(word.box.left, word.text, [word]) for word in words]
-    found.sort(key=lambda entry: entry[0])
-    if not found or found[0][0] > area.right:
-        return []
-    found = [entry for entry in found if entry[0] < found[0][0] + MAX_VOLTA_LABEL_WIDTH]
-    dots: list[Glyph | Word] = [dot for dot in page.named({"dot"}) if inside(dot.box)]
-    return [(text, symbols + dots) for _, text, symbols in found]
 
 
 def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
@@ -224,10 +162,6 @@ def _has_hook(page: WorkingPage, line: Stroke) -> int:
 
 
 def read_pedals(page: WorkingPage) -> None:
-    presses = [glyph.box.y for glyph in page.named({"ped"})]
-    for glyph in page.named({"coda"}) if not page.is_exact else ():
-        # An old release sign is a ring with a cross too.
-        glyph.name = "ped-end" if any(abs(glyph.box.y - y) < 2 for y in presses) else "coda"
     signs: list[Glyph | Word] = [
         *page.named({"ped", "ped-end"}),
         *(w for w in page.words if w.text in ("Ped.", "Ped")),
@@ -253,21 +187,3 @@ def _pedal_brackets(page: WorkingPage) -> None:
         if row and is_lowest and 1 < row.distance(line.start.y) < 9 and _has_hook(page, line) < 0:
             _place_line(row, line.start.x, line.end.x, Mark("ped"), "ped-end")
             page.use([line])
-
-
-def read_signs(page: WorkingPage) -> None:
-    """Put each segno and coda sign at the start of a bar. A coda sign at a line's end means "To Coda"."""
-    for glyph in page.take({"segno", "coda"}):
-        box = glyph.box
-        system = owner_of(page, box, -2).system
-        offsets = [abs(bar.left - box.x) for bar in system.bars]
-        # Over the first bar, the sign may stand after the clef and the key.
-        offsets[0] = min(offsets[0], abs(system.header_right - box.x))
-        start = system.bars[offsets.index(min(offsets))]
-        if glyph.name == "coda" and abs(system.bars[-1].right - box.x) < abs(start.left - box.x):
-            system.bars[-1].jumps.append("To Coda")
-        elif not any(
-            word.text in ("To", "al", "D.S.") and 0 < box.left - word.box.right < 9 and abs(word.box.y - box.y) < 2
-            for word in page.words
-        ):
-            start.signs.append(glyph.name)

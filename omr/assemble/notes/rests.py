@@ -1,13 +1,9 @@
-"""Rests, multi-bar rests and bar repeat signs."""
+"""Rests."""
 
-from statistics import mode
-
-from scorewright.omr.assemble.common.model import Chord, Row, System, WorkingPage
-from scorewright.omr.assemble.common.numbers import multirest_figure
+from scorewright.omr.assemble.common.model import Chord, Row, WorkingPage
 from scorewright.omr.model.symbols import RESTS, Box, Glyph
 
 MAX_REST_DISTANCE = 7
-MIN_MULTIREST_WIDTH = 2.0
 
 
 def find_rests(page: WorkingPage, notes: list[Chord]) -> list[Chord]:
@@ -51,40 +47,3 @@ def _value(glyph: Glyph, row: Row) -> str:
         return abs(lines - round(lines))
 
     return "1" if off_line(glyph.box.top) < off_line(glyph.box.bottom) else "2"
-
-
-def add_multirest_bars(page: WorkingPage) -> list[Chord]:
-    """A whole rest for the thick bar of each multi-bar rest, to stand in until its count is read."""
-    rests = []
-    for beam in page.beams:
-        row = page.nearest_row(beam.start.x, beam.start.y)
-        is_level = abs(beam.start.y - beam.end.y) < 0.1 and abs(row.step_at(beam.start.y)) < 1.2
-        if is_level and beam.end.x - beam.start.x > MIN_MULTIREST_WIDTH:
-            box = Box(beam.start.x, beam.start.y - 0.5, beam.end.x, beam.end.y + 0.5)
-            rests.append(Chord(row, box, box.left, "1"))
-    return rests
-
-
-def count_multirests(page: WorkingPage, system: System) -> None:
-    """Set the count of each bar that holds only long rests and has a number centred over it."""
-    silent = [m for m in system.bars if all(not c.heads and c.value in ("1", "breve", "long") for c in m.chords)]
-    for bar in silent:
-        if not bar.chords:
-            continue
-        left, right = min(c.box.left for c in bar.chords), max(c.box.right for c in bar.chords)
-        is_plain = right - left <= MIN_MULTIREST_WIDTH and all(chord.value == "1" for chord in bar.chords)
-        found = (multirest_figure(page, row, (left + right) / 2, is_plain) for row in system.rows)
-        if figures := [figure for figure in found if figure]:
-            bar.count = mode(figure.value for figure in figures)
-            page.use(symbol for figure in figures if figure.value == bar.count for symbol in figure.symbols)
-        if bar.count > 1:
-            for row in system.rows:
-                row.chords = [chord for chord in row.chords if chord not in bar.chords]
-            page.chords = [chord for chord in page.chords if chord not in bar.chords]
-            bar.chords = []
-
-
-def find_bar_repeats(page: WorkingPage) -> None:
-    for glyph in page.take({"bar-repeat"}):
-        row = page.nearest_row(glyph.box.x, glyph.box.y)
-        row.system.bar_at(glyph.box.x).repeated_rows.append(row)

@@ -26,7 +26,6 @@ def fill_score(pages: Sequence[WorkingPage | UnreadPage], parts: list[Part]) -> 
                 _add_system(score, system)
         if 0 < first < len(score.bars):
             score.bars[first].starts = "page"
-    _place_coda_jumps(score)
     return score
 
 
@@ -53,7 +52,7 @@ def _add_system(score: Score, system: System) -> None:
             bar = _add_bar(score, printed.metre, printed.length)
             bar.volta = printed.volta
         bar.barline, bar.jumps = printed.barline, tuple(dict.fromkeys(printed.jumps))
-        bar.repeat_times = 2 if printed.repeat_end else 0
+        bar.repeat_times = printed.passes
     for row in system.rows:
         for printed, direction in sign_changes(row):
             part = next(part for part in score.parts if row.staff in part.staves)
@@ -78,20 +77,12 @@ def _fill_bar(score: Score, bar: Bar, printed: PrintedBar) -> None:
             count = max(len(earlier), len(found))
             found = [[*(earlier[n:] or [[]])[0], *(found[n:] or [[]])[0]] for n in range(count)]
         staff_bar.voices = [events for events in found if events]
-        staff_bar.repeats_bar = row in printed.repeated_rows
+        repeated = printed.repeated_rows.get(row, 0)
+        staff_bar.repeats_bar, staff_bar.repeats_bars = repeated == 1, repeated if repeated > 1 else 0
         is_elsewhere = any(chord.row is row for chord in printed.chords)
-        if not staff_bar.voices and not staff_bar.repeats_bar and printed.count == 1 and not is_elsewhere:
+        if not staff_bar.voices and not repeated and printed.count == 1 and not is_elsewhere:
             staff_bar.voices = [[Event(0, bar.length, "", marks=[Mark("hidden")])]]
     for row, direction in timed_marks(printed):
         directions = bar.staves[row.staff].directions
         if direction not in directions:
             directions.append(Direction(min(direction.onset, bar.length), direction.mark))
-
-
-def _place_coda_jumps(score: Score) -> None:
-    """Where there are two coda signs, turn the first into "To Coda"."""
-    codas = [bar for bar in score.bars if "coda" in bar.signs]
-    if len(codas) == 2 and codas[0].number > 1:
-        codas[0].signs = tuple(sign for sign in codas[0].signs if sign != "coda")
-        before = score.bars[codas[0].number - 2]
-        before.jumps = tuple(dict.fromkeys((*before.jumps, "To Coda")))

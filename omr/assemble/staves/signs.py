@@ -67,9 +67,15 @@ def read_metres(page: WorkingPage) -> None:
     tall = [number for number in numbers_on(page) if number.box.height > MIN_METRE_DIGIT_HEIGHT * 0.7]
     for row in page.rows:
         least = MIN_METRE_DIGIT_HEIGHT * (1.15 if row.is_tablature else min(row.space, 1))
-        on_row = [n for n in tall if abs(n.box.y - row.box.y) < 2 * row.space and n.box.height > least]
+        on_row = [n for n in tall if _is_on_staff(n, row) and n.box.height > least]
         _stacked_numbers(page, row, [number for number in on_row if row.box.left < number.box.x < row.box.right + 1])
         row.metres.sort(key=lambda entry: entry[0])
+
+
+def _is_on_staff(number: Number, row: Row) -> bool:
+    """A handwritten font's figures reach far beyond the staff."""
+    overhang = max(number.box.height - 2.5 * row.space, 0)
+    return abs(number.box.y - row.box.y) < 2 * row.space + min(overhang, 0.8)
 
 
 def _stacked_numbers(page: WorkingPage, row: Row, numbers: list[Number]) -> None:

@@ -1,4 +1,4 @@
-"""The words among the staves that are not lyrics: tempos, jumps, rehearsal marks and expression."""
+"""The words among the staves that are not lyrics: tempo words, Fine and expression."""
 
 import re
 from contextlib import suppress
@@ -7,7 +7,6 @@ from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.notation.tempo import parse_tempo
 from scorewright.omr.assemble.common.model import Row, WorkingPage
-from scorewright.omr.assemble.common.numbers import is_framed
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
 from scorewright.omr.model.performance_words import TEMPO_WORDS, is_direction, mended_direction
 from scorewright.omr.model.symbols import Box
@@ -60,16 +59,8 @@ def _read(page: WorkingPage, phrase: Phrase) -> None:
     row = owner_of(page, box, 1.5 if word.italic else -1.5)
     system = row.system
     is_over_system = row is below and row is system.rows[0]
-    bar = system.bar_at(box.left + 1)
-    at_barline = abs(box.x - bar.left) < 1.3 or box.right < system.header_right or abs(box.x - bar.right) < 1.3
     if jump := find_jump(text):
         system.bar_at(min(box.right - 2, box.x + 2)).jumps.append(jump)
-    elif is_framed(page, box) or (is_over_system and word.bold and at_barline and re.fullmatch(r"[A-Z]{1,2}", text)):
-        if len(text) < 12:
-            start = min(system.bars, key=lambda m: abs(max(m.left, system.header_right) - box.x))
-            system.place(system.rows[0], start.left, Mark("rehearsal", text))
-        else:
-            system.place(row, box.left, Mark("tech", text))
     elif text in DYNAMICS.split() and word.italic:
         system.place(row, box.x - 0.6, Mark(text))
     elif re.search(r"[^\W\d_]|=", text):
@@ -78,10 +69,7 @@ def _read(page: WorkingPage, phrase: Phrase) -> None:
 
 def _words(text: str, phrase: Phrase, row: Row, is_over_system: bool) -> Mark:
     word = phrase.main
-    text = re.sub(r"(?<=\d) ?(\.?) ?= ?", r"\1=", text)
-    is_tempo = (
-        "=" in text or (word.bold and not word.italic) or not TEMPO_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
-    )
+    is_tempo = (word.bold and not word.italic) or not TEMPO_WORDS.isdisjoint(re.findall(r"\w+", text.lower()))
     opens_page = row.system is row.system.page.systems[0] and phrase.box.left < row.system.bars[0].right
     is_heading = opens_page and text[0].isupper() and any(map(is_direction, text.split()))
     if is_over_system and (is_tempo or is_heading):

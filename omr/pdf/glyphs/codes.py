@@ -69,7 +69,7 @@ E4BC marcato+tenuto marcato+tenuto
 E4C0 {"fermata " * 14} breath breath breath caesura caesura caesura caesura
 E4E1 rest-long rest-breve rest-1 rest-2 rest-4 rest-8 rest-16 rest-32 rest-64 rest-128
 E4EE drawn drawn drawn drawn rest-4 rest-breve rest-1 rest-2
-E500 bar-repeat
+E500 bar-repeat bar-repeat-2 bar-repeat-4
 E510 {_texts("8 8va 8va 8ba 15 15ma 15ma 22 22ma 22ma ( ) 8vb 15mb 22mb bassa")}
 E520 {_dynamics("p m f r s z n pppppp ppppp pppp ppp pp mp mf pf ff fff ffff fffff ffffff")}
 E534 {_dynamics("fp fz sf sfp sfpp sfz sfzp sffz rf rfz")}

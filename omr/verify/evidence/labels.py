@@ -60,6 +60,11 @@ def labels_on(page: WorkingPage) -> list[Label]:
         for text, box, symbol, is_bracketed in found
         if _is_legible(page, symbol) and _is_off_the_staves(page, box)
     ]
+    labels += [
+        _label(page, word.text, word.box, word, has_frame)
+        for _, _, word, has_frame in page.rehearsals
+        if (word.text.isdecimal() or _MARK.fullmatch(word.text)) and _is_legible(page, word)
+    ]
     return [*labels, *_page_numbers(page)]
 
 

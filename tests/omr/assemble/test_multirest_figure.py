@@ -41,7 +41,7 @@ def test_not_a_tempo(page, before, has_figure):
     if not has_figure:
         page.glyphs.remove(figure)
     assert counts(page) == [6 if has_figure else 1, 1, 1, 1]
-    assert "120" in [word.text for word in read_page(page).words]
+    assert [tempo.figures[-3:] for tempo in read_page(page).tempos] == ["120"]
 
 
 def test_not_a_rehearsal_number(page):

@@ -96,7 +96,7 @@ def test_usual_slips_are_mended_but_not_in_short_sung_words():
         "VIOLONC.",
         "Viol. I",
     ]
-    assert (with_beat("(J.", "="), with_beat("J.", "Brahms")) == ("(4.", "J.")
+    assert (with_beat("(J.", "="), with_beat("J.", "Brahms")) == ("(♩.", "J.")
 
 
 def read_verse(text):

@@ -1,0 +1,76 @@
+"""The signs that repeat the last one, two or four bars."""
+
+from collections.abc import Iterator
+
+from scorewright.omr.assemble.common.model import PrintedBar, Row, WorkingPage
+from scorewright.omr.assemble.common.numbers import numbers_on
+from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, Word, grown, spanning, union
+
+# A sign for several bars stands this near to a barline. A slash has its dots this near.
+ON_BARLINE_SP, DOT_REACH_SP = 0.9, 0.9
+SIGN_WIDTHS_SP = (1.5, 6)
+MAX_FIGURE_RISE_SP = 4.5
+_BARS = {"bar-repeat": 1, "bar-repeat-2": 2, "bar-repeat-4": 4}
+
+
+def gather_drawn_signs(page: WorkingPage) -> None:
+    """Make a glyph of each sign that is drawn as slashes between two dots, as LilyPond's is."""
+    dots = page.named({"dot"})
+    for row in page.rows if page.is_exact else ():
+        slashes = [
+            (beam, spanning(beam.start, beam.end))
+            for beam in page.beams
+            if abs(beam.start.y + beam.end.y - 2 * row.box.y) < 0.6 and 1 < beam.start.y - beam.end.y < 3
+        ]
+        for beam, box in slashes:
+            own = [pair for pair in slashes if abs(pair[1].x - box.x) < box.width]
+            box = grown(union(each for _, each in own), DOT_REACH_SP)
+            near = [dot for dot in dots if box.left < dot.box.x < box.right and abs(dot.box.y - box.y) < 1]
+            sides = {(dot.box.x < box.x, dot.box.y < box.y) for dot in near}
+            if beam in page.beams and sides == {(True, True), (False, False)}:
+                page.beams = [each for each in page.beams if each not in dict(own)]
+                page.use(near)
+                page.glyphs.append(Glyph("bar-repeat", box))
+
+
+def read_bar_repeats(page: WorkingPage) -> None:
+    for sign in list(_signs(page)):
+        box = sign.box
+        row = page.nearest_row(box.x, box.y)
+        bars = row.system.bars
+        is_known = isinstance(sign, Glyph) and sign.name in _BARS
+        before = next((n for n, bar in enumerate(bars[:-1]) if abs(bar.right - box.x) < ON_BARLINE_SP), None)
+        figures = [
+            n for n in numbers_on(page) if abs(n.box.x - box.x) < 1 and 0 < row.box.top - n.box.y < MAX_FIGURE_RISE_SP
+        ]
+        count = _BARS.get(sign.name, 1) if isinstance(sign, Glyph) else 1
+        if before is not None:
+            count = 4 if count == 4 or any(figure.value == 4 for figure in figures) else 2
+            own = bars[max(before + 1 - count // 2, 0) : before + 1 + count // 2]
+        elif is_known:
+            own = [row.system.bar_at(box.x)]
+        else:
+            continue
+        if count > 1 and not all(_is_empty(bar, row) for bar in own):
+            continue
+        for bar in own:
+            bar.repeated_rows[row] = count
+        if len(own) < count:
+            page.remark(box, f"a sign that repeats {count} bars has only {len(own)} for them", row, kind="unclear")
+        # The figure over a one-bar sign only counts the bars for the player.
+        page.use([sign, *(symbol for figure in figures for symbol in figure.symbols)])
+
+
+def _signs(page: WorkingPage) -> Iterator[Glyph | Word]:
+    """Each font has its own code for the two-bar sign, but nothing else of its size stands on a barline."""
+    yield from page.named(_BARS)
+    unknown: list[Glyph | Word] = [*page.named({UNKNOWN}), *(word for word in page.words if len(word.text) == 1)]
+    yield from (sign for sign in unknown if page.is_exact and _is_on_middle_line(page, sign.box))
+
+
+def _is_on_middle_line(page: WorkingPage, box: Box) -> bool:
+    return SIGN_WIDTHS_SP[0] < box.width < SIGN_WIDTHS_SP[1] and abs(page.nearest_row(box.x, box.y).box.y - box.y) < 0.7
+
+
+def _is_empty(bar: PrintedBar, row: Row) -> bool:
+    return not any(chord.row is row for chord in bar.chords)
