@@ -20,9 +20,9 @@ from scorewright.omr.assemble.notes.dots import read_dots
 from scorewright.omr.assemble.notes.false_positives import filter_false_chords, filter_false_positives
 from scorewright.omr.assemble.notes.graces import mark_graces
 from scorewright.omr.assemble.notes.heads import place_heads
+from scorewright.omr.assemble.notes.rests import find_rests
 from scorewright.omr.assemble.notes.slashes import allow_any_beat, name_long_slashes
 from scorewright.omr.assemble.players.labels import read_labels
-from scorewright.omr.assemble.notes.rests import find_rests
 from scorewright.omr.assemble.rhythm.tablature import find_frets
 from scorewright.omr.assemble.staves.barlines import cut_bars
 from scorewright.omr.assemble.staves.other_notation import NOT_READ, mark_other_notation, without_systems
