@@ -14,6 +14,7 @@ from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.harmony.finding import find_chord_symbols
 from scorewright.omr.assemble.notes.accidentals import read_accidentals
 from scorewright.omr.assemble.notes.alternatives import add_alternatives
+from scorewright.omr.assemble.notes.ambitus import without_ambitus
 from scorewright.omr.assemble.notes.beams import read_stems
 from scorewright.omr.assemble.notes.chords import gather_chords
 from scorewright.omr.assemble.notes.dots import read_dots
@@ -58,7 +59,7 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     read_clefs(page)
     read_metres(page)
     name_long_slashes(page)
-    notes = gather_chords(page, place_heads(page)) + find_frets(page)
+    notes = without_ambitus(page, gather_chords(page, place_heads(page))) + find_frets(page)
     read_stems(page, notes)
     allow_any_beat(notes)
     page.chords = sorted(notes + find_rests(page, notes) + add_h_bars(page), key=lambda chord: chord.x)

@@ -16,6 +16,7 @@ from scorewright.omr.pdf.glyphs.lettering import add_shapes
 from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
 from scorewright.omr.pdf.lines.grids import find_grids
+from scorewright.omr.pdf.lines.hairlines import join_hairlines
 from scorewright.omr.pdf.lines.hairpins import take_hairpins
 from scorewright.omr.pdf.lines.percussion_staves import bears_music, percussion_staves, space_without_ruled_staves
 from scorewright.omr.pdf.lines.segments import Segment, segment_of
@@ -30,6 +31,7 @@ MILLIMETRES_A_POINT = MM_PER_INCH / 72
 def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     """The page's symbols in points, as a viewer shows the page. None if it has no drawn music."""
     ink = read_ink(page)
+    ink.paths = join_hairlines(ink.paths)
     painted_over = drop_covered(ink)
     symbols = PageSymbols(page_id, page.rect.width, page.rect.height, MILLIMETRES_A_POINT)
     segments_by_path = [

@@ -21,7 +21,7 @@ from scorewright.omr.verify.checks.directions import check_directions
 from scorewright.omr.verify.checks.harmony import check_harmony
 from scorewright.omr.verify.checks.heads import check_heads
 from scorewright.omr.verify.checks.lyrics import check_lyrics
-from scorewright.omr.verify.checks.marks import check_marks, check_repeats
+from scorewright.omr.verify.checks.marks import check_marks, check_repeats, check_sizes
 from scorewright.omr.verify.checks.noteheads import check_noteheads
 from scorewright.omr.verify.checks.signs import check_metre, check_signs
 from scorewright.omr.verify.checks.timing import check_timing
@@ -242,6 +242,7 @@ class _Proofreading:
             found += [*check_heads(overlay), *check_accidentals(overlay, in_other_key), *check_values(overlay)]
             found += check_noteheads(overlay)
             found += [*check_rests(overlay, near), *check_marks(overlay, near), *check_lyrics(overlay, near)]
+            found += check_sizes(overlay)
         yield from found
         # Where a value or a note is known to be wrong, that explains the timing.
         faulty = {each.staff for each in found if each.kind == "notes" and each.certainty >= REPORTED}

@@ -23,7 +23,6 @@ def read_stems(page: WorkingPage, chords: list[Chord]) -> None:
     crossing: dict[Chord, list[Beam]] = defaultdict(list)
     strokes: dict[Chord, int] = defaultdict(int)
     loose = []
-    _drop_outlines(page)
     for beam in page.beams:
         near = stemmed.between(beam.start.x - BEAM_SHORTFALL, beam.end.x + BEAM_SHORTFALL)
         touched = [chord for chord in near if _touches(beam, chord)]
@@ -53,17 +52,6 @@ def read_stems(page: WorkingPage, chords: list[Chord]) -> None:
     page.beams = [beam for beam in loose if beam.thickness > MAX_BEAM_THICKNESS or not _floating_tremolo(beam, by_x)]
     _tremolo_glyphs(page, by_x)
     _slashes(page, stemmed)
-
-
-def _drop_outlines(page: WorkingPage) -> None:
-    """Remove the line that LilyPond draws around each beam."""
-    lines = ByPlace(page.lines, lambda line: line.start.x)
-    page.use(
-        line
-        for beam in page.beams
-        for line in lines.between(beam.start.x - 0.1, beam.start.x + 0.1)
-        if abs(line.end.x - beam.end.x) < 0.1 and abs(line.start.y - beam.start.y) < 0.6 * beam.thickness
-    )
 
 
 def _stem_x(chord: Chord) -> float:

@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.common.model import Chord, Head, Upright, WorkingPage
+from scorewright.omr.assemble.notes.sizes import mark_small_notes
 from scorewright.omr.model.grouping import ByPlace, clusters
-from scorewright.omr.model.symbols import union
+from scorewright.omr.model.symbols import Beam, height_at, union
 
 MAX_STEM_WIDTH = 0.28
 MIN_STEM_LENGTH = 1.1
+MAX_STUB_LENGTH = 1.25
 # How far a stem's middle may lie inside and outside a head's edge.
 STEM_INSIDE, STEM_OUTSIDE = 0.27, 0.16
 # A stem stops short of an oval head's middle by less than this. The head a second away is further.
 STEM_SHORTFALL = 0.42
 SURE_HEAD = 0.9
-SMALL_SHARE = 0.87
-# Jazz fonts draw black heads a fifth lower than half heads, so each kind has its own size, down to this share.
-MIN_KIND_SHARE = 0.88
 
 _VALUES = {"head-half": "2", "head-whole": "1", "head-breve": "breve"}
 _OVALS = ("head-black", "head-half")
@@ -33,6 +32,8 @@ class _Touch(NamedTuple):
 
 
 def gather_chords(page: WorkingPage, heads: list[Head]) -> list[Chord]:
+    if page.is_exact:
+        page.uprights = [_reaching_its_beam(upright, page.beams, heads) for upright in page.uprights]
     thin = (u for u in page.uprights if u.width < MAX_STEM_WIDTH and not u.dashed)
     stemmed = ByPlace((head for head in heads if head.glyph.name != "head-whole"), lambda head: head.box.x)
     stems: dict[Upright, tuple[int, list[_Touch]]] = {}
@@ -46,8 +47,21 @@ def gather_chords(page: WorkingPage, heads: list[Head]) -> list[Chord]:
     chords = [chord for stem, own in _assign_heads(stems).items() for chord in _chords(stem, stems[stem][0], own)]
     on_stems = {head.glyph for chord in chords for head in chord.heads}
     chords += _stemless([head for head in heads if head.glyph not in on_stems])
-    _mark_small_chords(chords)
+    mark_small_notes(chords)
     return chords
+
+
+def _reaching_its_beam(stub: Upright, beams: list[Beam], heads: list[Head]) -> Upright:
+    """Lengthen a stem through its beam, where the beam was dragged so near the head that little of it is left."""
+    if stub.bottom - stub.top > MAX_STUB_LENGTH:
+        return stub
+    for beam in (beam for beam in beams if beam.start.x - STEM_OUTSIDE < stub.x < beam.end.x + STEM_OUTSIDE):
+        y = height_at(beam.start, beam.end, stub.x)
+        if stub.top - MAX_STUB_LENGTH < y < stub.bottom + MAX_STUB_LENGTH:
+            whole = stub._replace(top=min(stub.top, y - beam.thickness), bottom=max(stub.bottom, y + beam.thickness))
+            if _lean(whole, _touching(whole, ByPlace(heads, lambda head: head.box.x))):
+                return whole
+    return stub
 
 
 def _whole_stems(uprights: list[Upright], heads: ByPlace[Head]) -> list[tuple[Upright, list[Upright]]]:
@@ -190,19 +204,3 @@ def _read_head_shapes(chord: Chord) -> None:
         if head.glyph.confidence < 0.9:
             others = ((_VALUES.get(name, "4"), sure) for name, sure in head.glyph.alternatives if "head-" in name)
             chord.other_values += [(value, 0, 2 - 2 * sure) for value, sure in others if value != chord.value]
-
-
-def _mark_small_chords(chords: list[Chord]) -> None:
-    def size(chord: Chord) -> float:
-        return max(head.box.height / head.row.space for head in chord.heads)
-
-    def usual_size(some: list[Chord]) -> float:
-        """The height of a full-size head. Most heads are full size, and about a space high in every font."""
-        return max(sorted(map(size, some))[len(some) * 3 // 4], 0.95) if some else 1
-
-    least = MIN_KIND_SHARE * usual_size([chord for chord in chords if chord.heads[0].glyph.name in _OVALS])
-    for name in _OVALS:
-        alike = [chord for chord in chords if chord.heads[0].glyph.name == name]
-        usual = max(usual_size(alike), least)
-        for chord in alike:
-            chord.is_small = size(chord) < SMALL_SHARE * usual

@@ -6,7 +6,7 @@ from scorewright.omr.model.symbols import HEADS, Glyph, Stroke
 
 # Old engravers space ledger lines wider than the staff's.
 LEDGER_GAPS = (0.8, 1.3)
-MAX_LEDGER_WIDTH = 0.3
+MAX_LEDGER_WIDTH = 0.42
 # With no ledger lines, a head this far from a staff belongs to some text.
 MAX_BARE_DISTANCE = 1.6
 

@@ -1,6 +1,7 @@
 """Rests."""
 
 from scorewright.omr.assemble.common.model import Chord, Row, WorkingPage
+from scorewright.omr.assemble.notes.sizes import mark_small_rests
 from scorewright.omr.model.symbols import RESTS, Box, Glyph
 
 MAX_REST_DISTANCE = 7
@@ -22,6 +23,8 @@ def find_rests(page: WorkingPage, notes: list[Chord]) -> list[Chord]:
         if glyph.name == "rest-block" and row.distance(box.y):
             rest.other_values.append(("2" if rest.value == "1" else "1", 0, 1))
         rests.append(rest)
+    if page.is_exact:
+        mark_small_rests(rests)
     return rests
 
 

@@ -133,6 +133,8 @@ def _doubt(bar: PrintedBar, timing: Timing) -> tuple[Chord, str] | None:
             return chord, "a note's value is changed from what it looks like, to fill the bar"
         if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
             return chord, "a triplet with no number is assumed, to fit the bar"
+        if page.is_exact and _lacks_its_stem(chord):
+            return chord, "a notehead has no stem among notes that have, so its value is a guess"
         if step.enters_alone and not _is_sure_entry(step, timing, bar.length):
             return chord, "a voice enters with no rest before it, and its beat is judged by the spacing"
     mates = bar.system.braced_rows(last.row)
@@ -141,6 +143,12 @@ def _doubt(bar: PrintedBar, timing: Timing) -> tuple[Chord, str] | None:
     if timing.cost > DOUBTFUL + len(timing.voices) - 2:
         return timing.steps[0].chord, "the rhythm does not fit the spacing or the metre"
     return None
+
+
+def _lacks_its_stem(chord: Chord) -> bool:
+    if chord.stem or not chord.heads or chord.heads[0].glyph.name not in ("head-black", "head-half"):
+        return False
+    return any(other.stem and other.row is chord.row for other in chord.bar.chords)
 
 
 def _is_sure_entry(entry: Step, timing: Timing, length: Ticks) -> bool:
@@ -152,7 +160,8 @@ def _is_sure_entry(entry: Step, timing: Timing, length: Ticks) -> bool:
     own = {step.chord for step in voice}
     others = {step.onset for step in timing.steps if step.chord not in own}
     is_anchored = voice[-1].end in (length, *others) or any(step.onset in others for step in voice)
-    return is_anchored and entry_misfit(entry, timing, length) < MAX_ENTRY_MISFIT
+    # Several notes that fit by chance are rarer than one, so the spacing has less to prove.
+    return is_anchored and entry_misfit(entry, timing, length) < MAX_ENTRY_MISFIT * min(len(voice), 2)
 
 
 def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:

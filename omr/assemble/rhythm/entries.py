@@ -38,4 +38,6 @@ def spacing_misfit(entry: Column, columns: Sequence[Column]) -> float:
         return 0
     room = (x - earlier[1]) / (later[1] - x)
     time = (onset - earlier[0]) / (later[0] - onset)
-    return abs(log(room) - SPACING_POWER * log(time))
+    excess = log(room) - SPACING_POWER * log(time)
+    # LilyPond gives a rest that it does not print less room than a note.
+    return max(excess, -excess / 2)

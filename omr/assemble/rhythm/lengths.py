@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from scorewright.core.notation.time import WHOLE, Ticks
-from scorewright.omr.assemble.common.model import PrintedBar, System
+from scorewright.omr.assemble.common.model import Chord, PrintedBar, System, is_compound
 from scorewright.omr.assemble.notes.slashes import time_beat_slashes
 from scorewright.omr.assemble.rhythm.bar_rhythm import (
     PLAIN,
@@ -16,12 +16,14 @@ from scorewright.omr.assemble.rhythm.bar_rhythm import (
 )
 from scorewright.omr.assemble.rhythm.metres import settle_metres
 from scorewright.omr.assemble.rhythm.tablature import time_tablature
-from scorewright.omr.assemble.rhythm.tuplets import guess_unnumbered_tuplets
+from scorewright.omr.assemble.rhythm.tuplets import guess_unnumbered_tuplets, trust_numbers_on_beams
 from scorewright.omr.model.plain_words import beats_in_bar
 
 # What it costs to call a bar longer or shorter than its metre, where nothing explains that.
 IRREGULAR_BAR = 2.0
 IRREGULAR_SCANNED_BAR = 9.0
+# And this much more, where a voice that enters late would make the bar regular.
+LATE_VOICE_EXCUSE = 1.5
 # One staff alone that overruns by no more than this share is taken to be misread.
 MAX_SLIP_SHARE = 1 / 4
 
@@ -54,9 +56,13 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
     is_exact = bar.system.page.is_exact
     may_be_short = _may_start_late(bar, before) or _may_end_early(bar, after)
     irregular = IRREGULAR_BAR if is_exact else IRREGULAR_SCANNED_BAR
+    if is_exact and any(step.enters_alone for timing in best.timings for step in timing.steps):
+        irregular += LATE_VOICE_EXCUSE
     if full and any(timing.cost > 2 * PLAIN for timing in best.timings) and (may_be_short or best.cost > irregular):
         free = solve(players, None)
         is_expected = 0 < free.length < full and may_be_short
+        if is_expected and is_exact:
+            free = _solve_short(bar, players)
         is_cadenza = any(chord.is_small for chord in players[0])
         is_slip = len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not is_cadenza
         if free.length and not is_slip and free.cost + (0.2 if is_expected else irregular) < best.cost:
@@ -64,6 +70,17 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
     if best.cost > 2:
         best = _with_small_notes_timed(bar, best)
     return best
+
+
+def _solve_short(bar: PrintedBar, players: list[list[Chord]]) -> Solution:
+    """Solve a pickup or the like. The metre cannot show its triplets, so printed numbers and other players must."""
+    if not is_compound(bar.metre):
+        trust_numbers_on_beams(bar)
+    free = solve(players, None)
+    ends = {timing.end for timing in free.timings}
+    if len(ends) < 2:
+        return free
+    return min(free, solve(players, min(ends)), key=lambda solution: solution.cost)
 
 
 def _with_small_notes_timed(bar: PrintedBar, best: Solution) -> Solution:

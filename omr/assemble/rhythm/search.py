@@ -37,6 +37,8 @@ LONE_REST = 1.5
 GAP_IN_BEAM = 2.0
 UNFILLED_BAR = 2.5
 OVERFULL_BAR = 6.0
+NOTE_TOO_MANY = 3.5
+FURTHER_OVERRUN = 1.0
 TURNED_STEM = 0.35
 CHANGED_STAFF = 0.5
 UNNUMBERED_TRIPLET = 1.0
@@ -255,7 +257,7 @@ def _extend(
                     end = onset + (scaled * 2 // 3 if is_triplet else scaled)
                     added = cost + value_cost + ratio_cost + triplet_cost
                     if length and end > length:
-                        added += OVERFULL_BAR if onset < length or not voice else 1
+                        added += _overrun_cost(voice, onset - length, facts.is_exact)
                     if not facts.is_exact and end - onset == printed and length:
                         added += _syncopation_cost(facts, onset, end, dots)
                     if added + bias <= allowed:
@@ -263,6 +265,13 @@ def _extend(
                         yield Timing(
                             timing.cost + added, (*timing.steps, step), (*others, step), *now, timing.bias + bias
                         )
+
+
+def _overrun_cost(voice: Step | None, past_barline: Ticks, is_exact: bool) -> Cost:
+    """The cost of a note that ends after the barline. A voice pays in full only for the first such note."""
+    if past_barline < 0 or voice is None:
+        return OVERFULL_BAR
+    return NOTE_TOO_MANY if past_barline == 0 and is_exact else FURTHER_OVERRUN
 
 
 def _awaited(facts: _ChordFacts, ratios: tuple[Ratio, ...]) -> Chord | None:
@@ -411,12 +420,15 @@ def _triplets(
 def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
     end = length or timing.end
     cost = UNFILLED_BAR * (timing.end < end)
-    if timing.voices and not timing.voices[0].chord.row.system.page.is_exact:
+    if timing.voices and (length is None or not timing.voices[0].chord.row.system.page.is_exact):
         rows = {voice.chord.row for voice in timing.voices}
         filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
         cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
     for voice in timing.voices:
-        cost += EARLY_END * (voice.end < end) + 2 * (voice.is_triplet and bool(voice.end % GRID))
+        # The spacing alone places a note that enters and ends by itself.
+        cost += EARLY_END * (voice.end < end and not voice.enters_alone) + 2 * (
+            voice.is_triplet and bool(voice.end % GRID)
+        )
         # Nobody prints a rest for a voice that has no note.
         if voice.end < end and voice.follows is None and not voice.chord.heads:
             cost += LONE_REST

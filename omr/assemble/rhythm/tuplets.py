@@ -13,6 +13,8 @@ MAX_NUMBER_DISTANCE = 4.5
 MAX_BRACKET_GAP = 1.6
 MAX_OFF_CENTRE = 1.6
 MAX_TUPLET = 32
+# The cost of reading no tuplet where its number is clear.
+NUMBER_DENIED = 2.5
 # For each tuplet number, the counts of normal notes that it may replace, the usual one first.
 _NORMALS = {2: (3,), 3: (2, 4), 4: (3, 6), 5: (4, 3, 6), 6: (4,), 7: (4, 6, 8), 8: (6, 12), 9: (8, 6), 10: (8, 6, 12)}
 
@@ -29,8 +31,7 @@ def guess_printed_tuplets(page: WorkingPage) -> None:
         if ratio := re.fullmatch(r"([1-9]\d?):([1-9]\d?)", word.text):
             numbers.append((Number(ratio[1], word.box, [word]), int(ratio[2])))
     bracketed = [(number, normal, _bracket(page, number.box)) for number, normal in numbers]
-    # Inner tuplets first, as an outer one counts their shortened length.
-    for number, normal, bracket in sorted(bracketed, key=lambda e: e[2][-1].end.x - e[2][0].start.x if e[2] else 0):
+    for number, normal, bracket in sorted(bracketed, key=lambda each: _turn(each[0], each[2])):
         box = number.box
         rows = [r for r in page.rows_around(box.x, box.y) if r and r.box.left + 2 < box.x < r.box.right]
         number = number if page.is_exact else _as_counted(number, rows)
@@ -44,11 +45,16 @@ def guess_printed_tuplets(page: WorkingPage) -> None:
             for n, each in enumerate((normal,) if normal else _normals(number.value))
         ]
         # An upright number may be a fingering.
-        ratios.append((1, 1, 0 if is_plain else 2.5))
+        ratios.append((1, 1, 0 if is_plain else NUMBER_DENIED))
         guess = TupletGuess(chords, ratios, "b" if bracket and chords == chords[0].beam else "", number.symbols)
         for chord in chords:
             chord.guesses.insert(0, guess)
         page.use(bracket)
+
+
+def _turn(number: Number, bracket: list[Stroke]) -> tuple[float, bool]:
+    """Inner tuplets go first, as an outer one counts their shortened length; and italics before likely fingerings."""
+    return bracket[-1].end.x - bracket[0].start.x if bracket else 0, not number.is_italic
 
 
 def _as_counted(number: Number, rows: list[Row]) -> Number:
@@ -144,6 +150,15 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
     is_whole_beam = run == first.beam and len(run) % number.value == 0
     is_at_heads = all((chord.box.y - box.y) * chord.lean < 0 for chord in run if chord.heads)
     return off + distance / 3 + cuts / 2 + is_at_heads / 2 + (len(run) != number.value) / 2 - is_whole_beam
+
+
+def trust_numbers_on_beams(bar: PrintedBar) -> None:
+    """Prefer the tuplet to a fingering where a number stands by a beam and counts its notes."""
+    for guess in {guess for chord in bar.chords for guess in chord.guesses if guess.number}:
+        first, (actual, normal, _) = guess.chords[0], guess.ratios[0]
+        is_by_beam = (first.box.y - guess.number[0].box.y) * first.lean > 0
+        if guess.chords == first.beam and len(first.beam) == actual and is_by_beam:
+            guess.ratios = [(actual, normal, 0), (1, 1, NUMBER_DENIED)]
 
 
 def guess_unnumbered_tuplets(bar: PrintedBar) -> None:

@@ -8,6 +8,8 @@ from scorewright.omr.assemble.staves.systems import covers
 from scorewright.omr.model.grouping import ByPlace, split_runs
 
 MIN_THICK_WIDTH = 0.33
+# A handwritten style draws its ordinary barlines a third of a space wide.
+MIN_DRAWN_THICK_WIDTH = 0.38
 # Lines nearer than this make one double, final or repeat barline.
 MAX_LINE_GAP = 1.3
 MAX_DOT_DISTANCE = 1.3
@@ -110,7 +112,8 @@ def _crosses(row: Row, column: list[Upright]) -> bool:
 
 def _barline(page: WorkingPage, system: System, lines: list[Upright]) -> _Barline:
     left, right = lines[0].x - lines[0].width / 2, lines[-1].x + lines[-1].width / 2
-    weights = "".join("H" if line.width > MIN_THICK_WIDTH else "l" for line in lines)
+    least = MIN_DRAWN_THICK_WIDTH if page.is_exact else MIN_THICK_WIDTH
+    weights = "".join("H" if line.width > least else "l" for line in lines)
     styles = {
         "l": "dashed" if lines[0].dashed else "",
         "ll": "double",

@@ -13,6 +13,8 @@ _LINE_SHARES = {"g": 0.63, "g8vb": 0.555, "g8va": 0.67, "g15ma": 0.67, "f": 0.3,
 _OCTAVES = {"": 0, "8vb": -1, "8va": 1, "15ma": 2}
 _USUAL_LINES = {"G": 2, "F": 4}
 MIN_METRE_DIGIT_HEIGHT = 1.35
+# A lower figure that stands alone on the staff is a fingering.
+MIN_SINGLE_DIGIT_HEIGHT = 1.7
 
 
 def read_clefs(page: WorkingPage) -> None:
@@ -88,6 +90,8 @@ def _stacked_numbers(page: WorkingPage, row: Row, numbers: list[Number]) -> None
         elif lower:
             text = f"{'+'.join(number.text for number in upper)}/{lower[0].text}"
         elif len(upper) == 1 and abs(upper[0].box.y - row.box.y) < 0.4 and not row.is_tablature:
+            if upper[0].box.height < MIN_SINGLE_DIGIT_HEIGHT * row.space:
+                continue
             text = f"single {upper[0].text}/4"
         else:
             continue

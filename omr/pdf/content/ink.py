@@ -136,9 +136,14 @@ class _Reader:
         if not overlaps(box, clip):
             return
         path = Path(contours, box, self._order, clip, filled, even_odd=element.get("fill-rule") == "evenodd")
+        last = self.ink.paths[-1] if self.ink.paths else None
+        if last and not (last.order == self._order - 1 and _same_place(last.box, box)):
+            last = None
+        # LilyPond fills a stem or a beam after it has drawn its outline.
+        if filled and last and not last.filled and not any(contour.curved for contour in contours):
+            path.pen = self.ink.paths.pop().pen
         if not filled:
-            last = self.ink.paths[-1] if self.ink.paths else None
-            if last and last.order == self._order - 1 and last.pen is None and _same_place(last.box, box):
+            if last and last.pen is None:
                 path = self.ink.paths.pop()
             path.pen = float(element.get("stroke-width", 1)) * matrix.scale
             path.capped = element.get("stroke-linecap", "butt") != "butt"

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from statistics import median
 
 from scorewright.omr.model.symbols import Beam, Glyph, PageSymbols
 from scorewright.omr.pdf.content.outline import as_point
@@ -10,13 +11,19 @@ from scorewright.omr.pdf.lines.staves import Scale
 
 # Ledger lines reach 0.2, and the beams of grace notes start at 0.28.
 THINNEST_BEAM_SP = 0.26
+# Handwritten styles have stems this thick, and ledger lines and brackets as thick as a grace note's beam.
+HEAVY_STEM_SP, THICKEST_HEAVY_LINE_SP = 0.17, 0.42
+# A bracket's hook is shorter than this.
+SHORTEST_STEM_SP = 1.6
 LARGEST_DOT_SP = 0.65
 BLOCK_LENGTHS_SP, BLOCK_HEIGHTS_SP = (0.75, 2.2), (0.33, 0.78)
+LONG_REST_WIDTHS_SP = (0.36, 0.9)
 STEM_REACH_SP = 0.25
 
 
 def add_lines(segments: Sequence[Segment], scale: Scale, symbols: PageSymbols) -> None:
     stems = sorted((segment for segment in segments if segment.upright), key=lambda segment: segment.start.real)
+    is_heavy = bool(stems) and median(stem.width for stem in stems) > HEAVY_STEM_SP * scale.usual
     for segment in segments:
         space = scale.space_at(segment.start.imag)
         length, width = segment.length / space, segment.width / space
@@ -30,6 +37,8 @@ def add_lines(segments: Sequence[Segment], scale: Scale, symbols: PageSymbols) -
                 symbols.glyphs.append(Glyph(name, segment.box))
             else:
                 symbols.strokes.append(segment.stroke())
+        elif is_heavy and width < THICKEST_HEAVY_LINE_SP and not _ends_at_stem(segment, stems, space):
+            symbols.strokes.append(segment.stroke())
         elif segment.level and _is_block(length, width) and not _meets_stem(segment, stems, space):
             symbols.glyphs.append(Glyph("rest-block", segment.box))
         else:
@@ -44,9 +53,26 @@ def _long_rest(segment: Segment, scale: Scale) -> str | None:
     """The name of a rest that fills one space (a breve) or two (a long). On a one-line staff it is a barline."""
     staff = scale.staff_at(segment.start.imag)
     spaces = segment.length / staff.space
-    if staff.lines == 1 or segment.width > 0.9 * staff.space or segment.start.real < staff.left:
+    is_block = LONG_REST_WIDTHS_SP[0] < segment.width / staff.space < LONG_REST_WIDTHS_SP[1]
+    if staff.lines == 1 or not is_block or segment.start.real < staff.left:
         return None
     return "rest-breve" if abs(spaces - 1) < 0.2 else "rest-long" if abs(spaces - 2) < 0.2 else None
+
+
+def _ends_at_stem(segment: Segment, stems: Sequence[Segment], space: float) -> bool:
+    """Whether an end of the segment is flush with a stem, as a beam's is. A ledger line stands out past it."""
+    for end in (segment.start, segment.end):
+        first = bisect_left(stems, end.real - STEM_REACH_SP * space, key=lambda stem: stem.start.real)
+        last = bisect_right(stems, end.real + STEM_REACH_SP * space, key=lambda stem: stem.start.real)
+        for stem in stems[first:last]:
+            is_level = stem.start.imag - STEM_REACH_SP * space < end.imag < stem.end.imag + STEM_REACH_SP * space
+            if (
+                is_level
+                and stem.length > SHORTEST_STEM_SP * space
+                and abs(stem.start.real - end.real) < stem.width * 0.75
+            ):
+                return True
+    return False
 
 
 def _meets_stem(segment: Segment, stems: Sequence[Segment], space: float) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Event
 from scorewright.omr.assemble.common.model import Chord
 from scorewright.omr.model.plain_words import mark_words
@@ -25,6 +26,7 @@ _ON_NOTES: dict[str, tuple[str, ...]] = {name: (name,) for name in NOTE_MARKS} |
 }
 # These may stand between notes or over a rest, so anywhere in the bar will do.
 _IN_THE_BAR = ("fermata", "breath", "caesura", "turn", "inverted-turn")
+_SMALL = Mark("small")
 
 
 def _names(event: Event) -> set[str]:
@@ -57,6 +59,25 @@ def check_marks(overlay: Overlay, near: Sequence[Overlay]) -> Iterator[Dispute]:
                 text = f"the page has !{name}, which the plan lacks"
                 account = f"the page has {mark_words(name)}, which the score lacks"
                 yield note_dispute(note, head.spot, "marks", name, certainty, text=text, account=account)
+
+
+def check_sizes(overlay: Overlay) -> Iterator[Dispute]:
+    """Report notes that are small on an exported page and not in the plan, or the reverse."""
+    if not overlay.is_exact or overlay.cells[0].row.is_tablature:
+        return
+    for match in overlay.matches:
+        if any(note.event.grace for note in match.notes) or any(c.grace for h in match.heads for c in h.chords):
+            continue
+        note, head = match.notes[0], match.heads[0]
+        is_printed = any(_SMALL in each.head.marks or each.chords[0].is_small for each in match.heads)
+        is_written = any(each.event.cue or _SMALL in (*each.event.marks, *each.note.marks) for each in match.notes)
+        if is_printed and not is_written:
+            text, account = "the page has a small head; add !small", "the page has a small note here"
+        elif is_written and not is_printed:
+            text, account = "the page has a full-size head; remove !small", "the page has a full-size note here"
+        else:
+            continue
+        yield note_dispute(note, head.spot, "marks", "small", 1.0, text=text, account=account)
 
 
 def _with_stem(chord: Chord) -> Box:

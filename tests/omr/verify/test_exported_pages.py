@@ -198,3 +198,19 @@ def test_any_note_of_random_music_moved_by_a_step_or_two_is_found(tmp_path):
         note.step, note.octave = moved(*right, dice.choice((-2, -1, 1, 2)))
         assert flagged() == {(placed.bar.number, placed.staff)}, placed.event.token
         note.step, note.octave = right
+
+
+def test_the_size_of_heads_is_checked(tmp_path):
+    def tune(first, second):
+        return {
+            "parts": [{"id": "fl", "name": "Flute"}],
+            "bars": [{"bar": 1, "time": "2/4", "fl": first}, {"bar": 2, "fl": second}],
+        }
+
+    workdir = prepared(tmp_path, tune("[A4!small D5]/2", "C5/4 D5"))
+    assert verify(workdir).findings == []
+    result = verify(workdir, plan=saved(tmp_path, tune("[A4 D5]/2", "C5/4!small D5"), "slips.json"))
+    assert [(each.bar, each.message.split("; ")[-1]) for each in result.findings] == [
+        (1, "add !small"),
+        (2, "remove !small"),
+    ]
