@@ -116,7 +116,7 @@ _IN_REGISTER = {
     "baritone": ("baritone saxophone", "baritone horn", "baritone horn treble clef"),
     "bass": (
         *("double bass", "bass guitar", "acoustic bass", "fretless bass"),
-        *("tuba", "bass recorder", "viola da gamba", "continuo"),
+        *("tuba", "bass recorder", "cello", "viola da gamba", "continuo"),
     ),
 }
 

@@ -52,9 +52,9 @@ def match_name(name: str) -> Match | None:
 
 def is_only_a_name(text: str) -> bool:
     """Whether the text names instruments and, outside brackets, says nothing else."""
-    plain = re.sub(r"[(\[].*?[)\]]", "", text)
-    if sum(map(str.isalpha, plain)) < MIN_NAME_LETTERS or not match_name(text):
+    if sum(map(str.isalpha, text)) + ("." in text) < MIN_NAME_LETTERS or not match_name(text):
         return False
+    plain = re.sub(r"[(\[].*?[)\]]", "", text)
     return all(match_name(piece) or not any(next(readings(piece)).words) for piece in joined_names(plain))
 
 

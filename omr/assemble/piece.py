@@ -30,7 +30,7 @@ from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_li
 from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
 from scorewright.omr.assemble.marks.note_marks import read_fingerings, read_note_marks
 from scorewright.omr.assemble.page import read_usual_notation
-from scorewright.omr.assemble.players.labels import read_names_above
+from scorewright.omr.assemble.players.labels import keep_remarks_as_text, read_names_above
 from scorewright.omr.assemble.rhythm.lengths import settle_rhythms
 from scorewright.omr.assemble.rhythm.tuplets import guess_printed_tuplets
 from scorewright.omr.assemble.score.bars import fill_score
@@ -63,6 +63,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
         read_drum_letters(page)
     lyrics = find_lyric_lines(pages)
     credits = _read_page_text(pages, systems)
+    keep_remarks_as_text(systems)
     for first_of_size in {len(system.rows): system for system in reversed(systems)}.values():
         read_names_above(first_of_size, first_of_size is systems[0])
     for page in pages:

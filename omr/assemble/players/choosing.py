@@ -81,9 +81,9 @@ class _Ensemble:
 
     def _named(self, player: Player, names: list[Match]) -> Instrument | None:
         for match in names:
-            others = [other for other in names if other is not match]
+            others = [{entry_of(each) for each, _ in _meanings(other)} for other in names if other is not match]
             costs = {
-                instrument: cost + WEAK * any(entry_of(instrument) not in other.entries for other in others)
+                instrument: cost + WEAK * any(entry_of(instrument) not in other for other in others)
                 for instrument, cost in self._costs(player, match).items()
             }
             if costs:
@@ -154,11 +154,14 @@ class _Ensemble:
         cost = SLIGHT * (instrument.family not in families)
         if instrument.family == "voice" and player not in self.singers and player.chords:
             # Exercises in harmony name their voices, and have no words.
-            cost += WEAK * (bool(families) and families <= {"woodwind", "brass"})
+            cost += WEAK * (bool(families) and families <= {"woodwind", "brass", "strings"})
             cost += FAIR * self.is_band + (WEAK + SLIGHT) * ("voice" not in families)
+        elif instrument.name == "double bass" and above and above.name in ("violin", "viola") and not self.is_band:
+            # With no cellos over it, a "Basso" is theirs, and sounds as written.
+            cost += STRONG
         elif instrument.name in ("double bass", "bass guitar") and instrument.family not in families:
             # Their names are shared with the tuba's, and with each other.
-            cost += FAIR * ("brass" in families)
+            cost += FAIR * ("brass" in families or ("strings" in families and not self.is_band))
             cost += SLIGHT * (instrument.name == "double bass" and (self.is_band or len(self.players) == 1))
         return cost
 

@@ -20,7 +20,7 @@ def find_players(staves: list[ScoreStaff]) -> list[Player]:
     runs = split_runs(staves, lambda run, staff: len(run) < MAX_PART_STAVES and _share_a_player(run[-1], staff))
     players: list[Player] = []
     for player in (player for run in runs for player in _without_singers(run)):
-        if players and _are_manuals_and_pedal(players[-1], player, is_solo=len(staves) == 3):
+        if players and _are_manuals_and_pedal(players[-1], player, is_last=player.staves[-1] is staves[-1]):
             players[-1] = Player([*players[-1].staves, *player.staves])
         else:
             players.append(player)
@@ -42,14 +42,15 @@ def _share_a_player(upper: ScoreStaff, lower: ScoreStaff) -> bool:
         # One name between a treble and a bass staff stands for the brace.
         clefs = [str(staff.rows[0].opening_clef) for staff in (upper, lower)]
         has_one_name = len(names) == 2 and names[0] == names[1] and clefs == ["treble", "bass"]
-        return has_one_name and bool(match_name(names[0])) and _may_have_staves(names[0])
+        match = match_name(names[0]) if has_one_name else None
+        return match is not None and all(entry.usual.family == "keyboard" for entry in match.entries)
     # A brace also joins the staves of two violins or four horns.
     return _share_beams(upper, lower) or all(map(_may_have_staves, names))
 
 
 def _may_have_staves(name: str) -> bool:
     match = match_name(name)
-    return match is None or any(len(e.usual.clefs) > 1 and e.usual.family != "voice" for e in match.entries)
+    return match is None or any(len(entry.usual.clefs) > 1 for entry in match.entries)
 
 
 def _rows_together(upper: ScoreStaff, lower: ScoreStaff) -> list[tuple[Row, Row]]:
@@ -74,7 +75,7 @@ def _without_singers(run: list[ScoreStaff]) -> list[Player]:
     return [whole]
 
 
-def _are_manuals_and_pedal(manuals: Player, below: Player, is_solo: bool) -> bool:
+def _are_manuals_and_pedal(manuals: Player, below: Player, is_last: bool) -> bool:
     """Whether a staff under a brace is its pedal line. Most engravers brace the manuals alone."""
     if len(manuals.clefs) != 2 or manuals.tablature or len(below.clefs) != 1:
         return False
@@ -83,4 +84,4 @@ def _are_manuals_and_pedal(manuals: Player, below: Player, is_solo: bool) -> boo
     named = [entry for label in manuals.labels if (match := match_name(label)) for entry in match.entries]
     if named:
         return any("organ" in entry.name for entry in named) and is_for_pedals(below)
-    return is_solo and is_for_pedals(below) and not any(each.has("chord") for each in (manuals, below))
+    return is_last and is_for_pedals(below) and not any(each.has("chord") for each in (manuals, below))

@@ -1,8 +1,9 @@
 """The names that are printed beside and above the staves."""
 
 import re
+from collections import Counter
 
-from scorewright.core.instruments.matching import is_only_a_name
+from scorewright.core.instruments.matching import is_only_a_name, match_name
 from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.common.model import Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
@@ -80,6 +81,21 @@ def _owners(system: System, box: Box) -> list[Row]:
 def _has_one_player(system: System) -> bool:
     rows = [row for row in system.rows if not row.is_tablature] or system.rows
     return len(system.braced_rows(rows[0])) >= len(rows)
+
+
+def keep_remarks_as_text(systems: list[System]) -> None:
+    """One player is named once, so other words in the margin of later lines are directions."""
+    if not all(system.page.is_exact and _has_one_player(system) for system in systems):
+        return
+    counts = Counter(label for system in systems for label in {row.label for row in system.rows})
+    for system in systems[1:]:
+        for label in dict.fromkeys(row.label for row in system.rows):
+            # A short name stands on every line.
+            is_short_name = counts[label] >= len(systems) - 1 and any(row.label for row in systems[0].rows)
+            if re.search(r"[^\W\d_]{3}", label) and not is_short_name and not match_name(label):
+                system.place(system.rows[0], system.box.left, Mark("tech", label))
+                for row in (row for row in system.rows if row.label == label):
+                    row.label = ""
 
 
 def read_names_above(system: System, is_first: bool) -> None:

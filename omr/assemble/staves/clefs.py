@@ -37,7 +37,7 @@ def settle_clefs(rows: list[Row]) -> None:
         for row, x, clef in min(paths.values(), key=_COST).clefs:
             row.clefs.append((x, clef))
     for before, row in pairwise(rows):
-        if not _opening(row) and before.clefs + row.clefs:
+        if not _opening(row) and (before.carried_clef or before.clefs or row.clefs):
             row.carried_clef = before.clef_at(before.box.right + 1)
 
 

@@ -2,19 +2,30 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import combinations, pairwise
+from statistics import fmean
 
+from scorewright.core.instruments.catalogue import entries
 from scorewright.core.instruments.matching import match_name
 from scorewright.omr.assemble.common.model import Cost, Row, System
 
 # What it costs to say that a row is a staff which no other system has shown.
 NEW_STAFF = 7.0
+# In steps, between the mean pitches of two lines of one part.
+USUAL_DRIFT = 2
 
 
 @dataclass(eq=False)
 class ScoreStaff:
     """One staff of the full score."""
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Row]
+    # As it was first seen. In a later system it may be all that is left of its bracket.
+    is_bracketed: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_bracketed = any(map(_is_bracketed, self.rows))
 
     @property
     def labels(self) -> list[str]:
@@ -30,6 +41,7 @@ def track_staves(systems: list[System]) -> list[ScoreStaff]:
         staves = _align(staves, system, backwards=True)
     for system in systems[at + 1 :]:
         staves = _align(staves, system, backwards=False)
+    staves = _without_doubles(staves, systems)
     for number, staff in enumerate(staves):
         for row in staff.rows:
             row.staff = number
@@ -45,7 +57,8 @@ def _align(staves: list[ScoreStaff], system: System, backwards: bool) -> list[Sc
             cost, path = best[placed, passed]
             steps = [((placed, passed + 1), cost, path)] if passed < len(staves) else []
             if placed < len(rows):
-                steps.append(((placed + 1, passed), cost + NEW_STAFF, (*path, (passed, True))))
+                new = NEW_STAFF + _misplaced(staves[:passed], rows[placed], staves[passed:])
+                steps.append(((placed + 1, passed), cost + new, (*path, (passed, True))))
                 if passed < len(staves):
                     miss = _mismatch(staves[passed], rows[placed], backwards) + passed / 1000
                     steps.append(((placed + 1, passed + 1), cost + miss, (*path, (passed, False))))
@@ -61,6 +74,39 @@ def _align(staves: list[ScoreStaff], system: System, backwards: bool) -> list[Sc
     return grown
 
 
+def _misplaced(above: list[ScoreStaff], row: Row, below: list[ScoreStaff]) -> Cost:
+    """The cost of a new staff between these: inside a brace, or against the usual order of instruments."""
+    cost = 0.0
+    if above and below and _place_in_brace(row) is None:
+        cost += 1.0 * bool(_place_in_brace(below[0].rows[0]))
+    if (rank := _rank(row.label)) is not None:
+        cost += 0.01 * sum((_rank(staff.rows[0].label) or 0) > rank for staff in above)
+        cost += 0.01 * sum(other < rank for staff in below if (other := _rank(staff.rows[0].label)) is not None)
+    return cost
+
+
+@lru_cache(maxsize=1024)
+def _rank(label: str) -> int | None:
+    """The place of a named instrument in the usual order of a score."""
+    match = match_name(label)
+    return entries().index(match.entries[0]) if match else None
+
+
+def _without_doubles(staves: list[ScoreStaff], systems: list[System]) -> list[ScoreStaff]:
+    """Join staves of one name that no system shows together. One was first put where a later system rules it out."""
+    order = {system: number for number, system in enumerate(systems)}
+    for one, other in combinations(staves, 2):
+        if set(one.labels).isdisjoint(other.labels) or one.rows[0].lines != other.rows[0].lines:
+            continue
+        joined = ScoreStaff(sorted([*one.rows, *other.rows], key=lambda row: order[row.system]))
+        for kept, dropped in ((one, other), (other, one)):
+            fewer = [joined if staff is kept else staff for staff in staves if staff is not dropped]
+            places = {row: place for place, staff in enumerate(fewer) for row in staff.rows}
+            if all(places[a] < places[b] for row in joined.rows for a, b in pairwise(row.system.rows)):
+                return _without_doubles(fewer, systems)
+    return staves
+
+
 def _mismatch(staff: ScoreStaff, row: Row, backwards: bool) -> Cost:
     near = staff.rows[0] if backwards else staff.rows[-1]
     earlier, later = (row, near) if backwards else (near, row)
@@ -69,11 +115,22 @@ def _mismatch(staff: ScoreStaff, row: Row, backwards: bool) -> Cost:
         cost += 1.5 if any(clef == later.clefs[0][1] for each in staff.rows for _, clef in each.clefs) else 2.5
     cost += 1.0 * ((earlier.keys[-1][1] if earlier.keys else 0) != (later.keys[0][1] if later.keys else 0))
     cost += 1.5 * (_place_in_brace(near) != _place_in_brace(row))
-    cost += 0.5 * (_is_bracketed(near) != _is_bracketed(row))
+    cost += 0.5 * (staff.is_bracketed != _is_bracketed(row))
     cost += 1.0 * (row.has_lyrics and not any(each.has_lyrics for each in staff.rows))
+    cost += _distance_in_pitch(near, row)
     if row.label and staff.labels:
         cost += min(_label_cost(row.label, label, len(staff.labels) == 1) for label in staff.labels)
     return cost
+
+
+def _distance_in_pitch(near: Row, row: Row) -> Cost:
+    """Tells a soprano from an alto where nothing else does. One part may move by a few steps from line to line."""
+    if near.opening_clef != row.opening_clef or row.label:
+        return 0
+    steps = [[head.step for chord in each.chords for head in chord.heads] for each in (near, row)]
+    if not all(steps):
+        return 0
+    return min(0.1 * max(abs(fmean(steps[0]) - fmean(steps[1])) - USUAL_DRIFT, 0), 0.4)
 
 
 def _place_in_brace(row: Row) -> int | None:

@@ -249,7 +249,7 @@ def test_the_manual_is_right():
 
 
 def test_a_name_is_told_from_words_that_hold_one():
-    names = ["Trumpet in B♭ 2", "Flute 1 (Anna)", "Violin or Flute", "Horn 1, 2", "Tpt. 1"]
+    names = ["Trumpet in B♭ 2", "Flute 1 (Anna)", "Violin or Flute", "Horn 1, 2", "Tpt. 1", "Ob.", "Cl(A)"]
     others = ["from John Hatcher, MS", "Drums 4/4 swing", "A 116", "Words, piano and music"]
     assert [text for text in names + others if is_only_a_name(text)] == names
 

@@ -1,7 +1,9 @@
-"""The instruments that are chosen for pages that MuseScore printed."""
+"""The instruments that are chosen for pages that MuseScore and LilyPond printed."""
 
 from dataclasses import replace
+from pathlib import Path
 
+import pymupdf
 import pytest
 from support.plans import compiled, plan
 from support.printed_plans import printed_symbols
@@ -9,6 +11,7 @@ from support.printed_plans import printed_symbols
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.drafts.draft_header import settle_header
 from scorewright.omr.model.symbols import Box, Word
+from scorewright.omr.pdf.page import read_symbols
 
 TUNE = "C5/4 B4 A4 G4"
 SUNG = "C5/4'Sing' B4'to' A4'the' G4'day'"
@@ -110,3 +113,38 @@ def test_a_section_in_the_margin_stays_text(pages, text):
     result = compiled(assemble([with_margin(pages["another work's heading"][0], text)]).plan).score
     assert [(part.name, part.instrument.name) for part in result.parts] == [("", "piano")]
     assert [(onset, mark.value) for onset, mark in result.bars[0].staves[0].directions] == [(0, text)]
+
+
+def from_lilypond(page):
+    document = pymupdf.open(Path(__file__).with_name("players_lilypond.pdf"))
+    return compiled(assemble([read_symbols(document[page], "1")]).plan).score
+
+
+def playing(result):
+    """For each part, its instrument and the bars in which it has notes."""
+
+    def plays(bar, part):
+        return any(event.notes for voice in bar.staves[part.first_staff].voices for event in voice)
+
+    return [(part.instrument.name, [bar.number for bar in result.bars if plays(bar, part)]) for part in result.parts]
+
+
+def test_unnamed_voices_keep_their_parts_where_others_are_hidden():
+    assert playing(from_lilypond(0)) == [
+        *(("voice", [1, 4]), ("voice", [2, 4]), ("voice", [4, 5]), ("voice", [3, 4])),
+        ("piano", [1, 2, 3, 4, 5]),
+    ]
+
+
+def test_a_staff_that_first_appears_later_has_one_part_in_its_place():
+    assert playing(from_lilypond(1)) == [
+        *(("flute", [1, 3]), ("clarinet in A", [2, 3]), ("horn in D", [1, 3])),
+        *(("violin", [1, 3]), ("violin", [1, 2]), ("viola", [1, 2, 3]), ("cello", [1, 2, 3])),
+    ]
+
+
+def test_a_bass_part_with_one_clef_and_words_in_its_margin():
+    result = from_lilypond(2)
+    assert [(part.name, part.instrument.name) for part in result.parts] == [("", "bass guitar")]
+    words = [mark.value for bar in result.bars for _, mark in bar.staves[0].directions if mark.name == "tech"]
+    assert words == ["Intro", "Verse 1", "Last time"]
