@@ -21,8 +21,8 @@ MOST_WORDS_ON_A_NOTE = 3
 # Further than this from its note, a syllable suggests that a note was not read.
 FARTHEST_SYLLABLE = 2.5
 ROOM_FOR_HYPHEN = 3.0
-# A syllable that was recognised with less confidence is doubted.
-SURE_SYLLABLE = 0.9
+# A syllable that was recognised with less confidence is doubted. One note covers an exported page's drawn letters.
+SURE_SYLLABLE, SURE_SYLLABLE_ON_SCAN = 0.65, 0.9
 # Voices that sound together are pushed apart by up to this much.
 WIDEST_COLUMN = 1.6
 # In ems. Lines closer than this stand side by side, as a refrain does beside its verses.
@@ -76,7 +76,7 @@ def _doubt(line: LyricLine, sung: Sung) -> None:
         message = f"the syllable “{syllable.text}” has a letter that cannot be read"
     elif line.is_exact and syllable.miss(sung.chord) > FARTHEST_SYLLABLE:
         message = f"the syllable “{syllable.text}” stands under no note of its own"
-    elif not line.is_exact and any(word.confidence < SURE_SYLLABLE for word in syllable.words):
+    elif min(word.confidence for word in syllable.words) < (SURE_SYLLABLE if line.is_exact else SURE_SYLLABLE_ON_SCAN):
         message = f"the syllable “{syllable.text}” is unclear, and may be misread"
     else:
         return
