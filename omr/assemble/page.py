@@ -3,6 +3,7 @@
 from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.figures.bass import find_figured_bass
+from scorewright.omr.assemble.figures.fingerings import find_rings
 from scorewright.omr.assemble.form.bar_repeats import gather_drawn_signs, read_bar_repeats
 from scorewright.omr.assemble.form.endings import read_endings
 from scorewright.omr.assemble.form.jumps import read_jumps
@@ -56,6 +57,7 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
         filter_false_positives(page)
     find_metronome_marks(page)
     gather_drawn_signs(page)
+    find_rings(page)
     read_clefs(page)
     read_metres(page)
     name_long_slashes(page)

@@ -19,6 +19,7 @@ from scorewright.omr.assemble.doubts.unused_symbols import (
     report_guessed_letters,
     report_unused_symbols,
 )
+from scorewright.omr.assemble.figures.fingerings import read_fingerings
 from scorewright.omr.assemble.figures.placing import place_figures
 from scorewright.omr.assemble.form.endings import join_endings
 from scorewright.omr.assemble.form.jumps import settle_repeats
@@ -28,7 +29,7 @@ from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.curves import read_curves
 from scorewright.omr.assemble.marks.directions import join_broken_lines, tidy_lines
 from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
-from scorewright.omr.assemble.marks.note_marks import read_fingerings, read_note_marks
+from scorewright.omr.assemble.marks.note_marks import read_note_marks
 from scorewright.omr.assemble.page import read_usual_notation
 from scorewright.omr.assemble.players.labels import keep_remarks_as_text, read_names_above
 from scorewright.omr.assemble.rhythm.lengths import settle_rhythms

@@ -46,6 +46,7 @@ OTHERS = (
     "decoration",
 )
 # Signs that are known to be of a figured bass, fingerings or string numbers, each with its text in the plan.
+# On a scan, a figure's digit is given as a finger's.
 FIGURES = {
     f"figure-{digit}{name}": f"{digit}{stroke}"
     for digit in range(10)
@@ -54,10 +55,12 @@ FIGURES = {
 FIGURES |= {f"figure-{name}": sign for name, sign in zip(ACCIDENTALS, ("#", "b", "n", "##", "bb"), strict=False)}
 FIGURES |= {"figure-plus": "+", "figure-slash": "/", "figure-backslash": "\\", "figure-paren-left": "("}
 FIGURES |= {"figure-paren-right": ")", "figure-bracket-left": "[", "figure-bracket-right": "]"}
-FINGERS = {f"finger-{finger}": finger for finger in "012345pimac"}
+FINGERS = {f"finger-{finger}": finger for finger in "0123456789pimac"}
+# A small digit on a scan that could not be read.
+UNREAD_FINGER = "finger-unread"
 STRINGS = {f"string-{number}": str(number) for number in range(10)}
 NAMES = frozenset((*HEADS, *RESTS, *FLAGS, *ACCIDENTALS, *CLEFS, *DIGITS, *NOTE_MARKS, *OTHERS))
-NAMES |= {*FIGURES, *FINGERS, *STRINGS}
+NAMES |= {*FIGURES, *FINGERS, *STRINGS, UNREAD_FINGER}
 # Followed by one letter or several, as the font has them: dyn-p, dyn-m, dyn-sfz.
 DYNAMIC = "dyn-"
 UNKNOWN = "unknown"

@@ -13,8 +13,9 @@ from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.pages.overlays import draw_detections
 from scorewright.omr.scan.network.detections import detect
-from scorewright.omr.scan.page import read_symbols
-from scorewright.omr.text.merge import add_words
+from scorewright.omr.scan.page import numeral_boxes, read_symbols
+from scorewright.omr.text.merge import add_numerals, add_words
+from scorewright.omr.text.numerals import read_numerals
 from scorewright.omr.text.words import read_words
 
 # For a photo, which has no size of its own.
@@ -32,4 +33,5 @@ def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbo
         symbols = read_symbols(detections, image, systems, page.id, unit)
     with stage(f"page {page.id}: reading the words"):
         add_words(symbols, read_words(image, staves))
+        add_numerals(symbols, read_numerals(image, numeral_boxes(detections)))
     return Placement(1, 1).symbols(symbols, page.width, page.height)

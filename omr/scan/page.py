@@ -6,7 +6,7 @@ import numpy as np
 
 from scorewright.ingest.layout.model import Staff, System
 from scorewright.omr.model.placement import Placement
-from scorewright.omr.model.symbols import PageSymbols
+from scorewright.omr.model.symbols import Box, PageSymbols
 from scorewright.omr.scan.measuring.ink import Ink
 from scorewright.omr.scan.measuring.straighten import TracedStaff
 from scorewright.omr.scan.network.candidates import distinct
@@ -60,3 +60,10 @@ def read_symbols(
     add_lines(ink, detections, staves, symbols)
     symbols.unexplained = find_unexplained(image, space, staves, symbols)
     return Placement(space, space).symbols(symbols, width, height)
+
+
+def numeral_boxes(detections: Detections) -> list[Box]:
+    """Where the page has small upright digits, in its pixels. The network does not say which they are."""
+    peaks = (peak for peak in distinct(detections.peaks["glyph"]) if peak.name == "fingering")
+    boxes = ((p.x - p.width / 2, p.y - p.height / 2, p.x + p.width / 2, p.y + p.height / 2) for p in peaks)
+    return [Box(*(side * detections.space for side in box)) for box in boxes]

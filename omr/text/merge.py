@@ -51,6 +51,11 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     symbols.words += split_syllables(kept, symbols.glyphs, symbols.staves)
 
 
+def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
+    """Add the digits that are in no word."""
+    symbols.glyphs += [each for each in numerals if not any(_within(each.box, word.box) for word in symbols.words)]
+
+
 def _sure_notes(symbols: PageSymbols) -> set[Glyph]:
     """The confidently detected heads with stems, and their accidentals. No letter is mistaken for these."""
     stems = [each for each in symbols.strokes if each.hooks and each.confidence > SURE]

@@ -18,6 +18,8 @@ from scorewright.omr.verify.alignment.strays import match_strays
 from scorewright.omr.verify.checks.accidentals import check_accidentals
 from scorewright.omr.verify.checks.curves import check_curves, events_under_slurs
 from scorewright.omr.verify.checks.directions import check_directions
+from scorewright.omr.verify.checks.figures import check_figures
+from scorewright.omr.verify.checks.fingerings import check_fingerings
 from scorewright.omr.verify.checks.harmony import check_harmony
 from scorewright.omr.verify.checks.heads import check_heads
 from scorewright.omr.verify.checks.lyrics import check_lyrics
@@ -243,6 +245,7 @@ class _Proofreading:
             found += check_noteheads(overlay)
             found += [*check_rests(overlay, near), *check_marks(overlay, near), *check_lyrics(overlay, near)]
             found += check_sizes(overlay)
+            found += [*check_figures(overlay, near), *check_fingerings(overlay, near)]
         yield from found
         # Where a value or a note is known to be wrong, that explains the timing.
         faulty = {each.staff for each in found if each.kind == "notes" and each.certainty >= REPORTED}

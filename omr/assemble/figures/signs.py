@@ -10,7 +10,7 @@ from scorewright.omr.assemble.common.model import Head, WorkingPage
 from scorewright.omr.assemble.notes.accidentals import SIGNS, SNUG_GAP
 from scorewright.omr.assemble.staves.keys import MAX_RISE, height_of
 from scorewright.omr.model.grouping import ByPlace, split_runs
-from scorewright.omr.model.symbols import DIGITS, FIGURES, Box, Glyph, Stroke, Word, height_at, union
+from scorewright.omr.model.symbols import DIGITS, FIGURES, FINGERS, Box, Glyph, Stroke, Word, height_at, union
 
 DIGIT_HEIGHTS_SP = (0.7, 1.95)
 TALLEST_SIGN_SP = 2.6
@@ -21,6 +21,7 @@ SAME_ROW_SP = 0.55
 WIDEST_SPACE = 0.5
 DASH = "_"
 _GLYPHS = FIGURES | {name: name[-1] for name in DIGITS} | {"paren-left": "(", "paren-right": ")", "stopped": "+"}
+_GLYPHS |= {name: finger for name, finger in FINGERS.items() if finger.isdecimal()}
 _GLYPHS |= {name: sign for name, sign in SIGNS.items() if sign not in "+d"}
 _TYPED = {"♯": "#", "♭": "b", "♮": "n", "𝄪": "##", "x": "##", "𝄫": "bb"} | dict.fromkeys("-–—−", DASH)
 _WORD = re.compile(r"[0-9♯♭♮𝄪𝄫#b+/\\()\[\]_–—−-]+|x[2-9]")
@@ -78,9 +79,9 @@ def _is_outside(page: WorkingPage, box: Box) -> bool:
 
 def _glyph_signs(page: WorkingPage) -> Iterator[_Sign]:
     heads = ByPlace((head for chord in page.chords for head in chord.heads), lambda head: head.box.y)
-    for glyph in page.named(_GLYPHS):
+    for glyph in page.named(_GLYPHS.keys() - FINGERS.keys() if page.is_exact else _GLYPHS):
         sign = _Sign(_GLYPHS[glyph.name], glyph.box, glyph)
-        low, high = DIGIT_HEIGHTS_SP if glyph.name in DIGITS else (0, TALLEST_SIGN_SP if page.is_exact else 3.5)
+        low, high = DIGIT_HEIGHTS_SP if sign.text.isdecimal() else (0, TALLEST_SIGN_SP if page.is_exact else 3.5)
         if _is_own(sign) or (
             low < glyph.box.height < high and _is_outside(page, glyph.box) and not _is_of_a_note(glyph, heads)
         ):

@@ -1,8 +1,7 @@
-"""Articulations, ornaments, fingerings, arpeggios and glissandi, each on its chord."""
+"""Articulations, ornaments, arpeggios and glissandi, each on its chord."""
 
 from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.common.model import Chord, WorkingPage
-from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.notes.accidentals import SIGNS
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import NOTE_MARKS, Box, Glyph, Stroke, Word
@@ -59,23 +58,6 @@ def _chord_for(name: str, box: Box, chords: ByPlace[Chord]) -> Chord | None:
             is_under = box.y > chord.box.y and name in (*_ORNAMENTS, "up-bow", "down-bow", "fermata")
             fits.append((2 * off + distance + chord.distance(box.y) / 3 + 2.5 * is_under, chord))
     return min(fits, key=lambda fit: fit[0])[1] if fits else None
-
-
-def read_fingerings(page: WorkingPage) -> None:
-    chords = page.chords_by_x()
-    used = []
-    for number in numbers_on(page):
-        box = number.box
-        if number.value <= 5 and len(number.text) == 1 and box.height < 1.6 and not number.is_italic:
-            # A metronome mark's note is written as a number.
-            signs = (word.box for word in page.words if word.text.startswith("="))
-            if any(0 < sign.left - box.left < 4 and abs(sign.y - box.y) < 2 for sign in signs):
-                continue
-            near = [c for c in chords.between(box.x - 1.6, box.x + 0.4) if c.heads and c.distance(box.y) < 4.5]
-            if near:
-                min(near, key=lambda chord: chord.distance(box.y)).marks.append(Mark("finger", number.text))
-                used += number.symbols
-    page.use(used)
 
 
 def _small_accidentals(page: WorkingPage, chords: ByPlace[Chord]) -> None:

@@ -11,7 +11,7 @@ from scorewright.core.notation.diagrams import parse_diagram
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.time import Ticks, format_beat
 from scorewright.core.score.model import Direction, Score
-from scorewright.omr.assemble.common.model import Harmony
+from scorewright.omr.assemble.common.model import Figures, Harmony
 from scorewright.omr.assemble.harmony.beats import HALF_HEAD_SP, find_onsets
 from scorewright.omr.assemble.harmony.finding import REACH_SP
 from scorewright.omr.assemble.harmony.placing import marks_of, naming_on
@@ -47,13 +47,13 @@ def _printed(overlay: Overlay, name: str, naming: Naming) -> list[_Printed]:
         right = cell.right if cell.right < cell.row.system.bars[-1].right - 1 else cell.page.assembled.width
         left = cell.left if cell.left > cell.row.system.bars[0].right - 1 else 0
         moments = [h for h in cell.page.assembled.harmony if h.row is cell.row and left <= h.x + HALF_HEAD_SP < right]
-        onsets = _onsets(overlay, moments) if moments else []
+        onsets = onsets_by_plan(overlay, moments) if moments else []
         for each, onset in zip_longest(moments, onsets):
             found += [_Printed(mark, each, onset) for mark in marks_of(each, naming) if mark.name == name]
     return found
 
 
-def _onsets(overlay: Overlay, moments: list[Harmony]) -> list[Ticks]:
+def onsets_by_plan(overlay: Overlay, moments: Sequence[Harmony | Figures]) -> list[Ticks]:
     """The moments' onsets by the plan's own rhythm. None are known where its notes are not the page's."""
     if len(overlay.bars) > 1 or len(overlay.cells) > 1 or overlay.lone_notes or overlay.lone_heads:
         return []
@@ -103,17 +103,17 @@ def _compare(overlay: Overlay, printed: list[_Printed], written: list[Direction]
         for on_page, in_plan in zip_longest(printed[first:last], written[start:end]):
             if tag != "equal":
                 yield from _difference(overlay, on_page, in_plan, naming)
-            elif overlay.is_exact and _is_misplaced(overlay, on_page, in_plan):
+            elif overlay.is_exact and is_on_another_note(overlay, on_page.onset, in_plan.onset):
                 beat, meant = (format_beat(each.onset or 0, overlay.bars[0].metre.beat) for each in (in_plan, on_page))
                 shown = f"the {_WORDS[in_plan.mark.name]} {_shown(in_plan.mark, naming)}"
                 yield _dispute(overlay, on_page, f"the page has {shown} on beat {meant}, and the plan on beat {beat}")
 
 
-def _is_misplaced(overlay: Overlay, printed: _Printed, written: Direction) -> bool:
+def is_on_another_note(overlay: Overlay, printed: Ticks | None, written: Ticks) -> bool:
     """Between the same two notes, the page does not say which beat is meant."""
-    if printed.onset is None or printed.onset == written.onset:
+    if printed is None or printed == written:
         return False
-    low, high = sorted((printed.onset, written.onset))
+    low, high = sorted((printed, written))
     return any(low <= onset <= high for onset in (0, *(note.event.onset for note in overlay.notes)))
 
 

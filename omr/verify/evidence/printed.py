@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from scorewright.core.notation.signs import Clef
 from scorewright.ingest.layout import model as layout
 from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row, WorkingPage
+from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.common.page_layout import layout_of
 from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
+from scorewright.omr.assemble.figures.fingerings import read_fingerings
+from scorewright.omr.assemble.figures.signs import find_figures
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
 from scorewright.omr.assemble.marks.note_marks import read_note_marks
@@ -108,11 +111,16 @@ class PrintedPage:
             self.sung[sung.chord].append(sung)
         # The words that were not taken for lyrics.
         self.unsung = page.words + drum_letters
+        # What is written like a figure, and was not taken for one.
+        self.like_figures = [each.box for each in find_figures(page) if not each.is_dash]
         if page.systems:
             lines.read_octave_lines(page, {})
             lines.read_dynamics(page)
             lines.read_hairpins(page)
             read_note_marks(page)
+            read_fingerings(page)
+        self.unread_signs = [(word.text, word.box) for word in page.words]
+        self.unread_signs += [(number.text, number.box) for number in numbers_on(page) if not number.is_text]
         self.unexplained = unexplained_ink(page) if page.systems else []
         for placed in (each for system in page.systems for bar in system.bars for each in bar.placed):
             self.placed[placed.row].append(placed)

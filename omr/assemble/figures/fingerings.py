@@ -1,0 +1,179 @@
+"""Fingerings, the letters of a guitarist's right hand, and string numbers in rings, each on its head."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scorewright.core.notation.marks import Mark
+from scorewright.omr.assemble.common.model import Chord, Head, WorkingPage
+from scorewright.omr.assemble.common.numbers import is_framed, numbers_on
+from scorewright.omr.model.grouping import ByPlace
+from scorewright.omr.model.symbols import FINGERS, STRINGS, UNREAD_FINGER, Box, Glyph, Word, contains, grown, union
+
+TALLEST_SP = 1.9
+# How far a fingering may lie from its chord: across, above or below, and beside its head.
+WIDEST_OFFSET_SP, REACH_SP, SIDE_REACH_SP = 1.1, 5.5, 1.2
+ACCIDENTAL_WIDTH_SP, SAME_LEVEL_SP = 1.3, 0.75
+SAME_COLUMN_SP, WIDEST_STACK_GAP_SP = 0.5, 0.9
+WIDEST_RING_SP, WIDEST_DIGIT_GAP_SP = 3.0, 0.35
+# In ems.
+WIDEST_SPACE = 0.45
+LEAST_LETTERS = 3
+# "31" and "3-1" change fingers on one note, and "-2" slides.
+_FINGER = re.compile(r"[-–]?[0-5]([-–‿⁀]?[1-5]){0,3}[-–]?|\([0-5]\)|\[[0-5]\]")
+_STRINGS = "12345678"
+
+
+@dataclass(eq=False)
+class _Printed:
+    mark: Mark
+    box: Box
+    symbols: list[Glyph | Word]
+
+
+def find_rings(page: WorkingPage) -> None:
+    """Turn each digit in a ring into a string number, before the ring can pass for a harmonic or a whole note."""
+    rings = [g for g in page.glyphs if 1.2 < g.box.height < WIDEST_RING_SP and abs(g.box.width - g.box.height) < 0.3]
+    for number in numbers_on(page) if rings else ():
+        around = (ring for ring in rings if ring not in number.symbols and contains(ring.box, grown(number.box, 0.05)))
+        if number.text in _STRINGS and len(number.text) == 1 and (ring := next(around, None)):
+            page.use([ring, *number.symbols])
+            page.glyphs.append(Glyph(f"string-{number.text}", ring.box))
+
+
+def read_fingerings(page: WorkingPage) -> None:
+    """Runs after the tuplets, the lyrics and the figured bass have taken their numbers."""
+    chords = page.chords_by_x()
+    for stack in _stacked([*_numbers(page), *_letters(page)]):
+        placed = _beside_heads(stack, chords) or _over_heads(stack, chords)
+        for each, head in placed:
+            is_below = each.box.top > head.box.bottom
+            head.marks.append(each.mark._replace(side="below") if is_below else each.mark)
+            page.use(each.symbols)
+    unread = [] if page.is_exact else page.take({*FINGERS, UNREAD_FINGER})
+    if unread := [glyph for glyph in unread if _over_heads([_Printed(Mark("finger"), glyph.box, [])], chords)]:
+        message = f"small numbers by the notes are unclear and left out, {len(unread)} on this page"
+        page.remark(unread[0].box, message, kind="marks", severity="note")
+
+
+def _numbers(page: WorkingPage) -> Iterator[_Printed]:
+    for glyph in page.named(STRINGS):
+        yield _Printed(Mark("string", STRINGS[glyph.name].replace("0", "10")), glyph.box, [glyph])
+    found = [_Printed(Mark("finger", n.text), n.box, n.symbols) for n in numbers_on(page) if not n.is_text]
+    for glyph in sorted(page.named(FINGERS), key=lambda glyph: glyph.box.left):
+        found.append(_Printed(Mark("finger", FINGERS[glyph.name]), glyph.box, [glyph]))
+    # A scan's italic digits are the tuplet numbers that the detector saw.
+    for word in (word for word in page.words if not word.italic and _FINGER.fullmatch(word.text)):
+        if not _is_in_text(page, word):
+            found.append(_Printed(Mark("finger", word.text), word.box, [word]))
+    for each in _with_changes(found):
+        if each.mark.value.isalpha():
+            yield _Printed(Mark("pluck", each.mark.value), each.box, each.symbols)
+        elif each.box.height < TALLEST_SP and _FINGER.fullmatch(each.mark.value):
+            if not is_framed(page, each.box):
+                yield each
+            elif each.mark.value in _STRINGS and _is_over_a_note(page, each.box):
+                yield _Printed(Mark("string", each.mark.value), each.box, each.symbols)
+
+
+def _is_over_a_note(page: WorkingPage, box: Box) -> bool:
+    """A rehearsal number stands at a barline instead."""
+    system = page.nearest_row(box.x, box.y).system
+    return box.x > max(system.bar_at(box.x).left + WIDEST_OFFSET_SP, system.header_right)
+
+
+def _with_changes(found: list[_Printed]) -> list[_Printed]:
+    """Join the digits of a font for fingerings that touch, which are a change of finger."""
+    joined: list[_Printed] = []
+    for each in found:
+        level = (other for other in joined if abs(other.box.y - each.box.y) < 0.2)
+        last = next((other for other in level if -0.1 < each.box.left - other.box.right < WIDEST_DIGIT_GAP_SP), None)
+        if last and (last.mark.value + each.mark.value).isdecimal():
+            last.mark, last.box = Mark("finger", last.mark.value + each.mark.value), last.box.joined(each.box)
+            last.symbols += each.symbols
+        else:
+            joined.append(each)
+    return joined
+
+
+def _is_in_text(page: WorkingPage, word: Word) -> bool:
+    """Whether it is a number in a line of words, as in "Verse 2" or "4 = 60"."""
+    return any(
+        max(other.box.left - word.box.right, word.box.left - other.box.right)
+        < (2 if other.text.startswith("=") else WIDEST_SPACE) * other.size
+        for other in page.words
+        if abs(other.baseline - word.baseline) < 0.2 * word.size and other is not word
+        if not _FINGER.fullmatch(other.text) and other.text not in "pimac-–"
+    )
+
+
+def _letters(page: WorkingPage) -> list[_Printed]:
+    """A lone p is a dynamic and a lone a is a word, so the page must have an i or an m among several."""
+    words = [word for word in page.words if word.text in ("p", "i", "m", "a", "c") and not _is_in_text(page, word)]
+    if len(words) < LEAST_LETTERS or not any(word.text in "im" for word in words):
+        return []
+    return [_Printed(Mark("pluck", word.text), word.box, [word]) for word in words]
+
+
+def _stacked(found: list[_Printed]) -> list[list[_Printed]]:
+    stacks: list[list[_Printed]] = []
+    for each in sorted(found, key=lambda each: each.box.y):
+        in_column = (stack for stack in stacks if abs(stack[-1].box.x - each.box.x) < SAME_COLUMN_SP)
+        if stack := next((s for s in in_column if each.box.top - s[-1].box.bottom < WIDEST_STACK_GAP_SP), None):
+            stack.append(each)
+        else:
+            stacks.append([each])
+    return stacks
+
+
+def _beside_heads(stack: list[_Printed], chords: ByPlace[Chord]) -> list[tuple[_Printed, Head]]:
+    """Each with the head that it stands level with. Empty unless all do."""
+    placed = []
+    for each in stack:
+        box, gaps = each.box, {}
+        for chord in chords.between(box.left - 4, box.right + 4):
+            room = SIDE_REACH_SP + ACCIDENTAL_WIDTH_SP * any(head.accidental for head in chord.heads)
+            for head in (head for head in chord.heads if abs(head.box.y - box.y) < SAME_LEVEL_SP and not head.fret):
+                before, after = chord.box.left - box.right, box.left - chord.box.right
+                if -0.2 < before < room or -0.2 < after < SIDE_REACH_SP + 0.7 * chord.dots:
+                    # The left is the usual side.
+                    gaps[head] = (before / room if before > after else after + 0.3) + abs(head.box.y - box.y)
+        if not gaps:
+            return []
+        placed.append((each, min(gaps, key=gaps.__getitem__)))
+    # It may be level with one note by chance, and be centred over another.
+    box = union(each.box for each in stack)
+    is_over = any(abs(c.middle - box.x) < 0.35 and c.heads and c.distance(box.y) < 2 for c in _near(box, chords))
+    return [] if is_over else placed
+
+
+def _near(box: Box, chords: ByPlace[Chord]) -> list[Chord]:
+    return chords.between(box.left - 2.5, box.right + 0.5)
+
+
+def _over_heads(stack: list[_Printed], chords: ByPlace[Chord]) -> list[tuple[_Printed, Head]]:
+    """The stack's fingerings with the heads that it stands over or under, both from the top."""
+    box = union(each.box for each in stack)
+    costs = {}
+    for chord in (chord for chord in _near(box, chords) if chord.heads and not chord.row.is_tablature):
+        # Its first digit may be the one over the note.
+        offset = min(abs(chord.middle - box.x), abs(chord.middle - box.left - 0.4) + 0.1)
+        offset = min(offset, abs(chord.stem.x - box.x) + 0.2) if chord.stem else offset
+        distance = min(chord.distance(box.top), chord.distance(box.bottom))
+        clear = min(distance, min(chord.row.distance(box.top), chord.row.distance(box.bottom)) + 1)
+        if offset < WIDEST_OFFSET_SP and clear < REACH_SP:
+            costs[chord] = 2 * offset + distance + abs(chord.box.y - box.y) / 10
+    if not costs:
+        return []
+    nearest = min(costs, key=costs.__getitem__)
+    placed: list[tuple[_Printed, Head]] = []
+    for name in ("finger", "pluck", "string"):
+        own, heads = [each for each in stack if each.mark.name == name], list(nearest.heads)
+        if len(own) > len(heads):
+            # One stack serves all the voices of the staff.
+            voices = (chord for chord in costs if chord.row is nearest.row and abs(chord.x - nearest.x) < 1.5)
+            heads = sorted((head for chord in voices for head in chord.heads), key=lambda head: head.box.y)
+        if box.y > nearest.box.y:
+            heads = heads[-len(own) :]
+        placed += [(each, heads[min(n, len(heads) - 1)]) for n, each in enumerate(own)]
+    return placed
