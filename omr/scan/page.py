@@ -62,8 +62,8 @@ def read_symbols(
     return Placement(space, space).symbols(symbols, width, height)
 
 
-def numeral_boxes(detections: Detections) -> list[Box]:
-    """Where the page has small upright digits, in its pixels. The network does not say which they are."""
-    peaks = (peak for peak in distinct(detections.peaks["glyph"]) if peak.name == "fingering")
+def boxes_of(detections: Detections, name: str) -> list[Box]:
+    """Where the page has symbols of this class, in its pixels."""
+    peaks = (peak for peak in distinct(detections.peaks["glyph"]) if peak.name == name)
     boxes = ((p.x - p.width / 2, p.y - p.height / 2, p.x + p.width / 2, p.y + p.height / 2) for p in peaks)
     return [Box(*(side * detections.space for side in box)) for box in boxes]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.performance_words import is_direction
-from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word
+from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word, grown
 from scorewright.omr.text.spelling import as_part_name, count_letters, width_of
 from scorewright.omr.text.syllables import split_syllables
 
@@ -52,7 +52,11 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
 
 
 def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
-    """Add the digits that are in no word."""
+    """Add the digits that are in no word. A 1 replaces the staccatissimo that it was taken for."""
+    ones = [grown(each.box, each.box.height / 2) for each in numerals if each.name == "finger-1"]
+    wedges = [glyph for glyph in symbols.glyphs if glyph.name == "staccatissimo"]
+    mistaken = {wedge for wedge in wedges if any(_within(wedge.box, box) for box in ones)}
+    symbols.glyphs = [glyph for glyph in symbols.glyphs if glyph not in mistaken]
     symbols.glyphs += [each for each in numerals if not any(_within(each.box, word.box) for word in symbols.words)]
 
 

@@ -1,6 +1,7 @@
 """Reads the single digits that the detector finds and cannot name: fingerings, and the figures of a bass."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import cv2
 import numpy as np
@@ -10,7 +11,8 @@ from scorewright.omr.model.symbols import UNREAD_FINGER, Box, Glyph
 from scorewright.omr.text.recogniser import STRIP_HEIGHT, recognise
 from scorewright.omr.text.strips import BASELINE, LETTER_HEIGHT
 
-MIN_CONFIDENCE = 0.7
+MIN_CONFIDENCE, SURE = 0.7, 0.95
+LEAST_FINGERINGS, SAME_HEIGHT, FOOT_WIDTH = 8, 0.2, 1.3
 # In heights of the digit, since the detector's box may cut it.
 MARGIN = 0.15
 # Pixels of a strip for each digit, and the digits in a strip.
@@ -18,15 +20,31 @@ PITCH, PER_STRIP = 48, 16
 _LIKE_DIGITS = str.maketrans("IlOo", "1100")
 
 
-def read_numerals(image: Gray, boxes: Sequence[Box]) -> list[Glyph]:
-    """A glyph for each box, in pixels of the image."""
+def read_numerals(image: Gray, digits: Sequence[Box], wedges: Sequence[Box]) -> list[Glyph]:
+    """A glyph for each digit's box, and for each staccatissimo's that is plainly a 1 among fingerings. In pixels."""
+    glyphs = _read(image, digits, _LIKE_DIGITS)
+    heights = [glyph.box.height for glyph in glyphs if glyph.name != UNREAD_FINGER]
+    if len(heights) < LEAST_FINGERINGS:
+        return glyphs
+    alike = [box for box in wedges if abs(box.height / median(heights) - 1) < SAME_HEIGHT and _has_foot(image, box)]
+    return glyphs + [one for one in _read(image, alike, {}) if one.name == "finger-1" and one.confidence > SURE]
+
+
+def _has_foot(image: Gray, box: Box) -> bool:
+    """Whether the ink is much wider at the foot than at the waist. A wedge widens evenly."""
+    ink = (255.0 - _picture(image, box)[BASELINE - LETTER_HEIGHT : BASELINE + 3]).sum(axis=1)
+    quarter = LETTER_HEIGHT // 4
+    return bool(ink[-quarter - 2 :].max() > FOOT_WIDTH * ink[2 * quarter : 3 * quarter].mean())
+
+
+def _read(image: Gray, boxes: Sequence[Box], lookalikes: dict[int, int]) -> list[Glyph]:
     glyphs = []
     for first in range(0, len(boxes), PER_STRIP):
         batch = boxes[first : first + PER_STRIP]
         characters = recognise(np.hstack([_picture(image, box) for box in batch]))
         for n, box in enumerate(batch):
             own = [each for each in characters if each.x // PITCH == n and each.text != " "]
-            digit = own[0].text.translate(_LIKE_DIGITS) if len(own) == 1 and own[0].confidence > MIN_CONFIDENCE else ""
+            digit = own[0].text.translate(lookalikes) if len(own) == 1 and own[0].confidence > MIN_CONFIDENCE else ""
             if digit.isdecimal():
                 glyphs.append(Glyph(f"finger-{digit}", box, own[0].confidence))
             else:

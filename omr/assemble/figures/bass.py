@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from statistics import median
 
 from scorewright.core.notation.figures import Figure, parse_figures
+from scorewright.core.notation.pitch import STEPS
 from scorewright.omr.assemble.common.model import Chord, Figures, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
-from scorewright.omr.assemble.figures.signs import DASH, PrintedFigure, find_figures
+from scorewright.omr.assemble.figures.signs import DASH, PrintedFigure, find_figures, may_count_a_beam
 from scorewright.omr.assemble.harmony.beats import HALF_HEAD_SP
 from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word, grown, overlaps, union
 
@@ -26,6 +27,9 @@ ON_NOTE_SP = 1.0
 LONGEST_LINE_GAP_SP, SHORTEST_LINE_SP = 2.0, 0.6
 LONGEST_HOOK_SP = 0.6
 _SURE = 0.5
+_SELDOM_ALTERED = {"#": "DAEB", "b": "DGCF"}
+_ORNAMENTS = ("trill", "turn", "inverted-turn", "mordent", "prall")
+ORNAMENT_REACH_SP = 1.5
 
 
 @dataclass(eq=False)
@@ -57,9 +61,24 @@ class _Stack:
 
     @property
     def is_telling(self) -> bool:
-        """Whether it can be no fingering. A lone 8 may be an octave sign, and a lone accidental an editor's."""
+        """Whether it can be no fingering and no editorial accidental. A lone 8 may be an octave sign."""
+        if not self.numbers:
+            return self._suits_no_note
         has_sign = any(each.figure.before or each.figure.after for each in self.figures)
-        return bool(self.numbers) and not self.is_odd and (has_sign or not {6, 7, 9}.isdisjoint(self.numbers))
+        return not self.is_odd and (has_sign or not {6, 7, 9}.isdisjoint(self.numbers))
+
+    @property
+    def _suits_no_note(self) -> bool:
+        """An editor would hardly sharpen an A or flatten a G, whose thirds are often altered."""
+        chord = min(self.row.chords, key=lambda chord: abs(chord.middle - self.box.x))
+        if (
+            len(chord.heads) != 1
+            or abs(chord.middle - self.box.x) > ON_NOTE_SP
+            or self.row is not self.row.system.rows[-1]
+        ):
+            return False
+        letter = STEPS[(self.row.clef_at(chord.x).middle_step + chord.heads[0].step) % 7]
+        return letter in _SELDOM_ALTERED.get(self.figures[0].figure.before, "")
 
 
 def find_figured_bass(page: WorkingPage) -> None:
@@ -125,10 +144,10 @@ def _of_figured_bass(page: WorkingPage, line: list[_Stack]) -> list[_Stack]:
         telling = [stack for stack in line if stack.is_telling and stack.row.clef_at(stack.box.x).sign in ("F", "C")]
         if not (sure := telling or [stack for stack in line if stack.is_in_own_font and stack.numbers]):
             return []
-        height = median(each.core.height for stack in sure for each in stack.figures if each.figure.number)
-        kept = [stack for stack in line if _has_height(stack, height, page.is_exact)]
+        heights = [each.core.height for stack in sure for each in stack.figures if each.figure.number]
+        kept = [stack for stack in line if not heights or _has_height(stack, median(heights), page.is_exact)]
         numbered = [stack for stack in kept if stack.numbers]
-        is_told = len(telling) >= max(LEAST_TELLING_STACKS, LEAST_TELLING * len(numbered))
+        is_told = len(telling) >= max(LEAST_TELLING_STACKS, LEAST_TELLING * len(kept))
         if not any(stack.is_in_own_font for stack in kept) and (
             not is_told or sum(stack.is_odd for stack in numbered) > MOST_ODD * len(numbered) or _counts_bars(numbered)
         ):
@@ -137,17 +156,13 @@ def _of_figured_bass(page: WorkingPage, line: list[_Stack]) -> list[_Stack]:
 
 
 def _is_other_number(page: WorkingPage, stack: _Stack) -> bool:
-    """Whether it is a rehearsal number or a tuplet's."""
+    """Whether it is a rehearsal number, a tuplet's number or an ornament's accidental."""
     box, numbers = stack.box, stack.numbers
-    if len(stack.figures) > 1 or not numbers:
+    if not numbers:
+        return any(overlaps(grown(box, ORNAMENT_REACH_SP), glyph.box) for glyph in page.named(_ORNAMENTS))
+    if len(stack.figures) > 1:
         return False
-    beams = (chord.beam for chord in stack.row.chords if len(chord.beam) == numbers[0] > 2 and chord is chord.beam[0])
-    return (stack.is_above and is_framed(page, box)) or any(
-        abs((beam[0].middle + beam[-1].middle) / 2 - box.x) < ON_NOTE_SP
-        and abs(beam[len(beam) // 2].tip - box.y) < 2
-        and (len(beam) % 2 == 0 or (numbers[0] == 3 and stack.is_above))
-        for beam in beams
-    )
+    return (stack.is_above and is_framed(page, box)) or may_count_a_beam(stack.row.chords, numbers[0], box)
 
 
 def _has_height(stack: _Stack, height: float, is_exact: bool) -> bool:
@@ -169,7 +184,9 @@ def _is_level_with(stack: _Stack, line: list[_Stack]) -> bool:
         return figure.core.y - each.row.box.y
 
     is_dash = all(figure.is_dash for figure in stack.figures)
-    others = [other for other in line if other.numbers and (other.row is stack.row or not is_dash)]
+    others = [
+        other for other in line if (other.numbers or other.is_telling) and (other.row is stack.row or not is_dash)
+    ]
     own = offset(stack, stack.figures[0])
     return any(abs(own - offset(o, figure)) < (0.8 if is_dash else 2) for o in others for figure in o.figures)
 

@@ -1,27 +1,33 @@
 """Fingerings, the letters of a guitarist's right hand, and string numbers in rings, each on its head."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scorewright.core.notation.marks import Mark
 from scorewright.omr.assemble.common.model import Chord, Head, WorkingPage
-from scorewright.omr.assemble.common.numbers import is_framed, numbers_on
+from scorewright.omr.assemble.common.numbers import Number, is_framed, numbers_on
+from scorewright.omr.assemble.figures.signs import may_count_a_beam
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import FINGERS, STRINGS, UNREAD_FINGER, Box, Glyph, Word, contains, grown, union
 
 TALLEST_SP = 1.9
 # How far a fingering may lie from its chord: across, above or below, and beside its head.
 WIDEST_OFFSET_SP, REACH_SP, SIDE_REACH_SP = 1.1, 5.5, 1.2
-ACCIDENTAL_WIDTH_SP, SAME_LEVEL_SP = 1.3, 0.75
+ACCIDENTAL_WIDTH_SP, SAME_LEVEL_SP = 1.3, 1.0
 SAME_COLUMN_SP, WIDEST_STACK_GAP_SP = 0.5, 0.9
 WIDEST_RING_SP, WIDEST_DIGIT_GAP_SP = 3.0, 0.35
 # In ems.
 WIDEST_SPACE = 0.45
-LEAST_LETTERS = 3
+LEAST_LETTERS, LEAST_THUMBS = 3, 3
+SAME_SIZE = 0.06
+# From the middle of a fingering that was moved by hand to that of its head.
+FARTHEST_MOVE_SP = 2.8
 # "31" and "3-1" change fingers on one note, and "-2" slides.
 _FINGER = re.compile(r"[-–]?[0-5]([-–‿⁀]?[1-5]){0,3}[-–]?|\([0-5]\)|\[[0-5]\]")
-_STRINGS = "12345678"
+_LINKS = ("-", "–", "‿", "⁀")
+_STRINGS, _RINGED = "12345678", "①②③④⑤⑥"
 
 
 @dataclass(eq=False)
@@ -41,31 +47,96 @@ def find_rings(page: WorkingPage) -> None:
             page.glyphs.append(Glyph(f"string-{number.text}", ring.box))
 
 
+def set_fingerings_apart(page: WorkingPage) -> None:
+    """No tuplet is numbered 1. Where many notes are, digits in that type are fingerings, which no other step sees."""
+    chords = page.chords_by_x()
+    numbers = [number for number in numbers_on(page) if len(number.text) == 1 and number.value <= 5]
+    numbers = [number for number in numbers if not number.is_italic and number.box.height < TALLEST_SP]
+    if not page.is_exact or sum(number.value == 1 for number in numbers) < LEAST_THUMBS:
+        return
+    numbers = [number for number in numbers if _is_at_a_head(page, number, chords)]
+    thumbs = [_type_of(number) for number in numbers if number.value == 1]
+    for number in numbers:
+        face, size = _type_of(number)
+        alike = sum(face == other and abs(size - other_size) < SAME_SIZE * size for other, other_size in thumbs)
+        if alike >= LEAST_THUMBS and not may_count_a_beam(page.chords, number.value, number.box):
+            page.use(number.symbols)
+            page.glyphs.append(Glyph(f"finger-{number.text}", number.box))
+
+
+def _type_of(number: Number) -> tuple[str, float]:
+    symbol = number.symbols[0]
+    if isinstance(symbol, Word):
+        return "bold" if symbol.bold else "plain", symbol.size
+    return "music", symbol.box.height
+
+
+def _is_at_a_head(page: WorkingPage, number: Number, chords: ByPlace[Chord]) -> bool:
+    symbol, stack = number.symbols[0], [_Printed(Mark("finger"), number.box, [])]
+    if (isinstance(symbol, Word) and _is_in_text(page, symbol)) or is_framed(page, number.box):
+        return False
+    return bool(_beside_heads(stack, chords) or _over_heads(stack, chords))
+
+
 def read_fingerings(page: WorkingPage) -> None:
     """Runs after the tuplets, the lyrics and the figured bass have taken their numbers."""
     chords = page.chords_by_x()
-    for stack in _stacked([*_numbers(page), *_letters(page)]):
-        placed = _beside_heads(stack, chords) or _over_heads(stack, chords)
+    found = [*_numbers(page), *_letters(page)]
+    if all(each.mark.value == "3" for each in found):
+        found = [each for each in found if not _is_of_a_triplet(page, each)]
+    for stack in _stacked(found):
+        placed = _beside_heads(stack, chords) or _over_heads(stack, chords) or _moved(page, stack, chords)
         for each, head in placed:
             is_below = each.box.top > head.box.bottom
             head.marks.append(each.mark._replace(side="below") if is_below else each.mark)
             page.use(each.symbols)
+    if page.is_exact:
+        _list_numbers(page, chords)
     unread = [] if page.is_exact else page.take({*FINGERS, UNREAD_FINGER})
     if unread := [glyph for glyph in unread if _over_heads([_Printed(Mark("finger"), glyph.box, [])], chords)]:
         message = f"small numbers by the notes are unclear and left out, {len(unread)} on this page"
         page.remark(unread[0].box, message, kind="marks", severity="note")
 
 
+def _list_numbers(page: WorkingPage, chords: ByPlace[Chord]) -> None:
+    """List the digits over or under notes that were read as nothing, such as a trombone's positions."""
+    digits = [number for number in numbers_on(page) if len(number.text) == 1 and not number.is_italic]
+    digits = [number for number in digits if number.box.height < TALLEST_SP and _is_over_a_note(page, number.box)]
+    digits = [
+        n for n in digits if n.is_text and _is_at_a_head(page, n, chords) and not _is_of_a_tuplet(page, n.symbols)
+    ]
+    if digits:
+        message = f"numbers by the notes are left out: “{' '.join(number.text for number in digits)}”"
+        page.remark(digits[0].box, message, kind="marks", severity="note")
+
+
+def _is_of_a_tuplet(page: WorkingPage, symbols: list[Glyph | Word]) -> bool:
+    return any(chord.tuplets and guess.number == symbols for chord in page.chords for guess in chord.guesses)
+
+
+def _is_of_a_triplet(page: WorkingPage, three: _Printed) -> bool:
+    """On a page with no other fingering, a 3 by three notes is a triplet's, whatever the rhythm made of it."""
+    chords = [chord for chord in page.chords if any(guess.number == three.symbols for guess in chord.guesses)]
+    if chords and not any(chord.tuplets for chord in chords):
+        page.remark(three.box, "a 3 that may be a triplet's or a fingering is left out", chords[0].row, kind="marks")
+    return bool(chords)
+
+
 def _numbers(page: WorkingPage) -> Iterator[_Printed]:
     for glyph in page.named(STRINGS):
         yield _Printed(Mark("string", STRINGS[glyph.name].replace("0", "10")), glyph.box, [glyph])
+    for word in (word for word in page.words if len(word.text) == 1 and word.text in _RINGED):
+        if _is_over_a_note(page, word.box) and not _is_in_text(page, word):
+            yield _Printed(Mark("string", str(_RINGED.index(word.text) + 1)), word.box, [word])
     found = [_Printed(Mark("finger", n.text), n.box, n.symbols) for n in numbers_on(page) if not n.is_text]
-    for glyph in sorted(page.named(FINGERS), key=lambda glyph: glyph.box.left):
+    for glyph in page.named(FINGERS):
         found.append(_Printed(Mark("finger", FINGERS[glyph.name]), glyph.box, [glyph]))
     # A scan's italic digits are the tuplet numbers that the detector saw.
     for word in (word for word in page.words if not word.italic and _FINGER.fullmatch(word.text)):
         if not _is_in_text(page, word):
             found.append(_Printed(Mark("finger", word.text), word.box, [word]))
+    links = (word for word in page.words if found and word.text in _LINKS)
+    found += [_Printed(Mark("finger", word.text), word.box, [word]) for word in links]
     for each in _with_changes(found):
         if each.mark.value.isalpha():
             yield _Printed(Mark("pluck", each.mark.value), each.box, each.symbols)
@@ -83,14 +154,14 @@ def _is_over_a_note(page: WorkingPage, box: Box) -> bool:
 
 
 def _with_changes(found: list[_Printed]) -> list[_Printed]:
-    """Join the digits of a font for fingerings that touch, which are a change of finger."""
+    """Join the digits and dashes that touch, which are a change of finger."""
     joined: list[_Printed] = []
-    for each in found:
-        level = (other for other in joined if abs(other.box.y - each.box.y) < 0.2)
+    for each in sorted(found, key=lambda each: each.box.left):
+        level = (other for other in joined[-20:] if abs(other.box.y - each.box.y) < 0.4)
         last = next((other for other in level if -0.1 < each.box.left - other.box.right < WIDEST_DIGIT_GAP_SP), None)
-        if last and (last.mark.value + each.mark.value).isdecimal():
+        if last and _FINGER.fullmatch(last.mark.value + each.mark.value):
             last.mark, last.box = Mark("finger", last.mark.value + each.mark.value), last.box.joined(each.box)
-            last.symbols += each.symbols
+            last.symbols = [*last.symbols, *each.symbols]
         else:
             joined.append(each)
     return joined
@@ -177,3 +248,20 @@ def _over_heads(stack: list[_Printed], chords: ByPlace[Chord]) -> list[tuple[_Pr
             heads = heads[-len(own) :]
         placed += [(each, heads[min(n, len(heads) - 1)]) for n, each in enumerate(own)]
     return placed
+
+
+def _moved(page: WorkingPage, stack: list[_Printed], chords: ByPlace[Chord]) -> list[tuple[_Printed, Head]]:
+    """The heads for fingerings that were dragged out of the way, which stand askew to their chord."""
+    box = union(each.box for each in stack)
+
+    def distance(chord: Chord) -> float:
+        return min(math.hypot(h.box.x - each.box.x, h.box.y - each.box.y) for h in chord.heads for each in stack)
+
+    near = [c for c in chords.between(box.x - 4, box.x + 3) if c.heads and not c.row.is_tablature]
+    chord = min(near, key=distance, default=None)
+    if not page.is_exact or chord is None or distance(chord) > FARTHEST_MOVE_SP or len(stack) > len(chord.heads):
+        return []
+    # A bar number stands at its barline, or before the line's first note.
+    if len(stack) == 1 and chord.row.distance(box.y) and not _is_over_a_note(page, box):
+        return []
+    return list(zip(stack, chord.heads if box.y < chord.box.y else chord.heads[-len(stack) :], strict=False))

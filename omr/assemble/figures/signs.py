@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scorewright.core.notation.figures import Figure
-from scorewright.omr.assemble.common.model import Head, WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Head, WorkingPage
 from scorewright.omr.assemble.notes.accidentals import SIGNS, SNUG_GAP
 from scorewright.omr.assemble.staves.keys import MAX_RISE, height_of
 from scorewright.omr.model.grouping import ByPlace, split_runs
@@ -19,6 +19,8 @@ WIDEST_GAP_SP, WIDEST_DIGIT_GAP_SP = 0.45, 0.27
 SAME_ROW_SP = 0.55
 # In ems. A number this near to a word on its line is part of a text.
 WIDEST_SPACE = 0.5
+# How far a tuplet's number lies from the middle of its beam: along it, and away from it.
+BEAM_MIDDLE_SP, BEAM_REACH_SP = 0.45, 2.0
 DASH = "_"
 _GLYPHS = FIGURES | {name: name[-1] for name in DIGITS} | {"paren-left": "(", "paren-right": ")", "stopped": "+"}
 _GLYPHS |= {name: finger for name, finger in FINGERS.items() if finger.isdecimal()}
@@ -54,8 +56,6 @@ class PrintedFigure:
 def find_figures(page: WorkingPage) -> list[PrintedFigure]:
     """All that is written like a figure. It may yet be a fingering, a bar number or an editorial accidental."""
     signs = [*_glyph_signs(page), *_word_signs(page)]
-    if not any(sign.text[0].isdecimal() or _is_own(sign) for sign in signs):
-        return []
     runs: list[list[_Sign]] = []
     for sign in sorted(signs, key=lambda sign: sign.box.x):
         if run := next((run for run in reversed(runs[-40:]) if _goes_on(run[-1], sign)), None):
@@ -67,6 +67,17 @@ def find_figures(page: WorkingPage) -> list[PrintedFigure]:
     for each in figures:
         _add_drawn_stroke(each, slanted)
     return figures
+
+
+def may_count_a_beam(chords: list[Chord], count: int, box: Box) -> bool:
+    """Whether a number stands where a tuplet's would, at the middle of a beam of as many notes."""
+    for beam in (chord.beam for chord in chords if len(chord.beam) == count > 2 and chord is chord.beam[0]):
+        first, last = beam[0], beam[-1]
+        stems = [chord.stem.x if chord.stem else chord.middle for chord in (first, last)]
+        offset = min(abs(sum(stems) / 2 - box.x), abs((first.middle + last.middle) / 2 - box.x))
+        if offset < BEAM_MIDDLE_SP and abs((first.tip + last.tip) / 2 - box.y) < BEAM_REACH_SP:
+            return True
+    return False
 
 
 def _is_own(sign: _Sign) -> bool:
@@ -98,7 +109,8 @@ def _word_signs(page: WorkingPage) -> Iterator[_Sign]:
     prose = ByPlace((word for word in page.words if not _WORD.fullmatch(word.text)), lambda word: word.baseline)
     for word in page.words:
         box = word.box
-        if not _WORD.fullmatch(word.text) or (word.italic and page.is_exact) or not _is_outside(page, box):
+        is_italic_number = word.italic and page.is_exact and any(map(str.isalnum, word.text))
+        if not _WORD.fullmatch(word.text) or is_italic_number or not _is_outside(page, box):
             continue
         if word.text.isdecimal() and not DIGIT_HEIGHTS_SP[0] < box.height < DIGIT_HEIGHTS_SP[1]:
             continue
