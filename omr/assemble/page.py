@@ -3,13 +3,13 @@
 from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.figures.bass import find_figured_bass
+from scorewright.omr.assemble.figures.fingerings import find_rings, set_fingerings_apart
 from scorewright.omr.assemble.form.bar_repeats import gather_drawn_signs, read_bar_repeats
 from scorewright.omr.assemble.form.endings import read_endings
 from scorewright.omr.assemble.form.jumps import read_jumps
 from scorewright.omr.assemble.form.long_rests import add_h_bars, count_long_rests
 from scorewright.omr.assemble.form.metronome import find_metronome_marks
 from scorewright.omr.assemble.form.rehearsals import read_bare_marks, read_framed_marks
-from scorewright.omr.assemble.figures.fingerings import find_rings, set_fingerings_apart
 from scorewright.omr.assemble.harmony.beats import align_with_notes
 from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.harmony.finding import find_chord_symbols

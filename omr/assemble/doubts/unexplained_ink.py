@@ -122,20 +122,13 @@ def _glyphs(page: WorkingPage) -> Iterator[UnexplainedInk]:
         box, rows, message = glyph.box, [], UNKNOWN_SYMBOL
         if glyph.name == UNKNOWN:
             rows = _rows_touched(page, box, REACH)
-        elif glyph.name in _NOTE_SYMBOLS and not _is_in_figured_bass(page, glyph):
+        elif glyph.name in _NOTE_SYMBOLS:
             rows = _rows_touched(page, box, NOTE_SYMBOL_REACH)
             message = f"{name_of(glyph.name)} that belongs to no note is left out"
         elif glyph.name in DIGITS and page.is_exact and box.height > MIN_METRE_DIGIT_HEIGHT:
             rows = [row for row in _rows_under(page, box, 0) if not row.distance(box.y)]
             message = "figures on the staff that may be a time signature are left out"
         yield from (UnexplainedInk(row, box, message, glyph) for row in rows)
-
-
-def _is_in_figured_bass(page: WorkingPage, sign: Glyph) -> bool:
-    box = sign.box
-    if sign.name not in ACCIDENTALS or not page.is_exact or not page.nearest_row(box.x, box.y).distance(box.y):
-        return False
-    return any(abs(figure.x - box.x) < 1.4 and abs(figure.y - box.y) < 0.8 for figure in _figures(page))
 
 
 def _figures(page: WorkingPage) -> list[Box]:
