@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scorewright.core.instruments.instrument import Drum, Instrument
+from scorewright.core.instruments.matching import match_name
+from scorewright.core.notation.capo import capo_in
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.pitch import midi_number, parse_pitch, spell
 from scorewright.core.score.model import Event, Flaw, Note, Part, Placed
@@ -17,6 +19,16 @@ def open_string(instrument: Instrument, string: int) -> int | None:
     if not 1 <= string <= len(instrument.strings):
         return None
     return int(midi_number(*parse_pitch(instrument.strings[-string]))) - instrument.transposition.chromatic
+
+
+def sounding_capo(part: Part, text: str) -> int:
+    """The semitones by which these words raise a tablature's part: none if its strings already count the capo."""
+    capo, strings = capo_in(text) if part.has_tablature else 0, part.instrument.strings
+    match = match_name(part.instrument.name) if capo else None
+    usual = match.entries[0].usual.strings if match else ()
+    if usual and (midi_number(*parse_pitch(strings[-1])) - midi_number(*parse_pitch(usual[-1])) - capo) % 12 == 0:
+        return 0
+    return capo
 
 
 def pitch_frets(part: Part, events: list[Placed]) -> Iterator[Flaw]:

@@ -21,9 +21,11 @@ def upside_down_score(page: Gray, layout: PageLayout) -> float:
     staves = [staff for system in layout.systems for staff in system.staves]
     if not staves:
         return 0.0
+    # A tablature's clef is thin, and often printed on the first line only.
+    with_clefs = [staff for staff in staves if staff.lines not in (4, 6)] or staves
     # Every staff begins with a clef, but only some end with a chord or a key, so low percentiles are compared.
     left, right = (
-        np.percentile([_clef_height(page, s, end) for s in staves], (15, 50)).mean() for end in (False, True)
+        np.percentile([_clef_height(page, s, end) for s in with_clefs], (15, 50)).mean() for end in (False, True)
     )
     clefs = (right - left) / (right + left + CLEF_HEIGHT_FLOOR_SP)
     # A lone staff begins open and ends with a barline; a system of several begins with a brace or a bracket.

@@ -20,16 +20,17 @@ from scorewright.omr.assemble.notes.beams import read_stems
 from scorewright.omr.assemble.notes.chords import gather_chords
 from scorewright.omr.assemble.notes.dots import read_dots
 from scorewright.omr.assemble.notes.false_positives import filter_false_chords, filter_false_positives
+from scorewright.omr.assemble.notes.frets import find_frets
 from scorewright.omr.assemble.notes.graces import mark_graces
 from scorewright.omr.assemble.notes.heads import place_heads
 from scorewright.omr.assemble.notes.rests import find_rests
 from scorewright.omr.assemble.notes.slashes import allow_any_beat, name_long_slashes
 from scorewright.omr.assemble.players.labels import read_labels
-from scorewright.omr.assemble.rhythm.tablature import find_frets
 from scorewright.omr.assemble.staves.barlines import cut_bars
 from scorewright.omr.assemble.staves.other_notation import NOT_READ, mark_other_notation, without_systems
 from scorewright.omr.assemble.staves.signs import read_clefs, read_metres
 from scorewright.omr.assemble.staves.systems import find_systems
+from scorewright.omr.assemble.staves.tunings import read_tunings
 from scorewright.omr.model.symbols import PageSymbols
 
 
@@ -80,6 +81,7 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     if not page.systems:
         return page
     _read_form(page)
+    read_tunings(page)
     find_chord_symbols(page)
     read_bare_marks(page)
     align_with_notes(page)

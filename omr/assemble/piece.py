@@ -35,6 +35,7 @@ from scorewright.omr.assemble.players.labels import keep_remarks_as_text, read_n
 from scorewright.omr.assemble.rhythm.lengths import settle_rhythms
 from scorewright.omr.assemble.rhythm.tuplets import guess_printed_tuplets
 from scorewright.omr.assemble.score.bars import fill_score
+from scorewright.omr.assemble.score.doubling import double_in_tablature
 from scorewright.omr.assemble.score.parts import make_groups, make_parts
 from scorewright.omr.assemble.staves.clefs import settle_clefs
 from scorewright.omr.assemble.staves.keys import settle_keys
@@ -80,6 +81,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     settle_repeats(systems)
     chord_names = place_harmony(pages)
     parts = make_parts(staves, credits)
+    double_in_tablature(parts, staves)
     score = fill_score([page for page in read if isinstance(page, UnreadPage) or page.systems], parts)
     score.credits, score.groups, score.page = credits, make_groups(score.parts, staves), page_geometry(pages)
     score.chord_names = chord_names

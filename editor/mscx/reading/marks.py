@@ -21,7 +21,7 @@ _FIGURE_SIGNS = names.inverse(names.FIGURE_SIGNS)
 _FIGURE_BRACKETS = names.inverse(names.FIGURE_BRACKETS)
 _KEY_SIGNS = names.inverse(names.ACCIDENTALS)
 _LEVELS = ("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")
-_WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation")
+_WORD_TAGS = ("StaffText", "SystemText", "Expression", "PlayTechAnnotation", "Capo")
 
 
 def read_mark(element: Element, context: StaffContext, clef_in_force: Clef, metre: Metre) -> Mark | None:

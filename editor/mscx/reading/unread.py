@@ -38,7 +38,7 @@ _CHORD = (
     f"Articulation Ornament Arpeggio ChordLine {' '.join((*GRACE_TAGS, *TREMOLO_TAGS))}"
 )
 _LINE = "subtype beginText continueText"
-_WORDS = "text channelSwitch systemFlag"
+_WORDS = "text channelSwitch systemFlag capoId"
 # Each element that is read -> the children that the model holds, or that say nothing of their own.
 _KNOWN_CHILDREN = {
     "Measure": "voice startRepeat endRepeat irregular noOffset Marker Jump measureRepeatCount LayoutBreak slashStyle "
@@ -55,6 +55,7 @@ _KNOWN_CHILDREN = {
     "ChordLine": "subtype",
     **dict.fromkeys(TREMOLO_TAGS, "subtype strokeStyle"),
     "Lyrics": "no syllabic ticks ticks_f text",
+    "Capo": "text active fretPosition generateText",
     "Fermata": "subtype",
     "Breath": "symbol",
     "BarLine": "subtype span",

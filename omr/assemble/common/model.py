@@ -44,6 +44,17 @@ class Upright(NamedTuple):
     hooks: tuple[float, ...] = ()
 
 
+@dataclass(frozen=True)
+class Tuning:
+    """What is printed about a tablature's strings."""
+
+    # By string from the top line, a letter and its accidental.
+    notes: dict[int, str] = field(default_factory=dict)
+    # In semitones, for all the strings.
+    lowered: int = 0
+    capo: int = 0
+
+
 @dataclass(eq=False)
 class Row:
     """One staff of one system."""
@@ -73,6 +84,7 @@ class Row:
     staff: int = -1
     # Whether the staff is in a notation that is not read, such as chant.
     is_other_notation: bool = False
+    tuning: Tuning = field(default_factory=Tuning)
 
     @property
     def is_tablature(self) -> bool:

@@ -1,63 +1,16 @@
-"""Frets on a tablature, and their rhythm: from the staff that it doubles, else from its stems, else from spacing."""
+"""A tablature's rhythm: from the staff that it doubles, else from its stems, else from spacing."""
 
 from collections import defaultdict
 
+from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.time import VALUES, WHOLE, value_of
-from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row, Upright, WorkingPage
-from scorewright.omr.assemble.common.numbers import numbers_on
+from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row
 from scorewright.omr.assemble.rhythm.bar_rhythm import adopt, solve
 from scorewright.omr.model.grouping import clusters
-from scorewright.omr.model.symbols import Glyph, union
 
-MAX_FRET = 36
-MAX_COLUMN_MISS = 0.6
-MAX_STEM_DISTANCE = 3.5
-# A half note's stem is cut to about half the length of the others.
-SHORT_STEM = 2.0
-
-
-def find_frets(page: WorkingPage) -> list[Chord]:
-    rows = [row for row in page.rows if row.is_tablature]
-    heads: dict[Row, list[Head]] = defaultdict(list)
-    for number in numbers_on(page) if rows else ():
-        box = number.box
-        row = min(rows, key=lambda row: row.distance(box.y))
-        line = (box.y - row.box.top) / row.space
-        is_on_line = abs(line - round(line)) < 0.35 and 0 <= round(line) < row.lines
-        if is_on_line and row.box.left < box.x < row.box.right and number.value <= MAX_FRET:
-            head = Head(Glyph("head-black", box), row, round(row.step_at(box.y)), fret=(round(line) + 1, number.value))
-            heads[row].append(head)
-            page.use(number.symbols)
-    chords = []
-    for row, frets in heads.items():
-        columns = clusters(frets, lambda head: head.box.x, MAX_COLUMN_MISS)
-        chords += [_chord(page, row, sorted(column, key=lambda head: head.box.y)) for column in columns]
-    return chords
-
-
-def _chord(page: WorkingPage, row: Row, heads: list[Head]) -> Chord:
-    box = union(head.box for head in heads)
-    chord = Chord(row, box, box.x - heads[0].box.width / 2, "1", heads)
-
-    def is_stem(upright: Upright) -> bool:
-        is_outside = max(row.distance(upright.top), row.distance(upright.bottom)) > 0.5
-        is_near = min(row.distance(upright.top), row.distance(upright.bottom)) < MAX_STEM_DISTANCE
-        return abs(upright.x - box.x) < MAX_COLUMN_MISS and is_outside and is_near
-
-    if stems := [upright for upright in page.uprights if is_stem(upright)]:
-        chord.stem = stem = max(stems, key=lambda upright: upright.bottom - upright.top)
-        chord.lean = 1 if stem.top + stem.bottom < 2 * row.box.y else -1
-        chord.value, other = ("2", "4") if stem.bottom - stem.top < SHORT_STEM else ("4", "2")
-        chord.other_values.append((other, 0, 0.2))
-        page.uprights = [upright for upright in page.uprights if upright not in stems]
-        # Its dot stands by the stem, not by the fret.
-        dots = [
-            d for d in page.named({"dot"}) if 0 < d.box.x - stem.x < 1.4 and stem.top - 1 < d.box.y < stem.bottom + 0.5
-        ]
-        chord.dots = len(dots[:2])
-        chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
-        page.use(dots)
-    return chord
+# How far a fret lies from under its note: most are centred, and a second's or another voice's head is set aside.
+MAX_MISS, MAX_SHIFTED_MISS = 1.0, 1.7
+MIN_DOUBLED_SHARE = 0.9
 
 
 def doubled_row(row: Row) -> Row | None:
@@ -67,8 +20,21 @@ def doubled_row(row: Row) -> Row | None:
     if above is None or above.is_tablature:
         return None
     frets = [chord for chord in row.chords if chord.heads]
-    matched = sum(any(other.heads and abs(other.middle - c.middle) < 1 for other in above.chords) for c in frets)
-    return above if matched >= 0.9 * len(frets) else None
+    matched = sum(any(other.heads and abs(other.middle - c.middle) < MAX_MISS for other in above.chords) for c in frets)
+    return above if matched >= MIN_DOUBLED_SHARE * len(frets) else None
+
+
+def columns_over(chords: list[Chord], models: list[Chord]) -> list[tuple[list[Chord], list[Chord]]]:
+    """Each column of a tablature's chords, with the chords of one moment that stand over it among `models`."""
+    moments: dict[tuple[PrintedBar, int, float], list[Chord]] = defaultdict(list)
+    for model in (model for model in models if model.heads):
+        moments[model.bar, model.onset, round(model.x) if model.grace else 0].append(model)
+    columns = []
+    for column in clusters([chord for chord in chords if chord.heads], lambda chord: chord.middle, MAX_MISS / 2):
+        misses = [(min(abs(each.middle - column[0].middle) for each in over), over) for over in moments.values()]
+        miss, over = min(misses, key=lambda pair: pair[0], default=(0, []))
+        columns.append((column, over if miss < MAX_SHIFTED_MISS else []))
+    return columns
 
 
 def time_tablature(bar: PrintedBar) -> None:
@@ -94,6 +60,11 @@ def _copy_rhythm(bar: PrintedBar, chords: list[Chord], models: list[Chord]) -> N
 
 
 def _solve_alone(bar: PrintedBar, chords: list[Chord]) -> None:
+    for chord in chords:
+        # A half note's stem may be told from a quarter's by strokes across it.
+        if chord.value == "4" and (strokes := find_mark(chord.marks, "trem")):
+            chord.marks.remove(strokes)
+            chord.value, chord.other_values = "2", []
     has_others = any(not chord.row.is_tablature and not chord.rests_whole_bar for chord in bar.chords)
     solution = solve([chords], bar.length if has_others else bar.metre.length or None)
     if not has_others and solution.cost > 2 and (free := solve([chords], None)).length < solution.length:

@@ -44,9 +44,14 @@ def _note(head: Head, home: Row, part: Part) -> Note:
 def _fretted(head: Head, instrument: Instrument) -> Note:
     assert head.fret
     string, fret = head.fret
-    step, alter, octave = spell((open_string(instrument, min(string, len(instrument.strings))) or 0) + fret)
-    marks = [Mark("string", str(string)), Mark("fret", str(fret))]
-    return Note(step, octave, alter, "#" if alter else "n", tie=head.tie, marks=marks)
+    pitch = (open_string(instrument, min(string, len(instrument.strings))) or 0) + fret
+    step, alter, octave = spell(pitch)
+    # It is spelt like the note that it doubles, or else as in the keys nearest to C.
+    if alter and (head.accidental or ("b" if step in "AD" else "#")) == "b":
+        (step, _, octave), alter = spell(pitch + 1), -1
+    marks = [Mark("string", str(string)), Mark("fret", str(fret)), *head.marks]
+    sign = {0: "n", 1: "#", -1: "b"}[int(alter)]
+    return Note(step, octave, alter, sign, tie=head.tie, marks=marks)
 
 
 def _beam(chord: Chord, voice: list[Chord]) -> Beam:

@@ -14,7 +14,7 @@ from scorewright.omr.assemble.players.choosing import choose_instruments
 from scorewright.omr.assemble.players.evidence import Player
 from scorewright.omr.assemble.players.grouping import find_players
 from scorewright.omr.assemble.score.kits import with_printed_kit
-from scorewright.omr.assemble.score.tuning import tuned
+from scorewright.omr.assemble.score.tuning import mark_capo, tuned
 from scorewright.omr.assemble.staves.staff_tracking import ScoreStaff
 
 SMALL_STAFF = 0.88
@@ -26,6 +26,7 @@ def make_parts(staves: list[ScoreStaff], credits: Mapping[str, str]) -> list[Par
     for player, chosen in zip(players, choose_instruments(players, credits), strict=True):
         first = player.rows[0]
         instrument = tuned(_fitted(chosen, player.rows), player.rows)
+        mark_capo(player.rows)
         name, short_name = _names(player)
         part_id = part_id_for(name or instrument.name, {*PlanBar.model_fields, *(part.id for part in parts)})
         is_small = first.space < SMALL_STAFF

@@ -77,7 +77,7 @@ def with_neighbours(overlays: Sequence[Overlay]) -> Iterator[tuple[Overlay, Sequ
 def lay_over(bars: list[Bar], staves: tuple[int, ...], cells: list[Cell], notes: list[WrittenNote]) -> Overlay:
     overlay = Overlay(bars, staves, cells, notes)
     if cells[0].row.is_tablature:
-        return _aligned(overlay, lambda note: int(note.note.midi), lambda head: fretted_pitch(notes, head))
+        return _on_tablature(overlay)
     overlay = _aligned(overlay, lambda note: note.step, lambda head: head.step)
     clefs = {head.clef for cell in cells for head in cell.heads}
     if overlay.lone_notes and None not in clefs and len(clefs | {note.clef for note in notes}) > 1:
@@ -86,6 +86,16 @@ def lay_over(bars: list[Bar], staves: tuple[int, ...], cells: list[Cell], notes:
         if 2 * len(other.lone_notes) < len(overlay.lone_notes):
             return other
     return overlay
+
+
+def _on_tablature(overlay: Overlay) -> Overlay:
+    """A tablature prints the notes that are tied from earlier ones, or some of them, or none."""
+    notes = overlay.notes
+    struck = Overlay(overlay.bars, overlay.staves, overlay.cells, [note for note in notes if not note.note.tied_from])
+    for each in (overlay, struck):
+        _aligned(each, lambda note: int(note.note.midi), lambda head: fretted_pitch(notes, head))
+        each.lone_notes = [note for note in each.lone_notes if not note.note.tied_from]
+    return min(struck, overlay, key=lambda each: len(each.lone_notes) + len(each.lone_heads))
 
 
 def fretted_pitch(notes: Sequence[WrittenNote], head: PrintedHead) -> int:

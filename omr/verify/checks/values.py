@@ -41,8 +41,6 @@ class _Difference(NamedTuple):
 
 
 def check_values(overlay: Overlay) -> Iterator[Dispute]:
-    if overlay.cells[0].row.is_tablature:
-        return
     # One head that agrees clears its chord.
     by_event: dict[Event, _Difference | None] = {}
     of_heads = []
@@ -91,6 +89,10 @@ def _on_other_stems(overlay: Overlay, differences: list[_Difference]) -> Iterato
 def _difference(overlay: Overlay, match: Match, note: WrittenNote) -> _Difference | None:
     event, written = note.event, (note.event.value, note.event.dots)
     chords = [(head, chord) for head in match.heads for chord in head.chords]
+    # A fret shows no value without a stem, and a half note's stem is hardly told from a quarter's.
+    frets = [chord for head, chord in chords if head.head.fret]
+    if any(not chord.stem or {chord.value, event.value} == {"2", "4"} for chord in frets):
+        return None
     if event.grace or any((chord.value, chord.dots) == written for _, chord in chords):
         return None
     head, chord = min(chords, key=lambda pair: (pair[1].value != event.value, pair[1].dots != event.dots))
