@@ -13,7 +13,7 @@ _SHAPES = ("diamond", "triangle", "inverted-triangle", "square")
 HEADS = (
     *("head-black", "head-half", "head-whole", "head-breve", "head-x", "head-circle-x", "head-slash"),
     *(f"head-{shape}-{fill}" for shape in _SHAPES for fill in ("black", "white")),
-    "head-slash-white",
+    *("head-slash-white", "head-x-white"),
 )
 # "rest-block" is a whole or a half rest; only its position on the staff tells which.
 RESTS = ("rest-block", *(f"rest-{value}" for value in ("long", "breve", 1, 2, 4, 8, 16, 32, 64, 128)))

@@ -161,7 +161,7 @@ def _may_tie(first: Chord, head: Head, last: Chord, other: Head) -> bool:
     if _are_detached(first, last) or _changes_pitch(first, head, other):
         return False
     between = [chord for chord in head.row.chords if first.x + 0.5 < chord.x < last.x - 0.5]
-    if first.grace and len(last.heads) == 1 and any(chord.grace for chord in between):
+    if first.grace and len(last.heads) == 1 and any(chord.grace or head.fret for chord in between):
         # Grace notes that leave a pitch and come back to it are slurred; only a chord is built up with ties.
         return False
     if not between or first.grace or (first.bar is last.bar and first.end == last.onset):

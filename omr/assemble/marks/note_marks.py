@@ -53,6 +53,8 @@ def _chord_for(name: str, box: Box, chords: ByPlace[Chord]) -> Chord | None:
         off = min(abs(chord.middle - box.x), abs(chord.stem.x - box.x) + 0.05 if chord.stem else 9)
         distance = min(chord.distance(box.y), chord.row.distance(box.y) + 2 * is_snug + 0.5)
         is_beside = chord.box.top < box.y < chord.box.bottom
+        if name == "harmonic" and chord.row.is_tablature:
+            continue
         if off < width and distance < reach and (chord.heads or name == "fermata") and not is_beside:
             # Ornaments and bowings stand above their note.
             is_under = box.y > chord.box.y and name in (*_ORNAMENTS, "up-bow", "down-bow", "fermata")

@@ -99,13 +99,22 @@ def _chords(heads: list[Head], pieces: list[Upright]) -> list[Chord]:
     """The chord of one column, or two if it has a stem each way. A stem may be drawn in pieces between its frets."""
     ups = [piece for piece in pieces if piece.top < heads[0].box.top - MIN_STEM_LENGTH]
     downs = [piece for piece in pieces if piece.bottom > heads[-1].box.bottom + MIN_STEM_LENGTH and piece not in ups]
-    up, down = min(ups, key=lambda u: u.top, default=None), max(downs, key=lambda u: u.bottom, default=None)
-    if not (up and down):
-        return [_chord(heads, up or down, 1 if up else -1)]
+    if not (ups and downs):
+        return [_stemmed(heads, ups or downs, 1 if ups else -1)]
     # A stem that runs through the staff starts at its own farthest fret. Otherwise only the bass is the lower voice's.
-    lower = [head for head in heads[1:] if head.box.bottom + head.row.space / 2 > down.top] or heads[-1:]
+    root = min(piece.top for piece in downs)
+    lower = [head for head in heads[1:] if head.box.bottom + head.row.space / 2 > root] or heads[-1:]
     upper = [head for head in heads if head not in lower] or [replace(heads[0], marks=[])]
-    return [_chord(upper, up, 1), _chord(lower, down, -1)]
+    return [_stemmed(upper, ups, 1), _stemmed(lower, downs, -1)]
+
+
+def _stemmed(heads: list[Head], pieces: list[Upright], lean: int) -> Chord:
+    stem = min(pieces, key=lambda piece: piece.top if lean > 0 else -piece.bottom, default=None)
+    chord = _chord(heads, stem, lean)
+    # LilyPond gives a half note two stems.
+    if stem and any(abs(piece.x - stem.x) > MAX_STEM_WIDTH for piece in pieces):
+        chord.value, chord.other_values = "2", []
+    return chord
 
 
 def _chord(heads: list[Head], stem: Upright | None, lean: int) -> Chord:

@@ -44,7 +44,7 @@ def time_tablature(bar: PrintedBar) -> None:
             if above and (models := [chord for chord in bar.chords if chord.row is above and chord.heads]):
                 _copy_rhythm(bar, chords, models)
             elif any(chord.stem for chord in row.chords):
-                _solve_alone(bar, chords)
+                _solve_alone(bar, [chord for chord in chords if not chord.grace] or chords)
             else:
                 _by_spacing(bar, chords)
 

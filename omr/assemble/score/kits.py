@@ -9,7 +9,7 @@ from scorewright.omr.assemble.common.model import Head, Row
 # In steps: what it counts against a drum that its head has another shape, and that only one of the two is a plain head.
 OTHER_HEAD, OTHER_KIND = 3, 4
 # LilyPond's kit, known by its hi-hat in the top space, differs from the usual one in these.
-_LILYPOND = {("E5", "x"): "hi-hat", ("G5", "x"): "ride", ("G5", "circle-x"): "crash"}
+_LILYPOND = {("E5", "x"): "hi-hat", ("E5", "circle-x"): "open-hi-hat", ("G5", "x"): "ride", ("G5", "circle-x"): "crash"}
 
 _Place = tuple[str, str]
 

@@ -44,8 +44,10 @@ def needs_contours(label: str) -> bool:
 
 def _finer_head(label: str, box: Box, contours: Sequence[Contour]) -> str:
     """Tell apart the noteheads that share a label, by their holes and their points."""
-    if label == "head-slash" and len(contours) > 1:
-        return "head-slash-white"
+    # Two strokes that cross are two contours too, but neither is a hole in the other.
+    is_hollow = len(contours) == 2 and len(pieces(contours)) == 1
+    if label in ("head-slash", "head-x") and is_hollow:
+        return f"{label}-white"
     # A ring and a cross leave four holes.
     if label == "head-x" and len(contours) == 5:
         return "head-circle-x"
