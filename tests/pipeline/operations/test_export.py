@@ -59,7 +59,7 @@ def test_every_format_is_opened_and_described(original, duet, tmp_path):
 
 def only_lost_the_flute(score, part):
     """A part also gains its name, in the title's frame."""
-    differences = [found for found in diff(score, part).differences if "the page text 'Clarinet" not in str(found)]
+    differences = [found for found in diff(score, part).differences if "part_name added: Clar" not in str(found)]
     return [(found.what, found.change) for found in differences] == [("part", "removed")]
 
 
