@@ -54,6 +54,9 @@ def compare_with_rendering(
     if page.first_annot or page.first_widget:
         # Annotations are among the drawing commands, so a user's markings could be taken for the engraver's.
         foreign |= dark & (_rendered(page, zoom, annotations=False) > PALE * paper)
+    if ink.paper:
+        left, top, right, bottom = (round(side * zoom) for side in grown(ink.paper, -1))
+        foreign[:top] = foreign[bottom:] = foreign[:, :left] = foreign[:, right:] = False
     # Staff lines cut foreign ink into pieces, which this joins again.
     whole = cv2.morphologyEx(foreign.view(np.uint8), cv2.MORPH_CLOSE, np.ones((round(0.7 * space * zoom) | 1, 1)))
     found = _blobs(np.asarray(whole, np.uint8), zoom, LEAST_AREA * space**2)

@@ -12,12 +12,15 @@ from scorewright.omr.pdf.lines.segments import Segment
 # In points. A smaller white box only makes room for a number on a line, which goes on behind it.
 LEAST_REDACTION = 25.0
 SAME_PLACE_SP = 0.1
+# The shorter side of a backdrop in points, and the share of it that the page hides.
+LEAST_BACKDROP, BACKDROP_COVERED = 200.0, 0.8
 T = TypeVar("T")
 Painted = TypeVar("Painted", Path, Character)
 
 
 def drop_covered(ink: Ink) -> list[Box]:
     """Remove the paths and characters that were painted over, and return their boxes."""
+    _drop_backdrop(ink)
     painted: list[Path | Character] = [*ink.paths, *ink.characters]
     orders = [path.order for path in ink.paths[:1]] + [character.order for character in ink.characters[:1]]
     covers = [(box, order) for box, order in ink.covers if order > min(orders, default=0)]
@@ -26,6 +29,15 @@ def drop_covered(ink: Ink) -> list[Box]:
     ink.covers = [(box, order) for box, order in covers if box.width > LEAST_REDACTION]
     shown = {*ink.paths, *ink.characters}
     return [item.box for item in painted if item not in shown]
+
+
+def _drop_backdrop(ink: Ink) -> None:
+    """Remove the dark ground on which an app lays its white page, and which shows only as a border."""
+    if not ink.paths or min((ground := ink.paths[0]).box.width, ground.box.height) < LEAST_BACKDROP:
+        return
+    for box, order in ink.covers:
+        if order == ground.order + 1 and box.area > BACKDROP_COVERED * ground.box.area:
+            ink.paths, ink.paper = ink.paths[1:], box
 
 
 def _uncovered(items: list[Painted], covers: Sequence[tuple[Box, int]]) -> list[Painted]:

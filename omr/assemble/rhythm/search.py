@@ -34,6 +34,8 @@ UNHEARD_GAP = 1.5
 HIDDEN_REST = 0.7
 ENTRY_OFF_THE_BEAT = 0.3
 LONE_REST = 1.5
+LOOSE_VOICE = 1.0
+UNFINISHED_TRIPLET = 2.0
 GAP_IN_BEAM = 2.0
 UNFILLED_BAR = 2.5
 OVERFULL_BAR = 6.0
@@ -226,9 +228,10 @@ def _collide(chord: Chord, other: Chord) -> bool:
     left, right = sorted((chord, other), key=lambda each: each.column)
     gap = right.box.left - left.box.right - left.dots * 0.9
     gap -= 1.1 * (bool(left.heads) and chord.lean != other.lean and any(head.accidental for head in right.heads))
-    is_level = min(chord.distance(y) for y in (other.box.top, other.box.bottom)) < 0.6 or not other.distance(
-        chord.box.y
-    )
+    # Heads a fourth apart clear each other, but an old plate may part them all the same.
+    clearance = 0.3 if chord.row.system.page.is_exact and not (chord.stem and other.stem) else 0.6
+    nearest = min(chord.distance(y) for y in (other.box.top, other.box.bottom))
+    is_level = nearest < clearance or not other.distance(chord.box.y)
     return is_level and gap < (0.75 if chord.lean != other.lean else 0.3)
 
 
@@ -360,14 +363,17 @@ def _place_cost(timing: Timing, facts: _ChordFacts, onset: Ticks) -> Cost:
         if onset < timing.now:
             cost = OUT_OF_ORDER
         elif onset > timing.now:
-            gap = x - previous.column
+            # A note that is pushed aside on another staff may stand over this one by chance.
+            gap = x - (timing.now_x if facts.is_exact and previous.row is not facts.chord.row else previous.column)
             # Three against four puts notes of two staves very near, in time and on the page.
             is_cross_rhythm = previous.row is not facts.chord.row and onset - timing.now < QUARTER // 8
             cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 and not is_cross_rhythm else 0
             cost *= 1 if facts.is_exact or previous.row is facts.chord.row else 0.7
         elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
             is_pushed = any(step.onset == onset and step.chord in facts.colliding for step in timing.steps[-5:])
-            is_excused = (is_pushed or x - previous.column < COLUMN) and shift < MAX_SHIFT
+            # A program pushes aside only the notes of the staff on which they collide.
+            goes_along = x - previous.column < COLUMN and (previous.row is facts.chord.row or not facts.is_exact)
+            is_excused = (is_pushed or goes_along) and shift < MAX_SHIFT
             cost = 0.1 if is_excused else min(0.5 + 1.2 * shift, OUT_OF_ORDER)
     worst = 0.0
     for column, time in facts.columns:
@@ -425,14 +431,24 @@ def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
         filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
         cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
     for voice in timing.voices:
-        # The spacing alone places a note that enters and ends by itself.
-        cost += EARLY_END * (voice.end < end and not voice.enters_alone) + 2 * (
-            voice.is_triplet and bool(voice.end % GRID)
-        )
-        # Nobody prints a rest for a voice that has no note.
-        if voice.end < end and voice.follows is None and not voice.chord.heads:
-            cost += LONE_REST
+        if voice.end < end:
+            cost += _early_end_cost(voice)
+        if voice.is_triplet and voice.end % GRID:
+            cost += UNFINISHED_TRIPLET
     return cost + sum(entry_misfit(step, timing, end) for step in timing.steps if step.enters_alone)
+
+
+def _early_end_cost(last: Step) -> Cost:
+    first = last
+    while first.follows:
+        first = first.follows
+    if first is last and not last.chord.heads:
+        # Nobody prints a rest for a voice that has no note.
+        return EARLY_END + LONE_REST
+    if not first.enters_alone:
+        return EARLY_END
+    # One long note may stand on any beat, and the spacing alone places it. Others lead on to the barline.
+    return 0 if first is last and last.chord.printed_length >= QUARTER else LOOSE_VOICE
 
 
 def entry_misfit(entry: Step, timing: Timing, length: Ticks) -> float:

@@ -147,9 +147,12 @@ def _miss(run: list[Chord], number: Number, bracket: list[Stroke]) -> float | No
     if distance > MAX_NUMBER_DISTANCE + (2 if bracket else 0):
         return None
     cuts = (bool(first.beam) and first is not first.beam[0]) + (bool(last.beam) and last is not last.beam[-1])
-    is_whole_beam = run == first.beam and len(run) % number.value == 0
+    is_whole_beam = not bracket and run == first.beam and len(run) % number.value == 0
     is_at_heads = all((chord.box.y - box.y) * chord.lean < 0 for chord in run if chord.heads)
-    return off + distance / 3 + cuts / 2 + is_at_heads / 2 + (len(run) != number.value) / 2 - is_whole_beam
+    # Stems that point both ways may be two voices'.
+    is_mixed = len({chord.lean for chord in run if chord.stem and not (chord.beam and chord in first.beam)}) > 1
+    oddities = cuts + is_at_heads + is_mixed + (len(run) != number.value)
+    return off + distance / 3 + oddities / 2 - is_whole_beam
 
 
 def trust_numbers_on_beams(bar: PrintedBar) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from scorewright.omr.assemble.common.model import PrintedBar, Row, System, Upright, WorkingPage
 from scorewright.omr.assemble.staves.systems import covers
 from scorewright.omr.model.grouping import ByPlace, split_runs
+from scorewright.omr.model.symbols import UNKNOWN
 
 MIN_THICK_WIDTH = 0.33
 # A handwritten style draws its ordinary barlines a third of a space wide.
@@ -16,6 +17,7 @@ MAX_DOT_DISTANCE = 1.3
 # With nothing in it, a narrower stretch is no bar.
 MIN_EMPTY_WIDTH = 3.0
 MAX_CLOSING_WIDTH = 4.0
+MAX_WING_SIZE = 2.5
 
 
 @dataclass
@@ -129,7 +131,19 @@ def _barline(page: WorkingPage, system: System, lines: list[Upright]) -> _Barlin
         reach = MAX_DOT_DISTANCE + (0 if page.is_exact else 0.5)
         barline.ends_repeat = _take_dots(page, system, left - reach, left, quorum)
         barline.starts_repeat = _take_dots(page, system, right, right + reach, quorum)
+    if "H" in weights and (barline.ends_repeat or barline.starts_repeat):
+        _take_wings(page, system, left, right)
     return barline
+
+
+def _take_wings(page: WorkingPage, system: System, left: float, right: float) -> None:
+    """Remove the curved tips that band parts have at both ends of a repeat sign."""
+    page.use(
+        glyph
+        for glyph in page.named({UNKNOWN})
+        if glyph.box.left < right and left < glyph.box.right and max(glyph.box.width, glyph.box.height) < MAX_WING_SIZE
+        if any(0 < row.distance(glyph.box.y) < MAX_WING_SIZE / 2 for row in system.rows)
+    )
 
 
 def _take_dots(page: WorkingPage, system: System, left: float, right: float, quorum: int) -> bool:

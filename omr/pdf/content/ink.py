@@ -70,6 +70,8 @@ class Ink:
     covers: list[tuple[Box, int]] = field(default_factory=list)
     # Pictures, patterns, or pale paint over ink: the page may not look as its paths and characters say.
     has_other_paint: bool = False
+    # The white page, where it is laid on a dark backdrop.
+    paper: Box | None = None
 
 
 def read_ink(page: pymupdf.Page) -> Ink:

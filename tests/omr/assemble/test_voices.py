@@ -24,6 +24,8 @@ PLANS = {
         {"length": "pickup", "fl": "3:2h{G4/8 A4 B4}", "ob": "G4/4"}, {"fl": "C5/1", "ob": "E4/1"}, parts=DUET
     ),
     "fingerings over two voices": plan({"s": ["A4/2!finger:2 A4/8!finger:3 B4", "A4/8 E4!finger:2 C4 E4"]}, time="3/4"),
+    "a last eighth": plan({"s": ["E5/2 D5", "@4.5 G4/8"]}),
+    "a bracket under two voices": plan({"s": ["E5/4 @3 D5/2", "3:2{G4/4 F4/8} F4/4 G4/2"]}),
     "small heads": plan("[A4!small D5]/2 [G4 E5!small]/4 C5", "[F4!small C5]/1"),
     "cue notes": plan(SCALE, "r/4!small C5/4!small D5/8!small E5!small F5/4!small", "r/4 C5/2."),
 }
@@ -75,3 +77,13 @@ def test_lilypond(page, listed):
     assert small_notes(read) == ["A"]
     assert not any("barline" in bar for bar in reading.plan["bars"][:-1])
     assert ["ambitus" in finding.message for finding in reading.findings] == [True] * listed
+
+
+def test_a_page_on_a_dark_backdrop():
+    with pymupdf.open(Path(__file__).with_name("voices_lilypond.pdf")) as source:
+        page = pymupdf.open().new_page(width=source[0].rect.width, height=source[0].rect.height * 2)
+        page.draw_rect(page.rect, color=None, fill=(0.3, 0.3, 0.3))
+        page.draw_rect((2, 2, page.rect.width - 2, page.rect.height - 2), color=None, fill=(1, 1, 1))
+        page.show_pdf_page(page.rect, source, 0)
+        plain, backed = (assemble([read_symbols(each, "1")]).plan["bars"] for each in (source[0], page))
+    assert backed == plain
