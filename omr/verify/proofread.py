@@ -20,6 +20,7 @@ from scorewright.omr.verify.checks.curves import check_curves, events_under_slur
 from scorewright.omr.verify.checks.directions import check_directions
 from scorewright.omr.verify.checks.figures import check_figures
 from scorewright.omr.verify.checks.fingerings import check_fingerings
+from scorewright.omr.verify.checks.form import check_form
 from scorewright.omr.verify.checks.harmony import check_harmony
 from scorewright.omr.verify.checks.heads import check_heads
 from scorewright.omr.verify.checks.lyrics import check_lyrics
@@ -85,6 +86,7 @@ class _Proofreading:
         for overlays in rows:
             self.disputes += self._check(overlays, in_other_key)
         self.disputes += check_directions(self.score, rows)
+        self.disputes += check_form(self.score, pairs)
         self.disputes += check_harmony(self.score, rows)
         unlike = list(check_likeness((overlay for overlays in rows for overlay in overlays), self.labels))
         in_unlike_lines = {bar for each in unlike for bar in (each.bar, *each.later_bars)}
@@ -220,18 +222,19 @@ class _Proofreading:
         staff = staves[0]
         if any(cell.heads for cell in cells):
             return False
-        if not cells[0].repeats_bar:
+        if not (back := cells[0].repeated_bars):
             # The detector may not know the sign.
             if is_taken_on_trust := bar.staves[staff].repeats_bar and not cells[0].page.is_exact:
                 self.proof.unchecked.setdefault((bar.number, staff), UNCLEAR_PRINT)
             return is_taken_on_trust
         before, own = (
             [(note.event.onset, note.note.name) for note in self.notes.get((number, staff), ())]
-            for number in (bar.number - 1, bar.number)
+            for number in (bar.number - back, bar.number)
         )
         if before != own:
-            text, spots = "the page repeats the bar before, and the plan does not", [cells[0].page.spot(cells[0].box)]
-            account = "the page repeats the bar before, and the score does not"
+            repeats = f"the page repeats the {'bar' if back == 1 else f'{back} bars'} before"
+            text, spots = f"{repeats}, and the plan does not", [cells[0].page.spot(cells[0].box)]
+            account = f"{repeats}, and the score does not"
             self.disputes.append(Dispute(bar.number, staff, "notes", "repeat", text, spots=spots, account=account))
         return True
 
@@ -253,7 +256,7 @@ class _Proofreading:
 
 
 def _printed_side(bar: PageBar) -> BarSummary:
-    is_partial = not all(cell for stretch in bar.stretches for cell in stretch.cells)
+    is_partial = not all(cell and not cell.repeated_bars for stretch in bar.stretches for cell in stretch.cells)
     return BarSummary(printed_outline(bar.cells) if bar.cells else None, is_partial)
 
 

@@ -19,6 +19,8 @@ from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke
 Cost = float
 # How far apart the two ends of an upright stroke may lie horizontally.
 MAX_UPRIGHT_SLANT = 0.12
+# A wider stroke is a background or a border.
+MAX_STROKE_WIDTH = 5
 
 
 def is_compound(metre: Metre) -> bool:
@@ -408,6 +410,8 @@ class WorkingPage:
         self.lines: list[Stroke] = []
         for stroke in page.strokes:
             start, end, width = point(stroke.start), point(stroke.end), stroke.width / self.scale
+            if width > MAX_STROKE_WIDTH:
+                continue
             if abs(start.x - end.x) < min(MAX_UPRIGHT_SLANT, abs(start.y - end.y)):
                 top, bottom = sorted((start.y, end.y))
                 x = (start.x + end.x) / 2

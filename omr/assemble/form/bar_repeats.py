@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from scorewright.omr.assemble.common.model import PrintedBar, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
-from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, Word, grown, spanning, union
+from scorewright.omr.model.symbols import UNKNOWN, Beam, Box, Glyph, Word, grown, spanning, union
 
 # A sign for several bars stands this near to a barline. A slash has its dots this near.
-ON_BARLINE_SP, DOT_REACH_SP = 0.9, 0.9
+ON_BARLINE_SP, DOT_REACH_SP = 0.9, 0.5
 SIGN_WIDTHS_SP = (1.5, 6)
 MAX_FIGURE_RISE_SP = 4.5
 _BARS = {"bar-repeat": 1, "bar-repeat-2": 2, "bar-repeat-4": 4}
@@ -15,22 +15,22 @@ _BARS = {"bar-repeat": 1, "bar-repeat-2": 2, "bar-repeat-4": 4}
 
 def gather_drawn_signs(page: WorkingPage) -> None:
     """Make a glyph of each sign that is drawn as slashes between two dots, as LilyPond's is."""
-    dots = page.named({"dot"})
-    for row in page.rows if page.is_exact else ():
-        slashes = [
-            (beam, spanning(beam.start, beam.end))
-            for beam in page.beams
-            if abs(beam.start.y + beam.end.y - 2 * row.box.y) < 0.6 and 1 < beam.start.y - beam.end.y < 3
-        ]
-        for beam, box in slashes:
-            own = [pair for pair in slashes if abs(pair[1].x - box.x) < box.width]
-            box = grown(union(each for _, each in own), DOT_REACH_SP)
-            near = [dot for dot in dots if box.left < dot.box.x < box.right and abs(dot.box.y - box.y) < 1]
-            sides = {(dot.box.x < box.x, dot.box.y < box.y) for dot in near}
-            if beam in page.beams and sides == {(True, True), (False, False)}:
-                page.beams = [each for each in page.beams if each not in dict(own)]
-                page.use(near)
-                page.glyphs.append(Glyph("bar-repeat", box))
+    slashes: dict[Beam | Glyph, Box] = {glyph: glyph.box for glyph in page.named({"head-slash"})}
+    slashes |= {beam: spanning(beam.start, beam.end) for beam in page.beams if 1 < beam.start.y - beam.end.y < 3}
+    dots = page.named({"dot"}) if page.is_exact else []
+    for box in [box for box in slashes.values() if abs(page.nearest_row(box.x, box.y).box.y - box.y) < 0.3]:
+        own = {
+            slash: at
+            for slash, at in slashes.items()
+            if abs(at.x - box.x) < 0.6 * box.width and abs(at.y - box.y) < 0.3
+        }
+        whole = grown(union([box, *own.values()]), DOT_REACH_SP)
+        near = [dot for dot in dots if whole.left < dot.box.x < whole.right and abs(dot.box.y - box.y) < 1]
+        if own and {(dot.box.x < whole.x, dot.box.y < box.y) for dot in near} == {(True, True), (False, False)}:
+            slashes = {slash: at for slash, at in slashes.items() if slash not in own}
+            page.beams = [beam for beam in page.beams if beam not in own]
+            page.use([*near, *(slash for slash in own if isinstance(slash, Glyph))])
+            page.glyphs.append(Glyph("bar-repeat", whole))
 
 
 def read_bar_repeats(page: WorkingPage) -> None:

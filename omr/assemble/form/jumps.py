@@ -17,7 +17,7 @@ MAX_WORDS = 6
 _SIGN_WORDS = {"segno": "Segno", "coda": "Coda"}
 _MAY_START = re.compile(r"(?i)\W*(d|to|al|play|r[ée]?p|ripet|vamp|sing|jouer|spiele|[x×]|\d)")
 # The chords D and C, side by side, are no D.C.
-_JUMP_START = re.compile(r"(?i)\W*(d\.|d[cs]\b|da|[^d\W])")
+_JUMP_START = re.compile(r"(?i)\W*(d ?\.|d[cs]\b|da|[^d\W])")
 _AL = re.compile(r"(?i)\bal (fine|coda)\b")
 
 
@@ -69,10 +69,14 @@ def _read(page: WorkingPage, words: list[Word], start: int, end: int, signs: dic
     is_in_sentence = any(re.fullmatch(r"[^\W\d_]{2,}\W?", w.text) and w.size == run.main.size for w in beside)
     if (count := repeat_count(text)) and not is_in_sentence and (row := _row_of(page, run.box)):
         return _place_count(row, run, count)
-    jump = find_jump(text)
-    if jump is None or jump == "Fine" or not _JUMP_START.match(text) or (row := _row_of(page, run.box)) is None:
+    jump, spaced = find_jump(text), " ".join(word.text for word in run.words)
+    if jump is None or jump == "Fine" or not _JUMP_START.match(spaced) or (row := _row_of(page, run.box)) is None:
         return False
     if text.lower().startswith("al") and start:
+        return False
+    last = run.words[-1].box
+    if is_doubled and jump != "To Coda" and any(run.box.left < bar.right < last.x + 1 for bar in row.system.bars[:-1]):
+        # The coda itself starts in the next bar.
         return False
     rest = Phrase(words[end:]).text if words[end:] else ""
     if " " not in jump and (until := _AL.search(rest)):

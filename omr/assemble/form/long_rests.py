@@ -31,7 +31,7 @@ def count_long_rests(page: WorkingPage, system: System) -> None:
     for bar in system.bars:
         if bar.repeated_rows or any(chord.heads or chord.value not in _BLOCK_BARS for chord in bar.chords):
             continue
-        unknown = [] if bar.chords or not page.is_exact else _unknown_signs(page, bar)
+        unknown = _unknown_signs(page, bar) if page.is_exact else []
         boxes = [each.box for each in (*bar.chords, *unknown)]
         if not boxes:
             continue
@@ -39,11 +39,13 @@ def count_long_rests(page: WorkingPage, system: System) -> None:
         has_h_bar = any(box.width > MIN_H_BAR_SP for box in boxes)
         blocks = sum(_BLOCK_BARS[chord.value] for chord in bar.chords if chord.row is bar.chords[0].row)
         numbers = [number for number in numbers_on(page) if _may_count(page, number, has_h_bar, blocks)]
-        found = (_figure(numbers, row, (left + right) / 2, bar if has_h_bar else None) for row in system.rows)
+        found = (
+            _figure(numbers, row, (left + right) / 2, bar if has_h_bar or blocks > 1 else None) for row in system.rows
+        )
         if figures := [figure for figure in found if figure]:
             bar.count = mode(figure.value for figure in figures)
             page.use([*unknown, *(s for figure in figures if figure.value == bar.count for s in figure.symbols)])
-        elif has_h_bar and bar.chords and page.is_exact:
+        elif page.is_exact and any(_is_h_bar(chord.box, bar) for chord in bar.chords):
             message = "a multi-bar rest has no figure that could be read, and is taken as one bar"
             page.remark(boxes[0], message, bar.chords[0].row, kind="unclear")
         if bar.count > 1:
@@ -51,6 +53,11 @@ def count_long_rests(page: WorkingPage, system: System) -> None:
                 row.chords = [chord for chord in row.chords if chord not in bar.chords]
             page.chords = [chord for chord in page.chords if chord not in bar.chords]
             bar.chords = []
+
+
+def _is_h_bar(box: Box, bar: PrintedBar) -> bool:
+    """A beam whose notes were not read may lie on the middle line too, but not in the middle of its bar."""
+    return box.width > MIN_H_BAR_SP and len(bar.chords) == len(bar.system.rows) and bar.right - box.right < box.width
 
 
 def _unknown_signs(page: WorkingPage, bar: PrintedBar) -> list[Glyph | Word]:
@@ -70,7 +77,7 @@ def _may_count(page: WorkingPage, number: Number, has_h_bar: bool, blocks: int) 
 
 
 def _figure(numbers: list[Number], row: Row, x: float, bar: PrintedBar | None) -> Number | None:
-    """The figure over the rest whose middle is at `x`. Over an H-bar it may be centred in its `bar`, or stand under."""
+    """The figure over the rest at `x`. A long rest's may be centred in its `bar`, or under it."""
     middles = [x, (bar.left + bar.right) / 2] if bar else [x]
     centred = [n for n in numbers if any(abs(n.box.x - middle) < MAX_FIGURE_OFFSET_SP for middle in middles)]
     figures = [

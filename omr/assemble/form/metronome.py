@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scorewright.core.notation.marks import Mark
+from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.tempo import counted_note, parse_tempo
-from scorewright.omr.assemble.common.model import PrintedTempo, Row, WorkingPage
+from scorewright.omr.assemble.common.model import PrintedBar, PrintedTempo, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
 from scorewright.omr.assemble.common.phrases import Phrase
 from scorewright.omr.model.performance_words import TEMPO_WORDS
@@ -32,9 +33,11 @@ SAME_BASELINE = 0.35
 MAX_RISE_SP, MAX_DROP_SP = 25, 7.5
 # Where a page's first mark has its figure, from the left end of the staff.
 OPENING_SP = (5, 13)
+OVERHANG_SP = 1.5
 MAX_STEM_SP = 4.5
 # Without a note, only such a figure is taken for a speed.
 USUAL_FIGURES = range(30, 321)
+PLAYABLE_FIGURES = range(10, 501)
 
 _UNREAD = "\ufffd"
 _NOTES = {"1": "\U0001d15d", "2": "\U0001d15e", "4": "♩", "8": "♪", "16": "\U0001d161"}
@@ -122,9 +125,8 @@ def _goes_on(page: WorkingPage, word: Word, inner: list[Word], host: Word) -> bo
         return False
     if word.text.isdecimal():
         # A bar number or a tuplet's figure may stand on the same line.
-        return (
-            len(word.text) > 1 and (word is right or right.text.lower().startswith("bpm")) and not left.text.isdecimal()
-        )
+        is_speed = not left.text.isdecimal() if word is right else right.text.lower().startswith("bpm")
+        return len(word.text) > 1 and is_speed
     return not _CHORD.fullmatch(word.text) or (word is left and right.text.lower() == "tempo")
 
 
@@ -187,12 +189,14 @@ def _read(phrase: Phrase, row: Row) -> PrintedTempo | None:
     note = _VALUES[parts["note"]] + "." * len(parts["dots"].replace(" ", "")) if "note" in parts else ""
     figures = re.sub(r" ?[-–—~] ?", "-", found["figures"]).replace(",", ".")
     first = int(re.split(r"\D", figures)[0])
-    if first < 10 or (not note and first not in USUAL_FIGURES):
+    if first not in (PLAYABLE_FIGURES if note else USUAL_FIGURES):
         return None
     about = (found["about"] or ("≈" if parts.get("sign", "=") != "=" else "")).strip()
     if about:
         figures = f"{about if about[0].isalpha() else 'c.'} {figures}"
     before, after = text[: found.start()].replace(_UNREAD, ""), text[found.end() :].replace(_UNREAD, "")
+    # A second mark on the line, such as the other end of a range, stays words.
+    after = after.replace("=", "＝")
     # "120 bpm" has no note to be read, and means the beat.
     is_plain = not note and bool(_PLAIN_UNIT.search(before) or re.search(r"(?i)bpm|tempo|m\.? ?m", found[0]))
     before = re.sub(r"(?i)\bbpm:? ?$", "", before).replace("[", "(")
@@ -221,22 +225,24 @@ def _find_bare_figures(page: WorkingPage) -> None:
             page.use([*phrase.words, figure])
 
 
+def bar_of(tempo: PrintedTempo) -> PrintedBar:
+    """A mark that starts a little before a barline is the next bar's."""
+    return tempo.row.system.bar_at(tempo.box.left + OVERHANG_SP)
+
+
+def text_of(tempo: PrintedTempo, metre: Metre) -> str:
+    """The mark as a plan writes it. With no note, it counts the metre's beat."""
+    space = "" if tempo.before[-1:] in "( " else " "
+    return f"{tempo.before}{space}{tempo.note or counted_note(metre)}={tempo.figures}{tempo.after}"
+
+
 def place_tempos(page: WorkingPage) -> None:
     """Put each mark on the top staff of its system. This runs once the metres are known."""
     for tempo in page.tempos:
-        system = tempo.row.system
-        x = max(tempo.box.left, system.bars[0].left)
-        # A mark that starts a little before a barline is the next bar's.
-        bar = system.bar_at(x + 1.5)
-        note = tempo.note or counted_note(bar.metre)
-        text = f"{tempo.before}{'' if tempo.before[-1:] in '( ' else ' '}{note}={tempo.figures}{tempo.after}"
-        try:
-            parse_tempo(text)
-        except ValueError:
-            page.remark(tempo.box, f"the metronome mark “{text}” cannot be played, and is left out", kind="marks")
-            continue
-        system.place(system.rows[0], max(x, bar.left), Mark("tempo", text))
+        bar = bar_of(tempo)
+        row, text = bar.system.rows[0], text_of(tempo, bar.metre)
+        bar.system.place(row, max(tempo.box.left, bar.left), Mark("tempo", text))
         if tempo.is_note_unread:
-            taken = value_words(note.rstrip("."), note.count("."))
-            message = f"the note of the metronome mark was not read; it is taken as {taken}"
-            page.remark(tempo.box._replace(left=x + 1.5, right=x + 2), message, system.rows[0], kind="marks")
+            mark = parse_tempo(text)
+            message = f"the metronome mark's note was not read, and is taken as {value_words(mark.value, mark.dots)}"
+            page.remark(row.box_in(bar), message, row, kind="marks")

@@ -11,7 +11,7 @@ from scorewright.omr.assemble.common.model import PrintedBar, Rehearsal, Row, Sy
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
 from scorewright.omr.model.grouping import clusters
-from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word, contains, grown, union
+from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word, contains, grown, spanning, union
 
 MAX_RISE_SP, MAX_FRAMED_RISE_SP = 9, 13
 MAX_LENGTH = 30
@@ -50,6 +50,13 @@ def read_framed_marks(page: WorkingPage) -> None:
 
 def _frames(page: WorkingPage) -> Iterator[tuple[Box, list[Stroke]]]:
     """Each box or ring, with its top and bottom. On a scan only its top may have been found."""
+    for beam in page.beams:
+        # A rounded box may be painted solid, and then painted over in white.
+        if FRAME_HEIGHTS_SP[0] < beam.thickness < FRAME_HEIGHTS_SP[1]:
+            yield (
+                grown(spanning(beam.start, beam.end), beam.thickness / 2)._replace(left=beam.start.x, right=beam.end.x),
+                [],
+            )
     level = (s for s in page.lines if abs(s.start.y - s.end.y) < 0.1 and s.end.x - s.start.x > FRAME_WIDTHS_SP[0] - 0.5)
     for column in clusters(level, lambda line: line.start.x, 0.15):
         ordered = sorted(column, key=lambda line: line.start.y)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 from scorewright.omr.assemble.common.model import PrintedBar, Row, System, Upright, WorkingPage
 from scorewright.omr.assemble.staves.systems import covers
@@ -13,6 +14,7 @@ MIN_THICK_WIDTH = 0.33
 MIN_DRAWN_THICK_WIDTH = 0.38
 # Lines nearer than this make one double, final or repeat barline.
 MAX_LINE_GAP = 1.3
+MAX_HOLLOW_WIDTH = 0.4
 MAX_DOT_DISTANCE = 1.3
 # With nothing in it, a narrower stretch is no bar.
 MIN_EMPTY_WIDTH = 3.0
@@ -31,7 +33,8 @@ class _Barline:
 
 def cut_bars(page: WorkingPage, system: System) -> None:
     box = system.box
-    barlines = [_barline(page, system, lines) for lines in _line_groups(page, system)]
+    groups = _line_groups(page, system)
+    barlines = [_barline(page, system, lines) for lines in (_in_usual_pen(groups) if page.is_exact else groups)]
     if not barlines or barlines[0].left > box.left + MAX_LINE_GAP:
         barlines.insert(0, _Barline(box.left, box.left, ""))
     if barlines[-1].right < box.right - MAX_LINE_GAP:
@@ -87,6 +90,17 @@ def _line_groups(page: WorkingPage, system: System) -> list[list[Upright]]:
             done = piece.x + 0.15
             lines.append(max(column, key=lambda upright: upright.width))
     return split_runs(lines, lambda group, line: line.x - group[-1].x < MAX_LINE_GAP)
+
+
+def _in_usual_pen(groups: list[list[Upright]]) -> list[list[Upright]]:
+    """Redraw a system's barlines if most are heavy, as in a handwritten style, or hollow, as from some printers."""
+    hollow = [lines for lines in groups if len(lines) == 2 and lines[1].x - lines[0].x < MAX_HOLLOW_WIDTH]
+    if len(hollow) > max(len(groups) / 2, 1):
+        return [lines[:1] if lines in hollow else lines for lines in groups]
+    widths = [lines[0].width for lines in groups if len(lines) == 1]
+    if len(widths) > 1 and (usual := median(widths)) > MIN_THICK_WIDTH:
+        return [[u._replace(width=u.width / 2) if u.width < 1.2 * usual else u for u in lines] for lines in groups]
+    return groups
 
 
 def _is_barline(system: System, column: list[Upright]) -> bool:
@@ -157,6 +171,10 @@ def _take_dots(page: WorkingPage, system: System, left: float, right: float, quo
     paired = [
         pair for row, pair in zip(system.rows, pairs, strict=True) if len({d.box.y > row.box.y for d in pair}) == 2
     ]
+    if page.is_exact and not paired:
+        # Some fonts set the pair half a space too low.
+        pairs = [[dot for dot in dots if -2.5 < row.step_at(dot.box.y) < 0.5] for row in system.rows]
+        paired = [pair for pair in pairs if len(pair) == 2 and abs(pair[0].box.x - pair[1].box.x) < 0.05]
     if len(paired) < quorum:
         return False
     page.use(dot for pair in paired for dot in pair)

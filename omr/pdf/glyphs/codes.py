@@ -151,7 +151,7 @@ noteheads\..2(triangle|do|fa)(Thin)?$ head-triangle-black
 noteheads\..[01](triangle|do|fa)(Thin)?$ head-triangle-white
 noteheads\..2la(Thin)?$ head-square-black
 noteheads\..[01]la(Thin)?$ head-square-white
-rests\.[M-]2$ rest-long
+rests\.[M-][23]$ rest-long
 rests\.[M-]1o?$ rest-breve
 rests\.2(classical|z)?$ rest-4
 rests\.0o?$ rest-1

@@ -32,7 +32,7 @@ class PageBar:
 
     @property
     def is_silent(self) -> bool:
-        return bool(self.cells) and not any(cell.heads or cell.repeats_bar for cell in self.cells)
+        return bool(self.cells) and not any(cell.heads or cell.repeated_bars for cell in self.cells)
 
     @property
     def barline(self) -> str:

@@ -14,6 +14,8 @@ from scorewright.omr.assemble.common.page_layout import layout_of
 from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
 from scorewright.omr.assemble.figures.fingerings import read_fingerings
 from scorewright.omr.assemble.figures.signs import find_figures
+from scorewright.omr.assemble.form.endings import join_endings
+from scorewright.omr.assemble.form.jumps import settle_repeats
 from scorewright.omr.assemble.marks import lines
 from scorewright.omr.assemble.marks.drum_marks import read_drum_letters
 from scorewright.omr.assemble.marks.note_marks import read_note_marks
@@ -85,8 +87,9 @@ class Cell:
         return [chord for chord in self.row.chords if not chord.heads and self.left < chord.box.x < self.right]
 
     @property
-    def repeats_bar(self) -> bool:
-        return self.row in self.row.system.bar_at((self.left + self.right) / 2).repeated_rows
+    def repeated_bars(self) -> int:
+        """How many bars back its repeat sign reaches, or 0 if it has none."""
+        return self.row.system.bar_at((self.left + self.right) / 2).repeated_rows.get(self.row, 0)
 
     @property
     def has_unexplained_ink(self) -> bool:
@@ -102,6 +105,8 @@ class PrintedPage:
         """An exact page was drawn by a notation program; the symbols of any other were detected in its `image`."""
         self.id, self.is_exact, self.image, self._symbols = symbols.id, is_exact, image, symbols
         self.assembled = page = read_page(symbols)
+        join_endings(page.systems)
+        settle_repeats(page.systems)
         self.labels = labels_on(page)
         self.heads = {row: ByPlace(heads, lambda head: head.box.x) for row, heads in self._heads().items()}
         self.placed: dict[Row, list[Placed]] = defaultdict(list)
