@@ -125,26 +125,33 @@ def _take(staff_bar: StaffBar, name: str) -> str:
 
 
 def _staves(score: Score, bar: Bar, staff_ids: list[str]) -> dict[str, str | list[str]]:
-    texts = {staff_id: staff_text(score, bar, staff) for staff, staff_id in enumerate(staff_ids)}
+    texts = {
+        staff_id: _copy(score, bar, staff) or staff_text(score, bar, staff) for staff, staff_id in enumerate(staff_ids)
+    }
     return {staff_id: text for staff_id, text in texts.items() if text != "R"} or {staff_ids[0]: "R"}
 
 
 def staff_text(score: Score, bar: Bar, staff: int) -> str | list[str]:
     staff_bar = bar.staves[staff]
+    if staff_bar.repeats_bar and _can_repeat(score, bar, staff):
+        return _with_directions(BAR_REPEAT, staff_bar, bar)
     voices = format_staff_bar(staff_bar, bar)
-    if reference := _reference(score, bar, staff):
-        marks = " ".join(f"@{format_beat(onset, bar.metre.beat)} {format_mark(m)}" for onset, m in staff_bar.directions)
-        voices = [reference, *filter(None, [marks])]
     return voices if len(voices) > 1 else voices[0]
 
 
-def _reference(score: Score, bar: Bar, staff: int) -> str:
-    """The text for a bar that has a repeat sign in place of notes, if it has one."""
+def _copy(score: Score, bar: Bar, staff: int) -> str | list[str]:
+    """The text for a bar under a sign that repeats several, unless the source has its notes too. Else empty."""
     staff_bar = bar.staves[staff]
     source = bar.number - staff_bar.repeats_bars
-    if 0 < source < bar.number and score.bars[source - 1].length == bar.length and not staff_bar.has_notes:
-        return f"={source} notes"
-    return BAR_REPEAT if staff_bar.repeats_bar and _can_repeat(score, bar, staff) else ""
+    has_own_notes = staff_bar.has_notes and not staff_bar.repeats_bar
+    if not 0 < source < bar.number or score.bars[source - 1].length != bar.length or has_own_notes:
+        return ""
+    return _with_directions(f"={source} notes", staff_bar, bar)
+
+
+def _with_directions(reference: str, staff_bar: StaffBar, bar: Bar) -> str | list[str]:
+    marks = " ".join(f"@{format_beat(onset, bar.metre.beat)} {format_mark(m)}" for onset, m in staff_bar.directions)
+    return [reference, marks] if marks else reference
 
 
 def _can_repeat(score: Score, bar: Bar, staff: int) -> bool:

@@ -196,6 +196,10 @@ def _read_staff_bar(reading: Reading, bar: Bar, measure: Element, context: Staff
         staff_bar.repeats_bar |= saved.repeats_bar and bar.number > 1
         reading.chords |= saved.elements
         others += saved.others
+    if (count := int(measure.findtext("voice/MeasureRepeat/subtype") or 1)) > 1:
+        first = max(bar.number - int(measure.findtext("measureRepeatCount") or 1), 0)
+        for each in reading.score.bars[first : first + count]:
+            each.staves[context.staff].repeats_bars = count
     for sign in (item.element for item in others if item.element.tag == "TimeSig"):
         if is_staffs_own(sign):
             lose("a staff's own metre", sign)

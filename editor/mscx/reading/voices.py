@@ -51,7 +51,7 @@ def read_voice(voice: Element, bar: Bar, context: StaffContext, lose: Lose) -> S
         elif element.tag in TIMED_TAGS:
             saved.repeats_bar = True
             if element.findtext("subtype", "1") != "1":
-                lose("a repeat of several bars, shown as a repeat of one", element)
+                lose("a sign that repeats several bars", element)
         elif element.tag != "Beam":
             saved.others.append(item)
     if next(voice.iter(*TREMOLO_TAGS), None) is not None:

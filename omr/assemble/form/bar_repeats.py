@@ -37,28 +37,32 @@ def read_bar_repeats(page: WorkingPage) -> None:
     for sign in list(_signs(page)):
         box = sign.box
         row = page.nearest_row(box.x, box.y)
-        bars = row.system.bars
-        is_known = isinstance(sign, Glyph) and sign.name in _BARS
-        before = next((n for n, bar in enumerate(bars[:-1]) if abs(bar.right - box.x) < ON_BARLINE_SP), None)
-        figures = [
-            n for n in numbers_on(page) if abs(n.box.x - box.x) < 1 and 0 < row.box.top - n.box.y < MAX_FIGURE_RISE_SP
-        ]
-        count = _BARS.get(sign.name, 1) if isinstance(sign, Glyph) else 1
-        if before is not None:
+        over = (number for number in numbers_on(page) if 0 < row.box.top - number.box.y < MAX_FIGURE_RISE_SP)
+        figures = [number for number in over if abs(number.box.x - box.x) < 1]
+        count = _BARS.get(sign.name, 0) if isinstance(sign, Glyph) else 0
+        before = next((bar for bar in row.system.bars if abs(bar.right - box.x) < ON_BARLINE_SP), None)
+        if before:
             count = 4 if count == 4 or any(figure.value == 4 for figure in figures) else 2
-            own = bars[max(before + 1 - count // 2, 0) : before + 1 + count // 2]
-        elif is_known:
-            own = [row.system.bar_at(box.x)]
+            cells = _cells_of(page, row)
+            middle = cells.index((before, row)) + 1
+            own = cells[max(middle - count // 2, 0) : middle + count // 2]
         else:
+            own = [(row.system.bar_at(box.x), row)]
+        if not count or (count > 1 and any(chord.row is each for bar, each in own for chord in bar.chords)):
             continue
-        if count > 1 and not all(_is_empty(bar, row) for bar in own):
-            continue
-        for bar in own:
-            bar.repeated_rows[row] = count
+        for bar, each in own:
+            bar.repeated_rows[each] = count
         if len(own) < count:
             page.remark(box, f"a sign that repeats {count} bars has only {len(own)} for them", row, kind="unclear")
         # The figure over a one-bar sign only counts the bars for the player.
         page.use([sign, *(symbol for figure in figures for symbol in figure.symbols)])
+
+
+def _cells_of(page: WorkingPage, row: Row) -> list[tuple[PrintedBar, Row]]:
+    """The page's bars on this row's staff, since the bars under one sign may be on two lines."""
+    index = row.system.rows.index(row)
+    alike = (system for system in page.systems if len(system.rows) == len(row.system.rows))
+    return [(bar, system.rows[index]) for system in alike for bar in system.bars]
 
 
 def _signs(page: WorkingPage) -> Iterator[Glyph | Word]:
@@ -70,7 +74,3 @@ def _signs(page: WorkingPage) -> Iterator[Glyph | Word]:
 
 def _is_on_middle_line(page: WorkingPage, box: Box) -> bool:
     return SIGN_WIDTHS_SP[0] < box.width < SIGN_WIDTHS_SP[1] and abs(page.nearest_row(box.x, box.y).box.y - box.y) < 0.7
-
-
-def _is_empty(bar: PrintedBar, row: Row) -> bool:
-    return not any(chord.row is row for chord in bar.chords)
