@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from scorewright.core.errors import UsageError
 from scorewright.core.wording import shortened
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.table import Call, StepError, check_action, describe_faults
+from scorewright.editor.actions.table import Call, StepError, check_action, describe_faults, validated
 
 MAX_LISTED = 30
 
@@ -40,10 +40,7 @@ class ActionList:
 
     def __init__(self, document: dict[str, Any], name: str) -> None:
         self.name = name
-        try:
-            header = _Header.model_validate(document)
-        except ValidationError as error:
-            raise UsageError(f"{name}: not an action list: {describe_faults(error, _Header)}") from None
+        header = validated(_Header, document, f"{name}: not an action list")
         self.target = header.target.model_dump(by_alias=True) if header.target else None
         by_id: dict[str, ListedStep] = {}
         faults: dict[int, str] = {}

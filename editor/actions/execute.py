@@ -1,6 +1,6 @@
 """Running an action list, or what is left of it, on a file, in our editor, or through another project's plugin."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -48,9 +48,6 @@ class Progress:
 class _UnansweredError(EditorError):
     """The step may have been carried out all the same."""
 
-    def __init__(self, message: str, details: Sequence[str]) -> None:
-        super().__init__(message, details=details)
-
 
 class _StoppedError(Exception):
     def __init__(self, step_id: str, error: ScorewrightError) -> None:
@@ -75,7 +72,7 @@ def execute_on_score(actions: ActionList, path: Path, *, restart: bool = False) 
                 raise
             except ScorewrightError as error:
                 # The edit may have been made, and only the saving or reloading have failed.
-                raise _UnansweredError(str(error), error.details) from None
+                raise _UnansweredError(str(error), details=error.details) from None
             return answer.result, answer.cursor
 
         def run(journal: Journal, steps: list[ListedStep], cursor: Cursor) -> None:
@@ -113,7 +110,7 @@ def execute_elsewhere(actions: ActionList, client: Client, *, restart: bool = Fa
             # An error with a code means that no answer came. In the `action` format, a sequence that fails keeps
             # its first steps.
             if error.code or (step.action, client.wire) == ("processSequence", "action"):
-                raise _UnansweredError(str(error), error.details) from None
+                raise _UnansweredError(str(error), details=error.details) from None
             raise
 
     def run(journal: Journal, steps: list[ListedStep], cursor: Cursor) -> None:

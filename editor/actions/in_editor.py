@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import ValidationError
-
 from scorewright.core.errors import UsageError
 from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.progress import uninterrupted
@@ -12,7 +10,7 @@ from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.identity import identity_of
 from scorewright.editor.actions.run import run_on_file
-from scorewright.editor.actions.table import ACTIONS, Call, check_action, describe_faults
+from scorewright.editor.actions.table import ACTIONS, Call, check_action, validated
 from scorewright.editor.edits.editing import record_step
 from scorewright.editor.edits.passages.reading import read_passage
 from scorewright.editor.live.errors import EditorError
@@ -103,7 +101,7 @@ def _try_natively(session: Session, call: Call, cursor: Cursor, *, brief: bool) 
 
 def _placed(call: Call, cursor: Cursor) -> dict[str, Any]:
     """The plugin has no cursor, so what the call leaves to it is filled in."""
-    params = call.wire_params()
+    params = call.params.model_dump(by_alias=True, exclude_none=True)
     place = {"staff": cursor.staff, "voice": 0 if "staff" in params else cursor.voice}
     return place | ({} if "measure" in params else {"startTick": cursor.tick}) | params
 
@@ -129,10 +127,7 @@ def _selection(session: Session) -> dict[str, int] | None:
 
 
 def _ask_editor(session: Session, action: str, params: dict[str, Any]) -> dict[str, Any]:
-    try:
-        checked = EDITOR_ACTIONS[action].model_validate(params)
-    except ValidationError as error:
-        raise UsageError(f"{action}: {describe_faults(error, EDITOR_ACTIONS[action])}") from None
+    checked = validated(EDITOR_ACTIONS[action], params, action)
     if action in ("showMeasure", "play") and session.is_behind:
         session.check_can_reload()
         with changing(session):

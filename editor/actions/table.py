@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -14,6 +14,7 @@ from scorewright.editor.actions.workspace import Reply, Workspace
 
 # A "read" changes nothing, a "move" only the cursor, and an "edit" the score. A "session" action needs no score.
 Kind = Literal["read", "move", "edit", "session"]
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -129,12 +130,6 @@ class Call:
     def edits(self) -> bool:
         return any(step.edits for step in self.steps) if self.steps else self.action.kind == "edit"
 
-    def wire_params(self) -> dict[str, Any]:
-        """The parameters as the wire has them, with the defaults filled in."""
-        if self.steps:
-            return {"sequence": [{"action": step.name, "params": step.wire_params()} for step in self.steps]}
-        return self.params.model_dump(by_alias=True, exclude_none=True)
-
 
 def check_action(name: str, params: object = None) -> Call:
     """Raises UsageError, naming every parameter at fault. What depends on the score is checked when it runs."""
@@ -142,10 +137,7 @@ def check_action(name: str, params: object = None) -> Call:
         raise UsageError(f"{name}: is reserved and does nothing; {RESERVED[name]}")
     if (action := ACTIONS.get(name)) is None:
         raise UsageError(f"unknown action {name[:60]!r}; {_suggest(name, list(ACTIONS))}")
-    try:
-        checked = action.parameters.model_validate({} if params is None else params)
-    except ValidationError as error:
-        raise UsageError(f"{name}: {describe_faults(error, action.parameters)}") from None
+    checked = validated(action.parameters, {} if params is None else params, name)
     return Call(action, checked, tuple(_steps(checked)) if isinstance(checked, p.ProcessSequence) else ())
 
 
@@ -157,6 +149,14 @@ def _steps(sequence: p.ProcessSequence) -> Iterator[Call]:
             yield check_action(step.action, step.params)
         except UsageError as error:
             raise UsageError(f"processSequence: at index {index}: {error}") from None
+
+
+def validated(model: type[_Model], given: object, name: str) -> _Model:
+    """Raises a UsageError that starts with `name`."""
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise UsageError(f"{name}: {describe_faults(error, model)}") from None
 
 
 def describe_faults(error: ValidationError, model: type[BaseModel]) -> str:

@@ -44,7 +44,7 @@ class ForeignFileError(UsageError):
 
 @dataclass(eq=False)
 class Output:
-    """A place that may be written. Get one from `claim`."""
+    """A place that may be written. Before long work, get it from `claim`, which refuses early."""
 
     # As the user gave it.
     path: Path
@@ -79,6 +79,7 @@ class Output:
             publish([(draft, self)])
 
     def write(self, content: bytes | str) -> None:
+        """A file that holds the same bytes is no obstacle."""
         with self.writing() as draft:
             draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
@@ -105,23 +106,8 @@ def claim_all(paths: Iterable[Path], *, force: bool = False, inputs: Iterable[Pa
     return outputs
 
 
-def write_output(
-    path: Path,
-    content: bytes | str,
-    *,
-    force: bool = False,
-    inputs: Iterable[Path] = (),
-    vouch: Vouch | None = None,
-    like: Path | None = None,
-) -> Output:
-    """Write content that is quickly made. With no early check, a file that holds the same bytes is no obstacle."""
-    output = Output(path, force, tuple(inputs), vouch, like)
-    output.write(content)
-    return output
-
-
 def write_outputs(contents: Mapping[Path, bytes], *, force: bool = False) -> list[Output]:
-    """As `write_output`, for files that belong together: all are written, or none."""
+    """Write files that belong together: all of them, or none."""
     outputs = [Output(path, force) for path in contents]
     with ExitStack() as stack:
         drafts = [(stack.enter_context(output.drafting()), output) for output in outputs]

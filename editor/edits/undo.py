@@ -17,10 +17,6 @@ MAX_MARKS = 50
 MAX_NAME_LENGTH = 60
 
 
-class ChangedMeanwhileError(InputError):
-    """Someone else changed the score; `details` show how."""
-
-
 def undo_steps(path: Path, count: int = 1) -> list[Step]:
     """Returns the steps that were taken back, newest first."""
     with _outside_a_step(path) as history:
@@ -34,7 +30,7 @@ def undo_to_mark(path: Path, name: str) -> list[Step]:
         steps = [step for step in history.log.done if step.number >= mark.next_step]
         reached = history.content(steps[0].before) if steps else path.read_bytes()
         if changes := changes_between(history.content(mark.state), reached, history.score):
-            raise ChangedMeanwhileError(
+            raise InputError(
                 f"{path}: undoing our steps would not lead to the mark {name!r}, because of the changes below, so "
                 f"nothing was undone; to go there all the same, use `history` with restore {name!r}",
                 changes,
@@ -50,7 +46,7 @@ def redo_steps(path: Path, count: int = 1) -> list[Step]:
         started = digest(content)
         for step in steps:
             if changes := changes_between(history.content(step.before), content, history.score):
-                raise ChangedMeanwhileError(
+                raise InputError(
                     f"{path}: someone changed it after {step.label!r} was undone, so nothing was redone; "
                     "make that edit again",
                     changes,
@@ -115,7 +111,7 @@ def _go_back(history: History, steps: Sequence[Step]) -> list[Step]:
     for possible, step in enumerate(reversed(steps)):
         if changes := changes_between(history.content(step.after), content, history.score):
             fewer = f"undo only {possible} step(s), or " if possible else ""
-            raise ChangedMeanwhileError(
+            raise InputError(
                 f"{history.score}: someone changed it after our step {step.number} ({step.label}), so nothing was "
                 f"undone; {fewer}edit it back, or give up their change with `history` restore {step.number}",
                 changes,

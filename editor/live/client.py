@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketExcepti
 from websockets.sync.client import ClientConnection, connect
 
 from scorewright.core.errors import UsageError
-from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
+from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.editor.live.limits import NOT_RESENT, request_text, timeout
 from scorewright.editor.live.window import REINSTALL
 
@@ -110,8 +110,8 @@ def connected(url: str) -> Iterator[Client]:
             socket.close()
 
 
-def _port_taken(url: str) -> PortTakenError:
-    return PortTakenError(f"{url}: what listens there is no MuseScore plugin; give the plugin's address in --url")
+def _port_taken(url: str) -> EditorError:
+    return EditorError(f"{url}: what listens there is no MuseScore plugin; give the plugin's address in --url")
 
 
 def _is_pong(reply: dict[str, Any]) -> bool:

@@ -15,7 +15,3 @@ class EditorError(ProgramError):
 
 class NoEditorError(EditorError):
     """The editor is closed, or there never was one."""
-
-
-class PortTakenError(EditorError):
-    """What listens on the port is no plugin."""

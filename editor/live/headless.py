@@ -3,9 +3,7 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -16,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from scorewright.core.errors import MissingProgramError
-from scorewright.core.process import log_command
+from scorewright.core.process import kill_group, log_command
 from scorewright.core.storage.files import write_atomically
 from scorewright.editor.musescore.program import headless_environment
 from scorewright.plugin.autostart import FOLDER_NAME, autostart_changes
@@ -113,9 +111,8 @@ def start_editor(
 
 
 def end_headless(process_id: int, folder: Path) -> None:
-    if sys.platform == "linux" and _runs_in(process_id, folder):
-        with suppress(ProcessLookupError):
-            os.killpg(process_id, signal.SIGKILL)
+    if _runs_in(process_id, folder):
+        kill_group(process_id)
         deadline = time.monotonic() + _END_TIMEOUT_S
         while _runs_in(process_id, folder) and time.monotonic() < deadline:
             time.sleep(0.01)

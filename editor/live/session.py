@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -72,10 +72,6 @@ class Session:
         if self.capabilities["reloadsByMenu"]:
             with one_window_at_a_time(self.plugin.window):
                 refuse_if_a_window_may_be_empty(self.path, self.plugin.window, "nothing was written")
-
-    def reload_if_behind(self) -> None:
-        if self.is_behind:
-            self.reload()
 
     def reload(self) -> None:
         try:
@@ -158,15 +154,6 @@ def session_for(path: Path) -> Iterator[Session | None]:
 
 
 @contextmanager
-def in_step(path: Path, *, writing: bool) -> Iterator[None]:
-    with session_for(path) as session:
-        if session and writing:
-            session.check_can_reload()
-        with (changing(session) if writing else reading(session)) if session else nullcontext():
-            yield
-
-
-@contextmanager
 def reading(session: Session) -> Iterator[None]:
     """The block finds a person's edits in the file. The editor is not reloaded, and a text goes on being typed."""
     if session.step:
@@ -199,7 +186,8 @@ def changing(session: Session) -> Iterator[None]:
     finally:
         session.step = outer
         with cancelled_by(None):
-            session.reload_if_behind()
+            if session.is_behind:
+                session.reload()
 
 
 def release(binding: Binding) -> None:

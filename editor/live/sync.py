@@ -1,7 +1,7 @@
 """Keeping a file and the editor that has it open in step. Light to import: every edit of a file passes here."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from scorewright.editor.live.bindings import binding_of
@@ -18,10 +18,13 @@ def in_step_with_editor(path: Path, *, writing: bool = True) -> Iterator[None]:
     if binding_of(path) is None:
         yield
         return
-    from scorewright.editor.live.session import in_step
+    from scorewright.editor.live.session import changing, reading, session_for
 
-    with in_step(path, writing=writing):
-        yield
+    with session_for(path) as session:
+        if session and writing:
+            session.check_can_reload()
+        with (changing(session) if writing else reading(session)) if session else nullcontext():
+            yield
 
 
 def catch_up_with_editor(path: Path) -> None:

@@ -65,17 +65,13 @@ def headless_environment() -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Written:
-    path: Path
-    content: Content
-
-
-@dataclass(frozen=True)
 class Draft:
     """A finished and checked file that does not have its name yet."""
 
     file: Path
-    written: Written
+    # The name that it is to have.
+    path: Path
+    content: Content
 
 
 @dataclass(frozen=True)
@@ -134,24 +130,23 @@ class MuseScore:
         complains of is a failure, since it imports such a file with guesses.
         """
         check_targets(source, targets)
-        return [output.path for output in self.write_all([(source, target) for target in targets], strict=strict)[0]]
+        return self.write_all([(source, target) for target in targets], strict=strict)[0]
 
     def convert_noting(self, source: Path, targets: Sequence[Path]) -> tuple[list[Path], list[str]]:
         """Import MusicXML as `convert` does, and also return what MuseScore had to guess."""
         check_targets(source, targets)
         # MuseScore 4 tells only when debugging, which in MuseScore 3 changes the output.
         options = ["-d"] if self.major_version() >= 4 else []
-        written, complaints = self.write_all([(source, target) for target in targets], options=options)
-        return [output.path for output in written], complaints
+        return self.write_all([(source, target) for target in targets], options=options)
 
     def write_all(
         self, jobs: Sequence[tuple[Path, Path]], *, strict: bool = False, options: Sequence[str | Path] = ()
-    ) -> tuple[list[Written], list[str]]:
+    ) -> tuple[list[Path], list[str]]:
         """Write each source to its target, which the caller has checked: all in one run, or none."""
         with self.drafting(jobs, strict=strict, options=options) as (drafts, complaints):
             for draft in drafts:
-                move_over(draft.file, draft.written.path)
-        return [draft.written for draft in drafts], complaints
+                move_over(draft.file, draft.path)
+        return [draft.path for draft in drafts], complaints
 
     @contextmanager
     def drafting(
@@ -270,7 +265,7 @@ def _verified(draft: Path, source: Path, target: Path, run: _Run) -> list[Draft]
     verified = []
     for written, final in moves:
         try:
-            verified.append(Draft(written, Written(final, content_of(written))))
+            verified.append(Draft(written, final, content_of(written)))
         except FaultyOutputError as fault:
             if run.crashed:
                 raise run.failure(source) from None

@@ -33,10 +33,11 @@ def store_plan(
     if target.resolve() == path.resolve():
         write_plan_document(target, document, like=path.with_name(MANIFEST_NAME) if workdir_of(path) else None)
         return []
-    from scorewright.editor.edits.gate import write_output
+    from scorewright.editor.edits.gate import Output
 
-    like = path if path.exists() else None
-    return write_output(target, plan_bytes(document), force=force, inputs=[path, *inputs], like=like).notes
+    output = Output(target, force, (path, *inputs), like=path if path.exists() else None)
+    output.write(plan_bytes(document))
+    return output.notes
 
 
 def compile_document(document: dict[str, Any], path: Path, focus: Iterable[int] | None = None) -> Compiled:

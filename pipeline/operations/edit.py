@@ -6,6 +6,11 @@ from typing import Any, Literal
 
 from scorewright.core.errors import UsageError
 from scorewright.core.storage.documents import parse_document
+from scorewright.editor.edits.editing import edit_score
+from scorewright.editor.edits.history.store import locked_history
+from scorewright.editor.edits.structure import EDITS, apply_edits, check_edits, model_of
+from scorewright.editor.mscx.elements.staves import part_name
+from scorewright.editor.mscx.reading.score import bar_count
 from scorewright.pipeline.results import Result
 
 
@@ -39,12 +44,6 @@ def score_edit(input_path: Path, edits: list[dict[str, Any]]) -> Edited:
             page(any of paper:"A4",landscape,width,height,left,right,top,bottom,staff_space in mm,hide_empty_staves,
             multirests); breaks(after:bars,kind?:line|page|section|none or every:4); drop_linked_parts; clear_doubts.
     """
-    from scorewright.editor.edits.editing import edit_score
-    from scorewright.editor.edits.history.store import locked_history
-    from scorewright.editor.edits.structure import apply_edits, check_edits
-    from scorewright.editor.mscx.elements.staves import part_name
-    from scorewright.editor.mscx.reading.score import bar_count
-
     checked = check_edits(edits, str(input_path))
     with locked_history(input_path) as history:
         next_step = history.log.next_step
@@ -115,8 +114,6 @@ def transpose(
 
 
 def _read_words(words: list[str], path: Path) -> list[dict[str, Any]]:
-    from scorewright.editor.edits.structure import EDITS, model_of
-
     if len(words) == 1 and words[0].lstrip().startswith(("[", "{")):
         given = parse_document(f'{{"edits": {words[0]}}}', "the edits")["edits"]
         edits = given if isinstance(given, list) else [given]

@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.storage.documents import parse_document, read_document_file
+from scorewright.editor.actions.identity import identity_of
+from scorewright.editor.live.client import connected
+from scorewright.editor.live.finding import is_ours, open_bindings
+from scorewright.editor.mscx.file import load_file
 from scorewright.pipeline.results import Result
 
 if TYPE_CHECKING:
@@ -69,8 +73,6 @@ def execute_plan(
 
 def _at_address(actions: "ActionList", url: str, *, restart: bool) -> Executed:
     from scorewright.editor.actions.execute import execute_elsewhere, execute_on_score
-    from scorewright.editor.live.client import connected
-    from scorewright.editor.live.finding import is_ours, open_bindings
 
     if not is_ours(url):
         with connected(url) as client:
@@ -83,8 +85,6 @@ def _at_address(actions: "ActionList", url: str, *, restart: bool) -> Executed:
 
 
 def _find_score(actions: "ActionList", folder: Path) -> Path:
-    from scorewright.editor.live.finding import open_bindings
-
     if actions.target is None:
         raise UsageError(f"{actions.name}: has no target; add the one from create-score, or give score_path")
     paths, beside = (
@@ -99,9 +99,6 @@ def _find_score(actions: "ActionList", folder: Path) -> Path:
 
 
 def _with_target(actions: "ActionList", paths: list[Path]) -> Path | None:
-    from scorewright.editor.actions.identity import identity_of
-    from scorewright.editor.mscx.file import load_file
-
     named = [path for path in paths if actions.target and path.stem == actions.target["scoreName"] and path.is_file()]
     return next((p for p in named if not actions.mismatches(identity_of(load_file(p)), resumed=True)), None)
 

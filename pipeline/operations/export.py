@@ -9,7 +9,7 @@ from scorewright.core.progress import report_progress
 from scorewright.core.storage.archive import is_archive
 from scorewright.editor.musescore.contents import OUTPUT_SUFFIXES
 from scorewright.editor.musescore.locate import find_musescore
-from scorewright.editor.outputs.exporting.batch import ExportOrder, export_one, parse_formats
+from scorewright.editor.outputs.exporting.export import ExportOrder, export_score, parse_formats
 from scorewright.pipeline.results import Result
 
 
@@ -120,7 +120,7 @@ def _export_all(order: ExportOrder, musescore: str | None) -> Exported:
         if not order.practice:
             report_progress(done, len(order.sources), f"Exporting {source.name}")
         try:
-            delivery = export_one(program, source, order)
+            delivery = export_score(program, source, order)
         except ScorewrightError as error:
             if len(order.sources) == 1 or isinstance(error, MissingProgramError):
                 raise

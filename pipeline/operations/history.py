@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from scorewright.core.errors import UsageError
+from scorewright.editor.edits import undo as travel
 from scorewright.pipeline.results import Result
 
 _MOST_LISTED = 20
@@ -31,8 +32,6 @@ def undo(input_path: Path, *, steps: int = 1, to: str | None = None) -> HistoryR
         steps: How many edits.
         to: Instead, every edit since this mark.
     """
-    from scorewright.editor.edits import undo as travel
-
     if to is not None and steps != 1:
         raise UsageError(f"{input_path}: give either steps or a mark to undo to, not both")
     undone = travel.undo_steps(input_path, steps) if to is None else travel.undo_to_mark(input_path, to)
@@ -46,8 +45,6 @@ def redo(input_path: Path, *, steps: int = 1) -> HistoryReport:
         input_path: An MSCZ or MSCX file.
         steps: How many edits.
     """
-    from scorewright.editor.edits import undo as travel
-
     return _report(input_path, [f"redone: {step.label}" for step in travel.redo_steps(input_path, steps)])
 
 
@@ -65,8 +62,6 @@ def history(
         name: A mark. For diff and restore also a step's number: the score before that step.
         other: For diff, the later state; by default the score as it is.
     """
-    from scorewright.editor.edits import undo as travel
-
     if (name is None) != (action in ("list", "redo")) or (other is not None and action != "diff"):
         wanted = {"list": "no name", "redo": "no name", "diff": "one or two names"}.get(action, "one name")
         raise UsageError(f"{input_path}: {action} takes {wanted}; see `pipeline history --help`")
@@ -84,15 +79,11 @@ def history(
 
 
 def _listing(path: Path) -> list[str]:
-    from scorewright.editor.edits.undo import read_log
-
-    log = read_log(path)
+    log = travel.read_log(path)
     lines = [f"{step.number}. {step.label} ({step.time})" for step in log.done[-_MOST_LISTED:]]
     return lines + [f"{step.number}. {step.label} (undone)" for step in log.undone[:_MOST_LISTED]]
 
 
 def _report(path: Path, lines: list[str]) -> HistoryReport:
-    from scorewright.editor.edits.undo import read_log
-
-    log = read_log(path)
+    log = travel.read_log(path)
     return HistoryReport(lines=lines, can_undo=len(log.done), can_redo=len(log.undone), marks=list(log.marks))

@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scorewright.core.errors import ScorewrightError, UsageError
+from scorewright.editor.actions.identity import identity_of
+from scorewright.editor.live import opening
 from scorewright.editor.live.bindings import all_bindings, binding_of
+from scorewright.editor.live.client import Client, connected
 from scorewright.editor.live.errors import NoEditorError
+from scorewright.editor.live.finding import is_ours, likeliest_url, open_bindings, unbound_url, window_at
+from scorewright.editor.live.session import session_for
+from scorewright.editor.live.window import capabilities_of
+from scorewright.editor.mscx.file import load_file
 from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.outputs import installing
 from scorewright.pipeline.results import Result, Status
-
-if TYPE_CHECKING:
-    from scorewright.editor.live.client import Client
+from scorewright.plugin.install import installations, planned_installation
 
 CONNECT_WAIT_S = 20
 
@@ -56,8 +62,6 @@ def open_score(input_path: Path, *, headless: bool = False, musescore: str | Non
         headless: With no window; Linux only.
         musescore: Its path or command.
     """
-    from scorewright.editor.live import opening
-
     return _status(opening.open_score(input_path, headless=headless, musescore=musescore).url, listing=False)
 
 
@@ -72,8 +76,6 @@ def bind_score(
         url: The editor's address.
         musescore: Its path or command.
     """
-    from scorewright.editor.live import opening
-
     if mismatches := _mismatches(input_path, target or {}):
         old = binding_of(input_path)
         return EditorStatus(status="wrong_target", url=url or (old.url if old else ""), mismatches=mismatches)
@@ -94,12 +96,11 @@ def editor_connect(*, url: str | None = None) -> EditorStatus:
     Args:
         url: The editor's address.
     """
-    from scorewright.editor.live.opening import START_PLUGIN, within
-    from scorewright.plugin.install import installations
-
-    if status := within(CONNECT_WAIT_S, lambda: editor_status(url=url)):
+    if status := opening.within(CONNECT_WAIT_S, lambda: editor_status(url=url)):
         return status
-    remedy = f"open a score in MuseScore; {START_PLUGIN}" if installations() else "run `pipeline install-plugin`"
+    remedy = (
+        f"open a score in MuseScore; {opening.START_PLUGIN}" if installations() else "run `pipeline install-plugin`"
+    )
     raise NoEditorError(f"no editor has answered{f' at {url}' if url else ''}; {remedy}")
 
 
@@ -109,8 +110,6 @@ def editor_status(*, url: str | None = None) -> EditorStatus:
     Args:
         url: The editor's address.
     """
-    from scorewright.editor.live.finding import likeliest_url
-
     return _status(url or likeliest_url(), listing=True)
 
 
@@ -132,8 +131,6 @@ def close_score(input_path: Path) -> Closed:
     Args:
         input_path: Its file.
     """
-    from scorewright.editor.live import opening
-
     closing = opening.close_score(input_path)
     messages = {
         "saved": "saved and closed",
@@ -166,8 +163,6 @@ def editor_command(
         url: The editor's address.
     """
     from scorewright.editor.actions.in_editor import run_command
-    from scorewright.editor.live.finding import unbound_url
-    from scorewright.editor.live.session import session_for
 
     if input_path and url:
         raise UsageError("give input_path or url, not both")
@@ -206,10 +201,7 @@ def install_plugin(
         force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
-    from scorewright.editor.outputs import installing
-    from scorewright.plugin.install import planned_installation
-
-    major = int(find_musescore(musescore).version().partition(".")[0])
+    major = find_musescore(musescore).major_version()
     if restore:
         place, is_back, kept = installing.restore_plugin(major, force=force)
         done = f"{'the earlier copy is back' if is_back else 'removed'}; restart MuseScore"
@@ -222,9 +214,6 @@ def install_plugin(
 
 
 def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    from scorewright.editor.actions.identity import identity_of
-    from scorewright.editor.mscx.file import load_file
-
     identity = identity_of(load_file(path))
     # The whole result of create-score may be given.
     wanted = inner if isinstance(inner := target.get("target"), dict) else target
@@ -236,8 +225,6 @@ def _mismatches(path: Path, target: dict[str, Any]) -> dict[str, dict[str, Any]]
 
 
 def _only_bound_score(url: str | None) -> Path | None:
-    from scorewright.editor.live.finding import open_bindings
-
     bound = [binding for binding in all_bindings() if url in (None, binding.url)]
     # A single one is kept even if its editor has closed, so that the action never goes to some other editor.
     if len(bound) > 1:
@@ -248,10 +235,6 @@ def _only_bound_score(url: str | None) -> Path | None:
 
 
 def _pass_on(action: str, params: dict[str, Any], url: str) -> Answered:
-    from scorewright.editor.live.client import connected
-    from scorewright.editor.live.finding import is_ours, window_at
-    from scorewright.editor.live.window import capabilities_of
-
     if not is_ours(url):
         with connected(url) as client:
             return Answered(route="plugin", result=client.request(action, params))
@@ -262,12 +245,7 @@ def _pass_on(action: str, params: dict[str, Any], url: str) -> Answered:
 
 
 def _status(url: str, *, listing: bool) -> EditorStatus:
-    from scorewright.editor.live.finding import is_ours, window_at
-    from scorewright.editor.live.window import capabilities_of
-
     if not is_ours(url):
-        from scorewright.editor.live.client import connected
-
         with connected(url) as client:
             return _status_of_other(client)
     capabilities = capabilities_of(window_at(url))

@@ -6,7 +6,8 @@ from pathlib import Path
 from scorewright.core.errors import MissingProgramError, ProgramError
 from scorewright.core.shell import shell_command
 from scorewright.editor.musescore.locate import find_musescore
-from scorewright.editor.outputs.exporting.export import Replacing, export_score
+from scorewright.editor.musescore.program import check_targets
+from scorewright.editor.outputs.exporting.export import ExportOrder, export_score
 from scorewright.pipeline.results import Result
 
 OLDEST_MAJOR_VERSION = 3
@@ -65,7 +66,11 @@ def musescore_convert(
         force: Replace a file that is not ours; the old one is kept.
         musescore: Its path or command, if it is not in a usual place.
     """
-    delivery = export_score(find_musescore(musescore), input_path, [output_path], Replacing(force, (input_path,)))
+    program = find_musescore(musescore)
+    check_targets(input_path, [output_path])
+    order = ExportOrder([input_path], output_path.parent, [output_path.suffix], output_path.stem, force=force)
+    order.check(program)
+    delivery = export_score(program, input_path, order)
     return Converted(
         status="needs_review" if delivery.warnings else "pass",
         files=[output.path for output in delivery.files],

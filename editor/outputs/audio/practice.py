@@ -9,7 +9,7 @@ from scorewright.core.progress import report_progress
 from scorewright.core.score.model import Score
 from scorewright.editor.musescore.contents import content_of
 from scorewright.editor.musescore.levels import Levels, measure
-from scorewright.editor.musescore.program import Draft, Written
+from scorewright.editor.musescore.program import Draft
 from scorewright.editor.outputs.audio.mixing import Layer, peak_of_mix, write_mix
 from scorewright.editor.outputs.audio.render import Renderer
 from scorewright.editor.outputs.convert import OpenedScore
@@ -50,7 +50,7 @@ def draft_practice_tracks(opened: OpenedScore, score: Score, targets: Mapping[in
         for path in paths:
             draft = opened.scratch / "tracks" / path.name
             write_mix(draft, [(stem, level * scale) for stem, level in layers])
-            drafts.append(Draft(draft, Written(path, content_of(draft))))
+            drafts.append(Draft(draft, path, content_of(draft)))
     return drafts
 
 

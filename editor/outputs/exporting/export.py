@@ -1,4 +1,4 @@
-"""Writing one score in several formats."""
+"""Writing a score, its parts or its practice tracks in the formats that an order names."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,17 +7,28 @@ from pathlib import Path
 
 from scorewright.core.errors import UsageError
 from scorewright.editor.edits.gate import Output, claim_all, publish
-from scorewright.editor.musescore.contents import BRAILLE_SUFFIX, PAGED_SUFFIXES, content_of
-from scorewright.editor.musescore.program import Draft, MuseScore, Written, check_targets, page_name
+from scorewright.editor.mscx.document import read_mscz
+from scorewright.editor.musescore.contents import (
+    AUDIO_SUFFIXES,
+    BRAILLE_SUFFIX,
+    OUTPUT_SUFFIXES,
+    PAGED_SUFFIXES,
+    content_of,
+)
+from scorewright.editor.musescore.program import Draft, MuseScore, check_targets, page_name, prepare_folder
 from scorewright.editor.outputs.convert import OpenedScore, opening
+from scorewright.editor.outputs.exporting.choice import ALL_PARTS, choose_parts
+from scorewright.editor.outputs.exporting.parts import write_part
 
 MUSESCORE_SUFFIXES = (".mscz", ".mscx")
 _FIRST_VERSION_WITH_BRAILLE = 4
+_DPI_RANGE = range(20, 601)
+_OTHER_NAMES = {".braille": BRAILLE_SUFFIX, ".midi": ".mid"}
 
 
 @dataclass(frozen=True)
 class Delivery:
-    files: list[Written]
+    files: list[Draft]
     # What MuseScore guessed, dropped or left blank.
     warnings: list[str]
     # Where replaced files are kept.
@@ -25,66 +36,100 @@ class Delivery:
 
 
 @dataclass(frozen=True)
-class Replacing:
-    """What an export may replace."""
-
+class ExportOrder:
+    sources: list[Path]
+    folder: Path
+    suffixes: list[str]
+    # Where the user named the file, its name; else files are named after their score.
+    stem: str | None = None
+    parts: str | None = None
+    practice: bool = False
+    dpi: int | None = None
     force: bool = False
-    inputs: tuple[Path, ...] = ()
 
-    def check(self, targets: Sequence[Path]) -> None:
+    def check(self, musescore: MuseScore) -> None:
+        if self.dpi is not None and self.dpi not in _DPI_RANGE:
+            raise UsageError(f"dpi is {self.dpi}; give one from {_DPI_RANGE[0]} to {_DPI_RANGE[-1]}")
+        if self.practice and not all(suffix.lower() in AUDIO_SUFFIXES for suffix in self.suffixes):
+            raise UsageError(f"{self.folder}: practice tracks are audio; ask for {', '.join(AUDIO_SUFFIXES)}")
+        if BRAILLE_SUFFIX in map(str.lower, self.suffixes) and musescore.major_version() < _FIRST_VERSION_WITH_BRAILLE:
+            raise UsageError(
+                f"{musescore.command[0]}: only MuseScore 4 writes Braille; install that, or export MusicXML for a "
+                "Braille translator"
+            )
+        prepare_folder(self.folder)
+
+    def targets(self, source: Path, ending: str = "") -> list[Path]:
+        return [self.folder / f"{self.stem or source.stem}{ending}{suffix}" for suffix in self.suffixes]
+
+    def claim(self, targets: Sequence[Path]) -> None:
         """Claim the targets before the long work.
 
         The number of pages is not known, so any file that may be a page counts.
         """
-        claim_all((path for target in targets for path in _places(target)), force=self.force, inputs=self.inputs)
+        claim_all((path for target in targets for path in _places(target)), force=self.force, inputs=self.sources)
 
     def deliver(self, drafts: Sequence[Draft], warnings: list[str]) -> Delivery:
         """Move all the files into place, or none."""
-        moves = [(draft.file, Output(draft.written.path, self.force, self.inputs)) for draft in drafts]
+        moves = [(draft.file, Output(draft.path, self.force, tuple(self.sources))) for draft in drafts]
         publish(moves)
-        return Delivery([draft.written for draft in drafts], warnings, [note for _, to in moves for note in to.notes])
+        return Delivery(list(drafts), warnings, [note for _, to in moves for note in to.notes])
 
 
-def export_score(
-    musescore: MuseScore, source: Path, targets: Sequence[Path], replacing: Replacing, dpi: int | None = None
-) -> Delivery:
+def parse_formats(text: str) -> list[str]:
+    """The formats that `text` names, as suffixes."""
+    typed = [f".{word}" for word in re.findall(r"[^\s,;.]+", text.lower())]
+    suffixes = list(dict.fromkeys(_OTHER_NAMES.get(suffix, suffix) for suffix in typed))
+    if not suffixes or not set(suffixes) <= set(OUTPUT_SUFFIXES):
+        known = ", ".join(suffix[1:] for suffix in OUTPUT_SUFFIXES)
+        raise UsageError(f"cannot export the formats {text!r}; choose from {known}")
+    return suffixes
+
+
+def export_score(musescore: MuseScore, source: Path, order: ExportOrder) -> Delivery:
+    """`order` has been checked."""
+    if order.parts is not None or order.practice:
+        with opening(musescore, source, order.folder) as opened:
+            return _export_parts(opened, order)
+    targets = order.targets(source)
     check_targets(source, targets)
-    replacing.check(targets)
-    check_formats(musescore, [target.suffix for target in targets])
+    order.claim(targets)
     native = next((target for target in targets if target.suffix.lower() in MUSESCORE_SUFFIXES), None)
-    with opening(musescore, source, targets[0].parent, native.name if native else "score.mscz") as opened:
+    with opening(musescore, source, order.folder, native.name if native else "score.mscz") as opened:
         if native is None or not opened.is_imported:
-            return write_files(opened, {opened.path: targets}, replacing, dpi)
+            return _write_files(opened, {opened.path: targets}, order)
         # An import is kept as it was finished, since saving it again would undo some of that.
-        finished = Draft(opened.path, Written(native, content_of(opened.path)))
+        finished = Draft(opened.path, native, content_of(opened.path))
         others = [target for target in targets if target != native]
-        return write_files(opened, {opened.path: others}, replacing, dpi, [finished])
+        return _write_files(opened, {opened.path: others}, order, [finished])
 
 
-def check_formats(musescore: MuseScore, suffixes: Sequence[str]) -> None:
-    if BRAILLE_SUFFIX in map(str.lower, suffixes) and musescore.major_version() < _FIRST_VERSION_WITH_BRAILLE:
-        raise UsageError(
-            f"{musescore.command[0]}: only MuseScore 4 writes Braille; install that, or export MusicXML for a "
-            "Braille translator"
-        )
+def _export_parts(opened: OpenedScore, order: ExportOrder) -> Delivery:
+    score = read_mscz(opened.mscz)
+    chosen = choose_parts(score, ALL_PARTS if order.parts is None else order.parts, str(opened.source))
+    is_named = order.stem is not None and len(chosen) == 1
+    ending = "-practice" if order.practice else ""
+    targets = {n: order.targets(opened.source, "" if is_named else f"-{score.parts[n].id}{ending}") for n in chosen}
+    order.claim([target for own in targets.values() for target in own])
+    if order.practice:
+        from scorewright.editor.outputs.audio.practice import draft_practice_tracks
+
+        return order.deliver(draft_practice_tracks(opened, score, targets), opened.warnings)
+    parts = {write_part(opened, score, index): own for index, own in targets.items()}
+    return _write_files(opened, parts, order)
 
 
-def write_files(
-    opened: OpenedScore,
-    targets: Mapping[Path, Sequence[Path]],
-    replacing: Replacing,
-    dpi: int | None,
-    finished: Sequence[Draft] = (),
+def _write_files(
+    opened: OpenedScore, targets: Mapping[Path, Sequence[Path]], order: ExportOrder, finished: Sequence[Draft] = ()
 ) -> Delivery:
     """Write each source's targets in one run of MuseScore, and deliver them together with `finished`."""
     if not (jobs := [(source, target) for source, own in targets.items() for target in own]):
-        return replacing.deliver(finished, opened.warnings)
-    with opened.musescore.drafting(jobs, options=["-r", str(dpi)] if dpi else []) as (drafts, complaints):
-        written = [draft.written for draft in drafts]
+        return order.deliver(finished, opened.warnings)
+    with opened.musescore.drafting(jobs, options=["-r", str(order.dpi)] if order.dpi else []) as (drafts, complaints):
         warnings = [*opened.warnings, *complaints]
-        warnings += [f"{output.path.name} {output.content.doubt}" for output in written if output.content.doubt]
-        warnings += _pages_left_over([target for _, target in jobs], {output.path for output in written})
-        return replacing.deliver([*finished, *drafts], warnings)
+        warnings += [f"{draft.path.name} {draft.content.doubt}" for draft in drafts if draft.content.doubt]
+        warnings += _pages_left_over([target for _, target in jobs], {draft.path for draft in drafts})
+        return order.deliver([*finished, *drafts], warnings)
 
 
 def _pages_left_over(targets: Sequence[Path], written: set[Path]) -> Iterator[str]:

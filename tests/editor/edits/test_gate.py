@@ -14,12 +14,12 @@ from scorewright.core.progress import Cancelled, cancelled_by
 from scorewright.editor.edits.editing import edit_score, record_step
 from scorewright.editor.edits.gate import (
     ForeignFileError,
+    Output,
     claim,
     claim_all,
     is_ours,
     publish,
     staying_ours,
-    write_output,
 )
 from scorewright.editor.edits.undo import redo_steps, undo_steps
 
@@ -148,11 +148,12 @@ def test_what_is_no_file_is_refused_even_with_force(tmp_path):
 def test_the_same_bytes_and_an_empty_file_are_no_loss(tmp_path):
     (same := tmp_path / "same.json").write_text("{}")
     (empty := tmp_path / "empty.json").touch()
-    assert not write_output(same, "{}").notes
-    assert not write_output(empty, "{}").notes
+    for output in (Output(same), Output(empty)):
+        output.write("{}")
+        assert not output.notes
     same.write_text("[]")
     with pytest.raises(ForeignFileError):
-        write_output(same, "{}")
+        Output(same).write("{}")
 
 
 def test_an_older_record_vouches_until_the_ledger_knows_better(tmp_path):

@@ -9,7 +9,7 @@ from support.editors import other_plugin
 from scorewright.core.errors import UsageError
 from scorewright.editor.live import client
 from scorewright.editor.live.client import connected
-from scorewright.editor.live.errors import EditorError, NoEditorError, PortTakenError
+from scorewright.editor.live.errors import EditorError, NoEditorError
 from scorewright.pipeline.operations import live
 
 pytestmark = pytest.mark.usefixtures("own_state")
@@ -91,9 +91,12 @@ def test_a_port_that_another_program_has_is_named():
 
     with socketserver.TCPServer(("127.0.0.1", 0), Web) as server:
         threading.Thread(target=server.handle_request, daemon=True).start()
-        with pytest.raises(PortTakenError, match="is no MuseScore plugin"):
+        with pytest.raises(EditorError, match="is no MuseScore plugin"):
             live.editor_status(url=f"ws://127.0.0.1:{server.server_address[1]}")
-    with other_plugin(lambda *_: {"jsonrpc": "2.0"}) as (url, _), pytest.raises(PortTakenError):
+    with (
+        other_plugin(lambda *_: {"jsonrpc": "2.0"}) as (url, _),
+        pytest.raises(EditorError, match="is no MuseScore plugin"),
+    ):
         live.editor_status(url=url)
 
 

@@ -45,7 +45,8 @@ def score(opened, pristine):
     read_passage(opened)
     opened.write_bytes(pristine)
     with session_for(opened) as session:
-        session.reload_if_behind()
+        if session.is_behind:
+            session.reload()
     send(opened, step("goToBeginningOfScore"))
     shutil.rmtree(opened.parent / ".scorewright", ignore_errors=True)
     return opened

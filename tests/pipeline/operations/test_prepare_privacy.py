@@ -12,7 +12,7 @@ from support.page_files import book, first_system, save
 from support.private_files import SECRET, everything_in, tagged_jpeg
 
 from scorewright.core.errors import ScorewrightError, UsageError
-from scorewright.editor.edits.gate import write_output
+from scorewright.editor.edits.gate import Output
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views import gallery
 from scorewright.pipeline.operations.prepare import prepare
@@ -82,7 +82,7 @@ def test_a_whole_copy_of_the_last_release_is_read_and_is_cut_down_once_the_file_
 
 
 def test_other_pages_take_our_review_page_of_the_earlier_ones_with_them(source, work):
-    write_output(work / "review.html", "pictures of page 1")
+    Output(work / "review.html").write("pictures of page 1")
     prepare([source], output_dir=work, pages="3")
     assert not (work / "review.html").exists()
     (work / "review.html").write_text("mine")

@@ -1,7 +1,7 @@
 import pytest
 
 from scorewright.core.storage.files import write_atomically
-from scorewright.editor.edits.gate import write_output
+from scorewright.editor.edits.gate import Output
 from scorewright.pipeline.account.builds import Build, record_build
 from scorewright.pipeline.serving.watch import Watch
 
@@ -43,7 +43,8 @@ def test_a_path_argument_that_may_be_the_document_itself(work):
 
 
 def test_a_check_rests_on_both_a_score_and_its_pages_and_an_edit_on_the_score_alone(work, tmp_path):
-    score = write_output(tmp_path / "a.musicxml", "built").path
+    score = tmp_path / "a.musicxml"
+    Output(score).write("built")
     record_build(work, score, Build(plan=""))
     watches = [Watch({"workdir": work}), Watch({"workdir": score}), Watch({"input_path": score}, is_edit=True)]
     for watch in watches:

@@ -13,7 +13,6 @@ from support.saved_scores import made_by_musescore, run_musescore
 from scorewright.core.errors import InputError, MissingProgramError, ProgramError, UsageError
 from scorewright.editor.edits.editing import edit_score, record_step
 from scorewright.editor.edits.history import changes, store
-from scorewright.editor.edits.undo import ChangedMeanwhileError
 from scorewright.pipeline.operations.edit import edit
 from scorewright.pipeline.operations.history import history, redo, undo
 
@@ -86,7 +85,7 @@ def test_marks_are_undone_to_compared_and_restored(score):
     later = score.read_bytes()
     assert len(undo(score, to="before the end").lines) == 2
     assert score.read_bytes() == marked
-    with pytest.raises(ChangedMeanwhileError, match="would not lead to the mark"):
+    with pytest.raises(InputError, match="would not lead to the mark"):
         undo(score, to="later")
     history(score, "restore", "later")
     assert score.read_bytes() == later
@@ -127,7 +126,7 @@ def test_a_persons_change_stops_undo_and_is_shown(score, source, change, shown):
     save_in_musescore(score)
     theirs = score.read_bytes()
     step(score, "after theirs")
-    with pytest.raises(ChangedMeanwhileError, match=r"undo only 1 step.*restore 1") as refusal:
+    with pytest.raises(InputError, match=r"undo only 1 step.*restore 1") as refusal:
         undo(score, steps=2)
     (line,) = refusal.value.details
     assert shown in line
@@ -148,7 +147,7 @@ def test_without_musescore_a_change_still_stops_redo(score, monkeypatch):
     undo(score)
     with editing_mscz(score) as root:
         change_the_style(root)
-    with pytest.raises(ChangedMeanwhileError) as refusal:
+    with pytest.raises(InputError, match="someone changed it") as refusal:
         redo(score)
     assert "staffDistance" in refusal.value.details[0]
 
