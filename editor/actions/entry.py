@@ -1,6 +1,9 @@
 """The actions that enter and delete notes, rests, tuplets and grace notes."""
 
 from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
 
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.time import Ticks, to_ticks
@@ -13,15 +16,19 @@ from scorewright.editor.edits.notes.entering import Spelling, clear_region, ente
 from scorewright.editor.edits.notes.spelling import find_note, make_note, pitch_of
 from scorewright.editor.edits.notes.timeline import Region, Spot, open_voice, with_graces
 
+_Graces = Annotated[list[p.Spelled], Field(min_length=1, max_length=64)]
 
-def add_note(work: Workspace, params: p.AddNote) -> Reply:
-    if not params.add_to_chord:
-        return _enter(work, params, [(params.pitch, params.tpc)])
+
+def add_note(
+    work: Workspace, params: p.Entry, pitch: p.Pitch, tpc: p.Tpc | None = None, add_to_chord: bool = False
+) -> Reply:
+    if not add_to_chord:
+        return _enter(work, params, [(pitch, tpc)])
     spot = work.spot(params)
     event, part = work.event(spot), work.timeline.part_of(spot.staff)
-    is_new = all(pitch_of(note, part) != params.pitch for note in event.notes)
+    is_new = all(pitch_of(note, part) != pitch for note in event.notes)
     if is_new:
-        event.notes.append(make_note(work.timeline, spot, params.pitch, params.tpc))
+        event.notes.append(make_note(work.timeline, spot, pitch, tpc))
         event.notes.sort(key=lambda note: pitch_of(note, part))
     return _finish(work, params, spot, work.timeline.time_of(spot.bar, event.end)) | {"changed": is_new}
 
@@ -31,10 +38,10 @@ def add_chord(work: Workspace, params: p.AddChord) -> Reply:
     return _enter(work, params, list(zip(params.pitches, tpcs, strict=True)))
 
 
-def add_drums(work: Workspace, params: p.AddDrums) -> Reply:
+def add_drums(work: Workspace, params: p.Entry, pitches: p.Pitches) -> Reply:
     if not (part := work.timeline.part_of(work.staff(params.staff))).instrument.kit:
         raise UsageError(f"{part.name} is no percussion part; use addChord, or another staff")
-    return _enter(work, params, [(pitch, None) for pitch in params.pitches])
+    return _enter(work, params, [(pitch, None) for pitch in pitches])
 
 
 def add_rest(work: Workspace, params: p.Entry) -> Reply:
@@ -71,20 +78,16 @@ def add_grace_note(work: Workspace, params: p.AddGraceNote) -> Reply:
     if params.anchor_pitch is not None:
         spot = work.spot(params)
         find_note(work.event(spot), work.timeline.part_of(spot.staff), params.anchor_pitch, spot)
-    return _add_graces(work, params, params.type, [params])
+    return add_grace_notes(work, params, params.type, [params])
 
 
-def add_grace_notes(work: Workspace, params: p.AddGraceNotes) -> Reply:
-    return _add_graces(work, params, params.type, params.notes)
-
-
-def _add_graces(work: Workspace, position: p.Position, kind: str, pitches: Sequence[p.Spelled]) -> Reply:
-    spot, (grace, value) = work.spot(position), GRACES[kind]
+def add_grace_notes(work: Workspace, params: p.Position, type: p.GraceType, notes: _Graces) -> Reply:
+    spot, (grace, value) = work.spot(params), GRACES[type]
     main, events = work.event(spot), open_voice(spot.bar, spot.staff, spot.voice)
     onset = main.end if grace == "after" else main.onset
     index = with_graces(events, main).stop if grace == "after" else events.index(main)
-    notes = [make_note(work.timeline, spot, spelled.pitch, spelled.tpc) for spelled in pitches]
-    events[index:index] = [Event(onset, 0, value, notes=[note], grace=grace) for note in notes]
+    made = [make_note(work.timeline, spot, spelled.pitch, spelled.tpc) for spelled in notes]
+    events[index:index] = [Event(onset, 0, value, notes=[note], grace=grace) for note in made]
     return {"graceCount": len(events[with_graces(events, main)]) - 1}
 
 

@@ -9,16 +9,16 @@ from scorewright.editor.actions.cursor import Cursor, to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
 
 
-def go_to_bar(work: Workspace, params: p.GoToMeasure) -> Reply:
-    spot = work.spot(p.Position(staff=params.staff, voice=params.voice, measure=params.measure))
+def go_to_bar(work: Workspace, measure: p.Count, staff: p.Index | None = None, voice: p.Voice | None = None) -> Reply:
+    spot = work.spot(p.Position(staff=staff, voice=voice, measure=measure))
     return _select(work, spot.bar, spot.staff, spot.voice)
 
 
-def go_to_last_bar(work: Workspace, _: p.Parameters) -> Reply:
+def go_to_last_bar(work: Workspace) -> Reply:
     return _select(work, work.score.bars[-1], work.staff(None), work.cursor.voice)
 
 
-def select_bar(work: Workspace, _: p.Parameters) -> Reply:
+def select_bar(work: Workspace) -> Reply:
     return _select(work, work.bar(None), work.staff(None), work.cursor.voice)
 
 
@@ -27,32 +27,32 @@ def _select(work: Workspace, bar: Bar, staff: int, voice: int) -> Reply:
     return {}
 
 
-def go_to_start(work: Workspace, _: p.Parameters) -> Reply:
+def go_to_start(work: Workspace) -> Reply:
     work.cursor = Cursor()
     return {}
 
 
-def go_to_staff(work: Workspace, params: p.GoToStaff) -> Reply:
-    work.cursor = Cursor(work.staff(params.staff), params.voice or 0, work.cursor.tick, work.cursor.ticks)
+def go_to_staff(work: Workspace, staff: p.Index, voice: p.Voice | None = None) -> Reply:
+    work.cursor = Cursor(work.staff(staff), voice or 0, work.cursor.tick, work.cursor.ticks)
     return {}
 
 
-def next_staff(work: Workspace, _: p.Parameters) -> Reply:
-    return go_to_staff(work, p.GoToStaff(staff=work.cursor.staff + 1))
+def next_staff(work: Workspace) -> Reply:
+    return go_to_staff(work, work.cursor.staff + 1)
 
 
-def previous_staff(work: Workspace, _: p.Parameters) -> Reply:
+def previous_staff(work: Workspace) -> Reply:
     if not work.cursor.staff:
         raise UsageError("the cursor is on the first staff already")
-    return go_to_staff(work, p.GoToStaff(staff=work.cursor.staff - 1))
+    return go_to_staff(work, work.cursor.staff - 1)
 
 
-def next_element(work: Workspace, params: p.Elements) -> Reply:
-    return _step(work, params.num_elements, forward=True)
+def next_element(work: Workspace, num_elements: p.StepCount = 1) -> Reply:
+    return _step(work, num_elements, forward=True)
 
 
-def previous_element(work: Workspace, params: p.Elements) -> Reply:
-    return _step(work, params.num_elements, forward=False)
+def previous_element(work: Workspace, num_elements: p.StepCount = 1) -> Reply:
+    return _step(work, num_elements, forward=False)
 
 
 def _step(work: Workspace, count: int, *, forward: bool) -> Reply:

@@ -36,18 +36,25 @@ def _type(mark: Mark) -> str:
     return _TYPES.get(mark._replace(side=""), mark.value or mark.name)
 
 
-def get_notations(work: Workspace, params: p.Notations) -> Reply:
+def get_notations(
+    work: Workspace,
+    params: p.Bars,
+    staff: p.Index | None = None,
+    start_tick: p.Index = 0,
+    end_tick: p.Index | None = None,
+    kind: p.NotationKind | None = None,
+) -> Reply:
     timeline = work.timeline
     first, last = work.bar(params.start_measure or 1), work.bar(params.end_measure or len(work.score.bars))
-    start = max(params.start_tick, to_wire(timeline.time_of(first)))
+    start = max(start_tick, to_wire(timeline.time_of(first)))
     end = to_wire(timeline.time_of(last, last.length))
-    end = end if params.end_tick is None else min(end, params.end_tick)
-    staves = range(work.score.staff_count) if params.staff is None else [work.staff(params.staff)]
+    end = end if end_tick is None else min(end, end_tick)
+    staves = range(work.score.staff_count) if staff is None else [work.staff(staff)]
     found = [
-        {"kind": kind, "staff": staff, "measure": timeline.locate(time)[0].number, "startTick": to_wire(time), **more}
-        for staff in staves
-        for kind, time, more in _on_staff(timeline, staff)
-        if start <= to_wire(time) < end and params.kind in (None, kind)
+        {"kind": what, "staff": index, "measure": timeline.locate(time)[0].number, "startTick": to_wire(time), **more}
+        for index in staves
+        for what, time, more in _on_staff(timeline, index)
+        if start <= to_wire(time) < end and kind in (None, what)
     ]
     return {"notations": sorted(found, key=lambda notation: (notation["startTick"], notation["staff"]))}
 
@@ -88,8 +95,8 @@ def _main_of(grace: Placed) -> Event:
     return next(mains, grace.event)
 
 
-def delete_notation(work: Workspace, params: p.DeleteNotation) -> Reply:
-    region, timeline, kind = work.region(params), work.timeline, params.kind
+def delete_notation(work: Workspace, params: p.Position, kind: p.NotationKind) -> Reply:
+    region, timeline = work.region(params), work.timeline
     if params.voice is None:
         region = region._replace(voices=range(MAX_VOICES))
     if kind in _SYSTEM_KINDS:

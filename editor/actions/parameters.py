@@ -1,4 +1,7 @@
-"""The parameters of every action. On the wire their names are in camel case."""
+"""The types of actions' parameters, and the groups that actions share or that are checked together.
+
+On the wire their names are in camel case.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from scorewright.core.language.text import MAX_VERSES, clean_text
+from scorewright.core.language.text import clean_text
 from scorewright.core.notation.harmony import parse_chord
 from scorewright.core.notation.signs import MODES, parse_clef, parse_key
 from scorewright.core.score.model import MAX_BARS, MAX_VOICES
@@ -32,7 +35,7 @@ class Choices:
         return word
 
 
-def _one_of(choices: Iterable[str]) -> AfterValidator:
+def one_of(choices: Iterable[str]) -> AfterValidator:
     return AfterValidator(Choices(tuple(choices)))
 
 
@@ -68,8 +71,12 @@ Pitches = Annotated[list[Pitch], Field(min_length=1, max_length=32), AfterValida
 Tpc = Annotated[int, Field(ge=-1, le=33)]
 Fifths = Annotated[int, Field(ge=-7, le=7)]
 Words = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_words)]
-GraceType = Annotated[str, _one_of(vocabulary.GRACES)]
-NotationKind = Annotated[str, _one_of(vocabulary.NOTATION_KINDS)]
+Syllable = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(clean_text)]
+ChordSymbol = Annotated[Words, AfterValidator(_chord_symbol)]
+ClefName = Annotated[str, AfterValidator(_clef)]
+StepCount = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+GraceType = Annotated[str, one_of(vocabulary.GRACES)]
+NotationKind = Annotated[str, one_of(vocabulary.NOTATION_KINDS)]
 
 
 class Parameters(BaseModel):
@@ -137,40 +144,6 @@ class Bars(Parameters):
         return self
 
 
-class CursorInfo(Parameters):
-    verbose: bool | Literal["true", "false"] = False
-
-
-class AtTick(Parameters):
-    tick: Index = 0
-
-
-class Drumset(AtTick):
-    staff: Index | None = None
-
-
-class Notations(Bars):
-    staff: Index | None = None
-    start_tick: Index = 0
-    end_tick: Index | None = None
-    kind: NotationKind | None = None
-
-
-class GoToMeasure(Parameters):
-    measure: Count
-    staff: Index | None = None
-    voice: Voice | None = None
-
-
-class GoToStaff(Parameters):
-    staff: Index
-    voice: Voice | None = None
-
-
-class Elements(Parameters):
-    num_elements: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 1
-
-
 class Range(Parameters):
     start_tick: Index
     end_tick: Index
@@ -189,17 +162,8 @@ class Entry(Position):
     advance_cursor_after_action: bool = True
 
 
-class AddNote(Entry):
-    pitch: Pitch
-    tpc: Tpc | None = None
-    add_to_chord: bool = False
-
-
-class AddDrums(Entry):
+class AddChord(Entry):
     pitches: Pitches
-
-
-class AddChord(AddDrums):
     tpcs: list[Tpc] | None = None
 
     @model_validator(mode="after")
@@ -236,60 +200,9 @@ class AddTupletRun(AddTuplet):
         return self
 
 
-class AddTie(Position):
-    pitch: Pitch | None = None
-
-
 class Spelled(Parameters):
     pitch: Pitch
     tpc: Tpc | None = None
-
-
-class AddGraceNote(Position, Spelled):
-    type: GraceType
-    anchor_pitch: Pitch | None = None
-
-
-class AddGraceNotes(Position):
-    type: GraceType
-    notes: Annotated[list[Spelled], Field(min_length=1, max_length=64)]
-
-
-class AddGraceSlur(Position):
-    grace_index: Index = 0
-
-
-class AddLyrics(Position):
-    lyrics: Annotated[
-        list[Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(clean_text)]],
-        Field(min_length=1, max_length=MAX_STEPS),
-    ]
-    verse: Annotated[int, Field(ge=0, lt=MAX_VERSES)] = 0
-
-
-class AddDynamic(Position):
-    type: Annotated[str, _one_of(vocabulary.DYNAMIC_TYPES)]
-
-
-class AddArticulation(Position):
-    type: Annotated[str, _one_of(vocabulary.ARTICULATIONS)]
-
-
-class AddOrnament(Position):
-    type: Annotated[str, _one_of(vocabulary.ORNAMENTS)]
-
-
-class AddTremolo(Position):
-    type: Annotated[str, _one_of(vocabulary.TREMOLOS)]
-
-
-class AddArpeggio(Position):
-    type: Annotated[str, _one_of(vocabulary.ARPEGGIOS)] = "normal"
-
-
-class AddFermata(Position):
-    type: Annotated[str, _one_of(vocabulary.FERMATAS)] = "normal"
-    below: bool = False
 
 
 class Span(Position):
@@ -297,55 +210,18 @@ class Span(Position):
     ticks: Index | None = None
 
 
-class AddHairpin(Span):
-    type: Annotated[str, _one_of(vocabulary.HAIRPINS)]
+class AddGraceNote(Position, Spelled):
+    type: GraceType
+    anchor_pitch: Pitch | None = None
 
 
 class AddText(Position):
     text: Words
 
 
-class AddChordSymbol(Position):
-    text: Annotated[Words, AfterValidator(_chord_symbol)]
-
-
-class SetAccidental(Position):
-    pitch: Pitch
-    type: Annotated[str, _one_of(vocabulary.SIGNS)]
-    bracket: Annotated[str, _one_of(vocabulary.BRACKETS)] = "none"
-
-
-class SetNoteHead(Position):
-    pitch: Pitch
-    type: Annotated[str, _one_of(vocabulary.HEADS)]
-
-
-class DeleteNotation(Position):
-    kind: NotationKind
-
-
-class AddClef(Position):
-    type: Annotated[str, AfterValidator(_clef)]
-
-
-class SetTempo(Position):
-    bpm: Annotated[float, Field(ge=5, le=999)]
-    beat_unit: Annotated[str, _one_of(vocabulary.BEAT_UNITS)] = "quarter"
-    text: Words | None = None
-
-
-class SetBarline(AtBar):
-    type: Annotated[str, _one_of(vocabulary.BARLINE_TYPES)]
-
-
-class SetKey(AtBar):
-    fifths: Fifths
-    staff: Index | None = None
-
-
 class NamedKey(Parameters):
     key: Annotated[str, Field(pattern="^[A-G][#b]?$")]
-    mode: Annotated[str, _one_of(MODES)] = "major"
+    mode: Annotated[str, one_of(MODES)] = "major"
 
     @property
     def fifths(self) -> int:
@@ -360,41 +236,6 @@ class NamedKey(Parameters):
 
 class AddKey(AtBar, NamedKey):
     staff: Index | None = None
-
-
-class SetMetre(AtBar):
-    numerator: Annotated[int, Field(ge=1, le=63)]
-    denominator: Literal[1, 2, 4, 8, 16, 32, 64]
-
-
-class AppendBars(Parameters):
-    count: BarCount = 1
-
-
-class InsertBars(AtBar, AppendBars):
-    pass
-
-
-class AddInstrument(Parameters):
-    instrument_id: Words
-
-
-class SetPartInstrument(AddInstrument):
-    part: Index
-
-
-class SetStaffInstrument(AddInstrument):
-    staff: Index
-
-
-class SetVisible(Parameters):
-    staff: Index
-    visible: bool
-
-
-class SetMute(Parameters):
-    staff: Index
-    mute: bool
 
 
 class SetPage(Parameters):
@@ -412,21 +253,8 @@ class SetPage(Parameters):
         return self
 
 
-class SetBreak(Parameters):
-    measure: Count
-    type: Literal["line", "page", "none"]
-
-
 class Transposed(Bars):
     staff: Index | None = None
-
-
-class TransposeChromatic(Transposed):
-    semitones: Annotated[int, Field(ge=-48, le=48)]
-
-
-class TransposeDiatonic(Transposed):
-    steps: Annotated[int, Field(ge=-28, le=28)]
 
 
 class TransposeToKey(Transposed, NamedKey):

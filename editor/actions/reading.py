@@ -1,5 +1,7 @@
 """The score, the selection and the instruments, in the shapes that the wire has for them."""
 
+from typing import Literal
+
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import MAX_VOICES, Placed
@@ -12,7 +14,7 @@ from scorewright.editor.edits.notes.timeline import Region, Spot, Timeline, soun
 from scorewright.editor.mscx.elements.staves import staves_of
 
 
-def get_identity(work: Workspace, _: p.Parameters) -> Reply:
+def get_identity(work: Workspace) -> Reply:
     return identity_of(work.file)
 
 
@@ -37,12 +39,12 @@ def get_score(work: Workspace, params: p.Bars) -> Reply:
     return {"analysis": {"title": title, "numMeasures": len(score.bars), "staves": staves, "measures": measures}}
 
 
-def get_selection(work: Workspace, _: p.Parameters) -> Reply:
+def get_selection(work: Workspace) -> Reply:
     return {"currentSelection": current_selection(work)}
 
 
-def get_cursor(work: Workspace, params: p.CursorInfo) -> Reply:
-    summary = get_score(work, p.Bars())["analysis"] if params.verbose in (True, "true") else None
+def get_cursor(work: Workspace, verbose: bool | Literal["true", "false"] = False) -> Reply:
+    summary = get_score(work, p.Bars())["analysis"] if verbose in (True, "true") else None
     return {"currentSelection": current_selection(work), "currentScore": summary}
 
 
@@ -93,7 +95,7 @@ def _element(timeline: Timeline, placed: Placed) -> Reply:
     return element
 
 
-def get_channels(work: Workspace, _: p.AtTick) -> Reply:
+def get_channels(work: Workspace, tick: p.Index = 0) -> Reply:
     parts = []
     for index, (part, element) in enumerate(zip(work.score.parts, work.file.parts, strict=True)):
         channels = [
@@ -110,8 +112,8 @@ def get_channels(work: Workspace, _: p.AtTick) -> Reply:
     return {"parts": parts}
 
 
-def get_drumset(work: Workspace, params: p.Drumset) -> Reply:
-    part = work.timeline.part_of(work.staff(params.staff))
+def get_drumset(work: Workspace, tick: p.Index = 0, staff: p.Index | None = None) -> Reply:
+    part = work.timeline.part_of(work.staff(staff))
     if not part.instrument.kit:
         raise UsageError(f"{part.name} is no percussion part; name another staff")
     notes = [

@@ -98,7 +98,7 @@ def _carry_out(work: Workspace, call: Call, *, brief: bool, one_by_one: bool) ->
     else:
         with _as_step(0, f"{call.name}: ", one_by_one=one_by_one):
             reply |= {"changed": True} if call.edits else {}
-            reply |= call.action.handler(work, call.params)
+            reply |= call.action.handler(work, **call.action.arguments(call.params))
             work.has_changes |= call.edits
             if one_by_one:
                 work.commit()

@@ -1,5 +1,7 @@
 """Ties, slurs and hairpins."""
 
+from typing import Annotated
+
 from scorewright.core.errors import UsageError
 from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.rules.spans import SLUR_STARTS
@@ -13,10 +15,10 @@ from scorewright.editor.edits.notes.spelling import find_note, pitch_of
 from scorewright.editor.edits.notes.timeline import Spot, open_voice, sounding_at, with_graces
 
 
-def add_tie(work: Workspace, params: p.AddTie) -> Reply:
+def add_tie(work: Workspace, params: p.Position, pitch: p.Pitch | None = None) -> Reply:
     spot, timeline = work.spot(params), work.timeline
     event, part = work.event(spot), timeline.part_of(spot.staff)
-    notes = event.notes if params.pitch is None else [find_note(event, part, params.pitch, spot)]
+    notes = event.notes if pitch is None else [find_note(event, part, pitch, spot)]
     end = timeline.time_of(spot.bar, event.end)
     following = next(timeline.events(spot.staff, spot.voice, end, end + 1), None)
     followers = {pitch_of(note, part): note for note in following.event.notes} if following else {}
@@ -57,13 +59,13 @@ def add_slur(work: Workspace, params: p.Span) -> Reply:
     return _slur(work, notes[0].event, notes[-1].event)
 
 
-def add_grace_slur(work: Workspace, params: p.AddGraceSlur) -> Reply:
+def add_grace_slur(work: Workspace, params: p.Position, grace_index: p.Index = 0) -> Reply:
     spot = work.spot(params)
     main, events = work.event(spot), open_voice(spot.bar, spot.staff, spot.voice)
     graces = [event for event in events[with_graces(events, main)] if event.grace]
-    if params.grace_index >= len(graces):
+    if grace_index >= len(graces):
         raise UsageError(f"{spot}: the note has {len(graces)} grace notes, counted from 0; call addGraceNote first")
-    grace = graces[params.grace_index]
+    grace = graces[grace_index]
     return _slur(work, *((main, grace) if grace.grace == "after" else (grace, main)))
 
 
@@ -76,12 +78,10 @@ def _slur(work: Workspace, first: Event, last: Event) -> Reply:
     return {}
 
 
-def add_hairpin(work: Workspace, params: p.AddHairpin) -> Reply:
+def add_hairpin(work: Workspace, params: p.Span, type: Annotated[str, p.one_of(HAIRPINS)]) -> Reply:
     spot, timeline, covered = work.spot(params), work.timeline, _covered(work, params)
     last = covered[-1] if covered else Placed(spot.bar, spot.staff, spot.voice, sounding_at(spot) or work.event(spot))
-    line = Line(
-        HAIRPINS[params.type], timeline.time_of(spot.bar, spot.onset), timeline.time_of(last.bar, last.event.end)
-    )
+    line = Line(HAIRPINS[type], timeline.time_of(spot.bar, spot.onset), timeline.time_of(last.bar, last.event.end))
     rivals = [
         other
         for other in lines_of(timeline, spot.staff, LINE_ENDS[line.mark.name])

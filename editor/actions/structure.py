@@ -1,7 +1,9 @@
 """The actions that reshape a score, in the wire's units: each calls `mscx.structure`, then reads its work back."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import all_instruments
@@ -42,12 +44,12 @@ def _read_back(what: str, found: object, meant: object) -> None:
         raise ProgramError(f"{what} read back as {found}, not {meant}; make this change in MuseScore")
 
 
-def append_bars(work: Workspace, params: p.AppendBars) -> Reply:
-    return _insert(work, bar_count(work.file) + 1, params.count)
+def append_bars(work: Workspace, count: p.BarCount = 1) -> Reply:
+    return _insert(work, bar_count(work.file) + 1, count)
 
 
-def insert_bars(work: Workspace, params: p.InsertBars) -> Reply:
-    return _insert(work, work.bar(params.measure).number, params.count)
+def insert_bars(work: Workspace, count: p.BarCount = 1, measure: p.Count | None = None) -> Reply:
+    return _insert(work, work.bar(measure).number, count)
 
 
 def _insert(work: Workspace, before: int, count: int) -> Reply:
@@ -57,8 +59,13 @@ def _insert(work: Workspace, before: int, count: int) -> Reply:
     return reply | {"numMeasures": total}
 
 
-def set_metre(work: Workspace, params: p.SetMetre) -> Reply:
-    wanted, bar = parse_metre(f"{params.numerator}/{params.denominator}"), work.bar(params.measure)
+def set_metre(
+    work: Workspace,
+    params: p.AtBar,
+    numerator: Annotated[int, Field(ge=1, le=63)],
+    denominator: Literal[1, 2, 4, 8, 16, 32, 64],
+) -> Reply:
+    wanted, bar = parse_metre(f"{numerator}/{denominator}"), work.bar(params.measure)
     if bar.metre == wanted:
         return {"changed": False}
     reply = _reshape(work, lambda file: metre.set_metre(file, wanted, bar.number))
@@ -66,22 +73,29 @@ def set_metre(work: Workspace, params: p.SetMetre) -> Reply:
     return reply | {"numMeasures": len(work.score.bars)}
 
 
-def set_key(work: Workspace, params: p.SetKey | p.AddKey) -> Reply:
+def set_key(work: Workspace, params: p.AtBar, fifths: p.Fifths, staff: p.Index | None = None) -> Reply:
+    return _set_key(work, params, Key(fifths, ""), staff)
+
+
+def add_key(work: Workspace, params: p.AddKey) -> Reply:
+    return _set_key(work, params, Key(params.fifths, params.mode), params.staff)
+
+
+def _set_key(work: Workspace, params: p.AtBar, key: Key, only: int | None) -> Reply:
     """The written key of one staff, or the concert key of all."""
-    key = Key(params.fifths, params.mode if isinstance(params, p.AddKey) else "")
     number = work.bar(params.measure).number
-    staves = None if params.staff is None else [work.staff(params.staff) + 1]
+    staves = None if only is None else [work.staff(only) + 1]
     reply = _reshape(work, lambda file: signs.set_key(file, key, number, staves, written=staves is not None))
     for part in work.score.parts:
         shift = 0 if staves else fifths_to_concert(part.instrument.transposition)
-        for staff in (staff for staff in part.staves if params.staff in (None, staff)):
+        for staff in (staff for staff in part.staves if only in (None, staff)):
             if part.clefs[staff - part.first_staff].is_pitched:
                 mark = in_force(work.timeline, Spot(work.bar(number), 0, staff, 0), ("key",))
                 _read_back("the key", (parse_key(mark.value if mark else "0").fifths + shift) % 12, key.fifths % 12)
     return reply
 
 
-def add_clef(work: Workspace, params: p.AddClef) -> Reply:
+def add_clef(work: Workspace, params: p.Position, type: p.ClefName) -> Reply:
     def clef_there() -> str:
         spot = work.spot(params)
         part, mark = work.timeline.part_of(spot.staff), in_force(work.timeline, spot, ("clef",))
@@ -90,11 +104,11 @@ def add_clef(work: Workspace, params: p.AddClef) -> Reply:
     spot = work.spot(params)
     if spot.onset:
         work.event(spot, or_rest=True)
-    if clef_there() == params.type:
+    if clef_there() == type:
         return {"changed": False}
-    clef = parse_clef(params.type)
+    clef = parse_clef(type)
     reply = _reshape(work, lambda file: signs.set_clef(file, clef, spot.staff + 1, spot.bar.number, spot.onset))
-    _read_back("the clef", clef_there(), params.type)
+    _read_back("the clef", clef_there(), type)
     return reply
 
 
@@ -111,47 +125,47 @@ def _sound_of(part: Element) -> str | None:
     return part.findtext("Instrument/instrumentId")
 
 
-def add_instrument(work: Workspace, params: p.AddInstrument) -> Reply:
-    instrument, count = _instrument(params.instrument_id), len(work.score.parts)
+def add_instrument(work: Workspace, instrument_id: p.Words) -> Reply:
+    instrument, count = _instrument(instrument_id), len(work.score.parts)
     _reshape(work, lambda file: parts.add_part(file, instrument))
     _read_back("the instrument", (len(work.score.parts), _sound_of(work.file.parts[-1])), (count + 1, instrument.sound))
     return {"part": count, "name": work.score.parts[-1].name, "staves": list(work.score.parts[-1].staves)}
 
 
-def set_instrument(work: Workspace, params: p.SetPartInstrument) -> Reply:
-    instrument, count = _instrument(params.instrument_id), len(work.score.parts)
-    if params.part >= count:
-        raise UsageError(f"there is no part {params.part}; parts count from 0, and the last is {count - 1}")
-    part, old = work.file.parts[params.part], work.score.parts[params.part].instrument
-    if (_sound_of(part), old.transposition) == (instrument.sound, instrument.transposition):
+def set_instrument(work: Workspace, instrument_id: p.Words, part: p.Index) -> Reply:
+    instrument, count = _instrument(instrument_id), len(work.score.parts)
+    if part >= count:
+        raise UsageError(f"there is no part {part}; parts count from 0, and the last is {count - 1}")
+    element, old = work.file.parts[part], work.score.parts[part].instrument
+    if (_sound_of(element), old.transposition) == (instrument.sound, instrument.transposition):
         return {"changed": False}
-    reply = _reshape(work, lambda file: parts.replace_instrument(file, part, instrument))
-    _read_back("the instrument", _sound_of(part), instrument.sound)
+    reply = _reshape(work, lambda file: parts.replace_instrument(file, element, instrument))
+    _read_back("the instrument", _sound_of(element), instrument.sound)
     return reply
 
 
-def set_sound(work: Workspace, params: p.SetStaffInstrument) -> Reply:
-    part, instrument = _part_of(work, params.staff), _instrument(params.instrument_id)
-    if instrument.kit or work.timeline.part_of(params.staff).instrument.kit:
+def set_sound(work: Workspace, instrument_id: p.Words, staff: p.Index) -> Reply:
+    part, instrument = _part_of(work, staff), _instrument(instrument_id)
+    if instrument.kit or work.timeline.part_of(staff).instrument.kit:
         raise UsageError("a drum's sound goes with its notation; use setPartInstrument")
     reply = _reshape(work, lambda file: parts.set_sound(file, part, instrument))
     _read_back("the sound", _sound_of(part), instrument.sound)
     return reply
 
 
-def set_visible(work: Workspace, params: p.SetVisible) -> Reply:
-    staff = work.staff(params.staff)
-    reply = _reshape(work, lambda file: parts.set_staff_visible(file, staff + 1, params.visible))
-    _read_back("the staff's visibility", staves_of(work.file)[staff].is_visible, params.visible)
+def set_visible(work: Workspace, staff: p.Index, visible: bool) -> Reply:
+    staff = work.staff(staff)
+    reply = _reshape(work, lambda file: parts.set_staff_visible(file, staff + 1, visible))
+    _read_back("the staff's visibility", staves_of(work.file)[staff].is_visible, visible)
     return reply
 
 
-def set_mute(work: Workspace, params: p.SetMute) -> Reply:
-    part = _part_of(work, params.staff)
-    return _reshape(work, lambda file: mixer.set_mix(file, part, mute=params.mute))
+def set_mute(work: Workspace, staff: p.Index, mute: bool) -> Reply:
+    part = _part_of(work, staff)
+    return _reshape(work, lambda file: mixer.set_mix(file, part, mute=mute))
 
 
-def get_page(work: Workspace, _: p.Parameters) -> Reply:
+def get_page(work: Workspace) -> Reply:
     return {f"{name}Mm": size for name, size in page.page_sizes(work.file).items()}
 
 
@@ -164,24 +178,26 @@ def set_page(work: Workspace, params: p.SetPage) -> Reply:
     return reply
 
 
-def set_break(work: Workspace, params: p.SetBreak) -> Reply:
+def set_break(work: Workspace, measure: p.Count, type: Literal["line", "page", "none"]) -> Reply:
     def kinds() -> list[str | None]:
-        after = measures_of(work.file.root.findall("Score/Staff")[0])[params.measure - 1 : params.measure]
-        return [found.findtext("subtype") for measure in after for found in measure.iterfind("LayoutBreak")]
+        after = measures_of(work.file.root.findall("Score/Staff")[0])[measure - 1 : measure]
+        return [found.findtext("subtype") for bar in after for found in bar.iterfind("LayoutBreak")]
 
     if "section" in kinds():
         return {"changed": False, "remarks": ["a section ends there, and its break stays"]}
-    reply = _reshape(work, lambda file: page.set_breaks(file, [params.measure], params.type))
-    _read_back("the break", kinds() or ["none"], [params.type])
+    reply = _reshape(work, lambda file: page.set_breaks(file, [measure], type))
+    _read_back("the break", kinds() or ["none"], [type])
     return reply
 
 
-def transpose_chromatic(work: Workspace, params: p.TransposeChromatic) -> Reply:
-    return _transpose(work, params, semitones=params.semitones)
+def transpose_chromatic(
+    work: Workspace, params: p.Transposed, semitones: Annotated[int, Field(ge=-48, le=48)]
+) -> Reply:
+    return _transpose(work, params, semitones=semitones)
 
 
-def transpose_diatonic(work: Workspace, params: p.TransposeDiatonic) -> Reply:
-    return _transpose(work, params, steps=params.steps)
+def transpose_diatonic(work: Workspace, params: p.Transposed, steps: Annotated[int, Field(ge=-28, le=28)]) -> Reply:
+    return _transpose(work, params, steps=steps)
 
 
 def transpose_to_key(work: Workspace, params: p.TransposeToKey) -> Reply:

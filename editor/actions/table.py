@@ -1,16 +1,21 @@
-"""Every action: its wire name, its parameters, and the function that carries it out on a file."""
+"""Every action: its wire name, and the function that carries it out on a file.
 
+The function's parameters after the workspace are the action's. One named `params` stands for a whole group of them.
+"""
+
+import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 
 from scorewright.core.errors import UsageError
 from scorewright.editor.actions import directions, entry, navigation, notations, note_marks, reading, spans, structure
 from scorewright.editor.actions import parameters as p
-from scorewright.editor.actions.workspace import Reply, Workspace
+from scorewright.editor.actions.workspace import Reply
 
 # A "read" changes nothing, a "move" only the cursor, and an "edit" the score. A "session" action needs no score.
 Kind = Literal["read", "move", "edit", "session"]
@@ -21,9 +26,25 @@ _Model = TypeVar("_Model", bound=BaseModel)
 class Action:
     name: str
     kind: Kind
-    parameters: type[p.Parameters]
     # None where `run` does the work itself.
-    handler: Callable[[Workspace, Any], Reply] | None = None
+    handler: Callable[..., Reply] | None = None
+
+    @cached_property
+    def _arguments(self) -> dict[str, Any]:
+        """The type and default of each of the handler's parameters after the workspace."""
+        given = list(inspect.signature(self.handler).parameters.values())[1:] if self.handler else []
+        return {each.name: (each.annotation, ... if each.default is each.empty else each.default) for each in given}
+
+    @cached_property
+    def parameters(self) -> type[p.Parameters]:
+        if self.name == "processSequence":
+            return p.ProcessSequence
+        fields = dict(self._arguments)
+        group: type[p.Parameters] = fields.pop("params", [p.Parameters])[0]
+        return create_model(self.name, __base__=group, **fields)
+
+    def arguments(self, params: p.Parameters) -> dict[str, Any]:
+        return {name: params if name == "params" else getattr(params, name) for name in self._arguments}
 
     @property
     def signature(self) -> str:
@@ -33,74 +54,74 @@ class Action:
 
 
 _TABLE = (
-    Action("ping", "session", p.Parameters),
-    Action("getCapabilities", "session", p.Parameters),
-    Action("save", "session", p.Parameters),
-    Action("undo", "session", p.Parameters),
-    Action("processSequence", "edit", p.ProcessSequence),
-    Action("getScore", "read", p.Bars, reading.get_score),
-    Action("getScoreIdentity", "read", p.Parameters, reading.get_identity),
-    Action("getCursorInfo", "read", p.CursorInfo, reading.get_cursor),
-    Action("syncStateToSelection", "read", p.Parameters, reading.get_selection),
-    Action("getNotations", "read", p.Notations, notations.get_notations),
-    Action("getMidiChannels", "read", p.AtTick, reading.get_channels),
-    Action("getDrumset", "read", p.Drumset, reading.get_drumset),
-    Action("getPageLayout", "read", p.Parameters, structure.get_page),
-    Action("goToMeasure", "move", p.GoToMeasure, navigation.go_to_bar),
-    Action("goToStaff", "move", p.GoToStaff, navigation.go_to_staff),
-    Action("goToBeginningOfScore", "move", p.Parameters, navigation.go_to_start),
-    Action("goToFinalMeasure", "move", p.Parameters, navigation.go_to_last_bar),
-    Action("nextElement", "move", p.Elements, navigation.next_element),
-    Action("prevElement", "move", p.Elements, navigation.previous_element),
-    Action("nextStaff", "move", p.Parameters, navigation.next_staff),
-    Action("prevStaff", "move", p.Parameters, navigation.previous_staff),
-    Action("selectCurrentMeasure", "move", p.Parameters, navigation.select_bar),
-    Action("selectCustomRange", "move", p.Range, navigation.select_range),
-    Action("addNote", "edit", p.AddNote, entry.add_note),
-    Action("addChord", "edit", p.AddChord, entry.add_chord),
-    Action("addPercussionNote", "edit", p.AddDrums, entry.add_drums),
-    Action("addRest", "edit", p.Entry, entry.add_rest),
-    Action("addTuplet", "edit", p.AddTuplet, entry.add_tuplet),
-    Action("addTupletRun", "edit", p.AddTupletRun, entry.add_tuplet_run),
-    Action("addGraceNote", "edit", p.AddGraceNote, entry.add_grace_note),
-    Action("addGraceNotes", "edit", p.AddGraceNotes, entry.add_grace_notes),
-    Action("deleteSelection", "edit", p.AtBar, entry.delete_selection),
-    Action("addTie", "edit", p.AddTie, spans.add_tie),
-    Action("addSlur", "edit", p.Span, spans.add_slur),
-    Action("addGraceSlur", "edit", p.AddGraceSlur, spans.add_grace_slur),
-    Action("addHairpin", "edit", p.AddHairpin, spans.add_hairpin),
-    Action("addLyrics", "edit", p.AddLyrics, note_marks.add_lyrics),
-    Action("addArticulation", "edit", p.AddArticulation, note_marks.add_articulation),
-    Action("addOrnament", "edit", p.AddOrnament, note_marks.add_ornament),
-    Action("addTremolo", "edit", p.AddTremolo, note_marks.add_tremolo),
-    Action("addArpeggio", "edit", p.AddArpeggio, note_marks.add_arpeggio),
-    Action("addFermata", "edit", p.AddFermata, note_marks.add_fermata),
-    Action("setAccidental", "edit", p.SetAccidental, note_marks.set_accidental),
-    Action("setNoteHead", "edit", p.SetNoteHead, note_marks.set_head),
-    Action("addDynamic", "edit", p.AddDynamic, directions.add_dynamic),
-    Action("addStaffText", "edit", p.AddText, directions.add_text),
-    Action("addTechniqueText", "edit", p.AddText, directions.add_text),
-    Action("addRehearsalMark", "edit", p.AddText, directions.add_rehearsal_mark),
-    Action("addChordSymbol", "edit", p.AddChordSymbol, directions.add_chord_symbol),
-    Action("addClef", "edit", p.AddClef, structure.add_clef),
-    Action("setTempo", "edit", p.SetTempo, directions.set_tempo),
-    Action("setKeySignature", "edit", p.SetKey, structure.set_key),
-    Action("addKeySignature", "edit", p.AddKey, structure.set_key),
-    Action("setBarline", "edit", p.SetBarline, directions.set_barline),
-    Action("deleteNotation", "edit", p.DeleteNotation, notations.delete_notation),
-    Action("setTimeSignature", "edit", p.SetMetre, structure.set_metre),
-    Action("appendMeasure", "edit", p.AppendBars, structure.append_bars),
-    Action("insertMeasure", "edit", p.InsertBars, structure.insert_bars),
-    Action("addInstrument", "edit", p.AddInstrument, structure.add_instrument),
-    Action("setPartInstrument", "edit", p.SetPartInstrument, structure.set_instrument),
-    Action("setInstrumentSound", "edit", p.SetStaffInstrument, structure.set_sound),
-    Action("setStaffVisible", "edit", p.SetVisible, structure.set_visible),
-    Action("setStaffMute", "edit", p.SetMute, structure.set_mute),
-    Action("setPageLayout", "edit", p.SetPage, structure.set_page),
-    Action("setLayoutBreak", "edit", p.SetBreak, structure.set_break),
-    Action("transposeChromatic", "edit", p.TransposeChromatic, structure.transpose_chromatic),
-    Action("transposeDiatonic", "edit", p.TransposeDiatonic, structure.transpose_diatonic),
-    Action("transposeToKey", "edit", p.TransposeToKey, structure.transpose_to_key),
+    Action("ping", "session"),
+    Action("getCapabilities", "session"),
+    Action("save", "session"),
+    Action("undo", "session"),
+    Action("processSequence", "edit"),
+    Action("getScore", "read", reading.get_score),
+    Action("getScoreIdentity", "read", reading.get_identity),
+    Action("getCursorInfo", "read", reading.get_cursor),
+    Action("syncStateToSelection", "read", reading.get_selection),
+    Action("getNotations", "read", notations.get_notations),
+    Action("getMidiChannels", "read", reading.get_channels),
+    Action("getDrumset", "read", reading.get_drumset),
+    Action("getPageLayout", "read", structure.get_page),
+    Action("goToMeasure", "move", navigation.go_to_bar),
+    Action("goToStaff", "move", navigation.go_to_staff),
+    Action("goToBeginningOfScore", "move", navigation.go_to_start),
+    Action("goToFinalMeasure", "move", navigation.go_to_last_bar),
+    Action("nextElement", "move", navigation.next_element),
+    Action("prevElement", "move", navigation.previous_element),
+    Action("nextStaff", "move", navigation.next_staff),
+    Action("prevStaff", "move", navigation.previous_staff),
+    Action("selectCurrentMeasure", "move", navigation.select_bar),
+    Action("selectCustomRange", "move", navigation.select_range),
+    Action("addNote", "edit", entry.add_note),
+    Action("addChord", "edit", entry.add_chord),
+    Action("addPercussionNote", "edit", entry.add_drums),
+    Action("addRest", "edit", entry.add_rest),
+    Action("addTuplet", "edit", entry.add_tuplet),
+    Action("addTupletRun", "edit", entry.add_tuplet_run),
+    Action("addGraceNote", "edit", entry.add_grace_note),
+    Action("addGraceNotes", "edit", entry.add_grace_notes),
+    Action("deleteSelection", "edit", entry.delete_selection),
+    Action("addTie", "edit", spans.add_tie),
+    Action("addSlur", "edit", spans.add_slur),
+    Action("addGraceSlur", "edit", spans.add_grace_slur),
+    Action("addHairpin", "edit", spans.add_hairpin),
+    Action("addLyrics", "edit", note_marks.add_lyrics),
+    Action("addArticulation", "edit", note_marks.add_articulation),
+    Action("addOrnament", "edit", note_marks.add_ornament),
+    Action("addTremolo", "edit", note_marks.add_tremolo),
+    Action("addArpeggio", "edit", note_marks.add_arpeggio),
+    Action("addFermata", "edit", note_marks.add_fermata),
+    Action("setAccidental", "edit", note_marks.set_accidental),
+    Action("setNoteHead", "edit", note_marks.set_head),
+    Action("addDynamic", "edit", directions.add_dynamic),
+    Action("addStaffText", "edit", directions.add_text),
+    Action("addTechniqueText", "edit", directions.add_text),
+    Action("addRehearsalMark", "edit", directions.add_rehearsal_mark),
+    Action("addChordSymbol", "edit", directions.add_chord_symbol),
+    Action("addClef", "edit", structure.add_clef),
+    Action("setTempo", "edit", directions.set_tempo),
+    Action("setKeySignature", "edit", structure.set_key),
+    Action("addKeySignature", "edit", structure.add_key),
+    Action("setBarline", "edit", directions.set_barline),
+    Action("deleteNotation", "edit", notations.delete_notation),
+    Action("setTimeSignature", "edit", structure.set_metre),
+    Action("appendMeasure", "edit", structure.append_bars),
+    Action("insertMeasure", "edit", structure.insert_bars),
+    Action("addInstrument", "edit", structure.add_instrument),
+    Action("setPartInstrument", "edit", structure.set_instrument),
+    Action("setInstrumentSound", "edit", structure.set_sound),
+    Action("setStaffVisible", "edit", structure.set_visible),
+    Action("setStaffMute", "edit", structure.set_mute),
+    Action("setPageLayout", "edit", structure.set_page),
+    Action("setLayoutBreak", "edit", structure.set_break),
+    Action("transposeChromatic", "edit", structure.transpose_chromatic),
+    Action("transposeDiatonic", "edit", structure.transpose_diatonic),
+    Action("transposeToKey", "edit", structure.transpose_to_key),
 )
 ACTIONS = {action.name: action for action in _TABLE}
 

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.storage.documents import parse_document, read_document_file
+from scorewright.editor.actions.action_list import ActionList
+from scorewright.editor.actions.execute import Progress, execute_elsewhere, execute_on_score
 from scorewright.editor.actions.identity import identity_of
+from scorewright.editor.actions.table import StepError
 from scorewright.editor.live.client import connected
 from scorewright.editor.live.finding import is_ours, open_bindings
 from scorewright.editor.mscx.file import load_file
 from scorewright.pipeline.results import Result
-
-if TYPE_CHECKING:
-    from scorewright.editor.actions.action_list import ActionList
-    from scorewright.editor.actions.execute import Progress
 
 
 @dataclass(kw_only=True)
@@ -53,10 +52,6 @@ def execute_plan(
         url: An editor's address, in place of a score_path.
         restart: Run every step, even those that have run.
     """
-    from scorewright.editor.actions.action_list import ActionList
-    from scorewright.editor.actions.execute import execute_on_score
-    from scorewright.editor.actions.table import StepError
-
     if score_path and url:
         raise UsageError("give score_path or url, not both")
     file = None if input_path.lstrip().startswith("{") else Path(input_path).expanduser()
@@ -72,8 +67,6 @@ def execute_plan(
 
 
 def _at_address(actions: "ActionList", url: str, *, restart: bool) -> Executed:
-    from scorewright.editor.actions.execute import execute_elsewhere, execute_on_score
-
     if not is_ours(url):
         with connected(url) as client:
             return _outcome(url, execute_elsewhere(actions, client, restart=restart))

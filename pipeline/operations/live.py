@@ -6,6 +6,7 @@ from typing import Any
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.editor.actions.identity import identity_of
+from scorewright.editor.actions.in_editor import run_command, working_actions
 from scorewright.editor.live import opening
 from scorewright.editor.live.bindings import all_bindings, binding_of
 from scorewright.editor.live.client import Client, connected
@@ -162,8 +163,6 @@ def editor_command(
         input_path: Which score, if several are bound.
         url: The editor's address.
     """
-    from scorewright.editor.actions.in_editor import run_command
-
     if input_path and url:
         raise UsageError("give input_path or url, not both")
     if (path := input_path or _only_bound_score(url)) is None:
@@ -252,8 +251,6 @@ def _status(url: str, *, listing: bool) -> EditorStatus:
     status = EditorStatus(url=url, musescore_version=capabilities["museScoreVersion"], open_score=capabilities["score"])
     status.bound_scores = [binding.score for binding in all_bindings()]
     if listing:
-        from scorewright.editor.actions.in_editor import working_actions
-
         status.commands = working_actions(capabilities)
     return status
 
