@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 from scorewright.core.comparing.diff import describe_differences, diff_scores
@@ -113,7 +112,7 @@ def try_actions(session: Session) -> Iterator[Tried]:
 def _try(session: Session, action: str, params: dict[str, Any]) -> Tried:
     if action in EDITOR_ACTIONS or not (call := check_action(action, params)).edits:
         return Tried(action, run_command(session, action, params).route)
-    twin, saved = (_beside(session.path, name) for name in ("twin", "saved"))
+    twin, saved = (session.path.with_stem(f"{session.path.stem}-{name}") for name in ("twin", "saved"))
     shutil.copy(session.path, twin)
     run_on_file(twin, [call], Cursor.from_wire(session.binding.cursor), brief=True)
     before = session.binding.editor_digest
@@ -124,7 +123,3 @@ def _try(session: Session, action: str, params: dict[str, Any]) -> Tried:
     if differences := diff_scores(read_mscz(twin), read_mscz(saved)):
         return Tried(action, "failed", f"the editor's score is not as meant: {describe_differences(differences)[0]}")
     return Tried(action, route)
-
-
-def _beside(score: Path, name: str) -> Path:
-    return score.with_stem(f"{score.stem}-{name}")

@@ -30,7 +30,7 @@ from scorewright.editor.live.sync import in_step_with_editor
 # Whether a file that the ledger has no record of is our own all the same.
 Vouch = Callable[[Path], bool]
 
-_EDITABLE_SUFFIXES = (".mscz", ".mscx")
+EDITABLE_SUFFIXES = (".mscz", ".mscx")
 _REPLACED_FOLDER = "replaced"
 
 
@@ -225,7 +225,7 @@ def _refuse_unforced(foreign: Sequence[Output]) -> None:
         message += f"keeps the old score for {_command('undo', first.path)}"
     else:
         message += "keeps a copy of the old file"
-    if first.place.suffix.lower() in _EDITABLE_SUFFIXES:
+    if first.place.suffix.lower() in EDITABLE_SUFFIXES:
         message += (
             f". To go on with this score, use {_command('verify', first.path)}, {_command('review', first.path)} "
             f"or {_command('write', first.path, 'PASSAGE')}"

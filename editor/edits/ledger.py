@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from scorewright.core.storage.files import HIDDEN_FOLDER, holding, write_atomically
+from scorewright.editor.mscx.lock import digest
 
 FORMAT = "scorewright-output"
 VERSION = 1
@@ -44,4 +45,4 @@ def locked_ledger(folder: Path) -> AbstractContextManager[None]:
 
 
 def _record_path(path: Path) -> Path:
-    return path.parent / _FOLDER / f"{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:24]}.json"
+    return path.parent / _FOLDER / f"{digest(os.fsencode(path.name))}.json"

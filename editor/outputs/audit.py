@@ -30,17 +30,20 @@ _Notes = list[tuple[int, Note]]
 
 
 @dataclass(frozen=True)
-class AuditedPart:
-    stated: StatedPart
-    instrument: Instrument | None
-    findings: tuple[Finding, ...]
+class PartReport:
+    name: str
+    # What the name, sound and program add up to.
+    instrument: str | None
+    sound: str | None
+    program: int | None
+    semitones: int
 
 
-def audit_parts(parts: Sequence[StatedPart], score: Score) -> list[AuditedPart]:
+def audit_parts(parts: Sequence[StatedPart], score: Score) -> tuple[list[PartReport], list[Finding]]:
     """`parts` and `score` are read from the same file."""
     meant = [identify_part(part) for part in parts]
     among_strings = any(instrument and instrument.name == "violin" for instrument in meant)
-    audited = []
+    reports, findings = [], []
     for number, (part, read, instrument) in enumerate(zip(parts, score.parts, meant, strict=True), 1):
         if instrument is None:
             sound = "as a piano" if part.program in (None, 1) else f"program {part.program}"
@@ -65,13 +68,14 @@ def audit_parts(parts: Sequence[StatedPart], score: Score) -> list[AuditedPart]:
             ]
             if among_strings and notes and not any(placed.event.lyrics for placed in events):
                 problems += _wordless_voice(instrument)
-        label = f"part {number} ({' '.join(part.name.split())[:60]})" if part.name else f"part {number}"
-        findings = tuple(
+        name, identity = " ".join(part.name.split()), instrument.name if instrument else None
+        label = f"part {number} ({name[:60]})" if part.name else f"part {number}"
+        findings += [
             Finding(f"{label}: {message}", severity="warning", kind=kind, source="musescore", part=number)
             for kind, message in problems
-        )
-        audited.append(AuditedPart(part, instrument, findings))
-    return audited
+        ]
+        reports.append(PartReport(name, identity, part.sound or None, part.program, part.transposition.chromatic))
+    return reports, findings
 
 
 def identify_part(part: StatedPart) -> Instrument | None:

@@ -65,14 +65,12 @@ def prepare_workdir(
                     raise UsageError(
                         f"{given} is a working directory; give it alone to go on, or give its source files"
                     )
-                return Prepared(run.finish(given, read_manifest(given), {}), run.notes, run.drawn_music)
+                return run.finish(given, read_manifest(given), {})
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
             workers.preload(PAGE_MODULE, len(inputs.manifest.pages))
             folder = (folder or default_folder(paths[0])).expanduser()
             prepared = run.start(folder, inputs, keep_without_music=bool(page_range))
-            prepared.drawn_music = run.drawn_music
-            prepared.notes += run.notes
     except OSError as error:
         where = error.filename or folder or paths[0]
         raise InputError(
@@ -91,26 +89,23 @@ class _Run:
     password: str | None
     turn: str | None
     probe: Probe | None
-    drawn_music: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
 
     def start(self, folder: Path, inputs: Inputs, *, keep_without_music: bool) -> Prepared:
         if not (folder / MANIFEST_NAME).exists():
             _check_free(folder)
             with _removed_on_refusal(folder):
                 _make_folder(folder, inputs)
-                workdir = self._fill(folder, inputs, keep_without_music)
+                prepared = self._fill(folder, inputs, keep_without_music)
             found = _users_work(folder)
-            return Prepared(
-                workdir, [f"{name} was here before these pages; check that it is theirs." for name in found]
-            )
+            prepared.notes += [f"{name} was here before these pages; check that it is theirs." for name in found]
+            return prepared
         earlier = read_manifest(folder)
         if _continues(earlier, inputs.manifest):
-            return Prepared(self._fill(folder, inputs, keep_without_music=True))
+            return self._fill(folder, inputs, keep_without_music=True)
         _check_replaceable(folder, earlier, inputs)
         # The earlier pages stay until the new ones are known to be usable.
         with scratch_folder(hidden_folder(folder), "new-") as staging:
-            manifest = self._fill(staging, inputs, keep_without_music).manifest
+            prepared = self._fill(staging, inputs, keep_without_music)
             with manifest_lock(folder), uninterrupted():
                 _check_replaceable(folder, read_manifest(folder), inputs)
                 discard_draft(folder)
@@ -119,9 +114,9 @@ class _Run:
                     if (staging / name).exists():
                         (staging / name).replace(folder / name)
         note = f"These pages replace the earlier ones of {earlier.sources[0].name}."
-        return Prepared(Workdir(folder, manifest), [note], has_replaced=True)
+        return Prepared(Workdir(folder, prepared.workdir.manifest), [note], prepared.drawn_music, has_replaced=True)
 
-    def finish(self, folder: Path, manifest: Manifest, files: dict[str, Path]) -> Workdir:
+    def finish(self, folder: Path, manifest: Manifest, files: dict[str, Path]) -> Prepared:
         """Prepare what is pending, what was damaged, and what has lost its files."""
         remember_password(manifest, self.password)
         with manifest_lock(folder):
@@ -132,24 +127,23 @@ class _Run:
             manifest = _with_earlier_pages(manifest, earlier, folder, self._turned(manifest))
             store_with_copies(folder, manifest, earlier, files, self.password, self.workers)
             ready = {page.number for page in manifest.pages if page.state == "ready"}
-            self._remove_files(folder, [page for page in earlier.pages if page.number not in ready])
+            notes = self._remove_files(folder, [page for page in earlier.pages if page.number not in ready])
         pending = [page for page in manifest.pages if page.state == "pending"]
         workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
         if verbose_folder():
             from scorewright.ingest.preparing.overlays import draw_prepared
 
             draw_prepared(workdir)
-        if self.probe:
-            self.drawn_music = self.probe(workdir, self.workers)
-            _keep_drawn_music(workdir, self.drawn_music)
-        return workdir
+        drawn_music = self.probe(workdir, self.workers) if self.probe else set()
+        _keep_drawn_music(workdir, drawn_music)
+        return Prepared(workdir, notes, drawn_music)
 
-    def _remove_files(self, folder: Path, pages: list[Page]) -> None:
-        """Delete the files of pages that are to be prepared again, but for those that somebody changed."""
+    def _remove_files(self, folder: Path, pages: list[Page]) -> list[str]:
+        """Delete the files of pages that are to be prepared again. One that somebody changed stays, with a note."""
         changed = {name for page in pages for name in changed_files(folder, page)}
-        self.notes += [f"{name} was changed, so it is kept; its page is made anew." for name in sorted(changed)]
         for name in {name for page in pages for name in page.files} - changed:
             (folder / name).unlink(missing_ok=True)
+        return [f"{name} was changed, so it is kept; its page is made anew." for name in sorted(changed)]
 
     def _turned(self, manifest: Manifest) -> set[int] | None:
         """The numbers of the source pages to turn, or None to leave them as they are."""
@@ -157,14 +151,14 @@ class _Run:
             return None
         return set() if self.turn == "none" else set(parse_ranges(self.turn, manifest.pages[-1].number, "turn"))
 
-    def _fill(self, folder: Path, inputs: Inputs, keep_without_music: bool) -> Workdir:
+    def _fill(self, folder: Path, inputs: Inputs, keep_without_music: bool) -> Prepared:
         with manifest_lock(folder):
             # First, so that a run which is cut short while copying leaves a folder known to be ours.
             if not (folder / MANIFEST_NAME).exists():
                 write_manifest(folder, inputs.manifest)
-        workdir = self.finish(folder, inputs.manifest, inputs.files)
-        _check_usable(workdir, keep_without_music)
-        return workdir
+        prepared = self.finish(folder, inputs.manifest, inputs.files)
+        _check_usable(prepared.workdir, keep_without_music)
+        return prepared
 
 
 def _keep_drawn_music(workdir: Workdir, drawn_music: set[str]) -> None:

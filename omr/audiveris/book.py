@@ -24,7 +24,6 @@ _LAST_STEP = "PAGE"
 @dataclass(frozen=True)
 class WeakSymbol:
     name: str
-    grade: float
     box: Box
     # The part's id in the MusicXML, and the staff within it from 0.
     part: str
@@ -105,4 +104,4 @@ def _weak_symbols(system: Element, layout: System) -> Iterator[WeakSymbol]:
             box = Box(x, y, x + width, y + height)
             _, nearest = min((abs(middle - box.y), index) for index, middle in enumerate(middles))
             _, part, staff = next((owner for owner in owners if owner[0] == symbol.get("staff")), owners[nearest])
-            yield WeakSymbol(name, grade, box, part, staff)
+            yield WeakSymbol(name, box, part, staff)

@@ -52,18 +52,14 @@ class Account:
 
     @property
     def workdir(self) -> Workdir:
-        return self._compared.workdir
+        return self.compared.workdir
 
     @property
     def proof(self) -> "Proof":
-        return self._compared.proof
+        return self.compared.proof
 
     @property
-    def evidence(self) -> "Evidence":
-        return self._compared.evidence
-
-    @property
-    def _compared(self) -> Comparison:
+    def compared(self) -> Comparison:
         if not self.comparison:
             raise InputError(f"{self.subject.path}: has no pages; name their working directory")
         return self.comparison

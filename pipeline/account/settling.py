@@ -1,14 +1,13 @@
 """Accepting findings and bars: their red texts leave the score and the plan, and the decision is stored."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.plan.store import PLAN_NAME, locked, read_plan_document, write_plan_document
 from scorewright.core.progress import uninterrupted
 from scorewright.editor.edits.editing import edit_score
-from scorewright.editor.edits.gate import is_ours, staying_ours
+from scorewright.editor.edits.gate import EDITABLE_SUFFIXES, is_ours, staying_ours
 from scorewright.editor.mscx.structure.doubts import clear_doubts
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Account
@@ -19,14 +18,8 @@ from scorewright.pipeline.account.from_writer import red_text, texts_in
 from scorewright.pipeline.account.gathering import account_of, place_key, plan_behind
 from scorewright.pipeline.account.subject import Subject, open_file
 
-_EDITABLE = (".mscz", ".mscx")
-
-
-@dataclass
-class Settled:
-    account: Account
-    # The scores that lost red text.
-    scores: list[Path]
+# The new account, and the scores that lost red text.
+Settled = tuple[Account, list[Path]]
 
 
 def settle(account: Account, cases: Collection[Case], places: Collection[Place] = ()) -> Settled:
@@ -47,7 +40,7 @@ def settle(account: Account, cases: Collection[Case], places: Collection[Place] 
         dismissed = {case.finding.id: case.finding.message for case in after.cases if case.match_key in keys}
         accepted = {place_key(subject, place) for place in looked_at if _is_written(subject, place)}
         change_dismissals(dismissals_path(subject.path, subject.workdir), dismissed, accepted)
-    return Settled(account_of(after.subject), scores)
+    return account_of(after.subject), scores
 
 
 def reopen(account: Account, ids: Collection[str] | None) -> Account:
@@ -74,7 +67,9 @@ def _is_written(subject: Subject, place: Place) -> bool:
 def _scores_of(subject: Subject) -> list[Path]:
     is_own_plan = subject.workdir and subject.path.resolve() == (subject.workdir / PLAN_NAME).resolve()
     built = built_scores(subject.workdir) if subject.workdir and is_own_plan else {}
-    return [path for path in ([subject.path] if subject.is_score else built) if path.suffix.lower() in _EDITABLE]
+    return [
+        path for path in ([subject.path] if subject.is_score else built) if path.suffix.lower() in EDITABLE_SUFFIXES
+    ]
 
 
 def _settled_texts(

@@ -27,7 +27,7 @@ def outcome_of(account: Account, notes: list[str]) -> Outcome:
         "pass" if summary.status == "pass" else "needs_review",
         0 if summary.status == "pass" else effort,
         title=account.score.credits.get("title", ""),
-        pages=len(account.evidence.piece.pages),
+        pages=len(account.compared.evidence.piece.pages),
         bars=len(account.score.bars),
         doubted=summary.doubted,
         unchecked=summary.unchecked,

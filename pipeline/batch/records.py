@@ -14,6 +14,7 @@ from scorewright.core.errors import InputError
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
 from scorewright.editor.edits.gate import is_ours
+from scorewright.editor.mscx.lock import digest
 
 VERSION = 1
 
@@ -87,7 +88,7 @@ def is_batch_output(folder: Path) -> bool:
 
 
 def record_path(out: Path, place: PurePosixPath) -> Path:
-    return records_folder(out) / "scores" / f"{hashlib.sha256(os.fsencode(place)).hexdigest()[:24]}.json"
+    return records_folder(out) / "scores" / f"{digest(os.fsencode(place))}.json"
 
 
 def read_record(path: Path) -> Record | None:

@@ -100,7 +100,7 @@ def _draft(job: Job) -> list[str]:
 def _build(job: Job, record: Record) -> Account:
     output = claim_score(job.score_file, force=False, inputs=job.source.files, vouch=record.vouches_for)
     subject = open_plan_subject(job.workdir / PLAN_NAME)
-    return build_score(subject, output, allow_issues=True, mark_doubts=True, musescore=job.settings.musescore).account
+    return build_score(subject, output, allow_issues=True, mark_doubts=True, musescore=job.settings.musescore)[1]
 
 
 def _reviewed(job: Job, account: Account, notes: list[str]) -> Outcome:

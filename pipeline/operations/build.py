@@ -83,8 +83,10 @@ def _built(
     subject: Subject, target: Path, allow_issues: bool, mark_doubts: bool, force: bool, musescore: str | None
 ) -> Built:
     output = claim_score(target, force=force, inputs=[subject.path])
-    made = build_score(subject, output, allow_issues=allow_issues, mark_doubts=mark_doubts, musescore=musescore)
-    score, summary = subject.compiled.score, made.account.summary()
+    made, account = build_score(
+        subject, output, allow_issues=allow_issues, mark_doubts=mark_doubts, musescore=musescore
+    )
+    score, summary = subject.compiled.score, account.summary()
     # Rests stand where bars were not written, so a score never awaits an agent.
     if summary.status == "awaiting_agent":
         summary.status = "needs_review"
@@ -95,7 +97,7 @@ def _built(
         staves=score.staff_count,
         notes=score.note_count,
         dropped=made.dropped,
-        layout=made.layout,
+        layout=made.layout_note,
         open_ends=subject.compiled.open_ends,
         replaced=output.notes,
     )

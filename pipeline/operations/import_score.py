@@ -1,6 +1,6 @@
 """Making a plan from a score file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
@@ -11,13 +11,13 @@ from scorewright.core.plan.from_score import plan_of
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_file, plan_from_document, write_plan_document
 from scorewright.core.score.model import Score
-from scorewright.core.storage.files import hidden_folder, scratch_folder
 from scorewright.editor.edits.gate import claim
 from scorewright.editor.edits.passages.reading import read_with_whole_chords
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.document import settle
 from scorewright.editor.mscx.file import KNOWN_VERSIONS, load_file
 from scorewright.editor.musescore.locate import find_musescore
+from scorewright.editor.outputs.convert import read_as_imported
 from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.pipeline.results import Result, text_of
 
@@ -54,7 +54,7 @@ def import_score(
     if target.suffix.lower() != ".json":
         raise UsageError(f"{target}: a plan's name ends in .json; `build` makes scores from it")
     output = claim(target, force=force, inputs=[input_path], vouch=_is_untouched_draft)
-    score, not_carried = _read(input_path, target, musescore)
+    score, not_carried = _read(input_path, musescore)
     document = plan_of(score)
     plan, problems = plan_from_document(document, str(input_path))
     problems += compile_plan(plan).problems
@@ -71,15 +71,14 @@ def import_score(
     )
 
 
-def _read(path: Path, target: Path, musescore: str | None) -> tuple[Score, list[str]]:
+def _read(path: Path, musescore: str | None) -> tuple[Score, list[str]]:
     catch_up_with_editor(path)
     file = load_file(path, any_format=True)
     if file.root.tag != "museScore":
         return read_musicxml(file.root, str(path), PlanBar.model_fields)
     if file.version[0] < min(KNOWN_VERSIONS):
-        with scratch_folder(hidden_folder(target.absolute().parent)) as scratch:
-            file = load_file(find_musescore(musescore).convert(path, scratch / "newer.mscz")[0])
-    reading = read_with_whole_chords(replace(file, name=str(path)))
+        file = read_as_imported(find_musescore(musescore), path)
+    reading = read_with_whole_chords(file)
     for part in reading.score.parts:
         settle(reading.score, part)
     return reading.score, reading.losses.lines()

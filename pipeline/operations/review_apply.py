@@ -92,13 +92,12 @@ def review_apply(
     if score := _score_to_change(score_path, needs_plan=bool(fields or output_path)):
         subject = open_file(score, score_path if score_path.is_dir() else None)
         decided = _read_decisions(given, len(subject.compiled.score.bars), score)
-        settled = _apply_to_score(subject, decided)
+        account, cleared_in = _apply_to_score(subject, decided)
     else:
         path = plan_file(score_path)
         target = plan_file(output_path) if output_path else path
         decided, notes = _apply_to_plan(path, target, given, force, [decisions_path] if decisions_path else [])
-        settled = _settle(open_file(target), decided)
-    account = settled.account
+        account, cleared_in = _settle(open_file(target), decided)
     if decided.entries and not account.subject.is_score and account.subject.workdir:
         notes.append("`build` brings the replaced bars into the score")
     summary = account.summary(decided.accepted | decided.replaced)
@@ -109,7 +108,7 @@ def review_apply(
         accepted=format_ranges(decided.accepted - decided.replaced),
         replaced=format_ranges(decided.replaced),
         fields=list(dict.fromkeys(fields)),
-        cleared_in=settled.scores,
+        cleared_in=cleared_in,
         notes=notes,
     )
 

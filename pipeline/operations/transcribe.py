@@ -141,17 +141,17 @@ def _draft_beside(target: Path, draft_in: Callable[[Path], StoredDraft]) -> Stor
 def _built(stored: StoredDraft, output: Output, musescore: str | None, is_for_agent: bool = False) -> Transcribed:
     subject = open_plan_subject(stored.workdir)
     try:
-        made = build_score(subject, output, allow_issues=True, mark_doubts=True, musescore=musescore)
+        made, account = build_score(subject, output, allow_issues=True, mark_doubts=True, musescore=musescore)
     except (MissingProgramError, ProgramError) as error:
         drafted = describe_draft(stored, account_of(subject))
         said = [*drafted.page_lines(), *drafted.musicians_lines()]
         raise type(error)(str(error), [*error.details, f"The draft is in {stored.workdir}.", *said]) from None
     result = Transcribed(
-        **vars(describe_draft(stored, made.account)),
+        **vars(describe_draft(stored, account)),
         output_path=output.path,
-        note_count=made.account.score.note_count,
+        note_count=account.score.note_count,
         dropped=made.dropped,
-        layout=made.layout,
+        layout=made.layout_note,
     )
     result.notes += output.notes
     if result.status == "pass":

@@ -82,7 +82,4 @@ def _dismiss_and_restore(account: Account, dismiss: set[str], restore: set[str])
         raise UsageError(f"{account.subject.path}: nothing was dismissed or restored; `verify` lists the ids", faults)
     if restore:
         account = reopen(account, None if "all" in restore else restore)
-    if not dismiss:
-        return account, []
-    settled = settle(account, [cases[key] for key in dismiss])
-    return settled.account, settled.scores
+    return settle(account, [cases[key] for key in dismiss]) if dismiss else (account, [])

@@ -6,7 +6,7 @@ from pathlib import Path
 from scorewright.core.errors import InputError, PlanError, UsageError
 from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.ingest.records.workdir import Workdir
-from scorewright.ingest.views.parts import PlanSoFar, ScoreStaff
+from scorewright.ingest.views.parts import PlanSoFar, score_staves
 from scorewright.pipeline.results import Picture, Pictures
 
 
@@ -79,8 +79,7 @@ def plan_so_far(workdir: Path) -> PlanSoFar:
         return PlanSoFar(problem=str(error))
     if outline is None:
         return PlanSoFar()
-    staves = [ScoreStaff(staff.id, staff.part_id, staff.part_name, staff.instrument) for staff in outline.staves]
-    return PlanSoFar(staves, outline.written, outline.in_force, outline.score)
+    return PlanSoFar(score_staves(outline.score), outline.written, outline.in_force, outline.score)
 
 
 def _text(value: int | str | None) -> str | None:

@@ -19,7 +19,7 @@ from scorewright.ingest.views.parts import PlanSoFar, score_staves, staves_named
 from scorewright.ingest.views.request import Request
 from scorewright.ingest.views.show import Shown
 from scorewright.ingest.views.surroundings import Surroundings
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import grown
 from scorewright.omr.verify.evidence.gather import page_image
 from scorewright.omr.verify.evidence.page_bars import Stretch
 from scorewright.pipeline.account.account import Account
@@ -119,13 +119,9 @@ class ComparePicture:
             rings += [(source.place(spot), _BAND_PX) for dispute in disputes for spot in dispute.spots]
         for box, top in rings:
             if box:
-                left, upper, right, lower = (side * space for side in ring_around(box))
+                left, upper, right, lower = (side * space for side in grown(box, RING_SP))
                 canvas.ring((left, upper + top, right, lower + top), Pen.RED)
         return canvas.png()
-
-
-def ring_around(box: Box) -> Box:
-    return Box(box.left - RING_SP, box.top - RING_SP, box.right + RING_SP, box.bottom + RING_SP)
 
 
 def _label(canvas: Canvas, name: str, bottom: float, numbers: dict[str, float]) -> None:

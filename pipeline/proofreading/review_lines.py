@@ -9,13 +9,13 @@ from scorewright.core.progress import report_progress
 from scorewright.ingest.numbered.piece import name_bars
 from scorewright.ingest.views.canvas import Canvas
 from scorewright.ingest.views.surroundings import Surroundings
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import Box, grown
 from scorewright.omr.verify.evidence.gather import page_image
 from scorewright.omr.verify.evidence.page_bars import Stretch
 from scorewright.omr.verify.evidence.printed import Spot
 from scorewright.pipeline.account.account import Account
 from scorewright.pipeline.account.cases import Case
-from scorewright.pipeline.proofreading.compare import MAX_BARS_WIDTH_SP, ring_around, runs_of
+from scorewright.pipeline.proofreading.compare import MAX_BARS_WIDTH_SP, RING_SP, runs_of
 from scorewright.pipeline.proofreading.engraving import MARGIN_SP, engrave
 from scorewright.pipeline.proofreading.source_line import SourceLine
 
@@ -77,7 +77,7 @@ def _source(account: Account, bars: range, stretches: tuple[Stretch, ...], cases
         if (box := line.place(Spot(page.id, Box(own[0].left, system.top, own[-1].right, system.bottom))))
     }
     spots = ((case.finding.id, line.place(spot)) for case in cases for each in case.disputes for spot in each.spots)
-    rings = [(key, ring_around(box)) for key, box in spots if box]
+    rings = [(key, grown(box, RING_SP)) for key, box in spots if box]
     staves = {
         staff + 1: box.y
         for printed, carried in zip(system.staves, account.proof.carrying.get(system, ()), strict=False)
@@ -104,7 +104,7 @@ def _result(
     except ProgramError as error:
         return f"{error}."
     heads = ((case.finding.id, plan.heads.get(note)) for case in cases for each in case.disputes for note in each.notes)
-    rings = [(key, ring_around(box)) for key, box in heads if box]
+    rings = [(key, grown(box, RING_SP)) for key, box in heads if box]
     numbers = [staff + 1 for part in parts or score.parts for staff in part.staves]
     staves = dict(zip(numbers, plan.staves, strict=False))
     return Panel("image/svg+xml", plan.svg(), plan.width, plan.height, plan.bars, staves, rings)

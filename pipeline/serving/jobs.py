@@ -3,8 +3,7 @@
 import threading
 import time
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import anyio
@@ -132,17 +131,6 @@ class Jobs:
             self._jobs.remove(job)
         self._jobs.append(Job(tool, arguments, self._tasks, self._threads))
         return self._jobs[-1]
-
-
-@asynccontextmanager
-async def running_jobs(patience: float) -> AsyncIterator[Jobs]:
-    """On leaving, the work that is still going on is cancelled and waited for."""
-    async with anyio.create_task_group() as tasks:
-        jobs = Jobs(tasks, patience)
-        try:
-            yield jobs
-        finally:
-            jobs.cancel_all()
 
 
 async def _result(job: Job, send: ProgressSender) -> Reply:

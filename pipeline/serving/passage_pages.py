@@ -1,6 +1,8 @@
 """A long passage, in runs of bars that each stand alone, so that every page can be changed and written back."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +41,6 @@ def read_passage_page(input_path: Path, *, bars: str, **options: Any) -> Passage
 
 
 def _last_that_fits(entries: list[dict[str, Any]], share: float) -> int:
-    """The bar up to which they take a little under this share of their text."""
-    sizes = [len(as_json(entry)) for entry in entries]
-    room, last = 0.95 * share * sum(sizes), entries[0]["bar"]
-    for entry, size in zip(entries, sizes, strict=True):
-        room -= size
-        if room < 0:
-            break
-        last = entry["bar"]
-    return int(last)
+    """The bar up to which they take a little under this share of their text. The first always counts."""
+    ends = list(accumulate(len(as_json(entry)) for entry in entries))
+    return int(entries[max(bisect_right(ends, 0.95 * share * ends[-1]), 1) - 1]["bar"])

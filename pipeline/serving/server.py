@@ -21,7 +21,7 @@ from scorewright.core.plan.schema_errors import suggest
 from scorewright.core.verbose import verbose_run
 from scorewright.pipeline.operations.setup import Topic, guide
 from scorewright.pipeline.registry import OPERATIONS
-from scorewright.pipeline.serving.jobs import Jobs, running_jobs
+from scorewright.pipeline.serving.jobs import Jobs
 from scorewright.pipeline.serving.paging import READ_MORE, Pager
 from scorewright.pipeline.serving.replies import Reply, failure
 from scorewright.pipeline.serving.tools import Tool
@@ -52,11 +52,16 @@ def make_server(patience: float = PATIENCE_S, *, owns_process: bool = False) -> 
 
     @asynccontextmanager
     async def lifespan(_server: Server[Jobs]) -> AsyncIterator[Jobs]:
-        async with running_jobs(patience) as jobs, anyio.create_task_group() as tasks:
+        """On leaving, the work that is still going on is cancelled and waited for."""
+        async with anyio.create_task_group() as work, anyio.create_task_group() as signals:
+            jobs = Jobs(work, patience)
             if owns_process and sys.platform != "win32":
-                tasks.start_soon(_end_work_on_sigterm, jobs)
-            yield jobs
-            tasks.cancel_scope.cancel()
+                signals.start_soon(_end_work_on_sigterm, jobs)
+            try:
+                yield jobs
+            finally:
+                jobs.cancel_all()
+                signals.cancel_scope.cancel()
 
     async def list_tools(_context: _Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[*(tool.listing for tool in tools.values()), READ_MORE])

@@ -1,7 +1,7 @@
 """An operation as an MCP tool: its signature is the schema, and its result or failure is text for the agent."""
 
 import inspect
-from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
@@ -51,7 +51,7 @@ class Tool:
         helps = {parameter.arg_name: " ".join((parameter.description or "").split()) for parameter in doc.params}
         fields: dict[str, Any] = {
             name: (
-                _lenient(hints[name]),
+                Annotated[hints[name], BeforeValidator(partial(_as_meant, hints[name])), AfterValidator(_expanded)],
                 Field(... if p.default is p.empty else p.default, description=helps.get(name)),
             )
             for name, p in inspect.signature(function).parameters.items()
@@ -92,32 +92,18 @@ class Tool:
             raise UsageError(f"{self.name}: nothing was done, because of these arguments", details) from None
 
 
-def _lenient(hint: Any) -> Any:
-    """Agents give one item for a list, a list for "1,2", an object as JSON text, and paths with ~."""
+def _as_meant(hint: Any, value: Any) -> Any:
+    """Agents give an object as JSON text, one item for a list, and a list for "1,2"."""
     kinds = [hint, *get_args(hint)]
-    before: Callable[[Any], Any] | None = None
     if hint in DOCUMENT_TYPES:
-        before = _as_object
-    elif any(get_origin(kind) is list for kind in kinds):
-        before = _as_list
-    elif str in kinds:
-        before = _as_text
-    return Annotated[hint, *([BeforeValidator(before)] if before else []), AfterValidator(_expanded)]
-
-
-def _as_object(value: Any) -> Any:
-    return parse_document(value, "the argument") if isinstance(value, str) else value
-
-
-def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-def _as_text(value: Any) -> Any:
-    return ",".join(map(str, value)) if isinstance(value, list) else value
+        return parse_document(value, "the argument") if isinstance(value, str) else value
+    if any(get_origin(kind) is list for kind in kinds):
+        return [value] if isinstance(value, str) else value
+    return ",".join(map(str, value)) if str in kinds and isinstance(value, list) else value
 
 
 def _expanded(value: Any) -> Any:
+    """Agents also give paths with ~."""
     if isinstance(value, list):
         return [_expanded(item) for item in value]
     return value.expanduser().absolute() if isinstance(value, Path) else value

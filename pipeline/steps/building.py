@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.errors import MissingProgramError, PlanError, UsageError
@@ -30,13 +30,6 @@ from scorewright.pipeline.account.subject import Subject, open_score
 SUFFIXES = (".mscz", ".musicxml", ".mxl", ".xml")
 
 
-@dataclass
-class BuildOutcome:
-    account: Account
-    dropped: list[str]
-    layout: str
-
-
 def describe_size(bars: int, staves: int, notes: int) -> str:
     counts = ((bars, "bar", "bars"), (staves, "staff", "staves"), (notes, "note", "notes"))
     return ", ".join(f"{count} {one if count == 1 else several}" for count, one, several in counts)
@@ -51,7 +44,7 @@ def claim_score(target: Path, *, force: bool, inputs: Iterable[Path], vouch: Vou
 @stage("building the score")
 def build_score(
     subject: Subject, output: Output, *, allow_issues: bool, mark_doubts: bool, musescore: str | None
-) -> BuildOutcome:
+) -> tuple[BuiltScore, Account]:
     """With `mark_doubts`, every open finding is written over its bar."""
     _require_buildable(subject, allow_issues)
     workdir, score = subject.workdir, subject.compiled.score
@@ -66,9 +59,9 @@ def build_score(
     with cancelled_by(None):
         if not workdir:
             forget_build(output.path)
-            return BuildOutcome(account_of(subject, built.findings), built.dropped, built.layout_note)
+            return built, account_of(subject, built.findings)
         _record(subject, output.path, built, echoes, has_red_text=bool(texts_in(score, "doubt")))
-    return BuildOutcome(account_of(subject), built.dropped, built.layout_note)
+    return built, account_of(subject)
 
 
 def _record(subject: Subject, path: Path, built: BuiltScore, echoes: list[str], has_red_text: bool) -> None:

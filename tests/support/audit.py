@@ -6,5 +6,5 @@ from scorewright.editor.outputs.stated_parts import stated_parts
 
 def audit_instruments(root):
     file = ScoreFile(root)
-    audited = audit_parts(stated_parts(file), read_mscx(file).score)
-    return [finding.message for part in audited for finding in part.findings]
+    _, findings = audit_parts(stated_parts(file), read_mscx(file).score)
+    return [finding.message for finding in findings]

@@ -58,12 +58,12 @@ class _Register:
         self.count = _Count()
         self._originals: dict[int, list[tuple[Element, _Place]]] = defaultdict(list)
         self._first: dict[_Place, int] = {}
-        self._indexes: dict[Element, tuple[_Place, int]] = {}
+        self.indexes: dict[Element, tuple[_Place, int]] = {}
 
     def enter(self, original: Element, place: _Place) -> None:
         self.count.at(place)
         listed = self._originals[place.staff]
-        self._indexes[original] = place, len(listed) - self._first.setdefault(place, len(listed))
+        self.indexes[original] = place, len(listed) - self._first.setdefault(place, len(listed))
         listed.append((original, place))
 
     def ask(self, place: _Place) -> int:
@@ -76,9 +76,6 @@ class _Register:
     def original(self, place: _Place, index: int) -> Element | None:
         found = self._originals[place.staff][self._first[place] + index :][:1] if place in self._first else []
         return next((element for element, its_place in found if its_place == place), None)
-
-    def index_of(self, original: Element) -> tuple[_Place, int]:
-        return self._indexes[original]
 
 
 class Links:
@@ -184,7 +181,7 @@ def _write_counts(scores: Sequence[list[Staff]], originals: dict[Element, Elemen
         if link.tag == "linkedMain":
             register.enter(_owner(link), place)
             continue
-        meant, index = register.index_of(originals[_owner(link)])
+        meant, index = register.indexes[originals[_owner(link)]]
         if is_full_score and was_in_same_score:
             add(link, "score", "same")
         steps = (meant.staff - staff.origin + 1, meant.voice - place.voice, meant.time - place.time)

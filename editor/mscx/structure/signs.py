@@ -50,9 +50,7 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
     signs = staff.changes("KeySig")
     own = signs.at(bar)
     earlier = signs.in_force(bar, -1)
-    starts_section = bar == 1 or any(
-        ending.findtext("subtype") == "section" for ending in _top_measure(staff, bar - 1).iterchildren("LayoutBreak")
-    )
+    starts_section = bar == 1 or staff.score.xpath("Staff[1]/Measure[$n]/LayoutBreak[subtype='section']", n=bar - 1)
     if not starts_section and shown_key(earlier) == shown and not is_custom(earlier):
         for signature in own:
             remove(signature)
@@ -140,7 +138,3 @@ def _write_tempo(mark: Element, tempo: Tempo, quarters_per_second: float) -> Non
         symbols = [f"metNote{names.METRONOME_NOTES[tempo.value or '4']}", *["space", "metAugmentationDot"] * tempo.dots]
         last = [add(text, "sym", symbol) for symbol in symbols][-1]
         last.tail = f" = {tempo.per_minute or f'{quarters_per_second * 60:g}'}{closing}"
-
-
-def _top_measure(staff: Staff, bar: int) -> Element:
-    return staff.score.findall("Staff")[0].findall("Measure")[bar - 1]

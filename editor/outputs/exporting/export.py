@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
-from scorewright.editor.edits.gate import Output, claim_all, publish
+from scorewright.editor.edits.gate import EDITABLE_SUFFIXES, Output, claim_all, publish
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.musescore.contents import (
     AUDIO_SUFFIXES,
@@ -20,7 +20,6 @@ from scorewright.editor.outputs.convert import OpenedScore, opening
 from scorewright.editor.outputs.exporting.choice import ALL_PARTS, choose_parts
 from scorewright.editor.outputs.exporting.parts import write_part
 
-MUSESCORE_SUFFIXES = (".mscz", ".mscx")
 _FIRST_VERSION_WITH_BRAILLE = 4
 _DPI_RANGE = range(20, 601)
 _OTHER_NAMES = {".braille": BRAILLE_SUFFIX, ".midi": ".mid"}
@@ -94,7 +93,7 @@ def export_score(musescore: MuseScore, source: Path, order: ExportOrder) -> Deli
     targets = order.targets(source)
     check_targets(source, targets)
     order.claim(targets)
-    native = next((target for target in targets if target.suffix.lower() in MUSESCORE_SUFFIXES), None)
+    native = next((target for target in targets if target.suffix.lower() in EDITABLE_SUFFIXES), None)
     with opening(musescore, source, order.folder, native.name if native else "score.mscz") as opened:
         if native is None or not opened.is_imported:
             return _write_files(opened, {opened.path: targets}, order)
