@@ -153,9 +153,10 @@ class _Ensemble:
             families |= {e.usual.family for match in self.names[below][:1] for e in match.entries}
         cost = SLIGHT * (instrument.family not in families)
         if instrument.family == "voice" and player not in self.singers and player.chords:
-            # Exercises in harmony name their voices, and have no words.
+            # Exercises in harmony name their voices and have no words, but they stand together.
+            cost += (WEAK + SLIGHT) * ("voice" not in families)
             cost += WEAK * (bool(families) and families <= {"woodwind", "brass", "strings"})
-            cost += FAIR * self.is_band + (WEAK + SLIGHT) * ("voice" not in families)
+            cost += FAIR * (self.is_band or (len(self.players) == 1 and player.has("rehearsal")))
         elif instrument.name == "double bass" and above and above.name in ("violin", "viola") and not self.is_band:
             # With no cellos over it, a "Basso" is theirs, and sounds as written.
             cost += STRONG

@@ -21,7 +21,7 @@ _SECTION = re.compile(
     r"(\d\w{0,2}\W* )?(intro(duction|duzione|dução|ducción)?|outro|verse?|vs|pre\W?chorus|refr(ain|ão)?|bridge|coda"
     r"|tag|ending|interlud\w+|vamp|head|turnaround|break|riff|fill|trio|theme|th?ema|thème|var(iation|iazione)?"
     r"|ex(ample|ercise)?|strophe|strofa|estrofa|couplet|ritornell?o?|rit|estribillo|pont|ponte|puente|antiphon"
-    r"|response|kehrvers|(vor|zwischen|nach)spiel|schluss)\W*(\d*|[A-Z]|[IVX]+)\W*",
+    r"|response|kehrvers|(vor|zwischen|nach)spiel|schluss)(\W*\d+|\W+[A-Z]|\W+[IVX]+)?\W*",
     re.IGNORECASE,
 )
 # These name a part in a score, and a section on one player's page.

@@ -63,6 +63,7 @@ CASES = {
         score(("Alto 1", "treble", TUNE), ("Tenor 1", "treble", TUNE), PIANO, keys=(2, 1, -1)),
         "alto saxophone?, tenor saxophone?, piano",
     ),
+    "band part": (plan({"s": TUNE, "rehearsal": "A"}, TUNE, part_name="Alto 2", title="Blues"), "alto saxophone?"),
     "clarinet by key": (score(("Clarinet", "treble", TUNE), PIANO, keys=(0, 3)), "clarinet in A?, piano"),
     "unnamed by key": (score(("", "treble", TUNE), ("", *PIANO[1:]), keys=(1, -1)), "clarinet in Bb?, piano?"),
     "pedal under the brace": (score(("", "treble bass", TUNE, RUNNING), ("", "bass", "C2/1")), "organ?"),
