@@ -13,6 +13,8 @@ CLEF_OVERHANG_SP = 1.5
 MIN_CLEF_WIDTH_SP = 0.9
 # Keeps the clef's vote near 0 where neither end has anything.
 CLEF_HEIGHT_FLOOR_SP = 0.5
+# A one-line staff's barline stands out at least this far on both sides.
+TICK_SP = 0.6
 INK = 190
 
 
@@ -33,7 +35,7 @@ def upside_down_score(page: Gray, layout: PageLayout) -> float:
     for system in layout.systems:
         for staff in system.staves:
             ends.append(_margin_cover(page, staff, True) - _margin_cover(page, staff, False))
-            if len(system.staves) == 1:
+            if len(system.staves) == 1 or staff.lines == 1:
                 ends[-1] += _is_closed(page, staff, False) - _is_closed(page, staff, True)
     return float(clefs + np.clip(np.mean(ends), -1, 1)) / 2
 
@@ -50,8 +52,11 @@ def _is_closed(page: Gray, staff: Staff, at_right: bool) -> float:
     """1 if a barline closes this end, else 0. A line that runs on to another staff does not count."""
     rows = _ink(page, staff, at_right, BARLINE_SP, CLEF_OVERHANG_SP).max(1)
     overhang = round(CLEF_OVERHANG_SP * staff.space)
+    if staff.lines == 1:
+        tick = round(TICK_SP * staff.space)
+        return float(len(rows) > overhang + tick and rows[overhang - tick : overhang + tick].all())
     inside = rows[overhang:-overhang]
-    return float(staff.lines > 1 and len(inside) > 0 and inside.mean() > 0.85 and not (rows[0] or rows[-1]))
+    return float(len(inside) > 0 and inside.mean() > 0.85 and not (rows[0] or rows[-1]))
 
 
 def _margin_cover(page: Gray, staff: Staff, at_right: bool) -> float:

@@ -85,7 +85,8 @@ def _as_staff(line: Band, barlines: list[Stroke], staves: list[Band]) -> Band | 
     ticks = [
         stroke for stroke in barlines if min(stroke.above, stroke.below) < MAX_OVERSHOOT_SP and stroke.shape_score > 0
     ]
-    closed = bool(ticks) and line.right - ticks[-1].x < slack
+    # The page may be upside down.
+    closed = bool(ticks) and min(line.right - ticks[-1].x, ticks[0].x - line.left) < slack
     if closed and len(ticks) >= 2 and _is_crossed(line, barlines):
         return line
     for other in sorted(staves, key=lambda staff: abs(staff.middle - line.middle))[:2]:

@@ -15,6 +15,7 @@ MAX_FRET = 36
 # In the tablature's own line spacing.
 MAX_LINE_MISS = 0.35
 MAX_COLUMN_MISS = 0.6
+MIN_INDENT = 0.5
 MAX_STEM_WIDTH, MIN_STEM_LENGTH, MAX_STEM_DISTANCE = 0.28, 0.7, 3.5
 # A half note's stem is cut to about half the length of the others.
 SHORT_STEM = 2.0
@@ -65,7 +66,9 @@ def _frets_by_row(page: WorkingPage) -> dict[Row, list[Head]]:
             row = min(rows, key=lambda row: row.distance(box.y))
             line, fret = (box.y - row.box.top) / row.space, int(text) if text.isdecimal() else 0
             is_on_line = abs(line - round(line)) < MAX_LINE_MISS and 0 <= round(line) < row.lines
-            if is_on_line and row.box.left < box.x < row.box.right and fret <= MAX_FRET:
+            # The bar number of the staff below may reach the lowest line.
+            start = row.clefs[0][0] if row.clefs else row.box.left + MIN_INDENT
+            if is_on_line and start < box.left < row.box.right and fret <= MAX_FRET:
                 head = Head(Glyph("head-black", box), row, round(row.step_at(box.y)), fret=(round(line) + 1, fret))
                 if not text.isdecimal():
                     head.marks.append(Mark("head", "x"))

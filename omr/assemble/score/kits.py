@@ -6,8 +6,10 @@ from scorewright.core.instruments.instrument import Drum, Instrument
 from scorewright.core.notation.pitch import moved, parse_pitch, staff_step
 from scorewright.omr.assemble.common.model import Head, Row
 
-# In steps: what it counts against a drum that its head has another shape, and that only one of the two is a plain head.
-OTHER_HEAD, OTHER_KIND = 3, 4
+# In steps: what it counts against a drum that its head has another shape, and that the shape is of another kind.
+OTHER_HEAD, OTHER_KIND = 0.5, 6
+# Any other head is a cymbal's: a long note's cross is often printed as a diamond, or in a ring.
+_KINDS = {"normal": "drum", "triangle": "bell", "inverted triangle": "bell"}
 # LilyPond's kit, known by its hi-hat in the top space, differs from the usual one in these.
 _LILYPOND = {("E5", "x"): "hi-hat", ("E5", "circle-x"): "open-hi-hat", ("G5", "x"): "ride", ("G5", "circle-x"): "crash"}
 
@@ -45,7 +47,7 @@ def _written_at(drum: Drum, place: _Place) -> Drum:
     return replace(drum, position=place[0], head=place[1])
 
 
-def _unlikeness(drum: Drum, place: _Place) -> int:
+def _unlikeness(drum: Drum, place: _Place) -> float:
     own, printed = (staff_step(step, octave) for step, _, octave in map(parse_pitch, (drum.position, place[0])))
-    is_other_kind = (drum.head == "normal") != (place[1] == "normal")
+    is_other_kind = _KINDS.get(drum.head) != _KINDS.get(place[1])
     return abs(own - printed) + OTHER_HEAD * (drum.head != place[1]) + OTHER_KIND * is_other_kind

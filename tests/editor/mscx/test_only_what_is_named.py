@@ -10,7 +10,6 @@ from support.decorated_scores import chord, mscx, random_decorated_score, spanne
 from support.random_music import random_voices
 
 from scorewright.core.comparing.diff import diff_scores
-from scorewright.core.errors import UsageError
 from scorewright.editor.edits.passages.applying import apply_passage
 from scorewright.editor.edits.passages.reading import read_passage
 from scorewright.editor.mscx.elements.spanners import find_spans, places_of
@@ -115,8 +114,9 @@ def test_a_drum_that_shares_its_line_stays_and_is_listed():
     assert [each.what for each in read_mscx(ScoreFile(root)).unread] == ["the drum Snare, shown as Bass Drum"]
     write(root, "C5/4!accent E5")
     assert [pitch.text for pitch in root.iter("pitch")] == ["38", "47"]
-    with pytest.raises(UsageError, match="!head cannot be written"):
-        write(root, "C5/4!accent E5!head:x")
+    write(root, "C5/4!accent E5!head:x")
+    assert root.xpath("//Note[fixed]/*[self::pitch or self::head]/text()") == ["47", "cross"]
+    assert "E5!head:x" in str(read(root))
 
 
 @pytest.mark.parametrize("barline", ["", "<BarLine/>", "<BarLine><subtype>double</subtype><span>1</span></BarLine>"])
