@@ -87,6 +87,8 @@ def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
 
 
 def _try(painter: Painter, name: str, x: float, y: float, size: float = 1.0, flipped: bool = False) -> bool:
+    if name == "fingering" and painter.new_signs:
+        name = f"finger-{painter.dice.randint(1, 5)}"
     picture = painter.picture(name, size)
     if is_free := painter.tile.is_free(picture, (x, y)):
         painter.sign(name, picture[::-1] if flipped else picture, (x, y))
@@ -106,7 +108,8 @@ def _words(painter: Painter, x: float, y: float) -> None:
     """A direction, a metronome mark or a few syllables, none of which holds a symbol."""
     dice, tile, fonts = painter.dice, painter.tile, painter.style.fonts
     lot = dice.random()
-    if lot < 0.15:
+    # Among the new signs, a metronome's note has a label.
+    if lot < 0.15 and not painter.new_signs:
         pictures = [dice.choice(fonts.shapes["metronome"]), fonts.word(dice.choice(_SPEEDS), False, dice)]
     elif lot < 0.5:
         pictures = [fonts.word(dice.choice(_WORDS), dice.random() < 0.7, dice)]

@@ -6,6 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -25,6 +26,8 @@ WEBMSCORE = Path(__file__).resolve().parents[2] / "tests/support/node_modules/we
 
 Picture = np.ndarray
 GlyphShapes = dict[str, list[Picture]]
+# A font's codes, and the font at an em of four staff spaces.
+_Face = tuple[set[int], ImageFont.FreeTypeFont]
 
 # The weight of each font: the handwritten ones are the least like old prints.
 _DESIGNS = {
@@ -88,28 +91,43 @@ def trimmed(picture: Picture) -> Picture:
     return picture[y : y + height, x : x + width].copy() if width else np.zeros((1, 1), np.uint8)
 
 
-def load_glyph_shapes() -> GlyphShapes:
+def smufl_shapes(codes: dict[str, str], of_bravura: dict[str, str] | None = None) -> GlyphShapes:
+    """`codes` has each name's characters, with spaces between variants."""
     shapes: GlyphShapes = defaultdict(list)
-    for design, font in (*_musescore_fonts(), ("Leipzig", _verovio_font("Leipzig"))):
-        for name, picture in _pictures(font, _SMUFL):
+    for design, font in _smufl_faces():
+        for name, picture in _pictures(font, codes):
             shapes[name] += [picture] * _DESIGNS[design]
-        for name, picture in _pictures(font, _BRAVURA_OLD if design == "Bravura" else {}):
+        for name, picture in _pictures(font, of_bravura if of_bravura and design == "Bravura" else {}):
             shapes[name].append(picture)
+    return shapes
+
+
+def load_glyph_shapes() -> GlyphShapes:
+    shapes = smufl_shapes(_SMUFL, _BRAVURA_OLD)
     for size in (11, 26):
         font = TTFont(next(SHARE.glob(f"lilypond/*/fonts/otf/emmentaler-{size}.otf")))
         codes = {glyph: chr(code) for code, glyph in font.getBestCmap().items()}
         texts = {name: " ".join(codes[glyph] for glyph in glyphs.split()) for name, glyphs in _EMMENTALER.items()}
-        for name, picture in _pictures(font, texts):
+        for name, picture in _pictures(_face(font), texts):
             shapes[name].append(picture)
     _add_letters(shapes)
     return dict(shapes)
 
 
-def _pictures(font: TTFont, texts: dict[str, str]) -> Iterator[tuple[str, Picture]]:
-    known, data = font.getBestCmap(), io.BytesIO()
-    font.flavor = None
+@cache
+def _smufl_faces() -> list[tuple[str, _Face]]:
+    return [(design, _face(font)) for design, font in (*_musescore_fonts(), ("Leipzig", _verovio_font("Leipzig")))]
+
+
+def _face(font: TTFont) -> _Face:
+    known, data = set(font.getBestCmap()), io.BytesIO()
+    font.flavor, font.recalcBBoxes = None, False
     font.save(data)
-    face = ImageFont.truetype(io.BytesIO(data.getvalue()), 4 * SPACE, layout_engine=ImageFont.Layout.BASIC)
+    return known, ImageFont.truetype(io.BytesIO(data.getvalue()), 4 * SPACE, layout_engine=ImageFont.Layout.BASIC)
+
+
+def _pictures(font: _Face, texts: dict[str, str]) -> Iterator[tuple[str, Picture]]:
+    known, face = font
     for name, choices in texts.items():
         for text in choices.split():
             if all(ord(letter) in known for letter in text) and (picture := lettered(face, text)).size > 1:

@@ -2,13 +2,16 @@
 
 import itertools
 
-from scorewright.omr.scan.network.classes import HEADS, MOST_HOOKS, MOST_LEDGERS
+from scorewright.omr.scan.network.classes import MOST_HOOKS, MOST_LEDGERS
 from training.detector.painter import Painter
 from training.detector.rebeam import rebeamed
 from training.detector.scene import Group, Head, Note
+from training.detector.sign_names import class_of
 
 # Another voice's head this near is the same head.
 SAME_HEAD_SP = 0.3
+# Of the chords, this share has one small head among the new signs.
+SMALL_HEAD_SHARE = 0.12
 
 
 def paint_notes(painter: Painter, groups: list[Group]) -> None:
@@ -44,6 +47,9 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
         is_hollowed = not hooks and not note.small and dice.random() < style.hollows
         if is_hollowed and len(stems.get(_place(note.heads[0]), "")) == 1 and dice.random() < 0.25:
             note = _as_whole(note)
+        if painter.new_signs and len(note.heads) > 1 and dice.random() < SMALL_HEAD_SHARE:
+            small = dice.choice((note.heads[0], note.heads[-1]))
+            note = note._replace(heads=tuple(head._replace(small=head is small) for head in note.heads))
         ends = [_paint_head(painter, note, head, size, is_hollowed, stems) for head in note.heads]
         if not note.lean:
             continue
@@ -107,7 +113,9 @@ def _paint_head(
     own = stems.pop(_place(head), None)
     if own is None:
         return y
-    name = head.name if head.name in HEADS else "head-half" if head.name.endswith("white") else "head-black"
+    name = head.name if painter.new_signs else class_of(head.name) or head.name
+    if head.small and painter.new_signs:
+        size = style.grace_size
     name = "head-half" if is_hollowed and name == "head-black" else name
     picture = painter.picture(name, size)
     half_width, x = tile.size(picture)[0] / 2, head.x
@@ -121,7 +129,7 @@ def _paint_head(
         tile.band(tile.rules, [(x - reach, height(line)), (x + reach, height(line))], style.ledger, "ledger")
     up, down = (own.get(way, 0) if note.lean else 0 for way in ("up", "down"))
     counted = MOST_LEDGERS - outwards * min(ledgers, MOST_LEDGERS)
-    painter.sign(name, picture, (x, y), up=up, down=down, on_line=1 - step % 2, ledgers=counted, small=int(note.small))
+    painter.sign(name, picture, (x, y), up=up, down=down, on_line=1 - step % 2, ledgers=counted, small=int(size < 1))
     return y
 
 

@@ -6,11 +6,12 @@ import re
 import cv2
 import numpy as np
 
-from scorewright.omr.model.symbols import Box, Curve, Glyph, Hairpin, Stroke, Word
+from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph, Hairpin, Stroke, Word
 from scorewright.omr.scan.network.classes import BOWL_HEIGHT_SP, CLASSES, FLATS
 from training.detector.glyph_shapes import SPACE, Picture
 from training.detector.house_style import HouseStyle
 from training.detector.scene import Scene
+from training.detector.sign_names import FRETS, METRONOME, NEW_SIGNS, class_of
 from training.detector.tile import Place, Tile
 
 _NUMBERS = {name: number for number, name in enumerate(CLASSES)}
@@ -28,7 +29,9 @@ _FLIPPED_BELOW = ("fermata", "marcato", "staccatissimo")
 
 
 class Painter:
-    def __init__(self, scene: Scene, tile: Tile, style: HouseStyle) -> None:
+    def __init__(self, scene: Scene, tile: Tile, style: HouseStyle, new_signs: bool = False) -> None:
+        """Without `new_signs`, a sign that the network has no class for is painted as its nearest class, if any."""
+        self.new_signs = new_signs
         self.scene, self.tile, self.style, self.dice = scene, tile, style, style.dice
         self.staves = [staff for staff in scene.staves if tile.shows(staff, 8)]
 
@@ -49,8 +52,13 @@ class Painter:
             left, right = max(staff.left, tile.view.left - 1), min(staff.right, tile.view.right + 1)
             if left < right and tile.shows(staff):
                 places = np.linspace(left, right, 8).tolist()
-                for line in range(5):
-                    y = staff.top + line + dice.gauss(0, self.style.unsteadiness / 2)
+                lines = self.scene.staff_lines
+                if lines != 5:
+                    name = "staff-1" if lines == 1 else "staff-tab"
+                    tile.name(name, ((left + right) / 2, staff.y), (right - left, staff.height))
+                gap = 1 if lines in (1, 5) else staff.height / (lines - 1)
+                for line in range(lines):
+                    y = staff.top + line * gap + dice.gauss(0, self.style.unsteadiness / 2)
                     width = self.style.staff_line * dice.uniform(0.8, 1.25)
                     tile.band(tile.staves, [(x, y) for x in places], width, "staff")
         for box in filter(tile.shows, self.scene.barlines):
@@ -98,10 +106,16 @@ class Painter:
 
     def name(self, name: str, place: Place, size: Place, **choices: int) -> None:
         choices = {key.replace("_", "-"): value for key, value in choices.items()}
-        self.tile.label("glyph", place, {"name": _NUMBERS[name], **choices}, size)
+        self.tile.name(name, place, size, bool(choices.get("small")))
+        if known := class_of(name):
+            self.tile.label("glyph", place, {"name": _NUMBERS[known], **choices}, size)
 
     def _glyph(self, glyph: Glyph) -> None:
         name, box, dice = _ALIASES.get(glyph.name, glyph.name), glyph.box, self.dice
+        if self.new_signs and name in NEW_SIGNS and name not in HEADS:
+            self._new_sign(name, box)
+            return
+        name = class_of(name) or name
         x, y = box.x, self.spread(box.bottom - BOWL_HEIGHT_SP if name in FLATS else box.y)
         if name in ("arpeggio", "wiggle"):
             self.wave(box, name == "arpeggio")
@@ -112,7 +126,7 @@ class Painter:
         elif name in _NUMBERS and not name.startswith("head-"):
             size = self._size(name, box)
             if name.startswith("digit-") and box.height < 1.5:
-                name, size = "fingering", 1.0
+                name, size = self._small_digit(name[-1]), 1.0
             name = next((dice.choice(kin) for share, kin in _KIN if name in kin and dice.random() < share), name)
             picture = self.picture(name, size)
             if name in _FLIPPED_BELOW and min(self.staves, key=lambda s: abs(s.y - y), default=box).y < y:
@@ -122,6 +136,12 @@ class Painter:
             if name == "dot" and self.tile.is_free(picture, (x + self.style.dot_shift, y)):
                 x += self.style.dot_shift
             self.sign(name, picture, (x, y + (dice.gauss(0, 0.1) if name.startswith(("dot", "rest")) else 0)))
+
+    def _new_sign(self, name: str, box: Box) -> None:
+        picture = self.picture(name, 0.7 if name in METRONOME else 1)
+        if name in FRETS:
+            self.tile.clear_staff(picture, (box.x, box.y))
+        self.sign(name, picture, (box.x, self.spread(box.y)))
 
     def _size(self, name: str, box: Box) -> float:
         full = {"clef-g": 6.3, "clef-f": 2.9, "clef-c": 3.6, "sharp": 2.3, "natural": 2.3, "flat": 2.0}.get(name, 0)
@@ -202,12 +222,19 @@ class Painter:
         for x in np.arange(max(start.real, tile.view.left - 1), min(end.real, tile.view.right), period).tolist():
             tile.band(tile.signs, [(x, start.imag), (x + dash, start.imag)], width)
 
+    def _small_digit(self, digit: str) -> str:
+        if not self.new_signs:
+            return "fingering"
+        return f"finger-{digit}" if digit <= "5" else f"figure-{digit}"
+
     def _word(self, word: Word) -> None:
         place, text = (word.box.x, self.spread(word.box.y)), word.text
         if re.fullmatch("[2-9]", text) and word.italic:
             self.sign(f"tuplet-{text}", self.picture(f"tuplet-{text}"), place)
-        elif re.fullmatch("[1-5]", text):
-            self.sign("fingering", self.picture("fingering"), place)
+        elif re.fullmatch("[1-5]", text) or (self.new_signs and re.fullmatch("[0679]", text)):
+            self.sign(self._small_digit(text), self.picture(self._small_digit(text)), place)
+        elif self.new_signs and word.italic and text in ("i", "m", "a"):
+            self.sign(f"finger-{text}", self.picture(f"finger-{text}"), place)
         elif word.italic and f"dyn-{text}" in _NUMBERS:
             self.sign(f"dyn-{text}", self.picture(f"dyn-{text}"), place)
         elif re.fullmatch("8(v[ab])?", text):

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import pymupdf
 
+from scorewright.core.notation.marks import Mark
 from scorewright.core.storage.files import write_atomically
 from scorewright.omr.assemble.common.model import Chord, WorkingPage
+from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.notes.beams import read_stems
 from scorewright.omr.assemble.notes.chords import gather_chords
 from scorewright.omr.assemble.notes.heads import place_heads
@@ -41,6 +43,8 @@ class Head(NamedTuple):
     y: float
     # The middle line of its staff.
     middle: float
+    # It is small in a chord whose other heads are not.
+    small: bool = False
 
 
 class Note(NamedTuple):
@@ -74,6 +78,7 @@ class Scene:
     curves: list[Curve] = field(default_factory=list)
     hairpins: list[Hairpin] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    staff_lines: int = 5
 
 
 def write_scenes(pdfs: Iterable[Path], folder: Path) -> None:
@@ -82,9 +87,13 @@ def write_scenes(pdfs: Iterable[Path], folder: Path) -> None:
     for pdf in pdfs:
         target = folder / f"{pdf.parent.name}-{pdf.stem}.pickle"
         if not target.exists():
-            with pymupdf.open(pdf) as document:
-                pages = [read_symbols(page, "") for page in document]
-            write_atomically(target, pickle.dumps([scene for page in pages if page and (scene := scene_of(page))]))
+            write_atomically(target, pickle.dumps(read_scenes(pdf)))
+
+
+def read_scenes(pdf: Path) -> list[Scene]:
+    with pymupdf.open(pdf) as document:
+        pages = [read_symbols(page, "") for page in document]
+    return [scene for page in pages if page and (scene := scene_of(page))]
 
 
 def load_scenes(folder: Path) -> list[Scene]:
@@ -96,6 +105,8 @@ def scene_of(page: PageSymbols) -> Scene | None:
     working = WorkingPage(page)
     if any(row.lines != 5 or abs(row.space - 1) > 0.03 for row in working.rows):
         return None
+    # Without its grid, a diagram's dots and crosses would be painted as the music's.
+    read_diagrams(working)
     beams = list(working.beams)
     chords = gather_chords(working, place_heads(working))
     read_stems(working, chords)
@@ -154,7 +165,10 @@ def _hooks(chord: Chord) -> int:
 
 
 def _note(chord: Chord) -> Note:
-    heads = tuple(Head(head.glyph.name, head.box.x, head.box.y, head.row.box.y) for head in chord.heads)
+    heads = tuple(
+        Head(head.glyph.name, head.box.x, head.box.y, head.row.box.y, Mark("small") in head.marks)
+        for head in chord.heads
+    )
     strokes = sum(int(mark.value) for mark in chord.marks if mark.name == "trem")
     x, lean = (chord.stem.x, chord.lean) if chord.stem else (chord.middle, 0)
     return Note(heads, x, chord.tip, lean, _hooks(chord), chord.is_small, min(strokes, 3))

@@ -29,6 +29,18 @@ class Label:
     height: float = 1.0
 
 
+@dataclass(slots=True)
+class Sign:
+    """A sign by its exact name, whether or not the network has a class for it. Its units are those of a `Label`."""
+
+    name: str
+    x: float
+    y: float
+    width: float
+    height: float
+    is_small: bool = False
+
+
 class Tile:
     """Takes places in a scene's staff spaces, and shows them stretched, tilted and bent."""
 
@@ -44,6 +56,7 @@ class Tile:
         self.staves, self.rules, self.signs = np.zeros((3, HEIGHT * FINENESS, WIDTH * FINENESS), np.uint8)
         self.masks = np.zeros((len(MASKS), HEIGHT // MASK_STRIDE, WIDTH // MASK_STRIDE), np.uint8)
         self.labels: list[Label] = []
+        self.named: list[Sign] = []
 
     def shows(self, box: Box, margin: float = 1.5) -> bool:
         view = self.view
@@ -62,6 +75,11 @@ class Tile:
         if 0 <= x < WIDTH and 0 <= y < HEIGHT:
             self.labels.append(Label(peak, x, y, choices, *size))
 
+    def name(self, name: str, place: Place, size: Place, is_small: bool = False) -> None:
+        x, y = self.pixel(*place)
+        if 0 <= x < WIDTH and 0 <= y < HEIGHT:
+            self.named.append(Sign(name, x, y, *size, is_small))
+
     def size(self, picture: Picture) -> Place:
         """In the scene's spaces."""
         return picture.shape[1] / SPACE / self.across, picture.shape[0] / SPACE / self.down
@@ -69,6 +87,10 @@ class Tile:
     def stamp(self, picture: Picture, middle: Place) -> None:
         window, part = self._overlap(picture.shape, middle)
         np.maximum(self.signs[window], picture[part], out=self.signs[window])
+
+    def clear_staff(self, picture: Picture, middle: Place) -> None:
+        """Break the staff's lines behind a picture."""
+        self.staves[self._overlap((picture.shape[0], picture.shape[1] + 8), middle)[0]] = 0
 
     def is_free(self, picture: Picture, middle: Place) -> bool:
         window, _ = self._overlap((picture.shape[0] + 4, picture.shape[1] + 8), middle)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from scorewright.core.notation.figures import parse_figures
 from scorewright.core.notation.time import format_beat
@@ -65,7 +65,12 @@ def _written(overlay: Overlay) -> list[Direction]:
     for bar in overlay.bars:
         own = {each for staff in overlay.staves for each in bar.staves[staff].directions if each.mark.name == "figures"}
         found += sorted(each for each in own if _meaning(each.mark.value))
-    return found
+    if len(found) <= len(_printed(overlay)):
+        return found
+    # Dorico's MusicXML states a figure again in the middle of its note, and does not print it twice.
+    onsets = {note.event.onset for note in overlay.notes}
+    later = (b for a, b in pairwise(found) if b.onset in onsets or _meaning(a.mark.value) != _meaning(b.mark.value))
+    return [found[0], *later]
 
 
 def _sides(overlay: Overlay) -> tuple[list[object], list[object]]:

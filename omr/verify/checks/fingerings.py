@@ -49,7 +49,7 @@ def _written(overlay: Overlay) -> Counter[str]:
     ]
     owners = (marks for event in events for marks in (event.marks, *(note.marks for note in event.notes)))
     # A string with a fret is for a tablature, and is not printed on the staff.
-    marks = (mark for marks in owners if all(each.name != "fret" for each in marks) for mark in marks)
+    marks = (mark for marks in owners if all(each.name != "fret" for each in marks) for mark in set(marks))
     return Counter(sign for mark in marks if mark.name in _NAMES for sign in _signs(mark.value))
 
 

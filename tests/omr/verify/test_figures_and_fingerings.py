@@ -20,6 +20,7 @@ def workdir(tmp_path_factory):
 
 def test_the_right_plan_has_no_finding_whichever_side_its_signs_are_on(workdir, tmp_path):
     respelt = changed(SONATA, {1: {"s": "C3/4!figures'#' D3!figures'(6 5)' E3 F3!figures'7b'"}})
+    respelt = changed(respelt, {2: {"s": ["G2/1!figures'4'", "@2 !figures'4' @3 !figures'3'"]}})
     assert findings(workdir, tmp_path, SONATA) == findings(workdir, tmp_path, respelt) == []
 
 
