@@ -32,7 +32,7 @@ def with_labels(sample: Sample) -> Picture:
         if is_new:
             text = "small" if sign.is_small else sign.name
             cv2.putText(picture, text, (max(corner[0], 0), corner[1] - 2), cv2.FONT_HERSHEY_PLAIN, 0.8, _RED)
-    return cv2.copyMakeBorder(picture, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
+    return np.pad(picture, ((2, 2), (2, 2), (0, 0)))
 
 
 def main() -> None:

@@ -176,5 +176,7 @@ def _add_drawn_stroke(each: PrintedFigure, slanted: list[Stroke]) -> None:
     core = each.core
     for line in slanted if each.figure.number and not each.figure.after else ():
         if line.start.x < core.x < line.end.x and core.top < height_at(line.start, line.end, core.x) < core.bottom:
-            each.figure = each.figure._replace(after="/" if line.end.y < line.start.y else "\\")
+            # MuseScore prints a question mark for a rising stroke through any digit but 5.
+            is_slashed = line.end.y < line.start.y and each.figure.number == "5"
+            each.figure = each.figure._replace(after="/" if is_slashed else "\\")
             each.symbols.append(line)

@@ -26,7 +26,7 @@ def _figures(first: int, texts: str) -> dict[str, tuple[str, ...]]:
 
 # SMuFL's accidentals for figures are left out, since Verovio sets them in chord symbols too.
 _SMUFL = _figures(0xEA50, r"0 1 2 2+ 3 4 4+ 5 5+ 5\ 5/ 6 6\ 7 7+ 7\ 8 9 9\ ") | _figures(0xEA6F, "6+")
-_SMUFL |= _figures(0xECC0, "7/") | _run(0xE833, list(STRINGS))
+_SMUFL |= _figures(0xECC0, "7\\") | _run(0xE833, list(STRINGS))
 for _first, _texts in ((0xED10, "012345 p imac"), (0xED80, "012345")):
     _SMUFL |= _run(_first, [_FINGER_NAMES.get(text) for text in _texts])
 _LILYPOND = {"twoplus": "2+", "fourplus": "4+", "fiveplus": "5+"}

@@ -60,7 +60,7 @@ def _other_numbers(overlay: Overlay) -> Counter[str]:
         events = [event for voice in staff_bar.voices for event in voice]
         texts = [str(tuplet.actual) for event in events for tuplet in event.tuplets]
         texts += [mark.value for _, mark in staff_bar.directions]
-        texts += [lyric.text for event in events for lyric in event.lyrics]
+        texts += [text for event in events for lyric in event.lyrics for text in lyric.syllables]
         found.update(sign for text in texts for sign in _signs(text))
     return found
 

@@ -8,7 +8,7 @@ SONATA = plan(
     "C3/4!figures^'#' D3!figures^'6 5' E3 F3!figures^'b7'",
     ["G2/1!figures'4'", "@3 !figures'3'"],
     "C3/4!finger:1 D3!finger:2 E3 F3!string:2",
-    "C3/1",
+    "C3/1'Amen'",
     parts=[{"id": "s", "instrument": "cello"}],
 )
 
@@ -32,10 +32,10 @@ def test_the_right_plan_has_no_finding_whichever_side_its_signs_are_on(workdir, 
         (1, "C3/4!figures'#' D3 E3!figures'6 5' F3!figures'b7'", "on beat 2, and the plan on beat 3"),
         (1, "C#3/4!figures'#' D3!figures'6 5' E3 F3!figures'b7'", "C#3"),
         (2, "G2/1!figures'4'", "the page has the figures '3', which the plan lacks"),
-        (4, "C3/1!figures'6'", "the plan has the figures '6', which the page lacks"),
+        (4, "C3/1'Amen'!figures'6'", "the plan has the figures '6', which the page lacks"),
         (3, "C3/4!finger:1 D3!finger:3 E3 F3!string:2", "the page has the fingering 2, and the plan 3"),
         (3, "C3/4 D3!finger:2 E3 F3!string:2", "the page has the fingering 1, which the plan lacks"),
-        (4, "C3/1!finger:4", "the plan has the fingering 4, which the page lacks"),
+        (4, "C3/1'Amen'!finger:4", "the plan has the fingering 4, which the page lacks"),
     ],
 )
 def test_a_slip_is_a_finding(workdir, tmp_path, bar, text, words):
