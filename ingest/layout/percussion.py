@@ -27,6 +27,8 @@ MIN_CROSSED_SP = 0.6
 # A thicker stroke may be half of a percussion clef.
 MAX_THIN_SP = 0.28
 MAX_OVERSHOOT_SP = 0.3
+# The strokes of a picture are seldom as bare as this.
+MIN_TICK_SCORE = 2.0
 # A black notehead: the disc that fits in it, its height, and its width over its height.
 HEAD_CORE_SP, HEAD_HEIGHT_SP, HEAD_SHAPES = 0.55, 1.05, (1.0, 1.6)
 # Against the size that the page was taken to have. A lower blob is a rest, or the side of a whole note.
@@ -80,15 +82,9 @@ def _is_within(line: Band, staff: Band) -> bool:
 
 
 def _as_staff(line: Band, barlines: list[Stroke], staves: list[Band]) -> Band | None:
-    slack = MAX_OVERHANG_SP * line.space
-    # A table's verticals run on to the next rules, but an outer staff's barlines stop short on one side at least.
-    ticks = [
-        stroke for stroke in barlines if min(stroke.above, stroke.below) < MAX_OVERSHOOT_SP and stroke.shape_score > 0
-    ]
-    # The page may be upside down.
-    closed = bool(ticks) and min(line.right - ticks[-1].x, ticks[0].x - line.left) < slack
-    if closed and len(ticks) >= 2 and _is_crossed(line, barlines):
+    if _stands_alone(line, barlines, is_among_ruled=any(staff.lines > 3 for staff in staves)):
         return line
+    slack = MAX_OVERHANG_SP * line.space
     for other in sorted(staves, key=lambda staff: abs(staff.middle - line.middle))[:2]:
         # The part's name may run into the line.
         if abs(other.right - line.right) < slack and -5 * slack < line.left - other.left < slack:
@@ -98,6 +94,17 @@ def _as_staff(line: Band, barlines: list[Stroke], staves: list[Band]) -> Band | 
             if _shares_barlines(barlines, other) and (line.lines == 1 or _is_crossed(staff, barlines)):
                 return staff
     return None
+
+
+def _stands_alone(line: Band, barlines: list[Stroke], is_among_ruled: bool) -> bool:
+    """Whether its own barlines show it to be a staff. A table's verticals run on to the next rules."""
+    # In a system of percussion alone, the barlines of an outer staff stop short on one side only.
+    overshoot = max if is_among_ruled else min
+    ticks = [s for s in barlines if overshoot(s.above, s.below) < MAX_OVERSHOOT_SP and s.shape_score > MIN_TICK_SCORE]
+    if len(ticks) < 2 or not _is_crossed(line, barlines) or (is_among_ruled and not _has_clef(line)):
+        return False
+    # The page may be upside down.
+    return min(line.right - ticks[-1].x, ticks[0].x - line.left) < MAX_OVERHANG_SP * line.space
 
 
 def _shares_barlines(barlines: list[Stroke], other: Band) -> bool:

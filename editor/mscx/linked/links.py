@@ -22,7 +22,7 @@ _LINKABLE = {
     *("Chord", "Rest", "Note", "Tuplet", "RepeatMeasure", "MeasureRepeat", "Lyrics", "Fingering", "Symbol"),
     *("Articulation", "Ornament", "Fermata", "Breath", "Arpeggio", "Tremolo", "TremoloSingleChord", "ChordLine"),
     *("Clef", "KeySig", "TimeSig", "BarLine", "Marker", "Jump", "Tempo", "RehearsalMark", "SystemText"),
-    *("Dynamic", "Expression", "StaffText", "PlayTechAnnotation", "InstrumentChange", "Harmony", "FretDiagram"),
+    *("Dynamic", "Expression", "StaffText", "PlayTechAnnotation", "Capo", "InstrumentChange", "Harmony", "FretDiagram"),
     *("Slur", "Tie", "Glissando", "HairPin", "Ottava", "Pedal", "Trill", "Volta", "TextLine", "GradualTempoChange"),
 }
 

@@ -19,6 +19,7 @@ from scorewright.core.rules.boundaries import clefs_by_bar
 from scorewright.core.rules.frets_and_drums import sounding_capo
 from scorewright.core.score.model import Bar, Direction, Score, StaffBar
 from scorewright.editor.mscx.elements import names
+from scorewright.editor.mscx.elements.capo import set_capo
 from scorewright.editor.mscx.elements.harmony import write_chord_symbol, write_diagram
 from scorewright.editor.mscx.elements.keys import printable
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
@@ -210,8 +211,7 @@ def _words(mark: Mark, context: StaffContext) -> Element:
     if channel := mark.name in ("text", "tech") and channel_for(mark.value, context.part.instrument):
         switch_channel(element, channel, context.version)
     if capo := mark.name in ("text", "tech") and sounding_capo(context.part, mark.value):
-        # 1 takes the capo off.
-        add(element, "capoId", capo + 1)
+        set_capo(element, capo, context.version)
     if mark.name in DOUBT_LABELS:
         colour = dict(zip("rgba", map(str, bytes.fromhex(f"{DOUBT_COLOUR[1:]}FF")), strict=True))
         add(element, "color").attrib.update(colour)

@@ -3,7 +3,9 @@
 from copy import copy
 from pathlib import Path
 
+from scorewright.core.rules.frets_and_drums import sounding_capo
 from scorewright.core.score.model import Score
+from scorewright.editor.mscx.elements.capo import set_capo
 from scorewright.editor.mscx.elements.finish import apply_techniques
 from scorewright.editor.mscx.elements.walk import Element, after_identity, measures_of, put
 from scorewright.editor.mscx.file import ScoreFile, load_file
@@ -25,6 +27,7 @@ def finish_version_4(saved: Path, written: Element, score: Score) -> ScoreFile:
                 saved_element.insert(after_identity(saved_element), copy(setting))
     set_rest_heights(file.root, score)
     _restore_techniques(file.root, written)
+    _restore_capos(file.root, score)
     # It saves pizz. and mutes without the switches of channel that its own MIDI export needs.
     apply_techniques(file.root, [part.instrument for part in score.parts])
     # It has spelt out all of MuseScore 3's style. With only our settings left, it uses its own fonts and spacing.
@@ -44,3 +47,12 @@ def _restore_techniques(root: Element, written: Element) -> None:
                 for text in [text for text in texts if words_of(text.find("text")) == words][:1]:
                     texts.remove(text)
                     put(technique, "placement", text.findtext("placement"))
+
+
+def _restore_capos(root: Element, score: Score) -> None:
+    """MuseScore 4 does not read the capo of a format 3 text."""
+    staves = root.findall("Score/Staff")
+    for part in (part for part in score.parts if part.has_tablature):
+        for text in [text for staff in part.staves for text in staves[staff].iter("StaffText")]:
+            if capo := sounding_capo(part, words_of(text.find("text"))):
+                set_capo(text, capo, float(root.attrib["version"]))

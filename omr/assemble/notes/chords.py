@@ -17,6 +17,8 @@ MAX_STUB_LENGTH = 1.25
 STEM_INSIDE, STEM_OUTSIDE = 0.27, 0.16
 # A stem stops short of an oval head's middle by less than this. The head a second away is further.
 STEM_SHORTFALL = 0.42
+# That of a half note's slash.
+MAX_HEAD_WIDTH = 3.6
 SURE_HEAD = 0.9
 
 _VALUES = {"head-half": "2", "head-whole": "1", "head-breve": "breve"}
@@ -90,7 +92,7 @@ def _is_one_stem(upper: Upright, lower: Upright, heads: ByPlace[Head]) -> bool:
 
 def _touching(stem: Upright, heads: ByPlace[Head]) -> list[_Touch]:
     touches = []
-    for head in heads.between(stem.x - 1.4, stem.x + 1.4):
+    for head in heads.between(stem.x - MAX_HEAD_WIDTH / 2, stem.x + MAX_HEAD_WIDTH / 2):
         box = head.box
         reach = STEM_SHORTFALL * head.row.space if head.glyph.name in _OVALS else box.height / 2 + 0.15
         if stem.top - reach < box.y < stem.bottom + reach:
@@ -106,7 +108,7 @@ def _lean(stem: Upright, touches: list[_Touch]) -> int:
     for head, side, miss in touches:
         root, tip = (stem.bottom, stem.top) if side > 0 else (stem.top, stem.bottom)
         # A slash is tall, and its stem starts at its end.
-        if abs(root - head.box.y) < max(0.75, head.box.height / 2) and abs(tip - head.box.y) > MIN_STEM_LENGTH:
+        if abs(root - head.box.y) < max(0.75, head.box.height / 2 + 0.1) and abs(tip - head.box.y) > MIN_STEM_LENGTH:
             fits.append((miss + abs(root - head.box.y) / 4, side))
         # A long has its stem down on the right.
         elif head.glyph.name in ("head-breve", "head-square-white") and abs(tip - head.box.y) < 0.9:
