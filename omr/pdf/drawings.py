@@ -22,6 +22,8 @@ _OF_BARS = {"sharp", "natural", "quarter-sharp", "clef-percussion", "stopped", "
 _OF_LINES = {"accent", "marcato", "up-bow", "head-x", "stopped", "double-sharp", "prall", "mordent"}
 LARGEST_STROKED_SP = 2.2
 LEAST_FRAME_SP = 2.0
+# A narrower arc with no dot is a tie.
+LEAST_FERMATA_SP = 1.7
 # In heights of the letter before it: the gap to a hyphen or a plain l in the same word, and its size.
 WIDEST_LETTER_GAP, LARGEST_LETTER = 0.4, 1.7
 
@@ -112,6 +114,8 @@ class PathClassifier:
             shape = self.shapes.of(contours, path)
             # A short tie is told by its form only where no glyph is much like it.
             may_be_curve, is_no_glyph = len(contours) == 1 and shape.distance > 1, shape.distance > FARTHEST - 0.4
+            if shape.likeness.guess.label == "fermata" and len(contours) == 1 and box.width < LEAST_FERMATA_SP * space:
+                may_be_curve = is_no_glyph = True
             if may_be_curve and (curve := curve_of(contours[0], path, space, is_no_glyph=is_no_glyph)):
                 self.found.curves.append(curve)
             else:

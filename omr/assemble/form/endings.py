@@ -80,7 +80,8 @@ def _has_hook(page: WorkingPage, end: Point) -> bool:
 
 def _label(page: WorkingPage, area: Box) -> list[tuple[str, list[Glyph | Word]]]:
     def is_level(box: Box) -> bool:
-        return area.left < box.left and area.top < box.y < area.bottom
+        # A tuplet's number stands across its bracket, and an ending's under it.
+        return area.left < box.left and area.top + box.height / 5 < box.y < area.bottom
 
     pieces = [(n.box, n.text, n.symbols) for n in numbers_on(page) if not n.is_text and is_level(n.box)]
     pieces += [(w.box, w.text, [w]) for w in page.words if is_level(w.box) and _LABEL.fullmatch(w.text)]

@@ -7,10 +7,11 @@ from scorewright.core.notation.time import value_of
 from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, Row, TupletGuess, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
 from scorewright.omr.assemble.marks.lines import starts_octave_line
-from scorewright.omr.model.symbols import Box, Stroke, height_at
+from scorewright.omr.model.symbols import Box, Curve, Stroke, height_at
 
 MAX_NUMBER_DISTANCE = 4.5
 MAX_BRACKET_GAP = 1.6
+MAX_BRACKET_BOW = 0.12
 MAX_OFF_CENTRE = 1.6
 MAX_TUPLET = 32
 # The cost of reading no tuplet where its number is clear.
@@ -50,6 +51,15 @@ def guess_printed_tuplets(page: WorkingPage) -> None:
         for chord in chords:
             chord.guesses.insert(0, guess)
         page.use(bracket)
+        if not page.is_exact:
+            page.curves = [curve for curve in page.curves if not _is_half_a_bracket(curve, box)]
+
+
+def _is_half_a_bracket(curve: Curve, number: Box) -> bool:
+    """Whether what a scan gives as a slur is a straight line that ends beside the number."""
+    is_straight = abs(height_at(curve.start, curve.end, curve.middle.x) - curve.middle.y) < MAX_BRACKET_BOW
+    ends = ((curve.start, curve.start.x - number.right), (curve.end, number.left - curve.end.x))
+    return is_straight and any(0 < gap < MAX_BRACKET_GAP and abs(end.y - number.y) < 0.75 for end, gap in ends)
 
 
 def _turn(number: Number, bracket: list[Stroke]) -> tuple[float, bool]:

@@ -17,7 +17,10 @@ def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
         marks = list(chord.marks)
         if chord.stem and not chord.row.is_tablature:
             marks.append(Mark("stem", "up" if chord.lean > 0 else "down"))
-        if chord.is_small and not chord.grace:
+        is_cue = _is_cue(chord)
+        if is_cue:
+            marks = [mark for mark in marks if mark.name != "small"]
+        elif chord.is_small and not chord.grace:
             marks.append(Mark("small"))
         notes = [_note(head, home, part) for head in reversed(chord.heads)]
         value, dots = ("", 0) if chord.rests_whole_bar else (chord.value, chord.dots)
@@ -25,9 +28,17 @@ def events_of(voice: list[Chord], home: Row, part: Part) -> list[Event]:
         lyrics = tuple(sorted(chord.lyrics))
         beam = _beam(chord, voice)
         events.append(
-            Event(onset, chord.length, value, dots, notes, chord.grace, False, chord.tuplets, beam, marks, lyrics)
+            Event(onset, chord.length, value, dots, notes, chord.grace, is_cue, chord.tuplets, beam, marks, lyrics)
         )
     return events
+
+
+def _is_cue(chord: Chord) -> bool:
+    """Whether it is another player's note, shown small over the rest with which this staff sits out the bar."""
+    if chord.grace or not (chord.is_small or Mark("small") in chord.marks):
+        return False
+    own = [other for other in chord.bar.chords if other.row is chord.row]
+    return any(other.rests_whole_bar for other in own) and all(other.is_small for other in own if other.heads)
 
 
 def _note(head: Head, home: Row, part: Part) -> Note:

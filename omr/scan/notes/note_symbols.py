@@ -15,14 +15,16 @@ HEAD_WIDTHS_SP = (1.1, 1.45)
 SMALL_SIZE = 0.7
 LEAST_STEM_SP = 1.6
 _SLASHED = 0.5
+# A small head among full-size ones is named so this surely, and has less than this share of their width.
+_SURELY_SMALL, _SMALL_WIDTH = 0.9, 0.8
 
 
 def add_notes(heads: Sequence[Head], groups: Sequence[list[Stem]], symbols: PageSymbols) -> None:
     for group in groups:
-        own = [head for stem in group for head, _ in stem.heads]
-        is_small = fmean(head.peak.chance("small") for head in own) > 0.5
-        for head in own:
-            head.is_small = is_small
+        own = [(head, _is_small_in_chord(head, stem)) for stem in group for head, _ in stem.heads]
+        is_small = fmean(head.peak.chance("small") for head, is_lesser in own if not is_lesser) > 0.5
+        for head, is_lesser in own:
+            head.is_small = is_small or is_lesser
     places = _align([stem for group in groups for stem in group])
     for group in groups:
         _add_group(group, places, symbols)
@@ -30,6 +32,11 @@ def add_notes(heads: Sequence[Head], groups: Sequence[list[Stem]], symbols: Page
     reach = LEDGER_LENGTH_SP / 2
     symbols.strokes += [Stroke(Point(x - reach, y), Point(x + reach, y), LEDGER_WIDTH_SP) for x, y in sorted(ledgers)]
     symbols.glyphs += map(head_glyph, heads)
+
+
+def _is_small_in_chord(head: Head, stem: Stem) -> bool:
+    widest = max(other.peak.width for other, _ in stem.heads)
+    return head.peak.chance("small") > _SURELY_SMALL and head.peak.width < _SMALL_WIDTH * widest
 
 
 def head_glyph(head: Head) -> Glyph:

@@ -9,6 +9,7 @@ from support.plans import PIANO, musicxml, notes, plan
 from support.printed_plans import printed_symbols
 
 from scorewright.omr.assemble.piece import assemble
+from scorewright.omr.model.symbols import Point, Stroke
 from scorewright.omr.pdf.page import read_symbols
 
 SCALE = "C5/4 D5 E5 F5"
@@ -26,8 +27,10 @@ PLANS = {
     "fingerings over two voices": plan({"s": ["A4/2!finger:2 A4/8!finger:3 B4", "A4/8 E4!finger:2 C4 E4"]}, time="3/4"),
     "a last eighth": plan({"s": ["E5/2 D5", "@4.5 G4/8"]}),
     "a bracket under two voices": plan({"s": ["E5/4 @3 D5/2", "3:2{G4/4 F4/8} F4/4 G4/2"]}),
+    "a bracket above": plan(SCALE, "3:2{G4/4 G4/8} A4/4 G4/2"),
     "small heads": plan("[A4!small D5]/2 [G4 E5!small]/4 C5", "[F4!small C5]/1"),
-    "cue notes": plan(SCALE, "r/4!small C5/4!small D5/8!small E5!small F5/4!small", "r/4 C5/2."),
+    "cue notes": plan(SCALE, {"s": ["cue{r/4 C5/4 D5/8 E5 F5/4}", "R"]}, "r/4 C5/2."),
+    "small notes": plan(SCALE, "r/4!small C5/4!small D5/8!small E5!small F5/4!small", "r/4 C5/2."),
 }
 GUESSED = plan(*({"s": ["E5/1", f"@{beat} G4/4"]} for beat in (2, 3)))
 
@@ -47,6 +50,7 @@ def test_a_printed_plan_comes_back(printed, name):
     wanted, read = musicxml(PLANS[name]), musicxml(reading.plan)
     assert notes(read) == notes(wanted)
     assert small_notes(read) == small_notes(wanted)
+    assert len(read.findall(".//cue")) == len(wanted.findall(".//cue"))
     assert "doubt" not in str(reading.plan)
 
 
@@ -54,6 +58,21 @@ def test_an_upright_number_makes_a_triplet_of_a_pickup(printed):
     page = printed["triplet in a pickup"][0]
     upright = replace(page, words=[replace(word, italic=False) for word in page.words])
     assert notes(musicxml(assemble([upright]).plan)) == notes(musicxml(PLANS["triplet in a pickup"]))
+
+
+def test_a_scanned_bracket_is_no_ending(printed):
+    """The detector gives a tuplet's bracket as one line, and its number stands across that."""
+    page = printed["a bracket above"][0]
+    space, number = page.staves[0].space, next(word for word in page.words if word.text == "3").box
+    halves = [line for line in page.strokes if line.start.x != line.end.x and abs(line.start.y - number.y) < space]
+    left, right = min(line.start.x for line in halves), max(line.end.x for line in halves)
+    y = number.y - space / 10
+    bracket = [((left, y), (right, y)), *(((x, y), (x, y + 1.2 * space)) for x in (left, right))]
+    kept = [line for line in page.strokes if max(line.start.y, line.end.y) > number.bottom + space]
+    strokes = [*kept, *(Stroke(Point(*start), Point(*end), space / 10) for start, end in bracket)]
+    reading = assemble([replace(page, strokes=strokes, is_scanned=True)])
+    assert notes(musicxml(reading.plan)) == notes(musicxml(PLANS["a bracket above"]))
+    assert "volta" not in str(reading.plan)
 
 
 def test_an_entry_that_only_the_spacing_places_has_a_doubt(printed):
