@@ -15,6 +15,10 @@ OVERHANG_SP = 3
 # The most words that a jump or a count takes up.
 MAX_WORDS = 6
 _SIGN_WORDS = {"segno": "Segno", "coda": "Coda"}
+_TELLING = re.compile(
+    r"(?i)^\W*(d\.|d[cs]?$|[x×]\W*$|[x×]\d|\d+[x×])|"
+    r"capo|segno|coda|(times?|mal|fois|volte|ve[cz]es|keer|twice|thrice|x.?s)\W*$"
+)
 _MAY_START = re.compile(r"(?i)\W*(d|to|al|play|r[ée]?p|ripet|vamp|sing|jouer|spiele|[x×]|\d)")
 # The chords D and C, side by side, are no D.C.
 _JUMP_START = re.compile(r"(?i)\W*(d ?\.|d[cs]\b|da|[^d\W])")
@@ -30,7 +34,10 @@ def read_jumps(page: WorkingPage) -> None:
         for sign in (s for s in signs if s.name == "coda" and any(abs(s.box.y - y) < 2 for y in presses)):
             sign.name = "ped-end"
     spelled = {_as_word(page, sign): sign for sign in page.named(_SIGN_WORDS)}
-    for phrase in phrases_of([*page.words, *spelled]):
+    # Joining every lyric into phrases would be slow.
+    baselines = {round(word.baseline) for word in (*page.words, *spelled) if _TELLING.search(word.text)}
+    near = {baseline + step for baseline in baselines for step in (-1, 0, 1)}
+    for phrase in phrases_of([word for word in (*page.words, *spelled) if round(word.baseline) in near]):
         for words in _instructions(page, phrase, spelled):
             page.use(spelled.get(word, word) for word in words)
     for sign in page.take(_SIGN_WORDS):

@@ -39,11 +39,15 @@ def read_framed_marks(page: WorkingPage) -> None:
         if "CIRCLED LATIN CAPITAL" in unicodedata.name(word.text, "") and (row := _top_row_under(page, word.box)):
             _add(page, row, replace(word, text=unicodedata.normalize("NFKC", word.text)), True)
             page.use([word])
-    for frame, lines in _frames(page):
-        row = _top_row_under(page, frame)
-        if row and (inside := _inside(page, frame)) and _is_framed_mark(row, inside[0]):
-            _add(page, row, inside[0], True)
-            page.use([*inside[1], *lines])
+    for frame, lines in sorted(_frames(page), key=lambda each: each[0].top):
+        if not (inside := _inside(page, frame)):
+            continue
+        (word, symbols), row = inside, _top_row_under(page, frame)
+        if _is_repeated(page, word):
+            page.use([*symbols, *lines])
+        elif row and _is_framed_mark(row, word):
+            _add(page, row, word, True)
+            page.use([*symbols, *lines])
     if not page.is_exact:
         _read_scanned_frames(page)
 
@@ -68,7 +72,7 @@ def _frames(page: WorkingPage) -> Iterator[tuple[Box, list[Stroke]]]:
             if bottom is None and (page.is_exact or top.end.x - top.start.x > FRAME_WIDTHS_SP[1]):
                 continue
             box = Box(*top.start, top.end.x, bottom.start.y if bottom else top.start.y + 3)
-            if _top_row_under(page, box) and _has_sides(page, box):
+            if page.nearest_row(box.x, box.y).distance(box.y) > 1 and _has_sides(page, box):
                 yield box, [top, *filter(None, [bottom])]
 
 
@@ -88,6 +92,13 @@ def _inside(page: WorkingPage, frame: Box) -> tuple[Word, list[Glyph | Word]] | 
         return replace(phrases[0].main, text=text, box=union(word.box for word in words), extents=()), [*words]
     number = next((number for number in numbers_on(page) if contains(room, number.box)), None)
     return (Word(number.text, number.box, number.box.bottom, number.box.height), number.symbols) if number else None
+
+
+def _is_repeated(page: WorkingPage, word: Word) -> bool:
+    """A score may print a mark again over its lower groups, or under its last staff."""
+    system = page.nearest_row(word.box.x, word.box.y).system
+    same = (mark for mark in page.rehearsals if mark.row.system is system and mark.word.text == word.text)
+    return any(abs(mark.word.box.x - word.box.x) < AT_BARLINE_SP for mark in same)
 
 
 def _is_framed_mark(row: Row, word: Word) -> bool:
@@ -134,7 +145,9 @@ def read_bare_marks(page: WorkingPage) -> None:
         words = [first] if is_set_apart else phrase.words
         text, box = Phrase(words).text, Phrase(words).box
         row = _top_row_under(page, box)
-        if row and row.distance(box.y) < MAX_RISE_SP and _is_bare_mark(page, row, text, box, first):
+        if len(words) == 1 and _is_repeated(page, first):
+            page.use(words)
+        elif row and row.distance(box.y) < MAX_RISE_SP and _is_bare_mark(page, row, text, box, first):
             if any(word not in words and _adjoins(word, box, first) for word in page.words):
                 continue
             _add(page, row, Word(text, box, first.baseline, first.size, first.italic, first.bold), False)
@@ -169,7 +182,7 @@ def _is_bare_mark(page: WorkingPage, row: Row, text: str, box: Box, word: Word) 
 
 
 def _top_row_under(page: WorkingPage, box: Box) -> Row | None:
-    """The top staff of the system that the box stands over. A score may repeat a mark over its lower groups."""
+    """The top staff of the system that the box stands over."""
     above, below = page.rows_around(box.x, box.y)
     if below is None or box.y > below.box.top or (above and box.y < above.box.bottom + 1):
         return None

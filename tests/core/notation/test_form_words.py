@@ -1,11 +1,15 @@
 """The words for speeds, endings and repeats."""
 
+import json
+
 import pytest
+from lxml import etree
 from support.plans import musicxml, plan
 
 from scorewright.core.notation.jumps import repeat_count, volta_numbers
 from scorewright.core.notation.signs import parse_metre
 from scorewright.core.notation.tempo import parse_tempo
+from scorewright.pipeline.api import import_score
 
 
 @pytest.mark.parametrize(
@@ -60,3 +64,15 @@ def test_endings(label, passes):
 )
 def test_repeat_counts(text, count):
     assert repeat_count(text) == count
+
+
+def test_a_two_bar_repeat_in_musicxml_becomes_copies(tmp_path):
+    root = musicxml(plan("C5/1", "D5/1", "R", "R", "E5/1"))
+    for bar, sign in ((2, '<measure-repeat type="start">2</measure-repeat>'), (4, '<measure-repeat type="stop"/>')):
+        root.findall("part/measure")[bar].insert(
+            0, etree.fromstring(f"<attributes><measure-style>{sign}</measure-style></attributes>")
+        )
+    (tmp_path / "in.musicxml").write_bytes(etree.tostring(root))
+    import_score(tmp_path / "in.musicxml", output_path=tmp_path / "plan.json")
+    bars = json.loads((tmp_path / "plan.json").read_text())["bars"]
+    assert [[*bar.values()][-1] for bar in bars[2:]] == ["=1 notes", "=2 notes", "E5/1"]

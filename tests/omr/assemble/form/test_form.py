@@ -8,7 +8,7 @@ from support.plans import plan
 from support.printed_plans import printed_symbols
 
 from scorewright.omr.assemble.piece import assemble
-from scorewright.omr.model.symbols import Box, Glyph, Point, Stroke, Word
+from scorewright.omr.model.symbols import Beam, Box, Glyph, Point, Stroke, Word
 
 TUNE = "C5/4 D5 E5 F5"
 SPACE_EM = 2.2
@@ -184,6 +184,28 @@ def test_a_two_bar_repeat_plays_the_two_bars_before(printed, name):
         ["=2 notes"],
     ]
     assert page.messages == []
+
+
+def test_a_bar_repeat_may_be_drawn_as_a_slash_and_two_dots(printed):
+    page = Page(printed["gap"][0])
+    x = (page.barlines[1] + page.barlines[2]) / 2
+    slash = page.box(x - 1, 1, x + 1, 3)
+    page.symbols.beams.append(
+        Beam(Point(slash.left, slash.bottom), Point(slash.right, slash.top), page.staff.space / 2)
+    )
+    page.symbols.glyphs += [
+        Glyph("dot", page.box(x - 1, 1.3, x - 0.6, 1.7)),
+        Glyph("dot", page.box(x + 0.6, 2.3, x + 1, 2.7)),
+    ]
+    assert "%" in page.read()[2].values()
+
+
+def test_an_h_bar_may_be_one_character_of_an_unknown_font(printed):
+    page = Page(printed["gap"][0])
+    x = (page.barlines[1] + page.barlines[2]) / 2
+    page.symbols.glyphs.append(Glyph("unknown", page.box(x - 2.5, 1, x + 2.5, 3)))
+    page.write("11", x - 1, rise=0.5)
+    assert page.field("multirest") == {3: 11}
 
 
 @pytest.mark.parametrize("time", METRES)
