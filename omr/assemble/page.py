@@ -3,7 +3,7 @@
 from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
 from scorewright.omr.assemble.figures.bass import find_figured_bass
-from scorewright.omr.assemble.figures.fingerings import find_rings, set_fingerings_apart
+from scorewright.omr.assemble.figures.fingerings import find_rings
 from scorewright.omr.assemble.form.bar_repeats import gather_drawn_signs, read_bar_repeats
 from scorewright.omr.assemble.form.endings import read_endings
 from scorewright.omr.assemble.form.jumps import read_jumps
@@ -88,7 +88,6 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     if not page.is_exact:
         filter_false_chords(page)
     find_figured_bass(page)
-    set_fingerings_apart(page)
     read_accidentals(page)
     read_dots(page)
     take_signs_into_words(page)

@@ -19,7 +19,7 @@ from scorewright.omr.assemble.doubts.unused_symbols import (
     report_guessed_letters,
     report_unused_symbols,
 )
-from scorewright.omr.assemble.figures.fingerings import read_fingerings
+from scorewright.omr.assemble.figures.fingerings import read_fingerings, set_fingerings_apart
 from scorewright.omr.assemble.figures.placing import place_figures
 from scorewright.omr.assemble.form.endings import join_endings
 from scorewright.omr.assemble.form.jumps import settle_repeats
@@ -62,6 +62,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     join_endings(systems)
     for page in pages:
         report_guessed_letters(page)
+        set_fingerings_apart(page)
         read_drum_letters(page)
     lyrics = find_lyric_lines(pages)
     credits = _read_page_text(pages, systems)

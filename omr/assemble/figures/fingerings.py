@@ -81,15 +81,15 @@ def _is_at_a_head(page: WorkingPage, number: Number, chords: ByPlace[Chord]) -> 
 def read_fingerings(page: WorkingPage) -> None:
     """Runs after the tuplets, the lyrics and the figured bass have taken their numbers."""
     chords = page.chords_by_x()
-    found = [*_numbers(page), *_letters(page)]
-    if all(each.mark.value == "3" for each in found):
-        found = [each for each in found if not _is_of_a_triplet(page, each)]
-    for stack in _stacked(found):
-        placed = _beside_heads(stack, chords) or _over_heads(stack, chords) or _moved(page, stack, chords)
-        for each, head in placed:
+    placed = []
+    for stack in _stacked([*_numbers(page), *_letters(page)]):
+        placed += _beside_heads(stack, chords) or _over_heads(stack, chords) or _moved(page, stack, chords)
+    are_all_threes = all(each.mark.value == "3" for each, _ in placed)
+    for each, head in placed:
+        if not (are_all_threes and _is_of_a_triplet(page, each)):
             is_below = each.box.top > head.box.bottom
             head.marks.append(each.mark._replace(side="below") if is_below else each.mark)
-            page.use(each.symbols)
+        page.use(each.symbols)
     if page.is_exact:
         _list_numbers(page, chords)
     unread = [] if page.is_exact else page.take({*FINGERS, UNREAD_FINGER})
