@@ -54,7 +54,7 @@ def percussion_staves(traces: list[Trace], darkness: Gray, staves: list[Band]) -
 
 def _long_line(trace: Trace, darkness: Gray) -> Band | None:
     band = Band.along(trace, darkness)
-    inked = (band.line_darkness > band.threshold).all(0)
+    inked = band.line_darkness.min(0) > band.threshold
     left, right = longest_run(inked, MAX_CRACK_SP * band.space)
     left += next((start for start, stop in runs(inked[left:right]) if stop - start > MIN_OPENING_SP * band.space), 0)
     if right - left < MIN_LENGTH_SP * band.space or inked[left:right].mean() < MIN_COVER:

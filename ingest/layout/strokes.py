@@ -29,7 +29,7 @@ HEAD_REACH_SP = 0.6
 ENDLESS_SP = 2.8
 # The barline of a one-line staff reaches at least this far to each side, and at most so much further.
 TICK_SP, TICK_SLACK_SP = 0.7, 1.5
-MIN_TICK_COVER = 0.95
+MAX_TICK_CROWDING_SP = 0.45
 BEST_SCORE = 3.0
 WORST_SCORE = -4.0
 
@@ -103,8 +103,8 @@ def find_strokes(band: Band) -> list[Stroke]:
         above, below = above - alike, below - alike
     columns = [x, thickness, covers.mean(0), covers.min(0), short, above, below, head, crowding]
     strokes = [Stroke(*values) for values in np.vstack(columns).T.tolist()]
-    # Over so short a height, the tail of a rest passes for a worn barline.
-    return [stroke for stroke in strokes if band.lines > 1 or stroke.cover > MIN_TICK_COVER]
+    # Over so short a height, the tail of a rest passes for a barline, but for the ink beside it.
+    return [stroke for stroke in strokes if band.lines > 1 or stroke.crowding < MAX_TICK_CROWDING_SP]
 
 
 def _centres(band: Band, upright: Mask, spaces: list[NDArray[np.intp]]) -> tuple[NDArray[np.intp], Floats]:

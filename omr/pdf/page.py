@@ -48,7 +48,8 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
     if ruled:
         space: float | None = usual_space(ruled)
     else:
-        space = space_without_ruled_staves(rows, uprights, [each.box for each in (*ink.characters, *ink.paths)])
+        shapes = [character.box for character in ink.characters] + [path.box for path in ink.paths]
+        space = space_without_ruled_staves(rows, uprights, shapes)
     if not space or not (staves := ruled + percussion_staves(rows, ruled, uprights, space)):
         return None
     scale = Scale(staves)

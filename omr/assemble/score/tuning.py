@@ -35,6 +35,9 @@ def tuned(instrument: Instrument, rows: list[Row]) -> Instrument:
             common = -lowered
     sounding = (written[n] + shifts.get(n, common) + transposition.chromatic for n in sorted(written, reverse=True))
     strings = tuple(pitch_name(*spell(min(max(pitch, LOWEST_STRING), HIGHEST_STRING))) for pitch in sounding)
+    if not (shifts or lowered or any(row.tuning.notes for row in rows)):
+        message = f"no tuning is printed, so the strings are taken to be {' '.join(strings)}"
+        rows[0].system.page.remark(rows[0].box, message, rows[0], kind="instrument", severity="note")
     return replace(instrument, strings=strings, transposition=transposition)
 
 

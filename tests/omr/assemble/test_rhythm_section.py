@@ -173,6 +173,10 @@ def test_a_tuning_in_words(bare, text, strings):
     assert strings_with(page, [Word(text, Box(left, top, left + 60, top + 8), top + 8, 10)]) == strings
 
 
+def test_a_tuning_that_is_not_printed_is_a_stated_guess(bare):
+    assert any("taken to be E2 A2 D3 G3 B3 E4" in each.message for each in assemble(bare[1]["tab"]).findings)
+
+
 def test_a_tuning_in_letters_beside_the_lines(bare):
     [page] = bare[1]["tab"]
     staff = page.staves[0]
