@@ -21,8 +21,8 @@ _CHORD_FONTS = (
 # These have a few signs for chords among their other glyphs.
 _OTHER_FONTS = (
     (re.compile(r"musejazz", re.IGNORECASE), _MUSEJAZZ),
-    # Finale's JazzText has a metronome mark's note and equals sign as one character.
-    (re.compile(r"^(\w{6}\+)?jazz ?text", re.IGNORECASE), {"`": "°", "ã": "♩="}),
+    # Finale's JazzText and SwingText have a metronome mark's note and equals sign as one character.
+    (re.compile(r"^(\w{6}\+)?(jazz|swing) ?text", re.IGNORECASE), {"`": "°", "ã": "♩="}),
     (re.compile(r"(jazz|copyist) ?text", re.IGNORECASE), {"`": "°"}),
     (re.compile(r"broadway ?copyist$", re.IGNORECASE), {"±": "Δ", "ø": "ø"}),
 )
