@@ -6,7 +6,7 @@ from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.time import VALUES, WHOLE, value_of
 from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row
 from scorewright.omr.assemble.rhythm.bar_rhythm import adopt, solve
-from scorewright.omr.model.grouping import clusters
+from scorewright.omr.model.grouping import ByPlace, clusters
 
 # How far a fret lies from under its note: most are centred, and a second's or another voice's head is set aside.
 MAX_MISS, MAX_SHIFTED_MISS = 1.0, 1.7
@@ -20,21 +20,27 @@ def doubled_row(row: Row) -> Row | None:
     if above is None or above.is_tablature:
         return None
     frets = [chord for chord in row.chords if chord.heads]
-    matched = sum(any(other.heads and abs(other.middle - c.middle) < MAX_MISS for other in above.chords) for c in frets)
+    notes = ByPlace((chord for chord in above.chords if chord.heads), lambda chord: chord.middle)
+    matched = sum(bool(notes.between(chord.middle - MAX_MISS, chord.middle + MAX_MISS)) for chord in frets)
     return above if matched >= MIN_DOUBLED_SHARE * len(frets) else None
 
 
 def columns_over(chords: list[Chord], models: list[Chord]) -> list[tuple[list[Chord], list[Chord]]]:
     """Each column of a tablature's chords, with the chords of one moment that stand over it among `models`."""
-    moments: dict[tuple[PrintedBar, int, float], list[Chord]] = defaultdict(list)
-    for model in (model for model in models if model.heads):
-        moments[model.bar, model.onset, round(model.x) if model.grace else 0].append(model)
+    notes = ByPlace((model for model in models if model.heads), lambda model: model.middle)
+    moments: dict[tuple[PrintedBar, int, int], list[Chord]] = defaultdict(list)
+    for model in notes.items:
+        moments[_moment(model)].append(model)
     columns = []
     for column in clusters([chord for chord in chords if chord.heads], lambda chord: chord.middle, MAX_MISS / 2):
-        misses = [(min(abs(each.middle - column[0].middle) for each in over), over) for over in moments.values()]
-        miss, over = min(misses, key=lambda pair: pair[0], default=(0, []))
-        columns.append((column, over if miss < MAX_SHIFTED_MISS else []))
+        x = column[0].middle
+        near = {abs(model.middle - x): model for model in notes.between(x - MAX_SHIFTED_MISS, x + MAX_SHIFTED_MISS)}
+        columns.append((column, moments[_moment(near[min(near)])] if near else []))
     return columns
+
+
+def _moment(chord: Chord) -> tuple[PrintedBar, int, int]:
+    return chord.bar, chord.onset, round(chord.x) if chord.grace else 0
 
 
 def time_tablature(bar: PrintedBar) -> None:
