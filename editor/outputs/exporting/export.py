@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.errors import UsageError
+from scorewright.core.storage.archive import read_score_xml
 from scorewright.editor.edits.gate import EDITABLE_SUFFIXES, Output, claim_all, publish
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.musescore.contents import (
@@ -17,11 +18,17 @@ from scorewright.editor.musescore.contents import (
 )
 from scorewright.editor.musescore.program import Draft, MuseScore, check_targets, page_name, prepare_folder
 from scorewright.editor.outputs.convert import OpenedScore, opening
+from scorewright.editor.outputs.copies import changed_copy
 from scorewright.editor.outputs.exporting.choice import ALL_PARTS, choose_parts
 from scorewright.editor.outputs.exporting.parts import write_part
 
 _FIRST_VERSION_WITH_BRAILLE = 4
 _DPI_RANGE = range(20, 601)
+_WORDS_ON_LONG_RESTS = (
+    "Score[Style/createMultiMeasureRests = 1]/Staff/Measure[not(.//Chord)]"
+    "[following-sibling::Measure[1][not(.//Chord)]]"
+    "//*[self::Tempo or self::RehearsalMark or self::StaffText or self::SystemText]"
+)
 _OTHER_NAMES = {".braille": BRAILLE_SUFFIX, ".midi": ".mid"}
 
 
@@ -122,13 +129,25 @@ def _write_files(
     opened: OpenedScore, targets: Mapping[Path, Sequence[Path]], order: ExportOrder, finished: Sequence[Draft] = ()
 ) -> Delivery:
     """Write each source's targets in one run of MuseScore, and deliver them together with `finished`."""
-    if not (jobs := [(source, target) for source, own in targets.items() for target in own]):
+    if not (jobs := [(_source_for(opened, source, to), to) for source, own in targets.items() for to in own]):
         return order.deliver(finished, opened.warnings)
     with opened.musescore.drafting(jobs, options=["-r", str(order.dpi)] if order.dpi else []) as (drafts, complaints):
         warnings = [*opened.warnings, *complaints]
         warnings += [f"{draft.path.name} {draft.content.doubt}" for draft in drafts if draft.content.doubt]
         warnings += _pages_left_over([target for _, target in jobs], {draft.path for draft in drafts})
         return order.deliver([*finished, *drafts], warnings)
+
+
+def _source_for(opened: OpenedScore, source: Path, target: Path) -> Path:
+    """MuseScore 3 writes no words of a multi-bar rest to MusicXML, such as its tempo. Single rests keep them."""
+    is_musicxml = target.suffix.lower() in (".musicxml", ".mxl", ".xml")
+    if not is_musicxml or source.suffix.lower() not in EDITABLE_SUFFIXES or opened.musescore.major_version() > 3:
+        return source
+    if not read_score_xml(source).xpath(_WORDS_ON_LONG_RESTS):
+        return source
+    copy = opened.scratch / f"single-rests-{source.stem}.mscz"
+    with changed_copy(opened.mscz if source == opened.path else source, copy, {"createMultiMeasureRests": 0}):
+        return copy
 
 
 def _pages_left_over(targets: Sequence[Path], written: set[Path]) -> Iterator[str]:

@@ -3,10 +3,11 @@ from copy import deepcopy
 
 import pymupdf
 import pytest
+from lxml import etree
 from support.converted_plans import mscz_file
 from support.midi import played_notes
 from support.other_programs import editing_mscz
-from support.plans import plan
+from support.plans import plan, saved
 from support.programs import real_musescore, require_musescore_3, stand_in
 from support.webmscore import open_in_musescore_4
 
@@ -18,8 +19,10 @@ from scorewright.editor.musescore.program import MuseScore
 from scorewright.editor.outputs.building.style import set_style
 from scorewright.editor.outputs.convert import opening
 from scorewright.editor.outputs.exporting.parts import write_part
+from scorewright.pipeline.operations.build import build
 from scorewright.pipeline.operations.diff import diff
 from scorewright.pipeline.operations.export import export
+from scorewright.pipeline.operations.musescore import musescore_convert
 
 DUET = plan(
     {"key": {"fl": 0, "cl": 2}, "tempo": "Vivo 4=200", "fl": "C5/1", "cl": "(F4/2!p!chord:D A4"},
@@ -196,3 +199,12 @@ def test_wrong_requests_are_refused(duet, tmp_path, output, options, cause):
 def test_two_scores_of_one_name_are_refused(original, tmp_path):
     with pytest.raises(UsageError, match="under one name"):
         export([original, original.with_suffix(".musicxml")], output_path=tmp_path)
+
+
+def test_musicxml_keeps_the_tempo_and_rehearsal_mark_of_a_multi_bar_rest(tmp_path):
+    real_musescore()
+    document = plan({"multirest": 3, "tempo": "4=96", "rehearsal": "A"}, {}, {}, "C5/1")
+    build(saved(tmp_path, document), output_path=tmp_path / "part.mscz")
+    [file] = musescore_convert(tmp_path / "part.mscz", output_path=tmp_path / "part.musicxml").files
+    root = etree.parse(file)
+    assert (root.findtext(".//per-minute"), root.findtext(".//rehearsal")) == ("96", "A")
