@@ -135,7 +135,7 @@ def _fill_bars(
                 bar.staves.append(build_staff_bar(staff_text, bar, parsed))
             else:
                 lasting = lasting_directions(staff_text, bar) if staff_text and staff_text.governs_later_bars else []
-                bar.staves.append(StaffBar([], lasting, False, False))
+                bar.staves.append(StaffBar([], lasting, known=False))
     for entry in plan.bars if score.parts else ():
         staves = score.bars[entry.bar - 1].staves
         for staff, mark in bar_directions(entry, score.parts, staff_texts, problems):

@@ -1,6 +1,6 @@
 """A score with every pitch and time worked out. Plans and MusicXML are both read into it and written from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -131,6 +131,7 @@ class StaffBar:
 
     voices: list[list[Event]] = field(default_factory=list)
     directions: list[Direction] = field(default_factory=list)
+    _: KW_ONLY
     # Printed as a bar repeat sign; the voices hold what it plays.
     repeats_bar: bool = False
     # 2 or 4 where a source has a sign for that many bars and no notes. A plan has it as a copy.

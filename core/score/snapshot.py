@@ -25,7 +25,7 @@ def snapshot(score: Score) -> tuple[Score, dict[Event, Event]]:
 
     def staff_copy(staff_bar: StaffBar) -> StaffBar:
         voices = [list(map(event_copy, voice)) for voice in staff_bar.voices]
-        return StaffBar(voices, [*staff_bar.directions], staff_bar.repeats_bar, staff_bar.known)
+        return StaffBar(voices, [*staff_bar.directions], repeats_bar=staff_bar.repeats_bar, known=staff_bar.known)
 
     bars = [replace(bar, staves=list(map(staff_copy, bar.staves))) for bar in score.bars]
     for note in notes.values():

@@ -153,6 +153,9 @@ def _lacks_its_stem(chord: Chord) -> bool:
 
 def _is_sure_entry(entry: Step, timing: Timing, length: Ticks) -> bool:
     """Whether a late voice stands where it should, and goes on to the barline or into line with another voice."""
+    # After a silence in every voice, a dot or a rest is more likely to have been missed.
+    if not any(step.onset < entry.onset < step.end for step in timing.steps):
+        return False
     voice = [entry]
     for step in timing.steps:
         if step.follows is voice[-1]:

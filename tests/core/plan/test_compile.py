@@ -32,7 +32,7 @@ CLARINET = [*FLUTE, {"id": "cl", "name": "Kl. in B"}]
         (plan("=7"), "copies bar 7, which is not written"),
         (plan("C4/1!staff:2"), "has no staff 2"),
         (plan({"multirest": 2}, "C4/1"), "every staff rests"),
-        (plan("R", parts=[{"id": "s", "name": "Klarinete"}]), "did you mean"),
+        (plan("R", parts=[{"id": "s", "name": "Klarinetto"}]), "did you mean"),
         (plan("R", parts=[{"id": "s", "instrument": "flute", "transpose": [0, -9]}]), "0 steps are not -9 semitones"),
         (plan("C3/1", parts=FLUTE), "warning: bar 1, s, `C3/1`: C3 is outside the written range of flute"),
         (plan("C1/1"), "seven ledger lines in the treble clef"),

@@ -8,7 +8,7 @@ from scorewright.omr.pages import symbol_store
     [
         ("pdf/glyphs/shapes.npz", {"pdf"}),
         ("scan/notes/stems.py", {"scan"}),
-        ("text/words.py", {"scan"}),
+        ("text/words.py", {"pdf", "scan"}),
         ("model/symbols.py", {"pdf", "scan"}),
         ("assemble/piece.py", set()),
     ],
