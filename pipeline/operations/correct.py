@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scorewright.ingest.corrections.change import change_corrections
-from scorewright.ingest.corrections.effects import changed_pages, disturbed_bars
-from scorewright.ingest.records.draft_record import holds_own_plan
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.pipeline.operations.view import plan_so_far
 from scorewright.pipeline.results import Result, text_of
@@ -50,6 +47,10 @@ def correct(workdir: Path, corrections: list[str] | None = None, *, remove: int 
             "page 4: 12 bars" (counted by you), "page 4: skip" (or "music"), "pages: order 2,1,3".
         remove: Numbers of corrections to undo, or "all".
     """
+    from scorewright.ingest.corrections.change import change_corrections
+    from scorewright.ingest.corrections.effects import changed_pages, disturbed_bars
+    from scorewright.ingest.records.draft_record import holds_own_plan
+
     opened = Workdir.open(workdir)
     plan = plan_so_far(opened.path)
     change = change_corrections(opened, corrections or [], None if remove is None else str(remove), plan)

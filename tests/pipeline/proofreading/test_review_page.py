@@ -92,7 +92,10 @@ def test_text_of_the_score_stays_text(browser, work, tmp_path):
     document = changed(document, {8: {"doubt": MARKUP, "fl": f"D5/2.'{words}'!fermata!text'{words}'"}})
     browser.get(review(work, plan=saved(tmp_path, document), output_path=tmp_path / "page.html").output_path.as_uri())
     assert (browser.title, texts(browser, "h1")) == (f"Review of {MARKUP}", [MARKUP])
-    assert texts(browser, "#doubts li:last-child :is(b, .reason)") == [f"Bar 8, {MARKUP}", MARKUP]
+    assert texts(browser, "#doubts li:last-child b") == [f"Bar 8, {MARKUP}"]
+    reasons = texts(browser, "#doubts .reason")
+    assert MARKUP in reasons
+    assert any(f"the page has no “{words}”" in reason for reason in reasons)
     assert browser.execute_script("return [...document.images].map((image) => image.naturalWidth > 0)") == [True] * 6
     assert browser.get_log("browser") == []
 
