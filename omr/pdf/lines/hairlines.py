@@ -14,11 +14,28 @@ LEAST_HAIRLINES = 3
 
 def join_hairlines(paths: list[Path]) -> list[Path]:
     """The paths, with each bundle of hairlines as a filled shape of its own."""
-    return [joined for path in paths for joined in _joined(path)]
+    runs = split_runs(paths, lambda run, path: _continues(run[-1], path))
+    return [joined for run in runs for path in _as_one(run) for joined in _joined(path)]
+
+
+def _continues(earlier: Path, path: Path) -> bool:
+    """Some drivers stroke each hairline as a path of its own."""
+    return _is_hairline(earlier) and _is_hairline(path) and _lies_beside(earlier.contours[-1], path.contours[0])
+
+
+def _is_hairline(path: Path) -> bool:
+    return not path.filled and (path.pen or 0) <= THICKEST_HAIRLINE and bool(path.contours)
+
+
+def _as_one(run: list[Path]) -> list[Path]:
+    if len(run) < LEAST_HAIRLINES:
+        return run
+    contours = [contour for path in run for contour in path.contours]
+    return [replace(run[0], contours=contours, box=bounds([point for each in contours for point in each.points]))]
 
 
 def _joined(path: Path) -> Iterator[Path]:
-    if path.filled or (path.pen or 0) > THICKEST_HAIRLINE or len(path.contours) < LEAST_HAIRLINES:
+    if not _is_hairline(path) or len(path.contours) < LEAST_HAIRLINES:
         yield path
         return
     runs = split_runs(path.contours, lambda run, contour: _lies_beside(run[-1], contour))

@@ -43,7 +43,13 @@ def percussion_staves(
         stands_alone = len(lines) == 1 and max(reaches) < MOST_TICK_SP * space
         if not ruled or stands_alone or any(abs(staff.left - first.left) < space for staff in ruled):
             found.append(Staff(first.left, first.right, first.y, last.y, len(lines), space))
-    return found
+    # Lines that crowd one another are pieces of something else, such as a staff that was not recognised.
+    return [staff for staff in found if not any(other is not staff and _crowd(staff, other) for other in found)]
+
+
+def _crowd(staff: Staff, other: Staff) -> bool:
+    apart = max(staff.top - other.bottom, other.top - staff.bottom)
+    return apart < LEAST_CLEARANCE_SP * staff.space and other.left < staff.right and staff.left < other.right
 
 
 def _may_be_line(row: Row, ruled: Sequence[Staff], space: float) -> bool:
