@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from scorewright.core.notation.time import WHOLE, Ticks
-from scorewright.omr.assemble.common.model import Chord, PrintedBar, System, is_compound
+from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, System, is_compound
 from scorewright.omr.assemble.notes.slashes import time_beat_slashes
 from scorewright.omr.assemble.rhythm.bar_rhythm import (
     PLAIN,
@@ -68,7 +68,10 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
         if free.length and not is_slip and free.cost + (0.2 if is_expected else irregular) < best.cost:
             best = free
     if best.cost > 2:
-        best = _with_small_notes_timed(bar, best)
+        return _with_small_notes_timed(bar, best, best.cost - 1)
+    if is_exact and best.length < full:
+        # A bar that its small notes fill exactly is not a short one with grace notes.
+        return _with_small_notes_timed(bar, best, PLAIN)
     return best
 
 
@@ -83,15 +86,15 @@ def _solve_short(bar: PrintedBar, players: list[list[Chord]]) -> Solution:
     return min(free, solve(players, min(ends)), key=lambda solution: solution.cost)
 
 
-def _with_small_notes_timed(bar: PrintedBar, best: Solution) -> Solution:
-    """Try the small notes both as grace notes and as notes that take time, and return the better solution."""
+def _with_small_notes_timed(bar: PrintedBar, best: Solution, cost_limit: Cost) -> Solution:
+    """Try the small notes both as grace notes and as notes that take time. Without a cheap solution, `best` stays."""
     small = {chord: chord.grace for chord in bar.chords if chord.is_small and chord.grace != "slash"}
     for grace in ("", "grace"):
         if any(was != grace for was in small.values()):
             for chord in small:
                 chord.grace = "grace" if grace else ""
             players = players_of(bar)
-            if players and (other := solve(players, bar.metre.length or None)).cost < best.cost - 1:
+            if players and (other := solve(players, bar.metre.length or None)).cost < cost_limit:
                 return other
     for chord, was in small.items():
         chord.grace = was

@@ -12,6 +12,8 @@ _JAZZ_CORD = {"!": "♭", '"': "♮", "#": "♯", "<": "(", ">": ")", "@": "Δ",
 _LILYJAZZ = {"<": "♯", ">": "♭", "@": "ø", "^": "Δ", "[": "(", "]": ")"}
 _MUSEJAZZ_SIGNS = "ma mi 11 13 dim sus + ° ♭ ♯ Δ add add11 sus4 ° ø 0 1 2 3 4 5 6 7 8 9"
 _MUSEJAZZ = {chr(0xE180 + n): text for n, text in enumerate(_MUSEJAZZ_SIGNS.split())}
+# The accidentals of a root, in MuseScore 1's font.
+_MUSEJAZZ |= {"\ue10c": "♯", "\ue10d": "♭"}
 # These fonts are for chords alone, so a code that is not in their table, and is no letter or figure, is unread.
 _CHORD_FONTS = (
     (re.compile(r"lilyjazz-?chord", re.IGNORECASE), _LILYJAZZ | {"°": "°"}),

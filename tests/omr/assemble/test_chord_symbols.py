@@ -135,6 +135,7 @@ def test_an_unread_glyph_in_a_chord_is_a_doubt(pages):
         ("RepriseChordsStd", "\uf047\uf093\uf034", "Gsus4"),
         ("TT1A2t00", "B¨‹7", "B♭m7"),
         ("OpusChords", "C7å", "C7\ufffd"),
+        ("MuseJazzMedium", "E\ue10d\ue184/F\ue10c", "E♭dim/F♯"),
         ("JazzCord", "B!@7", "B♭Δ7"),
         ("lilyjazz-chord", "F<@", "F♯ø"),
         ("Times", "©2020 ABBA Music", "©2020 ABBA Music"),

@@ -30,6 +30,12 @@ PLANS = {
     "a bracket above": plan(SCALE, "3:2{G4/4 G4/8} A4/4 G4/2"),
     "small heads": plan("[A4!small D5]/2 [G4 E5!small]/4 C5", "[F4!small C5]/1"),
     "cue notes": plan(SCALE, {"s": ["cue{r/4 C5/4 D5/8 E5 F5/4}", "R"]}, "r/4 C5/2."),
+    "small notes beside full ones": plan(
+        SCALE,
+        {"s": "C5/4 D5 E5 r/8 D5/16!small F5!small", "barline": "double"},
+        SCALE,
+        "G4/8!small C5!small F5!small D5!small B4/4 A4",
+    ),
     "small notes": plan(SCALE, "r/4!small C5/4!small D5/8!small E5!small F5/4!small", "r/4 C5/2."),
 }
 GUESSED = plan(*({"s": ["E5/1", f"@{beat} G4/4"]} for beat in (2, 3)))
