@@ -64,8 +64,14 @@ def test_a_cancelled_build_ends_musescore_and_writes_nothing(tmp_path):
     }
 
     async def conversation(client):
-        await cancelled(client, "score_compile", build, held.started)
-        before = files_in(out)
+        before = {}
+
+        # Listed while the build stands still: after the cancel, its scratch folder vanishes under the listing.
+        async def started():
+            await held.started()
+            before.update(files_in(out))
+
+        await cancelled(client, "score_compile", build, started)
         await until(held.has_ended)
         held.let_go()
         await until_complete(client, "score_compile", build | {"output_path": str(tmp_path / "other.musicxml")})
