@@ -1,7 +1,8 @@
 """Doubts on notes that fit their bar but were detected with low confidence."""
 
 from scorewright.core.notation.time import beam_count, value_length
-from scorewright.omr.assemble.common.model import Chord, WorkingPage
+from scorewright.omr.assemble.common.model import Chord
+from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
 
 LEAST_HEAD, LEAST_ACCIDENTAL, LEAST_DOT, LEAST_HOOKS = 0.75, 0.85, 0.7, 0.8

@@ -3,7 +3,8 @@
 from math import log
 
 from scorewright.core.notation.time import beam_count
-from scorewright.omr.assemble.common.model import Chord, Cost, WorkingPage, cost_to_deny
+from scorewright.omr.assemble.common.model import Chord, Cost, cost_to_deny
+from scorewright.omr.assemble.common.working_page import WorkingPage
 
 # The costs of supposing something that the detector did not see.
 UNSEEN_DOT = 2.3
