@@ -13,6 +13,7 @@ from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word
 
 if TYPE_CHECKING:
     from scorewright.omr.assemble.common.working_page import WorkingPage
+    from scorewright.omr.assemble.rhythm.rivals import Rival
 
 # A penalty that ranks readings: lower is likelier.
 Cost = float
@@ -313,6 +314,9 @@ class PrintedBar:
     number: int = 0
     offset: Ticks = 0
     is_continued: bool = False
+    # On a scan, by row: what its player's reading cost, and the next reading that the search met, if any.
+    costs: dict[Row, Cost] = field(default_factory=dict)
+    rivals: dict[Row, "Rival"] = field(default_factory=dict, repr=False)
 
     @property
     def passes(self) -> int:

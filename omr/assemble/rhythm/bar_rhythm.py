@@ -7,6 +7,7 @@ from scorewright.core.score.model import Tuplet
 from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, TupletGuess
 from scorewright.omr.assemble.notes.alternatives import UNSEEN_DOT
 from scorewright.omr.assemble.notes.false_positives import SURE
+from scorewright.omr.assemble.rhythm.rivals import rivals_of
 from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, entry_misfit, search
 from scorewright.omr.model.plain_words import beats_in_bar
 
@@ -71,7 +72,7 @@ def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
     timings: list[Timing] = []
     waiting = []
     for chords in sorted(players, key=_voice_count):
-        timing = search(chords, length, columns, 1)
+        timing = search(chords, length, columns, 1 if chords[0].row.system.page.is_exact else NARROW)
         if timing.cost < PLAIN:
             columns.add(timing)
             timings.append(timing)
@@ -106,6 +107,9 @@ def adopt(bar: PrintedBar, solution: Solution) -> None:
     for timing in (timing for timing in solution.timings if timing.steps):
         if doubt := _doubt(bar, timing):
             bar.system.page.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
+        if not bar.system.page.is_exact:
+            bar.costs |= {step.chord.row: timing.cost for step in timing.steps}
+            bar.rivals |= rivals_of(timing)
         tuplets: dict[TupletGuess, Tuplet] = {}
         for step in timing.steps:
             _adopt_step(step, tuplets)

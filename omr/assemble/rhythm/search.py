@@ -7,6 +7,7 @@ disagrees with the page. Only the cheapest partial readings are kept.
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 from math import inf
 from operator import attrgetter
@@ -86,6 +87,8 @@ class Timing(NamedTuple):
     now_x: float
     # Added to the cost while searching, and no part of the result's.
     bias: Cost = 0
+    # Readings that lost to this one: how much more each costs, and its steps up to where the two agree again.
+    beaten: tuple[tuple[Cost, tuple[Step, ...], int], ...] = ()
 
     @property
     def end(self) -> Ticks:
@@ -161,11 +164,16 @@ def search(
             for later in _extend(timing, facts, length, triplets_first, ceiling):
                 ceiling = min(ceiling, later.rank + margin)
                 key = later.now, frozenset((v.chord, v.end, v.ratios, v.is_triplet) for v in later.voices)
-                if key not in best or later.rank < best[key].rank:
-                    best[key] = later
+                best[key] = _better(best[key], later) if key in best else later
         timings = sorted(best.values(), key=attrgetter("rank"))[:width]
         timings = [timing for timing in timings if timing.rank <= ceiling]
-    return min((t._replace(cost=t.cost + _ending_cost(t, length)) for t in timings), key=attrgetter("cost"))
+    return reduce(_better, (t._replace(cost=t.cost + _ending_cost(t, length), bias=0) for t in timings))
+
+
+def _better(one: Timing, other: Timing) -> Timing:
+    """The likelier of two readings of the same chords, which remembers the other."""
+    winner, loser = (other, one) if other.rank < one.rank else (one, other)
+    return winner._replace(beaten=(*winner.beaten, (loser.rank - winner.rank, loser.steps, len(winner.steps))))
 
 
 def _facts(chords: list[Chord], columns: Columns) -> list[_ChordFacts]:
@@ -265,9 +273,8 @@ def _extend(
                         added += _syncopation_cost(facts, onset, end, dots)
                     if added + bias <= allowed:
                         step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits, enters_alone)
-                        yield Timing(
-                            timing.cost + added, (*timing.steps, step), (*others, step), *now, timing.bias + bias
-                        )
+                        steps, voices = (*timing.steps, step), (*others, step)
+                        yield Timing(timing.cost + added, steps, voices, *now, timing.bias + bias, timing.beaten)
 
 
 def _overrun_cost(voice: Step | None, past_barline: Ticks, is_exact: bool) -> Cost:
