@@ -54,6 +54,7 @@ class Placement:
             page.is_scanned,
             list(map(box, page.unexplained)),
             list(map(box, page.covered)),
+            [Glyph(g.name, box(g.box), _share(g.confidence)) for g in page.faint],
         )
 
     def _staff(self, staff: Staff) -> Staff:

@@ -244,6 +244,8 @@ class PageSymbols:
     unexplained: list[Box] = field(default_factory=list)
     # Where the page draws a staff or a symbol, and something hides it.
     covered: list[Box] = field(default_factory=list)
+    # On a scan, the parts of notes that were detected and not believed. They only raise doubts.
+    faint: list[Glyph] = field(default_factory=list)
 
 
 def multirest_glyphs(count: int, x: float, top: float, middles: Iterable[float], space: float) -> list[Glyph]:

@@ -6,9 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scorewright.omr.model.symbols import CLEFS, FLAGS, HEADS, Box, PageSymbols, Point
+from scorewright.omr.model.grouping import ByPlace
+from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, FLAGS, HEADS, RESTS, Box, Glyph, PageSymbols, Point
 from scorewright.omr.scan.measuring.ink import DARK
-from scorewright.omr.scan.measuring.straighten import TracedStaff
+from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
+from scorewright.omr.scan.network.candidates import confidence
+from scorewright.omr.scan.network.detections import Detections
 
 Mask = NDArray[np.uint8]
 
@@ -30,6 +33,24 @@ THICKEST_LINE_SHARE = 2.0
 LEAST_SOLID_AREA, LEAST_SOLID_HEIGHT = 0.5, 0.75
 LEAST_SCRAWL_AREA, LEAST_SCRAWL_HEIGHT = 1.2, 1.5
 _SYMBOL, _BEAM = 1, 2
+LEAST_FAINT = 0.05
+# A detection this near to a symbol of its kind, across and down, is that symbol.
+SAME_SYMBOL_SP = (0.6, 0.4)
+_KINDS = {name: kind for kind in (HEADS, RESTS, ACCIDENTALS, CLEFS, ("dot",)) for name in kind}
+
+
+def find_faint(detections: Detections, staves: Sequence[TracedStaff], symbols: PageSymbols) -> list[Glyph]:
+    """The detected heads, rests, accidentals, clefs and dots that did not become symbols."""
+    kept, faint = ByPlace(symbols.glyphs, lambda glyph: glyph.box.x), []
+    across, down = SAME_SYMBOL_SP
+    for peak in detections.peaks["glyph"]:
+        if (kind := _KINDS.get(peak.name)) and (sure := confidence(peak)) > LEAST_FAINT:
+            x, y = peak.x, nearest_staff(staves, peak.x, peak.y).straightened(peak.x, peak.y)
+            near = (glyph.box for glyph in kept.between(x - across, x + across) if glyph.name in kind)
+            if not any(abs(box.y - y) < max(down, box.height / 3) for box in near):
+                box = Box(x - peak.width / 2, y - peak.height / 2, x + peak.width / 2, y + peak.height / 2)
+                faint.append(Glyph(peak.name, box, sure))
+    return faint
 
 
 def find_unexplained(image: np.ndarray, space: float, staves: Sequence[TracedStaff], symbols: PageSymbols) -> list[Box]:

@@ -41,6 +41,8 @@ class WorkingPage:
             Row(box(Box(s.left, s.top, s.right, s.bottom)), s.lines, s.space / self.scale) for s in page.staves
         ]
         self.glyphs = [Glyph(g.name, box(g.box), g.confidence, g.alternatives) for g in page.glyphs]
+        # Whatever becomes of them, and with those that were too faint to be read.
+        self.detected = [*self.glyphs, *(replace(g, box=box(g.box)) for g in page.faint)]
         self.words = [
             replace(w, box=box(w.box), baseline=w.baseline / self.scale, size=w.size / self.scale) for w in page.words
         ]
