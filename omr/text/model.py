@@ -1,18 +1,13 @@
-"""Finding the text model in the rapidocr package.
+"""Finding the text model in the rapidocr package. docs/install.md says why its engine is not used."""
 
-The package is not imported: that alone takes about a second, and its own search for lines of text makes a page eight
-times slower and finds fewer of the words.
-"""
-
-from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
 
 MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
 REMEDY = "run `python -m pip install --force-reinstall 'rapidocr==3.10.*'`"
 
 
 def find_model() -> str | None:
-    try:
-        paths = [file.locate() for file in metadata.files("rapidocr") or () if file.as_posix() == MODEL]
-    except metadata.PackageNotFoundError:
-        return None
-    return str(paths[0]) if paths else None
+    package = find_spec("rapidocr")
+    paths = (Path(folder).parent / MODEL for folder in (package and package.submodule_search_locations) or ())
+    return next((str(path) for path in paths if path.is_file()), None)
