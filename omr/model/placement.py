@@ -33,14 +33,8 @@ class Placement:
             height,
             float(page.unit / self.scale_y),
             [self._staff(staff) for staff in page.staves],
-            [
-                Glyph(g.name, box(g.box), _share(g.confidence), tuple((n, _share(c)) for n, c in g.alternatives))
-                for g in page.glyphs
-            ],
-            [
-                Stroke(at(s.start), at(s.end), size(s.width), bool(s.dashed), _share(s.confidence), s.hooks)
-                for s in page.strokes
-            ],
+            list(map(self._glyph, page.glyphs)),
+            [Stroke(at(s.start), at(s.end), size(s.width), bool(s.dashed), _share(s.confidence)) for s in page.strokes],
             [Beam(at(b.start), at(b.end), size(b.thickness), _share(b.confidence)) for b in page.beams],
             [Curve(at(c.start), at(c.middle), at(c.end), bool(c.dashed), _share(c.confidence)) for c in page.curves],
             [Hairpin(box(h.box), bool(h.grows), _share(h.narrow_end), _share(h.confidence)) for h in page.hairpins],
@@ -55,7 +49,12 @@ class Placement:
             list(map(box, page.unexplained)),
             list(map(box, page.covered)),
             [Glyph(g.name, box(g.box), _share(g.confidence)) for g in page.faint],
+            [replace(s, root=at(s.root), tip=at(s.tip), confidence=_share(s.confidence)) for s in page.stems],
         )
+
+    def _glyph(self, glyph: Glyph) -> Glyph:
+        others = tuple((name, _share(chance)) for name, chance in glyph.alternatives)
+        return Glyph(glyph.name, self.box(glyph.box), _share(glyph.confidence), others, glyph.step, glyph.stems)
 
     def _staff(self, staff: Staff) -> Staff:
         x, y = self._x, self._y

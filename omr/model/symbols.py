@@ -1,9 +1,9 @@
-"""The symbols on a page, by shape and position only, and their geometry. The assembler decides what they mean.
+"""The symbols on a page, the relations that a reader saw among them, and their geometry. The assembler gives meaning.
 
 Coordinates are of the upright page from its top left, in any one unit: PDF points, or pixels.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ NAMES |= {*FIGURES, *FINGERS, *STRINGS, UNREAD_FINGER}
 # Followed by one letter or several, as the font has them: dyn-p, dyn-m, dyn-sfz.
 DYNAMIC = "dyn-"
 UNKNOWN = "unknown"
+BEAM_PITCH_SP, FLAG_HEIGHT_SP = 0.6, 2.4
 
 
 class Box(NamedTuple):
@@ -135,6 +136,9 @@ class Glyph:
     confidence: float = 1.0
     # The other names that it may have, likeliest first, each with its confidence.
     alternatives: tuple[tuple[str, float], ...] = ()
+    # For a detected head: its lines and spaces above its staff's middle line, and its stems by index in the page's.
+    step: int | None = None
+    stems: tuple[int, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -150,8 +154,30 @@ class Stroke:
     width: float
     dashed: bool = False
     confidence: float = 1.0
-    # For a detected stem, the probabilities that it has no beam or flag, one, two and so on.
-    hooks: tuple[float, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Stem:
+    """A detected stem. An export's stems, beams and flags are given as they are drawn, and joined by the assembler."""
+
+    # Level with its furthest head, and its free end.
+    root: Point
+    tip: Point
+    confidence: float
+    # The probabilities that it has no beam or flag, one, two and so on.
+    hooks: tuple[float, ...]
+    # The index of the next stem on its beam.
+    beamed_to: int | None = None
+    is_slashed: bool = False
+
+    @property
+    def lean(self) -> int:
+        return 1 if self.tip.y < self.root.y else -1
+
+    @property
+    def count(self) -> int:
+        """The likeliest number of beams or flags."""
+        return self.hooks.index(max(self.hooks))
 
 
 @dataclass(slots=True, eq=False)
@@ -246,6 +272,26 @@ class PageSymbols:
     covered: list[Box] = field(default_factory=list)
     # On a scan, the parts of notes that were detected and not believed. They only raise doubts.
     faint: list[Glyph] = field(default_factory=list)
+    # Heads refer to these by index, so none is ever removed. A stem with no head left means nothing.
+    stems: list[Stem] = field(default_factory=list)
+
+
+def beam_ink(stems: Sequence[Stem], space: float) -> Iterator[Beam]:
+    """Where the beams of detected stems lie: one bar for the whole stack between each two neighbours."""
+    for stem in stems:
+        if stem.beamed_to is not None:
+            later = stems[stem.beamed_to]
+            depth = (max(stem.count, later.count) - 1) * BEAM_PITCH_SP * space
+            start, end = (Point(each.tip.x, each.tip.y + each.lean * depth / 2) for each in (stem, later))
+            yield Beam(start, end, depth + space / 2)
+
+
+def flag_ink(stems: Sequence[Stem], space: float) -> Iterator[Glyph]:
+    beamed = {stem.beamed_to for stem in stems}
+    for number, stem in enumerate(stems):
+        if stem.count and stem.beamed_to is None and number not in beamed:
+            corner = Point(stem.tip.x + space, stem.tip.y + stem.lean * FLAG_HEIGHT_SP * space)
+            yield Glyph(f"flag-{stem.count}", spanning(stem.tip, corner), max(stem.hooks))
 
 
 def multirest_glyphs(count: int, x: float, top: float, middles: Iterable[float], space: float) -> list[Glyph]:

@@ -10,7 +10,7 @@ from scorewright.core.score.model import Score
 from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.preparing.overlays import BLUE, GREEN, MAGENTA, ORANGE, PURPLE, RED, TEAL, Overlay, is_wanted
 from scorewright.ingest.records.workdir import Workdir
-from scorewright.omr.model.symbols import UNKNOWN, PageSymbols
+from scorewright.omr.model.symbols import UNKNOWN, PageSymbols, beam_ink
 
 if TYPE_CHECKING:
     from scorewright.omr.scan.network.detections import Detections
@@ -41,7 +41,9 @@ def draw_symbols(workdir: Workdir, symbols: PageSymbols) -> None:
         overlay.box(TEAL, (staff.left, staff.top, staff.right, staff.bottom))
     for stroke in symbols.strokes:
         overlay.pen.line([stroke.start, stroke.end], BLUE, max(2, round(stroke.width)))
-    for beam in symbols.beams:
+    for stem in symbols.stems:
+        overlay.pen.line([stem.root, stem.tip], BLUE, 2)
+    for beam in (*symbols.beams, *beam_ink(symbols.stems, symbols.staves[0].space if symbols.staves else 1)):
         overlay.pen.line([beam.start, beam.end], ORANGE, 4)
     for curve in symbols.curves:
         overlay.pen.line([curve.start, curve.middle, curve.end], GREEN, 3)

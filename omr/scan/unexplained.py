@@ -7,7 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scorewright.omr.model.grouping import ByPlace
-from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, FLAGS, HEADS, RESTS, Box, Glyph, PageSymbols, Point
+from scorewright.omr.model.symbols import (
+    ACCIDENTALS,
+    CLEFS,
+    FLAGS,
+    HEADS,
+    RESTS,
+    Box,
+    Glyph,
+    PageSymbols,
+    Point,
+    beam_ink,
+    flag_ink,
+)
 from scorewright.omr.scan.measuring.ink import DARK
 from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
 from scorewright.omr.scan.network.candidates import confidence
@@ -122,19 +134,21 @@ def _explained(symbols: PageSymbols, shape: tuple[int, ...]) -> Mask:
     def trace(points: Sequence[Point], half_width: float, value: int = _SYMBOL) -> None:
         cv2.polylines(mask, [_pixels(points)], False, (value,), max(round(2 * half_width * PIXELS_A_SPACE), 1))
 
-    for glyph in symbols.glyphs:
+    for glyph in (*symbols.glyphs, *flag_ink(symbols.stems, 1)):
         if glyph.confidence >= LEAST_CONFIDENCE or glyph.name in (*HEADS, *FLAGS):
             fill(glyph.box, LARGE_GLYPH_SLACK_SP if glyph.name in (*CLEFS, *FLAGS) else GLYPH_SLACK_SP)
     for box in (*(word.box for word in symbols.words), *(hairpin.box for hairpin in symbols.hairpins)):
         fill(box, GLYPH_SLACK_SP)
     for stroke in symbols.strokes:
         trace([stroke.start, stroke.end], stroke.width / 2 + LINE_SLACK_SP)
+    for stem in symbols.stems:
+        trace([stem.root, stem.tip], LINE_SLACK_SP)
     shares = np.linspace(0, 1, 12)[:, None]
     for curve in symbols.curves:
         start, middle, end = np.array([curve.start, curve.middle, curve.end])
         arc = start + shares * (end - start) + 4 * shares * (1 - shares) * (middle - (start + end) / 2)
         trace([Point(*point) for point in arc], CURVE_SLACK_SP)
-    for beam in symbols.beams:
+    for beam in (*symbols.beams, *beam_ink(symbols.stems, 1)):
         trace([beam.start, beam.end], beam.thickness / 2 + BEAM_SLACK_SP, _BEAM)
     return mask
 

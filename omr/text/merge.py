@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.performance_words import is_direction
-from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, HEADS, Box, Glyph, PageSymbols, Word, grown
+from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, Box, Glyph, PageSymbols, Word, grown
 from scorewright.omr.text.spelling import as_part_name, count_letters, width_of
 from scorewright.omr.text.syllables import split_syllables
 
@@ -62,14 +62,8 @@ def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
 
 def _sure_notes(symbols: PageSymbols) -> set[Glyph]:
     """The confidently detected heads with stems, and their accidentals. No letter is mistaken for these."""
-    stems = [each for each in symbols.strokes if each.hooks and each.confidence > SURE]
     sure = [glyph for glyph in symbols.glyphs if glyph.confidence > SURE]
-
-    def is_stemmed(box: Box) -> bool:
-        level = (stem for stem in stems if stem.start.y < box.bottom and box.top < stem.end.y)
-        return any(abs(stem.start.x - box.x) < 0.6 * box.width for stem in level)
-
-    heads = {glyph for glyph in sure if glyph.name in HEADS and is_stemmed(glyph.box)}
+    heads = {glyph for glyph in sure if any(symbols.stems[n].confidence > SURE for n in glyph.stems)}
 
     def is_before_a_head(box: Box) -> bool:
         return any(0 < head.box.x - box.x < 2 * head.box.width and box.top < head.box.y < box.bottom for head in heads)

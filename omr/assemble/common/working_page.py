@@ -40,9 +40,10 @@ class WorkingPage:
         self.rows = [
             Row(box(Box(s.left, s.top, s.right, s.bottom)), s.lines, s.space / self.scale) for s in page.staves
         ]
-        self.glyphs = [Glyph(g.name, box(g.box), g.confidence, g.alternatives) for g in page.glyphs]
+        self.glyphs = [Glyph(g.name, box(g.box), g.confidence, g.alternatives, g.step, g.stems) for g in page.glyphs]
         # Whatever becomes of them, and with those that were too faint to be read.
         self.detected = [*self.glyphs, *(replace(g, box=box(g.box)) for g in page.faint)]
+        self.stems = [replace(stem, root=point(stem.root), tip=point(stem.tip)) for stem in page.stems]
         self.words = [
             replace(w, box=box(w.box), baseline=w.baseline / self.scale, size=w.size / self.scale) for w in page.words
         ]
@@ -67,7 +68,7 @@ class WorkingPage:
             if abs(start.x - end.x) < min(MAX_UPRIGHT_SLANT, abs(start.y - end.y)):
                 top, bottom = sorted((start.y, end.y))
                 x = (start.x + end.x) / 2
-                self.uprights.append(Upright(x, top, bottom, width, stroke.dashed, stroke.confidence, stroke.hooks))
+                self.uprights.append(Upright(x, top, bottom, width, stroke.dashed, stroke.confidence))
             else:
                 self.lines.append(Stroke(min(start, end), max(start, end), width, stroke.dashed))
         self.systems: list[System] = []

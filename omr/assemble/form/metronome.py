@@ -160,7 +160,7 @@ def _sign(page: WorkingPage, glyph: Glyph, host: Word, near: list[Glyph]) -> tup
         return {"dot": ".", UNKNOWN: _UNREAD, "paren-left": "(", "paren-right": ")"}.get(name, ""), [glyph]
     row = page.nearest_row(box.x, box.y)
     is_on_ledger = any(s.start.x < box.left and box.right < s.end.x < box.right + 1 for s in _lines_by(page, box))
-    if row.distance(box.y) < 1.25 or is_on_ledger:
+    if row.distance(box.y) < 1.25 or is_on_ledger or glyph.step is not None:
         return "", []
     flags = [flag for flag in near if flag.name in FLAGS and abs(flag.box.left - box.right) < 0.4]
     if name != "head-black":

@@ -21,6 +21,30 @@ MAX_BEAM_THICKNESS = 1.15
 
 def read_stems(page: WorkingPage, chords: list[Chord]) -> None:
     stemmed = ByPlace((chord for chord in chords if chord.stem and not chord.borrows_stem), _stem_x)
+    if page.stems:
+        _count_detected_hooks(stemmed.items)
+    else:
+        _count_drawn_hooks(page, stemmed)
+    by_x = ByPlace(chords, lambda chord: chord.x)
+    page.beams = [b for b in page.beams if b.thickness > MAX_BEAM_THICKNESS or not _floating_tremolo(b, by_x)]
+    _tremolo_glyphs(page, by_x)
+    _slashes(page, stemmed)
+
+
+def _count_detected_hooks(chords: list[Chord]) -> None:
+    for chord in chords:
+        assert chord.stem
+        hooks = chord.stem.hooks
+        count = hooks.index(max(hooks))
+        chord.beam = chord.beam if len(chord.beam) > 1 else []
+        chord.grace = chord.grace if chord.is_small else ""
+        if count and (chord.beam or chord.value != "2"):
+            _shorten(chord, count)
+            chord.confidence = hooks[count]
+
+
+def _count_drawn_hooks(page: WorkingPage, stemmed: ByPlace[Chord]) -> None:
+    """Find the beams and flags that touch each stem. Beams that touch none stay on the page."""
     crossing: dict[Chord, list[Beam]] = defaultdict(list)
     strokes: dict[Chord, int] = defaultdict(int)
     loose = []
@@ -45,14 +69,9 @@ def read_stems(page: WorkingPage, chords: list[Chord]) -> None:
     for chord in stemmed.items:
         if count := min(len(own.get(chord, ())) or hooks.get(chord, 0), MAX_BEAMS):
             _shorten(chord, count)
-        if own.get(chord):
-            chord.confidence = own[chord][-1].confidence
     for chord, count in strokes.items():
         chord.marks.append(Mark("trem", str(min(count, 8))))
-    by_x = ByPlace(chords, lambda chord: chord.x)
-    page.beams = [beam for beam in loose if beam.thickness > MAX_BEAM_THICKNESS or not _floating_tremolo(beam, by_x)]
-    _tremolo_glyphs(page, by_x)
-    _slashes(page, stemmed)
+    page.beams = loose
 
 
 def _stem_x(chord: Chord) -> float:

@@ -9,7 +9,7 @@ from scorewright.omr.assemble.common.model import Chord, Head, Upright
 from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.notes.sizes import mark_small_notes
 from scorewright.omr.model.grouping import ByPlace, clusters
-from scorewright.omr.model.symbols import Beam, height_at, union
+from scorewright.omr.model.symbols import Beam, Stem, height_at, union
 
 MAX_STEM_WIDTH = 0.28
 MIN_STEM_LENGTH = 1.1
@@ -35,8 +35,33 @@ class _Touch(NamedTuple):
 
 
 def gather_chords(page: WorkingPage, heads: list[Head]) -> list[Chord]:
-    if page.is_exact:
-        page.uprights = [_reaching_its_beam(upright, page.beams, heads) for upright in page.uprights]
+    chords = _on_detected_stems(page.stems, heads) if page.stems else _on_drawn_stems(page, heads)
+    on_stems = {head.glyph for chord in chords for head in chord.heads}
+    chords += _stemless([head for head in heads if head.glyph not in on_stems])
+    mark_small_notes(chords)
+    return chords
+
+
+def _on_detected_stems(stems: list[Stem], heads: list[Head]) -> list[Chord]:
+    touches: dict[int, list[_Touch]] = defaultdict(list)
+    for head in heads:
+        for n, index in enumerate(head.glyph.stems):
+            side = 1 if head.box.x < stems[index].root.x else -1
+            touches[index].append(_Touch(replace(head, marks=[]) if n else head, side, 0))
+    chords, beams = [], dict[int | None, list[Chord]]()
+    for index, stem in enumerate(stems):
+        beam = beams[stem.beamed_to] = beams.pop(index, [])
+        if own := touches.get(index):
+            top, bottom = sorted((stem.root.y, stem.tip.y))
+            upright = Upright(stem.root.x, top, bottom, 0, False, stem.confidence, stem.hooks)
+            chords += (found := _chords(upright, stem.lean, own))
+            found[0].beam, found[0].grace = beam, "slash" if stem.is_slashed else ""
+            beam.append(found[0])
+    return chords
+
+
+def _on_drawn_stems(page: WorkingPage, heads: list[Head]) -> list[Chord]:
+    page.uprights = [_reaching_its_beam(upright, page.beams, heads) for upright in page.uprights]
     thin = (u for u in page.uprights if u.width < MAX_STEM_WIDTH and not u.dashed)
     stemmed = ByPlace((head for head in heads if head.glyph.name != "head-whole"), lambda head: head.box.x)
     stems: dict[Upright, tuple[int, list[_Touch]]] = {}
@@ -47,11 +72,7 @@ def gather_chords(page: WorkingPage, heads: list[Head]) -> list[Chord]:
             stems[stem] = lean, touches
             used.update(pieces)
     page.uprights = [upright for upright in page.uprights if upright not in used]
-    chords = [chord for stem, own in _assign_heads(stems).items() for chord in _chords(stem, stems[stem][0], own)]
-    on_stems = {head.glyph for chord in chords for head in chord.heads}
-    chords += _stemless([head for head in heads if head.glyph not in on_stems])
-    mark_small_notes(chords)
-    return chords
+    return [chord for stem, own in _assign_heads(stems).items() for chord in _chords(stem, stems[stem][0], own)]
 
 
 def _reaching_its_beam(stub: Upright, beams: list[Beam], heads: list[Head]) -> Upright:

@@ -3,7 +3,20 @@
 from scorewright.omr.assemble.common.model import Row
 from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.grouping import ByPlace
-from scorewright.omr.model.symbols import ACCIDENTALS, CLEFS, DYNAMIC, FLAGS, HEADS, RESTS, Box, Glyph, Word, height_at
+from scorewright.omr.model.symbols import (
+    ACCIDENTALS,
+    CLEFS,
+    DYNAMIC,
+    FLAGS,
+    HEADS,
+    RESTS,
+    Box,
+    Glyph,
+    Word,
+    beam_ink,
+    flag_ink,
+    height_at,
+)
 
 # A glyph that lies on another symbol's ink is kept only above this confidence.
 SURE = 0.85
@@ -18,14 +31,14 @@ _DYNAMIC_LETTERS = set("pmfszr.")
 
 
 def filter_false_positives(page: WorkingPage) -> None:
-    beams = ByPlace(page.beams, lambda beam: beam.start.y)
+    beams = ByPlace((*page.beams, *beam_ink(page.stems, 1)), lambda beam: beam.start.y)
     words = ByPlace(filter(_is_text, page.words), lambda word: word.box.y)
-    glyphs = ByPlace(page.glyphs, lambda glyph: glyph.box.x)
+    glyphs = ByPlace((*page.glyphs, *flag_ink(page.stems, 1)), lambda glyph: glyph.box.x)
     openings = _opening_clefs(page)
 
     def is_false(glyph: Glyph) -> bool:
         name, box = glyph.name, glyph.box
-        if name in ("brace", "bracket") or name.startswith("flag-") or glyph in openings:
+        if name in ("brace", "bracket") or glyph in openings:
             return False
         if any(_holds(clef.box._replace(left=clef.box.left - 2), box, 0.1) for clef in openings):
             return name != "digit-8" and not _is_in_key(glyph, openings)
@@ -40,8 +53,8 @@ def filter_false_positives(page: WorkingPage) -> None:
         return name not in ACCIDENTALS and is_on_beam(box)
 
     def is_on_beam(box: Box) -> bool:
-        near = (beam for beam in beams.between(box.y - 6, box.y + 6) if beam.start.x + 0.2 < box.x < beam.end.x - 0.2)
-        return any(abs(height_at(beam.start, beam.end, box.x) - box.y) < 0.45 for beam in near)
+        near = (beam for beam in beams.between(box.y - 6, box.y + 6) if beam.start.x < box.x < beam.end.x)
+        return any(abs(height_at(beam.start, beam.end, box.x) - box.y) < beam.thickness / 2 + 0.2 for beam in near)
 
     page.use([glyph for glyph in page.glyphs if is_false(glyph)])
     figures = (word for word in page.words if word.text.isdecimal() or word.text == "8va")

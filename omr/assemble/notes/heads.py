@@ -1,4 +1,4 @@
-"""The staff and step of each notehead, by its printed ledger lines."""
+"""The staff and step of each notehead: as detected, or by its drawn ledger lines."""
 
 from scorewright.omr.assemble.common.model import Head, Row
 from scorewright.omr.assemble.common.working_page import WorkingPage
@@ -24,6 +24,10 @@ def place_heads(page: WorkingPage) -> list[Head]:
             continue
         if _is_in_metronome_mark(page, glyph):
             page.glyphs.append(glyph)
+            continue
+        if glyph.step is not None:
+            misses = {row: abs(row.step_at(y) - glyph.step) for row in page.rows_around(x, y) if row}
+            heads.append(Head(glyph, min(misses, key=misses.__getitem__), glyph.step))
             continue
         found = [fit for row in page.rows_around(x, y) if row and (fit := _fit_by_ledgers(glyph, row, ledgers))]
         if found:
