@@ -17,11 +17,14 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import import_module
 from pathlib import Path
-from queue import Empty, LifoQueue, SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import IO, Any, Self
 
 from scorewright.core.errors import ScorewrightError
@@ -47,6 +50,7 @@ _PAGE_ENVIRONMENT = {
 
 _log = logging.getLogger(__name__)
 _Process = subprocess.Popen[bytes]
+_shared: ContextVar["Workers | None"] = ContextVar("page_workers", default=None)
 
 
 class WorkerError(ScorewrightError):
@@ -80,10 +84,12 @@ class Workers:
         self._count, self._seconds, self._whole_scores = count or min(cores, MAX_WORKERS), seconds, whole_scores
         self._verbose_folder = verbose_folder()
         self._threads = ThreadPoolExecutor(self._count)
-        self._idle: LifoQueue[_Process] = LifoQueue()
+        # The last one has imported the most, and is taken first.
+        self._idle: deque[_Process] = deque()
         self._alive: set[_Process] = set()
         self._starting = threading.Lock()
         self._closed = False
+        self._to_import: list[str] = []
 
     def __enter__(self) -> Self:
         return self
@@ -97,10 +103,14 @@ class Workers:
         for process in list(self._alive):
             self._release(process)
 
-    def preload(self, module: str, workers: int) -> None:
-        """Have up to so many workers import `module` while the caller does other things."""
-        for _ in range(min(workers, self._count)):
-            self._threads.submit(self._call, f"{__name__}:_import", (module,))
+    def preload(self, workers: int, *modules: str) -> None:
+        """Start workers until there are so many. They import `modules` while the caller does other things."""
+        for _ in range(min(workers, self._count) - len(self._alive)):
+            self._idle.appendleft(self._start(*modules))
+
+    def import_while_waiting(self, *modules: str) -> None:
+        """Have the caller import what it needs later, while it waits for calls to end."""
+        self._to_import += modules
 
     def run(self, function: str, calls: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, Future[Any]]]:
         """Start the calls in order, and yield each one's index and outcome as it ends."""
@@ -110,6 +120,8 @@ class Workers:
         for future in waiting:
             future.add_done_callback(ended.put)
         while waiting:
+            while self._to_import and ended.empty():
+                import_module(self._to_import.pop(0))
             try:
                 future = ended.get(timeout=CANCEL_POLL_S)
             except Empty:
@@ -138,7 +150,7 @@ class Workers:
         seconds = time.monotonic() - started
         is_late = seconds >= self._seconds
         if answer and not is_late and not self._whole_scores:
-            self._idle.put(process)
+            self._idle.append(process)
         else:
             self._end(process)
             self._release(process)
@@ -154,13 +166,16 @@ class Workers:
         return result
 
     def _take(self) -> _Process:
-        with suppress(Empty):
-            return self._idle.get_nowait()
+        with suppress(IndexError):
+            return self._idle.pop()
+        return self._start()
+
+    def _start(self, *modules: str) -> _Process:
         with self._starting:
             if self._closed:
                 raise Cancelled
             process = subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
+                [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()", *modules],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=None if self._verbose_folder else subprocess.DEVNULL,
@@ -191,14 +206,24 @@ class Workers:
         self._alive.discard(process)
 
 
+@contextmanager
+def page_workers() -> Iterator[Workers]:
+    """The pool of an enclosing block, or a new one. Steps that share a pool import their libraries once."""
+    if workers := _shared.get():
+        yield workers
+        return
+    with Workers() as workers:
+        token = _shared.set(workers)
+        try:
+            yield workers
+        finally:
+            _shared.reset(token)
+
+
 def _close(pipe: IO[bytes] | None) -> None:
     assert pipe
     with suppress(OSError):
         pipe.close()
-
-
-def _import(module: str) -> None:
-    __import__(module)
 
 
 def _serve() -> None:
@@ -215,6 +240,10 @@ def _serve() -> None:
     requests: SimpleQueue[bytes] = SimpleQueue()
     cancel = threading.Event()
     threading.Thread(target=_listen, args=(lifeline, requests, cancel), daemon=True).start()
+    # A call that needs a broken module reports it.
+    with suppress(Exception):
+        for module in sys.argv[1:]:
+            import_module(module)
     with suppress(Cancelled, BrokenPipeError), cancelled_by(cancel), answers:
         while request := requests.get():
             pickle.dump(_answer(*pickle.loads(request)), answers)

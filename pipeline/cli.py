@@ -4,7 +4,8 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import takewhile
 
@@ -14,6 +15,7 @@ from scorewright.pipeline.registry import GROUPS, OPERATIONS, OTHER_NAMES
 
 _BY_COMMAND = {operation.command: operation for operation in OPERATIONS if operation.command}
 _COMMANDS = (*_BY_COMMAND, "mcp")
+_TAKING_PAGES = ("transcribe", "draft", "prepare")
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
@@ -62,14 +64,29 @@ def _run(words: list[str]) -> ScorewrightError | None:
         guess = "".join(f"did you mean {close}? " for close in get_close_matches(name, _COMMANDS, n=1))
         raise UsageError(f"there is no command {name!r}; {guess}`pipeline --help` lists them")
     else:
-        from scorewright.pipeline.command_line.commands import run_function, run_operation
+        with _head_start(name, rest):
+            from scorewright.pipeline.command_line.commands import run_function, run_operation
 
-        if name != "mcp":
-            return run_operation(_BY_COMMAND[name], rest)
+            if name != "mcp":
+                return run_operation(_BY_COMMAND[name], rest)
         from scorewright.pipeline.serving.server import serve
 
         run_function(serve, name, rest)
     return None
+
+
+@contextmanager
+def _head_start(command: str, words: list[str]) -> Iterator[None]:
+    """A command that takes pages has a worker load its libraries while this process loads its own."""
+    # A worker's log is set up when it starts, and `--verbose` has not been read yet.
+    if command not in _TAKING_PAGES or {"--help", "--verbose"}.intersection(words):
+        yield
+        return
+    from scorewright.core.workers import page_workers
+
+    with page_workers() as workers:
+        workers.preload(1, "scorewright.ingest.sources.pdf", "scorewright.ingest.preparing.page")
+        yield
 
 
 def _help() -> str:

@@ -46,6 +46,8 @@ def install_package(*, for_tests: bool) -> None:
     requirement = ".[test]" if for_tests else "."
     if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", requirement):
         sys.exit("pip could not install the package; mend what it reports above, then run this again")
+    # pip compiles no editable source, and where Python may not write bytecode every command would do it again.
+    succeeds(PYTHON, "-m", "compileall", "-q", "core", "editor", "ingest", "omr", "pipeline", "plugin", quiet=True)
     for stamp in stamps:
         stamp.write_text(fingerprint)
 

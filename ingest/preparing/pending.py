@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from filelock import FileLock
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
 from scorewright.core.storage.files import hidden_folder
-from scorewright.core.workers import WorkerError, Workers, describe_failure
+from scorewright.core.workers import WorkerError, describe_failure, page_workers
 from scorewright.ingest.records.manifest import Manifest, Page, Source, read_manifest, write_manifest
 from scorewright.ingest.sources.files import PasswordError
 
@@ -37,7 +37,7 @@ def manifest_lock(folder: Path) -> AbstractContextManager[object]:
     return FileLock(hidden_folder(folder) / "manifest.lock")
 
 
-def prepare_pending(folder: Path, manifest: Manifest, pages: list[Page], workers: Workers | None = None) -> Manifest:
+def prepare_pending(folder: Path, manifest: Manifest, pages: list[Page]) -> Manifest:
     """Prepare `pages`, and return the manifest as it then stands on disk."""
     sources = {source.original: source for source in manifest.sources}
     calls = []
@@ -53,7 +53,7 @@ def prepare_pending(folder: Path, manifest: Manifest, pages: list[Page], workers
     next_save = time.monotonic() + SAVE_EVERY_SECONDS
     report_progress(0, len(pages), "preparing pages")
     try:
-        with nullcontext(workers) if workers else Workers() as pool:
+        with page_workers() as pool:
             outcomes = pool.run(f"{PAGE_MODULE}:prepare_source_page", calls)
             for done, (index, outcome) in enumerate(outcomes, 1):
                 unsaved[pages[index].id] = _pages_of(outcome, pages[index])

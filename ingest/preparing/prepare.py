@@ -14,7 +14,7 @@ from scorewright.core.ranges import parse_ranges
 from scorewright.core.storage.documents import read_document_file
 from scorewright.core.storage.files import HIDDEN_FOLDER, hidden_folder, scratch_folder
 from scorewright.core.verbose import verbose_folder
-from scorewright.core.workers import Workers
+from scorewright.core.workers import Workers, page_workers
 from scorewright.ingest.preparing.inputs import Inputs, read_inputs
 from scorewright.ingest.preparing.originals import OccupiedError, store_with_copies
 from scorewright.ingest.preparing.pending import PAGE_MODULE, manifest_lock, prepare_pending, remember_password
@@ -58,7 +58,7 @@ def prepare_workdir(
 ) -> Prepared:
     """Prepare the pages of `paths` in `folder`. Given a working directory as its input, go on with that."""
     try:
-        with Workers() as workers:
+        with page_workers() as workers:
             run = _Run(workers, password, turn, probe)
             if len(paths) == 1 and is_workdir(given := paths[0].expanduser()):
                 if page_range or (folder and folder.expanduser().resolve() != given.resolve()):
@@ -68,7 +68,7 @@ def prepare_workdir(
                 return run.finish(given, read_manifest(given), {})
             files, ignored = list_inputs(paths)
             inputs = read_inputs(files, page_range, password, workers)
-            workers.preload(PAGE_MODULE, len(inputs.manifest.pages))
+            workers.preload(len(inputs.manifest.pages), PAGE_MODULE)
             folder = (folder or default_folder(paths[0])).expanduser()
             prepared = run.start(folder, inputs, keep_without_music=bool(page_range))
     except OSError as error:
@@ -129,7 +129,7 @@ class _Run:
             ready = {page.number for page in manifest.pages if page.state == "ready"}
             notes = self._remove_files(folder, [page for page in earlier.pages if page.number not in ready])
         pending = [page for page in manifest.pages if page.state == "pending"]
-        workdir = Workdir(folder, prepare_pending(folder, manifest, pending, self.workers))
+        workdir = Workdir(folder, prepare_pending(folder, manifest, pending))
         if verbose_folder():
             from scorewright.ingest.preparing.overlays import draw_prepared
 

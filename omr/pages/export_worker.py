@@ -24,14 +24,15 @@ def draws_music(folder: Path, page: Page, password: str | None) -> bool:
 
 def symbols_of(folder: Path, page: Page, password: str | None) -> PageSymbols | None:
     """In pixels of the clean page. None if the page must be read from its picture."""
-    from scorewright.omr.pdf.page import read_symbols
     from scorewright.omr.pdf.probe import has_drawn_music
 
     with _as_prepared(folder, page, password) as (shown, box):
-        if draws_more_than(shown, MAX_READ_AS_DRAWN):
-            return None
         # Reading a scanned page in full would encode its picture, for nothing.
-        found = read_symbols(shown, page.id) if not shown.get_images() or has_drawn_music(shown) else None
+        if draws_more_than(shown, MAX_READ_AS_DRAWN) or (shown.get_images() and not has_drawn_music(shown)):
+            return None
+        from scorewright.omr.pdf.page import read_symbols
+
+        found = read_symbols(shown, page.id)
     if found is None:
         return None
     placement = Placement(box.width / found.width, box.height / found.height, box.left, box.top)

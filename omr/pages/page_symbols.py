@@ -7,7 +7,7 @@ from typing import Any
 from scorewright.core.errors import InputError
 from scorewright.core.progress import report_progress
 from scorewright.core.verbose import verbose_folder
-from scorewright.core.workers import WorkerError, Workers, describe_failure
+from scorewright.core.workers import WorkerError, describe_failure, page_workers
 from scorewright.ingest.layout.model import Bar, System
 from scorewright.ingest.numbered.draft_systems import detected_piece
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
@@ -107,7 +107,7 @@ def _run(function: str, jobs: Sequence[_Job], workdir: Workdir, read: SymbolsRea
     if not todo:
         return
     report_progress(0, len(todo), "reading pages")
-    with Workers() as workers:
+    with page_workers() as workers:
         for done, (index, outcome) in enumerate(workers.run(function, [job.arguments for job in todo]), 1):
             job = todo[index]
             report_progress(done, len(todo), f"reading {job.page.origin}")

@@ -2,8 +2,6 @@
 
 from statistics import median
 
-from PIL import Image
-
 from scorewright.core.score.source_layout import MM_PER_INCH
 from scorewright.core.verbose import stage, verbose_folder
 from scorewright.ingest.layout.model import System
@@ -11,7 +9,6 @@ from scorewright.ingest.records.manifest import Page
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
-from scorewright.omr.pages.overlays import draw_detections
 from scorewright.omr.scan.network.detections import detect
 from scorewright.omr.scan.page import boxes_of, read_symbols
 from scorewright.omr.text.merge import add_numerals, add_words
@@ -28,6 +25,10 @@ def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbo
     with stage(f"page {page.id}: detecting"):
         detections = detect(image, staves)
     if verbose_folder():
+        from PIL import Image
+
+        from scorewright.omr.pages.overlays import draw_detections
+
         draw_detections(page.id, Image.fromarray(image), detections)
     with stage(f"page {page.id}: finding the symbols"):
         symbols = read_symbols(detections, image, systems, page.id, unit)

@@ -8,6 +8,7 @@ from typing import Literal
 from scorewright.core.errors import InputError, ProgramError, UsageError
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.verbose import stage, verbose_folder
+from scorewright.core.workers import page_workers
 from scorewright.ingest.numbered.numbering import read_piece
 from scorewright.ingest.preparing.prepare import default_folder, is_workdir
 from scorewright.ingest.records.workdir import Workdir
@@ -46,9 +47,11 @@ def store_draft(
     reader, names = _engine(engine, audiveris, page_timeout), instrument_names(instruments)
     for path in input_path[:1]:
         refuse_own_plan((output_dir or (path if is_workdir(path.expanduser()) else default_folder(path))).expanduser())
-    prepared = prepare_pages(input_path, output_dir, pages, password)
-    workdir = prepared.workdir
-    made = make_draft(workdir, reader, names)
+    with page_workers() as workers:
+        workers.import_while_waiting("scorewright.omr.assemble.piece", "scorewright.omr.verify.proofread")
+        prepared = prepare_pages(input_path, output_dir, pages, password)
+        workdir = prepared.workdir
+        made = make_draft(workdir, reader, names)
     if not made.is_stored:
         raise _refusal(workdir, engine, made.unread)
     if verbose_folder():

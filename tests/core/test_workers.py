@@ -11,7 +11,7 @@ import pytest
 
 from scorewright.core.progress import Cancelled, cancelled_by
 from scorewright.core.verbose import verbosely
-from scorewright.core.workers import WorkerError, WorkerLostError, Workers, describe_failure
+from scorewright.core.workers import WorkerError, WorkerLostError, Workers, describe_failure, page_workers
 
 
 def call(workers, function, *arguments):
@@ -24,6 +24,18 @@ def test_a_crash_costs_one_call():
         with pytest.raises(WorkerLostError, match="exited with code 1"):
             call(workers, "os:_exit", 1)
         assert call(workers, "os:getpid") != os.getpid()
+
+
+def test_steps_inside_one_block_share_a_worker_that_has_loaded_its_modules():
+    with page_workers() as outer:
+        outer.preload(1, "colorsys", "no_such_module")
+        with page_workers() as step:
+            worker = call(step, "os:getpid")
+            assert call(step, "sys:modules.__contains__", "colorsys")
+        with page_workers() as step:
+            assert call(step, "os:getpid") == worker
+    with page_workers() as later:
+        assert call(later, "os:getpid") != worker
 
 
 def test_a_hang_is_ended():

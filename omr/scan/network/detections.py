@@ -70,12 +70,16 @@ class Detections:
         """Sample a mask along a straight line: for each cell, its maximum within `slack` cells aside, from 0 to 1."""
         cells = self.masks[mask]
         across, down = end[0] - start[0], end[1] - start[1]
-        count = max(int(max(abs(across), abs(down)) * CELLS_A_SPACE), 2)
-        shares, aside = (np.arange(count) + 0.5) / count, np.arange(-slack, slack + 1)[:, None]
-        columns = ((start[0] + shares * across) * CELLS_A_SPACE).astype(int) + aside * (abs(down) > abs(across))
-        rows = ((start[1] + shares * down) * CELLS_A_SPACE).astype(int) + aside * (abs(down) <= abs(across))
-        found = cells[rows.clip(0, cells.shape[0] - 1), columns.clip(0, cells.shape[1] - 1)]
-        return np.asarray(found.max(axis=0) / 255)
+        shares, aside = _samples(max(int(max(abs(across), abs(down)) * CELLS_A_SPACE), 2), slack)
+        columns = ((start[0] + shares * across) * CELLS_A_SPACE).astype(int)
+        rows = ((start[1] + shares * down) * CELLS_A_SPACE).astype(int)
+        band = (rows, columns + aside) if abs(down) > abs(across) else (rows + aside, columns)
+        return np.asarray(cells.take(np.ravel_multi_index(band, cells.shape, mode="clip")).max(axis=0) / 255)
+
+
+@cache
+def _samples(count: int, slack: int) -> tuple[np.ndarray, np.ndarray]:
+    return (np.arange(count) + 0.5) / count, np.arange(-slack, slack + 1)[:, None]
 
 
 @cache
