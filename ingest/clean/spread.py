@@ -82,6 +82,10 @@ def _as_gutter(even: Gray, page: Levelled, paper: Box, samples: StaffSamples, x:
         return None
     is_full = heights.max() >= MIN_PAGE_HEIGHT * widths.max()
     has_margins = right[:, 0].min() - left[:, 0].max() >= TWO_MARGINS_SP * samples.space
+    # However little music they hold, facing pages are each higher than wide.
+    are_upright = paper[3] - paper[1] > max(x - paper[0], paper[2] - x)
     is_even = widths.min() >= PARTIAL_PAGE_SHARE * widths.max()
     is_central = abs((x - paper[0]) / (paper[2] - paper[0]) - 0.5) < MAX_OFF_CENTRE
-    return Gutter(x) if (is_full and (is_even or is_central)) or (has_margins and is_even and is_central) else None
+    if is_central:
+        return Gutter(x) if is_full or are_upright or (has_margins and is_even) else None
+    return Gutter(x) if is_full and is_even else None
