@@ -15,7 +15,8 @@ MAX_LETTER_GAP = 0.35
 BELOW_STAFF_BIAS = 1.5
 MAX_LINE_GAP = 2.5
 MAX_UNLABELLED_HEIGHT = 6
-LEAST_OCTAVE_SIGN = 0.65
+# Hardly any treble staff is lowered, or bass staff raised, so such a staff counts as this much further off.
+ODD_OCTAVE_CLEF = 6
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
 
 
@@ -71,7 +72,7 @@ def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
             line = line or (_line_from(page, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
-            if line and word.confidence < LEAST_OCTAVE_SIGN and line.end.x - line.start.x < 2 * MAX_LINE_GAP:
+            if line and word.confidence < SURE and line.end.x - line.start.x < 2 * MAX_LINE_GAP and not _has_hook(page, line):
                 # The other figures of a plate's number may pass for a few dashes.
                 line = None
             is_bar_number = word.box.left < system.header_right
@@ -129,7 +130,8 @@ def _octave_owner(page: WorkingPage, word: Word) -> tuple[Row, str]:
     elif below and (hook > 0 or is_silent_above):
         row = below
     else:
-        row = owner_of(page, box._replace(right=box.right + 4), -1.5)
+        sides = [(row, odd) for row, odd in ((below, "F"), (above, "G")) if row]
+        row = min(sides, key=lambda s: s[0].distance(box.y) + ODD_OCTAVE_CLEF * (s[0].clef_at(box.x).sign == s[1]))[0]
     size = re.findall(r"\d+", word.text)[0]
     return row, size + ("v" if size == "8" else "m") + ("a" if box.y < row.box.y else "b")
 
@@ -139,9 +141,11 @@ def _follows(box: Box, other: Box) -> bool:
 
 
 def _line_from(page: WorkingPage, box: Box) -> Stroke | None:
-    near = (s for s in page.lines if -0.5 < s.start.x - box.right < MAX_LINE_GAP and abs(s.start.y - s.end.y) < 0.1)
-    level = [s for s in near if box.top - 0.5 < s.start.y < box.bottom + 0.5 and (s.dashed or _has_hook(page, s))]
-    line = min(level, key=lambda line: line.start.x, default=None)
+    near = (s for s in page.lines if -0.5 < s.start.x - box.right < MAX_LINE_GAP)
+    beside = (s for s in near if box.top - 0.5 < s.start.y < box.bottom + 0.5)
+    # Engravers slope an octave line to follow its notes.
+    lines = [s for s in beside if s.dashed or (abs(s.start.y - s.end.y) < 0.1 and _has_hook(page, s))]
+    line = min(lines, key=lambda line: line.start.x, default=None)
     return None if line and not page.is_exact and _is_top_of_letters(page, line) else line
 
 
