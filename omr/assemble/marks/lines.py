@@ -72,7 +72,12 @@ def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
             line = line or (_line_from(page, suffixes[0].box) if suffixes else None)
             if line is None and ("8" not in word.text or (word.text.isdecimal() and not suffixes)):
                 continue
-            if line and word.confidence < SURE and line.end.x - line.start.x < 2 * MAX_LINE_GAP and not _has_hook(page, line):
+            if (
+                line
+                and word.confidence < SURE
+                and line.end.x - line.start.x < 2 * MAX_LINE_GAP
+                and not _has_hook(page, line)
+            ):
                 # The other figures of a plate's number may pass for a few dashes.
                 line = None
             is_bar_number = word.box.left < system.header_right
