@@ -16,6 +16,8 @@ CLEF_HEIGHT_FLOOR_SP = 0.5
 # A one-line staff's barline stands out at least this far on both sides.
 TICK_SP = 0.6
 INK = 190
+# Many books close a staff at both ends, so its ends decide only where the clefs say little.
+ENDS_SHARE = 0.2
 
 
 def upside_down_score(page: Gray, layout: PageLayout) -> float:
@@ -37,7 +39,7 @@ def upside_down_score(page: Gray, layout: PageLayout) -> float:
             ends.append(_margin_cover(page, staff, True) - _margin_cover(page, staff, False))
             if len(system.staves) == 1 or staff.lines == 1:
                 ends[-1] += _is_closed(page, staff, False) - _is_closed(page, staff, True)
-    return float(clefs + np.clip(np.mean(ends), -1, 1)) / 2
+    return float((1 - ENDS_SHARE) * clefs + ENDS_SHARE * np.clip(np.mean(ends), -1, 1))
 
 
 def _ink(page: Gray, staff: Staff, at_right: bool, span: tuple[float, float], overhang: float = 0) -> Mask:

@@ -16,6 +16,8 @@ WHOLE_LINE = 0.85
 BROKEN_LINE = 0.3
 WHOLE_CURVE = 0.8
 BRACE_REACH_SP = 4.0
+# A staff that starts nearer than this to the picture's edge may have lost the line that opens its system.
+THICKEST_LINE_SP = 0.2
 MIN_BORDER_DISTANCE_SP = 0.8
 # A bracket that touches the staff moves its left end this far from the line that opens the system.
 BRACKET_WIDTH_SP = 1.6
@@ -135,7 +137,8 @@ def _joined(gap: Gap, strokes: StrokeCache, bands: SystemBands) -> bool:
         return False
     agree, disagree = shared >= 1 and shared >= 2 * unshared, unshared >= 3 and unshared > 3 * shared
     curve = gap.winding_crossing(min(upper.left, lower.left), _free_margin(gap), 0.7)
-    if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or x < gap.space):
+    is_cut_off = x < THICKEST_LINE_SP * gap.space
+    if agree and (line >= BROKEN_LINE or curve >= WHOLE_CURVE or is_cut_off):
         return True
     # System dividers also fill a gap, so a curve alone may join only two staves.
     if level and curve >= WHOLE_CURVE and not disagree and len(bands.staves) == 1:

@@ -18,7 +18,7 @@ SAME_BARLINE_SP = 3.0
 def detected_piece(workdir: Path) -> Piece:
     """The corrected piece, without the systems that an earlier draft stored."""
     manifest = read_manifest(workdir)
-    corrected = _corrected_pages(workdir, manifest)
+    corrected = corrected_pages(workdir, manifest)
     manifest.pages = [page if page.id in corrected else _as_detected(page) for page in manifest.pages]
     return number_piece(manifest, read_corrections(workdir))
 
@@ -33,7 +33,7 @@ def store_draft_systems(workdir: Path, read: Mapping[str, list[System]], barless
 
     with manifest_lock(workdir):
         manifest = read_manifest(workdir)
-        corrected = _corrected_pages(workdir, manifest)
+        corrected = corrected_pages(workdir, manifest)
         pages = [page if page.id in corrected else updated(_as_detected(page)) for page in manifest.pages]
         if pages != manifest.pages:
             write_manifest(workdir, Manifest(manifest.sources, pages))
@@ -41,12 +41,12 @@ def store_draft_systems(workdir: Path, read: Mapping[str, list[System]], barless
 
 def piece_with_systems(workdir: Path, manifest: Manifest, read: Mapping[str, list[System]]) -> Piece:
     """The piece with these systems on the pages that nobody has corrected or drafted. Nothing is stored."""
-    corrected = _corrected_pages(workdir, manifest)
+    corrected = corrected_pages(workdir, manifest)
     pages = [p if p.id in corrected or p.detected else _with_systems(p, read.get(p.id)) for p in manifest.pages]
     return number_piece(Manifest(manifest.sources, pages), read_corrections(workdir))
 
 
-def _corrected_pages(workdir: Path, manifest: Manifest) -> set[str]:
+def corrected_pages(workdir: Path, manifest: Manifest) -> set[str]:
     edits = [edit for correction in read_corrections(workdir) for edit in correction.edits]
     keys = {edit.page for edit in edits if edit.action not in ("order", "kind", "parts", "movement")}
     return {page.id for page in number_piece(manifest, []).pages if page.key in keys}

@@ -27,6 +27,7 @@ from scorewright.omr.assemble.notes.rests import find_rests
 from scorewright.omr.assemble.notes.slashes import allow_any_beat, name_long_slashes
 from scorewright.omr.assemble.players.labels import read_labels
 from scorewright.omr.assemble.staves.barlines import cut_bars
+from scorewright.omr.assemble.staves.disputed_barlines import settle_barlines
 from scorewright.omr.assemble.staves.other_notation import NOT_READ, mark_other_notation, without_systems
 from scorewright.omr.assemble.staves.signs import read_clefs, read_metres
 from scorewright.omr.assemble.staves.systems import find_systems
@@ -71,6 +72,8 @@ def read_page(symbols: PageSymbols) -> WorkingPage:
     find_systems(page)
     mark_other_notation(page)
     page.other_notation = [s.box for s in page.systems if all(row.is_other_notation for row in s.rows)]
+    if not page.is_exact:
+        settle_barlines(page)
     for system in page.systems:
         system.header_right = max([system.box.left, *(x + 1.5 for row in system.rows for x, _ in row.clefs[:1])])
         cut_bars(page, system)

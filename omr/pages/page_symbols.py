@@ -9,7 +9,7 @@ from scorewright.core.progress import report_progress
 from scorewright.core.verbose import verbose_folder
 from scorewright.core.workers import WorkerError, describe_failure, page_workers
 from scorewright.ingest.layout.model import Bar, System
-from scorewright.ingest.numbered.draft_systems import detected_piece
+from scorewright.ingest.numbered.draft_systems import corrected_pages, detected_piece
 from scorewright.ingest.numbered.piece import PiecePage, PieceSystem
 from scorewright.ingest.preparing.pending import password_of
 from scorewright.ingest.records.manifest import Page
@@ -55,7 +55,8 @@ def symbols_of_pages(workdir: Workdir, pages: Iterable[PiecePage]) -> SymbolsRea
     if others := [page.id for page in chosen if page.kind in ("music", "unreadable") and page.id not in read.drawn]:
         # Not as an earlier draft left them, or each draft would have the pages read again.
         laid_out = [page for page in detected_piece(workdir.path).pages if page.id in others and page.systems]
-        scans = [_scan_job(workdir, page) for page in laid_out]
+        corrected = corrected_pages(workdir.path, workdir.manifest)
+        scans = [_scan_job(workdir, page, page.id in corrected) for page in laid_out]
         _run("scorewright.omr.pages.scan_worker:symbols_of", scans, workdir, read)
     follow_corrections(workdir.path, chosen, read.symbols)
     if verbose_folder():
@@ -79,12 +80,17 @@ def _export_job(workdir: Workdir, page: Page) -> _Job:
     return _Job(page, f"{page.id}.drawn", made_from, (workdir.path.absolute(), page, password_of(source)))
 
 
-def _scan_job(workdir: Workdir, page: PiecePage) -> _Job:
+def _scan_job(workdir: Workdir, page: PiecePage, is_corrected: bool) -> _Job:
     record = workdir.page(page.id)
     systems = [_as_laid_out(system) for system in page.systems]
-    made_from = symbol_store.fingerprint("scan", page.key, record.transform, record.width, record.height, systems)
+    made_from = symbol_store.fingerprint(
+        "scan", page.key, record.transform, record.width, record.height, systems, is_corrected
+    )
     return _Job(
-        record, f"{page.id}.scanned", made_from, (Workdir(workdir.path.absolute(), workdir.manifest), record, systems)
+        record,
+        f"{page.id}.scanned",
+        made_from,
+        (Workdir(workdir.path.absolute(), workdir.manifest), record, systems, is_corrected),
     )
 
 

@@ -19,7 +19,7 @@ from scorewright.omr.text.words import read_words
 USUAL_SPACE_MM = 1.75
 
 
-def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbols:
+def symbols_of(workdir: Workdir, page: Page, systems: list[System], is_corrected: bool) -> PageSymbols:
     image, staves = workdir.image(page), [staff for system in systems for staff in system.staves]
     unit = MM_PER_INCH / page.dpi if page.dpi else USUAL_SPACE_MM / median(staff.space for staff in staves)
     with stage(f"page {page.id}: detecting"):
@@ -31,7 +31,7 @@ def symbols_of(workdir: Workdir, page: Page, systems: list[System]) -> PageSymbo
 
         draw_detections(page.id, Image.fromarray(image), detections)
     with stage(f"page {page.id}: finding the symbols"):
-        symbols = read_symbols(detections, image, systems, page.id, unit)
+        symbols = read_symbols(detections, image, systems, page.id, unit, is_corrected)
     with stage(f"page {page.id}: reading the words"):
         add_words(symbols, read_words(image, staves))
         digits, wedges = (boxes_of(detections, name) for name in ("fingering", "staccatissimo"))

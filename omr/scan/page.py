@@ -29,7 +29,12 @@ from scorewright.omr.scan.unexplained import find_faint, find_unexplained
 
 
 def read_symbols(
-    detections: Detections, image: np.ndarray, systems: Sequence[System], page_id: str, unit: float
+    detections: Detections,
+    image: np.ndarray,
+    systems: Sequence[System],
+    page_id: str,
+    unit: float,
+    is_corrected: bool = False,
 ) -> PageSymbols:
     """The symbols in pixels of `image`, a clean page whose layout is `systems`. `unit` is millimetres for each pixel.
 
@@ -54,7 +59,7 @@ def read_symbols(
     add_notes(heads, groups, symbols)
     symbols.beams += tremolo_bars([group[0] for group in groups if len(group) == 1], peaks, ink, detections)
     add_signs([peak for peak in peaks if peak.name not in HEADS], heads, staves, symbols)
-    add_barlines(traced, image, detections, symbols)
+    add_barlines(traced, image, detections, symbols, is_corrected)
     symbols.curves = find_curves(detections, staves)
     symbols.hairpins = find_hairpins(detections)
     add_lines(ink, detections, staves, symbols)

@@ -80,8 +80,9 @@ def read_octave_lines(page: WorkingPage, open_staves: dict[int, str]) -> None:
             ):
                 # The other figures of a plate's number may pass for a few dashes.
                 line = None
-            is_bar_number = word.box.left < system.header_right
-            is_doubtful = word.confidence < SURE or is_bar_number or not row.distance(word.box.y)
+            # With no line, a bare 8 is a bar's or a tuplet's number.
+            is_bare = word.box.width < 1.3 * word.box.height and not suffixes
+            is_doubtful = word.confidence < SURE or is_bare or not row.distance(word.box.y)
             if line is None and not page.is_exact and is_doubtful:
                 page.use([word])
                 continue

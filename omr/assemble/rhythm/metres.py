@@ -3,54 +3,110 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
+from operator import attrgetter
+from typing import NamedTuple
 
 from scorewright.core.notation.signs import Metre, parse_metre
 from scorewright.core.notation.time import QUARTER, WHOLE, Ticks
-from scorewright.omr.assemble.common.model import Chord, PrintedBar, System
+from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, System
 from scorewright.omr.assemble.rhythm.bar_rhythm import players_of, solve
+from scorewright.omr.assemble.staves.counting import as_triplets, counted_lengths, scaled_length
 from scorewright.omr.model.grouping import split_runs
 
 MAX_SAMPLED_BARS = 24
 # Fewer bars before the first time signature are a chant's opening or a cadenza.
 MIN_GUESSED_BARS = 4
-# A scan's printed metre gives way to a length that this many times as many staves have.
-OUTVOTED = 2.5
+# On a scan, in bars that add up: the cost of a time signature that is ignored or was missed, and of a misread one.
+SIGN_DENIED, SIGN_MISREAD = 2.0, 0.6
+# A bar that adds up to a metre which was not read counts for this much.
+UNREAD_WEIGHT = 0.5
 _TWO_WAYS = {3 * QUARTER: ("3/4", "6/8"), 6 * QUARTER: ("3/2", "6/4")}
-_USUAL = ("4/4", "3/4", "2/4", "6/8", "3/8", "2/2", "9/8", "6/4", "12/8", "3/2", "5/4", "4/2", "2/8", "4/8", "7/8")
+# One of each length, the commonest first.
+_USUAL = ("4/4", "3/4", "2/4", "3/8", "9/8", "12/8", "5/4", "4/2", "2/8", "7/8")
 
 
 def settle_metres(systems: list[System]) -> None:
-    bars = [bar for system in systems for bar in system.bars]
-    _find_printed(systems)
+    bars, printed = [bar for system in systems for bar in system.bars], _printed(systems)
+    if not all(system.page.is_exact for system in systems):
+        _settle_scanned(bars, printed)
+        return
+    for bar in bars:
+        bar.shows_metre = bool(printed[bar])
     stretches = split_runs(bars, lambda _, bar: not bar.shows_metre)
     for stretch in stretches:
-        first = stretch[0]
-        if not first.system.page.is_exact:
-            first.metre = _by_counting(stretch)
-        elif not first.shows_metre and (len(stretches) == 1 or len(stretch) >= MIN_GUESSED_BARS):
-            first.metre = _by_solving(stretch)
-        if first.metre.hidden:
-            _state_guess(stretch)
+        metre = printed[stretch[0]].most_common(1)[0][0] if stretch[0].shows_metre else Metre()
+        if not stretch[0].shows_metre and (len(stretches) == 1 or len(stretch) >= MIN_GUESSED_BARS):
+            metre = _by_solving(stretch)
         for bar in stretch:
-            bar.metre = first.metre
+            bar.metre = metre
+        if metre.hidden:
+            _state_guess(stretch)
 
 
-def _find_printed(systems: list[System]) -> None:
-    announced: Metre | None = None
+def _printed(systems: list[System]) -> dict[PrintedBar, Counter[Metre]]:
+    """How many staves show each metre at each bar, or else announce it at the end of the line before."""
+    printed = {}
+    announced: Counter[Metre] = Counter()
     for system in systems:
-        printed = [entry for row in system.rows for entry in row.metres]
-        # On a scan, a change that few of the staves show is a misread note.
-        quorum = 1 if system.page.is_exact else min((len(system.rows) + 2) // 2, 3)
-        left = 0.0
+        signs, left = [entry for row in system.rows for entry in row.metres], 0.0
         for bar in system.bars:
             right = _end_of_own_signs(bar)
-            votes, left = Counter(each for x, each in printed if left <= x < right), right
-            is_first = bar is systems[0].bars[0]
-            found = votes.most_common(1)[0][0] if votes.total() >= (1 if is_first else quorum) else announced
-            bar.metre, bar.shows_metre, announced = found or Metre(), found is not None, None
-        ahead = [each for x, each in printed if x >= left]
-        announced = ahead[0] if len(ahead) >= quorum else None
+            own = Counter(each for x, each in signs if left <= x < right)
+            printed[bar] = own or announced if system.page.is_exact else own + announced
+            left, announced = right, Counter()
+        announced = Counter(each for x, each in signs if x >= left)
+    return printed
+
+
+class _Path(NamedTuple):
+    cost: Cost
+    # The bars at which the metre changes. One that is hidden is known only by its length.
+    changes: tuple[tuple[PrintedBar, Metre], ...]
+
+
+def _settle_scanned(bars: list[PrintedBar], printed: dict[PrintedBar, Counter[Metre]]) -> None:
+    """Choose the sequence of metres that best fits both the detected signs and the lengths of the bars."""
+    cheapest = partial(min, key=attrgetter("cost"))
+    unread = [replace(parse_metre(text), hidden=True) for text in _USUAL]
+    paths: dict[Metre, _Path] = {}
+    for before, bar in zip([None, *bars], bars, strict=False):
+        best, signs = cheapest(paths.values(), default=_Path(0, ())), printed[bar]
+        # A change that few of the staves show may be a misread note.
+        quorum = 1 if bar.system.page.is_exact else min((len(bar.system.rows) + 2) // 2, 3)
+        entry = SIGN_DENIED * (1.05 - 2 * min(signs.total() / quorum, 1))
+        if before is None:
+            entry = min(entry, 0)
+        elif not signs and not (before.barline in ("double", "final") or before.repeat_end):
+            entry *= 2
+        entries = {metre: entry + SIGN_MISREAD * (1 + n / len(unread) / 10) for n, metre in enumerate(unread)}
+        entries |= {metre: entry - count / signs.total() / 10 for metre, count in signs.items()}
+        for metre, cost in entries.items():
+            changed = _Path(best.cost + cost, (*best.changes, (bar, metre)))
+            paths[metre] = cheapest([paths.get(metre, changed), changed])
+        plain, triplets = (counted_lengths(bar.system, bar.chords, each) for each in (scaled_length, as_triplets))
+        for metre, path in paths.items():
+            fits = (
+                1 if one == metre.length else 0.9 * (other == metre.length)
+                for one, other in zip(plain, triplets, strict=True)
+            )
+            fit = sum(fits) / max(len(plain), 1)
+            paths[metre] = path._replace(cost=path.cost - fit * (UNREAD_WEIGHT if metre.hidden else 1))
+    changes = dict(cheapest(paths.values()).changes)
+    for stretch in split_runs(bars, lambda _, bar: bar not in changes):
+        first, metre = stretch[0], changes[stretch[0]]
+        first.shows_metre = first is not bars[0] or bool(printed[first])
+        is_guess = metre.hidden
+        if is_guess:
+            metre = replace(_metre_of(metre.length, stretch), hidden=not first.shows_metre)
+        for bar in stretch:
+            bar.metre = metre
+        if metre.hidden:
+            _state_guess(stretch)
+        elif is_guess:
+            row, message = first.system.rows[0], f"the time signature is unclear, and {metre} is taken from the notes"
+            first.system.page.remark(row.box_in(first), message, row, kind="unclear")
 
 
 def _end_of_own_signs(bar: PrintedBar) -> float:
@@ -89,21 +145,6 @@ def _state_guess(bars: list[PrintedBar]) -> None:
         first.system.page.remark(row.box_in(first), message, row, kind="unclear", severity="note")
 
 
-def _by_counting(bars: list[PrintedBar]) -> Metre:
-    first = bars[0]
-    lengths = Counter(sum(map(_scaled_length, voice)) for bar in bars for voice in _voices(bar))
-    metres = [parse_metre(text) for text in _USUAL]
-    best = _metre_of(max(metres, key=lambda metre: lengths[metre.length]).length, bars)
-    printed = [metre for row in first.system.rows for x, metre in row.metres if first.left - 9 < x < first.right]
-    fitting = max([first.metre, *printed], key=lambda metre: lengths[metre.length])
-    if lengths[best.length] < 3 or (fitting.length and lengths[best.length] < OUTVOTED * lengths[fitting.length]):
-        return fitting
-    if first.shows_metre:
-        row, message = first.system.rows[0], f"the time signature is unclear, and {best} is taken from the notes"
-        first.system.page.remark(row.box_in(first), message, row, kind="unclear")
-    return best if first.shows_metre else parse_metre(f"({best})")
-
-
 def _voices(bar: PrintedBar) -> Iterator[list[Chord]]:
     """The chords of each staff that holds one voice, and of each stem direction on the other staves."""
     for row in bar.system.rows:
@@ -114,11 +155,6 @@ def _voices(bar: PrintedBar) -> Iterator[list[Chord]]:
                 yield voice
 
 
-def _scaled_length(chord: Chord) -> Ticks:
-    actual, normal, _ = chord.guesses[0].ratios[0] if chord.guesses else (1, 1, 0)
-    return chord.printed_length * normal // actual
-
-
 def _lean_to_compound(bars: list[PrintedBar], length: Ticks) -> int:
     """Above 0 if the bars divide in two, as in 6/8, and below 0 if in three, as in 3/4.
 
@@ -127,9 +163,9 @@ def _lean_to_compound(bars: list[PrintedBar], length: Ticks) -> int:
     """
     halves, thirds = [length // 2], [length // 3, 2 * length // 3]
     lean = 0
-    for voice in (voice for bar in bars for voice in _voices(bar) if sum(map(_scaled_length, voice)) == length):
+    for voice in (voice for bar in bars for voice in _voices(bar) if sum(map(scaled_length, voice)) == length):
         groups = split_runs(voice, lambda group, chord: chord in group[0].beam)
-        breaks = set(accumulate(sum(map(_scaled_length, group)) for group in groups))
+        breaks = set(accumulate(sum(map(scaled_length, group)) for group in groups))
         if breaks >= {*halves} and breaks.isdisjoint(thirds):
             lean += 1
         elif breaks.isdisjoint(halves) and not breaks.isdisjoint(thirds):

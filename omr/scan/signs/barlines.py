@@ -1,15 +1,21 @@
-"""Emits barlines, braces, brackets and multi-bar rests where the layout has them, in the style that the page shows."""
+"""Emits the barlines that the layout or the network has, each with its chance, in the style that the page shows.
+
+The assembler settles those in dispute by the lengths of their bars. Braces, brackets and multi-bar rests are the
+layout's.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from scorewright.ingest.layout.model import System
-from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke, multirest_glyphs
+from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke, multirest_glyphs, spanning
+from scorewright.omr.scan.measuring.ink import Ink
 from scorewright.omr.scan.measuring.straighten import TracedStaff
 from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
@@ -19,7 +25,12 @@ THIN_SP, THICK_SP = 0.15, 0.5
 # A thick line is at least this wide, and this many times as wide as the page's usual barline.
 LEAST_THICK_SP, LEAST_THICK_RATIO = 0.36, 1.7
 LEAST_MASK = 0.3
-LEAST_BAR_SP = 3.0
+LEAST_BAR_SP, SHIFT_SP = 3.0, 0.8
+# Where the layout has a barline and the network's mask is this strong, nothing overrules them.
+SURE_MASK = 0.5
+# The chance of a barline that only the layout has, only the network, and only a bare line through every staff.
+LAYOUT_CHANCE, MASK_CHANCE, INK_CHANCE = 0.6, 0.85, 0.25
+CROSSING_SHARE = 0.9
 
 
 class _Line(NamedTuple):
@@ -28,28 +39,33 @@ class _Line(NamedTuple):
 
 
 def add_barlines(
-    systems: Sequence[tuple[System, list[TracedStaff]]], image: np.ndarray, detections: Detections, symbols: PageSymbols
+    systems: Sequence[tuple[System, list[TracedStaff]]],
+    image: np.ndarray,
+    detections: Detections,
+    symbols: PageSymbols,
+    is_corrected: bool,
 ) -> None:
+    """A layout that somebody has corrected is followed as it is. `symbols` must have the page's notes and signs."""
     unit = detections.space
     printed = {staff: _printed_lines(staff, image, detections) for _, staves in systems for staff in staves}
     usual = median([line.width for lines in printed.values() for line in lines] or [THIN_SP])
     thick = max(LEAST_THICK_SP, LEAST_THICK_RATIO * usual)
     for system, staves in systems:
-        left = min(staff.left for staff in staves)
+        left, own = min(staff.left for staff in staves), [printed[staff] for staff in staves]
         symbols.strokes.append(Stroke(Point(left, staves[0].top), Point(left, staves[-1].bottom), THIN_SP))
         places = [bar.right / unit for bar in system.bars]
         if system.carried_from is not None:
             places[-1] = system.carried_from / unit
-        barlines = [_majority_pattern(x, [printed[staff] for staff in staves], thick) for x in places]
         # A line may break in the middle of a bar.
-        if not any(abs(line.x - places[-1]) < REACH_SP for staff in staves for line in printed[staff]):
-            barlines.pop()
-        # A repeat sign that follows a key or a metre ends no bar, so the layout does not have it.
-        for line in printed[staves[0]]:
-            if line.width > thick and all(abs(line.x - x) > LEAST_BAR_SP for x in (left, *places)):
-                lines = _majority_pattern(line.x, [printed[staff] for staff in staves], thick)
-                if len(lines) > 1:
-                    barlines.append(lines)
+        if not any(abs(line.x - x) < REACH_SP for x in places[-1:] for lines in own for line in lines):
+            places = places[:-1]
+        barlines = []
+        for x, chance in _chances(places, staves, Ink(image, unit), detections, symbols):
+            lines = _majority_pattern(x, own, thick)
+            # A repeat sign that follows a key or a metre ends no bar, so the layout does not have it.
+            is_repeat_sign = len(lines) > 1 and any(line.width == THICK_SP for line in lines)
+            if x in places or is_repeat_sign or not is_corrected:
+                barlines.append((lines, 1 if is_corrected or is_repeat_sign else chance))
         _draw(barlines, staves, detections, symbols)
         for group in system.groups:
             box = Box(left - 1.3, staves[group.first - 1].top, left - 0.3, staves[group.last - 1].bottom)
@@ -59,10 +75,53 @@ def add_barlines(
                 _add_multirest(max(bar.left, system.header_right) / unit, bar.right / unit, bar.count, staves, symbols)
 
 
+def _chances(
+    places: list[float], staves: list[TracedStaff], ink: Ink, detections: Detections, symbols: PageSymbols
+) -> Iterator[tuple[float, float]]:
+    """Each x at which the layout, the network or the bare ink has a barline, with the chance that it is one."""
+    left, right = min(staff.left for staff in staves), max(staff.right for staff in staves)
+    xs = np.arange(left, right + REACH_SP / 2, 1 / CELLS_A_SPACE)
+    seen, inked, owned = np.mean([_evidence(staff, xs, ink, detections, symbols) for staff in staves], axis=0)
+    for x in places:
+        near = np.abs(xs - x) < REACH_SP / 2
+        strength = float(seen[near].max(initial=0))
+        is_stem = bool(owned[np.abs(xs - x).argmin()] > 0.5)
+        yield x, 1 if strength > SURE_MASK else (LAYOUT_CHANCE + strength / 2) * (1 - is_stem / 2)
+    chances = np.maximum(np.minimum(seen / SURE_MASK, 1) * MASK_CHANCE, INK_CHANCE * (inked == 1)) * (1 - owned / 2)
+    taken = [left, *places]
+    for index in np.argsort(-cv2.blur(chances[None], (3, 1))[0], kind="stable").tolist():
+        if chances[index] >= INK_CHANCE and all(abs(xs[index] - x) > LEAST_BAR_SP for x in taken):
+            taken.append(float(xs[index]))
+            yield taken[-1], float(chances[index])
+
+
+def _evidence(staff: TracedStaff, xs: np.ndarray, ink: Ink, detections: Detections, symbols: PageSymbols) -> np.ndarray:
+    """At each x: how much the network sees a barline, whether ink crosses the staff, and whether a symbol owns it."""
+    top, bottom = _span(staff)
+    cells = detections.masks["barline"][max(round(top * CELLS_A_SPACE), 0) : round(bottom * CELLS_A_SPACE) + 1]
+    band = ink.within(Box(0, top, xs[-1] + 1, bottom)).view(np.uint8)
+    rows = []
+    for picture, scale, full in ((cells, CELLS_A_SPACE, 255), (band, ink.space, 1)):
+        # A barline may lean, and shift from one staff to the next.
+        lean, shift = (np.ones((1, round(size * scale) | 1), np.uint8) for size in (THIN_SP, SHIFT_SP))
+        cover = cv2.dilate(cv2.dilate(picture, lean).mean(axis=0)[None] / full, shift)[0]
+        rows.append(np.interp(xs * scale - 0.5, np.arange(len(cover)), cover))
+    boxes = [glyph.box for glyph in symbols.glyphs if glyph.name != "dot" and not glyph.name.startswith("head-")]
+    boxes += [spanning(stem.root, stem.tip) for stem in symbols.stems]
+    owned = np.zeros(len(xs), bool)
+    for box in (box for box in boxes if box.top < staff.middle < box.bottom):
+        owned |= (box.left - SHIFT_SP / 2 < xs) & (xs < box.right + SHIFT_SP / 2)
+    return np.array([rows[0], rows[1] > CROSSING_SHARE, owned])
+
+
+def _span(staff: TracedStaff) -> tuple[float, float]:
+    return (staff.top, staff.bottom) if staff.lines > 1 else (staff.top - 0.8, staff.top + 0.8)
+
+
 def _printed_lines(staff: TracedStaff, image: np.ndarray, detections: Detections) -> list[_Line]:
     """The vertical lines of ink that cross the whole staff where the network sees a barline."""
     unit = detections.space
-    top, bottom = (staff.top, staff.bottom) if staff.lines > 1 else (staff.top - 0.8, staff.top + 0.8)
+    top, bottom = _span(staff)
     band = image[max(round(top * unit), 0) : round(bottom * unit)]
     cells = detections.masks["barline"][max(round(top * CELLS_A_SPACE), 0) : round(bottom * CELLS_A_SPACE)]
     if not band.size or not cells.size:
@@ -91,16 +150,18 @@ def _majority_pattern(x: float, staves: list[list[_Line]], thick: float) -> list
     ]
 
 
-def _draw(barlines: list[list[_Line]], staves: list[TracedStaff], detections: Detections, symbols: PageSymbols) -> None:
-    spans = [(staff.top, staff.bottom) if staff.lines > 1 else (staff.top - 1, staff.top + 1) for staff in staves]
+def _draw(
+    barlines: list[tuple[list[_Line], float]], staves: list[TracedStaff], detections: Detections, symbols: PageSymbols
+) -> None:
+    spans = [_span(staff) for staff in staves]
+    xs = [lines[0].x for lines, chance in barlines if chance == 1]
     for upper, lower in pairwise(staves):
-        covers = [
-            detections.along("barline", (each[0].x, upper.bottom), (each[0].x, lower.top), 3) for each in barlines
-        ]
+        covers = [detections.along("barline", (x, upper.bottom), (x, lower.top), 3) for x in xs]
         if covers and fmean(float((cover > LEAST_MASK).mean()) for cover in covers) > 0.7:
             spans.append((upper.bottom, lower.top))
-    for line in (line for lines in barlines for line in lines):
-        symbols.strokes += [Stroke(Point(line.x, top), Point(line.x, bottom), line.width) for top, bottom in spans]
+    for lines, chance in barlines:
+        for x, width in lines:
+            symbols.strokes += [Stroke(Point(x, top), Point(x, low), width, confidence=chance) for top, low in spans]
 
 
 def _add_multirest(left: float, right: float, count: int, staves: list[TracedStaff], symbols: PageSymbols) -> None:

@@ -1,0 +1,47 @@
+"""How long a stretch of a scanned system lasts by its notes alone, before its metre or its voices are known."""
+
+from collections.abc import Callable, Iterable
+
+from scorewright.core.notation.time import Ticks
+from scorewright.omr.assemble.common.model import Chord, System
+from scorewright.omr.model.grouping import split_runs
+
+# Chords nearer than the first are in one column. So are two voices nearer than the second, as at a second.
+SAME_COLUMN, PUSHED_ASIDE = 0.7, 1.5
+
+
+def scaled_length(chord: Chord) -> Ticks:
+    """The chord's length in the tuplet whose number is printed by it, if any."""
+    actual, normal, _ = chord.guesses[0].ratios[0] if chord.guesses else (1, 1, 0)
+    return chord.printed_length * normal // actual
+
+
+def as_triplets(chord: Chord) -> Ticks:
+    """The chord's length if every beam that divides in three is a triplet, since their numbers are often left out."""
+    total = sum(each.printed_length for each in chord.beam)
+    is_triplet = len(chord.beam) > 2 and total % (3 * min(each.printed_length for each in chord.beam)) == 0
+    return chord.printed_length * 2 // 3 if is_triplet else scaled_length(chord)
+
+
+def counted_lengths(
+    system: System, chords: Iterable[Chord], length_of: Callable[[Chord], Ticks] = scaled_length
+) -> list[Ticks]:
+    """One length for each staff that has notes, and one for each brace, whose voices may cross its staves."""
+    timed = sorted((c for c in chords if not c.grace and (c.heads or c.value != "1")), key=lambda chord: chord.x)
+    groups = [*([row] for row in system.rows), *(rows for symbol, rows in system.groups if symbol == "brace")]
+    players = ([chord for chord in timed if chord.row in rows] for rows in groups)
+    return [_length(own, length_of) for own in players if own]
+
+
+def _length(chords: list[Chord], length_of: Callable[[Chord], Ticks]) -> Ticks:
+    """Each column starts when the first of the notes that are sounding ends."""
+
+    def joins(column: list[Chord], chord: Chord) -> bool:
+        is_other_voice = all(chord.lean * other.lean < 0 and chord not in other.beam for other in column)
+        return chord.x - column[0].x < (PUSHED_ASIDE if is_other_voice else SAME_COLUMN)
+
+    ends = {0}
+    for column in split_runs(chords, joins):
+        onset = min(ends)
+        ends = ends - {onset} | {onset + length_of(chord) for chord in column}
+    return max(ends)
