@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from scorewright.core.notation.time import Ticks
+from scorewright.core.notation.time import QUARTER, Ticks
 from scorewright.omr.assemble.common.model import Chord, System
 from scorewright.omr.model.grouping import split_runs
 
@@ -17,9 +17,12 @@ def scaled_length(chord: Chord) -> Ticks:
 
 
 def as_triplets(chord: Chord) -> Ticks:
-    """The chord's length if every beam that divides in three is a triplet, since their numbers are often left out."""
-    total = sum(each.printed_length for each in chord.beam)
-    is_triplet = len(chord.beam) > 2 and total % (3 * min(each.printed_length for each in chord.beam)) == 0
+    """The chord's length if beams of three, five or six are triplets, with their rests. Few have their numbers."""
+    if chord.beam:
+        count = sum(each.printed_length for each in chord.beam) // min(each.printed_length for each in chord.beam)
+        is_triplet = count.bit_count() > 1 and len(chord.beam) > 2
+    else:
+        is_triplet = not chord.heads and chord.printed_length < QUARTER
     return chord.printed_length * 2 // 3 if is_triplet else scaled_length(chord)
 
 

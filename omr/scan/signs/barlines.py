@@ -29,8 +29,8 @@ LEAST_BAR_SP, SHIFT_SP = 3.0, 0.8
 # Where the layout has a barline and the network's mask is this strong, nothing overrules them.
 SURE_MASK = 0.5
 # The chance of a barline that only the layout has, only the network, and only a bare line through every staff.
-LAYOUT_CHANCE, MASK_CHANCE, INK_CHANCE = 0.6, 0.85, 0.25
-CROSSING_SHARE = 0.9
+LAYOUT_CHANCE, MASK_CHANCE, INK_CHANCE = 0.6, 0.85, 0.2
+CROSSING_SHARE = 0.8
 
 
 class _Line(NamedTuple):

@@ -28,7 +28,7 @@ def read_again(work, monkeypatch):
     asked = {}
 
     def run(_workers, _function, calls):
-        asked.update({page.id: page for _, page, _ in calls})
+        asked.update({page.id: page for _, page, *_ in calls})
         return []
 
     monkeypatch.setattr(Workers, "run", run)
