@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import median, quantiles
 
 import numpy as np
 
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, union
 from scorewright.omr.text.blobs import Blob
 
@@ -32,6 +35,9 @@ class Run:
     # The height of its tallest letters above the baseline.
     height: float = 0.0
 
+    def set_baseline(self, y: float) -> None:
+        self.baseline, self.height = y, max(1.0, _decile([y - blob.box.top for blob in self.blobs], 9))
+
 
 @dataclass(eq=False)
 class Line:
@@ -45,18 +51,27 @@ class Line:
     def letters(self) -> int:
         return sum(max(1, round(run.box.width / run.height / 0.7)) for run in self.runs)
 
-    @property
+    @cached_property
     def height(self) -> float:
-        return float(np.percentile([run.height for run in self.runs for _ in run.blobs], 70))
+        return _decile([run.height for run in self.runs for _ in run.blobs], 7)
+
+    @cached_property
+    def _knots(self) -> np.ndarray:
+        runs = sorted((run for run in self.runs if len(run.blobs) > 2), key=lambda run: run.box.x) or self.runs[:1]
+        return np.array([[run.box.x for run in runs], [run.baseline for run in runs]])
 
     def baseline_at(self, x: float) -> float:
         """The baseline's y at `x`, since a scan's lines bend a little."""
-        runs = sorted((run for run in self.runs if len(run.blobs) > 2), key=lambda run: run.box.x) or self.runs[:1]
-        return float(np.interp(x, [run.box.x for run in runs], [run.baseline for run in runs]))
+        return float(np.interp(x, self._knots[0], self._knots[1]))
+
+
+def _decile(values: list[float], tenths: int) -> float:
+    return quantiles(values, n=10, method="inclusive")[tenths - 1] if len(values) > 1 else values[0]
 
 
 def find_lines(blobs: Sequence[Blob], space: float) -> list[Line]:
     runs = _runs([blob for blob in blobs if not blob.attached and _may_be_letter(blob, space)])
+    _settle_baselines(runs, space)
     lines = [line for line in _lines(runs, space) if max(run.box.width for run in line.runs) > WIDEST_STUB_SP * space]
     lines.sort(key=lambda line: -line.letters)
     boxes = np.array([blob.box for blob in blobs]).reshape(-1, 4)
@@ -83,7 +98,8 @@ def _runs(letters: Sequence[Blob]) -> list[Run]:
     open_runs: list[Run] = []
     for blob in sorted(letters, key=lambda blob: blob.box.left):
         open_runs = [run for run in open_runs if blob.box.left - run.box.right < 3 * run.box.height]
-        fits = [(fit, run) for run in open_runs if (fit := _fit(run, blob.box)) > 0]
+        level = (run for run in open_runs if run.box.top < blob.box.bottom and blob.box.top < run.box.bottom)
+        fits = [(fit, run) for run in level if (fit := _fit(run, blob.box)) > 0]
         if fits:
             run = max(fits, key=lambda pair: pair[0])[1]
             run.blobs.append(blob)
@@ -92,8 +108,7 @@ def _runs(letters: Sequence[Blob]) -> list[Run]:
             runs.append(Run([blob], blob.box))
             open_runs.append(runs[-1])
     for run in runs:
-        run.baseline = _baseline(run)
-        run.height = max(1.0, float(np.percentile([run.baseline - blob.box.top for blob in run.blobs], 90)))
+        run.set_baseline(_baseline(run))
     return runs
 
 
@@ -106,16 +121,42 @@ def _fit(run: Run, box: Box) -> float:
 
 def _baseline(run: Run) -> float:
     """The bottom edge that most of the run's width shares. The upper wins a tie, since the lower is a descender's."""
-    bottoms, widths = (np.array([getattr(b.box, side) for b in run.blobs], float) for side in ("bottom", "width"))
-    near = np.abs(bottoms[:, None] - bottoms) <= 0.1 * run.box.height
-    support = near @ widths * (1 + 0.5 * (bottoms.max() - bottoms) / run.box.height)
-    return float(np.median(bottoms[near[support.argmax()]]))
+    boxes = [blob.box for blob in run.blobs]
+    lowest, height = max(box.bottom for box in boxes), run.box.height
+
+    def level_with(bottom: float) -> list[Box]:
+        return [box for box in boxes if abs(box.bottom - bottom) <= 0.1 * height]
+
+    def support(bottom: float) -> float:
+        return sum(box.width for box in level_with(bottom)) * (1 + 0.5 * (lowest - bottom) / height)
+
+    return median(box.bottom for box in level_with(max(dict.fromkeys(box.bottom for box in boxes), key=support)))
+
+
+def _settle_baselines(runs: Sequence[Run], space: float) -> None:
+    """Stand a run on its first letter if more neighbours do. The rest may be raised, as in C13, or have tails."""
+    reach = SAME_BASELINE_SP * space
+    level = [run for run in runs if abs(run.blobs[0].box.bottom - run.baseline) < reach]
+    plain, firsts = ByPlace(level, lambda run: run.baseline), ByPlace(runs, lambda run: run.blobs[0].box.bottom)
+
+    def support(run: Run, y: float, others: ByPlace[Run]) -> int:
+        alike = (
+            other for other in others.between(y - reach, y + reach) if 0.6 < other.box.height / run.box.height < 1.6
+        )
+        return sum(other is not run for other in alike)
+
+    for run in set(runs).difference(level):
+        first = run.blobs[0].box
+        # Several chords in a row may all have raised figures.
+        for_first = support(run, first.bottom, plain) + (support(run, first.bottom, firsts) > 1)
+        if first.height > 0.6 * run.box.height and for_first > support(run, run.baseline, plain):
+            run.set_baseline(first.bottom)
 
 
 def _lines(runs: Sequence[Run], space: float) -> list[Line]:
     lines: list[Line] = []
     for run in sorted(runs, key=lambda run: (-len(run.blobs), -run.box.width)):
-        for line in lines:
+        for line in (line for line in lines if abs(line.runs[0].baseline - run.baseline) < run.box.height + space):
             nearest = min(line.runs, key=lambda other: abs(other.box.x - run.box.x) / len(other.blobs))
             if _shares_baseline(run, nearest.baseline, line.runs[0].height, space):
                 line.runs.append(run)

@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scorewright.core.notation.jumps import repeat_count
 from scorewright.ingest.layout.model import Staff
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.performance_words import is_direction
-from scorewright.omr.model.symbols import ACCIDENTALS, DYNAMIC, Box, Glyph, PageSymbols, Word, grown
+from scorewright.omr.model.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word, grown, overlaps
+from scorewright.omr.text.explained import SURE, sure_notes
+from scorewright.omr.text.metronome import NOTES
 from scorewright.omr.text.spelling import as_part_name, count_letters, width_of
-from scorewright.omr.text.syllables import split_syllables
+from scorewright.omr.text.syllables import FARTHEST_PLAIN_VERSE_SP, split_syllables
 
 _DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")
@@ -18,7 +22,6 @@ _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*
 SAME_INK = 0.5
 # In ems.
 NEIGHBOUR_GAP, BODY_HEIGHT = 0.8, 0.7
-SURE = 0.95
 # A note and its accidental may be read as this many letters.
 MOST_NOTE_LETTERS = 3
 LEAST_LINE_WORDS = 3
@@ -27,10 +30,22 @@ NAME_REACH_SP = 1.0
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     names, words = _part_names(words, symbols.staves)
-    kept, notes = [], _sure_notes(symbols)
-    words = [w for w in words if len(w.text) > MOST_NOTE_LETTERS or not any(_within(n.box, w.box) for n in notes)]
-    for word in (_after_dynamic(word, symbols.glyphs) for word in words):
-        glyphs = [glyph for glyph in symbols.glyphs if _same_ink(glyph.box, word.box)]
+    kept, notes = [], sure_notes(symbols)
+    by_height, reach = ByPlace(symbols.glyphs, lambda glyph: glyph.box.y), 3 * symbols.staves[0].space
+    near = {
+        w: [g for g in by_height.between(w.box.top - reach, w.box.bottom + reach) if overlaps(g.box, w.box)]
+        for w in words
+    }
+    near = {
+        _after_dynamic(word, glyphs): glyphs
+        for word, glyphs in near.items()
+        if len(word.text) > MOST_NOTE_LETTERS
+        or word.text[0] in NOTES
+        or not any(g in notes and _within(g.box, word.box) for g in glyphs)
+    }
+    words = list(near)
+    for word in words:
+        glyphs = [glyph for glyph in near[word] if _same_ink(glyph.box, word.box)]
         figures = [other for other in symbols.words if _same_ink(other.box, word.box)]
         sign = next((name for pattern, name in _SIGNS.items() if pattern.fullmatch(word.text)), None)
         if word.text in "-_":
@@ -38,6 +53,8 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
         elif sign and (word.text[0] in "Pt" or any(glyph.name == sign for glyph in glyphs)):
             if all(glyph.name != sign for glyph in glyphs):
                 symbols.glyphs.append(Glyph(sign, word.box, word.confidence))
+        elif word.text == "F" and not word.italic and _is_among_chords(word, words):
+            kept.append(word)
         elif (dynamic := _DYNAMIC.fullmatch(word.text)) and (word.italic or not _has_neighbour(word, words)):
             if word.italic and not glyphs:
                 symbols.glyphs.append(Glyph(DYNAMIC + dynamic[1].lower(), word.box, word.confidence / 2))
@@ -47,7 +64,9 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
             or (not glyphs and not figures and _may_stand_alone(word))
         ):
             kept.append(word)
-    _remove_under(symbols, kept := names + _without_stray_dashes(kept), notes)
+    beats = [word.box for word in kept if word.text[0] in NOTES]
+    notes = {note for note in notes if not any(_within(note.box, box) for box in beats)}
+    _remove_under(symbols, kept := names + _without_stray_dashes(kept, symbols.staves), notes)
     symbols.words += split_syllables(kept, symbols.glyphs, symbols.staves)
 
 
@@ -58,17 +77,6 @@ def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
     mistaken = {wedge for wedge in wedges if any(_within(wedge.box, box) for box in ones)}
     symbols.glyphs = [glyph for glyph in symbols.glyphs if glyph not in mistaken]
     symbols.glyphs += [each for each in numerals if not any(_within(each.box, word.box) for word in symbols.words)]
-
-
-def _sure_notes(symbols: PageSymbols) -> set[Glyph]:
-    """The confidently detected heads with stems, and their accidentals. No letter is mistaken for these."""
-    sure = [glyph for glyph in symbols.glyphs if glyph.confidence > SURE]
-    heads = {glyph for glyph in sure if any(symbols.stems[n].confidence > SURE for n in glyph.stems)}
-
-    def is_before_a_head(box: Box) -> bool:
-        return any(0 < head.box.x - box.x < 2 * head.box.width and box.top < head.box.y < box.bottom for head in heads)
-
-    return heads | {glyph for glyph in sure if glyph.name in ACCIDENTALS and is_before_a_head(glyph.box)}
 
 
 def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Word], list[Word]]:
@@ -102,7 +110,9 @@ def _after_dynamic(word: Word, glyphs: Sequence[Glyph]) -> Word:
 
 def _is_plainly_text(word: Word, words: Sequence[Word]) -> bool:
     letters = count_letters(word.text)
-    if letters > 2 or "=" in word.text or any(o.text[0] == "=" and _has_neighbour(o, [word], 1) for o in words):
+    if letters > 2 or "=" in word.text or word.text[0] in NOTES or repeat_count(word.text):
+        return True
+    if any(o.text[0] == "=" and _has_neighbour(o, [word], 1) for o in words):
         return True
     line = [other for other in words if other.baseline == word.baseline and count_letters(other.text) > 1]
     return _has_neighbour(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_neighbour(word, line)
@@ -126,7 +136,15 @@ def _may_stand_alone(word: Word) -> bool:
     return width_of(word.text) > 1 or word.text in "ABCDEFGH"
 
 
-def _without_stray_dashes(words: Sequence[Word]) -> list[Word]:
+def _without_stray_dashes(words: Sequence[Word], staves: Sequence[Staff]) -> list[Word]:
+    """A dash follows a word, and an extender is in a verse: near a staff, or among hyphens."""
+    sung = {word.baseline for word in words if word.text == "-"}
+    sung |= {
+        y
+        for y in {word.baseline for word in words}
+        if any(max(s.top - y, y - s.bottom) < FARTHEST_PLAIN_VERSE_SP * s.space for s in staves)
+    }
+    words = [word for word in words if word.text != "_" or word.baseline in sung]
     starts: dict[float, float] = {}
     for word in sorted(words, key=lambda word: word.box.left):
         if word.text not in "-_":
@@ -140,12 +158,12 @@ def _remove_under(symbols: PageSymbols, words: Sequence[Word], notes: set[Glyph]
     """Remove the symbols that lie in words: an o read as a whole note, a full stop as a dot, a hyphen as a tenuto."""
     letters = [word.box for word in words if word.text not in "-_"]
     dashes = [word.box for word in words if word.text == "-"]
-    symbols.glyphs = [
-        glyph
-        for glyph in symbols.glyphs
-        if (glyph in notes or not any(_within(glyph.box, box) for box in letters))
-        and not (glyph.name in ("dot", "tenuto") and any(_same_ink(glyph.box, box) for box in dashes))
-    ]
+    by_height = ByPlace((glyph for glyph in symbols.glyphs if glyph not in notes), lambda glyph: glyph.box.y)
+    false = {glyph for box in letters for glyph in by_height.between(box.top, box.bottom) if _within(glyph.box, box)}
+    for box in dashes:
+        near = by_height.between(box.top - box.width, box.bottom + box.width)
+        false.update(glyph for glyph in near if glyph.name in ("dot", "tenuto") and _same_ink(glyph.box, box))
+    symbols.glyphs = [glyph for glyph in symbols.glyphs if glyph not in false]
     # A tuplet's number may touch the tops of the letters.
     bodies = [
         w.box._replace(top=max(w.box.top, w.baseline - BODY_HEIGHT * w.size)) for w in words if w.text not in "-_"
@@ -158,6 +176,8 @@ def _remove_under(symbols: PageSymbols, words: Sequence[Word], notes: set[Glyph]
 
 
 def _within(inner: Box, outer: Box) -> bool:
+    if not overlaps(inner, outer):
+        return False
     across = min(inner.right, outer.right) - max(inner.left, outer.left)
     down = min(inner.bottom, outer.bottom) - max(inner.top, outer.top)
     return min(across, down) > 0 and across * down > SAME_INK * inner.width * inner.height

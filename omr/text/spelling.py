@@ -15,6 +15,8 @@ _REPLACEMENTS = [
     (re.compile(r"^N[?°']\.?$"), "No."),
     (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l"),
     (re.compile(r"^[ce]r[ce]s[ce]\.$"), "cresc."),
+    # A chord's small flat.
+    (re.compile(r"^([A-H][b#♭♯]?(?:m|maj)?[79]\(?)[06o](?=(5|9|13)\b)"), r"\1b"),
 ]
 _BEATS = {"J": "♩", "♩": "♩", "d": "\U0001d15e", "♪": "♪"}
 # A shorter word may well be another that differs by one letter.

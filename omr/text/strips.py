@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from scorewright.ingest.arrays import Gray, grown
+from scorewright.ingest.arrays import INK_BELOW, Gray, grown, opened, resized, runs
 from scorewright.omr.model.symbols import Box, union
-from scorewright.omr.text.blobs import Blob
+from scorewright.omr.text.blobs import Blob, Blobs
 from scorewright.omr.text.lines import Line
-from scorewright.omr.text.recogniser import STRIP_HEIGHT
+from scorewright.omr.text.recogniser import STRIP_HEIGHT, Character
 
 # In heights of the line's tall letters. A gap so wide is a space, whatever the recogniser thinks.
 SURE_SPACE = 0.62
@@ -21,8 +21,13 @@ NARROWEST_SPACE, SPACE_IN_LETTER_GAPS = 0.3, 2.5
 THICKEST_DASH = 0.3
 # Pixels of a strip.
 LETTER_HEIGHT, BASELINE, GAP = 27, 36, 20
-LONGEST_STRIP = 900
-# Pixels of the page. Hairlines too faint to count as ink still show around a letter.
+LONGEST_STRIP, LEAST_RAISE = 700, 6
+_BLOT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (17, 17))
+# A strip is squeezed until its upright strokes are this many pixels apart, but to no less than this share.
+STROKE_PITCH, NARROWEST = 7.5, 0.6
+# In heights of the line's tall letters: how high an accent reaches.
+HIGHEST_ACCENT = 1.15
+# Pixels of the page that the blurred edge of ink takes up.
 HALO = 3
 
 
@@ -33,15 +38,33 @@ class Chunk:
     blobs: list[Blob]
     # On white, at the strip's scale.
     picture: Gray
-    # Where it starts in its strip.
-    offset: int = 0
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return union(blob.box for blob in self.blobs)
 
-    def page_x(self, strip_x: float) -> float:
-        return self.box.left + (strip_x - self.offset) / len(self.picture.T) * self.box.width
+
+@dataclass
+class Strip:
+    picture: Gray
+    # Where each chunk starts and ends.
+    spans: dict[Chunk, tuple[float, float]]
+    gap: float
+
+    def shared_out(self, characters: Sequence[Character]) -> dict[Chunk, list[Character]]:
+        """Each chunk's characters, with x in pixels of the page."""
+        # The network places a letter only roughly, so the space that it read between two chunks parts them best.
+        spaces = [each.x for each in characters if each.text == " "]
+        middles = ((before[1] + after[0]) / 2 for before, after in pairwise(self.spans.values()))
+        cuts = [min((x for x in spaces if abs(x - m) < self.gap), key=lambda x: abs(x - m), default=m) for m in middles]
+        return {
+            chunk: [
+                each._replace(x=chunk.box.left + (each.x - start) / (end - start) * chunk.box.width)
+                for each in characters
+                if low < each.x <= high
+            ]
+            for (chunk, (start, end)), (low, high) in zip(self.spans.items(), pairwise([0, *cuts, np.inf]), strict=True)
+        }
 
 
 def split_line(line: Line) -> tuple[list[list[Blob]], list[Blob]]:
@@ -77,32 +100,75 @@ def _is_dash(box: Box, baseline: float, height: float, before: float, after: flo
     if box.height > THICKEST_DASH * height or box.y < baseline - 0.55 * height or min(before, after) < -0.1 * height:
         return False
     is_centred = before > 0.6 * after or before > SURE_SPACE * height
-    return box.width >= 1.7 * box.height or (box.width >= 1.1 * box.height and is_centred and before > 0)
+    return box.width >= 1.7 * box.height or (box.width >= 1.1 * box.height and is_centred and before > 0.15 * height)
 
 
-def chunk_of(blobs: list[Blob], line: Line, image: Gray, labels: NDArray[np.int32]) -> Chunk:
-    box, scale = union(blob.box for blob in blobs), LETTER_HEIGHT / line.height
-    window = np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
-    own = grown(np.isin(labels[window], [blob.label for blob in blobs]), HALO, HALO)
-    size = max(1, round(box.width * scale)), max(1, round(box.height * scale))
-    letters = np.where(own, image[window], 255).astype(np.uint8)
-    small = cv2.resize(letters, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-    down = np.array([[1, 0, 0], [0, 1, round(BASELINE + (box.top - line.baseline_at(box.x)) * scale)]], np.float32)
-    return Chunk(blobs, np.asarray(cv2.warpAffine(small, down, (size[0], STRIP_HEIGHT), borderValue=(255,)), np.uint8))
+def chunk_of(own: list[Blob], line: Line, image: Gray, blobs: Blobs) -> Chunk:
+    """The picture has all but other ink, so that accents and hairlines show that are too faint to be blobs."""
+    box, scale = union(blob.box for blob in own), LETTER_HEIGHT / line.height
+    baseline = line.baseline_at(box.x)
+    top = max(0, int(min(box.top, baseline - HIGHEST_ACCENT * line.height)))
+    window = np.s_[top : int(box.bottom), int(box.left) : int(box.right)]
+    # Pieces that lie wholly among the letters belong to them, as the strokes of a Chinese character do.
+    around = blobs.labels[
+        max(int(box.top) - 1, 0) : int(box.bottom) + 1, max(int(box.left) - 1, 0) : int(box.right) + 1
+    ]
+    crossing = set(np.concatenate([around[0], around[-1], around[:, 0], around[:, -1]]).tolist())
+    labels = {blob.label for blob in own} | (set(around[around > 0].tolist()) - crossing)
+    is_own = np.isin(blobs.labels[window], list(labels), kind="sort")
+    is_other = grown(blobs.ink[window] & ~is_own, HALO, HALO) & ~grown(is_own, 1, 1)
+    letters = np.where(is_other, 255, image[window]).astype(np.uint8)
+    small = resized(letters, round(box.width * scale), round(len(letters) * scale))
+    down = np.array([[1, 0, 0], [0, 1, round(BASELINE + (top - baseline) * scale)]], np.float32)
+    picture = cv2.warpAffine(small, down, (small.shape[1], STRIP_HEIGHT), borderValue=(255,))
+    return Chunk(own, np.asarray(picture, np.uint8))
 
 
-def strips_of(chunks: Sequence[Chunk]) -> Iterator[tuple[Gray, list[Chunk]]]:
-    batches: list[list[Chunk]] = []
-    end = LONGEST_STRIP
+def is_blot(chunk: Chunk) -> bool:
+    """Whether it is a piece or two of ink that is thicker than any letter's, as a head or a beam is."""
+    return len(chunk.blobs) < 3 and bool(opened(chunk.picture < 128, _BLOT).any())
+
+
+def lower_raised_figures(chunk: Chunk) -> None:
+    """Redraw a chord's raised figures and signs at full size on the baseline. Small flats are otherwise passed over."""
+    ink = chunk.picture < INK_BELOW
+    raised = [
+        start for start, _ in runs(np.asarray(ink.any(axis=0)))[1:] if not ink[BASELINE - LEAST_RAISE :, start:].any()
+    ]
+    if not raised:
+        return
+    rows = np.flatnonzero(ink[:, raised[0] :].any(axis=1))
+    figures = chunk.picture[rows[0] : rows[-1] + 1, raised[0] :]
+    # One sign alone is read well, and a ring would become a nought.
+    if 0.3 * LETTER_HEIGHT < len(figures) < min(LETTER_HEIGHT, figures.shape[1] / 1.1):
+        large = resized(figures, round(figures.shape[1] * LETTER_HEIGHT / len(figures)), LETTER_HEIGHT)
+        margins = (BASELINE - LETTER_HEIGHT, STRIP_HEIGHT - BASELINE), (0, 0)
+        chunk.picture = np.hstack([chunk.picture[:, : raised[0]], np.pad(large, margins, constant_values=255)])
+
+
+def narrowest_squeeze(chunks: Sequence[Chunk]) -> float:
+    """The share of its width at which the line is still read well. Wide type can lose more than narrow type."""
+    ink = np.hstack([chunk.picture[BASELINE - 13 : BASELINE - 4] for chunk in chunks]) < INK_BELOW
+    strokes = np.count_nonzero(ink[:, 1:] & ~ink[:, :-1]) / len(ink) + len(chunks) / 2
+    return float(np.clip(STROKE_PITCH * strokes / ink.shape[1], NARROWEST, 1))
+
+
+def strips_of(chunks: Sequence[Chunk], squeeze: float) -> Iterator[Strip]:
+    batches: list[dict[Chunk, int]] = []
+    end = np.inf
     for chunk in chunks:
-        if end + chunk.picture.shape[1] > LONGEST_STRIP:
-            batches.append([])
+        if (end + chunk.picture.shape[1]) * squeeze > LONGEST_STRIP:
+            batches.append({})
             end = GAP // 2
-        chunk.offset, end = end, end + chunk.picture.shape[1] + GAP
-        batches[-1].append(chunk)
+        batches[-1][chunk] = int(end)
+        end += chunk.picture.shape[1] + GAP
     for batch in batches:
-        width = batch[-1].offset + batch[-1].picture.shape[1] + GAP // 2
-        strip = np.full((STRIP_HEIGHT, -(-width // 8) * 8), 255, np.uint8)
-        for chunk in batch:
-            strip[:, chunk.offset : chunk.offset + chunk.picture.shape[1]] = chunk.picture
-        yield strip, batch
+        spans = {chunk: (start, start + chunk.picture.shape[1]) for chunk, start in batch.items()}
+        picture = np.full((STRIP_HEIGHT, max(end for _, end in spans.values()) + GAP // 2), 255, np.uint8)
+        for chunk, span in spans.items():
+            picture[:, slice(*span)] = chunk.picture
+        # The network reads eight columns at a time.
+        width = 8 * max(round(picture.shape[1] * squeeze / 8), 3)
+        scale = width / picture.shape[1]
+        squeezed = {chunk: (start * scale, end * scale) for chunk, (start, end) in spans.items()}
+        yield Strip(resized(picture, width, STRIP_HEIGHT), squeezed, GAP * scale)

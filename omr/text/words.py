@@ -2,67 +2,84 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from statistics import fmean, median
 
 from scorewright.ingest.arrays import Gray
-from scorewright.ingest.layout.model import Staff
-from scorewright.omr.model.symbols import Box, Word, union
-from scorewright.omr.text.blobs import Blobs, find_blobs
+from scorewright.omr.model.scripts import in_one_script
+from scorewright.omr.model.symbols import Box, PageSymbols, Word, contains, grown, union
+from scorewright.omr.text.blobs import Blob, Blobs
+from scorewright.omr.text.dashes import Dash, dashes_after, settle_dashes
+from scorewright.omr.text.explained import in_signs, without_music
+from scorewright.omr.text.letters import Letters, read_letters
 from scorewright.omr.text.lines import Line, find_lines
-from scorewright.omr.text.recogniser import Character, recognise
+from scorewright.omr.text.metronome import find_equations, words_of
+from scorewright.omr.text.recogniser import Character
 from scorewright.omr.text.spelling import respelled, restore_dots, width_of, with_beat
-from scorewright.omr.text.strips import GAP, LETTER_HEIGHT, Chunk, chunk_of, split_line, strips_of
+from scorewright.omr.text.strips import LETTER_HEIGHT, Chunk, chunk_of, is_blot, split_line
 from scorewright.omr.text.style import is_bold, is_italic, size_of, unify_styles
 
 # For a word alone, and for one in a line of others that are sure.
 MIN_CONFIDENCE, MIN_CONFIDENCE_IN_LINE = 0.8, 0.3
 MIN_SURE_WORDS = 3
-# In ems. A longer dash is an extender.
-LONGEST_HYPHEN, FARTHEST_HYPHEN = 1.0, 3.0
-WIDEST_FIGURE_GAP = 0.3
+# In ems.
+WIDEST_FIGURE_GAP, NARROWEST_SPACE = 0.3, 0.2
 # Fewer letters do not show their own slant.
 LEAST_STYLED_LETTERS = 5
 
 
-def read_words(image: Gray, staves: Sequence[Staff]) -> list[Word]:
-    """The page's words, in its pixels. A hyphen is a word of its own, and a line's words share their baseline."""
-    if not staves:
-        return []
-    space = median(staff.space for staff in staves)
-    blobs = find_blobs(image, staves, space)
-    words = [word for line in find_lines(blobs.found, space) for word in _read_line(line, image, blobs)]
+def read_words(image: Gray, blobs: Blobs, symbols: PageSymbols) -> list[Word]:
+    """The page's words, in its pixels. A hyphen is a word of its own, and a line's words share their baseline.
+
+    A word's confidence is that of its least sure letter.
+    """
+    equations = find_equations(blobs.found, image, blobs.space)
+    taken = [grown(box, 2) for each in equations for box in (each.sign, each.note_box)]
+    found = [blob for blob in blobs.found if not any(contains(box, blob.box) for box in taken)]
+    found = without_music(found, symbols, blobs.space)
+    signs = in_signs(found, symbols, blobs.space)
+    lines = {line: split_line(line) for line in find_lines(found, blobs.space)}
+    chunks = {line: [chunk_of(group, line, image, blobs) for group in groups] for line, (groups, _) in lines.items()}
+    chunks = {
+        line: own for line, own in chunks.items() if not all(signs.issuperset(c.blobs) or is_blot(c) for c in own)
+    }
+    letters = read_letters(list(chunks.values()))
+    words: list[Word] = []
+    dashes: list[Dash] = []
+    for line, own in chunks.items():
+        read = _read_line(line, {chunk: letters[chunk] for chunk in own}, lines[line][1], blobs.rules)
+        words += read[0]
+        dashes += read[1]
+    words += settle_dashes(dashes)
+    words += [word for equation in equations for word in words_of(equation, words)]
     restore_dots(words)
     unify_styles(words)
-    return words
+    return sorted(words, key=lambda word: (word.baseline, word.box.left))
 
 
-def _read_line(line: Line, image: Gray, blobs: Blobs) -> list[Word]:
-    groups, dashes = split_line(line)
-    chunks = [chunk_of(group, line, image, blobs.labels) for group in groups]
-    read: dict[Chunk, list[Word]] = {}
-    for strip, batch in strips_of(chunks):
-        characters = recognise(strip)
-        for chunk in batch:
-            own = [c for c in characters if -GAP / 2 <= c.x - chunk.offset < chunk.picture.shape[1] + GAP / 2]
-            read[chunk] = list(_words_of(chunk, own, line.baseline_at(chunk.box.x)))
+def _read_line(line: Line, letters: Letters, flat: list[Blob], rules: list[Box]) -> tuple[list[Word], list[Dash]]:
+    pieces = {chunk: list(_words_of(chunk, own, line.baseline_at(chunk.box.x))) for chunk, own in letters.items()}
+    read = {chunk: [word for word, _ in own] for chunk, own in pieces.items()}
     sure = sum(width_of(w.text) > 1 and w.confidence > MIN_CONFIDENCE for words in read.values() for w in words)
     least = MIN_CONFIDENCE_IN_LINE if sure >= MIN_SURE_WORDS else MIN_CONFIDENCE
     read = {chunk: [word for word in words if word.confidence >= least] for chunk, words in read.items()}
     read = {chunk: words for chunk, words in read.items() if any(map(str.isalnum, _text(words))) or "=" in _text(words)}
     if not read:
-        return []
+        return [], []
+    for word, least_sure in (piece for own in pieces.values() for piece in own):
+        word.confidence = least_sure
     main = _set_styles(read, line)
     words = _rejoined([word for words in read.values() for word in words])
     for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
         word.text = respelled(with_beat(word.text, following), may_be_sung=sure >= MIN_SURE_WORDS and not word.italic)
-    if sure:
-        level = [rule for rule in blobs.rules if abs(rule.y - line.baseline_at(rule.left)) < 0.2 * main.size]
-        words += _dashes([dash.box for dash in dashes] + level, words, main)
+    _space_out(words)
     baseline = median(run.baseline for run in line.runs for _ in run.blobs)
-    for word in words:
+    for word in (*words, main):
         word.baseline = baseline
-    return sorted(words, key=lambda word: word.box.left)
+    near = (rule for rule in rules if abs(rule.y - baseline) < main.size)
+    level = [rule for rule in near if abs(rule.y - line.baseline_at(rule.left)) < 0.2 * main.size]
+    boxes = {box: line.baseline_at(box.x) for box in (*(blob.box for blob in flat), *level)}
+    return words, dashes_after(words, boxes, main) if sure else []
 
 
 def _rejoined(words: Sequence[Word]) -> list[Word]:
@@ -78,39 +95,37 @@ def _rejoined(words: Sequence[Word]) -> list[Word]:
     return joined
 
 
-def _dashes(boxes: Sequence[Box], words: Sequence[Word], main: Word) -> list[Word]:
-    """The first hyphen or extender after each word. Later ones add nothing, and may be specks."""
-    found = []
-    for word, following in zip(words, [*words[1:], None], strict=True):
-        end = following.box.left if following else word.box.right + FARTHEST_HYPHEN * main.size
-        box = min((box for box in boxes if word.box.x < box.left < end), default=None)
-        if box and word.text[-1] not in ".=":
-            found.append(replace(main, text="-" if box.width < LONGEST_HYPHEN * main.size else "_", box=box))
-    return found
+def _space_out(words: Sequence[Word]) -> None:
+    """Leave room for each space that was read. An f or an italic leans over it, and the words would be joined later."""
+    for word, following in pairwise(words):
+        lack = (NARROWEST_SPACE * max(word.size, following.size) - (following.box.left - word.box.right)) / 2
+        if "-" not in (word.text, following.text) and 0 < lack < min(word.box.width, following.box.width) / 2:
+            word.box = word.box._replace(right=word.box.right - lack)
+            following.box = following.box._replace(left=following.box.left + lack)
 
 
 def _text(words: Sequence[Word]) -> str:
     return "".join(word.text for word in words)
 
 
-def _words_of(chunk: Chunk, characters: Sequence[Character], baseline: float) -> Iterator[Word]:
-    """The chunk's words, split where the recogniser saw a space or a hyphen."""
+def _words_of(chunk: Chunk, characters: Sequence[Character], baseline: float) -> Iterator[tuple[Word, float]]:
+    """The chunk's words, split at spaces and hyphens, each with its letters' mean confidence and their least."""
     letters: list[Character] = []
     left = chunk.box.left
     for index, character in enumerate(characters):
         after = characters[index + 1] if index + 1 < len(characters) else None
-        is_hyphen = character.text in "-_" or (character.text == "." and _is_syllable_break(letters, after))
+        is_hyphen = character.text in "-–—_" or (character.text == "." and _is_syllable_break(letters, after))
         if character.text != " " and not is_hyphen:
             letters.append(character)
             if character.text not in ",;!?" or not (after and after.text.isalpha()):
                 continue
         if letters and after:
-            cut = _gap_between(chunk, chunk.page_x(letters[-1].x), chunk.page_x(after.x))
+            cut = _gap_between(chunk, letters[-1].x, after.x)
             yield _word(chunk, letters, left, cut, baseline)
             letters, left = [], cut
         if is_hyphen:
             x, half = left if after else chunk.box.right, chunk.box.height / 10
-            yield Word("-", Box(x - half, baseline - 3 * half, x + half, baseline - 2 * half), baseline, 0)
+            yield Word("-", Box(x - half, baseline - 3 * half, x + half, baseline - 2 * half), baseline, 0), 1
     if letters:
         yield _word(chunk, letters, left, chunk.box.right, baseline)
 
@@ -128,12 +143,13 @@ def _gap_between(chunk: Chunk, low: float, high: float) -> float:
     return max(((width, x) for width, x in gaps if low <= x <= high), default=(0, (low + high) / 2))[1]
 
 
-def _word(chunk: Chunk, letters: Sequence[Character], left: float, right: float, baseline: float) -> Word:
+def _word(chunk: Chunk, letters: Sequence[Character], left: float, right: float, baseline: float) -> tuple[Word, float]:
     boxes = [blob.box for blob in chunk.blobs if blob.box.left < right and blob.box.right > left] or [chunk.box]
     ink = union(boxes)
     box = Box(max(left, ink.left), ink.top, min(right, ink.right), ink.bottom)
-    confidence = fmean([letter.confidence for letter in letters if letter.text.isalnum()] or [letters[0].confidence])
-    return Word("".join(letter.text for letter in letters), box, baseline, 0, confidence=confidence)
+    confidences = [letter.confidence for letter in letters if letter.text.isalnum()] or [letters[0].confidence]
+    text = in_one_script("".join(letter.text for letter in letters))
+    return Word(text, box, baseline, 0, confidence=fmean(confidences)), min(confidences)
 
 
 def _set_styles(read: dict[Chunk, list[Word]], line: Line) -> Word:

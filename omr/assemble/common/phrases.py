@@ -8,7 +8,7 @@ from scorewright.omr.model.scripts import is_right_to_left
 from scorewright.omr.model.symbols import Box, Glyph, Word, union
 
 # In ems.
-MAX_WORD_GAP = 0.7
+MAX_WORD_GAP, MAX_INK_GAP = 0.7, 1.0
 MAX_LINE_GAP = 1.5
 MIN_SPACE, MIN_INK_SPACE = 0.12, 0.17
 _IN_TEXT = {"flat": "♭", "sharp": "♯", "natural": "♮"}
@@ -77,7 +77,14 @@ def _goes_on(before: Word, word: Word) -> bool:
     if abs(rise) < 0.2 * size:
         # A piece's large number is no part of the words beside it.
         is_apart = size > 2 * min(before.size, word.size) and gap > 0.2 * size
-        return -0.3 * size < gap < MAX_WORD_GAP * size and not is_apart
+        # Scanned words are measured by their ink, and old plates space them widely.
+        are_scanned_words = (
+            not word.extents
+            and before.text[-2:].isalpha()
+            and word.text[:2].isalpha()
+            and min(len(before.text), len(word.text)) > 2
+        )
+        return -0.3 * size < gap < (MAX_INK_GAP if are_scanned_words else MAX_WORD_GAP) * size and not is_apart
     # A raised figure or sign.
     return abs(rise) < 0.6 * size and -0.1 * size < gap < 0.25 * size
 

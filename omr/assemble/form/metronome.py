@@ -52,6 +52,7 @@ _MARKS = [
     re.compile(pattern)
     for pattern in (
         rf"{_NOTE} ?(?P<sign>[=≈≒]) ?{_FIGURES}",
+        rf"{_FIGURES} ?(?P<sign>=) ?(?=[^a-z]){_NOTE}",
         rf"(?=[^a-z]){_NOTE} ?{_UNREAD}? ?{_FIGURES}",
         rf"(?:(?<!\S)[^\s(\[]{{1,2}} ?)?(?P<sign>[=≈≒]) ?{_FIGURES}(?: ?(?i:bpm))?",
         rf"{_FIGURES} ?(?i:bpm)\b",

@@ -22,7 +22,7 @@ WIDEST_SYMBOL_SP = 25.0
 TALLEST_UNKNOWN_SP = 3.5
 LONGEST_WORD = 30
 LARGEST_TRIANGLE_SP, CORNER_SP = 2.2, 0.2
-# A piece of an exported page that is less sure than this was read by its shape alone.
+# A piece that is less sure than this is a guess.
 LEAST_CONFIDENCE = 0.5
 _GLYPHS = {"flat": "b", "sharp": "#", "natural": "♮", "double-flat": "bb", "double-sharp": "##"}
 _GLYPHS |= {"paren-left": "(", "paren-right": ")"} | {f"digit-{digit}": str(digit) for digit in range(10)}
@@ -182,9 +182,7 @@ def _read(page: WorkingPage, pieces: list[Piece]) -> Lettering | None:
     # What is left is the rest of an ordinary word.
     if not text or re.search(r"[^\W\d_]{3}", rest) or re.fullmatch(r"([^\W\d_]|[-.,:;!?'’)])+", rest):
         return None
-    is_guessed = page.is_exact and any(
-        piece.word and piece.word.confidence < LEAST_CONFIDENCE for piece in pieces[:end]
-    )
+    is_guessed = any(piece.word and piece.word.confidence < LEAST_CONFIDENCE for piece in pieces[:end])
     if UNREAD in rest and (bass := re.search(r"/[A-H][#b]?$", rest)):
         text += bass[0]
     if _has_raised_fifth(pieces[:end], root):

@@ -22,7 +22,7 @@ MOST_WORDS_ON_A_NOTE = 3
 FARTHEST_SYLLABLE = 2.5
 ROOM_FOR_HYPHEN = 3.0
 # A syllable that was recognised with less confidence is doubted. One note covers an exported page's drawn letters.
-SURE_SYLLABLE, SURE_SYLLABLE_ON_SCAN = 0.65, 0.9
+SURE_SYLLABLE, SURE_SYLLABLE_ON_SCAN = 0.65, 0.62
 # Voices that sound together are pushed apart by up to this much.
 WIDEST_COLUMN = 1.6
 # In ems. Lines closer than this stand side by side, as a refrain does beside its verses.
@@ -93,8 +93,16 @@ def on_notes(line: LyricLine) -> list[Sung]:
         start = each.syllable.right - 0.3
         each.hyphen = any(start < x < end for x in line.hyphens)
         each.extends = any(start < x < end for x in line.extenders)
+        if each.extends and not line.is_exact:
+            each.extends = _has_melisma(each, sung, line.row)
         each.ends_word = not each.hyphen and each is not sung[-1] and end - start > ROOM_FOR_HYPHEN
     return sung
+
+
+def _has_melisma(syllable: Sung, line: list[Sung], row: Row) -> bool:
+    """Whether a note with no syllable may follow. On a scan, a speck or a long hyphen passes for an extender."""
+    later = next((chord for chord in row.chords if chord.x > syllable.chord.x + WIDEST_COLUMN), None)
+    return later is None or (bool(later.heads) and all(abs(each.chord.x - later.x) > 0.5 for each in line))
 
 
 def _sings_lower_voice(line: LyricLine, columns: list[list[Chord]]) -> bool:

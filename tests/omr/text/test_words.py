@@ -5,6 +5,7 @@ import pytest
 
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Word
+from scorewright.omr.text.blobs import find_blobs
 from scorewright.omr.text.merge import add_words
 from scorewright.omr.text.spelling import as_part_name, respelled, with_beat
 from scorewright.omr.text.words import read_words
@@ -30,7 +31,11 @@ def words():
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(ZOOM, ZOOM), colorspace=pymupdf.csGRAY)
     image = cv2.GaussianBlur(np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, -1), (0, 0), 0.8)
     image[np.random.default_rng(0).random(image.shape) < 0.0005] = 0
-    return read_words(image, [STAFF])
+    return read(image)
+
+
+def read(image):
+    return read_words(image, find_blobs(image, [STAFF]), PageSymbols("1", 2400, 900, 0.09, [STAFF]))
 
 
 def word(text, left, right, baseline=560, **style):
@@ -105,7 +110,7 @@ def read_verse(text):
         page.insert_htmlbox((110 + 50 * place, 130, 400 + 50 * place, 160), each, css="*{font-size:10px}")
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(ZOOM, ZOOM), colorspace=pymupdf.csGRAY)
     image = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, -1)
-    return merged(read_words(cv2.GaussianBlur(image, (0, 0), 0.8), [STAFF]), [])[0]
+    return merged(read(cv2.GaussianBlur(image, (0, 0), 0.8)), [])[0]
 
 
 @pytest.mark.parametrize(
@@ -120,3 +125,55 @@ def read_verse(text):
 )
 def test_every_script_that_the_model_knows_is_kept(text):
     assert read_verse(text) == text.split()
+
+
+def scanned(draw):
+    page = pymupdf.open().new_page(width=595, height=220)
+    draw(page)
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(ZOOM, ZOOM), colorspace=pymupdf.csGRAY)
+    image = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, -1)
+    return read(cv2.GaussianBlur(image, (0, 0), 0.8))
+
+
+@pytest.mark.parametrize("note", ["♩", "♩.", "♪", "\U0001d15e", "\U0001d15e."])
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_a_metronome_marks_note_is_read_from_its_ink(note, is_reversed):
+    x = 160 if is_reversed else 120
+
+    def draw(page):
+        page.draw_oval((x, 85, x + 5.5, 89), fill=None if note[0] == "\U0001d15e" else (0, 0, 0), width=0.8)
+        page.draw_line((x + 5.6, 87), (x + 5.6, 74), width=0.6)
+        if note == "♪":
+            page.draw_line((x + 5.6, 74.5), (x + 9, 81), width=1)
+        if note[-1] == ".":
+            page.draw_circle((x + 9, 87), 0.5, fill=(0, 0, 0))
+        page.insert_text((134, 89), "72 =" if is_reversed else "= 72", fontname="tiro", fontsize=11)
+
+    assert merged(scanned(draw), [])[0] == [note, "=", "72"][:: -1 if is_reversed else 1]
+
+
+def test_chord_symbols_keep_their_raised_figures_and_f_is_no_dynamic():
+    def draw(page):
+        for place, (root, figures) in enumerate([("F", ""), ("C", "13"), ("A", "7b9"), ("Gm", ""), ("E", "7#5")]):
+            x = 110 + 70 * place
+            page.insert_text((x, 90), root, fontname="helv", fontsize=12)
+            page.insert_text((x + 8.5, 85), figures, fontname="helv", fontsize=8)
+
+    found = scanned(draw)
+
+    assert merged(found, [])[0] == ["F", "C13", "A7b9", "Gm", "E7#5"]
+    assert len({each.baseline for each in found}) == 1
+
+
+def test_a_short_line_on_the_baseline_is_an_extender_and_a_dashed_barline_is_no_letter():
+    def draw(page):
+        for place, text in enumerate(["Glo", "-", "ry", "to", "", "God", "a", "-", "bove"]):
+            page.insert_text((110 + 28 * place, 138), text, fontname="tiro", fontsize=10)
+        page.draw_line((206, 138), (213, 138), width=0.5)
+        page.draw_line((247, 122), (247, 165), width=0.7, dashes="[6 2] 0")
+
+    assert merged(scanned(draw), [])[0] == ["Glo", "-", "ry", "to", "_", "God", "a", "-", "bove"]
+
+
+def test_a_repeat_count_is_kept_though_the_detector_saw_signs_in_it():
+    assert merged([word("x4", 500, 540, 350)], [glyph("head-x", 510, 340)]) == (["x4"], [])

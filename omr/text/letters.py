@@ -1,0 +1,88 @@
+"""Reading a page's chunks as letters: quickly first, and once more where that was unsure."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
+
+from scorewright.omr.text.recogniser import MIN_OTHER_LETTERS, Character, load_network, readings_of, without_accent
+from scorewright.omr.text.strips import Chunk, Strip, lower_raised_figures, narrowest_squeeze, strips_of
+
+THREADS = 2
+# A chunk is read again if one of its letters is less sure than the first, and its letters average the second.
+SURE_LETTER, LIKELY_TEXT = 0.9, 0.6
+# On a page with this many letters of another script, one is enough for a strip to be in it.
+LEAST_LETTERS_OF_SCRIPT = 4
+# An accent is beyond doubt if the bare letter is less likely than this.
+SURE_ACCENT = 0.1
+# The signs and figures of chord symbols are small, and are read better when stretched.
+CHORD_STRETCH = 1.25
+_LIKE_A_CHORD = re.compile(r"\(?[A-H](m|maj|min|dim|aug|sus|add|[^a-z]|b)*")
+
+Letters = dict[Chunk, list[Character]]
+
+
+def read_letters(lines: Sequence[Sequence[Chunk]]) -> Letters:
+    """Each chunk's characters, with x in pixels of the page. The network's time is in proportion to the width."""
+    letters = _read([strip for line in lines if line for strip in strips_of(line, narrowest_squeeze(line))])
+    of_chords = [line for line in lines if _is_of_chords(line, letters)]
+    unsure = [[c for c in line if _is_worth_rereading(letters[c], line)] for line in lines if line not in of_chords]
+    for chunk, again in _read([strip for line in unsure for strip in strips_of(line, 1)]).items():
+        letters[chunk] = max(again, letters[chunk], key=_least_confidence)
+    intricate = [[chunk for chunk in line if not _is_plain_chord(chunk, letters[chunk])] for line in of_chords]
+    for chunk in (chunk for line in intricate for chunk in line):
+        lower_raised_figures(chunk)
+    letters |= _read([strip for line in intricate for strip in strips_of(line, CHORD_STRETCH)])
+    return _without_stray_accents(letters)
+
+
+def _read(strips: Sequence[Strip]) -> Letters:
+    if strips:
+        load_network()
+    with ThreadPoolExecutor(THREADS) as pool:
+        readings = list(pool.map(readings_of, (strip.picture for strip in strips)))
+    others = {letter for each in readings for letter in each.others}
+    least = 1 if len(others) >= LEAST_LETTERS_OF_SCRIPT else MIN_OTHER_LETTERS
+    letters: Letters = {}
+    for strip, each in zip(strips, readings, strict=True):
+        letters |= strip.shared_out(each.any_script if len(each.others) >= least else each.latin)
+    return letters
+
+
+def _least_confidence(characters: Sequence[Character]) -> float:
+    return min((each.confidence for each in characters if each.text.isalnum()), default=0)
+
+
+def _is_of_chords(line: Sequence[Chunk], letters: Letters) -> bool:
+    texts = ["".join(each.text for each in letters[chunk]).strip() for chunk in line]
+    chords = [
+        text
+        for text in texts
+        if _LIKE_A_CHORD.fullmatch(text) and not (len(text) > 2 and text.isalpha() and text.isupper())
+    ]
+    return 2 * len(chords) > len(texts) and any(len(chunk.blobs) > 1 for chunk in line)
+
+
+def _is_plain_chord(chunk: Chunk, characters: Sequence[Character]) -> bool:
+    count = sum(each.text != " " for each in characters)
+    return count == len(chunk.blobs) < 3 and _least_confidence(characters) > SURE_LETTER
+
+
+def _is_worth_rereading(characters: Sequence[Character], line: Sequence[Chunk]) -> bool:
+    confidences = [each.confidence for each in characters if each.text.isalnum()]
+    may_be_word = len(confidences) > (0 if len(line) > 3 else 1)
+    return may_be_word and min(confidences) < SURE_LETTER and fmean(confidences) > LIKELY_TEXT
+
+
+def _without_stray_accents(letters: Letters) -> Letters:
+    """A speck passes for an accent. Keep only the kinds of accent that the page has beyond doubt."""
+    sure = {_accent(c.text) for characters in letters.values() for c in characters if c.unaccented < SURE_ACCENT}
+    return {
+        chunk: [c if _accent(c.text) in sure else c._replace(text=without_accent(c.text)) for c in characters]
+        for chunk, characters in letters.items()
+    }
+
+
+def _accent(letter: str) -> str:
+    return unicodedata.normalize("NFD", letter)[1:]
