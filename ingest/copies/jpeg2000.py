@@ -1,9 +1,8 @@
 """A JPEG 2000 picture without its XML, UUID and label boxes, and without comments in its codestream."""
 
-from scorewright.ingest.copies.boxes import box, boxes_in
-
 _SIGNATURE = b"\0\0\0\x0cjP  "
-_NEEDED_BOXES = (b"jP  ", b"ftyp", b"rreq", b"jp2h")
+_CODESTREAM = b"jp2c"
+_NEEDED_BOXES = (b"jP  ", b"ftyp", b"rreq", b"jp2h", _CODESTREAM)
 _START, _TILE, _TILE_DATA, _COMMENT = b"\xff\x4f", b"\xff\x90", b"\xff\x93", b"\xff\x64"
 _END = b"\xff\xd9"
 
@@ -11,13 +10,18 @@ _END = b"\xff\xd9"
 def bare_jpeg2000(data: bytes) -> bytes:
     if not data.startswith(_SIGNATURE):
         return _without_comments(data)
-    pieces = []
-    for kind, content in boxes_in(data):
-        if kind in _NEEDED_BOXES:
-            pieces.append(box(kind, content))
-        elif kind == b"jp2c":
-            pieces.append(box(kind, _without_comments(content)))
+    pieces, at, kind = [], 0, b""
+    while at + 8 <= len(data) and kind != _CODESTREAM:
+        size, kind, header = int.from_bytes(data[at : at + 4]) or len(data) - at, data[at + 4 : at + 8], 8
+        if size == 1:
+            size, header = int.from_bytes(data[at + 8 : at + 16]), 16
+        if size < header:
             break
+        if kind in _NEEDED_BOXES:
+            content = data[at + header : at + size]
+            content = _without_comments(content) if kind == _CODESTREAM else content
+            pieces += [(8 + len(content)).to_bytes(4), kind, content]
+        at += size
     return b"".join(pieces)
 
 

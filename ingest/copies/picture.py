@@ -11,12 +11,11 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from scorewright.core.errors import InputError
 from scorewright.ingest.copies import jpeg
-from scorewright.ingest.copies.chunks import bare_png, bare_webp
-from scorewright.ingest.copies.heif import bare_heif
 from scorewright.ingest.copies.jpeg2000 import bare_jpeg2000
+from scorewright.ingest.copies.png import bare_png
 from scorewright.ingest.copies.tiff import Frame, damaged_frame, stored_frame, write_tiff
 from scorewright.ingest.sources.limits import check_pixels
-from scorewright.ingest.sources.raster import DECODER_ERRORS, opened, page_frames, shown_dpi
+from scorewright.ingest.sources.raster import DECODER_ERRORS, as_gray, opened, page_frames, shown_dpi
 
 _EXIF_HEADER = b"Exif\0\0"
 _NO_UNIT, _INCH = 1, 2
@@ -42,18 +41,9 @@ def _bare(image: Image.Image, data: bytes) -> bytes | None:
         return _bare_jpeg(image, data)
     if image.format == "PNG":
         # Pillow decodes a whole PNG to look for its orientation.
-        exif = _orientation(image) if any(kind in data for kind in _TEXT_CHUNKS) else Image.Exif()
-        return bare_png(data, _packed(exif))
-    if image.format == "JPEG2000":
-        return bare_jpeg2000(data)
-    if getattr(image, "n_frames", 1) > 1:
-        return None
-    if image.format == "WEBP":
-        return bare_webp(data, _packed(_orientation(image)))
-    # A faulty file may name its thumbnail as its main picture.
-    if image.format in ("HEIF", "AVIF") and image.info.get("primary", True) and not image.has_transparency_data:
-        return bare_heif(data)
-    return None
+        exif = _orientation(image) if any(kind in data for kind in _TEXT_CHUNKS) else None
+        return bare_png(data, exif.tobytes().removeprefix(_EXIF_HEADER) if exif else b"")
+    return bare_jpeg2000(data) if image.format == "JPEG2000" else None
 
 
 def _bare_jpeg(image: JpegImageFile, data: bytes) -> bytes:
@@ -78,10 +68,6 @@ def _orientation(image: Image.Image) -> Image.Exif:
     return exif
 
 
-def _packed(exif: Image.Exif) -> bytes:
-    return exif.tobytes().removeprefix(_EXIF_HEADER) if exif else b""
-
-
 def _stored_frames(file: BinaryIO, image: TiffImageFile, chosen: list[int | None]) -> list[Frame | None] | None:
     frames: list[Frame | None] = []
     for index in chosen:
@@ -96,21 +82,16 @@ def _stored_frames(file: BinaryIO, image: TiffImageFile, chosen: list[int | None
 
 
 def _decoded_frame(image: Image.Image, name: str, index: int) -> Frame:
-    """The frame encoded again as a TIFF, which holds every kind of pixel without loss."""
+    """The frame in the greys in which it is read, which take less than half the time and room of its colours."""
     try:
         image.seek(index)
         check_pixels(name, *image.size)
-        dpi, profile = shown_dpi(image), image.info.get("icc_profile")
-        pixels = ImageOps.exif_transpose(image)
+        dpi, pixels = shown_dpi(image), as_gray(ImageOps.exif_transpose(image))
     except (*DECODER_ERRORS, InputError):
         return damaged_frame()
-    if pixels.has_transparency_data and pixels.mode not in ("LA", "RGBA"):
-        pixels = pixels.convert("RGBA")
-    elif pixels.mode == "I;16B":
-        pixels = pixels.convert("I")
     pixels.info, file = {}, io.BytesIO()
     size: dict[str, object] = {"dpi": dpi} if min(dpi) > 0 else {"resolution_unit": _NO_UNIT}
-    pixels.save(file, "TIFF", compression="tiff_adobe_deflate", icc_profile=profile, **size)
+    pixels.save(file, "TIFF", compression="tiff_adobe_deflate", **size)
     file.seek(0)
     frame = stored_frame(file, TiffImageFile(file))
     assert frame

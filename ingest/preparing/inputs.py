@@ -10,7 +10,7 @@ from scorewright.ingest.records.manifest import Manifest, Page, Source
 from scorewright.ingest.sources.files import PasswordError, portable_name
 from scorewright.ingest.sources.limits import MAX_PAGES
 
-_COPIED_AS_TIFF = (".bmp", ".gif", ".pbm", ".pgm", ".ppm", ".pnm")
+_COPIED_AS_TIFF = (".bmp", ".gif", ".pbm", ".pgm", ".ppm", ".pnm", ".webp", ".heic", ".heif", ".hif", ".avif")
 
 
 @dataclass

@@ -5,7 +5,7 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
@@ -203,17 +203,19 @@ def _with_earlier_pages(new: Manifest, earlier: Manifest, folder: Path, turned: 
     by_number: dict[int, list[Page]] = {}
     for page in earlier.pages:
         by_number.setdefault(page.number, []).append(page)
+    # A copy keeps its name, which an earlier release may have given another ending.
+    copies = {now.original: old.original for old, now in zip(earlier.sources, new.sources, strict=False)}
     pages = []
     for number, page in {page.number: page for page in new.pages}.items():
-        done = by_number.get(number, [page])
+        done, original = by_number.get(number, [page]), copies.get(page.original, page.original)
         turn = done[0].turned if turned is None else number in turned
         whole = all(old.state == "ready" and all((folder / name).exists() for name in old.files) for old in done)
         if whole and turn == done[0].turned:
             pages += done
         elif new.source_of(page).page_count == 0:
-            pages.append(page)
+            pages.append(replace(page, original=original))
         else:
-            pages.append(Page(str(number), done[0].source, done[0].original, page.source_page, turned=turn))
+            pages.append(Page(str(number), done[0].source, original, page.source_page, turned=turn))
     return Manifest(earlier.sources + new.sources[len(earlier.sources) :], pages)
 
 

@@ -109,7 +109,7 @@ def _decode(image: Image.Image) -> SourcePage:
     ImageOps.exif_transpose(image, in_place=True)
     if orientation in range(2, 9):
         steps.append("turned as its EXIF tag says")
-    gray = _gray(image)
+    gray = as_gray(image)
     if gray.width * gray.height > MAX_KEPT_PIXELS:
         gray = gray.reduce(reduction)
     across = down = long_side / max(gray.size)
@@ -130,7 +130,7 @@ def _decode(image: Image.Image) -> SourcePage:
     )
 
 
-def _gray(image: Image.Image) -> Image.Image:
+def as_gray(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip at 255. Scanners also put 10 or 12 bits in 16, so the lightest value stands for white.
         values = np.asarray(image) if image.mode.startswith("I;16") else np.nan_to_num(np.asarray(image)).clip(0)

@@ -5,6 +5,7 @@ import json
 import shutil
 
 import numpy as np
+import pillow_heif
 import pymupdf
 import pytest
 from PIL import Image
@@ -129,3 +130,14 @@ def test_a_view_that_was_drawn_on_is_neither_replaced_nor_forgotten(work, monkey
     again = view(work, bars=1).pictures[0].path
     assert (drawn_on.read_text(), untouched.exists()) == ("mine", False)
     assert hashlib.sha256(again.read_bytes()).digest() == digest
+
+
+def test_pages_are_added_to_a_copy_that_has_another_ending(tmp_path):
+    pillow_heif.register_heif_opener()
+    page = Image.fromarray(first_system())
+    page.save(source := tmp_path / "book.heic", save_all=True, append_images=[page])
+    prepare([source], output_dir=(work := tmp_path / "work"), pages="1")
+    (work / "originals/0001.tif").rename(work / "originals/0001.heic")
+    (work / "manifest.json").write_text((work / "manifest.json").read_text().replace("0001.tif", "0001.heic"))
+    prepare([source], output_dir=work)
+    assert [(page.original, page.state) for page in Workdir.open(work).pages] == [("originals/0001.heic", "ready")] * 2
