@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from scorewright.core.progress import setting
+
 _collected: ContextVar[list[str] | None] = ContextVar("cautions", default=None)
 
 
@@ -18,9 +20,5 @@ def caution(text: str) -> None:
 
 @contextmanager
 def collecting_cautions() -> Iterator[list[str]]:
-    collected: list[str] = []
-    token = _collected.set(collected)
-    try:
+    with setting(_collected, collected := list[str]()):
         yield collected
-    finally:
-        _collected.reset(token)

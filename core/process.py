@@ -23,6 +23,9 @@ MAX_OUTPUT_BYTES = 4_000_000
 MAX_LOGGED_CHARACTERS = 2000
 
 _log = logging.getLogger(__name__)
+Command = Sequence[str | Path]
+# Variables that are added to ours.
+Environment = Mapping[str, str] | None
 
 
 @dataclass(frozen=True)
@@ -48,31 +51,15 @@ class ProgramTimeoutError(ProgramError):
 
 
 def run_program(
-    command: Sequence[str | Path],
-    *,
-    timeout: float,
-    environment: Mapping[str, str] | None = None,
-    cwd: Path | None = None,
+    command: Command, *, timeout: float, environment: Environment = None, cwd: Path | None = None
 ) -> Finished:
-    """Run `command` with no input and `environment` added to ours. The caller judges the exit code.
+    """Run `command` with no input. The caller judges the exit code.
 
     Output goes to files, not pipes, so a child that outlives the program cannot keep us waiting.
     """
     raise_if_cancelled()
-    log_command(command)
     with stage(Path(command[0]).name), tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-        try:
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                env={**os.environ, **(environment or {})},
-                cwd=cwd,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise MissingProgramError(f"{command[0]}: cannot be started ({error.strerror}); check the path") from error
+        process = start_program(command, stdout, stderr, environment, cwd)
         try:
             deadline = time.monotonic() + timeout
             while process.returncode is None:
@@ -90,9 +77,19 @@ def run_program(
     return finished
 
 
-def log_command(command: Sequence[str | Path]) -> None:
-    """Secrets reach a program through its environment or a file, and those are never logged."""
+def start_program(
+    command: Command, out: IO[bytes], errors: IO[bytes], environment: Environment = None, cwd: Path | None = None
+) -> subprocess.Popen[bytes]:
+    """Start a program in a session of its own, in which it goes on after we end."""
+    # Secrets reach a program through its environment or a file, and those are never logged.
     _log.debug("running %s", shlex.join(map(str, command)))
+    variables = {**os.environ, **(environment or {})}
+    try:
+        return subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=out, stderr=errors, env=variables, cwd=cwd, start_new_session=True
+        )
+    except OSError as error:
+        raise MissingProgramError(f"{command[0]}: cannot be started ({error.strerror}); check the path") from error
 
 
 def kill_group(leader: int) -> None:

@@ -4,14 +4,16 @@ The command line draws a bar from the progress, and the MCP server tells its cli
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from threading import Event
+from typing import TypeVar
 
 Listener = Callable[[int, int, str], None]
 
 # How often to call `raise_if_cancelled` while waiting for another process.
 CANCEL_POLL_S = 0.05
+_T = TypeVar("_T")
 
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 _cancel: ContextVar[Event | None] = ContextVar("cancel", default=None)
@@ -21,6 +23,16 @@ class Cancelled(BaseException):
     """The caller gave the work up. Like KeyboardInterrupt, it passes every `except Exception`."""
 
 
+@contextmanager
+def setting(variable: ContextVar[_T], value: _T) -> Iterator[None]:
+    """Give a context variable this value within the block."""
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
 def report_progress(done: int, total: int, message: str) -> None:
     """Also a place where cancelled work stops."""
     raise_if_cancelled()
@@ -28,13 +40,8 @@ def report_progress(done: int, total: int, message: str) -> None:
         listener(done, total, message)
 
 
-@contextmanager
-def listening(listener: Listener) -> Iterator[None]:
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
+def listening(listener: Listener) -> AbstractContextManager[None]:
+    return setting(_listener, listener)
 
 
 def raise_if_cancelled() -> None:
@@ -44,14 +51,9 @@ def raise_if_cancelled() -> None:
         raise Cancelled
 
 
-@contextmanager
-def cancelled_by(cancel: Event | None) -> Iterator[None]:
+def cancelled_by(cancel: Event | None) -> AbstractContextManager[None]:
     """The block's work is cancelled when another thread sets `cancel`."""
-    token = _cancel.set(cancel)
-    try:
-        yield
-    finally:
-        _cancel.reset(token)
+    return setting(_cancel, cancel)
 
 
 @contextmanager

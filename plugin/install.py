@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.progress import uninterrupted
+from scorewright.core.storage.documents import reading_record
 from scorewright.core.storage.files import write_atomically
 from scorewright.plugin.autostart import FOLDER_NAME, MAIN_FILE, Changes, autostart_changes
 from scorewright.plugin.connection import Connection, read_connection
@@ -45,16 +46,10 @@ def installations() -> list[Installation]:
 
 
 def installation_for(major_version: int) -> Installation | None:
-    record = _record(major_version)
-    if not record.exists():
+    if not (record := _record(major_version)).exists():
         return None
-    try:
-        stored = json.loads(record.read_bytes())
-        if stored["format"] > FORMAT:
-            raise InputError(f"{record}: was written by a newer Scorewright; upgrade")
+    with reading_record(record, FORMAT, "delete it, then run `pipeline install-plugin`", "format") as stored:
         return Installation(major_version, stored["folder"], stored["backups"])
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{record}: is damaged; delete it, then run `pipeline install-plugin`") from None
 
 
 def planned_installation(major_version: int, plugins: Path | None = None) -> Installation:

@@ -1,7 +1,5 @@
 """A score as MusicXML 4.0. What it is given is written as it is; only blank beaming is filled in."""
 
-import io
-import zipfile
 from collections.abc import Iterator
 
 from scorewright.core.memory import without_collection
@@ -9,6 +7,7 @@ from scorewright.core.musicxml.markup import element, number, optional, text
 from scorewright.core.musicxml.writing.bars import PartWriter
 from scorewright.core.score.model import Bar, Group, Part, Score
 from scorewright.core.score.source_layout import PageGeometry
+from scorewright.core.storage.archive import pack_archive
 
 A4_PAGE = PageGeometry(width=210, height=297, left=15, right=15, top=15, bottom=15, staff_space=1.75)
 
@@ -43,12 +42,8 @@ def compress_musicxml(xml: str) -> bytes:
     """An .mxl archive."""
     rootfile = element("rootfile", full_path="score.musicxml", media_type="application/vnd.recordare.musicxml+xml")
     container = '<?xml version="1.0" encoding="UTF-8"?>\n' + element("container", element("rootfiles", rootfile))
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("mimetype", "application/vnd.recordare.musicxml", zipfile.ZIP_STORED)
-        archive.writestr("META-INF/container.xml", container)
-        archive.writestr("score.musicxml", xml)
-    return buffer.getvalue()
+    members = {"mimetype": b"application/vnd.recordare.musicxml", "META-INF/container.xml": container.encode()}
+    return pack_archive(members | {"score.musicxml": xml.encode()})
 
 
 def _identification(score: Score) -> str:

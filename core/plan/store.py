@@ -15,7 +15,7 @@ from scorewright.core.plan.schema_errors import field_names, schema_problems
 from scorewright.core.plan.upgrade import upgraded
 from scorewright.core.score.model import MAX_BARS
 from scorewright.core.shell import shell_command
-from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.documents import read_document_file, refuse_newer
 from scorewright.core.storage.files import hidden_folder, holding, write_atomically
 
 PLAN_NAME = "plan.json"
@@ -44,10 +44,7 @@ def read_plan_document(path: Path) -> dict[str, Any]:
     document = read_document_file(path)
     if document.get("format", FORMAT) != FORMAT or "pages" in document:
         raise InputError(f"{path}: is not a score plan; name the plan, or its working directory")
-    if isinstance(version := document.get("version"), int) and version > VERSION:
-        raise InputError(
-            f"{path}: has plan format {version}, and this release reads up to {VERSION}; upgrade Scorewright"
-        )
+    refuse_newer(path, document.get("version"), VERSION)
     return document
 
 

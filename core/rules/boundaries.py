@@ -12,19 +12,24 @@ from scorewright.core.score.model import Direction, Part, Placed, Score
 StaffBarPlace = tuple[int, int]
 
 
-def sign_in_force(score: Score, staff: int, name: str, before_bar: int) -> str:
-    """The "clef" or "key" that the bars before `before_bar` leave in force."""
-    for bar in reversed(score.bars[: before_bar - 1]):
-        for _, mark in reversed(bar.staves[staff].directions):
-            if mark.name == name:
-                return mark.value
+def mark_in_force(score: Score, staff: int, names: Container[str], number: int, onset: Ticks = 0) -> Mark | None:
+    """The last of these directions on the staff, at or before this time in the bar with this number."""
+    for bar in reversed(score.bars[:number]):
+        for time, mark in reversed(bar.staves[staff].directions):
+            if mark.name in names and (bar.number < number or time <= onset):
+                return mark
+    return None
+
+
+def sign_in_force(score: Score, staff: int, name: str, number: int, onset: Ticks = -1) -> str:
+    """The "clef" or "key" at this time in a bar; by default, the one that the bars before it leave in force."""
+    if mark := mark_in_force(score, staff, (name,), number, onset):
+        return mark.value
     return "0" if name == "key" else str([clef for part in score.parts for clef in part.clefs][staff])
 
 
 def opening_sign(score: Score, staff: int, name: str, number: int) -> str:
-    """The "clef" or "key" in which the bar begins."""
-    changes = [m.value for onset, m in score.bars[number - 1].staves[staff].directions if not onset and m.name == name]
-    return changes[-1] if changes else sign_in_force(score, staff, name, number)
+    return sign_in_force(score, staff, name, number, 0)
 
 
 def opening_signs(score: Score, staff: int) -> list[tuple[str, str]]:

@@ -1,8 +1,10 @@
 """Reading scores that are XML, plain or zipped, without trusting them."""
 
+import io
 import lzma
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from lxml import etree
@@ -80,6 +82,14 @@ def read_archive(path: Path) -> dict[str, bytes]:
             return {entry.filename: archive.read(entry) for entry in entries}
     except _DAMAGE as error:
         raise InputError(f"{path}: the archive is damaged ({error}); download or save it again") from None
+
+
+def pack_archive(members: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            # Programs look for an .mxl's type at a fixed place in the file.
+            archive.writestr(name, content, zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def score_member(members: dict[str, bytes], name: str) -> str:

@@ -1,6 +1,8 @@
-"""Reading the JSON objects that people and agents write: plans, patches and specifications."""
+"""Reading the JSON objects that people and agents write, and the versioned records that we keep."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -45,3 +47,19 @@ def parse_document(content: bytes | str, name: str) -> dict[str, Any]:
     if not isinstance(document, dict):
         raise InputError(f'{name}: expected one JSON object, such as {{"bars": [...]}}')
     return document
+
+
+@contextmanager
+def reading_record(path: Path, newest: int, remedy: str, version_key: str = "version") -> Iterator[dict[str, Any]]:
+    """Yield a record's fields. If the block cannot make sense of them, the record is refused as damaged."""
+    try:
+        record = json.loads(path.read_bytes())
+        refuse_newer(path, int(record[version_key]), newest)
+        yield record
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path}: is damaged; {remedy}") from error
+
+
+def refuse_newer(path: Path, version: object, newest: int) -> None:
+    if isinstance(version, int) and version > newest:
+        raise InputError(f"{path}: is version {version}, from a newer Scorewright; upgrade Scorewright to open it")

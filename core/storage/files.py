@@ -1,21 +1,25 @@
 """Atomic writes that keep a file's permissions, scratch folders and file locks."""
 
+import hashlib
 import os
 import secrets
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from scorewright.core.errors import InputError
-from scorewright.core.progress import raise_if_cancelled
-from scorewright.core.storage.own_writes import note_own_write
+from scorewright.core.progress import raise_if_cancelled, setting
 from scorewright.core.verbose import keep_files
 
 HIDDEN_FOLDER = ".scorewright"
 _OWNER_ONLY = 0o600
+# Called with a finished temporary file and the path that it is about to take.
+Observer = Callable[[Path, Path], None]
+_observer: ContextVar[Observer | None] = ContextVar("write_observer", default=None)
 
 
 @contextmanager
@@ -52,8 +56,14 @@ def move_over(finished: Path, path: Path, *, like: Path | None = None) -> None:
     elif original:
         _copy_permissions(finished, original.stat(), _OWNER_ONLY)
     raise_if_cancelled()
-    note_own_write(finished, path)
+    if observer := _observer.get():
+        observer(finished, path)
     finished.replace(path)
+
+
+def observing_writes(observer: Observer) -> AbstractContextManager[None]:
+    """Report each file that the block writes, so that the caller can tell them from other people's changes."""
+    return setting(_observer, observer)
 
 
 def restrict_like(path: Path, original: Path) -> None:
@@ -112,3 +122,12 @@ def holding(lock_path: Path, seconds: float, refusal: str) -> Iterator[None]:
         raise InputError(refusal) from None
     with held:
         yield
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,7 +9,7 @@ from lxml import etree
 
 from scorewright.core.errors import ScorewrightError, UsageError
 from scorewright.core.progress import raise_if_cancelled, report_progress
-from scorewright.core.storage.files import HIDDEN_FOLDER
+from scorewright.core.storage.files import HIDDEN_FOLDER, digest
 from scorewright.editor.actions.action_list import ActionList, ListedStep
 from scorewright.editor.actions.cursor import Cursor
 from scorewright.editor.actions.identity import identity_of
@@ -23,7 +23,6 @@ from scorewright.editor.live.client import Client
 from scorewright.editor.live.errors import EditorError
 from scorewright.editor.live.session import session_for
 from scorewright.editor.mscx.file import ScoreFile, load_file
-from scorewright.editor.mscx.lock import digest
 from scorewright.plugin.places import state_folder
 
 _IN_DOUBT = (

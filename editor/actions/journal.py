@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.errors import InputError
+from scorewright.core.storage.documents import refuse_newer
 from scorewright.core.storage.files import holding, restrict_like, write_atomically
 from scorewright.editor.actions.action_list import ActionList
 
@@ -121,11 +122,7 @@ class Journal:
         whole, _, torn = path.read_bytes().rpartition(b"\n")
         try:
             header, *records = map(json.loads, whole.splitlines())
-            if header["version"] > VERSION:
-                raise InputError(
-                    f"{path}: has format {header['version']}, and this release reads up to {VERSION}; "
-                    "upgrade Scorewright"
-                )
+            refuse_newer(path, int(header["version"]), VERSION)
             journal = cls(path, dict(header["identity"]))
             for record in records:
                 journal._apply(record)

@@ -10,11 +10,10 @@ from scorewright.core.instruments.catalogue import all_instruments
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.notation.signs import Key, parse_clef, parse_key, parse_metre
+from scorewright.core.rules.boundaries import opening_sign, sign_in_force
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.cursor import to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
-from scorewright.editor.edits.notes.spelling import in_force
-from scorewright.editor.edits.notes.timeline import Spot
 from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import staves_of
 from scorewright.editor.mscx.elements.walk import Element, measures_of
@@ -90,16 +89,14 @@ def _set_key(work: Workspace, params: p.AtBar, key: Key, only: int | None) -> Re
         shift = 0 if staves else fifths_to_concert(part.instrument.transposition)
         for staff in (staff for staff in part.staves if only in (None, staff)):
             if part.clefs[staff - part.first_staff].is_pitched:
-                mark = in_force(work.timeline, Spot(work.bar(number), 0, staff, 0), ("key",))
-                _read_back("the key", (parse_key(mark.value if mark else "0").fifths + shift) % 12, key.fifths % 12)
+                found = parse_key(opening_sign(work.score, staff, "key", number))
+                _read_back("the key", (found.fifths + shift) % 12, key.fifths % 12)
     return reply
 
 
 def add_clef(work: Workspace, params: p.Position, type: p.ClefName) -> Reply:
     def clef_there() -> str:
-        spot = work.spot(params)
-        part, mark = work.timeline.part_of(spot.staff), in_force(work.timeline, spot, ("clef",))
-        return str(parse_clef(mark.value) if mark else part.clefs[spot.staff - part.first_staff])
+        return str(parse_clef(sign_in_force(work.score, spot.staff, "clef", spot.bar.number, spot.onset)))
 
     spot = work.spot(params)
     if spot.onset:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from scorewright.core.errors import InputError, ProgramError
 from scorewright.core.progress import cancelled_by
+from scorewright.core.storage.files import digest
 from scorewright.editor.edits.history.store import OpenStep, locked_history
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.file import ScoreFile, load_file
-from scorewright.editor.mscx.lock import digest
 from scorewright.editor.mscx.reading.score import read_mscx
 
 

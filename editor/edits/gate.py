@@ -17,6 +17,7 @@ from scorewright.core.shell import shell_command
 from scorewright.core.storage.archive import SCORE_SUFFIXES
 from scorewright.core.storage.files import (
     HIDDEN_FOLDER,
+    file_digest,
     hidden_folder,
     move_over,
     replacing,
@@ -24,7 +25,7 @@ from scorewright.core.storage.files import (
     scratch_folder,
 )
 from scorewright.editor.edits.history.store import History, locked_history
-from scorewright.editor.edits.ledger import file_digest, locked_ledger, record_digests, recorded_digests
+from scorewright.editor.edits.ledger import locked_ledger, record_digests, recorded_digests
 from scorewright.editor.live.sync import in_step_with_editor
 
 # Whether a file that the ledger has no record of is our own all the same.

@@ -3,24 +3,17 @@
 A record holds no path, so it stays true when the folder is moved or copied.
 """
 
-import hashlib
 import json
 import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from scorewright.core.storage.files import HIDDEN_FOLDER, holding, write_atomically
-from scorewright.editor.mscx.lock import digest
+from scorewright.core.storage.files import HIDDEN_FOLDER, digest, holding, write_atomically
 
 FORMAT = "scorewright-output"
 VERSION = 1
 LOCK_TIMEOUT_S = 120
 _FOLDER = Path(HIDDEN_FOLDER, "outputs")
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def recorded_digests(path: Path) -> list[str]:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from scorewright.core.errors import InputError, UsageError
+from scorewright.core.storage.files import digest
 from scorewright.editor.edits.editing import refuse_if_saved_since
 from scorewright.editor.edits.history.changes import changes_between
 from scorewright.editor.edits.history.store import Bookmark, History, Log, Step, locked_history, now
 from scorewright.editor.live.sync import in_step_with_editor
 from scorewright.editor.mscx.file import load_file
-from scorewright.editor.mscx.lock import digest
 
 MAX_MARKS = 50
 MAX_NAME_LENGTH = 60

@@ -1,16 +1,16 @@
 """Which scores are open in which editor, kept on disk so that every process knows."""
 
-import hashlib
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scorewright.core.errors import InputError
 from scorewright.core.progress import cancelled_by
-from scorewright.core.storage.files import write_atomically
+from scorewright.core.storage.documents import reading_record
+from scorewright.core.storage.files import digest, write_atomically
 from scorewright.plugin.places import state_folder
 
 if TYPE_CHECKING:
@@ -95,17 +95,11 @@ def all_bindings() -> list[Binding]:
 
 
 def _record(score: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(os.path.normcase(score.resolve()))).hexdigest()[:24]
-    return state_folder() / "bound" / f"{name}.json"
+    return state_folder() / "bound" / f"{digest(os.fsencode(os.path.normcase(score.resolve())))}.json"
 
 
 def _read(record: Path) -> Binding | None:
-    try:
-        stored = json.loads(record.read_bytes())
-        if stored["format"] > FORMAT:
-            raise InputError(f"{record}: was written by a newer Scorewright; upgrade, or close that editor")
+    remedy = "delete it, then bind the score again"
+    with suppress(FileNotFoundError, NotADirectoryError), reading_record(record, FORMAT, remedy, "format") as stored:
         return Binding(**{item.name: stored[item.name] for item in fields(Binding) if item.name in stored})
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{record}: is damaged; delete it, then bind the score again") from None
+    return None

@@ -13,8 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from scorewright.core.errors import MissingProgramError
-from scorewright.core.process import kill_group, log_command
+from scorewright.core.process import kill_group, start_program
 from scorewright.core.storage.files import write_atomically
 from scorewright.editor.musescore.program import headless_environment
 from scorewright.plugin.autostart import FOLDER_NAME, autostart_changes
@@ -92,20 +91,8 @@ def private_settings(folder: Path, version: str) -> dict[str, str]:
 def start_editor(
     command: Sequence[str], environment: Mapping[str, str] | None = None, log: Path = Path(os.devnull)
 ) -> subprocess.Popen[bytes]:
-    """Start a program that goes on after we end."""
-    log_command(command)
     with log.open("wb") as output:
-        try:
-            process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                env={**os.environ, **(environment or {})},
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise MissingProgramError(f"{command[0]}: cannot be started ({error.strerror}); check the path") from None
+        process = start_program(command, output, output, environment)
     _started[process.pid] = process
     return process
 

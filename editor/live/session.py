@@ -9,6 +9,7 @@ from typing import Any, Literal
 from scorewright.core.cautions import caution
 from scorewright.core.errors import InputError, ScorewrightError, UsageError
 from scorewright.core.progress import cancelled_by
+from scorewright.core.storage.files import digest
 from scorewright.editor.live.bindings import Binding, binding_of
 from scorewright.editor.live.empty_windows import one_window_at_a_time, refuse_if_a_window_may_be_empty
 from scorewright.editor.live.errors import EditorError, NoEditorError
@@ -16,7 +17,7 @@ from scorewright.editor.live.headless import end_headless
 from scorewright.editor.live.loadable import loadable
 from scorewright.editor.live.snapshot import Snapshot, digest_of_score
 from scorewright.editor.live.window import Conversation, talking_to
-from scorewright.editor.mscx.lock import digest, locked_score
+from scorewright.editor.mscx.lock import locked_score
 
 
 class Session:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from scorewright.core.progress import cancelled_by
 from scorewright.core.storage.archive import is_archive, read_archive
-from scorewright.core.storage.files import hidden_folder, replacing, write_atomically
-from scorewright.editor.mscx.lock import digest
+from scorewright.core.storage.files import digest, hidden_folder, replacing, write_atomically
 
 # What MuseScore rewrites when a person only looks at a score.
 _NOT_THE_SCORE = ("Thumbnails/", "viewsettings.json")

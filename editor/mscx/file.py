@@ -1,7 +1,5 @@
 """A MuseScore file in memory: the score's XML, and the other members of its archive."""
 
-import io
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -13,7 +11,14 @@ from lxml import etree
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.shell import shell_command
-from scorewright.core.storage.archive import is_archive, parse_xml, read_archive, read_score_xml, score_member
+from scorewright.core.storage.archive import (
+    is_archive,
+    pack_archive,
+    parse_xml,
+    read_archive,
+    read_score_xml,
+    score_member,
+)
 
 KNOWN_VERSIONS = (3, 4)
 STYLE_MEMBER = "score_style.mss"
@@ -81,13 +86,7 @@ class ScoreFile:
 
     def packed(self) -> bytes:
         """The bytes to save. A user's own file is saved only by `edits.editing`."""
-        if not self.members:
-            return to_xml(self.root)
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in self.contents().items():
-                archive.writestr(name, data)
-        return buffer.getvalue()
+        return pack_archive(self.contents()) if self.members else to_xml(self.root)
 
 
 def load_file(path: Path, *, any_format: bool = False) -> ScoreFile:

@@ -1,6 +1,5 @@
 """The lock that keeps our own commands from changing one score at the same time."""
 
-import hashlib
 import os
 import threading
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scorewright.core.storage.archive import is_archive
-from scorewright.core.storage.files import HIDDEN_FOLDER, holding
+from scorewright.core.storage.files import HIDDEN_FOLDER, digest, holding
 
 LOCK_TIMEOUT_S = 60
 
@@ -36,7 +35,3 @@ def locked_score(score: Path) -> Iterator[dict[str, Any]]:
             yield held.setdefault(score, {})
         finally:
             del held[score]
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]

@@ -1,9 +1,9 @@
 """Inspecting, copying and decoding a file of any type. These run in a worker, and import only the decoder needed."""
 
-import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scorewright.core.storage.files import file_digest
 from scorewright.ingest.records.manifest import Source
 from scorewright.ingest.sources.files import file_type, portable_name
 
@@ -22,9 +22,7 @@ def inspect_source(path: Path, password: str | None) -> Source:
         from scorewright.ingest.sources import raster
 
         page_count, locked = raster.count_pages(path, str(path)), False
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return Source(portable_name(path), "", digest, kind, page_count, locked)
+    return Source(portable_name(path), "", file_digest(path), kind, page_count, locked)
 
 
 def copy_source(path: Path, source: Source, numbers: set[int], password: str | None, target: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from scorewright.core.errors import InputError
+from scorewright.core.storage.documents import reading_record
 from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 
@@ -85,16 +85,10 @@ def _adapter() -> TypeAdapter[list[Correction]]:
 
 
 def read_corrections(workdir: Path) -> list[Correction]:
-    path = workdir / FILE_NAME
-    if not path.exists():
+    if not (path := workdir / FILE_NAME).exists():
         return []
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a newer Scorewright; upgrade to use it")
+    with reading_record(path, FORMAT_VERSION, "restore it, or delete it and make the corrections again") as stored:
         return _adapter().validate_python(stored["corrections"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged; restore it, or delete it and make the corrections again") from error
 
 
 def write_corrections(workdir: Path, corrections: list[Correction]) -> None:

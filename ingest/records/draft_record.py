@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from scorewright.core.errors import InputError
 from scorewright.core.findings import Finding
-from scorewright.core.storage.documents import read_document_file
+from scorewright.core.storage.documents import read_document_file, reading_record
 from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 
@@ -39,16 +39,10 @@ def record_draft(workdir: Path, plan: dict[str, Any], draft: DraftRecord) -> Non
 
 
 def read_draft(workdir: Path) -> DraftRecord | None:
-    path = workdir / FILE_NAME
-    if not path.exists():
+    if not (path := workdir / FILE_NAME).exists():
         return None
-    record = read_document_file(path)
-    if record.get("version") not in (1, VERSION):
-        raise InputError(f"{path}: is version {record.get('version')}, from a newer Scorewright; upgrade to open it")
-    try:
+    with reading_record(path, VERSION, "restore it, or draft the pages again in another folder") as record:
         return TypeAdapter(DraftRecord).validate_python(_from_version_1(record) if record["version"] == 1 else record)
-    except (ValidationError, KeyError, TypeError):
-        raise InputError(f"{path}: is damaged; restore it, or draft the pages again in another folder") from None
 
 
 def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:

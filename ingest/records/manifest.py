@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, Literal
 
 from scorewright.core.errors import InputError
+from scorewright.core.storage.documents import refuse_newer
 from scorewright.core.storage.files import write_atomically
 from scorewright.ingest.layout.model import PageKind, PageLayout, System
 
@@ -136,8 +137,7 @@ def read_manifest(folder: Path) -> Manifest:
         data = json.loads(path.read_bytes())
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise InputError(f"{path} is not a Scorewright manifest; {remedy}")
-        if data["version"] > VERSION:
-            raise InputError(f"{path} is version {data['version']}, from a newer Scorewright; upgrade to open it")
+        refuse_newer(path, int(data["version"]), VERSION)
         manifest = _adapter().validate_python(data)
         _check_pages(manifest)
     except (ValueError, KeyError, TypeError) as error:

@@ -1,11 +1,10 @@
 """Telling the files that we put in a working directory from those that a person added or changed there."""
 
-import hashlib
 import re
 from itertools import count
 from pathlib import Path
 
-from scorewright.core.storage.files import write_atomically
+from scorewright.core.storage.files import file_digest, write_atomically
 from scorewright.ingest.records.manifest import Manifest, Page, Source
 
 _DIGEST_LENGTH = 16
@@ -16,8 +15,7 @@ _LEFT_BY_FILE_MANAGERS = ("Thumbs.db", "desktop.ini")
 
 
 def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]
+    return file_digest(path)[:_DIGEST_LENGTH]
 
 
 def write_without_replacing(path: Path, content: bytes, *, like: Path) -> Path:

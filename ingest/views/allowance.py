@@ -1,11 +1,11 @@
 """How many pictures one result may hold, which depends on whether it attaches them or lists their paths."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
 
+from scorewright.core.progress import setting
 from scorewright.ingest.views.canvas import MAX_RESULT_BYTES
 from scorewright.ingest.views.gallery import KEPT
 
@@ -28,18 +28,13 @@ ATTACHED = Allowance(MOST_PICTURES, MAX_RESULT_BYTES)
 # Half of what WORKDIR/views keeps, so that two callers at once lose none.
 AS_PATHS = Allowance(KEPT // 2, inf)
 
-_is_attached: ContextVar[bool] = ContextVar("pictures_are_attached", default=False)
+_allowance = ContextVar("allowance", default=AS_PATHS)
 
 
-@contextmanager
-def attaching_pictures() -> Iterator[None]:
+def attaching_pictures() -> AbstractContextManager[None]:
     """Use the limits for an MCP host, which is sent the pictures themselves."""
-    token = _is_attached.set(True)
-    try:
-        yield
-    finally:
-        _is_attached.reset(token)
+    return setting(_allowance, ATTACHED)
 
 
 def callers_allowance() -> Allowance:
-    return ATTACHED if _is_attached.get() else AS_PATHS
+    return _allowance.get()

@@ -1,10 +1,10 @@
 """WORKDIR/views: the pictures last asked for. Any of them can be made again."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 
 from scorewright.core.errors import InputError
+from scorewright.core.storage.files import digest
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.ingest.records.own_files import is_own_view, write_without_replacing
 
@@ -14,7 +14,7 @@ KEPT = 400
 
 def save_picture(workdir: Path, name: str, png: bytes) -> Path:
     """Save under a name that includes a digest, so that a path never comes to show a different picture."""
-    path = (workdir / FOLDER / f"{name}.{hashlib.sha256(png).hexdigest()[:6]}.png").absolute()
+    path = (workdir / FOLDER / f"{name}.{digest(png)[:6]}.png").absolute()
     try:
         return write_without_replacing(path, png, like=workdir / MANIFEST_NAME)
     except OSError as error:

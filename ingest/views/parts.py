@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.notation.marks import OCTAVE_SHIFTS
+from scorewright.core.notation.signs import parse_key
 from scorewright.core.ranges import parse_ranges
+from scorewright.core.rules.boundaries import mark_in_force, opening_sign
 from scorewright.core.score.model import Score
 
 _ORDINALS = {
@@ -36,10 +39,23 @@ class PlanSoFar:
     staves: Sequence[ScoreStaff] = ()
     # Bar and staff numbers.
     written: Collection[tuple[int, int]] = frozenset()
-    in_force: Callable[[int], str] = lambda _bar: ""
     score: Score | None = None
     # Why the plan cannot be read.
     problem: str | None = None
+
+    def in_force(self, bar: int) -> str:
+        """The metre, keys, clefs and 8va lines that the plan brings into `bar`."""
+        if not (score := self.score) or not score.bars or (bar == 1 and not score.bars[0].shows_metre):
+            return ""
+        keys = [parse_key(opening_sign(score, staff, "key", bar)) for staff in range(score.staff_count)]
+        is_shared = len(set(map(str, keys))) == 1
+        staves = []
+        for staff, staff_id in enumerate(score.staff_ids):
+            line = mark_in_force(score, staff, ("8-end", *OCTAVE_SHIFTS), bar)
+            under = f" under {line.name}" if line and line.name in OCTAVE_SHIFTS else ""
+            key = "" if is_shared else f" key {keys[staff]}"
+            staves.append(f"{staff_id} {opening_sign(score, staff, 'clef', bar)}{key}{under}")
+        return f"{score.bars[:bar][-1].metre}{f', key {keys[0]}' if is_shared else ''}; {', '.join(staves)}"
 
 
 def score_staves(score: Score) -> list[ScoreStaff]:

@@ -1,14 +1,12 @@
 """Taking this machine's paths out of what Audiveris wrote, since a working directory may be passed on."""
 
 import os
-import zipfile
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from scorewright.core.errors import InputError
-from scorewright.core.storage.archive import read_archive
+from scorewright.core.storage.archive import pack_archive, read_archive
 from scorewright.core.storage.files import write_atomically
 
 
@@ -34,11 +32,8 @@ def remove_private_paths(folder: Path, workdir: Path) -> None:
             # A damaged archive is reported when it is read.
             with suppress(InputError):
                 members = read_archive(path)
-                packed = BytesIO()
-                with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-                    for name, content in members.items():
-                        archive.writestr(name, without_paths(content) if name.endswith("xml") else content)
-                write_atomically(path, packed.getvalue())
+                members |= {name: without_paths(content) for name, content in members.items() if name.endswith("xml")}
+                write_atomically(path, pack_archive(members))
 
 
 def _spellings(text: str) -> list[str]:

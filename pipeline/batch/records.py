@@ -11,10 +11,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from scorewright.core.errors import InputError
-from scorewright.core.storage.documents import read_document_file
-from scorewright.core.storage.files import HIDDEN_FOLDER, write_atomically
+from scorewright.core.storage.documents import read_document_file, refuse_newer
+from scorewright.core.storage.files import HIDDEN_FOLDER, digest, file_digest, write_atomically
 from scorewright.editor.edits.gate import is_ours
-from scorewright.editor.mscx.lock import digest
 
 VERSION = 1
 
@@ -97,8 +96,7 @@ def read_record(path: Path) -> Record | None:
         document = read_document_file(path)
     except InputError:
         return None
-    if isinstance(version := document.get("version"), int) and version > VERSION:
-        raise InputError(f"{path}: is version {version}, from a newer Scorewright; upgrade to go on with this batch")
+    refuse_newer(path, document.get("version"), VERSION)
     try:
         return Record.model_validate(document)
     except ValidationError:
@@ -122,8 +120,7 @@ def digest_files(paths: Iterable[Path]) -> str:
     whole = hashlib.sha256()
     for path in paths:
         try:
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
+            whole.update(bytes.fromhex(file_digest(path)))
         except OSError:
             whole.update(b"-")
     return whole.hexdigest()

@@ -69,17 +69,19 @@ def view(
 def plan_so_far(workdir: Path) -> PlanSoFar:
     """A plan that cannot be read must not hide the pages, so its problem is carried and not raised."""
     path = workdir / "plan.json"
-    if not path.exists():
+    if not path.is_file():
         return PlanSoFar()
-    from scorewright.core.plan.outline import read_outline
+    from scorewright.core.plan.compile import compile_plan
+    from scorewright.core.plan.staff_texts import read_staff_texts
+    from scorewright.core.plan.store import read_plan
 
     try:
-        outline = read_outline(path)
+        plan, _ = read_plan(path)
+        score = compile_plan(plan, focus=()).score
     except (InputError, PlanError) as error:
         return PlanSoFar(problem=str(error))
-    if outline is None:
-        return PlanSoFar()
-    return PlanSoFar(score_staves(outline.score), outline.written, outline.in_force, outline.score)
+    written = {(bar, staff + 1) for bar, row in read_staff_texts(plan, score.parts, []).by_bar.items() for staff in row}
+    return PlanSoFar(score_staves(score), written, score)
 
 
 def _text(value: int | str | None) -> str | None:

@@ -8,8 +8,7 @@ from typing import Any
 
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.storage.archive import SCORE_SUFFIXES
-from scorewright.core.storage.files import HIDDEN_FOLDER
-from scorewright.core.storage.own_writes import observing_writes
+from scorewright.core.storage.files import HIDDEN_FOLDER, observing_writes
 from scorewright.editor.edits.gate import is_ours
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.ingest.records.manifest import MANIFEST_NAME

@@ -9,9 +9,9 @@ from lxml import etree
 from scorewright.core.ranges import name_bars
 from scorewright.core.storage.archive import parse_xml
 from scorewright.core.storage.documents import parse_document
+from scorewright.core.storage.files import digest
 from scorewright.editor.mscx.elements.walk import Element, measures_of
 from scorewright.editor.mscx.file import load_file
-from scorewright.editor.mscx.lock import digest
 
 # A name, and the bar if it is about one.
 Settings = dict[tuple[str, int], str]

@@ -15,8 +15,9 @@ from typing import Any
 
 from scorewright.core.errors import InputError
 from scorewright.core.progress import uninterrupted
-from scorewright.core.storage.files import HIDDEN_FOLDER, move_over, restrict_like, write_atomically
-from scorewright.editor.mscx.lock import digest, locked_score
+from scorewright.core.storage.documents import reading_record
+from scorewright.core.storage.files import HIDDEN_FOLDER, digest, move_over, restrict_like, write_atomically
+from scorewright.editor.mscx.lock import locked_score
 
 FORMAT = "scorewright-history"
 VERSION = 1
@@ -131,25 +132,14 @@ class History:
         write_atomically(self.folder / _LOG_NAME, content, like=self.score)
 
     def _read(self) -> Log:
-        file = self.folder / _LOG_NAME
-        if not file.exists():
+        if not (file := self.folder / _LOG_NAME).exists():
             return Log()
-        try:
-            fields = json.loads(file.read_bytes())
-            if fields["version"] > VERSION:
-                raise InputError(
-                    f"{self.score}: its history has format {fields['version']}, and this release reads up to "
-                    f"{VERSION}; upgrade Scorewright"
-                )
+        with reading_record(file, VERSION, f"to start a new history of {self.score}, delete {self.folder}") as fields:
             if "coming" in fields and fields["coming"]["score"] == digest(self.score.read_bytes()):
                 fields = fields["coming"]
             done, undone = (tuple(Step(**step) for step in fields[name]) for name in ("done", "undone"))
             marks = {name: Bookmark(**mark) for name, mark in fields["marks"].items()}
             return Log(done, undone, marks, int(fields["next_step"]))
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise InputError(
-                f"{self.score}: its history is damaged; to start a new one, delete {self.folder}"
-            ) from None
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ As in MuseScore, a MIDI pitch is the sounding one but for 8va lines, and a tpc s
 """
 
 from scorewright.core.errors import UsageError
-from scorewright.core.notation.marks import OCTAVE_SHIFTS, Mark
+from scorewright.core.notation.marks import OCTAVE_SHIFTS
 from scorewright.core.notation.pitch import parse_pitch, pitch_name
 from scorewright.core.notation.signs import parse_key
+from scorewright.core.rules.boundaries import mark_in_force, sign_in_force
 from scorewright.core.score.model import Event, Note, Part
 from scorewright.editor.edits.notes.timeline import Spot, Timeline
 from scorewright.editor.mscx.elements.spelling import NOTE_SPELLINGS, spelling_of, usual_spelling, written_pitch
@@ -22,17 +23,8 @@ def tpc_of(note: Note) -> int:
     return spelling_of(note.step, int(note.alter))
 
 
-def in_force(timeline: Timeline, spot: Spot, names: tuple[str, ...]) -> Mark | None:
-    """The last of these directions on the staff, at or before the spot."""
-    for bar in reversed(timeline.score.bars[: spot.bar.number]):
-        for onset, mark in reversed(bar.staves[spot.staff].directions):
-            if mark.name in names and (bar is not spot.bar or onset <= spot.onset):
-                return mark
-    return None
-
-
 def octave_shift(timeline: Timeline, spot: Spot) -> int:
-    line = in_force(timeline, spot, ("8-end", *OCTAVE_SHIFTS))
+    line = mark_in_force(timeline.score, spot.staff, ("8-end", *OCTAVE_SHIFTS), spot.bar.number, spot.onset)
     return OCTAVE_SHIFTS.get(line.name, 0) if line else 0
 
 
@@ -41,8 +33,8 @@ def make_note(timeline: Timeline, spot: Spot, pitch: int, tpc: int | None = None
     if part.instrument.kit:
         return _drum_note(part, pitch)
     written = pitch - part.instrument.transposition.chromatic
-    key = in_force(timeline, spot, ("key",))
-    usual = usual_spelling(written, parse_key(key.value).fifths if key else 0)
+    key = sign_in_force(timeline.score, spot.staff, "key", spot.bar.number, spot.onset)
+    usual = usual_spelling(written, parse_key(key).fifths)
     if tpc is not None and (tpc - usual) % 12:
         fitting = " or ".join(str(other) for other in NOTE_SPELLINGS if (other - usual) % 12 == 0)
         transposed = f", which {part.name} writes as {written}" if written != pitch else ""

@@ -6,7 +6,6 @@ process id that has been given to another program cannot be hit.
 
 import os
 import secrets
-import shlex
 import shutil
 import subprocess
 import sys
@@ -17,6 +16,8 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from scorewright.core.errors import MissingProgramError, ProgramError
+from scorewright.core.process import start_program
+from scorewright.core.programs import read_command
 from scorewright.core.storage.files import write_atomically
 
 PLAYER_VARIABLE = "SCOREWRIGHT_PLAYER"
@@ -49,14 +50,8 @@ def start_playing(wav: Path) -> str:
     write_atomically(folder / "ticket", ticket := secrets.token_hex(8))
     (folder / "started").unlink(missing_ok=True)
     with (folder / "log").open("wb") as log:
-        keeper = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(folder), ticket, *command],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            env={**os.environ, _FILE_VARIABLE: str(wav.absolute())},
-            start_new_session=True,
-        )
+        keeping = [sys.executable, "-P", "-m", __name__, str(folder), ticket, *command]
+        keeper = start_program(keeping, log, log, {_FILE_VARIABLE: str(wav.absolute())})
     deadline = time.monotonic() + _PATIENCE_S
     while keeper.poll() is None and not (folder / "started").exists() and time.monotonic() < deadline:
         time.sleep(_POLL_S)
@@ -94,13 +89,7 @@ def _is_free(folder: Path, timeout: float) -> bool:
 
 def _player_command(wav: Path) -> list[str]:
     if setting := os.environ.get(PLAYER_VARIABLE, "").strip():
-        try:
-            words = [setting] if shutil.which(setting) else shlex.split(setting, posix=os.name != "nt")
-        except ValueError:
-            words = [setting]
-        if not shutil.which(words[0]):
-            raise MissingProgramError(f"{PLAYER_VARIABLE}: no program {setting!r} was found; correct it or unset it")
-        return [*words, str(wav)]
+        return [*read_command(setting, PLAYER_VARIABLE, ""), str(wav)]
     if os.name == "nt":
         return list(_WINDOWS_PLAYER)
     if player := next((player for player in _PLAYERS if shutil.which(player[0])), None):
