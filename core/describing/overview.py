@@ -194,7 +194,7 @@ def _seconds(score: Score) -> float:
 
 def _statistics(score: Score) -> dict[str, int]:
     staff_bars = [staff_bar for bar in score.bars for staff_bar in bar.staves]
-    events = [event for staff_bar in staff_bars for events in staff_bar.voices for event in events]
+    events = [event for staff_bar in staff_bars for event in staff_bar.events]
     notes = [note for event in events for note in event.notes]
     marks = [mark for event in events for mark in event.marks] + [mark for note in notes for mark in note.marks]
     marks += [mark for staff_bar in staff_bars for _, mark in staff_bar.directions]

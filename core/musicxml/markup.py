@@ -12,6 +12,8 @@ NOTE_TYPES = {value: _LONG_TYPES.get(value, f"{value}th" if value.isdecimal() el
 VALUE_OF_TYPE = {kind: value for value, kind in NOTE_TYPES.items()}
 # A plan calls the only line of a staff B4, the middle; MusicXML calls it E4, the bottom.
 ONE_LINE_STEPS = 4
+# A syllable's place in its word, by whether a hyphen comes before it and after it.
+SYLLABICS = {(False, True): "begin", (True, True): "middle", (True, False): "end"}
 DOUBT_LABELS = {"doubt": "Doubt: ", "misprint": "Misprint: "}
 _DOUBT_WIDTH = 36
 

@@ -49,11 +49,9 @@ def _read(root: Element, name: str, taken_ids: set[str], losses: Losses) -> Scor
         raise InputError(f"{name}: has no bars; check that it is the right file")
     if count > MAX_BARS or len(bodies) > MAX_PARTS:
         raise InputError(f"{name}: is past the limit of {MAX_BARS:,} bars and {MAX_PARTS} parts; split it by movement")
-    entries = {entry.get("id"): entry for entry in root.findall("part-list/score-part")}
     parts: list[Part] = []
     for body in bodies:
-        entry = entries.get(body.get("id", next(iter(entries), None)), etree.Element("score-part"))
-        part = read_part(entry, body, taken_ids, parts[-1].staves.stop if parts else 0, losses)
+        part = read_part(body, taken_ids, parts[-1].staves.stop if parts else 0, losses)
         if len(part.clefs) > MAX_PART_STAVES:
             raise InputError(f"{name}: {part.name!r} is past the limit of {MAX_PART_STAVES} staves a part; split it")
         parts.append(part)

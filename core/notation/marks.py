@@ -15,6 +15,11 @@ class Mark(NamedTuple):
         return MARKS[self.name].group == "line-end"
 
     @property
+    def is_line(self) -> bool:
+        """It is either end of a line, such as a hairpin."""
+        return MARKS[self.name].group in ("line", "line-end")
+
+    @property
     def is_slur(self) -> bool:
         """It is either end of a slur."""
         return self.name in ("slur", "dashed-slur", "slur-end")

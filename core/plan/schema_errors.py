@@ -1,4 +1,4 @@
-"""Saying what is wrong with the fields of a plan, and what may have been meant."""
+"""Saying what is wrong with the fields of a plan, an edit or a call, and what may have been meant."""
 
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
@@ -30,10 +30,12 @@ def schema_problems(error: ValidationError, fields: Iterable[str], bar: int | No
             yield Finding(f"{place}: unknown field; {suggest(path[-1], fields)}", bar)
         elif detail["type"] == "missing":
             yield Finding(f"{place}: is missing; add it", bar)
+        elif detail["type"] == "value_error":
+            yield Finding(f"{place}: {detail['msg'].removeprefix('Value error, ')}", bar)
         elif bar and path and path[0] not in fields:
             yield Finding(f"{place}: a staff takes a string, or a list with a string for each voice", bar)
         else:
-            message = detail["msg"].removeprefix("Value error, ").replace("Input should", "should")
+            message = detail["msg"].replace("Input should", "should")
             yield Finding(f"{place}: {message}, not {str(detail['input'])[:40]!r}", bar)
 
 

@@ -95,6 +95,6 @@ def _in_time_order(bar: Bar, part: Part) -> list[tuple[tuple[int, int, int], Not
             for position, event in enumerate(events):
                 rank = position - len(events) if event.grace else 0
                 for note in event.notes:
-                    notes.append(((event.onset, rank, part.first_staff + note.staff - 1 if note.staff else home), note))
+                    notes.append(((event.onset, rank, part.staff_of(note, home)), note))
     notes.sort(key=itemgetter(0))
     return notes

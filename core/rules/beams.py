@@ -51,7 +51,7 @@ def _grace_runs(events: list[Event], graces: list[int]) -> list[list[int]]:
 
 
 def _runs(events: list[Event], given: list[Beam], bar: Bar) -> list[list[int]]:
-    offset = max(0, bar.metre.length - bar.length) if bar.pickup else 0
+    offset = bar.lead_in
     ends = beat_ends(bar.metre)
     runs: list[list[int]] = []
     previous = None

@@ -25,7 +25,7 @@ def sign_in_force(score: Score, staff: int, name: str, number: int, onset: Ticks
     """The "clef" or "key" at this time in a bar; by default, the one that the bars before it leave in force."""
     if mark := mark_in_force(score, staff, (name,), number, onset):
         return mark.value
-    return "0" if name == "key" else str([clef for part in score.parts for clef in part.clefs][staff])
+    return "0" if name == "key" else str(score.part_of(staff).clef_of(staff))
 
 
 def opening_sign(score: Score, staff: int, name: str, number: int) -> str:
@@ -48,7 +48,7 @@ def opening_signs(score: Score, staff: int) -> list[tuple[str, str]]:
 
 def clefs_by_bar(score: Score, part: Part, staff: int) -> list[list[tuple[Ticks, Clef]]]:
     """For each bar, the clef that it inherits and then its own, each with the time from which it holds."""
-    clef, bars = part.clefs[staff - part.first_staff], []
+    clef, bars = part.clef_of(staff), []
     for bar in score.bars:
         changes = ((onset, mark) for onset, mark in bar.staves[staff].directions if mark.name == "clef")
         bars.append([(0, clef), *((onset, parse_clef(mark.value)) for onset, mark in changes)])

@@ -194,10 +194,10 @@ def mark_octave_shifts(score: Score, part: Part) -> bool:
         if not any(shifts.values()) and not any(changes.values()):
             continue
         for home in part.staves:
-            for event in (event for voice in bar.staves[home].voices for event in voice):
+            for event in bar.staves[home].events:
                 moment = event.onset - (event.grace == "after")
                 for note in event.notes:
-                    staff = part.first_staff + note.staff - 1 if note.staff else home
+                    staff = part.staff_of(note, home)
                     note.shift = [shifts[staff], *(shift for onset, shift in changes[staff] if onset <= moment)][-1]
         shifts |= {staff: found[-1][1] for staff, found in changes.items() if found}
     return True

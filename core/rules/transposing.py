@@ -20,9 +20,7 @@ def common_interval(pairs: Iterable[tuple[StaffBar, StaffBar]]) -> Transposition
     """The interval by which two thirds of the notes have moved, among bars that have kept their rhythm."""
     moves: Counter[tuple[int, float]] = Counter()
     for pair in pairs:
-        before, after = (
-            [(e.onset, n) for events in bar.voices for e in events for n in e.notes if not n.drum] for bar in pair
-        )
+        before, after = ([(e.onset, n) for e in bar.events for n in e.notes if not n.drum] for bar in pair)
         if [onset for onset, _ in before] == [onset for onset, _ in after]:
             moves.update(
                 (staff_step(new.step, new.octave) - staff_step(old.step, old.octave), new.midi - old.midi)

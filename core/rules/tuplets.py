@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.time import VALUES, Ticks
 from scorewright.core.score.model import Event, StaffBar, Tuplet
 
@@ -67,10 +67,10 @@ def _whole_time(time: Ticks, step: Ticks, limit: Ticks) -> Ticks | None:
 
 def anchoring_rests(staff_bar: StaffBar, bar_length: Ticks) -> list[Event]:
     """A voice of hidden rests, if a line has an end between notes: MuseScore 3 saves one only at a note or rest."""
-    ends = {onset for onset, mark in staff_bar.directions if MARKS[mark.name].group in ("line", "line-end")}
+    ends = {onset for onset, mark in staff_bar.directions if mark.is_line}
     if not ends:
         return []
-    loose = sorted(ends - {0, bar_length} - {event.onset for events in staff_bar.voices for event in events})
+    loose = sorted(ends - {0, bar_length} - {event.onset for event in staff_bar.events})
     if not loose or any(time % FINEST for time in (*loose, bar_length)):
         return []
     return [rest for span in zip([0, *loose], [*loose, bar_length], strict=True) for rest in spacers(*span)]

@@ -9,7 +9,7 @@ from scorewright.core.notation.chord_names import Naming
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import midi_number, pitch_name
 from scorewright.core.notation.signs import Clef, Metre
-from scorewright.core.notation.time import Ticks
+from scorewright.core.notation.time import Ticks, value_of
 from scorewright.core.score.source_layout import PageGeometry
 
 MAX_BARS = 10_000
@@ -109,6 +109,11 @@ class Event:
     def end(self) -> Ticks:
         return self.onset + self.length
 
+    @property
+    def all_marks(self) -> list[Mark]:
+        """Its own, then those of its notes."""
+        return [*self.marks, *(mark for note in self.notes for mark in note.marks)]
+
 
 class Direction(NamedTuple):
     onset: Ticks
@@ -139,6 +144,11 @@ class StaffBar:
     # False where the plan has nothing yet, or nothing readable.
     known: bool = True
     unmodelled: tuple[Unmodelled, ...] = ()
+
+    @property
+    def events(self) -> list[Event]:
+        """Those of all its voices, one voice after another."""
+        return [event for voice in self.voices for event in voice]
 
     @property
     def has_notes(self) -> bool:
@@ -186,6 +196,21 @@ class Bar:
             return "both" if self.repeat_times else "start"
         return "end" if self.repeat_times else ""
 
+    @property
+    def times_played(self) -> int:
+        """At a repeat sign. An ending for passes 1 to 3 means four times through, whatever the plan says."""
+        return max(self.repeat_times, int(self.volta.rpartition(",")[2] or 0) + 1)
+
+    @property
+    def lead_in(self) -> Ticks:
+        """The time that a pickup lacks, and by which its beats lie later than its onsets."""
+        return max(0, self.metre.length - self.length) if self.pickup else 0
+
+    def whole_rest(self) -> Event:
+        """The rest for an empty staff: one of a pickup's own length, or else a whole-bar rest."""
+        value = value_of(self.length) if self.lead_in else None
+        return Event(0, self.length, *(value or ("", 0)))
+
 
 @dataclass
 class Part:
@@ -204,9 +229,16 @@ class Part:
     def staves(self) -> range:
         return range(self.first_staff, self.first_staff + len(self.clefs))
 
+    def clef_of(self, staff: int) -> Clef:
+        """Its opening clef. `staff` counts from 0 at the top of the score."""
+        return self.clefs[staff - self.first_staff]
+
     def is_tablature(self, staff: int) -> bool:
-        """`staff` counts from 0 at the top of the score."""
-        return self.clefs[staff - self.first_staff].sign == "TAB"
+        return self.clef_of(staff).sign == "TAB"
+
+    def staff_of(self, note: Note, home: int) -> int:
+        """The staff that a note is drawn on, if its voice is on the staff `home`."""
+        return self.first_staff + note.staff - 1 if note.staff else home
 
     @property
     def has_tablature(self) -> bool:
@@ -257,6 +289,9 @@ class Score:
     @property
     def staff_count(self) -> int:
         return self.parts[-1].staves.stop if self.parts else 0
+
+    def part_of(self, staff: int) -> Part:
+        return next(part for part in self.parts if staff in part.staves)
 
     @property
     def note_count(self) -> int:

@@ -49,5 +49,5 @@ def from_wire(timeline: Timeline, tick: int, staff: int) -> Ticks:
     """A septuplet's notes lie between whole ticks, so either neighbouring tick means such a note."""
     time = tick * _WIRE_TICK
     bar, onset = timeline.locate(time)
-    onsets = (event.onset for events in bar.staves[staff].voices for event in events)
+    onsets = (event.onset for event in bar.staves[staff].events)
     return time + min((other - onset for other in onsets if abs(other - onset) < _WIRE_TICK), key=abs, default=0)

@@ -25,7 +25,7 @@ def add_note(
     if not add_to_chord:
         return _enter(work, params, [(pitch, tpc)])
     spot = work.spot(params)
-    event, part = work.event(spot), work.timeline.part_of(spot.staff)
+    event, part = work.event(spot), work.score.part_of(spot.staff)
     is_new = all(pitch_of(note, part) != pitch for note in event.notes)
     if is_new:
         event.notes.append(make_note(work.timeline, spot, pitch, tpc))
@@ -39,7 +39,7 @@ def add_chord(work: Workspace, params: p.AddChord) -> Reply:
 
 
 def add_drums(work: Workspace, params: p.Entry, pitches: p.Pitches) -> Reply:
-    if not (part := work.timeline.part_of(work.staff(params.staff))).instrument.kit:
+    if not (part := work.score.part_of(work.staff(params.staff))).instrument.kit:
         raise UsageError(f"{part.name} is no percussion part; use addChord, or another staff")
     return _enter(work, params, [(pitch, None) for pitch in pitches])
 
@@ -77,7 +77,7 @@ def _enter_tuplets(work: Workspace, params: p.AddTuplet, pitches: Sequence[int |
 def add_grace_note(work: Workspace, params: p.AddGraceNote) -> Reply:
     if params.anchor_pitch is not None:
         spot = work.spot(params)
-        find_note(work.event(spot), work.timeline.part_of(spot.staff), params.anchor_pitch, spot)
+        find_note(work.event(spot), work.score.part_of(spot.staff), params.anchor_pitch, spot)
     return add_grace_notes(work, params, params.type, [params])
 
 

@@ -67,7 +67,7 @@ def _on_staff(timeline: Timeline, staff: int) -> Iterator[tuple[str, Ticks, Repl
             if kind := _KINDS.get(mark.name):
                 field = "type" if kind in ("dynamic", "clef", "key") else "text"
                 yield kind, timeline.time_of(bar, onset), {field: _type(mark)}
-    part = timeline.part_of(staff)
+    part = timeline.score.part_of(staff)
     every = timeline.score.events(part)
     slur_ends = {
         mark.value: timeline.time_of(bar, event.onset)

@@ -96,7 +96,7 @@ def set_accidental(
     bracket: Annotated[str, p.one_of(vocabulary.BRACKETS)] = "none",
 ) -> Reply:
     spot = work.spot(params)
-    note = find_note(work.event(spot), work.timeline.part_of(spot.staff), pitch, spot)
+    note = find_note(work.event(spot), work.score.part_of(spot.staff), pitch, spot)
     sign, enclosure = vocabulary.SIGNS[type], vocabulary.BRACKETS[bracket]
     if note.drum:
         raise UsageError(f"{spot}: a drum takes no accidental; name a pitched note")
@@ -121,7 +121,7 @@ def set_head(
 ) -> Reply:
     spot = work.spot(params)
     event = work.event(spot)
-    note = find_note(event, work.timeline.part_of(spot.staff), pitch, spot)
+    note = find_note(event, work.score.part_of(spot.staff), pitch, spot)
     if note.drum:
         raise UsageError(f"{spot}: a drum's notehead is that of its drumset; edit the drumset in MuseScore")
     for shared in [mark for mark in event.marks if mark.name == "head"]:

@@ -85,7 +85,7 @@ def _element(timeline: Timeline, placed: Placed) -> Reply:
         "isTuplet": any(not tuplet.strokes for tuplet in event.tuplets),
     }
     if event.notes:
-        part = timeline.part_of(staff)
+        part = timeline.score.part_of(staff)
         element["notes"] = [
             {"pitchMidi": pitch_of(note, part), "tpc": tpc_of(note), "pitchName": note.name[:-1]}
             for note in event.notes
@@ -113,7 +113,7 @@ def get_channels(work: Workspace, tick: p.Index = 0) -> Reply:
 
 
 def get_drumset(work: Workspace, tick: p.Index = 0, staff: p.Index | None = None) -> Reply:
-    part = work.timeline.part_of(work.staff(staff))
+    part = work.score.part_of(work.staff(staff))
     if not part.instrument.kit:
         raise UsageError(f"{part.name} is no percussion part; name another staff")
     notes = [

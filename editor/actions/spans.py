@@ -17,7 +17,7 @@ from scorewright.editor.edits.notes.timeline import Spot, open_voice, sounding_a
 
 def add_tie(work: Workspace, params: p.Position, pitch: p.Pitch | None = None) -> Reply:
     spot, timeline = work.spot(params), work.timeline
-    event, part = work.event(spot), timeline.part_of(spot.staff)
+    event, part = work.event(spot), timeline.score.part_of(spot.staff)
     notes = event.notes if pitch is None else [find_note(event, part, pitch, spot)]
     end = timeline.time_of(spot.bar, event.end)
     following = next(timeline.events(spot.staff, spot.voice, end, end + 1), None)

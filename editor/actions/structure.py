@@ -14,10 +14,10 @@ from scorewright.core.rules.boundaries import opening_sign, sign_in_force
 from scorewright.editor.actions import parameters as p
 from scorewright.editor.actions.cursor import to_wire
 from scorewright.editor.actions.workspace import Reply, Workspace
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import staves_of
 from scorewright.editor.mscx.elements.walk import Element, measures_of
 from scorewright.editor.mscx.file import ScoreFile
+from scorewright.editor.mscx.reading.header import page_sizes
 from scorewright.editor.mscx.reading.score import bar_count
 from scorewright.editor.mscx.structure import bars, metre, mixer, page, parts, signs, transposing
 from scorewright.editor.mscx.structure.remarks import Remark, StaffError
@@ -86,9 +86,9 @@ def _set_key(work: Workspace, params: p.AtBar, key: Key, only: int | None) -> Re
     staves = None if only is None else [work.staff(only) + 1]
     reply = _reshape(work, lambda file: signs.set_key(file, key, number, staves, written=staves is not None))
     for part in work.score.parts:
-        shift = 0 if staves else fifths_to_concert(part.instrument.transposition)
+        shift = 0 if staves else part.instrument.transposition.fifths
         for staff in (staff for staff in part.staves if only in (None, staff)):
-            if part.clefs[staff - part.first_staff].is_pitched:
+            if part.clef_of(staff).is_pitched:
                 found = parse_key(opening_sign(work.score, staff, "key", number))
                 _read_back("the key", (found.fifths + shift) % 12, key.fifths % 12)
     return reply
@@ -143,7 +143,7 @@ def set_instrument(work: Workspace, instrument_id: p.Words, part: p.Index) -> Re
 
 def set_sound(work: Workspace, instrument_id: p.Words, staff: p.Index) -> Reply:
     part, instrument = _part_of(work, staff), _instrument(instrument_id)
-    if instrument.kit or work.timeline.part_of(staff).instrument.kit:
+    if instrument.kit or work.score.part_of(staff).instrument.kit:
         raise UsageError("a drum's sound goes with its notation; use setPartInstrument")
     reply = _reshape(work, lambda file: parts.set_sound(file, part, instrument))
     _read_back("the sound", _sound_of(part), instrument.sound)
@@ -163,13 +163,13 @@ def set_mute(work: Workspace, staff: p.Index, mute: bool) -> Reply:
 
 
 def get_page(work: Workspace) -> Reply:
-    return {f"{name}Mm": size for name, size in page.page_sizes(work.file).items()}
+    return {f"{name}Mm": size for name, size in page_sizes(work.file).items()}
 
 
 def set_page(work: Workspace, params: p.SetPage) -> Reply:
     sizes: dict[str, Any] = {name.removesuffix("_mm"): size for name, size in params}
     reply = _reshape(work, lambda file: page.set_page(file, **sizes))
-    found = page.page_sizes(work.file)
+    found = page_sizes(work.file)
     wrong = {name: found[name] for name, size in sizes.items() if abs(found[name] - size) > _PAGE_TOLERANCE_MM}
     _read_back("the page", sizes | wrong, sizes)
     return reply

@@ -13,7 +13,7 @@ from scorewright.core.language.text import clean_text
 from scorewright.core.musicxml.reading.losses import Losses
 from scorewright.core.notation.signs import parse_clef, parse_key, parse_metre
 from scorewright.core.notation.time import WHOLE, format_count
-from scorewright.core.plan.schema_errors import suggest
+from scorewright.core.plan.schema_errors import schema_problems
 from scorewright.core.plan.staff_texts import choose_staves
 from scorewright.core.ranges import parse_ranges
 from scorewright.core.score.model import Score
@@ -236,22 +236,13 @@ def check_edits(entries: Sequence[Mapping[str, Any]], name: str) -> list[Edit]:
         try:
             edits.append(Edit(op, model_of(op).model_validate(fields).model_dump(exclude_unset=True)))
         except ValidationError as error:
-            problems += [f"edit {number} ({op}): {_problem(detail, op)}" for detail in error.errors()]
+            problems += [f"edit {number} ({op}): {p.detail}" for p in schema_problems(error, model_of(op).model_fields)]
         else:
             if op in _NEEDS_ONE_OF and fields.keys().isdisjoint(_NEEDS_ONE_OF[op]):
                 problems.append(f"edit {number} ({op}): give one of {', '.join(_NEEDS_ONE_OF[op])}")
     if problems:
         raise UsageError(f"{name}: nothing was changed; mend what is listed", problems)
     return edits
-
-
-def _problem(detail: Mapping[str, Any], op: str) -> str:
-    field = str(detail["loc"][0]) if detail["loc"] else "a field"
-    if detail["type"] == "extra_forbidden":
-        return f"unknown field {field}; {suggest(field, model_of(op).model_fields)}"
-    if detail["type"] == "missing":
-        return f"{field} is missing"
-    return f"{field}: {detail['msg'].removeprefix('Value error, ')}"
 
 
 def _onset(file: ScoreFile, bar: int, beat: float) -> int:

@@ -8,12 +8,12 @@ from scorewright.core.comparing.losses import lost_in
 from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.memory import without_collection
-from scorewright.core.notation.marks import LINE_ENDS, MARKS
+from scorewright.core.notation.marks import LINE_ENDS
 from scorewright.core.notation.signs import parse_clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.accidentals import courtesy_notes
 from scorewright.core.rules.boundaries import StaffBarPlace, opening_sign
-from scorewright.core.rules.spans import direction_order, mark_octave_shifts, pair_lines, pair_slurs
+from scorewright.core.rules.spans import mark_octave_shifts, pair_lines, pair_slurs
 from scorewright.core.score.model import Event, Part, Score
 from scorewright.core.score.snapshot import snapshot
 from scorewright.editor.mscx.elements.staves import staves_of
@@ -158,7 +158,7 @@ class ScoreDocument:
             clefs += [(onset, parse_clef(mark.value)) for onset, mark in staff_bar.directions if mark.name == "clef"]
             writer = ChordWriter(self.reading.contexts[staff][number - 1], courtesies, syllables)
             splicer = VoiceSplicer(measure, bar, writer, clefs)
-            ends = {onset for onset, mark in staff_bar.directions if MARKS[mark.name].group in ("line", "line-end")}
+            ends = {onset for onset, mark in staff_bar.directions if mark.is_line}
             anchored = ends & onsets_in(measure) | new_ends.get((number, staff), set())
             try:
                 if (number, staff) in changed:
@@ -172,19 +172,13 @@ class ScoreDocument:
 
     def _refuse_unwritable(self, number: int, staff: int) -> None:
         context = self.reading.contexts[staff][number - 1]
+        old, new = (score.bars[number - 1].staves[staff].events for score in (self._before, self.score))
         had, wanted = (
-            Counter(
-                m
-                for events in s.bars[number - 1].staves[staff].voices
-                for e in events
-                for m in unwritable_marks(e, context)
-            )
-            for s in (self._before, self.score)
+            Counter(m for event in events for m in unwritable_marks(event, context)) for events in (old, new)
         )
         for mark in wanted - had:
             raise UsageError(f"!{mark.name} cannot be written into a MuseScore file here; leave it out")
-        events = (event for events in self.score.bars[number - 1].staves[staff].voices for event in events)
-        if any(len({note.staff for note in event.notes}) > 1 for event in events):
+        if any(len({note.staff for note in event.notes}) > 1 for event in new):
             raise UsageError("a chord on two staves needs a free voice on the other staff, and cannot be a grace note")
 
     def _refuse_own_metres(self, places: set[StaffBarPlace]) -> None:
@@ -217,9 +211,6 @@ class ScoreDocument:
 def settle(score: Score, part: Part) -> None:
     """Close what the caller left open, and find where notes under 8va lines are printed."""
     events = score.events(part)
-    for bar in score.busy_bars:
-        for staff in part.staves:
-            bar.staves[staff].directions.sort(key=direction_order)
     for staff in part.staves:
         list(pair_lines(score, staff))
     list(pair_slurs(score, events))

@@ -285,3 +285,13 @@ def _remedy(source: Path) -> str:
     if root is not None and format_version(root) >= 4:
         return f"the file has format {root.get('version')}, which only that MuseScore or a newer one opens"
     return "check that the file opens in MuseScore, and run `pipeline doctor`"
+
+
+@contextmanager
+def naming_in_failures(source: Path, scratch: Path) -> Iterator[None]:
+    """A failure names the user's file, not our temporary copy of it."""
+    try:
+        yield
+    except (InputError, ProgramError) as error:
+        message = re.sub(rf"^{re.escape(str(scratch))}.*?(?=: )", lambda _: str(source), str(error))
+        raise type(error)(message, error.details) from None

@@ -1,19 +1,23 @@
 """Checking that each part of a saved score will sound as the instrument that it is named for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from scorewright.core.errors import InputError
 from scorewright.core.findings import Finding
 from scorewright.core.instruments.catalogue import pitch_name
 from scorewright.core.instruments.index import by_program, entry_of, instrument_of_sound
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.lookup import identify_instrument
 from scorewright.core.instruments.matching import Match, match_name
+from scorewright.core.musicxml.reading.parts import StatedPart, entry_for, stated_part
 from scorewright.core.ranges import name_bars
 from scorewright.core.rules.frets_and_drums import is_slash
 from scorewright.core.score.model import Note, Score
-from scorewright.editor.mscx.elements.techniques import channel_for, channels_of
-from scorewright.editor.outputs.stated_parts import StatedPart
+from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, channel_for, channels_of
+from scorewright.editor.mscx.elements.walk import Element, measures_of, plain_text
+from scorewright.editor.mscx.file import ScoreFile, is_old_format, parts_with_staves
+from scorewright.editor.mscx.reading.header import stated_instrument
 
 # Ranges are what good players reach; a step more is allowed for extensions, scordatura and exceptional voices.
 RANGE_TOLERANCE_SEMITONES = 2
@@ -40,9 +44,29 @@ class PartReport:
     semitones: int
 
 
-def audit_parts(parts: Sequence[StatedPart], score: Score) -> tuple[list[PartReport], list[Finding]]:
-    """`parts` and `score` are read from the same file."""
-    meant = [identify_part(part) for part in parts]
+def stated_parts(file: ScoreFile) -> list[StatedPart]:
+    """Each part that has bars, from a MuseScore or MusicXML file."""
+    root = file.root
+    if root.tag not in ("museScore", "score-partwise", "score-timewise"):
+        raise InputError(f"{file.name}: not a MuseScore or MusicXML score; name an .mscz, .musicxml or .mxl file")
+    # MuseScore 1 has its parts elsewhere, and says little of them.
+    if is_old_format(root) and root.find("Score") is None:
+        file.check_format()
+    try:
+        parts = [stated_instrument(part) for part in file.parts]
+        for body in root.xpath("part[measure] | measure[1]/part"):
+            opening = body.xpath("measure[1]/attributes/transpose | attributes/transpose")
+            parts.append(stated_part(entry_for(body), opening[0] if opening else None))
+    except ValueError as error:
+        raise InputError(f"{file.name}: is damaged ({error}); save or export the score again") from None
+    if not parts:
+        raise InputError(f"{file.name}: the score has no parts; save or export it again")
+    return parts
+
+
+def audit_parts(file: ScoreFile, parts: list[StatedPart], score: Score) -> tuple[list[PartReport], list[Finding]]:
+    """`parts` and `score` are read from `file`."""
+    meant, saved = [identify_part(part) for part in parts], parts_with_staves(file.root)
     among_strings = any(instrument and instrument.name == "violin" for instrument in meant)
     reports, findings = [], []
     for number, (part, read, instrument) in enumerate(zip(parts, score.parts, meant, strict=True), 1):
@@ -66,7 +90,7 @@ def audit_parts(parts: Sequence[StatedPart], score: Score) -> tuple[list[PartRep
                 *_transposition(part, instrument),
                 *_range(part, instrument, notes),
                 *_kit(part, instrument, notes),
-                *_techniques(part, instrument, bars),
+                *(_techniques(*saved[number - 1], instrument, bars) if saved else ()),
             ]
             if among_strings and notes and not any(placed.event.lyrics for placed in events):
                 problems += _wordless_voice(instrument)
@@ -178,11 +202,17 @@ def _kit(part: StatedPart, instrument: Instrument, notes: _Notes) -> _Problems:
         yield "kit", f"has notes that are not in its drum map, in {_bars(silent)}; add them to the kit"
 
 
-def _techniques(part: StatedPart, instrument: Instrument, bars: range) -> _Problems:
-    others = dict(instrument.techniques)
-    if idle := [
-        (bar, text) for bar, text in part.idle_texts if bar in bars and channel_for(text, instrument) in others
-    ]:
+def _techniques(part: Element, staves: list[Element], instrument: Instrument, bars: range) -> _Problems:
+    """Words that ask for another sound, in a MuseScore file that does not switch to its channel."""
+    others, channels = dict(instrument.techniques), set(part.xpath("Instrument[1]/Channel/@name"))
+    texts = [
+        (bar, plain_text(text.find("text")))
+        for staff in staves
+        for bar, measure in zip(bars, measures_of(staff), strict=False)
+        for text in measure.iter(*TEXT_TAGS)
+        if text.tag != "PlayTechAnnotation" and channels.isdisjoint(text.xpath("channelSwitch/@name"))
+    ]
+    if idle := [(bar, text) for bar, text in texts if channel_for(text, instrument) in others]:
         words = " ".join(idle[0][1].split())[:40]
         yield (
             "technique",

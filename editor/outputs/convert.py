@@ -1,7 +1,6 @@
 """Handing a user's own file to MuseScore, with the checks and repairs that MuseScore's command line lacks."""
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,16 +11,16 @@ from pathlib import Path
 
 from lxml import etree
 
-from scorewright.core.errors import InputError, ProgramError
+from scorewright.core.errors import InputError
 from scorewright.core.instruments.instrument import Instrument
+from scorewright.core.musicxml.reading.parts import StatedPart
 from scorewright.core.storage.archive import SCORE_SUFFIXES, is_archive, read_score_xml
 from scorewright.core.storage.files import scratch_folder
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.elements.finish import apply_techniques, set_instruments
 from scorewright.editor.mscx.file import KNOWN_VERSIONS, ScoreFile, format_version, is_old_format, load_file
-from scorewright.editor.musescore.program import MuseScore
-from scorewright.editor.outputs.audit import identify_part
-from scorewright.editor.outputs.stated_parts import StatedPart, stated_parts
+from scorewright.editor.musescore.program import MuseScore, naming_in_failures
+from scorewright.editor.outputs.audit import identify_part, stated_parts
 
 # What MuseScore imports besides scores in XML: MIDI, Guitar Pro, Capella, Band-in-a-Box, Overture, Power Tab, MEI.
 OTHER_INPUT_SUFFIXES = (
@@ -57,7 +56,7 @@ def opening(musescore: MuseScore, source: Path, folder: Path, name: str = "score
     root = None if source.suffix.lower() in OTHER_INPUT_SUFFIXES else _read_checked(source)
     with scratch_folder(folder) as scratch:
         path, warnings = source, list[str]()
-        with _naming(source, scratch):
+        with naming_in_failures(source, scratch):
             if root is not None:
                 parts = [] if is_old_format(root) else stated_parts(ScoreFile(root, str(source)))
                 # MuseScore goes by the suffix, and files get renamed.
@@ -91,16 +90,6 @@ def _read_checked(source: Path) -> etree._Element:
     if (root := read_score_xml(source)).tag == "score-timewise":
         raise InputError(f"{source}: MuseScore cannot read timewise MusicXML; export it partwise")
     return root
-
-
-@contextmanager
-def _naming(source: Path, scratch: Path) -> Iterator[None]:
-    """A failure names the user's file, not our temporary copy of it."""
-    try:
-        yield
-    except (InputError, ProgramError) as error:
-        message = re.sub(rf"^{re.escape(str(scratch))}.*?(?=: )", lambda _: str(source), str(error))
-        raise type(error)(message, error.details) from None
 
 
 def _finish(saved: etree._Element, source: etree._Element, parts: list[StatedPart]) -> list[str]:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from lxml import etree
 
 from scorewright.core.musicxml.reading.fields import Element, words
-from scorewright.core.musicxml.reading.parts import staff_count
+from scorewright.core.musicxml.reading.parts import entry_for, staff_count
 
 # What Audiveris calls a part whose name it has not read.
 _STOCK_NAMES = ("Voice", "Piano")
@@ -55,11 +55,9 @@ def join(sections: Sequence[Element | int]) -> tuple[Element, list[Section]]:
 
 
 def _parts_of(root: Element, place: int) -> list[_Part]:
-    entries = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     parts = []
     for body in root.iterfind("part[measure]"):
-        entry = entries.get(body.get("id"), etree.Element("score-part"))
-        names = (words(entry, tag) for tag in ("part-name", "part-abbreviation"))
+        names = (words(entry_for(body), tag) for tag in ("part-name", "part-abbreviation"))
         name, short_name = ("" if text in _STOCK_NAMES else text for text in names)
         parts.append(_Part(name, short_name, staff_count(body), {place: (body.get("id", ""), _measures(body))}))
     return parts

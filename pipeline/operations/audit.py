@@ -6,8 +6,7 @@ from pathlib import Path
 from scorewright.core.findings import Finding
 from scorewright.editor.live.sync import catch_up_with_editor
 from scorewright.editor.mscx.file import load_file
-from scorewright.editor.outputs.audit import PartReport, audit_parts
-from scorewright.editor.outputs.stated_parts import stated_parts
+from scorewright.editor.outputs.audit import PartReport, audit_parts, stated_parts
 from scorewright.pipeline.inputs.any_score import read_any_score
 from scorewright.pipeline.results import Result
 
@@ -30,6 +29,6 @@ def instrument_audit(input_path: Path) -> Audit:
         input_path: An MSCZ or MusicXML file.
     """
     catch_up_with_editor(input_path)
-    stated = stated_parts(load_file(input_path, any_format=True))
-    parts, findings = audit_parts(stated, read_any_score(input_path).score)
+    file = load_file(input_path, any_format=True)
+    parts, findings = audit_parts(file, stated_parts(file), read_any_score(input_path).score)
     return Audit(status="needs_review" if findings else "pass", parts=parts, findings=findings)

@@ -181,7 +181,7 @@ class PartReader:
 
     def _add_direction(self, mark: Mark, line: str, staff: int, onset: Ticks) -> None:
         staff = self.part.first_staff + staff - 1
-        if MARKS[mark.name].group in ("line", "line-end"):
+        if mark.is_line:
             self.line_ends.append(LineEnd(self.bar.number, max(onset, 0), staff, mark, line))
         else:
             self.bar.staves[staff].directions.append(Direction(max(onset, 0), mark))

@@ -107,5 +107,5 @@ def _paired(ends: list[LineEnd], losses: Losses) -> list[_Line]:
 def _give_length(line: _Line, bars: list[Bar]) -> None:
     start = line.start
     bar = bars[start.bar - 1]
-    ends = [event.end for events in bar.staves[start.staff].voices for event in events if event.end > start.onset]
+    ends = [event.end for event in bar.staves[start.staff].events if event.end > start.onset]
     line.end = start.bar, min(ends, default=bar.length) if line.end else bar.length

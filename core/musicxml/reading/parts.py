@@ -1,7 +1,7 @@
 """What each part of a MusicXML file is: its name, staves and instrument."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from scorewright.core.instruments.instrument import Drum, Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument, identify_instrument
@@ -17,10 +17,28 @@ from scorewright.core.score.model import Part
 _SNARE = 38
 
 
-def read_part(entry: Element, body: Element, taken_ids: set[str], first_staff: int, losses: Losses) -> Part:
-    """`entry` is its `<score-part>`. Its clefs are unstated until its bars are read."""
+@dataclass(frozen=True)
+class StatedPart:
+    """What a file says of a part's instrument, before any gap is filled."""
+
+    name: str
+    instrument_name: str
+    sound: str
+    # From 1; None where the file gives none.
+    program: int | None
+    transposition: Transposition
+    has_kit: bool
+    # The MIDI keys of its drum map.
+    drum_keys: frozenset[int]
+
+    def identified_by(self, name: str) -> Instrument | None:
+        return identify_instrument(name, self.sound, self.program, self.transposition)
+
+
+def read_part(body: Element, taken_ids: set[str], first_staff: int, losses: Losses) -> Part:
+    """Its clefs are unstated until its bars are read."""
+    entry, staves = entry_for(body), staff_count(body)
     name = words(entry, "part-name")
-    staves = staff_count(body)
     instrument = _instrument(entry, body, staves, losses)
     is_hidden = entry.find("part-name[@print-object='no']") is not None
     sizes = [integer(element, ".", 100) for element in body.iter("staff-size")]
@@ -39,18 +57,34 @@ def staff_count(body: Element) -> int:
     return max([integer(element, ".", 1) for element in body.iter("staves")], default=1)
 
 
+def stated_part(entry: Element, transpose: Element | None) -> StatedPart:
+    drums = frozenset(integer(key, ".") - 1 for key in entry.iterfind("midi-instrument/midi-unpitched"))
+    return StatedPart(
+        name=words(entry, "part-name"),
+        instrument_name=words(entry, "score-instrument/instrument-name"),
+        sound=words(entry, "score-instrument/instrument-sound"),
+        program=integer(entry, "midi-instrument/midi-program") or None,
+        transposition=read_transposition(transpose),
+        has_kit=bool(drums),
+        drum_keys=drums,
+    )
+
+
+def entry_for(body: Element) -> Element:
+    """The `<score-part>` of a `<part>`. One with no id has the first."""
+    entries = {entry.get("id"): entry for entry in body.getroottree().iterfind("part-list/score-part")}
+    return entries.get(body.get("id", next(iter(entries), None)), body.makeelement("score-part"))
+
+
 def part_id_for(name: str, taken: set[str]) -> str:
     stem = "_".join(re.findall(r"[^\W_]+", re.sub(r"^[\W\d_]+", "", name.lower())))[:16].rstrip("_") or "part"
     return next(found for n in range(1, len(taken) + 2) if (found := stem if n == 1 else f"{stem}_{n}") not in taken)
 
 
 def _instrument(entry: Element, body: Element, staves: int, losses: Losses) -> Instrument:
-    name, sound = words(entry, "part-name"), words(entry, "score-instrument/instrument-sound")
-    program = integer(entry, "midi-instrument/midi-program")
-    transposition = read_transposition(body.find("measure/attributes/transpose"))
-    found = identify_instrument(name, sound, program or None, transposition) or identify_instrument(
-        words(entry, "score-instrument/instrument-name"), sound, program or None, transposition
-    )
+    stated = stated_part(entry, body.find("measure/attributes/transpose"))
+    name, transposition = stated.name, stated.transposition
+    found = stated.identified_by(name) or stated.identified_by(stated.instrument_name)
     unpitched, pitched = len(body.findall("measure/note/unpitched")), len(body.findall("measure/note/pitch"))
     lines = min(max(integer(body, "measure/attributes/staff-details/staff-lines", 5), 1), 14)
     if unpitched > pitched or (found and found.kit and body.find("measure/note/pitch/alter") is None):
@@ -58,7 +92,7 @@ def _instrument(entry: Element, body: Element, staves: int, losses: Losses) -> I
         return replace(drums, kit=_kit(entry, body, drums, lines, losses) or drums.kit, lines=lines)
     has_tab = any(words(sign) == "TAB" for sign in body.iter("sign"))
     is_sung = staves == 1 and body.find("measure/note/lyric") is not None
-    found = pitched_instrument(found, name, program, losses, has_tab=has_tab, is_sung=is_sung)
+    found = pitched_instrument(found, name, stated.program or 0, losses, has_tab=has_tab, is_sung=is_sung)
     if _repeats_octave_clef(body, found, transposition):
         transposition = Transposition()
         losses.add(f"the octave transposition of {name!r}, which only repeats its clef")

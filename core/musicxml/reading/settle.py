@@ -30,7 +30,7 @@ def settle_bar(bar: Bar, extent: Extent) -> None:
 def snap(onset: Ticks, bar: Bar) -> Ticks:
     if onset >= bar.length or onset % _GRID == 0:
         return min(onset, bar.length)
-    events = [event for staff_bar in bar.staves for voice in staff_bar.voices for event in voice]
+    events = [event for staff_bar in bar.staves for event in staff_bar.events]
     return min(
         {0, bar.length, *(event.onset for event in events), *(e.end for e in events)}, key=lambda t: (abs(t - onset), t)
     )

@@ -11,7 +11,7 @@ from scorewright.core.musicxml.writing.links import find_links
 from scorewright.core.musicxml.writing.notes import NoteWriter
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
-from scorewright.core.notation.time import QUARTER, Ticks, value_of
+from scorewright.core.notation.time import QUARTER, Ticks
 from scorewright.core.rules.beams import default_beams
 from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Part, Score
@@ -78,7 +78,7 @@ class PartWriter:
         for index, staff in enumerate(self.part.staves):
             staff_bar = bar.staves[staff]
             waiting = [d for d in staff_bar.directions if d.onset or d.mark.name not in ("clef", "key")]
-            voices = staff_bar.voices if any(staff_bar.voices) else [[_bar_rest(bar)]]
+            voices = staff_bar.voices if any(staff_bar.voices) else [[bar.whole_rest()]]
             for voice, events in enumerate(voices):
                 if events:
                     self._write_voice(bar, index, voice, events, waiting)
@@ -165,9 +165,3 @@ class PartWriter:
             tag = "forward" if onset > self.now else "backup"
             self.pieces.append(f"<{tag}><duration>{abs(onset - self.now) // self.unit}</duration></{tag}>")
             self.now = onset
-
-
-def _bar_rest(bar: Bar) -> Event:
-    """The rest for an empty staff: one of a pickup's own length, or else a whole-bar rest."""
-    value = value_of(bar.length) if bar.pickup and bar.length < bar.metre.length else None
-    return Event(0, bar.length, *(value or ("", 0)))

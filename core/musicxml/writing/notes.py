@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import prod
 
-from scorewright.core.musicxml.markup import NOTE_TYPES, ONE_LINE_STEPS, element, no, number, text, yes
+from scorewright.core.musicxml.markup import NOTE_TYPES, ONE_LINE_STEPS, SYLLABICS, element, no, number, text, yes
 from scorewright.core.musicxml.writing.links import Links
 from scorewright.core.musicxml.writing.marks import marks_xml
 from scorewright.core.notation.marks import MARKS, Mark, find_mark
@@ -124,8 +124,7 @@ class NoteWriter:
             self.in_word.add(lyric.verse)
         syllables = []
         for index, syllable in enumerate(lyric.syllables):
-            before, after = continues and index == 0, lyric.hyphen and index == last
-            syllabic = ("middle" if after else "end") if before else ("begin" if after else "single")
+            syllabic = SYLLABICS.get((continues and index == 0, lyric.hyphen and index == last), "single")
             syllables.append(f"<syllabic>{syllabic}</syllabic>{text('text', syllable)}")
         extend = "<extend/>" if lyric.extends else ""
         placement = ' placement="above"' if lyric.above else ""

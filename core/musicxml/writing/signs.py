@@ -72,7 +72,5 @@ def right_barline_xml(bar: Bar, after: Bar | None, with_volta: bool) -> str:
         hook = "stop" if bar.repeat_times or (is_last and style != "single") else "discontinue"
         content += element("ending", number=bar.volta.replace(",", ", "), type=hook)
     if bar.repeat_times:
-        # An ending for passes 1 to 3 means four times through, whether or not the plan says so.
-        times = max(bar.repeat_times, int(bar.volta.rpartition(",")[2] or 0) + 1)
-        content += element("repeat", direction="backward", times=times if times != 2 else None)
+        content += element("repeat", direction="backward", times=bar.times_played if bar.times_played != 2 else None)
     return element("barline", content, location="right") if content else ""

@@ -111,7 +111,7 @@ def _clear(timeline: Timeline, bar: Bar, staff: int, region: Region) -> None:
             or (MARKS[direction.mark.name].group != "dynamics" and direction.mark.name not in _DELETED_WITH_NOTES)
         ]
         if start <= 0 and end >= bar.length:
-            removed = [event for events in staff_bar.voices for event in events]
+            removed = staff_bar.events
             staff_bar.voices, staff_bar.repeats_bar = [[Event(0, bar.length, "")]], False
             forget(timeline, bar, staff, removed)
             return

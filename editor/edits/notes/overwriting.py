@@ -81,8 +81,8 @@ def _take_over(old: Event, head: Event) -> None:
 
 def _keep_words_and_slurs(old: Event, heir: Event) -> None:
     heir.lyrics = old.lyrics
-    heir.marks += [mark for mark in old.marks if MARKS[mark.name].tag == "slur"]
-    old.marks = [mark for mark in old.marks if MARKS[mark.name].tag != "slur"]
+    heir.marks += [mark for mark in old.marks if mark.is_slur]
+    old.marks = [mark for mark in old.marks if not mark.is_slur]
 
 
 def _fill_gaps(bar: Bar, events: list[Event], start: Ticks, end: Ticks) -> None:
@@ -115,7 +115,7 @@ def forget(timeline: Timeline, bar: Bar, staff: int, removed: list[Event]) -> No
         for note in event.notes:
             if note.tied_from:
                 note.tied_from.tie = False
-    unslur(timeline, staff, {mark.value for e in removed for mark in e.marks if MARKS[mark.name].tag == "slur"})
+    unslur(timeline, staff, {mark.value for e in removed for mark in e.marks if mark.is_slur})
 
 
 def untie(timeline: Timeline, bar: Bar, staff: int, notes: Iterable[Note]) -> None:
@@ -127,7 +127,7 @@ def untie(timeline: Timeline, bar: Bar, staff: int, notes: Iterable[Note]) -> No
     for later in timeline.score.bars[bar.number - 1 :]:
         if not tied:
             return
-        voices = (events for other in timeline.part_of(staff).staves for events in later.staves[other].voices)
+        voices = (events for other in timeline.score.part_of(staff).staves for events in later.staves[other].voices)
         for note in (note for events in voices for event in events for note in event.notes):
             if note.tied_from in tied:
                 tied -= {note.tied_from}
@@ -135,6 +135,6 @@ def untie(timeline: Timeline, bar: Bar, staff: int, notes: Iterable[Note]) -> No
 
 
 def unslur(timeline: Timeline, staff: int, labels: set[str]) -> None:
-    for *_, event in timeline.score.events(timeline.part_of(staff)) if labels else ():
+    for *_, event in timeline.score.events(timeline.score.part_of(staff)) if labels else ():
         if event.marks:
-            event.marks = [mark for mark in event.marks if MARKS[mark.name].tag != "slur" or mark.value not in labels]
+            event.marks = [mark for mark in event.marks if not mark.is_slur or mark.value not in labels]

@@ -29,7 +29,7 @@ def octave_shift(timeline: Timeline, spot: Spot) -> int:
 
 
 def make_note(timeline: Timeline, spot: Spot, pitch: int, tpc: int | None = None) -> Note:
-    part = timeline.part_of(spot.staff)
+    part = timeline.score.part_of(spot.staff)
     if part.instrument.kit:
         return _drum_note(part, pitch)
     written = pitch - part.instrument.transposition.chromatic

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from scorewright.core.notation.time import Ticks
-from scorewright.core.score.model import Bar, Event, Part, Placed, Score
+from scorewright.core.score.model import Bar, Event, Placed, Score
 
 
 class Spot(NamedTuple):
@@ -34,9 +34,6 @@ class Timeline:
         """The end of the score lies in its last bar."""
         index = min(bisect_right(self.starts, time), len(self.score.bars)) - 1
         return self.score.bars[index], time - self.starts[index]
-
-    def part_of(self, staff: int) -> Part:
-        return next(part for part in self.score.parts if staff in part.staves)
 
     def bars(self, start: Ticks, end: Ticks) -> list[Bar]:
         """The bars that overlap the stretch."""

@@ -35,7 +35,7 @@ def as_values(bar: Bar, start: Ticks, end: Ticks, tuplets: tuple[Tuplet, ...], *
     single = value_of(remaining)
     if whole and single and single[1] <= _MOST_DOTS and VALUES[single[0]] in _PLAIN:
         return [Event(start, end - start, *single, tuplets=tuplets)]
-    position = start + (max(0, bar.metre.length - bar.length) if bar.pickup else 0)
+    position = start + bar.lead_in
     position = 0 if tuplets or position % _SHORTEST else position
     events = []
     while remaining:

@@ -89,8 +89,7 @@ def _update_beams(old: Joins, new: Joins) -> bool:
             if chord in wanted:
                 chord.addprevious(new.beams[chord])
             continue
-        for setting in beam.xpath("StemDirection | Fragment"):
-            remove(setting)
+        remove(*beam.xpath("StemDirection | Fragment"))
         if chord in wanted:
             beam.extend(list(new.beams[chord]))
     return bool(changed)

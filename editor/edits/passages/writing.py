@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scorewright.core.findings import Finding
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.plan.checks import broken_roadmap
 from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
@@ -97,9 +97,7 @@ def _replacing(old: StaffBar, new: StaffBar, is_first: bool) -> StaffBar:
     new.directions = [*kept, *(d for d in new.directions if d.mark.name != "instrument")]
     for events in new.voices:
         for event in events:
-            event.marks = [
-                m._replace(value=f"new {m.value}") if MARKS[m.name].tag == "slur" else m for m in event.marks
-            ]
+            event.marks = [m._replace(value=f"new {m.value}") if m.is_slur else m for m in event.marks]
     return new
 
 

@@ -12,7 +12,7 @@ from scorewright.core.errors import ProgramError, UsageError
 from scorewright.core.instruments.catalogue import midi_number
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.editor.mscx.elements.techniques import TEXT_TAGS, channel_for, channels_of, switch_channel
-from scorewright.editor.mscx.elements.walk import plain_text
+from scorewright.editor.mscx.elements.walk import Element, child_of, plain_text, put
 from scorewright.editor.mscx.file import format_version, parts_with_staves
 
 _FRETS = 24
@@ -20,31 +20,31 @@ _DRUM_CHANNEL = 9
 _PITCHED_CHANNELS = [number for number in range(16) if number != _DRUM_CHANNEL]
 
 
-def set_instruments(root: etree._Element, instruments: Sequence[Instrument | None]) -> None:
+def set_instruments(root: Element, instruments: Sequence[Instrument | None]) -> None:
     """Give each part, in order, its identity, range and sounds. Without them MuseScore 4 guesses from the name.
 
     None leaves a part as it is.
     """
     for part, _, instrument in _paired(root, instruments):
-        describe_instrument(_child(part, "Instrument"), instrument)
+        describe_instrument(child_of(part, "Instrument"), instrument)
     _keep_parts_on_one_port(root)
 
 
-def describe_instrument(element: etree._Element, instrument: Instrument) -> None:
+def describe_instrument(element: Element, instrument: Instrument) -> None:
     """Fill in one `<Instrument>`."""
     if instrument.template:
         element.set("id", instrument.template)
-    _child(element, "instrumentId").text = instrument.sound
+    put(element, "instrumentId", instrument.sound)
     if instrument.range:
         for tag, pitch in zip(("minPitchP", "maxPitchP", "minPitchA", "maxPitchA"), instrument.range * 2, strict=True):
-            _child(element, tag).text = str(pitch)
+            put(element, tag, pitch)
     if instrument.strings and element.find("StringData/string") is None:
-        _set_strings(_child(element, "StringData"), instrument)
+        _set_strings(child_of(element, "StringData"), instrument)
     if not instrument.unpitched:
         _set_channels(element, instrument)
 
 
-def apply_techniques(root: etree._Element, instruments: Sequence[Instrument | None]) -> int:
+def apply_techniques(root: Element, instruments: Sequence[Instrument | None]) -> int:
     """Make texts such as "pizz." and "senza sord." switch to the channels from `set_instruments`; return how many."""
     switched = 0
     for _, staves, instrument in _paired(root, instruments):
@@ -55,9 +55,9 @@ def apply_techniques(root: etree._Element, instruments: Sequence[Instrument | No
     return switched
 
 
-def set_meta_tag(root: etree._Element, name: str, value: str) -> None:
+def set_meta_tag(root: Element, name: str, value: str) -> None:
     """Set one of the score's properties; MuseScore keeps names that it does not know."""
-    score = _child(root, "Score")
+    score = child_of(root, "Score")
     tag = etree.Element("metaTag")
     try:
         tag.set("name", name)
@@ -73,9 +73,7 @@ def set_meta_tag(root: etree._Element, name: str, value: str) -> None:
         score.insert(0, tag)
 
 
-def _paired(
-    root: etree._Element, instruments: Sequence[Instrument | None]
-) -> list[tuple[etree._Element, list[etree._Element], Instrument]]:
+def _paired(root: Element, instruments: Sequence[Instrument | None]) -> list[tuple[Element, list[Element], Instrument]]:
     parts = parts_with_staves(root)
     if len(parts) != len(instruments):
         raise ProgramError(
@@ -84,15 +82,15 @@ def _paired(
     return [(*part, instrument) for part, instrument in zip(parts, instruments, strict=True) if instrument]
 
 
-def _set_strings(data: etree._Element, instrument: Instrument) -> None:
+def _set_strings(data: Element, instrument: Instrument) -> None:
     """Give the open strings, at written pitch as MuseScore keeps them, so that the user can add a tablature."""
-    _child(data, "frets").text = str(_FRETS)
+    put(data, "frets", _FRETS)
     for string in instrument.strings:
         etree.SubElement(data, "string").text = str(midi_number(string) - instrument.transposition.chromatic)
 
 
-def _set_channels(element: etree._Element, instrument: Instrument) -> None:
-    first = _child(element, "Channel")
+def _set_channels(element: Element, instrument: Instrument) -> None:
+    first = child_of(element, "Channel")
     named = {channel.get("name"): channel for channel in element.findall("Channel")[1:]}
     channels = channels_of(instrument)
     for position, (name, program) in enumerate(channels.items()):
@@ -101,10 +99,10 @@ def _set_channels(element: etree._Element, instrument: Instrument) -> None:
             channel = etree.SubElement(element, "Channel")
         if len(channels) > 1:
             channel.set("name", name)
-        _child(channel, "program").set("value", str(program - 1))
+        child_of(channel, "program").set("value", str(program - 1))
 
 
-def _keep_parts_on_one_port(root: etree._Element) -> None:
+def _keep_parts_on_one_port(root: Element) -> None:
     """A MIDI track has one port. If MuseScore spread a violin over two, its pizzicato would replace another's sound."""
     parts = root.findall("Score/Part/Instrument")
     drums = [part for part in parts if part.findtext("useDrumset") == "1"]
@@ -119,11 +117,5 @@ def _keep_parts_on_one_port(root: etree._Element) -> None:
         places += [(channel, port, number) for channel, number in zip(channels, _PITCHED_CHANNELS[used:], strict=False)]
         used += len(channels)
     for channel, port, number in places:
-        _child(channel, "midiPort").text = str(port)
-        _child(channel, "midiChannel").text = str(number)
-
-
-def _child(parent: etree._Element, tag: str) -> etree._Element:
-    """The first such child, which is added if there is none."""
-    found = parent.find(tag)
-    return etree.SubElement(parent, tag) if found is None else found
+        put(channel, "midiPort", port)
+        put(channel, "midiChannel", number)

@@ -10,7 +10,7 @@ from scorewright.core.notation.chord_qualities import parse_quality, usual_spell
 from scorewright.core.notation.chord_symbols import NO_CHORD, ChordSymbol, parse_chord
 from scorewright.core.notation.diagrams import MUTED, UNMARKED, Diagram, diagram_of, moved_diagram
 from scorewright.editor.mscx.elements.spelling import spelling_of, step_and_alter
-from scorewright.editor.mscx.elements.walk import Element, add
+from scorewright.editor.mscx.elements.walk import Element, add, fill, remove
 
 # Each naming -> its switch in the style before MuseScore 4.6, which reads them too.
 _SWITCHES: dict[Naming, str] = {
@@ -103,21 +103,19 @@ def write_diagram(diagram: Diagram) -> Element:
     element, offset = etree.Element("FretDiagram"), diagram.first_fret - 1
     if offset:
         add(element, "fretOffset", offset)
-    add(element, "frets", diagram.frets_shown)
-    add(element, "strings", len(diagram.frets))
+    fill(element, frets=diagram.frets_shown, strings=len(diagram.frets))
     grid = add(element, "fretDiagram")
     for number, fret in enumerate(diagram.frets):
         if fret == UNMARKED or fret in diagram.barres:
             continue
-        string = add(grid, "string")
-        string.set("no", str(number))
+        string = add(grid, "string", no=str(number))
         if fret > 0:
-            add(string, "dot", "normal").set("fret", str(fret - offset))
+            add(string, "dot", "normal", fret=str(fret - offset))
         else:
             add(string, "marker", "cross" if fret == MUTED else "circle")
     for fret in diagram.barres:
         start, end = diagram.barred_strings(fret)
-        add(grid, "barre", fret - offset).attrib.update({"start": str(start), "end": str(end)})
+        add(grid, "barre", fret - offset, start=str(start), end=str(end))
     return element
 
 
@@ -149,8 +147,7 @@ def move_diagram(element: Element, semitones: int) -> bool:
     if not (diagram := read_diagram(element)):
         return False
     if (moved := moved_diagram(diagram, semitones)) != diagram:
-        for old in list(element.iterchildren(*_GRID_TAGS)):
-            element.remove(old)
+        remove(*element.iterchildren(*_GRID_TAGS))
         # MuseScore reads nothing after the grid.
         element.extend(list(write_diagram(moved)))
     return True

@@ -23,8 +23,7 @@ def is_custom(signature: Element | None) -> bool:
 
 
 def write_key(signature: Element, staff: Staff, shown: int, concert: int) -> Element:
-    for old in list(signature.iterchildren("custom", "KeySym", "CustDef")):
-        remove(old)
+    remove(*signature.iterchildren("custom", "KeySym", "CustDef"))
     has_both = staff.version >= _STORES_CONCERT_KEY
     put(signature, "accidental", None if has_both else shown)
     put(signature, "concertKey", concert if has_both else None)

@@ -3,7 +3,7 @@
 from lxml import etree
 
 from scorewright.core.notation.time import WHOLE, Ticks, format_wholes
-from scorewright.editor.mscx.elements.walk import Element, add, remove
+from scorewright.editor.mscx.elements.walk import Element, add, child_of, make, remove
 
 OPENING_ORDER = ("Clef", "KeySig", "TimeSig")
 
@@ -13,17 +13,13 @@ def length_of(signature: Element) -> Ticks:
 
 
 def open_with(measure: Element, sign: Element) -> None:
-    voice = measure.find("voice")
-    voice = add(measure, "voice") if voice is None else voice
+    voice = child_of(measure, "voice")
     earlier = OPENING_ORDER[: OPENING_ORDER.index(str(sign.tag))]
     voice.insert(next((n for n, child in enumerate(voice) if child.tag not in earlier), len(voice)), sign)
 
 
 def bar_rest(length: Ticks) -> Element:
-    rest = etree.Element("Rest")
-    add(rest, "durationType", "measure")
-    add(rest, "duration", format_wholes(length))
-    return rest
+    return make("Rest", durationType="measure", duration=format_wholes(length))
 
 
 def empty_bar(length: Ticks) -> Element:
@@ -39,6 +35,5 @@ def free_stems(measure: Element) -> bool:
     settings = measure.findall("voice/Beam/Fragment")
     if len(measure.xpath("voice[Chord]")) == 1:
         settings += measure.findall("voice/*/StemDirection")
-    for setting in settings:
-        remove(setting)
+    remove(*settings)
     return bool(settings)

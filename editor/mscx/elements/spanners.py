@@ -141,8 +141,7 @@ def attach(span: Span, ends: tuple[Place, Place], present: Container[Element], m
     if len(placed) == len(ends):
         join(span, *placed)
     else:
-        remove(span.start)
-        remove(span.end)
+        remove(*span)
 
 
 def _owner(place: Place, holder: Holder, measures: list[list[Element]]) -> Element | None:
@@ -185,8 +184,7 @@ def _rejoin(score: Element, spans: list[Span], old: dict[Element, Place], old_me
         if start and end and _still_holds(span, start, end, old[span.end].bar - old[span.start].bar):
             join(span, start, end)
         else:
-            remove(span.start)
-            remove(span.end)
+            remove(*span)
 
 
 def _still_holds(span: Span, start: Place, end: Place, bars_before: int) -> bool:

@@ -19,10 +19,6 @@ def step_and_alter(spelling: int) -> tuple[str, int]:
     return _FIFTHS[index], alter
 
 
-def fifths_to_concert(transposition: Transposition) -> int:
-    return 7 * transposition.chromatic - 12 * transposition.diatonic
-
-
 def respelt(fifths: int, allowed: range) -> int:
     """The same sound, spelt within `allowed`. Spellings of one sound lie twelve fifths apart."""
     while fifths not in allowed:

@@ -12,15 +12,7 @@ from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.time import Ticks
 from scorewright.editor.mscx.elements.measures import OPENING_ORDER, length_of, open_with
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
-from scorewright.editor.mscx.elements.walk import (
-    Element,
-    insert_at,
-    measures_of,
-    plain_text,
-    ticks_of,
-    timed,
-)
+from scorewright.editor.mscx.elements.walk import Element, insert_at, measures_of, plain_text, ticks_of, timed
 from scorewright.editor.mscx.file import ScoreFile, is_at_concert_pitch
 
 
@@ -140,7 +132,7 @@ class Staff:
         return 0 if self.at_concert_pitch else self.written_above_concert(bar, onset)
 
     def written_above_concert(self, bar: int, onset: Ticks = 0) -> int:
-        return -fifths_to_concert(transposition_of(self.instrument_at(bar, onset)))
+        return -transposition_of(self.instrument_at(bar, onset)).fifths
 
     @cached_property
     def _instrument_changes(self) -> Signs:

@@ -57,8 +57,7 @@ def _drop_system_copies(score: Element, staves: list[Staff]) -> None:
         remove(listing)
         with keeping_spanners(score):
             for staff in staves[1:]:
-                for copy in staff.body.xpath("Measure/Marker | Measure/Jump"):
-                    remove(copy)
+                remove(*staff.body.xpath("Measure/Marker | Measure/Jump"))
                 for mark in (*staff.body.iter(*_SYSTEM_TEXTS), *_system_line_ends(staff.body)):
                     if mark.tag == "Spanner" or mark.xpath("linked | linkedTo"):
                         remove(mark)

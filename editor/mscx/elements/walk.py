@@ -40,8 +40,8 @@ class Timed(NamedTuple):
     tuplets: tuple[Element, ...]
 
 
-def add(parent: Element, tag: str, text: object = None, at: int | None = None) -> Element:
-    child = etree.SubElement(parent, tag)
+def add(parent: Element, tag: str, text: object = None, at: int | None = None, **attributes: str) -> Element:
+    child = etree.SubElement(parent, tag, attributes)
     if text is not None:
         child.text = str(text)
     if at is not None:
@@ -49,9 +49,28 @@ def add(parent: Element, tag: str, text: object = None, at: int | None = None) -
     return child
 
 
-def remove(element: Element) -> None:
-    if (parent := element.getparent()) is not None:
-        parent.remove(element)
+def fill(parent: Element, **texts: object) -> Element:
+    """Add a child for each keyword whose value is not None, in order. Returns `parent`."""
+    for tag, text in texts.items():
+        if text is not None:
+            add(parent, tag, text)
+    return parent
+
+
+def make(tag: str, /, **texts: object) -> Element:
+    return fill(etree.Element(tag), **texts)
+
+
+def child_of(parent: Element, tag: str) -> Element:
+    """The first such child, which is added if there is none."""
+    found = parent.find(tag)
+    return add(parent, tag) if found is None else found
+
+
+def remove(*elements: Element) -> None:
+    for element in elements:
+        if (parent := element.getparent()) is not None:
+            parent.remove(element)
 
 
 def after_identity(element: Element) -> int:
@@ -120,15 +139,12 @@ def _length(element: Element, tuplets: tuple[Element, ...]) -> Ticks:
 
 
 def step(length: Ticks) -> Element:
-    location = etree.Element("location")
-    add(location, "fractions", format_wholes(length))
-    return location
+    return make("location", fractions=format_wholes(length))
 
 
 def insert_at(measure: Element, time: Ticks, element: Element) -> None:
     """Put `element` into the first voice at `time`, stepping there and back if no note starts then."""
-    voice = measure.find("voice")
-    voice = add(measure, "voice") if voice is None else voice
+    voice = child_of(measure, "voice")
     now, before = 0, None
     for item in timed(voice):
         is_late = item.element.tag == "BarLine" or item.element.tag in (*TIMED_TAGS, "Tuplet", "Beam")
@@ -160,8 +176,7 @@ def put(parent: Element, tag: str, value: object | None) -> None:
 
 def unlinked_copy(element: Element) -> Element:
     copy = deepcopy(element)
-    for tag in list(copy.iter(*IDENTITY_TAGS)):
-        remove(tag)
+    remove(*copy.iter(*IDENTITY_TAGS))
     return copy
 
 

@@ -159,8 +159,7 @@ def _write_names(originals: dict[Element, Element]) -> None:
     for element, original in originals.items():
         name = _name_of(original)
         if element is original:
-            for link in element.findall("linkedTo"):
-                remove(link)
+            remove(*element.findall("linkedTo"))
         else:
             _link_tag(element, "linkedTo").text = name
 

@@ -67,8 +67,7 @@ def _merge_children(own: Element, old: Element, new: Element) -> None:
     if own.tag == "Note" and old.findtext("pitch") != new.findtext("pitch"):
         # Its place on the strings was for the old pitch.
         for each in (own, old):
-            for setting in each.xpath("fret | string"):
-                remove(setting)
+            remove(*each.xpath("fret | string"))
     for tag in dict.fromkeys(child.tag for child in (*old, *new)):
         olds, news, owns = ([child for child in each if child.tag == tag] for each in (old, new, own))
         if list(map(_content, olds)) == list(map(_content, news)):
@@ -79,8 +78,7 @@ def _merge_children(own: Element, old: Element, new: Element) -> None:
             place = min(place, own.index(own.findall("durationType")[0]))
         merged = _merged(owns, olds, news) if len(owns) == len(olds) else list(map(deepcopy, news))
         if merged != owns:
-            for child in owns:
-                remove(child)
+            remove(*owns)
             place = max(place, after_identity(own))
             own[place:place] = merged
 

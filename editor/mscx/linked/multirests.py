@@ -24,8 +24,7 @@ def without_multirests(score: Element) -> Iterator[None]:
             start = measures[0].index(first)
             covered = [staff[start : start + int(stand_ins[0].findtext("multiMeasureRest") or 1)] for staff in measures]
             runs.append((stand_ins, covered))
-    for stand_in in (stand_in for stand_ins in by_staff for stand_in in stand_ins):
-        remove(stand_in)
+    remove(*(stand_in for stand_ins in by_staff for stand_in in stand_ins))
     resting = [(stand_ins, covered, _state(covered)) for stand_ins, covered in runs]
     yield
     for stand_ins, covered, state in resting if score.findall("Staff") == bodies else ():
@@ -45,5 +44,4 @@ def _state(covered: list[list[Element]]) -> list[object]:
 
 def drop_multirests(score: Element) -> None:
     """Remove the stand-ins, which MuseScore makes again on loading."""
-    for stand_in in score.findall("Staff/Measure[multiMeasureRest]"):
-        remove(stand_in)
+    remove(*score.findall("Staff/Measure[multiMeasureRest]"))

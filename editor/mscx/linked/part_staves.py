@@ -59,8 +59,7 @@ def _saved(holder: Element, tag: str) -> list[bytes]:
 def _copy_setting(model: Element, own: Element, tag: str) -> None:
     old = own.findall(tag)
     at = own.index(old[0]) if old else len(own)
-    for child in old:
-        remove(child)
+    remove(*old)
     own[at:at] = [unlinked_copy(child) for child in model.iterchildren(tag)]
 
 
@@ -68,13 +67,11 @@ def _renumber(part: LinkedPart, staves: list[Staff], gone: list[Staff], numbers:
     """`numbers` leads from the old numbers of the full score's staves to the new, counted from 0."""
     links = [(link, int(link.text)) for link in part.score.xpath("Part/Staff/linkedTo") if link.text.isdecimal()]
     holders = {link: link.getparent() for link, _ in links}
-    for link in holders:
-        remove(link)
+    remove(*holders)
     if gone:
         with rearranging(staves):
             for staff in gone:
-                remove(staff.part)
-                remove(staff.body)
+                remove(staff.part, staff.body)
     for link, old in reversed(links):
         if (number := numbers.get(old - 1)) is not None:
             link.text = str(number + 1)

@@ -41,8 +41,7 @@ def project(view: View, leader: Staff, top: Staff, bar: int) -> Projection:
 
     def copied(element: Element) -> Element:
         copy = unlinked_copy(element)
-        for spanner in list(copy.iter("Spanner")):
-            remove(spanner)
+        remove(*copy.iter("Spanner"))
         sources[copy] = element
         return copy
 

@@ -67,8 +67,7 @@ class LinkedScores:
             del members[name]
         if _LISTING in members:
             container = parse_xml(members[_LISTING], _LISTING)
-            for entry in [entry for entry in container.iter("{*}rootfile") if entry.get("full-path") in names]:
-                remove(entry)
+            remove(*[entry for entry in container.iter("{*}rootfile") if entry.get("full-path") in names])
             members[_LISTING] = to_xml(container)
 
 

@@ -29,7 +29,7 @@ def is_automatic(events: list[Event], bar: Bar) -> bool:
 
 def _joins(before: Event, event: Event, bar: Bar) -> bool:
     terms = bar.metre.terms
-    time = event.onset + (max(0, bar.metre.length - bar.length) if bar.pickup else 0)
+    time = event.onset + bar.lead_in
     are_eighths = before.value == event.value == "8" and not event.tuplets and not before.tuplets
     group: Ticks = 0
     if len(terms) == 1 and terms[0][1] <= 4:

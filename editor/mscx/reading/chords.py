@@ -11,7 +11,7 @@ from scorewright.core.rules.frets_and_drums import is_slash
 from scorewright.core.score.model import Event, Grace, Lyric, Note
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.drums import drawn_drum
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, written_pitch
+from scorewright.editor.mscx.elements.spelling import respelt, written_pitch
 from scorewright.editor.mscx.elements.walk import GRACE_TAGS, TREMOLO_TAGS, Element, Timed, fields
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
 from scorewright.editor.mscx.reading.unread import Lose, name_of
@@ -174,7 +174,7 @@ def _drum_note(element: Element, context: StaffContext, lose: Lose) -> Note:
 def _pitch(own: dict[str, str], context: StaffContext) -> Note:
     pitch = int(own["pitch"])
     concert = int(own.get("tpc", 14 + (7 * pitch + 5) % 12 - 5))
-    spelling = int(own.get("tpc2") or respelt(concert - fifths_to_concert(context.transposition), range(-8, 41)))
+    spelling = int(own.get("tpc2") or respelt(concert - context.transposition.fifths, range(-8, 41)))
     step, alter, octave = written_pitch(pitch, spelling, context.transposition)
     return Note(step, octave, alter)
 

@@ -31,7 +31,7 @@ class StaffContext:
 
     @property
     def is_tablature(self) -> bool:
-        return self.part.clefs[self.staff - self.part.first_staff].sign == "TAB"
+        return self.part.is_tablature(self.staff)
 
     @property
     def arpeggio_span(self) -> int:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from scorewright.core.instruments.instrument import Instrument
-from scorewright.core.instruments.lookup import find_instrument, identify_instrument
+from scorewright.core.instruments.lookup import find_instrument
+from scorewright.core.musicxml.reading.fields import words
 from scorewright.core.musicxml.reading.losses import Losses
-from scorewright.core.musicxml.reading.parts import part_id_for, pitched_instrument
+from scorewright.core.musicxml.reading.parts import StatedPart, part_id_for, pitched_instrument
 from scorewright.core.notation.pitch import pitch_name, spell
 from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.plan.schema import PlanBar
@@ -13,8 +14,9 @@ from scorewright.core.score.model import Group, Part
 from scorewright.core.score.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.drums import drawn_drum
-from scorewright.editor.mscx.elements.staves import transposition_of
+from scorewright.editor.mscx.elements.staves import part_name, transposition_of
 from scorewright.editor.mscx.elements.walk import Element
+from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.reading.context import words_of
 from scorewright.editor.mscx.reading.unread import Lose
 
@@ -28,6 +30,7 @@ _TEXT_STYLES = {
     "instrument_excerpt": "part_name",
 }
 _BRACKETS = names.inverse(names.BRACKETS)
+_WIDER_MARGINS = (3, 2)
 
 
 def read_parts(pairs: list[tuple[Element, list[Element]]], losses: Losses) -> list[Part]:
@@ -60,13 +63,24 @@ def _opening_clef(part: Element, index: int, staff: Element) -> Clef:
     return names.CLEFS.get(name, parse_clef("treble"))
 
 
+def stated_instrument(part: Element) -> StatedPart:
+    instrument = next(part.iterchildren("Instrument"), part)
+    return StatedPart(
+        name=part_name(part),
+        instrument_name=words(instrument, "trackName"),
+        sound=words(instrument, "instrumentId"),
+        program=1 + max(0, int(instrument.xpath("string(Channel/program/@value)") or 0)),
+        transposition=transposition_of(instrument),
+        has_kit=words(instrument, "useDrumset") == "1",
+        drum_keys=frozenset(map(int, instrument.xpath("Drum/@pitch"))),
+    )
+
+
 def _instrument(part: Element, name: str, staves: list[Element], clefs: tuple[Clef, ...], losses: Losses) -> Instrument:
-    element = part.findall("Instrument")[0]
-    transposition, sound = transposition_of(element), element.findtext("instrumentId")
-    program = next((int(found.get("value", 0)) + 1 for found in element.iterfind("Channel/program")), None)
-    found = identify_instrument(name, sound, program, transposition)
+    element, stated = part.findall("Instrument")[0], stated_instrument(part)
+    found, transposition = stated.identified_by(name), stated.transposition
     lines = int(part.findtext("Staff/StaffType/lines") or 5)
-    if element.findtext("useDrumset") == "1":
+    if stated.has_kit:
         drums = found if found and found.kit else find_instrument("drum set")
         kit = tuple(
             drawn_drum(entry.findtext("name", ""), int(entry.get("pitch", 0)), entry, lines)
@@ -76,7 +90,7 @@ def _instrument(part: Element, name: str, staves: list[Element], clefs: tuple[Cl
         return replace(drums, kit=kit or drums.kit, lines=lines)
     has_tab = any(clef.sign == "TAB" for clef in clefs)
     is_sung = len(staves) == 1 and next(staves[0].iter("Lyrics"), None) is not None
-    found = pitched_instrument(found, name, program or 0, losses, has_tab=has_tab, is_sung=is_sung)
+    found = pitched_instrument(found, name, stated.program or 0, losses, has_tab=has_tab, is_sung=is_sung)
     if has_tab:
         pitches = (int(string.text or 0) + transposition.chromatic for string in element.iterfind("StringData/string"))
         strings = tuple(pitch_name(*spell(pitch)) for pitch in pitches)
@@ -116,22 +130,22 @@ def read_groups(pairs: list[tuple[Element, list[Element]]], parts: list[Part]) -
     return groups
 
 
-def read_page(style: Element | None) -> PageGeometry | None:
-    if style is None or style.find("pageWidth") is None:
+def page_sizes(file: ScoreFile, decimals: int = 2) -> dict[str, float]:
+    """In millimetres: width, height, and the margins left, right, top and bottom of a right-hand page."""
+
+    def size(tag: str, default: float) -> float:
+        return float(text) * MM_PER_INCH if (text := file.style.findtext(tag)) else default
+
+    side, foot = (15, 15) if file.version >= _WIDER_MARGINS else (10, 20)
+    width, left = size("pageWidth", 210), size("pageOddLeftMargin", side)
+    sizes = {"width": width, "height": size("pageHeight", 297), "left": left}
+    sizes["right"] = width - left - size("pagePrintableWidth", 210 - 2 * side)
+    sizes |= {"top": size("pageOddTopMargin", side), "bottom": size("pageOddBottomMargin", foot)}
+    return {name: round(value, decimals) for name, value in sizes.items()}
+
+
+def read_page(file: ScoreFile) -> PageGeometry | None:
+    if file.style.find("pageWidth") is None:
         return None
-
-    def size(tag: str, usual: float) -> float:
-        return round(float(style.findtext(tag) or usual / MM_PER_INCH) * MM_PER_INCH, 1)
-
-    width, left = size("pageWidth", 210), size("pageOddLeftMargin", 10)
-    right = max(0, round(width - left - size("pagePrintableWidth", width - 2 * left), 1))
-    space = float(style.findtext("Spatium") or style.findtext("spatium") or 1.75)
-    return PageGeometry(
-        width,
-        size("pageHeight", 297),
-        left,
-        right,
-        size("pageOddTopMargin", 10),
-        size("pageOddBottomMargin", 20),
-        space,
-    )
+    space = float(file.style.findtext("Spatium") or file.style.findtext("spatium") or 1.75)
+    return PageGeometry(**{name: max(0, size) for name, size in page_sizes(file, 1).items()}, staff_space=space)

@@ -12,7 +12,6 @@ from scorewright.core.rules.instrument_changes import change_to
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.harmony import read_chord_symbol, read_diagram
 from scorewright.editor.mscx.elements.keys import printable, shown_key
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.reading.context import StaffContext, words_of
 from scorewright.editor.mscx.reading.unread import Lose
@@ -128,14 +127,14 @@ def _key(element: Element, context: StaffContext, clef: Clef) -> Mark | None:
     stated = element.findtext("actualKey") or element.findtext("accidental")
     fifths = int(stated or element.findtext("concertKey") or 0)
     if context.shows_concert_keys and (stated or context.version >= 4.1):
-        fifths = printable(fifths - fifths_to_concert(context.transposition))
+        fifths = printable(fifths - context.transposition.fifths)
     mode = element.findtext("mode", "")
     return Mark("key", str(Key(fifths, mode if mode in MODES else "")))
 
 
 def _chord(element: Element, context: StaffContext) -> Mark | None:
     # It is saved as it is shown.
-    chord = read_chord_symbol(element, fifths_to_concert(context.transposition) if context.shows_concert_keys else 0)
+    chord = read_chord_symbol(element, context.transposition.fifths if context.shows_concert_keys else 0)
     return with_side(Mark("chord", chord.spelt()), element, "above", context) if chord else None
 
 

@@ -88,7 +88,7 @@ def _read(file: ScoreFile, bars: range | None) -> Reading:
     score = Score(
         parts, [], header.read_credits(element, _loss_recorder(unread, 1, 0)), header.read_groups(pairs, parts)
     )
-    score.page = header.read_page(file.style)
+    score.page = header.read_page(file)
     score.hide_empty_staves = file.style.findtext("hideEmptyStaves") == "1"
     score.chord_names = read_naming(file.style)
     metre = parse_metre("(4/4)")

@@ -100,11 +100,9 @@ def _delete_run(staff: Staff, first: int, last: int) -> None:
         if not has_next:
             _pass_final_barline(gone[-1], before, staff.bar_lengths()[first - 2])
         elif (ending := gone[-1].find("LayoutBreak[subtype='section']")) is not None:
-            for old in before.findall("LayoutBreak"):
-                remove(old)
+            remove(*before.findall("LayoutBreak"))
             before.insert(0, ending)
-    for measure in gone:
-        remove(measure)
+    remove(*gone)
     del staff.measures[first - 1 : last]
     for sign in carried:
         staff.place(sign, first)

@@ -19,8 +19,7 @@ def clear_doubts(file: ScoreFile, only: Container[tuple[int, int, str]] | None =
             for text in measure.iter("StaffText")
             if (words := _doubt_in(text)) is not None and (only is None or (bar, staff.origin - 1, words) in only)
         ]
-        for text in doubts:
-            remove(text)
+        remove(*doubts)
     return [f"{len(doubts)} removed"] if doubts else []
 
 

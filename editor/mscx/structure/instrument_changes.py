@@ -9,9 +9,8 @@ from scorewright.core.score.model import Part
 from scorewright.editor.mscx.elements import names, pitches
 from scorewright.editor.mscx.elements.finish import describe_instrument
 from scorewright.editor.mscx.elements.keys import is_custom, key_for_player, printable, shown_key, write_key
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import Staff, staves_of, transposition_of
-from scorewright.editor.mscx.elements.walk import Element, add, insert_at, remove
+from scorewright.editor.mscx.elements.walk import Element, fill, insert_at, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.structure.new_parts import instrument_element
@@ -30,9 +29,7 @@ def instrument_change(part: Part, instrument: Instrument) -> Element:
     change.append(part_instrument(part, instrument))
     describe_instrument(change[0], instrument)
     # What is printed there, such as "muta in A", is a text of its own.
-    add(change, "visible", 0)
-    add(change, "text", instrument.name)
-    return change
+    return fill(change, visible=0, text=instrument.name)
 
 
 def change_instrument(file: ScoreFile, part: Part, bar: int, instrument: Instrument) -> set[int]:
@@ -46,8 +43,7 @@ def change_instrument(file: ScoreFile, part: Part, bar: int, instrument: Instrum
         for staff in before:
             # Each staff remembers the changes as they are when it is first asked.
             staff.instrument_at(bar)
-        for change in own:
-            remove(change)
+        remove(*own)
         if not _is_same(held, part, instrument):
             insert_at(before[0].measures[bar - 1], 0, instrument_change(part, instrument))
         after = [staves_of(file)[staff] for staff in part.staves]
@@ -68,7 +64,7 @@ def _keep_written_music(before: Staff, staff: Staff) -> set[int]:
 
     def shift(bar: int, onset: int = 0) -> tuple[int, int]:
         old, new = (transposition_of(each.instrument_at(bar, onset)) for each in (before, staff))
-        return new.chromatic - old.chromatic, fifths_to_concert(new) - fifths_to_concert(old)
+        return new.chromatic - old.chromatic, new.fifths - old.fifths
 
     bars, moved = staff.bars, set()
     for bar, onset, element in (sign for n in bars for sign in staff.children(n, "Chord", "Harmony")):

@@ -5,6 +5,7 @@ import re
 from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.pitch import natural_semitones
+from scorewright.core.rules.transposing import interval_name
 
 _C = 14
 _PERFECT = {"d": -1, "P": 0, "A": 1}
@@ -30,11 +31,8 @@ def parse_interval(text: str) -> Transposition:
 
 
 def name_interval(interval: Transposition) -> str:
-    sign = -1 if (interval.diatonic, interval.chromatic) < (0, 0) else 1
-    steps, semitones = sign * interval.diatonic, sign * interval.chromatic
-    names = {change: name for name, change in _qualities(steps).items()}
-    quality = names.get(semitones - natural_semitones(steps))
-    return f"{'down' if sign < 0 else 'up'} " + (f"{quality}{steps + 1}" if quality else f"{semitones} semitones")
+    name = interval_name(interval)
+    return f"down {name[1:]}" if name.startswith("-") else f"up {name}"
 
 
 def of_fifths(fifths: int, direction: str = "nearest") -> Transposition:

@@ -68,8 +68,7 @@ def _set_metre(
     is_change = bar - 1 in (0, *sections) or not _same(old[bar - 2], signature)
     for staff in staves_of(file):
         for measure in staff.measures[bar - 1 : last_bar]:
-            for sign in measure.findall("voice/TimeSig"):
-                remove(sign)
+            remove(*measure.findall("voice/TimeSig"))
         if is_change:
             open_with(staff.measures[bar - 1], unlinked_copy(signature))
     return remarks

@@ -83,6 +83,5 @@ def _track(settings: dict[str, Any], part: str, instrument: str) -> dict[str, An
 
 
 def _control(channel: Element, number: str, value: int) -> None:
-    for old in channel.findall(f"controller[@ctrl='{number}']"):
-        remove(old)
+    remove(*channel.findall(f"controller[@ctrl='{number}']"))
     etree.SubElement(channel, "controller", ctrl=number, value=str(min(value, _MAX_CONTROL)))

@@ -6,7 +6,7 @@ from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.notation.signs import parse_clef
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.drums import drum_line
-from scorewright.editor.mscx.elements.walk import Element, add
+from scorewright.editor.mscx.elements.walk import Element, add, fill, make
 from scorewright.editor.mscx.structure.signs import clef_type
 
 # Name, loudness and length in per cent. Without them MuseScore 3 plays a staccato at full length.
@@ -36,22 +36,16 @@ def printed_name(instrument: Instrument) -> str:
 
 def instrument_element(instrument: Instrument, name: str, short_name: str) -> Element:
     """`finish.set_instruments` adds the identity, the range and the sounds."""
-    element = etree.Element("Instrument")
-    add(element, "longName", name)
-    if short_name:
-        add(element, "shortName", short_name)
-    add(element, "trackName", printed_name(instrument))
-    if instrument.transposition.chromatic:
-        add(element, "transposeDiatonic", instrument.transposition.diatonic)
-        add(element, "transposeChromatic", instrument.transposition.chromatic)
+    element = make("Instrument", longName=name, shortName=short_name or None, trackName=printed_name(instrument))
+    if (interval := instrument.transposition).chromatic:
+        fill(element, transposeDiatonic=interval.diatonic, transposeChromatic=interval.chromatic)
     if instrument.unpitched:
         _add_kit(element, instrument)
     for number, kind in enumerate(clef_types(instrument), 1):
         add(element, "clef", kind).set("staff", str(number))
     for articulation, velocity, gate in _ARTICULATIONS:
         setting = etree.SubElement(element, "Articulation", {"name": articulation} if articulation else {})
-        add(setting, "velocity", velocity)
-        add(setting, "gateTime", gate)
+        fill(setting, velocity=velocity, gateTime=gate)
     channel = add(element, "Channel")
     if instrument.unpitched:
         etree.SubElement(channel, "controller", ctrl="0", value="1")
@@ -76,13 +70,11 @@ def staff_setups(instrument: Instrument) -> list[Element]:
 def staff_type(instrument: Instrument, clef: str) -> Element:
     element = etree.Element("StaffType", group={"PERC": "percussion", "TAB": "tablature"}.get(clef, "pitched"))
     presets = {"PERC": f"perc{instrument.lines}Line", "TAB": f"tab{instrument.lines}StrCommon"}
-    add(element, "name", presets.get(clef, "stdNormal"))
-    add(element, "lines", instrument.lines)
+    fill(element, name=presets.get(clef, "stdNormal"), lines=instrument.lines)
     if clef == "PERC":
         add(element, "keysig", 0)
     if clef == "TAB":
-        for tag, value in _TABLATURE.items():
-            add(element, tag, value)
+        fill(element, **_TABLATURE)
     return element
 
 
@@ -90,9 +82,8 @@ def _add_kit(element: Element, instrument: Instrument) -> None:
     add(element, "useDrumset", 1)
     # MuseScore has one place for each sound.
     for drum in reversed({drum.key: drum for drum in reversed(instrument.kit)}.values()):
-        entry = etree.SubElement(element, "Drum", pitch=str(drum.key))
-        add(entry, "head", names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"))
-        add(entry, "line", drum_line(drum.position, instrument.lines))
-        add(entry, "voice", 0)
-        add(entry, "name", drum.name)
-        add(entry, "stem", 1)
+        head, line = (
+            names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"),
+            drum_line(drum.position, instrument.lines),
+        )
+        fill(add(element, "Drum", pitch=str(drum.key)), head=head, line=line, voice=0, name=drum.name, stem=1)

@@ -10,13 +10,13 @@ from scorewright.editor.mscx.elements.walk import Element, add, put, remove
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.mscx.linked.following import reshaping
 from scorewright.editor.mscx.linked.multirests import drop_multirests
+from scorewright.editor.mscx.reading.header import page_sizes
 
 BreakKind = Literal["line", "page", "section", "none"]
 PAPERS = {"a3": (297.0, 420.0), "a4": (210.0, 297.0), "a5": (148.0, 210.0), "b4": (250.0, 353.0)}
 PAPERS |= {"letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}
 _MIN_PRINTABLE_MM, _MAX_PAPER_MM = 40, 2000
 _MIN_STAFF_SPACE_MM, _MAX_STAFF_SPACE_MM = 0.5, 10
-_WIDER_MARGINS = (3, 2)
 
 
 def set_page(
@@ -58,20 +58,6 @@ def set_page(
         drop_multirests(file.score)
 
 
-def page_sizes(file: ScoreFile) -> dict[str, float]:
-    """width, height, and the margins left, right, top and bottom of a right-hand page."""
-
-    def size(tag: str, default: float) -> float:
-        return float(text) * MM_PER_INCH if (text := file.style.findtext(tag)) else default
-
-    side, foot = (15, 15) if file.version >= _WIDER_MARGINS else (10, 20)
-    width, left = size("pageWidth", 210), size("pageOddLeftMargin", side)
-    sizes = {"width": width, "height": size("pageHeight", 297), "left": left}
-    sizes["right"] = width - left - size("pagePrintableWidth", 210 - 2 * side)
-    sizes |= {"top": size("pageOddTopMargin", side), "bottom": size("pageOddBottomMargin", foot)}
-    return {name: round(value, 2) for name, value in sizes.items()}
-
-
 def set_breaks(file: ScoreFile, bars: Collection[int], kind: BreakKind = "line") -> None:
     """Put a break after each of these bars. A section break is only ever replaced by "none"."""
     with reshaping(file) as staves:
@@ -90,13 +76,11 @@ def break_every(file: ScoreFile, count: int) -> None:
     """Lines of `count` bars in place of all line and page breaks. A pickup is not counted."""
     if count < 1:
         raise UsageError("give 1 or more bars to a line")
-    for locks in file.root.findall("Score/SystemLocks"):
-        remove(locks)
+    remove(*file.root.findall("Score/SystemLocks"))
     ends, filled = [], 0
     with reshaping(file) as (top, *_):
         for bar, measure in enumerate(top.measures, 1):
-            for old in measure.xpath("LayoutBreak[subtype != 'section']"):
-                remove(old)
+            remove(*measure.xpath("LayoutBreak[subtype != 'section']"))
             if measure.findtext("irregular") != "1" and not (bar == 1 and measure.get("len")):
                 filled += 1
             if measure.find("LayoutBreak") is not None:

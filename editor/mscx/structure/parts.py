@@ -19,7 +19,6 @@ from scorewright.editor.mscx.elements.keys import (
     write_key,
 )
 from scorewright.editor.mscx.elements.measures import empty_bar, free_stems
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import Signs, Staff, check_number, part_name, staves_of, transposition_of
 from scorewright.editor.mscx.elements.system import rearranging
 from scorewright.editor.mscx.elements.walk import Element, add, insert_at, plain_text, put, remove, unlinked_copy
@@ -80,8 +79,7 @@ def remove_part(file: ScoreFile, element: Element) -> list[str]:
         own = [staff for staff in staves if staff.part is element]
         symbols = sum(len(staff.body.findall(".//Harmony")) for staff in own)
         with rearranging(staves):
-            for gone in (element, *(staff.body for staff in own)):
-                remove(gone)
+            remove(element, *(staff.body for staff in own))
         forget_sound(file, element)
         if not any(staff.is_visible for staff in staves_of(file)):
             raise UsageError("only hidden staves would be left; show one first")
@@ -144,9 +142,8 @@ def replace_instrument(
                 _restyle(staff, instrument, clef)
         for staff in own:
             if staff.is_pitched:
-                _rewrite(staff, new, fifths_to_concert(transposition_of(old)), concert_keys[staff])
-            for stale in staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"):
-                remove(stale)
+                _rewrite(staff, new, transposition_of(old).fifths, concert_keys[staff])
+            remove(*staff.body.xpath(".//channelSwitch | .//Note/fret | .//Note/string"))
         instruments = [instrument if other is element else None for other in file.parts]
         set_instruments(file.root, instruments)
         apply_techniques(file.root, instruments)
@@ -292,7 +289,7 @@ def _rewrite(staff: Staff, instrument: Element, old_fifths: int, concert_keys: d
     """Respell keys, notes and chord symbols for the new instrument, up to any change of instrument."""
     signs = staff.changes("KeySig")
     old_keys = {sign[:2]: shown_key(sign.element) for sign in signs}
-    above = -fifths_to_concert(transposition_of(instrument))
+    above = -transposition_of(instrument).fifths
     _write_keys(staff, {at: key for at, key in concert_keys.items() if staff.instrument_at(*at) is instrument})
     for bar in staff.bars:
         for _, onset, element in staff.children(bar, "Chord", "Harmony", "FretDiagram"):

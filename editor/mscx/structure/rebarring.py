@@ -134,8 +134,7 @@ def _rebar_staff(staff: Staff, number: int, grid: _Grid) -> list[Span]:
     # Each goes before the old bar in which it starts, so that frames stay between the same notes.
     for measure, start in zip(new, grid.new, strict=False):
         old[min(grid.old_number(start) - grid.first_bar, len(old) - 1)].addprevious(measure)
-    for measure in old:
-        remove(measure)
+    remove(*old)
     return ties
 
 

@@ -52,8 +52,7 @@ def key_signature_at(staff: Staff, bar: int, shown: int) -> Element | None:
     earlier = signs.in_force(bar, -1)
     starts_section = bar == 1 or staff.score.xpath("Staff[1]/Measure[$n]/LayoutBreak[subtype='section']", n=bar - 1)
     if not starts_section and shown_key(earlier) == shown and not is_custom(earlier):
-        for signature in own:
-            remove(signature)
+        remove(*own)
         return None
     return own[0] if own else staff.place(etree.Element("KeySig"), bar)
 
@@ -122,8 +121,7 @@ def set_tempo(file: ScoreFile, text: str, bar: int = 1, onset: Ticks = 0) -> lis
 
 
 def _remove_tempo(marks: list[Element], bar: int) -> list[str]:
-    for mark in marks:
-        remove(mark)
+    remove(*marks)
     return [] if marks else [f"there was no tempo mark at that place in bar {bar}"]
 
 

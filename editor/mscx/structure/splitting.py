@@ -71,8 +71,7 @@ def _with_length(element: Element, length: Ticks) -> Element:
     assert found
     for tag in ("dots", "durationType", "duration"):
         put(element, tag, None)
-    for dot in element.xpath("NoteDot | Note/NoteDot"):
-        remove(dot)
+    remove(*element.xpath("NoteDot | Note/NoteDot"))
     # MuseScore reads the dots only if they come before the value.
     at = len(element.xpath("linked | linkedMain"))
     add(element, "durationType", NOTE_TYPES[found[0]], at=at)

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from lxml import etree
-
 from scorewright.editor.mscx.elements.finish import set_meta_tag
 from scorewright.editor.mscx.elements.staves import Staff
 from scorewright.editor.mscx.elements.walk import add, put, remove
@@ -45,8 +43,7 @@ def _print(top: Staff, name: str, words: str) -> None:
     found = [text for frame in frames for text in frame.iter("Text") if text.findtext("style", "").lower() in styles]
     if not found and words:
         if not frames:
-            top.body.insert(0, frame := etree.Element("VBox"))
-            frames = [frame]
+            frames = [add(top.body, "VBox", at=0)]
         put(frames[0], "height", f"{max(float(frames[0].findtext('height') or 0), _FRAME_HEIGHT_SP):g}")
         found = [add(frames[0], "Text")]
         add(found[0], "style", _STYLES[name][1 if top.version[0] >= 4 else 0])

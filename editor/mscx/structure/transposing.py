@@ -28,7 +28,6 @@ from scorewright.editor.mscx.elements.keys import (
     write_key,
 )
 from scorewright.editor.mscx.elements.spanners import Span, find_spans, join, places_of
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.elements.staves import Signs, Staff, check_number, chosen, staves_of
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.file import ScoreFile
@@ -69,7 +68,7 @@ class _Move:
     def shift(self, staff: Staff, key: int, spelling: int, bar: int, onset: Ticks) -> _Shift:
         """`key` and `spelling` are as the staff shows them. Where a key would pass seven signs, all is respelt."""
         interval = self.interval or intervals.along_scale(spelling, key, self.steps)
-        fifths = fifths_to_concert(interval)
+        fifths = interval.fifths
         if not self.moves_keys or not fifths:
             return _Shift(interval.chromatic, fifths, fifths)
         transposes = bool(staff.shown_above_concert(bar, onset))
@@ -126,7 +125,7 @@ def transpose(
         return remarks
     summary = intervals.name_interval(move.interval)
     if move.moves_keys:
-        summary += f", from {_name_key(key)} to {_name_key(printable(key + fifths_to_concert(move.interval)))}"
+        summary += f", from {_name_key(key)} to {_name_key(printable(key + move.interval.fifths))}"
     return [summary, *remarks]
 
 
@@ -245,7 +244,7 @@ def _remarks(move: _Move, staves: list[Staff], tied: dict[Element, Element]) -> 
     yield from move.stems.remarks()
     if move.restrung:
         yield f"notes that no longer lie on their strings are fretted again by MuseScore: {name_bars(move.restrung)}"
-    if move.interval and not fifths_to_concert(move.interval):
+    if move.interval and not move.interval.fifths:
         return
     if move.kept_diagrams:
         yield f"chord diagrams did not move: {name_bars(move.kept_diagrams)}"

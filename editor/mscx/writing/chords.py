@@ -15,8 +15,8 @@ from scorewright.core.rules.frets_and_drums import is_slash, open_string
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.drums import drum_line
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert, respelt, spelling_of
-from scorewright.editor.mscx.elements.walk import DIVISION, TREMOLO_TAGS, Element, add, remove
+from scorewright.editor.mscx.elements.spelling import NOTE_SPELLINGS, respelt, spelling_of, usual_spelling
+from scorewright.editor.mscx.elements.walk import DIVISION, TREMOLO_TAGS, Element, add, fill, make, remove
 from scorewright.editor.mscx.reading.context import StaffContext
 
 HIDDEN, _SMALL, _PAREN, _NO_HEAD = Mark("hidden"), Mark("small"), Mark("paren"), Mark("head", "none")
@@ -44,7 +44,7 @@ def write_event(
     if event.value == "maxima":
         raise UsageError("a MuseScore file cannot hold the value /maxima; tie two of /long")
     element = etree.Element("Chord" if event.notes else "Rest")
-    marks = list(dict.fromkeys([*event.marks, *(mark for note in event.notes for mark in note.marks)]))
+    marks = list(dict.fromkeys(event.all_marks))
     if not event.notes and HIDDEN in marks:
         add(element, "visible", 0)
     if _is_small(event):
@@ -163,8 +163,7 @@ def _lyric(lyric: Lyric, syllable: Syllable) -> Element:
     if syllable.syllabic:
         add(element, "syllabic", syllable.syllabic)
     if syllable.melisma:
-        add(element, "ticks", round(syllable.melisma * DIVISION / QUARTER))
-        add(element, "ticks_f", format_wholes(syllable.melisma))
+        fill(element, ticks=round(syllable.melisma * DIVISION / QUARTER), ticks_f=format_wholes(syllable.melisma))
     if lyric.above:
         add(element, "placement", "above")
     _set_syllables(add(element, "text"), lyric.syllables)
@@ -203,8 +202,7 @@ def write_note(note: Note, event: Event, context: StaffContext, is_courtesy: boo
         add(element, "play", 0)
     if context.is_tablature and (string := find_mark(marks, "string")):
         fret = _printed_midi(note) - (open_string(context.part.instrument, int(string.value)) or 0)
-        add(element, "fret", (find_mark(marks, "fret") or Mark("", str(fret))).value)
-        add(element, "string", int(string.value) - 1)
+        fill(element, fret=(find_mark(marks, "fret") or Mark("", str(fret))).value, string=int(string.value) - 1)
     return element
 
 
@@ -213,38 +211,32 @@ def _fix_drum(element: Element, drum: Drum, context: StaffContext) -> None:
     usual = next((each for each in context.part.instrument.kit if each.key == drum.key), drum)
     if (usual.position, usual.head) != (drum.position, drum.head):
         add(element, "head", names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"))
-        add(element, "fixed", 1)
-        add(element, "fixedLine", drum_line(drum.position, context.part.instrument.lines))
+        fill(element, fixed=1, fixedLine=drum_line(drum.position, context.part.instrument.lines))
 
 
 def _fix_slash(element: Element, note: Note, event: Event, context: StaffContext) -> None:
     """A slash on the middle line stays there, with no accidental, when the part is transposed."""
-    clef = context.part.clefs[context.staff - context.part.first_staff]
+    clef = context.part.clef_of(context.staff)
     has_five_lines = context.part.instrument.lines == 5 and not context.is_tablature
     if is_slash(event) and has_five_lines and staff_step(note.step, note.octave) == clef.middle_step:
-        add(element, "fixed", 1)
-        add(element, "fixedLine", _MIDDLE_LINE)
+        fill(element, fixed=1, fixedLine=_MIDDLE_LINE)
 
 
 def _accidental(note: Note, is_courtesy: bool) -> Element:
-    accidental = etree.Element("Accidental")
-    if note.enclosure:
-        add(accidental, "bracket", names.ACCIDENTAL_BRACKETS[note.enclosure])
+    accidental = make("Accidental", bracket=names.ACCIDENTAL_BRACKETS.get(note.enclosure))
     # MuseScore removes an accidental that the pitch does not need, unless it is the user's own.
     if is_courtesy or note.enclosure or note.accidental not in ("#", "b", "n", "##", "bb"):
         add(accidental, "role", 1)
-    add(accidental, "subtype", names.ACCIDENTALS[note.accidental])
-    return accidental
+    return fill(accidental, subtype=names.ACCIDENTALS[note.accidental])
 
 
 def _add_pitch(element: Element, note: Note, context: StaffContext) -> None:
     pitch = note.drum.key if note.drum else _printed_midi(note) + context.transposition.chromatic
     if not 0 <= pitch <= 127 or abs(note.alter) > 2:
         raise UsageError(f"MuseScore cannot hold the pitch {note.name}; check its octave and accidental")
-    written = (
-        14 + (7 * pitch + 5) % 12 - 5 if note.drum else spelling_of(note.step, 0 if note.alter % 1 else int(note.alter))
-    )
-    concert = respelt(written + fifths_to_concert(context.transposition), range(-1, 34))
+    alter = 0 if note.alter % 1 else int(note.alter)
+    written = usual_spelling(pitch, -2) if note.drum else spelling_of(note.step, alter)
+    concert = respelt(written + context.transposition.fifths, NOTE_SPELLINGS)
     add(element, "pitch", pitch)
     add(element, "tpc", concert)
     if concert != written:
@@ -263,13 +255,12 @@ def _attachments(marks: list[Mark], context: StaffContext) -> Iterator[Element]:
     if context.version >= _FIRST_WITH_LV_TIES and find_mark(marks, "lv"):
         yield etree.Element("LaissezVib")
     for side in ("Left", "Right") if _PAREN in marks else ():
-        yield (symbol := etree.Element("Symbol"))
-        add(symbol, "name", f"noteheadParenthesis{side}")
+        yield make("Symbol", name=f"noteheadParenthesis{side}")
 
 
 def unwritable_marks(event: Event, context: StaffContext) -> list[Mark]:
     """The event's marks that cannot be written into a file."""
-    marks = [*event.marks, *(mark for note in event.notes for mark in note.marks)]
+    marks = event.all_marks
     if not event.notes:
         return [
             mark for mark in marks if mark.name not in (*OUTSIDE_THE_CHORD, "trill-line", "hidden", "small", "staff")

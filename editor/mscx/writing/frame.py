@@ -5,7 +5,7 @@ from lxml import etree
 from scorewright.core.errors import UsageError
 from scorewright.core.score.model import Bar
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.walk import Element, add, insert_at, remove
+from scorewright.editor.mscx.elements.walk import Element, add, fill, insert_at, make, remove
 from scorewright.editor.mscx.reading.frame import last_barline, word_of
 
 
@@ -22,8 +22,7 @@ def write_frame(bar: Bar, old: Bar, measures: list[Element], version: float) -> 
     """`measures` are the bar's in each staff; all but the barline is kept in the top one."""
     top = measures[0]
     if (bar.repeat_start, bar.repeat_times) != (old.repeat_start, old.repeat_times):
-        for sign in (sign for measure in measures for sign in measure.xpath("startRepeat | endRepeat")):
-            remove(sign)
+        remove(*(sign for measure in measures for sign in measure.xpath("startRepeat | endRepeat")))
         if bar.repeat_times:
             add(top, "endRepeat", bar.repeat_times, at=0)
         if bar.repeat_start:
@@ -57,23 +56,19 @@ def _write_barline(measure: Element, bar: Bar) -> None:
     if bar.barline == "none":
         add(barline, "visible", 0)
     elif bar.barline in names.SHORT_BARLINES:
-        add(barline, "span", 0)
-        for tag, offset in zip(names.BARLINE_ENDS, names.SHORT_BARLINES[bar.barline], strict=True):
-            add(barline, tag, offset)
+        fill(barline, span=0, **dict(zip(names.BARLINE_ENDS, names.SHORT_BARLINES[bar.barline], strict=True)))
     else:
         add(barline, "subtype", (names.BARLINES | names.LATER_BARLINES)[bar.barline])
     insert_at(measure, bar.length, barline)
 
 
-def _styled(tag: str, side: str, version: float) -> Element:
-    element = etree.Element(tag)
-    add(element, "style", f"repeat_{side.lower()}" if version >= 4 else f"Repeat Text {side}")
-    return element
+def _style(side: str, version: float) -> str:
+    return f"repeat_{side.lower()}" if version >= 4 else f"Repeat Text {side}"
 
 
 def _marker(word: str, version: float) -> Element:
     label, symbol = names.MARKERS[word]
-    element = _styled("Marker", "Left" if symbol else "Right", version)
+    element = make("Marker", style=_style("Left" if symbol else "Right", version))
     text = add(element, "text", None if symbol else word)
     if symbol:
         add(text, "sym", symbol)
@@ -85,10 +80,7 @@ def _marker(word: str, version: float) -> Element:
 
 
 def _jump(word: str, version: float) -> Element:
-    element = _styled("Jump", "Right", version)
+    element = make("Jump", style=_style("Right", version), text=word)
     until = word.rpartition(" al ")[2].lower() if " al " in word else "end"
-    add(element, "text", word)
-    add(element, "jumpTo", "start" if word.startswith("D.C.") else "segno")
-    add(element, "playUntil", until)
-    add(element, "continueAt", "codab" if until == "coda" else "")
-    return element
+    target = "start" if word.startswith("D.C.") else "segno"
+    return fill(element, jumpTo=target, playUntil=until, continueAt="codab" if until == "coda" else "")

@@ -8,7 +8,7 @@ from scorewright.core.notation.pitch import staff_step
 from scorewright.core.notation.signs import Clef
 from scorewright.core.notation.time import Ticks
 from scorewright.core.rules.boundaries import clefs_by_bar
-from scorewright.core.score.model import Bar, Event, Note, Part, Score
+from scorewright.core.score.model import Bar, Event, Part, Score
 from scorewright.editor.mscx.elements.walk import Element
 
 # Holds the distance to the next staff, on the line that its bar is in.
@@ -97,9 +97,5 @@ class Heights:
         return lowest - _STAFF_SP - highest + _CLEARANCE_SP + (_DYNAMICS_SP if has_dynamics else 0)
 
 
-def staff_of(note: Note, home: int, part: Part) -> int:
-    return part.first_staff + note.staff - 1 if note.staff else home
-
-
 def drawn_on(event: Event, home: int, part: Part) -> int:
-    return staff_of(event.notes[0], home, part) if event.notes else home
+    return part.staff_of(event.notes[0], home) if event.notes else home

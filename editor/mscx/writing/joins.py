@@ -9,7 +9,7 @@ from scorewright.core.notation.marks import Mark, find_mark
 from scorewright.core.notation.time import Ticks, beam_count
 from scorewright.core.rules.beams import beam_groups
 from scorewright.core.score.model import MAX_VOICES, Bar, Event
-from scorewright.editor.mscx.elements.walk import Element, add, put, remove
+from scorewright.editor.mscx.elements.walk import Element, add, child_of, put, remove
 from scorewright.editor.mscx.writing.chords import HIDDEN, has_look
 from scorewright.editor.mscx.writing.heights import MIDDLE_LINE_SP, STEM_SP, Heights, drawn_on
 from scorewright.editor.mscx.writing.split_chords import Halves
@@ -112,7 +112,7 @@ class Joins:
         """The chords under each sign that covers several: those of one staff, or of all where one says so."""
         moments: dict[Ticks, dict[Event, Mark]] = defaultdict(dict)
         for event in events:
-            mark = find_mark([*event.marks, *(mark for note in event.notes for mark in note.marks)], "arp")
+            mark = find_mark(event.all_marks, "arp")
             if mark and self._chords[event].find("Arpeggio") is not None:
                 moments[event.onset][event] = mark
         for marks in moments.values():
@@ -145,8 +145,6 @@ def apply_setting(element: Element, path: str, text: str | None) -> None:
     if not child_tag:
         put(element, tag, text)
         return
-    if (child := element.find(child_tag)) is None:
-        child = add(element, child_tag)
-    put(child, tag, text)
+    put(child := child_of(element, child_tag), tag, text)
     if not len(child):
         remove(child)

@@ -21,13 +21,11 @@ from scorewright.core.score.model import Bar, Direction, Score, StaffBar
 from scorewright.editor.mscx.elements import names
 from scorewright.editor.mscx.elements.capo import set_capo
 from scorewright.editor.mscx.elements.harmony import write_chord_symbol, write_diagram
-from scorewright.editor.mscx.elements.keys import printable
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
+from scorewright.editor.mscx.elements.keys import MAX_SHOWN_FIFTHS, printable
 from scorewright.editor.mscx.elements.techniques import channel_for, switch_channel
-from scorewright.editor.mscx.elements.walk import DIVISION, Element, add
+from scorewright.editor.mscx.elements.walk import DIVISION, Element, add, fill, make
 from scorewright.editor.mscx.reading.context import StaffContext
 
-_MOST_FIFTHS = 7
 _PLAIN_CLEFS = {"F": "F", "C": "C3"}
 _METRE_SYMBOLS = {"common": 1, "cut": 2}
 _TREBLE_MIDDLE = parse_clef("treble").middle_step
@@ -40,7 +38,8 @@ def write_direction(direction: Direction, score: Score, bar: Bar, context: Staff
     """A clef or a key that MuseScore lacks is written as nearly as can be."""
     onset, mark = direction
     if mark.name == "clef":
-        return _clef(parse_clef(mark.value))
+        name = nearest_clef(parse_clef(mark.value))
+        return make("Clef", concertClefType=name, transposingClefType=name)
     if mark.name == "key":
         clefs = clefs_by_bar(score, context.part, context.staff)[bar.number - 1] if parse_key(mark.value).custom else []
         return _key(parse_key(mark.value), [clef for time, clef in clefs if time <= onset], context)
@@ -49,10 +48,9 @@ def write_direction(direction: Direction, score: Score, bar: Bar, context: Staff
     if mark.name == "figures":
         return _figures(mark, _figures_length(bar.staves[context.staff], onset, bar.length), context.version)
     if MARKS[mark.name].group == "dynamics":
-        element = etree.Element("Dynamic")
-        add(element, "subtype", "other-dynamics" if mark.name == "dyn" else mark.name)
-        add(element, *(("text", mark.value) if mark.name == "dyn" else ("velocity", names.VELOCITIES[mark.name])))
-        return _placed(element, mark, "below", context)
+        if mark.name == "dyn":
+            return _placed(make("Dynamic", subtype="other-dynamics", text=mark.value), mark, "below", context)
+        return _placed(make("Dynamic", subtype=mark.name, velocity=names.VELOCITIES[mark.name]), mark, "below", context)
     if mark.name == "tempo":
         return _tempo(mark, bar.metre, context)
     return _chord(mark, context) if mark.name == "chord" else _words(mark, context)
@@ -61,8 +59,8 @@ def write_direction(direction: Direction, score: Score, bar: Bar, context: Staff
 def refuse_inexact_sign(mark: Mark) -> None:
     if mark.name == "clef" and parse_clef(mark.value) not in names.CLEF_NAMES:
         raise UsageError(f"MuseScore has no {mark.value} clef; use a common one")
-    if mark.name == "key" and abs(parse_key(mark.value).fifths) > _MOST_FIFTHS:
-        raise UsageError(f"MuseScore has no key of more than {_MOST_FIFTHS} sharps or flats; respell {mark.value}")
+    if mark.name == "key" and abs(parse_key(mark.value).fifths) > MAX_SHOWN_FIFTHS:
+        raise UsageError(f"MuseScore has no key of more than {MAX_SHOWN_FIFTHS} sharps or flats; respell {mark.value}")
 
 
 def _placed(element: Element, mark: Mark, otherwise: str, context: StaffContext) -> Element:
@@ -84,28 +82,17 @@ def nearest_clef(clef: Clef) -> str:
     )
 
 
-def _clef(clef: Clef) -> Element:
-    element = etree.Element("Clef")
-    add(element, "concertClefType", nearest_clef(clef))
-    add(element, "transposingClefType", nearest_clef(clef))
-    return element
-
-
 def _key(key: Key, clefs: list[Clef], context: StaffContext) -> Element:
     element = etree.Element("KeySig")
     if key.custom:
         _list_signs(element, key, clefs[-1], context.version)
         return element
-    fifths = max(-_MOST_FIFTHS, min(key.fifths, _MOST_FIFTHS))
-    concert = printable(fifths + fifths_to_concert(context.transposition))
+    fifths = max(-MAX_SHOWN_FIFTHS, min(key.fifths, MAX_SHOWN_FIFTHS))
+    concert = printable(fifths + context.transposition.fifths)
+    shown = concert if context.shows_concert_keys else fifths
     if context.version >= 4.1:
-        add(element, "concertKey", concert)
-        add(element, "actualKey", concert if context.shows_concert_keys else fifths)
-    else:
-        add(element, "accidental", concert if context.shows_concert_keys else fifths)
-    if key.mode:
-        add(element, "mode", key.mode)
-    return element
+        return fill(element, concertKey=concert, actualKey=shown, mode=key.mode or None)
+    return fill(element, accidental=shown, mode=key.mode or None)
 
 
 def _list_signs(element: Element, key: Key, clef: Clef, version: float) -> None:
@@ -118,28 +105,24 @@ def _list_signs(element: Element, key: Key, clef: Clef, version: float) -> None:
         if version < 4:
             below_top = lowering + ("GFEDCBA".index(step) - 1 if alter > 0 else "EDCBAGF".index(step) + 1)
             below_top += 7 if below_top < -1 else 0
-            add(sign, "pos").attrib.update({"x": f"{n * _KEY_SIGN_WIDTH_SP:g}", "y": f"{below_top / 2:g}"})
+            add(sign, "pos", x=f"{n * _KEY_SIGN_WIDTH_SP:g}", y=f"{below_top / 2:g}")
         add(sign, "def").set("degree", str("CDEFGAB".index(step)))
 
 
 def write_metre(metre: Metre) -> Element:
     """The `<TimeSig>` of a metre that has one term."""
     ((counts, unit),) = metre.terms
-    signature = etree.Element("TimeSig")
-    if metre.symbol in _METRE_SYMBOLS:
-        add(signature, "subtype", _METRE_SYMBOLS[metre.symbol])
+    signature = make("TimeSig", subtype=_METRE_SYMBOLS.get(metre.symbol))
     if metre.hidden:
         add(signature, "visible", 0)
-    add(signature, "sigN", sum(counts))
-    add(signature, "sigD", unit)
+    fill(signature, sigN=sum(counts), sigD=unit)
     if len(counts) > 1:
-        add(signature, "textN", "+".join(map(str, counts)))
-        add(signature, "textD", unit)
+        fill(signature, textN="+".join(map(str, counts)), textD=unit)
     return signature
 
 
 def _chord(mark: Mark, context: StaffContext) -> Element:
-    fifths = fifths_to_concert(context.transposition) if context.shows_concert_keys else 0
+    fifths = context.transposition.fifths if context.shows_concert_keys else 0
     element = write_chord_symbol(parse_chord(mark.value), context.version, fifths)
     return _placed(element, mark, "above", context)
 
@@ -162,19 +145,14 @@ def _figures(mark: Mark, length: Ticks, version: float) -> Element:
         if any(figure.brackets):
             codes = [names.FIGURE_BRACKETS.get(bracket, "0") for bracket in (*figure.brackets, "")]
             add(item, "brackets").attrib.update({f"b{n}": code for n, code in enumerate(codes)})
-        given = {
-            "prefix": names.FIGURE_SIGNS.get(figure.before),
-            "digit": figure.number,
-            "suffix": names.FIGURE_SIGNS.get(figure.after),
-            "continuationLine": "2" if figure.extends else "",
-        }
-        for tag, text in given.items():
-            if text:
-                add(item, tag, text)
+        prefix, suffix = names.FIGURE_SIGNS.get(figure.before), names.FIGURE_SIGNS.get(figure.after)
+        fill(item, prefix=prefix, digit=figure.number or None, suffix=suffix)
+        if figure.extends:
+            add(item, "continuationLine", 2)
     if mark.side == "above":
         add(element, "placement", "above")
         rise = names.FIGURES_DROP_SP + _FIGURES_CLEARANCE_SP + _FIGURE_HEIGHT_SP * len(figures)
-        add(element, "offset").attrib.update({"x": "0", "y": f"{-rise:g}"})
+        add(element, "offset", x="0", y=f"{-rise:g}")
     return element
 
 
@@ -185,8 +163,7 @@ def _tempo(mark: Mark, metre: Metre, context: StaffContext) -> Element:
         if context.staff == 0:
             _make_system_tempo(words, context.version)
         return words
-    element = etree.Element("Tempo")
-    add(element, "tempo", round(tempo.quarters_per_minute / 60, 6))
+    element = make("Tempo", tempo=round(tempo.quarters_per_minute / 60, 6))
     if not tempo.words and not tempo.value:
         add(element, "visible", 0)
         tempo = parse_tempo(f"4={tempo.quarters_per_minute:g}")
@@ -224,11 +201,9 @@ def _words(mark: Mark, context: StaffContext) -> Element:
 
 def write_line(mark: Mark, context: StaffContext) -> Element:
     if mark.name in ("<", ">"):
-        add(body := etree.Element("HairPin"), "subtype", "<>".index(mark.name))
-        return _placed(body, mark, "below", context)
+        return _placed(make("HairPin", subtype="<>".index(mark.name)), mark, "below", context)
     if mark.name in OCTAVE_SHIFTS:
-        add(body := etree.Element("Ottava"), "subtype", mark.name)
-        return _placed(body, mark, usual_side(mark, context.part), context)
+        return _placed(make("Ottava", subtype=mark.name), mark, usual_side(mark, context.part), context)
     if mark.name == "ped":
         return _placed(_pedal(mark, context), mark, "below", context)
     body = etree.Element("TextLine")
@@ -244,17 +219,15 @@ def write_line(mark: Mark, context: StaffContext) -> Element:
 
 def _pedal(mark: Mark, context: StaffContext) -> Element:
     """Where only signs are printed it is still a line, unseen, because only those are played."""
-    body = etree.Element("Pedal")
-    add(body, "beginText", "<sym>keyboardPedalPed</sym>")
+    body = make("Pedal", beginText="<sym>keyboardPedalPed</sym>")
     if mark.value == LONE_PEDAL:
         add(body, "lineVisible", 0)
         add(body, "continueText")
         add(body, "endText")
     elif context.part.pedal_signs:
-        add(body, "lineVisible", 0)
-        add(body, "endText", "<sym>keyboardPedalUp</sym>")
+        fill(body, lineVisible=0, endText="<sym>keyboardPedalUp</sym>")
         # Clear of a Ped. on the next note.
-        add(body, "endTextOffset").attrib.update({"x": "-0.7", "y": "0"})
+        add(body, "endTextOffset", x="-0.7", y="0")
     else:
         add(body, "endHookType", 1)
     return body

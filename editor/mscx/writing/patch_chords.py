@@ -153,8 +153,7 @@ class ChordWriter:
         ):
             fret.text = str(new)
             return
-        for setting in head.xpath("fret | string"):
-            remove(setting)
+        remove(*head.xpath("fret | string"))
 
     def _patch_accidental(self, head: Element, old: Note, note: Note, event: Event) -> None:
         """Change only an accidental that was asked for. MuseScore adds and removes those that a pitch needs."""
@@ -176,8 +175,7 @@ class ChordWriter:
 
 
 def _set_stem(chord: Element, stem: Mark | None) -> None:
-    for old in chord.xpath("noStem | StemDirection"):
-        remove(old)
+    remove(*chord.xpath("noStem | StemDirection"))
     if stem:
         add(chord, *(("noStem", 1) if stem.value == "none" else ("StemDirection", stem.value)))
 
@@ -212,8 +210,7 @@ def _set_notes(chord: Element, heads: list[Element]) -> None:
     old = chord.findall("Note")
     if old != heads:
         index = chord.index(old[0])
-        for head in old:
-            remove(head)
+        remove(*old)
         chord[index:index] = heads
 
 

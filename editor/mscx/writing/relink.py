@@ -31,16 +31,13 @@ class Relinker:
             elif now[0] and now[1]:
                 join(span, now[0], now[1])
             else:
-                remove(span.start)
-                remove(span.end)
+                remove(*span)
         for span, ends in wanted.items():
             present = [end for end, place in zip(span, ends, strict=True) if places.get(end) == place]
-            for end in (end for end in span if end not in present):
-                remove(end)
+            remove(*(end for end in span if end not in present))
             attach(span, ends, present, self._reading.measures)
         broken = [span for span in self._ties if span in self._standing and not _joins_one_pitch(span)]
-        for end in (end for span in broken for end in span):
-            remove(end)
+        remove(*(end for span in broken for end in span))
         starts = ((span.start, self._standing[span][0]) for span in broken)
         return [Unread("a tie", place.bar + 1, place.staff, start) for start, place in starts]
 
@@ -61,8 +58,7 @@ class Relinker:
                 del freed[span]
             context = self._reading.contexts[wanted.start.staff][wanted.start.bar]
             changed[span or new_span(wanted, context)] = wanted.start, wanted.end
-        for end in (end for span in freed for end in span):
-            remove(end)
+        remove(*(end for span in freed for end in span))
         return changed
 
     def _take_saved(self, wanted: Wanted) -> Span | None:

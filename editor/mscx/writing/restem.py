@@ -52,6 +52,5 @@ def free_stems(
         usual = usual_stems(group, clefs, voice)
         if usual and any(stem.text not in usual for owner in owners for stem in owner.iterchildren("StemDirection")):
             freed += [setting for owner in owners for setting in owner.xpath("StemDirection | Fragment")]
-    for setting in freed:
-        remove(setting)
+    remove(*freed)
     return freed

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from scorewright.core.notation.marks import LINE_ENDS, MARKS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.rules.spans import SLUR_STARTS, direction_order
 from scorewright.core.score.model import Event, Note, Part, Score
 from scorewright.editor.mscx.elements.spanners import Holder, Place, Span
-from scorewright.editor.mscx.elements.walk import add
+from scorewright.editor.mscx.elements.walk import add, fill
 from scorewright.editor.mscx.reading.context import StaffContext
 from scorewright.editor.mscx.writing.chords import by_pitch
 from scorewright.editor.mscx.writing.marks import write_line
@@ -96,7 +96,7 @@ def _lines(score: Score, staff: int) -> Iterator[Wanted]:
     opened: dict[str, tuple[Mark, Place]] = {}
     for index, bar in enumerate(score.bars):
         for onset, mark in sorted(bar.staves[staff].directions, key=direction_order):
-            if MARKS[mark.name].group == "line":
+            if mark.name in LINE_ENDS:
                 opened[LINE_ENDS[mark.name]] = mark, Place(staff, 0, index, onset)
             elif mark.name in opened:
                 end = (index, onset) if onset or not index else (index - 1, score.bars[index - 1].length)
@@ -128,8 +128,7 @@ def new_span(wanted: Wanted, context: StaffContext) -> Span:
             "endings": mark.value,
         },
     }
-    for tag, value in settings.get(mark.name, {}).items():
-        add(body, tag, value)
+    fill(body, **settings.get(mark.name, {}))
     if mark.name in SLUR_STARTS and mark.side:
         add(body, "up", "up" if mark.side == "above" else "down")
     start, end = (etree.Element("Spanner", type=str(body.tag)) for _ in range(2))

@@ -91,8 +91,7 @@ class VoiceSplicer:
         while len(voices) > 1 and not len(voices[-1]):
             remove(voices.pop())
         if before.repeats_bar:
-            for count in self.measure.findall("measureRepeatCount"):
-                remove(count)
+            remove(*self.measure.findall("measureRepeatCount"))
 
     def anchor_lines(self, staff_bar: StaffBar, times: Iterable[Ticks]) -> None:
         """Give the ends of lines at these times a note or rest to stand at, if they have none."""

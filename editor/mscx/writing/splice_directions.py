@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from scorewright.core.notation.marks import MARKS
 from scorewright.core.score.model import Bar, Direction, StaffBar
 from scorewright.editor.mscx.elements.walk import Element, insert_at, remove, timed
 from scorewright.editor.mscx.reading.score import Reading
@@ -14,7 +13,7 @@ _PLACE_AND_FONT = re.compile("eid|offset|color|autoplace|minDistance|align|famil
 
 
 def loose_directions(staff_bar: StaffBar) -> Counter[Direction]:
-    return Counter(d for d in staff_bar.directions if MARKS[d.mark.name].group not in ("line", "line-end"))
+    return Counter(d for d in staff_bar.directions if not d.mark.is_line)
 
 
 def splice_directions(reading: Reading, before: StaffBar, bar: Bar, staff: int) -> None:

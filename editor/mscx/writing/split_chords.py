@@ -13,7 +13,7 @@ from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, Part, Sco
 from scorewright.editor.mscx.reading.score import Reading
 from scorewright.editor.mscx.reading.voices import is_padding
 from scorewright.editor.mscx.writing.chords import HIDDEN
-from scorewright.editor.mscx.writing.heights import drawn_on, staff_of
+from scorewright.editor.mscx.writing.heights import drawn_on
 
 # Each half that was moved to a spare voice -> the half that stayed in its own.
 Halves = dict[Event, Event]
@@ -107,7 +107,7 @@ def add_voice(staff_bar: StaffBar, events: list[Event]) -> None:
 
 
 def _is_split(event: Event, home: int, part: Part) -> bool:
-    return len(event.notes) > 1 and not event.grace and len({staff_of(note, home, part) for note in event.notes}) > 1
+    return len(event.notes) > 1 and not event.grace and len({part.staff_of(note, home) for note in event.notes}) > 1
 
 
 def _partings(events: list[Event], bar: Bar, home: int, part: Part) -> dict[int, dict[Event, list[Note]]]:
@@ -116,13 +116,13 @@ def _partings(events: list[Event], bar: Bar, home: int, part: Part) -> dict[int,
     for group in beam_groups(events, bar, part.manual_beams):
         stated = next(filter(None, (find_mark(event.marks, "stem") for event in group)), None)
         for event in (event for event in group if _is_split(event, home, part)):
-            staves = sorted({staff_of(note, home, part) for note in event.notes})
+            staves = sorted({part.staff_of(note, home) for note in event.notes})
             if not (stem := find_mark(event.marks, "stem")):
                 stem = stated or Mark("stem", "up" if home <= staves[0] else "down")
                 event.marks.append(stem)
             tip = staves[-1] if stem.value == "down" else staves[0]
             for note in event.notes:
-                if (staff := staff_of(note, home, part)) != tip:
+                if (staff := part.staff_of(note, home)) != tip:
                     partings.setdefault(staff, {}).setdefault(event, []).append(note)
     return partings
 

@@ -1,19 +1,19 @@
 """A voice's events as the children of a `<voice>`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from lxml import etree
 
 from scorewright.core.errors import UsageError
-from scorewright.core.musicxml.markup import NOTE_TYPES
+from scorewright.core.musicxml.markup import NOTE_TYPES, SYLLABICS
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.time import VALUES, Ticks, beam_count, format_wholes
 from scorewright.core.rules.tuplets import counted_length, spacers
 from scorewright.core.score.model import Bar, Event, Score, Tuplet
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.walk import Element, add, remove, step, timed
+from scorewright.editor.mscx.elements.walk import Element, add, fill, make, remove, step, timed
 from scorewright.editor.mscx.reading.voices import mark_beside
 from scorewright.editor.mscx.writing.chords import Syllable
 
@@ -108,12 +108,8 @@ def fill_voice(voice: Element, notes: Iterable[Item], others: Iterable[Item] = (
 
 
 def bar_repeat(bar: Bar, version: float) -> Item:
-    sign = etree.Element("MeasureRepeat" if version >= 4 else "RepeatMeasure")
-    if version >= 4:
-        add(sign, "subtype", 1)
-    add(sign, "durationType", "measure")
-    add(sign, "duration", format_wholes(bar.length))
-    return Item(sign, 0, bar.length)
+    sign = make("MeasureRepeat", subtype=1) if version >= 4 else make("RepeatMeasure")
+    return Item(fill(sign, durationType="measure", duration=format_wholes(bar.length)), 0, bar.length)
 
 
 def strokes_from(event: Event, events: list[Event]) -> int:
@@ -180,18 +176,14 @@ def grace_numbers(events: list[Event]) -> dict[Event, tuple[Ticks, int]]:
 def _write_beside(mark: Mark) -> Element:
     """A fermata, a breath or a caesura."""
     if mark.name in names.BREATHS:
-        add(element := etree.Element("Breath"), "symbol", names.BREATHS[mark.name])
-        return element
-    element = etree.Element("Fermata")
-    add(element, "subtype", names.FERMATAS[mark.value] + ("Below" if mark.side == "below" else "Above"))
+        return make("Breath", symbol=names.BREATHS[mark.name])
     # Unasked, MuseScore puts a second voice's below.
-    add(element, "placement", mark.side or "above")
-    return element
+    side = mark.side or "above"
+    return make("Fermata", subtype=names.FERMATAS[mark.value] + side.title(), placement=side)
 
 
 def set_beam(element: Element, event: Event, beam: str) -> None:
-    for old in element.findall("BeamMode"):
-        remove(old)
+    remove(*element.findall("BeamMode"))
     if beam and beam_count(event.value) and (event.notes or beam != "none"):
         add(element, "BeamMode", names.BEAM_MODES[beam], at=0)
 
@@ -210,9 +202,9 @@ def tuplet_element(tuplet: Tuplet, events: list[Event]) -> Element:
     if tuplet.style == "h":
         add(element, "numberType", 2)
     add(element, "bracketType", {"": 0, "b": 1, "h": 2, "n": 2}[tuplet.style])
-    add(element, "normalNotes", tuplet.normal * multiple)
-    add(element, "actualNotes", tuplet.actual * multiple)
-    add(element, "baseNote", NOTE_TYPES[value])
+    fill(
+        element, normalNotes=tuplet.normal * multiple, actualNotes=tuplet.actual * multiple, baseNote=NOTE_TYPES[value]
+    )
     if tuplet.style != "h":
         add(add(element, "Number"), "text", tuplet.actual)
     return element
@@ -220,9 +212,7 @@ def tuplet_element(tuplet: Tuplet, events: list[Event]) -> Element:
 
 def syllables_of(score: Score, staff: int, voice: int) -> dict[Event, dict[int, Syllable]]:
     """For each event with lyrics, by verse."""
-    starts = [0]
-    for bar in score.bars:
-        starts.append(starts[-1] + bar.length)
+    starts = [0, *accumulate(bar.length for bar in score.bars)]
     line = [
         (starts[bar.number - 1] + event.onset, event)
         for bar in score.bars
@@ -233,13 +223,10 @@ def syllables_of(score: Score, staff: int, voice: int) -> dict[Event, dict[int, 
     in_word: set[int] = set()
     for n, (time, event) in enumerate(line):
         for lyric in event.lyrics:
-            syllabic = {(False, True): "begin", (True, True): "middle", (True, False): "end"}.get(
-                (lyric.verse in in_word, lyric.hyphen), ""
-            )
+            melisma = _melisma_end(line, n, lyric.verse) - time if lyric.extends else 0
+            syllabic = SYLLABICS.get((lyric.verse in in_word, lyric.hyphen), "")
+            found.setdefault(event, {})[lyric.verse] = Syllable(syllabic, melisma)
             (in_word.add if lyric.hyphen else in_word.discard)(lyric.verse)
-            found.setdefault(event, {})[lyric.verse] = Syllable(
-                syllabic, _melisma_end(line, n, lyric.verse) - time if lyric.extends else 0
-            )
     return found
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Container
 
-from lxml import etree
-
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
 from scorewright.editor.mscx.elements.staves import signs_of, staves_of
-from scorewright.editor.mscx.elements.walk import Element, add, insert_at, measures_of, put, remove
+from scorewright.editor.mscx.elements.walk import Element, insert_at, make, measures_of, put, remove
 from scorewright.editor.mscx.file import ScoreFile, parts_with_staves
 
 # In quarters a second: MuseScore's default, and the fastest that it takes.
@@ -35,11 +33,9 @@ def sound_only_bars(file: ScoreFile, bars: range) -> None:
     staves = [measures_of(staff) for staff in file.root.findall("Score/Staff")]
     with keeping_spanners(file.score):
         for measures in staves:
-            for measure in measures[bars[-1] :]:
-                remove(measure)
+            remove(*measures[bars[-1] :])
     for measures in staves:
-        for element in [element for measure in measures[: bars[-1]] for element in measure.xpath(_ROADMAP)]:
-            remove(element)
+        remove(*[element for measure in measures[: bars[-1]] for element in measure.xpath(_ROADMAP)])
     first = bars[0] - 1
     while first and any(measures[first].xpath(_NEEDS_THE_BAR_BEFORE) for measures in staves):
         first -= 1
@@ -50,18 +46,10 @@ def sound_only_bars(file: ScoreFile, bars: range) -> None:
     pace = _DEFAULT_TEMPO if last is None else last.findtext("tempo") or _DEFAULT_TEMPO
     for measure in (measure for measures in staves for measure in measures[:first]):
         _silence(measure)
-        for element in measure.xpath(_DELAYS):
-            remove(element)
-    insert_at(staves[0][0], 0, _tempo(_FASTEST_TEMPO))
+        remove(*measure.xpath(_DELAYS))
+    insert_at(staves[0][0], 0, make("Tempo", tempo=_FASTEST_TEMPO, text="tempo"))
     if not tempos.at(first + 1):
-        insert_at(staves[0][first], 0, _tempo(pace))
-
-
-def _tempo(quarters_per_second: str) -> Element:
-    tempo = etree.Element("Tempo")
-    add(tempo, "tempo", quarters_per_second)
-    add(tempo, "text", "tempo")
-    return tempo
+        insert_at(staves[0][first], 0, make("Tempo", tempo=pace, text="tempo"))
 
 
 def _silence(music: Element) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from scorewright.core.comparing.losses import Loss
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.notation.pitch import spell
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.tempo import parse_tempo
@@ -20,7 +20,6 @@ from scorewright.core.score.model import MAX_VOICES, Bar, Direction, Event, Note
 from scorewright.editor.mscx.writing.split_chords import Halves, split_chords
 from scorewright.editor.mscx.writing.voices import tuplet_base
 from scorewright.editor.outputs.building.graces import lean_graces
-from scorewright.editor.outputs.building.measures import whole_rest
 
 _PLAIN_SYMBOLS = {("common", 4, 4), ("cut", 2, 2)}
 _NEAREST_MARKS = {"delayed-turn": "turn", "delayed-inverted-turn": "inverted-turn", "22ma": "15ma", "22mb": "15mb"}
@@ -73,8 +72,7 @@ def _adapt_frame(bar: Bar, following: Bar | None, report: _Report) -> None:
     if not bar.barline and (following is None or following.movement is not None):
         bar.barline = "final"
     if bar.repeat_times:
-        # An ending for passes 1 to 3 means four times through, whether or not the plan says so.
-        bar.repeat_times = max(bar.repeat_times, int(bar.volta.rpartition(",")[2] or 0) + 1)
+        bar.repeat_times = bar.times_played
 
 
 def _lift_system_marks(bar: Bar) -> None:
@@ -177,12 +175,12 @@ def _write_out_held_repeats(score: Score, part: Part) -> None:
     for staff in part.staves:
         for bar in (bar for bar in score.bars if bar.staves[staff].repeats_bar):
             staff_bar = bar.staves[staff]
-            events = [event for events in staff_bar.voices for event in events]
+            events = staff_bar.events
             notes = [note for event in events for note in event.notes]
             marks = [mark for event in events for mark in event.marks]
             starts = {mark.value for mark in marks if mark.name in SLUR_STARTS}
             ends = {mark.value for mark in marks if mark.name == "slur-end"}
-            lines = (onset for onset, mark in staff_bar.directions if MARKS[mark.name].group in ("line", "line-end"))
+            lines = (onset for onset, mark in staff_bar.directions if mark.is_line)
             if (
                 starts != ends
                 or {note for note in notes if note.tie} != {note.tied_from for note in notes if note.tied_from}
@@ -197,15 +195,13 @@ def _anchor_lines(staff_bar: StaffBar, bar: Bar) -> None:
     if not staff_bar.directions:
         return
     if (rests := anchoring_rests(staff_bar, bar.length)) and len(staff_bar.voices) < MAX_VOICES:
-        staff_bar.voices = [*(staff_bar.voices or [[whole_rest(bar)]]), rests]
+        staff_bar.voices = [*(staff_bar.voices or [[bar.whole_rest()]]), rests]
         return
-    onsets = {0, bar.length} | {event.onset for events in staff_bar.voices for event in events}
+    onsets = {0, bar.length} | {event.onset for event in staff_bar.events}
     directions = staff_bar.directions
     for n, (onset, mark) in enumerate(directions):
-        if onset not in onsets and MARKS[mark.name].group in ("line", "line-end"):
-            earliest = directions[n - 1].onset + (MARKS[mark.name].group == "line-end") if n else 0
-            latest = (
-                directions[n + 1].onset - (MARKS[mark.name].group == "line") if n + 1 < len(directions) else bar.length
-            )
+        if onset not in onsets and mark.is_line:
+            earliest = directions[n - 1].onset + (mark.ends_line) if n else 0
+            latest = directions[n + 1].onset - (mark.name in LINE_ENDS) if n + 1 < len(directions) else bar.length
             near = [time for time in onsets if earliest <= time <= latest]
             directions[n] = Direction(min(near, key=lambda time: abs(time - onset), default=onset), mark)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scorewright.core.comparing.losses import Loss, lost_in
-from scorewright.core.errors import ProgramError
 from scorewright.core.findings import Finding
 from scorewright.core.progress import report_progress
 from scorewright.core.score.model import Score
@@ -16,7 +15,7 @@ from scorewright.editor.edits.gate import Output
 from scorewright.editor.mscx.elements.walk import Element
 from scorewright.editor.mscx.file import format_version
 from scorewright.editor.musescore.contents import POSITIONS_SUFFIX
-from scorewright.editor.musescore.program import MuseScore
+from scorewright.editor.musescore.program import MuseScore, naming_in_failures
 from scorewright.editor.outputs.building.adapt import adapt_for_musescore
 from scorewright.editor.outputs.building.checking import read_saved, require_whole
 from scorewright.editor.outputs.building.fitting import fit_lines, needs_fitting, tighten_unseen
@@ -63,17 +62,14 @@ def build_mscz(
     report_progress(0, _STEPS, "Writing the score")
     adapted = adapt_for_musescore(score)
     root = write_mscx(score, adapted.halves, meta_tags or {})
-    with output.writing() as draft:
+    with output.writing() as draft, naming_in_failures(output.path, draft.parent):
         draft.write_bytes(packed(root))
-        try:
-            if musescore:
-                saved, layout_note = _open_and_save(draft, root, score, musescore)
-            else:
-                saved, layout_note = read_saved(root, str(draft)), ""
-                require_whole(saved, score, draft)
-                tighten_unseen(draft, score)
-        except ProgramError as error:
-            raise ProgramError(_naming(error, draft, output.path), error.details) from None
+        if musescore:
+            saved, layout_note = _open_and_save(draft, root, score, musescore)
+        else:
+            saved, layout_note = read_saved(root, str(draft)), ""
+            require_whole(saved, score, draft)
+            tighten_unseen(draft, score)
         losses = [*lost_in(saved, score), *adapted.losses]
         report_progress(_STEPS, _STEPS, "Done")
     return BuiltScore(losses, layout_note, is_unopened=not musescore)
@@ -104,12 +100,6 @@ def _open_and_save(draft: Path, written: Element, score: Score, musescore: MuseS
     laid_out.result()
     report_progress(2, _STEPS, "Fitting the lines to the page")
     return saved, fit_lines(draft, score, saved, positions, musescore)
-
-
-def _naming(error: ProgramError, draft: Path, target: Path) -> str:
-    """A failure names the user's file, and not one of ours beside the draft."""
-    name, _, cause = str(error).partition(": ")
-    return f"{target}: {cause}" if name.startswith(str(draft.parent)) else str(error)
 
 
 def _finding(loss: Loss) -> Finding:

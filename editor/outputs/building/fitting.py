@@ -11,7 +11,7 @@ from pathlib import Path
 
 from scorewright.core.ranges import name_bars
 from scorewright.core.score.model import Score
-from scorewright.editor.mscx.elements.walk import Element, add, measures_of
+from scorewright.editor.mscx.elements.walk import Element, add, measures_of, remove
 from scorewright.editor.mscx.file import load_file
 from scorewright.editor.musescore.contents import ONSETS_SUFFIX
 from scorewright.editor.musescore.program import MuseScore
@@ -207,7 +207,7 @@ class _Fitter:
     def _may_lock(self, line: range, tightening: Tightening) -> bool:
         """Without padding, syllables would run together. A multi-bar rest has no identity for a lock to name."""
         bars = self.score.bars[line.start - 1 : line.stop - 1]
-        events = (event for bar in bars for staff_bar in bar.staves for voice in staff_bar.voices for event in voice)
+        events = (event for bar in bars for staff_bar in bar.staves for event in staff_bar.events)
         if self.version < FIRST_WITH_LOCKS or any(bar.multirest for bar in bars):
             return False
         page = tightening.page_of(self.score)
@@ -241,8 +241,7 @@ def _end_only_the_line(measure: Element) -> None:
     for subtype in measure.xpath("LayoutBreak/subtype[. = 'page']"):
         subtype.text = "line"
     if (frame := measure.getnext()) is not None and frame.tag == "VBox":
-        for page_break in frame.findall("LayoutBreak"):
-            frame.remove(page_break)
+        remove(*frame.findall("LayoutBreak"))
 
 
 def _describe(trial: _Trial, version: int) -> str:

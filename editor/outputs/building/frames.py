@@ -1,10 +1,8 @@
 """What only the top staff holds: titles, the headings of movements, breaks, and the limits of multi-bar rests."""
 
-from lxml import etree
-
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Bar, Score
-from scorewright.editor.mscx.elements.walk import Element, add, put
+from scorewright.editor.mscx.elements.walk import Element, add, fill, make, put
 from scorewright.editor.outputs.building.text_below import add_text_below
 
 # Text style -> the credits that it shows, one under another.
@@ -75,17 +73,15 @@ def add_frames(score: Score, measures: list[Element], staff_space: float) -> Non
 
 
 def _frame(texts: dict[str, str], staff_space: float) -> Element:
-    frame = etree.Element("VBox")
     heights = {style: _LINE_HEIGHTS_MM[style] * len(texts.get(style, "").splitlines()) for style in _STYLES}
     total = max(heights["Title"] + heights["Subtitle"], heights["Instrument Name (Part)"])
     total += max(heights["Composer"], heights["Lyricist"])
-    add(frame, "height", round(total / staff_space, 2))
+    frame = make("VBox", height=round(total / staff_space, 2))
     for style, words in texts.items():
         if words:
-            text = add(frame, "Text")
-            add(text, "style", style)
+            text = fill(add(frame, "Text"), style=style)
             if style == "Subtitle":
-                add(text, "offset").attrib.update({"x": "0", "y": f"{heights['Title']:g}"})
+                add(text, "offset", x="0", y=f"{heights['Title']:g}")
             add(text, "text", words)
     return frame
 

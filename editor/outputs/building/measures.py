@@ -8,16 +8,16 @@ from operator import attrgetter
 
 from lxml import etree
 
-from scorewright.core.notation.marks import MARKS, Mark
+from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_metre
-from scorewright.core.notation.time import Ticks, format_wholes, value_of
+from scorewright.core.notation.time import Ticks, format_wholes
 from scorewright.core.rules.accidentals import courtesy_notes
 from scorewright.core.rules.beams import beam_groups, default_beams
 from scorewright.core.rules.instrument_changes import instrument_changes
 from scorewright.core.rules.tuplets import FINEST
 from scorewright.core.score.model import Bar, Direction, Event, Note, Part, Score, StaffBar
 from scorewright.editor.mscx.elements.spanners import join
-from scorewright.editor.mscx.elements.walk import Element, add
+from scorewright.editor.mscx.elements.walk import Element, add, make
 from scorewright.editor.mscx.reading.context import StaffContext
 from scorewright.editor.mscx.structure.instrument_changes import instrument_change
 from scorewright.editor.mscx.writing.chords import HIDDEN, Syllable, has_look, set_tremolo_to_next
@@ -112,10 +112,10 @@ class _PartWriter:
         if bar.number in self.changes and staff == self.part.first_staff:
             standing.append(Item(instrument_change(self.part, self.changes[bar.number]), 0))
         if not index and not any(onset == 0 and mark.name == "clef" for onset, mark in directions):
-            clef = self.part.clefs[staff - self.part.first_staff]
+            clef = self.part.clef_of(staff)
             directions = [Direction(0, Mark("clef", str(clef))), *directions]
         for onset, mark in directions:
-            if MARKS[mark.name].group in ("line", "line-end") or mark.name == "instrument":
+            if mark.is_line or mark.name == "instrument":
                 continue
             if mark.name == "key" and self.part.instrument.kit:
                 continue
@@ -154,7 +154,7 @@ class _PartWriter:
             staff_bar = bar.staves[staff]
             if staff_bar.repeats_bar or self.standing.get((staff, bar.number - 1)) or len(staff_bar.voices) > 1:
                 return False
-            if any(event.value or event.marks or event.lyrics for events in staff_bar.voices for event in events):
+            if any(event.value or event.marks or event.lyrics for event in staff_bar.events):
                 return False
             if staff_bar.voices and bar.pickup:
                 return False
@@ -198,7 +198,7 @@ class _PartWriter:
         and grace notes after the voices above theirs.
         """
         staff_bars = [bar.staves[staff] for staff in self.part.staves]
-        events = [event for staff_bar in staff_bars for events in staff_bar.voices for event in events]
+        events = [event for staff_bar in staff_bars for event in staff_bar.events]
         notes = [note for event in events for note in event.notes]
         has_voices = any(len(staff_bar.voices) > 1 for staff_bar in staff_bars)
         if any(note.staff or note.shift for note in notes) or (has_voices and any(event.grace for event in events)):
@@ -231,15 +231,14 @@ class _PartWriter:
         if any(has_look(event, HIDDEN) for event in events if event.notes):
             for group in beam_groups(events, bar, self.part.manual_beams):
                 if len(group) > 1 and all(has_look(event, HIDDEN) for event in group):
-                    pieces[group[0]].beams.append(hidden := etree.Element("Beam"))
-                    add(hidden, "visible", 0)
+                    pieces[group[0]].beams.append(make("Beam", visible=0))
         return pieces
 
 
 def _looks(event: Event, writer: ChordWriter) -> Hashable:
     """A key that is equal for events whose elements are the same, apart from lyrics."""
     notes = tuple([(*_HEAD_FIELDS(note), note in writer.courtesies, *note.marks) for note in event.notes])
-    marks = tuple([mark for mark in event.marks if MARKS[mark.name].tag != "slur"])
+    marks = tuple([mark for mark in event.marks if not mark.is_slur])
     ratios = tuple([(tuplet.actual, tuplet.normal, tuplet.strokes) for tuplet in event.tuplets])
     return _EVENT_FIELDS(event), notes, marks, ratios, writer.context.staff, writer.context.transposition
 
@@ -248,7 +247,7 @@ def _voices(staff_bar: StaffBar, bar: Bar) -> list[list[Event]]:
     if staff_bar.repeats_bar:
         return [[]]
     if not any(staff_bar.voices):
-        return [[whole_rest(bar)]]
+        return [[bar.whole_rest()]]
     first, *others = staff_bar.voices
     return [
         without_gaps(first, bar.length),
@@ -260,12 +259,6 @@ def _has_odd_gap(events: list[Event], bar_length: Ticks) -> bool:
     """MuseScore fills the gaps of a later voice itself, but only with plain values."""
     gaps = zip([0, *(event.end for event in events)], [*(event.onset for event in events), bar_length], strict=True)
     return bool(events) and any((end - start) % FINEST for start, end in gaps)
-
-
-def whole_rest(bar: Bar) -> Event:
-    """A pickup shows how long it is; any other empty bar has a whole-bar rest."""
-    value = value_of(bar.length) if bar.pickup and bar.length < bar.metre.length else None
-    return Event(0, bar.length, *(value or ("", 0)))
 
 
 def _raise_tuplets(items: list[Item]) -> None:

@@ -18,8 +18,7 @@ _USUAL_LINES = 5
 def write_parts(score: Score) -> list[Element]:
     """The `<Part>` elements, to which `set_instruments` later adds identities, ranges and sounds."""
     parts = [_part(part) for part in score.parts]
-    staves = [staff for part in parts for staff in part.iterchildren("Staff")]
-    _join_staves(score, staves)
+    _join_staves(score, [staff for part in parts for staff in part.iterchildren("Staff")])
     return parts
 
 
@@ -56,7 +55,7 @@ def _staff(part: Part, staff: int, clef: Clef) -> Element:
 
 
 def _has_lyrics(score: Score, staff: int) -> bool:
-    return any(event.lyrics for bar in score.bars for events in bar.staves[staff].voices for event in events)
+    return any(event.lyrics for bar in score.bars for event in bar.staves[staff].events)
 
 
 def _join_staves(score: Score, staves: list[Element]) -> None:

@@ -30,7 +30,7 @@ def set_rest_heights(root: Element, score: Score) -> None:
             for element, onset, _, _ in (item for each in saved for item in timed(each)):
                 if (element.tag, onset) == ("Rest", rest.onset):
                     put(element, "offset", None)
-                    add(element, "offset", at=0).attrib.update({"x": "0", "y": f"{drop - move:g}"})
+                    add(element, "offset", at=0, x="0", y=f"{drop - move:g}")
                     # MuseScore 4 would first move it clear of the other voice's notes.
                     put(element, "autoplace", 0 if move and version >= 4 else None)
 

@@ -1,14 +1,12 @@
 """The page and the spacing of a saved score."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
 from scorewright.core.score.source_layout import MM_PER_INCH, PageGeometry
 from scorewright.editor.mscx.elements.harmony import naming_style
 from scorewright.editor.mscx.elements.walk import Element, add
-from scorewright.editor.mscx.file import load_file
 from scorewright.editor.outputs.building.frames import title_style
 
 Style = dict[str, float | str]
@@ -42,13 +40,6 @@ def page_style(page: PageGeometry) -> Style:
         }
     style: Style = {name: size / MM_PER_INCH for name, size in inches.items()}
     return style | {"pageTwosided": 0, "Spatium": page.staff_space}
-
-
-def set_style(path: Path, values: Mapping[str, float | str]) -> None:
-    file = load_file(path)
-    with file.changing_style() as style:
-        put_style(style, values)
-    path.write_bytes(file.packed())
 
 
 def put_style(style: Element, values: Mapping[str, float | str]) -> None:

@@ -1,10 +1,8 @@
 """Poems and footnotes, each in a frame under its system."""
 
-from lxml import etree
-
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
-from scorewright.editor.mscx.elements.walk import Element, add
+from scorewright.editor.mscx.elements.walk import Element, add, fill, make
 
 LARGEST_POINTS, SMALLEST_POINTS = 10.0, 6.0
 # In millimetres for each point of the type's size.
@@ -27,15 +25,10 @@ def _frame(columns: tuple[str, ...], width: float, staff_space: float) -> Elemen
     """MuseScore does not wrap text, so the type is made small enough for the longest lines."""
     letters = [max(map(len, column.splitlines())) + COLUMN_GAP_LETTERS for column in columns]
     size = max(min(width / (sum(letters) * LETTER_WIDTH), LARGEST_POINTS), SMALLEST_POINTS)
-    frame = etree.Element("VBox")
     lines = max(len(column.splitlines()) for column in columns)
-    add(frame, "height", round(lines * size * LINE_HEIGHT / staff_space, 2))
-    add(frame, "topGap", 4.5)
-    add(frame, "bottomGap", 3)
+    frame = make("VBox", height=round(lines * size * LINE_HEIGHT / staff_space, 2), topGap=4.5, bottomGap=3)
     for index, column in enumerate(columns):
-        text = add(frame, "Text")
-        add(text, "style", "Frame")
-        add(text, "size", round(size, 1))
-        add(text, "offset").attrib.update({"x": f"{width * sum(letters[:index]) / sum(letters):.1f}", "y": "0"})
+        text = fill(add(frame, "Text"), style="Frame", size=round(size, 1))
+        add(text, "offset", x=f"{width * sum(letters[:index]) / sum(letters):.1f}", y="0")
         add(text, "text", column)
     return frame

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from scorewright.core.musicxml.write import A4_PAGE
 from scorewright.core.score.model import Score
 from scorewright.core.score.source_layout import PageGeometry
-from scorewright.editor.mscx.elements.walk import Element, add, measures_of, put
+from scorewright.editor.mscx.elements.walk import Element, add, fill, measures_of
 from scorewright.editor.mscx.file import ScoreFile
 from scorewright.editor.outputs.building.frames import resize_frames, title_style
 from scorewright.editor.outputs.building.style import Style, page_style, put_style
@@ -139,6 +139,5 @@ def _style(score: Score, tightening: Tightening, version: int) -> Style:
 def _lock(score_element: Element, measures: list[Element], lines: frozenset[range]) -> None:
     locks = add(score_element, "SystemLocks")
     for line in sorted(lines, key=min):
-        lock = add(locks, "systemLock")
-        put(lock, "startMeasure", measures[line[0] - 1].findtext("eid"))
-        put(lock, "endMeasure", measures[line[-1] - 1].findtext("eid"))
+        first, last = (measures[number - 1].findtext("eid") for number in (line[0], line[-1]))
+        fill(add(locks, "systemLock"), startMeasure=first, endMeasure=last)

@@ -9,7 +9,7 @@ from scorewright.editor.mscx.elements.finish import set_meta_tag
 from scorewright.editor.mscx.elements.pitches import show_at_own_pitch
 from scorewright.editor.mscx.elements.staves import Staff, staves_of
 from scorewright.editor.mscx.elements.system import rearranging
-from scorewright.editor.mscx.elements.walk import add, put, remove, unlinked_copy
+from scorewright.editor.mscx.elements.walk import add, fill, put, remove, unlinked_copy
 from scorewright.editor.mscx.file import STYLE_MEMBER, ScoreFile, load_file
 from scorewright.editor.mscx.linked.scores import LinkedScores, drop_linked_parts
 from scorewright.editor.outputs.convert import OpenedScore
@@ -36,10 +36,8 @@ def write_part(opened: OpenedScore, score: Score, index: int) -> Path:
         with rearranging(staves):
             for staff in staves:
                 if staff.part is not kept:
-                    remove(staff.part)
-                    remove(staff.body)
-        for element in file.root.xpath(_FULL_SCORE_LAYOUT):
-            remove(element)
+                    remove(staff.part, staff.body)
+        remove(*file.root.xpath(_FULL_SCORE_LAYOUT))
         staves = staves_of(file)
         for staff in staves:
             if staff.at_concert_pitch and staff.is_pitched:
@@ -64,9 +62,11 @@ def _print_name(file: ScoreFile, top: Staff, name: str) -> None:
     if not frames:
         frames = [add(top.body, "VBox", at=0)]
         put(frames[0], "height", _FRAME_HEIGHT_SP)
-    text = add(frames[0], "Text")
-    add(text, "style", "instrument_excerpt" if top.version[0] >= 4 else "Instrument Name (Part)")
-    add(text, "text", name)
+    fill(
+        add(frames[0], "Text"),
+        style="instrument_excerpt" if top.version[0] >= 4 else "Instrument Name (Part)",
+        text=name,
+    )
 
 
 def _write_linked_part(mscz: Path, index: int, copy: Path) -> bool:
@@ -85,8 +85,7 @@ def _write_linked_part(mscz: Path, index: int, copy: Path) -> bool:
         file.members[STYLE_MEMBER] = part.style_member
     drop_linked_parts(file)
     file.root.replace(full, alone)
-    for element in list(alone.iterchildren(*_OF_A_LINKED_PART)):
-        remove(element)
+    remove(*alone.iterchildren(*_OF_A_LINKED_PART))
     # A linked part takes the title and copyright in its headers and footers from the full score.
     for tag in full.iterchildren("metaTag"):
         if tag.text and not alone.xpath("metaTag[@name=$name]/text()", name=tag.get("name", "")):

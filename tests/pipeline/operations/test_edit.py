@@ -31,7 +31,7 @@ def test_every_problem_is_listed_before_the_file_is_opened(tmp_path):
     edits = [{"op": "keys"}, {"op": "key", "key": "H"}, {"op": "insert_bars", "befor": 2}, {"op": "transpose"}]
     with pytest.raises(UsageError) as refusal:
         score_edit(tmp_path / "missing.mscz", [*edits, {"op": "titles", "title": "a\x00"}])
-    expected = ["use one of insert_bars", "is no key", "before is missing", "did you mean before", "one of", "control"]
+    expected = ["use one of insert_bars", "is no key", "before: is missing", "did you mean before", "one of", "control"]
     assert all(part in line for part, line in zip(expected, refusal.value.details, strict=True))
 
 

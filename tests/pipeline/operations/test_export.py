@@ -13,10 +13,11 @@ from support.webmscore import open_in_musescore_4
 
 from scorewright.core.errors import InputError, UsageError
 from scorewright.core.storage.archive import read_archive, read_score_xml
+from scorewright.editor.edits.editing import edit_score
 from scorewright.editor.mscx.document import read_mscz
 from scorewright.editor.mscx.elements.walk import add
 from scorewright.editor.musescore.program import MuseScore
-from scorewright.editor.outputs.building.style import set_style
+from scorewright.editor.outputs.building.style import put_style
 from scorewright.editor.outputs.convert import opening
 from scorewright.editor.outputs.exporting.parts import write_part
 from scorewright.pipeline.operations.build import build
@@ -83,7 +84,8 @@ def test_a_part_from_a_score_at_concert_pitch_is_transposed(original, duet, tmp_
     with editing_mscz(duet) as root:
         root.findall("Score/Staff")[1].find(".//KeySig/accidental").text = "0"
         root.find(".//Harmony/root").text = "14"
-    set_style(duet, {"concertPitch": 1})
+    with edit_score(duet, "concert pitch") as file, file.changing_style() as style:
+        put_style(style, {"concertPitch": 1})
     (part,) = export([duet], output_path=tmp_path / "clarinet.mscz", parts=CLARINET.lower()).files
     assert part.path.name == "clarinet.mscz"
     assert only_lost_the_flute(original, part.path)

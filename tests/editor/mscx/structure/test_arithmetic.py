@@ -8,7 +8,6 @@ from scorewright.core.errors import UsageError
 from scorewright.core.instruments.instrument import Transposition
 from scorewright.core.notation.signs import parse_metre
 from scorewright.core.notation.time import WHOLE, value_of
-from scorewright.editor.mscx.elements.spelling import fifths_to_concert
 from scorewright.editor.mscx.structure.intervals import name_interval, of_fifths, of_semitones, parse_interval
 from scorewright.editor.mscx.structure.splitting import note_values
 
@@ -41,7 +40,7 @@ def test_an_interval_is_never_guessed(text):
 @pytest.mark.parametrize("fifths", range(-14, 15))
 def test_the_way_to_a_key(fifths):
     up, down, nearest = (of_fifths(fifths, way) for way in ("up", "down", "nearest"))
-    assert {fifths_to_concert(up), fifths_to_concert(down), fifths_to_concert(nearest)} == {fifths}
+    assert {up.fifths, down.fifths, nearest.fifths} == {fifths}
     assert -12 <= down.chromatic <= 0 <= up.chromatic <= 12
     assert abs(nearest.chromatic) <= 6
 
@@ -49,7 +48,7 @@ def test_the_way_to_a_key(fifths):
 def test_semitones_lead_to_the_simpler_key():
     for key in range(-7, 8):
         for semitones in set(range(-23, 24)) - {-12, 0, 12}:
-            assert abs(key + fifths_to_concert(of_semitones(semitones, key))) <= 6
+            assert abs(key + of_semitones(semitones, key).fifths) <= 6
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
