@@ -28,6 +28,7 @@ from scorewright.editor.mscx.writing.frame import frame_of, refuse_later_barline
 from scorewright.editor.mscx.writing.pairing import pair_events
 from scorewright.editor.mscx.writing.patch_chords import ChordWriter
 from scorewright.editor.mscx.writing.relink import Relinker
+from scorewright.editor.mscx.writing.rests import set_rest_heights
 from scorewright.editor.mscx.writing.spans import Wanted, wanted_spans
 from scorewright.editor.mscx.writing.splice import VoiceSplicer, onsets_in, voices_key
 from scorewright.editor.mscx.writing.splice_directions import loose_directions, splice_directions
@@ -113,6 +114,7 @@ class ScoreDocument:
             for part in score.parts:
                 places = sorted(place for place in touched if place[1] in part.staves)
                 dropped += self._splice_voices(part, places, voices, new)
+            set_rest_heights(self.file.root, score)
             for number, staff in sorted(directions):
                 splice_directions(reading, before.bars[number - 1].staves[staff], score.bars[number - 1], staff)
             for bar in frames:

@@ -29,6 +29,7 @@ _MIDDLE_LINE = 4
 OUTSIDE_THE_CHORD = frozenset(
     ("slur", "dashed-slur", "slur-end", "gliss", "slide", "trill-end", "fermata", "breath", "caesura", "stem")
 )
+_ON_A_REST = OUTSIDE_THE_CHORD | {"trill-line", "hidden", "small", "staff", "at"}
 
 
 class Syllable(NamedTuple):
@@ -262,9 +263,7 @@ def unwritable_marks(event: Event, context: StaffContext) -> list[Mark]:
     """The event's marks that cannot be written into a file."""
     marks = event.all_marks
     if not event.notes:
-        return [
-            mark for mark in marks if mark.name not in (*OUTSIDE_THE_CHORD, "trill-line", "hidden", "small", "staff")
-        ]
+        return [mark for mark in marks if mark.name not in _ON_A_REST]
     return [
         mark
         for mark in marks

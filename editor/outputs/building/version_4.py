@@ -10,7 +10,7 @@ from scorewright.editor.mscx.elements.finish import apply_techniques
 from scorewright.editor.mscx.elements.walk import Element, after_identity, measures_of, put
 from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.mscx.reading.context import words_of
-from scorewright.editor.outputs.building.rests import set_rest_heights
+from scorewright.editor.mscx.writing.rests import set_rest_heights
 from scorewright.editor.outputs.building.style import put_style, style_of
 
 # Elements, and the setting of theirs that MuseScore 4 does not carry over from format 3.

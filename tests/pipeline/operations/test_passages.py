@@ -59,6 +59,18 @@ def texts(path, bars, staff):
     return [bar[staff] for bar in read_passage(path, bars=bars).passage["bars"]]
 
 
+def test_a_rest_takes_its_height_and_keeps_it(score):
+    def heights():
+        return [float(y) for y in read_score_xml(score).xpath("Score/Staff[2]/Measure[6]//Rest/offset/@y")]
+
+    assert write_passage(score, {"bars": [{"bar": 6, "piano.1": "D4/2 r/4!at:F5 r!at:G4"}]}).status == "pass"
+    assert heights() == [-2, 1]
+    assert texts(score, "6", "piano.1") == ["D4/2 r/4 r"]
+    write_passage(score, {"bars": [{"bar": 6, "piano.1": "E4/2 r/4 r!at:D5"}]})
+    assert heights() == [-2, -1]
+    assert len(exported(score).xpath("part[2]/measure[6]/note[staff=1]/rest/display-step")) == 2
+
+
 def measures(path):
     return [
         [etree.tostring(m) for m in staff.iterfind("Measure")] for staff in read_score_xml(path).iterfind("Score/Staff")

@@ -167,8 +167,6 @@ def test_a_rest_stands_at_its_height_beside_any_other_voice(build):
     assert len(others) == 12
     assert others == pytest.approx([others[0]] * 12, abs=0.1)
     assert others[0] < middle - 10
-    # `write` refuses the mark, so what is read must not have it.
-    assert "!at" not in json.dumps(plan_of(read_mscz(build.path)))
 
 
 def test_pizzicato_keeps_its_side(build):

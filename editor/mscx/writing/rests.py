@@ -3,7 +3,7 @@
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.pitch import parse_pitch, staff_step
 from scorewright.core.score.model import Bar, Event, Score
-from scorewright.editor.mscx.elements.walk import Element, add, measures_of, put, timed
+from scorewright.editor.mscx.elements.walk import Element, add, after_identity, measures_of, put, timed
 from scorewright.editor.mscx.file import format_version
 from scorewright.editor.mscx.writing.chords import HIDDEN, has_look
 from scorewright.editor.mscx.writing.heights import Heights
@@ -30,7 +30,7 @@ def set_rest_heights(root: Element, score: Score) -> None:
             for element, onset, _, _ in (item for each in saved for item in timed(each)):
                 if (element.tag, onset) == ("Rest", rest.onset):
                     put(element, "offset", None)
-                    add(element, "offset", at=0, x="0", y=f"{drop - move:g}")
+                    add(element, "offset", at=after_identity(element), x="0", y=f"{drop - move:g}")
                     # MuseScore 4 would first move it clear of the other voice's notes.
                     put(element, "autoplace", 0 if move and version >= 4 else None)
 
