@@ -26,9 +26,14 @@ def parse_ranges(text: str, last: int, what: str) -> list[int]:
     return list(numbers)
 
 
+def runs_of(numbers: Iterable[int]) -> list[range]:
+    """The numbers in their order, as runs that each count up by one."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return [range(run[0], run[-1] + 1) for run in runs]
+
+
 def format_ranges(numbers: Iterable[int]) -> str:
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]))
-    return ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
+    return ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs_of(sorted(set(numbers))))
 
 
 def name_bars(bars: set[int]) -> str:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 
+from scorewright.core.ranges import runs_of
 from scorewright.core.score.model import Bar, Numbering, Score
 
 
@@ -47,16 +49,10 @@ class BarLabels:
 
     def names(self, positions: Iterable[int]) -> str:
         """As in "bars 2-4, 7", or "bar 9 of Minuet; bars 1-2 of Trio"."""
-        by_movement: dict[str, list[list[int]]] = {}
-        for position in sorted(set(positions)):
-            runs = by_movement.setdefault(self.movement(position), [])
-            if runs and runs[-1][1] == position - 1:
-                runs[-1][1] = position
-            else:
-                runs.append([position, position])
-        return "; ".join(self._list(runs, movement) for movement, runs in by_movement.items())
+        by_movement = groupby(sorted(set(positions)), self.movement)
+        return "; ".join(self._list([(run[0], run[-1]) for run in runs_of(own)], name) for name, own in by_movement)
 
-    def _list(self, runs: list[list[int]], movement: str) -> str:
+    def _list(self, runs: list[tuple[int, int]], movement: str) -> str:
         if len(runs) == 1:
             return self.name(*runs[0])
         items = ", ".join(self.label(a) if a == b else f"{self.label(a)}-{self.label(b)}" for a, b in runs)

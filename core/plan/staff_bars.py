@@ -12,6 +12,7 @@ from scorewright.core.plan.staff_texts import StaffText, StaffTexts, unknown_sta
 from scorewright.core.score.model import Bar, Direction, Event, Part, StaffBar
 
 EVERY_STAFF = "*"
+MARK_FIELDS = ("key", "tempo", "rehearsal", "doubt", "misprint")
 _NEVER_COPIED = ("clef", "key", "instrument", "rehearsal", "doubt", "misprint")
 
 
@@ -61,14 +62,8 @@ def bar_directions(
     entry: PlanBar, parts: list[Part], staff_texts: StaffTexts, problems: list[Finding]
 ) -> Iterator[tuple[int, Mark]]:
     """The fields of a bar that become marks at its start, each with its staff."""
-    for name, value in (
-        ("key", entry.key),
-        ("tempo", entry.tempo),
-        ("rehearsal", entry.rehearsal),
-        ("doubt", entry.doubt),
-        ("misprint", entry.misprint),
-    ):
-        if not value:
+    for name in MARK_FIELDS:
+        if not (value := getattr(entry, name)):
             continue
         try:
             if isinstance(value, str):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.notation.signs import Clef, parse_clef
 from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.spans import direction_order
 from scorewright.core.score.model import Direction, Part, Placed, Score
 
 # A bar's number, and a staff from 0.
@@ -74,14 +75,19 @@ def crossing_slurs(score: Score, part: Part, inside: Container[StaffBarPlace]) -
             yield within[0], pair[pair[0] is within[0]]
 
 
-def crossing_lines(score: Score, staff: int, inside: Container[StaffBarPlace]) -> Iterator[tuple[int, Direction]]:
-    """The inner end of each line that has just one inside, with its bar."""
+def lines_on(score: Score, staff: int) -> Iterator[tuple[tuple[int, Direction], tuple[int, Direction]]]:
+    """The start and the end of each of a staff's lines, with the numbers of their bars."""
     opened: dict[str, tuple[int, Direction]] = {}
     for bar in score.bars:
-        for direction in bar.staves[staff].directions:
+        for direction in sorted(bar.staves[staff].directions, key=direction_order):
             if direction.mark.name in LINE_ENDS:
                 opened[LINE_ENDS[direction.mark.name]] = bar.number, direction
             elif direction.mark.name in opened:
-                ends = opened.pop(direction.mark.name), (bar.number, direction)
-                within = [end for end in ends if (end[0], staff) in inside]
-                yield from within if len(within) == 1 else ()
+                yield opened.pop(direction.mark.name), (bar.number, direction)
+
+
+def crossing_lines(score: Score, staff: int, inside: Container[StaffBarPlace]) -> Iterator[tuple[int, Direction]]:
+    """The inner end of each line that has just one inside, with its bar."""
+    for ends in lines_on(score, staff):
+        if len(within := [end for end in ends if (end[0], staff) in inside]) == 1:
+            yield within[0]

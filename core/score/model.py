@@ -236,6 +236,12 @@ class Part:
     def is_tablature(self, staff: int) -> bool:
         return self.clef_of(staff).sign == "TAB"
 
+    def lines_of(self, staff: int) -> int:
+        """The staff beside a tablature has five lines, whatever the instrument says."""
+        if self.is_tablature(staff):
+            return len(self.instrument.strings)
+        return 5 if self.has_tablature or "tab" in self.instrument.clefs else self.instrument.lines
+
     def staff_of(self, note: Note, home: int) -> int:
         """The staff that a note is drawn on, if its voice is on the staff `home`."""
         return self.first_staff + note.staff - 1 if note.staff else home

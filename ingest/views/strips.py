@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scorewright.core.ranges import runs_of
 from scorewright.ingest.arrays import Gray, Mask, resized
 from scorewright.ingest.numbered.piece import PieceBar
 from scorewright.ingest.views.canvas import MAX_SPACE_PX, MIN_SPACE_PX, Canvas, Pen, fits
@@ -72,8 +72,7 @@ class Strip:
     @cached_property
     def runs(self) -> list[range]:
         """The staves, as runs of neighbours."""
-        groups = ([index for _, index in run] for _, run in groupby(enumerate(self.staves), lambda at: at[1] - at[0]))
-        return [range(run[0], run[-1] + 1) for run in groups]
+        return runs_of(self.staves)
 
     @cached_property
     def opening(self) -> Opening | None:

@@ -25,24 +25,12 @@ def metre_xml(metre: Metre) -> str:
 
 
 def staff_details_xml(part: Part, index: int) -> str:
-    instrument, tuning = part.instrument, ""
-    is_tab = part.clefs[index].sign == "TAB"
-    # The staff beside a tablature has five lines, whatever the instrument says.
-    lines = (
-        len(instrument.strings)
-        if is_tab
-        else 5
-        if part.has_tablature or "tab" in instrument.clefs
-        else instrument.lines
-    )
-    for line, (step, alter, octave) in enumerate(map(parse_pitch, instrument.strings if is_tab else ()), 1):
+    is_tab, lines = part.is_tablature(part.staves[index]), part.lines_of(part.staves[index])
+    content = text("staff-lines", lines) if lines != 5 or is_tab else ""
+    for line, (step, alter, octave) in enumerate(map(parse_pitch, part.instrument.strings if is_tab else ()), 1):
         pitch = text("tuning-step", step) + optional("tuning-alter", int(alter)) + text("tuning-octave", octave)
-        tuning += element("staff-tuning", pitch, line=line)
-    content = (
-        (text("staff-lines", lines) if lines != 5 or is_tab else "")
-        + tuning
-        + (text("staff-size", 70) if part.small else "")
-    )
+        content += element("staff-tuning", pitch, line=line)
+    content += text("staff-size", 70) if part.small else ""
     return element("staff-details", content, number=index + 1 if len(part.clefs) > 1 else None) if content else ""
 
 

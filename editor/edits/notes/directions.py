@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from scorewright.core.notation.marks import LINE_ENDS, Mark
 from scorewright.core.notation.time import Ticks
+from scorewright.core.rules.boundaries import lines_on
 from scorewright.core.rules.spans import direction_order
 from scorewright.core.score.model import Direction
 from scorewright.editor.edits.notes.timeline import Spot, Timeline
@@ -46,15 +47,11 @@ def set_direction(spot: Spot, mark: Mark, rivals: Iterable[str] = ()) -> bool:
 
 def lines_of(timeline: Timeline, staff: int, ending: str) -> list[Line]:
     """The staff's lines that end with the mark named `ending`."""
-    lines, started = [], None
-    for bar in timeline.score.bars:
-        for onset, mark in bar.staves[staff].directions:
-            if mark.name == ending and started:
-                lines.append(Line(*started, timeline.time_of(bar, onset)))
-                started = None
-            elif LINE_ENDS.get(mark.name) == ending:
-                started = mark, timeline.time_of(bar, onset)
-    return lines
+    return [
+        Line(start.mark, timeline.starts[first - 1] + start.onset, timeline.starts[last - 1] + end.onset)
+        for (first, start), (last, end) in lines_on(timeline.score, staff)
+        if end.mark.name == ending
+    ]
 
 
 def hairpins_of(timeline: Timeline, staff: int) -> list[Line]:

@@ -34,7 +34,7 @@ def place_passage(passage: dict[str, Any], at: int | None, file: ScoreFile, name
     if placed.bars[0] < 1 or placed.bars[-1] > count:
         wanted = f"{placed.bars[0]}-{placed.bars[-1]}"
         raise PlanError(f"{name}: has bars 1-{count}, and the passage needs {wanted}; add bars with `edit`")
-    _spread_same_as(placed.entries, file, name)
+    _spread_same_as(placed.entries, file)
     return placed
 
 
@@ -72,7 +72,7 @@ def _numbered(bars: list[dict[str, Any]], at: int | None, count: int, name: str)
     return entries
 
 
-def _spread_same_as(entries: dict[int, dict[str, Any]], file: ScoreFile, name: str) -> None:
+def _spread_same_as(entries: dict[int, dict[str, Any]], file: ScoreFile) -> None:
     copying = [entry for entry in entries.values() if type(entry.get("same_as")) is int]
     staff_ids = read_mscx(file, range(1, 2)).score.staff_ids if copying else []
     for entry in copying:

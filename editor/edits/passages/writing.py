@@ -7,6 +7,7 @@ from scorewright.core.findings import Finding
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import parse_clef, parse_key
 from scorewright.core.plan.checks import broken_roadmap
+from scorewright.core.plan.staff_bars import MARK_FIELDS
 from scorewright.core.rules.accidentals import add_needed_accidentals, drop_needed_accidentals
 from scorewright.core.rules.boundaries import SlurEnd, StaffBarPlace, crossing_lines, crossing_slurs, sign_in_force
 from scorewright.core.rules.spans import direction_order, mark_octave_shifts
@@ -17,7 +18,6 @@ from scorewright.editor.edits.passages.checking import Checked
 # A bar's field -> the attributes that it sets.
 _FRAME = {"repeat": ("repeat_start", "repeat_times"), "volta": ("volta",), "barline": ("barline",), "sign": ("signs",)}
 _FRAME["jump"] = ("jumps",)
-_FROM_FIELDS = ("key", "tempo", "rehearsal", "doubt", "misprint")
 
 
 def put_passage(score: Score, checked: Checked) -> list[Finding]:
@@ -103,7 +103,7 @@ def _replacing(old: StaffBar, new: StaffBar, is_first: bool) -> StaffBar:
 
 def _with_fields(old: StaffBar, new: StaffBar) -> StaffBar:
     """A staff that the passage leaves out, with the key, tempo or rehearsal mark that its bar gives."""
-    given = {mark.name for _, mark in new.directions if mark.name in _FROM_FIELDS}
+    given = {mark.name for _, mark in new.directions if mark.name in MARK_FIELDS}
     kept = [direction for direction in old.directions if direction.onset or direction.mark.name not in given]
     return replace(old, directions=[*new.directions, *kept])
 

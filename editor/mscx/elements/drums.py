@@ -14,6 +14,10 @@ def drum_line(position: str, lines: int) -> int:
     return staff_step("B", 4) + lines - 1 - staff_step(step, octave)
 
 
+def drum_head(drum: Drum) -> str:
+    return names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal")
+
+
 def drawn_drum(name: str, key: int, element: etree._Element, lines: int) -> Drum:
     """A sound, as it is drawn by an entry of the kit or by a note that is fixed to a line."""
     step, octave = moved("B", 4, lines - 1 - int(element.findtext("line") or element.findtext("fixedLine") or 0))

@@ -7,10 +7,14 @@ from lxml import etree
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.instruments.names import words_of
 from scorewright.core.score.model import MAX_VOICES
-from scorewright.editor.mscx.elements.walk import add
+from scorewright.editor.mscx.elements.walk import Element, add, after_identity
 
 # MuseScore 4 sorts imported words into the last two.
 TEXT_TAGS = ("StaffText", "Expression", "PlayTechAnnotation")
+
+# From this format, a capo is an element of its own.
+_FIRST_WITH_CAPO = 4.1
+
 
 _MUTE = r"(?:sord|sordin[oiae]|sourd|sourdines?|d(?:a|ae)mpfern?|dpf|mutes?)"
 # Negations come first, so that they take their noun with them.
@@ -45,7 +49,7 @@ def channel_for(text: str, instrument: Instrument) -> str | None:
     return next((name for name in asked if name in channels), None)
 
 
-def switch_channel(text: etree._Element, channel: str, version: float) -> None:
+def switch_channel(text: Element, channel: str, version: float) -> None:
     """MuseScore 4 plays only a technique of its own kind, but its MIDI export still needs the switch."""
     etree.strip_elements(text, "channelSwitch", "playTechType")
     text[:0] = [etree.Element("channelSwitch", voice=str(voice), name=channel) for voice in range(MAX_VOICES)]
@@ -58,3 +62,15 @@ def switch_channel(text: etree._Element, channel: str, version: float) -> None:
 def names_a_technique(text: str) -> bool:
     """Whether these words could change the sound of any instrument."""
     return _WORDS.search(" ".join(words_of(text))) is not None
+
+
+def set_capo(text: Element, fret: int, version: float) -> None:
+    """Make a staff text raise the sound of its staff."""
+    at = after_identity(text)
+    if version < _FIRST_WITH_CAPO:
+        # 1 takes the capo off.
+        add(text, "capoId", fret + 1, at=at)
+        return
+    text.tag = "Capo"
+    for tag, value in (("generateText", 0), ("fretPosition", fret), ("active", 1)):
+        add(text, tag, value, at=at)

@@ -52,8 +52,5 @@ class StaffContext:
 
 def words_of(element: Element | None) -> str:
     """A text without its formatting. Notes of a metronome mark become their values, as a plan has them."""
-    return (
-        re.sub(r"(?<=\d) +\.", ".", flat_text(element, _SYMBOL_TEXTS).translate(_GLYPHS)).strip()
-        if element is not None
-        else ""
-    )
+    text = "" if element is None else flat_text(element, _SYMBOL_TEXTS)
+    return re.sub(r"(?<=\d) +\.", ".", text.translate(_GLYPHS)).strip()

@@ -148,4 +148,4 @@ def read_page(file: ScoreFile) -> PageGeometry | None:
     if file.style.find("pageWidth") is None:
         return None
     space = float(file.style.findtext("Spatium") or file.style.findtext("spatium") or 1.75)
-    return PageGeometry(**{name: max(0, size) for name, size in page_sizes(file, 1).items()}, staff_space=space)
+    return PageGeometry(**{name: max(0.0, size) for name, size in page_sizes(file, 1).items()}, staff_space=space)

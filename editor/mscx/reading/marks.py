@@ -158,14 +158,9 @@ def _figure(item: Element) -> Figure:
 
 
 def read_metre(element: Element) -> Metre:
-    count, unit, shown = (
-        int(element.findtext("sigN") or 4),
-        int(element.findtext("sigD") or 4),
-        element.findtext("textN", ""),
-    )
-    terms = shown.split("+")
+    count, unit = (int(element.findtext(tag) or 4) for tag in ("sigN", "sigD"))
+    terms = (shown := element.findtext("textN", "")).split("+")
     is_additive = all(term.strip().isdecimal() for term in terms) and sum(map(int, terms)) == count
-    text = {"1": "C ", "2": "cut "}.get(
-        element.findtext("subtype", ""), ""
-    ) + f"{shown if is_additive else count}/{unit}"
+    symbol = {"1": "C ", "2": "cut "}.get(element.findtext("subtype", ""), "")
+    text = f"{symbol}{shown if is_additive else count}/{unit}"
     return parse_metre(f"({text})" if element.findtext("visible") == "0" else text)

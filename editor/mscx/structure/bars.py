@@ -1,10 +1,9 @@
 """Adding and deleting bars."""
 
 from collections.abc import Collection
-from itertools import groupby
 
 from scorewright.core.errors import UsageError
-from scorewright.core.ranges import name_bars
+from scorewright.core.ranges import name_bars, runs_of
 from scorewright.core.score.model import MAX_BARS
 from scorewright.editor.mscx.elements.measures import empty_bar, length_of, open_with
 from scorewright.editor.mscx.elements.spanners import keeping_spanners
@@ -63,8 +62,7 @@ def delete_bars(file: ScoreFile, bars: Collection[int]) -> list[str]:
         if len(numbers) == last:
             raise UsageError("a score needs one bar at least; append a bar first")
         remarks = _lost_form(staves, numbers)
-        runs = [[bar for _, bar in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-        for run in reversed(runs):
+        for run in reversed(runs_of(numbers)):
             staves = staves_of(file)
             _check_edge(staves, run[0])
             remarks += _check_edge(staves, run[-1] + 1)

@@ -5,7 +5,7 @@ from lxml import etree
 from scorewright.core.instruments.instrument import Instrument
 from scorewright.core.notation.signs import parse_clef
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.drums import drum_line
+from scorewright.editor.mscx.elements.drums import drum_head, drum_line
 from scorewright.editor.mscx.elements.walk import Element, add, fill, make
 from scorewright.editor.mscx.structure.signs import clef_type
 
@@ -58,7 +58,7 @@ def staff_setups(instrument: Instrument) -> list[Element]:
     setups = []
     for kind in clef_types(instrument):
         setups.append(setup := etree.Element("Staff"))
-        setup.append(staff_type(instrument, kind))
+        setup.append(staff_type(instrument.lines, kind))
         add(setup, "defaultClef", kind)
     if len(setups) > 1:
         etree.SubElement(setups[0], "bracket", type=names.BRACKETS["brace"], span=str(len(setups)), col="1")
@@ -67,10 +67,10 @@ def staff_setups(instrument: Instrument) -> list[Element]:
     return setups
 
 
-def staff_type(instrument: Instrument, clef: str) -> Element:
+def staff_type(lines: int, clef: str) -> Element:
     element = etree.Element("StaffType", group={"PERC": "percussion", "TAB": "tablature"}.get(clef, "pitched"))
-    presets = {"PERC": f"perc{instrument.lines}Line", "TAB": f"tab{instrument.lines}StrCommon"}
-    fill(element, name=presets.get(clef, "stdNormal"), lines=instrument.lines)
+    presets = {"PERC": f"perc{lines}Line", "TAB": f"tab{lines}StrCommon"}
+    fill(element, name=presets.get(clef, "stdNormal"), lines=lines)
     if clef == "PERC":
         add(element, "keysig", 0)
     if clef == "TAB":
@@ -82,8 +82,5 @@ def _add_kit(element: Element, instrument: Instrument) -> None:
     add(element, "useDrumset", 1)
     # MuseScore has one place for each sound.
     for drum in reversed({drum.key: drum for drum in reversed(instrument.kit)}.values()):
-        head, line = (
-            names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"),
-            drum_line(drum.position, instrument.lines),
-        )
+        head, line = drum_head(drum), drum_line(drum.position, instrument.lines)
         fill(add(element, "Drum", pitch=str(drum.key)), head=head, line=line, voice=0, name=drum.name, stem=1)

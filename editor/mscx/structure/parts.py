@@ -269,7 +269,7 @@ def _check_replaceable(own: list[Staff], instrument: Instrument) -> None:
 
 def _restyle(staff: Staff, instrument: Instrument, clef: str) -> None:
     """Changes of clef stay only if the staff opens with the same clef as before."""
-    kind = staff_type(instrument, clef)
+    kind = staff_type(instrument.lines, clef)
     if kind.get("group") != staff.group or instrument.unpitched:
         put(staff.setup, "StaffType", None)
         staff.setup.insert(len(staff.setup.findall("linkedTo")), kind)

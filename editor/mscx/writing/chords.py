@@ -14,7 +14,7 @@ from scorewright.core.notation.time import QUARTER, Ticks, beam_count, format_wh
 from scorewright.core.rules.frets_and_drums import is_slash, open_string
 from scorewright.core.score.model import Event, Lyric, Note
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.drums import drum_line
+from scorewright.editor.mscx.elements.drums import drum_head, drum_line
 from scorewright.editor.mscx.elements.spelling import NOTE_SPELLINGS, respelt, spelling_of, usual_spelling
 from scorewright.editor.mscx.elements.walk import DIVISION, TREMOLO_TAGS, Element, add, fill, make, remove
 from scorewright.editor.mscx.reading.context import StaffContext
@@ -211,8 +211,7 @@ def _fix_drum(element: Element, drum: Drum, context: StaffContext) -> None:
     """MuseScore draws each sound in one way, as the kit's first entry for it says, unless the note is fixed."""
     usual = next((each for each in context.part.instrument.kit if each.key == drum.key), drum)
     if (usual.position, usual.head) != (drum.position, drum.head):
-        add(element, "head", names.NOTEHEADS.get(drum.head.replace(" ", "-"), "normal"))
-        fill(element, fixed=1, fixedLine=drum_line(drum.position, context.part.instrument.lines))
+        fill(element, head=drum_head(drum), fixed=1, fixedLine=drum_line(drum.position, context.part.instrument.lines))
 
 
 def _fix_slash(element: Element, note: Note, event: Event, context: StaffContext) -> None:

@@ -19,10 +19,9 @@ from scorewright.core.rules.boundaries import clefs_by_bar
 from scorewright.core.rules.frets_and_drums import sounding_capo
 from scorewright.core.score.model import Bar, Direction, Score, StaffBar
 from scorewright.editor.mscx.elements import names
-from scorewright.editor.mscx.elements.capo import set_capo
 from scorewright.editor.mscx.elements.harmony import write_chord_symbol, write_diagram
 from scorewright.editor.mscx.elements.keys import MAX_SHOWN_FIFTHS, printable
-from scorewright.editor.mscx.elements.techniques import channel_for, switch_channel
+from scorewright.editor.mscx.elements.techniques import channel_for, set_capo, switch_channel
 from scorewright.editor.mscx.elements.walk import DIVISION, Element, add, fill, make
 from scorewright.editor.mscx.reading.context import StaffContext
 

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from scorewright.core.notation.marks import LINE_ENDS, Mark
-from scorewright.core.rules.spans import SLUR_STARTS, direction_order
+from scorewright.core.notation.marks import Mark
+from scorewright.core.rules.boundaries import lines_on
+from scorewright.core.rules.spans import SLUR_STARTS
 from scorewright.core.score.model import Event, Note, Part, Score
 from scorewright.editor.mscx.elements.spanners import Holder, Place, Span
 from scorewright.editor.mscx.elements.walk import add, fill
 from scorewright.editor.mscx.reading.context import StaffContext
+from scorewright.editor.mscx.reading.spans import closed_end
 from scorewright.editor.mscx.writing.chords import by_pitch
 from scorewright.editor.mscx.writing.marks import write_line
 from scorewright.editor.mscx.writing.voices import grace_numbers
@@ -93,14 +95,9 @@ def _onward(places: dict[Event, Place]) -> Iterator[Wanted]:
 
 
 def _lines(score: Score, staff: int) -> Iterator[Wanted]:
-    opened: dict[str, tuple[Mark, Place]] = {}
-    for index, bar in enumerate(score.bars):
-        for onset, mark in sorted(bar.staves[staff].directions, key=direction_order):
-            if mark.name in LINE_ENDS:
-                opened[LINE_ENDS[mark.name]] = mark, Place(staff, 0, index, onset)
-            elif mark.name in opened:
-                end = (index, onset) if onset or not index else (index - 1, score.bars[index - 1].length)
-                yield Wanted(*opened.pop(mark.name), Place(staff, 0, *end))
+    for (first, start), (last, end) in lines_on(score, staff):
+        closed = closed_end(score, Place(staff, 0, last - 1, end.onset))
+        yield Wanted(start.mark, Place(staff, 0, first - 1, start.onset), closed)
 
 
 def _voltas(score: Score) -> Iterator[Wanted]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scorewright.core.findings import Finding
 from scorewright.core.progress import report_progress
-from scorewright.core.ranges import format_ranges
+from scorewright.core.ranges import format_ranges, runs_of
 from scorewright.core.score.model import Part, Score
 from scorewright.editor.musescore.levels import Levels, Stretch, measure
 from scorewright.editor.outputs.audio.mixing import write_mix
@@ -86,8 +86,7 @@ def _times(played: Iterable[_Played]) -> list[Stretch]:
 
 def _stretch_level(stretch: list[_Played], mix: Levels, start: float) -> StretchLevel:
     level = mix.within(_times(stretch))
-    runs = groupby(enumerate(bar.bar for bar in stretch), lambda pair: pair[1] - pair[0])
-    bars = ",".join(format_ranges(number for _, number in run) for _, run in runs)
+    bars = ",".join(map(format_ranges, runs_of(bar.bar for bar in stretch)))
     return StretchLevel(bars, round(stretch[0].time[0] - start, 1), level.peak_db, level.rms_db)
 
 

@@ -1,7 +1,5 @@
 """A score's `<Part>` elements: instruments, staff types, brackets, and barlines through several staves."""
 
-from dataclasses import replace
-
 from lxml import etree
 
 from scorewright.core.notation.signs import Clef
@@ -11,8 +9,6 @@ from scorewright.editor.mscx.elements.walk import Element, add
 from scorewright.editor.mscx.structure.instrument_changes import part_instrument
 from scorewright.editor.mscx.structure.new_parts import staff_type
 from scorewright.editor.mscx.writing.marks import nearest_clef
-
-_USUAL_LINES = 5
 
 
 def write_parts(score: Score) -> list[Element]:
@@ -32,15 +28,8 @@ def _part(part: Part) -> Element:
 
 
 def _staff(part: Part, staff: int, clef: Clef) -> Element:
-    element, instrument = etree.Element("Staff", id=str(staff + 1)), part.instrument
-    if clef.sign == "TAB":
-        kind = staff_type(replace(instrument, lines=len(instrument.strings)), "TAB")
-    elif instrument.kit:
-        kind = staff_type(instrument, "PERC")
-    elif "tab" in instrument.clefs or part.has_tablature:
-        kind = staff_type(replace(instrument, lines=_USUAL_LINES), "G")
-    else:
-        kind = staff_type(instrument, "G")
+    element = etree.Element("Staff", id=str(staff + 1))
+    kind = staff_type(part.lines_of(staff), "TAB" if clef.sign == "TAB" else "PERC" if part.instrument.kit else "G")
     if part.small:
         add(kind, "small", 1)
     if clef.sign == "none":

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from scorewright.core.rules.frets_and_drums import sounding_capo
 from scorewright.core.score.model import Score
-from scorewright.editor.mscx.elements.capo import set_capo
 from scorewright.editor.mscx.elements.finish import apply_techniques
+from scorewright.editor.mscx.elements.techniques import set_capo
 from scorewright.editor.mscx.elements.walk import Element, after_identity, measures_of, put
 from scorewright.editor.mscx.file import ScoreFile, load_file
 from scorewright.editor.mscx.reading.context import words_of
