@@ -17,6 +17,20 @@ MAX_LISTED = 60
 
 
 @dataclass(frozen=True)
+class OtherReading:
+    """What a doubted staff's bar may be instead."""
+
+    # What differs, in words.
+    change: str
+    # The whole of that staff's bar, as a plan writes it.
+    voices: tuple[str, ...]
+
+    @property
+    def text(self) -> str | list[str]:
+        return list(self.voices) if len(self.voices) > 1 else self.voices[0]
+
+
+@dataclass(frozen=True)
 class Finding:
     # The message without its place. It is for whoever writes the plan, so it may quote the plan's code.
     detail: str
@@ -42,8 +56,10 @@ class Finding:
     # The page's id, and left,top,right,bottom in percent of that page, as `view` takes them.
     page: str = ""
     region: str = ""
-    # Below 1 where it rests on unclear ink.
+    # Below 1 where it rests on unclear ink. For the reader's doubt of a scanned bar, the chance that a note is wrong.
     certainty: float = 1.0
+    # The likeliest first.
+    readings: tuple[OtherReading, ...] = ()
     # What a dismissal names. It changes with the bar's music, so that the dismissal lapses then.
     id: str = ""
     # Its bars as MuseScore numbers them, such as "bars 3-4", and its staff's name. The account fills them in.

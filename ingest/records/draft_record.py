@@ -21,6 +21,15 @@ _PLAN_NAME = "plan.json"
 
 
 @dataclass
+class WeighedDoubt:
+    """A doubt of the plan, with its chance and its next-best readings."""
+
+    finding: Finding
+    # Its staff's bar as it was drafted, without doubts. The readings hold only while that stays.
+    drafted: str | list[str]
+
+
+@dataclass
 class DraftRecord:
     engine: str
     # Page id -> why it was not read.
@@ -31,6 +40,7 @@ class DraftRecord:
     instruments: list[str] | None = None
     # The digest of each staff's bar as it was drafted. Where it is not known, any bar may be the reader's.
     shapes: list[str] | None = None
+    doubts: list[WeighedDoubt] = field(default_factory=list)
 
 
 def record_draft(workdir: Path, plan: dict[str, Any], draft: DraftRecord) -> None:

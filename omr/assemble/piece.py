@@ -13,7 +13,8 @@ from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
 from scorewright.omr.assemble.common.model import System
 from scorewright.omr.assemble.common.page_layout import layout_of, page_geometry
 from scorewright.omr.assemble.common.working_page import WorkingPage
-from scorewright.omr.assemble.doubts.findings import findings_of
+from scorewright.omr.assemble.doubts.findings import findings_of, with_readings
+from scorewright.omr.assemble.doubts.scanned_bars import doubt_scanned_bars
 from scorewright.omr.assemble.doubts.uncertain_notes import doubt_unclear_notes
 from scorewright.omr.assemble.doubts.unused_symbols import (
     doubt_unexplained_ink,
@@ -54,6 +55,15 @@ from scorewright.omr.model.symbols import PageSymbols
 @without_collection()
 def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     """Assemble the pages into a plan. Raises InputError if they hold no bar, or more than a plan can."""
+    score, pages, unread = read_score(inputs)
+    doubted = doubt_scanned_bars(pages)
+    findings = [finding for page in pages for finding in findings_of(page, score)]
+    plan = plan_from_score(score)
+    return Reading(plan, with_readings(findings, doubted, score), {page.id: layout_of(page) for page in pages}, unread)
+
+
+def read_score(inputs: Sequence[PageSymbols | UnreadPage]) -> tuple[Score, list[WorkingPage], dict[str, str]]:
+    """The score with no doubts in it yet, the pages as they were read, and by id why any others were not."""
     read, unread = _read_each(inputs)
     pages = [page for page in read if isinstance(page, WorkingPage) and page.systems]
     systems = [system for page in pages for system in page.systems]
@@ -90,8 +100,7 @@ def assemble(inputs: Sequence[PageSymbols | UnreadPage]) -> Reading:
     for part in score.parts if has_release_signs else ():
         marks = (mark for bar in score.bars for staff in part.staves for _, mark in bar.staves[staff].directions)
         part.pedal_signs = any(mark.name == "ped" for mark in marks)
-    findings = [finding for page in pages for finding in findings_of(page, score)]
-    return Reading(_plan(score), findings, {page.id: layout_of(page) for page in pages}, unread)
+    return score, pages, unread
 
 
 def _read_each(inputs: Sequence[PageSymbols | UnreadPage]) -> tuple[list[WorkingPage | UnreadPage], dict[str, str]]:
@@ -144,7 +153,7 @@ def _read_marks(pages: list[WorkingPage], systems: list[System]) -> None:
     read_curves(systems)
 
 
-def _plan(score: Score) -> dict[str, Any]:
+def plan_from_score(score: Score) -> dict[str, Any]:
     join_broken_lines(score)
     tidy_lines(score)
     for part in score.parts:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from scorewright.core.findings import Finding
 from scorewright.core.plan.compile import compile_plan
-from scorewright.core.plan.doubts import add_doubt
+from scorewright.core.plan.doubts import add_doubt, without_doubts
 from scorewright.core.plan.store import PLAN_NAME, locked, plan_from_document, write_plan_document
 from scorewright.core.progress import uninterrupted
 from scorewright.core.wording import counted
@@ -13,7 +14,13 @@ from scorewright.ingest.numbered.draft_systems import detected_piece, store_draf
 from scorewright.ingest.numbered.numbering import read_piece, source_layout
 from scorewright.ingest.numbered.piece import Piece, PiecePage
 from scorewright.ingest.preparing.originals import OccupiedError
-from scorewright.ingest.records.draft_record import DraftRecord, discard_draft, holds_own_plan, record_draft
+from scorewright.ingest.records.draft_record import (
+    DraftRecord,
+    WeighedDoubt,
+    discard_draft,
+    holds_own_plan,
+    record_draft,
+)
 from scorewright.ingest.records.manifest import MANIFEST_NAME
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.drafts.draft_header import Document, parts_of, settle_header
@@ -69,6 +76,7 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
             read.reading.remarks,
             [part.instrument.name for part in score.parts],
             sorted(set(shapes(score).values())),
+            _weighed_doubts(read.reading.findings, plan, score.staff_ids),
         )
         # The record first: a plan without it would pass for somebody's own, and be vouched for.
         with uninterrupted():
@@ -79,6 +87,15 @@ def make_draft(workdir: Workdir, engine: Engine, instruments: Sequence[str] = ()
     music = [page.id for page in before.pages if page.id in read.reading.systems or page.kind == "music"]
     scanned = [page_id for page_id in music if page_id not in read.exact and page_id not in read.unread]
     return Draft(read.unread, True, assumed, scanned)
+
+
+def _weighed_doubts(findings: list[Finding], plan: Document, staff_ids: list[str]) -> list[WeighedDoubt]:
+    entries = {entry["bar"]: entry for entry in plan["bars"]}
+    return [
+        WeighedDoubt(each, without_doubts(entries.get(each.bar, {})).get(staff_ids[each.staff - 1], ""))
+        for each in findings
+        if each.needs_a_look and each.bar and each.staff and (each.readings or each.certainty < 1)
+    ]
 
 
 def _doubt_gaps(plan: Document, before: Piece, after: Piece, read: PagesRead) -> None:

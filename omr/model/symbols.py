@@ -270,7 +270,7 @@ class PageSymbols:
     unexplained: list[Box] = field(default_factory=list)
     # Where the page draws a staff or a symbol, and something hides it.
     covered: list[Box] = field(default_factory=list)
-    # On a scan, the parts of notes that were detected and not believed. They only raise doubts.
+    # On a scan, the parts of notes that were detected and not believed, and scraps of ink. They only raise doubts.
     faint: list[Glyph] = field(default_factory=list)
     # Heads refer to these by index, so none is ever removed. A stem with no head left means nothing.
     stems: list[Stem] = field(default_factory=list)

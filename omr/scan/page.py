@@ -25,7 +25,7 @@ from scorewright.omr.scan.signs.details import find_second_dots, resolve_octave_
 from scorewright.omr.scan.signs.glyphs import add_signs
 from scorewright.omr.scan.signs.hairpins import find_hairpins
 from scorewright.omr.scan.signs.lines import add_lines
-from scorewright.omr.scan.unexplained import find_faint, find_unexplained
+from scorewright.omr.scan.unexplained import add_unexplained, find_faint
 
 
 def read_symbols(
@@ -63,8 +63,8 @@ def read_symbols(
     symbols.curves = find_curves(detections, staves)
     symbols.hairpins = find_hairpins(detections)
     add_lines(ink, detections, staves, symbols)
-    symbols.unexplained = find_unexplained(image, space, staves, symbols)
     symbols.faint = find_faint(detections, staves, symbols)
+    add_unexplained(image, space, staves, symbols)
     return Placement(space, space).symbols(symbols, width, height)
 
 

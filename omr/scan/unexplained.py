@@ -13,6 +13,7 @@ from scorewright.omr.model.symbols import (
     FLAGS,
     HEADS,
     RESTS,
+    UNKNOWN,
     Box,
     Glyph,
     PageSymbols,
@@ -44,6 +45,7 @@ THICKEST_LINE_SHARE = 2.0
 # In square spaces and in spaces: the least area and height of a blot or a missed head, and of a scrawl.
 LEAST_SOLID_AREA, LEAST_SOLID_HEIGHT = 0.5, 0.75
 LEAST_SCRAWL_AREA, LEAST_SCRAWL_HEIGHT = 1.2, 1.5
+LEAST_SCRAP_AREA, LEAST_SCRAP_HEIGHT = 0.08, 0.25
 _SYMBOL, _BEAM = 1, 2
 LEAST_FAINT = 0.05
 # A detection this near to a symbol of its kind, across and down, is that symbol.
@@ -65,15 +67,25 @@ def find_faint(detections: Detections, staves: Sequence[TracedStaff], symbols: P
     return faint
 
 
-def find_unexplained(image: np.ndarray, space: float, staves: Sequence[TracedStaff], symbols: PageSymbols) -> list[Box]:
-    """The boxes of the unexplained ink. `space` is the staff space in the image's pixels."""
+def add_unexplained(image: np.ndarray, space: float, staves: Sequence[TracedStaff], symbols: PageSymbols) -> None:
+    """Blots and scrawls are `unexplained`. Any scrap of ink is `faint`, with its area for a confidence.
+
+    `space` is the staff space in the image's pixels.
+    """
     zoom = PIXELS_A_SPACE / space
     page = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
     explained = _explained(symbols, page.shape)
-    return [box for staff in staves for box in _on_staff(np.asarray(page, np.uint8), explained, staff)]
+    for box, area, solid in (
+        each for staff in staves for each in _on_staff(np.asarray(page, np.uint8), explained, staff)
+    ):
+        is_blot = solid > LEAST_SOLID_AREA and box.height > LEAST_SOLID_HEIGHT
+        if is_blot or (area > LEAST_SCRAWL_AREA and box.height > LEAST_SCRAWL_HEIGHT):
+            symbols.unexplained.append(box)
+        symbols.faint.append(Glyph(UNKNOWN, box, min(area, 1)))
 
 
-def _on_staff(page: Mask, explained: Mask, staff: TracedStaff) -> Iterator[Box]:
+def _on_staff(page: Mask, explained: Mask, staff: TracedStaff) -> Iterator[tuple[Box, float, float]]:
+    """Each scrap of ink with its area, and the area of its solid part."""
     sides = (staff.left, staff.top - REACH_SP, staff.right, staff.bottom + REACH_SP)
     left, top, right, bottom = (max(round(side * PIXELS_A_SPACE), 0) for side in sides)
     known = explained[top:bottom, left:right]
@@ -96,10 +108,9 @@ def _on_staff(page: Mask, explained: Mask, staff: TracedStaff) -> Iterator[Box]:
     count, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
     areas, solids = (np.bincount(labels[each > 0], minlength=count) / PIXELS_A_SPACE**2 for each in (loose, solid))
     for n, (x, y, width, height) in enumerate((stats[1:, :4] / PIXELS_A_SPACE).tolist(), 1):
-        is_blot = solids[n] > LEAST_SOLID_AREA and height > LEAST_SOLID_HEIGHT
-        if is_blot or (areas[n] > LEAST_SCRAWL_AREA and height > LEAST_SCRAWL_HEIGHT):
+        if areas[n] > LEAST_SCRAP_AREA and height > LEAST_SCRAP_HEIGHT:
             x, y = x + left / PIXELS_A_SPACE, y + top / PIXELS_A_SPACE
-            yield Box(x, y, x + width, y + height)
+            yield Box(x, y, x + width, y + height), areas[n], solids[n]
 
 
 def _pixels_of(length: float) -> int:

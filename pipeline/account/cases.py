@@ -135,6 +135,7 @@ def _case(score: Score, clauses: list[Clause]) -> Case:
         staff=first.finding.staff or (1 if first.finding.bar else None),
         later_bars=tuple(sorted({bar for each in findings for bar in each.later_bars} - {first.finding.bar or 0})),
         certainty=round(max(each.certainty for each in findings), 2),
+        readings=tuple(reading for each in findings for reading in each.readings),
         id=_id(score, clauses),
     )
     return Case(finding, tuple(clauses))

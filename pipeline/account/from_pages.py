@@ -1,9 +1,11 @@
 """Comparing a score with its pages, and the findings about the pages and from their reader."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from scorewright.core.findings import Finding
+from scorewright.core.plan.doubts import without_doubts
 from scorewright.core.verbose import stage
 from scorewright.ingest.records.draft_record import DraftRecord, read_draft
 from scorewright.ingest.records.workdir import Workdir
@@ -11,6 +13,9 @@ from scorewright.omr.drafts.fingerprints import shapes
 from scorewright.omr.verify.evidence.written import Place
 from scorewright.pipeline.account.account import Comparison
 from scorewright.pipeline.account.subject import Subject
+
+if TYPE_CHECKING:
+    from scorewright.omr.verify.disputes.dispute import Dispute
 
 _SELF_CHECKED = "only the reader that drafted it has seen this scan; compare it with the page, then accept it"
 _SELF_CHECKED_PLAIN = "unchecked: read from a picture, so any note may be wrong; compare them with the page"
@@ -64,6 +69,27 @@ def page_findings(subject: Subject, comparison: Comparison) -> Iterator[Finding]
     yield from comparison.proof.notes
     if draft:
         yield from _still_true(subject, draft)
+
+
+def with_chances(subject: Subject, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Give the written doubts that the reader weighed their chances, their places and their next-best readings."""
+    draft = read_draft(subject.pages)
+    weighed = {(d.finding.bar, d.finding.staff, d.finding.detail): d for d in (draft.doubts if draft else ())}
+    entries = {entry.bar: entry.staves for entry in subject.plan.bars}
+    for finding in findings:
+        if finding.bar and (doubt := weighed.get((finding.bar, finding.staff, finding.detail))):
+            text = without_doubts(entries.get(finding.bar, {})).get(finding.staff_id or "", "")
+            own = doubt.finding
+            readings = own.readings if text == doubt.drafted else ()
+            yield replace(finding, certainty=own.certainty, readings=readings, page=own.page, region=own.region)
+        else:
+            yield finding
+
+
+def is_own_echo(dispute: "Dispute", reasons: Mapping[Place, Finding]) -> bool:
+    """Whether the dispute only says that the reader saw a mark on a scan, and chose to leave it out of its draft."""
+    reason = reasons.get((dispute.bar, dispute.staff))
+    return dispute.is_apparent and reason is not None and reason.plain == _SELF_CHECKED_PLAIN
 
 
 def _still_true(subject: Subject, draft: DraftRecord) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Collecting the findings of every source into an account, and setting aside the dismissed ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,14 @@ from scorewright.pipeline.account.account import Account, Comparison
 from scorewright.pipeline.account.cases import Case, Clause, cases_of, clause_of, ranked
 from scorewright.pipeline.account.dismissals import accepted_warnings, dismissals_path, read_dismissals
 from scorewright.pipeline.account.from_builds import build_findings, differences_in_build, split_doubts
-from scorewright.pipeline.account.from_pages import compare_with_pages, page_findings, unchecked, why_unchecked
+from scorewright.pipeline.account.from_pages import (
+    compare_with_pages,
+    is_own_echo,
+    page_findings,
+    unchecked,
+    why_unchecked,
+    with_chances,
+)
 from scorewright.pipeline.account.from_writer import texts_in, written_findings
 from scorewright.pipeline.account.subject import Subject, open_file, open_with_pages
 
@@ -60,7 +67,7 @@ def _account(
         reason = why_not or unchecked("there are no pages to compare it with")
         reasons = {(bar.number, staff): reason for bar in score.bars for staff in range(len(bar.staves))}
     accepted = {place for place in reasons if stored.accepted and place_key(subject, place) in stored.accepted}
-    cases, notes = _cases(subject, comparison, plan or subject, also)
+    cases, notes = _cases(subject, comparison, plan or subject, also, reasons)
     if plan:
         cases = _with_ids_of(plan, subject, cases)
     dismissed = {case.finding.id for case in cases if case.finding.id in stored.findings}
@@ -79,7 +86,11 @@ def _is_comparable(subject: Subject) -> bool:
 
 
 def _cases(
-    subject: Subject, comparison: Comparison | None, plan: Subject, also: Sequence[Finding]
+    subject: Subject,
+    comparison: Comparison | None,
+    plan: Subject,
+    also: Sequence[Finding],
+    reasons: Mapping[Place, Finding],
 ) -> tuple[list[Case], list[Finding]]:
     """The cases, and the remarks that need no action."""
     compiled = subject.compiled
@@ -95,7 +106,10 @@ def _cases(
     doubts, left_over = split_doubts(subject)
     findings += [*written_findings(score, doubts, misprints), *left_over, *build_findings(subject), *also]
     if comparison:
-        findings += page_findings(subject, comparison)
+        findings = [*with_chances(subject, findings), *page_findings(subject, comparison)]
+    echoes = [clause for clause in clauses if clause.dispute and is_own_echo(clause.dispute, reasons)]
+    findings += [replace(clause.finding, severity="note") for clause in echoes]
+    clauses = [clause for clause in clauses if clause not in echoes]
     clauses += [Clause(finding) for finding in findings if finding.needs_a_look]
     cases = ranked([*cases_of(score, clauses), *map(Case, differences_in_build(subject))])
     return cases, [finding for finding in findings if not finding.needs_a_look]

@@ -14,6 +14,7 @@ from scorewright.core.ranges import parse_ranges
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.parts import PlanSoFar, score_staves
 from scorewright.pipeline.account.account import Account
+from scorewright.pipeline.account.choices import Choice, choices_of
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.subject import Subject, open_subject
 from scorewright.pipeline.operations.view import plan_so_far
@@ -36,11 +37,18 @@ class ReviewItem:
     findings: list[Finding]
     # The bar as the plan or the score has it.
     written: dict[str, Any]
+    # What it may be instead, the likeliest first for each staff.
+    readings: list[Choice] = field(default_factory=list)
     pictures: list[Path] = field(default_factory=list)
 
     def text(self) -> str:
         said = (finding.message for finding in self.findings)
-        return "\n".join([f"Bar {self.bar}:", *said, json.dumps(self.written, ensure_ascii=False)])
+        others = (f"or {each.name}, {each.change}: {_json(each.passage)}" for each in self.readings)
+        return "\n".join([f"Bar {self.bar}:", *said, _json(self.written), *others])
+
+
+def _json(entry: dict[str, Any]) -> str:
+    return json.dumps(entry, ensure_ascii=False)
 
 
 @dataclass(kw_only=True)
@@ -72,6 +80,8 @@ def review_create(score_path: Path, *, bars: str | None = None) -> Review:
     notes += [remark.message for remark in summary.remarks if remark.kind in ("unchecked", "score")]
     notes.append(f"{subject.path}: {summary.counts}.")
     doubtful = f"Doubtful bars: {summary.doubtful_bars}. {HOW_TO_DECIDE}"
+    if offered := [choice.name for item in items for choice in item.readings]:
+        doubtful += f' Add "choose": "{offered[0]}" to take another reading that the page shows.'
     notes.append(doubtful if summary.doubted else "No bar is in doubt.")
     if later := chosen[len(items) :]:
         notes.append(f'Then ask again for the rest, or see them now with `bars` "{later[0]}-".')
@@ -91,7 +101,8 @@ def _item(account: Account, bar: int, findings: list[Finding]) -> ReviewItem:
     shown = [ids[staff] for staff in staves_shown(account, bar)]
     entry = next((e.model_dump(exclude_defaults=True) for e in account.subject.plan.bars if e.bar == bar), {})
     written = {key: value for key, value in entry.items() if key in shown or key in PlanBar.model_fields}
-    return ReviewItem(bar=bar, staves=shown, findings=findings, written=without_doubts(written))
+    readings = [choice for choice in choices_of(account) if choice.passage["bar"] == bar]
+    return ReviewItem(bar=bar, staves=shown, findings=findings, written=without_doubts(written), readings=readings)
 
 
 def _illustrated(subject: Subject, items: list[ReviewItem]) -> tuple[list[ReviewItem], list[Picture], list[str]]:

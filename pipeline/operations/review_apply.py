@@ -16,6 +16,7 @@ from scorewright.core.progress import uninterrupted
 from scorewright.core.ranges import format_ranges, parse_ranges
 from scorewright.core.storage.documents import read_document_file
 from scorewright.editor.edits.editing import record_step
+from scorewright.pipeline.account.choices import choices_of
 from scorewright.pipeline.account.gathering import account_of
 from scorewright.pipeline.account.settling import Settled, settle
 from scorewright.pipeline.account.subject import Subject, is_score, open_file, score_ahead_of_plan
@@ -78,8 +79,9 @@ def review_apply(
 
     Args:
         score_path: A working directory, a plan or a score.
-        decisions: "accept": the bars that are right, as "3,5-7". Beside it, all that a patch takes, such as "bars".
-            If one is at fault, none is stored. In a shell: a file, - for stdin, or the JSON.
+        decisions: "accept": the bars that are right, as "3,5-7". "choose": readings offered, as "4:2a". Beside them,
+            all that a patch takes, such as "bars". If one is at fault, none is stored. In a shell: a file, - for
+            stdin, or the JSON.
         decisions_path: A file of that JSON, in its place.
         output_path: Write the plan here, and leave the input as it is.
         force: Replace a file that is not ours; the old one is kept.
@@ -91,10 +93,12 @@ def review_apply(
     fields, notes = [key for key in (*RESTRUCTURING, *given) if key in given and key in _PATCH_FIELDS], list[str]()
     if score := _score_to_change(score_path, needs_plan=bool(fields or output_path)):
         subject = open_file(score, score_path if score_path.is_dir() else None)
+        given = _with_chosen(given, subject) if "choose" in given else given
         decided = _read_decisions(given, len(subject.compiled.score.bars), score)
         account, cleared_in = _apply_to_score(subject, decided)
     else:
         path = plan_file(score_path)
+        given = _with_chosen(given, open_file(path)) if "choose" in given else given
         target = plan_file(output_path) if output_path else path
         decided, notes = _apply_to_plan(path, target, given, force, [decisions_path] if decisions_path else [])
         account, cleared_in = _settle(open_file(target), decided)
@@ -113,12 +117,33 @@ def review_apply(
     )
 
 
+def _with_chosen(given: dict[str, Any], subject: Subject) -> dict[str, Any]:
+    """The decisions with each chosen reading as one of their "bars"."""
+    choose, written = given["choose"], given.get("bars") or []
+    names = (" ".join(map(str, choose)) if isinstance(choose, list) else str(choose or "")).replace(",", " ").split()
+    offered = {choice.name: choice.passage for choice in choices_of(account_of(subject))}
+    entries = list(written) if isinstance(written, list) else [written]
+    faults = []
+    for name in dict.fromkeys(names):
+        if not (passage := offered.get(name)):
+            faults.append(Finding(f"choose: {name} is not on offer; `review-create` lists the readings of each doubt"))
+        elif any(
+            isinstance(e, dict) and e.get("bar") == passage["bar"] and passage.keys() <= e.keys() for e in entries
+        ):
+            faults.append(Finding(f"choose: {name} is a second text for its staff; give one", passage["bar"]))
+        else:
+            entries.append(passage)
+    if faults:
+        raise _refusal(subject.path, faults)
+    return {key: value for key, value in given.items() if key != "choose"} | {"bars": entries}
+
+
 def _score_to_change(path: Path, needs_plan: bool) -> Path | None:
     if not is_score(path):
         return score_ahead_of_plan(path) if path.is_dir() and not needs_plan else None
     if needs_plan:
         raise UsageError(
-            f'{path}: is a score, which takes only "accept" and "bars" and is changed in place; '
+            f'{path}: is a score, which takes only "accept", "choose" and "bars" and is changed in place; '
             "`edit` changes its titles, parts and bars"
         )
     return path
@@ -170,7 +195,7 @@ def _settle(subject: Subject, decided: _Decisions) -> Settled:
 
 
 def _read_decisions(given: dict[str, Any], bar_count: int, path: Path) -> _Decisions:
-    fields = ["accept", "bars", *_PATCH_FIELDS]
+    fields = ["accept", "choose", "bars", *_PATCH_FIELDS]
     accept, entries = given.get("accept"), given.get("bars") or []
     refusals = [Finding(f"{key}: unknown field; {suggest(key, fields)}") for key in given if key not in fields]
     if not isinstance(entries, list) or not (accept or entries or given.keys() & _PATCH_FIELDS):

@@ -6,6 +6,8 @@ from scorewright.core.findings import Finding
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction, Score
 from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.doubts.readings import other_readings
+from scorewright.omr.assemble.doubts.scanned_bars import DoubtedBar
 from scorewright.omr.model.symbols import Box
 
 # A symbol further than this from every staff belongs to no bar.
@@ -30,6 +32,19 @@ def findings_of(page: WorkingPage, score: Score) -> list[Finding]:
             if (doubt := Direction(0, Mark("doubt", finding.detail))) not in directions:
                 directions.append(doubt)
     return [replace(finding, region=_region(page, box)) for finding, box in findings.items()]
+
+
+def with_readings(findings: list[Finding], doubted: list[DoubtedBar], score: Score) -> list[Finding]:
+    """Give the doubts of scanned bars their chances and next-best readings, once `score` has become the plan."""
+    found = {
+        (each.suspects[0].bar.number, each.suspects[0].row.staff + 1, each.remark.message): each for each in doubted
+    }
+    return [
+        replace(finding, certainty=round(own.chance, 2), readings=other_readings(score, own.suspects))
+        if (own := found.get((finding.bar or 0, finding.staff or 0, finding.detail)))
+        else finding
+        for finding in findings
+    ]
 
 
 def _region(page: WorkingPage, box: Box) -> str:

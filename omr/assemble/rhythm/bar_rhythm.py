@@ -5,7 +5,6 @@ from typing import NamedTuple
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Tuplet
 from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, TupletGuess
-from scorewright.omr.assemble.notes.alternatives import UNSEEN_DOT
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.rhythm.rivals import rivals_of
 from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, entry_misfit, search
@@ -105,11 +104,11 @@ def adopt(bar: PrintedBar, solution: Solution) -> None:
     for chord in [chord for chord in solution.chords if chord not in kept]:
         _drop(chord)
     for timing in (timing for timing in solution.timings if timing.steps):
-        if doubt := _doubt(bar, timing):
-            bar.system.page.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
         if not bar.system.page.is_exact:
             bar.costs |= {step.chord.row: timing.cost for step in timing.steps}
             bar.rivals |= rivals_of(timing)
+        elif doubt := _doubt(bar, timing):
+            bar.system.page.remark(doubt[0].box, doubt[1], doubt[0].row, kind="rhythm")
         tuplets: dict[TupletGuess, Tuplet] = {}
         for step in timing.steps:
             _adopt_step(step, tuplets)
@@ -125,19 +124,19 @@ def _drop(chord: Chord) -> None:
 
 
 def _doubt(bar: PrintedBar, timing: Timing) -> tuple[Chord, str] | None:
-    last, page = timing.steps[-1].chord, bar.system.page
+    """What is doubtful in an exported bar. A scanned one is weighed later, with all its evidence."""
+    last = timing.steps[-1].chord
     if timing.end > bar.length:
         # An overrun is reported with the bar's length.
         return None
     for step in timing.steps:
         chord = step.chord
         costs = (cost for value, dots, cost in chord.other_values if (value, dots) == (step.value, step.dots))
-        # On a scan, one change that makes the whole bar fit is nearly always right.
-        if (cost := next(costs, 0)) > 0.9 and (page.is_exact or timing.cost - cost > PLAIN or cost > UNSEEN_DOT - 0.1):
+        if next(costs, 0) > 0.9:
             return chord, "a note's value is changed from what it looks like, to fill the bar"
         if step.is_triplet and not chord.beam and not any(s.is_triplet and s.chord.beam for s in timing.steps):
             return chord, "a triplet with no number is assumed, to fit the bar"
-        if page.is_exact and _lacks_its_stem(chord):
+        if _lacks_its_stem(chord):
             return chord, "a notehead has no stem among notes that have, so its value is a guess"
         if step.enters_alone and not _is_sure_entry(step, timing, bar.length):
             return chord, "a voice enters with no rest before it, and its beat is judged by the spacing"

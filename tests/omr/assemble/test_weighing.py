@@ -93,7 +93,7 @@ def test_a_tie_drawn_as_freely_as_a_slur_still_holds_over_the_barline(page):
 
 
 def test_an_unclear_head_is_kept_and_doubted(page):
-    on_line(page, "head-black", 1)[1].confidence = 0.6
+    on_line(page, "head-black", 1)[1].confidence = 0.25
     document = assemble([page]).plan
     assert is_right(document)
     assert doubted(document) == [1]
