@@ -1,5 +1,6 @@
 """One scanned page, read in a worker process, where a crash or a hang costs only that page."""
 
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from scorewright.core.score.source_layout import MM_PER_INCH
@@ -14,6 +15,7 @@ from scorewright.omr.scan.page import boxes_of, read_symbols
 from scorewright.omr.text.blobs import find_blobs
 from scorewright.omr.text.merge import add_numerals, add_words
 from scorewright.omr.text.numerals import read_numerals
+from scorewright.omr.text.recogniser import load_network
 from scorewright.omr.text.words import read_words
 
 # For a photo, which has no size of its own.
@@ -23,7 +25,11 @@ USUAL_SPACE_MM = 1.75
 def symbols_of(workdir: Workdir, page: Page, systems: list[System], is_corrected: bool) -> PageSymbols:
     image, staves = workdir.image(page), [staff for system in systems for staff in system.staves]
     unit = MM_PER_INCH / page.dpi if page.dpi else USUAL_SPACE_MM / median(staff.space for staff in staves)
-    with stage(f"page {page.id}: detecting"):
+    # The network and OpenCV release the interpreter's lock, so the words' first steps cost no time of their own.
+    beside = ThreadPoolExecutor(1)
+    blobs = beside.submit(find_blobs, image, staves)
+    beside.submit(load_network)
+    with beside, stage(f"page {page.id}: detecting"):
         detections = detect(image, staves)
     if verbose_folder():
         from PIL import Image
@@ -34,7 +40,7 @@ def symbols_of(workdir: Workdir, page: Page, systems: list[System], is_corrected
     with stage(f"page {page.id}: finding the symbols"):
         symbols = read_symbols(detections, image, systems, page.id, unit, is_corrected)
     with stage(f"page {page.id}: reading the words"):
-        add_words(symbols, read_words(image, find_blobs(image, staves), symbols))
+        add_words(symbols, read_words(image, blobs.result(), symbols))
         digits, wedges = (boxes_of(detections, name) for name in ("fingering", "staccatissimo"))
         add_numerals(symbols, read_numerals(image, digits, wedges))
     return Placement(1, 1).symbols(symbols, page.width, page.height)
