@@ -7,7 +7,10 @@ import pytest
 from support.plans import musicxml, notes, plan
 from support.printed_plans import printed_symbols, signs
 
-from scorewright.omr.assemble.piece import assemble
+from scorewright.core.findings import OtherReading
+from scorewright.omr.assemble.doubts.chances import chances_of, find_suspects
+from scorewright.omr.assemble.doubts.scanned_bars import DOUBTED
+from scorewright.omr.assemble.piece import assemble, read_score
 from scorewright.omr.model.symbols import Box, Glyph, Point
 
 PLANS = {
@@ -20,6 +23,7 @@ PLANS = {
         {"starts": "line", "s": "C5/2 G5"},
         "A4/1",
     ),
+    "sharp inside": plan("D5/4 F#5 G5/2", "D5/4 F#5 G5/2", "D5/4 F#5 G5/2", "G5/1"),
     "sharp first": plan("C5/1", "D5/1", {"starts": "line", "s": "F#5/2 G5"}, "F5/1", {"starts": "line", "s": "C5/1"}),
 }
 
@@ -92,8 +96,26 @@ def test_a_tie_drawn_as_freely_as_a_slur_still_holds_over_the_barline(page):
     assert (1, 2, "tied start") in signs(musicxml(assemble([page]).plan))
 
 
-def test_an_unclear_head_is_kept_and_doubted(page):
-    on_line(page, "head-black", 1)[1].confidence = 0.25
-    document = assemble([page]).plan
-    assert is_right(document)
-    assert doubted(document) == [1]
+def chances(page):
+    found = chances_of(find_suspects(read_score([page])[1]))
+    return {bar.number: chance for (bar, _), chance in found.items()}
+
+
+def test_an_unclear_head_is_kept_and_raises_the_chance_of_its_own_bar(page):
+    before = chances(page)
+    on_line(page, "head-black", 1)[1].confidence = 0.5
+    after = chances(page)
+    assert is_right(assemble([page]).plan)
+    assert max(after, key=after.get) == 1
+    assert after[1] > 2 * before[1]
+
+
+def test_a_missed_sharp_that_was_faintly_seen_is_doubted_and_offered(printed):
+    page = replace(copy.deepcopy(printed["sharp inside"][0]), is_scanned=True)
+    sharp = on_line(page, "sharp", 1)[1]
+    page.glyphs.remove(sharp)
+    page.faint.append(replace(sharp, confidence=0.4))
+    (doubt,) = (finding for finding in assemble([page]).findings if finding.needs_a_look)
+    assert (doubt.bar, DOUBTED <= doubt.certainty < 1) == (2, True)
+    assert "F5 may have a sharp" in doubt.detail
+    assert doubt.readings[0] == OtherReading("F5 with a sharp", ("D5/4 F#5 G5/2",))
