@@ -66,7 +66,9 @@ def _placed(peak: Peak, staves: Sequence[TracedStaff], spacing: float, detection
         guess = round(seen if abs(seen) < edge else math.copysign(edge + (abs(seen) - edge) / spacing, seen))
         for step in range(guess - 1, guess + 2) if abs(guess) <= edge + 2 * MOST_COUNTED_LEDGERS else ():
             head = _on_step(peak, staff, step, spacing)
-            head.ledger_cover = _ledger_cover(head, peak.y - y, detections)
+            # Looking for ledger lines is slow, and can only add to the cost.
+            if _cost(head, y) < WORST_COST:
+                head.ledger_cover = _ledger_cover(head, peak.y - y, detections)
             fits.append((_cost(head, y), head))
     if not fits:
         return None
