@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import sub
 
 from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph, grown, overlaps, union
 from scorewright.omr.pdf.content.ink import Path
@@ -22,6 +23,7 @@ _OF_BARS = {"sharp", "natural", "quarter-sharp", "clef-percussion", "stopped", "
 _OF_LINES = {"accent", "marcato", "up-bow", "head-x", "stopped", "double-sharp", "prall", "mordent"}
 LARGEST_STROKED_SP = 2.2
 LEAST_FRAME_SP = 2.0
+SAME_PLACE_SP = 0.1
 # A narrower arc with no dot is a tie.
 LEAST_FERMATA_SP = 1.7
 # In heights of the letter before it: the gap to a hyphen or a plain l in the same word, and its size.
@@ -42,9 +44,19 @@ class PathClassifier:
         self.found = Drawings()
         self.shapes = ShapeCache(scale)
         self._scale = scale
+        # Of the path before, if that was a curve.
+        self._curve_box: Box | None = None
 
     def add(self, path: Path, segments: Sequence[Segment | None]) -> None:
         """Classify one path. `segments` has, for each contour, its straight segment or None."""
+        # A printer driver may fill a tie, and then fill the outline of the pen that strokes it.
+        last, count = self._curve_box, len(self.found.curves)
+        is_outline = last and max(map(abs, map(sub, last, path.box))) < SAME_PLACE_SP * self._scale.usual
+        if not (is_outline and len(path.contours) == 2):
+            self._classify(path, segments)
+        self._curve_box = path.box if len(self.found.curves) > count else None
+
+    def _classify(self, path: Path, segments: Sequence[Segment | None]) -> None:
         if all(segments) and self._goes_on_with_word(path):
             self.found.shapes.append(self.shapes.of(path.contours, path))
             return

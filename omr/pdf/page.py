@@ -15,6 +15,7 @@ from scorewright.omr.pdf.glyphs.figure_fonts import take_figures
 from scorewright.omr.pdf.glyphs.lettering import add_shapes
 from scorewright.omr.pdf.lines.classify import add_lines
 from scorewright.omr.pdf.lines.composites import join_composites
+from scorewright.omr.pdf.lines.dashes import find_dashed_curves
 from scorewright.omr.pdf.lines.grids import find_grids
 from scorewright.omr.pdf.lines.hairlines import join_hairlines
 from scorewright.omr.pdf.lines.hairpins import take_hairpins
@@ -60,11 +61,12 @@ def read_symbols(page: pymupdf.Page, page_id: str) -> PageSymbols | None:
         for contour in path.contours:
             path_of_one = Path([contour], contour.box, path.order, path.clip, True)
             classifier.add(path_of_one, [segment_of(contour, path_of_one)])
+    dashed, dashes = find_dashed_curves(ink.paths, scale.usual)
     for path, each in zip(ink.paths, segments_by_path, strict=True):
-        if not (each and all(id(segment) in of_grids for segment in each)):
+        if id(path) not in dashes and not (each and all(id(segment) in of_grids for segment in each)):
             classifier.add(path, each)
     drawn = classifier.found
-    symbols.curves, symbols.glyphs = drawn.curves, symbols.glyphs + drawn.glyphs
+    symbols.curves, symbols.glyphs = drawn.curves + dashed, symbols.glyphs + drawn.glyphs
     add_shapes(drawn.shapes, symbols)
     add_lines([segment for segment in drawn.segments if not _is_staff_line(segment, staves)], scale, symbols)
     drop_duplicates(symbols, scale.usual)

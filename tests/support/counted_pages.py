@@ -19,7 +19,7 @@ def proof_of(pages, document=None, source_pages=None):
     printed = {page.id: PrintedPage(page, True, None) for page in pages}
     source = Source("in.pdf", "originals/0001.pdf", "0" * 64, "pdf", 99)
     records = [
-        Page(page.id, source.name, source.original, number, "ready", kind="music", systems=printed[page.id].systems)
+        Page(page.id, source.name, source.original, number, "ready", kind="music", systems=printed[page.id].systems([]))
         for page, number in zip(pages, source_pages or range(1, 99), strict=False)
     ]
     score = compiled(document or assemble(pages).plan).score

@@ -85,7 +85,9 @@ def _goes_on(before: Word, word: Word) -> bool:
             and min(len(before.text), len(word.text)) > 2
         )
         return -0.3 * size < gap < (MAX_INK_GAP if are_scanned_words else MAX_WORD_GAP) * size and not is_apart
-    # A raised figure or sign.
+    # A raised figure or sign. Smaller words as far below are the next line's.
+    if word.size < before.size and rise < -0.35 * size:
+        return False
     return abs(rise) < 0.6 * size and -0.1 * size < gap < 0.25 * size
 
 

@@ -76,7 +76,7 @@ def _is_at_a_head(page: WorkingPage, number: Number, chords: ByPlace[Chord]) -> 
     symbol, stack = number.symbols[0], [_Printed(Mark("finger"), number.box, [])]
     if (isinstance(symbol, Word) and _is_in_text(page, symbol)) or is_framed(page, number.box):
         return False
-    return bool(_beside_heads(stack, chords) or _over_heads(stack, chords))
+    return not _is_over_barline(page, number.box) and bool(_beside_heads(stack, chords) or _over_heads(stack, chords))
 
 
 def read_fingerings(page: WorkingPage) -> None:
@@ -142,10 +142,19 @@ def _numbers(page: WorkingPage) -> Iterator[_Printed]:
         if each.mark.value.isalpha():
             yield _Printed(Mark("pluck", each.mark.value), each.box, each.symbols)
         elif each.box.height < TALLEST_SP and _FINGER.fullmatch(each.mark.value):
+            if _is_over_barline(page, each.box):
+                continue
             if not is_framed(page, each.box):
                 yield each
             elif each.mark.value in _STRINGS and _is_over_a_note(page, each.box):
                 yield _Printed(Mark("string", each.mark.value), each.box, each.symbols)
+
+
+def _is_over_barline(page: WorkingPage, box: Box) -> bool:
+    """Where bars are numbered within the line, the number stands there, however near the notes are."""
+    row = page.nearest_row(box.x, box.y)
+    is_at_one = any(left - 0.3 < box.right and box.left < right + 0.3 for left, right in row.system.barlines)
+    return page.is_exact and box.bottom < row.box.top and is_at_one
 
 
 def _is_over_a_note(page: WorkingPage, box: Box) -> bool:

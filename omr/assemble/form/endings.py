@@ -98,6 +98,9 @@ def _label(page: WorkingPage, area: Box) -> list[tuple[str, list[Glyph | Word]]]
         box, last = piece[0], label[-1][0]
         if box.left - last.right > MAX_LABEL_GAP_SP:
             break
+        # A high note's dot may stand just after the label's own.
+        if piece[1] == "." and label[-1][1].endswith("."):
+            continue
         # A chord's raised figure or a fingering is on another line.
         if not re.search(r"\d", piece[1]) or abs(box.top - label[0][0].top) < 0.4:
             label.append(piece)

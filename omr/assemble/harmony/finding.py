@@ -181,7 +181,8 @@ def _is_likely(page: WorkingPage, each: _Candidate, sure: list[_Candidate]) -> b
     alike = [other for other in sure if _is_same_type(page, other.lettering.root, lettering.root)]
     is_in_line = any(other.lettering in each.peers for other in alike)
     if lettering.is_small:
-        return is_in_line and page.is_exact and not each.strangers
+        is_with_chords = bool(alike) and each.is_over_staff and not all(peer.is_small for peer in each.peers)
+        return (is_in_line or is_with_chords) and page.is_exact and not each.strangers
     if each.is_in_phrase or each.is_among_lyrics:
         return bool(alike) and (each.is_unmistakable or (is_in_line and lettering.opens))
     is_in_place = each.is_over_staff or any(other.below is each.below for other in alike)

@@ -28,7 +28,7 @@ _GLYPHS = {"flat": "b", "sharp": "#", "natural": "♮", "double-flat": "bb", "do
 _GLYPHS |= {"paren-left": "(", "paren-right": ")"} | {f"digit-{digit}": str(digit) for digit in range(10)}
 # Music fonts lend these shapes to chord symbols. In a scan they would be false detections.
 _BORROWED = {"harmonic": "°", "stopped": "+", "tenuto": "-", "head-triangle-white": "Δ", UNKNOWN: UNREAD}
-_SMALL_ROOT = re.compile(r"([a-h](?:is|e?s(?!us)|[#b])?)(?:m|-)?([679]?(?:/.*)?)")
+_SMALL_ROOT = re.compile(r"((?:do|re|mi|fa|sol|la|si)[#b]?|[a-h](?:is|e?s(?!us)|[#b])?)(?:m|-)?([679]?(?:/.*)?)")
 
 
 class Piece(NamedTuple):
@@ -54,7 +54,7 @@ class Lettering:
     closes: bool = False
     # All that is printed, if only its start could be read.
     unread: str = ""
-    # Its root is a small letter, as German songbooks write a minor chord.
+    # It may be a word: its root is in small letters, as German and Italian songbooks write a minor chord.
     is_small: bool = False
 
 
@@ -261,4 +261,6 @@ def _apart(lettering: Lettering) -> Iterator[Lettering]:
         if small := _SMALL_ROOT.fullmatch(text):
             text = f"{small[1].capitalize()}m{small[2]}"
         own_box = box._replace(left=left, right=right)
-        yield replace(lettering, text=text, box=own_box, opens=opens, closes=closes, is_small=bool(small))
+        # "fa♯m" and an "si" with its "m" set apart are no words.
+        is_small = bool(small) and "#" not in text and len(lettering.pieces) == 1
+        yield replace(lettering, text=text, box=own_box, opens=opens, closes=closes, is_small=is_small)

@@ -26,7 +26,9 @@ SAME_ROOT = 0.1
 SMALL_SHARE = 0.82
 MAX_DOT_REACH = 1.4
 # A fret in brackets, a muted string, or frets that run together with the signs for hammering, pulling and sliding.
-_FRET_WORD = re.compile(r"[(<\[]?(\d{1,2}|[xX])[)>\]]?|\d{1,2}([hpHP/\\-]\d{1,2})+")
+_FRET_WORD = re.compile(r"[(<\[]?(\d{1,2}|[xX])[)>\]]?|\d+([hpHP/\\-]\d+)*")
+# Quick notes high on the neck may touch: 101210 is three frets.
+_FRET = re.compile(r"[12]\d|3[0-6](?!\d)|\d|[xX]")
 
 
 def find_frets(page: WorkingPage) -> list[Chord]:
@@ -58,8 +60,8 @@ def _frets_by_row(page: WorkingPage) -> dict[Row, list[Head]]:
     found: dict[Row, list[Head]] = defaultdict(list)
     if not rows:
         return found
-    figures = [([(n.text, n.box)], n.symbols, False) for n in numbers_on(page)]
-    others = (word for word in page.words if not word.text.isdecimal() and _FRET_WORD.fullmatch(word.text))
+    others = [word for word in page.words if _FRET_WORD.fullmatch(word.text)]
+    figures = [([(n.text, n.box)], n.symbols, False) for n in numbers_on(page) if not n.is_text]
     figures += [(_figures_in(word), [word], word.text[0] == "(") for word in others]
     used: list[Glyph | Word] = []
     for parts, symbols, is_bracketed in figures:
@@ -85,7 +87,7 @@ def _figures_in(word: Word) -> list[tuple[str, Box]]:
     box, step = word.box, word.box.width / len(word.text)
     return [
         (each[0], box._replace(left=box.left + each.start() * step, right=box.left + each.end() * step))
-        for each in re.finditer(r"\d+|[xX]", word.text)
+        for each in _FRET.finditer(word.text)
     ]
 
 

@@ -21,7 +21,7 @@ def mark_graces(bar: PrintedBar) -> None:
 
 def _is_grace(group: list[Chord], full: list[Chord]) -> bool:
     mates = group[0].row.system.braced_rows(group[0].row)
-    if not any(other.row in mates for other in full):
+    if not any(other.row in mates and (other.heads or not other.row.system.page.is_exact) for other in full):
         return False
     if _closes_a_note(group, full):
         return True

@@ -19,7 +19,7 @@ def place_heads(page: WorkingPage) -> list[Head]:
     for glyph in page.take(HEADS):
         x, y = glyph.box.x, glyph.box.y
         nearest = page.nearest_row(x, y)
-        if nearest.distance(y) < 0.75 * nearest.space:
+        if nearest.distance(y) < 0.75 * nearest.space and not nearest.is_tablature:
             heads.append(Head(glyph, nearest, round(nearest.step_at(y))))
             continue
         if _is_in_metronome_mark(page, glyph):

@@ -15,6 +15,7 @@ from scorewright.core.instruments.instrument import Instrument, Transposition
 from scorewright.core.instruments.lookup import find_instrument
 from scorewright.core.instruments.matching import Match, match_name, names_within
 from scorewright.core.plan.parts import usual_transposition
+from scorewright.omr.assemble.common.keyed_parts import instrument_for_key
 from scorewright.omr.assemble.common.model import Cost
 from scorewright.omr.assemble.players.evidence import Player
 from scorewright.omr.assemble.players.grouping import is_for_pedals
@@ -220,7 +221,8 @@ class _Ensemble:
 
 def _names_of(player: Player) -> list[Match]:
     """What each of its labels names. A label with other words, such as "Jazz Trumpet", is searched for a name."""
-    whole = [match for label in dict.fromkeys(player.labels) if (match := match_name(label))]
+    names = (instrument_for_key(label) or label for label in dict.fromkeys(player.labels))
+    whole = [match for name in names if (match := match_name(name))]
     return whole or [match for label in player.labels[:1] for match in names_within(label)]
 
 

@@ -123,7 +123,8 @@ def _explain_lengths(bars: list[PrintedBar]) -> None:
             continue
         if before and before.length + bar.length == full and not before.is_pickup and not before.offset:
             explained |= {before, bar}
-            if before.barline == "none" and before.system is not bar.system:
+            # Programs break a line within a bar by making two of it, which also keeps the page's lines.
+            if before.barline == "none" and before.system is not bar.system and not bar.system.page.is_exact:
                 bar.offset, before.is_continued = before.length, True
             else:
                 bar.is_pickup = True

@@ -10,6 +10,7 @@ from scorewright.core.musicxml.reading.parts import part_id_for
 from scorewright.core.plan.schema import PlanBar
 from scorewright.core.score.model import Group, Part
 from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.players.changes import mark_changes
 from scorewright.omr.assemble.players.choosing import choose_instruments
 from scorewright.omr.assemble.players.evidence import Player
 from scorewright.omr.assemble.players.grouping import find_players
@@ -27,6 +28,7 @@ def make_parts(staves: list[ScoreStaff], credits: Mapping[str, str]) -> list[Par
         first = player.rows[0]
         instrument = tuned(_fitted(chosen, player.rows), player.rows)
         mark_capo(player.rows)
+        mark_changes(player, instrument)
         name, short_name = _names(player)
         part_id = part_id_for(name or instrument.name, {*PlanBar.model_fields, *(part.id for part in parts)})
         is_small = first.space < SMALL_STAFF

@@ -21,6 +21,7 @@ MAX_DOT_DISTANCE = 1.3
 MIN_EMPTY_WIDTH = 3.0
 MAX_CLOSING_WIDTH = 4.0
 MAX_WING_SIZE = 2.5
+TICK_LENGTHS = (0.8, 2.2)
 
 
 @dataclass
@@ -36,6 +37,8 @@ def cut_bars(page: WorkingPage, system: System) -> None:
     box = system.box
     groups = _line_groups(page, system)
     barlines = [_barline(page, system, lines) for lines in (_in_usual_pen(groups) if page.is_exact else groups)]
+    if page.is_exact:
+        barlines = sorted([*barlines, *_ticks(page, system)], key=lambda barline: barline.left)
     if not barlines or barlines[0].left > box.left + MAX_LINE_GAP:
         barlines.insert(0, _Barline(box.left, box.left, ""))
     if barlines[-1].right < box.right - MAX_LINE_GAP:
@@ -91,6 +94,20 @@ def _line_groups(page: WorkingPage, system: System) -> list[list[Upright]]:
             done = piece.x + 0.15
             lines.append(max(column, key=lambda upright: upright.width))
     return split_runs(lines, lambda group, line: line.x - group[-1].x < MAX_LINE_GAP)
+
+
+def _ticks(page: WorkingPage, system: System) -> list[_Barline]:
+    """The barlines that only cross each staff's top line, as between the phrases of a chant."""
+
+    def ticks_on(row: Row) -> list[float]:
+        across = (u for u in page.uprights if abs(u.top + u.bottom - 2 * row.box.top) < 0.15)
+        short = (u.x for u in across if TICK_LENGTHS[0] < u.bottom - u.top < TICK_LENGTHS[1] and row.lines == 5)
+        within = (x for x in short if row.box.left + MAX_LINE_GAP < x < row.box.right + 0.5)
+        return [x for x in within if not any(c.box.left - 0.3 < x < c.box.right + 0.3 for c in row.chords)]
+
+    first, *others = map(ticks_on, system.rows)
+    shared = {x for x in first if all(any(abs(x - at) < 0.15 for at in ticks) for ticks in others)}
+    return [_Barline(x, x, "tick") for x in shared]
 
 
 def _in_usual_pen(groups: list[list[Upright]]) -> list[list[Upright]]:

@@ -9,9 +9,11 @@ from statistics import fmean
 from scorewright.core.instruments.catalogue import entries
 from scorewright.core.instruments.matching import match_name
 from scorewright.omr.assemble.common.model import Cost, Row, System
+from scorewright.omr.assemble.staves.doublings import may_double
 
 # What it costs to say that a row is a staff which no other system has shown.
 NEW_STAFF = 7.0
+OTHER_INSTRUMENT = 3.0
 # In steps, between the mean pitches of two lines of one part.
 USUAL_DRIFT = 2
 
@@ -37,10 +39,11 @@ def track_staves(systems: list[System]) -> list[ScoreStaff]:
     fullest = max(systems, key=lambda system: len(system.rows))
     at = systems.index(fullest)
     staves = [ScoreStaff([row]) for row in fullest.rows]
+    hides_staves = any(len(system.rows) < len(fullest.rows) for system in systems)
     for system in reversed(systems[:at]):
-        staves = _align(staves, system, backwards=True)
+        staves = _align(staves, system, hides_staves, backwards=True)
     for system in systems[at + 1 :]:
-        staves = _align(staves, system, backwards=False)
+        staves = _align(staves, system, hides_staves, backwards=False)
     staves = _without_doubles(staves, systems)
     for number, staff in enumerate(staves):
         for row in staff.rows:
@@ -48,7 +51,7 @@ def track_staves(systems: list[System]) -> list[ScoreStaff]:
     return staves
 
 
-def _align(staves: list[ScoreStaff], system: System, backwards: bool) -> list[ScoreStaff]:
+def _align(staves: list[ScoreStaff], system: System, hides_staves: bool, backwards: bool) -> list[ScoreStaff]:
     rows = system.rows
     # By (rows placed, staves passed): the cost, and for each row its staff or the place of a new one.
     best: dict[tuple[int, int], tuple[Cost, tuple[tuple[int, bool], ...]]] = {(0, 0): (0, ())}
@@ -60,7 +63,7 @@ def _align(staves: list[ScoreStaff], system: System, backwards: bool) -> list[Sc
                 new = NEW_STAFF + _misplaced(staves[:passed], rows[placed], staves[passed:])
                 steps.append(((placed + 1, passed), cost + new, (*path, (passed, True))))
                 if passed < len(staves):
-                    miss = _mismatch(staves[passed], rows[placed], backwards) + passed / 1000
+                    miss = _mismatch(staves[passed], rows[placed], hides_staves, backwards) + passed / 1000
                     steps.append(((placed + 1, passed + 1), cost + miss, (*path, (passed, False))))
             for key, total, way in steps:
                 if key not in best or total < best[key][0]:
@@ -107,7 +110,7 @@ def _without_doubles(staves: list[ScoreStaff], systems: list[System]) -> list[Sc
     return staves
 
 
-def _mismatch(staff: ScoreStaff, row: Row, backwards: bool) -> Cost:
+def _mismatch(staff: ScoreStaff, row: Row, hides_staves: bool, backwards: bool) -> Cost:
     near = staff.rows[0] if backwards else staff.rows[-1]
     earlier, later = (row, near) if backwards else (near, row)
     cost = 5.0 * (near.lines != row.lines) + 1.5 * (abs(near.space - row.space) > 0.08)
@@ -119,7 +122,9 @@ def _mismatch(staff: ScoreStaff, row: Row, backwards: bool) -> Cost:
     cost += 1.0 * (row.has_lyrics and not any(each.has_lyrics for each in staff.rows))
     cost += _distance_in_pitch(near, row)
     if row.label and staff.labels:
-        cost += min(_label_cost(row.label, label, len(staff.labels) == 1) for label in staff.labels)
+        named = min(_label_cost(row.label, label, len(staff.labels) == 1) for label in staff.labels)
+        may_have_changed = not hides_staves and may_double(row.label, staff.labels[0])
+        cost += min(named, OTHER_INSTRUMENT) if may_have_changed else named
     return cost
 
 
@@ -151,6 +156,10 @@ def _label_cost(label: str, other: str, may_be_shortened: bool) -> Cost:
     matches = [match_name(text) for text in (label, other)]
     if matches[0] and matches[1] and set(matches[0].entries) & set(matches[1].entries):
         return cost - 0.5
+    voices = [{entry.name for entry in match.entries if entry.usual.family == "voice"} for match in matches if match]
+    # A "Soprano Solo" may go on as "Vo.".
+    if len(voices) == 2 and all(voices) and "voice" in voices[0] | voices[1]:
+        return cost + 1
     short, long = sorted((re.findall(r"[^\W\d]+", text.lower()) for text in (label, other)), key=_letter_count)
     if _abbreviates(short, long):
         return cost + 0.3

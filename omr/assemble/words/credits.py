@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from scorewright.core.instruments.matching import is_only_a_name
 from scorewright.core.notation.jumps import find_jump
+from scorewright.omr.assemble.common.keyed_parts import instrument_for_key
 from scorewright.omr.assemble.common.model import System
 from scorewright.omr.assemble.common.phrases import Phrase, lines_of
 from scorewright.omr.assemble.common.working_page import WorkingPage
@@ -165,6 +166,15 @@ def _is_named_role(phrase: Phrase) -> bool:
 def _is_part_name(system: System, phrase: Phrase) -> bool:
     is_one_player = len(system.braced_rows(system.rows[0])) == len(system.rows) or system.rows[-1].is_tablature
     may_be_name = is_one_player and len(phrase.words) <= MAX_PART_NAME_WORDS
+    if may_be_name and instrument_for_key(phrase.text):
+        # Under the title, a bare "B♭" may be the piece's key.
+        is_in_corner = not _is_centred(system, phrase) and (
+            _is_flush_left(system, phrase) or _is_flush_right(system, phrase)
+        )
+        return _height(system, phrase) > MIN_CREDIT_DISTANCE and (is_in_corner or len(phrase.text) > len("B flat"))
+    # Italics close over a later bar name the player of some cue notes.
+    is_cue = phrase.main.italic and phrase.box.left > system.bars[0].right
+    may_be_name &= not is_cue or _height(system, phrase) > 2 * MIN_CREDIT_DISTANCE or _is_centred(system, phrase)
     return bool(_SCORE.fullmatch(phrase.text)) or (may_be_name and is_only_a_name(phrase.text))
 
 

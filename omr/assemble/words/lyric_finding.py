@@ -231,9 +231,12 @@ def _may_be_sung(line: LyricLine, gap: _Baseline, stacked: float, has_lines_abov
     if line.is_above:
         is_within_reach = line.distance - stacked < MAX_DISTANCE_ABOVE
     elif row.verses:
-        is_within_reach = line.baseline - row.verses[-1] < MAX_VERSE_PITCH
+        # Large type on a small staff is set further apart.
+        pitch = max(MAX_VERSE_PITCH, 2 * line.printed[-1].word.size if line.is_exact and line.is_plain else 0)
+        is_within_reach = line.baseline - row.verses[-1] < pitch
     else:
-        is_within_reach = line.baseline - row.box.bottom < MAX_DISTANCE_BELOW
+        is_within_system = line.is_exact and gap.lower is not None and gap.lower.system is row.system
+        is_within_reach = line.baseline - row.box.bottom < MAX_DISTANCE_BELOW * (1.5 if is_within_system else 1)
     if not is_within_reach or len(row.verses) + len(row.verses_above) >= MAX_VERSES or row.is_other_notation:
         return False
     if line.is_plain:

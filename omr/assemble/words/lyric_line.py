@@ -56,8 +56,10 @@ class LyricLine:
     def syllables(self) -> list[Syllable]:
         """From the left, each verse number joined to the syllable after it."""
         found: list[Syllable] = []
+        centred = (any(s.off_centre(c) < EXACT_MISS / 2 for c in s.chords_near(self.chords)) for s in self.printed)
+        are_centred = self.is_exact and 2 * sum(centred) > len(self.printed)
         for whole in self.printed:
-            parts = part_under_notes(whole, self.chords) if self.is_exact else [whole]
+            parts = part_under_notes(whole, self.chords, are_centred) if self.is_exact else [whole]
             if found and self._is_number_of(found[-1], whole):
                 parts[0] = found.pop().joined(parts[0], " ")
             elif found and self._is_tied(found[-1], whole):

@@ -132,7 +132,7 @@ def _extents(word: Word) -> list[tuple[float, float]]:
     return [(left + start * width, left + end * width) for start, end in shares]
 
 
-def part_under_notes(whole: Syllable, chords: ByPlace[Chord]) -> list[Syllable]:
+def part_under_notes(whole: Syllable, chords: ByPlace[Chord], are_centred: bool) -> list[Syllable]:
     """Part syllables that touch, if each then stands exactly under a note of its own."""
     under = [chord for chord in whole.chords_near(chords) if whole.left < chord.middle < whole.right]
     if len(under) < 2 or under[-1].x - under[0].x < 1 or not 1 < len(whole.text) <= LONGEST_PARTED_WORD:
@@ -143,6 +143,10 @@ def part_under_notes(whole: Syllable, chords: ByPlace[Chord]) -> list[Syllable]:
         if abs(after[0] - before[1]) > LEAST_SEAM * whole.word.size
     }
     stands_well = min(map(whole.miss, under)) < EXACT_MISS
+    if are_centred and stands_well:
+        # Among centred syllables, that of a melisma starts exactly at its note, with no lead.
+        off_start = min(abs(left - chord.x) for left in whole.anchors[1] for chord in under)
+        stands_well = min(off_start + FLUSH_LEFT_COST / 2, *map(whole.off_centre, under)) < EXACT_MISS
     may_be_joined = not stands_well and whole.letter_count >= len(whole.text) - 1
     cuts = [n for n in range(1, len(whole.text)) if whole.text[n].isalpha() and (n in seams or may_be_joined)]
     # By the end of the last part: the cost, the x of that part's note, and the parts.

@@ -18,6 +18,7 @@ from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings, holds_diagra
 from scorewright.omr.pdf.glyphs.codes import DRAWN, TEXT
 from scorewright.omr.pdf.glyphs.descriptor import describe
 from scorewright.omr.pdf.glyphs.naming import add_named, is_bracket_tip, needs_contours, stands_before_system
+from scorewright.omr.pdf.glyphs.own_codes import own_label
 from scorewright.omr.pdf.glyphs.scrambled import Spelled, respell
 from scorewright.omr.pdf.glyphs.shapes import FARTHEST, Guess, Likeness
 from scorewright.omr.pdf.glyphs.words import Letter, join_words
@@ -95,6 +96,8 @@ def read_characters(characters: Sequence[Character], scale: Scale, symbols: Page
                 reading = variant.likeness.guess
             if text := of_chords.get(variant.code.text):
                 reading = _Spelling(text, False)
+            elif label := own_label(font, variant.code):
+                reading = _Spelling(label.removeprefix(TEXT), False) if label.startswith(TEXT) else Guess(label)
             elif holds_diagrams(font):
                 reading = Guess(UNKNOWN)
             for character in variant.characters:

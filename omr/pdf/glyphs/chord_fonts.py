@@ -14,11 +14,15 @@ _MUSEJAZZ_SIGNS = "ma mi 11 13 dim sus + ° ♭ ♯ Δ add add11 sus4 ° ø 0 1 
 _MUSEJAZZ = {chr(0xE180 + n): text for n, text in enumerate(_MUSEJAZZ_SIGNS.split())}
 # The accidentals of a root, in MuseScore 1's font.
 _MUSEJAZZ |= {"\ue10c": "♯", "\ue10d": "♭"}
+# ItaMus prints a letter as its Italian name, and a small letter is a minor chord's.
+_ITAMUS = {"C": "Do", "D": "Re", "E": "Mi", "F": "Fa", "G": "Sol", "A": "La", "B": "Si"}
+_ITAMUS |= {letter.lower(): name.lower() for letter, name in _ITAMUS.items()}
 # These fonts are for chords alone, so a code that is not in their table, and is no letter or figure, is unread.
 _CHORD_FONTS = (
     (re.compile(r"lilyjazz-?chord", re.IGNORECASE), _LILYJAZZ | {"°": "°"}),
     (re.compile(r"jazz ?cord", re.IGNORECASE), _JAZZ_CORD),
     (re.compile(r"(opus|inkpen|reprise|helsinki|norfolk|pori)\W?2? ?chords", re.IGNORECASE), _SIBELIUS),
+    (re.compile(r"itamus", re.IGNORECASE), _ITAMUS),
 )
 # These have a few signs for chords among their other glyphs.
 _OTHER_FONTS = (

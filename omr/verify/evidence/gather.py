@@ -59,7 +59,8 @@ def gather_evidence(workdir: Workdir, bars: Collection[int]) -> Evidence:
                     evidence.unread[page_id] = f"it met a fault in Scorewright ({error!r}); please report it"
         evidence.printed = dict(kept.printed)
     # Staves and barlines that a program drew are surer than those found in the picture.
-    if drawn := {page.id: page.systems for page in evidence.printed.values() if page.is_exact}:
+    stored = {page.id: page.systems for page in workdir.manifest.pages}
+    if drawn := {page.id: page.systems(stored.get(page.id, [])) for page in evidence.printed.values() if page.is_exact}:
         evidence.piece = piece_with_systems(workdir.path, workdir.manifest, drawn)
     return evidence
 

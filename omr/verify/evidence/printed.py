@@ -170,11 +170,10 @@ class PrintedPage:
             found.update((number, *steps[n : n + 3]) for n in range(len(steps)))
         return found
 
-    @cached_property
-    def systems(self) -> list[layout.System]:
-        """The systems that the symbols show, in pixels. A line with no last barline ends in the middle of a bar."""
-        for system in self.assembled.systems[:-1]:
-            system.bars[-1].is_continued = system.bars[-1].barline == "none"
+    def systems(self, stored: list[layout.System]) -> list[layout.System]:
+        """The systems that the symbols show, in pixels. A bar runs over a line break where it does in `stored`."""
+        for system, other in zip(self.assembled.systems, stored, strict=False):
+            system.bars[-1].is_continued = system.bars[-1].barline == "none" and other.carried_from is not None
         return layout_of(self.assembled)
 
     def row_at(self, x: float, y: float) -> Row | None:

@@ -13,6 +13,7 @@ from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.model.symbols import Box, Grid, Point, Stroke, Word
 from scorewright.omr.pdf.content.fonts import Code, Font
 from scorewright.omr.pdf.glyphs.chord_fonts import chord_spellings
+from scorewright.omr.pdf.glyphs.own_codes import own_label
 from scorewright.omr.pdf.page import read_symbols
 
 HERE = Path(__file__).parent
@@ -83,6 +84,8 @@ def lettered(page, *bars, rule=False):
     [
         (["Hm", "B", "Es/G", "fis"], "german", ["Bm", "Bb", "Eb/G", "F#m"]),
         (["Do", "Lam", "Sib7", "Sol/Si"], "do-re-mi", ["C", "Am", "Bb7", "G/B"]),
+        (["Re", "fa♯m", "La7", [("si", 0, 0, 1), ("m", 1.2, 0, 0.9)]], "do-re-mi", ["D", "F#m", "A7", "Bm"]),
+        (["Do", "re", "Sol7", "Fa"], "do-re-mi", ["C", "Dm", "G7", "F"]),
         (["G(E)", "Em(C♯m)", "(Am7", "D7)"], None, ["G (E)", "Em (C#m)", "(Am7)", "(D7)"]),
         ([[("G", 0, 0, 1), ("(E)", -0.3, 1.1, 1)], "D7"], None, ["G (E)", "D7", "", ""]),
         ([[("C", 0, 0, 1), ("6", 0.6, 0.5, 0.6), ("9", 0.6, 0, 0.6)], "D7"], None, ["C6/9", "D7", "", ""]),
@@ -137,6 +140,7 @@ def test_an_unread_glyph_in_a_chord_is_a_doubt(pages):
         ("OpusChords", "C7å", "C7\ufffd"),
         ("MuseJazzMedium", "E\ue10d\ue184/F\ue10c", "E♭dim/F♯"),
         ("JazzCord", "B!@7", "B♭Δ7"),
+        ("ItaMus", "AGf", "LaSolfa"),
         ("lilyjazz-chord", "F<@", "F♯ø"),
         ("Times", "©2020 ABBA Music", "©2020 ABBA Music"),
     ],
@@ -144,3 +148,17 @@ def test_an_unread_glyph_in_a_chord_is_a_doubt(pages):
 def test_a_chord_fonts_codes_are_spelt(font, codes, text):
     spellings = chord_spellings(Font(font, codes={n: Code(code, "", 0.5) for n, code in enumerate(codes)}))
     assert "".join(spellings.get(code, code) for code in codes) == text
+
+
+@pytest.mark.parametrize(
+    ("font", "code", "label"),
+    [
+        ("OpusTextStd", "$", "segno"),
+        ("HelsinkiText", "\uf05f", "text:‿"),
+        ("BroadwayCopyist", "\uf0c7", "bar-repeat-2"),
+        ("OpusStd", "_", None),
+        ("Times", "$", None),
+    ],
+)
+def test_a_makers_own_codes(font, code, label):
+    assert own_label(Font(font), Code(code, "", 0.5)) == label
