@@ -178,10 +178,10 @@ def _with_changes(found: list[_Printed]) -> list[_Printed]:
 
 
 def _is_in_text(page: WorkingPage, word: Word) -> bool:
-    """Whether it is a number in a line of words, as in "Verse 2" or "4 = 60"."""
+    """Whether it is a number in a line of words, as in "Verse 2" or "4 = 60". A 1 has little ink for its width."""
     return any(
         max(other.box.left - word.box.right, word.box.left - other.box.right)
-        < (2 if other.text.startswith("=") else WIDEST_SPACE) * other.size
+        < (2 if other.text.startswith("=") else WIDEST_SPACE + 0.15 * (word.text == "1")) * other.size
         for other in page.words
         if abs(other.baseline - word.baseline) < 0.2 * word.size and other is not word
         if not _FINGER.fullmatch(other.text) and other.text not in "pimac-–"

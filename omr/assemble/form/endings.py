@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from scorewright.core.notation.jumps import volta_numbers
-from scorewright.omr.assemble.common.model import PrintedBar, System
+from scorewright.omr.assemble.common.model import PrintedBar, Row, System
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.symbols import Box, Glyph, Point, Stroke, Word
 
 MAX_HEIGHT_SP, MIN_LENGTH_SP, MIN_HOOK_SP = 12, 3, 1
+# A program lifts a bracket over chord diagrams and rehearsal marks.
+MAX_DRAWN_HEIGHT_SP = 18
 # How far from the hook a label may start, and the widest space within it.
 MAX_LABEL_OFFSET_SP, MAX_LABEL_GAP_SP = 4, 2
 # A line in a heavy pen is as thick as a thin beam.
@@ -27,7 +29,9 @@ _LABEL = re.compile(
 
 def read_endings(page: WorkingPage, system: System) -> None:
     """Runs before chord symbols, figures and fingerings, whose digits may stand beside a label."""
-    for line, pieces in _brackets(page, system):
+    # The tune's staff may have the brackets, where it is not the top one.
+    brackets = (each for row in system.rows[: None if page.is_exact else 1] for each in _brackets(page, row))
+    for line, pieces in brackets:
         left, right, y = line.start.x, line.end.x, line.start.y
         under = [m for m in system.bars if left - 1 < (max(m.left, system.header_right) + m.right) / 2 < right + 1]
         under = under or [system.bar_at(left + 2)]
@@ -35,6 +39,9 @@ def read_endings(page: WorkingPage, system: System) -> None:
         label = _label(page, Box(left - 0.3, y, left + MAX_LABEL_OFFSET_SP if page.is_exact else right, y + 3))
         numbers = [n for n in volta_numbers(" ".join(text for text, _ in label)) if n <= MAX_PASS]
         has_hook = _has_hook(page, line.start)
+        is_apart = not 0 < system.box.top - y < MAX_HEIGHT_SP
+        if is_apart and not (numbers and has_hook and _is_at_start(under[0], left) and "." in "".join(dict(label))):
+            continue
         if numbers and has_hook:
             volta = ",".join(map(str, numbers))
             page.use(symbol for _, symbols in label for symbol in symbols)
@@ -53,10 +60,14 @@ def read_endings(page: WorkingPage, system: System) -> None:
             system.open_bracket = pieces
 
 
-def _brackets(page: WorkingPage, system: System) -> Iterator[tuple[Stroke, list[Stroke]]]:
-    """The level lines over the system, each with the pieces that it is drawn in."""
-    top = system.rows[0].box.top
-    ceiling = max([top - MAX_HEIGHT_SP, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
+def _is_at_start(bar: PrintedBar, x: float) -> bool:
+    return bar.left - 1 < x < (bar.system.header_right + 8 if bar is bar.system.bars[0] else bar.left + 1)
+
+
+def _brackets(page: WorkingPage, under: Row) -> Iterator[tuple[Stroke, list[Stroke]]]:
+    """The level lines over a staff, each with the pieces that it is drawn in."""
+    top, height = under.box.top, MAX_DRAWN_HEIGHT_SP if page.is_exact else MAX_HEIGHT_SP
+    ceiling = max([top - height, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
     heavy = [
         Stroke(b.start, b.end, b.thickness) for b in page.beams if b.thickness < MAX_THICKNESS_SP and page.is_exact
     ]

@@ -14,7 +14,7 @@ from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.grouping import clusters
 from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word, contains, grown, spanning, union
 
-MAX_RISE_SP, MAX_FRAMED_RISE_SP = 9, 13
+MAX_RISE_SP, MAX_USUAL_RISE_SP, MAX_FRAMED_RISE_SP = 9, 13, 20
 MAX_LENGTH = 30
 # How far from the start of its bar a mark may stand. A string's number is in a ring too, but at a note.
 AT_BARLINE_SP, NEAR_BARLINE_SP = 1.5, 4.5
@@ -109,8 +109,13 @@ def _is_framed_mark(row: Row, word: Word) -> bool:
     if text in "123456" and any(chord.heads and abs(chord.middle - box.x) < 0.8 for chord in row.chords):
         return False
     is_usual = bool(_LETTER.fullmatch(text) or _SECTION.fullmatch(text))
-    is_near = row.distance(box.y) < (MAX_FRAMED_RISE_SP if is_usual or text.isdecimal() else MAX_RISE_SP)
-    return is_near and (is_usual or _nearest_start(row.system, box)[0] < NEAR_BARLINE_SP)
+    # Chord diagrams push a mark far up, but so high it may be a heading, or a remark under the line before.
+    is_like_marks = is_usual or text.isdecimal() or (word.bold and row is not row.system.page.rows[0])
+    is_near = row.distance(box.y) < (MAX_FRAMED_RISE_SP if is_like_marks else MAX_RISE_SP)
+    offset = _nearest_start(row.system, box)[0]
+    if row.distance(box.y) > MAX_USUAL_RISE_SP and not (row.system.page.is_exact and offset < AT_BARLINE_SP):
+        return False
+    return is_near and (is_usual or offset < NEAR_BARLINE_SP)
 
 
 def _read_scanned_frames(page: WorkingPage) -> None:

@@ -39,7 +39,9 @@ def mark_small_rests(rests: list[Chord]) -> None:
     """Mark the rests of cue notes, which are smaller than the page's other rests of their value."""
     # A half or whole rest is passed over, since its glyph may include a ledger line.
     for value in {rest.value for rest in rests} - {"2", "1"}:
-        widths = {rest: rest.box.width / rest.row.space for rest in rests if rest.value == value}
+        # A tablature's lines lie further apart, and its rests are no larger.
+        own = (rest for rest in rests if rest.value == value)
+        widths = {rest: rest.box.width / (1 if rest.row.is_tablature else rest.row.space) for rest in own}
         full = max(widths.values())
         for rest, width in widths.items():
             if width < SMALL_SHARE * full:

@@ -24,6 +24,10 @@ def allow_any_beat(chords: list[Chord]) -> None:
     """A beat slash looks the same whatever the beat is."""
     for chord in filter(is_beat_slash, chords):
         chord.other_values = [(value, dots, OTHER_BEAT) for value, dots in _BEATS]
+    # Where the beat is a half note, MuseScore's slash for it is hollow, like a whole note's.
+    for chord in chords:
+        if not chord.stem and [head.glyph.name for head in chord.heads] == ["head-slash-white"]:
+            chord.other_values += [("2", 0, OTHER_BEAT), ("2", 1, OTHER_BEAT)]
 
 
 def time_beat_slashes(bar: PrintedBar) -> None:

@@ -26,6 +26,8 @@ from scorewright.omr.assemble.players.singers import find_singers
 SLIGHT, WEAK, FAIR, STRONG = 0.5, 1.0, 2.0, 4.0
 # Parts that are otherwise equal take the first candidate.
 PER_RANK = 0.01
+# The share of a bass guitar's moments that may have three notes or more.
+MAX_BASS_CHORD_SHARE = 0.05
 
 # These go by a voice's name everywhere; a "Tenor" is a saxophone only in a band.
 _USUAL_IN_REGISTER = ("viola", "double bass", "bass guitar")
@@ -173,7 +175,7 @@ class _Ensemble:
         if player.is_percussion:
             return "drum set" if player.rows[0].lines > 1 else "snare drum"
         if player.tablature:
-            return _fretted(player.tablature.lines, clef)
+            return _fretted(player, player.tablature.lines)
         if player in self.singers:
             return "voice"
         if player.pitched_staves > 1:
@@ -255,10 +257,12 @@ def _clef_cost(clef: str, instrument: Instrument) -> Cost:
     return WEAK if is_old_voice or (clef, usual) == ("tenor", "bass") else STRONG
 
 
-def _fretted(strings: int, clef: str) -> str:
+def _fretted(player: Player, strings: int) -> str:
     """The instrument of a tablature, by its lines and by the clef of the staff over it."""
+    clef = player.usual_clef
     if strings <= 4:
-        return "ukulele" if clef.startswith("treble") else "bass guitar"
+        is_strummed = not player.pitched_staves and player.share_thicker(2) > MAX_BASS_CHORD_SHARE
+        return "ukulele" if clef.startswith("treble") or is_strummed else "bass guitar"
     if strings == 5:
         return "5-string bass guitar" if clef.startswith("bass") else "banjo"
     return "7-string guitar" if strings == 7 else "guitar"

@@ -122,7 +122,8 @@ def _in_usual_pen(groups: list[list[Upright]]) -> list[list[Upright]]:
 
 
 def _is_barline(system: System, column: list[Upright]) -> bool:
-    rows = system.rows
+    # In an export, one staff may stop before the others do.
+    rows = [r for r in system.rows if not system.page.is_exact or column[0].x < r.box.right + 1] or system.rows
     crossed = [row for row in rows if _crosses(row, column)]
     if len(rows) == 1:
         return bool(crossed) and all(

@@ -27,6 +27,8 @@ def percussion_staves(
 ) -> list[Staff]:
     """`ruled` are the page's staves of four lines or more."""
     free = sorted((row for row in rows if _may_be_line(row, ruled, space)), key=lambda row: row.y)
+    # The hook that opens a second ending may cross the end of the first one's line.
+    uprights = [box for box in uprights if not _opens_bracket(box, free, space)] if free and ruled else uprights
 
     def goes_on(lines: list[Row], row: Row) -> bool:
         is_alike = abs(row.left - lines[-1].left) < space and abs(row.right - lines[-1].right) < space
@@ -45,6 +47,10 @@ def percussion_staves(
             found.append(Staff(first.left, first.right, first.y, last.y, len(lines), space))
     # Lines that crowd one another are pieces of something else, such as a staff that was not recognised.
     return [staff for staff in found if not any(other is not staff and _crowd(staff, other) for other in found)]
+
+
+def _opens_bracket(upright: Box, rows: Sequence[Row], space: float) -> bool:
+    return any(abs(row.left - upright.x) + abs(row.y - upright.top) < LEAST_TICK_SP * space for row in rows)
 
 
 def _crowd(staff: Staff, other: Staff) -> bool:

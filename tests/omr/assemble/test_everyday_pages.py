@@ -8,7 +8,7 @@ from support.printed_plans import printed_symbols
 
 from scorewright.core.notation.time import QUARTER
 from scorewright.omr.assemble.piece import assemble
-from scorewright.omr.model.symbols import Box, Word
+from scorewright.omr.model.symbols import Box, Point, Stroke, Word
 
 TUNE = "C5/4 B4 A4 G4"
 SUNG = "C5/4'Sing' B4'to' A4'the' G4'day'"
@@ -44,6 +44,14 @@ PLANS = {
     ),
     "tick": plan({"s": TUNE, "barline": "tick"}, TUNE, TUNE),
     "small": plan(TUNE, "C5/8!small D5!small E5!small F5!small r/2", TUNE),
+    "halves": plan(*["B4/2!head:slash!stem:none B4!head:slash!stem:none B4!head:slash!stem:none"] * 2, time="3/2"),
+    "triplets": plan(
+        "C5/4!finger:1 3:2{C5/8 D5 E5} 3:2{C5/4 D5 E5}", "C5/4!finger:3 D5!finger:1 E5!finger:2 F5!finger:1"
+    ),
+    "strummed": plan(
+        {"u": "[G4 C4 E4 A4]/2 [G4 C4 E4 C5]"}, parts=[{"id": "u", "name": "", "instrument": "ukulele tablature"}]
+    ),
+    "duet": plan(*[{"a": TUNE, "b": "C3/1"}] * 4, parts=duet("Flute", "Fl.")["parts"]),
     "plain": plan(*[TUNE] * 4),
     "frets": plan({"g": FRETS}, parts=[{"id": "g", "instrument": "guitar tablature"}]),
 }
@@ -147,3 +155,53 @@ def test_frets_that_touch_are_parted(pages):
     score = read(replace(page, words=[joined, *(word for word in page.words if word not in frets)]))
     marks = (mark for event in events(score) for note in event.notes for mark in note.marks)
     assert [mark.value for mark in marks if mark.name == "fret"] == ["10", "12", "10", "7"]
+
+
+def test_hollow_slashes_are_beats_in_a_metre_of_half_notes(pages):
+    reading = assemble([pages["halves"]])
+    assert ([event.value for event in events(compiled(reading.plan).score)], reading.findings) == (["2"] * 6, [])
+
+
+def test_upright_threes_are_triplets_and_not_fingerings_too(pages):
+    page = pages["triplets"]
+    score = read(replace(page, words=[replace(word, italic=False) for word in page.words]))
+    fingers = [mark.value for event in events(score) for note in event.notes for mark in note.marks]
+    assert (sum(bool(event.tuplets) for event in events(score)), fingers) == (6, ["1", "3", "1", "2", "1"])
+
+
+def test_four_strings_that_are_strummed_are_a_ukuleles(pages):
+    assert read(pages["strummed"]).parts[0].instrument.name == "ukulele"
+
+
+def barlines(page, staff):
+    crossing = (s for s in page.strokes if s.start.y < staff.top + 1 and staff.bottom - 1 < s.end.y)
+    heads = [glyph.box for glyph in page.glyphs if glyph.name.startswith("head")]
+    return sorted({s.start.x for s in crossing if not any(h.left - 1 < s.start.x < h.right + 1 for h in heads)})
+
+
+@pytest.mark.parametrize(("staff", "rise", "label", "volta"), [(1, 3, "1.", "1"), (0, 15, "1.", "1"), (1, 3, "3", "")])
+def test_an_ending_over_a_lower_staff_or_far_up(pages, staff, rise, label, volta):
+    page = pages["duet"]
+    under, (left, right) = page.staves[staff], barlines(page, page.staves[0])[1:3]
+    space, y = under.space, under.top - rise * under.space
+    bracket = [Stroke(Point(left, y), end, 0.5) for end in (Point(right, y), Point(left, y + 1.8 * space))]
+    box = Box(left + 0.4 * space, y + 0.4 * space, left + 1.8 * space, y + 1.8 * space)
+    page = replace(page, strokes=page.strokes + bracket, words=[*page.words, Word(label, box, box.bottom, 2 * space)])
+    assert assemble([page]).plan["bars"][1].get("volta", "") == volta
+
+
+def test_barlines_go_on_where_one_staff_has_stopped(pages):
+    page = pages["duet"]
+    upper, lower = page.staves
+    end = barlines(page, upper)[2] + 1
+
+    def is_kept(x, y):
+        return x < end or y < upper.bottom + 3 * upper.space
+
+    page = replace(
+        page,
+        staves=[upper, replace(lower, right=end)],
+        glyphs=[glyph for glyph in page.glyphs if is_kept(glyph.box.x, glyph.box.y)],
+        strokes=[stroke for stroke in page.strokes if is_kept(*stroke.start)],
+    )
+    assert len(assemble([page]).plan["bars"]) == 4

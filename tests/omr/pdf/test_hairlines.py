@@ -3,6 +3,7 @@
 import pymupdf
 import pytest
 
+from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.symbols import Box
 from scorewright.omr.pdf.content.ink import read_ink
 from scorewright.omr.pdf.lines.hairlines import join_hairlines
@@ -40,3 +41,10 @@ def test_rules_that_crowd_one_another_are_no_percussion_staves():
     rows = [Row(y, 50, 300, 0.1, []) for y in (100, 100.2, 100.4, 160)]
     barlines = [Box(299.8, 95, 300.2, 105), Box(299.8, 155, 300.2, 165)]
     assert [staff.top for staff in percussion_staves(rows, [], barlines, 5)] == [160]
+
+
+@pytest.mark.parametrize(("others", "count"), [([], 1), ([Row(56, 201, 300, 0.5, [])], 0)])
+def test_a_first_ending_whose_end_the_second_crosses_is_no_percussion_staff(others, count):
+    uprights = [Box(199.7, 60, 200.2, 67), Box(200.7, 56, 201.2, 63)]
+    found = percussion_staves([Row(60, 100, 200, 0.5, []), *others], [Staff(50, 500, 90, 110, 5, 5)], uprights, 5)
+    assert len(found) == count
