@@ -13,10 +13,11 @@ from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word
 
 if TYPE_CHECKING:
     from scorewright.omr.assemble.common.working_page import WorkingPage
-    from scorewright.omr.assemble.rhythm.rivals import Rival
 
 # A penalty that ranks readings: lower is likelier.
 Cost = float
+# A tuplet's actual and normal notes.
+Ratio = tuple[int, int]
 
 
 def is_compound(metre: Metre) -> bool:
@@ -216,6 +217,31 @@ class Chord:
         return max(min(self.box.top, self.tip) - y, y - max(self.box.bottom, self.tip), 0)
 
 
+class Step(NamedTuple):
+    """One chord with the onset and the value that a reading gives it."""
+
+    chord: Chord
+    onset: Ticks
+    end: Ticks
+    value: str
+    dots: int
+    # One ratio for each of the chord's tuplet guesses.
+    ratios: tuple[Ratio, ...]
+    is_triplet: bool
+    follows: "Step | None"
+    # The next chord on its beam or in its tuplet. Only rests may come between them in this voice.
+    awaits: Chord | None
+    # It starts a voice at a time that no other note shows.
+    enters_alone: bool
+
+
+class Rival(NamedTuple):
+    # How much more it costs than the reading that was taken.
+    margin: Cost
+    # The staff's chords from the left. A chord that it takes for a false positive has no step.
+    steps: list[Step]
+
+
 class Placed(NamedTuple):
     """A direction at an x on a staff. Its time is found from `x` once the rhythm is known."""
 
@@ -310,13 +336,15 @@ class PrintedBar:
     shows_metre: bool = False
     length: Ticks = 0
     is_pickup: bool = False
+    # The bar before it has a triplet, or a number in this one may mark one.
+    is_among_triplets: bool = False
     # Its bar of the score, from 1, and where in that bar it starts: past 0 if a line break split the bar.
     number: int = 0
     offset: Ticks = 0
     is_continued: bool = False
     # On a scan, by row: what its player's reading cost, and the next reading that the search met, if any.
     costs: dict[Row, Cost] = field(default_factory=dict)
-    rivals: dict[Row, "Rival"] = field(default_factory=dict, repr=False)
+    rivals: dict[Row, Rival] = field(default_factory=dict, repr=False)
 
     @property
     def passes(self) -> int:

@@ -6,6 +6,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from scorewright.core.findings import Severity
+from scorewright.omr.assemble.common.costs import EXPORT_COSTS, scan_costs
 from scorewright.omr.assemble.common.model import Chord, Figures, Harmony, PrintedTempo, Rehearsal, Row, System, Upright
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point, Stroke, Word
@@ -36,6 +37,7 @@ class WorkingPage:
         self.millimetres = page.unit * self.scale
         self.width, self.height = page.width / self.scale, page.height / self.scale
         self.is_exact = not page.is_scanned
+        self.costs = EXPORT_COSTS if self.is_exact else scan_costs()
         box, point = self._box, self._point
         self.rows = [
             Row(box(Box(s.left, s.top, s.right, s.bottom)), s.lines, s.space / self.scale) for s in page.staves

@@ -1,76 +1,93 @@
 """The other values that a scanned chord may have, each with a cost, for the rhythm search to choose among."""
 
+from collections.abc import Iterator
 from math import log
 
 from scorewright.core.notation.time import beam_count
-from scorewright.omr.assemble.common.model import Chord, Cost, cost_to_deny
+from scorewright.omr.assemble.common.costs import Costs
+from scorewright.omr.assemble.common.model import Chord, Cost
 from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.model.grouping import ByPlace
+from scorewright.omr.model.symbols import Glyph
 
-# The costs of supposing something that the detector did not see.
-UNSEEN_DOT = 2.3
-UNSEEN_HOOK = 2.4
-OTHER_FILL = 2.8
-OTHER_REST = 2.6
-# The extra cost of dropping a chord with a stem, which is seldom a false positive.
-FALSE_STEM = 1.5
-MOST_COST = 3.4
+# The detector is never trusted further than this.
+LEAST_CHANCE = 0.01
+# How far after a head, and above or below it, a dot that no note took may yet be the head's.
+STRAY_DOT_REACH, STRAY_DOT_RISE = 5.0, 1.2
+_HEADS = {"1": "head-whole", "2": "head-half", "4": "head-black"}
+_LIKE_RESTS = {"1": ("2",), "2": ("1",), "4": ("8",), "8": ("4", "16"), "16": ("8", "32"), "32": ("16",)}
 
 
 def add_alternatives(page: WorkingPage) -> None:
+    taken = {dot for chord in page.chords for dot in chord.dot_glyphs}
+    dots = ByPlace((g for g in page.detected if g.name == "dot" and g not in taken), lambda dot: dot.box.x)
     for chord in page.chords:
         if chord.tremolo or chord.row.is_tablature:
             continue
+        values = [(value, chord.dots, cost) for value, cost in _values(chord, page.costs)]
         costs: dict[tuple[str, int], Cost] = {}
-        values = [(value, chord.dots, cost) for value, cost in _values(chord)]
-        for value, dots, cost in (*chord.other_values, *values, *_dottings(chord)):
-            if (value, dots) != (chord.value, chord.dots) and cost < MOST_COST:
-                costs[value, dots] = min(cost, costs.get((value, dots), cost))
-        chord.other_values = [(value, dots, cost) for (value, dots), cost in costs.items()]
+        for value, count, cost in (*chord.other_values, *values, *_dottings(chord, dots, page.costs)):
+            if (value, count) != (chord.value, chord.dots):
+                costs[value, count] = min(cost, costs.get((value, count), cost))
+        chord.other_values = [(value, count, cost) for (value, count), cost in costs.items()]
         if not chord.beam:
-            sure = max((head.glyph.confidence for head in chord.heads), default=chord.confidence)
-            has_stem = chord.stem.confidence if chord.stem else 0
-            chord.cost_to_drop = cost_to_deny(sure) + FALSE_STEM * has_stem + len(chord.heads[1:])
+            chord.cost_to_drop = _cost_to_drop(chord, page.costs)
 
 
-def _dottings(chord: Chord) -> list[tuple[str, int, Cost]]:
-    if not chord.dots:
-        return [(chord.value, 1, UNSEEN_DOT)]
-    sure = max((dot.confidence for dot in chord.dot_glyphs), default=0.5)
-    fewer = (chord.value, chord.dots - 1, 0.8 * cost_to_deny(sure))
-    return [fewer, (chord.value, 2, UNSEEN_DOT + 0.5)] if chord.dots == 1 else [(chord.value, 1, 0.5)]
+def _odds(chance: float, other: float) -> float:
+    return max(log((chance + LEAST_CHANCE) / (other + LEAST_CHANCE)), 0)
 
 
-def _values(chord: Chord) -> list[tuple[str, Cost]]:
+def _cost_to_drop(chord: Chord, costs: Costs) -> Cost:
+    chances = [head.glyph.confidence for head in chord.heads] or [chord.confidence]
+    kind = costs.false_head * len(chord.heads) if chord.heads else costs.false_rest
+    stem = costs.false_stem * chord.stem.confidence if chord.stem else 0
+    return kind + stem + costs.chord_odds * sum(_odds(chance, 1 - chance) for chance in chances)
+
+
+def _dottings(chord: Chord, dots: ByPlace[Glyph], costs: Costs) -> Iterator[tuple[str, int, Cost]]:
+    if chord.dots:
+        sure = max((dot.confidence for dot in chord.dot_glyphs), default=0)
+        yield chord.value, chord.dots - 1, costs.false_dot + costs.dot_odds * _odds(sure, 1 - sure)
+    if chord.dots < 2:
+        cost = costs.stray_dot if stray_dots(chord, dots) else costs.unseen_dot
+        yield chord.value, chord.dots + 1, cost + costs.second_dot * chord.dots
+
+
+def stray_dots(chord: Chord, dots: ByPlace[Glyph]) -> list[Glyph]:
+    """Those of the dots that lie after the chord, level with it and before the next note of its voice."""
+    levels = [head.box.y for head in chord.heads] or [chord.box.y]
+    near = dots.between(chord.box.right, chord.box.right + STRAY_DOT_REACH)
+    if not (level := [dot for dot in near if any(abs(dot.box.y - y) < STRAY_DOT_RISE for y in levels)]):
+        return []
+    later = [c.x for c in chord.row.chords if c.x > chord.box.right and c.lean * chord.lean >= 0]
+    return [dot for dot in level if dot.box.x < min([chord.bar.right, *later])]
+
+
+def _values(chord: Chord, costs: Costs) -> Iterator[tuple[str, Cost]]:
     if not chord.heads:
-        others = {"1": ("2",), "2": ("1",), "4": ("8",), "8": ("4", "16"), "16": ("8", "32"), "32": ("16",)}
-        return [(value, OTHER_REST) for value in others.get(chord.value, ())]
+        yield from ((value, costs.other_rest) for value in _LIKE_RESTS.get(chord.value, ()))
+        return
+    count, has_stem = beam_count(chord.value), chord.stem.confidence if chord.stem else 0
     if chord.value == "1":
-        return [("2", OTHER_FILL)]
-    if chord.value == "2":
-        return [("4", OTHER_FILL), ("1", 0.1 + (OTHER_FILL * chord.stem.confidence if chord.stem else 0))]
-    count = beam_count(chord.value)
-    if not chord.stem:
-        return [("8", 1.0), ("2", OTHER_FILL)]
-    counts = [other for other in (count - 1, count + 1) if bool(chord.beam) <= other <= 4]
-    hooked = [
-        (str(4 << other), _hook_cost(chord, count, other) * _even_beam_discount(chord, other)) for other in counts
-    ]
-    if chord.beam:
-        return hooked
-    # A tremolo's strokes look like flags.
-    has_tremolo = any(mark.name == "trem" for mark in chord.marks)
-    return [*hooked, ("4", 0.3 if has_tremolo else 3), ("2", OTHER_FILL + count), ("16", 3)]
+        yield "2", costs.other_stem + costs.name_odds * _name_odds(chord, "2")
+    elif chord.value == "2":
+        yield "4", costs.other_fill + costs.name_odds * _name_odds(chord, "4")
+        yield "1", (costs.other_stem + costs.name_odds * _name_odds(chord, "1")) * has_stem
+    elif chord.value == "4":
+        yield "2", costs.other_fill + costs.name_odds * _name_odds(chord, "2")
+    if chord.value == "4" or count:
+        chances = dict(enumerate(chord.stem.hooks if chord.stem else ()))
+        # A tremolo's strokes look like flags.
+        is_told = not any(mark.name == "trem" for mark in chord.marks)
+        for other in (other for other in (count - 1, count + 1) if bool(chord.beam) <= other <= 4):
+            kind = costs.other_flag if not chord.beam else costs.more_hooks if other > count else costs.fewer_hooks
+            odds = _odds(chances.get(count, has_stem), chances.get(other, 0))
+            yield str(4 << other), kind + costs.hook_odds * odds * is_told
 
 
-def _hook_cost(chord: Chord, count: int, other: int) -> Cost:
-    chances = chord.stem.hooks if chord.stem else ()
-    if max(count, other) < len(chances):
-        return min(max(0.6 * log((chances[count] + 0.01) / (chances[other] + 0.01)), 0.05), UNSEEN_HOOK + 0.4)
-    return UNSEEN_HOOK if other > count else 0.7 * cost_to_deny(chord.confidence)
-
-
-def _even_beam_discount(chord: Chord, other: int) -> float:
-    """The factor on a change's cost: below 1 if it evens out the beam, since most beams join notes of one value."""
-    counts = [beam_count(each.value) for each in chord.beam if each is not chord]
-    is_plain = bool(counts) and not any(each.dots for each in chord.beam)
-    return 0.4 if is_plain and 2 * counts.count(other) >= len(counts) else 1
+def _name_odds(chord: Chord, value: str) -> float:
+    """The odds against the heads being those of this value."""
+    glyphs = [head.glyph for head in chord.heads]
+    named = [g.confidence if g.name == _HEADS[value] else dict(g.alternatives).get(_HEADS[value], 0) for g in glyphs]
+    return _odds(max(glyph.confidence for glyph in glyphs), max(named))

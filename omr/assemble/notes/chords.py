@@ -14,6 +14,8 @@ from scorewright.omr.model.symbols import Beam, Stem, height_at, union
 MAX_STEM_WIDTH = 0.28
 MIN_STEM_LENGTH = 1.1
 MAX_STUB_LENGTH = 1.25
+# The pieces of one stem overlap by less than this.
+LEAST_OVERLAY = 0.3
 # How far a stem's middle may lie inside and outside a head's edge.
 STEM_INSIDE, STEM_OUTSIDE = 0.27, 0.16
 # A stem stops short of an oval head's middle by less than this. The head a second away is further.
@@ -108,7 +110,7 @@ def _is_one_stem(upper: Upright, lower: Upright, heads: ByPlace[Head]) -> bool:
         return True
     leans = [_lean(each, _touching(each, heads)) for each in (upper, lower)]
     # Two voices' stems may lie on each other, each with a head at its root.
-    is_overlaid = min(upper.bottom, lower.bottom) - lower.top > MIN_STEM_LENGTH
+    is_overlaid = min(upper.bottom, lower.bottom) - lower.top > LEAST_OVERLAY
     return any(leans) and leans[0] != -leans[1] and not (all(leans) and is_overlaid)
 
 
@@ -141,9 +143,11 @@ def _lean(stem: Upright, touches: list[_Touch]) -> int:
 def _assign_heads(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Upright, list[_Touch]]:
     """Give each head to the stem that it fits best, or to two stems that share it."""
     claims: dict[Head, list[tuple[float, Upright, _Touch]]] = defaultdict(list)
+    roots = {}
     for stem, (lean, touches) in stems.items():
         usual = [touch for touch in touches if touch.side == lean] or touches
         root = max(usual, key=lambda touch: lean * touch.head.box.y - touch.miss).head
+        roots[stem] = lean, lean * root.box.y
         for touch in touches:
             head = touch.head
             is_unlike = _is_filled(head) != _is_filled(root) or abs(head.box.height - root.box.height) > 0.15
@@ -156,7 +160,10 @@ def _assign_heads(stems: dict[Upright, tuple[int, list[_Touch]]]) -> dict[Uprigh
     shares: dict[Upright, list[_Touch]] = defaultdict(list)
     for rivals in claims.values():
         best = min(miss for miss, _, _ in rivals)
-        for n, (_, stem, touch) in enumerate(rival for rival in rivals if rival[0] < best + 0.02):
+        tied = [(stem, touch) for miss, stem, touch in rivals if miss < best + 0.02]
+        # Of two voices' stems that lie on each other, a head is on the one that starts nearer to it.
+        nearest = dict(sorted((roots[stem] for stem, _ in tied), reverse=True))
+        for n, (stem, touch) in enumerate(each for each in tied if roots[each[0]] in nearest.items()):
             shares[stem].append(touch._replace(head=replace(touch.head, marks=[])) if n else touch)
     return shares
 
@@ -225,6 +232,6 @@ def _read_head_shapes(chord: Chord) -> None:
         if head.glyph.name not in (*_OVALS, *_STEMLESS) and chord.value not in ("breve", "long"):
             shape = head.glyph.name.removeprefix("head-").removesuffix("-black").removesuffix("-white")
             head.marks.append(Mark("head", shape))
-        if head.glyph.confidence < 0.9:
+        if head.glyph.confidence < SURE_HEAD and head.glyph.step is None:
             others = ((_VALUES.get(name, "4"), sure) for name, sure in head.glyph.alternatives if "head-" in name)
             chord.other_values += [(value, 0, 2 - 2 * sure) for value, sure in others if value != chord.value]

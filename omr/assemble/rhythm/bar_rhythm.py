@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 from scorewright.core.notation.time import Ticks
 from scorewright.core.score.model import Tuplet
-from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, TupletGuess
+from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, Step, TupletGuess
+from scorewright.omr.assemble.notes.alternatives import stray_dots
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.rhythm.rivals import rivals_of
-from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Step, Timing, entry_misfit, search
+from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Timing, entry_misfit, search
+from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.plain_words import beats_in_bar
 
 # A reading below this cost is accepted without a wider search.
-PLAIN = 0.45
+PLAIN, PLAIN_SCANNED = 0.45, 1.8
 NARROW, WIDE = 4, 24
 # Above this, a reading had to overrule something that the page shows.
 DOUBTFUL = 4.0
@@ -67,23 +69,25 @@ def _has_voices(others: list[Chord], full: Ticks) -> bool:
 
 def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
     """Time all the players. The unambiguous ones go first, and fix the onsets of columns for the others."""
-    columns = Columns()
+    columns, is_exact = Columns(), not players or players[0][0].row.system.page.is_exact
     timings: list[Timing] = []
     waiting = []
     for chords in sorted(players, key=_voice_count):
-        timing = search(chords, length, columns, 1 if chords[0].row.system.page.is_exact else NARROW)
+        timing = search(chords, length, columns, 1 if is_exact else NARROW)
         if timing.cost < PLAIN:
             columns.add(timing)
             timings.append(timing)
         else:
             waiting.append((chords, timing))
     for chords, timing in sorted(waiting, key=lambda pair: pair[1].cost):
-        timing = search(chords, length, columns, NARROW)
-        if timing.cost > 2 * PLAIN and len(chords) < MAX_CHORDS:
-            tries = [search(chords, length, columns, WIDE)]
-            if any(chord.beam for chord in chords):
-                tries.append(search(chords, length, columns, WIDE // 2, triplets_first=True))
-            timing = min(timing, *tries, key=lambda each: each.cost)
+        if is_exact or len(players) > 1:
+            timing = search(chords, length, columns, NARROW)
+        if timing.cost > (2 * PLAIN if is_exact else PLAIN_SCANNED) and len(chords) < MAX_CHORDS:
+            width = WIDE if is_exact else WIDE // 2
+            tries = [search(chords, length, columns, width)]
+            if any(chord.beam for chord in chords) and (is_exact or tries[0].cost > DOUBTFUL):
+                tries.append(search(chords, length, columns, width // 2, triplets_first=True))
+            timing = min(timing, *tries, key=lambda each: each.rank)
         if timing.cost < DOUBTFUL:
             columns.add(timing)
         timings.append(timing)
@@ -173,9 +177,12 @@ def _is_sure_entry(entry: Step, timing: Timing, length: Ticks) -> bool:
 def _adopt_step(step: Step, tuplets: dict[TupletGuess, Tuplet]) -> None:
     chord, page = step.chord, step.chord.row.system.page
     chord.onset, chord.length = step.onset, step.end - step.onset
+    gains_dot = step.dots > chord.dots
     chord.value, chord.dots = step.value, step.dots
     if not chord.dots:
         page.glyphs += chord.dot_glyphs
+    elif gains_dot and not page.is_exact:
+        page.use(stray_dots(chord, ByPlace(page.named({"dot"}), lambda dot: dot.box.x))[:1])
     chord.follows = step.follows.chord if step.follows else None
     found = []
     for guess, (actual, normal) in zip(chord.guesses, step.ratios, strict=True):

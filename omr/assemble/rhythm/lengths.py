@@ -15,13 +15,14 @@ from scorewright.omr.assemble.rhythm.bar_rhythm import (
     solve,
 )
 from scorewright.omr.assemble.rhythm.metres import settle_metres
+from scorewright.omr.assemble.rhythm.pickups import settle_opening_triplet
 from scorewright.omr.assemble.rhythm.tablature import time_tablature
 from scorewright.omr.assemble.rhythm.tuplets import guess_unnumbered_tuplets, trust_numbers_on_beams
 from scorewright.omr.model.plain_words import beats_in_bar
 
 # What it costs to call a bar longer or shorter than its metre, where nothing explains that.
 IRREGULAR_BAR = 2.0
-IRREGULAR_SCANNED_BAR = 9.0
+IRREGULAR_SCANNED_BAR, SPLIT_SCANNED_BAR = 9.0, 3.5
 # And this much more, where a voice that enters late would make the bar regular.
 LATE_VOICE_EXCUSE = 1.5
 # One staff alone that overruns by no more than this share is taken to be misread.
@@ -32,18 +33,27 @@ def settle_rhythms(systems: list[System]) -> None:
     bars = [bar for system in systems for bar in system.bars]
     settle_metres(systems)
     for before, bar, after in zip([None, *bars], bars, [*bars[1:], None], strict=False):
-        time_beat_slashes(bar)
-        guess_unnumbered_tuplets(bar)
-        mark_bar_rests(bar)
-        if not bar.system.page.is_exact:
-            mark_centred_notes(bar)
+        prepare_bar(bar, before)
         adopt(bar, _best(bar, before, after))
         time_tablature(bar)
+    settle_opening_triplet(bars)
     _explain_lengths(bars)
     for bar in bars:
         # After a full bar, a scan's barline has only faded.
         if bar.barline == "none" and not bar.is_continued and not bar.system.page.is_exact:
             bar.barline = ""
+
+
+def prepare_bar(bar: PrintedBar, before: PrintedBar | None) -> None:
+    """Settle what the search takes as given. The bar has its metre, and the one before it its rhythm."""
+    time_beat_slashes(bar)
+    counts = [guess.ratios[0][0] for chord in bar.chords for guess in chord.guesses]
+    counts += [tuplet.actual for chord in (before.chords if before else ()) for tuplet in chord.tuplets]
+    bar.is_among_triplets = any(count % 3 == 0 for count in counts)
+    guess_unnumbered_tuplets(bar)
+    mark_bar_rests(bar)
+    if not bar.system.page.is_exact:
+        mark_centred_notes(bar)
 
 
 def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) -> Solution:
@@ -58,6 +68,9 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
     irregular = IRREGULAR_BAR if is_exact else IRREGULAR_SCANNED_BAR
     if is_exact and any(step.enters_alone for timing in best.timings for step in timing.steps):
         irregular += LATE_VOICE_EXCUSE
+    if not is_exact and _is_at_line_break(bar, before, after):
+        # A hymn's lines break within a bar. One missed dot or rest is likelier, but not one on every staff.
+        irregular = SPLIT_SCANNED_BAR if all(timing.cost > PLAIN for timing in best.timings) else irregular
     if full and any(timing.cost > 2 * PLAIN for timing in best.timings) and (may_be_short or best.cost > irregular):
         free = solve(players, None)
         is_expected = 0 < free.length < full and may_be_short
@@ -65,6 +78,8 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
             free = _solve_short(bar, players)
         is_cadenza = any(chord.is_small for chord in players[0])
         is_slip = len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not is_cadenza
+        if free.length > full and not is_exact:
+            irregular = IRREGULAR_SCANNED_BAR
         if free.length and not is_slip and free.cost + (0.2 if is_expected else irregular) < best.cost:
             best = free
     if best.cost > 2:
@@ -99,6 +114,10 @@ def _with_small_notes_timed(bar: PrintedBar, best: Solution, cost_limit: Cost) -
     for chord, was in small.items():
         chord.grace = was
     return best
+
+
+def _is_at_line_break(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) -> bool:
+    return any(other and other.system is not bar.system for other in (before, after))
 
 
 def _may_start_late(bar: PrintedBar, before: PrintedBar | None) -> bool:

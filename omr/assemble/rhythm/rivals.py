@@ -2,18 +2,10 @@
 
 from collections.abc import Iterable
 from operator import itemgetter
-from typing import NamedTuple
 
 from scorewright.core.notation.time import Ticks
-from scorewright.omr.assemble.common.model import Chord, Cost, Row
-from scorewright.omr.assemble.rhythm.search import Step, Timing
-
-
-class Rival(NamedTuple):
-    # How much more it costs than the reading that was taken.
-    margin: Cost
-    # The staff's chords from the left. A chord that it takes for a false positive has no step.
-    steps: list[Step]
+from scorewright.omr.assemble.common.model import Chord, Rival, Row, Step
+from scorewright.omr.assemble.rhythm.search import Timing
 
 
 def rivals_of(timing: Timing) -> dict[Row, Rival]:

@@ -5,7 +5,7 @@ disagrees with the page. Only the cheapest partial readings are kept.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -14,8 +14,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from scorewright.core.notation.time import QUARTER, WHOLE, Ticks, value_length
-from scorewright.omr.assemble.common.model import Chord, Cost, TupletGuess, is_compound
+from scorewright.omr.assemble.common.costs import Costs
+from scorewright.omr.assemble.common.model import Chord, Cost, Ratio, Step, TupletGuess, is_compound
 from scorewright.omr.assemble.rhythm.entries import entry_onsets, has_turned_stem, spacing_misfit
+from scorewright.omr.assemble.rhythm.habits import Pulse, edge_habit, onset_habit, pulse_of, succession_habit, surprise
+from scorewright.omr.assemble.rhythm.spacing import lead, paces, unevenness
 
 # Chords nearer than this are in one column.
 COLUMN = 0.35
@@ -24,57 +27,15 @@ HAND_SPACING = 0.3
 # How far a chord may be moved aside for another voice.
 MAX_SHIFT = 3.4
 
-# The costs of readings that disagree with the page.
-OUT_OF_ORDER = 6.0
-OFF_COLUMN = 4.0
-OFF_OTHER_PLAYERS = 2.0
-LATE_VOICE = 0.6
-EARLY_END = 0.4
-UNHEARD_GAP = 1.5
-# The same where the stems show that the staff has several voices, which often enter with no rest.
-HIDDEN_REST = 0.7
-ENTRY_OFF_THE_BEAT = 0.3
-LONE_REST = 1.5
-LOOSE_VOICE = 1.0
-UNFINISHED_TRIPLET = 2.0
-GAP_IN_BEAM = 2.0
-UNFILLED_BAR = 2.5
-OVERFULL_BAR = 6.0
-NOTE_TOO_MANY = 3.5
-FURTHER_OVERRUN = 1.0
-TURNED_STEM = 0.35
-CHANGED_STAFF = 0.5
-UNNUMBERED_TRIPLET = 1.0
-PLAIN_OFF_THE_BEAT = 1.6
-SYNCOPATION = 0.5
-# These costs apply on a scan, where a misread value is the likelier explanation.
-SCANNED_TRIPLET = 1.2
-LONE_VOICE_BROKEN = 2.1
-UNFILLED_STAFF = 2.3
+# The dearest other value that is tried, and how far behind the best a partial reading may be.
+MOST_VALUE_COST, MOST_LAG = 7.0, 8.0
 # Beams are miscounted all along their length, so each further note pays this share.
 SAME_MISCOUNT = 0.25
 
 # The finest plain note value; a time off this grid lies within a tuplet.
 GRID = WHOLE // 1024
-Ratio = tuple[int, int]
-
-
-class Step(NamedTuple):
-    """One chord with the onset and the value that a reading gives it."""
-
-    chord: Chord
-    onset: Ticks
-    end: Ticks
-    value: str
-    dots: int
-    # One ratio for each of the chord's tuplet guesses.
-    ratios: tuple[Ratio, ...]
-    is_triplet: bool
-    follows: "Step | None"
-    # The next chord on its beam or in its tuplet. Only rests may come between them in this voice.
-    awaits: Chord | None
-    # It starts a voice at a time that no other note shows.
-    enters_alone: bool
+# For each chord, the onset and the end that it must have. A chord that is not listed is left out.
+Times = Mapping[Chord, tuple[Ticks, Ticks]]
 
 
 class Timing(NamedTuple):
@@ -87,6 +48,10 @@ class Timing(NamedTuple):
     now_x: float
     # Added to the cost while searching, and no part of the result's.
     bias: Cost = 0
+    # On a scan, how unusual its rhythms and its spacing are. That ranks readings, but is no fault of a right one.
+    oddness: Cost = 0
+    # The room and the time between the last two onsets.
+    stride: tuple[float, Ticks] | None = None
     # Readings that lost to this one: how much more each costs, and its steps up to where the two agree again.
     beaten: tuple[tuple[Cost, tuple[Step, ...], int], ...] = ()
 
@@ -96,7 +61,7 @@ class Timing(NamedTuple):
 
     @property
     def rank(self) -> Cost:
-        return self.cost + self.bias
+        return self.cost + self.bias + self.oddness
 
 
 class Columns:
@@ -140,6 +105,15 @@ class _ChordFacts:
     # Each value with its dots, its length and its cost; the likeliest first.
     values: list[tuple[str, int, Ticks, Cost]]
     is_exact: bool
+    costs: Costs
+    # The remaining fields are for scans. The share of the bar before it, by the spacing.
+    pace: float
+    lead: float
+    pulse: Pulse
+    # What an unnumbered triplet costs more here.
+    triplet_rarity: Cost
+    # The onset and end that it must have, or nothing if it must be left out.
+    times: tuple[Ticks, ...] | None
 
 
 class _Start(NamedTuple):
@@ -151,23 +125,36 @@ class _Start(NamedTuple):
 
 
 def search(
-    chords: list[Chord], length: Ticks | None, columns: Columns, width: int, *, triplets_first: bool = False
+    chords: list[Chord],
+    length: Ticks | None,
+    columns: Columns,
+    width: int,
+    *,
+    triplets_first: bool = False,
+    times: Times | None = None,
 ) -> Timing:
-    """The best timing. With no `length`, the bar is as long as its notes. `triplets_first` favours triplets."""
+    """The best timing. With no `length`, the bar is as long as its notes. `triplets_first` favours triplets.
+
+    With `times`, it is the best that keeps to them, and costs infinitely much if none does.
+    """
     timings = [Timing(0, (), (), 0, chords[0].column)]
-    # How far behind the best a partial reading may be.
-    margin = min(width - 1, OUT_OF_ORDER + 2)
-    for facts in _facts(chords, columns):
+    margin = min(width - 1, MOST_LAG) if times is None else inf
+    for facts in _facts(chords, columns, times):
         best: dict[object, Timing] = {}
         ceiling = inf
         for timing in timings:
+            if len(best) > width:
+                ceiling = min(ceiling, sorted(each.rank for each in best.values())[width - 1])
+            if timing.rank > ceiling:
+                break
             for later in _extend(timing, facts, length, triplets_first, ceiling):
                 ceiling = min(ceiling, later.rank + margin)
                 key = later.now, frozenset((v.chord, v.end, v.ratios, v.is_triplet) for v in later.voices)
                 best[key] = _better(best[key], later) if key in best else later
         timings = sorted(best.values(), key=attrgetter("rank"))[:width]
         timings = [timing for timing in timings if timing.rank <= ceiling]
-    return reduce(_better, (t._replace(cost=t.cost + _ending_cost(t, length), bias=0) for t in timings))
+    ended = (t._replace(cost=t.cost + _ending_cost(t, length, facts), bias=0) for t in timings)
+    return reduce(_better, ended) if timings else Timing(inf, (), (), 0, 0)
 
 
 def _better(one: Timing, other: Timing) -> Timing:
@@ -176,8 +163,10 @@ def _better(one: Timing, other: Timing) -> Timing:
     return winner._replace(beaten=(*winner.beaten, (loser.rank - winner.rank, loser.steps, len(winner.steps))))
 
 
-def _facts(chords: list[Chord], columns: Columns) -> list[_ChordFacts]:
-    present, is_exact = set(chords), chords[0].row.system.page.is_exact
+def _facts(chords: list[Chord], columns: Columns, times: Times | None) -> list[_ChordFacts]:
+    present, bar = set(chords), chords[0].bar
+    is_exact, costs = bar.system.page.is_exact, bar.system.page.costs
+    pace, pulse = {} if is_exact else paces(bar), pulse_of(bar.metre)
 
     def next_in(group: list[Chord], chord: Chord) -> Chord | None:
         return next((other for other in group if other in present and other.column > chord.column + COLUMN), None)
@@ -202,9 +191,20 @@ def _facts(chords: list[Chord], columns: Columns) -> list[_ChordFacts]:
             _is_in_threes(chord, chords[n + 1 : n + 6]),
             _values(chord),
             is_exact,
+            costs,
+            pace.get(chord, 0),
+            0 if is_exact else lead(chord),
+            pulse,
+            0 if is_exact else _triplet_rarity(chord, costs),
+            None if times is None else times.get(chord, ()),
         )
         for n, chord in enumerate(chords)
     ]
+
+
+def _triplet_rarity(chord: Chord, costs: Costs) -> Cost:
+    is_usual = is_compound(chord.bar.metre) and chord.printed_length >= QUARTER // 2
+    return costs.compound_triplet * is_usual + costs.first_triplet * (not chord.bar.is_among_triplets)
 
 
 def _are_abreast(chord: Chord, later: Chord) -> bool:
@@ -212,7 +212,8 @@ def _are_abreast(chord: Chord, later: Chord) -> bool:
 
 
 def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:
-    values = sorted(((chord.value, chord.dots, 0.0), *chord.other_values), key=lambda each: each[2])
+    others = (each for each in chord.other_values if each[2] < MOST_VALUE_COST)
+    values = sorted(((chord.value, chord.dots, 0.0), *others), key=lambda each: each[2])
     return [
         (value, dots, value_length(value, dots) // (2 if chord.tremolo else 1), cost) for value, dots, cost in values
     ]
@@ -225,8 +226,9 @@ def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
         beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.column > chord.column), None)
     ):
         group = [chord, *beam] if chord.value == beam[0].value else []
-    if len(group) % 3 and not chord.row.system.page.is_exact:
-        return False
+    if len(group) > 2 and not chord.row.system.page.is_exact:
+        # The count is surer than the values.
+        return len(group) % 3 == 0
     return bool(group) and sum(each.printed_length for each in group) // GRID % 3 == 0
 
 
@@ -247,15 +249,20 @@ def _extend(
     timing: Timing, facts: _ChordFacts, length: Ticks | None, triplets_first: bool, ceiling: Cost
 ) -> Iterator[Timing]:
     chord, allowed = facts.chord, ceiling - timing.rank
-    if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses:
+    if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses and not facts.times:
         yield timing._replace(cost=timing.cost + chord.cost_to_drop)
     for voice, onset, cost, enters_alone in _starts(timing, facts, length):
+        if facts.times is not None and facts.times[:1] != (onset,):
+            continue
         if (cost := cost + _place_cost(timing, facts, onset)) > allowed:
             continue
+        is_later = onset > timing.now
+        stride = (max(chord.column - facts.lead - timing.now_x, 1), onset - timing.now) if is_later else timing.stride
+        spacing = 0 if facts.is_exact else _spacing_oddness(timing, facts, onset, stride, length)
         others = tuple(other for other in timing.voices if other is not voice)
-        now = (onset, chord.column) if onset > timing.now or not timing.steps else (timing.now, timing.now_x)
+        now = (onset, chord.column) if is_later or not timing.steps else (timing.now, timing.now_x)
         for value, dots, printed, value_cost in _values_after(voice, facts):
-            if cost + value_cost > allowed:
+            if cost + spacing + value_cost > allowed:
                 continue
             for ratios, ratio_cost in _ratios(chord.guesses, timing):
                 awaits = _awaited(facts, ratios) or (voice.awaits if voice and voice.awaits is not chord else None)
@@ -263,25 +270,26 @@ def _extend(
                 for actual, normal in ratios:
                     scaled = scaled * normal // actual
                 for is_triplet, triplet_cost, bias in _triplets(facts, voice, onset, scaled != printed, triplets_first):
-                    if is_triplet and value_cost > 0.6:
-                        continue
                     end = onset + (scaled * 2 // 3 if is_triplet else scaled)
                     added = cost + value_cost + ratio_cost + triplet_cost
                     if length and end > length:
-                        added += _overrun_cost(voice, onset - length, facts.is_exact)
-                    if not facts.is_exact and end - onset == printed and length:
-                        added += _syncopation_cost(facts, onset, end, dots)
-                    if added + bias <= allowed:
-                        step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits, enters_alone)
+                        added += _overrun_cost(voice, onset - length, facts.costs)
+                    is_barred = (is_triplet and facts.is_exact and value_cost > 0.6) or added + spacing + bias > allowed
+                    if is_barred or (facts.times and facts.times[1] != end):
+                        continue
+                    step = Step(chord, onset, end, value, dots, ratios, is_triplet, voice, awaits, enters_alone)
+                    oddness = 0 if facts.is_exact else spacing + _rhythm_oddness(step, facts, bool(length))
+                    if added + bias + oddness <= allowed:
                         steps, voices = (*timing.steps, step), (*others, step)
-                        yield Timing(timing.cost + added, steps, voices, *now, timing.bias + bias, timing.beaten)
+                        ranks = timing.bias + bias, timing.oddness + oddness
+                        yield Timing(timing.cost + added, steps, voices, *now, *ranks, stride, timing.beaten)
 
 
-def _overrun_cost(voice: Step | None, past_barline: Ticks, is_exact: bool) -> Cost:
+def _overrun_cost(voice: Step | None, past_barline: Ticks, costs: Costs) -> Cost:
     """The cost of a note that ends after the barline. A voice pays in full only for the first such note."""
     if past_barline < 0 or voice is None:
-        return OVERFULL_BAR
-    return NOTE_TOO_MANY if past_barline == 0 and is_exact else FURTHER_OVERRUN
+        return costs.overfull_bar
+    return costs.note_too_many if past_barline == 0 else costs.further_overrun
 
 
 def _awaited(facts: _ChordFacts, ratios: tuple[Ratio, ...]) -> Chord | None:
@@ -302,33 +310,50 @@ def _values_after(voice: Step | None, facts: _ChordFacts) -> list[tuple[str, int
     ]
 
 
-def _syncopation_cost(facts: _ChordFacts, onset: Ticks, end: Ticks, dots: int) -> Cost:
-    """The cost of syncopation: most notes start on a multiple of their value, and most beams end on an eighth."""
-    chord, length = facts.chord, end - onset
-    unit = min(length * 2 // 3 if dots else length, QUARTER // 2)
-    cost = SYNCOPATION * bool(onset % unit) * (dots < 2)
-    if chord.beam and chord is chord.beam[-1]:
-        cost += SYNCOPATION * bool(end % (QUARTER // 2))
-    return cost
+def _spacing_oddness(
+    timing: Timing, facts: _ChordFacts, onset: Ticks, stride: tuple[float, Ticks] | None, length: Ticks | None
+) -> Cost:
+    oddness = facts.costs.off_pace * abs(onset / length - facts.pace) if length else 0
+    if stride and timing.stride and stride is not timing.stride:
+        oddness += facts.costs.uneven_room * unevenness(stride[0] / timing.stride[0], stride[1] / timing.stride[1])
+    return oddness
+
+
+def _rhythm_oddness(step: Step, facts: _ChordFacts, is_in_metre: bool) -> Cost:
+    """With no metre to count from, only the order of the values says anything. Rare tuplets have costs of their own."""
+    costs, beam, before, length = facts.costs, step.chord.beam, step.follows, step.end - step.onset
+    oddness = _leap_cost(before.chord, facts) if before else 0
+    if step.ratios and any(actual > 4 and actual != 6 and actual != normal for actual, normal in step.ratios):
+        return oddness
+    if before and before.chord in beam:
+        oddness += costs.odd_succession * surprise(succession_habit(before.end - before.onset, length))
+    if is_in_metre:
+        oddness += costs.odd_onset * surprise(onset_habit(facts.pulse, step.onset, length))
+        if beam and step.chord is beam[0]:
+            oddness += costs.odd_beam_edge * surprise(edge_habit(facts.pulse, step.onset, "start"))
+        elif beam and step.chord is beam[-1]:
+            oddness += costs.odd_beam_edge * surprise(edge_habit(facts.pulse, step.end, "end"))
+    return oddness
 
 
 def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterator[_Start]:
-    chord = facts.chord
+    chord, costs = facts.chord, facts.costs
     heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
     seen = {onset for x, onset in facts.columns if abs(x - chord.column) < (MAX_SHIFT if facts.colliding else 1)}
     if bound := next((voice for voice in timing.voices if voice.awaits is chord), None):
         yield _Start(bound, bound.end, 0)
-        yield from (_Start(bound, onset, GAP_IN_BEAM) for onset in heard | seen if onset > bound.end)
+        yield from (_Start(bound, onset, costs.gap_in_beam) for onset in heard | seen if onset > bound.end)
         return
     for voice in timing.voices:
         is_free = voice.end >= timing.now and not (voice.awaits and chord.heads)
         if is_free and voice.chord.column < chord.column - COLUMN:
-            yield _Start(voice, voice.end, _turn_cost(voice.chord, chord, facts.is_crowded))
+            yield _Start(voice, voice.end, _turn_cost(voice.chord, facts))
     opens_row = not timing.now and not any(step.chord.row is chord.row for step in timing.steps)
     is_opening = not timing.now and (facts.is_crowded or opens_row)
-    late = LATE_VOICE + (0 if facts.is_crowded or facts.is_exact else LONE_VOICE_BROKEN)
+    late = costs.late_voice if facts.is_crowded else costs.late_lone_voice
+    opening = costs.opening_voice if facts.is_exact or not opens_row else 0
     for onset in heard | seen:
-        yield _Start(None, onset, 0.05 if is_opening and not onset else late)
+        yield _Start(None, onset, opening if is_opening and not onset else late)
     if not length:
         return
     if _may_enter_alone(timing, facts):
@@ -336,13 +361,12 @@ def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterato
         beat = min(value_length(chord.value, 0), QUARTER)
         for onset in entry_onsets(chord, timing.now, min(next_heard, length)):
             if onset not in seen:
-                gap = HIDDEN_REST if facts.is_exact else UNHEARD_GAP
-                yield _Start(None, onset, LATE_VOICE + gap + (ENTRY_OFF_THE_BEAT if onset % beat else 0), True)
+                yield _Start(None, onset, costs.hidden_rest + costs.entry_off_the_beat * bool(onset % beat), True)
     # After a silence that nothing shows, the notes run to the bar's end or stand on a beat.
     if not timing.steps or timing.end < length:
         rest = sum(other.printed_length for other in chord.beam or [chord])
         later = {length - rest, (timing.now // QUARTER + 1) * QUARTER, timing.now + min(rest, QUARTER // 2)}
-        yield from (_Start(None, t, late + UNHEARD_GAP, True) for t in later - heard - seen if t > timing.now)
+        yield from (_Start(None, t, late + costs.unheard_gap, True) for t in later - heard - seen if t > timing.now)
 
 
 def _may_enter_alone(timing: Timing, facts: _ChordFacts) -> bool:
@@ -356,40 +380,50 @@ def _may_enter_alone(timing: Timing, facts: _ChordFacts) -> bool:
     return facts.is_exact
 
 
-def _turn_cost(before: Chord, chord: Chord, is_crowded: bool) -> Cost:
-    cost = min(abs(before.box.y - chord.box.y), 8) / 200
+def _turn_cost(before: Chord, facts: _ChordFacts) -> Cost:
+    chord, costs = facts.chord, facts.costs
+    cost = _leap_cost(before, facts) if facts.is_exact else 0
     if before.row is not chord.row:
-        return cost + CHANGED_STAFF
-    return cost + (TURNED_STEM if is_crowded else 0.01) * (before.lean * chord.lean < 0)
+        return cost + costs.changed_staff
+    if before.lean * chord.lean < 0:
+        return cost + (costs.turned_stem_in_voices if facts.is_crowded else costs.turned_stem)
+    return cost
+
+
+def _leap_cost(before: Chord, facts: _ChordFacts) -> Cost:
+    return facts.costs.leap_a_space * min(abs(before.box.y - facts.chord.box.y), 8)
 
 
 def _place_cost(timing: Timing, facts: _ChordFacts, onset: Ticks) -> Cost:
-    x, cost = facts.chord.column, 0.0
+    x, cost, costs = facts.chord.column, 0.0, facts.costs
     if timing.steps:
         previous = timing.steps[-1].chord
+        is_across = previous.row is not facts.chord.row
         if onset < timing.now:
-            cost = OUT_OF_ORDER
+            cost = costs.out_of_order
         elif onset > timing.now:
             # A note that is pushed aside on another staff may stand over this one by chance.
-            gap = x - (timing.now_x if facts.is_exact and previous.row is not facts.chord.row else previous.column)
+            gap = x - (timing.now_x if facts.is_exact and is_across else previous.column)
+            if gap < COLUMN:
+                cost = costs.same_column_across if is_across else costs.same_column
             # Three against four puts notes of two staves very near, in time and on the page.
-            is_cross_rhythm = previous.row is not facts.chord.row and onset - timing.now < QUARTER // 8
-            cost = OFF_COLUMN if gap < COLUMN else 1.0 if gap < 0.9 and not is_cross_rhythm else 0
-            cost *= 1 if facts.is_exact or previous.row is facts.chord.row else 0.7
+            elif gap < 0.9 and not (is_across and onset - timing.now < QUARTER // 8):
+                cost = costs.near_column_across if is_across else costs.near_column
         elif (shift := x - timing.now_x) > facts.slack + (0.3 if previous.stem is None else 0):
             is_pushed = any(step.onset == onset and step.chord in facts.colliding for step in timing.steps[-5:])
             # A program pushes aside only the notes of the staff on which they collide.
-            goes_along = x - previous.column < COLUMN and (previous.row is facts.chord.row or not facts.is_exact)
+            goes_along = x - previous.column < COLUMN and not (is_across and facts.is_exact)
             is_excused = (is_pushed or goes_along) and shift < MAX_SHIFT
-            cost = 0.1 if is_excused else min(0.5 + 1.2 * shift, OUT_OF_ORDER)
+            cost = costs.pushed_aside if is_excused else costs.shifted + costs.shifted_a_space * shift
+            cost = min(cost, costs.out_of_order)
     worst = 0.0
     for column, time in facts.columns:
         shift = x - column
         if onset == time:
             if abs(shift) > facts.slack and not (facts.colliding and abs(shift) < MAX_SHIFT):
-                worst = max(worst, min(abs(shift) * 0.7, OFF_OTHER_PLAYERS))
+                worst = max(worst, min(costs.off_others_a_space * abs(shift), costs.against_others))
         elif (onset > time) != (shift > 0) or abs(shift) < 0.15:
-            worst = OFF_OTHER_PLAYERS
+            worst = costs.against_others
     return cost + worst
 
 
@@ -407,55 +441,54 @@ def _triplets(
     facts: _ChordFacts, voice: Step | None, onset: Ticks, is_tuplet: bool, triplets_first: bool
 ) -> Iterator[tuple[bool, Cost, Cost]]:
     """The options for reading the chord in an unnumbered triplet, as (is a triplet, cost, bias)."""
-    chord = facts.chord
+    chord, costs = facts.chord, facts.costs
     if is_tuplet:
         yield False, 0, 0
         return
+    goes_on = voice is not None and voice.is_triplet
     if onset % GRID:
         # Within a triplet, which must be finished.
-        if voice is None or not voice.is_triplet:
-            yield False, PLAIN_OFF_THE_BEAT, 0
-        yield True, 0 if voice and voice.is_triplet else 0.3, 0
+        if not goes_on:
+            yield False, costs.plain_within_triplet, 0
+        yield True, 0 if goes_on else costs.triplet_joined_late, 0
         return
     in_threes = facts.in_threes
     is_opening = not chord.beam or chord is chord.beam[0]
-    goes_on = voice is not None and voice.is_triplet
-    yield False, 0.4 * (goes_on and not is_opening), 1.5 * (triplets_first and in_threes and (is_opening or goes_on))
-    if not facts.is_exact:
-        is_usual = is_compound(chord.bar.metre) and chord.printed_length >= QUARTER // 2
-        if in_threes and (is_opening or goes_on) and not is_usual:
-            yield True, 0.3 if goes_on else SCANNED_TRIPLET, 0
-    elif chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
-        cost = 0.1 if goes_on else UNNUMBERED_TRIPLET / 2 if in_threes and is_opening else UNNUMBERED_TRIPLET
-        yield True, cost + (0 if in_threes else 0.3) + (0.6 if chord.printed_length >= QUARTER else 0), 0
+    bias = 1.5 * (triplets_first and in_threes and (is_opening or goes_on))
+    yield False, costs.triplet_left_in_beam if goes_on and not is_opening else 0, bias
+    if chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
+        cost = costs.beamed_triplet if in_threes and is_opening else costs.triplet
+        cost = costs.further_triplet if goes_on else cost + facts.triplet_rarity
+        cost += 0 if in_threes else costs.triplet_not_in_threes
+        yield True, cost + costs.long_triplet if chord.printed_length >= QUARTER else cost, 0
 
 
-def _ending_cost(timing: Timing, length: Ticks | None) -> Cost:
-    end = length or timing.end
-    cost = UNFILLED_BAR * (timing.end < end)
-    if timing.voices and (length is None or not timing.voices[0].chord.row.system.page.is_exact):
+def _ending_cost(timing: Timing, length: Ticks | None, facts: _ChordFacts) -> Cost:
+    end, costs = length or timing.end, facts.costs
+    cost = costs.unfilled_bar * (timing.end < end)
+    if length is None or not facts.is_exact:
         rows = {voice.chord.row for voice in timing.voices}
         filled = {voice.chord.row for voice in timing.voices if voice.end >= end}
-        cost += UNFILLED_STAFF * len(rows - filled) * bool(filled)
+        cost += costs.unfilled_staff * len(rows - filled) * bool(filled)
     for voice in timing.voices:
         if voice.end < end:
-            cost += _early_end_cost(voice)
+            cost += _early_end_cost(voice, costs)
         if voice.is_triplet and voice.end % GRID:
-            cost += UNFINISHED_TRIPLET
-    return cost + sum(entry_misfit(step, timing, end) for step in timing.steps if step.enters_alone)
+            cost += costs.unfinished_triplet
+    return cost + costs.entry_misfit * sum(entry_misfit(s, timing, end) for s in timing.steps if s.enters_alone)
 
 
-def _early_end_cost(last: Step) -> Cost:
+def _early_end_cost(last: Step, costs: Costs) -> Cost:
     first = last
     while first.follows:
         first = first.follows
     if first is last and not last.chord.heads:
         # Nobody prints a rest for a voice that has no note.
-        return EARLY_END + LONE_REST
+        return costs.early_end + costs.lone_rest
     if not first.enters_alone:
-        return EARLY_END
+        return costs.early_end
     # One long note may stand on any beat, and the spacing alone places it. Others lead on to the barline.
-    return 0 if first is last and last.chord.printed_length >= QUARTER else LOOSE_VOICE
+    return 0 if first is last and last.chord.printed_length >= QUARTER else costs.loose_voice
 
 
 def entry_misfit(entry: Step, timing: Timing, length: Ticks) -> float:

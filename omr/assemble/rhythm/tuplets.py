@@ -15,8 +15,8 @@ MAX_BRACKET_GAP = 1.6
 MAX_BRACKET_BOW = 0.12
 MAX_OFF_CENTRE = 1.6
 MAX_TUPLET = 32
-# The cost of reading no tuplet where its number is clear.
-NUMBER_DENIED = 2.5
+# A page with more digits is fingered.
+MOST_STRAY_DIGITS = 6
 # For each tuplet number, the counts of normal notes that it may replace, the usual one first.
 _NORMALS = {2: (3,), 3: (2, 4), 4: (3, 6), 5: (4, 3, 6), 6: (4,), 7: (4, 6, 8), 8: (6, 12), 9: (8, 6), 10: (8, 6, 12)}
 
@@ -42,18 +42,31 @@ def guess_printed_tuplets(page: WorkingPage) -> None:
             continue
         miss, chords = min(found, key=lambda fit: fit[0])
         is_plain = not bracket and not number.is_italic
+        doubt = is_plain * (0.3 + miss / 4) if page.is_exact else _doubt_of(number, miss, page) * (not bracket)
         ratios: list[tuple[int, int, Cost]] = [
-            (number.value, each, (2.5 if number.value == 3 else 0.3) * n + is_plain * (0.3 + miss / 4))
+            (number.value, each, (2.5 if number.value == 3 else 0.3) * n + doubt)
             for n, each in enumerate((normal,) if normal else _normals(number.value))
         ]
         # An upright number may be a fingering.
-        ratios.append((1, 1, 0 if is_plain else NUMBER_DENIED))
+        ratios.append((1, 1, 0 if is_plain else page.costs.number_denied))
         guess = TupletGuess(chords, ratios, "b" if bracket and chords == chords[0].beam else "", number.symbols)
         for chord in chords:
             chord.guesses.insert(0, guess)
         page.use(bracket)
         if not page.is_exact:
             page.curves = [curve for curve in page.curves if not _is_half_a_bracket(curve, box)]
+
+
+def _doubt_of(number: Number, miss: float, page: WorkingPage) -> Cost:
+    """The cost of believing a scanned number, which may be a fingering."""
+    digits = sum(glyph.name.startswith("finger") for glyph in page.detected)
+    digits += sum(word.text in ("2", "4", "5") for word in page.words)
+    costs, is_rare, is_fingered = page.costs, number.value % 3 > 0, digits > MOST_STRAY_DIGITS
+    return (
+        costs.misplaced_number * max(miss, 0)
+        + costs.rare_number * is_rare
+        + costs.number_among_fingerings * is_fingered
+    )
 
 
 def _is_half_a_bracket(curve: Curve, number: Box) -> bool:
@@ -172,13 +185,12 @@ def trust_numbers_on_beams(bar: PrintedBar) -> None:
         first, (actual, normal, _) = guess.chords[0], guess.ratios[0]
         is_by_beam = (first.box.y - guess.number[0].box.y) * first.lean > 0
         if guess.chords == first.beam and len(first.beam) == actual and is_by_beam:
-            guess.ratios = [(actual, normal, 0), (1, 1, NUMBER_DENIED)]
+            guess.ratios = [(actual, normal, 0), (1, 1, bar.system.page.costs.number_denied)]
 
 
 def guess_unnumbered_tuplets(bar: PrintedBar) -> None:
     """Offer beams of five, seven and so on as tuplets. The rhythm search tries triplets by itself."""
-    # On a scan, a miscounted beam is far likelier.
-    rarity = 1.2 if bar.system.page.is_exact else 1.8
+    rarity = bar.system.page.costs.unnumbered_tuplet
     for chord in bar.chords:
         beam = chord.beam
         if beam and chord is beam[0] and not chord.grace and not any(other.guesses for other in beam):

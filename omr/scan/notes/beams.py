@@ -1,10 +1,12 @@
 """Which stems share a beam."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 
+from scorewright.omr.model.symbols import Point, height_at
 from scorewright.omr.scan.network.detections import Detections
-from scorewright.omr.scan.notes.stems import Stem
+from scorewright.omr.scan.notes.stems import FADED, Stem
 
 GAPS_SP = (0.6, 22.0)
 STEEPEST = 1.0
@@ -37,7 +39,24 @@ def beamed_groups(stems: Sequence[Stem], detections: Detections) -> list[list[St
     for group in groups:
         while group[-1] in following:
             group.append(following[group[-1]])
-    return groups
+    return [group for group in groups if len(group) > 1 or not _join_beam_ahead(group[0], groups)]
+
+
+def _join_beam_ahead(stem: Stem, groups: list[list[Stem]]) -> bool:
+    """Put a stem that has faded before it reaches a beam on that beam. True if there is one."""
+    for group in groups if stem.confidence < FADED else ():
+        for place, (left, right) in enumerate(pairwise(group), 1):
+            if left.x + GAPS_SP[0] < stem.x < right.x - GAPS_SP[0] and left.lean == stem.lean == right.lean:
+                y = height_at(Point(left.x, left.y), Point(right.x, right.y), stem.x)
+                if (
+                    stem.may_go_on_to(y)
+                    and not stem.hooks.argmax()
+                    and abs(_smallness(left) - _smallness(stem)) < UNLIKE_SIZES
+                ):
+                    stem.y, stem.hooks = y, (left.hooks + right.hooks) / 2
+                    group.insert(place, stem)
+                    return True
+    return False
 
 
 def _smallness(stem: Stem) -> float:

@@ -6,13 +6,11 @@ from statistics import fmean
 
 from scorewright.omr.model import symbols as model
 from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Point
-from scorewright.omr.scan.network.candidates import alternatives, confidence, presence
+from scorewright.omr.scan.network.candidates import alternatives, confidence
 from scorewright.omr.scan.notes.heads import Head
 from scorewright.omr.scan.notes.stems import Stem
 
 SMALL_SIZE = 0.7
-# The confidence of a stem whose tip was not detected.
-TIPLESS = 0.3
 # A small head among full-size ones is named so this surely, and has less than this share of their width.
 _SURELY_SMALL, _SMALL_WIDTH = 0.9, 0.8
 
@@ -41,7 +39,7 @@ def _symbol(stem: Stem, beamed_to: int | None) -> model.Stem:
     return model.Stem(
         Point(root.right if root.x < stem.x else root.left, root.y),
         Point(stem.x, stem.y),
-        presence(stem.tip, "lean") if stem.tip else TIPLESS,
+        stem.confidence,
         tuple(round(chance, 4) for chance in stem.hooks.tolist()),
         beamed_to,
         stem.tip is not None and bool(stem.tip.chances["slash"].argmax()),

@@ -19,6 +19,9 @@ INSET_SP, SCATTER_SP = 0.07, 0.17
 # As natural logarithms of odds.
 GAP_COST_A_SPACE, WORST_COST, WORST_ORPHAN_COST = 1.6, 6.0, 7.0
 SHARED_IN_CHORD = 0.93
+# The confidence of a stem whose tip was not detected, and that below which its tip may be only where it fades.
+TIPLESS, FADED = 0.3, 0.85
+IN_LINE_SP, LONGEST_FADE_SP = 0.4, 6.0
 _WAYS = {1: "up", -1: "down"}
 _STEMLESS = ("head-whole", "head-breve")
 
@@ -35,6 +38,13 @@ class Stem:
     heads: list[tuple[Head, int]] = field(default_factory=list)
     # The probability of each number of beams or flags.
     hooks: np.ndarray = field(default_factory=lambda: np.array([0.7, 0.2, 0.1, *[0.0] * (MOST_HOOKS - 2)]))
+
+    @property
+    def confidence(self) -> float:
+        return presence(self.tip, "lean") if self.tip else TIPLESS
+
+    def may_go_on_to(self, y: float) -> bool:
+        return self.confidence < FADED and 0 < (self.y - y) * self.lean < LONGEST_FADE_SP
 
 
 def find_stems(heads: Sequence[Head], detections: Detections) -> list[Stem]:
@@ -62,14 +72,24 @@ def find_stems(heads: Sequence[Head], detections: Detections) -> list[Stem]:
             join(head, stem)
     # A confident tip that is left without a head shares one that another voice took.
     for cost, head, stem in links:
-        is_sure = stem.tip is not None and presence(stem.tip, "lean") > SURE_TIP_PRESENCE
+        is_sure = stem.confidence > SURE_TIP_PRESENCE
         if cost < WORST_ORPHAN_COST and is_sure and not stem.heads and stem.lean not in leans[head]:
             join(head, stem)
     for head in heads:
         lean = max(_WAYS, key=lambda way: _has_stem(head, way))
         if not leans[head] and head.peak.name not in _STEMLESS and _has_stem(head, lean) > 0.3:
             join(head, _stem_without_tip(head, lean, stems, detections))
+    _bridge_fades(stems)
     return sorted((stem for stem in stems if stem.heads), key=lambda stem: stem.x)
+
+
+def _bridge_fades(stems: list[Stem]) -> None:
+    """Where a worn stem fades it seems to end. Its heads go to a surer tip that is in line with it and has none."""
+    for spare in (stem for stem in stems if not stem.heads and stem.confidence > SURE_TIP_PRESENCE):
+        for stem in stems:
+            is_in_line = stem.lean == spare.lean and abs(stem.x - spare.x) < IN_LINE_SP
+            if is_in_line and stem.heads and stem.may_go_on_to(spare.y) and stem.confidence < spare.confidence:
+                spare.heads, stem.heads = spare.heads + stem.heads, []
 
 
 def _tips(detections: Detections) -> list[Stem]:
@@ -86,7 +106,7 @@ def _tips(detections: Detections) -> list[Stem]:
 
 
 def _is_stronger_duplicate(other: Stem, stem: Stem) -> bool:
-    is_same = other.lean == stem.lean and abs(other.x - stem.x) < 0.45 and abs(other.y - stem.y) < 2
+    is_same = other.lean == stem.lean and abs(other.x - stem.x) < IN_LINE_SP and abs(other.y - stem.y) < 2
     return is_same and other.tip is not None and stem.tip is not None and other.tip.strength > stem.tip.strength
 
 
@@ -99,7 +119,6 @@ def _edge(head: Head, side: int) -> float:
 
 
 def _cost(head: Head, stem: Stem, rivals: list[Stem], detections: Detections) -> float:
-    assert stem.tip
     side, length = 1 if head.x < stem.x else -1, abs(head.peak.y - stem.y)
     off = abs(_edge(head, side) - stem.x) / (SCATTER_SP + 0.015 * length)
     cost = off**2 / 2 - math.log(head.peak.chance(_WAYS[stem.lean], 1 if side == stem.lean else 2) + 0.01)
@@ -107,15 +126,9 @@ def _cost(head: Head, stem: Stem, rivals: list[Stem], detections: Detections) ->
         return cost
     cover = detections.along("stem", (_edge(head, side), head.peak.y - stem.lean * 0.4), (stem.x, stem.y))
     gaps = float(np.maximum(1 - 2.5 * cover, 0).sum()) / CELLS_A_SPACE
-    passed = sum(
-        presence(other.tip, "lean")
-        for other in rivals
-        if other.tip
-        and other.lean == stem.lean
-        and abs(other.x - stem.x) < 0.4
-        and 2 < abs(head.peak.y - other.y) < length
-    )
-    return cost + GAP_COST_A_SPACE * gaps + 2 * passed + 0.05 * length - math.log(presence(stem.tip, "lean"))
+    in_line = (other for other in rivals if other.lean == stem.lean and abs(other.x - stem.x) < IN_LINE_SP)
+    passed = sum(other.confidence for other in in_line if 2 < abs(head.peak.y - other.y) < length)
+    return cost + GAP_COST_A_SPACE * gaps + 2 * passed + 0.05 * length - math.log(stem.confidence)
 
 
 def _stem_without_tip(head: Head, lean: int, stems: list[Stem], detections: Detections) -> Stem:
@@ -125,7 +138,7 @@ def _stem_without_tip(head: Head, lean: int, stems: list[Stem], detections: Dete
     length = 2 + int(np.argmax(np.append(cover, 0) < 0.25)) / CELLS_A_SPACE
     end = y - lean * (length if length > 2.3 else USUAL_LENGTH_SP)
     for stem in stems:
-        if stem.heads and stem.lean == lean and abs(stem.x - x) < 0.4 and abs(stem.y - end) < 1.5:
+        if stem.heads and stem.lean == lean and abs(stem.x - x) < IN_LINE_SP and abs(stem.y - end) < 1.5:
             return stem
     stems.append(Stem(x, end, lean, None))
     return stems[-1]

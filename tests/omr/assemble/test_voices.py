@@ -24,6 +24,16 @@ PLANS = {
     "the same against another player": plan(
         {"length": "pickup", "fl": "3:2h{G4/8 A4 B4}", "ob": "G4/4"}, {"fl": "C5/1", "ob": "E4/1"}, parts=DUET
     ),
+    "a lone triplet pickup that the last bar completes": plan(
+        {"length": "pickup", "s": "3:2h{G4/8 A4 B4}"}, SCALE, {"length": "pickup", "s": "C5/2."}
+    ),
+    "a lone triplet pickup before triplets": plan(
+        {"length": "pickup", "s": "3:2h{G4/8 A4 B4}"}, "3:2{C5/8 D5 E5} F5/4 E5/2", "C5/1"
+    ),
+    "three plain eighths as a pickup": plan({"length": "pickup", "s": "<G4/8 A4 B4>"}, SCALE, "C5/1"),
+    "two voices on overlaid stems": plan(
+        {"s": ["G5/4 G5 F5/2", "C4/1", "C5/8 B4 C5/4 A4/4 B4"]}, {"s": ["E5/2 D5", "C4/1", "G4/2. G4/4"]}
+    ),
     "fingerings over two voices": plan({"s": ["A4/2!finger:2 A4/8!finger:3 B4", "A4/8 E4!finger:2 C4 E4"]}, time="3/4"),
     "a last eighth": plan({"s": ["E5/2 D5", "@4.5 G4/8"]}),
     "a bracket under two voices": plan({"s": ["E5/4 @3 D5/2", "3:2{G4/4 F4/8} F4/4 G4/2"]}),
@@ -39,11 +49,12 @@ PLANS = {
     "small notes": plan(SCALE, "r/4!small C5/4!small D5/8!small E5!small F5/4!small", "r/4 C5/2."),
 }
 GUESSED = plan(*({"s": ["E5/1", f"@{beat} G4/4"]} for beat in (2, 3)))
+UNDECIDED = plan({"length": "pickup", "s": "3:2h{G4/8 A4 B4}"}, SCALE, "3:2{C5/8 D5 E5} F5/4 E5/2")
 
 
 @pytest.fixture(scope="module")
 def printed(tmp_path_factory):
-    return printed_symbols(tmp_path_factory.mktemp("voices"), PLANS | {"guessed": GUESSED})
+    return printed_symbols(tmp_path_factory.mktemp("voices"), PLANS | {"guessed": GUESSED, "undecided": UNDECIDED})
 
 
 def small_notes(root):
@@ -58,6 +69,10 @@ def test_a_printed_plan_comes_back(printed, name):
     assert small_notes(read) == small_notes(wanted)
     assert len(read.findall(".//cue")) == len(wanted.findall(".//cue"))
     assert "doubt" not in str(reading.plan)
+
+
+def test_a_pickup_that_may_be_a_triplet_has_a_doubt(printed):
+    assert [each.bar for each in assemble(printed["undecided"]).findings if "may be a triplet" in each.message] == [1]
 
 
 def test_an_upright_number_makes_a_triplet_of_a_pickup(printed):
