@@ -1,15 +1,20 @@
 """Telling the hyphens on a scan from the extenders, and both from specks."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
+from scorewright.omr.model.performance_words import is_direction
 from scorewright.omr.model.symbols import Box, Word
 
 # In ems. A longer dash is an extender.
 LONGEST_HYPHEN, FARTHEST_HYPHEN = 1.0, 3.0
 # In ems: how far over the baseline a modern hyphen is at least, and an extender at most; and the shortest extender.
 LEAST_RISE, HIGHEST_EXTENDER, SHORTEST_EXTENDER = 0.19, 0.07, 0.3
+LEAST_HYPHEN_SHARE = 0.55
 
 
 class Dash(NamedTuple):
@@ -36,13 +41,33 @@ def dashes_after(words: Sequence[Word], boxes: dict[Box, float], main: Word) -> 
                 box = box._replace(left=word.box.right, right=min(end, word.box.right + 0.99 * main.size))
             is_hyphen = box.width < LONGEST_HYPHEN * main.size and word.text[-1] not in ",;:!?"
             found.append(Dash(replace(main, text="-" if is_hyphen else "_", box=box), (baseline - box.y) / main.size))
-    return found
+    return found + (list(_stops_as_hyphens(words, main)) if len(found) > 1 else [])
+
+
+def _stops_as_hyphens(words: Sequence[Word], main: Word) -> Iterator[Dash]:
+    """Take the full stop off each syllable before a small letter. An old print's hyphen is as short and as low."""
+    for word, following in pairwise(words):
+        if (
+            re.fullmatch(r"[^\W\d]+\.", word.text)
+            and following.text.islower()
+            and not (word.italic or is_direction(word.text))
+        ):
+            edge = word.box.right - SHORTEST_EXTENDER / 2 * main.size
+            box = word.box._replace(left=edge, top=word.baseline - 1)
+            word.text, word.box = word.text[:-1], word.box._replace(right=edge)
+            yield Dash(replace(main, text="-", box=box), 0)
 
 
 def settle_dashes(dashes: Sequence[Dash]) -> list[Word]:
     """Old prints set hyphens on the baseline. Where many are higher, a dash there is an extender or a broken serif."""
-    rises = [dash.rise for dash in dashes if dash.word.text == "-"]
-    are_high = 3 * sum(rise > LEAST_RISE for rise in rises) > len(rises)
-    low = [word for word, rise in dashes if are_high and rise < HIGHEST_EXTENDER]
-    extenders = [replace(word, text="_") for word in low if word.box.width > SHORTEST_EXTENDER * word.size]
-    return [word for word, _ in dashes if word not in low] + extenders
+    hyphens = [dash for dash in dashes if dash.word.text == "-"]
+    high = [word.box.width / word.size for word, rise in hyphens if rise > LEAST_RISE]
+    if 3 * len(high) <= len(hyphens):
+        return [word for word, _ in dashes]
+    # Modern hyphens are all alike, and specks are shorter.
+    shortest = LEAST_HYPHEN_SHARE * median(high)
+    return [
+        word if rise > HIGHEST_EXTENDER else replace(word, text="_")
+        for word, rise in dashes
+        if word.box.width / word.size > (shortest if rise > HIGHEST_EXTENDER else SHORTEST_EXTENDER)
+    ]

@@ -22,7 +22,7 @@ from scorewright.omr.text.blobs import Blob
 
 SURE, LIKELY = 0.95, 0.8
 # Symbols are set on straightened staves, and so lie a little off their ink.
-MARGIN_SP = 0.35
+MARGIN_SP, HEAD_WIDTH_SP = 0.35, 1.2
 # No letter is as long as a slur or a hairpin of this length, and fills so little of its box.
 LEAST_LINE_SP, MOST_LINE_FILL = 2.5, 0.35
 _UNLIKE_LETTERS = ("fermata", "segno", "coda")
@@ -63,6 +63,11 @@ def in_signs(blobs: Sequence[Blob], symbols: PageSymbols, space: float) -> set[B
     names = (g for g in symbols.glyphs if g.name in _SIGNS or (g.name.startswith(DYNAMIC) and g.name != f"{DYNAMIC}f"))
     boxes = [glyph.box for glyph in (*names, *flag_ink(symbols.stems, space)) if glyph.confidence > LIKELY]
     boxes += [grown(spanning(beam.start, beam.end), beam.thickness / 2) for beam in beam_ink(symbols.stems, space)]
+    stems = (spanning(stem.root, stem.tip) for stem in symbols.stems if stem.confidence > LIKELY)
+    boxes += [
+        grown(box, space / 2)._replace(left=box.left - HEAD_WIDTH_SP * space, right=box.right + HEAD_WIDTH_SP * space)
+        for box in stems
+    ]
     inside = _inside(blobs, boxes, space)
     return {blob for blob, is_inside in zip(blobs, inside, strict=True) if is_inside}
 

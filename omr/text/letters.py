@@ -4,12 +4,17 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from statistics import fmean
+from math import inf
+from statistics import fmean, median
 
+from scorewright.omr.model.performance_words import is_direction
 from scorewright.omr.text.recogniser import MIN_OTHER_LETTERS, Character, load_network, readings_of, without_accent
+from scorewright.omr.text.spelling import count_letters, letter_width, respelled
 from scorewright.omr.text.strips import Chunk, Strip, lower_raised_figures, narrowest_squeeze, strips_of
 
 THREADS = 2
+TOO_WIDE = 1.13
+CAREFUL_SQUEEZE = 0.85
 # A chunk is read again if one of its letters is less sure than the first, and its letters average the second.
 SURE_LETTER, LIKELY_TEXT = 0.9, 0.6
 # On a page with this many letters of another script, one is enough for a strip to be in it.
@@ -23,13 +28,25 @@ _LIKE_A_CHORD = re.compile(r"\(?[A-H](m|maj|min|dim|aug|sus|add|[^a-z]|b)*")
 Letters = dict[Chunk, list[Character]]
 
 
-def read_letters(lines: Sequence[Sequence[Chunk]]) -> Letters:
-    """Each chunk's characters, with x in pixels of the page. The network's time is in proportion to the width."""
-    letters = _read([strip for line in lines if line for strip in strips_of(line, narrowest_squeeze(line))])
+def read_letters(lines: Sequence[Sequence[Chunk]], careful: set[Chunk]) -> Letters:
+    """Each chunk's characters, with x in pixels of the page.
+
+    The network's time is in proportion to the width, so lines are squeezed, and less so with a `careful` chunk.
+    """
+    squeezes = (max(narrowest_squeeze(line), 0 if careful.isdisjoint(line) else CAREFUL_SQUEEZE) for line in lines)
+    letters = _read(
+        [strip for line, squeeze in zip(lines, squeezes, strict=True) for strip in strips_of(line, squeeze)]
+    )
     of_chords = [line for line in lines if _is_of_chords(line, letters)]
-    unsure = [[c for c in line if _is_worth_rereading(letters[c], line)] for line in lines if line not in of_chords]
+    short = {chunk for line in lines for chunk in _lacking_letters(line, letters)}
+    unsure = [
+        [c for c in line if c in short or _is_worth_rereading(letters[c], line)]
+        for line in lines
+        if line not in of_chords
+    ]
     for chunk, again in _read([strip for line in unsure for strip in strips_of(line, 1)]).items():
-        letters[chunk] = max(again, letters[chunk], key=_least_confidence)
+        is_fuller = chunk in short and len(_text(again)) > len(_text(letters[chunk]))
+        letters[chunk] = again if is_fuller else max(again, letters[chunk], key=_least_confidence)
     intricate = [[chunk for chunk in line if not _is_plain_chord(chunk, letters[chunk])] for line in of_chords]
     for chunk in (chunk for line in intricate for chunk in line):
         lower_raised_figures(chunk)
@@ -50,18 +67,30 @@ def _read(strips: Sequence[Strip]) -> Letters:
     return letters
 
 
+def _text(characters: Sequence[Character]) -> str:
+    return "".join(each.text for each in characters).strip()
+
+
 def _least_confidence(characters: Sequence[Character]) -> float:
     return min((each.confidence for each in characters if each.text.isalnum()), default=0)
 
 
 def _is_of_chords(line: Sequence[Chunk], letters: Letters) -> bool:
-    texts = ["".join(each.text for each in letters[chunk]).strip() for chunk in line]
+    texts = [_text(letters[chunk]) for chunk in line]
     chords = [
         text
         for text in texts
         if _LIKE_A_CHORD.fullmatch(text) and not (len(text) > 2 and text.isalpha() and text.isupper())
     ]
     return 2 * len(chords) > len(texts) and any(len(chunk.blobs) > 1 for chunk in line)
+
+
+def _lacking_letters(line: Sequence[Chunk], letters: Letters) -> list[Chunk]:
+    """The chunks that are too wide for what was read. A squeezed thin letter may be passed over with confidence."""
+    texts = {chunk: text for chunk in line if count_letters(text := _text(letters[chunk])) > 1}
+    widths = {chunk: chunk.box.width / sum(map(letter_width, text)) for chunk, text in texts.items()}
+    usual = median(widths.values()) if len(widths) > 2 else inf
+    return [chunk for chunk, width in widths.items() if width > TOO_WIDE * usual]
 
 
 def _is_plain_chord(chunk: Chunk, characters: Sequence[Character]) -> bool:
@@ -71,13 +100,19 @@ def _is_plain_chord(chunk: Chunk, characters: Sequence[Character]) -> bool:
 
 def _is_worth_rereading(characters: Sequence[Character], line: Sequence[Chunk]) -> bool:
     confidences = [each.confidence for each in characters if each.text.isalnum()]
+    if is_direction(respelled(_text(characters), may_be_sung=False)):
+        return False
     may_be_word = len(confidences) > (0 if len(line) > 3 else 1)
     return may_be_word and min(confidences) < SURE_LETTER and fmean(confidences) > LIKELY_TEXT
 
 
 def _without_stray_accents(letters: Letters) -> Letters:
     """A speck passes for an accent. Keep only the kinds of accent that the page has beyond doubt."""
-    sure = {_accent(c.text) for characters in letters.values() for c in characters if c.unaccented < SURE_ACCENT}
+    accented = [c for characters in letters.values() for c in characters if without_accent(c.text) != c.text]
+    rare = sum(c.text > "ÿ" for c in accented)
+    clear = (c for c in accented if c.unaccented < SURE_ACCENT)
+    # A language that has letters beyond Latin-1 has more than one on a page.
+    sure = {_accent(c.text) for c in clear if c.text <= "ÿ" or rare > 1 or c.confidence > SURE_LETTER}
     return {
         chunk: [c if _accent(c.text) in sure else c._replace(text=without_accent(c.text)) for c in characters]
         for chunk, characters in letters.items()

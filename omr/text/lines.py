@@ -11,7 +11,7 @@ from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, union
 from scorewright.omr.text.blobs import Blob
 
-LEAST_LETTER_SP = 0.5
+LEAST_LETTER_SP, WIDEST_STACK_SP, THICKEST_STACKED_SP = 0.5, 2.5, 0.65
 # A line of nothing wider than this is the remains of stems or barlines.
 WIDEST_STUB_SP = 0.4
 # The share of its box that a letter inks, which a slur or a hairpin does not.
@@ -70,6 +70,7 @@ def _decile(values: list[float], tenths: int) -> float:
 
 
 def find_lines(blobs: Sequence[Blob], space: float) -> list[Line]:
+    blobs = _with_stacks_joined(blobs, space)
     runs = _runs([blob for blob in blobs if not blob.attached and _may_be_letter(blob, space)])
     _settle_baselines(runs, space)
     lines = [line for line in _lines(runs, space) if max(run.box.width for run in line.runs) > WIDEST_STUB_SP * space]
@@ -82,6 +83,23 @@ def find_lines(blobs: Sequence[Blob], space: float) -> list[Line]:
             line.blobs = sorted(_members(line, blobs, boxes, taken), key=lambda blob: blob.box.left)
             taken.update(line.blobs)
     return [line for line in lines if line.blobs]
+
+
+def _with_stacks_joined(blobs: Sequence[Blob], space: float) -> list[Blob]:
+    """Make one blob of flat strokes over each other, as in ニ and ミ. Each alone is a hyphen."""
+    free = (
+        blob for blob in blobs if not (blob.attached or blob.ruled) and blob.box.height < THICKEST_STACKED_SP * space
+    )
+    flat = ByPlace((b for b in free if 1.6 * b.box.height < b.box.width < WIDEST_STACK_SP * space), lambda b: b.box.x)
+    used: set[Blob] = set()
+    stacks = []
+    for top in sorted(flat.items, key=lambda blob: blob.box.top):
+        column = flat.between(top.box.x - top.box.width / 4, top.box.x + top.box.width / 4)
+        stack = [blob for blob in column if 0 <= blob.box.y - top.box.y < 1.3 * top.box.width and blob not in used]
+        if len(stack) > 1 and top not in used:
+            used.update(stack)
+            stacks.append(Blob(top.label, union(blob.box for blob in stack), sum(blob.area for blob in stack), False))
+    return [*(blob for blob in blobs if blob not in used), *stacks]
 
 
 def _may_be_letter(blob: Blob, space: float) -> bool:
@@ -159,6 +177,8 @@ def _lines(runs: Sequence[Run], space: float) -> list[Line]:
         for line in (line for line in lines if abs(line.runs[0].baseline - run.baseline) < run.box.height + space):
             nearest = min(line.runs, key=lambda other: abs(other.box.x - run.box.x) / len(other.blobs))
             if _shares_baseline(run, nearest.baseline, line.runs[0].height, space):
+                if run.baseline - nearest.baseline > SAME_BASELINE_SP * space:
+                    run.set_baseline(nearest.baseline)
                 line.runs.append(run)
                 break
         else:
@@ -168,8 +188,8 @@ def _lines(runs: Sequence[Run], space: float) -> list[Line]:
 
 def _shares_baseline(run: Run, baseline: float, height: float, space: float) -> bool:
     drop = run.baseline - baseline
-    # A lone letter, or two that have run together, may have a tail.
-    deepest = DEEPEST * height if len(run.blobs) < 3 and run.box.top < baseline - 0.5 * height else 0
+    # A lone letter, or a few that have run together, may have a tail.
+    deepest = DEEPEST * height if len(run.blobs) < 4 and run.box.top < baseline - 0.5 * height else 0
     level = -SAME_BASELINE_SP * space < drop < max(SAME_BASELINE_SP * space, deepest)
     return level and 0.5 * height < run.height - max(drop, 0) < 1.65 * height
 

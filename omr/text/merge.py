@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scorewright.core.instruments.matching import match_name
 from scorewright.core.notation.jumps import repeat_count
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.grouping import ByPlace
@@ -17,6 +18,7 @@ from scorewright.omr.text.syllables import FARTHEST_PLAIN_VERSE_SP, split_syllab
 
 _DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNORECASE)
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")
+_SHORT_NAME = re.compile(r"[CV]-[a-z]{1,3}\.|[A-Z][a-z]\.")
 _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
 # The share of a thing's box that must lie in a word's for them to be the same ink.
 SAME_INK = 0.5
@@ -29,7 +31,7 @@ NAME_REACH_SP = 1.0
 
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
-    names, words = _part_names(words, symbols.staves)
+    names, words = _part_names(_with_short_names(words), symbols.staves)
     kept, notes = [], sure_notes(symbols)
     by_height, reach = ByPlace(symbols.glyphs, lambda glyph: glyph.box.y), 3 * symbols.staves[0].space
     near = {
@@ -79,6 +81,20 @@ def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
     symbols.glyphs += [each for each in numerals if not any(_within(each.box, word.box) for word in symbols.words)]
 
 
+def _with_short_names(words: Sequence[Word]) -> list[Word]:
+    """Join the pieces of a name such as V-c., whose hyphen is read apart or not at all."""
+    joined: list[Word] = []
+    for word in words:
+        start = -2 if joined and joined[-1].text == "-" else -1
+        first = joined[start] if len(joined) >= -start else word
+        is_near = first.baseline == word.baseline and 0 <= word.box.left - first.box.right < NEIGHBOUR_GAP * word.size
+        if is_near and _SHORT_NAME.fullmatch(name := f"{first.text}-{word.text}") and match_name(name):
+            joined[start:] = [replace(word, text=name, box=first.box.joined(word.box))]
+        else:
+            joined.append(word)
+    return joined
+
+
 def _part_names(words: Sequence[Word], staves: Sequence[Staff]) -> tuple[list[Word], list[Word]]:
     """Each line in the margin before a staff as one word, and the other words."""
     lines: dict[float, list[Word]] = defaultdict(list)
@@ -110,11 +126,16 @@ def _after_dynamic(word: Word, glyphs: Sequence[Glyph]) -> Word:
 
 def _is_plainly_text(word: Word, words: Sequence[Word]) -> bool:
     letters = count_letters(word.text)
-    if letters > 2 or "=" in word.text or word.text[0] in NOTES or repeat_count(word.text):
+    if letters > 2 or word.text[0] in NOTES or repeat_count(word.text):
         return True
-    if any(o.text[0] == "=" and _has_neighbour(o, [word], 1) for o in words):
+    if _SHORT_NAME.fullmatch(word.text) and not word.italic and match_name(word.text):
         return True
-    line = [other for other in words if other.baseline == word.baseline and count_letters(other.text) > 1]
+    level = [other for other in words if other.baseline == word.baseline]
+    if "=" in word.text:
+        return any(re.search(r"\d", other.text) for other in level)
+    if any(other.text[0] == "=" and _has_neighbour(other, [word], 1) for other in level):
+        return True
+    line = [other for other in level if count_letters(other.text) > 1]
     return _has_neighbour(word, line) if not letters else len(line) >= LEAST_LINE_WORDS or _has_neighbour(word, line)
 
 
@@ -133,7 +154,7 @@ def _has_neighbour(word: Word, words: Sequence[Word], least_length: int = 2) -> 
 
 def _may_stand_alone(word: Word) -> bool:
     """Whether it is believable alone. A single letter must be A to H: a stem reads as 1 or T, an accent as V."""
-    return width_of(word.text) > 1 or word.text in "ABCDEFGH"
+    return (width_of(word.text) > 1 and "=" not in word.text) or word.text in "ABCDEFGH"
 
 
 def _without_stray_dashes(words: Sequence[Word], staves: Sequence[Staff]) -> list[Word]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from scorewright.ingest.arrays import Gray, Mask, cut_out, runs
+from scorewright.ingest.arrays import Gray, Mask, cut_out, odd, runs
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Word
 from scorewright.omr.text.blobs import Blob
@@ -17,6 +18,8 @@ EQUALS_WIDTHS_SP = (0.45, 2.2)
 # How far the note is looked for: to the side, up and down.
 REACH, RISE, DROP = 4.5, 3.2, 1.5
 WIDEST_GAP, LEAST_NOTE_HEIGHT, LARGEST_DOT = 2.2, 1.1, 0.5
+# A worn stem has gaps. Wide ones are bridged last, since that may join a flag to a dot.
+STEM_GAPS = (0.1, 0.6)
 # A stem is a hairline, and may be much paler than letters.
 PALEST_STEM, DARKEST_HOLLOW = 205, 140
 # The share of its outline that a black head inks.
@@ -43,26 +46,31 @@ def find_equations(blobs: Sequence[Blob], image: Gray, space: float) -> list[Equ
         for lower in bars.between(upper.bottom + 1, upper.y + min(upper.width, space))
         if abs(upper.left - lower.left) + abs(upper.right - lower.right) < 0.35 * upper.width
     )
-    found = (_note_beside(sign, image, -1, space) or _note_beside(sign, image, 1, space) for sign in signs)
-    return [equation for equation in found if equation]
+    found = []
+    for sign in signs:
+        unit = max(sign.width, space)
+        trials = (_note_beside(sign, image, side, unit, gap) for gap in STEM_GAPS for side in (-1, 1))
+        found += islice(filter(None, trials), 1)
+    return found
 
 
 def words_of(equation: Equation, words: Sequence[Word]) -> Iterator[Word]:
-    """The sign and the note in the type of the nearest word on their line, if there is one."""
+    """The sign and the note in the type of the nearest figure on their line, if there is one."""
     sign = equation.sign
-    level = (word for word in words if word.box.top < sign.y < word.box.bottom and word.text not in "-_")
+    level = (word for word in words if word.box.top < sign.y < word.box.bottom and any(map(str.isdigit, word.text)))
     host = min(level, key=lambda word: max(word.box.left - sign.right, sign.left - word.box.right), default=None)
     if host:
         yield replace(host, text="=", box=sign)
         yield replace(host, text=equation.note, box=equation.note_box)
 
 
-def _note_beside(sign: Box, image: Gray, side: int, space: float) -> Equation | None:
-    unit = max(sign.width, space)
+def _note_beside(sign: Box, image: Gray, side: int, unit: float, stem_gap: float) -> Equation | None:
     start = round(sign.right + 2 if side > 0 else sign.left - 2 - REACH * unit)
     top = round(sign.y - RISE * unit)
     gray = cut_out(image, (start, top, start + REACH * unit, sign.y + DROP * unit))
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((gray < PALEST_STEM).view(np.uint8))
+    bridge = np.ones((odd(stem_gap * unit), 1), np.uint8)
+    ink = cv2.morphologyEx((gray < PALEST_STEM).view(np.uint8), cv2.MORPH_CLOSE, bridge)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
     pieces = {
         label: Box(start + x, top + y, start + x + width, top + y + height)
         for label, (x, y, width, height, _) in enumerate(stats.tolist())

@@ -21,6 +21,8 @@ _SIGNS = f"{string.digits} .,;:!?¡¿'‘’\"„“”«»()[]/&=+-–—_#°�
 # that are this sure.
 MIN_OTHER_LETTERS, SURE = 2, 0.97
 SURE_DOTLESS = 0.8
+# Doubt among these is no sign that the ink is not text, or is badly printed.
+_TWINS = ("Il", "Oo", "Cc", "Ss", "Vv", "Ww", "Xx", "Zz")
 _LIKE_DASHES = {"一", "ー"}
 
 
@@ -44,6 +46,8 @@ class Network(NamedTuple):
     session: "InferenceSession"
     alphabet: list[str]
     is_latin: Mask
+    # By index, the characters that look the same as each.
+    twins: dict[int, list[int]]
 
 
 def recognise(strip: Gray, *, any_script: bool = False) -> list[Character]:
@@ -53,7 +57,7 @@ def recognise(strip: Gray, *, any_script: bool = False) -> list[Character]:
 
 
 def readings_of(strip: Gray) -> Readings:
-    session, alphabet, is_latin = load_network()
+    session, alphabet, is_latin, _ = load_network()
     pixels = np.broadcast_to(strip.astype(np.float32) / 127.5 - 1, (1, 3, *strip.shape))
     chances = session.run(None, {session.get_inputs()[0].name: np.ascontiguousarray(pixels)})[0][0]
     # A worn r or i looks like the Turkish dotless i, which therefore counts only where it is sure.
@@ -72,10 +76,10 @@ def readings_of(strip: Gray) -> Readings:
 
 
 def _characters(chosen: NDArray[np.intp], chances: Floats, step: float) -> list[Character]:
-    alphabet = load_network().alphabet
+    _, alphabet, _, twins = load_network()
     characters: list[Character] = []
     for place, index in enumerate(chosen.tolist()):
-        confidence = float(chances[place, index])
+        confidence = float(chances[place, twins.get(index, index)].sum())
         if index and place and index == chosen[place - 1]:
             characters[-1] = characters[-1]._replace(confidence=max(confidence, characters[-1].confidence))
         elif index:
@@ -103,4 +107,5 @@ def load_network() -> Network:
     # The first output stands for no character.
     alphabet = ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     is_latin = [each in _SIGNS or unicodedata.name(each[0], "").startswith("LATIN") for each in alphabet]
-    return Network(session, alphabet, np.array(is_latin))
+    groups = [list(map(alphabet.index, group)) for group in _TWINS]
+    return Network(session, alphabet, np.array(is_latin), {index: group for group in groups for index in group})

@@ -15,9 +15,12 @@ _REPLACEMENTS = [
     (re.compile(r"^N[?°']\.?$"), "No."),
     (re.compile(r"^(C|F|V|Vc|Vio)[1I](?=[.(])"), r"\1l"),
     (re.compile(r"^[ce]r[ce]s[ce]\.$"), "cresc."),
-    # A chord's small flat.
+    # A chord's small seven, and its small flat.
+    (re.compile(r"^([A-H][b#♭♯]?(?:maj|m|dim))\?$"), r"\g<1>7"),
     (re.compile(r"^([A-H][b#♭♯]?(?:m|maj)?[79]\(?)[06o](?=(5|9|13)\b)"), r"\1b"),
 ]
+_WIDTHS = {**dict.fromkeys("iljt.,;:!'’ ()", 0.55), **dict.fromkeys("frsIJ", 0.72), **dict.fromkeys("acez", 0.9)}
+_WIDTHS |= {"m": 1.55, "w": 1.45, "M": 1.8, "W": 1.85}
 _BEATS = {"J": "♩", "♩": "♩", "d": "\U0001d15e", "♪": "♪"}
 # A shorter word may well be another that differs by one letter.
 LEAST_LETTERS, LEAST_SUNG_LETTERS = 4, 7
@@ -26,6 +29,11 @@ LEAST_LETTERS, LEAST_SUNG_LETTERS = 4, 7
 def width_of(text: str) -> int:
     """Its length in Latin letters. A Chinese or Japanese character is a whole syllable, and counts as two."""
     return sum(2 if unicodedata.east_asian_width(character) == "W" else 1 for character in text)
+
+
+def letter_width(letter: str) -> float:
+    """Roughly, in widths of an n."""
+    return _WIDTHS.get(letter, 1.35 if letter.isupper() else width_of(letter))
 
 
 def count_letters(text: str) -> int:
@@ -65,10 +73,21 @@ def _split(text: str) -> str:
 
 def as_part_name(words: Sequence[str]) -> str:
     """Join the words into a known part name if possible. Widely spaced capitals are read as several words."""
+    if len(words) > 1 and re.fullmatch(r"(H|[Il]{2})\.?", words[-1]) and "in" not in words:
+        words = [*words[:-1], re.sub(r"\w+", "II", words[-1])]
     spaced, closed = " ".join(words), "".join(words)
     first = (closed, f"{closed}.") if closed.isupper() and len(words) > 2 else ()
-    trials = (*first, spaced, closed, *_lookalikes(spaced)) if len(closed) >= LEAST_LETTERS else ()
+    trials = (
+        (*first, spaced, closed, *_lookalikes(spaced), *_with_first_letter(closed))
+        if len(closed) >= LEAST_LETTERS
+        else ()
+    )
     return next((trial for trial in trials if match_name(trial)), spaced)
+
+
+def _with_first_letter(text: str) -> list[str]:
+    """The V of a part name is a thick stroke and a hairline, and is often lost."""
+    return [f"V{text}"] if text.lower().startswith("iol") else []
 
 
 def _lookalikes(text: str) -> Iterator[str]:

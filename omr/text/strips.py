@@ -19,12 +19,14 @@ SURE_SPACE = 0.62
 # So is a narrower one, where it is so many times the usual gap between the line's letters.
 NARROWEST_SPACE, SPACE_IN_LETTER_GAPS = 0.3, 2.5
 THICKEST_DASH = 0.3
+# In its own height.
+WIDEST_LETTER = 1.5
 # Pixels of a strip.
 LETTER_HEIGHT, BASELINE, GAP = 27, 36, 20
 LONGEST_STRIP, LEAST_RAISE = 700, 6
 _BLOT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (17, 17))
 # A strip is squeezed until its upright strokes are this many pixels apart, but to no less than this share.
-STROKE_PITCH, NARROWEST = 7.5, 0.6
+STROKE_PITCH, NARROWEST = 7.5, 0.62
 # In heights of the line's tall letters: how high an accent reaches.
 HIGHEST_ACCENT = 1.15
 # Pixels of the page that the blurred edge of ink takes up.
@@ -124,9 +126,14 @@ def chunk_of(own: list[Blob], line: Line, image: Gray, blobs: Blobs) -> Chunk:
     return Chunk(own, np.asarray(picture, np.uint8))
 
 
-def is_blot(chunk: Chunk) -> bool:
-    """Whether it is a piece or two of ink that is thicker than any letter's, as a head or a beam is."""
-    return len(chunk.blobs) < 3 and bool(opened(chunk.picture < 128, _BLOT).any())
+def is_unlike_text(chunk: Chunk) -> bool:
+    """Whether it is thicker than any letter, as a head or a beam is, or wide with few strokes, as a slur is."""
+    if len(chunk.blobs) > 2:
+        return False
+    ink = chunk.picture < 128
+    strokes = np.count_nonzero(ink[:, 1:] & ~ink[:, :-1], axis=1) + ink[:, 0]
+    is_wide = len(chunk.blobs) == 1 and chunk.box.width > WIDEST_LETTER * chunk.box.height
+    return bool((is_wide and strokes.max() < 3) or opened(ink, _BLOT).any())
 
 
 def lower_raised_figures(chunk: Chunk) -> None:
@@ -139,8 +146,8 @@ def lower_raised_figures(chunk: Chunk) -> None:
         return
     rows = np.flatnonzero(ink[:, raised[0] :].any(axis=1))
     figures = chunk.picture[rows[0] : rows[-1] + 1, raised[0] :]
-    # One sign alone is read well, and a ring would become a nought.
-    if 0.3 * LETTER_HEIGHT < len(figures) < min(LETTER_HEIGHT, figures.shape[1] / 1.1):
+    # A ring or a plus is square, and is read better as it is.
+    if 0.3 * LETTER_HEIGHT < len(figures) < LETTER_HEIGHT and not 0.87 < figures.shape[1] / len(figures) < 1.1:
         large = resized(figures, round(figures.shape[1] * LETTER_HEIGHT / len(figures)), LETTER_HEIGHT)
         margins = (BASELINE - LETTER_HEIGHT, STRIP_HEIGHT - BASELINE), (0, 0)
         chunk.picture = np.hstack([chunk.picture[:, : raised[0]], np.pad(large, margins, constant_values=255)])
@@ -148,7 +155,9 @@ def lower_raised_figures(chunk: Chunk) -> None:
 
 def narrowest_squeeze(chunks: Sequence[Chunk]) -> float:
     """The share of its width at which the line is still read well. Wide type can lose more than narrow type."""
-    ink = np.hstack([chunk.picture[BASELINE - 13 : BASELINE - 4] for chunk in chunks]) < INK_BELOW
+    band = np.hstack([chunk.picture[BASELINE - 13 : BASELINE - 4] for chunk in chunks])
+    # Blurred strokes are apart only in their cores.
+    ink = band < min(INK_BELOW, (int(band.min()) + 255) * 0.45)
     strokes = np.count_nonzero(ink[:, 1:] & ~ink[:, :-1]) / len(ink) + len(chunks) / 2
     return float(np.clip(STROKE_PITCH * strokes / ink.shape[1], NARROWEST, 1))
 

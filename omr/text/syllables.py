@@ -11,13 +11,14 @@ from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.performance_words import NOTICE, is_direction
 from scorewright.omr.model.symbols import HEADS, Glyph, Word
+from scorewright.omr.text.spelling import letter_width
 
 # How far below its staff a verse may lie, if it has a hyphen and if it has none.
 FARTHEST_VERSE_SP, FARTHEST_PLAIN_VERSE_SP = 20.0, 9.0
 # How far from its staff a singer's head lies at most, and how far apart those of one chord.
 FARTHEST_HEAD_SP, WIDEST_CHORD_SP = 3.0, 1.2
 MOST_SYLLABLES, MOST_NOTES = 5, 8
-# A line with no hyphen is a verse if this share of its words have a note, and it has this many on a page with none.
+# In a verse this share of the words have a note. On a page with no hyphens, it also has this many words.
 LEAST_SUNG_SHARE, LEAST_VERSE_WORDS = 0.8, 5
 # The cost of a cut that no language would make, and of a less usual one, in staff spaces of misalignment.
 ODD_CUT, RARER_CUT = 3.0, 0.7
@@ -30,7 +31,6 @@ _SILENT_END = re.compile(
     r"(?:[^aeiouyl]|[aeiouy]l)e\W*$|(?<![^aeiouyr]r)(?<![^aeiouyl]l)(?<![aeiouytd])ed\W*$|[^aeiouyscgxh]es\W*$"
 )
 _ENGLISH = re.compile("the|and|of|my|you|with|th[iy]s?|thee|thou|to|that|is|wh(ich|ere|en|o|at)|our|from|by|shall")
-_WIDTHS = {**dict.fromkeys("ijltf.,;:!'’", 0.55), **dict.fromkeys("rs", 0.8), **dict.fromkeys("mwMW", 1.55)}
 
 
 def split_syllables(words: Sequence[Word], glyphs: Sequence[Glyph], staves: Sequence[Staff]) -> list[Word]:
@@ -65,12 +65,17 @@ def _is_verse(line: Sequence[Word], notes: Sequence[float], staff: Staff, has_kn
     distance = (line[0].baseline - staff.bottom) / staff.space
     if NOTICE.search(" ".join(word.text for word in line)):
         return False
-    if any(word.text == "-" for word in line) and distance < FARTHEST_VERSE_SP:
+    has_hyphen = any(word.text == "-" and before.text[-1].isalpha() for before, word in pairwise(line))
+    if has_hyphen and distance < FARTHEST_PLAIN_VERSE_SP:
         return True
-    spans = [(w.box.left - staff.space / 2, w.box.right + staff.space / 2) for w in line if w.text[-1:] != "_"]
-    under_notes = sum(any(left < x < right for x in notes) for left, right in spans)
-    is_long = has_known_style or len(spans) >= LEAST_VERSE_WORDS
-    return is_long and distance < FARTHEST_PLAIN_VERSE_SP and under_notes >= LEAST_SUNG_SHARE * len(spans)
+    texts = [word.box for word in line if word.text not in "-_"]
+    under_notes = sum(any(box.left - staff.space / 2 < x < box.right + staff.space / 2 for x in notes) for box in texts)
+    spanned = sum(line[0].box.left - staff.space < x < line[-1].box.right + staff.space for x in notes)
+    if under_notes < LEAST_SUNG_SHARE * len(texts) or LEAST_SUNG_SHARE * len(texts) > spanned:
+        return False
+    if has_hyphen:
+        return distance < FARTHEST_VERSE_SP
+    return distance < FARTHEST_PLAIN_VERSE_SP and (has_known_style or len(texts) >= LEAST_VERSE_WORDS)
 
 
 def _split(word: Word, notes: Sequence[float], space: float, is_english: bool) -> Iterator[Word]:
@@ -83,7 +88,7 @@ def _split(word: Word, notes: Sequence[float], space: float, is_english: bool) -
     if count < 2 or len(nuclei) > MOST_SYLLABLES or len(notes) > MOST_NOTES:
         yield word
         return
-    ends = [0.0, *accumulate(_WIDTHS.get(letter, 1.3 if letter.isupper() else 1) for letter in text)]
+    ends = [0.0, *accumulate(map(letter_width, text))]
     edges = [word.box.left + end / ends[-1] * word.box.width for end in ends]
     # For each place between two vowels: which gap it is, and what cutting there costs.
     places = {

@@ -1,31 +1,38 @@
 """Reading the words of a scanned page: titles, part names, directions, chord symbols and lyrics."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from statistics import fmean, median
 
 from scorewright.ingest.arrays import Gray
+from scorewright.omr.model.grouping import split_runs
+from scorewright.omr.model.performance_words import is_direction
 from scorewright.omr.model.scripts import in_one_script
 from scorewright.omr.model.symbols import Box, PageSymbols, Word, contains, grown, union
 from scorewright.omr.text.blobs import Blob, Blobs
 from scorewright.omr.text.dashes import Dash, dashes_after, settle_dashes
 from scorewright.omr.text.explained import in_signs, without_music
 from scorewright.omr.text.letters import Letters, read_letters
-from scorewright.omr.text.lines import Line, find_lines
+from scorewright.omr.text.lines import LEAST_SURE_LETTERS, Line, find_lines
 from scorewright.omr.text.metronome import find_equations, words_of
 from scorewright.omr.text.recogniser import Character
 from scorewright.omr.text.spelling import respelled, restore_dots, width_of, with_beat
-from scorewright.omr.text.strips import LETTER_HEIGHT, Chunk, chunk_of, is_blot, split_line
+from scorewright.omr.text.strips import LETTER_HEIGHT, Chunk, chunk_of, is_unlike_text, split_line
 from scorewright.omr.text.style import is_bold, is_italic, size_of, unify_styles
 
 # For a word alone, and for one in a line of others that are sure.
 MIN_CONFIDENCE, MIN_CONFIDENCE_IN_LINE = 0.8, 0.3
 MIN_SURE_WORDS = 3
 # In ems.
-WIDEST_FIGURE_GAP, NARROWEST_SPACE = 0.3, 0.2
+WIDEST_FIGURE_GAP, NARROWEST_SPACE, WIDEST_BREAK = 0.3, 0.2, 0.5
+# In heights of the line's letters: the least gap between spaced capitals. A space is so many times their usual gap.
+LEAST_LETTER_SPACING, SPACE_IN_SPACINGS = 0.18, 1.8
 # Fewer letters do not show their own slant.
 LEAST_STYLED_LETTERS = 5
+# What a grid or a row of stems is read as.
+_UPRIGHTS = re.compile(r"[Il1]{5,}")
 
 
 def read_words(image: Gray, blobs: Blobs, symbols: PageSymbols) -> list[Word]:
@@ -41,9 +48,20 @@ def read_words(image: Gray, blobs: Blobs, symbols: PageSymbols) -> list[Word]:
     lines = {line: split_line(line) for line in find_lines(found, blobs.space)}
     chunks = {line: [chunk_of(group, line, image, blobs) for group in groups] for line, (groups, _) in lines.items()}
     chunks = {
-        line: own for line, own in chunks.items() if not all(signs.issuperset(c.blobs) or is_blot(c) for c in own)
+        line: _likely_text([chunk_of(group, line, image, blobs) for group in groups], signs)
+        for line, (groups, _) in lines.items()
     }
-    letters = read_letters(list(chunks.values()))
+    top, left = min(staff.top for staff in symbols.staves), max(staff.left for staff in symbols.staves)
+    # Titles and part names are few, and a fault in them is the most visible.
+    names = {
+        chunk
+        for line, own in chunks.items()
+        for chunk in own
+        if line.letters >= LEAST_SURE_LETTERS
+        and len(chunk.blobs) > 1
+        and (chunk.box.bottom < top or chunk.box.right < left)
+    }
+    letters = read_letters([own for own in chunks.values() if own], names)
     words: list[Word] = []
     dashes: list[Dash] = []
     for line, own in chunks.items():
@@ -57,6 +75,12 @@ def read_words(image: Gray, blobs: Blobs, symbols: PageSymbols) -> list[Word]:
     return sorted(words, key=lambda word: (word.baseline, word.box.left))
 
 
+def _likely_text(chunks: list[Chunk], signs: set[Blob]) -> list[Chunk]:
+    """In a long line, what looks like a sign is more likely a letter."""
+    others = [chunk for chunk in chunks if not (signs.issuperset(chunk.blobs) or is_unlike_text(chunk))]
+    return chunks if len(others) > MIN_SURE_WORDS else others
+
+
 def _read_line(line: Line, letters: Letters, flat: list[Blob], rules: list[Box]) -> tuple[list[Word], list[Dash]]:
     pieces = {chunk: list(_words_of(chunk, own, line.baseline_at(chunk.box.x))) for chunk, own in letters.items()}
     read = {chunk: [word for word, _ in own] for chunk, own in pieces.items()}
@@ -64,12 +88,12 @@ def _read_line(line: Line, letters: Letters, flat: list[Blob], rules: list[Box])
     least = MIN_CONFIDENCE_IN_LINE if sure >= MIN_SURE_WORDS else MIN_CONFIDENCE
     read = {chunk: [word for word in words if word.confidence >= least] for chunk, words in read.items()}
     read = {chunk: words for chunk, words in read.items() if any(map(str.isalnum, _text(words))) or "=" in _text(words)}
-    if not read:
+    if not read or _UPRIGHTS.fullmatch("".join(map(_text, read.values()))):
         return [], []
     for word, least_sure in (piece for own in pieces.values() for piece in own):
         word.confidence = least_sure
     main = _set_styles(read, line)
-    words = _rejoined([word for words in read.values() for word in words])
+    words = _without_letter_spacing(_rejoined([word for words in read.values() for word in words]), line)
     for word, following in zip(words, [*(word.text for word in words[1:]), ""], strict=True):
         word.text = respelled(with_beat(word.text, following), may_be_sung=sure >= MIN_SURE_WORDS and not word.italic)
     _space_out(words)
@@ -88,10 +112,32 @@ def _rejoined(words: Sequence[Word]) -> list[Word]:
     for word in words[1:]:
         last, gap = joined[-1], (word.box.left - joined[-1].box.right) / word.size
         are_figures = last.text[-1].isdigit() and word.text[0].isdigit() and gap < WIDEST_FIGURE_GAP
-        if are_figures or (not word.text.strip(",.;:!?") and last.text != "-"):
+        is_broken_direction = (
+            word.italic and gap < WIDEST_BREAK and is_direction(last.text + word.text) and not is_direction(last.text)
+        )
+        if are_figures or is_broken_direction or (not word.text.strip(",.;:!?") and last.text != "-"):
             joined[-1] = replace(last, text=last.text + word.text, box=last.box.joined(word.box))
         else:
             joined.append(word)
+    return joined
+
+
+def _without_letter_spacing(words: list[Word], line: Line) -> list[Word]:
+    """Join widely spaced capitals, which are read as several words. The letters A to H alone may be chords."""
+    gaps = [gap for before, after in pairwise(line.blobs) if (gap := after.box.left - before.box.right) > 0]
+    if len(gaps) < LEAST_SURE_LETTERS or not LEAST_LETTER_SPACING < median(gaps) / line.height < 1:
+        return words
+    space = SPACE_IN_SPACINGS * median(gaps)
+
+    def goes_on(run: list[Word], word: Word) -> bool:
+        last = run[-1]
+        are_capitals = last.text.isalpha() and last.text.isupper() and word.text.isupper()
+        return are_capitals and word.box.left - last.box.right < space and not re.fullmatch(r"[IVX]+\.", word.text)
+
+    joined: list[Word] = []
+    for run in split_runs(words, goes_on):
+        is_word = len(run) > 1 and _text(run).strip("ABCDEFGH") and min(len(word.text) for word in run) < 4
+        joined += [replace(run[0], text=_text(run), box=union(word.box for word in run))] if is_word else run
     return joined
 
 
@@ -111,10 +157,12 @@ def _text(words: Sequence[Word]) -> str:
 def _words_of(chunk: Chunk, characters: Sequence[Character], baseline: float) -> Iterator[tuple[Word, float]]:
     """The chunk's words, split at spaces and hyphens, each with its letters' mean confidence and their least."""
     letters: list[Character] = []
-    left = chunk.box.left
+    left, is_address = chunk.box.left, bool(re.search("/|www|@", "".join(each.text for each in characters)))
     for index, character in enumerate(characters):
         after = characters[index + 1] if index + 1 < len(characters) else None
-        is_hyphen = character.text in "-–—_" or (character.text == "." and _is_syllable_break(letters, after))
+        is_hyphen = character.text in "-–—_" or (
+            character.text == "." and not is_address and _is_syllable_break(letters, after)
+        )
         if character.text != " " and not is_hyphen:
             letters.append(character)
             if character.text not in ",;!?" or not (after and after.text.isalpha()):

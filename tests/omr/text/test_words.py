@@ -4,6 +4,7 @@ import pymupdf
 import pytest
 
 from scorewright.ingest.layout.model import Staff
+from scorewright.omr.assemble.common.phrases import phrases_of
 from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Word
 from scorewright.omr.text.blobs import find_blobs
 from scorewright.omr.text.merge import add_words
@@ -121,6 +122,7 @@ def read_verse(text):
         "さ く ら の は な",
         "荒城の月",
         "月 下 花 香",
+        "ハ ナ ニ ミ ト ワ",
     ],
 )
 def test_every_script_that_the_model_knows_is_kept(text):
@@ -177,3 +179,35 @@ def test_a_short_line_on_the_baseline_is_an_extender_and_a_dashed_barline_is_no_
 
 def test_a_repeat_count_is_kept_though_the_detector_saw_signs_in_it():
     assert merged([word("x4", 500, 540, 350)], [glyph("head-x", 510, 340)]) == (["x4"], [])
+
+
+def test_spaced_capitals_are_one_word_and_an_f_keeps_the_space_after_it():
+    def draw(page):
+        for place, letter in enumerate("SONATINA"):
+            page.insert_text((200 + 17 * place, 40), letter, fontname="cour", fontsize=18)
+        page.insert_text((200, 70), "Song of the Isle of Skye", fontname="tiit", fontsize=11)
+
+    assert [phrase.text for phrase in phrases_of(scanned(draw))] == ["SONATINA", "Song of the Isle of Skye"]
+
+
+def test_a_short_part_name_is_joined_across_its_hyphen():
+    pieces = [word("V", 500, 520, 380), word("-", 522, 530, 380), word("c.", 532, 560, 380)]
+
+    assert merged(pieces, [])[0] == ["V-c."]
+
+
+def test_like_words_of_two_verses_stay_apart():
+    def draw(page):
+        for y in (138, 150):
+            for place, text in enumerate(["sun", "and", "rain", "come", "on"]):
+                page.insert_text((110 + 40 * place, y), text, fontname="tibo", fontsize=10)
+
+    assert [each.text for each in scanned(draw)] == ["sun", "and", "rain", "come", "on"] * 2
+
+
+def test_a_notice_under_the_music_is_not_split_into_syllables():
+    verse = [word("glo", 400, 450), word("-", 470, 480), word("ry", 500, 550)]
+    notice = [word("Copyright", 400, 560, 620), word("Anonymous", 600, 760, 620)]
+    heads = [glyph("head-black", x, 440) for x in (425, 525, 630, 730)]
+
+    assert merged(verse + notice, heads)[0][3:] == ["Copyright", "Anonymous"]
