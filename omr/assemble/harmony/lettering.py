@@ -262,5 +262,5 @@ def _apart(lettering: Lettering) -> Iterator[Lettering]:
             text = f"{small[1].capitalize()}m{small[2]}"
         own_box = box._replace(left=left, right=right)
         # "fa♯m" and an "si" with its "m" set apart are no words.
-        is_small = bool(small) and "#" not in text and sum(piece.text != "-" for piece in lettering.pieces) == 1
+        is_small = bool(small) and "#" not in text and not any(piece.text[0] == "m" for piece in lettering.pieces[1:])
         yield replace(lettering, text=text, box=own_box, opens=opens, closes=closes, is_small=is_small)

@@ -137,7 +137,8 @@ def _role(system: System, phrase: Phrase, title: Phrase | None, over: tuple[Phra
         return "part_name"
     is_left, is_right = _is_flush_left(system, phrase), _is_flush_right(system, phrase)
     follows_title = over is not None and over[1] in ("title", "subtitle") and not is_right
-    is_under_it = follows_title and title is not None and abs(phrase.box.left - title.box.left) < 1
+    offsets = (phrase.box.left - title.box.left, phrase.box.right - title.box.right) if title else ()
+    is_under_it = follows_title and any(abs(offset) < 1 for offset in offsets)
     if is_left and not is_under_it and (len(phrase.words) > MAX_NAME_WORDS or (over and over[1] == "remark")):
         return "remark"
     if is_under_it or (_is_centred(system, phrase) and height > MIN_TITLE_DISTANCE and not is_right):

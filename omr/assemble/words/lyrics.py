@@ -54,6 +54,7 @@ def set_lyrics(lines: Sequence[LyricLine]) -> None:
     for line in lines:
         by_row[line.row].append(line)
     verses = {line: verse for own in by_row.values() for line, verse in _verses(own, sung).items()}
+    _carry_refrains(by_row, verses)
     last: dict[tuple[int, bool, int], Sung] = {}
     for line in (line for line in lines if sung[line]):
         key, start = (line.row.staff, line.is_above, verses[line]), sung[line][0].syllable.left
@@ -68,6 +69,22 @@ def set_lyrics(lines: Sequence[LyricLine]) -> None:
             texts = tuple(filter(None, ELISION.split(each.syllable.text)))
             extends = each.extends and not each.hyphen
             each.chord.lyrics.append(Lyric(verses[line], texts, each.hyphen, extends, line.is_above))
+
+
+def _carry_refrains(by_row: dict[Row, list[LyricLine]], verses: dict[LyricLine, int]) -> None:
+    """A refrain that starts on a later verse's line keeps that verse, for as long as it stands that far down."""
+    by_staff: dict[int, list[list[LyricLine]]] = defaultdict(list)
+    for row, lines in by_row.items():
+        if below := [line for line in lines if line.is_exact and not line.is_above]:
+            by_staff[row.staff].append(below)
+    for rows in by_staff.values():
+        nearest = min(line.distance for lines in rows for line in lines)
+        for before, (line, *others) in pairwise(rows):
+            *ended, last = sorted(before, key=lambda each: each.printed[-1].left)
+            ends_alone = all(each.printed[-1].right < last.printed[-1].left for each in ended)
+            room = (verses[last] - 1) * LEAST_VERSE_PITCH * line.printed[0].word.size
+            if not others and ends_alone and line.distance > nearest + room:
+                verses[line] = max(verses[line], verses[last])
 
 
 def _doubt(line: LyricLine, sung: Sung) -> None:

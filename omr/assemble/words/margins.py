@@ -96,16 +96,17 @@ def read_text_below(pages: Sequence[WorkingPage]) -> str:
     """Keep poems and footnotes under their systems, and return the copyright notice. A footer is kept once."""
     rights: list[str] = []
     seen: set[str] = set()
+    footers = _repeated_footers(pages)
     for page in pages:
         for system, following in pairwise([*page.systems, None]):
             assert system
             kept = []
-            for paragraph in _paragraphs_under(system, following):
+            for paragraph in _paragraphs_under(system, following, footers):
                 page.use(word for phrase in paragraph for word in phrase.words)
                 lines = (phrase.text for phrase in paragraph)
                 text = "\n".join(line for line in lines if not (_PAGE_NUMBER.fullmatch(line) or _PROGRAM.match(line)))
                 foot = max((1 - FOOTER_SHARE) * page.height, system.box.bottom + MIN_SENTENCE_DISTANCE)
-                is_footer = _box(paragraph).bottom > foot
+                is_footer = _box(paragraph).bottom > foot or _letters(text) in footers
                 is_notice = len(paragraph) <= MAX_NOTICE_LINES and bool(NOTICE.search(text))
                 if not text or ((is_footer or is_notice) and _letters(text) in seen):
                     continue
@@ -120,7 +121,18 @@ def read_text_below(pages: Sequence[WorkingPage]) -> str:
     return "\n".join(rights)[: 2 * MAX_CREDIT_LENGTH]
 
 
-def _paragraphs_under(system: System, following: System | None) -> list[Paragraph]:
+def _repeated_footers(pages: Sequence[WorkingPage]) -> set[str]:
+    """The letters of the words that stand in one place under the music of several pages, however close."""
+    counts = Counter(
+        (_letters(phrase), round(phrase.box.x), round(phrase.main.baseline))
+        for page in pages
+        if len(pages) > 1
+        for phrase in lines_of([word for word in page.words if word.box.top > page.systems[-1].box.bottom])
+    )
+    return {letters for (letters, _, _), count in counts.items() if count > 1 and len(letters) >= MIN_ECHOED_LETTERS}
+
+
+def _paragraphs_under(system: System, following: System | None, footers: set[str]) -> list[Paragraph]:
     page, bottom = system.page, system.box.bottom
     if following is None:
         end = page.height
@@ -133,6 +145,7 @@ def _paragraphs_under(system: System, following: System | None) -> list[Paragrap
         # A few words between two systems are a heading or a direction for the second.
         paragraphs = [each for each in paragraphs if sum(len(p.words) for p in each) >= MIN_PARAGRAPH_WORDS]
     found = [each for each in paragraphs if _is_page_text(each, each[0].box.y - bottom, is_last)]
+    found += [each for each in paragraphs if not following and _letters(each[0]) in footers]
     # Their headings and the numbers of their stanzas.
     return [each for each in paragraphs if each in found or any(_leads_to(each, other) for other in found)]
 

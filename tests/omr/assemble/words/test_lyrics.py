@@ -250,3 +250,27 @@ def test_lilyponds_closed_score_has_three_singers_an_elision_a_footnote_and_a_po
     )
     assert (reading.plan["rights"], reading.plan["opus"], staff_texts(reading.plan)) == ("© 2001 Nobody", "Op. 3", [])
     assert "the running head “Songs of the Shore” is left out" in [finding.detail for finding in reading.remarks]
+
+
+@pytest.mark.parametrize(("drop", "verse"), [(6.5, 2), (4, 1)])
+def test_a_refrain_keeps_the_verse_that_it_starts_on_while_it_stands_so_low(tune, drop, verse):
+    document = pymupdf.open(tune)
+    first, second = map(Setter, document)
+    first.sing("Down by the sea")
+    for setter, words, below in (
+        (first, "Out on the hill sing all day long", 6.5),
+        (second, "Glory to the morning star", drop),
+    ):
+        for text, x in zip(words.split(), setter.notes[::3], strict=False):
+            setter.write(text, x, below, anchor=0.5)
+    assert [key[2] for key, text in sung(read(document).plan).items() if "Glory" in text] == [verse]
+
+
+def test_a_footer_close_under_the_music_of_each_page_is_no_direction(tune):
+    document = pymupdf.open(tune)
+    setters = list(map(Setter, document))
+    baseline = max(setter.staff.bottom for setter in setters) + 4 * setters[0].staff.space
+    for setter in setters:
+        setter.write("Songbook", 260, (baseline - setter.staff.bottom) / setter.staff.space)
+    document = read(document).plan
+    assert (document.get("rights"), staff_texts(document)) == ("Songbook", [])
