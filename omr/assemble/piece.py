@@ -47,7 +47,7 @@ from scorewright.omr.assemble.words.credits import find_movement, read_credits
 from scorewright.omr.assemble.words.lyric_finding import find_lyric_lines
 from scorewright.omr.assemble.words.lyrics import set_lyrics
 from scorewright.omr.assemble.words.margins import read_text_below, take_first_head, take_running_heads
-from scorewright.omr.assemble.words.texts import read_texts
+from scorewright.omr.assemble.words.texts import read_texts, report_unread_lines
 from scorewright.omr.model.reading import Reading, UnreadPage
 from scorewright.omr.model.symbols import PageSymbols
 
@@ -73,6 +73,7 @@ def read_score(inputs: Sequence[PageSymbols | UnreadPage]) -> tuple[Score, list[
     join_endings(systems)
     for page in pages:
         report_guessed_letters(page)
+        report_unread_lines(page)
         set_fingerings_apart(page)
         read_drum_letters(page)
     lyrics = find_lyric_lines(pages)

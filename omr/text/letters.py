@@ -13,7 +13,10 @@ from scorewright.omr.text.spelling import count_letters, letter_width, respelled
 from scorewright.omr.text.strips import Chunk, Strip, lower_raised_figures, narrowest_squeeze, strips_of
 
 THREADS = 2
-TOO_WIDE = 1.13
+LEAST_VERSE_CHUNKS = 4
+# Over the line's usual width for its letters, a chunk is read again by the first, and doubted by the second.
+TOO_WIDE, FAR_TOO_WIDE = 1.13, 1.35
+LACKS_A_LETTER = 0.5
 CAREFUL_SQUEEZE = 0.85
 # A chunk is read again if one of its letters is less sure than the first, and its letters average the second.
 SURE_LETTER, LIKELY_TEXT = 0.9, 0.6
@@ -38,7 +41,7 @@ def read_letters(lines: Sequence[Sequence[Chunk]], careful: set[Chunk]) -> Lette
         [strip for line, squeeze in zip(lines, squeezes, strict=True) for strip in strips_of(line, squeeze)]
     )
     of_chords = [line for line in lines if _is_of_chords(line, letters)]
-    short = {chunk for line in lines for chunk in _lacking_letters(line, letters)}
+    short = {chunk for line in lines for chunk in _lacking_letters(line, letters, TOO_WIDE)}
     unsure = [
         [c for c in line if c in short or _is_worth_rereading(letters[c], line)]
         for line in lines
@@ -47,6 +50,14 @@ def read_letters(lines: Sequence[Sequence[Chunk]], careful: set[Chunk]) -> Lette
     for chunk, again in _read([strip for line in unsure for strip in strips_of(line, 1)]).items():
         is_fuller = chunk in short and len(_text(again)) > len(_text(letters[chunk]))
         letters[chunk] = again if is_fuller else max(again, letters[chunk], key=_least_confidence)
+    for chunk in (
+        chunk
+        for line in lines
+        if len(line) > LEAST_VERSE_CHUNKS and line not in of_chords
+        for chunk in _lacking_letters(line, letters, FAR_TOO_WIDE)
+    ):
+        last = max(n for n, each in enumerate(letters[chunk]) if each.text.isalpha())
+        letters[chunk][last] = letters[chunk][last]._replace(confidence=LACKS_A_LETTER)
     intricate = [[chunk for chunk in line if not _is_plain_chord(chunk, letters[chunk])] for line in of_chords]
     for chunk in (chunk for line in intricate for chunk in line):
         lower_raised_figures(chunk)
@@ -85,12 +96,12 @@ def _is_of_chords(line: Sequence[Chunk], letters: Letters) -> bool:
     return 2 * len(chords) > len(texts) and any(len(chunk.blobs) > 1 for chunk in line)
 
 
-def _lacking_letters(line: Sequence[Chunk], letters: Letters) -> list[Chunk]:
+def _lacking_letters(line: Sequence[Chunk], letters: Letters, excess: float) -> list[Chunk]:
     """The chunks that are too wide for what was read. A squeezed thin letter may be passed over with confidence."""
-    texts = {chunk: text for chunk in line if count_letters(text := _text(letters[chunk])) > 1}
+    texts = {chunk: text for chunk in line if count_letters(text := _text(letters[chunk])) > 0 and len(chunk.blobs) > 1}
     widths = {chunk: chunk.box.width / sum(map(letter_width, text)) for chunk, text in texts.items()}
     usual = median(widths.values()) if len(widths) > 2 else inf
-    return [chunk for chunk, width in widths.items() if width > TOO_WIDE * usual]
+    return [chunk for chunk, width in widths.items() if width > excess * usual]
 
 
 def _is_plain_chord(chunk: Chunk, characters: Sequence[Character]) -> bool:

@@ -10,7 +10,18 @@ from scorewright.core.notation.jumps import repeat_count
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.performance_words import is_direction
-from scorewright.omr.model.symbols import DYNAMIC, Box, Glyph, PageSymbols, Word, grown, overlaps
+from scorewright.omr.model.symbols import (
+    DYNAMIC,
+    UNREAD_LINE,
+    Box,
+    Glyph,
+    PageSymbols,
+    Word,
+    contains,
+    grown,
+    overlaps,
+    spanning,
+)
 from scorewright.omr.text.explained import SURE, sure_notes
 from scorewright.omr.text.metronome import NOTES
 from scorewright.omr.text.spelling import as_part_name, count_letters, width_of
@@ -31,7 +42,8 @@ NAME_REACH_SP = 1.0
 
 
 def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
-    names, words = _part_names(_with_short_names(words), symbols.staves)
+    unread = [word for word in words if word.text == UNREAD_LINE]
+    names, words = _part_names(_with_short_names([word for word in words if word not in unread]), symbols.staves)
     kept, notes = [], sure_notes(symbols)
     by_height, reach = ByPlace(symbols.glyphs, lambda glyph: glyph.box.y), 3 * symbols.staves[0].space
     near = {
@@ -63,13 +75,13 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
         elif (
             _is_plainly_text(word, words)
             or _is_among_chords(word, words)
-            or (not glyphs and not figures and _may_stand_alone(word))
+            or (not glyphs and not figures and (_may_stand_alone(word) or _is_framed(word, symbols)))
         ):
             kept.append(word)
     beats = [word.box for word in kept if word.text[0] in NOTES]
     notes = {note for note in notes if not any(_within(note.box, box) for box in beats)}
     _remove_under(symbols, kept := names + _without_stray_dashes(kept, symbols.staves), notes)
-    symbols.words += split_syllables(kept, symbols.glyphs, symbols.staves)
+    symbols.words += split_syllables(kept, symbols.glyphs, symbols.staves) + unread
 
 
 def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
@@ -150,6 +162,11 @@ def _has_neighbour(word: Word, words: Sequence[Word], least_length: int = 2) -> 
         for other in words
         if other.box.right != word.box.right and other.baseline == word.baseline and len(other.text) >= least_length
     )
+
+
+def _is_framed(word: Word, symbols: PageSymbols) -> bool:
+    room = grown(word.box, word.size)
+    return sum(contains(room, spanning(each.start, each.end)) for each in symbols.strokes) >= 4
 
 
 def _may_stand_alone(word: Word) -> bool:

@@ -46,7 +46,7 @@ def find_equations(blobs: Sequence[Blob], image: Gray, space: float) -> list[Equ
         for lower in bars.between(upper.bottom + 1, upper.y + min(upper.width, space))
         if abs(upper.left - lower.left) + abs(upper.right - lower.right) < 0.35 * upper.width
     )
-    found = []
+    found: list[Equation] = []
     for sign in signs:
         unit = max(sign.width, space)
         trials = (_note_beside(sign, image, side, unit, gap) for gap in STEM_GAPS for side in (-1, 1))

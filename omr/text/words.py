@@ -10,10 +10,11 @@ from scorewright.ingest.arrays import Gray
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.performance_words import is_direction
 from scorewright.omr.model.scripts import in_one_script
-from scorewright.omr.model.symbols import Box, PageSymbols, Word, contains, grown, union
+from scorewright.omr.model.symbols import UNREAD_LINE, Box, PageSymbols, Word, contains, grown, union
 from scorewright.omr.text.blobs import Blob, Blobs
 from scorewright.omr.text.dashes import Dash, dashes_after, settle_dashes
 from scorewright.omr.text.explained import in_signs, without_music
+from scorewright.omr.text.frames import add_frames, find_frames, is_side
 from scorewright.omr.text.letters import Letters, read_letters
 from scorewright.omr.text.lines import LEAST_SURE_LETTERS, Line, find_lines
 from scorewright.omr.text.metronome import find_equations, words_of
@@ -31,6 +32,7 @@ WIDEST_FIGURE_GAP, NARROWEST_SPACE, WIDEST_BREAK = 0.3, 0.2, 0.5
 LEAST_LETTER_SPACING, SPACE_IN_SPACINGS = 0.18, 1.8
 # Fewer letters do not show their own slant.
 LEAST_STYLED_LETTERS = 5
+LEAST_UNREAD_LETTERS, TEXT_HEIGHTS_SP = 12, (0.8, 4.0)
 # What a grid or a row of stems is read as.
 _UPRIGHTS = re.compile(r"[Il1]{5,}")
 
@@ -38,11 +40,14 @@ _UPRIGHTS = re.compile(r"[Il1]{5,}")
 def read_words(image: Gray, blobs: Blobs, symbols: PageSymbols) -> list[Word]:
     """The page's words, in its pixels. A hyphen is a word of its own, and a line's words share their baseline.
 
-    A word's confidence is that of its least sure letter.
+    A word's confidence is that of its least sure letter. The frames around words are added to `symbols`.
     """
     equations = find_equations(blobs.found, image, blobs.space)
     taken = [grown(box, 2) for each in equations for box in (each.sign, each.note_box)]
     found = [blob for blob in blobs.found if not any(contains(box, blob.box) for box in taken)]
+    frames = find_frames(image, found, symbols.staves, blobs.space)
+    add_frames(frames, symbols, blobs.space)
+    found = [blob for blob in found if not any(is_side(blob.box, frame, blobs.space) for frame in frames)]
     found = without_music(found, symbols, blobs.space)
     signs = in_signs(found, symbols, blobs.space)
     lines = {line: split_line(line) for line in find_lines(found, blobs.space)}
@@ -66,6 +71,9 @@ def read_words(image: Gray, blobs: Blobs, symbols: PageSymbols) -> list[Word]:
     dashes: list[Dash] = []
     for line, own in chunks.items():
         read = _read_line(line, {chunk: letters[chunk] for chunk in own}, lines[line][1], blobs.rules)
+        if _is_unread(line, own, read[0], blobs.space):
+            box = union(chunk.box for chunk in own)
+            read = [Word(UNREAD_LINE, box, line.baseline_at(box.x), line.height, confidence=0)], []
         words += read[0]
         dashes += read[1]
     words += settle_dashes(dashes)
@@ -79,6 +87,17 @@ def _likely_text(chunks: list[Chunk], signs: set[Blob]) -> list[Chunk]:
     """In a long line, what looks like a sign is more likely a letter."""
     others = [chunk for chunk in chunks if not (signs.issuperset(chunk.blobs) or is_unlike_text(chunk))]
     return chunks if len(others) > MIN_SURE_WORDS else others
+
+
+def _is_unread(line: Line, chunks: list[Chunk], words: list[Word], space: float) -> bool:
+    """Whether the line is plainly text, of which less than half was read. The model lacks Cyrillic, for one."""
+    low, high = (height * space for height in TEXT_HEIGHTS_SP)
+    boxes = [blob.box for chunk in chunks for blob in chunk.blobs if blob.box.height > line.height / 2]
+    standing = [box for box in boxes if abs(box.bottom - line.baseline_at(box.x)) < 0.12 * line.height]
+    letters = [box for box in standing if 0.45 < box.width / box.height < 1.6]
+    is_text = low < line.height < high and len(letters) >= max(LEAST_UNREAD_LETTERS, 0.6 * len(boxes))
+    is_in_words = sum(len(chunk.blobs) > 1 for chunk in chunks) > max(MIN_SURE_WORDS, len(chunks) / 2)
+    return is_text and is_in_words and 2 * sum(width_of(word.text) for word in words if word.text != "-") < len(boxes)
 
 
 def _read_line(line: Line, letters: Letters, flat: list[Blob], rules: list[Box]) -> tuple[list[Word], list[Dash]]:

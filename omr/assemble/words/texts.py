@@ -10,7 +10,7 @@ from scorewright.omr.assemble.common.model import Row
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
 from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.performance_words import TEMPO_WORDS, is_direction, mended_direction
-from scorewright.omr.model.symbols import Box
+from scorewright.omr.model.symbols import UNREAD_LINE, Box
 
 MAX_TEXT_DISTANCE, MAX_TEXT_HEIGHT = 7.5, 12
 MAX_TEXT_LENGTH = 300
@@ -37,6 +37,15 @@ def owner_of(page: WorkingPage, box: Box, bias: float = 0) -> Row:
         bias += -2 * below.has_lyrics + 4 * (sounding[0] - sounding[1])
         bias += 1.5 * (above.system is below.system and not below.has_lyrics and below.distance(box.y) > 0.5)
     return above if gap(above) - bias < gap(below) else below
+
+
+def report_unread_lines(page: WorkingPage) -> None:
+    """One doubt for a scanned page, since every line of a song in an unknown script is unread."""
+    if not page.is_exact and (lines := [word for word in page.words if word.text == UNREAD_LINE]):
+        count = "a line of words" if len(lines) == 1 else f"{len(lines)} lines of words"
+        message = f"{count} on this page could not be read, and may be in a script that is not known"
+        page.remark(lines[0].box, message, kind="words")
+        page.use(lines)
 
 
 def read_texts(page: WorkingPage) -> None:

@@ -11,7 +11,7 @@ from support.printed_plans import printed_symbols, signs
 
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.model.reading import UnreadPage
-from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, Word
+from scorewright.omr.model.symbols import UNKNOWN, UNREAD_LINE, Box, Glyph, Word
 from scorewright.omr.pdf.page import read_symbols
 from scorewright.pipeline.operations.build import build
 from scorewright.pipeline.operations.musescore import musescore_convert
@@ -165,3 +165,14 @@ def test_a_syllable_that_was_hard_to_read_is_kept_and_doubted(tune):
     bars = assemble([tune]).plan["bars"]
     assert [bar["bar"] for bar in bars if "doubt" in str(bar)] == [2]
     assert "“six” is unclear" in str(bars[1])
+
+
+def test_lines_in_an_unknown_script_are_one_doubt_for_the_page(tune):
+    staff, tune.is_scanned = tune.staves[0], True
+    for depth in (4, 7):
+        baseline = staff.bottom + depth * staff.space
+        box = Box(staff.left, baseline - staff.space, staff.right, baseline)
+        tune.words.append(Word(UNREAD_LINE, box, baseline, 2 * staff.space, confidence=0))
+    reading = assemble([tune])
+    assert [f.needs_a_look for f in reading.findings if "2 lines of words on this page" in f.message] == [True]
+    assert "\ufffd" not in str(reading.plan)

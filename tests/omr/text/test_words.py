@@ -5,7 +5,7 @@ import pytest
 
 from scorewright.ingest.layout.model import Staff
 from scorewright.omr.assemble.common.phrases import phrases_of
-from scorewright.omr.model.symbols import Box, Glyph, PageSymbols, Word
+from scorewright.omr.model.symbols import UNREAD_LINE, Box, Glyph, PageSymbols, Word
 from scorewright.omr.text.blobs import find_blobs
 from scorewright.omr.text.merge import add_words
 from scorewright.omr.text.spelling import as_part_name, respelled, with_beat
@@ -211,3 +211,30 @@ def test_a_notice_under_the_music_is_not_split_into_syllables():
     heads = [glyph("head-black", x, 440) for x in (425, 525, 630, 730)]
 
     assert merged(verse + notice, heads)[0][3:] == ["Copyright", "Anonymous"]
+
+
+@pytest.mark.parametrize("mark", ["A", "K", "12", "Chorus"])
+def test_a_framed_mark_is_read_without_its_frame(mark):
+    page = pymupdf.open().new_page(width=595, height=220)
+    page.insert_text((200, 86), mark, fontname="helv", fontsize=12)
+    page.draw_rect((197, 73, 203 + pymupdf.get_text_length(mark, "helv", 12), 90), width=0.4)
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(ZOOM, ZOOM), colorspace=pymupdf.csGRAY)
+    image = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, -1)
+    symbols = PageSymbols("1", 2400, 900, 0.09, [STAFF], [glyph("marcato", 815, 325)])
+
+    add_words(symbols, read_words(image, find_blobs(image, [STAFF]), symbols))
+
+    assert ([each.text for each in symbols.words], symbols.glyphs, len(symbols.strokes)) == ([mark], [], 4)
+
+
+@pytest.mark.parametrize("text", ["Во по ле бе рё за сто я ла", "Гос по ди по ми луй нас греш ных"])
+def test_a_verse_in_a_script_that_the_model_lacks_is_marked_as_unread(text):
+    assert read_verse(text) == [UNREAD_LINE]
+
+
+def test_a_word_that_lost_a_letter_which_the_model_lacks_is_unsure():
+    def draw(page):
+        for place, text in enumerate(["Σε", "γνω", "ρί", "ζω", "την", "και"]):
+            page.insert_htmlbox((110 + 50 * place, 130, 400 + 50 * place, 160), text, css="*{font-size:10px}")
+
+    assert [each.text for each in scanned(draw) if each.confidence < 0.6] == ["ρ"]
