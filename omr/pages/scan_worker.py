@@ -11,10 +11,9 @@ from scorewright.ingest.records.workdir import Workdir
 from scorewright.omr.model.placement import Placement
 from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.scan.network.detections import detect
-from scorewright.omr.scan.page import boxes_of, read_symbols
+from scorewright.omr.scan.page import read_symbols
 from scorewright.omr.text.blobs import find_blobs
-from scorewright.omr.text.merge import add_numerals, add_words
-from scorewright.omr.text.numerals import read_numerals
+from scorewright.omr.text.merge import add_words
 from scorewright.omr.text.recogniser import load_network
 from scorewright.omr.text.words import read_words
 
@@ -41,6 +40,4 @@ def symbols_of(workdir: Workdir, page: Page, systems: list[System], is_corrected
         symbols = read_symbols(detections, image, systems, page.id, unit, is_corrected)
     with stage(f"page {page.id}: reading the words"):
         add_words(symbols, read_words(image, blobs.result(), symbols))
-        digits, wedges = (boxes_of(detections, name) for name in ("fingering", "staccatissimo"))
-        add_numerals(symbols, read_numerals(image, digits, wedges))
     return Placement(1, 1).symbols(symbols, page.width, page.height)

@@ -6,12 +6,13 @@ import numpy as np
 
 from scorewright.ingest.layout.model import Staff, System
 from scorewright.omr.model.placement import Placement
-from scorewright.omr.model.symbols import Box, PageSymbols
+from scorewright.omr.model.symbols import PageSymbols
 from scorewright.omr.scan.measuring.ink import Ink
 from scorewright.omr.scan.measuring.straighten import TracedStaff
 from scorewright.omr.scan.network.candidates import distinct
 from scorewright.omr.scan.network.classes import HEADS
 from scorewright.omr.scan.network.detections import Detections
+from scorewright.omr.scan.network.kindred import settle_shapes
 from scorewright.omr.scan.notes.beam_counts import smooth_beam_counts
 from scorewright.omr.scan.notes.beams import beamed_groups
 from scorewright.omr.scan.notes.false_heads import filter_false_heads
@@ -22,6 +23,7 @@ from scorewright.omr.scan.notes.tremolos import tremolo_bars
 from scorewright.omr.scan.signs.barlines import add_barlines
 from scorewright.omr.scan.signs.curves import find_curves
 from scorewright.omr.scan.signs.details import find_second_dots, resolve_octave_clefs
+from scorewright.omr.scan.signs.diagrams import add_diagrams
 from scorewright.omr.scan.signs.glyphs import add_signs
 from scorewright.omr.scan.signs.hairpins import find_hairpins
 from scorewright.omr.scan.signs.lines import add_lines
@@ -47,7 +49,9 @@ def read_symbols(
     symbols.staves = [
         Staff(staff.left, staff.right, staff.top, staff.bottom, staff.lines, staff.space) for staff in staves
     ]
-    ink, peaks = Ink(image, space), distinct(detections.peaks["glyph"])
+    ink = Ink(image, space)
+    settle_shapes(detections.peaks["glyph"])
+    peaks = add_diagrams(distinct(detections.peaks["glyph"]), ink, symbols)
     resolve_octave_clefs(peaks, staves, ink)
     peaks += find_second_dots(peaks, ink)
     heads = place_heads([peak for peak in peaks if peak.name in HEADS], staves, detections)
@@ -66,10 +70,3 @@ def read_symbols(
     symbols.faint = find_faint(detections, staves, symbols)
     add_unexplained(image, space, staves, symbols)
     return Placement(space, space).symbols(symbols, width, height)
-
-
-def boxes_of(detections: Detections, name: str) -> list[Box]:
-    """Where the page has symbols of this class, in its pixels."""
-    peaks = (peak for peak in distinct(detections.peaks["glyph"]) if peak.name == name)
-    boxes = ((p.x - p.width / 2, p.y - p.height / 2, p.x + p.width / 2, p.y + p.height / 2) for p in peaks)
-    return [Box(*(side * detections.space for side in box)) for box in boxes]

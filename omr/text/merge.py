@@ -31,6 +31,8 @@ _DYNAMIC = re.compile(r"=?(p{1,4}|f{1,4}|m[pf]|[sr]?f{1,2}z?p{0,2})\W*", re.IGNO
 _CHORD = re.compile(r"[A-G][#b]?m?\d?")
 _SHORT_NAME = re.compile(r"[CV]-[a-z]{1,3}\.|[A-Z][a-z]\.")
 _SIGNS = {re.compile(r"Pe?d\W*|[LRFT]?ed\.|Reo"): "ped", re.compile(r"tr[.nmw~]*"): "trill"}
+# The detector finds these in words too, and the word wins.
+_LIKE_LETTERS = ("finger-", "figure-", "paren-", "harmonic", "stopped", "metronome-")
 # The share of a thing's box that must lie in a word's for them to be the same ink.
 SAME_INK = 0.5
 # In ems.
@@ -60,6 +62,7 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     words = list(near)
     for word in words:
         glyphs = [glyph for glyph in near[word] if _same_ink(glyph.box, word.box)]
+        glyphs = [glyph for glyph in glyphs if not glyph.name.startswith(_LIKE_LETTERS)]
         figures = [other for other in symbols.words if _same_ink(other.box, word.box)]
         sign = next((name for pattern, name in _SIGNS.items() if pattern.fullmatch(word.text)), None)
         if word.text in "-_":
@@ -82,15 +85,6 @@ def add_words(symbols: PageSymbols, words: Sequence[Word]) -> None:
     notes = {note for note in notes if not any(_within(note.box, box) for box in beats)}
     _remove_under(symbols, kept := names + _without_stray_dashes(kept, symbols.staves), notes)
     symbols.words += split_syllables(kept, symbols.glyphs, symbols.staves) + unread
-
-
-def add_numerals(symbols: PageSymbols, numerals: Sequence[Glyph]) -> None:
-    """Add the digits that are in no word. A 1 replaces the staccatissimo that it was taken for."""
-    ones = [grown(each.box, each.box.height / 2) for each in numerals if each.name == "finger-1"]
-    wedges = [glyph for glyph in symbols.glyphs if glyph.name == "staccatissimo"]
-    mistaken = {wedge for wedge in wedges if any(_within(wedge.box, box) for box in ones)}
-    symbols.glyphs = [glyph for glyph in symbols.glyphs if glyph not in mistaken]
-    symbols.glyphs += [each for each in numerals if not any(_within(each.box, word.box) for word in symbols.words)]
 
 
 def _with_short_names(words: Sequence[Word]) -> list[Word]:

@@ -35,7 +35,17 @@ class Ager:
         staves, rules = (self._worn(layer, dice) for layer in (tile.staves, tile.rules))
         ink = cv2.max(cv2.max(staves, rules), tile.signs)
         _soil(ink, dice)
-        ink = self._printed(ink, dice)
+        ink = self._printed(ink, dice, (3, 3, 5, 5, 7, 9, 11))
+        return self._scanned(cv2.resize(ink, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), dice)
+
+    def aged_further(self, ink: Picture, dice: Random) -> Picture:
+        """As `aged`, for ink that has been printed and scanned once already."""
+        if dice.random() < 0.3:
+            thinned = cv2.erode(ink, np.ones((3, 3), np.uint8))
+            ink = cv2.addWeighted(ink, 0.3, thinned, 0.7, 0)
+        _soil(ink, dice)
+        if dice.random() < 0.65:
+            ink = self._printed(ink, dice, (3, 3, 5, 5, 7))
         return self._scanned(cv2.resize(ink, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA), dice)
 
     def _worn(self, layer: Picture, dice: Random) -> Picture:
@@ -45,11 +55,11 @@ class Ager:
         cover = cv2.addWeighted(noise, gain, noise, 0, dice.uniform(190, 300) - 128 * gain)
         return cv2.min(layer, cv2.max(cover, np.full_like(cover, dice.choice((0, 0, 60, 110)))))
 
-    def _printed(self, ink: Picture, dice: Random) -> Picture:
+    def _printed(self, ink: Picture, dice: Random, spreads: tuple[int, ...]) -> Picture:
         """Ink spreads into corners and holes, or fails to take, and its edges are rough."""
         if dice.random() < 0.2:
             return ink
-        side = dice.choice((3, 3, 5, 5, 7, 9, 11))
+        side = dice.choice(spreads)
         soft = cv2.GaussianBlur(ink, (side, side), side / 3.5)
         rough, uneven = dice.uniform(0, 0.55), dice.uniform(0, 0.4)
         soft = cv2.addWeighted(soft, 0.8, self._noise(dice.choice(("grit", "fibre")), dice), rough, 25 - 128 * rough)

@@ -1,6 +1,7 @@
 """The network as an ONNX file, and back again to train it further."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 
@@ -12,10 +13,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scorewright.core.storage.files import write_atomically
+from scorewright.omr.scan.network.classes import CLASSES, NOTHING
 from training.detector.network import Detector
 
 # A peak any weaker is not worth describing.
 LEAST_PEAK = 0.1
+# In logits.
+NEW_CLASS_HANDICAP = 1.0
+_LIKES = (
+    ("head-.*-white", "head-half"),
+    ("head-circle-x", "head-x"),
+    ("head-", "head-black"),
+    ("finger-|figure-|string-", "finger-1"),
+    ("bar-repeat-", "bar-repeat"),
+)
 _PREFIX, _HALVED = "network.", ".half"
 
 
@@ -63,9 +74,19 @@ def export(network: Detector, path: Path) -> None:
 
 
 def load_exported(path: Path) -> Detector:
+    """The model may lack the last of `CLASSES`."""
     network = Detector()
     stored = {weight.name: numpy_helper.to_array(weight) for weight in onnx.load(path).graph.initializer}
     for name, value in network.state_dict().items():
         if value.is_floating_point():
-            value.copy_(torch.from_numpy(stored[_PREFIX + name + _HALVED].astype(np.float32)))
+            weights = torch.from_numpy(stored[_PREFIX + name + _HALVED].astype(np.float32))
+            value.copy_(_widened(weights, len(value)) if name.startswith("answers.") else weights)
     return network
+
+
+def _widened(answers: Tensor, rows: int) -> Tensor:
+    """Each new class starts as a less likely copy of the known one that it most resembles."""
+    known = len(CLASSES) - (rows - len(answers))
+    likes = (next((like for start, like in _LIKES if re.match(start, name)), NOTHING) for name in CLASSES[known:])
+    added = answers[[CLASSES.index(like) for like in likes]]
+    return torch.cat([answers[:known], added - NEW_CLASS_HANDICAP if added.ndim == 1 else added, answers[known:]])

@@ -16,7 +16,7 @@ from training.detector.scene import Note
 ARPEGGIO_SHARE, TREMOLO_SHARE = 0.2, 0.15
 _AT_NOTES = (
     *("dot", "dot", "accent", "accent", "accent", "tenuto", "staccatissimo", "staccatissimo", "marcato", "fermata"),
-    *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "fingering", "fingering", "fingering"),
+    *("fermata", "trill", "turn", "mordent", "prall", "up-bow", "down-bow", "harmonic", "stopped"),
     *("tuplet-3", "tuplet-3", "tuplet-3", "tuplet-6", *(f"tuplet-{digit}" for digit in range(2, 10))),
 )
 _OFF_STAFF = (
@@ -28,14 +28,13 @@ _ON_STAFF = (
     *(("clef-g", 0.1), ("clef-f", -0.5), ("clef-f", -0.5), ("clef-c", 0), ("clef-c", -1), ("clef-c", 0)),
     *(("time-common", 0), ("time-cut", 0), ("rest-4", 0), ("rest-4", 0), ("rest-16", 0.5), ("rest-32", 0)),
     *(("rest-1", -0.75), ("rest-2", -0.25), ("rest-breve", -0.5), ("bar-repeat", 0), ("clef-percussion", 0)),
-    *(("head-breve", 0.5), ("rest-8", 0)),
+    *(("head-breve", 0.5), ("rest-8", 0), ("clef-percussion", 0)),
 )
 _METRES = ("24", "34", "44", "38", "68", "68", "98", "22", "32", "64", "54", "78", "48", "16", "08")
 _WORDS = (
     *("cresc.", "dim.", "poco", "rit.", "a tempo", "dolce", "espress.", "pizz.", "arco", "sempre", "più", "legato"),
     *("sotto voce", "Allegro.", "Viol.", "Fl.", "Ob.", "Cor.", "Fag.", "ten.", "morendo", "Solo", "profond", "12"),
 )
-_SPEEDS = ("= 126", "= 88.", "= 60)", "= 92")
 _SYLLABLES = (
     *("_", "_", "-", ",", "!", "1.", "2.", "3.", "I.", "II.", "e", "le", "te", "de", "o", "be", "bo", "do", "so,"),
     *("Trau", "Pe", "Lie", "gen", "für", "off", "sphere", "spring", "qui", "j'ai", "mü", "Ö", "été", "Was", "(a2)"),
@@ -74,11 +73,11 @@ def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
             _heavy_barline(painter, x, staff)
         elif lot < 0.76:
             _metre(painter, x, staff.y)
-        elif lot < 0.87:
+        elif lot < 0.85:
             _words(painter, x, outside)
-        elif lot < 0.91:
+        elif lot < 0.885:
             painter.hairpin(Hairpin(Box(x, outside, x + 2.4 + dice.expovariate(0.25), outside), dice.random() < 0.5))
-        elif lot < 0.92:
+        elif lot < 0.915:
             _octave_line(painter, x, outside)
         elif lot < 0.93:
             _volta(painter, x - 3, staff.top - dice.uniform(3, 5))
@@ -87,10 +86,10 @@ def add_extras(painter: Painter, notes: list[Note], tries: int) -> None:
 
 
 def _try(painter: Painter, name: str, x: float, y: float, size: float = 1.0, flipped: bool = False) -> bool:
-    if name == "fingering" and painter.new_signs:
-        name = f"finger-{painter.dice.randint(1, 5)}"
     picture = painter.picture(name, size)
-    if is_free := painter.tile.is_free(picture, (x, y)):
+    # A number is often squeezed in, and touches a head or a slur.
+    may_touch = name.startswith("tuplet-") and painter.dice.random() < 0.5
+    if is_free := painter.tile.is_free(picture[::3, ::6] if may_touch else picture, (x, y)):
         painter.sign(name, picture[::-1] if flipped else picture, (x, y))
     return is_free
 
@@ -105,18 +104,14 @@ def _metre(painter: Painter, x: float, middle: float) -> None:
 
 
 def _words(painter: Painter, x: float, y: float) -> None:
-    """A direction, a metronome mark or a few syllables, none of which holds a symbol."""
+    """A direction or a few syllables, none of which holds a symbol."""
     dice, tile, fonts = painter.dice, painter.tile, painter.style.fonts
-    lot = dice.random()
-    # Among the new signs, a metronome's note has a label.
-    if lot < 0.15 and not painter.new_signs:
-        pictures = [dice.choice(fonts.shapes["metronome"]), fonts.word(dice.choice(_SPEEDS), False, dice)]
-    elif lot < 0.5:
+    if dice.random() < 0.45:
         pictures = [fonts.word(dice.choice(_WORDS), dice.random() < 0.7, dice)]
     else:
         italic = dice.random() < 0.2
         pictures = [fonts.word(dice.choice(_SYLLABLES), italic, dice) for _ in range(3)]
-    size = dice.uniform(0.8, 1.0 if lot < 0.15 else 1.5)
+    size = dice.uniform(0.8, 1.5)
     for picture in pictures:
         picture = cv2.resize(picture, None, fx=size * dice.uniform(0.9, 1.1), fy=size)
         width, height = tile.size(picture)
@@ -146,7 +141,8 @@ def _heavy_barline(painter: Painter, x: float, staff: Box) -> None:
 def _octave_line(painter: Painter, x: float, y: float) -> None:
     if _try(painter, "8va", x, y):
         left, top = x + painter.tile.size(painter.picture("8va"))[0] / 2 + 0.3, y - painter.dice.uniform(0, 0.6)
-        painter.line(Stroke(Point(left, top), Point(left + painter.dice.uniform(4, 20), top), 0.1, dashed=True))
+        length, slope = painter.dice.uniform(4, 20), painter.dice.choice((0, 0, painter.dice.gauss(0, 0.12)))
+        painter.line(Stroke(Point(left, top), Point(left + length, top + slope * length), 0.1, dashed=True))
 
 
 def _at_note(painter: Painter, note: Note) -> None:
@@ -194,7 +190,12 @@ def _volta(painter: Painter, x: float, y: float) -> None:
 def _beside_note(painter: Painter, note: Note) -> None:
     dice = painter.dice
     head = dice.choice(note.heads)
-    if dice.random() < 0.5:
+    if dice.random() < 0.15:
+        for name, side in (("paren-left", -1), ("paren-right", 1)):
+            place, picture = (head.x + side * dice.uniform(0.95, 1.2), painter.spread(head.y)), painter.picture(name)
+            if len(note.heads) == 1:
+                painter.sign(name, picture, place)
+    elif dice.random() < 0.5:
         on_line = round(2 * (head.y - head.middle)) % 2 == 0
         _try(painter, "dot", head.x + dice.uniform(0.95, 2.2), painter.spread(head.y) - 0.5 * on_line)
     else:

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,7 +22,6 @@ from scorewright.omr.scan.network.classes import DYNAMICS, PIXELS_A_SPACE
 # Pages are painted this much finer than the network sees them.
 FINENESS = 3
 SPACE = FINENESS * PIXELS_A_SPACE
-SHARE = Path("/usr/share")
 WEBMSCORE = Path(__file__).resolve().parents[2] / "tests/support/node_modules/webmscore"
 
 Picture = np.ndarray
@@ -48,7 +48,7 @@ _SMUFL = {
     **{"staccatissimo": "\ue4a6 \ue4a8 \ue4aa", "fermata": "\ue4c0", "up-bow": "\ue612", "down-bow": "\ue610"},
     **{"trill": "\ue566", "turn": "\ue567", "prall": "\ue56c \ue56c \ue56e", "mordent": "\ue56d \ue56d \ue5bd"},
     **{"segno": "\ue047", "coda": "\ue048", "ped": "\ue650", "ped-end": "\ue655", "bar-repeat": "\ue500"},
-    **{"8va": "\ue510 \ue511", "brace": "\ue000", "bracket": "\ue003", "metronome": "\ueca5 \ueca3 \ueca7"},
+    **{"8va": "\ue510 \ue511 \ue512 \ue51c", "brace": "\ue000", "bracket": "\ue003"},
     **{f"dyn-{word}": "".join(chr(0xE520 + "pmfrsz".index(letter)) for letter in word) for word in DYNAMICS},
 }
 _BRAVURA_OLD = {"rest-4": "\ue4f2 \ue4f6", "clef-c": "\ue060 \uf408", "clef-f": "\uf406 \uf407"}
@@ -60,21 +60,24 @@ _EMMENTALER = {
     **{"clef-g": "clefs.G", "clef-f": "clefs.F", "clef-c": "clefs.C clefs.varC"},
 }
 _UPRIGHT = (
-    "C059-Roman",
-    "C059-Bold",
-    "NimbusRoman-Regular",
-    "NimbusRoman-Bold",
-    "P052-Roman",
-    "URWBookman-Demi",
-    "NimbusSans-Regular",
-    "NimbusSans-Bold",
+    *("C059-Roman", "C059-Bold", "FreeSerif", "FreeSerifBold"),
+    *("DejaVuSerif", "DejaVuSerif-Bold", "NimbusSans-Regular", "NimbusSans-Bold"),
 )
-_ITALIC = ("C059-Italic", "C059-BdIta", "NimbusRoman-Italic", "NimbusRoman-BoldItalic", "P052-BoldItalic")
+_ITALIC = ("C059-Italic", "C059-BdIta", "FreeSerifItalic", "FreeSerifBoldItalic")
+
+
+@cache
+def _font_file(name: str) -> Path:
+    for folder in os.environ.get("XDG_DATA_DIRS", "/usr/local/share:/usr/share").split(":"):
+        for kind in ("fonts", "lilypond"):
+            if found := sorted(Path(folder, kind).rglob(f"{name}.[ot]tf")):
+                return found[0]
+    raise FileNotFoundError(f"the font {name} is not installed; see `python -m training.detector --help`")
 
 
 def text_fonts(italic: bool) -> list[ImageFont.FreeTypeFont]:
     """The text fonts, each at an em of two staff spaces."""
-    paths = (next(SHARE.glob(f"fonts/**/{name}.otf")) for name in (_ITALIC if italic else _UPRIGHT))
+    paths = (_font_file(name) for name in (_ITALIC if italic else _UPRIGHT))
     return [ImageFont.truetype(path, 2 * SPACE, layout_engine=ImageFont.Layout.BASIC) for path in paths]
 
 
@@ -105,7 +108,7 @@ def smufl_shapes(codes: dict[str, str], of_bravura: dict[str, str] | None = None
 def load_glyph_shapes() -> GlyphShapes:
     shapes = smufl_shapes(_SMUFL, _BRAVURA_OLD)
     for size in (11, 26):
-        font = TTFont(next(SHARE.glob(f"lilypond/*/fonts/otf/emmentaler-{size}.otf")))
+        font = TTFont(_font_file(f"emmentaler-{size}"))
         codes = {glyph: chr(code) for code, glyph in font.getBestCmap().items()}
         texts = {name: " ".join(codes[glyph] for glyph in glyphs.split()) for name, glyphs in _EMMENTALER.items()}
         for name, picture in _pictures(_face(font), texts):
@@ -149,17 +152,16 @@ def _add_letters(shapes: GlyphShapes) -> None:
         add("trill", lettered(face, "tr"), 1.2)
         add("ped", lettered(face, "Ped."), 1.1)
         add("8va", lettered(face, "8va"), 1)
+        add("8va", lettered(face, "8vb"), 1)
         add("8va", lettered(face, "8ª"), 1.1)
     for face in text_fonts(italic=False):
         add("ped", lettered(face, "Ped."), 1.1)
-        add("8va", lettered(face, "8ª"), 1.1)
+        add("8va", lettered(face, "8"), 1.1)
         for digit in range(6, 10):
             add(f"tuplet-{digit}", lettered(face, str(digit)), 0.9)
         for digit in range(10):
             picture = lettered(face, str(digit))
             add(f"digit-{digit}", picture, 1.95 * SPACE / len(picture))
-            if 1 <= digit <= 5:
-                add("fingering", picture, 0.8)
 
 
 def _verovio_font(name: str) -> TTFont:

@@ -58,10 +58,14 @@ class HouseStyle:
         self.ledger_spacing = between(0.83, 1.25) if dice.random() < 0.65 else 1.0
         # How far the glyphs stray from their places.
         self.unsteadiness = between(0, 0.06)
-        self.grace_size = between(0.58, 0.76)
-        self.stems_on_wrong_side = dice.random() < 0.05
+        self.grace_size = between(0.52, 0.76)
+        self.stems_on_wrong_side = dice.random() < 0.08
         self.flags_for_beams = dice.random() < 0.12
-        self.hollows = 0.4 if dice.random() < 0.25 else 0.02
+        self.hollows = 0.4 if dice.random() < 0.3 else 0.02
+        # Drums and spoken notes have crosses, a shape-note hymnal has a shape for each step, and a part has cues.
+        self.crosses = dice.uniform(0.3, 0.9) if dice.random() < 0.07 else 0.0
+        self.has_shape_notes = dice.random() < 0.04
+        self.cues = 0.6 if dice.random() < 0.05 else 0.0
         self._head_size = (between(0.88, 1.12), between(0.9, 1.16))
         self._shapes: dict[str, Picture] = {}
 

@@ -7,6 +7,7 @@ from torch.nn import functional
 from scorewright.omr.scan.network.classes import MASK_STRIDE, MASKS, MEASURE_COLUMNS, PEAK_STRIDE, PEAKS
 
 FIRST, FINE, MIDDLE, COARSE, HIDDEN = 16, 48, 80, 128, 256
+DESCRIBED_BY = 2 * FINE + MIDDLE + COARSE
 # Most cells hold nothing, and the maps start out saying so.
 EMPTY_LOGIT = -4.0
 _MASK_SIDE = PEAK_STRIDE // MASK_STRIDE
@@ -35,7 +36,7 @@ class Detector(nn.Module):
         self.from_coarse, self.middle = _layer(COARSE, MIDDLE, 1), _layer(MIDDLE, MIDDLE)
         self.from_middle, self.fine = _layer(MIDDLE, FINE, 1), nn.Sequential(_layer(FINE, FINE), _layer(FINE, FINE))
         self.maps = nn.Conv2d(FINE, len(PEAKS) + len(MASKS) * _MASK_SIDE**2, 1)
-        self.hidden = nn.Sequential(nn.Linear(2 * FINE + MIDDLE + COARSE, HIDDEN), nn.LayerNorm(HIDDEN), nn.ReLU())
+        self.hidden = nn.Sequential(nn.Linear(DESCRIBED_BY, HIDDEN), nn.LayerNorm(HIDDEN), nn.ReLU())
         self.answers = nn.Linear(HIDDEN, MEASURE_COLUMNS.stop)
         assert self.maps.bias is not None
         nn.init.constant_(self.maps.bias, EMPTY_LOGIT)
@@ -53,9 +54,15 @@ class Detector(nn.Module):
 
     def describe(self, features: list[Tensor], tiles: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
         """For each of these cells of the peak maps, a row of every choice's logits and the measures."""
+        return self.classify(self.gather(features, tiles, rows, columns))
+
+    def gather(self, features: list[Tensor], tiles: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
         picked = [
             each.permute(0, 2, 3, 1)[tiles, rows // step, columns // step]
             for each, step in zip(features, (1, 1, 2, 4), strict=True)
         ]
-        answers: Tensor = self.answers(self.hidden(torch.cat(picked, 1)))
+        return torch.cat(picked, 1)
+
+    def classify(self, gathered: Tensor) -> Tensor:
+        answers: Tensor = self.answers(self.hidden(gathered))
         return answers

@@ -10,8 +10,9 @@ from training.detector.sign_names import class_of
 
 # Another voice's head this near is the same head.
 SAME_HEAD_SP = 0.3
-# Of the chords, this share has one small head among the new signs.
-SMALL_HEAD_SHARE = 0.12
+# Of the chords, this share has one small head.
+SMALL_HEAD_SHARE = 0.025
+_SHAPES = ("triangle", "diamond", "square", "", "inverted-triangle")
 
 
 def paint_notes(painter: Painter, groups: list[Group]) -> None:
@@ -37,17 +38,18 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
     is_beamed = len(notes) > 1 and not (style.flags_for_beams and is_loose)
     level = sum(note.tip for note in notes) / len(notes)
     lift = painter.spread(level) - level + notes[0].lean * dice.uniform(-0.3, 0.45)
+    is_cue = dice.random() < style.cues
     for number, note in enumerate(notes):
         if not tile.view.left - 3 < note.x < tile.view.right + 3:
             continue
-        size = style.grace_size if note.small else 1.0
+        size = style.grace_size if note.small or is_cue else 1.0
         hooks = note.hooks
         if hooks and not is_beamed and dice.random() < 0.2:
             hooks = dice.choice((2, 2, 2, 3, 3, MOST_HOOKS))
         is_hollowed = not hooks and not note.small and dice.random() < style.hollows
         if is_hollowed and len(stems.get(_place(note.heads[0]), "")) == 1 and dice.random() < 0.25:
             note = _as_whole(note)
-        if painter.new_signs and len(note.heads) > 1 and dice.random() < SMALL_HEAD_SHARE:
+        if len(note.heads) > 1 and not note.small and dice.random() < SMALL_HEAD_SHARE:
             small = dice.choice((note.heads[0], note.heads[-1]))
             note = note._replace(heads=tuple(head._replace(small=head is small) for head in note.heads))
         ends = [_paint_head(painter, note, head, size, is_hollowed, stems) for head in note.heads]
@@ -72,14 +74,15 @@ def _paint_group(painter: Painter, group: Group, stems: dict[tuple[int, int], di
             width, height = tile.size(flag)
             tile.stamp(flag, (note.x + width / 2 - 0.03, tip + note.lean * height / 2))
         if is_slashed:
-            y = tip + note.lean * 1.1
-            tile.band(tile.rules, [(note.x - 0.5, y + note.lean * 0.5), (note.x + 0.9, y - note.lean * 0.6)], 0.15)
+            y = tip + note.lean * dice.uniform(0.7, 1.2)
+            path = [(note.x - dice.uniform(0.3, 0.6), y + note.lean * 0.5), (note.x + 0.85, y - note.lean * 0.6)]
+            tile.band(tile.rules, path, dice.uniform(0.1, 0.24))
         strokes = note.strokes or (dice.randint(1, 3) if not hooks and dice.random() < 0.04 else 0)
         if strokes:
             near = ends[0 if note.lean > 0 else -1]
             _paint_strokes(painter, note.x, (near + tip + note.lean * (0.7 * hooks - 0.5)) / 2, strokes)
     for beam in group.beams if is_beamed else ():
-        width = style.beam * beam.thickness / 0.5 * dice.uniform(0.93, 1.07)
+        width = style.beam * (0.7 if is_cue else 1) * beam.thickness / 0.5 * dice.uniform(0.93, 1.07)
         path = [(end.x, end.y + lift + dice.gauss(0, style.unsteadiness / 2)) for end in (beam.start, beam.end)]
         middle = ((path[0][0] + path[1][0]) / 2, (path[0][1] + path[1][1]) / 2)
         tile.band(tile.signs, [path[0], middle, path[1]], width, "beam")
@@ -113,16 +116,20 @@ def _paint_head(
     own = stems.pop(_place(head), None)
     if own is None:
         return y
-    name = head.name if painter.new_signs else class_of(head.name) or head.name
-    if head.small and painter.new_signs:
+    name = class_of(head.name) or head.name
+    if head.small:
         size = style.grace_size
     name = "head-half" if is_hollowed and name == "head-black" else name
+    if name == "head-black" and head is note.heads[0] and painter.dice.random() < style.crosses:
+        name = "head-x" if painter.dice.random() < 0.85 else "head-circle-x"
+    elif style.has_shape_notes and name in ("head-black", "head-half") and (shape := _SHAPES[step % len(_SHAPES)]):
+        name = f"head-{shape}-{'black' if name == 'head-black' else 'white'}"
     picture = painter.picture(name, size)
     half_width, x = tile.size(picture)[0] / 2, head.x
     if note.lean and len(own) == 1:
         side = 1 if head.x > note.x else -1
-        if style.stems_on_wrong_side and len(note.heads) == 1 and note.lean < 0:
-            side, own = -1, {"down": 2}
+        if style.stems_on_wrong_side and len(note.heads) == 1 and (note.lean < 0 or name == "head-half"):
+            side, own = note.lean, {"up" if note.lean > 0 else "down": 2}
         x = note.x + side * (half_width - style.stem / 2)
     for line in range(3, 3 + ledgers):
         reach = half_width + style.ledger_overhang * size

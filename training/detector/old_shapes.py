@@ -59,9 +59,9 @@ def _black_head(pad: _Pad, between: Between) -> None:
 
 
 def _half_head(pad: _Pad, between: Between) -> None:
-    width, height, degrees = between(1.3, 1.6), between(0.88, 1.08), between(10, 42)
+    width, height, degrees = between(1.2, 1.6), between(0.88, 1.2), between(5, 42)
     pad.oval(width, height, degrees)
-    pad.oval(width - between(0.15, 0.45), height * between(0.3, 0.7), degrees + between(-5, 15), 0)
+    pad.oval(width - between(0.15, 0.45), height * between(0.3, 0.82), degrees + between(-5, 15), 0)
 
 
 def _whole_head(pad: _Pad, between: Between) -> None:
@@ -72,7 +72,7 @@ def _whole_head(pad: _Pad, between: Between) -> None:
     pad.oval(between(1.3, 1.85), between(0.95, 1.15), between(-3, 8))
     # The hole leans either way, and may cut the head in two.
     degrees = between(100, 160) if between(0, 1) < 0.65 else between(25, 65)
-    pad.oval(between(0.8, 1.3), between(0.35, 0.75), degrees, 0)
+    pad.oval(between(0.8, 1.3), between(0.35, 0.9), degrees, 0)
 
 
 def _quarter_rest(pad: _Pad, between: Between) -> None:

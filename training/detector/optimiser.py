@@ -16,7 +16,7 @@ class Optimiser:
 
     def __init__(self, network: Detector) -> None:
         outer = ("to_fine.0.", "maps.", "answers.")
-        named = dict(network.named_parameters())
+        named = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         hidden = {name for name, weight in named.items() if weight.ndim > 1 and not name.startswith(outer)}
         self._hidden = [(weight, torch.zeros_like(weight)) for name, weight in named.items() if name in hidden]
         self._adam = torch.optim.Adam(
@@ -25,7 +25,8 @@ class Optimiser:
 
     def step(self, pace: float) -> None:
         """`pace` is the share of the full learning rate."""
-        self._adam.param_groups[0]["lr"] = ADAM_RATE * pace
+        # The last layers hold the new classes, which have the most to learn.
+        self._adam.param_groups[0]["lr"] = ADAM_RATE * pace**0.6
         self._adam.step()
         with torch.no_grad():
             for weight, velocity in self._hidden:

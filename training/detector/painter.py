@@ -6,12 +6,12 @@ import re
 import cv2
 import numpy as np
 
-from scorewright.omr.model.symbols import HEADS, Box, Curve, Glyph, Hairpin, Stroke, Word
-from scorewright.omr.scan.network.classes import BOWL_HEIGHT_SP, CLASSES, FLATS
+from scorewright.omr.model.symbols import FIGURES, Box, Curve, Glyph, Hairpin, Point, Stroke, Word, height_at
+from scorewright.omr.scan.network.classes import BOWL_HEIGHT_SP, CLASSES, FLATS, METRONOME_NOTES
 from training.detector.glyph_shapes import SPACE, Picture
 from training.detector.house_style import HouseStyle
 from training.detector.scene import Scene
-from training.detector.sign_names import FRETS, METRONOME, NEW_SIGNS, class_of
+from training.detector.sign_names import FRETS, class_of
 from training.detector.tile import Place, Tile
 
 _NUMBERS = {name: number for number, name in enumerate(CLASSES)}
@@ -29,9 +29,7 @@ _FLIPPED_BELOW = ("fermata", "marcato", "staccatissimo")
 
 
 class Painter:
-    def __init__(self, scene: Scene, tile: Tile, style: HouseStyle, new_signs: bool = False) -> None:
-        """Without `new_signs`, a sign that the network has no class for is painted as its nearest class, if any."""
-        self.new_signs = new_signs
+    def __init__(self, scene: Scene, tile: Tile, style: HouseStyle) -> None:
         self.scene, self.tile, self.style, self.dice = scene, tile, style, style.dice
         self.staves = [staff for staff in scene.staves if tile.shows(staff, 8)]
 
@@ -53,9 +51,6 @@ class Painter:
             if left < right and tile.shows(staff):
                 places = np.linspace(left, right, 8).tolist()
                 lines = self.scene.staff_lines
-                if lines != 5:
-                    name = "staff-1" if lines == 1 else "staff-tab"
-                    tile.name(name, ((left + right) / 2, staff.y), (right - left, staff.height))
                 gap = 1 if lines in (1, 5) else staff.height / (lines - 1)
                 for line in range(lines):
                     y = staff.top + line * gap + dice.gauss(0, self.style.unsteadiness / 2)
@@ -106,39 +101,40 @@ class Painter:
 
     def name(self, name: str, place: Place, size: Place, **choices: int) -> None:
         choices = {key.replace("_", "-"): value for key, value in choices.items()}
-        self.tile.name(name, place, size, bool(choices.get("small")))
         if known := class_of(name):
             self.tile.label("glyph", place, {"name": _NUMBERS[known], **choices}, size)
 
     def _glyph(self, glyph: Glyph) -> None:
         name, box, dice = _ALIASES.get(glyph.name, glyph.name), glyph.box, self.dice
-        if self.new_signs and name in NEW_SIGNS and name not in HEADS:
-            self._new_sign(name, box)
+        if name in (*FIGURES, *FRETS, *METRONOME_NOTES) and name in self.style.fonts.shapes:
+            self._in_own_type(name, box)
             return
         name = class_of(name) or name
         x, y = box.x, self.spread(box.bottom - BOWL_HEIGHT_SP if name in FLATS else box.y)
         if name in ("arpeggio", "wiggle"):
             self.wave(box, name == "arpeggio")
-        elif name in ("brace", "bracket") or name.startswith("metronome"):
-            self._furniture(name.partition("-")[0], box)
+        elif name in ("brace", "bracket"):
+            self._furniture(name, box)
         elif name in ("rest-block", "rest-1", "rest-2"):
             self._block(name, box)
         elif name in _NUMBERS and not name.startswith("head-"):
             size = self._size(name, box)
             if name.startswith("digit-") and box.height < 1.5:
-                name, size = self._small_digit(name[-1]), 1.0
+                name, size = f"finger-{name[-1]}", 1.0
             name = next((dice.choice(kin) for share, kin in _KIN if name in kin and dice.random() < share), name)
             picture = self.picture(name, size)
             if name in _FLIPPED_BELOW and min(self.staves, key=lambda s: abs(s.y - y), default=box).y < y:
                 picture = picture[::-1]
             if name in ("sharp", "natural", "double-sharp", *FLATS):
                 x = box.right - self.tile.size(picture)[0] / 2 + dice.uniform(-0.1, 0.1)
+            if name.startswith("paren-") and not self.tile.is_free(picture[:, ::3], (x, y)):
+                return
             if name == "dot" and self.tile.is_free(picture, (x + self.style.dot_shift, y)):
                 x += self.style.dot_shift
             self.sign(name, picture, (x, y + (dice.gauss(0, 0.1) if name.startswith(("dot", "rest")) else 0)))
 
-    def _new_sign(self, name: str, box: Box) -> None:
-        picture = self.picture(name, 0.7 if name in METRONOME else 1)
+    def _in_own_type(self, name: str, box: Box) -> None:
+        picture = self.picture(name, 0.7 if name in METRONOME_NOTES else 1)
         if name in FRETS:
             self.tile.clear_staff(picture, (box.x, box.y))
         self.sign(name, picture, (box.x, self.spread(box.y)))
@@ -163,7 +159,7 @@ class Painter:
             self.tile.band(self.tile.rules, [(box.x - 1, line), (box.x + 1, line)], self.style.ledger)
 
     def _furniture(self, name: str, box: Box) -> None:
-        """Not labelled: the layout finds braces and brackets, and a metronome's note is no note."""
+        """Not labelled: the layout finds braces and brackets."""
         if name == "bracket" and box.height > 3:
             self.tile.band(self.tile.signs, [(box.left, box.top), (box.left, box.bottom)], 0.5, "barline")
         else:
@@ -217,23 +213,17 @@ class Painter:
             tile.band(tile.rules, [(start.real, start.imag), (end.real, end.imag)], self.style.hairline, "line")
             return
         tile.band(None, [(start.real, start.imag), (end.real, end.imag)], 0, "line")
-        period, width = self.dice.uniform(0.5, 1.5), self.dice.uniform(0.1, 0.25)
+        period, width = self.dice.uniform(0.45, 1.5), self.dice.uniform(0.07, 0.32)
         dash = self.dice.uniform(0.2, 0.6 * period)
         for x in np.arange(max(start.real, tile.view.left - 1), min(end.real, tile.view.right), period).tolist():
-            tile.band(tile.signs, [(x, start.imag), (x + dash, start.imag)], width)
-
-    def _small_digit(self, digit: str) -> str:
-        if not self.new_signs:
-            return "fingering"
-        return f"finger-{digit}" if digit <= "5" else f"figure-{digit}"
+            y = height_at(Point(start.real, start.imag), Point(end.real, end.imag), x)
+            tile.band(tile.signs, [(x, y), (x + dash, y)], width)
 
     def _word(self, word: Word) -> None:
         place, text = (word.box.x, self.spread(word.box.y)), word.text
         if re.fullmatch("[2-9]", text) and word.italic:
             self.sign(f"tuplet-{text}", self.picture(f"tuplet-{text}"), place)
-        elif re.fullmatch("[1-5]", text) or (self.new_signs and re.fullmatch("[0679]", text)):
-            self.sign(self._small_digit(text), self.picture(self._small_digit(text)), place)
-        elif self.new_signs and word.italic and text in ("i", "m", "a"):
+        elif re.fullmatch("[0-79]", text):
             self.sign(f"finger-{text}", self.picture(f"finger-{text}"), place)
         elif word.italic and f"dyn-{text}" in _NUMBERS:
             self.sign(f"dyn-{text}", self.picture(f"dyn-{text}"), place)

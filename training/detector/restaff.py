@@ -5,13 +5,14 @@ from random import Random
 
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import RESTS, Box, Glyph, Point
+from scorewright.omr.scan.network.classes import SHAPED_HEADS
 from training.detector.scene import Group, Head, Note, Scene
-from training.detector.sign_names import MOST_FRETS, SHAPED_HEADS
+from training.detector.sign_names import MOST_FRETS
 
 STEM_SP, TAB_SPACE_SP, FRET_WIDTH_SP = 3.3, 1.5, 0.95
 # How far outside a staff its own notes may lie.
 REACH_SP = 3.0
-_DRUM_HEADS = ("head-black", "head-black", "head-black", "head-x", "head-x", *SHAPED_HEADS)
+_DRUM_HEADS = (*["head-black"] * 16, *["head-x"] * 5, *SHAPED_HEADS)
 
 
 def restaffed(scene: Scene, y: float, dice: Random) -> Scene:
@@ -23,7 +24,7 @@ def restaffed(scene: Scene, y: float, dice: Random) -> Scene:
     groups = [run[0] for run in split_runs(groups, lambda run, group: group.box.left < run[0].box.right + 0.3)]
     rests = [g for g in scene.glyphs if g.name in RESTS and abs(g.box.y - staff.y) < REACH_SP]
     rests = [rest for rest in rests if not any(g.box.left - 1 < rest.box.x < g.box.right + 1 for g in groups)]
-    kind = dice.choice(("slashes", "one line", "tablature"))
+    kind = dice.choice(("slashes", "slashes", "one line", "one line", "tablature"))
     lines = {"slashes": 5, "one line": 1, "tablature": dice.choice((4, 6, 6))}[kind]
     half = (lines - 1) / 2 * (TAB_SPACE_SP if kind == "tablature" else 1)
     box = staff._replace(top=staff.y - half, bottom=staff.y + half)
@@ -60,6 +61,7 @@ def _flat(group: Group, name: str, middle: float, has_stems: bool) -> Group:
     def note(old: Note) -> Note:
         is_white = old.heads[0].name != "head-black"
         shown = "head-slash-white" if is_white and name == "head-slash" and has_stems else name
+        shown = old.heads[0].name if name == "head-black" else shown
         lean = first.lean if has_stems and old.lean else 0
         return old._replace(heads=(Head(shown, old.x - 0.6 * lean, middle, middle),), tip=tip, lean=lean, strokes=0)
 

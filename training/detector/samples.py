@@ -7,23 +7,24 @@ from random import Random
 from typing import NamedTuple
 
 from training.detector.ageing import Ager
+from training.detector.everyday_signs import add_everyday_signs
 from training.detector.extras import add_extras
 from training.detector.glyph_shapes import GlyphShapes, Picture
+from training.detector.hard_notes import add_graces, with_seconds
 from training.detector.house_style import FontLibrary, HouseStyle
-from training.detector.new_signs import add_new_signs
 from training.detector.note_painter import paint_notes
 from training.detector.painter import Painter
 from training.detector.restaff import restaffed
 from training.detector.scene import Note, Scene
 from training.detector.squeeze import squeezed
-from training.detector.tile import Label, Sign, Tile
+from training.detector.tile import Label, Tile
 
 # A kind of place is visited in proportion to this power of how often it occurs.
 EVENNESS = 0.55
 # Of the tiles, this share loses most of its notes to make room for rare signs.
 SPARSE_SHARE = 0.12
-# Among the new signs, this share shows slashes, a line of percussion or a tablature.
-RESTAFFED_SHARE = 0.2
+# This share shows slashes, a line of percussion or a tablature.
+RESTAFFED_SHARE = 0.09
 WANDER_SP = 4.5
 # Places are favoured by how many symbols share a square of this side.
 CROWD_SP = 12
@@ -33,13 +34,12 @@ class Sample(NamedTuple):
     ink: Picture
     masks: Picture
     labels: list[Label]
-    signs: list[Sign]
+    # The cells of the peak maps where it is not known whether there is a symbol, unless one is labelled.
+    unsure: Picture | None = None
 
 
 class Samples:
-    def __init__(self, scenes: Sequence[Scene], shapes: GlyphShapes, seed: int, new_signs: bool = False) -> None:
-        """With `new_signs`, tiles also show what `NEW_SIGNS` names, and `shapes` must hold their pictures."""
-        self._new_signs = new_signs
+    def __init__(self, scenes: Sequence[Scene], shapes: GlyphShapes, seed: int) -> None:
         self._dice, self._fonts, self._ager = Random(seed), FontLibrary(shapes), Ager(seed)
         self._places: list[tuple[Scene, float, float]] = []
         kinds = []
@@ -62,20 +62,22 @@ class Samples:
         tile = Tile((x + dice.uniform(-WANDER_SP, WANDER_SP), y + dice.uniform(-WANDER_SP, WANDER_SP) * 0.7), dice)
         is_sparse = dice.random() < SPARSE_SHARE
         scene = squeezed(scene, x, y, dice.uniform(0.15, 0.7), 1.0 if is_sparse else dice.random() ** 2)
-        if self._new_signs and scene.staves and dice.random() < RESTAFFED_SHARE:
+        if scene.staves and dice.random() < RESTAFFED_SHARE:
             scene = restaffed(scene, y, dice)
-        painter = Painter(scene, tile, HouseStyle(self._fonts, dice), self._new_signs)
+        painter = Painter(scene, tile, HouseStyle(self._fonts, dice))
         groups = [group for group in scene.groups if tile.shows(group.box, 2.5)]
         groups = [group for group in groups if not is_sparse or dice.random() < 0.4]
+        if scene.staff_lines == 5:
+            groups = with_seconds(groups, scene.glyphs, dice)
         painter.paint_staves()
         paint_notes(painter, groups)
         painter.paint_marks()
         notes = [note for group in groups for note in group.notes if tile.view.left < note.x < tile.view.right]
-        if self._new_signs:
-            add_new_signs(painter, notes, 8 if is_sparse else dice.choice((0, 2, 4)))
+        notes += add_graces(painter, notes)
+        add_everyday_signs(painter, notes, 6 if is_sparse else dice.choice((0, 0, 1, 3)))
         if scene.staff_lines == 5:
             add_extras(painter, notes, 16 if is_sparse else dice.choice((0, 3, 6, 10)))
-        return Sample(self._ager.aged(tile, dice), tile.masks, tile.labels, tile.named)
+        return Sample(self._ager.aged(tile, dice), tile.masks, tile.labels)
 
 
 def _kind(note: Note) -> str:

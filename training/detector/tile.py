@@ -29,34 +29,21 @@ class Label:
     height: float = 1.0
 
 
-@dataclass(slots=True)
-class Sign:
-    """A sign by its exact name, whether or not the network has a class for it. Its units are those of a `Label`."""
-
-    name: str
-    x: float
-    y: float
-    width: float
-    height: float
-    is_small: bool = False
-
-
 class Tile:
     """Takes places in a scene's staff spaces, and shows them stretched, tilted and bent."""
 
-    def __init__(self, centre: Place, dice: Random) -> None:
+    def __init__(self, centre: Place, dice: Random, is_bent: bool = True) -> None:
         self.centre = centre
         self.down = math.exp(dice.gauss(0, 0.045))
         self.across = self.down * dice.uniform(0.86, 1.1)
         self._tilt, self._lean = dice.gauss(0, 0.006), dice.gauss(0, 0.012)
-        self._bend = (dice.uniform(0, 0.12), dice.uniform(0.1, 0.4), dice.uniform(0, 7))
+        self._bend = (dice.uniform(0, 0.12) if is_bent else 0, dice.uniform(0.1, 0.4), dice.uniform(0, 7))
         reach_x, reach_y = WIDTH / PIXELS_A_SPACE / self.across / 2, HEIGHT / PIXELS_A_SPACE / self.down / 2
         self.view = Box(centre[0] - reach_x, centre[1] - reach_y, centre[0] + reach_x, centre[1] + reach_y)
         # Ruled lines wear differently from glyphs.
         self.staves, self.rules, self.signs = np.zeros((3, HEIGHT * FINENESS, WIDTH * FINENESS), np.uint8)
         self.masks = np.zeros((len(MASKS), HEIGHT // MASK_STRIDE, WIDTH // MASK_STRIDE), np.uint8)
         self.labels: list[Label] = []
-        self.named: list[Sign] = []
 
     def shows(self, box: Box, margin: float = 1.5) -> bool:
         view = self.view
@@ -74,11 +61,6 @@ class Tile:
         x, y = self.pixel(*place)
         if 0 <= x < WIDTH and 0 <= y < HEIGHT:
             self.labels.append(Label(peak, x, y, choices, *size))
-
-    def name(self, name: str, place: Place, size: Place, is_small: bool = False) -> None:
-        x, y = self.pixel(*place)
-        if 0 <= x < WIDTH and 0 <= y < HEIGHT:
-            self.named.append(Sign(name, x, y, *size, is_small))
 
     def size(self, picture: Picture) -> Place:
         """In the scene's spaces."""

@@ -11,11 +11,28 @@ PEAKS = ("glyph", "tip", "curve-start", "curve-end")
 MASKS = ("staff", "ledger", "stem", "barline", "beam", "curve", "hairpin", "line")
 
 NOTHING = "nothing"
-HEADS = ("head-black", "head-half", "head-whole", "head-breve", "head-x")
+_USUAL_HEADS = ("head-black", "head-half", "head-whole", "head-breve", "head-x")
+_SHAPES = ("diamond", "triangle", "inverted-triangle", "square")
+SHAPED_HEADS = (
+    *("head-slash", "head-slash-white", "head-circle-x"),
+    *(f"head-{shape}-{fill}" for shape in _SHAPES for fill in ("black", "white")),
+)
+HEADS = (*_USUAL_HEADS, *SHAPED_HEADS)
+# Any small upright digit: a fingering, a figure of a bass, or a fret.
+NUMERALS = tuple(f"finger-{digit}" for digit in "1234567890")
+STROKED_FIGURES = (
+    *(f"figure-{digit}-crossed" for digit in "245"),
+    *(f"figure-{digit}-backslashed" for digit in "679"),
+    "figure-5-slashed",
+)
+METRONOME_NOTES = tuple(f"metronome-{value}" for value in (2, 4, 8, 16))
+# A rehearsal mark's box and ring, and the grid of a chord diagram.
+OUTLINES = ("frame", "ring", "grid")
 DYNAMICS = ("p", "pp", "ppp", "mp", "mf", "f", "ff", "fff", "sf", "sfz", "fz", "fp", "rf", "sfp")
+# New classes go at the end, so that training can go on from a model that lacks them.
 CLASSES = (
     NOTHING,
-    *HEADS,
+    *_USUAL_HEADS,
     *(f"rest-{value}" for value in (1, 2, 4, 8, 16, 32, 64, "breve")),
     *("sharp", "flat", "natural", "double-sharp", "double-flat"),
     *("clef-g", "clef-g8vb", "clef-f", "clef-c", "clef-percussion", "time-common", "time-cut"),
@@ -24,7 +41,10 @@ CLASSES = (
     *(f"dyn-{letters}" for letters in DYNAMICS),
     *("dot", "accent", "marcato", "tenuto", "staccatissimo", "fermata", "up-bow", "down-bow"),
     *("trill", "turn", "mordent", "prall", "arpeggio", "trem-1", "trem-2", "trem-3"),
-    *("segno", "coda", "ped", "ped-end", "bar-repeat", "8va", "fingering"),
+    *("segno", "coda", "ped", "ped-end", "bar-repeat", "8va"),
+    *(*NUMERALS, *STROKED_FIGURES, *SHAPED_HEADS, *METRONOME_NOTES, *OUTLINES),
+    *(f"string-{number}" for number in range(1, 7)),
+    *("bar-repeat-2", "bar-repeat-4", "clef-tab", "paren-left", "paren-right", "harmonic", "stopped"),
 )
 # A flat is found by the middle of its bowl, this far above its foot.
 FLATS, BOWL_HEIGHT_SP = ("flat", "double-flat"), 0.55

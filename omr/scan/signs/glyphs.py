@@ -3,11 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scorewright.omr.model.symbols import ACCIDENTALS, NAMES, Box, Glyph, PageSymbols, Word
+from scorewright.omr.model.symbols import (
+    ACCIDENTALS,
+    NAMES,
+    UNREAD_FINGER,
+    Box,
+    Glyph,
+    PageSymbols,
+    Point,
+    Stroke,
+    Word,
+)
 from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
-from scorewright.omr.scan.network.candidates import alternatives, confidence
-from scorewright.omr.scan.network.classes import CLASSES, FLATS
+from scorewright.omr.scan.network.candidates import alternatives, confidence, presence
+from scorewright.omr.scan.network.classes import CLASSES, FLATS, NUMERALS, OUTLINES, STROKED_FIGURES
 from scorewright.omr.scan.network.detections import Peak
+from scorewright.omr.scan.network.kindred import digit_chance
 from scorewright.omr.scan.notes.heads import Head
 
 # The top and bottom of each clef in the usual fonts, in spaces below the line that it names.
@@ -25,6 +36,12 @@ SECOND_GAP_SP = 0.25
 MOST_MARK_OFFSET_SP, MOST_MARK_DISTANCE_SP = 0.6, 5.0
 MOST_DOT_GAP_SP = 2.6
 MOST_WAVE_GAP_SP, WIDEST_WAVE_SP = 2.2, 0.85
+# A small digit that is less surely this one than any other is left unread.
+LEAST_DIGIT_SHARE = 0.6
+# Stray ink is taken for these more often than they are printed.
+_RARE = ("frame", "ring", "string-", "metronome-", "bar-repeat-", "clef-tab", "paren-", "harmonic", "stopped")
+LEAST_RARE_CONFIDENCE = 0.7
+FRAME_LINE_SP = 0.12
 
 
 def add_signs(
@@ -41,11 +58,25 @@ def add_signs(
         elif name.startswith("tuplet-") or name == "8va":
             text = name.removeprefix("tuplet-")
             symbols.words.append(Word(text, box, box.bottom, 1.4 * box.height, True, confidence=confidence(peak)))
-        elif name != "fingering":
+        elif digit_chance(peak) > 0.5 or name in (*NUMERALS, *STROKED_FIGURES):
+            is_read = name in (*NUMERALS, *STROKED_FIGURES) and confidence(peak) > LEAST_DIGIT_SHARE * presence(peak)
+            symbols.glyphs.append(Glyph(name if is_read else UNREAD_FINGER, box, presence(peak) * digit_chance(peak)))
+        elif name.startswith(_RARE) and confidence(peak) < LEAST_RARE_CONFIDENCE:
+            continue
+        elif name in OUTLINES:
+            symbols.strokes += _sides(box) if name != "grid" else ()
+        else:
             near = [head for head in heads if abs(head.peak.x - peak.x) < 5 and abs(head.peak.y - peak.y) < 7]
             others = tuple(other for other in alternatives(peak) if other[0] in NAMES or other[0].startswith("dyn-"))
             symbols.glyphs.append(Glyph(name, _placed(peak, box, staff, near), confidence(peak), others))
     symbols.glyphs += _arpeggios(waves)
+
+
+def _sides(frame: Box) -> list[Stroke]:
+    """A rehearsal mark's box or ring, as an exported page draws a box."""
+    left, top, right, bottom = frame
+    ends = [((left, y), (right, y)) for y in (top, bottom)] + [((x, top), (x, bottom)) for x in (left, right)]
+    return [Stroke(Point(*start), Point(*end), FRAME_LINE_SP) for start, end in ends]
 
 
 def _as_flat(peak: Peak, peaks: Sequence[Peak], staves: Sequence[TracedStaff]) -> Peak:

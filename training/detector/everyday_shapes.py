@@ -1,4 +1,4 @@
-"""Pictures of the signs that the shipped network has no class for."""
+"""Pictures of figures, fingerings, frets, shaped heads and the other signs of everyday music."""
 
 import cv2
 import numpy as np
@@ -12,15 +12,16 @@ _FIGURE_CODES = r"0 1 2 2+ 3 4 4+ 5 5+ 5\ 5/ 6 6\ 7 7+ 7\ 8 9 9\ bb b n # ## [ ]
 _FIGURE_NAMES = {text: name for name, text in FIGURES.items()}
 _SMUFL = {
     **{_FIGURE_NAMES[text]: chr(0xEA50 + n) for n, text in enumerate(_FIGURE_CODES.split())},
-    **{f"finger-{finger}": chr(0xED10 + n) for n, finger in enumerate("012345 p imac") if finger != " "},
+    **{f"finger-{finger}": chr(0xED10 + n) for n, finger in enumerate("012345")},
     **{name: chr(0xE833 + n) for n, name in enumerate(STRINGS)},
-    **{f"metronome-{value}": code for value, code in ((1, "\ueca2"), (2, "\ueca3"), (4, "\ueca5"), (8, "\ueca7"))},
+    **{f"metronome-{value}": code for value, code in ((2, "\ueca3"), (4, "\ueca5"), (8, "\ueca7"))},
     **{"metronome-16": "\ueca9", "bar-repeat-2": "\ue501", "bar-repeat-4": "\ue502", "clef-tab": "\ue06d \ue06e"},
     **{"head-slash": "\ue100 \ue101", "head-slash-white": "\ue103 \ue104", "head-circle-x": "\ue0b3"},
     **{"head-diamond-black": "\ue0db", "head-diamond-white": "\ue0d9 \ue0dd"},
     **{"head-triangle-black": "\ue0be", "head-triangle-white": "\ue0bd"},
     **{"head-inverted-triangle-black": "\ue0c7", "head-inverted-triangle-white": "\ue0c6"},
     **{"head-square-black": "\ue0b9", "head-square-white": "\ue0b8"},
+    **{"paren-left": "\ue0f5 \ue26a", "paren-right": "\ue0f6 \ue26b", "harmonic": "\ue614 \ue5e7", "stopped": "\ue5e5"},
 }
 # The heights of digits in staff spaces.
 FIGURE_HEIGHT_SP, FINGER_HEIGHT_SP, FRET_HEIGHT_SP, RING_SP = 1.25, 1.1, 1.3, 1.8
@@ -28,15 +29,11 @@ FIGURE_HEIGHT_SP, FINGER_HEIGHT_SP, FRET_HEIGHT_SP, RING_SP = 1.25, 1.1, 1.3, 1.
 _STROKES = {"+": ((1.0, 0.45), (1.0, 0.95)), "/": ((-0.1, 0.65), (1.1, 0.3)), "\\": ((0.3, -0.05), (1.1, 0.4))}
 
 
-def load_new_shapes() -> GlyphShapes:
+def load_everyday_shapes() -> GlyphShapes:
     shapes = smufl_shapes(_SMUFL)
     for face in text_fonts(italic=False):
         for name, picture in _from_text(face).items():
             shapes.setdefault(name, []).append(picture)
-    for face in text_fonts(italic=True):
-        for name, finger in FINGERS.items():
-            if finger.isalpha():
-                shapes[name].append(lettered(face, finger))
     return dict(shapes)
 
 

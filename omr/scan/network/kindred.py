@@ -1,0 +1,29 @@
+"""Settles the names that share their probability with near kin: a head's shapes, and the small digits."""
+
+from collections.abc import Sequence
+
+from scorewright.omr.scan.network.classes import CLASSES, NUMERALS, SHAPED_HEADS, STROKED_FIGURES
+from scorewright.omr.scan.network.detections import Peak
+
+# A blotted oval looks like any shape, and a double sharp like a cross. So a shape must be this likely to stand alone,
+# or the page must have several that are.
+SURE_SHAPE, LEAST_SURE_SHAPES = 0.97, 3
+_SHAPES = [CLASSES.index(name) for name in ("head-x", *SHAPED_HEADS)]
+_USUAL = [number for number in range(1, len(CLASSES)) if number not in _SHAPES]
+_DIGITS = [CLASSES.index(name) for name in (*NUMERALS, *STROKED_FIGURES)]
+
+
+def settle_shapes(peaks: Sequence[Peak]) -> None:
+    """Give the probability of each doubtful shape to the likeliest usual sign."""
+    sure = sum(peak.chances["name"][_SHAPES].sum() > SURE_SHAPE for peak in peaks)
+    for peak in peaks if sure < LEAST_SURE_SHAPES else ():
+        names = peak.chances["name"]
+        if (chance := names[_SHAPES].sum()) <= SURE_SHAPE:
+            names[_USUAL[names[_USUAL].argmax()]] += chance
+            names[_SHAPES] = 0
+
+
+def digit_chance(peak: Peak) -> float:
+    """The probability that the symbol is some small digit, if it is a symbol at all."""
+    names = peak.chances["name"]
+    return float(names[_DIGITS].sum() / max(names[1:].sum(), 1e-9))
