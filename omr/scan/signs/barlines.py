@@ -110,7 +110,7 @@ def _evidence(staff: TracedStaff, xs: np.ndarray, ink: Ink, detections: Detectio
     boxes += [spanning(stem.root, stem.tip) for stem in symbols.stems]
     owned = np.zeros(len(xs), bool)
     for box in (box for box in boxes if box.top < staff.middle < box.bottom):
-        owned |= (box.left - SHIFT_SP / 2 < xs) & (xs < box.right + SHIFT_SP / 2)
+        owned |= np.abs(xs - box.x) < (box.width + SHIFT_SP) / 2 + 2 * THIN_SP
     return np.array([rows[0], rows[1] > CROSSING_SHARE, owned])
 
 

@@ -13,6 +13,8 @@ from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
 LEAST_LENGTH_SP = 0.9
 LEAST_STRENGTH, LEAST_END = 0.42, 0.2
+# What a seen end adds to a curve's strength. One that is flatter than the second loses as much as two give.
+SEEN_END, LEAST_BOW = 0.12, 0.05
 END_REACH_SP = 0.7
 # A line of this length that sags by less is straight.
 LEAST_RULED_SP, MOST_SAG_SP, MOST_SAG_A_SPACE = 3.5, 0.07, 0.006
@@ -25,7 +27,7 @@ def find_curves(detections: Detections, staves: Sequence[TracedStaff]) -> list[C
         np.array([(p.x, p.y) for p in detections.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
         for kind in ("curve-start", "curve-end")
     )
-    curves = []
+    pieces = []
     for path in trace(detections.masks["curve"]):
         for first, last in pairwise([0, *_joints(path, starts, ends), len(path)]):
             piece = path[first:last]
@@ -36,10 +38,33 @@ def find_curves(detections: Detections, staves: Sequence[TracedStaff]) -> list[C
                 continue
             seen_ends = int(_is_near(piece[0], starts)) + int(_is_near(piece[-1], ends))
             strength = float(piece[:, 2].mean())
-            if strength + 0.12 * (seen_ends - 1) > LEAST_STRENGTH and (seen_ends or len(piece) > 4 * CELLS_A_SPACE):
-                points = (Point(x, straightened(staves, x, y)) for x, y, _ in piece[[0, len(piece) // 2, -1]].tolist())
-                curves.append(Curve(next(points), next(points), next(points), confidence=min(strength + 0.2, 1)))
-    return curves
+            evidence = strength + SEEN_END * (seen_ends - 1) - SEEN_END * 2 * (_bow(piece) < LEAST_BOW)
+            if evidence > LEAST_STRENGTH and (seen_ends or len(piece) > 4 * CELLS_A_SPACE):
+                pieces.append((piece, min(strength + 0.2, 1)))
+    return [
+        Curve(*_points(piece, staves), confidence=confidence)
+        for piece, confidence in pieces
+        if not any(_runs_along(piece, other) for other, _ in pieces if len(other) > len(piece))
+    ]
+
+
+def _points(path: np.ndarray, staves: Sequence[TracedStaff]) -> tuple[Point, Point, Point]:
+    start, middle, end = (Point(x, straightened(staves, x, y)) for x, y, _ in path[[0, len(path) // 2, -1]].tolist())
+    return start, middle, end
+
+
+def _bow(path: np.ndarray) -> float:
+    """How far the path strays from the straight line between its ends, as a share of that line's length."""
+    along, points = complex(*(path[-1, :2] - path[0, :2])), (path[:, :2] - path[0, :2]) @ (1, 1j)
+    return float(np.abs((points / along).imag).max())
+
+
+def _runs_along(path: np.ndarray, longer: np.ndarray) -> bool:
+    """Whether most of the path is a second tracing of the longer one."""
+    if path[-1, 0] < longer[0, 0] or longer[-1, 0] < path[0, 0]:
+        return False
+    heights = np.interp(path[:, 0], longer[:, 0], longer[:, 1], left=np.inf, right=np.inf)
+    return bool(np.median(np.abs(heights - path[:, 1])) < END_REACH_SP / 2)
 
 
 def _is_straight(path: np.ndarray) -> bool:
