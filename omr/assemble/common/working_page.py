@@ -43,8 +43,9 @@ class WorkingPage:
             Row(box(Box(s.left, s.top, s.right, s.bottom)), s.lines, s.space / self.scale) for s in page.staves
         ]
         self.glyphs = [Glyph(g.name, box(g.box), g.confidence, g.alternatives, g.step, g.stems) for g in page.glyphs]
+        self.faint = [replace(glyph, box=box(glyph.box)) for glyph in page.faint]
         # Whatever becomes of them, and with those that were too faint to be read.
-        self.detected = [*self.glyphs, *(replace(g, box=box(g.box)) for g in page.faint)]
+        self.detected = [*self.glyphs, *self.faint]
         self.stems = [replace(stem, root=point(stem.root), tip=point(stem.tip)) for stem in page.stems]
         self.words = [
             replace(w, box=box(w.box), baseline=w.baseline / self.scale, size=w.size / self.scale) for w in page.words

@@ -42,6 +42,8 @@ def read_endings(page: WorkingPage, system: System) -> None:
         is_apart = not 0 < system.box.top - y < MAX_HEIGHT_SP
         if is_apart and not (numbers and has_hook and _is_at_start(under[0], left) and "." in "".join(dict(label))):
             continue
+        if has_hook and not page.is_exact and not _may_start(under[0], left, min(numbers, default=1)):
+            continue
         if numbers and has_hook:
             volta = ",".join(map(str, numbers))
             page.use(symbol for _, symbols in label for symbol in symbols)
@@ -68,6 +70,19 @@ def _brackets(page: WorkingPage, under: Row) -> Iterator[tuple[Stroke, list[Stro
     """The level lines over a staff, each with the pieces that it is drawn in."""
     top, height = under.box.top, MAX_DRAWN_HEIGHT_SP if page.is_exact else MAX_HEIGHT_SP
     ceiling = max([top - height, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
+            continue
+def _may_start(bar: PrintedBar, left: float, first_pass: int) -> bool:
+    """A scan also gives tuplets' brackets, and slurs over fingerings. An ending starts with a bar, and in its turn."""
+    bars = [each for other in bar.system.page.systems for each in other.bars]
+    follows_ending = all(each.volta or each.repeat_end for each in bars[: bars.index(bar)][-1:])
+    is_at_start = not any(chord.box.right < left - 1 for chord in bar.chords)
+    return is_at_start and (first_pass == 1 or follows_ending)
+
+
+def _brackets(page: WorkingPage, system: System) -> Iterator[tuple[Stroke, list[Stroke]]]:
+    """The level lines over the system, each with the pieces that it is drawn in."""
+    top = system.rows[0].box.top
+    ceiling = max([top - MAX_HEIGHT_SP, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
     heavy = [
         Stroke(b.start, b.end, b.thickness) for b in page.beams if b.thickness < MAX_THICKNESS_SP and page.is_exact
     ]

@@ -76,6 +76,9 @@ def _loose_tie(arc: _Arc, following: dict[PrintedBar, PrintedBar]) -> bool:
     is_at_barline = first.end == first.bar.length
     if (last.bar, last.onset) != ((following.get(first.bar), 0) if is_at_barline else (first.bar, first.end)):
         return False
+    # A curve beyond the beam or the stems is a slur.
+    if _is_at_tip(first, arc.curve.start) and _is_at_tip(last, arc.curve.end):
+        return False
     outermost = slice(1) if arc.bow > 0 else slice(-1, None)
     held = [
         head
@@ -89,6 +92,10 @@ def _loose_tie(arc: _Arc, following: dict[PrintedBar, PrintedBar]) -> bool:
     if held:
         min(held, key=lambda head: _rise_miss(head, arc.curve.start, arc.bow)).tie = True
     return bool(held)
+
+
+def _is_at_tip(chord: Chord, end: Point) -> bool:
+    return chord.stem is not None and (chord.tip - end.y) * chord.lean > 0
 
 
 def _is_beside(head: Head, end: Point) -> bool:
@@ -246,12 +253,14 @@ def _tie_over_break(arc: _Arc, system: System, arriving: list[_Arc]) -> bool:
     last = first.row.system.bars[-1]
     closing = (chord for chord in last.chords if chord.row is first.row and chord.end == last.length)
     ending = [chord for chord in closing if -1 < curve.start.x - chord.x < MAX_TIE_GAP + 2]
-    heads = [h for c in ending for h in c.heads if abs(h.box.y - curve.start.y) < MAX_TIE_RISE and not h.tie]
+    # Old plates draw ties as far from their heads as slurs.
+    rise = MAX_TIE_RISE * (1 if system.page.is_exact else 1.5)
+    heads = [h for c in ending for h in c.heads if abs(h.box.y - curve.start.y) < rise and not h.tie]
     for head in sorted(heads, key=lambda head: _rise_miss(head, curve.start, arc.bow)):
         for other in opening:
             if other.step != head.step:
                 continue
-            level = (a for a in arriving if abs(a.curve.end.y - other.box.y) < MAX_TIE_RISE)
+            level = (a for a in arriving if abs(a.curve.end.y - other.box.y) < rise)
             stubs = [a for a in level if -3 < a.curve.end.x - other.box.x < 0.6]
             if stubs or not any(a.row is other.row for a in arriving):
                 for stub in sorted(stubs, key=lambda a: _rise_miss(other, a.curve.end, a.bow))[:1]:

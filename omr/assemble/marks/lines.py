@@ -14,6 +14,8 @@ MAX_LETTER_GAP = 0.35
 # Marks below their staff are so much more usual that the staff above counts as this much nearer.
 BELOW_STAFF_BIAS = 1.5
 MAX_LINE_GAP = 2.5
+# Further from a staff, a scan's wedge is part of a picture.
+MAX_HAIRPIN_DISTANCE = 9
 MAX_UNLABELLED_HEIGHT = 6
 # Hardly any treble staff is lowered, or bass staff raised, so such a staff counts as this much further off.
 ODD_OCTAVE_CLEF = 6
@@ -32,7 +34,7 @@ def read_dynamics(page: WorkingPage) -> None:
         else:
             runs.append((text, box))
     for text, box in runs:
-        row = owner_of(page, box, BELOW_STAFF_BIAS)
+        row = _owner(page, box)
         side = "above" if box.y < row.box.y else ""
         row.system.place(
             row, box.x - 0.6, Mark(text, "", side) if text in DYNAMICS.split() else Mark("dyn", text, side)
@@ -43,9 +45,25 @@ def read_hairpins(page: WorkingPage) -> None:
     """Place each printed hairpin. `join_broken_lines` later joins those that a line break cut."""
     for hairpin in page.hairpins:
         box = hairpin.box
-        row = owner_of(page, box, BELOW_STAFF_BIAS)
+        row = _owner(page, box)
+        if not page.is_exact and row.distance(box.y) > MAX_HAIRPIN_DISTANCE:
+            continue
         side = "above" if box.y < row.box.y else ""
         _place_line(row, box.left, box.right, Mark("<" if hairpin.grows else ">", "", side), "end")
+
+
+def _owner(page: WorkingPage, box: Box) -> Row:
+    """Players have their dynamics below, however near the next staff comes. Singers and resting staves do not."""
+    above, below = page.rows_around(box.x, box.y)
+    if above and below and above.system is below.system and not (above.has_lyrics or below.has_lyrics):
+        bar = above.system.bar_at(box.x)
+        if (
+            box.y < below.box.top
+            and any(chord.heads and chord.row is above for chord in bar.chords)
+            and len(below.system.braced_rows(below)) == 1
+        ):
+            return above
+    return owner_of(page, box, BELOW_STAFF_BIAS)
 
 
 def _place_line(row: Row, left: float, right: float, start: Mark, end: str) -> None:

@@ -5,10 +5,13 @@ from scorewright.omr.assemble.common.model import Chord
 from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.notes.accidentals import SIGNS
 from scorewright.omr.model.grouping import ByPlace
-from scorewright.omr.model.symbols import NOTE_MARKS, Box, Glyph, Stroke, Word
+from scorewright.omr.model.symbols import NOTE_MARKS, Box, Glyph, Stroke, Word, height_at
 
 MAX_MARK_DISTANCE = 7.0
 MAX_DOT_DISTANCE = 3.5
+# A punched dot may stand this much further off its note's middle.
+SCANNED_SLACK = 0.3
+LEAST_FAINT_DOT = 0.1
 TENUTO_WIDTHS = (0.8, 1.6)
 _PLAN_NAMES = {"dot": "stacc"}
 _AFTER_THEIR_NOTE = ("breath", "caesura")
@@ -24,7 +27,9 @@ def read_note_marks(page: WorkingPage) -> None:
             found.append(("tenuto", Box(*line.start, *line.end), line))
     used = []
     for name, box, symbol in found:
-        if chord := _chord_for(name, box, chords):
+        if name == "tenuto" and not page.is_exact and _lies_on_curve(page, box):
+            used.append(symbol)
+        elif chord := _chord_for(name, box, chords, slack=0 if page.is_exact else SCANNED_SLACK):
             used.append(symbol)
             mark = Mark(_PLAN_NAMES.get(name, name))
             if name == "harmonic" and chord.row.opening_clef.sign == "percussion":
@@ -34,6 +39,7 @@ def read_note_marks(page: WorkingPage) -> None:
             if mark not in chord.marks:
                 chord.marks.append(mark)
     page.use(used)
+    _faint_staccatos(page, chords)
     for chord in page.chords:
         if Mark("stacc") in chord.marks and Mark("tenuto") in chord.marks:
             chord.marks = [Mark("portato"), *(mark for mark in chord.marks if mark.name not in ("stacc", "tenuto"))]
@@ -42,12 +48,33 @@ def read_note_marks(page: WorkingPage) -> None:
     _glissandi(page, chords)
 
 
-def _chord_for(name: str, box: Box, chords: ByPlace[Chord]) -> Chord | None:
+def _faint_staccatos(page: WorkingPage, chords: ByPlace[Chord]) -> None:
+    """A dot that was too faint to be read is a staccato if others on its staff in that bar, or on its beat, are."""
+    dotted = [chord for chord in page.chords if Mark("stacc") in chord.marks]
+    company = {(chord.bar, place) for chord in dotted for place in (chord.row, chord.onset)}
+    for dot in (glyph for glyph in page.faint if glyph.name == "dot" and glyph.confidence > LEAST_FAINT_DOT):
+        chord = _chord_for("dot", dot.box, chords, SCANNED_SLACK)
+        if chord and chord not in dotted and not company.isdisjoint({(chord.bar, chord.row), (chord.bar, chord.onset)}):
+            chord.marks.append(Mark("stacc"))
+            dotted.append(chord)
+
+
+def _lies_on_curve(page: WorkingPage, box: Box) -> bool:
+    """Whether a detected tenuto is a level stretch of a slur."""
+    for start, middle, end in ((curve.start, curve.middle, curve.end) for curve in page.curves):
+        share = (box.x - start.x) / max(end.x - start.x, 1)
+        y = height_at(start, end, box.x) + 4 * share * (1 - share) * (middle.y - (start.y + end.y) / 2)
+        if 0 < share < 1 and abs(y - box.y) < 0.35:
+            return True
+    return False
+
+
+def _chord_for(name: str, box: Box, chords: ByPlace[Chord], slack: float = 0) -> Chord | None:
     if name in _AFTER_THEIR_NOTE:
         earlier = [c for c in chords.between(box.x - 15, box.x - 0.8) if c.row.distance(box.y) < 3.5]
         return max(earlier, key=lambda chord: chord.x - chord.row.distance(box.y), default=None)
     is_snug = name in ("dot", "tenuto", "staccatissimo")
-    width = 0.4 if is_snug else 3.5 if name in ("fermata", "turn") else 1.3
+    width = 0.4 + slack if is_snug else 3.5 if name in ("fermata", "turn") else 1.3
     reach = MAX_DOT_DISTANCE if is_snug else MAX_MARK_DISTANCE
     fits = []
     for chord in chords.between(box.x - width - 2.5, box.x + width):
