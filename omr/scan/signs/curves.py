@@ -9,6 +9,7 @@ import numpy as np
 from scorewright.omr.model.symbols import Curve, Point
 from scorewright.omr.scan.measuring.straighten import TracedStaff, straightened
 from scorewright.omr.scan.measuring.tracing import trace
+from scorewright.omr.scan.network.candidates import LEAST_PRESENCE, presence
 from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
 
 LEAST_LENGTH_SP = 0.9
@@ -16,6 +17,7 @@ LEAST_STRENGTH, LEAST_END = 0.42, 0.2
 # What a seen end adds to a curve's strength. One that is flatter than the second loses as much as two give.
 SEEN_END, LEAST_BOW = 0.12, 0.05
 END_REACH_SP = 0.7
+LONGEST_GAP_SP, MOST_MISFIT_SP = 16.0, 0.22
 # A line of this length that sags by less is straight.
 LEAST_RULED_SP, MOST_SAG_SP, MOST_SAG_A_SPACE = 3.5, 0.07, 0.006
 LEVEL_SLOPE = 0.02
@@ -27,18 +29,23 @@ def find_curves(detections: Detections, staves: Sequence[TracedStaff]) -> list[C
         np.array([(p.x, p.y) for p in detections.peaks[kind] if p.strength > LEAST_END]).reshape(-1, 2)
         for kind in ("curve-start", "curve-end")
     )
+    traced = [
+        path[first:last]
+        for path in trace(detections.masks["curve"])
+        for first, last in pairwise([0, *_joints(path, starts, ends), len(path)])
+        if last - first >= LEAST_LENGTH_SP * CELLS_A_SPACE
+    ]
+    fermatas = [
+        peak for peak in detections.peaks["glyph"] if peak.name == "fermata" and presence(peak) > LEAST_PRESENCE
+    ]
     pieces = []
-    for path in trace(detections.masks["curve"]):
-        for first, last in pairwise([0, *_joints(path, starts, ends), len(path)]):
-            piece = path[first:last]
-            if len(piece) < LEAST_LENGTH_SP * CELLS_A_SPACE:
-                continue
-            if _is_straight(piece):
-                _move_to_line_masks(piece, detections)
-                continue
+    for piece in _mended(traced, starts, ends):
+        if _is_straight(piece):
+            _move_to_line_masks(piece, detections)
+        elif not any(np.abs(piece[:, :2] - (sign.x, sign.y)).max() < sign.width for sign in fermatas):
             seen_ends = int(_is_near(piece[0], starts)) + int(_is_near(piece[-1], ends))
             strength = float(piece[:, 2].mean())
-            evidence = strength + SEEN_END * (seen_ends - 1) - SEEN_END * 2 * (_bow(piece) < LEAST_BOW)
+            evidence = strength + SEEN_END * (seen_ends - 1 - 2 * (_bow(piece) < LEAST_BOW and seen_ends < 2))
             if evidence > LEAST_STRENGTH and (seen_ends or len(piece) > 4 * CELLS_A_SPACE):
                 pieces.append((piece, min(strength + 0.2, 1)))
     return [
@@ -48,8 +55,35 @@ def find_curves(detections: Detections, staves: Sequence[TracedStaff]) -> list[C
     ]
 
 
+def _mended(paths: list[np.ndarray], starts: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
+    """Join the pieces of each curve that fades, or passes through notes or words, where no end of one is seen."""
+    whole: list[np.ndarray] = []
+    for path in sorted(paths, key=lambda path: path[0, 0]):
+        for index, before in enumerate([] if _is_near(path[0], starts) else whole):
+            gap = path[0, 0] - before[-1, 0]
+            if (
+                -END_REACH_SP < gap < min(LONGEST_GAP_SP, (len(before) + len(path)) / CELLS_A_SPACE)
+                and not _is_near(before[-1], ends)
+                and _goes_on(before, path)
+            ):
+                whole[index] = np.vstack([before, path[path[:, 0] > before[-1, 0]]])
+                break
+        else:
+            whole.append(path)
+    return whole
+
+
+def _goes_on(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether one parabola runs through the end of one path and the start of the other."""
+    count = round(LEAST_RULED_SP * CELLS_A_SPACE)
+    x, y, _ = (np.vstack([before[-count:], after[:count]]) - before[-1]).T
+    return bool(np.abs(np.polyval(np.polyfit(x, y, 2), x) - y).max() < MOST_MISFIT_SP)
+
+
 def _points(path: np.ndarray, staves: Sequence[TracedStaff]) -> tuple[Point, Point, Point]:
-    start, middle, end = (Point(x, straightened(staves, x, y)) for x, y, _ in path[[0, len(path) // 2, -1]].tolist())
+    xs = np.linspace(path[0, 0], path[-1, 0], 3)
+    heights = np.interp(xs, path[:, 0], path[:, 1]).tolist()
+    start, middle, end = (Point(x, straightened(staves, x, y)) for x, y in zip(xs.tolist(), heights, strict=True))
     return start, middle, end
 
 

@@ -1,69 +1,89 @@
-"""Hairpins, from how far apart their two lines are along their length."""
+"""Hairpins: pairs of straight lines in the network's mask that end level with each other and draw together."""
 
 from collections.abc import Iterator
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from scorewright.omr.model.symbols import Box, Hairpin
-from scorewright.omr.scan.network.detections import CELLS_A_SPACE, Detections
+from scorewright.omr.model.symbols import Box, Hairpin, Point, contains, height_at
+from scorewright.omr.scan.measuring.tracing import trace
+from scorewright.omr.scan.network.detections import Detections
 
-LEAST_MASK = 80
-WIDEST_OPENING_SP, LONGEST_GAP_SP = 2.0, 0.9
-LONGEST_BREAK_SP = 2.0
-LEAST_LENGTH_SP, LEAST_SPREAD_SP = 1.8, 0.3
-# Within a space of its mouth a hairpin narrows by less than this.
-STEEPEST_SP = 0.6
-# The width of the mask where the lines meet.
-CLOSED_SP = 0.55
-# Along this much of its widest third, it must show two lines.
-LEAST_PARTED_SHARE = 0.35
+LEAST_ARM_SP, LONGEST_BREAK_SP = 1.0, 2.0
+LEAST_STRENGTH = 0.4
+# How far a straight line may stray from its course.
+ASIDE_SP = 0.22
+OPENINGS_SP = (0.4, 2.4)
+# The mouth is at least this much wider than the other end.
+LEAST_SPREAD_SP = 0.25
+
+
+class _Arm(NamedTuple):
+    start: Point
+    end: Point
+
+    def at(self, x: float) -> float:
+        return height_at(self.start, self.end, x)
+
+    @property
+    def length(self) -> float:
+        return self.end.x - self.start.x
 
 
 def find_hairpins(detections: Detections) -> list[Hairpin]:
-    mask = (detections.masks["hairpin"] > LEAST_MASK).astype(np.uint8)
-    bridge = np.ones([int(side * CELLS_A_SPACE) | 1 for side in (WIDEST_OPENING_SP, LONGEST_GAP_SP)], np.uint8)
-    _, labels, blobs, _ = cv2.connectedComponentsWithStats(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, bridge))
-    hairpins = []
-    for label, (left, top, width, height, _) in enumerate(blobs.tolist()):
-        if not label or width < LEAST_LENGTH_SP * CELLS_A_SPACE:
-            continue
-        blob = labels[top : top + height, left : left + width] == label
-        openings = _bridged(blob.sum(axis=0)) / CELLS_A_SPACE
-        for first, last in _wedges(openings):
-            slope, start = np.polyfit(np.arange(last - first), openings[first:last], 1).tolist()
-            narrow, wide = sorted((start, start + slope * (last - first)))
-            mouth = mask[top : top + height, left + first : left + last][:, :: -1 if slope > 0 else 1]
-            if wide - narrow > LEAST_SPREAD_SP and _has_two_arms(mouth[:, : (last - first) // 3]):
-                rows = np.flatnonzero(blob[:, first:last].any(axis=1)) + top
-                box = Box(*(float(side) / CELLS_A_SPACE for side in (left + first, rows[0], left + last, rows[-1] + 1)))
-                hairpins.append(Hairpin(box, slope > 0, narrow / wide if narrow > CLOSED_SP + 0.2 else 0.0, 0.9))
+    paths = (path for path in trace(detections.masks["hairpin"]) if path[:, 2].mean() > LEAST_STRENGTH)
+    arms = _mended([arm for path in paths for arm in _straight_parts(path)])
+    pairs = sorted(combinations(arms, 2), key=lambda pair: -min(arm.length for arm in pair))
+    hairpins: list[Hairpin] = []
+    used: set[_Arm] = set()
+    for pair in pairs:
+        if used.isdisjoint(pair) and (hairpin := _wedge(*pair)):
+            used.update(pair)
+            x, y = hairpin.box.x, hairpin.box.y
+            if not any(contains(known.box, Box(x, y, x, y)) for known in hairpins):
+                hairpins.append(hairpin)
     return hairpins
 
 
-def _has_two_arms(mouth: np.ndarray) -> bool:
-    arms = (np.diff(mouth.astype(np.int8), axis=0, prepend=0) > 0).sum(axis=0)
-    return bool((arms > 1).mean() > LEAST_PARTED_SHARE)
+def _straight_parts(path: np.ndarray) -> Iterator[_Arm]:
+    """Two hairpins that touch, mouth to mouth or point to point, are traced as one bent line."""
+    corners = cv2.approxPolyDP(path[:, :2].astype(np.float32), ASIDE_SP, closed=False)[:, 0].tolist()
+    arms = (_Arm(Point(*start), Point(*end)) for start, end in pairwise(corners))
+    return (arm for arm in arms if arm.length > LEAST_ARM_SP)
 
 
-def _bridged(openings: np.ndarray) -> np.ndarray:
-    """Fill short dips in the opening, where one line is broken or ends first and the other would look like a point."""
-    side = int(LONGEST_BREAK_SP * CELLS_A_SPACE) | 1
-    row = np.pad(openings.astype(np.float32), side, "reflect")[None]
-    return cv2.morphologyEx(row, cv2.MORPH_CLOSE, np.ones((1, side), np.uint8))[0, side:-side]
+def _mended(arms: list[_Arm]) -> list[_Arm]:
+    """Join the pieces of each broken line."""
+    whole: list[_Arm] = []
+    for arm in sorted(arms):
+        for index, before in enumerate(whole):
+            joined = _Arm(before.start, arm.end)
+            is_next = -LEAST_ARM_SP < arm.start.x - before.end.x < LONGEST_BREAK_SP
+            if is_next and all(abs(joined.at(x) - y) < ASIDE_SP / 2 for x, y in (before.end, arm.start)):
+                whole[index] = joined
+                break
+        else:
+            whole.append(arm)
+    return whole
 
 
-def _wedges(openings: np.ndarray, first: int = 0) -> Iterator[tuple[int, int]]:
-    """Split a blob into the column ranges of single hairpins. Two may touch, mouth to mouth or point to point."""
-    margin = int(LEAST_LENGTH_SP * CELLS_A_SPACE)
-    if len(openings) > 2 * margin + 2:
-        smooth = np.convolve(np.pad(openings, 2, "edge"), np.ones(5) / 5, "valid")
-        for sign in (1, -1):
-            turn = margin + int((sign * smooth[margin:-margin]).argmax())
-            sides = (np.median(smooth[: max(turn // 3, 3)]), np.median(smooth[-max((len(smooth) - turn) // 3, 3) :]))
-            is_gradual = all(abs(smooth[turn + way * margin // 2] - smooth[turn]) < STEEPEST_SP for way in (-1, 1))
-            if is_gradual and min(sign * (smooth[turn] - side) for side in sides) > 1.3 * LEAST_SPREAD_SP:
-                yield from _wedges(openings[:turn], first)
-                yield from _wedges(openings[turn:], first + turn)
-                return
-    yield first, first + len(openings)
+def _wedge(one: _Arm, other: _Arm) -> Hairpin | None:
+    """Near the point the two lines run together, so one of them may stop short there."""
+    left, right = max(one.start.x, other.start.x), min(one.end.x, other.end.x)
+    if right - left < LEAST_ARM_SP:
+        return None
+    grows = abs(one.at(right) - other.at(right)) > abs(one.at(left) - other.at(left))
+    ends = (sorted(arm[side].x for arm in (one, other)) for side in (0, 1))
+    (start, late_start), (early_end, end) = ends
+    mouth, point, ragged = (right, start, end - early_end) if grows else (left, end, late_start - start)
+    wide, narrow = (one.at(x) - other.at(x) for x in (mouth, point))
+    wide, narrow = abs(wide), narrow * np.sign(wide)
+    if ragged > max(LONGEST_BREAK_SP, (right - left) / 2) or not OPENINGS_SP[0] < wide < OPENINGS_SP[1]:
+        return None
+    if not -wide < narrow < wide - LEAST_SPREAD_SP:
+        return None
+    heights = [y for _, y in (*one, *other)]
+    box = Box(start, min(heights), end, max(heights))
+    return Hairpin(box, grows, float(narrow / wide) if narrow > OPENINGS_SP[0] else 0.0, 0.9)
