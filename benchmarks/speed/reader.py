@@ -52,7 +52,7 @@ def _read(workdir: Workdir) -> tuple[str, float, float]:
             is_pdf = workdir.manifest.source_of(page).type == "pdf"
             exported = export_worker.symbols_of(workdir.path, page, None) if is_pdf else None
             kinds.add("exported" if exported else "scanned")
-            pages.append(exported or scan_worker.symbols_of(workdir, page, page.systems))
+            pages.append(exported or scan_worker.symbols_of(workdir, page, page.systems, is_corrected=False))
 
     finding, assembling = timed(find_symbols), timed(lambda: assemble(pages))
     kind = "scanned" if "scanned" in kinds else "exported"

@@ -66,11 +66,6 @@ def _is_at_start(bar: PrintedBar, x: float) -> bool:
     return bar.left - 1 < x < (bar.system.header_right + 8 if bar is bar.system.bars[0] else bar.left + 1)
 
 
-def _brackets(page: WorkingPage, under: Row) -> Iterator[tuple[Stroke, list[Stroke]]]:
-    """The level lines over a staff, each with the pieces that it is drawn in."""
-    top, height = under.box.top, MAX_DRAWN_HEIGHT_SP if page.is_exact else MAX_HEIGHT_SP
-    ceiling = max([top - height, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
-            continue
 def _may_start(bar: PrintedBar, left: float, first_pass: int) -> bool:
     """A scan also gives tuplets' brackets, and slurs over fingerings. An ending starts with a bar, and in its turn."""
     bars = [each for other in bar.system.page.systems for each in other.bars]
@@ -79,10 +74,10 @@ def _may_start(bar: PrintedBar, left: float, first_pass: int) -> bool:
     return is_at_start and (first_pass == 1 or follows_ending)
 
 
-def _brackets(page: WorkingPage, system: System) -> Iterator[tuple[Stroke, list[Stroke]]]:
-    """The level lines over the system, each with the pieces that it is drawn in."""
-    top = system.rows[0].box.top
-    ceiling = max([top - MAX_HEIGHT_SP, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
+def _brackets(page: WorkingPage, under: Row) -> Iterator[tuple[Stroke, list[Stroke]]]:
+    """The level lines over a staff, each with the pieces that it is drawn in."""
+    top, height = under.box.top, MAX_DRAWN_HEIGHT_SP if page.is_exact else MAX_HEIGHT_SP
+    ceiling = max([top - height, *(row.box.bottom + 1 for row in page.rows if row.box.bottom < top)])
     heavy = [
         Stroke(b.start, b.end, b.thickness) for b in page.beams if b.thickness < MAX_THICKNESS_SP and page.is_exact
     ]

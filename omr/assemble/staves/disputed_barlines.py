@@ -17,7 +17,7 @@ def settle_barlines(page: WorkingPage) -> None:
     chances = {system: _chances(page, system) for system in page.systems}
     if all(chance == 1 for each in chances.values() for chance in each.values()):
         return
-    lengths = []
+    lengths: list[float] = []
     for system, each in chances.items():
         edges = [system.box.left, *sorted(x for x in each if each[x] > 0.5)]
         lengths += filter(None, (_length(system, *bar) for bar in pairwise(edges)))

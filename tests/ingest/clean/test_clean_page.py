@@ -169,6 +169,14 @@ def test_a_spread_may_end_with_one_short_line():
     assert len(cleaned(np.hstack([waltz(), last]))) == 2
 
 
+def test_a_spread_may_have_one_line_on_each_page_and_narrow_margins():
+    page = np.full_like(waltz(), 255)
+    page[: len(first_system())] = first_system()
+    inked = np.flatnonzero((page < 128).any(0))
+    page = page[:, inked[0] - 2 * SPACE : inked[-1] + 2 * SPACE]
+    assert len(cleaned(np.hstack([page, page]))) == 2
+
+
 @pytest.mark.parametrize("page", [first_system, waltz])
 def test_a_gap_in_the_staves_of_one_page_is_no_gutter(page):
     parted = page().copy()

@@ -146,6 +146,14 @@ def test_which_way_up(clef):
     assert upside_down_score(page, find_layout(page)) < 0 < upside_down_score(turned, find_layout(turned))
 
 
+def test_a_staff_that_opens_with_a_line_and_ends_with_none_is_upright():
+    page = engrave(group(staff(1)), *[bar(HIGH)] * 4)
+    (found,) = find_layout(page).systems[0].staves
+    page[round(found.top) : round(found.bottom), found.left : found.left + 3] = 0
+    page[:, found.right - SPACE :] = 255
+    assert upside_down_score(page, find_layout(page)) < 0
+
+
 @pytest.mark.parametrize("lost", [(0,), (1,), (2,), (4,), (1, 3)])
 @pytest.mark.parametrize("index", [0, 1, 2])
 def test_a_staff_keeps_its_place_when_a_fax_drops_its_lines(lost, index):
