@@ -42,8 +42,12 @@ def read_endings(page: WorkingPage, system: System) -> None:
         is_apart = not 0 < system.box.top - y < MAX_HEIGHT_SP
         if is_apart and not (numbers and has_hook and _is_at_start(under[0], left) and "." in "".join(dict(label))):
             continue
-        if has_hook and not page.is_exact and not _may_start(under[0], left, min(numbers, default=1)):
-            continue
+        if has_hook and not page.is_exact:
+            # A scan also gives tuplets' brackets and slurs over fingerings, and its small figures are often misread.
+            numbers = numbers if _is_in_turn(under[0], numbers) else []
+            beyond = (c for bar in under for c in bar.chords if c.box.right < left - 1 or (c.x > right and not numbers))
+            if any(beyond):
+                continue
         if numbers and has_hook:
             volta = ",".join(map(str, numbers))
             page.use(symbol for _, symbols in label for symbol in symbols)
@@ -66,12 +70,10 @@ def _is_at_start(bar: PrintedBar, x: float) -> bool:
     return bar.left - 1 < x < (bar.system.header_right + 8 if bar is bar.system.bars[0] else bar.left + 1)
 
 
-def _may_start(bar: PrintedBar, left: float, first_pass: int) -> bool:
-    """A scan also gives tuplets' brackets, and slurs over fingerings. An ending starts with a bar, and in its turn."""
+def _is_in_turn(bar: PrintedBar, passes: list[int]) -> bool:
+    """Whether an ending of these passes may start here: any but the first comes after another."""
     bars = [each for other in bar.system.page.systems for each in other.bars]
-    follows_ending = all(each.volta or each.repeat_end for each in bars[: bars.index(bar)][-1:])
-    is_at_start = not any(chord.box.right < left - 1 for chord in bar.chords)
-    return is_at_start and (first_pass == 1 or follows_ending)
+    return 1 in passes or all(each.volta or each.repeat_end for each in bars[: bars.index(bar)][-1:])
 
 
 def _brackets(page: WorkingPage, under: Row) -> Iterator[tuple[Stroke, list[Stroke]]]:

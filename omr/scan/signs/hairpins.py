@@ -39,7 +39,7 @@ def find_hairpins(detections: Detections) -> list[Hairpin]:
     hairpins: list[Hairpin] = []
     used: set[_Arm] = set()
     for pair in pairs:
-        if used.isdisjoint(pair) and (hairpin := _wedge(*pair)):
+        if used.isdisjoint(pair) and (hairpin := _wedge(*pair, detections)):
             used.update(pair)
             x, y = hairpin.box.x, hairpin.box.y
             if not any(contains(known.box, Box(x, y, x, y)) for known in hairpins):
@@ -69,7 +69,7 @@ def _mended(arms: list[_Arm]) -> list[_Arm]:
     return whole
 
 
-def _wedge(one: _Arm, other: _Arm) -> Hairpin | None:
+def _wedge(one: _Arm, other: _Arm, detections: Detections) -> Hairpin | None:
     """Near the point the two lines run together, so one of them may stop short there."""
     left, right = max(one.start.x, other.start.x), min(one.end.x, other.end.x)
     if right - left < LEAST_ARM_SP:
@@ -84,6 +84,14 @@ def _wedge(one: _Arm, other: _Arm) -> Hairpin | None:
         return None
     if not -wide < narrow < wide - LEAST_SPREAD_SP:
         return None
+    if narrow < OPENINGS_SP[0] + ASIDE_SP:
+        # The mask joins the lines before they meet, and runs on as one.
+        beyond = point + (point - mouth) / 2
+        axis = [(x, (one.at(x) + other.at(x)) / 2) for x in (point, beyond)]
+        point += (beyond - point) * float(
+            np.cumprod(detections.along("hairpin", axis[0], axis[1]) > LEAST_STRENGTH).mean()
+        )
+        start, end, narrow = min(start, point), max(end, point), 0
     heights = [y for _, y in (*one, *other)]
     box = Box(start, min(heights), end, max(heights))
-    return Hairpin(box, grows, float(narrow / wide) if narrow > OPENINGS_SP[0] else 0.0, 0.9)
+    return Hairpin(box, grows, float(narrow / wide), 0.9)
