@@ -17,8 +17,7 @@ MAX_LINE_GAP = 2.5
 # Further from a staff, a scan's wedge is part of a picture.
 MAX_HAIRPIN_DISTANCE = 9
 MAX_UNLABELLED_HEIGHT = 6
-# Hardly any treble staff is lowered, or bass staff raised, so such a staff counts as this much further off.
-ODD_OCTAVE_CLEF = 6
+RARE_OCTAVE = 2.5
 _OCTAVE = re.compile(r"\(?(8|15|22)(v[ab]?|m[ab]?|a)?\.?(bassa|alta)?\)?")
 
 
@@ -154,10 +153,16 @@ def _octave_owner(page: WorkingPage, word: Word) -> tuple[Row, str]:
     elif below and (hook > 0 or is_silent_above):
         row = below
     else:
-        sides = [(row, odd) for row, odd in ((below, "F"), (above, "G")) if row]
-        row = min(sides, key=lambda s: s[0].distance(box.y) + ODD_OCTAVE_CLEF * (s[0].clef_at(box.x).sign == s[1]))[0]
+        row = min(filter(None, (below, above)), key=lambda row: _octave_misfit(row, box._replace(right=right)))
     size = re.findall(r"\d+", word.text)[0]
     return row, size + ("v" if size == "8" else "m") + ("a" if box.y < row.box.y else "b")
+
+
+def _octave_misfit(row: Row, box: Box) -> float:
+    """How far the line is from the staff's notes, and further if such lines are rare on that side of its clef."""
+    notes = (chord.distance(box.y) for chord in row.chords if box.left - 1 < chord.x < box.right)
+    is_lowered, sign = box.y > row.box.y, row.clef_at(box.x).sign
+    return min([row.distance(box.y), *notes]) + RARE_OCTAVE * (is_lowered + 2 * (sign == ("G" if is_lowered else "F")))
 
 
 def _follows(box: Box, other: Box) -> bool:
