@@ -150,7 +150,9 @@ def _baselines(page: WorkingPage) -> list[_Baseline]:
     gaps: dict[tuple[Row | None, Row | None], list[Word]] = defaultdict(list)
     ties: list[Word | Curve] = [word for word in page.words if word.text == UNDERTIE]
     ties += [c for c in page.curves if c.end.x - c.start.x < LONGEST_UNDERTIE and c.middle.y > c.start.y]
-    for word in sorted((word for word in page.words if word.text != UNDERTIE), key=lambda word: word.baseline):
+    for word in sorted(
+        (word for word in page.words if word.text not in (UNDERTIE, "8va")), key=lambda word: word.baseline
+    ):
         upper, lower = _rows_around(page, word.box)
         is_clear = (not upper or word.box.y > upper.box.bottom) and (not lower or word.baseline < lower.box.top)
         if is_clear and word.size > 0 and any(row and word.box.right > row.box.left for row in (upper, lower)):
