@@ -14,7 +14,8 @@ from scorewright.omr.model.symbols import Box, Word
 LONGEST_HYPHEN, FARTHEST_HYPHEN = 1.0, 3.0
 # In ems: how far over the baseline a modern hyphen is at least, and an extender at most; and the shortest extender.
 LEAST_RISE, HIGHEST_EXTENDER, SHORTEST_EXTENDER = 0.19, 0.07, 0.3
-LEAST_HYPHEN_SHARE = 0.55
+# In widths of the page's usual hyphen, which so many hyphens show.
+LEAST_HYPHEN_SHARE, MOST_HYPHEN_SHARE, LEAST_HYPHENS = 0.55, 1.35, 5
 
 
 class Dash(NamedTuple):
@@ -47,11 +48,9 @@ def dashes_after(words: Sequence[Word], boxes: dict[Box, float], main: Word) -> 
 def _stops_as_hyphens(words: Sequence[Word], main: Word) -> Iterator[Dash]:
     """Take the full stop off each syllable before a small letter. An old print's hyphen is as short and as low."""
     for word, following in pairwise(words):
-        if (
-            re.fullmatch(r"[^\W\d]+\.", word.text)
-            and following.text.islower()
-            and not (word.italic or is_direction(word.text))
-        ):
+        are_syllables = re.fullmatch(r"[^\W\d]{2,}\. [^\W\dA-Z]{2}.*", f"{word.text} {following.text}")
+        is_near = following.box.left - word.box.right < FARTHEST_HYPHEN * main.size
+        if are_syllables and is_near and not (word.italic or is_direction(word.text)):
             edge = word.box.right - SHORTEST_EXTENDER / 2 * main.size
             box = word.box._replace(left=edge, top=word.baseline - 1)
             word.text, word.box = word.text[:-1], word.box._replace(right=edge)
@@ -63,7 +62,9 @@ def settle_dashes(dashes: Sequence[Dash]) -> list[Word]:
     hyphens = [dash for dash in dashes if dash.word.text == "-"]
     high = [word.box.width / word.size for word, rise in hyphens if rise > LEAST_RISE]
     if 3 * len(high) <= len(hyphens):
-        return [word for word, _ in dashes]
+        widths = [word.box.width / word.size for word, _ in hyphens]
+        longest = MOST_HYPHEN_SHARE * median(widths) if len(widths) >= LEAST_HYPHENS else LONGEST_HYPHEN
+        return [word if word.box.width / word.size < longest else replace(word, text="_") for word, _ in dashes]
     # Modern hyphens are all alike, and specks are shorter.
     shortest = LEAST_HYPHEN_SHARE * median(high)
     return [

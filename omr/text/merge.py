@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.notation.jumps import repeat_count
@@ -177,6 +178,13 @@ def _without_stray_dashes(words: Sequence[Word], staves: Sequence[Staff]) -> lis
         if any(max(s.top - y, y - s.bottom) < FARTHEST_PLAIN_VERSE_SP * s.space for s in staves)
     }
     words = [word for word in words if word.text != "_" or word.baseline in sung]
+    # The recogniser reads the start of an extender as a hyphen.
+    stubs = {
+        a
+        for a, b in pairwise(words)
+        if (a.text, b.text, a.baseline) == ("-", "_", b.baseline) and b.box.left - a.box.right < a.size / 3
+    }
+    words = [word for word in words if word not in stubs]
     starts: dict[float, float] = {}
     for word in sorted(words, key=lambda word: word.box.left):
         if word.text not in "-_":

@@ -177,6 +177,19 @@ def test_a_short_line_on_the_baseline_is_an_extender_and_a_dashed_barline_is_no_
     assert merged(scanned(draw), [])[0] == ["Glo", "-", "ry", "to", "_", "God", "a", "-", "bove"]
 
 
+def test_where_hyphens_lie_on_the_baseline_a_longer_line_is_an_extender():
+    syllables = ["Lie", "be", "mei", "ne", "Won", "ne", "ist", "al", "le", "Ta", "ge", "wie", "der"]
+
+    def draw(page):
+        for place, text in enumerate(syllables):
+            x = 110 + 34 * place
+            page.insert_text((x, 138), text, fontname="tiro", fontsize=10)
+            if place in (0, 2, 4, 6, 7, 9, 11):
+                page.draw_line((x + 23, 137.6), (x + (29.5 if text == "ist" else 26.5), 137.6), width=0.7)
+
+    assert " ".join(merged(scanned(draw), [])[0]) == "Lie - be mei - ne Won - ne ist _ al - le Ta - ge wie - der"
+
+
 def test_a_repeat_count_is_kept_though_the_detector_saw_signs_in_it():
     assert merged([word("x4", 500, 540, 350)], [glyph("head-x", 510, 340)]) == (["x4"], [])
 
