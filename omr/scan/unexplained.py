@@ -24,6 +24,7 @@ from scorewright.omr.model.symbols import (
 from scorewright.omr.scan.measuring.ink import DARK
 from scorewright.omr.scan.measuring.straighten import TracedStaff, nearest_staff
 from scorewright.omr.scan.network.candidates import confidence
+from scorewright.omr.scan.network.classes import BOWL_HEIGHT_SP, FLATS
 from scorewright.omr.scan.network.detections import Detections
 
 Mask = NDArray[np.uint8]
@@ -48,8 +49,8 @@ LEAST_SCRAWL_AREA, LEAST_SCRAWL_HEIGHT = 1.2, 1.5
 LEAST_SCRAP_AREA, LEAST_SCRAP_HEIGHT = 0.08, 0.25
 _SYMBOL, _BEAM = 1, 2
 LEAST_FAINT = 0.05
-# A detection this near to a symbol of its kind, across and down, is that symbol.
-SAME_SYMBOL_SP = (0.6, 0.4)
+# A detection this near to the middle of a symbol of its kind, and this far above or below its box, is that symbol.
+SAME_SYMBOL_SP = (0.6, 0.3)
 _KINDS = {name: kind for kind in (HEADS, RESTS, ACCIDENTALS, CLEFS, ("dot",)) for name in kind}
 
 
@@ -61,8 +62,9 @@ def find_faint(detections: Detections, staves: Sequence[TracedStaff], symbols: P
         if (kind := _KINDS.get(peak.name)) and (sure := confidence(peak)) > LEAST_FAINT:
             x, y = peak.x, nearest_staff(staves, peak.x, peak.y).straightened(peak.x, peak.y)
             near = (glyph.box for glyph in kept.between(x - across, x + across) if glyph.name in kind)
-            if not any(abs(box.y - y) < max(down, box.height / 3) for box in near):
-                box = Box(x - peak.width / 2, y - peak.height / 2, x + peak.width / 2, y + peak.height / 2)
+            if not any(box.top - down < y < box.bottom + down for box in near):
+                bottom = y + (BOWL_HEIGHT_SP if peak.name in FLATS else peak.height / 2)
+                box = Box(x - peak.width / 2, bottom - peak.height, x + peak.width / 2, bottom)
                 faint.append(Glyph(peak.name, box, sure))
     return faint
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from benchmarks.cases import Case, find_cases
 from scorewright.core.errors import ScorewrightError
 from scorewright.core.memory import without_collection
+from scorewright.core.workers import page_workers
 from scorewright.omr.assemble.doubts.chances import WEIGHTS
 from training.doubts.examples import Example, example_of, symbols_of
 from training.doubts.fit import fit
@@ -43,7 +44,9 @@ def main() -> None:
         folders.append(options.work / "worn")
     if not folders:
         parser.error("give --scores or --cases")
-    examples = [each for case in find_cases(folders) if case.truth and (each := _read(case, options.work / "read"))]
+    with page_workers():
+        read = [_read(case, options.work / "read") for case in find_cases(folders) if case.truth]
+    examples = list(filter(None, read))
     if not options.measure:
         examples = [example for example in examples if example.notes >= LEAST_NOTES]
         SHIPPED.write_text(json.dumps(fit(examples), indent=1) + "\n")

@@ -12,6 +12,8 @@ from training.doubts.examples import FAULTS, Example
 STEPS, RATE = 400, 0.15
 # A weight's prior, as its mean and its inverse variance. Rare evidence keeps some weight by it.
 USUAL_WEIGHT, SHRINKAGE = 1.0, 0.6
+# Each kind of suspect is credited with so many faults more, so that one with none in the examples is still heard.
+PRIOR_FAULTS = 3
 FIRST_BIAS = -6.0
 Weights = dict[str, dict[str, float]]
 
@@ -56,7 +58,7 @@ def _fit_suspects(tables: dict[str, Table], faults: list[set[str]]) -> tuple[Wei
             present = [kind for kind in kinds if kind in tables]
             slopes = (whole + slope(np.sum([hazards[kind] for kind in present], axis=0), has_fault[fault])) / 2
             for kind in present:
-                each = slopes[tables[kind].bars] * odds[kind] / (1 + odds[kind])
+                each = (slopes[tables[kind].bars] - PRIOR_FAULTS / hazards[kind].sum()) * odds[kind] / (1 + odds[kind])
                 found[kind] = each.astype(np.float32) @ tables[kind].values
         return found
 

@@ -9,8 +9,8 @@ from scorewright.omr.assemble.doubts.chances import chances_of
 from scorewright.omr.assemble.doubts.scanned_bars import DOUBTED
 from training.doubts.examples import Example
 
-BANDS = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1)
-THRESHOLDS = sorted({0.05, 0.1, 0.15, 0.2, 0.3, 0.5, DOUBTED})
+BANDS = (0, 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 1)
+THRESHOLDS = sorted({0.05, 0.1, 0.15, 0.35, 0.5, DOUBTED})
 
 
 def report(examples: Sequence[Example]) -> Iterator[str]:

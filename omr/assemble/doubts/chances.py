@@ -20,7 +20,7 @@ from scorewright.omr.assemble.doubts.pitch_suspects import (
     unread_suspects,
 )
 from scorewright.omr.assemble.doubts.pitches import pitches_of
-from scorewright.omr.assemble.doubts.rhythm_suspects import incomplete_bars, rhythm_suspects
+from scorewright.omr.assemble.doubts.rhythm_suspects import Surroundings, rhythm_suspects
 from scorewright.omr.assemble.doubts.suspects import Cell, Evidence, Suspect
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import UNKNOWN
@@ -44,7 +44,7 @@ def find_suspects(pages: Sequence[WorkingPage]) -> dict[Cell, list[Suspect]]:
     """The suspects of the scanned pages, whose rhythms, clefs and keys are settled."""
     scans = [page for page in pages if not page.is_exact]
     bars = [bar for page in scans for system in page.systems for bar in system.bars]
-    cells, incomplete = pitches_of(bars), incomplete_bars(bars)
+    cells, surroundings = pitches_of(bars), Surroundings(bars)
     found: list[Suspect] = []
     for page in scans:
         dots = ByPlace((glyph for glyph in page.detected if glyph.name == "dot"), lambda dot: dot.box.x)
@@ -55,7 +55,7 @@ def find_suspects(pages: Sequence[WorkingPage]) -> dict[Cell, list[Suspect]]:
             found += signature_suspects(row, cells, clefs)
             for bar in row.system.bars:
                 found += note_suspects(bar, row, cells[bar, row], scraps)
-                found += rhythm_suspects(bar, row, dots, said.get((row, bar), ""), bar in incomplete)
+                found += rhythm_suspects(bar, row, dots, said.get((row, bar), ""), surroundings)
         found += [*unread_suspects(page, cells), *_ink_suspects(page)]
     by_cell = defaultdict(list)
     for suspect in (each for each in found if not each.row.is_tablature and not each.row.is_other_notation):
@@ -81,6 +81,11 @@ def _log_odds(kind: str, evidence: Evidence) -> float:
 
 def chance_of(kind: str, evidence: Evidence) -> float:
     return 1 / (1 + exp(-_log_odds(kind, evidence)))
+
+
+def odds_ratio(kind: str, evidence: Evidence) -> float:
+    """How many times the evidence multiplies the odds that a suspect of this kind is misread."""
+    return exp(_log_odds(kind, evidence) - _log_odds(kind, {}))
 
 
 def hazard_of(suspect: Suspect) -> float:

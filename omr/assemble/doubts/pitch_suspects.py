@@ -14,6 +14,8 @@ from scorewright.omr.model.symbols import CLEFS, HEADS, Box, Glyph, grown
 
 # How far from its staff a missed head may lie, and from its chord's column.
 MAX_HEAD_DISTANCE, MAX_COLUMN_MISS = 5, 1.5
+# A detection this near to a head that was read is that head.
+SAME_HEAD = 0.4
 # An accidental may be of a head this far above or below it.
 MAX_SIGN_RISE = 0.8
 # Ink that nothing explains may be a head's accidental or its neighbour within these.
@@ -66,7 +68,7 @@ def note_suspects(bar: PrintedBar, row: Row, pitches: list[Pitch], scraps: ByPla
         yield Suspect("head", bar, row, head.box, head_evidence(head, chord) | fit, chord, head)
         spelling["grates"] = fit["grates"]
         if head.accidental:
-            oddness = {"remote": pitch.remoteness(pitch.alter) / 5, "needless": pitch.alter == pitch.implied}
+            oddness = {"remote": min(pitch.remoteness(pitch.alter) / 5, 1), "needless": pitch.alter == pitch.implied}
             oddness["white key"] = pitch.alter != 0 and pitch.semitones % 12 in (0, 4, 5, 11)
             yield Suspect(
                 "accidental", bar, row, head.box, sign_evidence(head, chord) | spelling | oddness, chord, head
@@ -95,12 +97,12 @@ def _unread_sign(sign: Glyph, pitches: ByPlace[Pitch]) -> Iterator[Suspect]:
     y, alter = height_of(sign), int(ACCIDENTALS[SIGNS[sign.name]][0])
     level = pitches.between(y - MAX_SIGN_RISE, y + MAX_SIGN_RISE)
     after = [pitch for pitch in level if 0 < pitch.head.box.left - sign.box.x < LOOSE_REACH]
-    is_used = (p.head.accidental == SIGNS[sign.name] and abs(p.head.box.y - y) < MAX_SIGN_RISE / 2 for p in after)
+    is_used = (pitch.head.accidental.startswith(SIGNS[sign.name]) for pitch in after)
     if not after or any(is_used):
         return
     pitch = min(after, key=lambda pitch: pitch.head.box.left + 4 * abs(pitch.head.box.y - y))
     head, chord = pitch.head, pitch.chord
-    if pitch.alter != alter and sign.box.x > max(head.row.system.header_right, chord.bar.left):
+    if pitch.alter != alter and sign.box.x > max(head.row.system.header_right, chord.bar.left - 1):
         evidence = pitch.spelling_evidence() | {
             "strong": sign.confidence,
             "level": 1 - abs(head.box.y - y) / MAX_SIGN_RISE,
@@ -115,12 +117,15 @@ def _unread_head(page: WorkingPage, glyph: Glyph, pitches: ByPlace[Pitch]) -> It
     if row.distance(box.y) > MAX_HEAD_DISTANCE or not row.system.header_right < box.x < row.box.right:
         return
     near = [p for p in pitches.between(box.y - 4, box.y + 4) if abs(p.head.box.x - box.x) < MAX_COLUMN_MISS]
+    apart = min((abs(complex(pitch.head.box.x - box.x, pitch.head.box.y - box.y)) for pitch in near), default=9)
+    if apart < SAME_HEAD:
+        return
     mate = min(near, key=lambda pitch: abs(pitch.head.box.x - box.x) + pitch.chord.distance(box.y), default=None)
     evidence = {
         "strong": glyph.confidence,
         "near the staff": 1 - row.distance(box.y) / MAX_HEAD_DISTANCE,
         "in a column": mate is not None and abs(mate.head.box.x - box.x) < 0.4,
-        "clear of heads": all(abs(complex(p.head.box.x - box.x, p.head.box.y - box.y)) > 0.8 for p in near),
+        "clear of heads": apart > 0.8,
         "full size": min(box.width, 1.3),
     }
     chord = mate.chord if mate and mate.chord.row is row else None

@@ -10,13 +10,14 @@ from scorewright.core.notation.pitch import SIGN_FOR_ALTER, moved, staff_step
 from scorewright.core.notation.time import beam_count, value_length
 from scorewright.core.score.model import MAX_VOICES, Bar, Event, Note, Score, StaffBar
 from scorewright.omr.assemble.common.model import Chord, Head
+from scorewright.omr.assemble.doubts.chances import hazard_of
 from scorewright.omr.assemble.doubts.suspects import Suspect
 from scorewright.omr.assemble.notes.accidentals import SIGNS, sounding_alter
 from scorewright.omr.model.plain_words import name_of, value_words
 
 MAX_READINGS = 3
-# Only the likeliest suspects are followed up.
-MAX_SUSPECTS = 4
+# A suspect's further changes are each so many times less likely than the one before.
+NEXT_CHANGE = 3
 _SIGN_NAMES = {sign: name for name, sign in SIGNS.items()}
 
 # What changes, in words, and the events that it replaces. None removes one.
@@ -29,10 +30,9 @@ def other_readings(score: Score, suspects: list[Suspect]) -> tuple[OtherReading,
     staff_bar = bar.staves[suspects[0].row.staff]
     directions = [each for each in staff_bar.directions if each.mark.name != "doubt"]
     seen = [format_staff_bar(StaffBar(staff_bar.voices, directions), bar)]
-    # Each suspect's best change comes before any suspect's second.
     ranked = [
-        (rank + 1.5 * nth, change)
-        for rank, suspect in enumerate(suspects[:MAX_SUSPECTS])
+        (-hazard_of(suspect) / NEXT_CHANGE**nth, change)
+        for suspect in suspects
         for nth, change in enumerate(_changes(suspect, staff_bar))
     ]
 
@@ -76,6 +76,7 @@ def _changes(suspect: Suspect, staff_bar: StaffBar) -> Iterator[Change]:
         yield from _other_values(chord, event)
     elif head:
         note = event.notes[-1 - chord.heads.index(head)]
+        yield from _sign_moved(event, note) if suspect.kind == "accidental" else ()
         for words, notes in _other_notes(suspect, head, note):
             yield f"{head_words(head)} {words}", _in_place_of(event, note, notes)
     elif glyph:
@@ -84,6 +85,17 @@ def _changes(suspect: Suspect, staff_bar: StaffBar) -> Iterator[Change]:
             added = Note(*moved("C", 0, place))
             notes = sorted([*event.notes, added], key=lambda each: staff_step(each.step, each.octave))
             yield f"with {added.name} too", {event: replace(event, notes=notes)}
+
+
+def _sign_moved(event: Event, note: Note) -> Iterator[Change]:
+    """The note's accidental on the chord's note a step away."""
+    for other in event.notes:
+        if not other.accidental and abs(staff_step(other.step, other.octave) - staff_step(note.step, note.octave)) == 1:
+            signs = {note: "", other: note.accidental}
+            notes = [
+                replace(each, accidental=signs[each], enclosure="") if each in signs else each for each in event.notes
+            ]
+            yield f"the accidental is of {other.step}{other.octave}", {event: replace(event, notes=notes)}
 
 
 def _in_place_of(event: Event, note: Note, notes: list[Note]) -> dict[Event, Event | None]:
@@ -108,13 +120,14 @@ def _other_signs(suspect: Suspect, head: Head) -> list[str]:
     if suspect.glyph:
         return [SIGNS[suspect.glyph.name]]
     implied = sounding_alter(head)
+    usual = [SIGN_FOR_ALTER[alter] for alter in (0, 1, -1) if abs(alter - implied) == 1]
     if not head.accidental:
-        return [SIGN_FOR_ALTER[alter] for alter in (0, 1, -1) if abs(alter - implied) == 1]
+        return usual
     before = (g for g in head.row.system.page.detected if 0 < head.box.x - g.box.x < 4 and g.box.top < head.box.y)
     own = (g for g in before if head.box.y < g.box.bottom and SIGNS.get(g.name) == head.accidental)
     named = [SIGNS[name] for glyph in own for name, _ in glyph.alternatives if name in SIGNS]
-    usual = [SIGN_FOR_ALTER[alter] for alter in (0, 1, -1) if abs(alter - implied) == 1]
-    return [sign for sign in dict.fromkeys([*named[:1], "", *usual]) if sign != head.accidental]
+    signs = dict.fromkeys(["", *named[:1], *usual])
+    return [sign for sign in signs if sign not in (head.accidental, SIGN_FOR_ALTER[implied])]
 
 
 def _revalued(event: Event, value: str, dots: int) -> Event:

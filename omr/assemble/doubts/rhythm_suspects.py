@@ -1,9 +1,10 @@
 """The note values and rhythms of a scan that may be misread."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import exp, log1p
 
-from scorewright.core.notation.time import QUARTER, beam_count, value_length
+from scorewright.core.notation.time import QUARTER, Ticks, beam_count, value_length
 from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row
 from scorewright.omr.assemble.doubts.suspects import Evidence, Suspect
 from scorewright.omr.model.grouping import ByPlace
@@ -13,7 +14,24 @@ from scorewright.omr.model.symbols import Glyph
 MAX_DOT_GAP, MAX_DOT_RISE = 2.4, 0.8
 
 
-def incomplete_bars(bars: Sequence[PrintedBar]) -> set[PrintedBar]:
+class Surroundings:
+    """What the other bars of a piece say about a bar's rhythm."""
+
+    def __init__(self, bars: Sequence[PrintedBar]) -> None:
+        self._incomplete = _incomplete_bars(bars)
+        self._patterns = Counter(_pattern(bar, row) for bar in bars for row in bar.system.rows)
+
+    def evidence(self, bar: PrintedBar, row: Row) -> Evidence:
+        rival, copies = bar.rivals.get(row), self._patterns[_pattern(bar, row)]
+        rivals = self._patterns[frozenset((s.onset, s.end) for s in rival.steps if s.chord.heads)] if rival else 0
+        return {"incomplete": bar in self._incomplete, "new rhythm": 1 / copies, "usual rival": rivals > copies}
+
+
+def _pattern(bar: PrintedBar, row: Row) -> frozenset[tuple[Ticks, Ticks]]:
+    return frozenset((c.onset, c.end) for c in bar.chords if c.row is row and c.heads and not c.grace)
+
+
+def _incomplete_bars(bars: Sequence[PrintedBar]) -> set[PrintedBar]:
     """The short bars that neither a neighbour nor an upbeat makes up, apart from the first and the last."""
     upbeats = {bar.length for bar in bars if bar.is_pickup}
     return {
@@ -25,29 +43,30 @@ def incomplete_bars(bars: Sequence[PrintedBar]) -> set[PrintedBar]:
 
 
 def rhythm_suspects(
-    bar: PrintedBar, row: Row, dots: ByPlace[Glyph], remark: str, is_incomplete: bool
+    bar: PrintedBar, row: Row, dots: ByPlace[Glyph], remark: str, others: Surroundings
 ) -> Iterator[Suspect]:
     """`dots` are the page's detected ones, and `remark` is what the rhythm's steps said of this staff's bar."""
     chords = [chord for chord in bar.chords if chord.row is row]
+    around = others.evidence(bar, row)
     followed = {chord.follows for chord in bar.chords}
     for chord in (chord for chord in chords if chord.heads):
-        yield Suspect("value", bar, row, chord.box, _value_evidence(chord, chord in followed, dots), chord)
+        evidence = _value_evidence(chord, chord in followed, dots) | {"new rhythm": around["new rhythm"]}
+        yield Suspect("value", bar, row, chord.box, evidence, chord)
     timed = [chord for chord in chords if not chord.grace and not chord.rests_whole_bar]
     if not any(chord.heads for chord in timed) and not remark:
         return
     mates = row.system.braced_rows(row)
     end = max((chord.end for chord in bar.chords if chord.row in mates and not chord.grace), default=0)
     rival, cost = bar.rivals.get(row), bar.costs.get(row, 0)
-    evidence: Evidence = {
+    evidence = around | {
         "cost": log1p(max(cost, 0)) / 2,
-        "high cost": min(max(cost - 2, 0), 8) / 4,
+        "cost a chord": min(max(cost, 0) / max(sum(chord.row in mates for chord in bar.chords), 1), 1),
         "close rival": exp(-max(rival.margin, 0)) if rival else 0,
         "rival": exp(-max(rival.margin, 0) / 3) if rival else 0,
         "remarked": bool(remark),
         "short": end < bar.length,
         "staff short": max((chord.end for chord in timed), default=0) < bar.length,
         "silence": _has_silence([chord for chord in bar.chords if chord.row in mates and not chord.grace]),
-        "incomplete": is_incomplete,
         "long": bar.length > bar.metre.length > 0,
         "no metre": not bar.metre.length or bar.metre.hidden,
         "voices": min(sum(chord.follows is None for chord in timed) - 1, 4) / 2 if timed else 0,

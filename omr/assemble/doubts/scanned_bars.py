@@ -9,10 +9,10 @@ from scorewright.omr.assemble.doubts.readings import head_words
 from scorewright.omr.assemble.doubts.suspects import Suspect
 from scorewright.omr.model.plain_words import name_of
 
-# A wrong bar with no doubt is taken to cost a musician as much as four needless looks.
-DOUBTED = 1 / 5
-# A second cause is named if it has this share of the first one's hazard.
-SECOND_CAUSE = 0.4
+# A wrong bar with no doubt is taken to cost a musician as much as three needless looks.
+DOUBTED = 1 / 4
+# Shares of the likeliest suspect's hazard: a second cause is named above one, and readings are sought above the other.
+SECOND_CAUSE, FOLLOWED_UP = 0.4, 0.05
 _MESSAGES = {
     "head": "the notehead read as {head} is unclear",
     "unread head": "a notehead may have been missed",
@@ -60,7 +60,8 @@ def _doubt(chance: float, suspects: list[Suspect]) -> DoubtedBar:
     within = first.row.box_in(first.bar)
     left, right = (min(max(x, within.left), within.right) for x in (first.box.left, first.box.right))
     box = first.box._replace(left=left, right=right)
-    return DoubtedBar(chance, ranked, Remark(box, message, first.row, "unclear", "warning"))
+    likely = [each for each in ranked if hazard_of(each) > FOLLOWED_UP * hazard_of(first)]
+    return DoubtedBar(chance, likely, Remark(box, message, first.row, "unclear", "warning"))
 
 
 def _message(suspect: Suspect) -> str:

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 from scorewright.core.notation.marks import find_mark
 from scorewright.core.notation.pitch import ACCIDENTALS
 from scorewright.omr.assemble.common.model import Chord, Row
+from scorewright.omr.assemble.doubts.chances import odds_ratio
+from scorewright.omr.assemble.doubts.pitch_suspects import head_evidence, sign_evidence
+from scorewright.omr.assemble.doubts.suspects import Evidence
 from scorewright.omr.assemble.notes.accidentals import SIGNS
 from scorewright.omr.assemble.staves.keys import height_of
 from scorewright.omr.model.symbols import DYNAMIC, Box, Curve, Glyph, Point
@@ -38,7 +41,9 @@ MIN_HAIRPIN_SP, MAX_NARROW_END = 2.5, 0.65
 CURVE_OVERHANG_SP, CURVE_GAP_SP, MAX_CURVE_DISTANCE_SP = 1.2, 2.2, 2.5
 MIN_BOW_SP = 0.15
 # Below this confidence a detection counts for nothing against a plan; above, it rises to full at 1.
-LEAST_HEAD, LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.3, 0.8, 0.3, 0.8
+LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.8, 0.3, 0.8
+# A slip in a plan is this many times likelier than the misreading of a head or an accidental that is quite clear.
+SLIP_ODDS = 10
 # The assembler's cost of another value at which that value is ruled out.
 RULED_OUT_COST = 3.2
 
@@ -53,6 +58,15 @@ def _patch(page: PrintedPage, row: Row, box: Box) -> "InkPatch":
 def rescaled(confidence: float, least: float) -> float:
     """Rescale a confidence so that `least` becomes 0 and 1 stays 1."""
     return max(confidence - least, 0) / (1 - least)
+
+
+def _read_rightly(kind: str, evidence: Evidence) -> float:
+    """The chance that the reader is right and the plan wrong, where they differ, by the reader's fitted doubts."""
+    return SLIP_ODDS / (SLIP_ODDS + odds_ratio(kind, evidence))
+
+
+def _sure_head(head: PrintedHead) -> float:
+    return _read_rightly("head", head_evidence(head.head, head.chords[0]))
 
 
 def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
@@ -71,7 +85,7 @@ def wrong_step(head: PrintedHead, steps_above: int, note: WrittenNote) -> float:
             return OPEN
     if note.is_filled and abs(steps_above) <= 2 and _is_better_inked(head, steps_above):
         return OPEN
-    return max(rescaled(head.confidence, LEAST_HEAD), OPEN)
+    return max(_sure_head(head), OPEN)
 
 
 def _is_better_inked(head: PrintedHead, steps_above: int) -> bool:
@@ -119,7 +133,7 @@ def unwritten_head(cell: Cell, head: PrintedHead, is_in_chord: bool) -> float:
     if not is_inked or not _has_first_ledger(head):
         return REFUTED
     if is_in_chord and (len(chord.heads) > 1 or chord.stem):
-        return max(rescaled(head.confidence, LEAST_HEAD), OPEN)
+        return max(_sure_head(head), OPEN)
     has_stem = chord.stem.confidence > 0.6 if chord.stem else chord.value == "1"
     return rescaled(head.confidence, LEAST_LONE_HEAD) * (1 if has_stem else OPEN)
 
@@ -157,7 +171,7 @@ def other_sign(head: PrintedHead, note: WrittenNote, unsigned: list[WrittenNote]
     # A piece of an arpeggio's wavy line looks like a sharp or a natural.
     if alter >= 0 and find_mark(note.event.marks, "arp") and not find_mark(head.chords[0].marks, "arp"):
         return OPEN
-    sure = rescaled(sign.confidence, LEAST_SIGN)
+    sure = _read_rightly("accidental", sign_evidence(head.head, head.chords[0]))
     if note.note.accidental:
         # Both see a sign, and a detector confuses worn ones more readily than a reader does.
         sure = rescaled(sign.confidence - _accidental_probability(sign, note.note.alter), LEAST_MARK)
