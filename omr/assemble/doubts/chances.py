@@ -28,6 +28,9 @@ from scorewright.omr.model.symbols import UNKNOWN
 WEIGHTS = "weights.json"
 BIAS, WHOLE_BAR = "bias", "bar"
 LEAST_HAZARD = 1e-3
+# The least chance of a bar that does not add up, or has an unclear clef, or ink of this width and height. These are
+# too few to fit, and must not pass in silence.
+GLARING, LARGE_INK = 0.5, 1.8
 
 
 @cache
@@ -69,7 +72,10 @@ def _ink_suspects(page: WorkingPage) -> Iterator[Suspect]:
             evidence = {
                 "size": min(log1p(box.area), 3) / 2,
                 "on the staff": not row.distance(box.y),
-                "named": max((glyph.confidence for glyph in page.detected if glyph.box == box), default=0),
+                "named": max(
+                    (glyph.confidence for glyph in page.detected if glyph.box == box and glyph.name != UNKNOWN),
+                    default=0,
+                ),
             }
             yield Suspect("ink", row.system.bar_at(box.x), row, box, evidence, remark=message)
 
@@ -112,4 +118,11 @@ def bar_evidence(hazards: Mapping[Cell, float]) -> dict[Cell, Evidence]:
 
 def chances_of(suspects: Mapping[Cell, list[Suspect]]) -> dict[Cell, float]:
     hazards = {cell: sum(map(hazard_of, own)) for cell, own in suspects.items()}
-    return {cell: chance_of(WHOLE_BAR, evidence) for cell, evidence in bar_evidence(hazards).items()}
+    chances = {cell: chance_of(WHOLE_BAR, evidence) for cell, evidence in bar_evidence(hazards).items()}
+    return chances | {cell: max(chances[cell], GLARING) for cell, own in suspects.items() if any(map(_is_glaring, own))}
+
+
+def _is_glaring(suspect: Suspect) -> bool:
+    if suspect.kind == "ink":
+        return not suspect.evidence["named"] and min(suspect.box.width, suspect.box.height) > LARGE_INK
+    return bool(suspect.remark)

@@ -8,6 +8,7 @@ from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.doubts.pitches import Pitch
 from scorewright.omr.assemble.doubts.suspects import Cell, Evidence, Suspect, unsureness
 from scorewright.omr.assemble.notes.accidentals import LOOSE_REACH, SIGNS
+from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.staves.keys import height_of
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import CLEFS, HEADS, Box, Glyph, grown
@@ -18,6 +19,7 @@ MAX_HEAD_DISTANCE, MAX_COLUMN_MISS = 5, 1.5
 SAME_HEAD = 0.4
 # An accidental may be of a head this far above or below it.
 MAX_SIGN_RISE = 0.8
+PLAIN_CLEF = 0.6
 # Ink that nothing explains may be a head's accidental or its neighbour within these.
 MAX_SIGN_GAP, SCRAP_REACH = 2.0, 1.0
 
@@ -152,7 +154,16 @@ def signature_suspects(row: Row, cells: Mapping[Cell, list[Pitch]], clefs: list[
             "unread": max((clef.confidence for clef in unread if since < clef.box.x < box.right), default=0),
             "rare clef": str(row.clef_at(box.right)) not in ("treble", "bass", "alto"),
         }
-        yield Suspect("clef", bar, row, box, evidence)
+        remark = ""
+        if (
+            max(bar.left - 1, row.system.header_right) < since
+            and read < SURE
+            and row.clef_at(since - 1) != row.clef_at(box.right)
+        ):
+            remark = "the change of clef is unclear, and the notes after it depend on it"
+        elif any(_is_denied(clef, row) for clef in unread if box.left < clef.box.x < box.right - 1):
+            remark = "what looks like a clef is left out"
+        yield Suspect("clef", bar, row, box, evidence, remark=remark)
         evidence = {
             "misfit": min(misfit, 3) / 2,
             "outbid": min(max(misfit - rival + 1, 0), 3) / 2,
@@ -162,6 +173,12 @@ def signature_suspects(row: Row, cells: Mapping[Cell, list[Pitch]], clefs: list[
             "notes": min(len(pitches), 8) / 8,
         }
         yield Suspect("key", bar, row, box, evidence)
+
+
+def _is_denied(clef: Glyph, row: Row) -> bool:
+    """Whether an unread clef is plain enough to hide other ink, and is not merely the one in force again."""
+    is_other = clef.name.split("-")[1][0] != row.clef_at(clef.box.x).sign[:1].lower()
+    return is_other and clef.confidence >= PLAIN_CLEF and clef.box.x > row.system.header_right
 
 
 def detected_clefs(page: WorkingPage) -> list[Glyph]:

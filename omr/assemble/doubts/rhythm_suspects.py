@@ -8,6 +8,7 @@ from scorewright.core.notation.time import QUARTER, Ticks, beam_count, value_len
 from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row
 from scorewright.omr.assemble.doubts.suspects import Evidence, Suspect
 from scorewright.omr.model.grouping import ByPlace
+from scorewright.omr.model.plain_words import beats_in_bar
 from scorewright.omr.model.symbols import Glyph
 
 # A dot may stand this far after its head, and this far above or below it.
@@ -72,6 +73,8 @@ def rhythm_suspects(
         "voices": min(sum(chord.follows is None for chord in timed) - 1, 4) / 2 if timed else 0,
         "crosses staves": any(chord.follows and chord.follows.row is not row for chord in timed),
     }
+    if not remark and (end < bar.length or around["incomplete"]):
+        remark = f"the notes fill only {beats_in_bar(end, max(bar.length, bar.metre.length), bar.metre)}"
     yield Suspect("rhythm", bar, row, row.box_in(bar), evidence, remark=remark)
 
 
