@@ -79,7 +79,7 @@ def prepare_source_page(folder: Path, source: Source, pending: Page, password: s
 def laid_out(source_page: SourcePage, *, turn: bool = False) -> tuple[SourcePage, list[tuple[CleanPage, PageLayout]]]:
     """The source page as finally rendered, and its clean, upright pages with their layouts."""
     source_page, cleaned = clean_source_page(source_page)
-    return source_page, _upright([(page, _layout(page)) for page in cleaned], turn)
+    return source_page, _upright([(page, _layout(page)) for page in cleaned], source_page.is_upright, turn)
 
 
 def _layout(page: CleanPage) -> PageLayout:
@@ -88,10 +88,12 @@ def _layout(page: CleanPage) -> PageLayout:
     return replace(layout, kind="unreadable") if page.shows_staves and not layout.systems else layout
 
 
-def _upright(found: list[tuple[CleanPage, PageLayout]], contrary: bool) -> list[tuple[CleanPage, PageLayout]]:
+def _upright(
+    found: list[tuple[CleanPage, PageLayout]], is_known_upright: bool, contrary: bool
+) -> list[tuple[CleanPage, PageLayout]]:
     """Turn the pages if they are upside down, or with `contrary` if not. A spread's halves then change places."""
     score = sum(upside_down_score(page.image, layout) for page, layout in found if layout.systems)
-    if (score > 0) == contrary:
+    if (score > 0 and not is_known_upright) == contrary:
         return found
     turned = [page.upside_down() for page, _ in reversed(found)]
     return [(page, _layout(page)) for page in turned]

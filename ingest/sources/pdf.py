@@ -23,6 +23,8 @@ MAX_RENDERED_PIXELS = 50_000_000
 SCAN_COVER = 0.3
 # With this many paths and runs of text over it, the page is drawn and its picture is only a backdrop.
 DRAWN_OBJECTS = 40
+# Fewer may be a stamp on a page that was turned.
+LEAST_CHARACTERS = 60
 
 # MuPDF draws what it can of a broken page and tells of the rest only in its log.
 _LOST_CONTENT = re.compile(
@@ -47,11 +49,20 @@ def read_page(path: Path, name: str, number: int, password: str | None, zoom: fl
         pixmap = page.get_pixmap(matrix=pymupdf.Matrix(across, down), colorspace=pymupdf.csGRAY, alpha=False)
         image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width).copy()
         lost = _LOST_CONTENT.search(pymupdf.TOOLS.mupdf_warnings())
+        is_upright = scan_zoom is None and _has_upright_type(page)
     source = SourcePage(image, (1 / across, 1 / down), stated_dpi=72 * used, drawn=scan_zoom is None)
-    source.damage = lost[0] if lost else None
+    source.damage, source.is_upright = lost[0] if lost else None, is_upright
     if used < 0.99 * most:
         source.redraw = lambda factor: read_page(path, name, number, password, used * factor)
     return source
+
+
+def _has_upright_type(page: pymupdf.Page) -> bool:
+    """Whether the page's characters run from left to right, as it is shown."""
+    turn, spans = page.rotation_matrix, page.get_texttrace()
+    level = (span for span in spans if span["dir"][0] * turn.a + span["dir"][1] * turn.c > 0.9)
+    count = sum(len(span["chars"]) for span in level)
+    return count >= LEAST_CHARACTERS and count > 0.9 * sum(len(span["chars"]) for span in spans)
 
 
 def _check_size(page: pymupdf.Page, where: str) -> None:

@@ -26,6 +26,8 @@ class SourcePage:
     steps: list[str] = field(default_factory=list)
     # The decoder's complaint, if it could draw only part of the page.
     damage: str | None = None
+    # Its own type shows that it is the right way up.
+    is_upright: bool = False
 
     @property
     def dpi(self) -> float | None:

@@ -146,7 +146,8 @@ def _role(system: System, phrase: Phrase, title: Phrase | None, over: tuple[Phra
             return "title"
         return role if _is_named_role(phrase) else "subtitle"
     is_high = height > MIN_CREDIT_DISTANCE
-    if is_right and (is_high or role or over or len(text) > 8):
+    is_at_margin = system.page.is_exact and abs(phrase.box.right - system.box.right) < 0.3 and text.istitle()
+    if is_right and (is_high or role or over or len(text) > 8 or is_at_margin):
         return role or "composer"
     is_name = is_high and (not phrase.main.bold or height > 2 * MIN_CREDIT_DISTANCE)
     if is_left and (role or is_name or _NAMES_SOMEONE.search(text)):

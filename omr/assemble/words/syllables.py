@@ -15,6 +15,7 @@ HYPHENS = "-‐‑–\u00ad־"
 EXACT_MISS = 0.3
 # A melisma's syllable starts at its note, but so does any other text, so that fit counts for a little less.
 FLUSH_LEFT_COST = 0.15
+EXACT_START = 0.02
 # Verovio starts every syllable this far before its note.
 MAX_LEAD = 0.5
 # In ems. Letters that meet less exactly than this may have been set as two syllables.
@@ -146,6 +147,8 @@ def part_under_notes(whole: Syllable, chords: ByPlace[Chord], are_centred: bool)
     if are_centred and stands_well:
         # Among centred syllables, that of a melisma starts exactly at its note, with no lead.
         off_start = min(abs(left - chord.x) for left in whole.anchors[1] for chord in under)
+        if off_start < EXACT_START:
+            return [whole]
         stands_well = min(off_start + FLUSH_LEFT_COST / 2, *map(whole.off_centre, under)) < EXACT_MISS
     may_be_joined = not stands_well and whole.letter_count >= len(whole.text) - 1
     cuts = [n for n in range(1, len(whole.text)) if whole.text[n].isalpha() and (n in seams or may_be_joined)]

@@ -39,6 +39,8 @@ _MUSIC_FONT = re.compile(
     re.IGNORECASE,
 )
 _TEXT_FONT = re.compile(r"chord|script|figured|roman|function|title|rehearsal", re.IGNORECASE)
+# Their letters look like dynamics and noteheads, and on a page with few words nothing outvotes those.
+_HANDWRITING = re.compile(r"musejazz\W?text|petaluma\W?script", re.IGNORECASE)
 _TEXT_ACCIDENTALS = {"flat": "♭", "sharp": "♯", "natural": "♮"}
 
 
@@ -158,6 +160,8 @@ def _family(variants: list[_Variant]) -> Family | None:
 def _is_music(font: Font, variants: list[_Variant], family: Family | None, scale: Scale) -> bool:
     if family is codes.smufl or (family is codes.lilypond and any("." in variant.code.name for variant in variants)):
         return True
+    if _HANDWRITING.search(font.name):
+        return False
     if _MUSIC_FONT.search(font.name):
         return not _TEXT_FONT.search(font.name)
     votes = 0

@@ -2,6 +2,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+import pymupdf
 import pytest
 from PIL import Image
 from support import distortions
@@ -11,6 +12,7 @@ from scorewright.ingest.clean.page import FACING_PAGE, clean_source_page
 from scorewright.ingest.layout.detect import find_layout
 from scorewright.ingest.preparing.decode import inspect_source, read_source_page
 from scorewright.ingest.preparing.page import laid_out
+from scorewright.ingest.sources.pdf import read_page
 from scorewright.ingest.sources.source_page import SourcePage
 
 SPACE = 18
@@ -206,3 +208,14 @@ def test_a_copiers_dithered_shadow_is_removed():
     [(page, layout)] = upright(np.asarray(Image.fromarray(shaded).convert("1").convert("L")))
     assert shape(layout.systems) == WALTZ_SHAPE
     assert np.mean(page.image < 128) < 1.5 * np.mean(waltz() < 128)
+
+
+@pytest.mark.parametrize("rotation", [0, 180])
+def test_a_drawn_pages_own_type_says_which_way_is_up(tmp_path, monkeypatch, rotation):
+    # As for a tablature, whose clef is lighter than its last barline.
+    monkeypatch.setattr("scorewright.ingest.preparing.page.upside_down_score", lambda *_: 1.0)
+    with pymupdf.open(WALTZ) as document:
+        document[0].set_rotation(rotation)
+        document.save(tmp_path / "page.pdf")
+    [(page, _)] = laid_out(read_page(tmp_path / "page.pdf", "page.pdf", 1, None))[1]
+    assert ("turned upright" in page.steps) == bool(rotation)

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import pymupdf
 import pytest
-from support.plans import compiled, plan
+from lxml import etree
+from support.plans import compiled, musicxml, plan
 from support.printed_plans import printed_symbols
+from support.programs import real_musescore
 
 from scorewright.core.notation.time import QUARTER
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.model.symbols import Box, Point, Stroke, Word
+from scorewright.omr.pdf.page import read_symbols
 
 TUNE = "C5/4 B4 A4 G4"
 SUNG = "C5/4'Sing' B4'to' A4'the' G4'day'"
@@ -205,3 +209,31 @@ def test_barlines_go_on_where_one_staff_has_stopped(pages):
         strokes=[stroke for stroke in page.strokes if is_kept(*stroke.start)],
     )
     assert len(assemble([page]).plan["bars"]) == 4
+
+
+def test_a_few_words_in_a_handwritten_font_are_no_music(tmp_path):
+    root = musicxml(plan(*["C5/1!tech'skin'"] * 4, "C5/1!tech'D'"))
+    for words in root.iter("words"):
+        words.set("font-family", "MuseJazz Text")
+    (tmp_path / "song.musicxml").write_bytes(etree.tostring(root))
+    real_musescore().convert(tmp_path / "song.musicxml", tmp_path / "song.pdf")
+    symbols = read_symbols(pymupdf.open(tmp_path / "song.pdf")[0], "1")
+    assert [word.text for word in symbols.words].count("skin") == 4
+
+
+def test_credits_that_are_flush_right_and_close_over_the_staff(pages):
+    page = pages["plain"]
+    staff = page.staves[0]
+
+    def ending_at(text, right, rise, size):
+        baseline, em = staff.top - rise * staff.space, size * staff.space
+        return Word(text, Box(right - 0.5 * em * len(text), baseline - 0.7 * em, right, baseline), baseline, em)
+
+    middle = staff.right - 25 * staff.space
+    words = [
+        ending_at("Evensong", middle, 8, 4),
+        ending_at("Hymn", middle, 3.5, 3),
+        ending_at("Tallis", staff.right, 2, 2),
+    ]
+    found = assemble([replace(page, words=words)]).plan
+    assert [found.get(role) for role in ("title", "subtitle", "composer")] == ["Evensong", "Hymn", "Tallis"]
