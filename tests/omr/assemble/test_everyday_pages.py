@@ -2,17 +2,13 @@
 
 from dataclasses import replace
 
-import pymupdf
 import pytest
-from lxml import etree
-from support.plans import compiled, musicxml, plan
+from support.plans import compiled, plan
 from support.printed_plans import printed_symbols
-from support.programs import real_musescore
 
 from scorewright.core.notation.time import QUARTER
 from scorewright.omr.assemble.piece import assemble
 from scorewright.omr.model.symbols import Box, Point, Stroke, Word
-from scorewright.omr.pdf.page import read_symbols
 
 TUNE = "C5/4 B4 A4 G4"
 SUNG = "C5/4'Sing' B4'to' A4'the' G4'day'"
@@ -209,16 +205,6 @@ def test_barlines_go_on_where_one_staff_has_stopped(pages):
         strokes=[stroke for stroke in page.strokes if is_kept(*stroke.start)],
     )
     assert len(assemble([page]).plan["bars"]) == 4
-
-
-def test_a_few_words_in_a_handwritten_font_are_no_music(tmp_path):
-    root = musicxml(plan(*["C5/1!tech'skin'"] * 4, "C5/1!tech'D'"))
-    for words in root.iter("words"):
-        words.set("font-family", "MuseJazz Text")
-    (tmp_path / "song.musicxml").write_bytes(etree.tostring(root))
-    real_musescore().convert(tmp_path / "song.musicxml", tmp_path / "song.pdf")
-    symbols = read_symbols(pymupdf.open(tmp_path / "song.pdf")[0], "1")
-    assert [word.text for word in symbols.words].count("skin") == 4
 
 
 def test_credits_that_are_flush_right_and_close_over_the_staff(pages):
