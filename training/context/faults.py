@@ -14,9 +14,11 @@ from scorewright.omr.model.symbols import Box, Glyph, Word
 UNNUMBERED, FINGERED = 0.55, 0.3
 # The chance of each fault where it is possible. They are about those of a poor scan.
 MISTAKEN_FINGER = 0.07
-MISCOUNTED_STEM, MISCOUNTED_FLAG, MISCOUNTED_BEAM, BROKEN_BEAM = 0.008, 0.015, 0.004, 0.015
-LOST_DOT, STRAY_DOT, FALSE_DOT = 0.025, 0.05, 0.003
-LOST_REST, MISNAMED_REST, LOST_NOTE, FALSE_CHORD, MISNAMED_HEAD = 0.015, 0.015, 0.003, 0.003, 0.01
+MISCOUNTED_STEM, MISCOUNTED_FLAG, MISCOUNTED_BEAM, BROKEN_BEAM = 0.007, 0.012, 0.003, 0.015
+LOST_DOT, STRAY_DOT, FALSE_DOT, SPECK = 0.025, 0.05, 0.003, 0.05
+LOST_REST, MISNAMED_REST, LOST_NOTE, FALSE_CHORD, MISNAMED_HEAD = 0.012, 0.015, 0.008, 0.002, 0.005
+# Old engravers often print no rest for one of a staff's several voices.
+UNPRINTED_REST = 0.5
 # Standard deviations: of a chord's place and a staff's in spaces, and of the logarithm of a gap between columns.
 CHORD_SCATTER, STAFF_SCATTER, GAP_SCATTER = 0.13, 0.18, 0.15
 _HEADS = {"1": "head-whole", "2": "head-half", "4": "head-black"}
@@ -102,7 +104,8 @@ def _misread_note(chord: Chord, page: WorkingPage, dice: Random) -> None:
 
 def _misread_rest(rest: Chord, page: WorkingPage, dice: Random) -> None:
     rest.confidence = 1 - _doubt(dice, is_wrong=False)
-    if dice.random() < LOST_REST:
+    is_among_voices = any(c.row is rest.row and c.heads and abs(c.x - rest.x) < 1 for c in rest.bar.chords) or rest.lean
+    if dice.random() < (UNPRINTED_REST if is_among_voices else LOST_REST):
         page.drop(rest)
     elif dice.random() < MISNAMED_REST:
         rest.value = {"2": "1", "4": "8", "8": dice.choice(("4", "16")), "16": "8"}.get(rest.value, rest.value)
@@ -112,9 +115,14 @@ def _misread_dots(chord: Chord, page: WorkingPage, dice: Random) -> None:
     luck = dice.random()
     for dot in chord.dot_glyphs:
         dot.confidence = 1 - _doubt(dice, is_wrong=False)
+    if dice.random() < SPECK:
+        speck = chord.box._replace(left=chord.box.right + 0.3, right=chord.box.right + 0.7)
+        page.detected.append(Glyph("dot", speck, dice.random() ** 3))
     if chord.dots and luck < (LOST_DOT + STRAY_DOT) * chord.dots**2:
         if luck < LOST_DOT * chord.dots**2:
             page.detected = [glyph for glyph in page.detected if glyph not in chord.dot_glyphs]
+        for dot in chord.dot_glyphs:
+            dot.confidence = dice.random() ** 0.5
         chord.dots, chord.dot_glyphs, chord.other_values = chord.dots - 1, [], []
     elif not chord.dots and luck < FALSE_DOT:
         chord.dots, chord.dot_glyphs = 1, [Glyph("dot", chord.box, 1 - _doubt(dice, is_wrong=True))]

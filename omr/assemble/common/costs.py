@@ -79,6 +79,7 @@ class Costs(NamedTuple):
     other_stem: float = 1.0
     false_dot: float = 1.0
     stray_dot: float = 1.0
+    faint_dot: float = 2.0
     unseen_dot: float = 1.0
     second_dot: float = 1.0
     false_rest: float = 1.0

@@ -11,7 +11,7 @@ from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Glyph
 
 # The detector is never trusted further than this.
-LEAST_CHANCE = 0.01
+LEAST_CHANCE = 0.002
 # How far after a head, and above or below it, a dot that no note took may yet be the head's.
 STRAY_DOT_REACH, STRAY_DOT_RISE = 5.0, 1.2
 _HEADS = {"1": "head-whole", "2": "head-half", "4": "head-black"}
@@ -50,7 +50,8 @@ def _dottings(chord: Chord, dots: ByPlace[Glyph], costs: Costs) -> Iterator[tupl
         sure = max((dot.confidence for dot in chord.dot_glyphs), default=0)
         yield chord.value, chord.dots - 1, costs.false_dot + costs.dot_odds * _odds(sure, 1 - sure)
     if chord.dots < 2:
-        cost = costs.stray_dot if stray_dots(chord, dots) else costs.unseen_dot
+        seen = (costs.stray_dot + costs.faint_dot * (1 - dot.confidence) for dot in stray_dots(chord, dots))
+        cost = min(seen, default=costs.unseen_dot)
         yield chord.value, chord.dots + 1, cost + costs.second_dot * chord.dots
 
 

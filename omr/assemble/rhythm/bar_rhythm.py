@@ -85,7 +85,7 @@ def solve(players: list[list[Chord]], length: Ticks | None) -> Solution:
         if timing.cost > (2 * PLAIN if is_exact else PLAIN_SCANNED) and len(chords) < MAX_CHORDS:
             width = WIDE if is_exact else WIDE // 2
             tries = [search(chords, length, columns, width)]
-            if any(chord.beam for chord in chords) and (is_exact or tries[0].cost > DOUBTFUL):
+            if any(chord.beam for chord in chords) if is_exact else tries[0].cost > DOUBTFUL:
                 tries.append(search(chords, length, columns, width // 2, triplets_first=True))
             timing = min(timing, *tries, key=lambda each: each.rank)
         if timing.cost < DOUBTFUL:

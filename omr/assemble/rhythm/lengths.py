@@ -78,8 +78,10 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
             free = _solve_short(bar, players)
         is_cadenza = any(chord.is_small for chord in players[0])
         is_slip = len(players) == 1 and 0 < free.length - full <= full * MAX_SLIP_SHARE and not is_cadenza
-        if free.length > full and not is_exact:
-            irregular = IRREGULAR_SCANNED_BAR
+        # A bar is cut between two eighths, unless little of it is left.
+        is_ragged = free.length > full / 2 and free.length % (WHOLE // 8) > 0
+        if not is_exact and (free.length > full or is_ragged):
+            irregular, is_expected = IRREGULAR_SCANNED_BAR, False
         if free.length and not is_slip and free.cost + (0.2 if is_expected else irregular) < best.cost:
             best = free
     if best.cost > 2:

@@ -454,7 +454,8 @@ def _triplets(
         return
     in_threes = facts.in_threes
     is_opening = not chord.beam or chord is chord.beam[0]
-    bias = 1.5 * (triplets_first and in_threes and (is_opening or goes_on))
+    is_likely = in_threes or (not facts.is_exact and chord.printed_length == QUARTER)
+    bias = 1.5 * (triplets_first and is_likely and (is_opening or goes_on))
     yield False, costs.triplet_left_in_beam if goes_on and not is_opening else 0, bias
     if chord.printed_length <= 2 * QUARTER and (in_threes or onset % min(chord.printed_length, QUARTER) == 0):
         cost = costs.beamed_triplet if in_threes and is_opening else costs.triplet

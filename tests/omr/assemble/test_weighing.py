@@ -11,7 +11,7 @@ from scorewright.core.findings import OtherReading
 from scorewright.omr.assemble.doubts.chances import chances_of, find_suspects
 from scorewright.omr.assemble.doubts.scanned_bars import DOUBTED
 from scorewright.omr.assemble.piece import assemble, read_score
-from scorewright.omr.model.symbols import Box, Glyph, Point
+from scorewright.omr.model.symbols import Box, Glyph, Point, Word
 
 PLANS = {
     "three lines": plan(
@@ -24,6 +24,8 @@ PLANS = {
         "A4/1",
     ),
     "sharp inside": plan("D5/4 F#5 G5/2", "D5/4 F#5 G5/2", "D5/4 F#5 G5/2", "G5/1"),
+    "triplets": plan("C5/2 3:2h{D5/4 E5 F5}", "3:2h{G5/8 F5 E5} 3:2h{D5/8 E5 F5} E5/2", "C5/1"),
+    "eighths": plan("<C5/8 D5 E5 F5 G5 F5>", "E5/4.. D5/16 C5/4", "C5/2.", time="3/4"),
     "sharp first": plan("C5/1", "D5/1", {"starts": "line", "s": "F#5/2 G5"}, "F5/1", {"starts": "line", "s": "C5/1"}),
 }
 
@@ -119,3 +121,24 @@ def test_a_missed_sharp_that_was_faintly_seen_is_doubted_and_offered(printed):
     assert (doubt.bar, DOUBTED <= doubt.certainty < 1) == (2, True)
     assert "F5 may have a sharp" in doubt.detail
     assert doubt.readings[0] == OtherReading("F5 with a sharp", ("D5/4 F#5 G5/2",))
+
+
+def test_triplets_with_no_number_are_found_with_or_without_a_beam(printed):
+    assert is_right(assemble([replace(printed["triplets"][0], is_scanned=True)]).plan, "triplets")
+
+
+def test_a_fingering_that_passes_for_a_tuplets_number_changes_no_note(printed):
+    page = replace(copy.deepcopy(printed["eighths"][0]), is_scanned=True)
+    head, space = on_line(page, "head-black", 1)[0].box, page.staves[0].space
+    box = Box(head.left, head.top - 3 * space, head.right, head.top - 2 * space)
+    page.words.append(Word("2", box, box.bottom, 2 * space, italic=True))
+    assert is_right(assemble([page]).plan, "eighths")
+
+
+def test_a_second_dot_that_is_set_far_off_is_its_notes(printed):
+    page = replace(copy.deepcopy(printed["eighths"][0]), is_scanned=True)
+    dot, shift = on_line(page, "dot", 1)[1], 1.2 * page.staves[0].space
+    dot.box = dot.box._replace(left=dot.box.left + shift, right=dot.box.right + shift)
+    document = assemble([page]).plan
+    assert is_right(document, "eighths")
+    assert "stacc" not in str(document)
