@@ -45,6 +45,9 @@ def read_dots(page: WorkingPage) -> None:
                 chord.dot_glyphs += run
     for chord, counts in found.items():
         chord.dots = max(count for count, _ in counts)
+        if not page.is_exact and len(chord.heads) == 1 and len(chord.dot_glyphs) == 2:
+            # Music type sets a second dot far from the first.
+            chord.dots = 1 + (abs(chord.dot_glyphs[0].box.y - chord.dot_glyphs[1].box.y) < 0.1)
         chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
         if all(is_shared for _, is_shared in counts):
             chord.other_values.append((chord.value, 0, 0.15))

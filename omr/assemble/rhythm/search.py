@@ -328,7 +328,9 @@ def _rhythm_oddness(step: Step, facts: _ChordFacts, is_in_metre: bool) -> Cost:
     if before and before.chord in beam:
         oddness += costs.odd_succession * surprise(succession_habit(before.end - before.onset, length))
     if is_in_metre:
-        oddness += costs.odd_onset * surprise(onset_habit(facts.pulse, step.onset, length))
+        # A triplet's first note has paid for the places of the others.
+        if not (step.onset % GRID and before and before.end - before.onset == length):
+            oddness += costs.odd_onset * surprise(onset_habit(facts.pulse, step.onset, length))
         if beam and step.chord is beam[0]:
             oddness += costs.odd_beam_edge * surprise(edge_habit(facts.pulse, step.onset, "start"))
         elif beam and step.chord is beam[-1]:
@@ -366,7 +368,10 @@ def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterato
     if not timing.steps or timing.end < length:
         rest = sum(other.printed_length for other in chord.beam or [chord])
         later = {length - rest, (timing.now // QUARTER + 1) * QUARTER, timing.now + min(rest, QUARTER // 2)}
-        yield from (_Start(None, t, late + costs.unheard_gap, True) for t in later - heard - seen if t > timing.now)
+        held = (v.end for v in timing.voices if v.chord.row is chord.row and v.chord.lean == chord.lean)
+        silent = 0 if facts.is_exact else max(held, default=0)
+        later = {onset for onset in later - heard - seen if onset > timing.now and onset >= silent}
+        yield from (_Start(None, onset, late + costs.unheard_gap, True) for onset in later)
 
 
 def _may_enter_alone(timing: Timing, facts: _ChordFacts) -> bool:
