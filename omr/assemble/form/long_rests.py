@@ -30,7 +30,9 @@ def add_h_bars(page: WorkingPage) -> list[Chord]:
 def count_long_rests(page: WorkingPage, system: System) -> None:
     """Set the count of each bar that holds only long rests. Tempos and framed marks are off the page by now."""
     for bar in system.bars:
-        if bar.repeated_rows or any(chord.heads or chord.value not in _BLOCK_BARS for chord in bar.chords):
+        # On a scan, an old plate's upright block may pass for a quarter rest.
+        are_long = (all if page.is_exact else any)(chord.value in _BLOCK_BARS for chord in bar.chords)
+        if bar.repeated_rows or any(chord.heads for chord in bar.chords) or not are_long:
             continue
         unknown = _unknown_signs(page, bar) if page.is_exact else []
         boxes = [each.box for each in (*bar.chords, *unknown)]
@@ -38,7 +40,7 @@ def count_long_rests(page: WorkingPage, system: System) -> None:
             continue
         left, right = min(box.left for box in boxes), max(box.right for box in boxes)
         has_h_bar = any(box.width > MIN_H_BAR_SP for box in boxes)
-        blocks = sum(_BLOCK_BARS[chord.value] for chord in bar.chords if chord.row is bar.chords[0].row)
+        blocks = sum(_BLOCK_BARS.get(chord.value, 0) for chord in bar.chords if chord.row is bar.chords[0].row)
         numbers = [number for number in numbers_on(page) if _may_count(page, number, has_h_bar, blocks)]
         found = (
             _figure(numbers, row, (left + right) / 2, bar if has_h_bar or blocks > 1 else None) for row in system.rows
