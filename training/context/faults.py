@@ -15,7 +15,7 @@ UNNUMBERED, FINGERED = 0.55, 0.3
 # The chance of each fault where it is possible. They are about those of a poor scan.
 MISTAKEN_FINGER = 0.07
 MISCOUNTED_STEM, MISCOUNTED_FLAG, MISCOUNTED_BEAM, BROKEN_BEAM = 0.007, 0.012, 0.003, 0.015
-LOST_DOT, STRAY_DOT, FALSE_DOT, SPECK = 0.025, 0.05, 0.003, 0.05
+LOST_DOT, STRAY_DOT, FALSE_DOT, SPECK = 0.01, 0.05, 0.003, 0.05
 LOST_REST, MISNAMED_REST, LOST_NOTE, FALSE_CHORD, MISNAMED_HEAD = 0.012, 0.015, 0.008, 0.002, 0.005
 # Old engravers often print no rest for one of a staff's several voices.
 UNPRINTED_REST = 0.5
