@@ -63,7 +63,7 @@ def add_barlines(
         for x, chance in _chances(places, staves, Ink(image, unit), detections, symbols):
             lines = _majority_pattern(x, own, thick)
             # A repeat sign that follows a key or a metre ends no bar, so the layout does not have it.
-            is_repeat_sign = len(lines) > 1 and any(line.width == THICK_SP for line in lines)
+            is_repeat_sign = chance >= MASK_CHANCE and len(lines) > 1 and any(line.width == THICK_SP for line in lines)
             if x in places or is_repeat_sign or not is_corrected:
                 barlines.append((lines, 1 if is_corrected or is_repeat_sign else chance))
         _draw(barlines, staves, detections, symbols)
