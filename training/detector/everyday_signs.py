@@ -78,7 +78,7 @@ def _fingering(painter: Painter, note: Note) -> None:
     side, middle = dice.choice((-1, -1, 1)), note.heads[0].middle
     heights = [side * painter.spread(y) for y in (note.tip, *(head.y for head in note.heads))]
     # Old editions set small fingerings close to the heads, also between the staff's lines.
-    size, edge = dice.uniform(0.8, 1.15), side * middle + (2 if dice.random() < 0.7 else -2)
+    size, edge = dice.uniform(0.8, 1.15), side * middle + (2 if dice.random() < 0.55 else -2)
     y = side * (max(*heights, edge) + dice.uniform(0.9, 1.7))
     for n, head in enumerate(note.heads if kind == "finger" else note.heads[:1]):
         name = f"{kind}-{dice.choice(signs)}"

@@ -83,7 +83,7 @@ class HouseStyle:
 
     def _new_variant(self, name: str) -> Picture:
         dice, is_head = self.dice, name.startswith("head-")
-        old_share = OLD_HEAD_SHARE if name.startswith(("head-", "flag-")) else OLD_SHARE
+        old_share = OLD_HEAD_SHARE if name.startswith(("head-", "flag-", "rest-4")) else OLD_SHARE
         picture = old_shape(name, dice) if dice.random() < old_share else None
         if picture is None:
             picture = dice.choice(self.fonts.shapes[name])

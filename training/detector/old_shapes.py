@@ -77,10 +77,16 @@ def _whole_head(pad: _Pad, between: Between) -> None:
 
 def _quarter_rest(pad: _Pad, between: Between) -> None:
     thin, thick, kind = between(0.08, 0.16), between(0.28, 0.45), between(0, 1)
-    if kind < 0.45:
+    if kind < 0.3:
+        # A short stem with a leaf at each end.
+        rise = between(0, 0.7)
+        pad.stroke((0, -0.5, thin), (between(-0.2, 0.2), 0.95, thin))
+        pad.stroke((0, -0.35, thin), (0.4, -0.4 - rise / 2, thick + 0.12), (0.85, -0.5 - rise, thin + 0.1), shake=0.06)
+        pad.stroke((0, 0.7, thin + 0.1), (-0.5, 0.55 - rise / 2, thin + 0.1), (-1, 0.5 - rise, thick + 0.1), shake=0.06)
+    elif kind < 0.58:
         pad.stroke((0.35, -1.1, thin), (0.1, -0.3, thin), (0, 0, thick), (0.7, 0.8, thick), shake=0.08)
         pad.stroke((0.1, -0.1, thin), (-0.4, 0, thin), (-0.8, 0.2, thick), shake=0.08)
-    elif kind < 0.75:
+    elif kind < 0.82:
         pad.stroke((-0.5, -0.8, thin), (0.1, 0.9, thin), shake=0.12)
         pad.stroke((-0.5, -0.8, thin), (0, -0.4, thin), (0.55, -0.7, thick + 0.1), shake=0.06)
     else:
@@ -145,6 +151,14 @@ def _flat(pad: _Pad, between: Between) -> None:
     pad.stroke(*bowl, (0, 0.55, thin), shake=0.03)
 
 
+def _one(pad: _Pad, between: Between) -> None:
+    """A fingering's 1 with a flag and a foot, which looks much like a 4."""
+    thick, half = between(0.18, 0.32), between(0.42, 0.55)
+    pad.stroke((0, -half, thick), (0, half, thick))
+    pad.stroke((0, -half, 0.12), (-between(0.25, 0.4), between(-0.25, 0), between(0.08, 0.18)))
+    pad.slab(-between(0.22, 0.33), half, between(0.22, 0.33), between(0.07, 0.14))
+
+
 def _accent(pad: _Pad, between: Between) -> None:
     length, opening = between(1.1, 2.3), between(0.25, 0.5)
     for side in (-1, 1):
@@ -194,5 +208,5 @@ _DRAWINGS = {
     **{"head-black": _black_head, "head-half": _half_head, "head-whole": _whole_head},
     **{"rest-4": _quarter_rest, "rest-8": _eighth_rest, "clef-c": _c_clef, "clef-f": _f_clef},
     **{"sharp": _sharp, "natural": _natural, "flat": _flat, "accent": _accent},
-    **{"ped-end": _pedal_release, "prall": _prall},
+    **{"ped-end": _pedal_release, "prall": _prall, "finger-1": _one},
 }

@@ -127,6 +127,8 @@ class Painter:
                 picture = picture[::-1]
             if name in ("sharp", "natural", "double-sharp", *FLATS):
                 x = box.right - self.tile.size(picture)[0] / 2 + dice.uniform(-0.1, 0.1)
+                # In a crowded bar it is pushed against its head.
+                x += dice.uniform(0, 0.3) if dice.random() < 0.2 else 0
             if name.startswith("paren-") and not self.tile.is_free(picture[:, ::3], (x, y)):
                 return
             if name == "dot" and self.tile.is_free(picture, (x + self.style.dot_shift, y)):
