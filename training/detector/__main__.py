@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--scans", type=Path, help="a folder of PNG scans, which the installed detector labels")
     parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--resume", type=Path, help="go on from these weights, under a new seed")
+    parser.add_argument("--resume", type=Path, nargs="+", help="go on from these weights, or from their mean")
     parser.add_argument("--pace", type=float, default=1.0, help="the share of the full learning rate to start at")
     parser.add_argument("--weights", type=Path, default=WEIGHTS, help="where to write what --resume takes")
     parser.add_argument("--output", type=Path, default=SHIPPED, help="where to write the model that reads pages")
@@ -80,7 +80,7 @@ def main() -> None:
         figures = (f"{kind} {score:.4f}" for kind, score in validate(network, validation).items())
         print(f"{losses}; validation F1:", *figures, flush=True)
 
-    network = load_exported(options.resume) if options.resume else Detector()
+    network = load_exported(*options.resume) if options.resume else Detector()
     # The first layers see only edges and blobs, and would take a third of the time to learn them again.
     network.to_fine.requires_grad_(not options.resume)
     report(network.eval(), "step 0")

@@ -73,14 +73,16 @@ def export(network: Detector, path: Path) -> None:
     write_atomically(path, model.SerializeToString())
 
 
-def load_exported(path: Path) -> Detector:
-    """The model may lack the last of `CLASSES`."""
+def load_exported(*paths: Path) -> Detector:
+    """The mean of these models, each of which may lack the last of `CLASSES`."""
     network = Detector()
-    stored = {weight.name: numpy_helper.to_array(weight) for weight in onnx.load(path).graph.initializer}
+    models = [{each.name: numpy_helper.to_array(each) for each in onnx.load(path).graph.initializer} for path in paths]
     for name, value in network.state_dict().items():
         if value.is_floating_point():
-            weights = torch.from_numpy(stored[_PREFIX + name + _HALVED].astype(np.float32))
-            value.copy_(_widened(weights, len(value)) if name.startswith("answers.") else weights)
+            weights = [torch.from_numpy(stored[_PREFIX + name + _HALVED].astype(np.float32)) for stored in models]
+            if name.startswith("answers."):
+                weights = [_widened(each, len(value)) for each in weights]
+            value.copy_(torch.stack(weights).mean(0))
     return network
 
 

@@ -39,7 +39,7 @@ MOST_WAVE_GAP_SP, WIDEST_WAVE_SP = 2.2, 0.85
 # A small digit that is less surely this one than any other is left unread.
 LEAST_DIGIT_SHARE = 0.6
 # Stray ink is taken for these more often than they are printed.
-_RARE = ("frame", "ring", "string-", "metronome-", "bar-repeat-", "clef-tab", "paren-", "harmonic", "stopped")
+_RARE = ("ring", "string-", "metronome-", "bar-repeat-", "clef-tab", "paren-", "harmonic", "stopped")
 LEAST_RARE_CONFIDENCE = 0.7
 FRAME_LINE_SP = 0.12
 
@@ -64,7 +64,8 @@ def add_signs(
         elif name.startswith(_RARE) and confidence(peak) < LEAST_RARE_CONFIDENCE:
             continue
         elif name in OUTLINES:
-            symbols.strokes += _sides(box) if name != "grid" else ()
+            # Boxes and grids are measured in the ink: the detector takes an ending's bracket for a box.
+            symbols.strokes += _sides(box) if name == "ring" else ()
         else:
             near = [head for head in heads if abs(head.peak.x - peak.x) < 5 and abs(head.peak.y - peak.y) < 7]
             others = tuple(other for other in alternatives(peak) if other[0] in NAMES or other[0].startswith("dyn-"))
@@ -73,7 +74,7 @@ def add_signs(
 
 
 def _sides(frame: Box) -> list[Stroke]:
-    """A rehearsal mark's box or ring, as an exported page draws a box."""
+    """A rehearsal mark's ring, as an exported page draws a box."""
     left, top, right, bottom = frame
     ends = [((left, y), (right, y)) for y in (top, bottom)] + [((x, top), (x, bottom)) for x in (left, right)]
     return [Stroke(Point(*start), Point(*end), FRAME_LINE_SP) for start, end in ends]
