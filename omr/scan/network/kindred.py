@@ -8,6 +8,9 @@ from scorewright.omr.scan.network.detections import Peak
 # A blotted oval looks like any shape, and a double sharp like a cross. So a shape must be this likely to stand alone,
 # or the page must have several that are.
 SURE_SHAPE, LEAST_SURE_SHAPES = 0.97, 3
+# A 1 without serifs looks like a staccatissimo. Among this many other fingerings, it is a 1 from these odds.
+LEAST_FINGERINGS, LEAST_ODDS_OF_ONE = 3, 0.2
+_ONE, _WEDGE = CLASSES.index("finger-1"), CLASSES.index("staccatissimo")
 _SHAPES = [CLASSES.index(name) for name in ("head-x", *SHAPED_HEADS)]
 _USUAL = [number for number in range(1, len(CLASSES)) if number not in _SHAPES]
 _DIGITS = [CLASSES.index(name) for name in (*NUMERALS, *STROKED_FIGURES)]
@@ -21,6 +24,13 @@ def settle_shapes(peaks: Sequence[Peak]) -> None:
         if (chance := names[_SHAPES].sum()) <= SURE_SHAPE:
             names[_USUAL[names[_USUAL].argmax()]] += chance
             names[_SHAPES] = 0
+
+
+def settle_ones(peaks: Sequence[Peak]) -> None:
+    if sum(peak.name in NUMERALS[1:5] for peak in peaks) >= LEAST_FINGERINGS:
+        for names in (peak.chances["name"] for peak in peaks):
+            if names[_ONE] > LEAST_ODDS_OF_ONE * names[_WEDGE]:
+                names[_ONE], names[_WEDGE] = names[_ONE] + names[_WEDGE], 0
 
 
 def digit_chance(peak: Peak) -> float:
