@@ -1,7 +1,7 @@
 """The steps that need only one page: from its symbols to systems, bars and chords."""
 
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import take_signs_into_words
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.figures.bass import find_figured_bass
 from scorewright.omr.assemble.figures.fingerings import find_rings
 from scorewright.omr.assemble.form.bar_repeats import gather_drawn_signs, read_bar_repeats

@@ -10,9 +10,8 @@ from scorewright.core.musicxml.reading.settle import settle_signs
 from scorewright.core.plan.from_score import plan_of
 from scorewright.core.rules.spans import pair_lines, pair_slurs
 from scorewright.core.score.model import MAX_BARS, MAX_PARTS, Score
-from scorewright.omr.assemble.common.model import System
+from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.common.page_layout import layout_of, page_geometry
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.doubts.findings import findings_of, with_readings
 from scorewright.omr.assemble.doubts.scanned_bars import doubt_scanned_bars
 from scorewright.omr.assemble.doubts.uncertain_notes import doubt_unclear_notes

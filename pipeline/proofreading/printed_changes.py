@@ -13,8 +13,7 @@ from scorewright.ingest.numbered.piece import Carried, PiecePage, PieceSystem
 from scorewright.ingest.records.workdir import Workdir
 from scorewright.ingest.views.opening import Sign, SignKind
 from scorewright.ingest.views.parts import PlanSoFar
-from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.staves.clefs import settle_clefs
 from scorewright.omr.assemble.staves.keys import MAX_KEY_GAP, settle_keys

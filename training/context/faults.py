@@ -6,8 +6,7 @@ from random import Random
 import numpy as np
 
 from scorewright.core.notation.time import beam_count
-from scorewright.omr.assemble.common.model import Chord, PrintedBar
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, PrintedBar, WorkingPage
 from scorewright.omr.model.symbols import Box, Glyph, Word
 
 # The share of the pages that print no tuplet numbers, and of those with fingerings that pass for them.

@@ -10,8 +10,7 @@ import pymupdf
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.storage.files import write_atomically
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.assemble.harmony.diagrams import read_diagrams
 from scorewright.omr.assemble.notes.beams import read_stems
 from scorewright.omr.assemble.notes.chords import gather_chords

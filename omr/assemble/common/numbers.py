@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.model.symbols import DIGITS, Box, Glyph, Word
 
 MAX_DIGIT_GAP = 0.45

@@ -4,8 +4,7 @@ from statistics import median
 
 from scorewright.core.score.source_layout import PageGeometry
 from scorewright.ingest.layout import model as layout
-from scorewright.omr.assemble.common.model import System
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import System, WorkingPage
 
 # Room for what stands over the top staff and under the bottom one, in staff spaces.
 HEADROOM = 4

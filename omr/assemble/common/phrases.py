@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.scripts import is_right_to_left
 from scorewright.omr.model.symbols import Box, Glyph, Word, union

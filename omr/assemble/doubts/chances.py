@@ -12,7 +12,7 @@ from importlib.resources import files
 from math import exp, log, log1p
 from statistics import fmean
 
-from scorewright.omr.assemble.common.working_page import Remark, WorkingPage
+from scorewright.omr.assemble.common.model import Remark, WorkingPage
 from scorewright.omr.assemble.doubts.pitch_suspects import (
     detected_clefs,
     note_suspects,

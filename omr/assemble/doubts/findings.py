@@ -5,7 +5,7 @@ from dataclasses import replace
 from scorewright.core.findings import Finding
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction, Score
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.doubts.readings import other_readings
 from scorewright.omr.assemble.doubts.scanned_bars import DoubtedBar
 from scorewright.omr.model.symbols import Box

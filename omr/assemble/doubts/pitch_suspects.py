@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from scorewright.core.notation.pitch import ACCIDENTALS
-from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row, WorkingPage
 from scorewright.omr.assemble.doubts.pitches import Pitch
 from scorewright.omr.assemble.doubts.suspects import Cell, Evidence, Suspect, unsureness
 from scorewright.omr.assemble.notes.accidentals import LOOSE_REACH, SIGNS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.working_page import Remark, WorkingPage
+from scorewright.omr.assemble.common.model import Remark, WorkingPage
 from scorewright.omr.assemble.doubts.chances import chances_of, find_suspects, hazard_of, is_evidence
 from scorewright.omr.assemble.doubts.readings import head_words
 from scorewright.omr.assemble.doubts.suspects import Suspect

@@ -1,6 +1,6 @@
 """Doubts that need no weighing: a drawn head of an unclear shape, a staff that is not read, a bar with nothing."""
 
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.staves.other_notation import NOT_READ
 
 LEAST_DRAWN_HEAD = 0.5

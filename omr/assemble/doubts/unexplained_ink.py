@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scorewright.omr.assemble.common.model import PrintedBar, Row, Upright
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import PrintedBar, Row, Upright, WorkingPage
 from scorewright.omr.assemble.staves.signs import MIN_METRE_DIGIT_HEIGHT
 from scorewright.omr.model.plain_words import name_of
 from scorewright.omr.model.symbols import (

@@ -4,8 +4,8 @@ import re
 import textwrap
 from itertools import pairwise
 
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.phrases import phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.doubts.findings import MAX_DISTANCE
 from scorewright.omr.assemble.doubts.unexplained_ink import UNKNOWN_SYMBOL, unexplained_ink
 from scorewright.omr.model.plain_words import name_of

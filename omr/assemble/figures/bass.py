@@ -7,9 +7,8 @@ from statistics import median
 
 from scorewright.core.notation.figures import Figure, parse_figures
 from scorewright.core.notation.pitch import STEPS
-from scorewright.omr.assemble.common.model import Chord, Figures, Row
+from scorewright.omr.assemble.common.model import Chord, Figures, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.figures.signs import DASH, PrintedFigure, find_figures, may_count_a_beam
 from scorewright.omr.assemble.harmony.beats import HALF_HEAD_SP
 from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word, grown, overlaps, union

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head
+from scorewright.omr.assemble.common.model import Chord, Head, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, is_framed, numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.figures.signs import may_count_a_beam
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import FINGERS, STRINGS, UNREAD_FINGER, Box, Glyph, Word, contains, grown, union

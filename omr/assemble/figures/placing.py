@@ -3,8 +3,7 @@
 from collections import defaultdict
 
 from scorewright.core.score.model import Direction
-from scorewright.omr.assemble.common.model import Figures, PrintedBar, Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Figures, PrintedBar, Row, WorkingPage
 from scorewright.omr.assemble.harmony.beats import bar_of, find_onsets, note_places
 
 

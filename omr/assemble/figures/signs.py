@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scorewright.core.notation.figures import Figure
-from scorewright.omr.assemble.common.model import Chord, Head
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Head, WorkingPage
 from scorewright.omr.assemble.notes.accidentals import SIGNS, SNUG_GAP
 from scorewright.omr.assemble.staves.keys import MAX_RISE, height_of
 from scorewright.omr.model.grouping import ByPlace, split_runs

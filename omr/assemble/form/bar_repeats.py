@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from scorewright.omr.assemble.common.model import PrintedBar, Row
+from scorewright.omr.assemble.common.model import PrintedBar, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.symbols import UNKNOWN, Beam, Box, Glyph, Word, grown, spanning, union
 
 # A sign for several bars stands this near to a barline. A slash has its dots this near.

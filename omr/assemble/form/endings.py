@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from scorewright.core.notation.jumps import volta_numbers
-from scorewright.omr.assemble.common.model import PrintedBar, Row, System
+from scorewright.omr.assemble.common.model import PrintedBar, Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.symbols import Box, Glyph, Point, Stroke, Word
 
 MAX_HEIGHT_SP, MIN_LENGTH_SP, MIN_HOOK_SP = 12, 3, 1

@@ -5,9 +5,8 @@ from itertools import pairwise
 
 from scorewright.core.notation.jumps import find_jump, repeat_count
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import PrintedBar, Row, System
+from scorewright.omr.assemble.common.model import PrintedBar, Row, System, WorkingPage
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.symbols import Box, Glyph, Word
 
 MAX_RISE_SP, MAX_DROP_SP = 13, 8

@@ -2,9 +2,8 @@
 
 from statistics import mode
 
-from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row, System
+from scorewright.omr.assemble.common.model import Chord, PrintedBar, Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, is_framed, numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, Word
 
 MAX_RESTED_BARS = 500

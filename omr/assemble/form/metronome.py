@@ -7,10 +7,9 @@ from dataclasses import replace
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.tempo import counted_note, parse_tempo
-from scorewright.omr.assemble.common.model import PrintedBar, PrintedTempo, Row
+from scorewright.omr.assemble.common.model import PrintedBar, PrintedTempo, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
 from scorewright.omr.assemble.common.phrases import Phrase
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.performance_words import TEMPO_WORDS
 from scorewright.omr.model.plain_words import value_words
 from scorewright.omr.model.symbols import (

@@ -7,10 +7,9 @@ from dataclasses import replace
 
 from scorewright.core.notation.jumps import find_jump, repeat_count
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import PrintedBar, Rehearsal, Row, System
+from scorewright.omr.assemble.common.model import PrintedBar, Rehearsal, Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.grouping import clusters
 from scorewright.omr.model.symbols import Box, Glyph, Stroke, Word, contains, grown, spanning, union
 

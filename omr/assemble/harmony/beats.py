@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import QUARTER, Ticks
-from scorewright.omr.assemble.common.model import Cost, Figures, Harmony, PrintedBar, Row, is_compound
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Cost, Figures, Harmony, PrintedBar, Row, WorkingPage, is_compound
 
 HALF_HEAD_SP = 0.6
 # A symbol this far from a note says nothing more about how the page aligns them.

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scorewright.core.notation.diagrams import MUTED, UNMARKED, diagram_of
-from scorewright.omr.assemble.common.model import Harmony
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Harmony, WorkingPage
 from scorewright.omr.model.symbols import Box, Glyph, Grid, Word, contains, grown, spanning
 
 # In gaps between strings: the room for X and O above the grid, for fingers under it, and for a fret's number beside it.

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from scorewright.omr.assemble.common.model import Harmony, Row
+from scorewright.omr.assemble.common.model import Harmony, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.harmony.lettering import UNREAD, Lettering, find_letterings
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Box, Word, contains, grown, overlaps

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scorewright.core.notation.chord_names import split_note
 from scorewright.core.notation.chord_symbols import parse_chord, plain_signs
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.model.grouping import ByPlace, split_runs
 from scorewright.omr.model.symbols import UNKNOWN, Box, Glyph, Stroke, Word, spanning, union
 

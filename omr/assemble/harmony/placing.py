@@ -7,8 +7,7 @@ from scorewright.core.notation.chord_names import Naming, naming_of
 from scorewright.core.notation.chord_symbols import parse_chord
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Direction
-from scorewright.omr.assemble.common.model import Harmony, PrintedBar, Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Harmony, PrintedBar, Row, WorkingPage
 from scorewright.omr.assemble.harmony.beats import bar_of, find_onsets, note_places
 
 

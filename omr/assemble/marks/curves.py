@@ -6,8 +6,7 @@ from functools import partial
 from itertools import count, pairwise
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row, System
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Head, PrintedBar, Row, System, WorkingPage
 from scorewright.omr.assemble.notes.accidentals import sounding_alter
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Curve, Point

@@ -3,8 +3,7 @@
 import re
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.model.symbols import Box, Word
 
 MAX_OFFSET = 1.1

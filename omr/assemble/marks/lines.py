@@ -3,9 +3,8 @@
 import re
 
 from scorewright.core.notation.marks import DYNAMICS, Mark
-from scorewright.omr.assemble.common.model import Row, System
+from scorewright.omr.assemble.common.model import Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.words.texts import owner_of
 from scorewright.omr.model.symbols import DYNAMIC, Box, Glyph, Stroke, Word

@@ -1,8 +1,7 @@
 """Articulations, ornaments, arpeggios and glissandi, each on its chord."""
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.assemble.notes.accidentals import SIGNS
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import NOTE_MARKS, Box, Glyph, Stroke, Word, height_at

@@ -4,8 +4,7 @@ from itertools import groupby
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.pitch import STEPS
-from scorewright.omr.assemble.common.model import Head
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Head, WorkingPage
 from scorewright.omr.assemble.staves.keys import MAX_RISE, MAX_SCANNED_SIGN_GAP, height_of, read_keys, weigh_opening_key
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import ACCIDENTALS, Box, Glyph

@@ -5,8 +5,7 @@ from math import log
 
 from scorewright.core.notation.time import beam_count
 from scorewright.omr.assemble.common.costs import Costs
-from scorewright.omr.assemble.common.model import Chord, Cost
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Cost, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Glyph
 

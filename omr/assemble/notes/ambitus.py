@@ -1,7 +1,6 @@
 """Takes the ambitus off the start of a staff: two stemless heads that show a voice's range, and are no chord."""
 
-from scorewright.omr.assemble.common.model import Chord, Row, Upright
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Row, Upright, WorkingPage
 from scorewright.omr.assemble.staves.keys import MAX_RISE, height_of
 from scorewright.omr.model.symbols import ACCIDENTALS, Box, Glyph, Stroke, union
 

@@ -4,8 +4,7 @@ from collections import defaultdict
 
 from scorewright.core.notation.marks import Mark
 from scorewright.core.score.model import Tuplet
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import FLAGS, Beam, Box, Glyph, Stroke, height_at
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, Upright
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Head, Upright, WorkingPage
 from scorewright.omr.assemble.notes.sizes import mark_small_notes
 from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.symbols import Beam, Stem, height_at, union

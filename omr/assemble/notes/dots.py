@@ -3,8 +3,7 @@
 from collections import defaultdict
 
 from scorewright.core.notation.time import MAX_DOTS
-from scorewright.omr.assemble.common.model import Chord
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import Glyph
 

@@ -1,7 +1,6 @@
 """Removes the detector's false positives, which are known by where they lie: inside a clef, a word or a beam."""
 
-from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import (
     ACCIDENTALS,

@@ -6,9 +6,8 @@ from dataclasses import replace
 from statistics import median
 
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Chord, Head, Row, Upright
+from scorewright.omr.assemble.common.model import Chord, Head, Row, Upright, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.grouping import ByPlace, clusters
 from scorewright.omr.model.symbols import Box, Glyph, Word, union
 

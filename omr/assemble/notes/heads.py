@@ -1,7 +1,6 @@
 """The staff and step of each notehead: as detected, or by its drawn ledger lines."""
 
-from scorewright.omr.assemble.common.model import Head, Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Head, Row, WorkingPage
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.symbols import HEADS, Glyph, Stroke
 

@@ -1,7 +1,6 @@
 """Rests."""
 
-from scorewright.omr.assemble.common.model import Chord, Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, Row, WorkingPage
 from scorewright.omr.assemble.notes.sizes import mark_small_rests
 from scorewright.omr.model.symbols import RESTS, Box, Glyph
 

@@ -1,8 +1,7 @@
 """Slashes in place of noteheads. One with a stem gives a rhythm, and one without stands for a beat."""
 
 from scorewright.core.notation.time import value_of
-from scorewright.omr.assemble.common.model import Chord, PrintedBar, is_compound
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Chord, PrintedBar, WorkingPage, is_compound
 
 # Finale and Sibelius print a long slash as a diamond that is taller than this, and than any harmonic's.
 MAX_DIAMOND_HEIGHT = 1.45

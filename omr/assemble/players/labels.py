@@ -5,10 +5,9 @@ from collections import Counter
 
 from scorewright.core.instruments.matching import is_only_a_name, match_name
 from scorewright.core.notation.marks import Mark
-from scorewright.omr.assemble.common.model import Row, System
+from scorewright.omr.assemble.common.model import Row, System, WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import Box, union
 

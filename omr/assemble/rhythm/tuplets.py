@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from scorewright.core.notation.time import value_of
-from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, Row, TupletGuess
+from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, Row, TupletGuess, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.marks.lines import starts_octave_line
 from scorewright.omr.model.symbols import Box, Curve, Stroke, height_at
 

@@ -6,8 +6,7 @@ from scorewright.core.notation.marks import Mark
 from scorewright.core.notation.signs import Metre
 from scorewright.core.notation.time import WHOLE
 from scorewright.core.score.model import Bar, Direction, Event, Part, Score, StaffBar
-from scorewright.omr.assemble.common.model import PrintedBar, System
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import PrintedBar, System, WorkingPage
 from scorewright.omr.assemble.marks.directions import sign_changes, timed_marks
 from scorewright.omr.assemble.rhythm.voices import sort_voices
 from scorewright.omr.assemble.score.events import events_of

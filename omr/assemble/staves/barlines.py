@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from scorewright.omr.assemble.common.model import PrintedBar, Row, System, Upright
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import PrintedBar, Row, System, Upright, WorkingPage
 from scorewright.omr.assemble.staves.systems import covers
 from scorewright.omr.model.grouping import ByPlace, split_runs
 from scorewright.omr.model.symbols import UNKNOWN

@@ -4,8 +4,7 @@ from itertools import pairwise
 from math import log, log2
 from statistics import median, median_low
 
-from scorewright.omr.assemble.common.model import System
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.staves.counting import counted_lengths
 
 # In natural logarithms of odds, against a bar of half or twice the usual length.

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.model.symbols import UNKNOWN, Box, PageSymbols, spanning
 
 NOT_READ = "its notation is of a kind that is not read, such as chant in square notes"

@@ -3,9 +3,8 @@
 from contextlib import suppress
 
 from scorewright.core.notation.signs import Clef, parse_clef, parse_metre
-from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import Number, numbers_on
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.grouping import split_runs
 from scorewright.omr.model.symbols import CLEFS, Glyph, Word
 

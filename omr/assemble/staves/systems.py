@@ -2,8 +2,7 @@
 
 from itertools import pairwise
 
-from scorewright.omr.assemble.common.model import Row, RowGroup, System, Upright
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Row, RowGroup, System, Upright, WorkingPage
 from scorewright.omr.model.grouping import split_runs
 
 MIN_BRACKET_WIDTH = 0.3

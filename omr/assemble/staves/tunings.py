@@ -3,9 +3,8 @@
 import re
 
 from scorewright.core.notation.capo import capo_in
-from scorewright.omr.assemble.common.model import Row, Tuning
+from scorewright.omr.assemble.common.model import Row, Tuning, WorkingPage
 from scorewright.omr.assemble.common.phrases import phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 
 MAX_LETTER_DISTANCE, MAX_LINE_MISS = 4.5, 0.4
 _NOTE = "[A-G][#b♯♭]?"

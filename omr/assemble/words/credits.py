@@ -6,9 +6,8 @@ from collections import defaultdict
 from scorewright.core.instruments.matching import is_only_a_name
 from scorewright.core.notation.jumps import find_jump
 from scorewright.omr.assemble.common.keyed_parts import instrument_for_key
-from scorewright.omr.assemble.common.model import System
+from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.common.phrases import Phrase, lines_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.performance_words import NOTICE, TEMPO_WORDS, is_direction
 
 # From the staff to the middle of the words. Nearer words are directions, unless their place or wording says otherwise.

@@ -8,8 +8,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from scorewright.core.language.text import MAX_VERSES
-from scorewright.omr.assemble.common.model import Row
-from scorewright.omr.assemble.common.working_page import WorkingPage
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.words.lyric_line import (
     MAX_MISS_ON_SCAN,
     MIN_SUNG_SHARE,

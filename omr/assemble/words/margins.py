@@ -9,9 +9,8 @@ from statistics import median
 from scorewright.core.instruments.matching import match_name
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.score.model import MAX_COLUMN_CHARACTERS
-from scorewright.omr.assemble.common.model import System
+from scorewright.omr.assemble.common.model import System, WorkingPage
 from scorewright.omr.assemble.common.phrases import Phrase, lines_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.words.credits import MAX_CREDIT_LENGTH, MIN_TITLE_SIZE
 from scorewright.omr.assemble.words.texts import MAX_TEXT_DISTANCE
 from scorewright.omr.model.grouping import split_runs

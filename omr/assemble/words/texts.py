@@ -6,9 +6,8 @@ from contextlib import suppress
 from scorewright.core.notation.jumps import find_jump
 from scorewright.core.notation.marks import DYNAMICS, Mark
 from scorewright.core.notation.tempo import parse_tempo
-from scorewright.omr.assemble.common.model import Row
+from scorewright.omr.assemble.common.model import Row, WorkingPage
 from scorewright.omr.assemble.common.phrases import Phrase, phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.performance_words import TEMPO_WORDS, is_direction, mended_direction
 from scorewright.omr.model.symbols import UNREAD_LINE, Box
 

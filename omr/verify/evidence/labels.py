@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from scorewright.omr.assemble.common.model import WorkingPage
 from scorewright.omr.assemble.common.numbers import is_framed, numbers_on
 from scorewright.omr.assemble.common.phrases import MAX_WORD_GAP, phrases_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.model.symbols import Box, Glyph, Word
 
 # A page number lies within this share of the page's height from its edge, and this far clear of the staves.

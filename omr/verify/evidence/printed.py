@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from scorewright.core.notation.signs import Clef
 from scorewright.ingest.layout import model as layout
-from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row
+from scorewright.omr.assemble.common.model import Chord, Head, Placed, Row, WorkingPage
 from scorewright.omr.assemble.common.numbers import numbers_on
 from scorewright.omr.assemble.common.page_layout import layout_of
-from scorewright.omr.assemble.common.working_page import WorkingPage
 from scorewright.omr.assemble.doubts.unexplained_ink import unexplained_ink
 from scorewright.omr.assemble.figures.fingerings import read_fingerings
 from scorewright.omr.assemble.figures.signs import find_figures
