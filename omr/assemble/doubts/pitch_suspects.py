@@ -19,6 +19,8 @@ SAME_HEAD = 0.4
 # An accidental may be of a head this far above or below it.
 MAX_SIGN_RISE = 0.8
 PLAIN_CLEF = 0.6
+# A change to a clef with which no line of the page opens is believed only above this.
+SURE_NEW_CLEF = 0.98
 # Ink that nothing explains may be a head's accidental or its neighbour within these.
 MAX_SIGN_GAP, SCRAP_REACH = 2.0, 1.0
 
@@ -154,11 +156,7 @@ def signature_suspects(row: Row, cells: Mapping[Cell, list[Pitch]], clefs: list[
             "rare clef": str(row.clef_at(box.right)) not in ("treble", "bass", "alto"),
         }
         remark = ""
-        if (
-            max(bar.left - 1, row.system.header_right) < since
-            and read < SURE
-            and row.clef_at(since - 1) != row.clef_at(box.right)
-        ):
+        if max(bar.left - 1, row.system.header_right) < since and _is_unclear_change(row, since, read):
             remark = "the change of clef is unclear, and the notes after it depend on it"
         elif any(_is_denied(clef, row) for clef in unread if box.left < clef.box.x < box.right - 1):
             remark = "what looks like a clef is left out"
@@ -172,6 +170,12 @@ def signature_suspects(row: Row, cells: Mapping[Cell, list[Pitch]], clefs: list[
             "notes": min(len(pitches), 8) / 8,
         }
         yield Suspect("key", bar, row, box, evidence)
+
+
+def _is_unclear_change(row: Row, x: float, confidence: float) -> bool:
+    clef = row.clef_at(x + 1)
+    is_usual = any(other.opening_clef == clef for other in row.system.page.rows)
+    return clef != row.clef_at(x - 1) and confidence < (SURE if is_usual else SURE_NEW_CLEF)
 
 
 def _is_denied(clef: Glyph, row: Row) -> bool:

@@ -43,7 +43,7 @@ MIN_BOW_SP = 0.15
 # Below this confidence a detection counts for nothing against a plan; above, it rises to full at 1.
 LEAST_LONE_HEAD, LEAST_SIGN, LEAST_MARK = 0.8, 0.3, 0.8
 # A slip in a plan is this many times likelier than the misreading of a head or an accidental that is quite clear.
-SLIP_ODDS = 10
+SLIP_ODDS = 16
 # The assembler's cost of another value at which that value is ruled out.
 RULED_OUT_COST = 3.2
 
