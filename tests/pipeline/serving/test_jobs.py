@@ -9,11 +9,10 @@ from support.mcp_client import converse_in_process, status_of, until, until_comp
 from support.page_files import book
 from support.plans import plan, saved
 
-from scorewright.core.storage import files
 from scorewright.core.storage.archive import read_score_xml
 from scorewright.core.workers import Workers
 from scorewright.pipeline import api
-from scorewright.pipeline.serving import jobs
+from scorewright.pipeline.serving import jobs, watch
 from scorewright.pipeline.serving.tools import Tool
 
 PATIENCE = 0.05
@@ -24,13 +23,13 @@ class Hold:
 
     def __init__(self, monkeypatch, name):
         self.reached, self.go, self.runs, self.ended = threading.Event(), threading.Event(), 0, 0
-        note, run = files.note_own_write, jobs.Job._work
+        note, run = watch.Watch._note_write, jobs.Job._work
 
-        def held_write(finished, path):
+        def held_write(watcher, finished, path):
             if path.name == name and threading.current_thread() is not threading.main_thread():
                 self.reached.set()
                 assert self.go.wait(120)
-            note(finished, path)
+            note(watcher, finished, path)
 
         def counted_run(job):
             self.runs += 1
@@ -39,7 +38,7 @@ class Hold:
             finally:
                 self.ended += 1
 
-        monkeypatch.setattr(files, "note_own_write", held_write)
+        monkeypatch.setattr(watch.Watch, "_note_write", held_write)
         monkeypatch.setattr(jobs.Job, "_work", counted_run)
 
     async def leave(self, client, name, arguments):
