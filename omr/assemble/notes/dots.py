@@ -32,10 +32,7 @@ def read_dots(page: WorkingPage) -> None:
             is_far or all(_is_past_next(dot, near[n], near) for _, n in fits[: 1 if page.is_exact else 2])
         ):
             continue
-        run = [dot]
-        for other in dots.between(dot.box.x + 0.2, dot.box.x + MAX_DOTS * MAX_DOT_PITCH):
-            if abs(other.box.y - dot.box.y) < 0.1 and other.box.x - run[-1].box.x < MAX_DOT_PITCH:
-                run.append(other)
+        run = _run_from(dot, dots, near[fits[0][1]])
         used.update(run)
         owners = [near[n] for miss, n in fits if miss < fits[0][0] + 0.25]
         for chord in owners:
@@ -44,9 +41,6 @@ def read_dots(page: WorkingPage) -> None:
                 chord.dot_glyphs += run
     for chord, counts in found.items():
         chord.dots = max(count for count, _ in counts)
-        if not page.is_exact and len(chord.heads) == 1 and len(chord.dot_glyphs) == 2:
-            # Music type sets a second dot far from the first.
-            chord.dots = 1 + (abs(chord.dot_glyphs[0].box.y - chord.dot_glyphs[1].box.y) < 0.1)
         chord.other_values = [(value, chord.dots, cost) for value, _, cost in chord.other_values]
         if all(is_shared for _, is_shared in counts):
             chord.other_values.append((chord.value, 0, 0.15))
@@ -54,6 +48,20 @@ def read_dots(page: WorkingPage) -> None:
             chord.other_values.append((chord.value, 0, 0.5))
     page.use(used)
     _even_tremolos(page.chords)
+
+
+def _run_from(dot: Glyph, dots: ByPlace[Glyph], chord: Chord) -> list[Glyph]:
+    """The dot and those that follow it, level with it."""
+    run, reach = [dot], MAX_DOT_PITCH
+    if not chord.row.system.page.is_exact:
+        # Music type sets a second dot far from the first, though before the next note.
+        room = (other.box.left - dot.box.x for other in chord.row.chords if other.x > dot.box.x)
+        reach = max(reach, min([MAX_SCANNED_DOT_GAP, *room]))
+    for other in dots.between(dot.box.x + 0.2, dot.box.x + MAX_DOTS * reach):
+        if abs(other.box.y - dot.box.y) < 0.1 and other.box.x - run[-1].box.x < reach:
+            run.append(other)
+            reach = MAX_DOT_PITCH
+    return run
 
 
 def _even_tremolos(chords: list[Chord]) -> None:

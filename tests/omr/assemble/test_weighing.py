@@ -135,9 +135,10 @@ def test_a_fingering_that_passes_for_a_tuplets_number_changes_no_note(printed):
     assert is_right(assemble([page]).plan, "eighths")
 
 
-def test_a_second_dot_that_is_set_far_off_is_its_notes(printed):
+@pytest.mark.parametrize("spaces", [1.2, 1.6])
+def test_a_second_dot_that_is_set_far_off_is_its_notes(printed, spaces):
     page = replace(copy.deepcopy(printed["eighths"][0]), is_scanned=True)
-    dot, shift = on_line(page, "dot", 1)[1], 1.2 * page.staves[0].space
+    dot, shift = on_line(page, "dot", 1)[1], spaces * page.staves[0].space
     dot.box = dot.box._replace(left=dot.box.left + shift, right=dot.box.right + shift)
     document = assemble([page]).plan
     assert is_right(document, "eighths")
