@@ -21,9 +21,9 @@ def doubt_unclear_notes(page: WorkingPage) -> None:
 
 
 def _doubt_blank_bars(page: WorkingPage) -> None:
-    """Doubt a staff's bar that is empty while others play, since a silent staff prints a rest."""
+    """Doubt a staff's bar that is empty, unless the others only rest, since a silent staff prints a rest."""
     for system in page.systems:
-        for bar in (each for each in system.bars if any(chord.heads for chord in each.chords)):
+        for bar in (each for each in system.bars if not each.chords or any(chord.heads for chord in each.chords)):
             filled = {*bar.repeated_rows, *(chord.row for chord in bar.chords)}
             for row in system.rows:
                 if not (row.is_tablature or bar.offset or filled.intersection(system.braced_rows(row))):

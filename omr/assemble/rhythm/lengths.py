@@ -65,6 +65,9 @@ def _best(bar: PrintedBar, before: PrintedBar | None, after: PrintedBar | None) 
     best = solve(players, full or None)
     is_exact = bar.system.page.is_exact
     may_be_short = _may_start_late(bar, before) or _may_end_early(bar, after)
+    if not is_exact and len(players) > 1:
+        # One player's opening rest may have been missed, but hardly everyone's.
+        may_be_short |= all(step.onset for timing in best.timings for step in timing.steps)
     irregular = IRREGULAR_BAR if is_exact else IRREGULAR_SCANNED_BAR
     if is_exact and any(step.enters_alone for timing in best.timings for step in timing.steps):
         irregular += LATE_VOICE_EXCUSE

@@ -332,7 +332,9 @@ def _rhythm_oddness(step: Step, facts: _ChordFacts, is_in_metre: bool) -> Cost:
         if not (step.onset % GRID and before and before.end - before.onset == length):
             oddness += costs.odd_onset * surprise(onset_habit(facts.pulse, step.onset, length))
         if beam and step.chord is beam[0]:
-            oddness += costs.odd_beam_edge * surprise(edge_habit(facts.pulse, step.onset, "start"))
+            # A rest that opens a triplet belongs to the beam's group.
+            start = before.onset if step.onset % GRID and before and not before.chord.heads else step.onset
+            oddness += costs.odd_beam_edge * surprise(edge_habit(facts.pulse, start, "start"))
         elif beam and step.chord is beam[-1]:
             oddness += costs.odd_beam_edge * surprise(edge_habit(facts.pulse, step.end, "end"))
     return oddness

@@ -4,7 +4,7 @@ import copy
 from dataclasses import replace
 
 import pytest
-from support.plans import musicxml, notes, plan
+from support.plans import FLUTE, PIANO, musicxml, notes, plan
 from support.printed_plans import printed_symbols, signs
 
 from scorewright.core.findings import OtherReading
@@ -25,6 +25,25 @@ PLANS = {
     ),
     "sharp inside": plan("D5/4 F#5 G5/2", "D5/4 F#5 G5/2", "D5/4 F#5 G5/2", "G5/1"),
     "triplets": plan("C5/2 3:2h{D5/4 E5 F5}", "3:2h{G5/8 F5 E5} 3:2h{D5/8 E5 F5} E5/2", "C5/1"),
+    "resting triplets": plan(
+        {"p.1": "3:2{r/8 C5 E5} 3:2{D5 C5 E5} 3:2{D5 C5 E5}", "p.2": "C3/2."},
+        {
+            "p.1": ["grace{F#5/32 G5 A5} G5/2.", "3:2h{r/8 D5 Fn5} 3:2h{E5 D5 F5} 3:2h{E5 D5 F5}"],
+            "p.2": "3:2h{r/8 B2 D3} 3:2h{C3 B2 D3} 3:2h{C3 B2 D3}",
+        },
+        {"p.1": "3:2h{r/8 E5 F5} 3:2h{F#5 G5 G#5} 3:2h{A5 B5 C6}", "p.2": "C3/4 r r"},
+        {"p.1": "C5/2.", "p.2": "C3/2."},
+        parts=PIANO,
+        time="3/4",
+    ),
+    "half a bar": plan(
+        {"s": "D5/2 E5 F5 G5", "b": "D3/1 E3"},
+        {"length": "free", "s": "r/8 G4 G4/4 E4/8 G4/4 F4/16 E4", "b": "C3/1"},
+        {"s": "A4/2 A4 G4 A4", "b": "F3/1 F3"},
+        {"s": "A4/1 A4", "b": "F3/1 F3"},
+        parts=[*FLUTE, {"id": "b", "instrument": "bassoon"}],
+        time="4/2",
+    ),
     "eighths": plan("<C5/8 D5 E5 F5 G5 F5>", "E5/4.. D5/16 C5/4", "C5/2.", time="3/4"),
     "sharp first": plan("C5/1", "D5/1", {"starts": "line", "s": "F#5/2 G5"}, "F5/1", {"starts": "line", "s": "C5/1"}),
 }
@@ -83,6 +102,11 @@ def test_a_missed_dot_is_restored_and_doubted(page):
     assert doubted(document) == [2]
 
 
+def test_a_bar_whose_only_note_was_missed_is_doubted(page):
+    page.glyphs.remove(on_line(page, "head-whole", 2)[0])
+    assert doubted(assemble([page]).plan) == [5]
+
+
 def test_a_faint_rest_before_a_full_bar_is_dropped(page):
     head, space = on_line(page, "head-half", 2)[0].box, page.staves[1].space
     middle = page.staves[1].top + 2 * space
@@ -125,6 +149,11 @@ def test_a_missed_sharp_that_was_faintly_seen_is_doubted_and_offered(printed):
 
 def test_triplets_with_no_number_are_found_with_or_without_a_beam(printed):
     assert is_right(assemble([replace(printed["triplets"][0], is_scanned=True)]).plan, "triplets")
+
+
+@pytest.mark.parametrize("name", ["resting triplets", "half a bar"])
+def test_an_unusual_rhythm_starts_on_its_beat(printed, name):
+    assert is_right(assemble([replace(printed[name][0], is_scanned=True)]).plan, name)
 
 
 def test_a_fingering_that_passes_for_a_tuplets_number_changes_no_note(printed):
