@@ -14,7 +14,7 @@ from scorewright.omr.assemble.page import read_page
 from scorewright.omr.assemble.rhythm.bar_rhythm import players_of
 from scorewright.omr.assemble.rhythm.habits import edge_habit, onset_habit, pulse_of, succession_habit
 from scorewright.omr.assemble.rhythm.lengths import prepare_bar, settle_rhythms
-from scorewright.omr.assemble.rhythm.search import Columns, Timing
+from scorewright.omr.assemble.rhythm.timing import Columns, Timing
 from scorewright.omr.assemble.rhythm.tuplets import guess_printed_tuplets
 from scorewright.omr.model.symbols import PageSymbols
 from training.context.faults import misread_chords, misread_numbers, respace

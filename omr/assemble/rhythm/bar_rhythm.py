@@ -8,7 +8,8 @@ from scorewright.omr.assemble.common.model import Chord, Cost, PrintedBar, Step,
 from scorewright.omr.assemble.notes.alternatives import stray_dots
 from scorewright.omr.assemble.notes.false_positives import SURE
 from scorewright.omr.assemble.rhythm.rivals import rivals_of
-from scorewright.omr.assemble.rhythm.search import COLUMN, GRID, Columns, Timing, entry_misfit, search
+from scorewright.omr.assemble.rhythm.search import entry_misfit, search
+from scorewright.omr.assemble.rhythm.timing import COLUMN, GRID, Columns, Timing
 from scorewright.omr.model.grouping import ByPlace
 from scorewright.omr.model.plain_words import beats_in_bar
 

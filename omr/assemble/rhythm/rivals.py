@@ -5,7 +5,7 @@ from operator import itemgetter
 
 from scorewright.core.notation.time import Ticks
 from scorewright.omr.assemble.common.model import Chord, Rival, Row, Step
-from scorewright.omr.assemble.rhythm.search import Timing
+from scorewright.omr.assemble.rhythm.timing import Timing
 
 
 def rivals_of(timing: Timing) -> dict[Row, Rival]:

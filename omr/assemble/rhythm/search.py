@@ -4,116 +4,25 @@ Chords are taken from the left. Each continues a voice or starts a new one, at a
 disagrees with the page. Only the cheapest partial readings are kept.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import reduce
-from itertools import pairwise
 from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
-from scorewright.core.notation.time import QUARTER, WHOLE, Ticks, value_length
+from scorewright.core.notation.time import QUARTER, Ticks, value_length
 from scorewright.omr.assemble.common.costs import Costs
-from scorewright.omr.assemble.common.model import Chord, Cost, Ratio, Step, TupletGuess, is_compound
-from scorewright.omr.assemble.rhythm.entries import entry_onsets, has_turned_stem, spacing_misfit
-from scorewright.omr.assemble.rhythm.habits import Pulse, edge_habit, onset_habit, pulse_of, succession_habit, surprise
-from scorewright.omr.assemble.rhythm.spacing import lead, paces, unevenness
+from scorewright.omr.assemble.common.model import Chord, Cost, Ratio, Step, TupletGuess
+from scorewright.omr.assemble.rhythm.chord_facts import MAX_SHIFT, ChordFacts, facts_of
+from scorewright.omr.assemble.rhythm.entries import entry_onsets, spacing_misfit
+from scorewright.omr.assemble.rhythm.habits import edge_habit, onset_habit, succession_habit, surprise
+from scorewright.omr.assemble.rhythm.spacing import unevenness
+from scorewright.omr.assemble.rhythm.timing import COLUMN, GRID, Columns, Times, Timing
 
-# Chords nearer than this are in one column.
-COLUMN = 0.35
-# Old engravers spaced by eye, so a scan's columns are this much wider.
-HAND_SPACING = 0.3
-# How far a chord may be moved aside for another voice.
-MAX_SHIFT = 3.4
-
-# The dearest other value that is tried, and how far behind the best a partial reading may be.
-MOST_VALUE_COST, MOST_LAG = 7.0, 8.0
+# How far behind the best a partial reading may be.
+MOST_LAG = 8.0
 # Beams are miscounted all along their length, so each further note pays this share.
 SAME_MISCOUNT = 0.25
-
-# The finest plain note value; a time off this grid lies within a tuplet.
-GRID = WHOLE // 1024
-# For each chord, the onset and the end that it must have. A chord that is not listed is left out.
-Times = Mapping[Chord, tuple[Ticks, Ticks]]
-
-
-class Timing(NamedTuple):
-    cost: Cost
-    steps: tuple[Step, ...]
-    # The last step of each voice.
-    voices: tuple[Step, ...]
-    # The latest onset, and the x of its first chord.
-    now: Ticks
-    now_x: float
-    # Added to the cost while searching, and no part of the result's.
-    bias: Cost = 0
-    # On a scan, how unusual its rhythms and its spacing are. That ranks readings, but is no fault of a right one.
-    oddness: Cost = 0
-    # The room and the time between the last two onsets.
-    stride: tuple[float, Ticks] | None = None
-    # Readings that lost to this one: how much more each costs, and its steps up to where the two agree again.
-    beaten: tuple[tuple[Cost, tuple[Step, ...], int], ...] = ()
-
-    @property
-    def end(self) -> Ticks:
-        return max((voice.end for voice in self.voices), default=0)
-
-    @property
-    def rank(self) -> Cost:
-        return self.cost + self.bias + self.oddness
-
-
-class Columns:
-    """The onsets that other players' chords have fixed, by their x."""
-
-    def __init__(self) -> None:
-        self._xs: list[float] = []
-        self._onsets: list[Ticks] = []
-
-    def add(self, timing: Timing) -> None:
-        for step in timing.steps:
-            x, onset = step.chord.column, step.onset
-            at = bisect_left(self._onsets, onset)
-            is_known = self._onsets[at : at + 1] == [onset]
-            fits = (not at or self._xs[at - 1] < x) and all(x < later for later in self._xs[at:][:1])
-            if not is_known and fits and (step.chord.heads or step.value not in ("1", "breve")):
-                self._xs.insert(at, x)
-                self._onsets.insert(at, onset)
-
-    def around(self, x: float) -> list[tuple[float, Ticks]]:
-        at = bisect_left(self._xs, x)
-        return list(zip(self._xs[max(at - 2, 0) : at + 2], self._onsets[max(at - 2, 0) : at + 2], strict=True))
-
-
-@dataclass
-class _ChordFacts:
-    """What is known of a chord before the search, whatever the reading."""
-
-    chord: Chord
-    # The neighbours that are so close that it, or they, may have been moved aside.
-    colliding: list[Chord]
-    is_crowded: bool
-    columns: list[tuple[float, Ticks]]
-    # The next chord on its beam, and the next in each of its tuplet guesses.
-    next_on_beam: Chord | None
-    next_in_guesses: list[Chord | None]
-    # Its staff shows more than one voice in this bar.
-    is_in_voices: bool
-    slack: float
-    in_threes: bool
-    # Each value with its dots, its length and its cost; the likeliest first.
-    values: list[tuple[str, int, Ticks, Cost]]
-    is_exact: bool
-    costs: Costs
-    # The remaining fields are for scans. The share of the bar before it, by the spacing.
-    pace: float
-    lead: float
-    pulse: Pulse
-    # What an unnumbered triplet costs more here.
-    triplet_rarity: Cost
-    # The onset and end that it must have, or nothing if it must be left out.
-    times: tuple[Ticks, ...] | None
 
 
 class _Start(NamedTuple):
@@ -139,7 +48,7 @@ def search(
     """
     timings = [Timing(0, (), (), 0, chords[0].column)]
     margin = min(width - 1, MOST_LAG) if times is None else inf
-    for facts in _facts(chords, columns, times):
+    for facts in facts_of(chords, columns, times):
         best: dict[object, Timing] = {}
         ceiling = inf
         for timing in timings:
@@ -163,90 +72,8 @@ def _better(one: Timing, other: Timing) -> Timing:
     return winner._replace(beaten=(*winner.beaten, (loser.rank - winner.rank, loser.steps, len(winner.steps))))
 
 
-def _facts(chords: list[Chord], columns: Columns, times: Times | None) -> list[_ChordFacts]:
-    present, bar = set(chords), chords[0].bar
-    is_exact, costs = bar.system.page.is_exact, bar.system.page.costs
-    pace, pulse = {} if is_exact else paces(bar), pulse_of(bar.metre)
-
-    def next_in(group: list[Chord], chord: Chord) -> Chord | None:
-        return next((other for other in group if other in present and other.column > chord.column + COLUMN), None)
-
-    def tremolo_of(chord: Chord) -> list[Chord]:
-        return [other for other in chords if other.tremolo is chord.tremolo] if chord.tremolo else []
-
-    by_row = sorted(chords, key=lambda chord: id(chord.row))
-    crowded = {c.row for c, other in pairwise(by_row) if c.row is other.row and _are_abreast(c, other)}
-    in_voices = crowded | {chord.row for chord in chords if has_turned_stem(chord)}
-    return [
-        _ChordFacts(
-            chord,
-            [other for other in chords[max(n - 6, 0) : n + 7] if _collide(chord, other)],
-            chord.row in crowded,
-            columns.around(chord.column),
-            next_in(chord.beam, chord) or next_in(tremolo_of(chord), chord),
-            [next_in(guess.chords, chord) for guess in chord.guesses],
-            chord.row in in_voices,
-            # Whole notes and rests are centred on their column by some engravers.
-            COLUMN + (0.3 if chord.stem is None or chord.is_small else 0) + (0 if is_exact else HAND_SPACING),
-            _is_in_threes(chord, chords[n + 1 : n + 6]),
-            _values(chord),
-            is_exact,
-            costs,
-            pace.get(chord, 0),
-            0 if is_exact else lead(chord),
-            pulse,
-            0 if is_exact else _triplet_rarity(chord, costs),
-            None if times is None else times.get(chord, ()),
-        )
-        for n, chord in enumerate(chords)
-    ]
-
-
-def _triplet_rarity(chord: Chord, costs: Costs) -> Cost:
-    is_usual = is_compound(chord.bar.metre) and chord.printed_length >= QUARTER // 2
-    return costs.compound_triplet * is_usual + costs.first_triplet * (not chord.bar.is_among_triplets)
-
-
-def _are_abreast(chord: Chord, later: Chord) -> bool:
-    return later.column - chord.column < 1.3 or _collide(chord, later)
-
-
-def _values(chord: Chord) -> list[tuple[str, int, Ticks, Cost]]:
-    others = (each for each in chord.other_values if each[2] < MOST_VALUE_COST)
-    values = sorted(((chord.value, chord.dots, 0.0), *others), key=lambda each: each[2])
-    return [
-        (value, dots, value_length(value, dots) // (2 if chord.tremolo else 1), cost) for value, dots, cost in values
-    ]
-
-
-def _is_in_threes(chord: Chord, later: list[Chord]) -> bool:
-    """Whether the chord's beam holds a multiple of three, or it is a rest that does so with the beam after it."""
-    group = chord.beam
-    if not chord.heads and (
-        beam := next((c.beam for c in later if c.beam and c is c.beam[0] and c.column > chord.column), None)
-    ):
-        group = [chord, *beam] if chord.value == beam[0].value else []
-    if len(group) > 2 and not chord.row.system.page.is_exact:
-        # The count is surer than the values.
-        return len(group) % 3 == 0
-    return bool(group) and sum(each.printed_length for each in group) // GRID % 3 == 0
-
-
-def _collide(chord: Chord, other: Chord) -> bool:
-    if chord.row is not other.row or other in chord.beam or not 0.1 < abs(chord.column - other.column) < MAX_SHIFT:
-        return False
-    left, right = sorted((chord, other), key=lambda each: each.column)
-    gap = right.box.left - left.box.right - left.dots * 0.9
-    gap -= 1.1 * (bool(left.heads) and chord.lean != other.lean and any(head.accidental for head in right.heads))
-    # Heads a fourth apart clear each other, but an old plate may part them all the same.
-    clearance = 0.3 if chord.row.system.page.is_exact and not (chord.stem and other.stem) else 0.6
-    nearest = min(chord.distance(y) for y in (other.box.top, other.box.bottom))
-    is_level = nearest < clearance or not other.distance(chord.box.y)
-    return is_level and gap < (0.75 if chord.lean != other.lean else 0.3)
-
-
 def _extend(
-    timing: Timing, facts: _ChordFacts, length: Ticks | None, triplets_first: bool, ceiling: Cost
+    timing: Timing, facts: ChordFacts, length: Ticks | None, triplets_first: bool, ceiling: Cost
 ) -> Iterator[Timing]:
     chord, allowed = facts.chord, ceiling - timing.rank
     if chord.cost_to_drop is not None and chord.cost_to_drop < allowed and not chord.guesses and not facts.times:
@@ -292,7 +119,7 @@ def _overrun_cost(voice: Step | None, past_barline: Ticks, costs: Costs) -> Cost
     return costs.note_too_many if past_barline == 0 else costs.further_overrun
 
 
-def _awaited(facts: _ChordFacts, ratios: tuple[Ratio, ...]) -> Chord | None:
+def _awaited(facts: ChordFacts, ratios: tuple[Ratio, ...]) -> Chord | None:
     """The chord that must come next in the voice. A number that is read as no tuplet, but a fingering, binds none."""
     awaited = facts.next_on_beam
     for later, (actual, normal) in zip(facts.next_in_guesses, ratios, strict=True):
@@ -301,7 +128,7 @@ def _awaited(facts: _ChordFacts, ratios: tuple[Ratio, ...]) -> Chord | None:
     return awaited
 
 
-def _values_after(voice: Step | None, facts: _ChordFacts) -> list[tuple[str, int, Ticks, Cost]]:
+def _values_after(voice: Step | None, facts: ChordFacts) -> list[tuple[str, int, Ticks, Cost]]:
     chord = facts.chord
     if voice is None or voice.value == chord.value or voice.chord.value != chord.value or voice.chord not in chord.beam:
         return facts.values
@@ -311,7 +138,7 @@ def _values_after(voice: Step | None, facts: _ChordFacts) -> list[tuple[str, int
 
 
 def _spacing_oddness(
-    timing: Timing, facts: _ChordFacts, onset: Ticks, stride: tuple[float, Ticks] | None, length: Ticks | None
+    timing: Timing, facts: ChordFacts, onset: Ticks, stride: tuple[float, Ticks] | None, length: Ticks | None
 ) -> Cost:
     oddness = facts.costs.off_pace * abs(onset / length - facts.pace) if length else 0
     if stride and timing.stride and stride is not timing.stride:
@@ -319,7 +146,7 @@ def _spacing_oddness(
     return oddness
 
 
-def _rhythm_oddness(step: Step, facts: _ChordFacts, is_in_metre: bool) -> Cost:
+def _rhythm_oddness(step: Step, facts: ChordFacts, is_in_metre: bool) -> Cost:
     """With no metre to count from, only the order of the values says anything. Rare tuplets have costs of their own."""
     costs, beam, before, length = facts.costs, step.chord.beam, step.follows, step.end - step.onset
     oddness = _leap_cost(before.chord, facts) if before else 0
@@ -340,7 +167,7 @@ def _rhythm_oddness(step: Step, facts: _ChordFacts, is_in_metre: bool) -> Cost:
     return oddness
 
 
-def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterator[_Start]:
+def _starts(timing: Timing, facts: ChordFacts, length: Ticks | None) -> Iterator[_Start]:
     chord, costs = facts.chord, facts.costs
     heard = {timing.now, *(voice.end for voice in timing.voices if voice.end > timing.now)}
     seen = {onset for x, onset in facts.columns if abs(x - chord.column) < (MAX_SHIFT if facts.colliding else 1)}
@@ -376,7 +203,7 @@ def _starts(timing: Timing, facts: _ChordFacts, length: Ticks | None) -> Iterato
         yield from (_Start(None, onset, late + costs.unheard_gap, True) for onset in later)
 
 
-def _may_enter_alone(timing: Timing, facts: _ChordFacts) -> bool:
+def _may_enter_alone(timing: Timing, facts: ChordFacts) -> bool:
     """Whether the chord may start a voice under notes that are held: on the other staff, or stemmed the other way."""
     chord = facts.chord
     held = [voice.chord for voice in timing.voices if voice.end > timing.now]
@@ -387,7 +214,7 @@ def _may_enter_alone(timing: Timing, facts: _ChordFacts) -> bool:
     return facts.is_exact
 
 
-def _turn_cost(before: Chord, facts: _ChordFacts) -> Cost:
+def _turn_cost(before: Chord, facts: ChordFacts) -> Cost:
     chord, costs = facts.chord, facts.costs
     cost = _leap_cost(before, facts) if facts.is_exact else 0
     if before.row is not chord.row:
@@ -397,11 +224,11 @@ def _turn_cost(before: Chord, facts: _ChordFacts) -> Cost:
     return cost
 
 
-def _leap_cost(before: Chord, facts: _ChordFacts) -> Cost:
+def _leap_cost(before: Chord, facts: ChordFacts) -> Cost:
     return facts.costs.leap_a_space * min(abs(before.box.y - facts.chord.box.y), 8)
 
 
-def _place_cost(timing: Timing, facts: _ChordFacts, onset: Ticks) -> Cost:
+def _place_cost(timing: Timing, facts: ChordFacts, onset: Ticks) -> Cost:
     x, cost, costs = facts.chord.column, 0.0, facts.costs
     if timing.steps:
         previous = timing.steps[-1].chord
@@ -445,7 +272,7 @@ def _ratios(guesses: list[TupletGuess], timing: Timing) -> list[tuple[tuple[Rati
 
 
 def _triplets(
-    facts: _ChordFacts, voice: Step | None, onset: Ticks, is_tuplet: bool, triplets_first: bool
+    facts: ChordFacts, voice: Step | None, onset: Ticks, is_tuplet: bool, triplets_first: bool
 ) -> Iterator[tuple[bool, Cost, Cost]]:
     """The options for reading the chord in an unnumbered triplet, as (is a triplet, cost, bias)."""
     chord, costs = facts.chord, facts.costs
@@ -471,7 +298,7 @@ def _triplets(
         yield True, cost + costs.long_triplet if chord.printed_length >= QUARTER else cost, 0
 
 
-def _ending_cost(timing: Timing, length: Ticks | None, facts: _ChordFacts) -> Cost:
+def _ending_cost(timing: Timing, length: Ticks | None, facts: ChordFacts) -> Cost:
     end, costs = length or timing.end, facts.costs
     cost = costs.unfilled_bar * (timing.end < end)
     if length is None or not facts.is_exact:
